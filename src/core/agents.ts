@@ -1,0 +1,62 @@
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface AgentIdentity {
+  /** `<host>-<the host's own id>`, or the name given to `exec --agent`. Empty if nothing tells who it is. */
+  id: string;
+  host: string;
+  /** What the host calls it, such as `general-purpose`. */
+  label?: string;
+  parent?: string;
+  /** A subagent never starts or ends a session. Everything under `exec` is one. */
+  subagent: boolean;
+}
+
+export interface AgentPresence extends AgentIdentity {
+  /** The session that it last joined and was briefed on; empty if none was active. */
+  session: string;
+  joinedAt: string;
+  lastSeen: string;
+  /** When it last ended. It stays set if the agent comes back, so that its old claims stay over. */
+  endedAt?: string;
+  ended: boolean;
+}
+
+/** Some hosts never say that an agent has gone, so silence for this long counts as gone. */
+const LIVE_FOR_MS = 15 * 60_000;
+
+export function isLive(agent: AgentPresence, now: Date): boolean {
+  return !agent.ended && now.getTime() - Date.parse(agent.lastSeen) < LIVE_FOR_MS;
+}
+
+/** An agent's id with a long host id cut short, for people to read. */
+export function shortName(id: string): string {
+  return id.replace(/^([a-z]+-)[\w-]{9,}([\w]{8})$/, (whole, host, tail) =>
+    /\d/.test(tail) ? host + tail : whole,
+  );
+}
+
+const AGENT_MARKERS = [
+  'CLAUDECODE',
+  'AI_AGENT',
+  'CODEX_THREAD_ID',
+  'GEMINI_CLI',
+  'OPENCODE',
+  'CURSOR_AGENT',
+  'COPILOT_CLI',
+  'SESSION_GUARD_AGENT',
+] as const;
+
+export function isAgentMarker(name: string): boolean {
+  return (AGENT_MARKERS as readonly string[]).includes(name);
+}
+
+export function hasAgentMarker(env: Environment): boolean {
+  return AGENT_MARKERS.some((name) => env[name]);
+}
+
+/** Under `exec --agent <name>` a host's main thread is that name, and its subagents are the name's children. */
+export function underExec(agent: AgentIdentity, env: Environment): AgentIdentity {
+  const name = env.SESSION_GUARD_AGENT;
+  if (!name) return agent;
+  return agent.subagent ? { ...agent, parent: name } : { id: name, host: agent.host, subagent: true };
+}

@@ -1,0 +1,50 @@
+import type { AgentIdentity } from './agents.js';
+import { ownerOf, runOf, type Session, wasClosedAsIdle } from './session.js';
+
+export type Actor =
+  /** Shown to be a person: at a terminal, or typing a slash command in an attended client. */
+  | { kind: 'person'; via: 'terminal' | 'slash-command' }
+  /** Neither a terminal nor an agent marker. */
+  | { kind: 'script' }
+  /** `approvedRun` is the run whose closeout a person approved in the host's dialog. */
+  | { kind: 'agent'; agent: AgentIdentity; approvedRun?: string };
+
+export type Request =
+  /** Make a session active while none is. `resuming` is the finished one to reopen. */
+  | { action: 'open'; resuming?: Session }
+  /** End the active session to make room for another. */
+  | { action: 'replace' }
+  | { action: 'closeout'; session: Session; named: boolean; liveAgents: number }
+  /** `doctor --fix`, `merge`, `restore`, `archive`, `off`, `on`, `uninstall` and their like. */
+  | { action: 'administer' };
+
+export type Denial = 'subagent' | 'agent' | 'not-owner' | 'no-person' | 'agents-live';
+
+export type Consent = { verdict: 'allow' } | { verdict: 'ask' } | { verdict: 'refuse'; denial: Denial };
+
+const ALLOW: Consent = { verdict: 'allow' };
+const refuse = (denial: Denial): Consent => ({ verdict: 'refuse', denial });
+
+/** Who may do what to a session. The commands and the hooks both ask here, so they cannot disagree. */
+export function decideConsent(actor: Actor, request: Request): Consent {
+  if (actor.kind === 'person') return request.action === 'replace' ? { verdict: 'ask' } : ALLOW;
+  if (actor.kind === 'script') {
+    if (request.action === 'replace') return refuse('no-person');
+    // A pipeline that merely joined a person's session must not end it under their agents.
+    const blind = request.action === 'closeout' && !request.named && request.liveAgents > 0;
+    return blind ? refuse('agents-live') : ALLOW;
+  }
+  if (actor.agent.subagent) return refuse('subagent');
+  if (request.action === 'open') {
+    return !request.resuming || wasClosedAsIdle(request.resuming) ? ALLOW : refuse('agent');
+  }
+  if (request.action !== 'closeout') return refuse('agent');
+  // Closing out and then starting is forcing by another name.
+  const mayEnd = ownerOf(request.session) === actor.agent.id || actor.approvedRun === runOf(request.session);
+  return mayEnd ? ALLOW : refuse('not-owner');
+}
+
+/** Who acted, as the record names them. */
+export function actorName(actor: Actor): string {
+  return (actor.kind === 'agent' && actor.agent.id) || actor.kind;
+}

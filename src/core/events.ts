@@ -1,0 +1,52 @@
+export type EventType =
+  | 'started'
+  | 'resumed'
+  | 'restored'
+  | 'ended'
+  | 'approved'
+  /** A second session was not started. */
+  | 'start-refused'
+  | 'joined'
+  | 'left'
+  | 'wrote'
+  | 'removed'
+  | 'redirected'
+  | 'refused'
+  /** An agent was told that another had just written the same file. */
+  | 'contested'
+  /** Another session's files were brought into this one. */
+  | 'folded'
+  | 'promoted'
+  | 'claimed'
+  | 'released'
+  | 'lock-wait'
+  | 'history-created'
+  | 'history-saved'
+  | 'history-loaded'
+  | 'history-damaged';
+
+/** One line of `events.jsonl`. It holds ids, paths and figures: never file contents or command lines. */
+export interface SessionEvent {
+  at: string;
+  type: EventType;
+  /** An agent's id, or `person` or `script`. */
+  agent?: string;
+  host?: string;
+  parent?: string;
+  label?: string;
+  /** Relative to the workspace. For `redirected`, where the file landed. */
+  path?: string;
+  /** The path that was asked for, or the session that files came from. */
+  from?: string;
+  /** The session that the event names. On `started`, `resumed` and `restored` it is this one. */
+  session?: string;
+  conversation?: string;
+  /** The rule behind a redirect or refusal, the reason for an ending, or how approval was given. */
+  reason?: string;
+  count?: number;
+  ms?: number;
+  /** Set on events that a recovery may append again; readers keep the first of each key. */
+  key?: string;
+}
+
+export type NewEvent = Omit<SessionEvent, 'at'> & { at?: string };

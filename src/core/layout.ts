@@ -1,0 +1,45 @@
+/** Names on disk, relative to the workspace and with forward slashes. People script against these. */
+export const GUARD_DIR = '.session-guard';
+export const CONFIG_FILE = `${GUARD_DIR}/config.json`;
+export const STATE_DIR = `${GUARD_DIR}/state`;
+export const SESSIONS_DIR = 'sessions';
+export const LOG_FOLDER = 'captains-log';
+export const ARCHIVE_FOLDER = '.archive';
+export const BACKUPS_DIR = '.swarm/backups';
+
+/** Names inside a session's folder. */
+export const METADATA_FILE = 'metadata.json';
+export const SUMMARY_FILE = 'session-summary.md';
+export const EVENTS_FILE = 'events.jsonl';
+export const HISTORY_FOLDER = 'history';
+export const ARTIFACTS_FOLDER = 'artifacts';
+export const IGNORE_FILE = '.gitignore';
+
+export const ARTIFACT_KINDS = ['code', 'tests', 'docs', 'scripts', 'notes'] as const;
+export type ArtifactKind = (typeof ARTIFACT_KINDS)[number];
+
+/**
+ * A session's `.gitignore`, keeping any lines that a person put there. Ignoring `metadata.json` while
+ * the session is active stops `active` from travelling through git, and hides it from stash and clean.
+ */
+export function sessionIgnoreText(existing: string, active: boolean): string {
+  const always = [IGNORE_FILE, EVENTS_FILE, `${HISTORY_FOLDER}/`].map((name) => `/${name}`);
+  const ours = new Set([...always, `/${METADATA_FILE}`]);
+  const theirs = existing.split(/\r?\n/).filter((line) => line !== '' && !ours.has(line));
+  return `${[...theirs, ...(active ? ours : always)].join('\n')}\n`;
+}
+
+/** `notes.md`, then `notes-2.md`, `notes-3.md`: the names under which clashing files are all kept. */
+export function numbered(file: string, attempt: number): string {
+  if (attempt === 1) return file;
+  const nameStart = Math.max(file.lastIndexOf('/'), file.lastIndexOf('\\')) + 1;
+  const dot = file.indexOf('.', nameStart + 1);
+  return dot < 0 ? `${file}-${attempt}` : `${file.slice(0, dot)}-${attempt}${file.slice(dot)}`;
+}
+
+/** The first of the numbered names that is not taken. */
+export function firstFree(file: string, taken: (candidate: string) => boolean): string {
+  for (let attempt = 1; ; attempt++) {
+    if (!taken(numbered(file, attempt))) return numbered(file, attempt);
+  }
+}

@@ -1,0 +1,72 @@
+import { type Actor, decideConsent } from './consent.js';
+import type { GuardError } from './errors.js';
+import type { JsonObject } from './json.js';
+import { damagedError, notAllowedError, sessionActiveError, severalActiveError } from './refusals.js';
+import type { Roster } from './roster.js';
+import { METADATA_FORMAT, type Session } from './session.js';
+
+export type EndReason = 'closeout' | 'replaced' | 'idle' | 'repair';
+
+export type OpeningDecision =
+  | { verdict: 'open' }
+  /** A person must approve the end of `ending` first. */
+  | { verdict: 'ask'; ending: Session }
+  | { verdict: 'refuse'; error: GuardError };
+
+/** Whether a new session, or the finished one in `resuming`, may become the active one. */
+export function decideOpening(
+  { active, rivals, damaged }: Omit<Roster, 'sessions'>,
+  actor: Actor,
+  attempt: { name: string; resuming?: Session },
+): OpeningDecision {
+  const refuse = (error: GuardError): OpeningDecision => ({ verdict: 'refuse', error });
+  if (active) {
+    // Consent names one session, and ending one of several would still leave two.
+    const others = [...rivals, ...damaged];
+    if (others.length > 0) return refuse(severalActiveError(actor, active, others));
+    if (decideConsent(actor, { action: 'replace' }).verdict === 'ask')
+      return { verdict: 'ask', ending: active };
+    return refuse(sessionActiveError(actor, active, attempt.name));
+  }
+  if (damaged[0]) return refuse(damagedError(actor, damaged[0]));
+  const consent = decideConsent(actor, { action: 'open', resuming: attempt.resuming });
+  if (consent.verdict !== 'refuse') return { verdict: 'open' };
+  const doing = attempt.resuming ? `resume ${attempt.resuming.id}` : 'start a session';
+  return refuse(notAllowedError(consent.denial, doing, undefined));
+}
+
+/** Keys of `metadata.json` to set and to drop. Every other key stays as it is. */
+export interface MetadataChange {
+  set: JsonObject;
+  unset?: string[];
+}
+
+export function startedMetadata(id: string, topic: string, actor: Actor, now: Date): JsonObject {
+  return {
+    session_id: id,
+    topic,
+    status: 'active',
+    created_at: now.toISOString(),
+    format: METADATA_FORMAT,
+    started_by: actor.kind,
+    ...(actor.kind === 'agent' && actor.agent.id !== '' && { started_by_agent: actor.agent.id }),
+  };
+}
+
+export function endedMetadata(reason: EndReason, now: Date): MetadataChange {
+  const status = reason === 'idle' ? 'closed' : 'completed';
+  return { set: { status, [`${status}_at`]: now.toISOString(), end_reason: reason } };
+}
+
+export function resumedMetadata(actor: Actor, now: Date): MetadataChange {
+  // A session that a person reopens is theirs, whoever started it. An agent gains nothing by reopening one.
+  const owner = actor.kind === 'agent' ? [] : ['started_by_agent'];
+  return {
+    set: { status: 'active', resumed_at: now.toISOString() },
+    unset: ['completed_at', 'closed_at', 'end_reason', ...owner],
+  };
+}
+
+export function isIdle(lastActivity: number, idleTimeout: number, now: Date): boolean {
+  return now.getTime() - lastActivity > idleTimeout;
+}

@@ -1,0 +1,99 @@
+import type { Actor, Denial } from './consent.js';
+import { GuardError, newerFormatError } from './errors.js';
+import { ARTIFACTS_FOLDER, METADATA_FILE } from './layout.js';
+import { METADATA_FORMAT, type Session, sessionJson } from './session.js';
+import { oneLine } from './text.js';
+
+// Agents copy the commands that they are shown, so no text for an agent names one that overrides the guard.
+
+const ASK_THE_PERSON =
+  'Only a person can end or replace it, from their own terminal. Ask them if that is needed.';
+
+function workHere(session: Session): string {
+  return `Work in ${session.id}, and put artifacts under ${session.path}/${ARTIFACTS_FOLDER}/.`;
+}
+
+function options(actor: Actor, active: Session): string[] {
+  if (actor.kind === 'agent') return [workHere(active), ASK_THE_PERSON];
+  const typed = actor.kind === 'person' && actor.via === 'slash-command';
+  return [
+    `Use the active session: its artifacts go under ${active.path}/${ARTIFACTS_FOLDER}/`,
+    `Close it out first: ${typed ? '/session-closeout' : `session-closeout ${active.id}`}`,
+    typed
+      ? 'Force: type the same command again with --force'
+      : 'Force, from a terminal: session-start --force <topic> (it asks first)',
+  ];
+}
+
+export function sessionActiveError(actor: Actor, active: Session, attempted: string): GuardError {
+  const message = [
+    'A session is already active.',
+    `  Active:    ${active.id} (${oneLine(active.topic)})`,
+    `  Attempted: ${oneLine(attempted)}`,
+  ].join('\n');
+  return new GuardError('session-active', message, {
+    hints: options(actor, active),
+    facts: { active: sessionJson(active), attempted },
+  });
+}
+
+/** `doing` completes the sentence "may not …", as in `close out session-…`. */
+export function notAllowedError(denial: Denial, doing: string, active: Session | undefined): GuardError {
+  const stay = active ? [workHere(active)] : [];
+  const [message, ...hints] = {
+    subagent: [
+      `A subagent may not ${doing}.`,
+      ...stay,
+      'Report back to the agent or person that started you.',
+    ],
+    agent: [`An agent may not ${doing}.`, ...stay, 'A person can, from their own terminal. Ask them.'],
+    'not-owner': [`An agent may not ${doing}, which it did not start.`, ...stay, ASK_THE_PERSON],
+    'no-person': [`Only a person at a terminal may ${doing}.`],
+    'agents-live': [
+      `Agents are still working in the session, so a script may not ${doing} without naming it.`,
+      'Give the id if this script started the session: `ensure --json` reports `created`.',
+    ],
+  }[denial];
+  return new GuardError('not-allowed', message as string, { hints, facts: { denial } });
+}
+
+function repairHint(actor: Actor): string {
+  return actor.kind === 'agent'
+    ? 'Tell the person: they can repair this from their own terminal.'
+    : 'See `session-guard doctor`, then repair with `session-guard doctor --fix`.';
+}
+
+export function severalActiveError(actor: Actor, active: Session, others: Session[]): GuardError {
+  const list = [`  ${active.id} (in charge)`, ...others.map(({ id }) => `  ${id}`)].join('\n');
+  return new GuardError('several-active', `Several sessions are active, so none can be added:\n${list}`, {
+    hints:
+      actor.kind === 'agent'
+        ? options(actor, active)
+        : [repairHint(actor), ...options(actor, active).slice(0, 2)],
+    facts: { active: sessionJson(active), others: others.map(({ id }) => id) },
+  });
+}
+
+export function damagedError(actor: Actor, { path, defect }: Session): GuardError {
+  const file = `${path}/${METADATA_FILE}`;
+  if (defect?.kind === 'newer') return newerFormatError(file, defect.detail, METADATA_FORMAT);
+  return new GuardError(
+    'damaged',
+    `${file} cannot be read (${defect?.detail}), and that session may be active.`,
+    {
+      hints: [repairHint(actor)],
+    },
+  );
+}
+
+export function noActiveSessionError(): GuardError {
+  return new GuardError('no-active-session', 'No session is active.', {
+    hints: ['Start one with: session-start <topic>'],
+  });
+}
+
+export function consentVoidError(): GuardError {
+  return new GuardError('consent-void', 'The active session changed in the meantime, so nothing was done.', {
+    hints: ['See what is active now with: session-guard status'],
+  });
+}

@@ -1,0 +1,61 @@
+import { METADATA_FILE } from './layout.js';
+import type { Session } from './session.js';
+
+/** Every session outside the archive, and which of them is in charge. */
+export interface Roster {
+  sessions: Session[];
+  active?: Session;
+  /** Others that say `active` too. They are reported, and never rewritten unasked. */
+  rivals: Session[];
+  /** Sessions whose metadata cannot be read and may say `active`. */
+  damaged: Session[];
+}
+
+export interface Problem {
+  code: string;
+  message: string;
+  /** The ids of the sessions that it concerns. */
+  sessions: string[];
+}
+
+export function rosterOf(
+  sessions: Session[],
+  pointer: string | undefined,
+  lastUsed: (session: Session) => number,
+): Roster {
+  const claimants = sessions.filter(({ status }) => status === 'active');
+  const active = claimants.find(({ id }) => id === pointer) ?? mostRecent(claimants, lastUsed);
+  return {
+    sessions,
+    active,
+    rivals: claimants.filter((session) => session !== active),
+    damaged: sessions.filter(({ defect }) => defect?.mayBeActive),
+  };
+}
+
+export function mostRecent(sessions: Session[], lastUsed: (session: Session) => number): Session | undefined {
+  if (sessions.length < 2) return sessions[0];
+  const timed = sessions.map((session) => ({ session, time: lastUsed(session) }));
+  return timed.sort((a, b) => b.time - a.time || (a.session.id < b.session.id ? 1 : -1))[0]?.session;
+}
+
+/** What stands in the way of "exactly one". `pointer` is the session that the guard last put in charge. */
+export function problemsOf({ sessions, active, rivals }: Roster, pointer: string | undefined): Problem[] {
+  const problems: Problem[] = [];
+  if (active && rivals.length > 0) {
+    const ids = [active, ...rivals].map(({ id }) => id);
+    const message = `${ids.length} sessions say they are active; ${active.id} is in charge.`;
+    problems.push({ code: 'several-active', message, sessions: ids });
+  }
+  for (const { id, defect, status } of sessions) {
+    if (defect && defect.kind !== 'missing') {
+      const cause = defect.kind === 'newer' ? `it has the newer format ${defect.detail}` : defect.detail;
+      const message = `${id}/${METADATA_FILE} cannot be read: ${cause}`;
+      problems.push({ code: `${defect.kind}-metadata`, message, sessions: [id] });
+    } else if (id === pointer && status !== 'active') {
+      const message = `The status of ${id} was changed from active to ${status} outside session-guard, so it has no backup or log entry.`;
+      problems.push({ code: 'status-changed', message, sessions: [id] });
+    }
+  }
+  return problems;
+}

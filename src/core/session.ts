@@ -1,0 +1,140 @@
+import { messageOf } from './errors.js';
+import { asString, foldKey, isObject, type JsonObject } from './json.js';
+import { readId } from './session-id.js';
+import { parseMoment } from './time.js';
+
+export const METADATA_FORMAT = 1;
+
+/** The guard writes the first three. The others are met in sessions kept by hand. */
+export type SessionStatus = 'active' | 'completed' | 'closed' | 'paused' | 'unknown';
+
+export interface Defect {
+  kind: 'missing' | 'broken' | 'unreadable' | 'newer';
+  detail: string;
+  /** Unreadable never means free: while this is true, no other session may be started. */
+  mayBeActive: boolean;
+}
+
+export interface Session {
+  /** The folder's name, whatever the metadata says. */
+  id: string;
+  /** The folder, as an absolute path. */
+  path: string;
+  archived: boolean;
+  status: SessionStatus;
+  topic: string;
+  createdAt?: string;
+  endedAt?: string;
+  /** `metadata.json` as it is on disk, with every key. */
+  metadata: JsonObject;
+  defect?: Defect;
+}
+
+export type SessionFolder = Pick<Session, 'id' | 'path' | 'archived'>;
+
+const STATUS_WORDS = new Map<string, SessionStatus>([
+  ['active', 'active'],
+  ['completed', 'completed'],
+  ['complete', 'completed'],
+  ['done', 'completed'],
+  ['finished', 'completed'],
+  ['closed', 'closed'],
+  ['archived', 'closed'],
+  ['paused', 'paused'],
+]);
+
+function statusOf(word: unknown): SessionStatus {
+  return (typeof word === 'string' && STATUS_WORDS.get(word.trim().toLowerCase())) || 'unknown';
+}
+
+/** Looks a key up by its usual spelling, then by any other. */
+function field(metadata: JsonObject, ...keys: string[]): unknown {
+  for (const key of keys) if (metadata[key] != null) return metadata[key];
+  const spellings = Object.keys(metadata).filter((key) => metadata[key] != null);
+  const folded = spellings.map(foldKey);
+  const found = keys.map((key) => spellings[folded.indexOf(foldKey(key))]).find(Boolean);
+  return found === undefined ? undefined : metadata[found];
+}
+
+function momentOf(metadata: JsonObject, keys: string[], timeKey: string): string | undefined {
+  const whole = parseMoment(field(metadata, ...keys));
+  if (whole) return whole;
+  const [date, time] = [asString(field(metadata, 'date')), field(metadata, timeKey)];
+  return parseMoment(time) ?? (date && typeof time === 'string' ? parseMoment(`${date} ${time}`) : undefined);
+}
+
+export function parseSession(folder: SessionFolder, text: string): Session {
+  let metadata: unknown;
+  try {
+    metadata = JSON.parse(text);
+    if (!isObject(metadata)) throw new Error('it does not hold a JSON object');
+  } catch (error) {
+    const claims = [...text.matchAll(/"status"\s*:\s*"(\w+)"/gi)].map(([, word]) => statusOf(word));
+    const mayBeActive = claims.length === 0 || claims.includes('active');
+    return defectiveSession(folder, { kind: 'broken', detail: messageOf(error), mayBeActive });
+  }
+  const said = statusOf(field(metadata, 'status'));
+  const format = field(metadata, 'format');
+  if (Number(format) > METADATA_FORMAT) {
+    const mayBeActive = said === 'active' || said === 'unknown';
+    return { ...defectiveSession(folder, { kind: 'newer', detail: String(format), mayBeActive }), metadata };
+  }
+  const status = folder.archived && said === 'active' ? 'closed' : said;
+  const endKeys = status === 'closed' ? ['closed_at', 'completed_at'] : ['completed_at', 'closed_at'];
+  return {
+    ...folder,
+    status,
+    topic: asString(field(metadata, 'topic', 'description', 'purpose', 'goal')) ?? readId(folder.id).topic,
+    createdAt:
+      momentOf(metadata, ['created_at', 'created', 'started_at'], 'start_time') ??
+      readId(folder.id).createdAt ??
+      parseMoment(field(metadata, 'date')),
+    endedAt: status === 'active' ? undefined : momentOf(metadata, [...endKeys, 'paused_at'], 'end_time'),
+    metadata,
+  };
+}
+
+export function defectiveSession(folder: SessionFolder, defect: Defect): Session {
+  return {
+    ...folder,
+    ...readId(folder.id),
+    status: 'unknown',
+    metadata: {},
+    defect: { ...defect, mayBeActive: defect.mayBeActive && !folder.archived },
+  };
+}
+
+/** The agent whose own command started the session, if one did. */
+export function ownerOf(session: Session): string | undefined {
+  return asString(session.metadata.started_by_agent);
+}
+
+export function wasClosedAsIdle(session: Session): boolean {
+  return session.status === 'closed' && session.metadata.end_reason === 'idle';
+}
+
+/** Names one stretch of being active, so that consent to end it does not outlive a closeout and resume. */
+export function runOf(session: Session): string {
+  return `${session.id}@${asString(session.metadata.resumed_at) ?? ''}`;
+}
+
+export interface SessionJson extends JsonObject {
+  session_id: string;
+  topic: string;
+  status: SessionStatus;
+  created_at: string | null;
+  path: string;
+}
+
+/** The metadata with its main keys in their usual spelling: the shape that `--json` prints. */
+export function sessionJson(session: Session): SessionJson {
+  return {
+    ...session.metadata,
+    session_id: session.id,
+    topic: session.topic,
+    status: session.status,
+    created_at: session.createdAt ?? null,
+    ...(session.archived && { archived: session.metadata.archived ?? true }),
+    path: session.path,
+  };
+}

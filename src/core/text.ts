@@ -1,0 +1,34 @@
+/** Control characters, line separators and the marks that reorder text; tab and newline are not here. */
+const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Makes text safe for a terminal by spelling out whatever could move the cursor or restyle it. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** Printable text on one line, cut to `width` characters. */
+export function oneLine(text: string, width = 80): string {
+  const characters = [
+    ...printable(
+      text
+        .replace(/\s+/g, ' ')
+        .trim()
+        .slice(0, width * 2 + 2),
+    ),
+  ];
+  return characters.length > width ? `${characters.slice(0, width - 1).join('')}…` : characters.join('');
+}
+
+/** One line that Markdown shows as typed. */
+export function markdownText(text: string, width = 200): string {
+  return oneLine(text, width).replace(/[\\`*_[\]<>&|~$#]/g, '\\$&');
+}
+
+/** One word for a POSIX shell. */
+export function shellQuote(text: string): string {
+  return /^[\w./:@%+,-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
