@@ -1,0 +1,150 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import type { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import tar from 'tar-stream';
+import { ifPresent, type TreeEntry } from '../files.js';
+import type { BackedUpFile } from './manifest.js';
+
+const CHUNK_BYTES = 256 * 1024;
+/** The two empty blocks that end a tar file. */
+const TRAILER_BYTES = 1024;
+
+const endOfEntries = (archiveSize: number): number => Math.max(0, archiveSize - TRAILER_BYTES);
+const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
+
+/**
+ * Streams `entries` onto the end of a tar file, under `folderName/`, and syncs it. The tar is not compressed
+ * so that it can be added to: a crash while adding leaves every earlier entry readable.
+ */
+export async function appendToArchive(
+  file: string,
+  folderName: string,
+  entries: TreeEntry[],
+  onFile: () => void = () => {},
+): Promise<BackedUpFile[]> {
+  const descriptor = fs.openSync(file, fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
+  try {
+    const pack = tar.pack();
+    const [stored] = await Promise.all([
+      fill(pack, folderName, entries, onFile),
+      drain(pack, descriptor, endOfEntries(fs.fstatSync(descriptor).size)),
+    ]);
+    fs.fsyncSync(descriptor);
+    return stored;
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+async function drain(pack: tar.Pack, descriptor: number, start: number): Promise<void> {
+  let position = start;
+  for await (const chunk of pack as AsyncIterable<Buffer>) {
+    for (let done = 0; done < chunk.length; ) {
+      done += fs.writeSync(descriptor, chunk, done, chunk.length - done, position + done);
+    }
+    position += chunk.length;
+  }
+}
+
+async function fill(
+  pack: tar.Pack,
+  folderName: string,
+  entries: TreeEntry[],
+  onFile: () => void,
+): Promise<BackedUpFile[]> {
+  const stored: BackedUpFile[] = [];
+  try {
+    for (const entry of entries) {
+      const header = {
+        name: `${folderName}/${entry.name}`,
+        mode: entry.stats.mode & 0o777,
+        mtime: entry.stats.mtime,
+      };
+      const added = entry.stats.isSymbolicLink()
+        ? addLink(pack, header, entry)
+        : await addFile(pack, header, entry);
+      if (added) stored.push(added);
+      onFile();
+    }
+    pack.finalize();
+    return stored;
+  } catch (error) {
+    pack.destroy(error as Error);
+    throw error;
+  }
+}
+
+function addLink(pack: tar.Pack, header: tar.Headers, entry: TreeEntry): BackedUpFile | undefined {
+  const linkname = ifPresent(() => fs.readlinkSync(entry.path));
+  if (linkname === undefined) return undefined;
+  pack.entry({ ...header, type: 'symlink', linkname }).on('error', () => {});
+  return { path: entry.name, type: 'symlink', size: 0, sha256: sha256(linkname) };
+}
+
+async function addFile(
+  pack: tar.Pack,
+  header: tar.Headers,
+  entry: TreeEntry,
+): Promise<BackedUpFile | undefined> {
+  const descriptor = ifPresent(() =>
+    fs.openSync(entry.path, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0)),
+  );
+  if (descriptor === undefined) return undefined;
+  try {
+    const { size } = fs.fstatSync(descriptor);
+    const hash = createHash('sha256');
+    function* chunks(): Generator<Buffer> {
+      // The header has promised `size` bytes. A file that shrinks meanwhile is padded, and stored again later.
+      for (let position = 0; position < size; position += CHUNK_BYTES) {
+        const chunk = Buffer.alloc(Math.min(CHUNK_BYTES, size - position));
+        fs.readSync(descriptor as number, chunk, 0, chunk.length, position);
+        hash.update(chunk);
+        yield chunk;
+      }
+    }
+    await pipeline(chunks, pack.entry({ ...header, size }) as unknown as Writable);
+    return { path: entry.name, type: 'file', size, sha256: hash.digest('hex') };
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export interface ArchiveEntry {
+  /** Relative to the session's folder, and not to be trusted: an archive can come from anywhere. */
+  path: string;
+  header: tar.Headers;
+  /** Reads the contents, handing each piece to `onChunk`, and gives the hash that a manifest would hold. */
+  read(onChunk?: (chunk: Buffer) => void): Promise<string>;
+}
+
+/**
+ * Each entry in turn; one that is not read before the next is asked for is skipped. With `earlierSize`,
+ * only the entries added since the archive had that size.
+ */
+export async function* readArchive(file: string, earlierSize = 0): AsyncGenerator<ArchiveEntry> {
+  const extract = tar.extract();
+  const source = fs.createReadStream(file, { highWaterMark: CHUNK_BYTES, start: endOfEntries(earlierSize) });
+  source.on('error', (error) => extract.destroy(error)).pipe(extract as unknown as Writable);
+  try {
+    for await (const stream of extract) {
+      const { header } = stream;
+      stream.on('error', () => {});
+      yield {
+        path: header.name.slice(header.name.indexOf('/') + 1),
+        header,
+        async read(onChunk) {
+          const hash = createHash('sha256');
+          for await (const chunk of stream as AsyncIterable<Buffer>) {
+            hash.update(chunk);
+            onChunk?.(chunk);
+          }
+          return header.type === 'symlink' ? sha256(header.linkname ?? '') : hash.digest('hex');
+        },
+      };
+      stream.resume();
+    }
+  } finally {
+    source.destroy();
+  }
+}

@@ -1,0 +1,149 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { GuardError } from '../../core/errors.js';
+import { type JsonObject, prettyJson } from '../../core/json.js';
+import { ARTIFACTS_FOLDER, firstFree, IGNORE_FILE, METADATA_FILE, SUMMARY_FILE } from '../../core/layout.js';
+import type { SessionFolder } from '../../core/session.js';
+import {
+  exists,
+  listFolder,
+  makePrivateFolder,
+  readText,
+  replaceFile,
+  statOf,
+  type TreeEntry,
+  uniqueToken,
+  walk,
+} from '../files.js';
+import type { Step } from '../intent.js';
+import type { Store } from '../transaction.js';
+import { appendToArchive, readArchive } from './archive.js';
+import { archiveOf, BACKUP_FORMAT, type BackedUpFile, type Manifest } from './manifest.js';
+
+const DRAFT_PREFIX = '.draft-';
+const ABANDONED_AFTER_MS = 86_400_000;
+
+/**
+ * A backup made outside the lock, under a hidden name. It becomes a backup only through the steps of the
+ * commit that ends the session, so a closeout that loses a race or is refused leaves none behind.
+ */
+export class BackupDraft {
+  readonly #store: Store;
+  readonly #session: SessionFolder;
+  readonly #files = new Map<string, BackedUpFile>();
+  /** Size and times of each file as it was stored, to tell what has changed since. */
+  readonly #stamps = new Map<string, string>();
+  readonly #draft: string;
+
+  constructor(store: Store, session: SessionFolder) {
+    this.#store = store;
+    this.#session = session;
+    this.#draft = path.join(store.workspace.backups, `${DRAFT_PREFIX}${uniqueToken()}.json`);
+  }
+
+  /** Stores every file and reads it all back. `closing` is the summary section that the commit will add. */
+  async write(metadata: JsonObject, closing: string): Promise<void> {
+    makePrivateFolder(this.#store.workspace.backups);
+    this.#removeAbandonedDrafts();
+    await this.#save(this.#draft, metadata, `\n${closing}\n`);
+  }
+
+  /** Call under the lock. It is the first free name, so an earlier backup of the session stays. */
+  chooseName(): string {
+    const { id } = this.#session;
+    const stem = `${id.startsWith('session-') ? '' : 'session-'}${id.replaceAll('.', '_')}`;
+    const wanted = path.join(this.#store.workspace.backups, `${stem}.json`);
+    return firstFree(wanted, (name) => exists(name) || exists(archiveOf(name)));
+  }
+
+  publishSteps(manifestFile: string): Step[] {
+    return [
+      { do: 'move', path: archiveOf(this.#draft), to: archiveOf(manifestFile) },
+      { do: 'move', path: this.#draft, to: manifestFile },
+    ];
+  }
+
+  /** After the commit, adds whatever was written since `write`. */
+  async topUp(manifestFile: string, metadata: JsonObject): Promise<void> {
+    await this.#save(manifestFile, metadata, '');
+  }
+
+  /** Only for a draft whose steps were never committed: a pending intent still needs its files. */
+  discard(): void {
+    for (const file of [this.#draft, archiveOf(this.#draft)]) fs.rmSync(file, { force: true });
+  }
+
+  async #save(manifestFile: string, metadata: JsonObject, summaryToCome: string): Promise<void> {
+    const { id, path: folder } = this.#session;
+    const entries = [...walk(folder)].filter(
+      ({ name, stats }) => !stats.isDirectory() && name !== METADATA_FILE && name !== IGNORE_FILE,
+    );
+    const storable = ({ stats }: TreeEntry): boolean => stats.isFile() || stats.isSymbolicLink();
+    const changed = entries.filter(
+      (entry) => storable(entry) && this.#stamps.get(entry.name) !== stampOf(entry),
+    );
+    const archive = archiveOf(manifestFile);
+    const verifiedBytes = statOf(archive)?.size;
+
+    const stored = await appendToArchive(archive, id, changed, this.#progress('Backing up', changed.length));
+    await verify(archive, stored, verifiedBytes, this.#progress('Verifying the backup', stored.length));
+    for (const entry of changed) this.#stamps.set(entry.name, stampOf(entry));
+    for (const file of stored) this.#files.set(file.path, file);
+
+    const files = [...this.#files.values()];
+    const inArtifacts = files.filter((file) => file.path.startsWith(`${ARTIFACTS_FOLDER}/`));
+    const manifest: Manifest = {
+      format: BACKUP_FORMAT,
+      sessionId: id,
+      timestamp: this.#store.now().toISOString(),
+      summary: (readText(path.join(folder, SUMMARY_FILE)) ?? '') + summaryToCome,
+      metadata,
+      artifacts: inArtifacts.map((file) => file.path.slice(ARTIFACTS_FOLDER.length + 1)),
+      files,
+      skipped: entries.filter((entry) => !storable(entry)).map(({ name }) => name),
+    };
+    const text = prettyJson(manifest);
+    replaceFile(manifestFile, text, 0o600);
+    if (readText(manifestFile) !== text) throw unverified(manifestFile);
+  }
+
+  #progress(message: string, total: number): () => void {
+    let done = 0;
+    return () => this.#store.notify({ kind: 'progress', message, done: ++done, total });
+  }
+
+  #removeAbandonedDrafts(): void {
+    const { backups } = this.#store.workspace;
+    for (const { name } of listFolder(backups)) {
+      if (!name.startsWith(DRAFT_PREFIX)) continue;
+      const file = path.join(backups, name);
+      const age = Date.now() - (statOf(file)?.mtimeMs ?? Date.now());
+      if (age > ABANDONED_AFTER_MS) fs.rmSync(file, { force: true });
+    }
+  }
+}
+
+function stampOf({ stats }: TreeEntry): string {
+  return `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
+}
+
+/** Reads back the entries just added, which begin where the archive ended at `earlierSize`. */
+async function verify(
+  archive: string,
+  stored: BackedUpFile[],
+  earlierSize: number | undefined,
+  onFile: () => void,
+): Promise<void> {
+  const unseen = new Map(stored.map((file) => [file.path, file.sha256]));
+  for await (const entry of readArchive(archive, earlierSize)) {
+    if (unseen.get(entry.path) === (await entry.read())) unseen.delete(entry.path);
+    onFile();
+  }
+  if (unseen.size > 0) throw unverified(archive);
+}
+
+function unverified(file: string): GuardError {
+  return new GuardError('io', `The backup ${file} did not read back as it was written.`, {
+    hints: ['Check the disk, then run the command again.'],
+  });
+}

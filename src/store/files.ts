@@ -1,0 +1,160 @@
+// Every module calls `fs.x` through the default export, so that the fault tests can fail each step.
+import fs from 'node:fs';
+import path from 'node:path';
+import { decodeText } from '../core/encoding.js';
+import { errnoOf } from '../core/errors.js';
+import { type JsonObject, parseObject } from '../core/json.js';
+import { IGNORE_FILE } from '../core/layout.js';
+import { tooLargeError } from '../core/limits.js';
+
+export function isMissing(error: unknown): boolean {
+  const errno = errnoOf(error);
+  return errno === 'ENOENT' || errno === 'ENOTDIR';
+}
+
+/** Undefined if the path is not there. Any other failure is thrown: unreadable is not absent. */
+export function ifPresent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
+export function statOf(file: string): fs.Stats | undefined {
+  return ifPresent(() => fs.statSync(file, { throwIfNoEntry: false }));
+}
+
+export function lstatOf(file: string): fs.Stats | undefined {
+  return ifPresent(() => fs.lstatSync(file, { throwIfNoEntry: false }));
+}
+
+/** True for a dangling link too, since its name is taken. */
+export function exists(file: string): boolean {
+  return lstatOf(file) !== undefined;
+}
+
+export function listFolder(folder: string): fs.Dirent[] {
+  return ifPresent(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+}
+
+/** Refuses a file past `limit` before reading it, and never waits on a FIFO. */
+export function readBytes(file: string, limit = Infinity): Buffer | undefined {
+  const descriptor = ifPresent(() =>
+    fs.openSync(file, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0)),
+  );
+  if (descriptor === undefined) return undefined;
+  try {
+    const stats = fs.fstatSync(descriptor);
+    if (!stats.isFile()) throw Object.assign(new Error(`${file} is not a regular file`), { code: 'EINVAL' });
+    if (stats.size > limit) throw tooLargeError(file, limit);
+    return fs.readFileSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function readText(file: string, limit?: number): string | undefined {
+  const bytes = readBytes(file, limit);
+  return bytes && decodeText(bytes);
+}
+
+/** For the guard's own notes under `state/`, where one that does not parse is as good as none. */
+export function readNote<T = JsonObject>(file: string): T | undefined {
+  return parseObject(readText(file) ?? '') as T | undefined;
+}
+
+/** Unique without a process id, which sandboxes repeat, and without loading `node:crypto`. */
+export function uniqueToken(): string {
+  return `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`;
+}
+
+/** Creates a file that must not exist yet, and waits until its bytes are on disk. */
+export function writeSynced(file: string, data: string | Buffer, mode?: number): void {
+  const descriptor = fs.openSync(file, 'wx', mode);
+  try {
+    fs.writeFileSync(descriptor, data);
+    if (mode !== undefined) fs.fchmodSync(descriptor, mode);
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** A new or renamed entry survives a power cut only once its folder is synced. */
+export function syncFolder(folder: string): void {
+  if (process.platform === 'win32') return;
+  const descriptor = fs.openSync(folder, 'r');
+  try {
+    fs.fsyncSync(descriptor);
+  } catch (error) {
+    // Some network and FUSE file systems cannot sync a folder at all.
+    if (errnoOf(error) !== 'EINVAL' && errnoOf(error) !== 'ENOTSUP') throw error;
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** Creates a folder and its parents, durably. `mode` is for the last one alone. */
+export function makeFolder(folder: string, mode?: number): void {
+  if (statOf(folder)?.isDirectory()) return;
+  makeFolder(path.dirname(folder));
+  fs.mkdirSync(folder, { recursive: true, mode });
+  syncFolder(path.dirname(folder));
+}
+
+/** Replaces a file in one step, durably, keeping its mode. */
+export function replaceFile(file: string, data: string | Buffer, mode = statOf(file)?.mode): void {
+  viaTemporary(file, (temporary) => {
+    writeSynced(temporary, data, mode);
+    fs.renameSync(temporary, file);
+  });
+  syncFolder(path.dirname(file));
+}
+
+/** Replaces one of the guard's notes in one step. Not synced: hooks are in a hurry, and a note is not work. */
+export function writeNote(file: string, value: unknown): void {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  viaTemporary(file, (temporary) => {
+    fs.writeFileSync(temporary, JSON.stringify(value));
+    fs.renameSync(temporary, file);
+  });
+}
+
+function viaTemporary(file: string, use: (temporary: string) => void): void {
+  const temporary = path.join(path.dirname(file), `.tmp-${uniqueToken()}`);
+  try {
+    use(temporary);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+/** A folder that only its owner can read, and that git never sees. */
+export function makePrivateFolder(folder: string): void {
+  const ignore = path.join(folder, IGNORE_FILE);
+  if (statOf(ignore)?.size) return;
+  makeFolder(folder, 0o700);
+  fs.chmodSync(folder, 0o700);
+  replaceFile(ignore, '*\n', 0o600);
+}
+
+export interface TreeEntry {
+  /** Relative to the folder walked, with forward slashes. */
+  name: string;
+  path: string;
+  stats: fs.Stats;
+}
+
+/** Everything under a folder, parents first and in name order. Links are listed, never followed. */
+export function* walk(folder: string, prefix = ''): Generator<TreeEntry> {
+  for (const name of (ifPresent(() => fs.readdirSync(folder)) ?? []).sort()) {
+    const file = path.join(folder, name);
+    const stats = lstatOf(file);
+    if (!stats) continue;
+    yield { name: prefix + name, path: file, stats };
+    if (stats.isDirectory()) yield* walk(file, `${prefix}${name}/`);
+  }
+}

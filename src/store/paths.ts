@@ -1,0 +1,62 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+const MOST_LINKS = 40;
+
+/** `file` relative to `folder`, with forward slashes: empty for the folder itself, undefined outside it. */
+export function within(folder: string, file: string, flavour: path.PlatformPath = path): string | undefined {
+  const relative = flavour.relative(folder, file);
+  const outside =
+    relative === '..' || relative.startsWith(`..${flavour.sep}`) || flavour.isAbsolute(relative);
+  return outside ? undefined : relative.replaceAll(flavour.sep, '/');
+}
+
+/** A folder and each one above it, nearest first. */
+export function* upward(folder: string): Generator<string> {
+  for (let current = folder; ; current = path.dirname(current)) {
+    yield current;
+    if (path.dirname(current) === current) return;
+  }
+}
+
+/**
+ * Where a write to this absolute path would land: links are followed, dangling ones too, and the part
+ * that exists gets the letter case it has on disk.
+ */
+export function physicalPath(file: string, linksLeft = MOST_LINKS): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    const parent = path.dirname(file);
+    if (parent === file) return file;
+    const resolved = path.join(physicalPath(parent, linksLeft), path.basename(file));
+    const target = linksLeft > 0 ? linkTarget(resolved) : undefined;
+    return target ? physicalPath(path.resolve(path.dirname(resolved), target), linksLeft - 1) : resolved;
+  }
+}
+
+function linkTarget(file: string): string | undefined {
+  try {
+    return fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()
+      ? fs.readlinkSync(file)
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A file name for any text: the text itself if it is plain, else a stem of it and a hash. */
+export function fileKey(text: string): string {
+  if (/^[A-Za-z0-9][\w-]{0,99}$/.test(text)) return text;
+  return `${text.slice(-40).replace(/[^A-Za-z0-9]+/g, '_')}+${quickHash(text)}`;
+}
+
+/** Two 32-bit multiplicative hashes. Loading `node:crypto` would cost a hook more than all its own work. */
+export function quickHash(text: string): string {
+  let [low, high] = [0x811c9dc5, 0x2545f491];
+  for (let index = 0; index < text.length; index++) {
+    low = Math.imul(low ^ text.charCodeAt(index), 0x01000193);
+    high = Math.imul((high << 5) ^ (high >>> 27) ^ low, 0x9e3779b1);
+  }
+  return [low, high].map((half) => (half >>> 0).toString(16).padStart(8, '0')).join('');
+}

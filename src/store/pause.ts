@@ -1,0 +1,16 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { exists, replaceFile } from './files.js';
+import { stateFile, type Workspace } from './workspace.js';
+
+/** The shim looks for the same file. */
+const PAUSED = 'off';
+
+export function isPaused({ state }: Workspace): boolean {
+  return exists(path.join(state, PAUSED));
+}
+
+export function setPaused(workspace: Workspace, paused: boolean): void {
+  if (paused) replaceFile(stateFile(workspace, PAUSED), '');
+  else fs.rmSync(path.join(workspace.state, PAUSED), { force: true });
+}

@@ -1,0 +1,23 @@
+import path from 'node:path';
+import { readText, statOf } from './files.js';
+import type { Workspace } from './workspace.js';
+
+/**
+ * `state/active` holds the id of the session in charge, or an empty line. It only spares hooks and shells
+ * the scan: `metadata.json` is the truth. It is written under the fence and nowhere else.
+ */
+export function pointerFile(workspace: Workspace): string {
+  return path.join(workspace.state, 'active');
+}
+
+/** Empty when none is active; undefined when there is no usable pointer. */
+export function readPointer(workspace: Workspace): string | undefined {
+  const id = readText(pointerFile(workspace))?.replace(/\n$/, '');
+  return id === undefined || /^\.|[\\/\0]/.test(id) ? undefined : id;
+}
+
+/** Whether no folder has come or gone under `sessions/` since the pointer was written. */
+export function isPointerFresh(workspace: Workspace): boolean {
+  const written = statOf(pointerFile(workspace))?.mtimeMs ?? 0;
+  return written > (statOf(workspace.sessions)?.mtimeMs ?? 0);
+}

@@ -1,0 +1,67 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { AgentPresence } from '../core/agents.js';
+import { exists, listFolder, readNote, statOf, writeNote } from './files.js';
+import { fileKey } from './paths.js';
+import { stateFile, type Workspace } from './workspace.js';
+
+/*
+ * Three files an agent, under `state/`. The last two are empty and only their times count, so that the shim
+ * can keep them with a redirection and no process:
+ *   agents/<key>  who it is, and the session that it joined
+ *   seen/<key>    its last sign of life
+ *   calls/<key>   the start of its latest shell call
+ */
+type Mark = 'seen' | 'calls';
+const FORGET_AFTER_MS = 30 * 86_400_000;
+
+export type AgentRecord = Omit<AgentPresence, 'lastSeen'>;
+
+export function readAgent(workspace: Workspace, id: string): AgentPresence | undefined {
+  return readByKey(workspace, fileKey(id));
+}
+
+export function readAgents(workspace: Workspace): AgentPresence[] {
+  return keysIn(workspace, 'agents').flatMap((key) => readByKey(workspace, key) ?? []);
+}
+
+function readByKey({ state }: Workspace, key: string): AgentPresence | undefined {
+  const record = readNote<AgentRecord>(path.join(state, 'agents', key));
+  if (typeof record?.id !== 'string') return undefined;
+  const seen = statOf(path.join(state, 'seen', key))?.mtime;
+  return { ...record, lastSeen: seen?.toISOString() ?? record.joinedAt };
+}
+
+export function writeAgent(workspace: Workspace, record: AgentRecord): void {
+  writeNote(stateFile(workspace, 'agents', fileKey(record.id)), record);
+}
+
+export function mark(workspace: Workspace, kind: Mark, id: string): void {
+  const file = path.join(workspace.state, kind, fileKey(id));
+  if (!exists(path.dirname(file))) fs.mkdirSync(stateFile(workspace, kind), { recursive: true });
+  fs.writeFileSync(file, '');
+}
+
+/** By the file system's clock, which is the one to compare other files' times with. */
+export function markTime({ state }: Workspace, kind: Mark, id: string): number | undefined {
+  return statOf(path.join(state, kind, fileKey(id)))?.mtimeMs;
+}
+
+export function lastSignOfLife(workspace: Workspace): number {
+  const times = keysIn(workspace, 'seen').map(
+    (key) => statOf(path.join(workspace.state, 'seen', key))?.mtimeMs,
+  );
+  return times.reduce<number>((latest, time) => Math.max(latest, time ?? 0), 0);
+}
+
+export function forgetOldAgents(workspace: Workspace, now: Date): void {
+  for (const key of keysIn(workspace, 'seen')) {
+    const files = ['agents', 'calls', 'seen'].map((folder) => path.join(workspace.state, folder, key));
+    const seen = statOf(files[2] as string)?.mtimeMs ?? 0;
+    if (now.getTime() - seen > FORGET_AFTER_MS) for (const file of files) fs.rmSync(file, { force: true });
+  }
+}
+
+function keysIn({ state }: Workspace, folder: string): string[] {
+  return listFolder(path.join(state, folder)).flatMap(({ name }) => (name.startsWith('.') ? [] : name));
+}

@@ -1,0 +1,100 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { decodeText, encodeText, encodingOf } from '../core/encoding.js';
+import { errnoOf } from '../core/errors.js';
+import { parseObject } from '../core/json.js';
+import { firstFree, IGNORE_FILE, METADATA_FILE, sessionIgnoreText } from '../core/layout.js';
+import { appendEvents } from './events.js';
+import type { Fence } from './fence.js';
+import { exists, readBytes, readText, statOf, syncFolder } from './files.js';
+import type { Intent, Step } from './intent.js';
+import { physicalPath } from './paths.js';
+
+/** Carries out an intent from its first step. Every step may have been done already, wholly or by another. */
+export async function applyIntent(fence: Fence, intent: Intent): Promise<void> {
+  for (const [index, step] of intent.steps.entries()) {
+    if (step.do !== 'event') await applyStep(fence, step);
+    else {
+      makeFolder(fence, step.path);
+      const event = { at: intent.at, ...step.event, key: `${intent.id}.${index}` };
+      appendEvents(step.path, [event], { durable: true, via: (file) => fence.through(file) });
+    }
+  }
+}
+
+async function applyStep(fence: Fence, step: Exclude<Step, { do: 'event' }>): Promise<void> {
+  switch (step.do) {
+    case 'mkdir':
+      return makeFolder(fence, step.path);
+    case 'create':
+      return exists(step.path) ? undefined : publish(fence, step.path, step.text);
+    case 'put':
+      return publish(fence, step.path, step.text);
+    case 'append':
+      return appendOnce(fence, physicalPath(step.path), step.key, step.text);
+    case 'move':
+      return move(fence, step.path, step.to);
+    case 'metadata':
+      return changeMetadata(fence, step);
+    case 'ignore': {
+      const file = path.join(step.path, IGNORE_FILE);
+      return publish(fence, file, sessionIgnoreText(readText(file) ?? '', step.active));
+    }
+  }
+}
+
+function publish(fence: Fence, file: string, data: string | Buffer, unchanged?: () => boolean): void {
+  makeFolder(fence, path.dirname(file));
+  fence.publish(file, data, unchanged);
+}
+
+function makeFolder(fence: Fence, folder: string): void {
+  if (statOf(folder)?.isDirectory()) return;
+  makeFolder(fence, path.dirname(folder));
+  try {
+    fs.mkdirSync(fence.through(folder));
+  } catch (error) {
+    if (errnoOf(error) !== 'EEXIST' || !statOf(folder)?.isDirectory()) throw error;
+  }
+  syncFolder(path.dirname(folder));
+}
+
+/** People and agents write these files without the lock, so a change since the read starts the step over. */
+function rewrite(fence: Fence, file: string, before: Buffer | undefined, after: string | Buffer): void {
+  const empty = Buffer.alloc(0);
+  publish(fence, file, after, () => (readBytes(file) ?? empty).equals(before ?? empty));
+}
+
+/** The earlier bytes stay as they are, and the new text follows their encoding and line ends. */
+function appendOnce(fence: Fence, file: string, key: string, text: string): void {
+  const before = readBytes(file) ?? Buffer.alloc(0);
+  const existing = decodeText(before);
+  const mark = `<!-- session-guard ${key} -->`;
+  if (existing.includes(mark)) return;
+  const gap = existing === '' ? '' : existing.endsWith('\n') ? '\n' : '\n\n';
+  const section = `${gap}${text}\n\n${mark}\n`.replace(/\r?\n/g, existing.includes('\r\n') ? '\r\n' : '\n');
+  rewrite(fence, file, before, Buffer.concat([before, encodeText(section, encodingOf(before))]));
+}
+
+function move(fence: Fence, from: string, to: string): void {
+  if (!exists(from)) return;
+  makeFolder(fence, path.dirname(to));
+  // The planner chose a free name. If something has taken it since, both are kept.
+  fs.renameSync(fence.through(from), fence.through(firstFree(to, exists)));
+  syncFolder(path.dirname(to));
+  if (path.dirname(from) !== path.dirname(to)) syncFolder(path.dirname(from));
+}
+
+async function changeMetadata(fence: Fence, step: Extract<Step, { do: 'metadata' }>): Promise<void> {
+  const { editMetadata } = await import('./metadata-edit.js');
+  const file = path.join(step.path, METADATA_FILE);
+  const before = readBytes(file);
+  const text = before && decodeText(before);
+  const after = editMetadata(text, step);
+  if (after === text) return;
+  if (before && (step.keepOriginal || !parseObject(text ?? ''))) {
+    const holdsOther = (copy: string): boolean => exists(copy) && !readBytes(copy)?.equals(before);
+    publish(fence, firstFree(`${file}.original`, holdsOther), before);
+  }
+  rewrite(fence, file, before, after);
+}

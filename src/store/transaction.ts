@@ -1,0 +1,138 @@
+import path from 'node:path';
+import { GuardError } from '../core/errors.js';
+import type { Roster } from '../core/roster.js';
+import { recordEvents } from './events.js';
+import { Fence } from './fence.js';
+import { statOf, uniqueToken } from './files.js';
+import { intentFile, readIntent, type Step, serialiseIntent } from './intent.js';
+import { acquireLock } from './lock.js';
+import { isPointerFresh, pointerFile, readPointer } from './pointer.js';
+import { readRoster } from './sessions.js';
+import { applyIntent } from './steps.js';
+import { stateFile, type Workspace } from './workspace.js';
+
+const MOST_ATTEMPTS = 200;
+const NOTABLE_WAIT_MS = 50;
+
+/** Something that the person may want to hear while an operation runs. The library itself never prints. */
+export type Notice =
+  | { kind: 'waiting' | 'recovered' | 'idle-closed' | 'stale-id' | 'warning'; message: string }
+  | { kind: 'progress'; message: string; done: number; total: number };
+
+export interface Store {
+  workspace: Workspace;
+  now(): Date;
+  notify(notice: Notice): void;
+}
+
+export interface Plan<T> {
+  result: T;
+  steps?: Step[];
+  /** The session in charge once the steps are done, or null for none. Leave it out if that does not change. */
+  active?: string | null;
+}
+
+/**
+ * The only way to change which session is active. `plan` reads what it needs and says what should change;
+ * it may run more than once, so it must change nothing itself. `scan` reads every session's metadata afresh.
+ */
+export async function transact<T>(
+  store: Store,
+  operation: string,
+  plan: (scan: () => Roster) => Plan<T>,
+): Promise<T> {
+  const { workspace } = store;
+  let committed: { result: T } | undefined;
+  for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    const staging = stateFile(workspace, 'staging');
+    const lock = await acquireLock(stateFile(workspace, 'commit'), () => announceWait(store, staging));
+    let fence: Fence | undefined;
+    try {
+      fence = new Fence(staging, operation);
+      const finished = await finishPending(workspace, fence);
+      // Deposed after committing: the operation is done, by this process or by the one that took over.
+      if (committed) return committed.result;
+      if (finished) store.notify({ kind: 'recovered', message: `Finished an interrupted ${finished}.` });
+
+      let roster: Roster | undefined;
+      const {
+        result,
+        steps = [],
+        active,
+      } = planFenced(fence, () => plan(() => (roster ??= readRoster(workspace))));
+      if (lock.waitedMs > NOTABLE_WAIT_MS && roster?.active) {
+        const ms = Math.round(lock.waitedMs);
+        recordEvents(store, roster.active, { type: 'lock-wait', reason: operation, ms });
+      }
+      const pointer = pointerStep(
+        workspace,
+        active === undefined ? roster && (roster.active?.id ?? null) : active,
+      );
+      if (steps.length === 0) {
+        if (pointer) fence.publish(pointer.path, pointer.text);
+        return result;
+      }
+      checkOneFileSystem(workspace);
+      const intent = { id: uniqueToken(), operation, at: store.now().toISOString(), steps: [...steps] };
+      if (pointer) intent.steps.push(pointer);
+      fence.publish(intentFile(workspace), serialiseIntent(workspace, intent));
+      committed = { result };
+      await finishPending(workspace, fence);
+      return result;
+    } catch (error) {
+      if (error !== START_OVER && !fence?.explains(error)) throw error;
+    } finally {
+      fence?.leave();
+      await lock.release();
+    }
+  }
+  throw new GuardError('io', `Other writers kept interrupting this ${operation}. Run it again.`);
+}
+
+const START_OVER = Symbol('start over');
+
+/** A deposed writer may have read a rival's work half done, so neither its answer nor its refusal counts. */
+function planFenced<T>(fence: Fence, plan: () => T): T {
+  let planned: T;
+  try {
+    planned = plan();
+  } catch (error) {
+    throw fence.stands() ? error : START_OVER;
+  }
+  if (!fence.stands()) throw START_OVER;
+  return planned;
+}
+
+/** Returns the name of the operation that was pending, if one was. */
+async function finishPending(workspace: Workspace, fence: Fence): Promise<string | undefined> {
+  const intent = readIntent(workspace);
+  if (!intent) return undefined;
+  await applyIntent(fence, intent);
+  fence.retract(intentFile(workspace));
+  return intent.operation;
+}
+
+/** `id` is undefined when the plan never looked at the sessions, and so knows no better than the pointer. */
+function pointerStep(
+  workspace: Workspace,
+  id: string | null | undefined,
+): Extract<Step, { do: 'put' }> | undefined {
+  if (id === undefined) return undefined;
+  const current = readPointer(workspace) === (id ?? '') && (id !== null || isPointerFresh(workspace));
+  return current ? undefined : { do: 'put', path: pointerFile(workspace), text: `${id ?? ''}\n` };
+}
+
+/** Checked before committing, because an intent whose renames cannot work could never be finished. */
+function checkOneFileSystem({ state, sessions }: Workspace): void {
+  const device = statOf(sessions)?.dev;
+  if (device === undefined || device === statOf(state)?.dev) return;
+  throw new GuardError('io', `${sessions} and ${path.dirname(state)} must be on the same file system.`, {
+    hints: ['Changes are published by renaming files from one to the other.'],
+  });
+}
+
+function announceWait(store: Store, staging: string): void {
+  const [holder] = Fence.holders(staging);
+  const message = `Waiting for the workspace lock, held by another session-guard ${holder ?? 'command'}. If that has died, this takes a few seconds.`;
+  store.notify({ kind: 'waiting', message });
+}

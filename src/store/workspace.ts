@@ -1,0 +1,126 @@
+import path from 'node:path';
+import type { Environment } from '../core/agents.js';
+import { type Config, DEFAULT_CONFIG, parseConfig } from '../core/config.js';
+import { GuardError } from '../core/errors.js';
+import {
+  ARCHIVE_FOLDER,
+  ARTIFACTS_FOLDER,
+  BACKUPS_DIR,
+  CONFIG_FILE,
+  GUARD_DIR,
+  METADATA_FILE,
+  SESSIONS_DIR,
+  STATE_DIR,
+} from '../core/layout.js';
+import { LIMITS } from '../core/limits.js';
+import { isWellFormedId } from '../core/session-id.js';
+import { exists, makePrivateFolder, readText, statOf } from './files.js';
+import { physicalPath, upward } from './paths.js';
+import { checkoutOf, isSubagentWorktree } from './worktree.js';
+
+/** Absolute paths, with links resolved in `root` and `checkout`. */
+export interface Workspace {
+  root: string;
+  /** The root's counterpart in the git worktree that the caller is in; the root itself outside one. */
+  checkout: string;
+  sessions: string;
+  archive: string;
+  backups: string;
+  state: string;
+}
+
+export function workspaceAt(root: string, checkout = root): Workspace {
+  return {
+    root,
+    checkout,
+    sessions: path.join(root, SESSIONS_DIR),
+    archive: path.join(root, SESSIONS_DIR, ARCHIVE_FOLDER),
+    backups: path.join(root, BACKUPS_DIR),
+    state: path.join(root, STATE_DIR),
+  };
+}
+
+/** `directory` is `-C`. Without it: the nearest guarded folder, the git top level, the variable, `cwd`. */
+export function findWorkspace(cwd: string, env: Environment, directory?: string): Workspace {
+  if (directory !== undefined) return sharing(outsideSessions(realFolder(cwd, directory, '-C')), env);
+  const guarded = findGuarded(cwd, env);
+  if (guarded) return guarded;
+  const start = outsideSessions(physicalPath(cwd));
+  const top = checkoutOf(start)?.top;
+  if (top) return sharing(top, env);
+  const named = env.SESSION_GUARD_ROOT;
+  return workspaceAt(named ? outsideSessions(realFolder(cwd, named, 'SESSION_GUARD_ROOT')) : start);
+}
+
+/** The nearest workspace upward that has `.session-guard/`, in this worktree or in the main checkout. */
+export function findGuarded(cwd: string, env: Environment): Workspace | undefined {
+  const start = outsideSessions(physicalPath(cwd));
+  const checkout = checkoutOf(start);
+  for (const folder of upward(start)) {
+    const counterpart = checkout?.inMain(folder);
+    if (isGuarded(folder) || (counterpart && isGuarded(counterpart))) return sharing(folder, env);
+  }
+  return undefined;
+}
+
+export function isGuarded(folder: string): boolean {
+  return statOf(path.join(folder, GUARD_DIR))?.isDirectory() ?? false;
+}
+
+/** The workspace whose session `folder` works in: its own, unless it is in a worktree that shares. */
+function sharing(folder: string, env: Environment): Workspace {
+  const checkout = checkoutOf(folder);
+  const main = checkout?.inMain(folder);
+  if (!checkout || !main) return workspaceAt(folder);
+  if (!keepsWorktreesSeparate(exists(path.join(folder, CONFIG_FILE)) ? folder : main)) {
+    return workspaceAt(main, folder);
+  }
+  if (!isSubagentWorktree(checkout.top)) return workspaceAt(folder);
+  // A subagent's worktree inherits from wherever its parent was launched, which may be another worktree.
+  const launchDir = env.SESSION_GUARD_ROOT ?? env.CLAUDE_PROJECT_DIR;
+  const parent = launchDir ? findGuarded(launchDir, {}) : undefined;
+  return workspaceAt(parent?.root ?? main, folder);
+}
+
+function keepsWorktreesSeparate(root: string): boolean {
+  try {
+    return readConfig(workspaceAt(root)).worktrees === 'separate';
+  } catch {
+    // The bad config is reported by whoever reads it next, once there is a workspace to name.
+    return false;
+  }
+}
+
+/** Steps out of any session that `folder` is in, so that no `sessions/` is ever made inside one. */
+function outsideSessions(folder: string): string {
+  let outermost = folder;
+  for (const candidate of upward(folder)) {
+    const parent = path.dirname(candidate);
+    const holder = path.basename(parent) === ARCHIVE_FOLDER ? path.dirname(parent) : parent;
+    if (path.basename(holder) !== SESSIONS_DIR) continue;
+    const holds = (name: string): boolean => exists(path.join(candidate, name));
+    const isSession =
+      isWellFormedId(path.basename(candidate)) ||
+      (!holds(GUARD_DIR) && !holds('.git') && (holds(METADATA_FILE) || holds(ARTIFACTS_FOLDER)));
+    if (isSession) outermost = path.dirname(holder);
+  }
+  return outermost;
+}
+
+function realFolder(cwd: string, directory: string, source: string): string {
+  const folder = path.resolve(cwd, directory);
+  if (statOf(folder)?.isDirectory()) return physicalPath(folder);
+  throw new GuardError('usage', `${source} names ${folder}, which is not a folder.`);
+}
+
+export function readConfig({ root }: Workspace): Config {
+  const file = path.join(root, CONFIG_FILE);
+  const text = readText(file, LIMITS.configBytes);
+  return text === undefined ? DEFAULT_CONFIG : parseConfig(text, file);
+}
+
+/** A path under `state/`, which is made, ignoring itself in git, if it is not there. */
+export function stateFile(workspace: Workspace, ...names: string[]): string {
+  makePrivateFolder(workspace.state);
+  return path.join(workspace.state, ...names);
+}
