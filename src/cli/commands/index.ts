@@ -1,0 +1,18 @@
+import type { Command } from '../command.js';
+import { AGENTS_COMMANDS } from './agents/index.js';
+import { HISTORY_COMMANDS } from './history/index.js';
+import { INSIGHT_COMMANDS } from './insight/index.js';
+import { RELAY_COMMANDS } from './relay/index.js';
+import { REPAIR_COMMANDS } from './repair/index.js';
+import { SESSIONS_COMMANDS } from './sessions/index.js';
+import { SETUP_COMMANDS } from './setup/index.js';
+
+/** By the heading that each has in the help and in the command reference. */
+export const COMMANDS: Record<string, Command[]> = {
+  Setup: SETUP_COMMANDS,
+  Sessions: SESSIONS_COMMANDS,
+  Agents: AGENTS_COMMANDS,
+  'Handoff and insight': INSIGHT_COMMANDS,
+  Conversations: [...HISTORY_COMMANDS, ...RELAY_COMMANDS],
+  Repair: REPAIR_COMMANDS,
+};

@@ -1,0 +1,20 @@
+import type { Command } from '../../command.js';
+import { checkCommand } from './check.js';
+import { closeoutCommand } from './closeout.js';
+import { ensureCommand } from './ensure.js';
+import { listCommand } from './list.js';
+import { logCommand } from './log.js';
+import { resumeCommand } from './resume.js';
+import { showCommand } from './show.js';
+import { startCommand } from './start.js';
+
+export const SESSIONS_COMMANDS: Command[] = [
+  startCommand,
+  ensureCommand,
+  closeoutCommand,
+  resumeCommand,
+  listCommand,
+  showCommand,
+  logCommand,
+  checkCommand,
+];

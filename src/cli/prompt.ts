@@ -1,0 +1,42 @@
+import { describeEnding } from '../core/consent-question.js';
+import { GuardError } from '../core/errors.js';
+import { ARTIFACTS_FOLDER } from '../core/layout.js';
+import { oneLine, printable } from '../core/text.js';
+import type { Approver } from '../guard/activation.js';
+
+let lines: AsyncIterator<string> | undefined;
+
+/**
+ * One line from the terminal, which does its own editing and echo. Ctrl-C stays a signal; the end of input
+ * (Ctrl-D) cancels. One reader serves every question, so that answers typed ahead are not lost.
+ */
+export async function askLine(question: string): Promise<string> {
+  const { createInterface } = await import('node:readline');
+  lines ??= createInterface({ input: process.stdin, terminal: false })[Symbol.asyncIterator]();
+  process.stderr.write(question);
+  process.stdin.ref();
+  const line = await lines.next();
+  process.stdin.unref();
+  if (!line.done) return line.value.trim();
+  process.stderr.write('\n');
+  throw new GuardError('declined', 'Cancelled. Nothing was changed.');
+}
+
+/** Anything but yes is no. */
+export async function confirm(question: string): Promise<boolean> {
+  return /^y(es)?$/i.test(await askLine(`${question} [y/N] `));
+}
+
+export function terminalApprover(interactive: boolean): Approver | undefined {
+  if (!interactive) return undefined;
+  return ({ ending, liveAgents, attempted }) => {
+    const choices = [
+      `  - Use the active session: answer N. Its artifacts go under ${ending.path}/${ARTIFACTS_FOLDER}/`,
+      '  - Close it out with a summary of your own: answer N, then run session-closeout',
+      '  - Force: answer y. It is backed up, logged and marked completed',
+    ];
+    const facts = describeEnding(ending, liveAgents, new Date());
+    process.stderr.write(printable(`A session is already active.\n${facts}\n${choices.join('\n')}\n`));
+    return confirm(`End it and go on with "${oneLine(attempted, 40)}"?`);
+  };
+}

@@ -1,0 +1,122 @@
+import type { AgentPresence } from '../core/agents.js';
+import { actorName } from '../core/consent.js';
+import { GuardError } from '../core/errors.js';
+import type { JsonObject } from '../core/json.js';
+import { decideOpening } from '../core/lifecycle.js';
+import { consentVoidError, sessionActiveError } from '../core/refusals.js';
+import type { Roster } from '../core/roster.js';
+import { runOf, type Session } from '../core/session.js';
+import { recordEvents } from '../store/events.js';
+import type { Step } from '../store/intent.js';
+import { readSession, sessionFolder } from '../store/sessions.js';
+import { type Plan, transact } from '../store/transaction.js';
+import { liveAgents } from './active.js';
+import { type Ended, prepareEnding } from './ending.js';
+import type { Guard } from './guard.js';
+import { closeIfIdle } from './idle.js';
+
+/** What a person is asked to approve: the end of this one session. */
+export interface ConsentQuestion {
+  ending: Session;
+  liveAgents: AgentPresence[];
+  /** The topic or id that would take its place. */
+  attempted: string;
+}
+
+/** Called only when the actor is a person, and with no lock held. */
+export type Approver = (question: ConsentQuestion) => boolean | Promise<boolean>;
+
+/** The steps that make one session active. */
+export interface Opening {
+  id: string;
+  steps: Step[];
+  /** Keys to add to the metadata of the session that it replaces. */
+  forPredecessor?: JsonObject;
+}
+
+export interface Attempt {
+  operation: string;
+  /** The topic or id, for messages. */
+  name: string;
+  resuming?: Session;
+  /** Runs under the lock, and may throw to refuse. */
+  open(replacing: Session | undefined): Opening;
+  /** Whether this active session already is what was asked for, so that nothing need be done. */
+  satisfiedBy?(active: Session): boolean;
+  approve?: Approver;
+  /** For the summary of the session that it replaces. */
+  note?: string;
+}
+
+export interface Activation {
+  session: Session;
+  /** False if it was active already. */
+  created: boolean;
+  replaced?: Ended;
+}
+
+type FirstTry =
+  { done: string; created: boolean } | { ask: Session } | { refuse: GuardError; active?: Session };
+
+/** The one way in which a session becomes active: `start`, `ensure`, `resume` and `next` all come here. */
+export async function activate(guard: Guard, attempt: Attempt): Promise<Activation> {
+  await closeIfIdle(guard);
+  const first = await transact(guard, attempt.operation, (scan) => planFirstTry(guard, attempt, scan()));
+  if ('done' in first) return { session: reread(guard, first.done), created: first.created };
+  if ('refuse' in first) throw prevented(guard, first.active, first.refuse);
+
+  const ending = first.ask;
+  if (!attempt.approve) throw prevented(guard, ending, sessionActiveError(guard.actor, ending, attempt.name));
+  if (!(await attempt.approve({ ending, liveAgents: liveAgents(guard, ending), attempted: attempt.name }))) {
+    throw prevented(guard, ending, new GuardError('declined', `Cancelled. ${ending.id} is still active.`));
+  }
+  return replace(guard, attempt, ending);
+}
+
+function planFirstTry(guard: Guard, attempt: Attempt, roster: Roster): Plan<FirstTry> {
+  const { active } = roster;
+  if (active && attempt.satisfiedBy?.(active)) return { result: { done: active.id, created: false } };
+  const decision = decideOpening(roster, guard.actor, attempt);
+  if (decision.verdict === 'refuse') return { result: { refuse: decision.error, active } };
+  if (decision.verdict === 'ask') return { result: { ask: decision.ending } };
+  const { id, steps } = attempt.open(undefined);
+  return { result: { done: id, created: true }, steps, active: id };
+}
+
+async function replace(guard: Guard, attempt: Attempt, approved: Session): Promise<Activation> {
+  const ending = await prepareEnding(guard, approved, 'replaced', attempt.note);
+  const id = await transact<string | undefined>(guard, attempt.operation, (scan) => {
+    const decision = decideOpening(scan(), guard.actor, attempt);
+    if (decision.verdict !== 'ask' || runOf(decision.ending) !== runOf(approved))
+      return { result: undefined };
+    const opening = attempt.open(approved);
+    const via = guard.actor.kind === 'person' ? guard.actor.via : undefined;
+    const approval: Step = {
+      do: 'event',
+      path: approved.path,
+      event: { type: 'approved', agent: actorName(guard.actor), reason: via, session: opening.id },
+    };
+    // The old session ends first, so that no prefix of the steps leaves two active.
+    const steps = [
+      approval,
+      ...ending.steps({ replaced_by: opening.id, ...opening.forPredecessor }),
+      ...opening.steps,
+    ];
+    return { result: opening.id, steps, active: opening.id };
+  });
+  if (id === undefined) {
+    ending.discard();
+    throw consentVoidError();
+  }
+  return { session: reread(guard, id), created: true, replaced: await ending.finish() };
+}
+
+function reread({ workspace }: Guard, id: string): Session {
+  return readSession(sessionFolder(workspace, id));
+}
+
+function prevented(guard: Guard, active: Session | undefined, error: GuardError): GuardError {
+  if (active)
+    recordEvents(guard, active, { type: 'start-refused', agent: actorName(guard.actor), reason: error.code });
+  return error;
+}

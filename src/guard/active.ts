@@ -1,0 +1,57 @@
+import { type AgentPresence, isLive } from '../core/agents.js';
+import { damagedError, noActiveSessionError } from '../core/refusals.js';
+import type { Roster } from '../core/roster.js';
+import type { Session } from '../core/session.js';
+import { oneLine } from '../core/text.js';
+import { hasPendingIntent } from '../store/intent.js';
+import { isPointerFresh, readPointer } from '../store/pointer.js';
+import { readAgents } from '../store/presence.js';
+import { readRoster, readSession, sessionFolder } from '../store/sessions.js';
+import { type Store, transact } from '../store/transaction.js';
+import type { Guard } from './guard.js';
+
+/** Who is in charge. When the pointer answers, nothing else has been looked at and `damaged` is empty. */
+export type Charge = Pick<Roster, 'active' | 'damaged'>;
+
+function byPointer({ workspace }: Store): Charge | undefined {
+  const id = readPointer(workspace);
+  if (id === undefined || hasPendingIntent(workspace)) return undefined;
+  if (id === '') return isPointerFresh(workspace) ? { damaged: [] } : undefined;
+  const active = readSession(sessionFolder(workspace, id));
+  return active.status === 'active' ? { active, damaged: [] } : undefined;
+}
+
+/** Changes nothing, and scans only if the pointer cannot be trusted. */
+export function peekRoster(store: Store): Charge {
+  return byPointer(store) ?? readRoster(store.workspace);
+}
+
+/** Like `peekRoster`, but finishes an interrupted operation and mends the pointer, so the next call is quick. */
+export async function settleRoster(store: Store): Promise<Charge> {
+  return byPointer(store) ?? transact(store, 'scan', (scan) => ({ result: scan() }));
+}
+
+export function requireActive(guard: Guard, { active, damaged }: Charge = peekRoster(guard)): Session {
+  if (active) return active;
+  throw damaged[0] ? damagedError(guard.actor, damaged[0]) : noActiveSessionError();
+}
+
+export function liveAgents(store: Store, session: Session): AgentPresence[] {
+  const now = store.now();
+  return readAgents(store.workspace).filter((agent) => agent.session === session.id && isLive(agent, now));
+}
+
+/** The disk outranks the variable: hosts hand out stale values, and one never revives a session. */
+export function staleIdMessage({ env }: Guard, active: Session | undefined): string | undefined {
+  // `SESSION_ID` is a common name, so it counts only when it looks like one of ours.
+  const fallback = env.SESSION_ID?.startsWith('session-') ? env.SESSION_ID : undefined;
+  const given = env.ACTIVE_SESSION_ID || fallback;
+  if (!given || given === active?.id) return undefined;
+  const truth = active ? `the active session is ${active.id}` : 'no session is active';
+  return `${env.ACTIVE_SESSION_ID ? 'ACTIVE_SESSION_ID' : 'SESSION_ID'} is stale: it says ${oneLine(given)}, but ${truth}.`;
+}
+
+export function noticeStaleId(guard: Guard, active: Session | undefined): void {
+  const message = staleIdMessage(guard, active);
+  if (message) guard.notify({ kind: 'stale-id', message });
+}

@@ -1,0 +1,92 @@
+import { decideConsent } from '../core/consent.js';
+import { damagedError, notAllowedError } from '../core/refusals.js';
+import { ownerOf, runOf, type Session } from '../core/session.js';
+import { recordEvents } from '../store/events.js';
+import { hasPendingIntent, type Step } from '../store/intent.js';
+import { findSession, readRoster, readSession } from '../store/sessions.js';
+import { transact } from '../store/transaction.js';
+import { liveAgents, noticeStaleId, requireActive, settleRoster } from './active.js';
+import { moveToArchive } from './archive.js';
+import { prepareEnding } from './ending.js';
+import type { Guard } from './guard.js';
+
+export interface CloseoutOptions {
+  /** An id or a unique part of one. By default, the active session. */
+  id?: string;
+  /** Markdown to add to the session's summary. */
+  summary?: string;
+  archive?: boolean;
+}
+
+export interface Closeout {
+  session: Session;
+  /** False if it had ended already, in which case nothing was added. */
+  ended: boolean;
+  backup?: string;
+  log?: string;
+}
+
+export async function closeout(guard: Guard, options: CloseoutOptions = {}): Promise<Closeout> {
+  if (hasPendingIntent(guard.workspace)) await settleRoster(guard);
+  // Pinned here, before any slow work, so that nothing below can end a successor.
+  const session = options.id === undefined ? pinActive(guard) : findSession(guard.workspace, options.id);
+  if (session.defect?.kind === 'newer' || session.defect?.kind === 'unreadable') {
+    throw damagedError(guard.actor, session);
+  }
+  if (!isFinished(session) || options.archive) checkConsent(guard, session, options.id !== undefined);
+  const result = isFinished(session) ? { session, ended: false } : await end(guard, session, options.summary);
+  if (!options.archive || result.session.archived) return result;
+  const [archived = result.session] = await moveToArchive(guard, [result.session]);
+  return { ...result, session: archived };
+}
+
+function pinActive(guard: Guard): Session {
+  const roster = readRoster(guard.workspace);
+  noticeStaleId(guard, roster.active);
+  return requireActive(guard, roster);
+}
+
+function isFinished({ status, archived }: Session): boolean {
+  return archived || status === 'completed' || status === 'closed';
+}
+
+function checkConsent(guard: Guard, session: Session, named: boolean): void {
+  const live = liveAgents(guard, session).length;
+  const consent = decideConsent(guard.actor, { action: 'closeout', session, named, liveAgents: live });
+  if (consent.verdict !== 'refuse') return;
+  const active = session.status === 'active' ? session : undefined;
+  if (active && guard.actor.kind === 'agent') {
+    recordEvents(guard, active, {
+      type: 'refused',
+      agent: guard.actor.agent.id || 'agent',
+      reason: 'closeout',
+    });
+  }
+  throw notAllowedError(consent.denial, `close out ${session.id}`, active);
+}
+
+async function end(guard: Guard, session: Session, note: string | undefined): Promise<Closeout> {
+  const ending = await prepareEnding(guard, session, 'closeout', note);
+  const ended = await transact(guard, 'closeout', (scan) => {
+    const { sessions, active, rivals } = scan();
+    const current = sessions.find(({ id }) => id === session.id);
+    if (!current || isFinished(current) || runOf(current) !== runOf(session)) return { result: false };
+    const successor = [active, ...rivals].find((other) => other && other !== current);
+    return {
+      result: true,
+      steps: [...approval(guard, session), ...ending.steps()],
+      active: successor?.id ?? null,
+    };
+  });
+  if (ended) return { ...(await ending.finish()), ended };
+  ending.discard();
+  return { session: readSession(session), ended };
+}
+
+/** An agent that ends a session it does not own got here through the host's dialog. */
+function approval({ actor }: Guard, session: Session): Step[] {
+  if (actor.kind !== 'agent' || ownerOf(session) === actor.agent.id) return [];
+  return [
+    { do: 'event', path: session.path, event: { type: 'approved', agent: 'person', reason: 'dialog' } },
+  ];
+}

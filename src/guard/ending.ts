@@ -1,0 +1,97 @@
+import path from 'node:path';
+import { actorName } from '../core/consent.js';
+import { messageOf } from '../core/errors.js';
+import type { JsonObject } from '../core/json.js';
+import { IGNORE_FILE, LOG_FOLDER, SUMMARY_FILE } from '../core/layout.js';
+import { type EndReason, endedMetadata } from '../core/lifecycle.js';
+import type { Session } from '../core/session.js';
+import { captainsLogEntry, closingSummary, openingSummary } from '../core/summary.js';
+import { localParts } from '../core/time.js';
+import type { Step } from '../store/intent.js';
+import { readSession } from '../store/sessions.js';
+import type { Guard } from './guard.js';
+import { gatherSummaryFacts } from './summary-facts.js';
+
+export interface Ended {
+  session: Session;
+  /** The backup's manifest. */
+  backup: string;
+  /** The Captain's Log file that got the entry. */
+  log: string;
+}
+
+/**
+ * Every way of ending a session, in three parts so that the slow ones stay outside the lock:
+ * `prepareEnding` backs up, `steps` go into one commit, and `finish` backs up what was written meanwhile.
+ */
+export interface Ending {
+  /** Call inside the transaction's plan, once it has checked that the session is still the one prepared. */
+  steps(moreMetadata?: JsonObject): Step[];
+  /** Call after the commit. */
+  finish(): Promise<Ended>;
+  /** Call in place of `finish` when the plan decided against ending the session. */
+  discard(): void;
+}
+
+export async function prepareEnding(
+  guard: Guard,
+  session: Session,
+  reason: EndReason,
+  note?: string,
+): Promise<Ending> {
+  const { BackupDraft } = await import('../store/backup/draft.js');
+  const facts = await gatherSummaryFacts(guard, session, reason, note);
+  const closing = closingSummary(facts);
+  const change = endedMetadata(reason, facts.endedAt);
+  // Unreadable metadata is replaced whole, so it gets back what the folder's name can tell.
+  if (session.defect) change.set = { session_id: session.id, topic: session.topic, ...change.set };
+  const draft = new BackupDraft(guard, session);
+  try {
+    await draft.write({ ...session.metadata, ...change.set }, closing);
+  } catch (error) {
+    draft.discard();
+    throw error;
+  }
+
+  const logs = path.join(guard.workspace.sessions, LOG_FOLDER);
+  const { date } = localParts(facts.endedAt);
+  const log = path.join(logs, `${date}.md`);
+  const summary = path.join(session.path, SUMMARY_FILE);
+  const key = `ended ${facts.endedAt.toISOString()} ${encodeURIComponent(session.id)}`;
+  let backup = '';
+  return {
+    steps(moreMetadata) {
+      backup = draft.chooseName();
+      return [
+        ...draft.publishSteps(backup),
+        { do: 'create', path: summary, text: openingSummary(session.id, session.topic) },
+        { do: 'append', path: summary, key, text: closing },
+        // Two clones that each add an entry on one day must not conflict. Git honours these files untracked.
+        { do: 'create', path: path.join(logs, IGNORE_FILE), text: `/${IGNORE_FILE}\n/.gitattributes\n` },
+        { do: 'create', path: path.join(logs, '.gitattributes'), text: '*.md merge=union\n' },
+        { do: 'append', path: log, key, text: captainsLogEntry(facts) },
+        {
+          do: 'metadata',
+          path: session.path,
+          set: { ...change.set, ...moreMetadata },
+          keepOriginal: reason === 'repair',
+        },
+        // Only now may git see the metadata: it no longer says `active`.
+        { do: 'ignore', path: session.path, active: false },
+        { do: 'event', path: session.path, event: { type: 'ended', reason, agent: actorName(guard.actor) } },
+      ];
+    },
+    async finish() {
+      const ended = readSession(session);
+      try {
+        // If it was resumed or moved already, the backup stands as the record of this ending.
+        if (ended.status === change.set.status) await draft.topUp(backup, ended.metadata);
+      } catch (error) {
+        const message = `${session.id} has ended, but files written during closeout may be missing from its backup: ${messageOf(error)}`;
+        guard.notify({ kind: 'warning', message });
+      }
+      return { session: ended, backup, log };
+    },
+    discard: () => draft.discard(),
+  };
+}

@@ -1,0 +1,55 @@
+import type { Environment } from '../core/agents.js';
+import type { Config } from '../core/config.js';
+import type { Actor } from '../core/consent.js';
+import { asGuardError } from '../core/errors.js';
+import type { Notice, Store } from '../store/transaction.js';
+import { findWorkspace, readConfig, type Workspace } from '../store/workspace.js';
+import { detectActor } from './actor.js';
+
+/** A workspace and who is acting in it. Every operation takes one. */
+export interface Guard extends Store {
+  /** Read on first use; a bad config throws then. */
+  readonly config: Config;
+  actor: Actor;
+  cwd: string;
+  env: Environment;
+}
+
+export interface GuardOptions {
+  /** The workspace itself, like `-C`. Without it, the workspace is found from `cwd`. */
+  directory?: string;
+  cwd?: string;
+  env?: Environment;
+  /** By default an agent if `env` has an agent marker, else a script. */
+  actor?: Actor;
+  now?: () => Date;
+  onNotice?: (notice: Notice) => void;
+}
+
+export function openGuard(options: GuardOptions = {}): Guard {
+  const { cwd = process.cwd(), env = process.env } = options;
+  try {
+    return guardFor(findWorkspace(cwd, env, options.directory), { ...options, cwd, env });
+  } catch (error) {
+    throw asGuardError(error);
+  }
+}
+
+export function guardFor(
+  workspace: Workspace,
+  options: Omit<GuardOptions, 'directory'> & { cwd: string; env: Environment; config?: Config },
+): Guard {
+  let { config } = options;
+  return {
+    workspace,
+    get config() {
+      config ??= readConfig(workspace);
+      return config;
+    },
+    actor: options.actor ?? detectActor(options.env),
+    cwd: options.cwd,
+    env: options.env,
+    now: options.now ?? (() => new Date()),
+    notify: options.onNotice ?? (() => {}),
+  };
+}

@@ -1,0 +1,47 @@
+import { isIdle } from '../core/lifecycle.js';
+import { runOf, type Session } from '../core/session.js';
+import { formatDuration } from '../core/time.js';
+import { lastSignOfLife } from '../store/presence.js';
+import { lastChange, lastRecord, readRoster } from '../store/sessions.js';
+import { transact } from '../store/transaction.js';
+import { peekRoster } from './active.js';
+import { type Ended, prepareEnding } from './ending.js';
+import type { Guard } from './guard.js';
+
+/** The last agent call or entry in the record. Files that a person edited by hand are not counted. */
+export function lastActivity(guard: Guard, session: Session): number {
+  return Math.max(lastRecord(session), lastSignOfLife(guard.workspace));
+}
+
+function hasGoneIdle(guard: Guard, session: Session): boolean {
+  const idleSince = (time: number): boolean => isIdle(time, guard.config.idleTimeout, guard.now());
+  // Cheapest first: a session in use is known by its record, and its files are never walked.
+  return (
+    idleSince(lastRecord(session)) &&
+    idleSince(lastActivity(guard, session)) &&
+    idleSince(lastChange(session))
+  );
+}
+
+/** Closes the active session if nothing has happened in it for `idleTimeout`, and announces that. */
+export async function closeIfIdle(guard: Guard): Promise<Ended | undefined> {
+  const { active } = peekRoster(guard);
+  if (!active || !hasGoneIdle(guard, active)) return undefined;
+  // With several active, which one should go is for a person to say.
+  if (readRoster(guard.workspace).rivals.length > 0) return undefined;
+
+  const ending = await prepareEnding(guard, active, 'idle');
+  const closed = await transact(guard, 'idle-closure', (scan) => {
+    const now = scan();
+    const unchanged = now.active && runOf(now.active) === runOf(active) && now.rivals.length === 0;
+    if (!unchanged || !hasGoneIdle(guard, active)) return { result: false };
+    return { result: true, steps: ending.steps(), active: null };
+  });
+  if (!closed) {
+    ending.discard();
+    return undefined;
+  }
+  const message = `Closed ${active.id}: it was idle for over ${formatDuration(guard.config.idleTimeout)}. To carry on with it: session-guard resume ${active.id}`;
+  guard.notify({ kind: 'idle-closed', message });
+  return ending.finish();
+}

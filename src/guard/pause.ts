@@ -1,0 +1,9 @@
+import { setPaused } from '../store/pause.js';
+import type { Guard } from './guard.js';
+import { requireAdministrator } from './permission.js';
+
+/** Pauses or restarts the hooks of this workspace, on this machine only. */
+export function pauseHooks(guard: Guard, paused: boolean): void {
+  requireAdministrator(guard, `turn the guard's hooks ${paused ? 'off' : 'on'}`);
+  setPaused(guard.workspace, paused);
+}

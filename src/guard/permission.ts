@@ -1,0 +1,10 @@
+import { decideConsent } from '../core/consent.js';
+import { notAllowedError } from '../core/refusals.js';
+import { peekRoster } from './active.js';
+import type { Guard } from './guard.js';
+
+/** For repairs and settings: open to people and scripts, never to agents. `doing` follows "may not". */
+export function requireAdministrator(guard: Guard, doing: string): void {
+  const consent = decideConsent(guard.actor, { action: 'administer' });
+  if (consent.verdict === 'refuse') throw notAllowedError(consent.denial, doing, peekRoster(guard).active);
+}

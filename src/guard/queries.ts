@@ -1,0 +1,57 @@
+import { GuardError } from '../core/errors.js';
+import { damagedError, sessionActiveError } from '../core/refusals.js';
+import type { Session } from '../core/session.js';
+import { matchId } from '../core/session-id.js';
+import { type EventLog, readEvents } from '../store/events.js';
+import {
+  allSessionFolders,
+  findSession,
+  listArtifacts,
+  listSessionFolders,
+  readRoster,
+  readSession,
+} from '../store/sessions.js';
+import { noticeStaleId, requireActive } from './active.js';
+import type { Guard } from './guard.js';
+
+/** Oldest first. */
+export function list(guard: Guard, { archived = false } = {}): Session[] {
+  const sessions = (archived ? allSessionFolders : listSessionFolders)(guard.workspace).map(readSession);
+  const began = ({ createdAt = '' }: Session): string => createdAt;
+  return sessions.sort((a, b) => Number(began(a) > began(b)) - Number(began(a) < began(b)));
+}
+
+/** The session that `id` names, or the active one. */
+export function selectSession(guard: Guard, id?: string): Session {
+  const session = id === undefined ? requireActive(guard) : findSession(guard.workspace, id);
+  if (session.defect?.kind === 'newer') throw damagedError(guard.actor, session);
+  return session;
+}
+
+export function show(guard: Guard, id?: string): { session: Session; artifacts: string[] } {
+  const session = selectSession(guard, id);
+  return { session, artifacts: listArtifacts(session) };
+}
+
+export function log(guard: Guard, id?: string): EventLog & { session: Session } {
+  const session = selectSession(guard, id);
+  return { session, ...readEvents(session) };
+}
+
+/** Throws unless `id` is the active session or none is active. Returns the active session. */
+export function check(guard: Guard, id: string): Session | undefined {
+  if (id.trim() === '') throw new GuardError('usage', 'The id to check is empty.');
+  const { sessions, active, damaged } = readRoster(guard.workspace);
+  noticeStaleId(guard, active);
+  if (!active && damaged[0]) throw damagedError(guard.actor, damaged[0]);
+  if (!active || names(sessions, id, active)) return active;
+  throw sessionActiveError(guard.actor, active, id);
+}
+
+function names(sessions: Session[], id: string, active: Session): boolean {
+  try {
+    return matchId(sessions, id) === active;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,17 @@
+#!/bin/sh
+# Installs the pinned clients, then runs the real-client suite. Arguments go to vitest.
+set -eu
+cd "$(dirname "$0")/../.."
+
+pinned=test/clients/pinned
+if ! cmp -s $pinned/package-lock.json $pinned/node_modules/.installed-lock; then
+  npm ci --prefix $pinned --no-audit --no-fund
+  cp $pinned/package-lock.json $pinned/node_modules/.installed-lock
+fi
+
+set -- node_modules/.bin/vitest run --project clients "$@"
+# Where it is allowed, the clients get a network that holds nothing but the scripted model.
+if unshare --net ip link set lo up 2>/dev/null; then
+  exec unshare --net sh -c 'ip link set lo up && exec "$@"' sh "$@"
+fi
+exec "$@"

@@ -1,0 +1,151 @@
+import { execFileSync, spawn } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+import { openGuard } from '../../src/guard/guard.js';
+
+export const PACKAGE = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '');
+export const EXECUTABLES = ['session-guard', 'session-start', 'session-closeout'];
+
+/** A folder name that breaks careless quoting. */
+export const AWKWARD_NAME = "My Drive/it's $x é";
+
+/**
+ * A workspace and a HOME of their own, removed when the test ends. Processes started through it get an
+ * environment built from nothing, with the built executables on its PATH.
+ */
+export function scratch({ name = 'ws', git = false, config } = {}) {
+  const base = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'session-guard-')));
+  onTestFinished(() => fs.rmSync(base, { recursive: true, force: true, maxRetries: 5 }));
+  const box = new Scratch(base, name);
+  if (git) {
+    box.git('init', '--quiet', '--initial-branch=main');
+    box.git('commit', '--quiet', '--allow-empty', '--message=Begin');
+  }
+  if (config) box.write('.session-guard/config.json', config);
+  return box;
+}
+
+class Scratch {
+  constructor(base, name) {
+    this.base = base;
+    this.root = path.join(base, name);
+    this.home = path.join(base, 'home');
+    const [bin, tmp] = [path.join(base, 'bin'), path.join(base, 'tmp')];
+    for (const folder of [this.root, this.home, bin, tmp]) fs.mkdirSync(folder, { recursive: true });
+    for (const program of EXECUTABLES) fs.symlinkSync(`${PACKAGE}/bin/${program}.cjs`, `${bin}/${program}`);
+    fs.writeFileSync(`${this.home}/.gitconfig`, '[user]\nname = Test\nemail = test@example.invalid\n');
+    this.env = {
+      HOME: this.home,
+      TMPDIR: tmp,
+      PATH: `${bin}:${path.dirname(process.execPath)}:/usr/bin:/bin`,
+      LANG: 'C.UTF-8',
+    };
+  }
+
+  path(...names) {
+    return path.resolve(this.root, ...names);
+  }
+
+  /** Text and bytes are written as they are, anything else as JSON. */
+  write(name, content) {
+    const file = this.path(name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    const raw = typeof content === 'string' || Buffer.isBuffer(content);
+    fs.writeFileSync(file, raw ? content : `${JSON.stringify(content, null, 2)}\n`);
+    return file;
+  }
+
+  read(name) {
+    return fs.readFileSync(this.path(name), 'utf8');
+  }
+
+  readJson(name) {
+    return JSON.parse(this.read(name));
+  }
+
+  exists(name) {
+    return fs.existsSync(this.path(name));
+  }
+
+  /** Every file's bytes and every link's target, by path, to compare before and after. */
+  snapshot(name = '.') {
+    const files = {};
+    for (const entry of fs.readdirSync(this.path(name), { recursive: true, withFileTypes: true })) {
+      const file = path.join(entry.parentPath, entry.name);
+      const key = path.relative(this.path(name), file);
+      if (key.startsWith('.git/')) continue;
+      if (entry.isFile()) files[key] = fs.readFileSync(file, 'latin1');
+      if (entry.isSymbolicLink()) files[key] = `-> ${fs.readlinkSync(file)}`;
+    }
+    return files;
+  }
+
+  sessionIds() {
+    return this.exists('sessions')
+      ? fs.readdirSync(this.path('sessions')).filter((id) => id.startsWith('session-'))
+      : [];
+  }
+
+  /** Found as a person's grep would find them, not through the code under test. */
+  activeIds() {
+    const says = (file) => this.exists(file) && this.read(file).includes('"status": "active"');
+    return this.sessionIds().filter((id) => says(`sessions/${id}/metadata.json`));
+  }
+
+  events(id, type) {
+    const lines = this.read(`sessions/${id}/events.jsonl`).trim().split('\n');
+    return lines.map((line) => JSON.parse(line)).filter((event) => !type || event.type === type);
+  }
+
+  /** The library, in this process. */
+  guard(options = {}) {
+    return openGuard({ cwd: this.root, env: this.env, ...options });
+  }
+
+  git(...args) {
+    return execFileSync('git', args, { cwd: this.root, env: this.env, encoding: 'utf8', stdio: 'pipe' });
+  }
+
+  /** Starts a process. `done` gives `{ code, signal, stdout, stderr, json }`; `output()` is what it printed so far. */
+  spawn(program, args, { cwd = '.', env = {}, input } = {}) {
+    const child = spawn(program, args, { cwd: this.path(cwd), env: { ...this.env, ...env } });
+    onTestFinished(() => child.kill('SIGKILL'));
+    const printed = { stdout: '', stderr: '' };
+    for (const stream of ['stdout', 'stderr']) {
+      child[stream].setEncoding('utf8').on('data', (text) => {
+        printed[stream] += text;
+      });
+    }
+    child.stdin.on('error', () => {});
+    if (input !== undefined) child.stdin.end(input);
+    const done = new Promise((resolve, reject) => {
+      child.on('error', reject).on('close', (code, signal) => {
+        const result = { code, signal, ...printed };
+        resolve(Object.defineProperty(result, 'json', { get: () => JSON.parse(result.stdout) }));
+      });
+    });
+    return { child, done, output: () => printed.stdout + printed.stderr };
+  }
+
+  run(program, args, options = {}) {
+    return this.spawn(program, args, { input: '', ...options }).done;
+  }
+
+  cli(args, options) {
+    return this.run('session-guard', args, options);
+  }
+
+  sh(script, options) {
+    return this.run('sh', ['-c', script], options);
+  }
+
+  /** Starts a session through the executable, as a script, and returns its id. */
+  async start(topic = 'parent') {
+    const started = await this.cli(['start', '--json', '--', topic]);
+    if (started.code !== 0) throw new Error(`start failed: ${started.stdout}${started.stderr}`);
+    return started.json.session.session_id;
+  }
+}
