@@ -1,0 +1,32 @@
+import { clientPath } from '../../support/clients.js';
+import { startModel } from './model.js';
+
+/**
+ * Makes the two functions by which tests drive a real client in a scratch workspace and HOME.
+ *
+ * `prepare(box, { scripts, ...options })` starts the model and configures the client for it. It gives
+ * `{ url, requests, saw, env }`, for a test that launches the client in a way of its own.
+ * `run(box, { scripts, prompt, args, cwd, env, ...options })` also plays one headless turn, and adds
+ * `{ code, stdout, stderr }`.
+ */
+export function rig({ name, wire, configure, headless }) {
+  async function prepare(box, { scripts, ...options }) {
+    const model = await startModel(wire, scripts);
+    return { ...model, env: configure(box, model.url, options) };
+  }
+  async function run(box, { prompt = 'SCRIPT:main', args = [], cwd, env, ...options }) {
+    const model = await prepare(box, options);
+    const launch = { cwd, env: { PWD: box.path(cwd ?? '.'), ...model.env, ...env } };
+    return { ...model, ...(await box.run(clientPath(name), headless(prompt, args), launch)) };
+  }
+  return { name, prepare, run };
+}
+
+/** A patch in the format of Codex and OpenCode. */
+export function patchOf(...sections) {
+  return `*** Begin Patch\n${sections.join('')}*** End Patch\n`;
+}
+
+export function addFile(file, content) {
+  return `*** Add File: ${file}\n${content.replace(/^(?=.)/gm, '+')}`;
+}
