@@ -1,0 +1,125 @@
+import { maskSecrets } from '../core/secrets.js';
+import { oneLine } from '../core/text.js';
+import { recordEvents } from '../store/events.js';
+import type { Store } from '../store/transaction.js';
+import { damageReporter } from './damage.js';
+import { Filing } from './filing.js';
+import { journalsOf, listJournals } from './journal-files.js';
+import { readJournal } from './journal-reader.js';
+import type { ConversationInfo, Damage, JournalFile, Message } from './journal-types.js';
+
+export interface Conversation extends ConversationInfo {
+  /** As they were said, with no secret masked. */
+  messages: Message[];
+  damage: Damage[];
+}
+
+export interface ConversationSummary extends ConversationInfo {
+  agent: string;
+  /** The sessions that hold it; null stands for unfiled turns. */
+  sessions: (string | null)[];
+  messages: number;
+  /** The start of the first prompt, with secrets masked. */
+  title: string;
+  startedAt: string;
+  /** When its last message was said; null if it has none. */
+  lastAt: string | null;
+}
+
+/** The journals of each conversation, in the order given. */
+export function byConversation(files: JournalFile[]): Map<string, [JournalFile, ...JournalFile[]]> {
+  const groups = new Map<string, [JournalFile, ...JournalFile[]]>();
+  for (const file of files) {
+    const group = groups.get(file.conversation);
+    if (group) group.push(file);
+    else groups.set(file.conversation, [file]);
+  }
+  return groups;
+}
+
+/** Streams the messages of `files` a conversation at a time, each once, in order and unmasked. */
+export function* readMessages(files: JournalFile[], onDamage?: (damage: Damage) => void): Generator<Message> {
+  for (const group of byConversation(files).values()) {
+    const seen = new Set<string>();
+    for (const message of interleave(group.map((file) => readJournal(file, { onDamage })))) {
+      if (seen.has(message.id)) continue;
+      seen.add(message.id);
+      yield message;
+    }
+  }
+}
+
+/** A conversation can leave a session and come back to it, so its journals are merged by time. */
+function* interleave(readers: Generator<{ message: Message }>[]): Generator<Message> {
+  try {
+    const pull = (reader: Generator<{ message: Message }>): Message | undefined =>
+      reader.next().value?.message;
+    const heads = readers.map((reader) => ({ reader, message: pull(reader) }));
+    for (;;) {
+      let first: (typeof heads)[number] | undefined;
+      for (const head of heads) {
+        if (head.message && (!first?.message || head.message.at < first.message.at)) first = head;
+      }
+      if (!first?.message) return;
+      yield first.message;
+      first.message = pull(first.reader);
+    }
+  } finally {
+    for (const reader of readers) reader.return(undefined);
+  }
+}
+
+/**
+ * A conversation by its exact id, from every session that holds part of it; undefined if there is none.
+ * The load shows in the active session's log. Damage is reported, and a read error is thrown.
+ */
+export function loadConversation(store: Store, conversation: string): Conversation | undefined {
+  const files = journalsOf(store.workspace, conversation);
+  if (!files[0]) return undefined;
+  const damage: Damage[] = [];
+  const messages = [...readMessages(files, (found) => damage.push(found))];
+  damage.forEach(damageReporter(store, { record: true }));
+  const { session } = new Filing(store.workspace).present;
+  if (session) recordEvents(store, session, { type: 'history-loaded', conversation, count: messages.length });
+  const { source, agent, parent, cwd } = files[0];
+  return { conversation, source, agent, parent, cwd, messages, damage };
+}
+
+/** The conversations in `files`, by default all, with the one last spoken in at the end. It changes nothing. */
+export function summariseConversations(
+  store: Store,
+  files = listJournals(store.workspace),
+): ConversationSummary[] {
+  const onDamage = damageReporter(store);
+  const summaries = [...byConversation(files).values()].map((group): ConversationSummary => {
+    const { conversation, source, agent = source, parent, cwd, createdAt } = group[0];
+    let [messages, title] = [0, ''];
+    let lastAt: string | null = null;
+    for (const { role, kind, text, at } of readMessages(group, onDamage)) {
+      messages++;
+      if (!lastAt || at > lastAt) lastAt = at;
+      if (!title && role === 'user' && !kind) title = oneLine(maskSecrets(text));
+    }
+    const sessions = [...new Set(group.map(({ session }) => session?.id ?? null))];
+    return {
+      conversation,
+      source,
+      agent,
+      parent,
+      cwd,
+      sessions,
+      messages,
+      title,
+      startedAt: createdAt,
+      lastAt,
+    };
+  });
+  const time = ({ lastAt, startedAt }: ConversationSummary): number => Date.parse(lastAt ?? startedAt) || 0;
+  return summaries.sort((a, b) => time(a) - time(b));
+}
+
+/** The main conversation last spoken in. An empty one never is, however new; a subagent's only for want of others. */
+export function latestConversation(store: Store, files?: JournalFile[]): ConversationSummary | undefined {
+  const spoken = summariseConversations(store, files).filter(({ messages }) => messages > 0);
+  return spoken.findLast(({ parent }) => !parent) ?? spoken.at(-1);
+}

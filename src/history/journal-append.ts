@@ -1,0 +1,155 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '../core/errors.js';
+import type { Session } from '../core/session.js';
+import { recordEvents } from '../store/events.js';
+import { readBytes, replaceFile, uniqueToken } from '../store/files.js';
+import { quickHash } from '../store/paths.js';
+import { damageReporter } from './damage.js';
+import { Filing } from './filing.js';
+import { journalAt, journalsOf } from './journal-files.js';
+import { badMessage, encodeRecords, type JournalRecord, type Said, toSaid } from './journal-format.js';
+import { readJournal } from './journal-reader.js';
+import type { ConversationInfo, HistoryStore, JournalFile, NewMessage } from './journal-types.js';
+import { headerFor, JournalWriter, journalPath } from './journal-writer.js';
+import { Ledger } from './ledger.js';
+import { notePath } from './notes.js';
+import { endsWithReply, withAliases } from './replies.js';
+import { oneAtATime } from './turnstile.js';
+
+export interface Batch {
+  messages: Said[];
+  /** Each id always comes with the same time, so a recent one can only be in the active session. */
+  timed?: boolean;
+  /** The person has just sent a prompt. */
+  prompted?: boolean;
+  /** The reply that has just ended the turn, which `messages` may lack. */
+  lastReply?: string;
+}
+
+/**
+ * Adds the messages that the conversation lacks, durably, each to the session that was active when it was
+ * said. Returns how many were new. If it throws, every earlier turn stands and it is safe to repeat.
+ */
+export function appendMessages(store: HistoryStore, info: ConversationInfo, messages: NewMessage[]): number {
+  const checked = checkMessages(store, messages);
+  return store.config.history ? appendBatch(store, info, { messages: checked }) : 0;
+}
+
+export function appendBatch(store: HistoryStore, info: ConversationInfo, batch: Batch): number {
+  const { workspace } = store;
+  const base = notePath(workspace, 'ledgers', info.conversation);
+  return oneAtATime(`${base}.lock`, () => {
+    const filing = new Filing(workspace);
+    const ledger = new Ledger(workspace, info.conversation, base, damageReporter(store, { record: true }));
+    const recent = batch.timed && batch.messages.every(({ at }) => filing.isPresent(at));
+    ledger.catchUp(filing.present.session, !recent);
+
+    const file = (entries: { at: string; record: JournalRecord }[]): number => {
+      for (const [session, { at, records }] of bySession(filing, entries)) {
+        const written = journalAt(writeDurably(store, info, session, at, records));
+        if (written) ledger.read(written);
+      }
+      return entries.filter(({ record }) => 'id' in record).length;
+    };
+    let added = file(withAliases(ledger.replies, ledger.lacking(batch.messages)));
+    const { replies } = ledger;
+    if (batch.lastReply?.trim() && !endsWithReply(replies, batch.lastReply)) {
+      const id = quickHash(`${info.conversation} reply after ${replies.last?.id}`);
+      const at = store.now().toISOString();
+      added += file([{ at, record: { id, at, role: 'assistant', early: true, text: batch.lastReply } }]);
+    }
+    if (batch.prompted) replies.promptedAfter = replies.last?.id;
+    ledger.save();
+    return added;
+  });
+}
+
+function bySession(
+  filing: Filing,
+  entries: { at: string; record: JournalRecord }[],
+): Map<Session | undefined, { at: string; records: JournalRecord[] }> {
+  const groups = new Map<Session | undefined, { at: string; records: JournalRecord[] }>();
+  for (const { at, record } of entries) {
+    const session = filing.sessionAt(at);
+    const group = groups.get(session) ?? { at, records: [] };
+    groups.set(session, group);
+    group.records.push(record);
+  }
+  return groups;
+}
+
+function writeDurably(
+  store: HistoryStore,
+  info: ConversationInfo,
+  session: Session | undefined,
+  at: string,
+  records: JournalRecord[],
+): string {
+  const writer = new JournalWriter(store, info, session, at);
+  try {
+    writer.write(records);
+    writer.sync();
+    return writer.path;
+  } finally {
+    writer.close();
+  }
+}
+
+/**
+ * Makes `messages` the conversation's turns in the active session (with none active, its unfiled turns), in
+ * one step. What other sessions hold of it stays with them, and is not copied.
+ */
+export function replaceMessages(store: HistoryStore, info: ConversationInfo, messages: NewMessage[]): number {
+  const checked = checkMessages(store, messages);
+  if (!store.config.history) return 0;
+  const { workspace } = store;
+  const { conversation } = info;
+  const base = notePath(workspace, 'ledgers', conversation);
+  return oneAtATime(`${base}.lock`, () => {
+    const { session } = new Filing(workspace).present;
+    const target = journalPath(store, session, conversation);
+    const files = journalsOf(workspace, conversation);
+    const replaced = files.filter((file) => path.dirname(file.path) === path.dirname(target));
+    const elsewhere = new Set<string>();
+    for (const file of files.filter((other) => !replaced.includes(other))) {
+      for (const { message } of readJournal(file)) elsewhere.add(message.id);
+    }
+    const kept = checked.filter(({ id }) => !elsewhere.has(id));
+    for (const file of replaced) keepIfDamaged(store, file);
+    const header = headerFor(replaced[0] ?? info, replaced[0]?.createdAt ?? store.now().toISOString());
+    fs.rmSync(`${base}.json`, { force: true });
+    replaceFile(target, encodeRecords([header, ...kept]), 0o600);
+    for (const file of replaced) if (file.path !== target) fs.rmSync(file.path);
+    const created = replaced.length > 0 ? [] : [{ type: 'history-created', conversation } as const];
+    const saved = { type: 'history-saved', conversation, count: kept.length, reason: 'replaced' } as const;
+    if (session) recordEvents(store, session, ...created, saved);
+    return kept.length;
+  });
+}
+
+/** The caller cannot have read the damaged bytes, so it cannot mean to drop them. */
+function keepIfDamaged(store: HistoryStore, file: JournalFile): void {
+  let damaged = false;
+  const onDamage = (): void => {
+    damaged = true;
+  };
+  for (const _ of readJournal(file, { onDamage })) if (damaged) break;
+  if (!damaged) return;
+  const copy = `${file.path}.damaged-${uniqueToken()}`;
+  replaceFile(copy, readBytes(file.path) ?? '', 0o600);
+  store.notify({ kind: 'warning', message: `${file.path} was damaged, and has been kept as ${copy}.` });
+}
+
+/** Serialises before anything is touched, so that a cycle or a BigInt changes nothing. */
+function checkMessages(store: HistoryStore, messages: NewMessage[]): Said[] {
+  if (!Array.isArray(messages)) throw badMessage('the messages are not a list');
+  let plain: NewMessage[];
+  try {
+    plain = JSON.parse(JSON.stringify(messages));
+  } catch (error) {
+    throw badMessage(messageOf(error).split('\n')[0] ?? '');
+  }
+  const at = store.now().toISOString();
+  return plain.map((message) => toSaid(message, { id: uniqueToken(), at }));
+}

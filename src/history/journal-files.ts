@@ -1,0 +1,93 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { newerFormatError } from '../core/errors.js';
+import { asString } from '../core/json.js';
+import { HISTORY_FOLDER } from '../core/layout.js';
+import type { SessionFolder } from '../core/session.js';
+import { ifPresent, listFolder } from '../store/files.js';
+import { fileKey } from '../store/paths.js';
+import { allSessionFolders } from '../store/sessions.js';
+import type { Workspace } from '../store/workspace.js';
+import { decodeLine, type Header, JOURNAL_FORMAT } from './journal-format.js';
+import type { JournalFile } from './journal-types.js';
+import { openToRead, readLines } from './lines.js';
+
+export const JOURNAL_EXTENSION = '.jsonl';
+const UNFILED_FOLDER = '.unfiled';
+
+/** Where a session keeps its journals or, with no session, where unfiled ones are kept. */
+export function historyFolder(workspace: Workspace, session: SessionFolder | undefined): string {
+  return session ? path.join(session.path, HISTORY_FOLDER) : path.join(workspace.sessions, UNFILED_FOLDER);
+}
+
+/** Every journal of the workspace, archived and unfiled ones too, oldest first. It reads only headers. */
+export function listJournals(workspace: Workspace): JournalFile[] {
+  return oldestFirst(everyPlace(workspace).flatMap((session) => journalsIn(workspace, session)));
+}
+
+/** The journals of one session, or the unfiled ones, oldest first. */
+export function journalsIn(
+  workspace: Workspace,
+  session: SessionFolder | undefined,
+  stem = '',
+): JournalFile[] {
+  const folder = historyFolder(workspace, session);
+  const names = listFolder(folder)
+    .map(({ name }) => name)
+    .filter((name) => name.startsWith(stem) && name.endsWith(JOURNAL_EXTENSION));
+  return oldestFirst(names.flatMap((name) => journalAt(path.join(folder, name), session) ?? []));
+}
+
+/** One conversation's journals, oldest first. A merge numbers a name, so the header has the last word. */
+export function journalsOf(
+  workspace: Workspace,
+  conversation: string,
+  places = everyPlace(workspace),
+): JournalFile[] {
+  const named = places.flatMap((session) => journalsIn(workspace, session, fileKey(conversation)));
+  return oldestFirst(named.filter((file) => file.conversation === conversation));
+}
+
+function everyPlace(workspace: Workspace): (SessionFolder | undefined)[] {
+  return [...allSessionFolders(workspace), undefined];
+}
+
+function oldestFirst(files: JournalFile[]): JournalFile[] {
+  return files.sort((a, b) => Number(a.createdAt > b.createdAt) - Number(a.createdAt < b.createdAt));
+}
+
+/** Undefined if the file is missing or empty. One that has lost its header is known by its name. */
+export function journalAt(file: string, session?: SessionFolder): JournalFile | undefined {
+  const descriptor = ifPresent(() => openToRead(file));
+  if (descriptor === undefined) return undefined;
+  try {
+    const stats = fs.fstatSync(descriptor);
+    if (stats.isFile() && stats.size === 0) return undefined;
+    const header = headerOf(descriptor);
+    if (header && header.format > JOURNAL_FORMAT) throw newerFormatError(file, header.format, JOURNAL_FORMAT);
+    const name = path.basename(file, JOURNAL_EXTENSION);
+    return {
+      conversation: header?.conversation ?? name,
+      source: header?.source ?? 'unknown',
+      agent: asString(header?.agent),
+      parent: asString(header?.parent),
+      cwd: asString(header?.cwd),
+      fileId: header?.journal ?? `${name}@${stats.ino}`,
+      createdAt: asString(header?.createdAt) ?? stats.mtime.toISOString(),
+      path: file,
+      session,
+      size: stats.size,
+      modifiedMs: stats.mtimeMs,
+    };
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function headerOf(descriptor: number): Header | undefined {
+  for (const { text = '' } of readLines(descriptor)) {
+    const [first] = decodeLine(text).records;
+    if (first) return 'journal' in first ? first : undefined;
+  }
+  return undefined;
+}

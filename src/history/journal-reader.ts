@@ -1,0 +1,145 @@
+import fs from 'node:fs';
+import { decodeLine, type JournalRecord, type Opening, type Said } from './journal-format.js';
+import type { Damage, JournalFile, Message } from './journal-types.js';
+import { openToRead, readLines } from './lines.js';
+import { isRunning } from './process-stamp.js';
+
+/** When its writer cannot be seen from here, a message that has been open and silent this long is over. */
+const SILENCE_MS = 15 * 60_000;
+
+export interface ReadOptions {
+  /** A byte offset that an earlier read gave as `next`. */
+  from?: number;
+  /** Stop before a message that is still being streamed, so that each one read is final. */
+  settled?: boolean;
+  onDamage?: (damage: Damage) => void;
+}
+
+export interface Entry {
+  message: Message;
+  /** Where a later read can carry on without meeting this message again. */
+  next: number;
+}
+
+interface Located {
+  record: JournalRecord;
+  start: number;
+  end: number;
+}
+
+/**
+ * Streams a journal's messages, with fragments joined and each id once. The text is as it was said: mask it
+ * before it leaves `history/`. A file that cannot be read throws, and is never taken for an empty one.
+ */
+export function* readJournal(file: JournalFile, options: ReadOptions = {}): Generator<Entry> {
+  const descriptor = openToRead(file.path);
+  try {
+    const seen = new Set<string>();
+    const records = readRecords(descriptor, options.from, (found) =>
+      options.onDamage?.({ path: file.path, ...found }),
+    );
+    const joined = joinFragments(descriptor, records);
+    for (const { record, end } of options.settled ? joined : placeEarlyReplies(joined)) {
+      if (!('id' in record) || seen.has(record.id)) continue;
+      if (options.settled && record.state === 'open') return;
+      seen.add(record.id);
+      yield { message: messageOf(record, file), next: end };
+    }
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function messageOf({ id, at, role, kind, tool, state, text }: Said, file: JournalFile): Message {
+  const { conversation, parent, agent = file.source } = file;
+  return {
+    id,
+    conversation,
+    session: file.session?.id ?? null,
+    agent,
+    ...(parent && { parent }),
+    at,
+    role,
+    ...(typeof kind === 'string' && { kind }),
+    ...(typeof tool === 'string' && { tool }),
+    ...(typeof state === 'string' && { state }),
+    text,
+  };
+}
+
+export function* readRecords(
+  descriptor: number,
+  from = 0,
+  onDamage?: (damage: Omit<Damage, 'path'>) => void,
+): Generator<Located> {
+  for (const { text, start, end } of readLines(descriptor, from)) {
+    const { records, damaged } = text === undefined ? { records: [], damaged: true } : decodeLine(text);
+    if (damaged) onDamage?.({ offset: start, bytes: end - start });
+    for (const record of records) yield { record, start, end: record === records.at(-1) ? end : start };
+  }
+}
+
+/** A streamed message takes the place of its first fragment. */
+function* joinFragments(descriptor: number, records: Iterable<Located>): Generator<Located> {
+  let open: (StreamedMessage & { start: number }) | undefined;
+  let position = 0;
+  for (const located of records) {
+    const { record, start, end } = located;
+    position = end;
+    if (open && absorb(open, record)) {
+      if (!open.ending) continue;
+      yield { record: wholeOf(open, descriptor), start: open.start, end };
+      open = undefined;
+      continue;
+    }
+    if (open) {
+      // Another writer cut in, or this one died. Looking ahead tells which, and keeps memory flat.
+      for (const later of readRecords(descriptor, start))
+        if (absorb(open, later.record) && open.ending) break;
+      yield { record: wholeOf(open, descriptor), start: open.start, end: start };
+    }
+    open = 'begin' in record ? { first: record, texts: [record.text], start } : undefined;
+    if (!open) yield located;
+  }
+  if (open) yield { record: wholeOf(open, descriptor), start: open.start, end: position };
+}
+
+interface StreamedMessage {
+  first: Opening;
+  texts: string[];
+  ending?: { state?: 'interrupted' };
+}
+
+function absorb(open: StreamedMessage, record: JournalRecord): boolean {
+  if ('more' in record && record.more === open.first.begin) open.texts.push(record.text);
+  else if ('end' in record && record.end === open.first.begin) open.ending = record;
+  else return false;
+  return true;
+}
+
+function wholeOf({ first, texts, ending }: StreamedMessage, descriptor: number): Said {
+  const { begin: id, writer, at, role, kind, tool } = first;
+  const isLive = (): boolean =>
+    isRunning(writer) ?? Date.now() - fs.fstatSync(descriptor).mtimeMs < SILENCE_MS;
+  const state = ending ? ending.state : isLive() ? 'open' : 'interrupted';
+  return { id, at, role, kind, tool, state, text: texts.join('') };
+}
+
+/** An early reply can reach the journal before its own prompt. It is read where the transcript put it. */
+function* placeEarlyReplies(records: Iterable<Located>): Generator<Located> {
+  let held: (Located & { record: Said })[] = [];
+  let position = 0;
+  for (const located of records) {
+    const { record, start, end } = located;
+    position = end;
+    if (held.length > 0) {
+      const isDue = ({ record: early }: { record: Said }): boolean =>
+        'alias' in record ? record.of === early.id : 'id' in record && !record.early && record.at > early.at;
+      for (const due of held.filter(isDue)) yield { ...due, end: start };
+      held = held.filter((entry) => !isDue(entry));
+    }
+    if ('id' in record && record.early) held.push({ record, start, end });
+    else yield located;
+  }
+  for (const rest of held) yield { ...rest, end: position };
+}

@@ -1,0 +1,125 @@
+import fs from 'node:fs';
+import type { SessionFolder } from '../core/session.js';
+import { readBytes } from '../store/files.js';
+import { quickHash } from '../store/paths.js';
+import type { Workspace } from '../store/workspace.js';
+import { journalAt, journalsOf } from './journal-files.js';
+import type { JournalRecord } from './journal-format.js';
+import { readRecords } from './journal-reader.js';
+import type { Damage, JournalFile } from './journal-types.js';
+import { openToRead } from './lines.js';
+import { loadNote, saveNote } from './notes.js';
+import { observe, type ReplyState } from './replies.js';
+
+interface LedgerNote extends ReplyState {
+  conversation: string;
+  /** How far each journal has been read, by its path. */
+  files: Record<string, { fileId: string; offset: number }>;
+  /** Whether every session has been searched for journals, and not only the active one. */
+  thorough: boolean;
+  indexBytes: number;
+}
+
+/** Up to this many ids, searching the index's bytes is quicker than building a set from it. */
+const FEW = 32;
+
+/**
+ * Which ids a conversation holds, so that an append need not read its journals: a note, and beside it an
+ * index of 8-byte hashes. It learns only by reading journals, so after a crash it can lag but never lie.
+ */
+export class Ledger {
+  readonly #workspace: Workspace;
+  readonly #base: string;
+  readonly #onDamage: (damage: Damage) => void;
+  #note: LedgerNote;
+  #index: Buffer;
+
+  constructor(workspace: Workspace, conversation: string, base: string, onDamage: (damage: Damage) => void) {
+    [this.#workspace, this.#base, this.#onDamage] = [workspace, base, onDamage];
+    const note = loadNote<LedgerNote>(base);
+    const index = readBytes(`${base}.ids`) ?? Buffer.alloc(0);
+    const usable = note?.conversation === conversation && note.files && note.indexBytes <= index.length;
+    this.#note = usable ? note : { conversation, files: {}, thorough: false, indexBytes: 0, awaited: [] };
+    this.#index = index.subarray(0, this.#note.indexBytes);
+  }
+
+  get replies(): ReplyState {
+    return this.#note;
+  }
+
+  /** Reads what is new in the known journals, and in those of `session`; if `thorough`, in any session. */
+  catchUp(session: SessionFolder | undefined, thorough: boolean): void {
+    const known = Object.entries(this.#note.files).map(([path, { fileId, offset }]) => {
+      const file = journalAt(path);
+      return file?.fileId === fileId && file.size >= offset ? file : undefined;
+    });
+    const intact = known.every((file) => file !== undefined);
+    const { conversation, promptedAfter } = this.#note;
+    if (!intact || (thorough && !this.#note.thorough)) {
+      this.#note = { conversation, promptedAfter, files: {}, thorough: true, indexBytes: 0, awaited: [] };
+      this.#index = Buffer.alloc(0);
+      for (const file of journalsOf(this.#workspace, conversation)) this.read(file);
+      return;
+    }
+    const nearby = known.length > 0 ? [] : journalsOf(this.#workspace, conversation, [session]);
+    for (const file of [...known, ...nearby]) this.read(file);
+  }
+
+  read(file: JournalFile): void {
+    const place = this.#note.files[file.path] ?? { fileId: file.fileId, offset: 0 };
+    this.#note.files[file.path] = place;
+    if (place.offset === file.size) return;
+    const hashes: string[] = [];
+    const descriptor = openToRead(file.path);
+    const onDamage = (damage: Omit<Damage, 'path'>): void => this.#onDamage({ path: file.path, ...damage });
+    function* records(): Generator<JournalRecord> {
+      for (const { record, end } of readRecords(descriptor, place.offset, onDamage)) {
+        const id =
+          'id' in record ? record.id : 'begin' in record ? record.begin : 'alias' in record && record.alias;
+        if (id) hashes.push(quickHash(id));
+        place.offset = end;
+        yield record;
+      }
+    }
+    try {
+      observe(this.#note, records());
+    } finally {
+      fs.closeSync(descriptor);
+    }
+    this.#index = Buffer.concat([this.#index, Buffer.from(hashes.join(''), 'hex')]);
+  }
+
+  /** Those of `messages` that the conversation lacks, each once. */
+  lacking<T extends { id: string }>(messages: T[]): T[] {
+    const asked = new Map<string, T>();
+    for (const message of messages) {
+      const hash = quickHash(message.id);
+      if (!asked.has(hash)) asked.set(hash, message);
+    }
+    const index = this.#index;
+    if (asked.size <= FEW) {
+      for (const hash of asked.keys()) if (index.includes(hash, 0, 'hex')) asked.delete(hash);
+    } else {
+      const leads = new Set([...asked.keys()].map((hash) => Number.parseInt(hash.slice(0, 8), 16) | 0));
+      for (let at = 0; at < index.length; at += 8) {
+        if (leads.has(index.readInt32BE(at))) asked.delete(index.toString('hex', at, at + 8));
+      }
+    }
+    return [...asked.values()];
+  }
+
+  save(): void {
+    const saved = this.#note.indexBytes;
+    // An index that is begun afresh must not be read under the note of the one before it.
+    if (saved === 0) fs.rmSync(`${this.#base}.json`, { force: true });
+    const descriptor = fs.openSync(`${this.#base}.ids`, 'a');
+    try {
+      if (fs.fstatSync(descriptor).size > saved) fs.truncateSync(`${this.#base}.ids`, saved);
+      fs.writeFileSync(descriptor, this.#index.subarray(saved));
+    } finally {
+      fs.closeSync(descriptor);
+    }
+    this.#note.indexBytes = this.#index.length;
+    saveNote(this.#base, this.#note);
+  }
+}
