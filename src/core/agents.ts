@@ -12,8 +12,10 @@ export interface AgentIdentity {
 }
 
 export interface AgentPresence extends AgentIdentity {
-  /** The session that it last joined and was briefed on; empty if none was active. */
+  /** The session that it last joined; empty if none was active. */
   session: string;
+  /** The session that it was last briefed on. */
+  briefedOn?: string;
   joinedAt: string;
   lastSeen: string;
   /** When it last ended. It stays set if the agent comes back, so that its old claims stay over. */

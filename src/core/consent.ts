@@ -4,8 +4,8 @@ import { ownerOf, runOf, type Session, wasClosedAsIdle } from './session.js';
 export type Actor =
   /** Shown to be a person: at a terminal, or typing a slash command in an attended client. */
   | { kind: 'person'; via: 'terminal' | 'slash-command' }
-  /** Neither a terminal nor an agent marker. */
-  | { kind: 'script' }
+  /** Neither a terminal nor an agent marker. `unattended` is a slash command that a model may have sent. */
+  | { kind: 'script'; unattended?: boolean }
   /** `approvedRun` is the run whose closeout a person approved in the host's dialog. */
   | { kind: 'agent'; agent: AgentIdentity; approvedRun?: string };
 
@@ -29,7 +29,8 @@ const refuse = (denial: Denial): Consent => ({ verdict: 'refuse', denial });
 export function decideConsent(actor: Actor, request: Request): Consent {
   if (actor.kind === 'person') return request.action === 'replace' ? { verdict: 'ask' } : ALLOW;
   if (actor.kind === 'script') {
-    if (request.action === 'replace') return refuse('no-person');
+    if (request.action === 'replace' || (actor.unattended && request.action !== 'open'))
+      return refuse('no-person');
     // A pipeline that merely joined a person's session must not end it under their agents.
     const blind = request.action === 'closeout' && !request.named && request.liveAgents > 0;
     return blind ? refuse('agents-live') : ALLOW;

@@ -16,6 +16,8 @@ export type EventType =
   | 'contested'
   /** Another session's files were brought into this one. */
   | 'folded'
+  /** Its status was changed by something other than the guard. */
+  | 'status-changed'
   | 'promoted'
   | 'claimed'
   | 'released'

@@ -40,6 +40,10 @@ export type HookEvent = {
   attended?: boolean;
   /** Where the host keeps this agent's conversation. */
   transcriptPath?: string;
+  /** The conversation itself, from a host that keeps it where a hook cannot read. */
+  transcript?: unknown;
+  /** The host drops text for the model before a tool runs, so it must be said afterwards. */
+  contextOnlyAfter?: boolean;
 } & (
   | /** Also sent on resume and after compaction. `envFile` is a script that the host runs before each command. */
   { kind: 'agent-start'; envFile?: string }

@@ -5,6 +5,8 @@ export const STATE_DIR = `${GUARD_DIR}/state`;
 export const SESSIONS_DIR = 'sessions';
 export const LOG_FOLDER = 'captains-log';
 export const ARCHIVE_FOLDER = '.archive';
+/** Conversations held while no session was active. */
+export const UNFILED_FOLDER = '.unfiled';
 export const BACKUPS_DIR = '.swarm/backups';
 
 /** Names inside a session's folder. */
@@ -42,4 +44,12 @@ export function firstFree(file: string, taken: (candidate: string) => boolean): 
   for (let attempt = 1; ; attempt++) {
     if (!taken(numbered(file, attempt))) return numbered(file, attempt);
   }
+}
+
+/** Where a file of another session goes in the active one. That session's own records are kept as notes. */
+export function foldedPath(sourceId: string, inner: string): string {
+  const records = [METADATA_FILE, SUMMARY_FILE, EVENTS_FILE, IGNORE_FILE, `${HISTORY_FOLDER}/${IGNORE_FILE}`];
+  if (!records.includes(inner)) return inner;
+  // Under its own name, a search for metadata would find a second session here.
+  return `${ARTIFACTS_FOLDER}/notes/from-${sourceId}/${inner === METADATA_FILE ? `${inner}.original` : inner}`;
 }

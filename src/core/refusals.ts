@@ -9,12 +9,13 @@ import { oneLine } from './text.js';
 const ASK_THE_PERSON =
   'Only a person can end or replace it, from their own terminal. Ask them if that is needed.';
 
-function workHere(session: Session): string {
+export function workHere(session: Session): string {
   return `Work in ${session.id}, and put artifacts under ${session.path}/${ARTIFACTS_FOLDER}/.`;
 }
 
 function options(actor: Actor, active: Session): string[] {
-  if (actor.kind === 'agent') return [workHere(active), ASK_THE_PERSON];
+  const mayBeModel = actor.kind === 'agent' || (actor.kind === 'script' && actor.unattended);
+  if (mayBeModel) return [workHere(active), ASK_THE_PERSON];
   const typed = actor.kind === 'person' && actor.via === 'slash-command';
   return [
     `Use the active session: its artifacts go under ${active.path}/${ARTIFACTS_FOLDER}/`,
@@ -48,7 +49,7 @@ export function notAllowedError(denial: Denial, doing: string, active: Session |
     ],
     agent: [`An agent may not ${doing}.`, ...stay, 'A person can, from their own terminal. Ask them.'],
     'not-owner': [`An agent may not ${doing}, which it did not start.`, ...stay, ASK_THE_PERSON],
-    'no-person': [`Only a person at a terminal may ${doing}.`],
+    'no-person': [`Only a person, at a terminal or in an interactive client, may ${doing}.`],
     'agents-live': [
       `Agents are still working in the session, so a script may not ${doing} without naming it.`,
       'Give the id if this script started the session: `ensure --json` reports `created`.',
@@ -96,4 +97,9 @@ export function consentVoidError(): GuardError {
   return new GuardError('consent-void', 'The active session changed in the meantime, so nothing was done.', {
     hints: ['See what is active now with: session-guard status'],
   });
+}
+
+/** An error as one piece of text, for a host that has no place for hints. */
+export function errorText({ message, hints }: GuardError): string {
+  return [`session-guard: ${message}`, ...hints.map((hint) => `- ${hint}`)].join('\n');
 }

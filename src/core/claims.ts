@@ -1,0 +1,68 @@
+import { type AgentPresence, isLive, shortName } from './agents.js';
+import { globsOverlap, matchesGlob } from './globs.js';
+import { oneLine } from './text.js';
+import { formatDuration } from './time.js';
+
+export interface Claim {
+  /** Relative to the workspace. */
+  glob: string;
+  /** An agent's id, or `person` or `script`. */
+  holder: string;
+  reason?: string;
+  session: string;
+  claimedAt: string;
+  expiresAt: string;
+}
+
+export interface LastWrite {
+  agent: string;
+  at: string;
+}
+
+export const DEFAULT_CLAIM_MS = 30 * 60_000;
+const CONTESTED_FOR_MS = 5 * 60_000;
+
+/** A claim ends with its time, its session or its holder. Nothing needs to clean up for that. */
+export function isInForce(
+  claim: Claim,
+  activeId: string | undefined,
+  holder: AgentPresence | undefined,
+  now: Date,
+): boolean {
+  const holderGone = holder?.endedAt !== undefined && holder.endedAt >= claim.claimedAt;
+  return claim.session === activeId && Date.parse(claim.expiresAt) > now.getTime() && !holderGone;
+}
+
+export function rivalClaim(claims: Claim[], holder: string, glob: string): Claim | undefined {
+  return claims.find((claim) => claim.holder !== holder && globsOverlap(glob, claim.glob));
+}
+
+/** The claim that stops `writer` from changing a path, or from removing a folder that holds claimed paths. */
+export function blockingClaim(
+  claims: Claim[],
+  writer: string,
+  relative: string,
+  removing: boolean,
+): Claim | undefined {
+  const covers = ({ glob }: Claim): boolean =>
+    matchesGlob(glob, relative) || (removing && glob.startsWith(`${relative}/`));
+  return claims.find((claim) => claim.holder !== writer && covers(claim));
+}
+
+export function describeClaim({ glob, holder, reason, expiresAt }: Claim, now: Date): string {
+  const why = reason ? `Reason: ${oneLine(reason, 200)}.` : 'No reason was given.';
+  const left = formatDuration(Date.parse(expiresAt) - now.getTime());
+  return `${oneLine(glob, 200)} is claimed by ${oneLine(holder)}. ${why} The claim expires at ${expiresAt} (in ${left}).`;
+}
+
+/** A word of caution when another live agent has only just written the same file. It never blocks. */
+export function contestWarning(
+  relative: string,
+  last: LastWrite,
+  other: AgentPresence | undefined,
+  now: Date,
+): string | undefined {
+  const age = now.getTime() - Date.parse(last.at);
+  if (!other || !isLive(other, now) || age > CONTESTED_FOR_MS) return undefined;
+  return `session-guard: another agent, ${shortName(other.id)}, wrote ${relative} ${formatDuration(age)} ago and is still working. Take care not to undo its change.`;
+}

@@ -1,0 +1,67 @@
+import picomatch from 'picomatch';
+
+const matchers = new Map<string, (relative: string) => boolean>();
+
+/** A glob also covers all that is under a folder it matches, so `src/auth` works like `src/auth/**`. */
+export function matchesGlob(glob: string, relative: string): boolean {
+  const pattern = glob.replace(/^\.?\//, '').replace(/\/+$/, '');
+  // Real paths hold glob characters too, as in `app/[id]/page.tsx`.
+  if (relative === pattern || relative.startsWith(`${pattern}/`)) return true;
+  if (pattern === '' || !isGlob(pattern)) return pattern === '';
+  if (!matchers.has(pattern))
+    matchers.set(pattern, picomatch([pattern, `${pattern}/**`], { dot: true, nonegate: true }));
+  return matchers.get(pattern)?.(relative) ?? false;
+}
+
+function isGlob(text: string): boolean {
+  return /[*?[{(]/.test(text);
+}
+
+/** Whether some path could match both. Where that is hard to tell, as with character classes, it says yes. */
+export function globsOverlap(first: string, second: string): boolean {
+  if (!isGlob(first) && matchesGlob(second, first)) return true;
+  const segments = (glob: string): string[] =>
+    (/[*?]/.test(glob.split('/').at(-1) ?? '') || /\.\w+$/.test(glob) ? glob : `${glob}/**`).split('/');
+  return expandBraces(first).some((a) =>
+    expandBraces(second).some((b) => canMeet(segments(a), segments(b), '**', namesOverlap)),
+  );
+}
+
+function namesOverlap(first: string, second: string): boolean {
+  if (first === second) return true;
+  const characters = (name: string): string[] => [
+    ...name.replace(/\[[^\]]+\]/g, '?').replace(/[?*+@!]\(.*\)/g, '*'),
+  ];
+  return canMeet(characters(first), characters(second), '*', (a, b) => a === b || a === '?' || b === '?');
+}
+
+/** Whether two patterns, in which `star` stands for any run of items, have a match in common. */
+function canMeet(
+  a: string[],
+  b: string[],
+  star: string,
+  itemsMeet: (x: string, y: string) => boolean,
+): boolean {
+  const failed = new Set<number>();
+  const from = (i: number, j: number): boolean => {
+    const [x, y] = [a[i], b[j]];
+    if (x === undefined && y === undefined) return true;
+    if (failed.has(i * (b.length + 1) + j)) return false;
+    failed.add(i * (b.length + 1) + j);
+    if (x === star || y === star)
+      return (x !== undefined && from(i + 1, j)) || (y !== undefined && from(i, j + 1));
+    return x !== undefined && y !== undefined && itemsMeet(x, y) && from(i + 1, j + 1);
+  };
+  return from(0, 0);
+}
+
+const MOST_ALTERNATIVES = 64;
+
+function expandBraces(glob: string): string[] {
+  const [, before, inside, after] = /^(.*)\{([^{}]*,[^{}]*)\}(.*)$/.exec(glob) ?? [];
+  if (inside === undefined) return [glob];
+  const count = [...glob.matchAll(/\{[^{}]*\}/g)].reduce((all, [group]) => all * group.split(',').length, 1);
+  if (count > MOST_ALTERNATIVES || glob.split('{').length > 8)
+    return [`${glob.slice(0, glob.indexOf('{'))}*/**`];
+  return inside.split(',').flatMap((choice) => expandBraces(`${before}${choice}${after}`));
+}

@@ -1,0 +1,75 @@
+// Files that an agent may change in part. Each check compares the text before and after the change.
+import type { FileChange } from '../hook-event.js';
+import { foldKey, isObject, type JsonObject, parseObject } from '../json.js';
+
+/** Every hook entry and installed file of ours holds this. */
+const MARK = 'session-guard';
+/** Settings that silence hooks without touching their entries. */
+const OFF_SWITCHES = ['disableAllHooks', 'hooksConfig'];
+/** The keys that say whether a session is active, and who may end it. */
+const STANDING_KEYS = new Set(
+  ['status', 'format', 'started_by_agent', 'end_reason', 'resumed_at'].map(foldKey),
+);
+
+/** What the file would hold, or undefined if that cannot be known beforehand. */
+export function textAfter(change: FileChange, before: string): string | undefined {
+  if (change.action === 'write') return change.content?.replace(/^\ufeff/, '');
+  if (change.action !== 'edit' || !change.replacements) return undefined;
+  let text = before.replaceAll('\r\n', '\n');
+  for (const { from, to, all } of change.replacements) {
+    // Some hosts match loosely, so a replacement that does not match exactly may still change something.
+    if (!text.includes(from)) return undefined;
+    text = all ? text.replaceAll(from, () => to) : text.replace(from, () => to);
+  }
+  return text;
+}
+
+export function keepsStanding(before: string, after: string | undefined): boolean {
+  const standing = (metadata: JsonObject): string =>
+    JSON.stringify(
+      Object.entries(metadata)
+        .filter(([key]) => STANDING_KEYS.has(foldKey(key)))
+        .sort(),
+    );
+  const [old, changed] = [parseObject(before), parseObject(after ?? '')];
+  return old !== undefined && changed !== undefined && standing(old) === standing(changed);
+}
+
+/** Text may be added anywhere, as long as every line is still there and in order. */
+export function keepsEveryLine(before: string, after: string | undefined): boolean {
+  let position = 0;
+  for (const line of before.split('\n').map((text) => text.trim())) {
+    const found = line === '' ? position : (after?.indexOf(line, position) ?? -1);
+    if (found < 0) return false;
+    position = found + line.length;
+  }
+  return true;
+}
+
+export function holdsOurMark(text: string): boolean {
+  return text.includes(MARK);
+}
+
+/** A host's settings may change freely, as long as our hook entries stay in force. */
+export function keepsHookEntries(before: string, after: string | undefined): boolean {
+  if (after === undefined) return !holdsOurMark(before);
+  const [old, changed] = [parseObject(before), parseObject(after)];
+  const switched = (key: string): boolean =>
+    Boolean(changed?.[key]) && JSON.stringify(changed?.[key]) !== JSON.stringify(old?.[key]);
+  if (OFF_SWITCHES.some(switched)) return false;
+  // Settings with comments do not parse here, so they are compared by line.
+  if (!old) return keepsEveryLine(before.split('\n').filter(holdsOurMark).join('\n'), after);
+  const remaining = new Set(hookEntries(changed));
+  return hookEntries(old).every((entry) => remaining.has(entry));
+}
+
+function hookEntries(settings: JsonObject | undefined): string[] {
+  const listed = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : []);
+  return Object.entries(isObject(settings?.hooks) ? settings.hooks : {}).flatMap(([event, groups]) =>
+    listed(groups).flatMap(({ matcher, hooks }) =>
+      listed(hooks)
+        .filter(({ command }) => holdsOurMark(String(command)))
+        .map((hook) => JSON.stringify([event, matcher, Object.entries(hook).sort()])),
+    ),
+  );
+}

@@ -1,0 +1,45 @@
+import {
+  ARCHIVE_FOLDER,
+  BACKUPS_DIR,
+  GUARD_DIR,
+  LOG_FOLDER,
+  SESSIONS_DIR,
+  UNFILED_FOLDER,
+} from '../layout.js';
+import { isReservedName } from '../session-id.js';
+
+/** What a path is to the guard. `inner` is the rest of it inside a session's folder, empty for the folder. */
+export type Place =
+  | { zone: 'outside' | 'project' | 'guard' | 'log' }
+  /** The workspace itself, `sessions/` or the archive: harmless to write in, fatal to remove. */
+  | { zone: 'holder' }
+  | { zone: 'session'; id: string; inner: string; archived: boolean };
+
+export interface Naming {
+  /** Lower-cases a name if the file system ignores case. */
+  fold(name: string): string;
+  /** Whether `sessions/<name>` is there and is something else than a session, like `findings/`. */
+  isBystander(name: string, archived: boolean): boolean;
+}
+
+export function isUnder(relative: string, folder: string): boolean {
+  return folder === '' || relative === folder || relative.startsWith(`${folder}/`);
+}
+
+/** `relative` is relative to the workspace, or undefined outside it. */
+export function placeOf(relative: string | undefined, { fold, isBystander }: Naming): Place {
+  if (relative === undefined) return { zone: 'outside' };
+  const name = fold(relative);
+  if ([GUARD_DIR, BACKUPS_DIR, `${SESSIONS_DIR}/${UNFILED_FOLDER}`].some((folder) => isUnder(name, folder))) {
+    return { zone: 'guard' };
+  }
+  const archive = `${SESSIONS_DIR}/${ARCHIVE_FOLDER}`;
+  if (isUnder(archive, name) || isUnder(BACKUPS_DIR, name)) return { zone: 'holder' };
+  if (isUnder(name, `${SESSIONS_DIR}/${LOG_FOLDER}`)) return { zone: 'log' };
+  if (!isUnder(name, SESSIONS_DIR)) return { zone: 'project' };
+
+  const archived = isUnder(name, archive);
+  const [id = '', ...rest] = relative.split('/').slice(archived ? 2 : 1);
+  if (isReservedName(id) || isBystander(id, archived)) return { zone: 'project' };
+  return { zone: 'session', id, inner: rest.join('/'), archived };
+}

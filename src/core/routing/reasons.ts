@@ -1,0 +1,31 @@
+import type { WriteDecision } from './table.js';
+
+/** Each rule in words, for `explain` and for agents. None names a command with which an agent could override. */
+export const RULE_REASONS: Record<WriteDecision['rule'], string> = {
+  'guard-files': "It is one of session-guard's own files, which only a person may change.",
+  'hook-entries':
+    "It would remove or disable session-guard's hooks, which only a person may do. Other settings can be changed with an edit tool.",
+  record: "It is part of a session's record, which only session-guard writes.",
+  status:
+    "It could change a session's status or owner. Other keys of the metadata can be changed with an edit tool.",
+  'new-session': 'It would create another session.',
+  'remove-session': 'It would remove or move sessions, or their records.',
+  log: "It could drop text from the Captain's Log. Appending is fine.",
+  'finished-session': 'It belongs to a session that is not the active one. A person can resume that session.',
+  'no-active-session': 'It is in a session folder, and no session is active. Ask the person to start one.',
+  damaged:
+    "A session's metadata cannot be read, so writes under sessions/ must wait until a person has repaired it.",
+
+  'other-session': 'It is a new path in a session folder other than the active one.',
+  'nested-session': 'It would nest a sessions/ folder inside another folder.',
+  route: 'Such files are kept with the session, not in the project.',
+  strict: 'This workspace keeps every new file with the session.',
+
+  'active-session': 'It is inside the active session.',
+  existing: 'It is an existing part of the project.',
+  outside: 'It is outside the workspace.',
+  'dot-file': 'It is a dot-file, or in a dot-folder.',
+  keep: 'It matches a "keep" glob.',
+  'no-session': 'It would be kept with the session, but none is active.',
+  project: 'It is ordinary project work.',
+};
