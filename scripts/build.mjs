@@ -20,6 +20,7 @@ const bundle = {
 };
 
 await build({ ...bundle, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.cjs', external: ['execa'] });
+await build({ ...bundle, entryPoints: ['src/cli/hook-main.ts'], outfile: 'dist/hook.cjs' });
 
 const { outputFiles } = await build({
   ...bundle,

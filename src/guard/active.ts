@@ -13,7 +13,8 @@ import type { Guard } from './guard.js';
 /** Who is in charge. When the pointer answers, nothing else has been looked at and `damaged` is empty. */
 export type Charge = Pick<Roster, 'active' | 'damaged'>;
 
-function byPointer({ workspace }: Store): Charge | undefined {
+/** Undefined if the pointer cannot be trusted. */
+export function byPointer({ workspace }: Store): Charge | undefined {
   const id = readPointer(workspace);
   if (id === undefined || hasPendingIntent(workspace)) return undefined;
   if (id === '') return isPointerFresh(workspace) ? { damaged: [] } : undefined;

@@ -1,19 +1,27 @@
 import type { AgentIdentity } from '../core/agents.js';
 import type { Session } from '../core/session.js';
 import { recordEvents } from '../store/events.js';
-import { mark, readAgent, writeAgent } from '../store/presence.js';
+import { mark, readAgent, vouchFor, writeAgent } from '../store/presence.js';
 import type { Store } from '../store/transaction.js';
 
-/** Notes a sign of life. Returns true if the agent is new to this session, and so has not been briefed on it. */
-export function attend(store: Store, agent: AgentIdentity, active: Session | undefined): boolean {
+/** Notes a sign of life, and records the agent's joining if it is new to the session. */
+export function attend(
+  store: Store,
+  agent: AgentIdentity,
+  active: Session | undefined,
+  { briefed = false } = {},
+): void {
   const { workspace } = store;
   mark(workspace, 'seen', agent.id);
   const known = readAgent(workspace, agent.id);
   const session = active?.id ?? '';
-  if (known?.session === session && !known.ended) return false;
+  const present = known?.session === session && !known.ended;
+  const briefedOn = briefed ? session : known?.briefedOn;
+  if (present && known.briefedOn === briefedOn && known.host === agent.host) return;
 
   const { id, host, parent = known?.parent, label = known?.label, subagent } = agent;
-  const joinedAt = store.now().toISOString();
+  const joinedAt = present ? known.joinedAt : store.now().toISOString();
+  const endedAt = known?.endedAt;
   writeAgent(workspace, {
     id,
     host,
@@ -21,12 +29,12 @@ export function attend(store: Store, agent: AgentIdentity, active: Session | und
     label,
     subagent,
     session,
+    briefedOn,
     joinedAt,
-    endedAt: known?.endedAt,
+    endedAt,
     ended: false,
   });
-  if (active) recordEvents(store, active, { type: 'joined', agent: id, host, parent, label });
-  return known?.session !== session;
+  if (active && !present) recordEvents(store, active, { type: 'joined', agent: id, host, parent, label });
 }
 
 /** The agent has gone, and its claims with it. The session stays active. */
@@ -35,5 +43,7 @@ export function leave(store: Store, id: string, active: Session | undefined): vo
   if (!known || known.ended) return;
   const { lastSeen: _, ...record } = known;
   writeAgent(store.workspace, { ...record, ended: true, endedAt: store.now().toISOString() });
+  // Should it come back, the shim must not skip the call that rejoins it.
+  vouchFor(store.workspace, id, new Date(0));
   if (active?.id === known.session) recordEvents(store, active, { type: 'left', agent: id });
 }

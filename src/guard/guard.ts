@@ -4,7 +4,7 @@ import type { Actor } from '../core/consent.js';
 import { asGuardError } from '../core/errors.js';
 import type { Notice, Store } from '../store/transaction.js';
 import { findWorkspace, readConfig, type Workspace } from '../store/workspace.js';
-import { detectActor } from './actor.js';
+import { detectActor, withHookKnowledge } from './actor.js';
 
 /** A workspace and who is acting in it. Every operation takes one. */
 export interface Guard extends Store {
@@ -29,7 +29,9 @@ export interface GuardOptions {
 export function openGuard(options: GuardOptions = {}): Guard {
   const { cwd = process.cwd(), env = process.env } = options;
   try {
-    return guardFor(findWorkspace(cwd, env, options.directory), { ...options, cwd, env });
+    const workspace = findWorkspace(cwd, env, options.directory);
+    const actor = withHookKnowledge(options.actor ?? detectActor(env), workspace, env);
+    return guardFor(workspace, { ...options, cwd, env, actor });
   } catch (error) {
     throw asGuardError(error);
   }

@@ -122,7 +122,40 @@ export function writeNote(file: string, value: unknown): void {
   });
 }
 
-function viaTemporary(file: string, use: (temporary: string) => void): void {
+/** Like `writeNote`, but only if the name is free. Of racing callers, exactly one gets true. */
+export function createNote(file: string, value: unknown): boolean {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  try {
+    viaTemporary(file, (temporary) => {
+      fs.writeFileSync(temporary, JSON.stringify(value));
+      publishNew(temporary, file);
+    });
+    return true;
+  } catch (error) {
+    if (errnoOf(error) === 'EEXIST') return false;
+    throw error;
+  }
+}
+
+/** A rename that throws EEXIST rather than replace anything. */
+export function publishNew(from: string, to: string): void {
+  try {
+    fs.linkSync(from, to);
+  } catch (error) {
+    if (errnoOf(error) === 'EEXIST' || isMissing(error)) throw error;
+    // No hard links here, or not between these two places.
+    fs.copyFileSync(from, to, fs.constants.COPYFILE_EXCL);
+  }
+  fs.unlinkSync(from);
+}
+
+/** Of racing callers, exactly one gets true. */
+export function removeFile(file: string): boolean {
+  return exists(file) && ifPresent(() => [fs.unlinkSync(file)]) !== undefined;
+}
+
+/** Lends `use` a name beside `file`, and cleans up if it throws. */
+export function viaTemporary(file: string, use: (temporary: string) => void): void {
   const temporary = path.join(path.dirname(file), `.tmp-${uniqueToken()}`);
   try {
     use(temporary);

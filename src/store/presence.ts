@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { AgentPresence } from '../core/agents.js';
-import { exists, listFolder, readNote, statOf, writeNote } from './files.js';
+import { exists, ifPresent, listFolder, readNote, statOf, writeNote } from './files.js';
 import { fileKey } from './paths.js';
 import { stateFile, type Workspace } from './workspace.js';
 
@@ -13,7 +13,6 @@ import { stateFile, type Workspace } from './workspace.js';
  *   calls/<key>   the start of its latest shell call
  */
 type Mark = 'seen' | 'calls';
-const FORGET_AFTER_MS = 30 * 86_400_000;
 
 export type AgentRecord = Omit<AgentPresence, 'lastSeen'>;
 
@@ -36,6 +35,14 @@ export function writeAgent(workspace: Workspace, record: AgentRecord): void {
   writeNote(stateFile(workspace, 'agents', fileKey(record.id)), record);
 }
 
+/**
+ * The time of an agent's record tells the shim that the guard last looked at this agent then, and found all
+ * in order. The shim skips a call only if nothing that matters has changed since.
+ */
+export function vouchFor({ state }: Workspace, id: string, since: Date): void {
+  ifPresent(() => fs.utimesSync(path.join(state, 'agents', fileKey(id)), since, since));
+}
+
 export function mark(workspace: Workspace, kind: Mark, id: string): void {
   const file = path.join(workspace.state, kind, fileKey(id));
   if (!exists(path.dirname(file))) fs.mkdirSync(stateFile(workspace, kind), { recursive: true });
@@ -52,14 +59,6 @@ export function lastSignOfLife(workspace: Workspace): number {
     (key) => statOf(path.join(workspace.state, 'seen', key))?.mtimeMs,
   );
   return times.reduce<number>((latest, time) => Math.max(latest, time ?? 0), 0);
-}
-
-export function forgetOldAgents(workspace: Workspace, now: Date): void {
-  for (const key of keysIn(workspace, 'seen')) {
-    const files = ['agents', 'calls', 'seen'].map((folder) => path.join(workspace.state, folder, key));
-    const seen = statOf(files[2] as string)?.mtimeMs ?? 0;
-    if (now.getTime() - seen > FORGET_AFTER_MS) for (const file of files) fs.rmSync(file, { force: true });
-  }
 }
 
 function keysIn({ state }: Workspace, folder: string): string[] {

@@ -39,3 +39,8 @@ function mainCheckoutOf(top: string): string | undefined {
 export function isSubagentWorktree(top: string): boolean {
   return /[\\/]\.claude[\\/]worktrees[\\/]agent-[^\\/]+$/.test(top);
 }
+
+/** Claude Code keeps an agent's file tools inside a worktree that it made. */
+export function isClientWorktree(checkout: string): boolean {
+  return /[\\/]\.claude[\\/]worktrees[\\/]/.test(checkout);
+}

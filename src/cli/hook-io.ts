@@ -1,0 +1,56 @@
+import fs from 'node:fs';
+import { errnoOf, messageOf } from '../core/errors.js';
+import { LIMITS, tooLargeError } from '../core/limits.js';
+import { runHook } from '../guard/hook/run.js';
+
+const FIRST_BUFFER_BYTES = 64 * 1024;
+
+/** Serves one hook call on the standard streams. Whatever happens, the exit code stays 0 and the tool runs. */
+export async function serveHook(host: string): Promise<void> {
+  try {
+    const payload = readPayload();
+    const probing = process.env.SESSION_GUARD_PROBE;
+    write(probing ? JSON.stringify({ sessionGuardProbe: host }) : await runHook(host, payload, process.env));
+  } catch (error) {
+    write(JSON.stringify({ systemMessage: `session-guard did not check this call: ${messageOf(error)}` }));
+  }
+}
+
+// Descriptors, not `process.stdin` and `process.stdout`: setting those streams up costs more than a decision.
+
+function readPayload(): string {
+  let buffer = Buffer.allocUnsafe(FIRST_BUFFER_BYTES);
+  for (let length = 0; length <= LIMITS.payloadBytes; ) {
+    if (length === buffer.length) buffer = grown(buffer);
+    const count = patiently(() => fs.readSync(0, buffer, length, buffer.length - length, null));
+    if (count === 0) return buffer.toString('utf8', 0, length);
+    length += count;
+  }
+  throw tooLargeError('The payload', LIMITS.payloadBytes);
+}
+
+/** Straight to the limit: pages that are never touched cost nothing, and copying would. */
+function grown(buffer: Buffer): Buffer<ArrayBuffer> {
+  const larger = Buffer.allocUnsafe(LIMITS.payloadBytes + 1);
+  buffer.copy(larger);
+  return larger;
+}
+
+function write(text: string): void {
+  const bytes = Buffer.from(text);
+  for (let done = 0; done < bytes.length; ) done += patiently(() => fs.writeSync(1, bytes, done));
+}
+
+/** A host may hand over a non-blocking pipe, or close its end early. */
+function patiently(transfer: () => number): number {
+  for (;;) {
+    try {
+      return transfer();
+    } catch (error) {
+      if (errnoOf(error) === 'EPIPE') return Infinity;
+      if (errnoOf(error) === 'EOF') return 0;
+      if (errnoOf(error) !== 'EAGAIN') throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    }
+  }
+}

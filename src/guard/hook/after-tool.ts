@@ -1,0 +1,107 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { NewEvent } from '../../core/events.js';
+import type { FileChange, HookEvent, Verdict } from '../../core/hook-event.js';
+import { noteWrite } from '../../store/claims.js';
+import { recordEvents } from '../../store/events.js';
+import { exists, lstatOf, makeFolder } from '../../store/files.js';
+import { markTime } from '../../store/presence.js';
+import { ownRedirect, redirectTo, reserveRedirect, settleRedirect } from '../../store/redirects.js';
+import { pruneEmptyFolders } from '../../store/sessions.js';
+import { dropTickets } from '../../store/tickets.js';
+import { effectsOf } from '../judge-shell.js';
+import type { Scene } from '../scene.js';
+import { locate, type Target } from '../write-facts.js';
+import { warnOfContests } from './contests.js';
+import { deliverFile } from './delivery.js';
+import { sweep } from './sweep.js';
+import { combine } from './verdicts.js';
+
+/** A copy of a large tree is recorded in part: the record is for reading, and the hook must stay quick. */
+const MOST_RECORDED = 200;
+
+/** The record comes from here, not from the decision before the call, because hosts do drop rewrites. */
+export async function afterTool(
+  scene: Scene,
+  event: Extract<HookEvent, { kind: 'after-tool' }>,
+): Promise<Verdict> {
+  const { call, cwd } = event;
+  if (call.kind === 'files') return event.failed ? {} : recordChanges(scene, call.changes, event);
+  if (call.kind !== 'shell') return {};
+
+  const { workspace } = scene.guard;
+  const effects = await effectsOf(scene, call.command, cwd);
+  if (effects.invocations.length > 0) dropTickets(workspace, scene.agent.id);
+  const began = markTime(workspace, 'calls', scene.agent.id);
+  if (began === undefined) return {};
+  // The line says what the command might do. The disk says which of that it did.
+  const happened = effects.changes.filter(({ action, path: file }) => {
+    const changed = lstatOf(file)?.ctimeMs;
+    return action === 'remove' ? changed === undefined && !event.failed : (changed ?? 0) >= began;
+  });
+  const recorded = recordChanges(scene, happened, event);
+  return combine(
+    recorded,
+    await sweep(scene, { began, command: call.command, byGit: effects.gitBringsFiles }),
+  );
+}
+
+function recordChanges(scene: Scene, changes: FileChange[], event: HookEvent): Verdict {
+  const { guard, agent, active } = scene;
+  if (!active) return {};
+  const events: NewEvent[] = [];
+  const told: Verdict[] = [];
+  const seen = new Set<string>();
+  for (const { action, path: given } of changes.slice(0, MOST_RECORDED)) {
+    const target = locate(guard.workspace, given, event.cwd, action === 'remove');
+    if (!target.relative || action === 'mkdir' || seen.has(target.file)) continue;
+    seen.add(target.file);
+    if (event.contextOnlyAfter) told.push(warnOfContests(scene, [target]));
+    if (action === 'remove') events.push({ type: 'removed', agent: agent.id, path: target.relative });
+    else told.push(recordWrite(scene, target, events, Boolean(event.contextOnlyAfter)));
+  }
+  recordEvents(guard, active, ...events);
+  return combine(...told);
+}
+
+function recordWrite(scene: Scene, written: Target, events: NewEvent[], repeatRedirect: boolean): Verdict {
+  const { guard, agent } = scene;
+  const { workspace } = guard;
+  const rescued = rescueDropped(scene, written.file);
+  const file = rescued ?? written.file;
+  const held = redirectTo(workspace, file);
+  const redirect = held?.agent === agent.id ? held : undefined;
+  if (redirect) settleRedirect(workspace, redirect);
+  noteWrite(workspace, file, { agent: agent.id, at: guard.now().toISOString() });
+
+  const landed = deliverFile(scene, file) ?? file;
+  const relativeOf = (absolute: string): string | undefined =>
+    absolute === written.file ? written.relative : locate(workspace, absolute, workspace.root).relative;
+  const from = redirect?.pending ? relativeOf(redirect.from) : undefined;
+  if (from && redirect?.rule !== 'worktree') {
+    events.push({
+      type: 'redirected',
+      agent: agent.id,
+      from,
+      path: relativeOf(landed),
+      reason: redirect?.rule,
+    });
+  }
+  events.push({ type: 'wrote', agent: agent.id, path: relativeOf(landed) });
+  if (!from || !(rescued || repeatRedirect)) return {};
+  return {
+    context: `session-guard: what you wrote to ${from} is now at ${file}, in the active session. Use that path from now on.`,
+  };
+}
+
+/** If the host ignored the rewrite and wrote the original path, moves the file to where it should have gone. */
+function rescueDropped({ guard: { workspace }, agent }: Scene, file: string): string | undefined {
+  const dropped = ownRedirect(workspace, agent.id, file);
+  if (!dropped?.pending || !exists(file)) return undefined;
+  const { to } = reserveRedirect(workspace, dropped);
+  makeFolder(path.dirname(to));
+  // Whatever is there is this agent's own earlier version, or the name would not have been given.
+  fs.renameSync(file, to);
+  pruneEmptyFolders(path.dirname(file), workspace.checkout);
+  return to;
+}

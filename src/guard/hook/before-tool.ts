@@ -1,0 +1,131 @@
+import path from 'node:path';
+import { describeEnding } from '../../core/consent-question.js';
+import type { FileChange, HookEvent, Verdict } from '../../core/hook-event.js';
+import { errorText } from '../../core/refusals.js';
+import { runOf } from '../../core/session.js';
+import { APPROVAL_VARIABLE, offerApproval } from '../../store/approvals.js';
+import { recordEvents } from '../../store/events.js';
+import { exists } from '../../store/files.js';
+import { within } from '../../store/paths.js';
+import { followRedirect, forgetRedirect, reserveRedirect } from '../../store/redirects.js';
+import { issueExclusiveTicket, issueTicket } from '../../store/tickets.js';
+import { isClientWorktree } from '../../store/worktree.js';
+import { liveAgents } from '../active.js';
+import { judgeInvocations } from '../judge-invocations.js';
+import { effectsOf, judgeShellChanges } from '../judge-shell.js';
+import { type Judgement, judgeWrite } from '../judge-write.js';
+import type { Scene } from '../scene.js';
+import { locate } from '../write-facts.js';
+import { warnOfContests } from './contests.js';
+import { briefingFor } from './conversation.js';
+import { combine } from './verdicts.js';
+
+export async function beforeTool(
+  scene: Scene,
+  event: Extract<HookEvent, { kind: 'before-tool' }>,
+): Promise<Verdict> {
+  const { call, cwd } = event;
+  switch (call.kind) {
+    case 'files':
+      return beforeFiles(scene, call.changes, event);
+    case 'read':
+      return beforeRead(scene, call.path, cwd);
+    case 'shell':
+      return beforeShell(scene, call.command, event);
+    case 'spawn':
+      return scene.active ? { context: briefingFor(scene) } : {};
+  }
+}
+
+function refusal({ guard, active, agent }: Scene, rule: string, message: string, file?: string): Verdict {
+  if (active) recordEvents(guard, active, { type: 'refused', agent: agent.id, path: file, reason: rule });
+  return { refuse: message };
+}
+
+/** One refused change stops the whole call, since a host cannot run half of one. */
+function firstRefusal(scene: Scene, judgements: Judgement[]): Verdict | undefined {
+  const judged = judgements.find((judgement) => judgement.refusal);
+  return (
+    judged &&
+    refusal(scene, judged.rule, `session-guard ${judged.refusal?.message}`, judged.relative ?? judged.file)
+  );
+}
+
+function beforeFiles(scene: Scene, changes: FileChange[], event: HookEvent): Verdict {
+  const { workspace } = scene.guard;
+  const judgements = changes.map((change) => confine(scene, judgeWrite(scene, change, event.cwd)));
+  const refused = firstRefusal(scene, judgements);
+  if (refused) return refused;
+
+  const paths = new Map<string, string>();
+  const told: Verdict[] = [];
+  for (const { change, file, relative, rule, reason, wanted, forwarded } of judgements) {
+    const content = change.action === 'write' ? change.content : undefined;
+    const request =
+      wanted === undefined ? undefined : { agent: scene.agent.id, from: file, to: wanted, rule };
+    const to = request ? reserveRedirect(workspace, request, content).to : forwarded;
+    if (to === undefined) forgetRedirect(workspace, scene.agent.id, file);
+    else {
+      paths.set(change.path, to);
+      told.push({
+        context: `session-guard: ${relative} is redirected to ${to}. ${reason} Use that path from now on.`,
+      });
+    }
+  }
+  const inPlace = judgements.filter(({ change }) => !paths.has(change.path));
+  const contests = event.contextOnlyAfter ? undefined : warnOfContests(scene, inPlace);
+  return combine(paths.size > 0 ? { paths } : {}, ...told, contests);
+}
+
+/** A client that made this worktree refuses a file tool's write to the session itself, so it goes to the desk. */
+function confine({ guard, active, desk }: Scene, judged: Judgement): Judgement {
+  const inner = active && within(active.path, judged.file);
+  const creating =
+    judged.change.action === 'write' && judged.rule === 'active-session' && !exists(judged.file);
+  if (!inner || !desk || !creating || desk === active.path || !isClientWorktree(guard.workspace.checkout))
+    return judged;
+  return {
+    ...judged,
+    rule: 'worktree',
+    reason: 'It reaches the session from there.',
+    wanted: path.join(desk, inner),
+  };
+}
+
+function beforeRead({ guard, agent, active, desk }: Scene, given: string, cwd: string): Verdict {
+  const { file } = locate(guard.workspace, given, cwd);
+  if (exists(file)) return {};
+  const onDesk = desk && within(desk, file);
+  const inSession = active && onDesk ? [path.join(active.path, onDesk)].find(exists) : undefined;
+  const to = followRedirect(guard.workspace, agent.id, file) ?? inSession;
+  if (to === undefined) return {};
+  return {
+    paths: new Map([[given, to]]),
+    context: `session-guard: that file is at ${to}. Use that path to edit it.`,
+  };
+}
+
+async function beforeShell(scene: Scene, command: string, event: HookEvent): Promise<Verdict> {
+  const { guard, agent } = scene;
+  const effects = await effectsOf(scene, command, event.cwd);
+  const own = judgeInvocations(scene, effects.invocations, Boolean(event.attended));
+  if (own.refusal) return refusal(scene, own.refusal.rule, errorText(own.refusal.error));
+  const judgements = judgeShellChanges(scene, effects, event.cwd);
+  const refused = firstRefusal(scene, judgements);
+  if (refused) return refused;
+
+  for (const { verb, operands } of own.commands) {
+    const ticket = { agent, verb, operands, at: Date.now() };
+    const rival = verb === 'claim' ? issueExclusiveTicket(guard.workspace, ticket) : undefined;
+    if (rival)
+      return refusal(scene, 'claimed', `session-guard: ${rival.id} is claiming the same paths right now.`);
+    if (verb !== 'claim') issueTicket(guard.workspace, ticket);
+  }
+  const contests = event.contextOnlyAfter ? undefined : warnOfContests(scene, judgements);
+  if (!own.approvable) return contests ?? {};
+
+  const facts = describeEnding(own.approvable, liveAgents(guard, own.approvable), guard.now());
+  const secret = offerApproval(guard.workspace, runOf(own.approvable));
+  const reason = `session-guard: the agent asks to close out a session that it did not start.\n${facts}`;
+  return { ask: { reason, command: `export ${APPROVAL_VARIABLE}=${secret}; ${command}` } };
+}

@@ -1,0 +1,43 @@
+import { asGuardError } from '../../core/errors.js';
+import type { Verdict } from '../../core/hook-event.js';
+import { problemsOf } from '../../core/roster.js';
+import { recordEvents } from '../../store/events.js';
+import { readPointer } from '../../store/pointer.js';
+import { readRoster } from '../../store/sessions.js';
+import { transact } from '../../store/transaction.js';
+import { byPointer } from '../active.js';
+import type { Guard } from '../guard.js';
+import { type Scene, sceneOf } from '../scene.js';
+
+/** Who is in charge, for a hook: it never throws, and it reports a status that was flipped behind its back. */
+export async function settleScene(guard: Guard): Promise<{ scene: Scene; verdict: Verdict }> {
+  try {
+    const quick = byPointer(guard);
+    if (quick) return { scene: sceneOf(guard, quick), verdict: {} };
+    // Under the lock, since only there does a pointer that disagrees with the disk prove anything.
+    const { roster, flip } = await transact(guard, 'scan', (scan) => {
+      const roster = scan();
+      const flip = problemsOf(roster, readPointer(guard.workspace)).find(
+        ({ code }) => code === 'status-changed',
+      );
+      return { result: { roster, flip } };
+    });
+    const flipped = roster.sessions.find(({ id }) => id === flip?.sessions[0]);
+    if (!flip || !flipped) return { scene: sceneOf(guard, roster), verdict: {} };
+    recordEvents(guard, flipped, { type: 'status-changed', session: flipped.id, reason: flipped.status });
+    const context = `session-guard: ${flip.message}`;
+    const notice = `${context} To carry on with it: session-guard resume ${flipped.id}`;
+    return { scene: sceneOf(guard, roster), verdict: { context, notice } };
+  } catch (error) {
+    guard.notify({ kind: 'warning', message: asGuardError(error).message });
+    return { scene: sceneWithoutState(guard), verdict: {} };
+  }
+}
+
+function sceneWithoutState(guard: Guard): Scene {
+  try {
+    return sceneOf(guard, readRoster(guard.workspace));
+  } catch {
+    return { ...sceneOf(guard, { damaged: [] }), damaged: true };
+  }
+}

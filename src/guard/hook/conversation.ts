@@ -1,0 +1,44 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { briefing, NO_SESSION_BRIEFING } from '../../core/briefing.js';
+import type { Verdict } from '../../core/hook-event.js';
+import { ARTIFACTS_FOLDER } from '../../core/layout.js';
+import { problemsOf } from '../../core/roster.js';
+import { shellQuote } from '../../core/text.js';
+import { readText } from '../../store/files.js';
+import { pointerFile } from '../../store/pointer.js';
+import { readRoster } from '../../store/sessions.js';
+import { isWatchlistFresh, writeWatchlist } from '../../store/watchlist.js';
+import type { Workspace } from '../../store/workspace.js';
+import type { Scene } from '../scene.js';
+
+export function briefingFor({ active, desk = '' }: Scene): string {
+  return active ? briefing(active, path.join(desk, ARTIFACTS_FOLDER)) : NO_SESSION_BRIEFING;
+}
+
+/**
+ * The host caches this text and runs it before every command. Reading the pointer then, instead of naming
+ * a session now, keeps the variables right when the session starts or changes in mid-conversation.
+ */
+export function installEnvironment(workspace: Workspace, envFile: string): void {
+  const script = `
+export SESSION_GUARD_ROOT=${shellQuote(workspace.root)}
+if { IFS= read -r ACTIVE_SESSION_ID < ${shellQuote(pointerFile(workspace))}; } 2>/dev/null && [ -n "$ACTIVE_SESSION_ID" ]; then
+  export ACTIVE_SESSION_ID SESSION_ARTIFACTS_DIR=${shellQuote(workspace.sessions)}"/$ACTIVE_SESSION_ID/${ARTIFACTS_FOLDER}"
+else
+  unset ACTIVE_SESSION_ID SESSION_ARTIFACTS_DIR
+fi
+`;
+  if (readText(envFile)?.includes(script)) return;
+  fs.mkdirSync(path.dirname(envFile), { recursive: true });
+  fs.appendFileSync(envFile, script);
+}
+
+/** Looks at every session, but only if folders have come or gone since the last look. */
+export function surveySessions(workspace: Workspace): Verdict {
+  if (isWatchlistFresh(workspace)) return {};
+  const roster = readRoster(workspace);
+  writeWatchlist(workspace, roster.sessions);
+  const [problem] = problemsOf(roster, undefined);
+  return problem ? { notice: `session-guard: ${problem.message} See: session-guard doctor` } : {};
+}

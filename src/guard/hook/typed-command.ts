@@ -1,0 +1,67 @@
+import type { Actor } from '../../core/consent.js';
+import { describeEnding } from '../../core/consent-question.js';
+import { asGuardError, GuardError } from '../../core/errors.js';
+import type { HookEvent, Verdict } from '../../core/hook-event.js';
+import { errorText } from '../../core/refusals.js';
+import { oneLine } from '../../core/text.js';
+import { parseCloseout, parseForced } from '../../core/typed-arguments.js';
+import { findSession } from '../../store/sessions.js';
+import type { Approver } from '../activation.js';
+import { closeout } from '../closeout.js';
+import type { Guard } from '../guard.js';
+import { resume } from '../resume.js';
+import { start } from '../start.js';
+
+type Typed = Extract<HookEvent, { kind: 'typed-command' }>;
+
+/** Runs a slash command. Its words arrive as JSON and never pass through a shell. */
+export async function runTypedCommand(guard: Guard, event: Typed): Promise<Verdict> {
+  try {
+    const done = `session-guard: ${await run({ ...guard, actor: typist(event) }, event)}`;
+    return { notice: done, context: done };
+  } catch (error) {
+    return { refuse: errorText(asGuardError(error)) };
+  }
+}
+
+/** A model can launch a headless client and send it a slash command, so only an attended one is a person. */
+function typist({ agent, attended }: Typed): Actor {
+  if (agent.subagent) return { kind: 'agent', agent };
+  return attended ? { kind: 'person', via: 'slash-command' } : { kind: 'script', unattended: true };
+}
+
+async function run(guard: Guard, event: Typed): Promise<string> {
+  if (event.name === 'session-closeout') {
+    const { session, ended, backup } = await closeout(guard, parseCloseout(event.args));
+    return ended ? `Completed ${session.id}. Its backup is ${backup}.` : `${session.id} had ended already.`;
+  }
+  const { subject, force, confirming } = parseForced(event.args);
+  if (subject === '') {
+    throw new GuardError(
+      'usage',
+      `Usage: /${event.name} <${event.name === 'session-start' ? 'topic' : 'id'}>`,
+    );
+  }
+  const approve = force
+    ? byRetyping(guard, `/${event.name} ${oneLine(subject, 200)}`, confirming)
+    : undefined;
+  const { session, replaced } = await (event.name === 'session-start' ? start : resume)(guard, subject, {
+    approve,
+  });
+  const verb = event.name === 'session-start' ? 'Started' : 'Resumed';
+  return `${replaced ? `Completed ${replaced.session.id}. ` : ''}${verb} ${session.id}.`;
+}
+
+/** A hook cannot wait for an answer, so the person confirms by typing the id of the session that would end. */
+function byRetyping(guard: Guard, command: string, confirming: string | undefined): Approver {
+  return ({ ending, liveAgents }) => {
+    if (confirming !== undefined && findSession(guard.workspace, confirming).id === ending.id) return true;
+    throw new GuardError(
+      'declined',
+      `This would end the active session.\n${describeEnding(ending, liveAgents, guard.now())}`,
+      {
+        hints: [`To confirm, type: ${command} --force ${ending.id}`],
+      },
+    );
+  };
+}

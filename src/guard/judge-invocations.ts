@@ -1,0 +1,98 @@
+import { type Actor, decideConsent } from '../core/consent.js';
+import { GuardError } from '../core/errors.js';
+import {
+  type GuardCommand,
+  isAdministrative,
+  isLifecycle,
+  parseGuardCommand,
+} from '../core/guard-command.js';
+import { decideOpening } from '../core/lifecycle.js';
+import { notAllowedError, workHere } from '../core/refusals.js';
+import type { Session } from '../core/session.js';
+import type { GuardInvocation } from '../core/shell/types.js';
+import { findSession } from '../store/sessions.js';
+import { findWorkspace } from '../store/workspace.js';
+import type { Scene } from './scene.js';
+
+export interface InvocationsJudgement {
+  /** Those that concern this workspace. */
+  commands: GuardCommand[];
+  refusal?: { rule: string; error: GuardError };
+  /** A closeout that a person could approve in the host's dialog. */
+  approvable?: Session;
+}
+
+/**
+ * The guard's own commands check consent themselves. The hook checks first because it knows more: whether
+ * the caller is a subagent, whether it hid its marker, and whether a person is there to ask.
+ */
+export function judgeInvocations(
+  scene: Scene,
+  invocations: GuardInvocation[],
+  attended: boolean,
+): InvocationsJudgement {
+  const actor: Actor = { kind: 'agent', agent: scene.agent };
+  const judged: InvocationsJudgement = { commands: [] };
+  const refuse = (rule: string, error: GuardError): InvocationsJudgement => ({
+    commands: [],
+    refusal: { rule, error },
+  });
+  let { active } = scene;
+
+  for (const invocation of invocations) {
+    const command = parseGuardCommand(invocation.argv);
+    const { verb, operands } = command;
+    if (invocation.disguised && (isLifecycle(command) || isAdministrative(command))) {
+      const message = `An agent may not run \`${verb}\` as if it were a person.`;
+      return refuse(
+        'disguise',
+        new GuardError('not-allowed', message, { hints: active ? [workHere(active)] : [] }),
+      );
+    }
+    if (!concernsWorkspace(scene, invocation, command)) continue;
+    judged.commands.push(command);
+    if (isAdministrative(command))
+      return refuse('administration', notAllowedError('agent', `run \`${verb}\``, active));
+    if (!isLifecycle(command)) continue;
+
+    const named = verb === 'closeout' || verb === 'resume' ? lookUp(scene, operands[0]) : undefined;
+    if (verb === 'closeout') {
+      const session = named ?? active;
+      if (!session || session.status === 'completed' || session.status === 'closed') continue;
+      const consent = decideConsent(actor, { action: 'closeout', session, named: true, liveAgents: 0 });
+      if (consent.verdict === 'refuse') {
+        if (consent.denial !== 'not-owner' || !attended || judged.approvable) {
+          return refuse('closeout', notAllowedError(consent.denial, `close out ${session.id}`, active));
+        }
+        judged.approvable = session;
+      }
+      if (session.id === active?.id) active = undefined;
+    } else if (!active || (verb !== 'ensure' && named?.id !== active.id)) {
+      const attempt = { name: operands.join(' '), resuming: named };
+      const opening = decideOpening({ active, rivals: [], damaged: [] }, actor, attempt);
+      if (opening.verdict === 'refuse') return refuse('start', opening.error);
+    }
+  }
+  return judged;
+}
+
+/** An agent may try the guard out in a scratch folder; that workspace's own rules then apply. */
+function concernsWorkspace({ guard }: Scene, { cwd }: GuardInvocation, { directory }: GuardCommand): boolean {
+  try {
+    return (
+      findWorkspace(cwd, { SESSION_GUARD_ROOT: guard.workspace.root }, directory).root ===
+      guard.workspace.root
+    );
+  } catch {
+    return true;
+  }
+}
+
+function lookUp({ guard }: Scene, id: string | undefined): Session | undefined {
+  try {
+    return id === undefined ? undefined : findSession(guard.workspace, id);
+  } catch {
+    // The command itself will say what is wrong with the id.
+    return undefined;
+  }
+}

@@ -1,0 +1,37 @@
+import path from 'node:path';
+import type { AgentIdentity } from '../core/agents.js';
+import type { Claim } from '../core/claims.js';
+import { actorName } from '../core/consent.js';
+import type { Session } from '../core/session.js';
+import { claimsInForce } from '../store/claims.js';
+import { within } from '../store/paths.js';
+import type { Charge } from './active.js';
+import type { Guard } from './guard.js';
+
+/** What one call is judged against. Each fact is read once, however many paths the call touches. */
+export interface Scene {
+  guard: Guard;
+  agent: AgentIdentity;
+  active?: Session;
+  damaged: boolean;
+  claims(): Claim[];
+  /**
+   * The active session's folder as this agent can write it. Hosts keep an agent in a worktree from writing
+   * outside it, so there this is the same place inside the worktree, from which files are delivered.
+   */
+  desk?: string;
+}
+
+export function sceneOf(guard: Guard, { active, damaged }: Charge): Scene {
+  const { actor, workspace } = guard;
+  const id = actorName(actor);
+  let claims: Claim[] | undefined;
+  return {
+    guard,
+    agent: actor.kind === 'agent' ? { ...actor.agent, id } : { id, host: id, subagent: false },
+    active,
+    damaged: !active && damaged.length > 0,
+    claims: () => (claims ??= claimsInForce(workspace, active?.id, guard.now())),
+    desk: active && path.join(workspace.checkout, within(workspace.root, active.path) ?? ''),
+  };
+}

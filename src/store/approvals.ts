@@ -1,0 +1,27 @@
+// A host's dialog runs the command only if the person says yes. So the hook puts a secret into the command
+// that the dialog shows: a command that arrives with it was approved, and after a No nobody ever has it.
+import path from 'node:path';
+import { readNote, writeNote } from './files.js';
+import { stateFile, type Workspace } from './workspace.js';
+
+export const APPROVAL_VARIABLE = 'SESSION_GUARD_APPROVAL';
+
+const FILE = 'approval.json';
+
+function digest(secret: string): string {
+  return process.getBuiltinModule('node:crypto').createHash('sha256').update(secret).digest('hex');
+}
+
+/** Returns the secret. Only its hash is stored, and the next question replaces it. */
+export function offerApproval(workspace: Workspace, run: string): string {
+  const secret = process.getBuiltinModule('node:crypto').randomBytes(12).toString('hex');
+  writeNote(stateFile(workspace, FILE), { digest: digest(secret), run });
+  return secret;
+}
+
+/** The run whose end this secret approves. Ending that run uses it up, since a run never comes back. */
+export function approvedRun({ state }: Workspace, secret: string | undefined): string | undefined {
+  if (!secret) return undefined;
+  const offer = readNote<{ digest: string; run: string }>(path.join(state, FILE));
+  return offer?.digest === digest(secret) ? offer.run : undefined;
+}

@@ -1,0 +1,35 @@
+import path from 'node:path';
+import { type Claim, isInForce, type LastWrite } from '../core/claims.js';
+import { newerFormatError } from '../core/errors.js';
+import { readNote, writeNote } from './files.js';
+import type { Step } from './intent.js';
+import { quickHash } from './paths.js';
+import { readAgent } from './presence.js';
+import type { Workspace } from './workspace.js';
+
+const CLAIMS_FORMAT = 1;
+
+const claimsFile = ({ state }: Workspace): string => path.join(state, 'claims.json');
+const lastWriteFile = ({ state }: Workspace, file: string): string =>
+  path.join(state, 'writes', quickHash(file));
+
+export function claimsInForce(workspace: Workspace, activeId: string | undefined, now: Date): Claim[] {
+  const { format = CLAIMS_FORMAT, claims } =
+    readNote<{ format?: number; claims?: Claim[] }>(claimsFile(workspace)) ?? {};
+  if (format > CLAIMS_FORMAT) throw newerFormatError(claimsFile(workspace), format, CLAIMS_FORMAT);
+  if (!Array.isArray(claims)) return [];
+  return claims.filter((claim) => isInForce(claim, activeId, readAgent(workspace, claim.holder), now));
+}
+
+/** Claims change only in a transaction, so that of racing claims on one path exactly one wins. */
+export function saveClaimsStep(workspace: Workspace, claims: Claim[]): Step {
+  return { do: 'put', path: claimsFile(workspace), text: JSON.stringify({ format: CLAIMS_FORMAT, claims }) };
+}
+
+export function lastWriteOf(workspace: Workspace, file: string): LastWrite | undefined {
+  return readNote<LastWrite>(lastWriteFile(workspace, file));
+}
+
+export function noteWrite(workspace: Workspace, file: string, write: LastWrite): void {
+  writeNote(lastWriteFile(workspace, file), write);
+}

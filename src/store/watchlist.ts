@@ -1,0 +1,33 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { SessionFolder } from '../core/session.js';
+import { readText, statOf } from './files.js';
+import { listSessionFolders, sessionFolder } from './sessions.js';
+import { stateFile, type Workspace } from './workspace.js';
+
+/*
+ * `state/watch` names the sessions whose metadata is checked after every shell call, as one line of words
+ * that the shim can expand: `*` for all of them, or the newest few once there are too many to look at each.
+ */
+const WATCH_ALL_UP_TO = 100;
+const NEWEST = 16;
+
+const watchFile = ({ state }: Workspace): string => path.join(state, 'watch');
+
+/** Whether no folder has come or gone under `sessions/` since the list was made. */
+export function isWatchlistFresh(workspace: Workspace): boolean {
+  return (statOf(watchFile(workspace))?.mtimeMs ?? 0) > (statOf(workspace.sessions)?.mtimeMs ?? 0);
+}
+
+export function writeWatchlist(workspace: Workspace, folders: SessionFolder[]): void {
+  const plain = folders.map(({ id }) => id).filter((id) => /^session-[\w.-]+$/.test(id));
+  const line = folders.length <= WATCH_ALL_UP_TO ? '*' : plain.slice(-NEWEST).join(' ');
+  fs.writeFileSync(stateFile(workspace, 'watch'), `${line}\n`);
+}
+
+export function watchedSessions(workspace: Workspace): SessionFolder[] {
+  const line = readText(watchFile(workspace))?.trim() || '*';
+  return line === '*'
+    ? listSessionFolders(workspace)
+    : line.split(' ').map((id) => sessionFolder(workspace, id));
+}
