@@ -2,6 +2,7 @@ import type { AgentIdentity, Environment } from '../core/agents.js';
 import type { FileChange, HookEvent, ToolCall, TypedCommand, Verdict } from '../core/hook-event.js';
 import { asString, isObject, type JsonObject } from '../core/json.js';
 import type { HostAdapter } from './adapter.js';
+import { claudeWiring } from './claude-wiring.js';
 
 const TYPED_COMMAND = /^(?:session-guard:)?(session-(?:start|closeout|resume))$/;
 const EVENTS_WITH_CONTEXT = new Set([
@@ -18,6 +19,7 @@ export const claude: HostAdapter = {
   name: 'claude',
   parse,
   answer,
+  wiring: claudeWiring,
   // A subagent's shell has the same variables as its parent's. Only the hook can tell them apart.
   identify: (env) =>
     env.CLAUDECODE && env.CLAUDE_CODE_SESSION_ID ? mainAgent(env.CLAUDE_CODE_SESSION_ID) : undefined,

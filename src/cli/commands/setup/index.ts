@@ -1,4 +1,6 @@
 import type { Command } from '../../command.js';
+import { initCommand } from './init.js';
 import { offCommand, onCommand } from './pause.js';
+import { uninstallCommand } from './uninstall.js';
 
-export const SETUP_COMMANDS: Command[] = [offCommand, onCommand];
+export const SETUP_COMMANDS: Command[] = [initCommand, uninstallCommand, offCommand, onCommand];

@@ -1,0 +1,61 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { GuardError } from '../core/errors.js';
+import {
+  exists,
+  listFolder,
+  lstatOf,
+  makeFolder,
+  makePrivateFolder,
+  readBytes,
+  replaceFile,
+} from '../store/files.js';
+import { upward, within } from '../store/paths.js';
+import { type Plan, type Step, sameBytes } from './plan.js';
+import { nameIn } from './site.js';
+
+/** Each step is one rename or removal, and running the command again finishes an interrupted plan. */
+export function applyPlan(plan: Plan): void {
+  for (const step of plan.steps) {
+    if (step.kind === 'move') move(step.file, step.to);
+    else write(plan, step);
+  }
+  for (const step of plan.steps) {
+    if (step.kind === 'write' && !step.after) removeEmptyFolders(plan, path.dirname(step.file));
+  }
+}
+
+function move(file: string, to: string): void {
+  if (exists(to)) throw changedMeanwhile(to);
+  fs.renameSync(file, to);
+}
+
+function write({ site }: Plan, { file, before, after }: Extract<Step, { kind: 'write' }>): void {
+  const folder = path.dirname(file);
+  const now = readBytes(file);
+  if (sameBytes(now, after)) return;
+  // A running client saves its settings whenever the person answers a permission prompt.
+  if (!sameBytes(now, before)) throw changedMeanwhile(file);
+  if (!after) {
+    fs.rmSync(file, { force: true });
+    return;
+  }
+  if (folder === site.state) makePrivateFolder(folder);
+  else makeFolder(folder);
+  replaceFile(file, after);
+}
+
+function removeEmptyFolders({ site, receipt }: Plan, start: string): void {
+  for (const folder of upward(start)) {
+    if (!within(site.base, folder) || nameIn(site, folder) in receipt.found) return;
+    if (!exists(folder)) continue;
+    if (!lstatOf(folder)?.isDirectory() || listFolder(folder).length > 0) return;
+    fs.rmdirSync(folder);
+  }
+}
+
+function changedMeanwhile(file: string): GuardError {
+  return new GuardError('conflict', `${file} changed while this command ran, and was left as it is.`, {
+    hints: ['Run the command again.'],
+  });
+}

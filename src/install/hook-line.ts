@@ -1,0 +1,56 @@
+// The shell lines in the clients' settings. Up to the shim they use builtins only, and they always exit 0: to
+// Claude Code 2 means "block", and to Gemini CLI 127 does. Editing one makes Codex ask for trust again.
+import { GUARD_DIR } from '../core/layout.js';
+import type { HostAdapter, Scope, WiringItem } from '../hosts/adapter.js';
+import { lookupOf } from './lookup.js';
+
+/** Under the home folder. Not `.session-guard/`, which would make all of it a workspace. */
+export const USER_DIR = '.local/share/session-guard';
+
+const SHIM = `${GUARD_DIR}/hooks/run.sh`;
+const USER_SHIM = `${USER_DIR}/hooks/outer.sh`;
+
+/** A hook that a person wired to one of our commands is theirs. */
+export function isOurLine(command: string): boolean {
+  return command.includes(SHIM) || command.includes(USER_SHIM);
+}
+
+export function hookLine(host: HostAdapter, scope: Scope): string {
+  if (scope === 'user') return outerLine(host, `~/${USER_SHIM}`, 'Run session-guard init --user.');
+  const search = `until [ -f "$sg/$shim" ] || [ "$sg" = "\${sg%/*}" ]; do sg=\${sg%/*}; done`;
+  const run = `[ -f "$sg/$shim" ] && sh "$sg/$shim" ${host.name}`;
+  return `shim=${SHIM} sg=${launchFolder(host)}; ${search}; ${run} || ${warning('Run session-guard init.')}`;
+}
+
+/** The plugin leaves a call to the user's hooks, as those leave it to the project's. */
+export function pluginLine(claude: HostAdapter): string {
+  const userSettings = '"${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json"';
+  const userActs = `[ -f ~/${USER_SHIM} ] && grep -qsF ${USER_SHIM} ${userSettings} && exec cat >/dev/null`;
+  return `${userActs}; ${outerLine(claude, '"$CLAUDE_PLUGIN_ROOT/hooks/outer.sh"', 'Install the plugin again.')}`;
+}
+
+/** Whether an item is one through which the client calls the guard. */
+export function carriesHooks(item: WiringItem): boolean {
+  return item.kind === 'hooks' || (item.kind === 'file' && isOurLine(item.text));
+}
+
+function outerLine(host: HostAdapter, script: string, remedy: string): string {
+  const { launchFolderOnly = [] } = lookupOf(host.name);
+  const places = (host.wiring?.plan({ scope: 'project', hookLine: hookLine(host, 'project') }) ?? [])
+    .filter(carriesHooks)
+    .flatMap(({ file }) => (launchFolderOnly.includes(file) ? [file] : [file, `:/${file}`]));
+  const run = `sh ${script} ${host.name} "${launchFolder(host)}" ${places.join(' ')}`;
+  return `[ -f ${script} ] && ${run} || ${warning(remedy)}`;
+}
+
+/** Not a plain `$PWD`: Gemini CLI pastes variables into its settings unquoted, but does not know this form. */
+function launchFolder(host: HostAdapter): string {
+  const { launchVariable } = lookupOf(host.name);
+  return launchVariable ? `\${${launchVariable}:-$PWD}` : '${PWD%/}';
+}
+
+/** Warning at the start of a conversation makes it once, with no note to keep anywhere. */
+function warning(remedy: string): string {
+  const message = `session-guard is not guarding this conversation: its hook script is missing or broken. ${remedy}`;
+  return `{ [ "$(grep -c '"SessionStart"')" = 0 ] || echo '{"systemMessage":"${message}"}'; }`;
+}

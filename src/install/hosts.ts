@@ -1,0 +1,36 @@
+import { GuardError } from '../core/errors.js';
+import { oneLine } from '../core/text.js';
+import type { HostAdapter, HostWiring } from '../hosts/adapter.js';
+import { HOSTS } from '../hosts/registry.js';
+import { exists } from '../store/files.js';
+import type { Plan } from './plan.js';
+
+export type WiredHost = HostAdapter & { wiring: HostWiring };
+
+export const WIRED_HOSTS = HOSTS.filter((host): host is WiredHost => host.wiring !== undefined);
+
+export function namedHosts(names: string[]): WiredHost[] {
+  const wanted = names.flatMap((name) => name.split(',')).map((name) => name.trim().toLowerCase());
+  const known = WIRED_HOSTS.map((host) => host.name);
+  const unknown = wanted.find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    throw new GuardError(
+      'usage',
+      `There is no installer for "${oneLine(unknown)}". Known hosts: ${known.join(', ')}.`,
+    );
+  }
+  return WIRED_HOSTS.filter((host) => wanted.includes(host.name));
+}
+
+/** Those wired before, and those that the site shows signs of. */
+export function detectedHosts({ site, receipt }: Plan): WiredHost[] {
+  // Several clients read one file of instructions, so one that an earlier `init` may have made proves nothing.
+  const counts = (sign: string): boolean => receipt.hosts.length === 0 || !sign.endsWith('.md');
+  return WIRED_HOSTS.filter(({ name, wiring }) => {
+    const userFolders = wiring.plan({ scope: 'user', hookLine: '' }).filter(({ kind }) => kind === 'section');
+    const signs = site.scope === 'user' ? userFolders.map(({ file }) => `${file}/..`) : wiring.signs;
+    return (
+      receipt.hosts.includes(name) || signs.some((sign) => counts(sign) && exists(site.locate(name, sign)))
+    );
+  });
+}

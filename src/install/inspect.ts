@@ -1,0 +1,127 @@
+import type { Environment } from '../core/agents.js';
+import { parseObject } from '../core/json.js';
+import { oneLine } from '../core/text.js';
+import type { WiringItem } from '../hosts/adapter.js';
+import { exists } from '../store/files.js';
+import { carriesHooks, hookLine, isOurLine } from './hook-line.js';
+import { detectedHosts, WIRED_HOSTS, type WiredHost } from './hosts.js';
+import { lookupOf } from './lookup.js';
+import { Plan } from './plan.js';
+import { hasOurHooks, settingOf } from './settings.js';
+import { addShims } from './shims.js';
+import { nameIn, type Site } from './site.js';
+import { addItem, isPersonal, itemsOf } from './wiring.js';
+
+export interface InstallFinding {
+  code: 'hooks-missing' | 'hooks-outdated' | 'hooks-not-firing';
+  message: string;
+  remedy: string;
+}
+
+const PROBE_TIMEOUT_MS = 30_000;
+
+/** A workspace that shows no sign of any client may well be driven by scripts alone, and has no finding. */
+export async function inspectSites(project: Site, user: Site, env: Environment): Promise<InstallFinding[]> {
+  const findings: InstallFinding[] = [];
+  const reader = new Plan(project);
+  const isWiredAt = (site: Site, host: WiredHost): boolean => wiredItems(new Plan(site), host).length > 0;
+  const anyWired = WIRED_HOSTS.some((host) => isWiredAt(project, host) || isWiredAt(user, host));
+  const expected = anyWired ? reader.receipt.hosts : detectedHosts(reader).map((host) => host.name);
+  for (const host of WIRED_HOSTS) {
+    const sites = [project, user].filter((site) => isWiredAt(site, host));
+    for (const site of sites) {
+      const finding = inspectFiles(site, host) ?? (await probe(site, host, project.base, env));
+      if (finding) findings.push(finding);
+    }
+    if (sites.length === 0 && expected.includes(host.name) && !usesPlugin(host, [project, user])) {
+      const message = `No hooks are installed for ${host.name}, so its agents are not guarded.`;
+      findings.push({ code: 'hooks-missing', message, remedy: `Run: ${initCommand(project, host)}` });
+    }
+  }
+  return findings;
+}
+
+function wiredItems(plan: Plan, host: WiredHost): WiringItem[] {
+  return itemsOf(plan, host).filter((item) => {
+    const text = textOf(plan, host, item);
+    if (!carriesHooks(item) || !isOurLine(text)) return false;
+    // A file that no longer parses counts, so that it is reported as broken rather than as missing.
+    return item.kind === 'file' || plan.attempt(item.file, () => hasOurHooks(text)) !== false;
+  });
+}
+
+function usesPlugin(host: WiredHost, sites: Site[]): boolean {
+  return sites.some((site) => {
+    const plan = new Plan(site);
+    return itemsOf(plan, host).some((item) =>
+      /"session-guard@[^"]*"\s*:\s*true/.test(textOf(plan, host, item)),
+    );
+  });
+}
+
+/** Outdated is whatever `init` would change, but for what a person may have left out on purpose. */
+function inspectFiles(site: Site, host: WiredHost): InstallFinding | undefined {
+  const plan = new Plan(site);
+  const remedy = `Run: ${initCommand(site, host)}`;
+  addShims(plan);
+  for (const item of itemsOf(plan, host)) {
+    const text = textOf(plan, host, item);
+    if (item.kind === 'hooks' && plan.attempt(item.file, () => text && settingOf(text, 'disableAllHooks'))) {
+      const message = `${item.file} sets disableAllHooks, so ${host.name} runs no hook.`;
+      return { code: 'hooks-not-firing', message, remedy: 'Remove that setting.' };
+    }
+    const optional = item.kind === 'section' || isPersonal(item);
+    if (!optional || text.includes('session-guard')) addItem(plan, host, item);
+  }
+  const unfit = plan.leftAlone.find(({ cause }) => cause === 'unfit');
+  if (unfit) {
+    const message = `${unfit.path} ${unfit.reason}.`;
+    return { code: 'hooks-not-firing', message, remedy: `Mend it, then run: ${initCommand(site, host)}` };
+  }
+  const names = (files: { file: string }[]): string => files.map(({ file }) => nameIn(site, file)).join(', ');
+  const missing = plan.steps.filter(({ file }) => !exists(file));
+  if (missing.length > 0) {
+    return { code: 'hooks-missing', message: `The hooks of ${host.name} lack ${names(missing)}.`, remedy };
+  }
+  if (plan.steps.length === 0) return undefined;
+  const message = `The hooks of ${host.name} differ from this version's in ${names(plan.steps)}.`;
+  return { code: 'hooks-outdated', message, remedy };
+}
+
+/** Runs the line as the client would. It has just been found equal to ours, and so has the shim. */
+async function probe(
+  site: Site,
+  host: WiredHost,
+  cwd: string,
+  env: Environment,
+): Promise<InstallFinding | undefined> {
+  const { spawnSync } = await import('node:child_process');
+  const { launchVariable } = lookupOf(host.name);
+  const { stdout, stderr, error } = spawnSync('sh', ['-c', hookLine(host, site.scope)], {
+    cwd,
+    env: { ...env, ...(launchVariable && { [launchVariable]: cwd }), SESSION_GUARD_PROBE: '1' },
+    input: JSON.stringify({ hook_event_name: 'SessionStart', cwd }),
+    encoding: 'utf8',
+    timeout: PROBE_TIMEOUT_MS,
+  });
+  const answer = parseObject(stdout ?? '');
+  if (answer?.sessionGuardProbe === host.name) return undefined;
+  const said = oneLine(
+    String(answer?.systemMessage ?? (stderr || stdout || error?.message || 'no answer')),
+    300,
+  );
+  return {
+    code: 'hooks-not-firing',
+    message: `The hook line of ${host.name} does not reach the guard: ${said}`,
+    remedy: `Run: ${initCommand(site, host)}`,
+  };
+}
+
+function textOf(plan: Plan, host: WiredHost, item: WiringItem): string {
+  const file = plan.site.locate(host.name, item.file);
+  return plan.attempt(file, () => plan.readText(file)) ?? '';
+}
+
+function initCommand({ scope }: Site, host: WiredHost): string {
+  return `session-guard init${scope === 'user' ? ' --user' : ''} --host ${host.name}`;
+}

@@ -1,0 +1,117 @@
+import path from 'node:path';
+import { decodeText } from '../core/encoding.js';
+import { errnoOf, GuardError, messageOf } from '../core/errors.js';
+import { LIMITS } from '../core/limits.js';
+import { exists, listFolder, readBytes, statOf } from '../store/files.js';
+import { physicalPath, upward, within } from '../store/paths.js';
+import { type Receipt, readReceipt } from './receipt.js';
+import { editSettings, type Hollows } from './settings.js';
+import { nameIn, type Site } from './site.js';
+import { openText, Unfit } from './text-file.js';
+
+/** `before` and `after` are undefined where there is no file. */
+export type Step =
+  | { kind: 'write'; file: string; before: Buffer | undefined; after: Buffer | undefined }
+  | { kind: 'move'; file: string; to: string };
+
+export interface LeftAlone {
+  path: string;
+  /** `theirs`: the person's own, in the place of ours. `unfit`: it cannot be edited safely. */
+  cause: 'theirs' | 'unfit';
+  /** Follows the path, as in "does not parse as JSON". */
+  reason: string;
+}
+
+/** What `init` or `uninstall` is going to do. It reads the disk as it would be after the steps so far, and writes nothing. */
+export class Plan {
+  readonly steps: Step[] = [];
+  readonly leftAlone: LeftAlone[] = [];
+  readonly receipt: Receipt;
+
+  constructor(readonly site: Site) {
+    this.receipt = readReceipt(site);
+  }
+
+  read(file: string): Buffer | undefined {
+    const step = this.steps.findLast((earlier) => earlier.file === file);
+    if (step) return step.kind === 'write' ? step.after : undefined;
+    return readBytes(file, LIMITS.metadataBytes);
+  }
+
+  readText(file: string): string | undefined {
+    const bytes = this.read(file);
+    return bytes && decodeText(bytes);
+  }
+
+  /** Undefined content removes the file. */
+  write(file: string, content: string | Buffer | undefined): void {
+    const after = typeof content === 'string' ? Buffer.from(content) : content;
+    const before = this.read(file);
+    if (sameBytes(before, after)) return;
+    if (!before) this.noteEmptyFolder(file);
+    const step = this.steps.findLast((earlier) => earlier.file === file);
+    if (step?.kind === 'write') step.after = after;
+    else this.steps.push({ kind: 'write', file, before, after });
+  }
+
+  move(file: string, to: string): void {
+    this.steps.push({ kind: 'move', file, to });
+  }
+
+  leave(file: string, cause: LeftAlone['cause'], reason: string): void {
+    const name = nameIn(this.site, file);
+    if (!this.leftAlone.some((left) => left.path === name))
+      this.leftAlone.push({ path: name, cause, reason });
+  }
+
+  /** One file that cannot be read or edited is reported, and does not stop the others. */
+  attempt<T>(file: string, work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      if (error instanceof Unfit) this.leave(file, 'unfit', error.message);
+      else if (errnoOf(error) || error instanceof GuardError) {
+        this.leave(file, 'unfit', `cannot be read (${messageOf(error)})`);
+      } else throw error;
+      return undefined;
+    }
+  }
+
+  /** Edits a person's file through any link to it. It is made if need be, and removed if nothing of theirs is left. */
+  edit(link: string, change: (text: string, hollows: Hollows) => string): void {
+    this.attempt(link, () => {
+      const file = physicalPath(link);
+      // Links come with a clone, and one from CLAUDE.md to ~/.bashrc must not get our text run.
+      if (within(this.site.base, file) === undefined && path.extname(file) !== path.extname(link)) {
+        throw new Unfit(`is a link to ${file}, which is another kind of file`);
+      }
+      const bytes = this.read(file);
+      const { text, encode } = openText(bytes ?? Buffer.alloc(0));
+      const name = nameIn(this.site, file);
+      const hollows = { ...this.receipt.found[name] };
+      const edited = change(text, hollows);
+      if (edited === text) return;
+      if ((bytes && text === '') || Object.keys(hollows).length > 0) this.note(name, hollows);
+      this.write(file, edited === '' && !(name in this.receipt.found) ? undefined : encode(edited));
+    });
+  }
+
+  editJson(link: string, change: (json: string, hollows: Hollows) => string): void {
+    this.edit(link, (text, hollows) => editSettings(text, hollows, (json) => change(json, hollows)));
+  }
+
+  private noteEmptyFolder(file: string): void {
+    const nearest = [...upward(path.dirname(file))].find(exists) as string;
+    const isEmpty = statOf(nearest)?.isDirectory() && listFolder(nearest).length === 0;
+    if (isEmpty && nearest !== this.site.base) this.note(nameIn(this.site, nearest), {});
+  }
+
+  private note(name: string, hollows: Hollows): void {
+    // A project's receipt is committed, so it holds no path of this machine.
+    if (this.site.scope === 'user' || !path.isAbsolute(name)) this.receipt.found[name] = hollows;
+  }
+}
+
+export function sameBytes(one: Buffer | undefined, other: Buffer | undefined): boolean {
+  return one && other ? one.equals(other) : one === other;
+}

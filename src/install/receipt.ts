@@ -1,0 +1,53 @@
+import path from 'node:path';
+import { newerFormatError } from '../core/errors.js';
+import { isObject, parseObject } from '../core/json.js';
+import { readText } from '../store/files.js';
+import { quickHash } from '../store/paths.js';
+import type { Hollows } from './settings.js';
+import type { Site } from './site.js';
+import { withLineEnds } from './text-file.js';
+
+const FORMAT = 1;
+
+/**
+ * What `uninstall` could not tell from the files alone. It is committed beside the shim, so it outlives `state/`
+ * and serves in a clone. Without it, `uninstall` removes whatever it leaves empty.
+ */
+export interface Receipt {
+  format: number;
+  hosts: string[];
+  /** A digest of each file that is wholly ours, to tell an older version's text from a person's. */
+  written: Record<string, string>;
+  /** The files and folders that were there but empty, and the files with empty objects or arrays that we filled. */
+  found: Record<string, Hollows>;
+  statusLine?: true;
+}
+
+export function receiptFile(site: Site): string {
+  return path.join(site.hooks, 'receipt.json');
+}
+
+/** Anything in it that is not understood, as after a bad merge, counts as not recorded. */
+export function readReceipt(site: Site): Receipt {
+  const stored = parseObject(readText(receiptFile(site)) ?? '') ?? {};
+  if (Number(stored.format) > FORMAT) throw newerFormatError(receiptFile(site), stored.format, FORMAT);
+  const isBlank = (value: unknown): value is string => typeof value === 'string' && value.trim() === '';
+  const found = Object.entries(only(stored.found, isObject));
+  return {
+    format: FORMAT,
+    hosts: Array.isArray(stored.hosts) ? stored.hosts.map(String) : [],
+    written: only(stored.written, (value) => typeof value === 'string'),
+    found: Object.fromEntries(found.map(([name, hollows]) => [name, only(hollows, isBlank)])),
+    ...(stored.statusLine === true && { statusLine: true }),
+  };
+}
+
+/** Git may have changed the line ends since. */
+export function digestOf(text: string): string {
+  return quickHash(withLineEnds(text));
+}
+
+function only<T>(object: unknown, fits: (value: unknown) => value is T): Record<string, T> {
+  const entries = isObject(object) ? Object.entries(object) : [];
+  return Object.fromEntries(entries.filter((entry): entry is [string, T] => fits(entry[1])));
+}

@@ -1,0 +1,32 @@
+import type { Scope } from '../hosts/adapter.js';
+import type { LeftAlone, Plan, Step } from './plan.js';
+import { nameIn, type Site } from './site.js';
+
+export type InstallChange =
+  { action: 'create' | 'update' | 'remove'; path: string } | { action: 'move'; path: string; to: string };
+
+export interface InstallReport {
+  scope: Scope;
+  /** What the paths are relative to: the workspace, or the home folder. */
+  base: string;
+  dryRun: boolean;
+  changes: InstallChange[];
+  leftAlone: LeftAlone[];
+}
+
+export function reportOf({ site, steps, leftAlone }: Plan, dryRun: boolean): InstallReport {
+  return {
+    scope: site.scope,
+    base: site.base,
+    dryRun,
+    changes: steps.map((step) => changeOf(site, step)),
+    leftAlone,
+  };
+}
+
+function changeOf(site: Site, step: Step): InstallChange {
+  const path = nameIn(site, step.file);
+  if (step.kind === 'move') return { action: 'move', path, to: nameIn(site, step.to) };
+  if (!step.after) return { action: 'remove', path };
+  return { action: step.before ? 'update' : 'create', path };
+}

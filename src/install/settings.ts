@@ -1,0 +1,171 @@
+// Our entries in a client's JSON settings. Each edit changes offsets, so the text is parsed again after it.
+import { isDeepStrictEqual } from 'node:util';
+import { getNodeValue, type Node } from 'jsonc-parser';
+import type { HookGroup } from '../hosts/adapter.js';
+import { isOurLine } from './hook-line.js';
+import {
+  appendChild,
+  childrenOf,
+  insideOf,
+  member,
+  parseRoot,
+  removeChild,
+  replaceValue,
+  withInside,
+} from './json-splice.js';
+import { lineEndOf, Unfit, withLineEnds } from './text-file.js';
+
+/** The objects and arrays that were empty before we filled them: their blank inside, by JSON pointer. */
+export type Hollows = Record<string, string>;
+
+/** Appends the groups that are missing. One that is current stays where it is: Codex trusts a hook by its place. */
+export function addHooks(original: string, events: Record<string, HookGroup[]>, hollows: Hollows): string {
+  let text = original;
+  for (const event of new Set([...Object.keys(events), ...eventsIn(text)])) {
+    const wanted = events[event] ?? [];
+    const isCurrent = (entry: Node): boolean => wanted.some((group) => belongsTo(entry, group));
+    for (const group of wanted) {
+      const entries = ourEntries(text, event);
+      if (group.hooks.length === entries.filter((entry) => belongsTo(entry, group)).length) continue;
+      const stale = entries.find((entry) => !isCurrent(entry) && isAlone(entry));
+      text = stale
+        ? replaceValue(text, groupOf(stale), group)
+        : append(text, ['hooks', event], group, hollows);
+    }
+    text = dropEntries(text, event, hollows, (entry) => !isCurrent(entry));
+  }
+  return text;
+}
+
+export function removeHooks(text: string, hollows: Hollows): string {
+  return eventsIn(text).reduce((rest, event) => dropEntries(rest, event, hollows, () => true), text);
+}
+
+export function hasOurHooks(text: string): boolean {
+  return eventsIn(text).some((event) => ourEntries(text, event).length > 0);
+}
+
+export function settingOf(text: string, key: string): unknown {
+  const node = member(parseRoot(text), key);
+  return node && plainValue(node);
+}
+
+export function addSetting(text: string, key: string, value: unknown, hollows: Hollows): string {
+  const root = parseRoot(text);
+  noteHollow(text, root, [], hollows);
+  return appendChild(text, root, value, key);
+}
+
+export function removeSetting(text: string, key: string, hollows: Hollows): string {
+  const node = member(parseRoot(text), key);
+  return node ? prune(removeChild(text, node), [], hollows) : text;
+}
+
+/** Runs `edit` on a file that may be blank or missing, and takes out again a root object that only we needed. */
+export function editSettings(text: string, hollows: Hollows, edit: (json: string) => string): string {
+  const wasBlank = text.trim() === '';
+  const json = wasBlank ? `${text}{}${lineEndOf(text)}` : text;
+  const edited = edit(json);
+  if (wasBlank) delete hollows[''];
+  if (edited === json) return text;
+  // Parsing proves the edit, too.
+  parseRoot(edited);
+  return '' in hollows ? edited : edited.replace(/^(\s*)\{\s*\}(?:\r?\n)?$/, '$1');
+}
+
+function eventsIn(text: string): string[] {
+  const hooks = member(parseRoot(text), 'hooks');
+  return hooks?.type === 'object' ? Object.keys(getNodeValue(hooks)) : [];
+}
+
+function nodeAt(text: string, keys: string[]): Node | undefined {
+  return keys.reduce<Node | undefined>(member, parseRoot(text));
+}
+
+function ourEntries(text: string, event: string): Node[] {
+  return childrenOf(nodeAt(text, ['hooks', event]))
+    .flatMap((group) => childrenOf(member(group, 'hooks')))
+    .filter((entry) => isOurLine(String(member(entry, 'command')?.value)));
+}
+
+/** An entry sits in the list under its group's `hooks` key. */
+function groupOf(entry: Node): Node {
+  return entry.parent?.parent?.parent as Node;
+}
+
+function isAlone(entry: Node): boolean {
+  return childrenOf(entry.parent).length === 1;
+}
+
+function belongsTo(entry: Node, group: HookGroup): boolean {
+  const value = plainValue(entry);
+  return (
+    member(groupOf(entry), 'matcher')?.value === group.matcher &&
+    group.hooks.some((hook) => isDeepStrictEqual(value, JSON.parse(JSON.stringify(hook))))
+  );
+}
+
+/** The parser's own objects have no prototype, and so equal nothing. */
+function plainValue(node: Node): unknown {
+  return JSON.parse(JSON.stringify(getNodeValue(node)));
+}
+
+/** Appends to the array at `keys`, making whatever part of that path is missing. */
+function append(text: string, keys: string[], item: unknown, hollows: Hollows): string {
+  let container = parseRoot(text);
+  for (const [depth, key] of keys.entries()) {
+    const next = member(container, key);
+    if (!next) {
+      noteHollow(text, container, keys.slice(0, depth), hollows);
+      const value = keys.slice(depth + 1).reduceRight<unknown>((inner, name) => ({ [name]: inner }), [item]);
+      return appendChild(text, container, value, key);
+    }
+    const type = depth === keys.length - 1 ? 'array' : 'object';
+    if (next.type !== type)
+      throw new Unfit(`has a "${keys.slice(0, depth + 1).join('.')}" that is not an ${type}`);
+    container = next;
+  }
+  noteHollow(text, container, keys, hollows);
+  return appendChild(text, container, item);
+}
+
+function dropEntries(
+  original: string,
+  event: string,
+  hollows: Hollows,
+  doomed: (entry: Node) => boolean,
+): string {
+  let text = original;
+  for (
+    let entry = ourEntries(text, event).find(doomed);
+    entry;
+    entry = ourEntries(text, event).find(doomed)
+  ) {
+    // A person may have put a hook of their own into our group.
+    text = prune(removeChild(text, isAlone(entry) ? groupOf(entry) : entry), ['hooks', event], hollows);
+  }
+  return text;
+}
+
+function noteHollow(text: string, container: Node, keys: string[], hollows: Hollows): void {
+  if (childrenOf(container).length > 0) return;
+  const inside = insideOf(text, container);
+  hollows[pointer(keys)] = withLineEnds(inside.slice(inside.trimEnd().length));
+}
+
+/** Of the containers that a removal emptied, ours go, and the person's get their old inside back. */
+function prune(text: string, keys: string[], hollows: Hollows): string {
+  const container = nodeAt(text, keys);
+  if (!container || childrenOf(container).length > 0) return text;
+  const comments = insideOf(text, container).trimEnd();
+  const blank = hollows[pointer(keys)];
+  if (blank !== undefined && (blank.includes('\n') || !/\/\/.*$/.test(comments))) {
+    return withInside(text, container, comments + withLineEnds(blank, lineEndOf(text)));
+  }
+  if (comments !== '' || keys.length === 0) return text;
+  return prune(removeChild(text, container), keys.slice(0, -1), hollows);
+}
+
+function pointer(keys: string[]): string {
+  return keys.map((key) => `/${key}`).join('');
+}

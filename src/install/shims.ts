@@ -1,0 +1,40 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { exists, walk } from '../store/files.js';
+import { packageRoot } from '../store/package-root.js';
+import type { Plan } from './plan.js';
+import type { Site } from './site.js';
+import { withLineEnds } from './text-file.js';
+
+/** Under `core.autocrlf` a checkout would get CRLF, which `sh` cannot run. */
+const ATTRIBUTES = '* text eol=lf\n';
+
+function shimNames({ scope }: Site): string[] {
+  return scope === 'user' ? ['run.sh', 'outer.sh'] : ['run.sh', '.gitattributes'];
+}
+
+export function addShims(plan: Plan): void {
+  for (const name of shimNames(plan.site)) {
+    const text = name.endsWith('.sh')
+      ? fs.readFileSync(path.join(packageRoot(), 'hooks', name), 'utf8')
+      : ATTRIBUTES;
+    plan.write(path.join(plan.site.hooks, name), withLineEnds(text));
+  }
+}
+
+/** Tells the shim where this machine keeps Node and the package, since a hook's PATH may have neither. */
+export function addRuntime(plan: Plan): void {
+  const lines = [process.execPath, path.join(packageRoot(), 'dist', 'hook.cjs')];
+  plan.write(path.join(plan.site.state, 'runtime'), `${lines.join('\n')}\n`);
+}
+
+export function removeShims(plan: Plan): void {
+  for (const name of shimNames(plan.site)) plan.write(path.join(plan.site.hooks, name), undefined);
+}
+
+/** Where there are sessions the rest of `state/` stays, since a command may be using it this moment. */
+export function removeRuntime(plan: Plan, sessions: string | undefined): void {
+  const { state } = plan.site;
+  if (sessions && exists(sessions)) plan.write(path.join(state, 'runtime'), undefined);
+  else for (const entry of walk(state)) if (entry.stats.isFile()) plan.write(entry.path, undefined);
+}

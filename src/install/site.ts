@@ -1,0 +1,52 @@
+import os from 'node:os';
+import path from 'node:path';
+import type { Environment } from '../core/agents.js';
+import { GUARD_DIR } from '../core/layout.js';
+import type { Scope } from '../hosts/adapter.js';
+import { physicalPath, within } from '../store/paths.js';
+import type { Workspace } from '../store/workspace.js';
+import { USER_DIR } from './hook-line.js';
+import { lookupOf } from './lookup.js';
+
+/** Where one scope's files go. */
+export interface Site {
+  scope: Scope;
+  /** What the wirings' paths are relative to: the checkout, or the home folder. */
+  base: string;
+  /** Holds the shims and the receipt. */
+  hooks: string;
+  /** Holds this machine's paths. */
+  state: string;
+  locate(host: string, file: string): string;
+}
+
+export function projectSite({ checkout, state }: Workspace): Site {
+  return {
+    scope: 'project',
+    base: checkout,
+    hooks: path.join(checkout, GUARD_DIR, 'hooks'),
+    state,
+    locate: (_host, file) => path.join(checkout, file),
+  };
+}
+
+export function userSite(env: Environment): Site {
+  const base = physicalPath(path.resolve(env.HOME || os.homedir()));
+  return {
+    scope: 'user',
+    base,
+    hooks: path.join(base, USER_DIR, 'hooks'),
+    state: path.join(base, USER_DIR, 'state'),
+    locate(host, file) {
+      const { home } = lookupOf(host);
+      const moved = home && env[home.variable];
+      const inside = home && within(home.folder, file);
+      return moved && inside !== undefined ? path.resolve(moved, inside) : path.join(base, file);
+    },
+  };
+}
+
+/** A path as reports and the receipt give it: relative to the site where it can be. */
+export function nameIn(site: Site, file: string): string {
+  return within(site.base, file) ?? file;
+}

@@ -1,0 +1,68 @@
+// Turns the adapters' wirings into plans. Nothing here knows one client from another.
+import path from 'node:path';
+import { prettyJson } from '../core/json.js';
+import { IGNORE_FILE } from '../core/layout.js';
+import type { WiringItem } from '../hosts/adapter.js';
+import { hookLine } from './hook-line.js';
+import { WIRED_HOSTS, type WiredHost } from './hosts.js';
+import { addFile, removeFile, rivalsOf } from './own-files.js';
+import type { Plan } from './plan.js';
+import { receiptFile } from './receipt.js';
+import { addSection, ignoring, PROTOCOL, removeSection } from './section.js';
+import { addHooks, removeHooks } from './settings.js';
+
+/** With `replace`, no name stays a person's. Otherwise the wiring hears which do, and keeps its hooks off them. */
+export function itemsOf(plan: Plan, host: WiredHost, replace = false): WiringItem[] {
+  const { scope } = plan.site;
+  const options = { scope, hookLine: hookLine(host, scope), taken: [] as string[] };
+  for (const item of replace ? [] : host.wiring.plan(options)) {
+    if (item.kind === 'file' && rivalsOf(plan, host.name, item).length > 0) options.taken.push(item.file);
+  }
+  return host.wiring.plan(options);
+}
+
+/** By the clients' convention, a file of this name is one person's and stays out of git. */
+export function isPersonal(item: WiringItem): boolean {
+  return item.file.endsWith('.local.json');
+}
+
+export function addItem(plan: Plan, host: WiredHost, item: WiringItem, replace = false): void {
+  const file = plan.site.locate(host.name, item.file);
+  if (item.kind === 'file') addFile(plan, host.name, item, replace);
+  else if (item.kind === 'section') plan.edit(file, (text) => addSection(text, PROTOCOL));
+  else plan.editJson(file, (json, hollows) => addHooks(json, item.events, hollows));
+  if (isPersonal(item))
+    plan.edit(ignoreFileOf(file), (text) => addSection(text, ignoring(path.basename(file))));
+}
+
+/** The receipt is written before all that it tells of, so that an interrupted `init` can be undone too. */
+export function addReceipt(plan: Plan, hosts: WiredHost[]): void {
+  const { receipt, steps, site } = plan;
+  receipt.hosts = [...new Set([...receipt.hosts, ...hosts.map((host) => host.name)])].sort();
+  const others = steps.splice(0);
+  plan.write(receiptFile(site), prettyJson(receipt));
+  steps.push(...others);
+}
+
+export function removeWirings(plan: Plan): void {
+  for (const host of WIRED_HOSTS) {
+    for (const item of itemsOf(plan, host, true)) {
+      const file = plan.site.locate(host.name, item.file);
+      if (item.kind === 'file') removeFile(plan, host.name, item);
+      else if (item.kind === 'section')
+        strip(plan, file, () => plan.edit(file, (text) => removeSection(text, PROTOCOL)));
+      else strip(plan, file, () => plan.editJson(file, removeHooks));
+      if (isPersonal(item))
+        plan.edit(ignoreFileOf(file), (text) => removeSection(text, ignoring(path.basename(file))));
+    }
+  }
+}
+
+/** A broken file that never had anything of ours is no concern of `uninstall`. */
+function strip(plan: Plan, file: string, remove: () => void): void {
+  if (plan.attempt(file, () => plan.readText(file))?.includes('session-guard')) remove();
+}
+
+function ignoreFileOf(file: string): string {
+  return path.join(path.dirname(file), IGNORE_FILE);
+}
