@@ -19,7 +19,7 @@ export function hookLine(host: HostAdapter, scope: Scope): string {
   if (scope === 'user') return outerLine(host, `~/${USER_SHIM}`, 'Run session-guard init --user.');
   const search = `until [ -f "$sg/$shim" ] || [ "$sg" = "\${sg%/*}" ]; do sg=\${sg%/*}; done`;
   const run = `[ -f "$sg/$shim" ] && sh "$sg/$shim" ${host.name}`;
-  return `shim=${SHIM} sg=${launchFolder(host)}; ${search}; ${run} || ${warning('Run session-guard init.')}`;
+  return `shim=${SHIM} sg=${launchFolder(host)}; ${search}; ${run} || ${warning(host, 'Run session-guard init.')}`;
 }
 
 /** The plugin leaves a call to the user's hooks, as those leave it to the project's. */
@@ -40,7 +40,7 @@ function outerLine(host: HostAdapter, script: string, remedy: string): string {
     .filter(carriesHooks)
     .flatMap(({ file }) => (launchFolderOnly.includes(file) ? [file] : [file, `:/${file}`]));
   const run = `sh ${script} ${host.name} "${launchFolder(host)}" ${places.join(' ')}`;
-  return `[ -f ${script} ] && ${run} || ${warning(remedy)}`;
+  return `[ -f ${script} ] && ${run} || ${warning(host, remedy)}`;
 }
 
 /** Not a plain `$PWD`: Gemini CLI pastes variables into its settings unquoted, but does not know this form. */
@@ -50,7 +50,8 @@ function launchFolder(host: HostAdapter): string {
 }
 
 /** Warning at the start of a conversation makes it once, with no note to keep anywhere. */
-function warning(remedy: string): string {
+function warning(host: HostAdapter, remedy: string): string {
+  const { startEvent = 'SessionStart' } = lookupOf(host.name);
   const message = `session-guard is not guarding this conversation: its hook script is missing or broken. ${remedy}`;
-  return `{ [ "$(grep -c '"SessionStart"')" = 0 ] || echo '{"systemMessage":"${message}"}'; }`;
+  return `{ [ "$(grep -c '"${startEvent}"')" = 0 ] || echo '{"systemMessage":"${message}"}'; }`;
 }

@@ -27,10 +27,15 @@ export function detectedHosts({ site, receipt }: Plan): WiredHost[] {
   // Several clients read one file of instructions, so one that an earlier `init` may have made proves nothing.
   const counts = (sign: string): boolean => receipt.hosts.length === 0 || !sign.endsWith('.md');
   return WIRED_HOSTS.filter(({ name, wiring }) => {
-    const userFolders = wiring.plan({ scope: 'user', hookLine: '' }).filter(({ kind }) => kind === 'section');
-    const signs = site.scope === 'user' ? userFolders.map(({ file }) => `${file}/..`) : wiring.signs;
+    const signs = site.scope === 'user' ? userFolders(name, wiring) : wiring.signs;
     return (
       receipt.hosts.includes(name) || signs.some((sign) => counts(sign) && exists(site.locate(name, sign)))
     );
   });
+}
+
+/** A client's folder in the home folder bears its name, as `.codex` and `.config/opencode` do. */
+function userFolders(name: string, wiring: HostWiring): string[] {
+  const files = wiring.plan({ scope: 'user', hookLine: '' }).map(({ file }) => file);
+  return files.filter((file) => file.includes(name)).map((file) => file.split(name)[0] + name);
 }

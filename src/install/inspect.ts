@@ -96,11 +96,11 @@ async function probe(
   env: Environment,
 ): Promise<InstallFinding | undefined> {
   const { spawnSync } = await import('node:child_process');
-  const { launchVariable } = lookupOf(host.name);
+  const { launchVariable, startEvent = 'SessionStart' } = lookupOf(host.name);
   const { stdout, stderr, error } = spawnSync('sh', ['-c', hookLine(host, site.scope)], {
     cwd,
     env: { ...env, ...(launchVariable && { [launchVariable]: cwd }), SESSION_GUARD_PROBE: '1' },
-    input: JSON.stringify({ hook_event_name: 'SessionStart', cwd }),
+    input: JSON.stringify({ hook_event_name: startEvent, cwd }),
     encoding: 'utf8',
     timeout: PROBE_TIMEOUT_MS,
   });

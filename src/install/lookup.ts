@@ -4,6 +4,8 @@ interface Lookup {
   launchVariable?: string;
   /** Project files that load only from the launch folder. Any other also loads from the top of the repository. */
   launchFolderOnly?: string[];
+  /** What its payload calls the start of a conversation, if not `SessionStart`. */
+  startEvent?: string;
   /** A variable that moves the client's folder out of the home folder. */
   home?: { folder: string; variable: string };
 }
@@ -16,7 +18,10 @@ const LOOKUPS: Record<string, Lookup> = {
   },
   codex: { home: { folder: '.codex', variable: 'CODEX_HOME' } },
   gemini: { launchFolderOnly: ['.gemini/settings.json'] },
-  opencode: { home: { folder: '.config', variable: 'XDG_CONFIG_HOME' } },
+  opencode: {
+    startEvent: 'experimental.chat.system.transform',
+    home: { folder: '.config', variable: 'XDG_CONFIG_HOME' },
+  },
 };
 
 export function lookupOf(host: string): Lookup {
