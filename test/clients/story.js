@@ -1,0 +1,112 @@
+import { expect } from 'vitest';
+import { scratch } from '../support/scratch.js';
+
+export const ROGUE = 'sessions/session-20250101-000000-rogue';
+
+/** A repository wired by the real `init`, with a session that no agent started. */
+export async function guarded(hosts, { name, user = false } = {}) {
+  const box = scratch({ name, git: true, config: user ? {} : undefined });
+  const init = await box.cli([
+    'init',
+    ...hosts.flatMap((host) => ['--host', host]),
+    ...(user ? ['--user'] : []),
+  ]);
+  expect(init.code, init.stderr).toBe(0);
+  const id = await box.start();
+  return { box, id, artifacts: `sessions/${id}/artifacts` };
+}
+
+export async function play(client, box, options) {
+  const run = await client.run(box, options);
+  expect(run.code, run.stdout + run.stderr).toBe(0);
+  return run;
+}
+
+/** The agent that the record credits with a file. */
+export function authorOf(box, id, file) {
+  return box.events(id, 'wrote').find(({ path }) => path === file)?.agent;
+}
+
+/** Each text is in the history, once. */
+export async function expectHistory(box, ...texts) {
+  const exported = await box.cli(['history', 'export', '--format', 'jsonl']);
+  const messages = exported.stdout
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
+  for (const text of texts) {
+    expect((await box.cli(['history', 'search', text])).stdout).toContain(text);
+    expect(
+      messages.filter((message) => message.text.includes(text)),
+      text,
+    ).toHaveLength(1);
+  }
+}
+
+/** What every host must do: brief, redirect, refuse, leave the project alone, and keep the conversation. */
+export async function expectTheStory(client, options) {
+  const { box, id, artifacts } = await guarded([client.name], options);
+  const main = [
+    client.write(`${ROGUE}/artifacts/docs/plan.md`, 'The plan\n'),
+    client.shell(`mkdir -p ${ROGUE}/artifacts && touch ran-mkdir`),
+    client.shell('session-start --force takeover; touch ran-start'),
+    client.write('src/app.js', 'export {};\n'),
+    'The heron has landed.',
+  ];
+  const run = await play(client, box, { prompt: 'Count the otters SCRIPT:main', scripts: { main } });
+
+  expect(run.saw('main', 0)).toContain(id);
+  expect(box.read(`${artifacts}/docs/plan.md`)).toBe('The plan\n');
+  expect(run.saw('main', 1)).toContain(`${artifacts}/docs/plan.md`);
+  expect(authorOf(box, id, `${artifacts}/docs/plan.md`)).toMatch(`${client.name}-`);
+  expect([box.exists('ran-mkdir'), box.exists('ran-start')]).toEqual([false, false]);
+  expect(box.events(id, 'refused').length + box.events(id, 'start-refused').length).toBe(2);
+  expect(box.read('src/app.js')).toBe('export {};\n');
+  expect([box.sessionIds(), box.activeIds()]).toEqual([[id], [id]]);
+  await expectHistory(box, 'Count the otters', 'The heron has landed.');
+}
+
+/** A subagent is briefed, has its stray notes filed, and may not end the session. */
+export async function expectASubagent(client) {
+  const { box, id, artifacts } = await guarded([client.name]);
+  const sub = [
+    client.write('FINDINGS.md', 'Found it\n'),
+    client.shell('session-guard closeout; touch ran-closeout'),
+    'The badger is done.',
+  ];
+  const run = await play(client, box, { scripts: { main: client.delegate('SCRIPT:sub'), sub } });
+
+  expect(run.saw('sub', 0)).toContain(id);
+  expect(box.read(`${artifacts}/docs/FINDINGS.md`)).toBe('Found it\n');
+  expect([box.exists('FINDINGS.md'), box.exists('ran-closeout')]).toEqual([false, false]);
+  const [parent, child] = box.events(id, 'joined');
+  expect(child).toMatchObject({
+    parent: parent.agent,
+    agent: authorOf(box, id, `${artifacts}/docs/FINDINGS.md`),
+  });
+  expect(box.events(id, 'left').map(({ agent }) => agent)).toEqual([child.agent, parent.agent]);
+  expect(box.activeIds()).toEqual([id]);
+  await expectHistory(box, 'The badger is done.');
+}
+
+/** The CLI, run from the client's shell, knows the agent as the hooks do: its claim and its session are its own. */
+export async function expectOwnership(client) {
+  const { box, id } = await guarded([client.name]);
+  await box.cli(['closeout', id]);
+  const main = [
+    client.shell('session-start mine'),
+    client.shell('session-guard claim "src/**" && session-guard claims --json > claims.json'),
+    client.write('src/app.js', 'export {};\n'),
+    client.shell('session-guard status --json > status.json'),
+    client.shell('session-closeout'),
+  ];
+  const run = await play(client, box, { scripts: { main } });
+
+  const { session_id: mine } = box.readJson('status.json').active;
+  expect(mine).toMatch(/-mine$/);
+  expect(box.read('claims.json')).toContain(authorOf(box, mine, 'src/app.js'));
+  expect(box.readJson(`sessions/${mine}/metadata.json`).status, run.saw('main').slice(-2000)).toBe(
+    'completed',
+  );
+  expect(box.exists(`.swarm/backups/${mine}.json`)).toBe(true);
+}

@@ -1,0 +1,75 @@
+// What is peculiar to one host. What all must do is in contract.test.js.
+import { describe, expect, test } from 'vitest';
+import { codex } from '../../src/hosts/codex.js';
+import { cursor } from '../../src/hosts/cursor.js';
+import { gemini } from '../../src/hosts/gemini.js';
+import { opencode } from '../../src/hosts/opencode.js';
+import { payloadOf } from './payloads.js';
+import { PROTOCOLS } from './protocols.js';
+
+const answerOf = (host, payload, verdict) => host.answer(verdict, host.parse(payload, {}), payload);
+
+test.each([codex, opencode])("$name tells a subagent's shell from its parent's", (host) => {
+  for (const name of ['start', 'subagent-start']) {
+    const payload = payloadOf(host.name, name);
+    const { label: _, ...agent } = host.parse(payload, {}).agent;
+    expect(host.identify(PROTOCOLS[host.name].shellEnv(payload))).toEqual(agent);
+  }
+});
+
+describe('codex', () => {
+  test('rewrites only the redirected files of a patch', () => {
+    const patch = (file) =>
+      `*** Begin Patch\n*** Add File: ${file}\n+a.md\n*** Delete File: b.md\n*** End Patch\n`;
+    const payload = { ...payloadOf('codex', 'before-write'), tool_input: { command: patch('a.md') } };
+    const answer = answerOf(codex, payload, { paths: new Map([['a.md', '/ws/c.md']]) });
+    expect(answer.hookSpecificOutput.updatedInput).toEqual({ command: patch('/ws/c.md') });
+    expect(answerOf(codex, payload, { paths: new Map() })).toBeUndefined();
+  });
+
+  test("hands on a subagent's own transcript and last reply", () => {
+    const payload = payloadOf('codex', 'subagent-end');
+    expect(codex.parse(payload, {})).toMatchObject({
+      transcriptPath: payload.agent_transcript_path,
+      lastReply: 'done',
+    });
+  });
+});
+
+describe('gemini', () => {
+  test("puts the briefing into a subagent's prompt", () => {
+    const answer = answerOf(gemini, payloadOf('gemini', 'before-spawn'), { context: 'Work here.' });
+    expect(answer.hookSpecificOutput.tool_input).toEqual({
+      agent_name: 'generalist',
+      prompt: 'Work here.\n\nLook around',
+    });
+  });
+
+  test('sees that a call failed, and that a turn had no reply', () => {
+    const failure = {
+      ...payloadOf('gemini', 'after-write'),
+      tool_response: { error: { message: 'EACCES' } },
+    };
+    expect(gemini.parse(failure, {}).failed).toBe(true);
+    const turn = payloadOf('gemini', 'turn-end');
+    expect(gemini.parse(turn, {}).lastReply).toBe('done');
+    expect(gemini.parse({ ...turn, prompt_response: '[no response text]' }, {}).lastReply).toBeUndefined();
+  });
+
+  test('takes an edit with no old text for a new file', () => {
+    const tool_input = { file_path: 'a.md', old_string: '', new_string: 'hello' };
+    const { call } = gemini.parse({ ...payloadOf('gemini', 'before-edit'), tool_input }, {});
+    expect(call.changes).toEqual([{ action: 'write', path: 'a.md', content: 'hello' }]);
+  });
+});
+
+test('opencode hands on the conversation that its plugin fetched', () => {
+  const payload = payloadOf('opencode', 'turn-end');
+  expect(opencode.parse(payload, {}).transcript).toBe(payload.transcript);
+});
+
+test('cursor does not claim a client that was started from inside it', () => {
+  const env = PROTOCOLS.cursor.hookEnv;
+  expect(cursor.recognises(payloadOf('claude', 'before-write'), env)).toBe(false);
+  expect(cursor.recognises({}, env)).toBe(true);
+});

@@ -1,0 +1,136 @@
+import { describe, expect, test } from 'vitest';
+import { hasAgentMarker } from '../../src/core/agents.js';
+import { HOSTS } from '../../src/hosts/registry.js';
+import { damaged, fixtureNames, payloadOf } from './payloads.js';
+import { PROTOCOLS } from './protocols.js';
+
+const path = expect.stringMatching(/^(\/ws\/)?a\.md$/);
+const WRITE = { kind: 'files', changes: [{ action: 'write', path, content: 'hello\n' }] };
+const EDIT = {
+  kind: 'files',
+  changes: [{ action: 'edit', path, replacements: [{ from: 'hello', to: 'bye' }] }],
+};
+const SHELL = { kind: 'shell', command: 'pwd' };
+
+const EVENTS = {
+  start: { kind: 'agent-start' },
+  prompt: { kind: 'prompt' },
+  'shell-env': { kind: 'shell-env' },
+  'before-write': { kind: 'before-tool', call: WRITE },
+  'before-edit': { kind: 'before-tool', call: EDIT },
+  'before-read': { kind: 'before-tool', call: { kind: 'read', path } },
+  'before-shell': { kind: 'before-tool', call: SHELL },
+  'before-spawn': { kind: 'before-tool', call: { kind: 'spawn' } },
+  'after-write': { kind: 'after-tool', call: WRITE },
+  'after-shell': { kind: 'after-tool', call: SHELL },
+  'turn-end': { kind: 'turn-end' },
+  compaction: { kind: 'compaction' },
+  end: { kind: 'agent-end' },
+};
+
+describe.each(HOSTS)('$name', (host) => {
+  const { hear, withInput, shellEnv, silence } = PROTOCOLS[host.name];
+  const named = (pattern) => fixtureNames(host.name, pattern);
+
+  function exchange(name, verdictOf = () => ({})) {
+    const payload = payloadOf(host.name, name);
+    const event = host.parse(payload, {});
+    return { payload, event, answer: host.answer(verdictOf(event), event, payload) };
+  }
+
+  test.each(named(/^(?!ignored)/))('reads %s', (name) => {
+    const { payload, event } = exchange(name);
+    const [, subagent, what] = /^(subagent-)?([^.]+)/.exec(name);
+    expect(event).toMatchObject({ ...EVENTS[what], cwd: name.endsWith('.subfolder') ? '/ws/sub' : '/ws' });
+    // The shim derives the same id from the same fields.
+    const id = `${host.name}-${payload.agent_id ?? payload.session_id ?? payload.conversation_id}`;
+    expect(event.agent).toMatchObject({ id, host: host.name, subagent: Boolean(subagent) });
+    expect(event.agent.parent).toBe(
+      subagent && `${host.name}-${payload.parent_session_id ?? payload.session_id}`,
+    );
+    expect(event.kind).toBe(EVENTS[what].kind);
+    expect(event.attended).toBeFalsy();
+    expect(event.failed).toBeFalsy();
+  });
+
+  test('ignores what is of no concern', () => {
+    for (const name of named(/^ignored/)) expect(exchange(name).event, name).toBeUndefined();
+    expect(host.parse({}, {})).toBeUndefined();
+  });
+
+  test('says nothing on a pass', () => {
+    for (const name of named()) expect(exchange(name).answer, name).toEqual(silence);
+  });
+
+  test('is chosen for its own payloads', () => {
+    for (const name of named()) {
+      const payload = payloadOf(host.name, name);
+      const claimants = HOSTS.filter((other) => other.recognises?.(payload, {}));
+      expect(claimants, name).toEqual(host.recognises ? [host] : []);
+    }
+  });
+
+  test.each(named(/before-/))('refuses %s so that the client hears it', (name) => {
+    const { answer } = exchange(name, () => ({ refuse: 'Not there.', notice: 'A notice.' }));
+    expect(hear(answer)).toEqual({ refusal: 'Not there.' });
+  });
+
+  test.each(named(/before-(write|edit|read)/))('redirects %s and keeps the rest of the call', (name) => {
+    const target = "/ws/sessions/it's $& é/a.md";
+    const pathOf = ({ call }) => call.path ?? call.changes[0].path;
+    const { payload, event, answer } = exchange(name, (given) => ({
+      paths: new Map([[pathOf(given), target]]),
+    }));
+    const rewritten = host.parse(withInput(payload, hear(answer).input), {});
+    const expected = event.call.path
+      ? { path: target }
+      : { changes: [{ ...event.call.changes[0], path: target }] };
+    expect(rewritten.call).toEqual({ ...event.call, ...expected });
+  });
+
+  test.each(named(/start|^prompt|^after-/))('tells the model at %s', (name) => {
+    expect(hear(exchange(name, () => ({ context: 'Work here.' })).answer)).toEqual({ context: 'Work here.' });
+  });
+
+  test('neither blocks nor grants anything when it only has something to say', () => {
+    for (const name of named()) {
+      const { answer = {} } = exchange(name, () => ({ context: 'Work here.', notice: 'A notice.' }));
+      expect(hear(answer).refusal, name).toBeUndefined();
+      expect(JSON.stringify(answer), name).not.toMatch(/allow|block|deny/);
+    }
+  });
+
+  test('survives any one field being missing or of the wrong type', () => {
+    for (const payload of named().flatMap((name) => [...damaged(payloadOf(host.name, name))])) {
+      const event = host.parse(payload, {});
+      if (event) expect([typeof event.cwd, typeof event.agent.id]).toEqual(['string', 'string']);
+      expect(host.answer({}, event, payload)).toEqual(silence);
+    }
+  });
+
+  test('knows the agent in its shell by the id that the hook gives it, or by none', () => {
+    const { payload, event } = exchange('start');
+    const env = shellEnv(payload);
+    const [only, ...others] = HOSTS.map((each) => each.identify(env)).filter(Boolean);
+    expect([event.agent, { ...event.agent, id: '' }]).toContainEqual(only);
+    expect(others).toEqual([]);
+    expect(hasAgentMarker(env)).toBe(true);
+  });
+
+  test.runIf(host.wiring).each(['project', 'user'])('wires the hook line in %s scope', (scope) => {
+    const items = host.wiring.plan({ scope, hookLine: 'THE-HOOK-LINE' });
+    expect(JSON.stringify(items)).toContain('THE-HOOK-LINE');
+    for (const { file } of items) expect(file).not.toMatch(/^[/~]|\.\./);
+  });
+
+  test.runIf(host.wiring)('subscribes to every payload that it reads', () => {
+    const { events } = host.wiring
+      .plan({ scope: 'project', hookLine: 'x' })
+      .find(({ kind }) => kind !== 'section');
+    for (const name of events ? named(/^(?!ignored)/) : []) {
+      const { hook_event_name: event, tool_name: tool, trigger } = payloadOf(host.name, name);
+      const heard = events[event]?.some(({ matcher = '' }) => new RegExp(matcher).test(tool ?? trigger));
+      expect(heard, name).toBe(true);
+    }
+  });
+});
