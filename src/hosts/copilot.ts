@@ -36,7 +36,8 @@ function parse(payload: JsonObject): HookEvent | undefined {
   const [session, cwd] = [payload.session_id, payload.cwd].map(asString);
   if (!session || !cwd) return undefined;
   // A subagent's calls carry no id of their own, so it counts as its parent.
-  const common = { agent: { id: `copilot-${session}`, host: 'copilot', subagent: false }, cwd };
+  const agent = { id: `copilot-${session}`, host: 'copilot', subagent: false };
+  const common = { agent, cwd, contextOnlyAfter: true };
   const call = toolCall(payload.tool_name, argumentsOf(payload));
   switch (payload.hook_event_name) {
     case 'SessionStart':

@@ -35,6 +35,7 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
     agent: { id: `cursor-${conversation}`, host: 'cursor', subagent: false },
     cwd: workingFolder(cwd, input.working_directory),
     launchDir,
+    contextOnlyAfter: true,
   };
   switch (payload.hook_event_name) {
     case 'sessionStart':

@@ -62,6 +62,7 @@ function parse(payload: JsonObject): HookEvent | undefined {
     agent: { id: `gemini-${session}`, host: 'gemini', subagent: false },
     cwd: call?.kind === 'shell' ? workingFolder(launchDir, input.dir_path) : launchDir,
     launchDir,
+    contextOnlyAfter: true,
     transcriptPath: asString(payload.transcript_path),
   };
   switch (payload.hook_event_name) {

@@ -92,7 +92,7 @@ export const SessionGuard = async ({ client, directory }) => {
     'experimental.chat.system.transform': async ({ sessionID }, { system }) => {
       if (!sessionID) return;
       const chat = conversation(sessionID);
-      chat.briefing ??= ask('experimental.chat.system.transform', chat);
+      chat.briefing ??= ask('SessionStart', chat);
       const { context } = await chat.briefing;
       // Joined to the last entry, since some models accept only one system message.
       if (context) system.push([...system.splice(-1), context].join('\n\n'));

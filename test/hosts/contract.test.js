@@ -92,6 +92,11 @@ describe.each(HOSTS)('$name', (host) => {
     expect(hear(exchange(name, () => ({ context: 'Work here.' })).answer)).toEqual({ context: 'Work here.' });
   });
 
+  test('says so if the client drops context before a call, so that it is repeated after', () => {
+    const { event, answer = {} } = exchange('before-write', () => ({ context: 'Work here.' }));
+    expect(hear(answer).context).toBe(event.contextOnlyAfter ? undefined : 'Work here.');
+  });
+
   test('neither blocks nor grants anything when it only has something to say', () => {
     for (const name of named()) {
       const { answer = {} } = exchange(name, () => ({ context: 'Work here.', notice: 'A notice.' }));
