@@ -1,11 +1,21 @@
 import * as z from 'zod/mini';
+import { shellQuote } from './text.js';
 
-export type SinkConfig =
-  | { name: string; type: 'command'; command: string[] }
-  | { name: string; type: 'qdrant'; url: string; collection?: string; apiKeyEnv?: string };
+export interface QdrantSinkConfig {
+  name: string;
+  type: 'qdrant';
+  url: string;
+  collection?: string;
+  /** The variable that holds the API key. The key itself never belongs in a committed file. */
+  apiKeyEnv?: string;
+}
+
+export type SinkConfig = { name: string; type: 'command'; command: string[] } | QdrantSinkConfig;
+
+export const DEFAULT_COLLECTION = 'session-guard';
 
 export const SINKS_HELP =
-  'a list of {"name", "type": "command", "command": [program, arguments…]} or {"name", "type": "qdrant", "url", "collection"?, "apiKeyEnv"?}';
+  'a list of {"name", "type": "command", "command": [program, arguments…]} or {"name", "type": "qdrant", "url", "collection"?, "apiKeyEnv"?}, where a name is letters, digits, - and _, and a url is http(s) with no password or query';
 
 export function sinkSchema(): z.ZodMiniType<SinkConfig> {
   const name = z.string().check(z.regex(/^[\w-]{1,64}$/));
@@ -14,9 +24,16 @@ export function sinkSchema(): z.ZodMiniType<SinkConfig> {
     z.strictObject({
       name,
       type: z.literal('qdrant'),
-      url: z.string().check(z.regex(/^https?:\/\/\S+$/)),
+      url: z.string().check(z.regex(/^https?:\/\/[^\s/@?#]+(\/[^\s?#]*)?$/)),
       collection: z.optional(name),
       apiKeyEnv: z.optional(name),
     }),
   ]);
+}
+
+/** All that a person agrees to by enabling the sink, so nothing in it is cut short. */
+export function describeSink(sink: SinkConfig): string {
+  if (sink.type === 'command') return `runs ${sink.command.map(shellQuote).join(' ')}`;
+  const key = sink.apiKeyEnv ? `, with the key in $${sink.apiKeyEnv}` : '';
+  return `sends to ${sink.url}, collection ${sink.collection ?? DEFAULT_COLLECTION}${key}`;
 }

@@ -1,3 +1,4 @@
 import type { Command } from '../../command.js';
+import { sinkCommand } from './sink.js';
 
-export const RELAY_COMMANDS: Command[] = [];
+export const RELAY_COMMANDS: Command[] = [sinkCommand];

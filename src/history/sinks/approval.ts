@@ -1,0 +1,78 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Environment } from '../../core/agents.js';
+import { GuardError, newerFormatError } from '../../core/errors.js';
+import { prettyJson } from '../../core/json.js';
+import type { SinkConfig } from '../../core/sink-config.js';
+import { makeFolder, readNote, replaceFile } from '../../store/files.js';
+import type { HistoryStore } from '../journal-types.js';
+
+const APPROVAL_FORMAT = 1;
+
+/** A `Guard` is one. */
+export interface SinkContext extends HistoryStore {
+  env: Environment;
+}
+
+/** `changed`: a sink of this name was enabled, but the config now defines it otherwise. */
+export type Approval = 'enabled' | 'disabled' | 'changed';
+
+export function approvalOf(context: SinkContext, sink: SinkConfig): Approval {
+  if (!userStateFolder(context.env)) return 'disabled';
+  const file = approvalFile(context, sink.name);
+  const note = readNote(file);
+  if (!note) return 'disabled';
+  if (Number(note.format) > APPROVAL_FORMAT) throw newerFormatError(file, note.format, APPROVAL_FORMAT);
+  return note.definition === definitionHash(sink) ? 'enabled' : 'changed';
+}
+
+export function approve(context: SinkContext, sink: SinkConfig): void {
+  makeFolder(sinkFolder(context), 0o700);
+  const note = {
+    format: APPROVAL_FORMAT,
+    workspace: context.workspace.root,
+    definition: definitionHash(sink),
+  };
+  replaceFile(approvalFile(context, sink.name), prettyJson(note), 0o600);
+}
+
+/** Returns false if there was no approval. The cursor stays, so enabling it again sends nothing twice. */
+export function revoke(context: SinkContext, name: string): boolean {
+  const file = approvalFile(context, name);
+  const existed = readNote(file) !== undefined;
+  fs.rmSync(file, { force: true });
+  return existed;
+}
+
+/** Another definition is another destination, which has been sent nothing yet. */
+export function cursorFolder(context: SinkContext, sink: SinkConfig): string {
+  return path.join(sinkFolder(context), definitionHash(sink));
+}
+
+function approvalFile(context: SinkContext, name: string): string {
+  return path.join(sinkFolder(context), `${encodeURIComponent(name)}.approval.json`);
+}
+
+/** Outside the workspace, because a cloned repository can bring any file with it, `state/` included. */
+function sinkFolder({ env, workspace }: SinkContext): string {
+  const state = userStateFolder(env);
+  if (!state) throw new GuardError('usage', 'Neither XDG_STATE_HOME nor HOME is set to an absolute path.');
+  return path.join(state, 'session-guard', 'sinks', sha256(workspace.root));
+}
+
+/** A relative path would resolve into the workspace, so it counts as unset, as the XDG rules also say. */
+function userStateFolder(env: Environment): string | undefined {
+  const home = env.HOME ?? env.USERPROFILE;
+  return [env.XDG_STATE_HOME, home && path.join(home, '.local', 'state')].find(
+    (folder) => folder && path.isAbsolute(folder),
+  );
+}
+
+function definitionHash(sink: SinkConfig): string {
+  return sha256(JSON.stringify(sink, Object.keys(sink).sort()));
+}
+
+function sha256(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}

@@ -1,0 +1,34 @@
+import type { SinkContext } from './approval.js';
+import { type Deliver, Outage } from './delivery.js';
+
+const TIMEOUT_MS = 60_000;
+const STDERR_KEPT = 300;
+
+/** Runs the command once a batch, with no shell and the records on its stdin. Exit code 0 accepts them all. */
+export function commandSink({ workspace, env }: SinkContext, [program = '', ...args]: string[]): Deliver {
+  return async (batch) => {
+    const { execa } = await import('execa');
+    const child = execa(program, args, {
+      cwd: workspace.root,
+      env,
+      extendEnv: false,
+      input: batch.map((record) => `${JSON.stringify(record)}\n`).join(''),
+      stdout: 'ignore',
+      buffer: false,
+      reject: false,
+      timeout: TIMEOUT_MS,
+    });
+    let complaint = '';
+    child.stderr?.on('data', (chunk) => {
+      complaint = `${complaint}${chunk}`.slice(-STDERR_KEPT);
+    });
+    // A process that the command left behind may hold this pipe open for good.
+    child.once('exit', () => setTimeout(() => child.stderr?.destroy(), 1000).unref());
+    const { exitCode, signal, code, timedOut } = await child;
+    if (timedOut) throw new Error(`${program} did not finish within ${TIMEOUT_MS / 1000} s`);
+    if (exitCode === 0) return;
+    if (exitCode === undefined && !signal) throw new Error(`${program} could not be started (${code})`);
+    const ending = signal ? `was ended by ${signal}` : `exited with ${exitCode}`;
+    throw new Outage(`${program} ${ending}${complaint.trim() && `: ${complaint.trim()}`}`);
+  };
+}

@@ -1,0 +1,22 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { SinkRecord } from './record.js';
+
+const RETRY_DELAYS_MS = [200, 1000];
+
+/** Resolves only once the destination has the whole batch. */
+export type Deliver = (batch: SinkRecord[]) => Promise<void>;
+
+/** A failure that may pass by itself. After any other, trying again at once would be of no use. */
+export class Outage extends Error {}
+
+export async function deliverWithRetries(deliver: Deliver, batch: SinkRecord[]): Promise<void> {
+  for (const delay of RETRY_DELAYS_MS) {
+    try {
+      return await deliver(batch);
+    } catch (error) {
+      if (!(error instanceof Outage)) throw error;
+    }
+    await sleep(delay);
+  }
+  return deliver(batch);
+}

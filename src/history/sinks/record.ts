@@ -1,0 +1,31 @@
+import { maskSecrets } from '../../core/secrets.js';
+import type { Message } from '../journal-types.js';
+import { uuidV5 } from './uuid.js';
+
+const RECORD_FORMAT = 1;
+/** Every id that a sink has been given derives from this, so it never changes. */
+const NAMESPACE = '6d1f0c52-8a3e-4b79-9c44-2e7b5a90d3f1';
+
+/** A message as a sink gets it. */
+export interface SinkRecord extends Message {
+  format: number;
+  /** The message's id in its conversation. `id` is a UUID. */
+  messageId: string;
+}
+
+/**
+ * The UUID owes nothing to a path or a session, so it survives an archive, a merge and a moved workspace.
+ * The text is part of it because callers choose their own ids, and two workspaces may share a collection.
+ */
+export function recordOf(message: Message): SinkRecord {
+  const fields = Object.entries(message).map(([key, value]) => [key, wellFormed(value)]);
+  const clean = Object.fromEntries(fields) as Message;
+  const text = maskSecrets(clean.text);
+  const id = uuidV5(NAMESPACE, JSON.stringify([message.conversation, message.id, text]));
+  return { format: RECORD_FORMAT, ...clean, id, messageId: clean.id, text };
+}
+
+/** Strict JSON parsers refuse half a surrogate pair, and one such message would hold up the sink for good. */
+function wellFormed(value: unknown): unknown {
+  return typeof value === 'string' ? Buffer.from(value).toString() : value;
+}
