@@ -1,4 +1,4 @@
-import type { AgentIdentity } from '../core/agents.js';
+import type { AgentIdentity, Environment } from '../core/agents.js';
 import type { HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
 import { asString, type JsonObject } from '../core/json.js';
 import type { HookGroup, HostAdapter, HostWiring } from './adapter.js';
@@ -59,13 +59,14 @@ function agentOf(session: string, thread = session, label?: string): AgentIdenti
   return { id, host: 'codex', label, parent: `codex-${session}`, subagent: true };
 }
 
-function parse(payload: JsonObject): HookEvent | undefined {
+function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
   const [session, cwd] = [payload.session_id, payload.cwd].map(asString);
   if (!session || !cwd) return undefined;
   const common = {
     agent: agentOf(session, asString(payload.agent_id), asString(payload.agent_type)),
     cwd,
-    launchDir: asString(payload.workspace_cwd),
+    // `cwd` follows each command's `workdir`. The hook itself runs where Codex was launched.
+    launchDir: env.PWD,
     // `transcript_path` is the agent's own, except when a subagent stops: then it is the parent's.
     transcriptPath: asString(
       payload.hook_event_name === 'SubagentStop' ? payload.agent_transcript_path : payload.transcript_path,

@@ -44,6 +44,8 @@ export const SessionGuard = async ({ client, directory }) => {
   function tell(message) {
     if (shown.has(message)) return;
     shown.add(message);
+    // A headless run shows no toast, and in the interactive client printing would tear the screen.
+    if (process.argv.includes('run')) console.error(message);
     request(() => client.tui.showToast({ body: { message, variant: 'warning' } }));
     request(() => client.app.log({ body: { service: 'session-guard', level: 'warn', message } }));
   }
@@ -92,7 +94,7 @@ export const SessionGuard = async ({ client, directory }) => {
     'experimental.chat.system.transform': async ({ sessionID }, { system }) => {
       if (!sessionID) return;
       const chat = conversation(sessionID);
-      chat.briefing ??= ask('SessionStart', chat);
+      chat.briefing ??= ask('experimental.chat.system.transform', chat);
       const { context } = await chat.briefing;
       // Joined to the last entry, since some models accept only one system message.
       if (context) system.push([...system.splice(-1), context].join('\n\n'));

@@ -58,8 +58,7 @@ function parse(payload: JsonObject): HookEvent | undefined {
   const cwd = call?.kind === 'shell' ? workingFolder(launchDir, args.workdir) : launchDir;
   const common = { agent, cwd, launchDir, transcript: payload.transcript };
   switch (payload.hook) {
-    // OpenCode has no such hook. The hook line looks for this name to warn, once, of a missing shim.
-    case 'SessionStart':
+    case 'experimental.chat.system.transform':
       return { ...common, kind: 'agent-start' };
     case 'chat.message':
       return { ...common, kind: 'prompt' };

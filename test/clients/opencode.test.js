@@ -44,10 +44,13 @@ describe('OpenCode', () => {
     await expectHistory(box, 'Count the otters');
   });
 
-  test('runs its tools in a clone that lacks the shim', async () => {
+  test('warns once and runs its tools in a clone that lacks the shim', async () => {
     const { box } = await guarded(['opencode']);
     fs.rmSync(box.path('.session-guard/hooks'), { recursive: true });
-    await play(opencode, box, { scripts: { main: [opencode.write('src/app.js', 'export {};\n')] } });
+    const run = await play(opencode, box, {
+      scripts: { main: [opencode.write('src/app.js', 'export {};\n')] },
+    });
+    expect(run.stderr.match(/session-guard is not guarding/g)).toHaveLength(1);
     expect(box.read('src/app.js')).toBe('export {};\n');
   });
 });
