@@ -1,28 +1,26 @@
-import path from 'node:path';
-import { forEachChild, parse, type SyntaxNode } from 'unbash';
+import { Budget } from './bounds.js';
+import { Disk } from './disk.js';
+import { runStatements } from './interpreter.js';
+import { Shell } from './shell.js';
+import { parseScript } from './source.js';
 import type { ShellEffects, ShellWorld } from './types.js';
 
-/** What a command line would create, change or remove, and which of the guard's executables it runs. */
+/**
+ * What a command line would create, change or remove, and which of the guard's executables it runs.
+ * It follows the line as a shell would, on a disk that it only imagines changing. It never throws.
+ */
 export function analyseShell(command: string, world: ShellWorld): ShellEffects {
   const effects: ShellEffects = { changes: [], invocations: [], gitBringsFiles: false };
-  const visit = (node: SyntaxNode): void => {
-    if (node.type === 'Redirect' && node.operator === '>' && node.target && !node.target.parts) {
-      const file = path.resolve(world.cwd, node.target.value);
-      if (!file.startsWith('/dev/')) effects.changes.push({ action: 'write', path: file });
-    }
-    if (node.type === 'Command') {
-      const name = path.basename(node.name?.value ?? '');
-      const args = node.args.map((word) => (word.type === 'Word' ? word.value : word.text));
-      const argv = name === 'session-guard' ? args : [name.slice('session-'.length), ...args];
-      if (/^session-(guard|start|closeout)$/.test(name))
-        effects.invocations.push({ argv, cwd: world.cwd, disguised: false });
-      const action = name === 'mkdir' ? 'mkdir' : name === 'rm' ? 'remove' : undefined;
-      for (const file of args.filter((word) => !/^-|[$`*{]/.test(word))) {
-        if (action) effects.changes.push({ action, path: path.resolve(world.cwd, file) });
-      }
-    }
-    forEachChild(node, visit);
-  };
-  visit(parse(command));
+  try {
+    traceShell(command, world, effects);
+  } catch {
+    // The world failed, or the line was too deep for the stack. What was seen until then still stands.
+  }
   return effects;
+}
+
+/** Adds to `effects` as it goes. Apart from `analyseShell`, so that tests see any error that it would hide. */
+export function traceShell(command: string, world: ShellWorld, effects: ShellEffects): void {
+  const analysis = { command, world, effects, disk: new Disk(world), budget: new Budget(), runStatements };
+  runStatements(parseScript(command), new Shell(analysis));
 }

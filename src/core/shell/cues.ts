@@ -1,8 +1,14 @@
-/** Patterns of which one matches every plain command line that the analysis has something to say about. */
+import { PROGRAMS } from './programs/index.js';
+
+/**
+ * `case` patterns for the shim that leaves before Node starts. A command line with no expansion, escape or
+ * redirection in it, whose words match none of these, changes nothing that the analysis would report.
+ * The shim drops quotes and puts one space between words, path segments and operators.
+ */
 export const SHELL_CUES: readonly string[] = [
-  ' rm ',
-  ' mkdir ',
-  'session-guard',
-  'session-start',
-  'session-closeout',
+  ...new Set(
+    PROGRAMS.flatMap(
+      ({ names, cues, readOnly }) => cues ?? (readOnly ? [] : names.map((name) => ` ${name} `)),
+    ),
+  ),
 ];

@@ -1,0 +1,55 @@
+/** Limits on the work that one command line may cause. What lies past one is treated as unknown. */
+export const BOUNDS = {
+  /** Characters that are parsed, once long heredocs and long quoted text are left out. */
+  source: 128 * 1024,
+  /** Substitutions, functions, shells and wrappers inside one another. */
+  nesting: 32,
+  /** Words that one word's braces expand to. */
+  braceWords: 1024,
+  /** Characters of a pattern, or of a text that one is tried on piece by piece. */
+  patternLength: 1024,
+  /** Entries that one `find` or one glob visits. */
+  walk: 5000,
+  /** Entries that are reported for one copied or moved folder. */
+  copied: 500,
+  /** Questions put to the file system by all walks together. */
+  lookups: 30_000,
+  /** Steps after which nothing is repeated any more, so that the commands after a long loop are still read. */
+  repeatSteps: 10_000,
+  steps: 50_000,
+  /** Characters that all expansions and outputs together may produce. */
+  characters: 8 * 1024 * 1024,
+} as const;
+
+export class Budget {
+  private steps = 0;
+  private characters = 0;
+  private depth = 0;
+
+  get mayRepeat(): boolean {
+    return this.steps < BOUNDS.repeatSteps;
+  }
+
+  step(count = 1): boolean {
+    this.steps += count;
+    return this.steps < BOUNDS.steps;
+  }
+
+  /** Counts text that was produced, and says whether there was room for it. */
+  afford(characters: number): boolean {
+    if (this.characters + characters > BOUNDS.characters) return false;
+    this.characters += characters;
+    return true;
+  }
+
+  /** Runs `work` one level deeper, unless that is too deep. Past the steps for repeats, recursion stops early. */
+  nested<T>(work: () => T): T | undefined {
+    if (this.depth >= (this.mayRepeat ? BOUNDS.nesting : 3) || !this.step()) return undefined;
+    this.depth++;
+    try {
+      return work();
+    } finally {
+      this.depth--;
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import { parsePatch } from '../../patch.js';
+import { isUnmatched, record } from '../changes.js';
+import { exactText } from '../result.js';
+import type { Shell } from '../shell.js';
+import { isKnown } from '../unknown.js';
+import { readOptions } from './options.js';
+import type { Call, Program } from './program.js';
+
+/** The spellings are listed, so that `sed -n 1,9p file` need not wake the guard for the `i` in `file`. */
+const SED_IN_PLACE = ['-i', '-Ei', '-ri', '-ni', '-zi'];
+
+export const EDITORS: Program[] = [
+  { names: ['sed', 'gsed'], run: sed, cues: SED_IN_PLACE.map((option) => `sed *${option}`) },
+  { names: ['perl'], run: perl, cues: [' perl *-*i'] },
+  { names: ['apply_patch', 'applypatch'], run: applyPatch, cues: [' apply*patch '] },
+];
+
+function sed({ args, shell }: Call): void {
+  const at = args.findIndex((arg) =>
+    [...SED_IN_PLACE, '--in-place'].some((option) => arg.startsWith(option)),
+  );
+  if (at < 0) return;
+  // BSD's sed takes the suffix for backups as a word of its own.
+  const hasSuffix = args[at]?.endsWith('i') && /^(\.\w+)?$/.test(args[at + 1] ?? '-');
+  const options = readOptions(args.toSpliced(at, hasSuffix ? 2 : 1), 'e expression f file l line-length');
+  editAll(options.operands.slice(options.has('e', 'expression', 'f', 'file') ? 0 : 1), shell);
+}
+
+function perl({ args, shell }: Call): void {
+  let inPlace = false;
+  let hasProgram = false;
+  let at = 0;
+  for (; args[at]?.startsWith('-'); at++) {
+    const [, letter, rest] = /^-[\dalnpstuwTW]*([ieE])(.*)/s.exec(args[at] ?? '') ?? [];
+    if (letter === 'i') inPlace = true;
+    else if (letter) {
+      hasProgram = true;
+      if (!rest) at++;
+    }
+  }
+  if (inPlace) editAll(args.slice(hasProgram ? at : at + 1), shell);
+  else shell.disk.complete = false;
+}
+
+function editAll(files: string[], shell: Shell): void {
+  for (const file of files) {
+    if (shell.kindOf(file) !== 'directory' && !isUnmatched(shell, file))
+      record(shell, { action: 'edit', path: file });
+  }
+}
+
+function applyPatch({ args, shell }: Call): void {
+  const patch = args[0] ?? exactText(shell.stdin.stream);
+  const exact = isKnown(patch);
+  for (const change of parsePatch(patch))
+    record(shell, exact ? change : { action: change.action, path: change.path });
+}

@@ -1,0 +1,41 @@
+import path from 'node:path';
+import type { Result } from '../result.js';
+import type { Shell } from '../shell.js';
+import { isKnown } from '../unknown.js';
+import { readLeadingOptions } from './options.js';
+import type { Call, Program } from './program.js';
+
+export const GUARD_NAMES = ['session-guard', 'session-start', 'session-closeout'];
+
+export const GUARD_LAUNCHERS: Program[] = [
+  { names: GUARD_NAMES.flatMap((name) => [name, `${name}.cjs`]), run: guard, cues: GUARD_NAMES },
+  { names: ['node', 'nodejs'], run: node, cues: [] },
+];
+
+/** Reports a run of `session-guard`, `session-start` or `session-closeout`, and returns its arguments. */
+export function recordInvocation(executable: string, args: string[], shell: Shell): string[] {
+  const verb = executable.replace(/^session-|\.cjs$/g, '');
+  const argv = verb === 'guard' ? args : [verb, ...args];
+  shell.analysis.effects.invocations.push({
+    argv: argv.map((word) => (isKnown(word) ? word : '?')),
+    cwd: isKnown(shell.cwd) ? shell.cwd : shell.analysis.world.cwd,
+    disguised: shell.disguised,
+  });
+  return argv;
+}
+
+function guard(call: Call): Result | undefined {
+  const { shell } = call;
+  shell.disk.complete = false;
+  const argv = recordInvocation(call.name, call.args, shell);
+  const [subcommand, ...rest] = readLeadingOptions(argv, 'C directory').operands;
+  return subcommand === 'exec' ? call.run(readLeadingOptions(rest, 'C directory agent').operands) : undefined;
+}
+
+function node(call: Call): Result | undefined {
+  const options = readLeadingOptions(call.args, 'e eval p print r require import C conditions');
+  const [script = '', ...args] = options.operands;
+  call.shell.disk.complete = false;
+  if (options.has('e', 'eval', 'p', 'print', 'c', 'check')) return undefined;
+  return GUARD_NAMES.includes(path.basename(script, '.cjs')) ? call.run([script, ...args]) : undefined;
+}

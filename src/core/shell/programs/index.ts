@@ -1,0 +1,37 @@
+import { BUILTINS } from './builtins.js';
+import { COPIERS } from './copy.js';
+import { EDITORS } from './editors.js';
+import { FILE_TOOLS } from './files.js';
+import { FILTERS } from './filters.js';
+import { FIND } from './find.js';
+import { GIT } from './git.js';
+import { GUARD_LAUNCHERS } from './guard.js';
+import { PRINTERS } from './printers.js';
+import type { Program } from './program.js';
+import { SHELLS } from './shells.js';
+import { TERMINALS } from './terminals.js';
+import { TRANSFERS } from './transfers.js';
+import { WRAPPERS } from './wrappers.js';
+
+/** Every program that the analysis knows. The shim's cues are made from this table too. */
+export const PROGRAMS: readonly Program[] = [
+  ...FILE_TOOLS,
+  ...COPIERS,
+  ...EDITORS,
+  ...TRANSFERS,
+  FIND,
+  GIT,
+  ...GUARD_LAUNCHERS,
+  ...SHELLS,
+  ...WRAPPERS,
+  ...TERMINALS,
+  ...BUILTINS,
+  ...PRINTERS,
+  ...FILTERS,
+];
+
+const BY_NAME = new Map(PROGRAMS.flatMap((program) => program.names.map((name) => [name, program])));
+
+export function programNamed(name: string): Program | undefined {
+  return BY_NAME.get(name.replace(/^python[\d.]+$/, 'python'));
+}

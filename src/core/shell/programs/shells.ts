@@ -1,0 +1,73 @@
+import { inSequence, type Result, textOf, UNKNOWN_RESULT } from '../result.js';
+import { UNKNOWN } from '../unknown.js';
+import { readLeadingOptions } from './options.js';
+import type { Call, Program } from './program.js';
+
+/** These put commands together out of text, so each is a cue itself. */
+export const SHELLS: Program[] = [
+  { names: ['sh', 'bash', 'zsh', 'dash'], run: startShell },
+  { names: ['eval'], run: (call) => call.script(call.args.join(' '), call.shell) },
+  { names: ['xargs'], run: xargs },
+  // Only a file that the line wrote can be read, and writing one is a cue.
+  { names: ['source', '.'], run: source, cues: [] },
+];
+
+function startShell(call: Call): Result {
+  const { shell } = call;
+  // `-o` takes the next word even in the middle of a cluster, and `+e` is an option too.
+  const args = call.args.map((arg) =>
+    /^[-+][a-zA-Z]+$/.test(arg) ? `-${arg.slice(1).replace(/o(.*)/, '$1o')}` : arg,
+  );
+  const options = readLeadingOptions(args, 'o O rcfile init-file');
+  const operands = call.args.slice(args.length - options.operands.length);
+  const [first = '-', ...rest] = operands;
+  if (options.has('n')) return UNKNOWN_RESULT;
+  const child = shell.spawn(options.has('c') ? [rest[0] ?? call.name, ...rest.slice(1)] : operands);
+  for (const option of [...options.values('O'), ...(call.name === 'zsh' ? ['globstar'] : [])])
+    child.options.add(option);
+  if (options.has('c')) return call.script(first, child);
+  if (first !== '-' && !options.has('s'))
+    return call.script(shell.disk.contentOf(shell.resolve(first)), child);
+  child.parameters = [call.name, ...(first === '-' ? rest : operands)];
+  child.stdin = { stream: UNKNOWN };
+  return call.script(textOf(shell.stdin.stream), child);
+}
+
+function source(call: Call): Result {
+  const { shell } = call;
+  const result = call.script(shell.disk.contentOf(shell.resolve(call.args[0] ?? '')), shell);
+  if (shell.jump === 'return') shell.jump = undefined;
+  return result;
+}
+
+function xargs(call: Call): Result {
+  const { shell } = call;
+  const options = readLeadingOptions(call.args, 'I J n L P d a E s max-args max-procs delimiter arg-file');
+  const command = options.operands;
+  if (command[0] === undefined || !call.acts(command[0])) {
+    shell.disk.complete = false;
+    return UNKNOWN_RESULT;
+  }
+  const slot = options.value('I', 'J', 'replace') ?? (options.has('i', 'replace') ? '{}' : undefined);
+  const delimiter = options.has('0', 'null') ? '\0' : options.value('d', 'delimiter')?.replace('\\n', '\n');
+  const input = options.has('a', 'arg-file') ? UNKNOWN : textOf(shell.stdin.stream);
+  const items = itemsOf(input, delimiter ?? (slot ? '\n' : undefined));
+  const perRun = slot ? 1 : Number(options.value('n', 'max-args', 'L')) || items.length;
+  const results: Result[] = [];
+  for (let at = 0; at === 0 || (at < items.length && shell.budget.mayRepeat); at += Math.max(1, perRun)) {
+    const batch = items.slice(at, at + perRun);
+    if (batch.length === 0 && (slot || options.has('r', 'no-run-if-empty'))) break;
+    if (!shell.budget.afford(batch.join('').length * (slot ? command.join('').split(slot).length : 1))) break;
+    const argv = slot
+      ? command.map((word) => word.replaceAll(slot, () => batch.join('')))
+      : command.concat(batch);
+    results.push(call.run(argv, Object.assign(shell.fork(), { stdin: { stream: '' } })));
+  }
+  return { ...inSequence(results), ok: undefined };
+}
+
+function itemsOf(input: string, delimiter: string | undefined): string[] {
+  if (delimiter) return input.split(delimiter).filter(Boolean);
+  const words = input.match(/(?:"[^"\n]*"|'[^'\n]*'|\\.|\S)+/g) ?? [];
+  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, '$1$2$3'));
+}

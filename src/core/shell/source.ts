@@ -1,0 +1,56 @@
+import { parse, type Statement } from 'unbash';
+import { BOUNDS } from './bounds.js';
+import { UNKNOWN } from './unknown.js';
+
+/** Text of this length or more is left out of a script that is too long to parse whole. */
+const LONG_TEXT = 2048;
+
+/** The statements of a script, up to the first that has a syntax error. */
+export function parseScript(script: string): readonly Statement[] {
+  const source = cutAtDeepNesting(script.length > BOUNDS.source ? shorten(script) : script);
+  const { commands, errors = [] } = parse(source);
+  if (errors.length === 0) return commands;
+  const errorAt = errors.reduce((first, { pos }) => Math.min(first, pos), source.length);
+  const lastSeparator = Math.max(...[...';&\n'].map((mark) => source.lastIndexOf(mark, errorAt - 1)));
+  return commands.filter(({ end }) => end <= lastSeparator);
+}
+
+/** A script is long because of the files that it holds, and the commands around them are what matters. */
+function shorten(script: string): string {
+  const opening = /\\.|(?<!<)<<-?[ \t]*\\?(['"]?)([\w.-]{1,64})\1[^\n]{0,4096}\n|['"]|(?<!\S)#.*/g;
+  let kept = '';
+  let from = 0;
+  for (let match = opening.exec(script); match; match = opening.exec(script)) {
+    if (kept.length + match.index - from > BOUNDS.source) break;
+    const start = opening.lastIndex;
+    const closing = closingOf(match[0], match[2]);
+    if (!closing) continue;
+    closing.lastIndex = start;
+    let end = closing.exec(script);
+    while (end?.[0].startsWith('\\')) end = closing.exec(script);
+    if (!end) break;
+    opening.lastIndex = closing.lastIndex;
+    if (end.index - start < LONG_TEXT) continue;
+    kept += script.slice(from, start) + UNKNOWN + (match[2] ? '\n' : '');
+    from = end.index;
+  }
+  const shortened = kept + script.slice(from, from + BOUNDS.source + 1);
+  // The open quote makes the statement that was cut in two a syntax error, so it is not taken for whole.
+  return shortened.length > BOUNDS.source ? `${shortened.slice(0, BOUNDS.source)} '` : shortened;
+}
+
+function closingOf(opening: string, delimiter: string | undefined): RegExp | undefined {
+  if (delimiter) return new RegExp(`^\\t*${delimiter.replaceAll('.', '\\.')}$`, 'gm');
+  if (opening === "'") return /'/g;
+  return opening === '"' ? /\\.|"/gs : undefined;
+}
+
+/** The parser's time grows with length times depth. */
+function cutAtDeepNesting(source: string): string {
+  let depth = 0;
+  for (const { 0: mark, index } of source.matchAll(/[$<>]\(|\$[{[]|[)}\]]/g)) {
+    depth = Math.max(0, depth + (mark.length === 2 ? 1 : -1));
+    if (depth > BOUNDS.nesting) return source.slice(0, index);
+  }
+  return source;
+}
