@@ -17,8 +17,16 @@ import { notePath } from './notes.js';
 import { endsWithReply, withAliases } from './replies.js';
 import { oneAtATime } from './turnstile.js';
 
+/** A whole message or, with `fragment`, part of the one whose first fragment has the id `of`. */
+export type Incoming = Said & { fragment?: { of: string; last?: boolean } };
+
+interface Filed {
+  at: string;
+  record: JournalRecord;
+}
+
 export interface Batch {
-  messages: Said[];
+  messages: Incoming[];
   /** Each id always comes with the same time, so a recent one can only be in the active session. */
   timed?: boolean;
   /** The person has just sent a prompt. */
@@ -45,14 +53,23 @@ export function appendBatch(store: HistoryStore, info: ConversationInfo, batch: 
     const recent = batch.timed && batch.messages.every(({ at }) => filing.isPresent(at));
     ledger.catchUp(filing.present.session, !recent);
 
-    const file = (entries: { at: string; record: JournalRecord }[]): number => {
+    const file = (entries: Filed[]): number => {
       for (const [session, { at, records }] of bySession(filing, entries)) {
-        const written = journalAt(writeDurably(store, info, session, at, records));
+        const writer = new JournalWriter(store, info, session, at);
+        try {
+          ledger.expectWrite(writer.path);
+          writer.write(records);
+          writer.sync();
+        } finally {
+          writer.close();
+        }
+        const written = journalAt(writer.path);
         if (written) ledger.read(written);
       }
-      return entries.filter(({ record }) => 'id' in record).length;
+      return entries.filter(({ record }) => 'role' in record).length;
     };
-    let added = file(withAliases(ledger.replies, ledger.lacking(batch.messages)));
+    const fresh = withAliases(ledger.replies, ledger.lacking(batch.messages));
+    let added = file(fresh.map((entry) => ('id' in entry.record ? filedAs(entry.record, ledger) : entry)));
     const { replies } = ledger;
     if (batch.lastReply?.trim() && !endsWithReply(replies, batch.lastReply)) {
       const id = quickHash(`${info.conversation} reply after ${replies.last?.id}`);
@@ -65,9 +82,19 @@ export function appendBatch(store: HistoryStore, info: ConversationInfo, batch: 
   });
 }
 
+function filedAs({ fragment, ...said }: Incoming, ledger: Ledger): Filed {
+  const { id, ...rest } = said;
+  if (!fragment) return { at: said.at, record: said };
+  if (fragment.of === id) return { at: said.at, record: { begin: id, writer: '', ...rest } };
+  const record = fragment.last
+    ? { end: fragment.of, piece: id, state: said.state && ('interrupted' as const) }
+    : { more: fragment.of, piece: id, text: said.text };
+  return { at: ledger.beginningOf(fragment.of) ?? said.at, record };
+}
+
 function bySession(
   filing: Filing,
-  entries: { at: string; record: JournalRecord }[],
+  entries: Filed[],
 ): Map<Session | undefined, { at: string; records: JournalRecord[] }> {
   const groups = new Map<Session | undefined, { at: string; records: JournalRecord[] }>();
   for (const { at, record } of entries) {
@@ -77,23 +104,6 @@ function bySession(
     group.records.push(record);
   }
   return groups;
-}
-
-function writeDurably(
-  store: HistoryStore,
-  info: ConversationInfo,
-  session: Session | undefined,
-  at: string,
-  records: JournalRecord[],
-): string {
-  const writer = new JournalWriter(store, info, session, at);
-  try {
-    writer.write(records);
-    writer.sync();
-    return writer.path;
-  } finally {
-    writer.close();
-  }
 }
 
 /**

@@ -53,7 +53,9 @@ function everyPlace(workspace: Workspace): (SessionFolder | undefined)[] {
 }
 
 function oldestFirst(files: JournalFile[]): JournalFile[] {
-  return files.sort((a, b) => Number(a.createdAt > b.createdAt) - Number(a.createdAt < b.createdAt));
+  // A file's id begins with the time of its making, which settles a tie.
+  const age = ({ createdAt, fileId }: JournalFile): string => createdAt + fileId;
+  return files.sort((a, b) => Number(age(a) > age(b)) - Number(age(a) < age(b)));
 }
 
 /** Undefined if the file is missing or empty. One that has lost its header is known by its name. */

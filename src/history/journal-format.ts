@@ -28,8 +28,19 @@ export interface Alias {
   of: string;
 }
 
-export type JournalRecord =
-  Header | Said | Opening | Alias | { more: string; text: string } | { end: string; state?: 'interrupted' };
+/** The rest of a streamed message. One copied from a transcript has a `piece` id, so that it is added once. */
+export type Continuation = ({ more: string; text: string } | { end: string; state?: 'interrupted' }) & {
+  piece?: string;
+};
+
+export type JournalRecord = Header | Said | Opening | Continuation | Alias;
+
+/** The id that a record uses up. */
+export function idOf(record: JournalRecord): string | undefined {
+  if ('journal' in record) return undefined;
+  if ('id' in record) return record.id;
+  return 'begin' in record ? record.begin : 'alias' in record ? record.alias : record.piece;
+}
 
 /** Quotes are escaped inside a string, so in a line this can only be where a record begins. */
 const RECORD_START = /(?=\{"(?:journal|id|begin|more|end|alias)":)|\0+/;

@@ -88,7 +88,7 @@ function* joinFragments(descriptor: number, records: Iterable<Located>): Generat
     position = end;
     if (open && absorb(open, record)) {
       if (!open.ending) continue;
-      yield { record: wholeOf(open, descriptor), start: open.start, end };
+      yield { record: wholeOf(open), start: open.start, end };
       open = undefined;
       continue;
     }
@@ -96,33 +96,36 @@ function* joinFragments(descriptor: number, records: Iterable<Located>): Generat
       // Another writer cut in, or this one died. Looking ahead tells which, and keeps memory flat.
       for (const later of readRecords(descriptor, start))
         if (absorb(open, later.record) && open.ending) break;
-      yield { record: wholeOf(open, descriptor), start: open.start, end: start };
+      yield { record: wholeOf(open), start: open.start, end: start };
     }
-    open = 'begin' in record ? { first: record, texts: [record.text], start } : undefined;
+    open = 'begin' in record ? { first: record, texts: new Map([[0, record.text]]), start } : undefined;
     if (!open) yield located;
   }
-  if (open) yield { record: wholeOf(open, descriptor), start: open.start, end: position };
+  if (!open) return;
+  const recent = Date.now() - fs.fstatSync(descriptor).mtimeMs < SILENCE_MS;
+  yield { record: wholeOf(open, recent), start: open.start, end: position };
 }
 
 interface StreamedMessage {
   first: Opening;
-  texts: string[];
+  /** By their piece ids, so that one written twice is read once. */
+  texts: Map<string | number, string>;
   ending?: { state?: 'interrupted' };
 }
 
 function absorb(open: StreamedMessage, record: JournalRecord): boolean {
-  if ('more' in record && record.more === open.first.begin) open.texts.push(record.text);
+  if ('more' in record && record.more === open.first.begin)
+    open.texts.set(record.piece ?? open.texts.size, record.text);
   else if ('end' in record && record.end === open.first.begin) open.ending = record;
   else return false;
   return true;
 }
 
-function wholeOf({ first, texts, ending }: StreamedMessage, descriptor: number): Said {
+/** `seemsLive` decides when the writer's process cannot be seen from here. */
+function wholeOf({ first, texts, ending }: StreamedMessage, seemsLive = false): Said {
   const { begin: id, writer, at, role, kind, tool } = first;
-  const isLive = (): boolean =>
-    isRunning(writer) ?? Date.now() - fs.fstatSync(descriptor).mtimeMs < SILENCE_MS;
-  const state = ending ? ending.state : isLive() ? 'open' : 'interrupted';
-  return { id, at, role, kind, tool, state, text: texts.join('') };
+  const state = ending ? ending.state : (isRunning(writer) ?? seemsLive) ? 'open' : 'interrupted';
+  return { id, at, role, kind, tool, state, text: [...texts.values()].join('') };
 }
 
 /** An early reply can reach the journal before its own prompt. It is read where the transcript put it. */

@@ -4,7 +4,7 @@ import { readBytes } from '../store/files.js';
 import { quickHash } from '../store/paths.js';
 import type { Workspace } from '../store/workspace.js';
 import { journalAt, journalsOf } from './journal-files.js';
-import type { JournalRecord } from './journal-format.js';
+import { idOf, type JournalRecord } from './journal-format.js';
 import { readRecords } from './journal-reader.js';
 import type { Damage, JournalFile } from './journal-types.js';
 import { openToRead } from './lines.js';
@@ -18,6 +18,8 @@ interface LedgerNote extends ReplyState {
   /** Whether every session has been searched for journals, and not only the active one. */
   thorough: boolean;
   indexBytes: number;
+  /** The streamed message that was begun last. */
+  streaming?: { id: string; at: string };
 }
 
 /** Up to this many ids, searching the index's bytes is quicker than building a set from it. */
@@ -47,6 +49,16 @@ export class Ledger {
     return this.#note;
   }
 
+  /** When a streamed message was begun. Its later fragments must be filed with the first. */
+  beginningOf(id: string): string | undefined {
+    return this.#note.streaming?.id === id ? this.#note.streaming.at : undefined;
+  }
+
+  /** Call before a write. A crash after it must not leave a note that has never heard of the journal. */
+  expectWrite(path: string): void {
+    if (!this.#note.files[path]) fs.rmSync(`${this.#base}.json`, { force: true });
+  }
+
   /** Reads what is new in the known journals, and in those of `session`; if `thorough`, in any session. */
   catchUp(session: SessionFolder | undefined, thorough: boolean): void {
     const known = Object.entries(this.#note.files).map(([path, { fileId, offset }]) => {
@@ -69,20 +81,21 @@ export class Ledger {
     const place = this.#note.files[file.path] ?? { fileId: file.fileId, offset: 0 };
     this.#note.files[file.path] = place;
     if (place.offset === file.size) return;
+    const note = this.#note;
     const hashes: string[] = [];
     const descriptor = openToRead(file.path);
     const onDamage = (damage: Omit<Damage, 'path'>): void => this.#onDamage({ path: file.path, ...damage });
     function* records(): Generator<JournalRecord> {
       for (const { record, end } of readRecords(descriptor, place.offset, onDamage)) {
-        const id =
-          'id' in record ? record.id : 'begin' in record ? record.begin : 'alias' in record && record.alias;
+        const id = idOf(record);
+        if ('begin' in record) note.streaming = { id: record.begin, at: record.at };
         if (id) hashes.push(quickHash(id));
         place.offset = end;
         yield record;
       }
     }
     try {
-      observe(this.#note, records());
+      observe(note, records());
     } finally {
       fs.closeSync(descriptor);
     }

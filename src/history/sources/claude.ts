@@ -1,0 +1,61 @@
+import { asString, type JsonObject } from '../../core/json.js';
+import { readNote } from '../../store/files.js';
+import {
+  type Content,
+  countedKey,
+  note,
+  objectOf,
+  objectsOf,
+  type ReadState,
+  type RecordFormat,
+  speech,
+  textOf,
+  thought,
+  timeOf,
+  toolCall,
+  toolResult,
+  turnsOf,
+} from './format.js';
+
+const BOOKKEEPING = /^(api-request|file-history-)/;
+
+export const claude: RecordFormat = {
+  source: 'claude',
+  timed: true,
+  recognises: ({ type, sessionId, leafUuid, traceSchema }) =>
+    typeof type === 'string' &&
+    !traceSchema &&
+    (Boolean(asString(sessionId ?? leafUuid)) || BOOKKEEPING.test(type)),
+  read(record, state, file) {
+    if (record.type !== 'user' && record.type !== 'assistant') return [];
+    identify(record, state, file);
+    // These are the client's own reminders and expansions, which nobody said.
+    if (record.isMeta) return [];
+    const at = timeOf(record.timestamp);
+    const contents = contentsOf(record, record.type);
+    return turnsOf(asString(record.uuid) ?? countedKey(state, at, contents), at, contents);
+  },
+};
+
+function identify(record: JsonObject, state: ReadState, file: string): void {
+  const session = asString(record.sessionId);
+  const agent = record.isSidechain ? asString(record.agentId) : undefined;
+  state.cwd ??= asString(record.cwd);
+  if (!session || state.id === (agent ?? session)) return;
+  const meta =
+    agent && file.endsWith('.jsonl') ? readNote(file.replace(/\.jsonl$/, '.meta.json')) : undefined;
+  state.id = agent ?? session;
+  state.parent = agent && (asString(meta?.parentAgentId) ?? session);
+  state.label = asString(meta?.agentType);
+}
+
+function contentsOf(record: JsonObject, role: 'user' | 'assistant'): Content[] {
+  const { content } = objectOf(record.message);
+  if (record.isCompactSummary) return [note(content)];
+  if (!Array.isArray(content)) return [speech(role, content)];
+  return objectsOf(content).map((block) => {
+    if (block.type === 'thinking') return thought(block.thinking);
+    if (asString(block.type)?.endsWith('tool_use')) return toolCall(block.name, block.input);
+    return block.type === 'tool_result' ? toolResult(textOf(block.content)) : speech(role, block);
+  });
+}
