@@ -35,11 +35,8 @@ const wiring: HostWiring = {
     return scope === 'user' ? [hooks] : [hooks, { kind: 'section', file: 'AGENTS.md' }];
   },
   notes: (scope) => [
-    scope === 'user'
-      ? 'Start `codex` once and approve the hooks under "Hooks need review".'
-      : 'Start `codex` here once, trust the folder, and approve the hooks under "Hooks need review".',
-    'Until they are approved, `codex exec` skips the hooks without a warning.',
-    'Launched in a subfolder, Codex can write only there: add `--add-dir <workspace>` to reach the session.',
+    `Codex: start it once${scope === 'user' ? '' : ', trust the folder,'} and approve the hooks under "Hooks need review". Until then \`codex exec\` skips them without a warning.`,
+    'Codex: launched in a subfolder, it needs `--add-dir <workspace>` to write to the session.',
   ],
 };
 

@@ -36,10 +36,10 @@ const wiring: HostWiring = {
     return scope === 'user' ? [hooks] : [hooks, { kind: 'section', file: 'GEMINI.md' }];
   },
   notes: (scope) => [
-    'Trust the folder when `gemini` asks, or set GEMINI_CLI_TRUST_WORKSPACE=true. `--skip-trust` runs without project hooks.',
+    'Gemini CLI: trust the folder when it asks, or set GEMINI_CLI_TRUST_WORKSPACE=true. `--skip-trust` runs without project hooks.',
     scope === 'user'
-      ? 'Launched in a subfolder, Gemini CLI needs `--include-directories <workspace>` to reach the session.'
-      : 'Launched in a subfolder, Gemini CLI loads no project hooks: run `session-guard init --user --host gemini`, and launch with `--include-directories <workspace>`.',
+      ? 'Gemini CLI: launched in a subfolder, it needs `--include-directories <workspace>` to reach the session.'
+      : 'Gemini CLI: launched in a subfolder, it loads no project hooks. For that, run `session-guard init --user --host gemini`, and launch with `--include-directories <workspace>`.',
   ],
 };
 

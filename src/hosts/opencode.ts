@@ -27,8 +27,12 @@ const wiring: HostWiring = {
     return scope === 'user' ? [plugin] : [plugin, { kind: 'section', file: 'AGENTS.md' }];
   },
   notes: (scope) => [
-    'Restart OpenCode to load the plugin. It needs no trust step, but `--pure` runs without it.',
-    ...(scope === 'user' ? [] : ['OpenCode reads CLAUDE.md only where there is no AGENTS.md.']),
+    'OpenCode: restart it to load the plugin. It needs no trust step, but `--pure` runs without it.',
+    ...(scope === 'user'
+      ? []
+      : [
+          'OpenCode: with an AGENTS.md here it does not read CLAUDE.md. If you rely on that, refer to it there.',
+        ]),
   ],
 };
 

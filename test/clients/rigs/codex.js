@@ -52,19 +52,19 @@ trust_level = "trusted"
   return { SCRIPTED_KEY: 'dummy', SHELL: '/bin/bash' };
 }
 
-const client = rig({
+const client = {
   name: 'codex',
   wire,
   configure,
   // The flag stands in for the person who approves the hooks in the interactive client.
   headless: (prompt, args) => ['exec', '--dangerously-bypass-hook-trust', ...args, prompt],
-});
+};
 
 const patch = (input) => ({ name: 'apply_patch', input });
 
 /** Codex with a model that calls tools directly. */
 export const codex = {
-  ...client,
+  ...rig(client),
   patch,
   write: (file, content) => patch(patchOf(addFile(file, content))),
   shell: (cmd, workdir) => ({ name: 'exec_command', args: { cmd, workdir, yield_time_ms: 30_000 } }),
@@ -78,8 +78,7 @@ const script = ({ name, input, args }) => ({
 
 /** Codex with a model that calls tools from JavaScript, as most of its models do. */
 export const codexInCodeMode = {
-  ...client,
-  run: (box, options) => client.run(box, { model: 'gpt-6.2-sol', ...options }),
+  ...rig({ ...client, defaults: { model: 'gpt-6.2-sol' } }),
   patch: (text) => script(patch(text)),
   write: (file, content) => script(codex.write(file, content)),
   shell: (command, folder) => script(codex.shell(command, folder)),

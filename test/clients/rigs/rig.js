@@ -9,10 +9,10 @@ import { startModel } from './model.js';
  * `run(box, { scripts, prompt, args, cwd, env, ...options })` also plays one headless turn, and adds
  * `{ code, stdout, stderr }`.
  */
-export function rig({ name, wire, configure, headless }) {
+export function rig({ name, wire, configure, headless, defaults }) {
   async function prepare(box, { scripts, ...options }) {
     const model = await startModel(wire, scripts);
-    return { ...model, env: configure(box, model.url, options) };
+    return { ...model, env: configure(box, model.url, { ...defaults, ...options }) };
   }
   async function run(box, { prompt = 'SCRIPT:main', args = [], cwd, env, ...options }) {
     const model = await prepare(box, options);
