@@ -14,6 +14,7 @@ import { spawn } from 'node:child_process';
 
 const HOOK_LINE = ${JSON.stringify(hookLine)};
 const TIMEOUT_MS = 30000;
+const API_TIMEOUT_MS = 10000;
 const CHANGING_TOOLS = ['write', 'edit', 'apply_patch', 'bash'];
 
 function runHook(payload) {
@@ -34,12 +35,21 @@ function runHook(payload) {
   });
 }
 
+// A call to OpenCode's own API gives undefined if it fails, or hangs as the server shuts down.
+function request(send) {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, API_TIMEOUT_MS);
+    Promise.resolve()
+      .then(send)
+      .then((reply) => resolve(reply?.data), () => resolve())
+      .finally(() => clearTimeout(timer));
+  });
+}
+
 export const SessionGuard = async ({ client, directory }) => {
   const conversations = new Map();
   const shown = new Set();
   let background = Promise.resolve();
-
-  const request = (send) => Promise.resolve().then(send).then((reply) => reply?.data, () => undefined);
 
   function tell(message) {
     if (shown.has(message)) return;
