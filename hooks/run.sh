@@ -1,30 +1,225 @@
 #!/bin/sh
 # session-guard: hands a host's hook payload to the guard. Usage: run.sh <host>
-# `session-guard init` copies this file; edits are lost. Whatever goes wrong, it exits 0 and the tool runs.
+# `session-guard init` copies this file, so edits are lost. Whatever goes wrong, it exits 0 and the tool runs.
+#
+# Starting Node costs ten times as much as this whole script, so a call that cannot concern the guard ends
+# here. The script decides nothing: wherever it is not certain, it hands the call on.
+# shellcheck disable=SC2048,SC2086,SC3013 # Word splitting is the parser here, and every sh in use has -nt.
 
+set -f
 host=$1
 case $0 in
-  */*) home=${0%/*}/.. ;;
-  *) home=.. ;;
+  /*) home=${0%/*}/.. ;;
+  */*) home=$PWD/${0%/*}/.. ;;
+  *) home=$PWD/.. ;;
 esac
+
+# Generated from the shell analysis: a plain command line that matches none of these changes nothing.
+cues=' mkdir | touch | tee | sponge | rm | unlink | rimraf | trash | rmdir | shred | truncate | dd | cp | mv | ln | rsync | install -| install * -|sed *-i|sed *-Ei|sed *-ri|sed *-ni|sed *-zi| perl *-*i| apply*patch | curl *-*o| curl *-*O| wget | tar | unzip | find *-delete| find *-exec| git *clean | git *stash *-*a|session-guard|session-start|session-closeout| sh | bash | zsh | dash | eval | xargs | tmux | screen '
+
+# Sets $value to the string under key $1 in the JSON text $2. It ends at an escaped quote too.
+string_at() {
+  value=${2%%\""$1"\":\"*}
+  [ "$value" != "$2" ] || return
+  rest=${2#"$value\"$1\":\""}
+  value=${rest%%\"*}
+  [ "$value" != "$rest" ]
+}
+
+# The same, but fails on any escape.
+plain_at() {
+  string_at "$@" && case $value in '' | *\\*) false ;; esac
+}
+
+# Sets $root to the nearest guarded folder from $1 upward, and $linked to a worktree's top met on the way.
+climb() {
+  root=${1%/} linked=''
+  while :; do
+    [ -z "$linked" ] && [ -f "$root/.git" ] && linked=$root
+    [ -d "$root/.session-guard" ] && return
+    [ "$root" != "${root%/*}" ] || return
+    root=${root%/*}
+  done
+}
+
+# Sets $main to the main checkout of the worktree at $linked. A submodule has none.
+main_checkout() {
+  [ -n "$linked" ] && IFS= read -r main <"$linked/.git" || return
+  main=${main#gitdir: }
+  case $main in /*) ;; *) main=$linked/$main ;; esac
+  [ "$main" != "${main%/.git/worktrees/*}" ] && main=${main%/.git/worktrees/*}
+}
+
+# Sets $root to the workspace of folder $1. Returns 1 if there is none, and 2 if only the guard can tell.
+workspace_of() {
+  cd -P -- "$1" 2>/dev/null || return 2
+  climb "$PWD"
+  found=$?
+  main_checkout || return $found
+  # With "worktrees": "separate", a worktree keeps state of its own.
+  case $found$root in "0$linked" | "0$linked"/*) [ ! -e "$root/.session-guard/state/agents" ] || return 2 ;; esac
+  climb "$main${PWD#"$linked"}" || return $((found ? 1 : 2))
+}
+
+is_unguarded() {
+  for folder in "$CLAUDE_PROJECT_DIR" "$GEMINI_PROJECT_DIR" "$SESSION_GUARD_ROOT"; do
+    [ -z "$folder" ] || [ "$folder" = "$cwd" ] && continue
+    workspace_of "$folder"
+    [ $? = 1 ] || return
+  done
+}
+
+# Whether the guard has met this agent since anything about the active session last changed. Sets $agent.
+is_vouched_for() {
+  case $input in *'"agent_id":'*) return 1 ;; esac
+  case $envelope in
+    *'"agent_id":'*) plain_at agent_id "$envelope" && agent=$host-$value ;;
+    *'"parent_session_id":"'*) plain_at session_id "$envelope" && agent=$host-$value ;;
+    *) plain_at session_id "$envelope" && agent=${SESSION_GUARD_AGENT:-$host-$value} ;;
+  esac || return
+  case $agent in *[!A-Za-z0-9_-]*) return 1 ;; esac
+  vouched=$state/agents/$agent
+  [ -f "$vouched" ] && [ "$vouched" -nt "$state/active" ] && [ ! -e "$state/intent.json" ] || return
+  [ ! -e "$state/../config.json" ] || [ "$vouched" -nt "$state/../config.json" ] || return
+  IFS= read -r active <"$state/active" || return
+  truth=$root/sessions${active:+/$active/metadata.json}
+  if [ -e "$truth" ]; then [ "$vouched" -nt "$truth" ]; else [ -z "$active" ]; fi
+}
+
+# Sets $text to the shell command, without its double quotes.
+read_command() {
+  string_at command "$input" || return
+  text=''
+  while [ "$value" != "${value%\\}" ]; do
+    text=$text${value%\\}
+    rest=${rest#"$value"\"}
+    value=${rest%%\"*}
+    [ "$value" != "$rest" ] || return
+  done
+  text="$text$value "
+}
+
+# Whether $text is free of expansions, escapes, redirections to files, and every cue.
+is_plain_command() {
+  case $text in *[\$\`\{\\]*) return 1 ;; esac
+  rest=$text
+  while [ "$rest" != "${rest%%>*}" ]; do
+    rest=${rest#"${rest%%>*}>"}
+    case $rest in '&1'[' ;|)']* | /dev/null[' ;|)&']*) ;; *) return 1 ;; esac
+  done
+  IFS=\' && set -- $text && IFS='' && text="$*"
+  IFS=' ;&|()</=@,>' && set -- $text && IFS=' ' && set -- $* && text=" $* "
+  IFS='|' && set -- $cues && IFS=' '
+  for cue; do
+    case $text in *$cue*) return 1 ;; esac
+  done
+}
+
+# Whether no session has come, gone or changed its metadata since this agent's call began.
+is_swept() {
+  began=$state/calls/$agent
+  case $text in *metadata*) return 1 ;; esac
+  [ -f "$began" ] && { [ ! -e "$root/sessions" ] || [ "$began" -nt "$root/sessions" ]; } || return
+  IFS= read -r watched <"$state/watch" && [ -n "$watched" ] || return
+  for name in $watched; do
+    set +f && set -- "$root"/sessions/$name/metadata.json && set -f
+    for file; do
+      [ "$began" -nt "$file" ] || [ ! -e "$file" ] || return
+    done
+  done
+}
+
+can_skip() {
+  # Keys are looked for only before the tool's input, where no text of the agent's can pose as one.
+  case $host in
+    opencode) envelope=${head%%\"input\":*} event_key=hook path_key=filePath ;;
+    *) envelope=${head%%\"tool_input\":*} event_key=hook_event_name path_key=file_path ;;
+  esac
+  input=${head#"$envelope"}
+  case $input in *'"dir_path":'* | *'"workdir":'*) return 1 ;; esac
+  plain_at cwd "$envelope" && cwd=$value || return
+  workspace_of "$cwd"
+  case $? in
+    1) is_unguarded && return || return 1 ;;
+    2) return 1 ;;
+  esac
+  state=$root/.session-guard/state
+  [ -n "$input" ] || return
+  [ ! -e "$state/off" ] || return 0
+
+  plain_at $event_key "$envelope" && event=$value && is_vouched_for || return
+  plain_at tool_name "$envelope" || plain_at tool "$input" || return
+  input=${input%%\"tool_response\":*}
+  case $event:$value in
+    PreToolUse:Read | BeforeTool:read_file | tool.execute.before:read)
+      # Only a path that is not there can have been redirected.
+      plain_at $path_key "$input" && case $value in *..*) false ;; esac && [ -e "$value" ]
+      ;;
+    PreToolUse:Bash | BeforeTool:run_shell_command | tool.execute.before:bash)
+      read_command && is_plain_command && true >"$state/calls/$agent"
+      ;;
+    PostToolUse:Bash | PostToolUseFailure:Bash | AfterTool:run_shell_command | tool.execute.after:bash)
+      read_command && is_plain_command && is_swept
+      ;;
+    *) false ;;
+  esac && true >"$state/seen/$agent"
+}
 
 # Sets $node and $bundle: as init recorded them, or wherever the package has gone since.
 locate() {
+  climb "${home%/.session-guard/hooks/..}"
+  main_checkout && climb "$main${root#"$linked"}"
   node='' bundle=''
-  { IFS= read -r node && IFS= read -r bundle; } 2>/dev/null <"$home/state/runtime"
-  [ -x "$node" ] || node=$(command -v node) || return
-  for bundle in "$bundle" "$home/dist/hook.cjs" "$home/../node_modules/session-guard/dist/hook.cjs"; do
-    [ -f "$bundle" ] && return
+  for runtime in "$home/state/runtime" "$root/.session-guard/state/runtime"; do
+    [ -f "$runtime" ] && { IFS= read -r node && IFS= read -r bundle; } <"$runtime" && break
+    # Only a project's shim may take a program's path from the project.
+    case $home in */.session-guard/hooks/..) ;; *) root=/dev/null && break ;; esac
   done
-  bundle=$(command -v session-guard) && set_cli=hook
+  [ -x "$node" ] || node=$(command -v node) || return
+  [ -f "$bundle" ] || bundle=$home/dist/hook.cjs
+  while [ ! -f "$bundle" ] && [ "$root" != "${root%/*}" ]; do
+    bundle=$root/node_modules/session-guard/dist/hook.cjs root=${root%/*}
+  done
+  [ -f "$bundle" ] || { bundle='' && command -v session-guard >/dev/null; }
 }
 
-set_cli=''
-if locate; then
+hand_on() {
+  # Certificates and preloads can triple Node's start-up, and a hook needs neither.
   unset NODE_EXTRA_CA_CERTS NODE_OPTIONS
-  "$node" "$bundle" $set_cli "$host"
-else
+  export SESSION_GUARD_PAYLOAD_HEAD=3
+  if [ -n "$bundle" ]; then "$node" "$bundle" "$host"; else PATH=$PATH:${node%/*} session-guard hook "$host"; fi 3<<END
+$head
+END
+}
+
+# Once a conversation. The note is made only if its name is free, so a link planted there is never followed.
+warn() {
+  plain_at session_id "$head" || value=unknown
+  case $value in *[!A-Za-z0-9_-]*) value=unknown ;; esac
+  note=${TMPDIR:-/tmp}/session-guard-warned-$value
+  [ -e "$note" ] && return
+  (set -C && true >"$note") 2>/dev/null
+  echo "{\"systemMessage\":\"session-guard $1, so agents are not being guarded here. See: session-guard doctor\"}"
+}
+
+# One read, of at most a page: the shell's string handling is slow, and the rest can go straight to Node.
+head=$(dd bs=4000 count=1 2>/dev/null)
+launched_in=$PWD
+
+if [ -z "$SESSION_GUARD_PROBE" ] && can_skip 2>/dev/null; then
+  # Cursor wants JSON even for silence.
+  [ -z "$CURSOR_VERSION" ] || echo '{}'
+  # A payload that goes on is read to its end, or the host would write into a closed pipe.
+  case $head in *\}) [ ${#head} -lt 1000 ] && exit 0 ;; esac
+  exec cat >/dev/null
+fi
+
+IFS=' '
+cd -- "$launched_in" 2>/dev/null || cd /
+if ! locate 2>/dev/null; then
   cat >/dev/null
-  echo '{"systemMessage":"session-guard is not installed here, so agents are not being guarded."}'
+  warn 'is not installed on this machine'
+elif ! hand_on; then
+  warn 'failed to run'
 fi
 exit 0

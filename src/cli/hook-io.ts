@@ -20,13 +20,23 @@ export async function serveHook(host: string): Promise<void> {
 
 function readPayload(): string {
   let buffer = Buffer.allocUnsafe(FIRST_BUFFER_BYTES);
-  for (let length = 0; length <= LIMITS.payloadBytes; ) {
+  for (let length = readHead(buffer); length <= LIMITS.payloadBytes; ) {
     if (length === buffer.length) buffer = grown(buffer);
     const count = patiently(() => fs.readSync(0, buffer, length, buffer.length - length, null));
     if (count === 0) return buffer.toString('utf8', 0, length);
     length += count;
   }
   throw tooLargeError('The payload', LIMITS.payloadBytes);
+}
+
+/** The shim has read the payload's first bytes, and passes them on descriptor 3 with a newline added. */
+function readHead(buffer: Buffer): number {
+  if (!process.env.SESSION_GUARD_PAYLOAD_HEAD) return 0;
+  delete process.env.SESSION_GUARD_PAYLOAD_HEAD;
+  let length = 0;
+  for (let count = 1; count > 0; length += count)
+    count = fs.readSync(3, buffer, length, buffer.length - length, null);
+  return Math.max(0, length - 1);
 }
 
 /** Straight to the limit: pages that are never touched cost nothing, and copying would. */

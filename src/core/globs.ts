@@ -19,9 +19,11 @@ function isGlob(text: string): boolean {
 
 /** Whether some path could match both. Where that is hard to tell, as with character classes, it says yes. */
 export function globsOverlap(first: string, second: string): boolean {
-  if (!isGlob(first) && matchesGlob(second, first)) return true;
-  const segments = (glob: string): string[] =>
-    (/[*?]/.test(glob.split('/').at(-1) ?? '') || /\.\w+$/.test(glob) ? glob : `${glob}/**`).split('/');
+  const covers = (outer: string, inner: string): boolean =>
+    inner.startsWith(`${outer}/`) || (!isGlob(inner) && matchesGlob(outer, inner));
+  if (covers(first, second) || covers(second, first)) return true;
+  // What ends in an extension is taken for files. Anything else may be a folder, with all that is under it.
+  const segments = (glob: string): string[] => (/[^/]\.[\w*]+$/.test(glob) ? glob : `${glob}/**`).split('/');
   return expandBraces(first).some((a) =>
     expandBraces(second).some((b) => canMeet(segments(a), segments(b), '**', namesOverlap)),
   );

@@ -12,7 +12,8 @@ import { stateFile, type Workspace } from './workspace.js';
  *   seen/<key>    its last sign of life
  *   calls/<key>   the start of its latest shell call
  */
-type Mark = 'seen' | 'calls';
+const MARKS = ['calls', 'seen'] as const;
+type Mark = (typeof MARKS)[number];
 
 export type AgentRecord = Omit<AgentPresence, 'lastSeen'>;
 
@@ -45,7 +46,9 @@ export function vouchFor({ state }: Workspace, id: string, since: Date): void {
 
 export function mark(workspace: Workspace, kind: Mark, id: string): void {
   const file = path.join(workspace.state, kind, fileKey(id));
-  if (!exists(path.dirname(file))) fs.mkdirSync(stateFile(workspace, kind), { recursive: true });
+  // Both folders at once: the shim cannot make one.
+  if (!exists(path.dirname(file)))
+    for (const folder of MARKS) fs.mkdirSync(stateFile(workspace, folder), { recursive: true });
   fs.writeFileSync(file, '');
 }
 

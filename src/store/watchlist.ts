@@ -25,6 +25,13 @@ export function writeWatchlist(workspace: Workspace, folders: SessionFolder[]): 
   fs.writeFileSync(stateFile(workspace, 'watch'), `${line}\n`);
 }
 
+/** For an agent whose conversation began before the hooks did. It is left stale, so that a survey still follows. */
+export function ensureWatchlist(workspace: Workspace): void {
+  if (statOf(watchFile(workspace))) return;
+  writeWatchlist(workspace, listSessionFolders(workspace));
+  fs.utimesSync(watchFile(workspace), 0, 0);
+}
+
 export function watchedSessions(workspace: Workspace): SessionFolder[] {
   const line = readText(watchFile(workspace))?.trim() || '*';
   return line === '*'

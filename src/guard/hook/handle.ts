@@ -2,6 +2,7 @@ import { asGuardError } from '../../core/errors.js';
 import type { HookEvent, Verdict } from '../../core/hook-event.js';
 import { dropOldNotes } from '../../store/housekeeping.js';
 import { mark, readAgent, vouchFor } from '../../store/presence.js';
+import { ensureWatchlist } from '../../store/watchlist.js';
 import { staleIdMessage } from '../active.js';
 import { attend, leave } from '../attendance.js';
 import { variablesFor } from '../environment.js';
@@ -58,6 +59,7 @@ function keepAttendance(scene: Scene, event: HookEvent, lookedAt: Date): Verdict
   if (event.kind === 'agent-end') return {};
   if (event.kind === 'before-tool' && event.call.kind === 'shell') mark(workspace, 'calls', agent.id);
   const known = readAgent(workspace, agent.id);
+  if (!known && event.kind !== 'agent-start') ensureWatchlist(workspace);
   const session = active?.id ?? '';
   const unaware = known?.briefedOn !== session;
   const outdated = unaware && known?.briefedOn !== undefined;
