@@ -1,1 +1,65 @@
-export {};
+import { asGuardError, errnoOf, GuardError } from '../core/errors.js';
+import type { Guard } from '../guard/guard.js';
+import * as queries from '../guard/history-queries.js';
+import * as syncing from '../guard/history-sync.js';
+import { appendMessages, replaceMessages } from '../history/journal-append.js';
+import type { ConversationInfo, NewMessage } from '../history/journal-types.js';
+import { operation } from './operation.js';
+
+export { maskSecrets } from '../core/secrets.js';
+export type { HistoryScope, SearchHit } from '../guard/history-queries.js';
+export type { SyncReport, WatchOptions } from '../guard/history-sync.js';
+export type { Conversation, ConversationSummary } from '../history/conversations.js';
+export type { ConversationInfo, Damage, Message, NewMessage } from '../history/journal-types.js';
+
+/** A conversation's id, or that with what its journal should say of it. */
+export type ConversationRef = string | (Partial<ConversationInfo> & { conversation: string });
+
+export const history = {
+  /** Adds messages durably, and returns how many were new. An id that is there already is not added again. */
+  append: operation(
+    (guard: Guard, conversation: ConversationRef, messages: NewMessage | NewMessage[]): number =>
+      appendMessages(guard, infoOf(conversation), Array.isArray(messages) ? messages : [messages]),
+  ),
+  /** Replaces the conversation's turns in the active session in one step. If it throws, nothing has changed. */
+  replace: operation((guard: Guard, conversation: ConversationRef, messages: NewMessage[]): number =>
+    replaceMessages(guard, infoOf(conversation), messages),
+  ),
+  load: operation(queries.load),
+  list: operation(queries.listConversations),
+  latest: operation(queries.latest),
+  export: streaming(queries.exportMessages),
+  search: streaming(queries.search),
+  follow: queries.follow,
+  import: operation(syncing.importFiles),
+  sync: operation(syncing.sync),
+};
+
+export const watch = operation(syncing.watch);
+
+function infoOf(given: ConversationRef): ConversationInfo {
+  const {
+    conversation,
+    source = 'library',
+    agent,
+    parent,
+    cwd,
+  } = typeof given === 'string' ? { conversation: given } : { ...given };
+  const texts = [conversation, source, ...[agent, parent, cwd].filter((value) => value !== undefined)];
+  if (texts.some((value) => typeof value !== 'string' || value === '')) {
+    throw new GuardError('usage', "A conversation's id, source, agent, parent and cwd must each be text.");
+  }
+  return { conversation, source, agent, parent, cwd };
+}
+
+/** Like `operation`, for one whose failures can also come while its results are being read. */
+function streaming<A extends unknown[], T>(open: (...args: A) => Iterable<T>): (...args: A) => Iterable<T> {
+  function* guarded(results: Iterable<T>): Generator<T> {
+    try {
+      yield* results;
+    } catch (error) {
+      throw errnoOf(error) ? asGuardError(error) : error;
+    }
+  }
+  return operation((...args: A) => guarded(open(...args)));
+}

@@ -17,8 +17,12 @@ import { notePath } from './notes.js';
 import { endsWithReply, withAliases } from './replies.js';
 import { oneAtATime } from './turnstile.js';
 
-/** A whole message or, with `fragment`, part of the one whose first fragment has the id `of`. */
-export type Incoming = Said & { fragment?: { of: string; last?: boolean } };
+export interface Incoming extends Said {
+  /** Set on part of the streamed message whose first fragment has the id `of`. */
+  fragment?: { of: string; last?: boolean };
+  /** Another id that the same message may come under. */
+  twin?: string;
+}
 
 interface Filed {
   at: string;
@@ -68,8 +72,10 @@ export function appendBatch(store: HistoryStore, info: ConversationInfo, batch: 
       }
       return entries.filter(({ record }) => 'role' in record).length;
     };
-    const fresh = withAliases(ledger.replies, ledger.lacking(batch.messages));
-    let added = file(fresh.map((entry) => ('id' in entry.record ? filedAs(entry.record, ledger) : entry)));
+    const fresh = withAliases(ledger.replies, withoutTwins(ledger.lacking(batch.messages), ledger));
+    let added = file(
+      fresh.flatMap((entry) => ('id' in entry.record ? filedAs(entry.record, ledger) : entry)),
+    );
     const { replies } = ledger;
     if (batch.lastReply?.trim() && !endsWithReply(replies, batch.lastReply)) {
       const id = quickHash(`${info.conversation} reply after ${replies.last?.id}`);
@@ -82,14 +88,22 @@ export function appendBatch(store: HistoryStore, info: ConversationInfo, batch: 
   });
 }
 
-function filedAs({ fragment, ...said }: Incoming, ledger: Ledger): Filed {
+function withoutTwins(messages: Incoming[], ledger: Ledger): Incoming[] {
+  const twins = messages.flatMap(({ twin }) => (twin ? { id: twin } : []));
+  const unknown = new Set(ledger.lacking(twins).map(({ id }) => id));
+  return messages.filter(({ twin }) => !twin || unknown.has(twin));
+}
+
+function filedAs({ fragment, twin, ...said }: Incoming, ledger: Ledger): Filed[] {
   const { id, ...rest } = said;
-  if (!fragment) return { at: said.at, record: said };
-  if (fragment.of === id) return { at: said.at, record: { begin: id, writer: '', ...rest } };
+  const { at } = said;
+  if (twin) return [said, { alias: twin, of: id }].map((record) => ({ at, record }));
+  if (!fragment) return [{ at, record: said }];
+  if (fragment.of === id) return [{ at, record: { begin: id, writer: '', ...rest } }];
   const record = fragment.last
     ? { end: fragment.of, piece: id, state: said.state && ('interrupted' as const) }
     : { more: fragment.of, piece: id, text: said.text };
-  return { at: ledger.beginningOf(fragment.of) ?? said.at, record };
+  return [{ at: ledger.beginningOf(fragment.of) ?? at, record }];
 }
 
 function bySession(

@@ -22,7 +22,7 @@ export interface Said extends NewMessage {
 /** The first fragment of a streamed message, with the stamp of the process that streams it. */
 export type Opening = { begin: string; writer: string } & Omit<Said, 'id'>;
 
-/** The transcript's copy of an early reply. It has an id of its own, and is not a second message. */
+/** A second id of one message, such as the one that a transcript gives an early reply. */
 export interface Alias {
   alias: string;
   of: string;

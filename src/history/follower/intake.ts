@@ -56,12 +56,21 @@ export class Intake {
     return this.#held.turns >= BATCH.turns || this.#held.characters >= BATCH.characters;
   }
 
-  add(info: ConversationInfo, { key, at, role, kind, tool, state, text, fragment }: Turn): void {
+  add(info: ConversationInfo, { key, twin, at, role, kind, tool, state, text, fragment }: Turn): void {
     if (text.trim() === '' && !fragment) return;
     const idFor = (name: string): string => quickHash(`${info.conversation}\n${name}`);
     const batch = this.#batches.get(info.conversation) ?? { info, messages: [], timed: this.#timed };
     this.#batches.set(info.conversation, batch);
-    const said = { id: idFor(key), at: at ?? this.#modifiedAt, role, kind, tool, state, text };
+    const said = {
+      id: idFor(key),
+      at: at ?? this.#modifiedAt,
+      role,
+      kind,
+      tool,
+      state,
+      text,
+      twin: twin && idFor(twin),
+    };
     batch.messages.push(fragment ? { ...said, fragment: { ...fragment, of: idFor(fragment.of) } } : said);
     batch.timed &&= at !== undefined;
     this.#held.turns++;

@@ -7,6 +7,8 @@ import type { NewMessage } from '../journal-types.js';
 export interface Turn extends Omit<NewMessage, 'id'> {
   /** Names it within its conversation, in the same way on every read. */
   key: string;
+  /** The key that the same message has in the program's other format. */
+  twin?: string;
   /** Set on part of a streamed message. `of` is the key of its first part. */
   fragment?: { of: string; last?: boolean };
 }

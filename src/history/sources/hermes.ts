@@ -66,8 +66,10 @@ function parseValue(json: unknown): unknown {
 function messageTurns(message: JsonObject, state: ReadState): Turn[] {
   const at = timeOf(message.timestamp);
   const contents = contentsOf(message);
-  // Row ids change when a conversation is compacted, so they make no key.
-  return turnsOf(asString(message.message_uid) ?? countedKey(state, at, contents), at, contents);
+  // Row ids change when a conversation is compacted, so they make no key. The old files have no ids at all.
+  const turns = turnsOf(countedKey(state, at, contents), at, contents);
+  const uid = asString(message.message_uid);
+  return uid ? turns.map((turn, index) => ({ ...turn, key: `${uid} ${index}`, twin: turn.key })) : turns;
 }
 
 function contentsOf({ role, content, reasoning, tool_calls, tool_name }: JsonObject): Content[] {

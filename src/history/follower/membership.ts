@@ -1,0 +1,28 @@
+import path from 'node:path';
+import { physicalPath, within } from '../../store/paths.js';
+import { findGuarded, type Workspace } from '../../store/workspace.js';
+import type { Thread } from '../sources/format.js';
+
+/** Tells whether a conversation ran in this workspace or a worktree that shares it, and not in one nested in it. */
+export function membershipTest(workspace: Workspace): (thread: Thread) => boolean {
+  const { createHash } = process.getBuiltinModule('node:crypto');
+  const homes = [workspace.root, workspace.checkout];
+  const hashes = homes.map((folder) => createHash('sha256').update(folder).digest('hex'));
+  const verdicts = new Map<string, boolean>();
+  const judge = (cwd: string): boolean => {
+    const isUnder = (folder: string): boolean => homes.some((home) => within(home, folder) !== undefined);
+    try {
+      const guarded = findGuarded(cwd, {})?.root;
+      if (guarded && isUnder(guarded)) return guarded === workspace.root;
+    } catch {
+      // A folder that cannot be looked into is judged by its name.
+    }
+    return isUnder(physicalPath(cwd));
+  };
+  return ({ cwd, cwdHash = '', relayed }) => {
+    if (relayed) return false;
+    if (!cwd || !path.isAbsolute(cwd)) return hashes.includes(cwdHash);
+    if (!verdicts.has(cwd)) verdicts.set(cwd, judge(cwd));
+    return verdicts.get(cwd) === true;
+  };
+}

@@ -1,0 +1,126 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Environment } from '../../core/agents.js';
+import { ifPresent, statOf } from '../../store/files.js';
+import { upward, within } from '../../store/paths.js';
+
+const MOST_DEPTH = 8;
+const NEVER_ENTERED = /^(node_modules|\.git|\.session-guard)$/;
+const NEVER_READ = /(\.(lock|tmp)|-(wal|shm|journal))$/;
+const TRANSCRIPT_NAME = /\.(jsonl|ndjson|json|sqlite|db)\b/;
+
+/** A folder to look in. Its filters apply to the names in it, and to the files below. */
+export interface Root {
+  folder: string;
+  takes?: (name: string) => boolean;
+  takesFile?: (name: string) => boolean;
+  /** The file that was asked for, if one was. */
+  file?: string;
+}
+
+export interface Found {
+  path: string;
+  root: Root;
+  inode: number;
+  modifiedMs: number;
+  /** Changes whenever the content may have. */
+  signature: string;
+}
+
+/** Where each program keeps its conversations, for every project. */
+export function usualRoots(env: Environment): Root[] {
+  const home = env.HOME || env.USERPROFILE;
+  const under = (variable: string | undefined, usual: string, ...names: string[]): string | undefined =>
+    variable ? path.resolve(variable, ...names) : home && path.resolve(home, usual, ...names);
+  const places: [string | undefined, RegExp?][] = [
+    [under(env.CLAUDE_CONFIG_DIR, '.claude', 'projects')],
+    [under(env.CODEX_HOME, '.codex'), /^(archived_)?sessions$/],
+    [under(env.GEMINI_CLI_HOME, '', '.gemini', 'tmp')],
+    [under(env.XDG_DATA_HOME, '.local/share', 'opencode'), /^opencode.*\.db$/],
+    [under(env.OPENCLAW_STATE_DIR, '.openclaw', 'agents')],
+    [under(undefined, '.acpx', 'sessions')],
+    [under(undefined, '.crow', 'sessions')],
+    [under(env.HERMES_HOME, '.hermes'), /^state\.db$/],
+  ];
+  const takesFile = (name: string): boolean => TRANSCRIPT_NAME.test(name);
+  return places.flatMap(([folder, names]) =>
+    folder ? { folder, takesFile, takes: (name) => names?.test(name) ?? true } : [],
+  );
+}
+
+/** A file brings with it the names that rotation gives it, and the folder of its subagents. */
+export function rootAt(target: string): Root {
+  if (statOf(target)?.isDirectory()) return { folder: target };
+  const base = path.basename(target);
+  const stem = base.replace(/(\.stream)?\.\w+$/, '');
+  const takes = (name: string): boolean =>
+    name === base ||
+    name === stem ||
+    name.startsWith(`${base}.`) ||
+    (name.startsWith(stem) &&
+      /^(\.stream|(\.stream)?\.\d+)\.(jsonl|ndjson)$/.test(name.slice(stem.length))) ||
+    // Gemini names a conversation's file after the start of its id, and its subagents' folder after all of it.
+    (/^[\da-f-]{36}$/.test(name) && stem.endsWith(`-${name.slice(0, 8)}`));
+  return { folder: path.dirname(target), takes, file: target };
+}
+
+/** Whether a change to this path can matter to a root. */
+export function concerns({ folder, takes }: Root, changed: string): boolean {
+  const [name] = within(folder, changed)?.split('/') ?? [];
+  return name ? takes?.(name) !== false : within(changed, folder) !== undefined;
+}
+
+export interface Survey {
+  files: Found[];
+  /** Where a change can show. For a root that is not there yet, that is the nearest folder above it. */
+  folders: string[];
+}
+
+/** All that may be a transcript. `onError` hears of what cannot be looked at, and the rest is still found. */
+export function survey(roots: Root[], onError: (path: string, error: unknown) => void): Survey {
+  const files = new Map<string, Found>();
+  const folders: string[] = [];
+  const attempt = (target: string, look: () => void): void => {
+    try {
+      look();
+    } catch (error) {
+      onError(target, error);
+    }
+  };
+  const visit = (root: Root, folder: string, depth: number): void => {
+    const entries = ifPresent(() => fs.readdirSync(folder, { withFileTypes: true }));
+    if (entries) folders.push(folder);
+    for (const entry of entries ?? []) {
+      if (depth === 0 && root.takes?.(entry.name) === false) continue;
+      const target = folder.endsWith(path.sep) ? folder + entry.name : folder + path.sep + entry.name;
+      attempt(target, () => {
+        if (entry.isDirectory()) {
+          if (depth < MOST_DEPTH && !NEVER_ENTERED.test(entry.name)) visit(root, target, depth + 1);
+        } else if (
+          target === root.file ||
+          (!NEVER_READ.test(entry.name) && root.takesFile?.(entry.name) !== false)
+        ) {
+          const found = lookAt(target, root);
+          if (found && files.get(target)?.root.file !== target) files.set(target, found);
+        }
+      });
+    }
+  };
+  for (const root of roots) {
+    attempt(root.folder, () => {
+      const nearest = [...upward(root.folder)].find((folder) => statOf(folder)?.isDirectory());
+      if (nearest === root.folder) visit(root, nearest, 0);
+      else if (nearest) folders.push(nearest);
+    });
+  }
+  return { files: [...files.values()], folders };
+}
+
+export function lookAt(file: string, root: Root): Found | undefined {
+  const stats = statOf(file);
+  if (!stats?.isFile()) return undefined;
+  // A database in WAL mode changes without its own file being touched.
+  const log = /\.(db|sqlite3?)$/.test(file) || file === root.file ? statOf(`${file}-wal`) : undefined;
+  const signature = `${stats.ino} ${stats.size} ${stats.ctimeMs} ${log?.size ? `${log.size} ${log.mtimeMs}` : ''}`;
+  return { path: file, root, inode: stats.ino, modifiedMs: stats.mtimeMs, signature };
+}

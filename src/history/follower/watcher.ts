@@ -1,0 +1,106 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '../../core/errors.js';
+import { isMissing, statOf } from '../../store/files.js';
+import type { Follower, Pass } from './follower.js';
+import { concerns } from './roots.js';
+
+/** Lets a burst of writes become one pass. */
+const SETTLE_MS = 10;
+const POLL_MS = { least: 2000, most: 60_000, blind: 500 };
+/** The poll may use one part in this many of the time. */
+const POLL_SHARE = 400;
+
+export interface WatchHandlers {
+  signal?: AbortSignal;
+  onPass(pass: Pass): void;
+  onWarning(message: string): void;
+}
+
+/**
+ * Runs passes until `signal` aborts: at once when a folder reports a change, and on a slow poll for changes
+ * that none reports. Folders are watched rather than files, whose watches go silent after a rename.
+ */
+export async function keepFollowing(
+  follower: Follower,
+  { signal, onPass, onWarning }: WatchHandlers,
+): Promise<void> {
+  const watches = new Map<string, { watcher: fs.FSWatcher; made: string }>();
+  /** Undefined when anything may have changed. */
+  let touched: Set<string> | undefined;
+  let wake = (): void => {};
+  let [due, blind, pollAt, lastTookMs] = [true, false, 0, 0];
+
+  const onChange = (folder: string, kind: string, name: string | null): void => {
+    const file = path.join(folder, name?.replace(/-wal$/, '') ?? '');
+    if (file.endsWith('-shm') || !follower.roots.some((root) => concerns(root, file))) return;
+    if (kind === 'rename' || !name) touched = undefined;
+    else touched?.add(file);
+    due = true;
+    wake();
+  };
+  const rewatch = (): void => {
+    const current = new Map(follower.folders.map((folder) => [folder, identityOf(folder)]));
+    for (const [folder, { watcher, made }] of watches) {
+      if (current.get(folder) === made) continue;
+      watcher.close();
+      watches.delete(folder);
+    }
+    for (const [folder, made] of current) {
+      if (watches.has(folder)) continue;
+      try {
+        const watcher = fs.watch(folder, (kind, name) => onChange(folder, kind, name));
+        watches.set(folder, { made, watcher: watcher.on('error', () => watches.delete(folder)) });
+        // Whatever was written before the watch began has raised no event.
+        onChange(folder, 'rename', null);
+      } catch (error) {
+        if (isMissing(error)) continue;
+        if (!blind) onWarning(`${folder} cannot be watched, so it is polled: ${messageOf(error)}`);
+        blind = true;
+      }
+    }
+  };
+
+  const stop = (): void => wake();
+  signal?.addEventListener('abort', stop);
+  try {
+    while (!signal?.aborted) {
+      const began = performance.now();
+      const only = began < pollAt ? touched : undefined;
+      const { folders } = follower;
+      [touched, due] = [new Set(), false];
+      const pass = follower.pass(only);
+      if (follower.folders !== folders) rewatch();
+      if (!only) {
+        // One slow pass may have had files to read. Two in a row tell what polling costs.
+        const tookMs = performance.now() - began;
+        pollAt = performance.now() + pollInterval(Math.min(tookMs, lastTookMs), blind);
+        lastTookMs = tookMs;
+      }
+      onPass(pass);
+      if (!due && !signal?.aborted) {
+        await new Promise<void>((resume) => {
+          const timer = setTimeout(resume, Math.max(0, pollAt - performance.now()) + 1);
+          wake = () => {
+            clearTimeout(timer);
+            resume();
+          };
+        });
+      }
+      await new Promise((resume) => setTimeout(resume, SETTLE_MS));
+    }
+  } finally {
+    signal?.removeEventListener('abort', stop);
+    for (const { watcher } of watches.values()) watcher.close();
+  }
+}
+
+/** A folder that was removed and made again needs a new watch. */
+function identityOf(folder: string): string {
+  const stats = statOf(folder);
+  return `${stats?.ino} ${stats?.birthtimeMs}`;
+}
+
+function pollInterval(costMs: number, blind: boolean): number {
+  return blind ? POLL_MS.blind : Math.min(POLL_MS.most, Math.max(POLL_MS.least, costMs * POLL_SHARE));
+}
