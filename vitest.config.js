@@ -8,7 +8,7 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.js'],
-          exclude: ['test/clients/**'],
+          exclude: ['test/clients/**', 'test/install/packaging/**'],
           setupFiles: ['test/support/setup.js'],
           testTimeout: 180_000,
           hookTimeout: 180_000,
@@ -22,6 +22,16 @@ export default defineConfig({
           fileParallelism: false,
           testTimeout: 600_000,
           hookTimeout: 600_000,
+        },
+      },
+      {
+        test: {
+          name: 'install',
+          include: ['test/install/packaging/**/*.test.js'],
+          setupFiles: ['test/support/setup.js'],
+          fileParallelism: false,
+          testTimeout: 900_000,
+          hookTimeout: 900_000,
         },
       },
     ],

@@ -1,0 +1,23 @@
+// The plugin's files are generated here from the wiring that `init` uses. `vitest --update` rewrites them.
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { prettyJson } from '../../src/core/json.js';
+import { claude } from '../../src/hosts/claude.js';
+import { claudeCommands, claudeHooks } from '../../src/hosts/claude-wiring.js';
+import { pluginLine } from '../../src/install/hook-line.js';
+import { PACKAGE } from '../support/scratch.js';
+
+test('the plugin has the hooks that init installs', async () => {
+  const hooks = claudeHooks(pluginLine(claude), []);
+  await expect(prettyJson({ hooks })).toMatchFileSnapshot(`${PACKAGE}/plugin/hooks.json`);
+});
+
+test.for(claudeCommands())('the plugin has the /$name that init installs', async ({ name, text }) => {
+  await expect(text).toMatchFileSnapshot(`${PACKAGE}/plugin/commands/${name}.md`);
+});
+
+test("the plugin's manifest agrees with the package's", () => {
+  const read = (file) => JSON.parse(fs.readFileSync(`${PACKAGE}/${file}`, 'utf8'));
+  const { name, version, description, license } = read('package.json');
+  expect(read('.claude-plugin/plugin.json')).toMatchObject({ name, version, description, license });
+});
