@@ -2,6 +2,7 @@ import { GuardError } from '../core/errors.js';
 import { applyPlan } from '../install/apply.js';
 import { detectedHosts, namedHosts, type WiredHost } from '../install/hosts.js';
 import { type InstallFinding, inspectSites } from '../install/inspect.js';
+import { shadowsOf } from '../install/own-files.js';
 import { Plan } from '../install/plan.js';
 import { receiptFile } from '../install/receipt.js';
 import { type InstallReport, reportOf } from '../install/report.js';
@@ -57,6 +58,7 @@ export async function init(guard: Guard, options: InitOptions = {}): Promise<Ini
   const notes = hosts.flatMap((host) => host.wiring.notes(site.scope));
   if (chosen.length === 0)
     notes.unshift('Found no sign of any client, and chose Claude Code. Add others with --host.');
+  if (!options.user) notes.push(...shadowNotes(plan, userSite(guard.env), hosts));
   if (isPaused(guard.workspace)) notes.push('The hooks are paused in this workspace. Run: session-guard on');
   return { ...reportOf(plan, dryRun), hosts: hosts.map((host) => host.name), notes };
 }
@@ -80,6 +82,12 @@ export function uninstall(guard: Guard, options: UninstallOptions = {}): Install
 /** Hooks that are missing, outdated or not firing. It runs the installed lines, and changes nothing. */
 export function inspectInstall(guard: Guard): Promise<InstallFinding[]> {
   return inspectSites(projectSite(guard.workspace), userSite(guard.env), guard.env);
+}
+
+function shadowNotes(plan: Plan, home: Site, hosts: WiredHost[]): string[] {
+  return hosts
+    .flatMap((host) => shadowsOf(new Plan(home), host.name, itemsOf(plan, host)))
+    .map((file) => `Your own ${file} hides the project's command of that name. Rename it to use ours.`);
 }
 
 function siteFor(guard: Guard, { user }: UninstallOptions): Site {

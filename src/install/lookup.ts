@@ -6,6 +6,8 @@ interface Lookup {
   launchFolderOnly?: string[];
   /** What its payload calls the start of a conversation, if not `SessionStart`. */
   startEvent?: string;
+  /** Instructions that the client reads only while it has no file of its own. */
+  fallbackInstructions?: string;
   /** A variable that moves the client's folder out of the home folder. */
   home?: { folder: string; variable: string };
 }
@@ -14,6 +16,7 @@ const LOOKUPS: Record<string, Lookup> = {
   claude: {
     launchVariable: 'CLAUDE_PROJECT_DIR',
     launchFolderOnly: ['.claude/settings.json'],
+    fallbackInstructions: 'AGENTS.md',
     home: { folder: '.claude', variable: 'CLAUDE_CONFIG_DIR' },
   },
   codex: { home: { folder: '.codex', variable: 'CODEX_HOME' } },

@@ -18,6 +18,11 @@ export function rivalsOf(plan: Plan, host: string, item: FileItem): string[] {
   return [...(isOurs(plan, file, item) ? [] : [file]), ...rivals].filter(exists);
 }
 
+/** The person's own files in the home folder that have the name of a project's item, and win over it. */
+export function shadowsOf(home: Plan, host: string, items: WiringItem[]): string[] {
+  return items.flatMap((item) => (item.kind === 'file' ? rivalsOf(home, host, item) : []));
+}
+
 export function addFile(plan: Plan, host: string, item: FileItem, replace: boolean): void {
   const file = plan.site.locate(host, item.file);
   const rivals = rivalsOf(plan, host, item);

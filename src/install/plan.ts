@@ -70,6 +70,7 @@ export class Plan {
       return work();
     } catch (error) {
       if (error instanceof Unfit) this.leave(file, 'unfit', error.message);
+      else if (error instanceof RangeError) this.leave(file, 'unfit', 'is nested too deeply');
       else if (errnoOf(error) || error instanceof GuardError) {
         this.leave(file, 'unfit', `cannot be read (${messageOf(error)})`);
       } else throw error;

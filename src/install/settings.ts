@@ -23,16 +23,22 @@ export function addHooks(original: string, events: Record<string, HookGroup[]>, 
   let text = original;
   for (const event of new Set([...Object.keys(events), ...eventsIn(text)])) {
     const wanted = events[event] ?? [];
-    const isCurrent = (entry: Node): boolean => wanted.some((group) => belongsTo(entry, group));
     for (const group of wanted) {
       const entries = ourEntries(text, event);
-      if (group.hooks.length === entries.filter((entry) => belongsTo(entry, group)).length) continue;
-      const stale = entries.find((entry) => !isCurrent(entry) && isAlone(entry));
+      if (entries.filter((entry) => belongsTo(entry, group)).length >= group.hooks.length) continue;
+      const stale = entries.find((entry) => isAlone(entry) && !wanted.some((any) => belongsTo(entry, any)));
       text = stale
         ? replaceValue(text, groupOf(stale), group)
         : append(text, ['hooks', event], group, hollows);
     }
-    text = dropEntries(text, event, hollows, (entry) => !isCurrent(entry));
+    text = dropEntries(text, event, hollows, (entry, index, entries) => {
+      const group = wanted.find((any) => belongsTo(entry, any));
+      // A merge may have doubled one.
+      return (
+        !group ||
+        entries.slice(0, index).filter((earlier) => belongsTo(earlier, group)).length >= group.hooks.length
+      );
+    });
   }
   return text;
 }
@@ -133,7 +139,7 @@ function dropEntries(
   original: string,
   event: string,
   hollows: Hollows,
-  doomed: (entry: Node) => boolean,
+  doomed: (entry: Node, index: number, entries: Node[]) => boolean,
 ): string {
   let text = original;
   for (

@@ -73,7 +73,7 @@ describe('the hooks are found', () => {
 describe('the plugin', () => {
   test('is valid', async () => {
     const { code, stdout } = await scratch().run(clientPath('claude'), ['plugin', 'validate', PACKAGE]);
-    expect({ code, stdout }).toEqual({ code: 0, stdout: expect.not.stringMatching(/warning/i) });
+    expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringMatching(/Validation passed\n/) });
   });
 
   test('guards a workspace by itself', async () => {
@@ -83,11 +83,11 @@ describe('the plugin', () => {
     await expectGuarded(box, box.activeIds()[0], { args: PLUGIN });
   });
 
-  test.for([['project'], ['user'], ['project', 'user']])(
-    'acts once beside the hooks of %s %s',
+  test.for(['project', 'user', 'project and user'])(
+    'acts once beside the hooks of %s',
     async (scopes) => {
       const box = scratch({ git: true, config: {} });
-      for (const scope of scopes) await box.cli(scope === 'user' ? ['init', '--user'] : ['init']);
+      for (const scope of scopes.split(' and ')) await box.cli(scope === 'user' ? ['init', '--user'] : ['init']);
       const typed = await play(box, {}, { prompt: '/session-guard:session-start once', args: PLUGIN });
       const [id] = box.activeIds();
       expect(countOf(typed.saw(undefined), `Started ${id}`)).toBe(1);
@@ -133,8 +133,7 @@ test("a person's own /session-start is not carried out by the hook", async () =>
 test("init does not hide a project's AGENTS.md", async () => {
   const box = scratch({ git: true });
   box.write('AGENTS.md', 'Indent with three spaces.\n');
-  const isRead = async () => (await play(box, {})).saw('main').includes('Indent with three spaces.');
-  const before = await isRead();
   await box.cli(['init', '--host', 'claude']);
-  expect(await isRead()).toBe(before);
+  const seen = (await play(box, {})).saw('main');
+  for (const text of ['Indent with three spaces.', '## Work sessions']) expect(seen).toContain(text);
 });

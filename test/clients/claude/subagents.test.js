@@ -15,7 +15,7 @@ test("a subagent's artifacts outlive its worktree, in the parent's session", asy
     child: [
       shell('echo "$PWD $ACTIVE_SESSION_ID"'),
       write(`${ROGUE}/artifacts/code/invented.js`, 'invented\n'),
-      write(box.path('sessions', id, 'artifacts/notes/briefed.txt'), 'as briefed\n'),
+      (request) => write(`${/under (\/\S+\/artifacts)\//.exec(request)[1]}/notes/briefed.txt`, 'as briefed\n'),
     ],
   });
 
