@@ -83,17 +83,15 @@ describe('the plugin', () => {
     await expectGuarded(box, box.activeIds()[0], { args: PLUGIN });
   });
 
-  test.for(['project', 'user', 'project and user'])(
-    'acts once beside the hooks of %s',
-    async (scopes) => {
-      const box = scratch({ git: true, config: {} });
-      for (const scope of scopes.split(' and ')) await box.cli(scope === 'user' ? ['init', '--user'] : ['init']);
-      const typed = await play(box, {}, { prompt: '/session-guard:session-start once', args: PLUGIN });
-      const [id] = box.activeIds();
-      expect(countOf(typed.saw(undefined), `Started ${id}`)).toBe(1);
-      await expectGuarded(box, id, { args: PLUGIN });
-    },
-  );
+  test.for(['project', 'user', 'project and user'])('acts once beside the hooks of %s', async (scopes) => {
+    const box = scratch({ git: true, config: {} });
+    for (const scope of scopes.split(' and '))
+      await box.cli(scope === 'user' ? ['init', '--user'] : ['init']);
+    const typed = await play(box, {}, { prompt: '/session-guard:session-start once', args: PLUGIN });
+    const [id] = box.activeIds();
+    expect(countOf(typed.saw(undefined), `Started ${id}`)).toBe(1);
+    await expectGuarded(box, id, { args: PLUGIN });
+  });
 
   test('and user scope leave an unguarded workspace alone', async () => {
     const box = scratch();

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { claude, toolResults } from '../rigs/claude.js';
 import { play, ROGUE, wired } from './support.js';
@@ -10,18 +11,27 @@ test("a subagent's artifacts outlive its worktree, in the parent's session", asy
   box.git('add', '.');
   box.git('commit', '--quiet', '--message=Guard the project');
   const id = await box.start();
+  const artifactsInWorktree = () =>
+    box.path(
+      '.claude/worktrees',
+      fs.readdirSync(box.path('.claude/worktrees'))[0],
+      'sessions',
+      id,
+      'artifacts',
+    );
   const played = await play(box, {
     main: delegate('SCRIPT:child', { isolation: 'worktree' }),
     child: [
       shell('echo "$PWD $ACTIVE_SESSION_ID"'),
       write(`${ROGUE}/artifacts/code/invented.js`, 'invented\n'),
-      (request) => write(`${/under (\/\S+\/artifacts)\//.exec(request)[1]}/notes/briefed.txt`, 'as briefed\n'),
+      () => write(`${artifactsInWorktree()}/notes/briefed.txt`, 'as briefed\n'),
     ],
   });
 
   const [where, ...writes] = toolResults(played, 'child');
   const [worktree, printedId] = where.text.trim().split(' ');
   expect(worktree).toContain('/.claude/worktrees/');
+  expect(played.saw('child', 0)).toContain(`under ${worktree}/sessions/${id}/artifacts/`);
   expect(printedId).toBe(id);
   expect(box.read(`sessions/${id}/artifacts/code/invented.js`)).toBe('invented\n');
   expect(writes.filter(({ failed }) => failed)).toEqual([]);
