@@ -90,9 +90,11 @@ async function decide(scene: Scene, event: HookEvent): Promise<Verdict | undefin
     case 'typed-command':
       return undefined;
     case 'agent-start':
+      await capture(guard, event);
       return sparing(guard, () => startConversation(scene, event.envFile));
     default:
       if (event.kind !== 'prompt') await sparing(guard, () => deliverRest(scene));
+      await capture(guard, event);
       // An agent under `exec` lasts as long as its process, however many conversations that holds.
       if (event.kind === 'agent-end' && agent.id !== guard.env.SESSION_GUARD_AGENT)
         leave(guard, agent.id, active);
@@ -111,4 +113,8 @@ function startConversation({ guard, active, agent }: Scene, envFile: string | un
     notice: staleNote,
     context: envFile ? undefined : staleNote,
   });
+}
+
+function capture(guard: Guard, event: HookEvent): Promise<unknown> {
+  return sparing(guard, async () => (await import('../capture.js')).captureHistory(guard, event));
 }
