@@ -1,40 +1,144 @@
+import { shortName } from './agents.js';
+import type { SessionEvent } from './events.js';
+import { ARTIFACT_KINDS } from './layout.js';
 import type { EndReason } from './lifecycle.js';
+import { OUTCOME_WORDS } from './outcome.js';
+import { maskSecrets } from './secrets.js';
 import type { Session } from './session.js';
+import { type AgentTally, activeTime, ranked, subjectOf, type Tally, tallyEvents } from './tally.js';
 import { markdownText, plural } from './text.js';
 import { formatDuration, localParts } from './time.js';
+import type { Todo } from './todos.js';
+
+export interface ChangedFile {
+  path: string;
+  /** `written` is all that is known without git. */
+  state: 'committed' | 'uncommitted' | 'written';
+  deleted?: boolean;
+}
 
 export interface SummaryFacts {
   session: Session;
   reason: EndReason;
   endedAt: Date;
-  /** What the person or agent gave as `--summary`. It is Markdown, and is kept as written. */
+  /** What the person or agent gave as `--summary`. It is Markdown, and the summary keeps it as written. */
   note?: string;
   /** Paths under `artifacts/`. */
   artifacts: string[];
+  events: SessionEvent[];
+  changedFiles: ChangedFile[];
+  todos: Todo[];
+}
+
+const MOST_ITEMS = 25;
+const MOST_NAMES_A_KIND = 10;
+const NOTE_WIDTH_IN_LOG = 500;
+
+/** Masked first, because escaping or cutting a secret would hide its shape and leave most of it readable. */
+export function safeMarkdown(text: string, width?: number): string {
+  return markdownText(maskSecrets(text), width);
 }
 
 export function openingSummary(id: string, topic: string): string {
-  return `# ${markdownText(topic)}\n\nSession: ${id}\n`;
-}
-
-function overview({ session, reason, endedAt, artifacts }: SummaryFacts): string[] {
-  const length = session.createdAt
-    ? formatDuration(endedAt.getTime() - Date.parse(session.createdAt))
-    : 'unknown';
-  return [
-    `- Topic: ${markdownText(session.topic)}`,
-    `- Ended: ${reason}, after ${length}`,
-    `- ${plural(artifacts.length, 'artifact')}`,
-  ];
+  return `# ${safeMarkdown(topic)}\n\nSession: ${id}\n`;
 }
 
 /** The section that an ending adds to `session-summary.md`. */
 export function closingSummary(facts: SummaryFacts): string {
-  const note = facts.note ? [facts.note, ''] : [];
-  return ['## Closeout', '', ...note, ...overview(facts)].join('\n');
+  const tally = tallyEvents(facts.events);
+  const incidents = (events: SessionEvent[]): [string, number][] =>
+    ranked(events.map((event) => incident(event, facts.session.id)));
+  return [
+    '## Closeout',
+    ...(facts.note ? [facts.note] : []),
+    overview(facts, tally).join('\n'),
+    ...section('Open to-do items', facts.todos, todoLine),
+    ...section('Agents', [...tally.agents.values()], agentLine),
+    ...section('Artifacts', byKind(facts.artifacts), kindLine),
+    ...section('Project files changed', facts.changedFiles, changeLine),
+    ...section('Redirected', incidents(tally.redirects), repeatedLine),
+    ...section('Refused', incidents(tally.refusals), repeatedLine),
+  ].join('\n\n');
 }
 
+/** The short form. The note is one escaped line here, so it cannot pass for an entry of its own. */
 export function captainsLogEntry(facts: SummaryFacts): string {
-  const heading = `## [${localParts(facts.endedAt).time.slice(0, 5)}] session-closeout`;
-  return [heading, '', `- Session: ${markdownText(facts.session.id)}`, ...overview(facts)].join('\n');
+  return [
+    `## [${localParts(facts.endedAt).time.slice(0, 5)}] session-closeout`,
+    '',
+    `- Session: ${markdownText(facts.session.id)}`,
+    ...overview(facts, tallyEvents(facts.events)),
+    ...(facts.note ? [`- Note: ${safeMarkdown(facts.note, NOTE_WIDTH_IN_LOG)}`] : []),
+  ].join('\n');
+}
+
+function overview(facts: SummaryFacts, tally: Tally): string[] {
+  const { session, events, endedAt, artifacts, changedFiles, todos } = facts;
+  const length = activeTime(session, events, endedAt.toISOString());
+  const work = [
+    plural(tally.agents.size, 'agent'),
+    plural(artifacts.length, 'artifact'),
+    `${plural(changedFiles.length, 'project file')} changed`,
+    ...(todos.length > 0 ? [plural(todos.length, 'open to-do item')] : []),
+  ];
+  const [redirects, refusals] = [tally.redirects.length, tally.refusals.length];
+  return [
+    `- Topic: ${safeMarkdown(session.topic)}`,
+    `- Duration: ${length === undefined ? 'unknown' : formatDuration(length)}, ${OUTCOME_WORDS[facts.reason]}`,
+    `- Work: ${work.join(', ')}`,
+    ...(redirects + refusals > 0
+      ? [`- Guard: ${plural(redirects, 'write')} redirected, ${plural(refusals, 'refusal')}`]
+      : []),
+  ];
+}
+
+/** A heading and a bounded list, or nothing if there are no items. */
+export function section<T>(title: string, items: T[], line: (item: T) => string): string[] {
+  if (items.length === 0) return [];
+  const lines = firstOf(items, MOST_ITEMS, line).map((text) => `- ${text}`);
+  return [`### ${title}`, lines.join('\n')];
+}
+
+function firstOf<T>(items: T[], most: number, text: (item: T) => string): string[] {
+  const shown = items.slice(0, most).map((item) => text(item));
+  return items.length > most ? [...shown, `and ${items.length - most} more`] : shown;
+}
+
+/** No checkbox: the next closeout of a resumed session would find it again, after the original was ticked. */
+function todoLine({ text, file }: Todo): string {
+  return `${safeMarkdown(text)} (${safeMarkdown(file)})`;
+}
+
+function agentLine({ id, host, label, parent, files }: AgentTally): string {
+  const about = [host, label, parent && `under ${shortName(parent)}`].filter(Boolean).join(', ');
+  const who = safeMarkdown(about ? `${shortName(id)} (${about})` : shortName(id));
+  return `${who}: ${plural(files.size, 'file')} written`;
+}
+
+function byKind(artifacts: string[]): [kind: string, names: string[]][] {
+  const kinds = new Map<string, string[]>([...ARTIFACT_KINDS, 'other'].map((kind) => [kind, []]));
+  for (const artifact of artifacts) {
+    const kind = ARTIFACT_KINDS.find((known) => artifact.startsWith(`${known}/`));
+    kinds.get(kind ?? 'other')?.push(kind ? artifact.slice(kind.length + 1) : artifact);
+  }
+  return [...kinds].filter(([, names]) => names.length > 0);
+}
+
+function kindLine([kind, names]: [string, string[]]): string {
+  return `${kind} (${names.length}): ${firstOf(names, MOST_NAMES_A_KIND, safeMarkdown).join(', ')}`;
+}
+
+function changeLine({ path, state, deleted }: ChangedFile): string {
+  return `${safeMarkdown(path)} (${deleted ? 'deleted, ' : ''}${state})`;
+}
+
+function incident(event: SessionEvent, sessionId: string): string {
+  const { type, agent, reason } = event;
+  const subject = type === 'start-refused' ? 'a second session' : subjectOf(event, sessionId);
+  const parts = [agent && `${shortName(agent)}:`, subject, reason && `(${reason})`];
+  return parts.filter(Boolean).join(' ');
+}
+
+function repeatedLine([text, times]: [string, number]): string {
+  return `${safeMarkdown(text, 400)}${times > 1 ? `, ${times} times` : ''}`;
 }

@@ -1,8 +1,17 @@
+import type { SessionEvent } from '../core/events.js';
+import { ARTIFACTS_FOLDER, SUMMARY_FILE } from '../core/layout.js';
 import type { EndReason } from '../core/lifecycle.js';
 import type { Session } from '../core/session.js';
-import type { SummaryFacts } from '../core/summary.js';
+import type { ChangedFile, SummaryFacts } from '../core/summary.js';
+import { openTodos, type Todo } from '../core/todos.js';
+import { GUARD_FOLDERS, projectChanges } from '../store/project-changes.js';
+import { readDocument, readRecord } from '../store/record.js';
 import { listArtifacts } from '../store/sessions.js';
 import type { Guard } from './guard.js';
+
+/** Markdown or plain text under `notes/`, and Markdown under `docs/` or directly under `artifacts/`. */
+const NOTE_NAME = /^notes\/.*\.txt$|^(notes\/.*|docs\/.*|[^/]*)\.(md|markdown)$/is;
+const MOST_NOTES = 200;
 
 export async function gatherSummaryFacts(
   guard: Guard,
@@ -10,5 +19,35 @@ export async function gatherSummaryFacts(
   reason: EndReason,
   note: string | undefined,
 ): Promise<SummaryFacts> {
-  return { session, reason, note, endedAt: guard.now(), artifacts: listArtifacts(session) };
+  const { events } = readRecord(guard, session);
+  const artifacts = listArtifacts(session);
+  const todos = findTodos(guard, session, artifacts);
+  // A repair may end a session that was abandoned months ago. What git has seen since is not its work.
+  const began = reason === 'repair' ? undefined : session.createdAt;
+  const byGit = began === undefined ? undefined : await projectChanges(guard.workspace, new Date(began));
+  const changedFiles = byGit ?? recordedChanges(events);
+  return { session, reason, note, endedAt: guard.now(), artifacts, events, changedFiles, todos };
+}
+
+/** The open items in the session's notes. One that stands in several files is listed once. */
+export function findTodos(guard: Guard, session: Session, artifacts: string[]): Todo[] {
+  // `notes/` sorts after `docs/`, so counting from the end makes the limit fall on the latter.
+  const notes = artifacts.filter((name) => NOTE_NAME.test(name)).slice(-MOST_NOTES);
+  const todos = new Map<string, Todo>();
+  for (const file of [SUMMARY_FILE, ...notes.map((name) => `${ARTIFACTS_FOLDER}/${name}`)]) {
+    for (const text of openTodos(readDocument(guard, session, file) ?? '')) {
+      if (!todos.has(text)) todos.set(text, { text, file });
+    }
+  }
+  return [...todos.values()];
+}
+
+function recordedChanges(events: SessionEvent[]): ChangedFile[] {
+  const changes = new Map<string, ChangedFile>();
+  for (const { type, path } of events) {
+    if (!path || (type !== 'wrote' && type !== 'promoted')) continue;
+    if (!GUARD_FOLDERS.some((folder) => path.startsWith(`${folder}/`)))
+      changes.set(path, { path, state: 'written' });
+  }
+  return [...changes.values()];
 }
