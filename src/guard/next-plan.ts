@@ -1,0 +1,76 @@
+import path from 'node:path';
+import { GuardError } from '../core/errors.js';
+import { HANDOFF_FILE, type Handoff, matchArtifacts } from '../core/handoff.js';
+import { ARTIFACTS_FOLDER, firstFree } from '../core/layout.js';
+import { noActiveSessionError } from '../core/refusals.js';
+import type { Session } from '../core/session.js';
+import { openTodos } from '../core/todos.js';
+import { within } from '../store/paths.js';
+import { listArtifacts } from '../store/sessions.js';
+import type { Move } from './fold.js';
+import type { Guard } from './guard.js';
+import { planPromotion } from './promote.js';
+import { findTodos } from './summary-facts.js';
+
+export interface Promotion {
+  artifact: string;
+  /** As for `promote`. */
+  destination?: string;
+}
+
+export interface NextChoices {
+  /** Markdown, for the agents of the next session and the summary of this one. */
+  note?: string;
+  /** Artifacts to copy into the project. */
+  promote?: Promotion[];
+  /** Artifacts, or folders of them, to copy into the next session. */
+  carry?: string[];
+}
+
+export interface NextPlan {
+  handoff: Handoff;
+  promotions: Move[];
+  /** `to` is relative to the successor's `artifacts/`. */
+  carries: Move[];
+}
+
+/** Resolves the choices against the session that would end, and throws on any clash. It changes nothing. */
+export function planNext(guard: Guard, ending: Session | undefined, choices: NextChoices): NextPlan {
+  const { promote = [], carry = [] } = choices;
+  const note = (choices.note ?? '').replaceAll('\r\n', '\n').replace(/^\n+/, '').trimEnd();
+  if (!ending) {
+    if (promote.length + carry.length > 0) throw noActiveSessionError();
+    return { handoff: { note, todos: [], carried: [] }, promotions: [], carries: [] };
+  }
+  const artifacts = listArtifacts(ending);
+  const names = new Set(carry.flatMap((wanted) => matchArtifacts(artifacts, wanted)));
+  // The handoff that this session was given makes way for the one that it gives.
+  const earlierHandoff = firstFree(HANDOFF_FILE, (name) => names.has(name));
+  const carries = [...names].map((name) => ({
+    from: path.join(ending.path, ARTIFACTS_FOLDER, name),
+    to: name === HANDOFF_FILE ? earlierHandoff : name,
+  }));
+  // An item that travels in its own file or in the note must have no second copy, which would stay unticked.
+  const inNote = new Set(openTodos(note));
+  const todos = findTodos(guard, ending, [...new Set([...names, ...artifacts])]).filter(
+    ({ text, file }) => !inNote.has(text) && !names.has(file.slice(ARTIFACTS_FOLDER.length + 1)),
+  );
+  return {
+    handoff: { note, from: ending.id, todos, carried: carries.map(({ to }) => to) },
+    promotions: planPromotions(guard, promote),
+    carries,
+  };
+}
+
+export function planPromotions(guard: Guard, promotions: Promotion[]): Move[] {
+  const moves = promotions.map(({ artifact, destination }) => planPromotion(guard, artifact, destination));
+  for (const [index, { to }] of moves.entries()) {
+    const overlaps = (other: Move): boolean => (within(other.to, to) ?? within(to, other.to)) !== undefined;
+    if (moves.slice(0, index).some(overlaps)) {
+      throw new GuardError('conflict', `Two artifacts would both need ${to}.`, {
+        hints: ['Give one of them another destination.'],
+      });
+    }
+  }
+  return moves;
+}

@@ -1,0 +1,116 @@
+import path from 'node:path';
+import { asGuardError, GuardError } from '../core/errors.js';
+import { checkNote, HANDOFF_FILE, type Handoff, handoffBrief, handoffDocument } from '../core/handoff.js';
+import { ARTIFACTS_FOLDER } from '../core/layout.js';
+import { decideOpening } from '../core/lifecycle.js';
+import { consentVoidError } from '../core/refusals.js';
+import { runOf, type Session } from '../core/session.js';
+import { checkTopic } from '../core/session-id.js';
+import type { Step } from '../store/intent.js';
+import { Parcel } from '../store/parcel.js';
+import { readRoster, sessionFolder } from '../store/sessions.js';
+import { type Activation, activate, type ConsentQuestion, type Opening } from './activation.js';
+import { liveAgents } from './active.js';
+import type { Move } from './fold.js';
+import type { Guard } from './guard.js';
+import { type NextChoices, type NextPlan, planNext } from './next-plan.js';
+import { promote } from './promote.js';
+import { newSession } from './start.js';
+
+export interface NextOptions extends NextChoices {
+  /** Asks the person whether the active session may end. Without it, an active session refuses. */
+  approve?(question: ConsentQuestion & { plan: NextPlan }): boolean | Promise<boolean>;
+  /** The session that the person was shown, or null for none. If that has changed since, nothing is done. */
+  shown?: Session | null;
+}
+
+export interface Transition extends Activation {
+  promoted: Move[];
+  /** Under the successor's `artifacts/`. */
+  carried: string[];
+}
+
+/** Ends the active session and starts its successor in one commit. With none active, it starts one. */
+export async function next(guard: Guard, topic: string, options: NextOptions = {}): Promise<Transition> {
+  const { approve, shown } = options;
+  checkTopic(topic);
+  checkNote(options.note ?? '');
+  const roster = readRoster(guard.workspace);
+  if (shown !== undefined && !isSameRun(shown ?? undefined, roster.active)) throw consentVoidError();
+  const decision = decideOpening(roster, guard.actor, { name: topic });
+  if (decision.verdict !== 'ask' || !approve) return startAfresh(guard, topic, options);
+
+  // Asked here and not by `activate`, which would record a No as a duplicate prevented.
+  const { ending } = decision;
+  const question = { ending, liveAgents: liveAgents(guard, ending), attempted: topic };
+  if (!(await approve({ ...question, plan: planNext(guard, ending, options) }))) {
+    throw new GuardError('declined', `Cancelled. ${ending.id} is still active.`);
+  }
+  return handOver(guard, topic, ending, options);
+}
+
+/** No one can approve an ending, so this is `start` with a note: it refuses if a session is active. */
+async function startAfresh(guard: Guard, topic: string, choices: NextChoices): Promise<Transition> {
+  const open = (): Opening => successor(guard, topic, planNext(guard, undefined, choices).handoff);
+  return { ...(await activate(guard, { operation: 'next', name: topic, open })), promoted: [], carried: [] };
+}
+
+async function handOver(
+  guard: Guard,
+  topic: string,
+  approved: Session,
+  choices: NextChoices,
+): Promise<Transition> {
+  const requireApproved = (active: Session | undefined): true => {
+    if (!isSameRun(active, approved)) throw consentVoidError();
+    return true;
+  };
+  requireApproved(readRoster(guard.workspace).active);
+  // Planned again, because files may have come or gone while the question was open.
+  const { handoff, promotions, carries } = planNext(guard, approved, choices);
+  const parcel = new Parcel(guard.workspace);
+  const promoted: Move[] = [];
+  // A person is handing the session over, so it is not idle however long it lay untouched.
+  const attended = { ...guard, config: { ...guard.config, idleTimeout: Infinity } };
+  try {
+    for (const { from, to } of carries) parcel.add(from, to);
+    const activation = await activate(attended, {
+      operation: 'next',
+      name: topic,
+      note: handoff.note || undefined,
+      approve({ ending }) {
+        requireApproved(ending);
+        // Before the ending, so that its summary lists them and a failure here leaves the session active.
+        for (const { from, to } of promotions) promoted.push(promote(guard, from, to));
+        return true;
+      },
+      open: (replacing) => requireApproved(replacing) && successor(guard, topic, handoff, parcel),
+    });
+    return { ...activation, promoted, carried: handoff.carried };
+  } catch (thrown) {
+    if (promoted.length === 0) throw thrown;
+    const error = asGuardError(thrown);
+    error.hints.push(...promoted.map(({ to }) => `${to} was promoted already, and stays.`));
+    throw error;
+  } finally {
+    parcel.clear();
+  }
+}
+
+function successor(guard: Guard, topic: string, handoff: Handoff, parcel?: Parcel): Opening {
+  const brief = handoffBrief(handoff);
+  const { id, steps } = newSession(guard, topic, {
+    ...(handoff.from && { previous_session: handoff.from }),
+    ...(brief && { handoff: brief }),
+  });
+  const artifacts = path.join(sessionFolder(guard.workspace, id).path, ARTIFACTS_FOLDER);
+  const files: Step[] = parcel?.steps(artifacts) ?? [];
+  if (brief)
+    files.push({ do: 'create', path: path.join(artifacts, HANDOFF_FILE), text: handoffDocument(handoff) });
+  // The last step makes it active, and by then an agent must find everything that its briefing names.
+  return { id, steps: steps.toSpliced(-1, 0, ...files), forPredecessor: { next_session: id } };
+}
+
+function isSameRun(a: Session | undefined, b: Session | undefined): boolean {
+  return (a && runOf(a)) === (b && runOf(b));
+}

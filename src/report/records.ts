@@ -1,0 +1,83 @@
+import { GuardError } from '../core/errors.js';
+import type { SessionEvent } from '../core/events.js';
+import { outcomeOf, type SessionOutcome } from '../core/outcome.js';
+import { type Session, wasClosedAsIdle } from '../core/session.js';
+import { activeTime, type Tally, tallyEvents } from '../core/tally.js';
+import { oneLine } from '../core/text.js';
+import { DURATION_HELP, parseDuration, parseMoment } from '../core/time.js';
+import { readRecord } from '../store/record.js';
+import { allSessionFolders, readSession } from '../store/sessions.js';
+import type { Store } from '../store/transaction.js';
+
+export interface SessionRecord {
+  session: Session;
+  outcome: SessionOutcome;
+  lengthMs?: number;
+  /** Undefined if the session has no record that would tell. */
+  agentCount?: number;
+  /** Those of the period alone, as is the tally. */
+  events: SessionEvent[];
+  tally: Tally;
+  damagedLines: number;
+}
+
+export interface Period {
+  since?: string;
+  /** Oldest first, after those with no date. */
+  records: SessionRecord[];
+  /** Sessions that `since` left out because nothing tells when they ran. */
+  undated: number;
+}
+
+/** Every session, archived ones too, that was active at or after `since`: a date, or a duration before now. */
+export function readPeriod(store: Store, since?: string | Date): Period {
+  const from = since === undefined ? undefined : momentOf(since, store.now());
+  const sessions = allSessionFolders(store.workspace).map(readSession);
+  const lastKnown = ({ status, endedAt, createdAt }: Session): string | undefined =>
+    status === 'active' ? store.now().toISOString() : (endedAt ?? createdAt);
+  const began = ({ createdAt }: Session): number => (createdAt ? Date.parse(createdAt) : 0);
+  return {
+    since: from,
+    records: sessions
+      .filter((session) => !from || (lastKnown(session) ?? '') >= from)
+      .sort((a, b) => began(a) - began(b))
+      .map((session) => recordOf(store, session, from)),
+    undated: from ? sessions.filter((session) => !lastKnown(session)).length : 0,
+  };
+}
+
+function momentOf(since: string | Date, now: Date): string {
+  const ago = typeof since === 'string' ? parseDuration(since) : undefined;
+  const moment = new Date(
+    since instanceof Date ? since : ago ? Math.max(0, now.getTime() - ago) : (parseMoment(since) ?? ''),
+  );
+  if (!Number.isNaN(moment.getTime())) return moment.toISOString();
+  throw new GuardError('usage', `--since is "${oneLine(String(since))}", which names no one moment.`, {
+    hints: [`Give a date with the year first, such as 2026-03-01, or ${DURATION_HELP}.`],
+  });
+}
+
+function recordOf(store: Store, session: Session, from: string | undefined): SessionRecord {
+  const { events: all, damagedLines } = readRecord(store, session);
+  const whole = tallyEvents(all);
+  const events = from ? all.filter(({ at }) => Date.parse(at) >= Date.parse(from)) : all;
+  // The record stays out of git, so a clone has none, and one begun part-way cannot vouch for "no agents".
+  const complete = all.some(({ type }) => type === 'started');
+  return {
+    session,
+    outcome: outcomeOf(session),
+    lengthMs: activeTime(session, all, workEnded(session, all, store.now())),
+    agentCount: complete || whole.agents.size > 0 ? whole.agents.size : undefined,
+    events,
+    tally: events.length === all.length ? whole : tallyEvents(events),
+    damagedLines,
+  };
+}
+
+/** An idle closure or a repair comes long after the work, and would make a short session look days long. */
+function workEnded(session: Session, events: SessionEvent[], now: Date): string | undefined {
+  if (session.status === 'active') return now.toISOString();
+  if (!wasClosedAsIdle(session) && session.metadata.end_reason !== 'repair') return session.endedAt;
+  const isWork = ({ type }: SessionEvent): boolean => !/^(started|ended|lock-wait|history-.*)$/.test(type);
+  return events.findLast(isWork)?.at;
+}

@@ -1,0 +1,49 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { copyFile } from './copy.js';
+import { listFolder, statOf, uniqueToken } from './files.js';
+import { hasPendingIntent, type Step } from './intent.js';
+import { stateFile, type Workspace } from './workspace.js';
+
+const ABANDONED_AFTER_MS = 86_400_000;
+
+/**
+ * Copies that wait under `state/` for a commit to move them into place. Copying is slow and so happens outside
+ * the lock, while the files still arrive with the commit or not at all.
+ */
+export class Parcel {
+  readonly #workspace: Workspace;
+  readonly #folder: string;
+  readonly #names: string[] = [];
+
+  constructor(workspace: Workspace) {
+    this.#workspace = workspace;
+    this.#folder = path.join(stateFile(workspace, 'parcels'), uniqueToken());
+  }
+
+  /** `name` is relative to the folder that `steps` will be given. */
+  add(file: string, name: string): void {
+    copyFile(file, path.join(this.#folder, String(this.#names.length)));
+    this.#names.push(name);
+  }
+
+  steps(destination: string): Step[] {
+    return this.#names.map((name, index) => ({
+      do: 'move',
+      path: path.join(this.#folder, String(index)),
+      to: path.join(destination, name),
+    }));
+  }
+
+  /** Removes what is left of this parcel and of abandoned ones, unless an unfinished commit may still need it. */
+  clear(): void {
+    if (hasPendingIntent(this.#workspace)) return;
+    const parcels = path.dirname(this.#folder);
+    for (const { name } of listFolder(parcels)) {
+      const folder = path.join(parcels, name);
+      const age = Date.now() - (statOf(folder)?.mtimeMs ?? 0);
+      if (folder === this.#folder || age > ABANDONED_AFTER_MS)
+        fs.rmSync(folder, { recursive: true, force: true });
+    }
+  }
+}
