@@ -1,7 +1,22 @@
-import * as reporting from '../guard/status.js';
+import * as handingOver from '../guard/next.js';
+import * as reporting from '../guard/report.js';
+import * as counting from '../guard/stats.js';
+import * as picturing from '../guard/status.js';
+import * as condensing from '../guard/statusline.js';
 import { operation } from './operation.js';
 
+export type { Advice } from '../core/advice.js';
+export type { SessionOutcome } from '../core/outcome.js';
 export type { Problem } from '../core/roster.js';
+export type { NextOptions, Transition } from '../guard/next.js';
+export type { NextPlan, Promotion } from '../guard/next-plan.js';
+export type { Report, ReportOptions } from '../guard/report.js';
+export type { StatsOptions } from '../guard/stats.js';
 export type { AgentStatus, Status } from '../guard/status.js';
+export type { SessionFigures, Spread, Stats } from '../report/figures.js';
 
-export const status = operation(reporting.status);
+export const status = operation(picturing.status);
+export const statusline = operation(condensing.statusline);
+export const next = operation(handingOver.next);
+export const stats = operation(counting.stats);
+export const report = operation(reporting.report);

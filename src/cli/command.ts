@@ -1,10 +1,17 @@
 import type { JsonObject } from '../core/json.js';
 import type { Guard } from '../guard/guard.js';
 
+export interface CommonOptions {
+  directory?: string;
+  json?: boolean;
+  input?: boolean;
+  color?: boolean;
+}
+
 export interface Call<Options> {
   guard: Guard;
   args: string[];
-  options: Options & { json?: boolean };
+  options: Options & CommonOptions;
   /** Whether a question may be put: stdin is a terminal, and there is no `--json` or `--no-input`. */
   interactive: boolean;
 }
@@ -23,6 +30,8 @@ export interface OptionSpec {
   flags: string;
   description: string;
   repeatable?: boolean;
+  /** Values for the shell to complete. Those named `<id>` or `<artifact>` in `flags` need none. */
+  choices?: readonly string[];
 }
 
 export interface CommandSpec<Options = never> {
@@ -35,8 +44,12 @@ export interface CommandSpec<Options = never> {
   options?: OptionSpec[];
   /** Its first argument is a session's id, which the shell can complete. */
   takesSessionId?: boolean;
+  /** Values of its first argument, for the shell to complete. */
+  choices?: readonly string[];
   /** It must work in a workspace whose config is bad. */
   toleratesBadConfig?: boolean;
+  /** What to say in place of any failure, for a command whose caller cannot use an error. */
+  fallback?: Outcome;
   /** Everything after its first argument belongs to another program. */
   passThrough?: boolean;
   run(call: Call<Options>): Outcome | Promise<Outcome>;
@@ -50,3 +63,11 @@ export interface CommandGroup {
 }
 
 export type Command = CommandSpec | CommandGroup;
+
+/** The options that every command takes. */
+export const COMMON_OPTIONS: OptionSpec[] = [
+  { flags: '-C, --directory <dir>', description: 'use this folder as the workspace' },
+  { flags: '--json', description: 'print JSON, failures included, and never ask' },
+  { flags: '--no-input', description: 'never ask a question' },
+  { flags: '--no-color', description: 'print no colour' },
+];

@@ -1,30 +1,39 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import { CommanderError } from 'commander';
 import { asGuardError, errnoOf } from '../core/errors.js';
-import { packageRoot } from '../store/package-root.js';
-import { COMMANDS } from './commands/index.js';
-import { printError } from './output.js';
-import { buildProgram, usageError } from './program.js';
+import type { CommandSpec } from './command.js';
+import { forbidColour, printError } from './output.js';
+import { runCommand } from './run.js';
+
+/** Prompts run these all the time. In their plain form they skip loading the parser and the other commands. */
+const QUICK = new Map<string | undefined, () => Promise<CommandSpec>>([
+  ['status', async () => (await import('./commands/insight/status.js')).statusCommand],
+  ['statusline', async () => (await import('./commands/insight/statusline.js')).statuslineCommand],
+]);
 
 export async function main(argv: string[]): Promise<void> {
   // A closed pipe, as under `| head`, ends quietly.
   process.stdout.on('error', (error) => {
-    if (errnoOf(error) !== 'EPIPE') printError(asGuardError(error), false);
-    process.exit(errnoOf(error) === 'EPIPE' ? 0 : asGuardError(error).exitCode);
+    if (errnoOf(error) === 'EPIPE') process.exit();
+    printError(asGuardError(error), false);
+    process.exit(asGuardError(error).exitCode);
   });
-  const { version } = JSON.parse(fs.readFileSync(path.join(packageRoot(), 'package.json'), 'utf8'));
+  // A notice that nobody can read must not stop an operation half-way.
+  process.stderr.on('error', () => {});
   try {
-    await buildProgram(COMMANDS, version).parseAsync(argv, { from: 'user' });
+    await dispatch(argv);
   } catch (thrown) {
-    if (thrown instanceof CommanderError && thrown.exitCode === 0) return;
-    const noCommand = thrown instanceof CommanderError && thrown.code === 'commander.help';
-    const error =
-      thrown instanceof CommanderError
-        ? usageError(noCommand ? 'Give a command.' : thrown.message)
-        : asGuardError(thrown);
+    const error = asGuardError(thrown);
     const ours = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv;
-    printError(error, ours.includes('--json'));
+    if (ours.includes('--no-color')) forbidColour();
     process.exitCode = error.exitCode;
+    printError(error, ours.includes('--json'));
   }
+}
+
+async function dispatch(argv: string[]): Promise<void> {
+  const [name, ...rest] = argv;
+  const quick = rest.every((word) => word === '--json') && QUICK.get(name);
+  if (quick) return runCommand(await quick(), [], { json: rest.length > 0 });
+  // What the scripts from `completion` call. The words are half typed, so the parser must not see them.
+  if (name === '__complete') return (await import('./complete.js')).printCompletions(rest);
+  return (await import('./program.js')).runProgram(argv);
 }

@@ -7,9 +7,21 @@ type Style = Parameters<typeof styleText>[0];
 
 const PROGRESS_EVERY_MS = { terminal: 100, pipe: 2000 };
 
+let colourAllowed = true;
+
+/** For `--no-color`. It is not put in the environment, which the program under `exec` would inherit. */
+export function forbidColour(): void {
+  colourAllowed = false;
+}
+
 /** Colour is decided for each stream, and never carries meaning alone. */
 export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
-  return styleText(style, text, { stream });
+  return colourAllowed ? styleText(style, text, { stream }) : text;
+}
+
+/** A heading, and its lines indented below it. */
+export function block(heading: string, body: string): string {
+  return `${paint('bold', heading)}\n${body.replace(/^/gm, '  ')}`;
 }
 
 /** One document on one line. Control characters that JSON allows raw are escaped too, for terminals. */
@@ -54,7 +66,9 @@ export function noticePrinter(): (notice: Notice) => void {
     if (notice.kind !== 'progress') stderr.write(`${printable(notice.message)}\n`);
     else if (due && !finished) {
       lineOpen = Boolean(stderr.isTTY);
-      stderr.write(`${notice.message}: ${notice.done} of ${notice.total} files${lineOpen ? '' : '\n'}`);
+      stderr.write(
+        `${printable(notice.message)}: ${notice.done} of ${notice.total} files${lineOpen ? '' : '\n'}`,
+      );
       shownAt = performance.now();
     }
   };

@@ -1,16 +1,11 @@
-import { Command as Program } from 'commander';
+import fs from 'node:fs';
+import path from 'node:path';
+import { CommanderError, Command as Program } from 'commander';
 import { GuardError } from '../core/errors.js';
-import { detectActor } from '../guard/actor.js';
-import { openGuard } from '../guard/guard.js';
-import type { Command, CommandSpec, Outcome } from './command.js';
-import { noticePrinter, printJson } from './output.js';
-
-interface CommonOptions {
-  directory?: string;
-  json?: boolean;
-  input?: boolean;
-  color?: boolean;
-}
+import { packageRoot } from '../store/package-root.js';
+import { COMMON_OPTIONS, type Command, type CommonOptions } from './command.js';
+import { COMMANDS } from './commands/index.js';
+import { runCommand } from './run.js';
 
 const EXAMPLES = [
   'session-guard init               # wire the agent clients that this project uses',
@@ -19,29 +14,44 @@ const EXAMPLES = [
   'session-closeout                 # summarise, back up and end it',
 ];
 
-export function buildProgram(sections: Record<string, Command[]>, version: string): Program {
+/** Parses a command line and runs what it names. Every failure is thrown, for the caller to print. */
+export async function runProgram(argv: string[]): Promise<void> {
+  const { version } = JSON.parse(fs.readFileSync(path.join(packageRoot(), 'package.json'), 'utf8'));
   const program = new Program('session-guard')
     .description('One active work session for every coding agent in a workspace.')
     .version(version)
     .enablePositionalOptions()
-    .exitOverride()
-    // The frame prints the error, so that it can be JSON.
     .configureOutput({ outputError() {} });
   describe(program, EXAMPLES);
-  for (const [heading, commands] of Object.entries(sections)) {
+  for (const [heading, commands] of Object.entries(COMMANDS)) {
     for (const command of commands) register(program, command).helpGroup(`${heading}:`);
   }
-  return program;
+  try {
+    await program.parseAsync(argv, { from: 'user' });
+  } catch (error) {
+    // Help and the version end by throwing, once they are printed.
+    if (!(error instanceof CommanderError)) throw error;
+  }
 }
 
 function describe(program: Program, examples: string[]): void {
   program
     .addHelpText('before', `Examples:\n${examples.map((example) => `  ${example}\n`).join('')}`)
-    .optionsGroup('Common options:')
-    .option('-C, --directory <dir>', 'use this folder as the workspace')
-    .option('--json', 'print JSON, failures included, and never ask')
-    .option('--no-input', 'never ask a question')
-    .option('--no-color', 'print no colour');
+    .exitOverride((error) => {
+      throw error.exitCode === 0 ? error : usageError(program, error);
+    })
+    .optionsGroup('Common options:');
+  for (const { flags, description } of COMMON_OPTIONS) program.option(flags, description);
+  program.helpOption('-h, --help', 'show this help');
+}
+
+function usageError(program: Program, { code, message }: CommanderError): GuardError {
+  const fault = code === 'commander.help' ? 'Give a command.' : message.replace(/^error: /, '');
+  return new GuardError('usage', fault, { hints: [`See: ${fullName(program)} --help`] });
+}
+
+function fullName(program: Program): string {
+  return program.parent ? `${fullName(program.parent)} ${program.name()}` : program.name();
 }
 
 function register(parent: Program, spec: Command): Program {
@@ -59,7 +69,7 @@ function register(parent: Program, spec: Command): Program {
     else program.option(flags, description);
   }
   describe(program, spec.examples);
-  return program.action(() => run(spec, program));
+  return program.action(() => runCommand(spec, program.args, optionsOf(program)));
 }
 
 /** Common options count wherever they stand, and the one nearest the command wins. */
@@ -68,31 +78,4 @@ function optionsOf(program: Program): CommonOptions {
     ([key]) => program.getOptionValueSource(key) !== 'default',
   );
   return { ...program.opts(), ...(program.parent && optionsOf(program.parent)), ...Object.fromEntries(own) };
-}
-
-async function run(spec: CommandSpec, program: Program): Promise<void> {
-  const options = optionsOf(program);
-  if (options.color === false || options.json) process.env.FORCE_COLOR = '0';
-  const { isatty } = await import('node:tty');
-  const hasTerminal = isatty(0);
-  const guard = openGuard({
-    directory: options.directory,
-    actor: detectActor(process.env, hasTerminal),
-    onNotice: noticePrinter(),
-  });
-  // Reading the config is what checks it.
-  if (!spec.toleratesBadConfig) void guard.config;
-  const interactive = hasTerminal && !options.json && options.input !== false;
-  print(await spec.run({ guard, args: program.args, options: options as never, interactive }), options.json);
-}
-
-function print({ json, text, exitCode = 0 }: Outcome, wantsJson: boolean | undefined): void {
-  if (wantsJson && json) printJson({ ok: exitCode === 0, ...json });
-  const lines = wantsJson ? undefined : typeof text === 'function' ? text() : text;
-  if (lines) process.stdout.write(lines.endsWith('\n') ? lines : `${lines}\n`);
-  process.exitCode = exitCode;
-}
-
-export function usageError(message: string): GuardError {
-  return new GuardError('usage', message.replace(/^error: /, ''), { hints: ['See: session-guard --help'] });
 }

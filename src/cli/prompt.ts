@@ -10,16 +10,27 @@ let lines: AsyncIterator<string> | undefined;
  * One line from the terminal, which does its own editing and echo. Ctrl-C stays a signal; the end of input
  * (Ctrl-D) cancels. One reader serves every question, so that answers typed ahead are not lost.
  */
-export async function askLine(question: string): Promise<string> {
+async function readLine(question: string): Promise<string> {
   const { createInterface } = await import('node:readline');
   lines ??= createInterface({ input: process.stdin, terminal: false })[Symbol.asyncIterator]();
   process.stderr.write(question);
   process.stdin.ref();
   const line = await lines.next();
   process.stdin.unref();
-  if (!line.done) return line.value.trim();
+  if (!line.done) return line.value;
   process.stderr.write('\n');
   throw new GuardError('declined', 'Cancelled. Nothing was changed.');
+}
+
+export async function askLine(question: string): Promise<string> {
+  return (await readLine(question)).trim();
+}
+
+/** Lines up to an empty one, with their indentation kept. */
+export async function askParagraph(prompt: string): Promise<string> {
+  const typed: string[] = [];
+  for (let line = await readLine(prompt); line.trim() !== ''; line = await readLine(prompt)) typed.push(line);
+  return typed.join('\n');
 }
 
 /** Anything but yes is no. */

@@ -1,14 +1,21 @@
+import path from 'node:path';
+import { type Advice, adviceFor } from '../core/advice.js';
 import { type AgentPresence, isLive } from '../core/agents.js';
+import type { Claim } from '../core/claims.js';
+import { GUARD_DIR } from '../core/layout.js';
 import { damagedError } from '../core/refusals.js';
 import { type Problem, problemsOf } from '../core/roster.js';
 import type { Session } from '../core/session.js';
-import { readEvents } from '../store/events.js';
+import { tallyEvents } from '../core/tally.js';
+import { exists } from '../store/files.js';
 import { hasPendingIntent } from '../store/intent.js';
 import { isPaused } from '../store/pause.js';
 import { readPointer } from '../store/pointer.js';
-import { readAgents } from '../store/presence.js';
+import { lastSignOfLife, readAgents } from '../store/presence.js';
+import { readRecord } from '../store/record.js';
 import { readRoster } from '../store/sessions.js';
 import { noticeStaleId } from './active.js';
+import { listClaims } from './claims.js';
 import type { Guard } from './guard.js';
 import { lastActivity } from './idle.js';
 
@@ -22,10 +29,13 @@ export interface Status {
   active?: Session;
   lastActivity?: string;
   agents: AgentStatus[];
+  claims: Claim[];
   /** The newest finished session, when none is active. */
   previous?: Session;
   hooksPaused: boolean;
   problems: Problem[];
+  /** What this actor might do next. */
+  advice: Advice[];
 }
 
 export function status(guard: Guard): Status {
@@ -45,9 +55,21 @@ export function status(guard: Guard): Status {
     problems.push({ code: 'interrupted', message, sessions: [] });
   }
   const hooksPaused = isPaused(workspace);
-  if (!active) return { agents: [], previous: lastEnded(roster.sessions), hooksPaused, problems };
-  const activity = new Date(lastActivity(guard, active)).toISOString();
-  return { active, lastActivity: activity, agents: agentsIn(guard, active), hooksPaused, problems };
+  const previous = active ? undefined : lastEnded(roster.sessions);
+  const agents = active ? agentsIn(guard, active) : [];
+  // Hooks that `init --user` wired leave nothing in the workspace, but the agents that they have seen tell.
+  const wired = exists(path.join(workspace.root, GUARD_DIR, 'hooks')) || lastSignOfLife(workspace) > 0;
+  const troubled = problems.some(({ code }) => code !== 'interrupted');
+  return {
+    active,
+    lastActivity: active && new Date(lastActivity(guard, active)).toISOString(),
+    agents,
+    claims: active ? listClaims(guard) : [],
+    previous,
+    hooksPaused,
+    problems,
+    advice: adviceFor(guard.actor, { active, previous, hooksPaused, wired, troubled }),
+  };
 }
 
 function lastEnded(sessions: Session[]): Session | undefined {
@@ -58,17 +80,14 @@ function lastEnded(sessions: Session[]): Session | undefined {
 }
 
 function agentsIn(guard: Guard, session: Session): AgentStatus[] {
-  const written = new Map<string, Set<string>>();
-  for (const { type, agent, path } of readEvents(session).events) {
-    if (type === 'wrote' && agent && path)
-      written.set(agent, (written.get(agent) ?? new Set<string>()).add(path));
-  }
-  return readAgents(guard.workspace)
-    .filter((agent) => agent.session === session.id)
+  const present = readAgents(guard.workspace).filter((agent) => agent.session === session.id);
+  if (present.length === 0) return [];
+  const { agents } = tallyEvents(readRecord(guard, session).events);
+  return present
     .map((agent) => ({
       ...agent,
       live: isLive(agent, guard.now()),
-      filesWritten: [...(written.get(agent.id) ?? [])],
+      filesWritten: [...(agents.get(agent.id)?.files ?? [])],
     }))
     .sort((a, b) => Date.parse(a.joinedAt) - Date.parse(b.joinedAt));
 }

@@ -1,0 +1,47 @@
+import { type Actor, decideConsent } from './consent.js';
+import { type Session, wasClosedAsIdle } from './session.js';
+import { shellQuote } from './text.js';
+
+export interface Situation {
+  active?: Session;
+  /** The newest finished session. */
+  previous?: Session;
+  hooksPaused: boolean;
+  /** Whether `init` has been run, for this workspace or for the user. */
+  wired: boolean;
+  /** Whether anything is wrong that a repair would mend. */
+  troubled: boolean;
+}
+
+export interface Advice {
+  /** Absent when the thing to do is not a command. */
+  command?: string;
+  why: string;
+}
+
+/** What to do next, most sensible first. An agent is never shown a command that overrides the guard. */
+export function adviceFor(actor: Actor, situation: Situation): Advice[] {
+  const { active, previous, hooksPaused, wired, troubled } = situation;
+  const opening = active || troubled ? [] : openingAdvice(actor, previous);
+  if (actor.kind === 'agent') {
+    if (troubled) return [{ why: 'Tell the person about the problems above.' }];
+    if (active) return [{ why: 'Work in this session, and keep your artifacts in its folder.' }];
+    return opening.length > 0 ? opening : [{ why: 'Edit project files as usual, and create no session.' }];
+  }
+  const advice: (Advice | false | undefined)[] = [
+    troubled && { command: 'session-guard doctor', why: 'see each problem and its remedy' },
+    hooksPaused && { command: 'session-guard on', why: 'guard the agents again' },
+    !wired && { command: 'session-guard init', why: 'wire the agent clients to the guard' },
+    ...opening,
+    active && !troubled && { command: 'session-guard next', why: 'hand off to a new session' },
+    active && !troubled && { command: 'session-closeout', why: 'summarise, back up and end this one' },
+  ];
+  return advice.flatMap((item) => item || []);
+}
+
+function openingAdvice(actor: Actor, previous: Session | undefined): Advice[] {
+  if (decideConsent(actor, { action: 'open' }).verdict !== 'allow') return [];
+  const start = { command: 'session-start <topic>', why: 'begin a session' };
+  if (!previous || !wasClosedAsIdle(previous)) return [start];
+  return [{ command: `session-guard resume ${shellQuote(previous.id)}`, why: 'carry on with it' }, start];
+}

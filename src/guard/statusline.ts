@@ -1,0 +1,30 @@
+import { oneLine, plural } from '../core/text.js';
+import { formatDuration } from '../core/time.js';
+import { isPaused } from '../store/pause.js';
+import { isGuarded } from '../store/workspace.js';
+import { liveAgents, peekRoster } from './active.js';
+import type { Guard } from './guard.js';
+
+const TOPIC_WIDTH = 40;
+
+/** One printable line, and empty where the guard is not in use. It reads one session, however many there are. */
+export function statusline(guard: Guard): string {
+  const { workspace } = guard;
+  const { active, damaged } = peekRoster(guard);
+  const paused = isPaused(workspace) && 'hooks off';
+  if (!active) {
+    if (damaged.length > 0) return join('session state damaged', paused);
+    return isGuarded(workspace.root) ? join('no active session', paused) : '';
+  }
+  const agents = liveAgents(guard, active).length;
+  return join(
+    `● ${oneLine(active.topic, TOPIC_WIDTH)}`,
+    active.createdAt && formatDuration(guard.now().getTime() - Date.parse(active.createdAt)),
+    agents > 0 && plural(agents, 'agent'),
+    paused,
+  );
+}
+
+function join(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(' · ');
+}

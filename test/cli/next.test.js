@@ -1,0 +1,211 @@
+import fs from 'node:fs';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { briefing } from '../../src/core/briefing.js';
+import { attend } from '../../src/guard/attendance.js';
+import { next } from '../../src/guard/next.js';
+import { show } from '../../src/guard/queries.js';
+import { scratch } from '../support/scratch.js';
+import { terminal } from '../support/terminal.js';
+
+const PERSON = { kind: 'person', via: 'terminal' };
+const yes = () => true;
+const { renameSync } = fs;
+
+/** Each question in turn, and an answer to it. */
+const DIALOGUE = [
+  ['Topic of the next session: ', 'ship it'],
+  ['An empty line ends it.', 'The parser is done.'],
+  ['> ', '  - mind the cache'],
+  ['> ', ''],
+  ['Promote into the project: ', '1'],
+  ['to [lib/parse.js]: ', ''],
+  ['Carry over to the next session: ', 'design.md'],
+  ['[y/N]', 'y'],
+];
+
+async function prepared() {
+  const box = scratch();
+  const id = await box.start('first');
+  box.write(`sessions/${id}/artifacts/code/lib/parse.js`, 'parser');
+  box.write(`sessions/${id}/artifacts/docs/design.md`, 'design');
+  box.write(`sessions/${id}/artifacts/notes/plan.md`, '- [ ] write the docs\n');
+  return { box, id, metadata: (of) => box.readJson(`sessions/${of}/metadata.json`) };
+}
+
+async function converse(tty, dialogue) {
+  for (const [question, answer] of dialogue) {
+    await tty.waitFor(question);
+    tty.type(`${answer}\n`);
+  }
+}
+
+describe('on a terminal', () => {
+  test('the wizard promotes, carries over, and links the sessions both ways', async () => {
+    const { box, id, metadata } = await prepared();
+    attend(box.guard(), { id: 'reviewer', host: 'codex', subagent: true }, show(box.guard()).session);
+    const tty = terminal(box, 'session-guard next');
+    await converse(tty, DIALOGUE);
+    expect((await tty.done).code).toBe(0);
+    expect(tty.output()).toMatch(new RegExp(`${id}.*Live agents: 1 \\(reviewer\\).*write the docs`, 's'));
+
+    const [successor, ...others] = box.activeIds();
+    const handoff = 'The parser is done.\n  - mind the cache';
+    expect(others).toEqual([]);
+    expect(metadata(successor)).toMatchObject({ topic: 'ship it', previous_session: id, handoff });
+    expect(metadata(id)).toMatchObject({ status: 'completed', next_session: successor });
+    expect(box.events(id, 'approved')).toHaveLength(1);
+    expect(box.read('lib/parse.js')).toBe('parser');
+    expect(box.read(`sessions/${id}/session-summary.md`)).toContain('lib/parse.js (written)');
+    expect(box.snapshot(`sessions/${successor}/artifacts`)).toEqual({
+      'docs/design.md': 'design',
+      'notes/handoff.md': `# Handoff from ${id}\n\n${handoff}\n\n### Carried over\n\n- docs/design.md\n\n### Still open\n\n- [ ] write the docs\n`,
+    });
+    expect(box.read(`sessions/${id}/artifacts/docs/design.md`)).toBe('design');
+    expect(fs.readdirSync(box.path('.session-guard/state/parcels'))).toEqual([]);
+  });
+
+  test.each([
+    ['Ctrl-C', '\x03', 130],
+    ['Ctrl-D', '\x04', 1],
+  ])('%s at any step changes nothing', async (_, key, code) => {
+    const { box } = await prepared();
+    const before = box.snapshot();
+    for (const [step, [question]] of DIALOGUE.entries()) {
+      const tty = terminal(box, 'session-guard next');
+      await converse(tty, DIALOGUE.slice(0, step));
+      await tty.waitFor(question);
+      tty.type(key);
+      expect((await tty.done).code).toBe(code);
+      expect(box.snapshot()).toEqual(before);
+    }
+  });
+
+  test('flags answer every question but the consent, whose default is No', async () => {
+    const { box } = await prepared();
+    const before = box.snapshot();
+    const tty = terminal(box, 'session-guard next two --note n --promote lib/parse.js=x.js --carry docs');
+    await converse(tty, [['[y/N]', '']]);
+    expect((await tty.done).code).toBe(1);
+    expect(tty.output()).toContain('Promote to x.js');
+    expect(box.snapshot()).toEqual(before);
+  });
+
+  test('a wrong choice or a clash is asked again', async () => {
+    const { box } = await prepared();
+    box.write('lib/parse.js', 'mine');
+    const tty = terminal(box, 'session-guard next two --note n');
+    await converse(tty, [
+      ['Promote into the project: ', '4'],
+      ['run from 1 to 3', '1-2'],
+      ['exists already', 'lib/parse.js'],
+      ['exists already', 'lib/other.js'],
+      ['to [docs/design.md]: ', 'lib/other.js'],
+      ['would both need', ''],
+      ['Carry over to the next session: ', 'all'],
+      ['[y/N]', 'y'],
+    ]);
+    expect((await tty.done).code).toBe(0);
+    expect(box.snapshot('lib')).toEqual({ 'parse.js': 'mine', 'other.js': 'parser' });
+    expect(tty.output()).toContain('Carried over 3 artifacts');
+  });
+
+  test.each([
+    [1, 'another took its place', (box) => box.start('other')],
+    [7, 'another took its place', (box) => box.start('other')],
+    [7, 'it was resumed', (box, id) => box.cli(['resume', id])],
+    [7, 'none is active', () => {}],
+  ])('the consent is void if the session ended at step %i and %s', async (step, _, meanwhile) => {
+    const { box, id } = await prepared();
+    const tty = terminal(box, 'session-guard next');
+    await converse(tty, DIALOGUE.slice(0, step));
+    await tty.waitFor(DIALOGUE[step][0]);
+    await box.cli(['closeout', id]);
+    await meanwhile(box, id);
+    const before = box.snapshot();
+    tty.type(
+      DIALOGUE.slice(step)
+        .map(([, answer]) => `${answer}\n`)
+        .join(''),
+    );
+    expect((await tty.done).code).toBe(1);
+    expect(tty.output()).toContain('changed in the meantime');
+    expect(box.snapshot()).toEqual(before);
+  });
+
+  test('an agent is refused unasked, and is shown no override', async () => {
+    const { box, id } = await prepared();
+    const tty = terminal(box, 'session-guard next two --note n', { env: { CLAUDECODE: '1' } });
+    expect((await tty.done).code).toBe(1);
+    expect(tty.output()).not.toMatch(/y\/N|--force|closeout/);
+    expect(box.activeIds()).toEqual([id]);
+  });
+});
+
+describe('with no terminal', () => {
+  test.each([[['two', '--promote', 'design.md']], [[]]])('an active session refuses %j', async (args) => {
+    const { box, id } = await prepared();
+    const { code, json } = await box.cli(['next', '--json', ...args], { input: 'y\ny\n' });
+    expect([code, json.error.code]).toEqual([1, 'session-active']);
+    expect(box.sessionIds()).toEqual([id]);
+    expect(box.exists('docs')).toBe(false);
+  });
+
+  test('with none active it starts one, and reads the note as Windows saves it', async () => {
+    const box = scratch();
+    box.write('note.txt', Buffer.from('\ufeffone\r\ntwo\r\n', 'utf16le'));
+    const { json } = await box.cli(['next', 'fresh', '--note-file', 'note.txt', '--json']);
+    expect(json).toMatchObject({ session: { topic: 'fresh', handoff: 'one\ntwo' }, replaced: null });
+  });
+});
+
+describe('the library', () => {
+  test('a long note is kept whole, and briefed in 2,000 characters with secrets masked', async () => {
+    const { box } = await prepared();
+    const note = `ghp_${'a1B2'.repeat(9)} ${'word '.repeat(2000)}end`;
+    const { session } = await next(box.guard({ actor: PERSON }), 'two', { note, approve: yes });
+    expect(box.read(`${session.path}/artifacts/notes/handoff.md`)).toContain(note);
+    expect(session.metadata.handoff).toMatch(/^\[masked\] word/);
+    const told = briefing(session, `${session.path}/artifacts`);
+    expect(told.length).toBeLessThanOrEqual(2000);
+    expect(told).toMatch(/word word.*handoff\.md/s);
+  });
+
+  test('a clash that appears while the question is open stops everything', async () => {
+    const { box, id } = await prepared();
+    const promote = [{ artifact: 'design.md' }, { artifact: 'lib/parse.js' }];
+    const approve = () => Boolean(box.write('lib/parse.js', 'mine'));
+    await expect(next(box.guard({ actor: PERSON }), 'two', { promote, approve })).rejects.toThrow(/exists/);
+    expect(box.activeIds()).toEqual([id]);
+    expect(box.exists('docs/design.md')).toBe(false);
+  });
+
+  test('an earlier handoff is carried beside the new one', async () => {
+    const guard = (await prepared()).box.guard({ actor: PERSON });
+    await next(guard, 'two', { note: 'older', approve: yes });
+    const { session } = await next(guard, 'three', { note: 'newer', carry: ['notes'], approve: yes });
+    const read = (name) => fs.readFileSync(`${session.path}/artifacts/notes/${name}`, 'utf8');
+    expect(read('handoff.md')).toContain('newer');
+    expect(read('handoff-2.md')).toContain('older');
+  });
+
+  test('a session that lay idle is handed over all the same', async () => {
+    const { box, id, metadata } = await prepared();
+    const guard = box.guard({ actor: PERSON, now: () => new Date(Date.now() + 3 * 86_400_000) });
+    const { session } = await next(guard, 'two', { approve: yes });
+    expect(metadata(id)).toMatchObject({ status: 'completed', next_session: session.id });
+  });
+
+  test('a commit that fails half-way is finished by the next command, carried files included', async () => {
+    const { box, id } = await prepared();
+    const rename = vi.spyOn(fs, 'renameSync').mockImplementation((from, to) => {
+      if (to.endsWith('design.md')) throw Object.assign(new Error('disk fault'), { code: 'EIO' });
+      return renameSync(from, to);
+    });
+    onTestFinished(() => rename.mockRestore());
+    const handing = next(box.guard({ actor: PERSON }), 'two', { carry: ['docs'], approve: yes });
+    await expect(handing).rejects.toThrow('disk fault');
+    const { session } = (await box.cli(['ensure', '--json'])).json;
+    expect(session).toMatchObject({ topic: 'two', previous_session: id });
+    expect(box.read(`${session.path}/artifacts/docs/design.md`)).toBe('design');
+  });
+});
