@@ -1,0 +1,68 @@
+// Whether `stats` and the report stay usable with 1,000 sessions and 100,000 events. Build first.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { launchBrowser, openFile } from '../test/support/browser.js';
+import { writeBulkHistory } from '../test/support/bulk-history.js';
+
+const CLI = fileURLToPath(new URL('../bin/session-guard.cjs', import.meta.url));
+const ROUNDS = 5;
+
+async function row(work, targetMs, measure) {
+  const times = [];
+  for (let round = 0; round < ROUNDS; round++) times.push(await measure());
+  const median = Math.round(times.sort((a, b) => a - b)[ROUNDS >> 1]);
+  return { work, figure: `${median} ms`, target: `≤ ${targetMs} ms`, met: median <= targetMs };
+}
+
+async function timed(action) {
+  const began = performance.now();
+  await action();
+  return performance.now() - began;
+}
+
+/** Until the frame after the change is drawn, which is when a person sees it. */
+const painted = (page) =>
+  page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
+
+export async function run() {
+  const root = fs.mkdtempSync(path.join(os.tmpdir(), 'session-guard-bench-'));
+  const file = path.join(root, 'report.html');
+  const cli = (...args) =>
+    execFileSync(process.execPath, [CLI, '-C', root, ...args], { env: { HOME: root } });
+  const browser = await launchBrowser();
+  const inPage = (action) => async () => {
+    const { page } = await openFile(browser, file);
+    await painted(page);
+    const loaded = await page.evaluate(() => performance.now());
+    const time = action ? await timed(() => action(page).then(() => painted(page))) : loaded;
+    await page.close();
+    return time;
+  };
+  try {
+    writeBulkHistory(root, 1000, 100);
+    const size = '1,000 sessions, 100,000 events';
+    return [
+      await row(`stats: ${size}`, 2000, () => timed(() => cli('stats'))),
+      await row(`report: ${size}`, 5000, () => timed(() => cli('report', '--out', file))),
+      await row('open that report in Chromium', 2000, inPage()),
+      await row(
+        'filter it, the first time',
+        500,
+        inPage((page) => page.fill('#filter', 'part-17/')),
+      ),
+      await row(
+        'select another session',
+        200,
+        inPage((page) => page.locator('.session').nth(5).focus()),
+      ),
+    ];
+  } finally {
+    await browser.close();
+    fs.rmSync(root, { recursive: true, force: true });
+  }
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) console.table(await run());
