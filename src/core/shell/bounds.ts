@@ -21,6 +21,9 @@ export const BOUNDS = {
   characters: 8 * 1024 * 1024,
 } as const;
 
+/** What a word costs beyond its length, in characters, so that a million empty ones are not free. */
+export const WORD_COST = 64;
+
 export class Budget {
   private steps = 0;
   private characters = 0;

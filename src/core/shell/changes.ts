@@ -3,10 +3,8 @@ import type { FileChange } from '../hook-event.js';
 import { GUARD_DIR, SESSIONS_DIR } from '../layout.js';
 import { escapePattern, hasWildcard, matcher } from './pattern.js';
 import type { Shell } from './shell.js';
-import { FRESH, fillUnknown, isKnown, MAYBE, UNKNOWN } from './unknown.js';
+import { FRESH, fillUnknown, isKnown, MAYBE, PLACEHOLDER, UNKNOWN } from './unknown.js';
 
-/** What stands in a reported path for a part that is not known. */
-const PLACEHOLDER = 'unknown';
 const DEVICE = /^\/dev\/(?!shm\/)/;
 /** No file system takes a longer path. */
 const LONGEST_PATH = 4096;

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Assignment, Command, Statement } from 'unbash';
+import { WORD_COST } from './bounds.js';
 import { programNamed } from './programs/index.js';
 import type { Call } from './programs/program.js';
 import { withRedirects } from './redirects.js';
@@ -41,14 +42,14 @@ function assign({ name, value, append, index }: Assignment, shell: Shell, export
     ? value.elements.flatMap((word) => expandWord(word, shell))
     : [expandText(value, shell)];
   const all = append ? [...(shell.get(name) ?? [UNKNOWN]), ...values] : values;
-  const known = !index && shell.budget.afford(all.length);
+  const known = !index && shell.budget.afford(all.length * WORD_COST);
   shell.set(name, known ? (isArray ? all : [all.join('')]) : [UNKNOWN], exported);
 }
 
-function callFunction(body: Statement, args: string[], shell: Shell): Result {
+function callFunction(body: readonly Statement[], args: string[], shell: Shell): Result {
   const { parameters, shadowed } = shell;
   Object.assign(shell, { parameters: [parameters[0], ...args], shadowed: new Map() });
-  const result = shell.budget.nested(() => shell.analysis.runStatements([body], shell));
+  const result = shell.budget.nested(() => shell.analysis.runStatements(body, shell));
   shell.restore(shell.shadowed);
   Object.assign(shell, { parameters, shadowed });
   if (shell.jump === 'return') shell.jump = undefined;
@@ -64,8 +65,7 @@ function runProgram([file = '', ...args]: string[], shell: Shell, found: Readonl
     args,
     shell,
     found,
-    acts: (other) =>
-      programNamed(path.basename(other))?.readOnly !== true && !!programNamed(path.basename(other)),
+    acts,
     run: (argv, scope = shell.fork()) =>
       shell.budget.nested(() => runProgram(argv, scope, found)) ?? UNKNOWN_RESULT,
     script: (text, scope) => (found.has(text) ? UNKNOWN_RESULT : runScript(text, scope)),
@@ -80,6 +80,11 @@ function runProgram([file = '', ...args]: string[], shell: Shell, found: Readonl
   }
   shell.disk.complete = false;
   return UNKNOWN_RESULT;
+}
+
+function acts(file: string): boolean {
+  const program = programNamed(path.basename(file));
+  return program !== undefined && !program.readOnly;
 }
 
 function runScript(text: string, shell: Shell): Result {

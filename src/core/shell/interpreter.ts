@@ -3,6 +3,7 @@ import type {
   Case,
   CompoundList,
   For,
+  Function as FunctionDefinition,
   If,
   Pipeline,
   PipelineNode,
@@ -68,12 +69,7 @@ function run(node: PipelineNode | AndOr | CompoundList, shell: Shell): Result {
     case 'ArithmeticFor':
       return runUnknownRounds(node.body, shell);
     case 'Function':
-      shell.functions.set(node.name.value, {
-        ...node,
-        type: 'Statement',
-        command: bodyOf(node.body),
-        background: false,
-      });
+      shell.functions.set(node.name.value, statementsOf(node));
       return SUCCESS;
     case 'TestCommand':
       return { ok: evaluateTest(node.expression, shell), output: '' };
@@ -83,8 +79,9 @@ function run(node: PipelineNode | AndOr | CompoundList, shell: Shell): Result {
   }
 }
 
-function bodyOf(body: PipelineNode | CompoundList): PipelineNode {
-  return body.type === 'CompoundList' ? { ...body, type: 'BraceGroup', body } : body;
+function statementsOf({ body, pos, end }: FunctionDefinition): readonly Statement[] {
+  if (body.type === 'CompoundList') return body.commands;
+  return [{ type: 'Statement', pos, end, command: body, background: false }];
 }
 
 /** What follows `&&` is the plan, so its state carries on. What follows `||` is a branch that may not run. */

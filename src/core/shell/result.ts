@@ -1,4 +1,5 @@
 import { BOUNDS } from './bounds.js';
+import type { Disk } from './disk.js';
 import { type Truth, UNKNOWN } from './unknown.js';
 
 /**
@@ -33,6 +34,11 @@ export function linesOf(stream: Stream): string[] {
 
 export function asLines(lines: string[]): string {
   return lines.map((line) => `${line}\n`).join('');
+}
+
+/** After a program that is not followed, an empty listing says nothing: it may have made the files. */
+export function listing(disk: Disk, list: () => string): Result {
+  return { ok: undefined, output: () => list() || (disk.complete ? '' : UNKNOWN) };
 }
 
 export function concatenate(streams: Stream[]): Stream {

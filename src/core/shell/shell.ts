@@ -31,7 +31,7 @@ export class Shell {
   variables = new Map<string, Variable>();
   /** What `local` hid in the function that is running. */
   shadowed = new Map<string, Variable | undefined>();
-  functions = new Map<string, Statement>();
+  functions = new Map<string, readonly Statement[]>();
   /** `$0`, `$1` and so on. */
   parameters: string[] = [UNKNOWN];
   options = new Set<string>();

@@ -17,14 +17,16 @@ export function parseScript(script: string): readonly Statement[] {
 
 /** A script is long because of the files that it holds, and the commands around them are what matters. */
 function shorten(script: string): string {
-  const opening = /\\.|(?<!<)<<-?[ \t]*\\?(['"]?)([\w.-]{1,64})\1[^\n]{0,4096}\n|['"]|(?<!\S)#.*/g;
+  const opening = /\\.|(?<!<)<<-?[ \t]*\\?(['"]?)([\w.-]{1,64})\1|['"]|(?<!\S)#.*/g;
   let kept = '';
   let from = 0;
   for (let match = opening.exec(script); match; match = opening.exec(script)) {
     if (kept.length + match.index - from > BOUNDS.source) break;
-    const start = opening.lastIndex;
     const closing = closingOf(match[0], match[2]);
     if (!closing) continue;
+    // A heredoc's text begins on the next line.
+    const start = match[2] ? script.indexOf('\n', match.index) + 1 : opening.lastIndex;
+    if (start === 0) break;
     closing.lastIndex = start;
     let end = closing.exec(script);
     while (end?.[0].startsWith('\\')) end = closing.exec(script);

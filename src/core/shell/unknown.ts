@@ -10,6 +10,9 @@ export const FRESH = '\ufdd1';
 /** Stands before a name that a filter may or may not have let through. */
 export const MAYBE = '\ufdd2';
 
+/** What stands in a reported path for a part that is not known. */
+export const PLACEHOLDER = 'unknown';
+
 const MARKS = /[\ufdd0-\ufdd2]+/g;
 
 export function isKnown(text: string): boolean {

@@ -7,6 +7,7 @@ import {
   type Word,
   type WordPart,
 } from 'unbash';
+import { WORD_COST } from './bounds.js';
 import { expandBraces } from './braces.js';
 import { expandGlob } from './glob.js';
 import { expandParameter, lookUp } from './parameters.js';
@@ -111,7 +112,9 @@ function piecesOfPart(part: WordPart, shell: Shell, quoted: boolean): Piece[] {
 
 function valuesOf(part: WordPart, shell: Shell): string[] {
   const values = evaluate(part, shell);
-  return shell.budget.afford(values.reduce((sum, { length }) => sum + length + 16, 0)) ? values : [UNKNOWN];
+  return shell.budget.afford(values.reduce((sum, { length }) => sum + length + WORD_COST, 0))
+    ? values
+    : [UNKNOWN];
 }
 
 function evaluate(part: WordPart, shell: Shell): string[] {
@@ -149,7 +152,7 @@ function splitFields(pieces: Piece[], shell: Shell): Piece[][] {
     else if (piece.from !== 'expansion') fields.at(-1)?.push(piece);
     else {
       const texts = piece.text.split(new RegExp(`[${separators.replace(/[\\\]^-]/g, '\\$&')}]`));
-      if (!shell.budget.afford(texts.length * 16)) return [[{ text: UNKNOWN, from: 'quoted' }]];
+      if (!shell.budget.afford(texts.length * WORD_COST)) return [[{ text: UNKNOWN, from: 'quoted' }]];
       for (const [index, text] of texts.entries()) {
         if (index > 0) fields.push([]);
         if (text !== '') fields.at(-1)?.push({ text, from: 'expansion' });
@@ -170,6 +173,8 @@ function matchFiles(field: Piece[], shell: Shell): string[] | undefined {
   // A file's name is never taken for an option.
   const matches = expandGlob(pattern, shell).map((match) => match.replace(/^-/, './-'));
   shell.budget.step(matches.length / 10);
+  // It may match what an earlier program makes, as in `session-start x && cd sessions/session-*`.
+  if (matches.length === 0 && !shell.disk.complete && pattern.includes('*')) return [UNKNOWN];
   return matches.length > 0 || shell.options.has('nullglob') ? matches : undefined;
 }
 

@@ -1,3 +1,4 @@
+import type { Replacement } from '../../hook-event.js';
 import { parsePatch } from '../../patch.js';
 import { isUnmatched, record } from '../changes.js';
 import { exactText } from '../result.js';
@@ -23,7 +24,27 @@ function sed({ args, shell }: Call): void {
   // BSD's sed takes the suffix for backups as a word of its own.
   const hasSuffix = args[at]?.endsWith('i') && /^(\.\w+)?$/.test(args[at + 1] ?? '-');
   const options = readOptions(args.toSpliced(at, hasSuffix ? 2 : 1), 'e expression f file l line-length');
-  editAll(options.operands.slice(options.has('e', 'expression', 'f', 'file') ? 0 : 1), shell);
+  const scriptIsOperand = !options.has('e', 'expression', 'f', 'file');
+  const scripts = scriptIsOperand ? options.operands.slice(0, 1) : options.values('e', 'expression');
+  const printsEveryLine = !args[at]?.startsWith('-n') && !options.has('n', 'quiet', 'silent', 'f', 'file');
+  const replacements = printsEveryLine ? plainSubstitutions(scripts) : undefined;
+  editAll(options.operands.slice(scriptIsOperand ? 1 : 0), shell, replacements);
+}
+
+/**
+ * Scripts that only put one plain text for another, so that such an edit of a settings file can be judged.
+ * Without `g` sed takes the first on each line, which is taken for all.
+ */
+function plainSubstitutions(scripts: string[]): Replacement[] | undefined {
+  const replacements: Replacement[] = [];
+  for (const script of scripts) {
+    const [command, from = '', to = '', flags = '?', ...rest] = script.split(script[1] ?? '/');
+    const isPlain = /^[^\\.*+?^$|()[\]{}\n]+$/.test(from.replaceAll('\\.', '_')) && !/[\\&\n]/.test(to);
+    if (command !== 's' || !isPlain || !/^g?$/.test(flags) || rest.length > 0 || !isKnown(script))
+      return undefined;
+    replacements.push({ from: from.replaceAll('\\.', '.'), to, all: true });
+  }
+  return replacements;
 }
 
 function perl({ args, shell }: Call): void {
@@ -42,10 +63,10 @@ function perl({ args, shell }: Call): void {
   else shell.disk.complete = false;
 }
 
-function editAll(files: string[], shell: Shell): void {
+function editAll(files: string[], shell: Shell, replacements?: Replacement[]): void {
   for (const file of files) {
     if (shell.kindOf(file) !== 'directory' && !isUnmatched(shell, file))
-      record(shell, { action: 'edit', path: file });
+      record(shell, { action: 'edit', path: file, replacements });
   }
 }
 

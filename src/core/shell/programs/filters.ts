@@ -1,5 +1,5 @@
 import { escapePattern, matcher } from '../pattern.js';
-import { asLines, linesOf, type Result, UNKNOWN_RESULT } from '../result.js';
+import { asLines, linesOf, listing, type Result, UNKNOWN_RESULT } from '../result.js';
 import { isKnown, MAYBE, UNKNOWN } from '../unknown.js';
 import { readOptions } from './options.js';
 import type { Call, Program } from './program.js';
@@ -13,7 +13,7 @@ export const FILTERS: Program[] = [
 
 function filtered({ shell }: Call, filter: (lines: string[]) => string[]): Result {
   const { stream } = shell.stdin;
-  return { ok: undefined, output: () => asLines(filter(linesOf(stream))) };
+  return listing(shell.disk, () => asLines(filter(linesOf(stream))));
 }
 
 function sameLines(call: Call): Result {
@@ -22,9 +22,9 @@ function sameLines(call: Call): Result {
 
 function someLines(call: Call): Result {
   const count = /^(?:-n ?|-)(\S+)$/.exec(call.args.join(' ') || '-10')?.[1];
-  if (count === undefined || /^[a-z-]{2}|^[a-z]/.test(count)) return UNKNOWN_RESULT;
+  if (count === undefined || /^-?[a-z]/.test(count)) return UNKNOWN_RESULT;
   return filtered(call, (lines) => {
-    if (lines.length <= Number(count) && /^\d/.test(count)) return lines;
+    if (/^\d/.test(count) && lines.length <= Number(count) && call.shell.disk.complete) return lines;
     // `| head -1` is how agents pick the newest session, which is most likely the right one.
     return count === '1' ? [UNKNOWN] : lines.map((line) => MAYBE + line);
   });

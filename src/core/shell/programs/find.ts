@@ -2,7 +2,7 @@ import path from 'node:path';
 import { BOUNDS } from '../bounds.js';
 import type { Entry } from '../disk.js';
 import { matcher } from '../pattern.js';
-import { type Result, UNKNOWN_RESULT } from '../result.js';
+import { listing, type Result, UNKNOWN_RESULT } from '../result.js';
 import { both, isKnown, MAYBE, not, type Truth, UNKNOWN } from '../unknown.js';
 import { removeIfEmpty } from './files.js';
 import type { Call, Program } from './program.js';
@@ -23,7 +23,7 @@ function find(call: Call): Result {
   const starts = firstTest < 0 ? args : args.slice(0, firstTest);
   const search = new Search(call, firstTest < 0 ? [] : args.slice(firstTest));
   const run = (): string => search.run(starts.length > 0 ? starts : ['.']);
-  if (!search.acts) return { ok: undefined, output: run };
+  if (!search.acts) return listing(call.shell.disk, run);
   run();
   return UNKNOWN_RESULT;
 }

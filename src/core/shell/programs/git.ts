@@ -12,11 +12,10 @@ import type { Call, Program } from './program.js';
 /** `git rm` and `git mv` match the cues of `rm` and `mv`. */
 export const GIT: Program = { names: ['git'], run: git, cues: [' git *clean ', ' git *stash *-*a'] };
 
-const BRINGS_FILES = new Set(
-  'am apply bisect checkout cherry-pick clone merge pull rebase reset restore revert sparse-checkout stash submodule switch worktree'.split(
-    ' ',
-  ),
-);
+const BRINGS_FILES = new Set([
+  ...['checkout', 'switch', 'restore', 'reset', 'stash', 'bisect', 'sparse-checkout'],
+  ...['merge', 'pull', 'rebase', 'cherry-pick', 'revert', 'am', 'apply', 'clone', 'submodule', 'worktree'],
+]);
 const EXCLUSION = /^:(?:[!^]|\(exclude\))/;
 
 function git(call: Call): Result {

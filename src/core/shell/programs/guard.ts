@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Result } from '../result.js';
-import type { Shell } from '../shell.js';
-import { isKnown } from '../unknown.js';
+import type { Analysis, Shell } from '../shell.js';
+import { fillUnknown, isKnown, PLACEHOLDER, UNKNOWN } from '../unknown.js';
 import { readLeadingOptions } from './options.js';
 import type { Call, Program } from './program.js';
 
@@ -18,7 +18,7 @@ export function recordInvocation(executable: string, args: string[], shell: Shel
   const argv = verb === 'guard' ? args : [verb, ...args];
   shell.analysis.effects.invocations.push({
     argv: argv.map((word) => (isKnown(word) ? word : '?')),
-    cwd: isKnown(shell.cwd) ? shell.cwd : shell.analysis.world.cwd,
+    cwd: shell.cwd.includes(UNKNOWN) ? shell.analysis.world.cwd : fillUnknown(shell.cwd, PLACEHOLDER),
     disguised: shell.disguised,
   });
   return argv;
@@ -29,7 +29,17 @@ function guard(call: Call): Result | undefined {
   shell.disk.complete = false;
   const argv = recordInvocation(call.name, call.args, shell);
   const [subcommand, ...rest] = readLeadingOptions(argv, 'C directory').operands;
+  if (subcommand === 'env' && shell.analysis.effects.invocations.length > 1) forgetSession(shell.analysis);
   return subcommand === 'exec' ? call.run(readLeadingOptions(rest, 'C directory agent').operands) : undefined;
+}
+
+/** In `session-start x && eval "$(session-guard env)"`, the variables come to name a session not yet made. */
+function forgetSession(analysis: Analysis): void {
+  const { env } = analysis.world;
+  analysis.world = {
+    ...analysis.world,
+    env: { ...env, ACTIVE_SESSION_ID: UNKNOWN, SESSION_ARTIFACTS_DIR: UNKNOWN },
+  };
 }
 
 function node(call: Call): Result | undefined {
@@ -37,5 +47,6 @@ function node(call: Call): Result | undefined {
   const [script = '', ...args] = options.operands;
   call.shell.disk.complete = false;
   if (options.has('e', 'eval', 'p', 'print', 'c', 'check')) return undefined;
+  if (script.endsWith('session-guard/dist/cli.cjs')) return call.run(['session-guard', ...args]);
   return GUARD_NAMES.includes(path.basename(script, '.cjs')) ? call.run([script, ...args]) : undefined;
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { asLines, concatenate, printed, type Result, UNKNOWN_RESULT } from '../result.js';
+import { asLines, concatenate, listing, printed, type Result, UNKNOWN_RESULT } from '../result.js';
 import { FRESH, isKnown, UNKNOWN } from '../unknown.js';
 import { readOptions } from './options.js';
 import type { Call, Program } from './program.js';
@@ -78,7 +78,7 @@ function ls({ args, shell }: Call): Result {
     const names = shell.disk.list(shell.resolve(folder));
     return asLines(names.filter((name) => options.has('a', 'A') || !name.startsWith('.')));
   };
-  return { ok: undefined, output };
+  return listing(shell.disk, output);
 }
 
 function pathPart({ name, args }: Call): Result {

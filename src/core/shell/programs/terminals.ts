@@ -85,11 +85,15 @@ function foreign(names: string[], opensTerminal: RegExp): Program {
     const code = [...args, ...files, exactText(shell.stdin.stream)].join('\n');
     if (!opensTerminal.test(code)) return;
     for (const [, executable = '', rest = ''] of code.matchAll(MENTION)) {
-      if (shell.budget.step())
-        recordInvocation(executable, rest.match(/[^\s'",[]+/g) ?? [], onTerminal(shell));
+      if (shell.budget.step()) recordInvocation(executable, wordsIn(rest), onTerminal(shell));
     }
   };
   return { names, run, cues: [] };
+}
+
+/** Arguments in a list or in a string, without the options that socat puts after a comma. */
+function wordsIn(code: string): string[] {
+  return code.replace(/,[a-z].*/, '').match(/[^\s'",[]+/g) ?? [];
 }
 
 /** Text from a pipe may have been pieced together. These programs have no cue, so the line must have one. */
