@@ -1,8 +1,9 @@
 import * as z from 'zod/mini';
 import { GuardError, messageOf, newerFormatError } from './errors.js';
-import { foldKey, isObject, type JsonObject } from './json.js';
+import { foldKey, type JsonObject } from './json.js';
 import { ARTIFACT_KINDS, type ArtifactKind } from './layout.js';
 import { SINKS_HELP, type SinkConfig, sinkSchema } from './sink-config.js';
+import { isNewerFormat, parseStored } from './stored-json.js';
 import { oneLine } from './text.js';
 import { DURATION_HELP, parseDuration } from './time.js';
 
@@ -77,7 +78,8 @@ export function configSchema(): z.ZodMiniType<ConfigFile> {
 
 export function parseConfig(text: string, file: string): Config {
   const written = respell(readObject(text, file), file);
-  if (Number(written.format) > CONFIG_FORMAT) throw newerFormatError(file, written.format, CONFIG_FORMAT);
+  if (isNewerFormat(written.format, CONFIG_FORMAT))
+    throw newerFormatError(file, written.format, CONFIG_FORMAT);
   const parsed = configSchema().safeParse(written);
   if (!parsed.success) {
     const key = parsed.error.issues[0]?.path[0] as ConfigKey;
@@ -105,20 +107,20 @@ function routesOf(routes: NonNullable<ConfigFile['routes']>): Route[] {
 }
 
 function readObject(text: string, file: string): JsonObject {
-  let value: unknown;
   try {
-    value = text.trim() === '' ? {} : JSON.parse(text);
+    return text.trim() === '' ? {} : parseStored(text);
   } catch (error) {
-    throw badConfig(file, `it is not valid JSON (${messageOf(error)}).`);
+    const detail = messageOf(error);
+    throw badConfig(file, error instanceof SyntaxError ? `it is not valid JSON (${detail}).` : `${detail}.`);
   }
-  if (!isObject(value)) throw badConfig(file, 'it must hold one JSON object.');
-  return value;
 }
 
 /** Brings keys and words to their usual spelling, so that `Idle_Timeout` and `"Strict"` work. */
 function respell(written: JsonObject, file: string): JsonObject {
   const respelled: JsonObject = {};
-  const newer = Number(written.format) > CONFIG_FORMAT;
+  const newer = Object.entries(written).some(
+    ([key, value]) => foldKey(key) === 'format' && isNewerFormat(value, CONFIG_FORMAT),
+  );
   for (const [spelling, value] of Object.entries(written)) {
     const key = KEYS.find((known) => foldKey(known) === foldKey(spelling));
     if (!key && newer) continue;

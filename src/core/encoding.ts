@@ -12,8 +12,20 @@ export function encodingOf(bytes: Uint8Array): Encoding {
 export function decodeText(bytes: Buffer): string {
   const encoding = encodingOf(bytes);
   const text =
-    encoding === 'utf-8' ? bytes.toString('utf8') : littleEndian(bytes, encoding).toString('utf16le');
+    encoding === 'utf-8' ? decodeEightBit(bytes) : littleEndian(bytes, encoding).toString('utf16le');
   return text.startsWith('\ufeff') ? text.slice(1) : text;
+}
+
+/** Where Windows-1252 differs from Latin-1: bytes 0x80 to 0x9f. */
+const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
+
+/** UTF-8, unless no byte beyond ASCII reads as that: then it is what Windows editors call ANSI. */
+function decodeEightBit(bytes: Buffer): string {
+  const text = bytes.toString('utf8');
+  if (!text.includes('\ufffd') || /[\x80-\ufffc]/.test(text) || bytes.includes('\ufffd')) return text;
+  return bytes
+    .toString('latin1')
+    .replace(/[\x80-\x9f]/g, (byte) => WINDOWS_1252.charAt(byte.charCodeAt(0) - 0x80));
 }
 
 export function encodeText(text: string, encoding: Encoding): Buffer {

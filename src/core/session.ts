@@ -1,6 +1,7 @@
 import { messageOf } from './errors.js';
-import { asString, foldKey, isObject, type JsonObject } from './json.js';
+import { asString, foldKey, type JsonObject } from './json.js';
 import { readId } from './session-id.js';
+import { isNewerFormat, parseStored } from './stored-json.js';
 import { parseMoment } from './time.js';
 
 export const METADATA_FORMAT = 1;
@@ -64,18 +65,17 @@ function momentOf(metadata: JsonObject, keys: string[], timeKey: string): string
 }
 
 export function parseSession(folder: SessionFolder, text: string): Session {
-  let metadata: unknown;
+  let metadata: JsonObject;
   try {
-    metadata = JSON.parse(text);
-    if (!isObject(metadata)) throw new Error('it does not hold a JSON object');
+    metadata = parseStored(text);
   } catch (error) {
     const claims = [...text.matchAll(/"status"\s*:\s*"(\w+)"/gi)].map(([, word]) => statusOf(word));
-    const mayBeActive = claims.length === 0 || claims.includes('active');
+    const mayBeActive = claims.includes('active') || claims.every((claim) => claim === 'unknown');
     return defectiveSession(folder, { kind: 'broken', detail: messageOf(error), mayBeActive });
   }
   const said = statusOf(field(metadata, 'status'));
   const format = field(metadata, 'format');
-  if (Number(format) > METADATA_FORMAT) {
+  if (isNewerFormat(format, METADATA_FORMAT)) {
     const mayBeActive = said === 'active' || said === 'unknown';
     return { ...defectiveSession(folder, { kind: 'newer', detail: String(format), mayBeActive }), metadata };
   }
@@ -102,6 +102,26 @@ export function defectiveSession(folder: SessionFolder, defect: Defect): Session
     metadata: {},
     defect: { ...defect, mayBeActive: defect.mayBeActive && !folder.archived },
   };
+}
+
+export function isFinished({ status, archived }: Session): boolean {
+  return archived || status === 'completed' || status === 'closed';
+}
+
+/** Whether it says `active`, or cannot be read and may. */
+export function claimsActive({ status, defect }: Session): boolean {
+  return status === 'active' || Boolean(defect?.mayBeActive);
+}
+
+/** Whether its metadata must not be rewritten: its bytes cannot be kept, or a newer version owns them. */
+export function isOutOfReach({ defect }: Session): boolean {
+  return defect?.kind === 'newer' || defect?.kind === 'unreadable';
+}
+
+/** Missing or broken metadata is written afresh, with what the folder's name can tell. */
+export function salvagedMetadata({ id, topic, createdAt, defect }: Session): JsonObject {
+  if (!defect) return {};
+  return { session_id: id, topic, ...(createdAt && { created_at: createdAt }), format: METADATA_FORMAT };
 }
 
 /** The agent whose own command started the session, if one did. */

@@ -65,6 +65,8 @@ function fromFields(fields: RegExpExecArray): number {
   const [, year, month = '', day = '', hour = '0', minute = '00', second = '00', fraction = '', half, zone] =
     fields;
   const two = (part: string | number): string => String(part).padStart(2, '0');
+  // `Date.parse` would take 30 February for a day in March.
+  if (Number(day) > new Date(Date.UTC(Number(year), Number(month), 0)).getUTCDate()) return Number.NaN;
   const hours = half ? (Number(hour) % 12) + (half.toLowerCase() === 'pm' ? 12 : 0) : hour;
   const digits = zone?.replace(':', '').padEnd(5, '0') ?? '';
   const offset = /^[+-]/.test(digits) ? `${digits.slice(0, 3)}:${digits.slice(3)}` : zone ? 'Z' : '';

@@ -11,7 +11,7 @@ import type { Step } from '../store/intent.js';
 import { readSession, sessionFolder } from '../store/sessions.js';
 import { type Plan, transact } from '../store/transaction.js';
 import { liveAgents } from './active.js';
-import { type Ended, prepareEnding } from './ending.js';
+import { commitEnding, type Ended, prepareEnding } from './ending.js';
 import type { Guard } from './guard.js';
 import { closeIfIdle } from './idle.js';
 
@@ -85,10 +85,9 @@ function planFirstTry(guard: Guard, attempt: Attempt, roster: Roster): Plan<Firs
 
 async function replace(guard: Guard, attempt: Attempt, approved: Session): Promise<Activation> {
   const ending = await prepareEnding(guard, approved, 'replaced', attempt.note);
-  const id = await transact<string | undefined>(guard, attempt.operation, (scan) => {
-    const decision = decideOpening(scan(), guard.actor, attempt);
-    if (decision.verdict !== 'ask' || runOf(decision.ending) !== runOf(approved))
-      return { result: undefined };
+  const done = await commitEnding(guard, attempt.operation, ending, (roster) => {
+    const decision = decideOpening(roster, guard.actor, attempt);
+    if (decision.verdict !== 'ask' || runOf(decision.ending) !== runOf(approved)) return undefined;
     const opening = attempt.open(approved);
     const via = guard.actor.kind === 'person' ? guard.actor.via : undefined;
     const approval: Step = {
@@ -104,11 +103,8 @@ async function replace(guard: Guard, attempt: Attempt, approved: Session): Promi
     ];
     return { result: opening.id, steps, active: opening.id };
   });
-  if (id === undefined) {
-    ending.discard();
-    throw consentVoidError();
-  }
-  return { session: reread(guard, id), created: true, replaced: await ending.finish() };
+  if (!done) throw consentVoidError();
+  return { session: reread(guard, done.result), created: true, replaced: done.ended };
 }
 
 function reread({ workspace }: Guard, id: string): Session {

@@ -1,26 +1,69 @@
+import { GuardError } from '../core/errors.js';
 import { firstFree } from '../core/layout.js';
-import type { Session } from '../core/session.js';
+import { isFinished, type Session } from '../core/session.js';
+import { shellQuote } from '../core/text.js';
 import { exists } from '../store/files.js';
-import type { Step } from '../store/intent.js';
-import { readSession, sessionFolder } from '../store/sessions.js';
+import { hasPendingIntent, type Step } from '../store/intent.js';
+import { findSession, readRoster, readSession, sessionFolder } from '../store/sessions.js';
 import { transact } from '../store/transaction.js';
+import { settleRoster } from './active.js';
 import type { Guard } from './guard.js';
+import { requireAdministrator } from './permission.js';
+
+export interface ArchiveOptions {
+  /** Ids, or unique parts of them. By default, every finished session. */
+  ids?: string[];
+  /** Only say which sessions would move. */
+  dryRun?: boolean;
+}
+
+/** Moves finished sessions to `sessions/.archive/`, and returns those that it moved. */
+export async function archive(
+  guard: Guard,
+  { ids = [], dryRun = false }: ArchiveOptions = {},
+): Promise<Session[]> {
+  const { workspace } = guard;
+  if (!dryRun) {
+    requireAdministrator(guard, 'archive sessions');
+    if (hasPendingIntent(workspace)) await settleRoster(guard);
+  }
+  const named = new Map(
+    ids.map((id) => findSession(workspace, id)).map((session) => [session.path, session]),
+  );
+  for (const session of named.values()) if (!isFinished(session)) throw unfinishedError(guard, session);
+  const candidates = ids.length > 0 ? [...named.values()] : readRoster(workspace).sessions;
+  const moving = candidates.filter((session) => isFinished(session) && !session.archived);
+  return dryRun || moving.length === 0 ? moving : moveToArchive(guard, moving);
+}
+
+function unfinishedError({ actor }: Guard, { id, status }: Session): GuardError {
+  return new GuardError(
+    'conflict',
+    `${id} is not finished (its status is ${status}), so nothing was archived.`,
+    {
+      hints:
+        actor.kind === 'agent'
+          ? []
+          : [`End it and move it with: session-closeout --archive ${shellQuote(id)}`],
+    },
+  );
+}
 
 /** Moves those of `sessions` that are still there and still finished, and returns them as archived. */
 export async function moveToArchive(guard: Guard, sessions: Session[]): Promise<Session[]> {
   const { workspace } = guard;
   const moved = await transact(guard, 'archive', () => {
-    const finished = sessions
-      .map(readSession)
-      .filter(({ status }) => status === 'completed' || status === 'closed');
     const chosen = new Set<string>();
-    const steps = finished.map(({ id, path }): Step => {
-      const taken = (name: string): boolean =>
-        chosen.has(name) || exists(sessionFolder(workspace, name, true).path);
-      const name = firstFree(id, taken);
-      chosen.add(name);
-      return { do: 'move', path, to: sessionFolder(workspace, name, true).path };
-    });
+    const taken = (name: string): boolean =>
+      chosen.has(name) || exists(sessionFolder(workspace, name, true).path);
+    const steps = sessions
+      .map(readSession)
+      .filter(isFinished)
+      .map(({ id, path }): Step => {
+        const name = firstFree(id, taken);
+        chosen.add(name);
+        return { do: 'move', path, to: sessionFolder(workspace, name, true).path };
+      });
     return { result: [...chosen], steps };
   });
   return moved.map((id) => readSession(sessionFolder(workspace, id, true)));

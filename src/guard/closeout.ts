@@ -1,13 +1,12 @@
 import { decideConsent } from '../core/consent.js';
-import { damagedError, notAllowedError } from '../core/refusals.js';
-import { ownerOf, runOf, type Session } from '../core/session.js';
+import { consentVoidError, damagedError, notAllowedError } from '../core/refusals.js';
+import { isFinished, isOutOfReach, ownerOf, type Session } from '../core/session.js';
 import { recordEvents } from '../store/events.js';
 import { hasPendingIntent, type Step } from '../store/intent.js';
 import { findSession, readRoster, readSession } from '../store/sessions.js';
-import { transact } from '../store/transaction.js';
 import { liveAgents, noticeStaleId, requireActive, settleRoster } from './active.js';
 import { moveToArchive } from './archive.js';
-import { prepareEnding } from './ending.js';
+import { commitEnding, prepareEnding, stillToEnd } from './ending.js';
 import type { Guard } from './guard.js';
 
 export interface CloseoutOptions {
@@ -30,9 +29,7 @@ export async function closeout(guard: Guard, options: CloseoutOptions = {}): Pro
   if (hasPendingIntent(guard.workspace)) await settleRoster(guard);
   // Pinned here, before any slow work, so that nothing below can end a successor.
   const session = options.id === undefined ? pinActive(guard) : findSession(guard.workspace, options.id);
-  if (session.defect?.kind === 'newer' || session.defect?.kind === 'unreadable') {
-    throw damagedError(guard.actor, session);
-  }
+  if (isOutOfReach(session)) throw damagedError(guard.actor, session);
   if (!isFinished(session) || options.archive) checkConsent(guard, session, options.id !== undefined);
   const result = isFinished(session) ? { session, ended: false } : await end(guard, session, options.summary);
   if (!options.archive || result.session.archived) return result;
@@ -44,10 +41,6 @@ function pinActive(guard: Guard): Session {
   const roster = readRoster(guard.workspace);
   noticeStaleId(guard, roster.active);
   return requireActive(guard, roster);
-}
-
-function isFinished({ status, archived }: Session): boolean {
-  return archived || status === 'completed' || status === 'closed';
 }
 
 function checkConsent(guard: Guard, session: Session, named: boolean): void {
@@ -67,20 +60,17 @@ function checkConsent(guard: Guard, session: Session, named: boolean): void {
 
 async function end(guard: Guard, session: Session, note: string | undefined): Promise<Closeout> {
   const ending = await prepareEnding(guard, session, 'closeout', note);
-  const ended = await transact(guard, 'closeout', (scan) => {
-    const { sessions, active, rivals } = scan();
-    const current = sessions.find(({ id }) => id === session.id);
-    if (!current || isFinished(current) || runOf(current) !== runOf(session)) return { result: false };
-    const successor = [active, ...rivals].find((other) => other && other !== current);
-    return {
-      result: true,
-      steps: [...approval(guard, session), ...ending.steps()],
-      active: successor?.id ?? null,
-    };
+  const done = await commitEnding(guard, 'closeout', ending, ({ active, rivals }) => {
+    if (!stillToEnd(session)) return undefined;
+    const successor = [active, ...rivals].find((other) => other && other.id !== session.id);
+    const steps = [...approval(guard, session), ...ending.steps()];
+    return { result: true, steps, active: successor?.id ?? null };
   });
-  if (ended) return { ...(await ending.finish()), ended };
-  ending.discard();
-  return { session: readSession(session), ended };
+  if (done) return { ...done.ended, ended: true };
+  const current = readSession(session);
+  // Ended by another and resumed since. Saying "it had ended already" of an active session would mislead.
+  if (current.status === 'active') throw consentVoidError();
+  return { session: current, ended: false };
 }
 
 /** An agent that ends a session it does not own got here through the host's dialog. */

@@ -4,11 +4,15 @@ import { messageOf } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
 import { IGNORE_FILE, LOG_FOLDER, SUMMARY_FILE } from '../core/layout.js';
 import { type EndReason, endedMetadata } from '../core/lifecycle.js';
-import type { Session } from '../core/session.js';
+import type { Roster } from '../core/roster.js';
+import { isFinished, runOf, type Session, salvagedMetadata } from '../core/session.js';
 import { captainsLogEntry, closingSummary, openingSummary } from '../core/summary.js';
 import { localParts } from '../core/time.js';
+import { exists } from '../store/files.js';
 import type { Step } from '../store/intent.js';
+import { abandonedLeftovers } from '../store/leftovers.js';
 import { readSession } from '../store/sessions.js';
+import { type Plan, transact } from '../store/transaction.js';
 import type { Guard } from './guard.js';
 import { gatherSummaryFacts } from './summary-facts.js';
 
@@ -43,14 +47,17 @@ export async function prepareEnding(
   const facts = await gatherSummaryFacts(guard, session, reason, note);
   const closing = closingSummary(facts);
   const change = endedMetadata(reason, facts.endedAt);
-  // Unreadable metadata is replaced whole, so it gets back what the folder's name can tell.
-  if (session.defect) change.set = { session_id: session.id, topic: session.topic, ...change.set };
+  change.set = { ...salvagedMetadata(session), ...change.set };
+  // Every transaction clears these away, and on a full disk the backup needs their room first.
+  if (abandonedLeftovers(guard.workspace, Date.now()).length > 0)
+    await transact(guard, 'clean-up', () => ({ result: undefined }));
   const draft = new BackupDraft(guard, session);
   try {
     await draft.write({ ...session.metadata, ...change.set }, closing);
   } catch (error) {
     draft.discard();
-    throw error;
+    // A rival that ends the session first removes this draft. The plan will find that there is nothing to do.
+    if (stillToEnd(session)) throw error;
   }
 
   const logs = path.join(guard.workspace.sessions, LOG_FOLDER);
@@ -85,13 +92,44 @@ export async function prepareEnding(
       const ended = readSession(session);
       try {
         // If it was resumed or moved already, the backup stands as the record of this ending.
-        if (ended.status === change.set.status) await draft.topUp(backup, ended.metadata);
+        if (isFinished(ended)) await draft.topUp(backup, ended.metadata);
       } catch (error) {
         const message = `${session.id} has ended, but files written during closeout may be missing from its backup: ${messageOf(error)}`;
         guard.notify({ kind: 'warning', message });
+        draft.discard();
       }
       return { session: ended, backup, log };
     },
     discard: () => draft.discard(),
   };
+}
+
+/** The session as it is now, if it is still the same unfinished run. */
+export function stillToEnd(session: Session): Session | undefined {
+  const current = readSession(session);
+  return exists(session.path) && !isFinished(current) && runOf(current) === runOf(session)
+    ? current
+    : undefined;
+}
+
+/**
+ * Runs the transaction that `ending` is for. `plan` returns undefined to leave the session as it is,
+ * and then, as after a failure, the draft is dropped.
+ */
+export async function commitEnding<T>(
+  guard: Guard,
+  operation: string,
+  ending: Ending,
+  plan: (roster: Roster) => Plan<T> | undefined,
+): Promise<{ result: T; ended: Ended } | undefined> {
+  let committed: Plan<T> | undefined;
+  try {
+    committed = await transact(guard, operation, (scan) => {
+      const planned = plan(scan());
+      return { ...planned, result: planned };
+    });
+  } finally {
+    if (!committed) ending.discard();
+  }
+  return committed && { result: committed.result, ended: await ending.finish() };
 }

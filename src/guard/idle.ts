@@ -3,9 +3,8 @@ import { runOf, type Session } from '../core/session.js';
 import { formatDuration } from '../core/time.js';
 import { lastSignOfLife } from '../store/presence.js';
 import { lastChange, lastRecord, readRoster } from '../store/sessions.js';
-import { transact } from '../store/transaction.js';
 import { peekRoster } from './active.js';
-import { type Ended, prepareEnding } from './ending.js';
+import { commitEnding, type Ended, prepareEnding } from './ending.js';
 import type { Guard } from './guard.js';
 
 /** The last agent call or entry in the record. Files that a person edited by hand are not counted. */
@@ -31,17 +30,13 @@ export async function closeIfIdle(guard: Guard): Promise<Ended | undefined> {
   if (readRoster(guard.workspace).rivals.length > 0) return undefined;
 
   const ending = await prepareEnding(guard, active, 'idle');
-  const closed = await transact(guard, 'idle-closure', (scan) => {
-    const now = scan();
+  const closed = await commitEnding(guard, 'idle-closure', ending, (now) => {
     const unchanged = now.active && runOf(now.active) === runOf(active) && now.rivals.length === 0;
-    if (!unchanged || !hasGoneIdle(guard, active)) return { result: false };
+    if (!unchanged || !hasGoneIdle(guard, active)) return undefined;
     return { result: true, steps: ending.steps(), active: null };
   });
-  if (!closed) {
-    ending.discard();
-    return undefined;
-  }
+  if (!closed) return undefined;
   const message = `Closed ${active.id}: it was idle for over ${formatDuration(guard.config.idleTimeout)}. To carry on with it: session-guard resume ${active.id}`;
   guard.notify({ kind: 'idle-closed', message });
-  return ending.finish();
+  return closed.ended;
 }

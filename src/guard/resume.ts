@@ -1,22 +1,26 @@
 import { actorName } from '../core/consent.js';
 import { GuardError } from '../core/errors.js';
+import { METADATA_FILE } from '../core/layout.js';
 import { resumedMetadata } from '../core/lifecycle.js';
 import { consentVoidError, damagedError } from '../core/refusals.js';
-import type { Session } from '../core/session.js';
+import { type Session, salvagedMetadata } from '../core/session.js';
 import { exists } from '../store/files.js';
-import type { Step } from '../store/intent.js';
+import { trackedFiles } from '../store/git.js';
+import { hasPendingIntent, type Step } from '../store/intent.js';
 import { findSession, readSession, sessionFolder } from '../store/sessions.js';
 import { type Activation, activate, type Opening } from './activation.js';
+import { settleRoster } from './active.js';
 import type { Guard } from './guard.js';
 import { closeIfIdle } from './idle.js';
 import type { StartOptions } from './start.js';
 
 /** Reopens a finished, paused or archived session, under the same guard as `start`. */
 export async function resume(guard: Guard, id: string, { approve }: StartOptions = {}): Promise<Activation> {
+  if (hasPendingIntent(guard.workspace)) await settleRoster(guard);
   await closeIfIdle(guard);
   const session = findSession(guard.workspace, id);
   if (session.defect && session.defect.kind !== 'missing') throw damagedError(guard.actor, session);
-  return activate(guard, {
+  const activation = await activate(guard, {
     operation: 'resume',
     name: session.id,
     resuming: session,
@@ -24,6 +28,15 @@ export async function resume(guard: Guard, id: string, { approve }: StartOptions
     satisfiedBy: (active) => active.path === session.path,
     open: () => reopening(guard, session),
   });
+  if (activation.created) await warnIfTracked(guard, activation.session);
+  return activation;
+}
+
+/** An ignore file has no say over what git tracks already, and the person's index is not ours to edit. */
+async function warnIfTracked(guard: Guard, session: Session): Promise<void> {
+  if (!(await trackedFiles(session.path)).includes(METADATA_FILE)) return;
+  const message = `Git tracks ${session.id}/${METADATA_FILE}, which now says active. Until the session is closed out, a commit of that file carries "active" to other clones, and a stash takes it away here.`;
+  guard.notify({ kind: 'warning', message });
 }
 
 function reopening(guard: Guard, session: Session): Opening {
@@ -39,8 +52,7 @@ function reopening(guard: Guard, session: Session): Opening {
     );
   }
   const change = resumedMetadata(guard.actor, guard.now());
-  if (session.defect)
-    change.set = { session_id: id, topic: session.topic, created_at: session.createdAt, ...change.set };
+  change.set = { ...salvagedMetadata(session), ...change.set };
   const steps: Step[] = [
     { do: 'ignore', path: folder, active: true },
     { do: 'event', path: folder, event: { type: 'resumed', session: id, agent: actorName(guard.actor) } },

@@ -1,7 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { errnoOf } from '../core/errors.js';
-import { exists, isMissing, listFolder, statOf, syncFolder, uniqueToken, writeSynced } from './files.js';
+import {
+  exists,
+  isMissing,
+  listFolder,
+  lstatOf,
+  statOf,
+  syncFolder,
+  uniqueToken,
+  writeSynced,
+} from './files.js';
 import { physicalPath } from './paths.js';
 
 /**
@@ -29,6 +38,11 @@ export class Fence {
     return listFolder(stagingRoot).map(({ name }) => name.split('.')[0] as string);
   }
 
+  /** The time by the file system's clock, which is the one to compare files' times with. */
+  now(): number {
+    return fs.statSync(this.#folder).mtimeMs;
+  }
+
   /** Whether `error` came of being deposed, in which case the writer starts over. */
   explains(error: unknown): boolean {
     return error instanceof Deposed || (isMissing(error) && !this.stands());
@@ -52,10 +66,22 @@ export class Fence {
     syncFolder(path.dirname(target));
   }
 
-  /** Removes a file of the guard's own, by moving it into the staging folder. */
+  /** Removes a file under `state/` durably, by moving it into the staging folder. */
   retract(target: string): void {
     fs.renameSync(target, this.#nextName());
     syncFolder(path.dirname(target));
+  }
+
+  /** Removes a leftover of the guard's own. A folder goes in one step, so that its owner never sees half of it. */
+  remove(target: string): void {
+    const stats = lstatOf(target);
+    try {
+      if (stats?.isDirectory()) fs.renameSync(target, this.#nextName());
+      else if (stats) fs.unlinkSync(this.through(target));
+    } catch (error) {
+      // Its owner may be removing it too.
+      if (!isMissing(error) || exists(target)) throw error;
+    }
   }
 
   /**

@@ -1,11 +1,19 @@
 import path from 'node:path';
 import { GuardError, newerFormatError } from '../core/errors.js';
 import type { NewEvent } from '../core/events.js';
-import { isObject, parseObject } from '../core/json.js';
-import { BACKUPS_DIR, SESSIONS_DIR, STATE_DIR } from '../core/layout.js';
+import { isObject, type JsonObject, parseObject } from '../core/json.js';
+import {
+  BACKUPS_DIR,
+  EVENTS_FILE,
+  IGNORE_FILE,
+  METADATA_FILE,
+  SESSIONS_DIR,
+  STATE_DIR,
+} from '../core/layout.js';
 import type { MetadataChange } from '../core/lifecycle.js';
-import { exists, readText } from './files.js';
-import { within } from './paths.js';
+import { isNewerFormat } from '../core/stored-json.js';
+import { exists, readText, statOf, walk } from './files.js';
+import { physicalPath, within } from './paths.js';
 import type { Workspace } from './workspace.js';
 
 const INTENT_FORMAT = 1;
@@ -24,6 +32,8 @@ export type Step = { path: string } & (
   | { do: 'append'; key: string; text: string }
   /** Renames a file or folder, never over another. Done already if `path` is gone. */
   | { do: 'move'; to: string }
+  /** Removes a draft that can no longer be committed. Never for anyone's work. */
+  | { do: 'remove' }
   /** In the rest, `path` is a session's folder. `keepOriginal` first copies the bytes that are there. */
   | ({ do: 'metadata'; keepOriginal?: boolean } & MetadataChange)
   | { do: 'ignore'; active: boolean }
@@ -38,6 +48,31 @@ export interface Intent {
   steps: Step[];
 }
 
+const isText = (value: unknown): value is string => typeof value === 'string';
+
+const WELL_FORMED: Record<Step['do'], (step: JsonObject) => boolean> = {
+  mkdir: () => true,
+  create: ({ text }) => isText(text),
+  put: ({ text }) => isText(text),
+  append: ({ key, text }) => isText(key) && isText(text),
+  move: ({ to }) => isText(to),
+  remove: (step) => /\/\.draft-[^/]+$/.test(step.path as string),
+  metadata: ({ set, unset = [] }) => isObject(set) && Array.isArray(unset) && unset.every(isText),
+  ignore: ({ active }) => typeof active === 'boolean',
+  event: ({ event }) => isObject(event),
+};
+
+const FILE_IN_SESSION: Partial<Record<Step['do'], string>> = {
+  metadata: METADATA_FILE,
+  ignore: IGNORE_FILE,
+  event: EVENTS_FILE,
+};
+
+/** The file or folder that a step changes. */
+export function fileOf(step: Step): string {
+  return path.join(step.path, FILE_IN_SESSION[step.do] ?? '');
+}
+
 export function intentFile(workspace: Workspace): string {
   return path.join(workspace.state, 'intent.json');
 }
@@ -46,9 +81,14 @@ export function hasPendingIntent(workspace: Workspace): boolean {
   return exists(intentFile(workspace));
 }
 
-export function serialiseIntent({ root }: Workspace, intent: Intent): string {
+/** Whether the pending operation still needs this file, which must have a name unlike any other. */
+export function pendingIntentNames(workspace: Workspace, file: string): boolean {
+  return readText(intentFile(workspace))?.includes(path.basename(file)) ?? false;
+}
+
+export function serialiseIntent({ root, state }: Workspace, intent: Intent): string {
   const steps = mapPaths(intent.steps, (file) => confined(within(root, file) ?? file));
-  return JSON.stringify({ format: INTENT_FORMAT, ...intent, steps });
+  return JSON.stringify({ format: INTENT_FORMAT, origin: statOf(state)?.ino, ...intent, steps });
 }
 
 export function readIntent(workspace: Workspace): Intent | undefined {
@@ -56,16 +96,37 @@ export function readIntent(workspace: Workspace): Intent | undefined {
   const text = readText(file);
   if (text === undefined) return undefined;
   const record = parseObject(text);
-  if (Number(record?.format) > INTENT_FORMAT) throw newerFormatError(file, record?.format, INTENT_FORMAT);
+  if (isNewerFormat(record?.format, INTENT_FORMAT))
+    throw newerFormatError(file, record?.format, INTENT_FORMAT);
   try {
-    if (!Array.isArray(record?.steps) || !record.steps.every(isObject)) throw new Error('it has no steps');
+    if (!Array.isArray(record?.steps) || !record.steps.every(isStep))
+      throw new Error('its steps are malformed');
+    if (![record.id, record.operation, record.at].every(isText)) throw new Error('it is incomplete');
     const intent = record as unknown as Intent;
-    return { ...intent, steps: mapPaths(intent.steps, (name) => path.join(workspace.root, confined(name))) };
+    const steps = mapPaths(intent.steps, (name) => path.join(workspace.root, confined(name)));
+    if (record.origin !== statOf(workspace.state)?.ino) refuseLinks(steps);
+    return { ...intent, steps };
   } catch (cause) {
     throw new GuardError('damaged', `${file} is not a record of an operation that can be finished.`, {
       hints: ['Delete it, which loses no work, then run `session-guard doctor`.'],
       cause,
     });
+  }
+}
+
+function isStep(step: unknown): boolean {
+  if (!isObject(step) || !isText(step.path) || !isText(step.do)) return false;
+  return Object.hasOwn(WELL_FORMED, step.do) && WELL_FORMED[step.do as Step['do']](step);
+}
+
+/** For a record that was written in another folder, and so may have come with links that lead anywhere. */
+function refuseLinks(steps: Step[]): void {
+  for (const step of steps) {
+    const moved =
+      step.do === 'move' ? [...walk(step.path)].find(({ stats }) => stats.isSymbolicLink()) : undefined;
+    const named = [fileOf(step), ...(step.do === 'move' ? [step.to] : [])];
+    const link = moved?.path ?? named.find((file) => physicalPath(file) !== file);
+    if (link) throw new Error(`${link} leads through a link`);
   }
 }
 
@@ -82,6 +143,6 @@ function confined(relative: string): string {
   const inside = [SESSIONS_DIR, BACKUPS_DIR, STATE_DIR].some((folder) =>
     `${relative}/`.startsWith(`${folder}/`),
   );
-  if (inside && !relative.split(/[\\/]/).includes('..')) return relative;
+  if (inside && !relative.includes('\0') && !relative.split(/[\\/]/).includes('..')) return relative;
   throw new Error(`a step names ${relative}, which is outside the guard's folders`);
 }

@@ -1,6 +1,7 @@
 import { applyEdits, format, modify } from 'jsonc-parser';
-import { foldKey, parseObject, prettyJson } from '../core/json.js';
+import { foldKey, type JsonObject, parseObject, prettyJson } from '../core/json.js';
 import type { MetadataChange } from '../core/lifecycle.js';
+import { parseStored } from '../core/stored-json.js';
 
 const STYLE = { insertSpaces: true, tabSize: 2, eol: '\n' };
 
@@ -9,7 +10,7 @@ const STYLE = { insertSpaces: true, tabSize: 2, eol: '\n' };
  * large integer. Text that does not parse is replaced, and the caller keeps its bytes.
  */
 export function editMetadata(text: string | undefined, { set, unset = [] }: MetadataChange): string {
-  const before = parseObject(text ?? '');
+  const before = editable(text ?? '');
   if (text === undefined || !before) return prettyJson(set);
   const changing = new Set([...Object.keys(set), ...unset].map(foldKey));
   const dropped = Object.keys(before).filter((key) => changing.has(foldKey(key)) && !(key in set));
@@ -17,11 +18,28 @@ export function editMetadata(text: string | undefined, { set, unset = [] }: Meta
 
   let edited = text;
   for (const [key, value] of changes) edited = applyEdits(edited, modify(edited, [key], value, {}));
-  edited = `${applyEdits(edited, format(edited, undefined, STYLE))
-    .replaceAll('\r\n', '\n')
-    .trim()}\n`;
+  edited = `${indented(edited).replaceAll('\r\n', '\n').trim()}\n`;
 
   // A key written twice is edited at its first place and read at its last.
   const expected = prettyJson({ ...before, ...Object.fromEntries(changes) });
   return prettyJson(parseObject(edited)) === expected ? edited : expected;
+}
+
+/** Undefined for text that an edit would replace whole. */
+export function editable(text: string): JsonObject | undefined {
+  try {
+    return parseStored(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** In one pass: `applyEdits` copies the whole text for each edit, and there is one for every token. */
+function indented(text: string): string {
+  let [result, copied] = ['', 0];
+  for (const { offset, length, content } of format(text, undefined, STYLE)) {
+    result += text.slice(copied, offset) + content;
+    copied = offset + length;
+  }
+  return result + text.slice(copied);
 }

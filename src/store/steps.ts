@@ -2,23 +2,34 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { decodeText, encodeText, encodingOf } from '../core/encoding.js';
 import { errnoOf } from '../core/errors.js';
-import { parseObject } from '../core/json.js';
 import { firstFree, IGNORE_FILE, METADATA_FILE, sessionIgnoreText } from '../core/layout.js';
 import { appendEvents } from './events.js';
 import type { Fence } from './fence.js';
 import { exists, readBytes, readText, statOf, syncFolder } from './files.js';
-import type { Intent, Step } from './intent.js';
-import { physicalPath } from './paths.js';
+import { fileOf, type Intent, type Step } from './intent.js';
+import { physicalPath, upward, within } from './paths.js';
 
 /** Carries out an intent from its first step. Every step may have been done already, wholly or by another. */
 export async function applyIntent(fence: Fence, intent: Intent): Promise<void> {
   for (const [index, step] of intent.steps.entries()) {
     if (step.do !== 'event') await applyStep(fence, step);
     else {
-      makeFolder(fence, step.path);
+      // A session kept by hand has no ignore file yet, and its record must not reach git.
+      const ignore = path.join(step.path, IGNORE_FILE);
+      if (!exists(ignore)) publish(fence, ignore, sessionIgnoreText('', true));
       const event = { at: intent.at, ...step.event, key: `${intent.id}.${index}` };
       appendEvents(step.path, [event], { durable: true, via: (file) => fence.through(file) });
     }
+  }
+}
+
+/** A writer that died may have done a step and not synced it, and a step found done is skipped. */
+export function syncIntent(root: string, { steps }: Intent): void {
+  const files = steps.flatMap((step) =>
+    step.do === 'move' ? [step.path, step.to] : physicalPath(fileOf(step)),
+  );
+  for (const folder of new Set(files.flatMap((file) => [...upward(path.dirname(file))]))) {
+    if (within(root, folder) !== undefined && exists(folder)) syncFolder(folder);
   }
 }
 
@@ -34,6 +45,8 @@ async function applyStep(fence: Fence, step: Exclude<Step, { do: 'event' }>): Pr
       return appendOnce(fence, physicalPath(step.path), step.key, step.text);
     case 'move':
       return move(fence, step.path, step.to);
+    case 'remove':
+      return fence.remove(step.path);
     case 'metadata':
       return changeMetadata(fence, step);
     case 'ignore': {
@@ -86,13 +99,14 @@ function move(fence: Fence, from: string, to: string): void {
 }
 
 async function changeMetadata(fence: Fence, step: Extract<Step, { do: 'metadata' }>): Promise<void> {
-  const { editMetadata } = await import('./metadata-edit.js');
+  const { editable, editMetadata } = await import('./metadata-edit.js');
   const file = path.join(step.path, METADATA_FILE);
   const before = readBytes(file);
   const text = before && decodeText(before);
   const after = editMetadata(text, step);
   if (after === text) return;
-  if (before && (step.keepOriginal || !parseObject(text ?? ''))) {
+  // Text that does not parse is replaced, and bytes that did not decode would be.
+  if (before && (step.keepOriginal || !editable(text ?? '') || text?.includes('\ufffd'))) {
     const holdsOther = (copy: string): boolean => exists(copy) && !readBytes(copy)?.equals(before);
     publish(fence, firstFree(`${file}.original`, holdsOther), before);
   }

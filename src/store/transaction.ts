@@ -1,14 +1,15 @@
-import path from 'node:path';
-import { GuardError } from '../core/errors.js';
+import { asGuardError, GuardError } from '../core/errors.js';
 import type { Roster } from '../core/roster.js';
 import { recordEvents } from './events.js';
 import { Fence } from './fence.js';
-import { statOf, uniqueToken } from './files.js';
-import { intentFile, readIntent, type Step, serialiseIntent } from './intent.js';
+import { uniqueToken } from './files.js';
+import { type Intent, intentFile, readIntent, type Step, serialiseIntent } from './intent.js';
+import { abandonedLeftovers } from './leftovers.js';
 import { acquireLock } from './lock.js';
 import { isPointerFresh, pointerFile, readPointer } from './pointer.js';
+import { checkSteps } from './preflight.js';
 import { readRoster } from './sessions.js';
-import { applyIntent } from './steps.js';
+import { applyIntent, syncIntent } from './steps.js';
 import { stateFile, type Workspace } from './workspace.js';
 
 const MOST_ATTEMPTS = 200;
@@ -45,7 +46,11 @@ export async function transact<T>(
   let committed: { result: T } | undefined;
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const staging = stateFile(workspace, 'staging');
-    const lock = await acquireLock(stateFile(workspace, 'commit'), () => announceWait(store, staging));
+    const lock = await acquireLock(
+      stateFile(workspace, 'commit'),
+      () => announceWait(store, staging),
+      attempt,
+    );
     let fence: Fence | undefined;
     try {
       fence = new Fence(staging, operation);
@@ -53,6 +58,7 @@ export async function transact<T>(
       // Deposed after committing: the operation is done, by this process or by the one that took over.
       if (committed) return committed.result;
       if (finished) store.notify({ kind: 'recovered', message: `Finished an interrupted ${finished}.` });
+      for (const leftover of abandonedLeftovers(workspace, fence.now())) fence.remove(leftover);
 
       let roster: Roster | undefined;
       const {
@@ -72,12 +78,12 @@ export async function transact<T>(
         if (pointer) fence.publish(pointer.path, pointer.text);
         return result;
       }
-      checkOneFileSystem(workspace);
+      planFenced(fence, () => checkSteps(workspace, steps));
       const intent = { id: uniqueToken(), operation, at: store.now().toISOString(), steps: [...steps] };
       if (pointer) intent.steps.push(pointer);
       fence.publish(intentFile(workspace), serialiseIntent(workspace, intent));
       committed = { result };
-      await finishPending(workspace, fence);
+      await finish(workspace, fence, intent);
       return result;
     } catch (error) {
       if (error !== START_OVER && !fence?.explains(error)) throw error;
@@ -107,9 +113,21 @@ function planFenced<T>(fence: Fence, plan: () => T): T {
 async function finishPending(workspace: Workspace, fence: Fence): Promise<string | undefined> {
   const intent = readIntent(workspace);
   if (!intent) return undefined;
-  await applyIntent(fence, intent);
-  fence.retract(intentFile(workspace));
+  await finish(workspace, fence, intent, () => syncIntent(workspace.root, intent));
   return intent.operation;
+}
+
+async function finish(workspace: Workspace, fence: Fence, intent: Intent, sync?: () => void): Promise<void> {
+  try {
+    await applyIntent(fence, intent);
+    sync?.();
+    fence.retract(intentFile(workspace));
+  } catch (cause) {
+    if (fence.explains(cause)) throw START_OVER;
+    const { code, message, hints, facts } = asGuardError(cause);
+    const pending = `The ${intent.operation} is on record. The next command that changes state finishes it.`;
+    throw new GuardError(code, message, { hints: [...hints, pending], facts, cause });
+  }
 }
 
 /** `id` is undefined when the plan never looked at the sessions, and so knows no better than the pointer. */
@@ -120,15 +138,6 @@ function pointerStep(
   if (id === undefined) return undefined;
   const current = readPointer(workspace) === (id ?? '') && (id !== null || isPointerFresh(workspace));
   return current ? undefined : { do: 'put', path: pointerFile(workspace), text: `${id ?? ''}\n` };
-}
-
-/** Checked before committing, because an intent whose renames cannot work could never be finished. */
-function checkOneFileSystem({ state, sessions }: Workspace): void {
-  const device = statOf(sessions)?.dev;
-  if (device === undefined || device === statOf(state)?.dev) return;
-  throw new GuardError('io', `${sessions} and ${path.dirname(state)} must be on the same file system.`, {
-    hints: ['Changes are published by renaming files from one to the other.'],
-  });
 }
 
 function announceWait(store: Store, staging: string): void {

@@ -26,12 +26,15 @@ export async function appendToArchive(
   const descriptor = fs.openSync(file, fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
   try {
     const pack = tar.pack();
-    const [stored] = await Promise.all([
-      fill(pack, folderName, entries, onFile),
+    // Both must have stopped before the descriptor is closed, or one could write to whatever reuses its number.
+    const [drained, filled] = await Promise.allSettled([
       drain(pack, descriptor, endOfEntries(fs.fstatSync(descriptor).size)),
+      fill(pack, folderName, entries, onFile),
     ]);
+    if (drained.status === 'rejected') throw drained.reason;
+    if (filled.status === 'rejected') throw filled.reason;
     fs.fsyncSync(descriptor);
-    return stored;
+    return filled.value;
   } finally {
     fs.closeSync(descriptor);
   }
@@ -92,7 +95,9 @@ async function addFile(
   );
   if (descriptor === undefined) return undefined;
   try {
-    const { size } = fs.fstatSync(descriptor);
+    const stats = fs.fstatSync(descriptor);
+    if (!stats.isFile()) return undefined;
+    const { size } = stats;
     const hash = createHash('sha256');
     function* chunks(): Generator<Buffer> {
       // The header has promised `size` bytes. A file that shrinks meanwhile is padded, and stored again later.

@@ -1,27 +1,24 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { GuardError } from '../../core/errors.js';
+import { errnoOf, GuardError } from '../../core/errors.js';
 import { type JsonObject, prettyJson } from '../../core/json.js';
 import { ARTIFACTS_FOLDER, firstFree, IGNORE_FILE, METADATA_FILE, SUMMARY_FILE } from '../../core/layout.js';
 import type { SessionFolder } from '../../core/session.js';
 import {
   exists,
-  listFolder,
   makePrivateFolder,
   readText,
-  replaceFile,
   statOf,
+  syncFolder,
   type TreeEntry,
-  uniqueToken,
   walk,
+  writeSynced,
 } from '../files.js';
-import type { Step } from '../intent.js';
+import { pendingIntentNames, type Step } from '../intent.js';
+import { draftsOf, newDraft } from '../leftovers.js';
 import type { Store } from '../transaction.js';
 import { appendToArchive, readArchive } from './archive.js';
 import { archiveOf, BACKUP_FORMAT, type BackedUpFile, type Manifest } from './manifest.js';
-
-const DRAFT_PREFIX = '.draft-';
-const ABANDONED_AFTER_MS = 86_400_000;
 
 /**
  * A backup made outside the lock, under a hidden name. It becomes a backup only through the steps of the
@@ -34,17 +31,18 @@ export class BackupDraft {
   /** Size and times of each file as it was stored, to tell what has changed since. */
   readonly #stamps = new Map<string, string>();
   readonly #draft: string;
+  #summary = '';
+  #verifiedBytes = 0;
 
   constructor(store: Store, session: SessionFolder) {
     this.#store = store;
     this.#session = session;
-    this.#draft = path.join(store.workspace.backups, `${DRAFT_PREFIX}${uniqueToken()}.json`);
+    this.#draft = `${newDraft(store.workspace.backups, session.id)}.json`;
   }
 
   /** Stores every file and reads it all back. `closing` is the summary section that the commit will add. */
   async write(metadata: JsonObject, closing: string): Promise<void> {
     makePrivateFolder(this.#store.workspace.backups);
-    this.#removeAbandonedDrafts();
     await this.#save(this.#draft, metadata, `\n${closing}\n`);
   }
 
@@ -56,8 +54,19 @@ export class BackupDraft {
     return firstFree(wanted, (name) => exists(name) || exists(archiveOf(name)));
   }
 
+  /** Call under the lock. Other drafts of this session have lost the race, or their writers are dead. */
   publishSteps(manifestFile: string): Step[] {
+    const own = [archiveOf(this.#draft), this.#draft];
+    if (!own.every(exists) || statOf(archiveOf(this.#draft))?.size !== this.#verifiedBytes) {
+      throw new GuardError('io', `The backup of ${this.#session.id} was removed before it could be used.`, {
+        hints: ['Run the command again.'],
+      });
+    }
+    const others = draftsOf(this.#store.workspace.backups, this.#session.id).filter(
+      (file) => !own.includes(file),
+    );
     return [
+      ...others.map((file): Step => ({ do: 'remove', path: file })),
       { do: 'move', path: archiveOf(this.#draft), to: archiveOf(manifestFile) },
       { do: 'move', path: this.#draft, to: manifestFile },
     ];
@@ -68,9 +77,14 @@ export class BackupDraft {
     await this.#save(manifestFile, metadata, '');
   }
 
-  /** Only for a draft whose steps were never committed: a pending intent still needs its files. */
+  /** Never throws, since it runs while another failure is on its way out. A pending intent keeps its files. */
   discard(): void {
-    for (const file of [this.#draft, archiveOf(this.#draft)]) fs.rmSync(file, { force: true });
+    try {
+      if (pendingIntentNames(this.#store.workspace, this.#draft)) return;
+      for (const file of [this.#draft, archiveOf(this.#draft)]) fs.rmSync(file, { force: true });
+    } catch {
+      // A later command removes it.
+    }
   }
 
   async #save(manifestFile: string, metadata: JsonObject, summaryToCome: string): Promise<void> {
@@ -83,43 +97,38 @@ export class BackupDraft {
       (entry) => storable(entry) && this.#stamps.get(entry.name) !== stampOf(entry),
     );
     const archive = archiveOf(manifestFile);
-    const verifiedBytes = statOf(archive)?.size;
 
     const stored = await appendToArchive(archive, id, changed, this.#progress('Backing up', changed.length));
-    await verify(archive, stored, verifiedBytes, this.#progress('Verifying the backup', stored.length));
+    await verify(archive, stored, this.#verifiedBytes, this.#progress('Verifying the backup', stored.length));
+    this.#verifiedBytes = fs.statSync(archive).size;
     for (const entry of changed) this.#stamps.set(entry.name, stampOf(entry));
     for (const file of stored) this.#files.set(file.path, file);
 
     const files = [...this.#files.values()];
     const inArtifacts = files.filter((file) => file.path.startsWith(`${ARTIFACTS_FOLDER}/`));
+    // The folder may have been archived since the commit, and then the summary stays as it was.
+    const summary = readText(path.join(folder, SUMMARY_FILE));
+    if (summary !== undefined || summaryToCome) this.#summary = (summary ?? '') + summaryToCome;
     const manifest: Manifest = {
       format: BACKUP_FORMAT,
       sessionId: id,
       timestamp: this.#store.now().toISOString(),
-      summary: (readText(path.join(folder, SUMMARY_FILE)) ?? '') + summaryToCome,
+      summary: this.#summary,
       metadata,
       artifacts: inArtifacts.map((file) => file.path.slice(ARTIFACTS_FOLDER.length + 1)),
       files,
       skipped: entries.filter((entry) => !storable(entry)).map(({ name }) => name),
     };
     const text = prettyJson(manifest);
-    replaceFile(manifestFile, text, 0o600);
-    if (readText(manifestFile) !== text) throw unverified(manifestFile);
+    writeSynced(this.#draft, text, 0o600);
+    if (readText(this.#draft) !== text) throw unverified(this.#draft);
+    if (manifestFile !== this.#draft) fs.renameSync(this.#draft, manifestFile);
+    syncFolder(path.dirname(manifestFile));
   }
 
   #progress(message: string, total: number): () => void {
     let done = 0;
     return () => this.#store.notify({ kind: 'progress', message, done: ++done, total });
-  }
-
-  #removeAbandonedDrafts(): void {
-    const { backups } = this.#store.workspace;
-    for (const { name } of listFolder(backups)) {
-      if (!name.startsWith(DRAFT_PREFIX)) continue;
-      const file = path.join(backups, name);
-      const age = Date.now() - (statOf(file)?.mtimeMs ?? Date.now());
-      if (age > ABANDONED_AFTER_MS) fs.rmSync(file, { force: true });
-    }
   }
 }
 
@@ -131,13 +140,17 @@ function stampOf({ stats }: TreeEntry): string {
 async function verify(
   archive: string,
   stored: BackedUpFile[],
-  earlierSize: number | undefined,
+  earlierSize: number,
   onFile: () => void,
 ): Promise<void> {
   const unseen = new Map(stored.map((file) => [file.path, file.sha256]));
-  for await (const entry of readArchive(archive, earlierSize)) {
-    if (unseen.get(entry.path) === (await entry.read())) unseen.delete(entry.path);
-    onFile();
+  try {
+    for await (const entry of readArchive(archive, earlierSize)) {
+      if (unseen.get(entry.path) === (await entry.read())) unseen.delete(entry.path);
+      onFile();
+    }
+  } catch (error) {
+    throw errnoOf(error) ? error : unverified(archive);
   }
   if (unseen.size > 0) throw unverified(archive);
 }

@@ -1,0 +1,22 @@
+import { isObject, type JsonObject } from './json.js';
+
+/** `JSON.parse` takes any depth, but printing and editing recurse, and would overflow the stack later. */
+const MOST_LEVELS = 100;
+
+/** The object in a file that people may have edited. Throws an error that says what is wrong with it. */
+export function parseStored(text: string): JsonObject {
+  const value: unknown = JSON.parse(text);
+  if (!isObject(value)) throw new Error('it does not hold a JSON object');
+  let level: object[] = [value];
+  for (let depth = 0; level.length > 0; depth++) {
+    if (depth === MOST_LEVELS) throw new Error(`it is nested more than ${MOST_LEVELS} levels deep`);
+    level = level.flatMap((holder) =>
+      Object.values(holder).filter((held) => held && typeof held === 'object'),
+    );
+  }
+  return value;
+}
+
+export function isNewerFormat(found: unknown, known: number): boolean {
+  return (typeof found === 'number' || typeof found === 'string') && Number(found) > known;
+}
