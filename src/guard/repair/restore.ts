@@ -1,0 +1,114 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { GuardError } from '../../core/errors.js';
+import { ARTIFACTS_FOLDER, EVENTS_FILE, IGNORE_FILE, METADATA_FILE } from '../../core/layout.js';
+import { claimsActive, type Session, type SessionFolder } from '../../core/session.js';
+import { type Backup, findBackup } from '../../store/backup/catalogue.js';
+import { exists, lstatOf, walk } from '../../store/files.js';
+import { pendingIntentNames, type Step } from '../../store/intent.js';
+import { newDraft } from '../../store/leftovers.js';
+import { readSession, sessionFolder } from '../../store/sessions.js';
+import { type Plan, transact } from '../../store/transaction.js';
+import { stateFile } from '../../store/workspace.js';
+import type { Guard } from '../guard.js';
+import { requireAdministrator } from '../permission.js';
+import { buildSession, isUnsafeLink, restoredEvent } from './restore-draft.js';
+
+/** Paths are relative to the session's folder. */
+export interface Restoration {
+  session: Session;
+  backup: string;
+  /** False for an older backup, which holds a summary, metadata and the names of artifacts. */
+  hasContents: boolean;
+  restored: string[];
+  /** Names that were taken. Whatever is there was left as it is. */
+  kept: string[];
+  /** Named by the backup, and still not there. */
+  missing: string[];
+}
+
+interface Graft {
+  folder: SessionFolder;
+  restored: string[];
+  kept: string[];
+}
+
+/** Brings back whatever a session's folder lacks. `wanted` is a backup's file, or a session's id. */
+export async function restore(guard: Guard, wanted: string): Promise<Restoration> {
+  requireAdministrator(guard, 'restore a session');
+  const backup = findBackup(guard, guard.cwd, wanted);
+  const draft = newDraft(stateFile(guard.workspace), backup.id);
+  const tree = path.join(draft, 'session');
+  try {
+    await buildSession(guard, backup, tree);
+    const { folder, restored, kept } = await transact(guard, 'restore', (scan) => {
+      // Scanning mends a pointer that still names the deleted session.
+      scan();
+      return planGraft(guard, backup.id, tree);
+    });
+    const missing = notHeld(backup).filter((name) => !exists(path.join(folder.path, name)));
+    const hasContents = backup.files !== undefined;
+    return { session: readSession(folder), backup: backup.file, hasContents, restored, kept, missing };
+  } finally {
+    discard(guard, draft);
+  }
+}
+
+function notHeld({ files, artifacts }: Backup): string[] {
+  return (
+    files?.filter(isUnsafeLink).map((file) => file.path) ??
+    artifacts.map((name) => `${ARTIFACTS_FOLDER}/${name}`)
+  );
+}
+
+function planGraft(guard: Guard, id: string, tree: string): Plan<Graft> {
+  if (!exists(path.join(tree, METADATA_FILE))) {
+    throw new GuardError('io', `The unpacked copy of ${id} was removed before it could be used.`, {
+      hints: ['Run the command again.'],
+    });
+  }
+  const places = [false, true].map((archived) => sessionFolder(guard.workspace, id, archived));
+  const folder = places.find((place) => exists(place.path)) ?? sessionFolder(guard.workspace, id);
+  if (lstatOf(folder.path)?.isDirectory() === false) {
+    throw new GuardError('conflict', `${folder.path} is a file or a link, so the session cannot go there.`);
+  }
+  const result: Graft = { folder, restored: [], kept: [] };
+  const moves = [...graft(tree, '', result)];
+  if (result.restored.length === 0) return { result };
+  if (!exists(folder.path)) return { result, steps: moves };
+
+  const record: Step[] = [{ do: 'event', path: folder.path, event: restoredEvent(guard, id) }];
+  const ignore: Step[] =
+    result.restored.includes(METADATA_FILE) || !exists(path.join(folder.path, IGNORE_FILE))
+      ? [{ do: 'ignore', path: folder.path, active: claimsActive(readSession(folder)) }]
+      : [];
+  // A restored record has the event in it already.
+  return { result, steps: [...ignore, ...(result.restored.includes(EVENTS_FILE) ? [] : record), ...moves] };
+}
+
+/** Moves the topmost things that the folder lacks. It goes down only into real folders, never through a link. */
+function* graft(tree: string, name: string, result: Graft): Generator<Step> {
+  if (name === IGNORE_FILE) return;
+  const [from, to] = [path.join(tree, name), path.join(result.folder.path, name)];
+  const isFolder = fs.lstatSync(from).isDirectory();
+  const prefix = name && `${name}/`;
+  if (!exists(to)) {
+    if (!isFolder) result.restored.push(name);
+    else
+      for (const entry of walk(from, prefix))
+        if (!entry.stats.isDirectory()) result.restored.push(entry.name);
+    yield { do: 'move', path: from, to };
+  } else if (isFolder && lstatOf(to)?.isDirectory()) {
+    for (const child of fs.readdirSync(from).sort()) yield* graft(tree, prefix + child, result);
+  } else {
+    result.kept.push(name);
+  }
+}
+
+function discard({ workspace }: Guard, draft: string): void {
+  try {
+    if (!pendingIntentNames(workspace, draft)) fs.rmSync(draft, { recursive: true, force: true });
+  } catch {
+    // A later command removes it.
+  }
+}
