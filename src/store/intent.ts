@@ -34,6 +34,8 @@ export type Step = { path: string } & (
   | { do: 'move'; to: string }
   /** Removes a draft that can no longer be committed. Never for anyone's work. */
   | { do: 'remove' }
+  /** Removes a folder and those under it, wherever they are empty. */
+  | { do: 'prune' }
   /** In the rest, `path` is a session's folder. `keepOriginal` first copies the bytes that are there. */
   | ({ do: 'metadata'; keepOriginal?: boolean } & MetadataChange)
   | { do: 'ignore'; active: boolean }
@@ -52,6 +54,7 @@ const isText = (value: unknown): value is string => typeof value === 'string';
 
 const WELL_FORMED: Record<Step['do'], (step: JsonObject) => boolean> = {
   mkdir: () => true,
+  prune: () => true,
   create: ({ text }) => isText(text),
   put: ({ text }) => isText(text),
   append: ({ key, text }) => isText(key) && isText(text),

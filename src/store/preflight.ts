@@ -13,7 +13,7 @@ import type { Workspace } from './workspace.js';
 export function checkSteps(workspace: Workspace, steps: Step[]): void {
   const device = statOf(workspace.state)?.dev;
   for (const step of steps) {
-    if (step.do === 'remove') continue;
+    if (step.do === 'remove' || step.do === 'prune') continue;
     if (step.do === 'mkdir') {
       if (!statOf(step.path)?.isDirectory()) writableFolder(step.path);
     } else if (step.do === 'move') {

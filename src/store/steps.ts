@@ -5,7 +5,7 @@ import { errnoOf } from '../core/errors.js';
 import { firstFree, IGNORE_FILE, METADATA_FILE, sessionIgnoreText } from '../core/layout.js';
 import { appendEvents } from './events.js';
 import type { Fence } from './fence.js';
-import { exists, readBytes, readText, statOf, syncFolder } from './files.js';
+import { exists, lstatOf, readBytes, readText, statOf, syncFolder, walk } from './files.js';
 import { fileOf, type Intent, type Step } from './intent.js';
 import { physicalPath, upward, within } from './paths.js';
 
@@ -47,6 +47,8 @@ async function applyStep(fence: Fence, step: Exclude<Step, { do: 'event' }>): Pr
       return move(fence, step.path, step.to);
     case 'remove':
       return fence.remove(step.path);
+    case 'prune':
+      return prune(fence, step.path);
     case 'metadata':
       return changeMetadata(fence, step);
     case 'ignore': {
@@ -96,6 +98,20 @@ function move(fence: Fence, from: string, to: string): void {
   fs.renameSync(fence.through(from), fence.through(firstFree(to, exists)));
   syncFolder(path.dirname(to));
   if (path.dirname(from) !== path.dirname(to)) syncFolder(path.dirname(from));
+}
+
+/** `rmdir` alone, so that a file written meanwhile keeps its folder. */
+function prune(fence: Fence, top: string): void {
+  if (!lstatOf(top)?.isDirectory()) return;
+  const below = [...walk(top)].filter(({ stats }) => stats.isDirectory()).map((entry) => entry.path);
+  for (const folder of [top, ...below].reverse()) {
+    try {
+      fs.rmdirSync(fence.through(folder));
+    } catch (error) {
+      if (errnoOf(error) !== 'ENOTEMPTY' && exists(folder)) throw error;
+    }
+  }
+  syncFolder(path.dirname(top));
 }
 
 async function changeMetadata(fence: Fence, step: Extract<Step, { do: 'metadata' }>): Promise<void> {

@@ -1,0 +1,98 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { closeIfIdle } from '../../src/guard/idle.js';
+import * as library from '../../src/index.js';
+import { scratch } from '../support/scratch.js';
+import { intercepting, unhindered } from './intercept.js';
+
+const person = { kind: 'person', via: 'terminal' };
+const approve = () => true;
+const RIVAL = 'session-20250101-090000-rival';
+
+async function working(box, guard, topic = 'first') {
+  const { id } = (await library.start(guard, topic)).session;
+  box.write(`sessions/${id}/artifacts/code/a.js`, `work on ${topic}\n`);
+  box.write(`sessions/${id}/metadata.json`, {
+    ...box.readJson(`sessions/${id}/metadata.json`),
+    ticket: topic,
+  });
+  return id;
+}
+
+async function finished(box, guard, options) {
+  const id = await working(box, guard, 'earlier');
+  await library.closeout(guard, options);
+  return id;
+}
+
+async function withRival(box, guard) {
+  await working(box, guard);
+  box.write(`sessions/${RIVAL}/metadata.json`, { status: 'active', ticket: 'rival' });
+  box.write(`sessions/${RIVAL}/artifacts/code/a.js`, 'work on rival\n');
+}
+
+/** Every operation that changes state. One with `commits` takes several, and may rest between them. */
+export const SCENARIOS = {
+  start: { prepare() {}, run: (guard) => library.start(guard, 'first') },
+  'forced start': { prepare: working, run: (guard) => library.start(guard, 'second', { approve }) },
+  closeout: { prepare: working, run: (guard) => library.closeout(guard, { summary: 'Done' }) },
+  'idle closure': { prepare: working, laterBy: 3 * 86_400_000, run: closeIfIdle },
+  resume: {
+    prepare: (box, guard) => finished(box, guard, { archive: true }),
+    run: (guard) => library.resume(guard, 'earlier'),
+  },
+  archive: { prepare: finished, run: (guard) => library.archive(guard) },
+  merge: { prepare: withRival, commits: 2, run: (guard) => library.merge(guard, RIVAL) },
+  restore: {
+    prepare: async (box, guard) =>
+      fs.rmSync(box.path('sessions', await finished(box, guard)), { recursive: true }),
+    run: (guard) => library.restore(guard, 'earlier'),
+  },
+  'doctor --fix': {
+    async prepare(box, guard) {
+      await withRival(box, guard);
+      box.write('sessions/current/artifacts/n.md', 'a note\n');
+      box.write('sessions/session-20250101-080000-torn/metadata.json', '{"status": "closed", "ticket": "to');
+    },
+    commits: 2,
+    run: (guard) => library.fix(guard),
+  },
+  claim: { prepare: working, run: (guard) => library.claim(guard, ['src/**']) },
+};
+
+/** Every folder (as null) and file under `root`, by relative path. */
+export function treeOf(root, prefix = '', tree = {}) {
+  for (const entry of fs.readdirSync(path.join(root, prefix), { withFileTypes: true })) {
+    const name = prefix + entry.name;
+    tree[name] = entry.isDirectory() ? null : fs.readFileSync(`${root}/${name}`, 'latin1');
+    if (entry.isDirectory()) treeOf(root, `${name}/`, tree);
+  }
+  return tree;
+}
+
+/** A prepared workspace that `reset` puts back as it was, changing only what differs. */
+export async function stage({ prepare, run, laterBy = 0 }) {
+  const box = scratch();
+  const began = Date.now();
+  const guardAt = (time) => box.guard({ actor: person, now: () => new Date(time) });
+  await intercepting(box.root, unhindered, async () => prepare(box, guardAt(began - 1000)));
+  const before = treeOf(box.root);
+  const guard = guardAt(began + laterBy);
+  return {
+    box,
+    guard,
+    before,
+    run: (onCall = unhindered) => intercepting(box.root, onCall, () => run(guard)),
+    reset() {
+      const now = treeOf(box.root);
+      for (const name of Object.keys(now).reverse()) {
+        if (!(name in before)) (now[name] === null ? fs.rmdirSync : fs.unlinkSync)(box.path(name));
+      }
+      for (const [name, content] of Object.entries(before)) {
+        if (now[name] === content) continue;
+        if (content === null) fs.mkdirSync(box.path(name));
+        else fs.writeFileSync(box.path(name), content, 'latin1');
+      }
+    },
+  };
+}
