@@ -173,7 +173,7 @@ locate() {
   for runtime in "$home/state/runtime" "$root/.session-guard/state/runtime"; do
     [ -f "$runtime" ] && { IFS= read -r node && IFS= read -r bundle; } <"$runtime" && break
     # Only a project's shim may take a program's path from the project.
-    case $home in */.session-guard/hooks/..) ;; *) root=/dev/null && break ;; esac
+    case $home in */.session-guard/hooks/..) ;; *) root='' && break ;; esac
   done
   [ -x "$node" ] || node=$(command -v node) || return
   [ -f "$bundle" ] || bundle=$home/dist/hook.cjs
@@ -187,7 +187,13 @@ hand_on() {
   # Certificates and preloads can triple Node's start-up, and a hook needs neither.
   unset NODE_EXTRA_CA_CERTS NODE_OPTIONS
   export SESSION_GUARD_PAYLOAD_HEAD=3
-  if [ -n "$bundle" ]; then "$node" "$bundle" "$host"; else PATH=$PATH:${node%/*} session-guard hook "$host"; fi 3<<END
+  if [ -z "$bundle" ]; then
+    PATH=$PATH:${node%/*} session-guard hook "$host"
+  elif [ -z "$SESSION_GUARD_PROBE" ] && [ -f "$runtime" ] && [ -f "${bundle%.cjs}-cached.cjs" ]; then
+    "$node" "${bundle%.cjs}-cached.cjs" "$host" "$runtime.cache" || { rm -f "$runtime.cache" && false; }
+  else
+    "$node" "$bundle" "$host"
+  fi 3<<END
 $head
 END
 }

@@ -1,12 +1,10 @@
-// Bundles the CLI and the hook, and writes the config's JSON Schema. `tsc` builds the library beside them.
+// Builds all of dist/ but the library, which `tsc` puts beside it.
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
+import path from 'node:path';
 import { build } from 'esbuild';
 
-fs.rmSync('dist', { recursive: true, force: true });
-
 // One CommonJS file starts faster than any tree of modules, and a dynamic import in it still runs lazily.
-const bundle = {
+const BUNDLE = {
   bundle: true,
   platform: 'node',
   target: 'node20',
@@ -14,26 +12,62 @@ const bundle = {
   mainFields: ['module', 'main'],
   minifyWhitespace: true,
   minifySyntax: true,
-  define: { 'import.meta.url': 'importMetaUrl' },
-  banner: { js: '"use strict";const importMetaUrl = require("node:url").pathToFileURL(__filename).href;' },
+  // A real `import()` would start Node's module loader, even for a built-in.
+  supported: { 'dynamic-import': false },
+  legalComments: 'none',
+  metafile: true,
   logLevel: 'warning',
 };
 
-await build({ ...bundle, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.cjs', external: ['execa'] });
-await build({ ...bundle, entryPoints: ['src/cli/hook-main.ts'], outfile: 'dist/hook.cjs' });
+const WITH_OWN_URL = {
+  define: { 'import.meta.url': 'importMeta.url' },
+  banner: {
+    js: '"use strict";const importMeta={get url(){return require("node:url").pathToFileURL(__filename).href}};',
+  },
+};
 
-const { outputFiles } = await build({
-  ...bundle,
-  entryPoints: ['src/core/config-json-schema.ts'],
-  write: false,
-});
-const schemaModule = { exports: {} };
-new Function('module', 'require', '__filename', outputFiles[0].text)(
-  schemaModule,
-  createRequire(import.meta.url),
-  '/',
-);
-fs.writeFileSync(
-  'dist/config.schema.json',
-  `${JSON.stringify(schemaModule.exports.configJsonSchema(), null, 2)}\n`,
-);
+async function bundlePrograms() {
+  // Only a few commands use execa, and the rest should not have to parse it.
+  const execaApart = { alias: { execa: './execa.cjs' }, external: ['./execa.cjs'] };
+  const results = await Promise.all([
+    build({
+      ...BUNDLE,
+      ...WITH_OWN_URL,
+      entryPoints: ['src/cli/main.ts'],
+      outfile: 'dist/cli.cjs',
+      ...execaApart,
+    }),
+    build({ ...BUNDLE, ...WITH_OWN_URL, entryPoints: ['execa'], outfile: 'dist/execa.cjs' }),
+    build({ ...BUNDLE, ...WITH_OWN_URL, entryPoints: ['src/cli/hook-main.ts'], outfile: 'dist/hook.cjs' }),
+    build({ ...BUNDLE, entryPoints: ['src/cli/code-cache.ts'], outfile: 'dist/hook-cached.cjs' }),
+  ]);
+  const [stray] = /\P{ASCII}.{0,40}/u.exec(fs.readFileSync('dist/hook.cjs', 'utf8')) ?? [];
+  if (stray) throw new Error(`The hook is read as ASCII, so write this character as an escape: ${stray}`);
+  return results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+}
+
+/** The licence of every package that has code in a bundle. */
+function writeNotices(inputs) {
+  const folders = inputs.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []);
+  const notices = [...new Set(folders)].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));
+    const file = fs.readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    if (!file) throw new Error(`${name} is bundled, but has no licence file to pass on`);
+    return `${name} ${version} (${license})\n\n${fs.readFileSync(path.join(folder, file), 'utf8').trim()}\n`;
+  });
+  const heading = 'The bundles in this folder hold code from these packages.\n';
+  fs.writeFileSync('dist/THIRD-PARTY-NOTICES.txt', [heading, ...notices].join(`\n${'-'.repeat(80)}\n`));
+}
+
+async function writeConfigSchema() {
+  const entry = { entryPoints: ['src/core/config-json-schema.ts'], format: 'esm', write: false };
+  const [{ contents }] = (await build({ ...BUNDLE, ...entry })).outputFiles;
+  const { configJsonSchema } = await import(
+    `data:text/javascript;base64,${Buffer.from(contents).toString('base64')}`
+  );
+  fs.writeFileSync('dist/config.schema.json', `${JSON.stringify(configJsonSchema(), null, 2)}\n`);
+}
+
+fs.rmSync('dist', { recursive: true, force: true });
+writeNotices(await bundlePrograms());
+await writeConfigSchema();

@@ -21,7 +21,7 @@ export function checkTopic(topic: string): void {
 function slugOf(topic: string): string {
   const plain = topic
     .normalize('NFKD')
-    .replace(/[\p{M}'’]/gu, '')
+    .replace(/[\p{M}'\u2019]/gu, '')
     .toLowerCase();
   const words = plain.match(/[a-z0-9]+/g) ?? ['work'];
   return words.join('-').slice(0, SLUG_LENGTH).replace(/-$/, '');

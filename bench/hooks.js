@@ -1,0 +1,135 @@
+// Whole hook calls, through the line that `init` writes into Claude Code's settings.
+import fs from 'node:fs';
+import {
+  cli,
+  emptyNode,
+  execute,
+  inScratch,
+  interleave,
+  PACKAGE,
+  ratioRow,
+  workspaceWith,
+} from './measure.js';
+
+const SILENT = /^$/;
+
+function guarded(scratch, name, sessions, events) {
+  const root = workspaceWith(scratch, name, sessions);
+  const options = { cwd: root, env: scratch.env };
+  cli(['init', '--host', 'claude'], options);
+  const id = cli(['ensure', 'bench'], options).trim();
+  const event = JSON.stringify({
+    at: new Date().toISOString(),
+    type: 'wrote',
+    agent: 'earlier',
+    path: 'src/app.ts',
+  });
+  fs.appendFileSync(`${root}/sessions/${id}/events.jsonl`, `${event}\n`.repeat(events));
+  return caller(scratch, root, `${root}/.claude/settings.json`);
+}
+
+function unguarded(scratch) {
+  cli(['init', '--user', '--host', 'claude'], { cwd: scratch.base, env: scratch.env });
+  return caller(scratch, workspaceWith(scratch, 'unguarded', 0), `${scratch.env.HOME}/.claude/settings.json`);
+}
+
+function caller({ env }, root, settings) {
+  const line = JSON.parse(fs.readFileSync(settings, 'utf8')).hooks.PreToolUse[0].hooks[0].command;
+  const options = { cwd: root, env: { ...env, CLAUDE_PROJECT_DIR: root } };
+  const payload = (hook_event_name, tool_name, tool_input) =>
+    Buffer.from(
+      JSON.stringify({
+        session_id: 'f9efe67e-c03e-4a75-8806-ae1a60201e53',
+        transcript_path: `${env.HOME}/.claude/projects/ws/f9efe67e-c03e-4a75-8806-ae1a60201e53.jsonl`,
+        cwd: root,
+        prompt_id: '201d8259-3883-400f-a5ab-5dc72f81cbf5',
+        permission_mode: 'acceptEdits',
+        hook_event_name,
+        tool_name,
+        tool_input,
+        tool_use_id: 'toolu_1',
+      }),
+    );
+  const call = (event, tool, input, expect, command = line) => ({
+    prepare: (round) => payload(event, tool, typeof input === 'function' ? input(round) : input),
+    run: (bytes) => execute('sh', ['-c', command], { ...options, input: bytes }),
+    expect,
+  });
+  const start = call('SessionStart');
+  start.run(start.prepare());
+  return { root, call };
+}
+
+function callsIn({ root, call }) {
+  const write = (name, content = 'export {};\n'.repeat(50)) => ({ file_path: `${root}/${name}`, content });
+  const search = { command: 'grep -rn "TODO" src 2>/dev/null | head -20' };
+  return {
+    judged: {
+      redirect: call(
+        'PreToolUse',
+        'Write',
+        (round) => write(`sessions/rogue/artifacts/${round}.md`),
+        /updatedInput/,
+      ),
+      refusal: call('PreToolUse', 'Write', write('sessions/rogue/metadata.json'), /deny/),
+      'project write, before': call('PreToolUse', 'Write', write('src/app.ts'), SILENT),
+      'project write, after, with its record': call('PostToolUse', 'Write', write('src/app.ts'), SILENT),
+      'refused shell command': call(
+        'PreToolUse',
+        'Bash',
+        { command: 'mkdir -p sessions/rogue/{a,b}' },
+        /deny/,
+      ),
+    },
+    skipped: {
+      'plain shell command, before': call('PreToolUse', 'Bash', search, SILENT),
+      'plain shell command, after': call('PostToolUse', 'Bash', search, SILENT),
+      read: call('PreToolUse', 'Read', { file_path: `${root}/src/app.ts` }, SILENT),
+    },
+    write,
+  };
+}
+
+export function run() {
+  return inScratch((scratch) => {
+    const [small, large] = [guarded(scratch, 'small', 10, 10), guarded(scratch, 'large', 10_000, 100_000)];
+    const outside = unguarded(scratch);
+    const [few, many] = [callsIn(small), callsIn(large)];
+    const big = 'a line of an ordinary source file, about this long;\n'.repeat(200_000);
+    const jq = `bash '${PACKAGE}bench/jq-guard.sh'`;
+    const scaled = Object.entries({ ...many.judged, ...many.skipped }).map(([name, call]) => [
+      `large ${name}`,
+      call,
+    ]);
+    const ms = interleave({
+      node: emptyNode(scratch),
+      jq: small.call('PreToolUse', 'Write', few.write('sessions/rogue/a.md'), /deny/, jq),
+      ...few.judged,
+      ...few.skipped,
+      unguarded: callsIn(outside).judged['project write, before'],
+      ...Object.fromEntries(scaled),
+      big: small.call('PreToolUse', 'Write', few.write('src/big.ts', big), SILENT),
+      bigRedirect: small.call('PreToolUse', 'Write', few.write('sessions/rogue/big.md', big), /updatedInput/),
+    });
+
+    const against = (work, name, most) => ratioRow(work, ms[name], ms.node, 'empty Node', most);
+    const names = [...Object.keys(few.judged), ...Object.keys(few.skipped)];
+    const [worst] = names.sort((a, b) => ms[`large ${b}`] / ms[b] - ms[`large ${a}`] / ms[a]);
+    return [
+      against('baseline: empty Node', 'node'),
+      against('baseline: bash, grep and jq', 'jq'),
+      ...Object.keys(few.judged).map((name) => against(`hook: ${name}`, name, 1.4)),
+      ...Object.keys(few.skipped).map((name) => against(`hook: ${name}`, name, 0.25)),
+      against('hook: a write in an unguarded workspace', 'unguarded', 0.25),
+      ratioRow(
+        `hook: 10,000 sessions and 100,000 events (worst case: ${worst})`,
+        ms[`large ${worst}`],
+        ms[worst],
+        '10 sessions',
+        1.1,
+      ),
+      against('hook: 10 MB payload, passed', 'big', 4),
+      against('hook: 10 MB payload, redirected', 'bigRedirect', 4),
+    ];
+  });
+}
