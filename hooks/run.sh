@@ -71,7 +71,7 @@ is_unguarded() {
 
 # Whether the guard has met this agent since anything about the active session last changed. Sets $agent.
 is_vouched_for() {
-  case $input in *'"agent_id":'*) return 1 ;; esac
+  case ${head#"$envelope"} in *'"agent_id":'*) return 1 ;; esac
   case $envelope in
     *'"agent_id":'*) plain_at agent_id "$envelope" && agent=$host-$value ;;
     *'"parent_session_id":"'*) plain_at session_id "$envelope" && agent=$host-$value ;;
@@ -147,19 +147,20 @@ can_skip() {
   [ -n "$input" ] || return
   [ ! -e "$state/off" ] || return 0
 
-  plain_at $event_key "$envelope" && event=$value && is_vouched_for || return
+  plain_at $event_key "$envelope" && kind=$value || return
   plain_at tool_name "$envelope" || plain_at tool "$input" || return
+  kind=$kind-$value
   input=${input%%\"tool_response\":*}
-  case $event:$value in
-    PreToolUse:Read | BeforeTool:read_file | tool.execute.before:read)
+  case $kind in
+    PreToolUse-Read | BeforeTool-read_file | tool.execute.before-read)
       # Only a path that is not there can have been redirected.
-      plain_at $path_key "$input" && case $value in *..*) false ;; esac && [ -e "$value" ]
+      plain_at $path_key "$input" && case $value in *..*) false ;; esac && [ -e "$value" ] && is_vouched_for
       ;;
-    PreToolUse:Bash | BeforeTool:run_shell_command | tool.execute.before:bash)
-      read_command && is_plain_command && true >"$state/calls/$agent"
+    PreToolUse-Bash | BeforeTool-run_shell_command | tool.execute.before-bash)
+      read_command && is_plain_command && is_vouched_for && true >"$state/calls/$agent"
       ;;
-    PostToolUse:Bash | PostToolUseFailure:Bash | AfterTool:run_shell_command | tool.execute.after:bash)
-      read_command && is_plain_command && is_swept
+    PostToolUse-Bash | PostToolUseFailure-Bash | AfterTool-run_shell_command | tool.execute.after-bash)
+      read_command && is_plain_command && is_vouched_for && is_swept
       ;;
     *) false ;;
   esac && true >"$state/seen/$agent"
@@ -190,7 +191,9 @@ hand_on() {
   if [ -z "$bundle" ]; then
     PATH=$PATH:${node%/*} session-guard hook "$host"
   elif [ -z "$SESSION_GUARD_PROBE" ] && [ -f "$runtime" ] && [ -f "${bundle%.cjs}-cached.cjs" ]; then
-    "$node" "${bundle%.cjs}-cached.cjs" "$host" "$runtime.cache" || { rm -f "$runtime.cache" && false; }
+    case $kind in *[!A-Za-z_.-]*) kind='' ;; esac
+    cache=${runtime%/*}/code/$host-$kind
+    "$node" "${bundle%.cjs}-cached.cjs" "$host" "$cache" || { rm -f "$cache" && false; }
   else
     "$node" "$bundle" "$host"
   fi 3<<END
@@ -210,7 +213,7 @@ warn() {
 
 # One read, of at most a page: the shell's string handling is slow, and the rest can go straight to Node.
 head=$(dd bs=4000 count=1 2>/dev/null)
-launched_in=$PWD
+launched_in=$PWD kind=''
 
 if [ -z "$SESSION_GUARD_PROBE" ] && can_skip 2>/dev/null; then
   # Cursor wants JSON even for silence.

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { deferredModules, sharedBuiltins } from './start-up-plugins.mjs';
 
 // One CommonJS file starts faster than any tree of modules, and a dynamic import in it still runs lazily.
 const BUNDLE = {
@@ -14,6 +15,7 @@ const BUNDLE = {
   minifySyntax: true,
   // A real `import()` would start Node's module loader, even for a built-in.
   supported: { 'dynamic-import': false },
+  plugins: [sharedBuiltins, deferredModules],
   legalComments: 'none',
   metafile: true,
   logLevel: 'warning',
@@ -60,7 +62,7 @@ function writeNotices(inputs) {
 }
 
 async function writeConfigSchema() {
-  const entry = { entryPoints: ['src/core/config-json-schema.ts'], format: 'esm', write: false };
+  const entry = { entryPoints: ['src/core/config-json-schema.ts'], format: 'esm', plugins: [], write: false };
   const [{ contents }] = (await build({ ...BUNDLE, ...entry })).outputFiles;
   const { configJsonSchema } = await import(
     `data:text/javascript;base64,${Buffer.from(contents).toString('base64')}`

@@ -7,7 +7,7 @@ const FIRST_BUFFER_BYTES = 64 * 1024;
 
 /**
  * Serves one hook call on the standard streams. Whatever happens, the exit code stays 0 and the tool runs.
- * Returns a rough name for the kind of call, for the code cache.
+ * Returns a rough name for the outcome, for the code cache.
  */
 export async function serveHook(host: string): Promise<string> {
   try {
@@ -17,10 +17,7 @@ export async function serveHook(host: string): Promise<string> {
       ? JSON.stringify({ sessionGuardProbe: host })
       : await runHook(host, payload, process.env);
     write(answer);
-    const names =
-      payload.slice(0, 2000).match(/"(hook_event_name|hook|tool_name|tool)":"[\w.]{1,40}"/g) ?? [];
-    const outcome = /"(deny|refuse|updatedInput|tool_input|args)"/.exec(answer.slice(0, 200))?.[1];
-    return [host, ...names.slice(0, 2).map((name) => name.split('"')[3]), outcome].join(':');
+    return /"(deny|refuse|updatedInput|tool_input|args)"/.exec(answer.slice(0, 200))?.[1] ?? 'pass';
   } catch (error) {
     write(JSON.stringify({ systemMessage: `session-guard did not check this call: ${messageOf(error)}` }));
     return 'failure';
