@@ -33,7 +33,10 @@ export const deferredModules = {
     }
     build.onLoad({ filter: /./, namespace: 'deferred' }, ({ path, pluginData: { name, resolveDir } }) => {
       const real = `require(${JSON.stringify(path)})${name === 'default' ? '' : `.${name}`}`;
-      return { contents: `const call = (...args) => ${real}(...args); export { call as ${name} };`, resolveDir };
+      return {
+        contents: `const call = (...args) => ${real}(...args); export { call as ${name} };`,
+        resolveDir,
+      };
     });
   },
 };

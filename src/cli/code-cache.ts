@@ -30,7 +30,10 @@ function readCache(): { outcomes: string[]; cachedData?: Buffer } {
     const end = bytes.indexOf(0x0a);
     const header = bytes.toString('latin1', 0, end);
     if (!header.startsWith(identity)) return { outcomes: [] };
-    return { outcomes: header.slice(identity.length).trim().split('\t'), cachedData: bytes.subarray(end + 1) };
+    return {
+      outcomes: header.slice(identity.length).trim().split('\t'),
+      cachedData: bytes.subarray(end + 1),
+    };
   } catch {
     return { outcomes: [] };
   }
