@@ -69,7 +69,7 @@ function isPlaced(file: string, shell: Shell): boolean {
   const names = file.split(path.sep);
   const first = names.findIndex((name) => name.includes(UNKNOWN));
   const name = names[first];
-  if (name === undefined) return true;
+  if (name === undefined || names.slice(0, first + 1).some((part) => part.includes(FRESH))) return true;
   const above = names.slice(0, first);
   if (above.at(-1) === SESSIONS_DIR) {
     if (fillUnknown(name, '') === '') return false;

@@ -14,6 +14,7 @@ function table(name, rows) {
 table('what is not known', [
   ['mkdir -p sessions/session-$(date +%s)-x/code', 'mkdir sessions/session-unknown-x/code'],
   ['S=sessions/$(date +%Y%m%d)-$RANDOM; touch $S/a', 'append sessions/unknown-unknown/a'],
+  ['mkdir sessions/session-$(date +%s)-$(slug)', 'mkdir sessions/session-unknown-unknown'],
   ['mkdir sessions/session-$(stamp)-x', 'mkdir sessions/session-unknown-x'],
   [`cp "$SOURCE" ${OLD}/`, `write ${OLD}/unknown`],
   ['touch sessions/session-$(cat id)/a', ''],

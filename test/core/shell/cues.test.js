@@ -28,6 +28,26 @@ test('a line that matches no cue changes nothing and runs nothing of the guard',
   );
 });
 
+/** These are cues only with certain arguments, which lines of random words would seldom hit. */
+const ARGUMENTS = {
+  'git clean': '-x -fdX -n -C . src',
+  'git stash': 'push save -a -ua --all -m src',
+  git: '-C . clean stash -x -a rm mv',
+  sed: '-i -Ei -ri -ni -zi -nEi --in-place -e s/a/b/ README.md',
+  perl: '-i -pi -0pi -p -e 1 README.md',
+  curl: '-o -sSo -O -LO --output --remote-name a https://x.test/a',
+  find: '. src -delete -exec -execdir -ok env -name a',
+  install: '-d -D -m 644 a src',
+};
+
+test.each(Object.entries(ARGUMENTS))('%s reports something only when a cue matches', (program, words) => {
+  const lines = fc
+    .array(fc.constantFrom(...words.split(' '), '2>&1', "''"), { maxLength: 4 })
+    .map((args) => [program, ...args].join(' '));
+  const reporting = lines.filter((line) => effectsOf(line).changes.length > 0);
+  fc.assert(fc.property(reporting, reachesNode), { numRuns: 200 });
+});
+
 test.each([
   'env *',
   'git * -x',
