@@ -5,7 +5,7 @@ import type { Shell } from './shell.js';
 import { FRESH, isKnown, UNKNOWN } from './unknown.js';
 
 /** Expands the words inside `${…}`. */
-export interface Operands {
+interface Operands {
   text(word: Word): string;
   pattern(word: Word): string;
 }

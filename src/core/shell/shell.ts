@@ -18,7 +18,7 @@ export interface Analysis {
   runStatements(statements: readonly Statement[], shell: Shell): Result;
 }
 
-export interface Variable {
+interface Variable {
   /** One for a plain variable, none for one that is known to be unset. */
   values: string[];
   exported: boolean;
