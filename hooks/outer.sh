@@ -14,9 +14,16 @@ project_acts() {
     [ "$folder" = "${folder%/*}" ] && break
     folder=${folder%/*}
   done
-  [ -n "$wired" ] || return 1
+  # In a worktree, the personal settings that load are the main checkout's.
+  main=${top:-$launch}
+  if [ -f "$main/.git" ] && read -r _ link <"$main/.git"; then
+    case $link in /*) ;; *) link=$main/$link ;; esac
+    case $link in */.git/worktrees/*) main=${link%/.git/worktrees/*} ;; esac
+  fi
+  [ -n "$wired" ] || [ -f "$main/.session-guard/hooks/run.sh" ] || return 1
   for file; do
     case $file in
+      :/*.local.json) file=$main/${file#:/} ;;
       :/*) file=${top:-$launch}/${file#:/} ;;
       *) file=$launch/$file ;;
     esac

@@ -18,7 +18,10 @@ export function isOurLine(command: string): boolean {
 export function hookLine(host: HostAdapter, scope: Scope): string {
   if (scope === 'user') return outerLine(host, `~/${USER_SHIM}`, 'Run session-guard init --user.');
   const search = `until [ -f "$sg/$shim" ] || [ "$sg" = "\${sg%/*}" ]; do sg=\${sg%/*}; done`;
-  const run = `[ -f "$sg/$shim" ] && sh "$sg/$shim" ${host.name}`;
+  // Only a worktree whose branch lacks the shim pays for starting git.
+  const gitDir = `git -C "${launchFolder(host)}" rev-parse --path-format=absolute --git-common-dir 2>/dev/null`;
+  const inMain = lookupOf(host.name).readsMainCheckout ? `[ -f "$sg/$shim" ] || sg=$(${gitDir})/..; ` : '';
+  const run = `${inMain}[ -f "$sg/$shim" ] && sh "$sg/$shim" ${host.name}`;
   return `shim=${SHIM} sg=${launchFolder(host)}; ${search}; ${run} || ${warning(host, 'Run session-guard init.')}`;
 }
 

@@ -4,6 +4,8 @@ interface Lookup {
   launchVariable?: string;
   /** Project files that load only from the launch folder. Any other also loads from the top of the repository. */
   launchFolderOnly?: string[];
+  /** In a git worktree it also loads the main checkout's personal settings. */
+  readsMainCheckout?: boolean;
   /** What its payload calls the start of a conversation, if not `SessionStart`. */
   startEvent?: string;
   /** Instructions that the client reads only while it has no file of its own. */
@@ -16,6 +18,7 @@ const LOOKUPS: Record<string, Lookup> = {
   claude: {
     launchVariable: 'CLAUDE_PROJECT_DIR',
     launchFolderOnly: ['.claude/settings.json'],
+    readsMainCheckout: true,
     fallbackInstructions: 'AGENTS.md',
     home: { folder: '.claude', variable: 'CLAUDE_CONFIG_DIR' },
   },

@@ -75,6 +75,7 @@ test('history holds what was said before and after /clear, and by a subagent', a
   await person.until((shown) => !shown.includes('walrus'));
   await person.types('SCRIPT:after');
   await person.sees('narwhal');
+  await person.until((shown) => /helper.*(finished|completed)/.test(shown));
   await person.quits();
   for (const word of ['aardvark', 'walrus', 'pelican', 'narwhal']) {
     expect(await box.cli(['history', 'search', word])).toMatchObject({

@@ -66,6 +66,8 @@ describe('the hooks are found', () => {
     if (committed) box.git('add', '.');
     box.git('commit', '--quiet', '--allow-empty', '--message=Next');
     box.git('worktree', 'add', '--quiet', '../feature');
+    // User scope must see that the main checkout's hooks act here, or the briefing would come twice.
+    if (!committed) await box.cli(['init', '--user']);
     await expectGuarded(box, await box.start(), { cwd: '../feature' });
   });
 });

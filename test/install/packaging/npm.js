@@ -62,5 +62,5 @@ export function withoutCheckout(box) {
 export async function npm(box, ...args) {
   const env = { ...REGISTRY_ENV, npm_config_prefix: `${box.base}/prefix` };
   const { code, stdout, stderr } = await box.run('npm', args, { env });
-  expect(code, stdout + stderr).toBe(0);
+  expect(code, (stdout + stderr).slice(-4000)).toBe(0);
 }

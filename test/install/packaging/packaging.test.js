@@ -31,6 +31,8 @@ test.for([
 ])('the main job runs from the %s, installed with %s', async ([way, flag]) => {
   const box = withoutCheckout(scratch({ git: true }));
   await npm(box, 'install', flag, source[way]);
+  // Installing over an earlier copy is how a global one is upgraded.
+  if (flag === '--global') await npm(box, 'install', flag, source[way]);
   await succeeds(box, 'session-guard init; session-start parent');
   const [id] = box.activeIds();
   await succeeds(box, '! session-start second');
