@@ -72,7 +72,7 @@ export function uninstall(guard: Guard, options: UninstallOptions = {}): Install
   // Entries that could not be taken out still need their shim, and the next try needs the receipt.
   if (!plan.leftAlone.some(({ cause }) => cause === 'unfit')) {
     removeShims(plan);
-    removeRuntime(plan, options.user ? undefined : guard.workspace.sessions);
+    removeRuntime(plan, guard.workspace);
     plan.write(receiptFile(plan.site), undefined);
   }
   if (!options.dryRun) applyPlan(plan);

@@ -18,11 +18,10 @@ import { nameIn } from './site.js';
 export function applyPlan(plan: Plan): void {
   for (const step of plan.steps) {
     if (step.kind === 'move') move(step.file, step.to);
+    else if (step.kind === 'discard') fs.rmSync(step.file, { recursive: true, force: true });
     else write(plan, step);
   }
-  for (const step of plan.steps) {
-    if (step.kind === 'write' && !step.after) removeEmptyFolders(plan, path.dirname(step.file));
-  }
+  for (const { file } of plan.steps) removeEmptyFolders(plan, path.dirname(file));
 }
 
 function move(file: string, to: string): void {

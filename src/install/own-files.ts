@@ -27,7 +27,7 @@ export function addFile(plan: Plan, host: string, item: FileItem, replace: boole
   const file = plan.site.locate(host, item.file);
   const rivals = rivalsOf(plan, host, item);
   for (const rival of rivals) {
-    if (!replace) plan.leave(rival, 'theirs', 'is your own');
+    if (!replace) plan.leave(rival, 'rival', 'is your own');
     else plan.move(rival, rival + firstFree(BACKUP_ENDING, (ending) => exists(rival + ending)));
   }
   if (rivals.length > 0 && !replace) return;

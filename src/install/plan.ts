@@ -12,12 +12,14 @@ import { openText, Unfit } from './text-file.js';
 /** `before` and `after` are undefined where there is no file. */
 export type Step =
   | { kind: 'write'; file: string; before: Buffer | undefined; after: Buffer | undefined }
-  | { kind: 'move'; file: string; to: string };
+  | { kind: 'move'; file: string; to: string }
+  /** Removes a folder with all that is in it. */
+  | { kind: 'discard'; file: string };
 
 export interface LeftAlone {
   path: string;
-  /** `theirs`: the person's own, in the place of ours. `unfit`: it cannot be edited safely. */
-  cause: 'theirs' | 'unfit';
+  /** `rival`: the person's, under a name that we want. `theirs`: any other of theirs. `unfit`: not safe to edit. */
+  cause: 'rival' | 'theirs' | 'unfit';
   /** Follows the path, as in "does not parse as JSON". */
   reason: string;
 }
@@ -56,6 +58,10 @@ export class Plan {
 
   move(file: string, to: string): void {
     this.steps.push({ kind: 'move', file, to });
+  }
+
+  discard(folder: string): void {
+    if (exists(folder)) this.steps.push({ kind: 'discard', file: folder });
   }
 
   leave(file: string, cause: LeftAlone['cause'], reason: string): void {

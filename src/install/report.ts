@@ -27,6 +27,6 @@ export function reportOf({ site, steps, leftAlone }: Plan, dryRun: boolean): Ins
 function changeOf(site: Site, step: Step): InstallChange {
   const path = nameIn(site, step.file);
   if (step.kind === 'move') return { action: 'move', path, to: nameIn(site, step.to) };
-  if (!step.after) return { action: 'remove', path };
+  if (step.kind === 'discard' || !step.after) return { action: 'remove', path };
   return { action: step.before ? 'update' : 'create', path };
 }

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { exists, walk } from '../store/files.js';
+import { exists } from '../store/files.js';
 import { packageRoot } from '../store/package-root.js';
+import type { Workspace } from '../store/workspace.js';
 import type { Plan } from './plan.js';
 import type { Site } from './site.js';
 import { withLineEnds } from './text-file.js';
@@ -33,8 +34,10 @@ export function removeShims(plan: Plan): void {
 }
 
 /** Where there are sessions the rest of `state/` stays, since a command may be using it this moment. */
-export function removeRuntime(plan: Plan, sessions: string | undefined): void {
-  const { state } = plan.site;
-  if (sessions && exists(sessions)) plan.write(path.join(state, 'runtime'), undefined);
-  else for (const entry of walk(state)) if (entry.stats.isFile()) plan.write(entry.path, undefined);
+export function removeRuntime(plan: Plan, workspace: Workspace): void {
+  const { scope, state } = plan.site;
+  // A worktree's `state/` is the main checkout's, which may still be wired.
+  if (scope === 'project' && workspace.checkout !== workspace.root) return;
+  if (scope === 'user' || !exists(workspace.sessions)) plan.discard(state);
+  else plan.write(path.join(state, 'runtime'), undefined);
 }

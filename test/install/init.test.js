@@ -1,7 +1,10 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { init } from '../../src/guard/install.js';
+import { applyPlan } from '../../src/install/apply.js';
+import { Plan } from '../../src/install/plan.js';
 import { digestOf } from '../../src/install/receipt.js';
+import { projectSite } from '../../src/install/site.js';
 import { scratch } from '../support/scratch.js';
 import { terminal } from '../support/terminal.js';
 import { AGENT, SETTINGS, tree } from './support.js';
@@ -156,3 +159,22 @@ test.for([SETTINGS, LOCAL, '../home/.claude/settings.json'])(
     expect(box.readJson(file).statusLine.command).toBe('mine');
   },
 );
+
+test('uninstall does not follow a state folder that is a link', async () => {
+  const box = scratch();
+  box.write('../elsewhere/work.txt', 'mine\n');
+  fs.mkdirSync(box.path('.session-guard'));
+  fs.symlinkSync('../../elsewhere', box.path('.session-guard/state'));
+  await box.cli(['uninstall']);
+  expect(box.read('../elsewhere/work.txt')).toBe('mine\n');
+});
+
+test('a file that changes between the plan and its writing is not overwritten', () => {
+  const box = scratch();
+  box.write(SETTINGS, { a: 1 });
+  const plan = new Plan(projectSite(box.guard().workspace));
+  plan.write(box.path(SETTINGS), '{}');
+  box.write(SETTINGS, { a: 2 });
+  expect(() => applyPlan(plan)).toThrow('changed while this command ran');
+  expect(box.readJson(SETTINGS)).toEqual({ a: 2 });
+});

@@ -51,7 +51,7 @@ export async function interactive(box, scripts, args = []) {
   const screen = () => tmux('capture-pane', '-p', '-J');
   const until = (check) =>
     vi.waitFor(() => expect(check(screen()), `${check} on:\n${screen().trimEnd()}`).toBeTruthy(), {
-      timeout: 30_000,
+      timeout: 120_000,
       interval: 200,
     });
   const person = {

@@ -39,7 +39,7 @@ export const initCommand: CommandSpec<Options> = {
     const statusLine = statusline ?? (interactive && !dryRun && !isAgent && offer);
     const report = await init(guard, { hosts, user, dryRun, replace, statusLine });
     const notes = [...report.notes];
-    if (!isAgent && report.leftAlone.some(({ reason }) => reason === 'is your own')) {
+    if (!isAgent && report.leftAlone.some(({ cause }) => cause === 'rival')) {
       notes.unshift(
         'Ours were not installed over your own files. With --replace they are, and yours are kept as backups.',
       );
