@@ -1,8 +1,10 @@
 import type { AgentIdentity, Environment } from '../core/agents.js';
-import type { FileChange, HookEvent, ToolCall, TypedCommand, Verdict } from '../core/hook-event.js';
-import { asString, isObject, type JsonObject } from '../core/json.js';
+import type { HookEvent, ToolCall, TypedCommand, Verdict } from '../core/hook-event.js';
+import { asString, type JsonObject } from '../core/json.js';
 import type { HostAdapter } from './adapter.js';
 import { claudeWiring } from './claude-wiring.js';
+import { objectOf, unlessEmpty } from './payload.js';
+import { editCall, readCall, redirectPath, shellCall, writeCall } from './tool-calls.js';
 
 const TYPED_COMMAND = /^(?:session-guard:)?(session-(?:start|closeout|resume))$/;
 const EVENTS_WITH_CONTEXT = new Set([
@@ -81,60 +83,39 @@ function pathKey(payload: JsonObject): string {
 }
 
 function toolCall(payload: JsonObject): ToolCall | undefined {
-  const input = payload.tool_input;
-  if (!isObject(input)) return undefined;
-  if (payload.tool_name === 'Bash') {
-    return typeof input.command === 'string' ? { kind: 'shell', command: input.command } : undefined;
-  }
-  const path = asString(input[pathKey(payload)]);
-  if (!path) return undefined;
+  const input = objectOf(payload.tool_input);
+  const file = input[pathKey(payload)];
   switch (payload.tool_name) {
+    case 'Bash':
+      return shellCall(input.command);
     case 'Read':
-      return { kind: 'read', path };
-    case 'Write': {
-      const content = typeof input.content === 'string' ? input.content : undefined;
-      return { kind: 'files', changes: [{ action: 'write', path, content }] };
-    }
+      return readCall(file);
+    case 'Write':
+      return writeCall(file, input.content);
     case 'Edit':
     case 'MultiEdit':
     case 'NotebookEdit':
-      return { kind: 'files', changes: [editOf(path, input)] };
+      return editCall(file, input.old_string, input.new_string, input.replace_all);
     default:
       return undefined;
   }
 }
 
 function answer(verdict: Verdict, event: HookEvent | undefined, payload: JsonObject): JsonObject | undefined {
-  const { refuse, ask, paths, context, notice } = verdict;
+  const { refuse, ask, context, notice } = verdict;
   if (refuse && event?.kind === 'typed-command') return { decision: 'block', reason: refuse };
 
-  const input = isObject(payload.tool_input) ? payload.tool_input : {};
-  const redirected = paths?.get(String(input[pathKey(payload)]));
+  const input = objectOf(payload.tool_input);
+  const hookEventName = String(payload.hook_event_name);
   // No `allow`, not even with a rewrite: it would skip the person's permission prompts.
-  const specific = {
+  const specific = unlessEmpty({
     ...(refuse && { permissionDecision: 'deny', permissionDecisionReason: refuse }),
-    ...(ask && {
-      permissionDecision: 'ask',
-      permissionDecisionReason: ask.reason,
-      updatedInput: { ...input, command: ask.command },
-    }),
-    ...(redirected && { updatedInput: { ...input, [pathKey(payload)]: redirected } }),
-    ...(context &&
-      EVENTS_WITH_CONTEXT.has(String(payload.hook_event_name)) && { additionalContext: context }),
-  };
-  const reply = {
-    ...(notice && { systemMessage: notice }),
-    ...(Object.keys(specific).length > 0 && {
-      hookSpecificOutput: { hookEventName: payload.hook_event_name, ...specific },
-    }),
-  };
-  return Object.keys(reply).length > 0 ? reply : undefined;
-}
-
-/** An edit with an empty `old_string` creates the file. */
-function editOf(path: string, input: JsonObject): FileChange {
-  const { old_string: from, new_string: to, replace_all: all } = input;
-  if (typeof from !== 'string' || typeof to !== 'string') return { action: 'edit', path };
-  if (from === '') return { action: 'write', path, content: to };
-  return { action: 'edit', path, replacements: [{ from, to, all: all === true }] };
+    ...(ask && { permissionDecision: 'ask', permissionDecisionReason: ask.reason }),
+    updatedInput: ask ? { ...input, command: ask.command } : redirectPath(input, pathKey(payload), verdict),
+    ...(context && EVENTS_WITH_CONTEXT.has(hookEventName) && { additionalContext: context }),
+  });
+  return unlessEmpty({
+    systemMessage: notice || undefined,
+    hookSpecificOutput: specific && { hookEventName, ...specific },
+  });
 }
