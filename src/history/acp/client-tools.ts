@@ -1,0 +1,98 @@
+import path from 'node:path';
+import type { ToolCall } from '../../core/hook-event.js';
+import { asString } from '../../core/json.js';
+import { shellQuote } from '../../core/text.js';
+import { physicalPath, within } from '../../store/paths.js';
+import type { Conversation } from './conversations.js';
+import { ERROR_CODES, type Frame, listOf, objectOf } from './frame.js';
+import type { Parties } from './parties.js';
+
+/** What the agent asks the client to do for it: read and write files, and run commands. */
+export class ClientTools {
+  readonly #parties: Parties;
+  /** By terminal id: what to do once the command has ended. */
+  readonly #running = new Map<unknown, (failed: boolean) => Promise<void>>();
+
+  constructor(parties: Parties) {
+    this.#parties = parties;
+  }
+
+  async file(request: Frame, conversation: Conversation): Promise<void> {
+    const { client, agent, steward, warn } = this.#parties;
+    const asked = asString(request.params.path);
+    if (!asked) return client.send(request);
+    const { folders } = conversation;
+    const verdict = await steward.judge(fileCall(request, asked), folders[0]);
+    if (verdict.refuse) return agent.send(request.failure(ERROR_CODES.internal, verdict.refuse));
+
+    const wanted = verdict.paths?.get(asked);
+    const used = (wanted && asClientSeesIt(wanted, asked, folders)) ?? asked;
+    const sent = used === asked ? request : request.with(['params', 'path'], used);
+    const call = fileCall(request, used);
+    if (call.kind === 'read') return client.send(sent);
+    if (wanted && used === asked) {
+      steward.waive(asked, folders[0]);
+      warn(`${asked} was not redirected, since ${wanted} is outside the client's folder.`);
+    }
+    client.send(sent, async (answer) => {
+      // The answer to a write has no room for a path, so the agent hears of one with the next prompt.
+      conversation.tell(await steward.report(call, folders[0], answer.error !== undefined));
+      agent.send(answer);
+    });
+  }
+
+  /** The client runs these commands, so the agent's own environment does not reach them. */
+  async createTerminal(request: Frame, conversation: Conversation): Promise<void> {
+    const { client, agent, steward } = this.#parties;
+    const { command, args, env } = request.params;
+    if (typeof command !== 'string') return client.send(request);
+    // With no arguments, clients take the command as a line for the shell.
+    const words = listOf(args).map(String);
+    const line = words.length === 0 ? command : [command, ...words].map(shellQuote).join(' ');
+    const call: ToolCall = { kind: 'shell', command: line };
+    const cwd = asString(request.params.cwd) ?? conversation.folders[0];
+    const verdict = await steward.judge(call, cwd);
+    if (verdict.refuse) return agent.send(request.failure(ERROR_CODES.internal, verdict.refuse));
+
+    const ours = steward.variables();
+    const theirs = listOf(env).filter((entry) => !Object.hasOwn(ours, String(objectOf(entry).name)));
+    const added = Object.entries(ours).map(([name, value]) => ({ name, value }));
+    client.send(request.with(['params', 'env'], [...theirs, ...added]), (answer) => {
+      const report = async (failed: boolean): Promise<void> =>
+        conversation.tell(await steward.report(call, cwd, failed));
+      if (!answer.error) this.#running.set(answer.result.terminalId, report);
+      agent.send(answer);
+    });
+  }
+
+  /** The answer to a wait or to a release says that the command is over. */
+  endTerminal(request: Frame): void {
+    const { client, agent } = this.#parties;
+    client.send(request, async (answer) => {
+      const { terminalId } = request.params;
+      const report = this.#running.get(terminalId);
+      this.#running.delete(terminalId);
+      await report?.(Boolean(answer.result.exitCode));
+      agent.send(answer);
+    });
+  }
+}
+
+function fileCall({ method, params }: Frame, file: string): ToolCall {
+  if (method === 'fs/read_text_file') return { kind: 'read', path: file };
+  const content = typeof params.content === 'string' ? params.content : undefined;
+  return { kind: 'files', changes: [{ action: 'write', path: file, content }] };
+}
+
+/**
+ * Clients refuse paths outside their own folders, and may know those through a link. Undefined if the
+ * redirect would turn a call that the client accepts into one that it refuses.
+ */
+function asClientSeesIt(wanted: string, asked: string, folders: string[]): string | undefined {
+  const locate = (file: string): string | undefined =>
+    folders.flatMap((folder) => {
+      const inside = within(physicalPath(folder), physicalPath(path.resolve(folders[0] ?? folder, file)));
+      return inside === undefined ? [] : path.join(folder, inside);
+    })[0];
+  return locate(wanted) ?? (locate(asked) ? undefined : wanted);
+}

@@ -1,0 +1,84 @@
+import { applyEdits, findNodeAtLocation, type JSONPath, modify, parseTree } from 'jsonc-parser';
+import { isObject, type JsonObject, parseObject } from '../../core/json.js';
+
+export const ERROR_CODES = {
+  methodNotFound: -32601,
+  invalidParams: -32602,
+  internal: -32603,
+  notFound: -32002,
+} as const;
+
+/**
+ * One line of the wire. It is parsed only to be looked at: what travels on is the line's own bytes, or those
+ * with one value spliced in, because a round trip through JavaScript would round big numbers and reorder keys.
+ */
+export class Frame {
+  readonly bytes: Buffer;
+  /** Empty if the line is not a JSON object. */
+  readonly body: JsonObject;
+
+  constructor(bytes: Buffer) {
+    this.bytes = bytes;
+    this.body = parseObject(bytes.toString()) ?? {};
+  }
+
+  static notification(method: string, params: JsonObject): Frame {
+    return new Frame(Buffer.from(`${JSON.stringify({ jsonrpc: '2.0', method, params })}\n`));
+  }
+
+  get method(): string | undefined {
+    return typeof this.body.method === 'string' ? this.body.method : undefined;
+  }
+
+  /** The id as a key that tells 5 from "5". Undefined for a notification. */
+  get key(): string | undefined {
+    return this.body.id === undefined ? undefined : JSON.stringify(this.body.id);
+  }
+
+  get params(): JsonObject {
+    return objectOf(this.body.params);
+  }
+
+  /** Empty for a `null` result too, which is a valid answer to a load. */
+  get result(): JsonObject {
+    return objectOf(this.body.result);
+  }
+
+  get error(): JsonObject | undefined {
+    return isObject(this.body.error) ? this.body.error : undefined;
+  }
+
+  /** The same line with the value at `path` set, or removed if `value` is undefined. */
+  with(path: JSONPath, value: unknown): Frame {
+    return this.#splice(path, value, false);
+  }
+
+  /** The same line with `value` put into a list, at the index that ends `path`. */
+  inserting(path: JSONPath, value: unknown): Frame {
+    return this.#splice(path, value, true);
+  }
+
+  /** A failure that answers this request, with the id spelled as the request spelled it. */
+  failure(code: number, message: string): Frame {
+    const text = this.bytes.toString();
+    const tree = parseTree(text);
+    const node = tree && findNodeAtLocation(tree, ['id']);
+    const id = node ? text.slice(node.offset, node.offset + node.length) : 'null';
+    return new Frame(
+      Buffer.from(`{"jsonrpc":"2.0","id":${id},"error":${JSON.stringify({ code, message })}}\n`),
+    );
+  }
+
+  #splice(path: JSONPath, value: unknown, isArrayInsertion: boolean): Frame {
+    const text = this.bytes.toString();
+    return new Frame(Buffer.from(applyEdits(text, modify(text, path, value, { isArrayInsertion }))));
+  }
+}
+
+export function objectOf(value: unknown): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}

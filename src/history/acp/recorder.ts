@@ -1,0 +1,116 @@
+import { asString, type JsonObject } from '../../core/json.js';
+import type { LiveMessage } from '../journal.js';
+import type { ConversationInfo, HistoryStore } from '../journal-types.js';
+import { Backlog } from './backlog.js';
+import { blocksText, blockText, rawText } from './content.js';
+
+const SPEAKERS = new Map<unknown, Omit<LiveMessage, 'text'>>([
+  ['user_message_chunk', { role: 'user' }],
+  ['agent_message_chunk', { role: 'assistant' }],
+  ['agent_thought_chunk', { role: 'assistant', kind: 'thought' }],
+  ['session_message_chunk', { role: 'system', kind: 'note' }],
+  ['compaction_summary_chunk', { role: 'system', kind: 'note' }],
+]);
+
+interface OpenCall {
+  tool?: string;
+  title: string;
+  hasInput: boolean;
+  /** Each update replaces it, so only the last is kept. */
+  output: string;
+}
+
+/** Turns one conversation's traffic into journal entries. */
+export class Recorder {
+  readonly #backlog: Backlog;
+  readonly #isSubagent: boolean;
+  readonly #calls = new Map<unknown, OpenCall>();
+  /** Prompts without an answer. A client may send one while another runs. */
+  #turns = 0;
+  /** Whether anything has been said since the last turn ended. */
+  #spoken = false;
+
+  constructor(store: HistoryStore, info: ConversationInfo) {
+    this.#backlog = new Backlog(store, info);
+    this.#isSubagent = info.parent !== undefined;
+  }
+
+  get busy(): boolean {
+    return this.#turns > 0;
+  }
+
+  /** Makes the id loadable before there is a turn. */
+  create(): void {
+    this.#backlog.add({ do: 'create' });
+  }
+
+  beginTurn(prompt: unknown): void {
+    this.#turns++;
+    this.#append({ role: 'user', text: blocksText(prompt) });
+  }
+
+  update(update: JsonObject): void {
+    const { sessionUpdate: kind, content } = update;
+    const speaker = SPEAKERS.get(kind);
+    // A prompt is recorded as the client sends it, so the agent's copy is an echo. A subagent's has no other.
+    if (speaker?.role === 'user' && !this.#isSubagent) return;
+    if (speaker) {
+      const message = { ...speaker, text: blockText(content) };
+      this.#spoken = true;
+      this.#backlog.add({ do: 'stream', message, key: asString(update.messageId) ?? '' });
+    } else if (kind === 'tool_call' || kind === 'tool_call_update') this.toolCall(update);
+    else if (kind === 'session_message') this.note(blocksText(content));
+  }
+
+  /** Agents announce a call in an update or in a request for permission, and may give its input later. */
+  toolCall(fields: JsonObject): void {
+    const known = this.#calls.get(fields.toolCallId);
+    const call = known ?? { title: '', hasInput: false, output: '' };
+    this.#calls.set(fields.toolCallId, call);
+    call.tool = asString(fields.name) ?? call.tool ?? asString(fields.kind);
+    call.title = asString(fields.title) ?? call.title;
+    call.output = blocksText(fields.content) || rawText(fields.rawOutput) || call.output;
+    const input = call.hasInput ? '' : rawText(fields.rawInput);
+    if (!known || input) {
+      const text = [call.title, input].filter(Boolean).join('\n');
+      this.#append({ role: 'assistant', kind: 'tool-call', tool: call.tool, text });
+      call.hasInput = input !== '';
+    }
+    if (fields.status !== 'completed' && fields.status !== 'failed') return;
+    this.#result(call);
+    this.#calls.delete(fields.toolCallId);
+  }
+
+  note(text: string): void {
+    this.#append({ role: 'system', kind: 'note', text });
+  }
+
+  /** Returns once the turn is on the disk. */
+  endTurn(interrupted: boolean): void {
+    this.#turns = Math.max(0, this.#turns - 1);
+    if (!this.busy) {
+      for (const call of this.#calls.values()) this.#result(call);
+      this.#calls.clear();
+    }
+    if (interrupted || this.#spoken) this.#backlog.add({ do: 'end', interrupted });
+    this.#spoken = false;
+  }
+
+  /** `cutOff`: the turn that this subagent works in has had no answer. */
+  close(cutOff: boolean): void {
+    const interrupted = this.busy || (cutOff && this.#spoken);
+    this.#turns = 0;
+    this.endTurn(interrupted);
+    this.#backlog.close();
+  }
+
+  #result({ tool, output }: OpenCall): void {
+    this.#append({ role: 'tool', kind: 'tool-result', tool, text: output });
+  }
+
+  #append(message: LiveMessage): void {
+    if (message.text === '') return;
+    this.#spoken = true;
+    this.#backlog.add({ do: 'append', message });
+  }
+}
