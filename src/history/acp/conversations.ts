@@ -26,6 +26,8 @@ export class Conversation {
   folders: string[];
   /** The earlier turns, for as long as the agent has not had them. */
   recap?: string;
+  /** Called once a restored conversation has had a turn, and the agent holds all of it. */
+  onRestored?: () => void;
   /** What the guard has to tell the agent with the next prompt. */
   readonly notes = new Set<string>();
   /** What was put in front of the last prompt. */

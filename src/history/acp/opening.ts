@@ -1,10 +1,11 @@
 import { messageOf } from '../../core/errors.js';
-import { asString, isObject } from '../../core/json.js';
+import { asString, isObject, type JsonObject } from '../../core/json.js';
 import { oneLine } from '../../core/text.js';
 import { uniqueToken } from '../../store/files.js';
 import { loadConversation } from '../conversations.js';
 import { journalsOf } from '../journal-files.js';
 import type { Message } from '../journal-types.js';
+import { keepAgentId, keptAgentId } from './agent-ids.js';
 import { type Conversation, type Conversations, journalId } from './conversations.js';
 import { ERROR_CODES, Frame, objectOf } from './frame.js';
 import type { Parties } from './parties.js';
@@ -14,6 +15,12 @@ const LOAD = 'session/load';
 const RESUME = 'session/resume';
 /** The answers on which clients give a conversation up, and begin an empty one without a word. */
 const FORGOTTEN: unknown[] = [ERROR_CODES.notFound, ERROR_CODES.methodNotFound, ERROR_CODES.invalidParams];
+/** Gemini CLI reports a conversation that it lacks as an internal error, so there the words must tell. */
+const FORGOTTEN_WORDS = /no previous sessions|(invalid|unknown) session|session\b.{0,80} not found/i;
+
+function isForgotten(error: JsonObject): boolean {
+  return FORGOTTEN.includes(error.code) || FORGOTTEN_WORDS.test(JSON.stringify(error));
+}
 
 /** Begins conversations, and reopens them whether or not the agent remembers. */
 export class Opening {
@@ -64,13 +71,15 @@ export class Opening {
   reopen(request: Frame, conversation: Conversation): void {
     const { client, agent, store } = this.#parties;
     conversation.reopened = !conversation.recorder.busy;
+    const kept = this.#native.size > 0 ? keptAgentId(store, conversation.id) : undefined;
+    if (kept) this.#conversations.alias(conversation.id, kept);
     const asked = this.#conversations.towardAgent(request);
     if (!store.config.history) agent.send(asked);
     else if (this.#native.size === 0) this.#restore(request, conversation);
     else {
       const method = this.#native.has(request.method) ? request.method : [...this.#native][0];
       agent.send(method === request.method ? asked : asked.with(['method'], method), async (answer) => {
-        if (FORGOTTEN.includes(answer.error?.code)) return this.#restore(request, conversation, answer);
+        if (answer.error && isForgotten(answer.error)) return this.#restore(request, conversation, answer);
         if (answer.error || method === LOAD || request.method === RESUME) return client.send(answer);
         // The agent has resumed, so only the client lacks the turns.
         const messages = this.#earlierTurns(request, conversation);
@@ -83,7 +92,7 @@ export class Opening {
 
   /** Gives the agent a new conversation, and the client the old one's id and turns. */
   #restore(request: Frame, conversation: Conversation, refusal?: Frame): void {
-    const { client, agent } = this.#parties;
+    const { client, agent, store } = this.#parties;
     const messages = this.#earlierTurns(request, conversation);
     if (!Array.isArray(messages)) {
       const unknown = `There is no record of the conversation ${oneLine(conversation.id)} in this workspace.`;
@@ -97,6 +106,10 @@ export class Opening {
       if (!agentId) return client.send(answer);
       this.#conversations.alias(conversation.id, agentId);
       conversation.recap = recapOf(messages);
+      conversation.onRestored = () => {
+        conversation.onRestored = undefined;
+        if (this.#native.size > 0) keepAgentId(store, conversation.id, agentId);
+      };
       if (request.method === LOAD) await this.#replay(conversation, messages);
       client.send(answer.with(['result', 'sessionId'], undefined));
     });

@@ -126,6 +126,7 @@ export class AcpProxy {
       const failed = answer.error !== undefined;
       // An agent that refused the prompt, say for want of a login, has not taken in the earlier turns either.
       if (failed) conversation.recap ??= recap;
+      else if (!conversation.recap) conversation.onRestored?.();
       for (const child of this.#conversations.all)
         if (child.descendsFrom(conversation)) child.recorder.endTurn(false);
       recorder.endTurn(failed);

@@ -14,8 +14,7 @@ const SPEAKERS = new Map<unknown, Omit<LiveMessage, 'text'>>([
 
 interface OpenCall {
   tool?: string;
-  title: string;
-  hasInput: boolean;
+  input: string;
   /** Each update replaces it, so only the last is kept. */
   output: string;
 }
@@ -54,31 +53,32 @@ export class Recorder {
     const speaker = SPEAKERS.get(kind);
     // A prompt is recorded as the client sends it, so the agent's copy is an echo. A subagent's has no other.
     if (speaker?.role === 'user' && !this.#isSubagent) return;
-    if (speaker) {
-      const message = { ...speaker, text: blockText(content) };
-      this.#spoken = true;
-      this.#backlog.add({ do: 'stream', message, key: asString(update.messageId) ?? '' });
-    } else if (kind === 'tool_call' || kind === 'tool_call_update') this.toolCall(update);
+    if (speaker) this.#stream({ ...speaker, text: blockText(content) }, asString(update.messageId));
+    else if (kind === 'tool_call' || kind === 'tool_call_update') this.toolCall(update);
     else if (kind === 'session_message') this.note(blocksText(content));
   }
 
-  /** Agents announce a call in an update or in a request for permission, and may give its input later. */
+  /**
+   * Agents announce a call in an update or in a request for permission, and may complete its input later.
+   * So it is streamed, and reads as one message unless something else is said in between.
+   */
   toolCall(fields: JsonObject): void {
-    const known = this.#calls.get(fields.toolCallId);
-    const call = known ?? { title: '', hasInput: false, output: '' };
-    this.#calls.set(fields.toolCallId, call);
-    call.tool = asString(fields.name) ?? call.tool ?? asString(fields.kind);
-    call.title = asString(fields.title) ?? call.title;
-    call.output = blocksText(fields.content) || rawText(fields.rawOutput) || call.output;
-    const input = call.hasInput ? '' : rawText(fields.rawInput);
-    if (!known || input) {
-      const text = [call.title, input].filter(Boolean).join('\n');
-      this.#append({ role: 'assistant', kind: 'tool-call', tool: call.tool, text });
-      call.hasInput = input !== '';
-    }
-    if (fields.status !== 'completed' && fields.status !== 'failed') return;
+    const { toolCallId: id, status } = fields;
+    const known = this.#calls.get(id);
+    const call = known ?? { input: '', output: '' };
+    this.#calls.set(id, call);
+    call.tool ??= asString(fields.name) ?? asString(fields.kind);
+    if (fields.content || fields.rawOutput)
+      call.output = blocksText(fields.content) || rawText(fields.rawOutput);
+    // While a call is pending, its input may come again with every token.
+    const input = known && status === 'pending' ? '' : rawText(fields.rawInput);
+    const title = known ? '' : (asString(fields.title) ?? 'Tool call');
+    const text = input && input !== call.input ? `${title}\n${input}` : title;
+    call.input = input || call.input;
+    this.#stream({ role: 'assistant', kind: 'tool-call', tool: call.tool, text }, String(id));
+    if (status !== 'completed' && status !== 'failed') return;
     this.#result(call);
-    this.#calls.delete(fields.toolCallId);
+    this.#calls.delete(id);
   }
 
   note(text: string): void {
@@ -106,6 +106,12 @@ export class Recorder {
 
   #result({ tool, output }: OpenCall): void {
     this.#append({ role: 'tool', kind: 'tool-result', tool, text: output });
+  }
+
+  #stream(message: LiveMessage, key = ''): void {
+    if (message.text === '') return;
+    this.#spoken = true;
+    this.#backlog.add({ do: 'stream', message, key });
   }
 
   #append(message: LiveMessage): void {

@@ -55,6 +55,19 @@ test('a resume that the agent cannot honour is restored without a replay', async
   expect(await client.ask(id, 'recall')).toContain('quince');
 });
 
+test('after a restore, an agent with a memory is asked for the conversation that it went on with', async () => {
+  const flags = ['--load', '--store=../kept'];
+  const { box, id, client } = await reconnected(flags);
+  await client.close();
+  const forgetful = await connect(box, { flags: [...flags, '--fail=-32002'] });
+  await forgetful.load(id);
+  await forgetful.ask(id, 'and then medlar');
+  await forgetful.close();
+  const third = await connect(box, { flags });
+  expect((await third.load(id)).updates[0].sessionId).toBe(id);
+  expect(await third.ask(id, 'recall')).toMatch(/quince.*medlar \| recall$/s);
+});
+
 test('the earlier turns are given once, and never in front of a slash command', async () => {
   const { box, session, id, client } = await reconnected();
   await client.load(id);

@@ -183,6 +183,19 @@ describe('a command', () => {
     expect(received(box)).toEqual(['one', 'two', 'three', 'four']);
   });
 
+  test('gets nothing twice after a merge, and `history sync` flushes too', async () => {
+    const { box, session } = await enabled(TO_FILE);
+    say(box, 'one');
+    await box.cli(['closeout']);
+    await box.start('next');
+    say(box, 'two');
+    await flushSinks(box.guard());
+    expect(await box.cli(['merge', session])).toMatchObject({ code: 0 });
+    say(box, 'three');
+    await box.cli(['history', 'sync']);
+    expect(received(box)).toEqual(['one', 'two', 'three']);
+  });
+
   test('gets each message once from flushes that overlap', async () => {
     const { box } = await enabled({ ...TO_FILE, command: ['sh', '-c', 'sleep 1; cat >> ../got.jsonl'] });
     say(box, 'one', 'two');
