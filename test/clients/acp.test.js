@@ -88,14 +88,18 @@ test('with --no-record, an agent with hooks of its own is guarded and recorded o
   const box = scratch({ git: true });
   expect((await box.cli(['init', '--host', 'gemini'])).code).toBe(0);
   const session = await box.start();
-  const scripts = { main: [gemini.write(box.path('notes.md'), 'hello'), 'Written.'] };
+  // This Gemini cannot create a file through a client: it misreads the answer for a missing file.
+  const files = [box.write('a.js', 'old'), box.write('.session-guard/config.json', '{}')];
+  const scripts = { main: [...files.map((file) => gemini.write(file, 'new')), 'Written.'] };
   const { env } = await gemini.prepare(box, { scripts });
   const agent = [clientPath('gemini'), '--acp', '--approval-mode', 'yolo'];
   const client = await connect(box, { agent, env, proxy: ['--no-record'] });
   await client.ask(await client.open(), 'SCRIPT:main');
   await client.close();
   await box.cli(['history', 'sync']);
-  expect(box.read(`sessions/${session}/artifacts/docs/notes.md`)).toBe('hello');
+  expect(files.map((file) => box.read(file))).toEqual(['new', '{}']);
+  expect(box.events(session, 'wrote')).toMatchObject([{ path: 'a.js' }]);
+  expect(box.events(session, 'refused')).toMatchObject([{ path: '.session-guard/config.json' }]);
   expect(transcript(box).filter((line) => /^(user|assistant)/.test(line))).toEqual([
     'user: SCRIPT:main',
     'assistant: Written.',
