@@ -27,7 +27,7 @@ export function authorOf(box, id, file) {
   return box.events(id, 'wrote').find(({ path }) => path === file)?.agent;
 }
 
-/** Each text is in the history, once. */
+/** Each text is in the history, and in no conversation twice. A subagent's reply is in its parent's too. */
 export async function expectHistory(box, ...texts) {
   const exported = await box.cli(['history', 'export', '--format', 'jsonl']);
   const messages = exported.stdout
@@ -36,10 +36,11 @@ export async function expectHistory(box, ...texts) {
     .map((line) => JSON.parse(line));
   for (const text of texts) {
     expect((await box.cli(['history', 'search', text])).stdout).toContain(text);
-    expect(
-      messages.filter((message) => message.text.includes(text)),
-      text,
-    ).toHaveLength(1);
+    const places = messages
+      .filter((message) => message.text.includes(text))
+      .map(({ conversation }) => conversation);
+    expect(places.length, text).toBeGreaterThan(0);
+    expect(places, text).toEqual([...new Set(places)]);
   }
 }
 
