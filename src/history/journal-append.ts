@@ -14,7 +14,7 @@ import type { ConversationInfo, HistoryStore, JournalFile, NewMessage } from './
 import { headerFor, JournalWriter, journalPath } from './journal-writer.js';
 import { Ledger } from './ledger.js';
 import { notePath } from './notes.js';
-import { endsWithReply, withAliases } from './replies.js';
+import { hasReply, withAliases } from './replies.js';
 import { oneAtATime } from './turnstile.js';
 
 export interface Incoming extends Said {
@@ -77,7 +77,7 @@ export function appendBatch(store: HistoryStore, info: ConversationInfo, batch: 
       fresh.flatMap((entry) => ('id' in entry.record ? filedAs(entry.record, ledger) : entry)),
     );
     const { replies } = ledger;
-    if (batch.lastReply?.trim() && !endsWithReply(replies, batch.lastReply)) {
+    if (batch.lastReply?.trim() && !hasReply(replies, batch.lastReply)) {
       const id = quickHash(`${info.conversation} reply after ${replies.last?.id}`);
       const at = store.now().toISOString();
       added += file([{ at, record: { id, at, role: 'assistant', early: true, text: batch.lastReply } }]);

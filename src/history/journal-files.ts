@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { newerFormatError } from '../core/errors.js';
+import { GuardError, newerFormatError } from '../core/errors.js';
 import { asString } from '../core/json.js';
 import { HISTORY_FOLDER } from '../core/layout.js';
 import type { SessionFolder } from '../core/session.js';
@@ -64,7 +64,9 @@ export function journalAt(file: string, session?: SessionFolder): JournalFile | 
   if (descriptor === undefined) return undefined;
   try {
     const stats = fs.fstatSync(descriptor);
-    if (stats.isFile() && stats.size === 0) return undefined;
+    if (!stats.isFile())
+      throw new GuardError('damaged', `${file} is named like a journal, but is not a file.`);
+    if (stats.size === 0) return undefined;
     const header = headerOf(descriptor);
     if (header && header.format > JOURNAL_FORMAT) throw newerFormatError(file, header.format, JOURNAL_FORMAT);
     const name = path.basename(file, JOURNAL_EXTENSION);

@@ -9,8 +9,10 @@ interface Print {
 }
 
 export interface ReplyState {
-  /** The last message, with a print if it is a reply. */
-  last?: { id: string; reply?: Print };
+  /** The last message, and whether it is a reply. */
+  last?: { id: string; isReply: boolean };
+  /** The last reply since the last prompt. Tool calls may have followed it. */
+  reply?: Print;
   /** What `last` was when the person last sent a prompt. */
   promptedAfter?: string;
   /** Early replies that the transcript has not shown yet. */
@@ -33,29 +35,34 @@ function isReply({ role, kind }: Said): boolean {
 
 /** Brings the state up to date with records that are in the journal. */
 export function observe(state: ReplyState, records: Iterable<JournalRecord>): void {
-  let last: Said | undefined;
+  let reply: Said | undefined;
   for (const record of records) {
     if ('alias' in record) {
       const early = state.awaited.find(({ id }) => id === record.of);
       state.awaited = state.awaited.filter((other) => other !== early);
       if (!early) continue;
-      state.last = { id: early.id, reply: { length: early.length, hash: early.hash } };
-      last = undefined;
+      state.last = { id: early.id, isReply: true };
+      [state.reply, reply] = [{ length: early.length, hash: early.hash }, undefined];
     } else if ('id' in record && record.kind !== 'note' && record.kind !== 'thought') {
-      last = record;
-      if (record.role === 'user') state.awaited = state.awaited.filter(({ at }) => at >= record.at);
+      state.last = { id: record.id, isReply: isReply(record) };
+      if (isReply(record)) reply = record;
+      if (record.role === 'user') {
+        [state.reply, reply] = [undefined, undefined];
+        state.awaited = state.awaited.filter(({ at }) => at >= record.at);
+      }
       if (!record.early) continue;
       const early = { id: record.id, at: record.at, ...printOf(squash(record.text)) };
       state.awaited = [...state.awaited, early].slice(-MOST_AWAITED);
     }
   }
-  if (last) state.last = { id: last.id, reply: isReply(last) ? printOf(squash(last.text)) : undefined };
+  if (reply) state.reply = printOf(squash(reply.text));
 }
 
-/** Whether the journal ends with this turn's reply. The same words from before the prompt do not count. */
-export function endsWithReply({ last, promptedAfter }: ReplyState, text: string): boolean {
-  if (!last?.reply || last.id === promptedAfter) return false;
-  return quickHash(squash(text).slice(-last.reply.length)) === last.reply.hash;
+/** Whether the journal has this turn's reply. The same words from before the prompt do not count. */
+export function hasReply({ last, reply, promptedAfter }: ReplyState, text: string): boolean {
+  if (!reply || last?.id === promptedAfter) return false;
+  // A host may report all that was said in the turn, of which the last message is only the end.
+  return quickHash(last?.isReply ? squash(text).slice(-reply.length) : squash(text)) === reply.hash;
 }
 
 /** Swaps each message that the journal already has as an early reply for an alias, dated like that reply. */

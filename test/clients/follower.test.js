@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest';
+import { clientPath } from '../support/clients.js';
+import { scratch } from '../support/scratch.js';
+import { claude } from './rigs/claude.js';
+import { codexInCodeMode } from './rigs/codex.js';
+import { gemini } from './rigs/gemini.js';
+import { opencode } from './rigs/opencode.js';
+import { expectHistory, guarded, play } from './story.js';
+
+const HAS_SQLITE = Boolean(process.getBuiltinModule('node:sqlite'));
+const CLIENTS = [claude, codexInCodeMode, gemini, opencode].map((client) => [client.name, client]);
+
+function converse(client, box) {
+  const main = [...client.delegate('SCRIPT:sub'), 'The heron has landed.'];
+  const sub = [client.shell('echo badger-$((6 * 7))'), client.report?.('Dug.') ?? 'Dug.'];
+  return play(client, box, { prompt: 'Count the otters SCRIPT:main', scripts: { main, sub } });
+}
+
+async function history(box, ...args) {
+  const { code, stdout, stderr } = await box.cli(['history', ...args, '--json']);
+  expect(code, stdout + stderr).toBe(0);
+  return JSON.parse(stdout);
+}
+
+test.each(CLIENTS)('with no hooks, sync finds what %s and its subagent said', async (name, client) => {
+  const box = scratch({ git: true });
+  const id = await box.start();
+  const { env } = await converse(client, box);
+  const exported = name === 'opencode' && !HAS_SQLITE;
+  if (exported) {
+    const run = async (...args) => (await box.run(clientPath(name), args, { env })).stdout;
+    const [{ id: conversation }] = JSON.parse(await run('session', 'list', '--format', 'json'));
+    await history(box, 'import', box.write('export.json', await run('export', conversation)));
+  } else await history(box, 'sync');
+
+  await expectHistory(box, 'Count the otters', 'The heron has landed.');
+  const { conversations } = await history(box, 'list');
+  const main = conversations.find(({ parent }) => !parent);
+  expect(main).toMatchObject({ source: name, sessions: [id], title: 'Count the otters SCRIPT:main' });
+  if (!exported)
+    expect((await history(box, 'search', 'badger-42')).hits).toContainEqual(
+      expect.objectContaining({ parent: main.conversation }),
+    );
+});
+
+test.each(CLIENTS)('sync adds nothing to what the hooks of %s have recorded', async (name, client) => {
+  const { box } = await guarded([name]);
+  await converse(client, box);
+  await expectHistory(box, 'Count the otters', 'The heron has landed.');
+  expect((await history(box, 'sync')).added).toBe(0);
+});
