@@ -62,7 +62,7 @@ workspace_of() {
 }
 
 is_unguarded() {
-  for folder in "$CLAUDE_PROJECT_DIR" "$GEMINI_PROJECT_DIR" "$SESSION_GUARD_ROOT"; do
+  for folder in "$launched_in" "$CLAUDE_PROJECT_DIR" "$GEMINI_PROJECT_DIR" "$SESSION_GUARD_ROOT"; do
     [ -z "$folder" ] || [ "$folder" = "$cwd" ] && continue
     workspace_of "$folder"
     [ $? = 1 ] || return

@@ -19,6 +19,8 @@ export function withHookKnowledge(actor: Actor, workspace: Workspace, env: Envir
 }
 
 function agentOf(env: Environment): AgentIdentity {
-  const known = HOSTS.map((host) => host.identify(env)).find(Boolean);
-  return underExec(known ?? { id: '', host: 'unknown', subagent: false }, env);
+  const known = HOSTS.flatMap((host) => host.identify(env) ?? []);
+  const agent = known.at(-1) ?? { id: '', host: 'unknown', subagent: false };
+  // Two clients' variables mean that one was started from the other's shell, which makes it a child.
+  return underExec(known.length > 1 ? { ...agent, subagent: true } : agent, env);
 }

@@ -9,14 +9,14 @@ export function attend(
   store: Store,
   agent: AgentIdentity,
   active: Session | undefined,
-  { briefed = false } = {},
+  justBriefedOn?: string,
 ): void {
   const { workspace } = store;
   mark(workspace, 'seen', agent.id);
   const known = readAgent(workspace, agent.id);
   const session = active?.id ?? '';
   const present = known?.session === session && !known.ended;
-  const briefedOn = briefed ? session : known?.briefedOn;
+  const briefedOn = justBriefedOn ?? known?.briefedOn;
   if (present && known.briefedOn === briefedOn && known.host === agent.host) return;
 
   const { id, host, parent = known?.parent, label = known?.label, subagent } = agent;

@@ -99,3 +99,9 @@ test('--archive moves the session, and resume brings it back with its first back
   expect(box.exists(`.swarm/backups/${id}-2.json`)).toBe(true);
   expect(logText(box).match(/session-closeout/g)).toHaveLength(2);
 });
+
+test("a client started from another client's shell is a subagent", async () => {
+  const env = { CLAUDECODE: '1', CLAUDE_CODE_SESSION_ID: 'a', CODEX_THREAD_ID: 'b', CODEX_SESSION_ID: 'b' };
+  const { json } = await scratch().cli(['start', 'mine', '--json'], { env });
+  expect(json.error.denial).toBe('subagent');
+});

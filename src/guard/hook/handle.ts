@@ -17,6 +17,8 @@ import { combine } from './verdicts.js';
 
 /** File times come from a coarser clock than `Date`, and may lag it by this much. */
 const CLOCK_SLACK_MS = 10;
+/** In place of the session that an agent was briefed on. No session has this id. */
+const FORGOTTEN = '.';
 
 /** The one function that decides. Every host's events, and the ACP proxy's, come here. */
 export async function handleEvent(outer: Guard, event: HookEvent): Promise<Verdict> {
@@ -67,9 +69,14 @@ function keepAttendance(scene: Scene, event: HookEvent, lookedAt: Date): Verdict
     event.kind === 'agent-start' ||
     (unaware && (event.kind === 'prompt' || event.kind === 'typed-command')) ||
     (outdated && event.kind === 'after-tool');
-  attend(guard, agent, active, { briefed });
+  // Compaction may drop the briefing, and not every host starts the agent again after it.
+  attend(guard, agent, active, briefed ? session : event.kind === 'compaction' ? FORGOTTEN : undefined);
   // While a briefing is owed, the shim must not skip the call that could carry it.
-  vouchFor(workspace, agent.id, outdated && !briefed ? new Date(0) : lookedAt);
+  vouchFor(
+    workspace,
+    agent.id,
+    (outdated && !briefed) || event.kind === 'compaction' ? new Date(0) : lookedAt,
+  );
   return briefed && (active || outdated || !agent.subagent) ? { context: briefingFor(scene) } : {};
 }
 

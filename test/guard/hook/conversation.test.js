@@ -116,3 +116,13 @@ describe('the idle timeout', () => {
     expect((await ensure(box.guard())).session.id).toBe(session.id);
   });
 });
+
+test('where no start event follows compaction, the next prompt carries the briefing', async () => {
+  const box = scratch();
+  const id = await box.start();
+  const agent = claudeAgent(box);
+  await agent.event('SessionStart');
+  await agent.event('PreCompact');
+  expect((await agent.event('UserPromptSubmit')).additionalContext).toContain(id);
+  expect(await agent.event('UserPromptSubmit')).toEqual({});
+});
