@@ -7,7 +7,7 @@ import { LineSplitter, type Piece } from './lines.js';
 const LONGEST_LINE_MB = 64;
 
 /** Deals with one frame, which includes passing it on. Nothing more is read from its sender until it is done. */
-export type Handler = (frame: Frame) => void | Promise<void>;
+type Handler = (frame: Frame) => void | Promise<void>;
 
 /** The client or the agent, as the proxy sees it. */
 export class Peer {
