@@ -1,7 +1,7 @@
 import { GuardError } from './errors.js';
 import { ARTIFACTS_FOLDER } from './layout.js';
 import { maskSecrets } from './secrets.js';
-import { safeMarkdown, section } from './summary.js';
+import { safeMarkdown, safePath, section } from './summary.js';
 import { oneLine, plural } from './text.js';
 import type { Todo } from './todos.js';
 
@@ -37,7 +37,7 @@ export function handoffDocument({ note, from, todos, carried }: Handoff): string
   const parts = [
     from ? `# Handoff from ${safeMarkdown(from)}` : '# Handoff',
     ...(note ? [note] : []),
-    ...section('Carried over', carried, safeMarkdown),
+    ...section('Carried over', carried, safePath),
   ];
   // The items were written as Markdown, and escaping them at each handoff would pile up backslashes.
   const open = todos

@@ -6,7 +6,7 @@ import { OUTCOME_WORDS } from './outcome.js';
 import { maskSecrets } from './secrets.js';
 import type { Session } from './session.js';
 import { type AgentTally, activeTime, ranked, subjectOf, type Tally, tallyEvents } from './tally.js';
-import { markdownText, plural } from './text.js';
+import { markdownText, oneLine, plural } from './text.js';
 import { formatDuration, localParts } from './time.js';
 import type { Todo } from './todos.js';
 
@@ -32,11 +32,18 @@ export interface SummaryFacts {
 
 const MOST_ITEMS = 25;
 const MOST_NAMES_A_KIND = 10;
+const PATH_WIDTH = 400;
 const NOTE_WIDTH_IN_LOG = 500;
 
 /** Masked first, because escaping or cutting a secret would hide its shape and leave most of it readable. */
 export function safeMarkdown(text: string, width?: number): string {
   return markdownText(maskSecrets(text), width);
+}
+
+/** A name such as `__init__.py` stays searchable in a code span, where backslashes would break it up. */
+export function safePath(path: string): string {
+  const text = oneLine(maskSecrets(path), PATH_WIDTH);
+  return /[`<]/.test(text) ? markdownText(text, PATH_WIDTH) : `\`${text}\``;
 }
 
 export function openingSummary(id: string, topic: string): string {
@@ -106,7 +113,7 @@ function firstOf<T>(items: T[], most: number, text: (item: T) => string): string
 
 /** No checkbox: the next closeout of a resumed session would find it again, after the original was ticked. */
 function todoLine({ text, file }: Todo): string {
-  return `${safeMarkdown(text)} (${safeMarkdown(file)})`;
+  return `${safeMarkdown(text)} (${safePath(file)})`;
 }
 
 function agentLine({ id, host, label, parent, files }: AgentTally): string {
@@ -125,20 +132,25 @@ function byKind(artifacts: string[]): [kind: string, names: string[]][] {
 }
 
 function kindLine([kind, names]: [string, string[]]): string {
-  return `${kind} (${names.length}): ${firstOf(names, MOST_NAMES_A_KIND, safeMarkdown).join(', ')}`;
+  return `${kind} (${names.length}): ${firstOf(names, MOST_NAMES_A_KIND, safePath).join(', ')}`;
 }
 
 function changeLine({ path, state, deleted }: ChangedFile): string {
-  return `${safeMarkdown(path)} (${deleted ? 'deleted, ' : ''}${state})`;
+  return `${safePath(path)} (${deleted ? 'deleted, ' : ''}${state})`;
 }
 
 function incident(event: SessionEvent, sessionId: string): string {
   const { type, agent, reason } = event;
-  const subject = type === 'start-refused' ? 'a second session' : subjectOf(event, sessionId);
-  const parts = [agent && `${shortName(agent)}:`, subject, reason && `(${reason})`];
+  const paths = subjectOf(event, sessionId);
+  const subject = paths ? safePath(paths) : type === 'start-refused' ? 'a second session' : 'a command';
+  const parts = [
+    agent && `${safeMarkdown(shortName(agent))}:`,
+    subject,
+    reason && `(${safeMarkdown(reason)})`,
+  ];
   return parts.filter(Boolean).join(' ');
 }
 
 function repeatedLine([text, times]: [string, number]): string {
-  return `${safeMarkdown(text, 400)}${times > 1 ? `, ${times} times` : ''}`;
+  return times > 1 ? `${text}, ${times} times` : text;
 }

@@ -55,10 +55,10 @@ describe('on a terminal', () => {
     expect(metadata(id)).toMatchObject({ status: 'completed', next_session: successor });
     expect(box.events(id, 'approved')).toHaveLength(1);
     expect(box.read('lib/parse.js')).toBe('parser');
-    expect(box.read(`sessions/${id}/session-summary.md`)).toContain('lib/parse.js (written)');
+    expect(box.read(`sessions/${id}/session-summary.md`)).toContain('`lib/parse.js` (written)');
     expect(box.snapshot(`sessions/${successor}/artifacts`)).toEqual({
       'docs/design.md': 'design',
-      'notes/handoff.md': `# Handoff from ${id}\n\n${handoff}\n\n### Carried over\n\n- docs/design.md\n\n### Still open\n\n- [ ] write the docs\n`,
+      'notes/handoff.md': `# Handoff from ${id}\n\n${handoff}\n\n### Carried over\n\n- \`docs/design.md\`\n\n### Still open\n\n- [ ] write the docs\n`,
     });
     expect(box.read(`sessions/${id}/artifacts/docs/design.md`)).toBe('design');
     expect(fs.readdirSync(box.path('.session-guard/state/parcels'))).toEqual([]);

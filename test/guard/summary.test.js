@@ -67,8 +67,8 @@ test('the summary is built from the record, and keeps what was written by hand',
 
     ### Open to-do items
 
-    - ask about rate limits (session-summary.md)
-    - write the docs (artifacts/notes/plan.md)
+    - ask about rate limits (\`session-summary.md\`)
+    - write the docs (\`artifacts/notes/plan.md\`)
 
     ### Agents
 
@@ -77,21 +77,21 @@ test('the summary is built from the record, and keeps what was written by hand',
 
     ### Artifacts
 
-    - docs (1): a.md
-    - notes (1): plan.md
-    - other (1): loose.bin
+    - docs (1): \`a.md\`
+    - notes (1): \`plan.md\`
+    - other (1): \`loose.bin\`
 
     ### Project files changed
 
-    - src/a.ts (written)
+    - \`src/a.ts\` (written)
 
     ### Redirected
 
-    - sub: sessions/x/a.md → artifacts/docs/a.md (other-session)
+    - sub: \`sessions/x/a.md → artifacts/docs/a.md\` (other-session)
 
     ### Refused
 
-    - sub: (start), 2 times
+    - sub: a command (start), 2 times
 
     "
   `);
@@ -121,11 +121,11 @@ describe('project files changed', () => {
     for (const name of ['edited', 'dirty-twice', 'deep/new', '.session-guard/x']) box.write(name, 'third');
     fs.rmSync(box.path('gone'), { recursive: true });
     expect(listUnder((await work.end()).summary, 'Project files changed')).toEqual([
-      '- deep/new (uncommitted)',
-      '- dirty-twice (uncommitted)',
-      '- edited (uncommitted)',
-      '- gone/x (deleted, uncommitted)',
-      '- née 1.txt (committed)',
+      '- `deep/new` (uncommitted)',
+      '- `dirty-twice` (uncommitted)',
+      '- `edited` (uncommitted)',
+      '- `gone/x` (deleted, uncommitted)',
+      '- `née 1.txt` (committed)',
     ]);
   });
 
@@ -137,7 +137,7 @@ describe('project files changed', () => {
     box.write('app/inside', '');
     box.write('outside', '');
     expect(listUnder((await work.end()).summary, 'Project files changed')).toEqual([
-      '- inside (uncommitted)',
+      '- `inside` (uncommitted)',
     ]);
   });
 });
