@@ -94,7 +94,7 @@ function pageSession(store: Store, record: SessionRecord): PageSession {
     state: outcome === 'unknown' ? session.status : OUTCOME_WORDS[outcome],
     archived: session.archived,
     start: session.createdAt,
-    end: session.status === 'active' ? store.now().toISOString() : session.endedAt,
+    end: record.end,
     length: spell(lengthMs),
     previous: asString(session.metadata.previous_session),
     next: asString(session.metadata.next_session),

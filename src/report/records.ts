@@ -1,16 +1,20 @@
 import { GuardError } from '../core/errors.js';
 import type { SessionEvent } from '../core/events.js';
 import { outcomeOf, type SessionOutcome } from '../core/outcome.js';
+import { rosterOf } from '../core/roster.js';
 import { type Session, wasClosedAsIdle } from '../core/session.js';
 import { activeTime, type Tally, tallyEvents } from '../core/tally.js';
 import { oneLine } from '../core/text.js';
 import { DURATION_HELP, parseDuration, parseMoment } from '../core/time.js';
+import { readPointer } from '../store/pointer.js';
 import { readRecord } from '../store/record.js';
-import { allSessionFolders, readSession } from '../store/sessions.js';
+import { allSessionFolders, lastChange, readSession } from '../store/sessions.js';
 import type { Store } from '../store/transaction.js';
 
 export interface SessionRecord {
   session: Session;
+  /** Now, for the session in charge. */
+  end?: string;
   outcome: SessionOutcome;
   lengthMs?: number;
   /** Undefined if the session has no record that would tell. */
@@ -33,15 +37,18 @@ export interface Period {
 export function readPeriod(store: Store, since?: string | Date): Period {
   const from = since === undefined ? undefined : momentOf(since, store.now());
   const sessions = allSessionFolders(store.workspace).map(readSession);
-  const lastKnown = ({ status, endedAt, createdAt }: Session): string | undefined =>
-    status === 'active' ? store.now().toISOString() : (endedAt ?? createdAt);
+  // Others may say `active` only because nobody ended them, and would look months long.
+  const { active } = rosterOf(sessions, readPointer(store.workspace), lastChange);
+  const now = store.now().toISOString();
+  const endOf = (session: Session): string | undefined => (session === active ? now : session.endedAt);
+  const lastKnown = (session: Session): string | undefined => endOf(session) ?? session.createdAt;
   const began = ({ createdAt }: Session): number => (createdAt ? Date.parse(createdAt) : 0);
   return {
     since: from,
     records: sessions
       .filter((session) => !from || (lastKnown(session) ?? '') >= from)
       .sort((a, b) => began(a) - began(b))
-      .map((session) => recordOf(store, session, from)),
+      .map((session) => recordOf(store, session, endOf(session), from)),
     undated: from ? sessions.filter((session) => !lastKnown(session)).length : 0,
   };
 }
@@ -57,7 +64,12 @@ function momentOf(since: string | Date, now: Date): string {
   });
 }
 
-function recordOf(store: Store, session: Session, from: string | undefined): SessionRecord {
+function recordOf(
+  store: Store,
+  session: Session,
+  end: string | undefined,
+  from: string | undefined,
+): SessionRecord {
   const { events: all, damagedLines } = readRecord(store, session);
   const whole = tallyEvents(all);
   const events = from ? all.filter(({ at }) => Date.parse(at) >= Date.parse(from)) : all;
@@ -65,8 +77,9 @@ function recordOf(store: Store, session: Session, from: string | undefined): Ses
   const complete = all.some(({ type }) => type === 'started');
   return {
     session,
+    end,
     outcome: outcomeOf(session),
-    lengthMs: activeTime(session, all, workEnded(session, all, store.now())),
+    lengthMs: activeTime(session, all, endedLate(session) ? all.findLast(isWork)?.at : end),
     agentCount: complete || whole.agents.size > 0 ? whole.agents.size : undefined,
     events,
     tally: events.length === all.length ? whole : tallyEvents(events),
@@ -75,9 +88,10 @@ function recordOf(store: Store, session: Session, from: string | undefined): Ses
 }
 
 /** An idle closure or a repair comes long after the work, and would make a short session look days long. */
-function workEnded(session: Session, events: SessionEvent[], now: Date): string | undefined {
-  if (session.status === 'active') return now.toISOString();
-  if (!wasClosedAsIdle(session) && session.metadata.end_reason !== 'repair') return session.endedAt;
-  const isWork = ({ type }: SessionEvent): boolean => !/^(started|ended|lock-wait|history-.*)$/.test(type);
-  return events.findLast(isWork)?.at;
+function endedLate(session: Session): boolean {
+  return wasClosedAsIdle(session) || session.metadata.end_reason === 'repair';
+}
+
+function isWork({ type }: SessionEvent): boolean {
+  return !/^(started|ended|lock-wait|history-.*)$/.test(type);
 }

@@ -106,6 +106,12 @@ test('an idle closure counts up to the last activity', async () => {
   expect(stats(at(100)).perSession[0]).toMatchObject({ outcome: 'idle', lengthMs: 2 * HOUR });
 });
 
+test('a session that merely says it is active has no known length', async () => {
+  const { box, guard } = await scriptedHistory();
+  box.write('sessions/session-20190101-090000-forgotten/metadata.json', { status: 'active' });
+  expect(stats(guard).lengthMs).toMatchObject({ unknown: 2, most: 6 * HOUR });
+});
+
 test('the text shows unknowns as unknown, and counts damage', async () => {
   const box = scratch();
   expect((await box.cli(['stats'])).stdout).toBe('There are no sessions yet.\n');
