@@ -2,6 +2,7 @@ import { asGuardError, errnoOf } from '../core/errors.js';
 import type { CommandSpec } from './command.js';
 import { forbidColour, printError } from './output.js';
 import { runCommand } from './run.js';
+import { errorStream, writeDirectly } from './streams.js';
 
 /** Prompts run these all the time. In their plain form they skip loading the parser and the other commands. */
 const QUICK = new Map<string | undefined, () => Promise<CommandSpec>>([
@@ -10,14 +11,6 @@ const QUICK = new Map<string | undefined, () => Promise<CommandSpec>>([
 ]);
 
 export async function main(argv: string[]): Promise<void> {
-  // A closed pipe, as under `| head`, ends quietly.
-  process.stdout.on('error', (error) => {
-    if (errnoOf(error) === 'EPIPE') process.exit();
-    printError(asGuardError(error), false);
-    process.exit(asGuardError(error).exitCode);
-  });
-  // A notice that nobody can read must not stop an operation half-way.
-  process.stderr.on('error', () => {});
   try {
     await dispatch(argv);
   } catch (thrown) {
@@ -32,8 +25,20 @@ export async function main(argv: string[]): Promise<void> {
 async function dispatch(argv: string[]): Promise<void> {
   const [name, ...rest] = argv;
   const quick = rest.every((word) => word === '--json') && QUICK.get(name);
-  if (quick) return runCommand(await quick(), [], { json: rest.length > 0 });
+  if (quick) return runCommand(await quick(), [], { json: rest.length > 0 }, writeDirectly);
+  watchStreams();
   // What the scripts from `completion` call. The words are half typed, so the parser must not see them.
   if (name === '__complete') return (await import('./complete.js')).printCompletions(rest);
   return (await import('./program.js')).runProgram(argv);
+}
+
+function watchStreams(): void {
+  // A closed pipe, as under `| head`, ends quietly.
+  process.stdout.on('error', (error) => {
+    if (errnoOf(error) === 'EPIPE') process.exit();
+    printError(asGuardError(error), false);
+    process.exit(asGuardError(error).exitCode);
+  });
+  // For what commander and the prompts write there.
+  errorStream();
 }

@@ -2,6 +2,7 @@ import { styleText } from 'node:util';
 import type { GuardError } from '../core/errors.js';
 import { printable } from '../core/text.js';
 import type { Notice } from '../store/transaction.js';
+import { errorStream, mayBeTerminal, writeToStream } from './streams.js';
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -15,8 +16,9 @@ export function forbidColour(): void {
 }
 
 /** Colour is decided for each stream, and never carries meaning alone. */
-export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
-  return colourAllowed ? styleText(style, text, { stream }) : text;
+export function paint(style: Style, text: string, stream?: NodeJS.WriteStream): string {
+  const plain = !colourAllowed || (!stream && process.env.FORCE_COLOR === undefined && !mayBeTerminal(1));
+  return plain ? text : styleText(style, text, { stream: stream ?? process.stdout });
 }
 
 /** A heading, and its lines indented below it. */
@@ -25,8 +27,8 @@ export function block(heading: string, body: string): string {
 }
 
 /** One document on one line. Control characters that JSON allows raw are escaped too, for terminals. */
-export function printJson(document: unknown): void {
-  process.stdout.write(`${printable(JSON.stringify(document))}\n`);
+export function printJson(document: unknown, write = writeToStream): void {
+  write(`${printable(JSON.stringify(document))}\n`);
 }
 
 /** Columns padded to line up. Cells must be plain text on one line; the last column may be anything. */
@@ -50,16 +52,16 @@ export function printError(error: GuardError, json: boolean): void {
   const lines = [`${paint('red', 'session-guard:', process.stderr)} ${printable(message)}`];
   lines.push(...hints.map((hint) => `  - ${printable(hint)}`));
   if (code === 'internal' && error.cause instanceof Error) lines.push(printable(error.cause.stack ?? ''));
-  process.stderr.write(`${lines.join('\n')}\n`);
+  errorStream().write(`${lines.join('\n')}\n`);
 }
 
 /** Notices go to stderr. Progress appears only once the work is slow enough to notice. */
 export function noticePrinter(): (notice: Notice) => void {
-  let shownAt = performance.now();
+  let shownAt = Date.now();
   let lineOpen = false;
   return (notice) => {
-    const { stderr } = process;
-    const due = performance.now() - shownAt > PROGRESS_EVERY_MS[stderr.isTTY ? 'terminal' : 'pipe'];
+    const stderr = errorStream();
+    const due = Date.now() - shownAt > PROGRESS_EVERY_MS[stderr.isTTY ? 'terminal' : 'pipe'];
     const finished = notice.kind !== 'progress' || notice.done >= notice.total;
     if (lineOpen && (due || finished)) stderr.write('\r\x1b[K');
     if (finished) lineOpen = false;
@@ -69,7 +71,7 @@ export function noticePrinter(): (notice: Notice) => void {
       stderr.write(
         `${printable(notice.message)}: ${notice.done} of ${notice.total} files${lineOpen ? '' : '\n'}`,
       );
-      shownAt = performance.now();
+      shownAt = Date.now();
     }
   };
 }

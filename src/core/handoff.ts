@@ -7,7 +7,7 @@ import type { Todo } from './todos.js';
 
 /** Under the successor's `artifacts/`. */
 export const HANDOFF_FILE = 'notes/handoff.md';
-export const MOST_NOTE_CHARACTERS = 100_000;
+const MOST_NOTE_CHARACTERS = 100_000;
 
 /** No briefing holds more, and every hook call reads the metadata that this goes into. */
 const BRIEF_CHARACTERS = 2000;

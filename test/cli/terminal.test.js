@@ -65,6 +65,9 @@ test('a closed pipe ends quietly', async () => {
   writeBulkHistory(box.root, 1, 20_000);
   const { stdout, stderr } = await box.sh('(session-guard log task-0; echo "exit $?" >&2) | head -n 1');
   expect([stdout.split('\n').length, stderr]).toEqual([2, 'exit 0\n']);
+  const { child, done } = box.spawn('session-guard', ['status']);
+  child.stdout.destroy();
+  expect(await done).toMatchObject({ code: 0, stderr: '' });
 });
 
 test.each([[[]], [['next']]])('help for %j opens with examples', async (command) => {

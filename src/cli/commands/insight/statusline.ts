@@ -1,9 +1,9 @@
-import fs from 'node:fs';
 import { asString, isObject, type JsonObject, parseObject } from '../../../core/json.js';
 import { type Guard, openGuard } from '../../../guard/guard.js';
 import { statusline } from '../../../guard/statusline.js';
 import { statOf } from '../../../store/files.js';
 import type { CommandSpec } from '../../command.js';
+import { mayBeTerminal } from '../../streams.js';
 
 const PATIENCE_MS = 100;
 const MOST_CHARACTERS = 1024 * 1024;
@@ -35,7 +35,7 @@ function guardNamedBy({ workspace, cwd }: JsonObject, otherwise: Guard): Guard {
 
 /** Claude Code's JSON. A terminal is never read, and a pipe that stays silent is given up on. */
 function readPayload(): Promise<JsonObject | undefined> {
-  if (fs.fstatSync(0).isCharacterDevice()) return Promise.resolve(undefined);
+  if (mayBeTerminal(0)) return Promise.resolve(undefined);
   return new Promise((resolve) => {
     let text = '';
     const finish = (payload?: JsonObject): void => {
