@@ -45,7 +45,8 @@ const STATUS_WORDS = new Map<string, SessionStatus>([
 ]);
 
 function statusOf(word: unknown): SessionStatus {
-  return (typeof word === 'string' && STATUS_WORDS.get(word.trim().toLowerCase())) || 'unknown';
+  if (typeof word !== 'string') return 'unknown';
+  return STATUS_WORDS.get(word.normalize('NFKC').trim().toLowerCase().replace(/\.$/, '')) ?? 'unknown';
 }
 
 /** Looks a key up by its usual spelling, then by any other. */

@@ -86,6 +86,7 @@ export async function prepareEnding(
         // Only now may git see the metadata: it no longer says `active`.
         { do: 'ignore', path: session.path, active: false },
         { do: 'event', path: session.path, event: { type: 'ended', reason, agent: actorName(guard.actor) } },
+        ...draft.rivalRemovalSteps(),
       ];
     },
     async finish() {

@@ -46,7 +46,7 @@ export async function restore(guard: Guard, wanted: string): Promise<Restoration
       scan();
       return planGraft(guard, backup.id, tree);
     });
-    const missing = notHeld(backup).filter((name) => !exists(path.join(folder.path, name)));
+    const missing = stillMissing(backup, folder);
     const hasContents = backup.files !== undefined;
     return { session: readSession(folder), backup: backup.file, hasContents, restored, kept, missing };
   } finally {
@@ -54,11 +54,12 @@ export async function restore(guard: Guard, wanted: string): Promise<Restoration
   }
 }
 
-function notHeld({ files, artifacts }: Backup): string[] {
-  return (
-    files?.filter(isUnsafeLink).map((file) => file.path) ??
-    artifacts.map((name) => `${ARTIFACTS_FOLDER}/${name}`)
-  );
+function stillMissing({ files, artifacts }: Backup, folder: SessionFolder): string[] {
+  const found = (name: string): fs.Stats | undefined => lstatOf(path.join(folder.path, name));
+  if (!files) return artifacts.map((name) => `${ARTIFACTS_FOLDER}/${name}`).filter((name) => !found(name));
+  return files
+    .filter((file) => isUnsafeLink(file) && !found(file.path)?.isSymbolicLink())
+    .map((file) => file.path);
 }
 
 function planGraft(guard: Guard, id: string, tree: string): Plan<Graft> {
@@ -75,6 +76,7 @@ function planGraft(guard: Guard, id: string, tree: string): Plan<Graft> {
   const result: Graft = { folder, restored: [], kept: [] };
   const moves = [...graft(tree, '', result)];
   if (result.restored.length === 0) return { result };
+  moves.push({ do: 'remove', path: path.dirname(tree) });
   if (!exists(folder.path)) return { result, steps: moves };
 
   const record: Step[] = [{ do: 'event', path: folder.path, event: restoredEvent(guard, id) }];

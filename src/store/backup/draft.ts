@@ -54,22 +54,27 @@ export class BackupDraft {
     return firstFree(wanted, (name) => exists(name) || exists(archiveOf(name)));
   }
 
-  /** Call under the lock. Other drafts of this session have lost the race, or their writers are dead. */
+  /** Call under the lock. */
   publishSteps(manifestFile: string): Step[] {
-    const own = [archiveOf(this.#draft), this.#draft];
-    if (!own.every(exists) || statOf(archiveOf(this.#draft))?.size !== this.#verifiedBytes) {
+    if (!exists(this.#draft) || statOf(archiveOf(this.#draft))?.size !== this.#verifiedBytes) {
       throw new GuardError('io', `The backup of ${this.#session.id} was removed before it could be used.`, {
         hints: ['Run the command again.'],
       });
     }
-    const others = draftsOf(this.#store.workspace.backups, this.#session.id).filter(
-      (file) => !own.includes(file),
-    );
     return [
-      ...others.map((file): Step => ({ do: 'remove', path: file })),
       { do: 'move', path: archiveOf(this.#draft), to: archiveOf(manifestFile) },
       { do: 'move', path: this.#draft, to: manifestFile },
     ];
+  }
+
+  /**
+   * Other drafts of this session have lost the race, or their writers are dead. These steps must follow the
+   * change of status, which is how a live writer tells the loss of its draft from a failing disk.
+   */
+  rivalRemovalSteps(): Step[] {
+    return draftsOf(this.#store.workspace.backups, this.#session.id)
+      .filter((file) => file !== this.#draft && file !== archiveOf(this.#draft))
+      .map((file) => ({ do: 'remove', path: file }));
   }
 
   /** After the commit, adds whatever was written since `write`. */
