@@ -1,9 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { vi } from 'vitest';
 import { closeIfIdle } from '../../src/guard/idle.js';
 import * as library from '../../src/index.js';
 import { scratch } from '../support/scratch.js';
 import { intercepting, unhindered } from './intercept.js';
+
+// These workspaces are no repositories, and asking git that thousands of times would be most of the work.
+vi.mock('../../src/store/git.js', () => ({ git: async () => undefined, trackedFiles: async () => [] }));
 
 const person = { kind: 'person', via: 'terminal' };
 const approve = () => true;
@@ -56,6 +60,10 @@ export const SCENARIOS = {
     },
     commits: 2,
     run: (guard) => library.fix(guard),
+  },
+  next: {
+    prepare: working,
+    run: (guard) => library.next(guard, 'second', { approve, note: 'Carry on', carry: ['code'] }),
   },
   claim: { prepare: working, run: (guard) => library.claim(guard, ['src/**']) },
 };

@@ -1,0 +1,170 @@
+// Real processes run mixed commands in one workspace while they are killed, paused, robbed of the lock and
+// lied to about the time. The seed fixes what is ordered; how the processes interleave is up to the kernel.
+//   node test/faults/chaos.js [--operations 1000] [--seed 1]
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
+import { activeTogether, finalFaults, sessionsIn } from './chaos-checks.js';
+import { bundleWorker, COMMANDS, commandClient, libraryClient } from './chaos-clients.js';
+
+const WORKERS = 4;
+const OPERATIONS_A_WORKSPACE = 250;
+const HANG_MS = 150_000;
+const HOUR = 3_600_000;
+const CLOCK_JUMPS = [-48 * HOUR, -HOUR, -5000, 5000, HOUR, 48 * HOUR];
+const WEIGHTS = {
+  force: 5,
+  write: 4,
+  start: 2,
+  ensure: 2,
+  closeout: 2,
+  resume: 2,
+  next: 1,
+  'closeout-archive': 1,
+  archive: 1,
+  merge: 1,
+  restore: 1,
+  fix: 1,
+  claim: 1,
+};
+const MIX = Object.entries(WEIGHTS).flatMap(([operation, weight]) => Array(weight).fill(operation));
+/** The honest answers to losing a race. Any other error is a violation. */
+const REFUSALS = ['session-active', 'no-active-session', 'consent-void', 'conflict', 'not-found', 'usage'];
+
+const { values } = parseArgs({
+  options: { operations: { type: 'string', default: '1000' }, seed: { type: 'string', default: '1' } },
+});
+const [total, seed] = [Number(values.operations), Number(values.seed)];
+if (!Number.isInteger(total) || total < 1 || !Number.isInteger(seed)) {
+  console.error('--operations must be a positive whole number, and --seed a whole number.');
+  process.exit(2);
+}
+
+let state = seed >>> 0;
+function random() {
+  state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+  return state / 2 ** 32;
+}
+const pick = (choices) => choices[Math.floor(random() * choices.length)];
+
+const tally = {
+  operations: 0,
+  succeeded: 0,
+  refused: 0,
+  killed: 0,
+  paused: 0,
+  staleLocks: 0,
+  clockJumps: 0,
+  scans: 0,
+};
+const violations = new Set();
+
+function drawOrder(root, mix) {
+  const fate = random();
+  return {
+    root,
+    operation: pick(mix),
+    name: `op${++tally.operations}`,
+    target: pick(sessionsIn(root).slice(-8)) ?? 'none',
+    clockOffset: random() < 0.08 ? pick(CLOCK_JUMPS) : 0,
+    signal: fate < 0.12 ? 'SIGKILL' : fate < 0.3 ? 'SIGSTOP' : undefined,
+    delay: random(),
+    pauseMs: random() < 0.03 ? 3000 : random() * 200,
+    robsLock: random() < 0.95,
+  };
+}
+
+/** Makes the lock look abandoned, so that several waiters take it at once, whether or not its holder lives. */
+function ageLock(root) {
+  try {
+    fs.utimesSync(path.join(root, '.session-guard/state/commit.lock'), 1, 1);
+    tally.staleLocks++;
+  } catch (error) {
+    if (error.code !== 'ENOENT') throw error;
+  }
+}
+
+async function interfere(child, order, answered, typicalMs) {
+  if (await Promise.race([answered.then(() => true), sleep(order.delay * typicalMs)])) return;
+  child.doomed = order.signal === 'SIGKILL';
+  child.kill(order.signal);
+  if (order.robsLock) ageLock(order.root);
+  if (child.doomed) return;
+  tally.paused++;
+  await sleep(order.pauseMs);
+  child.kill('SIGCONT');
+}
+
+async function carryOut(client, order, promised) {
+  const began = performance.now();
+  const { child, answer } = await client.begin(order);
+  const watchdog = setTimeout(() => {
+    violations.add(`${order.name} (${order.operation}) hung`);
+    child.kill('SIGKILL');
+  }, HANG_MS);
+  if (order.signal) await interfere(child, order, answer, client.typicalMs ?? 50);
+  const { killed, error, opened, wrote } = await answer;
+  clearTimeout(watchdog);
+  // Signals are aimed by how long operations take here, so that they land inside them on any machine.
+  if (!order.signal)
+    client.typicalMs = 0.8 * (client.typicalMs ?? 50) + 0.2 * Math.min(performance.now() - began, 500);
+
+  if (order.clockOffset) tally.clockJumps++;
+  tally[killed ? 'killed' : error ? 'refused' : 'succeeded']++;
+  if (error && !REFUSALS.includes(error.code))
+    violations.add(`${order.name} (${order.operation}) failed: ${error.message}`);
+  if (opened) promised.opened.push(opened);
+  if (wrote) promised.wrote.push(wrote);
+  return error;
+}
+
+async function round(root, lanes, until) {
+  fs.mkdirSync(root);
+  const promised = { opened: [], wrote: [] };
+  const watcher = setInterval(() => {
+    tally.scans++;
+    const active = activeTogether(root);
+    if (active.length > 1) violations.add(`active together: ${active.join(', ')}`);
+  }, 10);
+  await Promise.all(
+    lanes.map(async ({ client, mix }) => {
+      while (tally.operations < until) await carryOut(client, drawOrder(root, mix), promised);
+    }),
+  );
+  clearInterval(watcher);
+  const { error } = await lanes
+    .at(-1)
+    .client.begin({ root, operation: 'ensure', name: 'last', clockOffset: 0 }).answer;
+  if (error) violations.add(`the workspace did not recover: ${error.message}`);
+  for (const fault of finalFaults(root, promised)) violations.add(`${path.basename(root)}: ${fault}`);
+}
+
+const base = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'session-guard-chaos-')));
+const lanes = [
+  ...Array.from({ length: WORKERS }, () => ({ client: libraryClient(base), mix: MIX })),
+  { client: commandClient(base), mix: COMMANDS },
+];
+const stopAll = () => {
+  for (const { client } of lanes) client.stop();
+};
+// A child that is paused when this process is interrupted would otherwise stay paused.
+process.on('exit', stopAll);
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
+
+const began = performance.now();
+await bundleWorker(base);
+while (tally.operations < total) {
+  const root = path.join(base, `from-${tally.operations}`);
+  await round(root, lanes, Math.min(total, tally.operations + OPERATIONS_A_WORKSPACE));
+  console.error(`${tally.operations} of ${total} operations, ${violations.size} violations`);
+}
+stopAll();
+
+for (const violation of violations) console.log(`VIOLATION ${violation}`);
+const seconds = Math.round((performance.now() - began) / 1000);
+console.log(JSON.stringify({ seed, ...tally, seconds, violations: violations.size }));
+if (violations.size === 0) fs.rmSync(base, { recursive: true, force: true });
+else console.error(`The workspaces are kept in ${base}`);
+process.exitCode = violations.size === 0 ? 0 : 1;
