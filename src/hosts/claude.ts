@@ -106,7 +106,7 @@ function answer(verdict: Verdict, event: HookEvent | undefined, payload: JsonObj
   if (refuse && event?.kind === 'typed-command') return { decision: 'block', reason: refuse };
 
   const input = objectOf(payload.tool_input);
-  const hookEventName = String(payload.hook_event_name);
+  const hookEventName = asString(payload.hook_event_name) ?? '';
   // No `allow`, not even with a rewrite: it would skip the person's permission prompts.
   const specific = unlessEmpty({
     ...(refuse && { permissionDecision: 'deny', permissionDecisionReason: refuse }),

@@ -7,7 +7,7 @@ import type { Plan } from './plan.js';
 import { digestOf } from './receipt.js';
 import { nameIn } from './site.js';
 
-export type FileItem = Extract<WiringItem, { kind: 'file' }>;
+type FileItem = Extract<WiringItem, { kind: 'file' }>;
 
 /** No client loads a file with this ending. */
 const BACKUP_ENDING = '.before-session-guard';

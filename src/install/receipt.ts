@@ -35,7 +35,7 @@ export function readReceipt(site: Site): Receipt {
   const found = Object.entries(only(stored.found, isObject));
   return {
     format: FORMAT,
-    hosts: Array.isArray(stored.hosts) ? stored.hosts.map(String) : [],
+    hosts: Array.isArray(stored.hosts) ? stored.hosts.filter((host) => typeof host === 'string') : [],
     written: only(stored.written, (value) => typeof value === 'string'),
     found: Object.fromEntries(found.map(([name, hollows]) => [name, only(hollows, isBlank)])),
     ...(stored.statusLine === true && { statusLine: true }),

@@ -27,7 +27,8 @@ export function ignoring(name: string): Section {
 
 /** Appends the section or brings it up to date. A file with no final newline still has none, so removal is exact. */
 export function addSection(text: string, section: Section): string {
-  const newline = lineEndOf(text);
+  // After a lone CR, an LF would read as one line end with it, and removal would take both.
+  const newline = text.endsWith('\r') ? '\r\n' : lineEndOf(text);
   const block = withLineEnds([section.begin, section.body, section.end].join('\n'), newline);
   const span = locate(text, section);
   if (span) return text.slice(0, span.from) + block + text.slice(span.to);

@@ -3,7 +3,7 @@ import { decodeText, encodeText, encodingOf } from '../core/encoding.js';
 /** A file that cannot be edited safely. The message follows its name. */
 export class Unfit extends Error {}
 
-export interface TextFile {
+interface TextFile {
   text: string;
   /** Gives edited text the file's own encoding and byte order mark. */
   encode(text: string): Buffer;

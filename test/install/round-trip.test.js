@@ -20,6 +20,7 @@ const PROJECTS = {
     '.claude/.gitignore': 'a',
   },
   'a BOM and CRLF': { [SETTINGS]: '\ufeff{\r\n  "a": 1 // why\r\n}\r\n', 'CLAUDE.md': '\ufeff# Mine\r\n' },
+  'CR line ends': { 'CLAUDE.md': '# Mine\rText\r' },
   'a BOM alone': { [SETTINGS]: '\ufeff', 'CLAUDE.md': '\ufeff' },
   'UTF-16': { [SETTINGS]: utf16('{"a": "é"}\r\n'), 'CLAUDE.md': utf16('# é\r\n') },
   'a legacy code page': { 'CLAUDE.md': Buffer.from('caf\xe9\n', 'latin1') },
