@@ -19,9 +19,13 @@ const EXITS = [
 const code = (text) => `\`${text}\``;
 const prose = (text) => text.replace(/[<*]/g, '\\$&');
 
+/** Padded as the formatter pads it, or each would undo the other's work. */
 function table(head, rows) {
-  const line = (cells) => `| ${cells.map((cell) => String(cell).replaceAll('|', '\\|')).join(' | ')} |`;
-  return [head, head.map(() => '---'), ...rows].map(line).join('\n');
+  const cells = [head, ...rows].map((row) => row.map((cell) => String(cell).replaceAll('|', '\\|')));
+  const widths = head.map((_, column) => Math.max(...cells.map((row) => row[column].length)));
+  const line = (row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`;
+  const rule = widths.map((width) => '-'.repeat(width));
+  return cells.toSpliced(1, 0, rule).map(line).join('\n');
 }
 
 function optionsTable(options) {
