@@ -213,7 +213,7 @@ function searchRows(base) {
   const word = 'kingfisher';
   for (let index = 0; index < 20; index++) {
     const file = `${env.HOME}/c.jsonl`;
-    writeTranscript(file, `c${index}`, 10.2 * MEGABYTE);
+    writeTranscript(file, `c${index}`, 10.4 * MEGABYTE);
     fs.appendFileSync(file, line(`c${index}`, 'user', `I saw a ${word}.`));
     cli('history', 'import', file);
   }

@@ -8,6 +8,9 @@ import { journalsOf, listJournals } from './journal-files.js';
 import { readJournal } from './journal-reader.js';
 import type { ConversationInfo, Damage, JournalFile, Message } from './journal-types.js';
 
+/** Some file systems round a time of change down by this much. */
+const CLOCK_SLACK_MS = 2000;
+
 export interface Conversation extends ConversationInfo {
   /** As they were said, with no secret masked. */
   messages: Message[];
@@ -114,12 +117,27 @@ export function summariseConversations(
       lastAt,
     };
   });
-  const time = ({ lastAt, startedAt }: ConversationSummary): number => Date.parse(lastAt ?? startedAt) || 0;
-  return summaries.sort((a, b) => time(a) - time(b));
+  return summaries.sort((a, b) => lastTime(a) - lastTime(b));
 }
 
 /** The main conversation last spoken in. An empty one never is, however new; a subagent's only for want of others. */
-export function latestConversation(store: Store, files?: JournalFile[]): ConversationSummary | undefined {
-  const spoken = summariseConversations(store, files).filter(({ messages }) => messages > 0);
-  return spoken.findLast(({ parent }) => !parent) ?? spoken.at(-1);
+export function latestConversation(store: Store, files: JournalFile[]): ConversationSummary | undefined {
+  const groups = [...byConversation(files).values()]
+    .map((group) => ({ group, writtenMs: Math.max(...group.map(({ modifiedMs }) => modifiedMs)) }))
+    .sort((a, b) => b.writtenMs - a.writtenMs);
+  const latestOf = (subagents: boolean): ConversationSummary | undefined => {
+    let best: ConversationSummary | undefined;
+    for (const { group, writtenMs } of groups.filter(({ group }) => Boolean(group[0].parent) === subagents)) {
+      // Nothing is said after it is written, so the older journals need not be read.
+      if (best && writtenMs + CLOCK_SLACK_MS < lastTime(best)) break;
+      const [summary] = summariseConversations(store, group);
+      if (summary?.messages && (!best || lastTime(summary) > lastTime(best))) best = summary;
+    }
+    return best;
+  };
+  return latestOf(false) ?? latestOf(true);
+}
+
+function lastTime({ lastAt, startedAt }: ConversationSummary): number {
+  return Date.parse(lastAt ?? startedAt) || 0;
 }

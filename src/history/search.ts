@@ -6,9 +6,11 @@ import type { Damage, JournalFile, Message } from './journal-types.js';
 import { openToRead, readBlocks } from './lines.js';
 
 const NEWLINE = 0x0a;
-const STREAMED = Buffer.from('{"begin"');
 /** The scan looks for this much of the text. Each line that has it is then checked for the whole. */
 const SCANNED_CHARACTERS = 24;
+/** A regular expression skips ahead by its first few characters, and the further the rarer they are. */
+const LEAD_CHARACTERS = 8;
+const RAREST_FIRST = 'zqjxkvbywgpfmucdlhrsnioate ';
 
 /** Matches `text` as it is, with no special characters, in either letter case. */
 export function patternFor(text: string): RegExp {
@@ -44,7 +46,31 @@ function scannerFor(text: string): RegExp {
     const all = cases.includes('σ') || cases.includes('ς') ? ['σ', 'ς', 'Σ'] : cases;
     return character < '\x80' ? bytesOf(character) : `(?:${[...new Set(all)].map(bytesOf).join('|')})`;
   };
-  return new RegExp([...text].slice(0, SCANNED_CHARACTERS).map(spellings).join(''), 'gi');
+  return new RegExp(
+    fromRarestLead([...text])
+      .map(spellings)
+      .join(''),
+    'gi',
+  );
+}
+
+function fromRarestLead(characters: string[]): string[] {
+  const commonness = characters.map((character) => (RAREST_FIRST.indexOf(character.toLowerCase()) + 1) ** 2);
+  const starts = Math.max(1, characters.length - LEAD_CHARACTERS + 1);
+  const scores = Array.from({ length: starts }, (_, start) =>
+    commonness.slice(start, start + LEAD_CHARACTERS).reduce((sum, one) => sum + one, 0),
+  );
+  const start = scores.indexOf(Math.min(...scores));
+  return characters.slice(start, start + SCANNED_CHARACTERS);
+}
+
+/** Whether each line begins as a whole message, an alias or a header does: none is a fragment, or junk. */
+function isPlain(raw: string): boolean {
+  for (let start = 0; start < raw.length; start = raw.indexOf('\n', start) + 1 || raw.length) {
+    const initial = raw[start + 2];
+    if (initial !== 'i' && initial !== 'a' && initial !== 'j') return false;
+  }
+  return true;
 }
 
 function* candidates(
@@ -55,12 +81,13 @@ function* candidates(
   const descriptor = openToRead(file.path);
   try {
     for (const { bytes, start } of readBlocks(descriptor)) {
+      const raw = bytes.toString('latin1');
       // A word can span fragments, so from here on messages are joined before they are looked at.
-      if (bytes.includes(STREAMED)) {
+      if (!isPlain(raw)) {
         for (const { message } of readJournal(file, { from: start, onDamage })) yield message;
         return;
       }
-      const raw = bytes.toString('latin1');
+
       for (let position = 0; position < raw.length; ) {
         scanner.lastIndex = position;
         const match = scanner.exec(raw);

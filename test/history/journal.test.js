@@ -281,6 +281,8 @@ describe('streaming', () => {
     const { guard } = await withChat('real');
     new LiveJournal(guard, { conversation: 'reconnect', source: 'test' }).create();
     expect(history.load(guard, 'reconnect').messages).toEqual([]);
+    history.append(guard, 'imported', user('old', { at: '2025-01-01T00:00:00Z' }));
+    history.append(guard, { conversation: 'helper', parent: 'chat' }, user('dig'));
     expect(history.load(guard).conversation).toBe('chat');
   });
 });
