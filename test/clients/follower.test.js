@@ -12,7 +12,7 @@ const CLIENTS = [claude, codexInCodeMode, gemini, opencode].map((client) => [cli
 
 function converse(client, box) {
   const main = [...client.delegate('SCRIPT:sub'), 'The heron has landed.'];
-  const sub = [client.shell('echo badger-$((6 * 7))'), client.report?.('Dug.') ?? 'Dug.'];
+  const sub = [client.shell('printf badger-%s 42'), client.report?.('Dug.') ?? 'Dug.'];
   return play(client, box, { prompt: 'Count the otters SCRIPT:main', scripts: { main, sub } });
 }
 

@@ -50,3 +50,7 @@ test.each([
 ])('leaves %s alone', (text) => {
   expect(maskSecrets(text)).toBe(text);
 });
+
+test('copes with a run of megabytes after a prefix', () => {
+  expect(maskSecrets(`ghp_${'a'.repeat(20_000_000)}`).slice(0, 9)).toBe('[masked]a');
+});
