@@ -1,15 +1,13 @@
-import os from 'node:os';
 import type { Readable, Writable } from 'node:stream';
 import { errnoOf, GuardError } from '../core/errors.js';
-import { oneLine } from '../core/text.js';
 import { Peer } from '../history/acp/peer.js';
 import { AcpProxy } from '../history/acp/proxy.js';
 import { AcpSteward } from './acp-steward.js';
+import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from './child-process.js';
 import { unnamedAgent } from './environment.js';
 import type { ExecOptions, ExecResult } from './exec.js';
 import type { Guard } from './guard.js';
 
-const HEARTBEAT_MS = 60_000;
 /** How long an agent that has exited may stay silent before its output counts as over. */
 const LINGER_MS = 500;
 
@@ -45,7 +43,7 @@ async function supervise(
   steward: AcpSteward,
   [program = '', ...args]: string[],
   { input, output, onSpawn }: AcpOptions,
-): Promise<Omit<ExecResult, 'agent'>> {
+): Promise<ChildEnding> {
   const { execa } = await import('execa');
   const variables = Object.entries(steward.variables()).map(([name, value]) => [name, value || undefined]);
   const child = execa(program, args, {
@@ -58,11 +56,7 @@ async function supervise(
     // The agent decides how long it needs to answer a signal.
     forceKillAfterDelay: false,
   });
-  if (child.pid === undefined) {
-    const code = errnoOf(await child);
-    const cause = code === 'ENOENT' ? 'there is no such program' : `it could not be started (${code})`;
-    throw new GuardError('not-found', `Cannot run ${oneLine(program)}: ${cause}.`);
-  }
+  if (child.pid === undefined) throw cannotRunError(program, errnoOf(await child));
   onSpawn?.((signal) => child.kill(signal));
   const exited = new Promise<[number | null, NodeJS.Signals | null]>((resolve) =>
     child.once('exit', (...ending) => resolve(ending)),
@@ -88,7 +82,5 @@ async function supervise(
   clearInterval(linger);
   proxy.close();
   await client.flushed();
-  return signal
-    ? { exitCode: 128 + (os.constants.signals[signal] ?? 0), signal }
-    : { exitCode: exitCode ?? 1 };
+  return signal ? endedBy(signal) : { exitCode: exitCode ?? 1 };
 }

@@ -1,13 +1,10 @@
-import os from 'node:os';
 import { GuardError } from '../core/errors.js';
-import { oneLine } from '../core/text.js';
 import { mark } from '../store/presence.js';
 import { peekRoster } from './active.js';
 import { leave } from './attendance.js';
+import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from './child-process.js';
 import { enrol, unnamedAgent } from './environment.js';
 import type { Guard } from './guard.js';
-
-const HEARTBEAT_MS = 60_000;
 
 export interface ExecOptions {
   agent?: string;
@@ -15,11 +12,8 @@ export interface ExecOptions {
   onSpawn?: (kill: (signal: NodeJS.Signals) => void) => void;
 }
 
-export interface ExecResult {
+export interface ExecResult extends ChildEnding {
   agent: string;
-  /** As a shell reports it: 128 plus the number, after a signal. */
-  exitCode: number;
-  signal?: NodeJS.Signals;
 }
 
 /** Runs a program as an agent of the active session, on this process's own standard streams. */
@@ -41,10 +35,9 @@ export async function exec(guard: Guard, command: string[], options: ExecOptions
     });
     options.onSpawn?.((signal) => child.kill(signal));
     const { exitCode, signal, code } = await child;
-    if (signal) return { agent, exitCode: 128 + (os.constants.signals[signal] ?? 0), signal };
+    if (signal) return { agent, ...endedBy(signal) };
     if (exitCode !== undefined) return { agent, exitCode };
-    const cause = code === 'ENOENT' ? 'there is no such program' : `it could not be started (${code})`;
-    throw new GuardError('not-found', `Cannot run ${oneLine(program)}: ${cause}.`);
+    throw cannotRunError(program, code);
   } finally {
     clearInterval(heartbeat);
     leave(guard, agent, peekRoster(guard).active);

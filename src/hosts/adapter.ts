@@ -19,13 +19,37 @@ export interface HostAdapter {
 
 export type Scope = 'project' | 'user';
 
+export interface PlanOptions {
+  scope: Scope;
+  /** The shell line that hands a payload on stdin to the guard, and never fails. */
+  hookLine: string;
+  /** Files of ours whose names a person uses for commands of their own. */
+  taken?: string[];
+}
+
 export interface HostWiring {
   /** Files or folders in a project that show it uses this client. */
   signs: string[];
-  /** `hookLine` is the shell line that hands a payload on stdin to the guard, and never fails. */
-  plan(options: { scope: Scope; hookLine: string }): WiringItem[];
+  lookup: Lookup;
+  plan(options: PlanOptions): WiringItem[];
   /** What the person still has to do or know: trust steps, and launching from a subfolder. */
   notes(scope: Scope): string[];
+}
+
+/** Where a client looks for hooks, as far as it differs from the common way. */
+export interface Lookup {
+  /** A variable that gives hooks the launch folder, where their own folder follows the agent's `cd`. */
+  launchVariable?: string;
+  /** Project files that load only from the launch folder. Any other also loads from the top of the repository. */
+  launchFolderOnly?: string[];
+  /** In a git worktree it also loads the main checkout's personal settings. */
+  readsMainCheckout?: boolean;
+  /** What its payload calls the start of a conversation, if not `SessionStart`. */
+  startEvent?: string;
+  /** Instructions that the client reads only while it has no file of its own. */
+  fallbackInstructions?: string;
+  /** A variable that moves the client's folder out of the home folder. */
+  home?: { folder: string; variable: string };
 }
 
 export interface HookGroup {

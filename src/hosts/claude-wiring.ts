@@ -1,5 +1,5 @@
 import type { TypedCommand } from '../core/hook-event.js';
-import type { HookGroup, HostWiring, Scope, WiringItem } from './adapter.js';
+import type { HookGroup, HostWiring, PlanOptions, Scope, WiringItem } from './adapter.js';
 
 /**
  * Launched in a subfolder, Claude Code skips the project's shared settings but loads the repository's local
@@ -26,6 +26,13 @@ const TIMEOUT_SECONDS = { command: 3600, sessionEnd: 30 };
 
 export const claudeWiring: HostWiring = {
   signs: ['.claude', 'CLAUDE.md', 'CLAUDE.local.md'],
+  lookup: {
+    launchVariable: 'CLAUDE_PROJECT_DIR',
+    launchFolderOnly: ['.claude/settings.json'],
+    readsMainCheckout: true,
+    fallbackInstructions: 'AGENTS.md',
+    home: { folder: '.claude', variable: 'CLAUDE_CONFIG_DIR' },
+  },
   plan,
   notes: (scope) => [
     scope === 'user'
@@ -34,16 +41,7 @@ export const claudeWiring: HostWiring = {
   ],
 };
 
-/** `taken` lists the command files whose names a person uses for commands of their own. */
-function plan({
-  scope,
-  hookLine,
-  taken = [],
-}: {
-  scope: Scope;
-  hookLine: string;
-  taken?: string[];
-}): WiringItem[] {
+function plan({ scope, hookLine, taken = [] }: PlanOptions): WiringItem[] {
   const fileOf = (name: string): string => `.claude/commands/${name}.md`;
   const commands = claudeCommands();
   const names = commands.map(({ name }) => name).filter((name) => !taken.includes(fileOf(name)));

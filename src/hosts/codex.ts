@@ -14,6 +14,7 @@ const EVENTS_WITH_CONTEXT = new Set<HookEvent['kind'] | undefined>([
 
 const wiring: HostWiring = {
   signs: ['.codex'],
+  lookup: { home: { folder: '.codex', variable: 'CODEX_HOME' } },
   plan({ scope, hookLine }) {
     // Codex trusts a hook by its hash. Any change to an entry makes every user review it again.
     const run = (timeout: number, matcher?: string): HookGroup[] => [

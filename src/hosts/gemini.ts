@@ -15,6 +15,7 @@ const EVENTS_WITH_CONTEXT = new Set<HookEvent['kind'] | undefined>(['agent-start
 
 const wiring: HostWiring = {
   signs: ['.gemini', 'GEMINI.md'],
+  lookup: { launchFolderOnly: ['.gemini/settings.json'] },
   plan({ scope, hookLine }) {
     const run = (matcher?: string): HookGroup[] => [
       {

@@ -8,7 +8,7 @@ export const PARENT_VARIABLE = 'SESSION_GUARD_OPENCODE_PARENT';
  * and takes any exception as a refusal of the tool call.
  */
 export function pluginText(hookLine: string): string {
-  return String.raw`// Written by session-guard init, which replaces any edit. It passes OpenCode's hooks to the guard and
+  return String.raw`// Written by session-guard init. Do not edit it. It passes OpenCode's hooks to the guard and
 // applies the answers. If the guard cannot be reached, the tool runs.
 import { spawn } from 'node:child_process';
 

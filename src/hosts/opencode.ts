@@ -17,6 +17,10 @@ import {
 
 const wiring: HostWiring = {
   signs: ['.opencode', 'opencode.json', 'opencode.jsonc'],
+  lookup: {
+    startEvent: 'experimental.chat.system.transform',
+    home: { folder: '.config', variable: 'XDG_CONFIG_HOME' },
+  },
   plan({ scope, hookLine }) {
     const folder = scope === 'user' ? '.config/opencode' : '.opencode';
     const plugin = {

@@ -2,7 +2,6 @@
 // Claude Code 2 means "block", and to Gemini CLI 127 does. Editing one makes Codex ask for trust again.
 import { GUARD_DIR } from '../core/layout.js';
 import type { HostAdapter, Scope, WiringItem } from '../hosts/adapter.js';
-import { lookupOf } from './lookup.js';
 
 /** Under the home folder. Not `.session-guard/`, which would make all of it a workspace. */
 export const USER_DIR = '.local/share/session-guard';
@@ -20,7 +19,7 @@ export function hookLine(host: HostAdapter, scope: Scope): string {
   const search = `until [ -f "$sg/$shim" ] || [ "$sg" = "\${sg%/*}" ]; do sg=\${sg%/*}; done`;
   // Only a worktree whose branch lacks the shim pays for starting git.
   const gitDir = `git -C "${launchFolder(host)}" rev-parse --path-format=absolute --git-common-dir 2>/dev/null`;
-  const inMain = lookupOf(host.name).readsMainCheckout ? `[ -f "$sg/$shim" ] || sg=$(${gitDir})/..; ` : '';
+  const inMain = host.wiring?.lookup.readsMainCheckout ? `[ -f "$sg/$shim" ] || sg=$(${gitDir})/..; ` : '';
   const run = `${inMain}[ -f "$sg/$shim" ] && sh "$sg/$shim" ${host.name}`;
   return `shim=${SHIM} sg=${launchFolder(host)}; ${search}; ${run} || ${warning(host, 'Run session-guard init.')}`;
 }
@@ -38,7 +37,7 @@ export function carriesHooks(item: WiringItem): boolean {
 }
 
 function outerLine(host: HostAdapter, script: string, remedy: string): string {
-  const { launchFolderOnly = [] } = lookupOf(host.name);
+  const { launchFolderOnly = [] } = host.wiring?.lookup ?? {};
   const places = (host.wiring?.plan({ scope: 'project', hookLine: hookLine(host, 'project') }) ?? [])
     .filter(carriesHooks)
     .flatMap(({ file }) => (launchFolderOnly.includes(file) ? [file] : [file, `:/${file}`]));
@@ -48,13 +47,13 @@ function outerLine(host: HostAdapter, script: string, remedy: string): string {
 
 /** Not a plain `$PWD`: Gemini CLI pastes variables into its settings unquoted, but does not know this form. */
 function launchFolder(host: HostAdapter): string {
-  const { launchVariable } = lookupOf(host.name);
+  const { launchVariable } = host.wiring?.lookup ?? {};
   return launchVariable ? `\${${launchVariable}:-$PWD}` : '${PWD%/}';
 }
 
 /** Warning at the start of a conversation makes it once, with no note to keep anywhere. */
 function warning(host: HostAdapter, remedy: string): string {
-  const { startEvent = 'SessionStart' } = lookupOf(host.name);
+  const { startEvent = 'SessionStart' } = host.wiring?.lookup ?? {};
   const message = `session-guard is not guarding this conversation: its hook script is missing or broken. ${remedy}`;
   return `{ [ "$(grep -c '"${startEvent}"')" = 0 ] || echo '{"systemMessage":"${message}"}'; }`;
 }

@@ -5,7 +5,6 @@ import type { WiringItem } from '../hosts/adapter.js';
 import { exists } from '../store/files.js';
 import { carriesHooks, hookLine, isOurLine } from './hook-line.js';
 import { detectedHosts, WIRED_HOSTS, type WiredHost } from './hosts.js';
-import { lookupOf } from './lookup.js';
 import { Plan } from './plan.js';
 import { hasOurHooks, settingOf } from './settings.js';
 import { addShims } from './shims.js';
@@ -96,7 +95,7 @@ async function probe(
   env: Environment,
 ): Promise<InstallFinding | undefined> {
   const { spawnSync } = await import('node:child_process');
-  const { launchVariable, startEvent = 'SessionStart' } = lookupOf(host.name);
+  const { launchVariable, startEvent = 'SessionStart' } = host.wiring.lookup;
   const { stdout, stderr, error } = spawnSync('sh', ['-c', hookLine(host, site.scope)], {
     cwd,
     env: { ...env, ...(launchVariable && { [launchVariable]: cwd }), SESSION_GUARD_PROBE: '1' },

@@ -6,7 +6,7 @@ import type { Scope } from '../hosts/adapter.js';
 import { physicalPath, within } from '../store/paths.js';
 import type { Workspace } from '../store/workspace.js';
 import { USER_DIR } from './hook-line.js';
-import { lookupOf } from './lookup.js';
+import { WIRED_HOSTS } from './hosts.js';
 
 /** Where one scope's files go. */
 export interface Site {
@@ -38,7 +38,7 @@ export function userSite(env: Environment): Site {
     hooks: path.join(base, USER_DIR, 'hooks'),
     state: path.join(base, USER_DIR, 'state'),
     locate(host, file) {
-      const { home } = lookupOf(host);
+      const home = WIRED_HOSTS.find(({ name }) => name === host)?.wiring.lookup.home;
       const moved = home && env[home.variable];
       const inside = home && within(home.folder, file);
       return moved && inside !== undefined ? path.resolve(moved, inside) : path.join(base, file);

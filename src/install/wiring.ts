@@ -6,7 +6,6 @@ import type { WiringItem } from '../hosts/adapter.js';
 import { physicalPath } from '../store/paths.js';
 import { hookLine } from './hook-line.js';
 import { WIRED_HOSTS, type WiredHost } from './hosts.js';
-import { lookupOf } from './lookup.js';
 import { addFile, removeFile, rivalsOf } from './own-files.js';
 import type { Plan } from './plan.js';
 import { receiptFile } from './receipt.js';
@@ -41,7 +40,7 @@ export function addItem(plan: Plan, host: WiredHost, item: WiringItem, replace =
 
 /** Making the client's own file would hide the one that it reads now, so ours then imports that one. */
 function protocolFor(plan: Plan, host: WiredHost, text: string): Section {
-  const { fallbackInstructions: name } = lookupOf(host.name);
+  const { fallbackInstructions: name } = host.wiring.lookup;
   if (!name || plan.site.scope === 'user') return PROTOCOL;
   const importing = { ...PROTOCOL, body: `@${name}\n\n${PROTOCOL.body}` };
   const theirs = (whole: string): string => removeSection(whole, PROTOCOL).trim();

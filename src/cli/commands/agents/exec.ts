@@ -1,8 +1,8 @@
 import { exec } from '../../../guard/exec.js';
+import { endLikeChild, forwardSignals } from '../../child-signals.js';
 import type { CommandSpec } from '../../command.js';
 
 const FROM_KEYBOARD: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
-const FORWARDED: NodeJS.Signals[] = [...FROM_KEYBOARD, 'SIGTERM', 'SIGHUP', 'SIGUSR2'];
 
 export const execCommand: CommandSpec<{ agent?: string }> = {
   name: 'exec',
@@ -15,14 +15,10 @@ export const execCommand: CommandSpec<{ agent?: string }> = {
     const { isatty } = await import('node:tty');
     // A terminal sends Ctrl-C to the child as well. Forwarding it would make one keypress two.
     const delivered = [0, 1, 2].some(isatty) ? FROM_KEYBOARD : [];
-    const { exitCode, signal } = await exec(guard, args, {
+    const ending = await exec(guard, args, {
       agent: options.agent,
-      onSpawn(kill) {
-        for (const name of FORWARDED) process.on(name, () => delivered.includes(name) || kill(name));
-      },
+      onSpawn: (kill) => forwardSignals(kill, delivered),
     });
-    // Dying the same way lets a calling shell tell an interrupt from an exit code.
-    if (signal && FORWARDED.includes(signal)) process.removeAllListeners(signal).kill(process.pid, signal);
-    return { exitCode };
+    return endLikeChild(ending);
   },
 };

@@ -1,6 +1,5 @@
+import { endLikeChild, forwardSignals } from '../../child-signals.js';
 import type { CommandSpec } from '../../command.js';
-
-const FORWARDED: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP', 'SIGUSR2'];
 
 export const acpCommand: CommandSpec<{ agent?: string; record?: boolean }> = {
   name: 'acp',
@@ -20,17 +19,13 @@ export const acpCommand: CommandSpec<{ agent?: string; record?: boolean }> = {
     // A client that has gone must not end this process before the turn is saved.
     process.stdout.removeAllListeners('error');
     process.stderr.on('error', () => {});
-    const { exitCode, signal } = await acp(guard, args, {
+    const ending = await acp(guard, args, {
       agent: options.agent,
       record: options.record,
       input: process.stdin,
       output: process.stdout,
-      onSpawn(kill) {
-        for (const name of FORWARDED) process.on(name, () => kill(name));
-      },
+      onSpawn: forwardSignals,
     });
-    // Dying the same way lets the client tell a signal from an exit code.
-    if (signal && FORWARDED.includes(signal)) process.removeAllListeners(signal).kill(process.pid, signal);
-    return { exitCode };
+    return endLikeChild(ending);
   },
 };
