@@ -111,7 +111,7 @@ function checked(
     const holds = (found: string): boolean => (file ? found === file : within(folder, found) !== undefined);
     if (pass.files.some(holds) || problems.some(({ path }) => holds(path))) continue;
     if (mayBeEmpty && !pass.skipped.some(holds)) continue;
-    const fault = file ? 'is empty or cut short' : 'holds no conversation in a known format';
+    const fault = file ? 'is empty, cut short or not valid JSON' : 'holds no conversation in a known format';
     problems.push({ path: file ?? folder, error: unknownFormatError(file ?? folder, fault) });
   }
   // Unasked, a file that cannot be understood may well be another project's, so it fails nothing.

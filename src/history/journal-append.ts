@@ -29,7 +29,7 @@ interface Filed {
   record: JournalRecord;
 }
 
-export interface Batch {
+interface Batch {
   messages: Incoming[];
   /** Each id always comes with the same time, so a recent one can only be in the active session. */
   timed?: boolean;

@@ -7,7 +7,7 @@ import { isRunning } from './process-stamp.js';
 /** When its writer cannot be seen from here, a message that has been open and silent this long is over. */
 const SILENCE_MS = 15 * 60_000;
 
-export interface ReadOptions {
+interface ReadOptions {
   /** A byte offset that an earlier read gave as `next`. */
   from?: number;
   /** Stop before a message that is still being streamed, so that each one read is final. */

@@ -16,7 +16,7 @@ interface Stretch {
 }
 
 /** Whole lines. `bytes` is valid until the next block is read, and empty for a line past the limit. */
-export type Block = Stretch & { bytes: Buffer };
+type Block = Stretch & { bytes: Buffer };
 
 /** `text` is undefined for a line past the limit. */
 export type Line = Stretch & { text: string | undefined };

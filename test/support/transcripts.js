@@ -7,7 +7,7 @@ let clock = 0;
 let serial = 0;
 
 /** Now, but always later than the last call. */
-export function moment() {
+function moment() {
   clock = Math.max(clock + 1, Date.now());
   return new Date(clock).toISOString();
 }
@@ -56,7 +56,7 @@ const codexItem = (second, payload) => ({ timestamp: later(second), type: 'respo
 const codexText = (role, text) => ({ type: 'message', role, content: [{ type: 'input_text', text }] });
 
 export const acpxMarker = (type, fields) => ({ schema: 'acpx.session.journal.v1', type, ...fields });
-export const acpxUpdate = (update) => rpc({ method: 'session/update', params: { sessionId: 's', update } });
+const acpxUpdate = (update) => rpc({ method: 'session/update', params: { sessionId: 's', update } });
 export const acpxChunk = (text) =>
   acpxUpdate({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
 export const acpxPrompt = (text) =>

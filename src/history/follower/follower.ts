@@ -12,7 +12,7 @@ import { type Found, lookAt, type Root, rootAt, survey, usualRoots } from './roo
 const MOST_SURVEYS = 10;
 const LINES_NAME = /\.(jsonl|ndjson)\b/;
 
-export interface FollowerContext extends HistoryStore {
+interface FollowerContext extends HistoryStore {
   cwd: string;
   env: Environment;
 }

@@ -64,7 +64,9 @@ export function readRecordFile(
       const info = describeThread(format.source, state, rules.agent);
       for (const turn of turns) intake.add(info, turn);
     }
-    if (item.damaged) damaged++;
+    // Only an import takes the file to be complete.
+    if (item.damaged && (!item.unfinished || rules.afresh)) damaged++;
+    if (item.unfinished) break;
     [offset, lastItem] = [item.next, item];
     if (intake.isFull) commit();
   }
@@ -94,7 +96,8 @@ function proofOf(descriptor: number, offset: number): string {
 /** The file's reader, or else the verdict on it. */
 function detect(file: string, descriptor: number): string {
   let lines = 0;
-  for (const { records, damaged } of readItems(file, descriptor, 0)) {
+  for (const { records, damaged, unfinished } of readItems(file, descriptor, 0)) {
+    if (unfinished) break;
     for (const record of records) {
       const reader = Object.keys(RECORD_FORMATS).find((name) => RECORD_FORMATS[name]?.recognises(record));
       if (reader) return reader;

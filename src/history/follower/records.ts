@@ -12,6 +12,8 @@ const MOST_SALVAGE_TRIES = 50;
 export interface Item {
   records: JsonObject[];
   damaged: boolean;
+  /** It is the last line, and may still be being written. */
+  unfinished?: boolean;
   /** Where reading can carry on after it; 0 in a file that can only be read whole. */
   next: number;
   line?: Line;
@@ -29,6 +31,7 @@ export function* readItems(file: string, descriptor: number, from: number): Gene
     for (const line of readLines(descriptor, from)) {
       const item = line.text === undefined ? { records: [], damaged: true } : decode(line.text);
       if (line.ended || (item.records.length > 0 && !item.damaged)) yield { ...item, next: line.end, line };
+      else yield { records: [], damaged: item.damaged, unfinished: true, next: line.start };
     }
     return;
   }
@@ -64,8 +67,9 @@ function opensDocument(text: string): boolean {
 function decode(line: string): Omit<Item, 'next'> {
   const whole = parseObject(line);
   if (whole || line.trim() === '') return { records: whole ? [whole] : [], damaged: false };
-  const records = line.split(/[\0\r]+/).map(lastObjectIn);
-  return { records: records.filter((record) => record !== undefined), damaged: true };
+  const pieces = line.split(/[\0\r]+/).filter((piece) => piece.trim() !== '');
+  const damaged = line.includes('\0') || !pieces.every(parseObject);
+  return { records: pieces.map(lastObjectIn).filter((record) => record !== undefined), damaged };
 }
 
 function lastObjectIn(text: string): JsonObject | undefined {

@@ -70,7 +70,7 @@ export function concerns({ folder, takes }: Root, changed: string): boolean {
   return name ? takes?.(name) !== false : within(changed, folder) !== undefined;
 }
 
-export interface Survey {
+interface Survey {
   files: Found[];
   /** Where a change can show. For a root that is not there yet, that is the nearest folder above it. */
   folders: string[];

@@ -11,7 +11,7 @@ const POLL_MS = { least: 2000, most: 60_000, blind: 500 };
 /** The poll may use one part in this many of the time. */
 const POLL_SHARE = 400;
 
-export interface WatchHandlers {
+interface WatchHandlers {
   signal?: AbortSignal;
   onPass(pass: Pass): void;
   onWarning(message: string): void;

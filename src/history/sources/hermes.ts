@@ -4,6 +4,7 @@ import {
   type Content,
   countedKey,
   type DatabaseFormat,
+  note,
   objectOf,
   objectsOf,
   type ReadState,
@@ -74,7 +75,7 @@ function messageTurns(message: JsonObject, state: ReadState): Turn[] {
 
 function contentsOf({ role, content, reasoning, tool_calls, tool_name }: JsonObject): Content[] {
   if (role === 'tool') return [toolResult(content, tool_name)];
-  if (role !== 'user' && role !== 'assistant') return [];
+  if (role !== 'user' && role !== 'assistant') return role === 'system' ? [] : [note(content)];
   const calls = objectsOf(tool_calls).map((call) => objectOf(call.function));
   return [
     thought(reasoning),

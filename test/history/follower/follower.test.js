@@ -218,8 +218,8 @@ describe('bad input', () => {
     ['notes.md', '# Notes\n', /known format/],
     ['data.jsonl', '{"a":1}\n', /known format/],
     ['image.png', Buffer.from('89504e470d0a1a0a0000', 'hex'), /known format/],
-    ['empty.jsonl', '', /empty or cut short/],
-    ['half.json', '{\n  "session_id": "c",\n  "conversation_hi', /empty or cut short/],
+    ['empty.jsonl', '', /empty, cut short/],
+    ['half.json', '{\n  "session_id": "c",\n  "conversation_hi', /empty, cut short/],
   ])('%s is an error, alone or in a folder', async (name, content, reason) => {
     const box = scratch();
     box.write(`in/${name}`, content);
@@ -228,6 +228,17 @@ describe('bad input', () => {
       message: expect.stringMatching(reason),
     });
     await expect(history.sync(box.guard(), ['in'])).rejects.toMatchObject({ exitCode: 2 });
+  });
+
+  test('an import warns of a last line that is cut short, which a sync waits for', async () => {
+    const box = scratch();
+    const notices = [];
+    const guard = box.guard({ onNotice: ({ message }) => notices.push(message) });
+    const file = box.write('a.jsonl', jsonl(said('one', 'two')).slice(0, -5));
+    await history.sync(guard, [file]);
+    expect(notices).toEqual([]);
+    history.import(guard, [file]);
+    expect(notices).toEqual([expect.stringContaining('1 damaged line')]);
   });
 
   test('one bad file does not keep the others out', () => {
