@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { GuardError, newerFormatError } from '../core/errors.js';
 import { asString } from '../core/json.js';
-import { HISTORY_FOLDER } from '../core/layout.js';
+import { HISTORY_FOLDER, UNFILED_FOLDER } from '../core/layout.js';
 import type { SessionFolder } from '../core/session.js';
 import { ifPresent, listFolder } from '../store/files.js';
 import { fileKey } from '../store/paths.js';
@@ -13,7 +13,6 @@ import type { JournalFile } from './journal-types.js';
 import { openToRead, readLines } from './lines.js';
 
 export const JOURNAL_EXTENSION = '.jsonl';
-const UNFILED_FOLDER = '.unfiled';
 
 /** Where a session keeps its journals or, with no session, where unfiled ones are kept. */
 export function historyFolder(workspace: Workspace, session: SessionFolder | undefined): string {

@@ -28,7 +28,9 @@ export function bytesAt(descriptor: number, position: number, length: number): B
 export function* readItems(file: string, descriptor: number, from: number): Generator<Item> {
   const text = from === 0 ? wholeText(file, descriptor) : undefined;
   if (text === undefined) {
-    for (const line of readLines(descriptor, from)) {
+    const loose = from === 0 ? looseDocument(descriptor) : undefined;
+    if (loose) yield { records: [loose], damaged: false, next: 0 };
+    for (const line of loose ? [] : readLines(descriptor, from)) {
       const item = line.text === undefined ? { records: [], damaged: true } : decode(line.text);
       if (line.ended || (item.records.length > 0 && !item.damaged)) yield { ...item, next: line.end, line };
       else yield { records: [], damaged: item.damaged, unfinished: true, next: line.start };
@@ -57,6 +59,14 @@ function wholeText(file: string, descriptor: number): string | undefined {
   if (size > LINE_LIMIT) throw tooLargeError(file, LINE_LIMIT);
   const bytes = bytesAt(descriptor, 0, size);
   return decodeText(compressed ? unzstd(bytes, file) : bytes);
+}
+
+/** A document laid out by hand can begin like a torn line. Only parsing all of it tells the two apart. */
+function looseDocument(descriptor: number): JsonObject | undefined {
+  const [first] = readLines(descriptor);
+  const { size } = fs.fstatSync(descriptor);
+  if (!first?.ended || !first.text?.trimStart().startsWith('{') || size > LINE_LIMIT) return undefined;
+  return parseObject(first.text) ? undefined : parseObject(decodeText(bytesAt(descriptor, 0, size)));
 }
 
 function opensDocument(text: string): boolean {

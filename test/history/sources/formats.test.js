@@ -22,6 +22,7 @@ const SAVED_AS = {
   'as written': (text) => text,
   'with a BOM and CRLF': (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`,
   'with CR alone': (text) => text.replaceAll('\n', '\r'),
+  'with its first two lines joined': (text) => text.replace(/^\{\n/, '{'),
   'with no last newline': (text) => text.trimEnd(),
   'in UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
 };
