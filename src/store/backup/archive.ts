@@ -1,17 +1,27 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import type { Writable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import tar from 'tar-stream';
-import { ifPresent, type TreeEntry } from '../files.js';
+import { ifPresent } from '../files.js';
 import type { BackedUpFile } from './manifest.js';
 
-const CHUNK_BYTES = 256 * 1024;
+/** Small, so that spent chunks are collected soon: they, and not what is in use, make the peak of memory. */
+const CHUNK_BYTES = 64 * 1024;
 /** The two empty blocks that end a tar file. */
 const TRAILER_BYTES = 1024;
 
 const endOfEntries = (archiveSize: number): number => Math.max(0, archiveSize - TRAILER_BYTES);
 const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
+
+/** A file or link to store. It holds no `fs.Stats`, which would cost a kilobyte for each of many thousands. */
+export interface Storable {
+  /** Relative to the session's folder. */
+  name: string;
+  path: string;
+  isLink: boolean;
+  mode: number;
+  mtimeMs: number;
+}
 
 /**
  * Streams `entries` onto the end of a tar file, under `folderName/`, and syncs it. The tar is not compressed
@@ -20,18 +30,18 @@ const sha256 = (text: string): string => createHash('sha256').update(text).diges
 export async function appendToArchive(
   file: string,
   folderName: string,
-  entries: TreeEntry[],
+  entries: Storable[],
   onFile: () => void = () => {},
 ): Promise<BackedUpFile[]> {
   const descriptor = fs.openSync(file, fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
   try {
     const pack = tar.pack();
     // Both must have stopped before the descriptor is closed, or one could write to whatever reuses its number.
-    const [drained, filled] = await Promise.allSettled([
+    const [written, filled] = await Promise.allSettled([
       drain(pack, descriptor, endOfEntries(fs.fstatSync(descriptor).size)),
       fill(pack, folderName, entries, onFile),
     ]);
-    if (drained.status === 'rejected') throw drained.reason;
+    if (written.status === 'rejected') throw written.reason;
     if (filled.status === 'rejected') throw filled.reason;
     fs.fsyncSync(descriptor);
     return filled.value;
@@ -53,7 +63,7 @@ async function drain(pack: tar.Pack, descriptor: number, start: number): Promise
 async function fill(
   pack: tar.Pack,
   folderName: string,
-  entries: TreeEntry[],
+  entries: Storable[],
   onFile: () => void,
 ): Promise<BackedUpFile[]> {
   const stored: BackedUpFile[] = [];
@@ -61,12 +71,10 @@ async function fill(
     for (const entry of entries) {
       const header = {
         name: `${folderName}/${entry.name}`,
-        mode: entry.stats.mode & 0o777,
-        mtime: entry.stats.mtime,
+        mode: entry.mode & 0o777,
+        mtime: new Date(entry.mtimeMs),
       };
-      const added = entry.stats.isSymbolicLink()
-        ? addLink(pack, header, entry)
-        : await addFile(pack, header, entry);
+      const added = entry.isLink ? addLink(pack, header, entry) : await addFile(pack, header, entry);
       if (added) stored.push(added);
       onFile();
     }
@@ -78,7 +86,7 @@ async function fill(
   }
 }
 
-function addLink(pack: tar.Pack, header: tar.Headers, entry: TreeEntry): BackedUpFile | undefined {
+function addLink(pack: tar.Pack, header: tar.Headers, entry: Storable): BackedUpFile | undefined {
   const linkname = ifPresent(() => fs.readlinkSync(entry.path));
   if (linkname === undefined) return undefined;
   pack.entry({ ...header, type: 'symlink', linkname }).on('error', () => {});
@@ -88,7 +96,7 @@ function addLink(pack: tar.Pack, header: tar.Headers, entry: TreeEntry): BackedU
 async function addFile(
   pack: tar.Pack,
   header: tar.Headers,
-  entry: TreeEntry,
+  entry: Storable,
 ): Promise<BackedUpFile | undefined> {
   const descriptor = ifPresent(() =>
     fs.openSync(entry.path, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0)),
@@ -99,20 +107,35 @@ async function addFile(
     if (!stats.isFile()) return undefined;
     const { size } = stats;
     const hash = createHash('sha256');
-    function* chunks(): Generator<Buffer> {
-      // The header has promised `size` bytes. A file that shrinks meanwhile is padded, and stored again later.
-      for (let position = 0; position < size; position += CHUNK_BYTES) {
-        const chunk = Buffer.alloc(Math.min(CHUNK_BYTES, size - position));
-        fs.readSync(descriptor as number, chunk, 0, chunk.length, position);
-        hash.update(chunk);
-        yield chunk;
-      }
+    const sink = pack.entry({ ...header, size });
+    const closed = new Promise<void>((resolve, reject) => sink.on('error', reject).on('close', resolve));
+    closed.catch(() => {});
+    // The header has promised `size` bytes. A file that shrinks meanwhile is padded, and stored again later.
+    for (let position = 0; position < size; position += CHUNK_BYTES) {
+      const chunk = Buffer.alloc(Math.min(CHUNK_BYTES, size - position));
+      fs.readSync(descriptor, chunk, 0, chunk.length, position);
+      hash.update(chunk);
+      if (!sink.write(chunk)) await drained(sink);
+      if (sink.destroyed) break;
     }
-    await pipeline(chunks, pack.entry({ ...header, size }) as unknown as Writable);
+    sink.end();
+    await closed;
     return { path: entry.name, type: 'file', size, sha256: hash.digest('hex') };
   } finally {
     fs.closeSync(descriptor);
   }
+}
+
+/** A failed archive closes the entry and never drains it. */
+function drained(sink: Writable): Promise<void> {
+  return new Promise((resolve) => {
+    const resume = (): void => {
+      sink.off('drain', resume).off('close', resume);
+      resolve();
+    };
+    if (sink.destroyed) resolve();
+    else sink.on('drain', resume).on('close', resume);
+  });
 }
 
 export interface ArchiveEntry {

@@ -4,20 +4,11 @@ import { errnoOf, GuardError } from '../../core/errors.js';
 import { type JsonObject, prettyJson } from '../../core/json.js';
 import { ARTIFACTS_FOLDER, firstFree, IGNORE_FILE, METADATA_FILE, SUMMARY_FILE } from '../../core/layout.js';
 import type { SessionFolder } from '../../core/session.js';
-import {
-  exists,
-  makePrivateFolder,
-  readText,
-  statOf,
-  syncFolder,
-  type TreeEntry,
-  walk,
-  writeSynced,
-} from '../files.js';
+import { exists, makePrivateFolder, readText, statOf, syncFolder, walk, writeSynced } from '../files.js';
 import { pendingIntentNames, type Step } from '../intent.js';
 import { draftsOf, newDraft } from '../leftovers.js';
 import type { Store } from '../transaction.js';
-import { appendToArchive, readArchive } from './archive.js';
+import { appendToArchive, readArchive, type Storable } from './archive.js';
 import { archiveOf, BACKUP_FORMAT, type BackedUpFile, type Manifest } from './manifest.js';
 
 /**
@@ -28,7 +19,7 @@ export class BackupDraft {
   readonly #store: Store;
   readonly #session: SessionFolder;
   readonly #files = new Map<string, BackedUpFile>();
-  /** Size and times of each file as it was stored, to tell what has changed since. */
+  /** Size and times of each file at the last look, to tell what has changed since. */
   readonly #stamps = new Map<string, string>();
   readonly #draft: string;
   #summary = '';
@@ -94,19 +85,12 @@ export class BackupDraft {
 
   async #save(manifestFile: string, metadata: JsonObject, summaryToCome: string): Promise<void> {
     const { id, path: folder } = this.#session;
-    const entries = [...walk(folder)].filter(
-      ({ name, stats }) => !stats.isDirectory() && name !== METADATA_FILE && name !== IGNORE_FILE,
-    );
-    const storable = ({ stats }: TreeEntry): boolean => stats.isFile() || stats.isSymbolicLink();
-    const changed = entries.filter(
-      (entry) => storable(entry) && this.#stamps.get(entry.name) !== stampOf(entry),
-    );
+    const { changed, skipped } = this.#survey();
     const archive = archiveOf(manifestFile);
 
     const stored = await appendToArchive(archive, id, changed, this.#progress('Backing up', changed.length));
     await verify(archive, stored, this.#verifiedBytes, this.#progress('Verifying the backup', stored.length));
     this.#verifiedBytes = fs.statSync(archive).size;
-    for (const entry of changed) this.#stamps.set(entry.name, stampOf(entry));
     for (const file of stored) this.#files.set(file.path, file);
 
     const files = [...this.#files.values()];
@@ -122,7 +106,7 @@ export class BackupDraft {
       metadata,
       artifacts: inArtifacts.map((file) => file.path.slice(ARTIFACTS_FOLDER.length + 1)),
       files,
-      skipped: entries.filter((entry) => !storable(entry)).map(({ name }) => name),
+      skipped,
     };
     const text = prettyJson(manifest);
     writeSynced(this.#draft, text, 0o600);
@@ -131,14 +115,26 @@ export class BackupDraft {
     syncFolder(path.dirname(manifestFile));
   }
 
+  /** What has changed since the last look, and what has no contents to store. */
+  #survey(): { changed: Storable[]; skipped: string[] } {
+    const changed: Storable[] = [];
+    const skipped: string[] = [];
+    for (const { name, path: file, stats } of walk(this.#session.path)) {
+      if (stats.isDirectory() || name === METADATA_FILE || name === IGNORE_FILE) continue;
+      const isLink = stats.isSymbolicLink();
+      const stamp = [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join();
+      if (!isLink && !stats.isFile()) skipped.push(name);
+      else if (this.#stamps.get(name) !== stamp)
+        changed.push({ name, path: file, isLink, mode: stats.mode, mtimeMs: stats.mtimeMs });
+      this.#stamps.set(name, stamp);
+    }
+    return { changed, skipped };
+  }
+
   #progress(message: string, total: number): () => void {
     let done = 0;
     return () => this.#store.notify({ kind: 'progress', message, done: ++done, total });
   }
-}
-
-function stampOf({ stats }: TreeEntry): string {
-  return `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
 }
 
 /** Reads back the entries just added, which begin where the archive ended at `earlierSize`. */
