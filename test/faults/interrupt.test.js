@@ -7,7 +7,7 @@ import { SCENARIOS, stage, treeOf } from './scenarios.js';
 
 const LEFTOVER = /(^|\/)\.(draft|tmp)-|staging\/|intent\.json/;
 /** Recorded without the lock, where a failure is only a warning. */
-const BEST_EFFORT = ['lock-wait', 'claimed'];
+const BEST_EFFORT = ['lock-wait', 'claimed', 'start-refused'];
 
 const activeIn = (tree) =>
   Object.keys(tree).filter(

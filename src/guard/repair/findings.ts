@@ -10,6 +10,7 @@ import { trackedFiles } from '../../store/git.js';
 import { readIntent } from '../../store/intent.js';
 import { readPointer } from '../../store/pointer.js';
 import type { Workspace } from '../../store/workspace.js';
+import { claimantsOf, likeliest } from './fix-plan.js';
 
 /** `message` gives the cause. */
 export interface Finding extends Problem {
@@ -34,9 +35,6 @@ export const byHand = (remedy: string, severity: Finding['severity'] = 'fault'):
 });
 
 const ADVICE: Record<string, Advice> = {
-  'several-active': byFix(
-    'keeps one (choose it with --keep) and ends the rest, each with a backup. `session-guard merge <id>` folds a duplicate in.',
-  ),
   'broken-metadata': byFix('writes it afresh, and keeps the old bytes beside it.'),
   'status-changed': byFix('accepts the change. To undo it instead: `session-guard resume <id>`.'),
   'unreadable-metadata': byHand('Make it a readable file of at most 4 MB.'),
@@ -72,10 +70,19 @@ export function sessionFindings(workspace: Workspace, roster: Roster, settled: b
   return [
     ...problems.map((problem) => ({
       ...problem,
-      ...(ADVICE[problem.code] ?? byHand('See `session-guard status`.')),
+      ...adviceOn(problem, workspace, roster),
     })),
     ...roster.sessions.flatMap((session) => [...metadataFindings(session), ...shapeFindings(session)]),
   ];
+}
+
+function adviceOn({ code }: Problem, workspace: Workspace, roster: Roster): Advice {
+  if (code !== 'several-active') return ADVICE[code] ?? byHand('See `session-guard status`.');
+  // It may be one whose metadata is broken, and so not the one in charge.
+  const kept = likeliest(workspace, claimantsOf(roster));
+  return byFix(
+    `keeps ${kept?.id} (or the one given to --keep) and ends the rest, each with a backup. \`session-guard merge <id>\` folds a duplicate in.`,
+  );
 }
 
 function* metadataFindings({ id, defect, status }: Session): Generator<Finding> {

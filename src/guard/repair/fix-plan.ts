@@ -6,6 +6,7 @@ import { matchId } from '../../core/session-id.js';
 import { shellQuote } from '../../core/text.js';
 import { readPointer } from '../../store/pointer.js';
 import { lastChange } from '../../store/sessions.js';
+import type { Workspace } from '../../store/workspace.js';
 import type { Guard } from '../guard.js';
 
 export interface Repair {
@@ -30,7 +31,7 @@ export function claimantsOf({ sessions }: Roster): Session[] {
 }
 
 /** The one that agents are being sent to, else the most recently used. */
-export function likeliest({ workspace }: Guard, claimants: Session[]): Session | undefined {
+export function likeliest(workspace: Workspace, claimants: Session[]): Session | undefined {
   const pointer = readPointer(workspace);
   return claimants.find(({ id }) => id === pointer) ?? mostRecent(claimants, lastChange);
 }

@@ -74,7 +74,7 @@ async function chooseKept(
   claimants: Session[],
   { choose, dryRun }: FixOptions,
 ): Promise<Session | undefined> {
-  const suggested = likeliest(guard, claimants);
+  const suggested = likeliest(guard.workspace, claimants);
   if (!suggested || claimants.length < 2 || !choose || dryRun) return suggested;
   const candidates = claimants
     .map((session) => ({ session, lastUsed: new Date(lastChange(session)).toISOString() }))
