@@ -28,7 +28,7 @@ export interface Ended {
  * Every way of ending a session, in three parts so that the slow ones stay outside the lock:
  * `prepareEnding` backs up, `steps` go into one commit, and `finish` backs up what was written meanwhile.
  */
-export interface Ending {
+interface Ending {
   /** Call inside the transaction's plan, once it has checked that the session is still the one prepared. */
   steps(moreMetadata?: JsonObject): Step[];
   /** Call after the commit. */
