@@ -19,30 +19,28 @@ const BUNDLE = {
   legalComments: 'none',
   metafile: true,
   logLevel: 'warning',
-};
-
-const WITH_OWN_URL = {
   define: { 'import.meta.url': 'importMeta.url' },
   banner: {
     js: '"use strict";const importMeta={get url(){return require("node:url").pathToFileURL(__filename).href}};',
   },
 };
 
-async function bundlePrograms() {
+const PROGRAMS = {
   // Only a few commands use execa, and the rest should not have to parse it.
-  const execaApart = { alias: { execa: './execa.cjs' }, external: ['./execa.cjs'] };
-  const results = await Promise.all([
-    build({
-      ...BUNDLE,
-      ...WITH_OWN_URL,
-      entryPoints: ['src/cli/main.ts'],
-      outfile: 'dist/cli.cjs',
-      ...execaApart,
-    }),
-    build({ ...BUNDLE, ...WITH_OWN_URL, entryPoints: ['execa'], outfile: 'dist/execa.cjs' }),
-    build({ ...BUNDLE, ...WITH_OWN_URL, entryPoints: ['src/cli/hook-main.ts'], outfile: 'dist/hook.cjs' }),
-    build({ ...BUNDLE, entryPoints: ['src/cli/code-cache.ts'], outfile: 'dist/hook-cached.cjs' }),
-  ]);
+  'cli.cjs': { entryPoints: ['src/cli/main.ts'], alias: { execa: './execa.cjs' }, external: ['./execa.cjs'] },
+  'execa.cjs': { entryPoints: ['execa'] },
+  // The same entry without the parser and what it leads to: `status` and `statusline` alone.
+  'glance.cjs': { entryPoints: ['src/cli/main.ts'], external: ['./program.js', './complete.js'] },
+  'hook.cjs': { entryPoints: ['src/cli/hook-main.ts'] },
+  'hook-cached.cjs': { entryPoints: ['src/cli/code-cache.ts'] },
+};
+
+async function bundlePrograms() {
+  const results = await Promise.all(
+    Object.entries(PROGRAMS).map(([name, options]) =>
+      build({ ...BUNDLE, ...options, outfile: `dist/${name}` }),
+    ),
+  );
   const [stray] = /\P{ASCII}.{0,40}/u.exec(fs.readFileSync('dist/hook.cjs', 'utf8')) ?? [];
   if (stray) throw new Error(`The hook is read as ASCII, so write this character as an escape: ${stray}`);
   return results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
@@ -62,7 +60,13 @@ function writeNotices(inputs) {
 }
 
 async function writeConfigSchema() {
-  const entry = { entryPoints: ['src/core/config-json-schema.ts'], format: 'esm', plugins: [], write: false };
+  const entry = {
+    entryPoints: ['src/core/config-json-schema.ts'],
+    format: 'esm',
+    plugins: [],
+    banner: {},
+    write: false,
+  };
   const [{ contents }] = (await build({ ...BUNDLE, ...entry })).outputFiles;
   const { configJsonSchema } = await import(
     `data:text/javascript;base64,${Buffer.from(contents).toString('base64')}`

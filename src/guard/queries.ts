@@ -22,7 +22,7 @@ export function list(guard: Guard, { archived = false } = {}): Session[] {
 }
 
 /** The session that `id` names, or the active one. */
-export function selectSession(guard: Guard, id?: string): Session {
+function selectSession(guard: Guard, id?: string): Session {
   const session = id === undefined ? requireActive(guard) : findSession(guard.workspace, id);
   if (session.defect?.kind === 'newer') throw damagedError(guard.actor, session);
   return session;

@@ -24,7 +24,7 @@ const noteFile = (workspace: Workspace, ...key: string[]): string =>
 // Lower-cased, so that two targets that differ only in case never meet on a file system that folds it.
 const targetNote = (workspace: Workspace, to: string): string => noteFile(workspace, 'to', to.toLowerCase());
 
-export function stampOf(file: string): string | undefined {
+function stampOf(file: string): string | undefined {
   const stats = lstatOf(file);
   return stats && `${stats.size}:${stats.mtimeMs}`;
 }

@@ -29,7 +29,7 @@ export interface Workspace {
   state: string;
 }
 
-export function workspaceAt(root: string, checkout = root): Workspace {
+function workspaceAt(root: string, checkout = root): Workspace {
   return {
     root,
     checkout,

@@ -7,7 +7,7 @@ import { onTestFinished } from 'vitest';
 import { openGuard } from '../../src/guard/guard.js';
 
 export const PACKAGE = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '');
-export const EXECUTABLES = ['session-guard', 'session-start', 'session-closeout'];
+const EXECUTABLES = ['session-guard', 'session-start', 'session-closeout'];
 
 /** A folder name that breaks careless quoting. */
 export const AWKWARD_NAME = "My Drive/it's $x é";
