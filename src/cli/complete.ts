@@ -29,14 +29,23 @@ const HELP: OptionSpec = { flags: '--help', description: 'show help' };
  * Exit code 1 tells the shell to complete file names instead.
  */
 export function printCompletions(words: string[]): void {
-  const typed = words.at(-1) ?? '';
-  const candidates = candidatesAt(positionAfter(words.slice(0, -1)), typed);
+  const before = words.slice(0, -1).flatMap(splitOption);
+  const last = splitOption(words.at(-1) ?? '');
+  // Bash ends a word at `=` and keeps what is before it. The others replace all of `--option=value`.
+  const prefix = last.slice(0, -1).join('');
+  const typed = last.at(-1)?.replace(/^=$/, '') ?? '';
+  const candidates = candidatesAt(positionAfter([...before, ...last.slice(0, -1)]), typed);
   if (!candidates) process.exitCode = 1;
   const safe = (candidates ?? []).filter(({ value }) => printable(value) === value && !/[\t\n]/.test(value));
   const lines = matching(safe, typed).map(
-    ({ value, description = '' }) => `${value}\t${oneLine(description)}\n`,
+    ({ value, description = '' }) => `${prefix}${value}\t${oneLine(description)}\n`,
   );
   process.stdout.write(lines.join(''));
+}
+
+/** `--option=value` as the three words that bash makes of it. */
+function splitOption(word: string): string[] {
+  return /^(--[\w-]+)(=)(.*)$/s.exec(word)?.slice(1) ?? [word];
 }
 
 /** Ids all begin alike, so a part from the middle of just one completes too. */
@@ -50,7 +59,6 @@ function positionAfter(words: string[]): Position {
   const position: Position = { commands: Object.values(COMMANDS).flat(), argumentsGiven: 0 };
   for (const word of words) {
     const { awaiting, commands, command } = position;
-    // Bash splits `--option=value` into three words.
     if (awaiting && word === '=') continue;
     position.awaiting = undefined;
     if (awaiting) {

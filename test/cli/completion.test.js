@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { WIRED_HOSTS } from '../../src/install/hosts.js';
 import { scratch } from '../support/scratch.js';
 import { terminal } from '../support/terminal.js';
 
@@ -42,6 +43,11 @@ test.each(Object.keys(SHELLS))('Tab completes in %s', async (shell) => {
     ['session-closeout session-2\t', `closeout|${id}|`],
     ['session-guard show session-o\t', `show|${ODD_ID}|`],
     ['session-guard -C "other place" log s\t', '-C|other place|log|session-far|'],
+    ['session-guard env --shell po\t', 'env|--shell|powershell|'],
+    ['session-guard history export --format j\t', 'history|export|--format|jsonl|'],
+    ['session-guard init --host=ge\t', 'init|--host=gemini|'],
+    ['session-guard next --carry=\t', 'next|--carry=docs/plan.md|'],
+    ['session-guard --directory="other place" log s\t', '--directory=other place|log|session-far|'],
     ['session-guard next --carry d\t', 'next|--carry|docs/plan.md|'],
     ['session-guard next --note-file rea\t', 'next|--note-file|readme.txt|'],
   ];
@@ -56,6 +62,11 @@ test.each(Object.keys(SHELLS))('Tab completes in %s', async (shell) => {
   tty.type('exit\n');
   await tty.done;
   expect(box.exists('ran')).toBe(false);
+});
+
+test('init --host completes exactly the hosts that have an installer', async () => {
+  const { stdout } = await scratch().cli(['__complete', 'init', '--host', '']);
+  expect(stdout.trim().split(/\s+/)).toEqual(WIRED_HOSTS.map(({ name }) => name));
 });
 
 test('an unknown shell is refused, and the known ones are named', async () => {

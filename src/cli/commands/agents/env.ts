@@ -7,7 +7,11 @@ export const envCommand: CommandSpec<{ shell?: string; agent?: string | true }> 
   summary: "Print the active session's variables as lines for a shell to evaluate",
   examples: ['eval "$(session-guard env)"', 'session-guard env --shell fish | source'],
   options: [
-    { flags: '--shell <name>', description: 'sh (the default), bash, zsh, fish or powershell' },
+    {
+      flags: '--shell <name>',
+      description: 'sh (the default), bash, zsh, fish or powershell',
+      choices: ['sh', 'bash', 'zsh', 'fish', 'powershell'],
+    },
     {
       flags: '--agent [name]',
       description: 'also record an agent of this name, and mark the shell as its own',

@@ -15,7 +15,11 @@ export const exportCommand: CommandSpec<HistoryScope & { format?: string }> = {
     'session-guard history export --format jsonl | jq -r .text',
   ],
   options: [
-    { flags: '--format <name>', description: 'markdown (the default) or jsonl' },
+    {
+      flags: '--format <name>',
+      description: 'markdown (the default) or jsonl',
+      choices: ['markdown', 'jsonl'],
+    },
     SESSION_OPTION,
     RAW_OPTION,
   ],

@@ -23,6 +23,7 @@ export const initCommand: CommandSpec<Options> = {
       flags: '--host <name>',
       description: 'claude, codex, gemini or opencode; may be repeated (default: those in use)',
       repeatable: true,
+      choices: ['claude', 'codex', 'gemini', 'opencode'],
     },
     { flags: '--user', description: 'wire your own settings, for every guarded workspace' },
     {
