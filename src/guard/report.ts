@@ -6,7 +6,7 @@ import { REPORT_OPENING, renderPage } from '../report/html.js';
 import { pageData } from '../report/page-data.js';
 import { readPeriod } from '../report/records.js';
 import { makeFolder, replaceFile, statOf } from '../store/files.js';
-import { physicalPath, within } from '../store/paths.js';
+import { physicalPath, upward, within } from '../store/paths.js';
 import { GUARD_FOLDERS } from '../store/project-changes.js';
 import { peekRoster } from './active.js';
 import type { Guard } from './guard.js';
@@ -32,7 +32,7 @@ export function report(
   guard: Guard,
   { out = DEFAULT_NAME, since, conversations }: ReportOptions = {},
 ): Report {
-  if (out === '' || out === '-') throw new GuardError('usage', '--out needs the name of a file.');
+  if (/^-?$|[\\/]$/.test(out)) throw new GuardError('usage', '--out needs the name of a file.');
   const file = physicalPath(path.resolve(guard.cwd, out));
   checkPlace(guard, file);
   checkReplaceable(file);
@@ -57,6 +57,9 @@ function checkPlace(guard: Guard, file: string): void {
 }
 
 function checkReplaceable(file: string): void {
+  const above = [...upward(path.dirname(file))].find(statOf);
+  if (above && !statOf(above)?.isDirectory())
+    throw new GuardError('usage', `--out names a file under ${above}, which is not a folder.`);
   const stats = statOf(file);
   if (!stats || (stats.isFile() && (stats.size === 0 || beginsLikeReport(file)))) return;
   const what = stats.isDirectory() ? 'is a folder' : 'exists and is not an earlier report';

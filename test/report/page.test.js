@@ -150,6 +150,8 @@ describe('the file', () => {
     ['index.html', 1],
     ['link.html', 1],
     ['.', 1],
+    ['reports/', 2],
+    ['index.html/report.html', 2],
     ['sessions/session-new/metadata.json', 2],
     ['.session-guard/config.json', 2],
   ])('is not written to %s', async (out, code) => {

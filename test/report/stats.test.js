@@ -134,6 +134,8 @@ test('the text shows unknowns as unknown, and counts damage', async () => {
       Most contested files  none
       Most refused agents   none
 
+    What the guard did is unknown for 1 session, kept by hand or cloned.
+
     Left out: 2 damaged lines of the record.
     "
   `);

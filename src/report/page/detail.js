@@ -31,7 +31,7 @@ export function sessionDetail(session, matchesEvent, link) {
     h(
       'div.documents',
       {},
-      part('Summary', h('div.summary', {}, markdown(session.summary))),
+      part('Summary', h('div.summary', {}, markdown(session.summary) ?? noSummary(session))),
       part(`Artifacts (${number(session.artifactCount)})`, artifactList(session)),
     ),
     session.conversations &&
@@ -72,7 +72,11 @@ function markdown(source) {
       blocks.at(-1).append(h('li', {}, inline(text)));
     } else if (text.trim() && !text.startsWith('<!-- session-guard ')) blocks.push(h('p', {}, inline(text)));
   }
-  return blocks.length > 0 ? blocks : h('p.empty', {}, 'None yet. Closing the session out writes one.');
+  return blocks.length > 0 ? blocks : undefined;
+}
+
+function noSummary({ outcome }) {
+  return h('p.empty', {}, outcome === 'active' ? 'None yet. Closing the session out writes one.' : 'None.');
 }
 
 function inline(text) {

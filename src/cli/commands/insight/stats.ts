@@ -27,7 +27,10 @@ export const statsCommand: CommandSpec<{ since?: string }> = {
 
 function render(stats: Stats): string {
   const period = stats.since ? ` since ${Object.values(localParts(new Date(stats.since))).join(' ')}` : '';
+  const unrecorded = stats.agentsPerSession.unknown;
   const caveats = [
+    unrecorded > 0 &&
+      `What the guard did is unknown for ${plural(unrecorded, 'session')}, kept by hand or cloned.`,
     stats.undated > 0 && `Left out: ${plural(stats.undated, 'session')} with no date.`,
     stats.damagedLines > 0 && `Left out: ${plural(stats.damagedLines, 'damaged line')} of the record.`,
   ];
