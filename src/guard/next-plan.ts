@@ -5,7 +5,8 @@ import { ARTIFACTS_FOLDER, firstFree } from '../core/layout.js';
 import { noActiveSessionError } from '../core/refusals.js';
 import type { Session } from '../core/session.js';
 import { openTodos } from '../core/todos.js';
-import { within } from '../store/paths.js';
+import { exists, statOf } from '../store/files.js';
+import { upward, within } from '../store/paths.js';
 import { listArtifacts } from '../store/sessions.js';
 import type { Move } from './fold.js';
 import type { Guard } from './guard.js';
@@ -65,6 +66,10 @@ export function planNext(guard: Guard, ending: Session | undefined, choices: Nex
 export function planPromotions(guard: Guard, promotions: Promotion[]): Move[] {
   const moves = promotions.map(({ artifact, destination }) => planPromotion(guard, artifact, destination));
   for (const [index, { to }] of moves.entries()) {
+    // The copy comes after the commit, so whatever would stop it has to be found now.
+    const above = [...upward(path.dirname(to))].find(exists);
+    if (above && !statOf(above)?.isDirectory())
+      throw new GuardError('conflict', `${to} cannot be made, since ${above} is not a folder.`);
     const overlaps = (other: Move): boolean => (within(other.to, to) ?? within(to, other.to)) !== undefined;
     if (moves.slice(0, index).some(overlaps)) {
       throw new GuardError('conflict', `Two artifacts would both need ${to}.`, {

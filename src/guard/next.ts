@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { asGuardError, GuardError } from '../core/errors.js';
+import { GuardError, messageOf } from '../core/errors.js';
 import { checkNote, HANDOFF_FILE, type Handoff, handoffBrief, handoffDocument } from '../core/handoff.js';
 import { ARTIFACTS_FOLDER } from '../core/layout.js';
 import { decideOpening } from '../core/lifecycle.js';
@@ -26,6 +26,8 @@ export interface NextOptions extends NextChoices {
 
 export interface Transition extends Activation {
   promoted: Move[];
+  /** Promotions that failed after the handoff, which stands. Each artifact is still where it was. */
+  unpromoted: (Move & { reason: string })[];
   /** Under the successor's `artifacts/`. */
   carried: string[];
 }
@@ -52,7 +54,8 @@ export async function next(guard: Guard, topic: string, options: NextOptions = {
 /** No one can approve an ending, so this is `start` with a note: it refuses if a session is active. */
 async function startAfresh(guard: Guard, topic: string, choices: NextChoices): Promise<Transition> {
   const open = (): Opening => successor(guard, topic, planNext(guard, undefined, choices).handoff);
-  return { ...(await activate(guard, { operation: 'next', name: topic, open })), promoted: [], carried: [] };
+  const activation = await activate(guard, { operation: 'next', name: topic, open });
+  return { ...activation, promoted: [], unpromoted: [], carried: [] };
 }
 
 async function handOver(
@@ -69,7 +72,6 @@ async function handOver(
   // Planned again, because files may have come or gone while the question was open.
   const { handoff, promotions, carries } = planNext(guard, approved, choices);
   const parcel = new Parcel(guard.workspace);
-  const promoted: Move[] = [];
   // A person is handing the session over, so it is not idle however long it lay untouched.
   const attended = { ...guard, config: { ...guard.config, idleTimeout: Infinity } };
   try {
@@ -78,27 +80,33 @@ async function handOver(
       operation: 'next',
       name: topic,
       note: handoff.note || undefined,
-      approve({ ending }) {
-        requireApproved(ending);
-        // Before the ending, so that its summary lists them and a failure here leaves the session active.
-        for (const { from, to } of promotions) promoted.push(promote(guard, from, to));
-        return true;
-      },
+      approve: ({ ending }) => requireApproved(ending),
       open: (replacing) => requireApproved(replacing) && successor(guard, topic, handoff, parcel),
     });
-    return { ...activation, promoted, carried: handoff.carried };
-  } catch (thrown) {
-    if (promoted.length === 0) throw thrown;
-    const error = asGuardError(thrown);
-    error.hints.push(...promoted.map(({ to }) => `${to} was promoted already, and stays.`));
-    throw error;
+    return { ...activation, ...promoteEach(guard, promotions), carried: handoff.carried };
   } finally {
     parcel.clear();
   }
 }
 
+/** A commit names only the guard's own folders, so this follows it: a refused one must leave no copies. */
+function promoteEach(guard: Guard, moves: Move[]): Pick<Transition, 'promoted' | 'unpromoted'> {
+  const promoted: Move[] = [];
+  const unpromoted: Transition['unpromoted'] = [];
+  for (const move of moves) {
+    try {
+      promoted.push(promote(guard, move.from, move.to));
+    } catch (error) {
+      unpromoted.push({ ...move, reason: messageOf(error) });
+    }
+  }
+  return { promoted, unpromoted };
+}
+
 function successor(guard: Guard, topic: string, handoff: Handoff, parcel?: Parcel): Opening {
-  const brief = handoffBrief(handoff);
+  // A note is briefed as written, so it alone would leave agents unaware of the open items and carried files.
+  const besideNote = handoff.note && handoffBrief({ ...handoff, note: '' });
+  const brief = [handoffBrief(handoff), besideNote].filter(Boolean).join('\n');
   const { id, steps } = newSession(guard, topic, {
     ...(handoff.from && { previous_session: handoff.from }),
     ...(brief && { handoff: brief }),

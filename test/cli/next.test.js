@@ -4,6 +4,8 @@ import { briefing } from '../../src/core/briefing.js';
 import { attend } from '../../src/guard/attendance.js';
 import { next } from '../../src/guard/next.js';
 import { show } from '../../src/guard/queries.js';
+import { BackupDraft } from '../../src/store/backup/draft.js';
+import { makeMessy } from '../support/messy.js';
 import { scratch } from '../support/scratch.js';
 import { terminal } from '../support/terminal.js';
 
@@ -32,6 +34,16 @@ async function prepared() {
   return { box, id, metadata: (of) => box.readJson(`sessions/${of}/metadata.json`) };
 }
 
+/** The backup is the slow part between the consent and the commit. */
+function duringBackup(meanwhile) {
+  const { write } = BackupDraft.prototype;
+  const spy = vi.spyOn(BackupDraft.prototype, 'write').mockImplementationOnce(function (...args) {
+    meanwhile();
+    return write.apply(this, args);
+  });
+  onTestFinished(() => spy.mockRestore());
+}
+
 async function converse(tty, dialogue) {
   for (const [question, answer] of dialogue) {
     await tty.waitFor(question);
@@ -51,11 +63,14 @@ describe('on a terminal', () => {
     const [successor, ...others] = box.activeIds();
     const handoff = 'The parser is done.\n  - mind the cache';
     expect(others).toEqual([]);
-    expect(metadata(successor)).toMatchObject({ topic: 'ship it', previous_session: id, handoff });
+    expect(metadata(successor)).toMatchObject({ topic: 'ship it', previous_session: id });
+    expect(metadata(successor).handoff).toBe(
+      `${handoff}\nSee artifacts/notes/handoff.md: 1 open to-do item, 1 artifact carried over.`,
+    );
     expect(metadata(id)).toMatchObject({ status: 'completed', next_session: successor });
     expect(box.events(id, 'approved')).toHaveLength(1);
     expect(box.read('lib/parse.js')).toBe('parser');
-    expect(box.read(`sessions/${id}/session-summary.md`)).toContain('`lib/parse.js` (written)');
+    expect(box.events(successor, 'promoted')).toMatchObject([{ path: 'lib/parse.js' }]);
     expect(box.snapshot(`sessions/${successor}/artifacts`)).toEqual({
       'docs/design.md': 'design',
       'notes/handoff.md': `# Handoff from ${id}\n\n${handoff}\n\n### Carried over\n\n- \`docs/design.md\`\n\n### Still open\n\n- [ ] write the docs\n`,
@@ -98,7 +113,8 @@ describe('on a terminal', () => {
       ['Promote into the project: ', '4'],
       ['run from 1 to 3', '1-2'],
       ['exists already', 'lib/parse.js'],
-      ['exists already', 'lib/other.js'],
+      ['exists already', 'lib/parse.js/inner.js'],
+      ['is not a folder', 'lib/other.js'],
       ['to [docs/design.md]: ', 'lib/other.js'],
       ['would both need', ''],
       ['Carry over to the next session: ', 'all'],
@@ -130,6 +146,25 @@ describe('on a terminal', () => {
     expect((await tty.done).code).toBe(1);
     expect(tty.output()).toContain('changed in the meantime');
     expect(box.snapshot()).toEqual(before);
+  });
+
+  test('a copy that fails exits 1, with a command that makes it good', async () => {
+    const { box } = await prepared();
+    const fault = box.write('../fault.cjs', "require('fs').copyFileSync = () => { throw Error('Full.'); };");
+    const line = 'session-guard next two --note n --promote "design.md=my design.md"';
+    const tty = terminal(box, line, { env: { NODE_OPTIONS: `--require ${fault}` } });
+    tty.type('\ny\n');
+    expect((await tty.done).code).toBe(1);
+    expect(box.activeIds()).toEqual([expect.stringMatching(/-two$/)]);
+    await box.sh(/Not promoted: Full\..*To try again: (.*)/s.exec(tty.output())[1].split('\r')[0]);
+    expect(box.read('my design.md')).toBe('design');
+  });
+
+  test('with several active, the refusal leads to the repair', async () => {
+    const tty = terminal(makeMessy(scratch()), 'session-guard next');
+    expect((await tty.done).code).toBe(1);
+    expect(tty.output()).toContain('session-guard doctor');
+    expect(tty.output()).not.toContain('--force');
   });
 
   test('an agent is refused unasked, and is shown no override', async () => {
@@ -177,6 +212,28 @@ describe('the library', () => {
     await expect(next(box.guard({ actor: PERSON }), 'two', { promote, approve })).rejects.toThrow(/exists/);
     expect(box.activeIds()).toEqual([id]);
     expect(box.exists('docs/design.md')).toBe(false);
+  });
+
+  test('a commit that is refused after the consent promotes nothing', async () => {
+    const { box, id } = await prepared();
+    const guard = box.guard({ actor: PERSON });
+    duringBackup(() => box.write('sessions/session-rival/metadata.json', { status: 'active' }));
+    const handing = next(guard, 'two', { promote: [{ artifact: 'design.md' }], approve: yes });
+    await expect(handing).rejects.toThrow('changed in the meantime');
+    expect(box.exists('docs')).toBe(false);
+    expect(box.events(id, 'promoted')).toEqual([]);
+  });
+
+  test('a promotion that fails after the commit is reported, and costs neither the rest nor a file', async () => {
+    const { box } = await prepared();
+    const promote = [{ artifact: 'design.md' }, { artifact: 'lib/parse.js' }];
+    duringBackup(() => box.write('docs/design.md', 'mine'));
+    expect(await next(box.guard({ actor: PERSON }), 'two', { promote, approve: yes })).toMatchObject({
+      session: { topic: 'two', status: 'active' },
+      promoted: [{ to: box.path('lib/parse.js') }],
+      unpromoted: [{ to: box.path('docs/design.md'), reason: expect.stringContaining('exists already') }],
+    });
+    expect([box.read('docs/design.md'), box.read('lib/parse.js')]).toEqual(['mine', 'parser']);
   });
 
   test('an earlier handoff is carried beside the new one', async () => {

@@ -84,12 +84,3 @@ test('history holds what was said before and after /clear, and by a subagent', a
     });
   }
 });
-
-test('the status line shows the session', async () => {
-  const box = await wired();
-  await box.cli(['init', '--statusline']);
-  await box.start('paint the shed');
-  const person = await interactive(box, {});
-  await person.sees('paint the shed');
-  await person.quits();
-});

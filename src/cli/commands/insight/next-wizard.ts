@@ -34,10 +34,11 @@ export async function runWizard(
 ): Promise<Transition> {
   const roster = readRoster(guard.workspace);
   const { active } = roster;
-  const { verdict } = decideOpening(roster, guard.actor, { name: '' });
-  if (!interactive || guard.actor.kind !== 'person' || verdict === 'refuse') {
-    // With a session active the answer is the refusal, and a missing topic must not hide that.
-    if (active && givenTopic === undefined) throw sessionActiveError(guard.actor, active, 'the next session');
+  const decision = decideOpening(roster, guard.actor, { name: 'the next session' });
+  if (!interactive || guard.actor.kind !== 'person' || decision.verdict === 'refuse') {
+    // The answer is the refusal, and a missing topic must not hide that.
+    if (givenTopic === undefined && decision.verdict === 'refuse') throw decision.error;
+    if (givenTopic === undefined && active) throw sessionActiveError(guard.actor, active, 'the next session');
     return next(guard, givenTopic ?? '', given);
   }
   // A bad flag is reported before the person has typed a note.
@@ -156,12 +157,12 @@ async function askDestinations(guard: Guard, active: Session, names: string[]): 
 
 function describePlan(guard: Guard, { handoff, promotions }: NextPlan, liveAgents: number): string {
   const steps = [
-    ...promotions.map(({ to }) => `Promote to ${inProject(guard, to)}`),
     'Summarise, back up and log the active session, and mark it completed',
     handoff.note && 'Brief the next session with your note',
     handoff.todos.length > 0 && `Pass on ${plural(handoff.todos.length, 'open to-do item')}`,
     handoff.carried.length > 0 && `Carry over ${plural(handoff.carried.length, 'artifact')}`,
-    liveAgents > 0 && `Move ${plural(liveAgents, 'live agent')} to the next session`,
+    ...promotions.map(({ to }) => `Promote to ${inProject(guard, to)}`),
+    liveAgents > 0 && `Have ${plural(liveAgents, 'live agent')} go on in the next session`,
   ];
   return ['This will:', ...steps.flatMap((step) => (step ? `  - ${oneLine(step, 200)}` : []))].join('\n');
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { GuardError } from '../../../core/errors.js';
-import { oneLine, plural } from '../../../core/text.js';
+import { oneLine, plural, shellQuote } from '../../../core/text.js';
 import type { Guard } from '../../../guard/guard.js';
 import type { NextChoices, Promotion } from '../../../guard/next-plan.js';
 import { readText, statOf } from '../../../store/files.js';
@@ -47,14 +47,19 @@ export const nextCommand: CommandSpec<Flags> = {
     };
     const { runWizard } = await import('./next-wizard.js');
     const transition = await runWizard(guard, topic, given, interactive);
-    const { promoted, carried } = transition;
+    const { promoted, unpromoted, carried } = transition;
     const { json, text } = activationOutcome('Started', transition);
     const lines = [
-      ...promoted.map(({ to }) => `Promoted ${oneLine(to, 500)}`),
       text,
+      ...promoted.map(({ to }) => `Promoted ${oneLine(to, 500)}`),
       ...(carried.length > 0 ? [`Carried over ${plural(carried.length, 'artifact')}`] : []),
     ];
-    return { json: { ...json, promoted, carried }, text: lines.join('\n') };
+    for (const { from, to, reason } of unpromoted) {
+      const retry = `session-guard promote ${shellQuote(from)} ${shellQuote(to)}`;
+      guard.notify({ kind: 'warning', message: `Not promoted: ${reason}\nTo try again: ${retry}` });
+    }
+    const exitCode = unpromoted.length > 0 ? 1 : 0;
+    return { json: { ...json, promoted, carried }, text: lines.join('\n'), exitCode };
   },
 };
 
