@@ -15,7 +15,7 @@ case $0 in
 esac
 
 # Generated from the shell analysis: a plain command line that matches none of these changes nothing.
-cues=' mkdir | touch | tee | sponge | rm | unlink | rimraf | trash | rmdir | shred | truncate | dd | cp | mv | ln | rsync | install -| install * -|sed *-i|sed *-Ei|sed *-ri|sed *-ni|sed *-zi| perl *-*i| apply*patch | curl *-*o| curl *-*O| wget | tar | unzip | find *-delete| find *-exec| git *clean | git *stash *-*a|session-guard|session-start|session-closeout| sh | bash | zsh | dash | eval | xargs | tmux | screen '
+cues=' mkdir | touch | tee | sponge | rm | unlink | rimraf | trash | rmdir | shred | truncate | dd | cp | mv | ln | rsync | install -| install * -|sed *-i|sed *-Ei|sed *-ri|sed *-ni|sed *-zi|sed *-si|sed *-nEi|sed *-nri|sed *-sEi|sed *-zEi|sed *-Ezi| perl *-*i| apply*patch | curl *-*o| curl *-*O| wget | tar | unzip | find *-delete| find *-exec| git *clean | git *stash *-*a|session-guard|session-start|session-closeout| sh | bash | zsh | dash | eval | xargs | tmux | screen '
 
 # Sets $value to the string under key $1 in the JSON text $2. It ends at an escaped quote too.
 string_at() {
@@ -157,10 +157,11 @@ can_skip() {
       plain_at $path_key "$input" && case $value in *..*) false ;; esac && [ -e "$value" ] && is_vouched_for
       ;;
     PreToolUse-Bash | BeforeTool-run_shell_command | tool.execute.before-bash)
-      read_command && is_plain_command && is_vouched_for && true >"$state/calls/$agent"
+      read_command && is_plain_command && is_vouched_for &&
+        { [ -s "$state/calls/$agent" ] || echo >>"$state/calls/$agent"; }
       ;;
     PostToolUse-Bash | PostToolUseFailure-Bash | AfterTool-run_shell_command | tool.execute.after-bash)
-      read_command && is_plain_command && is_vouched_for && is_swept
+      read_command && is_plain_command && is_vouched_for && is_swept && true >"$began"
       ;;
     *) false ;;
   esac && true >"$state/seen/$agent"

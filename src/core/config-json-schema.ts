@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { CONFIG_HELP, configSchema } from './config.js';
+import { CONFIG_HELP, configSchema } from './config-file.js';
 import type { JsonObject } from './json.js';
 
 /** For editors. The build writes it to `dist/config.schema.json`. */

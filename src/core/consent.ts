@@ -14,11 +14,12 @@ export type Request =
   | { action: 'open'; resuming?: Session }
   /** End the active session to make room for another. */
   | { action: 'replace' }
-  | { action: 'closeout'; session: Session; named: boolean; liveAgents: number }
+  /** `maybeSubagent`: the caller looks like a main agent, but one of its subagents would look the same. */
+  | { action: 'closeout'; session: Session; named: boolean; liveAgents: number; maybeSubagent?: boolean }
   /** `doctor --fix`, `merge`, `restore`, `archive`, `off`, `on`, `uninstall` and their like. */
   | { action: 'administer' };
 
-export type Denial = 'subagent' | 'agent' | 'not-owner' | 'no-person' | 'agents-live';
+export type Denial = 'subagent' | 'agent' | 'not-owner' | 'unidentified' | 'no-person' | 'agents-live';
 
 export type Consent = { verdict: 'allow' } | { verdict: 'ask' } | { verdict: 'refuse'; denial: Denial };
 
@@ -42,7 +43,8 @@ export function decideConsent(actor: Actor, request: Request): Consent {
   if (request.action !== 'closeout') return refuse('agent');
   // Closing out and then starting is forcing by another name.
   const mayEnd = ownerOf(request.session) === actor.agent.id || actor.approvedRun === runOf(request.session);
-  return mayEnd ? ALLOW : refuse('not-owner');
+  if (!mayEnd) return refuse('not-owner');
+  return request.maybeSubagent ? refuse('unidentified') : ALLOW;
 }
 
 /** Who acted, as the record names them. */

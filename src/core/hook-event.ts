@@ -8,7 +8,11 @@ export interface Replacement {
 }
 
 /** One thing that a tool call does to one path. The path is as the agent gave it, and may be relative. */
-export type FileChange = { path: string } & (
+export type FileChange = {
+  path: string;
+  /** The path that this one is, or is part of, the new name of. */
+  movedFrom?: string;
+} & (
   | /** Creates or replaces the file. `content` is undefined when it cannot be known beforehand. */
   { action: 'write'; content?: string }
   /** Changes a file that must exist. `replacements` is undefined when they cannot be known. */

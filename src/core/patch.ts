@@ -15,7 +15,7 @@ const HEADER = /^\s*\*\*\* (Add File|Update File|Delete File|Move to):(.*)$/s;
 export function parsePatch(text: string): FileChange[] {
   return sectionsOf(text.split(/\r?\n/)).flatMap(({ verb, path, body }, index, all): FileChange[] => {
     if (verb === 'Add File') return [{ action: 'write', path, content: addedText(body) }];
-    if (verb === 'Move to') return [{ action: 'write', path }];
+    if (verb === 'Move to') return [{ action: 'write', path, movedFrom: all[index - 1]?.path }];
     if (verb === 'Delete File' || all[index + 1]?.verb === 'Move to') return [{ action: 'remove', path }];
     return [{ action: 'edit', path, replacements: replacementsOf(body) }];
   });

@@ -49,6 +49,10 @@ export function notAllowedError(denial: Denial, doing: string, active: Session |
     ],
     agent: [`An agent may not ${doing}.`, ...stay, 'A person can, from their own terminal. Ask them.'],
     'not-owner': [`An agent may not ${doing}, which it did not start.`, ...stay, ASK_THE_PERSON],
+    unidentified: [
+      `While subagents are working, a script may not ${doing}: it could be one of theirs.`,
+      ...stay,
+    ],
     'no-person': [`Only a person, at a terminal or in an interactive client, may ${doing}.`],
     'agents-live': [
       `Agents are still working in the session, so a script may not ${doing} without naming it.`,

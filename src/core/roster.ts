@@ -57,5 +57,9 @@ export function problemsOf({ sessions, active, rivals }: Roster, pointer: string
       problems.push({ code: 'status-changed', message, sessions: [id] });
     }
   }
+  if (pointer && !active && !sessions.some(({ id }) => id === pointer)) {
+    const message = `The active session ${pointer} was removed or moved outside session-guard.`;
+    problems.push({ code: 'session-removed', message, sessions: [pointer] });
+  }
   return problems;
 }

@@ -3,7 +3,7 @@ import { asGuardError } from '../core/errors.js';
 import type { HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
 import type { Steward } from '../history/acp/parties.js';
 import { isPaused } from '../store/pause.js';
-import { mark } from '../store/presence.js';
+import { markSeen } from '../store/presence.js';
 import { forgetRedirect } from '../store/redirects.js';
 import { peekRoster } from './active.js';
 import { attend, leave } from './attendance.js';
@@ -69,7 +69,7 @@ export class AcpSteward implements Steward {
   }
 
   stillHere(): void {
-    this.#sparing(() => mark(this.#guard.workspace, 'seen', this.#agent.id));
+    this.#sparing(() => markSeen(this.#guard.workspace, this.#agent.id));
   }
 
   leave(): void {

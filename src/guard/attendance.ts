@@ -1,7 +1,7 @@
 import type { AgentIdentity } from '../core/agents.js';
 import type { Session } from '../core/session.js';
 import { recordEvents } from '../store/events.js';
-import { mark, readAgent, vouchFor, writeAgent } from '../store/presence.js';
+import { markSeen, readAgent, vouchFor, writeAgent } from '../store/presence.js';
 import type { Store } from '../store/transaction.js';
 
 /** Notes a sign of life, and records the agent's joining if it is new to the session. */
@@ -12,7 +12,7 @@ export function attend(
   justBriefedOn?: string,
 ): void {
   const { workspace } = store;
-  mark(workspace, 'seen', agent.id);
+  markSeen(workspace, agent.id);
   const known = readAgent(workspace, agent.id);
   const session = active?.id ?? '';
   const present = known?.session === session && !known.ended;

@@ -1,9 +1,11 @@
+import type { AgentPresence } from '../core/agents.js';
 import { decideConsent } from '../core/consent.js';
 import { consentVoidError, damagedError, notAllowedError } from '../core/refusals.js';
 import { isFinished, isOutOfReach, ownerOf, type Session } from '../core/session.js';
 import { recordEvents } from '../store/events.js';
 import { hasPendingIntent, type Step } from '../store/intent.js';
 import { findSession, readRoster, readSession } from '../store/sessions.js';
+import { takeTicket } from '../store/tickets.js';
 import { liveAgents, noticeStaleId, requireActive, settleRoster } from './active.js';
 import { moveToArchive } from './archive.js';
 import { commitEnding, prepareEnding, stillToEnd } from './ending.js';
@@ -44,8 +46,9 @@ function pinActive(guard: Guard): Session {
 }
 
 function checkConsent(guard: Guard, session: Session, named: boolean): void {
-  const live = liveAgents(guard, session).length;
-  const consent = decideConsent(guard.actor, { action: 'closeout', session, named, liveAgents: live });
+  const live = liveAgents(guard, session);
+  const request = { action: 'closeout', session, named, liveAgents: live.length } as const;
+  const consent = decideConsent(guard.actor, { ...request, maybeSubagent: mayBeSubagent(guard, live) });
   if (consent.verdict !== 'refuse') return;
   const active = session.status === 'active' ? session : undefined;
   if (active && guard.actor.kind === 'agent') {
@@ -56,6 +59,14 @@ function checkConsent(guard: Guard, session: Session, named: boolean): void {
     });
   }
   throw notAllowedError(consent.denial, `close out ${session.id}`, active);
+}
+
+/** A subagent's shell can look like its parent's. Only a call that the hook saw is known to be the parent's. */
+function mayBeSubagent({ actor, workspace }: Guard, live: AgentPresence[]): boolean {
+  if (actor.kind !== 'agent') return false;
+  const { id, host } = actor.agent;
+  if (!live.some((other) => other.parent === id && other.host === host)) return false;
+  return takeTicket(workspace, actor.agent, 'closeout', [])?.id !== id;
 }
 
 async function end(guard: Guard, session: Session, note: string | undefined): Promise<Closeout> {

@@ -13,7 +13,9 @@ import type { Step } from '../store/intent.js';
 import { abandonedLeftovers } from '../store/leftovers.js';
 import { readSession } from '../store/sessions.js';
 import { type Plan, transact } from '../store/transaction.js';
+import { deliverRest } from './delivery.js';
 import type { Guard } from './guard.js';
+import { sceneOf } from './scene.js';
 import { gatherSummaryFacts } from './summary-facts.js';
 
 export interface Ended {
@@ -44,6 +46,8 @@ export async function prepareEnding(
   note?: string,
 ): Promise<Ending> {
   const { BackupDraft } = await import('../store/backup/draft.js');
+  // What is still in the caller's worktree belongs in the backup, and would have no session to go to later.
+  if (session.status === 'active') await deliverRest(sceneOf(guard, { active: session, damaged: [] }));
   const facts = await gatherSummaryFacts(guard, session, reason, note);
   const closing = closingSummary(facts);
   const change = endedMetadata(reason, facts.endedAt);

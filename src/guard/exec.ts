@@ -1,5 +1,5 @@
 import { GuardError } from '../core/errors.js';
-import { mark } from '../store/presence.js';
+import { markSeen } from '../store/presence.js';
 import { peekRoster } from './active.js';
 import { leave } from './attendance.js';
 import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from './child-process.js';
@@ -46,7 +46,7 @@ export async function exec(guard: Guard, command: string[], options: ExecOptions
 
 function stillHere(guard: Guard, agent: string): void {
   try {
-    mark(guard.workspace, 'seen', agent);
+    markSeen(guard.workspace, agent);
   } catch {
     // A missed beat only makes the agent look quiet. It is no reason to take the child down.
   }

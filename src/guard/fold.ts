@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { actorName } from '../core/consent.js';
 import { firstFree, foldedPath, HISTORY_FOLDER, METADATA_FILE } from '../core/layout.js';
@@ -20,7 +19,7 @@ export interface Move {
 export async function foldInto(guard: Guard, source: SessionFolder, active: Session): Promise<Move[]> {
   if (exists(path.join(source.path, HISTORY_FOLDER)))
     makePrivateFolder(path.join(active.path, HISTORY_FOLDER));
-  const moves = await transact(guard, 'fold', () => {
+  return transact(guard, 'fold', () => {
     if (source.path === active.path || readSession(active).status !== 'active') throw consentVoidError();
     // A rival sweep may have got here first.
     if (!exists(source.path)) return { result: [] };
@@ -32,10 +31,11 @@ export async function foldInto(guard: Guard, source: SessionFolder, active: Sess
       count: planned.length,
     } as const;
     const steps = planned.map(({ from, to }): Step => ({ do: 'move', path: from, to }));
-    return { result: planned, steps: [...steps, { do: 'event', path: active.path, event }] };
+    return {
+      result: planned,
+      steps: [...steps, { do: 'prune', path: source.path }, { do: 'event', path: active.path, event }],
+    };
   });
-  removeEmptyTree(source.path);
-  return moves;
 }
 
 function planMoves(source: SessionFolder, active: Session): Move[] {
@@ -61,16 +61,4 @@ function planMoves(source: SessionFolder, active: Session): Move[] {
     }
     return { from, to };
   });
-}
-
-/** `rmdir` alone, so that a file written meanwhile keeps its folder. */
-function removeEmptyTree(top: string): void {
-  const folders = [...walk(top)].filter(({ stats }) => stats.isDirectory()).map((entry) => entry.path);
-  for (const folder of [top, ...folders].reverse()) {
-    try {
-      fs.rmdirSync(folder);
-    } catch {
-      // Not empty, or gone already.
-    }
-  }
 }

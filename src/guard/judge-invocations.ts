@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { type Actor, decideConsent } from '../core/consent.js';
 import { GuardError } from '../core/errors.js';
 import {
@@ -10,8 +11,10 @@ import { decideOpening } from '../core/lifecycle.js';
 import { notAllowedError, workHere } from '../core/refusals.js';
 import type { Session } from '../core/session.js';
 import type { GuardInvocation } from '../core/shell/types.js';
+import { exists } from '../store/files.js';
+import { within } from '../store/paths.js';
 import { findSession } from '../store/sessions.js';
-import { findWorkspace } from '../store/workspace.js';
+import { findWorkspace, isGuarded } from '../store/workspace.js';
 import type { Scene } from './scene.js';
 
 export interface InvocationsJudgement {
@@ -52,7 +55,10 @@ export function judgeInvocations(
     if (!concernsWorkspace(scene, invocation, command)) continue;
     judged.commands.push(command);
     if (isAdministrative(command))
-      return refuse('administration', notAllowedError('agent', `run \`${verb}\``, active));
+      return refuse(
+        'administration',
+        notAllowedError('agent', `run \`${verb}\`${verb === 'doctor' ? ' to make repairs' : ''}`, active),
+      );
     if (!isLifecycle(command)) continue;
 
     const named = verb === 'closeout' || verb === 'resume' ? lookUp(scene, operands[0]) : undefined;
@@ -79,9 +85,13 @@ export function judgeInvocations(
 /** An agent may try the guard out in a scratch folder; that workspace's own rules then apply. */
 function concernsWorkspace({ guard }: Scene, { cwd }: GuardInvocation, { directory }: GuardCommand): boolean {
   try {
+    const { root } = findWorkspace(cwd, { SESSION_GUARD_ROOT: guard.workspace.root }, directory);
+    // `-C src` would make a second workspace inside this one, with a second active session.
     return (
-      findWorkspace(cwd, { SESSION_GUARD_ROOT: guard.workspace.root }, directory).root ===
-      guard.workspace.root
+      root === guard.workspace.root ||
+      (within(guard.workspace.root, root) !== undefined &&
+        !isGuarded(root) &&
+        !exists(path.join(root, '.git')))
     );
   } catch {
     return true;

@@ -28,7 +28,12 @@ export function preWrite(guard: Guard, file: string): string {
     throw new GuardError('not-allowed', judged.refusal.message, { facts: { rule } });
   }
   if (!active || wanted === undefined) return file;
-  const { to } = reserveRedirect(guard.workspace, { agent: agent.id, from: judged.file, to: wanted, rule });
+  const anonymous = guard.actor.kind !== 'agent' || guard.actor.agent.id === '';
+  const { to } = reserveRedirect(
+    guard.workspace,
+    { agent: agent.id, from: judged.file, to: wanted, rule },
+    { anonymous },
+  );
   makeFolder(path.dirname(to));
   const landed = within(guard.workspace.root, to);
   recordEvents(guard, active, {

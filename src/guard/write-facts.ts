@@ -1,9 +1,10 @@
 import path from 'node:path';
 import type { FileChange } from '../core/hook-event.js';
 import { ARTIFACTS_FOLDER, GUARD_DIR, SESSIONS_DIR } from '../core/layout.js';
+import { isUnder } from '../core/routing/place.js';
 import type { WriteFacts } from '../core/routing/table.js';
 import { HOSTS } from '../hosts/registry.js';
-import { exists, lstatOf, readText, statOf } from '../store/files.js';
+import { exists, listFolder, lstatOf, readText, statOf } from '../store/files.js';
 import { physicalPath, within } from '../store/paths.js';
 import { isSessionFolder, sessionFolder } from '../store/sessions.js';
 import type { Workspace } from '../store/workspace.js';
@@ -48,6 +49,12 @@ export function writeFacts(
     // A worktree holds only copies, so cleaning or removing one loses no session.
     relative: removing && file === workspace.checkout && file !== workspace.root ? undefined : relative,
     exists: exists(file),
+    isEmptyFolder: () => Boolean(lstatOf(file)?.isDirectory()) && listFolder(file).length === 0,
+    renamesProjectFile() {
+      const source =
+        change.movedFrom === undefined ? undefined : locate(workspace, change.movedFrom, cwd, true);
+      return source?.relative !== undefined && !isUnder(source.relative, SESSIONS_DIR) && exists(source.file);
+    },
     holdsWorkspace: removing && within(file, workspace.root) !== undefined,
     activeId: scene.active?.id,
     damaged: scene.damaged,

@@ -40,7 +40,12 @@ export function appendEvents(
   events: SessionEvent[],
   { durable = false, via = (file: string): string => file } = {},
 ): void {
-  const descriptor = fs.openSync(via(path.join(folder, EVENTS_FILE)), 'a+');
+  const { O_RDWR, O_APPEND, O_CREAT, O_NOFOLLOW = 0 } = fs.constants;
+  // A link here may have come with a clone, and could lead anywhere.
+  const descriptor = fs.openSync(
+    via(path.join(folder, EVENTS_FILE)),
+    O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW,
+  );
   try {
     const lines = events.map((event) => `${JSON.stringify(event)}\n`).join('');
     fs.writeFileSync(descriptor, endsMidLine(descriptor) ? `\n${lines}` : lines);

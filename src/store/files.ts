@@ -39,25 +39,43 @@ export function listFolder(folder: string): fs.Dirent[] {
   return ifPresent(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
-/** Refuses a file past `limit` before reading it, and never waits on a FIFO. */
-export function readBytes(file: string, limit = Infinity): Buffer | undefined {
+/** Holds the whole of nearly every file that is read, so that one costs no `stat` and no allocation. */
+const scratch = Buffer.allocUnsafeSlow(16 * 1024);
+
+/** Refuses a file past `limit` before reading it, and never waits on a FIFO. `use` may not keep the bytes. */
+function withBytes<T>(file: string, limit: number, use: (bytes: Buffer) => T): T | undefined {
   const descriptor = ifPresent(() =>
     fs.openSync(file, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0)),
   );
   if (descriptor === undefined) return undefined;
   try {
+    const length = readStart(descriptor);
+    if (length > 0 && length < Math.min(scratch.length, limit)) return use(scratch.subarray(0, length));
     const stats = fs.fstatSync(descriptor);
     if (!stats.isFile()) throw Object.assign(new Error(`${file} is not a regular file`), { code: 'EINVAL' });
     if (stats.size > limit) throw tooLargeError(file, limit);
-    return fs.readFileSync(descriptor);
+    return use(fs.readFileSync(descriptor));
   } finally {
     fs.closeSync(descriptor);
   }
 }
 
-export function readText(file: string, limit?: number): string | undefined {
-  const bytes = readBytes(file, limit);
-  return bytes && decodeText(bytes);
+/** Reading at a position works only on what can seek, and leaves the descriptor at the start. */
+function readStart(descriptor: number): number {
+  try {
+    return fs.readSync(descriptor, scratch, 0, scratch.length, 0);
+  } catch (error) {
+    if (errnoOf(error) === 'ESPIPE' || errnoOf(error) === 'EISDIR') return 0;
+    throw error;
+  }
+}
+
+export function readBytes(file: string, limit = Infinity): Buffer | undefined {
+  return withBytes(file, limit, (bytes) => (bytes.buffer === scratch.buffer ? Buffer.from(bytes) : bytes));
+}
+
+export function readText(file: string, limit = Infinity): string | undefined {
+  return withBytes(file, limit, decodeText);
 }
 
 /** For the guard's own notes under `state/`, where one that does not parse is as good as none. */

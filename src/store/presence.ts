@@ -6,11 +6,11 @@ import { fileKey } from './paths.js';
 import { stateFile, type Workspace } from './workspace.js';
 
 /*
- * Three files an agent, under `state/`. The last two are empty and only their times count, so that the shim
+ * Three files an agent, under `state/`. In the last two it is the time that counts, so that the shim
  * can keep them with a redirection and no process:
  *   agents/<key>  who it is, and the session that it joined
  *   seen/<key>    its last sign of life
- *   calls/<key>   the start of its latest shell call
+ *   calls/<key>   the start of its shell call; not empty while that is open
  */
 const MARKS = ['calls', 'seen'] as const;
 type Mark = (typeof MARKS)[number];
@@ -44,17 +44,31 @@ export function vouchFor({ state }: Workspace, id: string, since: Date): void {
   ifPresent(() => fs.utimesSync(path.join(state, 'agents', fileKey(id)), since, since));
 }
 
-export function mark(workspace: Workspace, kind: Mark, id: string): void {
-  const file = path.join(workspace.state, kind, fileKey(id));
-  // Both folders at once: the shim cannot make one.
-  if (!exists(path.dirname(file)))
-    for (const folder of MARKS) fs.mkdirSync(stateFile(workspace, folder), { recursive: true });
-  fs.writeFileSync(file, '');
+export function markSeen(workspace: Workspace, id: string): void {
+  fs.writeFileSync(markFile(workspace, 'seen', id), '');
 }
 
-/** By the file system's clock, which is the one to compare other files' times with. */
-export function markTime({ state }: Workspace, kind: Mark, id: string): number | undefined {
-  return statOf(path.join(state, kind, fileKey(id)))?.mtimeMs;
+/** A call that overlaps an open one keeps the earlier start, so that the sweep covers both. */
+export function openCall(workspace: Workspace, id: string): void {
+  const file = markFile(workspace, 'calls', id);
+  if (!statOf(file)?.size) fs.appendFileSync(file, '\n');
+}
+
+/** Returns when the call began, by the file system's clock, which is the one to compare other files' times with. */
+export function closeCall({ state }: Workspace, id: string): number | undefined {
+  const file = path.join(state, 'calls', fileKey(id));
+  const stats = statOf(file);
+  if (stats?.size) fs.truncateSync(file);
+  return stats?.mtimeMs;
+}
+
+function markFile(workspace: Workspace, kind: Mark, id: string): string {
+  const file = path.join(workspace.state, kind, fileKey(id));
+  // Both folders at once: the shim cannot make one.
+  if (!exists(path.dirname(file))) {
+    for (const folder of MARKS) fs.mkdirSync(stateFile(workspace, folder), { recursive: true });
+  }
+  return file;
 }
 
 export function lastSignOfLife(workspace: Workspace): number {

@@ -14,9 +14,13 @@ export interface Redirect {
   pending?: boolean;
   /** A hash of what the pending call writes, if that is known. */
   expected?: string;
+  /** When a pending call whose contents are not known must have finished writing. */
+  writtenBy?: number;
   /** The file as the agent last left it. */
   stamp?: string;
 }
+
+const PROMPT_WRITE_MS = 2000;
 
 const noteFile = (workspace: Workspace, ...key: string[]): string =>
   path.join(workspace.state, 'redirects', quickHash(key.join('\0')));
@@ -47,11 +51,13 @@ export function followRedirect(workspace: Workspace, agent: string, from: string
 }
 
 /** Whether the agent may write its target again: nobody else has put anything there since. */
-function isStillOwn({ to, stamp, expected, pending }: Redirect): boolean {
+function isStillOwn({ to, stamp, expected, writtenBy = 0, pending }: Redirect): boolean {
   const current = stampOf(to);
   if (current === undefined || current === stamp) return true;
-  // The host never reported the last write, so only the contents can tell whose they are.
-  return Boolean(pending) && (expected === undefined || expected === contentHash(readBytes(to)?.toString()));
+  if (!pending) return false;
+  // Nothing reported the last write, so only its contents or its time can tell whose it is.
+  if (expected === undefined) return (lstatOf(to)?.mtimeMs ?? 0) <= writtenBy;
+  return expected === contentHash(readBytes(to)?.toString());
 }
 
 function contentHash(content: string | undefined): string | undefined {
@@ -82,9 +88,15 @@ export function previewRedirect(workspace: Workspace, request: Request): string 
   return chooseTarget(workspace, request, () => true).to;
 }
 
-export function reserveRedirect(workspace: Workspace, request: Request, content?: string): Redirect {
+/** `anonymous` is for callers that cannot be told apart, so that none of them ever replaces a file. */
+export function reserveRedirect(
+  workspace: Workspace,
+  request: Request,
+  { content, anonymous }: { content?: string; anonymous?: boolean } = {},
+): Redirect {
   stateFile(workspace);
-  const call = { pending: true, expected: contentHash(content) };
+  const writtenBy = anonymous ? 0 : Date.now() + PROMPT_WRITE_MS;
+  const call = { pending: true, expected: contentHash(content), writtenBy };
   let created = false;
   const chosen = chooseTarget(workspace, request, (candidate) => {
     created = createNote(targetNote(workspace, candidate.to), { ...candidate, ...call });

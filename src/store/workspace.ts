@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Environment } from '../core/agents.js';
-import { type Config, DEFAULT_CONFIG, parseConfig } from '../core/config.js';
+import { type Config, DEFAULT_CONFIG } from '../core/config.js';
+import { parseConfig } from '../core/config-file.js';
 import { GuardError } from '../core/errors.js';
 import {
   ARCHIVE_FOLDER,
@@ -93,7 +94,9 @@ function keepsWorktreesSeparate(root: string): boolean {
 
 /** Steps out of any session that `folder` is in, so that no `sessions/` is ever made inside one. */
 function outsideSessions(folder: string): string {
-  let outermost = folder;
+  const isSessionsFolder =
+    path.basename(folder) === SESSIONS_DIR && isGuarded(path.dirname(folder)) && !isGuarded(folder);
+  let outermost = isSessionsFolder ? path.dirname(folder) : folder;
   for (const candidate of upward(folder)) {
     const parent = path.dirname(candidate);
     const holder = path.basename(parent) === ARCHIVE_FOLDER ? path.dirname(parent) : parent;

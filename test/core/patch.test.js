@@ -34,7 +34,7 @@ const CHANGES = [
     ],
   },
   { action: 'remove', path: 'a.js' },
-  { action: 'write', path: 'b.js' },
+  { action: 'write', path: 'b.js', movedFrom: 'a.js' },
   { action: 'remove', path: 'gone.js' },
 ];
 

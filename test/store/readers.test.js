@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseConfig } from '../../src/core/config.js';
+import { parseConfig } from '../../src/core/config-file.js';
 import { decodeText } from '../../src/core/encoding.js';
 import { GuardError } from '../../src/core/errors.js';
 import { LIMITS } from '../../src/core/limits.js';

@@ -2,7 +2,7 @@ import type { Config } from '../config.js';
 import { matchesGlob } from '../globs.js';
 import type { FileChange } from '../hook-event.js';
 import { EVENTS_FILE, HISTORY_FOLDER, IGNORE_FILE, METADATA_FILE, SESSIONS_DIR } from '../layout.js';
-import { isWellFormedId } from '../session-id.js';
+import { isWellFormedId, looksLikeSession } from '../session-id.js';
 import { holdsOurMark, keepsEveryLine, keepsHookEntries, keepsStanding, textAfter } from './contents.js';
 import { isUnder, type Naming, type Place, placeOf } from './place.js';
 import { type RouteFacts, routeByKind, routeOf } from './routes.js';
@@ -33,6 +33,10 @@ export interface WriteFacts extends Naming, RouteFacts {
   /** The target relative to the workspace, with links resolved; undefined outside it. */
   relative: string | undefined;
   exists: boolean;
+  /** It is a folder with nothing in it. */
+  isEmptyFolder(): boolean;
+  /** The change gives a new name to something that is in the project now. */
+  renamesProjectFile(): boolean;
   /** The target is a folder above the workspace. */
   holdsWorkspace: boolean;
   activeId: string | undefined;
@@ -54,12 +58,19 @@ export function decideWrite(facts: WriteFacts): WriteDecision {
   const { change, relative = '' } = facts;
   if (change.action === 'mkdir' && facts.exists) return pass('existing');
   const place = placeOf(facts.relative, facts);
+  if (change.action === 'remove' && removesNothing(place, facts)) return pass('existing');
   const protection = protectionOf(place, facts);
   if (protection) return refuse(protection);
   if (facts.damaged && isUnder(facts.fold(relative), SESSIONS_DIR)) return refuse('damaged');
   if (place.zone === 'session') return inSession(place, facts);
   if (place.zone === 'outside') return pass('outside');
   return inProject(relative, facts);
+}
+
+/** A loop over every folder, or `find -empty -delete`, passes through the guard's without harming them. */
+function removesNothing(place: Place, facts: WriteFacts): boolean {
+  if (place.zone !== 'session') return place.zone !== 'holder' && facts.isEmptyFolder();
+  return place.inner === '' ? !facts.exists && !looksLikeSession(place.id) : facts.isEmptyFolder();
 }
 
 function protectionOf(place: Place, facts: WriteFacts): RefusalRule | undefined {
@@ -107,7 +118,7 @@ function inSession(
 
 function inProject(relative: string, facts: WriteFacts): WriteDecision {
   const { change, config, activeId } = facts;
-  if (facts.exists || change.action === 'remove') return pass('existing');
+  if (facts.exists || change.action === 'remove' || facts.renamesProjectFile()) return pass('existing');
   if (relative.split('/').some((name) => name.startsWith('.'))) return pass('dot-file');
   if (config.keep.some((glob) => matchesGlob(glob, relative))) return pass('keep');
   if (isUnder(facts.fold(relative), SESSIONS_DIR)) return pass('project');

@@ -5,15 +5,15 @@ import type { FileChange, HookEvent, Verdict } from '../../core/hook-event.js';
 import { noteWrite } from '../../store/claims.js';
 import { recordEvents } from '../../store/events.js';
 import { exists, lstatOf, makeFolder } from '../../store/files.js';
-import { markTime } from '../../store/presence.js';
+import { closeCall } from '../../store/presence.js';
 import { ownRedirect, redirectTo, reserveRedirect, settleRedirect } from '../../store/redirects.js';
 import { pruneEmptyFolders } from '../../store/sessions.js';
 import { dropTickets } from '../../store/tickets.js';
+import { deliverFile } from '../delivery.js';
 import { effectsOf } from '../judge-shell.js';
 import type { Scene } from '../scene.js';
 import { locate, type Target } from '../write-facts.js';
 import { warnOfContests } from './contests.js';
-import { deliverFile } from './delivery.js';
 import { sweep } from './sweep.js';
 import { combine } from './verdicts.js';
 
@@ -32,7 +32,7 @@ export async function afterTool(
   const { workspace } = scene.guard;
   const effects = await effectsOf(scene, call.command, cwd);
   if (effects.invocations.length > 0) dropTickets(workspace, scene.agent.id);
-  const began = markTime(workspace, 'calls', scene.agent.id);
+  const began = closeCall(workspace, scene.agent.id);
   if (began === undefined) return {};
   // The line says what the command might do. The disk says which of that it did.
   const happened = effects.changes.filter(({ action, path: file }) => {
@@ -88,6 +88,11 @@ function recordWrite(scene: Scene, written: Target, events: NewEvent[], repeatRe
     });
   }
   events.push({ type: 'wrote', agent: agent.id, path: relativeOf(landed) });
+  if (path.basename(landed) !== path.basename(file)) {
+    return {
+      context: `session-guard: the session has a ${path.basename(file)} there already, so yours is kept as ${landed}.`,
+    };
+  }
   if (!from || !(rescued || repeatRedirect)) return {};
   return {
     context: `session-guard: what you wrote to ${from} is now at ${file}, in the active session. Use that path from now on.`,

@@ -7,6 +7,7 @@ import { APPROVAL_VARIABLE, offerApproval } from '../../store/approvals.js';
 import { recordEvents } from '../../store/events.js';
 import { exists } from '../../store/files.js';
 import { within } from '../../store/paths.js';
+import { closeCall } from '../../store/presence.js';
 import { followRedirect, forgetRedirect, reserveRedirect } from '../../store/redirects.js';
 import { issueExclusiveTicket, issueTicket } from '../../store/tickets.js';
 import { isClientWorktree } from '../../store/worktree.js';
@@ -38,6 +39,8 @@ export async function beforeTool(
 }
 
 function refusal({ guard, active, agent }: Scene, rule: string, message: string, file?: string): Verdict {
+  // No after-tool event will follow.
+  closeCall(guard.workspace, agent.id);
   if (active) recordEvents(guard, active, { type: 'refused', agent: agent.id, path: file, reason: rule });
   return { refuse: message };
 }
@@ -63,7 +66,7 @@ function beforeFiles(scene: Scene, changes: FileChange[], event: HookEvent): Ver
     const content = change.action === 'write' ? change.content : undefined;
     const request =
       wanted === undefined ? undefined : { agent: scene.agent.id, from: file, to: wanted, rule };
-    const to = request ? reserveRedirect(workspace, request, content).to : forwarded;
+    const to = request ? reserveRedirect(workspace, request, { content }).to : forwarded;
     if (to === undefined) forgetRedirect(workspace, scene.agent.id, file);
     else {
       paths.set(change.path, to);
@@ -114,6 +117,7 @@ async function beforeShell(scene: Scene, command: string, event: HookEvent): Pro
   const refused = firstRefusal(scene, judgements);
   if (refused) return refused;
 
+  for (const { file } of judgements) forgetRedirect(guard.workspace, agent.id, file);
   for (const { verb, operands } of own.commands) {
     const ticket = { agent, verb, operands, at: Date.now() };
     const rival = verb === 'claim' ? issueExclusiveTicket(guard.workspace, ticket) : undefined;

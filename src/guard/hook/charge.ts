@@ -18,15 +18,16 @@ export async function settleScene(guard: Guard): Promise<{ scene: Scene; verdict
     const { roster, flip } = await transact(guard, 'scan', (scan) => {
       const roster = scan();
       const flip = problemsOf(roster, readPointer(guard.workspace)).find(
-        ({ code }) => code === 'status-changed',
+        ({ code }) => code === 'status-changed' || code === 'session-removed',
       );
       return { result: { roster, flip } };
     });
     const flipped = roster.sessions.find(({ id }) => id === flip?.sessions[0]);
-    if (!flip || !flipped) return { scene: sceneOf(guard, roster), verdict: {} };
-    recordEvents(guard, flipped, { type: 'status-changed', session: flipped.id, reason: flipped.status });
+    if (!flip) return { scene: sceneOf(guard, roster), verdict: {} };
+    if (flipped)
+      recordEvents(guard, flipped, { type: 'status-changed', session: flipped.id, reason: flipped.status });
     const context = `session-guard: ${flip.message}`;
-    const notice = `${context} To carry on with it: session-guard resume ${flipped.id}`;
+    const notice = flipped ? `${context} To carry on with it: session-guard resume ${flipped.id}` : context;
     return { scene: sceneOf(guard, roster), verdict: { context, notice } };
   } catch (error) {
     guard.notify({ kind: 'warning', message: asGuardError(error).message });

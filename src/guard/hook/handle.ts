@@ -1,10 +1,11 @@
 import { asGuardError } from '../../core/errors.js';
 import type { HookEvent, Verdict } from '../../core/hook-event.js';
 import { dropOldNotes } from '../../store/housekeeping.js';
-import { mark, readAgent, vouchFor } from '../../store/presence.js';
+import { closeCall, openCall, readAgent, vouchFor } from '../../store/presence.js';
 import { ensureWatchlist } from '../../store/watchlist.js';
 import { staleIdMessage } from '../active.js';
 import { attend, leave } from '../attendance.js';
+import { deliverRest, prepareDesk } from '../delivery.js';
 import { variablesFor } from '../environment.js';
 import type { Guard } from '../guard.js';
 import type { Scene } from '../scene.js';
@@ -12,7 +13,6 @@ import { afterTool } from './after-tool.js';
 import { beforeTool } from './before-tool.js';
 import { settleScene } from './charge.js';
 import { briefingFor, installEnvironment, surveySessions } from './conversation.js';
-import { deliverRest } from './delivery.js';
 import { combine } from './verdicts.js';
 
 /** File times come from a coarser clock than `Date`, and may lag it by this much. */
@@ -59,7 +59,9 @@ function keepAttendance(scene: Scene, event: HookEvent, lookedAt: Date): Verdict
   const { guard, agent, active } = scene;
   const { workspace } = guard;
   if (event.kind === 'agent-end') return {};
-  if (event.kind === 'before-tool' && event.call.kind === 'shell') mark(workspace, 'calls', agent.id);
+  if (event.kind === 'before-tool' && event.call.kind === 'shell') openCall(workspace, agent.id);
+  // A call that the person declined or interrupted never reports back.
+  if (event.kind === 'prompt' || event.kind === 'turn-end') closeCall(workspace, agent.id);
   const known = readAgent(workspace, agent.id);
   if (!known && event.kind !== 'agent-start') ensureWatchlist(workspace);
   const session = active?.id ?? '';
@@ -77,6 +79,7 @@ function keepAttendance(scene: Scene, event: HookEvent, lookedAt: Date): Verdict
     agent.id,
     (outdated && !briefed) || event.kind === 'compaction' ? new Date(0) : lookedAt,
   );
+  if (briefed) prepareDesk(scene);
   return briefed && (active || outdated || !agent.subagent) ? { context: briefingFor(scene) } : {};
 }
 
@@ -105,7 +108,8 @@ async function decide(scene: Scene, event: HookEvent): Promise<Verdict | undefin
       // An agent under `exec` lasts as long as its process, however many conversations that holds.
       if (event.kind === 'agent-end' && agent.id !== guard.env.SESSION_GUARD_AGENT)
         leave(guard, agent.id, active);
-      return undefined;
+      // A command left running in the background can make a session after its own sweep.
+      return event.kind === 'prompt' ? sparing(guard, () => surveySessions(guard.workspace)) : undefined;
   }
 }
 

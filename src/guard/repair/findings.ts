@@ -37,6 +37,7 @@ export const byHand = (remedy: string, severity: Finding['severity'] = 'fault'):
 const ADVICE: Record<string, Advice> = {
   'broken-metadata': byFix('writes it afresh, and keeps the old bytes beside it.'),
   'status-changed': byFix('accepts the change. To undo it instead: `session-guard resume <id>`.'),
+  'session-removed': byHand('Put its folder back, or start another session.'),
   'unreadable-metadata': byHand('Make it a readable file of at most 4 MB.'),
   'newer-metadata': byHand('Upgrade session-guard to the version that wrote it.'),
 };

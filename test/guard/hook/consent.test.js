@@ -112,3 +112,22 @@ describe('a slash command', () => {
     expect(box.activeIds()).toEqual([id]);
   });
 });
+
+test("a subagent's script cannot pass for its parent, who can still end its own session", async () => {
+  const box = guarded();
+  const [main, sub] = [claudeAgent(box), claudeAgent(box, { id: 'sub' })];
+  await main.bash('session-start mine');
+  box.write('finish.sh', 'session-closeout');
+  expect((await sub.bash('sh finish.sh')).ran.code).toBe(1);
+  expect((await main.bash('session-closeout')).ran.code).toBe(0);
+});
+
+test('an agent cannot open a second session in a subfolder, but may try the guard out elsewhere', async () => {
+  const box = guarded();
+  await box.start();
+  box.write('src/a', '');
+  expect((await claudeAgent(box).bash('session-guard -C src start second')).refused).toContain(
+    'already active',
+  );
+  expect((await claudeAgent(box).bash('session-guard -C ~ start trial')).ran.code).toBe(0);
+});

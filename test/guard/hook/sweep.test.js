@@ -101,3 +101,34 @@ test('what a shell command wrote is recorded, and what it only might have is not
   await claudeAgent(box).bash('echo a > new.txt; false && echo b > old.txt');
   expect(box.events(id, 'wrote')).toMatchObject([{ path: 'new.txt' }]);
 });
+
+test('a call that overlaps another of the same agent does not hide what the first made', async () => {
+  const box = scratch();
+  const id = await box.start();
+  const agent = claudeAgent(box);
+  await agent.before('Bash', { command: 'sh job.sh' });
+  box.write(`${ROGUE}/artifacts/a.md`, 'x');
+  await pause(30);
+  await agent.bash('ls');
+  await agent.after('Bash', { command: 'sh job.sh' });
+  expect(box.sessionIds()).toEqual([id]);
+});
+
+test('a session that appears between calls is reported at the next prompt, and never folded', async () => {
+  const box = scratch();
+  await box.start();
+  const agent = claudeAgent(box);
+  await agent.event('SessionStart');
+  await agent.before('Bash', { command: 'echo declined' });
+  box.write(`${ROGUE}/metadata.json`, { status: 'active' });
+  await pause(30);
+  expect((await agent.event('UserPromptSubmit')).systemMessage).toContain('2 sessions say they are active');
+  await agent.bash('ls');
+  expect(box.exists(ROGUE)).toBe(true);
+});
+
+test('the removal of the active session is reported', async () => {
+  const box = scratch();
+  const id = await box.start();
+  expect((await runScript(box, `rm -r sessions/${id}`)).systemMessage).toContain(`${id} was removed`);
+});

@@ -73,3 +73,11 @@ test("a delivery never replaces another's file", async () => {
   await claudeAgent(box, { cwd: addTree('../tree') }).write(`sessions/${id}/artifacts/a.md`, 'worktree');
   expect(box.snapshot(`sessions/${id}/artifacts`)).toEqual({ 'a.md': 'parent', 'a-2.md': 'worktree' });
 });
+
+test('a closeout from a worktree first takes in what a script left there', async () => {
+  const { box, id, addTree } = await repository();
+  const tree = addTree('../tree');
+  await claudeAgent(box, { cwd: tree }).event('SessionStart');
+  await box.sh(`echo 1 > sessions/${id}/artifacts/notes/result.csv && session-closeout ${id}`, { cwd: tree });
+  expect(box.readJson(`.swarm/backups/${id}.json`).artifacts).toEqual(['notes/result.csv']);
+});

@@ -251,3 +251,31 @@ describe('the hook stays out of the way', () => {
     expect([code, json]).toEqual([0, { systemMessage: expect.stringContaining('64 MB') }]);
   });
 });
+
+test.each([
+  'for d in */; do rm -rf "$d/node_modules"; done',
+  'find . -type d -empty -delete',
+  'mv OLD.md NEW.md',
+  'mv src lib',
+])('everyday work passes, even for a subagent under strict routing: %s', async (command) => {
+  const { box } = await workspace({ routing: 'strict' });
+  box.write('OLD.md', 'x');
+  fs.mkdirSync(box.path(OLD, 'artifacts/tests'));
+  expect(await claudeAgent(box, { id: 'sub' }).before('Bash', { command })).toEqual({});
+});
+
+test("a declined redirect does not make a later shell append move the project's file", async () => {
+  const { box } = await workspace();
+  const agent = claudeAgent(box, { id: 'sub' });
+  await agent.before('Write', { file_path: box.path('PLAN.md'), content: 'declined' });
+  box.write('PLAN.md', 'theirs\n');
+  await agent.bash('echo more >> PLAN.md');
+  expect(box.read('PLAN.md')).toBe('theirs\nmore\n');
+});
+
+test("pre-write never hands one script another's file", async () => {
+  const { box, home } = await workspace();
+  for (const text of ['one', 'two'])
+    await box.sh(`printf ${text} > "$(session-guard pre-write artifacts/r.md)"`);
+  expect(box.snapshot(`${home}/artifacts`)).toEqual({ 'r.md': 'one', 'r-2.md': 'two' });
+});

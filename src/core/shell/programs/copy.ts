@@ -29,7 +29,10 @@ export function move(args: string[], shell: Shell): void {
     if (shell.resolve(source) !== UNKNOWN && shell.resolve(source) === shell.resolve(target)) continue;
     const items = itemsOf(source, shell);
     removePath(shell, source);
+    const { changes } = shell.analysis.effects;
+    const placedFrom = changes.length;
     place(items, target, shell);
+    for (const change of changes.slice(placedFrom)) change.movedFrom = shell.resolve(source);
   }
 }
 

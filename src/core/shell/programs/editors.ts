@@ -8,7 +8,7 @@ import { readOptions } from './options.js';
 import type { Call, Program } from './program.js';
 
 /** The spellings are listed, so that `sed -n 1,9p file` need not wake the guard for the `i` in `file`. */
-const SED_IN_PLACE = ['-i', '-Ei', '-ri', '-ni', '-zi'];
+const SED_IN_PLACE = ['-i', '-Ei', '-ri', '-ni', '-zi', '-si', '-nEi', '-nri', '-sEi', '-zEi', '-Ezi'];
 
 export const EDITORS: Program[] = [
   { names: ['sed', 'gsed'], run: sed, cues: SED_IN_PLACE.map((option) => `sed *${option}`) },

@@ -24,7 +24,8 @@ function git(call: Call): Result {
   const shell = globals.values('C', 'work-tree').reduce((scope, folder) => scope.fork(folder), call.shell);
   if (call.found.has(subcommand)) return UNKNOWN_RESULT;
   if (subcommand === 'rev-parse' && args.join() === '--show-toplevel') return topLevel(shell);
-  if (BRINGS_FILES.has(subcommand)) {
+  const onlyBranches = /^(checkout -[bB]|switch -[cC]) \S+$/.test([subcommand, ...args].join(' '));
+  if (BRINGS_FILES.has(subcommand) && !onlyBranches) {
     shell.analysis.effects.gitBringsFiles = true;
     shell.disk.complete = false;
   }

@@ -3,21 +3,29 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {
+  ARTIFACT_KINDS,
   ARTIFACTS_FOLDER,
   foldedPath,
   HISTORY_FOLDER,
   IGNORE_FILE,
   SESSIONS_DIR,
-} from '../../core/layout.js';
-import { isUnder } from '../../core/routing/place.js';
-import { copyFile } from '../../store/copy.js';
-import { recordEvents } from '../../store/events.js';
-import { exists, lstatOf } from '../../store/files.js';
-import { git } from '../../store/git.js';
-import { within } from '../../store/paths.js';
-import { ownRedirect, reserveRedirect, settleRedirect } from '../../store/redirects.js';
-import { isSessionFolder } from '../../store/sessions.js';
-import type { Scene } from '../scene.js';
+} from '../core/layout.js';
+import { isUnder } from '../core/routing/place.js';
+import { copyFile } from '../store/copy.js';
+import { recordEvents } from '../store/events.js';
+import { exists, lstatOf } from '../store/files.js';
+import { git } from '../store/git.js';
+import { within } from '../store/paths.js';
+import { ownRedirect, reserveRedirect, settleRedirect } from '../store/redirects.js';
+import { isSessionFolder } from '../store/sessions.js';
+import type { Scene } from './scene.js';
+
+/** A briefing names the desk's folders, so they must be there. */
+export function prepareDesk({ active, desk }: Scene): void {
+  if (!desk || desk === active?.path) return;
+  for (const kind of ARTIFACT_KINDS)
+    fs.mkdirSync(path.join(desk, ARTIFACTS_FOLDER, kind), { recursive: true });
+}
 
 /** Copies a file from the agent's desk to the session, and returns where. Undefined if it is not on a desk. */
 export function deliverFile(scene: Scene, file: string): string | undefined {

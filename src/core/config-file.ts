@@ -1,0 +1,117 @@
+import * as z from 'zod/mini';
+import { type Config, DEFAULT_CONFIG, type Route } from './config.js';
+import { GuardError, messageOf, newerFormatError } from './errors.js';
+import { foldKey, type JsonObject } from './json.js';
+import { ARTIFACT_KINDS, type ArtifactKind } from './layout.js';
+import { SINKS_HELP, sinkSchema } from './sink-config.js';
+import { isNewerFormat, parseStored } from './stored-json.js';
+import { oneLine } from './text.js';
+import { DURATION_HELP, parseDuration } from './time.js';
+
+const CONFIG_FORMAT = 1;
+
+/** What each key allows: the words of an error, and the descriptions in the JSON Schema. */
+export const CONFIG_HELP = {
+  $schema: 'the path or address of the JSON Schema',
+  format: `the number ${CONFIG_FORMAT}`,
+  idleTimeout: `${DURATION_HELP}, or "off"`,
+  routing: '"default" or "strict"',
+  keep: 'a list of globs',
+  routes: `a list of globs, or an object that maps each glob to one of ${ARTIFACT_KINDS.join(', ')}`,
+  worktrees: '"shared" or "separate"',
+  history: 'true or false',
+  sinks: SINKS_HELP,
+} as const;
+
+type ConfigKey = keyof typeof CONFIG_HELP;
+const KEYS = Object.keys(CONFIG_HELP) as ConfigKey[];
+const WORD_KEYS: ConfigKey[] = ['idleTimeout', 'routing', 'worktrees'];
+
+type ConfigFile = Partial<Omit<Config, 'idleTimeout' | 'routes'>> & {
+  idleTimeout?: string;
+  routes?: string[] | Record<string, ArtifactKind>;
+};
+
+export function configSchema(): z.ZodMiniType<ConfigFile> {
+  const glob = z.string().check(z.minLength(1), z.maxLength(1000));
+  const timeout = z.string().check(z.refine((text) => text === 'off' || parseDuration(text) !== undefined));
+  return z.partial(
+    z.strictObject({
+      $schema: z.string(),
+      format: z.literal(CONFIG_FORMAT),
+      idleTimeout: timeout,
+      routing: z.enum(['default', 'strict']),
+      keep: z.array(glob),
+      routes: z.union([z.array(glob), z.record(glob, z.enum(ARTIFACT_KINDS))]),
+      worktrees: z.enum(['shared', 'separate']),
+      history: z.boolean(),
+      sinks: z.array(sinkSchema()),
+    }),
+  );
+}
+
+export function parseConfig(text: string, file: string): Config {
+  const written = respell(readObject(text, file), file);
+  if (isNewerFormat(written.format, CONFIG_FORMAT))
+    throw newerFormatError(file, written.format, CONFIG_FORMAT);
+  const parsed = configSchema().safeParse(written);
+  if (!parsed.success) {
+    const key = parsed.error.issues[0]?.path[0] as ConfigKey;
+    const found = oneLine(JSON.stringify(written[key]));
+    throw badConfig(file, `"${key}" is ${found}, but must be ${CONFIG_HELP[key]}.`, key);
+  }
+  const { idleTimeout, routes, routing, keep, worktrees, history, sinks } = {
+    ...DEFAULT_CONFIG,
+    ...parsed.data,
+  };
+  return {
+    idleTimeout: typeof idleTimeout === 'number' ? idleTimeout : (parseDuration(idleTimeout) ?? Infinity),
+    routes: parsed.data.routes && routesOf(routes as NonNullable<ConfigFile['routes']>),
+    routing,
+    keep,
+    worktrees,
+    history,
+    sinks,
+  };
+}
+
+function routesOf(routes: NonNullable<ConfigFile['routes']>): Route[] {
+  if (Array.isArray(routes)) return routes.map((glob) => ({ glob }));
+  return Object.entries(routes).map(([glob, kind]) => ({ glob, kind }));
+}
+
+function readObject(text: string, file: string): JsonObject {
+  try {
+    return text.trim() === '' ? {} : parseStored(text);
+  } catch (error) {
+    const detail = messageOf(error);
+    throw badConfig(file, error instanceof SyntaxError ? `it is not valid JSON (${detail}).` : `${detail}.`);
+  }
+}
+
+/** Brings keys and words to their usual spelling, so that `Idle_Timeout` and `"Strict"` work. */
+function respell(written: JsonObject, file: string): JsonObject {
+  const respelled: JsonObject = {};
+  const newer = Object.entries(written).some(
+    ([key, value]) => foldKey(key) === 'format' && isNewerFormat(value, CONFIG_FORMAT),
+  );
+  for (const [spelling, value] of Object.entries(written)) {
+    const key = KEYS.find((known) => foldKey(known) === foldKey(spelling));
+    if (!key && newer) continue;
+    if (!key) {
+      throw badConfig(
+        file,
+        `"${oneLine(spelling)}" is not a setting. Allowed: ${KEYS.join(', ')}.`,
+        spelling,
+      );
+    }
+    if (key in respelled) throw badConfig(file, `"${key}" is given twice, in two spellings.`, key);
+    respelled[key] =
+      WORD_KEYS.includes(key) && typeof value === 'string' ? value.trim().toLowerCase() : value;
+  }
+  return respelled;
+}
+
+function badConfig(file: string, fault: string, key?: string): GuardError {
+  return new GuardError('bad-config', `${file}: ${fault}`, { facts: { file, key } });
+}
