@@ -25,13 +25,20 @@ const BUNDLE = {
   },
 };
 
+// Short names make for less to read on every call. The CLI keeps its names, for the sake of stack traces.
+const HOOK = { entryPoints: ['src/cli/hook-main.ts'], minifyIdentifiers: true };
+const NOT_FOR_TOOLS = ['../capture.js', '../idle.js', './typed-command.js'];
+
 const PROGRAMS = {
   // Only a few commands use execa, and the rest should not have to parse it.
   'cli.cjs': { entryPoints: ['src/cli/main.ts'], alias: { execa: './execa.cjs' }, external: ['./execa.cjs'] },
   'execa.cjs': { entryPoints: ['execa'] },
   // The same entry without the parser and what it leads to: `status` and `statusline` alone.
   'glance.cjs': { entryPoints: ['src/cli/main.ts'], external: ['./program.js', './complete.js'] },
-  'hook.cjs': { entryPoints: ['src/cli/hook-main.ts'] },
+  'hook.cjs': HOOK,
+  // The same hook without what a tool call cannot reach, and without what a file tool's cannot.
+  'hook-tools.cjs': { ...HOOK, external: NOT_FOR_TOOLS },
+  'hook-files.cjs': { ...HOOK, external: [...NOT_FOR_TOOLS, '../core/shell/analyse.js'] },
   'hook-cached.cjs': { entryPoints: ['src/cli/code-cache.ts'] },
 };
 

@@ -6,15 +6,14 @@ import path from 'node:path';
 import vm from 'node:vm';
 
 const [, launcher = '', , cacheFile = ''] = process.argv;
-const bundleFile = path.join(path.dirname(launcher), 'hook.cjs');
+const bundleFile = path.join(path.dirname(launcher), bundleFor(path.basename(cacheFile)));
 
-const { size, mtimeMs } = fs.statSync(bundleFile);
+const descriptor = fs.openSync(bundleFile, 'r');
+const { size, mtimeMs } = fs.fstatSync(descriptor);
 // V8 itself checks only the source's length, so the header names the exact bundle and engine.
 const identity = `${process.version} ${process.arch} ${size} ${mtimeMs}\t`;
 const { outcomes, cachedData } = readCache();
-// The build sees to it that the bundle is ASCII, which spares decoding.
-const source = `(function(module,exports,require,__filename){${fs.readFileSync(bundleFile, 'latin1')}\n})`;
-const script = new vm.Script(source, { filename: bundleFile, cachedData });
+const script = new vm.Script(readSource(), { filename: bundleFile, cachedData });
 const bundle: { exports: { outcome?: Promise<string> } } = { exports: {} };
 script.runInThisContext()(bundle, bundle.exports, process.getBuiltinModule, bundleFile);
 
@@ -22,7 +21,26 @@ script.runInThisContext()(bundle, bundle.exports, process.getBuiltinModule, bund
 void bundle.exports.outcome?.then((outcome) => {
   const known = script.cachedDataRejected ? [] : outcomes;
   if (!known.includes(outcome)) saveCache([...known, outcome]);
+  // All is written, and taking the engine down in good order costs as much as the decision did.
+  process.exit(0);
 });
+
+/** The smallest bundle that can serve a call, whose kind the shim spells `<host>-<event>-<tool>`. */
+function bundleFor(kind: string): string {
+  const tool = /^\w+-(?:(?:Pre|Post)ToolUse\w*|(?:Before|After)Tool|tool\.execute\.\w+)-(\w+)$/.exec(
+    kind,
+  )?.[1];
+  if (!tool) return 'hook.cjs';
+  return /^(write|write_file|edit|replace|apply_patch)$/i.test(tool) ? 'hook-files.cjs' : 'hook-tools.cjs';
+}
+
+/** Wrapped as Node wraps a module. The build sees to it that the bundle is ASCII, which spares decoding. */
+function readSource(): string {
+  const [opening, closing] = ['(function(module,exports,require,__filename){', '\n})'];
+  const bytes = Buffer.allocUnsafeSlow(opening.length + size + closing.length);
+  const end = bytes.write(opening) + fs.readSync(descriptor, bytes, opening.length, size, 0);
+  return bytes.toString('latin1', 0, end + bytes.write(closing, end));
+}
 
 function readCache(): { outcomes: string[]; cachedData?: Buffer } {
   try {

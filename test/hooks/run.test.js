@@ -282,3 +282,26 @@ describe('with the real bundle', () => {
     expect(await agent.before('Write', input)).toEqual({});
   });
 });
+
+test('every kind of call works through the code cache, and a stale or cut cache is made afresh', async () => {
+  const box = scratch();
+  await box.cli(['init', '--host', 'claude']);
+  const send = async (input, env) => {
+    const ran = await box.run('sh', ['.session-guard/hooks/run.sh', 'claude'], { input, env });
+    expect(ran.stderr).toBe('');
+    return ran.stdout;
+  };
+  const agent = claudeAgent(box, { send });
+  await agent.typed('session-start', 'cached');
+  const [id] = box.activeIds();
+  const caches = () => Object.keys(box.snapshot('.session-guard/state/code'));
+  for (const spoil of [(bytes) => bytes, (bytes) => bytes.subarray(0, 500), () => 'from another version\n']) {
+    for (const name of caches().map((file) => `.session-guard/state/code/${file}`)) {
+      box.write(name, spoil(fs.readFileSync(box.path(name))));
+    }
+    expect((await agent.write('artifacts/a.md')).file).toBe(box.path(`sessions/${id}/artifacts/a.md`));
+    expect((await agent.bash('rm -r sessions')).refused).toContain('remove or move sessions');
+    expect(await agent.event('Stop')).toEqual({});
+  }
+  expect(caches()).toContain('claude-PreToolUse-Write');
+});
