@@ -95,7 +95,6 @@ export function run() {
     const [small, large] = [guarded(scratch, 'small', 10, 10), guarded(scratch, 'large', 10_000, 100_000)];
     const outside = unguarded(scratch);
     const [few, many] = [callsIn(small), callsIn(large)];
-    const big = 'a line of an ordinary source file, about this long;\n'.repeat(200_000);
     const jq = `bash '${PACKAGE}bench/jq-guard.sh'`;
     const scaled = Object.entries({ ...many.judged, ...many.skipped }).map(([name, call]) => [
       `large ${name}`,
@@ -108,8 +107,13 @@ export function run() {
       ...few.skipped,
       unguarded: callsIn(outside).judged['project write, before'],
       ...Object.fromEntries(scaled),
-      big: small.call('PreToolUse', 'Write', few.write('src/big.ts', big), SILENT),
-      bigRedirect: small.call('PreToolUse', 'Write', few.write('sessions/rogue/big.md', big), /updatedInput/),
+    });
+    // Apart, since a parent that holds such payloads starts every process more slowly.
+    const big = 'a line of an ordinary source file, about this long;\n'.repeat(200_000);
+    const heavy = interleave({
+      node: emptyNode(scratch),
+      passed: small.call('PreToolUse', 'Write', few.write('src/big.ts', big), SILENT),
+      redirected: small.call('PreToolUse', 'Write', few.write('sessions/rogue/big.md', big), /updatedInput/),
     });
 
     const against = (work, name, most) => ratioRow(work, ms[name], ms.node, 'empty Node', most);
@@ -128,8 +132,9 @@ export function run() {
         '10 sessions',
         1.1,
       ),
-      against('hook: 10 MB payload, passed', 'big', 4),
-      against('hook: 10 MB payload, redirected', 'bigRedirect', 4),
+      ...['passed', 'redirected'].map((name) =>
+        ratioRow(`hook: 10 MB payload, ${name}`, heavy[name], heavy.node, 'empty Node', 4),
+      ),
     ];
   });
 }

@@ -194,7 +194,10 @@ hand_on() {
   elif [ -z "$SESSION_GUARD_PROBE" ] && [ -f "$runtime" ] && [ -f "${bundle%.cjs}-cached.cjs" ]; then
     case $kind in *[!A-Za-z_.-]*) kind='' ;; esac
     cache=${runtime%/*}/code/$host-$kind
-    "$node" "${bundle%.cjs}-cached.cjs" "$host" "$cache" || { rm -f "$cache" && false; }
+    set -- "${bundle%.cjs}-cached.cjs" "$host" "$cache"
+    # Reseeding V8's hash tables guards a server against floods, and is a tenth of Node's start-up.
+    # A Node that lacks the flag exits 9 before it has read anything.
+    "$node" --no-rehash-snapshot "$@" || { [ $? = 9 ] && "$node" "$@"; } || { rm -f "$cache" && false; }
   else
     "$node" "$bundle" "$host"
   fi 3<<END

@@ -10,7 +10,7 @@ import { stateFile, type Workspace } from './workspace.js';
  * that the shim can expand: `*` for all of them, or the newest few once there are too many to look at each.
  */
 const WATCH_ALL_UP_TO = 100;
-const NEWEST = 16;
+const NEWEST = 8;
 
 const watchFile = ({ state }: Workspace): string => path.join(state, 'watch');
 
