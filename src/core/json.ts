@@ -4,6 +4,11 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** A value that should be an object. Anything else reads as an empty one. */
+export function objectOf(value: unknown): JsonObject {
+  return isObject(value) ? value : {};
+}
+
 /** The object that `text` holds, or undefined if it holds anything else. */
 export function parseObject(text: string): JsonObject | undefined {
   try {

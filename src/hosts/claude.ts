@@ -1,9 +1,9 @@
 import type { AgentIdentity, Environment } from '../core/agents.js';
 import type { HookEvent, ToolCall, TypedCommand, Verdict } from '../core/hook-event.js';
-import { asString, type JsonObject } from '../core/json.js';
+import { asString, type JsonObject, objectOf } from '../core/json.js';
 import type { HostAdapter } from './adapter.js';
 import { claudeWiring } from './claude-wiring.js';
-import { objectOf, unlessEmpty } from './payload.js';
+import { unlessEmpty } from './payload.js';
 import { editCall, readCall, redirectPath, shellCall, writeCall } from './tool-calls.js';
 
 const TYPED_COMMAND = /^(?:session-guard:)?(session-(?:start|closeout|resume))$/;

@@ -1,8 +1,8 @@
 import type { AgentIdentity, Environment } from '../core/agents.js';
 import type { HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
-import { asString, type JsonObject } from '../core/json.js';
+import { asString, type JsonObject, objectOf } from '../core/json.js';
 import type { HookGroup, HostAdapter, HostWiring } from './adapter.js';
-import { objectOf, unlessEmpty } from './payload.js';
+import { unlessEmpty } from './payload.js';
 import { patchCall, redirectPatch, shellCall } from './tool-calls.js';
 
 const EVENTS_WITH_CONTEXT = new Set<HookEvent['kind'] | undefined>([

@@ -1,7 +1,7 @@
 import type { HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
-import { asString, type JsonObject, parseObject } from '../core/json.js';
+import { asString, type JsonObject, objectOf, parseObject } from '../core/json.js';
 import type { HostAdapter } from './adapter.js';
-import { objectOf, unlessEmpty } from './payload.js';
+import { unlessEmpty } from './payload.js';
 import {
   editCall,
   patchCall,

@@ -1,8 +1,8 @@
 import type { Environment } from '../core/agents.js';
 import type { HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
-import { asString, type JsonObject } from '../core/json.js';
+import { asString, type JsonObject, objectOf } from '../core/json.js';
 import type { HostAdapter } from './adapter.js';
-import { objectOf, unlessEmpty } from './payload.js';
+import { unlessEmpty } from './payload.js';
 import { editCall, readCall, redirectPath, shellCall, workingFolder, writeCall } from './tool-calls.js';
 
 /** Cursor documents the input of `Shell` only. A file tool whose path is under none of these passes. */

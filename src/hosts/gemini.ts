@@ -1,7 +1,7 @@
 import type { HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
-import { asString, type JsonObject } from '../core/json.js';
+import { asString, type JsonObject, objectOf } from '../core/json.js';
 import type { HookGroup, HostAdapter, HostWiring } from './adapter.js';
-import { objectOf, unlessEmpty } from './payload.js';
+import { unlessEmpty } from './payload.js';
 import { editCall, readCall, redirectPath, shellCall, workingFolder, writeCall } from './tool-calls.js';
 
 const CHANGING_TOOLS = 'write_file|replace|run_shell_command';

@@ -1,9 +1,9 @@
 import type { AgentIdentity, Environment } from '../core/agents.js';
 import type { HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
-import { asString, type JsonObject } from '../core/json.js';
+import { asString, type JsonObject, objectOf } from '../core/json.js';
 import type { HostAdapter, HostWiring } from './adapter.js';
 import { CONVERSATION_VARIABLE, PARENT_VARIABLE, pluginText } from './opencode-plugin.js';
-import { objectOf, unlessEmpty } from './payload.js';
+import { unlessEmpty } from './payload.js';
 import {
   editCall,
   patchCall,

@@ -1,9 +1,4 @@
-import { isObject, type JsonObject } from '../core/json.js';
-
-/** A part of a payload that should be an object. Anything else reads as an empty one. */
-export function objectOf(value: unknown): JsonObject {
-  return isObject(value) ? value : {};
-}
+import type { JsonObject } from '../core/json.js';
 
 /** `fields` without those that are undefined, or undefined if that leaves none: a pass must be silent. */
 export function unlessEmpty(fields: JsonObject): JsonObject | undefined {

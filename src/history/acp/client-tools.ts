@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { ToolCall } from '../../core/hook-event.js';
-import { asString } from '../../core/json.js';
+import { asString, objectOf } from '../../core/json.js';
 import { shellQuote } from '../../core/text.js';
 import { physicalPath, within } from '../../store/paths.js';
 import type { Conversation } from './conversations.js';
-import { ERROR_CODES, type Frame, listOf, objectOf } from './frame.js';
+import { ERROR_CODES, type Frame, listOf } from './frame.js';
 import type { Parties } from './parties.js';
 
 /** What the agent asks the client to do for it: read and write files, and run commands. */

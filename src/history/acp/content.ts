@@ -1,5 +1,5 @@
-import { asString } from '../../core/json.js';
-import { listOf, objectOf } from './frame.js';
+import { asString, objectOf } from '../../core/json.js';
+import { listOf } from './frame.js';
 
 /** A content block as the journal keeps it. Pictures and sounds are named, and their bytes left out. */
 export function blockText(value: unknown): string {

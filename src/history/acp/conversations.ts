@@ -1,7 +1,7 @@
 import type { JSONPath } from 'jsonc-parser';
-import { asString, type JsonObject } from '../../core/json.js';
+import { asString, type JsonObject, objectOf } from '../../core/json.js';
 import type { HistoryStore } from '../journal-types.js';
-import { type Frame, listOf, objectOf } from './frame.js';
+import { type Frame, listOf } from './frame.js';
 import { Recorder } from './recorder.js';
 
 const MOST_NOTES = 20;

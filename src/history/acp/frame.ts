@@ -1,5 +1,5 @@
 import { applyEdits, findNodeAtLocation, type JSONPath, modify, parseTree } from 'jsonc-parser';
-import { isObject, type JsonObject, parseObject } from '../../core/json.js';
+import { isObject, type JsonObject, objectOf, parseObject } from '../../core/json.js';
 
 export const ERROR_CODES = {
   methodNotFound: -32601,
@@ -73,10 +73,6 @@ export class Frame {
     const text = this.bytes.toString();
     return new Frame(Buffer.from(applyEdits(text, modify(text, path, value, { isArrayInsertion }))));
   }
-}
-
-export function objectOf(value: unknown): JsonObject {
-  return isObject(value) ? value : {};
 }
 
 export function listOf(value: unknown): unknown[] {

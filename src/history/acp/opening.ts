@@ -1,5 +1,5 @@
 import { messageOf } from '../../core/errors.js';
-import { asString, isObject, type JsonObject } from '../../core/json.js';
+import { asString, isObject, type JsonObject, objectOf } from '../../core/json.js';
 import { oneLine } from '../../core/text.js';
 import { uniqueToken } from '../../store/files.js';
 import { loadConversation } from '../conversations.js';
@@ -7,7 +7,7 @@ import { journalsOf } from '../journal-files.js';
 import type { Message } from '../journal-types.js';
 import { keepAgentId, keptAgentId } from './agent-ids.js';
 import { type Conversation, type Conversations, journalId } from './conversations.js';
-import { ERROR_CODES, Frame, objectOf } from './frame.js';
+import { ERROR_CODES, Frame } from './frame.js';
 import type { Parties } from './parties.js';
 import { recapOf, replayOf } from './restore.js';
 

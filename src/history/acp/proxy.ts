@@ -1,9 +1,9 @@
-import { asString } from '../../core/json.js';
+import { asString, objectOf } from '../../core/json.js';
 import { oneLine } from '../../core/text.js';
 import { ClientTools } from './client-tools.js';
 import { blockText } from './content.js';
 import { type Conversation, Conversations, sessionIdOf } from './conversations.js';
-import { type Frame, listOf, objectOf } from './frame.js';
+import { type Frame, listOf } from './frame.js';
 import { Opening } from './opening.js';
 import type { Parties } from './parties.js';
 

@@ -1,10 +1,9 @@
 import path from 'node:path';
-import { asString, type JsonObject } from '../../core/json.js';
+import { asString, type JsonObject, objectOf } from '../../core/json.js';
 import { listFolder, readNote } from '../../store/files.js';
 import {
   type Content,
   countedKey,
-  objectOf,
   objectsOf,
   type ReadState,
   type RecordFormat,

@@ -1,10 +1,9 @@
-import { asString, type JsonObject } from '../../core/json.js';
+import { asString, type JsonObject, objectOf } from '../../core/json.js';
 import { readNote } from '../../store/files.js';
 import {
   type Content,
   countedKey,
   note,
-  objectOf,
   objectsOf,
   type ReadState,
   type RecordFormat,

@@ -1,9 +1,8 @@
-import { asString, isObject, type JsonObject } from '../../core/json.js';
+import { asString, isObject, type JsonObject, objectOf } from '../../core/json.js';
 import {
   type Content,
   countedKey,
   note,
-  objectOf,
   type RecordFormat,
   speech,
   textOf,

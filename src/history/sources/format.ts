@@ -1,4 +1,4 @@
-import { asString, isObject, type JsonObject } from '../../core/json.js';
+import { asString, isObject, type JsonObject, objectOf } from '../../core/json.js';
 import { parseMoment } from '../../core/time.js';
 import { quickHash } from '../../store/paths.js';
 import type { NewMessage } from '../journal-types.js';
@@ -59,10 +59,6 @@ export interface DatabaseFormat {
   threads(query: Query): (Thread & { id: string; version: string })[];
   /** `readAt` is the version that was last read in full. Turns from before it may be left out. */
   turns(query: Query, id: string, readAt: string | undefined): Iterable<Turn>;
-}
-
-export function objectOf(value: unknown): JsonObject {
-  return isObject(value) ? value : {};
 }
 
 export function objectsOf(value: unknown): JsonObject[] {

@@ -1,10 +1,9 @@
 import path from 'node:path';
-import { asString, type JsonObject } from '../../core/json.js';
+import { asString, type JsonObject, objectOf } from '../../core/json.js';
 import { readText } from '../../store/files.js';
 import { quickHash } from '../../store/paths.js';
 import {
   note,
-  objectOf,
   objectsOf,
   type RecordFormat,
   speech,

@@ -1,11 +1,10 @@
 import path from 'node:path';
-import { asString, type JsonObject, parseObject } from '../../core/json.js';
+import { asString, type JsonObject, objectOf, parseObject } from '../../core/json.js';
 import {
   type Content,
   countedKey,
   type DatabaseFormat,
   note,
-  objectOf,
   objectsOf,
   type ReadState,
   type RecordFormat,

@@ -1,10 +1,9 @@
-import { asString, isObject, type JsonObject, parseObject } from '../../core/json.js';
+import { asString, isObject, type JsonObject, objectOf, parseObject } from '../../core/json.js';
 import {
   type Content,
   countedKey,
   type DatabaseFormat,
   note,
-  objectOf,
   objectsOf,
   type Query,
   type ReadState,

@@ -1,8 +1,7 @@
-import { asString, type JsonObject, parseObject } from '../../core/json.js';
+import { asString, type JsonObject, objectOf, parseObject } from '../../core/json.js';
 import {
   type Content,
   type DatabaseFormat,
-  objectOf,
   objectsOf,
   type RecordFormat,
   speech,
