@@ -31,7 +31,10 @@ const SHAPES = [
   /()-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=\\:,.]|-(?!----)){0,20000}(?:-----END [A-Z ]{1,50}-----)?/g,
   new RegExp(`(^|[^A-Za-z0-9]|\\\\[nrt])(?:${TOKENS.map(({ source }) => source).join('|')})`, 'g'),
   /(hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]{20,9000}/g,
-  /(:\/\/[^\s:/@]{0,200}:)[^\s/@]{1,200}(?=@)/g,
+  // A password may hold an `@` of its own, so the last one before the host counts.
+  /(:\/\/[^\s:/@]{0,200}:)[^\s/@]{1,200}(?:@[^\s/@"',;]{0,200}){0,8}(?=@)/g,
+  // Between quotes, it may hold spaces and signs too.
+  /(passw(?:or)?d\\?["']? {0,3}[:=] {0,3}\\?["'])[^\s"'\\$<,+)][^\n"'\\]{7,200}(?=\\?["'])/gi,
   /(authorization\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?:bearer|basic|token) +)[\w.~+/=-]{8,9000}/gi,
   /(\bBearer )[\w.~+/=-]{20,9000}/g,
   new RegExp(`(${SECRET_NAME.source}\\\\?["']? {0,3}[:=] {0,3}\\\\?["'])[^\\s"'\\\\$<]{8,9000}`, 'gi'),

@@ -28,6 +28,10 @@ test.each([
   ['postgres://app:hunter2@db/x', 'postgres://app:[masked]@db/x'],
   [`-H "Authorization: Bearer ${body(12)}"`, '-H "Authorization: Bearer [masked]"'],
   [`aws_secret_access_key = ${body(40)}`, 'aws_secret_access_key = [masked]'],
+  ['postgres://app:p@ss1word@db/x', 'postgres://app:[masked]@db/x'],
+  ['["amqp://app:pw@mq","ada@example.com"]', '["amqp://app:[masked]@mq","ada@example.com"]'],
+  ['password: "correct horse battery", user: "ada"', 'password: "[masked]", user: "ada"'],
+  ['{\\"password\\":\\"pa$$word<1\\"}', '{\\"password\\":\\"[masked]\\"}'],
   ['DB_PASSWORD=correcthorse', 'DB_PASSWORD=[masked]'],
   ['{"apiKey": "correct-horse"}', '{"apiKey": "[masked]"}'],
   [
@@ -47,6 +51,8 @@ test.each([
   'https://example.com:8080/a@b',
   'GITHUB_TOKEN=$TOKEN',
   'password: string',
+  'password: "$FROM_THE_SHELL"',
+  'print("Password: " + typed + " was wrong")',
 ])('leaves %s alone', (text) => {
   expect(maskSecrets(text)).toBe(text);
 });
