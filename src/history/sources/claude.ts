@@ -26,12 +26,12 @@ export const claude: RecordFormat = {
     !traceSchema &&
     (Boolean(asString(sessionId ?? leafUuid)) || BOOKKEEPING.test(type)),
   read(record, state, file) {
-    if (record.type !== 'user' && record.type !== 'assistant') return [];
+    const contents = contentsOf(record);
+    if (!contents) return [];
     identify(record, state, file);
     // These are the client's own reminders and expansions, which nobody said.
     if (record.isMeta) return [];
     const at = timeOf(record.timestamp);
-    const contents = contentsOf(record, record.type);
     return turnsOf(asString(record.uuid) ?? countedKey(state, at, contents), at, contents);
   },
 };
@@ -48,7 +48,18 @@ function identify(record: JsonObject, state: ReadState, file: string): void {
   state.label = asString(meta?.agentType);
 }
 
-function contentsOf(record: JsonObject, role: 'user' | 'assistant'): Content[] {
+/** What arrives in mid-turn is written only as an attachment, and never as a message. */
+function queuedContents({ type, prompt, commandMode, origin, isMeta }: JsonObject): Content[] | undefined {
+  if (type !== 'queued_command') return undefined;
+  const isTyped =
+    !isMeta && (commandMode ?? 'prompt') === 'prompt' && (objectOf(origin).kind ?? 'human') === 'human';
+  return [isTyped ? speech('user', prompt) : note(prompt)];
+}
+
+function contentsOf(record: JsonObject): Content[] | undefined {
+  const role = record.type;
+  if (role === 'attachment') return queuedContents(objectOf(record.attachment));
+  if (role !== 'user' && role !== 'assistant') return undefined;
   const { content } = objectOf(record.message);
   if (record.isCompactSummary) return [note(content)];
   if (!Array.isArray(content)) return [speech(role, content)];

@@ -9,6 +9,7 @@ import {
   acpxMarker,
   acpxPrompt,
   appendLines,
+  claudeLine,
   contentOf,
   jsonl,
   messagesOf,
@@ -195,5 +196,34 @@ test('subagents are found beside their parents, and linked to them', () => {
     'claude-a2 claude/subagent claude-a1',
     'codex-x2 codex/subagent codex-c1',
     `gemini-g2 gemini/subagent gemini-${parent}`,
+  ]);
+});
+
+test('keeps what the person types while Claude Code is working', () => {
+  const queued = (prompt, fields) =>
+    claudeLine('user', '', {
+      type: 'attachment',
+      message: undefined,
+      attachment: { type: 'queued_command', prompt, commandMode: 'prompt', ...fields },
+    });
+  const box = scratch();
+  const file = appendLines(
+    box.path('main.jsonl'),
+    claudeLine('user', 'Count the otters.'),
+    queued('The beavers too.'),
+    queued([{ type: 'text', text: 'And the voles.' }], { origin: { kind: 'human' } }),
+    queued('A task has ended.', { commandMode: 'task-notification' }),
+    queued('From another agent.', { origin: { kind: 'peer' } }),
+    queued('A reminder.', { type: 'environment' }),
+    claudeLine('assistant', 'Eleven.'),
+  );
+  history.import(box.guard(), [file]);
+  expect(messagesOf(box.guard()).map(({ role, text }) => [role, text])).toEqual([
+    ['user', 'Count the otters.'],
+    ['user', 'The beavers too.'],
+    ['user', 'And the voles.'],
+    ['system', 'A task has ended.'],
+    ['system', 'From another agent.'],
+    ['assistant', 'Eleven.'],
   ]);
 });
