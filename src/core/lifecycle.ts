@@ -5,7 +5,7 @@ import { damagedError, notAllowedError, sessionActiveError, severalActiveError }
 import type { Roster } from './roster.js';
 import { METADATA_FORMAT, type Session } from './session.js';
 
-export type EndReason = 'closeout' | 'replaced' | 'idle' | 'repair';
+export type EndReason = 'closeout' | 'replaced' | 'handoff' | 'idle' | 'repair';
 
 export type OpeningDecision =
   | { verdict: 'open' }

@@ -2,7 +2,7 @@ import type { EndReason } from './lifecycle.js';
 import type { Session } from './session.js';
 
 /** How a session ended. It is `unknown` for one that was kept by hand. */
-export type SessionOutcome = EndReason | 'active' | 'handoff' | 'unknown';
+export type SessionOutcome = EndReason | 'active' | 'unknown';
 
 export const OUTCOME_WORDS: Record<SessionOutcome, string> = {
   active: 'active',
@@ -16,8 +16,7 @@ export const OUTCOME_WORDS: Record<SessionOutcome, string> = {
 
 export function outcomeOf({ status, metadata }: Session): SessionOutcome {
   if (status === 'active') return 'active';
-  const { end_reason: reason, next_session: next, replaced_by: replacement } = metadata;
-  if (reason === 'replaced' && next && next === replacement) return 'handoff';
+  const reason = metadata.end_reason;
   return typeof reason === 'string' && Object.hasOwn(OUTCOME_WORDS, reason)
     ? (reason as EndReason)
     : 'unknown';

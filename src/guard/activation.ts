@@ -46,6 +46,7 @@ export interface Attempt {
   approve?: Approver;
   /** For the summary of the session that it replaces. */
   note?: string;
+  reason?: 'handoff';
 }
 
 export interface Activation {
@@ -84,7 +85,7 @@ function planFirstTry(guard: Guard, attempt: Attempt, roster: Roster): Plan<Firs
 }
 
 async function replace(guard: Guard, attempt: Attempt, approved: Session): Promise<Activation> {
-  const ending = await prepareEnding(guard, approved, 'replaced', attempt.note);
+  const ending = await prepareEnding(guard, approved, attempt.reason ?? 'replaced', attempt.note);
   const done = await commitEnding(guard, attempt.operation, ending, (roster) => {
     const decision = decideOpening(roster, guard.actor, attempt);
     if (decision.verdict !== 'ask' || runOf(decision.ending) !== runOf(approved)) return undefined;

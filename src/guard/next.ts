@@ -79,6 +79,7 @@ async function handOver(
     const activation = await activate(attended, {
       operation: 'next',
       name: topic,
+      reason: 'handoff',
       note: handoff.note || undefined,
       approve: ({ ending }) => requireApproved(ending),
       open: (replacing) => requireApproved(replacing) && successor(guard, topic, handoff, parcel),

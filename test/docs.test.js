@@ -1,0 +1,54 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { parseConfig } from '../src/core/config-file.js';
+import * as library from '../src/index.js';
+import { PACKAGE, scratch } from './support/scratch.js';
+
+const PAGES = [
+  'README.md',
+  ...fs
+    .readdirSync(`${PACKAGE}/docs`)
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
+
+const textOf = (page) => fs.readFileSync(`${PACKAGE}/${page}`, 'utf8');
+const blocksOf = (page, tag) =>
+  [...textOf(page).matchAll(new RegExp(`^\`\`\`${tag}\n(.*?)^\`\`\``, 'gms'))].map(([, code]) => code);
+const pagesWith = (tag) => PAGES.filter((page) => blocksOf(page, tag).length > 0);
+
+test.each(pagesWith('sh run'))('the shell examples of %s run, in order', async (page) => {
+  const box = scratch();
+  const ran = await box.run('sh', ['-ec', blocksOf(page, 'sh run').join('\n')]);
+  expect(ran.code, ran.stderr).toBe(0);
+});
+
+test.each(pagesWith('js run'))('the library examples of %s run', async (page) => {
+  for (const code of blocksOf(page, 'js run')) {
+    const box = scratch();
+    fs.mkdirSync(box.path('node_modules'));
+    fs.symlinkSync(PACKAGE, box.path('node_modules/session-guard'));
+    const ran = await box.run('node', [box.write('example.mjs', code)]);
+    expect(ran.code, ran.stderr).toBe(0);
+  }
+});
+
+test.each(pagesWith('json config'))('the configs in %s are valid', (page) => {
+  for (const text of blocksOf(page, 'json config')) expect(parseConfig(text, page)).toHaveProperty('routing');
+});
+
+test.each(PAGES)('the links of %s lead somewhere', (page) => {
+  const targets = [...textOf(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => target);
+  expect(
+    targets.filter((target) => !fs.existsSync(path.resolve(PACKAGE, path.dirname(page), target))),
+  ).toEqual([]);
+});
+
+test('the README lists every page', () => {
+  expect(PAGES.slice(1).filter((page) => !textOf('README.md').includes(`(${page})`))).toEqual([]);
+});
+
+test('the library page names every export', () => {
+  expect(Object.keys(library).filter((name) => !textOf('docs/library.md').includes(`\`${name}`))).toEqual([]);
+});
