@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import type { SessionFolder } from '../core/session.js';
-import { readBytes } from '../store/files.js';
 import { quickHash } from '../store/paths.js';
 import type { Workspace } from '../store/workspace.js';
+import { IdIndex } from './id-index.js';
 import { journalAt, journalsOf } from './journal-files.js';
 import { idOf, type JournalRecord } from './journal-format.js';
 import { readRecords } from './journal-reader.js';
@@ -22,9 +22,6 @@ interface LedgerNote extends ReplyState {
   streaming?: { id: string; at: string };
 }
 
-/** Up to this many ids, searching the index's bytes is quicker than building a set from it. */
-const FEW = 32;
-
 /**
  * Which ids a conversation holds, so that an append need not read its journals: a note, and beside it an
  * index of 8-byte hashes. It learns only by reading journals, so after a crash it can lag but never lie.
@@ -34,15 +31,15 @@ export class Ledger {
   readonly #base: string;
   readonly #onDamage: (damage: Damage) => void;
   #note: LedgerNote;
-  #index: Buffer;
+  #index: IdIndex;
 
   constructor(workspace: Workspace, conversation: string, base: string, onDamage: (damage: Damage) => void) {
     [this.#workspace, this.#base, this.#onDamage] = [workspace, base, onDamage];
     const note = loadNote<LedgerNote>(base);
-    const index = readBytes(`${base}.ids`) ?? Buffer.alloc(0);
-    const usable = note?.conversation === conversation && note.files && note.indexBytes <= index.length;
+    const usable =
+      note?.conversation === conversation && note.files && IdIndex.holds(`${base}.ids`, note.indexBytes);
     this.#note = usable ? note : { conversation, files: {}, thorough: false, indexBytes: 0, awaited: [] };
-    this.#index = index.subarray(0, this.#note.indexBytes);
+    this.#index = new IdIndex(`${base}.ids`, this.#note.indexBytes);
   }
 
   get replies(): ReplyState {
@@ -69,7 +66,7 @@ export class Ledger {
     const { conversation, promptedAfter } = this.#note;
     if (!intact || (thorough && !this.#note.thorough)) {
       this.#note = { conversation, promptedAfter, files: {}, thorough: true, indexBytes: 0, awaited: [] };
-      this.#index = Buffer.alloc(0);
+      this.#index = new IdIndex(`${this.#base}.ids`, 0);
       for (const file of journalsOf(this.#workspace, conversation)) this.read(file);
       return;
     }
@@ -99,7 +96,7 @@ export class Ledger {
     } finally {
       fs.closeSync(descriptor);
     }
-    this.#index = Buffer.concat([this.#index, Buffer.from(hashes.join(''), 'hex')]);
+    this.#index.add(hashes);
   }
 
   /** Those of `messages` that the conversation lacks, each once. */
@@ -109,30 +106,14 @@ export class Ledger {
       const hash = quickHash(message.id);
       if (!asked.has(hash)) asked.set(hash, message);
     }
-    const index = this.#index;
-    if (asked.size <= FEW) {
-      for (const hash of asked.keys()) if (index.includes(hash, 0, 'hex')) asked.delete(hash);
-    } else {
-      const leads = new Set([...asked.keys()].map((hash) => Number.parseInt(hash.slice(0, 8), 16) | 0));
-      for (let at = 0; at < index.length; at += 8) {
-        if (leads.has(index.readInt32BE(at))) asked.delete(index.toString('hex', at, at + 8));
-      }
-    }
+    this.#index.strike(asked);
     return [...asked.values()];
   }
 
   save(): void {
-    const saved = this.#note.indexBytes;
     // An index that is begun afresh must not be read under the note of the one before it.
-    if (saved === 0) fs.rmSync(`${this.#base}.json`, { force: true });
-    const descriptor = fs.openSync(`${this.#base}.ids`, 'a');
-    try {
-      if (fs.fstatSync(descriptor).size > saved) fs.truncateSync(`${this.#base}.ids`, saved);
-      fs.writeFileSync(descriptor, this.#index.subarray(saved));
-    } finally {
-      fs.closeSync(descriptor);
-    }
-    this.#note.indexBytes = this.#index.length;
+    if (this.#note.indexBytes === 0) fs.rmSync(`${this.#base}.json`, { force: true });
+    this.#note.indexBytes = this.#index.save();
     saveNote(this.#base, this.#note);
   }
 }
