@@ -6,9 +6,9 @@ import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { CLI } from './measure.js';
 
 const SELF = fileURLToPath(import.meta.url);
-const CLI = fileURLToPath(new URL('../bin/session-guard.cjs', import.meta.url));
 const ROUNDS = 3000;
 const WARM_UP = 300;
 const MEGABYTE = 1024 * 1024;
@@ -128,8 +128,5 @@ export async function run() {
   }
 }
 
-if (process.argv[1] === SELF) {
-  const agent = AGENTS[process.argv[2]];
-  if (agent) await agent();
-  else console.table(await run());
-}
+// This file is also the agent behind the proxy.
+if (process.argv[1] === SELF) await AGENTS[process.argv[2]]();

@@ -5,9 +5,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { CLI } from './measure.js';
 
-const CLI = fileURLToPath(new URL('../bin/session-guard.cjs', import.meta.url));
 const MEGABYTE = 1024 * 1024;
 const REPORT_PEAK =
   "process.on('exit', () => require('node:fs').writeFileSync('peak', String(process.resourceUsage().maxRSS)));";
@@ -79,10 +78,4 @@ export async function run() {
     }
   }
   return rows;
-}
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const rows = await run();
-  console.table(rows);
-  process.exitCode = rows.every(({ met }) => met) ? 0 : 1;
 }

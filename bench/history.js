@@ -1,13 +1,11 @@
-// Measures capture, the follower and search, as whole processes. Run it alone with: node bench/history.js
+// Measures capture, the follower and search, as whole processes.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
+import { CLI, inScratch, interleave, quantile, ratioRow } from './measure.js';
 
-const CLI = fileURLToPath(new URL('../bin/session-guard.cjs', import.meta.url));
 const MEGABYTE = 1_000_000;
 const WORDS =
   `the a of to and in is that for it with as on this be are by not function return const value file test
@@ -15,13 +13,12 @@ const WORDS =
     /\s+/,
   );
 
-export async function run() {
-  const base = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'session-guard-bench-')));
-  try {
-    return [...captureRows(base), ...(await followerRows(base)), ...searchRows(base)];
-  } finally {
-    fs.rmSync(base, { recursive: true, force: true });
-  }
+export function run() {
+  return inScratch(async ({ base }) => [
+    ...captureRows(base),
+    ...(await followerRows(base)),
+    ...searchRows(base),
+  ]);
 }
 
 function workspace(base, name) {
@@ -32,8 +29,7 @@ function workspace(base, name) {
     LANG: 'C.UTF-8',
   };
   for (const folder of [root, env.HOME]) fs.mkdirSync(folder);
-  const timed = (program, args, options) => {
-    const began = performance.now();
+  const inside = (program, args, options) => {
     const { status, stdout, stderr } = spawnSync(program, args, {
       cwd: root,
       env,
@@ -41,12 +37,12 @@ function workspace(base, name) {
       ...options,
     });
     if (status !== 0) throw new Error(`${program} ${args.join(' ')} failed: ${stdout}${stderr}`);
-    return { ms: performance.now() - began, stdout, stderr };
+    return { stdout, stderr };
   };
-  const cli = (...args) => timed(process.execPath, [CLI, ...args]);
+  const cli = (...args) => inside(process.execPath, [CLI, ...args]);
   cli('init', '--host', 'claude');
   const { session } = JSON.parse(cli('start', 'bench', '--json').stdout);
-  return { root, env, timed, cli, history: path.join(session.path, 'history') };
+  return { root, env, inside, cli, history: path.join(session.path, 'history') };
 }
 
 let serial = 0;
@@ -78,33 +74,13 @@ function writeTranscript(file, sessionId, bytes) {
   fs.writeFileSync(file, lines.join(''));
 }
 
-function quantile(values, share) {
-  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
-}
-
-/** The median time of each measure, taken in turns so that a noisy moment falls on all alike. */
-function medians(rounds, ...measures) {
-  const times = Array.from({ length: rounds }, () => measures.map((measure) => measure().ms));
-  return measures.map((_, index) =>
-    quantile(
-      times.map((round) => round[index]),
-      0.5,
-    ),
-  );
-}
-
-function ratioRow(work, ms, baseMs, limit, unit = '') {
-  const figure = `${(ms / baseMs).toFixed(2)} ×${unit} (${ms.toFixed(0)} ms against ${baseMs.toFixed(0)})`;
-  return { work, figure, target: `≤ ${limit} ×${unit}`, met: ms / baseMs <= limit };
-}
-
 function captureRows(base) {
   const cases = [
     ['small', 0.1, 10],
     ['large', 100, 10],
     ['crowded', 0.1, 10_000],
   ].map(([name, megabytes, sessions]) => {
-    const { root, env, timed, cli } = workspace(base, name);
+    const { root, env, inside, cli } = workspace(base, name);
     for (let index = 0; index < sessions; index++) {
       const folder = `${root}/sessions/session-20250101-000000-old-${index}`;
       fs.mkdirSync(folder);
@@ -129,7 +105,7 @@ function captureRows(base) {
       };
       return {
         reply,
-        ...timed('sh', ['-c', command], {
+        ...inside('sh', ['-c', command], {
           input: JSON.stringify(payload),
           env: { ...env, CLAUDE_PROJECT_DIR: root },
         }),
@@ -137,12 +113,12 @@ function captureRows(base) {
     };
     if (JSON.parse(cli('history', 'search', turn().reply, '--json').stdout).count !== 1)
       throw new Error('The hook captured nothing.');
-    return turn;
+    return [name, { run: turn }];
   });
-  const [small, large, crowded] = medians(31, ...cases);
+  const { small, large, crowded } = interleave(Object.fromEntries(cases), 31);
   return [
-    ratioRow('capture at turn end, 100 MB transcript against 100 kB', large, small, 1.2),
-    ratioRow('capture at turn end, 10,000 sessions against 10', crowded, small, 1.1),
+    ratioRow('capture at turn end, 100 MB transcript already read', large, small, '100 kB', 1.2),
+    ratioRow('capture at turn end, 10,000 sessions', crowded, small, '10 sessions', 1.1),
   ];
 }
 
@@ -209,7 +185,7 @@ function cpuMs(pid) {
 }
 
 function searchRows(base) {
-  const { env, timed, cli, history } = workspace(base, 'searched');
+  const { env, inside, cli, history } = workspace(base, 'searched');
   const word = 'kingfisher';
   for (let index = 0; index < 20; index++) {
     const file = `${env.HOME}/c.jsonl`;
@@ -224,17 +200,19 @@ function searchRows(base) {
   const megabytes = journals.reduce((sum, file) => sum + fs.statSync(file).size, 0) / MEGABYTE;
   if (JSON.parse(cli('history', 'search', word, '--json').stdout).count !== 20)
     throw new Error('The search missed a hit.');
-  const [search, grep] = medians(
+  const { search, grep } = interleave(
+    {
+      search: { run: () => cli('history', 'search', word) },
+      grep: { run: () => inside('grep', ['-c', word, ...journals]) },
+    },
     11,
-    () => cli('history', 'search', word),
-    () => timed('grep', ['-c', word, ...journals]),
   );
 
   // The worst case for memory: nearly every message is a hit.
   const probe = `${env.HOME}/peak.cjs`;
   fs.writeFileSync(probe, "process.on('exit', () => console.error(process.resourceUsage().maxRSS));");
   // A process inherits its parent's peak through exec, so a shell goes between them.
-  const { stderr } = timed('sh', [
+  const { stderr } = inside('sh', [
     '-c',
     '"$@" >/dev/null; exit',
     'sh',
@@ -249,9 +227,7 @@ function searchRows(base) {
   const peak = (Number(stderr) * 1024) / MEGABYTE;
   const work = `history search over ${megabytes.toFixed(0)} MB`;
   return [
-    ratioRow(work, search, grep, 5, ' grep -c'),
+    ratioRow(work, search, grep, '`grep -c`', 5),
     { work: `${work}, peak memory`, figure: `${peak.toFixed(0)} MB`, target: '< 150 MB', met: peak < 150 },
   ];
 }
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) console.table(await run());

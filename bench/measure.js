@@ -5,6 +5,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const PACKAGE = fileURLToPath(new URL('..', import.meta.url));
+export const CLI = `${PACKAGE}bin/session-guard.cjs`;
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 61);
 const WARM_UP = 3;
 
@@ -28,7 +29,7 @@ export function execute(program, args, options) {
 }
 
 export function cli(args, options) {
-  return execute(process.execPath, [`${PACKAGE}bin/session-guard.cjs`, ...args], options);
+  return execute(process.execPath, [CLI, ...args], options);
 }
 
 export function emptyNode({ base, env }) {
@@ -51,8 +52,11 @@ export function interleave(cases, rounds = ROUNDS) {
       if (expect && !expect.test(output)) throw new Error(`"${name}" printed: ${output.slice(0, 500)}`);
     }
   }
-  const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
-  return Object.fromEntries(Object.entries(times).map(([name, values]) => [name, median(values)]));
+  return Object.fromEntries(Object.entries(times).map(([name, values]) => [name, quantile(values, 0.5)]));
+}
+
+export function quantile(values, share) {
+  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
 }
 
 export function ratioRow(work, ms, baselineMs, baseline, most) {

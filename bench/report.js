@@ -3,11 +3,10 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { launchBrowser, openFile } from '../test/support/browser.js';
 import { writeBulkHistory } from '../test/support/bulk-history.js';
+import { CLI } from './measure.js';
 
-const CLI = fileURLToPath(new URL('../bin/session-guard.cjs', import.meta.url));
 const ROUNDS = 5;
 
 async function row(work, targetMs, measure) {
@@ -64,5 +63,3 @@ export async function run() {
     fs.rmSync(root, { recursive: true, force: true });
   }
 }
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) console.table(await run());

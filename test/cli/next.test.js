@@ -67,7 +67,11 @@ describe('on a terminal', () => {
     expect(metadata(successor).handoff).toBe(
       `${handoff}\nSee artifacts/notes/handoff.md: 1 open to-do item, 1 artifact carried over.`,
     );
-    expect(metadata(id)).toMatchObject({ status: 'completed', end_reason: 'handoff', next_session: successor });
+    expect(metadata(id)).toMatchObject({
+      status: 'completed',
+      end_reason: 'handoff',
+      next_session: successor,
+    });
     expect(box.events(id, 'approved')).toHaveLength(1);
     expect(box.read('lib/parse.js')).toBe('parser');
     expect(box.events(successor, 'promoted')).toMatchObject([{ path: 'lib/parse.js' }]);
