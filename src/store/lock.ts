@@ -6,6 +6,7 @@ import { ifPresent, makePrivateFolder, statOf } from './files.js';
 const STALE_MS = 2500;
 const REFRESH_MS = 1000;
 const MOST_PATIENCE = 4;
+const LONGEST_BACKOFF_MS = 1000;
 const NOTICE_MS = 400;
 const DEADLINE_MS = 120_000;
 
@@ -22,6 +23,8 @@ export interface Lock {
 export async function acquireLock(file: string, onWait?: () => void, setbacks = 0): Promise<Lock> {
   const { default: lockfile } = await import('proper-lockfile');
   const began = performance.now();
+  // To a process whose clock is ahead every lock looks stale, so only chance can part two of those.
+  if (setbacks > 0) await pause(Math.random() * Math.min(5 * 2 ** setbacks, LONGEST_BACKOFF_MS));
   const stale = STALE_MS * Math.min(1 + setbacks, MOST_PATIENCE);
   const breakIfAbandoned = abandonedLockBreaker(`${file}.lock`, stale);
   let announce = onWait;
@@ -45,9 +48,13 @@ export async function acquireLock(file: string, onWait?: () => void, setbacks = 
       announce = undefined;
     }
     breakIfAbandoned();
-    await new Promise((resume) => setTimeout(resume, 5 + Math.random() * 25));
+    await pause(5 + Math.random() * 25);
   }
   throw new GuardError('io', `Gave up waiting for ${file}.lock after ${DEADLINE_MS / 1000} s.`);
+}
+
+function pause(milliseconds: number): Promise<void> {
+  return new Promise((resume) => setTimeout(resume, milliseconds));
 }
 
 /** After the clock is set back, a dead holder's lock looks fresh for hours. So also age it by our own clock. */

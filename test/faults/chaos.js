@@ -61,6 +61,11 @@ const tally = {
 };
 const violations = new Set();
 
+function violate(what) {
+  if (!violations.has(what)) console.log(`VIOLATION ${what}`);
+  violations.add(what);
+}
+
 function drawOrder(root, mix) {
   const fate = random();
   return {
@@ -101,7 +106,7 @@ async function carryOut(client, order, promised) {
   const began = performance.now();
   const { child, answer } = await client.begin(order);
   const watchdog = setTimeout(() => {
-    violations.add(`${order.name} (${order.operation}) hung`);
+    violate(`${order.name} (${order.operation}) hung`);
     child.kill('SIGKILL');
   }, HANG_MS);
   if (order.signal) await interfere(child, order, answer, client.typicalMs ?? 50);
@@ -114,7 +119,7 @@ async function carryOut(client, order, promised) {
   if (order.clockOffset) tally.clockJumps++;
   tally[killed ? 'killed' : error ? 'refused' : 'succeeded']++;
   if (error && !REFUSALS.includes(error.code))
-    violations.add(`${order.name} (${order.operation}) failed: ${error.message}`);
+    violate(`${order.name} (${order.operation}) failed: ${error.message}`);
   if (opened) promised.opened.push(opened);
   if (wrote) promised.wrote.push(wrote);
   return error;
@@ -126,7 +131,7 @@ async function round(root, lanes, until) {
   const watcher = setInterval(() => {
     tally.scans++;
     const active = activeTogether(root);
-    if (active.length > 1) violations.add(`active together: ${active.join(', ')}`);
+    if (active.length > 1) violate(`active together: ${active.join(', ')}`);
   }, 10);
   await Promise.all(
     lanes.map(async ({ client, mix }) => {
@@ -137,8 +142,8 @@ async function round(root, lanes, until) {
   const { error } = await lanes
     .at(-1)
     .client.begin({ root, operation: 'ensure', name: 'last', clockOffset: 0 }).answer;
-  if (error) violations.add(`the workspace did not recover: ${error.message}`);
-  for (const fault of finalFaults(root, promised)) violations.add(`${path.basename(root)}: ${fault}`);
+  if (error) violate(`the workspace did not recover: ${error.message}`);
+  for (const fault of finalFaults(root, promised)) violate(`${path.basename(root)}: ${fault}`);
 }
 
 const base = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'session-guard-chaos-')));
@@ -162,7 +167,6 @@ while (tally.operations < total) {
 }
 stopAll();
 
-for (const violation of violations) console.log(`VIOLATION ${violation}`);
 const seconds = Math.round((performance.now() - began) / 1000);
 console.log(JSON.stringify({ seed, ...tally, seconds, violations: violations.size }));
 if (violations.size === 0) fs.rmSync(base, { recursive: true, force: true });

@@ -106,7 +106,14 @@ test('the tarball holds the licence, the plugin, and shims that can be run', asy
     `tar -xzf '${source.tarball}'; cd package/hooks; test -x session-guard.sh -a -x agent-spawn -a -x pre-write`,
   );
   const files = Object.keys(box.snapshot('package'));
-  const shipped = ['LICENSE', '.claude-plugin/plugin.json', 'plugin/hooks.json', 'dist/config.schema.json'];
+  const shipped = [
+    'LICENSE',
+    'dist/THIRD-PARTY-NOTICES.txt',
+    'src/report/page/main.js',
+    '.claude-plugin/plugin.json',
+    'plugin/hooks.json',
+    'dist/config.schema.json',
+  ];
   expect(files).toEqual(expect.arrayContaining(shipped));
-  expect(files.filter((file) => /^(test|src)\//.test(file))).toEqual([]);
+  expect(files.filter((file) => /^(test|src)\/(?!report\/page\/)/.test(file))).toEqual([]);
 });
