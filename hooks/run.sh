@@ -144,10 +144,9 @@ can_skip() {
     2) return 1 ;;
   esac
   state=$root/.session-guard/state
-  [ -n "$input" ] || return
+  plain_at $event_key "$envelope" && kind=$value && [ -n "$input" ] || return
   [ ! -e "$state/off" ] || return 0
 
-  plain_at $event_key "$envelope" && kind=$value || return
   plain_at tool_name "$envelope" || plain_at tool "$input" || return
   kind=$kind-$value
   input=${input%%\"tool_response\":*}

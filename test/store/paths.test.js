@@ -1,0 +1,46 @@
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { DEFAULT_CONFIG } from '../../src/core/config.js';
+import { numbered } from '../../src/core/layout.js';
+import { decideWrite } from '../../src/core/routing/table.js';
+import { within } from '../../src/store/paths.js';
+
+test.each([
+  ['C:\\ws', 'C:\\ws\\sessions\\a', 'sessions/a'],
+  ['C:\\ws', 'c:\\WS\\src\\a.ts', 'src/a.ts'],
+  ['C:\\ws', 'C:\\ws', ''],
+  ['C:\\ws', 'C:\\ws\\..notes', '..notes'],
+  ['C:\\ws', 'C:\\ws2\\a', undefined],
+  ['C:\\ws', 'D:\\ws\\a', undefined],
+  ['\\\\server\\share\\ws', '\\\\server\\share\\ws\\a', 'a'],
+])('on Windows, from %s the path %s is %j', (folder, file, relative) => {
+  expect(within(folder, file, path.win32)).toBe(relative);
+});
+
+test.each([
+  ['C:\\my.ws\\plan', 'C:\\my.ws\\plan-2'],
+  ['/my.ws/a.test.js', '/my.ws/a-2.test.js'],
+  ['/ws/.env', '/ws/.env-2'],
+])('a second %s is %s', (file, second) => {
+  expect(numbered(file, 2)).toBe(second);
+});
+
+test.each([
+  ['.Session-Guard/config.json', 'guard-files'],
+  ['SESSIONS/other/Metadata.JSON', 'new-session'],
+  ['Sessions/other/a.md', 'other-session'],
+])('%s is caught by %s only where the file system folds case', (relative, rule) => {
+  const ruleWith = (fold) =>
+    decideWrite({
+      change: { action: 'write', path: relative },
+      relative,
+      activeId: 'active',
+      config: DEFAULT_CONFIG,
+      fold,
+      isBystander: () => false,
+      renamesProjectFile: () => false,
+      wiring: () => [],
+    }).rule;
+  expect(ruleWith((name) => name.toLowerCase())).toBe(rule);
+  expect(ruleWith((name) => name)).not.toBe(rule);
+});
