@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { AgentPresence } from '../core/agents.js';
-import { exists, ifPresent, listFolder, readNote, statOf, writeNote } from './files.js';
+import { exists, ifPresent, listFolder, readNote, readText, statOf, writeNote } from './files.js';
 import { fileKey } from './paths.js';
 import { stateFile, type Workspace } from './workspace.js';
 
@@ -49,17 +49,25 @@ export function markSeen(workspace: Workspace, id: string): void {
 }
 
 /** A call that overlaps an open one keeps the earlier start, so that the sweep covers both. */
-export function openCall(workspace: Workspace, id: string): void {
+export function openCall(workspace: Workspace, id: string, cwd: string): void {
   const file = markFile(workspace, 'calls', id);
-  if (!statOf(file)?.size) fs.appendFileSync(file, '\n');
+  if (!statOf(file)?.size) fs.appendFileSync(file, `${cwd}\n`);
 }
 
-/** Returns when the call began, by the file system's clock, which is the one to compare other files' times with. */
-export function closeCall({ state }: Workspace, id: string): number | undefined {
+export interface CallStart {
+  /** By the file system's clock, which is the one to compare other files' times with. */
+  began: number;
+  /** Where it began, if that was noted. By its end a `cd` may have moved the agent. */
+  cwd?: string;
+}
+
+export function closeCall({ state }: Workspace, id: string): CallStart | undefined {
   const file = path.join(state, 'calls', fileKey(id));
   const stats = statOf(file);
-  if (stats?.size) fs.truncateSync(file);
-  return stats?.mtimeMs;
+  if (!stats?.size) return stats && { began: stats.mtimeMs };
+  const cwd = readText(file)?.slice(0, -1) || undefined;
+  fs.truncateSync(file);
+  return { began: stats.mtimeMs, cwd };
 }
 
 function markFile(workspace: Workspace, kind: Mark, id: string): string {

@@ -25,14 +25,14 @@ export async function afterTool(
   scene: Scene,
   event: Extract<HookEvent, { kind: 'after-tool' }>,
 ): Promise<Verdict> {
-  const { call, cwd } = event;
+  const { call } = event;
   if (call.kind === 'files') return event.failed ? {} : recordChanges(scene, call.changes, event);
   if (call.kind !== 'shell') return {};
 
   const { workspace } = scene.guard;
+  const { began, cwd = event.cwd } = closeCall(workspace, scene.agent.id) ?? {};
   const effects = await effectsOf(scene, call.command, cwd);
   if (effects.invocations.length > 0) dropTickets(workspace, scene.agent.id);
-  const began = closeCall(workspace, scene.agent.id);
   if (began === undefined) return {};
   // The line says what the command might do. The disk says which of that it did.
   const happened = effects.changes.filter(({ action, path: file }) => {

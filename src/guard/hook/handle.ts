@@ -59,7 +59,7 @@ function keepAttendance(scene: Scene, event: HookEvent, lookedAt: Date): Verdict
   const { guard, agent, active } = scene;
   const { workspace } = guard;
   if (event.kind === 'agent-end') return {};
-  if (event.kind === 'before-tool' && event.call.kind === 'shell') openCall(workspace, agent.id);
+  if (event.kind === 'before-tool' && event.call.kind === 'shell') openCall(workspace, agent.id, event.cwd);
   // A call that the person declined or interrupted never reports back.
   if (event.kind === 'prompt' || event.kind === 'turn-end') closeCall(workspace, agent.id);
   const known = readAgent(workspace, agent.id);

@@ -132,3 +132,13 @@ test('the removal of the active session is reported', async () => {
   const id = await box.start();
   expect((await runScript(box, `rm -r sessions/${id}`)).systemMessage).toContain(`${id} was removed`);
 });
+
+test('a write after a cd is recorded, though the host by then reports the new folder', async () => {
+  const box = scratch();
+  const id = await box.start();
+  const input = { command: 'cd sub && echo a > new.txt' };
+  await claudeAgent(box).before('Bash', input);
+  box.write('sub/new.txt', 'a');
+  await claudeAgent(box, { cwd: box.path('sub') }).after('Bash', input);
+  expect(box.events(id, 'wrote')).toMatchObject([{ path: 'sub/new.txt' }]);
+});
