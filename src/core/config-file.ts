@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { type Config, DEFAULT_CONFIG, type Route } from './config.js';
 import { GuardError, messageOf, newerFormatError } from './errors.js';
-import { foldKey, type JsonObject } from './json.js';
+import { foldKey, isObject, type JsonObject } from './json.js';
 import { ARTIFACT_KINDS, type ArtifactKind } from './layout.js';
 import { SINKS_HELP, sinkSchema } from './sink-config.js';
 import { isNewerFormat, parseStored } from './stored-json.js';
@@ -106,10 +106,15 @@ function respell(written: JsonObject, file: string): JsonObject {
       );
     }
     if (key in respelled) throw badConfig(file, `"${key}" is given twice, in two spellings.`, key);
-    respelled[key] =
-      WORD_KEYS.includes(key) && typeof value === 'string' ? value.trim().toLowerCase() : value;
+    respelled[key] = respellValue(key, value);
   }
   return respelled;
+}
+
+function respellValue(key: ConfigKey, value: unknown): unknown {
+  const word = (text: unknown): unknown => (typeof text === 'string' ? text.trim().toLowerCase() : text);
+  if (key !== 'routes' || !isObject(value)) return WORD_KEYS.includes(key) ? word(value) : value;
+  return Object.fromEntries(Object.entries(value).map(([glob, kind]) => [glob, word(kind)]));
 }
 
 function badConfig(file: string, fault: string, key?: string): GuardError {

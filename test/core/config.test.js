@@ -43,3 +43,9 @@ test('a newer format is refused with the way to upgrade, whatever keys it has', 
     expect.objectContaining({ code: 'newer-format', hints: [expect.stringContaining('Upgrade')] }),
   );
 });
+
+test("a route's kind is read in any case, and its glob as written", () => {
+  expect(parseConfig('{"routes": {"*.LOG": " Notes"}}', 'config.json').routes).toEqual([
+    { glob: '*.LOG', kind: 'notes' },
+  ]);
+});
