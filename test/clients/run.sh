@@ -5,7 +5,8 @@ cd "$(dirname "$0")/../.."
 
 pinned=test/clients/pinned
 if ! cmp -s $pinned/package-lock.json $pinned/node_modules/.installed-lock; then
-  npm ci --prefix $pinned --no-audit --no-fund
+  # Not `npm ci`, which refuses a lock file that lacks the clients' builds for other systems.
+  npm install --no-save --prefix $pinned --no-audit --no-fund
   cp $pinned/package-lock.json $pinned/node_modules/.installed-lock
 fi
 
