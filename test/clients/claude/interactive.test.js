@@ -48,13 +48,12 @@ test("an agent's closeout waits for the person's answer in the dialog", async ()
   await person.types('SCRIPT:declined');
   await person.sees('2. No');
   expect(person.screen()).toContain(id);
-  person.press('2');
+  await person.chooses('2. No');
   await person.sees('Interrupted');
   expect(box.activeIds()).toEqual([id]);
 
   await person.types('SCRIPT:approved');
-  await person.sees('1. Yes');
-  person.press('1');
+  await person.chooses('1. Yes');
   await person.sees('Closed it.');
   expect(box.readJson(`sessions/${id}/metadata.json`).status).toBe('completed');
   expect(box.events(id, 'approved')).toHaveLength(1);

@@ -67,6 +67,16 @@ export async function interactive(box, scripts, args = []) {
       await until((shown) => shown.split('❯').at(-1).includes(line));
       person.press('Enter');
     },
+    /** A dialog that has only just opened ignores a key, or merely moves its cursor. */
+    async chooses(option) {
+      await person.sees(option);
+      const answered = () => {
+        const shown = screen();
+        if (shown.includes(option)) person.press(shown.includes(`❯ ${option}`) ? 'Enter' : option[0]);
+        expect(shown).not.toContain(option);
+      };
+      await vi.waitFor(answered, { timeout: 120_000, interval: 1500 });
+    },
     async quits() {
       await person.types('/exit');
       await person.sees('client gone');
