@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { latest } from '../../../src/guard/history-queries.js';
 import { recapOf, replayOf } from '../../../src/history/acp/restore.js';
-import { latestConversation } from '../../../src/history/conversations.js';
 import { listJournals } from '../../../src/history/journal-files.js';
 import { connect, recorded, transcript } from '../../support/acp.js';
 import { scratch } from '../../support/scratch.js';
@@ -91,7 +91,7 @@ test('an empty conversation can be loaded, and is never the latest', async () =>
   const empty = await client.open();
   await client.close();
   expect(await (await connect(box)).load(empty)).toMatchObject({ result: {}, updates: [] });
-  expect(latestConversation(box.guard()).conversation).toBe(`acp-${id}`);
+  expect(latest(box.guard()).conversation).toBe(`acp-${id}`);
 });
 
 test('an agent that reuses its ids never mixes two conversations', async () => {
