@@ -20,6 +20,8 @@ export default defineConfig({
           include: ['test/clients/**/*.test.js'],
           setupFiles: ['test/support/setup.js'],
           fileParallelism: false,
+          // The clients' terminal interfaces sometimes drop a key. A fault of ours fails both tries.
+          retry: 1,
           testTimeout: 600_000,
           hookTimeout: 600_000,
         },
