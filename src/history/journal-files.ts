@@ -4,13 +4,13 @@ import { GuardError, newerFormatError } from '../core/errors.js';
 import { asString } from '../core/json.js';
 import { HISTORY_FOLDER, UNFILED_FOLDER } from '../core/layout.js';
 import type { SessionFolder } from '../core/session.js';
-import { ifPresent, listFolder } from '../store/files.js';
+import { ifPresent, listFolder, openToRead } from '../store/files.js';
 import { fileKey } from '../store/paths.js';
 import { allSessionFolders } from '../store/sessions.js';
 import type { Workspace } from '../store/workspace.js';
 import { decodeLine, type Header, JOURNAL_FORMAT } from './journal-format.js';
 import type { JournalFile } from './journal-types.js';
-import { openToRead, readLines } from './lines.js';
+import { readLines } from './lines.js';
 
 export const JOURNAL_EXTENSION = '.jsonl';
 

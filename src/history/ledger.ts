@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import type { SessionFolder } from '../core/session.js';
+import { openToRead } from '../store/files.js';
 import { quickHash } from '../store/paths.js';
 import type { Workspace } from '../store/workspace.js';
 import { IdIndex } from './id-index.js';
@@ -7,7 +8,6 @@ import { journalAt, journalsOf } from './journal-files.js';
 import { idOf, type JournalRecord } from './journal-format.js';
 import { readRecords } from './journal-reader.js';
 import type { Damage, JournalFile } from './journal-types.js';
-import { openToRead } from './lines.js';
 import { loadNote, saveNote } from './notes.js';
 import { observe, type ReplyState } from './replies.js';
 

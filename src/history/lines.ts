@@ -21,11 +21,6 @@ type Block = Stretch & { bytes: Buffer };
 /** `text` is undefined for a line past the limit. */
 export type Line = Stretch & { text: string | undefined };
 
-/** Opens a file for reading without ever waiting on a FIFO. */
-export function openToRead(file: string): number {
-  return fs.openSync(file, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0));
-}
-
 export function* readBlocks(descriptor: number, from = 0): Generator<Block> {
   let buffer = Buffer.allocUnsafe(FIRST_READ);
   let [start, held, skipped] = [from, 0, 0];

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
+import { openToRead } from '../store/files.js';
 import { byConversation } from './conversations.js';
 import { decodeLine } from './journal-format.js';
 import { messageOf, readJournal } from './journal-reader.js';
 import type { Damage, JournalFile, Message } from './journal-types.js';
-import { openToRead, readBlocks } from './lines.js';
+import { readBlocks } from './lines.js';
 
 const NEWLINE = 0x0a;
 /** The scan looks for this much of the text. Each line that has it is then checked for the whole. */

@@ -39,14 +39,17 @@ export function listFolder(folder: string): fs.Dirent[] {
   return ifPresent(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
+/** Opens a file for reading without ever waiting on a FIFO. */
+export function openToRead(file: string): number {
+  return fs.openSync(file, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0));
+}
+
 /** Holds the whole of nearly every file that is read, so that one costs no `stat` and no allocation. */
 const scratch = Buffer.allocUnsafeSlow(16 * 1024);
 
 /** Refuses a file past `limit` before reading it, and never waits on a FIFO. `use` may not keep the bytes. */
 function withBytes<T>(file: string, limit: number, use: (bytes: Buffer) => T): T | undefined {
-  const descriptor = ifPresent(() =>
-    fs.openSync(file, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0)),
-  );
+  const descriptor = ifPresent(() => openToRead(file));
   if (descriptor === undefined) return undefined;
   try {
     const length = readStart(descriptor);

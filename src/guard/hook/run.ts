@@ -2,7 +2,7 @@ import { type Environment, underExec } from '../../core/agents.js';
 import { type Config, DEFAULT_CONFIG } from '../../core/config.js';
 import { asGuardError } from '../../core/errors.js';
 import type { HookEvent, Verdict } from '../../core/hook-event.js';
-import { isObject, parseObject } from '../../core/json.js';
+import { objectOf, parseObject } from '../../core/json.js';
 import { stringifyEchoing } from '../../core/json-echo.js';
 import { printable } from '../../core/text.js';
 import { HOSTS } from '../../hosts/registry.js';
@@ -34,9 +34,7 @@ export async function runHook(hostName: string, payloadText: string, env: Enviro
     event,
     payload,
   );
-  return answer
-    ? stringifyEchoing(answer, isObject(payload.tool_input) ? payload.tool_input : {}, payloadText)
-    : '';
+  return answer ? stringifyEchoing(answer, objectOf(payload.tool_input), payloadText) : '';
 }
 
 function failure(error: unknown): string {

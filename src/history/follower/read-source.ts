@@ -1,7 +1,6 @@
 import fs from 'node:fs';
-import { ifPresent } from '../../store/files.js';
+import { ifPresent, openToRead } from '../../store/files.js';
 import type { HistoryStore } from '../journal-types.js';
-import { openToRead } from '../lines.js';
 import type { Reading, ReadRules } from './intake.js';
 import { readDatabase } from './read-database.js';
 import { readRecordFile } from './read-file.js';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import type { Writable } from 'node:stream';
 import tar from 'tar-stream';
-import { ifPresent } from '../files.js';
+import { ifPresent, openToRead } from '../files.js';
 import type { BackedUpFile } from './manifest.js';
 
 /** Small, so that spent chunks are collected soon: they, and not what is in use, make the peak of memory. */
@@ -98,9 +98,7 @@ async function addFile(
   header: tar.Headers,
   entry: Storable,
 ): Promise<BackedUpFile | undefined> {
-  const descriptor = ifPresent(() =>
-    fs.openSync(entry.path, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0)),
-  );
+  const descriptor = ifPresent(() => openToRead(entry.path));
   if (descriptor === undefined) return undefined;
   try {
     const stats = fs.fstatSync(descriptor);
