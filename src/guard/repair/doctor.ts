@@ -1,58 +1,35 @@
-import path from 'node:path';
-import { GUARD_DIR } from '../../core/layout.js';
-import { exists } from '../../store/files.js';
-import { hasPendingIntent } from '../../store/intent.js';
+import { type Roster, rosterOf } from '../../core/roster.js';
 import { readRoster } from '../../store/sessions.js';
 import type { Guard } from '../guard.js';
-import { inspectInstall } from '../install.js';
-import {
-  byHand,
-  errorFinding,
-  type Finding,
-  gitFindings,
-  intentFindings,
-  sessionFindings,
-} from './findings.js';
+import { CHECKS } from './checks/index.js';
+import { errorFinding, type Finding } from './findings.js';
 
 const FOR_AGENTS = 'Tell the person: they can repair this from their own terminal.';
+const RUN_AGAIN = 'Mend that, then run doctor again.';
 
 /** Every problem in the workspace, with its cause and remedy. It changes nothing. */
 export async function doctor(guard: Guard): Promise<Finding[]> {
-  const { workspace } = guard;
-  const roster = readRoster(workspace);
-  const findings = [
-    ...configFindings(guard),
-    ...intentFindings(workspace),
-    ...sessionFindings(workspace, roster, !hasPendingIntent(workspace)),
-    ...(await hookFindings(guard)),
-    ...(await gitFindings(workspace, roster)),
-  ].sort((a, b) => Number(a.severity === 'untidy') - Number(b.severity === 'untidy'));
+  const findings: Finding[] = [];
+  let roster: Roster;
+  try {
+    roster = readRoster(guard.workspace);
+  } catch (error) {
+    roster = rosterOf([], undefined, () => 0);
+    findings.push(errorFinding('sessions-unchecked', error, RUN_AGAIN));
+  }
+  const isSessionsRead = findings.length === 0;
+  for (const [name, check] of Object.entries(CHECKS)) {
+    // With no sessions to compare it with, the pointer would seem to name one that was removed.
+    if (name === 'sessions' && !isSessionsRead) continue;
+    try {
+      findings.push(...(await check(guard, roster)));
+    } catch (error) {
+      findings.push(errorFinding(`${name}-unchecked`, error, RUN_AGAIN));
+    }
+  }
+  findings.sort((a, b) => Number(a.severity === 'untidy') - Number(b.severity === 'untidy'));
   // Agents copy the commands that they are shown.
   return guard.actor.kind === 'agent'
     ? findings.map((finding) => ({ ...finding, remedy: FOR_AGENTS }))
     : findings;
-}
-
-function configFindings(guard: Guard): Finding[] {
-  try {
-    void guard.config;
-    return [];
-  } catch (error) {
-    return [errorFinding('bad-config', error, 'Correct the file, or delete it to use the defaults.')];
-  }
-}
-
-/** Sessions work without hooks, so a workspace that never ran `init` is not at fault for having none. */
-async function hookFindings(guard: Guard): Promise<Finding[]> {
-  const { workspace } = guard;
-  const ranInit = [path.join(workspace.root, GUARD_DIR, 'hooks'), path.join(workspace.state, 'runtime')].some(
-    exists,
-  );
-  try {
-    return (await inspectInstall(guard))
-      .filter(({ code }) => ranInit || code !== 'hooks-missing')
-      .map(({ code, message, remedy }) => ({ code, message, sessions: [], ...byHand(remedy) }));
-  } catch (error) {
-    return [errorFinding('hooks-unchecked', error, 'Mend that, then run doctor again.')];
-  }
 }

@@ -1,16 +1,6 @@
-import path from 'node:path';
 import { asGuardError } from '../../core/errors.js';
-import { EVENTS_FILE, HISTORY_FOLDER, METADATA_FILE, SESSIONS_DIR } from '../../core/layout.js';
-import { type Problem, problemsOf, type Roster } from '../../core/roster.js';
-import { claimsActive, type Session } from '../../core/session.js';
-import { isWellFormedId, looksLikeSession } from '../../core/session-id.js';
-import { plural } from '../../core/text.js';
-import { walk } from '../../store/files.js';
-import { trackedFiles } from '../../store/git.js';
-import { readIntent } from '../../store/intent.js';
-import { readPointer } from '../../store/pointer.js';
-import type { Workspace } from '../../store/workspace.js';
-import { claimantsOf, likeliest } from './fix-plan.js';
+import type { Problem, Roster } from '../../core/roster.js';
+import type { Guard } from '../guard.js';
 
 /** `message` gives the cause. */
 export interface Finding extends Problem {
@@ -21,9 +11,12 @@ export interface Finding extends Problem {
   severity: 'fault' | 'untidy';
 }
 
-type Advice = Pick<Finding, 'remedy' | 'fixable' | 'severity'>;
+/** Looks for one kind of problem, and changes nothing. */
+export type Check = (guard: Guard, roster: Roster) => Finding[] | Promise<Finding[]>;
 
-const byFix = (does: string): Advice => ({
+export type Advice = Pick<Finding, 'remedy' | 'fixable' | 'severity'>;
+
+export const byFix = (does: string): Advice => ({
   remedy: `\`session-guard doctor --fix\` ${does}`,
   fixable: true,
   severity: 'fault',
@@ -34,145 +27,7 @@ export const byHand = (remedy: string, severity: Finding['severity'] = 'fault'):
   severity,
 });
 
-const ADVICE: Record<string, Advice> = {
-  'broken-metadata': byFix('writes it afresh, and keeps the old bytes beside it.'),
-  'status-changed': byFix('accepts the change. To undo it instead: `session-guard resume <id>`.'),
-  'session-removed': byHand('Put its folder back, or start another session.'),
-  'unreadable-metadata': byHand('Make it a readable file of at most 4 MB.'),
-  'newer-metadata': byHand('Upgrade session-guard to the version that wrote it.'),
-};
-
 export function errorFinding(code: string, thrown: unknown, remedy: string): Finding {
   const { message, hints } = asGuardError(thrown);
   return { code, message, sessions: [], ...byHand(hints.join(' ') || remedy) };
-}
-
-export function intentFindings(workspace: Workspace): Finding[] {
-  try {
-    const intent = readIntent(workspace);
-    if (!intent) return [];
-    const message = `The ${intent.operation} that began at ${intent.at} was interrupted, or is still under way.`;
-    return [
-      {
-        code: 'interrupted',
-        message,
-        sessions: [],
-        ...byFix('finishes it, as does any command that changes state.'),
-      },
-    ];
-  } catch (error) {
-    return [errorFinding('damaged-intent', error, 'Make the file readable.')];
-  }
-}
-
-/** `settled` is false half-way through an operation, when the pointer lags by design. */
-export function sessionFindings(workspace: Workspace, roster: Roster, settled: boolean): Finding[] {
-  const problems = problemsOf(roster, settled ? readPointer(workspace) : undefined);
-  return [
-    ...problems.map((problem) => ({
-      ...problem,
-      ...adviceOn(problem, workspace, roster),
-    })),
-    ...roster.sessions.flatMap((session) => [...metadataFindings(session), ...shapeFindings(session)]),
-  ];
-}
-
-function adviceOn({ code }: Problem, workspace: Workspace, roster: Roster): Advice {
-  if (code !== 'several-active') return ADVICE[code] ?? byHand('See `session-guard status`.');
-  // It may be one whose metadata is broken, and so not the one in charge.
-  const kept = likeliest(workspace, claimantsOf(roster));
-  return byFix(
-    `keeps ${kept?.id} (or the one given to --keep) and ends the rest, each with a backup. \`session-guard merge <id>\` folds a duplicate in.`,
-  );
-}
-
-function* metadataFindings({ id, defect, status }: Session): Generator<Finding> {
-  if (defect?.kind === 'missing') {
-    yield {
-      code: 'missing-metadata',
-      message: `${id} has no ${METADATA_FILE}: it was made by hand, was partly deleted, or is still active in another clone.`,
-      sessions: [id],
-      ...byFix('writes one that says closed. If it was deleted, try `session-guard restore <id>` first.'),
-    };
-  } else if (!defect && status === 'unknown') {
-    yield {
-      code: 'unknown-status',
-      message: `${id}/${METADATA_FILE} has no status that session-guard knows, so it counts as not active.`,
-      sessions: [id],
-      ...byHand(
-        'End it with `session-closeout <id>`, or reopen it with `session-guard resume <id>`.',
-        'untidy',
-      ),
-    };
-  }
-}
-
-function* shapeFindings(session: Session): Generator<Finding> {
-  const { id } = session;
-  const archiving = '`session-guard archive <id>`';
-  if (!isWellFormedId(id)) {
-    yield {
-      code: 'misnamed',
-      message: `${id} is not named session-YYYYMMDD-HHMMSS-<topic>.`,
-      sessions: [id],
-      ...byHand(
-        `It works as it is, and a name is an identity, so --fix leaves it. Once it is finished, rename it, or put it away with ${archiving}.`,
-        'untidy',
-      ),
-    };
-  }
-  const nested = nestedSession(session);
-  if (nested) {
-    yield {
-      code: 'nested-sessions',
-      message: `${id} has a session inside it, at ${nested}: a relative path was used from within the session.`,
-      sessions: [id],
-      ...byHand(
-        `Move its files to where they belong, or put the whole session away with ${archiving}.`,
-        'untidy',
-      ),
-    };
-  }
-}
-
-function nestedSession(session: Session): string | undefined {
-  try {
-    for (const { name, stats } of walk(session.path)) {
-      const inSessions = path.posix.basename(path.posix.dirname(name)) === SESSIONS_DIR;
-      if (inSessions && stats.isDirectory() && looksLikeSession(path.posix.basename(name))) return name;
-    }
-  } catch {
-    // A folder that cannot be listed must not cost the person the rest of the report.
-  }
-  return undefined;
-}
-
-/** An ignore file has no say over files that git tracked before it was written. */
-export async function gitFindings(workspace: Workspace, { sessions }: Roster): Promise<Finding[]> {
-  const tracked = await trackedFiles(workspace.sessions);
-  return sessions.flatMap((session) => {
-    const { id } = session;
-    const own = tracked.filter((file) => file.startsWith(`${id}/`)).map((file) => file.slice(id.length + 1));
-    const exposed = own.filter((file) => file === EVENTS_FILE || file.startsWith(`${HISTORY_FOLDER}/`));
-    const findings: Finding[] = [];
-    if (claimsActive(session) && own.includes(METADATA_FILE)) {
-      const message = `Git tracks ${id}/${METADATA_FILE}, so "active" can travel to other clones.`;
-      findings.push({
-        code: 'active-in-git',
-        message,
-        sessions: [id],
-        ...byHand('Commit that file only once the session has ended.', 'untidy'),
-      });
-    }
-    if (exposed.length > 0) {
-      const message = `Git tracks ${plural(exposed.length, 'private file')} of ${id}, such as ${exposed[0]}.`;
-      findings.push({
-        code: 'private-in-git',
-        message,
-        sessions: [id],
-        ...byHand('Untrack them with `git rm --cached`.'),
-      });
-    }
-    return findings;
-  });
 }

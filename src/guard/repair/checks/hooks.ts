@@ -1,0 +1,17 @@
+import path from 'node:path';
+import { GUARD_DIR } from '../../../core/layout.js';
+import { exists } from '../../../store/files.js';
+import type { Guard } from '../../guard.js';
+import { inspectInstall } from '../../install.js';
+import { byHand, type Finding } from '../findings.js';
+
+/** Sessions work without hooks, so a workspace that never ran `init` is not at fault for having none. */
+export async function hookFindings(guard: Guard): Promise<Finding[]> {
+  const { workspace } = guard;
+  const ranInit = [path.join(workspace.root, GUARD_DIR, 'hooks'), path.join(workspace.state, 'runtime')].some(
+    exists,
+  );
+  return (await inspectInstall(guard))
+    .filter(({ code }) => ranInit || code !== 'hooks-missing')
+    .map(({ code, message, remedy }) => ({ code, message, sessions: [], ...byHand(remedy) }));
+}
