@@ -1,41 +1,31 @@
-import { defineConfig } from 'vitest/config';
+import os from 'node:os';
+import { defaultExclude, defineConfig } from 'vitest/config';
+import { SUITES } from './test/support/suites.js';
+
+const filesOf = (suite) => `test/**/*.${suite}.test.js`;
 
 // The timeouts only end a hang. Nothing here measures speed: that is the job of bench/.
+const project = (name, settings) => ({
+  test: {
+    name,
+    include: [filesOf(name)],
+    setupFiles: ['test/support/setup.js'],
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    ...settings,
+  },
+});
+
 export default defineConfig({
   test: {
+    // The default leaves a core free, which on two cores means one file at a time.
+    maxWorkers: os.availableParallelism() + 1,
     projects: [
-      {
-        test: {
-          name: 'unit',
-          include: ['test/**/*.test.js'],
-          exclude: ['test/clients/**', 'test/install/packaging/**'],
-          setupFiles: ['test/support/setup.js'],
-          testTimeout: 180_000,
-          hookTimeout: 180_000,
-        },
-      },
-      {
-        test: {
-          name: 'clients',
-          include: ['test/clients/**/*.test.js'],
-          setupFiles: ['test/support/setup.js'],
-          fileParallelism: false,
-          // The clients' terminal interfaces sometimes drop a key. A fault of ours fails both tries.
-          retry: 1,
-          testTimeout: 600_000,
-          hookTimeout: 600_000,
-        },
-      },
-      {
-        test: {
-          name: 'install',
-          include: ['test/install/packaging/**/*.test.js'],
-          setupFiles: ['test/support/setup.js'],
-          fileParallelism: false,
-          testTimeout: 900_000,
-          hookTimeout: 900_000,
-        },
-      },
+      project('unit', {
+        include: ['test/**/*.test.js'],
+        exclude: [...defaultExclude, ...Object.keys(SUITES).map(filesOf)],
+      }),
+      ...Object.entries(SUITES).map(([name, settings]) => project(name, settings)),
     ],
   },
 });

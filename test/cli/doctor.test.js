@@ -3,7 +3,6 @@ import { expect, test } from 'vitest';
 import { archive, doctor, fix, merge, start } from '../../src/index.js';
 import { BYSTANDERS, CLAIMANTS, MESSY, makeMessy } from '../support/messy.js';
 import { scratch } from '../support/scratch.js';
-import { terminal } from '../support/terminal.js';
 
 const AGENT = { env: { CLAUDECODE: '1', CLAUDE_CODE_SESSION_ID: 'a' } };
 const LATEST = MESSY.duplicates.at(-1);
@@ -77,21 +76,6 @@ test('--keep may name a session whose metadata is broken, but not a finished one
   await fix(box.guard(), { keep: 'unexpanded' });
   expect(box.activeIds()).toEqual([MESSY.unexpanded]);
   expect(box.read(`sessions/${MESSY.unexpanded}/metadata.json.original`)).toBe(broken);
-});
-
-test('on a terminal it asks which to keep, and an empty answer changes nothing', async () => {
-  const box = makeMessy(scratch());
-  const before = box.snapshot();
-  const answering = async (keys) => {
-    const session = terminal(box, 'session-guard doctor --fix');
-    await session.waitFor('Keep which one?');
-    session.type(keys);
-    return (await session.done).code;
-  };
-  expect(await answering('\n')).toBe(1);
-  expect(box.snapshot()).toEqual(before);
-  expect(await answering('99\n091501\n')).toBe(0);
-  expect(box.activeIds()).toEqual([MESSY.duplicates[0]]);
 });
 
 test('the answer is void if the chosen session ends while the question is open', async () => {

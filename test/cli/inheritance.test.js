@@ -1,7 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { start } from '../../src/index.js';
 import { AWKWARD_NAME, scratch } from '../support/scratch.js';
-import { terminal } from '../support/terminal.js';
 
 describe('exec', () => {
   test('hands over the session and passes the exit code back', async () => {
@@ -42,29 +41,6 @@ describe('exec', () => {
     child.kill('SIGTERM');
     expect(await done).toMatchObject(ending);
   });
-
-  test('gives the child the terminal, and one Ctrl-C reaches it once', async () => {
-    const box = scratch();
-    await box.start();
-    const child = `let n = 0; process.on('SIGINT', () => ++n === 1 && setTimeout(() => process.exit(40 + n), 500));
-      console.log('tty', process.stdin.isTTY); setInterval(() => {}, 1000);`;
-    box.write('child.js', child);
-    const tty = terminal(box, 'exec session-guard exec -- node child.js');
-    await tty.waitFor('true');
-    tty.type('\x03');
-    expect((await tty.done).code).toBe(41);
-  });
-});
-
-test.each([
-  ['sh', 'eval "$(session-guard env)"'],
-  ['zsh', 'eval "$(session-guard env --shell zsh)"'],
-  ['fish', 'session-guard env --shell fish | source'],
-])('env gives %s the exact paths', async (shell, line) => {
-  const box = scratch({ name: `${AWKWARD_NAME} \\ "` });
-  const id = await box.start();
-  const { stdout } = await box.run(shell, ['-c', `${line}; printenv SESSION_ARTIFACTS_DIR`]);
-  expect(stdout).toBe(`${box.root}/sessions/${id}/artifacts\n`);
 });
 
 test('a stale id earns a notice, and never revives its session', async () => {

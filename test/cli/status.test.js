@@ -6,7 +6,6 @@ import { closeIfIdle } from '../../src/guard/idle.js';
 import { show } from '../../src/guard/queries.js';
 import { recordEvents } from '../../src/store/events.js';
 import { scratch } from '../support/scratch.js';
-import { terminal } from '../support/terminal.js';
 
 const AGENT = { env: { CLAUDECODE: '1' } };
 
@@ -104,10 +103,9 @@ describe('statusline', () => {
     expect((await done).stdout).toMatch(/^● fix login · \d+[sm] · 1 agent\n$/);
   });
 
-  test('waits neither for a silent pipe nor for a terminal', async () => {
+  test('does not wait for a silent pipe', async () => {
     const { box } = await busy();
     expect((await box.spawn('session-guard', ['statusline']).done).stdout).toContain('fix login');
-    expect((await terminal(box, 'session-guard statusline').done).stdout).toContain('fix login');
   });
 
   test('a prompt that expands it again runs nothing', async () => {

@@ -8,8 +8,8 @@ import { AWKWARD_NAME, PACKAGE, scratch } from '../support/scratch.js';
 
 const SHIM = `${PACKAGE}/hooks/run.sh`;
 const HANDED_ON = '{"systemMessage":"handed on"}';
-// Debian's sh, and the shell that is sh on macOS.
-const SHELLS = [['dash'], ['bash', '--posix']];
+// This machine's sh, which is dash on Debian, and the shell that is sh on macOS.
+const SHELLS = [['sh'], ['bash', '--posix']];
 
 /** A copy of the shim whose "Node" only says that it was started. */
 function probeShim(box, [shell, ...flags] = ['sh']) {

@@ -121,18 +121,20 @@ describe.each(HOSTS)('$name', (host) => {
     expect(others).toEqual([]);
     expect(hasAgentMarker(env)).toBe(true);
   });
+});
 
-  test.runIf(host.wiring).each(['project', 'user'])('wires the hook line in %s scope', (scope) => {
+describe.each(HOSTS.filter((host) => host.wiring))('the wiring of $name', (host) => {
+  test.each(['project', 'user'])('wires the hook line in %s scope', (scope) => {
     const items = host.wiring.plan({ scope, hookLine: 'THE-HOOK-LINE' });
     expect(JSON.stringify(items)).toContain('THE-HOOK-LINE');
     for (const { file } of items) expect(file).not.toMatch(/^[/~]|\.\./);
   });
 
-  test.runIf(host.wiring)('subscribes to every payload that it reads', () => {
+  test('subscribes to every payload that it reads', () => {
     const { events } = host.wiring
       .plan({ scope: 'project', hookLine: 'x' })
       .find(({ kind }) => kind !== 'section');
-    for (const name of events ? named(/^(?!ignored)/) : []) {
+    for (const name of events ? fixtureNames(host.name, /^(?!ignored)/) : []) {
       const { hook_event_name: event, tool_name: tool, trigger } = payloadOf(host.name, name);
       const heard = events[event]?.some(({ matcher = '' }) => new RegExp(matcher).test(tool ?? trigger));
       expect(heard, name).toBe(true);

@@ -12,20 +12,6 @@ async function wired(options, ...args) {
   return box;
 }
 
-test.for(['dash', 'bash', 'zsh'])(
-  'under %s the line finds the shim from a subfolder of an awkward path',
-  async (shell) => {
-    const box = await wired({ name: AWKWARD_NAME }, '--host', 'codex');
-    const id = await box.start();
-    box.write('a b/c/file', '');
-    const input = JSON.stringify({ ...START, session_id: 's', cwd: box.path('a b/c') });
-    for (const file of ['.claude/settings.json', '.codex/hooks.json']) {
-      const { stdout } = await box.run(shell, ['-c', installedLine(box, file)], { cwd: 'a b/c', input });
-      expect(stdout).toContain(id);
-    }
-  },
-);
-
 test.for([
   ['missing', (box) => fs.rmSync(box.path(SHIM))],
   ['not valid sh', (box) => box.write(SHIM, '<<<<<<< HEAD\nif (\n')],

@@ -6,7 +6,6 @@ import { Plan } from '../../src/install/plan.js';
 import { digestOf } from '../../src/install/receipt.js';
 import { projectSite } from '../../src/install/site.js';
 import { scratch } from '../support/scratch.js';
-import { terminal } from '../support/terminal.js';
 import { AGENT, SETTINGS, tree } from './support.js';
 
 const COMMAND = '.claude/commands/session-start.md';
@@ -138,15 +137,6 @@ test("an older version's files are brought up to date, and a newer version's are
 
   box.write(RECEIPT, { ...receipt, format: 2 });
   expect((await box.cli(['init', '--json'])).json.error.code).toBe('newer-format');
-});
-
-test.for(['y', ''])('a terminal is offered the status line once: answer "%s"', async (answer) => {
-  const box = scratch();
-  const session = terminal(box, 'session-guard init && session-guard init');
-  await session.waitFor('status line? [y/N]');
-  session.type(`${answer}\n`);
-  expect((await session.done).code).toBe(0);
-  expect(box.read(LOCAL).includes('session-guard statusline')).toBe(answer === 'y');
 });
 
 test.for([SETTINGS, LOCAL, '../home/.claude/settings.json'])(

@@ -1,19 +1,5 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import { expect, test } from 'vitest';
-import { scratch } from '../../support/scratch.js';
-import { effectsOf } from './world.js';
-
-const FILES = [
-  'a.txt',
-  'b.txt',
-  'two words.md',
-  '.hidden',
-  'src/x.js',
-  'src/y.pyc',
-  'src/lib/z.js',
-  'out/old.js',
-];
+import { test } from 'vitest';
+import { expectAsPredicted } from './differential.js';
 
 // Every path here is relative, so that a wrong line can do no harm outside its scratch folder.
 const COMMANDS = String.raw`
@@ -46,7 +32,6 @@ mv src out; rm out/src/x.js
 install -D -m 644 a.txt deep/er/a; install -d made
 ln -s a.txt link; ln b.txt out
 sed -i 's/^/x/' a.txt; sed -E -i -e 's/^/y/' b.txt src/x.js; sed -n 1p out/old.js
-perl -pi -e 's/^/x/' a.txt; perl -ne print b.txt
 truncate -s 0 a.txt; dd if=b.txt of=dump status=none; unlink src/x.js; shred -u out/old.js
 find . -name '*.pyc' -delete
 find src -type f -not -name 'x.*' -exec rm {} +
@@ -89,46 +74,4 @@ touch before⏎touch "unclosed
   .split('\n')
   .map((line) => line.replaceAll('⏎', '\n').replaceAll('§', '$'));
 
-test.each(COMMANDS)('bash does what was predicted: %s', async (command) => {
-  const box = scratch();
-  for (const file of FILES) box.write(file, `${file}\n`);
-  fs.mkdirSync(box.path('empty'));
-  const before = treeOf(box);
-
-  const { changes } = effectsOf(command, {
-    cwd: box.root,
-    env: box.env,
-    kindOf: (file) =>
-      fs.existsSync(file) ? (fs.statSync(file).isDirectory() ? 'directory' : 'file') : undefined,
-    list: (folder) =>
-      fs.existsSync(folder) && fs.statSync(folder).isDirectory() ? fs.readdirSync(folder) : [],
-  });
-  await box.run('bash', ['-c', command]);
-
-  expect(treeOf(box)).toEqual(applied(changes, before, box.root));
-});
-
-const FOLDER = Symbol('folder');
-
-function treeOf(box) {
-  const folders = fs
-    .readdirSync(box.root, { recursive: true })
-    .filter((name) => fs.lstatSync(box.path(name)).isDirectory());
-  return { ...box.snapshot(), ...Object.fromEntries(folders.map((name) => [name, FOLDER])) };
-}
-
-/** A file whose new content was not predicted must at least differ from what it was. */
-function applied(changes, before, root) {
-  const tree = { ...before };
-  for (const change of changes) {
-    const name = path.relative(root, change.path);
-    if (change.action === 'remove') {
-      for (const other of Object.keys(tree)) if (`${other}/`.startsWith(`${name}/`)) delete tree[other];
-      continue;
-    }
-    for (let above = path.dirname(name); above !== '.'; above = path.dirname(above)) tree[above] = FOLDER;
-    const differs = { asymmetricMatch: (now) => typeof now === 'string' && now !== before[name] };
-    tree[name] = change.action === 'mkdir' ? FOLDER : (change.content ?? differs);
-  }
-  return tree;
-}
+test.each(COMMANDS)('bash does what was predicted: %s', expectAsPredicted);

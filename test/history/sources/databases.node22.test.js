@@ -13,6 +13,7 @@ import {
 } from '../../support/transcripts.js';
 
 const sqlite = process.getBuiltinModule('node:sqlite');
+if (!sqlite) throw new Error(`These tests need Node 22.15 or later, and this is ${process.version}.`);
 
 /** A database that its program still has open, with all its rows in the write-ahead log. */
 function database(box, name, schema) {
@@ -47,7 +48,7 @@ function openclawDatabase(box) {
   return { file, db, add };
 }
 
-describe.skipIf(!sqlite)('on a Node with SQLite and zstd', () => {
+describe('on a Node with SQLite and zstd', () => {
   test("OpenClaw's database is read through compression, a rewrite and an archive, for this workspace only", async () => {
     const box = scratch();
     const { db, add } = openclawDatabase(box);
@@ -148,21 +149,5 @@ describe.skipIf(!sqlite)('on a Node with SQLite and zstd', () => {
     expect(reading(box.write('bad.zst', Buffer.from(`28b52ffd${'ff'.repeat(20)}`, 'hex')))).toThrow(
       /cannot be decompressed/,
     );
-  });
-});
-
-describe.skipIf(sqlite)('on a Node without them', () => {
-  test.each([
-    ['SQLite', Buffer.from(`SQLite format 3\0${'\0'.repeat(100)}`)],
-    ['zstd', Buffer.from('28b52ffd0000', 'hex')],
-  ])('a %s source says which Node it needs, and the other sources are still read', async (kind, bytes) => {
-    const box = scratch();
-    const file = box.write(`${box.home}/.hermes/state.db`, bytes);
-    const { claude } = samples(box.root);
-    box.write(`${box.home}/${claude.file}`, contentOf(claude));
-    const stderr = expect.stringMatching(new RegExp(`${kind}.* needs Node 22`));
-    expect(await box.cli(['history', 'import', file])).toMatchObject({ code: 2, stderr });
-    expect(await box.cli(['history', 'sync'])).toMatchObject({ code: 0, stderr });
-    expect(storyOf(box.guard())).toEqual(STORY);
   });
 });

@@ -1,0 +1,13 @@
+/**
+ * The suites that `npm test` leaves out, and what each needs besides Node, npm and git. A file joins one by its
+ * name: `page.browser.test.js` is run by `npm run test:browser`.
+ */
+export const SUITES = {
+  terminal: {}, // `script` from util-linux, for a pseudo-terminal
+  shells: {}, // dash, zsh, fish and perl, and `script`
+  browser: {}, // Chromium
+  node22: {}, // Node 22.15 or later, for SQLite and zstd
+  root: {}, // root, for other users and for mounts
+  install: { fileParallelism: false, testTimeout: 900_000, hookTimeout: 900_000 }, // the npm registry
+  clients: { fileParallelism: false, testTimeout: 600_000, hookTimeout: 600_000 }, // the pinned clients, and tmux
+};
