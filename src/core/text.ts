@@ -19,6 +19,25 @@ export function oneLine(text: string, width = 80): string {
   return characters.length > width ? `${characters.slice(0, width - 1).join('')}…` : characters.join('');
 }
 
+/**
+ * Outside text, such as a topic or a reason, inside a sentence of the guard's: one line in double quotes that
+ * it cannot close, so that neither a model nor a terminal takes it for the guard's own words.
+ */
+export function quoted(text: string, width = 200): string {
+  return JSON.stringify(oneLine(text, width));
+}
+
+/** An id or a path in a sentence of the guard's: as it is if it reads as one, else whole and quoted. */
+export function named(name: string): string {
+  const readsAsName = printable(name) === name && !/[\t\n"]|[:.!?;]\s/.test(name);
+  return readsAsName ? name : printable(JSON.stringify(name));
+}
+
+/** Outside text of several lines, each marked as a quotation. */
+export function quotedLines(text: string): string {
+  return printable(text.replace(/\r\n/g, '\n')).replace(/^/gm, '> ');
+}
+
 /** One line that Markdown shows as typed. */
 export function markdownText(text: string, width = 200): string {
   return oneLine(text, width).replace(/[\\`*_[\]<>&|~$#]/g, '\\$&');

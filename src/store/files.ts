@@ -1,3 +1,4 @@
+// In the guard's own folders these follow no link and read no stranger's state: see `own-folders.ts`.
 // Every module calls `fs.x` through the default export, so that the fault tests can fail each step.
 import fs from 'node:fs';
 import path from 'node:path';
@@ -6,6 +7,7 @@ import { errnoOf } from '../core/errors.js';
 import { type JsonObject, parseObject } from '../core/json.js';
 import { IGNORE_FILE } from '../core/layout.js';
 import { tooLargeError } from '../core/limits.js';
+import { clearForeignState, isForeignState, isInState, linkOnWayTo, unlinked } from './own-folders.js';
 
 export function isMissing(error: unknown): boolean {
   const errno = errnoOf(error);
@@ -22,12 +24,30 @@ export function ifPresent<T>(read: () => T): T | undefined {
   }
 }
 
+/** State that is a stranger's, or closed to this user, counts as absent: the guard can do without any of it. */
+function ifUsable<T>(file: string, read: () => T): T | undefined {
+  if (isForeignState(file)) return undefined;
+  try {
+    return ifPresent(read);
+  } catch (error) {
+    if (isInState(file) && (errnoOf(error) === 'EACCES' || linkOnWayTo(file))) return undefined;
+    throw error;
+  }
+}
+
+/** Returns `file` once it is safe to create, replace or remove. It may itself be a link, as none of those follows one. */
+function changeable(file: string): string {
+  clearForeignState(file);
+  unlinked(path.dirname(file));
+  return file;
+}
+
 export function statOf(file: string): fs.Stats | undefined {
-  return ifPresent(() => fs.statSync(file, { throwIfNoEntry: false }));
+  return ifUsable(file, () => fs.statSync(file, { throwIfNoEntry: false }));
 }
 
 export function lstatOf(file: string): fs.Stats | undefined {
-  return ifPresent(() => fs.lstatSync(file, { throwIfNoEntry: false }));
+  return ifUsable(file, () => fs.lstatSync(file, { throwIfNoEntry: false }));
 }
 
 /** True for a dangling link too, since its name is taken. */
@@ -35,13 +55,25 @@ export function exists(file: string): boolean {
   return lstatOf(file) !== undefined;
 }
 
+/** A link in the guard's folders lists as empty. */
 export function listFolder(folder: string): fs.Dirent[] {
-  return ifPresent(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+  if (linkOnWayTo(folder)) return [];
+  return ifUsable(folder, () => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 /** Opens a file for reading without ever waiting on a FIFO. */
 export function openToRead(file: string): number {
-  return fs.openSync(file, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0));
+  return fs.openSync(unlinked(file), fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0));
+}
+
+/** Opens a file to write in place or append to. */
+export function openToWrite(file: string, flags: string | number, mode?: number): number {
+  return fs.openSync(unlinked(changeable(file)), flags, mode);
+}
+
+/** Writes or, with the flag `a`, appends without a rename, for a file whose time or inode matters. */
+export function writeInPlace(file: string, text: string, flag: 'w' | 'a' = 'w'): void {
+  fs.writeFileSync(unlinked(changeable(file)), text, { flag });
 }
 
 /** Holds the whole of nearly every file that is read, so that one costs no `stat` and no allocation. */
@@ -49,7 +81,7 @@ const scratch = Buffer.allocUnsafeSlow(16 * 1024);
 
 /** Refuses a file past `limit` before reading it, and never waits on a FIFO. `use` may not keep the bytes. */
 function withBytes<T>(file: string, limit: number, use: (bytes: Buffer) => T): T | undefined {
-  const descriptor = ifPresent(() => openToRead(file));
+  const descriptor = ifUsable(file, () => openToRead(file));
   if (descriptor === undefined) return undefined;
   try {
     const length = readStart(descriptor);
@@ -93,7 +125,7 @@ export function uniqueToken(): string {
 
 /** Creates a file that must not exist yet, and waits until its bytes are on disk. */
 export function writeSynced(file: string, data: string | Buffer, mode?: number): void {
-  const descriptor = fs.openSync(file, 'wx', mode);
+  const descriptor = fs.openSync(changeable(file), 'wx', mode);
   try {
     fs.writeFileSync(descriptor, data);
     if (mode !== undefined) fs.fchmodSync(descriptor, mode);
@@ -119,7 +151,7 @@ export function syncFolder(folder: string): void {
 
 /** Creates a folder and its parents, durably. `mode` is for the last one alone. */
 export function makeFolder(folder: string, mode?: number): void {
-  if (statOf(folder)?.isDirectory()) return;
+  if (statOf(unlinked(changeable(folder)))?.isDirectory()) return;
   makeFolder(path.dirname(folder));
   fs.mkdirSync(folder, { recursive: true, mode });
   syncFolder(path.dirname(folder));
@@ -134,9 +166,26 @@ export function replaceFile(file: string, data: string | Buffer, mode = statOf(f
   syncFolder(path.dirname(file));
 }
 
+const unwritable = new Set<string>();
+
+/** Runs `work` with every note for this `state/` folder dropped, so that a call is judged where none can be kept. */
+export async function withoutNotes<T>(state: string, work: () => Promise<T>): Promise<T> {
+  unwritable.add(state);
+  try {
+    return await work();
+  } finally {
+    unwritable.delete(state);
+  }
+}
+
+export function isDropped(file: string): boolean {
+  return [...unwritable].some((state) => `${file}${path.sep}`.startsWith(`${state}${path.sep}`));
+}
+
 /** Replaces one of the guard's notes in one step. Not synced: hooks are in a hurry, and a note is not work. */
 export function writeNote(file: string, value: unknown): void {
-  fs.mkdirSync(path.dirname(file), { recursive: true });
+  if (isDropped(file)) return;
+  fs.mkdirSync(path.dirname(changeable(file)), { recursive: true });
   viaTemporary(file, (temporary) => {
     fs.writeFileSync(temporary, JSON.stringify(value));
     fs.renameSync(temporary, file);
@@ -145,7 +194,8 @@ export function writeNote(file: string, value: unknown): void {
 
 /** Like `writeNote`, but only if the name is free. Of racing callers, exactly one gets true. */
 export function createNote(file: string, value: unknown): boolean {
-  fs.mkdirSync(path.dirname(file), { recursive: true });
+  if (isDropped(file)) return true;
+  fs.mkdirSync(path.dirname(changeable(file)), { recursive: true });
   try {
     viaTemporary(file, (temporary) => {
       fs.writeFileSync(temporary, JSON.stringify(value));
@@ -172,12 +222,13 @@ export function publishNew(from: string, to: string): void {
 
 /** Of racing callers, exactly one gets true. */
 export function removeFile(file: string): boolean {
-  return exists(file) && ifPresent(() => [fs.unlinkSync(file)]) !== undefined;
+  if (isDropped(file) || !exists(file)) return false;
+  return ifPresent(() => [fs.unlinkSync(changeable(file))]) !== undefined;
 }
 
 /** Lends `use` a name beside `file`, and cleans up if it throws. */
 export function viaTemporary(file: string, use: (temporary: string) => void): void {
-  const temporary = path.join(path.dirname(file), `.tmp-${uniqueToken()}`);
+  const temporary = path.join(path.dirname(changeable(file)), `.tmp-${uniqueToken()}`);
   try {
     use(temporary);
   } catch (error) {
@@ -188,11 +239,16 @@ export function viaTemporary(file: string, use: (temporary: string) => void): vo
 
 /** A folder that only its owner can read, and that git never sees. */
 export function makePrivateFolder(folder: string): void {
-  const ignore = path.join(folder, IGNORE_FILE);
-  if (statOf(ignore)?.size) return;
+  if (isDropped(folder)) return;
+  const ignore = changeable(path.join(folder, IGNORE_FILE));
+  const stats = lstatOf(ignore);
+  // One that others can read was checked out, not made here, and may ignore nothing.
+  if (stats?.isFile() && stats.size > 0 && (stats.mode & 0o007) === 0) return;
   makeFolder(folder, 0o700);
+  const isSound = stats?.isFile() && readText(ignore) === '*\n';
+  if (isSound && stats?.uid !== process.getuid?.()) return;
   fs.chmodSync(folder, 0o700);
-  replaceFile(ignore, '*\n', 0o600);
+  if (!isSound) replaceFile(ignore, '*\n', 0o600);
 }
 
 export interface TreeEntry {
@@ -204,6 +260,7 @@ export interface TreeEntry {
 
 /** Everything under a folder, parents first and in name order. Links are listed, never followed. */
 export function* walk(folder: string, prefix = ''): Generator<TreeEntry> {
+  if (prefix === '' && linkOnWayTo(folder)) return;
   for (const name of (ifPresent(() => fs.readdirSync(folder)) ?? []).sort()) {
     const file = path.join(folder, name);
     const stats = lstatOf(file);

@@ -1,6 +1,5 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { listFolder, lstatOf, removeFile, statOf } from './files.js';
+import { listFolder, lstatOf, removeFile, statOf, writeInPlace } from './files.js';
 import { stateFile, type Workspace } from './workspace.js';
 
 const DAY_MS = 86_400_000;
@@ -11,7 +10,7 @@ const NOTE_FOLDERS = ['redirects', 'writes', 'tickets', 'warned', 'calls', 'seen
 export function dropOldNotes(workspace: Workspace): void {
   const stamp = stateFile(workspace, 'tidied');
   if (Date.now() - (statOf(stamp)?.mtimeMs ?? 0) < DAY_MS) return;
-  fs.writeFileSync(stamp, '');
+  writeInPlace(stamp, '');
   for (const folder of NOTE_FOLDERS) {
     for (const { name } of listFolder(path.join(workspace.state, folder))) {
       const file = path.join(workspace.state, folder, name);

@@ -13,6 +13,7 @@ import {
 import type { MetadataChange } from '../core/lifecycle.js';
 import { isNewerFormat } from '../core/stored-json.js';
 import { exists, readText, statOf, walk } from './files.js';
+import { unlinked } from './own-folders.js';
 import { physicalPath, within } from './paths.js';
 import type { Workspace } from './workspace.js';
 
@@ -76,6 +77,13 @@ export function fileOf(step: Step): string {
   return path.join(step.path, FILE_IN_SESSION[step.do] ?? '');
 }
 
+/** Throws if the step would follow a link. Moving or removing one, or finding its name taken, follows none. */
+export function checkLinks(step: Step): void {
+  const leavesFileUnopened = ['move', 'remove', 'prune', 'create'].includes(step.do);
+  unlinked(leavesFileUnopened ? path.dirname(step.path) : fileOf(step));
+  if (step.do === 'move') unlinked(path.dirname(step.to));
+}
+
 export function intentFile(workspace: Workspace): string {
   return path.join(workspace.state, 'intent.json');
 }
@@ -107,7 +115,10 @@ export function readIntent(workspace: Workspace): Intent | undefined {
     if (![record.id, record.operation, record.at].every(isText)) throw new Error('it is incomplete');
     const intent = record as unknown as Intent;
     const steps = mapPaths(intent.steps, (name) => path.join(workspace.root, confined(name)));
-    if (record.origin !== statOf(workspace.state)?.ino) refuseLinks(steps);
+    if (record.origin !== statOf(workspace.state)?.ino) {
+      refuseLinks(steps);
+      refuseSettings(workspace, steps);
+    }
     return { ...intent, steps };
   } catch (cause) {
     throw new GuardError('damaged', `${file} is not a record of an operation that can be finished.`, {
@@ -130,6 +141,16 @@ function refuseLinks(steps: Step[]): void {
     const named = [fileOf(step), ...(step.do === 'move' ? [step.to] : [])];
     const link = moved?.path ?? named.find((file) => physicalPath(file) !== file);
     if (link) throw new Error(`${link} leads through a link`);
+  }
+}
+
+/** Such a record may not pause the hooks either, or name the program that they run. */
+function refuseSettings({ state }: Workspace, steps: Step[]): void {
+  for (const step of steps) {
+    const name = within(state, step.do === 'move' ? step.to : step.path);
+    const isUsual =
+      step.do === 'remove' || (step.do === 'put' && (name === 'active' || name === 'claims.json'));
+    if (name !== undefined && !isUsual) throw new Error(`a step writes ${name} in the guard's state`);
   }
 }
 

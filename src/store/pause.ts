@@ -1,6 +1,5 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { exists, replaceFile } from './files.js';
+import { exists, removeFile, replaceFile } from './files.js';
 import { stateFile, type Workspace } from './workspace.js';
 
 /** The shim looks for the same file. */
@@ -12,5 +11,5 @@ export function isPaused({ state }: Workspace): boolean {
 
 export function setPaused(workspace: Workspace, paused: boolean): void {
   if (paused) replaceFile(stateFile(workspace, PAUSED), '');
-  else fs.rmSync(path.join(workspace.state, PAUSED), { force: true });
+  else removeFile(path.join(workspace.state, PAUSED));
 }

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { GuardError } from '../core/errors.js';
-import { exists, lstatOf, statOf } from './files.js';
-import { fileOf, type Step } from './intent.js';
+import { exists, statOf } from './files.js';
+import { checkLinks, fileOf, type Step } from './intent.js';
 import { physicalPath, upward } from './paths.js';
 import type { Workspace } from './workspace.js';
 
@@ -13,6 +13,7 @@ import type { Workspace } from './workspace.js';
 export function checkSteps(workspace: Workspace, steps: Step[]): void {
   const device = statOf(workspace.state)?.dev;
   for (const step of steps) {
+    checkLinks(step);
     if (step.do === 'remove' || step.do === 'prune') continue;
     if (step.do === 'mkdir') {
       if (!statOf(step.path)?.isDirectory()) writableFolder(step.path);
@@ -27,10 +28,6 @@ export function checkSteps(workspace: Workspace, steps: Step[]): void {
 function checkedFile(step: Step): string {
   const named = fileOf(step);
   const file = step.do === 'append' ? physicalPath(named) : named;
-  // Links arrive with a clone too, and could name a shell's start-up file.
-  const appends = step.do === 'event' || (step.do === 'append' && !/\.(md|markdown|txt)$/i.test(file));
-  if (appends && lstatOf(named)?.isSymbolicLink())
-    throw inTheWay(named, 'is a link that the guard will not write through');
   if (statOf(file)?.isFile() === false) throw inTheWay(file, 'is not a regular file');
   return file;
 }

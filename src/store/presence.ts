@@ -1,7 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { AgentPresence } from '../core/agents.js';
-import { exists, ifPresent, listFolder, readNote, readText, statOf, writeNote } from './files.js';
+import {
+  exists,
+  ifPresent,
+  isDropped,
+  listFolder,
+  makeFolder,
+  readNote,
+  readText,
+  statOf,
+  writeInPlace,
+  writeNote,
+} from './files.js';
+import { unlinked } from './own-folders.js';
 import { fileKey } from './paths.js';
 import { stateFile, type Workspace } from './workspace.js';
 
@@ -41,17 +53,17 @@ export function writeAgent(workspace: Workspace, record: AgentRecord): void {
  * in order. The shim skips a call only if nothing that matters has changed since.
  */
 export function vouchFor({ state }: Workspace, id: string, since: Date): void {
-  ifPresent(() => fs.utimesSync(path.join(state, 'agents', fileKey(id)), since, since));
+  ifPresent(() => fs.utimesSync(unlinked(path.join(state, 'agents', fileKey(id))), since, since));
 }
 
 export function markSeen(workspace: Workspace, id: string): void {
-  fs.writeFileSync(markFile(workspace, 'seen', id), '');
+  writeInPlace(markFile(workspace, 'seen', id), '');
 }
 
 /** A call that overlaps an open one keeps the earlier start, so that the sweep covers both. */
 export function openCall(workspace: Workspace, id: string, cwd: string): void {
   const file = markFile(workspace, 'calls', id);
-  if (!statOf(file)?.size) fs.appendFileSync(file, `${cwd}\n`);
+  if (!statOf(file)?.size) writeInPlace(file, `${cwd}\n`, 'a');
 }
 
 export interface CallStart {
@@ -66,7 +78,7 @@ export function closeCall({ state }: Workspace, id: string): CallStart | undefin
   const stats = statOf(file);
   if (!stats?.size) return stats && { began: stats.mtimeMs };
   const cwd = readText(file)?.slice(0, -1) || undefined;
-  fs.truncateSync(file);
+  if (!isDropped(file)) writeInPlace(file, '');
   return { began: stats.mtimeMs, cwd };
 }
 
@@ -74,7 +86,7 @@ function markFile(workspace: Workspace, kind: Mark, id: string): string {
   const file = path.join(workspace.state, kind, fileKey(id));
   // Both folders at once: the shim cannot make one.
   if (!exists(path.dirname(file))) {
-    for (const folder of MARKS) fs.mkdirSync(stateFile(workspace, folder), { recursive: true });
+    for (const folder of MARKS) makeFolder(stateFile(workspace, folder));
   }
   return file;
 }

@@ -6,12 +6,13 @@ import { firstFree, IGNORE_FILE, METADATA_FILE, sessionIgnoreText } from '../cor
 import { appendEvents } from './events.js';
 import type { Fence } from './fence.js';
 import { exists, lstatOf, readBytes, readText, statOf, syncFolder, walk } from './files.js';
-import { fileOf, type Intent, type Step } from './intent.js';
+import { checkLinks, fileOf, type Intent, type Step } from './intent.js';
 import { physicalPath, upward, within } from './paths.js';
 
 /** Carries out an intent from its first step. Every step may have been done already, wholly or by another. */
 export async function applyIntent(fence: Fence, intent: Intent): Promise<void> {
   for (const [index, step] of intent.steps.entries()) {
+    checkLinks(step);
     if (step.do !== 'event') await applyStep(fence, step);
     else {
       // A session kept by hand has no ignore file yet, and its record must not reach git.

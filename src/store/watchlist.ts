@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { SessionFolder } from '../core/session.js';
-import { readText, statOf } from './files.js';
+import { readText, statOf, writeInPlace } from './files.js';
 import { listSessionFolders, sessionFolder } from './sessions.js';
 import { stateFile, type Workspace } from './workspace.js';
 
@@ -11,6 +11,7 @@ import { stateFile, type Workspace } from './workspace.js';
  */
 const WATCH_ALL_UP_TO = 100;
 const NEWEST = 8;
+const PLAIN_ID = /^session-[\w.-]+$/;
 
 const watchFile = ({ state }: Workspace): string => path.join(state, 'watch');
 
@@ -20,21 +21,21 @@ export function isWatchlistFresh(workspace: Workspace): boolean {
 }
 
 export function writeWatchlist(workspace: Workspace, folders: SessionFolder[]): void {
-  const plain = folders.map(({ id }) => id).filter((id) => /^session-[\w.-]+$/.test(id));
+  const plain = folders.map(({ id }) => id).filter((id) => PLAIN_ID.test(id));
   const line = folders.length <= WATCH_ALL_UP_TO ? '*' : plain.slice(-NEWEST).join(' ');
-  fs.writeFileSync(stateFile(workspace, 'watch'), `${line}\n`);
+  writeInPlace(stateFile(workspace, 'watch'), `${line}\n`);
 }
 
 /** For an agent whose conversation began before the hooks did. It is left stale, so that a survey still follows. */
 export function ensureWatchlist(workspace: Workspace): void {
   if (statOf(watchFile(workspace))) return;
   writeWatchlist(workspace, listSessionFolders(workspace));
-  fs.utimesSync(watchFile(workspace), 0, 0);
+  fs.lutimesSync(watchFile(workspace), 0, 0);
 }
 
 export function watchedSessions(workspace: Workspace): SessionFolder[] {
   const line = readText(watchFile(workspace))?.trim() || '*';
   return line === '*'
     ? listSessionFolders(workspace)
-    : line.split(' ').map((id) => sessionFolder(workspace, id));
+    : line.split(' ').flatMap((id) => (PLAIN_ID.test(id) ? sessionFolder(workspace, id) : []));
 }

@@ -16,6 +16,7 @@ import {
 import { LIMITS } from '../core/limits.js';
 import { isWellFormedId } from '../core/session-id.js';
 import { exists, makePrivateFolder, readText, statOf } from './files.js';
+import { protectFolders } from './own-folders.js';
 import { physicalPath, upward } from './paths.js';
 import { checkoutOf, isSubagentWorktree } from './worktree.js';
 
@@ -31,6 +32,8 @@ export interface Workspace {
 }
 
 function workspaceAt(root: string, checkout = root): Workspace {
+  protectFolders(root);
+  protectFolders(checkout);
   return {
     root,
     checkout,

@@ -1,0 +1,110 @@
+// Tells what came with a repository from what was made on this machine. It lies below `files.ts`, which
+// asks it, and so calls `fs` itself. `hooks/run.sh` makes the same judgement of `state/`.
+import fs from 'node:fs';
+import path from 'node:path';
+import { STATE_DIR } from '../core/layout.js';
+import { upward } from './paths.js';
+
+/** Holds the workspace's path. While it is newer than git's index, nothing has come into `state/` from git. */
+const STAMP = 'checked';
+const MOST_STAMP_BYTES = 8192;
+const OPEN_TO_OTHERS = 0o007;
+
+/** Undefined where the path cannot be looked at, for whatever reason. */
+export function peek(file: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** What git tracks at or under `name`, relative to `root`. Undefined if git cannot say. */
+export function trackedUnder(root: string, name: string): string[] | undefined {
+  if (indexOf(root) === undefined) return undefined;
+  // A committed folder can pose as a bare repository, whose config would name a program for git to run.
+  const safely = ['-c', 'core.fsmonitor=false', '-c', 'safe.bareRepository=explicit'];
+  const list = ['ls-files', '-z', '--recurse-submodules', '--', `:(icase,literal)${name}`];
+  // Git's own hooks export variables that would point this at another index.
+  const env = Object.fromEntries(Object.entries(process.env).filter(([key]) => !key.startsWith('GIT_')));
+  const { status, stdout } = process
+    .getBuiltinModule('node:child_process')
+    .spawnSync('git', [...safely, ...list], {
+      cwd: root,
+      env,
+      encoding: 'utf8',
+      stdio: ['ignore', 'pipe', 'ignore'],
+      maxBuffer: Infinity,
+      timeout: 20_000,
+    });
+  return status === 0 ? stdout.split('\0').filter(Boolean) : undefined;
+}
+
+function indexOf(root: string): string | undefined {
+  for (const folder of upward(root)) {
+    const dotGit = path.join(folder, '.git');
+    const stats = peek(dotGit);
+    if (!stats) continue;
+    const named = stats.isFile() ? /^gitdir: (.+)/.exec(fs.readFileSync(dotGit, 'utf8'))?.[1] : undefined;
+    return path.resolve(folder, named ?? '.git', 'index');
+  }
+  return undefined;
+}
+
+/** A committed stamp is never current, since git writes its index after the files that it checks out. */
+export function isStateChecked(root: string): boolean {
+  const index = indexOf(root);
+  return stampTime(root) > ((index && peek(index)?.mtimeMs) || 0);
+}
+
+/** Zero unless the stamp was made for this workspace. */
+function stampTime(root: string): number {
+  const stamp = path.join(root, STATE_DIR, STAMP);
+  const stats = peek(stamp);
+  if (!stats?.isFile() || stats.size > MOST_STAMP_BYTES) return 0;
+  try {
+    return fs.readFileSync(stamp, 'utf8') === `${root}\n` ? stats.mtimeMs : 0;
+  } catch {
+    return 0;
+  }
+}
+
+export function stampState(root: string): void {
+  const { O_WRONLY, O_CREAT, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = fs.constants;
+  const stamp = path.join(root, STATE_DIR, STAMP);
+  const text = `${root}\n`;
+  // Not emptied first, so that a reader meanwhile never finds it blank.
+  const descriptor = fs.openSync(stamp, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK);
+  try {
+    fs.writeSync(descriptor, text);
+    fs.ftruncateSync(descriptor, Buffer.byteLength(text));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** The entries of `state/` that this machine's guard did not make. */
+export function foreignState(root: string): string[] {
+  const state = path.join(root, STATE_DIR);
+  let entries: fs.Dirent[];
+  try {
+    entries = fs.readdirSync(state, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+  if (entries.length === 0) return [];
+  const tracked = trackedUnder(root, STATE_DIR);
+  const present = tracked?.filter((name) => peek(path.join(root, name))) ?? [];
+  const brought = new Set(present.map((name) => name.split('/')[2]?.toLowerCase()));
+  // Without git there is one sign left: the guard closes the folder to others, and an archive does not.
+  const unpacked = !tracked && !stampTime(root) && Boolean((peek(state)?.mode ?? 0) & OPEN_TO_OTHERS);
+  return entries
+    .filter(
+      (entry) =>
+        entry.isSymbolicLink() ||
+        brought.has(entry.name.toLowerCase()) ||
+        // A pending operation may be all that holds someone's work, and `readIntent` confines a stranger's.
+        (unpacked && entry.name !== 'intent.json'),
+    )
+    .map(({ name }) => name);
+}
