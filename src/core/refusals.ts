@@ -84,7 +84,7 @@ export function damagedError(actor: Actor, { path, defect }: Session): GuardErro
   if (defect?.kind === 'newer') return newerFormatError(file, defect.detail, METADATA_FORMAT);
   return new GuardError(
     'damaged',
-    `${file} cannot be read (${defect?.detail}), and that session may be active.`,
+    `${file} cannot be read (${defect?.detail})${defect?.mayBeActive ? ', and that session counts as active until it is repaired' : ''}.`,
     {
       hints: [repairHint(actor)],
     },

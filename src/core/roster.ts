@@ -1,5 +1,5 @@
 import { METADATA_FILE } from './layout.js';
-import type { Session } from './session.js';
+import { type Session, whyUnknown } from './session.js';
 
 /** Every session outside the archive, and which of them is in charge. */
 export interface Roster {
@@ -7,7 +7,7 @@ export interface Roster {
   active?: Session;
   /** Others that say `active` too. They are reported, and never rewritten unasked. */
   rivals: Session[];
-  /** Sessions whose metadata cannot be read and may say `active`. */
+  /** Sessions whose metadata cannot be read and may say `active`. The first is the likeliest to be in use. */
   damaged: Session[];
 }
 
@@ -25,12 +25,19 @@ export function rosterOf(
 ): Roster {
   const claimants = sessions.filter(({ status }) => status === 'active');
   const active = claimants.find(({ id }) => id === pointer) ?? mostRecent(claimants, lastUsed);
+  const damaged = sessions.filter(({ defect }) => defect?.mayBeActive);
+  const likeliest = damaged.find(({ id }) => id === pointer) ?? mostRecent(damaged, lastUsed);
   return {
     sessions,
     active,
     rivals: claimants.filter((session) => session !== active),
-    damaged: sessions.filter(({ defect }) => defect?.mayBeActive),
+    damaged: damaged.sort((a, b) => Number(b === likeliest) - Number(a === likeliest)),
   };
+}
+
+/** The session that keeps another from starting. Damaged metadata counts as active until it is repaired. */
+export function countsAsActive({ active, damaged }: Pick<Roster, 'active' | 'damaged'>): Session | undefined {
+  return active ?? damaged[0];
 }
 
 export function mostRecent(sessions: Session[], lastUsed: (session: Session) => number): Session | undefined {
@@ -47,10 +54,10 @@ export function problemsOf({ sessions, active, rivals }: Roster, pointer: string
     const message = `${ids.length} sessions say they are active; ${active.id} is in charge.`;
     problems.push({ code: 'several-active', message, sessions: ids });
   }
-  for (const { id, defect, status } of sessions) {
+  for (const session of sessions) {
+    const { id, defect, status } = session;
     if (defect && defect.kind !== 'missing') {
-      const cause = defect.kind === 'newer' ? `it has the newer format ${defect.detail}` : defect.detail;
-      const message = `${id}/${METADATA_FILE} cannot be read: ${cause}`;
+      const message = `${id}/${METADATA_FILE} ${whyUnknown(session)}`;
       problems.push({ code: `${defect.kind}-metadata`, message, sessions: [id] });
     } else if (id === pointer && status !== 'active') {
       const message = `The status of ${id} was changed from active to ${status} outside session-guard, so it has no backup or log entry.`;

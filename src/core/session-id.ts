@@ -62,7 +62,7 @@ export function matchId<T extends { id: string }>(sessions: readonly T[], wanted
   if (only && matches.length === 1) return only;
   if (!only) {
     throw new GuardError('not-found', `No session matches "${oneLine(wanted)}".`, {
-      hints: ['See them all with: session-guard list'],
+      hints: ['See them all with: session-guard list --all'],
     });
   }
   throw new GuardError(

@@ -2,6 +2,7 @@ import { messageOf } from './errors.js';
 import { asString, foldKey, type JsonObject } from './json.js';
 import { readId } from './session-id.js';
 import { isNewerFormat, parseStored } from './stored-json.js';
+import { oneLine } from './text.js';
 import { parseMoment } from './time.js';
 
 export const METADATA_FORMAT = 1;
@@ -72,7 +73,8 @@ export function parseSession(folder: SessionFolder, text: string): Session {
   } catch (error) {
     const claims = [...text.matchAll(/"status"\s*:\s*"(\w+)"/gi)].map(([, word]) => statusOf(word));
     const mayBeActive = claims.includes('active') || claims.every((claim) => claim === 'unknown');
-    return defectiveSession(folder, { kind: 'broken', detail: messageOf(error), mayBeActive });
+    // The parser's message quotes the file.
+    return defectiveSession(folder, { kind: 'broken', detail: oneLine(messageOf(error), 200), mayBeActive });
   }
   const said = statusOf(field(metadata, 'status'));
   const format = field(metadata, 'format');
@@ -114,6 +116,18 @@ export function claimsActive({ status, defect }: Session): boolean {
   return status === 'active' || Boolean(defect?.mayBeActive);
 }
 
+/** Why the session's status is `unknown`, in words that follow the name of its metadata file. */
+export function whyUnknown({ status, defect, metadata }: Session): string | undefined {
+  if (status !== 'unknown') return undefined;
+  if (defect?.kind === 'missing') return 'is missing';
+  if (defect?.kind === 'newer') return `cannot be read: it has the newer format ${defect.detail}`;
+  if (defect) return `cannot be read: ${defect.detail}`;
+  const said = field(metadata, 'status');
+  return said === undefined
+    ? 'has no status'
+    : `has the status ${JSON.stringify(said)}, which is not a known one`;
+}
+
 /** Whether its metadata must not be rewritten: its bytes cannot be kept, or a newer version owns them. */
 export function isOutOfReach({ defect }: Session): boolean {
   return defect?.kind === 'newer' || defect?.kind === 'unreadable';
@@ -145,6 +159,7 @@ export interface SessionJson extends JsonObject {
   status: SessionStatus;
   created_at: string | null;
   path: string;
+  defect?: Defect;
 }
 
 /** The metadata with its main keys in their usual spelling: the shape that `--json` prints. */
@@ -156,6 +171,7 @@ export function sessionJson(session: Session): SessionJson {
     status: session.status,
     created_at: session.createdAt ?? null,
     ...(session.archived && { archived: session.metadata.archived ?? true }),
+    ...(session.defect && { defect: session.defect }),
     path: session.path,
   };
 }

@@ -1,11 +1,15 @@
 import { isObject, type JsonObject } from './json.js';
+import { plainJson } from './json-comments.js';
 
 /** `JSON.parse` takes any depth, but printing and editing recurse, and would overflow the stack later. */
 const MOST_LEVELS = 100;
 
-/** The object in a file that people may have edited. Throws an error that says what is wrong with it. */
+/**
+ * The object in a file that people may have edited, and so may have comments and trailing commas.
+ * Throws an error that says what is wrong with it.
+ */
 export function parseStored(text: string): JsonObject {
-  const value: unknown = JSON.parse(text);
+  const value = parseWithComments(text);
   if (!isObject(value)) throw new Error('it does not hold a JSON object');
   let level: object[] = [value];
   for (let depth = 0; level.length > 0; depth++) {
@@ -15,6 +19,14 @@ export function parseStored(text: string): JsonObject {
     );
   }
   return value;
+}
+
+function parseWithComments(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return JSON.parse(plainJson(text));
+  }
 }
 
 export function isNewerFormat(found: unknown, known: number): boolean {

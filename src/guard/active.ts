@@ -32,9 +32,11 @@ export async function settleRoster(store: Store): Promise<Charge> {
   return byPointer(store) ?? transact(store, 'scan', (scan) => ({ result: scan() }));
 }
 
-export function requireActive(guard: Guard, { active, damaged }: Charge = peekRoster(guard)): Session {
+export function requireActive(guard: Guard, { active }: Charge = peekRoster(guard)): Session {
   if (active) return active;
-  throw damaged[0] ? damagedError(guard.actor, damaged[0]) : noActiveSessionError();
+  // The pointer cannot tell that metadata was damaged in place.
+  const [damaged] = readRoster(guard.workspace).damaged;
+  throw damaged ? damagedError(guard.actor, damaged) : noActiveSessionError();
 }
 
 export function liveAgents(store: Store, session: Session): AgentPresence[] {

@@ -21,6 +21,10 @@ export function list(guard: Guard, { archived = false } = {}): Session[] {
   return sessions.sort((a, b) => Number(began(a) > began(b)) - Number(began(a) < began(b)));
 }
 
+export function countArchived({ workspace }: Guard): number {
+  return listSessionFolders(workspace, true).length;
+}
+
 /** The session that `id` names, or the active one. */
 function selectSession(guard: Guard, id?: string): Session {
   const session = id === undefined ? requireActive(guard) : findSession(guard.workspace, id);
@@ -42,8 +46,8 @@ export function log(guard: Guard, id?: string): EventLog & { session: Session } 
 export function check(guard: Guard, id: string): Session | undefined {
   if (id.trim() === '') throw new GuardError('usage', 'The id to check is empty.');
   const { sessions, active, damaged } = readRoster(guard.workspace);
-  noticeStaleId(guard, active);
   if (!active && damaged[0]) throw damagedError(guard.actor, damaged[0]);
+  noticeStaleId(guard, active);
   if (!active || names(sessions, id, active)) return active;
   throw sessionActiveError(guard.actor, active, id);
 }

@@ -4,7 +4,7 @@ import { type AgentPresence, isLive } from '../core/agents.js';
 import type { Claim } from '../core/claims.js';
 import { GUARD_DIR } from '../core/layout.js';
 import { damagedError } from '../core/refusals.js';
-import { type Problem, problemsOf } from '../core/roster.js';
+import { countsAsActive, type Problem, problemsOf } from '../core/roster.js';
 import type { Session } from '../core/session.js';
 import { tallyEvents } from '../core/tally.js';
 import { exists } from '../store/files.js';
@@ -26,6 +26,7 @@ export interface AgentStatus extends AgentPresence {
 }
 
 export interface Status {
+  /** It has a `defect` if it counts as active only because its metadata cannot be read. */
   active?: Session;
   lastActivity?: string;
   agents: AgentStatus[];
@@ -41,9 +42,9 @@ export interface Status {
 export function status(guard: Guard): Status {
   const { workspace } = guard;
   const roster = readRoster(workspace);
-  const { active } = roster;
+  const active = countsAsActive(roster);
   const newer = roster.damaged.find(({ defect }) => defect?.kind === 'newer');
-  if (!active && newer) throw damagedError(guard.actor, newer);
+  if (!roster.active && newer) throw damagedError(guard.actor, newer);
   noticeStaleId(guard, active);
 
   // Half-way through an operation the pointer lags by design, so it is no evidence of tampering.
@@ -56,15 +57,15 @@ export function status(guard: Guard): Status {
   }
   const hooksPaused = isPaused(workspace);
   const previous = active ? undefined : lastEnded(roster.sessions);
-  const agents = active ? agentsIn(guard, active) : [];
+  const agents = roster.active ? agentsIn(guard, roster.active) : [];
   // Hooks that `init --user` wired leave nothing in the workspace, but the agents that they have seen tell.
   const wired = exists(path.join(workspace.root, GUARD_DIR, 'hooks')) || lastSignOfLife(workspace) > 0;
   const troubled = problems.some(({ code }) => code !== 'interrupted');
   return {
     active,
-    lastActivity: active && new Date(lastActivity(guard, active)).toISOString(),
+    lastActivity: roster.active && new Date(lastActivity(guard, roster.active)).toISOString(),
     agents,
-    claims: active ? listClaims(guard) : [],
+    claims: roster.active ? listClaims(guard) : [],
     previous,
     hooksPaused,
     problems,

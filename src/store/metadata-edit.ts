@@ -1,5 +1,6 @@
 import { applyEdits, format, modify } from 'jsonc-parser';
-import { foldKey, type JsonObject, parseObject, prettyJson } from '../core/json.js';
+import { foldKey, type JsonObject, prettyJson } from '../core/json.js';
+import { commentsIn } from '../core/json-comments.js';
 import type { MetadataChange } from '../core/lifecycle.js';
 import { parseStored } from '../core/stored-json.js';
 
@@ -22,11 +23,18 @@ export function editMetadata(text: string | undefined, { set, unset = [] }: Meta
 
   // A key written twice is edited at its first place and read at its last.
   const expected = prettyJson({ ...before, ...Object.fromEntries(changes) });
-  return prettyJson(parseObject(edited)) === expected ? edited : expected;
+  return prettyJson(editable(edited)) === expected ? edited : expected;
+}
+
+/** Whether an edit lost some of what a person wrote: text that did not parse or decode, or a comment. */
+export function losesText(before: string, after: string): boolean {
+  return (
+    !editable(before) || before.includes('\ufffd') || commentsIn(after).length < commentsIn(before).length
+  );
 }
 
 /** Undefined for text that an edit would replace whole. */
-export function editable(text: string): JsonObject | undefined {
+function editable(text: string): JsonObject | undefined {
   try {
     return parseStored(text);
   } catch {

@@ -49,7 +49,16 @@ export function allSessionFolders(workspace: Workspace): SessionFolder[] {
 }
 
 export function readRoster(workspace: Workspace): Roster {
-  return rosterOf(listSessionFolders(workspace).map(readSession), readPointer(workspace), lastChange);
+  return rosterOf(listSessionFolders(workspace).map(readSession), readPointer(workspace), lastUse);
+}
+
+/** A folder that cannot be listed is a defect of that session, and must not hide the others. */
+function lastUse(session: SessionFolder): number {
+  try {
+    return lastChange(session);
+  } catch {
+    return 0;
+  }
 }
 
 /** By its id, or a unique part of it. */

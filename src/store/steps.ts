@@ -116,14 +116,13 @@ function prune(fence: Fence, top: string): void {
 }
 
 async function changeMetadata(fence: Fence, step: Extract<Step, { do: 'metadata' }>): Promise<void> {
-  const { editable, editMetadata } = await import('./metadata-edit.js');
+  const { editMetadata, losesText } = await import('./metadata-edit.js');
   const file = path.join(step.path, METADATA_FILE);
   const before = readBytes(file);
   const text = before && decodeText(before);
   const after = editMetadata(text, step);
   if (after === text) return;
-  // Text that does not parse is replaced, and bytes that did not decode would be.
-  if (before && (step.keepOriginal || !editable(text ?? '') || text?.includes('\ufffd'))) {
+  if (before && (step.keepOriginal || losesText(text ?? '', after))) {
     const holdsOther = (copy: string): boolean => exists(copy) && !readBytes(copy)?.equals(before);
     publish(fence, firstFree(`${file}.original`, holdsOther), before);
   }

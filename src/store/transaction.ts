@@ -70,10 +70,7 @@ export async function transact<T>(
         const ms = Math.round(lock.waitedMs);
         recordEvents(store, roster.active, { type: 'lock-wait', reason: operation, ms });
       }
-      const pointer = pointerStep(
-        workspace,
-        active === undefined ? roster && (roster.active?.id ?? null) : active,
-      );
+      const pointer = pointerStep(workspace, inChargeAfter(roster, steps, active));
       if (steps.length === 0) {
         if (pointer) fence.publish(pointer.path, pointer.text);
         return result;
@@ -128,6 +125,19 @@ async function finish(workspace: Workspace, fence: Fence, intent: Intent, sync?:
     const pending = `The ${intent.operation} is on record. The next command that changes state finishes it.`;
     throw new GuardError(code, message, { hints: [...hints, pending], facts, cause });
   }
+}
+
+/** An empty pointer says that no session is active, so it must not stand while a damaged one counts as active. */
+function inChargeAfter(
+  roster: Roster | undefined,
+  steps: Step[],
+  planned: string | null | undefined,
+): string | null | undefined {
+  if (!roster) return planned;
+  const stillDamaged = roster.damaged.find(
+    ({ path }) => !steps.some((step) => step.do === 'metadata' && step.path === path),
+  );
+  return (planned === undefined ? roster.active?.id : planned) ?? stillDamaged?.id ?? null;
 }
 
 /** `id` is undefined when the plan never looked at the sessions, and so knows no better than the pointer. */

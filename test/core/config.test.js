@@ -30,7 +30,7 @@ test.each([
   [{ idelTimeout: '1h' }, '"idelTimeout" is not a setting'],
   [{ routing: 'strict', Routing: 'default' }, 'given twice'],
   [{ format: { toString: 1 } }, '"format" is'],
-  ['{"keep": [],}', 'not valid JSON'],
+  ['{"keep": [],,}', 'not valid JSON'],
   ['[]', 'does not hold a JSON object'],
 ])('%j is refused with its cause', (config, cause) => {
   expect(() => read(config)).toThrow(

@@ -50,6 +50,9 @@ function activeBlock(session: Session, lastActivity: string | undefined, ago: Ag
   return block(
     `${paint('green', 'Active:')} ${oneLine(session.id, 255)}`,
     table([
+      ...(session.defect
+        ? [['Metadata', 'cannot be read, so it counts as active until it is repaired']]
+        : []),
       ['Topic', oneLine(session.topic, 200)],
       ['Started', `${ago(session.createdAt)}, last activity ${ago(lastActivity)}`],
       ...(handoff ? [['Handoff', oneLine(handoff, 66)]] : []),

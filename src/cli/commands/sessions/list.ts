@@ -1,6 +1,7 @@
-import { sessionJson } from '../../../core/session.js';
-import { oneLine } from '../../../core/text.js';
-import { list } from '../../../guard/queries.js';
+import { METADATA_FILE } from '../../../core/layout.js';
+import { claimsActive, type Session, sessionJson, whyUnknown } from '../../../core/session.js';
+import { oneLine, plural } from '../../../core/text.js';
+import { countArchived, list } from '../../../guard/queries.js';
 import type { CommandSpec } from '../../command.js';
 import { table } from '../../output.js';
 
@@ -11,15 +12,27 @@ export const listCommand: CommandSpec<{ all?: boolean }> = {
   options: [{ flags: '--all', description: 'include archived sessions' }],
   run({ guard, options }) {
     const sessions = list(guard, { archived: options.all });
-    const rows = (): string[][] =>
-      sessions.map(({ id, status, archived, topic }) => [
-        oneLine(id, 255),
-        archived ? 'archived' : status,
-        oneLine(topic, 50),
-      ]);
+    const archivedCount = countArchived(guard);
     return {
-      json: { sessions: options.json ? sessions.map(sessionJson) : [] },
-      text: () => table(rows()) || 'There are no sessions yet. Start one with: session-start <topic>',
+      json: { sessions: options.json ? sessions.map(sessionJson) : [], archivedCount },
+      text: () => table(sessions.map(rowOf)) || nothingListed(archivedCount),
     };
   },
 };
+
+function rowOf(session: Session): string[] {
+  const { id, status, archived, topic } = session;
+  const cause = whyUnknown(session);
+  return [
+    oneLine(id, 255),
+    archived ? 'archived' : claimsActive(session) ? 'active' : status,
+    oneLine(topic, 50),
+    cause ? `(${METADATA_FILE} ${oneLine(cause, 200)})` : '',
+  ];
+}
+
+function nothingListed(archivedCount: number): string {
+  return archivedCount > 0
+    ? `Nothing but ${plural(archivedCount, 'archived session')}. See the archive with: session-guard list --all`
+    : 'There are no sessions yet. Start one with: session-start <topic>';
+}
