@@ -42,12 +42,40 @@ climb() {
   done
 }
 
-# Sets $main to the main checkout of the worktree at $linked. A submodule has none.
+# Sets $main to the checkout that keeps the sessions of folder $1, which is in the checkout at $linked.
+# Returns 1 if no other checkout does, and 2 if only the guard can tell.
 main_checkout() {
-  [ -n "$linked" ] && IFS= read -r main <"$linked/.git" || return
+  [ -n "$linked" ] && IFS= read -r main <"$linked/.git" || return 1
   main=${main#gitdir: }
   case $main in /*) ;; *) main=$linked/$main ;; esac
-  [ "$main" != "${main%/.git/worktrees/*}" ] && main=${main%/.git/worktrees/*}
+  common=$main
+  [ ! -f "$main/commondir" ] || common=${main%/worktrees/*}
+  case $common in
+    "$main") ;;
+    */.git) [ -e "$common/session-guard-checkout" ] || { main=${common%/.git} && return; } ;;
+  esac
+  [ -d "$common/worktrees" ] || return 1
+  # Git names no main checkout here. The guard chooses one, and gives state to that one alone.
+  inner=${1#"$linked"} main='' keepers=0 doubt=''
+  count_keeper "$linked"
+  set +f && set -- "$common"/worktrees/*/gitdir "$common/session-guard-checkout" && set -f
+  for pointer; do
+    [ -f "$pointer" ] && IFS= read -r other <"$pointer" || continue
+    case $other in /*) ;; *) other=${pointer%/*}/$other ;; esac
+    [ -f "$other" ] || doubt=yes
+    [ "$other" -ef "$linked/.git" ] || count_keeper "${other%/.git}"
+  done
+  case $keepers$doubt in 0) return 1 ;; 1*) [ "$main" != "$linked" ] ;; *) return 2 ;; esac
+}
+
+# Counts checkout $1 if it has state for the folder at $inner. One that is guarded without state leaves doubt.
+count_keeper() {
+  place=$1$inner
+  until [ -d "$place/.session-guard" ]; do
+    [ "$place" != "$1" ] || return
+    place=${place%/*}
+  done
+  if [ -d "$place/.session-guard/state" ]; then main=$1 keepers=$((keepers ? 2 : 1)); else doubt=yes; fi
 }
 
 # Sets $root to the workspace of folder $1. Returns 1 if there is none, and 2 if only the guard can tell.
@@ -55,7 +83,8 @@ workspace_of() {
   cd -P -- "$1" 2>/dev/null || return 2
   climb "$PWD"
   found=$?
-  main_checkout || return $found
+  main_checkout "$PWD"
+  case $? in 1) return $found ;; 2) return 2 ;; esac
   # With "worktrees": "separate", a worktree keeps state of its own.
   case $found$root in "0$linked" | "0$linked"/*) [ ! -e "$root/.session-guard/state/agents" ] || return 2 ;; esac
   climb "$main${PWD#"$linked"}" || return $((found ? 1 : 2))
@@ -169,7 +198,7 @@ can_skip() {
 # Sets $node and $bundle: as init recorded them, or wherever the package has gone since.
 locate() {
   climb "${home%/.session-guard/hooks/..}"
-  main_checkout && climb "$main${root#"$linked"}"
+  main_checkout "$root" && climb "$main${root#"$linked"}"
   node='' bundle=''
   for runtime in "$home/state/runtime" "$root/.session-guard/state/runtime"; do
     [ -f "$runtime" ] && { IFS= read -r node && IFS= read -r bundle; } <"$runtime" && break

@@ -11,6 +11,7 @@ import { projectSite, type Site, userSite } from '../install/site.js';
 import { addStatusLine, existingStatusLine, removeStatusLine } from '../install/status-line.js';
 import { addItem, addReceipt, itemsOf, removeWirings } from '../install/wiring.js';
 import { isPaused } from '../store/pause.js';
+import { noteMainCheckout } from '../store/repository.js';
 import type { Guard } from './guard.js';
 import { requireAdministrator } from './permission.js';
 
@@ -54,6 +55,7 @@ export async function init(guard: Guard, options: InitOptions = {}): Promise<Ini
   if (statusLine) addStatusLine(plan, userSite(guard.env));
   addReceipt(plan, hosts);
   if (!dryRun) applyPlan(plan);
+  if (!dryRun && !options.user) noteMainCheckout(guard.workspace.root);
 
   const notes = hosts.flatMap((host) => host.wiring.notes(site.scope));
   if (chosen.length === 0)

@@ -8,6 +8,7 @@ import { abandonedLeftovers } from './leftovers.js';
 import { acquireLock } from './lock.js';
 import { isPointerFresh, pointerFile, readPointer } from './pointer.js';
 import { checkSteps } from './preflight.js';
+import { noteMainCheckout } from './repository.js';
 import { readRoster } from './sessions.js';
 import { applyIntent, syncIntent } from './steps.js';
 import { stateFile, type Workspace } from './workspace.js';
@@ -43,6 +44,7 @@ export async function transact<T>(
   plan: (scan: () => Roster) => Plan<T>,
 ): Promise<T> {
   const { workspace } = store;
+  noteMainCheckout(workspace.root);
   let committed: { result: T } | undefined;
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const staging = stateFile(workspace, 'staging');

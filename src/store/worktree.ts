@@ -1,10 +1,12 @@
 import path from 'node:path';
-import { readText, statOf } from './files.js';
-import { physicalPath, upward, within } from './paths.js';
+import { statOf } from './files.js';
+import { upward, within } from './paths.js';
+import { checkoutsOf, mainCheckoutOf, repositoryOf } from './repository.js';
+import { sessionKeeper } from './session-keeper.js';
 
 export interface Checkout {
   top: string;
-  /** The same folder in the main checkout. Undefined unless this is a linked worktree that holds `folder`. */
+  /** The same folder in the checkout that keeps the sessions. Undefined if that is this one, or `folder` is outside. */
   inMain(folder: string): string | undefined;
 }
 
@@ -13,26 +15,27 @@ export function checkoutOf(start: string): Checkout | undefined {
   for (const top of upward(start)) {
     const stats = statOf(path.join(top, '.git'));
     if (!stats) continue;
-    const main = stats.isFile() ? mainCheckoutOf(top) : undefined;
+    const keeperOf = stats.isFile() ? keeperFinder(top) : () => top;
     return {
       top,
       inMain(folder) {
         const relative = within(top, folder);
-        return main === undefined || relative === undefined ? undefined : path.join(main, relative);
+        if (relative === undefined) return undefined;
+        const keeper = keeperOf(relative);
+        return keeper === top ? undefined : path.join(keeper, relative);
       },
     };
   }
   return undefined;
 }
 
-function mainCheckoutOf(top: string): string | undefined {
-  const named = /^gitdir: (.+)$/m.exec(readText(path.join(top, '.git')) ?? '')?.[1];
-  if (!named) return undefined;
-  const gitDir = path.resolve(top, named.trim());
-  // A submodule has no `commondir`, and a bare repository has no main checkout.
-  const common = readText(path.join(gitDir, 'commondir'))?.trim();
-  const repository = common && physicalPath(path.resolve(gitDir, common));
-  return repository && path.basename(repository) === '.git' ? path.dirname(repository) : undefined;
+function keeperFinder(top: string): (relative: string) => string {
+  const repository = repositoryOf(top);
+  if (!repository) return () => top;
+  const main = mainCheckoutOf(repository);
+  if (main) return () => main;
+  const checkouts = checkoutsOf(repository).filter((other) => !isClientWorktree(other.top));
+  return (relative) => sessionKeeper(checkouts, relative)?.top ?? top;
 }
 
 /** Claude Code makes these for a subagent, and deletes them when it ends. */
