@@ -60,7 +60,7 @@ main_checkout() {
   count_keeper "$linked"
   set +f && set -- "$common"/worktrees/*/gitdir "$common/session-guard-checkout" && set -f
   for pointer; do
-    [ -f "$pointer" ] && IFS= read -r other <"$pointer" || continue
+    { [ -f "$pointer" ] && IFS= read -r other <"$pointer"; } || continue
     case $other in /*) ;; *) other=${pointer%/*}/$other ;; esac
     [ -f "$other" ] || doubt=yes
     [ "$other" -ef "$linked/.git" ] || count_keeper "${other%/.git}"

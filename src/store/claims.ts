@@ -5,13 +5,14 @@ import { readNote, writeNote } from './files.js';
 import type { Step } from './intent.js';
 import { quickHash } from './paths.js';
 import { readAgent } from './presence.js';
+import { storedPath } from './stored-path.js';
 import type { Workspace } from './workspace.js';
 
 const CLAIMS_FORMAT = 1;
 
 const claimsFile = ({ state }: Workspace): string => path.join(state, 'claims.json');
-const lastWriteFile = ({ state }: Workspace, file: string): string =>
-  path.join(state, 'writes', quickHash(file));
+const lastWriteFile = ({ state }: Workspace, key: string): string =>
+  path.join(state, 'writes', quickHash(key));
 
 export function claimsInForce(workspace: Workspace, activeId: string | undefined, now: Date): Claim[] {
   const { format = CLAIMS_FORMAT, claims } =
@@ -27,9 +28,11 @@ export function saveClaimsStep(workspace: Workspace, claims: Claim[]): Step {
 }
 
 export function lastWriteOf(workspace: Workspace, file: string): LastWrite | undefined {
-  return readNote<LastWrite>(lastWriteFile(workspace, file));
+  const under = (key: string): LastWrite | undefined => readNote<LastWrite>(lastWriteFile(workspace, key));
+  // Version 0.1.0 named the note for the absolute path.
+  return under(storedPath(workspace, file)) ?? under(file);
 }
 
 export function noteWrite(workspace: Workspace, file: string, write: LastWrite): void {
-  writeNote(lastWriteFile(workspace, file), write);
+  writeNote(lastWriteFile(workspace, storedPath(workspace, file)), write);
 }
