@@ -1,0 +1,98 @@
+// What a package declares, as lists of small facts. A later version may add facts, and must keep every one.
+import fs from 'node:fs';
+import ts from 'typescript';
+
+const PLAIN =
+  ts.TypeFlags.StringLike | ts.TypeFlags.NumberLike | ts.TypeFlags.BooleanLike | ts.TypeFlags.Null;
+const DEEPEST = 4;
+
+const range = (least, most) => Array.from({ length: most - least + 1 }, (_, index) => least + index);
+
+/** For each export of the library, values and types alike: its members, parameters and results. */
+export function declaredExports(folder) {
+  const entry = `${folder}/src/index.ts`;
+  const { config } = ts.readConfigFile(`${folder}/tsconfig.json`, ts.sys.readFile);
+  const program = ts.createProgram(
+    [entry],
+    ts.convertCompilerOptionsFromJson(config.compilerOptions, folder).options,
+  );
+  const checker = program.getTypeChecker();
+  const exported = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(entry)));
+  const isOurs = (symbol) =>
+    symbol.declarations?.every((node) => !node.getSourceFile().fileName.includes('/node_modules/')) ?? true;
+
+  function* factsOf(type, at, depth) {
+    if (type.isUnion()) for (const member of type.types) yield* factsOf(member, at, depth);
+    else if (type.flags & PLAIN) yield `${at}: ${checker.typeToString(type)}`;
+    else if (checker.isArrayLikeType(type)) yield* factsOf(type.getNumberIndexType(), `${at}[]`, depth);
+    else if (['Promise', 'Iterable', 'AsyncIterable', 'AsyncGenerator'].includes(type.symbol?.name)) {
+      yield* factsOf(checker.getTypeArguments(type)[0], `${at}<${type.symbol.name}>`, depth);
+    } else if (type.symbol?.name === 'Guard' && at !== '') yield `${at}: Guard`;
+    else if (depth < DEEPEST) {
+      for (const signature of type.getCallSignatures()) yield* factsOfCall(signature, at, depth + 1);
+      for (const member of type.getProperties().filter(isOurs)) {
+        yield `${at}.${member.name}`;
+        yield* factsOf(checker.getTypeOfSymbol(member), `${at}.${member.name}`, depth + 1);
+      }
+    }
+  }
+
+  function* factsOfCall(signature, at, depth) {
+    const { parameters, minArgumentCount } = signature;
+    for (const count of range(minArgumentCount, parameters.length)) yield `${at} takes ${count}`;
+    for (const [index, parameter] of parameters.entries())
+      yield* factsOf(checker.getTypeOfSymbol(parameter), `${at}(${index})`, depth);
+    yield* factsOf(signature.getReturnType(), `${at}()`, depth);
+  }
+
+  return Object.fromEntries(
+    exported.map((alias) => {
+      const symbol = alias.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(alias) : alias;
+      const isType = symbol.flags & ts.SymbolFlags.Type;
+      const type = isType ? checker.getDeclaredTypeOfSymbol(symbol) : checker.getTypeOfSymbol(symbol);
+      return [alias.name, [...new Set([isType ? 'type' : 'value', ...factsOf(type, '', 0)])]];
+    }),
+  );
+}
+
+function factsOfOption({ flags, repeatable, choices = [] }) {
+  const value = flags.includes('<') ? [' VALUE'] : flags.includes('[') ? ['', ' VALUE'] : [''];
+  const forms = [...value, ...choices.map((choice) => ` ${choice}`), ...(repeatable ? [' repeats'] : [])];
+  return flags.match(/(?<![\w<[-])--?[\w-]+/g).flatMap((flag) => forms.map((form) => flag + form));
+}
+
+/** For each command under its full name: how many arguments it takes, and its flags. */
+export function declaredCommands(commands, prefix = '') {
+  const entries = commands.flatMap(({ name, args = '', options = [], choices = [], subcommands }) => {
+    if (subcommands) return Object.entries(declaredCommands(subcommands, `${prefix}${name} `));
+    const counts = range(args.split('<').length - 1, args.split(/[<[]/).length - 1);
+    const takes = [...counts, ...(args.includes('...') ? ['many'] : []), ...choices];
+    return [[prefix + name, [...takes.map((what) => `takes ${what}`), ...options.flatMap(factsOfOption)]]];
+  });
+  return Object.fromEntries(entries);
+}
+
+function settingsIn(schema, at = '') {
+  const inner = [schema.items ?? [], schema.anyOf ?? [], schema.oneOf ?? []].flat();
+  return [
+    ...[schema.enum ?? [], schema.const ?? []].flat().map((value) => `${at}: ${value}`),
+    ...inner.flatMap((part) => settingsIn(part, at)),
+    ...Object.entries(schema.properties ?? {}).flatMap(([key, part]) => [
+      `${at}.${key}`,
+      ...settingsIn(part, `${at}.${key}`),
+    ]),
+  ];
+}
+
+/** What other programs reach by name: executables, entry points, scripts, settings and the common flags. */
+export function declaredPackage(folder, commonOptions) {
+  const read = (file) => JSON.parse(fs.readFileSync(`${folder}/${file}`, 'utf8'));
+  return {
+    executables: Object.keys(read('package.json').bin),
+    'entry points': Object.keys(read('package.json').exports),
+    'hook scripts': fs.readdirSync(`${folder}/hooks`),
+    'plugin commands': fs.readdirSync(`${folder}/plugin/commands`),
+    settings: [...new Set(settingsIn(read('dist/config.schema.json')))],
+    'common flags': commonOptions.flatMap(factsOfOption),
+  };
+}
