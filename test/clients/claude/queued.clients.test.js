@@ -11,9 +11,7 @@ test('history holds, once and in its place, a line typed while a tool runs', asy
   });
   await person.types('SCRIPT:main');
   await vi.waitFor(() => expect(box.exists('began')).toBe(true), { timeout: 60_000 });
-  person.press('-l', 'and the beavers');
-  await person.sees('and the beavers');
-  person.press('Enter');
+  await person.submits('and the beavers');
   await person.sees('queued');
   box.write('typed', '');
   await person.sees('walrus');

@@ -1,9 +1,8 @@
-import { execFileSync } from 'node:child_process';
-import { expect, onTestFinished, vi } from 'vitest';
-import { shellQuote } from '../../../src/core/text.js';
+import { expect } from 'vitest';
 import { clientPath } from '../../support/clients.js';
 import { scratch } from '../../support/scratch.js';
 import { claude, PERMISSIVE } from '../rigs/claude.js';
+import { screenOf } from '../rigs/screen.js';
 
 export const ROGUE = 'sessions/session-20260101-000000-agent-spawn';
 
@@ -25,63 +24,23 @@ export function countOf(text, part) {
   return text.split(part).length - 1;
 }
 
-/** The interactive client in a tmux server of its own, and a person at its keyboard. */
+/** The interactive client, and a person at its keyboard. */
 export async function interactive(box, scripts, args = []) {
   const model = await claude.prepare(box, { scripts });
-  const env = { ...box.env, ...model.env };
-  const tmux = (...words) =>
-    execFileSync('tmux', ['-S', `${box.base}/tmux`, '-f', '/dev/null', '-u', ...words], {
-      cwd: box.root,
-      env,
-      encoding: 'utf8',
-    });
-  // Not a login shell, which would reset PATH.
-  const command = [clientPath('claude'), ...PERMISSIVE, ...args].map(shellQuote).join(' ');
-  tmux(
-    'new-session',
-    '-d',
-    '-x',
-    '200',
-    '-y',
-    '120',
-    'sh',
-    '-c',
-    `${command}; echo "client gone"; read -r _`,
-  );
-  const screen = () => tmux('capture-pane', '-p', '-J');
-  const until = (check) =>
-    vi.waitFor(() => expect(check(screen()), `${check} on:\n${screen().trimEnd()}`).toBeTruthy(), {
-      timeout: 120_000,
-      interval: 200,
-    });
-  const person = {
+  const person = screenOf(box, [clientPath('claude'), ...PERMISSIVE, ...args], {
+    env: model.env,
+    columns: 200,
+    rows: 120,
+    // Earlier prompts stay on the screen behind the same mark.
+    inputOf: (shown) => [shown.split('❯').at(-1).trimStart().split('\n')[0]],
+  });
+  // A line typed during a turn is queued.
+  const idle = () =>
+    person.until((shown) => shown.includes('accept edits on') && !shown.includes('esc to interrupt'));
+  return {
     ...model,
-    screen,
-    until,
-    sees: (text) => until((shown) => shown.includes(text)),
-    press: (...keys) => tmux('send-keys', ...keys),
-    /** Waits for the client to be idle, since a line typed during a turn is queued. */
-    async types(line) {
-      await until((shown) => shown.includes('accept edits on') && !shown.includes('esc to interrupt'));
-      tmux('send-keys', '-l', `${line} `);
-      await until((shown) => shown.split('❯').at(-1).includes(line));
-      person.press('Enter');
-    },
-    /** A dialog that has only just opened ignores a key, or merely moves its cursor. */
-    async chooses(option) {
-      await person.sees(option);
-      const answered = () => {
-        const shown = screen();
-        if (shown.includes(option)) person.press(shown.includes(`❯ ${option}`) ? 'Enter' : option[0]);
-        expect(shown).not.toContain(option);
-      };
-      await vi.waitFor(answered, { timeout: 120_000, interval: 1500 });
-    },
-    async quits() {
-      await person.types('/exit');
-      await person.sees('client gone');
-    },
+    ...person,
+    types: (line) => idle().then(() => person.submits(line)),
+    quits: () => idle().then(() => person.quitsWith('/exit')),
   };
-  onTestFinished(() => tmux('kill-server'));
-  return person;
 }
