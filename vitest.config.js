@@ -1,15 +1,20 @@
 import os from 'node:os';
 import { defaultExclude, defineConfig } from 'vitest/config';
+import { memoryFolder } from './test/support/memory-folder.js';
 import { SUITES } from './test/support/suites.js';
 
 const filesOf = (suite) => `test/**/*.${suite}.test.js`;
+const apart = Object.keys(SUITES).filter((suite) => suite !== 'exhaustive');
+const SETUP = 'test/support/setup.js';
+const scratchFolder = process.env.TMPDIR ?? memoryFolder() ?? os.tmpdir();
 
 // The timeouts only end a hang. Nothing here measures speed: that is the job of bench/.
 const project = (name, settings) => ({
   test: {
     name,
     include: [filesOf(name)],
-    setupFiles: ['test/support/setup.js'],
+    setupFiles: [SETUP],
+    provide: { suite: name },
     testTimeout: 180_000,
     hookTimeout: 180_000,
     ...settings,
@@ -23,7 +28,9 @@ export default defineConfig({
     projects: [
       project('unit', {
         include: ['test/**/*.test.js'],
-        exclude: [...defaultExclude, ...Object.keys(SUITES).map(filesOf)],
+        exclude: [...defaultExclude, ...apart.map(filesOf)],
+        setupFiles: [SETUP, 'test/support/no-flush.js'],
+        env: { TMPDIR: scratchFolder },
       }),
       ...Object.entries(SUITES).map(([name, settings]) => project(name, settings)),
     ],

@@ -23,7 +23,7 @@ describe('a topic', () => {
     'is kept as typed, with a safe id: %#',
     async (topic) => {
       const box = scratch();
-      const id = await box.start(topic);
+      const id = (await box.cli(['start', '--json', '--', topic])).json.session.session_id;
       expect(id).toMatch(/^session-\d{8}-\d{6}-[a-z0-9][a-z0-9-]{0,47}$/);
       expect(box.readJson(`sessions/${id}/metadata.json`).topic).toBe(topic);
       expect(fs.readdirSync(box.root)).toEqual(['.session-guard', 'sessions']);

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { openGuard } from '../../src/guard/guard.js';
+import { start } from '../../src/guard/start.js';
 
 export const PACKAGE = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '');
 const EXECUTABLES = ['session-guard', 'session-start', 'session-closeout'];
@@ -142,10 +143,8 @@ class Scratch {
     return this.run('sh', ['-c', script], options);
   }
 
-  /** Starts a session through the executable, as a script, and returns its id. */
+  /** Starts a session as a script would, but in this process, and returns its id. */
   async start(topic = 'parent') {
-    const started = await this.cli(['start', '--json', '--', topic]);
-    if (started.code !== 0) throw new Error(`start failed: ${started.stdout}${started.stderr}`);
-    return started.json.session.session_id;
+    return (await start(this.guard(), topic)).session.id;
   }
 }

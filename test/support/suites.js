@@ -1,5 +1,5 @@
 /**
- * The suites that `npm test` leaves out, and what each needs besides Node, npm and git. A file joins one by its
+ * The suites beyond `npm test`, and what each needs besides Node, npm and git. A file joins one by its
  * name: `page.browser.test.js` is run by `npm run test:browser`.
  */
 export const SUITES = {
@@ -8,6 +8,7 @@ export const SUITES = {
   browser: {}, // Chromium
   node22: {}, // Node 22.15 or later, for SQLite and zstd
   root: {}, // root, for other users and for mounts
+  exhaustive: { testTimeout: 600_000 }, // time; `npm test` makes a brief pass of these files (see effort.js)
   install: { fileParallelism: false, testTimeout: 900_000, hookTimeout: 900_000 }, // the npm registry
   clients: { fileParallelism: false, testTimeout: 600_000, hookTimeout: 600_000 }, // the pinned clients, and tmux
 };

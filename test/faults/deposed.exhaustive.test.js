@@ -2,8 +2,10 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { Fence } from '../../src/store/fence.js';
+import { effort } from '../support/effort.js';
 import { SCENARIOS, stage, treeOf } from './scenarios.js';
 
+const STRIDE = effort({ brief: 4, full: 1 });
 const STAGING = '.session-guard/state/staging';
 
 /** Calls `whilePaused` before the writer's nth change under a fence, and `onLeaving` when it gives that fence up. */
@@ -30,7 +32,7 @@ test.each(Object.entries(SCENARIOS))(
     await run();
     const filesWhenDone = Object.keys(treeOf(box.root));
     let step = 0;
-    for (; ; step++) {
+    for (; ; step += STRIDE) {
       reset();
       let [deposed, left] = [];
       const pause = pauseAt(

@@ -2,9 +2,12 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { asGuardError } from '../../src/core/errors.js';
 import { transact } from '../../src/store/transaction.js';
+import { effort } from '../support/effort.js';
 import { intercepting, systemError, unhindered } from './intercept.js';
 import { SCENARIOS, stage, treeOf } from './scenarios.js';
 
+/** The brief pass tries every seventh step, and each fault begins at a different one. */
+const STRIDE = effort({ brief: 7, full: 1 });
 const LEFTOVER = /(^|\/)\.(draft|tmp)-|staging\/|intent\.json/;
 /** Recorded without the lock, where a failure is only a warning. */
 const BEST_EFFORT = ['lock-wait', 'claimed', 'start-refused'];
@@ -77,8 +80,8 @@ describe.each(Object.entries(SCENARIOS))('%s', (_name, scenario) => {
     const [undone, done] = [outcomeOf(before), outcomeOf(treeOf(box.root))];
     expect(done).not.toEqual(undone);
 
-    let step = 0;
-    for (; ; step++) {
+    let step = Object.keys(FAULTS).indexOf(code) % STRIDE;
+    for (; ; step += STRIDE) {
       reset();
       const strike = strikeAt(step, code, fault);
       const failure = await run(strike).then(

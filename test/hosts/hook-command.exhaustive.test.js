@@ -1,21 +1,31 @@
 import { describe, expect, test } from 'vitest';
+import { runHook } from '../../src/guard/hook/run.js';
 import { HOSTS } from '../../src/hosts/registry.js';
+import { effort } from '../support/effort.js';
 import { scratch } from '../support/scratch.js';
 import { fixtureNames, payloadOf } from './payloads.js';
 import { PROTOCOLS } from './protocols.js';
 
 const MALFORMED = ['', '\n', '{"session_id":', 'null', '[]', '"text"', '{}', '{"hook_event_name":"Novel"}'];
 
+/** The brief pass starts the executable in one test for each host, and otherwise calls the hook in this process. */
+const ALWAYS_SPAWN = effort({ brief: false, full: true });
+
 describe.each(HOSTS)('session-guard hook, called by $name', (host) => {
   const { entry = host.name, hookEnv, hear, withInput, silence } = PROTOCOLS[host.name];
 
-  async function guarded() {
+  async function guarded({ spawn = ALWAYS_SPAWN } = {}) {
     const box = scratch({ config: {} });
     const id = await box.start();
     box.write('sub/keep', '');
-    async function send(input) {
+    async function printedFor(input) {
+      if (!spawn) return runHook(entry, input, { ...box.env, ...hookEnv });
       const { code, stdout } = await box.cli(['hook', entry], { input, env: hookEnv });
       expect(code).toBe(0);
+      return stdout;
+    }
+    async function send(input) {
+      const stdout = await printedFor(input);
       return stdout ? JSON.parse(stdout) : undefined;
     }
     const payload = (name, swaps) => payloadOf(host.name, name, box.root, swaps);
@@ -35,7 +45,7 @@ describe.each(HOSTS)('session-guard hook, called by $name', (host) => {
   });
 
   test('redirects a write into an invented session', async () => {
-    const { box, id, fire, payload } = await guarded();
+    const { box, id, fire, payload } = await guarded({ spawn: true });
     const swaps = { 'a.md': 'sessions/session-mine/artifacts/docs/a.md' };
     const { input, refusal } = hear(await fire('before-write', swaps));
     expect(refusal).toBeUndefined();

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { effort } from '../support/effort.js';
 import { scratch } from '../support/scratch.js';
 
-const ROUNDS = [1, 2, 3];
+const ROUNDS = effort({ brief: [1], full: [1, 2, 3] });
 const sixteen = (run) => Promise.all(Array.from({ length: 16 }, (_, index) => run(index)));
 
 function leaveLock(box, secondsAgo) {
