@@ -1,12 +1,15 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { transact } from '../../src/store/transaction.js';
 import { effort } from '../support/effort.js';
 import { scratch } from '../support/scratch.js';
 
 const ROUNDS = effort({ brief: [1], full: [1, 2, 3] });
 const sixteen = (run) => Promise.all(Array.from({ length: 16 }, (_, index) => run(index)));
 
-function leaveLock(box, secondsAgo) {
+async function leaveLock(box, secondsAgo) {
+  // In a workspace that this machine has never used, a lock would be cleared as a clone's.
+  await transact(box.guard(), 'test', () => ({}));
   const lock = box.path('.session-guard/state/commit.lock');
   fs.mkdirSync(lock, { recursive: true });
   const then = Date.now() / 1000 - secondsAgo;
@@ -20,7 +23,7 @@ test.each(
   ]),
 )('of 16 starts at once exactly one succeeds (round %i, stale lock: %s)', async (_round, stale) => {
   const box = scratch();
-  if (stale) leaveLock(box, 60);
+  if (stale) await leaveLock(box, 60);
   const results = await sixteen((index) => box.run('session-start', [`racer ${index}`]));
   expect(results.map(({ code }) => code).sort()).toEqual([0, ...Array(15).fill(1)]);
   expect(box.sessionIds()).toHaveLength(1);
@@ -49,7 +52,7 @@ test('16 closeouts at once leave one backup and one log entry', async () => {
 
 test('a lock dated in the future does not hold commands up for ever, and the wait is explained', async () => {
   const box = scratch();
-  leaveLock(box, -3600);
+  await leaveLock(box, -3600);
   const { code, stderr } = await box.cli(['start', 'work']);
   expect(code).toBe(0);
   expect(stderr).toContain('Waiting for the workspace lock');

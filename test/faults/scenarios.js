@@ -90,7 +90,11 @@ export async function stage({ prepare, run, laterBy = 0 }) {
     box,
     guard,
     before,
-    run: (onCall = unhindered) => intercepting(box.root, onCall, () => run(guard)),
+    run(onCall = unhindered) {
+      // Opened afresh, as by a new process: a guard remembers what it has seen of a workspace that `reset` changes.
+      const opened = guardAt(began + laterBy);
+      return intercepting(box.root, onCall, () => run(opened));
+    },
     reset() {
       const now = treeOf(box.root);
       for (const name of Object.keys(now).reverse()) {
