@@ -4,22 +4,37 @@ import { ARTIFACTS_FOLDER } from '../core/layout.js';
 import { oneLine, printable } from '../core/text.js';
 import type { Approver } from '../guard/activation.js';
 
+const PATIENCE_MS = 2 * 60_000;
+
 let lines: AsyncIterator<string> | undefined;
+let answeredOnce = false;
 
 /**
  * One line from the terminal, which does its own editing and echo. Ctrl-C stays a signal; the end of input
  * (Ctrl-D) cancels. One reader serves every question, so that answers typed ahead are not lost.
+ * Silence cancels too, except while someone who has answered before is composing text.
  */
-async function readLine(question: string): Promise<string> {
+async function readLine(question: string, limited = !answeredOnce): Promise<string> {
   const { createInterface } = await import('node:readline');
   lines ??= createInterface({ input: process.stdin, terminal: false })[Symbol.asyncIterator]();
   process.stderr.write(question);
   process.stdin.ref();
-  const line = await lines.next();
+  let timer: NodeJS.Timeout | undefined;
+  const silence = new Promise<undefined>((resolve) => {
+    if (limited) timer = setTimeout(() => resolve(undefined), PATIENCE_MS);
+  });
+  const line = await Promise.race([lines.next(), silence]);
+  clearTimeout(timer);
   process.stdin.unref();
-  if (!line.done) return line.value;
+  if (line && !line.done) {
+    answeredOnce = true;
+    return line.value;
+  }
   process.stderr.write('\n');
-  throw new GuardError('declined', 'Cancelled. Nothing was changed.');
+  throw new GuardError(
+    'declined',
+    `${line ? 'Cancelled' : 'No answer came in two minutes'}. Nothing was changed.`,
+  );
 }
 
 export async function askLine(question: string): Promise<string> {
@@ -35,7 +50,7 @@ export async function askParagraph(prompt: string): Promise<string> {
 
 /** Anything but yes is no. */
 export async function confirm(question: string): Promise<boolean> {
-  return /^y(es)?$/i.test(await askLine(`${question} [y/N] `));
+  return /^y(es)?$/i.test((await readLine(`${question} [y/N] `, true)).trim());
 }
 
 export function terminalApprover(interactive: boolean): Approver | undefined {

@@ -23,6 +23,14 @@ export interface AgentPresence extends AgentIdentity {
   ended: boolean;
 }
 
+/** Stands for the host's own id in a payload that has none. Every such conversation of a host shares it. */
+export const UNIDENTIFIED = 'unidentified';
+
+/** Whether the id names one conversation, as it must to own a session or to be given an approval. */
+export function isIdentified({ id, host }: AgentIdentity): boolean {
+  return id !== '' && id !== `${host}-${UNIDENTIFIED}`;
+}
+
 /** Some hosts never say that an agent has gone, so silence for this long counts as gone. */
 const LIVE_FOR_MS = 15 * 60_000;
 
@@ -37,7 +45,7 @@ export function shortName(id: string): string {
   );
 }
 
-const AGENT_MARKERS = [
+export const AGENT_MARKERS = [
   'CLAUDECODE',
   'AI_AGENT',
   'CODEX_THREAD_ID',
@@ -45,12 +53,10 @@ const AGENT_MARKERS = [
   'OPENCODE',
   'CURSOR_AGENT',
   'COPILOT_CLI',
+  'QWEN_CODE',
+  'PI_CODING_AGENT',
   'SESSION_GUARD_AGENT',
 ] as const;
-
-export function isAgentMarker(name: string): boolean {
-  return (AGENT_MARKERS as readonly string[]).includes(name);
-}
 
 export function hasAgentMarker(env: Environment): boolean {
   return AGENT_MARKERS.some((name) => env[name]);

@@ -1,4 +1,4 @@
-import type { AgentIdentity } from './agents.js';
+import { type AgentIdentity, isIdentified } from './agents.js';
 import { ownerOf, runOf, type Session, wasClosedAsIdle } from './session.js';
 
 export type Actor =
@@ -43,7 +43,7 @@ export function decideConsent(actor: Actor, request: Request): Consent {
   if (request.action !== 'closeout') return refuse('agent');
   // Closing out and then starting is forcing by another name.
   const mayEnd = ownerOf(request.session) === actor.agent.id || actor.approvedRun === runOf(request.session);
-  if (!mayEnd) return refuse('not-owner');
+  if (!mayEnd || !isIdentified(actor.agent)) return refuse('not-owner');
   return request.maybeSubagent ? refuse('unidentified') : ALLOW;
 }
 

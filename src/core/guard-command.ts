@@ -40,7 +40,8 @@ export function isAdministrative({ verb, operands, flags }: GuardCommand): boole
   return (
     ADMINISTRATIVE.has(verb) ||
     (verb === 'doctor' && flags.has('--fix')) ||
-    (verb === 'sink' && operands[0] === 'enable')
+    (verb === 'init' && flags.has('--replace')) ||
+    (verb === 'sink' && (operands[0] === 'enable' || operands[0] === 'disable'))
   );
 }
 

@@ -5,6 +5,8 @@ export interface Replacement {
   from: string;
   to: string;
   all?: boolean;
+  /** Set for an edit tool, which fails if it cannot find `from`. A `loose` one also takes text that is much like it. */
+  matching?: 'exact' | 'loose';
 }
 
 /** One thing that a tool call does to one path. The path is as the agent gave it, and may be relative. */

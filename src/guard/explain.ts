@@ -54,7 +54,7 @@ export async function explainShell(
   const [scene, cwd] = [sceneFor(guard, options), baseFolder(guard)];
   const effects = await effectsOf(scene, command, cwd);
   const changes = judgeShellChanges(scene, effects, cwd).map((judged) => explanationOf(scene, judged));
-  const { refusal } = judgeInvocations(scene, effects.invocations, false);
+  const { refusal } = judgeInvocations(scene, effects.invocations, () => false);
   if (refusal) return { decision: 'refuse', rule: refusal.rule, reason: refusal.error.message, changes };
   const harmless: Explanation = {
     decision: 'pass',

@@ -4,7 +4,7 @@ import type { Actor } from '../core/consent.js';
 import { asGuardError } from '../core/errors.js';
 import type { Notice, Store } from '../store/transaction.js';
 import { findWorkspace, readConfig, type Workspace } from '../store/workspace.js';
-import { detectActor, withHookKnowledge } from './actor.js';
+import { detectActor, judgeCaller } from './actor.js';
 
 /** A workspace and who is acting in it. Every operation takes one. */
 export interface Guard extends Store {
@@ -20,7 +20,7 @@ export interface GuardOptions {
   directory?: string;
   cwd?: string;
   env?: Environment;
-  /** By default an agent if `env` has an agent marker, else a script. */
+  /** By default an agent if `env` has an agent marker, else a script. An agent's process stays an agent. */
   actor?: Actor;
   now?: () => Date;
   onNotice?: (notice: Notice) => void;
@@ -30,8 +30,16 @@ export function openGuard(options: GuardOptions = {}): Guard {
   const { cwd = process.cwd(), env = process.env } = options;
   try {
     const workspace = findWorkspace(cwd, env, options.directory);
-    const actor = withHookKnowledge(options.actor ?? detectActor(env), workspace, env);
-    return guardFor(workspace, { ...options, cwd, env, actor });
+    const guard = guardFor(workspace, { ...options, cwd, env });
+    const seeming = guard.actor;
+    let judged: Actor | undefined;
+    // On first use, since it may have to list processes, and a status line never asks.
+    return Object.defineProperty(guard, 'actor', {
+      get: () => (judged ??= judgeCaller(seeming, workspace, env)),
+      set(actor: Actor) {
+        judged = actor;
+      },
+    });
   } catch (error) {
     throw asGuardError(error);
   }

@@ -32,7 +32,7 @@ export interface InvocationsJudgement {
 export function judgeInvocations(
   scene: Scene,
   invocations: GuardInvocation[],
-  attended: boolean,
+  canAsk: () => boolean,
 ): InvocationsJudgement {
   const actor: Actor = { kind: 'agent', agent: scene.agent };
   const judged: InvocationsJudgement = { commands: [] };
@@ -67,7 +67,7 @@ export function judgeInvocations(
       if (!session || session.status === 'completed' || session.status === 'closed') continue;
       const consent = decideConsent(actor, { action: 'closeout', session, named: true, liveAgents: 0 });
       if (consent.verdict === 'refuse') {
-        if (consent.denial !== 'not-owner' || !attended || judged.approvable) {
+        if (consent.denial !== 'not-owner' || judged.approvable || !canAsk()) {
           return refuse('closeout', notAllowedError(consent.denial, `close out ${session.id}`, active));
         }
         judged.approvable = session;

@@ -13,6 +13,8 @@ export interface HostAdapter {
   answer(verdict: Verdict, event: HookEvent | undefined, payload: JsonObject): JsonObject | undefined;
   /** Who runs a shell with this environment, as far as the variables tell. */
   identify(env: Environment): AgentIdentity | undefined;
+  /** The variables in which its shell is given the id of a conversation. */
+  idVariables?: string[];
   /** Absent for a client that gets no installer. */
   wiring?: HostWiring;
 }

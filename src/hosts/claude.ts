@@ -3,7 +3,7 @@ import type { HookEvent, ToolCall, TypedCommand, Verdict } from '../core/hook-ev
 import { asString, type JsonObject, objectOf } from '../core/json.js';
 import type { HostAdapter } from './adapter.js';
 import { claudeWiring } from './claude-wiring.js';
-import { unlessEmpty } from './payload.js';
+import { conversationId, folderOf, optionalId, unlessEmpty } from './payload.js';
 import { editCall, readCall, redirectPath, shellCall, writeCall } from './tool-calls.js';
 
 const TYPED_COMMAND = /^(?:session-guard:)?(session-(?:start|closeout|resume))$/;
@@ -22,6 +22,7 @@ export const claude: HostAdapter = {
   parse,
   answer,
   wiring: claudeWiring,
+  idVariables: ['CLAUDE_CODE_SESSION_ID'],
   // A subagent's shell has the same variables as its parent's. Only the hook can tell them apart.
   identify: (env) =>
     env.CLAUDECODE && env.CLAUDE_CODE_SESSION_ID ? mainAgent(env.CLAUDE_CODE_SESSION_ID) : undefined,
@@ -32,16 +33,15 @@ function mainAgent(sessionId: string): AgentIdentity {
 }
 
 function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
-  const [sessionId, agentId, cwd] = [payload.session_id, payload.agent_id, payload.cwd].map(asString);
-  if (!sessionId || !cwd) return undefined;
-  const main = mainAgent(sessionId);
+  const main = mainAgent(conversationId(payload.session_id));
+  const agentId = optionalId(payload.agent_id);
   const label = asString(payload.agent_type);
   const common = {
     // `agent_type` does not make a subagent: the main thread has one under `--agent`.
     agent: agentId
       ? { id: `claude-${agentId}`, host: 'claude', label, parent: main.id, subagent: true }
       : main,
-    cwd,
+    cwd: folderOf(payload.cwd, env),
     launchDir: env.CLAUDE_PROJECT_DIR,
     attended: env.CLAUDE_CODE_SESSION_ATTENDED === '1',
     transcriptPath: asString(agentId ? payload.agent_transcript_path : payload.transcript_path),
@@ -95,7 +95,7 @@ function toolCall(payload: JsonObject): ToolCall | undefined {
     case 'Edit':
     case 'MultiEdit':
     case 'NotebookEdit':
-      return editCall(file, input.old_string, input.new_string, input.replace_all);
+      return editCall(file, input.old_string, input.new_string, input.replace_all, 'exact');
     default:
       return undefined;
   }

@@ -2,7 +2,7 @@ import type { AgentIdentity, Environment } from '../core/agents.js';
 import type { HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
 import { asString, type JsonObject, objectOf } from '../core/json.js';
 import type { HookGroup, HostAdapter, HostWiring } from './adapter.js';
-import { unlessEmpty } from './payload.js';
+import { conversationId, folderOf, optionalId, unlessEmpty } from './payload.js';
 import { patchCall, redirectPatch, shellCall } from './tool-calls.js';
 
 const EVENTS_WITH_CONTEXT = new Set<HookEvent['kind'] | undefined>([
@@ -47,6 +47,7 @@ export const codex: HostAdapter = {
   answer,
   identify: ({ CODEX_THREAD_ID: thread, CODEX_SESSION_ID: session }) =>
     thread ? agentOf(session || thread, thread) : undefined,
+  idVariables: ['CODEX_THREAD_ID', 'CODEX_SESSION_ID'],
   wiring,
 };
 
@@ -58,11 +59,13 @@ function agentOf(session: string, thread = session, label?: string): AgentIdenti
 }
 
 function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
-  const [session, cwd] = [payload.session_id, payload.cwd].map(asString);
-  if (!session || !cwd) return undefined;
   const common = {
-    agent: agentOf(session, asString(payload.agent_id), asString(payload.agent_type)),
-    cwd,
+    agent: agentOf(
+      conversationId(payload.session_id),
+      optionalId(payload.agent_id),
+      asString(payload.agent_type),
+    ),
+    cwd: folderOf(payload.cwd, env),
     // `cwd` follows each command's `workdir`. The hook itself runs where Codex was launched.
     launchDir: env.PWD,
     // `transcript_path` is the agent's own, except when a subagent stops: then it is the parent's.

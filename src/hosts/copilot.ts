@@ -1,7 +1,8 @@
+import type { Environment } from '../core/agents.js';
 import type { HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
-import { asString, type JsonObject, objectOf, parseObject } from '../core/json.js';
+import { type JsonObject, objectOf, parseObject } from '../core/json.js';
 import type { HostAdapter } from './adapter.js';
-import { unlessEmpty } from './payload.js';
+import { conversationId, folderOf, unlessEmpty } from './payload.js';
 import {
   editCall,
   patchCall,
@@ -32,9 +33,8 @@ function recognises(payload: JsonObject): boolean {
   return !('transcript_path' in payload) || EVENTS_WITH_TRANSCRIPT.has(payload.hook_event_name);
 }
 
-function parse(payload: JsonObject): HookEvent | undefined {
-  const [session, cwd] = [payload.session_id, payload.cwd].map(asString);
-  if (!session || !cwd) return undefined;
+function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
+  const [session, cwd] = [conversationId(payload.session_id), folderOf(payload.cwd, env)];
   // A subagent's calls carry no id of their own, so it counts as its parent.
   const agent = { id: `copilot-${session}`, host: 'copilot', subagent: false };
   const common = { agent, cwd, contextOnlyAfter: true };

@@ -2,7 +2,7 @@ import type { Environment } from '../core/agents.js';
 import type { HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
 import { asString, type JsonObject, objectOf } from '../core/json.js';
 import type { HostAdapter } from './adapter.js';
-import { unlessEmpty } from './payload.js';
+import { conversationId, folderOf, unlessEmpty } from './payload.js';
 import { editCall, readCall, redirectPath, shellCall, workingFolder, writeCall } from './tool-calls.js';
 
 /** Cursor documents the input of `Shell` only. A file tool whose path is under none of these passes. */
@@ -24,11 +24,10 @@ function recognises(payload: JsonObject, env: Environment): boolean {
 }
 
 function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
-  const conversation = asString(payload.conversation_id);
+  const conversation = conversationId(payload.conversation_id);
   const [firstRoot] = Array.isArray(payload.workspace_roots) ? payload.workspace_roots : [];
   const launchDir = asString(env.CURSOR_PROJECT_DIR) ?? asString(firstRoot);
-  const cwd = asString(payload.cwd) ?? launchDir;
-  if (!conversation || !cwd) return undefined;
+  const cwd = folderOf(asString(payload.cwd) ?? launchDir, env);
   const input = objectOf(payload.tool_input);
   const call = toolCall(payload.tool_name, input);
   const common = {

@@ -1,7 +1,8 @@
+import type { Environment } from '../core/agents.js';
 import type { HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
 import { asString, type JsonObject, objectOf } from '../core/json.js';
 import type { HookGroup, HostAdapter, HostWiring } from './adapter.js';
-import { unlessEmpty } from './payload.js';
+import { conversationId, folderOf, unlessEmpty } from './payload.js';
 import { editCall, readCall, redirectPath, shellCall, workingFolder, writeCall } from './tool-calls.js';
 
 const CHANGING_TOOLS = 'write_file|replace|run_shell_command';
@@ -53,9 +54,8 @@ export const gemini: HostAdapter = {
   wiring,
 };
 
-function parse(payload: JsonObject): HookEvent | undefined {
-  const [session, launchDir] = [payload.session_id, payload.cwd].map(asString);
-  if (!session || !launchDir) return undefined;
+function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
+  const [session, launchDir] = [conversationId(payload.session_id), folderOf(payload.cwd, env)];
   const input = objectOf(payload.tool_input);
   const call = toolCall(payload.tool_name, input);
   const common = {

@@ -3,7 +3,7 @@ import type { HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
 import { asString, type JsonObject, objectOf } from '../core/json.js';
 import type { HostAdapter, HostWiring } from './adapter.js';
 import { CONVERSATION_VARIABLE, PARENT_VARIABLE, pluginText } from './opencode-plugin.js';
-import { unlessEmpty } from './payload.js';
+import { conversationId, folderOf, optionalId, unlessEmpty } from './payload.js';
 import {
   editCall,
   patchCall,
@@ -41,7 +41,14 @@ const wiring: HostWiring = {
 };
 
 /** OpenCode has no hooks on stdin. The payloads and the answers are those of our plugin. */
-export const opencode: HostAdapter = { name: 'opencode', parse, answer, identify, wiring };
+export const opencode: HostAdapter = {
+  name: 'opencode',
+  parse,
+  answer,
+  identify,
+  idVariables: [CONVERSATION_VARIABLE],
+  wiring,
+};
 
 function agentOf(conversation: string, parent: string | undefined, label?: string): AgentIdentity {
   const id = `opencode-${conversation}`;
@@ -57,10 +64,9 @@ function identify(env: Environment): AgentIdentity | undefined {
     : { id: '', host: 'opencode', subagent: false };
 }
 
-function parse(payload: JsonObject): HookEvent | undefined {
-  const [conversation, launchDir] = [payload.session_id, payload.cwd].map(asString);
-  if (!conversation || !launchDir) return undefined;
-  const agent = agentOf(conversation, asString(payload.parent_session_id), asString(payload.agent_type));
+function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
+  const [conversation, launchDir] = [conversationId(payload.session_id), folderOf(payload.cwd, env)];
+  const agent = agentOf(conversation, optionalId(payload.parent_session_id), asString(payload.agent_type));
   const args = argumentsOf(payload);
   const call = toolCall(objectOf(payload.input).tool, args);
   const cwd = call?.kind === 'shell' ? workingFolder(launchDir, args.workdir) : launchDir;

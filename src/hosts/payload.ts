@@ -1,4 +1,25 @@
-import type { JsonObject } from '../core/json.js';
+import { type Environment, UNIDENTIFIED } from '../core/agents.js';
+import { asString, type JsonObject } from '../core/json.js';
+
+const LONGEST_ID = 200;
+
+// A call is judged even if its payload does not say who makes it, or where.
+
+/** An id that may be absent, such as a subagent's. One that is there but unusable still counts as given. */
+export function optionalId(given: unknown): string | undefined {
+  if (given === undefined || given === null || given === '') return undefined;
+  const text = typeof given === 'string' || typeof given === 'number' ? String(given).trim() : '';
+  return text.slice(0, LONGEST_ID).replace(/[\p{Cc}\u2028\u2029]/gu, '_') || UNIDENTIFIED;
+}
+
+export function conversationId(given: unknown): string {
+  return optionalId(given) ?? UNIDENTIFIED;
+}
+
+/** The folder that the payload names, else the one in which the client ran the hook. */
+export function folderOf(given: unknown, env: Environment): string {
+  return asString(given) ?? asString(env.PWD) ?? '.';
+}
 
 /** `fields` without those that are undefined, or undefined if that leaves none: a pass must be silent. */
 export function unlessEmpty(fields: JsonObject): JsonObject | undefined {

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { ToolCall, Verdict } from '../core/hook-event.js';
+import type { Replacement, ToolCall, Verdict } from '../core/hook-event.js';
 import { asString, type JsonObject } from '../core/json.js';
 import { parsePatch, rewritePatchPaths } from '../core/patch.js';
 
@@ -22,11 +22,17 @@ export function writeCall(file: unknown, text: unknown): ToolCall | undefined {
 }
 
 /** In every host, an edit with no old text creates the file. */
-export function editCall(file: unknown, from: unknown, to: unknown, all?: unknown): ToolCall | undefined {
+export function editCall(
+  file: unknown,
+  from: unknown,
+  to: unknown,
+  all?: unknown,
+  matching: Replacement['matching'] = 'loose',
+): ToolCall | undefined {
   if (from === '') return writeCall(file, to);
   const target = asString(file);
   const known = typeof from === 'string' && typeof to === 'string';
-  const replacements = known ? [{ from, to, all: all === true }] : undefined;
+  const replacements = known ? [{ from, to, all: all === true, matching }] : undefined;
   return target ? { kind: 'files', changes: [{ action: 'edit', path: target, replacements }] } : undefined;
 }
 

@@ -13,15 +13,19 @@ function digest(secret: string): string {
 }
 
 /** Returns the secret. Only its hash is stored, and the next question replaces it. */
-export function offerApproval(workspace: Workspace, run: string): string {
+export function offerApproval(workspace: Workspace, agent: string, run: string): string {
   const secret = process.getBuiltinModule('node:crypto').randomBytes(12).toString('hex');
-  writeNote(stateFile(workspace, FILE), { digest: digest(secret), run });
+  writeNote(stateFile(workspace, FILE), { digest: digest(secret), agent, run });
   return secret;
 }
 
-/** The run whose end this secret approves. Ending that run uses it up, since a run never comes back. */
-export function approvedRun({ state }: Workspace, secret: string | undefined): string | undefined {
+/** The run that this secret lets this agent end. Ending that run uses it up, since a run never comes back. */
+export function approvedRun(
+  { state }: Workspace,
+  agent: string,
+  secret: string | undefined,
+): string | undefined {
   if (!secret) return undefined;
-  const offer = readNote<{ digest: string; run: string }>(path.join(state, FILE));
-  return offer?.digest === digest(secret) ? offer.run : undefined;
+  const offer = readNote<{ digest: string; agent: string; run: string }>(path.join(state, FILE));
+  return offer?.digest === digest(secret) && offer.agent === agent ? offer.run : undefined;
 }

@@ -1,5 +1,5 @@
 // Files that an agent may change in part. Each check compares the text before and after the change.
-import type { FileChange } from '../hook-event.js';
+import type { FileChange, Replacement } from '../hook-event.js';
 import { foldKey, isObject, type JsonObject, parseObject } from '../json.js';
 
 /** Every hook entry and installed file of ours holds this. */
@@ -16,12 +16,24 @@ export function textAfter(change: FileChange, before: string): string | undefine
   if (change.action === 'write') return change.content?.replace(/^\ufeff/, '');
   if (change.action !== 'edit' || !change.replacements) return undefined;
   let text = before.replaceAll('\r\n', '\n');
-  for (const { from, to, all } of change.replacements) {
-    // Some hosts match loosely, so a replacement that does not match exactly may still change something.
-    if (!text.includes(from)) return undefined;
+  for (const { from, to, all, matching } of change.replacements) {
+    if (!text.includes(from)) return mayStillMatch(text, from, matching) ? undefined : before;
     text = all ? text.replaceAll(from, () => to) : text.replace(from, () => to);
   }
   return text;
+}
+
+/** Whether a tool could take some part of `text` for `from`, which is not in it as written. */
+function mayStillMatch(text: string, from: string, matching: Replacement['matching']): boolean {
+  if (matching === undefined) return true;
+  // Even an exact tool forgives curly quotes and line ends.
+  const letters = (part: string): string => part.replace(/\\[nrt]|[^\p{L}\p{N}]/gu, '').toLowerCase();
+  const present = letters(text);
+  if (present.includes(letters(from))) return true;
+  if (matching === 'exact') return false;
+  // A loose one may go by the first and last lines alone, or forgive a slip in a long line.
+  const lines = from.split('\n').map(letters).filter(Boolean);
+  return /hook|session|status/.test(lines.join()) || lines.some((line) => present.includes(line));
 }
 
 export function keepsStanding(before: string, after: string | undefined): boolean {

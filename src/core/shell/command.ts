@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Assignment, Command, Statement } from 'unbash';
 import { WORD_COST } from './bounds.js';
+import { recordIfGuard } from './programs/guard.js';
 import { programNamed } from './programs/index.js';
 import type { Call } from './programs/program.js';
 import { withRedirects } from './redirects.js';
@@ -71,8 +72,10 @@ function runProgram([file = '', ...args]: string[], shell: Shell, found: Readonl
     script: (text, scope) => (found.has(text) ? UNKNOWN_RESULT : runScript(text, scope)),
   };
   if (found.has(file)) return UNKNOWN_RESULT;
+  if (shell.disguised) shell.analysis.effects.hidesMarkers = true;
   const program = programNamed(name);
   if (program) return program.run(call) ?? UNKNOWN_RESULT;
+  recordIfGuard(file, args, shell);
   // A script that this very line wrote can be read, if it is one for a shell.
   const content = file.includes('/') ? shell.disk.contentOf(shell.resolve(file)) : UNKNOWN;
   if (content !== UNKNOWN && /^(?!#!)|^#!.*\b(ba|da|z)?sh\b/.test(content)) {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Statement } from 'unbash';
-import { isAgentMarker } from '../agents.js';
+import { AGENT_MARKERS } from '../agents.js';
 import type { Budget } from './bounds.js';
 import type { Disk, Kind } from './disk.js';
 import type { Result, Stream } from './result.js';
@@ -55,9 +55,11 @@ export class Shell {
   }
 
   get disguised(): boolean {
-    const dropsMarker = ([name, { values, exported }]: [string, Variable]): boolean =>
-      isAgentMarker(name) && !(values[0] && (exported || !this.analysis.world.env[name]));
-    return this.masked || [...this.variables].some(dropsMarker);
+    const isDropped = (name: string): boolean => {
+      const set = this.variables.get(name);
+      return set !== undefined && !(set.values[0] && (set.exported || !this.analysis.world.env[name]));
+    };
+    return this.masked || AGENT_MARKERS.some(isDropped);
   }
 
   /** Undefined if nothing is known of it: the agent's shell may have variables that the hook does not. */

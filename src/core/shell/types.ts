@@ -25,4 +25,6 @@ export interface ShellEffects {
   invocations: GuardInvocation[];
   /** It runs a git command that can put files into the working tree. */
   gitBringsFiles: boolean;
+  /** It runs some program without an agent marker, or with a terminal. */
+  hidesMarkers?: boolean;
 }

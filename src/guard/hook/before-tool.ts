@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isIdentified } from '../../core/agents.js';
 import { describeEnding } from '../../core/consent-question.js';
 import type { FileChange, HookEvent, Verdict } from '../../core/hook-event.js';
 import { errorText } from '../../core/refusals.js';
@@ -12,6 +13,7 @@ import { followRedirect, forgetRedirect, reserveRedirect } from '../../store/red
 import { issueExclusiveTicket, issueTicket } from '../../store/tickets.js';
 import { isClientWorktree } from '../../store/worktree.js';
 import { liveAgents } from '../active.js';
+import { agentBehindHook, noteHiding } from '../actor.js';
 import { judgeInvocations } from '../judge-invocations.js';
 import { effectsOf, judgeShellChanges } from '../judge-shell.js';
 import { type Judgement, judgeWrite } from '../judge-write.js';
@@ -111,14 +113,20 @@ function beforeRead({ guard, agent, active, desk }: Scene, given: string, cwd: s
 async function beforeShell(scene: Scene, command: string, event: HookEvent): Promise<Verdict> {
   const { guard, agent } = scene;
   const effects = await effectsOf(scene, command, event.cwd);
-  const own = judgeInvocations(scene, effects.invocations, Boolean(event.attended));
+  // An agent that sends this payload itself would read the dialog's secret in the answer.
+  const canAsk = (): boolean =>
+    Boolean(event.attended) && isIdentified(agent) && !agentBehindHook(guard.workspace);
+  const own = judgeInvocations(scene, effects.invocations, canAsk);
   if (own.refusal) return refusal(scene, own.refusal.rule, errorText(own.refusal.error));
   const judgements = judgeShellChanges(scene, effects, event.cwd);
   const refused = firstRefusal(scene, judgements);
   if (refused) return refused;
 
+  if (effects.hidesMarkers) noteHiding(guard.workspace, agent);
   for (const { file } of judgements) forgetRedirect(guard.workspace, agent.id, file);
   for (const { verb, operands } of own.commands) {
+    // A subagent could otherwise write itself a ticket in its parent's name.
+    if (verb === 'closeout' && agentBehindHook(guard.workspace)?.parent === agent.id) continue;
     const ticket = { agent, verb, operands, at: Date.now() };
     const rival = verb === 'claim' ? issueExclusiveTicket(guard.workspace, ticket) : undefined;
     if (rival)
@@ -129,7 +137,7 @@ async function beforeShell(scene: Scene, command: string, event: HookEvent): Pro
   if (!own.approvable) return contests ?? {};
 
   const facts = describeEnding(own.approvable, liveAgents(guard, own.approvable), guard.now());
-  const secret = offerApproval(guard.workspace, runOf(own.approvable));
+  const secret = offerApproval(guard.workspace, agent.id, runOf(own.approvable));
   const reason = `session-guard: the agent asks to close out a session that it did not start.\n${facts}`;
   return { ask: { reason, command: `export ${APPROVAL_VARIABLE}=${secret}; ${command}` } };
 }

@@ -4,6 +4,7 @@ import { dropOldNotes } from '../../store/housekeeping.js';
 import { closeCall, openCall, readAgent, vouchFor } from '../../store/presence.js';
 import { ensureWatchlist } from '../../store/watchlist.js';
 import { staleIdMessage } from '../active.js';
+import { noteClient } from '../actor.js';
 import { attend, leave } from '../attendance.js';
 import { deliverRest, prepareDesk } from '../delivery.js';
 import { variablesFor } from '../environment.js';
@@ -62,6 +63,7 @@ function keepAttendance(scene: Scene, event: HookEvent, lookedAt: Date): Verdict
   if (event.kind === 'before-tool' && event.call.kind === 'shell') openCall(workspace, agent.id, event.cwd);
   // A call that the person declined or interrupted never reports back.
   if (event.kind === 'prompt' || event.kind === 'turn-end') closeCall(workspace, agent.id);
+  noteClient(workspace, agent, event.kind === 'agent-start');
   const known = readAgent(workspace, agent.id);
   if (!known && event.kind !== 'agent-start') ensureWatchlist(workspace);
   const session = active?.id ?? '';

@@ -2,11 +2,12 @@ import type { Actor } from '../../core/consent.js';
 import { describeEnding } from '../../core/consent-question.js';
 import { asGuardError, GuardError } from '../../core/errors.js';
 import type { HookEvent, Verdict } from '../../core/hook-event.js';
-import { errorText } from '../../core/refusals.js';
+import { errorText, notAllowedError } from '../../core/refusals.js';
 import { oneLine } from '../../core/text.js';
 import { parseCloseout, parseForced } from '../../core/typed-arguments.js';
 import { findSession } from '../../store/sessions.js';
 import type { Approver } from '../activation.js';
+import { agentBehindHook } from '../actor.js';
 import { closeout } from '../closeout.js';
 import type { Guard } from '../guard.js';
 import { resume } from '../resume.js';
@@ -17,7 +18,7 @@ type Typed = Extract<HookEvent, { kind: 'typed-command' }>;
 /** Runs a slash command. Its words arrive as JSON and never pass through a shell. */
 export async function runTypedCommand(guard: Guard, event: Typed): Promise<Verdict> {
   try {
-    const done = `session-guard: ${await run({ ...guard, actor: typist(event) }, event)}`;
+    const done = `session-guard: ${await run({ ...guard, actor: typist(guard, event) }, event)}`;
     return { notice: done, context: done };
   } catch (error) {
     return { refuse: errorText(asGuardError(error)) };
@@ -25,7 +26,9 @@ export async function runTypedCommand(guard: Guard, event: Typed): Promise<Verdi
 }
 
 /** A model can launch a headless client and send it a slash command, so only an attended one is a person. */
-function typist({ agent, attended }: Typed): Actor {
+function typist({ workspace }: Guard, { agent, attended }: Typed): Actor {
+  const sender = agentBehindHook(workspace);
+  if (sender) throw notAllowedError('agent', "send a slash command in a person's name", undefined);
   if (agent.subagent) return { kind: 'agent', agent };
   return attended ? { kind: 'person', via: 'slash-command' } : { kind: 'script', unattended: true };
 }

@@ -24,6 +24,19 @@ export function recordInvocation(executable: string, args: string[], shell: Shel
   return argv;
 }
 
+const PROJECT_SHIM = /^(.*)\/\.session-guard\/hooks\/run\.sh$/s;
+const OTHER_HOOK = /\/session-guard\/(hooks\/(run|outer)\.sh|dist\/hook[\w-]*\.cjs)$/;
+
+/** Reports a run of a file that is the guard by another name: one of the hook's, or one that the line hides. */
+export function recordIfGuard(file: string, args: string[], shell: Shell): void {
+  const resolved = shell.resolve(file);
+  const [, workspace] = PROJECT_SHIM.exec(resolved) ?? [];
+  if (workspace !== undefined) recordInvocation('session-guard', ['-C', workspace, 'hook'], shell);
+  else if (OTHER_HOOK.test(resolved)) recordInvocation('session-guard', ['hook'], shell);
+  // Other programs have a `start` or a `restore` too. This verb is the guard's alone.
+  else if (!isKnown(file) && args[0] === 'closeout') recordInvocation('session-guard', args, shell);
+}
+
 function guard(call: Call): Result | undefined {
   const { shell } = call;
   shell.disk.complete = false;
@@ -48,5 +61,6 @@ function node(call: Call): Result | undefined {
   call.shell.disk.complete = false;
   if (options.has('e', 'eval', 'p', 'print', 'c', 'check')) return undefined;
   if (script.endsWith('session-guard/dist/cli.cjs')) return call.run(['session-guard', ...args]);
+  recordIfGuard(script, args, call.shell);
   return GUARD_NAMES.includes(path.basename(script, '.cjs')) ? call.run([script, ...args]) : undefined;
 }

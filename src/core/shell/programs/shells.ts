@@ -1,5 +1,6 @@
 import { inSequence, type Result, textOf, UNKNOWN_RESULT } from '../result.js';
 import { UNKNOWN } from '../unknown.js';
+import { recordIfGuard } from './guard.js';
 import { readLeadingOptions } from './options.js';
 import type { Call, Program } from './program.js';
 
@@ -26,8 +27,10 @@ function startShell(call: Call): Result {
   for (const option of [...options.values('O'), ...(call.name === 'zsh' ? ['globstar'] : [])])
     child.options.add(option);
   if (options.has('c')) return call.script(first, child);
-  if (first !== '-' && !options.has('s'))
+  if (first !== '-' && !options.has('s')) {
+    recordIfGuard(first, rest, shell);
     return call.script(shell.disk.contentOf(shell.resolve(first)), child);
+  }
   child.parameters = [call.name, ...(first === '-' ? rest : operands)];
   child.stdin = { stream: UNKNOWN };
   return call.script(textOf(shell.stdin.stream), child);
@@ -35,6 +38,7 @@ function startShell(call: Call): Result {
 
 function source(call: Call): Result {
   const { shell } = call;
+  recordIfGuard(call.args[0] ?? '', call.args.slice(1), shell);
   const result = call.script(shell.disk.contentOf(shell.resolve(call.args[0] ?? '')), shell);
   if (shell.jump === 'return') shell.jump = undefined;
   return result;
