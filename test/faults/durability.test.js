@@ -8,7 +8,8 @@ import { SCENARIOS, stage } from './scenarios.js';
 /** Follows what a power cut could still take: files written and names changed since their last sync. */
 function pageCache() {
   const [files, names, faults] = [new Set(), new Set(), []];
-  const matters = (file) => !/\/staging(\/|$)|\/\.(draft|tmp)-/.test(file);
+  // Without the stamp `state/checked`, the check is merely made again.
+  const matters = (file) => !/\/state\/checked$|\/staging(\/|$)|\/\.(draft|tmp)-/.test(file);
   const unsynced = () => [...files, ...names].filter(matters);
   const onCall = ({ name, kind, file, args }, proceed) => {
     const isNew = kind === 'change' && !fs.existsSync(file);
