@@ -17,7 +17,8 @@ async function approveHooks({ sees, chooses }) {
 test.each([
   { ...codexInCodeMode, args: ['--no-daemon'], trust: approveHooks, ready: 'OpenAI Codex', quit: '/quit' },
   { ...gemini, args: ['--approval-mode', 'yolo'], ready: 'Type your message', quit: '/quit' },
-  { ...opencode, args: [], ready: 'Ask anything', quit: '/exit' },
+  // Its `/exit` works only while the list of completions is open, and is otherwise sent to the model.
+  { ...opencode, args: [], ready: 'Ask anything', quit: 'exit' },
 ])('$name, used by hand, keeps to the session and leaves it active', async (client) => {
   const { box, id, artifacts } = await guarded([client.name]);
   const main = [
