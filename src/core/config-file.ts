@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { type Config, DEFAULT_CONFIG, type Route } from './config.js';
 import { GuardError, messageOf, newerFormatError } from './errors.js';
 import { foldKey, isObject, type JsonObject } from './json.js';
+import { plainJson } from './json-comments.js';
 import { ARTIFACT_KINDS, type ArtifactKind } from './layout.js';
 import { SINKS_HELP, sinkSchema } from './sink-config.js';
 import { isNewerFormat, parseStored } from './stored-json.js';
@@ -82,7 +83,8 @@ function routesOf(routes: NonNullable<ConfigFile['routes']>): Route[] {
 
 function readObject(text: string, file: string): JsonObject {
   try {
-    return text.trim() === '' ? {} : parseStored(text);
+    const json = plainJson(text);
+    return json.trim() === '' ? {} : parseStored(json);
   } catch (error) {
     const detail = messageOf(error);
     throw badConfig(file, error instanceof SyntaxError ? `it is not valid JSON (${detail}).` : `${detail}.`);

@@ -32,11 +32,11 @@ export function checkNote(note: string): void {
   }
 }
 
-/** The whole note as it was written. Open items keep their checkbox, and so travel on until they are ticked. */
+/** The whole note, with secrets masked. Open items keep their checkbox, and so travel on until they are ticked. */
 export function handoffDocument({ note, from, todos, carried }: Handoff): string {
   const parts = [
     from ? `# Handoff from ${safeMarkdown(from)}` : '# Handoff',
-    ...(note ? [note] : []),
+    ...(note ? [maskSecrets(note)] : []),
     ...section('Carried over', carried, safePath),
   ];
   // The items were written as Markdown, and escaping them at each handoff would pile up backslashes.

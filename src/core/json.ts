@@ -1,5 +1,8 @@
 export type JsonObject = Record<string, unknown>;
 
+/** `JSON.parse` takes any depth, but printing, comparing and editing recurse, and would overflow the stack. */
+const MOST_LEVELS = 500;
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
@@ -9,14 +12,32 @@ export function objectOf(value: unknown): JsonObject {
   return isObject(value) ? value : {};
 }
 
-/** The object that `text` holds, or undefined if it holds anything else. */
+/**
+ * The object that `text` holds, or undefined if it holds anything else. What lies deeper than any real data
+ * is cut off, and the rest is kept: a payload must still be judged, and a transcript's turn still be read.
+ */
 export function parseObject(text: string): JsonObject | undefined {
   try {
     const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : undefined;
+    if (!isObject(value)) return undefined;
+    // Each level takes two brackets, so most texts are too short to need the walk.
+    if (text.length > 2 * MOST_LEVELS) cutBelow(value, MOST_LEVELS);
+    return value;
   } catch {
     return undefined;
   }
+}
+
+/** Replaces whatever is nested more than `levels` deep with a remark. Returns whether there was any. */
+export function cutBelow(holder: object, levels: number): boolean {
+  let cut = false;
+  for (const key of Array.isArray(holder) ? holder.keys() : Object.keys(holder)) {
+    const held = (holder as JsonObject)[key];
+    if (typeof held !== 'object' || held === null) continue;
+    if (levels === 1) (holder as JsonObject)[key] = '[nested too deeply]';
+    if (levels === 1 || cutBelow(held, levels - 1)) cut = true;
+  }
+  return cut;
 }
 
 export function asString(value: unknown): string | undefined {

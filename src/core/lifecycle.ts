@@ -3,6 +3,7 @@ import type { GuardError } from './errors.js';
 import type { JsonObject } from './json.js';
 import { damagedError, notAllowedError, sessionActiveError, severalActiveError } from './refusals.js';
 import type { Roster } from './roster.js';
+import { maskSecrets } from './secrets.js';
 import { METADATA_FORMAT, type Session } from './session.js';
 
 export type EndReason = 'closeout' | 'replaced' | 'handoff' | 'idle' | 'repair';
@@ -44,7 +45,7 @@ export interface MetadataChange {
 export function startedMetadata(id: string, topic: string, actor: Actor, now: Date): JsonObject {
   return {
     session_id: id,
-    topic,
+    topic: maskSecrets(topic),
     status: 'active',
     created_at: now.toISOString(),
     format: METADATA_FORMAT,

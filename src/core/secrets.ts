@@ -1,4 +1,4 @@
-const MASK = '[masked]';
+export const MASK = '[masked]';
 
 /** Credentials with a recognisable prefix. Repeats are bounded, since a run of megabytes would overflow the stack. */
 const TOKENS = [

@@ -1,6 +1,7 @@
 import { GuardError } from './errors.js';
 import { LOG_FOLDER } from './layout.js';
 import { LIMITS } from './limits.js';
+import { MASK, maskSecrets } from './secrets.js';
 import { oneLine } from './text.js';
 import { localParts, parseMoment } from './time.js';
 
@@ -17,9 +18,10 @@ export function checkTopic(topic: string): void {
   }
 }
 
-/** ASCII only, so that an id needs no quoting in a shell, a URL or any file system. */
+/** ASCII only, so that an id needs no quoting in a shell, a URL or any file system. It spells out no secret. */
 function slugOf(topic: string): string {
-  const plain = topic
+  const plain = maskSecrets(topic)
+    .replaceAll(MASK, ' ')
     .normalize('NFKD')
     .replace(/[\p{M}'\u2019]/gu, '')
     .toLowerCase();

@@ -1,7 +1,7 @@
-import { isObject, type JsonObject } from './json.js';
+import { cutBelow, isObject, type JsonObject } from './json.js';
 import { plainJson } from './json-comments.js';
 
-/** `JSON.parse` takes any depth, but printing and editing recurse, and would overflow the stack later. */
+/** The guard writes nothing near this depth, so a file that passes it is damaged. */
 const MOST_LEVELS = 100;
 
 /**
@@ -11,13 +11,7 @@ const MOST_LEVELS = 100;
 export function parseStored(text: string): JsonObject {
   const value = parseWithComments(text);
   if (!isObject(value)) throw new Error('it does not hold a JSON object');
-  let level: object[] = [value];
-  for (let depth = 0; level.length > 0; depth++) {
-    if (depth === MOST_LEVELS) throw new Error(`it is nested more than ${MOST_LEVELS} levels deep`);
-    level = level.flatMap((holder) =>
-      Object.values(holder).filter((held) => held && typeof held === 'object'),
-    );
-  }
+  if (cutBelow(value, MOST_LEVELS)) throw new Error(`it is nested more than ${MOST_LEVELS} levels deep`);
   return value;
 }
 

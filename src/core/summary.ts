@@ -21,7 +21,7 @@ export interface SummaryFacts {
   session: Session;
   reason: EndReason;
   endedAt: Date;
-  /** What the person or agent gave as `--summary`. It is Markdown, and the summary keeps it as written. */
+  /** What the person or agent gave as `--summary`. It is Markdown, and only its secrets are changed. */
   note?: string;
   /** Paths under `artifacts/`. */
   artifacts: string[];
@@ -57,7 +57,7 @@ export function closingSummary(facts: SummaryFacts): string {
     ranked(events.map((event) => incident(event, facts.session.id)));
   return [
     '## Closeout',
-    ...(facts.note ? [facts.note] : []),
+    ...(facts.note ? [maskSecrets(facts.note)] : []),
     overview(facts, tally).join('\n'),
     ...section('Open to-do items', facts.todos, todoLine),
     ...section('Agents', [...tally.agents.values()], agentLine),

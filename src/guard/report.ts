@@ -6,6 +6,7 @@ import { REPORT_OPENING, renderPage } from '../report/html.js';
 import { pageData } from '../report/page-data.js';
 import { readPeriod } from '../report/records.js';
 import { makeFolder, replaceFile, statOf } from '../store/files.js';
+import { isStream, writeStream } from '../store/output-stream.js';
 import { physicalPath, upward, within } from '../store/paths.js';
 import { GUARD_FOLDERS } from '../store/project-changes.js';
 import { peekRoster } from './active.js';
@@ -15,7 +16,7 @@ import type { StatsOptions } from './stats.js';
 const DEFAULT_NAME = 'session-report.html';
 
 export interface ReportOptions extends StatsOptions {
-  /** Relative to the guard's `cwd`. By default `session-report.html`. */
+  /** A file, relative to the guard's `cwd`, or a stream such as `/dev/stdout`. By default `session-report.html`. */
   out?: string;
   /** Adds the conversations, with secrets masked, and makes the file private. */
   conversations?: boolean;
@@ -33,13 +34,20 @@ export function report(
   { out = DEFAULT_NAME, since, conversations }: ReportOptions = {},
 ): Report {
   if (/^-?$|[\\/]$/.test(out)) throw new GuardError('usage', '--out needs the name of a file.');
-  const file = physicalPath(path.resolve(guard.cwd, out));
-  checkPlace(guard, file);
-  checkReplaceable(file);
+  const named = path.resolve(guard.cwd, out);
+  const streaming = isStream(named);
+  const file = streaming ? named : physicalPath(named);
+  if (!streaming) {
+    checkPlace(guard, file);
+    checkReplaceable(file);
+  }
   const data = pageData(guard, readPeriod(guard, since), Boolean(conversations));
   const page = renderPage(data);
-  makeFolder(path.dirname(file));
-  replaceFile(file, page, conversations ? 0o600 : undefined);
+  if (streaming) writeStream(file, page);
+  else {
+    makeFolder(path.dirname(file));
+    replaceFile(file, page, conversations ? 0o600 : undefined);
+  }
   const events = data.sessions.reduce((total, session) => total + session.events.length, 0);
   return { path: file, sessions: data.sessions.length, events };
 }

@@ -7,10 +7,12 @@ export interface Section {
   body: string;
 }
 
+export const PROTOCOL_HEADING = '## Work sessions';
+
 export const PROTOCOL: Section = {
   begin: '<!-- session-guard:begin -->',
   end: '<!-- session-guard:end -->',
-  body: `## Work sessions
+  body: `${PROTOCOL_HEADING}
 
 In a workspace that has \`.session-guard/\`, all agents share one active session under \`sessions/\`.
 

@@ -3,15 +3,14 @@ import path from 'node:path';
 import { prettyJson } from '../core/json.js';
 import { IGNORE_FILE } from '../core/layout.js';
 import type { WiringItem } from '../hosts/adapter.js';
-import { physicalPath } from '../store/paths.js';
 import { hookLine } from './hook-line.js';
 import { WIRED_HOSTS, type WiredHost } from './hosts.js';
+import { addProtocol } from './instructions.js';
 import { addFile, removeFile, rivalsOf } from './own-files.js';
 import type { Plan } from './plan.js';
 import { receiptFile } from './receipt.js';
-import { addSection, ignoring, PROTOCOL, removeSection, type Section } from './section.js';
+import { addSection, ignoring, PROTOCOL, removeSection } from './section.js';
 import { addHooks, removeHooks } from './settings.js';
-import { withLineEnds } from './text-file.js';
 
 /** With `replace`, no name stays a person's. Otherwise the wiring hears which do, and keeps its hooks off them. */
 export function itemsOf(plan: Plan, host: WiredHost, replace = false): WiringItem[] {
@@ -31,23 +30,10 @@ export function isPersonal(item: WiringItem): boolean {
 export function addItem(plan: Plan, host: WiredHost, item: WiringItem, replace = false): void {
   const file = plan.site.locate(host.name, item.file);
   if (item.kind === 'file') addFile(plan, host.name, item, replace);
-  else if (item.kind === 'section')
-    plan.edit(file, (text) => addSection(text, protocolFor(plan, host, text)));
+  else if (item.kind === 'section') addProtocol(plan, host, file);
   else plan.editJson(file, (json, hollows) => addHooks(json, item.events, hollows));
   if (isPersonal(item))
     plan.edit(ignoreFileOf(file), (text) => addSection(text, ignoring(path.basename(file))));
-}
-
-/** Making the client's own file would hide the one that it reads now, so ours then imports that one. */
-function protocolFor(plan: Plan, host: WiredHost, text: string): Section {
-  const { fallbackInstructions: name } = host.wiring.lookup;
-  if (!name || plan.site.scope === 'user') return PROTOCOL;
-  const importing = { ...PROTOCOL, body: `@${name}\n\n${PROTOCOL.body}` };
-  const theirs = (whole: string): string => removeSection(whole, PROTOCOL).trim();
-  if (theirs(text) !== '')
-    return withLineEnds(text).includes(`${PROTOCOL.begin}\n@${name}`) ? importing : PROTOCOL;
-  const file = plan.site.locate(host.name, name);
-  return plan.attempt(file, () => theirs(plan.readText(physicalPath(file)) ?? '')) ? importing : PROTOCOL;
 }
 
 /** The receipt is written before all that it tells of, so that an interrupted `init` can be undone too. */

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../core/errors.js';
 import type { NewEvent, SessionEvent } from '../core/events.js';
-import { parseObject } from '../core/json.js';
 import { EVENTS_FILE, IGNORE_FILE, sessionIgnoreText } from '../core/layout.js';
 import type { Session, SessionFolder } from '../core/session.js';
+import { parseStored } from '../core/stored-json.js';
 import { exists, readText, replaceFile, syncFolder } from './files.js';
 
 const NEWLINE = 0x0a;
@@ -74,12 +74,22 @@ export function readEvents(session: SessionFolder): EventLog {
   const keys = new Set<unknown>();
   for (const line of (readText(path.join(session.path, EVENTS_FILE)) ?? '').split('\n')) {
     if (line.trim() === '') continue;
-    const event = parseObject(line);
-    if (typeof event?.type !== 'string' || typeof event.at !== 'string') log.damagedLines++;
+    const event = eventOf(line);
+    if (!event) log.damagedLines++;
     else if (event.key === undefined || !keys.has(event.key)) {
       keys.add(event.key);
-      log.events.push(event as unknown as SessionEvent);
+      log.events.push(event);
     }
   }
   return log;
+}
+
+function eventOf(line: string): SessionEvent | undefined {
+  try {
+    const event = parseStored(line);
+    const whole = typeof event.type === 'string' && typeof event.at === 'string';
+    return whole ? (event as unknown as SessionEvent) : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -1,4 +1,6 @@
-import { plural, printable } from '../../../core/text.js';
+import path from 'node:path';
+import { GuardError } from '../../../core/errors.js';
+import { oneLine, plural, printable } from '../../../core/text.js';
 import type { CommandSpec } from '../../command.js';
 import { SINCE_OPTION } from './stats.js';
 
@@ -11,13 +13,18 @@ export const reportCommand: CommandSpec<{ out?: string; since?: string; conversa
     SINCE_OPTION,
     { flags: '--conversations', description: 'include the conversations, and make the file private' },
   ],
-  async run({ guard, options: { out, since, conversations } }) {
+  async run({ guard, options: { out, since, conversations, json } }) {
     const { report } = await import('../../../guard/report.js');
+    const { descriptorNamed } = await import('../../../store/output-stream.js');
+    const toStdout = out !== undefined && descriptorNamed(path.resolve(guard.cwd, out)) === 1;
+    if (toStdout && json)
+      throw new GuardError('usage', `--json and --out ${oneLine(out)} would share one stream.`);
     const written = report(guard, { out, since, conversations });
     if (conversations) {
       const message = 'The report holds conversations. Read it before you share or commit it.';
       guard.notify({ kind: 'warning', message });
     }
+    if (toStdout) return {};
     const counts = `${plural(written.sessions, 'session')}, ${plural(written.events, 'event')}`;
     return { json: { ...written }, text: printable(`Wrote ${written.path} (${counts})`) };
   },

@@ -1,0 +1,86 @@
+// Where the protocol's section goes, given that one file of instructions can import another.
+import path from 'node:path';
+import { physicalPath, within } from '../store/paths.js';
+import { WIRED_HOSTS, type WiredHost } from './hosts.js';
+import { type Plan, sameBytes } from './plan.js';
+import { addSection, PROTOCOL, PROTOCOL_HEADING, removeSection } from './section.js';
+import { withLineEnds } from './text-file.js';
+
+/** The clients that expand `@file` in their instructions. */
+const IMPORTERS = ['claude', 'gemini'];
+/** Clients follow a chain of imports at least this far. */
+const MOST_HOPS = 4;
+/** An `@` in code or in a comment imports nothing. */
+const INERT = /^ {0,3}(```|~~~)[\s\S]*?(?:^ {0,3}\1|(?![\s\S]))|<!--[\s\S]*?(?:-->|(?![\s\S]))|`[^`\n]*`/gm;
+
+/** Has the client read the protocol once: from `file`, or from a file that it imports. */
+export function addProtocol(plan: Plan, host: WiredHost, file: string): void {
+  placeProtocol(plan, host, file);
+  // A file that imports this one needs no copy of its own.
+  for (const other of WIRED_HOSTS.filter(({ name }) => name !== host.name && IMPORTERS.includes(name))) {
+    for (const item of other.wiring.plan({ scope: plan.site.scope, hookLine: '' })) {
+      const importer = plan.site.locate(other.name, item.file);
+      if (item.kind !== 'section' || !textOf(plan, importer).includes(PROTOCOL.begin)) continue;
+      if (importsProtocol(plan, importer, textOf(plan, importer))) placeProtocol(plan, other, importer);
+    }
+  }
+  // A copy that this same plan added and took out again is no change.
+  const changes = plan.steps.filter((step) => step.kind !== 'write' || !sameBytes(step.before, step.after));
+  plan.steps.splice(0, plan.steps.length, ...changes);
+}
+
+function placeProtocol(plan: Plan, host: WiredHost, file: string): void {
+  plan.edit(file, (text) => {
+    const ourImport = importFor(plan, host, text);
+    const imported =
+      IMPORTERS.includes(host.name) && importsProtocol(plan, file, `${theirs(text)}\n${ourImport}`);
+    const body = [ourImport, imported ? '' : PROTOCOL.body].filter(Boolean).join('\n\n');
+    return body ? addSection(text, { ...PROTOCOL, body }) : removeSection(text, PROTOCOL);
+  });
+}
+
+/** Making the client's own file would hide the one that it reads now, so ours then imports that one. */
+function importFor(plan: Plan, host: WiredHost, text: string): string {
+  const { fallbackInstructions: name } = host.wiring.lookup;
+  if (!name || plan.site.scope === 'user') return '';
+  if (theirs(text) !== '')
+    return withLineEnds(text).includes(`${PROTOCOL.begin}\n@${name}`) ? `@${name}` : '';
+  const file = plan.site.locate(host.name, name);
+  return plan.attempt(file, () => theirs(plan.readText(physicalPath(file)) ?? '')) ? `@${name}` : '';
+}
+
+function theirs(text: string): string {
+  return removeSection(text, PROTOCOL).trim();
+}
+
+/** Whether `text`, as the contents of `file`, leads to another file that holds the protocol. */
+function importsProtocol(plan: Plan, file: string, text: string): boolean {
+  const seen = new Set([physicalPath(file)]);
+  let reached = importsOf(file, text);
+  for (let hop = 0; hop < MOST_HOPS; hop++) {
+    const next: string[] = [];
+    for (const imported of reached) {
+      if (seen.has(imported) || within(plan.site.base, imported) === undefined) continue;
+      seen.add(imported);
+      const contents = textOf(plan, imported);
+      if (contents.includes(PROTOCOL.begin) && contents.includes(PROTOCOL_HEADING)) return true;
+      for (const further of importsOf(imported, contents)) next.push(further);
+    }
+    reached = next;
+  }
+  return false;
+}
+
+function importsOf(file: string, text: string): string[] {
+  const names = text.replace(INERT, ' ').match(/(?<!\S)@[\w./-]{1,200}\.md(?!\S)/gi) ?? [];
+  return [...new Set(names)].map((name) => physicalPath(path.resolve(path.dirname(file), name.slice(1))));
+}
+
+/** A file that is only looked at is not reported if it cannot be read. It then gives the client nothing. */
+function textOf(plan: Plan, file: string): string {
+  try {
+    return plan.readText(physicalPath(file)) ?? '';
+  } catch {
+    return '';
+  }
+}
