@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { SHELL_CUES } from '../../src/core/shell/cues.js';
 import { runHook } from '../../src/guard/hook/run.js';
+import { effort } from '../support/effort.js';
 import { claudeAgent } from '../support/hook.js';
 import { AWKWARD_NAME, PACKAGE, scratch } from '../support/scratch.js';
 
@@ -174,8 +175,9 @@ describe.each(SHELLS.map((shell) => [shell]))('under %j', (shell) => {
       await agent.before(tool, input);
       if (tool === 'Bash') await agent.after(tool, input);
     });
-    await fc.assert(property, { numRuns: 400, seed: 7 });
-    expect(skipped).toBeGreaterThan(40);
+    const numRuns = effort({ brief: 100, full: 400 });
+    await fc.assert(property, { numRuns, seed: 7 });
+    expect(skipped).toBeGreaterThan(numRuns / 10);
   });
 
   test.each([
