@@ -76,8 +76,13 @@ export function latest(guard: Guard, scope: HistoryScope = {}): ConversationSumm
   return latestConversation(guard, journalsInScope(guard, scope));
 }
 
+/** The id of the latest, for a caller that goes on to read it, and so reports its damage. */
+export function latestId(guard: Guard, scope: HistoryScope = {}): string | undefined {
+  return latestConversation(guard, journalsInScope(guard, scope), () => {})?.conversation;
+}
+
 /** A conversation by its exact id, by default the latest, unmasked. The load shows in the session's log. */
-export function load(guard: Guard, conversation = latest(guard)?.conversation): Conversation | undefined {
+export function load(guard: Guard, conversation = latestId(guard)): Conversation | undefined {
   return conversation === undefined ? undefined : loadConversation(guard, conversation);
 }
 
@@ -102,8 +107,9 @@ export function search(guard: Guard, text: string, scope: HistoryScope = {}): It
 
 function* withExcerpts(messages: Iterable<Message>, pattern: RegExp): Generator<SearchHit> {
   for (const message of messages) {
-    const start = Math.max(0, message.text.search(pattern) - EXCERPT.before);
-    const around = message.text.slice(start, start + EXCERPT.width * 4).replace(/^[\udc00-\udfff]/, '');
+    const text = message.text.normalize();
+    const start = Math.max(0, text.search(pattern) - EXCERPT.before);
+    const around = text.slice(start, start + EXCERPT.width * 4).replace(/^[\udc00-\udfff]/, '');
     yield { ...message, excerpt: (start > 0 ? '…' : '') + oneLine(around, EXCERPT.width) };
   }
 }
@@ -117,7 +123,8 @@ export async function* follow(
   { signal, ...scope }: HistoryScope & { signal?: AbortSignal } = {},
 ): AsyncGenerator<Message> {
   const files = journalsInScope(guard, scope);
-  const first = scope.conversation === undefined ? latestConversation(guard, files) : files[0];
+  const onDamage = damageReporter(guard);
+  const first = scope.conversation === undefined ? latestConversation(guard, files, onDamage) : files[0];
   const isFirst = (file: JournalFile): boolean => file.conversation === first?.conversation;
   const session = scope.session === undefined ? undefined : findSession(guard.workspace, scope.session).id;
   const wants = (file: JournalFile): boolean =>
@@ -127,7 +134,7 @@ export async function* follow(
     files.filter((file) => !isFirst(file)),
     wants,
   );
-  for (const message of readMessages(files.filter(isFirst), damageReporter(guard))) {
+  for (const message of readMessages(files.filter(isFirst), onDamage)) {
     if (tail.isNews(message)) yield outgoing(message, scope);
   }
   while (!signal?.aborted) {

@@ -84,18 +84,18 @@ export function loadConversation(store: Store, conversation: string): Conversati
   damage.forEach(damageReporter(store, { record: true }));
   const { session } = new Filing(store.workspace).present;
   if (session) recordEvents(store, session, { type: 'history-loaded', conversation, count: messages.length });
-  const { source, agent, parent, cwd } = files[0];
-  return { conversation, source, agent, parent, cwd, messages, damage };
+  const { source, agent, parent, continues, cwd } = files[0];
+  return { conversation, source, agent, parent, continues, cwd, messages, damage };
 }
 
 /** The conversations in `files`, by default all, with the one last spoken in at the end. It changes nothing. */
 export function summariseConversations(
   store: Store,
   files = listJournals(store.workspace),
+  onDamage = damageReporter(store),
 ): ConversationSummary[] {
-  const onDamage = damageReporter(store);
   const summaries = [...byConversation(files).values()].map((group): ConversationSummary => {
-    const { conversation, source, agent = source, parent, cwd, createdAt } = group[0];
+    const { conversation, source, agent = source, parent, continues, cwd, createdAt } = group[0];
     let [messages, title] = [0, ''];
     let lastAt: string | null = null;
     for (const { role, kind, text, at } of readMessages(group, onDamage)) {
@@ -109,6 +109,7 @@ export function summariseConversations(
       source,
       agent,
       parent,
+      continues,
       cwd,
       sessions,
       messages,
@@ -121,7 +122,11 @@ export function summariseConversations(
 }
 
 /** The main conversation last spoken in. An empty one never is, however new; a subagent's only for want of others. */
-export function latestConversation(store: Store, files: JournalFile[]): ConversationSummary | undefined {
+export function latestConversation(
+  store: Store,
+  files: JournalFile[],
+  onDamage = damageReporter(store),
+): ConversationSummary | undefined {
   const groups = [...byConversation(files).values()]
     .map((group) => ({ group, writtenMs: Math.max(...group.map(({ modifiedMs }) => modifiedMs)) }))
     .sort((a, b) => b.writtenMs - a.writtenMs);
@@ -130,7 +135,7 @@ export function latestConversation(store: Store, files: JournalFile[]): Conversa
     for (const { group, writtenMs } of groups.filter(({ group }) => Boolean(group[0].parent) === subagents)) {
       // Nothing is said after it is written, so the older journals need not be read.
       if (best && writtenMs + CLOCK_SLACK_MS < lastTime(best)) break;
-      const [summary] = summariseConversations(store, group);
+      const [summary] = summariseConversations(store, group, onDamage);
       if (summary?.messages && (!best || lastTime(summary) > lastTime(best))) best = summary;
     }
     return best;

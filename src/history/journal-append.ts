@@ -8,7 +8,14 @@ import { quickHash } from '../store/paths.js';
 import { damageReporter } from './damage.js';
 import { Filing } from './filing.js';
 import { journalAt, journalsOf } from './journal-files.js';
-import { badMessage, encodeRecords, type JournalRecord, type Said, toSaid } from './journal-format.js';
+import {
+  badMessage,
+  encodeRecords,
+  type JournalRecord,
+  type Mark,
+  type Said,
+  toSaid,
+} from './journal-format.js';
 import { readJournal } from './journal-reader.js';
 import type { ConversationInfo, HistoryStore, JournalFile, NewMessage } from './journal-types.js';
 import { headerFor, JournalWriter, journalPath } from './journal-writer.js';
@@ -31,6 +38,8 @@ interface Filed {
 
 interface Batch {
   messages: Incoming[];
+  /** Each is dated like its message, so that both are filed in one journal. */
+  marks?: { at: string; record: Mark }[];
   /** Each id always comes with the same time, so a recent one can only be in the active session. */
   timed?: boolean;
   /** The person has just sent a prompt. */
@@ -54,7 +63,8 @@ export function appendBatch(store: HistoryStore, info: ConversationInfo, batch: 
   return oneAtATime(`${base}.lock`, () => {
     const filing = new Filing(workspace);
     const ledger = new Ledger(workspace, info.conversation, base, damageReporter(store, { record: true }));
-    const recent = batch.timed && batch.messages.every(({ at }) => filing.isPresent(at));
+    const recent =
+      batch.timed && [...batch.messages, ...(batch.marks ?? [])].every(({ at }) => filing.isPresent(at));
     ledger.catchUp(filing.present.session, !recent);
 
     const file = (entries: Filed[]): number => {
@@ -72,10 +82,11 @@ export function appendBatch(store: HistoryStore, info: ConversationInfo, batch: 
       }
       return entries.filter(({ record }) => 'role' in record).length;
     };
-    const fresh = withAliases(ledger.replies, withoutTwins(ledger.lacking(batch.messages), ledger));
-    let added = file(
-      fresh.flatMap((entry) => ('id' in entry.record ? filedAs(entry.record, ledger) : entry)),
-    );
+    const lacking = ledger.lacking(batch.messages);
+    const flagged = batch.timed ? withLateFlags(lacking, batch.messages) : lacking;
+    const fresh = withAliases(ledger.replies, withoutTwins(flagged, ledger));
+    const records = fresh.flatMap((entry) => ('id' in entry.record ? filedAs(entry.record, ledger) : entry));
+    let added = file([...records, ...freshMarks(batch, fresh, ledger)]);
     const { replies } = ledger;
     if (batch.lastReply?.trim() && !hasReply(replies, batch.lastReply)) {
       const id = quickHash(`${info.conversation} reply after ${replies.last?.id}`);
@@ -85,6 +96,28 @@ export function appendBatch(store: HistoryStore, info: ConversationInfo, batch: 
     if (batch.prompted) replies.promptedAfter = replies.last?.id;
     ledger.save();
     return added;
+  });
+}
+
+/** A prompt is late if the journal holds a turn that follows it, both in the transcript and in time. */
+function withLateFlags(lacking: Incoming[], all: Incoming[]): Incoming[] {
+  const ids = new Set(lacking.map(({ id }) => id));
+  const lastKnown = all.findLastIndex(({ id }) => !ids.has(id));
+  const before = new Set(all.slice(0, Math.max(0, lastKnown)));
+  const isLate = (message: Incoming): boolean =>
+    message.role === 'user' && before.has(message) && message.at < (all[lastKnown]?.at ?? '');
+  return lacking.map((message) => (isLate(message) ? { ...message, late: true } : message));
+}
+
+/** A mark for a message that turned out to be an early reply goes to that reply. */
+function freshMarks({ marks = [] }: Batch, fresh: Filed[], ledger: Ledger): Filed[] {
+  if (marks.length === 0) return [];
+  const aliases = new Map(
+    fresh.flatMap(({ at, record }) => ('alias' in record ? [[record.alias, { at, of: record.of }]] : [])),
+  );
+  return ledger.lacking(marks.map((mark) => ({ ...mark, id: mark.record.alias }))).map(({ at, record }) => {
+    const early = aliases.get(record.of);
+    return { at: early?.at ?? at, record: { ...record, of: early?.of ?? record.of } };
   });
 }
 

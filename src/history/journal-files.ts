@@ -31,10 +31,15 @@ export function journalsIn(
   stem = '',
 ): JournalFile[] {
   const folder = historyFolder(workspace, session);
-  const names = listFolder(folder)
-    .map(({ name }) => name)
-    .filter((name) => name.startsWith(stem) && name.endsWith(JOURNAL_EXTENSION));
+  const names = journalNames(folder).filter((name) => name.startsWith(stem));
   return oldestFirst(names.flatMap((name) => journalAt(path.join(folder, name), session) ?? []));
+}
+
+/** A folder, pipe or socket under a journal's name holds no turns, so it hides none. `doctor` names it. */
+export function journalNames(folder: string): string[] {
+  return listFolder(folder)
+    .filter((entry) => entry.name.endsWith(JOURNAL_EXTENSION) && (entry.isFile() || entry.isSymbolicLink()))
+    .map(({ name }) => name);
 }
 
 /** One conversation's journals, oldest first. A merge numbers a name, so the header has the last word. */
@@ -47,7 +52,7 @@ export function journalsOf(
   return oldestFirst(named.filter((file) => file.conversation === conversation));
 }
 
-function everyPlace(workspace: Workspace): (SessionFolder | undefined)[] {
+export function everyPlace(workspace: Workspace): (SessionFolder | undefined)[] {
   return [...allSessionFolders(workspace), undefined];
 }
 
@@ -74,6 +79,7 @@ export function journalAt(file: string, session?: SessionFolder): JournalFile | 
       source: header?.source ?? 'unknown',
       agent: asString(header?.agent),
       parent: asString(header?.parent),
+      continues: asString(header?.continues),
       cwd: asString(header?.cwd),
       fileId: header?.journal ?? `${name}@${stats.ino}`,
       createdAt: asString(header?.createdAt) ?? stats.mtime.toISOString(),

@@ -17,6 +17,8 @@ export interface Said extends NewMessage {
   at: string;
   /** A reply that a hook reported before the host had written it to its transcript. */
   early?: true;
+  /** A prompt that was found after later turns had been journalled. It is read in the place of its time. */
+  late?: true;
 }
 
 /** The first fragment of a streamed message, with the stamp of the process that streams it. */
@@ -28,12 +30,23 @@ export interface Alias {
   of: string;
 }
 
+/**
+ * What a transcript tells about the message `of`, beyond its text: the client wrote it (`note`), its wording
+ * is not to be judged (`verbatim`), or it was rewound with all that was said between `from` and `until`.
+ * It has the shape of an alias, so that a reader which knows no marks passes over it.
+ */
+export interface Mark extends Alias {
+  mark: 'note' | 'verbatim' | 'abandoned';
+  from?: string;
+  until?: string;
+}
+
 /** The rest of a streamed message. One copied from a transcript has a `piece` id, so that it is added once. */
 export type Continuation = ({ more: string; text: string } | { end: string; state?: 'interrupted' }) & {
   piece?: string;
 };
 
-export type JournalRecord = Header | Said | Opening | Continuation | Alias;
+export type JournalRecord = Header | Said | Opening | Continuation | Alias | Mark;
 
 /** The id that a record uses up. */
 export function idOf(record: JournalRecord): string | undefined {
@@ -85,7 +98,15 @@ export function toSaid(message: NewMessage, defaults: { id: string; at: string }
   }
   if (typeof text !== 'string') throw badMessage('its text is not a string');
   if (tool !== undefined && typeof tool !== 'string') throw badMessage('its tool is not a string');
-  return { id, at, role, kind, tool, state: state ? 'interrupted' : undefined, text };
+  return {
+    id,
+    at,
+    role,
+    kind,
+    tool,
+    state: state === 'abandoned' ? state : state ? 'interrupted' : undefined,
+    text,
+  };
 }
 
 export function badMessage(fault: string): GuardError {

@@ -4,6 +4,7 @@ import { decodeLine, type JournalRecord, type Opening, type Said } from './journ
 import type { Damage, JournalFile, Message } from './journal-types.js';
 import { readLines } from './lines.js';
 import { isRunning } from './process-stamp.js';
+import { Corrections } from './speaker/corrections.js';
 
 /** When its writer cannot be seen from here, a message that has been open and silent this long is over. */
 const SILENCE_MS = 15 * 60_000;
@@ -18,6 +19,8 @@ interface ReadOptions {
 
 export interface Entry {
   message: Message;
+  /** Its text in the journal, which no later judgement of the speaker changes. */
+  storedText: string;
   /** Where a later read can carry on without meeting this message again. */
   next: number;
 }
@@ -29,7 +32,7 @@ interface Located {
 }
 
 /**
- * Streams a journal's messages, with fragments joined and each id once. The text is as it was said: mask it
+ * Streams a journal's messages, with fragments joined, speakers judged and each id once. The text is as it was said: mask it
  * before it leaves `history/`. A file that cannot be read throws, and is never taken for an empty one.
  */
 export function* readJournal(file: JournalFile, options: ReadOptions = {}): Generator<Entry> {
@@ -40,11 +43,18 @@ export function* readJournal(file: JournalFile, options: ReadOptions = {}): Gene
       options.onDamage?.({ path: file.path, ...found }),
     );
     const joined = joinFragments(descriptor, records);
-    for (const { record, end } of options.settled ? joined : placeEarlyReplies(joined)) {
+    const corrections = new Corrections(descriptor, file.source, options.from);
+    for (const { record, start, end } of options.settled
+      ? joined
+      : placeLatePrompts(placeEarlyReplies(joined), corrections)) {
       if (!('id' in record) || seen.has(record.id)) continue;
       if (options.settled && record.state === 'open') return;
-      seen.add(record.id);
-      yield { message: messageOf(record, file), next: end };
+      const messages = corrections.apply(messageOf(record, file), end);
+      for (const message of messages) {
+        seen.add(message.id);
+        const storedText = message.id === record.id ? record.text : message.text;
+        yield { message, storedText, next: message === messages.at(-1) ? end : start };
+      }
     }
   } finally {
     fs.closeSync(descriptor);
@@ -146,4 +156,14 @@ function* placeEarlyReplies(records: Iterable<Located>): Generator<Located> {
     else yield located;
   }
   for (const rest of held) yield { ...rest, end: position };
+}
+
+/** A late prompt comes again where it is stored, and is then known by its id. */
+function* placeLatePrompts(records: Iterable<Located>, corrections: Corrections): Generator<Located> {
+  for (const located of records) {
+    const { record, start, end } = located;
+    if ('id' in record)
+      for (const prompt of corrections.takeLate(record.at, end)) yield { record: prompt, start, end: start };
+    yield located;
+  }
 }

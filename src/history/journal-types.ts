@@ -22,6 +22,8 @@ export interface ConversationInfo {
   agent?: string;
   /** For a subagent, the conversation that started it. */
   parent?: string;
+  /** The conversation that this one carries on, after a compression, a reset or a branch. */
+  continues?: string;
   cwd?: string;
 }
 
@@ -36,8 +38,8 @@ export interface NewMessage {
   /** The name of the tool that was called. */
   tool?: string;
   text: string;
-  /** `open` while it is still being streamed, `interrupted` if it never ended. Absent on a whole message. */
-  state?: 'open' | 'interrupted';
+  /** `open` while it is still being streamed, `interrupted` if it never ended, `abandoned` if it was rewound. */
+  state?: 'open' | 'interrupted' | 'abandoned';
 }
 
 export interface Message extends NewMessage {

@@ -12,7 +12,7 @@ import { encodeRecords, type Header, JOURNAL_FORMAT, type JournalRecord } from '
 import type { ConversationInfo, HistoryStore } from './journal-types.js';
 
 export function headerFor(
-  { conversation, source, agent, parent, cwd }: ConversationInfo,
+  { conversation, source, agent, parent, continues, cwd }: ConversationInfo,
   createdAt: string,
 ): Header {
   return {
@@ -22,6 +22,7 @@ export function headerFor(
     source,
     agent,
     parent,
+    continues,
     cwd,
     createdAt,
   };

@@ -43,7 +43,7 @@ export function observe(state: ReplyState, records: Iterable<JournalRecord>): vo
       if (!early) continue;
       state.last = { id: early.id, isReply: true };
       [state.reply, reply] = [{ length: early.length, hash: early.hash }, undefined];
-    } else if ('id' in record && record.kind !== 'note' && record.kind !== 'thought') {
+    } else if ('id' in record && !record.late && record.kind !== 'note' && record.kind !== 'thought') {
       state.last = { id: record.id, isReply: isReply(record) };
       if (isReply(record)) reply = record;
       if (record.role === 'user') {

@@ -5,6 +5,8 @@ import { decodeLine } from './journal-format.js';
 import { messageOf, readJournal } from './journal-reader.js';
 import type { Damage, JournalFile, Message } from './journal-types.js';
 import { readBlocks } from './lines.js';
+import { Corrections } from './speaker/corrections.js';
+import { COMMAND_MARKUP } from './speaker/typed-commands.js';
 
 const NEWLINE = 0x0a;
 /** The scan looks for this much of the text. Each line that has it is then checked for the whole. */
@@ -13,9 +15,9 @@ const SCANNED_CHARACTERS = 24;
 const LEAD_CHARACTERS = 8;
 const RAREST_FIRST = 'zqjxkvbywgpfmucdlhrsnioate ';
 
-/** Matches `text` as it is, with no special characters, in either letter case. */
+/** Matches `text` as it is, with no special characters, in either letter case. Test it on text in NFC. */
 export function patternFor(text: string): RegExp {
-  return new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'iu');
+  return new RegExp(text.normalize().replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'iu');
 }
 
 /** Streams the messages whose text holds `text`, unmasked. Only lines that may hold it are parsed. */
@@ -29,7 +31,7 @@ export function* searchJournals(
     const seen = new Set<string>();
     for (const file of group) {
       for (const message of candidates(file, scanner, onDamage)) {
-        if (seen.has(message.id) || !pattern.test(message.text)) continue;
+        if (seen.has(message.id) || !pattern.test(message.text.normalize())) continue;
         seen.add(message.id);
         yield message;
       }
@@ -45,14 +47,27 @@ function scannerFor(text: string): RegExp {
     const cases = [character, character.toLowerCase(), character.toUpperCase()];
     // The final sigma is the one lower-case form that neither conversion leads to.
     const all = cases.includes('σ') || cases.includes('ς') ? ['σ', 'ς', 'Σ'] : cases;
-    return character < '\x80' ? bytesOf(character) : `(?:${[...new Set(all)].map(bytesOf).join('|')})`;
+    if (character < '\x80') return bytesOf(character);
+    return `(?:${[...new Set(all.flatMap(compositions))].map(bytesOf).join('|')})`;
   };
-  return new RegExp(
-    fromRarestLead([...text])
-      .map(spellings)
-      .join(''),
-    'gi',
+  const lead = fromRarestLead([...text.normalize()])
+    .map(spellings)
+    .join('');
+  // A command is read as `/name arguments` or `!command`, which are not the bytes that are stored.
+  return new RegExp(/[\s/!#]/.test(text) ? `${lead}|${COMMAND_MARKUP.source}` : lead, 'gi');
+}
+
+/** A letter with all, some or none of its accents as combining marks. */
+function compositions(letter: string): string[] {
+  const pieces = [...letter.normalize('NFD')];
+  const partly = pieces.map(
+    (_, index) =>
+      pieces
+        .slice(0, index + 1)
+        .join('')
+        .normalize() + pieces.slice(index + 1).join(''),
   );
+  return [letter, ...partly];
 }
 
 function fromRarestLead(characters: string[]): string[] {
@@ -81,6 +96,7 @@ function* candidates(
 ): Generator<Message> {
   const descriptor = openToRead(file.path);
   try {
+    const corrections = new Corrections(descriptor, file.source);
     for (const { bytes, start } of readBlocks(descriptor)) {
       const raw = bytes.toString('latin1');
       // A word can span fragments, so from here on messages are joined before they are looked at.
@@ -97,7 +113,8 @@ function* candidates(
         position = bytes.indexOf(NEWLINE, match.index) + 1 || raw.length;
         const { records, damaged } = decodeLine(bytes.toString('utf8', from, position));
         if (damaged) onDamage({ path: file.path, offset: start + from, bytes: position - from });
-        for (const record of records) if ('id' in record) yield messageOf(record, file);
+        for (const record of records)
+          if ('id' in record) yield* corrections.apply(messageOf(record, file), start + position);
       }
     }
   } finally {

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { isMissing, listFolder, statOf } from '../store/files.js';
+import { isMissing, statOf } from '../store/files.js';
 import type { Workspace } from '../store/workspace.js';
 import { Filing } from './filing.js';
-import { historyFolder, JOURNAL_EXTENSION, journalAt } from './journal-files.js';
+import { historyFolder, journalAt, journalNames } from './journal-files.js';
 import { readJournal } from './journal-reader.js';
 import type { JournalFile, Message } from './journal-types.js';
 
@@ -39,9 +39,9 @@ export class Tail {
     const { session } = new Filing(this.#workspace).present;
     this.#places.set(historyFolder(this.#workspace, session), session);
     for (const [folder, place] of this.#places) {
-      for (const { name } of listFolder(folder)) {
+      for (const name of journalNames(folder)) {
         try {
-          if (name.endsWith(JOURNAL_EXTENSION)) yield* this.#read(path.join(folder, name), place);
+          yield* this.#read(path.join(folder, name), place);
         } catch (error) {
           if (!isMissing(error)) throw error;
         }

@@ -29,7 +29,11 @@ export function conversationsOf(store: Store, session: Session): PageConversatio
   });
 }
 
-function pageMessage({ role, kind, tool, at, text }: Message): PageConversation['messages'][number] {
+function pageMessage({ role, kind, tool, at, state, text }: Message): PageConversation['messages'][number] {
   const shown = maskedStart(text, kind ? MOST_CHARACTERS.other : MOST_CHARACTERS.speech);
-  return { role: [kind ?? role, tool].filter(Boolean).join(' '), at, text: shown };
+  return {
+    role: [kind ?? role, tool, state === 'abandoned' && '(abandoned)'].filter(Boolean).join(' '),
+    at,
+    text: shown,
+  };
 }

@@ -77,7 +77,7 @@ describe('reading', () => {
 
   test('a journal that cannot be read is a failure, not an empty answer', async () => {
     const { box, second } = await twoSessions();
-    fs.mkdirSync(`${second.path}/history/odd.jsonl`);
+    fs.writeFileSync(`${second.path}/history/odd.jsonl`, '{"journal":"j","format":99}\n');
     const { code, stdout, stderr } = await box.cli(['history', 'search', 'otters']);
     expect([code, stdout]).toEqual([4, '']);
     expect(stderr).toContain('odd.jsonl');

@@ -11,6 +11,8 @@ import { type Found, lookAt, type Root, rootAt, survey, usualRoots } from './roo
 
 const MOST_SURVEYS = 10;
 const LINES_NAME = /\.(jsonl|ndjson)\b/;
+/** Claude Code keeps a workflow's own records among the transcripts of its agents. */
+const WORKFLOW_RECORD = /[\\/]workflows[\\/][^\\/]+[\\/](?!agent-)[^\\/]+$/;
 
 interface FollowerContext extends HistoryStore {
   cwd: string;
@@ -72,6 +74,11 @@ export class Follower {
     return pass;
   }
 
+  /** Whether a pass can look at this file without a survey. */
+  knows(file: string): boolean {
+    return this.#known.has(file);
+  }
+
   #stillInPlace(paths: Iterable<string>): Found[] | undefined {
     const changed: Found[] = [];
     for (const file of paths) {
@@ -97,6 +104,7 @@ export class Follower {
   /** False if the file has been moved since it was found: its turns are then under a name not yet seen. */
   #read(found: Found, pass: Pass): boolean {
     try {
+      if (found.root.unsupported) throw unknownFormatError(found.path, found.root.unsupported);
       const reading = readSource(this.#context, found.path, this.#rules, found.inode);
       if (!reading) return false;
       this.#tally(found, reading, pass);
@@ -116,7 +124,8 @@ export class Follower {
   #tally({ path: file, root }: Found, { verdict, added }: Reading, pass: Pass): void {
     for (const [conversation, count] of added)
       pass.added.set(conversation, (pass.added.get(conversation) ?? 0) + count);
-    const expected = root.file === file || (verdict === 'unknown' && LINES_NAME.test(path.basename(file)));
+    const seemsTranscript = LINES_NAME.test(path.basename(file)) && !WORKFLOW_RECORD.test(file);
+    const expected = root.file === file || (verdict === 'unknown' && seemsTranscript);
     if (verdict === 'read') pass.files.push(file);
     else if (expected && verdict !== 'pending') throw unknownFormatError(file);
     else if (verdict !== 'foreign') pass.skipped.push(file);

@@ -1,5 +1,6 @@
 import { quickHash } from '../../store/paths.js';
 import { appendBatch, type Incoming } from '../journal-append.js';
+import type { Mark } from '../journal-format.js';
 import type { ConversationInfo, HistoryStore } from '../journal-types.js';
 import type { Thread, Turn } from '../sources/format.js';
 
@@ -26,7 +27,7 @@ export interface Reading {
 
 export function describeThread(
   source: string,
-  { id, parent, label, cwd }: Thread,
+  { id, parent, continues, label, cwd }: Thread,
   agent = source,
 ): ConversationInfo {
   return {
@@ -34,6 +35,7 @@ export function describeThread(
     source,
     agent: parent || label ? `${source}/${label ?? 'subagent'}` : agent,
     parent: parent && `${source}-${parent}`,
+    continues: continues && `${source}-${continues}`,
     cwd,
   };
 }
@@ -45,7 +47,10 @@ export class Intake {
   readonly #timed: boolean;
   /** Turns without a time are taken to be as old as the last change of their file. */
   readonly #modifiedAt: string;
-  #batches = new Map<string, { info: ConversationInfo; messages: Incoming[]; timed: boolean }>();
+  #batches = new Map<
+    string,
+    { info: ConversationInfo; messages: Incoming[]; marks: { at: string; record: Mark }[]; timed: boolean }
+  >();
   #held = { turns: 0, characters: 0 };
 
   constructor(store: HistoryStore, timed: boolean, modified: Date) {
@@ -56,10 +61,15 @@ export class Intake {
     return this.#held.turns >= BATCH.turns || this.#held.characters >= BATCH.characters;
   }
 
-  add(info: ConversationInfo, { key, twin, at, role, kind, tool, state, text, fragment }: Turn): void {
+  add(info: ConversationInfo, { key, twin, at, role, kind, tool, state, text, fragment, marks }: Turn): void {
     if (text.trim() === '' && !fragment) return;
     const idFor = (name: string): string => quickHash(`${info.conversation}\n${name}`);
-    const batch = this.#batches.get(info.conversation) ?? { info, messages: [], timed: this.#timed };
+    const batch = this.#batches.get(info.conversation) ?? {
+      info,
+      messages: [],
+      marks: [],
+      timed: this.#timed,
+    };
     this.#batches.set(info.conversation, batch);
     const said = {
       id: idFor(key),
@@ -72,6 +82,15 @@ export class Intake {
       twin: twin && idFor(twin),
     };
     batch.messages.push(fragment ? { ...said, fragment: { ...fragment, of: idFor(fragment.of) } } : said);
+    for (const { mark, key: target, at: from, until } of marks ?? []) {
+      const record = {
+        alias: idFor(`${target} ${mark}`),
+        of: idFor(target),
+        mark,
+        ...(until && { from, until }),
+      };
+      batch.marks.push({ at: from ?? this.#modifiedAt, record });
+    }
     batch.timed &&= at !== undefined;
     this.#held.turns++;
     this.#held.characters += text.length;

@@ -16,6 +16,7 @@ interface Cursor {
   path: string;
   /** A key of `RECORD_FORMATS`. */
   reader: string;
+  edition?: number;
   /** All before it is in the journal. */
   offset: number;
   /** A hash of the file's first bytes and of those before the offset. Inodes are reused, so they prove little. */
@@ -53,7 +54,17 @@ export function readRecordFile(
     // The proof must be of the bytes that were read, and not of a rewrite that came meanwhile.
     if (lastItem && !isStillThere(lastItem, descriptor)) return;
     const { ino: inode, size, mtimeMs: modifiedMs } = stats;
-    saveNote(base, { path: file, reader, offset, proof, inode, size, modifiedMs, state } satisfies Cursor);
+    saveNote(base, {
+      path: file,
+      reader,
+      edition: format.edition,
+      offset,
+      proof,
+      inode,
+      size,
+      modifiedMs,
+      state,
+    } satisfies Cursor);
   };
   for (const item of readItems(file, descriptor, offset)) {
     for (const record of item.records) {
@@ -71,7 +82,9 @@ export function readRecordFile(
     if (intake.isFull) commit();
   }
   if (isForeign()) return { verdict: 'foreign', added: intake.added };
-  if (offset !== cursor?.offset || offset === 0) commit();
+  const held = state.id ? (format.held?.(state) ?? []) : [];
+  for (const turn of held) intake.add(describeThread(format.source, state, rules.agent), turn);
+  if (offset !== cursor?.offset || offset === 0 || held.length > 0) commit();
   if (damaged > 0) {
     const message = `${file} has ${plural(damaged, 'damaged line')}. Every whole turn in it was read.`;
     store.notify({ kind: 'warning', message });
@@ -84,7 +97,9 @@ export function readRecordFile(
 function holds(cursor: Cursor, descriptor: number, { ino, size, mtimeMs }: fs.Stats): boolean {
   const rewritten = size === cursor.size && mtimeMs !== cursor.modifiedMs;
   const plausible = cursor.offset > 0 && cursor.offset <= size && ino === cursor.inode && !rewritten;
-  return plausible && cursor.reader in RECORD_FORMATS && proofOf(descriptor, cursor.offset) === cursor.proof;
+  const format = RECORD_FORMATS[cursor.reader];
+  const isCurrent = format !== undefined && format.edition === cursor.edition;
+  return plausible && isCurrent && proofOf(descriptor, cursor.offset) === cursor.proof;
 }
 
 function proofOf(descriptor: number, offset: number): string {

@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../core/agents.js';
-import { ifPresent, statOf } from '../../store/files.js';
+import { ifPresent, openToRead, statOf } from '../../store/files.js';
 import { upward, within } from '../../store/paths.js';
+import { bytesAt } from './records.js';
 
 const MOST_DEPTH = 8;
-const NEVER_ENTERED = /^(node_modules|\.git|\.session-guard)$/;
+const WAL_INDEX_HEADER_BYTES = 48;
+const NEVER_ENTERED = /^(node_modules|\.git|\.session-guard|tool-results)$/;
 const NEVER_READ = /(\.(lock|tmp)|-(wal|shm|journal))$/;
 const TRANSCRIPT_NAME = /\.(jsonl|ndjson|json|sqlite|db)\b/;
 
@@ -16,6 +18,10 @@ export interface Root {
   takesFile?: (name: string) => boolean;
   /** The file that was asked for, if one was. */
   file?: string;
+  /** How many levels of folders to enter. */
+  depth?: number;
+  /** Why its files are named to the user, and not read. */
+  unsupported?: string;
 }
 
 export interface Found {
@@ -32,7 +38,7 @@ export function usualRoots(env: Environment): Root[] {
   const home = env.HOME || env.USERPROFILE;
   const under = (variable: string | undefined, usual: string, ...names: string[]): string | undefined =>
     variable ? path.resolve(variable, ...names) : home && path.resolve(home, usual, ...names);
-  const places: [string | undefined, RegExp?][] = [
+  const places: [string | undefined, RegExp?, Partial<Root>?][] = [
     [under(env.CLAUDE_CONFIG_DIR, '.claude', 'projects')],
     [under(env.CODEX_HOME, '.codex'), /^(archived_)?sessions$/],
     [under(env.GEMINI_CLI_HOME, '', '.gemini', 'tmp')],
@@ -41,10 +47,20 @@ export function usualRoots(env: Environment): Root[] {
     [under(undefined, '.acpx', 'sessions')],
     [under(undefined, '.crow', 'sessions')],
     [under(env.HERMES_HOME, '.hermes'), /^state\.db$/],
+    [
+      under(env.HERMES_HOME, '.hermes', 'profiles'),
+      undefined,
+      { depth: 1, takesFile: (name) => name === 'state.db' },
+    ],
+    [
+      under(undefined, '.crow'),
+      /^crow\.db$/,
+      { unsupported: "is crow-cli's database, which is not supported" },
+    ],
   ];
   const takesFile = (name: string): boolean => TRANSCRIPT_NAME.test(name);
-  return places.flatMap(([folder, names]) =>
-    folder ? { folder, takesFile, takes: (name) => names?.test(name) ?? true } : [],
+  return places.flatMap(([folder, names, more]) =>
+    folder ? { folder, takesFile, takes: (name) => names?.test(name) ?? true, ...more } : [],
   );
 }
 
@@ -95,7 +111,8 @@ export function survey(roots: Root[], onError: (path: string, error: unknown) =>
       const target = folder.endsWith(path.sep) ? folder + entry.name : folder + path.sep + entry.name;
       attempt(target, () => {
         if (entry.isDirectory()) {
-          if (depth < MOST_DEPTH && !NEVER_ENTERED.test(entry.name)) visit(root, target, depth + 1);
+          if (depth < (root.depth ?? MOST_DEPTH) && !NEVER_ENTERED.test(entry.name))
+            visit(root, target, depth + 1);
         } else if (
           target === root.file ||
           (!NEVER_READ.test(entry.name) && root.takesFile?.(entry.name) !== false)
@@ -121,6 +138,20 @@ export function lookAt(file: string, root: Root): Found | undefined {
   if (!stats?.isFile()) return undefined;
   // A database in WAL mode changes without its own file being touched.
   const log = /\.(db|sqlite3?)$/.test(file) || file === root.file ? statOf(`${file}-wal`) : undefined;
-  const signature = `${stats.ino} ${stats.size} ${stats.ctimeMs} ${log?.size ? `${log.size} ${log.mtimeMs}` : ''}`;
+  const signature = `${stats.ino} ${stats.size} ${stats.ctimeMs} ${log?.size ? `${log.size} ${log.mtimeMs} ${lastCommit(file)}` : ''}`;
   return { path: file, root, inode: stats.ino, modifiedMs: stats.mtimeMs, signature };
+}
+
+/**
+ * SQLite writes its log, syncs it, and only then shows the commit in the header of the log's index. That last
+ * step goes through shared memory, so it changes no size or time and raises no event.
+ */
+function lastCommit(database: string): string {
+  const descriptor = ifPresent(() => openToRead(`${database}-shm`));
+  if (descriptor === undefined) return '';
+  try {
+    return bytesAt(descriptor, 0, WAL_INDEX_HEADER_BYTES).toString('hex');
+  } finally {
+    fs.closeSync(descriptor);
+  }
 }

@@ -10,6 +10,8 @@ const SETTLE_MS = 10;
 const POLL_MS = { least: 2000, most: 60_000, blind: 500 };
 /** The poll may use one part in this many of the time. */
 const POLL_SHARE = 400;
+/** A database's commit raises no event, so after a write to its log it is looked at again for a while. */
+const COMMIT_MS = { every: 250, within: 10_000 };
 
 interface WatchHandlers {
   signal?: AbortSignal;
@@ -28,12 +30,15 @@ export async function keepFollowing(
   const watches = new Map<string, { watcher: fs.FSWatcher; made: string }>();
   /** Undefined when anything may have changed. */
   let touched: Set<string> | undefined;
+  /** By database: until when a commit is expected. */
+  const committing = new Map<string, number>();
   let wake = (): void => {};
   let [due, blind, pollAt, lastTookMs] = [true, false, 0, 0];
 
   const onChange = (folder: string, kind: string, name: string | null): void => {
     const file = path.join(folder, name?.replace(/-wal$/, '') ?? '');
     if (file.endsWith('-shm') || !follower.roots.some((root) => concerns(root, file))) return;
+    if (name?.endsWith('-wal')) committing.set(file, performance.now() + COMMIT_MS.within);
     if (kind === 'rename' || !name) touched = undefined;
     else touched?.add(file);
     due = true;
@@ -66,6 +71,10 @@ export async function keepFollowing(
   try {
     while (!signal?.aborted) {
       const began = performance.now();
+      for (const [file, until] of committing) {
+        if (began < until && follower.knows(file)) touched?.add(file);
+        else if (began >= until) committing.delete(file);
+      }
       const only = began < pollAt ? touched : undefined;
       const { folders } = follower;
       [touched, due] = [new Set(), false];
@@ -80,7 +89,11 @@ export async function keepFollowing(
       onPass(pass);
       if (!due && !signal?.aborted) {
         await new Promise<void>((resume) => {
-          const timer = setTimeout(resume, Math.max(0, pollAt - performance.now()) + 1);
+          const untilPoll = Math.max(0, pollAt - performance.now()) + 1;
+          const timer = setTimeout(
+            resume,
+            Math.min(untilPoll, committing.size > 0 ? COMMIT_MS.every : Infinity),
+          );
           wake = () => {
             clearTimeout(timer);
             resume();

@@ -62,9 +62,9 @@ function* batchesOf(journals: Journal[], cursor: Cursor): Generator<Batch> {
   for (const journal of journals) {
     const { conversation, key } = journal;
     let known: Set<string> | undefined;
-    for (const { message, next } of unread(journal, cursor.offsetIn(journal))) {
+    for (const { message, storedText, next } of unread(journal, cursor.offsetIn(journal))) {
       known ??= cursor.delivered(conversation);
-      const record = recordOf(message);
+      const record = recordOf(message, storedText);
       if (!known.has(record.id) && !batch.receipts.some(({ id }) => id === record.id)) {
         batch.records.push(record);
         batch.receipts.push({ id: record.id, conversation });

@@ -16,12 +16,14 @@ export interface SinkRecord extends Message {
 /**
  * The UUID owes nothing to a path or a session, so it survives an archive, a merge and a moved workspace.
  * The text is part of it because callers choose their own ids, and two workspaces may share a collection.
+ * It is the text as journalled, so that a better judgement of who spoke sends nothing again.
  */
-export function recordOf(message: Message): SinkRecord {
+export function recordOf(message: Message, storedText = message.text): SinkRecord {
   const fields = Object.entries(message).map(([key, value]) => [key, wellFormed(value)]);
   const clean = Object.fromEntries(fields) as Message;
   const text = maskSecrets(clean.text);
-  const id = uuidV5(NAMESPACE, JSON.stringify([message.conversation, message.id, text]));
+  const stored = storedText === message.text ? text : maskSecrets(wellFormed(storedText) as string);
+  const id = uuidV5(NAMESPACE, JSON.stringify([message.conversation, message.id, stored]));
   return { format: RECORD_FORMAT, ...clean, id, messageId: clean.id, text };
 }
 

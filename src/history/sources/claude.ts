@@ -1,13 +1,27 @@
-import { asString, type JsonObject, objectOf } from '../../core/json.js';
+import { asString, isObject, type JsonObject, objectOf } from '../../core/json.js';
 import { readNote } from '../../store/files.js';
+import { hasTypedText, judgeSpeaker } from '../speaker/judge.js';
+import { wholeOutput } from './claude-outputs.js';
+import {
+  emptyQueue,
+  heldTurns,
+  noteAttachment,
+  noteOperation,
+  notePrompt,
+  type Queue,
+  releaseHeld,
+} from './claude-queue.js';
+import { type Branch, noteBranching } from './claude-rewinds.js';
 import {
   type Content,
   countedKey,
+  marked,
   note,
   objectsOf,
   type ReadState,
   type RecordFormat,
   speech,
+  type Turn,
   textOf,
   thought,
   timeOf,
@@ -18,25 +32,46 @@ import {
 
 const BOOKKEEPING = /^(api-request|file-history-)/;
 
+interface ClaudeState extends ReadState {
+  queue?: Queue;
+  branch?: Branch;
+}
+
 export const claude: RecordFormat = {
   source: 'claude',
   timed: true,
+  edition: 2,
   recognises: ({ type, sessionId, leafUuid, traceSchema }) =>
     typeof type === 'string' &&
     !traceSchema &&
     (Boolean(asString(sessionId ?? leafUuid)) || BOOKKEEPING.test(type)),
-  read(record, state, file) {
-    const contents = contentsOf(record);
+  read(record, state: ClaudeState, file) {
+    state.queue ??= emptyQueue();
+    if (record.type === 'queue-operation') {
+      noteOperation(state.queue, record);
+      if (state.queue.removed.length > 0) state.id ??= asString(record.sessionId);
+    }
+    const contents = contentsOf(record, file);
     if (!contents) return [];
     identify(record, state, file);
-    // These are the client's own reminders and expansions, which nobody said.
-    if (record.isMeta) return [];
     const at = timeOf(record.timestamp);
-    return turnsOf(asString(record.uuid) ?? countedKey(state, at, contents), at, contents);
+    // These are the client's own reminders and expansions, which nobody said.
+    if (record.isMeta) {
+      if (record.type === 'attachment') noteAttachment(state.queue, contents[0]?.text ?? '');
+      return [];
+    }
+    const key = asString(record.uuid) ?? countedKey(state, at, contents);
+    const turns = turnsOf(key, at, [...contents, ...typedAnswers(record)]).map((turn) =>
+      withSpeaker(turn, record),
+    );
+    const earlier = passQueue(turns, record, state.queue);
+    markRewind(turns, record, state);
+    return [...earlier, ...turns];
   },
+  held: ({ queue }: ClaudeState) => heldTurns(queue?.removed ?? []),
 };
 
-function identify(record: JsonObject, state: ReadState, file: string): void {
+function identify(record: JsonObject, state: ClaudeState, file: string): void {
   const session = asString(record.sessionId);
   const agent = record.isSidechain ? asString(record.agentId) : undefined;
   state.cwd ??= asString(record.cwd);
@@ -46,6 +81,7 @@ function identify(record: JsonObject, state: ReadState, file: string): void {
   state.id = agent ?? session;
   state.parent = agent && (asString(meta?.parentAgentId) ?? session);
   state.label = asString(meta?.agentType);
+  state.branch = undefined;
 }
 
 /** What arrives in mid-turn is written only as an attachment, and never as a message. */
@@ -56,9 +92,11 @@ function queuedContents({ type, prompt, commandMode, origin, isMeta }: JsonObjec
   return [isTyped ? speech('user', prompt) : note(prompt)];
 }
 
-function contentsOf(record: JsonObject): Content[] | undefined {
+function contentsOf(record: JsonObject, file: string): Content[] | undefined {
   const role = record.type;
   if (role === 'attachment') return queuedContents(objectOf(record.attachment));
+  if (role === 'system' && record.subtype === 'local_command' && asString(record.uuid))
+    return [speech('user', record.content)];
   if (role !== 'user' && role !== 'assistant') return undefined;
   const { content } = objectOf(record.message);
   if (record.isCompactSummary) return [note(content)];
@@ -66,6 +104,71 @@ function contentsOf(record: JsonObject): Content[] | undefined {
   return objectsOf(content).map((block) => {
     if (block.type === 'thinking') return thought(block.thinking);
     if (asString(block.type)?.endsWith('tool_use')) return toolCall(block.name, block.input);
-    return block.type === 'tool_result' ? toolResult(textOf(block.content)) : speech(role, block);
+    if (block.type !== 'tool_result') return speech(role, block);
+    return toolResult(wholeOutput(textOf(block.content), file, asString(record.sessionId)));
   });
+}
+
+/** Answers to the model's questions that the person wrote out, and did not pick from those offered. */
+function typedAnswers({ toolUseResult }: JsonObject): Content[] {
+  const { questions, answers } = objectOf(toolUseResult);
+  return objectsOf(questions).flatMap(({ question, options }) => {
+    const answer = asString(objectOf(answers)[asString(question) ?? '']);
+    const offered = objectsOf(options).flatMap(({ label }) => asString(label)?.split(', ') ?? []);
+    return !answer || answer.split(', ').every((part) => offered.includes(part))
+      ? []
+      : speech('user', answer);
+  });
+}
+
+/** Where a record's fields say who wrote it, they outrank its wording. */
+function withSpeaker(turn: Turn, record: JsonObject): Turn {
+  const { model, content } = objectOf(record.message);
+  const origin = objectOf(record.origin).kind;
+  if (turn.kind === 'tool-result') {
+    const ran =
+      isObject(record.toolUseResult) || objectsOf(content).every((block) => block.is_error === false);
+    return ran && judgeSpeaker('claude', turn) ? marked(turn, 'verbatim') : turn;
+  }
+  if (turn.kind) return turn;
+  if (turn.role === 'assistant')
+    return model === '<synthetic>' || record.isApiErrorMessage ? marked(turn, 'note') : turn;
+  const seemsTyped = hasTypedText('claude', turn.text);
+  // A channel carries a person's message from a chat program.
+  const isAutomatic = origin ? origin !== 'human' && origin !== 'channel' : record.promptSource === 'system';
+  if (isAutomatic) return seemsTyped ? marked(turn, 'note') : turn;
+  if (record.type === 'system')
+    return seemsTyped && !/^\s*(\/|<command-)/.test(turn.text) ? marked(turn, 'note') : turn;
+  const wasTyped = typeof content === 'string' && (origin === 'human' || record.promptSource === 'typed');
+  return wasTyped && !seemsTyped ? marked(turn, 'verbatim') : turn;
+}
+
+/** Ties a record's turn to its entry in the queue. Returns the queued prompts that are due before it. */
+function passQueue(turns: Turn[], record: JsonObject, queue: Queue): Turn[] {
+  if (record.type === 'assistant') return releaseHeld(queue);
+  const spoken = turns.filter(({ role, kind }) => (role === 'user' && !kind) || record.type === 'attachment');
+  const said = spoken.findLast(({ text }) => hasTypedText('claude', text) && text !== '[image]') ?? spoken[0];
+  if (!said || record.type === 'system' || turns.some(({ role }) => role === 'tool')) return [];
+  const isNew = hasTypedText('claude', said.text) && !said.marks;
+  said.twin =
+    record.type === 'attachment'
+      ? noteAttachment(queue, said.text)
+      : notePrompt(queue, said.text, isNew ? said.at : undefined);
+  // The person has moved on, and the model never answered what was removed before.
+  const isUnanswered = record.type === 'user' && !said.twin && isNew;
+  return isUnanswered ? heldTurns(queue.removed.splice(0)) : [];
+}
+
+function markRewind(own: Turn[], record: JsonObject, state: ClaudeState): void {
+  state.branch ??= { prompts: [] };
+  if (record.parentUuid) state.branch.linked = true;
+  const prompt = own.find(
+    ({ role, text, marks }) => role === 'user' && !marks && hasTypedText('claude', text),
+  );
+  const isPrompt = record.type === 'user' && !record.isSidechain && own.every(({ role }) => role === 'user');
+  if (prompt && isPrompt) {
+    const keys = own.map(({ key }) => key);
+    const marks = noteBranching(state.branch, record, keys, prompt.at);
+    if (marks.length > 0) prompt.marks = marks;
+  }
 }

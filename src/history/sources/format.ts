@@ -1,6 +1,7 @@
 import { asString, isObject, type JsonObject, objectOf } from '../../core/json.js';
 import { parseMoment } from '../../core/time.js';
 import { quickHash } from '../../store/paths.js';
+import type { Mark } from '../journal-format.js';
 import type { NewMessage } from '../journal-types.js';
 
 /** A message as a source has it. */
@@ -11,6 +12,14 @@ export interface Turn extends Omit<NewMessage, 'id'> {
   twin?: string;
   /** Set on part of a streamed message. `of` is the key of its first part. */
   fragment?: { of: string; last?: boolean };
+  /** What its record tells about this turn or an earlier one, beyond their texts. */
+  marks?: TurnMark[];
+}
+
+/** A `Mark` for the turn that has `key` and was said `at`. */
+export interface TurnMark extends Pick<Mark, 'mark' | 'until'> {
+  key: string;
+  at?: string;
 }
 
 export type Content = Omit<Turn, 'key' | 'at'>;
@@ -20,6 +29,8 @@ export interface Thread {
   /** The source's own ids. */
   id?: string;
   parent?: string;
+  /** The conversation that this one carries on. */
+  continues?: string;
   /** What the source calls a subagent. */
   label?: string;
   cwd?: string;
@@ -44,9 +55,13 @@ export interface RecordFormat {
   source: string;
   /** Whether a key always comes with the same time. */
   timed: boolean;
+  /** Raised when the reader learns to find more, so that what an earlier edition read is read again. */
+  edition?: number;
   recognises(record: JsonObject): boolean;
   /** Updates `state`, and returns the turns in the record. It must not throw, whatever the record holds. */
   read(record: JsonObject, state: ReadState, file: string): Turn[];
+  /** Turns that `state` holds back for a later record to settle. They are recorded if the file ends first. */
+  held?(state: ReadState): Turn[];
 }
 
 export type Query = (sql: string, ...values: (string | number)[]) => Iterable<JsonObject>;
@@ -105,6 +120,10 @@ export function toolCall(name: unknown, input: unknown): Content {
 export function toolResult(output: unknown, name?: unknown): Content {
   const text = isObject(output) ? spelledOut(output) : textOf(output);
   return { role: 'tool', kind: 'tool-result', tool: asString(name), text };
+}
+
+export function marked(turn: Turn, mark: 'note' | 'verbatim'): Turn {
+  return { ...turn, marks: [{ mark, key: turn.key, at: turn.at }] };
 }
 
 /** Numbers the contents of one record under its key. */

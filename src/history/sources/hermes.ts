@@ -16,6 +16,7 @@ import {
   toolResult,
   turnsOf,
 } from './format.js';
+import { lineageOf } from './hermes-lineage.js';
 
 const STRUCTURED = '\0json:';
 
@@ -38,10 +39,10 @@ export const hermesDatabase: DatabaseFormat = {
   tables: ['sessions', 'messages', 'schema_version'],
   threads(query) {
     const sql = 'SELECT s.*, (SELECT max(id) FROM messages WHERE session_id = s.id) AS last FROM sessions s';
-    return [...query(sql)].map((row) => ({
+    const sessions = new Map([...query(sql)].map((row) => [row.id, row]));
+    return [...sessions.values()].map((row) => ({
       id: String(row.id),
-      cwd: asString(row.cwd),
-      parent: asString(row.parent_session_id),
+      ...lineageOf(row, sessions),
       version: `${row.last} ${row.transcript_revision}`,
     }));
   },

@@ -2,6 +2,7 @@ import { asString, type JsonObject, objectOf, parseObject } from '../../core/jso
 import {
   type Content,
   type DatabaseFormat,
+  marked,
   objectsOf,
   type RecordFormat,
   speech,
@@ -12,6 +13,9 @@ import {
   toolResult,
   turnsOf,
 } from './format.js';
+
+/** Raised when the reader learns to find more, so that every conversation is read again. */
+const EDITION = 2;
 
 /** What `opencode export` prints, and what the guard's plugin hands to the hook. */
 export const opencode: RecordFormat = {
@@ -41,7 +45,7 @@ export const opencodeDatabase: DatabaseFormat = {
       cwd: asString(row.directory),
       parent: asString(row.parent_id),
       label: row.parent_id ? asString(row.agent) : undefined,
-      version: String(row.changes),
+      version: `${row.changes} ${EDITION}`,
     }));
   },
   turns(query, id) {
@@ -68,17 +72,24 @@ function conversationTurns(messages: JsonObject[]): Turn[] {
       const ended = finished || Boolean(objectOf(part.time).end);
       const contents =
         part.type === 'tool' ? toolContents(part, over) : ended || over ? spoken(part, role, ended) : [];
-      return turnsOf(
+      const turns = turnsOf(
         asString(part.id) ?? `${asString(info.id) ?? position} ${index}`,
         timeOf(created),
         contents,
       );
+      // A compaction's summary stands in for the conversation, and is no reply to the person.
+      const isSummary = role === 'assistant' && info.summary === true && part.type === 'text';
+      return isSummary ? turns.map((turn) => marked(turn, 'note')) : turns;
     });
   });
 }
 
 function spoken(part: JsonObject, role: 'user' | 'assistant', ended: boolean): Content[] {
   if (part.synthetic) return [];
+  if (part.type === 'subtask') {
+    const command = asString(part.command)?.replace(/^\/?/, '/');
+    return [speech(role, [command, asString(part.prompt)].filter(Boolean).join(' '))];
+  }
   const content = part.type === 'reasoning' ? thought(part.text) : speech(role, part);
   return [ended ? content : { ...content, state: 'interrupted' }];
 }

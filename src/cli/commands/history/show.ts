@@ -27,8 +27,8 @@ export const showCommand: CommandSpec<HistoryScope & { follow?: boolean }> = {
   async run({ guard, args: [named], options: { session, raw, follow, json } }) {
     const scope = { session, raw, conversation: named };
     if (follow) return untilStopped((signal) => printLive(guard, { ...scope, signal }, json));
-    const { exportMessages, latest } = await import('../../../guard/history-queries.js');
-    const conversation = named ?? latest(guard, scope)?.conversation;
+    const { exportMessages, latestId } = await import('../../../guard/history-queries.js');
+    const conversation = named ?? latestId(guard, scope);
     if (conversation === undefined) {
       return { json: { messages: [], count: 0 }, text: 'Nothing has been said in a recorded conversation.' };
     }
@@ -94,7 +94,7 @@ class Page {
     if (state !== 'open') this.#printed.delete(id);
     else if (same < text.length) this.#printed.set(id, text);
     if (state === 'open') return out;
-    return `${out}${state ? `\n  ${paint('yellow', '[interrupted]')}` : ''}\n\n`;
+    return `${out}${state ? `\n  ${paint('yellow', `[${oneLine(state)}]`)}` : ''}\n\n`;
   }
 
   finish(): string {

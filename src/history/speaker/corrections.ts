@@ -1,0 +1,73 @@
+import { quickHash } from '../../store/paths.js';
+import { decodeLine, type Mark, type Said } from '../journal-format.js';
+import type { Message } from '../journal-types.js';
+import { readBlocks } from '../lines.js';
+import { byClient, judgeSpeaker } from './judge.js';
+import { WORDING } from './wording.js';
+
+/** Quotes are escaped inside a string, so these can only be keys. */
+const KEYS = ['"mark":"', '"late":true'];
+
+/**
+ * Gives a journal's messages their true speakers. A journal holds each text as its client stored it, so a
+ * better judgement applies to every journal, and can neither add a turn twice nor lose one.
+ */
+export class Corrections {
+  readonly #descriptor: number;
+  readonly #source: string;
+  readonly #marks = new Set<string>();
+  readonly #abandoned: Mark[] = [];
+  #late: Said[] = [];
+  #scanned: number;
+
+  /** A mark comes after its message, so those before `from` concern nothing that is read from there. */
+  constructor(descriptor: number, source: string, from = 0) {
+    [this.#descriptor, this.#source, this.#scanned] = [descriptor, source, from];
+  }
+
+  /** The messages that a stored one stands for. `end` is its offset: marks are sought past it. */
+  apply(stored: Message, end: number): Message[] {
+    if (!WORDING.has(this.#source)) return [stored];
+    if (end > this.#scanned) this.#scan();
+    const message: Message = this.#isAbandoned(stored) ? { ...stored, state: 'abandoned' } : stored;
+    const has = (mark: Mark['mark']): boolean => this.#marks.has(`${mark} ${stored.id}`);
+    if (has('verbatim')) return [message];
+    const parts = has('note') ? [byClient(message.text)] : judgeSpeaker(this.#source, message);
+    if (!parts) return [message];
+    const { role, kind, tool, text, ...shared } = message;
+    return parts.map((part, index) => ({
+      ...shared,
+      ...part,
+      id: index === 0 ? stored.id : quickHash(`${stored.id} part ${index}`),
+    }));
+  }
+
+  /** The late prompts that were said no later than `at`, each once. `end` is as for `apply`. */
+  takeLate(at: string, end: number): Said[] {
+    if (WORDING.has(this.#source) && end > this.#scanned) this.#scan();
+    if (this.#late.length === 0) return [];
+    const due = this.#late.filter((prompt) => prompt.at <= at);
+    this.#late = this.#late.filter((prompt) => prompt.at > at);
+    return due;
+  }
+
+  #isAbandoned({ id, at }: Message): boolean {
+    return this.#abandoned.some(({ of, from = '', until = '' }) => of === id || (from < at && at < until));
+  }
+
+  #scan(): void {
+    for (const { bytes, end, ended } of readBlocks(this.#descriptor, this.#scanned)) {
+      if (ended) this.#scanned = end;
+      if (!KEYS.some((key) => bytes.includes(key))) continue;
+      const lines = bytes.toString().split('\n');
+      for (const line of lines.filter((text) => KEYS.some((key) => text.includes(key)))) {
+        for (const record of decodeLine(line).records) {
+          if ('id' in record && record.late) this.#late.push(record);
+          if (!('mark' in record)) continue;
+          if (record.mark === 'abandoned') this.#abandoned.push(record);
+          else this.#marks.add(`${record.mark} ${record.of}`);
+        }
+      }
+    }
+  }
+}
