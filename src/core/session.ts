@@ -1,4 +1,5 @@
 import { messageOf } from './errors.js';
+import type { GitPlace } from './git-place.js';
 import { asString, foldKey, type JsonObject } from './json.js';
 import { readId } from './session-id.js';
 import { isNewerFormat, parseStored } from './stored-json.js';
@@ -15,6 +16,8 @@ export interface Defect {
   detail: string;
   /** Unreadable never means free: while this is true, no other session may be started. */
   mayBeActive: boolean;
+  /** Where git holds metadata that is missing here, which is then no fault. `list` and `doctor` look it up. */
+  heldIn?: GitPlace;
 }
 
 export interface Session {

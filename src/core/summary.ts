@@ -23,8 +23,13 @@ export interface SummaryFacts {
   endedAt: Date;
   /** What the person or agent gave as `--summary`. It is Markdown, and only its secrets are changed. */
   note?: string;
+  /** When it was resumed, if an earlier ending has summarised it. Only the work since then is listed. */
+  resumedAt?: string;
   /** Paths under `artifacts/`. */
   artifacts: string[];
+  /** Files of the session that git holds on another branch or in a stash. */
+  absent?: string[];
+  backedUp?: boolean;
   events: SessionEvent[];
   changedFiles: ChangedFile[];
   todos: Todo[];
@@ -52,16 +57,17 @@ export function openingSummary(id: string, topic: string): string {
 
 /** The section that an ending adds to `session-summary.md`. */
 export function closingSummary(facts: SummaryFacts): string {
-  const tally = tallyEvents(facts.events);
+  const tally = tallyOf(facts);
   const incidents = (events: SessionEvent[]): [string, number][] =>
     ranked(events.map((event) => incident(event, facts.session.id)));
   return [
-    '## Closeout',
+    facts.resumedAt ? '## After resuming' : '## Closeout',
     ...(facts.note ? [maskSecrets(facts.note)] : []),
     overview(facts, tally).join('\n'),
     ...section('Open to-do items', facts.todos, todoLine),
     ...section('Agents', [...tally.agents.values()], agentLine),
     ...section('Artifacts', byKind(facts.artifacts), kindLine),
+    ...section('Not in the backup, being on another branch or in a stash', facts.absent ?? [], safePath),
     ...section('Project files changed', facts.changedFiles, changeLine),
     ...section('Redirected', incidents(tally.redirects), repeatedLine),
     ...section('Refused', incidents(tally.refusals), repeatedLine),
@@ -74,9 +80,17 @@ export function captainsLogEntry(facts: SummaryFacts): string {
     `## [${localParts(facts.endedAt).time.slice(0, 5)}] session-closeout`,
     '',
     `- Session: ${markdownText(facts.session.id)}`,
-    ...overview(facts, tallyEvents(facts.events)),
+    ...overview(facts, tallyOf(facts)),
     ...(facts.note ? [`- Note: ${safeMarkdown(facts.note, NOTE_WIDTH_IN_LOG)}`] : []),
   ].join('\n');
+}
+
+function tallyOf({ events, resumedAt }: SummaryFacts): Tally {
+  return tallyEvents(resumedAt ? sinceResume(events) : events);
+}
+
+export function sinceResume(events: SessionEvent[]): SessionEvent[] {
+  return events.slice(events.findLastIndex(({ type }) => type === 'resumed') + 1);
 }
 
 function overview(facts: SummaryFacts, tally: Tally): string[] {
@@ -96,6 +110,7 @@ function overview(facts: SummaryFacts, tally: Tally): string[] {
     ...(redirects + refusals > 0
       ? [`- Guard: ${plural(redirects, 'write')} redirected, ${plural(refusals, 'refusal')}`]
       : []),
+    ...(facts.backedUp === false ? ['- Backup: none, since the disk had no room for it'] : []),
   ];
 }
 

@@ -6,6 +6,7 @@ import { recordEvents } from '../store/events.js';
 import { hasPendingIntent, type Step } from '../store/intent.js';
 import { findSession, readRoster, readSession } from '../store/sessions.js';
 import { takeTicket } from '../store/tickets.js';
+import type { AbsenceApprover } from './absent-files.js';
 import { liveAgents, noticeStaleId, requireActive, settleRoster } from './active.js';
 import { moveToArchive } from './archive.js';
 import { commitEnding, prepareEnding, stillToEnd } from './ending.js';
@@ -17,12 +18,15 @@ export interface CloseoutOptions {
   /** Markdown to add to the session's summary. */
   summary?: string;
   archive?: boolean;
+  /** Asks a person whether to end it while some of its files are on another branch. Without it, that refuses. */
+  approveAbsent?: AbsenceApprover;
 }
 
 export interface Closeout {
   session: Session;
   /** False if it had ended already, in which case nothing was added. */
   ended: boolean;
+  /** Absent too when a person ended a session that the disk had no room to copy. */
   backup?: string;
   log?: string;
 }
@@ -33,7 +37,7 @@ export async function closeout(guard: Guard, options: CloseoutOptions = {}): Pro
   const session = options.id === undefined ? pinActive(guard) : findSession(guard.workspace, options.id);
   if (isOutOfReach(session)) throw damagedError(guard.actor, session);
   if (!isFinished(session) || options.archive) checkConsent(guard, session, options.id !== undefined);
-  const result = isFinished(session) ? { session, ended: false } : await end(guard, session, options.summary);
+  const result = isFinished(session) ? { session, ended: false } : await end(guard, session, options);
   if (!options.archive || result.session.archived) return result;
   const [archived = result.session] = await moveToArchive(guard, [result.session]);
   return { ...result, session: archived };
@@ -69,15 +73,15 @@ function mayBeSubagent({ actor, workspace }: Guard, live: AgentPresence[]): bool
   return takeTicket(workspace, actor.agent, 'closeout', [])?.id !== id;
 }
 
-async function end(guard: Guard, session: Session, note: string | undefined): Promise<Closeout> {
-  const ending = await prepareEnding(guard, session, 'closeout', note);
+async function end(guard: Guard, session: Session, options: CloseoutOptions): Promise<Closeout> {
+  const ending = await prepareEnding(guard, session, 'closeout', options.summary, options.approveAbsent);
   const done = await commitEnding(guard, 'closeout', ending, ({ active, rivals }) => {
     if (!stillToEnd(session)) return undefined;
     const successor = [active, ...rivals].find((other) => other && other.id !== session.id);
     const steps = [...approval(guard, session), ...ending.steps()];
     return { result: true, steps, active: successor?.id ?? null };
   });
-  if (done) return { ...done.ended, ended: true };
+  if (done) return { ...done.ended, backup: done.ended.backup || undefined, ended: true };
   const current = readSession(session);
   // Ended by another and resumed since. Saying "it had ended already" of an active session would mislead.
   if (current.status === 'active') throw consentVoidError();

@@ -1,18 +1,22 @@
 import path from 'node:path';
 import { actorName } from '../core/consent.js';
-import { messageOf } from '../core/errors.js';
+import { asGuardError, GuardError, messageOf } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
-import { IGNORE_FILE, LOG_FOLDER, SUMMARY_FILE } from '../core/layout.js';
+import { LOG_FOLDER, SUMMARY_FILE } from '../core/layout.js';
 import { type EndReason, endedMetadata } from '../core/lifecycle.js';
 import type { Roster } from '../core/roster.js';
 import { isFinished, runOf, type Session, salvagedMetadata } from '../core/session.js';
 import { captainsLogEntry, closingSummary, openingSummary } from '../core/summary.js';
+import { named } from '../core/text.js';
 import { localParts } from '../core/time.js';
+import { isOutOfRoom } from '../store/backup/room.js';
 import { exists } from '../store/files.js';
 import type { Step } from '../store/intent.js';
 import { abandonedLeftovers } from '../store/leftovers.js';
+import { logMergeSteps, summaryMergeStep } from '../store/merge-rules.js';
 import { readSession } from '../store/sessions.js';
 import { type Plan, transact } from '../store/transaction.js';
+import { type AbsenceApprover, checkAbsentFiles } from './absent-files.js';
 import { deliverRest } from './delivery.js';
 import type { Guard } from './guard.js';
 import { sceneOf } from './scene.js';
@@ -20,7 +24,7 @@ import { gatherSummaryFacts } from './summary-facts.js';
 
 export interface Ended {
   session: Session;
-  /** The backup's manifest. */
+  /** The backup's manifest. Empty only after a person's closeout of a session that the disk had no room to copy. */
   backup: string;
   /** The Captain's Log file that got the entry. */
   log: string;
@@ -44,12 +48,13 @@ export async function prepareEnding(
   session: Session,
   reason: EndReason,
   note?: string,
+  approveAbsent?: AbsenceApprover,
 ): Promise<Ending> {
   const { BackupDraft } = await import('../store/backup/draft.js');
   // What is still in the caller's worktree belongs in the backup, and would have no session to go to later.
   if (session.status === 'active') await deliverRest(sceneOf(guard, { active: session, damaged: [] }));
-  const facts = await gatherSummaryFacts(guard, session, reason, note);
-  const closing = closingSummary(facts);
+  const absent = await checkAbsentFiles(guard, session, reason, approveAbsent);
+  const facts = { ...(await gatherSummaryFacts(guard, session, reason, note)), absent, backedUp: true };
   const change = endedMetadata(reason, facts.endedAt);
   change.set = { ...salvagedMetadata(session), ...change.set };
   // Every transaction clears these away, and on a full disk the backup needs their room first.
@@ -57,11 +62,14 @@ export async function prepareEnding(
     await transact(guard, 'clean-up', () => ({ result: undefined }));
   const draft = new BackupDraft(guard, session);
   try {
-    await draft.write({ ...session.metadata, ...change.set }, closing);
+    await draft.write({ ...session.metadata, ...change.set }, closingSummary(facts));
   } catch (error) {
     draft.discard();
     // A rival that ends the session first removes this draft. The plan will find that there is nothing to do.
-    if (stillToEnd(session)) throw error;
+    if (stillToEnd(session)) {
+      requireBackupWaived(guard, reason, error);
+      facts.backedUp = false;
+    }
   }
 
   const logs = path.join(guard.workspace.sessions, LOG_FOLDER);
@@ -72,14 +80,13 @@ export async function prepareEnding(
   let backup = '';
   return {
     steps(moreMetadata) {
-      backup = draft.chooseName();
+      if (facts.backedUp) backup = draft.chooseName();
       return [
-        ...draft.publishSteps(backup),
+        ...(facts.backedUp ? draft.publishSteps(backup) : []),
         { do: 'create', path: summary, text: openingSummary(session.id, session.topic) },
-        { do: 'append', path: summary, key, text: closing },
-        // Two clones that each add an entry on one day must not conflict. Git honours these files untracked.
-        { do: 'create', path: path.join(logs, IGNORE_FILE), text: `/${IGNORE_FILE}\n/.gitattributes\n` },
-        { do: 'create', path: path.join(logs, '.gitattributes'), text: '*.md merge=union\n' },
+        { do: 'append', path: summary, key, text: closingSummary(facts) },
+        ...(absent.includes(SUMMARY_FILE) ? [summaryMergeStep(session.path)] : []),
+        ...logMergeSteps(logs),
         { do: 'append', path: log, key, text: captainsLogEntry(facts) },
         {
           do: 'metadata',
@@ -97,16 +104,30 @@ export async function prepareEnding(
       const ended = readSession(session);
       try {
         // If it was resumed or moved already, the backup stands as the record of this ending.
-        if (isFinished(ended)) await draft.topUp(backup, ended.metadata);
+        if (facts.backedUp && isFinished(ended)) await draft.topUp(backup, ended.metadata);
       } catch (error) {
         const message = `${session.id} has ended, but files written during closeout may be missing from its backup: ${messageOf(error)}`;
         guard.notify({ kind: 'warning', message });
         draft.discard();
       }
+      if (!facts.backedUp) guard.notify({ kind: 'warning', message: noBackupMessage(session) });
       return { session: ended, backup, log };
     },
     discard: () => draft.discard(),
   };
+}
+
+/** Ending deletes nothing, so a lack of room need not hold a person in a session. Anyone else gets the error. */
+function requireBackupWaived({ actor }: Guard, reason: EndReason, failure: unknown): void {
+  if (!isOutOfRoom(failure)) throw failure;
+  if (actor.kind === 'person' && reason === 'closeout') return;
+  const { code, message, hints, facts } = asGuardError(failure);
+  const waiver = 'A person can end it with no backup, by running session-closeout on a terminal.';
+  throw new GuardError(code, message, { hints: [...hints, waiver], facts, cause: failure });
+}
+
+function noBackupMessage({ id }: Session): string {
+  return `${named(id)} has ended with no backup, since the disk has no room for one. Its folder is the only copy.`;
 }
 
 /** The session as it is now, if it is still the same unfinished run. */

@@ -1,6 +1,7 @@
 import { GuardError } from '../core/errors.js';
 import { applyPlan } from '../install/apply.js';
 import { detectedHosts, namedHosts, type WiredHost } from '../install/hosts.js';
+import { COMMIT_ADVICE, hasUncommittedShim } from '../install/in-git.js';
 import { type InstallFinding, inspectSites } from '../install/inspect.js';
 import { shadowsOf } from '../install/own-files.js';
 import { Plan } from '../install/plan.js';
@@ -61,6 +62,7 @@ export async function init(guard: Guard, options: InitOptions = {}): Promise<Ini
   if (chosen.length === 0)
     notes.unshift('Found no sign of any client, and chose Claude Code. Add others with --host.');
   if (!options.user) notes.push(...shadowNotes(plan, userSite(guard.env), hosts));
+  if (!options.user && hasUncommittedShim(site)) notes.push(COMMIT_ADVICE);
   if (isPaused(guard.workspace)) notes.push('The hooks are paused in this workspace. Run: session-guard on');
   return { ...reportOf(plan, dryRun), hosts: hosts.map((host) => host.name), notes };
 }

@@ -3,6 +3,7 @@ import { damagedError, sessionActiveError } from '../core/refusals.js';
 import type { Session } from '../core/session.js';
 import { matchId } from '../core/session-id.js';
 import { type EventLog, readEvents } from '../store/events.js';
+import { withOtherBranches } from '../store/other-branches.js';
 import {
   allSessionFolders,
   findSession,
@@ -18,7 +19,9 @@ import type { Guard } from './guard.js';
 export function list(guard: Guard, { archived = false } = {}): Session[] {
   const sessions = (archived ? allSessionFolders : listSessionFolders)(guard.workspace).map(readSession);
   const began = ({ createdAt = '' }: Session): string => createdAt;
-  return sessions.sort((a, b) => Number(began(a) > began(b)) - Number(began(a) < began(b)));
+  return withOtherBranches(guard.workspace, sessions).sort(
+    (a, b) => Number(began(a) > began(b)) - Number(began(a) < began(b)),
+  );
 }
 
 export function countArchived({ workspace }: Guard): number {

@@ -1,12 +1,15 @@
 import { actorName } from '../core/consent.js';
 import { GuardError } from '../core/errors.js';
+import { describePlace, waysToBringBack } from '../core/git-place.js';
 import { METADATA_FILE } from '../core/layout.js';
 import { resumedMetadata } from '../core/lifecycle.js';
 import { consentVoidError, damagedError } from '../core/refusals.js';
 import { type Session, salvagedMetadata } from '../core/session.js';
+import { named } from '../core/text.js';
 import { exists } from '../store/files.js';
 import { trackedFiles } from '../store/git.js';
 import { hasPendingIntent, type Step } from '../store/intent.js';
+import { withOtherBranches } from '../store/other-branches.js';
 import { findSession, readSession, sessionFolder } from '../store/sessions.js';
 import { type Activation, activate, type Opening } from './activation.js';
 import { settleRoster } from './active.js';
@@ -20,6 +23,11 @@ export async function resume(guard: Guard, id: string, { approve }: StartOptions
   await closeIfIdle(guard);
   const session = findSession(guard.workspace, id);
   if (session.defect && session.defect.kind !== 'missing') throw damagedError(guard.actor, session);
+  const heldIn = withOtherBranches(guard.workspace, [session])[0]?.defect?.heldIn;
+  if (heldIn) {
+    const message = `${named(session.id)} is ${describePlace(heldIn)}, so it cannot be resumed here.`;
+    throw new GuardError('conflict', message, { hints: waysToBringBack([heldIn]) });
+  }
   const activation = await activate(guard, {
     operation: 'resume',
     name: session.id,

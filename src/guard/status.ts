@@ -2,11 +2,14 @@ import path from 'node:path';
 import { type Advice, adviceFor } from '../core/advice.js';
 import { type AgentPresence, isLive } from '../core/agents.js';
 import type { Claim } from '../core/claims.js';
+import { errnoOf, GuardError } from '../core/errors.js';
 import { GUARD_DIR } from '../core/layout.js';
 import { damagedError } from '../core/refusals.js';
 import { countsAsActive, type Problem, problemsOf } from '../core/roster.js';
 import type { Session } from '../core/session.js';
 import { tallyEvents } from '../core/tally.js';
+import { hasUncommittedShim, vanishedHooks } from '../install/in-git.js';
+import { projectSite, userSite } from '../install/site.js';
 import { exists } from '../store/files.js';
 import { hasPendingIntent } from '../store/intent.js';
 import { isPaused } from '../store/pause.js';
@@ -34,6 +37,8 @@ export interface Status {
   /** The newest finished session, when none is active. */
   previous?: Session;
   hooksPaused: boolean;
+  /** Whether git has yet to be given the files that `init` wrote. */
+  hooksUncommitted: boolean;
   problems: Problem[];
   /** What this actor might do next. */
   advice: Advice[];
@@ -55,11 +60,13 @@ export function status(guard: Guard): Status {
       'An operation is under way or was interrupted. The next command that changes state finishes it.';
     problems.push({ code: 'interrupted', message, sessions: [] });
   }
+  const vanished = findVanishedHooks(guard);
   const hooksPaused = isPaused(workspace);
   const previous = active ? undefined : lastEnded(roster.sessions);
   const agents = roster.active ? agentsIn(guard, roster.active) : [];
   // Hooks that `init --user` wired leave nothing in the workspace, but the agents that they have seen tell.
-  const wired = exists(path.join(workspace.root, GUARD_DIR, 'hooks')) || lastSignOfLife(workspace) > 0;
+  const wired =
+    !vanished && (exists(path.join(workspace.root, GUARD_DIR, 'hooks')) || lastSignOfLife(workspace) > 0);
   const troubled = problems.some(({ code }) => code !== 'interrupted');
   return {
     active,
@@ -68,9 +75,21 @@ export function status(guard: Guard): Status {
     claims: roster.active ? listClaims(guard) : [],
     previous,
     hooksPaused,
-    problems,
+    hooksUncommitted: hasUncommittedShim(projectSite(workspace)),
+    problems: vanished ? [...problems, vanished] : problems,
     advice: adviceFor(guard.actor, { active, previous, hooksPaused, wired, troubled }),
   };
+}
+
+function findVanishedHooks({ workspace, env }: Guard): Problem | undefined {
+  try {
+    const main = projectSite({ ...workspace, checkout: workspace.root });
+    return vanishedHooks(projectSite(workspace), main, userSite(env));
+  } catch (error) {
+    // A receipt that cannot be read is for `doctor` to explain, and must not hide the session.
+    if (error instanceof GuardError || errnoOf(error)) return undefined;
+    throw error;
+  }
 }
 
 function lastEnded(sessions: Session[]): Session | undefined {

@@ -1,9 +1,13 @@
+import path from 'node:path';
 import type { SessionEvent } from '../core/events.js';
+import { asString } from '../core/json.js';
 import { ARTIFACTS_FOLDER, SUMMARY_FILE } from '../core/layout.js';
 import type { EndReason } from '../core/lifecycle.js';
 import type { Session } from '../core/session.js';
-import type { ChangedFile, SummaryFacts } from '../core/summary.js';
+import { type ChangedFile, type SummaryFacts, sinceResume } from '../core/summary.js';
+import { parseMoment } from '../core/time.js';
 import { openTodos, type Todo } from '../core/todos.js';
+import { lstatOf } from '../store/files.js';
 import { GUARD_FOLDERS, projectChanges } from '../store/project-changes.js';
 import { readDocument, readRecord } from '../store/record.js';
 import { listArtifacts } from '../store/sessions.js';
@@ -20,13 +24,25 @@ export async function gatherSummaryFacts(
   note: string | undefined,
 ): Promise<SummaryFacts> {
   const { events } = readRecord(guard, session);
-  const artifacts = listArtifacts(session);
-  const todos = findTodos(guard, session, artifacts);
+  const all = listArtifacts(session);
+  const todos = findTodos(guard, session, all);
+  // What changed between an ending and a resume is another session's work.
+  const reopened = parseMoment(asString(session.metadata.resumed_at));
+  const resumedAt = reopened && hasClosingSection(guard, session) ? reopened : undefined;
+  const artifacts = resumedAt ? all.filter((name) => changedAt(session, name) >= Date.parse(resumedAt)) : all;
   // A repair may end a session that was abandoned months ago. What git has seen since is not its work.
-  const began = reason === 'repair' ? undefined : session.createdAt;
+  const began = reason === 'repair' ? undefined : (reopened ?? session.createdAt);
   const byGit = began === undefined ? undefined : await projectChanges(guard.workspace, new Date(began));
-  const changedFiles = byGit ?? recordedChanges(events);
-  return { session, reason, note, endedAt: guard.now(), artifacts, events, changedFiles, todos };
+  const changedFiles = byGit ?? recordedChanges(resumedAt ? sinceResume(events) : events);
+  return { session, reason, note, endedAt: guard.now(), resumedAt, artifacts, events, changedFiles, todos };
+}
+
+function hasClosingSection(guard: Guard, session: Session): boolean {
+  return /^## Closeout\r?$/m.test(readDocument(guard, session, SUMMARY_FILE) ?? '');
+}
+
+function changedAt(session: Session, artifact: string): number {
+  return lstatOf(path.join(session.path, ARTIFACTS_FOLDER, artifact))?.ctimeMs ?? 0;
 }
 
 /** The open items in the session's notes. One that stands in several files is listed once. */

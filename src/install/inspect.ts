@@ -40,7 +40,7 @@ export async function inspectSites(project: Site, user: Site, env: Environment):
   return findings;
 }
 
-function wiredItems(plan: Plan, host: WiredHost): WiringItem[] {
+export function wiredItems(plan: Plan, host: WiredHost): WiringItem[] {
   return itemsOf(plan, host).filter((item) => {
     const text = textOf(plan, host, item);
     if (!carriesHooks(item) || !isOurLine(text)) return false;
@@ -49,7 +49,7 @@ function wiredItems(plan: Plan, host: WiredHost): WiringItem[] {
   });
 }
 
-function usesPlugin(host: WiredHost, sites: Site[]): boolean {
+export function usesPlugin(host: WiredHost, sites: Site[]): boolean {
   return sites.some((site) => {
     const plan = new Plan(site);
     return itemsOf(plan, host).some((item) =>

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { BACKUPS_DIR, GUARD_DIR, SESSIONS_DIR } from '../core/layout.js';
 import type { ChangedFile } from '../core/summary.js';
 import { lstatOf, statOf } from './files.js';
-import { git } from './git.js';
+import { git, namesIn } from './git.js';
 import { upward } from './paths.js';
 import type { Workspace } from './workspace.js';
 
@@ -26,9 +26,9 @@ export async function projectChanges(workspace: Workspace, since: Date): Promise
   const log = await ask('log', window, '--no-show-signature', '--format=', '--name-only', ...names);
 
   const states = new Map<string, ChangedFile['state']>();
-  for (const name of entries(log)) states.set(name, 'committed');
+  for (const name of namesIn(log)) states.set(name, 'committed');
   // Two status letters and a space come first.
-  for (const entry of entries(dirty)) states.set(entry.slice(3), 'uncommitted');
+  for (const entry of namesIn(dirty)) states.set(entry.slice(3), 'uncommitted');
   return [...states]
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .flatMap(([name, state]) => {
@@ -36,10 +36,6 @@ export async function projectChanges(workspace: Workspace, since: Date): Promise
       const change = changeSince(workspace, relative, since.getTime());
       return change ? { path: relative, state, deleted: change === 'deleted' } : [];
     });
-}
-
-function entries(output = ''): string[] {
-  return output.split('\0').filter(Boolean);
 }
 
 function changeSince(workspace: Workspace, name: string, since: number): 'touched' | 'deleted' | undefined {

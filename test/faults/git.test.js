@@ -37,6 +37,7 @@ test('no conversation, record, backup, state or active status is ever staged', a
     ...['artifacts/docs/plan.md', 'metadata.json', 'session-summary.md'].map(
       (name) => `sessions/.archive/${first}/${name}`,
     ),
+    'sessions/captains-log/.gitattributes',
     expect.stringMatching(/^sessions\/captains-log\/[\d-]+\.md$/),
     ...['artifacts/docs/plan.md', 'session-summary.md'].map((name) => `sessions/${second}/${name}`),
   ]);

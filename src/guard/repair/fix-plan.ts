@@ -4,6 +4,7 @@ import { mostRecent, problemsOf, type Roster } from '../../core/roster.js';
 import { claimsActive, isOutOfReach, type Session } from '../../core/session.js';
 import { matchId } from '../../core/session-id.js';
 import { shellQuote } from '../../core/text.js';
+import { withOtherBranches } from '../../store/other-branches.js';
 import { readPointer } from '../../store/pointer.js';
 import { lastChange } from '../../store/sessions.js';
 import type { Workspace } from '../../store/workspace.js';
@@ -48,8 +49,8 @@ export function namedClaimant(guard: Guard, roster: Roster, wanted: string): Ses
 
 export function planFix({ workspace }: Guard, roster: Roster, kept: Session | undefined): FixPlan {
   const ending = claimantsOf(roster).filter(({ id }) => id !== kept?.id);
-  const describing = roster.sessions.filter(
-    (session) => session.defect && !claimsActive(session) && !isOutOfReach(session),
+  const describing = withOtherBranches(workspace, roster.sessions).filter(
+    (session) => session.defect && !session.defect.heldIn && !claimsActive(session) && !isOutOfReach(session),
   );
   const changed = problemsOf(roster, readPointer(workspace)).find(({ code }) => code === 'status-changed');
   const repairs: Repair[] = [];

@@ -10,6 +10,7 @@ import { draftsOf, newDraft } from '../leftovers.js';
 import type { Store } from '../transaction.js';
 import { appendToArchive, readArchive, type Storable } from './archive.js';
 import { archiveOf, BACKUP_FORMAT, type BackedUpFile, type Manifest } from './manifest.js';
+import { requireRoom } from './room.js';
 
 /**
  * A backup made outside the lock, under a hidden name. It becomes a backup only through the steps of the
@@ -85,7 +86,8 @@ export class BackupDraft {
 
   async #save(manifestFile: string, metadata: JsonObject, summaryToCome: string): Promise<void> {
     const { id, path: folder } = this.#session;
-    const { changed, skipped } = this.#survey();
+    const { changed, skipped, bytes } = this.#survey();
+    requireRoom(path.dirname(manifestFile), bytes);
     const archive = archiveOf(manifestFile);
 
     const stored = await appendToArchive(archive, id, changed, this.#progress('Backing up', changed.length));
@@ -116,19 +118,22 @@ export class BackupDraft {
   }
 
   /** What has changed since the last look, and what has no contents to store. */
-  #survey(): { changed: Storable[]; skipped: string[] } {
+  #survey(): { changed: Storable[]; skipped: string[]; bytes: number } {
     const changed: Storable[] = [];
     const skipped: string[] = [];
+    let bytes = 0;
     for (const { name, path: file, stats } of walk(this.#session.path)) {
       if (stats.isDirectory() || name === METADATA_FILE || name === IGNORE_FILE) continue;
       const isLink = stats.isSymbolicLink();
       const stamp = [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join();
       if (!isLink && !stats.isFile()) skipped.push(name);
-      else if (this.#stamps.get(name) !== stamp)
+      else if (this.#stamps.get(name) !== stamp) {
         changed.push({ name, path: file, isLink, mode: stats.mode, mtimeMs: stats.mtimeMs });
+        bytes += stats.size;
+      }
       this.#stamps.set(name, stamp);
     }
-    return { changed, skipped };
+    return { changed, skipped, bytes };
   }
 
   #progress(message: string, total: number): () => void {

@@ -8,6 +8,7 @@ import type { Session } from '../../../core/session.js';
 import { oneLine } from '../../../core/text.js';
 import { formatDuration } from '../../../core/time.js';
 import type { AgentStatus, Status } from '../../../guard/status.js';
+import { COMMIT_ADVICE } from '../../../install/in-git.js';
 import { block, paint, table } from '../../output.js';
 
 /** It has to fit one screen. `--json` has everything. */
@@ -25,6 +26,7 @@ export function statusScreen(status: Status, now: Date): string {
   return [
     active ? activeBlock(active, status.lastActivity, ago) : restingBlock(previous, ago),
     hooksPaused && paint('yellow', 'The hooks are paused on this machine, so agents are not guarded.'),
+    status.hooksUncommitted && paint('yellow', COMMIT_ADVICE),
     agents.length > 0 && agentsBlock(agents, ago),
     claims.length > 0 &&
       block(

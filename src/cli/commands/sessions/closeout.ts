@@ -2,6 +2,7 @@ import { sessionJson } from '../../../core/session.js';
 import { printable } from '../../../core/text.js';
 import { closeout } from '../../../guard/closeout.js';
 import type { CommandSpec } from '../../command.js';
+import { confirm } from '../../prompt.js';
 
 export const closeoutCommand: CommandSpec<{ summary?: string; archive?: boolean }> = {
   name: 'closeout',
@@ -16,12 +17,17 @@ export const closeoutCommand: CommandSpec<{ summary?: string; archive?: boolean 
     { flags: '--archive', description: 'then move the session to sessions/.archive/' },
   ],
   takesSessionId: true,
-  async run({ guard, args: [id], options: { summary, archive } }) {
-    const { session, ended, backup, log } = await closeout(guard, { id, summary, archive });
+  async run({ guard, args: [id], options: { summary, archive }, interactive }) {
+    const approveAbsent = interactive ? askToEndWithout : undefined;
+    const { session, ended, backup, log } = await closeout(guard, { id, summary, archive, approveAbsent });
     const lines = ended
-      ? [`Completed ${session.id}`, `Backup: ${backup}`, `Log:    ${log}`]
+      ? [`Completed ${session.id}`, `Backup: ${backup ?? 'none'}`, `Log:    ${log}`]
       : [`${session.id} had ended already. Nothing was added${summary ? ', not even the summary' : ''}.`];
     if (archive) lines.push(`Archived in ${session.path}`);
     return { json: { session: sessionJson(session), ended, backup, log }, text: printable(lines.join('\n')) };
   },
 };
+
+function askToEndWithout(missing: string): Promise<boolean> {
+  return confirm(printable(`${missing}\nEnd it, and leave them out of its backup and summary?`));
+}

@@ -1,3 +1,4 @@
+import { describePlace } from '../../../core/git-place.js';
 import { METADATA_FILE } from '../../../core/layout.js';
 import { claimsActive, type Session, sessionJson, whyUnknown } from '../../../core/session.js';
 import { oneLine, plural } from '../../../core/text.js';
@@ -22,6 +23,8 @@ export const listCommand: CommandSpec<{ all?: boolean }> = {
 
 function rowOf(session: Session): string[] {
   const { id, status, archived, topic } = session;
+  const heldIn = session.defect?.heldIn;
+  if (heldIn) return [oneLine(id, 255), oneLine(describePlace(heldIn)), oneLine(topic, 50), ''];
   const cause = whyUnknown(session);
   return [
     oneLine(id, 255),

@@ -5,6 +5,7 @@ import type { Session } from '../../../core/session.js';
 import { isWellFormedId, looksLikeSession } from '../../../core/session-id.js';
 import { walk } from '../../../store/files.js';
 import { hasPendingIntent } from '../../../store/intent.js';
+import { withOtherBranches } from '../../../store/other-branches.js';
 import { readPointer } from '../../../store/pointer.js';
 import type { Workspace } from '../../../store/workspace.js';
 import type { Guard } from '../../guard.js';
@@ -27,7 +28,10 @@ export function sessionFindings({ workspace }: Guard, roster: Roster): Finding[]
       ...problem,
       ...adviceOn(problem, workspace, roster),
     })),
-    ...roster.sessions.flatMap((session) => [...metadataFindings(session), ...shapeFindings(session)]),
+    ...withOtherBranches(workspace, roster.sessions).flatMap((session) => [
+      ...metadataFindings(session),
+      ...shapeFindings(session),
+    ]),
   ];
 }
 
@@ -41,6 +45,7 @@ function adviceOn({ code }: Problem, workspace: Workspace, roster: Roster): Advi
 }
 
 function* metadataFindings({ id, defect, status }: Session): Generator<Finding> {
+  if (defect?.heldIn) return;
   if (defect?.kind === 'missing') {
     yield {
       code: 'missing-metadata',

@@ -1,0 +1,35 @@
+// What git can do to a project's wiring: a stash, a clean or a checkout takes away files that were never committed.
+import path from 'node:path';
+import type { Problem } from '../core/roster.js';
+import { exists } from '../store/files.js';
+import { gitSync } from '../store/git.js';
+import { WIRED_HOSTS } from './hosts.js';
+import { usesPlugin, wiredItems } from './inspect.js';
+import { Plan } from './plan.js';
+import type { Site } from './site.js';
+
+export const COMMIT_ADVICE =
+  "Commit init's files. Until then, git stash -u or git clean takes them away, and the guard with them.";
+
+export function hasUncommittedShim({ base, hooks }: Site): boolean {
+  if (!exists(path.join(hooks, 'run.sh'))) return false;
+  const changes = gitSync(base, 'status', '--porcelain', '--untracked-files=all', '--', `:(literal)${hooks}`);
+  return /^(\?\?|A.| A) /m.test(changes ?? '');
+}
+
+/** `init` was run on this machine, and its files have gone since. `main` is the checkout that keeps the sessions. */
+export function vanishedHooks(project: Site, main: Site, user: Site): Problem | undefined {
+  if (!exists(path.join(project.state, 'runtime'))) return undefined;
+  const sites = [project, main].filter(({ hooks }) => exists(path.join(hooks, 'run.sh')));
+  const expected = sites[0] && new Plan(sites[0]).receipt.hosts;
+  const unguarded = WIRED_HOSTS.filter(
+    (host) =>
+      ![...sites, user].some((site) => wiredItems(new Plan(site), host).length > 0) &&
+      !usesPlugin(host, [project, user]),
+  ).map(({ name }) => name as string);
+  // The receipt goes with the shim, and then any host that is still guarded may have been the only one.
+  const lost = expected?.filter((name) => unguarded.includes(name));
+  if (lost ? lost.length === 0 : unguarded.length < WIRED_HOSTS.length) return undefined;
+  const message = `The hooks that init installed${lost ? ` for ${lost.join(', ')}` : ''} are missing, so agents are not guarded. A git stash, clean or checkout may have taken them: undo it, or run session-guard init and commit its files.`;
+  return { code: 'hooks-missing', message, sessions: [] };
+}

@@ -1,0 +1,29 @@
+// Git attributes that let branches merge what the guard appends. They are committed, so that a fresh clone has them.
+import path from 'node:path';
+import { IGNORE_FILE, SUMMARY_FILE } from '../core/layout.js';
+import { lstatOf, readText } from './files.js';
+import type { Step } from './intent.js';
+
+const ATTRIBUTES_FILE = '.gitattributes';
+/** Version 0.1.0 wrote this, which keeps the attributes out of git. */
+const HIDING_ATTRIBUTES = `/${IGNORE_FILE}\n/${ATTRIBUTES_FILE}\n`;
+
+/** Two branches may each add an entry to one day's log. */
+export function logMergeSteps(logs: string): Step[] {
+  const ignore = path.join(logs, IGNORE_FILE);
+  const steps: Step[] = [
+    { do: 'create', path: path.join(logs, ATTRIBUTES_FILE), text: '*.md merge=union\n' },
+  ];
+  if (lstatOf(ignore)?.isFile() && readText(ignore) === HIDING_ATTRIBUTES)
+    steps.push({ do: 'put', path: ignore, text: `/${IGNORE_FILE}\n` });
+  return steps;
+}
+
+/** For a summary that is begun afresh while another branch has its own. */
+export function summaryMergeStep(sessionFolder: string): Step {
+  return {
+    do: 'create',
+    path: path.join(sessionFolder, ATTRIBUTES_FILE),
+    text: `/${SUMMARY_FILE} merge=union\n`,
+  };
+}
