@@ -36,7 +36,10 @@ function typist({ workspace }: Guard, { agent, attended }: Typed): Actor {
 async function run(guard: Guard, event: Typed): Promise<string> {
   if (event.name === 'session-closeout') {
     const { session, ended, backup } = await closeout(guard, parseCloseout(event.args));
-    return ended ? `Completed ${session.id}. Its backup is ${backup}.` : `${session.id} had ended already.`;
+    const kept = backup
+      ? `Its backup is ${backup}.`
+      : 'It has no backup, since the disk has no room for one.';
+    return ended ? `Completed ${session.id}. ${kept}` : `${session.id} had ended already.`;
   }
   const { subject, force, confirming } = parseForced(event.args);
   if (subject === '') {
