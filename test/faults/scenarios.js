@@ -7,7 +7,12 @@ import { scratch } from '../support/scratch.js';
 import { intercepting, unhindered } from './intercept.js';
 
 // These workspaces are no repositories, and asking git that thousands of times would be most of the work.
-vi.mock('../../src/store/git.js', () => ({ git: async () => undefined, trackedFiles: async () => [] }));
+vi.mock('../../src/store/git.js', async (original) => ({
+  ...(await original()),
+  gitSync: () => undefined,
+  git: async () => undefined,
+  trackedFiles: async () => [],
+}));
 
 const person = { kind: 'person', via: 'terminal' };
 const approve = () => true;

@@ -32,7 +32,7 @@ test('redirects and last writers outlast a move', async () => {
   await claudeAgent(box).write(ASTRAY, 'second');
   expect(box.snapshot(artifacts)).toEqual({ 'a.md': 'second' });
   expect(lastWriteOf(box.guard().workspace, box.path('src/app.ts')).agent).toBe('claude-main');
-  expect(JSON.stringify(box.snapshot('.session-guard/state'))).not.toContain(box.base);
+  expect(JSON.stringify(box.snapshot('.session-guard/state'))).not.toContain(`${box.base}/before`);
 });
 
 test("a worktree's delivery updates the same copy after a move", async () => {
