@@ -26,9 +26,21 @@ string_at() {
   [ "$value" != "$rest" ]
 }
 
-# The same, but fails on any escape.
+# Whether $value has something in it, and no escape.
+is_plain() {
+  case $value in '' | *\\*) false ;; esac
+}
+
 plain_at() {
-  string_at "$@" && case $value in '' | *\\*) false ;; esac
+  string_at "$@" && is_plain
+}
+
+# Like string_at, for an argument of the tool. Fails unless the key is the only one of its name, and at the top.
+argument_at() {
+  case $input in *\""$1"\"*\""$1"\"*) return 1 ;; esac
+  arguments=${input#*\""$arguments_key"\":\{}
+  case ${arguments%%\""$1"\":\"*} in *[\{\}]* | *[!,]) return 1 ;; esac
+  string_at "$1" "$arguments"
 }
 
 # Sets $root to the nearest guarded folder from $1 upward, and $linked to a worktree's top met on the way.
@@ -78,6 +90,40 @@ count_keeper() {
   if [ -d "$place/.session-guard/state" ]; then main=$1 keepers=$((keepers ? 2 : 1)); else doubt=yes; fi
 }
 
+# Whether no file of the state in $root, or none with the name $1, came with a clone or an archive.
+is_home_made() {
+  if tracked=$(unset GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE && git -C "$root/" -c core.fsmonitor=false \
+    -c safe.bareRepository=explicit ls-files --recurse-submodules -- ":(icase).session-guard/state$1" </dev/null); then
+    [ -z "$tracked" ]
+  else
+    # Without git there is one sign left: the guard closes the folder to others, and an archive does not.
+    [ "$stamped" = "$root" ] || case $(ls -ld "$state") in d??????---*) ;; *) false ;; esac
+  fi
+}
+
+# Sets $state, and says whether it may be believed. Returns 2 if it is a link. The stamp saves asking git
+# until its index changes, and a committed stamp is never the newer, since git writes the index last.
+is_own_state() {
+  state=$root/.session-guard/state stamped='' top=$root
+  [ -d "$state" ] && [ ! -L "$state" ] && [ ! -L "${state%/*}" ] && [ ! -L "$state/checked" ] || return 2
+  [ -f "$state/checked" ] && IFS= read -r stamped <"$state/checked"
+  while [ ! -e "$top/.git" ] && [ -n "$top" ]; do top=${top%/*}; done
+  index=$top/.git/index
+  if [ -f "$top/.git" ] && IFS= read -r index <"$top/.git"; then
+    index=${index#gitdir: }/index
+    case $index in /*) ;; *) index=$top/$index ;; esac
+  fi
+  [ "$stamped" = "$root" ] && { [ ! -e "$index" ] || [ "$state/checked" -nt "$index" ]; } && return
+  is_home_made || return 1
+  # Only the guard makes a stamp, as it looks for more than this script does.
+  [ "$stamped" != "$root" ] || printf '%s\n' "$root" 1<>"$state/checked" || true
+}
+
+# Whether the file $1 of the state can be opened without following a link.
+is_unlinked() {
+  [ ! -L "$state/$1" ] && [ ! -L "$state/${1%/*}" ]
+}
+
 # Sets $root to the workspace of folder $1. Returns 1 if there is none, and 2 if only the guard can tell.
 workspace_of() {
   cd -P -- "$1" 2>/dev/null || return 2
@@ -107,6 +153,7 @@ is_vouched_for() {
     *) plain_at session_id "$envelope" && agent=${SESSION_GUARD_AGENT:-$host-$value} ;;
   esac || return
   case $agent in *[!A-Za-z0-9_-]*) return 1 ;; esac
+  is_unlinked active && is_unlinked "seen/$agent" && is_unlinked "calls/$agent" || return
   vouched=$state/agents/$agent
   [ -f "$vouched" ] && [ "$vouched" -nt "$state/active" ] && [ ! -e "$state/intent.json" ] || return
   [ ! -e "$state/../config.json" ] || [ "$vouched" -nt "$state/../config.json" ] || return
@@ -117,7 +164,7 @@ is_vouched_for() {
 
 # Sets $text to the shell command, without its double quotes.
 read_command() {
-  string_at command "$input" || return
+  argument_at command || return
   text=''
   while [ "$value" != "${value%\\}" ]; do
     text=$text${value%\\}
@@ -137,7 +184,13 @@ is_plain_command() {
     case $rest in '&1'[' ;|)']* | /dev/null[' ;|)&']*) ;; *) return 1 ;; esac
   done
   IFS=\' && set -- $text && IFS='' && text="$*"
-  IFS=' ;&|()</=@,>' && set -- $text && IFS=' ' && set -- $* && text=" $* "
+  IFS=' ;&|()</=@,>' && set -- $text && IFS=' ' && set -- $* && text=' '
+  for word; do
+    text="$text$word "
+    # A command can be glued to its option, as in `npx -crm` and `env -Srm`.
+    case $word in -[!-]*) ;; *) continue ;; esac
+    while [ "$word" != "${word#*[cS]}" ]; do word=${word#*[cS]} && text="$text$word "; done
+  done
   IFS='|' && set -- $cues && IFS=' '
   for cue; do
     case $text in *$cue*) return 1 ;; esac
@@ -149,7 +202,7 @@ is_swept() {
   began=$state/calls/$agent
   case $text in *metadata*) return 1 ;; esac
   [ -f "$began" ] && { [ ! -e "$root/sessions" ] || [ "$began" -nt "$root/sessions" ]; } || return
-  IFS= read -r watched <"$state/watch" && [ -n "$watched" ] || return
+  is_unlinked watch && IFS= read -r watched <"$state/watch" && [ -n "$watched" ] || return
   for name in $watched; do
     set +f && set -- "$root"/sessions/$name/metadata.json && set -f
     for file; do
@@ -161,8 +214,8 @@ is_swept() {
 can_skip() {
   # Keys are looked for only before the tool's input, where no text of the agent's can pose as one.
   case $host in
-    opencode) envelope=${head%%\"input\":*} event_key=hook path_key=filePath ;;
-    *) envelope=${head%%\"tool_input\":*} event_key=hook_event_name path_key=file_path ;;
+    opencode) envelope=${head%%\"input\":*} event_key=hook path_key=filePath arguments_key=args ;;
+    *) envelope=${head%%\"tool_input\":*} event_key=hook_event_name path_key=file_path arguments_key=tool_input ;;
   esac
   input=${head#"$envelope"}
   case $input in *'"dir_path":'* | *'"workdir":'*) return 1 ;; esac
@@ -172,9 +225,8 @@ can_skip() {
     1) is_unguarded && return || return 1 ;;
     2) return 1 ;;
   esac
-  state=$root/.session-guard/state
-  plain_at $event_key "$envelope" && kind=$value && [ -n "$input" ] || return
-  [ ! -e "$state/off" ] || return 0
+  plain_at $event_key "$envelope" && kind=$value && [ -n "$input" ] && is_own_state || return
+  [ ! -e "$state/off" ] || { is_unlinked off; return; }
 
   plain_at tool_name "$envelope" || plain_at tool "$input" || return
   kind=$kind-$value
@@ -182,7 +234,8 @@ can_skip() {
   case $kind in
     PreToolUse-Read | BeforeTool-read_file | tool.execute.before-read)
       # Only a path that is not there can have been redirected.
-      plain_at $path_key "$input" && case $value in *..*) false ;; esac && [ -e "$value" ] && is_vouched_for
+      argument_at $path_key && is_plain && case $value in *..*) false ;; esac &&
+        [ -e "$value" ] && is_vouched_for
       ;;
     PreToolUse-Bash | BeforeTool-run_shell_command | tool.execute.before-bash)
       read_command && is_plain_command && is_vouched_for &&
@@ -195,18 +248,27 @@ can_skip() {
   esac && true >"$state/seen/$agent"
 }
 
+# Sets $runtime to the file in $root that names the programs to run, unless it or the code cache is a stranger's.
+own_runtime() {
+  is_own_state || { [ $? = 1 ] && is_home_made /runtime && is_home_made /code; } || return
+  [ -f "$state/runtime" ] && is_unlinked runtime && is_unlinked code && runtime=$state/runtime
+}
+
 # Sets $node and $bundle: as init recorded them, or wherever the package has gone since.
 locate() {
-  climb "${home%/.session-guard/hooks/..}"
-  main_checkout "$root" && climb "$main${root#"$linked"}"
-  node='' bundle=''
-  for runtime in "$home/state/runtime" "$root/.session-guard/state/runtime"; do
-    [ -f "$runtime" ] && { IFS= read -r node && IFS= read -r bundle; } <"$runtime" && break
+  node='' bundle='' runtime='' root=''
+  case $home in
     # Only a project's shim may take a program's path from the project.
-    case $home in */.session-guard/hooks/..) ;; *) root='' && break ;; esac
-  done
+    */.session-guard/hooks/..)
+      cd -P -- "${home%/.session-guard/hooks/..}/" && climb "$PWD" && own_runtime
+      main_checkout && climb "$main${root#"$linked"}" && [ -z "$runtime" ] && own_runtime
+      ;;
+    *) runtime=$home/state/runtime ;;
+  esac
+  cd -- "$launched_in" || cd /
+  [ -f "$runtime" ] && { IFS= read -r node && IFS= read -r bundle; } <"$runtime"
   [ -x "$node" ] || node=$(command -v node) || return
-  [ -f "$bundle" ] || bundle=$home/dist/hook.cjs
+  [ -f "$bundle" ] || [ -n "$root" ] || bundle=$home/dist/hook.cjs
   while [ ! -f "$bundle" ] && [ "$root" != "${root%/*}" ]; do
     bundle=$root/node_modules/session-guard/dist/hook.cjs root=${root%/*}
   done
@@ -256,7 +318,6 @@ if [ -z "$SESSION_GUARD_PROBE" ] && can_skip 2>/dev/null; then
 fi
 
 IFS=' '
-cd -- "$launched_in" 2>/dev/null || cd /
 if ! locate 2>/dev/null; then
   cat >/dev/null
   warn 'is not installed on this machine'

@@ -47,7 +47,9 @@ function readSource(): string {
 
 function readCache(): { outcomes: string[]; cachedData?: Buffer } {
   try {
-    const bytes = fs.readFileSync(cacheFile);
+    const bytes = fs.readFileSync(
+      fs.openSync(cacheFile, fs.constants.O_RDONLY | (fs.constants.O_NOFOLLOW ?? 0)),
+    );
     const end = bytes.indexOf(0x0a);
     const header = bytes.toString('latin1', 0, end);
     if (!header.startsWith(identity)) return { outcomes: [] };

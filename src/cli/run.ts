@@ -1,5 +1,8 @@
+import { GuardError } from '../core/errors.js';
+import { withNamesQuoted } from '../core/text.js';
 import { detectActor } from '../guard/actor.js';
 import { openGuard } from '../guard/guard.js';
+import { oddSessionNames } from '../store/strangers.js';
 import type { CommandSpec, CommonOptions, Outcome } from './command.js';
 import { forbidColour, noticePrinter, printJson } from './output.js';
 import { isTerminal, writeToStream } from './streams.js';
@@ -25,13 +28,22 @@ export async function runCommand(
 
 async function outcomeOf(spec: CommandSpec, args: string[], options: CommonOptions): Promise<Outcome> {
   const hasTerminal = isTerminal(0);
+  const print = noticePrinter();
   const guard = openGuard({
     directory: options.directory,
     actor: detectActor(process.env, hasTerminal),
-    onNotice: noticePrinter(),
+    onNotice: (notice) =>
+      print(notice.kind === 'progress' ? notice : { ...notice, message: quote(notice.message) }),
   });
+  const quote = (text: string): string => withNamesQuoted(text, oddSessionNames(guard.workspace));
   // Reading the config is what checks it.
   if (!spec.toleratesBadConfig) void guard.config;
   const interactive = hasTerminal && !options.json && options.input !== false;
-  return spec.run({ guard, args, options: options as never, interactive });
+  try {
+    return await spec.run({ guard, args, options: options as never, interactive });
+  } catch (thrown) {
+    if (options.json || !(thrown instanceof GuardError)) throw thrown;
+    const { code, message, hints, facts, cause } = thrown;
+    throw new GuardError(code, quote(message), { hints: hints.map(quote), facts, cause });
+  }
 }

@@ -2,7 +2,7 @@ import { asString } from './json.js';
 import { ARTIFACT_KINDS } from './layout.js';
 import { maskSecrets } from './secrets.js';
 import type { Session } from './session.js';
-import { oneLine, printable } from './text.js';
+import { named, oneLine, quoted, quotedLines } from './text.js';
 
 /** Past a few thousand characters, hosts move a hook's text to a file that the model may never open. */
 const MOST_CHARACTERS = 2000;
@@ -13,14 +13,14 @@ export const NO_SESSION_BRIEFING =
 /** What every agent is told at its start, after compaction, and when the session changes. */
 export function briefing(session: Session, artifactsFolder: string): string {
   const head = [
-    `session-guard: you are working in the session ${session.id} (topic: ${JSON.stringify(oneLine(session.topic, 200))}).`,
+    `session-guard: you are working in the session ${named(session.id)} (topic: ${quoted(session.topic)}).`,
     `Put artifacts, meaning whatever is not part of the project itself, under ${artifactsFolder}/ in ${ARTIFACT_KINDS.join('/, ')}/. Edit project files in place.`,
     'Every agent here shares this one session: do not start another, or create session folders.',
   ].join('\n');
   const handoff = asString(session.metadata.handoff);
   if (!handoff) return head;
-  const previous = oneLine(asString(session.metadata.previous_session) ?? 'the previous session');
-  const whole = `${head}\nHandoff from ${previous}:\n${printable(maskSecrets(handoff.slice(0, MOST_CHARACTERS * 2)))}`;
+  const previous = named(oneLine(asString(session.metadata.previous_session) ?? 'the previous session'));
+  const whole = `${head}\nHandoff from ${previous}:\n${quotedLines(maskSecrets(handoff.slice(0, MOST_CHARACTERS * 2)))}`;
   if (whole.length <= MOST_CHARACTERS) return whole;
   const more = '… (the whole note is in notes/handoff.md)';
   return whole.slice(0, MOST_CHARACTERS - more.length).replace(/[\ud800-\udbff]$/, '') + more;

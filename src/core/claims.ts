@@ -1,6 +1,6 @@
 import { type AgentPresence, isLive, shortName } from './agents.js';
 import { globsOverlap, matchesGlob } from './globs.js';
-import { oneLine } from './text.js';
+import { named, oneLine, quoted } from './text.js';
 import { formatDuration } from './time.js';
 
 export interface Claim {
@@ -50,9 +50,9 @@ export function blockingClaim(
 }
 
 export function describeClaim({ glob, holder, reason, expiresAt }: Claim, now: Date): string {
-  const why = reason ? `Reason: ${oneLine(reason, 200)}.` : 'No reason was given.';
+  const why = reason ? `Reason: ${quoted(reason)}.` : 'No reason was given.';
   const left = formatDuration(Date.parse(expiresAt) - now.getTime());
-  return `${oneLine(glob, 200)} is claimed by ${oneLine(holder)}. ${why} The claim expires at ${expiresAt} (in ${left}).`;
+  return `${named(oneLine(glob, 200))} is claimed by ${named(oneLine(holder))}. ${why} The claim expires at ${expiresAt} (in ${left}).`;
 }
 
 /** A word of caution when another live agent has only just written the same file. It never blocks. */
@@ -64,5 +64,5 @@ export function contestWarning(
 ): string | undefined {
   const age = now.getTime() - Date.parse(last.at);
   if (!other || !isLive(other, now) || age > CONTESTED_FOR_MS) return undefined;
-  return `session-guard: another agent, ${shortName(other.id)}, wrote ${relative} ${formatDuration(age)} ago and is still working. Take care not to undo its change.`;
+  return `session-guard: another agent, ${shortName(other.id)}, wrote ${named(relative)} ${formatDuration(age)} ago and is still working. Take care not to undo its change.`;
 }

@@ -1,12 +1,30 @@
 import { GuardError } from './errors.js';
-import { oneLine, shellQuote } from './text.js';
+import { oneLine, printable, shellQuote } from './text.js';
 
 type Exporter = (name: string, value: string) => string;
 
-const posix: Exporter = (name, value) => `export ${name}=${shellQuote(value)}`;
-const fish: Exporter = (name, value) => `set -gx ${name} '${value.replace(/[\\']/g, '\\$&')}';`;
+/** The lines may be printed on a terminal or read by a model, so these are spelled out in each shell's own way. */
+const isControl = (character: string): boolean => character === '\n' || printable(character) !== character;
+
+function spelled(value: string, spell: (character: string) => string): string {
+  return [...value].map((character) => (isControl(character) ? spell(character) : character)).join('');
+}
+
+const codeOf = (character: string): string => character.charCodeAt(0).toString(16).padStart(4, '0');
+
+const posix: Exporter = (name, value) => {
+  if (![...value].some(isControl)) return `export ${name}=${shellQuote(value)}`;
+  const octal = (character: string): string =>
+    [...new TextEncoder().encode(character)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');
+  // The dot keeps a newline at the end, which the substitution would drop.
+  const format = shellQuote(`${spelled(value.replace(/[\\%]/g, '$&$&'), octal)}.`);
+  return `${name}=$(printf -- ${format}); export ${name}="\${${name}%.}"`;
+};
+const fish: Exporter = (name, value) =>
+  `set -gx ${name} '${spelled(value.replace(/[\\']/g, '\\$&'), (mark) => `'\\u${codeOf(mark)}'`)}';`;
 // PowerShell ends a quoted string at a typographic quote too.
-const powershell: Exporter = (name, value) => `$env:${name} = '${value.replace(/['‘’‚‛]/g, '$&$&')}'`;
+const powershell: Exporter = (name, value) =>
+  `$env:${name} = '${spelled(value.replace(/['‘’‚‛]/g, '$&$&'), (mark) => `' + [char]0x${codeOf(mark)} + '`)}'`;
 
 const EXPORTERS = new Map<string, Exporter>(
   Object.entries({ sh: posix, bash: posix, dash: posix, zsh: posix, fish, powershell, pwsh: powershell }),

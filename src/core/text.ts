@@ -33,6 +33,21 @@ export function named(name: string): string {
   return readsAsName ? name : printable(JSON.stringify(name));
 }
 
+/**
+ * Printable text, with these names quoted wherever it has them, alone or in a path. A session's id is its folder's name, which a
+ * clone chooses, and it turns up in nearly every message: so this is done once, as the message leaves.
+ */
+export function withNamesQuoted(text: string, names: string[]): string {
+  // A name of a character or two would match the message's own punctuation, and can say nothing.
+  const forms = names.filter((name) => name.trim().length > 2).sort((a, b) => b.length - a.length);
+  const quote = (said: string, name: string): string =>
+    said
+      .split(named(name))
+      .map((part) => part.replaceAll(printable(name), () => named(name)))
+      .join(named(name));
+  return forms.reduce(quote, printable(text));
+}
+
 /** Outside text of several lines, each marked as a quotation. */
 export function quotedLines(text: string): string {
   return printable(text.replace(/\r\n/g, '\n')).replace(/^/gm, '> ');

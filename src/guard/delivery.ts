@@ -1,6 +1,5 @@
 // An agent in a worktree writes artifacts inside it, and a subagent's worktree is deleted when it ends.
 // So each artifact is copied to the real session after the call, and any that were missed at the turn's end.
-import fs from 'node:fs';
 import path from 'node:path';
 import {
   ARTIFACT_KINDS,
@@ -13,7 +12,7 @@ import {
 import { isUnder } from '../core/routing/place.js';
 import { copyFile } from '../store/copy.js';
 import { recordEvents } from '../store/events.js';
-import { exists, lstatOf } from '../store/files.js';
+import { exists, lstatOf, makeFolder, writeInPlace } from '../store/files.js';
 import { git } from '../store/git.js';
 import { within } from '../store/paths.js';
 import { ownRedirect, reserveRedirect, settleRedirect } from '../store/redirects.js';
@@ -23,8 +22,7 @@ import type { Scene } from './scene.js';
 /** A briefing names the desk's folders, so they must be there. */
 export function prepareDesk({ active, desk }: Scene): void {
   if (!desk || desk === active?.path) return;
-  for (const kind of ARTIFACT_KINDS)
-    fs.mkdirSync(path.join(desk, ARTIFACTS_FOLDER, kind), { recursive: true });
+  for (const kind of ARTIFACT_KINDS) makeFolder(path.join(desk, ARTIFACTS_FOLDER, kind));
 }
 
 /** Copies a file from the agent's desk to the session, and returns where. Undefined if it is not on a desk. */
@@ -34,7 +32,7 @@ export function deliverFile(scene: Scene, file: string): string | undefined {
   if (!desk || !inner || !exists(file)) return undefined;
   // The copies stay out of git, or merging the worktree's branch would collide with the originals.
   const ignore = path.join(desk, IGNORE_FILE);
-  if (!exists(ignore)) fs.writeFileSync(ignore, '*\n');
+  if (!exists(ignore)) writeInPlace(ignore, '*\n');
   return deliver(scene, file, inner);
 }
 

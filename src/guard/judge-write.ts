@@ -4,6 +4,8 @@ import type { FileChange } from '../core/hook-event.js';
 import { workHere } from '../core/refusals.js';
 import { RULE_REASONS } from '../core/routing/reasons.js';
 import { decideWrite } from '../core/routing/table.js';
+import { named } from '../core/text.js';
+import { linkOnWayTo } from '../store/own-folders.js';
 import { within } from '../store/paths.js';
 import { followRedirect, previewRedirect } from '../store/redirects.js';
 import type { Scene } from './scene.js';
@@ -30,7 +32,7 @@ export function judgeWrite(scene: Scene, change: FileChange, cwd: string): Judge
   const decision = decideWrite(facts);
   const judged = { ...target, change, rule: decision.rule, reason: RULE_REASONS[decision.rule] };
   const refused = (rule: string, reason: string, advice = ''): Judgement => {
-    const message = `refused to change ${target.relative || target.file}. ${reason} ${advice}`.trim();
+    const message = `refused to change ${named(target.relative || target.file)}. ${reason} ${advice}`.trim();
     return { ...judged, rule, reason, refusal: { message } };
   };
   if (decision.verdict === 'refuse') return refused(decision.rule, judged.reason, active && workHere(active));
@@ -43,7 +45,16 @@ export function judgeWrite(scene: Scene, change: FileChange, cwd: string): Judge
     const there = judgeWrite(scene, { ...change, path: forwarded }, cwd);
     return there.refusal ? there : { ...judged, forwarded };
   }
-  if (decision.verdict === 'redirect') return { ...judged, wanted: path.join(desk, decision.to) };
+  if (decision.verdict === 'redirect') {
+    const wanted = path.join(desk, decision.to);
+    const link = linkOnWayTo(path.dirname(wanted));
+    if (!link) return { ...judged, wanted };
+    return refused(
+      decision.rule,
+      `It belongs in the session, but ${named(link)} is a link.`,
+      'Tell the person.',
+    );
+  }
 
   const claim =
     target.relative &&

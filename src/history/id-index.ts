@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { statOf } from '../store/files.js';
+import { openToRead, openToWrite, statOf } from '../store/files.js';
 
 const HASH_BYTES = 8;
 /** Up to this many hashes, searching the bytes for each is quicker than looking up each that is stored. */
@@ -44,7 +44,7 @@ export class IdIndex {
   /** Writes what was added, over anything that a crash left past the trusted part. Returns the new length. */
   save(): number {
     const added = Buffer.concat(this.#added);
-    const descriptor = fs.openSync(this.#file, 'a');
+    const descriptor = openToWrite(this.#file, 'a');
     try {
       if (fs.fstatSync(descriptor).size > this.#trustedBytes) fs.truncateSync(this.#file, this.#trustedBytes);
       fs.writeFileSync(descriptor, added);
@@ -59,7 +59,7 @@ export class IdIndex {
   *#blocks(): Generator<Buffer> {
     yield* this.#added;
     if (this.#trustedBytes === 0) return;
-    const descriptor = fs.openSync(this.#file, 'r');
+    const descriptor = openToRead(this.#file);
     try {
       for (let at = 0; at < this.#trustedBytes; at += block.length) {
         const length = fs.readSync(descriptor, block, 0, Math.min(block.length, this.#trustedBytes - at), at);

@@ -1,7 +1,6 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { newerFormatError } from '../core/errors.js';
-import { readNote, writeNote } from '../store/files.js';
+import { makeFolder, readNote, writeNote } from '../store/files.js';
 import { quickHash } from '../store/paths.js';
 import { stateFile, type Workspace } from '../store/workspace.js';
 
@@ -10,7 +9,7 @@ const NOTE_FORMAT = 1;
 /** A path, without an extension, under `state/history/`. All that is kept there can be worked out again. */
 export function notePath(workspace: Workspace, shelf: 'cursors' | 'ledgers', key: string): string {
   const folder = stateFile(workspace, 'history', shelf);
-  fs.mkdirSync(folder, { recursive: true });
+  makeFolder(folder);
   return path.join(folder, quickHash(key));
 }
 

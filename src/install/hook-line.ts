@@ -42,7 +42,14 @@ function outerLine(host: HostAdapter, script: string, remedy: string): string {
     .filter(carriesHooks)
     .flatMap(({ file }) => (launchFolderOnly.includes(file) ? [file] : [file, `:/${file}`]));
   const run = `sh ${script} ${host.name} "${launchFolder(host)}" ${places.join(' ')}`;
-  return `[ -f ${script} ] && ${run} || ${warning(host, remedy)}`;
+  // A client's own folder is often carried into a container without the script, where the project's hooks guard.
+  const top = `$(git -C "${launchFolder(host)}" rev-parse --show-toplevel 2>/dev/null)`;
+  const settings = places.map((place) =>
+    place.startsWith(':/') ? `"${top}${place.slice(1)}"` : `"${launchFolder(host)}/${place}"`,
+  );
+  // The brackets keep this line from finding itself, when the client is launched in the home folder.
+  const projectActs = `grep -qs '${SHIM.replace('.sh', '[.]sh')}' ${settings.join(' ')} </dev/null`;
+  return `[ -f ${script} ] && ${run} || ${warning(host, remedy, projectActs)}`;
 }
 
 /** Not a plain `$PWD`: Gemini CLI pastes variables into its settings unquoted, but does not know this form. */
@@ -52,8 +59,8 @@ function launchFolder(host: HostAdapter): string {
 }
 
 /** Warning at the start of a conversation makes it once, with no note to keep anywhere. */
-function warning(host: HostAdapter, remedy: string): string {
+function warning(host: HostAdapter, remedy: string, unless?: string): string {
   const { startEvent = 'SessionStart' } = host.wiring?.lookup ?? {};
   const message = `session-guard is not guarding this conversation: its hook script is missing or broken. ${remedy}`;
-  return `{ [ "$(grep -c '"${startEvent}"')" = 0 ] || echo '{"systemMessage":"${message}"}'; }`;
+  return `{ [ "$(grep -c '"${startEvent}"')" = 0 ] || ${unless ? `${unless} || ` : ''}echo '{"systemMessage":"${message}"}'; }`;
 }

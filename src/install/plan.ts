@@ -3,7 +3,9 @@ import { decodeText } from '../core/encoding.js';
 import { errnoOf, GuardError, messageOf } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import { exists, listFolder, readBytes, statOf } from '../store/files.js';
+import { linkOnWayTo } from '../store/own-folders.js';
 import { physicalPath, upward, within } from '../store/paths.js';
+import { committedLinkOut } from '../store/provenance.js';
 import { type Receipt, readReceipt } from './receipt.js';
 import { editSettings, type Hollows } from './settings.js';
 import { nameIn, type Site } from './site.js';
@@ -47,6 +49,7 @@ export class Plan {
 
   /** Undefined content removes the file. */
   write(file: string, content: string | Buffer | undefined): void {
+    if (this.leadsAway(path.dirname(file))) return;
     const after = typeof content === 'string' ? Buffer.from(content) : content;
     const before = this.read(file);
     if (sameBytes(before, after)) return;
@@ -57,11 +60,13 @@ export class Plan {
   }
 
   move(file: string, to: string): void {
+    if (this.leadsAway(path.dirname(file))) return;
     this.steps.push({ kind: 'move', file, to });
   }
 
   discard(folder: string): void {
-    if (exists(folder)) this.steps.push({ kind: 'discard', file: folder });
+    if (exists(folder) && !this.leadsAway(path.dirname(folder)))
+      this.steps.push({ kind: 'discard', file: folder });
   }
 
   leave(file: string, cause: LeftAlone['cause'], reason: string): void {
@@ -92,6 +97,7 @@ export class Plan {
       if (within(this.site.base, file) === undefined && path.extname(file) !== path.extname(link)) {
         throw new Unfit(`is a link to ${file}, which is another kind of file`);
       }
+      if (this.leadsAway(link)) return;
       const bytes = this.read(file);
       const { text, encode } = openText(bytes ?? Buffer.alloc(0));
       const name = nameIn(this.site, file);
@@ -105,6 +111,14 @@ export class Plan {
 
   editJson(link: string, change: (json: string, hollows: Hollows) => string): void {
     this.edit(link, (text, hollows) => editSettings(text, hollows, (json) => change(json, hollows)));
+  }
+
+  /** Whether the way to `file` has a link that must not be followed, which is then reported. */
+  private leadsAway(file: string): boolean {
+    const { scope, base } = this.site;
+    const link = linkOnWayTo(file) ?? (scope === 'project' ? committedLinkOut(base, file) : undefined);
+    if (link) this.leave(link, 'unfit', 'is a link that may have come with a clone, and is not followed');
+    return link !== undefined;
   }
 
   private noteEmptyFolder(file: string): void {

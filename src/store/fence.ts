@@ -11,6 +11,7 @@ import {
   uniqueToken,
   writeSynced,
 } from './files.js';
+import { unlinked } from './own-folders.js';
 import { physicalPath } from './paths.js';
 
 /**
@@ -24,7 +25,7 @@ export class Fence {
 
   /** `label` tells waiting writers what this one is doing. */
   constructor(stagingRoot: string, label: string) {
-    fs.mkdirSync(stagingRoot, { recursive: true });
+    fs.mkdirSync(unlinked(stagingRoot), { recursive: true });
     const name = `${label}.${uniqueToken()}`;
     this.#folder = path.join(physicalPath(stagingRoot), name);
     // Made once and never again: recreating it would undo a rival's deposing of this writer.

@@ -73,6 +73,7 @@ export function openToWrite(file: string, flags: string | number, mode?: number)
 
 /** Writes or, with the flag `a`, appends without a rename, for a file whose time or inode matters. */
 export function writeInPlace(file: string, text: string, flag: 'w' | 'a' = 'w'): void {
+  if (isDropped(file)) return;
   fs.writeFileSync(unlinked(changeable(file)), text, { flag });
 }
 

@@ -53,6 +53,7 @@ export function writeAgent(workspace: Workspace, record: AgentRecord): void {
  * in order. The shim skips a call only if nothing that matters has changed since.
  */
 export function vouchFor({ state }: Workspace, id: string, since: Date): void {
+  if (isDropped(state)) return;
   ifPresent(() => fs.utimesSync(unlinked(path.join(state, 'agents', fileKey(id))), since, since));
 }
 
@@ -78,14 +79,14 @@ export function closeCall({ state }: Workspace, id: string): CallStart | undefin
   const stats = statOf(file);
   if (!stats?.size) return stats && { began: stats.mtimeMs };
   const cwd = readText(file)?.slice(0, -1) || undefined;
-  if (!isDropped(file)) writeInPlace(file, '');
+  writeInPlace(file, '');
   return { began: stats.mtimeMs, cwd };
 }
 
 function markFile(workspace: Workspace, kind: Mark, id: string): string {
   const file = path.join(workspace.state, kind, fileKey(id));
   // Both folders at once: the shim cannot make one.
-  if (!exists(path.dirname(file))) {
+  if (!isDropped(file) && !exists(path.dirname(file))) {
     for (const folder of MARKS) makeFolder(stateFile(workspace, folder));
   }
   return file;

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { STATE_DIR } from '../core/layout.js';
-import { upward } from './paths.js';
+import { physicalPath, upward, within } from './paths.js';
 
 /** Holds the workspace's path. While it is newer than git's index, nothing has come into `state/` from git. */
 const STAMP = 'checked';
@@ -38,6 +38,16 @@ export function trackedUnder(root: string, name: string): string[] | undefined {
       timeout: 20_000,
     });
   return status === 0 ? stdout.split('\0').filter(Boolean) : undefined;
+}
+
+/** The link that git tracks and that takes `file` out of the project at `root`, if there is one. */
+export function committedLinkOut(root: string, file: string): string | undefined {
+  const inside = within(root, physicalPath(file));
+  if (inside !== undefined && !/(^|\/)\.git(\/|$)/i.test(inside)) return undefined;
+  return [...upward(file)].find((step) => {
+    const name = within(root, step);
+    return name && peek(step)?.isSymbolicLink() && trackedUnder(root, name)?.length;
+  });
 }
 
 function indexOf(root: string): string | undefined {

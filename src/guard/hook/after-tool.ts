@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { NewEvent } from '../../core/events.js';
 import type { FileChange, HookEvent, Verdict } from '../../core/hook-event.js';
+import { named } from '../../core/text.js';
 import { noteWrite } from '../../store/claims.js';
 import { recordEvents } from '../../store/events.js';
 import { exists, lstatOf, makeFolder } from '../../store/files.js';
@@ -90,12 +91,12 @@ function recordWrite(scene: Scene, written: Target, events: NewEvent[], repeatRe
   events.push({ type: 'wrote', agent: agent.id, path: relativeOf(landed) });
   if (path.basename(landed) !== path.basename(file)) {
     return {
-      context: `session-guard: the session has a ${path.basename(file)} there already, so yours is kept as ${landed}.`,
+      context: `session-guard: the session has a ${named(path.basename(file))} there already, so yours is kept as ${named(landed)}.`,
     };
   }
   if (!from || !(rescued || repeatRedirect)) return {};
   return {
-    context: `session-guard: what you wrote to ${from} is now at ${file}, in the active session. Use that path from now on.`,
+    context: `session-guard: what you wrote to ${named(from)} is now at ${named(file)}, in the active session. Use that path from now on.`,
   };
 }
 

@@ -2,6 +2,7 @@ import { asGuardError } from '../../core/errors.js';
 import type { Verdict } from '../../core/hook-event.js';
 import { problemsOf } from '../../core/roster.js';
 import { recordEvents } from '../../store/events.js';
+import { isDropped } from '../../store/files.js';
 import { readPointer } from '../../store/pointer.js';
 import { readRoster } from '../../store/sessions.js';
 import { transact } from '../../store/transaction.js';
@@ -14,6 +15,7 @@ export async function settleScene(guard: Guard): Promise<{ scene: Scene; verdict
   try {
     const quick = byPointer(guard);
     if (quick) return { scene: sceneOf(guard, quick), verdict: {} };
+    if (isDropped(guard.workspace.state)) return { scene: sceneWithoutState(guard), verdict: {} };
     // Under the lock, since only there does a pointer that disagrees with the disk prove anything.
     const { roster, flip } = await transact(guard, 'scan', (scan) => {
       const roster = scan();

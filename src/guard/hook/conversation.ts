@@ -5,7 +5,7 @@ import type { Verdict } from '../../core/hook-event.js';
 import { ARTIFACTS_FOLDER } from '../../core/layout.js';
 import { problemsOf } from '../../core/roster.js';
 import { shellQuote } from '../../core/text.js';
-import { readText } from '../../store/files.js';
+import { isDropped, readText } from '../../store/files.js';
 import { pointerFile } from '../../store/pointer.js';
 import { readRoster } from '../../store/sessions.js';
 import { isWatchlistFresh, writeWatchlist } from '../../store/watchlist.js';
@@ -21,9 +21,12 @@ export function briefingFor({ active, desk = '' }: Scene): string {
  * a session now, keeps the variables right when the session starts or changes in mid-conversation.
  */
 export function installEnvironment(workspace: Workspace, envFile: string): void {
+  // Where the state is a link or another user's, the pointer in it is not this workspace's word.
+  if (isDropped(workspace.state)) return;
+  const pointer = shellQuote(pointerFile(workspace));
   const script = `
 export SESSION_GUARD_ROOT=${shellQuote(workspace.root)}
-if { IFS= read -r ACTIVE_SESSION_ID < ${shellQuote(pointerFile(workspace))}; } 2>/dev/null && [ -n "$ACTIVE_SESSION_ID" ]; then
+if { [ ! -L ${pointer} ] && IFS= read -r ACTIVE_SESSION_ID < ${pointer}; } 2>/dev/null && [ -n "$ACTIVE_SESSION_ID" ]; then
   export ACTIVE_SESSION_ID SESSION_ARTIFACTS_DIR=${shellQuote(workspace.sessions)}"/$ACTIVE_SESSION_ID/${ARTIFACTS_FOLDER}"
 else
   unset ACTIVE_SESSION_ID SESSION_ARTIFACTS_DIR

@@ -4,15 +4,17 @@ import { asGuardError } from '../../core/errors.js';
 import type { HookEvent, Verdict } from '../../core/hook-event.js';
 import { objectOf, parseObject } from '../../core/json.js';
 import { stringifyEchoing } from '../../core/json-echo.js';
-import { printable } from '../../core/text.js';
+import { printable, withNamesQuoted } from '../../core/text.js';
 import { HOSTS } from '../../hosts/registry.js';
-import { createNote } from '../../store/files.js';
-import { quickHash } from '../../store/paths.js';
+import { withoutNotes } from '../../store/files.js';
+import { linkError } from '../../store/own-folders.js';
 import { isPaused } from '../../store/pause.js';
+import { oddSessionNames, refusedMainLink } from '../../store/strangers.js';
 import type { Notice } from '../../store/transaction.js';
-import { findGuarded, readConfig, stateFile, type Workspace } from '../../store/workspace.js';
+import { findGuarded, readConfig, type Workspace } from '../../store/workspace.js';
 import { guardFor } from '../guard.js';
 import { handleEvent } from './handle.js';
+import { isFirstWarning, prepareState } from './state-access.js';
 import { combine } from './verdicts.js';
 
 /** From a host's payload to the text to print. It never throws: if the guard fails, the tool runs. */
@@ -29,12 +31,20 @@ export async function runHook(hostName: string, payloadText: string, env: Enviro
   } catch (error) {
     verdict = { notice: failure(error) };
   }
-  const answer = host.answer(
-    verdict.notice ? { ...verdict, notice: printable(verdict.notice) } : verdict,
-    event,
-    payload,
-  );
+  const answer = host.answer(reworded(verdict, printable), event, payload);
   return answer ? stringifyEchoing(answer, objectOf(payload.tool_input), payloadText) : '';
+}
+
+/** Applies `reword` to every text of the verdict that a model or a person will read. */
+function reworded(verdict: Verdict, reword: (text: string) => string): Verdict {
+  const { context, notice, refuse, ask } = verdict;
+  return {
+    ...verdict,
+    ...(context && { context: reword(context) }),
+    ...(notice && { notice: reword(notice) }),
+    ...(refuse && { refuse: reword(refuse) }),
+    ...(ask && { ask: { ...ask, reason: reword(ask.reason) } }),
+  };
 }
 
 function failure(error: unknown): string {
@@ -55,13 +65,24 @@ async function guardEvent(event: HookEvent, env: Environment): Promise<Verdict> 
       : {};
   }
 
+  const verdict = await guardIn(workspace, event, env);
+  return reworded(verdict, (text) => withNamesQuoted(text, oddSessionNames(workspace)));
+}
+
+async function guardIn(workspace: Workspace, event: HookEvent, env: Environment): Promise<Verdict> {
+  const { writable, warning } = prepareState(workspace);
   const notices: Verdict[] = [];
   const conversation = event.agent.parent ?? event.agent.id;
   const warn = (notice: string): void => {
-    if (isFirstWarning(workspace, conversation, notice)) notices.push({ notice });
+    const place = { writable, temporary: env.TMPDIR || '/tmp' };
+    if (isFirstWarning(workspace, place, conversation, notice)) notices.push({ notice });
   };
+  if (warning) warn(`session-guard: ${warning}`);
+  const link = writable && event.kind === 'agent-start' && refusedMainLink(workspace);
+  if (link) warn(`session-guard: ${linkError(link).message}`);
   const onNotice = ({ kind, message }: Notice): void => {
-    if (kind === 'warning') warn(`session-guard: ${message}`);
+    // Without state, every failure to keep a record has the one cause that was just named.
+    if (kind === 'warning' && writable) warn(`session-guard: ${message}`);
     if (kind === 'idle-closed') notices.push({ notice: `session-guard: ${message}` });
   };
   try {
@@ -73,7 +94,8 @@ async function guardEvent(event: HookEvent, env: Environment): Promise<Verdict> 
       onNotice,
       actor: { kind: 'agent', agent: event.agent },
     });
-    return combine(await handleEvent(guard, event), ...notices);
+    const handle = (): Promise<Verdict> => handleEvent(guard, event);
+    return combine(await (writable ? handle() : withoutNotes(workspace.state, handle)), ...notices);
   } catch (error) {
     warn(failure(error));
     return combine(...notices);
@@ -89,15 +111,5 @@ function usableConfig(workspace: Workspace, warn: (notice: string) => void): Con
       `session-guard: ${asGuardError(error).message} Until that is fixed the default rules apply, and conversations wait to be recorded.`,
     );
     return { ...DEFAULT_CONFIG, idleTimeout: Infinity, history: false };
-  }
-}
-
-/** A fault would otherwise be reported on every call. Digits and temporary names do not make it a new one. */
-function isFirstWarning(workspace: Workspace, conversation: string, notice: string): boolean {
-  try {
-    const key = quickHash(conversation + notice.replace(/'[^']*'|\d+/g, ''));
-    return createNote(stateFile(workspace, 'warned', key), {});
-  } catch {
-    return true;
   }
 }

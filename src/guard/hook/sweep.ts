@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Verdict } from '../../core/hook-event.js';
 import { METADATA_FILE } from '../../core/layout.js';
 import type { Session, SessionFolder } from '../../core/session.js';
-import { plural } from '../../core/text.js';
+import { named, plural } from '../../core/text.js';
 import { readEvents, recordEvents } from '../../store/events.js';
 import { lstatOf, statOf, walk } from '../../store/files.js';
 import { trackedFiles } from '../../store/git.js';
@@ -80,7 +80,7 @@ async function fold({ guard }: Scene, folder: SessionFolder, active: Session): P
   for (const { from, to } of moves.slice(0, MOST_FORWARDED)) leaveForwarding(workspace, from, to);
   const lines = moves
     .slice(0, MOST_LISTED)
-    .map(({ from, to }) => `- ${within(workspace.root, from)} is now ${to}`);
+    .map(({ from, to }) => `- ${named(within(workspace.root, from) ?? from)} is now ${named(to)}`);
   if (moves.length > MOST_LISTED)
     lines.push(`- and ${moves.length - MOST_LISTED} more, each in the same place there`);
   const head = `session-guard: that command made a second session, ${folder.id}. It was folded into the active one, ${active.id}, with every file kept. Put artifacts under ${active.path}/artifacts/.`;

@@ -20,7 +20,7 @@ test('the status line follows a handoff made in another terminal, and the runnin
   await person.sees('Varnishing.');
   await person.until((shown) => /● varnish · [\dms ]+ · 1 agent/.test(shown));
   expect(person.saw('after')).toContain(
-    `Handoff from ${first}:\nMind the wet door\nSee artifacts/notes/handoff.md: 1 open to-do item`,
+    `Handoff from ${first}:\n> Mind the wet door\n> See artifacts/notes/handoff.md: 1 open to-do item`,
   );
   await person.quits();
 });

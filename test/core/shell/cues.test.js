@@ -10,7 +10,9 @@ const CUES = SHELL_CUES.map((cue) => new RegExp(cue.replaceAll('.', '\\.').repla
 function reachesNode(command) {
   if (/[$`{\\\n\t]|>(?!&1|\/dev\/null)/.test(command)) return true;
   const words = ` ${command.replace(/['"]/g, '').replace(/[;&|()<>/=@,]/g, ' ')} `.replace(/ +/g, ' ');
-  return CUES.some((cue) => cue.test(words));
+  const tails = (word) => [...word.matchAll(/[cS]/g)].map(({ index }) => word.slice(index + 1));
+  const unglued = words.replace(/(?<= )-[^- ]\S*/g, (word) => [word, ...tails(word)].join(' '));
+  return CUES.some((cue) => cue.test(unglued));
 }
 
 /** A glob here can spell a program, a subcommand or an option. */

@@ -50,7 +50,7 @@ test('a long handoff is cut so that the briefing fits in 2,000 characters', asyn
     handoff: 'go on '.repeat(2000),
   });
   const { additionalContext } = await claudeAgent(box).event('SessionStart');
-  expect(additionalContext).toMatch(/Handoff from session-0:\ngo on.*handoff\.md\)$/s);
+  expect(additionalContext).toMatch(/Handoff from session-0:\n> go on.*handoff\.md\)$/s);
   expect(additionalContext.length).toBeLessThanOrEqual(2000);
 });
 
