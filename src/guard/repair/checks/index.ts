@@ -1,4 +1,5 @@
 import type { Check } from '../findings.js';
+import { cloneFindings } from './clone.js';
 import { configFindings } from './config.js';
 import { gitFindings } from './git.js';
 import { hookFindings } from './hooks.js';
@@ -7,6 +8,7 @@ import { sessionFindings } from './sessions.js';
 
 /** What `doctor` runs, in the order of its report. A check that throws is reported as `<name>-unchecked`. */
 export const CHECKS: Record<string, Check> = {
+  clone: cloneFindings,
   config: configFindings,
   intent: intentFindings,
   sessions: sessionFindings,
