@@ -3,6 +3,7 @@ import { withNamesQuoted } from '../core/text.js';
 import { detectActor } from '../guard/actor.js';
 import { openGuard } from '../guard/guard.js';
 import { oddSessionNames } from '../store/strangers.js';
+import type { Workspace } from '../store/workspace.js';
 import type { CommandSpec, CommonOptions, Outcome } from './command.js';
 import { forbidColour, noticePrinter, printJson } from './output.js';
 import { isTerminal, writeToStream } from './streams.js';
@@ -40,10 +41,21 @@ async function outcomeOf(spec: CommandSpec, args: string[], options: CommonOptio
   if (!spec.toleratesBadConfig) void guard.config;
   const interactive = hasTerminal && !options.json && options.input !== false;
   try {
-    return await spec.run({ guard, args, options: options as never, interactive });
+    const outcome = await spec.run({ guard, args, options: options as never, interactive });
+    return { ...outcome, text: () => withNamesOnOneLine(outcome.text, guard.workspace) };
   } catch (thrown) {
     if (options.json || !(thrown instanceof GuardError)) throw thrown;
     const { code, message, hints, facts, cause } = thrown;
     throw new GuardError(code, quote(message), { hints: hints.map(quote), facts, cause });
   }
+}
+
+/** A result may be read by a script, so only a name that would start a line of its own is quoted there. */
+function withNamesOnOneLine(text: Outcome['text'], workspace: Workspace): string {
+  const lines = (typeof text === 'function' ? text() : text) ?? '';
+  if (!lines.trim().includes('\n')) return lines;
+  return withNamesQuoted(
+    lines,
+    oddSessionNames(workspace).filter((name) => name.includes('\n')),
+  );
 }

@@ -34,18 +34,19 @@ export function named(name: string): string {
 }
 
 /**
- * Printable text, with these names quoted wherever it has them, alone or in a path. A session's id is its folder's name, which a
+ * Quotes these names wherever `text` has them, alone or in a path. A session's id is its folder's name, which a
  * clone chooses, and it turns up in nearly every message: so this is done once, as the message leaves.
  */
 export function withNamesQuoted(text: string, names: string[]): string {
   // A name of a character or two would match the message's own punctuation, and can say nothing.
-  const forms = names.filter((name) => name.trim().length > 2).sort((a, b) => b.length - a.length);
-  const quote = (said: string, name: string): string =>
-    said
-      .split(named(name))
-      .map((part) => part.replaceAll(printable(name), () => named(name)))
-      .join(named(name));
-  return forms.reduce(quote, printable(text));
+  const longestFirst = names.filter((name) => name.trim().length > 2).sort((a, b) => b.length - a.length);
+  return longestFirst.reduce(
+    (said, name) =>
+      [named(name), name, printable(name)]
+        .reduce((parts, form) => parts.flatMap((part) => part.split(form)), [said])
+        .join(named(name)),
+    text,
+  );
 }
 
 /** Outside text of several lines, each marked as a quotation. */

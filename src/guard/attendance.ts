@@ -1,7 +1,6 @@
 import type { AgentIdentity } from '../core/agents.js';
 import type { Session } from '../core/session.js';
 import { recordEvents } from '../store/events.js';
-import { isDropped } from '../store/files.js';
 import { markSeen, readAgent, vouchFor, writeAgent } from '../store/presence.js';
 import type { Store } from '../store/transaction.js';
 
@@ -13,8 +12,6 @@ export function attend(
   justBriefedOn?: string,
 ): void {
   const { workspace } = store;
-  // With no record of who is here, every call would count as a joining.
-  if (isDropped(workspace.state)) return;
   markSeen(workspace, agent.id);
   const known = readAgent(workspace, agent.id);
   const session = active?.id ?? '';

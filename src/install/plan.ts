@@ -3,7 +3,7 @@ import { decodeText } from '../core/encoding.js';
 import { errnoOf, GuardError, messageOf } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import { exists, listFolder, readBytes, statOf } from '../store/files.js';
-import { linkOnWayTo } from '../store/own-folders.js';
+import { isInState, linkOnWayTo } from '../store/own-folders.js';
 import { physicalPath, upward, within } from '../store/paths.js';
 import { committedLinkOut } from '../store/provenance.js';
 import { type Receipt, readReceipt } from './receipt.js';
@@ -49,7 +49,8 @@ export class Plan {
 
   /** Undefined content removes the file. */
   write(file: string, content: string | Buffer | undefined): void {
-    if (this.leadsAway(path.dirname(file))) return;
+    // A link inside `state/` is cleared by the write itself.
+    if (this.leadsAway(isInState(file) ? path.dirname(file) : file)) return;
     const after = typeof content === 'string' ? Buffer.from(content) : content;
     const before = this.read(file);
     if (sameBytes(before, after)) return;

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { newerFormatError } from '../core/errors.js';
 import { isObject, parseObject } from '../core/json.js';
 import { readText } from '../store/files.js';
+import { linkOnWayTo } from '../store/own-folders.js';
 import { quickHash } from '../store/paths.js';
 import type { Hollows } from './settings.js';
 import type { Site } from './site.js';
@@ -29,7 +30,8 @@ export function receiptFile(site: Site): string {
 
 /** Anything in it that is not understood, as after a bad merge, counts as not recorded. */
 export function readReceipt(site: Site): Receipt {
-  const stored = parseObject(readText(receiptFile(site)) ?? '') ?? {};
+  const text = linkOnWayTo(receiptFile(site)) ? undefined : readText(receiptFile(site));
+  const stored = parseObject(text ?? '') ?? {};
   if (Number(stored.format) > FORMAT) throw newerFormatError(receiptFile(site), stored.format, FORMAT);
   const isBlank = (value: unknown): value is string => typeof value === 'string' && value.trim() === '';
   const found = Object.entries(only(stored.found, isObject));

@@ -118,13 +118,12 @@ export function clearForeignState(file: string): string[] {
   if (!place || !isState(place.names)) return [];
   const { known } = place;
   const state = unlinked(path.join(known.root, STATE_DIR));
+  if (known.foreign === null || !peek(state)) return [];
   // Looked at afresh, since the stamp vouches for this moment and another process may have cleared it.
-  if (known.foreign !== null) known.foreign = undefined;
+  known.foreign = undefined;
   const foreign = foreignIn(known);
   if (!foreign) return [];
   for (const name of foreign) fs.rmSync(path.join(state, name), { recursive: true, force: true });
-  fs.mkdirSync(path.dirname(state), { recursive: true });
-  fs.mkdirSync(state, { recursive: true, mode: 0o700 });
   stampState(known.root);
   known.foreign = null;
   return foreign;

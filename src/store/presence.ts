@@ -86,7 +86,7 @@ export function closeCall({ state }: Workspace, id: string): CallStart | undefin
 function markFile(workspace: Workspace, kind: Mark, id: string): string {
   const file = path.join(workspace.state, kind, fileKey(id));
   // Both folders at once: the shim cannot make one.
-  if (!isDropped(file) && !exists(path.dirname(file))) {
+  if (!exists(path.dirname(file))) {
     for (const folder of MARKS) makeFolder(stateFile(workspace, folder));
   }
   return file;

@@ -84,12 +84,15 @@ export function stampState(root: string): void {
   const stamp = path.join(root, STATE_DIR, STAMP);
   const text = `${root}\n`;
   // Not emptied first, so that a reader meanwhile never finds it blank.
-  const descriptor = fs.openSync(stamp, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK);
+  let descriptor: number | undefined;
   try {
+    descriptor = fs.openSync(stamp, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK);
     fs.writeSync(descriptor, text);
     fs.ftruncateSync(descriptor, Buffer.byteLength(text));
+  } catch {
+    // The stamp only saves time: without it, git is asked again.
   } finally {
-    fs.closeSync(descriptor);
+    if (descriptor !== undefined) fs.closeSync(descriptor);
   }
 }
 

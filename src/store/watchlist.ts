@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { SessionFolder } from '../core/session.js';
-import { isDropped, readText, statOf, writeInPlace } from './files.js';
+import { readText, statOf, writeInPlace } from './files.js';
 import { listSessionFolders, sessionFolder } from './sessions.js';
 import { stateFile, type Workspace } from './workspace.js';
 
@@ -28,7 +28,7 @@ export function writeWatchlist(workspace: Workspace, folders: SessionFolder[]): 
 
 /** For an agent whose conversation began before the hooks did. It is left stale, so that a survey still follows. */
 export function ensureWatchlist(workspace: Workspace): void {
-  if (isDropped(workspace.state) || statOf(watchFile(workspace))) return;
+  if (statOf(watchFile(workspace))) return;
   writeWatchlist(workspace, listSessionFolders(workspace));
   fs.lutimesSync(watchFile(workspace), 0, 0);
 }

@@ -87,7 +87,7 @@ test.each([
     expect(said).toContain('not made on this machine');
     expect(said).not.toContain(SECRET);
     expect(look()).toEqual(before);
-    expect(list(box.guard(), { all: true })).toMatchObject([{ status: 'completed' }]);
+    expect(fs.readdirSync(box.path('sessions/.archive'))).toHaveLength(1);
     expect((await doctor(box.guard())).map(({ code }) => code)).toContain('foreign-state');
   },
 );

@@ -4,6 +4,7 @@ import { describeEnding } from '../../core/consent-question.js';
 import type { FileChange, HookEvent, Verdict } from '../../core/hook-event.js';
 import { errorText } from '../../core/refusals.js';
 import { runOf } from '../../core/session.js';
+import { named } from '../../core/text.js';
 import { APPROVAL_VARIABLE, offerApproval } from '../../store/approvals.js';
 import { recordEvents } from '../../store/events.js';
 import { exists } from '../../store/files.js';
@@ -73,7 +74,7 @@ function beforeFiles(scene: Scene, changes: FileChange[], event: HookEvent): Ver
     else {
       paths.set(change.path, to);
       told.push({
-        context: `session-guard: ${relative} is redirected to ${to}. ${reason} Use that path from now on.`,
+        context: `session-guard: ${named(relative ?? file)} is redirected to ${named(to)}. ${reason} Use that path from now on.`,
       });
     }
   }
@@ -106,7 +107,7 @@ function beforeRead({ guard, agent, active, desk }: Scene, given: string, cwd: s
   if (to === undefined) return {};
   return {
     paths: new Map([[given, to]]),
-    context: `session-guard: that file is at ${to}. Use that path to edit it.`,
+    context: `session-guard: that file is at ${named(to)}. Use that path to edit it.`,
   };
 }
 

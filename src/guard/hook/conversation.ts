@@ -5,7 +5,8 @@ import type { Verdict } from '../../core/hook-event.js';
 import { ARTIFACTS_FOLDER } from '../../core/layout.js';
 import { problemsOf } from '../../core/roster.js';
 import { shellQuote } from '../../core/text.js';
-import { isDropped, readText } from '../../store/files.js';
+import { readText } from '../../store/files.js';
+import { linkOnWayTo } from '../../store/own-folders.js';
 import { pointerFile } from '../../store/pointer.js';
 import { readRoster } from '../../store/sessions.js';
 import { isWatchlistFresh, writeWatchlist } from '../../store/watchlist.js';
@@ -21,8 +22,8 @@ export function briefingFor({ active, desk = '' }: Scene): string {
  * a session now, keeps the variables right when the session starts or changes in mid-conversation.
  */
 export function installEnvironment(workspace: Workspace, envFile: string): void {
-  // Where the state is a link or another user's, the pointer in it is not this workspace's word.
-  if (isDropped(workspace.state)) return;
+  // Where the state is a link, the pointer in it is not this workspace's word.
+  if (linkOnWayTo(workspace.state)) return;
   const pointer = shellQuote(pointerFile(workspace));
   const script = `
 export SESSION_GUARD_ROOT=${shellQuote(workspace.root)}

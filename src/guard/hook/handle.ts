@@ -1,5 +1,6 @@
 import { asGuardError } from '../../core/errors.js';
 import type { HookEvent, Verdict } from '../../core/hook-event.js';
+import { isDropped } from '../../store/files.js';
 import { dropOldNotes } from '../../store/housekeeping.js';
 import { closeCall, openCall, readAgent, vouchFor } from '../../store/presence.js';
 import { ensureWatchlist } from '../../store/watchlist.js';
@@ -60,6 +61,9 @@ function keepAttendance(scene: Scene, event: HookEvent, lookedAt: Date): Verdict
   const { guard, agent, active } = scene;
   const { workspace } = guard;
   if (event.kind === 'agent-end') return {};
+  // With no record of who has been briefed, only a start can be told from the rest.
+  if (isDropped(workspace.state))
+    return event.kind === 'agent-start' && (active || !agent.subagent) ? { context: briefingFor(scene) } : {};
   if (event.kind === 'before-tool' && event.call.kind === 'shell') openCall(workspace, agent.id, event.cwd);
   // A call that the person declined or interrupted never reports back.
   if (event.kind === 'prompt' || event.kind === 'turn-end') closeCall(workspace, agent.id);
