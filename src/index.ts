@@ -1,4 +1,5 @@
 export * from './api/agents.js';
+export * from './api/guard.js';
 export * from './api/history.js';
 export * from './api/insight.js';
 export * from './api/relay.js';
@@ -8,6 +9,5 @@ export * from './api/setup.js';
 export type { Config } from './core/config.js';
 export type { Actor } from './core/consent.js';
 export { type ErrorCode, GuardError } from './core/errors.js';
-export { type Guard, type GuardOptions, openGuard } from './guard/guard.js';
 export type { Notice } from './store/transaction.js';
 export type { Workspace } from './store/workspace.js';

@@ -2,22 +2,40 @@ import * as claiming from '../guard/claims.js';
 import * as variables from '../guard/environment.js';
 import * as running from '../guard/exec.js';
 import * as explaining from '../guard/explain.js';
+import * as hooking from '../guard/hook/run.js';
 import * as writing from '../guard/pre-write.js';
 import * as promoting from '../guard/promote.js';
+import { callback, flag, guard, object, optional, options, text, texts } from './arguments.js';
 import { operation } from './operation.js';
 
 export type { AgentIdentity, AgentPresence } from '../core/agents.js';
 export type { Claim } from '../core/claims.js';
 export type { Explanation } from '../guard/explain.js';
-export { runHook } from '../guard/hook/run.js';
 
-export const environment = operation(variables.environment);
-export const enrol = operation(variables.enrol);
-export const exec = operation(running.exec);
-export const explain = operation(explaining.explain);
-export const explainShell = operation(explaining.explainShell);
-export const preWrite = operation(writing.preWrite);
-export const promote = operation(promoting.promote);
-export const claim = operation(claiming.claim);
-export const release = operation(claiming.release);
-export const listClaims = operation(claiming.listClaims);
+export const environment = operation(variables.environment, { guard });
+export const enrol = operation(variables.enrol, { guard, name: optional(text) });
+export const exec = operation(running.exec, {
+  guard,
+  argv: texts,
+  options: options({ agent: text, onSpawn: callback }),
+});
+export const explain = operation(explaining.explain, {
+  guard,
+  path: text,
+  options: options({ subagent: flag }),
+});
+export const explainShell = operation(explaining.explainShell, {
+  guard,
+  command: text,
+  options: options({ subagent: flag }),
+});
+export const preWrite = operation(writing.preWrite, { guard, path: text });
+export const promote = operation(promoting.promote, { guard, artifact: text, destination: optional(text) });
+export const claim = operation(claiming.claim, {
+  guard,
+  globs: texts,
+  options: options({ ttl: text, reason: text }),
+});
+export const release = operation(claiming.release, { guard, globs: optional(texts) });
+export const listClaims = operation(claiming.listClaims, { guard });
+export const runHook = operation(hooking.runHook, { host: text, payload: text, env: object });

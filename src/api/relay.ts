@@ -1,6 +1,7 @@
 import * as proxying from '../guard/acp.js';
 import * as sinks from '../guard/sinks.js';
 import * as flushing from '../history/sinks/flush.js';
+import { callback, flag, guard, optional, shape, stream, text, texts } from './arguments.js';
 import { operation } from './operation.js';
 
 export type { SinkConfig } from '../core/sink-config.js';
@@ -9,8 +10,18 @@ export type { SinkStatus } from '../guard/sinks.js';
 export type { SinkReport } from '../history/sinks/flush.js';
 export type { SinkRecord } from '../history/sinks/record.js';
 
-export const acp = operation(proxying.acp);
-export const listSinks = operation(sinks.listSinks);
-export const enableSink = operation(sinks.enableSink);
-export const disableSink = operation(sinks.disableSink);
-export const flushSinks = operation(flushing.flushSinks);
+export const acp = operation(proxying.acp, {
+  guard,
+  argv: texts,
+  options: shape({
+    input: stream,
+    output: stream,
+    record: optional(flag),
+    agent: optional(text),
+    onSpawn: optional(callback),
+  }),
+});
+export const listSinks = operation(sinks.listSinks, { guard });
+export const enableSink = operation(sinks.enableSink, { guard, name: text });
+export const disableSink = operation(sinks.disableSink, { guard, name: text });
+export const flushSinks = operation(flushing.flushSinks, { guard, names: optional(texts) });

@@ -3,6 +3,7 @@ import * as examining from '../guard/repair/doctor.js';
 import * as fixing from '../guard/repair/fix.js';
 import * as merging from '../guard/repair/merge.js';
 import * as restoring from '../guard/repair/restore.js';
+import { callback, flag, guard, options, text, texts } from './arguments.js';
 import { operation } from './operation.js';
 
 export type { ArchiveOptions } from '../guard/archive.js';
@@ -12,8 +13,14 @@ export type { Repair } from '../guard/repair/fix-plan.js';
 export type { Merge } from '../guard/repair/merge.js';
 export type { Restoration } from '../guard/repair/restore.js';
 
-export const doctor = operation(examining.doctor);
-export const fix = operation(fixing.fix);
-export const merge = operation(merging.merge);
-export const restore = operation(restoring.restore);
-export const archive = operation(archiving.archive);
+export const doctor = operation(examining.doctor, { guard });
+export const fix = operation(fixing.fix, {
+  guard,
+  options: options({ keep: text, choose: callback, onPlan: callback, dryRun: flag }),
+});
+export const merge = operation(merging.merge, { guard, id: text });
+export const restore = operation(restoring.restore, { guard, backupOrId: text });
+export const archive = operation(archiving.archive, {
+  guard,
+  options: options({ ids: texts, dryRun: flag }),
+});

@@ -1,19 +1,33 @@
+import * as describing from '../core/session.js';
 import * as closing from '../guard/closeout.js';
 import * as queries from '../guard/queries.js';
 import * as resuming from '../guard/resume.js';
 import * as starting from '../guard/start.js';
+import { callback, flag, guard, optional, options, shape, text } from './arguments.js';
 import { operation } from './operation.js';
 
 export type { SessionEvent } from '../core/events.js';
-export { type Session, type SessionStatus, sessionJson } from '../core/session.js';
+export type { Session, SessionStatus } from '../core/session.js';
 export type { Activation, Approver, ConsentQuestion } from '../guard/activation.js';
 export type { Closeout, CloseoutOptions } from '../guard/closeout.js';
 
-export const start = operation(starting.start);
-export const ensure = operation(starting.ensure);
-export const closeout = operation(closing.closeout);
-export const resume = operation(resuming.resume);
-export const list = operation(queries.list);
-export const show = operation(queries.show);
-export const log = operation(queries.log);
-export const check = operation(queries.check);
+export const start = operation(starting.start, {
+  guard,
+  topic: text,
+  options: options({ approve: callback }),
+});
+export const ensure = operation(starting.ensure, { guard, topic: optional(text) });
+export const closeout = operation(closing.closeout, {
+  guard,
+  options: options({ id: text, summary: text, archive: flag }),
+});
+export const resume = operation(resuming.resume, {
+  guard,
+  id: text,
+  options: options({ approve: callback }),
+});
+export const list = operation(queries.list, { guard, options: options({ archived: flag }) });
+export const show = operation(queries.show, { guard, id: optional(text) });
+export const log = operation(queries.log, { guard, id: optional(text) });
+export const check = operation(queries.check, { guard, id: text });
+export const sessionJson = operation(describing.sessionJson, { session: shape({ id: text, path: text }) });

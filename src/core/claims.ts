@@ -1,5 +1,5 @@
 import { type AgentPresence, isLive, shortName } from './agents.js';
-import { globsOverlap, matchesGlob } from './globs.js';
+import { globsOverlap, matchesGlob, reachesInto } from './globs.js';
 import { named, oneLine, quoted } from './text.js';
 import { formatDuration } from './time.js';
 
@@ -45,7 +45,7 @@ export function blockingClaim(
   removing: boolean,
 ): Claim | undefined {
   const covers = ({ glob }: Claim): boolean =>
-    matchesGlob(glob, relative) || (removing && glob.startsWith(`${relative}/`));
+    matchesGlob(glob, relative) || (removing && reachesInto(glob, relative));
   return claims.find((claim) => claim.holder !== writer && covers(claim));
 }
 

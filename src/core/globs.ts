@@ -8,13 +8,39 @@ export function matchesGlob(glob: string, relative: string): boolean {
   // Real paths hold glob characters too, as in `app/[id]/page.tsx`.
   if (relative === pattern || relative.startsWith(`${pattern}/`)) return true;
   if (pattern === '' || !isGlob(pattern)) return pattern === '';
-  if (!matchers.has(pattern))
-    matchers.set(pattern, picomatch([pattern, `${pattern}/**`], { dot: true, nonegate: true }));
-  return matchers.get(pattern)?.(relative) ?? false;
+  if (!matchers.has(pattern)) {
+    const sources = readingsOf(pattern).flatMap((reading) => [reading, `${reading}/**`]);
+    matchers.set(pattern, picomatch(sources, { dot: true, nonegate: true }));
+  }
+  return matchers.get(pattern)?.(masked(relative)) ?? false;
+}
+
+/**
+ * Brackets may be a class of characters or part of a name, as in `app/[...slug]/**`, so both are tried.
+ * Parentheses are always part of a name, as in `app/(auth)/**`.
+ */
+function readingsOf(glob: string): string[] {
+  return [...new Set([masked(glob, /[()|]/g), masked(glob)])];
+}
+
+/** Puts private-use characters, which mean nothing to a matcher, in place of punctuation. */
+function masked(text: string, punctuation = /[()|[\]]/g): string {
+  return text.replace(punctuation, (mark) => String.fromCharCode(0xe000 + mark.charCodeAt(0)));
+}
+
+/** Whether removing `folder` would take with it something that the glob names. */
+export function reachesInto(glob: string, folder: string): boolean {
+  const depth = folder.split('/').length;
+  return expandBraces(glob).some((form) => {
+    const names = form.split('/');
+    const head = names.slice(0, depth);
+    // Past a `**` any folder might hold a match, and refusing them all would stop ordinary work.
+    return names.length > depth && !head.includes('**') && matchesGlob(head.join('/'), folder);
+  });
 }
 
 function isGlob(text: string): boolean {
-  return /[*?[{(]/.test(text);
+  return /[*?[{]/.test(text);
 }
 
 /** Whether some path could match both. Where that is hard to tell, as with character classes, it says yes. */
@@ -24,16 +50,15 @@ export function globsOverlap(first: string, second: string): boolean {
   if (covers(first, second) || covers(second, first)) return true;
   // What ends in an extension is taken for files. Anything else may be a folder, with all that is under it.
   const segments = (glob: string): string[] => (/[^/]\.[\w*]+$/.test(glob) ? glob : `${glob}/**`).split('/');
-  return expandBraces(first).some((a) =>
-    expandBraces(second).some((b) => canMeet(segments(a), segments(b), '**', namesOverlap)),
+  const forms = (glob: string): string[] => readingsOf(glob).flatMap(expandBraces);
+  return forms(first).some((a) =>
+    forms(second).some((b) => canMeet(segments(a), segments(b), '**', namesOverlap)),
   );
 }
 
 function namesOverlap(first: string, second: string): boolean {
   if (first === second) return true;
-  const characters = (name: string): string[] => [
-    ...name.replace(/\[[^\]]+\]/g, '?').replace(/[?*+@!]\(.*\)/g, '*'),
-  ];
+  const characters = (name: string): string[] => [...name.replace(/\[[^\]]+\]/g, '?')];
   return canMeet(characters(first), characters(second), '*', (a, b) => a === b || a === '?' || b === '?');
 }
 

@@ -1,7 +1,13 @@
 import { type Actor, decideConsent } from './consent.js';
 import type { GuardError } from './errors.js';
 import type { JsonObject } from './json.js';
-import { damagedError, notAllowedError, sessionActiveError, severalActiveError } from './refusals.js';
+import {
+  damagedError,
+  notAllowedError,
+  sessionActiveError,
+  severalActiveError,
+  unsettledError,
+} from './refusals.js';
 import type { Roster } from './roster.js';
 import { maskSecrets } from './secrets.js';
 import { METADATA_FORMAT, type Session } from './session.js';
@@ -16,7 +22,7 @@ export type OpeningDecision =
 
 /** Whether a new session, or the finished one in `resuming`, may become the active one. */
 export function decideOpening(
-  { active, rivals, damaged }: Omit<Roster, 'sessions'>,
+  { active, rivals, damaged, unsettled }: Omit<Roster, 'sessions'>,
   actor: Actor,
   attempt: { name: string; resuming?: Session },
 ): OpeningDecision {
@@ -30,6 +36,9 @@ export function decideOpening(
     return refuse(sessionActiveError(actor, active, attempt.name));
   }
   if (damaged[0]) return refuse(damagedError(actor, damaged[0]));
+  // Ending a session by hand and then starting one is forcing by another name.
+  if (unsettled && decideConsent(actor, { action: 'administer' }).verdict === 'refuse')
+    return refuse(unsettledError(unsettled));
   const consent = decideConsent(actor, { action: 'open', resuming: attempt.resuming });
   if (consent.verdict !== 'refuse') return { verdict: 'open' };
   const doing = attempt.resuming ? `resume ${attempt.resuming.id}` : 'start a session';

@@ -2,7 +2,7 @@ import type { Actor, Denial } from './consent.js';
 import { GuardError, newerFormatError } from './errors.js';
 import { ARTIFACTS_FOLDER, METADATA_FILE } from './layout.js';
 import { METADATA_FORMAT, type Session, sessionJson } from './session.js';
-import { oneLine } from './text.js';
+import { named, oneLine } from './text.js';
 
 // Agents copy the commands that they are shown, so no text for an agent names one that overrides the guard.
 
@@ -89,6 +89,14 @@ export function damagedError(actor: Actor, { path, defect }: Session): GuardErro
       hints: [repairHint(actor)],
     },
   );
+}
+
+export function unsettledError(id: string): GuardError {
+  const message = `${named(id)} stopped being the active session outside session-guard, with no backup or log entry. An agent may not open a session until a person has settled that.`;
+  return new GuardError('not-allowed', message, {
+    hints: ['Tell the person: they can settle this from their own terminal.'],
+    facts: { denial: 'agent', unsettled: id },
+  });
 }
 
 export function noActiveSessionError(): GuardError {

@@ -9,6 +9,8 @@ export interface Roster {
   rivals: Session[];
   /** Sessions whose metadata cannot be read and may say `active`. The first is the likeliest to be in use. */
   damaged: Session[];
+  /** The id of a session that stopped being active behind the guard's back, until a person has settled that. */
+  unsettled?: string;
 }
 
 export interface Problem {
@@ -22,6 +24,7 @@ export function rosterOf(
   sessions: Session[],
   pointer: string | undefined,
   lastUsed: (session: Session) => number,
+  lastInCharge = pointer,
 ): Roster {
   const claimants = sessions.filter(({ status }) => status === 'active');
   const active = claimants.find(({ id }) => id === pointer) ?? mostRecent(claimants, lastUsed);
@@ -30,6 +33,10 @@ export function rosterOf(
   return {
     sessions,
     active,
+    unsettled:
+      lastInCharge && ![...claimants, ...damaged].some(({ id }) => id === lastInCharge)
+        ? lastInCharge
+        : undefined,
     rivals: claimants.filter((session) => session !== active),
     damaged: damaged.sort((a, b) => Number(b === likeliest) - Number(a === likeliest)),
   };
@@ -46,8 +53,12 @@ export function mostRecent(sessions: Session[], lastUsed: (session: Session) => 
   return timed.sort((a, b) => b.time - a.time || (a.session.id < b.session.id ? 1 : -1))[0]?.session;
 }
 
-/** What stands in the way of "exactly one". `pointer` is the session that the guard last put in charge. */
-export function problemsOf({ sessions, active, rivals }: Roster, pointer: string | undefined): Problem[] {
+/** What stands in the way of "exactly one". `pointed` is the pointer, or undefined where it proves nothing. */
+export function problemsOf(
+  { sessions, active, rivals, unsettled }: Roster,
+  pointed: string | undefined,
+): Problem[] {
+  const pointer = pointed === undefined ? undefined : (unsettled ?? pointed);
   const problems: Problem[] = [];
   if (active && rivals.length > 0) {
     const ids = [active, ...rivals].map(({ id }) => id);

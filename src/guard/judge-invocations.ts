@@ -13,6 +13,7 @@ import type { Session } from '../core/session.js';
 import type { GuardInvocation } from '../core/shell/types.js';
 import { exists } from '../store/files.js';
 import { within } from '../store/paths.js';
+import { readUnsettled } from '../store/pointer.js';
 import { findSession } from '../store/sessions.js';
 import { findWorkspace, isGuarded } from '../store/workspace.js';
 import type { Scene } from './scene.js';
@@ -75,7 +76,8 @@ export function judgeInvocations(
       if (session.id === active?.id) active = undefined;
     } else if (!active || (verb !== 'ensure' && named?.id !== active.id)) {
       const attempt = { name: operands.join(' '), resuming: named };
-      const opening = decideOpening({ active, rivals: [], damaged: [] }, actor, attempt);
+      const unsettled = scene.active ? undefined : readUnsettled(scene.guard.workspace);
+      const opening = decideOpening({ active, rivals: [], damaged: [], unsettled }, actor, attempt);
       if (opening.verdict === 'refuse') return refuse('start', opening.error);
     }
   }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { ARTIFACTS_FOLDER } from '../core/layout.js';
 import type { ShellEffects } from '../core/shell/types.js';
-import { listFolder, statOf } from '../store/files.js';
+import { listFolder, lstatOf, statOf } from '../store/files.js';
 import { variablesFor } from './environment.js';
 import { destinationOf, type Judgement, judgeWrite } from './judge-write.js';
 import type { Scene } from './scene.js';
@@ -23,6 +23,11 @@ export async function effectsOf(
       tolerantly(
         () => statOf(file),
         (stats) => (stats.isDirectory() ? 'directory' : 'file'),
+      ),
+    ageOf: (file) =>
+      tolerantly(
+        () => lstatOf(file),
+        ({ mtimeMs }) => Date.now() - mtimeMs,
       ),
     list: (folder) =>
       tolerantly(

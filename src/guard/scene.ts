@@ -5,6 +5,7 @@ import { actorName } from '../core/consent.js';
 import type { Session } from '../core/session.js';
 import { claimsInForce } from '../store/claims.js';
 import { within } from '../store/paths.js';
+import { readAgent } from '../store/presence.js';
 import type { Charge } from './active.js';
 import type { Guard } from './guard.js';
 
@@ -14,6 +15,8 @@ export interface Scene {
   agent: AgentIdentity;
   active?: Session;
   damaged: boolean;
+  /** The session that the agent had last joined when this event came. */
+  joined?: string;
   claims(): Claim[];
   /**
    * The active session's folder as this agent can write it. Hosts keep an agent in a worktree from writing
@@ -31,6 +34,7 @@ export function sceneOf(guard: Guard, { active, damaged }: Charge): Scene {
     agent: actor.kind === 'agent' ? { ...actor.agent, id } : { id, host: id, subagent: false },
     active,
     damaged: !active && damaged.length > 0,
+    joined: readAgent(workspace, id)?.session,
     claims: () => (claims ??= claimsInForce(workspace, active?.id, guard.now())),
     desk: active && path.join(workspace.checkout, within(workspace.root, active.path) ?? ''),
   };

@@ -4,11 +4,14 @@ import { ARTIFACTS_FOLDER, GUARD_DIR, SESSIONS_DIR } from '../core/layout.js';
 import { isUnder } from '../core/routing/place.js';
 import type { WriteFacts } from '../core/routing/table.js';
 import { HOSTS } from '../hosts/registry.js';
-import { exists, listFolder, lstatOf, readText, statOf } from '../store/files.js';
+import { lastWriteOf } from '../store/claims.js';
+import { exists, listFolder, lstatOf, readText, statOf, walk } from '../store/files.js';
 import { physicalPath, within } from '../store/paths.js';
 import { isSessionFolder, sessionFolder } from '../store/sessions.js';
 import type { Workspace } from '../store/workspace.js';
 import type { Scene } from './scene.js';
+
+const MOST_LOOKED_AT = 500;
 
 export interface Target {
   /** Where the change would really happen. */
@@ -50,6 +53,7 @@ export function writeFacts(
     relative: removing && file === workspace.checkout && file !== workspace.root ? undefined : relative,
     exists: exists(file),
     isEmptyFolder: () => Boolean(lstatOf(file)?.isDirectory()) && listFolder(file).length === 0,
+    holdsOthersWork: () => holdsOthersWork(scene, file),
     renamesProjectFile() {
       const source =
         change.movedFrom === undefined ? undefined : locate(workspace, change.movedFrom, cwd, true);
@@ -70,6 +74,18 @@ export function writeFacts(
     currentText: () => textOf(file),
     wiring: () => wiringAt(scene, [file, path.resolve(cwd, change.path)], removing),
   };
+}
+
+function holdsOthersWork({ guard, agent }: Scene, target: string): boolean {
+  const isOthers = (file: string): boolean =>
+    (lastWriteOf(guard.workspace, file)?.agent ?? agent.id) !== agent.id;
+  if (!lstatOf(target)?.isDirectory()) return isOthers(target);
+  let looked = 0;
+  for (const entry of walk(target)) {
+    if (isOthers(entry.path)) return true;
+    if (++looked >= MOST_LOOKED_AT) break;
+  }
+  return false;
 }
 
 function textOf(file: string): string {

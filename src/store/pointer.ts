@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { readText, statOf } from './files.js';
+import { readNote, readText, statOf } from './files.js';
 import type { Workspace } from './workspace.js';
 
 /**
@@ -20,4 +20,16 @@ export function readPointer(workspace: Workspace): string | undefined {
 export function isPointerFresh(workspace: Workspace): boolean {
   const written = statOf(pointerFile(workspace))?.mtimeMs ?? 0;
   return written > (statOf(workspace.sessions)?.mtimeMs ?? 0);
+}
+
+/**
+ * `state/unsettled` keeps the id that the pointer held when that session stopped being active without the
+ * guard. The pointer must follow the disk at once, and the problem must last until a person has seen it.
+ */
+export function unsettledFile(workspace: Workspace): string {
+  return path.join(workspace.state, 'unsettled');
+}
+
+export function readUnsettled(workspace: Workspace): string | undefined {
+  return readNote<{ session?: string }>(unsettledFile(workspace))?.session;
 }

@@ -7,7 +7,7 @@ import { type Roster, rosterOf } from '../core/roster.js';
 import { defectiveSession, parseSession, type Session, type SessionFolder } from '../core/session.js';
 import { isReservedName, looksLikeSession, matchId } from '../core/session-id.js';
 import { exists, ifPresent, listFolder, readText, statOf, walk } from './files.js';
-import { readPointer } from './pointer.js';
+import { readPointer, readUnsettled } from './pointer.js';
 import type { Workspace } from './workspace.js';
 
 /** Never throws: metadata that cannot be read is a defect of that session, not of the workspace. */
@@ -49,7 +49,12 @@ export function allSessionFolders(workspace: Workspace): SessionFolder[] {
 }
 
 export function readRoster(workspace: Workspace): Roster {
-  return rosterOf(listSessionFolders(workspace).map(readSession), readPointer(workspace), lastUse);
+  return rosterOf(
+    listSessionFolders(workspace).map(readSession),
+    readPointer(workspace),
+    lastUse,
+    readUnsettled(workspace),
+  );
 }
 
 /** A folder that cannot be listed is a defect of that session, and must not hide the others. */

@@ -6,7 +6,7 @@ import { uniqueToken } from './files.js';
 import { type Intent, intentFile, readIntent, type Step, serialiseIntent } from './intent.js';
 import { abandonedLeftovers } from './leftovers.js';
 import { acquireLock } from './lock.js';
-import { isPointerFresh, pointerFile, readPointer } from './pointer.js';
+import { isPointerFresh, pointerFile, readPointer, readUnsettled, unsettledFile } from './pointer.js';
 import { checkSteps } from './preflight.js';
 import { noteMainCheckout } from './repository.js';
 import { readRoster } from './sessions.js';
@@ -72,14 +72,22 @@ export async function transact<T>(
         const ms = Math.round(lock.waitedMs);
         recordEvents(store, roster.active, { type: 'lock-wait', reason: operation, ms });
       }
-      const pointer = pointerStep(workspace, inChargeAfter(roster, steps, active));
+      // In this order, so that the problem is on record before the pointer, which is the evidence, moves.
+      const notes = [
+        roster && unsettledStep(workspace, active === undefined ? roster.unsettled : undefined),
+        pointerStep(workspace, inChargeAfter(roster, steps, active)),
+      ].filter((step) => step !== undefined);
       if (steps.length === 0) {
-        if (pointer) fence.publish(pointer.path, pointer.text);
+        for (const note of notes) fence.publish(note.path, note.text);
         return result;
       }
       planFenced(fence, () => checkSteps(workspace, steps));
-      const intent = { id: uniqueToken(), operation, at: store.now().toISOString(), steps: [...steps] };
-      if (pointer) intent.steps.push(pointer);
+      const intent = {
+        id: uniqueToken(),
+        operation,
+        at: store.now().toISOString(),
+        steps: [...steps, ...notes],
+      };
       fence.publish(intentFile(workspace), serialiseIntent(workspace, intent));
       committed = { result };
       await finish(workspace, fence, intent);
@@ -150,6 +158,15 @@ function pointerStep(
   if (id === undefined) return undefined;
   const current = readPointer(workspace) === (id ?? '') && (id !== null || isPointerFresh(workspace));
   return current ? undefined : { do: 'put', path: pointerFile(workspace), text: `${id ?? ''}\n` };
+}
+
+/** A plan that says who is in charge settles the problem. An agent's plans to open a session are refused first. */
+function unsettledStep(
+  workspace: Workspace,
+  session: string | undefined,
+): Extract<Step, { do: 'put' }> | undefined {
+  if (readUnsettled(workspace) === session) return undefined;
+  return { do: 'put', path: unsettledFile(workspace), text: JSON.stringify({ session }) };
 }
 
 function announceWait(store: Store, staging: string): void {

@@ -10,6 +10,7 @@ export const RULE_REASONS: Record<WriteDecision['rule'], string> = {
     "It could change a session's status or owner. Other keys of the metadata can be changed with an edit tool.",
   'new-session': 'It would create another session.',
   'remove-session': 'It would remove or move sessions, or their records.',
+  'shared-artifacts': "It holds other agents' work. A subagent may remove or move only its own artifacts.",
   log: "It could drop text from the Captain's Log. Appending is fine.",
   'finished-session': 'It belongs to a session that is not the active one. A person can resume that session.',
   'no-active-session': 'It is in a session folder, and no session is active. Ask the person to start one.',

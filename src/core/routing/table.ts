@@ -1,7 +1,15 @@
 import type { Config } from '../config.js';
 import { matchesGlob } from '../globs.js';
 import type { FileChange } from '../hook-event.js';
-import { EVENTS_FILE, HISTORY_FOLDER, IGNORE_FILE, METADATA_FILE, SESSIONS_DIR } from '../layout.js';
+import {
+  ARTIFACT_KINDS,
+  ARTIFACTS_FOLDER,
+  EVENTS_FILE,
+  HISTORY_FOLDER,
+  IGNORE_FILE,
+  METADATA_FILE,
+  SESSIONS_DIR,
+} from '../layout.js';
 import { isWellFormedId, looksLikeSession } from '../session-id.js';
 import { holdsOurMark, keepsEveryLine, keepsHookEntries, keepsStanding, textAfter } from './contents.js';
 import { isUnder, type Naming, type Place, placeOf } from './place.js';
@@ -17,6 +25,7 @@ export type RefusalRule =
   | 'status'
   | 'new-session'
   | 'remove-session'
+  | 'shared-artifacts'
   | 'log'
   | 'finished-session'
   | 'no-active-session'
@@ -35,6 +44,8 @@ export interface WriteFacts extends Naming, RouteFacts {
   exists: boolean;
   /** It is a folder with nothing in it. */
   isEmptyFolder(): boolean;
+  /** It is or holds a file that another agent wrote last. */
+  holdsOthersWork(): boolean;
   /** The change gives a new name to something that is in the project now. */
   renamesProjectFile(): boolean;
   /** The target is a folder above the workspace. */
@@ -105,6 +116,8 @@ function inSession(
   const { change, exists, activeId } = facts;
   const creating = !exists && change.action !== 'remove';
   if (id === activeId && !archived) {
+    if (change.action === 'remove' && facts.subagent && isShared(inner, facts))
+      return refuse('shared-artifacts');
     const nested = creating ? afterNestedSession(inner, isWellFormedId) : undefined;
     return nested === undefined ? pass('active-session') : redirect('nested-session', nested);
   }
@@ -114,6 +127,12 @@ function inSession(
   if (!creating) return pass('project');
   if (activeId === undefined) return refuse('no-active-session');
   return redirect('other-session', afterNestedSession(inner, isWellFormedId) ?? inner);
+}
+
+/** Every agent writes to `artifacts/` and its standard folders, and no backup holds them before closeout. */
+function isShared(inner: string, facts: WriteFacts): boolean {
+  const common = [ARTIFACTS_FOLDER, ...ARTIFACT_KINDS.map((kind) => `${ARTIFACTS_FOLDER}/${kind}`)];
+  return facts.exists && (common.includes(facts.fold(inner)) || facts.holdsOthersWork());
 }
 
 function inProject(relative: string, facts: WriteFacts): WriteDecision {

@@ -48,6 +48,11 @@ export class Disk {
     return this.complete ? false : undefined;
   }
 
+  /** Undefined for a file that the line itself has changed. */
+  ageOf(file: string): number | undefined {
+    return this.find(file).trace ? undefined : this.world.ageOf?.(file);
+  }
+
   /** Only what the line itself wrote is known. */
   contentOf(file: string): string {
     return this.find(file).trace?.content ?? UNKNOWN;

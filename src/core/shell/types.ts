@@ -6,6 +6,8 @@ export interface ShellWorld {
   cwd: string;
   env: Environment;
   kindOf(path: string): 'file' | 'directory' | undefined;
+  /** Milliseconds since a file was last written. */
+  ageOf?(path: string): number | undefined;
   /** The names in a folder; none if it cannot be read. */
   list(directory: string): string[];
 }

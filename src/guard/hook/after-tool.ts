@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { NewEvent } from '../../core/events.js';
 import type { FileChange, HookEvent, Verdict } from '../../core/hook-event.js';
+import { SESSIONS_DIR } from '../../core/layout.js';
+import type { Session } from '../../core/session.js';
 import { named } from '../../core/text.js';
 import { noteWrite } from '../../store/claims.js';
 import { recordEvents } from '../../store/events.js';
@@ -15,6 +17,7 @@ import { effectsOf } from '../judge-shell.js';
 import type { Scene } from '../scene.js';
 import { locate, type Target } from '../write-facts.js';
 import { warnOfContests } from './contests.js';
+import { endedSession, keepLateWrites, writtenSince } from './late-writes.js';
 import { sweep } from './sweep.js';
 import { combine } from './verdicts.js';
 
@@ -27,7 +30,7 @@ export async function afterTool(
   event: Extract<HookEvent, { kind: 'after-tool' }>,
 ): Promise<Verdict> {
   const { call } = event;
-  if (call.kind === 'files') return event.failed ? {} : recordChanges(scene, call.changes, event);
+  if (call.kind === 'files') return event.failed ? {} : afterFiles(scene, call.changes, event);
   if (call.kind !== 'shell') return {};
 
   const { workspace } = scene.guard;
@@ -40,11 +43,41 @@ export async function afterTool(
     const changed = lstatOf(file)?.ctimeMs;
     return action === 'remove' ? changed === undefined && !event.failed : (changed ?? 0) >= began;
   });
-  const recorded = recordChanges(scene, happened, event);
+  const ended = endedSession(scene, scene.joined);
+  const late = ended && (await keepLateWrites(scene, ended, writtenSince(scene, ended, began)));
+  const rest = happened.filter((change) => !ended || placeInSessions(scene, change, event).id !== ended.id);
+  const recorded = recordChanges(scene, rest, event);
   return combine(
+    late,
     recorded,
     await sweep(scene, { began, command: call.command, byGit: effects.gitBringsFiles }),
   );
+}
+
+async function afterFiles(scene: Scene, changes: FileChange[], event: HookEvent): Promise<Verdict> {
+  const timely: FileChange[] = [];
+  const late = new Map<string, { session: Session; names: string[] }>();
+  for (const change of changes) {
+    const { id, inner, file } = placeInSessions(scene, change, event);
+    // A redirect that the host dropped was meant for the active session, and is moved there.
+    const dropped = id && scene.active && ownRedirect(scene.guard.workspace, scene.agent.id, file)?.pending;
+    const session = dropped || change.action === 'remove' ? undefined : endedSession(scene, id);
+    if (session) late.set(session.id, { session, names: [...(late.get(session.id)?.names ?? []), inner] });
+    else timely.push(change);
+  }
+  const told = [recordChanges(scene, timely, event)];
+  for (const { session, names } of late.values()) told.push(await keepLateWrites(scene, session, names));
+  return combine(...told);
+}
+
+function placeInSessions(
+  { guard }: Scene,
+  change: FileChange,
+  { cwd }: HookEvent,
+): { id?: string; inner: string; file: string } {
+  const { file, relative = '' } = locate(guard.workspace, change.path, cwd);
+  const [top, id, ...rest] = relative.split('/');
+  return { id: top === SESSIONS_DIR ? id : undefined, inner: rest.join('/'), file };
 }
 
 function recordChanges(scene: Scene, changes: FileChange[], event: HookEvent): Verdict {

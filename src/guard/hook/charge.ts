@@ -19,7 +19,8 @@ export async function settleScene(guard: Guard): Promise<{ scene: Scene; verdict
     // Under the lock, since only there does a pointer that disagrees with the disk prove anything.
     const { roster, flip } = await transact(guard, 'scan', (scan) => {
       const roster = scan();
-      const flip = problemsOf(roster, readPointer(guard.workspace)).find(
+      // Only what the pointer shows is news. An older change was reported when it was found.
+      const flip = problemsOf({ ...roster, unsettled: undefined }, readPointer(guard.workspace)).find(
         ({ code }) => code === 'status-changed' || code === 'session-removed',
       );
       return { result: { roster, flip } };

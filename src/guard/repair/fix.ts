@@ -92,7 +92,8 @@ async function carryOut(guard: Guard, { kept, ending, describing }: FixPlan): Pr
     const { active } = scan();
     const steps = describing.map(readSession).flatMap(describe);
     const current = kept && stillKept(kept);
-    if (!current || (active && active.id !== current.id)) return { result: undefined, steps };
+    if (!current || (active && active.id !== current.id))
+      return { result: undefined, steps, active: active?.id ?? null };
     return { result: undefined, steps: [...steps, ...keepActive(current)], active: current.id };
   });
 }

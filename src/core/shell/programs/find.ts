@@ -14,6 +14,8 @@ type Candidate = Entry & { shown: string; pruned?: boolean };
 /** `sure` is false if an earlier test, of something like age or size, may have kept the file from this one. */
 type Test = (file: Candidate, sure: boolean) => Truth;
 
+const MINUTE_MS = 60_000;
+const DAY_MS = 24 * 60 * MINUTE_MS;
 const WITHOUT_VALUE = /^-(depth|d|xdev|mount|follow|noleaf|daystart|true)$/;
 const UNKNOWN_WITHOUT_VALUE = /^-(readable|writable|executable|nouser|nogroup|ls|quit)$/;
 
@@ -106,6 +108,9 @@ class Search {
       case '-maxdepth':
         this.depths[name === '-mindepth' ? 'min' : 'max'] = Number(this.next());
         return () => true;
+      case '-mtime':
+      case '-mmin':
+        return this.olderThan(this.next(), name === '-mtime' ? DAY_MS : MINUTE_MS);
       case '-regex':
       case '-iregex':
         // It picks by name, so taking every file for a possible match would refuse innocent commands.
@@ -136,6 +141,18 @@ class Search {
         this.next();
         return () => undefined;
     }
+  }
+
+  /**
+   * Rules out files that are too young for `+n`, and leaves the rest open, since finds differ in how they
+   * round. A folder's time says nothing of the work in it, so it is never ruled out.
+   */
+  private olderThan(amount: string, unit: number): Test {
+    const least = /^\+\d+$/.test(amount) ? Number(amount) * unit : -Infinity;
+    return ({ kind, path: file }) => {
+      const age = kind === 'file' ? this.call.shell.disk.ageOf(file) : undefined;
+      return age !== undefined && age < least ? false : undefined;
+    };
   }
 
   private printer(end: string): Test {
