@@ -43,7 +43,7 @@ function isGlob(text: string): boolean {
   return /[*?[{]/.test(text);
 }
 
-/** Whether some path could match both. Where that is hard to tell, as with character classes, it says yes. */
+/** Whether some path could match both. Where that is hard to tell, as with a range of characters, it says yes. */
 export function globsOverlap(first: string, second: string): boolean {
   const covers = (outer: string, inner: string): boolean =>
     inner.startsWith(`${outer}/`) || (!isGlob(inner) && matchesGlob(outer, inner));
@@ -58,8 +58,15 @@ export function globsOverlap(first: string, second: string): boolean {
 
 function namesOverlap(first: string, second: string): boolean {
   if (first === second) return true;
-  const characters = (name: string): string[] => [...name.replace(/\[[^\]]+\]/g, '?')];
-  return canMeet(characters(first), characters(second), '*', (a, b) => a === b || a === '?' || b === '?');
+  const characters = (name: string): string[] => name.match(/\[[^\]]+\]|./gsu) ?? [];
+  return canMeet(characters(first), characters(second), '*', charactersMeet);
+}
+
+/** Each is one character, `?` or a class. A class with a range or a negation is taken to hold anything. */
+function charactersMeet(first: string, second: string): boolean {
+  const isOpen = (item: string): boolean => item === '?' || /^\[([!^]|.+[-:].)/.test(item);
+  const choices = (item: string): string[] => [...item.replace(/^\[(.+)\]$/s, '$1')];
+  return isOpen(first) || isOpen(second) || choices(first).some((choice) => choices(second).includes(choice));
 }
 
 /** Whether two patterns, in which `star` stands for any run of items, have a match in common. */

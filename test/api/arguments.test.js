@@ -40,7 +40,7 @@ test.each([
   const box = scratch();
   await box.start();
   const before = box.snapshot();
-  await expect(library[name](box.guard(), ...args)).rejects.toMatchObject({ code: 'usage', message });
+  await expect(rest[name](box.guard(), ...args)).rejects.toMatchObject({ code: 'usage', message });
   expect(box.snapshot()).toEqual(before);
 });
 

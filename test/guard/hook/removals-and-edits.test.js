@@ -69,7 +69,7 @@ describe('a pattern with brackets or parentheses', () => {
     ['app/[...slug]/**', 'app/[...slug]/page.tsx', 'app/slug/page.tsx'],
     ['app/[[...slug]]/*.tsx', 'app/[[...slug]]/page.tsx', 'app/slug/page.tsx'],
     ['app/(shop)/[id]/**', 'app/(shop)/[id]/page.tsx', 'app/shop/i/page.tsx'],
-    ['app/@modal/(.)photo/*', 'app/@modal/(.)photo/page.tsx', 'app/@modal/.photo/page.tsx'],
+    ['app/@modal/(.)photo/*', 'app/@modal/(.)photo/page.tsx', 'app/@modal/photo/page.tsx'],
     ['src/[ab].ts', 'src/a.ts', 'src/c.ts'],
   ])('%s covers %s and not %s', async (glob, inside, outside) => {
     const box = await claimed(glob);

@@ -47,10 +47,13 @@ test('a folder from before the call, and one that the guard published during it,
   const box = scratch();
   const first = await box.start('first');
   box.write(`${ROGUE}/artifacts/a.md`, 'by hand');
-  await runScript(
-    box,
-    `echo more > ${ROGUE}/b.md; unset CLAUDECODE; session-closeout ${first}; session-start second; session-closeout second; session-start third`,
+  const [agent, call] = [claudeAgent(box), { command: 'sh job.sh' }];
+  await pause(30);
+  await agent.before('Bash', call);
+  await box.sh(
+    `echo more > ${ROGUE}/b.md; session-closeout ${first}; session-start second; session-closeout second; session-start third`,
   );
+  await agent.after('Bash', call);
   expect(box.sessionIds()).toHaveLength(4);
 });
 
