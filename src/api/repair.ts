@@ -10,8 +10,8 @@ export type { ArchiveOptions } from '../guard/archive.js';
 export type { Finding } from '../guard/repair/findings.js';
 export type { Fix, FixOptions, KeepQuestion } from '../guard/repair/fix.js';
 export type { Repair } from '../guard/repair/fix-plan.js';
-export type { Merge } from '../guard/repair/merge.js';
-export type { Restoration } from '../guard/repair/restore.js';
+export type { Merge, MergeOptions, MergeQuestion } from '../guard/repair/merge.js';
+export type { Restoration, RestoreOptions } from '../guard/repair/restore.js';
 
 export const doctor = operation(examining.doctor, { guard });
 export const fix = operation(fixing.fix, {

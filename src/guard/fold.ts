@@ -38,7 +38,7 @@ export async function foldInto(guard: Guard, source: SessionFolder, active: Sess
   });
 }
 
-function planMoves(source: SessionFolder, active: Session): Move[] {
+export function planMoves(source: SessionFolder, active: Session): Move[] {
   const files = [...walk(source.path)].filter(({ stats }) => !stats.isDirectory());
   // The metadata goes first: from then on the folder no longer claims to be active.
   files.sort((a, b) => Number(b.name === METADATA_FILE) - Number(a.name === METADATA_FILE));

@@ -3,6 +3,7 @@ import { damagedError, sessionActiveError } from '../core/refusals.js';
 import type { Session } from '../core/session.js';
 import { matchId } from '../core/session-id.js';
 import { type EventLog, readEvents } from '../store/events.js';
+import { statOf } from '../store/files.js';
 import { withOtherBranches } from '../store/other-branches.js';
 import {
   allSessionFolders,
@@ -17,6 +18,10 @@ import type { Guard } from './guard.js';
 
 /** Oldest first. */
 export function list(guard: Guard, { archived = false } = {}): Session[] {
+  if (statOf(guard.workspace.sessions)?.isDirectory() === false) {
+    const message = `${guard.workspace.sessions} is not a folder, so it holds no sessions and none can start.`;
+    guard.notify({ kind: 'warning', message });
+  }
   const sessions = (archived ? allSessionFolders : listSessionFolders)(guard.workspace).map(readSession);
   const began = ({ createdAt = '' }: Session): string => createdAt;
   return withOtherBranches(guard.workspace, sessions).sort(

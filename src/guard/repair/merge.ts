@@ -1,13 +1,27 @@
 import { GuardError } from '../../core/errors.js';
-import { damagedError } from '../../core/refusals.js';
-import { claimsActive, isOutOfReach, type Session } from '../../core/session.js';
+import { consentVoidError, damagedError } from '../../core/refusals.js';
+import { claimsActive, isOutOfReach, runOf, type Session } from '../../core/session.js';
 import { markdownText } from '../../core/text.js';
-import { findSession } from '../../store/sessions.js';
-import { requireActive, settleRoster } from '../active.js';
-import { foldInto, type Move } from '../fold.js';
+import { exists } from '../../store/files.js';
+import { findSession, readSession } from '../../store/sessions.js';
+import { peekRoster, requireActive, settleRoster } from '../active.js';
+import { foldInto, type Move, planMoves } from '../fold.js';
 import type { Guard } from '../guard.js';
 import { requireAdministrator } from '../permission.js';
-import { endRival } from './end-rival.js';
+import { endRival, stillKept } from './end-rival.js';
+
+export interface MergeQuestion {
+  source: Session;
+  into: Session;
+  moves: Move[];
+}
+
+export interface MergeOptions {
+  /** Asked before anything changes; false declines. No lock is held meanwhile. */
+  approve?: (question: MergeQuestion) => boolean | Promise<boolean>;
+  /** Only say what would move. */
+  dryRun?: boolean;
+}
 
 export interface Merge {
   /** The id of the session that is now gone. */
@@ -19,9 +33,13 @@ export interface Merge {
 }
 
 /** Folds another session into the active one, keeping both files on a clash. */
-export async function merge(guard: Guard, id: string): Promise<Merge> {
-  requireAdministrator(guard, 'merge sessions');
-  const charge = await settleRoster(guard);
+export async function merge(
+  guard: Guard,
+  id: string,
+  { approve, dryRun }: MergeOptions = {},
+): Promise<Merge> {
+  if (!dryRun) requireAdministrator(guard, 'merge sessions');
+  const charge = dryRun ? peekRoster(guard) : await settleRoster(guard);
   const source = findSession(guard.workspace, id);
   const into = requireActive(guard, charge);
   if (source.path === into.path) {
@@ -30,9 +48,21 @@ export async function merge(guard: Guard, id: string): Promise<Merge> {
     });
   }
   if (isOutOfReach(source)) throw damagedError(guard.actor, source);
+  if (dryRun) return { merged: source.id, into, moves: planMoves(source, into) };
+  if (approve) {
+    if (!(await approve({ source, into, moves: planMoves(source, into) })))
+      throw new GuardError('declined', 'Cancelled. Nothing was changed.');
+    stillKept(into);
+    if (!isAsShown(source)) throw consentVoidError();
+  }
   const note = `Merged into ${markdownText(into.id)}.`;
   const ended = claimsActive(source)
     ? await endRival(guard, 'merge', { rival: source, kept: into, note, metadata: { merged_into: into.id } })
     : undefined;
   return { merged: source.id, into, moves: await foldInto(guard, source, into), backup: ended?.backup };
+}
+
+function isAsShown(session: Session): boolean {
+  const current = readSession(session);
+  return exists(session.path) && current.status === session.status && runOf(current) === runOf(session);
 }

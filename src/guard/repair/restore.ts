@@ -12,7 +12,14 @@ import { type Plan, transact } from '../../store/transaction.js';
 import { stateFile } from '../../store/workspace.js';
 import type { Guard } from '../guard.js';
 import { requireAdministrator } from '../permission.js';
+import { differingNames } from './restore-compare.js';
+import { type Copy, copySteps, placeCopies } from './restore-copies.js';
 import { buildSession, isUnsafeLink, restoredEvent } from './restore-draft.js';
+
+export interface RestoreOptions {
+  /** Put the backup's version beside each file that differs from it. */
+  copies?: boolean;
+}
 
 /** Paths are relative to the session's folder. */
 export interface Restoration {
@@ -23,6 +30,9 @@ export interface Restoration {
   restored: string[];
   /** Names that were taken. Whatever is there was left as it is. */
   kept: string[];
+  /** Those of `kept` that do not hold what the backup holds. */
+  differing: string[];
+  copies: Copy[];
   /** Named by the backup, and still not there. */
   missing: string[];
 }
@@ -34,21 +44,38 @@ interface Graft {
 }
 
 /** Brings back whatever a session's folder lacks. `wanted` is a backup's file, or a session's id. */
-export async function restore(guard: Guard, wanted: string): Promise<Restoration> {
+export async function restore(
+  guard: Guard,
+  wanted: string,
+  options: RestoreOptions = {},
+): Promise<Restoration> {
   requireAdministrator(guard, 'restore a session');
   const backup = findBackup(guard, guard.cwd, wanted);
   const draft = newDraft(stateFile(guard.workspace), backup.id);
   const tree = path.join(draft, 'session');
   try {
     await buildSession(guard, backup, tree);
+    // Comparing is slow, so it stays outside the lock.
+    const compared = folderOf(guard, backup.id);
+    const differing = differingNames(backup, tree, compared);
+    const copies = options.copies ? placeCopies(backup, tree, compared, differing) : [];
     const { folder, restored, kept } = await transact(guard, 'restore', (scan) => {
       // Scanning mends a pointer that still names the deleted session.
       scan();
-      return planGraft(guard, backup.id, tree);
+      return planGraft(guard, backup.id, tree, copies);
     });
     const missing = stillMissing(backup, folder);
     const hasContents = backup.files !== undefined;
-    return { session: readSession(folder), backup: backup.file, hasContents, restored, kept, missing };
+    return {
+      session: readSession(folder),
+      backup: backup.file,
+      hasContents,
+      restored,
+      kept,
+      differing,
+      copies,
+      missing,
+    };
   } finally {
     discard(guard, draft);
   }
@@ -62,20 +89,32 @@ function stillMissing({ files, artifacts }: Backup, folder: SessionFolder): stri
     .map((file) => file.path);
 }
 
-function planGraft(guard: Guard, id: string, tree: string): Plan<Graft> {
+function folderOf({ workspace }: Guard, id: string): SessionFolder {
+  const places = [false, true].map((archived) => sessionFolder(workspace, id, archived));
+  return places.find((place) => exists(place.path)) ?? sessionFolder(workspace, id);
+}
+
+function planGraft(guard: Guard, id: string, tree: string, copies: Copy[]): Plan<Graft> {
   if (!exists(path.join(tree, METADATA_FILE))) {
     throw new GuardError('io', `The unpacked copy of ${id} was removed before it could be used.`, {
       hints: ['Run the command again.'],
     });
   }
-  const places = [false, true].map((archived) => sessionFolder(guard.workspace, id, archived));
-  const folder = places.find((place) => exists(place.path)) ?? sessionFolder(guard.workspace, id);
+  const folder = folderOf(guard, id);
   if (lstatOf(folder.path)?.isDirectory() === false) {
     throw new GuardError('conflict', `${folder.path} is a file or a link, so the session cannot go there.`);
   }
   const result: Graft = { folder, restored: [], kept: [] };
   const moves = [...graft(tree, '', result)];
-  if (result.restored.length === 0) return { result };
+  // A file deleted since the comparison is restored under its own name.
+  moves.push(
+    ...copySteps(
+      tree,
+      folder,
+      copies.filter(({ of }) => result.kept.includes(of)),
+    ),
+  );
+  if (moves.length === 0) return { result };
   moves.push({ do: 'remove', path: path.dirname(tree) });
   if (!exists(folder.path)) return { result, steps: moves };
 

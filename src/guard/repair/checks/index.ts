@@ -1,17 +1,21 @@
 import type { Check } from '../findings.js';
+import { backupFindings } from './backups.js';
 import { cloneFindings } from './clone.js';
 import { configFindings } from './config.js';
 import { gitFindings } from './git.js';
 import { hookFindings } from './hooks.js';
 import { intentFindings } from './intent.js';
+import { layoutFindings } from './layout.js';
 import { sessionFindings } from './sessions.js';
 
 /** What `doctor` runs, in the order of its report. A check that throws is reported as `<name>-unchecked`. */
 export const CHECKS: Record<string, Check> = {
   clone: cloneFindings,
+  layout: layoutFindings,
   config: configFindings,
   intent: intentFindings,
   sessions: sessionFindings,
   hooks: hookFindings,
   git: gitFindings,
+  backups: backupFindings,
 };
