@@ -1,11 +1,17 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { closeout, doctor, list, start } from '../../../src/index.js';
+import { closeout, doctor, ensure, list, start } from '../../../src/index.js';
 import { scratch } from '../../support/scratch.js';
 
 const ID = 'session-20250310-091502-old';
 const NOW = new Date(2025, 2, 10, 12);
 const found = (box) => doctor(box.guard({ now: () => NOW }));
+
+/** State that the guard has never written to counts as another machine's, which is a different finding. */
+async function useState(box, nameToFree) {
+  await ensure(box.guard());
+  fs.rmSync(box.path(nameToFree), { recursive: true, force: true });
+}
 
 test.each([
   'sessions',
@@ -24,6 +30,7 @@ test.each([
 ])('doctor names a file in place of the folder %s', async (name) => {
   const box = scratch();
   if (name.includes(ID)) box.write(`sessions/${ID}/metadata.json`, { status: 'active' });
+  if (name.includes('/state/')) await useState(box, name);
   box.write(name, 'text');
   expect(await found(box)).toMatchObject([
     { code: 'in-the-way', severity: 'fault', message: expect.stringContaining(`${name} is a file`) },
@@ -39,6 +46,7 @@ test.each([
 ])('doctor names a folder in place of the file %s', async (name) => {
   const box = scratch();
   box.write(`sessions/${ID}/metadata.json`, { status: 'active' });
+  if (name.includes('/state/')) await useState(box, name);
   box.write(`${name}/inside`, 'text');
   expect(await found(box)).toContainEqual(
     expect.objectContaining({ code: 'in-the-way', message: expect.stringContaining(`${name} is a folder`) }),
