@@ -1,15 +1,13 @@
 import path from 'node:path';
 import { actorName } from '../core/consent.js';
-import { asGuardError, GuardError, messageOf } from '../core/errors.js';
+import { messageOf } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
 import { LOG_FOLDER, SUMMARY_FILE } from '../core/layout.js';
 import { type EndReason, endedMetadata } from '../core/lifecycle.js';
 import type { Roster } from '../core/roster.js';
 import { isFinished, runOf, type Session, salvagedMetadata } from '../core/session.js';
 import { captainsLogEntry, closingSummary, openingSummary } from '../core/summary.js';
-import { named } from '../core/text.js';
 import { localParts } from '../core/time.js';
-import { isOutOfRoom } from '../store/backup/room.js';
 import { exists } from '../store/files.js';
 import type { Step } from '../store/intent.js';
 import { abandonedLeftovers } from '../store/leftovers.js';
@@ -18,6 +16,7 @@ import { readSession } from '../store/sessions.js';
 import { type Plan, transact } from '../store/transaction.js';
 import { type AbsenceApprover, checkAbsentFiles } from './absent-files.js';
 import { deliverRest } from './delivery.js';
+import { draftBackup, noBackupMessage } from './ending-backup.js';
 import type { Guard } from './guard.js';
 import { sceneOf } from './scene.js';
 import { gatherSummaryFacts } from './summary-facts.js';
@@ -50,7 +49,6 @@ export async function prepareEnding(
   note?: string,
   approveAbsent?: AbsenceApprover,
 ): Promise<Ending> {
-  const { BackupDraft } = await import('../store/backup/draft.js');
   // What is still in the caller's worktree belongs in the backup, and would have no session to go to later.
   if (session.status === 'active') await deliverRest(sceneOf(guard, { active: session, damaged: [] }));
   const absent = await checkAbsentFiles(guard, session, reason, approveAbsent);
@@ -60,17 +58,15 @@ export async function prepareEnding(
   // Every transaction clears these away, and on a full disk the backup needs their room first.
   if (abandonedLeftovers(guard.workspace, Date.now()).length > 0)
     await transact(guard, 'clean-up', () => ({ result: undefined }));
-  const draft = new BackupDraft(guard, session);
-  try {
-    await draft.write({ ...session.metadata, ...change.set }, closingSummary(facts));
-  } catch (error) {
-    draft.discard();
-    // A rival that ends the session first removes this draft. The plan will find that there is nothing to do.
-    if (stillToEnd(session)) {
-      requireBackupWaived(guard, reason, error);
-      facts.backedUp = false;
-    }
-  }
+  const metadata = { ...session.metadata, ...change.set };
+  const { draft, waived } = await draftBackup(guard, {
+    session,
+    reason,
+    metadata,
+    closing: closingSummary(facts),
+    stillToEnd: () => Boolean(stillToEnd(session)),
+  });
+  facts.backedUp = !waived;
 
   const logs = path.join(guard.workspace.sessions, LOG_FOLDER);
   const { date } = localParts(facts.endedAt);
@@ -115,19 +111,6 @@ export async function prepareEnding(
     },
     discard: () => draft.discard(),
   };
-}
-
-/** Ending deletes nothing, so a lack of room need not hold a person in a session. Anyone else gets the error. */
-function requireBackupWaived({ actor }: Guard, reason: EndReason, failure: unknown): void {
-  if (!isOutOfRoom(failure)) throw failure;
-  if (actor.kind === 'person' && reason === 'closeout') return;
-  const { code, message, hints, facts } = asGuardError(failure);
-  const waiver = 'A person can end it with no backup, by running session-closeout on a terminal.';
-  throw new GuardError(code, message, { hints: [...hints, waiver], facts, cause: failure });
-}
-
-function noBackupMessage({ id }: Session): string {
-  return `${named(id)} has ended with no backup, since the disk has no room for one. Its folder is the only copy.`;
 }
 
 /** The session as it is now, if it is still the same unfinished run. */
