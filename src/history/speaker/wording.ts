@@ -46,7 +46,7 @@ export const WORDING = new Map<string, Wording>(
         'system-reminder|command-contents|command-message|skill-format|fork-boilerplate|tick',
       ),
       refusal:
-        /^(?:The user doesn't want to|Permission for this tool use was denied)[^\n]{0,400}?(?:the user said:\n|reason for the rejection: )/i,
+        /^(?:The user doesn['\u2019]t want to|Permission for this tool use was denied)[^\n]{0,400}?(?:the user said:\n|reason for the rejection: )/i,
       afterRefusal: /^The user wants to clarify these questions\.|\n\nNote: The user's next message may/,
     },
     codex: {

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { appendBatch } from '../../../src/history/journal-append.js';
 import { history } from '../../../src/index.js';
 import { scratch } from '../../support/scratch.js';
 import {
@@ -144,6 +145,19 @@ describe("in the person's place", () => {
       'user after lunch',
     ]);
   });
+
+  test.each(['before', 'after'])(
+    'a made-up reply that a hook reports %s the transcript is one note',
+    (when) => {
+      const box = scratch();
+      const info = { conversation: 'claude-c1', source: 'claude' };
+      const report = () => appendBatch(box.guard(), info, { messages: [], lastReply: 'API Error: 529' });
+      if (when === 'before') report();
+      imported(claudeRecords('c1', user('go'), reply('API Error: 529', '<synthetic>')), box);
+      if (when === 'after') report();
+      expect(storyIn(box)).toEqual(['user go', 'note API Error: 529']);
+    },
+  );
 
   test('titles and searches see the command as it was typed', () => {
     const box = scratch();

@@ -3,10 +3,12 @@ import { backupFindings } from './backups.js';
 import { cloneFindings } from './clone.js';
 import { configFindings } from './config.js';
 import { gitFindings } from './git.js';
+import { historyFindings } from './history.js';
 import { hookFindings } from './hooks.js';
 import { intentFindings } from './intent.js';
 import { layoutFindings } from './layout.js';
 import { sessionFindings } from './sessions.js';
+import { sinkFindings } from './sinks.js';
 
 /** What `doctor` runs, in the order of its report. A check that throws is reported as `<name>-unchecked`. */
 export const CHECKS: Record<string, Check> = {
@@ -15,6 +17,8 @@ export const CHECKS: Record<string, Check> = {
   config: configFindings,
   intent: intentFindings,
   sessions: sessionFindings,
+  history: historyFindings,
+  sinks: sinkFindings,
   hooks: hookFindings,
   git: gitFindings,
   backups: backupFindings,
