@@ -83,8 +83,8 @@ function routesOf(routes: NonNullable<ConfigFile['routes']>): Route[] {
 
 function readObject(text: string, file: string): JsonObject {
   try {
-    const json = plainJson(text);
-    return json.trim() === '' ? {} : parseStored(json);
+    const isBlank = !text.trimStart().startsWith('{') && plainJson(text).trim() === '';
+    return isBlank ? {} : parseStored(text);
   } catch (error) {
     const detail = messageOf(error);
     throw badConfig(file, error instanceof SyntaxError ? `it is not valid JSON (${detail}).` : `${detail}.`);
