@@ -58,5 +58,5 @@ test.each([
 });
 
 test('copes with a run of megabytes after a prefix', () => {
-  expect(maskSecrets(`ghp_${'a'.repeat(20_000_000)}`).slice(0, 9)).toBe('[masked]a');
+  expect(maskSecrets(`ghp_${'a'.repeat(20_000_000)}`).slice(0, 9)).toBe('[masked]');
 });

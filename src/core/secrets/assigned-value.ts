@@ -1,0 +1,132 @@
+// Decides whether what a name was given is a secret, and how far it reaches.
+import {
+  echoesName,
+  fits,
+  isExpression,
+  isKeyword,
+  isLabel,
+  isProse,
+  isStandIn,
+  looksRandom,
+} from './literals.js';
+import { isUpperCase, type Secrecy } from './names.js';
+import { ahead, type Source, type Span } from './source.js';
+import { blockUnder, opensQuote, quotedAt, restOfLine, wordAt, wordLength } from './values.js';
+
+/** `NAME=value`, `name: value`, `name = value`, `--name value` and `<name>value</name>`. */
+export type Syntax = 'word' | 'mapping' | 'code' | 'argument' | 'element';
+
+export interface Assignment {
+  name: string;
+  /** What precedes the name on its line. */
+  lead: string;
+  secrecy: Secrecy;
+  syntax: Syntax;
+  /** Where the value, or its opening quote, begins. */
+  start: number;
+}
+
+/** Before a name that begins its line: indentation, a bullet, a line number, or the quote of a JSON string. */
+const LINE_START = /^(?:[\s>*+`-]|\d{1,6}[.:\u2192\t]){0,80}$|":\s?"$/;
+const DECLARED =
+  /\b(?:const|let|var|val|final|readonly|private|public|static|mut|[Ss]tring|if|return) \$?$|(?:\$|->|@)$/;
+const IDENTIFIER = /^[A-Za-z_$][\w$]*[!?]?$/;
+
+export function assignedValue(source: Source, assignment: Assignment): Span | undefined {
+  const { start, syntax, secrecy } = assignment;
+  const line = ahead(source.view, start);
+  if (syntax === 'element') {
+    const length = line.indexOf('</');
+    return length > 0 && !line.startsWith('<') && isLiteral(line.slice(0, length), assignment)
+      ? { start, end: start + length }
+      : undefined;
+  }
+  if (opensQuote(source.text, start)) return quotedValue(source, assignment);
+  if (syntax === 'mapping' && /^(?:[|>][+-]?)?\s*$/.test(line)) return blockValue(source, assignment, line);
+  const inQuery = /[?&]$/.test(assignment.lead) || !isUpperCase(assignment.name);
+  const word = line.slice(0, wordLength(line, syntax === 'word' && inQuery));
+  if (isStandIn(word) || /^<[\w -]+>/.test(line) || isKeyword(word)) return undefined;
+  if (isCode(word, line, assignment)) return undefined;
+  const more = line
+    .slice(word.length)
+    .replace(/\s(?:#|\/\/).*/, '')
+    .trim();
+  if (isPhrase(word, more, assignment)) return restOfLine(source, start);
+  if (!fits(word.replace(/\.$/, ''), secrecy)) return undefined;
+  return looksRandom(word) || isPlainSecret(word, more, assignment)
+    ? wordAt(source, start, word.length)
+    : undefined;
+}
+
+function isLiteral(value: string, { name, secrecy }: Assignment): boolean {
+  return fits(value, secrecy) && !isLabel(value, name);
+}
+
+function quotedValue(source: Source, assignment: Assignment): Span | undefined {
+  const quoted = quotedAt(source, assignment.start);
+  if (!quoted) return undefined;
+  const value = ahead(source.view.slice(quoted.start, quoted.end).trimStart(), 0);
+  // In a shell, backticks run a command, and single quotes keep a `$` from beginning a variable.
+  if (quoted.quote === '`' && assignment.syntax === 'word' && value.includes(' ')) return undefined;
+  const literal =
+    quoted.quote === "'" && /^\$[a-z]/.test(value) && looksRandom(value) ? value.slice(1) : value;
+  // A scheme stays readable, and what follows it has a rule of its own.
+  return isLiteral(literal, assignment) && !/^(?:Bearer|Basic) /.test(value) ? quoted : undefined;
+}
+
+/** YAML's block after `|` or `>`, or one word on the next line. */
+function blockValue(source: Source, { start, secrecy }: Assignment, indicator: string): Span | undefined {
+  const next = ahead(
+    source.view,
+    start + indicator.length + (source.view[start + indicator.length] === '\r' ? 2 : 1),
+  ).trim();
+  const secret = indicator.trim()
+    ? secrecy !== 'possible' && !isStandIn(next)
+    : fits(next, 'possible') && !/[:(,;]/.test(next) && !isExpression(next, next);
+  return secret ? blockUnder(source, start) : undefined;
+}
+
+function isCode(word: string, line: string, { name, lead, syntax }: Assignment): boolean {
+  if (syntax === 'argument')
+    return (
+      /^(?:id|type)=|^[A-Z_]{2,12}$|^[)\]}]|^\[[a-zA-Z]/.test(word) ||
+      (!looksRandom(word) && isExpression(word, line))
+    );
+  // The environment holds no expressions, so only the plainest signs of code count there.
+  if (syntax === 'word' && isUpperCase(name)) return /^(?:process\.env|os\.|[\w.]+[([]["'\\)])/.test(line);
+  if (isExpression(word, line)) return true;
+  if (!IDENTIFIER.test(word)) return false;
+  return DECLARED.test(lead) || /^(?:self|this)\./.test(name) || echoesName(word, name);
+}
+
+/** Several words that fill a line of YAML or of an INI file. */
+function isPhrase(word: string, more: string, { name, lead, secrecy, syntax }: Assignment): boolean {
+  if (secrecy !== 'password' || !LINE_START.test(lead) || (syntax !== 'mapping' && syntax !== 'code'))
+    return false;
+  if (!/^[\p{L}\d]/u.test(more) || /[:=(){}|"'`]|[,;.]$/.test(more)) return false;
+  if (looksRandom(word)) return !isProse(more);
+  // A capital begins a sentence, and `password: user password` is documentation.
+  const described =
+    /^[A-Z][a-z]/.test(name) || /^[A-Z][a-z]/.test(word) || /pass(?:word|phrase)|secret/i.test(more);
+  return !isProse(`${word} ${more}`) && (isUpperCase(name) || !described);
+}
+
+/** A word with nothing odd about it is a secret only where neither a variable nor a sentence could stand. */
+function isPlainSecret(word: string, more: string, { name, lead, secrecy, syntax }: Assignment): boolean {
+  if (isProse(word) && !word.includes('.')) return false;
+  if (/^\d+$/.test(word)) return word.length >= 4;
+  if (syntax === 'argument') return !isProse(more.split(' ', 2).join(' ')) || word.length >= 12;
+  // Not an argument of a call, as in `connect(password=chosen)`.
+  if (syntax === 'word')
+    return isUpperCase(name) || !(/[(,] ?$/.test(lead) || /^(?:[)}]|,(?!\w))/.test(more));
+  const endsLine = more === '' || /^\\?["'`]/.test(more);
+  if (!endsLine || (word.endsWith('.') && !isUpperCase(name))) return false;
+  if (syntax === 'code')
+    return (
+      LINE_START.test(lead) && !/_|[a-z][A-Z]/.test(word) && (secrecy === 'password' || word.length >= 12)
+    );
+  if (isUpperCase(name) || word.length >= 16) return true;
+  return secrecy === 'password'
+    ? LINE_START.test(lead) || word.length >= 8
+    : /[_-]/.test(name) && !/[a-z][A-Z]/.test(word);
+}
