@@ -2,6 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import { errnoOf, GuardError } from '../core/errors.js';
 import { Peer } from '../history/acp/peer.js';
 import { AcpProxy } from '../history/acp/proxy.js';
+import { Dismissal } from './acp-dismissal.js';
 import { AcpSteward } from './acp-steward.js';
 import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from './child-process.js';
 import { unnamedAgent } from './environment.js';
@@ -65,8 +66,9 @@ async function supervise(
   const [client, agent] = [new Peer(input, output), new Peer(child.stdout, child.stdin)];
   const warn = (message: string): void => guard.notify({ kind: 'warning', message });
   const proxy = new AcpProxy({ client, agent, steward, store: guard, warn });
-  // Closing its stdin is how a client ends an agent. What it says until it exits is still recorded.
-  const hangUp = (): void => void child.stdin.end();
+  // What the agent says until it exits is still recorded.
+  const dismissal = new Dismissal(child, warn);
+  const hangUp = (): void => dismissal.begin();
   output.once('error', hangUp);
   const clientHeard = proxy.hearClient().finally(hangUp);
   const agentHeard = proxy.hearAgent();
@@ -81,6 +83,7 @@ async function supervise(
   await Promise.all([clientHeard, agentHeard]);
   clearInterval(linger);
   proxy.close();
+  await dismissal.finish();
   await client.flushed();
   return signal ? endedBy(signal) : { exitCode: exitCode ?? 1 };
 }

@@ -64,10 +64,12 @@ class Client {
     return this.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
   }
 
-  /** What the agent says to `text`. */
+  /** What the agent says to `text`, in that conversation and no other. */
   async ask(sessionId, text) {
     const { updates } = await this.prompt(sessionId, text);
-    const replies = updates.filter(({ update }) => update.sessionUpdate === 'agent_message_chunk');
+    const replies = updates.filter(
+      (said) => said.sessionId === sessionId && said.update.sessionUpdate === 'agent_message_chunk',
+    );
     return replies.map(({ update }) => update.content.text).join('');
   }
 

@@ -5,34 +5,72 @@ import { readNote, writeNote } from '../../store/files.js';
 import { fileKey } from '../../store/paths.js';
 import type { Store } from '../../store/transaction.js';
 import { stateFile } from '../../store/workspace.js';
+import { journalsOf, listJournals } from '../journal-files.js';
 
-/*
- * After a restore, an agent with a memory goes on under a new id. The next process must be asked for that
- * one: the old id, should it load again, lacks every turn since.
- */
 const FOLDER = 'acp';
 const FORMAT = 1;
+const JOURNAL_PREFIX = 'acp-';
 
-export function keptAgentId(store: Store, id: string): string | undefined {
-  return sparing(store, () => {
-    const file = path.join(store.workspace.state, FOLDER, fileKey(id));
-    const note = readNote(file);
-    if (Number(note?.format) > FORMAT) throw newerFormatError(file, note?.format, FORMAT);
-    return asString(note?.agentId);
-  });
+export function journalId(id: string): string {
+  return JOURNAL_PREFIX + id;
 }
 
-export function keepAgentId(store: Store, id: string, agentId: string): void {
-  sparing(store, () =>
-    writeNote(stateFile(store.workspace, FOLDER, fileKey(id)), { format: FORMAT, agentId }),
-  );
-}
+/**
+ * What outlasts a process: the id under which an agent with a memory holds each conversation, where that is
+ * not the client's. A failure to read or write is reported, and never stops the relay.
+ */
+export class KeptIds {
+  readonly #store: Store;
 
-function sparing<T>(store: Store, work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    store.notify({ kind: 'warning', message: messageOf(error) });
-    return undefined;
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  /** Undefined if the agent uses the client's id. Null if it has given that conversation's id to another. */
+  agentIdOf(id: string): string | null | undefined {
+    return this.#sparing(() => {
+      const file = path.join(this.#store.workspace.state, FOLDER, fileKey(id));
+      const note = readNote(file);
+      if (Number(note?.format) > FORMAT) throw newerFormatError(file, note?.format, FORMAT);
+      return note?.agentId === null ? null : asString(note?.agentId);
+    });
+  }
+
+  keep(id: string, agentId: string | null): void {
+    this.#sparing(() =>
+      writeNote(stateFile(this.#store.workspace, FOLDER, fileKey(id)), { format: FORMAT, agentId }),
+    );
+  }
+
+  /** The client's id for each of the agent's, among the conversations recorded with the agent of this name. */
+  owners(agentName: string | undefined): Map<string, string> {
+    const owners = new Map<string, string>();
+    for (const { conversation, source, agent } of this.#sparing(() => listJournals(this.#store.workspace)) ??
+      []) {
+      if (source !== 'acp' || (agent ?? source) !== (agentName ?? source)) continue;
+      const id = conversation.slice(JOURNAL_PREFIX.length);
+      const agentId = this.agentIdOf(id);
+      if (agentId) owners.set(agentId, id);
+      else if (agentId === undefined && !owners.has(id)) owners.set(id, id);
+    }
+    return owners;
+  }
+
+  /** In doubt it is, since two conversations must never share a journal. */
+  isRecorded(id: string): boolean {
+    try {
+      return journalsOf(this.#store.workspace, journalId(id)).length > 0;
+    } catch {
+      return true;
+    }
+  }
+
+  #sparing<T>(work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      this.#store.notify({ kind: 'warning', message: messageOf(error) });
+      return undefined;
+    }
   }
 }

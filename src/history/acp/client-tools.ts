@@ -3,7 +3,7 @@ import type { ToolCall } from '../../core/hook-event.js';
 import { asString, objectOf } from '../../core/json.js';
 import { shellQuote } from '../../core/text.js';
 import { physicalPath, within } from '../../store/paths.js';
-import type { Conversation } from './conversations.js';
+import type { Conversation } from './conversation.js';
 import { ERROR_CODES, type Frame, listOf } from './frame.js';
 import type { Parties } from './parties.js';
 

@@ -60,18 +60,29 @@ export class Frame {
 
   /** A failure that answers this request, with the id spelled as the request spelled it. */
   failure(code: number, message: string): Frame {
-    const text = this.bytes.toString();
-    const tree = parseTree(text);
-    const node = tree && findNodeAtLocation(tree, ['id']);
-    const id = node ? text.slice(node.offset, node.offset + node.length) : 'null';
+    const id = this.#editing((text) => {
+      const tree = parseTree(text);
+      const node = tree && findNodeAtLocation(tree, ['id']);
+      return node ? text.slice(node.offset, node.offset + node.length) : 'null';
+    });
     return new Frame(
       Buffer.from(`{"jsonrpc":"2.0","id":${id},"error":${JSON.stringify({ code, message })}}\n`),
     );
   }
 
   #splice(path: JSONPath, value: unknown, isArrayInsertion: boolean): Frame {
-    const text = this.bytes.toString();
-    return new Frame(Buffer.from(applyEdits(text, modify(text, path, value, { isArrayInsertion }))));
+    const edit = (text: string): string => applyEdits(text, modify(text, path, value, { isArrayInsertion }));
+    return new Frame(Buffer.from(this.#editing(edit)));
+  }
+
+  /** The editor recurses. A line too deep for it loses its deepest part, rather than travel with a wrong id. */
+  #editing(edit: (text: string) => string): string {
+    try {
+      return edit(this.bytes.toString());
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      return edit(`${JSON.stringify(this.body)}\n`);
+    }
   }
 }
 

@@ -1,11 +1,20 @@
 import { asString, objectOf } from '../../core/json.js';
 import { oneLine } from '../../core/text.js';
+import { Beginnings } from './beginnings.js';
 import { ClientTools } from './client-tools.js';
 import { blockText } from './content.js';
-import { type Conversation, Conversations, sessionIdOf } from './conversations.js';
-import { type Frame, listOf } from './frame.js';
-import { Opening } from './opening.js';
+import type { Conversation } from './conversation.js';
+import { Conversations } from './conversations.js';
+import { ERROR_CODES, type Frame, listOf } from './frame.js';
 import type { Parties } from './parties.js';
+import { Reopening } from './reopening.js';
+import {
+  answerTowardClient,
+  listTowardClient,
+  sessionIdOf,
+  towardAgent,
+  towardClient,
+} from './translation.js';
 
 const KNOWN_VERSION = 1;
 /** Agents look for a slash command at the very start of a prompt, so nothing may be put before one. */
@@ -15,14 +24,16 @@ const SLASH_COMMAND = /^\/[\w:-]+(\s|$)/;
 export class AcpProxy {
   readonly #parties: Parties;
   readonly #conversations: Conversations;
-  readonly #opening: Opening;
+  readonly #beginnings: Beginnings;
+  readonly #reopening: Reopening;
   readonly #tools: ClientTools;
   #versionKnown = true;
 
   constructor(parties: Parties) {
     this.#parties = parties;
     this.#conversations = new Conversations(parties.store);
-    this.#opening = new Opening(parties, this.#conversations);
+    this.#beginnings = new Beginnings(parties, this.#conversations, (frame) => this.#fromAgent(frame));
+    this.#reopening = new Reopening(parties, this.#conversations.ids, this.#beginnings);
     this.#tools = new ClientTools(parties);
   }
 
@@ -38,7 +49,9 @@ export class AcpProxy {
 
   hearAgent(): Promise<void> {
     const { client, agent, warn } = this.#parties;
-    return agent.relayTo(client, (frame) => this.#fromAgent(frame), warn);
+    const hear = (frame: Frame): void | Promise<void> =>
+      this.#versionKnown ? this.#beginnings.hear(frame) : client.send(this.#recordRaw(frame));
+    return agent.relayTo(client, hear, warn);
   }
 
   /** Saves what is left. A turn that never got its answer is marked interrupted. */
@@ -54,18 +67,22 @@ export class AcpProxy {
     const id = sessionIdOf(frame);
     if (method === 'initialize') return agent.send(frame, (answer) => client.send(this.#greet(answer)));
     if (!this.#versionKnown) return agent.send(this.#recordRaw(frame));
-    if (method === 'session/new' || method === 'session/fork') return this.#opening.begin(frame);
     if (id && method === 'session/prompt') return this.#prompt(frame, this.#conversations.get(id));
     if (id && (method === 'session/load' || method === 'session/resume')) {
-      return this.#opening.reopen(frame, this.#conversations.get(id, params));
+      return this.#reopening.reopen(frame, this.#conversations.get(id, params));
     }
-    agent.send(this.#conversations.towardAgent(frame));
+    const { ids } = this.#conversations;
+    const sent = towardAgent(frame, ids);
+    if (!sent) return this.#refuse(frame, id ?? '');
+    if (method === 'session/new' || method === 'session/fork') return this.#beginnings.begin(frame, sent);
+    if (method === 'session/list')
+      return agent.send(sent, (answer) => client.send(listTowardClient(answer, ids)));
+    agent.send(sent, id ? (answer) => client.send(answerTowardClient(answer, ids)) : undefined);
   }
 
   #fromAgent(original: Frame): void | Promise<void> {
     const { client } = this.#parties;
-    if (!this.#versionKnown) return client.send(this.#recordRaw(original));
-    const frame = this.#conversations.towardClient(original);
+    const frame = towardClient(original, this.#conversations.ids);
     const conversation = this.#conversations.get(sessionIdOf(frame) ?? '');
     switch (frame.method) {
       case 'session/update':
@@ -87,9 +104,9 @@ export class AcpProxy {
   #greet(answer: Frame): Frame {
     if (answer.error) return answer;
     const { protocolVersion, agentInfo } = answer.result;
-    this.#conversations.agentName = asString(objectOf(agentInfo).name);
+    this.#conversations.ids.agentName = asString(objectOf(agentInfo).name);
     this.#versionKnown = protocolVersion === KNOWN_VERSION;
-    if (this.#versionKnown) return this.#opening.greet(answer);
+    if (this.#versionKnown) return this.#reopening.greet(answer);
     this.#parties.warn(
       `The agent speaks ACP version ${oneLine(String(protocolVersion))}, and the proxy knows version ${KNOWN_VERSION}. Messages are relayed and recorded raw; nothing is restored, redirected or refused.`,
     );
@@ -105,32 +122,40 @@ export class AcpProxy {
     return frame;
   }
 
+  /** Passed on as it is, the id would name another conversation. */
+  #refuse(frame: Frame, id: string): void {
+    const message = `The conversation ${oneLine(id)} is not open. Load it first.`;
+    if (frame.key !== undefined) this.#parties.client.send(frame.failure(ERROR_CODES.notFound, message));
+  }
+
   async #prompt(request: Frame, conversation: Conversation): Promise<void> {
     const { client, agent, steward } = this.#parties;
+    const { ids } = this.#conversations;
     const briefing = await steward.attend();
-    if (briefing) for (const each of this.#conversations.all) each.tell(briefing);
+    if (briefing) this.#conversations.brief(briefing);
+    // Translated after the wait, during which the agent may have given out ids.
+    const sent = towardAgent(request, ids);
+    if (!sent) return this.#refuse(request, conversation.id);
     const { prompt } = request.params;
-    const { recap, recorder } = conversation;
     const mayInsert = Array.isArray(prompt) && !SLASH_COMMAND.test(blockText(listOf(prompt)[0]));
-    const text = mayInsert ? [recap, ...conversation.notes].filter(Boolean).join('\n\n') : '';
-    let sent = this.#conversations.towardAgent(request);
-    if (text) {
-      conversation.inserted = `${text}\n\n`;
-      sent = sent.inserting(['params', 'prompt', 0], { type: 'text', text: conversation.inserted });
-      conversation.recap = undefined;
-      conversation.notes.clear();
-    }
-    conversation.reopened = false;
-    recorder.beginTurn(prompt);
-    agent.send(sent, (answer) => {
+    const preface = mayInsert ? conversation.takePreface() : undefined;
+    const whole = preface
+      ? sent.inserting(['params', 'prompt', 0], { type: 'text', text: preface.text })
+      : sent;
+    [conversation.reopened, conversation.muted] = [false, 'no'];
+    conversation.recorder.beginTurn(prompt);
+    agent.send(whole, (answer) => {
       const failed = answer.error !== undefined;
-      // An agent that refused the prompt, say for want of a login, has not taken in the earlier turns either.
-      if (failed) conversation.recap ??= recap;
-      else if (!conversation.recap) conversation.onRestored?.();
+      // An agent that refused the prompt, say for want of a login, has not taken in the preface either.
+      if (failed) preface?.putBack();
+      else if (conversation.restoring && !conversation.recap) {
+        conversation.restoring = false;
+        ids.keep(conversation.id);
+      }
       for (const child of this.#conversations.all)
         if (child.descendsFrom(conversation)) child.recorder.endTurn(false);
-      recorder.endTurn(failed);
-      client.send(answer);
+      conversation.recorder.endTurn(failed);
+      client.send(answerTowardClient(answer, ids));
     });
   }
 
@@ -138,9 +163,7 @@ export class AcpProxy {
     const update = objectOf(frame.params.update);
     const child = update.sessionUpdate === 'subagent_update' && asString(update.sessionId);
     if (child) this.#conversations.get(child, update, conversation);
-    // The person never typed what the proxy put in, so an echo of it is not shown as theirs.
-    const echoed = update.sessionUpdate === 'user_message_chunk' && blockText(update.content);
-    if (echoed === conversation.inserted) return;
+    if (conversation.withholds(update)) return;
     if (!conversation.replaying) conversation.recorder.update(update);
     this.#parties.client.send(frame);
   }

@@ -8,9 +8,16 @@ const SPEAKERS = new Map<unknown, Omit<LiveMessage, 'text'>>([
   ['user_message_chunk', { role: 'user' }],
   ['agent_message_chunk', { role: 'assistant' }],
   ['agent_thought_chunk', { role: 'assistant', kind: 'thought' }],
-  ['session_message_chunk', { role: 'system', kind: 'note' }],
-  ['compaction_summary_chunk', { role: 'system', kind: 'note' }],
 ]);
+
+/** Notes that come in chunks, whole, or both: the fields that hold each one's id and its content. */
+const NOTES = new Map<unknown, { id: string; content: string; chunk?: true }>([
+  ['session_message_chunk', { id: 'messageId', content: 'content', chunk: true }],
+  ['session_message', { id: 'messageId', content: 'content' }],
+  ['compaction_summary_chunk', { id: 'compactionId', content: 'content', chunk: true }],
+  ['compaction_update', { id: 'compactionId', content: 'summary' }],
+]);
+const MOST_REMEMBERED_NOTES = 16;
 
 interface OpenCall {
   tool?: string;
@@ -21,15 +28,19 @@ interface OpenCall {
 
 /** Turns one conversation's traffic into journal entries. */
 export class Recorder {
+  readonly info: ConversationInfo;
   readonly #backlog: Backlog;
   readonly #isSubagent: boolean;
   readonly #calls = new Map<unknown, OpenCall>();
+  /** What has been recorded of the latest notes. */
+  readonly #notes = new Map<string, string>();
   /** Prompts without an answer. A client may send one while another runs. */
   #turns = 0;
   /** Whether anything has been said since the last turn ended. */
   #spoken = false;
 
   constructor(store: HistoryStore, info: ConversationInfo) {
+    this.info = info;
     this.#backlog = new Backlog(store, info);
     this.#isSubagent = info.parent !== undefined;
   }
@@ -55,7 +66,25 @@ export class Recorder {
     if (speaker?.role === 'user' && !this.#isSubagent) return;
     if (speaker) this.#stream({ ...speaker, text: blockText(content) }, asString(update.messageId));
     else if (kind === 'tool_call' || kind === 'tool_call_update') this.toolCall(update);
-    else if (kind === 'session_message') this.note(blocksText(content));
+    else this.#noteUpdate(update);
+  }
+
+  /** A whole note often repeats its chunks, or an earlier version of itself. Only what is new is recorded. */
+  #noteUpdate(update: JsonObject): void {
+    const fields = NOTES.get(update.sessionUpdate);
+    if (!fields) return;
+    const key = `${fields.id} ${asString(update[fields.id]) ?? ''}`;
+    const before = this.#notes.get(key) ?? '';
+    const content = update[fields.content];
+    const text = fields.chunk ? before + blockText(content) : blocksText(content);
+    const unbroken = (whole: string): string => whole.replaceAll('\n', '');
+    // Blocks are joined by line breaks, and chunks by nothing.
+    if (text === '' || (!fields.chunk && unbroken(text) === unbroken(before))) return;
+    this.#notes.set(key, text);
+    for (const oldest of this.#notes.keys())
+      if (this.#notes.size > MOST_REMEMBERED_NOTES) this.#notes.delete(oldest);
+    if (fields.chunk) this.#stream({ role: 'system', kind: 'note', text: blockText(content) }, key);
+    else this.note(before !== '' && text.startsWith(before) ? text.slice(before.length).trimStart() : text);
   }
 
   /**

@@ -1,0 +1,108 @@
+import { messageOf } from '../../core/errors.js';
+import { asString, type JsonObject } from '../../core/json.js';
+import { journalId } from './agent-ids.js';
+import type { Conversation } from './conversation.js';
+import type { Conversations } from './conversations.js';
+import { countMessages, recordFork } from './forks.js';
+import type { Frame } from './frame.js';
+import type { Parties } from './parties.js';
+import { sessionIdOf } from './translation.js';
+
+/** An agent that says more than this before it answers is not going to answer soon. */
+const MOST_HELD = 1000;
+
+interface Pending {
+  params: JsonObject;
+  /** The conversation that the new one will stand for. */
+  restoring?: Conversation;
+}
+
+/** The requests that make the agent begin a conversation. It may speak in one before it has said its id. */
+export class Beginnings {
+  readonly #parties: Parties;
+  readonly #conversations: Conversations;
+  readonly #relay: (frame: Frame) => void | Promise<void>;
+  readonly #pending = new Set<Pending>();
+  #held: Frame[] = [];
+
+  constructor(parties: Parties, conversations: Conversations, relay: (frame: Frame) => void | Promise<void>) {
+    [this.#parties, this.#conversations, this.#relay] = [parties, conversations, relay];
+  }
+
+  /** `request` is the client's `session/new` or `session/fork`, and `sent` the same for the agent. */
+  begin(request: Frame, sent: Frame): void {
+    const { client, agent } = this.#parties;
+    const pending = { params: request.params };
+    const sourceId = request.method === 'session/fork' ? sessionIdOf(request) : undefined;
+    const forked = sourceId && this.#forking(this.#conversations.get(sourceId), request.params.cursorId);
+    this.#pending.add(pending);
+    agent.send(sent, async (answer) => {
+      this.#pending.delete(pending);
+      const agentId = asString(answer.result.sessionId);
+      const id = agentId && this.#conversations.ids.begun(agentId);
+      if (id) {
+        const conversation = this.#conversations.get(id, request.params);
+        conversation.recorder.create();
+        if (forked) forked(conversation);
+      }
+      await this.release();
+      client.send(id === agentId ? answer : answer.with(['result', 'sessionId'], id));
+    });
+  }
+
+  /** Asks the agent for a new conversation, to stand for one that the client already has. */
+  beginAgain(request: Frame, restoring: Conversation, onAnswer: (answer: Frame) => Promise<void>): void {
+    const pending = { params: request.params, restoring };
+    let fresh = request.with(['method'], 'session/new').with(['params', 'sessionId'], undefined);
+    if (!request.params.mcpServers) fresh = fresh.with(['params', 'mcpServers'], []);
+    this.#pending.add(pending);
+    this.#parties.agent.send(fresh, async (answer) => {
+      this.#pending.delete(pending);
+      const agentId = asString(answer.result.sessionId);
+      if (agentId) this.#conversations.ids.restored(restoring.id, agentId);
+      await this.release();
+      await onAnswer(answer);
+    });
+  }
+
+  /** Passes on one of the agent's calls, or holds it until an answer tells whose it is. */
+  hear(frame: Frame): void | Promise<void> {
+    const { ids } = this.#conversations;
+    const agentId = sessionIdOf(frame);
+    if (this.#pending.size === 0 || !agentId || ids.knows(agentId)) return this.#relay(frame);
+    const [first, ...others] = this.#pending;
+    const isUnsure = others.length > 0 && [...this.#pending].some(({ restoring }) => restoring);
+    // A request cannot wait: the agent may need its answer in order to give its own.
+    if (isUnsure && frame.key === undefined && this.#held.length < MOST_HELD)
+      return void this.#held.push(frame);
+    if (first?.restoring && !isUnsure) ids.restored(first.restoring.id, agentId);
+    else this.#conversations.get(ids.forClient(agentId, true), first?.params);
+    return this.release().then(() => this.#relay(frame));
+  }
+
+  /** Passes on what was held, as far as it is known by now whose it is. */
+  async release(): Promise<void> {
+    const held = this.#held;
+    this.#held = [];
+    for (const frame of held) await this.hear(frame);
+  }
+
+  /** Notes where `source` stands now. Returns what to do once the fork has an id. */
+  #forking(source: Conversation, cursor: unknown): ((fork: Conversation) => void) | undefined {
+    const { store, warn } = this.#parties;
+    const sparing = <T>(work: () => T): T | undefined => {
+      try {
+        return store.config.history ? work() : undefined;
+      } catch (error) {
+        warn(`A fork will be restored without the turns before it: ${messageOf(error)}`);
+        return undefined;
+      }
+    };
+    const from = journalId(source.id);
+    const messages = cursor == null ? sparing(() => countMessages(store, from)) : undefined;
+    return (fork) => {
+      fork.inherit(source);
+      sparing(() => recordFork(store, fork.recorder.info, { source: from, messages }));
+    };
+  }
+}
