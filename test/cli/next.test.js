@@ -42,7 +42,9 @@ describe('the library', () => {
     const { box } = await prepared();
     const note = `ghp_${'a1B2'.repeat(9)} ${'word '.repeat(2000)}end`;
     const { session } = await next(box.guard({ actor: PERSON }), 'two', { note, approve: yes });
-    expect(box.read(`${session.path}/artifacts/notes/handoff.md`)).toContain(note);
+    expect(box.read(`${session.path}/artifacts/notes/handoff.md`)).toContain(
+      note.replace(/ghp_\w+/, '[masked]'),
+    );
     expect(session.metadata.handoff).toMatch(/^\[masked\] word/);
     const told = briefing(session, `${session.path}/artifacts`);
     expect(told.length).toBeLessThanOrEqual(2000);
