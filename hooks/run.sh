@@ -93,7 +93,8 @@ count_keeper() {
 # Whether no file of the state in $root, or none with the name $1, came with a clone or an archive.
 is_home_made() {
   if tracked=$(unset GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE && git -C "$root/" -c core.fsmonitor=false \
-    -c safe.bareRepository=explicit ls-files --recurse-submodules -- ":(icase).session-guard/state$1" </dev/null); then
+    -c safe.bareRepository=explicit -c 'safe.directory=*' \
+    ls-files --recurse-submodules -- ":(icase).session-guard/state$1" </dev/null); then
     [ -z "$tracked" ]
   else
     # Without git there is one sign left: the guard closes the folder to others, and an archive does not.

@@ -7,7 +7,15 @@ import { errnoOf } from '../core/errors.js';
 import { type JsonObject, parseObject } from '../core/json.js';
 import { IGNORE_FILE } from '../core/layout.js';
 import { tooLargeError } from '../core/limits.js';
-import { clearForeignState, isForeignState, isInState, linkOnWayTo, unlinked } from './own-folders.js';
+import {
+  clearForeignState,
+  isForeignState,
+  isInOwnFolders,
+  isInState,
+  linkOnWayTo,
+  noteRealFolder,
+  unlinked,
+} from './own-folders.js';
 
 export function isMissing(error: unknown): boolean {
   const errno = errnoOf(error);
@@ -58,12 +66,24 @@ export function exists(file: string): boolean {
 /** A link in the guard's folders lists as empty. */
 export function listFolder(folder: string): fs.Dirent[] {
   if (linkOnWayTo(folder)) return [];
-  return ifUsable(folder, () => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+  const entries = ifUsable(folder, () => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+  for (const entry of entries) if (entry.isDirectory()) noteRealFolder(folder + path.sep + entry.name);
+  return entries;
 }
 
 /** Opens a file for reading without ever waiting on a FIFO. */
 export function openToRead(file: string): number {
-  return fs.openSync(unlinked(file), fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0));
+  const { O_RDONLY, O_NONBLOCK = 0, O_NOFOLLOW } = fs.constants;
+  // Letting the kernel look at the last name saves a system call for each of thousands of sessions.
+  if (O_NOFOLLOW && isInOwnFolders(file)) {
+    unlinked(path.dirname(file));
+    try {
+      return fs.openSync(file, O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
+    } catch (error) {
+      if (errnoOf(error) !== 'ELOOP') throw error;
+    }
+  }
+  return fs.openSync(unlinked(file), O_RDONLY | O_NONBLOCK);
 }
 
 /** Opens a file to write in place or append to. */
@@ -261,12 +281,15 @@ export interface TreeEntry {
 
 /** Everything under a folder, parents first and in name order. Links are listed, never followed. */
 export function* walk(folder: string, prefix = ''): Generator<TreeEntry> {
-  if (prefix === '' && linkOnWayTo(folder)) return;
+  if (!linkOnWayTo(folder)) yield* descend(folder, prefix);
+}
+
+function* descend(folder: string, prefix: string): Generator<TreeEntry> {
   for (const name of (ifPresent(() => fs.readdirSync(folder)) ?? []).sort()) {
     const file = path.join(folder, name);
     const stats = lstatOf(file);
     if (!stats) continue;
     yield { name: prefix + name, path: file, stats };
-    if (stats.isDirectory()) yield* walk(file, `${prefix}${name}/`);
+    if (stats.isDirectory()) yield* descend(file, `${prefix}${name}/`);
   }
 }

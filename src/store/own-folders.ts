@@ -9,13 +9,14 @@ import { named } from '../core/text.js';
 import { physicalPath, within } from './paths.js';
 import { foreignState, isStateChecked, peek, stampState, trackedUnder } from './provenance.js';
 
-export const OWN_FOLDERS = [GUARD_DIR, SESSIONS_DIR, path.posix.dirname(BACKUPS_DIR)];
+const MARKS = [GUARD_DIR, SESSIONS_DIR, path.posix.dirname(BACKUPS_DIR)].map((name) => path.sep + name);
 /** What a person may keep elsewhere, behind a link of their own making. */
 const MAY_BE_LINKED = [SESSIONS_DIR, `${SESSIONS_DIR}/${LOG_FOLDER}`, CONFIG_FILE];
 
 /** What has been found out about one workspace since it was opened. */
 interface Known {
   root: string;
+  state: string;
   personalLinks: Map<string, boolean>;
   /** The entries of `state/` not to be believed, or null once there can be none. */
   foreign?: string[] | null;
@@ -25,30 +26,49 @@ const opened = new Map<string, Known>();
 
 /** Puts a workspace's folders under the rules. `root` has no link in it. */
 export function protectFolders(root: string): void {
-  opened.set(root, { root, personalLinks: new Map() });
+  realFolders.clear();
+  opened.set(root, { root, state: path.join(root, STATE_DIR), personalLinks: new Map() });
 }
 
-/** The workspace whose folders hold `file`, and the names that lead from its root to the file. */
-function placeOf(file: string): { known: Known; names: string[] } | undefined {
-  const names = file.split(path.sep);
-  for (let at = names.length - 1; at > 0; at--) {
-    if (!OWN_FOLDERS.includes(names[at] as string)) continue;
-    const known = opened.get(names.slice(0, at).join(path.sep) || path.sep);
-    if (known) return { known, names: names.slice(at) };
+/** The workspace whose folders hold `file`, and the rest of the path from its root. */
+function placeOf(file: string): { known: Known; rest: string } | undefined {
+  let found: { known: Known; rest: string } | undefined;
+  for (const mark of MARKS) {
+    for (let at = file.indexOf(mark); at >= 0; at = file.indexOf(mark, at + 1)) {
+      const next = file[at + mark.length] ?? path.sep;
+      const known = next === path.sep ? opened.get(file.slice(0, at) || path.sep) : undefined;
+      // Of workspaces inside one another, the innermost.
+      if (known && known.root.length > (found?.known.root.length ?? 0))
+        found = { known, rest: file.slice(at + 1) };
+    }
   }
-  return undefined;
+  return found;
+}
+
+/** Folders found to be no links. They are forgotten at the next `await`, so a long-lived process looks again. */
+const realFolders = new Set<string>();
+
+export function noteRealFolder(folder: string): void {
+  if (realFolders.size === 0) void Promise.resolve().then(() => realFolders.clear());
+  realFolders.add(folder);
+}
+
+export function isInOwnFolders(file: string): boolean {
+  return placeOf(file) !== undefined;
 }
 
 /** The first link on the way to `file`, itself included, that must not be followed. */
 export function linkOnWayTo(file: string): string | undefined {
-  const place = placeOf(file);
+  const place = realFolders.has(file) ? undefined : placeOf(file);
   if (!place) return undefined;
-  let current = place.known.root;
-  for (const name of place.names) {
-    current = path.join(current, name);
+  let current = file.slice(0, -place.rest.length - 1);
+  for (const name of place.rest.split(path.sep)) {
+    current += path.sep + name;
+    if (realFolders.has(current)) continue;
     const stats = peek(current);
     if (!stats) return undefined;
-    if (stats.isSymbolicLink() && !isPersonalLink(place.known, current)) return current;
+    if (stats.isDirectory()) noteRealFolder(current);
+    else if (stats.isSymbolicLink() && !isPersonalLink(place.known, current)) return current;
   }
   return undefined;
 }
@@ -88,10 +108,17 @@ export function unlinked(file: string): string {
   return file;
 }
 
-const isState = (names: string[]): boolean => `${names[0]}/${names[1]}` === STATE_DIR;
+const STATE_PREFIX = STATE_DIR.replace('/', path.sep) + path.sep;
+
+/** For a path in `state/`: its workspace, and the entry that holds it, which is empty for the folder itself. */
+function statePlaceOf(file: string): { known: Known; entry: string } | undefined {
+  const place = file.includes(GUARD_DIR) ? placeOf(file) : undefined;
+  if (!place || !(place.rest + path.sep).startsWith(STATE_PREFIX)) return undefined;
+  return { known: place.known, entry: place.rest.slice(STATE_PREFIX.length).split(path.sep)[0] as string };
+}
 
 export function isInState(file: string): boolean {
-  return isState(placeOf(file)?.names ?? []);
+  return statePlaceOf(file) !== undefined;
 }
 
 function foreignIn(known: Known): string[] | null {
@@ -102,11 +129,11 @@ function foreignIn(known: Known): string[] | null {
 
 /** Whether `file` is state that is not this machine's. It reads as absent. */
 export function isForeignState(file: string): boolean {
-  const place = placeOf(file);
-  const entry = place && isState(place.names) ? place.names[2] : undefined;
-  if (!place || entry === undefined) return false;
-  const state = path.join(place.known.root, STATE_DIR);
-  return linkOnWayTo(state) !== undefined || Boolean(foreignIn(place.known)?.includes(entry));
+  const place = statePlaceOf(file);
+  if (!place?.entry) return false;
+  return (
+    linkOnWayTo(place.known.state) !== undefined || Boolean(foreignIn(place.known)?.includes(place.entry))
+  );
 }
 
 /**
@@ -114,10 +141,9 @@ export function isForeignState(file: string): boolean {
  * work, and returns the names removed.
  */
 export function clearForeignState(file: string): string[] {
-  const place = placeOf(file);
-  if (!place || !isState(place.names)) return [];
-  const { known } = place;
-  const state = unlinked(path.join(known.root, STATE_DIR));
+  const known = statePlaceOf(file)?.known;
+  if (!known) return [];
+  const state = unlinked(known.state);
   if (known.foreign === null || !peek(state)) return [];
   // Looked at afresh, since the stamp vouches for this moment and another process may have cleared it.
   known.foreign = undefined;

@@ -24,7 +24,16 @@ export function trackedUnder(root: string, name: string): string[] | undefined {
   if (indexOf(root) === undefined) return undefined;
   // A committed folder can pose as a bare repository, whose config would name a program for git to run.
   const safely = ['-c', 'core.fsmonitor=false', '-c', 'safe.bareRepository=explicit'];
-  const list = ['ls-files', '-z', '--recurse-submodules', '--', `:(icase,literal)${name}`];
+  // A workspace mounted in a container is often another user's, and listing its index runs nothing.
+  const list = [
+    '-c',
+    'safe.directory=*',
+    'ls-files',
+    '-z',
+    '--recurse-submodules',
+    '--',
+    `:(icase,literal)${name}`,
+  ];
   // Git's own hooks export variables that would point this at another index.
   const env = Object.fromEntries(Object.entries(process.env).filter(([key]) => !key.startsWith('GIT_')));
   const { status, stdout } = process
