@@ -61,9 +61,14 @@ const tally = {
 };
 const violations = new Set();
 
+/** Printed at once, so that a run which is stopped early has still said what it found. */
 function violate(what) {
-  if (!violations.has(what)) console.log(`VIOLATION ${what}`);
+  if (!violations.has(what)) console.log(`VIOLATION (seed ${seed}) ${what}`);
   violations.add(what);
+}
+
+function describe({ root, name, operation, clockOffset, signal = 'no signal' }) {
+  return `${path.basename(root)}: ${name} (${operation}, clock moved ${clockOffset} ms, ${signal})`;
 }
 
 function drawOrder(root, mix) {
@@ -106,7 +111,7 @@ async function carryOut(client, order, promised) {
   const began = performance.now();
   const { child, answer } = await client.begin(order);
   const watchdog = setTimeout(() => {
-    violate(`${order.name} (${order.operation}) hung`);
+    violate(`${describe(order)} hung`);
     child.kill('SIGKILL');
   }, HANG_MS);
   if (order.signal) await interfere(child, order, answer, client.typicalMs ?? 50);
@@ -118,8 +123,7 @@ async function carryOut(client, order, promised) {
 
   if (order.clockOffset) tally.clockJumps++;
   tally[killed ? 'killed' : error ? 'refused' : 'succeeded']++;
-  if (error && !REFUSALS.includes(error.code))
-    violate(`${order.name} (${order.operation}) failed: ${error.message}`);
+  if (error && !REFUSALS.includes(error.code)) violate(`${describe(order)} failed: ${error.message}`);
   if (opened) promised.opened.push(opened);
   if (wrote) promised.wrote.push(wrote);
   return error;
@@ -131,7 +135,7 @@ async function round(root, lanes, until) {
   const watcher = setInterval(() => {
     tally.scans++;
     const active = activeTogether(root);
-    if (active.length > 1) violate(`active together: ${active.join(', ')}`);
+    if (active.length > 1) violate(`${path.basename(root)}: active together: ${active.join(', ')}`);
   }, 10);
   await Promise.all(
     lanes.map(async ({ client, mix }) => {
@@ -142,7 +146,7 @@ async function round(root, lanes, until) {
   const { error } = await lanes
     .at(-1)
     .client.begin({ root, operation: 'ensure', name: 'last', clockOffset: 0 }).answer;
-  if (error) violate(`the workspace did not recover: ${error.message}`);
+  if (error) violate(`${path.basename(root)} did not recover: ${error.message}`);
   for (const fault of finalFaults(root, promised)) violate(`${path.basename(root)}: ${fault}`);
 }
 
