@@ -10,6 +10,9 @@ const MOST_CHARACTERS = 2000;
 export const NO_SESSION_BRIEFING =
   'session-guard: no work session is active. Project files can be edited as usual. Do not create folders under sessions/ by hand.';
 
+export const DAMAGED_BRIEFING =
+  "session-guard: the active session's state cannot be read, so nothing can be written under sessions/. Tell the person. Project files can be edited as usual.";
+
 /** What every agent is told at its start, after compaction, and when the session changes. */
 export function briefing(session: Session, artifactsFolder: string): string {
   const head = [

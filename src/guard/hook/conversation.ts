@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { briefing, NO_SESSION_BRIEFING } from '../../core/briefing.js';
+import { briefing, DAMAGED_BRIEFING, NO_SESSION_BRIEFING } from '../../core/briefing.js';
 import type { Verdict } from '../../core/hook-event.js';
 import { ARTIFACTS_FOLDER } from '../../core/layout.js';
 import { problemsOf } from '../../core/roster.js';
@@ -13,7 +13,8 @@ import { isWatchlistFresh, writeWatchlist } from '../../store/watchlist.js';
 import type { Workspace } from '../../store/workspace.js';
 import type { Scene } from '../scene.js';
 
-export function briefingFor({ active, desk = '' }: Scene): string {
+export function briefingFor({ active, damaged, desk = '' }: Scene): string {
+  if (damaged) return DAMAGED_BRIEFING;
   return active ? briefing(active, path.join(desk, ARTIFACTS_FOLDER)) : NO_SESSION_BRIEFING;
 }
 

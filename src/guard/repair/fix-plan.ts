@@ -9,6 +9,7 @@ import { readPointer } from '../../store/pointer.js';
 import { lastChange } from '../../store/sessions.js';
 import type { Workspace } from '../../store/workspace.js';
 import type { Guard } from '../guard.js';
+import { unendedSessions } from './unended.js';
 
 export interface Repair {
   action: 'keep' | 'end' | 'rewrite-metadata' | 'write-metadata' | 'accept-status';
@@ -20,6 +21,8 @@ export interface FixPlan {
   /** The session that is active afterwards, if any is. */
   kept?: Session;
   ending: Session[];
+  /** No longer active, and still without a backup and a log entry. */
+  unended: Session[];
   /** Not active, and with missing or broken metadata. */
   describing: Session[];
   /** All of it, as people are shown it. Empty when there is nothing to do. */
@@ -49,7 +52,12 @@ export function namedClaimant(guard: Guard, roster: Roster, wanted: string): Ses
 
 export function planFix({ workspace }: Guard, roster: Roster, kept: Session | undefined): FixPlan {
   const ending = claimantsOf(roster).filter(({ id }) => id !== kept?.id);
-  const describing = withOtherBranches(workspace, roster.sessions).filter(
+  const unended = unendedSessions(workspace, roster);
+  const isUnended = (id: string): boolean => unended.some((session) => session.id === id);
+  const describing = withOtherBranches(
+    workspace,
+    roster.sessions.filter(({ id }) => !isUnended(id)),
+  ).filter(
     (session) => session.defect && !session.defect.heldIn && !claimsActive(session) && !isOutOfReach(session),
   );
   const changed = problemsOf(roster, readPointer(workspace)).find(({ code }) => code === 'status-changed');
@@ -58,13 +66,18 @@ export function planFix({ workspace }: Guard, roster: Roster, kept: Session | un
     repairs.push({ action, session, description });
   };
   if (kept && ending.length > 0) add('keep', kept.id, `Keep ${kept.id} active`);
-  for (const { id } of ending) add('end', id, `End ${id}, with a backup and a log entry`);
+  for (const { id } of [...unended.filter(({ defect }) => defect), ...ending])
+    add('end', id, `End ${id}, with a backup and a log entry`);
   for (const { id, defect } of [...(kept?.defect ? [kept] : []), ...describing]) {
     const status = id === kept?.id ? 'active' : 'closed';
     if (defect?.kind === 'missing') add('write-metadata', id, `Write metadata for ${id}, as closed`);
     else
       add('rewrite-metadata', id, `Rewrite the broken metadata of ${id}, as ${status}, keeping the original`);
   }
-  for (const id of changed?.sessions ?? []) add('accept-status', id, `Accept that ${id} is no longer active`);
-  return { kept, ending, describing, repairs };
+  for (const id of changed?.sessions ?? []) {
+    if (unended.some((session) => session.id === id && session.defect)) continue;
+    const also = isUnended(id) ? ', and give it a backup and a log entry' : '';
+    add('accept-status', id, `Accept that ${id} is no longer active${also}`);
+  }
+  return { kept, ending, unended, describing, repairs };
 }

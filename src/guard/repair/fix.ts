@@ -12,6 +12,7 @@ import { doctor } from './doctor.js';
 import { endRival, stillKept } from './end-rival.js';
 import type { Finding } from './findings.js';
 import { claimantsOf, type FixPlan, likeliest, namedClaimant, planFix, type Repair } from './fix-plan.js';
+import { completeEnding } from './unended.js';
 
 export interface KeepQuestion {
   /** Each session that says it is active, most recently used first. */
@@ -82,7 +83,8 @@ async function chooseKept(
   return matchId(claimants, await choose({ candidates, suggested }));
 }
 
-async function carryOut(guard: Guard, { kept, ending, describing }: FixPlan): Promise<void> {
+async function carryOut(guard: Guard, { kept, ending, unended, describing }: FixPlan): Promise<void> {
+  for (const session of unended) await completeEnding(guard, session);
   if (kept) {
     const note = `Ended by a repair, which kept ${markdownText(kept.id)} active.`;
     for (const rival of ending) await endRival(guard, 'repair', { rival, kept, note });

@@ -3,6 +3,8 @@ import { statusScreen } from '../../../src/cli/commands/insight/status-screen.js
 import { listCommand } from '../../../src/cli/commands/sessions/list.js';
 import { parseStored } from '../../../src/core/stored-json.js';
 import { settleRoster } from '../../../src/guard/active.js';
+import { briefingFor } from '../../../src/guard/hook/conversation.js';
+import { sceneOf } from '../../../src/guard/scene.js';
 import { archive, closeout, fix, list, resume, show, start, status, statusline } from '../../../src/index.js';
 import { scratch } from '../../support/scratch.js';
 
@@ -82,6 +84,7 @@ test.each([
   expect([picture.active?.id, notices]).toEqual([id, []]);
   expect(statusScreen(picture, new Date())).toMatch(/^Active: .*cannot be read/s);
   expect(statusline(box.guard())).toBe('session state damaged');
+  expect(briefingFor(sceneOf(box.guard(), await settleRoster(box.guard())))).toContain('cannot be read');
   expect(() => show(box.guard())).toThrow(`${id}/metadata.json cannot be read`);
   await expect(start(box.guard(), 'other')).rejects.toThrow(new RegExp(`${id}.*counts as active`));
   expect((await fix(box.guard())).kept.id).toBe(id);

@@ -11,25 +11,33 @@ import type { Workspace } from '../../../store/workspace.js';
 import type { Guard } from '../../guard.js';
 import { type Advice, byFix, byHand, type Finding } from '../findings.js';
 import { claimantsOf, likeliest } from '../fix-plan.js';
+import { unendedSessions } from '../unended.js';
 
 const ADVICE: Record<string, Advice> = {
   'broken-metadata': byFix('writes it afresh, and keeps the old bytes beside it.'),
-  'status-changed': byFix('accepts the change. To undo it instead: `session-guard resume <id>`.'),
+  'status-changed': byFix(
+    'accepts the change, and makes the backup and log entry of a session that it finished. To undo it instead: `session-guard resume <id>`.',
+  ),
   'session-removed': byHand('Put its folder back, or start another session.'),
   'unreadable-metadata': byHand('Make it a readable file of at most 4 MB.'),
   'newer-metadata': byHand('Upgrade session-guard to the version that wrote it.'),
 };
 
+const UNENDED = byFix('ends it, with a backup and a log entry.');
+
 export function sessionFindings({ workspace }: Guard, roster: Roster): Finding[] {
   // Half-way through an operation the pointer lags by design.
   const problems = problemsOf(roster, hasPendingIntent(workspace) ? undefined : readPointer(workspace));
+  const unended = new Set(unendedSessions(workspace, roster).map(({ id }) => id));
+  const adviceOnUnended = ({ code, sessions: [id = ''] }: Problem): Advice | undefined =>
+    code === 'broken-metadata' && unended.has(id) ? UNENDED : undefined;
   return [
     ...problems.map((problem) => ({
       ...problem,
-      ...adviceOn(problem, workspace, roster),
+      ...(adviceOnUnended(problem) ?? adviceOn(problem, workspace, roster)),
     })),
     ...withOtherBranches(workspace, roster.sessions).flatMap((session) => [
-      ...metadataFindings(session),
+      ...metadataFindings(session, unended.has(session.id)),
       ...shapeFindings(session),
     ]),
   ];
@@ -44,9 +52,13 @@ function adviceOn({ code }: Problem, workspace: Workspace, roster: Roster): Advi
   );
 }
 
-function* metadataFindings({ id, defect, status }: Session): Generator<Finding> {
+function* metadataFindings({ id, defect, status }: Session, isUnended: boolean): Generator<Finding> {
   if (defect?.heldIn) return;
-  if (defect?.kind === 'missing') {
+  if (defect?.kind === 'missing' && isUnended) {
+    const message = `${id}/${METADATA_FILE} was deleted while the session was active.`;
+    const remedy = `${UNENDED.remedy} To carry on with it instead: \`session-guard resume <id>\`.`;
+    yield { code: 'missing-metadata', message, sessions: [id], ...UNENDED, remedy };
+  } else if (defect?.kind === 'missing') {
     yield {
       code: 'missing-metadata',
       message: `${id} has no ${METADATA_FILE}: it was made by hand, was partly deleted, or is still active in another clone.`,
