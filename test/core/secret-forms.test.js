@@ -16,6 +16,19 @@ export DB_PASS=«Fake1pw06xx» && npm start
 PGPASSWORD=«swordfish» psql -h db
 MYSQL_PWD=«a(b)c;d#9» mysql
 PASS=«letmein»; run
+A_PASSWORD=«Xk9$mQ2&vL7pZ»    POSTGRES_PASSWORD: «supersecretpassword»    api_key: ´«1a2b3c4d5e»´
+use POSTGRES_PASSWORD: «supersecretpassword» for the db
+DB_PASSWORD=«<Fake1pw>x»
+DB_PASSWORD=«Fake1%s!&&pw»
+DB_PASSWORD=«"Fake1"pw99» run
+GITHUB_TOKEN=«abcdef»
+password: «Xk9(mQ2)»
+password: "«This is my pass»"
+  pass: «swordfish»
+token: «abcdefghijkl»
+docker login --password «supersecret» to the registry
+curl -u «key_0a1b2c3d4e5f6a7b»: example.com
+Authorization: Bearer «abcdefgh»
 DB_PASSWORD=«two\ words» run
 DB_PASSWORD=«$2b$10$abcdefghij»
 DB_PASSWORD=«my.long.phrase»
@@ -135,6 +148,10 @@ password = user_input
 const token = base64Token2;
 const secret = await vault.read(name);
 token = tokens[0]
+  secret: KeyObject
+  password: formState
+the --token specifies the caller
+Error: invalid password: authentication failed
 def sign(self, private_key: ed25519.Ed25519PrivateKey, secret: str):
 def sign(token=request.owner_key, secret=None):
 if(r.password=null,t.at(-1)!=r.check)this._getKey=e,this._array=[]

@@ -1,5 +1,5 @@
 // Passwords that a program takes by a short option, which means something else to every other program.
-import { isProse, isStandIn } from './literals.js';
+import { isProse, isStandIn, looksRandom } from './literals.js';
 import { ahead, behind, matchAt, type Source, type Span, scan } from './source.js';
 import { opensQuote, quotedAt, wordAt, wordLength } from './values.js';
 
@@ -89,6 +89,9 @@ function valueAt(source: Source, index: number, after?: string): Span | undefine
   if ((after && skipped === 0) || /^-|^[\d.:]+:\d+$/.test(value)) return undefined;
   if (after && !quoted && opensQuote(source.text, index + skipped)) return valueAt(source, index + skipped);
   const secret = value.slice(skipped);
+  // Some services take a key as the user's name, with no password.
+  if (after && secret === '' && skipped > 16 && looksRandom(value) && !isStandIn(value))
+    return { start: span.start, end: span.start + skipped - 1 };
   if (isStandIn(secret) || (!quoted && !after && isProse(secret))) return undefined;
   return { start: span.start + skipped, end: quoted ? span.end : wordAt(source, index, word.length).end };
 }

@@ -45,14 +45,16 @@ export function assignedValue(source: Source, assignment: Assignment): Span | un
   if (syntax === 'mapping' && /^(?:[|>][+-]?)?\s*$/.test(line)) return blockValue(source, assignment, line);
   const inQuery = /[?&]$/.test(assignment.lead) || !isUpperCase(assignment.name);
   const word = line.slice(0, wordLength(line, syntax === 'word' && inQuery));
-  if (isStandIn(word) || /^<[\w -]+>/.test(line) || isKeyword(word)) return undefined;
+  if (isStandIn(word) || /^<[\w -]+>(?!\w)/.test(line) || isKeyword(word)) return undefined;
   if (isCode(word, line, assignment)) return undefined;
   const more = line
     .slice(word.length)
     .replace(/\s(?:#|\/\/).*/, '')
     .trim();
   if (isPhrase(word, more, assignment)) return restOfLine(source, start);
-  if (!fits(word.replace(/\.$/, ''), secrecy)) return undefined;
+  const isVariable =
+    syntax === 'word' && secrecy === 'key' && isUpperCase(assignment.name) && word.length >= 6;
+  if (!fits(word.replace(/\.$/, ''), isVariable ? 'password' : secrecy)) return undefined;
   return looksRandom(word) || isPlainSecret(word, more, assignment)
     ? wordAt(source, start, word.length)
     : undefined;
@@ -70,6 +72,12 @@ function quotedValue(source: Source, assignment: Assignment): Span | undefined {
   if (quoted.quote === '`' && assignment.syntax === 'word' && value.includes(' ')) return undefined;
   const literal =
     quoted.quote === "'" && /^\$[a-z]/.test(value) && looksRandom(value) ? value.slice(1) : value;
+  // A shell joins a string to the word that touches it.
+  const glued = assignment.syntax === 'word' && /^\\?["'][a-z\d]/i.exec(ahead(source.view, quoted.end))?.[0];
+  if (glued && isLiteral(literal, assignment)) {
+    const from = quoted.end + glued.length - 1;
+    return { start: assignment.start, end: wordAt(source, from, wordLength(ahead(source.view, from))).end };
+  }
   // A scheme stays readable, and what follows it has a rule of its own.
   return isLiteral(literal, assignment) && !/^(?:Bearer|Basic) /.test(value) ? quoted : undefined;
 }
@@ -115,10 +123,15 @@ function isPhrase(word: string, more: string, { name, lead, secrecy, syntax }: A
 function isPlainSecret(word: string, more: string, { name, lead, secrecy, syntax }: Assignment): boolean {
   if (isProse(word) && !word.includes('.')) return false;
   if (/^\d+$/.test(word)) return word.length >= 4;
-  if (syntax === 'argument') return !isProse(more.split(' ', 2).join(' ')) || word.length >= 12;
+  if (syntax === 'argument')
+    return !isProse(more.split(' ', 2).join(' ')) || (word.length >= 8 && !/(?:[^s]s|ed|ing)$/.test(word));
   // Not an argument of a call, as in `connect(password=chosen)`.
   if (syntax === 'word')
     return isUpperCase(name) || !(/[(,] ?$/.test(lead) || /^(?:[)}]|,(?!\w))/.test(more));
+  // Few words of a sentence are this long.
+  if (syntax === 'mapping' && /^[a-z]+$/.test(word) && word.length >= (isUpperCase(name) ? 12 : 16))
+    return true;
+  if (syntax === 'mapping' && isUpperCase(name) && /^[\w-]+[:=]/.test(more)) return true;
   const endsLine = more === '' || /^\\?["'`]/.test(more);
   if (!endsLine || (word.endsWith('.') && !isUpperCase(name))) return false;
   if (syntax === 'code')
@@ -126,7 +139,7 @@ function isPlainSecret(word: string, more: string, { name, lead, secrecy, syntax
       LINE_START.test(lead) && !/_|[a-z][A-Z]/.test(word) && (secrecy === 'password' || word.length >= 12)
     );
   if (isUpperCase(name) || word.length >= 16) return true;
-  return secrecy === 'password'
-    ? LINE_START.test(lead) || word.length >= 8
-    : /[_-]/.test(name) && !/[a-z][A-Z]/.test(word);
+  if (secrecy === 'password') return LINE_START.test(lead) || word.length >= 8;
+  const fillsLine = LINE_START.test(lead) && (name === 'pass' || word.length >= 12);
+  return (fillsLine || /[_-]/.test(name)) && !/[a-z][A-Z]/.test(word);
 }

@@ -109,7 +109,8 @@ function assignmentAt(view: string, hint: number, end: number): Assignment | und
 
 /** `PASS=…` sets a password, though `pass: 12` counts tests. */
 function surer(name: string, syntax: Syntax, secrecy: Secrecy): Secrecy {
-  return /^(?:pass|pw)$/i.test(name) && syntax !== 'mapping' && syntax !== 'code' ? 'password' : secrecy;
+  if (!/^(?:pass|pw)$/i.test(name)) return secrecy;
+  return syntax === 'mapping' || syntax === 'code' ? 'key' : 'password';
 }
 
 function isOtherUse(name: string, lead: string, { syntax, doubtful }: Form, rest: string): boolean {

@@ -17,17 +17,18 @@ const PROSE = setOf(`a an the is are was be been must should can cannot could wi
   expired changed updated failed denied required optional characters minimum least reset set stored prompt`);
 
 const NAMES_A_SECRET = /pass(?:word|wd|phrase)|secret|token|api_?key|credential/i;
+const MESSAGE = /\b(?:required|invalid|incorrect|too|characters|enter|please|match|your|the)\b|[.:]$/i;
 const REFERENCE =
-  /^(?:\$(?:[{(]|[A-Za-z_]\w*(?:$|[-.[/:$]\S*$)|\d$|[@*]$)|%(?:\w+%$|\(|[sdv]$)|#\{|\{[{%]|\{[\w.[\]'"()!:]*\}?$|<[\w%][^<>]*>|<[a-z_-]+$|<<|\{\}|\[\]|\\\$\{|op:\/\/|ENC\[)/;
+  /^(?:\$(?:[{(]|[A-Za-z_]\w*(?:$|[-.[/:$]\S*$)|\d$|[@*]$)|%(?:\w+%$|\(|[sdv]$)|#\{|\{[{%]|\{[\w.[\]'"()!:]*\}?$|<[\w%][^<>]*>(?!\w)|<[a-z_-]+$|<<|\{\}|\[\]|\\\$\{|op:\/\/|ENC\[)/;
 /** A template, a format, a regular expression or a colour. */
-const PATTERN = /\$\{|%[sd](?:$|[^\w])|\(\?[:=!<]|\[\^|^\/\^|^#[\da-fA-F]{6}$/;
+const PATTERN = /\$\{|(?<!\w)%[sd](?!\w)|\(\?[:=!<]|\[\^|^\/\^|^#[\da-fA-F]{6}$/;
 const PLACEHOLDER =
   /^(?:\[(?:masked|redacted|hidden|filtered)\b|[*x\u2022.\u2026_?-]+$|your[ _-]|[\w-]{0,12}(?:\.\.\.|\u2026)$)/i;
 const PATH = /^(?:(?:~|\.{1,2})\/|\/(?:[a-z._-]+|Users|Volumes)(?:\/|$)|[A-Z]:\\|https?:\/\/)/;
 const TERM =
   /^(?:sha|md|base|utf|aes|argon|pbkdf|oauth|ed|rsa|[hre]s|u?int|[uif]|v)-?\d+[a-z]{0,5}$|^\d+-[a-z]+$/i;
 const TYPE_NAME =
-  /^[A-Z]\w*(?:Str|String|Bytes|Array|Type|Kind|Field|Input|Schema|Hash|Ref|Options|Config|Provider)$/;
+  /^[A-Z]\w*(?:Str|String|Bytes|Array|Type|Kind|Field|Input|Schema|Hash|Ref|Object|Options|Config|Provider)$/;
 const MEMBER = /^(?:[&*!@]|\.\.\.)?[A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->)[A-Za-z_$#][\w$]*)+[!?]?$/;
 const CALL = /^[&*!]?[A-Za-z_$][\w$.:?!>-]*[([<](?:$|["'`{(\\]|.*[)\]>](?![\w$#@%^*])|[\w.]+,)/;
 
@@ -74,13 +75,15 @@ export function isLabel(value: string, name: string): boolean {
     return repeats || /^Password:?$/.test(value);
   }
   if (value.split(/\s+/).some(looksRandom)) return false;
-  return (/^[A-Z]/.test(value) && (NAMES_A_SECRET.test(value) || isProse(value))) || /\bmust\b/.test(value);
+  return (
+    (/^[A-Z]/.test(value) && (NAMES_A_SECRET.test(value) || MESSAGE.test(value))) || /\bmust\b/.test(value)
+  );
 }
 
 /** Whether `word`, which begins `line`, is a call, an index, a member or the start of a structure. */
 export function isExpression(word: string, line: string): boolean {
   if (
-    CALL.test(line) ||
+    (CALL.test(line) && !/^[A-Z][A-Za-z]{0,3}\d+[([<]\w/.test(line)) ||
     /^(?:[[({](?:$|[\s"'\\\])}[{(.]|[\w$.]+[\s,:)\]}])|!!?[A-Za-z]+ |\/.+\/\w*[,;.])/.test(line)
   )
     return true;
@@ -95,5 +98,9 @@ export function isExpression(word: string, line: string): boolean {
 export function echoesName(word: string, name: string): boolean {
   if (isUpperCase(name) || !/^[A-Za-z_]+$/.test(word)) return false;
   const words = wordsOf(word);
-  return words.length <= 2 && words.at(-1) === wordsOf(name).at(-1) && !/^(?:my|super|top)/i.test(word);
+  return (
+    words.length <= 2 &&
+    (words.at(-1) === wordsOf(name).at(-1) || /^[a-z]+[A-Z]/.test(word)) &&
+    !/^(?:my|super|top|change)/i.test(word)
+  );
 }

@@ -20,7 +20,7 @@ const WHICH =
   /(?:_(?:prod|production|dev|development|test|staging|local|live|old|new|value|confirm|confirmation|plain|plaintext|b|base|v))+$/;
 /** Names that are about a secret, and do not hold one. */
 const ABOUT =
-  /^(?:no|ask|is|has|show|hide|skip|max|min|num)_|(?:public|pub|primary|foreign|sort|partition|cache|idempotency|object|(?:^|_)s)_key$|(?:page|next|continuation|cancellation|cancel|eos|bos|pad|unk|sep|cls|mask)_token$|_(?:file|path|dir|url|uri|endpoint|name|id|ids|arn|ref|type|kind|env|var|length|len|size|count|limit|ttl|expiry|expires|timeout|at|field|label|header|prefix|regex|pattern|policy|algorithm|encryption|hasher|version|stdin|fd|command|prompt|hint|error|usage)$/;
+  /^(?:no|ask|is|has|show|hide|skip|max|min|num)_|(?:public|pub|primary|foreign|sort|partition|cache|idempotency|object|(?:^|_)s)_key$|(?:page|next|continuation|cancellation|cancel|eos|bos|pad|unk|sep|cls|mask)_token$|_(?:file|path|dir|url|uri|endpoint|name|id|ids|arn|ref|type|kind|env|var|length|len|size|count|limit|ttl|expiry|expires|timeout|at|field|label|header|prefix|regex|pattern|policy|algorithm|encryption|hash|hasher|version|stdin|fd|command|prompt|hint|error|usage)$/;
 
 /** `dbPassword`, `DB_PASSWORD2` and `db.password` all give `db`, `password`. */
 export function wordsOf(name: string): string[] {

@@ -38,7 +38,7 @@ const PLACES = [
   /:\/\/[^\s:/"']{0,200}:(?!\d*[/?#"',]|\$\{?\w{1,40}\}?\/)([^\s@"]{1,200}(?:@[^\s/@"',;]{0,200}){0,8})(?=@)/g,
   /:\/\/((?=[\w-]{0,40}\d)[\w-]{20,200})(?=@|:@|:x-oauth-basic@)/g,
   /\bBearer ([\w.~+/=-]{20}[\w.~+/=-]*)/g,
-  /authorization\\?["'`*\]]{0,2} {0,3}[:=,]>?\*{0,2} {0,3}\\?["'`]?(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm|ssws) {1,3}(?![a-z]{1,14}(?: [a-z]|[.,]?$|[.,] ))([^\s"'`\\,;)]{6}[^\s"'`\\,;)]*)/gim,
+  /authorization\\?["'`*\]]{0,2} {0,3}[:=,]>?\*{0,2} {0,3}\\?["'`]?(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm|ssws) {1,3}(?![a-z]{1,7}(?:[.,]?$|[.,]? )|authentication|credentials)([^\s"'`\\,;)]{6}[^\s"'`\\,;)]*)/gim,
 ];
 
 /** Headers whose value is a list of pairs, any of which may be the credential. */

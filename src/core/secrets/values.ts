@@ -44,18 +44,17 @@ export function quotedAt({ text }: Source, index: number): Quoted | undefined {
 
 /** White space, a quote that closes a string around the value, a tag, or the next command or pair. */
 const WORD_END =
-  /(?<!\\)\s|\\{0,7}["'`](?![\w$@#%^&*!+=-])|<\/|<br|&&|\|\||;(?=[A-Za-z][\w ]{0,30}=)|,(?=[\w-]{1,40}=[^=])|\\?$/;
+  /(?<!\\)\s|\\{0,7}["'`](?![\w$@#%^&*!+=-])|<\/|<br|(?:&&|\|\|)(?=\s)|;(?=[A-Za-z][\w ]{0,30}=)|,(?=[\w-]{1,40}=[^=])|\\?$/;
 const PAIR_END = new RegExp(`${WORD_END.source}|&(?=[\\w.;[\\]-]{1,40}=)`);
 
 /** How much of `text` is one unquoted word. In a query or a form, `&name=` ends it too. */
 export function wordLength(text: string, inQuery = false): number {
   const word = text.slice(0, text.search(inQuery ? PAIR_END : WORD_END));
   // What closes a list, a call or a statement around the word is no part of it.
-  let length = word.length;
+  let length = word.length - Number(word.endsWith('):'));
   const unopened = [
     ',',
     ';',
-    ':',
     ...['()', '[]', '{}'].flatMap(([open = '', close = '']) => (word.includes(open) ? [] : close)),
   ];
   while (length > 0 && unopened.includes(word.charAt(length - 1))) length--;
