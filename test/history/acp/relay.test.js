@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { connect, eventually, recorded, transcript } from '../../support/acp.js';
 import { scratch } from '../../support/scratch.js';
@@ -37,10 +38,10 @@ test('lines that it has no reason to edit pass byte for byte, both ways', async 
     Buffer.from('no newline'),
   ]);
   box.write('../in', odd);
-  const result = await box.sh(
-    'session-guard acp -- tee ../heard < ../in > ../out; cmp ../in ../heard && cmp ../in ../out',
-  );
+  const result = await box.sh('session-guard acp -- tee ../heard < ../in > ../out');
   expect(result).toMatchObject({ code: 0, stdout: '', stderr: '' });
+  for (const name of ['../heard', '../out'])
+    expect(fs.readFileSync(box.path(name)).equals(odd), name).toBe(true);
 });
 
 test("the agent's exit code and stderr pass through, and all its output is delivered first", async () => {
