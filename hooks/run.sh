@@ -15,7 +15,7 @@ case $0 in
 esac
 
 # Generated from the shell analysis: a plain command line that matches none of these changes nothing.
-cues=' mkdir | touch | tee | sponge | rm | unlink | rimraf | trash | rmdir | shred | truncate | dd | cp | mv | ln | rsync | install -| install * -|sed *-i|sed *-Ei|sed *-ri|sed *-ni|sed *-zi|sed *-si|sed *-nEi|sed *-nri|sed *-sEi|sed *-zEi|sed *-Ezi| perl *-*i| apply*patch | curl *-*o| curl *-*O| wget | tar | unzip | find *-delete| find *-exec| git *clean | git *stash *-*a|session-guard|session-start|session-closeout| sh | bash | zsh | dash | eval | xargs | tmux | screen '
+cues=' mkdir | touch | tee | sponge | rm | unlink | rimraf | trash | rmdir | shred | truncate | dd | cp | mv | ln | rsync | install -| install * -|sed *-i|sed *-Ei|sed *-ri|sed *-ni|sed *-zi|sed *-si|sed *-nEi|sed *-nri|sed *-sEi|sed *-zEi|sed *-Ezi| perl *-*i| apply*patch | curl *-*o| curl *-*O| wget | tar | unzip | find *-delete| find *-exec| git *clean | git *stash *-*a|session-guard|session-start|session-closeout| sh | bash | zsh | dash | eval | xargs | env -| tmux | screen '
 
 # Sets $value to the string under key $1 in the JSON text $2. It ends at an escaped quote too.
 string_at() {

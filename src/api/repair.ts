@@ -18,8 +18,16 @@ export const fix = operation(fixing.fix, {
   guard,
   options: options({ keep: text, choose: callback, onPlan: callback, dryRun: flag }),
 });
-export const merge = operation(merging.merge, { guard, id: text });
-export const restore = operation(restoring.restore, { guard, backupOrId: text });
+export const merge = operation(merging.merge, {
+  guard,
+  id: text,
+  options: options({ approve: callback, dryRun: flag }),
+});
+export const restore = operation(restoring.restore, {
+  guard,
+  backupOrId: text,
+  options: options({ copies: flag }),
+});
 export const archive = operation(archiving.archive, {
   guard,
   options: options({ ids: texts, dryRun: flag }),

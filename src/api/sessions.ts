@@ -19,7 +19,7 @@ export const start = operation(starting.start, {
 export const ensure = operation(starting.ensure, { guard, topic: optional(text) });
 export const closeout = operation(closing.closeout, {
   guard,
-  options: options({ id: text, summary: text, archive: flag }),
+  options: options({ id: text, summary: text, archive: flag, approveAbsent: callback }),
 });
 export const resume = operation(resuming.resume, {
   guard,

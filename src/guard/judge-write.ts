@@ -5,6 +5,7 @@ import { workHere } from '../core/refusals.js';
 import { RULE_REASONS } from '../core/routing/reasons.js';
 import { decideWrite } from '../core/routing/table.js';
 import { named } from '../core/text.js';
+import { lstatOf } from '../store/files.js';
 import { linkOnWayTo } from '../store/own-folders.js';
 import { within } from '../store/paths.js';
 import { followRedirect, previewRedirect } from '../store/redirects.js';
@@ -59,7 +60,7 @@ export function judgeWrite(scene: Scene, change: FileChange, cwd: string): Judge
   const claim =
     target.relative &&
     change.action !== 'mkdir' &&
-    blockingClaim(scene.claims(), agent.id, target.relative, removing);
+    blockingClaim(scene.claims(), agent.id, target.relative, removing && !lstatOf(target.file)?.isFile());
   if (!claim) return judged;
   return refused(
     'claimed',

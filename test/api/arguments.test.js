@@ -35,6 +35,7 @@ test.each([
   ['claim', [['a'], { reason: 7 }], 'options.reason must be a string, but is a number.'],
   ['closeout', ['an-id'], 'options must be an object, but is a string.'],
   ['next', ['x', { promote: [{}] }], 'options.promote[0].artifact must be a string, but is undefined.'],
+  ['merge', ['x', { dryRun: 'no' }], 'options.dryRun must be true or false, but is a string.'],
   ['watch', ['x'], 'paths must be an array, but is a string.'],
 ])('%s rejects %j and changes nothing', async (name, args, message) => {
   const box = scratch();

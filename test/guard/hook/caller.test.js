@@ -22,7 +22,7 @@ async function personsSession() {
 /** An attended client whose program is called `name`. `child` runs a shell line as that process's child. */
 async function launch(box, name, conversation = 'main') {
   const program = `${box.base}/${name}.mjs`;
-  fs.copyFileSync(`${PACKAGE}/test/support/client-process.js`, program);
+  fs.copyFileSync(new URL('../../support/client-process.js', import.meta.url), program);
   const { stdin, stdout } = box.spawn('node', [program]).child;
   const answers = createInterface({ input: stdout })[Symbol.asyncIterator]();
   const job = async (argv, env, input) => {
@@ -90,9 +90,11 @@ describe("an agent's script", () => {
   test.each([
     ['claude', 'exec sh go.sh'],
     ['runner', 'exec env -i PATH="$PATH" sh go.sh'],
+    ['runner', 'env -i ./go.sh'],
   ])('is known by its client alone when it replaces its shell: %s, %s', async (name, command) => {
     const { box, id } = await personsSession();
-    box.write('go.sh', `exec env -i PATH="$PATH" session-guard closeout ${id}`);
+    const script = `#!/bin/sh\nexec env -i PATH='${box.env.PATH}' session-guard closeout ${id}`;
+    fs.chmodSync(box.write('go.sh', script), 0o755);
     expect(await (await launch(box, name)).runs(command)).toContain('An agent may not');
   });
 

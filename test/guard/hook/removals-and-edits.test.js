@@ -88,6 +88,12 @@ describe('a pattern with brackets or parentheses', () => {
     ]);
   });
 
+  test('a file is not taken for a folder above the claim', async () => {
+    const box = await claimed('packages/*/src/**');
+    box.write('packages/README.md', '');
+    expect(await refusalOf(claudeAgent(box), 'rm packages/README.md')).toBeUndefined();
+  });
+
   test.each([
     ['src/auth/**', 'src', 'lib'],
     ['src/auth/token.ts', 'src/auth', 'src/other'],

@@ -13,7 +13,8 @@ export const WRAPPERS: Program[] = [
   plain(['timeout', 'gtimeout'], 's signal k kill-after', 1),
   { names: ['command', 'builtin'], run: command, cues: [] },
   { names: ['exec'], run: exec, cues: [] },
-  { names: ['env', 'cross-env'], run: env, cues: [] },
+  // With an option it may remove the agent's markers, which the hook must note.
+  { names: ['env', 'cross-env'], run: env, cues: [' env -'] },
   { names: ['sudo', 'doas'], run: sudo, cues: [] },
   { names: ['npx', 'pnpx', 'bunx'], run: (call) => runPackage(call, call.args), cues: [] },
   { names: ['npm', 'pnpm', 'yarn', 'bun'], run: packageManager, cues: [] },
