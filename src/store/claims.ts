@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { type Claim, isInForce, type LastWrite } from '../core/claims.js';
 import { newerFormatError } from '../core/errors.js';
+import { objectOf } from '../core/json.js';
 import { readNote, writeNote } from './files.js';
 import type { Step } from './intent.js';
 import { quickHash } from './paths.js';
@@ -19,7 +20,15 @@ export function claimsInForce(workspace: Workspace, activeId: string | undefined
     readNote<{ format?: number; claims?: Claim[] }>(claimsFile(workspace)) ?? {};
   if (format > CLAIMS_FORMAT) throw newerFormatError(claimsFile(workspace), format, CLAIMS_FORMAT);
   if (!Array.isArray(claims)) return [];
-  return claims.filter((claim) => isInForce(claim, activeId, readAgent(workspace, claim.holder), now));
+  return claims
+    .filter(isSound)
+    .filter((claim) => isInForce(claim, activeId, readAgent(workspace, claim.holder), now));
+}
+
+/** A damaged entry holds nothing, and must not stop the others from being read. */
+function isSound(claim: unknown): boolean {
+  const { glob, holder, claimedAt, expiresAt, reason } = objectOf(claim);
+  return [glob, holder, claimedAt, expiresAt, reason ?? ''].every((field) => typeof field === 'string');
 }
 
 /** Claims change only in a transaction, so that of racing claims on one path exactly one wins. */

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseConfig } from '../../src/core/config-file.js';
 import { parseObject } from '../../src/core/json.js';
+import { claim, listClaims } from '../../src/guard/claims.js';
 import { start } from '../../src/guard/start.js';
 import { readEvents } from '../../src/store/events.js';
 import { scratch } from '../support/scratch.js';
@@ -47,4 +48,13 @@ test('an event nested too deeply is damage, and the others are read', async () =
     code: 0,
     stderr: expect.not.stringContaining('RangeError'),
   });
+});
+
+test('a claim whose holder is nested too deeply is left out, and the others stand', async () => {
+  const box = scratch();
+  await start(box.guard(), 'work');
+  await claim(box.guard(), ['a', 'b']);
+  const file = '.session-guard/state/claims.json';
+  box.write(file, box.read(file).replace(/"holder":"\w+"/, `"holder":${DEEP}`));
+  expect(listClaims(box.guard())).toMatchObject([{ glob: 'b' }]);
 });
