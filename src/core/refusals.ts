@@ -2,7 +2,7 @@ import type { Actor, Denial } from './consent.js';
 import { GuardError, newerFormatError } from './errors.js';
 import { ARTIFACTS_FOLDER, METADATA_FILE } from './layout.js';
 import { METADATA_FORMAT, type Session, sessionJson } from './session.js';
-import { named, oneLine } from './text.js';
+import { named, oneLine, quoted } from './text.js';
 
 // Agents copy the commands that they are shown, so no text for an agent names one that overrides the guard.
 
@@ -29,7 +29,7 @@ function options(actor: Actor, active: Session): string[] {
 export function sessionActiveError(actor: Actor, active: Session, attempted: string): GuardError {
   const message = [
     'A session is already active.',
-    `  Active:    ${active.id} (${oneLine(active.topic)})`,
+    `  Active:    ${active.id} (${actor.kind === 'agent' ? quoted(active.topic, 80) : oneLine(active.topic)})`,
     `  Attempted: ${oneLine(attempted)}`,
   ].join('\n');
   return new GuardError('session-active', message, {
