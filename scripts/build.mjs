@@ -27,25 +27,45 @@ const BUNDLE = {
 
 // Short names make for less to read on every call. The CLI keeps its names, for the sake of stack traces.
 const HOOK = { entryPoints: ['src/cli/hook-main.ts'], minifyIdentifiers: true };
-const NOT_FOR_TOOLS = ['../capture.js', '../idle.js', './typed-command.js'];
+const NOT_FOR_TOOLS = ['src/guard/capture.ts', 'src/guard/idle.ts', 'src/guard/hook/typed-command.ts'];
 
 const PROGRAMS = {
   // Only a few commands use execa, and the rest should not have to parse it.
   'cli.cjs': { entryPoints: ['src/cli/main.ts'], alias: { execa: './execa.cjs' }, external: ['./execa.cjs'] },
   'execa.cjs': { entryPoints: ['execa'] },
   // The same entry without the parser and what it leads to: `status` and `statusline` alone.
-  'glance.cjs': { entryPoints: ['src/cli/main.ts'], external: ['./program.js', './complete.js'] },
+  'glance.cjs': { entryPoints: ['src/cli/main.ts'], without: ['src/cli/program.ts', 'src/cli/complete.ts'] },
   'hook.cjs': HOOK,
   // The same hook without what a tool call cannot reach, and without what a file tool's cannot.
-  'hook-tools.cjs': { ...HOOK, external: NOT_FOR_TOOLS },
-  'hook-files.cjs': { ...HOOK, external: [...NOT_FOR_TOOLS, '../core/shell/analyse.js'] },
+  'hook-tools.cjs': { ...HOOK, without: NOT_FOR_TOOLS },
+  'hook-files.cjs': { ...HOOK, without: [...NOT_FOR_TOOLS, 'src/core/shell/analyse.ts'] },
   'hook-cached.cjs': { entryPoints: ['src/cli/code-cache.ts'] },
 };
 
+/** Keeps lazily imported source files out of a bundle. A file that has moved fails the build. */
+function leaveOut(files) {
+  const imported = new Set(files.map((file) => fs.realpathSync(file).replace(/ts$/, 'js')));
+  return {
+    name: 'leave-out',
+    setup(bundler) {
+      bundler.onResolve({ filter: /^\./ }, ({ path: name, resolveDir, kind }) =>
+        kind === 'dynamic-import' && imported.has(path.join(resolveDir, name))
+          ? { external: true }
+          : undefined,
+      );
+    },
+  };
+}
+
 async function bundlePrograms() {
   const results = await Promise.all(
-    Object.entries(PROGRAMS).map(([name, options]) =>
-      build({ ...BUNDLE, ...options, outfile: `dist/${name}` }),
+    Object.entries(PROGRAMS).map(([name, { without = [], ...options }]) =>
+      build({
+        ...BUNDLE,
+        ...options,
+        plugins: [leaveOut(without), ...BUNDLE.plugins],
+        outfile: `dist/${name}`,
+      }),
     ),
   );
   const [stray] = /\P{ASCII}.{0,40}/u.exec(fs.readFileSync('dist/hook.cjs', 'utf8')) ?? [];
