@@ -88,7 +88,7 @@ function writeNotices(inputs) {
 
 async function writeConfigSchema() {
   const entry = {
-    entryPoints: ['src/core/config-json-schema.ts'],
+    entryPoints: ['src/workspace/config-json-schema.ts'],
     format: 'esm',
     plugins: [],
     banner: {},

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { parseConfig } from '../src/core/config-file.js';
 import * as library from '../src/index.js';
+import { parseConfig } from '../src/workspace/config-file.js';
 import { PACKAGE, scratch } from './support/scratch.js';
 
 const PAGES = [

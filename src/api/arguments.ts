@@ -1,6 +1,6 @@
 // JavaScript callers have no compiler, so the library checks the types of what it is given.
-import { GuardError } from '../core/errors.js';
-import { isObject } from '../core/json.js';
+import { GuardError } from '../lib/errors.js';
+import { isObject } from '../lib/json.js';
 
 /** Returns the value to use, or throws. `name` is how the message refers to it. */
 export type Check = (value: unknown, name: string) => unknown;

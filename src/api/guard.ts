@@ -1,5 +1,5 @@
-import { isObject } from '../core/json.js';
 import * as opening from '../guard/guard.js';
+import { isObject } from '../lib/json.js';
 import { callback, kind, object, options, text } from './arguments.js';
 import { operation } from './operation.js';
 

@@ -1,10 +1,10 @@
-import { asGuardError, errnoOf, GuardError } from '../core/errors.js';
-import * as secrets from '../core/secrets.js';
 import type { Guard } from '../guard/guard.js';
 import * as queries from '../guard/history-queries.js';
 import * as syncing from '../guard/history-sync.js';
 import { appendMessages, replaceMessages } from '../history/journal-append.js';
 import type { ConversationInfo, NewMessage } from '../history/journal-types.js';
+import { asGuardError, errnoOf, GuardError } from '../lib/errors.js';
+import * as secrets from '../lib/secrets.js';
 import { type Check, callback, flag, guard, optional, options, signal, text, texts } from './arguments.js';
 import { operation } from './operation.js';
 

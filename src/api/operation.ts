@@ -1,4 +1,4 @@
-import { asGuardError, errnoOf } from '../core/errors.js';
+import { asGuardError, errnoOf } from '../lib/errors.js';
 import type { Check } from './arguments.js';
 
 /**

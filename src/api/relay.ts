@@ -4,11 +4,11 @@ import * as flushing from '../history/sinks/flush.js';
 import { callback, flag, guard, optional, shape, stream, text, texts } from './arguments.js';
 import { operation } from './operation.js';
 
-export type { SinkConfig } from '../core/sink-config.js';
 export type { AcpOptions } from '../guard/acp.js';
 export type { SinkStatus } from '../guard/sinks.js';
 export type { SinkReport } from '../history/sinks/flush.js';
 export type { SinkRecord } from '../history/sinks/record.js';
+export type { SinkConfig } from '../workspace/sink-config.js';
 
 export const acp = operation(proxying.acp, {
   guard,

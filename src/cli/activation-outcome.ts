@@ -1,7 +1,7 @@
-import { ARTIFACTS_FOLDER } from '../core/layout.js';
 import { sessionJson } from '../core/session.js';
-import { printable } from '../core/text.js';
 import type { Activation } from '../guard/activation.js';
+import { printable } from '../lib/text.js';
+import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import type { Outcome } from './command.js';
 
 /** What `start`, `resume` and `next` print. `verb` is what was done to the session, such as `Started`. */

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../core/json.js';
 import type { Guard } from '../guard/guard.js';
+import type { JsonObject } from '../lib/json.js';
 
 export interface CommonOptions {
   directory?: string;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import { errnoOf, messageOf } from '../core/errors.js';
-import { LIMITS, tooLargeError } from '../core/limits.js';
 import { runHook } from '../guard/hook/run.js';
+import { errnoOf, messageOf } from '../lib/errors.js';
+import { LIMITS, tooLargeError } from '../lib/limits.js';
 
 const FIRST_BUFFER_BYTES = 64 * 1024;
 

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
-import type { GuardError } from '../core/errors.js';
-import { printable } from '../core/text.js';
+import type { GuardError } from '../lib/errors.js';
+import { printable } from '../lib/text.js';
 import type { Notice } from '../store/transaction.js';
 import { errorStream, mayBeTerminal, writeToStream } from './streams.js';
 

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CommanderError, Command as Program } from 'commander';
-import { GuardError } from '../core/errors.js';
-import { packageRoot } from '../store/package-root.js';
+import { GuardError } from '../lib/errors.js';
+import { packageRoot } from '../workspace/package-root.js';
 import { COMMON_OPTIONS, type Command, type CommonOptions } from './command.js';
 import { COMMANDS } from './commands/index.js';
 import { runCommand } from './run.js';

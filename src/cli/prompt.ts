@@ -1,8 +1,8 @@
 import { describeEnding } from '../core/consent-question.js';
-import { GuardError } from '../core/errors.js';
-import { ARTIFACTS_FOLDER } from '../core/layout.js';
-import { oneLine, printable } from '../core/text.js';
 import type { Approver } from '../guard/activation.js';
+import { GuardError } from '../lib/errors.js';
+import { oneLine, printable } from '../lib/text.js';
+import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 
 const PATIENCE_MS = 2 * 60_000;
 

@@ -1,9 +1,9 @@
-import { GuardError } from '../core/errors.js';
-import { withNamesQuoted } from '../core/text.js';
 import { detectActor } from '../guard/actor.js';
 import { openGuard } from '../guard/guard.js';
-import { oddSessionNames } from '../store/strangers.js';
-import type { Workspace } from '../store/workspace.js';
+import { GuardError } from '../lib/errors.js';
+import { withNamesQuoted } from '../lib/text.js';
+import { oddSessionNames } from '../workspace/foreign-state.js';
+import type { Workspace } from '../workspace/workspace.js';
 import type { CommandSpec, CommonOptions, Outcome } from './command.js';
 import { forbidColour, noticePrinter, printJson } from './output.js';
 import { isTerminal, writeToStream } from './streams.js';

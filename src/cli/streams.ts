@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { errnoOf } from '../core/errors.js';
+import { errnoOf } from '../lib/errors.js';
 
 // Touching `process.stdout` or `node:tty` loads Node's socket code, which is a good part of what `status` costs.
 

@@ -1,7 +1,7 @@
+import { oneLine } from '../lib/text.js';
+import { formatDuration } from '../lib/time.js';
 import { type AgentPresence, shortName } from './agents.js';
 import type { Session } from './session.js';
-import { oneLine } from './text.js';
-import { formatDuration } from './time.js';
 
 /** What would end, shown wherever a person is asked to approve that. */
 export function describeEnding(session: Session, liveAgents: AgentPresence[], now: Date): string {

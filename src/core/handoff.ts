@@ -1,9 +1,9 @@
-import { GuardError } from './errors.js';
-import { ARTIFACTS_FOLDER } from './layout.js';
-import { maskSecrets } from './secrets.js';
+import { GuardError } from '../lib/errors.js';
+import { maskSecrets } from '../lib/secrets.js';
+import { oneLine, plural } from '../lib/text.js';
+import type { Todo } from '../lib/todos.js';
+import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import { safeMarkdown, safePath, section } from './summary.js';
-import { oneLine, plural } from './text.js';
-import type { Todo } from './todos.js';
 
 /** Under the successor's `artifacts/`. */
 export const HANDOFF_FILE = 'notes/handoff.md';

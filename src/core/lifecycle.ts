@@ -1,6 +1,7 @@
+import type { GuardError } from '../lib/errors.js';
+import type { JsonObject } from '../lib/json.js';
+import { maskSecrets } from '../lib/secrets.js';
 import { type Actor, decideConsent } from './consent.js';
-import type { GuardError } from './errors.js';
-import type { JsonObject } from './json.js';
 import {
   damagedError,
   notAllowedError,
@@ -9,7 +10,6 @@ import {
   unsettledError,
 } from './refusals.js';
 import type { Roster } from './roster.js';
-import { maskSecrets } from './secrets.js';
 import { METADATA_FORMAT, type Session } from './session.js';
 
 export type EndReason = 'closeout' | 'replaced' | 'handoff' | 'idle' | 'repair';

@@ -1,8 +1,8 @@
+import { GuardError, newerFormatError } from '../lib/errors.js';
+import { named, oneLine, quoted } from '../lib/text.js';
+import { ARTIFACTS_FOLDER, METADATA_FILE } from '../workspace/layout.js';
 import type { Actor, Denial } from './consent.js';
-import { GuardError, newerFormatError } from './errors.js';
-import { ARTIFACTS_FOLDER, METADATA_FILE } from './layout.js';
 import { METADATA_FORMAT, type Session, sessionJson } from './session.js';
-import { named, oneLine, quoted } from './text.js';
 
 // Agents copy the commands that they are shown, so no text for an agent names one that overrides the guard.
 

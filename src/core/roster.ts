@@ -1,4 +1,4 @@
-import { METADATA_FILE } from './layout.js';
+import { METADATA_FILE } from '../workspace/layout.js';
 import { type Session, whyUnknown } from './session.js';
 
 /** Every session outside the archive, and which of them is in charge. */

@@ -1,10 +1,10 @@
-import { messageOf } from './errors.js';
-import type { GitPlace } from './git-place.js';
-import { asString, foldKey, type JsonObject } from './json.js';
-import { readId } from './session-id.js';
-import { isNewerFormat, parseStored } from './stored-json.js';
-import { oneLine } from './text.js';
-import { parseMoment } from './time.js';
+import { messageOf } from '../lib/errors.js';
+import { asString, foldKey, type JsonObject } from '../lib/json.js';
+import { isNewerFormat, parseStored } from '../lib/stored-json.js';
+import { oneLine } from '../lib/text.js';
+import { parseMoment } from '../lib/time.js';
+import type { GitPlace } from '../workspace/git-place.js';
+import { readId } from '../workspace/session-id.js';
 
 export const METADATA_FORMAT = 1;
 

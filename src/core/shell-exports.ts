@@ -1,5 +1,5 @@
-import { GuardError } from './errors.js';
-import { oneLine, printable, shellQuote } from './text.js';
+import { GuardError } from '../lib/errors.js';
+import { oneLine, printable, shellQuote } from '../lib/text.js';
 
 type Exporter = (name: string, value: string) => string;
 

@@ -1,14 +1,14 @@
+import { maskSecrets } from '../lib/secrets.js';
+import { markdownText, oneLine, plural } from '../lib/text.js';
+import { formatDuration, localParts } from '../lib/time.js';
+import type { Todo } from '../lib/todos.js';
+import { ARTIFACT_KINDS } from '../workspace/layout.js';
 import { shortName } from './agents.js';
 import type { SessionEvent } from './events.js';
-import { ARTIFACT_KINDS } from './layout.js';
 import type { EndReason } from './lifecycle.js';
 import { OUTCOME_WORDS } from './outcome.js';
-import { maskSecrets } from './secrets.js';
 import type { Session } from './session.js';
 import { type AgentTally, activeTime, ranked, subjectOf, type Tally, tallyEvents } from './tally.js';
-import { markdownText, oneLine, plural } from './text.js';
-import { formatDuration, localParts } from './time.js';
-import type { Todo } from './todos.js';
 
 export interface ChangedFile {
   path: string;

@@ -1,5 +1,5 @@
+import { SESSIONS_DIR } from '../workspace/layout.js';
 import type { SessionEvent } from './events.js';
-import { SESSIONS_DIR } from './layout.js';
 import type { Session } from './session.js';
 
 export interface AgentTally {

@@ -1,4 +1,4 @@
-import { isWellFormedId } from './session-id.js';
+import { isWellFormedId } from '../workspace/session-id.js';
 
 export interface ForcedArguments {
   /** The topic or id, as typed. */

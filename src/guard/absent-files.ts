@@ -1,8 +1,8 @@
-import { GuardError } from '../core/errors.js';
-import { describeAbsent, waysToBringBack } from '../core/git-place.js';
 import type { EndReason } from '../core/lifecycle.js';
 import type { Session } from '../core/session.js';
+import { GuardError } from '../lib/errors.js';
 import { filesElsewhere } from '../store/other-branches.js';
+import { describeAbsent, waysToBringBack } from '../workspace/git-place.js';
 import type { Guard } from './guard.js';
 
 /** Asks a person whether to go on, given a sentence that says what is missing. */

@@ -1,10 +1,10 @@
 import type { AgentIdentity } from '../core/agents.js';
-import { asGuardError } from '../core/errors.js';
 import type { HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
 import type { Steward } from '../history/acp/parties.js';
-import { isPaused } from '../store/pause.js';
+import { asGuardError } from '../lib/errors.js';
 import { markSeen } from '../store/presence.js';
 import { forgetRedirect } from '../store/redirects.js';
+import { isPaused } from '../workspace/hooks-off.js';
 import { peekRoster } from './active.js';
 import { attend, leave } from './attendance.js';
 import { enrol, variablesFor } from './environment.js';

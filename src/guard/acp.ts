@@ -1,7 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
-import { errnoOf, GuardError } from '../core/errors.js';
 import { Peer } from '../history/acp/peer.js';
 import { AcpProxy } from '../history/acp/proxy.js';
+import { errnoOf, GuardError } from '../lib/errors.js';
 import { Dismissal } from './acp-dismissal.js';
 import { AcpSteward } from './acp-steward.js';
 import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from './child-process.js';

@@ -1,11 +1,11 @@
 import type { AgentPresence } from '../core/agents.js';
 import { actorName } from '../core/consent.js';
-import { GuardError } from '../core/errors.js';
-import type { JsonObject } from '../core/json.js';
 import { decideOpening } from '../core/lifecycle.js';
 import { consentVoidError, sessionActiveError } from '../core/refusals.js';
 import type { Roster } from '../core/roster.js';
 import { runOf, type Session } from '../core/session.js';
+import { GuardError } from '../lib/errors.js';
+import type { JsonObject } from '../lib/json.js';
 import { recordEvents } from '../store/events.js';
 import type { Step } from '../store/intent.js';
 import { readSession, sessionFolder } from '../store/sessions.js';

@@ -2,7 +2,7 @@ import { type AgentPresence, isLive } from '../core/agents.js';
 import { damagedError, noActiveSessionError } from '../core/refusals.js';
 import type { Roster } from '../core/roster.js';
 import type { Session } from '../core/session.js';
-import { oneLine } from '../core/text.js';
+import { oneLine } from '../lib/text.js';
 import { hasPendingIntent } from '../store/intent.js';
 import { isPointerFresh, readPointer } from '../store/pointer.js';
 import { readAgents } from '../store/presence.js';

@@ -9,7 +9,7 @@ import { openCallStart, readClientNote, writeClientNote } from '../store/clients
 import { readAgents } from '../store/presence.js';
 import { readAncestry } from '../store/processes.js';
 import { onlyTicketHolder } from '../store/tickets.js';
-import type { Workspace } from '../store/workspace.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 /** Who the caller seems to be. A terminal alone proves nothing, since a model can open one and type `y`. */
 export function detectActor(env: Environment, hasTerminal = false): Actor {

@@ -1,11 +1,11 @@
-import { GuardError } from '../core/errors.js';
-import { firstFree } from '../core/layout.js';
 import { isFinished, type Session } from '../core/session.js';
-import { shellQuote } from '../core/text.js';
-import { exists } from '../store/files.js';
+import { GuardError } from '../lib/errors.js';
+import { shellQuote } from '../lib/text.js';
 import { hasPendingIntent, type Step } from '../store/intent.js';
 import { findSession, readRoster, readSession, sessionFolder } from '../store/sessions.js';
 import { transact } from '../store/transaction.js';
+import { exists } from '../workspace/files.js';
+import { firstFree } from '../workspace/layout.js';
 import { settleRoster } from './active.js';
 import type { Guard } from './guard.js';
 import { requireAdministrator } from './permission.js';

@@ -1,6 +1,6 @@
 import os from 'node:os';
-import { GuardError } from '../core/errors.js';
-import { oneLine } from '../core/text.js';
+import { GuardError } from '../lib/errors.js';
+import { oneLine } from '../lib/text.js';
 
 /** How often a running child is noted as alive. */
 export const HEARTBEAT_MS = 60_000;

@@ -1,14 +1,14 @@
 import path from 'node:path';
 import { type Claim, DEFAULT_CLAIM_MS, describeClaim, rivalClaim } from '../core/claims.js';
 import { actorName } from '../core/consent.js';
-import { GuardError } from '../core/errors.js';
-import { oneLine } from '../core/text.js';
-import { DURATION_HELP, parseDuration } from '../core/time.js';
+import { GuardError } from '../lib/errors.js';
+import { oneLine } from '../lib/text.js';
+import { DURATION_HELP, parseDuration } from '../lib/time.js';
 import { claimsInForce, saveClaimsStep } from '../store/claims.js';
 import { recordEvents } from '../store/events.js';
-import { physicalPath, within } from '../store/paths.js';
 import { takeTicket } from '../store/tickets.js';
 import { transact } from '../store/transaction.js';
+import { physicalPath, within } from '../workspace/paths.js';
 import { peekRoster, requireActive } from './active.js';
 import type { Guard } from './guard.js';
 import { closeIfIdle } from './idle.js';

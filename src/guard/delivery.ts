@@ -1,6 +1,13 @@
 // An agent in a worktree writes artifacts inside it, and a subagent's worktree is deleted when it ends.
 // So each artifact is copied to the real session after the call, and any that were missed at the turn's end.
 import path from 'node:path';
+import { isUnder } from '../core/routing/place.js';
+import { recordEvents } from '../store/events.js';
+import { ownRedirect, reserveRedirect, settleRedirect } from '../store/redirects.js';
+import { isSessionFolder } from '../store/sessions.js';
+import { copyFile } from '../workspace/copy.js';
+import { exists, lstatOf, makeFolder, writeInPlace } from '../workspace/files.js';
+import { git } from '../workspace/git.js';
 import {
   ARTIFACT_KINDS,
   ARTIFACTS_FOLDER,
@@ -8,15 +15,8 @@ import {
   HISTORY_FOLDER,
   IGNORE_FILE,
   SESSIONS_DIR,
-} from '../core/layout.js';
-import { isUnder } from '../core/routing/place.js';
-import { copyFile } from '../store/copy.js';
-import { recordEvents } from '../store/events.js';
-import { exists, lstatOf, makeFolder, writeInPlace } from '../store/files.js';
-import { git } from '../store/git.js';
-import { within } from '../store/paths.js';
-import { ownRedirect, reserveRedirect, settleRedirect } from '../store/redirects.js';
-import { isSessionFolder } from '../store/sessions.js';
+} from '../workspace/layout.js';
+import { within } from '../workspace/paths.js';
 import type { Scene } from './scene.js';
 
 /** A briefing names the desk's folders, so they must be there. */

@@ -1,8 +1,8 @@
-import { asGuardError, GuardError } from '../core/errors.js';
-import type { JsonObject } from '../core/json.js';
 import type { EndReason } from '../core/lifecycle.js';
 import type { Session } from '../core/session.js';
-import { named } from '../core/text.js';
+import { asGuardError, GuardError } from '../lib/errors.js';
+import type { JsonObject } from '../lib/json.js';
+import { named } from '../lib/text.js';
 import type { BackupDraft } from '../store/backup/draft.js';
 import { isOutOfRoom } from '../store/backup/room.js';
 import type { Guard } from './guard.js';

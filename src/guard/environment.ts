@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { GuardError } from '../core/errors.js';
-import { ARTIFACTS_FOLDER } from '../core/layout.js';
 import type { Session } from '../core/session.js';
-import { uniqueToken } from '../store/files.js';
-import type { Workspace } from '../store/workspace.js';
+import { GuardError } from '../lib/errors.js';
+import { uniqueToken } from '../workspace/files.js';
+import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { noticeStaleId, requireActive, settleRoster } from './active.js';
 import { attend } from './attendance.js';
 import type { Guard } from './guard.js';

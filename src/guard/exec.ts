@@ -1,4 +1,4 @@
-import { GuardError } from '../core/errors.js';
+import { GuardError } from '../lib/errors.js';
 import { markSeen } from '../store/presence.js';
 import { peekRoster } from './active.js';
 import { leave } from './attendance.js';

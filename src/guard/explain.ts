@@ -1,5 +1,5 @@
-import { GuardError } from '../core/errors.js';
-import { physicalPath, within } from '../store/paths.js';
+import { GuardError } from '../lib/errors.js';
+import { physicalPath, within } from '../workspace/paths.js';
 import { peekRoster } from './active.js';
 import type { Guard } from './guard.js';
 import { judgeInvocations } from './judge-invocations.js';

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { actorName } from '../core/consent.js';
-import { firstFree, foldedPath, HISTORY_FOLDER, METADATA_FILE } from '../core/layout.js';
 import { consentVoidError } from '../core/refusals.js';
 import type { Session, SessionFolder } from '../core/session.js';
-import { exists, lstatOf, makePrivateFolder, walk } from '../store/files.js';
 import type { Step } from '../store/intent.js';
 import { readSession } from '../store/sessions.js';
 import { transact } from '../store/transaction.js';
+import { exists, lstatOf, makePrivateFolder, walk } from '../workspace/files.js';
+import { firstFree, foldedPath, HISTORY_FOLDER, METADATA_FILE } from '../workspace/layout.js';
 import type { Guard } from './guard.js';
 
 /** Absolute paths. */

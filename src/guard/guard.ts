@@ -1,9 +1,9 @@
 import type { Environment } from '../core/agents.js';
-import type { Config } from '../core/config.js';
 import type { Actor } from '../core/consent.js';
-import { asGuardError } from '../core/errors.js';
+import { asGuardError } from '../lib/errors.js';
 import type { Notice, Store } from '../store/transaction.js';
-import { findWorkspace, readConfig, type Workspace } from '../store/workspace.js';
+import type { Config } from '../workspace/config.js';
+import { findWorkspace, readConfig, type Workspace } from '../workspace/workspace.js';
 import { detectActor, judgeCaller } from './actor.js';
 
 /** A workspace and who is acting in it. Every operation takes one. */

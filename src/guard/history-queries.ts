@@ -1,7 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { GuardError } from '../core/errors.js';
-import { maskSecrets } from '../core/secrets.js';
-import { oneLine } from '../core/text.js';
 import {
   byConversation,
   type Conversation,
@@ -16,6 +13,9 @@ import { journalsIn, listJournals } from '../history/journal-files.js';
 import type { JournalFile, Message } from '../history/journal-types.js';
 import { patternFor, searchJournals } from '../history/search.js';
 import { Tail } from '../history/tail.js';
+import { GuardError } from '../lib/errors.js';
+import { maskSecrets } from '../lib/secrets.js';
+import { oneLine } from '../lib/text.js';
 import { findSession } from '../store/sessions.js';
 import type { Guard } from './guard.js';
 

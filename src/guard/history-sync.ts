@@ -1,8 +1,8 @@
-import { GuardError } from '../core/errors.js';
 import { Follower, type Pass, unknownFormatError } from '../history/follower/follower.js';
 import { keepFollowing } from '../history/follower/watcher.js';
 import { flushSinks, type SinkReport } from '../history/sinks/flush.js';
-import { within } from '../store/paths.js';
+import { GuardError } from '../lib/errors.js';
+import { within } from '../workspace/paths.js';
 import type { Guard } from './guard.js';
 
 /** How often an idle watcher gives sinks another try, and sends them what hooks have recorded. */

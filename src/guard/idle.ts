@@ -1,6 +1,6 @@
 import { isIdle } from '../core/lifecycle.js';
 import { runOf, type Session } from '../core/session.js';
-import { formatDuration } from '../core/time.js';
+import { formatDuration } from '../lib/time.js';
 import { lastSignOfLife } from '../store/presence.js';
 import { lastChange, lastRecord, readRoster } from '../store/sessions.js';
 import { peekRoster } from './active.js';

@@ -1,4 +1,3 @@
-import { GuardError } from '../core/errors.js';
 import { applyPlan } from '../install/apply.js';
 import { detectedHosts, namedHosts, type WiredHost } from '../install/hosts.js';
 import { COMMIT_ADVICE, hasUncommittedShim } from '../install/in-git.js';
@@ -11,8 +10,9 @@ import { addRuntime, addShims, removeRuntime, removeShims } from '../install/shi
 import { projectSite, type Site, userSite } from '../install/site.js';
 import { addStatusLine, existingStatusLine, removeStatusLine } from '../install/status-line.js';
 import { addItem, addReceipt, itemsOf, removeWirings } from '../install/wiring.js';
-import { isPaused } from '../store/pause.js';
-import { noteMainCheckout } from '../store/repository.js';
+import { GuardError } from '../lib/errors.js';
+import { isPaused } from '../workspace/hooks-off.js';
+import { noteMainCheckout } from '../workspace/repository.js';
 import type { Guard } from './guard.js';
 import { requireAdministrator } from './permission.js';
 

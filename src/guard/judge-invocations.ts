@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { type Actor, decideConsent } from '../core/consent.js';
-import { GuardError } from '../core/errors.js';
 import {
   type GuardCommand,
   isAdministrative,
@@ -11,11 +10,12 @@ import { decideOpening } from '../core/lifecycle.js';
 import { notAllowedError, workHere } from '../core/refusals.js';
 import type { Session } from '../core/session.js';
 import type { GuardInvocation } from '../core/shell/types.js';
-import { exists } from '../store/files.js';
-import { within } from '../store/paths.js';
+import { GuardError } from '../lib/errors.js';
 import { readUnsettled } from '../store/pointer.js';
 import { findSession } from '../store/sessions.js';
-import { findWorkspace, isGuarded } from '../store/workspace.js';
+import { exists } from '../workspace/files.js';
+import { within } from '../workspace/paths.js';
+import { findWorkspace, isGuarded } from '../workspace/workspace.js';
 import type { Scene } from './scene.js';
 
 export interface InvocationsJudgement {

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { ARTIFACTS_FOLDER } from '../core/layout.js';
 import type { ShellEffects } from '../core/shell/types.js';
-import { listFolder, lstatOf, statOf } from '../store/files.js';
+import { listFolder, lstatOf, statOf } from '../workspace/files.js';
+import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import { variablesFor } from './environment.js';
 import { destinationOf, type Judgement, judgeWrite } from './judge-write.js';
 import type { Scene } from './scene.js';

@@ -4,11 +4,11 @@ import type { FileChange } from '../core/hook-event.js';
 import { workHere } from '../core/refusals.js';
 import { RULE_REASONS } from '../core/routing/reasons.js';
 import { decideWrite } from '../core/routing/table.js';
-import { named } from '../core/text.js';
-import { lstatOf } from '../store/files.js';
-import { linkOnWayTo } from '../store/own-folders.js';
-import { within } from '../store/paths.js';
+import { named } from '../lib/text.js';
 import { followRedirect, previewRedirect } from '../store/redirects.js';
+import { lstatOf } from '../workspace/files.js';
+import { linkOnWayTo } from '../workspace/own-folders.js';
+import { within } from '../workspace/paths.js';
 import type { Scene } from './scene.js';
 import { locate, type Target, writeFacts } from './write-facts.js';
 

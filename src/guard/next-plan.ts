@@ -1,13 +1,13 @@
 import path from 'node:path';
-import { GuardError } from '../core/errors.js';
 import { HANDOFF_FILE, type Handoff, matchArtifacts } from '../core/handoff.js';
-import { ARTIFACTS_FOLDER, firstFree } from '../core/layout.js';
 import { noActiveSessionError } from '../core/refusals.js';
 import type { Session } from '../core/session.js';
-import { openTodos } from '../core/todos.js';
-import { exists, statOf } from '../store/files.js';
-import { upward, within } from '../store/paths.js';
+import { GuardError } from '../lib/errors.js';
+import { openTodos } from '../lib/todos.js';
 import { listArtifacts } from '../store/sessions.js';
+import { exists, statOf } from '../workspace/files.js';
+import { ARTIFACTS_FOLDER, firstFree } from '../workspace/layout.js';
+import { upward, within } from '../workspace/paths.js';
 import type { Move } from './fold.js';
 import type { Guard } from './guard.js';
 import { planPromotion } from './promote.js';

@@ -1,14 +1,14 @@
 import path from 'node:path';
-import { GuardError, messageOf } from '../core/errors.js';
 import { checkNote, HANDOFF_FILE, type Handoff, handoffBrief, handoffDocument } from '../core/handoff.js';
-import { ARTIFACTS_FOLDER } from '../core/layout.js';
 import { decideOpening } from '../core/lifecycle.js';
 import { consentVoidError } from '../core/refusals.js';
 import { runOf, type Session } from '../core/session.js';
-import { checkTopic } from '../core/session-id.js';
+import { GuardError, messageOf } from '../lib/errors.js';
 import type { Step } from '../store/intent.js';
 import { Parcel } from '../store/parcel.js';
 import { readRoster, sessionFolder } from '../store/sessions.js';
+import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
+import { checkTopic } from '../workspace/session-id.js';
 import { type Activation, activate, type ConsentQuestion, type Opening } from './activation.js';
 import { liveAgents } from './active.js';
 import type { Move } from './fold.js';

@@ -1,4 +1,4 @@
-import { setPaused } from '../store/pause.js';
+import { setPaused } from '../workspace/hooks-off.js';
 import type { Guard } from './guard.js';
 import { requireAdministrator } from './permission.js';
 

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { GuardError } from '../core/errors.js';
+import { GuardError } from '../lib/errors.js';
 import { recordEvents } from '../store/events.js';
-import { makeFolder } from '../store/files.js';
-import { within } from '../store/paths.js';
 import { reserveRedirect } from '../store/redirects.js';
+import { makeFolder } from '../workspace/files.js';
+import { within } from '../workspace/paths.js';
 import { peekRoster } from './active.js';
 import { baseFolder } from './explain.js';
 import type { Guard } from './guard.js';

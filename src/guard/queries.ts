@@ -1,9 +1,7 @@
-import { GuardError } from '../core/errors.js';
 import { damagedError, sessionActiveError } from '../core/refusals.js';
 import type { Session } from '../core/session.js';
-import { matchId } from '../core/session-id.js';
+import { GuardError } from '../lib/errors.js';
 import { type EventLog, readEvents } from '../store/events.js';
-import { statOf } from '../store/files.js';
 import { withOtherBranches } from '../store/other-branches.js';
 import {
   allSessionFolders,
@@ -13,6 +11,8 @@ import {
   readRoster,
   readSession,
 } from '../store/sessions.js';
+import { statOf } from '../workspace/files.js';
+import { matchId } from '../workspace/session-id.js';
 import { noticeStaleId, requireActive } from './active.js';
 import type { Guard } from './guard.js';
 

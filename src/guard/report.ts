@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { GuardError } from '../core/errors.js';
-import { ARTIFACTS_FOLDER } from '../core/layout.js';
+import { GuardError } from '../lib/errors.js';
 import { REPORT_OPENING, renderPage } from '../report/html.js';
 import { pageData } from '../report/page-data.js';
 import { readPeriod } from '../report/records.js';
-import { makeFolder, replaceFile, statOf } from '../store/files.js';
 import { isStream, writeStream } from '../store/output-stream.js';
-import { physicalPath, upward, within } from '../store/paths.js';
 import { GUARD_FOLDERS } from '../store/project-changes.js';
+import { makeFolder, replaceFile, statOf } from '../workspace/files.js';
+import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
+import { physicalPath, upward, within } from '../workspace/paths.js';
 import { peekRoster } from './active.js';
 import type { Guard } from './guard.js';
 import type { StatsOptions } from './stats.js';

@@ -4,8 +4,8 @@ import type { Claim } from '../core/claims.js';
 import { actorName } from '../core/consent.js';
 import type { Session } from '../core/session.js';
 import { claimsInForce } from '../store/claims.js';
-import { within } from '../store/paths.js';
 import { readAgent } from '../store/presence.js';
+import { within } from '../workspace/paths.js';
 import type { Charge } from './active.js';
 import type { Guard } from './guard.js';
 

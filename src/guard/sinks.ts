@@ -1,8 +1,8 @@
-import { GuardError } from '../core/errors.js';
-import { CONFIG_FILE } from '../core/layout.js';
-import type { SinkConfig } from '../core/sink-config.js';
-import { oneLine } from '../core/text.js';
 import { type Approval, approvalOf, approve, revoke } from '../history/sinks/approval.js';
+import { GuardError } from '../lib/errors.js';
+import { oneLine } from '../lib/text.js';
+import { CONFIG_FILE } from '../workspace/layout.js';
+import type { SinkConfig } from '../workspace/sink-config.js';
 import type { Guard } from './guard.js';
 import { requireAdministrator } from './permission.js';
 

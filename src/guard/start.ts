@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { actorName } from '../core/consent.js';
-import type { JsonObject } from '../core/json.js';
-import { ARTIFACT_KINDS, ARTIFACTS_FOLDER, firstFree, SUMMARY_FILE } from '../core/layout.js';
 import { startedMetadata } from '../core/lifecycle.js';
-import { checkTopic, sessionIdFor } from '../core/session-id.js';
 import { openingSummary } from '../core/summary.js';
-import { exists } from '../store/files.js';
+import type { JsonObject } from '../lib/json.js';
 import type { Step } from '../store/intent.js';
 import { sessionFolder } from '../store/sessions.js';
+import { exists } from '../workspace/files.js';
+import { ARTIFACT_KINDS, ARTIFACTS_FOLDER, firstFree, SUMMARY_FILE } from '../workspace/layout.js';
+import { checkTopic, sessionIdFor } from '../workspace/session-id.js';
 import { type Activation, type Approver, activate, type Opening } from './activation.js';
 import { noticeStaleId } from './active.js';
 import type { Guard } from './guard.js';

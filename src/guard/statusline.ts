@@ -1,7 +1,7 @@
-import { oneLine, plural } from '../core/text.js';
-import { formatDuration } from '../core/time.js';
-import { isPaused } from '../store/pause.js';
-import { isGuarded } from '../store/workspace.js';
+import { oneLine, plural } from '../lib/text.js';
+import { formatDuration } from '../lib/time.js';
+import { isPaused } from '../workspace/hooks-off.js';
+import { isGuarded } from '../workspace/workspace.js';
 import { liveAgents, peekRoster } from './active.js';
 import type { Guard } from './guard.js';
 

@@ -1,16 +1,16 @@
 import path from 'node:path';
 import type { SessionEvent } from '../core/events.js';
-import { asString } from '../core/json.js';
-import { ARTIFACTS_FOLDER, SUMMARY_FILE } from '../core/layout.js';
 import type { EndReason } from '../core/lifecycle.js';
 import type { Session } from '../core/session.js';
 import { type ChangedFile, type SummaryFacts, sinceResume } from '../core/summary.js';
-import { parseMoment } from '../core/time.js';
-import { openTodos, type Todo } from '../core/todos.js';
-import { lstatOf } from '../store/files.js';
+import { asString } from '../lib/json.js';
+import { parseMoment } from '../lib/time.js';
+import { openTodos, type Todo } from '../lib/todos.js';
 import { GUARD_FOLDERS, projectChanges } from '../store/project-changes.js';
 import { readDocument, readRecord } from '../store/record.js';
 import { listArtifacts } from '../store/sessions.js';
+import { lstatOf } from '../workspace/files.js';
+import { ARTIFACTS_FOLDER, SUMMARY_FILE } from '../workspace/layout.js';
 import type { Guard } from './guard.js';
 
 /** Markdown or plain text under `notes/`, and Markdown under `docs/` or directly under `artifacts/`. */

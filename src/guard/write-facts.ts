@@ -1,14 +1,14 @@
 import path from 'node:path';
 import type { FileChange } from '../core/hook-event.js';
-import { ARTIFACTS_FOLDER, GUARD_DIR, SESSIONS_DIR } from '../core/layout.js';
 import { isUnder } from '../core/routing/place.js';
 import type { WriteFacts } from '../core/routing/table.js';
 import { HOSTS } from '../hosts/registry.js';
 import { lastWriteOf } from '../store/claims.js';
-import { exists, listFolder, lstatOf, readText, statOf, walk } from '../store/files.js';
-import { physicalPath, within } from '../store/paths.js';
 import { isSessionFolder, sessionFolder } from '../store/sessions.js';
-import type { Workspace } from '../store/workspace.js';
+import { exists, listFolder, lstatOf, readText, statOf, walk } from '../workspace/files.js';
+import { ARTIFACTS_FOLDER, GUARD_DIR, SESSIONS_DIR } from '../workspace/layout.js';
+import { physicalPath, within } from '../workspace/paths.js';
+import type { Workspace } from '../workspace/workspace.js';
 import type { Scene } from './scene.js';
 
 const MOST_LOOKED_AT = 500;

@@ -1,5 +1,5 @@
-import { maskSecrets } from '../core/secrets.js';
-import { oneLine } from '../core/text.js';
+import { maskSecrets } from '../lib/secrets.js';
+import { oneLine } from '../lib/text.js';
 import { recordEvents } from '../store/events.js';
 import type { Store } from '../store/transaction.js';
 import { damageReporter } from './damage.js';

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { HISTORY_FOLDER } from '../core/layout.js';
-import { plural } from '../core/text.js';
+import { plural } from '../lib/text.js';
 import { recordEvents } from '../store/events.js';
-import { within } from '../store/paths.js';
 import { readSession } from '../store/sessions.js';
 import type { Store } from '../store/transaction.js';
+import { HISTORY_FOLDER } from '../workspace/layout.js';
+import { within } from '../workspace/paths.js';
 import type { Damage } from './journal-types.js';
 
 /** An `onDamage` that warns once for each file and, with `record`, notes it in the session's log too. */

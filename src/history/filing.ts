@@ -1,11 +1,11 @@
 import type { Session } from '../core/session.js';
-import { parseMoment } from '../core/time.js';
+import { parseMoment } from '../lib/time.js';
 import { readEvents } from '../store/events.js';
-import { statOf } from '../store/files.js';
 import { hasPendingIntent } from '../store/intent.js';
 import { isPointerFresh, pointerFile, readPointer } from '../store/pointer.js';
 import { allSessionFolders, readRoster, readSession, sessionFolder } from '../store/sessions.js';
-import type { Workspace } from '../store/workspace.js';
+import { statOf } from '../workspace/files.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 /** A stretch of time, in milliseconds, in which one session was active, or none. */
 interface Span {

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { openToRead, openToWrite, statOf } from '../store/files.js';
+import { openToRead, openToWrite, statOf } from '../workspace/files.js';
 
 const HASH_BYTES = 8;
 /** Up to this many hashes, searching the bytes for each is quicker than looking up each that is stored. */

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '../core/errors.js';
 import type { Session } from '../core/session.js';
+import { messageOf } from '../lib/errors.js';
 import { recordEvents } from '../store/events.js';
-import { readBytes, replaceFile, uniqueToken } from '../store/files.js';
-import { quickHash } from '../store/paths.js';
+import { readBytes, replaceFile, uniqueToken } from '../workspace/files.js';
+import { quickHash } from '../workspace/paths.js';
 import { damageReporter } from './damage.js';
 import { Filing } from './filing.js';
 import { journalAt, journalsOf } from './journal-files.js';

@@ -1,6 +1,6 @@
-import { GuardError } from '../core/errors.js';
-import { isObject, type JsonObject, parseObject } from '../core/json.js';
-import { parseMoment } from '../core/time.js';
+import { GuardError } from '../lib/errors.js';
+import { isObject, type JsonObject, parseObject } from '../lib/json.js';
+import { parseMoment } from '../lib/time.js';
 import { type ConversationInfo, MESSAGE_KINDS, type NewMessage, ROLES } from './journal-types.js';
 
 export const JOURNAL_FORMAT = 1;

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import { openToRead } from '../store/files.js';
+import { openToRead } from '../workspace/files.js';
+import { isRunning } from '../workspace/process-stamp.js';
 import { decodeLine, type JournalRecord, type Opening, type Said } from './journal-format.js';
 import type { Damage, JournalFile, Message } from './journal-types.js';
 import { readLines } from './lines.js';
-import { isRunning } from './process-stamp.js';
 import { Corrections } from './speaker/corrections.js';
 
 /** When its writer cannot be seen from here, a message that has been open and silent this long is over. */

@@ -1,6 +1,6 @@
-import type { Config } from '../core/config.js';
 import type { SessionFolder } from '../core/session.js';
 import type { Store } from '../store/transaction.js';
+import type { Config } from '../workspace/config.js';
 
 /** A `Guard` is one. */
 export interface HistoryStore extends Store {

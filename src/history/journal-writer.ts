@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { GuardError } from '../core/errors.js';
 import type { NewEvent } from '../core/events.js';
-import { numbered } from '../core/layout.js';
 import type { Session } from '../core/session.js';
+import { GuardError } from '../lib/errors.js';
 import { endsMidLine, recordEvents } from '../store/events.js';
-import { exists, makePrivateFolder, statOf, syncFolder, uniqueToken } from '../store/files.js';
-import { fileKey } from '../store/paths.js';
+import { exists, makePrivateFolder, statOf, syncFolder, uniqueToken } from '../workspace/files.js';
+import { numbered } from '../workspace/layout.js';
+import { fileKey } from '../workspace/paths.js';
 import { historyFolder, JOURNAL_EXTENSION, journalAt } from './journal-files.js';
 import { encodeRecords, type Header, JOURNAL_FORMAT, type JournalRecord } from './journal-format.js';
 import type { ConversationInfo, HistoryStore } from './journal-types.js';

@@ -1,9 +1,9 @@
-import { uniqueToken } from '../store/files.js';
+import { uniqueToken } from '../workspace/files.js';
+import { processStamp } from '../workspace/process-stamp.js';
 import { Filing } from './filing.js';
 import { type JournalRecord, toSaid } from './journal-format.js';
 import type { ConversationInfo, HistoryStore, NewMessage } from './journal-types.js';
 import { JournalWriter } from './journal-writer.js';
-import { processStamp } from './process-stamp.js';
 
 /** Said now, and given an id by the journal. To append under ids of your own, use `appendMessages`. */
 export type LiveMessage = Omit<NewMessage, 'id' | 'at' | 'state'>;

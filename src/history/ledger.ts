@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import type { SessionFolder } from '../core/session.js';
-import { openToRead } from '../store/files.js';
-import { quickHash } from '../store/paths.js';
-import type { Workspace } from '../store/workspace.js';
+import { openToRead } from '../workspace/files.js';
+import { quickHash } from '../workspace/paths.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { IdIndex } from './id-index.js';
 import { journalAt, journalsOf } from './journal-files.js';
 import { idOf, type JournalRecord } from './journal-format.js';

@@ -1,4 +1,4 @@
-import { markdownText, printable } from '../core/text.js';
+import { markdownText, printable } from '../lib/text.js';
 import type { Message } from './journal-types.js';
 
 /** Who spoke and how, such as `assistant (tool-call Write)`. */

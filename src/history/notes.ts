@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { newerFormatError } from '../core/errors.js';
-import { makeFolder, readNote, writeNote } from '../store/files.js';
-import { quickHash } from '../store/paths.js';
-import { stateFile, type Workspace } from '../store/workspace.js';
+import { newerFormatError } from '../lib/errors.js';
+import { makeFolder, readNote, writeNote } from '../workspace/files.js';
+import { quickHash } from '../workspace/paths.js';
+import { stateFile, type Workspace } from '../workspace/workspace.js';
 
 const NOTE_FORMAT = 1;
 

@@ -1,5 +1,5 @@
 // A host's hook can report a reply before its transcript has it. These rules make the two one message.
-import { quickHash } from '../store/paths.js';
+import { quickHash } from '../workspace/paths.js';
 import type { Alias, JournalRecord, Said } from './journal-format.js';
 
 /** Stands for a text, whatever its white space. */

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { openToRead } from '../store/files.js';
+import { openToRead } from '../workspace/files.js';
 import { byConversation } from './conversations.js';
 import { decodeLine } from './journal-format.js';
 import { messageOf, readJournal } from './journal-reader.js';

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { isMissing, statOf } from '../store/files.js';
-import type { Workspace } from '../store/workspace.js';
+import { isMissing, statOf } from '../workspace/files.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { Filing } from './filing.js';
 import { historyFolder, journalAt, journalNames } from './journal-files.js';
 import { readJournal } from './journal-reader.js';

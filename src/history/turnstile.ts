@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import { errnoOf } from '../core/errors.js';
-import { readText, uniqueToken } from '../store/files.js';
-import { isRunning, processStamp } from './process-stamp.js';
+import { errnoOf } from '../lib/errors.js';
+import { readText, uniqueToken } from '../workspace/files.js';
+import { isRunning, processStamp } from '../workspace/process-stamp.js';
 
 const PATIENCE_MS = 3000;
 const NAP_MS = 2;

@@ -1,6 +1,6 @@
 import type { AgentIdentity, Environment } from '../core/agents.js';
 import type { HookEvent, Verdict } from '../core/hook-event.js';
-import type { JsonObject } from '../core/json.js';
+import type { JsonObject } from '../lib/json.js';
 
 /** Translates between one agent client and the guard. It holds no policy and does no I/O. */
 export interface HostAdapter {

@@ -1,6 +1,6 @@
 import type { AgentIdentity, Environment } from '../core/agents.js';
 import type { HookEvent, ToolCall, TypedCommand, Verdict } from '../core/hook-event.js';
-import { asString, type JsonObject, objectOf } from '../core/json.js';
+import { asString, type JsonObject, objectOf } from '../lib/json.js';
 import type { HostAdapter } from './adapter.js';
 import { claudeWiring } from './claude-wiring.js';
 import { conversationId, folderOf, optionalId, unlessEmpty } from './payload.js';

@@ -1,6 +1,6 @@
 import type { Environment } from '../core/agents.js';
 import type { HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
-import { type JsonObject, objectOf, parseObject } from '../core/json.js';
+import { type JsonObject, objectOf, parseObject } from '../lib/json.js';
 import type { HostAdapter } from './adapter.js';
 import { conversationId, folderOf, unlessEmpty } from './payload.js';
 import {

@@ -1,6 +1,6 @@
 import type { Environment } from '../core/agents.js';
 import type { HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
-import { asString, type JsonObject, objectOf } from '../core/json.js';
+import { asString, type JsonObject, objectOf } from '../lib/json.js';
 import type { HostAdapter } from './adapter.js';
 import { conversationId, folderOf, unlessEmpty } from './payload.js';
 import { editCall, readCall, redirectPath, shellCall, workingFolder, writeCall } from './tool-calls.js';

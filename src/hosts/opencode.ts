@@ -1,6 +1,6 @@
 import type { AgentIdentity, Environment } from '../core/agents.js';
 import type { HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
-import { asString, type JsonObject, objectOf } from '../core/json.js';
+import { asString, type JsonObject, objectOf } from '../lib/json.js';
 import type { HostAdapter, HostWiring } from './adapter.js';
 import { CONVERSATION_VARIABLE, PARENT_VARIABLE, pluginText } from './opencode-plugin.js';
 import { conversationId, folderOf, optionalId, unlessEmpty } from './payload.js';

@@ -1,5 +1,5 @@
 import { type Environment, UNIDENTIFIED } from '../core/agents.js';
-import { asString, type JsonObject } from '../core/json.js';
+import { asString, type JsonObject } from '../lib/json.js';
 
 const LONGEST_ID = 200;
 

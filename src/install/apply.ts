@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { GuardError } from '../core/errors.js';
+import { GuardError } from '../lib/errors.js';
 import {
   exists,
   listFolder,
@@ -9,8 +9,8 @@ import {
   makePrivateFolder,
   readBytes,
   replaceFile,
-} from '../store/files.js';
-import { upward, within } from '../store/paths.js';
+} from '../workspace/files.js';
+import { upward, within } from '../workspace/paths.js';
 import { type Plan, type Step, sameBytes } from './plan.js';
 import { nameIn } from './site.js';
 

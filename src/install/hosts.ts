@@ -1,8 +1,8 @@
-import { GuardError } from '../core/errors.js';
-import { oneLine } from '../core/text.js';
 import type { HostAdapter, HostWiring } from '../hosts/adapter.js';
 import { HOSTS } from '../hosts/registry.js';
-import { exists } from '../store/files.js';
+import { GuardError } from '../lib/errors.js';
+import { oneLine } from '../lib/text.js';
+import { exists } from '../workspace/files.js';
 import type { Plan } from './plan.js';
 
 export type WiredHost = HostAdapter & { wiring: HostWiring };

@@ -1,8 +1,8 @@
 // What git can do to a project's wiring: a stash, a clean or a checkout takes away files that were never committed.
 import path from 'node:path';
 import type { Problem } from '../core/roster.js';
-import { exists } from '../store/files.js';
-import { gitSync } from '../store/git.js';
+import { exists } from '../workspace/files.js';
+import { gitSync } from '../workspace/git.js';
 import { WIRED_HOSTS } from './hosts.js';
 import { usesPlugin, wiredItems } from './inspect.js';
 import { Plan } from './plan.js';

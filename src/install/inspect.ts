@@ -1,8 +1,8 @@
 import type { Environment } from '../core/agents.js';
-import { parseObject } from '../core/json.js';
-import { oneLine } from '../core/text.js';
 import type { WiringItem } from '../hosts/adapter.js';
-import { exists } from '../store/files.js';
+import { parseObject } from '../lib/json.js';
+import { oneLine } from '../lib/text.js';
+import { exists } from '../workspace/files.js';
 import { carriesHooks, hookLine, isOurLine } from './hook-line.js';
 import { detectedHosts, WIRED_HOSTS, type WiredHost } from './hosts.js';
 import { Plan } from './plan.js';

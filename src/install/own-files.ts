@@ -1,8 +1,8 @@
 // Files that are wholly ours, such as slash commands, under names that a person may be using already.
 
-import { firstFree } from '../core/layout.js';
 import type { WiringItem } from '../hosts/adapter.js';
-import { exists, lstatOf } from '../store/files.js';
+import { exists, lstatOf } from '../workspace/files.js';
+import { firstFree } from '../workspace/layout.js';
 import type { Plan } from './plan.js';
 import { digestOf } from './receipt.js';
 import { nameIn } from './site.js';

@@ -1,11 +1,11 @@
 import path from 'node:path';
-import { decodeText } from '../core/encoding.js';
-import { errnoOf, GuardError, messageOf } from '../core/errors.js';
-import { LIMITS } from '../core/limits.js';
-import { exists, listFolder, readBytes, statOf } from '../store/files.js';
-import { isInState, linkOnWayTo } from '../store/own-folders.js';
-import { physicalPath, upward, within } from '../store/paths.js';
-import { committedLinkOut } from '../store/provenance.js';
+import { decodeText } from '../lib/encoding.js';
+import { errnoOf, GuardError, messageOf } from '../lib/errors.js';
+import { LIMITS } from '../lib/limits.js';
+import { exists, listFolder, readBytes, statOf } from '../workspace/files.js';
+import { isInState, linkOnWayTo } from '../workspace/own-folders.js';
+import { physicalPath, upward, within } from '../workspace/paths.js';
+import { committedLinkOut } from '../workspace/provenance.js';
 import { type Receipt, readReceipt } from './receipt.js';
 import { editSettings, type Hollows } from './settings.js';
 import { nameIn, type Site } from './site.js';

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { newerFormatError } from '../core/errors.js';
-import { isObject, parseObject } from '../core/json.js';
-import { readText } from '../store/files.js';
-import { linkOnWayTo } from '../store/own-folders.js';
-import { quickHash } from '../store/paths.js';
+import { newerFormatError } from '../lib/errors.js';
+import { isObject, parseObject } from '../lib/json.js';
+import { readText } from '../workspace/files.js';
+import { linkOnWayTo } from '../workspace/own-folders.js';
+import { quickHash } from '../workspace/paths.js';
 import type { Hollows } from './settings.js';
 import type { Site } from './site.js';
 import { withLineEnds } from './text-file.js';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { exists } from '../store/files.js';
-import { packageRoot } from '../store/package-root.js';
-import type { Workspace } from '../store/workspace.js';
+import { exists } from '../workspace/files.js';
+import { packageRoot } from '../workspace/package-root.js';
+import type { Workspace } from '../workspace/workspace.js';
 import type { Plan } from './plan.js';
 import type { Site } from './site.js';
 import { withLineEnds } from './text-file.js';

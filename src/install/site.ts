@@ -1,10 +1,10 @@
 import os from 'node:os';
 import path from 'node:path';
 import type { Environment } from '../core/agents.js';
-import { GUARD_DIR } from '../core/layout.js';
 import type { Scope } from '../hosts/adapter.js';
-import { physicalPath, within } from '../store/paths.js';
-import type { Workspace } from '../store/workspace.js';
+import { GUARD_DIR } from '../workspace/layout.js';
+import { physicalPath, within } from '../workspace/paths.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { USER_DIR } from './hook-line.js';
 import { WIRED_HOSTS } from './hosts.js';
 

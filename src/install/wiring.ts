@@ -1,8 +1,8 @@
 // Turns the adapters' wirings into plans. Nothing here knows one client from another.
 import path from 'node:path';
-import { prettyJson } from '../core/json.js';
-import { IGNORE_FILE } from '../core/layout.js';
 import type { WiringItem } from '../hosts/adapter.js';
+import { prettyJson } from '../lib/json.js';
+import { IGNORE_FILE } from '../workspace/layout.js';
 import { hookLine } from './hook-line.js';
 import { WIRED_HOSTS, type WiredHost } from './hosts.js';
 import { addProtocol } from './instructions.js';

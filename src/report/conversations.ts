@@ -1,10 +1,10 @@
 import { shortName } from '../core/agents.js';
 import type { Session } from '../core/session.js';
-import { oneLine } from '../core/text.js';
 import { byConversation, readMessages } from '../history/conversations.js';
 import { damageReporter } from '../history/damage.js';
 import { journalsIn } from '../history/journal-files.js';
 import type { Message } from '../history/journal-types.js';
+import { oneLine } from '../lib/text.js';
 import type { Store } from '../store/transaction.js';
 import { maskedStart } from './excerpt.js';
 

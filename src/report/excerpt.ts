@@ -1,4 +1,4 @@
-import { maskSecrets } from '../core/secrets.js';
+import { maskSecrets } from '../lib/secrets.js';
 
 /** Masked before it is cut, since half a secret no longer has the shape that gives it away. */
 export function maskedStart(text: string, most: number): string {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { packageRoot } from '../store/package-root.js';
+import { packageRoot } from '../workspace/package-root.js';
 import { type PageData, serialise } from './page-data.js';
 
 /** How every report begins, which is how one is told from a file that must not be replaced. */

@@ -1,11 +1,11 @@
-import { GuardError } from '../core/errors.js';
 import type { SessionEvent } from '../core/events.js';
 import { outcomeOf, type SessionOutcome } from '../core/outcome.js';
 import { rosterOf } from '../core/roster.js';
 import { type Session, wasClosedAsIdle } from '../core/session.js';
 import { activeTime, type Tally, tallyEvents } from '../core/tally.js';
-import { oneLine } from '../core/text.js';
-import { DURATION_HELP, parseDuration, parseMoment } from '../core/time.js';
+import { GuardError } from '../lib/errors.js';
+import { oneLine } from '../lib/text.js';
+import { DURATION_HELP, parseDuration, parseMoment } from '../lib/time.js';
 import { readPointer } from '../store/pointer.js';
 import { readRecord } from '../store/record.js';
 import { allSessionFolders, lastChange, readSession } from '../store/sessions.js';

@@ -1,8 +1,8 @@
 // A host's dialog runs the command only if the person says yes. So the hook puts a secret into the command
 // that the dialog shows: a command that arrives with it was approved, and after a No nobody ever has it.
 import path from 'node:path';
-import { readNote, writeNote } from './files.js';
-import { stateFile, type Workspace } from './workspace.js';
+import { readNote, writeNote } from '../workspace/files.js';
+import { stateFile, type Workspace } from '../workspace/workspace.js';
 
 export const APPROVAL_VARIABLE = 'SESSION_GUARD_APPROVAL';
 

@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { type Claim, isInForce, type LastWrite } from '../core/claims.js';
-import { newerFormatError } from '../core/errors.js';
-import { objectOf } from '../core/json.js';
-import { readNote, writeNote } from './files.js';
+import { newerFormatError } from '../lib/errors.js';
+import { objectOf } from '../lib/json.js';
+import { readNote, writeNote } from '../workspace/files.js';
+import { quickHash } from '../workspace/paths.js';
+import { storedPath } from '../workspace/stored-path.js';
+import type { Workspace } from '../workspace/workspace.js';
 import type { Step } from './intent.js';
-import { quickHash } from './paths.js';
 import { readAgent } from './presence.js';
-import { storedPath } from './stored-path.js';
-import type { Workspace } from './workspace.js';
 
 const CLAIMS_FORMAT = 1;
 

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Client } from '../core/ancestry.js';
-import { readNote, statOf, writeNote } from './files.js';
-import { fileKey } from './paths.js';
-import { stateFile, type Workspace } from './workspace.js';
+import { readNote, statOf, writeNote } from '../workspace/files.js';
+import { fileKey } from '../workspace/paths.js';
+import { stateFile, type Workspace } from '../workspace/workspace.js';
 
 /** `state/clients/<key>`: what the hook learned of the process that runs one agent. */
 export interface ClientNote {

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '../core/errors.js';
 import type { NewEvent, SessionEvent } from '../core/events.js';
-import { EVENTS_FILE, IGNORE_FILE, sessionIgnoreText } from '../core/layout.js';
 import type { Session, SessionFolder } from '../core/session.js';
-import { parseStored } from '../core/stored-json.js';
-import { exists, readText, replaceFile, syncFolder } from './files.js';
+import { messageOf } from '../lib/errors.js';
+import { parseStored } from '../lib/stored-json.js';
+import { exists, readText, replaceFile, syncFolder } from '../workspace/files.js';
+import { EVENTS_FILE, IGNORE_FILE, sessionIgnoreText } from '../workspace/layout.js';
 
 const NEWLINE = 0x0a;
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { errnoOf } from '../core/errors.js';
+import { errnoOf } from '../lib/errors.js';
 import {
   exists,
   isMissing,
@@ -10,9 +10,9 @@ import {
   syncFolder,
   uniqueToken,
   writeSynced,
-} from './files.js';
-import { unlinked } from './own-folders.js';
-import { physicalPath } from './paths.js';
+} from '../workspace/files.js';
+import { unlinked } from '../workspace/own-folders.js';
+import { physicalPath } from '../workspace/paths.js';
 
 /**
  * The right to publish. Each writer owns a staging folder, deletes every other writer's before it reads

@@ -1,7 +1,10 @@
 import path from 'node:path';
-import { GuardError, newerFormatError } from '../core/errors.js';
 import type { NewEvent } from '../core/events.js';
-import { isObject, type JsonObject, parseObject } from '../core/json.js';
+import type { MetadataChange } from '../core/lifecycle.js';
+import { GuardError, newerFormatError } from '../lib/errors.js';
+import { isObject, type JsonObject, parseObject } from '../lib/json.js';
+import { isNewerFormat } from '../lib/stored-json.js';
+import { exists, readText, statOf, walk } from '../workspace/files.js';
 import {
   BACKUPS_DIR,
   EVENTS_FILE,
@@ -9,13 +12,10 @@ import {
   METADATA_FILE,
   SESSIONS_DIR,
   STATE_DIR,
-} from '../core/layout.js';
-import type { MetadataChange } from '../core/lifecycle.js';
-import { isNewerFormat } from '../core/stored-json.js';
-import { exists, readText, statOf, walk } from './files.js';
-import { unlinked } from './own-folders.js';
-import { physicalPath, within } from './paths.js';
-import type { Workspace } from './workspace.js';
+} from '../workspace/layout.js';
+import { unlinked } from '../workspace/own-folders.js';
+import { physicalPath, within } from '../workspace/paths.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 const INTENT_FORMAT = 1;
 

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { listFolder, lstatOf, uniqueToken } from './files.js';
-import { quickHash } from './paths.js';
+import { listFolder, lstatOf, uniqueToken } from '../workspace/files.js';
+import { quickHash } from '../workspace/paths.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { readPointer } from './pointer.js';
-import type { Workspace } from './workspace.js';
 
 /*
  * Slow work is prepared outside the lock, under a hidden name, and a killed process leaves that behind.

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { errnoOf, GuardError } from '../core/errors.js';
-import { ifPresent, makePrivateFolder, statOf } from './files.js';
+import { errnoOf, GuardError } from '../lib/errors.js';
+import { ifPresent, makePrivateFolder, statOf } from '../workspace/files.js';
 
 const STALE_MS = 2500;
 const REFRESH_MS = 1000;

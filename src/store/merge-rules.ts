@@ -1,7 +1,7 @@
 // Git attributes that let branches merge what the guard appends. They are committed, so that a fresh clone has them.
 import path from 'node:path';
-import { IGNORE_FILE, SUMMARY_FILE } from '../core/layout.js';
-import { lstatOf, readText } from './files.js';
+import { lstatOf, readText } from '../workspace/files.js';
+import { IGNORE_FILE, SUMMARY_FILE } from '../workspace/layout.js';
 import type { Step } from './intent.js';
 
 const ATTRIBUTES_FILE = '.gitattributes';

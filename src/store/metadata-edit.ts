@@ -1,8 +1,8 @@
 import { applyEdits, format, modify } from 'jsonc-parser';
-import { foldKey, type JsonObject, prettyJson } from '../core/json.js';
-import { commentsIn } from '../core/json-comments.js';
 import type { MetadataChange } from '../core/lifecycle.js';
-import { parseStored } from '../core/stored-json.js';
+import { foldKey, type JsonObject, prettyJson } from '../lib/json.js';
+import { commentsIn } from '../lib/json-comments.js';
+import { parseStored } from '../lib/stored-json.js';
 
 const STYLE = { insertSpaces: true, tabSize: 2, eol: '\n' };
 

@@ -1,12 +1,12 @@
 // A checkout or a stash takes away a session's tracked files and leaves its ignored ones. This finds where they went.
 import path from 'node:path';
-import type { GitPlace } from '../core/git-place.js';
-import { ARCHIVE_FOLDER, METADATA_FILE, SESSIONS_DIR } from '../core/layout.js';
 import type { Session } from '../core/session.js';
-import { exists } from './files.js';
-import { gitSync, namesIn } from './git.js';
-import { within } from './paths.js';
-import type { Workspace } from './workspace.js';
+import { exists } from '../workspace/files.js';
+import { gitSync, namesIn } from '../workspace/git.js';
+import type { GitPlace } from '../workspace/git-place.js';
+import { ARCHIVE_FOLDER, METADATA_FILE, SESSIONS_DIR } from '../workspace/layout.js';
+import { within } from '../workspace/paths.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 const LOG = ['log', '--no-show-signature', '--ignore-missing'];
 const ADDED_FILES = ['-z', '--name-only', '--relative', '--no-renames', '--diff-filter=A', '--root'];

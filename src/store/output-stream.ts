@@ -1,7 +1,7 @@
 // Places that output is written into, and that cannot be replaced as a file is.
 import fs from 'node:fs';
-import { errnoOf } from '../core/errors.js';
-import { lstatOf } from './files.js';
+import { errnoOf } from '../lib/errors.js';
+import { lstatOf } from '../workspace/files.js';
 
 const STANDARD: Record<string, number> = { '/dev/stdout': 1, '/dev/stderr': 2 };
 const FULL_PIPE_WAIT_MS = 5;

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { readNote, readText, statOf } from './files.js';
-import type { Workspace } from './workspace.js';
+import { readNote, readText, statOf } from '../workspace/files.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 /**
  * `state/active` holds the id of the session in charge, or an empty line. It only spares hooks and shells

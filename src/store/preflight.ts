@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { GuardError } from '../core/errors.js';
-import { exists, statOf } from './files.js';
+import { GuardError } from '../lib/errors.js';
+import { exists, statOf } from '../workspace/files.js';
+import { physicalPath, upward } from '../workspace/paths.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { checkLinks, fileOf, type Step } from './intent.js';
-import { physicalPath, upward } from './paths.js';
-import type { Workspace } from './workspace.js';
 
 /**
  * Refuses, before the commit, steps that could never be finished: a committed intent that keeps failing

@@ -12,10 +12,10 @@ import {
   statOf,
   writeInPlace,
   writeNote,
-} from './files.js';
-import { unlinked } from './own-folders.js';
-import { fileKey } from './paths.js';
-import { stateFile, type Workspace } from './workspace.js';
+} from '../workspace/files.js';
+import { unlinked } from '../workspace/own-folders.js';
+import { fileKey } from '../workspace/paths.js';
+import { stateFile, type Workspace } from '../workspace/workspace.js';
 
 /*
  * Three files an agent, under `state/`. In the last two it is the time that counts, so that the shim

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { BACKUPS_DIR, GUARD_DIR, SESSIONS_DIR } from '../core/layout.js';
 import type { ChangedFile } from '../core/summary.js';
-import { lstatOf, statOf } from './files.js';
-import { git, namesIn } from './git.js';
-import { upward } from './paths.js';
-import type { Workspace } from './workspace.js';
+import { lstatOf, statOf } from '../workspace/files.js';
+import { git, namesIn } from '../workspace/git.js';
+import { BACKUPS_DIR, GUARD_DIR, SESSIONS_DIR } from '../workspace/layout.js';
+import { upward } from '../workspace/paths.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 export const GUARD_FOLDERS = [SESSIONS_DIR, GUARD_DIR, BACKUPS_DIR];
 

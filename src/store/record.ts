@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { messageOf } from '../core/errors.js';
 import type { SessionFolder } from '../core/session.js';
 import { isSoundEvent } from '../core/tally.js';
+import { messageOf } from '../lib/errors.js';
+import { lstatOf, readText } from '../workspace/files.js';
 import { type EventLog, readEvents } from './events.js';
-import { lstatOf, readText } from './files.js';
 import type { Store } from './transaction.js';
 
 // These read a session in order to describe it. One file that cannot be read costs a warning, not the rest.

@@ -1,10 +1,10 @@
 // The notes under `state/redirects/`. On disk their names and paths are relative to the workspace; version 0.1.0
 // wrote absolute ones, which are read too. Callers see only absolute paths.
 import path from 'node:path';
-import { createNote, readNote, removeFile, writeNote } from './files.js';
-import { physicalPath, quickHash, within } from './paths.js';
-import { storedPath } from './stored-path.js';
-import type { Workspace } from './workspace.js';
+import { createNote, readNote, removeFile, writeNote } from '../workspace/files.js';
+import { physicalPath, quickHash, within } from '../workspace/paths.js';
+import { storedPath } from '../workspace/stored-path.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 /** One agent's hold on the file that its writes to `from` go to. Paths are absolute. */
 export interface Redirect {

@@ -1,6 +1,7 @@
-import { numbered } from '../core/layout.js';
-import { exists, lstatOf, readBytes } from './files.js';
-import { quickHash } from './paths.js';
+import { exists, lstatOf, readBytes } from '../workspace/files.js';
+import { numbered } from '../workspace/layout.js';
+import { quickHash } from '../workspace/paths.js';
+import { stateFile, type Workspace } from '../workspace/workspace.js';
 import {
   createHold,
   type Redirect,
@@ -11,7 +12,6 @@ import {
   writeForward,
   writeHold,
 } from './redirect-notes.js';
-import { stateFile, type Workspace } from './workspace.js';
 
 export { type Redirect, redirectTo };
 

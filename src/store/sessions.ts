@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '../core/errors.js';
-import { ARTIFACTS_FOLDER, EVENTS_FILE, METADATA_FILE, SUMMARY_FILE } from '../core/layout.js';
-import { LIMITS } from '../core/limits.js';
 import { type Roster, rosterOf } from '../core/roster.js';
 import { defectiveSession, parseSession, type Session, type SessionFolder } from '../core/session.js';
-import { isReservedName, looksLikeSession, matchId } from '../core/session-id.js';
-import { exists, ifPresent, listFolder, readText, statOf, walk } from './files.js';
+import { messageOf } from '../lib/errors.js';
+import { LIMITS } from '../lib/limits.js';
+import { exists, ifPresent, listFolder, readText, statOf, walk } from '../workspace/files.js';
+import { ARTIFACTS_FOLDER, EVENTS_FILE, METADATA_FILE, SUMMARY_FILE } from '../workspace/layout.js';
+import { isReservedName, looksLikeSession, matchId } from '../workspace/session-id.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { readPointer, readUnsettled } from './pointer.js';
-import type { Workspace } from './workspace.js';
 
 /** Never throws: metadata that cannot be read is a defect of that session, not of the workspace. */
 export function readSession(folder: SessionFolder): Session {

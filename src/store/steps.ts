@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { decodeText, encodeText, encodingOf } from '../core/encoding.js';
-import { errnoOf } from '../core/errors.js';
-import { firstFree, IGNORE_FILE, METADATA_FILE, sessionIgnoreText } from '../core/layout.js';
+import { decodeText, encodeText, encodingOf } from '../lib/encoding.js';
+import { errnoOf } from '../lib/errors.js';
+import { exists, lstatOf, readBytes, readText, statOf, syncFolder, walk } from '../workspace/files.js';
+import { firstFree, IGNORE_FILE, METADATA_FILE, sessionIgnoreText } from '../workspace/layout.js';
+import { physicalPath, upward, within } from '../workspace/paths.js';
 import { appendEvents } from './events.js';
 import type { Fence } from './fence.js';
-import { exists, lstatOf, readBytes, readText, statOf, syncFolder, walk } from './files.js';
 import { checkLinks, fileOf, type Intent, type Step } from './intent.js';
-import { physicalPath, upward, within } from './paths.js';
 
 /** Carries out an intent from its first step. Every step may have been done already, wholly or by another. */
 export async function applyIntent(fence: Fence, intent: Intent): Promise<void> {

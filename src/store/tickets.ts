@@ -2,9 +2,9 @@
 // parent's. So the hook leaves a ticket before the call, and the command picks it up.
 import path from 'node:path';
 import type { AgentIdentity } from '../core/agents.js';
-import { createNote, listFolder, readNote, removeFile, writeNote } from './files.js';
-import { quickHash } from './paths.js';
-import { stateFile, type Workspace } from './workspace.js';
+import { createNote, listFolder, readNote, removeFile, writeNote } from '../workspace/files.js';
+import { quickHash } from '../workspace/paths.js';
+import { stateFile, type Workspace } from '../workspace/workspace.js';
 
 export interface Ticket {
   agent: AgentIdentity;

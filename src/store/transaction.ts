@@ -1,17 +1,17 @@
-import { asGuardError, GuardError } from '../core/errors.js';
 import type { Roster } from '../core/roster.js';
+import { asGuardError, GuardError } from '../lib/errors.js';
+import { uniqueToken } from '../workspace/files.js';
+import { noteMainCheckout } from '../workspace/repository.js';
+import { stateFile, type Workspace } from '../workspace/workspace.js';
 import { recordEvents } from './events.js';
 import { Fence } from './fence.js';
-import { uniqueToken } from './files.js';
 import { type Intent, intentFile, readIntent, type Step, serialiseIntent } from './intent.js';
 import { abandonedLeftovers } from './leftovers.js';
 import { acquireLock } from './lock.js';
 import { isPointerFresh, pointerFile, readPointer, readUnsettled, unsettledFile } from './pointer.js';
 import { checkSteps } from './preflight.js';
-import { noteMainCheckout } from './repository.js';
 import { readRoster } from './sessions.js';
 import { applyIntent, syncIntent } from './steps.js';
-import { stateFile, type Workspace } from './workspace.js';
 
 const MOST_ATTEMPTS = 200;
 const NOTABLE_WAIT_MS = 50;

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { SessionFolder } from '../core/session.js';
-import { readText, statOf, writeInPlace } from './files.js';
+import { readText, statOf, writeInPlace } from '../workspace/files.js';
+import { stateFile, type Workspace } from '../workspace/workspace.js';
 import { listSessionFolders, sessionFolder } from './sessions.js';
-import { stateFile, type Workspace } from './workspace.js';
 
 /*
  * `state/watch` names the sessions whose metadata is checked after every shell call, as one line of words

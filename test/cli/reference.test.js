@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { COMMON_OPTIONS } from '../../src/cli/command.js';
 import { COMMANDS } from '../../src/cli/commands/index.js';
-import { GuardError } from '../../src/core/errors.js';
+import { GuardError } from '../../src/lib/errors.js';
 
 const EXITS = [
   [0, 'Done', []],

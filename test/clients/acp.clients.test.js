@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { shellQuote } from '../../src/core/text.js';
+import { shellQuote } from '../../src/lib/text.js';
 import { connect, eventually, recorded, TEST_AGENT, transcript } from '../support/acp.js';
 import { clientPath } from '../support/clients.js';
 import { scratch } from '../support/scratch.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { decodeText, encodeText, encodingOf } from '../../src/core/encoding.js';
+import { decodeText, encodeText, encodingOf } from '../../src/lib/encoding.js';
 
 const TEXT = '{"topic": "café 😀"}\r\n';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { globsOverlap, matchesGlob } from '../../src/core/globs.js';
+import { globsOverlap, matchesGlob } from '../../src/lib/globs.js';
 
 test.each([
   ['src/**', 'src/a.ts', true],

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { stringifyEchoing } from '../../src/core/json-echo.js';
+import { stringifyEchoing } from '../../src/lib/json-echo.js';
 
 test('says the same as JSON.stringify, whatever the long string holds and wherever else its key appears', () => {
   const awkward = fc

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { maskSecrets } from '../../src/core/secrets.js';
+import { maskSecrets } from '../../src/lib/secrets.js';
 
 /** One case a line, with `⏎` for a line break. Each secret, all made up, stands between « and ». */
 const cases = ({ raw }) =>

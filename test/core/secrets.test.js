@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { maskSecrets } from '../../src/core/secrets.js';
+import { maskSecrets } from '../../src/lib/secrets.js';
 
 // Built from parts, so that no scanner takes this file for a leak.
 const body = (length) => 'aB3dE6gH9jK2mN5pQ8sT'.repeat(5).slice(0, length);

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { parseConfig } from '../../src/core/config-file.js';
-import { parseObject } from '../../src/core/json.js';
 import { claim, listClaims } from '../../src/guard/claims.js';
 import { start } from '../../src/guard/start.js';
+import { parseObject } from '../../src/lib/json.js';
 import { readEvents } from '../../src/store/events.js';
+import { parseConfig } from '../../src/workspace/config-file.js';
 import { scratch } from '../support/scratch.js';
 
 const DEEP = `${'['.repeat(200_000)}${']'.repeat(200_000)}`;

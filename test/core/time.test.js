@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formatDuration, localParts, parseDuration, parseMoment } from '../../src/core/time.js';
+import { formatDuration, localParts, parseDuration, parseMoment } from '../../src/lib/time.js';
 
 test.each([
   ['90s', 90_000],

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { asGuardError } from '../../src/core/errors.js';
+import { asGuardError } from '../../src/lib/errors.js';
 import { transact } from '../../src/store/transaction.js';
 import { effort } from '../support/effort.js';
 import { intercepting, systemError, unhindered } from './intercept.js';

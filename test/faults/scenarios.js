@@ -7,7 +7,7 @@ import { scratch } from '../support/scratch.js';
 import { intercepting, unhindered } from './intercept.js';
 
 // These workspaces are no repositories, and asking git that thousands of times would be most of the work.
-vi.mock('../../src/store/git.js', async (original) => ({
+vi.mock('../../src/workspace/git.js', async (original) => ({
   ...(await original()),
   gitSync: () => undefined,
   git: async () => undefined,

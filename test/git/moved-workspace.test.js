@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { start } from '../../src/index.js';
 import { lastWriteOf } from '../../src/store/claims.js';
-import { quickHash } from '../../src/store/paths.js';
+import { quickHash } from '../../src/workspace/paths.js';
 import { claudeAgent } from '../support/hook.js';
 import { scratch } from '../support/scratch.js';
 

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { openTodos } from '../../src/core/todos.js';
 import { closeout } from '../../src/guard/closeout.js';
 import { start } from '../../src/guard/start.js';
+import { openTodos } from '../../src/lib/todos.js';
 import { recordEvents } from '../../src/store/events.js';
 import { scratch } from '../support/scratch.js';
 

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { DEFAULT_CONFIG } from '../../src/core/config.js';
-import { numbered } from '../../src/core/layout.js';
 import { decideWrite } from '../../src/core/routing/table.js';
-import { within } from '../../src/store/paths.js';
+import { DEFAULT_CONFIG } from '../../src/workspace/config.js';
+import { numbered } from '../../src/workspace/layout.js';
+import { within } from '../../src/workspace/paths.js';
 
 test.each([
   ['C:\\ws', 'C:\\ws\\sessions\\a', 'sessions/a'],

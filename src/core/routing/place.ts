@@ -5,8 +5,8 @@ import {
   LOG_FOLDER,
   SESSIONS_DIR,
   UNFILED_FOLDER,
-} from '../layout.js';
-import { isReservedName } from '../session-id.js';
+} from '../../workspace/layout.js';
+import { isReservedName } from '../../workspace/session-id.js';
 
 /** What a path is to the guard. `inner` is the rest of it inside a session's folder, empty for the folder. */
 export type Place =

@@ -1,6 +1,6 @@
-import type { Config } from '../config.js';
-import { matchesGlob } from '../globs.js';
-import { ARTIFACTS_FOLDER, type ArtifactKind } from '../layout.js';
+import { matchesGlob } from '../../lib/globs.js';
+import type { Config } from '../../workspace/config.js';
+import { ARTIFACTS_FOLDER, type ArtifactKind } from '../../workspace/layout.js';
 import { isUnder } from './place.js';
 
 const CONVENTIONAL =

@@ -1,6 +1,5 @@
-import type { Config } from '../config.js';
-import { matchesGlob } from '../globs.js';
-import type { FileChange } from '../hook-event.js';
+import { matchesGlob } from '../../lib/globs.js';
+import type { Config } from '../../workspace/config.js';
 import {
   ARTIFACT_KINDS,
   ARTIFACTS_FOLDER,
@@ -9,8 +8,9 @@ import {
   IGNORE_FILE,
   METADATA_FILE,
   SESSIONS_DIR,
-} from '../layout.js';
-import { isWellFormedId, looksLikeSession } from '../session-id.js';
+} from '../../workspace/layout.js';
+import { isWellFormedId, looksLikeSession } from '../../workspace/session-id.js';
+import type { FileChange } from '../hook-event.js';
 import { holdsOurMark, keepsEveryLine, keepsHookEntries, keepsStanding, textAfter } from './contents.js';
 import { isUnder, type Naming, type Place, placeOf } from './place.js';
 import { type RouteFacts, routeByKind, routeOf } from './routes.js';

@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { GUARD_DIR, SESSIONS_DIR } from '../../workspace/layout.js';
 import type { FileChange } from '../hook-event.js';
-import { GUARD_DIR, SESSIONS_DIR } from '../layout.js';
 import { escapePattern, hasWildcard, matcher } from './pattern.js';
 import type { Shell } from './shell.js';
 import { FRESH, fillUnknown, isKnown, MAYBE, PLACEHOLDER, UNKNOWN } from './unknown.js';

@@ -1,11 +1,11 @@
-import { asGuardError } from '../../core/errors.js';
 import type { Verdict } from '../../core/hook-event.js';
 import { problemsOf } from '../../core/roster.js';
+import { asGuardError } from '../../lib/errors.js';
 import { recordEvents } from '../../store/events.js';
-import { isDropped } from '../../store/files.js';
 import { readPointer } from '../../store/pointer.js';
 import { readRoster } from '../../store/sessions.js';
 import { transact } from '../../store/transaction.js';
+import { isDropped } from '../../workspace/files.js';
 import { byPointer } from '../active.js';
 import type { Guard } from '../guard.js';
 import { type Scene, sceneOf } from '../scene.js';

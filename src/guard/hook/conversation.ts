@@ -2,15 +2,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { briefing, DAMAGED_BRIEFING, NO_SESSION_BRIEFING } from '../../core/briefing.js';
 import type { Verdict } from '../../core/hook-event.js';
-import { ARTIFACTS_FOLDER } from '../../core/layout.js';
 import { problemsOf } from '../../core/roster.js';
-import { shellQuote } from '../../core/text.js';
-import { readText } from '../../store/files.js';
-import { linkOnWayTo } from '../../store/own-folders.js';
+import { shellQuote } from '../../lib/text.js';
 import { pointerFile } from '../../store/pointer.js';
 import { readRoster } from '../../store/sessions.js';
 import { isWatchlistFresh, writeWatchlist } from '../../store/watchlist.js';
-import type { Workspace } from '../../store/workspace.js';
+import { readText } from '../../workspace/files.js';
+import { ARTIFACTS_FOLDER } from '../../workspace/layout.js';
+import { linkOnWayTo } from '../../workspace/own-folders.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import type { Scene } from '../scene.js';
 
 export function briefingFor({ active, damaged, desk = '' }: Scene): string {

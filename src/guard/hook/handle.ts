@@ -1,9 +1,9 @@
-import { asGuardError } from '../../core/errors.js';
 import type { HookEvent, Verdict } from '../../core/hook-event.js';
-import { isDropped } from '../../store/files.js';
-import { dropOldNotes } from '../../store/housekeeping.js';
+import { asGuardError } from '../../lib/errors.js';
 import { closeCall, openCall, readAgent, vouchFor } from '../../store/presence.js';
 import { ensureWatchlist } from '../../store/watchlist.js';
+import { isDropped } from '../../workspace/files.js';
+import { dropOldNotes } from '../../workspace/housekeeping.js';
 import { staleIdMessage } from '../active.js';
 import { noteClient } from '../actor.js';
 import { attend, leave } from '../attendance.js';

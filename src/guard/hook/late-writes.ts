@@ -3,6 +3,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Verdict } from '../../core/hook-event.js';
+import { isUnder } from '../../core/routing/place.js';
+import { isFinished, runOf, type Session } from '../../core/session.js';
+import { named, plural } from '../../lib/text.js';
+import { recordEvents } from '../../store/events.js';
+import { pruneEmptyFolders, readSession, sessionFolder } from '../../store/sessions.js';
+import { transact } from '../../store/transaction.js';
+import { copyFile } from '../../workspace/copy.js';
+import { exists, lstatOf, makeFolder, walk } from '../../workspace/files.js';
 import {
   EVENTS_FILE,
   firstFree,
@@ -11,17 +19,9 @@ import {
   METADATA_FILE,
   SESSIONS_DIR,
   SUMMARY_FILE,
-} from '../../core/layout.js';
-import { isUnder } from '../../core/routing/place.js';
-import { isFinished, runOf, type Session } from '../../core/session.js';
-import { named, plural } from '../../core/text.js';
-import { copyFile } from '../../store/copy.js';
-import { recordEvents } from '../../store/events.js';
-import { exists, lstatOf, makeFolder, walk } from '../../store/files.js';
-import { unlinked } from '../../store/own-folders.js';
-import { within } from '../../store/paths.js';
-import { pruneEmptyFolders, readSession, sessionFolder } from '../../store/sessions.js';
-import { transact } from '../../store/transaction.js';
+} from '../../workspace/layout.js';
+import { unlinked } from '../../workspace/own-folders.js';
+import { within } from '../../workspace/paths.js';
 import type { Guard } from '../guard.js';
 import type { Scene } from '../scene.js';
 

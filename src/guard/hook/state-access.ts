@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { asGuardError, errnoOf } from '../../core/errors.js';
-import { STATE_DIR } from '../../core/layout.js';
-import { named } from '../../core/text.js';
-import { createNote } from '../../store/files.js';
-import { clearForeignState } from '../../store/own-folders.js';
-import { quickHash } from '../../store/paths.js';
-import { stateFile, type Workspace } from '../../store/workspace.js';
+import { asGuardError, errnoOf } from '../../lib/errors.js';
+import { named } from '../../lib/text.js';
+import { createNote } from '../../workspace/files.js';
+import { STATE_DIR } from '../../workspace/layout.js';
+import { clearForeignState } from '../../workspace/own-folders.js';
+import { quickHash } from '../../workspace/paths.js';
+import { stateFile, type Workspace } from '../../workspace/workspace.js';
 
 const MOST_NAMED = 5;
 const NO_ACCESS = ['EACCES', 'EPERM', 'EROFS'];

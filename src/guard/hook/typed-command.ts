@@ -1,10 +1,10 @@
 import type { Actor } from '../../core/consent.js';
 import { describeEnding } from '../../core/consent-question.js';
-import { asGuardError, GuardError } from '../../core/errors.js';
 import type { HookEvent, Verdict } from '../../core/hook-event.js';
 import { errorText, notAllowedError } from '../../core/refusals.js';
-import { oneLine } from '../../core/text.js';
 import { parseCloseout, parseForced } from '../../core/typed-arguments.js';
+import { asGuardError, GuardError } from '../../lib/errors.js';
+import { oneLine } from '../../lib/text.js';
 import { findSession } from '../../store/sessions.js';
 import type { Approver } from '../activation.js';
 import { agentBehindHook } from '../actor.js';

@@ -1,6 +1,6 @@
-import type { JsonObject } from '../../core/json.js';
 import { consentVoidError } from '../../core/refusals.js';
 import { claimsActive, isOutOfReach, runOf, type Session } from '../../core/session.js';
+import type { JsonObject } from '../../lib/json.js';
 import { readSession } from '../../store/sessions.js';
 import { commitEnding, type Ended, prepareEnding, stillToEnd } from '../ending.js';
 import type { Guard } from '../guard.js';

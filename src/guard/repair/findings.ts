@@ -1,5 +1,5 @@
-import { asGuardError } from '../../core/errors.js';
 import type { Problem, Roster } from '../../core/roster.js';
+import { asGuardError } from '../../lib/errors.js';
 import type { Guard } from '../guard.js';
 
 /** `message` gives the cause. */

@@ -1,13 +1,13 @@
-import { GuardError } from '../../core/errors.js';
 import { damagedError } from '../../core/refusals.js';
 import { mostRecent, problemsOf, type Roster } from '../../core/roster.js';
 import { claimsActive, isOutOfReach, type Session } from '../../core/session.js';
-import { matchId } from '../../core/session-id.js';
-import { shellQuote } from '../../core/text.js';
+import { GuardError } from '../../lib/errors.js';
+import { shellQuote } from '../../lib/text.js';
 import { withOtherBranches } from '../../store/other-branches.js';
 import { readPointer } from '../../store/pointer.js';
 import { lastChange } from '../../store/sessions.js';
-import type { Workspace } from '../../store/workspace.js';
+import { matchId } from '../../workspace/session-id.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import type { Guard } from '../guard.js';
 import { unendedSessions } from './unended.js';
 

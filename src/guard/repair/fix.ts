@@ -1,11 +1,11 @@
-import { DEFAULT_CONFIG } from '../../core/config.js';
 import { claimsActive, isOutOfReach, type Session, salvagedMetadata } from '../../core/session.js';
-import { matchId } from '../../core/session-id.js';
-import { markdownText } from '../../core/text.js';
-import { exists } from '../../store/files.js';
+import { markdownText } from '../../lib/text.js';
 import { hasPendingIntent, type Step } from '../../store/intent.js';
 import { lastChange, readRoster, readSession } from '../../store/sessions.js';
 import { transact } from '../../store/transaction.js';
+import { DEFAULT_CONFIG } from '../../workspace/config.js';
+import { exists } from '../../workspace/files.js';
+import { matchId } from '../../workspace/session-id.js';
 import type { Guard } from '../guard.js';
 import { requireAdministrator } from '../permission.js';
 import { doctor } from './doctor.js';

@@ -1,9 +1,9 @@
-import { GuardError } from '../../core/errors.js';
 import { consentVoidError, damagedError } from '../../core/refusals.js';
 import { claimsActive, isOutOfReach, runOf, type Session } from '../../core/session.js';
-import { markdownText } from '../../core/text.js';
-import { exists } from '../../store/files.js';
+import { GuardError } from '../../lib/errors.js';
+import { markdownText } from '../../lib/text.js';
 import { findSession, readSession } from '../../store/sessions.js';
+import { exists } from '../../workspace/files.js';
 import { peekRoster, requireActive, settleRoster } from '../active.js';
 import { foldInto, type Move, planMoves } from '../fold.js';
 import type { Guard } from '../guard.js';

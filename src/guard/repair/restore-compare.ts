@@ -1,10 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { EVENTS_FILE, HISTORY_FOLDER, IGNORE_FILE, METADATA_FILE, SUMMARY_FILE } from '../../core/layout.js';
 import type { SessionFolder } from '../../core/session.js';
 import type { Backup } from '../../store/backup/catalogue.js';
-import { listFolder, lstatOf, openToRead } from '../../store/files.js';
 import { readSession } from '../../store/sessions.js';
+import { listFolder, lstatOf, openToRead } from '../../workspace/files.js';
+import {
+  EVENTS_FILE,
+  HISTORY_FOLDER,
+  IGNORE_FILE,
+  METADATA_FILE,
+  SUMMARY_FILE,
+} from '../../workspace/layout.js';
 
 const CHUNK_BYTES = 1024 * 1024;
 

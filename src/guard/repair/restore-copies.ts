@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { EVENTS_FILE, firstFree, HISTORY_FOLDER } from '../../core/layout.js';
 import type { SessionFolder } from '../../core/session.js';
 import type { Backup } from '../../store/backup/catalogue.js';
-import { exists, makePrivateFolder } from '../../store/files.js';
 import type { Step } from '../../store/intent.js';
+import { exists, makePrivateFolder } from '../../workspace/files.js';
+import { EVENTS_FILE, firstFree, HISTORY_FOLDER } from '../../workspace/layout.js';
 import { isCopyOf } from './restore-compare.js';
 
 /** It goes last, so that no reader takes the copy for a journal, a note or metadata. */

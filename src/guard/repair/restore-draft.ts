@@ -2,7 +2,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { actorName } from '../../core/consent.js';
 import type { NewEvent } from '../../core/events.js';
-import { prettyJson } from '../../core/json.js';
+import { damagedError } from '../../core/refusals.js';
+import { isFinished, parseSession } from '../../core/session.js';
+import { prettyJson } from '../../lib/json.js';
+import type { Backup } from '../../store/backup/catalogue.js';
+import { archiveOf, type BackedUpFile } from '../../store/backup/manifest.js';
+import { unpack } from '../../store/backup/unpack.js';
+import { appendEvents } from '../../store/events.js';
+import { editMetadata } from '../../store/metadata-edit.js';
+import { exists, lstatOf, syncFolder, walk, writeSynced } from '../../workspace/files.js';
 import {
   ARTIFACT_KINDS,
   ARTIFACTS_FOLDER,
@@ -12,15 +20,7 @@ import {
   METADATA_FILE,
   SUMMARY_FILE,
   sessionIgnoreText,
-} from '../../core/layout.js';
-import { damagedError } from '../../core/refusals.js';
-import { isFinished, parseSession } from '../../core/session.js';
-import type { Backup } from '../../store/backup/catalogue.js';
-import { archiveOf, type BackedUpFile } from '../../store/backup/manifest.js';
-import { unpack } from '../../store/backup/unpack.js';
-import { appendEvents } from '../../store/events.js';
-import { exists, lstatOf, syncFolder, walk, writeSynced } from '../../store/files.js';
-import { editMetadata } from '../../store/metadata-edit.js';
+} from '../../workspace/layout.js';
 import type { Guard } from '../guard.js';
 
 /** The sweep knows a folder as the guard's own by this event. */

@@ -2,7 +2,7 @@ import type { Roster } from '../../core/roster.js';
 import { claimsActive, isFinished, isOutOfReach, runOf, type Session } from '../../core/session.js';
 import { readEvents } from '../../store/events.js';
 import { withOtherBranches } from '../../store/other-branches.js';
-import type { Workspace } from '../../store/workspace.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import { commitEnding, prepareEnding } from '../ending.js';
 import type { Guard } from '../guard.js';
 

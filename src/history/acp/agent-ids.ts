@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { messageOf, newerFormatError } from '../../core/errors.js';
-import { asString } from '../../core/json.js';
-import { readNote, writeNote } from '../../store/files.js';
-import { fileKey } from '../../store/paths.js';
+import { messageOf, newerFormatError } from '../../lib/errors.js';
+import { asString } from '../../lib/json.js';
 import type { Store } from '../../store/transaction.js';
-import { stateFile } from '../../store/workspace.js';
+import { readNote, writeNote } from '../../workspace/files.js';
+import { fileKey } from '../../workspace/paths.js';
+import { stateFile } from '../../workspace/workspace.js';
 import { journalsOf, listJournals } from '../journal-files.js';
 
 const FOLDER = 'acp';

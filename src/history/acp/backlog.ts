@@ -1,5 +1,5 @@
-import { messageOf } from '../../core/errors.js';
-import { plural } from '../../core/text.js';
+import { messageOf } from '../../lib/errors.js';
+import { plural } from '../../lib/text.js';
 import { LiveJournal, type LiveMessage } from '../journal.js';
 import type { ConversationInfo, HistoryStore } from '../journal-types.js';
 

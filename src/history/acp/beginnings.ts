@@ -1,5 +1,5 @@
-import { messageOf } from '../../core/errors.js';
-import { asString, type JsonObject } from '../../core/json.js';
+import { messageOf } from '../../lib/errors.js';
+import { asString, type JsonObject } from '../../lib/json.js';
 import { journalId } from './agent-ids.js';
 import type { Conversation } from './conversation.js';
 import type { Conversations } from './conversations.js';

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { ToolCall } from '../../core/hook-event.js';
-import { asString, objectOf } from '../../core/json.js';
-import { shellQuote } from '../../core/text.js';
-import { physicalPath, within } from '../../store/paths.js';
+import { asString, objectOf } from '../../lib/json.js';
+import { shellQuote } from '../../lib/text.js';
+import { physicalPath, within } from '../../workspace/paths.js';
 import type { Conversation } from './conversation.js';
 import { ERROR_CODES, type Frame, listOf } from './frame.js';
 import type { Parties } from './parties.js';

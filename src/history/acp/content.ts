@@ -1,4 +1,4 @@
-import { asString, objectOf } from '../../core/json.js';
+import { asString, objectOf } from '../../lib/json.js';
 import { listOf } from './frame.js';
 
 /** A content block as the journal keeps it. Pictures and sounds are named, and their bytes left out. */

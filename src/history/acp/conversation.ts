@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../core/json.js';
+import type { JsonObject } from '../../lib/json.js';
 import { blockText } from './content.js';
 import type { Recorder } from './recorder.js';
 

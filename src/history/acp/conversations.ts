@@ -1,4 +1,4 @@
-import { asString, type JsonObject } from '../../core/json.js';
+import { asString, type JsonObject } from '../../lib/json.js';
 import type { HistoryStore } from '../journal-types.js';
 import { journalId } from './agent-ids.js';
 import { Conversation } from './conversation.js';

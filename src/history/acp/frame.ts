@@ -1,5 +1,5 @@
 import { applyEdits, findNodeAtLocation, type JSONPath, modify, parseTree } from 'jsonc-parser';
-import { isObject, type JsonObject, objectOf, parseObject } from '../../core/json.js';
+import { isObject, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
 
 export const ERROR_CODES = {
   methodNotFound: -32601,

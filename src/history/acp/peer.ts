@@ -1,5 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
-import { messageOf } from '../../core/errors.js';
+import { messageOf } from '../../lib/errors.js';
 import { Frame } from './frame.js';
 import { LineSplitter, type Piece } from './lines.js';
 

@@ -1,5 +1,5 @@
-import { asString, objectOf } from '../../core/json.js';
-import { oneLine } from '../../core/text.js';
+import { asString, objectOf } from '../../lib/json.js';
+import { oneLine } from '../../lib/text.js';
 import { Beginnings } from './beginnings.js';
 import { ClientTools } from './client-tools.js';
 import { blockText } from './content.js';

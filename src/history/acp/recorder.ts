@@ -1,4 +1,4 @@
-import { asString, type JsonObject } from '../../core/json.js';
+import { asString, type JsonObject } from '../../lib/json.js';
 import type { LiveMessage } from '../journal.js';
 import type { ConversationInfo, HistoryStore } from '../journal-types.js';
 import { Backlog } from './backlog.js';

@@ -1,6 +1,6 @@
-import { messageOf } from '../../core/errors.js';
-import { asString, isObject, type JsonObject, objectOf } from '../../core/json.js';
-import { oneLine } from '../../core/text.js';
+import { messageOf } from '../../lib/errors.js';
+import { asString, isObject, type JsonObject, objectOf } from '../../lib/json.js';
+import { oneLine } from '../../lib/text.js';
 import type { Message } from '../journal-types.js';
 import { journalId } from './agent-ids.js';
 import type { Beginnings } from './beginnings.js';

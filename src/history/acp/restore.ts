@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../core/json.js';
-import { plural } from '../../core/text.js';
+import type { JsonObject } from '../../lib/json.js';
+import { plural } from '../../lib/text.js';
 import type { Message } from '../journal-types.js';
 
 /** Clients limit the length of a line, some to 10 MB. */

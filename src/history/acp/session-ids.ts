@@ -1,4 +1,4 @@
-import { uniqueToken } from '../../store/files.js';
+import { uniqueToken } from '../../workspace/files.js';
 import type { HistoryStore } from '../journal-types.js';
 import { KeptIds } from './agent-ids.js';
 

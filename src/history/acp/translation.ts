@@ -1,6 +1,6 @@
 // Every place in which protocol 1 carries a session's id.
 import type { JSONPath } from 'jsonc-parser';
-import { asString, type JsonObject, objectOf } from '../../core/json.js';
+import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import { type Frame, listOf } from './frame.js';
 import type { SessionIds } from './session-ids.js';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Environment } from '../../core/agents.js';
-import { asGuardError, GuardError } from '../../core/errors.js';
-import { statOf } from '../../store/files.js';
+import { asGuardError, GuardError } from '../../lib/errors.js';
+import { statOf } from '../../workspace/files.js';
 import type { HistoryStore } from '../journal-types.js';
 import { SOURCE_NAMES } from '../sources/registry.js';
 import type { Reading, ReadRules } from './intake.js';

@@ -1,4 +1,4 @@
-import { quickHash } from '../../store/paths.js';
+import { quickHash } from '../../workspace/paths.js';
 import { appendBatch, type Incoming } from '../journal-append.js';
 import type { Mark } from '../journal-format.js';
 import type { ConversationInfo, HistoryStore } from '../journal-types.js';

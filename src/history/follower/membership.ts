@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { physicalPath, within } from '../../store/paths.js';
-import { findGuarded, type Workspace } from '../../store/workspace.js';
+import { physicalPath, within } from '../../workspace/paths.js';
+import { findGuarded, type Workspace } from '../../workspace/workspace.js';
 import type { Thread } from '../sources/format.js';
 
 /** Tells whether a conversation ran in this workspace or a worktree that shares it, and not in one nested in it. */

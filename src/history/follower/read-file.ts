@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { plural } from '../../core/text.js';
-import { quickHash } from '../../store/paths.js';
+import { plural } from '../../lib/text.js';
+import { quickHash } from '../../workspace/paths.js';
 import type { HistoryStore } from '../journal-types.js';
 import { loadNote, notePath, saveNote } from '../notes.js';
 import type { ReadState } from '../sources/format.js';

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { ifPresent, openToRead } from '../../store/files.js';
+import { ifPresent, openToRead } from '../../workspace/files.js';
 import type { HistoryStore } from '../journal-types.js';
 import type { Reading, ReadRules } from './intake.js';
 import { readDatabase } from './read-database.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import { decodeText, encodingOf } from '../../core/encoding.js';
-import { type JsonObject, parseObject } from '../../core/json.js';
-import { tooLargeError } from '../../core/limits.js';
+import { decodeText, encodingOf } from '../../lib/encoding.js';
+import { type JsonObject, parseObject } from '../../lib/json.js';
+import { tooLargeError } from '../../lib/limits.js';
 import { LINE_LIMIT, type Line, readLines } from '../lines.js';
 import { unzstd } from '../sources/zstd.js';
 

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../core/agents.js';
-import { ifPresent, openToRead, statOf } from '../../store/files.js';
-import { upward, within } from '../../store/paths.js';
+import { ifPresent, openToRead, statOf } from '../../workspace/files.js';
+import { upward, within } from '../../workspace/paths.js';
 import { bytesAt } from './records.js';
 
 const MOST_DEPTH = 8;

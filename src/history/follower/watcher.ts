@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '../../core/errors.js';
-import { isMissing, statOf } from '../../store/files.js';
+import { messageOf } from '../../lib/errors.js';
+import { isMissing, statOf } from '../../workspace/files.js';
 import type { Follower, Pass } from './follower.js';
 import { concerns } from './roots.js';
 

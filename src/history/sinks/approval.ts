@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../core/agents.js';
-import { GuardError, newerFormatError } from '../../core/errors.js';
-import { prettyJson } from '../../core/json.js';
-import type { SinkConfig } from '../../core/sink-config.js';
-import { makeFolder, readNote, replaceFile } from '../../store/files.js';
+import { GuardError, newerFormatError } from '../../lib/errors.js';
+import { prettyJson } from '../../lib/json.js';
+import { makeFolder, readNote, replaceFile } from '../../workspace/files.js';
+import type { SinkConfig } from '../../workspace/sink-config.js';
 import type { HistoryStore } from '../journal-types.js';
 
 const APPROVAL_FORMAT = 1;

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { newerFormatError } from '../../core/errors.js';
-import { isObject } from '../../core/json.js';
-import { makeFolder, readNote, readText, replaceFile, statOf, syncFolder } from '../../store/files.js';
-import { fileKey } from '../../store/paths.js';
+import { newerFormatError } from '../../lib/errors.js';
+import { isObject } from '../../lib/json.js';
+import { makeFolder, readNote, readText, replaceFile, statOf, syncFolder } from '../../workspace/files.js';
+import { fileKey } from '../../workspace/paths.js';
 import type { JournalFile } from '../journal-types.js';
 import type { SinkRecord } from './record.js';
 

@@ -1,6 +1,6 @@
-import { messageOf } from '../../core/errors.js';
-import type { SinkConfig } from '../../core/sink-config.js';
-import { oneLine } from '../../core/text.js';
+import { messageOf } from '../../lib/errors.js';
+import { oneLine } from '../../lib/text.js';
+import type { SinkConfig } from '../../workspace/sink-config.js';
 import type { SinkContext } from './approval.js';
 
 export interface SinkReport {

@@ -1,7 +1,7 @@
 import type { Environment } from '../../core/agents.js';
-import { errnoOf, messageOf } from '../../core/errors.js';
-import { asString, isObject, type JsonObject, parseObject } from '../../core/json.js';
-import { DEFAULT_COLLECTION, type QdrantSinkConfig } from '../../core/sink-config.js';
+import { errnoOf, messageOf } from '../../lib/errors.js';
+import { asString, isObject, type JsonObject, parseObject } from '../../lib/json.js';
+import { DEFAULT_COLLECTION, type QdrantSinkConfig } from '../../workspace/sink-config.js';
 import { type Deliver, Outage } from './delivery.js';
 import type { SinkRecord } from './record.js';
 import { uuidV5 } from './uuid.js';

@@ -1,4 +1,4 @@
-import { maskSecrets } from '../../core/secrets.js';
+import { maskSecrets } from '../../lib/secrets.js';
 import type { Message } from '../journal-types.js';
 import { uuidV5 } from './uuid.js';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { asString, type JsonObject, objectOf } from '../../core/json.js';
-import { listFolder, readNote } from '../../store/files.js';
+import { asString, type JsonObject, objectOf } from '../../lib/json.js';
+import { listFolder, readNote } from '../../workspace/files.js';
 import {
   type Content,
   countedKey,

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { readText } from '../../store/files.js';
+import { readText } from '../../workspace/files.js';
 import { LINE_LIMIT } from '../lines.js';
 
 const OUTPUTS_FOLDER = 'tool-results';

@@ -1,7 +1,7 @@
 // What a person types while Claude Code is busy goes through a queue. It leaves as a `user` record, as an
 // attachment or, in 2.0.76 to 2.1.80, with no trace but the queue's own records. Each way gives one turn.
-import { asString, type JsonObject } from '../../core/json.js';
-import { quickHash } from '../../store/paths.js';
+import { asString, type JsonObject } from '../../lib/json.js';
+import { quickHash } from '../../workspace/paths.js';
 import { speech, type Turn, textOf, timeOf } from './format.js';
 
 interface Queued {

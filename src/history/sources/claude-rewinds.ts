@@ -1,5 +1,5 @@
 // A rewind leaves the old prompt in the transcript, and gives its parent a second one.
-import { asString, type JsonObject } from '../../core/json.js';
+import { asString, type JsonObject } from '../../lib/json.js';
 import type { TurnMark } from './format.js';
 
 /** How far back a rewind is noticed. The list is saved with the cursor at every hook. */

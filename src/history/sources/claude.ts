@@ -1,5 +1,5 @@
-import { asString, isObject, type JsonObject, objectOf } from '../../core/json.js';
-import { readNote } from '../../store/files.js';
+import { asString, isObject, type JsonObject, objectOf } from '../../lib/json.js';
+import { readNote } from '../../workspace/files.js';
 import { hasTypedText, judgeSpeaker } from '../speaker/judge.js';
 import { wholeOutput } from './claude-outputs.js';
 import {

@@ -1,5 +1,5 @@
-import { asString, isObject, type JsonObject, objectOf } from '../../core/json.js';
-import { quickHash } from '../../store/paths.js';
+import { asString, isObject, type JsonObject, objectOf } from '../../lib/json.js';
+import { quickHash } from '../../workspace/paths.js';
 import { hasTypedText } from '../speaker/judge.js';
 import { type Fork, forkOf, isCopied } from './codex-forks.js';
 import {

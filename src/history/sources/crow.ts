@@ -1,5 +1,5 @@
-import { asString, type JsonObject } from '../../core/json.js';
-import { quickHash } from '../../store/paths.js';
+import { asString, type JsonObject } from '../../lib/json.js';
+import { quickHash } from '../../workspace/paths.js';
 import { type Content, objectsOf, type RecordFormat, speech, thought, toolCall, turnsOf } from './format.js';
 
 export const crow: RecordFormat = {

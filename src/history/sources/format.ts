@@ -1,6 +1,6 @@
-import { asString, isObject, type JsonObject, objectOf } from '../../core/json.js';
-import { parseMoment } from '../../core/time.js';
-import { quickHash } from '../../store/paths.js';
+import { asString, isObject, type JsonObject, objectOf } from '../../lib/json.js';
+import { parseMoment } from '../../lib/time.js';
+import { quickHash } from '../../workspace/paths.js';
 import type { Mark } from '../journal-format.js';
 import type { NewMessage } from '../journal-types.js';
 

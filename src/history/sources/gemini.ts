@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { asString, type JsonObject, objectOf } from '../../core/json.js';
-import { readText } from '../../store/files.js';
-import { quickHash } from '../../store/paths.js';
+import { asString, type JsonObject, objectOf } from '../../lib/json.js';
+import { readText } from '../../workspace/files.js';
+import { quickHash } from '../../workspace/paths.js';
 import {
   note,
   objectsOf,

@@ -1,5 +1,5 @@
 // hermes gives a `parent_session_id` to a subagent, and also to a conversation that carries another on.
-import { asString, type JsonObject, parseObject } from '../../core/json.js';
+import { asString, type JsonObject, parseObject } from '../../lib/json.js';
 import type { Thread } from './format.js';
 
 const CARRIED_ON = /compress|branch|reset|new_session|session_switch|^(idle|daily)$/;

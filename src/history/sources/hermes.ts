@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { asString, type JsonObject, objectOf, parseObject } from '../../core/json.js';
+import { asString, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
 import {
   type Content,
   countedKey,

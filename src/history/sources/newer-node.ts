@@ -1,4 +1,4 @@
-import { GuardError } from '../../core/errors.js';
+import { GuardError } from '../../lib/errors.js';
 
 export function newerNodeError(what: string): GuardError {
   return new GuardError(

@@ -1,4 +1,4 @@
-import { asString, isObject, type JsonObject, objectOf, parseObject } from '../../core/json.js';
+import { asString, isObject, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
 import {
   type Content,
   countedKey,

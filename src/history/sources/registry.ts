@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../core/json.js';
+import type { JsonObject } from '../../lib/json.js';
 import { acpxRecord, acpxStream } from './acpx.js';
 import { claude } from './claude.js';
 import { codex } from './codex.js';

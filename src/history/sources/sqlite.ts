@@ -1,5 +1,5 @@
-import { GuardError } from '../../core/errors.js';
-import type { JsonObject } from '../../core/json.js';
+import { GuardError } from '../../lib/errors.js';
+import type { JsonObject } from '../../lib/json.js';
 import type { Query } from './format.js';
 import { newerNodeError } from './newer-node.js';
 

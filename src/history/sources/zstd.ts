@@ -1,4 +1,4 @@
-import { GuardError, messageOf } from '../../core/errors.js';
+import { GuardError, messageOf } from '../../lib/errors.js';
 import { LINE_LIMIT } from '../lines.js';
 import { newerNodeError } from './newer-node.js';
 

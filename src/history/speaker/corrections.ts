@@ -1,4 +1,4 @@
-import { quickHash } from '../../store/paths.js';
+import { quickHash } from '../../workspace/paths.js';
 import { decodeLine, type Mark, type Said } from '../journal-format.js';
 import type { Message } from '../journal-types.js';
 import { readBlocks } from '../lines.js';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import type { Writable } from 'node:stream';
 import tar from 'tar-stream';
-import { ifPresent, openToRead } from '../files.js';
+import { ifPresent, openToRead } from '../../workspace/files.js';
 import type { BackedUpFile } from './manifest.js';
 
 /** Small, so that spent chunks are collected soon: they, and not what is in use, make the peak of memory. */

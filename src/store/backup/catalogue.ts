@@ -1,11 +1,11 @@
 import path from 'node:path';
-import { GuardError, messageOf, newerFormatError } from '../../core/errors.js';
-import { asString, isObject, type JsonObject } from '../../core/json.js';
-import { isReservedName, matchId } from '../../core/session-id.js';
-import { isNewerFormat, parseStored } from '../../core/stored-json.js';
-import { oneLine } from '../../core/text.js';
-import { parseMoment } from '../../core/time.js';
-import { listFolder, readText, statOf } from '../files.js';
+import { GuardError, messageOf, newerFormatError } from '../../lib/errors.js';
+import { asString, isObject, type JsonObject } from '../../lib/json.js';
+import { isNewerFormat, parseStored } from '../../lib/stored-json.js';
+import { oneLine } from '../../lib/text.js';
+import { parseMoment } from '../../lib/time.js';
+import { listFolder, readText, statOf } from '../../workspace/files.js';
+import { isReservedName, matchId } from '../../workspace/session-id.js';
 import type { Store } from '../transaction.js';
 import { BACKUP_FORMAT, type BackedUpFile } from './manifest.js';
 

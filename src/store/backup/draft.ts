@@ -1,10 +1,24 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { errnoOf, GuardError } from '../../core/errors.js';
-import { type JsonObject, prettyJson } from '../../core/json.js';
-import { ARTIFACTS_FOLDER, firstFree, IGNORE_FILE, METADATA_FILE, SUMMARY_FILE } from '../../core/layout.js';
 import type { SessionFolder } from '../../core/session.js';
-import { exists, makePrivateFolder, readText, statOf, syncFolder, walk, writeSynced } from '../files.js';
+import { errnoOf, GuardError } from '../../lib/errors.js';
+import { type JsonObject, prettyJson } from '../../lib/json.js';
+import {
+  exists,
+  makePrivateFolder,
+  readText,
+  statOf,
+  syncFolder,
+  walk,
+  writeSynced,
+} from '../../workspace/files.js';
+import {
+  ARTIFACTS_FOLDER,
+  firstFree,
+  IGNORE_FILE,
+  METADATA_FILE,
+  SUMMARY_FILE,
+} from '../../workspace/layout.js';
 import { pendingIntentNames, type Step } from '../intent.js';
 import { draftsOf, newDraft } from '../leftovers.js';
 import type { Store } from '../transaction.js';

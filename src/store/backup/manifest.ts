@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../core/json.js';
+import type { JsonObject } from '../../lib/json.js';
 
 export const BACKUP_FORMAT = 1;
 

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { errnoOf, GuardError } from '../../core/errors.js';
+import { errnoOf, GuardError } from '../../lib/errors.js';
 
 const NO_ROOM = new Set<unknown>(['ENOSPC', 'EDQUOT', 'EFBIG']);
 

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { errnoOf, GuardError, messageOf } from '../../core/errors.js';
-import { HISTORY_FOLDER } from '../../core/layout.js';
-import { oneLine, plural } from '../../core/text.js';
-import { exists, lstatOf, statOf } from '../files.js';
+import { errnoOf, GuardError, messageOf } from '../../lib/errors.js';
+import { oneLine, plural } from '../../lib/text.js';
+import { exists, lstatOf, statOf } from '../../workspace/files.js';
+import { HISTORY_FOLDER } from '../../workspace/layout.js';
 import { type ArchiveEntry, readArchive } from './archive.js';
 import type { BackedUpFile } from './manifest.js';
 

@@ -1,6 +1,6 @@
-import { errnoOf, messageOf } from '../../core/errors.js';
-import { oneLine, plural } from '../../core/text.js';
-import { lstatOf } from '../files.js';
+import { errnoOf, messageOf } from '../../lib/errors.js';
+import { oneLine, plural } from '../../lib/text.js';
+import { lstatOf } from '../../workspace/files.js';
 import { readArchive } from './archive.js';
 import type { BackedUpFile } from './manifest.js';
 

@@ -1,5 +1,5 @@
-import { oneLine } from '../../../core/text.js';
-import { formatDuration } from '../../../core/time.js';
+import { oneLine } from '../../../lib/text.js';
+import { formatDuration } from '../../../lib/time.js';
 import type { CommandSpec } from '../../command.js';
 import { table } from '../../output.js';
 

@@ -1,6 +1,6 @@
-import { GuardError } from '../../../core/errors.js';
-import { printable } from '../../../core/text.js';
 import type { Explanation } from '../../../guard/explain.js';
+import { GuardError } from '../../../lib/errors.js';
+import { printable } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 
 export const explainCommand: CommandSpec<{ shell?: string; subagent?: boolean }> = {

@@ -1,6 +1,6 @@
-import { GuardError } from '../../../core/errors.js';
-import { oneLine } from '../../../core/text.js';
 import { HOSTS } from '../../../hosts/registry.js';
+import { GuardError } from '../../../lib/errors.js';
+import { oneLine } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 
 export const hookCommand: CommandSpec<{ directory?: string }> = {

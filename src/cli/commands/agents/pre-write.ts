@@ -1,5 +1,5 @@
-import { GuardError } from '../../../core/errors.js';
-import { named, printable } from '../../../core/text.js';
+import { GuardError } from '../../../lib/errors.js';
+import { named, printable } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 
 export const preWriteCommand: CommandSpec<{ json?: boolean }> = {

@@ -1,4 +1,4 @@
-import { printable } from '../../../core/text.js';
+import { printable } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 
 export const promoteCommand: CommandSpec<object> = {

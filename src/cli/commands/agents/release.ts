@@ -1,4 +1,4 @@
-import { oneLine } from '../../../core/text.js';
+import { oneLine } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 
 export const releaseCommand: CommandSpec<object> = {

@@ -1,8 +1,8 @@
-import { GuardError } from '../../../core/errors.js';
-import { oneLine } from '../../../core/text.js';
 import type { HistoryScope } from '../../../guard/history-queries.js';
 import type { Message } from '../../../history/journal-types.js';
 import { markdownOf } from '../../../history/markdown.js';
+import { GuardError } from '../../../lib/errors.js';
+import { oneLine } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { jsonText, printAll, printJsonList, RAW_OPTION, SESSION_OPTION } from './shared.js';
 

@@ -1,6 +1,6 @@
-import { oneLine } from '../../../core/text.js';
 import type { HistoryScope } from '../../../guard/history-queries.js';
 import type { ConversationSummary } from '../../../history/conversations.js';
+import { oneLine } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { table } from '../../output.js';
 import { localTime, SESSION_OPTION } from './shared.js';

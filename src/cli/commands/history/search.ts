@@ -1,6 +1,6 @@
-import { GuardError } from '../../../core/errors.js';
-import { oneLine } from '../../../core/text.js';
 import type { HistoryScope, SearchHit } from '../../../guard/history-queries.js';
+import { GuardError } from '../../../lib/errors.js';
+import { oneLine } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { paint } from '../../output.js';
 import { localTime, printAll, printJsonList, RAW_OPTION, SESSION_OPTION } from './shared.js';

@@ -1,8 +1,8 @@
-import { asGuardError } from '../../../core/errors.js';
-import type { JsonObject } from '../../../core/json.js';
-import { oneLine, plural, printable } from '../../../core/text.js';
-import { localParts } from '../../../core/time.js';
 import type { SyncReport } from '../../../guard/history-sync.js';
+import { asGuardError } from '../../../lib/errors.js';
+import type { JsonObject } from '../../../lib/json.js';
+import { oneLine, plural, printable } from '../../../lib/text.js';
+import { localParts } from '../../../lib/time.js';
 import type { OptionSpec, Outcome } from '../../command.js';
 
 const WRITE_CHARACTERS = 64 * 1024;

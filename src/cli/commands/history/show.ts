@@ -1,8 +1,8 @@
-import { oneLine, printable } from '../../../core/text.js';
 import type { Guard } from '../../../guard/guard.js';
 import type { HistoryScope } from '../../../guard/history-queries.js';
 import type { Message } from '../../../history/journal-types.js';
 import { speakerOf } from '../../../history/markdown.js';
+import { oneLine, printable } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { paint, printJson } from '../../output.js';
 import { localTime, printAll, printJsonList, RAW_OPTION, SESSION_OPTION, untilStopped } from './shared.js';

@@ -1,5 +1,5 @@
-import { oneLine, plural } from '../../../core/text.js';
 import type { SyncReport } from '../../../guard/history-sync.js';
+import { oneLine, plural } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { printJson } from '../../output.js';
 import { syncText, untilStopped } from './shared.js';

@@ -1,5 +1,5 @@
-import { GuardError } from '../../../core/errors.js';
-import { oneLine } from '../../../core/text.js';
+import { GuardError } from '../../../lib/errors.js';
+import { oneLine } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 
 // Each script only hands the words to `session-guard __complete`, so none goes stale on an upgrade.

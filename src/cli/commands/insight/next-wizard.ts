@@ -1,13 +1,9 @@
 import path from 'node:path';
 import { describeEnding } from '../../../core/consent-question.js';
-import { GuardError } from '../../../core/errors.js';
 import { checkNote, matchArtifacts } from '../../../core/handoff.js';
-import { ARTIFACTS_FOLDER } from '../../../core/layout.js';
 import { decideOpening } from '../../../core/lifecycle.js';
 import { sessionActiveError } from '../../../core/refusals.js';
 import type { Session } from '../../../core/session.js';
-import { checkTopic } from '../../../core/session-id.js';
-import { oneLine, plural, printable } from '../../../core/text.js';
 import { liveAgents } from '../../../guard/active.js';
 import type { Guard } from '../../../guard/guard.js';
 import { next, type Transition } from '../../../guard/next.js';
@@ -18,8 +14,12 @@ import {
   planNext,
   planPromotions,
 } from '../../../guard/next-plan.js';
-import { within } from '../../../store/paths.js';
+import { GuardError } from '../../../lib/errors.js';
+import { oneLine, plural, printable } from '../../../lib/text.js';
 import { listArtifacts, readRoster } from '../../../store/sessions.js';
+import { ARTIFACTS_FOLDER } from '../../../workspace/layout.js';
+import { within } from '../../../workspace/paths.js';
+import { checkTopic } from '../../../workspace/session-id.js';
 import { askLine, askParagraph, confirm } from '../../prompt.js';
 
 const MOST_LISTED = 40;

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { GuardError } from '../../../core/errors.js';
-import { oneLine, plural, shellQuote } from '../../../core/text.js';
 import type { Guard } from '../../../guard/guard.js';
 import type { NextChoices, Promotion } from '../../../guard/next-plan.js';
-import { readText, statOf } from '../../../store/files.js';
+import { GuardError } from '../../../lib/errors.js';
+import { oneLine, plural, shellQuote } from '../../../lib/text.js';
+import { readText, statOf } from '../../../workspace/files.js';
 import { activationOutcome } from '../../activation-outcome.js';
 import type { CommandSpec } from '../../command.js';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { GuardError } from '../../../core/errors.js';
-import { oneLine, plural, printable } from '../../../core/text.js';
+import { GuardError } from '../../../lib/errors.js';
+import { oneLine, plural, printable } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { SINCE_OPTION } from './stats.js';
 

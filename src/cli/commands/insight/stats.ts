@@ -1,7 +1,7 @@
 import { shortName } from '../../../core/agents.js';
 import { OUTCOME_WORDS, type SessionOutcome } from '../../../core/outcome.js';
-import { oneLine, plural } from '../../../core/text.js';
-import { formatDuration, localParts } from '../../../core/time.js';
+import { oneLine, plural } from '../../../lib/text.js';
+import { formatDuration, localParts } from '../../../lib/time.js';
 import type { Spread, Stats } from '../../../report/figures.js';
 import type { CommandSpec, OptionSpec } from '../../command.js';
 import { block, table } from '../../output.js';

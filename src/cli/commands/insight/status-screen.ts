@@ -1,14 +1,14 @@
 import type { Advice } from '../../../core/advice.js';
 import { shortName } from '../../../core/agents.js';
 import type { Claim } from '../../../core/claims.js';
-import { asString } from '../../../core/json.js';
-import { ARTIFACTS_FOLDER } from '../../../core/layout.js';
 import { OUTCOME_WORDS, outcomeOf } from '../../../core/outcome.js';
 import type { Session } from '../../../core/session.js';
-import { oneLine } from '../../../core/text.js';
-import { formatDuration } from '../../../core/time.js';
 import type { AgentStatus, Status } from '../../../guard/status.js';
 import { COMMIT_ADVICE } from '../../../install/in-git.js';
+import { asString } from '../../../lib/json.js';
+import { oneLine } from '../../../lib/text.js';
+import { formatDuration } from '../../../lib/time.js';
+import { ARTIFACTS_FOLDER } from '../../../workspace/layout.js';
 import { block, paint, table } from '../../output.js';
 
 /** It has to fit one screen. `--json` has everything. */

@@ -1,7 +1,7 @@
-import { asString, isObject, type JsonObject, parseObject } from '../../../core/json.js';
 import { type Guard, openGuard } from '../../../guard/guard.js';
 import { statusline } from '../../../guard/statusline.js';
-import { statOf } from '../../../store/files.js';
+import { asString, isObject, type JsonObject, parseObject } from '../../../lib/json.js';
+import { statOf } from '../../../workspace/files.js';
 import type { CommandSpec } from '../../command.js';
 import { mayBeTerminal } from '../../streams.js';
 

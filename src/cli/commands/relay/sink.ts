@@ -1,7 +1,7 @@
-import { GuardError } from '../../../core/errors.js';
-import { CONFIG_FILE } from '../../../core/layout.js';
-import { describeSink } from '../../../core/sink-config.js';
-import { plural, printable } from '../../../core/text.js';
+import { GuardError } from '../../../lib/errors.js';
+import { plural, printable } from '../../../lib/text.js';
+import { CONFIG_FILE } from '../../../workspace/layout.js';
+import { describeSink } from '../../../workspace/sink-config.js';
 import type { CommandGroup, CommandSpec } from '../../command.js';
 import { table } from '../../output.js';
 

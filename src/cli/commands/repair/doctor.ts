@@ -1,9 +1,9 @@
-import { GuardError } from '../../../core/errors.js';
-import { oneLine, plural } from '../../../core/text.js';
-import { formatDuration } from '../../../core/time.js';
 import type { Finding } from '../../../guard/repair/findings.js';
 import type { KeepQuestion } from '../../../guard/repair/fix.js';
 import type { Repair } from '../../../guard/repair/fix-plan.js';
+import { GuardError } from '../../../lib/errors.js';
+import { oneLine, plural } from '../../../lib/text.js';
+import { formatDuration } from '../../../lib/time.js';
 import type { Call, CommandSpec, Outcome } from '../../command.js';
 import { paint, table } from '../../output.js';
 import { askLine } from '../../prompt.js';

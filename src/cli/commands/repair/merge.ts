@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { claimsActive, sessionJson } from '../../../core/session.js';
-import { oneLine, plural, printable } from '../../../core/text.js';
 import type { MergeQuestion } from '../../../guard/repair/merge.js';
+import { oneLine, plural, printable } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { confirm } from '../../prompt.js';
 

@@ -1,6 +1,6 @@
 import { sessionJson } from '../../../core/session.js';
-import { printable } from '../../../core/text.js';
 import { closeout } from '../../../guard/closeout.js';
+import { printable } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { confirm } from '../../prompt.js';
 

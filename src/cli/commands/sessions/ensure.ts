@@ -1,6 +1,6 @@
 import { sessionJson } from '../../../core/session.js';
-import { printable } from '../../../core/text.js';
 import { ensure } from '../../../guard/start.js';
+import { printable } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 
 export const ensureCommand: CommandSpec<object> = {

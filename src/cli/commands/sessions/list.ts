@@ -1,8 +1,8 @@
-import { describePlace } from '../../../core/git-place.js';
-import { METADATA_FILE } from '../../../core/layout.js';
 import { claimsActive, type Session, sessionJson, whyUnknown } from '../../../core/session.js';
-import { oneLine, plural } from '../../../core/text.js';
 import { countArchived, list } from '../../../guard/queries.js';
+import { oneLine, plural } from '../../../lib/text.js';
+import { describePlace } from '../../../workspace/git-place.js';
+import { METADATA_FILE } from '../../../workspace/layout.js';
 import type { CommandSpec } from '../../command.js';
 import { table } from '../../output.js';
 

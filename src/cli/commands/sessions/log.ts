@@ -1,8 +1,8 @@
 import { shortName } from '../../../core/agents.js';
 import type { SessionEvent } from '../../../core/events.js';
-import { oneLine, plural } from '../../../core/text.js';
-import { localParts } from '../../../core/time.js';
 import { log } from '../../../guard/queries.js';
+import { oneLine, plural } from '../../../lib/text.js';
+import { localParts } from '../../../lib/time.js';
 import type { CommandSpec } from '../../command.js';
 import { table } from '../../output.js';
 

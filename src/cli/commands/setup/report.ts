@@ -1,5 +1,5 @@
-import { printable } from '../../../core/text.js';
 import type { InstallReport } from '../../../install/report.js';
+import { printable } from '../../../lib/text.js';
 import type { OptionSpec, Outcome } from '../../command.js';
 
 export const DRY_RUN_OPTION: OptionSpec = {

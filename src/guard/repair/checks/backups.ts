@@ -1,11 +1,11 @@
 import path from 'node:path';
-import { asGuardError } from '../../../core/errors.js';
-import { named } from '../../../core/text.js';
+import { asGuardError } from '../../../lib/errors.js';
+import { named } from '../../../lib/text.js';
 import { readBackup } from '../../../store/backup/catalogue.js';
 import { archiveOf } from '../../../store/backup/manifest.js';
-import { exists, listFolder, lstatOf } from '../../../store/files.js';
 import { hasPendingIntent } from '../../../store/intent.js';
-import { linkOnWayTo } from '../../../store/own-folders.js';
+import { exists, listFolder, lstatOf } from '../../../workspace/files.js';
+import { linkOnWayTo } from '../../../workspace/own-folders.js';
 import type { Guard } from '../../guard.js';
 import { byHand, type Finding } from '../findings.js';
 

@@ -1,11 +1,11 @@
-import { STATE_DIR } from '../../../core/layout.js';
-import { named } from '../../../core/text.js';
-import { linkOnWayTo } from '../../../store/own-folders.js';
-import { within } from '../../../store/paths.js';
-import { foreignState, trackedUnder } from '../../../store/provenance.js';
+import { named } from '../../../lib/text.js';
 import { allSessionFolders } from '../../../store/sessions.js';
-import { oddSessionNames, refusedLinks } from '../../../store/strangers.js';
-import type { Workspace } from '../../../store/workspace.js';
+import { oddSessionNames, refusedLinks } from '../../../workspace/foreign-state.js';
+import { STATE_DIR } from '../../../workspace/layout.js';
+import { linkOnWayTo } from '../../../workspace/own-folders.js';
+import { within } from '../../../workspace/paths.js';
+import { foreignState, trackedUnder } from '../../../workspace/provenance.js';
+import type { Workspace } from '../../../workspace/workspace.js';
 import type { Guard } from '../../guard.js';
 import { byHand, type Finding } from '../findings.js';
 

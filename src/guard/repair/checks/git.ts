@@ -1,8 +1,8 @@
-import { EVENTS_FILE, HISTORY_FOLDER, METADATA_FILE } from '../../../core/layout.js';
 import type { Roster } from '../../../core/roster.js';
 import { claimsActive } from '../../../core/session.js';
-import { plural } from '../../../core/text.js';
-import { trackedFiles } from '../../../store/git.js';
+import { plural } from '../../../lib/text.js';
+import { trackedFiles } from '../../../workspace/git.js';
+import { EVENTS_FILE, HISTORY_FOLDER, METADATA_FILE } from '../../../workspace/layout.js';
 import type { Guard } from '../../guard.js';
 import { byHand, type Finding } from '../findings.js';
 

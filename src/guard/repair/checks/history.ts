@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { everyPlace, historyFolder, JOURNAL_EXTENSION, journalAt } from '../../../history/journal-files.js';
-import { listFolder } from '../../../store/files.js';
+import { listFolder } from '../../../workspace/files.js';
 import type { Guard } from '../../guard.js';
 import { byHand, errorFinding, type Finding } from '../findings.js';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { GUARD_DIR } from '../../../core/layout.js';
-import { exists } from '../../../store/files.js';
+import { exists } from '../../../workspace/files.js';
+import { GUARD_DIR } from '../../../workspace/layout.js';
 import type { Guard } from '../../guard.js';
 import { inspectInstall } from '../../install.js';
 import { byHand, type Finding } from '../findings.js';

@@ -1,4 +1,10 @@
 import path from 'node:path';
+import type { Roster } from '../../../core/roster.js';
+import { isFinished } from '../../../core/session.js';
+import { named } from '../../../lib/text.js';
+import { localParts } from '../../../lib/time.js';
+import { pointerFile } from '../../../store/pointer.js';
+import { listFolder, lstatOf, statOf } from '../../../workspace/files.js';
 import {
   ARTIFACT_KINDS,
   ARTIFACTS_FOLDER,
@@ -10,16 +16,10 @@ import {
   LOG_FOLDER,
   SUMMARY_FILE,
   UNFILED_FOLDER,
-} from '../../../core/layout.js';
-import type { Roster } from '../../../core/roster.js';
-import { isFinished } from '../../../core/session.js';
-import { isWellFormedId } from '../../../core/session-id.js';
-import { named } from '../../../core/text.js';
-import { localParts } from '../../../core/time.js';
-import { listFolder, lstatOf, statOf } from '../../../store/files.js';
-import { linkOnWayTo } from '../../../store/own-folders.js';
-import { within } from '../../../store/paths.js';
-import { pointerFile } from '../../../store/pointer.js';
+} from '../../../workspace/layout.js';
+import { linkOnWayTo } from '../../../workspace/own-folders.js';
+import { within } from '../../../workspace/paths.js';
+import { isWellFormedId } from '../../../workspace/session-id.js';
 import type { Guard } from '../../guard.js';
 import { byHand, type Finding } from '../findings.js';
 

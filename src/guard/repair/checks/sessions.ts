@@ -1,13 +1,13 @@
 import path from 'node:path';
-import { METADATA_FILE, SESSIONS_DIR } from '../../../core/layout.js';
 import { type Problem, problemsOf, type Roster } from '../../../core/roster.js';
 import type { Session } from '../../../core/session.js';
-import { isWellFormedId, looksLikeSession } from '../../../core/session-id.js';
-import { walk } from '../../../store/files.js';
 import { hasPendingIntent } from '../../../store/intent.js';
 import { withOtherBranches } from '../../../store/other-branches.js';
 import { readPointer } from '../../../store/pointer.js';
-import type { Workspace } from '../../../store/workspace.js';
+import { walk } from '../../../workspace/files.js';
+import { METADATA_FILE, SESSIONS_DIR } from '../../../workspace/layout.js';
+import { isWellFormedId, looksLikeSession } from '../../../workspace/session-id.js';
+import type { Workspace } from '../../../workspace/workspace.js';
 import type { Guard } from '../../guard.js';
 import { type Advice, byFix, byHand, type Finding } from '../findings.js';
 import { claimantsOf, likeliest } from '../fix-plan.js';

@@ -1,5 +1,5 @@
-import { CONFIG_FILE } from '../../../core/layout.js';
-import { oneLine } from '../../../core/text.js';
+import { oneLine } from '../../../lib/text.js';
+import { CONFIG_FILE } from '../../../workspace/layout.js';
 import type { Guard } from '../../guard.js';
 import { byHand, type Finding } from '../findings.js';
 

@@ -1,4 +1,4 @@
-import { named, plural } from './text.js';
+import { named, plural } from '../lib/text.js';
 
 /** Where git holds a file that the working tree lacks. */
 export interface GitPlace {

@@ -1,8 +1,10 @@
 import path from 'node:path';
 import type { Environment } from '../core/agents.js';
-import { type Config, DEFAULT_CONFIG } from '../core/config.js';
-import { parseConfig } from '../core/config-file.js';
-import { GuardError } from '../core/errors.js';
+import { GuardError } from '../lib/errors.js';
+import { LIMITS } from '../lib/limits.js';
+import { type Config, DEFAULT_CONFIG } from './config.js';
+import { parseConfig } from './config-file.js';
+import { exists, makePrivateFolder, readText, statOf } from './files.js';
 import {
   ARCHIVE_FOLDER,
   ARTIFACTS_FOLDER,
@@ -12,12 +14,10 @@ import {
   METADATA_FILE,
   SESSIONS_DIR,
   STATE_DIR,
-} from '../core/layout.js';
-import { LIMITS } from '../core/limits.js';
-import { isWellFormedId } from '../core/session-id.js';
-import { exists, makePrivateFolder, readText, statOf } from './files.js';
+} from './layout.js';
 import { protectFolders } from './own-folders.js';
 import { physicalPath, upward } from './paths.js';
+import { isWellFormedId } from './session-id.js';
 import { checkoutOf, isSubagentWorktree } from './worktree.js';
 
 /** Absolute paths, with links resolved in `root` and `checkout`. */

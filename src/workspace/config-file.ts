@@ -1,13 +1,13 @@
 import * as z from 'zod/mini';
+import { GuardError, messageOf, newerFormatError } from '../lib/errors.js';
+import { foldKey, isObject, type JsonObject } from '../lib/json.js';
+import { plainJson } from '../lib/json-comments.js';
+import { isNewerFormat, parseStored } from '../lib/stored-json.js';
+import { oneLine } from '../lib/text.js';
+import { DURATION_HELP, parseDuration } from '../lib/time.js';
 import { type Config, DEFAULT_CONFIG, type Route } from './config.js';
-import { GuardError, messageOf, newerFormatError } from './errors.js';
-import { foldKey, isObject, type JsonObject } from './json.js';
-import { plainJson } from './json-comments.js';
 import { ARTIFACT_KINDS, type ArtifactKind } from './layout.js';
 import { SINKS_HELP, sinkSchema } from './sink-config.js';
-import { isNewerFormat, parseStored } from './stored-json.js';
-import { oneLine } from './text.js';
-import { DURATION_HELP, parseDuration } from './time.js';
 
 const CONFIG_FORMAT = 1;
 

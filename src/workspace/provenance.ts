@@ -2,7 +2,7 @@
 // asks it, and so calls `fs` itself. `hooks/run.sh` makes the same judgement of `state/`.
 import fs from 'node:fs';
 import path from 'node:path';
-import { STATE_DIR } from '../core/layout.js';
+import { STATE_DIR } from './layout.js';
 import { physicalPath, upward, within } from './paths.js';
 
 /** Holds the workspace's path. While it is newer than git's index, nothing has come into `state/` from git. */

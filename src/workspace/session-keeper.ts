@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { EVENTS_FILE, GUARD_DIR, SESSIONS_DIR, STATE_DIR } from '../core/layout.js';
 import { exists, listFolder, lstatOf } from './files.js';
+import { EVENTS_FILE, GUARD_DIR, SESSIONS_DIR, STATE_DIR } from './layout.js';
 import { type LinkedCheckout, readGitFile } from './repository.js';
 
 type Test = (checkout: LinkedCheckout, folder: string) => boolean;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
-import { errnoOf } from '../core/errors.js';
-import { quickHash } from '../store/paths.js';
+import { errnoOf } from '../lib/errors.js';
+import { quickHash } from './paths.js';
 
 let scope: string | undefined;
 

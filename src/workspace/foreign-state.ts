@@ -1,5 +1,7 @@
 // Finds what a clone may have planted in the guard's folders, in order to name it.
 import path from 'node:path';
+import { named } from '../lib/text.js';
+import { listFolder } from './files.js';
 import {
   ARTIFACT_KINDS,
   ARTIFACTS_FOLDER,
@@ -8,9 +10,7 @@ import {
   HISTORY_FOLDER,
   LOG_FOLDER,
   UNFILED_FOLDER,
-} from '../core/layout.js';
-import { named } from '../core/text.js';
-import { listFolder } from './files.js';
+} from './layout.js';
 import { linkOnWayTo } from './own-folders.js';
 import type { Workspace } from './workspace.js';
 

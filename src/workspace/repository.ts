@@ -1,6 +1,6 @@
 // Git's own record of a repository's checkouts, read without starting git.
 import path from 'node:path';
-import { errnoOf } from '../core/errors.js';
+import { errnoOf } from '../lib/errors.js';
 import { exists, listFolder, readText, replaceFile, statOf } from './files.js';
 import { physicalPath, upward } from './paths.js';
 

@@ -2,11 +2,11 @@
 // Every module calls `fs.x` through the default export, so that the fault tests can fail each step.
 import fs from 'node:fs';
 import path from 'node:path';
-import { decodeText } from '../core/encoding.js';
-import { errnoOf } from '../core/errors.js';
-import { type JsonObject, parseObject } from '../core/json.js';
-import { IGNORE_FILE } from '../core/layout.js';
-import { tooLargeError } from '../core/limits.js';
+import { decodeText } from '../lib/encoding.js';
+import { errnoOf } from '../lib/errors.js';
+import { type JsonObject, parseObject } from '../lib/json.js';
+import { tooLargeError } from '../lib/limits.js';
+import { IGNORE_FILE } from './layout.js';
 import {
   clearForeignState,
   isForeignState,

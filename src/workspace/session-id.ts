@@ -1,9 +1,9 @@
-import { GuardError } from './errors.js';
+import { GuardError } from '../lib/errors.js';
+import { LIMITS } from '../lib/limits.js';
+import { MASK, maskSecrets } from '../lib/secrets.js';
+import { oneLine } from '../lib/text.js';
+import { localParts, parseMoment } from '../lib/time.js';
 import { LOG_FOLDER } from './layout.js';
-import { LIMITS } from './limits.js';
-import { MASK, maskSecrets } from './secrets.js';
-import { oneLine } from './text.js';
-import { localParts, parseMoment } from './time.js';
 
 const SLUG_LENGTH = 48;
 

@@ -2,12 +2,12 @@
 // and every function of `files.ts` applies them: no link is followed, and no state of a stranger's is read.
 import fs from 'node:fs';
 import path from 'node:path';
-import { GuardError } from '../core/errors.js';
-import { BACKUPS_DIR, CONFIG_FILE, GUARD_DIR, LOG_FOLDER, SESSIONS_DIR, STATE_DIR } from '../core/layout.js';
-import { isWellFormedId } from '../core/session-id.js';
-import { named } from '../core/text.js';
+import { GuardError } from '../lib/errors.js';
+import { named } from '../lib/text.js';
+import { BACKUPS_DIR, CONFIG_FILE, GUARD_DIR, LOG_FOLDER, SESSIONS_DIR, STATE_DIR } from './layout.js';
 import { physicalPath, within } from './paths.js';
 import { foreignState, isStateChecked, peek, stampState, trackedUnder } from './provenance.js';
+import { isWellFormedId } from './session-id.js';
 
 const MARKS = [GUARD_DIR, SESSIONS_DIR, path.posix.dirname(BACKUPS_DIR)].map((name) => path.sep + name);
 /** What a person may keep elsewhere, behind a link of their own making. */

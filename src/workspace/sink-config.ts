@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { shellQuote } from './text.js';
+import { shellQuote } from '../lib/text.js';
 
 export interface QdrantSinkConfig {
   name: string;
