@@ -38,7 +38,7 @@ const PROGRAMS = {
   'hook.cjs': HOOK,
   // The same hook without what a tool call cannot reach, and without what a file tool's cannot.
   'hook-tools.cjs': { ...HOOK, without: NOT_FOR_TOOLS },
-  'hook-files.cjs': { ...HOOK, without: [...NOT_FOR_TOOLS, 'src/core/shell/analyse.ts'] },
+  'hook-files.cjs': { ...HOOK, without: [...NOT_FOR_TOOLS, 'src/shell/analyse.ts'] },
   'hook-cached.cjs': { entryPoints: ['src/cli/code-cache.ts'] },
 };
 

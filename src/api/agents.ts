@@ -8,7 +8,7 @@ import * as promoting from '../guard/promote.js';
 import { callback, flag, guard, object, optional, options, text, texts } from './arguments.js';
 import { operation } from './operation.js';
 
-export type { AgentIdentity, AgentPresence } from '../core/agents.js';
+export type { AgentIdentity, AgentPresence } from '../agents/identity.js';
 export type { Claim } from '../core/claims.js';
 export type { Explanation } from '../guard/explain.js';
 

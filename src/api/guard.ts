@@ -1,9 +1,9 @@
-import * as opening from '../guard/guard.js';
+import * as opening from '../agents/guard.js';
 import { isObject } from '../lib/json.js';
 import { callback, kind, object, options, text } from './arguments.js';
 import { operation } from './operation.js';
 
-export type { Guard, GuardOptions } from '../guard/guard.js';
+export type { Guard, GuardOptions } from '../agents/guard.js';
 
 const actor = kind('a person, a script or an agent with an id', (value) => {
   if (!isObject(value)) return false;

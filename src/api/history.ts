@@ -1,4 +1,4 @@
-import type { Guard } from '../guard/guard.js';
+import type { Guard } from '../agents/guard.js';
 import * as queries from '../guard/history-queries.js';
 import * as syncing from '../guard/history-sync.js';
 import { appendMessages, replaceMessages } from '../history/journal-append.js';

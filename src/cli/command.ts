@@ -1,4 +1,4 @@
-import type { Guard } from '../guard/guard.js';
+import type { Guard } from '../agents/guard.js';
 import type { JsonObject } from '../lib/json.js';
 
 export interface CommonOptions {

@@ -1,6 +1,6 @@
 import os from 'node:os';
+import { openGuard } from '../agents/guard.js';
 import { peekRoster } from '../guard/active.js';
-import { openGuard } from '../guard/guard.js';
 import { oneLine, printable } from '../lib/text.js';
 import { allSessionFolders, listArtifacts } from '../store/sessions.js';
 import { COMMON_OPTIONS, type Command, type CommandSpec, type OptionSpec } from './command.js';

@@ -1,5 +1,5 @@
-import { detectActor } from '../guard/actor.js';
-import { openGuard } from '../guard/guard.js';
+import { detectActor } from '../agents/actor.js';
+import { openGuard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { withNamesQuoted } from '../lib/text.js';
 import { oddSessionNames } from '../workspace/foreign-state.js';

@@ -1,7 +1,7 @@
+import { type AgentPresence, isLive, shortName } from '../agents/identity.js';
 import { globsOverlap, matchesGlob, reachesInto } from '../lib/globs.js';
 import { named, oneLine, quoted } from '../lib/text.js';
 import { formatDuration } from '../lib/time.js';
-import { type AgentPresence, isLive, shortName } from './agents.js';
 
 export interface Claim {
   /** Relative to the workspace. */

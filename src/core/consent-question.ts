@@ -1,6 +1,6 @@
+import { type AgentPresence, shortName } from '../agents/identity.js';
 import { oneLine } from '../lib/text.js';
 import { formatDuration } from '../lib/time.js';
-import { type AgentPresence, shortName } from './agents.js';
 import type { Session } from './session.js';
 
 /** What would end, shown wherever a person is asked to approve that. */

@@ -1,4 +1,4 @@
-import { type AgentIdentity, isIdentified } from './agents.js';
+import { type AgentIdentity, isIdentified } from '../agents/identity.js';
 import { ownerOf, runOf, type Session, wasClosedAsIdle } from './session.js';
 
 export type Actor =

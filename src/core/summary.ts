@@ -1,9 +1,9 @@
+import { shortName } from '../agents/identity.js';
 import { maskSecrets } from '../lib/secrets.js';
 import { markdownText, oneLine, plural } from '../lib/text.js';
 import { formatDuration, localParts } from '../lib/time.js';
 import type { Todo } from '../lib/todos.js';
 import { ARTIFACT_KINDS } from '../workspace/layout.js';
-import { shortName } from './agents.js';
 import type { SessionEvent } from './events.js';
 import type { EndReason } from './lifecycle.js';
 import { OUTCOME_WORDS } from './outcome.js';

@@ -1,9 +1,9 @@
+import type { Guard } from '../agents/guard.js';
 import type { EndReason } from '../core/lifecycle.js';
 import type { Session } from '../core/session.js';
 import { GuardError } from '../lib/errors.js';
 import { filesElsewhere } from '../store/other-branches.js';
 import { describeAbsent, waysToBringBack } from '../workspace/git-place.js';
-import type { Guard } from './guard.js';
 
 /** Asks a person whether to go on, given a sentence that says what is missing. */
 export type AbsenceApprover = (missing: string) => boolean | Promise<boolean>;

@@ -1,14 +1,14 @@
-import type { AgentIdentity } from '../core/agents.js';
-import type { HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
+import type { Guard } from '../agents/guard.js';
+import type { AgentIdentity } from '../agents/identity.js';
+import { markSeen } from '../agents/presence.js';
 import type { Steward } from '../history/acp/parties.js';
+import type { HookEvent, ToolCall, Verdict } from '../hosts/hook-event.js';
 import { asGuardError } from '../lib/errors.js';
-import { markSeen } from '../store/presence.js';
 import { forgetRedirect } from '../store/redirects.js';
 import { isPaused } from '../workspace/hooks-off.js';
 import { peekRoster } from './active.js';
 import { attend, leave } from './attendance.js';
 import { enrol, variablesFor } from './environment.js';
-import type { Guard } from './guard.js';
 import { handleEvent } from './hook/handle.js';
 import { locate } from './write-facts.js';
 

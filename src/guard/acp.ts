@@ -1,4 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
+import type { Guard } from '../agents/guard.js';
 import { Peer } from '../history/acp/peer.js';
 import { AcpProxy } from '../history/acp/proxy.js';
 import { errnoOf, GuardError } from '../lib/errors.js';
@@ -7,7 +8,6 @@ import { AcpSteward } from './acp-steward.js';
 import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from './child-process.js';
 import { unnamedAgent } from './environment.js';
 import type { ExecOptions, ExecResult } from './exec.js';
-import type { Guard } from './guard.js';
 
 /** How long an agent that has exited may stay silent before its output counts as over. */
 const LINGER_MS = 500;

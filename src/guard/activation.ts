@@ -1,4 +1,5 @@
-import type { AgentPresence } from '../core/agents.js';
+import type { Guard } from '../agents/guard.js';
+import type { AgentPresence } from '../agents/identity.js';
 import { actorName } from '../core/consent.js';
 import { decideOpening } from '../core/lifecycle.js';
 import { consentVoidError, sessionActiveError } from '../core/refusals.js';
@@ -12,7 +13,6 @@ import { readSession, sessionFolder } from '../store/sessions.js';
 import { type Plan, transact } from '../store/transaction.js';
 import { liveAgents } from './active.js';
 import { commitEnding, type Ended, prepareEnding } from './ending.js';
-import type { Guard } from './guard.js';
 import { closeIfIdle } from './idle.js';
 
 /** What a person is asked to approve: the end of this one session. */

@@ -1,14 +1,14 @@
-import { type AgentPresence, isLive } from '../core/agents.js';
+import type { Guard } from '../agents/guard.js';
+import { type AgentPresence, isLive } from '../agents/identity.js';
+import { readAgents } from '../agents/presence.js';
 import { damagedError, noActiveSessionError } from '../core/refusals.js';
 import type { Roster } from '../core/roster.js';
 import type { Session } from '../core/session.js';
 import { oneLine } from '../lib/text.js';
 import { hasPendingIntent } from '../store/intent.js';
 import { isPointerFresh, readPointer } from '../store/pointer.js';
-import { readAgents } from '../store/presence.js';
 import { readRoster, readSession, sessionFolder } from '../store/sessions.js';
 import { type Store, transact } from '../store/transaction.js';
-import type { Guard } from './guard.js';
 
 /** Who is in charge. When the pointer answers, nothing else has been looked at and `damaged` is empty. */
 export type Charge = Pick<Roster, 'active' | 'damaged'>;

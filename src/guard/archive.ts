@@ -1,3 +1,4 @@
+import type { Guard } from '../agents/guard.js';
 import { isFinished, type Session } from '../core/session.js';
 import { GuardError } from '../lib/errors.js';
 import { shellQuote } from '../lib/text.js';
@@ -7,7 +8,6 @@ import { transact } from '../store/transaction.js';
 import { exists } from '../workspace/files.js';
 import { firstFree } from '../workspace/layout.js';
 import { settleRoster } from './active.js';
-import type { Guard } from './guard.js';
 import { requireAdministrator } from './permission.js';
 
 export interface ArchiveOptions {

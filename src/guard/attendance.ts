@@ -1,7 +1,7 @@
-import type { AgentIdentity } from '../core/agents.js';
+import type { AgentIdentity } from '../agents/identity.js';
+import { markSeen, readAgent, vouchFor, writeAgent } from '../agents/presence.js';
 import type { Session } from '../core/session.js';
 import { recordEvents } from '../store/events.js';
-import { markSeen, readAgent, vouchFor, writeAgent } from '../store/presence.js';
 import type { Store } from '../store/transaction.js';
 
 /** Notes a sign of life, and records the agent's joining if it is new to the session. */

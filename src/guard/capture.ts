@@ -1,15 +1,15 @@
 import path from 'node:path';
-import type { HookEvent } from '../core/hook-event.js';
+import type { Guard } from '../agents/guard.js';
 import { describeThread, Intake, type ReadRules } from '../history/follower/intake.js';
 import { readSource } from '../history/follower/read-source.js';
 import { appendBatch } from '../history/journal-append.js';
 import type { ConversationInfo } from '../history/journal-types.js';
-import type { ReadState } from '../history/sources/format.js';
-import { opencode } from '../history/sources/opencode.js';
+import type { HookEvent } from '../hosts/hook-event.js';
+import { opencode } from '../hosts/opencode/transcript.js';
+import type { ReadState } from '../hosts/transcript-format.js';
 import { GuardError } from '../lib/errors.js';
 import { isObject, type JsonObject } from '../lib/json.js';
 import { walk } from '../workspace/files.js';
-import type { Guard } from './guard.js';
 
 const HOSTS_WITH_TRANSCRIPTS = ['claude', 'codex', 'gemini', 'opencode'];
 

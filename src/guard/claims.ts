@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { takeTicket } from '../agents/caller-notes.js';
+import type { Guard } from '../agents/guard.js';
 import { type Claim, DEFAULT_CLAIM_MS, describeClaim, rivalClaim } from '../core/claims.js';
 import { actorName } from '../core/consent.js';
 import { GuardError } from '../lib/errors.js';
@@ -6,11 +8,9 @@ import { oneLine } from '../lib/text.js';
 import { DURATION_HELP, parseDuration } from '../lib/time.js';
 import { claimsInForce, saveClaimsStep } from '../store/claims.js';
 import { recordEvents } from '../store/events.js';
-import { takeTicket } from '../store/tickets.js';
 import { transact } from '../store/transaction.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import { peekRoster, requireActive } from './active.js';
-import type { Guard } from './guard.js';
 import { closeIfIdle } from './idle.js';
 
 const LONGEST_CLAIM_MS = 30 * 86_400_000;

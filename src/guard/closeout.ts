@@ -1,16 +1,16 @@
-import type { AgentPresence } from '../core/agents.js';
+import { takeTicket } from '../agents/caller-notes.js';
+import type { Guard } from '../agents/guard.js';
+import type { AgentPresence } from '../agents/identity.js';
 import { decideConsent } from '../core/consent.js';
 import { consentVoidError, damagedError, notAllowedError } from '../core/refusals.js';
 import { isFinished, isOutOfReach, ownerOf, type Session } from '../core/session.js';
 import { recordEvents } from '../store/events.js';
 import { hasPendingIntent, type Step } from '../store/intent.js';
 import { findSession, readRoster, readSession } from '../store/sessions.js';
-import { takeTicket } from '../store/tickets.js';
 import type { AbsenceApprover } from './absent-files.js';
 import { liveAgents, noticeStaleId, requireActive, settleRoster } from './active.js';
 import { moveToArchive } from './archive.js';
 import { commitEnding, prepareEnding, stillToEnd } from './ending.js';
-import type { Guard } from './guard.js';
 
 export interface CloseoutOptions {
   /** An id or a unique part of one. By default, the active session. */

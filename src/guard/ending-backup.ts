@@ -1,3 +1,4 @@
+import type { Guard } from '../agents/guard.js';
 import type { EndReason } from '../core/lifecycle.js';
 import type { Session } from '../core/session.js';
 import { asGuardError, GuardError } from '../lib/errors.js';
@@ -5,7 +6,6 @@ import type { JsonObject } from '../lib/json.js';
 import { named } from '../lib/text.js';
 import type { BackupDraft } from '../store/backup/draft.js';
 import { isOutOfRoom } from '../store/backup/room.js';
-import type { Guard } from './guard.js';
 
 interface Request {
   session: Session;

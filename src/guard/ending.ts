@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
 import { actorName } from '../core/consent.js';
 import { type EndReason, endedMetadata } from '../core/lifecycle.js';
 import type { Roster } from '../core/roster.js';
@@ -17,7 +18,6 @@ import { LOG_FOLDER, SUMMARY_FILE } from '../workspace/layout.js';
 import { type AbsenceApprover, checkAbsentFiles } from './absent-files.js';
 import { deliverRest } from './delivery.js';
 import { draftBackup, noBackupMessage } from './ending-backup.js';
-import type { Guard } from './guard.js';
 import { sceneOf } from './scene.js';
 import { gatherSummaryFacts } from './summary-facts.js';
 

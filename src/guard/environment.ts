@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
 import type { Session } from '../core/session.js';
 import { GuardError } from '../lib/errors.js';
 import { uniqueToken } from '../workspace/files.js';
@@ -6,7 +7,6 @@ import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { noticeStaleId, requireActive, settleRoster } from './active.js';
 import { attend } from './attendance.js';
-import type { Guard } from './guard.js';
 import { closeIfIdle } from './idle.js';
 
 export interface SessionEnvironment extends Record<string, string> {

@@ -1,10 +1,10 @@
+import type { Guard } from '../agents/guard.js';
+import { markSeen } from '../agents/presence.js';
 import { GuardError } from '../lib/errors.js';
-import { markSeen } from '../store/presence.js';
 import { peekRoster } from './active.js';
 import { leave } from './attendance.js';
 import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from './child-process.js';
 import { enrol, unnamedAgent } from './environment.js';
-import type { Guard } from './guard.js';
 
 export interface ExecOptions {
   agent?: string;

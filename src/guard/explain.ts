@@ -1,7 +1,7 @@
+import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import { peekRoster } from './active.js';
-import type { Guard } from './guard.js';
 import { judgeInvocations } from './judge-invocations.js';
 import { effectsOf, judgeShellChanges } from './judge-shell.js';
 import { destinationOf, type Judgement, judgeWrite } from './judge-write.js';

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
 import { actorName } from '../core/consent.js';
 import { consentVoidError } from '../core/refusals.js';
 import type { Session, SessionFolder } from '../core/session.js';
@@ -7,7 +8,6 @@ import { readSession } from '../store/sessions.js';
 import { transact } from '../store/transaction.js';
 import { exists, lstatOf, makePrivateFolder, walk } from '../workspace/files.js';
 import { firstFree, foldedPath, HISTORY_FOLDER, METADATA_FILE } from '../workspace/layout.js';
-import type { Guard } from './guard.js';
 
 /** Absolute paths. */
 export interface Move {

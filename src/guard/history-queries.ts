@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Guard } from '../agents/guard.js';
 import {
   byConversation,
   type Conversation,
@@ -17,7 +18,6 @@ import { GuardError } from '../lib/errors.js';
 import { maskSecrets } from '../lib/secrets.js';
 import { oneLine } from '../lib/text.js';
 import { findSession } from '../store/sessions.js';
-import type { Guard } from './guard.js';
 
 const POLL_MS = 100;
 const MOST_SEARCH_CHARACTERS = 10_000;

@@ -1,9 +1,9 @@
+import type { Guard } from '../agents/guard.js';
 import { Follower, type Pass, unknownFormatError } from '../history/follower/follower.js';
 import { keepFollowing } from '../history/follower/watcher.js';
 import { flushSinks, type SinkReport } from '../history/sinks/flush.js';
 import { GuardError } from '../lib/errors.js';
 import { within } from '../workspace/paths.js';
-import type { Guard } from './guard.js';
 
 /** How often an idle watcher gives sinks another try, and sends them what hooks have recorded. */
 const SINKS_EVERY_MS = 10_000;

@@ -1,11 +1,11 @@
+import type { Guard } from '../agents/guard.js';
+import { lastSignOfLife } from '../agents/presence.js';
 import { isIdle } from '../core/lifecycle.js';
 import { runOf, type Session } from '../core/session.js';
 import { formatDuration } from '../lib/time.js';
-import { lastSignOfLife } from '../store/presence.js';
 import { lastChange, lastRecord, readRoster } from '../store/sessions.js';
 import { peekRoster } from './active.js';
 import { commitEnding, type Ended, prepareEnding } from './ending.js';
-import type { Guard } from './guard.js';
 
 /** The last agent call or entry in the record. Files that a person edited by hand are not counted. */
 export function lastActivity(guard: Guard, session: Session): number {

@@ -1,3 +1,4 @@
+import type { Guard } from '../agents/guard.js';
 import { applyPlan } from '../install/apply.js';
 import { detectedHosts, namedHosts, type WiredHost } from '../install/hosts.js';
 import { COMMIT_ADVICE, hasUncommittedShim } from '../install/in-git.js';
@@ -13,7 +14,6 @@ import { addItem, addReceipt, itemsOf, removeWirings } from '../install/wiring.j
 import { GuardError } from '../lib/errors.js';
 import { isPaused } from '../workspace/hooks-off.js';
 import { noteMainCheckout } from '../workspace/repository.js';
-import type { Guard } from './guard.js';
 import { requireAdministrator } from './permission.js';
 
 export interface UninstallOptions {

@@ -9,8 +9,8 @@ import {
 import { decideOpening } from '../core/lifecycle.js';
 import { notAllowedError, workHere } from '../core/refusals.js';
 import type { Session } from '../core/session.js';
-import type { GuardInvocation } from '../core/shell/types.js';
 import { GuardError } from '../lib/errors.js';
+import type { GuardInvocation } from '../shell/types.js';
 import { readUnsettled } from '../store/pointer.js';
 import { findSession } from '../store/sessions.js';
 import { exists } from '../workspace/files.js';

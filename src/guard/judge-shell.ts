@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { ShellEffects } from '../core/shell/types.js';
+import type { ShellEffects } from '../shell/types.js';
 import { listFolder, lstatOf, statOf } from '../workspace/files.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import { variablesFor } from './environment.js';
@@ -11,7 +11,7 @@ export async function effectsOf(
   command: string,
   cwd: string,
 ): Promise<ShellEffects> {
-  const { analyseShell } = await import('../core/shell/analyse.js');
+  const { analyseShell } = await import('../shell/analyse.js');
   const session = active
     ? variablesFor(guard.workspace, active)
     : { ACTIVE_SESSION_ID: '', SESSION_ARTIFACTS_DIR: undefined };

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { blockingClaim, describeClaim } from '../core/claims.js';
-import type { FileChange } from '../core/hook-event.js';
 import { workHere } from '../core/refusals.js';
 import { RULE_REASONS } from '../core/routing/reasons.js';
 import { decideWrite } from '../core/routing/table.js';
+import type { FileChange } from '../hosts/hook-event.js';
 import { named } from '../lib/text.js';
 import { followRedirect, previewRedirect } from '../store/redirects.js';
 import { lstatOf } from '../workspace/files.js';

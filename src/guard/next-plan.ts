@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
 import { HANDOFF_FILE, type Handoff, matchArtifacts } from '../core/handoff.js';
 import { noActiveSessionError } from '../core/refusals.js';
 import type { Session } from '../core/session.js';
@@ -9,7 +10,6 @@ import { exists, statOf } from '../workspace/files.js';
 import { ARTIFACTS_FOLDER, firstFree } from '../workspace/layout.js';
 import { upward, within } from '../workspace/paths.js';
 import type { Move } from './fold.js';
-import type { Guard } from './guard.js';
 import { planPromotion } from './promote.js';
 import { findTodos } from './summary-facts.js';
 

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
 import { checkNote, HANDOFF_FILE, type Handoff, handoffBrief, handoffDocument } from '../core/handoff.js';
 import { decideOpening } from '../core/lifecycle.js';
 import { consentVoidError } from '../core/refusals.js';
@@ -12,7 +13,6 @@ import { checkTopic } from '../workspace/session-id.js';
 import { type Activation, activate, type ConsentQuestion, type Opening } from './activation.js';
 import { liveAgents } from './active.js';
 import type { Move } from './fold.js';
-import type { Guard } from './guard.js';
 import { type NextChoices, type NextPlan, planNext } from './next-plan.js';
 import { promote } from './promote.js';
 import { newSession } from './start.js';

@@ -1,5 +1,5 @@
+import type { Guard } from '../agents/guard.js';
 import { setPaused } from '../workspace/hooks-off.js';
-import type { Guard } from './guard.js';
 import { requireAdministrator } from './permission.js';
 
 /** Pauses or restarts the hooks of this workspace, on this machine only. */

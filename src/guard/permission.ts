@@ -1,7 +1,7 @@
+import type { Guard } from '../agents/guard.js';
 import { decideConsent } from '../core/consent.js';
 import { notAllowedError } from '../core/refusals.js';
 import { peekRoster } from './active.js';
-import type { Guard } from './guard.js';
 
 /** For repairs and settings: open to people and scripts, never to agents. `doing` follows "may not". */
 export function requireAdministrator(guard: Guard, doing: string): void {

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { recordEvents } from '../store/events.js';
 import { reserveRedirect } from '../store/redirects.js';
@@ -6,7 +7,6 @@ import { makeFolder } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
 import { peekRoster } from './active.js';
 import { baseFolder } from './explain.js';
-import type { Guard } from './guard.js';
 import { judgeWrite } from './judge-write.js';
 import { sceneOf } from './scene.js';
 

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
 import { actorName } from '../core/consent.js';
 import { placeOf } from '../core/routing/place.js';
 import { errnoOf, GuardError } from '../lib/errors.js';
@@ -12,7 +13,6 @@ import { physicalPath, within } from '../workspace/paths.js';
 import { peekRoster, requireActive } from './active.js';
 import { baseFolder } from './explain.js';
 import type { Move } from './fold.js';
-import type { Guard } from './guard.js';
 import { judgeWrite } from './judge-write.js';
 import { sceneOf } from './scene.js';
 

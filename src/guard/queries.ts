@@ -1,3 +1,4 @@
+import type { Guard } from '../agents/guard.js';
 import { damagedError, sessionActiveError } from '../core/refusals.js';
 import type { Session } from '../core/session.js';
 import { GuardError } from '../lib/errors.js';
@@ -14,7 +15,6 @@ import {
 import { statOf } from '../workspace/files.js';
 import { matchId } from '../workspace/session-id.js';
 import { noticeStaleId, requireActive } from './active.js';
-import type { Guard } from './guard.js';
 
 /** Oldest first. */
 export function list(guard: Guard, { archived = false } = {}): Session[] {

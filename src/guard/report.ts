@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { REPORT_OPENING, renderPage } from '../report/html.js';
 import { pageData } from '../report/page-data.js';
@@ -10,7 +11,6 @@ import { makeFolder, replaceFile, statOf } from '../workspace/files.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import { physicalPath, upward, within } from '../workspace/paths.js';
 import { peekRoster } from './active.js';
-import type { Guard } from './guard.js';
 import type { StatsOptions } from './stats.js';
 
 const DEFAULT_NAME = 'session-report.html';

@@ -1,3 +1,4 @@
+import type { Guard } from '../agents/guard.js';
 import { actorName } from '../core/consent.js';
 import { resumedMetadata } from '../core/lifecycle.js';
 import { consentVoidError, damagedError } from '../core/refusals.js';
@@ -13,7 +14,6 @@ import { describePlace, waysToBringBack } from '../workspace/git-place.js';
 import { METADATA_FILE } from '../workspace/layout.js';
 import { type Activation, activate, type Opening } from './activation.js';
 import { settleRoster } from './active.js';
-import type { Guard } from './guard.js';
 import { closeIfIdle } from './idle.js';
 import type { StartOptions } from './start.js';
 

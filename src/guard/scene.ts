@@ -1,13 +1,13 @@
 import path from 'node:path';
-import type { AgentIdentity } from '../core/agents.js';
+import type { Guard } from '../agents/guard.js';
+import type { AgentIdentity } from '../agents/identity.js';
+import { readAgent } from '../agents/presence.js';
 import type { Claim } from '../core/claims.js';
 import { actorName } from '../core/consent.js';
 import type { Session } from '../core/session.js';
 import { claimsInForce } from '../store/claims.js';
-import { readAgent } from '../store/presence.js';
 import { within } from '../workspace/paths.js';
 import type { Charge } from './active.js';
-import type { Guard } from './guard.js';
 
 /** What one call is judged against. Each fact is read once, however many paths the call touches. */
 export interface Scene {

@@ -1,9 +1,9 @@
+import type { Guard } from '../agents/guard.js';
 import { type Approval, approvalOf, approve, revoke } from '../history/sinks/approval.js';
 import { GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
 import { CONFIG_FILE } from '../workspace/layout.js';
 import type { SinkConfig } from '../workspace/sink-config.js';
-import type { Guard } from './guard.js';
 import { requireAdministrator } from './permission.js';
 
 export type SinkStatus = SinkConfig & { state: Approval };

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
 import { actorName } from '../core/consent.js';
 import { startedMetadata } from '../core/lifecycle.js';
 import { openingSummary } from '../core/summary.js';
@@ -10,7 +11,6 @@ import { ARTIFACT_KINDS, ARTIFACTS_FOLDER, firstFree, SUMMARY_FILE } from '../wo
 import { checkTopic, sessionIdFor } from '../workspace/session-id.js';
 import { type Activation, type Approver, activate, type Opening } from './activation.js';
 import { noticeStaleId } from './active.js';
-import type { Guard } from './guard.js';
 
 export interface StartOptions {
   /** Asks the person whether the active session may end. Without it, an active session refuses the start. */

@@ -1,6 +1,6 @@
+import type { Guard } from '../agents/guard.js';
 import { figuresOf, type Stats } from '../report/figures.js';
 import { readPeriod } from '../report/records.js';
-import type { Guard } from './guard.js';
 
 export interface StatsOptions {
   /** A date, or a duration before now such as `7d`. */

@@ -1,6 +1,8 @@
 import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
+import { type AgentPresence, isLive } from '../agents/identity.js';
+import { lastSignOfLife, readAgents } from '../agents/presence.js';
 import { type Advice, adviceFor } from '../core/advice.js';
-import { type AgentPresence, isLive } from '../core/agents.js';
 import type { Claim } from '../core/claims.js';
 import { damagedError } from '../core/refusals.js';
 import { countsAsActive, type Problem, problemsOf } from '../core/roster.js';
@@ -11,7 +13,6 @@ import { projectSite, userSite } from '../install/site.js';
 import { errnoOf, GuardError } from '../lib/errors.js';
 import { hasPendingIntent } from '../store/intent.js';
 import { readPointer } from '../store/pointer.js';
-import { lastSignOfLife, readAgents } from '../store/presence.js';
 import { readRecord } from '../store/record.js';
 import { readRoster } from '../store/sessions.js';
 import { exists } from '../workspace/files.js';
@@ -19,7 +20,6 @@ import { isPaused } from '../workspace/hooks-off.js';
 import { GUARD_DIR } from '../workspace/layout.js';
 import { noticeStaleId } from './active.js';
 import { listClaims } from './claims.js';
-import type { Guard } from './guard.js';
 import { lastActivity } from './idle.js';
 
 export interface AgentStatus extends AgentPresence {

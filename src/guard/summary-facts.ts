@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
 import type { SessionEvent } from '../core/events.js';
 import type { EndReason } from '../core/lifecycle.js';
 import type { Session } from '../core/session.js';
@@ -11,7 +12,6 @@ import { readDocument, readRecord } from '../store/record.js';
 import { listArtifacts } from '../store/sessions.js';
 import { lstatOf } from '../workspace/files.js';
 import { ARTIFACTS_FOLDER, SUMMARY_FILE } from '../workspace/layout.js';
-import type { Guard } from './guard.js';
 
 /** Markdown or plain text under `notes/`, and Markdown under `docs/` or directly under `artifacts/`. */
 const NOTE_NAME = /^notes\/.*\.txt$|^(notes\/.*|docs\/.*|[^/]*)\.(md|markdown)$/is;

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { FileChange } from '../core/hook-event.js';
 import { isUnder } from '../core/routing/place.js';
 import type { WriteFacts } from '../core/routing/table.js';
+import type { FileChange } from '../hosts/hook-event.js';
 import { HOSTS } from '../hosts/registry.js';
 import { lastWriteOf } from '../store/claims.js';
 import { isSessionFolder, sessionFolder } from '../store/sessions.js';

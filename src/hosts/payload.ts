@@ -1,4 +1,4 @@
-import { type Environment, UNIDENTIFIED } from '../core/agents.js';
+import { type Environment, UNIDENTIFIED } from '../agents/identity.js';
 import { asString, type JsonObject } from '../lib/json.js';
 
 const LONGEST_ID = 200;

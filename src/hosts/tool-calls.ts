@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { Replacement, ToolCall, Verdict } from '../core/hook-event.js';
-import { parsePatch, rewritePatchPaths } from '../core/patch.js';
 import { asString, type JsonObject } from '../lib/json.js';
+import type { Replacement, ToolCall, Verdict } from './hook-event.js';
+import { parsePatch, rewritePatchPaths } from './patch.js';
 
 // Hosts name their tools' arguments differently, and a model may leave one out or give it the wrong type.
 // Each function here takes the values as they came, and gives undefined for a call that cannot run.

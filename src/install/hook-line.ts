@@ -1,7 +1,7 @@
 // The shell lines in the clients' settings. Up to the shim they use builtins only, and they always exit 0: to
 // Claude Code 2 means "block", and to Gemini CLI 127 does. Editing one makes Codex ask for trust again.
 
-import type { HostAdapter, Scope, WiringItem } from '../hosts/adapter.js';
+import type { HostAdapter, Scope, WiringItem } from '../hosts/host.js';
 import { GUARD_DIR } from '../workspace/layout.js';
 
 /** Under the home folder. Not `.session-guard/`, which would make all of it a workspace. */

@@ -1,4 +1,4 @@
-import type { HostAdapter, HostWiring } from '../hosts/adapter.js';
+import type { HostAdapter, HostWiring } from '../hosts/host.js';
 import { HOSTS } from '../hosts/registry.js';
 import { GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';

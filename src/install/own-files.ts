@@ -1,6 +1,6 @@
 // Files that are wholly ours, such as slash commands, under names that a person may be using already.
 
-import type { WiringItem } from '../hosts/adapter.js';
+import type { WiringItem } from '../hosts/host.js';
 import { exists, lstatOf } from '../workspace/files.js';
 import { firstFree } from '../workspace/layout.js';
 import type { Plan } from './plan.js';

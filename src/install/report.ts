@@ -1,4 +1,4 @@
-import type { Scope } from '../hosts/adapter.js';
+import type { Scope } from '../hosts/host.js';
 import type { LeftAlone, Plan, Step } from './plan.js';
 import { nameIn, type Site } from './site.js';
 

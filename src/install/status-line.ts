@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { CLAUDE_SETTINGS, claudeStatusLine } from '../hosts/claude-wiring.js';
+import { CLAUDE_SETTINGS, claudeStatusLine } from '../hosts/claude/wiring.js';
 import { Plan } from './plan.js';
 import { addSetting, removeSetting, settingOf } from './settings.js';
 import type { Site } from './site.js';

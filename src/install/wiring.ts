@@ -1,6 +1,6 @@
 // Turns the adapters' wirings into plans. Nothing here knows one client from another.
 import path from 'node:path';
-import type { WiringItem } from '../hosts/adapter.js';
+import type { WiringItem } from '../hosts/host.js';
 import { prettyJson } from '../lib/json.js';
 import { IGNORE_FILE } from '../workspace/layout.js';
 import { hookLine } from './hook-line.js';

@@ -1,4 +1,4 @@
-import { shortName } from '../core/agents.js';
+import { shortName } from '../agents/identity.js';
 import type { Session } from '../core/session.js';
 import { byConversation, readMessages } from '../history/conversations.js';
 import { damageReporter } from '../history/damage.js';

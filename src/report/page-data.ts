@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { shortName } from '../core/agents.js';
+import { shortName } from '../agents/identity.js';
 import type { SessionEvent } from '../core/events.js';
 import { OUTCOME_WORDS } from '../core/outcome.js';
 import { subjectOf } from '../core/tally.js';

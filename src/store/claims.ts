@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { readAgent } from '../agents/presence.js';
 import { type Claim, isInForce, type LastWrite } from '../core/claims.js';
 import { newerFormatError } from '../lib/errors.js';
 import { objectOf } from '../lib/json.js';
@@ -7,7 +8,6 @@ import { quickHash } from '../workspace/paths.js';
 import { storedPath } from '../workspace/stored-path.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { Step } from './intent.js';
-import { readAgent } from './presence.js';
 
 const CLAIMS_FORMAT = 1;
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parsePatch, rewritePatchPaths } from '../../src/core/patch.js';
+import { parsePatch, rewritePatchPaths } from '../../src/hosts/patch.js';
 
 const PATCH = `*** Begin Patch
 *** Add File: docs/new file.md

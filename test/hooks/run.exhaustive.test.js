@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { SHELL_CUES } from '../../src/core/shell/cues.js';
 import { runHook } from '../../src/guard/hook/run.js';
+import { SHELL_CUES } from '../../src/shell/cues.js';
 import { effort } from '../support/effort.js';
 import { claudeAgent } from '../support/hook.js';
 import { AWKWARD_NAME, PACKAGE, scratch } from '../support/scratch.js';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { hasAgentMarker } from '../../src/core/agents.js';
+import { hasAgentMarker } from '../../src/agents/identity.js';
 import { HOSTS } from '../../src/hosts/registry.js';
 import { damaged, fixtureNames, payloadOf } from './payloads.js';
 import { PROTOCOLS } from './protocols.js';

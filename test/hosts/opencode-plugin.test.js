@@ -1,7 +1,7 @@
 // The plugin on its own, with a shell line in the guard's place. test/clients/ runs it inside OpenCode.
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { pluginText } from '../../src/hosts/opencode-plugin.js';
+import { pluginText } from '../../src/hosts/opencode/plugin.js';
 import { AWKWARD_NAME, scratch } from '../support/scratch.js';
 
 const INFO = { main: { id: 'main' }, child: { id: 'child', parentID: 'main', agent: 'general' } };

@@ -1,8 +1,8 @@
 // The plugin's files are generated here from the wiring that `init` uses. `vitest --update` rewrites them.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { claude } from '../../src/hosts/claude.js';
-import { claudeCommands, claudeHooks } from '../../src/hosts/claude-wiring.js';
+import { claude } from '../../src/hosts/claude/adapter.js';
+import { claudeCommands, claudeHooks } from '../../src/hosts/claude/wiring.js';
 import { pluginLine } from '../../src/install/hook-line.js';
 import { prettyJson } from '../../src/lib/json.js';
 import { PACKAGE } from '../support/scratch.js';

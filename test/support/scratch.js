@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
-import { openGuard } from '../../src/guard/guard.js';
+import { openGuard } from '../../src/agents/guard.js';
 import { start } from '../../src/guard/start.js';
 
 export const PACKAGE = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '');

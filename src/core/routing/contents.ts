@@ -1,7 +1,7 @@
 // Files that an agent may change in part. Each check compares the text before and after the change.
 
+import type { FileChange, Replacement } from '../../hosts/hook-event.js';
 import { foldKey, isObject, type JsonObject, parseObject } from '../../lib/json.js';
-import type { FileChange, Replacement } from '../hook-event.js';
 
 /** Every hook entry and installed file of ours holds this. */
 const MARK = 'session-guard';

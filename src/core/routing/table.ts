@@ -1,3 +1,4 @@
+import type { FileChange } from '../../hosts/hook-event.js';
 import { matchesGlob } from '../../lib/globs.js';
 import type { Config } from '../../workspace/config.js';
 import {
@@ -10,7 +11,6 @@ import {
   SESSIONS_DIR,
 } from '../../workspace/layout.js';
 import { isWellFormedId, looksLikeSession } from '../../workspace/session-id.js';
-import type { FileChange } from '../hook-event.js';
 import { holdsOurMark, keepsEveryLine, keepsHookEntries, keepsStanding, textAfter } from './contents.js';
 import { isUnder, type Naming, type Place, placeOf } from './place.js';
 import { type RouteFacts, routeByKind, routeOf } from './routes.js';

@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { dropTickets } from '../../agents/caller-notes.js';
+import { closeCall } from '../../agents/presence.js';
 import type { NewEvent } from '../../core/events.js';
-import type { FileChange, HookEvent, Verdict } from '../../core/hook-event.js';
 import type { Session } from '../../core/session.js';
+import type { FileChange, HookEvent, Verdict } from '../../hosts/hook-event.js';
 import { named } from '../../lib/text.js';
 import { noteWrite } from '../../store/claims.js';
 import { recordEvents } from '../../store/events.js';
-import { closeCall } from '../../store/presence.js';
 import { ownRedirect, redirectTo, reserveRedirect, settleRedirect } from '../../store/redirects.js';
 import { pruneEmptyFolders } from '../../store/sessions.js';
-import { dropTickets } from '../../store/tickets.js';
 import { exists, lstatOf, makeFolder } from '../../workspace/files.js';
 import { SESSIONS_DIR } from '../../workspace/layout.js';
 import { deliverFile } from '../delivery.js';

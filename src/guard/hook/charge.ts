@@ -1,5 +1,6 @@
-import type { Verdict } from '../../core/hook-event.js';
+import type { Guard } from '../../agents/guard.js';
 import { problemsOf } from '../../core/roster.js';
+import type { Verdict } from '../../hosts/hook-event.js';
 import { asGuardError } from '../../lib/errors.js';
 import { recordEvents } from '../../store/events.js';
 import { readPointer } from '../../store/pointer.js';
@@ -7,7 +8,6 @@ import { readRoster } from '../../store/sessions.js';
 import { transact } from '../../store/transaction.js';
 import { isDropped } from '../../workspace/files.js';
 import { byPointer } from '../active.js';
-import type { Guard } from '../guard.js';
 import { type Scene, sceneOf } from '../scene.js';
 
 /** Who is in charge, for a hook: it never throws, and it reports a status that was flipped behind its back. */

@@ -1,8 +1,8 @@
+import { readAgent } from '../../agents/presence.js';
 import { contestWarning } from '../../core/claims.js';
-import type { Verdict } from '../../core/hook-event.js';
+import type { Verdict } from '../../hosts/hook-event.js';
 import { lastWriteOf } from '../../store/claims.js';
 import { recordEvents } from '../../store/events.js';
-import { readAgent } from '../../store/presence.js';
 import type { Scene } from '../scene.js';
 import type { Target } from '../write-facts.js';
 import { combine } from './verdicts.js';

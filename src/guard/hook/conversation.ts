@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { briefing, DAMAGED_BRIEFING, NO_SESSION_BRIEFING } from '../../core/briefing.js';
-import type { Verdict } from '../../core/hook-event.js';
 import { problemsOf } from '../../core/roster.js';
+import type { Verdict } from '../../hosts/hook-event.js';
 import { shellQuote } from '../../lib/text.js';
 import { pointerFile } from '../../store/pointer.js';
 import { readRoster } from '../../store/sessions.js';

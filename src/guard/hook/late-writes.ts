@@ -2,9 +2,10 @@
 // is in no backup, and after `--archive` it makes the session's folder anew.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Verdict } from '../../core/hook-event.js';
+import type { Guard } from '../../agents/guard.js';
 import { isUnder } from '../../core/routing/place.js';
 import { isFinished, runOf, type Session } from '../../core/session.js';
+import type { Verdict } from '../../hosts/hook-event.js';
 import { named, plural } from '../../lib/text.js';
 import { recordEvents } from '../../store/events.js';
 import { pruneEmptyFolders, readSession, sessionFolder } from '../../store/sessions.js';
@@ -22,7 +23,6 @@ import {
 } from '../../workspace/layout.js';
 import { unlinked } from '../../workspace/own-folders.js';
 import { within } from '../../workspace/paths.js';
-import type { Guard } from '../guard.js';
 import type { Scene } from '../scene.js';
 
 const MOST_LISTED = 10;

@@ -1,5 +1,6 @@
-import { type Environment, underExec } from '../../core/agents.js';
-import type { HookEvent, Verdict } from '../../core/hook-event.js';
+import { guardFor } from '../../agents/guard.js';
+import { type Environment, underExec } from '../../agents/identity.js';
+import type { HookEvent, Verdict } from '../../hosts/hook-event.js';
 import { HOSTS } from '../../hosts/registry.js';
 import { asGuardError } from '../../lib/errors.js';
 import { objectOf, parseObject } from '../../lib/json.js';
@@ -12,7 +13,6 @@ import { oddSessionNames, refusedMainLink } from '../../workspace/foreign-state.
 import { isPaused } from '../../workspace/hooks-off.js';
 import { linkError } from '../../workspace/own-folders.js';
 import { findGuarded, readConfig, type Workspace } from '../../workspace/workspace.js';
-import { guardFor } from '../guard.js';
 import { handleEvent } from './handle.js';
 import { isFirstWarning, prepareState } from './state-access.js';
 import { combine } from './verdicts.js';

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { Verdict } from '../../core/hook-event.js';
 import type { Session, SessionFolder } from '../../core/session.js';
+import type { Verdict } from '../../hosts/hook-event.js';
 import { named, plural } from '../../lib/text.js';
 import { readEvents, recordEvents } from '../../store/events.js';
 import { leaveForwarding } from '../../store/redirects.js';

@@ -1,15 +1,15 @@
+import { agentBehindHook } from '../../agents/actor.js';
+import type { Guard } from '../../agents/guard.js';
 import type { Actor } from '../../core/consent.js';
 import { describeEnding } from '../../core/consent-question.js';
-import type { HookEvent, Verdict } from '../../core/hook-event.js';
 import { errorText, notAllowedError } from '../../core/refusals.js';
 import { parseCloseout, parseForced } from '../../core/typed-arguments.js';
+import type { HookEvent, Verdict } from '../../hosts/hook-event.js';
 import { asGuardError, GuardError } from '../../lib/errors.js';
 import { oneLine } from '../../lib/text.js';
 import { findSession } from '../../store/sessions.js';
 import type { Approver } from '../activation.js';
-import { agentBehindHook } from '../actor.js';
 import { closeout } from '../closeout.js';
-import type { Guard } from '../guard.js';
 import { resume } from '../resume.js';
 import { start } from '../start.js';
 

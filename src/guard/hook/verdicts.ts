@@ -1,4 +1,4 @@
-import type { Verdict } from '../../core/hook-event.js';
+import type { Verdict } from '../../hosts/hook-event.js';
 
 /** One verdict from several. Texts add up; the rest is set by at most one of them. */
 export function combine(...verdicts: (Verdict | undefined)[]): Verdict {

@@ -1,3 +1,4 @@
+import type { Guard } from '../../agents/guard.js';
 import { damagedError } from '../../core/refusals.js';
 import { mostRecent, problemsOf, type Roster } from '../../core/roster.js';
 import { claimsActive, isOutOfReach, type Session } from '../../core/session.js';
@@ -8,7 +9,6 @@ import { readPointer } from '../../store/pointer.js';
 import { lastChange } from '../../store/sessions.js';
 import { matchId } from '../../workspace/session-id.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import type { Guard } from '../guard.js';
 import { unendedSessions } from './unended.js';
 
 export interface Repair {

@@ -1,3 +1,4 @@
+import type { Guard } from '../../agents/guard.js';
 import { claimsActive, isOutOfReach, type Session, salvagedMetadata } from '../../core/session.js';
 import { markdownText } from '../../lib/text.js';
 import { hasPendingIntent, type Step } from '../../store/intent.js';
@@ -6,7 +7,6 @@ import { transact } from '../../store/transaction.js';
 import { DEFAULT_CONFIG } from '../../workspace/config.js';
 import { exists } from '../../workspace/files.js';
 import { matchId } from '../../workspace/session-id.js';
-import type { Guard } from '../guard.js';
 import { requireAdministrator } from '../permission.js';
 import { doctor } from './doctor.js';
 import { endRival, stillKept } from './end-rival.js';

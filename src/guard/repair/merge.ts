@@ -1,3 +1,4 @@
+import type { Guard } from '../../agents/guard.js';
 import { consentVoidError, damagedError } from '../../core/refusals.js';
 import { claimsActive, isOutOfReach, runOf, type Session } from '../../core/session.js';
 import { GuardError } from '../../lib/errors.js';
@@ -6,7 +7,6 @@ import { findSession, readSession } from '../../store/sessions.js';
 import { exists } from '../../workspace/files.js';
 import { peekRoster, requireActive, settleRoster } from '../active.js';
 import { foldInto, type Move, planMoves } from '../fold.js';
-import type { Guard } from '../guard.js';
 import { requireAdministrator } from '../permission.js';
 import { endRival, stillKept } from './end-rival.js';
 

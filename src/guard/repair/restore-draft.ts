@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Guard } from '../../agents/guard.js';
 import { actorName } from '../../core/consent.js';
 import type { NewEvent } from '../../core/events.js';
 import { damagedError } from '../../core/refusals.js';
@@ -21,7 +22,6 @@ import {
   SUMMARY_FILE,
   sessionIgnoreText,
 } from '../../workspace/layout.js';
-import type { Guard } from '../guard.js';
 
 /** The sweep knows a folder as the guard's own by this event. */
 export function restoredEvent(guard: Guard, id: string): NewEvent {

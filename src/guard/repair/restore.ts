@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Guard } from '../../agents/guard.js';
 import { claimsActive, type Session, type SessionFolder } from '../../core/session.js';
 import { GuardError } from '../../lib/errors.js';
 import { type Backup, findBackup } from '../../store/backup/catalogue.js';
@@ -10,7 +11,6 @@ import { type Plan, transact } from '../../store/transaction.js';
 import { exists, lstatOf, walk } from '../../workspace/files.js';
 import { ARTIFACTS_FOLDER, EVENTS_FILE, IGNORE_FILE, METADATA_FILE } from '../../workspace/layout.js';
 import { stateFile } from '../../workspace/workspace.js';
-import type { Guard } from '../guard.js';
 import { requireAdministrator } from '../permission.js';
 import { differingNames } from './restore-compare.js';
 import { type Copy, copySteps, placeCopies } from './restore-copies.js';

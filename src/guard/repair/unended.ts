@@ -1,10 +1,10 @@
+import type { Guard } from '../../agents/guard.js';
 import type { Roster } from '../../core/roster.js';
 import { claimsActive, isFinished, isOutOfReach, runOf, type Session } from '../../core/session.js';
 import { readEvents } from '../../store/events.js';
 import { withOtherBranches } from '../../store/other-branches.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { commitEnding, prepareEnding } from '../ending.js';
-import type { Guard } from '../guard.js';
 
 const NOTE = 'Ended by a repair: its metadata had been deleted or changed while it was active.';
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { ToolCall } from '../../core/hook-event.js';
+import type { ToolCall } from '../../hosts/hook-event.js';
 import { asString, objectOf } from '../../lib/json.js';
 import { shellQuote } from '../../lib/text.js';
 import { physicalPath, within } from '../../workspace/paths.js';

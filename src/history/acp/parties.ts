@@ -1,4 +1,4 @@
-import type { ToolCall, Verdict } from '../../core/hook-event.js';
+import type { ToolCall, Verdict } from '../../hosts/hook-event.js';
 import type { HistoryStore } from '../journal-types.js';
 import type { Peer } from './peer.js';
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Environment } from '../../core/agents.js';
+import type { Environment } from '../../agents/identity.js';
 import { asGuardError, GuardError } from '../../lib/errors.js';
 import { statOf } from '../../workspace/files.js';
 import type { HistoryStore } from '../journal-types.js';

@@ -1,8 +1,8 @@
+import type { Thread, Turn } from '../../hosts/transcript-format.js';
 import { quickHash } from '../../workspace/paths.js';
 import { appendBatch, type Incoming } from '../journal-append.js';
 import type { Mark } from '../journal-format.js';
 import type { ConversationInfo, HistoryStore } from '../journal-types.js';
-import type { Thread, Turn } from '../sources/format.js';
 
 const BATCH = { turns: 2000, characters: 2_000_000 };
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
+import type { Thread } from '../../hosts/transcript-format.js';
 import { physicalPath, within } from '../../workspace/paths.js';
 import { findGuarded, type Workspace } from '../../workspace/workspace.js';
-import type { Thread } from '../sources/format.js';
 
 /** Tells whether a conversation ran in this workspace or a worktree that shares it, and not in one nested in it. */
 export function membershipTest(workspace: Workspace): (thread: Thread) => boolean {

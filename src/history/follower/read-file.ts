@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { ReadState } from '../../hosts/transcript-format.js';
 import { plural } from '../../lib/text.js';
 import { quickHash } from '../../workspace/paths.js';
 import type { HistoryStore } from '../journal-types.js';
 import { loadNote, notePath, saveNote } from '../notes.js';
-import type { ReadState } from '../sources/format.js';
 import { isCompanion, RECORD_FORMATS } from '../sources/registry.js';
 import { describeThread, Intake, type Reading, type ReadRules } from './intake.js';
 import { bytesAt, type Item, isStillThere, readItems } from './records.js';

@@ -1,13 +1,13 @@
+import { acpxRecord, acpxStream } from '../../hosts/acpx/transcript.js';
+import { claude } from '../../hosts/claude/transcript.js';
+import { codex } from '../../hosts/codex/transcript.js';
+import { crow } from '../../hosts/crow/transcript.js';
+import { gemini } from '../../hosts/gemini/transcript.js';
+import { hermes, hermesDatabase } from '../../hosts/hermes/transcript.js';
+import { openclaw, openclawDatabase } from '../../hosts/openclaw/transcript.js';
+import { opencode, opencodeDatabase } from '../../hosts/opencode/transcript.js';
+import type { DatabaseFormat, RecordFormat } from '../../hosts/transcript-format.js';
 import type { JsonObject } from '../../lib/json.js';
-import { acpxRecord, acpxStream } from './acpx.js';
-import { claude } from './claude.js';
-import { codex } from './codex.js';
-import { crow } from './crow.js';
-import type { DatabaseFormat, RecordFormat } from './format.js';
-import { gemini } from './gemini.js';
-import { hermes, hermesDatabase } from './hermes.js';
-import { openclaw, openclawDatabase } from './openclaw.js';
-import { opencode, opencodeDatabase } from './opencode.js';
 
 /** By the name that a cursor keeps. The first to recognise a record is the file's format. */
 export const RECORD_FORMATS: Record<string, RecordFormat> = {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { analyseShell } from '../../../src/core/shell/analyse.js';
+import { analyseShell } from '../../../src/shell/analyse.js';
 import { changesOf, effectsOf, memoryWorld } from './world.js';
 
 // What real bash can confirm is in differential.test.js. This file holds what it cannot.

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { BOUNDS } from '../../../src/core/shell/bounds.js';
+import { BOUNDS } from '../../../src/shell/bounds.js';
 import { changesOf, effectsOf, memoryWorld } from './world.js';
 
 const MILLION = 1_000_000;

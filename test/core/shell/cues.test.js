@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { SHELL_CUES } from '../../../src/core/shell/cues.js';
+import { SHELL_CUES } from '../../../src/shell/cues.js';
 import { commandLines } from './lines.js';
 import { effectsOf, memoryWorld } from './world.js';
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { PROGRAMS } from '../../../src/core/shell/programs/index.js';
+import { PROGRAMS } from '../../../src/shell/programs/index.js';
 
 const NAMES = PROGRAMS.flatMap(({ names }) => names);
 /** Those that have no cue by name are where a gap would be, so they come up more often. */

@@ -1,4 +1,4 @@
-import { traceShell } from '../../../src/core/shell/analyse.js';
+import { traceShell } from '../../../src/shell/analyse.js';
 
 const FILES = [
   '.git/HEAD',

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import { createInterface } from 'node:readline';
 import { describe, expect, test } from 'vitest';
-import { originOfHook } from '../../../src/core/ancestry.js';
+import { originOfHook } from '../../../src/agents/ancestry.js';
+import { ancestryByPs } from '../../../src/agents/processes.js';
 import { runHook } from '../../../src/guard/hook/run.js';
-import { claude } from '../../../src/hosts/claude.js';
+import { claude } from '../../../src/hosts/claude/adapter.js';
 import { closeout, init, start } from '../../../src/index.js';
 import { hookLine, pluginLine } from '../../../src/install/hook-line.js';
-import { ancestryByPs } from '../../../src/store/processes.js';
 import { claudeAgent } from '../../support/hook.js';
 import { PACKAGE, scratch } from '../../support/scratch.js';
 
@@ -102,7 +102,7 @@ describe("an agent's script", () => {
     const { box, id } = await personsSession();
     const agent = await launch(box, 'runner');
     const { buildSync } = await import('esbuild');
-    const contents = `import { openGuard } from './src/guard/guard.ts';
+    const contents = `import { openGuard } from './src/agents/guard.ts';
       console.log(openGuard({ env: {}, actor: { kind: 'person', via: 'terminal' } }).actor.kind);`;
     const stdin = { contents, resolveDir: PACKAGE };
     buildSync({

@@ -1,4 +1,4 @@
-import type { Guard } from '../../../guard/guard.js';
+import type { Guard } from '../../../agents/guard.js';
 import type { HistoryScope } from '../../../guard/history-queries.js';
 import type { Message } from '../../../history/journal-types.js';
 import { speakerOf } from '../../../history/markdown.js';

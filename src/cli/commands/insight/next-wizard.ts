@@ -1,11 +1,11 @@
 import path from 'node:path';
+import type { Guard } from '../../../agents/guard.js';
 import { describeEnding } from '../../../core/consent-question.js';
 import { checkNote, matchArtifacts } from '../../../core/handoff.js';
 import { decideOpening } from '../../../core/lifecycle.js';
 import { sessionActiveError } from '../../../core/refusals.js';
 import type { Session } from '../../../core/session.js';
 import { liveAgents } from '../../../guard/active.js';
-import type { Guard } from '../../../guard/guard.js';
 import { next, type Transition } from '../../../guard/next.js';
 import {
   type NextChoices,

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Guard } from '../../../guard/guard.js';
+import type { Guard } from '../../../agents/guard.js';
 import type { NextChoices, Promotion } from '../../../guard/next-plan.js';
 import { GuardError } from '../../../lib/errors.js';
 import { oneLine, plural, shellQuote } from '../../../lib/text.js';

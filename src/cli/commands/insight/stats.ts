@@ -1,4 +1,4 @@
-import { shortName } from '../../../core/agents.js';
+import { shortName } from '../../../agents/identity.js';
 import { OUTCOME_WORDS, type SessionOutcome } from '../../../core/outcome.js';
 import { oneLine, plural } from '../../../lib/text.js';
 import { formatDuration, localParts } from '../../../lib/time.js';

@@ -1,5 +1,5 @@
+import { shortName } from '../../../agents/identity.js';
 import type { Advice } from '../../../core/advice.js';
-import { shortName } from '../../../core/agents.js';
 import type { Claim } from '../../../core/claims.js';
 import { OUTCOME_WORDS, outcomeOf } from '../../../core/outcome.js';
 import type { Session } from '../../../core/session.js';

@@ -1,4 +1,4 @@
-import { type Guard, openGuard } from '../../../guard/guard.js';
+import { type Guard, openGuard } from '../../../agents/guard.js';
 import { statusline } from '../../../guard/statusline.js';
 import { asString, isObject, type JsonObject, parseObject } from '../../../lib/json.js';
 import { statOf } from '../../../workspace/files.js';

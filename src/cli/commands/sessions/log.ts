@@ -1,4 +1,4 @@
-import { shortName } from '../../../core/agents.js';
+import { shortName } from '../../../agents/identity.js';
 import type { SessionEvent } from '../../../core/events.js';
 import { log } from '../../../guard/queries.js';
 import { oneLine, plural } from '../../../lib/text.js';

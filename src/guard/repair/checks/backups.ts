@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Guard } from '../../../agents/guard.js';
 import { asGuardError } from '../../../lib/errors.js';
 import { named } from '../../../lib/text.js';
 import { readBackup } from '../../../store/backup/catalogue.js';
@@ -6,7 +7,6 @@ import { archiveOf } from '../../../store/backup/manifest.js';
 import { hasPendingIntent } from '../../../store/intent.js';
 import { exists, listFolder, lstatOf } from '../../../workspace/files.js';
 import { linkOnWayTo } from '../../../workspace/own-folders.js';
-import type { Guard } from '../../guard.js';
 import { byHand, type Finding } from '../findings.js';
 
 /** Backups pile up, and `doctor` must stay quick. Archives that do not fit are checked by size alone. */

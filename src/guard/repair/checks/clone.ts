@@ -1,3 +1,4 @@
+import type { Guard } from '../../../agents/guard.js';
 import { named } from '../../../lib/text.js';
 import { allSessionFolders } from '../../../store/sessions.js';
 import { oddSessionNames, refusedLinks } from '../../../workspace/foreign-state.js';
@@ -6,7 +7,6 @@ import { linkOnWayTo } from '../../../workspace/own-folders.js';
 import { within } from '../../../workspace/paths.js';
 import { foreignState, trackedUnder } from '../../../workspace/provenance.js';
 import type { Workspace } from '../../../workspace/workspace.js';
-import type { Guard } from '../../guard.js';
 import { byHand, type Finding } from '../findings.js';
 
 const MOST_NAMED = 10;

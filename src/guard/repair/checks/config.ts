@@ -1,4 +1,4 @@
-import type { Guard } from '../../guard.js';
+import type { Guard } from '../../../agents/guard.js';
 import { errorFinding, type Finding } from '../findings.js';
 
 export function configFindings(guard: Guard): Finding[] {

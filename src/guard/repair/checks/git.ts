@@ -1,9 +1,9 @@
+import type { Guard } from '../../../agents/guard.js';
 import type { Roster } from '../../../core/roster.js';
 import { claimsActive } from '../../../core/session.js';
 import { plural } from '../../../lib/text.js';
 import { trackedFiles } from '../../../workspace/git.js';
 import { EVENTS_FILE, HISTORY_FOLDER, METADATA_FILE } from '../../../workspace/layout.js';
-import type { Guard } from '../../guard.js';
 import { byHand, type Finding } from '../findings.js';
 
 /** An ignore file has no say over files that git tracked before it was written. */

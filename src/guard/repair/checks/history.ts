@@ -1,7 +1,7 @@
 import path from 'node:path';
+import type { Guard } from '../../../agents/guard.js';
 import { everyPlace, historyFolder, JOURNAL_EXTENSION, journalAt } from '../../../history/journal-files.js';
 import { listFolder } from '../../../workspace/files.js';
-import type { Guard } from '../../guard.js';
 import { byHand, errorFinding, type Finding } from '../findings.js';
 
 /** What has a journal's name and cannot be opened as one. It reads only headers. */

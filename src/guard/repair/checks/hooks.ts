@@ -1,7 +1,7 @@
 import path from 'node:path';
+import type { Guard } from '../../../agents/guard.js';
 import { exists } from '../../../workspace/files.js';
 import { GUARD_DIR } from '../../../workspace/layout.js';
-import type { Guard } from '../../guard.js';
 import { inspectInstall } from '../../install.js';
 import { byHand, type Finding } from '../findings.js';
 

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Guard } from '../../../agents/guard.js';
 import type { Roster } from '../../../core/roster.js';
 import { isFinished } from '../../../core/session.js';
 import { named } from '../../../lib/text.js';
@@ -20,7 +21,6 @@ import {
 import { linkOnWayTo } from '../../../workspace/own-folders.js';
 import { within } from '../../../workspace/paths.js';
 import { isWellFormedId } from '../../../workspace/session-id.js';
-import type { Guard } from '../../guard.js';
 import { byHand, type Finding } from '../findings.js';
 
 interface Place {

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Guard } from '../../../agents/guard.js';
 import { type Problem, problemsOf, type Roster } from '../../../core/roster.js';
 import type { Session } from '../../../core/session.js';
 import { hasPendingIntent } from '../../../store/intent.js';
@@ -8,7 +9,6 @@ import { walk } from '../../../workspace/files.js';
 import { METADATA_FILE, SESSIONS_DIR } from '../../../workspace/layout.js';
 import { isWellFormedId, looksLikeSession } from '../../../workspace/session-id.js';
 import type { Workspace } from '../../../workspace/workspace.js';
-import type { Guard } from '../../guard.js';
 import { type Advice, byFix, byHand, type Finding } from '../findings.js';
 import { claimantsOf, likeliest } from '../fix-plan.js';
 import { unendedSessions } from '../unended.js';

@@ -1,6 +1,6 @@
+import type { Guard } from '../../../agents/guard.js';
 import { oneLine } from '../../../lib/text.js';
 import { CONFIG_FILE } from '../../../workspace/layout.js';
-import type { Guard } from '../../guard.js';
 import { byHand, type Finding } from '../findings.js';
 
 export function sinkFindings(guard: Guard): Finding[] {

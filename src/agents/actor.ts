@@ -1,0 +1,102 @@
+// The one judgement of who is calling. Every command and library call gets its actor from `judgeCaller`, and
+// the hook asks `agentBehindHook` before it takes a payload for a person's word.
+
+import type { Actor } from '../core/consent.js';
+import { HOSTS } from '../hosts/registry.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { agentsBehind, isProgramOf, type KnownAgent, originOfHook } from './ancestry.js';
+import { APPROVAL_VARIABLE, approvedRun } from './approvals.js';
+import { onlyTicketHolder } from './caller-notes.js';
+import { openCallStart, readClientNote, writeClientNote } from './client-processes.js';
+import { type AgentIdentity, type Environment, hasAgentMarker, isLive, underExec } from './identity.js';
+import { readAgents } from './presence.js';
+import { readAncestry } from './processes.js';
+
+/** Who the caller seems to be. A terminal alone proves nothing, since a model can open one and type `y`. */
+export function detectActor(env: Environment, hasTerminal = false): Actor {
+  if (hasAgentMarker(env)) return { kind: 'agent', agent: agentOf(env) };
+  return hasTerminal ? { kind: 'person', via: 'terminal' } : { kind: 'script' };
+}
+
+/** Who the caller is, given what the hooks know of this workspace's agents and of a person's approval. */
+export function judgeCaller(seeming: Actor, workspace: Workspace, env: Environment): Actor {
+  const agent =
+    seeming.kind === 'agent' ? confirmed(seeming.agent, workspace) : behindThis(knownAgents(workspace))[0];
+  if (!agent) return seeming;
+  return { kind: 'agent', agent, approvedRun: approvedRun(workspace, agent.id, env[APPROVAL_VARIABLE]) };
+}
+
+/** The agent from whose shell this hook was started. Undefined when a client started it, as it should be. */
+export function agentBehindHook(workspace: Workspace): AgentIdentity | undefined {
+  const { launchers, byHookLine } = originOfHook(readAncestry());
+  const suspects = knownAgents(workspace).filter(({ agent, client, call }) => {
+    // An interrupted call stays open, and the person may type a command next.
+    if (client) return !(byHookLine && client.stamp === launchers[0]?.stamp);
+    // Without a known client, a wrapper around the hook looks like the agent's shell.
+    return call !== undefined || agent.host === 'exec';
+  });
+  return agentsBehind(launchers, suspects, agentsNamedIn)[0];
+}
+
+/** For the hook: notes which process runs this agent. `starting` says that it may be a new one. */
+export function noteClient(workspace: Workspace, agent: AgentIdentity, starting: boolean): void {
+  const noted = readClientNote(workspace, agent.id);
+  if (noted && !starting) return;
+  const [launcher] = originOfHook(readAncestry()).launchers;
+  // A process whose environment names the conversation was started by the client, and so is not the client.
+  const isClient = launcher && !agentsNamedIn(launcher.env).includes(agent.parent ?? agent.id);
+  const client = isClient
+    ? { stamp: launcher.stamp, recognised: isProgramOf(agent.host, launcher) }
+    : undefined;
+  if (!noted || (client && client.stamp !== noted.client?.stamp))
+    writeClientNote(workspace, agent.id, { client });
+}
+
+/** For the hook: notes that the agent's open call runs a program without its markers. */
+export function noteHiding(workspace: Workspace, { id }: AgentIdentity): void {
+  writeClientNote(workspace, id, {
+    ...readClientNote(workspace, id),
+    hidingSince: openCallStart(workspace, id),
+  });
+}
+
+function agentOf(env: Environment): AgentIdentity {
+  const known = HOSTS.flatMap((host) => host.identify(env) ?? []);
+  const agent = known.at(-1) ?? { id: '', host: 'unknown', subagent: false };
+  // Two clients' variables mean that one was started from the other's shell, which makes it a child.
+  return underExec(known.length > 1 ? { ...agent, subagent: true } : agent, env);
+}
+
+/** Names an agent whose shell has no id, and sees through a shell that has taken another agent's. */
+function confirmed(claimed: AgentIdentity, workspace: Workspace): AgentIdentity {
+  if (claimed.id === '') return onlyTicketHolder(workspace, claimed) ?? claimed;
+  if (claimed.subagent || openCallStart(workspace, claimed.id) !== undefined) return claimed;
+  const strangers = knownAgents(workspace).filter(
+    ({ agent, call }) => call && agent.id !== claimed.id && agent.parent !== claimed.id,
+  );
+  return behindThis(strangers).length > 0 ? { ...claimed, subagent: true } : claimed;
+}
+
+function behindThis(known: KnownAgent[]): AgentIdentity[] {
+  return known.length === 0 ? [] : agentsBehind(readAncestry(), known, agentsNamedIn);
+}
+
+/** Only these count, so an agent may run a test suite or a trial in another workspace as a script would. */
+function knownAgents(workspace: Workspace): KnownAgent[] {
+  const now = new Date();
+  return readAgents(workspace).flatMap((presence) => {
+    const { id, host, label, parent, subagent } = presence;
+    const began = openCallStart(workspace, id);
+    if (began === undefined && !isLive(presence, now)) return [];
+    const { client, hidingSince } = readClientNote(workspace, id) ?? {};
+    const call = began === undefined ? undefined : { hidesMarkers: hidingSince === began };
+    return [{ agent: { id, host, label, parent, subagent }, client, call }];
+  });
+}
+
+function agentsNamedIn(env: Environment): string[] {
+  const conversations = HOSTS.flatMap(({ name, idVariables = [] }) =>
+    idVariables.flatMap((variable) => (env[variable] ? `${name}-${env[variable]}` : [])),
+  );
+  return env.SESSION_GUARD_AGENT ? [...conversations, env.SESSION_GUARD_AGENT] : conversations;
+}

@@ -1,0 +1,65 @@
+import type { Actor } from '../core/consent.js';
+import { asGuardError } from '../lib/errors.js';
+import type { Notice, Store } from '../store/transaction.js';
+import type { Config } from '../workspace/config.js';
+import { findWorkspace, readConfig, type Workspace } from '../workspace/workspace.js';
+import { detectActor, judgeCaller } from './actor.js';
+import type { Environment } from './identity.js';
+
+/** A workspace and who is acting in it. Every operation takes one. */
+export interface Guard extends Store {
+  /** Read on first use; a bad config throws then. */
+  readonly config: Config;
+  actor: Actor;
+  cwd: string;
+  env: Environment;
+}
+
+export interface GuardOptions {
+  /** The workspace itself, like `-C`. Without it, the workspace is found from `cwd`. */
+  directory?: string;
+  cwd?: string;
+  env?: Environment;
+  /** By default an agent if `env` has an agent marker, else a script. An agent's process stays an agent. */
+  actor?: Actor;
+  now?: () => Date;
+  onNotice?: (notice: Notice) => void;
+}
+
+export function openGuard(options: GuardOptions = {}): Guard {
+  const { cwd = process.cwd(), env = process.env } = options;
+  try {
+    const workspace = findWorkspace(cwd, env, options.directory);
+    const guard = guardFor(workspace, { ...options, cwd, env });
+    const seeming = guard.actor;
+    let judged: Actor | undefined;
+    // On first use, since it may have to list processes, and a status line never asks.
+    return Object.defineProperty(guard, 'actor', {
+      get: () => (judged ??= judgeCaller(seeming, workspace, env)),
+      set(actor: Actor) {
+        judged = actor;
+      },
+    });
+  } catch (error) {
+    throw asGuardError(error);
+  }
+}
+
+export function guardFor(
+  workspace: Workspace,
+  options: Omit<GuardOptions, 'directory'> & { cwd: string; env: Environment; config?: Config },
+): Guard {
+  let { config } = options;
+  return {
+    workspace,
+    get config() {
+      config ??= readConfig(workspace);
+      return config;
+    },
+    actor: options.actor ?? detectActor(options.env),
+    cwd: options.cwd,
+    env: options.env,
+    now: options.now ?? (() => new Date()),
+    notify: options.onNotice ?? (() => {}),
+  };
+}

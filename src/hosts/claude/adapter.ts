@@ -1,0 +1,121 @@
+import type { AgentIdentity, Environment } from '../../agents/identity.js';
+import { asString, type JsonObject, objectOf } from '../../lib/json.js';
+import type { HookEvent, ToolCall, TypedCommand, Verdict } from '../hook-event.js';
+import type { HostAdapter } from '../host.js';
+import { conversationId, folderOf, optionalId, unlessEmpty } from '../payload.js';
+import { editCall, readCall, redirectPath, shellCall, writeCall } from '../tool-calls.js';
+import { claudeWiring } from './wiring.js';
+
+const TYPED_COMMAND = /^(?:session-guard:)?(session-(?:start|closeout|resume))$/;
+const EVENTS_WITH_CONTEXT = new Set([
+  'SessionStart',
+  'SubagentStart',
+  'UserPromptSubmit',
+  'UserPromptExpansion',
+  'PreToolUse',
+  'PostToolUse',
+  'PostToolUseFailure',
+]);
+
+export const claude: HostAdapter = {
+  name: 'claude',
+  parse,
+  answer,
+  wiring: claudeWiring,
+  idVariables: ['CLAUDE_CODE_SESSION_ID'],
+  // A subagent's shell has the same variables as its parent's. Only the hook can tell them apart.
+  identify: (env) =>
+    env.CLAUDECODE && env.CLAUDE_CODE_SESSION_ID ? mainAgent(env.CLAUDE_CODE_SESSION_ID) : undefined,
+};
+
+function mainAgent(sessionId: string): AgentIdentity {
+  return { id: `claude-${sessionId}`, host: 'claude', subagent: false };
+}
+
+function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
+  const main = mainAgent(conversationId(payload.session_id));
+  const agentId = optionalId(payload.agent_id);
+  const label = asString(payload.agent_type);
+  const common = {
+    // `agent_type` does not make a subagent: the main thread has one under `--agent`.
+    agent: agentId
+      ? { id: `claude-${agentId}`, host: 'claude', label, parent: main.id, subagent: true }
+      : main,
+    cwd: folderOf(payload.cwd, env),
+    launchDir: env.CLAUDE_PROJECT_DIR,
+    attended: env.CLAUDE_CODE_SESSION_ATTENDED === '1',
+    transcriptPath: asString(agentId ? payload.agent_transcript_path : payload.transcript_path),
+  };
+  const lastReply = asString(payload.last_assistant_message);
+  const call = toolCall(payload);
+  switch (payload.hook_event_name) {
+    case 'SessionStart':
+    case 'SubagentStart':
+      return { ...common, kind: 'agent-start', envFile: env.CLAUDE_ENV_FILE };
+    case 'UserPromptSubmit':
+      return { ...common, kind: 'prompt' };
+    case 'UserPromptExpansion': {
+      const name = TYPED_COMMAND.exec(asString(payload.command_name) ?? '')?.[1] as TypedCommand | undefined;
+      return name && { ...common, kind: 'typed-command', name, args: asString(payload.command_args) ?? '' };
+    }
+    case 'PreToolUse':
+      return call && { ...common, kind: 'before-tool', call };
+    case 'PostToolUse':
+      return call && { ...common, kind: 'after-tool', call };
+    case 'PostToolUseFailure':
+      return call && { ...common, kind: 'after-tool', call, failed: true };
+    case 'Stop':
+      return { ...common, kind: 'turn-end', lastReply };
+    case 'PreCompact':
+      return { ...common, kind: 'compaction' };
+    case 'SubagentStop':
+      // Compaction ends a helper of the client's own, which has no type and never started.
+      return label ? { ...common, kind: 'agent-end', lastReply } : undefined;
+    case 'SessionEnd':
+      return { ...common, kind: 'agent-end' };
+    default:
+      return undefined;
+  }
+}
+
+function pathKey(payload: JsonObject): string {
+  return payload.tool_name === 'NotebookEdit' ? 'notebook_path' : 'file_path';
+}
+
+function toolCall(payload: JsonObject): ToolCall | undefined {
+  const input = objectOf(payload.tool_input);
+  const file = input[pathKey(payload)];
+  switch (payload.tool_name) {
+    case 'Bash':
+      return shellCall(input.command);
+    case 'Read':
+      return readCall(file);
+    case 'Write':
+      return writeCall(file, input.content);
+    case 'Edit':
+    case 'MultiEdit':
+    case 'NotebookEdit':
+      return editCall(file, input.old_string, input.new_string, input.replace_all, 'exact');
+    default:
+      return undefined;
+  }
+}
+
+function answer(verdict: Verdict, event: HookEvent | undefined, payload: JsonObject): JsonObject | undefined {
+  const { refuse, ask, context, notice } = verdict;
+  if (refuse && event?.kind === 'typed-command') return { decision: 'block', reason: refuse };
+
+  const input = objectOf(payload.tool_input);
+  const hookEventName = asString(payload.hook_event_name) ?? '';
+  // No `allow`, not even with a rewrite: it would skip the person's permission prompts.
+  const specific = unlessEmpty({
+    ...(refuse && { permissionDecision: 'deny', permissionDecisionReason: refuse }),
+    ...(ask && { permissionDecision: 'ask', permissionDecisionReason: ask.reason }),
+    updatedInput: ask ? { ...input, command: ask.command } : redirectPath(input, pathKey(payload), verdict),
+    ...(context && EVENTS_WITH_CONTEXT.has(hookEventName) && { additionalContext: context }),
+  });
+  return unlessEmpty({
+    systemMessage: notice || undefined,
+    hookSpecificOutput: specific && { hookEventName, ...specific },
+  });
+}

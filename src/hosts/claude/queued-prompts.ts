@@ -1,0 +1,93 @@
+// What a person types while Claude Code is busy goes through a queue. It leaves as a `user` record, as an
+// attachment or, in 2.0.76 to 2.1.80, with no trace but the queue's own records. Each way gives one turn.
+import { asString, type JsonObject } from '../../lib/json.js';
+import { quickHash } from '../../workspace/paths.js';
+import { speech, type Turn, textOf, timeOf } from '../transcript-format.js';
+
+interface Queued {
+  key: string;
+  at?: string;
+  text: string;
+  /** Its attachment came before its removal. */
+  recorded?: boolean;
+}
+
+export interface Queue {
+  waiting: Queued[];
+  /** Handed to the model. Until the model answers, a record of their own may still follow. */
+  removed: Queued[];
+  /** How many have been dequeued, and not yet been matched to a `user` record. */
+  dequeued: number;
+  /** How many have been enqueued in all, which tells the same words typed twice apart. */
+  count: number;
+}
+
+export function emptyQueue(): Queue {
+  return { waiting: [], removed: [], dequeued: 0, count: 0 };
+}
+
+export function noteOperation(queue: Queue, { operation, content, timestamp, reason }: JsonObject): void {
+  const text = textOf(content);
+  if (operation === 'enqueue') {
+    const at = timeOf(timestamp);
+    const key = `queued ${at ?? queue.count} ${quickHash(text)}`;
+    const isTaken = [...queue.waiting, ...queue.removed].some((entry) => entry.key === key);
+    queue.waiting.push({ key: isTaken ? `${key} ${queue.count}` : key, at, text });
+    queue.count++;
+    return;
+  }
+  if (operation === 'dequeue') {
+    queue.dequeued = Math.min(queue.dequeued + 1, queue.waiting.length);
+    return;
+  }
+  const index = text ? queue.waiting.findIndex((entry) => entry.text === text) : queue.dequeued;
+  if (operation === 'remove') {
+    const entry = take(queue.waiting, index);
+    const wasSent = !/pulled_back|cancel/.test(asString(reason) ?? '');
+    if (entry && wasSent && !entry.recorded) queue.removed.push(entry);
+  } else if (operation === 'popOne') take(queue.waiting, text ? index : queue.waiting.length - 1);
+  else if (operation === 'popAll') queue.waiting.length = Math.min(queue.dequeued, queue.waiting.length);
+}
+
+/** An attachment has delivered `text`. Returns the key that the queue has for it. */
+export function noteAttachment(queue: Queue, text: string): string | undefined {
+  const index = queue.removed.findIndex((entry) => isSame(entry, text));
+  const early = queue.waiting.find((entry) => !entry.recorded && isSame(entry, text));
+  // Pasted text and images are spelled out in the attachment only, so the oldest stands in for a match.
+  if (index >= 0 || !early) return take(queue.removed, Math.max(index, 0))?.key;
+  early.recorded = true;
+  return early.key;
+}
+
+/** A `user` record has delivered `text`. Returns the key under which the queue may have given it already. */
+export function notePrompt(queue: Queue, text: string, at: string | undefined): string | undefined {
+  const indexIn = (entries: Queued[]): number => entries.findIndex((entry) => isSame(entry, text));
+  const removed = queue.dequeued > 0 ? undefined : take(queue.removed, indexIn(queue.removed));
+  if (removed) return removed.key;
+  if (take(queue.waiting, indexIn(queue.waiting))) queue.dequeued = Math.max(0, queue.dequeued - 1);
+  // A prompt goes past the queue only when that is empty. What is older died with an earlier process.
+  else if (queue.dequeued === 0 && at && text)
+    queue.waiting = queue.waiting.filter((entry) => !entry.at || entry.at >= at);
+  return undefined;
+}
+
+/** The removed prompts that have no record of their own so far. */
+export function heldTurns(removed: Queued[]): Turn[] {
+  return removed.map(({ key, at, text }) => ({ ...speech('user', text), key, at }));
+}
+
+/** The model has answered, so no other record will deliver what has left the queue. */
+export function releaseHeld(queue: Queue): Turn[] {
+  const turns = heldTurns(queue.removed);
+  queue.waiting.splice(0, queue.dequeued);
+  [queue.removed, queue.dequeued] = [[], 0];
+  return turns;
+}
+
+function isSame(entry: Queued, text: string): boolean {
+  return entry.text.trim() === text.trim();
+}
+
+function take(entries: Queued[], index: number): Queued | undefined {
+  return index < 0 ? undefined : entries.splice(index, 1)[0];
+}

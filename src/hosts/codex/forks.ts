@@ -1,0 +1,110 @@
+// A subagent that is forked from its parent opens its rollout with a copy of the parent's, under new times.
+import fs from 'node:fs';
+import path from 'node:path';
+import { readLines } from '../../history/lines.js';
+import { asString, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
+import { ifPresent, listFolder, openToRead, walk } from '../../workspace/files.js';
+import { quickHash } from '../../workspace/paths.js';
+import { type Content, timeOf } from '../transcript-format.js';
+
+const TIME_ORDERED_ID = /^[\da-f]{8}-[\da-f]{4}-7/;
+
+/** A rollout whose copy may not have ended yet. */
+export interface Fork {
+  id: string;
+  parent: string;
+  at?: string;
+  /** The `ordinal` of its first own record, in versions that give it. */
+  start?: number;
+  /** Whether the current turn began before the fork did. */
+  inOlderTurn?: boolean;
+  /** How many of the parent's messages the copy has passed. */
+  matched: number;
+  ended?: boolean;
+}
+
+type ContentOf = (record: JsonObject) => Content | undefined;
+
+const parentHashes = new WeakMap<Fork, string[] | undefined>();
+
+export function forkOf(header: JsonObject, parent: string | undefined): Fork | undefined {
+  const {
+    id,
+    forked_from_id,
+    subagent_history_start_ordinal: start,
+    source,
+    timestamp,
+  } = objectOf(header.payload);
+  const from = asString(forked_from_id) ?? (typeof start === 'number' ? parent : undefined);
+  if (!from || !(parent || objectOf(source).subagent)) return undefined;
+  const ordinal = typeof start === 'number' ? start : undefined;
+  return {
+    id: asString(id) ?? '',
+    parent: from,
+    at: timeOf(timestamp ?? header.timestamp),
+    start: ordinal,
+    matched: 0,
+  };
+}
+
+/** Call it with every record. Where the parent's rollout is at hand, only what that holds counts as a copy. */
+export function isCopied(fork: Fork, record: JsonObject, file: string, contentOf: ContentOf): boolean {
+  const predates = predatesFork(fork, record);
+  const content = fork.ended ? undefined : contentOf(record);
+  if (!content?.text.trim()) return false;
+  if (!parentHashes.has(fork)) parentHashes.set(fork, readParent(fork.parent, file, contentOf));
+  const hashes = parentHashes.get(fork);
+  if (!hashes) return predates;
+  const index = hashes.indexOf(hashOf(content), fork.matched);
+  if (index >= 0) fork.matched = index + 1;
+  else if (!predates) fork.ended = true;
+  return index >= 0;
+}
+
+/** Whether the record itself shows that it is older than the fork. One that shows the opposite ends the copy. */
+function predatesFork(fork: Fork, { type, payload, ordinal, timestamp }: JsonObject): boolean {
+  const { type: event, turn_id } = objectOf(payload);
+  const turn = type === 'turn_context' || event === 'task_started' ? asString(turn_id) : undefined;
+  if (turn) {
+    const comparable = TIME_ORDERED_ID.test(turn) && TIME_ORDERED_ID.test(fork.id);
+    fork.inOlderTurn = comparable && turn.slice(0, 13) < fork.id.slice(0, 13);
+    if (comparable && !fork.inOlderTurn) fork.ended = true;
+  }
+  if (fork.start !== undefined && typeof ordinal === 'number') {
+    if (ordinal >= fork.start) fork.ended = true;
+    return ordinal < fork.start;
+  }
+  const at = timeOf(timestamp);
+  return Boolean(fork.inOlderTurn || (at && fork.at && at < fork.at));
+}
+
+function hashOf({ role, text }: Content): string {
+  return quickHash(`${role} ${text}`);
+}
+
+function readParent(id: string, file: string, contentOf: ContentOf): string[] | undefined {
+  const rollout = findRollout(id, path.dirname(file));
+  const descriptor = rollout ? ifPresent(() => openToRead(rollout)) : undefined;
+  if (descriptor === undefined) return undefined;
+  try {
+    const hashes: string[] = [];
+    for (const { text = '' } of readLines(descriptor)) {
+      const content = contentOf(parseObject(text) ?? {});
+      if (content) hashes.push(hashOf(content));
+    }
+    return hashes;
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** Rollouts are named after their ids, and kept in a folder for each day. */
+function findRollout(id: string, folder: string): string | undefined {
+  const isNamed = (name: string): boolean => name === `${id}.jsonl` || name.endsWith(`-${id}.jsonl`);
+  const beside = listFolder(folder).find((entry) => entry.isFile() && isNamed(entry.name));
+  if (beside) return path.join(folder, beside.name);
+  const root = /^(.*[\\/]sessions)[\\/]\d{4}[\\/]\d\d[\\/]\d\d$/.exec(folder)?.[1];
+  for (const entry of root ? walk(root) : [])
+    if (entry.stats.isFile() && isNamed(entry.name)) return entry.path;
+  return undefined;
+}

@@ -1,0 +1,83 @@
+import type { AgentIdentity } from '../agents/identity.js';
+
+/** A text replacement, as an edit tool makes it. */
+export interface Replacement {
+  from: string;
+  to: string;
+  all?: boolean;
+  /** Set for an edit tool, which fails if it cannot find `from`. A `loose` one also takes text that is much like it. */
+  matching?: 'exact' | 'loose';
+}
+
+/** One thing that a tool call does to one path. The path is as the agent gave it, and may be relative. */
+export type FileChange = {
+  path: string;
+  /** The path that this one is, or is part of, the new name of. */
+  movedFrom?: string;
+} & (
+  | /** Creates or replaces the file. `content` is undefined when it cannot be known beforehand. */
+  { action: 'write'; content?: string }
+  /** Changes a file that must exist. `replacements` is undefined when they cannot be known. */
+  | { action: 'edit'; replacements?: Replacement[] }
+  /** Adds to the end, or only touches; creates the file if need be. */
+  | { action: 'append' }
+  | { action: 'mkdir' }
+  /** Removes or moves away the path and all under it. With `ignoredToo`, only what git ignores or does not track. */
+  | { action: 'remove'; ignoredToo?: boolean }
+);
+
+export type ToolCall =
+  | { kind: 'files'; changes: FileChange[] }
+  | { kind: 'read'; path: string }
+  | { kind: 'shell'; command: string }
+  /** Starts a subagent on a host that has no event for that, so the briefing must go into its prompt. */
+  | { kind: 'spawn' };
+
+export type TypedCommand = 'session-start' | 'session-closeout' | 'session-resume';
+
+/** What every host's payload becomes. */
+export type HookEvent = {
+  agent: AgentIdentity;
+  /** What relative paths in the call are relative to. */
+  cwd: string;
+  /** The folder that the client was launched in, for when the agent has wandered out of the workspace. */
+  launchDir?: string;
+  /** The host can put a question to a person now, and has one to put it to. */
+  attended?: boolean;
+  /** Where the host keeps this agent's conversation. */
+  transcriptPath?: string;
+  /** The conversation itself, from a host that keeps it where a hook cannot read. */
+  transcript?: unknown;
+  /** The host drops text for the model before a tool runs, so it must be said afterwards. */
+  contextOnlyAfter?: boolean;
+} & (
+  | /** Also sent on resume and after compaction. `envFile` is a script that the host runs before each command. */
+  { kind: 'agent-start'; envFile?: string }
+  | { kind: 'prompt' }
+  /** A slash command that the model cannot have typed. */
+  | { kind: 'typed-command'; name: TypedCommand; args: string }
+  /** The host asks, before each shell command, what to add to its environment. */
+  | { kind: 'shell-env' }
+  | { kind: 'before-tool'; call: ToolCall }
+  /** `call` is what ran, after any rewrite that the host honoured. */
+  | { kind: 'after-tool'; call: ToolCall; failed?: boolean }
+  | { kind: 'turn-end'; lastReply?: string }
+  | { kind: 'compaction' }
+  | { kind: 'agent-end'; lastReply?: string }
+);
+
+/** The guard's answer, for an adapter to word. An empty one is a silent pass. */
+export interface Verdict {
+  /** Stop the tool call or typed command, for this reason. */
+  refuse?: string;
+  /** Ask the person; if they agree, run `command` in place of the agent's. Given only to an attended event. */
+  ask?: { reason: string; command: string };
+  /** Absolute paths to use in place of the call's own, keyed by the path as the call gave it. */
+  paths?: Map<string, string>;
+  /** Text for the model. For a `spawn` call, text for the subagent's prompt. */
+  context?: string;
+  /** Text for the person. */
+  notice?: string;
+  /** The answer to `shell-env`. */
+  env?: Record<string, string>;
+}

@@ -1,0 +1,70 @@
+import type { AgentIdentity, Environment } from '../agents/identity.js';
+import type { JsonObject } from '../lib/json.js';
+import type { HookEvent, Verdict } from './hook-event.js';
+
+/** Translates between one agent client and the guard. It holds no policy and does no I/O. */
+export interface HostAdapter {
+  name: string;
+  /** For a client that runs another's hook entries: whether this payload is really its own. */
+  recognises?(payload: JsonObject, env: Environment): boolean;
+  /** Undefined for a payload that is malformed or of no concern. */
+  parse(payload: JsonObject, env: Environment): HookEvent | undefined;
+  /** The JSON to print, or undefined for silence. `event` is undefined when `parse` gave none. */
+  answer(verdict: Verdict, event: HookEvent | undefined, payload: JsonObject): JsonObject | undefined;
+  /** Who runs a shell with this environment, as far as the variables tell. */
+  identify(env: Environment): AgentIdentity | undefined;
+  /** The variables in which its shell is given the id of a conversation. */
+  idVariables?: string[];
+  /** Absent for a client that gets no installer. */
+  wiring?: HostWiring;
+}
+
+export type Scope = 'project' | 'user';
+
+export interface PlanOptions {
+  scope: Scope;
+  /** The shell line that hands a payload on stdin to the guard, and never fails. */
+  hookLine: string;
+  /** Files of ours whose names a person uses for commands of their own. */
+  taken?: string[];
+}
+
+export interface HostWiring {
+  /** Files or folders in a project that show it uses this client. */
+  signs: string[];
+  lookup: Lookup;
+  plan(options: PlanOptions): WiringItem[];
+  /** What the person still has to do or know: trust steps, and launching from a subfolder. */
+  notes(scope: Scope): string[];
+}
+
+/** Where a client looks for hooks, as far as it differs from the common way. */
+export interface Lookup {
+  /** A variable that gives hooks the launch folder, where their own folder follows the agent's `cd`. */
+  launchVariable?: string;
+  /** Project files that load only from the launch folder. Any other also loads from the top of the repository. */
+  launchFolderOnly?: string[];
+  /** In a git worktree it also loads the main checkout's personal settings. */
+  readsMainCheckout?: boolean;
+  /** What its payload calls the start of a conversation, if not `SessionStart`. */
+  startEvent?: string;
+  /** Instructions that the client reads only while it has no file of its own. */
+  fallbackInstructions?: string;
+  /** A variable that moves the client's folder out of the home folder. */
+  home?: { folder: string; variable: string };
+}
+
+export interface HookGroup {
+  matcher?: string;
+  hooks: { type: 'command'; command: string; timeout?: number; name?: string }[];
+}
+
+/** `file` is relative to the workspace or, in user scope, to the home folder. */
+export type WiringItem = { file: string } & (
+  | /** Groups to append under `hooks.<event>` of a JSON settings file. */
+  { kind: 'hooks'; events: Record<string, HookGroup[]> }
+  /** A file that is wholly ours. `rivals` are other files by which a person may already own the same name. */
+  | { kind: 'file'; text: string; rivals?: string[] }
+  /** The marked section on the protocol, in a Markdown file of instructions. */
+  | { kind: 'section' }
+);

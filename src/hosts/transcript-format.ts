@@ -1,0 +1,139 @@
+import type { Mark } from '../history/journal-format.js';
+import type { NewMessage } from '../history/journal-types.js';
+import { asString, isObject, type JsonObject, objectOf } from '../lib/json.js';
+import { parseMoment } from '../lib/time.js';
+import { quickHash } from '../workspace/paths.js';
+
+/** A message as a source has it. */
+export interface Turn extends Omit<NewMessage, 'id'> {
+  /** Names it within its conversation, in the same way on every read. */
+  key: string;
+  /** The key that the same message has in the program's other format. */
+  twin?: string;
+  /** Set on part of a streamed message. `of` is the key of its first part. */
+  fragment?: { of: string; last?: boolean };
+  /** What its record tells about this turn or an earlier one, beyond their texts. */
+  marks?: TurnMark[];
+}
+
+/** A `Mark` for the turn that has `key` and was said `at`. */
+export interface TurnMark extends Pick<Mark, 'mark' | 'until'> {
+  key: string;
+  at?: string;
+}
+
+export type Content = Omit<Turn, 'key' | 'at'>;
+
+/** Which conversation a source is at. */
+export interface Thread {
+  /** The source's own ids. */
+  id?: string;
+  parent?: string;
+  /** The conversation that this one carries on. */
+  continues?: string;
+  /** What the source calls a subagent. */
+  label?: string;
+  cwd?: string;
+  /** SHA-256 of the folder that it ran in, where a source gives only that. */
+  cwdHash?: string;
+  /** It went through the guard's ACP proxy, which has recorded it already. */
+  relayed?: boolean;
+}
+
+/** What a format carries from one record to the next. It is saved in the cursor. */
+export interface ReadState extends Thread {
+  /** For sources without ids: the time or turn that the last record had, and how many have shared it. */
+  stretch?: string;
+  count?: number;
+  /** The message being streamed. */
+  open?: { key: string; kind: string };
+  replaying?: boolean;
+}
+
+/** A file of JSON objects: one a line, or a single document. */
+export interface RecordFormat {
+  source: string;
+  /** Whether a key always comes with the same time. */
+  timed: boolean;
+  /** Raised when the reader learns to find more, so that what an earlier edition read is read again. */
+  edition?: number;
+  recognises(record: JsonObject): boolean;
+  /** Updates `state`, and returns the turns in the record. It must not throw, whatever the record holds. */
+  read(record: JsonObject, state: ReadState, file: string): Turn[];
+  /** Turns that `state` holds back for a later record to settle. They are recorded if the file ends first. */
+  held?(state: ReadState): Turn[];
+}
+
+export type Query = (sql: string, ...values: (string | number)[]) => Iterable<JsonObject>;
+
+export interface DatabaseFormat {
+  source: string;
+  timed: boolean;
+  tables: string[];
+  /** `version` changes whenever the conversation does. */
+  threads(query: Query): (Thread & { id: string; version: string })[];
+  /** `readAt` is the version that was last read in full. Turns from before it may be left out. */
+  turns(query: Query, id: string, readAt: string | undefined): Iterable<Turn>;
+}
+
+export function objectsOf(value: unknown): JsonObject[] {
+  return Array.isArray(value) ? value.filter(isObject) : [];
+}
+
+export function timeOf(value: unknown): string | undefined {
+  const isUsual = typeof value === 'string' && /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/.test(value);
+  return isUsual && !Number.isNaN(Date.parse(value)) ? value : parseMoment(value);
+}
+
+/** The text of a string, a block or a list of blocks. An image or a file is named, never copied. */
+export function textOf(content: unknown): string {
+  const ofBlock = (block: unknown): string => {
+    if (typeof block === 'string') return block;
+    const { text, type, inlineData } = objectOf(block);
+    if (typeof text === 'string') return text;
+    if (inlineData) return '[attachment]';
+    return /image|audio|document|file|resource/.exec(asString(type) ?? '')?.[0].replace(/.+/, '[$&]') ?? '';
+  };
+  return (Array.isArray(content) ? content : [content]).map(ofBlock).filter(Boolean).join('\n');
+}
+
+function spelledOut(value: unknown): string {
+  return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+}
+
+export function speech(role: 'user' | 'assistant', content: unknown): Content {
+  return { role, text: textOf(content) };
+}
+
+export function thought(content: unknown): Content {
+  return { role: 'assistant', kind: 'thought', text: textOf(content) };
+}
+
+export function note(content: unknown): Content {
+  return { role: 'system', kind: 'note', text: textOf(content) };
+}
+
+export function toolCall(name: unknown, input: unknown): Content {
+  return { role: 'assistant', kind: 'tool-call', tool: asString(name), text: spelledOut(input ?? {}) };
+}
+
+export function toolResult(output: unknown, name?: unknown): Content {
+  const text = isObject(output) ? spelledOut(output) : textOf(output);
+  return { role: 'tool', kind: 'tool-result', tool: asString(name), text };
+}
+
+export function marked(turn: Turn, mark: 'note' | 'verbatim'): Turn {
+  return { ...turn, marks: [{ mark, key: turn.key, at: turn.at }] };
+}
+
+/** Numbers the contents of one record under its key. */
+export function turnsOf(key: string, at: string | undefined, contents: Content[]): Turn[] {
+  return contents.map((content, index) => ({ ...content, key: `${key} ${index}`, at }));
+}
+
+/** A key for a record that has no id. The same words said twice in one `stretch` get two. */
+export function countedKey(state: ReadState, stretch: string | undefined, contents: Content[]): string {
+  state.count = stretch === state.stretch ? (state.count ?? 0) + 1 : 1;
+  state.stretch = stretch;
+  return `${stretch} ${state.count} ${quickHash(contents.map(({ text }) => text).join('\n'))}`;
+}

@@ -1,0 +1,78 @@
+import type { Replacement } from '../../hosts/hook-event.js';
+import { parsePatch } from '../../hosts/patch.js';
+import { isUnmatched, record } from '../changes.js';
+import { exactText } from '../result.js';
+import type { Shell } from '../shell.js';
+import { isKnown } from '../unknown.js';
+import { readOptions } from './options.js';
+import type { Call, Program } from './program.js';
+
+/** The spellings are listed, so that `sed -n 1,9p file` need not wake the guard for the `i` in `file`. */
+const SED_IN_PLACE = ['-i', '-Ei', '-ri', '-ni', '-zi', '-si', '-nEi', '-nri', '-sEi', '-zEi', '-Ezi'];
+
+export const EDITORS: Program[] = [
+  { names: ['sed', 'gsed'], run: sed, cues: SED_IN_PLACE.map((option) => `sed *${option}`) },
+  { names: ['perl'], run: perl, cues: [' perl *-*i'] },
+  { names: ['apply_patch', 'applypatch'], run: applyPatch, cues: [' apply*patch '] },
+];
+
+function sed({ args, shell }: Call): void {
+  const at = args.findIndex((arg) =>
+    [...SED_IN_PLACE, '--in-place'].some((option) => arg.startsWith(option)),
+  );
+  if (at < 0) return;
+  // BSD's sed takes the suffix for backups as a word of its own.
+  const hasSuffix = args[at]?.endsWith('i') && /^(\.\w+)?$/.test(args[at + 1] ?? '-');
+  const options = readOptions(args.toSpliced(at, hasSuffix ? 2 : 1), 'e expression f file l line-length');
+  const scriptIsOperand = !options.has('e', 'expression', 'f', 'file');
+  const scripts = scriptIsOperand ? options.operands.slice(0, 1) : options.values('e', 'expression');
+  const printsEveryLine = !args[at]?.startsWith('-n') && !options.has('n', 'quiet', 'silent', 'f', 'file');
+  const replacements = printsEveryLine ? plainSubstitutions(scripts) : undefined;
+  editAll(options.operands.slice(scriptIsOperand ? 1 : 0), shell, replacements);
+}
+
+/**
+ * Scripts that only put one plain text for another, so that such an edit of a settings file can be judged.
+ * Without `g` sed takes the first on each line, which is taken for all.
+ */
+function plainSubstitutions(scripts: string[]): Replacement[] | undefined {
+  const replacements: Replacement[] = [];
+  for (const script of scripts) {
+    const [command, from = '', to = '', flags = '?', ...rest] = script.split(script[1] ?? '/');
+    const isPlain = /^[^\\.*+?^$|()[\]{}\n]+$/.test(from.replaceAll('\\.', '_')) && !/[\\&\n]/.test(to);
+    if (command !== 's' || !isPlain || !/^g?$/.test(flags) || rest.length > 0 || !isKnown(script))
+      return undefined;
+    replacements.push({ from: from.replaceAll('\\.', '.'), to, all: true });
+  }
+  return replacements;
+}
+
+function perl({ args, shell }: Call): void {
+  let inPlace = false;
+  let hasProgram = false;
+  let at = 0;
+  for (; args[at]?.startsWith('-'); at++) {
+    const [, letter, rest] = /^-[\dalnpstuwTW]*([ieE])(.*)/s.exec(args[at] ?? '') ?? [];
+    if (letter === 'i') inPlace = true;
+    else if (letter) {
+      hasProgram = true;
+      if (!rest) at++;
+    }
+  }
+  if (inPlace) editAll(args.slice(hasProgram ? at : at + 1), shell);
+  else shell.disk.complete = false;
+}
+
+function editAll(files: string[], shell: Shell, replacements?: Replacement[]): void {
+  for (const file of files) {
+    if (shell.kindOf(file) !== 'directory' && !isUnmatched(shell, file))
+      record(shell, { action: 'edit', path: file, replacements });
+  }
+}
+
+function applyPatch({ args, shell }: Call): void {
+  const patch = args[0] ?? exactText(shell.stdin.stream);
+  const exact = isKnown(patch);
+  for (const change of parsePatch(patch))
+    record(shell, exact ? change : { action: change.action, path: change.path });
+}
