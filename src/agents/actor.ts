@@ -1,8 +1,8 @@
 // The one judgement of who is calling. Every command and library call gets its actor from `judgeCaller`, and
 // the hook asks `agentBehindHook` before it takes a payload for a person's word.
 
-import type { Actor } from '../core/consent.js';
 import { HOSTS } from '../hosts/registry.js';
+import type { Actor } from '../sessions/consent.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { agentsBehind, isProgramOf, type KnownAgent, originOfHook } from './ancestry.js';
 import { APPROVAL_VARIABLE, approvedRun } from './approvals.js';

@@ -1,6 +1,6 @@
-import type { Actor } from '../core/consent.js';
 import { asGuardError } from '../lib/errors.js';
-import type { Notice, Store } from '../store/transaction.js';
+import type { Notice, Store } from '../sessions/commit/transaction.js';
+import type { Actor } from '../sessions/consent.js';
 import type { Config } from '../workspace/config.js';
 import { findWorkspace, readConfig, type Workspace } from '../workspace/workspace.js';
 import { detectActor, judgeCaller } from './actor.js';

@@ -1,16 +1,16 @@
-import * as claiming from '../guard/claims.js';
+import * as claiming from '../claims/operations.js';
 import * as variables from '../guard/environment.js';
 import * as running from '../guard/exec.js';
-import * as explaining from '../guard/explain.js';
 import * as hooking from '../guard/hook/run.js';
-import * as writing from '../guard/pre-write.js';
-import * as promoting from '../guard/promote.js';
+import * as explaining from '../writes/explain.js';
+import * as writing from '../writes/pre-write.js';
+import * as promoting from '../writes/promote.js';
 import { callback, flag, guard, object, optional, options, text, texts } from './arguments.js';
 import { operation } from './operation.js';
 
 export type { AgentIdentity, AgentPresence } from '../agents/identity.js';
-export type { Claim } from '../core/claims.js';
-export type { Explanation } from '../guard/explain.js';
+export type { Claim } from '../claims/rules.js';
+export type { Explanation } from '../writes/explain.js';
 
 export const environment = operation(variables.environment, { guard });
 export const enrol = operation(variables.enrol, { guard, name: optional(text) });

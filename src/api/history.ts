@@ -1,17 +1,17 @@
 import type { Guard } from '../agents/guard.js';
-import * as queries from '../guard/history-queries.js';
-import * as syncing from '../guard/history-sync.js';
-import { appendMessages, replaceMessages } from '../history/journal-append.js';
-import type { ConversationInfo, NewMessage } from '../history/journal-types.js';
+import { appendMessages, replaceMessages } from '../history/journal/append.js';
+import type { ConversationInfo, NewMessage } from '../history/journal/types.js';
+import * as queries from '../history/queries.js';
+import * as syncing from '../history/sync.js';
 import { asGuardError, errnoOf, GuardError } from '../lib/errors.js';
 import * as secrets from '../lib/secrets.js';
 import { type Check, callback, flag, guard, optional, options, signal, text, texts } from './arguments.js';
 import { operation } from './operation.js';
 
-export type { HistoryScope, SearchHit } from '../guard/history-queries.js';
-export type { SyncReport, WatchOptions } from '../guard/history-sync.js';
 export type { Conversation, ConversationSummary } from '../history/conversations.js';
-export type { ConversationInfo, Damage, Message, NewMessage } from '../history/journal-types.js';
+export type { ConversationInfo, Damage, Message, NewMessage } from '../history/journal/types.js';
+export type { HistoryScope, SearchHit } from '../history/queries.js';
+export type { SyncReport, WatchOptions } from '../history/sync.js';
 
 /** A conversation's id, or that with what its journal should say of it. */
 export type ConversationRef = string | (Partial<ConversationInfo> & { conversation: string });

@@ -7,14 +7,14 @@ import { callback, flag, guard, listOf, moment, optional, options, shape, text, 
 import { operation } from './operation.js';
 
 export type { Advice } from '../core/advice.js';
-export type { SessionOutcome } from '../core/outcome.js';
-export type { Problem } from '../core/roster.js';
 export type { NextOptions, Transition } from '../guard/next.js';
 export type { NextPlan, Promotion } from '../guard/next-plan.js';
 export type { Report, ReportOptions } from '../guard/report.js';
 export type { StatsOptions } from '../guard/stats.js';
 export type { AgentStatus, Status } from '../guard/status.js';
 export type { SessionFigures, Spread, Stats } from '../report/figures.js';
+export type { SessionOutcome } from '../sessions/outcome.js';
+export type { Problem } from '../sessions/roster.js';
 
 export const status = operation(picturing.status, { guard });
 export const statusline = operation(condensing.statusline, { guard });

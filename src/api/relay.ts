@@ -1,12 +1,12 @@
 import * as proxying from '../guard/acp.js';
-import * as sinks from '../guard/sinks.js';
 import * as flushing from '../history/sinks/flush.js';
+import * as sinks from '../history/sinks/operations.js';
 import { callback, flag, guard, optional, shape, stream, text, texts } from './arguments.js';
 import { operation } from './operation.js';
 
 export type { AcpOptions } from '../guard/acp.js';
-export type { SinkStatus } from '../guard/sinks.js';
 export type { SinkReport } from '../history/sinks/flush.js';
+export type { SinkStatus } from '../history/sinks/operations.js';
 export type { SinkRecord } from '../history/sinks/record.js';
 export type { SinkConfig } from '../workspace/sink-config.js';
 

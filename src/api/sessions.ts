@@ -1,15 +1,15 @@
-import * as describing from '../core/session.js';
 import * as closing from '../guard/closeout.js';
-import * as queries from '../guard/queries.js';
 import * as resuming from '../guard/resume.js';
 import * as starting from '../guard/start.js';
+import * as queries from '../sessions/queries.js';
+import * as describing from '../sessions/session.js';
 import { callback, flag, guard, optional, options, shape, text } from './arguments.js';
 import { operation } from './operation.js';
 
-export type { SessionEvent } from '../core/events.js';
-export type { Session, SessionStatus } from '../core/session.js';
 export type { Activation, Approver, ConsentQuestion } from '../guard/activation.js';
 export type { Closeout, CloseoutOptions } from '../guard/closeout.js';
+export type { SessionEvent } from '../sessions/event-types.js';
+export type { Session, SessionStatus } from '../sessions/session.js';
 
 export const start = operation(starting.start, {
   guard,

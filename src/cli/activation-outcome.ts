@@ -1,6 +1,6 @@
-import { sessionJson } from '../core/session.js';
 import type { Activation } from '../guard/activation.js';
 import { printable } from '../lib/text.js';
+import { sessionJson } from '../sessions/session.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import type { Outcome } from './command.js';
 

@@ -1,8 +1,8 @@
 import os from 'node:os';
 import { openGuard } from '../agents/guard.js';
-import { peekRoster } from '../guard/active.js';
 import { oneLine, printable } from '../lib/text.js';
-import { allSessionFolders, listArtifacts } from '../store/sessions.js';
+import { peekRoster } from '../sessions/active.js';
+import { allSessionFolders, listArtifacts } from '../sessions/store.js';
 import { COMMON_OPTIONS, type Command, type CommandSpec, type OptionSpec } from './command.js';
 import { COMMANDS } from './commands/index.js';
 

@@ -1,7 +1,7 @@
-import { describeEnding } from '../core/consent-question.js';
 import type { Approver } from '../guard/activation.js';
 import { GuardError } from '../lib/errors.js';
 import { oneLine, printable } from '../lib/text.js';
+import { describeEnding } from '../sessions/consent-question.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 
 const PATIENCE_MS = 2 * 60_000;

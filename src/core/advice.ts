@@ -1,6 +1,6 @@
 import { shellQuote } from '../lib/text.js';
-import { type Actor, decideConsent } from './consent.js';
-import { type Session, wasClosedAsIdle } from './session.js';
+import { type Actor, decideConsent } from '../sessions/consent.js';
+import { type Session, wasClosedAsIdle } from '../sessions/session.js';
 
 export interface Situation {
   active?: Session;

@@ -1,8 +1,8 @@
 import { asString } from '../lib/json.js';
 import { maskSecrets } from '../lib/secrets.js';
 import { named, oneLine, quoted, quotedLines } from '../lib/text.js';
+import type { Session } from '../sessions/session.js';
 import { ARTIFACT_KINDS } from '../workspace/layout.js';
-import type { Session } from './session.js';
 
 /** Past a few thousand characters, hosts move a hook's text to a file that the model may never open. */
 const MOST_CHARACTERS = 2000;

@@ -3,12 +3,19 @@ import { maskSecrets } from '../lib/secrets.js';
 import { markdownText, oneLine, plural } from '../lib/text.js';
 import { formatDuration, localParts } from '../lib/time.js';
 import type { Todo } from '../lib/todos.js';
+import type { SessionEvent } from '../sessions/event-types.js';
+import { OUTCOME_WORDS } from '../sessions/outcome.js';
+import type { Session } from '../sessions/session.js';
+import {
+  type AgentTally,
+  activeTime,
+  ranked,
+  subjectOf,
+  type Tally,
+  tallyEvents,
+} from '../sessions/tally.js';
+import type { EndReason } from '../sessions/transitions.js';
 import { ARTIFACT_KINDS } from '../workspace/layout.js';
-import type { SessionEvent } from './events.js';
-import type { EndReason } from './lifecycle.js';
-import { OUTCOME_WORDS } from './outcome.js';
-import type { Session } from './session.js';
-import { type AgentTally, activeTime, ranked, subjectOf, type Tally, tallyEvents } from './tally.js';
 
 export interface ChangedFile {
   path: string;

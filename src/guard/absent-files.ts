@@ -1,8 +1,8 @@
 import type { Guard } from '../agents/guard.js';
-import type { EndReason } from '../core/lifecycle.js';
-import type { Session } from '../core/session.js';
 import { GuardError } from '../lib/errors.js';
-import { filesElsewhere } from '../store/other-branches.js';
+import { filesElsewhere } from '../sessions/other-branches.js';
+import type { Session } from '../sessions/session.js';
+import type { EndReason } from '../sessions/transitions.js';
 import { describeAbsent, waysToBringBack } from '../workspace/git-place.js';
 
 /** Asks a person whether to go on, given a sentence that says what is missing. */

@@ -4,13 +4,13 @@ import { markSeen } from '../agents/presence.js';
 import type { Steward } from '../history/acp/parties.js';
 import type { HookEvent, ToolCall, Verdict } from '../hosts/hook-event.js';
 import { asGuardError } from '../lib/errors.js';
-import { forgetRedirect } from '../store/redirects.js';
+import { peekRoster } from '../sessions/active.js';
+import { attend, leave } from '../sessions/attendance.js';
 import { isPaused } from '../workspace/hooks-off.js';
-import { peekRoster } from './active.js';
-import { attend, leave } from './attendance.js';
+import { forgetRedirect } from '../writes/redirects.js';
+import { locate } from '../writes/write-facts.js';
 import { enrol, variablesFor } from './environment.js';
 import { handleEvent } from './hook/handle.js';
-import { locate } from './write-facts.js';
 
 /** The guard's side of the ACP proxy. The agent is a child agent, exactly as one under `exec` is. */
 export class AcpSteward implements Steward {

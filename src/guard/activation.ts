@@ -1,17 +1,17 @@
 import type { Guard } from '../agents/guard.js';
 import type { AgentPresence } from '../agents/identity.js';
-import { actorName } from '../core/consent.js';
-import { decideOpening } from '../core/lifecycle.js';
-import { consentVoidError, sessionActiveError } from '../core/refusals.js';
-import type { Roster } from '../core/roster.js';
-import { runOf, type Session } from '../core/session.js';
 import { GuardError } from '../lib/errors.js';
 import type { JsonObject } from '../lib/json.js';
-import { recordEvents } from '../store/events.js';
-import type { Step } from '../store/intent.js';
-import { readSession, sessionFolder } from '../store/sessions.js';
-import { type Plan, transact } from '../store/transaction.js';
-import { liveAgents } from './active.js';
+import { liveAgents } from '../sessions/active.js';
+import type { Step } from '../sessions/commit/intent.js';
+import { type Plan, transact } from '../sessions/commit/transaction.js';
+import { actorName } from '../sessions/consent.js';
+import { recordEvents } from '../sessions/events.js';
+import { consentVoidError, sessionActiveError } from '../sessions/refusals.js';
+import type { Roster } from '../sessions/roster.js';
+import { runOf, type Session } from '../sessions/session.js';
+import { readSession, sessionFolder } from '../sessions/store.js';
+import { decideOpening } from '../sessions/transitions.js';
 import { commitEnding, type Ended, prepareEnding } from './ending.js';
 import { closeIfIdle } from './idle.js';
 

@@ -1,14 +1,14 @@
 import type { Guard } from '../agents/guard.js';
-import { isFinished, type Session } from '../core/session.js';
 import { GuardError } from '../lib/errors.js';
 import { shellQuote } from '../lib/text.js';
-import { hasPendingIntent, type Step } from '../store/intent.js';
-import { findSession, readRoster, readSession, sessionFolder } from '../store/sessions.js';
-import { transact } from '../store/transaction.js';
+import { settleRoster } from '../sessions/active.js';
+import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
+import { transact } from '../sessions/commit/transaction.js';
+import { requireAdministrator } from '../sessions/permission.js';
+import { isFinished, type Session } from '../sessions/session.js';
+import { findSession, readRoster, readSession, sessionFolder } from '../sessions/store.js';
 import { exists } from '../workspace/files.js';
 import { firstFree } from '../workspace/layout.js';
-import { settleRoster } from './active.js';
-import { requireAdministrator } from './permission.js';
 
 export interface ArchiveOptions {
   /** Ids, or unique parts of them. By default, every finished session. */

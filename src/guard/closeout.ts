@@ -1,14 +1,14 @@
 import { takeTicket } from '../agents/caller-notes.js';
 import type { Guard } from '../agents/guard.js';
 import type { AgentPresence } from '../agents/identity.js';
-import { decideConsent } from '../core/consent.js';
-import { consentVoidError, damagedError, notAllowedError } from '../core/refusals.js';
-import { isFinished, isOutOfReach, ownerOf, type Session } from '../core/session.js';
-import { recordEvents } from '../store/events.js';
-import { hasPendingIntent, type Step } from '../store/intent.js';
-import { findSession, readRoster, readSession } from '../store/sessions.js';
+import { liveAgents, noticeStaleId, requireActive, settleRoster } from '../sessions/active.js';
+import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
+import { decideConsent } from '../sessions/consent.js';
+import { recordEvents } from '../sessions/events.js';
+import { consentVoidError, damagedError, notAllowedError } from '../sessions/refusals.js';
+import { isFinished, isOutOfReach, ownerOf, type Session } from '../sessions/session.js';
+import { findSession, readRoster, readSession } from '../sessions/store.js';
 import type { AbsenceApprover } from './absent-files.js';
-import { liveAgents, noticeStaleId, requireActive, settleRoster } from './active.js';
 import { moveToArchive } from './archive.js';
 import { commitEnding, prepareEnding, stillToEnd } from './ending.js';
 

@@ -1,9 +1,9 @@
 import type { Guard } from '../agents/guard.js';
-import type { EndReason } from '../core/lifecycle.js';
-import type { Session } from '../core/session.js';
 import { asGuardError, GuardError } from '../lib/errors.js';
 import type { JsonObject } from '../lib/json.js';
 import { named } from '../lib/text.js';
+import type { Session } from '../sessions/session.js';
+import type { EndReason } from '../sessions/transitions.js';
 import type { BackupDraft } from '../store/backup/draft.js';
 import { isOutOfRoom } from '../store/backup/room.js';
 

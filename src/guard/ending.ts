@@ -1,24 +1,24 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
-import { actorName } from '../core/consent.js';
-import { type EndReason, endedMetadata } from '../core/lifecycle.js';
-import type { Roster } from '../core/roster.js';
-import { isFinished, runOf, type Session, salvagedMetadata } from '../core/session.js';
 import { captainsLogEntry, closingSummary, openingSummary } from '../core/summary.js';
 import { messageOf } from '../lib/errors.js';
 import type { JsonObject } from '../lib/json.js';
 import { localParts } from '../lib/time.js';
-import type { Step } from '../store/intent.js';
-import { abandonedLeftovers } from '../store/leftovers.js';
+import type { Step } from '../sessions/commit/intent.js';
+import { abandonedLeftovers } from '../sessions/commit/leftovers.js';
+import { type Plan, transact } from '../sessions/commit/transaction.js';
+import { actorName } from '../sessions/consent.js';
+import type { Roster } from '../sessions/roster.js';
+import { isFinished, runOf, type Session, salvagedMetadata } from '../sessions/session.js';
+import { readSession } from '../sessions/store.js';
+import { type EndReason, endedMetadata } from '../sessions/transitions.js';
 import { logMergeSteps, summaryMergeStep } from '../store/merge-rules.js';
-import { readSession } from '../store/sessions.js';
-import { type Plan, transact } from '../store/transaction.js';
 import { exists } from '../workspace/files.js';
 import { LOG_FOLDER, SUMMARY_FILE } from '../workspace/layout.js';
+import { sceneOf } from '../writes/call-context.js';
+import { deliverRest } from '../writes/worktree-copies.js';
 import { type AbsenceApprover, checkAbsentFiles } from './absent-files.js';
-import { deliverRest } from './delivery.js';
 import { draftBackup, noBackupMessage } from './ending-backup.js';
-import { sceneOf } from './scene.js';
 import { gatherSummaryFacts } from './summary-facts.js';
 
 export interface Ended {

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
-import type { Session } from '../core/session.js';
 import { GuardError } from '../lib/errors.js';
+import { noticeStaleId, requireActive, settleRoster } from '../sessions/active.js';
+import { attend } from '../sessions/attendance.js';
+import type { Session } from '../sessions/session.js';
 import { uniqueToken } from '../workspace/files.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { noticeStaleId, requireActive, settleRoster } from './active.js';
-import { attend } from './attendance.js';
 import { closeIfIdle } from './idle.js';
 
 export interface SessionEnvironment extends Record<string, string> {

@@ -1,8 +1,8 @@
 import type { Guard } from '../agents/guard.js';
 import { markSeen } from '../agents/presence.js';
 import { GuardError } from '../lib/errors.js';
-import { peekRoster } from './active.js';
-import { leave } from './attendance.js';
+import { peekRoster } from '../sessions/active.js';
+import { leave } from '../sessions/attendance.js';
 import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from './child-process.js';
 import { enrol, unnamedAgent } from './environment.js';
 

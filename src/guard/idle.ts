@@ -1,10 +1,10 @@
 import type { Guard } from '../agents/guard.js';
 import { lastSignOfLife } from '../agents/presence.js';
-import { isIdle } from '../core/lifecycle.js';
-import { runOf, type Session } from '../core/session.js';
 import { formatDuration } from '../lib/time.js';
-import { lastChange, lastRecord, readRoster } from '../store/sessions.js';
-import { peekRoster } from './active.js';
+import { peekRoster } from '../sessions/active.js';
+import { runOf, type Session } from '../sessions/session.js';
+import { lastChange, lastRecord, readRoster } from '../sessions/store.js';
+import { isIdle } from '../sessions/transitions.js';
 import { commitEnding, type Ended, prepareEnding } from './ending.js';
 
 /** The last agent call or entry in the record. Files that a person edited by hand are not counted. */

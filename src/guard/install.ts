@@ -12,9 +12,9 @@ import { projectSite, type Site, userSite } from '../install/site.js';
 import { addStatusLine, existingStatusLine, removeStatusLine } from '../install/status-line.js';
 import { addItem, addReceipt, itemsOf, removeWirings } from '../install/wiring.js';
 import { GuardError } from '../lib/errors.js';
+import { requireAdministrator } from '../sessions/permission.js';
 import { isPaused } from '../workspace/hooks-off.js';
 import { noteMainCheckout } from '../workspace/repository.js';
-import { requireAdministrator } from './permission.js';
 
 export interface UninstallOptions {
   /** The home folder's settings, in place of the workspace's. */

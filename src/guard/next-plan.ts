@@ -1,16 +1,16 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { HANDOFF_FILE, type Handoff, matchArtifacts } from '../core/handoff.js';
-import { noActiveSessionError } from '../core/refusals.js';
-import type { Session } from '../core/session.js';
 import { GuardError } from '../lib/errors.js';
 import { openTodos } from '../lib/todos.js';
-import { listArtifacts } from '../store/sessions.js';
+import { noActiveSessionError } from '../sessions/refusals.js';
+import type { Session } from '../sessions/session.js';
+import { listArtifacts } from '../sessions/store.js';
 import { exists, statOf } from '../workspace/files.js';
 import { ARTIFACTS_FOLDER, firstFree } from '../workspace/layout.js';
 import { upward, within } from '../workspace/paths.js';
-import type { Move } from './fold.js';
-import { planPromotion } from './promote.js';
+import type { Move } from '../writes/fold.js';
+import { planPromotion } from '../writes/promote.js';
 import { findTodos } from './summary-facts.js';
 
 export interface Promotion {

@@ -1,20 +1,20 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { checkNote, HANDOFF_FILE, type Handoff, handoffBrief, handoffDocument } from '../core/handoff.js';
-import { decideOpening } from '../core/lifecycle.js';
-import { consentVoidError } from '../core/refusals.js';
-import { runOf, type Session } from '../core/session.js';
 import { GuardError, messageOf } from '../lib/errors.js';
-import type { Step } from '../store/intent.js';
+import { liveAgents } from '../sessions/active.js';
+import type { Step } from '../sessions/commit/intent.js';
+import { consentVoidError } from '../sessions/refusals.js';
+import { runOf, type Session } from '../sessions/session.js';
+import { readRoster, sessionFolder } from '../sessions/store.js';
+import { decideOpening } from '../sessions/transitions.js';
 import { Parcel } from '../store/parcel.js';
-import { readRoster, sessionFolder } from '../store/sessions.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import { checkTopic } from '../workspace/session-id.js';
+import type { Move } from '../writes/fold.js';
+import { promote } from '../writes/promote.js';
 import { type Activation, activate, type ConsentQuestion, type Opening } from './activation.js';
-import { liveAgents } from './active.js';
-import type { Move } from './fold.js';
 import { type NextChoices, type NextPlan, planNext } from './next-plan.js';
-import { promote } from './promote.js';
 import { newSession } from './start.js';
 
 export interface NextOptions extends NextChoices {

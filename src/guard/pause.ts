@@ -1,6 +1,6 @@
 import type { Guard } from '../agents/guard.js';
+import { requireAdministrator } from '../sessions/permission.js';
 import { setPaused } from '../workspace/hooks-off.js';
-import { requireAdministrator } from './permission.js';
 
 /** Pauses or restarts the hooks of this workspace, on this machine only. */
 export function pauseHooks(guard: Guard, paused: boolean): void {

@@ -5,12 +5,12 @@ import { GuardError } from '../lib/errors.js';
 import { REPORT_OPENING, renderPage } from '../report/html.js';
 import { pageData } from '../report/page-data.js';
 import { readPeriod } from '../report/records.js';
+import { peekRoster } from '../sessions/active.js';
 import { isStream, writeStream } from '../store/output-stream.js';
 import { GUARD_FOLDERS } from '../store/project-changes.js';
 import { makeFolder, replaceFile, statOf } from '../workspace/files.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import { physicalPath, upward, within } from '../workspace/paths.js';
-import { peekRoster } from './active.js';
 import type { StatsOptions } from './stats.js';
 
 const DEFAULT_NAME = 'session-report.html';

@@ -1,19 +1,19 @@
 import type { Guard } from '../agents/guard.js';
-import { actorName } from '../core/consent.js';
-import { resumedMetadata } from '../core/lifecycle.js';
-import { consentVoidError, damagedError } from '../core/refusals.js';
-import { type Session, salvagedMetadata } from '../core/session.js';
 import { GuardError } from '../lib/errors.js';
 import { named } from '../lib/text.js';
-import { hasPendingIntent, type Step } from '../store/intent.js';
-import { withOtherBranches } from '../store/other-branches.js';
-import { findSession, readSession, sessionFolder } from '../store/sessions.js';
+import { settleRoster } from '../sessions/active.js';
+import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
+import { actorName } from '../sessions/consent.js';
+import { withOtherBranches } from '../sessions/other-branches.js';
+import { consentVoidError, damagedError } from '../sessions/refusals.js';
+import { type Session, salvagedMetadata } from '../sessions/session.js';
+import { findSession, readSession, sessionFolder } from '../sessions/store.js';
+import { resumedMetadata } from '../sessions/transitions.js';
 import { exists } from '../workspace/files.js';
 import { trackedFiles } from '../workspace/git.js';
 import { describePlace, waysToBringBack } from '../workspace/git-place.js';
 import { METADATA_FILE } from '../workspace/layout.js';
 import { type Activation, activate, type Opening } from './activation.js';
-import { settleRoster } from './active.js';
 import { closeIfIdle } from './idle.js';
 import type { StartOptions } from './start.js';
 

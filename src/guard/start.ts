@@ -1,16 +1,16 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
-import { actorName } from '../core/consent.js';
-import { startedMetadata } from '../core/lifecycle.js';
 import { openingSummary } from '../core/summary.js';
 import type { JsonObject } from '../lib/json.js';
-import type { Step } from '../store/intent.js';
-import { sessionFolder } from '../store/sessions.js';
+import { noticeStaleId } from '../sessions/active.js';
+import type { Step } from '../sessions/commit/intent.js';
+import { actorName } from '../sessions/consent.js';
+import { sessionFolder } from '../sessions/store.js';
+import { startedMetadata } from '../sessions/transitions.js';
 import { exists } from '../workspace/files.js';
 import { ARTIFACT_KINDS, ARTIFACTS_FOLDER, firstFree, SUMMARY_FILE } from '../workspace/layout.js';
 import { checkTopic, sessionIdFor } from '../workspace/session-id.js';
 import { type Activation, type Approver, activate, type Opening } from './activation.js';
-import { noticeStaleId } from './active.js';
 
 export interface StartOptions {
   /** Asks the person whether the active session may end. Without it, an active session refuses the start. */

@@ -1,9 +1,9 @@
 import type { Guard } from '../agents/guard.js';
 import { oneLine, plural } from '../lib/text.js';
 import { formatDuration } from '../lib/time.js';
+import { liveAgents, peekRoster } from '../sessions/active.js';
 import { isPaused } from '../workspace/hooks-off.js';
 import { isGuarded } from '../workspace/workspace.js';
-import { liveAgents, peekRoster } from './active.js';
 
 const TOPIC_WIDTH = 40;
 

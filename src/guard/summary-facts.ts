@@ -1,15 +1,15 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
-import type { SessionEvent } from '../core/events.js';
-import type { EndReason } from '../core/lifecycle.js';
-import type { Session } from '../core/session.js';
 import { type ChangedFile, type SummaryFacts, sinceResume } from '../core/summary.js';
 import { asString } from '../lib/json.js';
 import { parseMoment } from '../lib/time.js';
 import { openTodos, type Todo } from '../lib/todos.js';
+import type { SessionEvent } from '../sessions/event-types.js';
+import type { Session } from '../sessions/session.js';
+import { listArtifacts } from '../sessions/store.js';
+import { readDocument, readRecord } from '../sessions/tolerant-reads.js';
+import type { EndReason } from '../sessions/transitions.js';
 import { GUARD_FOLDERS, projectChanges } from '../store/project-changes.js';
-import { readDocument, readRecord } from '../store/record.js';
-import { listArtifacts } from '../store/sessions.js';
 import { lstatOf } from '../workspace/files.js';
 import { ARTIFACTS_FOLDER, SUMMARY_FILE } from '../workspace/layout.js';
 

@@ -1,12 +1,12 @@
 import { maskSecrets } from '../lib/secrets.js';
 import { oneLine } from '../lib/text.js';
-import { recordEvents } from '../store/events.js';
-import type { Store } from '../store/transaction.js';
-import { damageReporter } from './damage.js';
-import { Filing } from './filing.js';
-import { journalsOf, listJournals } from './journal-files.js';
-import { readJournal } from './journal-reader.js';
-import type { ConversationInfo, Damage, JournalFile, Message } from './journal-types.js';
+import type { Store } from '../sessions/commit/transaction.js';
+import { recordEvents } from '../sessions/events.js';
+import { damageReporter } from './journal/damage.js';
+import { journalsOf, listJournals } from './journal/files.js';
+import { Filing } from './journal/filing.js';
+import { readJournal } from './journal/reader.js';
+import type { ConversationInfo, Damage, JournalFile, Message } from './journal/types.js';
 
 /** Some file systems round a time of change down by this much. */
 const CLOCK_SLACK_MS = 2000;

@@ -1,5 +1,5 @@
 import { markdownText, printable } from '../lib/text.js';
-import type { Message } from './journal-types.js';
+import type { Message } from './journal/types.js';
 
 /** Who spoke and how, such as `assistant (tool-call Write)`. */
 export function speakerOf({ role, kind, tool }: Message): string {

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { openToRead } from '../workspace/files.js';
 import { byConversation } from './conversations.js';
-import { decodeLine } from './journal-format.js';
-import { messageOf, readJournal } from './journal-reader.js';
-import type { Damage, JournalFile, Message } from './journal-types.js';
-import { readBlocks } from './lines.js';
+import { decodeLine } from './journal/format.js';
+import { readBlocks } from './journal/lines.js';
+import { messageOf, readJournal } from './journal/reader.js';
+import type { Damage, JournalFile, Message } from './journal/types.js';
 import { Corrections } from './speaker/corrections.js';
 import { COMMAND_MARKUP } from './speaker/typed-commands.js';
 

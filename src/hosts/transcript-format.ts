@@ -1,5 +1,5 @@
-import type { Mark } from '../history/journal-format.js';
-import type { NewMessage } from '../history/journal-types.js';
+import type { Mark } from '../history/journal/format.js';
+import type { NewMessage } from '../history/journal/types.js';
 import { asString, isObject, type JsonObject, objectOf } from '../lib/json.js';
 import { parseMoment } from '../lib/time.js';
 import { quickHash } from '../workspace/paths.js';

@@ -1,5 +1,5 @@
-import { OUTCOME_WORDS, type SessionOutcome } from '../core/outcome.js';
-import { ranked, type Tally } from '../core/tally.js';
+import { OUTCOME_WORDS, type SessionOutcome } from '../sessions/outcome.js';
+import { ranked, type Tally } from '../sessions/tally.js';
 import type { Period } from './records.js';
 
 const MOST_RANKED = 10;

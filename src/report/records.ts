@@ -1,15 +1,15 @@
-import type { SessionEvent } from '../core/events.js';
-import { outcomeOf, type SessionOutcome } from '../core/outcome.js';
-import { rosterOf } from '../core/roster.js';
-import { type Session, wasClosedAsIdle } from '../core/session.js';
-import { activeTime, type Tally, tallyEvents } from '../core/tally.js';
 import { GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
 import { DURATION_HELP, parseDuration, parseMoment } from '../lib/time.js';
-import { readPointer } from '../store/pointer.js';
-import { readRecord } from '../store/record.js';
-import { allSessionFolders, lastChange, readSession } from '../store/sessions.js';
-import type { Store } from '../store/transaction.js';
+import type { Store } from '../sessions/commit/transaction.js';
+import type { SessionEvent } from '../sessions/event-types.js';
+import { outcomeOf, type SessionOutcome } from '../sessions/outcome.js';
+import { readPointer } from '../sessions/pointer.js';
+import { rosterOf } from '../sessions/roster.js';
+import { type Session, wasClosedAsIdle } from '../sessions/session.js';
+import { allSessionFolders, lastChange, readSession } from '../sessions/store.js';
+import { activeTime, type Tally, tallyEvents } from '../sessions/tally.js';
+import { readRecord } from '../sessions/tolerant-reads.js';
 
 export interface SessionRecord {
   session: Session;

@@ -1,8 +1,8 @@
 // Git attributes that let branches merge what the guard appends. They are committed, so that a fresh clone has them.
 import path from 'node:path';
+import type { Step } from '../sessions/commit/intent.js';
 import { lstatOf, readText } from '../workspace/files.js';
 import { IGNORE_FILE, SUMMARY_FILE } from '../workspace/layout.js';
-import type { Step } from './intent.js';
 
 const ATTRIBUTES_FILE = '.gitattributes';
 /** Version 0.1.0 wrote this, which keeps the attributes out of git. */

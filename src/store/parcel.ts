@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
 import { copyFile } from '../workspace/copy.js';
 import { listFolder, statOf, uniqueToken } from '../workspace/files.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
-import { hasPendingIntent, type Step } from './intent.js';
 
 const ABANDONED_AFTER_MS = 86_400_000;
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { LiveJournal } from '../../src/history/journal.js';
+import { LiveJournal } from '../../src/history/journal/live.js';
 import { closeout, history, start } from '../../src/index.js';
 import { scratch } from '../support/scratch.js';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { attend } from '../../src/guard/attendance.js';
-import { show } from '../../src/guard/queries.js';
+import { attend } from '../../src/sessions/attendance.js';
+import { show } from '../../src/sessions/queries.js';
 import { makeMessy } from '../support/messy.js';
 import { scratch } from '../support/scratch.js';
 import { terminal } from '../support/terminal.js';

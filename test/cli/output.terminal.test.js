@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { attend } from '../../src/guard/attendance.js';
-import { show } from '../../src/guard/queries.js';
-import { recordEvents } from '../../src/store/events.js';
+import { attend } from '../../src/sessions/attendance.js';
+import { recordEvents } from '../../src/sessions/events.js';
+import { show } from '../../src/sessions/queries.js';
 import { scratch } from '../support/scratch.js';
 import { terminal } from '../support/terminal.js';
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { transact } from '../../src/store/transaction.js';
+import { transact } from '../../src/sessions/commit/transaction.js';
 import { effort } from '../support/effort.js';
 import { scratch } from '../support/scratch.js';
 

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { attend, leave } from '../../src/guard/attendance.js';
-import { claim } from '../../src/guard/claims.js';
+import { claim } from '../../src/claims/operations.js';
 import { closeIfIdle } from '../../src/guard/idle.js';
-import { show } from '../../src/guard/queries.js';
-import { recordEvents } from '../../src/store/events.js';
+import { attend, leave } from '../../src/sessions/attendance.js';
+import { recordEvents } from '../../src/sessions/events.js';
+import { show } from '../../src/sessions/queries.js';
 import { scratch } from '../support/scratch.js';
 
 const AGENT = { env: { CLAUDECODE: '1' } };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { claimsActive, parseSession, runOf, sessionJson } from '../../src/core/session.js';
+import { claimsActive, parseSession, runOf, sessionJson } from '../../src/sessions/session.js';
 
 const ID = 'session-20250314-090000-from-name';
 const read = (metadata, archived = false) =>

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { claim, listClaims } from '../../src/guard/claims.js';
+import { claim, listClaims } from '../../src/claims/operations.js';
 import { start } from '../../src/guard/start.js';
 import { parseObject } from '../../src/lib/json.js';
-import { readEvents } from '../../src/store/events.js';
+import { readEvents } from '../../src/sessions/events.js';
 import { parseConfig } from '../../src/workspace/config-file.js';
 import { scratch } from '../support/scratch.js';
 

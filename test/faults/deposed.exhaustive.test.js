@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { Fence } from '../../src/store/fence.js';
+import { Fence } from '../../src/sessions/commit/fence.js';
 import { effort } from '../support/effort.js';
 import { SCENARIOS, stage, treeOf } from './scenarios.js';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { settleRoster } from '../../src/guard/active.js';
+import { settleRoster } from '../../src/sessions/active.js';
 import { intercepting, systemError } from './intercept.js';
 import { SCENARIOS, stage } from './scenarios.js';
 

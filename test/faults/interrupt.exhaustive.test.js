@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { asGuardError } from '../../src/lib/errors.js';
-import { transact } from '../../src/store/transaction.js';
+import { transact } from '../../src/sessions/commit/transaction.js';
 import { effort } from '../support/effort.js';
 import { intercepting, systemError, unhindered } from './intercept.js';
 import { SCENARIOS, stage, treeOf } from './scenarios.js';

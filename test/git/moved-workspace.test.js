@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { lastWriteOf } from '../../src/claims/store.js';
 import { start } from '../../src/index.js';
-import { lastWriteOf } from '../../src/store/claims.js';
 import { quickHash } from '../../src/workspace/paths.js';
 import { claudeAgent } from '../support/hook.js';
 import { scratch } from '../support/scratch.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
-import { captureHistory } from '../../src/guard/capture.js';
+import { captureHistory } from '../../src/history/capture.js';
 import { closeout, history, start } from '../../src/index.js';
 import { scratch } from '../support/scratch.js';
 import {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { claim } from '../../src/guard/claims.js';
+import { claim } from '../../src/claims/operations.js';
 import { closeout } from '../../src/guard/closeout.js';
 import { next } from '../../src/guard/next.js';
 import { start } from '../../src/guard/start.js';

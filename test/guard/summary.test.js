@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { closeout } from '../../src/guard/closeout.js';
 import { start } from '../../src/guard/start.js';
 import { openTodos } from '../../src/lib/todos.js';
-import { recordEvents } from '../../src/store/events.js';
+import { recordEvents } from '../../src/sessions/events.js';
 import { scratch } from '../support/scratch.js';
 
 const TOKEN = `ghp_${'a1B2'.repeat(9)}`;

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { LiveJournal } from '../../src/history/journal.js';
-import { listJournals } from '../../src/history/journal-files.js';
-import { readJournal } from '../../src/history/journal-reader.js';
+import { listJournals } from '../../src/history/journal/files.js';
+import { LiveJournal } from '../../src/history/journal/live.js';
+import { readJournal } from '../../src/history/journal/reader.js';
 import { closeout, history, resume, start } from '../../src/index.js';
 import { scratch } from '../support/scratch.js';
 import { messagesOf, textsOf, textsOnDisk } from '../support/transcripts.js';

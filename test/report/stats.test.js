@@ -5,7 +5,7 @@ import { next } from '../../src/guard/next.js';
 import { resume } from '../../src/guard/resume.js';
 import { start } from '../../src/guard/start.js';
 import { stats } from '../../src/guard/stats.js';
-import { recordEvents } from '../../src/store/events.js';
+import { recordEvents } from '../../src/sessions/events.js';
 import { scratch } from '../support/scratch.js';
 
 const HOUR = 3_600_000;

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { acquireLock } from '../../src/store/lock.js';
+import { acquireLock } from '../../src/sessions/commit/lock.js';
 import { scratch } from '../support/scratch.js';
 
 // To writers whose clocks are ahead every lock looks stale. Without this pause they depose each other until all give up.

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { decideWrite } from '../../src/core/routing/table.js';
 import { DEFAULT_CONFIG } from '../../src/workspace/config.js';
 import { numbered } from '../../src/workspace/layout.js';
 import { within } from '../../src/workspace/paths.js';
+import { decideWrite } from '../../src/writes/rules/table.js';
 
 test.each([
   ['C:\\ws', 'C:\\ws\\sessions\\a', 'sessions/a'],

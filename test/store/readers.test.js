@@ -1,17 +1,17 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseSession } from '../../src/core/session.js';
 import { closeout, ensure, start } from '../../src/index.js';
 import { decodeText } from '../../src/lib/encoding.js';
 import { GuardError } from '../../src/lib/errors.js';
 import { LIMITS } from '../../src/lib/limits.js';
 import { parseMoment } from '../../src/lib/time.js';
+import { readIntent } from '../../src/sessions/commit/intent.js';
+import { editMetadata } from '../../src/sessions/commit/metadata-edit.js';
+import { transact } from '../../src/sessions/commit/transaction.js';
+import { readEvents } from '../../src/sessions/events.js';
+import { parseSession } from '../../src/sessions/session.js';
 import { readBackup } from '../../src/store/backup/catalogue.js';
-import { readEvents } from '../../src/store/events.js';
-import { readIntent } from '../../src/store/intent.js';
-import { editMetadata } from '../../src/store/metadata-edit.js';
-import { transact } from '../../src/store/transaction.js';
 import { parseConfig } from '../../src/workspace/config-file.js';
 import { scratch } from '../support/scratch.js';
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { vi } from 'vitest';
 import { readMessages } from '../../src/history/conversations.js';
-import { listJournals } from '../../src/history/journal-files.js';
+import { listJournals } from '../../src/history/journal/files.js';
 import { PACKAGE } from './scratch.js';
 
 export const TEST_AGENT = ['node', `${PACKAGE}/test/support/acp-agent.js`];

@@ -1,14 +1,14 @@
 import type { Guard } from '../../agents/guard.js';
-import { problemsOf } from '../../core/roster.js';
 import type { Verdict } from '../../hosts/hook-event.js';
 import { asGuardError } from '../../lib/errors.js';
-import { recordEvents } from '../../store/events.js';
-import { readPointer } from '../../store/pointer.js';
-import { readRoster } from '../../store/sessions.js';
-import { transact } from '../../store/transaction.js';
+import { byPointer } from '../../sessions/active.js';
+import { transact } from '../../sessions/commit/transaction.js';
+import { recordEvents } from '../../sessions/events.js';
+import { readPointer } from '../../sessions/pointer.js';
+import { problemsOf } from '../../sessions/roster.js';
+import { readRoster } from '../../sessions/store.js';
 import { isDropped } from '../../workspace/files.js';
-import { byPointer } from '../active.js';
-import { type Scene, sceneOf } from '../scene.js';
+import { type Scene, sceneOf } from '../../writes/call-context.js';
 
 /** Who is in charge, for a hook: it never throws, and it reports a status that was flipped behind its back. */
 export async function settleScene(guard: Guard): Promise<{ scene: Scene; verdict: Verdict }> {

@@ -1,10 +1,10 @@
 import { readAgent } from '../../agents/presence.js';
-import { contestWarning } from '../../core/claims.js';
+import { contestWarning } from '../../claims/rules.js';
+import { lastWriteOf } from '../../claims/store.js';
 import type { Verdict } from '../../hosts/hook-event.js';
-import { lastWriteOf } from '../../store/claims.js';
-import { recordEvents } from '../../store/events.js';
-import type { Scene } from '../scene.js';
-import type { Target } from '../write-facts.js';
+import { recordEvents } from '../../sessions/events.js';
+import type { Scene } from '../../writes/call-context.js';
+import type { Target } from '../../writes/write-facts.js';
 import { combine } from './verdicts.js';
 
 const MOST_WARNINGS = 5;

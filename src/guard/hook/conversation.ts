@@ -1,17 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { briefing, DAMAGED_BRIEFING, NO_SESSION_BRIEFING } from '../../core/briefing.js';
-import { problemsOf } from '../../core/roster.js';
 import type { Verdict } from '../../hosts/hook-event.js';
 import { shellQuote } from '../../lib/text.js';
-import { pointerFile } from '../../store/pointer.js';
-import { readRoster } from '../../store/sessions.js';
-import { isWatchlistFresh, writeWatchlist } from '../../store/watchlist.js';
+import { pointerFile } from '../../sessions/pointer.js';
+import { problemsOf } from '../../sessions/roster.js';
+import { readRoster } from '../../sessions/store.js';
+import { isWatchlistFresh, writeWatchlist } from '../../sessions/watchlist.js';
 import { readText } from '../../workspace/files.js';
 import { ARTIFACTS_FOLDER } from '../../workspace/layout.js';
 import { linkOnWayTo } from '../../workspace/own-folders.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import type { Scene } from '../scene.js';
+import type { Scene } from '../../writes/call-context.js';
 
 export function briefingFor({ active, damaged, desk = '' }: Scene): string {
   if (damaged) return DAMAGED_BRIEFING;

@@ -3,14 +3,14 @@ import type { Guard } from '../../agents/guard.js';
 import { closeCall, openCall, readAgent, vouchFor } from '../../agents/presence.js';
 import type { HookEvent, Verdict } from '../../hosts/hook-event.js';
 import { asGuardError } from '../../lib/errors.js';
-import { ensureWatchlist } from '../../store/watchlist.js';
+import { staleIdMessage } from '../../sessions/active.js';
+import { attend, leave } from '../../sessions/attendance.js';
+import { ensureWatchlist } from '../../sessions/watchlist.js';
 import { isDropped } from '../../workspace/files.js';
 import { dropOldNotes } from '../../workspace/housekeeping.js';
-import { staleIdMessage } from '../active.js';
-import { attend, leave } from '../attendance.js';
-import { deliverRest, prepareDesk } from '../delivery.js';
+import type { Scene } from '../../writes/call-context.js';
+import { deliverRest, prepareDesk } from '../../writes/worktree-copies.js';
 import { variablesFor } from '../environment.js';
-import type { Scene } from '../scene.js';
 import { afterTool } from './after-tool.js';
 import { beforeTool } from './before-tool.js';
 import { settleScene } from './charge.js';
@@ -133,5 +133,5 @@ function startConversation({ guard, active, agent }: Scene, envFile: string | un
 }
 
 function capture(guard: Guard, event: HookEvent): Promise<unknown> {
-  return sparing(guard, async () => (await import('../capture.js')).captureHistory(guard, event));
+  return sparing(guard, async () => (await import('../../history/capture.js')).captureHistory(guard, event));
 }

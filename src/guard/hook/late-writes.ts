@@ -3,13 +3,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
-import { isUnder } from '../../core/routing/place.js';
-import { isFinished, runOf, type Session } from '../../core/session.js';
 import type { Verdict } from '../../hosts/hook-event.js';
 import { named, plural } from '../../lib/text.js';
-import { recordEvents } from '../../store/events.js';
-import { pruneEmptyFolders, readSession, sessionFolder } from '../../store/sessions.js';
-import { transact } from '../../store/transaction.js';
+import { transact } from '../../sessions/commit/transaction.js';
+import { recordEvents } from '../../sessions/events.js';
+import { isFinished, runOf, type Session } from '../../sessions/session.js';
+import { pruneEmptyFolders, readSession, sessionFolder } from '../../sessions/store.js';
 import { copyFile } from '../../workspace/copy.js';
 import { exists, lstatOf, makeFolder, walk } from '../../workspace/files.js';
 import {
@@ -23,7 +22,8 @@ import {
 } from '../../workspace/layout.js';
 import { unlinked } from '../../workspace/own-folders.js';
 import { within } from '../../workspace/paths.js';
-import type { Scene } from '../scene.js';
+import type { Scene } from '../../writes/call-context.js';
+import { isUnder } from '../../writes/rules/place.js';
 
 const MOST_LISTED = 10;
 /** The guard itself writes these as a session ends, and afterwards. */

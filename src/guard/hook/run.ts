@@ -6,7 +6,7 @@ import { asGuardError } from '../../lib/errors.js';
 import { objectOf, parseObject } from '../../lib/json.js';
 import { stringifyEchoing } from '../../lib/json-echo.js';
 import { printable, withNamesQuoted } from '../../lib/text.js';
-import type { Notice } from '../../store/transaction.js';
+import type { Notice } from '../../sessions/commit/transaction.js';
 import { type Config, DEFAULT_CONFIG } from '../../workspace/config.js';
 import { withoutNotes } from '../../workspace/files.js';
 import { oddSessionNames, refusedMainLink } from '../../workspace/foreign-state.js';

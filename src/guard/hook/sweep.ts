@@ -1,17 +1,17 @@
 import path from 'node:path';
-import type { Session, SessionFolder } from '../../core/session.js';
 import type { Verdict } from '../../hosts/hook-event.js';
 import { named, plural } from '../../lib/text.js';
-import { readEvents, recordEvents } from '../../store/events.js';
-import { leaveForwarding } from '../../store/redirects.js';
-import { listSessionFolders, readSession } from '../../store/sessions.js';
-import { watchedSessions } from '../../store/watchlist.js';
+import { readEvents, recordEvents } from '../../sessions/events.js';
+import type { Session, SessionFolder } from '../../sessions/session.js';
+import { listSessionFolders, readSession } from '../../sessions/store.js';
+import { watchedSessions } from '../../sessions/watchlist.js';
 import { lstatOf, statOf, walk } from '../../workspace/files.js';
 import { trackedFiles } from '../../workspace/git.js';
 import { METADATA_FILE } from '../../workspace/layout.js';
 import { within } from '../../workspace/paths.js';
-import { foldInto } from '../fold.js';
-import type { Scene } from '../scene.js';
+import type { Scene } from '../../writes/call-context.js';
+import { foldInto } from '../../writes/fold.js';
+import { leaveForwarding } from '../../writes/redirects.js';
 import { combine } from './verdicts.js';
 
 const MOST_LISTED = 10;

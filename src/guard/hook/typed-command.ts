@@ -1,13 +1,13 @@
 import { agentBehindHook } from '../../agents/actor.js';
 import type { Guard } from '../../agents/guard.js';
-import type { Actor } from '../../core/consent.js';
-import { describeEnding } from '../../core/consent-question.js';
-import { errorText, notAllowedError } from '../../core/refusals.js';
 import { parseCloseout, parseForced } from '../../core/typed-arguments.js';
 import type { HookEvent, Verdict } from '../../hosts/hook-event.js';
 import { asGuardError, GuardError } from '../../lib/errors.js';
 import { oneLine } from '../../lib/text.js';
-import { findSession } from '../../store/sessions.js';
+import type { Actor } from '../../sessions/consent.js';
+import { describeEnding } from '../../sessions/consent-question.js';
+import { errorText, notAllowedError } from '../../sessions/refusals.js';
+import { findSession } from '../../sessions/store.js';
 import type { Approver } from '../activation.js';
 import { closeout } from '../closeout.js';
 import { resume } from '../resume.js';

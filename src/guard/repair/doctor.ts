@@ -1,6 +1,6 @@
 import type { Guard } from '../../agents/guard.js';
-import { type Roster, rosterOf } from '../../core/roster.js';
-import { readRoster } from '../../store/sessions.js';
+import { type Roster, rosterOf } from '../../sessions/roster.js';
+import { readRoster } from '../../sessions/store.js';
 import { CHECKS } from './checks/index.js';
 import { errorFinding, type Finding } from './findings.js';
 

@@ -1,8 +1,8 @@
 import type { Guard } from '../../agents/guard.js';
-import { consentVoidError } from '../../core/refusals.js';
-import { claimsActive, isOutOfReach, runOf, type Session } from '../../core/session.js';
 import type { JsonObject } from '../../lib/json.js';
-import { readSession } from '../../store/sessions.js';
+import { consentVoidError } from '../../sessions/refusals.js';
+import { claimsActive, isOutOfReach, runOf, type Session } from '../../sessions/session.js';
+import { readSession } from '../../sessions/store.js';
 import { commitEnding, type Ended, prepareEnding, stillToEnd } from '../ending.js';
 
 /** A repair is judged on the session that it keeps. If that has ended since, the repair is void. */

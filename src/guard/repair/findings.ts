@@ -1,6 +1,6 @@
 import type { Guard } from '../../agents/guard.js';
-import type { Problem, Roster } from '../../core/roster.js';
 import { asGuardError } from '../../lib/errors.js';
+import type { Problem, Roster } from '../../sessions/roster.js';
 
 /** `message` gives the cause. */
 export interface Finding extends Problem {

@@ -1,12 +1,12 @@
 import type { Guard } from '../../agents/guard.js';
-import { damagedError } from '../../core/refusals.js';
-import { mostRecent, problemsOf, type Roster } from '../../core/roster.js';
-import { claimsActive, isOutOfReach, type Session } from '../../core/session.js';
 import { GuardError } from '../../lib/errors.js';
 import { shellQuote } from '../../lib/text.js';
-import { withOtherBranches } from '../../store/other-branches.js';
-import { readPointer } from '../../store/pointer.js';
-import { lastChange } from '../../store/sessions.js';
+import { withOtherBranches } from '../../sessions/other-branches.js';
+import { readPointer } from '../../sessions/pointer.js';
+import { damagedError } from '../../sessions/refusals.js';
+import { mostRecent, problemsOf, type Roster } from '../../sessions/roster.js';
+import { claimsActive, isOutOfReach, type Session } from '../../sessions/session.js';
+import { lastChange } from '../../sessions/store.js';
 import { matchId } from '../../workspace/session-id.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { unendedSessions } from './unended.js';

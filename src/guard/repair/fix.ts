@@ -1,13 +1,13 @@
 import type { Guard } from '../../agents/guard.js';
-import { claimsActive, isOutOfReach, type Session, salvagedMetadata } from '../../core/session.js';
 import { markdownText } from '../../lib/text.js';
-import { hasPendingIntent, type Step } from '../../store/intent.js';
-import { lastChange, readRoster, readSession } from '../../store/sessions.js';
-import { transact } from '../../store/transaction.js';
+import { hasPendingIntent, type Step } from '../../sessions/commit/intent.js';
+import { transact } from '../../sessions/commit/transaction.js';
+import { requireAdministrator } from '../../sessions/permission.js';
+import { claimsActive, isOutOfReach, type Session, salvagedMetadata } from '../../sessions/session.js';
+import { lastChange, readRoster, readSession } from '../../sessions/store.js';
 import { DEFAULT_CONFIG } from '../../workspace/config.js';
 import { exists } from '../../workspace/files.js';
 import { matchId } from '../../workspace/session-id.js';
-import { requireAdministrator } from '../permission.js';
 import { doctor } from './doctor.js';
 import { endRival, stillKept } from './end-rival.js';
 import type { Finding } from './findings.js';

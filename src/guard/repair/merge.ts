@@ -1,13 +1,13 @@
 import type { Guard } from '../../agents/guard.js';
-import { consentVoidError, damagedError } from '../../core/refusals.js';
-import { claimsActive, isOutOfReach, runOf, type Session } from '../../core/session.js';
 import { GuardError } from '../../lib/errors.js';
 import { markdownText } from '../../lib/text.js';
-import { findSession, readSession } from '../../store/sessions.js';
+import { peekRoster, requireActive, settleRoster } from '../../sessions/active.js';
+import { requireAdministrator } from '../../sessions/permission.js';
+import { consentVoidError, damagedError } from '../../sessions/refusals.js';
+import { claimsActive, isOutOfReach, runOf, type Session } from '../../sessions/session.js';
+import { findSession, readSession } from '../../sessions/store.js';
 import { exists } from '../../workspace/files.js';
-import { peekRoster, requireActive, settleRoster } from '../active.js';
-import { foldInto, type Move, planMoves } from '../fold.js';
-import { requireAdministrator } from '../permission.js';
+import { foldInto, type Move, planMoves } from '../../writes/fold.js';
 import { endRival, stillKept } from './end-rival.js';
 
 export interface MergeQuestion {

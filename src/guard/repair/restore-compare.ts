@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { SessionFolder } from '../../core/session.js';
+import type { SessionFolder } from '../../sessions/session.js';
+import { readSession } from '../../sessions/store.js';
 import type { Backup } from '../../store/backup/catalogue.js';
-import { readSession } from '../../store/sessions.js';
 import { listFolder, lstatOf, openToRead } from '../../workspace/files.js';
 import {
   EVENTS_FILE,

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { SessionFolder } from '../../core/session.js';
+import type { Step } from '../../sessions/commit/intent.js';
+import type { SessionFolder } from '../../sessions/session.js';
 import type { Backup } from '../../store/backup/catalogue.js';
-import type { Step } from '../../store/intent.js';
 import { exists, makePrivateFolder } from '../../workspace/files.js';
 import { EVENTS_FILE, firstFree, HISTORY_FOLDER } from '../../workspace/layout.js';
 import { isCopyOf } from './restore-compare.js';

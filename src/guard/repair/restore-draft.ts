@@ -1,16 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
-import { actorName } from '../../core/consent.js';
-import type { NewEvent } from '../../core/events.js';
-import { damagedError } from '../../core/refusals.js';
-import { isFinished, parseSession } from '../../core/session.js';
 import { prettyJson } from '../../lib/json.js';
+import { editMetadata } from '../../sessions/commit/metadata-edit.js';
+import { actorName } from '../../sessions/consent.js';
+import type { NewEvent } from '../../sessions/event-types.js';
+import { appendEvents } from '../../sessions/events.js';
+import { damagedError } from '../../sessions/refusals.js';
+import { isFinished, parseSession } from '../../sessions/session.js';
 import type { Backup } from '../../store/backup/catalogue.js';
 import { archiveOf, type BackedUpFile } from '../../store/backup/manifest.js';
 import { unpack } from '../../store/backup/unpack.js';
-import { appendEvents } from '../../store/events.js';
-import { editMetadata } from '../../store/metadata-edit.js';
 import { exists, lstatOf, syncFolder, walk, writeSynced } from '../../workspace/files.js';
 import {
   ARTIFACT_KINDS,

@@ -1,8 +1,8 @@
 import type { Guard } from '../../agents/guard.js';
-import type { Roster } from '../../core/roster.js';
-import { claimsActive, isFinished, isOutOfReach, runOf, type Session } from '../../core/session.js';
-import { readEvents } from '../../store/events.js';
-import { withOtherBranches } from '../../store/other-branches.js';
+import { readEvents } from '../../sessions/events.js';
+import { withOtherBranches } from '../../sessions/other-branches.js';
+import type { Roster } from '../../sessions/roster.js';
+import { claimsActive, isFinished, isOutOfReach, runOf, type Session } from '../../sessions/session.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { commitEnding, prepareEnding } from '../ending.js';
 

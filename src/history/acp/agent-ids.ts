@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { messageOf, newerFormatError } from '../../lib/errors.js';
 import { asString } from '../../lib/json.js';
-import type { Store } from '../../store/transaction.js';
+import type { Store } from '../../sessions/commit/transaction.js';
 import { readNote, writeNote } from '../../workspace/files.js';
 import { fileKey } from '../../workspace/paths.js';
 import { stateFile } from '../../workspace/workspace.js';
-import { journalsOf, listJournals } from '../journal-files.js';
+import { journalsOf, listJournals } from '../journal/files.js';
 
 const FOLDER = 'acp';
 const FORMAT = 1;

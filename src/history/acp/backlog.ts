@@ -1,7 +1,7 @@
 import { messageOf } from '../../lib/errors.js';
 import { plural } from '../../lib/text.js';
-import { LiveJournal, type LiveMessage } from '../journal.js';
-import type { ConversationInfo, HistoryStore } from '../journal-types.js';
+import { LiveJournal, type LiveMessage } from '../journal/live.js';
+import type { ConversationInfo, HistoryStore } from '../journal/types.js';
 
 /** Fragments wait this long, or until there is this much, so that a fast stream costs few writes. */
 const GATHER_MS = 20;

@@ -1,5 +1,5 @@
 import { asString, type JsonObject } from '../../lib/json.js';
-import type { HistoryStore } from '../journal-types.js';
+import type { HistoryStore } from '../journal/types.js';
 import { journalId } from './agent-ids.js';
 import { Conversation } from './conversation.js';
 import { listOf } from './frame.js';

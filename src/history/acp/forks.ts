@@ -1,8 +1,8 @@
 // A fork's journal opens with a note that points to its source, so the turns that they share are stored once.
 import { loadConversation, readMessages } from '../conversations.js';
-import { appendMessages } from '../journal-append.js';
-import { journalsOf } from '../journal-files.js';
-import type { ConversationInfo, HistoryStore, Message } from '../journal-types.js';
+import { appendMessages } from '../journal/append.js';
+import { journalsOf } from '../journal/files.js';
+import type { ConversationInfo, HistoryStore, Message } from '../journal/types.js';
 
 /** The note's id: how many of the source's own messages the fork has, and the source. No agent can choose an id. */
 const FORK_ID = /^fork (\d+) (.+)$/s;

@@ -1,5 +1,5 @@
 import type { ToolCall, Verdict } from '../../hosts/hook-event.js';
-import type { HistoryStore } from '../journal-types.js';
+import type { HistoryStore } from '../journal/types.js';
 import type { Peer } from './peer.js';
 
 /** The guard, as far as the proxy needs it. None of these throws: if the guard fails, the call passes. */

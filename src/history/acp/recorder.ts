@@ -1,6 +1,6 @@
 import { asString, type JsonObject } from '../../lib/json.js';
-import type { LiveMessage } from '../journal.js';
-import type { ConversationInfo, HistoryStore } from '../journal-types.js';
+import type { LiveMessage } from '../journal/live.js';
+import type { ConversationInfo, HistoryStore } from '../journal/types.js';
 import { Backlog } from './backlog.js';
 import { blocksText, blockText, rawText } from './content.js';
 

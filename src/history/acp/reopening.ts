@@ -1,7 +1,7 @@
 import { messageOf } from '../../lib/errors.js';
 import { asString, isObject, type JsonObject, objectOf } from '../../lib/json.js';
 import { oneLine } from '../../lib/text.js';
-import type { Message } from '../journal-types.js';
+import type { Message } from '../journal/types.js';
 import { journalId } from './agent-ids.js';
 import type { Beginnings } from './beginnings.js';
 import type { Conversation } from './conversation.js';

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../lib/json.js';
 import { plural } from '../../lib/text.js';
-import type { Message } from '../journal-types.js';
+import type { Message } from '../journal/types.js';
 
 /** Clients limit the length of a line, some to 10 MB. */
 const REPLAY_CHUNK = 32 * 1024;

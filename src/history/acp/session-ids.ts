@@ -1,5 +1,5 @@
 import { uniqueToken } from '../../workspace/files.js';
-import type { HistoryStore } from '../journal-types.js';
+import type { HistoryStore } from '../journal/types.js';
 import { KeptIds } from './agent-ids.js';
 
 /**

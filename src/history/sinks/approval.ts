@@ -6,7 +6,7 @@ import { GuardError, newerFormatError } from '../../lib/errors.js';
 import { prettyJson } from '../../lib/json.js';
 import { makeFolder, readNote, replaceFile } from '../../workspace/files.js';
 import type { SinkConfig } from '../../workspace/sink-config.js';
-import type { HistoryStore } from '../journal-types.js';
+import type { HistoryStore } from '../journal/types.js';
 
 const APPROVAL_FORMAT = 1;
 

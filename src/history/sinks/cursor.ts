@@ -4,7 +4,7 @@ import { newerFormatError } from '../../lib/errors.js';
 import { isObject } from '../../lib/json.js';
 import { makeFolder, readNote, readText, replaceFile, statOf, syncFolder } from '../../workspace/files.js';
 import { fileKey } from '../../workspace/paths.js';
-import type { JournalFile } from '../journal-types.js';
+import type { JournalFile } from '../journal/types.js';
 import type { SinkRecord } from './record.js';
 
 const CURSOR_FORMAT = 1;

@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { acquireLock } from '../../store/lock.js';
+import { acquireLock } from '../../sessions/commit/lock.js';
 import { isMissing, makeFolder } from '../../workspace/files.js';
 import type { SinkConfig } from '../../workspace/sink-config.js';
-import { listJournals } from '../journal-files.js';
-import { type Entry, readJournal } from '../journal-reader.js';
+import { listJournals } from '../journal/files.js';
+import { type Entry, readJournal } from '../journal/reader.js';
 import { cursorFolder, type SinkContext } from './approval.js';
 import { commandSink } from './command.js';
 import { Cursor, type Journal, keyed } from './cursor.js';

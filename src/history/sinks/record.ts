@@ -1,5 +1,5 @@
 import { maskSecrets } from '../../lib/secrets.js';
-import type { Message } from '../journal-types.js';
+import type { Message } from '../journal/types.js';
 import { uuidV5 } from './uuid.js';
 
 const RECORD_FORMAT = 1;

@@ -1,7 +1,7 @@
 import { quickHash } from '../../workspace/paths.js';
-import { decodeLine, type Mark, type Said } from '../journal-format.js';
-import type { Message } from '../journal-types.js';
-import { readBlocks } from '../lines.js';
+import { decodeLine, type Mark, type Said } from '../journal/format.js';
+import { readBlocks } from '../journal/lines.js';
+import type { Message } from '../journal/types.js';
 import { byClient, judgeSpeaker } from './judge.js';
 import { WORDING } from './wording.js';
 

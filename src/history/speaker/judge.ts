@@ -1,5 +1,5 @@
 // The one judgement of who spoke: text that a client wrote is a note, and whatever a person typed is theirs.
-import type { NewMessage } from '../journal-types.js';
+import type { NewMessage } from '../journal/types.js';
 import { asTyped } from './typed-commands.js';
 import { WORDING, type Wording } from './wording.js';
 

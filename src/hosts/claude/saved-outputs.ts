@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { LINE_LIMIT } from '../../history/lines.js';
+import { LINE_LIMIT } from '../../history/journal/lines.js';
 import { readText } from '../../workspace/files.js';
 
 const OUTPUTS_FOLDER = 'tool-results';

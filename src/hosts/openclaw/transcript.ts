@@ -1,4 +1,4 @@
-import { unzstd } from '../../history/sources/zstd.js';
+import { unzstd } from '../../history/import/zstd.js';
 import { asString, isObject, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
 import {
   type Content,

@@ -1,8 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { SessionFolder } from '../../core/session.js';
 import { errnoOf, GuardError } from '../../lib/errors.js';
 import { type JsonObject, prettyJson } from '../../lib/json.js';
+import { pendingIntentNames, type Step } from '../../sessions/commit/intent.js';
+import { draftsOf, newDraft } from '../../sessions/commit/leftovers.js';
+import type { Store } from '../../sessions/commit/transaction.js';
+import type { SessionFolder } from '../../sessions/session.js';
 import {
   exists,
   makePrivateFolder,
@@ -19,9 +22,6 @@ import {
   METADATA_FILE,
   SUMMARY_FILE,
 } from '../../workspace/layout.js';
-import { pendingIntentNames, type Step } from '../intent.js';
-import { draftsOf, newDraft } from '../leftovers.js';
-import type { Store } from '../transaction.js';
 import { appendToArchive, readArchive, type Storable } from './archive.js';
 import { archiveOf, BACKUP_FORMAT, type BackedUpFile, type Manifest } from './manifest.js';
 import { requireRoom } from './room.js';

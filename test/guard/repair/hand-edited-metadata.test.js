@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { statusScreen } from '../../../src/cli/commands/insight/status-screen.js';
 import { listCommand } from '../../../src/cli/commands/sessions/list.js';
-import { settleRoster } from '../../../src/guard/active.js';
 import { briefingFor } from '../../../src/guard/hook/conversation.js';
-import { sceneOf } from '../../../src/guard/scene.js';
 import { archive, closeout, fix, list, resume, show, start, status, statusline } from '../../../src/index.js';
 import { parseStored } from '../../../src/lib/stored-json.js';
+import { settleRoster } from '../../../src/sessions/active.js';
+import { sceneOf } from '../../../src/writes/call-context.js';
 import { scratch } from '../../support/scratch.js';
 
 const ID = 'session-20250310-091502-notes';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { settleRoster } from '../../../src/guard/active.js';
 import { closeout, doctor, fix, resume, start } from '../../../src/index.js';
+import { settleRoster } from '../../../src/sessions/active.js';
 import { scratch } from '../../support/scratch.js';
 
 async function working() {

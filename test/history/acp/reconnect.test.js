@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { latest } from '../../../src/guard/history-queries.js';
 import { recapOf, replayOf } from '../../../src/history/acp/restore.js';
-import { listJournals } from '../../../src/history/journal-files.js';
+import { listJournals } from '../../../src/history/journal/files.js';
+import { latest } from '../../../src/history/queries.js';
 import { connect, recorded, transcript } from '../../support/acp.js';
 import { scratch } from '../../support/scratch.js';
 

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { enableSink } from '../../../src/guard/sinks.js';
-import { LiveJournal } from '../../../src/history/journal.js';
-import { appendMessages, replaceMessages } from '../../../src/history/journal-append.js';
+import { appendMessages, replaceMessages } from '../../../src/history/journal/append.js';
+import { LiveJournal } from '../../../src/history/journal/live.js';
 import { flushSinks } from '../../../src/history/sinks/flush.js';
+import { enableSink } from '../../../src/history/sinks/operations.js';
 import { uuidV5 } from '../../../src/history/sinks/uuid.js';
 import { qdrantStandIn } from '../../support/qdrant.js';
 import { scratch } from '../../support/scratch.js';

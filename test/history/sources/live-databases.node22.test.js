@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { Follower } from '../../../src/history/follower/follower.js';
+import { Follower } from '../../../src/history/import/follower.js';
 import { history } from '../../../src/index.js';
 import { scratch } from '../../support/scratch.js';
 import { textsOf } from '../../support/transcripts.js';

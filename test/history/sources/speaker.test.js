@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { appendBatch } from '../../../src/history/journal-append.js';
+import { appendBatch } from '../../../src/history/journal/append.js';
 import { history } from '../../../src/index.js';
 import { scratch } from '../../support/scratch.js';
 import {

@@ -8,7 +8,7 @@ export const claimsCommand: CommandSpec<object> = {
   summary: 'List the claims in force',
   examples: ['session-guard claims'],
   async run({ guard }) {
-    const claims = (await import('../../../guard/claims.js')).listClaims(guard);
+    const claims = (await import('../../../claims/operations.js')).listClaims(guard);
     const rows = claims.map(({ glob, holder, expiresAt, reason = '' }) => [
       oneLine(glob),
       oneLine(holder),

@@ -1,6 +1,6 @@
-import type { Explanation } from '../../../guard/explain.js';
 import { GuardError } from '../../../lib/errors.js';
 import { printable } from '../../../lib/text.js';
+import type { Explanation } from '../../../writes/explain.js';
 import type { CommandSpec } from '../../command.js';
 
 export const explainCommand: CommandSpec<{ shell?: string; subagent?: boolean }> = {
@@ -16,7 +16,7 @@ export const explainCommand: CommandSpec<{ shell?: string; subagent?: boolean }>
     { flags: '--subagent', description: "judge it as a subagent's" },
   ],
   async run({ guard, args: [file], options }) {
-    const { explain, explainShell } = await import('../../../guard/explain.js');
+    const { explain, explainShell } = await import('../../../writes/explain.js');
     if ((file === undefined) === (options.shell === undefined)) {
       throw new GuardError('usage', 'Give either a path or --shell <command>.');
     }

@@ -8,7 +8,7 @@ export const preWriteCommand: CommandSpec<{ json?: boolean }> = {
   summary: 'Print the path that a script should write to, or exit 1 if the write is refused',
   examples: ['file=$(session-guard pre-write artifacts/report.md) && echo done > "$file"'],
   async run({ guard, args: [file = ''], options }) {
-    const path = (await import('../../../guard/pre-write.js')).preWrite(guard, file);
+    const path = (await import('../../../writes/pre-write.js')).preWrite(guard, file);
     const controls = (text: string): number => text.split('\n').length + printable(text).length - text.length;
     // Printed exactly, a name that the caller did not choose could add a line or drive a terminal.
     if (!options.json && controls(path) > controls(file)) {

@@ -7,7 +7,7 @@ export const releaseCommand: CommandSpec<object> = {
   summary: "Release these claims, or all of the caller's own",
   examples: ['session-guard release', "session-guard release 'src/auth/**'"],
   async run({ guard, args }) {
-    const released = await (await import('../../../guard/claims.js')).release(guard, args);
+    const released = await (await import('../../../claims/operations.js')).release(guard, args);
     const lines = released.map(({ glob }) => `Released ${oneLine(glob, 200)}`);
     return { json: { released }, text: lines.join('\n') || 'You hold no such claim.' };
   },

@@ -1,6 +1,6 @@
-import type { HistoryScope } from '../../../guard/history-queries.js';
-import type { Message } from '../../../history/journal-types.js';
+import type { Message } from '../../../history/journal/types.js';
 import { markdownOf } from '../../../history/markdown.js';
+import type { HistoryScope } from '../../../history/queries.js';
 import { GuardError } from '../../../lib/errors.js';
 import { oneLine } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
@@ -28,7 +28,7 @@ export const exportCommand: CommandSpec<HistoryScope & { format?: string }> = {
     if (!['markdown', 'md', 'jsonl'].includes(name)) {
       throw new GuardError('usage', `--format is "${oneLine(format)}", but must be markdown or jsonl.`);
     }
-    const { exportMessages } = await import('../../../guard/history-queries.js');
+    const { exportMessages } = await import('../../../history/queries.js');
     const messages = exportMessages(guard, { session, raw, conversation });
     if (json && name !== 'jsonl') return printJsonList('messages', messages);
     await printAll(name === 'jsonl' ? jsonLines(messages) : markdownOf(messages));

@@ -10,7 +10,7 @@ export const importCommand: CommandSpec<object> = {
     'session-guard history import export.json',
   ],
   async run({ guard, args }) {
-    const { importFiles } = await import('../../../guard/history-sync.js');
+    const { importFiles } = await import('../../../history/sync.js');
     const report = importFiles(guard, args);
     return { json: { ...report }, text: syncText(report) };
   },

@@ -1,5 +1,5 @@
-import type { HistoryScope } from '../../../guard/history-queries.js';
 import type { ConversationSummary } from '../../../history/conversations.js';
+import type { HistoryScope } from '../../../history/queries.js';
 import { oneLine } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { table } from '../../output.js';
@@ -11,7 +11,7 @@ export const listCommand: CommandSpec<HistoryScope> = {
   examples: ['session-guard history list', 'session-guard history list --session login-bug --json'],
   options: [SESSION_OPTION],
   async run({ guard, options: { session } }) {
-    const { listConversations } = await import('../../../guard/history-queries.js');
+    const { listConversations } = await import('../../../history/queries.js');
     const conversations = listConversations(guard, { session });
     const heading = ['CONVERSATION', 'AGENT', 'LAST SPOKE', 'MESSAGES', 'SESSION', 'FIRST PROMPT'];
     return {

@@ -1,4 +1,4 @@
-import type { HistoryScope, SearchHit } from '../../../guard/history-queries.js';
+import type { HistoryScope, SearchHit } from '../../../history/queries.js';
 import { GuardError } from '../../../lib/errors.js';
 import { oneLine } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
@@ -22,7 +22,7 @@ export const searchCommand: CommandSpec<HistoryScope & { limit?: string }> = {
     if (limit !== undefined && !/^[1-9]\d*$/.test(limit)) {
       throw new GuardError('usage', `--limit is "${oneLine(limit)}", but must be a whole number above 0.`);
     }
-    const { search } = await import('../../../guard/history-queries.js');
+    const { search } = await import('../../../history/queries.js');
     const found = search(guard, args.join(' '), { session, raw });
     let count = 0;
     function* hits<T>(shape: (hit: SearchHit) => T): Generator<T> {

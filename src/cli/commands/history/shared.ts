@@ -1,4 +1,4 @@
-import type { SyncReport } from '../../../guard/history-sync.js';
+import type { SyncReport } from '../../../history/sync.js';
 import { asGuardError } from '../../../lib/errors.js';
 import type { JsonObject } from '../../../lib/json.js';
 import { oneLine, plural, printable } from '../../../lib/text.js';

@@ -1,7 +1,7 @@
 import type { Guard } from '../../../agents/guard.js';
-import type { HistoryScope } from '../../../guard/history-queries.js';
-import type { Message } from '../../../history/journal-types.js';
+import type { Message } from '../../../history/journal/types.js';
 import { speakerOf } from '../../../history/markdown.js';
+import type { HistoryScope } from '../../../history/queries.js';
 import { oneLine, printable } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { paint, printJson } from '../../output.js';
@@ -27,7 +27,7 @@ export const showCommand: CommandSpec<HistoryScope & { follow?: boolean }> = {
   async run({ guard, args: [named], options: { session, raw, follow, json } }) {
     const scope = { session, raw, conversation: named };
     if (follow) return untilStopped((signal) => printLive(guard, { ...scope, signal }, json));
-    const { exportMessages, latestId } = await import('../../../guard/history-queries.js');
+    const { exportMessages, latestId } = await import('../../../history/queries.js');
     const conversation = named ?? latestId(guard, scope);
     if (conversation === undefined) {
       return { json: { messages: [], count: 0 }, text: 'Nothing has been said in a recorded conversation.' };
@@ -49,7 +49,7 @@ async function printLive(
   scope: HistoryScope & { signal: AbortSignal },
   json?: boolean,
 ): Promise<void> {
-  const { follow } = await import('../../../guard/history-queries.js');
+  const { follow } = await import('../../../history/queries.js');
   const page = new Page();
   const print = (message: Message): void => {
     if (json) printJson(message);

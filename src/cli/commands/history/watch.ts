@@ -1,4 +1,4 @@
-import type { SyncReport } from '../../../guard/history-sync.js';
+import type { SyncReport } from '../../../history/sync.js';
 import { oneLine, plural } from '../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { printJson } from '../../output.js';
@@ -10,7 +10,7 @@ export const watchCommand: CommandSpec<object> = {
   summary: "Record transcripts as they are written; by default, this workspace's",
   examples: ['session-guard watch', 'session-guard watch ~/.openclaw/agents/main/sessions --json'],
   async run({ guard, args, options: { json } }) {
-    const { watch } = await import('../../../guard/history-sync.js');
+    const { watch } = await import('../../../history/sync.js');
     let first = true;
     const onPass = (report: SyncReport): void => {
       const lines = first

@@ -1,11 +1,6 @@
 import path from 'node:path';
 import type { Guard } from '../../../agents/guard.js';
-import { describeEnding } from '../../../core/consent-question.js';
 import { checkNote, matchArtifacts } from '../../../core/handoff.js';
-import { decideOpening } from '../../../core/lifecycle.js';
-import { sessionActiveError } from '../../../core/refusals.js';
-import type { Session } from '../../../core/session.js';
-import { liveAgents } from '../../../guard/active.js';
 import { next, type Transition } from '../../../guard/next.js';
 import {
   type NextChoices,
@@ -16,7 +11,12 @@ import {
 } from '../../../guard/next-plan.js';
 import { GuardError } from '../../../lib/errors.js';
 import { oneLine, plural, printable } from '../../../lib/text.js';
-import { listArtifacts, readRoster } from '../../../store/sessions.js';
+import { liveAgents } from '../../../sessions/active.js';
+import { describeEnding } from '../../../sessions/consent-question.js';
+import { sessionActiveError } from '../../../sessions/refusals.js';
+import type { Session } from '../../../sessions/session.js';
+import { listArtifacts, readRoster } from '../../../sessions/store.js';
+import { decideOpening } from '../../../sessions/transitions.js';
 import { ARTIFACTS_FOLDER } from '../../../workspace/layout.js';
 import { within } from '../../../workspace/paths.js';
 import { checkTopic } from '../../../workspace/session-id.js';

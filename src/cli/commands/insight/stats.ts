@@ -1,8 +1,8 @@
 import { shortName } from '../../../agents/identity.js';
-import { OUTCOME_WORDS, type SessionOutcome } from '../../../core/outcome.js';
 import { oneLine, plural } from '../../../lib/text.js';
 import { formatDuration, localParts } from '../../../lib/time.js';
 import type { Spread, Stats } from '../../../report/figures.js';
+import { OUTCOME_WORDS, type SessionOutcome } from '../../../sessions/outcome.js';
 import type { CommandSpec, OptionSpec } from '../../command.js';
 import { block, table } from '../../output.js';
 

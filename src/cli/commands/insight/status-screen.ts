@@ -1,13 +1,13 @@
 import { shortName } from '../../../agents/identity.js';
+import type { Claim } from '../../../claims/rules.js';
 import type { Advice } from '../../../core/advice.js';
-import type { Claim } from '../../../core/claims.js';
-import { OUTCOME_WORDS, outcomeOf } from '../../../core/outcome.js';
-import type { Session } from '../../../core/session.js';
 import type { AgentStatus, Status } from '../../../guard/status.js';
 import { COMMIT_ADVICE } from '../../../install/in-git.js';
 import { asString } from '../../../lib/json.js';
 import { oneLine } from '../../../lib/text.js';
 import { formatDuration } from '../../../lib/time.js';
+import { OUTCOME_WORDS, outcomeOf } from '../../../sessions/outcome.js';
+import type { Session } from '../../../sessions/session.js';
 import { ARTIFACTS_FOLDER } from '../../../workspace/layout.js';
 import { block, paint, table } from '../../output.js';
 

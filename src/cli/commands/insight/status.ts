@@ -1,5 +1,5 @@
-import { sessionJson } from '../../../core/session.js';
 import { status } from '../../../guard/status.js';
+import { sessionJson } from '../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 import { statusScreen } from './status-screen.js';
 

@@ -5,7 +5,8 @@ import { describeSink } from '../../../workspace/sink-config.js';
 import type { CommandGroup, CommandSpec } from '../../command.js';
 import { table } from '../../output.js';
 
-const sinks = (): Promise<typeof import('../../../guard/sinks.js')> => import('../../../guard/sinks.js');
+const sinks = (): Promise<typeof import('../../../history/sinks/operations.js')> =>
+  import('../../../history/sinks/operations.js');
 /** A line break in an argument must not pass for the end of what the person is agreeing to. */
 const shown = (text: string): string => printable(text).replaceAll('\n', '\\n');
 

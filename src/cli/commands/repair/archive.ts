@@ -1,6 +1,6 @@
-import { sessionJson } from '../../../core/session.js';
 import { archive } from '../../../guard/archive.js';
 import { oneLine } from '../../../lib/text.js';
+import { sessionJson } from '../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 
 export const archiveCommand: CommandSpec<{ dryRun?: boolean }> = {

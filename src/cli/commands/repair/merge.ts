@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { claimsActive, sessionJson } from '../../../core/session.js';
 import type { MergeQuestion } from '../../../guard/repair/merge.js';
 import { oneLine, plural, printable } from '../../../lib/text.js';
+import { claimsActive, sessionJson } from '../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 import { confirm } from '../../prompt.js';
 

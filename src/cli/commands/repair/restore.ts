@@ -1,6 +1,6 @@
-import { sessionJson } from '../../../core/session.js';
 import type { Restoration } from '../../../guard/repair/restore.js';
 import { oneLine, plural, printable, shellQuote } from '../../../lib/text.js';
+import { sessionJson } from '../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 
 const MOST_LISTED = 20;

@@ -1,5 +1,5 @@
-import { sessionJson } from '../../../core/session.js';
-import { check } from '../../../guard/queries.js';
+import { check } from '../../../sessions/queries.js';
+import { sessionJson } from '../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 
 export const checkCommand: CommandSpec<object> = {

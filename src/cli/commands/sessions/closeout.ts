@@ -1,6 +1,6 @@
-import { sessionJson } from '../../../core/session.js';
 import { closeout } from '../../../guard/closeout.js';
 import { printable } from '../../../lib/text.js';
+import { sessionJson } from '../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 import { confirm } from '../../prompt.js';
 

@@ -1,6 +1,6 @@
-import { sessionJson } from '../../../core/session.js';
 import { ensure } from '../../../guard/start.js';
 import { printable } from '../../../lib/text.js';
+import { sessionJson } from '../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 
 export const ensureCommand: CommandSpec<object> = {

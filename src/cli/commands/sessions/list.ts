@@ -1,6 +1,6 @@
-import { claimsActive, type Session, sessionJson, whyUnknown } from '../../../core/session.js';
-import { countArchived, list } from '../../../guard/queries.js';
 import { oneLine, plural } from '../../../lib/text.js';
+import { countArchived, list } from '../../../sessions/queries.js';
+import { claimsActive, type Session, sessionJson, whyUnknown } from '../../../sessions/session.js';
 import { describePlace } from '../../../workspace/git-place.js';
 import { METADATA_FILE } from '../../../workspace/layout.js';
 import type { CommandSpec } from '../../command.js';

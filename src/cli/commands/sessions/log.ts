@@ -1,8 +1,8 @@
 import { shortName } from '../../../agents/identity.js';
-import type { SessionEvent } from '../../../core/events.js';
-import { log } from '../../../guard/queries.js';
 import { oneLine, plural } from '../../../lib/text.js';
 import { localParts } from '../../../lib/time.js';
+import type { SessionEvent } from '../../../sessions/event-types.js';
+import { log } from '../../../sessions/queries.js';
 import type { CommandSpec } from '../../command.js';
 import { table } from '../../output.js';
 

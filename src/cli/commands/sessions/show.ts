@@ -1,6 +1,6 @@
-import { sessionJson } from '../../../core/session.js';
-import { show } from '../../../guard/queries.js';
 import { oneLine, printable } from '../../../lib/text.js';
+import { show } from '../../../sessions/queries.js';
+import { sessionJson } from '../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 import { table } from '../../output.js';
 

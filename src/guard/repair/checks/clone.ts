@@ -1,6 +1,6 @@
 import type { Guard } from '../../../agents/guard.js';
 import { named } from '../../../lib/text.js';
-import { allSessionFolders } from '../../../store/sessions.js';
+import { allSessionFolders } from '../../../sessions/store.js';
 import { oddSessionNames, refusedLinks } from '../../../workspace/foreign-state.js';
 import { STATE_DIR } from '../../../workspace/layout.js';
 import { linkOnWayTo } from '../../../workspace/own-folders.js';

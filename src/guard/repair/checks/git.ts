@@ -1,7 +1,7 @@
 import type { Guard } from '../../../agents/guard.js';
-import type { Roster } from '../../../core/roster.js';
-import { claimsActive } from '../../../core/session.js';
 import { plural } from '../../../lib/text.js';
+import type { Roster } from '../../../sessions/roster.js';
+import { claimsActive } from '../../../sessions/session.js';
 import { trackedFiles } from '../../../workspace/git.js';
 import { EVENTS_FILE, HISTORY_FOLDER, METADATA_FILE } from '../../../workspace/layout.js';
 import { byHand, type Finding } from '../findings.js';

@@ -1,5 +1,5 @@
 import type { Guard } from '../../../agents/guard.js';
-import { readIntent } from '../../../store/intent.js';
+import { readIntent } from '../../../sessions/commit/intent.js';
 import { byFix, errorFinding, type Finding } from '../findings.js';
 
 export function intentFindings({ workspace }: Guard): Finding[] {

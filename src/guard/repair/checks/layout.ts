@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { Guard } from '../../../agents/guard.js';
-import type { Roster } from '../../../core/roster.js';
-import { isFinished } from '../../../core/session.js';
 import { named } from '../../../lib/text.js';
 import { localParts } from '../../../lib/time.js';
-import { pointerFile } from '../../../store/pointer.js';
+import { pointerFile } from '../../../sessions/pointer.js';
+import type { Roster } from '../../../sessions/roster.js';
+import { isFinished } from '../../../sessions/session.js';
 import { listFolder, lstatOf, statOf } from '../../../workspace/files.js';
 import {
   ARTIFACT_KINDS,

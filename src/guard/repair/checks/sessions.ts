@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { Guard } from '../../../agents/guard.js';
-import { type Problem, problemsOf, type Roster } from '../../../core/roster.js';
-import type { Session } from '../../../core/session.js';
-import { hasPendingIntent } from '../../../store/intent.js';
-import { withOtherBranches } from '../../../store/other-branches.js';
-import { readPointer } from '../../../store/pointer.js';
+import { hasPendingIntent } from '../../../sessions/commit/intent.js';
+import { withOtherBranches } from '../../../sessions/other-branches.js';
+import { readPointer } from '../../../sessions/pointer.js';
+import { type Problem, problemsOf, type Roster } from '../../../sessions/roster.js';
+import type { Session } from '../../../sessions/session.js';
 import { walk } from '../../../workspace/files.js';
 import { METADATA_FILE, SESSIONS_DIR } from '../../../workspace/layout.js';
 import { isWellFormedId, looksLikeSession } from '../../../workspace/session-id.js';

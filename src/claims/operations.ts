@@ -1,0 +1,109 @@
+import path from 'node:path';
+import { takeTicket } from '../agents/caller-notes.js';
+import type { Guard } from '../agents/guard.js';
+import { closeIfIdle } from '../guard/idle.js';
+import { GuardError } from '../lib/errors.js';
+import { oneLine } from '../lib/text.js';
+import { DURATION_HELP, parseDuration } from '../lib/time.js';
+import { peekRoster, requireActive } from '../sessions/active.js';
+import { transact } from '../sessions/commit/transaction.js';
+import { actorName } from '../sessions/consent.js';
+import { recordEvents } from '../sessions/events.js';
+import { physicalPath, within } from '../workspace/paths.js';
+import { type Claim, DEFAULT_CLAIM_MS, describeClaim, rivalClaim } from './rules.js';
+import { claimsInForce, saveClaimsStep } from './store.js';
+
+const LONGEST_CLAIM_MS = 30 * 86_400_000;
+const LONGEST_TEXT = 1000;
+
+export interface ClaimOptions {
+  /** A duration such as `30m`, which is the default. */
+  ttl?: string;
+  reason?: string;
+}
+
+export function listClaims(guard: Guard): Claim[] {
+  return claimsInForce(guard.workspace, peekRoster(guard).active?.id, guard.now());
+}
+
+/** Claims all of `globs` or none. Claiming one again renews it. */
+export async function claim(
+  guard: Guard,
+  globs: string[],
+  { ttl, reason }: ClaimOptions = {},
+): Promise<Claim[]> {
+  const holder = callerOf(guard, 'claim', globs);
+  const length = ttl === undefined ? DEFAULT_CLAIM_MS : parseDuration(ttl);
+  if (length === undefined || length > LONGEST_CLAIM_MS) {
+    throw new GuardError(
+      'usage',
+      `--ttl is "${oneLine(String(ttl))}", but must be ${DURATION_HELP}, up to 30d.`,
+    );
+  }
+  if (globs.length === 0) throw new GuardError('usage', 'Give at least one path or glob to claim.');
+  if ([...globs, reason ?? ''].some((text) => text.length > LONGEST_TEXT)) {
+    throw new GuardError('too-large', `A glob or a reason may have up to ${LONGEST_TEXT} characters.`);
+  }
+  const wanted = [...new Set(globs.map((glob) => fromWorkspace(guard, glob)))];
+  await closeIfIdle(guard);
+  requireActive(guard);
+
+  const { active, made } = await transact(guard, 'claim', () => {
+    const [active, now] = [requireActive(guard), guard.now()];
+    const held = claimsInForce(guard.workspace, active.id, now);
+    const rival = wanted.map((glob) => rivalClaim(held, holder, glob)).find(Boolean);
+    if (rival) throw new GuardError('conflict', describeClaim(rival, now), { facts: { claim: rival } });
+    const times = { claimedAt: now.toISOString(), expiresAt: new Date(now.getTime() + length).toISOString() };
+    const made = wanted.map((glob): Claim => ({ glob, holder, reason, session: active.id, ...times }));
+    const kept = held.filter((other) => other.holder !== holder || !wanted.includes(other.glob));
+    return { result: { active, made }, steps: [saveClaimsStep(guard.workspace, [...kept, ...made])] };
+  });
+  recordEvents(
+    guard,
+    active,
+    ...made.map(({ glob }) => ({ type: 'claimed', agent: holder, path: glob }) as const),
+  );
+  return made;
+}
+
+/** Releases the caller's claims on `globs`, or all of them. Only for a person or a script does a named glob free another's. */
+export async function release(guard: Guard, globs: string[] = []): Promise<Claim[]> {
+  const holder = callerOf(guard, 'release', globs);
+  const named = globs.map((glob) => fromWorkspace(guard, glob));
+  const releasable = (held: Claim): boolean =>
+    named.length === 0
+      ? held.holder === holder
+      : named.includes(held.glob) && (held.holder === holder || guard.actor.kind !== 'agent');
+  const { active } = peekRoster(guard);
+  if (!active || !listClaims(guard).some(releasable)) return [];
+
+  const released = await transact(guard, 'release', () => {
+    const held = listClaims(guard);
+    const kept = held.filter((other) => !releasable(other));
+    return { result: held.filter(releasable), steps: [saveClaimsStep(guard.workspace, kept)] };
+  });
+  recordEvents(
+    guard,
+    active,
+    ...released.map(({ glob }) => ({ type: 'released', agent: holder, path: glob }) as const),
+  );
+  return released;
+}
+
+function callerOf({ actor, workspace }: Guard, verb: string, operands: string[]): string {
+  const ticketed = actor.kind === 'agent' ? takeTicket(workspace, actor.agent, verb, operands) : undefined;
+  return ticketed?.id ?? actorName(actor);
+}
+
+/** A glob is typed from the current folder, like a path, and stored relative to the workspace. */
+function fromWorkspace({ workspace, cwd }: Guard, glob: string): string {
+  if (glob.trim() === '') throw new GuardError('usage', 'A glob to claim or release is empty.');
+  const inside = (file: string): string | undefined =>
+    within(workspace.checkout, file) ?? within(workspace.root, file);
+  const here = physicalPath(cwd);
+  const relative = inside(
+    physicalPath(path.resolve(inside(here) === undefined ? workspace.root : here, glob)),
+  );
+  if (relative === undefined) throw new GuardError('usage', `${oneLine(glob)} is outside the workspace.`);
+  return relative || '**';
+}

@@ -1,0 +1,47 @@
+import path from 'node:path';
+import { readAgent } from '../agents/presence.js';
+import { newerFormatError } from '../lib/errors.js';
+import { objectOf } from '../lib/json.js';
+import type { Step } from '../sessions/commit/intent.js';
+import { readNote, writeNote } from '../workspace/files.js';
+import { quickHash } from '../workspace/paths.js';
+import { storedPath } from '../workspace/stored-path.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { type Claim, isInForce, type LastWrite } from './rules.js';
+
+const CLAIMS_FORMAT = 1;
+
+const claimsFile = ({ state }: Workspace): string => path.join(state, 'claims.json');
+const lastWriteFile = ({ state }: Workspace, key: string): string =>
+  path.join(state, 'writes', quickHash(key));
+
+export function claimsInForce(workspace: Workspace, activeId: string | undefined, now: Date): Claim[] {
+  const { format = CLAIMS_FORMAT, claims } =
+    readNote<{ format?: number; claims?: Claim[] }>(claimsFile(workspace)) ?? {};
+  if (format > CLAIMS_FORMAT) throw newerFormatError(claimsFile(workspace), format, CLAIMS_FORMAT);
+  if (!Array.isArray(claims)) return [];
+  return claims
+    .filter(isSound)
+    .filter((claim) => isInForce(claim, activeId, readAgent(workspace, claim.holder), now));
+}
+
+/** A damaged entry holds nothing, and must not stop the others from being read. */
+function isSound(claim: unknown): boolean {
+  const { glob, holder, claimedAt, expiresAt, reason } = objectOf(claim);
+  return [glob, holder, claimedAt, expiresAt, reason ?? ''].every((field) => typeof field === 'string');
+}
+
+/** Claims change only in a transaction, so that of racing claims on one path exactly one wins. */
+export function saveClaimsStep(workspace: Workspace, claims: Claim[]): Step {
+  return { do: 'put', path: claimsFile(workspace), text: JSON.stringify({ format: CLAIMS_FORMAT, claims }) };
+}
+
+export function lastWriteOf(workspace: Workspace, file: string): LastWrite | undefined {
+  const under = (key: string): LastWrite | undefined => readNote<LastWrite>(lastWriteFile(workspace, key));
+  // Version 0.1.0 named the note for the absolute path.
+  return under(storedPath(workspace, file)) ?? under(file);
+}
+
+export function noteWrite(workspace: Workspace, file: string, write: LastWrite): void {
+  writeNote(lastWriteFile(workspace, storedPath(workspace, file)), write);
+}

@@ -1,0 +1,142 @@
+import path from 'node:path';
+import type { Environment } from '../../agents/identity.js';
+import { asGuardError, GuardError } from '../../lib/errors.js';
+import { statOf } from '../../workspace/files.js';
+import type { HistoryStore } from '../journal/types.js';
+import { SOURCE_NAMES } from './formats.js';
+import type { Reading, ReadRules } from './intake.js';
+import { membershipTest } from './membership.js';
+import { readSource } from './read-source.js';
+import { type Found, lookAt, type Root, rootAt, survey, usualRoots } from './roots.js';
+
+const MOST_SURVEYS = 10;
+const LINES_NAME = /\.(jsonl|ndjson)\b/;
+/** Claude Code keeps a workflow's own records among the transcripts of its agents. */
+const WORKFLOW_RECORD = /[\\/]workflows[\\/][^\\/]+[\\/](?!agent-)[^\\/]+$/;
+
+interface FollowerContext extends HistoryStore {
+  cwd: string;
+  env: Environment;
+}
+
+export interface Pass {
+  /** The transcripts and databases that were read. */
+  files: string[];
+  /** How many messages each conversation gained. */
+  added: Map<string, number>;
+  /** Files that could not be taken in. The others still were. */
+  problems: { path: string; error: GuardError }[];
+  /** Files that are no transcripts, or not yet. */
+  skipped: string[];
+}
+
+/** Follows every file under its roots, never just the newest. It remembers which ones have not changed. */
+export class Follower {
+  readonly roots: Root[];
+  /** The folders that the last survey went through. */
+  folders: string[] = [];
+  readonly #context: FollowerContext;
+  readonly #rules: ReadRules;
+  #known = new Map<string, Found>();
+
+  /** With no paths: this workspace's conversations, wherever the programs usually keep them. */
+  constructor(context: FollowerContext, paths: string[], { afresh = false } = {}) {
+    if (!context.config.history) {
+      throw new GuardError(
+        'bad-config',
+        'Conversations are not recorded here: the config says "history": false.',
+      );
+    }
+    const targets = paths.map((given) => path.resolve(context.cwd, given));
+    for (const target of targets) {
+      const stats = statOf(target);
+      if (!stats) throw new GuardError('not-found', `There is no file or folder ${target}.`);
+      if (!stats.isFile() && !stats.isDirectory()) {
+        throw new GuardError('usage', `${target} is a pipe or a device. Save its content to a file first.`);
+      }
+    }
+    this.#context = context;
+    this.roots = paths.length > 0 ? targets.map(rootAt) : usualRoots(context.env);
+    this.#rules = { afresh, accepts: paths.length > 0 ? undefined : membershipTest(context.workspace) };
+  }
+
+  /** Reads all that has changed. Given `touched`, files known to be the only ones, it looks no further. */
+  pass(touched?: Iterable<string>): Pass {
+    const pass: Pass = { files: [], added: new Map(), problems: [], skipped: [] };
+    let changed = touched && this.#stillInPlace(touched);
+    for (let attempt = 0; attempt < MOST_SURVEYS; attempt++) {
+      changed ??= this.#survey(pass);
+      // Oldest first, so that a rotated file's last turns come before its successor's first.
+      changed.sort((a, b) => a.modifiedMs - b.modifiedMs);
+      if (changed.every((found) => this.#read(found, pass))) break;
+      changed = undefined;
+    }
+    return pass;
+  }
+
+  /** Whether a pass can look at this file without a survey. */
+  knows(file: string): boolean {
+    return this.#known.has(file);
+  }
+
+  #stillInPlace(paths: Iterable<string>): Found[] | undefined {
+    const changed: Found[] = [];
+    for (const file of paths) {
+      const before = this.#known.get(file);
+      const now = before && lookAt(file, before.root);
+      if (!now || now.inode !== before?.inode) return undefined;
+      if (now.signature !== before.signature) changed.push(now);
+    }
+    return changed;
+  }
+
+  #survey(pass: Pass): Found[] {
+    const failures = new Map<string, unknown>();
+    const { files, folders } = survey(this.roots, (target, error) => failures.set(target, error));
+    for (const [target, error] of failures) pass.problems.push({ path: target, error: asGuardError(error) });
+    this.folders = folders;
+    const before = this.#known;
+    const isSame = (found: Found): boolean => before.get(found.path)?.signature === found.signature;
+    this.#known = new Map(files.filter(isSame).map((found) => [found.path, found]));
+    return files.filter((found) => !this.#known.has(found.path));
+  }
+
+  /** False if the file has been moved since it was found: its turns are then under a name not yet seen. */
+  #read(found: Found, pass: Pass): boolean {
+    try {
+      if (found.root.unsupported) throw unknownFormatError(found.path, found.root.unsupported);
+      const reading = readSource(this.#context, found.path, this.#rules, found.inode);
+      if (!reading) return false;
+      this.#tally(found, reading, pass);
+    } catch (thrown) {
+      const error = asGuardError(thrown);
+      pass.problems.push({ path: found.path, error });
+      // A full disk or a busy database may pass, so the file is tried again without having to change.
+      if (error.code !== 'unsupported' && error.code !== 'too-large') {
+        this.#known.delete(found.path);
+        return true;
+      }
+    }
+    this.#known.set(found.path, found);
+    return true;
+  }
+
+  #tally({ path: file, root }: Found, { verdict, added }: Reading, pass: Pass): void {
+    for (const [conversation, count] of added)
+      pass.added.set(conversation, (pass.added.get(conversation) ?? 0) + count);
+    const seemsTranscript = LINES_NAME.test(path.basename(file)) && !WORKFLOW_RECORD.test(file);
+    const expected = root.file === file || (verdict === 'unknown' && seemsTranscript);
+    if (verdict === 'read') pass.files.push(file);
+    else if (expected && verdict !== 'pending') throw unknownFormatError(file);
+    else if (verdict !== 'foreign') pass.skipped.push(file);
+  }
+}
+
+export function unknownFormatError(
+  target: string,
+  fault = 'is not a conversation in a known format',
+): GuardError {
+  return new GuardError('unsupported', `${target} ${fault}.`, {
+    hints: [`The formats are those of ${SOURCE_NAMES}.`],
+  });
+}

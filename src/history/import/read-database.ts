@@ -1,0 +1,38 @@
+import { loadNote, notePath, saveNote } from '../journal/notes.js';
+import type { HistoryStore } from '../journal/types.js';
+import { DATABASE_FORMATS } from './formats.js';
+import { describeThread, Intake, type Reading, type ReadRules } from './intake.js';
+import { withDatabase } from './sqlite.js';
+
+interface DatabaseCursor {
+  path: string;
+  /** The version up to which each conversation is in the journal. */
+  versions: [id: string, version: string][];
+}
+
+/** Journals what is new in an SQLite database, and only then moves its cursor. */
+export function readDatabase(store: HistoryStore, file: string, rules: ReadRules): Reading {
+  return withDatabase(file, (query): Reading => {
+    const tables = [...query("SELECT name FROM sqlite_master WHERE type = 'table'")].map(({ name }) => name);
+    const format = DATABASE_FORMATS.find((known) => known.tables.every((table) => tables.includes(table)));
+    if (!format) return { verdict: tables.length === 0 ? 'pending' : 'unknown', added: new Map() };
+
+    const base = notePath(store.workspace, 'cursors', file);
+    const cursor = rules.afresh ? undefined : loadNote<DatabaseCursor>(base);
+    const versions = new Map(cursor?.path === file ? cursor.versions : []);
+    const intake = new Intake(store, format.timed, store.now());
+    const threads = format.threads(query).filter((thread) => rules.accepts?.(thread) !== false);
+    const changed = threads.filter(({ id, version }) => versions.get(id) !== version);
+    for (const thread of changed) {
+      const info = describeThread(format.source, thread);
+      for (const turn of format.turns(query, thread.id, versions.get(thread.id))) {
+        intake.add(info, turn);
+        if (intake.isFull) intake.flush();
+      }
+      versions.set(thread.id, thread.version);
+    }
+    intake.flush();
+    if (changed.length > 0) saveNote(base, { path: file, versions: [...versions] } satisfies DatabaseCursor);
+    return { verdict: threads.length === 0 && rules.accepts ? 'foreign' : 'read', added: intake.added };
+  });
+}

@@ -1,0 +1,131 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { ReadState } from '../../hosts/transcript-format.js';
+import { plural } from '../../lib/text.js';
+import { quickHash } from '../../workspace/paths.js';
+import { loadNote, notePath, saveNote } from '../journal/notes.js';
+import type { HistoryStore } from '../journal/types.js';
+import { isCompanion, RECORD_FORMATS } from './formats.js';
+import { describeThread, Intake, type Reading, type ReadRules } from './intake.js';
+import { bytesAt, type Item, isStillThere, readItems } from './records.js';
+
+const DETECTION_LINES = 200;
+const WINDOW_BYTES = 4096;
+
+interface Cursor {
+  path: string;
+  /** A key of `RECORD_FORMATS`. */
+  reader: string;
+  edition?: number;
+  /** All before it is in the journal. */
+  offset: number;
+  /** A hash of the file's first bytes and of those before the offset. Inodes are reused, so they prove little. */
+  proof: string;
+  inode: number;
+  size: number;
+  modifiedMs: number;
+  state: ReadState;
+}
+
+/** Journals what is new in a file of JSON records, and only then moves its cursor. */
+export function readRecordFile(
+  store: HistoryStore,
+  file: string,
+  descriptor: number,
+  rules: ReadRules,
+): Reading {
+  const stats = fs.fstatSync(descriptor);
+  const base = notePath(store.workspace, 'cursors', file);
+  const earlier = loadNote<Cursor>(base);
+  const cursor =
+    !rules.afresh && earlier?.path === file && holds(earlier, descriptor, stats) ? earlier : undefined;
+  const reader = cursor?.reader ?? detect(file, descriptor);
+  const format = RECORD_FORMATS[reader];
+  if (!format) return { verdict: reader as Reading['verdict'], added: new Map() };
+
+  const state = cursor?.state ?? {};
+  const intake = new Intake(store, format.timed, stats.mtime);
+  const isForeign = (): boolean => rules.accepts?.(state) === false;
+  let [offset, damaged] = [cursor?.offset ?? 0, 0];
+  let lastItem: Item | undefined;
+  const commit = (): void => {
+    intake.flush();
+    const proof = proofOf(descriptor, offset);
+    // The proof must be of the bytes that were read, and not of a rewrite that came meanwhile.
+    if (lastItem && !isStillThere(lastItem, descriptor)) return;
+    const { ino: inode, size, mtimeMs: modifiedMs } = stats;
+    saveNote(base, {
+      path: file,
+      reader,
+      edition: format.edition,
+      offset,
+      proof,
+      inode,
+      size,
+      modifiedMs,
+      state,
+    } satisfies Cursor);
+  };
+  for (const item of readItems(file, descriptor, offset)) {
+    for (const record of item.records) {
+      const turns = format.read(record, state, file);
+      if (turns.length === 0) continue;
+      if (!state.id) adoptIdentity(state, file, earlier?.reader === reader ? earlier.state : {});
+      if (isForeign()) return { verdict: 'foreign', added: intake.added };
+      const info = describeThread(format.source, state, rules.agent);
+      for (const turn of turns) intake.add(info, turn);
+    }
+    // Only an import takes the file to be complete.
+    if (item.damaged && (!item.unfinished || rules.afresh)) damaged++;
+    if (item.unfinished) break;
+    [offset, lastItem] = [item.next, item];
+    if (intake.isFull) commit();
+  }
+  if (isForeign()) return { verdict: 'foreign', added: intake.added };
+  const held = state.id ? (format.held?.(state) ?? []) : [];
+  for (const turn of held) intake.add(describeThread(format.source, state, rules.agent), turn);
+  if (offset !== cursor?.offset || offset === 0 || held.length > 0) commit();
+  if (damaged > 0) {
+    const message = `${file} has ${plural(damaged, 'damaged line')}. Every whole turn in it was read.`;
+    store.notify({ kind: 'warning', message });
+  }
+  const last = state.id ? describeThread(format.source, state, rules.agent) : undefined;
+  return { verdict: 'read', added: intake.added, last };
+}
+
+/** Whether the file is the one that the cursor was made for, with at most more at its end. */
+function holds(cursor: Cursor, descriptor: number, { ino, size, mtimeMs }: fs.Stats): boolean {
+  const rewritten = size === cursor.size && mtimeMs !== cursor.modifiedMs;
+  const plausible = cursor.offset > 0 && cursor.offset <= size && ino === cursor.inode && !rewritten;
+  const format = RECORD_FORMATS[cursor.reader];
+  const isCurrent = format !== undefined && format.edition === cursor.edition;
+  return plausible && isCurrent && proofOf(descriptor, cursor.offset) === cursor.proof;
+}
+
+function proofOf(descriptor: number, offset: number): string {
+  const length = Math.min(offset, WINDOW_BYTES);
+  const windows = [0, offset - length].map((start) => bytesAt(descriptor, start, length).toString('latin1'));
+  return quickHash(windows.join(''));
+}
+
+/** The file's reader, or else the verdict on it. */
+function detect(file: string, descriptor: number): string {
+  let lines = 0;
+  for (const { records, damaged, unfinished } of readItems(file, descriptor, 0)) {
+    if (unfinished) break;
+    for (const record of records) {
+      const reader = Object.keys(RECORD_FORMATS).find((name) => RECORD_FORMATS[name]?.recognises(record));
+      if (reader) return reader;
+      if (isCompanion(record)) return 'companion';
+    }
+    if ((damaged || records.length > 0) && ++lines === DETECTION_LINES) break;
+  }
+  return lines === 0 && /^\s*(\{|$)/.test(bytesAt(descriptor, 0, 256).toString()) ? 'pending' : 'unknown';
+}
+
+/** A transcript that has lost its header is still the conversation that it was, or that its name says. */
+function adoptIdentity(state: ReadState, file: string, { id, cwd }: ReadState): void {
+  const stem = path.basename(file).split('.')[0] ?? '';
+  state.id = id ?? /^[\da-f-]{36}/.exec(stem)?.[0] ?? stem;
+  state.cwd ??= cwd;
+}

@@ -1,0 +1,30 @@
+import { GuardError, messageOf } from '../../lib/errors.js';
+import { LINE_LIMIT } from '../journal/lines.js';
+import { newerNodeError } from './newer-node.js';
+
+type Decompress = (
+  bytes: Uint8Array,
+  options: object,
+) => { buffer: Buffer; engine: { bytesWritten: number } };
+
+/** `what` names the data in an error. */
+export function unzstd(packed: Uint8Array, what: string): Buffer {
+  const zlib = process.getBuiltinModule('node:zlib') as { zstdDecompressSync?: Decompress };
+  if (!zlib.zstdDecompressSync) throw newerNodeError(`${what} is compressed with zstd`);
+  const frames: Buffer[] = [];
+  try {
+    // A call may stop at the end of the first frame.
+    for (let offset = 0, room = LINE_LIMIT; offset < packed.length; ) {
+      const { buffer, engine } = zlib.zstdDecompressSync(packed.subarray(offset), {
+        info: true,
+        maxOutputLength: room,
+      });
+      frames.push(buffer);
+      offset += engine.bytesWritten || packed.length;
+      room -= buffer.length;
+    }
+  } catch (error) {
+    throw new GuardError('damaged', `${what} cannot be decompressed: ${messageOf(error)}`, { cause: error });
+  }
+  return Buffer.concat(frames);
+}

@@ -1,0 +1,46 @@
+import fs from 'node:fs';
+import { errnoOf } from '../../lib/errors.js';
+import { readText, uniqueToken } from '../../workspace/files.js';
+import { isRunning, processStamp } from '../../workspace/process-stamp.js';
+
+const PATIENCE_MS = 3000;
+const NAP_MS = 2;
+
+/**
+ * Runs `work` while no other process does, as far as a lock file can promise. It only keeps a repeated
+ * line out of a journal: should two writers get through together, readers keep the first of each id.
+ * It is synchronous, and far lighter than the workspace's lock, because hooks take it at every turn.
+ */
+export function oneAtATime<T>(lock: string, work: () => T): T {
+  const ticket = `${processStamp()} ${uniqueToken()}`;
+  let seen = { holder: '', since: performance.now() };
+  while (!take(lock, ticket)) {
+    const holder = readText(lock);
+    if (holder === undefined) continue;
+    if (holder !== seen.holder) seen = { holder, since: performance.now() };
+    const abandoned =
+      isRunning(holder.split(' ')[0] ?? '') === false || performance.now() - seen.since > PATIENCE_MS;
+    if (abandoned) release(lock, holder);
+    else Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, NAP_MS);
+  }
+  try {
+    return work();
+  } finally {
+    release(lock, ticket);
+  }
+}
+
+function take(lock: string, ticket: string): boolean {
+  try {
+    fs.writeFileSync(lock, ticket, { flag: 'wx' });
+    return true;
+  } catch (error) {
+    if (errnoOf(error) === 'EEXIST') return false;
+    release(lock, '');
+    throw error;
+  }
+}
+
+function release(lock: string, holder: string): void {
+  if (readText(lock) === holder) fs.rmSync(lock, { force: true });
+}

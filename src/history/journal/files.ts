@@ -1,0 +1,102 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { GuardError, newerFormatError } from '../../lib/errors.js';
+import { asString } from '../../lib/json.js';
+import type { SessionFolder } from '../../sessions/session.js';
+import { allSessionFolders } from '../../sessions/store.js';
+import { ifPresent, listFolder, openToRead } from '../../workspace/files.js';
+import { HISTORY_FOLDER, UNFILED_FOLDER } from '../../workspace/layout.js';
+import { fileKey } from '../../workspace/paths.js';
+import type { Workspace } from '../../workspace/workspace.js';
+import { decodeLine, type Header, JOURNAL_FORMAT } from './format.js';
+import { readLines } from './lines.js';
+import type { JournalFile } from './types.js';
+
+export const JOURNAL_EXTENSION = '.jsonl';
+
+/** Where a session keeps its journals or, with no session, where unfiled ones are kept. */
+export function historyFolder(workspace: Workspace, session: SessionFolder | undefined): string {
+  return session ? path.join(session.path, HISTORY_FOLDER) : path.join(workspace.sessions, UNFILED_FOLDER);
+}
+
+/** Every journal of the workspace, archived and unfiled ones too, oldest first. It reads only headers. */
+export function listJournals(workspace: Workspace): JournalFile[] {
+  return oldestFirst(everyPlace(workspace).flatMap((session) => journalsIn(workspace, session)));
+}
+
+/** The journals of one session, or the unfiled ones, oldest first. */
+export function journalsIn(
+  workspace: Workspace,
+  session: SessionFolder | undefined,
+  stem = '',
+): JournalFile[] {
+  const folder = historyFolder(workspace, session);
+  const names = journalNames(folder).filter((name) => name.startsWith(stem));
+  return oldestFirst(names.flatMap((name) => journalAt(path.join(folder, name), session) ?? []));
+}
+
+/** A folder, pipe or socket under a journal's name holds no turns, so it hides none. `doctor` names it. */
+export function journalNames(folder: string): string[] {
+  return listFolder(folder)
+    .filter((entry) => entry.name.endsWith(JOURNAL_EXTENSION) && (entry.isFile() || entry.isSymbolicLink()))
+    .map(({ name }) => name);
+}
+
+/** One conversation's journals, oldest first. A merge numbers a name, so the header has the last word. */
+export function journalsOf(
+  workspace: Workspace,
+  conversation: string,
+  places = everyPlace(workspace),
+): JournalFile[] {
+  const named = places.flatMap((session) => journalsIn(workspace, session, fileKey(conversation)));
+  return oldestFirst(named.filter((file) => file.conversation === conversation));
+}
+
+export function everyPlace(workspace: Workspace): (SessionFolder | undefined)[] {
+  return [...allSessionFolders(workspace), undefined];
+}
+
+function oldestFirst(files: JournalFile[]): JournalFile[] {
+  // A file's id begins with the time of its making, which settles a tie.
+  const age = ({ createdAt, fileId }: JournalFile): string => createdAt + fileId;
+  return files.sort((a, b) => Number(age(a) > age(b)) - Number(age(a) < age(b)));
+}
+
+/** Undefined if the file is missing or empty. One that has lost its header is known by its name. */
+export function journalAt(file: string, session?: SessionFolder): JournalFile | undefined {
+  const descriptor = ifPresent(() => openToRead(file));
+  if (descriptor === undefined) return undefined;
+  try {
+    const stats = fs.fstatSync(descriptor);
+    if (!stats.isFile())
+      throw new GuardError('damaged', `${file} is named like a journal, but is not a file.`);
+    if (stats.size === 0) return undefined;
+    const header = headerOf(descriptor);
+    if (header && header.format > JOURNAL_FORMAT) throw newerFormatError(file, header.format, JOURNAL_FORMAT);
+    const name = path.basename(file, JOURNAL_EXTENSION);
+    return {
+      conversation: header?.conversation ?? name,
+      source: header?.source ?? 'unknown',
+      agent: asString(header?.agent),
+      parent: asString(header?.parent),
+      continues: asString(header?.continues),
+      cwd: asString(header?.cwd),
+      fileId: header?.journal ?? `${name}@${stats.ino}`,
+      createdAt: asString(header?.createdAt) ?? stats.mtime.toISOString(),
+      path: file,
+      session,
+      size: stats.size,
+      modifiedMs: stats.mtimeMs,
+    };
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function headerOf(descriptor: number): Header | undefined {
+  for (const { text = '' } of readLines(descriptor)) {
+    const [first] = decodeLine(text).records;
+    if (first) return 'journal' in first ? first : undefined;
+  }
+  return undefined;
+}

@@ -1,0 +1,114 @@
+import { GuardError } from '../../lib/errors.js';
+import { isObject, type JsonObject, parseObject } from '../../lib/json.js';
+import { parseMoment } from '../../lib/time.js';
+import { type ConversationInfo, MESSAGE_KINDS, type NewMessage, ROLES } from './types.js';
+
+export const JOURNAL_FORMAT = 1;
+
+export interface Header extends ConversationInfo {
+  /** The file's id. */
+  journal: string;
+  format: number;
+  createdAt: string;
+}
+
+export interface Said extends NewMessage {
+  id: string;
+  at: string;
+  /** A reply that a hook reported before the host had written it to its transcript. */
+  early?: true;
+  /** A prompt that was found after later turns had been journalled. It is read in the place of its time. */
+  late?: true;
+}
+
+/** The first fragment of a streamed message, with the stamp of the process that streams it. */
+export type Opening = { begin: string; writer: string } & Omit<Said, 'id'>;
+
+/** A second id of one message, such as the one that a transcript gives an early reply. */
+export interface Alias {
+  alias: string;
+  of: string;
+}
+
+/**
+ * What a transcript tells about the message `of`, beyond its text: the client wrote it (`note`), its wording
+ * is not to be judged (`verbatim`), or it was rewound with all that was said between `from` and `until`.
+ * It has the shape of an alias, so that a reader which knows no marks passes over it.
+ */
+export interface Mark extends Alias {
+  mark: 'note' | 'verbatim' | 'abandoned';
+  from?: string;
+  until?: string;
+}
+
+/** The rest of a streamed message. One copied from a transcript has a `piece` id, so that it is added once. */
+export type Continuation = ({ more: string; text: string } | { end: string; state?: 'interrupted' }) & {
+  piece?: string;
+};
+
+export type JournalRecord = Header | Said | Opening | Continuation | Alias | Mark;
+
+/** The id that a record uses up. */
+export function idOf(record: JournalRecord): string | undefined {
+  if ('journal' in record) return undefined;
+  if ('id' in record) return record.id;
+  return 'begin' in record ? record.begin : 'alias' in record ? record.alias : record.piece;
+}
+
+/** Quotes are escaped inside a string, so in a line this can only be where a record begins. */
+const RECORD_START = /(?=\{"(?:journal|id|begin|more|end|alias)":)|\0+/;
+
+export function encodeRecords(records: JournalRecord[]): string {
+  return records.map((record) => `${JSON.stringify(record)}\n`).join('');
+}
+
+/** The records in a line. A whole one is saved even when a torn write or a run of NULs shares its line. */
+export function decodeLine(line: string): { records: JournalRecord[]; damaged: boolean } {
+  const whole = recordOf(line);
+  if (whole) return { records: [whole], damaged: false };
+  if (line.trim() === '') return { records: [], damaged: false };
+  return { records: line.split(RECORD_START).flatMap((piece) => recordOf(piece) ?? []), damaged: true };
+}
+
+function recordOf(text: string): JournalRecord | undefined {
+  const value = parseObject(text);
+  return value && isRecord(value) ? (value as unknown as JournalRecord) : undefined;
+}
+
+function isRecord(value: JsonObject): boolean {
+  const has = (...keys: string[]): boolean => keys.every((key) => typeof value[key] === 'string');
+  if ('journal' in value)
+    return Number(value.format) > JOURNAL_FORMAT || has('journal', 'conversation', 'source');
+  if ('more' in value) return has('more', 'text');
+  if ('end' in value) return has('end');
+  if ('alias' in value) return has('alias', 'of');
+  return has('at', 'role', 'text') && ('begin' in value ? has('begin', 'writer') : has('id'));
+}
+
+/** Checks a caller's message, and keeps only the fields of the format. */
+export function toSaid(message: NewMessage, defaults: { id: string; at: string }): Said {
+  if (!isObject(message)) throw badMessage('it is not an object');
+  const { id = defaults.id, role, kind, tool, text, state } = message;
+  const at = message.at === undefined ? defaults.at : parseMoment(message.at);
+  if (typeof id !== 'string' || id === '') throw badMessage('its id is not text');
+  if (!at) throw badMessage('its "at" is not a date and time');
+  if (!ROLES.includes(role)) throw badMessage(`its role is not one of ${ROLES.join(', ')}`);
+  if (kind !== undefined && !MESSAGE_KINDS.includes(kind)) {
+    throw badMessage(`its kind is not one of ${MESSAGE_KINDS.join(', ')}`);
+  }
+  if (typeof text !== 'string') throw badMessage('its text is not a string');
+  if (tool !== undefined && typeof tool !== 'string') throw badMessage('its tool is not a string');
+  return {
+    id,
+    at,
+    role,
+    kind,
+    tool,
+    state: state === 'abandoned' ? state : state ? 'interrupted' : undefined,
+    text,
+  };
+}
+
+export function badMessage(fault: string): GuardError {
+  return new GuardError('usage', `A message cannot be saved: ${fault}. Nothing was changed.`);
+}

@@ -1,0 +1,99 @@
+import { uniqueToken } from '../../workspace/files.js';
+import { processStamp } from '../../workspace/process-stamp.js';
+import { Filing } from './filing.js';
+import { type JournalRecord, toSaid } from './format.js';
+import type { ConversationInfo, HistoryStore, NewMessage } from './types.js';
+import { JournalWriter } from './writer.js';
+
+/** Said now, and given an id by the journal. To append under ids of your own, use `appendMessages`. */
+export type LiveMessage = Omit<NewMessage, 'id' | 'at' | 'state'>;
+
+/**
+ * Records a conversation as it happens. Each call is one unsynced write, which readers see at once and which
+ * outlives the process; `endTurn` waits for the disk. A message goes to the session that is active as it
+ * begins. Every method throws if the write fails, and does nothing under `"history": false`.
+ */
+export class LiveJournal {
+  readonly #store: HistoryStore;
+  readonly #info: ConversationInfo;
+  #writer?: JournalWriter;
+  #open?: { id: string; key: string };
+
+  constructor(store: HistoryStore, info: ConversationInfo) {
+    [this.#store, this.#info] = [store, info];
+  }
+
+  /** Records the conversation before it has a turn. It can then be loaded by id, but is never the latest. */
+  create(): void {
+    if (this.#store.config.history) this.#currentWriter().sync();
+  }
+
+  /** Adds a whole message, and ends the one being streamed. */
+  append(message: LiveMessage): void {
+    if (!this.#store.config.history) return;
+    this.#begin(toSaid(message, { id: uniqueToken(), at: this.#store.now().toISOString() }));
+  }
+
+  /**
+   * Adds a fragment. Fragments in a row with the same role, kind and `key` (the protocol's message id, if it
+   * has one) are read as one message. If this process dies first, readers mark that message interrupted.
+   */
+  stream(fragment: LiveMessage, key = ''): void {
+    if (!this.#store.config.history || fragment.text === '') return;
+    const wholeKey = `${fragment.role} ${fragment.kind} ${key}`;
+    if (this.#open?.key === wholeKey && this.#writer?.isCurrent()) {
+      this.#writer.write([{ more: this.#open.id, text: fragment.text }]);
+      return;
+    }
+    const { id, ...said } = toSaid(fragment, { id: uniqueToken(), at: this.#store.now().toISOString() });
+    this.#begin({ begin: id, writer: processStamp(), ...said });
+    this.#open = { id, key: wholeKey };
+  }
+
+  /** Ends the message being streamed, and syncs. An interrupted turn is marked on it, or else by a note. */
+  endTurn({ interrupted = false } = {}): void {
+    if (!this.#store.config.history) return;
+    if (interrupted && !this.#open) {
+      const note = {
+        role: 'system',
+        kind: 'note',
+        state: 'interrupted',
+        text: 'The turn did not end.',
+      } as const;
+      this.append(note);
+    }
+    this.#endMessage(interrupted ? 'interrupted' : undefined);
+    this.#writer?.sync();
+  }
+
+  /** Syncs and releases the file. A message still being streamed is marked interrupted. */
+  close(): void {
+    try {
+      this.#endMessage('interrupted');
+      this.#writer?.sync();
+    } finally {
+      this.#writer?.close();
+      this.#writer = undefined;
+    }
+  }
+
+  #begin(record: JournalRecord): void {
+    this.#endMessage();
+    this.#currentWriter().write([record]);
+  }
+
+  #endMessage(state?: 'interrupted'): void {
+    if (this.#open) this.#writer?.write([{ end: this.#open.id, state }]);
+    this.#open = undefined;
+  }
+
+  #currentWriter(): JournalWriter {
+    const { session } = new Filing(this.#store.workspace).present;
+    if (this.#writer && this.#writer.session?.path === session?.path && this.#writer.isCurrent()) {
+      return this.#writer;
+    }
+    this.close();
+    this.#writer = new JournalWriter(this.#store, this.#info, session, this.#store.now().toISOString());
+    return this.#writer;
+  }
+}

@@ -1,0 +1,119 @@
+import fs from 'node:fs';
+import type { SessionFolder } from '../../sessions/session.js';
+import { openToRead } from '../../workspace/files.js';
+import { quickHash } from '../../workspace/paths.js';
+import type { Workspace } from '../../workspace/workspace.js';
+import { journalAt, journalsOf } from './files.js';
+import { idOf, type JournalRecord } from './format.js';
+import { IdIndex } from './id-index.js';
+import { loadNote, saveNote } from './notes.js';
+import { readRecords } from './reader.js';
+import { observe, type ReplyState } from './replies.js';
+import type { Damage, JournalFile } from './types.js';
+
+interface LedgerNote extends ReplyState {
+  conversation: string;
+  /** How far each journal has been read, by its path. */
+  files: Record<string, { fileId: string; offset: number }>;
+  /** Whether every session has been searched for journals, and not only the active one. */
+  thorough: boolean;
+  indexBytes: number;
+  /** The streamed message that was begun last. */
+  streaming?: { id: string; at: string };
+}
+
+/**
+ * Which ids a conversation holds, so that an append need not read its journals: a note, and beside it an
+ * index of 8-byte hashes. It learns only by reading journals, so after a crash it can lag but never lie.
+ */
+export class Ledger {
+  readonly #workspace: Workspace;
+  readonly #base: string;
+  readonly #onDamage: (damage: Damage) => void;
+  #note: LedgerNote;
+  #index: IdIndex;
+
+  constructor(workspace: Workspace, conversation: string, base: string, onDamage: (damage: Damage) => void) {
+    [this.#workspace, this.#base, this.#onDamage] = [workspace, base, onDamage];
+    const note = loadNote<LedgerNote>(base);
+    const usable =
+      note?.conversation === conversation && note.files && IdIndex.holds(`${base}.ids`, note.indexBytes);
+    this.#note = usable ? note : { conversation, files: {}, thorough: false, indexBytes: 0, awaited: [] };
+    this.#index = new IdIndex(`${base}.ids`, this.#note.indexBytes);
+  }
+
+  get replies(): ReplyState {
+    return this.#note;
+  }
+
+  /** When a streamed message was begun. Its later fragments must be filed with the first. */
+  beginningOf(id: string): string | undefined {
+    return this.#note.streaming?.id === id ? this.#note.streaming.at : undefined;
+  }
+
+  /** Call before a write. A crash after it must not leave a note that has never heard of the journal. */
+  expectWrite(path: string): void {
+    if (!this.#note.files[path]) fs.rmSync(`${this.#base}.json`, { force: true });
+  }
+
+  /** Reads what is new in the known journals, and in those of `session`; if `thorough`, in any session. */
+  catchUp(session: SessionFolder | undefined, thorough: boolean): void {
+    const known = Object.entries(this.#note.files).map(([path, { fileId, offset }]) => {
+      const file = journalAt(path);
+      return file?.fileId === fileId && file.size >= offset ? file : undefined;
+    });
+    const intact = known.every((file) => file !== undefined);
+    const { conversation, promptedAfter } = this.#note;
+    if (!intact || (thorough && !this.#note.thorough)) {
+      this.#note = { conversation, promptedAfter, files: {}, thorough: true, indexBytes: 0, awaited: [] };
+      this.#index = new IdIndex(`${this.#base}.ids`, 0);
+      for (const file of journalsOf(this.#workspace, conversation)) this.read(file);
+      return;
+    }
+    const nearby = known.length > 0 ? [] : journalsOf(this.#workspace, conversation, [session]);
+    for (const file of [...known, ...nearby]) this.read(file);
+  }
+
+  read(file: JournalFile): void {
+    const place = this.#note.files[file.path] ?? { fileId: file.fileId, offset: 0 };
+    this.#note.files[file.path] = place;
+    if (place.offset === file.size) return;
+    const note = this.#note;
+    const hashes: string[] = [];
+    const descriptor = openToRead(file.path);
+    const onDamage = (damage: Omit<Damage, 'path'>): void => this.#onDamage({ path: file.path, ...damage });
+    function* records(): Generator<JournalRecord> {
+      for (const { record, end } of readRecords(descriptor, place.offset, onDamage)) {
+        const id = idOf(record);
+        if ('begin' in record) note.streaming = { id: record.begin, at: record.at };
+        if (id) hashes.push(quickHash(id));
+        place.offset = end;
+        yield record;
+      }
+    }
+    try {
+      observe(note, records());
+    } finally {
+      fs.closeSync(descriptor);
+    }
+    this.#index.add(hashes);
+  }
+
+  /** Those of `messages` that the conversation lacks, each once. */
+  lacking<T extends { id: string }>(messages: T[]): T[] {
+    const asked = new Map<string, T>();
+    for (const message of messages) {
+      const hash = quickHash(message.id);
+      if (!asked.has(hash)) asked.set(hash, message);
+    }
+    this.#index.strike(asked);
+    return [...asked.values()];
+  }
+
+  save(): void {
+    // An index that is begun afresh must not be read under the note of the one before it.
+    if (this.#note.indexBytes === 0) fs.rmSync(`${this.#base}.json`, { force: true });
+    this.#note.indexBytes = this.#index.save();
+    saveNote(this.#base, this.#note);
+  }
+}

@@ -1,0 +1,24 @@
+import path from 'node:path';
+import { newerFormatError } from '../../lib/errors.js';
+import { makeFolder, readNote, writeNote } from '../../workspace/files.js';
+import { quickHash } from '../../workspace/paths.js';
+import { stateFile, type Workspace } from '../../workspace/workspace.js';
+
+const NOTE_FORMAT = 1;
+
+/** A path, without an extension, under `state/history/`. All that is kept there can be worked out again. */
+export function notePath(workspace: Workspace, shelf: 'cursors' | 'ledgers', key: string): string {
+  const folder = stateFile(workspace, 'history', shelf);
+  makeFolder(folder);
+  return path.join(folder, quickHash(key));
+}
+
+export function loadNote<T>(base: string): T | undefined {
+  const note = readNote(`${base}.json`);
+  if (Number(note?.format) > NOTE_FORMAT) throw newerFormatError(`${base}.json`, note?.format, NOTE_FORMAT);
+  return note?.format === NOTE_FORMAT ? (note as T) : undefined;
+}
+
+export function saveNote(base: string, note: object): void {
+  writeNote(`${base}.json`, { ...note, format: NOTE_FORMAT });
+}

@@ -1,0 +1,99 @@
+// A host's hook can report a reply before its transcript has it. These rules make the two one message.
+import { quickHash } from '../../workspace/paths.js';
+import type { Alias, JournalRecord, Said } from './format.js';
+
+/** Stands for a text, whatever its white space. */
+interface Print {
+  length: number;
+  hash: string;
+}
+
+export interface ReplyState {
+  /** The last message, and whether it is a reply. */
+  last?: { id: string; isReply: boolean };
+  /** The last reply since the last prompt. Tool calls may have followed it. */
+  reply?: Print;
+  /** What `last` was when the person last sent a prompt. */
+  promptedAfter?: string;
+  /** Early replies that the transcript has not shown yet. */
+  awaited: (Print & { id: string; at: string })[];
+}
+
+const MOST_AWAITED = 20;
+
+function squash(text: string): string {
+  return text.replace(/\s+/g, '');
+}
+
+function printOf(squashed: string): Print {
+  return { length: squashed.length, hash: quickHash(squashed) };
+}
+
+function isReply({ role, kind }: Said): boolean {
+  return role === 'assistant' && !kind;
+}
+
+/** Brings the state up to date with records that are in the journal. */
+export function observe(state: ReplyState, records: Iterable<JournalRecord>): void {
+  let reply: Said | undefined;
+  for (const record of records) {
+    if ('alias' in record) {
+      const early = state.awaited.find(({ id }) => id === record.of);
+      state.awaited = state.awaited.filter((other) => other !== early);
+      if (!early) continue;
+      state.last = { id: early.id, isReply: true };
+      [state.reply, reply] = [{ length: early.length, hash: early.hash }, undefined];
+    } else if ('id' in record && !record.late && record.kind !== 'note' && record.kind !== 'thought') {
+      state.last = { id: record.id, isReply: isReply(record) };
+      if (isReply(record)) reply = record;
+      if (record.role === 'user') {
+        [state.reply, reply] = [undefined, undefined];
+        state.awaited = state.awaited.filter(({ at }) => at >= record.at);
+      }
+      if (!record.early) continue;
+      const early = { id: record.id, at: record.at, ...printOf(squash(record.text)) };
+      state.awaited = [...state.awaited, early].slice(-MOST_AWAITED);
+    }
+  }
+  if (reply) state.reply = printOf(squash(reply.text));
+}
+
+/** Whether the journal has this turn's reply. The same words from before the prompt do not count. */
+export function hasReply({ last, reply, promptedAfter }: ReplyState, text: string): boolean {
+  if (!reply || last?.id === promptedAfter) return false;
+  // A host may report all that was said in the turn, of which the last message is only the end.
+  return quickHash(last?.isReply ? squash(text).slice(-reply.length) : squash(text)) === reply.hash;
+}
+
+/** Swaps each message that the journal already has as an early reply for an alias, dated like that reply. */
+export function withAliases(state: ReplyState, messages: Said[]): { at: string; record: Said | Alias }[] {
+  const filed = messages.map((record): { at: string; record: Said | Alias } => ({ at: record.at, record }));
+  let next = 0;
+  for (const early of state.awaited) {
+    const [from, to] = findReply(early, messages, next) ?? [next, next];
+    messages.slice(from, to).forEach(({ id }, index) => {
+      filed[from + index] = { at: early.at, record: { alias: id, of: early.id } };
+    });
+    next = to;
+  }
+  return filed;
+}
+
+/** A transcript may hold one reply as several blocks in a row. */
+function findReply(
+  early: Print & { at: string },
+  messages: Said[],
+  start: number,
+): [number, number] | undefined {
+  for (let from = start; from < messages.length; from++) {
+    let joined = '';
+    for (let to = from; joined.length < early.length; to++) {
+      const message = messages[to];
+      if (message?.role === 'user' && message.at > early.at && to === from) return undefined;
+      if (!message || !isReply(message)) break;
+      joined += squash(message.text);
+      if (joined.length === early.length && quickHash(joined) === early.hash) return [from, to + 1];
+    }
+  }
+  return undefined;
+}

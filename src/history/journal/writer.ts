@@ -1,0 +1,98 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { GuardError } from '../../lib/errors.js';
+import type { NewEvent } from '../../sessions/event-types.js';
+import { endsMidLine, recordEvents } from '../../sessions/events.js';
+import type { Session } from '../../sessions/session.js';
+import { exists, makePrivateFolder, statOf, syncFolder, uniqueToken } from '../../workspace/files.js';
+import { numbered } from '../../workspace/layout.js';
+import { fileKey } from '../../workspace/paths.js';
+import { historyFolder, JOURNAL_EXTENSION, journalAt } from './files.js';
+import { encodeRecords, type Header, JOURNAL_FORMAT, type JournalRecord } from './format.js';
+import type { ConversationInfo, HistoryStore } from './types.js';
+
+export function headerFor(
+  { conversation, source, agent, parent, continues, cwd }: ConversationInfo,
+  createdAt: string,
+): Header {
+  return {
+    journal: uniqueToken(),
+    format: JOURNAL_FORMAT,
+    conversation,
+    source,
+    agent,
+    parent,
+    continues,
+    cwd,
+    createdAt,
+  };
+}
+
+/** The file that takes a conversation's turns in a session: the first of its names that no other has. */
+export function journalPath(store: HistoryStore, session: Session | undefined, conversation: string): string {
+  // Making the folder again would bring back a session that has just been archived.
+  if (session && !exists(session.path)) {
+    throw new GuardError('conflict', `${session.id} was moved while a conversation was being saved to it.`);
+  }
+  const folder = historyFolder(store.workspace, session);
+  makePrivateFolder(folder);
+  for (let attempt = 1; ; attempt++) {
+    const file = path.join(folder, numbered(fileKey(conversation) + JOURNAL_EXTENSION, attempt));
+    if ((journalAt(file)?.conversation ?? conversation) === conversation) return file;
+  }
+}
+
+/** One journal, open for appending. Each write is one system call, so writers never interleave. */
+export class JournalWriter {
+  readonly path: string;
+  readonly session: Session | undefined;
+  readonly #store: HistoryStore;
+  readonly #conversation: string;
+  readonly #descriptor: number;
+  #unsaved = 0;
+  #dirty = false;
+
+  constructor(store: HistoryStore, info: ConversationInfo, session: Session | undefined, at: string) {
+    [this.#store, this.#conversation, this.session] = [store, info.conversation, session];
+    this.path = journalPath(store, session, info.conversation);
+    this.#descriptor = fs.openSync(this.path, 'a+', 0o600);
+    try {
+      // Two that find it empty both write a header, and readers take the first.
+      if (fs.fstatSync(this.#descriptor).size > 0) return;
+      this.write([headerFor(info, at)]);
+      syncFolder(path.dirname(this.path));
+      this.#record({ type: 'history-created' });
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  /** False once the file has been replaced, moved or removed. */
+  isCurrent(): boolean {
+    return statOf(this.path)?.ino === fs.fstatSync(this.#descriptor).ino;
+  }
+
+  write(records: JournalRecord[]): void {
+    const lines = encodeRecords(records);
+    fs.writeFileSync(this.#descriptor, endsMidLine(this.#descriptor) ? `\n${lines}` : lines);
+    this.#dirty = true;
+    this.#unsaved += records.filter((record) => 'role' in record).length;
+  }
+
+  /** Waits for the disk, and says so in the session's record. */
+  sync(): void {
+    if (this.#dirty) fs.fdatasyncSync(this.#descriptor);
+    if (this.#unsaved > 0) this.#record({ type: 'history-saved', count: this.#unsaved });
+    [this.#dirty, this.#unsaved] = [false, 0];
+  }
+
+  close(): void {
+    fs.closeSync(this.#descriptor);
+  }
+
+  #record(event: NewEvent): void {
+    if (!this.session || !exists(this.session.path)) return;
+    recordEvents(this.#store, this.session, { ...event, conversation: this.#conversation });
+  }
+}

@@ -1,0 +1,144 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Guard } from '../agents/guard.js';
+import { GuardError } from '../lib/errors.js';
+import { maskSecrets } from '../lib/secrets.js';
+import { oneLine } from '../lib/text.js';
+import { findSession } from '../sessions/store.js';
+import {
+  byConversation,
+  type Conversation,
+  type ConversationSummary,
+  latestConversation,
+  loadConversation,
+  readMessages,
+  summariseConversations,
+} from './conversations.js';
+import { damageReporter } from './journal/damage.js';
+import { journalsIn, listJournals } from './journal/files.js';
+import { Tail } from './journal/tail.js';
+import type { JournalFile, Message } from './journal/types.js';
+import { patternFor, searchJournals } from './search.js';
+
+const POLL_MS = 100;
+const MOST_SEARCH_CHARACTERS = 10_000;
+const EXCERPT = { before: 40, width: 160 };
+
+export interface HistoryScope {
+  /** Only what this session holds. A unique part of its id will do. */
+  session?: string;
+  /** Only this conversation. A unique part of its id will do. */
+  conversation?: string;
+  /** Leave secrets unmasked. */
+  raw?: boolean;
+}
+
+export interface SearchHit extends Message {
+  /** The text around the first match, on one printable line. */
+  excerpt: string;
+}
+
+function journalsInScope(guard: Guard, { session, conversation }: HistoryScope): JournalFile[] {
+  const { workspace } = guard;
+  const files =
+    session === undefined ? listJournals(workspace) : journalsIn(workspace, findSession(workspace, session));
+  if (conversation === undefined) return files;
+  const groups = byConversation(files);
+  const matches = groups.has(conversation)
+    ? [conversation]
+    : [...groups.keys()].filter(
+        (id) => conversation && id.toLowerCase().includes(conversation.toLowerCase()),
+      );
+  if (matches.length === 1) return files.filter((file) => file.conversation === matches[0]);
+  if (matches.length === 0) {
+    throw new GuardError('not-found', `No conversation matches "${oneLine(conversation)}".`, {
+      hints: ['See them all with: session-guard history list'],
+    });
+  }
+  const message = `"${oneLine(conversation)}" matches ${matches.length} conversations; give more of the id.`;
+  throw new GuardError('usage', message, { hints: matches.slice(0, 10) });
+}
+
+function outgoing(message: Message, { raw }: HistoryScope): Message {
+  return raw ? message : { ...message, text: maskSecrets(message.text) };
+}
+
+function* allOutgoing(messages: Iterable<Message>, scope: HistoryScope): Generator<Message> {
+  for (const message of messages) yield outgoing(message, scope);
+}
+
+/** The one last spoken in comes last. */
+export function listConversations(guard: Guard, scope: HistoryScope = {}): ConversationSummary[] {
+  return summariseConversations(guard, journalsInScope(guard, scope));
+}
+
+/** The main conversation last spoken in. An empty one is never the latest. */
+export function latest(guard: Guard, scope: HistoryScope = {}): ConversationSummary | undefined {
+  return latestConversation(guard, journalsInScope(guard, scope));
+}
+
+/** The id of the latest, for a caller that goes on to read it, and so reports its damage. */
+export function latestId(guard: Guard, scope: HistoryScope = {}): string | undefined {
+  return latestConversation(guard, journalsInScope(guard, scope), () => {})?.conversation;
+}
+
+/** A conversation by its exact id, by default the latest, unmasked. The load shows in the session's log. */
+export function load(guard: Guard, conversation = latestId(guard)): Conversation | undefined {
+  return conversation === undefined ? undefined : loadConversation(guard, conversation);
+}
+
+/** Streams the messages in scope, a conversation at a time and oldest first. */
+export function exportMessages(guard: Guard, scope: HistoryScope = {}): Iterable<Message> {
+  return allOutgoing(readMessages(journalsInScope(guard, scope), damageReporter(guard)), scope);
+}
+
+/** Streams the messages that hold `text`, in either letter case. */
+export function search(guard: Guard, text: string, scope: HistoryScope = {}): Iterable<SearchHit> {
+  if (typeof text !== 'string' || text.trim() === '')
+    throw new GuardError('usage', 'The text to search for is empty.');
+  if (text.length > MOST_SEARCH_CHARACTERS) {
+    throw new GuardError(
+      'too-large',
+      `The text to search for may have up to ${MOST_SEARCH_CHARACTERS} characters.`,
+    );
+  }
+  const found = searchJournals(journalsInScope(guard, scope), text, damageReporter(guard));
+  return withExcerpts(allOutgoing(found, scope), patternFor(text));
+}
+
+function* withExcerpts(messages: Iterable<Message>, pattern: RegExp): Generator<SearchHit> {
+  for (const message of messages) {
+    const text = message.text.normalize();
+    const start = Math.max(0, text.search(pattern) - EXCERPT.before);
+    const around = text.slice(start, start + EXCERPT.width * 4).replace(/^[\udc00-\udfff]/, '');
+    yield { ...message, excerpt: (start > 0 ? '…' : '') + oneLine(around, EXCERPT.width) };
+  }
+}
+
+/**
+ * One conversation, by default the latest, and then what is said until `signal` aborts: in that conversation
+ * if it was named, else in any. An open message is given again, whole, each time that it grows.
+ */
+export async function* follow(
+  guard: Guard,
+  { signal, ...scope }: HistoryScope & { signal?: AbortSignal } = {},
+): AsyncGenerator<Message> {
+  const files = journalsInScope(guard, scope);
+  const onDamage = damageReporter(guard);
+  const first = scope.conversation === undefined ? latestConversation(guard, files, onDamage) : files[0];
+  const isFirst = (file: JournalFile): boolean => file.conversation === first?.conversation;
+  const session = scope.session === undefined ? undefined : findSession(guard.workspace, scope.session).id;
+  const wants = (file: JournalFile): boolean =>
+    (scope.conversation === undefined || isFirst(file)) && (!session || file.session?.id === session);
+  const tail = new Tail(
+    guard.workspace,
+    files.filter((file) => !isFirst(file)),
+    wants,
+  );
+  for (const message of readMessages(files.filter(isFirst), onDamage)) {
+    if (tail.isNews(message)) yield outgoing(message, scope);
+  }
+  while (!signal?.aborted) {
+    yield* allOutgoing(tail.poll(), scope);
+    await sleep(POLL_MS);
+  }
+}

@@ -1,0 +1,60 @@
+import type { Guard } from '../agents/guard.js';
+import { type AgentPresence, isLive } from '../agents/identity.js';
+import { readAgents } from '../agents/presence.js';
+import { oneLine } from '../lib/text.js';
+import { hasPendingIntent } from './commit/intent.js';
+import { type Store, transact } from './commit/transaction.js';
+import { isPointerFresh, readPointer } from './pointer.js';
+import { damagedError, noActiveSessionError } from './refusals.js';
+import type { Roster } from './roster.js';
+import type { Session } from './session.js';
+import { readRoster, readSession, sessionFolder } from './store.js';
+
+/** Who is in charge. When the pointer answers, nothing else has been looked at and `damaged` is empty. */
+export type Charge = Pick<Roster, 'active' | 'damaged'>;
+
+/** Undefined if the pointer cannot be trusted. */
+export function byPointer({ workspace }: Store): Charge | undefined {
+  const id = readPointer(workspace);
+  if (id === undefined || hasPendingIntent(workspace)) return undefined;
+  if (id === '') return isPointerFresh(workspace) ? { damaged: [] } : undefined;
+  const active = readSession(sessionFolder(workspace, id));
+  return active.status === 'active' ? { active, damaged: [] } : undefined;
+}
+
+/** Changes nothing, and scans only if the pointer cannot be trusted. */
+export function peekRoster(store: Store): Charge {
+  return byPointer(store) ?? readRoster(store.workspace);
+}
+
+/** Like `peekRoster`, but finishes an interrupted operation and mends the pointer, so the next call is quick. */
+export async function settleRoster(store: Store): Promise<Charge> {
+  return byPointer(store) ?? transact(store, 'scan', (scan) => ({ result: scan() }));
+}
+
+export function requireActive(guard: Guard, { active }: Charge = peekRoster(guard)): Session {
+  if (active) return active;
+  // The pointer cannot tell that metadata was damaged in place.
+  const [damaged] = readRoster(guard.workspace).damaged;
+  throw damaged ? damagedError(guard.actor, damaged) : noActiveSessionError();
+}
+
+export function liveAgents(store: Store, session: Session): AgentPresence[] {
+  const now = store.now();
+  return readAgents(store.workspace).filter((agent) => agent.session === session.id && isLive(agent, now));
+}
+
+/** The disk outranks the variable: hosts hand out stale values, and one never revives a session. */
+export function staleIdMessage({ env }: Guard, active: Session | undefined): string | undefined {
+  // `SESSION_ID` is a common name, so it counts only when it looks like one of ours.
+  const fallback = env.SESSION_ID?.startsWith('session-') ? env.SESSION_ID : undefined;
+  const given = env.ACTIVE_SESSION_ID || fallback;
+  if (!given || given === active?.id) return undefined;
+  const truth = active ? `the active session is ${active.id}` : 'no session is active';
+  return `${env.ACTIVE_SESSION_ID ? 'ACTIVE_SESSION_ID' : 'SESSION_ID'} is stale: it says ${oneLine(given)}, but ${truth}.`;
+}
+
+export function noticeStaleId(guard: Guard, active: Session | undefined): void {
+  const message = staleIdMessage(guard, active);
+  if (message) guard.notify({ kind: 'stale-id', message });
+}

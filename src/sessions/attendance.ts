@@ -1,0 +1,49 @@
+import type { AgentIdentity } from '../agents/identity.js';
+import { markSeen, readAgent, vouchFor, writeAgent } from '../agents/presence.js';
+import type { Store } from './commit/transaction.js';
+import { recordEvents } from './events.js';
+import type { Session } from './session.js';
+
+/** Notes a sign of life, and records the agent's joining if it is new to the session. */
+export function attend(
+  store: Store,
+  agent: AgentIdentity,
+  active: Session | undefined,
+  justBriefedOn?: string,
+): void {
+  const { workspace } = store;
+  markSeen(workspace, agent.id);
+  const known = readAgent(workspace, agent.id);
+  const session = active?.id ?? '';
+  const present = known?.session === session && !known.ended;
+  const briefedOn = justBriefedOn ?? known?.briefedOn;
+  if (present && known.briefedOn === briefedOn && known.host === agent.host) return;
+
+  const { id, host, parent = known?.parent, label = known?.label, subagent } = agent;
+  const joinedAt = present ? known.joinedAt : store.now().toISOString();
+  const endedAt = known?.endedAt;
+  writeAgent(workspace, {
+    id,
+    host,
+    parent,
+    label,
+    subagent,
+    session,
+    briefedOn,
+    joinedAt,
+    endedAt,
+    ended: false,
+  });
+  if (active && !present) recordEvents(store, active, { type: 'joined', agent: id, host, parent, label });
+}
+
+/** The agent has gone, and its claims with it. The session stays active. */
+export function leave(store: Store, id: string, active: Session | undefined): void {
+  const known = readAgent(store.workspace, id);
+  if (!known || known.ended) return;
+  const { lastSeen: _, ...record } = known;
+  writeAgent(store.workspace, { ...record, ended: true, endedAt: store.now().toISOString() });
+  // Should it come back, the shim must not skip the call that rejoins it.
+  vouchFor(store.workspace, id, new Date(0));
+  if (active?.id === known.session) recordEvents(store, active, { type: 'left', agent: id });
+}

@@ -1,0 +1,70 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { errnoOf, GuardError } from '../../lib/errors.js';
+import { ifPresent, makePrivateFolder, statOf } from '../../workspace/files.js';
+
+const STALE_MS = 2500;
+const REFRESH_MS = 1000;
+const MOST_PATIENCE = 4;
+const LONGEST_BACKOFF_MS = 1000;
+const NOTICE_MS = 400;
+const DEADLINE_MS = 120_000;
+
+export interface Lock {
+  waitedMs: number;
+  release(): Promise<void>;
+}
+
+/**
+ * Queues writers on `<file>.lock`. It is only a queue: two processes can both believe that they hold it,
+ * so whatever must be exclusive is fenced as well (see `fence.ts`). A writer that has been deposed `setbacks`
+ * times waits longer before it takes over, or two slow ones would depose each other for ever.
+ */
+export async function acquireLock(file: string, onWait?: () => void, setbacks = 0): Promise<Lock> {
+  const { default: lockfile } = await import('proper-lockfile');
+  const began = performance.now();
+  // To a process whose clock is ahead every lock looks stale, so only chance can part two of those.
+  if (setbacks > 0) await pause(Math.random() * Math.min(5 * 2 ** setbacks, LONGEST_BACKOFF_MS));
+  const stale = STALE_MS * Math.min(1 + setbacks, MOST_PATIENCE);
+  const breakIfAbandoned = abandonedLockBreaker(`${file}.lock`, stale);
+  let announce = onWait;
+  for (let waitedMs = 0; waitedMs < DEADLINE_MS; waitedMs = performance.now() - began) {
+    try {
+      // Losing the lock is harmless under the fence, and the default handler would throw.
+      const release = await lockfile.lock(file, {
+        realpath: false,
+        stale,
+        update: REFRESH_MS,
+        onCompromised() {},
+      });
+      return { waitedMs, release: () => release().catch(() => {}) };
+    } catch (error) {
+      // ENOENT: a rival removed the new lock as stale while it was being set up, or `state/` was deleted.
+      if (errnoOf(error) === 'ENOENT') makePrivateFolder(path.dirname(file));
+      else if (errnoOf(error) !== 'ELOCKED') throw error;
+    }
+    if (waitedMs > NOTICE_MS) {
+      announce?.();
+      announce = undefined;
+    }
+    breakIfAbandoned();
+    await pause(5 + Math.random() * 25);
+  }
+  throw new GuardError('io', `Gave up waiting for ${file}.lock after ${DEADLINE_MS / 1000} s.`);
+}
+
+function pause(milliseconds: number): Promise<void> {
+  return new Promise((resume) => setTimeout(resume, milliseconds));
+}
+
+/** After the clock is set back, a dead holder's lock looks fresh for hours. So also age it by our own clock. */
+function abandonedLockBreaker(lock: string, staleMs: number): () => void {
+  let seen = { stamp: 0, since: 0 };
+  return () => {
+    const stamp = statOf(lock)?.mtimeMs ?? 0;
+    if (stamp !== seen.stamp) seen = { stamp, since: performance.now() };
+    else if (stamp && performance.now() - seen.since > staleMs) {
+      ifPresent(() => fs.rmSync(lock, { recursive: true }));
+    }
+  };
+}

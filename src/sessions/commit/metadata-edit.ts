@@ -1,0 +1,53 @@
+import { applyEdits, format, modify } from 'jsonc-parser';
+import { foldKey, type JsonObject, prettyJson } from '../../lib/json.js';
+import { commentsIn } from '../../lib/json-comments.js';
+import { parseStored } from '../../lib/stored-json.js';
+import type { MetadataChange } from '../transitions.js';
+
+const STYLE = { insertSpaces: true, tabSize: 2, eol: '\n' };
+
+/**
+ * Edits the text itself, so that keys we do not know survive exactly: parsing and printing would round a
+ * large integer. Text that does not parse is replaced, and the caller keeps its bytes.
+ */
+export function editMetadata(text: string | undefined, { set, unset = [] }: MetadataChange): string {
+  const before = editable(text ?? '');
+  if (text === undefined || !before) return prettyJson(set);
+  const changing = new Set([...Object.keys(set), ...unset].map(foldKey));
+  const dropped = Object.keys(before).filter((key) => changing.has(foldKey(key)) && !(key in set));
+  const changes = [...Object.entries(set), ...dropped.map((key) => [key, undefined] as const)];
+
+  let edited = text;
+  for (const [key, value] of changes) edited = applyEdits(edited, modify(edited, [key], value, {}));
+  edited = `${indented(edited).replaceAll('\r\n', '\n').trim()}\n`;
+
+  // A key written twice is edited at its first place and read at its last.
+  const expected = prettyJson({ ...before, ...Object.fromEntries(changes) });
+  return prettyJson(editable(edited)) === expected ? edited : expected;
+}
+
+/** Whether an edit lost some of what a person wrote: text that did not parse or decode, or a comment. */
+export function losesText(before: string, after: string): boolean {
+  return (
+    !editable(before) || before.includes('\ufffd') || commentsIn(after).length < commentsIn(before).length
+  );
+}
+
+/** Undefined for text that an edit would replace whole. */
+function editable(text: string): JsonObject | undefined {
+  try {
+    return parseStored(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** In one pass: `applyEdits` copies the whole text for each edit, and there is one for every token. */
+function indented(text: string): string {
+  let [result, copied] = ['', 0];
+  for (const { offset, length, content } of format(text, undefined, STYLE)) {
+    result += text.slice(copied, offset) + content;
+    copied = offset + length;
+  }
+  return result + text.slice(copied);
+}

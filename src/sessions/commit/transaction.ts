@@ -1,0 +1,176 @@
+import { asGuardError, GuardError } from '../../lib/errors.js';
+import { uniqueToken } from '../../workspace/files.js';
+import { noteMainCheckout } from '../../workspace/repository.js';
+import { stateFile, type Workspace } from '../../workspace/workspace.js';
+import { recordEvents } from '../events.js';
+import { isPointerFresh, pointerFile, readPointer, readUnsettled, unsettledFile } from '../pointer.js';
+import type { Roster } from '../roster.js';
+import { readRoster } from '../store.js';
+import { Fence } from './fence.js';
+import { type Intent, intentFile, readIntent, type Step, serialiseIntent } from './intent.js';
+import { abandonedLeftovers } from './leftovers.js';
+import { acquireLock } from './lock.js';
+import { checkSteps } from './preflight.js';
+import { applyIntent, syncIntent } from './steps.js';
+
+const MOST_ATTEMPTS = 200;
+const NOTABLE_WAIT_MS = 50;
+
+/** Something that the person may want to hear while an operation runs. The library itself never prints. */
+export type Notice =
+  | { kind: 'waiting' | 'recovered' | 'idle-closed' | 'stale-id' | 'warning'; message: string }
+  | { kind: 'progress'; message: string; done: number; total: number };
+
+export interface Store {
+  workspace: Workspace;
+  now(): Date;
+  notify(notice: Notice): void;
+}
+
+export interface Plan<T> {
+  result: T;
+  steps?: Step[];
+  /** The session in charge once the steps are done, or null for none. Leave it out if that does not change. */
+  active?: string | null;
+}
+
+/**
+ * The only way to change which session is active. `plan` reads what it needs and says what should change;
+ * it may run more than once, so it must change nothing itself. `scan` reads every session's metadata afresh.
+ */
+export async function transact<T>(
+  store: Store,
+  operation: string,
+  plan: (scan: () => Roster) => Plan<T>,
+): Promise<T> {
+  const { workspace } = store;
+  noteMainCheckout(workspace.root);
+  let committed: { result: T } | undefined;
+  for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    const staging = stateFile(workspace, 'staging');
+    const lock = await acquireLock(
+      stateFile(workspace, 'commit'),
+      () => announceWait(store, staging),
+      attempt,
+    );
+    let fence: Fence | undefined;
+    try {
+      fence = new Fence(staging, operation);
+      const finished = await finishPending(workspace, fence);
+      // Deposed after committing: the operation is done, by this process or by the one that took over.
+      if (committed) return committed.result;
+      if (finished) store.notify({ kind: 'recovered', message: `Finished an interrupted ${finished}.` });
+      for (const leftover of abandonedLeftovers(workspace, fence.now())) fence.remove(leftover);
+
+      let roster: Roster | undefined;
+      const {
+        result,
+        steps = [],
+        active,
+      } = planFenced(fence, () => plan(() => (roster ??= readRoster(workspace))));
+      if (lock.waitedMs > NOTABLE_WAIT_MS && roster?.active) {
+        const ms = Math.round(lock.waitedMs);
+        recordEvents(store, roster.active, { type: 'lock-wait', reason: operation, ms });
+      }
+      // In this order, so that the problem is on record before the pointer, which is the evidence, moves.
+      const notes = [
+        roster && unsettledStep(workspace, active === undefined ? roster.unsettled : undefined),
+        pointerStep(workspace, inChargeAfter(roster, steps, active)),
+      ].filter((step) => step !== undefined);
+      if (steps.length === 0) {
+        for (const note of notes) fence.publish(note.path, note.text);
+        return result;
+      }
+      planFenced(fence, () => checkSteps(workspace, steps));
+      const intent = {
+        id: uniqueToken(),
+        operation,
+        at: store.now().toISOString(),
+        steps: [...steps, ...notes],
+      };
+      fence.publish(intentFile(workspace), serialiseIntent(workspace, intent));
+      committed = { result };
+      await finish(workspace, fence, intent);
+      return result;
+    } catch (error) {
+      if (error !== START_OVER && !fence?.explains(error)) throw error;
+    } finally {
+      fence?.leave();
+      await lock.release();
+    }
+  }
+  throw new GuardError('io', `Other writers kept interrupting this ${operation}. Run it again.`);
+}
+
+const START_OVER = Symbol('start over');
+
+/** A deposed writer may have read a rival's work half done, so neither its answer nor its refusal counts. */
+function planFenced<T>(fence: Fence, plan: () => T): T {
+  let planned: T;
+  try {
+    planned = plan();
+  } catch (error) {
+    throw fence.stands() ? error : START_OVER;
+  }
+  if (!fence.stands()) throw START_OVER;
+  return planned;
+}
+
+/** Returns the name of the operation that was pending, if one was. */
+async function finishPending(workspace: Workspace, fence: Fence): Promise<string | undefined> {
+  const intent = readIntent(workspace);
+  if (!intent) return undefined;
+  await finish(workspace, fence, intent, () => syncIntent(workspace.root, intent));
+  return intent.operation;
+}
+
+async function finish(workspace: Workspace, fence: Fence, intent: Intent, sync?: () => void): Promise<void> {
+  try {
+    await applyIntent(fence, intent);
+    sync?.();
+    fence.retract(intentFile(workspace));
+  } catch (cause) {
+    if (fence.explains(cause)) throw START_OVER;
+    const { code, message, hints, facts } = asGuardError(cause);
+    const pending = `The ${intent.operation} is on record. The next command that changes state finishes it.`;
+    throw new GuardError(code, message, { hints: [...hints, pending], facts, cause });
+  }
+}
+
+/** An empty pointer says that no session is active, so it must not stand while a damaged one counts as active. */
+function inChargeAfter(
+  roster: Roster | undefined,
+  steps: Step[],
+  planned: string | null | undefined,
+): string | null | undefined {
+  if (!roster) return planned;
+  const stillDamaged = roster.damaged.find(
+    ({ path }) => !steps.some((step) => step.do === 'metadata' && step.path === path),
+  );
+  return (planned === undefined ? roster.active?.id : planned) ?? stillDamaged?.id ?? null;
+}
+
+/** `id` is undefined when the plan never looked at the sessions, and so knows no better than the pointer. */
+function pointerStep(
+  workspace: Workspace,
+  id: string | null | undefined,
+): Extract<Step, { do: 'put' }> | undefined {
+  if (id === undefined) return undefined;
+  const current = readPointer(workspace) === (id ?? '') && (id !== null || isPointerFresh(workspace));
+  return current ? undefined : { do: 'put', path: pointerFile(workspace), text: `${id ?? ''}\n` };
+}
+
+/** A plan that says who is in charge settles the problem. An agent's plans to open a session are refused first. */
+function unsettledStep(
+  workspace: Workspace,
+  session: string | undefined,
+): Extract<Step, { do: 'put' }> | undefined {
+  if (readUnsettled(workspace) === session) return undefined;
+  return { do: 'put', path: unsettledFile(workspace), text: JSON.stringify({ session }) };
+}
+
+function announceWait(store: Store, staging: string): void {
+  const [holder] = Fence.holders(staging);
+  const message = `Waiting for the workspace lock, held by another session-guard ${holder ?? 'command'}. If that has died, this takes a few seconds.`;
+  store.notify({ kind: 'waiting', message });
+}

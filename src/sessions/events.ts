@@ -1,0 +1,95 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '../lib/errors.js';
+import { parseStored } from '../lib/stored-json.js';
+import { exists, readText, replaceFile, syncFolder } from '../workspace/files.js';
+import { EVENTS_FILE, IGNORE_FILE, sessionIgnoreText } from '../workspace/layout.js';
+import type { NewEvent, SessionEvent } from './event-types.js';
+import type { Session, SessionFolder } from './session.js';
+
+const NEWLINE = 0x0a;
+
+interface Recorder {
+  now(): Date;
+  notify(notice: { kind: 'warning'; message: string }): void;
+}
+
+/** Adds to a session's record without the lock. A failure is reported, and never fails the work recorded. */
+export function recordEvents(store: Recorder, session: Session, ...events: NewEvent[]): void {
+  if (events.length === 0) return;
+  try {
+    const ignore = path.join(session.path, IGNORE_FILE);
+    // A session kept by hand, or cloned, has no ignore file yet, and its record must not reach git.
+    if (!exists(ignore)) replaceFile(ignore, sessionIgnoreText('', session.status === 'active'));
+    const at = store.now().toISOString();
+    appendEvents(
+      session.path,
+      events.map((event) => ({ at, ...event })),
+    );
+  } catch (error) {
+    store.notify({
+      kind: 'warning',
+      message: `Could not add to ${session.id}'s record: ${messageOf(error)}`,
+    });
+  }
+}
+
+/** One write to a file opened for appending, so that lines from concurrent processes never interleave. */
+export function appendEvents(
+  folder: string,
+  events: SessionEvent[],
+  { durable = false, via = (file: string): string => file } = {},
+): void {
+  const { O_RDWR, O_APPEND, O_CREAT, O_NOFOLLOW = 0 } = fs.constants;
+  // A link here may have come with a clone, and could lead anywhere.
+  const descriptor = fs.openSync(
+    via(path.join(folder, EVENTS_FILE)),
+    O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW,
+  );
+  try {
+    const lines = events.map((event) => `${JSON.stringify(event)}\n`).join('');
+    fs.writeFileSync(descriptor, endsMidLine(descriptor) ? `\n${lines}` : lines);
+    if (durable) fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+  if (durable) syncFolder(folder);
+}
+
+/** True after a torn write. Starting a new line then keeps the damage to that one line. */
+export function endsMidLine(descriptor: number): boolean {
+  const { size } = fs.fstatSync(descriptor);
+  const last = Buffer.alloc(1);
+  return size > 0 && fs.readSync(descriptor, last, 0, 1, size - 1) === 1 && last[0] !== NEWLINE;
+}
+
+export interface EventLog {
+  events: SessionEvent[];
+  /** Lines that are not events. They stay in the file. */
+  damagedLines: number;
+}
+
+export function readEvents(session: SessionFolder): EventLog {
+  const log: EventLog = { events: [], damagedLines: 0 };
+  const keys = new Set<unknown>();
+  for (const line of (readText(path.join(session.path, EVENTS_FILE)) ?? '').split('\n')) {
+    if (line.trim() === '') continue;
+    const event = eventOf(line);
+    if (!event) log.damagedLines++;
+    else if (event.key === undefined || !keys.has(event.key)) {
+      keys.add(event.key);
+      log.events.push(event);
+    }
+  }
+  return log;
+}
+
+function eventOf(line: string): SessionEvent | undefined {
+  try {
+    const event = parseStored(line);
+    const whole = typeof event.type === 'string' && typeof event.at === 'string';
+    return whole ? (event as unknown as SessionEvent) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,35 @@
+import path from 'node:path';
+import { messageOf } from '../lib/errors.js';
+import { lstatOf, readText } from '../workspace/files.js';
+import type { Store } from './commit/transaction.js';
+import { type EventLog, readEvents } from './events.js';
+import type { SessionFolder } from './session.js';
+import { isSoundEvent } from './tally.js';
+
+// These read a session in order to describe it. One file that cannot be read costs a warning, not the rest.
+
+const MOST_DOCUMENT_BYTES = 1024 * 1024;
+
+/** The events that can be counted, with the others added to `damagedLines`. */
+export function readRecord(store: Store, session: SessionFolder): EventLog {
+  const log = orWarn(store, session, () => readEvents(session)) ?? { events: [], damagedLines: 0 };
+  const events = log.events.filter(isSoundEvent);
+  return { events, damagedLines: log.damagedLines + log.events.length - events.length };
+}
+
+/** A text file of the session. Links are not followed: one that came with a clone could name any file. */
+export function readDocument(store: Store, session: SessionFolder, name: string): string | undefined {
+  const file = path.join(session.path, name);
+  return orWarn(store, session, () =>
+    lstatOf(file)?.isFile() ? readText(file, MOST_DOCUMENT_BYTES) : undefined,
+  );
+}
+
+export function orWarn<T>(store: Store, { id }: SessionFolder, read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    store.notify({ kind: 'warning', message: `Part of ${id} could not be read: ${messageOf(error)}` });
+    return undefined;
+  }
+}

@@ -1,0 +1,41 @@
+import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
+import type { AgentIdentity } from '../agents/identity.js';
+import { readAgent } from '../agents/presence.js';
+import type { Claim } from '../claims/rules.js';
+import { claimsInForce } from '../claims/store.js';
+import type { Charge } from '../sessions/active.js';
+import { actorName } from '../sessions/consent.js';
+import type { Session } from '../sessions/session.js';
+import { within } from '../workspace/paths.js';
+
+/** What one call is judged against. Each fact is read once, however many paths the call touches. */
+export interface Scene {
+  guard: Guard;
+  agent: AgentIdentity;
+  active?: Session;
+  damaged: boolean;
+  /** The session that the agent had last joined when this event came. */
+  joined?: string;
+  claims(): Claim[];
+  /**
+   * The active session's folder as this agent can write it. Hosts keep an agent in a worktree from writing
+   * outside it, so there this is the same place inside the worktree, from which files are delivered.
+   */
+  desk?: string;
+}
+
+export function sceneOf(guard: Guard, { active, damaged }: Charge): Scene {
+  const { actor, workspace } = guard;
+  const id = actorName(actor);
+  let claims: Claim[] | undefined;
+  return {
+    guard,
+    agent: actor.kind === 'agent' ? { ...actor.agent, id } : { id, host: id, subagent: false },
+    active,
+    damaged: !active && damaged.length > 0,
+    joined: readAgent(workspace, id)?.session,
+    claims: () => (claims ??= claimsInForce(workspace, active?.id, guard.now())),
+    desk: active && path.join(workspace.checkout, within(workspace.root, active.path) ?? ''),
+  };
+}

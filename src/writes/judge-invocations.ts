@@ -1,0 +1,105 @@
+import path from 'node:path';
+import { GuardError } from '../lib/errors.js';
+import { type Actor, decideConsent } from '../sessions/consent.js';
+import { readUnsettled } from '../sessions/pointer.js';
+import { notAllowedError, workHere } from '../sessions/refusals.js';
+import type { Session } from '../sessions/session.js';
+import { findSession } from '../sessions/store.js';
+import { decideOpening } from '../sessions/transitions.js';
+import type { GuardInvocation } from '../shell/types.js';
+import { exists } from '../workspace/files.js';
+import { within } from '../workspace/paths.js';
+import { findWorkspace, isGuarded } from '../workspace/workspace.js';
+import type { Scene } from './call-context.js';
+import { type GuardCommand, isAdministrative, isLifecycle, parseGuardCommand } from './guard-command.js';
+
+export interface InvocationsJudgement {
+  /** Those that concern this workspace. */
+  commands: GuardCommand[];
+  refusal?: { rule: string; error: GuardError };
+  /** A closeout that a person could approve in the host's dialog. */
+  approvable?: Session;
+}
+
+/**
+ * The guard's own commands check consent themselves. The hook checks first because it knows more: whether
+ * the caller is a subagent, whether it hid its marker, and whether a person is there to ask.
+ */
+export function judgeInvocations(
+  scene: Scene,
+  invocations: GuardInvocation[],
+  canAsk: () => boolean,
+): InvocationsJudgement {
+  const actor: Actor = { kind: 'agent', agent: scene.agent };
+  const judged: InvocationsJudgement = { commands: [] };
+  const refuse = (rule: string, error: GuardError): InvocationsJudgement => ({
+    commands: [],
+    refusal: { rule, error },
+  });
+  let { active } = scene;
+
+  for (const invocation of invocations) {
+    const command = parseGuardCommand(invocation.argv);
+    const { verb, operands } = command;
+    if (invocation.disguised && (isLifecycle(command) || isAdministrative(command))) {
+      const message = `An agent may not run \`${verb}\` as if it were a person.`;
+      return refuse(
+        'disguise',
+        new GuardError('not-allowed', message, { hints: active ? [workHere(active)] : [] }),
+      );
+    }
+    if (!concernsWorkspace(scene, invocation, command)) continue;
+    judged.commands.push(command);
+    if (isAdministrative(command))
+      return refuse(
+        'administration',
+        notAllowedError('agent', `run \`${verb}\`${verb === 'doctor' ? ' to make repairs' : ''}`, active),
+      );
+    if (!isLifecycle(command)) continue;
+
+    const named = verb === 'closeout' || verb === 'resume' ? lookUp(scene, operands[0]) : undefined;
+    if (verb === 'closeout') {
+      const session = named ?? active;
+      if (!session || session.status === 'completed' || session.status === 'closed') continue;
+      const consent = decideConsent(actor, { action: 'closeout', session, named: true, liveAgents: 0 });
+      if (consent.verdict === 'refuse') {
+        if (consent.denial !== 'not-owner' || judged.approvable || !canAsk()) {
+          return refuse('closeout', notAllowedError(consent.denial, `close out ${session.id}`, active));
+        }
+        judged.approvable = session;
+      }
+      if (session.id === active?.id) active = undefined;
+    } else if (!active || (verb !== 'ensure' && named?.id !== active.id)) {
+      const attempt = { name: operands.join(' '), resuming: named };
+      const unsettled = scene.active ? undefined : readUnsettled(scene.guard.workspace);
+      const opening = decideOpening({ active, rivals: [], damaged: [], unsettled }, actor, attempt);
+      if (opening.verdict === 'refuse') return refuse('start', opening.error);
+    }
+  }
+  return judged;
+}
+
+/** An agent may try the guard out in a scratch folder; that workspace's own rules then apply. */
+function concernsWorkspace({ guard }: Scene, { cwd }: GuardInvocation, { directory }: GuardCommand): boolean {
+  try {
+    const { root } = findWorkspace(cwd, { SESSION_GUARD_ROOT: guard.workspace.root }, directory);
+    // `-C src` would make a second workspace inside this one, with a second active session.
+    return (
+      root === guard.workspace.root ||
+      (within(guard.workspace.root, root) !== undefined &&
+        !isGuarded(root) &&
+        !exists(path.join(root, '.git')))
+    );
+  } catch {
+    return true;
+  }
+}
+
+function lookUp({ guard }: Scene, id: string | undefined): Session | undefined {
+  try {
+    return id === undefined ? undefined : findSession(guard.workspace, id);
+  } catch {
+    // The command itself will say what is wrong with the id.
+    return undefined;
+  }
+}

@@ -1,0 +1,60 @@
+import path from 'node:path';
+import { variablesFor } from '../guard/environment.js';
+import type { ShellEffects } from '../shell/types.js';
+import { listFolder, lstatOf, statOf } from '../workspace/files.js';
+import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
+import type { Scene } from './call-context.js';
+import { destinationOf, type Judgement, judgeWrite } from './judge-write.js';
+
+export async function effectsOf(
+  { guard, active }: Scene,
+  command: string,
+  cwd: string,
+): Promise<ShellEffects> {
+  const { analyseShell } = await import('../shell/analyse.js');
+  const session = active
+    ? variablesFor(guard.workspace, active)
+    : { ACTIVE_SESSION_ID: '', SESSION_ARTIFACTS_DIR: undefined };
+  return analyseShell(command, {
+    cwd,
+    // The agent's shell gets these from the host or from `exec`; the hook's own environment does not.
+    env: { ...guard.env, ...session, PWD: cwd },
+    kindOf: (file) =>
+      tolerantly(
+        () => statOf(file),
+        (stats) => (stats.isDirectory() ? 'directory' : 'file'),
+      ),
+    ageOf: (file) =>
+      tolerantly(
+        () => lstatOf(file),
+        ({ mtimeMs }) => Date.now() - mtimeMs,
+      ),
+    list: (folder) =>
+      tolerantly(
+        () => listFolder(folder),
+        (entries) => entries.map(({ name }) => name),
+      ) ?? [],
+  });
+}
+
+/** A path that the hook cannot look at is one that the command cannot use either. */
+function tolerantly<T, U>(read: () => T | undefined, use: (value: T) => U): U | undefined {
+  try {
+    const value = read();
+    return value === undefined ? undefined : use(value);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The same table as for file tools. A command cannot be rewritten safely, so a redirect becomes a refusal. */
+export function judgeShellChanges(scene: Scene, { changes }: ShellEffects, cwd: string): Judgement[] {
+  return changes.map((change) => {
+    const judged = judgeWrite(scene, change, cwd);
+    const destination = destinationOf(scene, judged);
+    if (destination === undefined) return judged;
+    const right = destination === scene.desk ? path.join(destination, ARTIFACTS_FOLDER) : destination;
+    const message = `refused to change ${judged.relative}. ${judged.reason} The active session is ${scene.active?.id}: use ${right} instead.`;
+    return { ...judged, refusal: { message } };
+  });
+}

@@ -1,0 +1,79 @@
+import path from 'node:path';
+import { blockingClaim, describeClaim } from '../claims/rules.js';
+import type { FileChange } from '../hosts/hook-event.js';
+import { named } from '../lib/text.js';
+import { workHere } from '../sessions/refusals.js';
+import { lstatOf } from '../workspace/files.js';
+import { linkOnWayTo } from '../workspace/own-folders.js';
+import { within } from '../workspace/paths.js';
+import type { Scene } from './call-context.js';
+import { followRedirect, previewRedirect } from './redirects.js';
+import { RULE_REASONS } from './rules/reasons.js';
+import { decideWrite } from './rules/table.js';
+import { locate, type Target, writeFacts } from './write-facts.js';
+
+export interface Judgement extends Target {
+  change: FileChange;
+  rule: string;
+  /** The rule in words. */
+  reason: string;
+  refusal?: { message: string };
+  /** The name that a redirect asks for. It gets the first numbered form of it that is free. */
+  wanted?: string;
+  /** For an edit: the file that an earlier redirect made in place of this one. */
+  forwarded?: string;
+}
+
+/** The write table and the claims, applied to one change. It changes nothing. */
+export function judgeWrite(scene: Scene, change: FileChange, cwd: string): Judgement {
+  const { guard, agent, active, desk = '' } = scene;
+  const removing = change.action === 'remove';
+  const target = locate(guard.workspace, change.path, cwd, removing);
+  const facts = writeFacts(scene, change, target, cwd);
+  const decision = decideWrite(facts);
+  const judged = { ...target, change, rule: decision.rule, reason: RULE_REASONS[decision.rule] };
+  const refused = (rule: string, reason: string, advice = ''): Judgement => {
+    const message = `refused to change ${named(target.relative || target.file)}. ${reason} ${advice}`.trim();
+    return { ...judged, rule, reason, refusal: { message } };
+  };
+  if (decision.verdict === 'refuse') return refused(decision.rule, judged.reason, active && workHere(active));
+
+  if (change.action === 'edit' && !facts.exists) {
+    // An edit never creates its file, so it goes where an earlier write went, or fails as it would have.
+    const forwarded = followRedirect(guard.workspace, agent.id, target.file);
+    const atHand = forwarded !== undefined && active && within(desk, forwarded) !== undefined;
+    if (!atHand) return judged;
+    const there = judgeWrite(scene, { ...change, path: forwarded }, cwd);
+    return there.refusal ? there : { ...judged, forwarded };
+  }
+  if (decision.verdict === 'redirect') {
+    const wanted = path.join(desk, decision.to);
+    const link = linkOnWayTo(path.dirname(wanted));
+    if (!link) return { ...judged, wanted };
+    return refused(
+      decision.rule,
+      `It belongs in the session, but ${named(link)} is a link.`,
+      'Tell the person.',
+    );
+  }
+
+  const claim =
+    target.relative &&
+    change.action !== 'mkdir' &&
+    blockingClaim(scene.claims(), agent.id, target.relative, removing && !lstatOf(target.file)?.isFile());
+  if (!claim) return judged;
+  return refused(
+    'claimed',
+    describeClaim(claim, guard.now()),
+    'Work on something else until it is released.',
+  );
+}
+
+/** Where the change would go if it is redirected, without holding that name. */
+export function destinationOf(
+  scene: Scene,
+  { change, file, wanted, forwarded, rule }: Judgement,
+): string | undefined {
+  if (wanted === undefined || change.action === 'mkdir') return wanted ?? forwarded;
+  return previewRedirect(scene.guard.workspace, { agent: scene.agent.id, from: file, to: wanted, rule });
+}

@@ -1,0 +1,47 @@
+import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
+import { GuardError } from '../lib/errors.js';
+import { peekRoster } from '../sessions/active.js';
+import { recordEvents } from '../sessions/events.js';
+import { makeFolder } from '../workspace/files.js';
+import { within } from '../workspace/paths.js';
+import { sceneOf } from './call-context.js';
+import { baseFolder } from './explain.js';
+import { judgeWrite } from './judge-write.js';
+import { reserveRedirect } from './redirects.js';
+
+/** For a workflow with no host: the path to write to in place of `file`. Throws if the write is refused. */
+export function preWrite(guard: Guard, file: string): string {
+  if (file === '') throw new GuardError('usage', 'The path is empty.');
+  // No host confines this writer to its worktree, and no later hook would deliver from there.
+  const scene = sceneOf(guard, peekRoster(guard));
+  const { active, agent } = scene;
+  const judged = judgeWrite(
+    { ...scene, desk: active?.path },
+    { action: 'write', path: file },
+    baseFolder(guard),
+  );
+  const { rule, relative, wanted } = judged;
+  if (judged.refusal) {
+    if (active)
+      recordEvents(guard, active, { type: 'refused', agent: agent.id, path: relative, reason: rule });
+    throw new GuardError('not-allowed', judged.refusal.message, { facts: { rule } });
+  }
+  if (!active || wanted === undefined) return file;
+  const anonymous = guard.actor.kind !== 'agent' || guard.actor.agent.id === '';
+  const { to } = reserveRedirect(
+    guard.workspace,
+    { agent: agent.id, from: judged.file, to: wanted, rule },
+    { anonymous },
+  );
+  makeFolder(path.dirname(to));
+  const landed = within(guard.workspace.root, to);
+  recordEvents(guard, active, {
+    type: 'redirected',
+    agent: agent.id,
+    from: relative,
+    path: landed,
+    reason: rule,
+  });
+  return to;
+}

@@ -1,0 +1,83 @@
+// An agent in a worktree writes artifacts inside it, and a subagent's worktree is deleted when it ends.
+// So each artifact is copied to the real session after the call, and any that were missed at the turn's end.
+import path from 'node:path';
+import { recordEvents } from '../sessions/events.js';
+import { isSessionFolder } from '../sessions/store.js';
+import { copyFile } from '../workspace/copy.js';
+import { exists, lstatOf, makeFolder, writeInPlace } from '../workspace/files.js';
+import { git } from '../workspace/git.js';
+import {
+  ARTIFACT_KINDS,
+  ARTIFACTS_FOLDER,
+  foldedPath,
+  HISTORY_FOLDER,
+  IGNORE_FILE,
+  SESSIONS_DIR,
+} from '../workspace/layout.js';
+import { within } from '../workspace/paths.js';
+import type { Scene } from './call-context.js';
+import { ownRedirect, reserveRedirect, settleRedirect } from './redirects.js';
+import { isUnder } from './rules/place.js';
+
+/** A briefing names the desk's folders, so they must be there. */
+export function prepareDesk({ active, desk }: Scene): void {
+  if (!desk || desk === active?.path) return;
+  for (const kind of ARTIFACT_KINDS) makeFolder(path.join(desk, ARTIFACTS_FOLDER, kind));
+}
+
+/** Copies a file from the agent's desk to the session, and returns where. Undefined if it is not on a desk. */
+export function deliverFile(scene: Scene, file: string): string | undefined {
+  const { active, desk } = scene;
+  const inner = desk && desk !== active?.path ? within(desk, file) : undefined;
+  if (!desk || !inner || !exists(file)) return undefined;
+  // The copies stay out of git, or merging the worktree's branch would collide with the originals.
+  const ignore = path.join(desk, IGNORE_FILE);
+  if (!exists(ignore)) writeInPlace(ignore, '*\n');
+  return deliver(scene, file, inner);
+}
+
+function deliver({ guard: { workspace }, active }: Scene, file: string, inner: string): string {
+  // The worktree is the writer here, so that every agent in it updates the same copy.
+  const request = {
+    agent: workspace.checkout,
+    from: file,
+    to: path.join(active?.path ?? '', inner),
+    rule: 'worktree',
+  };
+  const redirect = reserveRedirect(workspace, request);
+  copyFile(file, redirect.to, { replace: exists(redirect.to) });
+  settleRedirect(workspace, redirect);
+  return redirect.to;
+}
+
+/** Delivers what the hooks did not see being written, such as a script's output. */
+export async function deliverRest(scene: Scene): Promise<void> {
+  const { guard, active, agent } = scene;
+  const { root, checkout } = guard.workspace;
+  if (!active || checkout === root) return;
+  const folders = [SESSIONS_DIR, ...(exists(path.join(root, ARTIFACTS_FOLDER)) ? [] : [ARTIFACTS_FOLDER])];
+  const present = folders.filter((folder) => exists(path.join(checkout, folder)));
+  if (present.length === 0) return;
+
+  // Ignored files are listed too. What git checked out, and nobody changed, is no artifact of this work.
+  const listed = await git(checkout, 'ls-files', '-z', '--others', '--modified', '--', ...present);
+  for (const relative of new Set(listed?.split('\0').filter(Boolean))) {
+    const file = path.join(checkout, relative);
+    const inner = placeInSession(scene, relative);
+    const stats = lstatOf(file);
+    if (inner === undefined || !(stats?.isFile() || stats?.isSymbolicLink())) continue;
+    const delivered = ownRedirect(guard.workspace, checkout, file);
+    if (delivered && (lstatOf(delivered.to)?.ctimeMs ?? Infinity) >= stats.ctimeMs) continue;
+    const landed = within(root, deliver(scene, file, inner));
+    recordEvents(guard, active, { type: 'wrote', agent: agent.id, path: landed });
+  }
+}
+
+function placeInSession({ guard, active }: Scene, relative: string): string | undefined {
+  if (isUnder(relative, ARTIFACTS_FOLDER)) return relative;
+  const [, id = '', ...rest] = relative.split('/');
+  const inner = rest.join('/');
+  const folder = { id, path: path.join(guard.workspace.checkout, SESSIONS_DIR, id), archived: false };
+  if (inner === '' || inner === IGNORE_FILE || isUnder(inner, HISTORY_FOLDER)) return undefined;
+  return id === active?.id || isSessionFolder(folder) ? foldedPath(id, inner) : undefined;
+}

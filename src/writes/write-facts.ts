@@ -1,0 +1,113 @@
+import path from 'node:path';
+import { lastWriteOf } from '../claims/store.js';
+import type { FileChange } from '../hosts/hook-event.js';
+import { HOSTS } from '../hosts/registry.js';
+import { isSessionFolder, sessionFolder } from '../sessions/store.js';
+import { exists, listFolder, lstatOf, readText, statOf, walk } from '../workspace/files.js';
+import { ARTIFACTS_FOLDER, GUARD_DIR, SESSIONS_DIR } from '../workspace/layout.js';
+import { physicalPath, within } from '../workspace/paths.js';
+import type { Workspace } from '../workspace/workspace.js';
+import type { Scene } from './call-context.js';
+import { isUnder } from './rules/place.js';
+import type { WriteFacts } from './rules/table.js';
+
+const MOST_LOOKED_AT = 500;
+
+export interface Target {
+  /** Where the change would really happen. */
+  file: string;
+  /** Relative to the workspace, or to the worktree that stands in for it; undefined outside both. */
+  relative?: string;
+}
+
+/** Removing a link removes the link. Every other change goes through it. */
+export function locate(workspace: Workspace, given: string, cwd: string, removing = false): Target {
+  const absolute = path.resolve(cwd, given);
+  const keepsLink = removing && lstatOf(absolute)?.isSymbolicLink();
+  const file = keepsLink
+    ? path.join(physicalPath(path.dirname(absolute)), path.basename(absolute))
+    : physicalPath(absolute);
+  // `sessions/` may itself be a link to a folder elsewhere.
+  const inSessions = within(physicalPath(workspace.sessions), file);
+  if (inSessions !== undefined) return { file, relative: path.posix.join(SESSIONS_DIR, inSessions) };
+  return { file, relative: within(workspace.checkout, file) ?? within(workspace.root, file) };
+}
+
+export function writeFacts(
+  scene: Scene,
+  change: FileChange,
+  { file, relative }: Target,
+  cwd: string,
+): WriteFacts {
+  const { workspace } = scene.guard;
+  const removing = change.action === 'remove';
+  let foldsCase: boolean | undefined;
+  const fold = (name: string): string => {
+    if (name === name.toLowerCase()) return name;
+    foldsCase ??= exists(path.join(workspace.root, GUARD_DIR.toUpperCase()));
+    return foldsCase ? name.toLowerCase() : name;
+  };
+  return {
+    change,
+    // A worktree holds only copies, so cleaning or removing one loses no session.
+    relative: removing && file === workspace.checkout && file !== workspace.root ? undefined : relative,
+    exists: exists(file),
+    isEmptyFolder: () => Boolean(lstatOf(file)?.isDirectory()) && listFolder(file).length === 0,
+    holdsOthersWork: () => holdsOthersWork(scene, file),
+    renamesProjectFile() {
+      const source =
+        change.movedFrom === undefined ? undefined : locate(workspace, change.movedFrom, cwd, true);
+      return source?.relative !== undefined && !isUnder(source.relative, SESSIONS_DIR) && exists(source.file);
+    },
+    holdsWorkspace: removing && within(file, workspace.root) !== undefined,
+    activeId: scene.active?.id,
+    damaged: scene.damaged,
+    config: scene.guard.config,
+    subagent: scene.agent.subagent,
+    fold,
+    isBystander(name, archived) {
+      const folder = sessionFolder(workspace, name, archived);
+      const stats = lstatOf(folder.path);
+      return stats !== undefined && !(stats.isDirectory() && isSessionFolder(folder));
+    },
+    projectHasArtifactsFolder: () => exists(path.join(workspace.checkout, ARTIFACTS_FOLDER)),
+    currentText: () => textOf(file),
+    wiring: () => wiringAt(scene, [file, path.resolve(cwd, change.path)], removing),
+  };
+}
+
+function holdsOthersWork({ guard, agent }: Scene, target: string): boolean {
+  const isOthers = (file: string): boolean =>
+    (lastWriteOf(guard.workspace, file)?.agent ?? agent.id) !== agent.id;
+  if (!lstatOf(target)?.isDirectory()) return isOthers(target);
+  let looked = 0;
+  for (const entry of walk(target)) {
+    if (isOthers(entry.path)) return true;
+    if (++looked >= MOST_LOOKED_AT) break;
+  }
+  return false;
+}
+
+function textOf(file: string): string {
+  return (statOf(file)?.isFile() && readText(file)) || '';
+}
+
+/** The hosts' settings that are, or with `deep` are under, one of `names`: a path before and after links. */
+function wiringAt({ guard }: Scene, names: string[], deep: boolean): ReturnType<WriteFacts['wiring']> {
+  // Every host keeps its settings under a dot-folder, and most paths have none.
+  if (!names.some((name) => name.includes(`${path.sep}.`))) return [];
+  const { root, checkout } = guard.workspace;
+  const bases = [
+    ['project', root],
+    ['project', checkout],
+    ['user', guard.env.HOME],
+  ] as const;
+  return bases.flatMap(([scope, base]) =>
+    HOSTS.flatMap((host) => host.wiring?.plan({ scope, hookLine: '' }) ?? []).flatMap(({ kind, file }) => {
+      if (kind === 'section' || base === undefined) return [];
+      const wired = path.join(base, file);
+      const touched = names.some((name) => name === wired || (deep && within(name, wired) !== undefined));
+      return touched ? [{ kind, text: textOf(wired) }] : [];
+    }),
+  );
+}
