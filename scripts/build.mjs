@@ -27,7 +27,7 @@ const BUNDLE = {
 
 // Short names make for less to read on every call. The CLI keeps its names, for the sake of stack traces.
 const HOOK = { entryPoints: ['src/cli/hook-main.ts'], minifyIdentifiers: true };
-const NOT_FOR_TOOLS = ['src/history/capture.ts', 'src/guard/idle.ts', 'src/guard/hook/typed-command.ts'];
+const NOT_FOR_TOOLS = ['src/history/capture.ts', 'src/lifecycle/idle.ts', 'src/guard/hook/typed-command.ts'];
 
 const PROGRAMS = {
   // Only a few commands use execa, and the rest should not have to parse it.

@@ -1,7 +1,7 @@
 import * as claiming from '../claims/operations.js';
-import * as variables from '../guard/environment.js';
-import * as running from '../guard/exec.js';
 import * as hooking from '../guard/hook/run.js';
+import * as variables from '../spawn/environment.js';
+import * as running from '../spawn/exec.js';
 import * as explaining from '../writes/explain.js';
 import * as writing from '../writes/pre-write.js';
 import * as promoting from '../writes/promote.js';

@@ -1,18 +1,18 @@
-import * as handingOver from '../guard/next.js';
-import * as reporting from '../guard/report.js';
-import * as counting from '../guard/stats.js';
-import * as picturing from '../guard/status.js';
-import * as condensing from '../guard/statusline.js';
+import * as handingOver from '../handoff/next.js';
+import * as reporting from '../insight/report/write.js';
+import * as counting from '../insight/stats.js';
+import * as picturing from '../insight/status.js';
+import * as condensing from '../insight/statusline.js';
 import { callback, flag, guard, listOf, moment, optional, options, shape, text, texts } from './arguments.js';
 import { operation } from './operation.js';
 
-export type { Advice } from '../core/advice.js';
-export type { NextOptions, Transition } from '../guard/next.js';
-export type { NextPlan, Promotion } from '../guard/next-plan.js';
-export type { Report, ReportOptions } from '../guard/report.js';
-export type { StatsOptions } from '../guard/stats.js';
-export type { AgentStatus, Status } from '../guard/status.js';
-export type { SessionFigures, Spread, Stats } from '../report/figures.js';
+export type { NextOptions, Transition } from '../handoff/next.js';
+export type { NextPlan, Promotion } from '../handoff/plan.js';
+export type { Advice } from '../insight/advice.js';
+export type { SessionFigures, Spread, Stats } from '../insight/figures.js';
+export type { Report, ReportOptions } from '../insight/report/write.js';
+export type { StatsOptions } from '../insight/stats.js';
+export type { AgentStatus, Status } from '../insight/status.js';
 export type { SessionOutcome } from '../sessions/outcome.js';
 export type { Problem } from '../sessions/roster.js';
 

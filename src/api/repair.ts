@@ -1,17 +1,17 @@
-import * as archiving from '../guard/archive.js';
-import * as examining from '../guard/repair/doctor.js';
-import * as fixing from '../guard/repair/fix.js';
-import * as merging from '../guard/repair/merge.js';
-import * as restoring from '../guard/repair/restore.js';
+import * as archiving from '../lifecycle/archive.js';
+import * as examining from '../repair/doctor.js';
+import * as fixing from '../repair/fix.js';
+import * as merging from '../repair/merge.js';
+import * as restoring from '../repair/restore.js';
 import { callback, flag, guard, options, text, texts } from './arguments.js';
 import { operation } from './operation.js';
 
-export type { ArchiveOptions } from '../guard/archive.js';
-export type { Finding } from '../guard/repair/findings.js';
-export type { Fix, FixOptions, KeepQuestion } from '../guard/repair/fix.js';
-export type { Repair } from '../guard/repair/fix-plan.js';
-export type { Merge, MergeOptions, MergeQuestion } from '../guard/repair/merge.js';
-export type { Restoration, RestoreOptions } from '../guard/repair/restore.js';
+export type { ArchiveOptions } from '../lifecycle/archive.js';
+export type { Finding } from '../repair/findings.js';
+export type { Fix, FixOptions, KeepQuestion } from '../repair/fix.js';
+export type { Repair } from '../repair/fix-plan.js';
+export type { Merge, MergeOptions, MergeQuestion } from '../repair/merge.js';
+export type { Restoration, RestoreOptions } from '../repair/restore.js';
 
 export const doctor = operation(examining.doctor, { guard });
 export const fix = operation(fixing.fix, {

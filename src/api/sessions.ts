@@ -1,13 +1,13 @@
-import * as closing from '../guard/closeout.js';
-import * as resuming from '../guard/resume.js';
-import * as starting from '../guard/start.js';
+import * as closing from '../lifecycle/closeout.js';
+import * as resuming from '../lifecycle/resume.js';
+import * as starting from '../lifecycle/start.js';
 import * as queries from '../sessions/queries.js';
 import * as describing from '../sessions/session.js';
 import { callback, flag, guard, optional, options, shape, text } from './arguments.js';
 import { operation } from './operation.js';
 
-export type { Activation, Approver, ConsentQuestion } from '../guard/activation.js';
-export type { Closeout, CloseoutOptions } from '../guard/closeout.js';
+export type { Activation, Approver, ConsentQuestion } from '../lifecycle/activation.js';
+export type { Closeout, CloseoutOptions } from '../lifecycle/closeout.js';
 export type { SessionEvent } from '../sessions/event-types.js';
 export type { Session, SessionStatus } from '../sessions/session.js';
 

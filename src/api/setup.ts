@@ -1,10 +1,10 @@
-import * as installing from '../guard/install.js';
-import * as pausing from '../guard/pause.js';
+import * as pausing from '../install/hooks-off.js';
+import * as installing from '../install/operations.js';
 import { flag, guard, kind, options, texts } from './arguments.js';
 import { operation } from './operation.js';
 
-export type { InitOptions, InitReport, UninstallOptions } from '../guard/install.js';
 export type { InstallFinding } from '../install/inspect.js';
+export type { InitOptions, InitReport, UninstallOptions } from '../install/operations.js';
 export type { InstallChange, InstallReport } from '../install/report.js';
 
 const statusLine = kind('true, false or a function', (value) =>

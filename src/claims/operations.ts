@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { takeTicket } from '../agents/caller-notes.js';
 import type { Guard } from '../agents/guard.js';
-import { closeIfIdle } from '../guard/idle.js';
 import { GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
 import { DURATION_HELP, parseDuration } from '../lib/time.js';
+import { closeIfIdle } from '../lifecycle/idle.js';
 import { peekRoster, requireActive } from '../sessions/active.js';
 import { transact } from '../sessions/commit/transaction.js';
 import { actorName } from '../sessions/consent.js';

@@ -1,5 +1,5 @@
-import type { Activation } from '../guard/activation.js';
 import { printable } from '../lib/text.js';
+import type { Activation } from '../lifecycle/activation.js';
 import { sessionJson } from '../sessions/session.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import type { Outcome } from './command.js';

@@ -1,4 +1,4 @@
-import type { ChildEnding } from '../guard/child-process.js';
+import type { ChildEnding } from '../spawn/child-process.js';
 import type { Outcome } from './command.js';
 
 const FORWARDED: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP', 'SIGUSR2'];

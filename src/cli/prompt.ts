@@ -1,6 +1,6 @@
-import type { Approver } from '../guard/activation.js';
 import { GuardError } from '../lib/errors.js';
 import { oneLine, printable } from '../lib/text.js';
+import type { Approver } from '../lifecycle/activation.js';
 import { describeEnding } from '../sessions/consent-question.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 

@@ -6,10 +6,10 @@ import type { HookEvent, ToolCall, Verdict } from '../hosts/hook-event.js';
 import { asGuardError } from '../lib/errors.js';
 import { peekRoster } from '../sessions/active.js';
 import { attend, leave } from '../sessions/attendance.js';
+import { enrol, variablesFor } from '../spawn/environment.js';
 import { isPaused } from '../workspace/hooks-off.js';
 import { forgetRedirect } from '../writes/redirects.js';
 import { locate } from '../writes/write-facts.js';
-import { enrol, variablesFor } from './environment.js';
 import { handleEvent } from './hook/handle.js';
 
 /** The guard's side of the ACP proxy. The agent is a child agent, exactly as one under `exec` is. */

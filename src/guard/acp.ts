@@ -3,11 +3,11 @@ import type { Guard } from '../agents/guard.js';
 import { Peer } from '../history/acp/peer.js';
 import { AcpProxy } from '../history/acp/proxy.js';
 import { errnoOf, GuardError } from '../lib/errors.js';
+import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from '../spawn/child-process.js';
+import { unnamedAgent } from '../spawn/environment.js';
+import type { ExecOptions, ExecResult } from '../spawn/exec.js';
 import { Dismissal } from './acp-dismissal.js';
 import { AcpSteward } from './acp-steward.js';
-import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from './child-process.js';
-import { unnamedAgent } from './environment.js';
-import type { ExecOptions, ExecResult } from './exec.js';
 
 /** How long an agent that has exited may stay silent before its output counts as over. */
 const LINGER_MS = 500;

@@ -12,7 +12,7 @@ import {
 } from '../workspace/files.js';
 import { upward, within } from '../workspace/paths.js';
 import { type Plan, type Step, sameBytes } from './plan.js';
-import { nameIn } from './site.js';
+import { nameIn } from './target.js';
 
 /** Each step is one rename or removal, and running the command again finishes an interrupted plan. */
 export function applyPlan(plan: Plan): void {

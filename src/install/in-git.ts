@@ -6,7 +6,7 @@ import { gitSync } from '../workspace/git.js';
 import { WIRED_HOSTS } from './hosts.js';
 import { usesPlugin, wiredItems } from './inspect.js';
 import { Plan } from './plan.js';
-import type { Site } from './site.js';
+import type { Site } from './target.js';
 
 export const COMMIT_ADVICE =
   "Commit init's files. Until then, git stash -u or git clean takes them away, and the guard with them.";

@@ -8,7 +8,7 @@ import { detectedHosts, WIRED_HOSTS, type WiredHost } from './hosts.js';
 import { Plan } from './plan.js';
 import { hasOurHooks, settingOf } from './settings.js';
 import { addShims } from './shims.js';
-import { nameIn, type Site } from './site.js';
+import { nameIn, type Site } from './target.js';
 import { addItem, isPersonal, itemsOf } from './wiring.js';
 
 export interface InstallFinding {

@@ -5,7 +5,7 @@ import { exists, lstatOf } from '../workspace/files.js';
 import { firstFree } from '../workspace/layout.js';
 import type { Plan } from './plan.js';
 import { digestOf } from './receipt.js';
-import { nameIn } from './site.js';
+import { nameIn } from './target.js';
 
 type FileItem = Extract<WiringItem, { kind: 'file' }>;
 

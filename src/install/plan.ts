@@ -8,7 +8,7 @@ import { physicalPath, upward, within } from '../workspace/paths.js';
 import { committedLinkOut } from '../workspace/provenance.js';
 import { type Receipt, readReceipt } from './receipt.js';
 import { editSettings, type Hollows } from './settings.js';
-import { nameIn, type Site } from './site.js';
+import { nameIn, type Site } from './target.js';
 import { openText, Unfit } from './text-file.js';
 
 /** `before` and `after` are undefined where there is no file. */

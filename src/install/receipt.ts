@@ -5,7 +5,7 @@ import { readText } from '../workspace/files.js';
 import { linkOnWayTo } from '../workspace/own-folders.js';
 import { quickHash } from '../workspace/paths.js';
 import type { Hollows } from './settings.js';
-import type { Site } from './site.js';
+import type { Site } from './target.js';
 import { withLineEnds } from './text-file.js';
 
 const FORMAT = 1;

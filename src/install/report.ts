@@ -1,6 +1,6 @@
 import type { Scope } from '../hosts/host.js';
 import type { LeftAlone, Plan, Step } from './plan.js';
-import { nameIn, type Site } from './site.js';
+import { nameIn, type Site } from './target.js';
 
 export type InstallChange =
   { action: 'create' | 'update' | 'remove'; path: string } | { action: 'move'; path: string; to: string };

@@ -4,7 +4,7 @@ import { exists } from '../workspace/files.js';
 import { packageRoot } from '../workspace/package-root.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { Plan } from './plan.js';
-import type { Site } from './site.js';
+import type { Site } from './target.js';
 import { withLineEnds } from './text-file.js';
 
 /** Under `core.autocrlf` a checkout would get CRLF, which `sh` cannot run. */

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { CLAUDE_SETTINGS, claudeStatusLine } from '../hosts/claude/wiring.js';
 import { Plan } from './plan.js';
 import { addSetting, removeSetting, settingOf } from './settings.js';
-import type { Site } from './site.js';
+import type { Site } from './target.js';
 
 const KEY = 'statusLine';
 

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { briefing } from '../../src/core/briefing.js';
-import { next } from '../../src/guard/next.js';
-import { BackupDraft } from '../../src/store/backup/draft.js';
+import { next } from '../../src/handoff/next.js';
+import { BackupDraft } from '../../src/lifecycle/backup/draft.js';
+import { briefing } from '../../src/spawn/briefing.js';
 import { scratch } from '../support/scratch.js';
 import { prepared } from './next-workspace.js';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { claim } from '../../src/claims/operations.js';
-import { closeIfIdle } from '../../src/guard/idle.js';
+import { closeIfIdle } from '../../src/lifecycle/idle.js';
 import { attend, leave } from '../../src/sessions/attendance.js';
 import { recordEvents } from '../../src/sessions/events.js';
 import { show } from '../../src/sessions/queries.js';

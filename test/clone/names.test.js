@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { exportLines } from '../../src/core/shell-exports.js';
 import { named, quoted, quotedLines } from '../../src/lib/text.js';
+import { exportLines } from '../../src/spawn/shell-exports.js';
 import { claudeAgent } from '../support/hook.js';
 import { scratch } from '../support/scratch.js';
 

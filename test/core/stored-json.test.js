@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { claim, listClaims } from '../../src/claims/operations.js';
-import { start } from '../../src/guard/start.js';
 import { parseObject } from '../../src/lib/json.js';
+import { start } from '../../src/lifecycle/start.js';
 import { readEvents } from '../../src/sessions/events.js';
 import { parseConfig } from '../../src/workspace/config-file.js';
 import { scratch } from '../support/scratch.js';

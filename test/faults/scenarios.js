@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { vi } from 'vitest';
-import { closeIfIdle } from '../../src/guard/idle.js';
 import * as library from '../../src/index.js';
+import { closeIfIdle } from '../../src/lifecycle/idle.js';
 import { scratch } from '../support/scratch.js';
 import { intercepting, unhindered } from './intercept.js';
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { claim } from '../../src/claims/operations.js';
-import { closeout } from '../../src/guard/closeout.js';
-import { next } from '../../src/guard/next.js';
-import { start } from '../../src/guard/start.js';
+import { next } from '../../src/handoff/next.js';
+import { closeout } from '../../src/lifecycle/closeout.js';
+import { start } from '../../src/lifecycle/start.js';
 import { scratch } from '../support/scratch.js';
 
 test('no secret given in a topic, a note, a summary or a claim reaches git, in a file or in its name', async () => {

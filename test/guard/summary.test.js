@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { closeout } from '../../src/guard/closeout.js';
-import { start } from '../../src/guard/start.js';
 import { openTodos } from '../../src/lib/todos.js';
+import { closeout } from '../../src/lifecycle/closeout.js';
+import { start } from '../../src/lifecycle/start.js';
 import { recordEvents } from '../../src/sessions/events.js';
 import { scratch } from '../support/scratch.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { init, uninstall } from '../../src/guard/install.js';
+import { init, uninstall } from '../../src/install/operations.js';
 import { scratch } from '../support/scratch.js';
 
 const FILES = ['CLAUDE.md', 'GEMINI.md', 'AGENTS.md'];

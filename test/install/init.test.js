@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { init } from '../../src/guard/install.js';
 import { applyPlan } from '../../src/install/apply.js';
+import { init } from '../../src/install/operations.js';
 import { Plan } from '../../src/install/plan.js';
 import { digestOf } from '../../src/install/receipt.js';
-import { projectSite } from '../../src/install/site.js';
+import { projectSite } from '../../src/install/target.js';
 import { scratch } from '../support/scratch.js';
 import { AGENT, SETTINGS, tree } from './support.js';
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { init, inspectInstall } from '../../src/guard/install.js';
+import { init, inspectInstall } from '../../src/install/operations.js';
 import { scratch } from '../support/scratch.js';
 import { ALL_HOSTS, pathWithoutPackage, SETTINGS, tree } from './support.js';
 

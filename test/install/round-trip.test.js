@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { init, uninstall } from '../../src/guard/install.js';
+import { init, uninstall } from '../../src/install/operations.js';
 import { scratch } from '../support/scratch.js';
 import { ALL_HOSTS, SETTINGS, tree } from './support.js';
 

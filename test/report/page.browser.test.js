@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { next } from '../../src/guard/next.js';
-import { report } from '../../src/guard/report.js';
+import { next } from '../../src/handoff/next.js';
 import { LiveJournal } from '../../src/history/journal/live.js';
+import { report } from '../../src/insight/report/write.js';
 import { recordEvents } from '../../src/sessions/events.js';
 import { launchBrowser, openFile } from '../support/browser.js';
 import { writeBulkHistory } from '../support/bulk-history.js';

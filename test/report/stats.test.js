@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { closeout } from '../../src/guard/closeout.js';
-import { next } from '../../src/guard/next.js';
-import { resume } from '../../src/guard/resume.js';
-import { start } from '../../src/guard/start.js';
-import { stats } from '../../src/guard/stats.js';
+import { next } from '../../src/handoff/next.js';
+import { stats } from '../../src/insight/stats.js';
+import { closeout } from '../../src/lifecycle/closeout.js';
+import { resume } from '../../src/lifecycle/resume.js';
+import { start } from '../../src/lifecycle/start.js';
 import { recordEvents } from '../../src/sessions/events.js';
 import { scratch } from '../support/scratch.js';
 

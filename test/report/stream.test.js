@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { start } from '../../src/guard/start.js';
+import { start } from '../../src/lifecycle/start.js';
 import { scratch } from '../support/scratch.js';
 
 const PAGE = /^<!doctype html>.*<\/html>\s*$/is;

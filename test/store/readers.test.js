@@ -6,12 +6,12 @@ import { decodeText } from '../../src/lib/encoding.js';
 import { GuardError } from '../../src/lib/errors.js';
 import { LIMITS } from '../../src/lib/limits.js';
 import { parseMoment } from '../../src/lib/time.js';
+import { readBackup } from '../../src/lifecycle/backup/catalogue.js';
 import { readIntent } from '../../src/sessions/commit/intent.js';
 import { editMetadata } from '../../src/sessions/commit/metadata-edit.js';
 import { transact } from '../../src/sessions/commit/transaction.js';
 import { readEvents } from '../../src/sessions/events.js';
 import { parseSession } from '../../src/sessions/session.js';
-import { readBackup } from '../../src/store/backup/catalogue.js';
 import { parseConfig } from '../../src/workspace/config-file.js';
 import { scratch } from '../support/scratch.js';
 

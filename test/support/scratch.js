@@ -5,7 +5,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { openGuard } from '../../src/agents/guard.js';
-import { start } from '../../src/guard/start.js';
+import { start } from '../../src/lifecycle/start.js';
 
 export const PACKAGE = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '');
 const EXECUTABLES = ['session-guard', 'session-start', 'session-closeout'];

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { briefing, DAMAGED_BRIEFING, NO_SESSION_BRIEFING } from '../../core/briefing.js';
 import type { Verdict } from '../../hosts/hook-event.js';
 import { shellQuote } from '../../lib/text.js';
 import { pointerFile } from '../../sessions/pointer.js';
 import { problemsOf } from '../../sessions/roster.js';
 import { readRoster } from '../../sessions/store.js';
 import { isWatchlistFresh, writeWatchlist } from '../../sessions/watchlist.js';
+import { briefing, DAMAGED_BRIEFING, NO_SESSION_BRIEFING } from '../../spawn/briefing.js';
 import { readText } from '../../workspace/files.js';
 import { ARTIFACTS_FOLDER } from '../../workspace/layout.js';
 import { linkOnWayTo } from '../../workspace/own-folders.js';

@@ -6,11 +6,11 @@ import { asGuardError } from '../../lib/errors.js';
 import { staleIdMessage } from '../../sessions/active.js';
 import { attend, leave } from '../../sessions/attendance.js';
 import { ensureWatchlist } from '../../sessions/watchlist.js';
+import { variablesFor } from '../../spawn/environment.js';
 import { isDropped } from '../../workspace/files.js';
 import { dropOldNotes } from '../../workspace/housekeeping.js';
 import type { Scene } from '../../writes/call-context.js';
 import { deliverRest, prepareDesk } from '../../writes/worktree-copies.js';
-import { variablesFor } from '../environment.js';
 import { afterTool } from './after-tool.js';
 import { beforeTool } from './before-tool.js';
 import { settleScene } from './charge.js';
@@ -48,7 +48,9 @@ async function openingOf(guard: Guard, event: HookEvent): Promise<Verdict | unde
   if (event.kind === 'typed-command')
     return (await import('./typed-command.js')).runTypedCommand(guard, event);
   if (event.kind !== 'agent-start' || event.agent.parent) return undefined;
-  const closed = await sparing(guard, async () => (await import('../idle.js')).closeIfIdle(guard));
+  const closed = await sparing(guard, async () =>
+    (await import('../../lifecycle/idle.js')).closeIfIdle(guard),
+  );
   if (!closed) return undefined;
   const { id } = closed.session;
   return {

@@ -91,7 +91,7 @@ function bringHome(scene: Scene, session: Session, name: string): string {
 
 /** The earlier backup stays. `restore` takes the newest. */
 async function backUpAgain(guard: Guard, session: Session): Promise<void> {
-  const { BackupDraft } = await import('../../store/backup/draft.js');
+  const { BackupDraft } = await import('../../lifecycle/backup/draft.js');
   const draft = new BackupDraft(guard, session);
   try {
     await draft.write(session.metadata, '');

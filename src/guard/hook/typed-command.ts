@@ -4,14 +4,14 @@ import { parseCloseout, parseForced } from '../../core/typed-arguments.js';
 import type { HookEvent, Verdict } from '../../hosts/hook-event.js';
 import { asGuardError, GuardError } from '../../lib/errors.js';
 import { oneLine } from '../../lib/text.js';
+import type { Approver } from '../../lifecycle/activation.js';
+import { closeout } from '../../lifecycle/closeout.js';
+import { resume } from '../../lifecycle/resume.js';
+import { start } from '../../lifecycle/start.js';
 import type { Actor } from '../../sessions/consent.js';
 import { describeEnding } from '../../sessions/consent-question.js';
 import { errorText, notAllowedError } from '../../sessions/refusals.js';
 import { findSession } from '../../sessions/store.js';
-import type { Approver } from '../activation.js';
-import { closeout } from '../closeout.js';
-import { resume } from '../resume.js';
-import { start } from '../start.js';
 
 type Typed = Extract<HookEvent, { kind: 'typed-command' }>;
 

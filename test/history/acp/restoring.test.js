@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { closeout } from '../../../src/guard/closeout.js';
+import { closeout } from '../../../src/lifecycle/closeout.js';
 import { transcript } from '../../support/acp.js';
 import { scratch } from '../../support/scratch.js';
 import { blocks, chunk, NOT_FOUND, shown, wire } from './wire.js';

@@ -109,7 +109,7 @@ test('the tarball holds the licence, the plugin, and shims that can be run', asy
   const shipped = [
     'LICENSE',
     'dist/THIRD-PARTY-NOTICES.txt',
-    'src/report/page/main.js',
+    'src/insight/report/page/main.js',
     '.claude-plugin/plugin.json',
     'plugin/hooks.json',
     'dist/config.schema.json',

@@ -1,5 +1,5 @@
-import { exportLines } from '../../../core/shell-exports.js';
-import { enrol, environment } from '../../../guard/environment.js';
+import { enrol, environment } from '../../../spawn/environment.js';
+import { exportLines } from '../../../spawn/shell-exports.js';
 import type { CommandSpec } from '../../command.js';
 
 export const envCommand: CommandSpec<{ shell?: string; agent?: string | true }> = {

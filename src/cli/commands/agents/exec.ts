@@ -1,4 +1,4 @@
-import { exec } from '../../../guard/exec.js';
+import { exec } from '../../../spawn/exec.js';
 import { endLikeChild, forwardSignals } from '../../child-signals.js';
 import type { CommandSpec } from '../../command.js';
 

@@ -1,14 +1,14 @@
 import path from 'node:path';
 import type { Guard } from '../../../agents/guard.js';
-import { checkNote, matchArtifacts } from '../../../core/handoff.js';
-import { next, type Transition } from '../../../guard/next.js';
+import { checkNote, matchArtifacts } from '../../../handoff/document.js';
+import { next, type Transition } from '../../../handoff/next.js';
 import {
   type NextChoices,
   type NextPlan,
   type Promotion,
   planNext,
   planPromotions,
-} from '../../../guard/next-plan.js';
+} from '../../../handoff/plan.js';
 import { GuardError } from '../../../lib/errors.js';
 import { oneLine, plural, printable } from '../../../lib/text.js';
 import { liveAgents } from '../../../sessions/active.js';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Guard } from '../../../agents/guard.js';
-import type { NextChoices, Promotion } from '../../../guard/next-plan.js';
+import type { NextChoices, Promotion } from '../../../handoff/plan.js';
 import { GuardError } from '../../../lib/errors.js';
 import { oneLine, plural, shellQuote } from '../../../lib/text.js';
 import { readText, statOf } from '../../../workspace/files.js';

@@ -1,7 +1,7 @@
 import { shortName } from '../../../agents/identity.js';
+import type { Spread, Stats } from '../../../insight/figures.js';
 import { oneLine, plural } from '../../../lib/text.js';
 import { formatDuration, localParts } from '../../../lib/time.js';
-import type { Spread, Stats } from '../../../report/figures.js';
 import { OUTCOME_WORDS, type SessionOutcome } from '../../../sessions/outcome.js';
 import type { CommandSpec, OptionSpec } from '../../command.js';
 import { block, table } from '../../output.js';
@@ -19,7 +19,7 @@ export const statsCommand: CommandSpec<{ since?: string }> = {
   examples: ['session-guard stats --since 7d', 'session-guard stats --json | jq .duplicatesPrevented'],
   options: [SINCE_OPTION],
   async run({ guard, options: { since } }) {
-    const { stats } = await import('../../../guard/stats.js');
+    const { stats } = await import('../../../insight/stats.js');
     const figures = stats(guard, { since });
     return { json: { ...figures }, text: () => render(figures) };
   },

@@ -1,7 +1,7 @@
 import { shortName } from '../../../agents/identity.js';
 import type { Claim } from '../../../claims/rules.js';
-import type { Advice } from '../../../core/advice.js';
-import type { AgentStatus, Status } from '../../../guard/status.js';
+import type { Advice } from '../../../insight/advice.js';
+import type { AgentStatus, Status } from '../../../insight/status.js';
 import { COMMIT_ADVICE } from '../../../install/in-git.js';
 import { asString } from '../../../lib/json.js';
 import { oneLine } from '../../../lib/text.js';

@@ -1,4 +1,4 @@
-import { status } from '../../../guard/status.js';
+import { status } from '../../../insight/status.js';
 import { sessionJson } from '../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 import { statusScreen } from './status-screen.js';

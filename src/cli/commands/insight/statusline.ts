@@ -1,5 +1,5 @@
 import { type Guard, openGuard } from '../../../agents/guard.js';
-import { statusline } from '../../../guard/statusline.js';
+import { statusline } from '../../../insight/statusline.js';
 import { asString, isObject, type JsonObject, parseObject } from '../../../lib/json.js';
 import { statOf } from '../../../workspace/files.js';
 import type { CommandSpec } from '../../command.js';

@@ -1,5 +1,5 @@
-import { archive } from '../../../guard/archive.js';
 import { oneLine } from '../../../lib/text.js';
+import { archive } from '../../../lifecycle/archive.js';
 import { sessionJson } from '../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 

@@ -1,9 +1,9 @@
-import type { Finding } from '../../../guard/repair/findings.js';
-import type { KeepQuestion } from '../../../guard/repair/fix.js';
-import type { Repair } from '../../../guard/repair/fix-plan.js';
 import { GuardError } from '../../../lib/errors.js';
 import { oneLine, plural } from '../../../lib/text.js';
 import { formatDuration } from '../../../lib/time.js';
+import type { Finding } from '../../../repair/findings.js';
+import type { KeepQuestion } from '../../../repair/fix.js';
+import type { Repair } from '../../../repair/fix-plan.js';
 import type { Call, CommandSpec, Outcome } from '../../command.js';
 import { paint, table } from '../../output.js';
 import { askLine } from '../../prompt.js';
@@ -35,7 +35,7 @@ export const doctorCommand: CommandSpec<Options> = {
     if (fix) return runFix(call);
     if (keep !== undefined || dryRun)
       throw new GuardError('usage', `${dryRun ? '--dry-run' : '--keep'} needs --fix.`);
-    const { doctor } = await import('../../../guard/repair/doctor.js');
+    const { doctor } = await import('../../../repair/doctor.js');
     const problems = await doctor(call.guard);
     if (problems.length === 0) return { json: { problems }, text: 'No problems found.' };
     return {
@@ -51,7 +51,7 @@ async function runFix({
   options: { keep, dryRun = false, json },
   interactive,
 }: Call<Options>): Promise<Outcome> {
-  const { fix } = await import('../../../guard/repair/fix.js');
+  const { fix } = await import('../../../repair/fix.js');
   const { repairs, kept, remaining } = await fix(guard, {
     keep,
     dryRun,

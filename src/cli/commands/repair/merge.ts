@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { MergeQuestion } from '../../../guard/repair/merge.js';
 import { oneLine, plural, printable } from '../../../lib/text.js';
+import type { MergeQuestion } from '../../../repair/merge.js';
 import { claimsActive, sessionJson } from '../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 import { confirm } from '../../prompt.js';
@@ -13,7 +13,7 @@ export const mergeCommand: CommandSpec<{ dryRun?: boolean }> = {
   options: [{ flags: '--dry-run', description: 'list what would move, and move nothing' }],
   takesSessionId: true,
   async run({ guard, args: [id = ''], options: { dryRun = false }, interactive }) {
-    const { merge } = await import('../../../guard/repair/merge.js');
+    const { merge } = await import('../../../repair/merge.js');
     const { merged, into, moves, backup } = await merge(guard, id, {
       dryRun,
       approve: interactive ? askToMerge : undefined,

@@ -1,5 +1,5 @@
-import type { Restoration } from '../../../guard/repair/restore.js';
 import { oneLine, plural, printable, shellQuote } from '../../../lib/text.js';
+import type { Restoration } from '../../../repair/restore.js';
 import { sessionJson } from '../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 
@@ -17,7 +17,7 @@ export const restoreCommand: CommandSpec<{ copies?: boolean }> = {
     { flags: '--copies', description: "put the backup's version beside each file that differs from it" },
   ],
   async run({ guard, args: [wanted = ''], options }) {
-    const { restore } = await import('../../../guard/repair/restore.js');
+    const { restore } = await import('../../../repair/restore.js');
     const restoration = await restore(guard, wanted, { copies: options.copies });
     const { missing, differing, copies } = restoration;
     return {

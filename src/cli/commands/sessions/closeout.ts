@@ -1,5 +1,5 @@
-import { closeout } from '../../../guard/closeout.js';
 import { printable } from '../../../lib/text.js';
+import { closeout } from '../../../lifecycle/closeout.js';
 import { sessionJson } from '../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 import { confirm } from '../../prompt.js';

@@ -1,5 +1,5 @@
-import { ensure } from '../../../guard/start.js';
 import { printable } from '../../../lib/text.js';
+import { ensure } from '../../../lifecycle/start.js';
 import { sessionJson } from '../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 

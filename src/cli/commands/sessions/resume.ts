@@ -1,4 +1,4 @@
-import { resume } from '../../../guard/resume.js';
+import { resume } from '../../../lifecycle/resume.js';
 import { activationOutcome } from '../../activation-outcome.js';
 import type { CommandSpec } from '../../command.js';
 import { terminalApprover } from '../../prompt.js';

@@ -1,4 +1,4 @@
-import { start } from '../../../guard/start.js';
+import { start } from '../../../lifecycle/start.js';
 import { activationOutcome } from '../../activation-outcome.js';
 import type { CommandSpec, OptionSpec } from '../../command.js';
 import { terminalApprover } from '../../prompt.js';

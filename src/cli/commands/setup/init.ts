@@ -34,7 +34,7 @@ export const initCommand: CommandSpec<Options> = {
     DRY_RUN_OPTION,
   ],
   async run({ guard, options: { host: hosts, user, dryRun, replace, statusline }, interactive }) {
-    const { init } = await import('../../../guard/install.js');
+    const { init } = await import('../../../install/operations.js');
     const isAgent = guard.actor.kind === 'agent';
     const offer = (): Promise<boolean> => confirm("Show the active session in Claude Code's status line?");
     const statusLine = statusline ?? (interactive && !dryRun && !isAgent && offer);

@@ -1,4 +1,4 @@
-import { pauseHooks } from '../../../guard/pause.js';
+import { pauseHooks } from '../../../install/hooks-off.js';
 import type { CommandSpec } from '../../command.js';
 
 function switchCommand(name: 'off' | 'on', summary: string): CommandSpec<object> {

@@ -8,7 +8,7 @@ export const uninstallCommand: CommandSpec<{ user?: boolean; dryRun?: boolean }>
   options: [{ flags: '--user', description: 'unwire your own settings' }, DRY_RUN_OPTION],
   toleratesBadConfig: true,
   async run({ guard, options: { user, dryRun } }) {
-    const { uninstall } = await import('../../../guard/install.js');
+    const { uninstall } = await import('../../../install/operations.js');
     const report = uninstall(guard, { user, dryRun });
     return installOutcome(report, `Unwiring ${report.base}`, []);
   },

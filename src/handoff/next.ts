@@ -1,0 +1,125 @@
+import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
+import { GuardError, messageOf } from '../lib/errors.js';
+import { type Activation, activate, type ConsentQuestion, type Opening } from '../lifecycle/activation.js';
+import { newSession } from '../lifecycle/start.js';
+import { liveAgents } from '../sessions/active.js';
+import type { Step } from '../sessions/commit/intent.js';
+import { consentVoidError } from '../sessions/refusals.js';
+import { runOf, type Session } from '../sessions/session.js';
+import { readRoster, sessionFolder } from '../sessions/store.js';
+import { decideOpening } from '../sessions/transitions.js';
+import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
+import { checkTopic } from '../workspace/session-id.js';
+import type { Move } from '../writes/fold.js';
+import { promote } from '../writes/promote.js';
+import { checkNote, HANDOFF_FILE, type Handoff, handoffBrief, handoffDocument } from './document.js';
+import { type NextChoices, type NextPlan, planNext } from './plan.js';
+import { Parcel } from './staged-copies.js';
+
+export interface NextOptions extends NextChoices {
+  /** Asks the person whether the active session may end. Without it, an active session refuses. */
+  approve?(question: ConsentQuestion & { plan: NextPlan }): boolean | Promise<boolean>;
+  /** The session that the person was shown, or null for none. If that has changed since, nothing is done. */
+  shown?: Session | null;
+}
+
+export interface Transition extends Activation {
+  promoted: Move[];
+  /** Promotions that failed after the handoff, which stands. Each artifact is still where it was. */
+  unpromoted: (Move & { reason: string })[];
+  /** Under the successor's `artifacts/`. */
+  carried: string[];
+}
+
+/** Ends the active session and starts its successor in one commit. With none active, it starts one. */
+export async function next(guard: Guard, topic: string, options: NextOptions = {}): Promise<Transition> {
+  const { approve, shown } = options;
+  checkTopic(topic);
+  checkNote(options.note ?? '');
+  const roster = readRoster(guard.workspace);
+  if (shown !== undefined && !isSameRun(shown ?? undefined, roster.active)) throw consentVoidError();
+  const decision = decideOpening(roster, guard.actor, { name: topic });
+  if (decision.verdict !== 'ask' || !approve) return startAfresh(guard, topic, options);
+
+  // Asked here and not by `activate`, which would record a No as a duplicate prevented.
+  const { ending } = decision;
+  const question = { ending, liveAgents: liveAgents(guard, ending), attempted: topic };
+  if (!(await approve({ ...question, plan: planNext(guard, ending, options) }))) {
+    throw new GuardError('declined', `Cancelled. ${ending.id} is still active.`);
+  }
+  return handOver(guard, topic, ending, options);
+}
+
+/** No one can approve an ending, so this is `start` with a note: it refuses if a session is active. */
+async function startAfresh(guard: Guard, topic: string, choices: NextChoices): Promise<Transition> {
+  const open = (): Opening => successor(guard, topic, planNext(guard, undefined, choices).handoff);
+  const activation = await activate(guard, { operation: 'next', name: topic, open });
+  return { ...activation, promoted: [], unpromoted: [], carried: [] };
+}
+
+async function handOver(
+  guard: Guard,
+  topic: string,
+  approved: Session,
+  choices: NextChoices,
+): Promise<Transition> {
+  const requireApproved = (active: Session | undefined): true => {
+    if (!isSameRun(active, approved)) throw consentVoidError();
+    return true;
+  };
+  requireApproved(readRoster(guard.workspace).active);
+  // Planned again, because files may have come or gone while the question was open.
+  const { handoff, promotions, carries } = planNext(guard, approved, choices);
+  const parcel = new Parcel(guard.workspace);
+  // A person is handing the session over, so it is not idle however long it lay untouched.
+  const attended = { ...guard, config: { ...guard.config, idleTimeout: Infinity } };
+  try {
+    for (const { from, to } of carries) parcel.add(from, to);
+    const activation = await activate(attended, {
+      operation: 'next',
+      name: topic,
+      reason: 'handoff',
+      note: handoff.note || undefined,
+      approve: ({ ending }) => requireApproved(ending),
+      open: (replacing) => requireApproved(replacing) && successor(guard, topic, handoff, parcel),
+    });
+    return { ...activation, ...promoteEach(guard, promotions), carried: handoff.carried };
+  } finally {
+    parcel.clear();
+  }
+}
+
+/** A commit names only the guard's own folders, so this follows it: a refused one must leave no copies. */
+function promoteEach(guard: Guard, moves: Move[]): Pick<Transition, 'promoted' | 'unpromoted'> {
+  const promoted: Move[] = [];
+  const unpromoted: Transition['unpromoted'] = [];
+  for (const move of moves) {
+    try {
+      promoted.push(promote(guard, move.from, move.to));
+    } catch (error) {
+      unpromoted.push({ ...move, reason: messageOf(error) });
+    }
+  }
+  return { promoted, unpromoted };
+}
+
+function successor(guard: Guard, topic: string, handoff: Handoff, parcel?: Parcel): Opening {
+  // A note is briefed as written, so it alone would leave agents unaware of the open items and carried files.
+  const besideNote = handoff.note && handoffBrief({ ...handoff, note: '' });
+  const brief = [handoffBrief(handoff), besideNote].filter(Boolean).join('\n');
+  const { id, steps } = newSession(guard, topic, {
+    ...(handoff.from && { previous_session: handoff.from }),
+    ...(brief && { handoff: brief }),
+  });
+  const artifacts = path.join(sessionFolder(guard.workspace, id).path, ARTIFACTS_FOLDER);
+  const files: Step[] = parcel?.steps(artifacts) ?? [];
+  if (brief)
+    files.push({ do: 'create', path: path.join(artifacts, HANDOFF_FILE), text: handoffDocument(handoff) });
+  // The last step makes it active, and by then an agent must find everything that its briefing names.
+  return { id, steps: steps.toSpliced(-1, 0, ...files), forPredecessor: { next_session: id } };
+}
+
+function isSameRun(a: Session | undefined, b: Session | undefined): boolean {
+  return (a && runOf(a)) === (b && runOf(b));
+}

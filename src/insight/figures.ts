@@ -1,0 +1,101 @@
+import { OUTCOME_WORDS, type SessionOutcome } from '../sessions/outcome.js';
+import { ranked, type Tally } from '../sessions/tally.js';
+import type { Period } from './period.js';
+
+const MOST_RANKED = 10;
+
+/** A figure over the sessions for which it is known. With none known, the rest are null and never zero. */
+export interface Spread {
+  known: number;
+  unknown: number;
+  median: number | null;
+  most: number | null;
+  total: number | null;
+}
+
+export interface SessionFigures {
+  id: string;
+  topic: string;
+  outcome: SessionOutcome;
+  createdAt: string | null;
+  lengthMs: number | null;
+  agents: number | null;
+}
+
+export interface Stats {
+  since: string | null;
+  sessions: number;
+  /** Left out by `since`, because nothing tells when they ran. */
+  undated: number;
+  outcomes: Record<SessionOutcome, number>;
+  lengthMs: Spread;
+  agentsPerSession: Spread;
+  duplicatesPrevented: number;
+  writes: number;
+  writesRedirected: number;
+  refusals: number;
+  overrides: number;
+  lockWaits: { count: number; totalMs: number; longestMs: number };
+  contestedFiles: { path: string; count: number }[];
+  refusedAgents: { agent: string; count: number }[];
+  damagedLines: number;
+  /** Oldest first. */
+  perSession: SessionFigures[];
+}
+
+export function figuresOf({ since, records, undated }: Period): Stats {
+  const tallies = records.map(({ tally }) => tally);
+  const total = (figure: (tally: Tally) => number): number => sum(tallies.map(figure));
+  const waits = spreadOf(tallies.flatMap(({ lockWaitsMs }) => lockWaitsMs));
+  const refused = tallies.flatMap(({ agents, refusals }) =>
+    refusals.flatMap(({ agent }) => (agent && agents.has(agent) ? agent : [])),
+  );
+  const outcomes = Object.keys(OUTCOME_WORDS).map((name) => [
+    name,
+    records.filter(({ outcome }) => outcome === name).length,
+  ]);
+  return {
+    since: since ?? null,
+    sessions: records.length,
+    undated,
+    outcomes: Object.fromEntries(outcomes),
+    lengthMs: spreadOf(records.map(({ lengthMs }) => lengthMs)),
+    agentsPerSession: spreadOf(records.map(({ agentCount }) => agentCount)),
+    duplicatesPrevented: total(({ duplicatesPrevented }) => duplicatesPrevented),
+    writes: total(({ writes }) => writes),
+    writesRedirected: total(({ redirects }) => redirects.length),
+    refusals: total(({ refusals }) => refusals.length),
+    overrides: total(({ overrides }) => overrides),
+    lockWaits: { count: waits.known, totalMs: waits.total ?? 0, longestMs: waits.most ?? 0 },
+    contestedFiles: top(tallies.flatMap(({ contested }) => contested)).map(([path, count]) => ({
+      path,
+      count,
+    })),
+    refusedAgents: top(refused).map(([agent, count]) => ({ agent, count })),
+    damagedLines: sum(records.map(({ damagedLines }) => damagedLines)),
+    perSession: records.map(({ session, outcome, lengthMs, agentCount }) => ({
+      id: session.id,
+      topic: session.topic,
+      outcome,
+      createdAt: session.createdAt ?? null,
+      lengthMs: lengthMs ?? null,
+      agents: agentCount ?? null,
+    })),
+  };
+}
+
+function top(values: string[]): [string, number][] {
+  return ranked(values).slice(0, MOST_RANKED);
+}
+
+function sum(values: number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+function spreadOf(values: (number | undefined)[]): Spread {
+  const known = values.filter((value) => value !== undefined).sort((a, b) => a - b);
+  const counts = { known: known.length, unknown: values.length - known.length };
+  if (known.length === 0) return { ...counts, median: null, most: null, total: null };
+  const middle = known.slice((known.length - 1) >> 1, (known.length >> 1) + 1);
+  return { ...counts, median: sum(middle) / middle.length, most: known.at(-1) ?? null, total: sum(known) };
+}

@@ -1,0 +1,39 @@
+import { shortName } from '../../agents/identity.js';
+import { byConversation, readMessages } from '../../history/conversations.js';
+import { damageReporter } from '../../history/journal/damage.js';
+import { journalsIn } from '../../history/journal/files.js';
+import type { Message } from '../../history/journal/types.js';
+import { oneLine } from '../../lib/text.js';
+import type { Store } from '../../sessions/commit/transaction.js';
+import type { Session } from '../../sessions/session.js';
+import { maskedStart } from './excerpt.js';
+
+/** A tool's output can be a whole file. `history export` is the way to have everything. */
+const MOST_CHARACTERS = { speech: 20_000, other: 2000 };
+
+export interface PageConversation {
+  title: string;
+  messages: { role: string; at: string; text: string }[];
+}
+
+export function conversationsOf(store: Store, session: Session): PageConversation[] {
+  return [...byConversation(journalsIn(store.workspace, session)).values()].flatMap((files) => {
+    const messages = Array.from(readMessages(files, damageReporter(store)), pageMessage);
+    if (messages.length === 0) return [];
+    const [{ agent, source }] = files;
+    const prompt = messages.find(({ role }) => role === 'user')?.text;
+    return {
+      title: [shortName(agent ?? source), prompt && oneLine(prompt)].filter(Boolean).join(': '),
+      messages,
+    };
+  });
+}
+
+function pageMessage({ role, kind, tool, at, state, text }: Message): PageConversation['messages'][number] {
+  const shown = maskedStart(text, kind ? MOST_CHARACTERS.other : MOST_CHARACTERS.speech);
+  return {
+    role: [kind ?? role, tool, state === 'abandoned' && '(abandoned)'].filter(Boolean).join(' '),
+    at,
+    text: shown,
+  };
+}

@@ -1,0 +1,44 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { packageRoot } from '../../workspace/package-root.js';
+import { type PageData, serialise } from './page-data.js';
+
+/** How every report begins, which is how one is told from a file that must not be replaced. */
+export const REPORT_OPENING = '<!doctype html>\n<!-- session-guard report -->\n';
+
+/** They share one scope in the page, in this order. */
+const SCRIPTS = ['dom.js', 'timeline.js', 'activity.js', 'detail.js', 'main.js'];
+
+/** One file. Its policy allows the page's own script and style, by their hashes, and nothing else. */
+export function renderPage(data: PageData): string {
+  const style = asset('page.css');
+  const script = SCRIPTS.map((name) => asset(name).replace(/^import [^;]*;\n|^export /gm, '')).join('\n');
+  const policy = `default-src 'none'; script-src ${hashOf(script)}; style-src ${hashOf(style)}; base-uri 'none'; form-action 'none'`;
+  return `${REPORT_OPENING}<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Session report</title>
+<style>${style}</style>
+</head>
+<body>
+${asset('body.html')}
+<script type="application/json" id="data">${serialise(data)}</script>
+<script type="module">${script}</script>
+</body>
+</html>
+`;
+}
+
+/** A browser hashes the text after it has turned CRLF into LF, and a checkout on Windows may have CRLF. */
+function asset(name: string): string {
+  return fs
+    .readFileSync(path.join(packageRoot(), 'src/insight/report/page', name), 'utf8')
+    .replaceAll('\r\n', '\n');
+}
+
+function hashOf(text: string): string {
+  return `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+}

@@ -1,0 +1,89 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Guard } from '../../agents/guard.js';
+import { GuardError } from '../../lib/errors.js';
+import { GUARD_FOLDERS } from '../../lifecycle/summary/project-changes.js';
+import { peekRoster } from '../../sessions/active.js';
+import { makeFolder, replaceFile, statOf } from '../../workspace/files.js';
+import { ARTIFACTS_FOLDER } from '../../workspace/layout.js';
+import { physicalPath, upward, within } from '../../workspace/paths.js';
+import { readPeriod } from '../period.js';
+import type { StatsOptions } from '../stats.js';
+import { REPORT_OPENING, renderPage } from './html.js';
+import { isStream, writeStream } from './output-stream.js';
+import { pageData } from './page-data.js';
+
+const DEFAULT_NAME = 'session-report.html';
+
+export interface ReportOptions extends StatsOptions {
+  /** A file, relative to the guard's `cwd`, or a stream such as `/dev/stdout`. By default `session-report.html`. */
+  out?: string;
+  /** Adds the conversations, with secrets masked, and makes the file private. */
+  conversations?: boolean;
+}
+
+export interface Report {
+  path: string;
+  sessions: number;
+  events: number;
+}
+
+/** Writes one HTML file that needs no network. It replaces an earlier report, and no other file. */
+export function report(
+  guard: Guard,
+  { out = DEFAULT_NAME, since, conversations }: ReportOptions = {},
+): Report {
+  if (/^-?$|[\\/]$/.test(out)) throw new GuardError('usage', '--out needs the name of a file.');
+  const named = path.resolve(guard.cwd, out);
+  const streaming = isStream(named);
+  const file = streaming ? named : physicalPath(named);
+  if (!streaming) {
+    checkPlace(guard, file);
+    checkReplaceable(file);
+  }
+  const data = pageData(guard, readPeriod(guard, since), Boolean(conversations));
+  const page = renderPage(data);
+  if (streaming) writeStream(file, page);
+  else {
+    makeFolder(path.dirname(file));
+    replaceFile(file, page, conversations ? 0o600 : undefined);
+  }
+  const events = data.sessions.reduce((total, session) => total + session.events.length, 0);
+  return { path: file, sessions: data.sessions.length, events };
+}
+
+/** Agents may run this, so it must not be a way to make a session folder or to plant the guard's own files. */
+function checkPlace(guard: Guard, file: string): void {
+  const isIn = (...folder: string[]): boolean =>
+    within(physicalPath(path.join(...folder)), file) !== undefined;
+  if (!GUARD_FOLDERS.some((folder) => isIn(guard.workspace.root, folder))) return;
+  const { active } = peekRoster(guard);
+  if (active && isIn(active.path, ARTIFACTS_FOLDER)) return;
+  throw new GuardError('usage', `${file} is inside a folder that the guard keeps.`, {
+    hints: ["Give --out a path in the project, or under the active session's artifacts."],
+  });
+}
+
+function checkReplaceable(file: string): void {
+  const above = [...upward(path.dirname(file))].find(statOf);
+  if (above && !statOf(above)?.isDirectory())
+    throw new GuardError('usage', `--out names a file under ${above}, which is not a folder.`);
+  const stats = statOf(file);
+  if (!stats || (stats.isFile() && (stats.size === 0 || beginsLikeReport(file)))) return;
+  const what = stats.isDirectory() ? 'is a folder' : 'exists and is not an earlier report';
+  throw new GuardError('conflict', `${file} ${what}, so it was left alone.`, {
+    hints: ['Choose another name with --out.'],
+  });
+}
+
+/** An editor or git may have added a byte order mark or CRLF since. */
+function beginsLikeReport(file: string): boolean {
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    const head = Buffer.alloc(2 * REPORT_OPENING.length);
+    fs.readSync(descriptor, head);
+    return head.toString().trimStart().replaceAll('\r', '').startsWith(REPORT_OPENING);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}

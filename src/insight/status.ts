@@ -1,0 +1,113 @@
+import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
+import { type AgentPresence, isLive } from '../agents/identity.js';
+import { lastSignOfLife, readAgents } from '../agents/presence.js';
+import { listClaims } from '../claims/operations.js';
+import type { Claim } from '../claims/rules.js';
+import { hasUncommittedShim, vanishedHooks } from '../install/in-git.js';
+import { projectSite, userSite } from '../install/target.js';
+import { errnoOf, GuardError } from '../lib/errors.js';
+import { lastActivity } from '../lifecycle/idle.js';
+import { noticeStaleId } from '../sessions/active.js';
+import { hasPendingIntent } from '../sessions/commit/intent.js';
+import { readPointer } from '../sessions/pointer.js';
+import { damagedError } from '../sessions/refusals.js';
+import { countsAsActive, type Problem, problemsOf } from '../sessions/roster.js';
+import type { Session } from '../sessions/session.js';
+import { readRoster } from '../sessions/store.js';
+import { tallyEvents } from '../sessions/tally.js';
+import { readRecord } from '../sessions/tolerant-reads.js';
+import { exists } from '../workspace/files.js';
+import { isPaused } from '../workspace/hooks-off.js';
+import { GUARD_DIR } from '../workspace/layout.js';
+import { type Advice, adviceFor } from './advice.js';
+
+export interface AgentStatus extends AgentPresence {
+  live: boolean;
+  /** Relative to the workspace. */
+  filesWritten: string[];
+}
+
+export interface Status {
+  /** It has a `defect` if it counts as active only because its metadata cannot be read. */
+  active?: Session;
+  lastActivity?: string;
+  agents: AgentStatus[];
+  claims: Claim[];
+  /** The newest finished session, when none is active. */
+  previous?: Session;
+  hooksPaused: boolean;
+  /** Whether git has yet to be given the files that `init` wrote. */
+  hooksUncommitted: boolean;
+  problems: Problem[];
+  /** What this actor might do next. */
+  advice: Advice[];
+}
+
+export function status(guard: Guard): Status {
+  const { workspace } = guard;
+  const roster = readRoster(workspace);
+  const active = countsAsActive(roster);
+  const newer = roster.damaged.find(({ defect }) => defect?.kind === 'newer');
+  if (!roster.active && newer) throw damagedError(guard.actor, newer);
+  noticeStaleId(guard, active);
+
+  // Half-way through an operation the pointer lags by design, so it is no evidence of tampering.
+  const pending = hasPendingIntent(workspace);
+  const problems = problemsOf(roster, pending ? undefined : readPointer(workspace));
+  if (pending) {
+    const message =
+      'An operation is under way or was interrupted. The next command that changes state finishes it.';
+    problems.push({ code: 'interrupted', message, sessions: [] });
+  }
+  const vanished = findVanishedHooks(guard);
+  const hooksPaused = isPaused(workspace);
+  const previous = active ? undefined : lastEnded(roster.sessions);
+  const agents = roster.active ? agentsIn(guard, roster.active) : [];
+  // Hooks that `init --user` wired leave nothing in the workspace, but the agents that they have seen tell.
+  const wired =
+    !vanished && (exists(path.join(workspace.root, GUARD_DIR, 'hooks')) || lastSignOfLife(workspace) > 0);
+  const troubled = problems.some(({ code }) => code !== 'interrupted');
+  return {
+    active,
+    lastActivity: roster.active && new Date(lastActivity(guard, roster.active)).toISOString(),
+    agents,
+    claims: roster.active ? listClaims(guard) : [],
+    previous,
+    hooksPaused,
+    hooksUncommitted: hasUncommittedShim(projectSite(workspace)),
+    problems: vanished ? [...problems, vanished] : problems,
+    advice: adviceFor(guard.actor, { active, previous, hooksPaused, wired, troubled }),
+  };
+}
+
+function findVanishedHooks({ workspace, env }: Guard): Problem | undefined {
+  try {
+    const main = projectSite({ ...workspace, checkout: workspace.root });
+    return vanishedHooks(projectSite(workspace), main, userSite(env));
+  } catch (error) {
+    // A receipt that cannot be read is for `doctor` to explain, and must not hide the session.
+    if (error instanceof GuardError || errnoOf(error)) return undefined;
+    throw error;
+  }
+}
+
+function lastEnded(sessions: Session[]): Session | undefined {
+  return sessions.reduce<Session | undefined>(
+    (latest, session) => ((session.endedAt ?? '') > (latest?.endedAt ?? '') ? session : latest),
+    undefined,
+  );
+}
+
+function agentsIn(guard: Guard, session: Session): AgentStatus[] {
+  const present = readAgents(guard.workspace).filter((agent) => agent.session === session.id);
+  if (present.length === 0) return [];
+  const { agents } = tallyEvents(readRecord(guard, session).events);
+  return present
+    .map((agent) => ({
+      ...agent,
+      live: isLive(agent, guard.now()),
+      filesWritten: [...(agents.get(agent.id)?.files ?? [])],
+    }))
+    .sort((a, b) => Date.parse(a.joinedAt) - Date.parse(b.joinedAt));
+}

@@ -1,0 +1,121 @@
+import type { Guard } from '../agents/guard.js';
+import { GuardError } from '../lib/errors.js';
+import { requireAdministrator } from '../sessions/permission.js';
+import { isPaused } from '../workspace/hooks-off.js';
+import { noteMainCheckout } from '../workspace/repository.js';
+import { applyPlan } from './apply.js';
+import { detectedHosts, namedHosts, type WiredHost } from './hosts.js';
+import { COMMIT_ADVICE, hasUncommittedShim } from './in-git.js';
+import { type InstallFinding, inspectSites } from './inspect.js';
+import { shadowsOf } from './own-files.js';
+import { Plan } from './plan.js';
+import { receiptFile } from './receipt.js';
+import { type InstallReport, reportOf } from './report.js';
+import { addRuntime, addShims, removeRuntime, removeShims } from './shims.js';
+import { addStatusLine, existingStatusLine, removeStatusLine } from './status-line.js';
+import { projectSite, type Site, userSite } from './target.js';
+import { addItem, addReceipt, itemsOf, removeWirings } from './wiring.js';
+
+export interface UninstallOptions {
+  /** The home folder's settings, in place of the workspace's. */
+  user?: boolean;
+  /** Report the plan and write nothing. */
+  dryRun?: boolean;
+}
+
+export interface InitOptions extends UninstallOptions {
+  /** By default those that were wired before or show signs of use, and failing those Claude Code. */
+  hosts?: string[];
+  /** Move a person's own commands and skills of the same names to backups, and put ours in their place. */
+  replace?: boolean;
+  /** Whether to give Claude Code our status line. A function is called only if it has none. */
+  statusLine?: boolean | (() => Promise<boolean>);
+}
+
+export interface InitReport extends InstallReport {
+  hosts: string[];
+  /** What the person still has to do or know. */
+  notes: string[];
+}
+
+/** Wires agent clients to the guard. Safe to repeat, and the way to upgrade. */
+export async function init(guard: Guard, options: InitOptions = {}): Promise<InitReport> {
+  const { replace = false, dryRun = false } = options;
+  if (replace) requireAdministrator(guard, "replace a person's commands");
+  const site = siteFor(guard, options);
+  const chosen = options.hosts?.length ? namedHosts(options.hosts) : detectedHosts(new Plan(site));
+  const hosts = chosen.length > 0 ? chosen : namedHosts(['claude']);
+  // Asked first, so that the plan is not made from files that change while the person thinks.
+  const statusLine = await wantsStatusLine(guard, site, hosts, options);
+
+  const plan = new Plan(site);
+  addShims(plan);
+  addRuntime(plan);
+  for (const host of hosts)
+    for (const item of itemsOf(plan, host, replace)) addItem(plan, host, item, replace);
+  if (statusLine) addStatusLine(plan, userSite(guard.env));
+  addReceipt(plan, hosts);
+  if (!dryRun) applyPlan(plan);
+  if (!dryRun && !options.user) noteMainCheckout(guard.workspace.root);
+
+  const notes = hosts.flatMap((host) => host.wiring.notes(site.scope));
+  if (chosen.length === 0)
+    notes.unshift('Found no sign of any client, and chose Claude Code. Add others with --host.');
+  if (!options.user) notes.push(...shadowNotes(plan, userSite(guard.env), hosts));
+  if (!options.user && hasUncommittedShim(site)) notes.push(COMMIT_ADVICE);
+  if (isPaused(guard.workspace)) notes.push('The hooks are paused in this workspace. Run: session-guard on');
+  return { ...reportOf(plan, dryRun), hosts: hosts.map((host) => host.name), notes };
+}
+
+/** Takes out all that `init` added and puts back what it displaced. Sessions and the config stay. */
+export function uninstall(guard: Guard, options: UninstallOptions = {}): InstallReport {
+  requireAdministrator(guard, 'uninstall the guard');
+  const plan = new Plan(siteFor(guard, options));
+  removeStatusLine(plan);
+  removeWirings(plan);
+  // Entries that could not be taken out still need their shim, and the next try needs the receipt.
+  if (!plan.leftAlone.some(({ cause }) => cause === 'unfit')) {
+    removeShims(plan);
+    removeRuntime(plan, guard.workspace);
+    plan.write(receiptFile(plan.site), undefined);
+  }
+  if (!options.dryRun) applyPlan(plan);
+  return reportOf(plan, options.dryRun ?? false);
+}
+
+/** Hooks that are missing, outdated or not firing. It runs the installed lines, and changes nothing. */
+export function inspectInstall(guard: Guard): Promise<InstallFinding[]> {
+  return inspectSites(projectSite(guard.workspace), userSite(guard.env), guard.env);
+}
+
+function shadowNotes(plan: Plan, home: Site, hosts: WiredHost[]): string[] {
+  return hosts
+    .flatMap((host) => shadowsOf(new Plan(home), host.name, itemsOf(plan, host)))
+    .map((file) => `Your own ${file} hides the project's command of that name. Rename it to use ours.`);
+}
+
+function siteFor(guard: Guard, { user }: UninstallOptions): Site {
+  const [project, home] = [projectSite(guard.workspace), userSite(guard.env)];
+  if (user) return home;
+  if (project.base !== home.base) return project;
+  throw new GuardError('usage', `${home.base} is your home folder, whose settings apply to every project.`, {
+    hints: ['Run this in a project, or add --user.'],
+  });
+}
+
+async function wantsStatusLine(
+  guard: Guard,
+  site: Site,
+  hosts: WiredHost[],
+  options: InitOptions,
+): Promise<boolean> {
+  const { statusLine = false } = options;
+  const hasClaude = hosts.some((host) => host.name === 'claude');
+  if (statusLine === true && !hasClaude) {
+    throw new GuardError('usage', 'The status line is for Claude Code.', { hints: ['Add --host claude.'] });
+  }
+  if (typeof statusLine === 'boolean') return statusLine;
+  // One offer is enough: a repeated `init` asks nothing.
+  const offered = new Plan(site).receipt.hosts.includes('claude');
+  return hasClaude && !offered && !existingStatusLine([site, userSite(guard.env)]) && statusLine();
+}

@@ -1,0 +1,182 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { errnoOf, GuardError } from '../../lib/errors.js';
+import { type JsonObject, prettyJson } from '../../lib/json.js';
+import { pendingIntentNames, type Step } from '../../sessions/commit/intent.js';
+import { draftsOf, newDraft } from '../../sessions/commit/leftovers.js';
+import type { Store } from '../../sessions/commit/transaction.js';
+import type { SessionFolder } from '../../sessions/session.js';
+import {
+  exists,
+  makePrivateFolder,
+  readText,
+  statOf,
+  syncFolder,
+  walk,
+  writeSynced,
+} from '../../workspace/files.js';
+import {
+  ARTIFACTS_FOLDER,
+  firstFree,
+  IGNORE_FILE,
+  METADATA_FILE,
+  SUMMARY_FILE,
+} from '../../workspace/layout.js';
+import { archiveOf, BACKUP_FORMAT, type BackedUpFile, type Manifest } from './manifest.js';
+import { requireRoom } from './room.js';
+import { appendToArchive, readArchive, type Storable } from './tar.js';
+
+/**
+ * A backup made outside the lock, under a hidden name. It becomes a backup only through the steps of the
+ * commit that ends the session, so a closeout that loses a race or is refused leaves none behind.
+ */
+export class BackupDraft {
+  readonly #store: Store;
+  readonly #session: SessionFolder;
+  readonly #files = new Map<string, BackedUpFile>();
+  /** Size and times of each file at the last look, to tell what has changed since. */
+  readonly #stamps = new Map<string, string>();
+  readonly #draft: string;
+  #summary = '';
+  #verifiedBytes = 0;
+
+  constructor(store: Store, session: SessionFolder) {
+    this.#store = store;
+    this.#session = session;
+    this.#draft = `${newDraft(store.workspace.backups, session.id)}.json`;
+  }
+
+  /** Stores every file and reads it all back. `closing` is the summary section that the commit will add. */
+  async write(metadata: JsonObject, closing: string): Promise<void> {
+    makePrivateFolder(this.#store.workspace.backups);
+    await this.#save(this.#draft, metadata, `\n${closing}\n`);
+  }
+
+  /** Call under the lock. It is the first free name, so an earlier backup of the session stays. */
+  chooseName(): string {
+    const { id } = this.#session;
+    const stem = `${id.startsWith('session-') ? '' : 'session-'}${id.replaceAll('.', '_')}`;
+    const wanted = path.join(this.#store.workspace.backups, `${stem}.json`);
+    return firstFree(wanted, (name) => exists(name) || exists(archiveOf(name)));
+  }
+
+  /** Call under the lock. */
+  publishSteps(manifestFile: string): Step[] {
+    if (!exists(this.#draft) || statOf(archiveOf(this.#draft))?.size !== this.#verifiedBytes) {
+      throw new GuardError('io', `The backup of ${this.#session.id} was removed before it could be used.`, {
+        hints: ['Run the command again.'],
+      });
+    }
+    return [
+      { do: 'move', path: archiveOf(this.#draft), to: archiveOf(manifestFile) },
+      { do: 'move', path: this.#draft, to: manifestFile },
+    ];
+  }
+
+  /**
+   * Other drafts of this session have lost the race, or their writers are dead. These steps must follow the
+   * change of status, which is how a live writer tells the loss of its draft from a failing disk.
+   */
+  rivalRemovalSteps(): Step[] {
+    return draftsOf(this.#store.workspace.backups, this.#session.id)
+      .filter((file) => file !== this.#draft && file !== archiveOf(this.#draft))
+      .map((file) => ({ do: 'remove', path: file }));
+  }
+
+  /** After the commit, adds whatever was written since `write`. */
+  async topUp(manifestFile: string, metadata: JsonObject): Promise<void> {
+    await this.#save(manifestFile, metadata, '');
+  }
+
+  /** Never throws, since it runs while another failure is on its way out. A pending intent keeps its files. */
+  discard(): void {
+    try {
+      if (pendingIntentNames(this.#store.workspace, this.#draft)) return;
+      for (const file of [this.#draft, archiveOf(this.#draft)]) fs.rmSync(file, { force: true });
+    } catch {
+      // A later command removes it.
+    }
+  }
+
+  async #save(manifestFile: string, metadata: JsonObject, summaryToCome: string): Promise<void> {
+    const { id, path: folder } = this.#session;
+    const { changed, skipped, bytes } = this.#survey();
+    requireRoom(path.dirname(manifestFile), bytes);
+    const archive = archiveOf(manifestFile);
+
+    const stored = await appendToArchive(archive, id, changed, this.#progress('Backing up', changed.length));
+    await verify(archive, stored, this.#verifiedBytes, this.#progress('Verifying the backup', stored.length));
+    this.#verifiedBytes = fs.statSync(archive).size;
+    for (const file of stored) this.#files.set(file.path, file);
+
+    const files = [...this.#files.values()];
+    const inArtifacts = files.filter((file) => file.path.startsWith(`${ARTIFACTS_FOLDER}/`));
+    // The folder may have been archived since the commit, and then the summary stays as it was.
+    const summary = readText(path.join(folder, SUMMARY_FILE));
+    if (summary !== undefined || summaryToCome) this.#summary = (summary ?? '') + summaryToCome;
+    const manifest: Manifest = {
+      format: BACKUP_FORMAT,
+      sessionId: id,
+      timestamp: this.#store.now().toISOString(),
+      summary: this.#summary,
+      metadata,
+      artifacts: inArtifacts.map((file) => file.path.slice(ARTIFACTS_FOLDER.length + 1)),
+      files,
+      skipped,
+    };
+    const text = prettyJson(manifest);
+    writeSynced(this.#draft, text, 0o600);
+    if (readText(this.#draft) !== text) throw unverified(this.#draft);
+    if (manifestFile !== this.#draft) fs.renameSync(this.#draft, manifestFile);
+    syncFolder(path.dirname(manifestFile));
+  }
+
+  /** What has changed since the last look, and what has no contents to store. */
+  #survey(): { changed: Storable[]; skipped: string[]; bytes: number } {
+    const changed: Storable[] = [];
+    const skipped: string[] = [];
+    let bytes = 0;
+    for (const { name, path: file, stats } of walk(this.#session.path)) {
+      if (stats.isDirectory() || name === METADATA_FILE || name === IGNORE_FILE) continue;
+      const isLink = stats.isSymbolicLink();
+      const stamp = [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join();
+      if (!isLink && !stats.isFile()) skipped.push(name);
+      else if (this.#stamps.get(name) !== stamp) {
+        changed.push({ name, path: file, isLink, mode: stats.mode, mtimeMs: stats.mtimeMs });
+        bytes += stats.size;
+      }
+      this.#stamps.set(name, stamp);
+    }
+    return { changed, skipped, bytes };
+  }
+
+  #progress(message: string, total: number): () => void {
+    let done = 0;
+    return () => this.#store.notify({ kind: 'progress', message, done: ++done, total });
+  }
+}
+
+/** Reads back the entries just added, which begin where the archive ended at `earlierSize`. */
+async function verify(
+  archive: string,
+  stored: BackedUpFile[],
+  earlierSize: number,
+  onFile: () => void,
+): Promise<void> {
+  const unseen = new Map(stored.map((file) => [file.path, file.sha256]));
+  try {
+    for await (const entry of readArchive(archive, earlierSize)) {
+      if (unseen.get(entry.path) === (await entry.read())) unseen.delete(entry.path);
+      onFile();
+    }
+  } catch (error) {
+    throw errnoOf(error) ? error : unverified(archive);
+  }
+  if (unseen.size > 0) throw unverified(archive);
+}
+
+function unverified(file: string): GuardError {
+  return new GuardError('io', `The backup ${file} did not read back as it was written.`, {
+    hints: ['Check the disk, then run the command again.'],
+  });
+}

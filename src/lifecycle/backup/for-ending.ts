@@ -1,0 +1,55 @@
+import type { Guard } from '../../agents/guard.js';
+import { asGuardError, GuardError } from '../../lib/errors.js';
+import type { JsonObject } from '../../lib/json.js';
+import { named } from '../../lib/text.js';
+import type { Session } from '../../sessions/session.js';
+import type { EndReason } from '../../sessions/transitions.js';
+import type { BackupDraft } from './draft.js';
+import { isOutOfRoom } from './room.js';
+
+interface Request {
+  session: Session;
+  reason: EndReason;
+  /** The metadata and the summary's section, as they will be once the session has ended. */
+  metadata: JsonObject;
+  closing: string;
+  stillToEnd(): boolean;
+}
+
+/** Room may be short for only a moment, so one failure does not cost a session its backup. */
+const TRIES_BEFORE_WAIVING = 2;
+
+/**
+ * Writes and verifies the backup of a session that is about to end. Ending deletes nothing, so a lack of room
+ * need not hold a person in a session: their closeout goes on with the backup `waived`. Anyone else gets the error.
+ */
+export async function draftBackup(
+  guard: Guard,
+  request: Request,
+): Promise<{ draft: BackupDraft; waived: boolean }> {
+  const backups = await import('./draft.js');
+  for (let tries = 1; ; tries++) {
+    const draft = new backups.BackupDraft(guard, request.session);
+    try {
+      await draft.write(request.metadata, request.closing);
+      return { draft, waived: false };
+    } catch (error) {
+      draft.discard();
+      // A rival that ends the session first removes this draft. The plan will find that there is nothing to do.
+      if (!request.stillToEnd()) return { draft, waived: false };
+      if (!isOutOfRoom(error)) throw error;
+      if (guard.actor.kind !== 'person' || request.reason !== 'closeout') throw noRoomError(error);
+      if (tries === TRIES_BEFORE_WAIVING) return { draft, waived: true };
+    }
+  }
+}
+
+function noRoomError(cause: unknown): GuardError {
+  const { code, message, hints, facts } = asGuardError(cause);
+  const waiver = 'A person can end it with no backup, by running session-closeout on a terminal.';
+  return new GuardError(code, message, { hints: [...hints, waiver], facts, cause });
+}
+
+export function noBackupMessage({ id }: Session): string {
+  return `${named(id)} has ended with no backup, since the disk has no room for one. Its folder is the only copy.`;
+}

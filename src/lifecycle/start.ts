@@ -1,0 +1,59 @@
+import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
+import type { JsonObject } from '../lib/json.js';
+import { noticeStaleId } from '../sessions/active.js';
+import type { Step } from '../sessions/commit/intent.js';
+import { actorName } from '../sessions/consent.js';
+import { sessionFolder } from '../sessions/store.js';
+import { startedMetadata } from '../sessions/transitions.js';
+import { exists } from '../workspace/files.js';
+import { ARTIFACT_KINDS, ARTIFACTS_FOLDER, firstFree, SUMMARY_FILE } from '../workspace/layout.js';
+import { checkTopic, sessionIdFor } from '../workspace/session-id.js';
+import { type Activation, type Approver, activate, type Opening } from './activation.js';
+import { openingSummary } from './summary/render.js';
+
+export interface StartOptions {
+  /** Asks the person whether the active session may end. Without it, an active session refuses the start. */
+  approve?: Approver;
+}
+
+export async function start(
+  guard: Guard,
+  topic: string,
+  { approve }: StartOptions = {},
+): Promise<Activation> {
+  checkTopic(topic);
+  return activate(guard, { operation: 'start', name: topic, approve, open: () => newSession(guard, topic) });
+}
+
+/** The active session, started only if there is none. */
+export async function ensure(guard: Guard, topic = 'work'): Promise<Activation> {
+  checkTopic(topic);
+  const activation = await activate(guard, {
+    operation: 'ensure',
+    name: topic,
+    satisfiedBy: () => true,
+    open: () => newSession(guard, topic),
+  });
+  noticeStaleId(guard, activation.session);
+  return activation;
+}
+
+/** Call under the lock, which is what keeps the chosen id free. */
+export function newSession(guard: Guard, topic: string, moreMetadata: JsonObject = {}): Opening {
+  const { workspace, actor } = guard;
+  const now = guard.now();
+  const taken = (name: string): boolean =>
+    [false, true].some((archived) => exists(sessionFolder(workspace, name, archived).path));
+  const id = firstFree(sessionIdFor(topic, now), taken);
+  const folder = sessionFolder(workspace, id).path;
+  const steps: Step[] = [
+    { do: 'ignore', path: folder, active: true },
+    ...ARTIFACT_KINDS.map((kind): Step => ({ do: 'mkdir', path: path.join(folder, ARTIFACTS_FOLDER, kind) })),
+    { do: 'create', path: path.join(folder, SUMMARY_FILE), text: openingSummary(id, topic) },
+    { do: 'event', path: folder, event: { type: 'started', session: id, agent: actorName(actor) } },
+    // Last: the session is active from the moment that this file is there.
+    { do: 'metadata', path: folder, set: { ...startedMetadata(id, topic, actor, now), ...moreMetadata } },
+  ];
+  return { id, steps };
+}

@@ -1,0 +1,178 @@
+import { shortName } from '../../agents/identity.js';
+import { maskSecrets } from '../../lib/secrets.js';
+import { markdownText, oneLine, plural } from '../../lib/text.js';
+import { formatDuration, localParts } from '../../lib/time.js';
+import type { Todo } from '../../lib/todos.js';
+import type { SessionEvent } from '../../sessions/event-types.js';
+import { OUTCOME_WORDS } from '../../sessions/outcome.js';
+import type { Session } from '../../sessions/session.js';
+import {
+  type AgentTally,
+  activeTime,
+  ranked,
+  subjectOf,
+  type Tally,
+  tallyEvents,
+} from '../../sessions/tally.js';
+import type { EndReason } from '../../sessions/transitions.js';
+import { ARTIFACT_KINDS } from '../../workspace/layout.js';
+
+export interface ChangedFile {
+  path: string;
+  /** `written` is all that is known without git. */
+  state: 'committed' | 'uncommitted' | 'written';
+  deleted?: boolean;
+}
+
+export interface SummaryFacts {
+  session: Session;
+  reason: EndReason;
+  endedAt: Date;
+  /** What the person or agent gave as `--summary`. It is Markdown, and only its secrets are changed. */
+  note?: string;
+  /** When it was resumed, if an earlier ending has summarised it. Only the work since then is listed. */
+  resumedAt?: string;
+  /** Paths under `artifacts/`. */
+  artifacts: string[];
+  /** Files of the session that git holds on another branch or in a stash. */
+  absent?: string[];
+  backedUp?: boolean;
+  events: SessionEvent[];
+  changedFiles: ChangedFile[];
+  todos: Todo[];
+}
+
+const MOST_ITEMS = 25;
+const MOST_NAMES_A_KIND = 10;
+const PATH_WIDTH = 400;
+const NOTE_WIDTH_IN_LOG = 500;
+
+/** Masked first, because escaping or cutting a secret would hide its shape and leave most of it readable. */
+export function safeMarkdown(text: string, width?: number): string {
+  return markdownText(maskSecrets(text), width);
+}
+
+/** A name such as `__init__.py` stays searchable in a code span, where backslashes would break it up. */
+export function safePath(path: string): string {
+  const text = oneLine(maskSecrets(path), PATH_WIDTH);
+  return /[`<]/.test(text) ? markdownText(text, PATH_WIDTH) : `\`${text}\``;
+}
+
+export function openingSummary(id: string, topic: string): string {
+  return `# ${safeMarkdown(topic)}\n\nSession: ${id}\n`;
+}
+
+/** The section that an ending adds to `session-summary.md`. */
+export function closingSummary(facts: SummaryFacts): string {
+  const tally = tallyOf(facts);
+  const incidents = (events: SessionEvent[]): [string, number][] =>
+    ranked(events.map((event) => incident(event, facts.session.id)));
+  return [
+    facts.resumedAt ? '## After resuming' : '## Closeout',
+    ...(facts.note ? [maskSecrets(facts.note)] : []),
+    overview(facts, tally).join('\n'),
+    ...section('Open to-do items', facts.todos, todoLine),
+    ...section('Agents', [...tally.agents.values()], agentLine),
+    ...section('Artifacts', byKind(facts.artifacts), kindLine),
+    ...section('Not in the backup, being on another branch or in a stash', facts.absent ?? [], safePath),
+    ...section('Project files changed', facts.changedFiles, changeLine),
+    ...section('Redirected', incidents(tally.redirects), repeatedLine),
+    ...section('Refused', incidents(tally.refusals), repeatedLine),
+  ].join('\n\n');
+}
+
+/** The short form. The note is one escaped line here, so it cannot pass for an entry of its own. */
+export function captainsLogEntry(facts: SummaryFacts): string {
+  return [
+    `## [${localParts(facts.endedAt).time.slice(0, 5)}] session-closeout`,
+    '',
+    `- Session: ${markdownText(facts.session.id)}`,
+    ...overview(facts, tallyOf(facts)),
+    ...(facts.note ? [`- Note: ${safeMarkdown(facts.note, NOTE_WIDTH_IN_LOG)}`] : []),
+  ].join('\n');
+}
+
+function tallyOf({ events, resumedAt }: SummaryFacts): Tally {
+  return tallyEvents(resumedAt ? sinceResume(events) : events);
+}
+
+export function sinceResume(events: SessionEvent[]): SessionEvent[] {
+  return events.slice(events.findLastIndex(({ type }) => type === 'resumed') + 1);
+}
+
+function overview(facts: SummaryFacts, tally: Tally): string[] {
+  const { session, events, endedAt, artifacts, changedFiles, todos } = facts;
+  const length = activeTime(session, events, endedAt.toISOString());
+  const work = [
+    plural(tally.agents.size, 'agent'),
+    plural(artifacts.length, 'artifact'),
+    `${plural(changedFiles.length, 'project file')} changed`,
+    ...(todos.length > 0 ? [plural(todos.length, 'open to-do item')] : []),
+  ];
+  const [redirects, refusals] = [tally.redirects.length, tally.refusals.length];
+  return [
+    `- Topic: ${safeMarkdown(session.topic)}`,
+    `- Duration: ${length === undefined ? 'unknown' : formatDuration(length)}, ${OUTCOME_WORDS[facts.reason]}`,
+    `- Work: ${work.join(', ')}`,
+    ...(redirects + refusals > 0
+      ? [`- Guard: ${plural(redirects, 'write')} redirected, ${plural(refusals, 'refusal')}`]
+      : []),
+    ...(facts.backedUp === false ? ['- Backup: none, since the disk had no room for it'] : []),
+  ];
+}
+
+/** A heading and a bounded list, or nothing if there are no items. */
+export function section<T>(title: string, items: T[], line: (item: T) => string): string[] {
+  if (items.length === 0) return [];
+  const lines = firstOf(items, MOST_ITEMS, line).map((text) => `- ${text}`);
+  return [`### ${title}`, lines.join('\n')];
+}
+
+function firstOf<T>(items: T[], most: number, text: (item: T) => string): string[] {
+  const shown = items.slice(0, most).map((item) => text(item));
+  return items.length > most ? [...shown, `and ${items.length - most} more`] : shown;
+}
+
+/** No checkbox: the next closeout of a resumed session would find it again, after the original was ticked. */
+function todoLine({ text, file }: Todo): string {
+  return `${safeMarkdown(text)} (${safePath(file)})`;
+}
+
+function agentLine({ id, host, label, parent, files }: AgentTally): string {
+  const about = [host, label, parent && `under ${shortName(parent)}`].filter(Boolean).join(', ');
+  const who = safeMarkdown(about ? `${shortName(id)} (${about})` : shortName(id));
+  return `${who}: ${plural(files.size, 'file')} written`;
+}
+
+function byKind(artifacts: string[]): [kind: string, names: string[]][] {
+  const kinds = new Map<string, string[]>([...ARTIFACT_KINDS, 'other'].map((kind) => [kind, []]));
+  for (const artifact of artifacts) {
+    const kind = ARTIFACT_KINDS.find((known) => artifact.startsWith(`${known}/`));
+    kinds.get(kind ?? 'other')?.push(kind ? artifact.slice(kind.length + 1) : artifact);
+  }
+  return [...kinds].filter(([, names]) => names.length > 0);
+}
+
+function kindLine([kind, names]: [string, string[]]): string {
+  return `${kind} (${names.length}): ${firstOf(names, MOST_NAMES_A_KIND, safePath).join(', ')}`;
+}
+
+function changeLine({ path, state, deleted }: ChangedFile): string {
+  return `${safePath(path)} (${deleted ? 'deleted, ' : ''}${state})`;
+}
+
+function incident(event: SessionEvent, sessionId: string): string {
+  const { type, agent, reason } = event;
+  const paths = subjectOf(event, sessionId);
+  const subject = paths ? safePath(paths) : type === 'start-refused' ? 'a second session' : 'a command';
+  const parts = [
+    agent && `${safeMarkdown(shortName(agent))}:`,
+    subject,
+    reason && `(${safeMarkdown(reason)})`,
+  ];
+  return parts.filter(Boolean).join(' ');
+}
+
+function repeatedLine([text, times]: [string, number]): string {
+  return times > 1 ? `${text}, ${times} times` : text;
+}

@@ -1,0 +1,37 @@
+import type { Guard } from '../../agents/guard.js';
+import { plural } from '../../lib/text.js';
+import type { Roster } from '../../sessions/roster.js';
+import { claimsActive } from '../../sessions/session.js';
+import { trackedFiles } from '../../workspace/git.js';
+import { EVENTS_FILE, HISTORY_FOLDER, METADATA_FILE } from '../../workspace/layout.js';
+import { byHand, type Finding } from '../findings.js';
+
+/** An ignore file has no say over files that git tracked before it was written. */
+export async function gitFindings({ workspace }: Guard, { sessions }: Roster): Promise<Finding[]> {
+  const tracked = await trackedFiles(workspace.sessions);
+  return sessions.flatMap((session) => {
+    const { id } = session;
+    const own = tracked.filter((file) => file.startsWith(`${id}/`)).map((file) => file.slice(id.length + 1));
+    const exposed = own.filter((file) => file === EVENTS_FILE || file.startsWith(`${HISTORY_FOLDER}/`));
+    const findings: Finding[] = [];
+    if (claimsActive(session) && own.includes(METADATA_FILE)) {
+      const message = `Git tracks ${id}/${METADATA_FILE}, so "active" can travel to other clones.`;
+      findings.push({
+        code: 'active-in-git',
+        message,
+        sessions: [id],
+        ...byHand('Commit that file only once the session has ended.', 'untidy'),
+      });
+    }
+    if (exposed.length > 0) {
+      const message = `Git tracks ${plural(exposed.length, 'private file')} of ${id}, such as ${exposed[0]}.`;
+      findings.push({
+        code: 'private-in-git',
+        message,
+        sessions: [id],
+        ...byHand('Untrack them with `git rm --cached`.'),
+      });
+    }
+    return findings;
+  });
+}

@@ -1,0 +1,78 @@
+import path from 'node:path';
+import type { Guard } from '../../agents/guard.js';
+import { named } from '../../lib/text.js';
+import { localParts } from '../../lib/time.js';
+import { pointerFile } from '../../sessions/pointer.js';
+import type { Roster } from '../../sessions/roster.js';
+import { isFinished } from '../../sessions/session.js';
+import { listFolder, lstatOf, statOf } from '../../workspace/files.js';
+import {
+  ARTIFACT_KINDS,
+  ARTIFACTS_FOLDER,
+  BACKUPS_DIR,
+  EVENTS_FILE,
+  GUARD_DIR,
+  HISTORY_FOLDER,
+  IGNORE_FILE,
+  LOG_FOLDER,
+  SUMMARY_FILE,
+  UNFILED_FOLDER,
+} from '../../workspace/layout.js';
+import { linkOnWayTo } from '../../workspace/own-folders.js';
+import { within } from '../../workspace/paths.js';
+import { isWellFormedId } from '../../workspace/session-id.js';
+import { byHand, type Finding } from '../findings.js';
+
+interface Place {
+  file: string;
+  kind: 'folder' | 'file';
+  sessions: string[];
+}
+
+/** Readers take a file in place of a folder for an empty folder, so the first sign of one is a failed write. */
+export function layoutFindings(guard: Guard, roster: Roster): Finding[] {
+  return placesOf(guard, roster).flatMap(({ file, kind, sessions }) => {
+    const found = kindAt(file);
+    if (found === undefined || found === kind) return [];
+    const message = `${named(within(guard.workspace.root, file) ?? file)} is a ${found}, where the guard needs a ${kind}.`;
+    return { code: 'in-the-way', message, sessions, ...byHand('Rename it, or move it elsewhere.') };
+  });
+}
+
+function placesOf(guard: Guard, roster: Roster): Place[] {
+  const { root, sessions, archive, state } = guard.workspace;
+  const all = (kind: Place['kind'], folder: string, names: string[], ids: string[] = []): Place[] =>
+    names.map((name) => ({ file: path.resolve(folder, name), kind, sessions: ids }));
+  const sessionNames = linkOnWayTo(sessions) ? [] : listFolder(sessions).map(({ name }) => name);
+  return [
+    ...all('folder', root, [sessions, archive, GUARD_DIR, state, path.dirname(BACKUPS_DIR), BACKUPS_DIR]),
+    ...all('folder', state, ['staging', 'agents']),
+    ...all('folder', sessions, [LOG_FOLDER, UNFILED_FOLDER]),
+    ...all(
+      'folder',
+      sessions,
+      sessionNames.filter((name) => isWellFormedId(name) && !name.includes('.')),
+    ),
+    ...all('file', sessions, [
+      pointerFile(guard.workspace),
+      `${LOG_FOLDER}/${localParts(guard.now()).date}.md`,
+    ]),
+    ...roster.sessions.flatMap((session) => {
+      // Nothing more is written to a finished session's artifacts, so their layout is the person's affair.
+      const kinds = isFinished(session) ? [] : ARTIFACT_KINDS.map((kind) => `${ARTIFACTS_FOLDER}/${kind}`);
+      if (session.defect?.kind === 'unreadable') return [];
+      return [
+        ...all('folder', session.path, [ARTIFACTS_FOLDER, HISTORY_FOLDER, ...kinds], [session.id]),
+        ...all('file', session.path, [EVENTS_FILE, SUMMARY_FILE, IGNORE_FILE], [session.id]),
+      ];
+    }),
+  ];
+}
+
+/** Undefined where there is nothing, and behind a link that the guard refuses, which has its own finding. */
+function kindAt(file: string): string | undefined {
+  if (linkOnWayTo(file) || !lstatOf(file)) return undefined;
+  const stats = statOf(file);
+  if (!stats) return 'link that leads nowhere';
+  return stats.isDirectory() ? 'folder' : stats.isFile() ? 'file' : 'pipe, socket or device';
+}

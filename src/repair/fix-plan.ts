@@ -1,0 +1,83 @@
+import type { Guard } from '../agents/guard.js';
+import { GuardError } from '../lib/errors.js';
+import { shellQuote } from '../lib/text.js';
+import { withOtherBranches } from '../sessions/other-branches.js';
+import { readPointer } from '../sessions/pointer.js';
+import { damagedError } from '../sessions/refusals.js';
+import { mostRecent, problemsOf, type Roster } from '../sessions/roster.js';
+import { claimsActive, isOutOfReach, type Session } from '../sessions/session.js';
+import { lastChange } from '../sessions/store.js';
+import { matchId } from '../workspace/session-id.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { unendedSessions } from './unended.js';
+
+export interface Repair {
+  action: 'keep' | 'end' | 'rewrite-metadata' | 'write-metadata' | 'accept-status';
+  session: string;
+  description: string;
+}
+
+export interface FixPlan {
+  /** The session that is active afterwards, if any is. */
+  kept?: Session;
+  ending: Session[];
+  /** No longer active, and still without a backup and a log entry. */
+  unended: Session[];
+  /** Not active, and with missing or broken metadata. */
+  describing: Session[];
+  /** All of it, as people are shown it. Empty when there is nothing to do. */
+  repairs: Repair[];
+}
+
+/** The sessions that may be active and that a repair can rewrite. */
+export function claimantsOf({ sessions }: Roster): Session[] {
+  return sessions.filter((session) => claimsActive(session) && !isOutOfReach(session));
+}
+
+/** The one that agents are being sent to, else the most recently used. */
+export function likeliest(workspace: Workspace, claimants: Session[]): Session | undefined {
+  const pointer = readPointer(workspace);
+  return claimants.find(({ id }) => id === pointer) ?? mostRecent(claimants, lastChange);
+}
+
+export function namedClaimant(guard: Guard, roster: Roster, wanted: string): Session {
+  const session = matchId(roster.sessions, wanted);
+  if (isOutOfReach(session)) throw damagedError(guard.actor, session);
+  if (claimsActive(session)) return session;
+  const reopen = `Repair without --keep, then reopen it with: session-guard resume ${shellQuote(session.id)}`;
+  throw new GuardError('usage', `${session.id} is not active, so it cannot be kept active.`, {
+    hints: guard.actor.kind === 'agent' ? [] : [reopen],
+  });
+}
+
+export function planFix({ workspace }: Guard, roster: Roster, kept: Session | undefined): FixPlan {
+  const ending = claimantsOf(roster).filter(({ id }) => id !== kept?.id);
+  const unended = unendedSessions(workspace, roster);
+  const isUnended = (id: string): boolean => unended.some((session) => session.id === id);
+  const describing = withOtherBranches(
+    workspace,
+    roster.sessions.filter(({ id }) => !isUnended(id)),
+  ).filter(
+    (session) => session.defect && !session.defect.heldIn && !claimsActive(session) && !isOutOfReach(session),
+  );
+  const changed = problemsOf(roster, readPointer(workspace)).find(({ code }) => code === 'status-changed');
+  const repairs: Repair[] = [];
+  const add = (action: Repair['action'], session: string, description: string): void => {
+    repairs.push({ action, session, description });
+  };
+  if (kept && ending.length > 0) add('keep', kept.id, `Keep ${kept.id} active`);
+  for (const { id } of [...unended.filter(({ defect }) => defect), ...ending])
+    add('end', id, `End ${id}, with a backup and a log entry`);
+  for (const { id, defect } of [...(kept?.defect ? [kept] : []), ...describing]) {
+    const status = id === kept?.id ? 'active' : 'closed';
+    if (defect?.kind === 'missing') add('write-metadata', id, `Write metadata for ${id}, as closed`);
+    else
+      add('rewrite-metadata', id, `Rewrite the broken metadata of ${id}, as ${status}, keeping the original`);
+  }
+  for (const id of changed?.sessions ?? []) {
+    if (unended.some((session) => session.id === id && session.defect)) continue;
+    const also = isUnended(id) ? ', and give it a backup and a log entry' : '';
+    add('accept-status', id, `Accept that ${id} is no longer active${also}`);
+  }
+  return { kept, ending, unended, describing, repairs };
+}

@@ -1,0 +1,122 @@
+import type { Guard } from '../agents/guard.js';
+import { markdownText } from '../lib/text.js';
+import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
+import { transact } from '../sessions/commit/transaction.js';
+import { requireAdministrator } from '../sessions/permission.js';
+import { claimsActive, isOutOfReach, type Session, salvagedMetadata } from '../sessions/session.js';
+import { lastChange, readRoster, readSession } from '../sessions/store.js';
+import { DEFAULT_CONFIG } from '../workspace/config.js';
+import { exists } from '../workspace/files.js';
+import { matchId } from '../workspace/session-id.js';
+import { doctor } from './doctor.js';
+import { endRival, stillKept } from './end-rival.js';
+import type { Finding } from './findings.js';
+import { claimantsOf, type FixPlan, likeliest, namedClaimant, planFix, type Repair } from './fix-plan.js';
+import { completeEnding } from './unended.js';
+
+export interface KeepQuestion {
+  /** Each session that says it is active, most recently used first. */
+  candidates: { session: Session; lastUsed: string }[];
+  suggested: Session;
+}
+
+export interface FixOptions {
+  /** The session to keep active: its id, or a unique part of it. */
+  keep?: string;
+  /** Gives the id to keep when several are active and `keep` is not set. No lock is held meanwhile. */
+  choose?: (question: KeepQuestion) => string | Promise<string>;
+  /** Hears the plan before any of it is carried out. */
+  onPlan?: (repairs: Repair[]) => void;
+  /** Only plan. */
+  dryRun?: boolean;
+}
+
+export interface Fix {
+  repairs: Repair[];
+  /** The session that is active afterwards. */
+  kept?: Session;
+  /** What is left for a person. */
+  remaining: Finding[];
+}
+
+/** Each repair is one commit, so an interrupted run leaves fewer problems and the next one mends the rest. */
+export async function fix(caller: Guard, options: FixOptions = {}): Promise<Fix> {
+  const guard = withUsableConfig(caller);
+  if (!options.dryRun) {
+    requireAdministrator(guard, 'repair the workspace');
+    if (hasPendingIntent(guard.workspace)) await transact(guard, 'repair', () => ({ result: undefined }));
+  }
+  const roster = readRoster(guard.workspace);
+  const kept =
+    options.keep === undefined
+      ? await chooseKept(guard, claimantsOf(roster), options)
+      : namedClaimant(guard, roster, options.keep);
+  const plan = planFix(guard, roster, kept);
+  const { repairs } = plan;
+  options.onPlan?.(repairs);
+  if (options.dryRun)
+    return { repairs, kept, remaining: (await doctor(caller)).filter(({ fixable }) => !fixable) };
+  if (repairs.length > 0) await carryOut(guard, plan);
+  return { repairs, kept: kept && readSession(kept), remaining: await doctor(caller) };
+}
+
+/** A bad config is one of the findings, and must not stand in the way of mending the others. */
+function withUsableConfig(guard: Guard): Guard {
+  try {
+    void guard.config;
+    return guard;
+  } catch {
+    return Object.create(guard, { config: { value: DEFAULT_CONFIG } });
+  }
+}
+
+async function chooseKept(
+  guard: Guard,
+  claimants: Session[],
+  { choose, dryRun }: FixOptions,
+): Promise<Session | undefined> {
+  const suggested = likeliest(guard.workspace, claimants);
+  if (!suggested || claimants.length < 2 || !choose || dryRun) return suggested;
+  const candidates = claimants
+    .map((session) => ({ session, lastUsed: new Date(lastChange(session)).toISOString() }))
+    .sort((a, b) => Date.parse(b.lastUsed) - Date.parse(a.lastUsed));
+  return matchId(claimants, await choose({ candidates, suggested }));
+}
+
+async function carryOut(guard: Guard, { kept, ending, unended, describing }: FixPlan): Promise<void> {
+  for (const session of unended) await completeEnding(guard, session);
+  if (kept) {
+    const note = `Ended by a repair, which kept ${markdownText(kept.id)} active.`;
+    for (const rival of ending) await endRival(guard, 'repair', { rival, kept, note });
+  }
+  // After the endings, so that broken metadata is never rewritten as one more `active`.
+  await transact(guard, 'repair', (scan) => {
+    const { active } = scan();
+    const steps = describing.map(readSession).flatMap(describe);
+    const current = kept && stillKept(kept);
+    if (!current || (active && active.id !== current.id))
+      return { result: undefined, steps, active: active?.id ?? null };
+    return { result: undefined, steps: [...steps, ...keepActive(current)], active: current.id };
+  });
+}
+
+function keepActive(session: Session): Step[] {
+  const steps: Step[] = [{ do: 'ignore', path: session.path, active: true }];
+  if (session.defect?.kind !== 'broken') return steps;
+  return [
+    ...steps,
+    { do: 'metadata', path: session.path, set: { ...salvagedMetadata(session), status: 'active' } },
+  ];
+}
+
+function describe(session: Session): Step[] {
+  if (!session.defect || claimsActive(session) || isOutOfReach(session) || !exists(session.path)) return [];
+  const closed_at = new Date(lastChange(session)).toISOString();
+  const set = { ...salvagedMetadata(session), status: 'closed', closed_at, reconstructed: true };
+  const write: Step = { do: 'metadata', path: session.path, set };
+  // The real file may yet come from another clone or branch. Git overwrites an ignored file, but refuses
+  // to pull over an untracked one.
+  return session.defect.kind === 'missing'
+    ? [{ do: 'ignore', path: session.path, active: true }, write]
+    : [write];
+}

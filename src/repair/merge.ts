@@ -1,0 +1,68 @@
+import type { Guard } from '../agents/guard.js';
+import { GuardError } from '../lib/errors.js';
+import { markdownText } from '../lib/text.js';
+import { peekRoster, requireActive, settleRoster } from '../sessions/active.js';
+import { requireAdministrator } from '../sessions/permission.js';
+import { consentVoidError, damagedError } from '../sessions/refusals.js';
+import { claimsActive, isOutOfReach, runOf, type Session } from '../sessions/session.js';
+import { findSession, readSession } from '../sessions/store.js';
+import { exists } from '../workspace/files.js';
+import { foldInto, type Move, planMoves } from '../writes/fold.js';
+import { endRival, stillKept } from './end-rival.js';
+
+export interface MergeQuestion {
+  source: Session;
+  into: Session;
+  moves: Move[];
+}
+
+export interface MergeOptions {
+  /** Asked before anything changes; false declines. No lock is held meanwhile. */
+  approve?: (question: MergeQuestion) => boolean | Promise<boolean>;
+  /** Only say what would move. */
+  dryRun?: boolean;
+}
+
+export interface Merge {
+  /** The id of the session that is now gone. */
+  merged: string;
+  into: Session;
+  moves: Move[];
+  /** The backup's manifest, if the duplicate said it was active and so was ended first. */
+  backup?: string;
+}
+
+/** Folds another session into the active one, keeping both files on a clash. */
+export async function merge(
+  guard: Guard,
+  id: string,
+  { approve, dryRun }: MergeOptions = {},
+): Promise<Merge> {
+  if (!dryRun) requireAdministrator(guard, 'merge sessions');
+  const charge = dryRun ? peekRoster(guard) : await settleRoster(guard);
+  const source = findSession(guard.workspace, id);
+  const into = requireActive(guard, charge);
+  if (source.path === into.path) {
+    throw new GuardError('conflict', `${source.id} is the session in charge, so it cannot be merged away.`, {
+      hints: ['To put another in charge first: session-guard doctor --fix --keep <id>'],
+    });
+  }
+  if (isOutOfReach(source)) throw damagedError(guard.actor, source);
+  if (dryRun) return { merged: source.id, into, moves: planMoves(source, into) };
+  if (approve) {
+    if (!(await approve({ source, into, moves: planMoves(source, into) })))
+      throw new GuardError('declined', 'Cancelled. Nothing was changed.');
+    stillKept(into);
+    if (!isAsShown(source)) throw consentVoidError();
+  }
+  const note = `Merged into ${markdownText(into.id)}.`;
+  const ended = claimsActive(source)
+    ? await endRival(guard, 'merge', { rival: source, kept: into, note, metadata: { merged_into: into.id } })
+    : undefined;
+  return { merged: source.id, into, moves: await foldInto(guard, source, into), backup: ended?.backup };
+}
+
+function isAsShown(session: Session): boolean {
+  const current = readSession(session);
+  return exists(session.path) && current.status === session.status && runOf(current) === runOf(session);
+}

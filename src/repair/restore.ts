@@ -1,0 +1,155 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
+import { GuardError } from '../lib/errors.js';
+import { type Backup, findBackup } from '../lifecycle/backup/catalogue.js';
+import { pendingIntentNames, type Step } from '../sessions/commit/intent.js';
+import { newDraft } from '../sessions/commit/leftovers.js';
+import { type Plan, transact } from '../sessions/commit/transaction.js';
+import { requireAdministrator } from '../sessions/permission.js';
+import { claimsActive, type Session, type SessionFolder } from '../sessions/session.js';
+import { readSession, sessionFolder } from '../sessions/store.js';
+import { exists, lstatOf, walk } from '../workspace/files.js';
+import { ARTIFACTS_FOLDER, EVENTS_FILE, IGNORE_FILE, METADATA_FILE } from '../workspace/layout.js';
+import { stateFile } from '../workspace/workspace.js';
+import { differingNames } from './restore-compare.js';
+import { type Copy, copySteps, placeCopies } from './restore-copies.js';
+import { buildSession, isUnsafeLink, restoredEvent } from './restore-draft.js';
+
+export interface RestoreOptions {
+  /** Put the backup's version beside each file that differs from it. */
+  copies?: boolean;
+}
+
+/** Paths are relative to the session's folder. */
+export interface Restoration {
+  session: Session;
+  backup: string;
+  /** False for an older backup, which holds a summary, metadata and the names of artifacts. */
+  hasContents: boolean;
+  restored: string[];
+  /** Names that were taken. Whatever is there was left as it is. */
+  kept: string[];
+  /** Those of `kept` that do not hold what the backup holds. */
+  differing: string[];
+  copies: Copy[];
+  /** Named by the backup, and still not there. */
+  missing: string[];
+}
+
+interface Graft {
+  folder: SessionFolder;
+  restored: string[];
+  kept: string[];
+}
+
+/** Brings back whatever a session's folder lacks. `wanted` is a backup's file, or a session's id. */
+export async function restore(
+  guard: Guard,
+  wanted: string,
+  options: RestoreOptions = {},
+): Promise<Restoration> {
+  requireAdministrator(guard, 'restore a session');
+  const backup = findBackup(guard, guard.cwd, wanted);
+  const draft = newDraft(stateFile(guard.workspace), backup.id);
+  const tree = path.join(draft, 'session');
+  try {
+    await buildSession(guard, backup, tree);
+    // Comparing is slow, so it stays outside the lock.
+    const compared = folderOf(guard, backup.id);
+    const differing = differingNames(backup, tree, compared);
+    const copies = options.copies ? placeCopies(backup, tree, compared, differing) : [];
+    const { folder, restored, kept } = await transact(guard, 'restore', (scan) => {
+      // Scanning mends a pointer that still names the deleted session.
+      scan();
+      return planGraft(guard, backup.id, tree, copies);
+    });
+    const missing = stillMissing(backup, folder);
+    const hasContents = backup.files !== undefined;
+    return {
+      session: readSession(folder),
+      backup: backup.file,
+      hasContents,
+      restored,
+      kept,
+      differing,
+      copies,
+      missing,
+    };
+  } finally {
+    discard(guard, draft);
+  }
+}
+
+function stillMissing({ files, artifacts }: Backup, folder: SessionFolder): string[] {
+  const found = (name: string): fs.Stats | undefined => lstatOf(path.join(folder.path, name));
+  if (!files) return artifacts.map((name) => `${ARTIFACTS_FOLDER}/${name}`).filter((name) => !found(name));
+  return files
+    .filter((file) => isUnsafeLink(file) && !found(file.path)?.isSymbolicLink())
+    .map((file) => file.path);
+}
+
+function folderOf({ workspace }: Guard, id: string): SessionFolder {
+  const places = [false, true].map((archived) => sessionFolder(workspace, id, archived));
+  return places.find((place) => exists(place.path)) ?? sessionFolder(workspace, id);
+}
+
+function planGraft(guard: Guard, id: string, tree: string, copies: Copy[]): Plan<Graft> {
+  if (!exists(path.join(tree, METADATA_FILE))) {
+    throw new GuardError('io', `The unpacked copy of ${id} was removed before it could be used.`, {
+      hints: ['Run the command again.'],
+    });
+  }
+  const folder = folderOf(guard, id);
+  if (lstatOf(folder.path)?.isDirectory() === false) {
+    throw new GuardError('conflict', `${folder.path} is a file or a link, so the session cannot go there.`);
+  }
+  const result: Graft = { folder, restored: [], kept: [] };
+  const moves = [...graft(tree, '', result)];
+  // A file deleted since the comparison is restored under its own name.
+  moves.push(
+    ...copySteps(
+      tree,
+      folder,
+      copies.filter(({ of }) => result.kept.includes(of)),
+    ),
+  );
+  if (moves.length === 0) return { result };
+  moves.push({ do: 'remove', path: path.dirname(tree) });
+  if (!exists(folder.path)) return { result, steps: moves };
+
+  const record: Step[] = [{ do: 'event', path: folder.path, event: restoredEvent(guard, id) }];
+  const ignore: Step[] =
+    result.restored.includes(METADATA_FILE) || !exists(path.join(folder.path, IGNORE_FILE))
+      ? [{ do: 'ignore', path: folder.path, active: claimsActive(readSession(folder)) }]
+      : [];
+  // A restored record has the event in it already.
+  return { result, steps: [...ignore, ...(result.restored.includes(EVENTS_FILE) ? [] : record), ...moves] };
+}
+
+/** Moves the topmost things that the folder lacks. It goes down only into real folders, never through a link. */
+function* graft(tree: string, name: string, result: Graft): Generator<Step> {
+  if (name === IGNORE_FILE) return;
+  const [from, to] = [path.join(tree, name), path.join(result.folder.path, name)];
+  const isFolder = fs.lstatSync(from).isDirectory();
+  const prefix = name && `${name}/`;
+  if (!exists(to)) {
+    if (!isFolder) result.restored.push(name);
+    else
+      for (const entry of walk(from, prefix))
+        if (!entry.stats.isDirectory()) result.restored.push(entry.name);
+    yield { do: 'move', path: from, to };
+  } else if (isFolder && lstatOf(to)?.isDirectory()) {
+    for (const child of fs.readdirSync(from).sort()) yield* graft(tree, prefix + child, result);
+  } else {
+    result.kept.push(name);
+  }
+}
+
+function discard({ workspace }: Guard, draft: string): void {
+  try {
+    if (!pendingIntentNames(workspace, draft)) fs.rmSync(draft, { recursive: true, force: true });
+  } catch {
+    // A later command removes it.
+  }
+}

@@ -1,0 +1,55 @@
+import type { Guard } from '../agents/guard.js';
+import { commitEnding, prepareEnding } from '../lifecycle/ending.js';
+import { readEvents } from '../sessions/events.js';
+import { withOtherBranches } from '../sessions/other-branches.js';
+import type { Roster } from '../sessions/roster.js';
+import { claimsActive, isFinished, isOutOfReach, runOf, type Session } from '../sessions/session.js';
+import type { Workspace } from '../workspace/workspace.js';
+
+const NOTE = 'Ended by a repair: its metadata had been deleted or changed while it was active.';
+
+/**
+ * Sessions that were active on this machine and stopped without an ending, and so have no backup or log
+ * entry. One that was last in charge comes first, since any ending clears the evidence of that.
+ */
+export function unendedSessions(workspace: Workspace, roster: Roster): Session[] {
+  const inCharge = roster.unsettled;
+  const unended = roster.sessions.filter((session) => isUnended(session, inCharge));
+  return withOtherBranches(workspace, unended)
+    .filter(({ defect }) => !defect?.heldIn)
+    .sort((a, b) => Number(b.id === inCharge) - Number(a.id === inCharge));
+}
+
+function isUnended(session: Session, inCharge: string | undefined): boolean {
+  if (claimsActive(session) || isOutOfReach(session)) return false;
+  if (session.defect) return session.id === inCharge || isOpenOnRecord(session);
+  return session.id === inCharge && isFinished(session);
+}
+
+/** The record does not travel through git, so a session that is active in another clone has none here. */
+function isOpenOnRecord(session: Session): boolean {
+  try {
+    const last = readEvents(session).events.findLast(({ type }) =>
+      ['started', 'resumed', 'ended', 'restored'].includes(type),
+    );
+    return last?.type === 'started' || last?.type === 'resumed';
+  } catch {
+    // A record that cannot be read shows nothing, and has its own finding.
+    return false;
+  }
+}
+
+/** Gives the session what an ending would have. It does nothing if another has seen to that meanwhile. */
+export async function completeEnding(guard: Guard, session: Session): Promise<void> {
+  const ending = await prepareEnding(guard, session, 'repair', NOTE);
+  await commitEnding(guard, 'repair', ending, (roster) => {
+    const current = roster.sessions.find(({ id }) => id === session.id);
+    if (!current || runOf(current) !== runOf(session)) return undefined;
+    if (!isUnended(current, roster.unsettled)) return undefined;
+    // A status that a person wrote stays as they wrote it.
+    const steps = current.defect
+      ? ending.steps({ reconstructed: true })
+      : ending.steps().filter((step) => step.do !== 'metadata');
+    return { result: true, steps, active: roster.active?.id ?? null };
+  });
+}

@@ -1,0 +1,60 @@
+import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
+import { GuardError } from '../lib/errors.js';
+import { closeIfIdle } from '../lifecycle/idle.js';
+import { noticeStaleId, requireActive, settleRoster } from '../sessions/active.js';
+import { attend } from '../sessions/attendance.js';
+import type { Session } from '../sessions/session.js';
+import { uniqueToken } from '../workspace/files.js';
+import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
+import type { Workspace } from '../workspace/workspace.js';
+
+export interface SessionEnvironment extends Record<string, string> {
+  ACTIVE_SESSION_ID: string;
+  SESSION_ARTIFACTS_DIR: string;
+  SESSION_GUARD_ROOT: string;
+}
+
+export function variablesFor(workspace: Workspace, session: Session): SessionEnvironment {
+  return {
+    ACTIVE_SESSION_ID: session.id,
+    SESSION_ARTIFACTS_DIR: path.join(session.path, ARTIFACTS_FOLDER),
+    SESSION_GUARD_ROOT: workspace.root,
+  };
+}
+
+/** The variables that hand the active session to a child process. */
+export function environment(guard: Guard): SessionEnvironment {
+  const active = requireActive(guard);
+  noticeStaleId(guard, active);
+  return variablesFor(guard.workspace, active);
+}
+
+export interface Enrolment {
+  agent: string;
+  session: Session;
+  /** With `SESSION_GUARD_AGENT`, which makes the child a subagent. */
+  env: SessionEnvironment;
+}
+
+/** Records an agent that is about to be started, and gives the environment to start it with. */
+export async function enrol(guard: Guard, name = unnamedAgent('agent')): Promise<Enrolment> {
+  if (!/^[^\p{Cc}]{1,200}$/u.test(name) || name.trim() === '') {
+    throw new GuardError('usage', "An agent's name must be 1 to 200 printable characters.");
+  }
+  await closeIfIdle(guard);
+  requireActive(guard);
+  const session = requireActive(guard, await settleRoster(guard));
+  noticeStaleId(guard, session);
+  const parent = (guard.actor.kind === 'agent' && guard.actor.agent.id) || undefined;
+  attend(guard, { id: name, host: 'exec', parent, subagent: true }, session);
+  return {
+    agent: name,
+    session,
+    env: { ...variablesFor(guard.workspace, session), SESSION_GUARD_AGENT: name },
+  };
+}
+
+export function unnamedAgent(program: string): string {
+  return `${path.basename(program).replace(/\W+/g, '-').slice(0, 40)}-${uniqueToken().slice(-4)}`;
+}
