@@ -28,7 +28,7 @@ module.exports = {
     {
       name: 'hook-loads-neither-commander-nor-execa',
       severity: 'error',
-      from: { path: '^src/cli/hook-main\\.ts$' },
+      from: { path: '^src/entry/cli/hook-main\\.ts$' },
       to: { path: 'node_modules/(commander|execa)/', reachable: true },
     },
     {

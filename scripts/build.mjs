@@ -26,20 +26,27 @@ const BUNDLE = {
 };
 
 // Short names make for less to read on every call. The CLI keeps its names, for the sake of stack traces.
-const HOOK = { entryPoints: ['src/cli/hook-main.ts'], minifyIdentifiers: true };
-const NOT_FOR_TOOLS = ['src/history/capture.ts', 'src/lifecycle/idle.ts', 'src/guard/hook/typed-command.ts'];
+const HOOK = { entryPoints: ['src/entry/hook/main.ts'], minifyIdentifiers: true };
+const NOT_FOR_TOOLS = ['src/history/capture.ts', 'src/lifecycle/idle.ts', 'src/hooks/typed-command.ts'];
 
 const PROGRAMS = {
   // Only a few commands use execa, and the rest should not have to parse it.
-  'cli.cjs': { entryPoints: ['src/cli/main.ts'], alias: { execa: './execa.cjs' }, external: ['./execa.cjs'] },
+  'cli.cjs': {
+    entryPoints: ['src/entry/cli/main.ts'],
+    alias: { execa: './execa.cjs' },
+    external: ['./execa.cjs'],
+  },
   'execa.cjs': { entryPoints: ['execa'] },
   // The same entry without the parser and what it leads to: `status` and `statusline` alone.
-  'glance.cjs': { entryPoints: ['src/cli/main.ts'], without: ['src/cli/program.ts', 'src/cli/complete.ts'] },
+  'glance.cjs': {
+    entryPoints: ['src/entry/cli/main.ts'],
+    without: ['src/entry/cli/program.ts', 'src/entry/cli/complete.ts'],
+  },
   'hook.cjs': HOOK,
   // The same hook without what a tool call cannot reach, and without what a file tool's cannot.
   'hook-tools.cjs': { ...HOOK, without: NOT_FOR_TOOLS },
   'hook-files.cjs': { ...HOOK, without: [...NOT_FOR_TOOLS, 'src/shell/analyse.ts'] },
-  'hook-cached.cjs': { entryPoints: ['src/cli/code-cache.ts'] },
+  'hook-cached.cjs': { entryPoints: ['src/entry/hook/code-cache.ts'] },
 };
 
 /** Keeps lazily imported source files out of a bundle. A file that has moved fails the build. */

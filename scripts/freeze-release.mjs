@@ -48,8 +48,8 @@ function installed(scope) {
 }
 
 const library = await import(`${release}/dist/lib/index.js`);
-const { COMMANDS } = await import(`${release}/dist/lib/cli/commands/index.js`);
-const { COMMON_OPTIONS } = await import(`${release}/dist/lib/cli/command.js`);
+const { COMMANDS } = await import(`${release}/dist/lib/entry/cli/commands/index.js`);
+const { COMMON_OPTIONS } = await import(`${release}/dist/lib/entry/cli/command.js`);
 const exported = declaredExports(release);
 const errorCodes = exported.ErrorCode.flatMap((fact) => /"(.*)"/.exec(fact)?.[1] ?? []);
 

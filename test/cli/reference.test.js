@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { COMMON_OPTIONS } from '../../src/cli/command.js';
-import { COMMANDS } from '../../src/cli/commands/index.js';
+import { COMMON_OPTIONS } from '../../src/entry/cli/command.js';
+import { COMMANDS } from '../../src/entry/cli/commands/index.js';
 import { GuardError } from '../../src/lib/errors.js';
 
 const EXITS = [

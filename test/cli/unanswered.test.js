@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { terminalApprover } from '../../src/cli/prompt.js';
+import { terminalApprover } from '../../src/entry/cli/prompt.js';
 import { start } from '../../src/index.js';
 import { scratch } from '../support/scratch.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { handleEvent } from '../../src/guard/hook/handle.js';
+import { handleEvent } from '../../src/hooks/handle.js';
 import { scratch } from '../support/scratch.js';
 
 // One command a line. NOW is the active session's folder, OLD a finished one's and NEW an invented one's.

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { runHook } from '../../src/guard/hook/run.js';
+import { runHook } from '../../src/hooks/run.js';
 import { PACKAGE, scratch } from '../support/scratch.js';
 
 const HANDED_ON = 'handed on\n';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { runHook } from '../../src/guard/hook/run.js';
+import { runHook } from '../../src/hooks/run.js';
 import { SHELL_CUES } from '../../src/shell/cues.js';
 import { effort } from '../support/effort.js';
 import { claudeAgent } from '../support/hook.js';

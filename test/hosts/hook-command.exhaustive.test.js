@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { runHook } from '../../src/guard/hook/run.js';
+import { runHook } from '../../src/hooks/run.js';
 import { HOSTS } from '../../src/hosts/registry.js';
 import { effort } from '../support/effort.js';
 import { scratch } from '../support/scratch.js';

@@ -1,7 +1,7 @@
 // Programs written against the release keep working. Anything may be added, and nothing taken away.
 import { expect, test } from 'vitest';
-import { COMMON_OPTIONS } from '../../src/cli/command.js';
-import { COMMANDS } from '../../src/cli/commands/index.js';
+import { COMMON_OPTIONS } from '../../src/entry/cli/command.js';
+import { COMMANDS } from '../../src/entry/cli/commands/index.js';
 import * as library from '../../src/index.js';
 import { PACKAGE, scratch } from '../support/scratch.js';
 import { declaredCommands, declaredExports, declaredPackage } from './declared.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { runHook } from '../../src/guard/hook/run.js';
+import { runHook } from '../../src/hooks/run.js';
 
 /**
  * Plays one Claude Code agent against the hook, with payloads in the client's true shape. `send` may be

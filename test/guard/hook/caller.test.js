@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { describe, expect, test } from 'vitest';
 import { originOfHook } from '../../../src/agents/ancestry.js';
 import { ancestryByPs } from '../../../src/agents/processes.js';
-import { runHook } from '../../../src/guard/hook/run.js';
+import { runHook } from '../../../src/hooks/run.js';
 import { claude } from '../../../src/hosts/claude/adapter.js';
 import { closeout, init, start } from '../../../src/index.js';
 import { hookLine, pluginLine } from '../../../src/install/hook-line.js';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { statusScreen } from '../../../src/cli/commands/insight/status-screen.js';
-import { listCommand } from '../../../src/cli/commands/sessions/list.js';
-import { briefingFor } from '../../../src/guard/hook/conversation.js';
+import { statusScreen } from '../../../src/entry/cli/commands/insight/status-screen.js';
+import { listCommand } from '../../../src/entry/cli/commands/sessions/list.js';
+import { briefingFor } from '../../../src/hooks/conversation.js';
 import { archive, closeout, fix, list, resume, show, start, status, statusline } from '../../../src/index.js';
 import { parseStored } from '../../../src/lib/stored-json.js';
 import { settleRoster } from '../../../src/sessions/active.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { LineSplitter } from '../../../src/history/acp/lines.js';
+import { LineSplitter } from '../../../src/entry/acp/lines.js';
 
 function split(chunks, longest) {
   const splitter = new LineSplitter(longest);

@@ -1,8 +1,8 @@
 import { PassThrough } from 'node:stream';
 import { setImmediate as turn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { Frame } from '../../../src/history/acp/frame.js';
-import { Peer } from '../../../src/history/acp/peer.js';
+import { Frame } from '../../../src/entry/acp/frame.js';
+import { Peer } from '../../../src/entry/acp/peer.js';
 
 const frame = (text) => new Frame(Buffer.from(`${text}\n`));
 

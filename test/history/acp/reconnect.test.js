@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { recapOf, replayOf } from '../../../src/history/acp/restore.js';
+import { recapOf, replayOf } from '../../../src/entry/acp/restore.js';
 import { listJournals } from '../../../src/history/journal/files.js';
 import { latest } from '../../../src/history/queries.js';
 import { connect, recorded, transcript } from '../../support/acp.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Backlog } from '../../../src/history/acp/backlog.js';
+import { Backlog } from '../../../src/entry/acp/buffered-journal.js';
 import { connect, eventually, recorded, transcript } from '../../support/acp.js';
 import { scratch } from '../../support/scratch.js';
 

@@ -1,8 +1,8 @@
 // The proxy in this process, between a client and an agent that a test plays line by line.
 import { PassThrough } from 'node:stream';
-import { AcpSteward } from '../../../src/guard/acp-steward.js';
-import { Peer } from '../../../src/history/acp/peer.js';
-import { AcpProxy } from '../../../src/history/acp/proxy.js';
+import { AcpSteward } from '../../../src/entry/acp/guarded-agent.js';
+import { Peer } from '../../../src/entry/acp/peer.js';
+import { AcpProxy } from '../../../src/entry/acp/proxy.js';
 
 export const chunk = (speaker, text) => ({
   sessionUpdate: `${speaker}_chunk`,

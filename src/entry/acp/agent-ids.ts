@@ -1,0 +1,76 @@
+import path from 'node:path';
+import { journalsOf, listJournals } from '../../history/journal/files.js';
+import { messageOf, newerFormatError } from '../../lib/errors.js';
+import { asString } from '../../lib/json.js';
+import type { Store } from '../../sessions/commit/transaction.js';
+import { readNote, writeNote } from '../../workspace/files.js';
+import { fileKey } from '../../workspace/paths.js';
+import { stateFile } from '../../workspace/workspace.js';
+
+const FOLDER = 'acp';
+const FORMAT = 1;
+const JOURNAL_PREFIX = 'acp-';
+
+export function journalId(id: string): string {
+  return JOURNAL_PREFIX + id;
+}
+
+/**
+ * What outlasts a process: the id under which an agent with a memory holds each conversation, where that is
+ * not the client's. A failure to read or write is reported, and never stops the relay.
+ */
+export class KeptIds {
+  readonly #store: Store;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  /** Undefined if the agent uses the client's id. Null if it has given that conversation's id to another. */
+  agentIdOf(id: string): string | null | undefined {
+    return this.#sparing(() => {
+      const file = path.join(this.#store.workspace.state, FOLDER, fileKey(id));
+      const note = readNote(file);
+      if (Number(note?.format) > FORMAT) throw newerFormatError(file, note?.format, FORMAT);
+      return note?.agentId === null ? null : asString(note?.agentId);
+    });
+  }
+
+  keep(id: string, agentId: string | null): void {
+    this.#sparing(() =>
+      writeNote(stateFile(this.#store.workspace, FOLDER, fileKey(id)), { format: FORMAT, agentId }),
+    );
+  }
+
+  /** The client's id for each of the agent's, among the conversations recorded with the agent of this name. */
+  owners(agentName: string | undefined): Map<string, string> {
+    const owners = new Map<string, string>();
+    for (const { conversation, source, agent } of this.#sparing(() => listJournals(this.#store.workspace)) ??
+      []) {
+      if (source !== 'acp' || (agent ?? source) !== (agentName ?? source)) continue;
+      const id = conversation.slice(JOURNAL_PREFIX.length);
+      const agentId = this.agentIdOf(id);
+      if (agentId) owners.set(agentId, id);
+      else if (agentId === undefined && !owners.has(id)) owners.set(id, id);
+    }
+    return owners;
+  }
+
+  /** In doubt it is, since two conversations must never share a journal. */
+  isRecorded(id: string): boolean {
+    try {
+      return journalsOf(this.#store.workspace, journalId(id)).length > 0;
+    } catch {
+      return true;
+    }
+  }
+
+  #sparing<T>(work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      this.#store.notify({ kind: 'warning', message: messageOf(error) });
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,51 @@
+import type { HistoryStore } from '../../history/journal/types.js';
+import { asString, type JsonObject } from '../../lib/json.js';
+import { journalId } from './agent-ids.js';
+import { Conversation } from './conversation.js';
+import { listOf } from './frame.js';
+import { Recorder } from './recorder.js';
+import { SessionIds } from './session-ids.js';
+
+/** The conversations of one connection, by the client's ids. */
+export class Conversations {
+  readonly ids: SessionIds;
+  readonly #store: HistoryStore;
+  readonly #open = new Map<string, Conversation>();
+  #briefing?: string;
+
+  constructor(store: HistoryStore) {
+    [this.#store, this.ids] = [store, new SessionIds(store)];
+  }
+
+  get all(): Conversation[] {
+    return [...this.#open.values()];
+  }
+
+  /** For those that begin later too, since the agent's environment goes on naming the first work session. */
+  brief(briefing: string): void {
+    this.#briefing = briefing;
+    for (const conversation of this.#open.values()) conversation.briefing = briefing;
+  }
+
+  /** Any id is taken as it comes, since extensions have ways of their own to make a conversation. */
+  get(id: string, params: JsonObject = {}, parent?: Conversation): Conversation {
+    const given = [params.cwd, ...listOf(params.additionalDirectories)].flatMap(
+      (folder) => asString(folder) ?? [],
+    );
+    const folders = given.length > 0 ? given : (parent?.folders ?? []);
+    let conversation = this.#open.get(id);
+    if (!conversation) {
+      const recorder = new Recorder(this.#store, {
+        conversation: journalId(id),
+        source: 'acp',
+        agent: this.ids.agentName,
+        parent: parent && journalId(parent.id),
+        cwd: folders[0],
+      });
+      conversation = new Conversation(id, recorder, folders, parent);
+      conversation.briefing = this.#briefing;
+      this.#open.set(id, conversation);
+    } else if (given.length > 0) conversation.folders = given;
+    return conversation;
+  }
+}

@@ -1,0 +1,102 @@
+import type { Guard } from '../../agents/guard.js';
+import type { AgentIdentity } from '../../agents/identity.js';
+import { markSeen } from '../../agents/presence.js';
+import { handleEvent } from '../../hooks/handle.js';
+import type { HookEvent, ToolCall, Verdict } from '../../hosts/hook-event.js';
+import { asGuardError } from '../../lib/errors.js';
+import { peekRoster } from '../../sessions/active.js';
+import { attend, leave } from '../../sessions/attendance.js';
+import { enrol, variablesFor } from '../../spawn/environment.js';
+import { isPaused } from '../../workspace/hooks-off.js';
+import { forgetRedirect } from '../../writes/redirects.js';
+import { locate } from '../../writes/write-facts.js';
+import type { Steward } from './parties.js';
+
+/** The guard's side of the ACP proxy. The agent is a child agent, exactly as one under `exec` is. */
+export class AcpSteward implements Steward {
+  readonly #guard: Guard;
+  readonly #agent: AgentIdentity;
+  /** The session that the agent believes to be active. */
+  #told?: string;
+
+  constructor(guard: Guard, name: string) {
+    const parent = (guard.actor.kind === 'agent' && guard.actor.agent.id) || undefined;
+    this.#guard = guard;
+    this.#agent = { id: name, host: 'exec', parent, subagent: true };
+  }
+
+  /** An editor starts its agent at any time, so nothing but a bad name keeps it from running. */
+  async enrol(): Promise<void> {
+    try {
+      this.#told = (await enrol(this.#guard, this.#agent.id)).session.id;
+    } catch (thrown) {
+      const error = asGuardError(thrown);
+      if (error.code === 'usage') throw error;
+      const unfiled = this.#guard.config.history ? ' Until one is, turns are kept unfiled.' : '';
+      this.#warn(error.code === 'no-active-session' ? error.message + unfiled : error.message);
+    }
+  }
+
+  judge(call: ToolCall, cwd = this.#guard.cwd): Promise<Verdict> {
+    return this.#handle({ kind: 'before-tool', call, cwd, agent: this.#agent, contextOnlyAfter: true });
+  }
+
+  waive(file: string, cwd = this.#guard.cwd): void {
+    const { workspace } = this.#guard;
+    this.#sparing(() => forgetRedirect(workspace, this.#agent.id, locate(workspace, file, cwd).file));
+  }
+
+  async report(call: ToolCall, cwd = this.#guard.cwd, failed: boolean): Promise<string | undefined> {
+    const agent = this.#agent;
+    return (await this.#handle({ kind: 'after-tool', call, failed, cwd, agent, contextOnlyAfter: true }))
+      .context;
+  }
+
+  async attend(): Promise<string | undefined> {
+    const active = this.#sparing(() => peekRoster(this.#guard).active);
+    this.#sparing(() => attend(this.#guard, this.#agent, active));
+    if (active?.id === this.#told) return undefined;
+    this.#told = active?.id;
+    return (await this.#handle({ kind: 'prompt', cwd: this.#guard.cwd, agent: this.#agent })).context;
+  }
+
+  /** With no session active the two that name one are empty, since the client's own may be stale. */
+  variables(): Record<string, string> {
+    const { workspace } = this.#guard;
+    const active = this.#sparing(() => peekRoster(this.#guard).active);
+    const none = { ACTIVE_SESSION_ID: '', SESSION_ARTIFACTS_DIR: '', SESSION_GUARD_ROOT: workspace.root };
+    return { ...(active ? variablesFor(workspace, active) : none), SESSION_GUARD_AGENT: this.#agent.id };
+  }
+
+  stillHere(): void {
+    this.#sparing(() => markSeen(this.#guard.workspace, this.#agent.id));
+  }
+
+  leave(): void {
+    this.#sparing(() => leave(this.#guard, this.#agent.id, peekRoster(this.#guard).active));
+  }
+
+  async #handle(event: HookEvent): Promise<Verdict> {
+    try {
+      const verdict = isPaused(this.#guard.workspace) ? {} : await handleEvent(this.#guard, event);
+      if (verdict.notice) this.#warn(verdict.notice);
+      return verdict;
+    } catch (error) {
+      this.#warn(`The guard failed, so a call was not checked: ${asGuardError(error).message}`);
+      return {};
+    }
+  }
+
+  #sparing<T>(work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      this.#warn(asGuardError(error).message);
+      return undefined;
+    }
+  }
+
+  #warn(message: string): void {
+    this.#guard.notify({ kind: 'warning', message });
+  }
+}

@@ -1,0 +1,89 @@
+import type { Readable, Writable } from 'node:stream';
+import type { Guard } from '../../agents/guard.js';
+import { errnoOf, GuardError } from '../../lib/errors.js';
+import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from '../../spawn/child-process.js';
+import { unnamedAgent } from '../../spawn/environment.js';
+import type { ExecOptions, ExecResult } from '../../spawn/exec.js';
+import { Dismissal } from './end-agent.js';
+import { AcpSteward } from './guarded-agent.js';
+import { Peer } from './peer.js';
+import { AcpProxy } from './proxy.js';
+
+/** How long an agent that has exited may stay silent before its output counts as over. */
+const LINGER_MS = 500;
+
+export interface AcpOptions extends ExecOptions {
+  /** What the client says. It is destroyed when the agent ends. */
+  input: Readable;
+  /** What the client hears: the protocol, and nothing else. It is left open. */
+  output: Writable;
+  /** False leaves the recording to the agent's own hooks, or to the follower. */
+  record?: boolean;
+}
+
+/** Runs an ACP agent behind the proxy until it exits. Its stderr is this process's own. */
+export async function acp(guard: Guard, command: string[], options: AcpOptions): Promise<ExecResult> {
+  const [program] = command;
+  if (!program) throw new GuardError('usage', 'There is no agent to run.');
+  const name = options.agent ?? unnamedAgent(program);
+  const store = {
+    ...guard,
+    config: { ...guard.config, history: guard.config.history && options.record !== false },
+  };
+  const steward = new AcpSteward(store, name);
+  await steward.enrol();
+  try {
+    return { agent: name, ...(await supervise(store, steward, command, options)) };
+  } finally {
+    steward.leave();
+  }
+}
+
+async function supervise(
+  guard: Guard,
+  steward: AcpSteward,
+  [program = '', ...args]: string[],
+  { input, output, onSpawn }: AcpOptions,
+): Promise<ChildEnding> {
+  const { execa } = await import('execa');
+  const variables = Object.entries(steward.variables()).map(([name, value]) => [name, value || undefined]);
+  const child = execa(program, args, {
+    cwd: guard.cwd,
+    env: { ...guard.env, ...Object.fromEntries(variables) },
+    extendEnv: false,
+    stderr: 'inherit',
+    buffer: false,
+    reject: false,
+    // The agent decides how long it needs to answer a signal.
+    forceKillAfterDelay: false,
+  });
+  if (child.pid === undefined) throw cannotRunError(program, errnoOf(await child));
+  onSpawn?.((signal) => child.kill(signal));
+  const exited = new Promise<[number | null, NodeJS.Signals | null]>((resolve) =>
+    child.once('exit', (...ending) => resolve(ending)),
+  );
+
+  const [client, agent] = [new Peer(input, output), new Peer(child.stdout, child.stdin)];
+  const warn = (message: string): void => guard.notify({ kind: 'warning', message });
+  const proxy = new AcpProxy({ client, agent, steward, store: guard, warn });
+  // What the agent says until it exits is still recorded.
+  const dismissal = new Dismissal(child, warn);
+  const hangUp = (): void => dismissal.begin();
+  output.once('error', hangUp);
+  const clientHeard = proxy.hearClient().finally(hangUp);
+  const agentHeard = proxy.hearAgent();
+  // Only a running turn is a sign of life: an editor left open must not keep a session from going idle.
+  const heartbeat = setInterval(() => proxy.busy && steward.stillHere(), HEARTBEAT_MS);
+
+  const [exitCode, signal] = await exited;
+  clearInterval(heartbeat);
+  input.destroy();
+  // A process that the agent left behind may hold its stdout open for good.
+  const linger = setInterval(() => agent.silentFor() >= LINGER_MS && child.stdout.destroy(), LINGER_MS);
+  await Promise.all([clientHeard, agentHeard]);
+  clearInterval(linger);
+  proxy.close();
+  await dismissal.finish();
+  await client.flushed();
+  return signal ? endedBy(signal) : { exitCode: exitCode ?? 1 };
+}

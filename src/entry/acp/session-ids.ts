@@ -1,0 +1,107 @@
+import type { HistoryStore } from '../../history/journal/types.js';
+import { uniqueToken } from '../../workspace/files.js';
+import { KeptIds } from './agent-ids.js';
+
+/**
+ * Pairs the client's ids with the agent's. They are two separate sets of names: an agent that counts from 1
+ * in every process says `s1` of another conversation than the client does. So every pair is held, equal ones
+ * too, and no id crosses unchanged while the other side uses it for something else.
+ */
+export class SessionIds {
+  /** The name that the agent gave itself. */
+  agentName?: string;
+  /** Whether the agent's ids outlast its process. */
+  remembers = false;
+  readonly #kept: KeptIds;
+  /** Without a journal nothing is restored, and both sides use the agent's ids. */
+  readonly #recording: boolean;
+  readonly #agentIds = new Map<string, string | null>();
+  /** A conversation keeps its earlier ids here, so that late output under one still reaches it. */
+  readonly #clientIds = new Map<string, string>();
+  /** The agent's ids that it used before it answered the request that made them. */
+  readonly #early = new Set<string>();
+
+  constructor(store: HistoryStore) {
+    [this.#kept, this.#recording] = [new KeptIds(store), store.config.history];
+  }
+
+  knows(agentId: string): boolean {
+    return this.#clientIds.has(agentId);
+  }
+
+  /** Undefined if the agent does not hold this conversation, and would take its id for another. */
+  forAgent(id: string): string | undefined {
+    if (this.#agentIds.has(id)) return this.#agentIds.get(id) ?? undefined;
+    const kept = this.remembers ? this.#kept.agentIdOf(id) : undefined;
+    if (kept === null || this.knows(kept ?? id)) return undefined;
+    this.#pair(id, kept ?? id);
+    return kept ?? id;
+  }
+
+  /** `mayBeNew`: an id not seen before names a conversation that is beginning, and not one of the journal's. */
+  forClient(agentId: string, mayBeNew = false): string {
+    const known = this.#clientIds.get(agentId);
+    if (known !== undefined) return known;
+    if (mayBeNew) this.#early.add(agentId);
+    const taken = this.#agentIds.has(agentId) || (mayBeNew && this.#kept.isRecorded(agentId));
+    return this.#pair(this.#name(agentId, taken), agentId);
+  }
+
+  /** A subagent goes on under its id only with an agent that could remember it. */
+  announced(agentId: string): void {
+    this.forClient(agentId, !this.remembers);
+    this.#early.delete(agentId);
+  }
+
+  /** The agent has begun a conversation. Returns the client's id for it. */
+  begun(agentId: string): string {
+    const early = this.#early.delete(agentId) ? this.#clientIds.get(agentId) : undefined;
+    const taken = this.knows(agentId) || this.#agentIds.has(agentId) || this.#kept.isRecorded(agentId);
+    const id = early ?? this.#name(agentId, taken);
+    this.restored(id, agentId);
+    if (id !== agentId) this.keep(id);
+    return id;
+  }
+
+  /** The agent has begun a conversation that stands for `id`. Whichever had that agent's id before has lost it. */
+  restored(id: string, agentId: string): void {
+    this.#early.delete(agentId);
+    const former = this.remembers && this.#recording && this.#kept.owners(this.agentName).get(agentId);
+    // Even `id` itself has: what the agent now holds under that id lacks the earlier turns.
+    if (former) this.#kept.keep(former, null);
+    this.#pair(id, agentId);
+  }
+
+  /** Call once the agent holds the whole conversation, so that the next process asks it for that one. */
+  keep(id: string): void {
+    if (this.remembers) this.#kept.keep(id, this.#agentIds.get(id) ?? null);
+  }
+
+  /** Whether the agent's record of it began with a restore, or is under another id for another reason. */
+  isRenamed(id: string): boolean {
+    return this.#agentIds.get(id) !== id || (this.remembers && this.#kept.agentIdOf(id) !== undefined);
+  }
+
+  /** The client's id for each entry of the agent's list. Undefined for a copy that a restore has replaced. */
+  listed(agentIds: string[]): (string | undefined)[] {
+    const owners = this.remembers ? this.#kept.owners(this.agentName) : undefined;
+    return agentIds.map((agentId) => {
+      const id = this.#clientIds.get(agentId) ?? owners?.get(agentId) ?? agentId;
+      const held =
+        this.#agentIds.has(id) || !this.remembers ? this.#agentIds.get(id) : this.#kept.agentIdOf(id);
+      return (held ?? id) === agentId ? id : undefined;
+    });
+  }
+
+  #name(agentId: string, taken: boolean): string {
+    return taken && this.#recording ? `${agentId}-${uniqueToken()}` : agentId;
+  }
+
+  #pair(id: string, agentId: string): string {
+    const former = this.#clientIds.get(agentId);
+    if (former !== undefined && this.#agentIds.get(former) === agentId) this.#agentIds.set(former, null);
+    this.#agentIds.set(id, agentId);
+    this.#clientIds.set(agentId, id);
+    return id;
+  }
+}

@@ -1,0 +1,80 @@
+import type { SyncReport } from '../../../../history/sync.js';
+import { asGuardError } from '../../../../lib/errors.js';
+import type { JsonObject } from '../../../../lib/json.js';
+import { oneLine, plural, printable } from '../../../../lib/text.js';
+import { localParts } from '../../../../lib/time.js';
+import type { OptionSpec, Outcome } from '../../command.js';
+
+const WRITE_CHARACTERS = 64 * 1024;
+
+export const SESSION_OPTION: OptionSpec = {
+  flags: '--session <id>',
+  description: 'only what this session holds',
+};
+export const RAW_OPTION: OptionSpec = { flags: '--raw', description: 'leave secrets unmasked' };
+
+export function localTime(at: string): string {
+  const moment = new Date(at);
+  return Number.isNaN(moment.getTime()) ? oneLine(at) : Object.values(localParts(moment)).join(' ');
+}
+
+export function jsonText(value: unknown): string {
+  return printable(JSON.stringify(value));
+}
+
+/** Prints as fast as the reader reads, so that output of any size takes little memory. */
+export async function printAll(pieces: Iterable<string>): Promise<void> {
+  let held = '';
+  const flush = (): Promise<unknown> => {
+    const text = held;
+    held = '';
+    return new Promise((resume) => process.stdout.write(text, resume));
+  };
+  try {
+    for (const piece of pieces) {
+      held += piece;
+      if (held.length >= WRITE_CHARACTERS) await flush();
+    }
+  } finally {
+    if (held) await flush();
+  }
+}
+
+/** One JSON document, streamed. `ok` comes last, so that a failure half-way still leaves it well formed. */
+export async function printJsonList(
+  key: string,
+  items: Iterable<unknown>,
+  more: JsonObject = {},
+): Promise<Outcome> {
+  let exitCode = 0;
+  function* pieces(): Generator<string> {
+    let count = 0;
+    let verdict: JsonObject = { ok: true };
+    yield `{"${key}":[`;
+    try {
+      for (const item of items) yield (count++ > 0 ? ',' : '') + jsonText(item);
+    } catch (thrown) {
+      const { code, message, hints, exitCode: failure } = asGuardError(thrown);
+      [verdict, exitCode] = [{ ok: false, error: { code, message, hints } }, failure];
+    }
+    yield `],${jsonText({ ...more, count, ...verdict }).slice(1)}\n`;
+  }
+  await printAll(pieces());
+  return { exitCode };
+}
+
+export function syncText({ files, added, conversations }: SyncReport): string {
+  const gain =
+    added > 0
+      ? `${plural(added, 'new message')} in ${plural(conversations.length, 'conversation')}`
+      : 'nothing new';
+  return `Read ${plural(files, 'file')}: ${gain}.`;
+}
+
+/** Runs a command that goes on until it is told to stop. Ctrl-C gives 130, and SIGTERM a clean end. */
+export async function untilStopped(run: (signal: AbortSignal) => Promise<void>): Promise<Outcome> {
+  const stopping = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => stopping.abort(name));
+  await run(stopping.signal);
+  return { exitCode: stopping.signal.reason === 'SIGINT' ? 130 : 0 };
+}

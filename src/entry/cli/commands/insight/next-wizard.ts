@@ -1,0 +1,172 @@
+import path from 'node:path';
+import type { Guard } from '../../../../agents/guard.js';
+import { checkNote, matchArtifacts } from '../../../../handoff/document.js';
+import { next, type Transition } from '../../../../handoff/next.js';
+import {
+  type NextChoices,
+  type NextPlan,
+  type Promotion,
+  planNext,
+  planPromotions,
+} from '../../../../handoff/plan.js';
+import { GuardError } from '../../../../lib/errors.js';
+import { oneLine, plural, printable } from '../../../../lib/text.js';
+import { liveAgents } from '../../../../sessions/active.js';
+import { describeEnding } from '../../../../sessions/consent-question.js';
+import { sessionActiveError } from '../../../../sessions/refusals.js';
+import type { Session } from '../../../../sessions/session.js';
+import { listArtifacts, readRoster } from '../../../../sessions/store.js';
+import { decideOpening } from '../../../../sessions/transitions.js';
+import { ARTIFACTS_FOLDER } from '../../../../workspace/layout.js';
+import { within } from '../../../../workspace/paths.js';
+import { checkTopic } from '../../../../workspace/session-id.js';
+import { askLine, askParagraph, confirm } from '../../prompt.js';
+
+const MOST_LISTED = 40;
+const MOST_TODOS_LISTED = 5;
+
+/** Asks for whatever the command line left out. Nothing is written until the last answer is in. */
+export async function runWizard(
+  guard: Guard,
+  givenTopic: string | undefined,
+  given: NextChoices,
+  interactive: boolean,
+): Promise<Transition> {
+  const roster = readRoster(guard.workspace);
+  const { active } = roster;
+  const decision = decideOpening(roster, guard.actor, { name: 'the next session' });
+  if (!interactive || guard.actor.kind !== 'person' || decision.verdict === 'refuse') {
+    // The answer is the refusal, and a missing topic must not hide that.
+    if (givenTopic === undefined && decision.verdict === 'refuse') throw decision.error;
+    if (givenTopic === undefined && active) throw sessionActiveError(guard.actor, active, 'the next session');
+    return next(guard, givenTopic ?? '', given);
+  }
+  // A bad flag is reported before the person has typed a note.
+  if (givenTopic !== undefined) checkTopic(givenTopic);
+  checkNote(given.note ?? '');
+  const { todos } = planNext(guard, active, given).handoff;
+
+  say(active ? describeEnding(active, liveAgents(guard, active), guard.now()) : 'No session is active.');
+  if (todos.length > 0)
+    say(
+      `\nStill open:\n${listed(
+        todos.map(({ text }) => `- ${text}`),
+        MOST_TODOS_LISTED,
+      )}`,
+    );
+  say('\nNothing changes until the end. Ctrl-C cancels.\n');
+
+  const topic = givenTopic ?? (await untilValid('Topic of the next session: ', validTopic));
+  const note = given.note ?? (await askNote());
+  const choices = { ...given, note, ...(active && (await askArtifacts(guard, active, given))) };
+  if (!active && !(await confirm(`Start "${oneLine(topic, 40)}"?`))) {
+    throw new GuardError('declined', 'Cancelled. Nothing was changed.');
+  }
+  return next(guard, topic, {
+    ...choices,
+    shown: active ?? null,
+    approve({ ending, liveAgents, plan }) {
+      say(`\n${describePlan(guard, plan, liveAgents.length)}`);
+      return confirm(`End ${oneLine(ending.id, 255)} and start "${oneLine(topic, 40)}"?`);
+    },
+  });
+}
+
+function say(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+function listed(lines: string[], most: number): string {
+  const rest = lines.length > most ? [`and ${lines.length - most} more`] : [];
+  return [...lines.slice(0, most), ...rest].map((line) => `  ${oneLine(line, 200)}`).join('\n');
+}
+
+/** A mistyped answer costs only that answer, and not the note that came before it. */
+async function untilValid<T>(question: string, read: (answer: string) => T): Promise<T> {
+  for (;;) {
+    const answer = await askLine(question);
+    const result = attempt(() => read(answer));
+    if (result) return result.value;
+  }
+}
+
+function attempt<T>(read: () => T): { value: T } | undefined {
+  try {
+    return { value: read() };
+  } catch (error) {
+    if (!(error instanceof GuardError)) throw error;
+    say(`  ${error.message}`);
+    return undefined;
+  }
+}
+
+function validTopic(topic: string): string {
+  checkTopic(topic);
+  return topic;
+}
+
+function askNote(): Promise<string> {
+  say("Handoff note for the next session's agents. An empty line ends it.");
+  return askParagraph('> ');
+}
+
+async function askArtifacts(guard: Guard, active: Session, given: NextChoices): Promise<NextChoices> {
+  const artifacts = listArtifacts(active);
+  if (artifacts.length === 0 || (given.promote && given.carry)) return {};
+  say(
+    `\nArtifacts:\n${listed(
+      artifacts.map((name, index) => `${index + 1}. ${name}`),
+      MOST_LISTED,
+    )}`,
+  );
+  say('Choose by number (1 3-5), by name, or "all". Enter chooses none.');
+  const choose = (question: string): Promise<string[]> =>
+    untilValid(question, (answer) => [...new Set(chosen(artifacts, answer))]);
+  const promote =
+    given.promote ?? (await askDestinations(guard, active, await choose('Promote into the project: ')));
+  return { promote, carry: given.carry ?? (await choose('Carry over to the next session: ')) };
+}
+
+function chosen(artifacts: string[], answer: string): string[] {
+  if (artifacts.includes(answer)) return [answer];
+  if (/^(all|none)$/i.test(answer)) return answer.toLowerCase() === 'all' ? artifacts : [];
+  return (answer.match(/[^\s,]+/g) ?? []).flatMap((word) => {
+    const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(word) ?? [];
+    if (!first) return matchArtifacts(artifacts, word);
+    const [from, to] = [Number(first), Number(last)];
+    if (from >= 1 && from <= to && to <= artifacts.length) return artifacts.slice(from - 1, to);
+    throw new GuardError('usage', `The numbers run from 1 to ${artifacts.length}, so ${word} is no choice.`);
+  });
+}
+
+async function askDestinations(guard: Guard, active: Session, names: string[]): Promise<Promotion[]> {
+  const promotions: Promotion[] = [];
+  for (const name of names) {
+    const artifact = path.join(active.path, ARTIFACTS_FOLDER, name);
+    const checked = (destination?: string): string | undefined =>
+      planPromotions(guard, [...promotions, { artifact, destination }]).at(-1)?.to;
+    const usual = attempt(checked)?.value;
+    const offer = usual ? oneLine(inProject(guard, usual), 200) : 'Enter skips it';
+    const destination = await untilValid(`  Copy ${oneLine(name, 200)} to [${offer}]: `, (answer) =>
+      answer ? checked(answer) : usual,
+    );
+    if (destination) promotions.push({ artifact, destination });
+  }
+  return promotions;
+}
+
+function describePlan(guard: Guard, { handoff, promotions }: NextPlan, liveAgents: number): string {
+  const steps = [
+    'Summarise, back up and log the active session, and mark it completed',
+    handoff.note && 'Brief the next session with your note',
+    handoff.todos.length > 0 && `Pass on ${plural(handoff.todos.length, 'open to-do item')}`,
+    handoff.carried.length > 0 && `Carry over ${plural(handoff.carried.length, 'artifact')}`,
+    ...promotions.map(({ to }) => `Promote to ${inProject(guard, to)}`),
+    liveAgents > 0 && `Have ${plural(liveAgents, 'live agent')} go on in the next session`,
+  ];
+  return ['This will:', ...steps.flatMap((step) => (step ? `  - ${oneLine(step, 200)}` : []))].join('\n');
+}
+
+function inProject({ workspace }: Guard, file: string): string {
+  return within(workspace.checkout, file) ?? file;
+}

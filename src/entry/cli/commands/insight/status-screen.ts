@@ -1,0 +1,98 @@
+import { shortName } from '../../../../agents/identity.js';
+import type { Claim } from '../../../../claims/rules.js';
+import type { Advice } from '../../../../insight/advice.js';
+import type { AgentStatus, Status } from '../../../../insight/status.js';
+import { COMMIT_ADVICE } from '../../../../install/in-git.js';
+import { asString } from '../../../../lib/json.js';
+import { oneLine } from '../../../../lib/text.js';
+import { formatDuration } from '../../../../lib/time.js';
+import { OUTCOME_WORDS, outcomeOf } from '../../../../sessions/outcome.js';
+import type { Session } from '../../../../sessions/session.js';
+import { ARTIFACTS_FOLDER } from '../../../../workspace/layout.js';
+import { block, paint, table } from '../../output.js';
+
+/** It has to fit one screen. `--json` has everything. */
+const MOST = { agents: 8, claims: 4, problems: 4 };
+
+type Ago = (moment: string | undefined) => string;
+
+export function statusScreen(status: Status, now: Date): string {
+  const { active, previous, agents, claims, problems, hooksPaused, advice } = status;
+  const ago: Ago = (moment) => {
+    const age = now.getTime() - Date.parse(moment ?? '');
+    return Number.isNaN(age) ? 'at an unknown time' : `${formatDuration(age)} ago`;
+  };
+  const faults = problems.map(({ message }) => [oneLine(message, 400)]);
+  return [
+    active ? activeBlock(active, status.lastActivity, ago) : restingBlock(previous, ago),
+    hooksPaused && paint('yellow', 'The hooks are paused on this machine, so agents are not guarded.'),
+    status.hooksUncommitted && paint('yellow', COMMIT_ADVICE),
+    agents.length > 0 && agentsBlock(agents, ago),
+    claims.length > 0 &&
+      block(
+        'Claims',
+        bounded(
+          claims.map((claim) => claimRow(claim, now)),
+          MOST.claims,
+        ),
+      ),
+    problems.length > 0 && block(paint('red', 'Problems'), bounded(faults, MOST.problems)),
+    block('Next', table(advice.map(adviceRow))),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function bounded(rows: string[][], most: number): string {
+  return table(rows.slice(0, most)) + (rows.length > most ? `\nand ${rows.length - most} more` : '');
+}
+
+function activeBlock(session: Session, lastActivity: string | undefined, ago: Ago): string {
+  const handoff = asString(session.metadata.handoff);
+  return block(
+    `${paint('green', 'Active:')} ${oneLine(session.id, 255)}`,
+    table([
+      ...(session.defect
+        ? [['Metadata', 'cannot be read, so it counts as active until it is repaired']]
+        : []),
+      ['Topic', oneLine(session.topic, 200)],
+      ['Started', `${ago(session.createdAt)}, last activity ${ago(lastActivity)}`],
+      ...(handoff ? [['Handoff', oneLine(handoff, 66)]] : []),
+      ['Artifacts', oneLine(`${session.path}/${ARTIFACTS_FOLDER}/`, 4096)],
+    ]),
+  );
+}
+
+function restingBlock(previous: Session | undefined, ago: Ago): string {
+  const heading = 'No session is active.';
+  if (!previous) return paint('bold', heading);
+  const outcome = outcomeOf(previous);
+  const how = outcome === 'unknown' ? 'ended' : OUTCOME_WORDS[outcome];
+  return block(heading, `The last was ${oneLine(previous.id, 255)}, ${how} ${ago(previous.endedAt)}.`);
+}
+
+function agentsBlock(agents: AgentStatus[], ago: Ago): string {
+  // Those who have gone are the first to lose their line.
+  const live = agents.filter((agent) => agent.live);
+  const gone = agents.filter((agent) => !agent.live).reverse();
+  const rows = [...live, ...gone].map(({ id, host, parent, lastSeen, live, ended, filesWritten }) =>
+    [
+      host,
+      shortName(id),
+      parent ? shortName(parent) : '-',
+      live ? ago(lastSeen) : `${ago(lastSeen)} (${ended ? 'left' : 'silent'})`,
+      filesWritten.length,
+    ].map((cell) => oneLine(String(cell), 32)),
+  );
+  const head = ['host', 'agent', 'parent', 'last seen', 'files written'];
+  return block(`Agents: ${live.length} live of ${agents.length}`, bounded([head, ...rows], MOST.agents + 1));
+}
+
+function claimRow({ glob, holder, expiresAt, reason = '' }: Claim, now: Date): string[] {
+  const left = `${formatDuration(Date.parse(expiresAt) - now.getTime())} left`;
+  return [oneLine(glob, 40), oneLine(shortName(holder), 32), left, oneLine(reason, 40)];
+}
+
+function adviceRow({ command, why }: Advice): string[] {
+  return command ? [oneLine(command, 400), why] : [why];
+}

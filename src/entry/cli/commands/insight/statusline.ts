@@ -1,0 +1,58 @@
+import { type Guard, openGuard } from '../../../../agents/guard.js';
+import { statusline } from '../../../../insight/statusline.js';
+import { asString, isObject, type JsonObject, parseObject } from '../../../../lib/json.js';
+import { statOf } from '../../../../workspace/files.js';
+import type { CommandSpec } from '../../command.js';
+import { mayBeTerminal } from '../../streams.js';
+
+const PATIENCE_MS = 100;
+const MOST_CHARACTERS = 1024 * 1024;
+
+/** A prompt may expand these again, so that a topic would run as a command. Their look-alikes are inert. */
+const PROMPT_SPECIALS: Record<string, string> = { $: '＄', '`': 'ˋ', '\\': '＼', '%': '％', '!': 'ǃ' };
+
+export const statuslineCommand: CommandSpec<object> = {
+  name: 'statusline',
+  summary: "Print the active session on one line, for Claude Code's status line or a shell prompt",
+  examples: ['session-guard statusline', "PS1='$(session-guard statusline) \\$ '"],
+  toleratesBadConfig: true,
+  fallback: { json: { line: '' } },
+  async run({ guard, options }) {
+    const payload = await readPayload();
+    const line = statusline(
+      payload && options.directory === undefined ? guardNamedBy(payload, guard) : guard,
+    );
+    const text = payload ? line : line.replace(/[$`\\%!]/g, (mark) => PROMPT_SPECIALS[mark] ?? '');
+    return { json: { line }, text };
+  },
+};
+
+function guardNamedBy({ workspace, cwd }: JsonObject, otherwise: Guard): Guard {
+  const named = isObject(workspace) ? [workspace.project_dir, workspace.current_dir, cwd] : [cwd];
+  const folder = named.map(asString).find((name) => name && statOf(name)?.isDirectory());
+  return folder ? openGuard({ cwd: folder }) : otherwise;
+}
+
+/** Claude Code's JSON. A terminal is never read, and a pipe that stays silent is given up on. */
+function readPayload(): Promise<JsonObject | undefined> {
+  if (mayBeTerminal(0)) return Promise.resolve(undefined);
+  return new Promise((resolve) => {
+    let text = '';
+    const finish = (payload?: JsonObject): void => {
+      clearTimeout(timer);
+      process.stdin.destroy();
+      resolve(payload);
+    };
+    // On a busy machine the timer can fall due before input that is already waiting has been polled.
+    const timer = setTimeout(() => setImmediate(finish), PATIENCE_MS);
+    process.stdin
+      .setEncoding('utf8')
+      .on('error', () => finish())
+      .on('end', finish)
+      .on('data', (chunk) => {
+        text += chunk;
+        const payload = parseObject(text.trimStart());
+        if (payload || text.length > MOST_CHARACTERS) finish(payload);
+      });
+  });
+}

@@ -1,0 +1,15 @@
+import { check } from '../../../../sessions/queries.js';
+import { sessionJson } from '../../../../sessions/session.js';
+import type { CommandSpec } from '../../command.js';
+
+export const checkCommand: CommandSpec<object> = {
+  name: 'check',
+  args: '<id>',
+  summary: 'Exit 1 unless this is the active session or none is active',
+  examples: ['session-guard check "$SESSION_ID" || exit 1'],
+  takesSessionId: true,
+  run({ guard, args: [id = ''] }) {
+    const active = check(guard, id);
+    return { json: { active: active ? sessionJson(active) : null } };
+  },
+};

@@ -1,0 +1,48 @@
+import { shortName } from '../../../../agents/identity.js';
+import { oneLine, plural } from '../../../../lib/text.js';
+import { localParts } from '../../../../lib/time.js';
+import type { SessionEvent } from '../../../../sessions/event-types.js';
+import { log } from '../../../../sessions/queries.js';
+import type { CommandSpec } from '../../command.js';
+import { table } from '../../output.js';
+
+export const logCommand: CommandSpec<object> = {
+  name: 'log',
+  args: '[id]',
+  summary: 'Show who joined, wrote, was redirected or refused in a session',
+  examples: ['session-guard log', 'session-guard log login-bug --json'],
+  takesSessionId: true,
+  run({ guard, args: [id] }) {
+    const { session, events, damagedLines } = log(guard, id);
+    if (damagedLines > 0) {
+      guard.notify({
+        kind: 'warning',
+        message: `${plural(damagedLines, 'damaged line')} of the record could not be shown.`,
+      });
+    }
+    return {
+      json: { session_id: session.id, events, damagedLines },
+      text: () => table(events.map(row)) || 'Nothing is recorded for this session.',
+    };
+  },
+};
+
+function row({
+  at,
+  type,
+  agent,
+  from,
+  path,
+  session,
+  conversation,
+  reason,
+  count,
+  ms,
+}: SessionEvent): string[] {
+  const moment = new Date(at);
+  const when = Number.isNaN(moment.getTime()) ? at : Object.values(localParts(moment)).join(' ');
+  const subject = [from, path ?? conversation ?? session].filter(Boolean).join(' -> ');
+  const notes = [reason, count, ms && `${ms} ms`].filter(Boolean).join(', ');
+  const cells = [when, shortName(String(agent ?? '')), type, `${subject} ${notes && `(${notes})`}`];
+  return cells.map((cell) => oneLine(cell, 400));
+}

@@ -1,0 +1,30 @@
+import { oneLine, printable } from '../../../../lib/text.js';
+import { show } from '../../../../sessions/queries.js';
+import { sessionJson } from '../../../../sessions/session.js';
+import type { CommandSpec } from '../../command.js';
+import { table } from '../../output.js';
+
+export const showCommand: CommandSpec<object> = {
+  name: 'show',
+  args: '[id]',
+  summary: "Show a session's details and artifacts; by default the active one's",
+  examples: ['session-guard show', 'session-guard show login-bug --json'],
+  takesSessionId: true,
+  run({ guard, args: [id] }) {
+    const { session, artifacts } = show(guard, id);
+    const { defect } = session;
+    const details = table([
+      ['Session', session.id],
+      ['Topic', oneLine(session.topic, 500)],
+      ['Status', defect ? `unknown (metadata ${defect.kind}: ${oneLine(defect.detail)})` : session.status],
+      ['Started', session.createdAt ?? 'unknown'],
+      ...(session.endedAt ? [['Ended', session.endedAt]] : []),
+      ['Folder', session.path],
+      ['Artifacts', String(artifacts.length)],
+    ]);
+    return {
+      json: { session: sessionJson(session), artifacts },
+      text: printable([details, ...artifacts.map((name) => `  ${oneLine(name, 500)}`)].join('\n')),
+    };
+  },
+};

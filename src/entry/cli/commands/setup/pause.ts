@@ -1,0 +1,21 @@
+import { pauseHooks } from '../../../../install/hooks-off.js';
+import type { CommandSpec } from '../../command.js';
+
+function switchCommand(name: 'off' | 'on', summary: string): CommandSpec<object> {
+  return {
+    name,
+    summary,
+    examples: [`session-guard ${name}`],
+    toleratesBadConfig: true,
+    run({ guard }) {
+      pauseHooks(guard, name === 'off');
+      return {
+        json: { hooksPaused: name === 'off' },
+        text: `The hooks are ${name} in this workspace, on this machine.`,
+      };
+    },
+  };
+}
+
+export const offCommand = switchCommand('off', 'Pause the hooks on this machine');
+export const onCommand = switchCommand('on', 'Let paused hooks run again');

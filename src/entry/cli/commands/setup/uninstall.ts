@@ -1,0 +1,15 @@
+import type { CommandSpec } from '../../command.js';
+import { DRY_RUN_OPTION, installOutcome } from './report.js';
+
+export const uninstallCommand: CommandSpec<{ user?: boolean; dryRun?: boolean }> = {
+  name: 'uninstall',
+  summary: 'Take out what init added, keeping every session',
+  examples: ['session-guard uninstall --dry-run', 'session-guard uninstall --user'],
+  options: [{ flags: '--user', description: 'unwire your own settings' }, DRY_RUN_OPTION],
+  toleratesBadConfig: true,
+  async run({ guard, options: { user, dryRun } }) {
+    const { uninstall } = await import('../../../../install/operations.js');
+    const report = uninstall(guard, { user, dryRun });
+    return installOutcome(report, `Unwiring ${report.base}`, []);
+  },
+};

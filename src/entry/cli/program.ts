@@ -1,0 +1,81 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { CommanderError, Command as Program } from 'commander';
+import { GuardError } from '../../lib/errors.js';
+import { packageRoot } from '../../workspace/package-root.js';
+import { COMMON_OPTIONS, type Command, type CommonOptions } from './command.js';
+import { COMMANDS } from './commands/index.js';
+import { runCommand } from './run.js';
+
+const EXAMPLES = [
+  'session-guard init               # wire the agent clients that this project uses',
+  'session-start fix the login bug  # begin a session',
+  'session-guard status             # what is active, and who is in it',
+  'session-closeout                 # summarise, back up and end it',
+];
+
+/** Parses a command line and runs what it names. Every failure is thrown, for the caller to print. */
+export async function runProgram(argv: string[]): Promise<void> {
+  const { version } = JSON.parse(fs.readFileSync(path.join(packageRoot(), 'package.json'), 'utf8'));
+  const program = new Program('session-guard')
+    .description('One active work session for every coding agent in a workspace.')
+    .version(version)
+    .enablePositionalOptions()
+    .configureOutput({ outputError() {} });
+  describe(program, EXAMPLES);
+  for (const [heading, commands] of Object.entries(COMMANDS)) {
+    for (const command of commands) register(program, command).helpGroup(`${heading}:`);
+  }
+  try {
+    await program.parseAsync(argv, { from: 'user' });
+  } catch (error) {
+    // Help and the version end by throwing, once they are printed.
+    if (!(error instanceof CommanderError)) throw error;
+  }
+}
+
+function describe(program: Program, examples: string[]): void {
+  program
+    .addHelpText('before', `Examples:\n${examples.map((example) => `  ${example}\n`).join('')}`)
+    .exitOverride((error) => {
+      throw error.exitCode === 0 ? error : usageError(program, error);
+    })
+    .optionsGroup('Common options:');
+  for (const { flags, description } of COMMON_OPTIONS) program.option(flags, description);
+  program.helpOption('-h, --help', 'show this help');
+}
+
+function usageError(program: Program, { code, message }: CommanderError): GuardError {
+  const fault = code === 'commander.help' ? 'Give a command.' : message.replace(/^error: /, '');
+  return new GuardError('usage', fault, { hints: [`See: ${fullName(program)} --help`] });
+}
+
+function fullName(program: Program): string {
+  return program.parent ? `${fullName(program.parent)} ${program.name()}` : program.name();
+}
+
+function register(parent: Program, spec: Command): Program {
+  const program = parent.command(spec.name).description(spec.summary);
+  if ('subcommands' in spec) {
+    describe(program.enablePositionalOptions(), spec.examples);
+    for (const subcommand of spec.subcommands) register(program, subcommand);
+    return program;
+  }
+  if (spec.args) program.arguments(spec.args);
+  if (spec.passThrough) program.passThroughOptions();
+  for (const { flags, description, repeatable } of spec.options ?? []) {
+    if (repeatable)
+      program.option(flags, description, (value, earlier: string[] = []) => [...earlier, value]);
+    else program.option(flags, description);
+  }
+  describe(program, spec.examples);
+  return program.action(() => runCommand(spec, program.args, optionsOf(program)));
+}
+
+/** Common options count wherever they stand, and the one nearest the command wins. */
+function optionsOf(program: Program): CommonOptions {
+  const own = Object.entries(program.opts()).filter(
+    ([key]) => program.getOptionValueSource(key) !== 'default',
+  );
+  return { ...program.opts(), ...(program.parent && optionsOf(program.parent)), ...Object.fromEntries(own) };
+}

@@ -1,0 +1,61 @@
+import { detectActor } from '../../agents/actor.js';
+import { openGuard } from '../../agents/guard.js';
+import { GuardError } from '../../lib/errors.js';
+import { withNamesQuoted } from '../../lib/text.js';
+import { oddSessionNames } from '../../workspace/foreign-state.js';
+import type { Workspace } from '../../workspace/workspace.js';
+import type { CommandSpec, CommonOptions, Outcome } from './command.js';
+import { forbidColour, noticePrinter, printJson } from './output.js';
+import { isTerminal, writeToStream } from './streams.js';
+
+/** Opens the workspace, runs one command whose arguments are parsed already, and prints its outcome. */
+export async function runCommand(
+  spec: CommandSpec,
+  args: string[],
+  options: CommonOptions,
+  write = writeToStream,
+): Promise<void> {
+  if (options.color === false || options.json) forbidColour();
+  const outcome = await outcomeOf(spec, args, options).catch((error: unknown) => {
+    if (spec.fallback) return spec.fallback;
+    throw error;
+  });
+  const { json, text, exitCode = 0 } = outcome;
+  process.exitCode = exitCode;
+  if (options.json && json) printJson({ ok: exitCode === 0, ...json }, write);
+  const lines = options.json ? undefined : typeof text === 'function' ? text() : text;
+  if (lines) write(lines.endsWith('\n') ? lines : `${lines}\n`);
+}
+
+async function outcomeOf(spec: CommandSpec, args: string[], options: CommonOptions): Promise<Outcome> {
+  const hasTerminal = isTerminal(0);
+  const print = noticePrinter();
+  const guard = openGuard({
+    directory: options.directory,
+    actor: detectActor(process.env, hasTerminal),
+    onNotice: (notice) =>
+      print(notice.kind === 'progress' ? notice : { ...notice, message: quote(notice.message) }),
+  });
+  const quote = (text: string): string => withNamesQuoted(text, oddSessionNames(guard.workspace));
+  // Reading the config is what checks it.
+  if (!spec.toleratesBadConfig) void guard.config;
+  const interactive = hasTerminal && !options.json && options.input !== false;
+  try {
+    const outcome = await spec.run({ guard, args, options: options as never, interactive });
+    return { ...outcome, text: () => withNamesOnOneLine(outcome.text, guard.workspace) };
+  } catch (thrown) {
+    if (options.json || !(thrown instanceof GuardError)) throw thrown;
+    const { code, message, hints, facts, cause } = thrown;
+    throw new GuardError(code, quote(message), { hints: hints.map(quote), facts, cause });
+  }
+}
+
+/** A result may be read by a script, so only a name that would start a line of its own is quoted there. */
+function withNamesOnOneLine(text: Outcome['text'], workspace: Workspace): string {
+  const lines = (typeof text === 'function' ? text() : text) ?? '';
+  if (!lines.trim().includes('\n')) return lines;
+  return withNamesQuoted(
+    lines,
+    oddSessionNames(workspace).filter((name) => name.includes('\n')),
+  );
+}

@@ -1,0 +1,80 @@
+import type { Guard } from '../../agents/guard.js';
+import { appendMessages, replaceMessages } from '../../history/journal/append.js';
+import type { ConversationInfo, NewMessage } from '../../history/journal/types.js';
+import * as queries from '../../history/queries.js';
+import * as syncing from '../../history/sync.js';
+import { asGuardError, errnoOf, GuardError } from '../../lib/errors.js';
+import * as secrets from '../../lib/secrets.js';
+import { type Check, callback, flag, guard, optional, options, signal, text, texts } from './arguments.js';
+import { operation } from './operation.js';
+
+export type { Conversation, ConversationSummary } from '../../history/conversations.js';
+export type { ConversationInfo, Damage, Message, NewMessage } from '../../history/journal/types.js';
+export type { HistoryScope, SearchHit } from '../../history/queries.js';
+export type { SyncReport, WatchOptions } from '../../history/sync.js';
+
+/** A conversation's id, or that with what its journal should say of it. */
+export type ConversationRef = string | (Partial<ConversationInfo> & { conversation: string });
+
+const SCOPE = { session: text, conversation: text, raw: flag };
+const scope = options(SCOPE);
+
+export const history = {
+  /** Adds messages durably, and returns how many were new. An id that is there already is not added again. */
+  append: operation(
+    (guard: Guard, conversation: ConversationRef, messages: NewMessage | NewMessage[]): number =>
+      appendMessages(guard, infoOf(conversation), Array.isArray(messages) ? messages : [messages]),
+    { guard },
+  ),
+  /** Replaces the conversation's turns in the active session in one step. If it throws, nothing has changed. */
+  replace: operation(
+    (guard: Guard, conversation: ConversationRef, messages: NewMessage[]): number =>
+      replaceMessages(guard, infoOf(conversation), messages),
+    { guard },
+  ),
+  load: operation(queries.load, { guard, conversation: optional(text) }),
+  list: operation(queries.listConversations, { guard, scope }),
+  latest: operation(queries.latest, { guard, scope }),
+  export: streaming(queries.exportMessages, { guard, scope }),
+  search: streaming(queries.search, { guard, text, scope }),
+  follow: operation(queries.follow, { guard, scope: options({ ...SCOPE, signal }) }),
+  import: operation(syncing.importFiles, { guard, paths: texts }),
+  sync: operation(syncing.sync, { guard, paths: optional(texts) }),
+};
+
+export const maskSecrets = operation(secrets.maskSecrets, { text });
+export const watch = operation(syncing.watch, {
+  guard,
+  paths: optional(texts),
+  options: options({ signal, onPass: callback }),
+});
+
+function infoOf(given: ConversationRef): ConversationInfo {
+  const {
+    conversation,
+    source = 'library',
+    agent,
+    parent,
+    cwd,
+  } = typeof given === 'string' ? { conversation: given } : { ...given };
+  const fields = [conversation, source, ...[agent, parent, cwd].filter((value) => value !== undefined)];
+  if (fields.some((value) => typeof value !== 'string' || value === '')) {
+    throw new GuardError('usage', "A conversation's id, source, agent, parent and cwd must each be text.");
+  }
+  return { conversation, source, agent, parent, cwd };
+}
+
+/** Like `operation`, for one whose failures can also come while its results are being read. */
+function streaming<A extends unknown[], T>(
+  open: (...args: A) => Iterable<T>,
+  parameters: Record<string, Check>,
+): (...args: A) => Iterable<T> {
+  function* guarded(results: Iterable<T>): Generator<T> {
+    try {
+      yield* results;
+    } catch (error) {
+      throw errnoOf(error) ? asGuardError(error) : error;
+    }
+  }
+  return operation((...args: A) => guarded(open(...args)), parameters);
+}

@@ -1,0 +1,144 @@
+import path from 'node:path';
+import { agentBehindHook, noteHiding } from '../agents/actor.js';
+import { APPROVAL_VARIABLE, offerApproval } from '../agents/approvals.js';
+import { issueExclusiveTicket, issueTicket } from '../agents/caller-notes.js';
+import { isIdentified } from '../agents/identity.js';
+import { closeCall } from '../agents/presence.js';
+import type { FileChange, HookEvent, Verdict } from '../hosts/hook-event.js';
+import { named } from '../lib/text.js';
+import { liveAgents } from '../sessions/active.js';
+import { describeEnding } from '../sessions/consent-question.js';
+import { recordEvents } from '../sessions/events.js';
+import { errorText } from '../sessions/refusals.js';
+import { runOf } from '../sessions/session.js';
+import { exists } from '../workspace/files.js';
+import { within } from '../workspace/paths.js';
+import { isClientWorktree } from '../workspace/worktree.js';
+import type { Scene } from '../writes/call-context.js';
+import { judgeInvocations } from '../writes/judge-invocations.js';
+import { effectsOf, judgeShellChanges } from '../writes/judge-shell.js';
+import { type Judgement, judgeWrite } from '../writes/judge-write.js';
+import { followRedirect, forgetRedirect, reserveRedirect } from '../writes/redirects.js';
+import { locate } from '../writes/write-facts.js';
+import { warnOfContests } from './contests.js';
+import { briefingFor } from './conversation.js';
+import { combine } from './verdicts.js';
+
+export async function beforeTool(
+  scene: Scene,
+  event: Extract<HookEvent, { kind: 'before-tool' }>,
+): Promise<Verdict> {
+  const { call, cwd } = event;
+  switch (call.kind) {
+    case 'files':
+      return beforeFiles(scene, call.changes, event);
+    case 'read':
+      return beforeRead(scene, call.path, cwd);
+    case 'shell':
+      return beforeShell(scene, call.command, event);
+    case 'spawn':
+      return scene.active ? { context: briefingFor(scene) } : {};
+  }
+}
+
+function refusal({ guard, active, agent }: Scene, rule: string, message: string, file?: string): Verdict {
+  // No after-tool event will follow.
+  closeCall(guard.workspace, agent.id);
+  if (active) recordEvents(guard, active, { type: 'refused', agent: agent.id, path: file, reason: rule });
+  return { refuse: message };
+}
+
+/** One refused change stops the whole call, since a host cannot run half of one. */
+function firstRefusal(scene: Scene, judgements: Judgement[]): Verdict | undefined {
+  const judged = judgements.find((judgement) => judgement.refusal);
+  return (
+    judged &&
+    refusal(scene, judged.rule, `session-guard ${judged.refusal?.message}`, judged.relative ?? judged.file)
+  );
+}
+
+function beforeFiles(scene: Scene, changes: FileChange[], event: HookEvent): Verdict {
+  const { workspace } = scene.guard;
+  const judgements = changes.map((change) => confine(scene, judgeWrite(scene, change, event.cwd)));
+  const refused = firstRefusal(scene, judgements);
+  if (refused) return refused;
+
+  const paths = new Map<string, string>();
+  const told: Verdict[] = [];
+  for (const { change, file, relative, rule, reason, wanted, forwarded } of judgements) {
+    const content = change.action === 'write' ? change.content : undefined;
+    const request =
+      wanted === undefined ? undefined : { agent: scene.agent.id, from: file, to: wanted, rule };
+    const to = request ? reserveRedirect(workspace, request, { content }).to : forwarded;
+    if (to === undefined) forgetRedirect(workspace, scene.agent.id, file);
+    else {
+      paths.set(change.path, to);
+      told.push({
+        context: `session-guard: ${named(relative ?? file)} is redirected to ${named(to)}. ${reason} Use that path from now on.`,
+      });
+    }
+  }
+  const inPlace = judgements.filter(({ change }) => !paths.has(change.path));
+  const contests = event.contextOnlyAfter ? undefined : warnOfContests(scene, inPlace);
+  return combine(paths.size > 0 ? { paths } : {}, ...told, contests);
+}
+
+/** A client that made this worktree refuses a file tool's write to the session itself, so it goes to the desk. */
+function confine({ guard, active, desk }: Scene, judged: Judgement): Judgement {
+  const inner = active && within(active.path, judged.file);
+  const creating =
+    judged.change.action === 'write' && judged.rule === 'active-session' && !exists(judged.file);
+  if (!inner || !desk || !creating || desk === active.path || !isClientWorktree(guard.workspace.checkout))
+    return judged;
+  return {
+    ...judged,
+    rule: 'worktree',
+    reason: 'It reaches the session from there.',
+    wanted: path.join(desk, inner),
+  };
+}
+
+function beforeRead({ guard, agent, active, desk }: Scene, given: string, cwd: string): Verdict {
+  const { file } = locate(guard.workspace, given, cwd);
+  if (exists(file)) return {};
+  const onDesk = desk && within(desk, file);
+  const inSession = active && onDesk ? [path.join(active.path, onDesk)].find(exists) : undefined;
+  const to = followRedirect(guard.workspace, agent.id, file) ?? inSession;
+  if (to === undefined) return {};
+  return {
+    paths: new Map([[given, to]]),
+    context: `session-guard: that file is at ${named(to)}. Use that path to edit it.`,
+  };
+}
+
+async function beforeShell(scene: Scene, command: string, event: HookEvent): Promise<Verdict> {
+  const { guard, agent } = scene;
+  const effects = await effectsOf(scene, command, event.cwd);
+  // An agent that sends this payload itself would read the dialog's secret in the answer.
+  const canAsk = (): boolean =>
+    Boolean(event.attended) && isIdentified(agent) && !agentBehindHook(guard.workspace);
+  const own = judgeInvocations(scene, effects.invocations, canAsk);
+  if (own.refusal) return refusal(scene, own.refusal.rule, errorText(own.refusal.error));
+  const judgements = judgeShellChanges(scene, effects, event.cwd);
+  const refused = firstRefusal(scene, judgements);
+  if (refused) return refused;
+
+  if (effects.hidesMarkers) noteHiding(guard.workspace, agent);
+  for (const { file } of judgements) forgetRedirect(guard.workspace, agent.id, file);
+  for (const { verb, operands } of own.commands) {
+    // A subagent could otherwise write itself a ticket in its parent's name.
+    if (verb === 'closeout' && agentBehindHook(guard.workspace)?.parent === agent.id) continue;
+    const ticket = { agent, verb, operands, at: Date.now() };
+    const rival = verb === 'claim' ? issueExclusiveTicket(guard.workspace, ticket) : undefined;
+    if (rival)
+      return refusal(scene, 'claimed', `session-guard: ${rival.id} is claiming the same paths right now.`);
+    if (verb !== 'claim') issueTicket(guard.workspace, ticket);
+  }
+  const contests = event.contextOnlyAfter ? undefined : warnOfContests(scene, judgements);
+  if (!own.approvable) return contests ?? {};
+
+  const facts = describeEnding(own.approvable, liveAgents(guard, own.approvable), guard.now());
+  const secret = offerApproval(guard.workspace, agent.id, runOf(own.approvable));
+  const reason = `session-guard: the agent asks to close out a session that it did not start.\n${facts}`;
+  return { ask: { reason, command: `export ${APPROVAL_VARIABLE}=${secret}; ${command}` } };
+}

@@ -1,0 +1,49 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Verdict } from '../hosts/hook-event.js';
+import { shellQuote } from '../lib/text.js';
+import { pointerFile } from '../sessions/pointer.js';
+import { problemsOf } from '../sessions/roster.js';
+import { readRoster } from '../sessions/store.js';
+import { isWatchlistFresh, writeWatchlist } from '../sessions/watchlist.js';
+import { briefing, DAMAGED_BRIEFING, NO_SESSION_BRIEFING } from '../spawn/briefing.js';
+import { readText } from '../workspace/files.js';
+import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
+import { linkOnWayTo } from '../workspace/own-folders.js';
+import type { Workspace } from '../workspace/workspace.js';
+import type { Scene } from '../writes/call-context.js';
+
+export function briefingFor({ active, damaged, desk = '' }: Scene): string {
+  if (damaged) return DAMAGED_BRIEFING;
+  return active ? briefing(active, path.join(desk, ARTIFACTS_FOLDER)) : NO_SESSION_BRIEFING;
+}
+
+/**
+ * The host caches this text and runs it before every command. Reading the pointer then, instead of naming
+ * a session now, keeps the variables right when the session starts or changes in mid-conversation.
+ */
+export function installEnvironment(workspace: Workspace, envFile: string): void {
+  // Where the state is a link, the pointer in it is not this workspace's word.
+  if (linkOnWayTo(workspace.state)) return;
+  const pointer = shellQuote(pointerFile(workspace));
+  const script = `
+export SESSION_GUARD_ROOT=${shellQuote(workspace.root)}
+if { [ ! -L ${pointer} ] && IFS= read -r ACTIVE_SESSION_ID < ${pointer}; } 2>/dev/null && [ -n "$ACTIVE_SESSION_ID" ]; then
+  export ACTIVE_SESSION_ID SESSION_ARTIFACTS_DIR=${shellQuote(workspace.sessions)}"/$ACTIVE_SESSION_ID/${ARTIFACTS_FOLDER}"
+else
+  unset ACTIVE_SESSION_ID SESSION_ARTIFACTS_DIR
+fi
+`;
+  if (readText(envFile)?.includes(script)) return;
+  fs.mkdirSync(path.dirname(envFile), { recursive: true });
+  fs.appendFileSync(envFile, script);
+}
+
+/** Looks at every session, but only if folders have come or gone since the last look. */
+export function surveySessions(workspace: Workspace): Verdict {
+  if (isWatchlistFresh(workspace)) return {};
+  const roster = readRoster(workspace);
+  writeWatchlist(workspace, roster.sessions);
+  const [problem] = problemsOf(roster, undefined);
+  return problem ? { notice: `session-guard: ${problem.message} See: session-guard doctor` } : {};
+}

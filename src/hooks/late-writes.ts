@@ -1,0 +1,106 @@
+// A call is judged before it runs, and its session can end in between. What it then writes into that session
+// is in no backup, and after `--archive` it makes the session's folder anew.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
+import type { Verdict } from '../hosts/hook-event.js';
+import { named, plural } from '../lib/text.js';
+import { transact } from '../sessions/commit/transaction.js';
+import { recordEvents } from '../sessions/events.js';
+import { isFinished, runOf, type Session } from '../sessions/session.js';
+import { pruneEmptyFolders, readSession, sessionFolder } from '../sessions/store.js';
+import { copyFile } from '../workspace/copy.js';
+import { exists, lstatOf, makeFolder, walk } from '../workspace/files.js';
+import {
+  EVENTS_FILE,
+  firstFree,
+  HISTORY_FOLDER,
+  IGNORE_FILE,
+  METADATA_FILE,
+  SESSIONS_DIR,
+  SUMMARY_FILE,
+} from '../workspace/layout.js';
+import { unlinked } from '../workspace/own-folders.js';
+import { within } from '../workspace/paths.js';
+import type { Scene } from '../writes/call-context.js';
+import { isUnder } from '../writes/rules/place.js';
+
+const MOST_LISTED = 10;
+/** The guard itself writes these as a session ends, and afterwards. */
+const OWN_FILES = [EVENTS_FILE, HISTORY_FOLDER, IGNORE_FILE, METADATA_FILE, SUMMARY_FILE];
+
+/** The session with this id, if it ended by the guard's hand. A folder made anew does not hide an archived one. */
+export function endedSession({ guard, active }: Scene, id: string | undefined): Session | undefined {
+  if (!id || id === active?.id) return undefined;
+  return [false, true]
+    .map((archived) => readSession(sessionFolder(guard.workspace, id, archived)))
+    .find((session) => isFinished(session) && session.endedAt !== undefined);
+}
+
+/** What was written to the session since it ended and since `began`, relative to its folder. */
+export function writtenSince(scene: Scene, session: Session, began: number): string[] {
+  const since = Math.max(began, Date.parse(session.endedAt ?? ''));
+  return [...walk(writtenFolder(scene, session))]
+    .filter(({ name, stats }) => !stats.isDirectory() && stats.ctimeMs >= since && !isOwn(name))
+    .map(({ name }) => name);
+}
+
+function isOwn(name: string): boolean {
+  return OWN_FILES.some((own) => isUnder(name, own));
+}
+
+/** Where the agent knew the session to be. */
+function writtenFolder({ guard }: Scene, { id }: Session): string {
+  return path.join(guard.workspace.checkout, SESSIONS_DIR, id);
+}
+
+/** Brings the files to the ended session, records them, backs the session up again, and says so. */
+export async function keepLateWrites(scene: Scene, session: Session, names: string[]): Promise<Verdict> {
+  const { guard, agent, active } = scene;
+  const present = names.filter((name) => lstatOf(path.join(writtenFolder(scene, session), name)));
+  if (present.length === 0) return {};
+  const files = present.map((name) => bringHome(scene, session, name));
+  recordEvents(
+    guard,
+    session,
+    ...files.map(
+      (file) => ({ type: 'wrote', agent: agent.id, path: within(guard.workspace.root, file) }) as const,
+    ),
+  );
+  await backUpAgain(guard, session);
+  const fact = `session-guard: ${named(session.id)} ended while a call was writing to it. It keeps ${plural(files.length, 'file')} from that call, and was backed up again.`;
+  const next = active ? `The active session is ${named(active.id)}.` : 'No session is active.';
+  const list = files.slice(0, MOST_LISTED).map((file) => `- ${named(file)}`);
+  return { notice: fact, context: [`${fact} ${next}`, ...list].join('\n') };
+}
+
+function bringHome(scene: Scene, session: Session, name: string): string {
+  const { root, checkout, sessions } = scene.guard.workspace;
+  const from = path.join(writtenFolder(scene, session), name);
+  if (checkout === root && !session.archived) return from;
+  const to = firstFree(path.join(session.path, name), exists);
+  if (checkout !== root) {
+    copyFile(from, to);
+    return to;
+  }
+  makeFolder(path.dirname(to));
+  fs.renameSync(unlinked(from), unlinked(to));
+  pruneEmptyFolders(path.dirname(from), sessions);
+  return to;
+}
+
+/** The earlier backup stays. `restore` takes the newest. */
+async function backUpAgain(guard: Guard, session: Session): Promise<void> {
+  const { BackupDraft } = await import('../lifecycle/backup/draft.js');
+  const draft = new BackupDraft(guard, session);
+  try {
+    await draft.write(session.metadata, '');
+    await transact(guard, 'backup', () => {
+      // A session that was resumed meanwhile is backed up when it next ends.
+      const unchanged = runOf(readSession(session)) === runOf(session);
+      return { result: undefined, steps: unchanged ? draft.publishSteps(draft.chooseName()) : [] };
+    });
+  } finally {
+    draft.discard();
+  }
+}

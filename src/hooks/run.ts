@@ -1,0 +1,115 @@
+import { guardFor } from '../agents/guard.js';
+import { type Environment, underExec } from '../agents/identity.js';
+import type { HookEvent, Verdict } from '../hosts/hook-event.js';
+import { HOSTS } from '../hosts/registry.js';
+import { asGuardError } from '../lib/errors.js';
+import { objectOf, parseObject } from '../lib/json.js';
+import { stringifyEchoing } from '../lib/json-echo.js';
+import { printable, withNamesQuoted } from '../lib/text.js';
+import type { Notice } from '../sessions/commit/transaction.js';
+import { type Config, DEFAULT_CONFIG } from '../workspace/config.js';
+import { withoutNotes } from '../workspace/files.js';
+import { oddSessionNames, refusedMainLink } from '../workspace/foreign-state.js';
+import { isPaused } from '../workspace/hooks-off.js';
+import { linkError } from '../workspace/own-folders.js';
+import { findGuarded, readConfig, type Workspace } from '../workspace/workspace.js';
+import { handleEvent } from './handle.js';
+import { isFirstWarning, prepareState } from './state-access.js';
+import { combine } from './verdicts.js';
+
+/** From a host's payload to the text to print. It never throws: if the guard fails, the tool runs. */
+export async function runHook(hostName: string, payloadText: string, env: Environment): Promise<string> {
+  const payload = parseObject(payloadText.replace(/^\ufeff/, '')) ?? {};
+  const host =
+    HOSTS.find((known) => known.recognises?.(payload, env)) ?? HOSTS.find(({ name }) => name === hostName);
+  if (!host) return '';
+  let event: HookEvent | undefined;
+  let verdict: Verdict = {};
+  try {
+    event = host.parse(payload, env);
+    if (event) verdict = await guardEvent({ ...event, agent: underExec(event.agent, env) }, env);
+  } catch (error) {
+    verdict = { notice: failure(error) };
+  }
+  const answer = host.answer(reworded(verdict, printable), event, payload);
+  return answer ? stringifyEchoing(answer, objectOf(payload.tool_input), payloadText) : '';
+}
+
+/** Applies `reword` to every text of the verdict that a model or a person will read. */
+function reworded(verdict: Verdict, reword: (text: string) => string): Verdict {
+  const { context, notice, refuse, ask } = verdict;
+  return {
+    ...verdict,
+    ...(context && { context: reword(context) }),
+    ...(notice && { notice: reword(notice) }),
+    ...(refuse && { refuse: reword(refuse) }),
+    ...(ask && { ask: { ...ask, reason: reword(ask.reason) } }),
+  };
+}
+
+function failure(error: unknown): string {
+  return `session-guard failed, so this call was not checked: ${asGuardError(error).message}`;
+}
+
+async function guardEvent(event: HookEvent, env: Environment): Promise<Verdict> {
+  // An agent that has wandered out of the workspace can still write into it.
+  const starts = [event.cwd, event.launchDir, env.SESSION_GUARD_ROOT];
+  const workspace = starts.reduce<Workspace | undefined>(
+    (found, start) => found ?? (start ? findGuarded(start, env) : undefined),
+    undefined,
+  );
+  if (!workspace) return {};
+  if (isPaused(workspace)) {
+    return event.kind === 'typed-command'
+      ? { refuse: 'session-guard is paused here. Use a terminal, or run: session-guard on' }
+      : {};
+  }
+
+  const verdict = await guardIn(workspace, event, env);
+  return reworded(verdict, (text) => withNamesQuoted(text, oddSessionNames(workspace)));
+}
+
+async function guardIn(workspace: Workspace, event: HookEvent, env: Environment): Promise<Verdict> {
+  const { writable, warning } = prepareState(workspace);
+  const notices: Verdict[] = [];
+  const conversation = event.agent.parent ?? event.agent.id;
+  const warn = (notice: string): void => {
+    const place = { writable, temporary: env.TMPDIR || '/tmp' };
+    if (isFirstWarning(workspace, place, conversation, notice)) notices.push({ notice });
+  };
+  if (warning) warn(`session-guard: ${warning}`);
+  const link = writable && event.kind === 'agent-start' && refusedMainLink(workspace);
+  if (link) warn(`session-guard: ${linkError(link).message}`);
+  const onNotice = ({ kind, message }: Notice): void => {
+    // Without state, every failure to keep a record has the one cause that was just named.
+    if (kind === 'warning' && writable) warn(`session-guard: ${message}`);
+    if (kind === 'idle-closed') notices.push({ notice: `session-guard: ${message}` });
+  };
+  try {
+    const config = usableConfig(workspace, warn);
+    const guard = guardFor(workspace, {
+      cwd: event.cwd,
+      env,
+      config,
+      onNotice,
+      actor: { kind: 'agent', agent: event.agent },
+    });
+    const handle = (): Promise<Verdict> => handleEvent(guard, event);
+    return combine(await (writable ? handle() : withoutNotes(workspace.state, handle)), ...notices);
+  } catch (error) {
+    warn(failure(error));
+    return combine(...notices);
+  }
+}
+
+/** A typo in the config must not switch the guard off, nor turn on what the config may have turned off. */
+function usableConfig(workspace: Workspace, warn: (notice: string) => void): Config {
+  try {
+    return readConfig(workspace);
+  } catch (error) {
+    warn(
+      `session-guard: ${asGuardError(error).message} Until that is fixed the default rules apply, and conversations wait to be recorded.`,
+    );
+    return { ...DEFAULT_CONFIG, idleTimeout: Infinity, history: false };
+  }
+}

@@ -1,0 +1,99 @@
+import path from 'node:path';
+import type { Verdict } from '../hosts/hook-event.js';
+import { named, plural } from '../lib/text.js';
+import { readEvents, recordEvents } from '../sessions/events.js';
+import type { Session, SessionFolder } from '../sessions/session.js';
+import { listSessionFolders, readSession } from '../sessions/store.js';
+import { watchedSessions } from '../sessions/watchlist.js';
+import { lstatOf, statOf, walk } from '../workspace/files.js';
+import { trackedFiles } from '../workspace/git.js';
+import { METADATA_FILE } from '../workspace/layout.js';
+import { within } from '../workspace/paths.js';
+import type { Scene } from '../writes/call-context.js';
+import { foldInto } from '../writes/fold.js';
+import { leaveForwarding } from '../writes/redirects.js';
+import { combine } from './verdicts.js';
+
+const MOST_LISTED = 10;
+const MOST_FORWARDED = 200;
+
+export interface ShellCall {
+  /** By the file system's clock. */
+  began: number;
+  command: string;
+  /** It ran a git command that can bring files. */
+  byGit: boolean;
+}
+
+/** Catches what no parser can see: a session that a script made, or a status that one flipped, during a call. */
+export async function sweep(scene: Scene, call: ShellCall): Promise<Verdict> {
+  const { guard, active } = scene;
+  const { workspace } = guard;
+  const touched = (file: string): boolean => (statOf(file)?.mtimeMs ?? 0) >= call.began;
+  const foldersChanged = touched(workspace.sessions);
+  const suspects =
+    foldersChanged || call.command.includes('metadata')
+      ? listSessionFolders(workspace)
+      : watchedSessions(workspace);
+
+  const verdicts: Verdict[] = [];
+  const brought: string[] = [];
+  for (const folder of suspects) {
+    if (!active || folder.id === active.id) continue;
+    const isNew = foldersChanged && isWhollyNew(folder, call.began);
+    if (!isNew && !touched(path.join(folder.path, METADATA_FILE))) continue;
+    const published = isNew && wasPublished(folder);
+    if (isNew && !published && !call.byGit && (await trackedFiles(folder.path)).length === 0) {
+      verdicts.push(await fold(scene, folder, active));
+    } else if (readSession(folder).status === 'active') verdicts.push(reportRival(scene, folder, active));
+    else if (isNew && !published) brought.push(folder.id);
+  }
+  if (brought.length > 0) {
+    const names = brought.slice(0, MOST_LISTED).join(', ');
+    verdicts.push({
+      context: `session-guard: git brought ${plural(brought.length, 'session folder')} (${names}), left as it came. The active session is still ${active?.id}.`,
+    });
+  }
+  return combine(...verdicts);
+}
+
+/** By the time of the last change to each inode, which `cp -p` cannot carry over. One old file clears a folder. */
+function isWhollyNew(folder: SessionFolder, began: number): boolean {
+  const stats = lstatOf(folder.path);
+  // A birth time of zero means that the file system keeps none.
+  if (!stats || stats.ctimeMs < began || (stats.birthtimeMs > 0 && stats.birthtimeMs < began)) return false;
+  for (const entry of walk(folder.path)) if (entry.stats.ctimeMs < began) return false;
+  return true;
+}
+
+/** The guard's own folders name themselves in their record. A copy of one names the original. */
+function wasPublished(folder: SessionFolder): boolean {
+  const openings = ['started', 'resumed', 'restored'];
+  return readEvents(folder).events.some(
+    ({ type, session }) => openings.includes(type) && session === folder.id,
+  );
+}
+
+async function fold({ guard }: Scene, folder: SessionFolder, active: Session): Promise<Verdict> {
+  const { workspace } = guard;
+  const moves = await foldInto(guard, folder, active);
+  for (const { from, to } of moves.slice(0, MOST_FORWARDED)) leaveForwarding(workspace, from, to);
+  const lines = moves
+    .slice(0, MOST_LISTED)
+    .map(({ from, to }) => `- ${named(within(workspace.root, from) ?? from)} is now ${named(to)}`);
+  if (moves.length > MOST_LISTED)
+    lines.push(`- and ${moves.length - MOST_LISTED} more, each in the same place there`);
+  const head = `session-guard: that command made a second session, ${folder.id}. It was folded into the active one, ${active.id}, with every file kept. Put artifacts under ${active.path}/artifacts/.`;
+  return { context: [head, ...lines].join('\n') };
+}
+
+function reportRival({ guard, agent }: Scene, rival: SessionFolder, active: Session): Verdict {
+  recordEvents(guard, active, {
+    type: 'status-changed',
+    agent: agent.id,
+    session: rival.id,
+    reason: 'active',
+  });
+  const fact = `session-guard: the status of ${rival.id} now says active, which session-guard did not do. ${active.id} stays in charge.`;
+  return { context: `${fact} Keep working there.`, notice: `${fact} See: session-guard doctor` };
+}

@@ -1,0 +1,73 @@
+import { agentBehindHook } from '../agents/actor.js';
+import type { Guard } from '../agents/guard.js';
+import type { HookEvent, Verdict } from '../hosts/hook-event.js';
+import { asGuardError, GuardError } from '../lib/errors.js';
+import { oneLine } from '../lib/text.js';
+import type { Approver } from '../lifecycle/activation.js';
+import { closeout } from '../lifecycle/closeout.js';
+import { resume } from '../lifecycle/resume.js';
+import { start } from '../lifecycle/start.js';
+import type { Actor } from '../sessions/consent.js';
+import { describeEnding } from '../sessions/consent-question.js';
+import { errorText, notAllowedError } from '../sessions/refusals.js';
+import { findSession } from '../sessions/store.js';
+import { parseCloseout, parseForced } from './typed-arguments.js';
+
+type Typed = Extract<HookEvent, { kind: 'typed-command' }>;
+
+/** Runs a slash command. Its words arrive as JSON and never pass through a shell. */
+export async function runTypedCommand(guard: Guard, event: Typed): Promise<Verdict> {
+  try {
+    const done = `session-guard: ${await run({ ...guard, actor: typist(guard, event) }, event)}`;
+    return { notice: done, context: done };
+  } catch (error) {
+    return { refuse: errorText(asGuardError(error)) };
+  }
+}
+
+/** A model can launch a headless client and send it a slash command, so only an attended one is a person. */
+function typist({ workspace }: Guard, { agent, attended }: Typed): Actor {
+  const sender = agentBehindHook(workspace);
+  if (sender) throw notAllowedError('agent', "send a slash command in a person's name", undefined);
+  if (agent.subagent) return { kind: 'agent', agent };
+  return attended ? { kind: 'person', via: 'slash-command' } : { kind: 'script', unattended: true };
+}
+
+async function run(guard: Guard, event: Typed): Promise<string> {
+  if (event.name === 'session-closeout') {
+    const { session, ended, backup } = await closeout(guard, parseCloseout(event.args));
+    const kept = backup
+      ? `Its backup is ${backup}.`
+      : 'It has no backup, since the disk has no room for one.';
+    return ended ? `Completed ${session.id}. ${kept}` : `${session.id} had ended already.`;
+  }
+  const { subject, force, confirming } = parseForced(event.args);
+  if (subject === '') {
+    throw new GuardError(
+      'usage',
+      `Usage: /${event.name} <${event.name === 'session-start' ? 'topic' : 'id'}>`,
+    );
+  }
+  const approve = force
+    ? byRetyping(guard, `/${event.name} ${oneLine(subject, 200)}`, confirming)
+    : undefined;
+  const { session, replaced } = await (event.name === 'session-start' ? start : resume)(guard, subject, {
+    approve,
+  });
+  const verb = event.name === 'session-start' ? 'Started' : 'Resumed';
+  return `${replaced ? `Completed ${replaced.session.id}. ` : ''}${verb} ${session.id}.`;
+}
+
+/** A hook cannot wait for an answer, so the person confirms by typing the id of the session that would end. */
+function byRetyping(guard: Guard, command: string, confirming: string | undefined): Approver {
+  return ({ ending, liveAgents }) => {
+    if (confirming !== undefined && findSession(guard.workspace, confirming).id === ending.id) return true;
+    throw new GuardError(
+      'declined',
+      `This would end the active session.\n${describeEnding(ending, liveAgents, guard.now())}`,
+      {
+        hints: [`To confirm, type: ${command} --force ${ending.id}`],
+      },
+    );
+  };
+}
