@@ -6,7 +6,7 @@ import type { Actor } from '../sessions/consent.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { agentsBehind, isProgramOf, type KnownAgent, originOfHook } from './ancestry.js';
 import { APPROVAL_VARIABLE, approvedRun } from './approvals.js';
-import { onlyTicketHolder } from './caller-notes.js';
+import { onlyNotedCaller } from './caller-notes.js';
 import { openCallStart, readClientNote, writeClientNote } from './client-processes.js';
 import { type AgentIdentity, type Environment, hasAgentMarker, isLive, underExec } from './identity.js';
 import { readAgents } from './presence.js';
@@ -69,7 +69,7 @@ function agentOf(env: Environment): AgentIdentity {
 
 /** Names an agent whose shell has no id, and sees through a shell that has taken another agent's. */
 function confirmed(claimed: AgentIdentity, workspace: Workspace): AgentIdentity {
-  if (claimed.id === '') return onlyTicketHolder(workspace, claimed) ?? claimed;
+  if (claimed.id === '') return onlyNotedCaller(workspace, claimed) ?? claimed;
   if (claimed.subagent || openCallStart(workspace, claimed.id) !== undefined) return claimed;
   const strangers = knownAgents(workspace).filter(
     ({ agent, call }) => call && agent.id !== claimed.id && agent.parent !== claimed.id,

@@ -6,7 +6,7 @@ import { quickHash } from '../workspace/paths.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
 import type { AgentIdentity } from './identity.js';
 
-export interface Ticket {
+export interface CallerNote {
   agent: AgentIdentity;
   verb: string;
   operands: string[];
@@ -18,63 +18,62 @@ const VALID_FOR_MS = 30 * 60_000;
 /** A call that the person declined leaves its ticket behind, and must not hold others up for long. */
 const EXCLUSIVE_FOR_MS = 60_000;
 
-export function issueTicket(workspace: Workspace, ticket: Ticket): void {
-  const key = quickHash(JSON.stringify([ticket.agent.id, ticket.verb, ticket.operands]));
-  writeNote(stateFile(workspace, 'tickets', key), ticket);
+export function leaveCallerNote(workspace: Workspace, note: CallerNote): void {
+  const key = quickHash(JSON.stringify([note.agent.id, note.verb, note.operands]));
+  writeNote(stateFile(workspace, 'tickets', key), note);
 }
 
 /**
  * For a command whose outcome depends on who ran it. Two agents running the very same one could pick up
  * each other's tickets, so only one gets a ticket at a time. Returns the other agent if there is one.
  */
-export function issueExclusiveTicket(workspace: Workspace, ticket: Ticket): AgentIdentity | undefined {
-  const file = stateFile(workspace, 'tickets', quickHash(JSON.stringify([ticket.verb, ticket.operands])));
-  if (createNote(file, ticket)) return undefined;
-  const other = readNote<Ticket>(file);
-  if (other && other.agent.id !== ticket.agent.id && ticket.at - other.at < EXCLUSIVE_FOR_MS)
-    return other.agent;
-  writeNote(file, ticket);
+export function leaveExclusiveCallerNote(workspace: Workspace, note: CallerNote): AgentIdentity | undefined {
+  const file = stateFile(workspace, 'tickets', quickHash(JSON.stringify([note.verb, note.operands])));
+  if (createNote(file, note)) return undefined;
+  const other = readNote<CallerNote>(file);
+  if (other && other.agent.id !== note.agent.id && note.at - other.at < EXCLUSIVE_FOR_MS) return other.agent;
+  writeNote(file, note);
   return undefined;
 }
 
 /** Newest first. */
-function readTickets({ state }: Workspace): { file: string; ticket: Ticket }[] {
+function readCallerNotes({ state }: Workspace): { file: string; note: CallerNote }[] {
   const files = listFolder(path.join(state, 'tickets')).filter(({ name }) => !name.startsWith('.'));
   return files
     .flatMap(({ name }) => {
       const file = path.join(state, 'tickets', name);
-      const ticket = readNote<Ticket>(file);
-      return ticket?.agent ? [{ file, ticket }] : [];
+      const note = readNote<CallerNote>(file);
+      return note?.agent ? [{ file, note }] : [];
     })
-    .sort((a, b) => b.ticket.at - a.ticket.at);
+    .sort((a, b) => b.note.at - a.note.at);
 }
 
 /** Tickets of the agents that a shell which looks like `seeming` may really belong to. */
-function ticketsBehind(workspace: Workspace, seeming: AgentIdentity): { file: string; ticket: Ticket }[] {
-  return readTickets(workspace).filter(({ ticket: { agent, at } }) => {
+function notesMatching(workspace: Workspace, seeming: AgentIdentity): { file: string; note: CallerNote }[] {
+  return readCallerNotes(workspace).filter(({ note: { agent, at } }) => {
     const related = seeming.id === '' || agent.id === seeming.id || agent.parent === seeming.id;
     return related && agent.host === seeming.host && Date.now() - at < VALID_FOR_MS;
   });
 }
 
 /** Names an agent whose shell has no id, if only one can be meant. */
-export function onlyTicketHolder(workspace: Workspace, seeming: AgentIdentity): AgentIdentity | undefined {
-  const agents = ticketsBehind(workspace, seeming).map(({ ticket }) => ticket.agent);
+export function onlyNotedCaller(workspace: Workspace, seeming: AgentIdentity): AgentIdentity | undefined {
+  const agents = notesMatching(workspace, seeming).map(({ note }) => note.agent);
   return agents.every(({ id }) => id === agents[0]?.id) ? agents[0] : undefined;
 }
 
-export function takeTicket(
+export function takeCallerNote(
   workspace: Workspace,
   seeming: AgentIdentity,
   verb: string,
   operands: string[],
 ): AgentIdentity | undefined {
-  const candidates = ticketsBehind(workspace, seeming).filter(({ ticket }) => ticket.verb === verb);
-  const exact = candidates.filter(({ ticket }) => ticket.operands.join('\0') === operands.join('\0'));
+  const candidates = notesMatching(workspace, seeming).filter(({ note }) => note.verb === verb);
+  const exact = candidates.filter(({ note }) => note.operands.join('\0') === operands.join('\0'));
   // The hook cannot always know what a word will expand to.
-  return [...exact, ...candidates].find(({ file }) => removeFile(file))?.ticket.agent;
+  return [...exact, ...candidates].find(({ file }) => removeFile(file))?.note.agent;
 }
 
-export function dropTickets(workspace: Workspace, agentId: string): void {
-  for (const { file, ticket } of readTickets(workspace)) if (ticket.agent.id === agentId) removeFile(file);
+export function dropCallerNotes(workspace: Workspace, agentId: string): void {
+  for (const { file, note } of readCallerNotes(workspace)) if (note.agent.id === agentId) removeFile(file);
 }

@@ -52,7 +52,7 @@ export function writeAgent(workspace: Workspace, record: AgentRecord): void {
  * The time of an agent's record tells the shim that the guard last looked at this agent then, and found all
  * in order. The shim skips a call only if nothing that matters has changed since.
  */
-export function vouchFor({ state }: Workspace, id: string, since: Date): void {
+export function allowFastPath({ state }: Workspace, id: string, since: Date): void {
   if (isDropped(state)) return;
   ifPresent(() => fs.utimesSync(unlinked(path.join(state, 'agents', fileKey(id))), since, since));
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { takeTicket } from '../agents/caller-notes.js';
+import { takeCallerNote } from '../agents/caller-notes.js';
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
@@ -91,8 +91,8 @@ export async function release(guard: Guard, globs: string[] = []): Promise<Claim
 }
 
 function callerOf({ actor, workspace }: Guard, verb: string, operands: string[]): string {
-  const ticketed = actor.kind === 'agent' ? takeTicket(workspace, actor.agent, verb, operands) : undefined;
-  return ticketed?.id ?? actorName(actor);
+  const noted = actor.kind === 'agent' ? takeCallerNote(workspace, actor.agent, verb, operands) : undefined;
+  return noted?.id ?? actorName(actor);
 }
 
 /** A glob is typed from the current folder, like a path, and stored relative to the workspace. */

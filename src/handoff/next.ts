@@ -15,7 +15,7 @@ import type { Move } from '../writes/fold.js';
 import { promote } from '../writes/promote.js';
 import { checkNote, HANDOFF_FILE, type Handoff, handoffBrief, handoffDocument } from './document.js';
 import { type NextChoices, type NextPlan, planNext } from './plan.js';
-import { Parcel } from './staged-copies.js';
+import { StagedCopies } from './staged-copies.js';
 
 export interface NextOptions extends NextChoices {
   /** Asks the person whether the active session may end. Without it, an active session refuses. */
@@ -71,22 +71,22 @@ async function handOver(
   requireApproved(readRoster(guard.workspace).active);
   // Planned again, because files may have come or gone while the question was open.
   const { handoff, promotions, carries } = planNext(guard, approved, choices);
-  const parcel = new Parcel(guard.workspace);
+  const staged = new StagedCopies(guard.workspace);
   // A person is handing the session over, so it is not idle however long it lay untouched.
   const attended = { ...guard, config: { ...guard.config, idleTimeout: Infinity } };
   try {
-    for (const { from, to } of carries) parcel.add(from, to);
+    for (const { from, to } of carries) staged.add(from, to);
     const activation = await activate(attended, {
       operation: 'next',
       name: topic,
       reason: 'handoff',
       note: handoff.note || undefined,
       approve: ({ ending }) => requireApproved(ending),
-      open: (replacing) => requireApproved(replacing) && successor(guard, topic, handoff, parcel),
+      open: (replacing) => requireApproved(replacing) && successor(guard, topic, handoff, staged),
     });
     return { ...activation, ...promoteEach(guard, promotions), carried: handoff.carried };
   } finally {
-    parcel.clear();
+    staged.clear();
   }
 }
 
@@ -104,7 +104,7 @@ function promoteEach(guard: Guard, moves: Move[]): Pick<Transition, 'promoted' |
   return { promoted, unpromoted };
 }
 
-function successor(guard: Guard, topic: string, handoff: Handoff, parcel?: Parcel): Opening {
+function successor(guard: Guard, topic: string, handoff: Handoff, staged?: StagedCopies): Opening {
   // A note is briefed as written, so it alone would leave agents unaware of the open items and carried files.
   const besideNote = handoff.note && handoffBrief({ ...handoff, note: '' });
   const brief = [handoffBrief(handoff), besideNote].filter(Boolean).join('\n');
@@ -113,7 +113,7 @@ function successor(guard: Guard, topic: string, handoff: Handoff, parcel?: Parce
     ...(brief && { handoff: brief }),
   });
   const artifacts = path.join(sessionFolder(guard.workspace, id).path, ARTIFACTS_FOLDER);
-  const files: Step[] = parcel?.steps(artifacts) ?? [];
+  const files: Step[] = staged?.steps(artifacts) ?? [];
   if (brief)
     files.push({ do: 'create', path: path.join(artifacts, HANDOFF_FILE), text: handoffDocument(handoff) });
   // The last step makes it active, and by then an agent must find everything that its briefing names.

@@ -11,7 +11,7 @@ const ABANDONED_AFTER_MS = 86_400_000;
  * Copies that wait under `state/` for a commit to move them into place. Copying is slow and so happens outside
  * the lock, while the files still arrive with the commit or not at all.
  */
-export class Parcel {
+export class StagedCopies {
   readonly #workspace: Workspace;
   readonly #folder: string;
   readonly #names: string[] = [];
@@ -38,9 +38,9 @@ export class Parcel {
   /** Removes what is left of this parcel and of abandoned ones, unless an unfinished commit may still need it. */
   clear(): void {
     if (hasPendingIntent(this.#workspace)) return;
-    const parcels = path.dirname(this.#folder);
-    for (const { name } of listFolder(parcels)) {
-      const folder = path.join(parcels, name);
+    const stagingRoot = path.dirname(this.#folder);
+    for (const { name } of listFolder(stagingRoot)) {
+      const folder = path.join(stagingRoot, name);
       const age = Date.now() - (statOf(folder)?.mtimeMs ?? 0);
       if (folder === this.#folder || age > ABANDONED_AFTER_MS)
         fs.rmSync(folder, { recursive: true, force: true });

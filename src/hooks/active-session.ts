@@ -8,14 +8,14 @@ import { readPointer } from '../sessions/pointer.js';
 import { problemsOf } from '../sessions/roster.js';
 import { readRoster } from '../sessions/store.js';
 import { isDropped } from '../workspace/files.js';
-import { type Scene, sceneOf } from '../writes/call-context.js';
+import { type CallContext, callContextOf } from '../writes/call-context.js';
 
 /** Who is in charge, for a hook: it never throws, and it reports a status that was flipped behind its back. */
-export async function settleScene(guard: Guard): Promise<{ scene: Scene; verdict: Verdict }> {
+export async function loadCallContext(guard: Guard): Promise<{ callContext: CallContext; verdict: Verdict }> {
   try {
     const quick = byPointer(guard);
-    if (quick) return { scene: sceneOf(guard, quick), verdict: {} };
-    if (isDropped(guard.workspace.state)) return { scene: sceneWithoutState(guard), verdict: {} };
+    if (quick) return { callContext: callContextOf(guard, quick), verdict: {} };
+    if (isDropped(guard.workspace.state)) return { callContext: contextWithoutState(guard), verdict: {} };
     // Under the lock, since only there does a pointer that disagrees with the disk prove anything.
     const { roster, flip } = await transact(guard, 'scan', (scan) => {
       const roster = scan();
@@ -26,22 +26,22 @@ export async function settleScene(guard: Guard): Promise<{ scene: Scene; verdict
       return { result: { roster, flip } };
     });
     const flipped = roster.sessions.find(({ id }) => id === flip?.sessions[0]);
-    if (!flip) return { scene: sceneOf(guard, roster), verdict: {} };
+    if (!flip) return { callContext: callContextOf(guard, roster), verdict: {} };
     if (flipped)
       recordEvents(guard, flipped, { type: 'status-changed', session: flipped.id, reason: flipped.status });
     const context = `session-guard: ${flip.message}`;
     const notice = flipped ? `${context} To carry on with it: session-guard resume ${flipped.id}` : context;
-    return { scene: sceneOf(guard, roster), verdict: { context, notice } };
+    return { callContext: callContextOf(guard, roster), verdict: { context, notice } };
   } catch (error) {
     guard.notify({ kind: 'warning', message: asGuardError(error).message });
-    return { scene: sceneWithoutState(guard), verdict: {} };
+    return { callContext: contextWithoutState(guard), verdict: {} };
   }
 }
 
-function sceneWithoutState(guard: Guard): Scene {
+function contextWithoutState(guard: Guard): CallContext {
   try {
-    return sceneOf(guard, readRoster(guard.workspace));
+    return callContextOf(guard, readRoster(guard.workspace));
   } catch {
-    return { ...sceneOf(guard, { damaged: [] }), damaged: true };
+    return { ...callContextOf(guard, { damaged: [] }), damaged: true };
   }
 }

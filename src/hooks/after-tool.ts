@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { dropTickets } from '../agents/caller-notes.js';
+import { dropCallerNotes } from '../agents/caller-notes.js';
 import { closeCall } from '../agents/presence.js';
 import { noteWrite } from '../claims/store.js';
 import type { FileChange, HookEvent, Verdict } from '../hosts/hook-event.js';
@@ -11,7 +11,7 @@ import type { Session } from '../sessions/session.js';
 import { pruneEmptyFolders } from '../sessions/store.js';
 import { exists, lstatOf, makeFolder } from '../workspace/files.js';
 import { SESSIONS_DIR } from '../workspace/layout.js';
-import type { Scene } from '../writes/call-context.js';
+import type { CallContext } from '../writes/call-context.js';
 import { effectsOf } from '../writes/judge-shell.js';
 import { ownRedirect, redirectTo, reserveRedirect, settleRedirect } from '../writes/redirects.js';
 import { deliverFile } from '../writes/worktree-copies.js';
@@ -26,52 +26,62 @@ const MOST_RECORDED = 200;
 
 /** The record comes from here, not from the decision before the call, because hosts do drop rewrites. */
 export async function afterTool(
-  scene: Scene,
+  callContext: CallContext,
   event: Extract<HookEvent, { kind: 'after-tool' }>,
 ): Promise<Verdict> {
   const { call } = event;
-  if (call.kind === 'files') return event.failed ? {} : afterFiles(scene, call.changes, event);
+  if (call.kind === 'files') return event.failed ? {} : afterFiles(callContext, call.changes, event);
   if (call.kind !== 'shell') return {};
 
-  const { workspace } = scene.guard;
-  const { began, cwd = event.cwd } = closeCall(workspace, scene.agent.id) ?? {};
-  const effects = await effectsOf(scene, call.command, cwd);
-  if (effects.invocations.length > 0) dropTickets(workspace, scene.agent.id);
+  const { workspace } = callContext.guard;
+  const { began, cwd = event.cwd } = closeCall(workspace, callContext.agent.id) ?? {};
+  const effects = await effectsOf(callContext, call.command, cwd);
+  if (effects.invocations.length > 0) dropCallerNotes(workspace, callContext.agent.id);
   if (began === undefined) return {};
   // The line says what the command might do. The disk says which of that it did.
   const happened = effects.changes.filter(({ action, path: file }) => {
     const changed = lstatOf(file)?.ctimeMs;
     return action === 'remove' ? changed === undefined && !event.failed : (changed ?? 0) >= began;
   });
-  const ended = endedSession(scene, scene.joined);
-  const late = ended && (await keepLateWrites(scene, ended, writtenSince(scene, ended, began)));
-  const rest = happened.filter((change) => !ended || placeInSessions(scene, change, event).id !== ended.id);
-  const recorded = recordChanges(scene, rest, event);
+  const ended = endedSession(callContext, callContext.joined);
+  const late = ended && (await keepLateWrites(callContext, ended, writtenSince(callContext, ended, began)));
+  const rest = happened.filter(
+    (change) => !ended || placeInSessions(callContext, change, event).id !== ended.id,
+  );
+  const recorded = recordChanges(callContext, rest, event);
   return combine(
     late,
     recorded,
-    await sweep(scene, { began, command: call.command, byGit: effects.gitBringsFiles }),
+    await sweep(callContext, { began, command: call.command, byGit: effects.gitBringsFiles }),
   );
 }
 
-async function afterFiles(scene: Scene, changes: FileChange[], event: HookEvent): Promise<Verdict> {
+async function afterFiles(
+  callContext: CallContext,
+  changes: FileChange[],
+  event: HookEvent,
+): Promise<Verdict> {
   const timely: FileChange[] = [];
   const late = new Map<string, { session: Session; names: string[] }>();
   for (const change of changes) {
-    const { id, inner, file } = placeInSessions(scene, change, event);
+    const { id, inner, file } = placeInSessions(callContext, change, event);
     // A redirect that the host dropped was meant for the active session, and is moved there.
-    const dropped = id && scene.active && ownRedirect(scene.guard.workspace, scene.agent.id, file)?.pending;
-    const session = dropped || change.action === 'remove' ? undefined : endedSession(scene, id);
+    const dropped =
+      id &&
+      callContext.active &&
+      ownRedirect(callContext.guard.workspace, callContext.agent.id, file)?.pending;
+    const session = dropped || change.action === 'remove' ? undefined : endedSession(callContext, id);
     if (session) late.set(session.id, { session, names: [...(late.get(session.id)?.names ?? []), inner] });
     else timely.push(change);
   }
-  const told = [recordChanges(scene, timely, event)];
-  for (const { session, names } of late.values()) told.push(await keepLateWrites(scene, session, names));
+  const told = [recordChanges(callContext, timely, event)];
+  for (const { session, names } of late.values())
+    told.push(await keepLateWrites(callContext, session, names));
   return combine(...told);
 }
 
 function placeInSessions(
-  { guard }: Scene,
+  { guard }: CallContext,
   change: FileChange,
   { cwd }: HookEvent,
 ): { id?: string; inner: string; file: string } {
@@ -80,8 +90,8 @@ function placeInSessions(
   return { id: top === SESSIONS_DIR ? id : undefined, inner: rest.join('/'), file };
 }
 
-function recordChanges(scene: Scene, changes: FileChange[], event: HookEvent): Verdict {
-  const { guard, agent, active } = scene;
+function recordChanges(callContext: CallContext, changes: FileChange[], event: HookEvent): Verdict {
+  const { guard, agent, active } = callContext;
   if (!active) return {};
   const events: NewEvent[] = [];
   const told: Verdict[] = [];
@@ -90,25 +100,30 @@ function recordChanges(scene: Scene, changes: FileChange[], event: HookEvent): V
     const target = locate(guard.workspace, given, event.cwd, action === 'remove');
     if (!target.relative || action === 'mkdir' || seen.has(target.file)) continue;
     seen.add(target.file);
-    if (event.contextOnlyAfter) told.push(warnOfContests(scene, [target]));
+    if (event.contextOnlyAfter) told.push(warnOfContests(callContext, [target]));
     if (action === 'remove') events.push({ type: 'removed', agent: agent.id, path: target.relative });
-    else told.push(recordWrite(scene, target, events, Boolean(event.contextOnlyAfter)));
+    else told.push(recordWrite(callContext, target, events, Boolean(event.contextOnlyAfter)));
   }
   recordEvents(guard, active, ...events);
   return combine(...told);
 }
 
-function recordWrite(scene: Scene, written: Target, events: NewEvent[], repeatRedirect: boolean): Verdict {
-  const { guard, agent } = scene;
+function recordWrite(
+  callContext: CallContext,
+  written: Target,
+  events: NewEvent[],
+  repeatRedirect: boolean,
+): Verdict {
+  const { guard, agent } = callContext;
   const { workspace } = guard;
-  const rescued = rescueDropped(scene, written.file);
+  const rescued = rescueDropped(callContext, written.file);
   const file = rescued ?? written.file;
   const held = redirectTo(workspace, file);
   const redirect = held?.agent === agent.id ? held : undefined;
   if (redirect) settleRedirect(workspace, redirect);
   noteWrite(workspace, file, { agent: agent.id, at: guard.now().toISOString() });
 
-  const landed = deliverFile(scene, file) ?? file;
+  const landed = deliverFile(callContext, file) ?? file;
   const relativeOf = (absolute: string): string | undefined =>
     absolute === written.file ? written.relative : locate(workspace, absolute, workspace.root).relative;
   const from = redirect?.pending ? relativeOf(redirect.from) : undefined;
@@ -134,7 +149,7 @@ function recordWrite(scene: Scene, written: Target, events: NewEvent[], repeatRe
 }
 
 /** If the host ignored the rewrite and wrote the original path, moves the file to where it should have gone. */
-function rescueDropped({ guard: { workspace }, agent }: Scene, file: string): string | undefined {
+function rescueDropped({ guard: { workspace }, agent }: CallContext, file: string): string | undefined {
   const dropped = ownRedirect(workspace, agent.id, file);
   if (!dropped?.pending || !exists(file)) return undefined;
   const { to } = reserveRedirect(workspace, dropped);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { agentBehindHook, noteHiding } from '../agents/actor.js';
 import { APPROVAL_VARIABLE, offerApproval } from '../agents/approvals.js';
-import { issueExclusiveTicket, issueTicket } from '../agents/caller-notes.js';
+import { leaveCallerNote, leaveExclusiveCallerNote } from '../agents/caller-notes.js';
 import { isIdentified } from '../agents/identity.js';
 import { closeCall } from '../agents/presence.js';
 import type { FileChange, HookEvent, Verdict } from '../hosts/hook-event.js';
@@ -14,7 +14,7 @@ import { runOf } from '../sessions/session.js';
 import { exists } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
 import { isClientWorktree } from '../workspace/worktree.js';
-import type { Scene } from '../writes/call-context.js';
+import type { CallContext } from '../writes/call-context.js';
 import { judgeInvocations } from '../writes/judge-invocations.js';
 import { effectsOf, judgeShellChanges } from '../writes/judge-shell.js';
 import { type Judgement, judgeWrite } from '../writes/judge-write.js';
@@ -25,23 +25,28 @@ import { briefingFor } from './conversation.js';
 import { combine } from './verdicts.js';
 
 export async function beforeTool(
-  scene: Scene,
+  callContext: CallContext,
   event: Extract<HookEvent, { kind: 'before-tool' }>,
 ): Promise<Verdict> {
   const { call, cwd } = event;
   switch (call.kind) {
     case 'files':
-      return beforeFiles(scene, call.changes, event);
+      return beforeFiles(callContext, call.changes, event);
     case 'read':
-      return beforeRead(scene, call.path, cwd);
+      return beforeRead(callContext, call.path, cwd);
     case 'shell':
-      return beforeShell(scene, call.command, event);
+      return beforeShell(callContext, call.command, event);
     case 'spawn':
-      return scene.active ? { context: briefingFor(scene) } : {};
+      return callContext.active ? { context: briefingFor(callContext) } : {};
   }
 }
 
-function refusal({ guard, active, agent }: Scene, rule: string, message: string, file?: string): Verdict {
+function refusal(
+  { guard, active, agent }: CallContext,
+  rule: string,
+  message: string,
+  file?: string,
+): Verdict {
   // No after-tool event will follow.
   closeCall(guard.workspace, agent.id);
   if (active) recordEvents(guard, active, { type: 'refused', agent: agent.id, path: file, reason: rule });
@@ -49,18 +54,25 @@ function refusal({ guard, active, agent }: Scene, rule: string, message: string,
 }
 
 /** One refused change stops the whole call, since a host cannot run half of one. */
-function firstRefusal(scene: Scene, judgements: Judgement[]): Verdict | undefined {
+function firstRefusal(callContext: CallContext, judgements: Judgement[]): Verdict | undefined {
   const judged = judgements.find((judgement) => judgement.refusal);
   return (
     judged &&
-    refusal(scene, judged.rule, `session-guard ${judged.refusal?.message}`, judged.relative ?? judged.file)
+    refusal(
+      callContext,
+      judged.rule,
+      `session-guard ${judged.refusal?.message}`,
+      judged.relative ?? judged.file,
+    )
   );
 }
 
-function beforeFiles(scene: Scene, changes: FileChange[], event: HookEvent): Verdict {
-  const { workspace } = scene.guard;
-  const judgements = changes.map((change) => confine(scene, judgeWrite(scene, change, event.cwd)));
-  const refused = firstRefusal(scene, judgements);
+function beforeFiles(callContext: CallContext, changes: FileChange[], event: HookEvent): Verdict {
+  const { workspace } = callContext.guard;
+  const judgements = changes.map((change) =>
+    confine(callContext, judgeWrite(callContext, change, event.cwd)),
+  );
+  const refused = firstRefusal(callContext, judgements);
   if (refused) return refused;
 
   const paths = new Map<string, string>();
@@ -68,9 +80,9 @@ function beforeFiles(scene: Scene, changes: FileChange[], event: HookEvent): Ver
   for (const { change, file, relative, rule, reason, wanted, forwarded } of judgements) {
     const content = change.action === 'write' ? change.content : undefined;
     const request =
-      wanted === undefined ? undefined : { agent: scene.agent.id, from: file, to: wanted, rule };
+      wanted === undefined ? undefined : { agent: callContext.agent.id, from: file, to: wanted, rule };
     const to = request ? reserveRedirect(workspace, request, { content }).to : forwarded;
-    if (to === undefined) forgetRedirect(workspace, scene.agent.id, file);
+    if (to === undefined) forgetRedirect(workspace, callContext.agent.id, file);
     else {
       paths.set(change.path, to);
       told.push({
@@ -79,30 +91,41 @@ function beforeFiles(scene: Scene, changes: FileChange[], event: HookEvent): Ver
     }
   }
   const inPlace = judgements.filter(({ change }) => !paths.has(change.path));
-  const contests = event.contextOnlyAfter ? undefined : warnOfContests(scene, inPlace);
+  const contests = event.contextOnlyAfter ? undefined : warnOfContests(callContext, inPlace);
   return combine(paths.size > 0 ? { paths } : {}, ...told, contests);
 }
 
 /** A client that made this worktree refuses a file tool's write to the session itself, so it goes to the desk. */
-function confine({ guard, active, desk }: Scene, judged: Judgement): Judgement {
+function confine({ guard, active, writableSessionDir }: CallContext, judged: Judgement): Judgement {
   const inner = active && within(active.path, judged.file);
   const creating =
     judged.change.action === 'write' && judged.rule === 'active-session' && !exists(judged.file);
-  if (!inner || !desk || !creating || desk === active.path || !isClientWorktree(guard.workspace.checkout))
+  if (
+    !inner ||
+    !writableSessionDir ||
+    !creating ||
+    writableSessionDir === active.path ||
+    !isClientWorktree(guard.workspace.checkout)
+  )
     return judged;
   return {
     ...judged,
     rule: 'worktree',
     reason: 'It reaches the session from there.',
-    wanted: path.join(desk, inner),
+    wanted: path.join(writableSessionDir, inner),
   };
 }
 
-function beforeRead({ guard, agent, active, desk }: Scene, given: string, cwd: string): Verdict {
+function beforeRead(
+  { guard, agent, active, writableSessionDir }: CallContext,
+  given: string,
+  cwd: string,
+): Verdict {
   const { file } = locate(guard.workspace, given, cwd);
   if (exists(file)) return {};
-  const onDesk = desk && within(desk, file);
-  const inSession = active && onDesk ? [path.join(active.path, onDesk)].find(exists) : undefined;
+  const inWritableDir = writableSessionDir && within(writableSessionDir, file);
+  const inSession =
+    active && inWritableDir ? [path.join(active.path, inWritableDir)].find(exists) : undefined;
   const to = followRedirect(guard.workspace, agent.id, file) ?? inSession;
   if (to === undefined) return {};
   return {
@@ -111,16 +134,16 @@ function beforeRead({ guard, agent, active, desk }: Scene, given: string, cwd: s
   };
 }
 
-async function beforeShell(scene: Scene, command: string, event: HookEvent): Promise<Verdict> {
-  const { guard, agent } = scene;
-  const effects = await effectsOf(scene, command, event.cwd);
+async function beforeShell(callContext: CallContext, command: string, event: HookEvent): Promise<Verdict> {
+  const { guard, agent } = callContext;
+  const effects = await effectsOf(callContext, command, event.cwd);
   // An agent that sends this payload itself would read the dialog's secret in the answer.
   const canAsk = (): boolean =>
     Boolean(event.attended) && isIdentified(agent) && !agentBehindHook(guard.workspace);
-  const own = judgeInvocations(scene, effects.invocations, canAsk);
-  if (own.refusal) return refusal(scene, own.refusal.rule, errorText(own.refusal.error));
-  const judgements = judgeShellChanges(scene, effects, event.cwd);
-  const refused = firstRefusal(scene, judgements);
+  const own = judgeInvocations(callContext, effects.invocations, canAsk);
+  if (own.refusal) return refusal(callContext, own.refusal.rule, errorText(own.refusal.error));
+  const judgements = judgeShellChanges(callContext, effects, event.cwd);
+  const refused = firstRefusal(callContext, judgements);
   if (refused) return refused;
 
   if (effects.hidesMarkers) noteHiding(guard.workspace, agent);
@@ -128,13 +151,17 @@ async function beforeShell(scene: Scene, command: string, event: HookEvent): Pro
   for (const { verb, operands } of own.commands) {
     // A subagent could otherwise write itself a ticket in its parent's name.
     if (verb === 'closeout' && agentBehindHook(guard.workspace)?.parent === agent.id) continue;
-    const ticket = { agent, verb, operands, at: Date.now() };
-    const rival = verb === 'claim' ? issueExclusiveTicket(guard.workspace, ticket) : undefined;
+    const note = { agent, verb, operands, at: Date.now() };
+    const rival = verb === 'claim' ? leaveExclusiveCallerNote(guard.workspace, note) : undefined;
     if (rival)
-      return refusal(scene, 'claimed', `session-guard: ${rival.id} is claiming the same paths right now.`);
-    if (verb !== 'claim') issueTicket(guard.workspace, ticket);
+      return refusal(
+        callContext,
+        'claimed',
+        `session-guard: ${rival.id} is claiming the same paths right now.`,
+      );
+    if (verb !== 'claim') leaveCallerNote(guard.workspace, note);
   }
-  const contests = event.contextOnlyAfter ? undefined : warnOfContests(scene, judgements);
+  const contests = event.contextOnlyAfter ? undefined : warnOfContests(callContext, judgements);
   if (!own.approvable) return contests ?? {};
 
   const facts = describeEnding(own.approvable, liveAgents(guard, own.approvable), guard.now());

@@ -3,14 +3,14 @@ import { contestWarning } from '../claims/rules.js';
 import { lastWriteOf } from '../claims/store.js';
 import type { Verdict } from '../hosts/hook-event.js';
 import { recordEvents } from '../sessions/events.js';
-import type { Scene } from '../writes/call-context.js';
+import type { CallContext } from '../writes/call-context.js';
 import type { Target } from '../writes/write-facts.js';
 import { combine } from './verdicts.js';
 
 const MOST_WARNINGS = 5;
 
 /** Tells the agent which of these files another live agent has only just written. */
-export function warnOfContests({ guard, agent, active }: Scene, targets: Target[]): Verdict {
+export function warnOfContests({ guard, agent, active }: CallContext, targets: Target[]): Verdict {
   const warnings: Verdict[] = [];
   for (const { file, relative } of targets) {
     const last = active && relative && lastWriteOf(guard.workspace, file);

@@ -11,11 +11,11 @@ import { readText } from '../workspace/files.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import { linkOnWayTo } from '../workspace/own-folders.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { Scene } from '../writes/call-context.js';
+import type { CallContext } from '../writes/call-context.js';
 
-export function briefingFor({ active, damaged, desk = '' }: Scene): string {
+export function briefingFor({ active, damaged, writableSessionDir = '' }: CallContext): string {
   if (damaged) return DAMAGED_BRIEFING;
-  return active ? briefing(active, path.join(desk, ARTIFACTS_FOLDER)) : NO_SESSION_BRIEFING;
+  return active ? briefing(active, path.join(writableSessionDir, ARTIFACTS_FOLDER)) : NO_SESSION_BRIEFING;
 }
 
 /**

@@ -1,6 +1,6 @@
 import { noteClient } from '../agents/actor.js';
 import type { Guard } from '../agents/guard.js';
-import { closeCall, openCall, readAgent, vouchFor } from '../agents/presence.js';
+import { allowFastPath, closeCall, openCall, readAgent } from '../agents/presence.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
 import { asGuardError } from '../lib/errors.js';
 import { staleIdMessage } from '../sessions/active.js';
@@ -9,9 +9,9 @@ import { ensureWatchlist } from '../sessions/watchlist.js';
 import { variablesFor } from '../spawn/environment.js';
 import { isDropped } from '../workspace/files.js';
 import { dropOldNotes } from '../workspace/housekeeping.js';
-import type { Scene } from '../writes/call-context.js';
-import { deliverRest, prepareDesk } from '../writes/worktree-copies.js';
-import { settleScene } from './active-session.js';
+import type { CallContext } from '../writes/call-context.js';
+import { deliverRest, makeArtifactFolders } from '../writes/worktree-copies.js';
+import { loadCallContext } from './active-session.js';
 import { afterTool } from './after-tool.js';
 import { beforeTool } from './before-tool.js';
 import { briefingFor, installEnvironment, surveySessions } from './conversation.js';
@@ -28,14 +28,14 @@ export async function handleEvent(outer: Guard, event: HookEvent): Promise<Verdi
   const lookedAt = new Date(Date.now() - CLOCK_SLACK_MS);
   // These two may change which session is active, so they come before the look.
   const opening = await openingOf(guard, event);
-  const { scene, verdict: found } = await settleScene(guard);
-  const briefed = await sparing(guard, () => keepAttendance(scene, event, lookedAt));
-  const verdict = await decide(scene, event);
+  const { callContext, verdict: found } = await loadCallContext(guard);
+  const briefed = await warnOnError(guard, () => keepAttendance(callContext, event, lookedAt));
+  const verdict = await decide(callContext, event);
   return combine(found, opening, opening?.refuse ? undefined : briefed, verdict);
 }
 
 /** Bookkeeping that fails, as on a full disk, earns a warning. It never keeps a call from being judged. */
-async function sparing<T>(guard: Guard, work: () => T | Promise<T>): Promise<T | undefined> {
+async function warnOnError<T>(guard: Guard, work: () => T | Promise<T>): Promise<T | undefined> {
   try {
     return await work();
   } catch (error) {
@@ -48,7 +48,9 @@ async function openingOf(guard: Guard, event: HookEvent): Promise<Verdict | unde
   if (event.kind === 'typed-command')
     return (await import('./typed-command.js')).runTypedCommand(guard, event);
   if (event.kind !== 'agent-start' || event.agent.parent) return undefined;
-  const closed = await sparing(guard, async () => (await import('../lifecycle/idle.js')).closeIfIdle(guard));
+  const closed = await warnOnError(guard, async () =>
+    (await import('../lifecycle/idle.js')).closeIfIdle(guard),
+  );
   if (!closed) return undefined;
   const { id } = closed.session;
   return {
@@ -57,13 +59,15 @@ async function openingOf(guard: Guard, event: HookEvent): Promise<Verdict | unde
 }
 
 /** Records that the agent is here, and briefs it if it is starting or the session has changed under it. */
-function keepAttendance(scene: Scene, event: HookEvent, lookedAt: Date): Verdict {
-  const { guard, agent, active } = scene;
+function keepAttendance(callContext: CallContext, event: HookEvent, lookedAt: Date): Verdict {
+  const { guard, agent, active } = callContext;
   const { workspace } = guard;
   if (event.kind === 'agent-end') return {};
   // With no record of who has been briefed, only a start can be told from the rest.
   if (isDropped(workspace.state))
-    return event.kind === 'agent-start' && (active || !agent.subagent) ? { context: briefingFor(scene) } : {};
+    return event.kind === 'agent-start' && (active || !agent.subagent)
+      ? { context: briefingFor(callContext) }
+      : {};
   if (event.kind === 'before-tool' && event.call.kind === 'shell') openCall(workspace, agent.id, event.cwd);
   // A call that the person declined or interrupted never reports back.
   if (event.kind === 'prompt' || event.kind === 'turn-end') closeCall(workspace, agent.id);
@@ -80,22 +84,22 @@ function keepAttendance(scene: Scene, event: HookEvent, lookedAt: Date): Verdict
   // Compaction may drop the briefing, and not every host starts the agent again after it.
   attend(guard, agent, active, briefed ? session : event.kind === 'compaction' ? FORGOTTEN : undefined);
   // While a briefing is owed, the shim must not skip the call that could carry it.
-  vouchFor(
+  allowFastPath(
     workspace,
     agent.id,
     (outdated && !briefed) || event.kind === 'compaction' ? new Date(0) : lookedAt,
   );
-  if (briefed) prepareDesk(scene);
-  return briefed && (active || outdated || !agent.subagent) ? { context: briefingFor(scene) } : {};
+  if (briefed) makeArtifactFolders(callContext);
+  return briefed && (active || outdated || !agent.subagent) ? { context: briefingFor(callContext) } : {};
 }
 
-async function decide(scene: Scene, event: HookEvent): Promise<Verdict | undefined> {
-  const { guard, active, agent } = scene;
+async function decide(callContext: CallContext, event: HookEvent): Promise<Verdict | undefined> {
+  const { guard, active, agent } = callContext;
   switch (event.kind) {
     case 'before-tool':
-      return beforeTool(scene, event);
+      return beforeTool(callContext, event);
     case 'after-tool':
-      return afterTool(scene, event);
+      return afterTool(callContext, event);
     case 'shell-env':
       // Empty values, since the host's own environment may hold stale ones.
       return {
@@ -107,19 +111,19 @@ async function decide(scene: Scene, event: HookEvent): Promise<Verdict | undefin
       return undefined;
     case 'agent-start':
       await capture(guard, event);
-      return sparing(guard, () => startConversation(scene, event.envFile));
+      return warnOnError(guard, () => startConversation(callContext, event.envFile));
     default:
-      if (event.kind !== 'prompt') await sparing(guard, () => deliverRest(scene));
+      if (event.kind !== 'prompt') await warnOnError(guard, () => deliverRest(callContext));
       await capture(guard, event);
       // An agent under `exec` lasts as long as its process, however many conversations that holds.
       if (event.kind === 'agent-end' && agent.id !== guard.env.SESSION_GUARD_AGENT)
         leave(guard, agent.id, active);
       // A command left running in the background can make a session after its own sweep.
-      return event.kind === 'prompt' ? sparing(guard, () => surveySessions(guard.workspace)) : undefined;
+      return event.kind === 'prompt' ? warnOnError(guard, () => surveySessions(guard.workspace)) : undefined;
   }
 }
 
-function startConversation({ guard, active, agent }: Scene, envFile: string | undefined): Verdict {
+function startConversation({ guard, active, agent }: CallContext, envFile: string | undefined): Verdict {
   if (envFile) installEnvironment(guard.workspace, envFile);
   if (agent.parent) return {};
   dropOldNotes(guard.workspace);
@@ -133,5 +137,5 @@ function startConversation({ guard, active, agent }: Scene, envFile: string | un
 }
 
 function capture(guard: Guard, event: HookEvent): Promise<unknown> {
-  return sparing(guard, async () => (await import('../history/capture.js')).captureHistory(guard, event));
+  return warnOnError(guard, async () => (await import('../history/capture.js')).captureHistory(guard, event));
 }

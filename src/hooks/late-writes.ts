@@ -22,7 +22,7 @@ import {
 } from '../workspace/layout.js';
 import { unlinked } from '../workspace/own-folders.js';
 import { within } from '../workspace/paths.js';
-import type { Scene } from '../writes/call-context.js';
+import type { CallContext } from '../writes/call-context.js';
 import { isUnder } from '../writes/rules/place.js';
 
 const MOST_LISTED = 10;
@@ -30,7 +30,7 @@ const MOST_LISTED = 10;
 const OWN_FILES = [EVENTS_FILE, HISTORY_FOLDER, IGNORE_FILE, METADATA_FILE, SUMMARY_FILE];
 
 /** The session with this id, if it ended by the guard's hand. A folder made anew does not hide an archived one. */
-export function endedSession({ guard, active }: Scene, id: string | undefined): Session | undefined {
+export function endedSession({ guard, active }: CallContext, id: string | undefined): Session | undefined {
   if (!id || id === active?.id) return undefined;
   return [false, true]
     .map((archived) => readSession(sessionFolder(guard.workspace, id, archived)))
@@ -38,9 +38,9 @@ export function endedSession({ guard, active }: Scene, id: string | undefined): 
 }
 
 /** What was written to the session since it ended and since `began`, relative to its folder. */
-export function writtenSince(scene: Scene, session: Session, began: number): string[] {
+export function writtenSince(callContext: CallContext, session: Session, began: number): string[] {
   const since = Math.max(began, Date.parse(session.endedAt ?? ''));
-  return [...walk(writtenFolder(scene, session))]
+  return [...walk(writtenFolder(callContext, session))]
     .filter(({ name, stats }) => !stats.isDirectory() && stats.ctimeMs >= since && !isOwn(name))
     .map(({ name }) => name);
 }
@@ -50,16 +50,20 @@ function isOwn(name: string): boolean {
 }
 
 /** Where the agent knew the session to be. */
-function writtenFolder({ guard }: Scene, { id }: Session): string {
+function writtenFolder({ guard }: CallContext, { id }: Session): string {
   return path.join(guard.workspace.checkout, SESSIONS_DIR, id);
 }
 
 /** Brings the files to the ended session, records them, backs the session up again, and says so. */
-export async function keepLateWrites(scene: Scene, session: Session, names: string[]): Promise<Verdict> {
-  const { guard, agent, active } = scene;
-  const present = names.filter((name) => lstatOf(path.join(writtenFolder(scene, session), name)));
+export async function keepLateWrites(
+  callContext: CallContext,
+  session: Session,
+  names: string[],
+): Promise<Verdict> {
+  const { guard, agent, active } = callContext;
+  const present = names.filter((name) => lstatOf(path.join(writtenFolder(callContext, session), name)));
   if (present.length === 0) return {};
-  const files = present.map((name) => bringHome(scene, session, name));
+  const files = present.map((name) => bringHome(callContext, session, name));
   recordEvents(
     guard,
     session,
@@ -74,9 +78,9 @@ export async function keepLateWrites(scene: Scene, session: Session, names: stri
   return { notice: fact, context: [`${fact} ${next}`, ...list].join('\n') };
 }
 
-function bringHome(scene: Scene, session: Session, name: string): string {
-  const { root, checkout, sessions } = scene.guard.workspace;
-  const from = path.join(writtenFolder(scene, session), name);
+function bringHome(callContext: CallContext, session: Session, name: string): string {
+  const { root, checkout, sessions } = callContext.guard.workspace;
+  const from = path.join(writtenFolder(callContext, session), name);
   if (checkout === root && !session.archived) return from;
   const to = firstFree(path.join(session.path, name), exists);
   if (checkout !== root) {

@@ -10,7 +10,7 @@ import type { Notice } from '../sessions/commit/transaction.js';
 import { type Config, DEFAULT_CONFIG } from '../workspace/config.js';
 import { withoutNotes } from '../workspace/files.js';
 import { oddSessionNames, refusedMainLink } from '../workspace/foreign-state.js';
-import { isPaused } from '../workspace/hooks-off.js';
+import { areHooksOff } from '../workspace/hooks-off.js';
 import { linkError } from '../workspace/own-folders.js';
 import { findGuarded, readConfig, type Workspace } from '../workspace/workspace.js';
 import { handleEvent } from './handle.js';
@@ -59,7 +59,7 @@ async function guardEvent(event: HookEvent, env: Environment): Promise<Verdict> 
     undefined,
   );
   if (!workspace) return {};
-  if (isPaused(workspace)) {
+  if (areHooksOff(workspace)) {
     return event.kind === 'typed-command'
       ? { refuse: 'session-guard is paused here. Use a terminal, or run: session-guard on' }
       : {};

@@ -9,7 +9,7 @@ import { lstatOf, statOf, walk } from '../workspace/files.js';
 import { trackedFiles } from '../workspace/git.js';
 import { METADATA_FILE } from '../workspace/layout.js';
 import { within } from '../workspace/paths.js';
-import type { Scene } from '../writes/call-context.js';
+import type { CallContext } from '../writes/call-context.js';
 import { foldInto } from '../writes/fold.js';
 import { leaveForwarding } from '../writes/redirects.js';
 import { combine } from './verdicts.js';
@@ -26,8 +26,8 @@ export interface ShellCall {
 }
 
 /** Catches what no parser can see: a session that a script made, or a status that one flipped, during a call. */
-export async function sweep(scene: Scene, call: ShellCall): Promise<Verdict> {
-  const { guard, active } = scene;
+export async function sweep(callContext: CallContext, call: ShellCall): Promise<Verdict> {
+  const { guard, active } = callContext;
   const { workspace } = guard;
   const touched = (file: string): boolean => (statOf(file)?.mtimeMs ?? 0) >= call.began;
   const foldersChanged = touched(workspace.sessions);
@@ -44,8 +44,9 @@ export async function sweep(scene: Scene, call: ShellCall): Promise<Verdict> {
     if (!isNew && !touched(path.join(folder.path, METADATA_FILE))) continue;
     const published = isNew && wasPublished(folder);
     if (isNew && !published && !call.byGit && (await trackedFiles(folder.path)).length === 0) {
-      verdicts.push(await fold(scene, folder, active));
-    } else if (readSession(folder).status === 'active') verdicts.push(reportRival(scene, folder, active));
+      verdicts.push(await fold(callContext, folder, active));
+    } else if (readSession(folder).status === 'active')
+      verdicts.push(reportRival(callContext, folder, active));
     else if (isNew && !published) brought.push(folder.id);
   }
   if (brought.length > 0) {
@@ -74,7 +75,7 @@ function wasPublished(folder: SessionFolder): boolean {
   );
 }
 
-async function fold({ guard }: Scene, folder: SessionFolder, active: Session): Promise<Verdict> {
+async function fold({ guard }: CallContext, folder: SessionFolder, active: Session): Promise<Verdict> {
   const { workspace } = guard;
   const moves = await foldInto(guard, folder, active);
   for (const { from, to } of moves.slice(0, MOST_FORWARDED)) leaveForwarding(workspace, from, to);
@@ -87,7 +88,7 @@ async function fold({ guard }: Scene, folder: SessionFolder, active: Session): P
   return { context: [head, ...lines].join('\n') };
 }
 
-function reportRival({ guard, agent }: Scene, rival: SessionFolder, active: Session): Verdict {
+function reportRival({ guard, agent }: CallContext, rival: SessionFolder, active: Session): Verdict {
   recordEvents(guard, active, {
     type: 'status-changed',
     agent: agent.id,

@@ -5,7 +5,7 @@ import { lastSignOfLife, readAgents } from '../agents/presence.js';
 import { listClaims } from '../claims/operations.js';
 import type { Claim } from '../claims/rules.js';
 import { hasUncommittedShim, vanishedHooks } from '../install/in-git.js';
-import { projectSite, userSite } from '../install/target.js';
+import { projectTarget, userTarget } from '../install/target.js';
 import { errnoOf, GuardError } from '../lib/errors.js';
 import { lastActivity } from '../lifecycle/idle.js';
 import { noticeStaleId } from '../sessions/active.js';
@@ -18,7 +18,7 @@ import { readRoster } from '../sessions/store.js';
 import { tallyEvents } from '../sessions/tally.js';
 import { readRecord } from '../sessions/tolerant-reads.js';
 import { exists } from '../workspace/files.js';
-import { isPaused } from '../workspace/hooks-off.js';
+import { areHooksOff } from '../workspace/hooks-off.js';
 import { GUARD_DIR } from '../workspace/layout.js';
 import { type Advice, adviceFor } from './advice.js';
 
@@ -61,7 +61,7 @@ export function status(guard: Guard): Status {
     problems.push({ code: 'interrupted', message, sessions: [] });
   }
   const vanished = findVanishedHooks(guard);
-  const hooksPaused = isPaused(workspace);
+  const hooksPaused = areHooksOff(workspace);
   const previous = active ? undefined : lastEnded(roster.sessions);
   const agents = roster.active ? agentsIn(guard, roster.active) : [];
   // Hooks that `init --user` wired leave nothing in the workspace, but the agents that they have seen tell.
@@ -75,7 +75,7 @@ export function status(guard: Guard): Status {
     claims: roster.active ? listClaims(guard) : [],
     previous,
     hooksPaused,
-    hooksUncommitted: hasUncommittedShim(projectSite(workspace)),
+    hooksUncommitted: hasUncommittedShim(projectTarget(workspace)),
     problems: vanished ? [...problems, vanished] : problems,
     advice: adviceFor(guard.actor, { active, previous, hooksPaused, wired, troubled }),
   };
@@ -83,8 +83,8 @@ export function status(guard: Guard): Status {
 
 function findVanishedHooks({ workspace, env }: Guard): Problem | undefined {
   try {
-    const main = projectSite({ ...workspace, checkout: workspace.root });
-    return vanishedHooks(projectSite(workspace), main, userSite(env));
+    const main = projectTarget({ ...workspace, checkout: workspace.root });
+    return vanishedHooks(projectTarget(workspace), main, userTarget(env));
   } catch (error) {
     // A receipt that cannot be read is for `doctor` to explain, and must not hide the session.
     if (error instanceof GuardError || errnoOf(error)) return undefined;

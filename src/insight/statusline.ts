@@ -2,7 +2,7 @@ import type { Guard } from '../agents/guard.js';
 import { oneLine, plural } from '../lib/text.js';
 import { formatDuration } from '../lib/time.js';
 import { liveAgents, peekRoster } from '../sessions/active.js';
-import { isPaused } from '../workspace/hooks-off.js';
+import { areHooksOff } from '../workspace/hooks-off.js';
 import { isGuarded } from '../workspace/workspace.js';
 
 const TOPIC_WIDTH = 40;
@@ -11,7 +11,7 @@ const TOPIC_WIDTH = 40;
 export function statusline(guard: Guard): string {
   const { workspace } = guard;
   const { active, damaged } = peekRoster(guard);
-  const paused = isPaused(workspace) && 'hooks off';
+  const paused = areHooksOff(workspace) && 'hooks off';
   if (!active) {
     if (damaged.length > 0) return join('session state damaged', paused);
     return isGuarded(workspace.root) ? join('no active session', paused) : '';

@@ -29,7 +29,7 @@ function move(file: string, to: string): void {
   fs.renameSync(file, to);
 }
 
-function write({ site }: Plan, { file, before, after }: Extract<Step, { kind: 'write' }>): void {
+function write({ target }: Plan, { file, before, after }: Extract<Step, { kind: 'write' }>): void {
   const folder = path.dirname(file);
   const now = readBytes(file);
   if (sameBytes(now, after)) return;
@@ -39,14 +39,14 @@ function write({ site }: Plan, { file, before, after }: Extract<Step, { kind: 'w
     fs.rmSync(file, { force: true });
     return;
   }
-  if (folder === site.state) makePrivateFolder(folder);
+  if (folder === target.state) makePrivateFolder(folder);
   else makeFolder(folder);
   replaceFile(file, after);
 }
 
-function removeEmptyFolders({ site, receipt }: Plan, start: string): void {
+function removeEmptyFolders({ target, receipt }: Plan, start: string): void {
   for (const folder of upward(start)) {
-    if (!within(site.base, folder) || nameIn(site, folder) in receipt.found) return;
+    if (!within(target.base, folder) || nameIn(target, folder) in receipt.found) return;
     if (!exists(folder)) continue;
     if (!lstatOf(folder)?.isDirectory() || listFolder(folder).length > 0) return;
     fs.rmdirSync(folder);

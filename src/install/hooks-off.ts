@@ -1,9 +1,9 @@
 import type { Guard } from '../agents/guard.js';
 import { requireAdministrator } from '../sessions/permission.js';
-import { setPaused } from '../workspace/hooks-off.js';
+import { setHooksOff } from '../workspace/hooks-off.js';
 
 /** Pauses or restarts the hooks of this workspace, on this machine only. */
 export function pauseHooks(guard: Guard, paused: boolean): void {
   requireAdministrator(guard, `turn the guard's hooks ${paused ? 'off' : 'on'}`);
-  setPaused(guard.workspace, paused);
+  setHooksOff(guard.workspace, paused);
 }

@@ -23,13 +23,13 @@ export function namedHosts(names: string[]): WiredHost[] {
 }
 
 /** Those wired before, and those that the site shows signs of. */
-export function detectedHosts({ site, receipt }: Plan): WiredHost[] {
+export function detectedHosts({ target, receipt }: Plan): WiredHost[] {
   // Several clients read one file of instructions, so one that an earlier `init` may have made proves nothing.
   const counts = (sign: string): boolean => receipt.hosts.length === 0 || !sign.endsWith('.md');
   return WIRED_HOSTS.filter(({ name, wiring }) => {
-    const signs = site.scope === 'user' ? userFolders(name, wiring) : wiring.signs;
+    const signs = target.scope === 'user' ? userFolders(name, wiring) : wiring.signs;
     return (
-      receipt.hosts.includes(name) || signs.some((sign) => counts(sign) && exists(site.locate(name, sign)))
+      receipt.hosts.includes(name) || signs.some((sign) => counts(sign) && exists(target.locate(name, sign)))
     );
   });
 }

@@ -6,25 +6,29 @@ import { gitSync } from '../workspace/git.js';
 import { WIRED_HOSTS } from './hosts.js';
 import { usesPlugin, wiredItems } from './inspect.js';
 import { Plan } from './plan.js';
-import type { Site } from './target.js';
+import type { InstallTarget } from './target.js';
 
 export const COMMIT_ADVICE =
   "Commit init's files. Until then, git stash -u or git clean takes them away, and the guard with them.";
 
-export function hasUncommittedShim({ base, hooks }: Site): boolean {
+export function hasUncommittedShim({ base, hooks }: InstallTarget): boolean {
   if (!exists(path.join(hooks, 'run.sh'))) return false;
   const changes = gitSync(base, 'status', '--porcelain', '--untracked-files=all', '--', `:(literal)${hooks}`);
   return /^(\?\?|A.| A) /m.test(changes ?? '');
 }
 
 /** `init` was run on this machine, and its files have gone since. `main` is the checkout that keeps the sessions. */
-export function vanishedHooks(project: Site, main: Site, user: Site): Problem | undefined {
+export function vanishedHooks(
+  project: InstallTarget,
+  main: InstallTarget,
+  user: InstallTarget,
+): Problem | undefined {
   if (!exists(path.join(project.state, 'runtime'))) return undefined;
-  const sites = [project, main].filter(({ hooks }) => exists(path.join(hooks, 'run.sh')));
-  const expected = sites[0] && new Plan(sites[0]).receipt.hosts;
+  const targets = [project, main].filter(({ hooks }) => exists(path.join(hooks, 'run.sh')));
+  const expected = targets[0] && new Plan(targets[0]).receipt.hosts;
   const unguarded = WIRED_HOSTS.filter(
     (host) =>
-      ![...sites, user].some((site) => wiredItems(new Plan(site), host).length > 0) &&
+      ![...targets, user].some((target) => wiredItems(new Plan(target), host).length > 0) &&
       !usesPlugin(host, [project, user]),
   ).map(({ name }) => name as string);
   // The receipt goes with the shim, and then any host that is still guarded may have been the only one.

@@ -8,7 +8,7 @@ import { detectedHosts, WIRED_HOSTS, type WiredHost } from './hosts.js';
 import { Plan } from './plan.js';
 import { hasOurHooks, settingOf } from './settings.js';
 import { addShims } from './shims.js';
-import { nameIn, type Site } from './target.js';
+import { type InstallTarget, nameIn } from './target.js';
 import { addItem, isPersonal, itemsOf } from './wiring.js';
 
 export interface InstallFinding {
@@ -20,19 +20,24 @@ export interface InstallFinding {
 const PROBE_TIMEOUT_MS = 30_000;
 
 /** A workspace that shows no sign of any client may well be driven by scripts alone, and has no finding. */
-export async function inspectSites(project: Site, user: Site, env: Environment): Promise<InstallFinding[]> {
+export async function inspectTargets(
+  project: InstallTarget,
+  user: InstallTarget,
+  env: Environment,
+): Promise<InstallFinding[]> {
   const findings: InstallFinding[] = [];
   const reader = new Plan(project);
-  const isWiredAt = (site: Site, host: WiredHost): boolean => wiredItems(new Plan(site), host).length > 0;
+  const isWiredAt = (target: InstallTarget, host: WiredHost): boolean =>
+    wiredItems(new Plan(target), host).length > 0;
   const anyWired = WIRED_HOSTS.some((host) => isWiredAt(project, host) || isWiredAt(user, host));
   const expected = anyWired ? reader.receipt.hosts : detectedHosts(reader).map((host) => host.name);
   for (const host of WIRED_HOSTS) {
-    const sites = [project, user].filter((site) => isWiredAt(site, host));
-    for (const site of sites) {
-      const finding = inspectFiles(site, host) ?? (await probe(site, host, project.base, env));
+    const targets = [project, user].filter((target) => isWiredAt(target, host));
+    for (const target of targets) {
+      const finding = inspectFiles(target, host) ?? (await probe(target, host, project.base, env));
       if (finding) findings.push(finding);
     }
-    if (sites.length === 0 && expected.includes(host.name) && !usesPlugin(host, [project, user])) {
+    if (targets.length === 0 && expected.includes(host.name) && !usesPlugin(host, [project, user])) {
       const message = `No hooks are installed for ${host.name}, so its agents are not guarded.`;
       findings.push({ code: 'hooks-missing', message, remedy: `Run: ${initCommand(project, host)}` });
     }
@@ -49,9 +54,9 @@ export function wiredItems(plan: Plan, host: WiredHost): WiringItem[] {
   });
 }
 
-export function usesPlugin(host: WiredHost, sites: Site[]): boolean {
-  return sites.some((site) => {
-    const plan = new Plan(site);
+export function usesPlugin(host: WiredHost, targets: InstallTarget[]): boolean {
+  return targets.some((target) => {
+    const plan = new Plan(target);
     return itemsOf(plan, host).some((item) =>
       /"session-guard@[^"]*"\s*:\s*true/.test(textOf(plan, host, item)),
     );
@@ -59,9 +64,9 @@ export function usesPlugin(host: WiredHost, sites: Site[]): boolean {
 }
 
 /** Outdated is whatever `init` would change, but for what a person may have left out on purpose. */
-function inspectFiles(site: Site, host: WiredHost): InstallFinding | undefined {
-  const plan = new Plan(site);
-  const remedy = `Run: ${initCommand(site, host)}`;
+function inspectFiles(target: InstallTarget, host: WiredHost): InstallFinding | undefined {
+  const plan = new Plan(target);
+  const remedy = `Run: ${initCommand(target, host)}`;
   addShims(plan);
   for (const item of itemsOf(plan, host)) {
     const text = textOf(plan, host, item);
@@ -75,9 +80,10 @@ function inspectFiles(site: Site, host: WiredHost): InstallFinding | undefined {
   const unfit = plan.leftAlone.find(({ cause }) => cause === 'unfit');
   if (unfit) {
     const message = `${unfit.path} ${unfit.reason}.`;
-    return { code: 'hooks-not-firing', message, remedy: `Mend it, then run: ${initCommand(site, host)}` };
+    return { code: 'hooks-not-firing', message, remedy: `Mend it, then run: ${initCommand(target, host)}` };
   }
-  const names = (files: { file: string }[]): string => files.map(({ file }) => nameIn(site, file)).join(', ');
+  const names = (files: { file: string }[]): string =>
+    files.map(({ file }) => nameIn(target, file)).join(', ');
   const missing = plan.steps.filter(({ file }) => !exists(file));
   if (missing.length > 0) {
     return { code: 'hooks-missing', message: `The hooks of ${host.name} lack ${names(missing)}.`, remedy };
@@ -89,14 +95,14 @@ function inspectFiles(site: Site, host: WiredHost): InstallFinding | undefined {
 
 /** Runs the line as the client would. It has just been found equal to ours, and so has the shim. */
 async function probe(
-  site: Site,
+  target: InstallTarget,
   host: WiredHost,
   cwd: string,
   env: Environment,
 ): Promise<InstallFinding | undefined> {
   const { spawnSync } = await import('node:child_process');
   const { launchVariable, startEvent = 'SessionStart' } = host.wiring.lookup;
-  const { stdout, stderr, error } = spawnSync('sh', ['-c', hookLine(host, site.scope)], {
+  const { stdout, stderr, error } = spawnSync('sh', ['-c', hookLine(host, target.scope)], {
     cwd,
     env: { ...env, ...(launchVariable && { [launchVariable]: cwd }), SESSION_GUARD_PROBE: '1' },
     input: JSON.stringify({ hook_event_name: startEvent, cwd }),
@@ -112,15 +118,15 @@ async function probe(
   return {
     code: 'hooks-not-firing',
     message: `The hook line of ${host.name} does not reach the guard: ${said}`,
-    remedy: `Run: ${initCommand(site, host)}`,
+    remedy: `Run: ${initCommand(target, host)}`,
   };
 }
 
 function textOf(plan: Plan, host: WiredHost, item: WiringItem): string {
-  const file = plan.site.locate(host.name, item.file);
+  const file = plan.target.locate(host.name, item.file);
   return plan.attempt(file, () => plan.readText(file)) ?? '';
 }
 
-function initCommand({ scope }: Site, host: WiredHost): string {
+function initCommand({ scope }: InstallTarget, host: WiredHost): string {
   return `session-guard init${scope === 'user' ? ' --user' : ''} --host ${host.name}`;
 }

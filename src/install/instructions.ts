@@ -18,8 +18,8 @@ export function addProtocol(plan: Plan, host: WiredHost, file: string): void {
   placeProtocol(plan, host, file);
   // A file that imports this one needs no copy of its own.
   for (const other of WIRED_HOSTS.filter(({ name }) => name !== host.name && IMPORTERS.includes(name))) {
-    for (const item of other.wiring.plan({ scope: plan.site.scope, hookLine: '' })) {
-      const importer = plan.site.locate(other.name, item.file);
+    for (const item of other.wiring.plan({ scope: plan.target.scope, hookLine: '' })) {
+      const importer = plan.target.locate(other.name, item.file);
       if (item.kind !== 'section' || !textOf(plan, importer).includes(PROTOCOL.begin)) continue;
       if (importsProtocol(plan, importer, textOf(plan, importer))) placeProtocol(plan, other, importer);
     }
@@ -42,10 +42,10 @@ function placeProtocol(plan: Plan, host: WiredHost, file: string): void {
 /** Making the client's own file would hide the one that it reads now, so ours then imports that one. */
 function importFor(plan: Plan, host: WiredHost, text: string): string {
   const { fallbackInstructions: name } = host.wiring.lookup;
-  if (!name || plan.site.scope === 'user') return '';
+  if (!name || plan.target.scope === 'user') return '';
   if (theirs(text) !== '')
     return withLineEnds(text).includes(`${PROTOCOL.begin}\n@${name}`) ? `@${name}` : '';
-  const file = plan.site.locate(host.name, name);
+  const file = plan.target.locate(host.name, name);
   return plan.attempt(file, () => theirs(plan.readText(physicalPath(file)) ?? '')) ? `@${name}` : '';
 }
 
@@ -60,7 +60,7 @@ function importsProtocol(plan: Plan, file: string, text: string): boolean {
   for (let hop = 0; hop < MOST_HOPS; hop++) {
     const next: string[] = [];
     for (const imported of reached) {
-      if (seen.has(imported) || within(plan.site.base, imported) === undefined) continue;
+      if (seen.has(imported) || within(plan.target.base, imported) === undefined) continue;
       seen.add(imported);
       const contents = textOf(plan, imported);
       if (contents.includes(PROTOCOL.begin) && contents.includes(PROTOCOL_HEADING)) return true;

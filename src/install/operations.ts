@@ -1,19 +1,19 @@
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { requireAdministrator } from '../sessions/permission.js';
-import { isPaused } from '../workspace/hooks-off.js';
+import { areHooksOff } from '../workspace/hooks-off.js';
 import { noteMainCheckout } from '../workspace/repository.js';
 import { applyPlan } from './apply.js';
 import { detectedHosts, namedHosts, type WiredHost } from './hosts.js';
 import { COMMIT_ADVICE, hasUncommittedShim } from './in-git.js';
-import { type InstallFinding, inspectSites } from './inspect.js';
+import { type InstallFinding, inspectTargets } from './inspect.js';
 import { shadowsOf } from './own-files.js';
 import { Plan } from './plan.js';
 import { receiptFile } from './receipt.js';
 import { type InstallReport, reportOf } from './report.js';
 import { addRuntime, addShims, removeRuntime, removeShims } from './shims.js';
 import { addStatusLine, existingStatusLine, removeStatusLine } from './status-line.js';
-import { projectSite, type Site, userSite } from './target.js';
+import { type InstallTarget, projectTarget, userTarget } from './target.js';
 import { addItem, addReceipt, itemsOf, removeWirings } from './wiring.js';
 
 export interface UninstallOptions {
@@ -42,42 +42,43 @@ export interface InitReport extends InstallReport {
 export async function init(guard: Guard, options: InitOptions = {}): Promise<InitReport> {
   const { replace = false, dryRun = false } = options;
   if (replace) requireAdministrator(guard, "replace a person's commands");
-  const site = siteFor(guard, options);
-  const chosen = options.hosts?.length ? namedHosts(options.hosts) : detectedHosts(new Plan(site));
+  const target = targetFor(guard, options);
+  const chosen = options.hosts?.length ? namedHosts(options.hosts) : detectedHosts(new Plan(target));
   const hosts = chosen.length > 0 ? chosen : namedHosts(['claude']);
   // Asked first, so that the plan is not made from files that change while the person thinks.
-  const statusLine = await wantsStatusLine(guard, site, hosts, options);
+  const statusLine = await wantsStatusLine(guard, target, hosts, options);
 
-  const plan = new Plan(site);
+  const plan = new Plan(target);
   addShims(plan);
   addRuntime(plan);
   for (const host of hosts)
     for (const item of itemsOf(plan, host, replace)) addItem(plan, host, item, replace);
-  if (statusLine) addStatusLine(plan, userSite(guard.env));
+  if (statusLine) addStatusLine(plan, userTarget(guard.env));
   addReceipt(plan, hosts);
   if (!dryRun) applyPlan(plan);
   if (!dryRun && !options.user) noteMainCheckout(guard.workspace.root);
 
-  const notes = hosts.flatMap((host) => host.wiring.notes(site.scope));
+  const notes = hosts.flatMap((host) => host.wiring.notes(target.scope));
   if (chosen.length === 0)
     notes.unshift('Found no sign of any client, and chose Claude Code. Add others with --host.');
-  if (!options.user) notes.push(...shadowNotes(plan, userSite(guard.env), hosts));
-  if (!options.user && hasUncommittedShim(site)) notes.push(COMMIT_ADVICE);
-  if (isPaused(guard.workspace)) notes.push('The hooks are paused in this workspace. Run: session-guard on');
+  if (!options.user) notes.push(...shadowNotes(plan, userTarget(guard.env), hosts));
+  if (!options.user && hasUncommittedShim(target)) notes.push(COMMIT_ADVICE);
+  if (areHooksOff(guard.workspace))
+    notes.push('The hooks are paused in this workspace. Run: session-guard on');
   return { ...reportOf(plan, dryRun), hosts: hosts.map((host) => host.name), notes };
 }
 
 /** Takes out all that `init` added and puts back what it displaced. Sessions and the config stay. */
 export function uninstall(guard: Guard, options: UninstallOptions = {}): InstallReport {
   requireAdministrator(guard, 'uninstall the guard');
-  const plan = new Plan(siteFor(guard, options));
+  const plan = new Plan(targetFor(guard, options));
   removeStatusLine(plan);
   removeWirings(plan);
   // Entries that could not be taken out still need their shim, and the next try needs the receipt.
   if (!plan.leftAlone.some(({ cause }) => cause === 'unfit')) {
     removeShims(plan);
     removeRuntime(plan, guard.workspace);
-    plan.write(receiptFile(plan.site), undefined);
+    plan.write(receiptFile(plan.target), undefined);
   }
   if (!options.dryRun) applyPlan(plan);
   return reportOf(plan, options.dryRun ?? false);
@@ -85,17 +86,17 @@ export function uninstall(guard: Guard, options: UninstallOptions = {}): Install
 
 /** Hooks that are missing, outdated or not firing. It runs the installed lines, and changes nothing. */
 export function inspectInstall(guard: Guard): Promise<InstallFinding[]> {
-  return inspectSites(projectSite(guard.workspace), userSite(guard.env), guard.env);
+  return inspectTargets(projectTarget(guard.workspace), userTarget(guard.env), guard.env);
 }
 
-function shadowNotes(plan: Plan, home: Site, hosts: WiredHost[]): string[] {
+function shadowNotes(plan: Plan, home: InstallTarget, hosts: WiredHost[]): string[] {
   return hosts
     .flatMap((host) => shadowsOf(new Plan(home), host.name, itemsOf(plan, host)))
     .map((file) => `Your own ${file} hides the project's command of that name. Rename it to use ours.`);
 }
 
-function siteFor(guard: Guard, { user }: UninstallOptions): Site {
-  const [project, home] = [projectSite(guard.workspace), userSite(guard.env)];
+function targetFor(guard: Guard, { user }: UninstallOptions): InstallTarget {
+  const [project, home] = [projectTarget(guard.workspace), userTarget(guard.env)];
   if (user) return home;
   if (project.base !== home.base) return project;
   throw new GuardError('usage', `${home.base} is your home folder, whose settings apply to every project.`, {
@@ -105,7 +106,7 @@ function siteFor(guard: Guard, { user }: UninstallOptions): Site {
 
 async function wantsStatusLine(
   guard: Guard,
-  site: Site,
+  target: InstallTarget,
   hosts: WiredHost[],
   options: InitOptions,
 ): Promise<boolean> {
@@ -116,6 +117,6 @@ async function wantsStatusLine(
   }
   if (typeof statusLine === 'boolean') return statusLine;
   // One offer is enough: a repeated `init` asks nothing.
-  const offered = new Plan(site).receipt.hosts.includes('claude');
-  return hasClaude && !offered && !existingStatusLine([site, userSite(guard.env)]) && statusLine();
+  const offered = new Plan(target).receipt.hosts.includes('claude');
+  return hasClaude && !offered && !existingStatusLine([target, userTarget(guard.env)]) && statusLine();
 }

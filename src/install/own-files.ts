@@ -24,24 +24,24 @@ export function shadowsOf(home: Plan, host: string, items: WiringItem[]): string
 }
 
 export function addFile(plan: Plan, host: string, item: FileItem, replace: boolean): void {
-  const file = plan.site.locate(host, item.file);
+  const file = plan.target.locate(host, item.file);
   const rivals = rivalsOf(plan, host, item);
   for (const rival of rivals) {
     if (!replace) plan.leave(rival, 'rival', 'is your own');
     else plan.move(rival, rival + firstFree(BACKUP_ENDING, (ending) => exists(rival + ending)));
   }
   if (rivals.length > 0 && !replace) return;
-  plan.receipt.written[nameIn(plan.site, file)] = digestOf(item.text);
+  plan.receipt.written[nameIn(plan.target, file)] = digestOf(item.text);
   const present = plan.readText(file);
   if (present === undefined || digestOf(present) !== digestOf(item.text)) plan.write(file, item.text);
 }
 
 /** Removes ours, and puts back what it displaced. */
 export function removeFile(plan: Plan, host: string, item: FileItem): void {
-  const file = plan.site.locate(host, item.file);
+  const file = plan.target.locate(host, item.file);
   const ours = isOurs(plan, file, item);
   if (ours) plan.write(file, undefined);
-  else if (exists(file) && nameIn(plan.site, file) in plan.receipt.written) {
+  else if (exists(file) && nameIn(plan.target, file) in plan.receipt.written) {
     plan.leave(file, 'theirs', 'has your edits');
   }
   for (const place of placesOf(plan, host, item)) {
@@ -53,11 +53,11 @@ export function removeFile(plan: Plan, host: string, item: FileItem): void {
 }
 
 function placesOf(plan: Plan, host: string, item: FileItem): string[] {
-  return [item.file, ...(item.rivals ?? [])].map((file) => plan.site.locate(host, file));
+  return [item.file, ...(item.rivals ?? [])].map((file) => plan.target.locate(host, file));
 }
 
 function isOurs(plan: Plan, file: string, item: FileItem): boolean {
   const text = lstatOf(file)?.isFile() ? plan.attempt(file, () => plan.readText(file)) : undefined;
-  const known = [digestOf(item.text), plan.receipt.written[nameIn(plan.site, file)]];
+  const known = [digestOf(item.text), plan.receipt.written[nameIn(plan.target, file)]];
   return text !== undefined && known.includes(digestOf(text));
 }

@@ -7,8 +7,8 @@ import { isInState, linkOnWayTo } from '../workspace/own-folders.js';
 import { physicalPath, upward, within } from '../workspace/paths.js';
 import { committedLinkOut } from '../workspace/provenance.js';
 import { type Receipt, readReceipt } from './receipt.js';
-import { editSettings, type Hollows } from './settings.js';
-import { nameIn, type Site } from './target.js';
+import { type EmptyContainers, editSettings } from './settings.js';
+import { type InstallTarget, nameIn } from './target.js';
 import { openText, Unfit } from './text-file.js';
 
 /** `before` and `after` are undefined where there is no file. */
@@ -32,8 +32,8 @@ export class Plan {
   readonly leftAlone: LeftAlone[] = [];
   readonly receipt: Receipt;
 
-  constructor(readonly site: Site) {
-    this.receipt = readReceipt(site);
+  constructor(readonly target: InstallTarget) {
+    this.receipt = readReceipt(target);
   }
 
   read(file: string): Buffer | undefined {
@@ -71,7 +71,7 @@ export class Plan {
   }
 
   leave(file: string, cause: LeftAlone['cause'], reason: string): void {
-    const name = nameIn(this.site, file);
+    const name = nameIn(this.target, file);
     if (!this.leftAlone.some((left) => left.path === name))
       this.leftAlone.push({ path: name, cause, reason });
   }
@@ -91,17 +91,17 @@ export class Plan {
   }
 
   /** Edits a person's file through any link to it. It is made if need be, and removed if nothing of theirs is left. */
-  edit(link: string, change: (text: string, hollows: Hollows) => string): void {
+  edit(link: string, change: (text: string, hollows: EmptyContainers) => string): void {
     this.attempt(link, () => {
       const file = physicalPath(link);
       // Links come with a clone, and one from CLAUDE.md to ~/.bashrc must not get our text run.
-      if (within(this.site.base, file) === undefined && path.extname(file) !== path.extname(link)) {
+      if (within(this.target.base, file) === undefined && path.extname(file) !== path.extname(link)) {
         throw new Unfit(`is a link to ${file}, which is another kind of file`);
       }
       if (this.leadsAway(link)) return;
       const bytes = this.read(file);
       const { text, encode } = openText(bytes ?? Buffer.alloc(0));
-      const name = nameIn(this.site, file);
+      const name = nameIn(this.target, file);
       const hollows = { ...this.receipt.found[name] };
       const edited = change(text, hollows);
       if (edited === text) return;
@@ -110,13 +110,13 @@ export class Plan {
     });
   }
 
-  editJson(link: string, change: (json: string, hollows: Hollows) => string): void {
+  editJson(link: string, change: (json: string, hollows: EmptyContainers) => string): void {
     this.edit(link, (text, hollows) => editSettings(text, hollows, (json) => change(json, hollows)));
   }
 
   /** Whether the way to `file` has a link that must not be followed, which is then reported. */
   private leadsAway(file: string): boolean {
-    const { scope, base } = this.site;
+    const { scope, base } = this.target;
     const link = linkOnWayTo(file) ?? (scope === 'project' ? committedLinkOut(base, file) : undefined);
     if (link) this.leave(link, 'unfit', 'is a link that may have come with a clone, and is not followed');
     return link !== undefined;
@@ -125,12 +125,12 @@ export class Plan {
   private noteEmptyFolder(file: string): void {
     const nearest = [...upward(path.dirname(file))].find(exists) as string;
     const isEmpty = statOf(nearest)?.isDirectory() && listFolder(nearest).length === 0;
-    if (isEmpty && nearest !== this.site.base) this.note(nameIn(this.site, nearest), {});
+    if (isEmpty && nearest !== this.target.base) this.note(nameIn(this.target, nearest), {});
   }
 
-  private note(name: string, hollows: Hollows): void {
+  private note(name: string, hollows: EmptyContainers): void {
     // A project's receipt is committed, so it holds no path of this machine.
-    if (this.site.scope === 'user' || !path.isAbsolute(name)) this.receipt.found[name] = hollows;
+    if (this.target.scope === 'user' || !path.isAbsolute(name)) this.receipt.found[name] = hollows;
   }
 }
 

@@ -4,8 +4,8 @@ import { isObject, parseObject } from '../lib/json.js';
 import { readText } from '../workspace/files.js';
 import { linkOnWayTo } from '../workspace/own-folders.js';
 import { quickHash } from '../workspace/paths.js';
-import type { Hollows } from './settings.js';
-import type { Site } from './target.js';
+import type { EmptyContainers } from './settings.js';
+import type { InstallTarget } from './target.js';
 import { withLineEnds } from './text-file.js';
 
 const FORMAT = 1;
@@ -20,19 +20,19 @@ export interface Receipt {
   /** A digest of each file that is wholly ours, to tell an older version's text from a person's. */
   written: Record<string, string>;
   /** The files and folders that were there but empty, and the files with empty objects or arrays that we filled. */
-  found: Record<string, Hollows>;
+  found: Record<string, EmptyContainers>;
   statusLine?: true;
 }
 
-export function receiptFile(site: Site): string {
-  return path.join(site.hooks, 'receipt.json');
+export function receiptFile(target: InstallTarget): string {
+  return path.join(target.hooks, 'receipt.json');
 }
 
 /** Anything in it that is not understood, as after a bad merge, counts as not recorded. */
-export function readReceipt(site: Site): Receipt {
-  const text = linkOnWayTo(receiptFile(site)) ? undefined : readText(receiptFile(site));
+export function readReceipt(target: InstallTarget): Receipt {
+  const text = linkOnWayTo(receiptFile(target)) ? undefined : readText(receiptFile(target));
   const stored = parseObject(text ?? '') ?? {};
-  if (Number(stored.format) > FORMAT) throw newerFormatError(receiptFile(site), stored.format, FORMAT);
+  if (Number(stored.format) > FORMAT) throw newerFormatError(receiptFile(target), stored.format, FORMAT);
   const isBlank = (value: unknown): value is string => typeof value === 'string' && value.trim() === '';
   const found = Object.entries(only(stored.found, isObject));
   return {

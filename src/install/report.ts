@@ -1,6 +1,6 @@
 import type { Scope } from '../hosts/host.js';
 import type { LeftAlone, Plan, Step } from './plan.js';
-import { nameIn, type Site } from './target.js';
+import { type InstallTarget, nameIn } from './target.js';
 
 export type InstallChange =
   { action: 'create' | 'update' | 'remove'; path: string } | { action: 'move'; path: string; to: string };
@@ -14,19 +14,19 @@ export interface InstallReport {
   leftAlone: LeftAlone[];
 }
 
-export function reportOf({ site, steps, leftAlone }: Plan, dryRun: boolean): InstallReport {
+export function reportOf({ target, steps, leftAlone }: Plan, dryRun: boolean): InstallReport {
   return {
-    scope: site.scope,
-    base: site.base,
+    scope: target.scope,
+    base: target.base,
     dryRun,
-    changes: steps.map((step) => changeOf(site, step)),
+    changes: steps.map((step) => changeOf(target, step)),
     leftAlone,
   };
 }
 
-function changeOf(site: Site, step: Step): InstallChange {
-  const path = nameIn(site, step.file);
-  if (step.kind === 'move') return { action: 'move', path, to: nameIn(site, step.to) };
+function changeOf(target: InstallTarget, step: Step): InstallChange {
+  const path = nameIn(target, step.file);
+  if (step.kind === 'move') return { action: 'move', path, to: nameIn(target, step.to) };
   if (step.kind === 'discard' || !step.after) return { action: 'remove', path };
   return { action: step.before ? 'update' : 'create', path };
 }

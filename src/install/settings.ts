@@ -16,10 +16,14 @@ import {
 import { lineEndOf, Unfit, withLineEnds } from './text-file.js';
 
 /** The objects and arrays that were empty before we filled them: their blank inside, by JSON pointer. */
-export type Hollows = Record<string, string>;
+export type EmptyContainers = Record<string, string>;
 
 /** Appends the groups that are missing. One that is current stays where it is: Codex trusts a hook by its place. */
-export function addHooks(original: string, events: Record<string, HookGroup[]>, hollows: Hollows): string {
+export function addHooks(
+  original: string,
+  events: Record<string, HookGroup[]>,
+  hollows: EmptyContainers,
+): string {
   let text = original;
   for (const event of new Set([...Object.keys(events), ...eventsIn(text)])) {
     const wanted = events[event] ?? [];
@@ -43,7 +47,7 @@ export function addHooks(original: string, events: Record<string, HookGroup[]>, 
   return text;
 }
 
-export function removeHooks(text: string, hollows: Hollows): string {
+export function removeHooks(text: string, hollows: EmptyContainers): string {
   return eventsIn(text).reduce((rest, event) => dropEntries(rest, event, hollows, () => true), text);
 }
 
@@ -56,19 +60,19 @@ export function settingOf(text: string, key: string): unknown {
   return node && plainValue(node);
 }
 
-export function addSetting(text: string, key: string, value: unknown, hollows: Hollows): string {
+export function addSetting(text: string, key: string, value: unknown, hollows: EmptyContainers): string {
   const root = parseRoot(text);
-  noteHollow(text, root, [], hollows);
+  noteEmptyContainer(text, root, [], hollows);
   return appendChild(text, root, value, key);
 }
 
-export function removeSetting(text: string, key: string, hollows: Hollows): string {
+export function removeSetting(text: string, key: string, hollows: EmptyContainers): string {
   const node = member(parseRoot(text), key);
   return node ? prune(removeChild(text, node), [], hollows) : text;
 }
 
 /** Runs `edit` on a file that may be blank or missing, and takes out again a root object that only we needed. */
-export function editSettings(text: string, hollows: Hollows, edit: (json: string) => string): string {
+export function editSettings(text: string, hollows: EmptyContainers, edit: (json: string) => string): string {
   const wasBlank = text.trim() === '';
   const json = wasBlank ? `${text}{}${lineEndOf(text)}` : text;
   const edited = edit(json);
@@ -117,12 +121,12 @@ function plainValue(node: Node): unknown {
 }
 
 /** Appends to the array at `keys`, making whatever part of that path is missing. */
-function append(text: string, keys: string[], item: unknown, hollows: Hollows): string {
+function append(text: string, keys: string[], item: unknown, hollows: EmptyContainers): string {
   let container = parseRoot(text);
   for (const [depth, key] of keys.entries()) {
     const next = member(container, key);
     if (!next) {
-      noteHollow(text, container, keys.slice(0, depth), hollows);
+      noteEmptyContainer(text, container, keys.slice(0, depth), hollows);
       const value = keys.slice(depth + 1).reduceRight<unknown>((inner, name) => ({ [name]: inner }), [item]);
       return appendChild(text, container, value, key);
     }
@@ -131,14 +135,14 @@ function append(text: string, keys: string[], item: unknown, hollows: Hollows): 
       throw new Unfit(`has a "${keys.slice(0, depth + 1).join('.')}" that is not an ${type}`);
     container = next;
   }
-  noteHollow(text, container, keys, hollows);
+  noteEmptyContainer(text, container, keys, hollows);
   return appendChild(text, container, item);
 }
 
 function dropEntries(
   original: string,
   event: string,
-  hollows: Hollows,
+  hollows: EmptyContainers,
   doomed: (entry: Node, index: number, entries: Node[]) => boolean,
 ): string {
   let text = original;
@@ -153,14 +157,14 @@ function dropEntries(
   return text;
 }
 
-function noteHollow(text: string, container: Node, keys: string[], hollows: Hollows): void {
+function noteEmptyContainer(text: string, container: Node, keys: string[], hollows: EmptyContainers): void {
   if (childrenOf(container).length > 0) return;
   const inside = insideOf(text, container);
   hollows[pointer(keys)] = withLineEnds(inside.slice(inside.trimEnd().length));
 }
 
 /** Of the containers that a removal emptied, ours go, and the person's get their old inside back. */
-function prune(text: string, keys: string[], hollows: Hollows): string {
+function prune(text: string, keys: string[], hollows: EmptyContainers): string {
   const container = nodeAt(text, keys);
   if (!container || childrenOf(container).length > 0) return text;
   const comments = insideOf(text, container).trimEnd();

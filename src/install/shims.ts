@@ -4,38 +4,38 @@ import { exists } from '../workspace/files.js';
 import { packageRoot } from '../workspace/package-root.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { Plan } from './plan.js';
-import type { Site } from './target.js';
+import type { InstallTarget } from './target.js';
 import { withLineEnds } from './text-file.js';
 
 /** Under `core.autocrlf` a checkout would get CRLF, which `sh` cannot run. */
 const ATTRIBUTES = '* text eol=lf\n';
 
-function shimNames({ scope }: Site): string[] {
+function shimNames({ scope }: InstallTarget): string[] {
   return scope === 'user' ? ['run.sh', 'outer.sh'] : ['run.sh', '.gitattributes'];
 }
 
 export function addShims(plan: Plan): void {
-  for (const name of shimNames(plan.site)) {
+  for (const name of shimNames(plan.target)) {
     const text = name.endsWith('.sh')
       ? fs.readFileSync(path.join(packageRoot(), 'hooks', name), 'utf8')
       : ATTRIBUTES;
-    plan.write(path.join(plan.site.hooks, name), withLineEnds(text));
+    plan.write(path.join(plan.target.hooks, name), withLineEnds(text));
   }
 }
 
 /** Tells the shim where this machine keeps Node and the package, since a hook's PATH may have neither. */
 export function addRuntime(plan: Plan): void {
   const lines = [process.execPath, path.join(packageRoot(), 'dist', 'hook.cjs')];
-  plan.write(path.join(plan.site.state, 'runtime'), `${lines.join('\n')}\n`);
+  plan.write(path.join(plan.target.state, 'runtime'), `${lines.join('\n')}\n`);
 }
 
 export function removeShims(plan: Plan): void {
-  for (const name of shimNames(plan.site)) plan.write(path.join(plan.site.hooks, name), undefined);
+  for (const name of shimNames(plan.target)) plan.write(path.join(plan.target.hooks, name), undefined);
 }
 
 /** Where there are sessions the rest of `state/` stays, since a command may be using it this moment. */
 export function removeRuntime(plan: Plan, workspace: Workspace): void {
-  const { scope, state } = plan.site;
+  const { scope, state } = plan.target;
   // A worktree's `state/` is the main checkout's, which may still be wired.
   if (scope === 'project' && workspace.checkout !== workspace.root) return;
   if (scope === 'user' || !exists(workspace.sessions)) plan.discard(state);

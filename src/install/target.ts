@@ -9,7 +9,7 @@ import { USER_DIR } from './hook-line.js';
 import { WIRED_HOSTS } from './hosts.js';
 
 /** Where one scope's files go. */
-export interface Site {
+export interface InstallTarget {
   scope: Scope;
   /** What the wirings' paths are relative to: the checkout, or the home folder. */
   base: string;
@@ -20,7 +20,7 @@ export interface Site {
   locate(host: string, file: string): string;
 }
 
-export function projectSite({ checkout, state }: Workspace): Site {
+export function projectTarget({ checkout, state }: Workspace): InstallTarget {
   return {
     scope: 'project',
     base: checkout,
@@ -30,7 +30,7 @@ export function projectSite({ checkout, state }: Workspace): Site {
   };
 }
 
-export function userSite(env: Environment): Site {
+export function userTarget(env: Environment): InstallTarget {
   const base = physicalPath(path.resolve(env.HOME || os.homedir()));
   return {
     scope: 'user',
@@ -47,6 +47,6 @@ export function userSite(env: Environment): Site {
 }
 
 /** A path as reports and the receipt give it: relative to the site where it can be. */
-export function nameIn(site: Site, file: string): string {
-  return within(site.base, file) ?? file;
+export function nameIn(target: InstallTarget, file: string): string {
+  return within(target.base, file) ?? file;
 }

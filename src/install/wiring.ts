@@ -14,7 +14,7 @@ import { addHooks, removeHooks } from './settings.js';
 
 /** With `replace`, no name stays a person's. Otherwise the wiring hears which do, and keeps its hooks off them. */
 export function itemsOf(plan: Plan, host: WiredHost, replace = false): WiringItem[] {
-  const { scope } = plan.site;
+  const { scope } = plan.target;
   const options = { scope, hookLine: hookLine(host, scope), taken: [] as string[] };
   for (const item of replace ? [] : host.wiring.plan(options)) {
     if (item.kind === 'file' && rivalsOf(plan, host.name, item).length > 0) options.taken.push(item.file);
@@ -28,7 +28,7 @@ export function isPersonal(item: WiringItem): boolean {
 }
 
 export function addItem(plan: Plan, host: WiredHost, item: WiringItem, replace = false): void {
-  const file = plan.site.locate(host.name, item.file);
+  const file = plan.target.locate(host.name, item.file);
   if (item.kind === 'file') addFile(plan, host.name, item, replace);
   else if (item.kind === 'section') addProtocol(plan, host, file);
   else plan.editJson(file, (json, hollows) => addHooks(json, item.events, hollows));
@@ -38,17 +38,17 @@ export function addItem(plan: Plan, host: WiredHost, item: WiringItem, replace =
 
 /** The receipt is written before all that it tells of, so that an interrupted `init` can be undone too. */
 export function addReceipt(plan: Plan, hosts: WiredHost[]): void {
-  const { receipt, steps, site } = plan;
+  const { receipt, steps, target } = plan;
   receipt.hosts = [...new Set([...receipt.hosts, ...hosts.map((host) => host.name)])].sort();
   const others = steps.splice(0);
-  plan.write(receiptFile(site), prettyJson(receipt));
+  plan.write(receiptFile(target), prettyJson(receipt));
   steps.push(...others);
 }
 
 export function removeWirings(plan: Plan): void {
   for (const host of WIRED_HOSTS) {
     for (const item of itemsOf(plan, host, true)) {
-      const file = plan.site.locate(host.name, item.file);
+      const file = plan.target.locate(host.name, item.file);
       if (item.kind === 'file') removeFile(plan, host.name, item);
       else if (item.kind === 'section')
         strip(plan, file, () => plan.edit(file, (text) => removeSection(text, PROTOCOL)));

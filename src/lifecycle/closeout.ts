@@ -1,4 +1,4 @@
-import { takeTicket } from '../agents/caller-notes.js';
+import { takeCallerNote } from '../agents/caller-notes.js';
 import type { Guard } from '../agents/guard.js';
 import type { AgentPresence } from '../agents/identity.js';
 import { liveAgents, noticeStaleId, requireActive, settleRoster } from '../sessions/active.js';
@@ -70,7 +70,7 @@ function mayBeSubagent({ actor, workspace }: Guard, live: AgentPresence[]): bool
   if (actor.kind !== 'agent') return false;
   const { id, host } = actor.agent;
   if (!live.some((other) => other.parent === id && other.host === host)) return false;
-  return takeTicket(workspace, actor.agent, 'closeout', [])?.id !== id;
+  return takeCallerNote(workspace, actor.agent, 'closeout', [])?.id !== id;
 }
 
 async function end(guard: Guard, session: Session, options: CloseoutOptions): Promise<Closeout> {

@@ -13,7 +13,7 @@ import { readSession } from '../sessions/store.js';
 import { type EndReason, endedMetadata } from '../sessions/transitions.js';
 import { exists } from '../workspace/files.js';
 import { LOG_FOLDER, SUMMARY_FILE } from '../workspace/layout.js';
-import { sceneOf } from '../writes/call-context.js';
+import { callContextOf } from '../writes/call-context.js';
 import { deliverRest } from '../writes/worktree-copies.js';
 import { type AbsenceApprover, checkAbsentFiles } from './absent-files.js';
 import { draftBackup, noBackupMessage } from './backup/for-ending.js';
@@ -50,7 +50,7 @@ export async function prepareEnding(
   approveAbsent?: AbsenceApprover,
 ): Promise<Ending> {
   // What is still in the caller's worktree belongs in the backup, and would have no session to go to later.
-  if (session.status === 'active') await deliverRest(sceneOf(guard, { active: session, damaged: [] }));
+  if (session.status === 'active') await deliverRest(callContextOf(guard, { active: session, damaged: [] }));
   const absent = await checkAbsentFiles(guard, session, reason, approveAbsent);
   const facts = { ...(await gatherSummaryFacts(guard, session, reason, note)), absent, backedUp: true };
   const change = endedMetadata(reason, facts.endedAt);

@@ -2,13 +2,13 @@ import type { Guard } from '../agents/guard.js';
 import type { JsonObject } from '../lib/json.js';
 import { commitEnding, type Ended, prepareEnding, stillToEnd } from '../lifecycle/ending.js';
 import { consentVoidError } from '../sessions/refusals.js';
-import { claimsActive, isOutOfReach, runOf, type Session } from '../sessions/session.js';
+import { isOutOfReach, runOf, type Session, saysActive } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';
 
 /** A repair is judged on the session that it keeps. If that has ended since, the repair is void. */
 export function stillKept(kept: Session): Session {
   const current = readSession(kept);
-  if (!claimsActive(current) || runOf(current) !== runOf(kept)) throw consentVoidError();
+  if (!saysActive(current) || runOf(current) !== runOf(kept)) throw consentVoidError();
   return current;
 }
 

@@ -5,7 +5,7 @@ import { withOtherBranches } from '../sessions/other-branches.js';
 import { readPointer } from '../sessions/pointer.js';
 import { damagedError } from '../sessions/refusals.js';
 import { mostRecent, problemsOf, type Roster } from '../sessions/roster.js';
-import { claimsActive, isOutOfReach, type Session } from '../sessions/session.js';
+import { isOutOfReach, type Session, saysActive } from '../sessions/session.js';
 import { lastChange } from '../sessions/store.js';
 import { matchId } from '../workspace/session-id.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -31,7 +31,7 @@ export interface FixPlan {
 
 /** The sessions that may be active and that a repair can rewrite. */
 export function claimantsOf({ sessions }: Roster): Session[] {
-  return sessions.filter((session) => claimsActive(session) && !isOutOfReach(session));
+  return sessions.filter((session) => saysActive(session) && !isOutOfReach(session));
 }
 
 /** The one that agents are being sent to, else the most recently used. */
@@ -43,7 +43,7 @@ export function likeliest(workspace: Workspace, claimants: Session[]): Session |
 export function namedClaimant(guard: Guard, roster: Roster, wanted: string): Session {
   const session = matchId(roster.sessions, wanted);
   if (isOutOfReach(session)) throw damagedError(guard.actor, session);
-  if (claimsActive(session)) return session;
+  if (saysActive(session)) return session;
   const reopen = `Repair without --keep, then reopen it with: session-guard resume ${shellQuote(session.id)}`;
   throw new GuardError('usage', `${session.id} is not active, so it cannot be kept active.`, {
     hints: guard.actor.kind === 'agent' ? [] : [reopen],
@@ -58,7 +58,7 @@ export function planFix({ workspace }: Guard, roster: Roster, kept: Session | un
     workspace,
     roster.sessions.filter(({ id }) => !isUnended(id)),
   ).filter(
-    (session) => session.defect && !session.defect.heldIn && !claimsActive(session) && !isOutOfReach(session),
+    (session) => session.defect && !session.defect.heldIn && !saysActive(session) && !isOutOfReach(session),
   );
   const changed = problemsOf(roster, readPointer(workspace)).find(({ code }) => code === 'status-changed');
   const repairs: Repair[] = [];

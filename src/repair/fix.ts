@@ -3,7 +3,7 @@ import { markdownText } from '../lib/text.js';
 import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
 import { transact } from '../sessions/commit/transaction.js';
 import { requireAdministrator } from '../sessions/permission.js';
-import { claimsActive, isOutOfReach, type Session, salvagedMetadata } from '../sessions/session.js';
+import { isOutOfReach, type Session, salvagedMetadata, saysActive } from '../sessions/session.js';
 import { lastChange, readRoster, readSession } from '../sessions/store.js';
 import { DEFAULT_CONFIG } from '../workspace/config.js';
 import { exists } from '../workspace/files.js';
@@ -110,7 +110,7 @@ function keepActive(session: Session): Step[] {
 }
 
 function describe(session: Session): Step[] {
-  if (!session.defect || claimsActive(session) || isOutOfReach(session) || !exists(session.path)) return [];
+  if (!session.defect || saysActive(session) || isOutOfReach(session) || !exists(session.path)) return [];
   const closed_at = new Date(lastChange(session)).toISOString();
   const set = { ...salvagedMetadata(session), status: 'closed', closed_at, reconstructed: true };
   const write: Step = { do: 'metadata', path: session.path, set };

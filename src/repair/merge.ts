@@ -4,7 +4,7 @@ import { markdownText } from '../lib/text.js';
 import { peekRoster, requireActive, settleRoster } from '../sessions/active.js';
 import { requireAdministrator } from '../sessions/permission.js';
 import { consentVoidError, damagedError } from '../sessions/refusals.js';
-import { claimsActive, isOutOfReach, runOf, type Session } from '../sessions/session.js';
+import { isOutOfReach, runOf, type Session, saysActive } from '../sessions/session.js';
 import { findSession, readSession } from '../sessions/store.js';
 import { exists } from '../workspace/files.js';
 import { foldInto, type Move, planMoves } from '../writes/fold.js';
@@ -56,7 +56,7 @@ export async function merge(
     if (!isAsShown(source)) throw consentVoidError();
   }
   const note = `Merged into ${markdownText(into.id)}.`;
-  const ended = claimsActive(source)
+  const ended = saysActive(source)
     ? await endRival(guard, 'merge', { rival: source, kept: into, note, metadata: { merged_into: into.id } })
     : undefined;
   return { merged: source.id, into, moves: await foldInto(guard, source, into), backup: ended?.backup };

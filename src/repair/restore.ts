@@ -7,7 +7,7 @@ import { pendingIntentNames, type Step } from '../sessions/commit/intent.js';
 import { newDraft } from '../sessions/commit/leftovers.js';
 import { type Plan, transact } from '../sessions/commit/transaction.js';
 import { requireAdministrator } from '../sessions/permission.js';
-import { claimsActive, type Session, type SessionFolder } from '../sessions/session.js';
+import { type Session, type SessionFolder, saysActive } from '../sessions/session.js';
 import { readSession, sessionFolder } from '../sessions/store.js';
 import { exists, lstatOf, walk } from '../workspace/files.js';
 import { ARTIFACTS_FOLDER, EVENTS_FILE, IGNORE_FILE, METADATA_FILE } from '../workspace/layout.js';
@@ -121,7 +121,7 @@ function planGraft(guard: Guard, id: string, tree: string, copies: Copy[]): Plan
   const record: Step[] = [{ do: 'event', path: folder.path, event: restoredEvent(guard, id) }];
   const ignore: Step[] =
     result.restored.includes(METADATA_FILE) || !exists(path.join(folder.path, IGNORE_FILE))
-      ? [{ do: 'ignore', path: folder.path, active: claimsActive(readSession(folder)) }]
+      ? [{ do: 'ignore', path: folder.path, active: saysActive(readSession(folder)) }]
       : [];
   // A restored record has the event in it already.
   return { result, steps: [...ignore, ...(result.restored.includes(EVENTS_FILE) ? [] : record), ...moves] };

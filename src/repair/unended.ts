@@ -3,7 +3,7 @@ import { commitEnding, prepareEnding } from '../lifecycle/ending.js';
 import { readEvents } from '../sessions/events.js';
 import { withOtherBranches } from '../sessions/other-branches.js';
 import type { Roster } from '../sessions/roster.js';
-import { claimsActive, isFinished, isOutOfReach, runOf, type Session } from '../sessions/session.js';
+import { isFinished, isOutOfReach, runOf, type Session, saysActive } from '../sessions/session.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 const NOTE = 'Ended by a repair: its metadata had been deleted or changed while it was active.';
@@ -21,7 +21,7 @@ export function unendedSessions(workspace: Workspace, roster: Roster): Session[]
 }
 
 function isUnended(session: Session, inCharge: string | undefined): boolean {
-  if (claimsActive(session) || isOutOfReach(session)) return false;
+  if (saysActive(session) || isOutOfReach(session)) return false;
   if (session.defect) return session.id === inCharge || isOpenOnRecord(session);
   return session.id === inCharge && isFinished(session);
 }

@@ -11,10 +11,10 @@ import type { Session } from './session.js';
 import { readRoster, readSession, sessionFolder } from './store.js';
 
 /** Who is in charge. When the pointer answers, nothing else has been looked at and `damaged` is empty. */
-export type Charge = Pick<Roster, 'active' | 'damaged'>;
+export type ActiveState = Pick<Roster, 'active' | 'damaged'>;
 
 /** Undefined if the pointer cannot be trusted. */
-export function byPointer({ workspace }: Store): Charge | undefined {
+export function byPointer({ workspace }: Store): ActiveState | undefined {
   const id = readPointer(workspace);
   if (id === undefined || hasPendingIntent(workspace)) return undefined;
   if (id === '') return isPointerFresh(workspace) ? { damaged: [] } : undefined;
@@ -23,16 +23,16 @@ export function byPointer({ workspace }: Store): Charge | undefined {
 }
 
 /** Changes nothing, and scans only if the pointer cannot be trusted. */
-export function peekRoster(store: Store): Charge {
+export function peekRoster(store: Store): ActiveState {
   return byPointer(store) ?? readRoster(store.workspace);
 }
 
 /** Like `peekRoster`, but finishes an interrupted operation and mends the pointer, so the next call is quick. */
-export async function settleRoster(store: Store): Promise<Charge> {
+export async function settleRoster(store: Store): Promise<ActiveState> {
   return byPointer(store) ?? transact(store, 'scan', (scan) => ({ result: scan() }));
 }
 
-export function requireActive(guard: Guard, { active }: Charge = peekRoster(guard)): Session {
+export function requireActive(guard: Guard, { active }: ActiveState = peekRoster(guard)): Session {
   if (active) return active;
   // The pointer cannot tell that metadata was damaged in place.
   const [damaged] = readRoster(guard.workspace).damaged;

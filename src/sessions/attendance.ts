@@ -1,5 +1,5 @@
 import type { AgentIdentity } from '../agents/identity.js';
-import { markSeen, readAgent, vouchFor, writeAgent } from '../agents/presence.js';
+import { allowFastPath, markSeen, readAgent, writeAgent } from '../agents/presence.js';
 import type { Store } from './commit/transaction.js';
 import { recordEvents } from './events.js';
 import type { Session } from './session.js';
@@ -44,6 +44,6 @@ export function leave(store: Store, id: string, active: Session | undefined): vo
   const { lastSeen: _, ...record } = known;
   writeAgent(store.workspace, { ...record, ended: true, endedAt: store.now().toISOString() });
   // Should it come back, the shim must not skip the call that rejoins it.
-  vouchFor(store.workspace, id, new Date(0));
+  allowFastPath(store.workspace, id, new Date(0));
   if (active?.id === known.session) recordEvents(store, active, { type: 'left', agent: id });
 }

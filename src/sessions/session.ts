@@ -115,7 +115,7 @@ export function isFinished({ status, archived }: Session): boolean {
 }
 
 /** Whether it says `active`, or cannot be read and may. */
-export function claimsActive({ status, defect }: Session): boolean {
+export function saysActive({ status, defect }: Session): boolean {
   return status === 'active' || Boolean(defect?.mayBeActive);
 }
 

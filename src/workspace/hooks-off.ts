@@ -5,11 +5,11 @@ import { stateFile, type Workspace } from './workspace.js';
 /** The shim looks for the same file. */
 const PAUSED = 'off';
 
-export function isPaused({ state }: Workspace): boolean {
+export function areHooksOff({ state }: Workspace): boolean {
   return exists(path.join(state, PAUSED));
 }
 
-export function setPaused(workspace: Workspace, paused: boolean): void {
+export function setHooksOff(workspace: Workspace, paused: boolean): void {
   if (paused) replaceFile(stateFile(workspace, PAUSED), '');
   else removeFile(path.join(workspace.state, PAUSED));
 }

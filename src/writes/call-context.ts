@@ -4,13 +4,13 @@ import type { AgentIdentity } from '../agents/identity.js';
 import { readAgent } from '../agents/presence.js';
 import type { Claim } from '../claims/rules.js';
 import { claimsInForce } from '../claims/store.js';
-import type { Charge } from '../sessions/active.js';
+import type { ActiveState } from '../sessions/active.js';
 import { actorName } from '../sessions/consent.js';
 import type { Session } from '../sessions/session.js';
 import { within } from '../workspace/paths.js';
 
 /** What one call is judged against. Each fact is read once, however many paths the call touches. */
-export interface Scene {
+export interface CallContext {
   guard: Guard;
   agent: AgentIdentity;
   active?: Session;
@@ -22,10 +22,10 @@ export interface Scene {
    * The active session's folder as this agent can write it. Hosts keep an agent in a worktree from writing
    * outside it, so there this is the same place inside the worktree, from which files are delivered.
    */
-  desk?: string;
+  writableSessionDir?: string;
 }
 
-export function sceneOf(guard: Guard, { active, damaged }: Charge): Scene {
+export function callContextOf(guard: Guard, { active, damaged }: ActiveState): CallContext {
   const { actor, workspace } = guard;
   const id = actorName(actor);
   let claims: Claim[] | undefined;
@@ -36,6 +36,6 @@ export function sceneOf(guard: Guard, { active, damaged }: Charge): Scene {
     damaged: !active && damaged.length > 0,
     joined: readAgent(workspace, id)?.session,
     claims: () => (claims ??= claimsInForce(workspace, active?.id, guard.now())),
-    desk: active && path.join(workspace.checkout, within(workspace.root, active.path) ?? ''),
+    writableSessionDir: active && path.join(workspace.checkout, within(workspace.root, active.path) ?? ''),
   };
 }

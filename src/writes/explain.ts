@@ -2,7 +2,7 @@ import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { peekRoster } from '../sessions/active.js';
 import { physicalPath, within } from '../workspace/paths.js';
-import { type Scene, sceneOf } from './call-context.js';
+import { type CallContext, callContextOf } from './call-context.js';
 import { judgeInvocations } from './judge-invocations.js';
 import { effectsOf, judgeShellChanges } from './judge-shell.js';
 import { destinationOf, type Judgement, judgeWrite } from './judge-write.js';
@@ -27,22 +27,25 @@ export function baseFolder({ cwd, workspace }: Guard): string {
   return within(workspace.checkout, physicalPath(cwd)) === undefined ? workspace.checkout : cwd;
 }
 
-function sceneFor(guard: Guard, { subagent }: ExplainOptions): Scene {
-  const scene = sceneOf(guard, peekRoster(guard));
-  return subagent ? { ...scene, agent: { ...scene.agent, subagent } } : scene;
+function callContextFor(guard: Guard, { subagent }: ExplainOptions): CallContext {
+  const callContext = callContextOf(guard, peekRoster(guard));
+  return subagent ? { ...callContext, agent: { ...callContext.agent, subagent } } : callContext;
 }
 
-function explanationOf(scene: Scene, judged: Judgement): Explanation {
+function explanationOf(callContext: CallContext, judged: Judgement): Explanation {
   const { rule, reason, file, refusal } = judged;
-  const to = destinationOf(scene, judged);
+  const to = destinationOf(callContext, judged);
   return { decision: refusal ? 'refuse' : to ? 'redirect' : 'pass', rule, reason, path: file, to };
 }
 
 /** What would happen to an agent's write to this path, and by which rule. It changes nothing. */
 export function explain(guard: Guard, file: string, options: ExplainOptions = {}): Explanation {
   if (file === '') throw new GuardError('usage', 'The path is empty.');
-  const scene = sceneFor(guard, options);
-  return explanationOf(scene, judgeWrite(scene, { action: 'write', path: file }, baseFolder(guard)));
+  const callContext = callContextFor(guard, options);
+  return explanationOf(
+    callContext,
+    judgeWrite(callContext, { action: 'write', path: file }, baseFolder(guard)),
+  );
 }
 
 /** The same for a shell command, with every change that the guard can see in it. */
@@ -51,10 +54,12 @@ export async function explainShell(
   command: string,
   options: ExplainOptions = {},
 ): Promise<Explanation & { changes: Explanation[] }> {
-  const [scene, cwd] = [sceneFor(guard, options), baseFolder(guard)];
-  const effects = await effectsOf(scene, command, cwd);
-  const changes = judgeShellChanges(scene, effects, cwd).map((judged) => explanationOf(scene, judged));
-  const { refusal } = judgeInvocations(scene, effects.invocations, () => false);
+  const [callContext, cwd] = [callContextFor(guard, options), baseFolder(guard)];
+  const effects = await effectsOf(callContext, command, cwd);
+  const changes = judgeShellChanges(callContext, effects, cwd).map((judged) =>
+    explanationOf(callContext, judged),
+  );
+  const { refusal } = judgeInvocations(callContext, effects.invocations, () => false);
   if (refusal) return { decision: 'refuse', rule: refusal.rule, reason: refusal.error.message, changes };
   const harmless: Explanation = {
     decision: 'pass',

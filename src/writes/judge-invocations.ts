@@ -10,7 +10,7 @@ import type { GuardInvocation } from '../shell/types.js';
 import { exists } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
 import { findWorkspace, isGuarded } from '../workspace/workspace.js';
-import type { Scene } from './call-context.js';
+import type { CallContext } from './call-context.js';
 import { type GuardCommand, isAdministrative, isLifecycle, parseGuardCommand } from './guard-command.js';
 
 export interface InvocationsJudgement {
@@ -26,17 +26,17 @@ export interface InvocationsJudgement {
  * the caller is a subagent, whether it hid its marker, and whether a person is there to ask.
  */
 export function judgeInvocations(
-  scene: Scene,
+  callContext: CallContext,
   invocations: GuardInvocation[],
   canAsk: () => boolean,
 ): InvocationsJudgement {
-  const actor: Actor = { kind: 'agent', agent: scene.agent };
+  const actor: Actor = { kind: 'agent', agent: callContext.agent };
   const judged: InvocationsJudgement = { commands: [] };
   const refuse = (rule: string, error: GuardError): InvocationsJudgement => ({
     commands: [],
     refusal: { rule, error },
   });
-  let { active } = scene;
+  let { active } = callContext;
 
   for (const invocation of invocations) {
     const command = parseGuardCommand(invocation.argv);
@@ -48,7 +48,7 @@ export function judgeInvocations(
         new GuardError('not-allowed', message, { hints: active ? [workHere(active)] : [] }),
       );
     }
-    if (!concernsWorkspace(scene, invocation, command)) continue;
+    if (!concernsWorkspace(callContext, invocation, command)) continue;
     judged.commands.push(command);
     if (isAdministrative(command))
       return refuse(
@@ -57,7 +57,7 @@ export function judgeInvocations(
       );
     if (!isLifecycle(command)) continue;
 
-    const named = verb === 'closeout' || verb === 'resume' ? lookUp(scene, operands[0]) : undefined;
+    const named = verb === 'closeout' || verb === 'resume' ? lookUp(callContext, operands[0]) : undefined;
     if (verb === 'closeout') {
       const session = named ?? active;
       if (!session || session.status === 'completed' || session.status === 'closed') continue;
@@ -71,7 +71,7 @@ export function judgeInvocations(
       if (session.id === active?.id) active = undefined;
     } else if (!active || (verb !== 'ensure' && named?.id !== active.id)) {
       const attempt = { name: operands.join(' '), resuming: named };
-      const unsettled = scene.active ? undefined : readUnsettled(scene.guard.workspace);
+      const unsettled = callContext.active ? undefined : readUnsettled(callContext.guard.workspace);
       const opening = decideOpening({ active, rivals: [], damaged: [], unsettled }, actor, attempt);
       if (opening.verdict === 'refuse') return refuse('start', opening.error);
     }
@@ -80,7 +80,11 @@ export function judgeInvocations(
 }
 
 /** An agent may try the guard out in a scratch folder; that workspace's own rules then apply. */
-function concernsWorkspace({ guard }: Scene, { cwd }: GuardInvocation, { directory }: GuardCommand): boolean {
+function concernsWorkspace(
+  { guard }: CallContext,
+  { cwd }: GuardInvocation,
+  { directory }: GuardCommand,
+): boolean {
   try {
     const { root } = findWorkspace(cwd, { SESSION_GUARD_ROOT: guard.workspace.root }, directory);
     // `-C src` would make a second workspace inside this one, with a second active session.
@@ -95,7 +99,7 @@ function concernsWorkspace({ guard }: Scene, { cwd }: GuardInvocation, { directo
   }
 }
 
-function lookUp({ guard }: Scene, id: string | undefined): Session | undefined {
+function lookUp({ guard }: CallContext, id: string | undefined): Session | undefined {
   try {
     return id === undefined ? undefined : findSession(guard.workspace, id);
   } catch {

@@ -3,11 +3,11 @@ import type { ShellEffects } from '../shell/types.js';
 import { variablesFor } from '../spawn/environment.js';
 import { listFolder, lstatOf, statOf } from '../workspace/files.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
-import type { Scene } from './call-context.js';
+import type { CallContext } from './call-context.js';
 import { destinationOf, type Judgement, judgeWrite } from './judge-write.js';
 
 export async function effectsOf(
-  { guard, active }: Scene,
+  { guard, active }: CallContext,
   command: string,
   cwd: string,
 ): Promise<ShellEffects> {
@@ -48,13 +48,18 @@ function tolerantly<T, U>(read: () => T | undefined, use: (value: T) => U): U | 
 }
 
 /** The same table as for file tools. A command cannot be rewritten safely, so a redirect becomes a refusal. */
-export function judgeShellChanges(scene: Scene, { changes }: ShellEffects, cwd: string): Judgement[] {
+export function judgeShellChanges(
+  callContext: CallContext,
+  { changes }: ShellEffects,
+  cwd: string,
+): Judgement[] {
   return changes.map((change) => {
-    const judged = judgeWrite(scene, change, cwd);
-    const destination = destinationOf(scene, judged);
+    const judged = judgeWrite(callContext, change, cwd);
+    const destination = destinationOf(callContext, judged);
     if (destination === undefined) return judged;
-    const right = destination === scene.desk ? path.join(destination, ARTIFACTS_FOLDER) : destination;
-    const message = `refused to change ${judged.relative}. ${judged.reason} The active session is ${scene.active?.id}: use ${right} instead.`;
+    const right =
+      destination === callContext.writableSessionDir ? path.join(destination, ARTIFACTS_FOLDER) : destination;
+    const message = `refused to change ${judged.relative}. ${judged.reason} The active session is ${callContext.active?.id}: use ${right} instead.`;
     return { ...judged, refusal: { message } };
   });
 }

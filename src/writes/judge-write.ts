@@ -6,7 +6,7 @@ import { workHere } from '../sessions/refusals.js';
 import { lstatOf } from '../workspace/files.js';
 import { linkOnWayTo } from '../workspace/own-folders.js';
 import { within } from '../workspace/paths.js';
-import type { Scene } from './call-context.js';
+import type { CallContext } from './call-context.js';
 import { followRedirect, previewRedirect } from './redirects.js';
 import { RULE_REASONS } from './rules/reasons.js';
 import { decideWrite } from './rules/table.js';
@@ -25,11 +25,11 @@ export interface Judgement extends Target {
 }
 
 /** The write table and the claims, applied to one change. It changes nothing. */
-export function judgeWrite(scene: Scene, change: FileChange, cwd: string): Judgement {
-  const { guard, agent, active, desk = '' } = scene;
+export function judgeWrite(callContext: CallContext, change: FileChange, cwd: string): Judgement {
+  const { guard, agent, active, writableSessionDir = '' } = callContext;
   const removing = change.action === 'remove';
   const target = locate(guard.workspace, change.path, cwd, removing);
-  const facts = writeFacts(scene, change, target, cwd);
+  const facts = writeFacts(callContext, change, target, cwd);
   const decision = decideWrite(facts);
   const judged = { ...target, change, rule: decision.rule, reason: RULE_REASONS[decision.rule] };
   const refused = (rule: string, reason: string, advice = ''): Judgement => {
@@ -41,13 +41,13 @@ export function judgeWrite(scene: Scene, change: FileChange, cwd: string): Judge
   if (change.action === 'edit' && !facts.exists) {
     // An edit never creates its file, so it goes where an earlier write went, or fails as it would have.
     const forwarded = followRedirect(guard.workspace, agent.id, target.file);
-    const atHand = forwarded !== undefined && active && within(desk, forwarded) !== undefined;
+    const atHand = forwarded !== undefined && active && within(writableSessionDir, forwarded) !== undefined;
     if (!atHand) return judged;
-    const there = judgeWrite(scene, { ...change, path: forwarded }, cwd);
+    const there = judgeWrite(callContext, { ...change, path: forwarded }, cwd);
     return there.refusal ? there : { ...judged, forwarded };
   }
   if (decision.verdict === 'redirect') {
-    const wanted = path.join(desk, decision.to);
+    const wanted = path.join(writableSessionDir, decision.to);
     const link = linkOnWayTo(path.dirname(wanted));
     if (!link) return { ...judged, wanted };
     return refused(
@@ -60,7 +60,12 @@ export function judgeWrite(scene: Scene, change: FileChange, cwd: string): Judge
   const claim =
     target.relative &&
     change.action !== 'mkdir' &&
-    blockingClaim(scene.claims(), agent.id, target.relative, removing && !lstatOf(target.file)?.isFile());
+    blockingClaim(
+      callContext.claims(),
+      agent.id,
+      target.relative,
+      removing && !lstatOf(target.file)?.isFile(),
+    );
   if (!claim) return judged;
   return refused(
     'claimed',
@@ -71,9 +76,14 @@ export function judgeWrite(scene: Scene, change: FileChange, cwd: string): Judge
 
 /** Where the change would go if it is redirected, without holding that name. */
 export function destinationOf(
-  scene: Scene,
+  callContext: CallContext,
   { change, file, wanted, forwarded, rule }: Judgement,
 ): string | undefined {
   if (wanted === undefined || change.action === 'mkdir') return wanted ?? forwarded;
-  return previewRedirect(scene.guard.workspace, { agent: scene.agent.id, from: file, to: wanted, rule });
+  return previewRedirect(callContext.guard.workspace, {
+    agent: callContext.agent.id,
+    from: file,
+    to: wanted,
+    rule,
+  });
 }

@@ -5,7 +5,7 @@ import { peekRoster } from '../sessions/active.js';
 import { recordEvents } from '../sessions/events.js';
 import { makeFolder } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
-import { sceneOf } from './call-context.js';
+import { callContextOf } from './call-context.js';
 import { baseFolder } from './explain.js';
 import { judgeWrite } from './judge-write.js';
 import { reserveRedirect } from './redirects.js';
@@ -14,10 +14,10 @@ import { reserveRedirect } from './redirects.js';
 export function preWrite(guard: Guard, file: string): string {
   if (file === '') throw new GuardError('usage', 'The path is empty.');
   // No host confines this writer to its worktree, and no later hook would deliver from there.
-  const scene = sceneOf(guard, peekRoster(guard));
-  const { active, agent } = scene;
+  const callContext = callContextOf(guard, peekRoster(guard));
+  const { active, agent } = callContext;
   const judged = judgeWrite(
-    { ...scene, desk: active?.path },
+    { ...callContext, writableSessionDir: active?.path },
     { action: 'write', path: file },
     baseFolder(guard),
   );

@@ -10,7 +10,7 @@ import { copyFile } from '../workspace/copy.js';
 import { exists, statOf } from '../workspace/files.js';
 import { ARTIFACT_KINDS, ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import { physicalPath, within } from '../workspace/paths.js';
-import { sceneOf } from './call-context.js';
+import { callContextOf } from './call-context.js';
 import { baseFolder } from './explain.js';
 import type { Move } from './fold.js';
 import { judgeWrite } from './judge-write.js';
@@ -31,7 +31,7 @@ export function planPromotion(guard: Guard, artifact: string, destination?: stri
   }
   if (exists(to)) throw occupied(to);
 
-  const judged = judgeWrite(sceneOf(guard, peekRoster(guard)), { action: 'write', path: to }, base);
+  const judged = judgeWrite(callContextOf(guard, peekRoster(guard)), { action: 'write', path: to }, base);
   if (judged.refusal) throw new GuardError('not-allowed', judged.refusal.message);
   const { zone } = placeOf(judged.relative, { fold: (text) => text, isBystander: () => false });
   if (zone !== 'project') throw new GuardError('usage', `${oneLine(to, 500)} is not a place in the project.`);

@@ -15,28 +15,29 @@ import {
   SESSIONS_DIR,
 } from '../workspace/layout.js';
 import { within } from '../workspace/paths.js';
-import type { Scene } from './call-context.js';
+import type { CallContext } from './call-context.js';
 import { ownRedirect, reserveRedirect, settleRedirect } from './redirects.js';
 import { isUnder } from './rules/place.js';
 
 /** A briefing names the desk's folders, so they must be there. */
-export function prepareDesk({ active, desk }: Scene): void {
-  if (!desk || desk === active?.path) return;
-  for (const kind of ARTIFACT_KINDS) makeFolder(path.join(desk, ARTIFACTS_FOLDER, kind));
+export function makeArtifactFolders({ active, writableSessionDir }: CallContext): void {
+  if (!writableSessionDir || writableSessionDir === active?.path) return;
+  for (const kind of ARTIFACT_KINDS) makeFolder(path.join(writableSessionDir, ARTIFACTS_FOLDER, kind));
 }
 
 /** Copies a file from the agent's desk to the session, and returns where. Undefined if it is not on a desk. */
-export function deliverFile(scene: Scene, file: string): string | undefined {
-  const { active, desk } = scene;
-  const inner = desk && desk !== active?.path ? within(desk, file) : undefined;
-  if (!desk || !inner || !exists(file)) return undefined;
+export function deliverFile(callContext: CallContext, file: string): string | undefined {
+  const { active, writableSessionDir } = callContext;
+  const inner =
+    writableSessionDir && writableSessionDir !== active?.path ? within(writableSessionDir, file) : undefined;
+  if (!writableSessionDir || !inner || !exists(file)) return undefined;
   // The copies stay out of git, or merging the worktree's branch would collide with the originals.
-  const ignore = path.join(desk, IGNORE_FILE);
+  const ignore = path.join(writableSessionDir, IGNORE_FILE);
   if (!exists(ignore)) writeInPlace(ignore, '*\n');
-  return deliver(scene, file, inner);
+  return deliver(callContext, file, inner);
 }
 
-function deliver({ guard: { workspace }, active }: Scene, file: string, inner: string): string {
+function deliver({ guard: { workspace }, active }: CallContext, file: string, inner: string): string {
   // The worktree is the writer here, so that every agent in it updates the same copy.
   const request = {
     agent: workspace.checkout,
@@ -51,8 +52,8 @@ function deliver({ guard: { workspace }, active }: Scene, file: string, inner: s
 }
 
 /** Delivers what the hooks did not see being written, such as a script's output. */
-export async function deliverRest(scene: Scene): Promise<void> {
-  const { guard, active, agent } = scene;
+export async function deliverRest(callContext: CallContext): Promise<void> {
+  const { guard, active, agent } = callContext;
   const { root, checkout } = guard.workspace;
   if (!active || checkout === root) return;
   const folders = [SESSIONS_DIR, ...(exists(path.join(root, ARTIFACTS_FOLDER)) ? [] : [ARTIFACTS_FOLDER])];
@@ -63,17 +64,17 @@ export async function deliverRest(scene: Scene): Promise<void> {
   const listed = await git(checkout, 'ls-files', '-z', '--others', '--modified', '--', ...present);
   for (const relative of new Set(listed?.split('\0').filter(Boolean))) {
     const file = path.join(checkout, relative);
-    const inner = placeInSession(scene, relative);
+    const inner = placeInSession(callContext, relative);
     const stats = lstatOf(file);
     if (inner === undefined || !(stats?.isFile() || stats?.isSymbolicLink())) continue;
     const delivered = ownRedirect(guard.workspace, checkout, file);
     if (delivered && (lstatOf(delivered.to)?.ctimeMs ?? Infinity) >= stats.ctimeMs) continue;
-    const landed = within(root, deliver(scene, file, inner));
+    const landed = within(root, deliver(callContext, file, inner));
     recordEvents(guard, active, { type: 'wrote', agent: agent.id, path: landed });
   }
 }
 
-function placeInSession({ guard, active }: Scene, relative: string): string | undefined {
+function placeInSession({ guard, active }: CallContext, relative: string): string | undefined {
   if (isUnder(relative, ARTIFACTS_FOLDER)) return relative;
   const [, id = '', ...rest] = relative.split('/');
   const inner = rest.join('/');

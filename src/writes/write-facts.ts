@@ -7,7 +7,7 @@ import { exists, listFolder, lstatOf, readText, statOf, walk } from '../workspac
 import { ARTIFACTS_FOLDER, GUARD_DIR, SESSIONS_DIR } from '../workspace/layout.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { Scene } from './call-context.js';
+import type { CallContext } from './call-context.js';
 import { isUnder } from './rules/place.js';
 import type { WriteFacts } from './rules/table.js';
 
@@ -34,12 +34,12 @@ export function locate(workspace: Workspace, given: string, cwd: string, removin
 }
 
 export function writeFacts(
-  scene: Scene,
+  callContext: CallContext,
   change: FileChange,
   { file, relative }: Target,
   cwd: string,
 ): WriteFacts {
-  const { workspace } = scene.guard;
+  const { workspace } = callContext.guard;
   const removing = change.action === 'remove';
   let foldsCase: boolean | undefined;
   const fold = (name: string): string => {
@@ -53,17 +53,17 @@ export function writeFacts(
     relative: removing && file === workspace.checkout && file !== workspace.root ? undefined : relative,
     exists: exists(file),
     isEmptyFolder: () => Boolean(lstatOf(file)?.isDirectory()) && listFolder(file).length === 0,
-    holdsOthersWork: () => holdsOthersWork(scene, file),
+    holdsOthersWork: () => holdsOthersWork(callContext, file),
     renamesProjectFile() {
       const source =
         change.movedFrom === undefined ? undefined : locate(workspace, change.movedFrom, cwd, true);
       return source?.relative !== undefined && !isUnder(source.relative, SESSIONS_DIR) && exists(source.file);
     },
     holdsWorkspace: removing && within(file, workspace.root) !== undefined,
-    activeId: scene.active?.id,
-    damaged: scene.damaged,
-    config: scene.guard.config,
-    subagent: scene.agent.subagent,
+    activeId: callContext.active?.id,
+    damaged: callContext.damaged,
+    config: callContext.guard.config,
+    subagent: callContext.agent.subagent,
     fold,
     isBystander(name, archived) {
       const folder = sessionFolder(workspace, name, archived);
@@ -72,11 +72,11 @@ export function writeFacts(
     },
     projectHasArtifactsFolder: () => exists(path.join(workspace.checkout, ARTIFACTS_FOLDER)),
     currentText: () => textOf(file),
-    wiring: () => wiringAt(scene, [file, path.resolve(cwd, change.path)], removing),
+    wiring: () => wiringAt(callContext, [file, path.resolve(cwd, change.path)], removing),
   };
 }
 
-function holdsOthersWork({ guard, agent }: Scene, target: string): boolean {
+function holdsOthersWork({ guard, agent }: CallContext, target: string): boolean {
   const isOthers = (file: string): boolean =>
     (lastWriteOf(guard.workspace, file)?.agent ?? agent.id) !== agent.id;
   if (!lstatOf(target)?.isDirectory()) return isOthers(target);
@@ -93,7 +93,7 @@ function textOf(file: string): string {
 }
 
 /** The hosts' settings that are, or with `deep` are under, one of `names`: a path before and after links. */
-function wiringAt({ guard }: Scene, names: string[], deep: boolean): ReturnType<WriteFacts['wiring']> {
+function wiringAt({ guard }: CallContext, names: string[], deep: boolean): ReturnType<WriteFacts['wiring']> {
   // Every host keeps its settings under a dot-folder, and most paths have none.
   if (!names.some((name) => name.includes(`${path.sep}.`))) return [];
   const { root, checkout } = guard.workspace;

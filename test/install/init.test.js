@@ -4,7 +4,7 @@ import { applyPlan } from '../../src/install/apply.js';
 import { init } from '../../src/install/operations.js';
 import { Plan } from '../../src/install/plan.js';
 import { digestOf } from '../../src/install/receipt.js';
-import { projectSite } from '../../src/install/target.js';
+import { projectTarget } from '../../src/install/target.js';
 import { scratch } from '../support/scratch.js';
 import { AGENT, SETTINGS, tree } from './support.js';
 
@@ -162,7 +162,7 @@ test('uninstall does not follow a state folder that is a link', async () => {
 test('a file that changes between the plan and its writing is not overwritten', () => {
   const box = scratch();
   box.write(SETTINGS, { a: 1 });
-  const plan = new Plan(projectSite(box.guard().workspace));
+  const plan = new Plan(projectTarget(box.guard().workspace));
   plan.write(box.path(SETTINGS), '{}');
   box.write(SETTINGS, { a: 2 });
   expect(() => applyPlan(plan)).toThrow('changed while this command ran');

@@ -5,7 +5,7 @@ import { briefingFor } from '../../src/hooks/conversation.js';
 import { archive, closeout, fix, list, resume, show, start, status, statusline } from '../../src/index.js';
 import { parseStored } from '../../src/lib/stored-json.js';
 import { settleRoster } from '../../src/sessions/active.js';
-import { sceneOf } from '../../src/writes/call-context.js';
+import { callContextOf } from '../../src/writes/call-context.js';
 import { scratch } from '../support/scratch.js';
 
 const ID = 'session-20250310-091502-notes';
@@ -84,7 +84,9 @@ test.each([
   expect([picture.active?.id, notices]).toEqual([id, []]);
   expect(statusScreen(picture, new Date())).toMatch(/^Active: .*cannot be read/s);
   expect(statusline(box.guard())).toBe('session state damaged');
-  expect(briefingFor(sceneOf(box.guard(), await settleRoster(box.guard())))).toContain('cannot be read');
+  expect(briefingFor(callContextOf(box.guard(), await settleRoster(box.guard())))).toContain(
+    'cannot be read',
+  );
   expect(() => show(box.guard())).toThrow(`${id}/metadata.json cannot be read`);
   await expect(start(box.guard(), 'other')).rejects.toThrow(new RegExp(`${id}.*counts as active`));
   expect((await fix(box.guard())).kept.id).toBe(id);

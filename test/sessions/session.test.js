@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { claimsActive, parseSession, runOf, sessionJson } from '../../src/sessions/session.js';
+import { parseSession, runOf, saysActive, sessionJson } from '../../src/sessions/session.js';
 
 const ID = 'session-20250314-090000-from-name';
 const read = (metadata, archived = false) =>
@@ -64,12 +64,12 @@ test('a newer format is not interpreted, and is free only if it says so plainly'
     defect: { kind: 'newer' },
   });
   expect(
-    ['active', 'hibernating', 'completed'].map((status) => claimsActive(read({ format: '2', status }))),
+    ['active', 'hibernating', 'completed'].map((status) => saysActive(read({ format: '2', status }))),
   ).toEqual([true, true, false]);
 });
 
 test('nothing in the archive is active, whatever it says', () => {
-  expect([read({ status: 'active' }, true), read('', true)].map(claimsActive)).toEqual([false, false]);
+  expect([read({ status: 'active' }, true), read('', true)].map(saysActive)).toEqual([false, false]);
 });
 
 test('resuming begins another run', () => {

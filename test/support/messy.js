@@ -34,7 +34,7 @@ export function makeMessy(box) {
     box.write(`sessions/${folder}/artifacts/notes/todo.md`, `To do in ${folder}\n`);
   };
   for (const id of MESSY.duplicates)
-    add(id, { session_id: id, topic: 'cache layer', status: 'active', ticket: id.slice(17, 23) });
+    add(id, { session_id: id, topic: 'cache layer', status: 'active', note: id.slice(17, 23) });
   add(MESSY.otherKeys, {
     sessionId: MESSY.otherKeys,
     goal: 'Compare',

@@ -28,7 +28,7 @@ export class KeptIds {
 
   /** Undefined if the agent uses the client's id. Null if it has given that conversation's id to another. */
   agentIdOf(id: string): string | null | undefined {
-    return this.#sparing(() => {
+    return this.#warnOnError(() => {
       const file = path.join(this.#store.workspace.state, FOLDER, fileKey(id));
       const note = readNote(file);
       if (Number(note?.format) > FORMAT) throw newerFormatError(file, note?.format, FORMAT);
@@ -37,7 +37,7 @@ export class KeptIds {
   }
 
   keep(id: string, agentId: string | null): void {
-    this.#sparing(() =>
+    this.#warnOnError(() =>
       writeNote(stateFile(this.#store.workspace, FOLDER, fileKey(id)), { format: FORMAT, agentId }),
     );
   }
@@ -45,8 +45,9 @@ export class KeptIds {
   /** The client's id for each of the agent's, among the conversations recorded with the agent of this name. */
   owners(agentName: string | undefined): Map<string, string> {
     const owners = new Map<string, string>();
-    for (const { conversation, source, agent } of this.#sparing(() => listJournals(this.#store.workspace)) ??
-      []) {
+    for (const { conversation, source, agent } of this.#warnOnError(() =>
+      listJournals(this.#store.workspace),
+    ) ?? []) {
       if (source !== 'acp' || (agent ?? source) !== (agentName ?? source)) continue;
       const id = conversation.slice(JOURNAL_PREFIX.length);
       const agentId = this.agentIdOf(id);
@@ -65,7 +66,7 @@ export class KeptIds {
     }
   }
 
-  #sparing<T>(work: () => T): T | undefined {
+  #warnOnError<T>(work: () => T): T | undefined {
     try {
       return work();
     } catch (error) {

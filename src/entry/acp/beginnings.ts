@@ -90,7 +90,7 @@ export class Beginnings {
   /** Notes where `source` stands now. Returns what to do once the fork has an id. */
   #forking(source: Conversation, cursor: unknown): ((fork: Conversation) => void) | undefined {
     const { store, warn } = this.#parties;
-    const sparing = <T>(work: () => T): T | undefined => {
+    const warnOnError = <T>(work: () => T): T | undefined => {
       try {
         return store.config.history ? work() : undefined;
       } catch (error) {
@@ -99,10 +99,10 @@ export class Beginnings {
       }
     };
     const from = journalId(source.id);
-    const messages = cursor == null ? sparing(() => countMessages(store, from)) : undefined;
+    const messages = cursor == null ? warnOnError(() => countMessages(store, from)) : undefined;
     return (fork) => {
       fork.inherit(source);
-      sparing(() => recordFork(store, fork.recorder.info, { source: from, messages }));
+      warnOnError(() => recordFork(store, fork.recorder.info, { source: from, messages }));
     };
   }
 }

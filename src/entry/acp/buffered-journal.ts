@@ -18,7 +18,7 @@ type Entry =
   | { do: 'end'; interrupted: boolean };
 
 /** The way to one journal. It never throws: what the disk refuses is held, reported and tried again. */
-export class Backlog {
+export class BufferedJournal {
   readonly #store: HistoryStore;
   readonly #name: string;
   readonly #journal: LiveJournal;

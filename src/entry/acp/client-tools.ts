@@ -18,11 +18,11 @@ export class ClientTools {
   }
 
   async file(request: Frame, conversation: Conversation): Promise<void> {
-    const { client, agent, steward, warn } = this.#parties;
+    const { client, agent, guardedAgent, warn } = this.#parties;
     const asked = asString(request.params.path);
     if (!asked) return client.send(request);
     const { folders } = conversation;
-    const verdict = await steward.judge(fileCall(request, asked), folders[0]);
+    const verdict = await guardedAgent.judge(fileCall(request, asked), folders[0]);
     if (verdict.refuse) return agent.send(request.failure(ERROR_CODES.internal, verdict.refuse));
 
     const wanted = verdict.paths?.get(asked);
@@ -31,19 +31,19 @@ export class ClientTools {
     const call = fileCall(request, used);
     if (call.kind === 'read') return client.send(sent);
     if (wanted && used === asked) {
-      steward.waive(asked, folders[0]);
+      guardedAgent.waive(asked, folders[0]);
       warn(`${asked} was not redirected, since ${wanted} is outside the client's folder.`);
     }
     client.send(sent, async (answer) => {
       // The answer to a write has no room for a path, so the agent hears of one with the next prompt.
-      conversation.tell(await steward.report(call, folders[0], answer.error !== undefined));
+      conversation.tell(await guardedAgent.report(call, folders[0], answer.error !== undefined));
       agent.send(answer);
     });
   }
 
   /** The client runs these commands, so the agent's own environment does not reach them. */
   async createTerminal(request: Frame, conversation: Conversation): Promise<void> {
-    const { client, agent, steward } = this.#parties;
+    const { client, agent, guardedAgent } = this.#parties;
     const { command, args, env } = request.params;
     if (typeof command !== 'string') return client.send(request);
     // With no arguments, clients take the command as a line for the shell.
@@ -51,15 +51,15 @@ export class ClientTools {
     const line = words.length === 0 ? command : [command, ...words].map(shellQuote).join(' ');
     const call: ToolCall = { kind: 'shell', command: line };
     const cwd = asString(request.params.cwd) ?? conversation.folders[0];
-    const verdict = await steward.judge(call, cwd);
+    const verdict = await guardedAgent.judge(call, cwd);
     if (verdict.refuse) return agent.send(request.failure(ERROR_CODES.internal, verdict.refuse));
 
-    const ours = steward.variables();
+    const ours = guardedAgent.variables();
     const theirs = listOf(env).filter((entry) => !Object.hasOwn(ours, String(objectOf(entry).name)));
     const added = Object.entries(ours).map(([name, value]) => ({ name, value }));
     client.send(request.with(['params', 'env'], [...theirs, ...added]), (answer) => {
       const report = async (failed: boolean): Promise<void> =>
-        conversation.tell(await steward.report(call, cwd, failed));
+        conversation.tell(await guardedAgent.report(call, cwd, failed));
       if (!answer.error) this.#running.set(answer.result.terminalId, report);
       agent.send(answer);
     });

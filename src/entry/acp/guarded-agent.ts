@@ -7,13 +7,13 @@ import { asGuardError } from '../../lib/errors.js';
 import { peekRoster } from '../../sessions/active.js';
 import { attend, leave } from '../../sessions/attendance.js';
 import { enrol, variablesFor } from '../../spawn/environment.js';
-import { isPaused } from '../../workspace/hooks-off.js';
+import { areHooksOff } from '../../workspace/hooks-off.js';
 import { forgetRedirect } from '../../writes/redirects.js';
 import { locate } from '../../writes/write-facts.js';
 import type { Steward } from './parties.js';
 
 /** The guard's side of the ACP proxy. The agent is a child agent, exactly as one under `exec` is. */
-export class AcpSteward implements Steward {
+export class GuardedAgent implements Steward {
   readonly #guard: Guard;
   readonly #agent: AgentIdentity;
   /** The session that the agent believes to be active. */
@@ -43,7 +43,7 @@ export class AcpSteward implements Steward {
 
   waive(file: string, cwd = this.#guard.cwd): void {
     const { workspace } = this.#guard;
-    this.#sparing(() => forgetRedirect(workspace, this.#agent.id, locate(workspace, file, cwd).file));
+    this.#warnOnError(() => forgetRedirect(workspace, this.#agent.id, locate(workspace, file, cwd).file));
   }
 
   async report(call: ToolCall, cwd = this.#guard.cwd, failed: boolean): Promise<string | undefined> {
@@ -53,8 +53,8 @@ export class AcpSteward implements Steward {
   }
 
   async attend(): Promise<string | undefined> {
-    const active = this.#sparing(() => peekRoster(this.#guard).active);
-    this.#sparing(() => attend(this.#guard, this.#agent, active));
+    const active = this.#warnOnError(() => peekRoster(this.#guard).active);
+    this.#warnOnError(() => attend(this.#guard, this.#agent, active));
     if (active?.id === this.#told) return undefined;
     this.#told = active?.id;
     return (await this.#handle({ kind: 'prompt', cwd: this.#guard.cwd, agent: this.#agent })).context;
@@ -63,22 +63,22 @@ export class AcpSteward implements Steward {
   /** With no session active the two that name one are empty, since the client's own may be stale. */
   variables(): Record<string, string> {
     const { workspace } = this.#guard;
-    const active = this.#sparing(() => peekRoster(this.#guard).active);
+    const active = this.#warnOnError(() => peekRoster(this.#guard).active);
     const none = { ACTIVE_SESSION_ID: '', SESSION_ARTIFACTS_DIR: '', SESSION_GUARD_ROOT: workspace.root };
     return { ...(active ? variablesFor(workspace, active) : none), SESSION_GUARD_AGENT: this.#agent.id };
   }
 
   stillHere(): void {
-    this.#sparing(() => markSeen(this.#guard.workspace, this.#agent.id));
+    this.#warnOnError(() => markSeen(this.#guard.workspace, this.#agent.id));
   }
 
   leave(): void {
-    this.#sparing(() => leave(this.#guard, this.#agent.id, peekRoster(this.#guard).active));
+    this.#warnOnError(() => leave(this.#guard, this.#agent.id, peekRoster(this.#guard).active));
   }
 
   async #handle(event: HookEvent): Promise<Verdict> {
     try {
-      const verdict = isPaused(this.#guard.workspace) ? {} : await handleEvent(this.#guard, event);
+      const verdict = areHooksOff(this.#guard.workspace) ? {} : await handleEvent(this.#guard, event);
       if (verdict.notice) this.#warn(verdict.notice);
       return verdict;
     } catch (error) {
@@ -87,7 +87,7 @@ export class AcpSteward implements Steward {
     }
   }
 
-  #sparing<T>(work: () => T): T | undefined {
+  #warnOnError<T>(work: () => T): T | undefined {
     try {
       return work();
     } catch (error) {

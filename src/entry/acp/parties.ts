@@ -18,7 +18,7 @@ export interface Steward {
 export interface Parties {
   client: Peer;
   agent: Peer;
-  steward: Steward;
+  guardedAgent: Steward;
   store: HistoryStore;
   warn(message: string): void;
 }

@@ -1,7 +1,7 @@
 import type { LiveMessage } from '../../history/journal/live.js';
 import type { ConversationInfo, HistoryStore } from '../../history/journal/types.js';
 import { asString, type JsonObject } from '../../lib/json.js';
-import { Backlog } from './buffered-journal.js';
+import { BufferedJournal } from './buffered-journal.js';
 import { blocksText, blockText, rawText } from './content.js';
 
 const SPEAKERS = new Map<unknown, Omit<LiveMessage, 'text'>>([
@@ -29,7 +29,7 @@ interface OpenCall {
 /** Turns one conversation's traffic into journal entries. */
 export class Recorder {
   readonly info: ConversationInfo;
-  readonly #backlog: Backlog;
+  readonly #bufferedJournal: BufferedJournal;
   readonly #isSubagent: boolean;
   readonly #calls = new Map<unknown, OpenCall>();
   /** What has been recorded of the latest notes. */
@@ -41,7 +41,7 @@ export class Recorder {
 
   constructor(store: HistoryStore, info: ConversationInfo) {
     this.info = info;
-    this.#backlog = new Backlog(store, info);
+    this.#bufferedJournal = new BufferedJournal(store, info);
     this.#isSubagent = info.parent !== undefined;
   }
 
@@ -51,7 +51,7 @@ export class Recorder {
 
   /** Makes the id loadable before there is a turn. */
   create(): void {
-    this.#backlog.add({ do: 'create' });
+    this.#bufferedJournal.add({ do: 'create' });
   }
 
   beginTurn(prompt: unknown): void {
@@ -121,7 +121,7 @@ export class Recorder {
       for (const call of this.#calls.values()) this.#result(call);
       this.#calls.clear();
     }
-    if (interrupted || this.#spoken) this.#backlog.add({ do: 'end', interrupted });
+    if (interrupted || this.#spoken) this.#bufferedJournal.add({ do: 'end', interrupted });
     this.#spoken = false;
   }
 
@@ -130,7 +130,7 @@ export class Recorder {
     const interrupted = this.busy || (cutOff && this.#spoken);
     this.#turns = 0;
     this.endTurn(interrupted);
-    this.#backlog.close();
+    this.#bufferedJournal.close();
   }
 
   #result({ tool, output }: OpenCall): void {
@@ -140,12 +140,12 @@ export class Recorder {
   #stream(message: LiveMessage, key = ''): void {
     if (message.text === '') return;
     this.#spoken = true;
-    this.#backlog.add({ do: 'stream', message, key });
+    this.#bufferedJournal.add({ do: 'stream', message, key });
   }
 
   #append(message: LiveMessage): void {
     if (message.text === '') return;
     this.#spoken = true;
-    this.#backlog.add({ do: 'append', message });
+    this.#bufferedJournal.add({ do: 'append', message });
   }
 }

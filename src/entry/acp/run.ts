@@ -5,7 +5,7 @@ import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from '../../s
 import { unnamedAgent } from '../../spawn/environment.js';
 import type { ExecOptions, ExecResult } from '../../spawn/exec.js';
 import { Dismissal } from './end-agent.js';
-import { AcpSteward } from './guarded-agent.js';
+import { GuardedAgent } from './guarded-agent.js';
 import { Peer } from './peer.js';
 import { AcpProxy } from './proxy.js';
 
@@ -30,23 +30,26 @@ export async function acp(guard: Guard, command: string[], options: AcpOptions):
     ...guard,
     config: { ...guard.config, history: guard.config.history && options.record !== false },
   };
-  const steward = new AcpSteward(store, name);
-  await steward.enrol();
+  const guardedAgent = new GuardedAgent(store, name);
+  await guardedAgent.enrol();
   try {
-    return { agent: name, ...(await supervise(store, steward, command, options)) };
+    return { agent: name, ...(await supervise(store, guardedAgent, command, options)) };
   } finally {
-    steward.leave();
+    guardedAgent.leave();
   }
 }
 
 async function supervise(
   guard: Guard,
-  steward: AcpSteward,
+  guardedAgent: GuardedAgent,
   [program = '', ...args]: string[],
   { input, output, onSpawn }: AcpOptions,
 ): Promise<ChildEnding> {
   const { execa } = await import('execa');
-  const variables = Object.entries(steward.variables()).map(([name, value]) => [name, value || undefined]);
+  const variables = Object.entries(guardedAgent.variables()).map(([name, value]) => [
+    name,
+    value || undefined,
+  ]);
   const child = execa(program, args, {
     cwd: guard.cwd,
     env: { ...guard.env, ...Object.fromEntries(variables) },
@@ -65,7 +68,7 @@ async function supervise(
 
   const [client, agent] = [new Peer(input, output), new Peer(child.stdout, child.stdin)];
   const warn = (message: string): void => guard.notify({ kind: 'warning', message });
-  const proxy = new AcpProxy({ client, agent, steward, store: guard, warn });
+  const proxy = new AcpProxy({ client, agent, guardedAgent, store: guard, warn });
   // What the agent says until it exits is still recorded.
   const dismissal = new Dismissal(child, warn);
   const hangUp = (): void => dismissal.begin();
@@ -73,7 +76,7 @@ async function supervise(
   const clientHeard = proxy.hearClient().finally(hangUp);
   const agentHeard = proxy.hearAgent();
   // Only a running turn is a sign of life: an editor left open must not keep a session from going idle.
-  const heartbeat = setInterval(() => proxy.busy && steward.stillHere(), HEARTBEAT_MS);
+  const heartbeat = setInterval(() => proxy.busy && guardedAgent.stillHere(), HEARTBEAT_MS);
 
   const [exitCode, signal] = await exited;
   clearInterval(heartbeat);

@@ -11,10 +11,10 @@ const NAP_MS = 2;
  * line out of a journal: should two writers get through together, readers keep the first of each id.
  * It is synchronous, and far lighter than the workspace's lock, because hooks take it at every turn.
  */
-export function oneAtATime<T>(lock: string, work: () => T): T {
-  const ticket = `${processStamp()} ${uniqueToken()}`;
+export function withAppendLock<T>(lock: string, work: () => T): T {
+  const note = `${processStamp()} ${uniqueToken()}`;
   let seen = { holder: '', since: performance.now() };
-  while (!take(lock, ticket)) {
+  while (!take(lock, note)) {
     const holder = readText(lock);
     if (holder === undefined) continue;
     if (holder !== seen.holder) seen = { holder, since: performance.now() };
@@ -26,13 +26,13 @@ export function oneAtATime<T>(lock: string, work: () => T): T {
   try {
     return work();
   } finally {
-    release(lock, ticket);
+    release(lock, note);
   }
 }
 
-function take(lock: string, ticket: string): boolean {
+function take(lock: string, note: string): boolean {
   try {
-    fs.writeFileSync(lock, ticket, { flag: 'wx' });
+    fs.writeFileSync(lock, note, { flag: 'wx' });
     return true;
   } catch (error) {
     if (errnoOf(error) === 'EEXIST') return false;

@@ -5,12 +5,12 @@ import { recordEvents } from '../../sessions/events.js';
 import type { Session } from '../../sessions/session.js';
 import { readBytes, replaceFile, uniqueToken } from '../../workspace/files.js';
 import { quickHash } from '../../workspace/paths.js';
-import { oneAtATime } from './append-lock.js';
+import { withAppendLock } from './append-lock.js';
 import { damageReporter } from './damage.js';
 import { journalAt, journalsOf } from './files.js';
 import { Filing } from './filing.js';
 import { badMessage, encodeRecords, type JournalRecord, type Mark, type Said, toSaid } from './format.js';
-import { Ledger } from './message-id-index.js';
+import { MessageIdIndex } from './message-id-index.js';
 import { notePath } from './notes.js';
 import { readJournal } from './reader.js';
 import { hasReply, withAliases } from './replies.js';
@@ -53,41 +53,48 @@ export function appendMessages(store: HistoryStore, info: ConversationInfo, mess
 export function appendBatch(store: HistoryStore, info: ConversationInfo, batch: Batch): number {
   const { workspace } = store;
   const base = notePath(workspace, 'ledgers', info.conversation);
-  return oneAtATime(`${base}.lock`, () => {
+  return withAppendLock(`${base}.lock`, () => {
     const filing = new Filing(workspace);
-    const ledger = new Ledger(workspace, info.conversation, base, damageReporter(store, { record: true }));
+    const messageIds = new MessageIdIndex(
+      workspace,
+      info.conversation,
+      base,
+      damageReporter(store, { record: true }),
+    );
     const recent =
       batch.timed && [...batch.messages, ...(batch.marks ?? [])].every(({ at }) => filing.isPresent(at));
-    ledger.catchUp(filing.present.session, !recent);
+    messageIds.catchUp(filing.present.session, !recent);
 
     const file = (entries: Filed[]): number => {
       for (const [session, { at, records }] of bySession(filing, entries)) {
         const writer = new JournalWriter(store, info, session, at);
         try {
-          ledger.expectWrite(writer.path);
+          messageIds.expectWrite(writer.path);
           writer.write(records);
           writer.sync();
         } finally {
           writer.close();
         }
         const written = journalAt(writer.path);
-        if (written) ledger.read(written);
+        if (written) messageIds.read(written);
       }
       return entries.filter(({ record }) => 'role' in record).length;
     };
-    const lacking = ledger.lacking(batch.messages);
+    const lacking = messageIds.lacking(batch.messages);
     const flagged = batch.timed ? withLateFlags(lacking, batch.messages) : lacking;
-    const fresh = withAliases(ledger.replies, withoutTwins(flagged, ledger));
-    const records = fresh.flatMap((entry) => ('id' in entry.record ? filedAs(entry.record, ledger) : entry));
-    let added = file([...records, ...freshMarks(batch, fresh, ledger)]);
-    const { replies } = ledger;
+    const fresh = withAliases(messageIds.replies, withoutTwins(flagged, messageIds));
+    const records = fresh.flatMap((entry) =>
+      'id' in entry.record ? filedAs(entry.record, messageIds) : entry,
+    );
+    let added = file([...records, ...freshMarks(batch, fresh, messageIds)]);
+    const { replies } = messageIds;
     if (batch.lastReply?.trim() && !hasReply(replies, batch.lastReply)) {
       const id = quickHash(`${info.conversation} reply after ${replies.last?.id}`);
       const at = store.now().toISOString();
       added += file([{ at, record: { id, at, role: 'assistant', early: true, text: batch.lastReply } }]);
     }
     if (batch.prompted) replies.promptedAfter = replies.last?.id;
-    ledger.save();
+    messageIds.save();
     return added;
   });
 }
@@ -103,24 +110,26 @@ function withLateFlags(lacking: Incoming[], all: Incoming[]): Incoming[] {
 }
 
 /** A mark for a message that turned out to be an early reply goes to that reply. */
-function freshMarks({ marks = [] }: Batch, fresh: Filed[], ledger: Ledger): Filed[] {
+function freshMarks({ marks = [] }: Batch, fresh: Filed[], messageIds: MessageIdIndex): Filed[] {
   if (marks.length === 0) return [];
   const aliases = new Map(
     fresh.flatMap(({ at, record }) => ('alias' in record ? [[record.alias, { at, of: record.of }]] : [])),
   );
-  return ledger.lacking(marks.map((mark) => ({ ...mark, id: mark.record.alias }))).map(({ at, record }) => {
-    const early = aliases.get(record.of);
-    return { at: early?.at ?? at, record: { ...record, of: early?.of ?? record.of } };
-  });
+  return messageIds
+    .lacking(marks.map((mark) => ({ ...mark, id: mark.record.alias })))
+    .map(({ at, record }) => {
+      const early = aliases.get(record.of);
+      return { at: early?.at ?? at, record: { ...record, of: early?.of ?? record.of } };
+    });
 }
 
-function withoutTwins(messages: Incoming[], ledger: Ledger): Incoming[] {
+function withoutTwins(messages: Incoming[], messageIds: MessageIdIndex): Incoming[] {
   const twins = messages.flatMap(({ twin }) => (twin ? { id: twin } : []));
-  const unknown = new Set(ledger.lacking(twins).map(({ id }) => id));
+  const unknown = new Set(messageIds.lacking(twins).map(({ id }) => id));
   return messages.filter(({ twin }) => !twin || unknown.has(twin));
 }
 
-function filedAs({ fragment, twin, ...said }: Incoming, ledger: Ledger): Filed[] {
+function filedAs({ fragment, twin, ...said }: Incoming, messageIds: MessageIdIndex): Filed[] {
   const { id, ...rest } = said;
   const { at } = said;
   if (twin) return [said, { alias: twin, of: id }].map((record) => ({ at, record }));
@@ -129,7 +138,7 @@ function filedAs({ fragment, twin, ...said }: Incoming, ledger: Ledger): Filed[]
   const record = fragment.last
     ? { end: fragment.of, piece: id, state: said.state && ('interrupted' as const) }
     : { more: fragment.of, piece: id, text: said.text };
-  return [{ at: ledger.beginningOf(fragment.of) ?? at, record }];
+  return [{ at: messageIds.beginningOf(fragment.of) ?? at, record }];
 }
 
 function bySession(
@@ -156,7 +165,7 @@ export function replaceMessages(store: HistoryStore, info: ConversationInfo, mes
   const { workspace } = store;
   const { conversation } = info;
   const base = notePath(workspace, 'ledgers', conversation);
-  return oneAtATime(`${base}.lock`, () => {
+  return withAppendLock(`${base}.lock`, () => {
     const { session } = new Filing(workspace).present;
     const target = journalPath(store, session, conversation);
     const files = journalsOf(workspace, conversation);

@@ -11,7 +11,7 @@ import { readRecords } from './reader.js';
 import { observe, type ReplyState } from './replies.js';
 import type { Damage, JournalFile } from './types.js';
 
-interface LedgerNote extends ReplyState {
+interface StoredIdIndex extends ReplyState {
   conversation: string;
   /** How far each journal has been read, by its path. */
   files: Record<string, { fileId: string; offset: number }>;
@@ -26,16 +26,16 @@ interface LedgerNote extends ReplyState {
  * Which ids a conversation holds, so that an append need not read its journals: a note, and beside it an
  * index of 8-byte hashes. It learns only by reading journals, so after a crash it can lag but never lie.
  */
-export class Ledger {
+export class MessageIdIndex {
   readonly #workspace: Workspace;
   readonly #base: string;
   readonly #onDamage: (damage: Damage) => void;
-  #note: LedgerNote;
+  #note: StoredIdIndex;
   #index: IdIndex;
 
   constructor(workspace: Workspace, conversation: string, base: string, onDamage: (damage: Damage) => void) {
     [this.#workspace, this.#base, this.#onDamage] = [workspace, base, onDamage];
-    const note = loadNote<LedgerNote>(base);
+    const note = loadNote<StoredIdIndex>(base);
     const usable =
       note?.conversation === conversation && note.files && IdIndex.holds(`${base}.ids`, note.indexBytes);
     this.#note = usable ? note : { conversation, files: {}, thorough: false, indexBytes: 0, awaited: [] };

@@ -1,7 +1,7 @@
 import type { Guard } from '../../agents/guard.js';
 import { plural } from '../../lib/text.js';
 import type { Roster } from '../../sessions/roster.js';
-import { claimsActive } from '../../sessions/session.js';
+import { saysActive } from '../../sessions/session.js';
 import { trackedFiles } from '../../workspace/git.js';
 import { EVENTS_FILE, HISTORY_FOLDER, METADATA_FILE } from '../../workspace/layout.js';
 import { byHand, type Finding } from '../findings.js';
@@ -14,7 +14,7 @@ export async function gitFindings({ workspace }: Guard, { sessions }: Roster): P
     const own = tracked.filter((file) => file.startsWith(`${id}/`)).map((file) => file.slice(id.length + 1));
     const exposed = own.filter((file) => file === EVENTS_FILE || file.startsWith(`${HISTORY_FOLDER}/`));
     const findings: Finding[] = [];
-    if (claimsActive(session) && own.includes(METADATA_FILE)) {
+    if (saysActive(session) && own.includes(METADATA_FILE)) {
       const message = `Git tracks ${id}/${METADATA_FILE}, so "active" can travel to other clones.`;
       findings.push({
         code: 'active-in-git',

@@ -75,7 +75,7 @@ export async function transact<T>(
       // In this order, so that the problem is on record before the pointer, which is the evidence, moves.
       const notes = [
         roster && unsettledStep(workspace, active === undefined ? roster.unsettled : undefined),
-        pointerStep(workspace, inChargeAfter(roster, steps, active)),
+        pointerStep(workspace, activeIdAfter(roster, steps, active)),
       ].filter((step) => step !== undefined);
       if (steps.length === 0) {
         for (const note of notes) fence.publish(note.path, note.text);
@@ -138,7 +138,7 @@ async function finish(workspace: Workspace, fence: Fence, intent: Intent, sync?:
 }
 
 /** An empty pointer says that no session is active, so it must not stand while a damaged one counts as active. */
-function inChargeAfter(
+function activeIdAfter(
   roster: Roster | undefined,
   steps: Step[],
   planned: string | null | undefined,

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Backlog } from '../../../src/entry/acp/buffered-journal.js';
+import { BufferedJournal } from '../../../src/entry/acp/buffered-journal.js';
 import { connect, eventually, recorded, transcript } from '../../support/acp.js';
 import { scratch } from '../../support/scratch.js';
 
@@ -110,24 +110,27 @@ test('a journal that cannot be written is loud, spoils no turn, and catches up',
 test('on a disk that stays full, what is held is bounded and the loss is counted', () => {
   const box = scratch();
   const warnings = [];
-  const backlog = new Backlog(box.guard({ onNotice: ({ message }) => warnings.push(message) }), {
-    conversation: 'c',
-    source: 'acp',
-  });
-  const say = (text) => backlog.add({ do: 'append', message: { role: 'user', text } });
+  const bufferedJournal = new BufferedJournal(
+    box.guard({ onNotice: ({ message }) => warnings.push(message) }),
+    {
+      conversation: 'c',
+      source: 'acp',
+    },
+  );
+  const say = (text) => bufferedJournal.add({ do: 'append', message: { role: 'user', text } });
   say('before');
   const full = vi.spyOn(fs, 'writeFileSync').mockImplementation(() => {
     throw Object.assign(new Error('ENOSPC: no space left on device'), { code: 'ENOSPC' });
   });
   onTestFinished(() => full.mockRestore());
   for (let count = 0; count < 20; count++) say('x'.repeat(1024 * 1024));
-  backlog.close();
+  bufferedJournal.close();
   expect(warnings).toEqual([
     expect.stringMatching(/NOT BEING SAVED.*ENOSPC/),
     expect.stringMatching(/NOT SAVED: 20 pieces/),
   ]);
   expect(transcript(box)).toEqual(['user: before']);
   full.mockRestore();
-  backlog.close();
+  bufferedJournal.close();
   expect(warnings.at(-1)).toContain('4 pieces of it could not be held');
 });

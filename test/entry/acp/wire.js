@@ -1,6 +1,6 @@
 // The proxy in this process, between a client and an agent that a test plays line by line.
 import { PassThrough } from 'node:stream';
-import { AcpSteward } from '../../../src/entry/acp/guarded-agent.js';
+import { GuardedAgent } from '../../../src/entry/acp/guarded-agent.js';
 import { Peer } from '../../../src/entry/acp/peer.js';
 import { AcpProxy } from '../../../src/entry/acp/proxy.js';
 
@@ -68,10 +68,10 @@ class End {
 /** A connection that has been through `initialize`. `able` holds the agent's capabilities. */
 export async function wire(box, able = {}) {
   const [client, agent, store] = [new End(), new End(), box.guard()];
-  const steward = new AcpSteward(store, 'scripted');
-  await steward.enrol();
+  const guardedAgent = new GuardedAgent(store, 'scripted');
+  await guardedAgent.enrol();
   const warn = (message) => store.notify({ kind: 'warning', message });
-  const proxy = new AcpProxy({ client: client.peer, agent: agent.peer, steward, store, warn });
+  const proxy = new AcpProxy({ client: client.peer, agent: agent.peer, guardedAgent, store, warn });
   const heard = Promise.all([proxy.hearClient(), proxy.hearAgent()]);
 
   /** One request. `play` is the agent's part: it gets the request, and returns `{ result }` or `{ error }`. */

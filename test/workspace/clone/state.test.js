@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { claim, ensure, init, listClaims, status } from '../../../src/index.js';
 import { pauseHooks } from '../../../src/install/hooks-off.js';
-import { isPaused } from '../../../src/workspace/hooks-off.js';
+import { areHooksOff } from '../../../src/workspace/hooks-off.js';
 import { claudeAgent } from '../../support/hook.js';
 import { PACKAGE, scratch } from '../../support/scratch.js';
 import { clone, link, repository, STATE } from './support.js';
@@ -33,7 +33,7 @@ test.each([
   // Where the clone will lie can be guessed.
   if (name === 'a clone') box.write(`${STATE}/checked`, `${box.root}\n`);
   receive(box);
-  expect(isPaused(box.guard().workspace)).toBe(false);
+  expect(areHooksOff(box.guard().workspace)).toBe(false);
   const agent = throughShim(box);
   expect(await agent.before('Bash', REMOVAL)).toMatchObject({
     permissionDecision: 'deny',

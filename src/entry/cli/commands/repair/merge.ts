@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { oneLine, plural, printable } from '../../../../lib/text.js';
 import type { MergeQuestion } from '../../../../repair/merge.js';
-import { claimsActive, sessionJson } from '../../../../sessions/session.js';
+import { saysActive, sessionJson } from '../../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 import { confirm } from '../../prompt.js';
 
@@ -33,7 +33,7 @@ export const mergeCommand: CommandSpec<{ dryRun?: boolean }> = {
 
 /** A part of an id may match another session than the one meant, and no command takes a merge back. */
 function askToMerge({ source, into, moves }: MergeQuestion): Promise<boolean> {
-  const standing = source.archived ? 'archived' : claimsActive(source) ? 'active' : source.status;
+  const standing = source.archived ? 'archived' : saysActive(source) ? 'active' : source.status;
   process.stderr.write(
     `${oneLine(source.id, 255)} (${standing}) will be gone, and its ${plural(moves.length, 'file')} will move into ${oneLine(into.id, 255)}.\n`,
   );

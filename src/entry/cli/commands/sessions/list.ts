@@ -1,6 +1,6 @@
 import { oneLine, plural } from '../../../../lib/text.js';
 import { countArchived, list } from '../../../../sessions/queries.js';
-import { claimsActive, type Session, sessionJson, whyUnknown } from '../../../../sessions/session.js';
+import { type Session, saysActive, sessionJson, whyUnknown } from '../../../../sessions/session.js';
 import { describePlace } from '../../../../workspace/git-place.js';
 import { METADATA_FILE } from '../../../../workspace/layout.js';
 import type { CommandSpec } from '../../command.js';
@@ -28,7 +28,7 @@ function rowOf(session: Session): string[] {
   const cause = whyUnknown(session);
   return [
     oneLine(id, 255),
-    archived ? 'archived' : claimsActive(session) ? 'active' : status,
+    archived ? 'archived' : saysActive(session) ? 'active' : status,
     oneLine(topic, 50),
     cause ? `(${METADATA_FILE} ${oneLine(cause, 200)})` : '',
   ];
