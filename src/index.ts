@@ -1,3 +1,4 @@
+export type { Actor } from './agents/identity.js';
 export * from './entry/library/agents.js';
 export * from './entry/library/guard.js';
 export * from './entry/library/history.js';
@@ -7,7 +8,6 @@ export * from './entry/library/repair.js';
 export * from './entry/library/sessions.js';
 export * from './entry/library/setup.js';
 export { type ErrorCode, GuardError } from './lib/errors.js';
-export type { Notice } from './sessions/commit/transaction.js';
-export type { Actor } from './sessions/consent.js';
 export type { Config } from './workspace/config.js';
+export type { Notice } from './workspace/store.js';
 export type { Workspace } from './workspace/workspace.js';

@@ -1,14 +1,16 @@
 // The one judgement of who is calling. Every command and library call gets its actor from `judgeCaller`, and
 // the hook asks `agentBehindHook` before it takes a payload for a person's word.
 
+import type { AgentIdentity } from '../hosts/hook-event.js';
 import { HOSTS } from '../hosts/registry.js';
-import type { Actor } from '../sessions/consent.js';
+import type { Environment } from '../lib/environment.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { agentsBehind, isProgramOf, type KnownAgent, originOfHook } from './ancestry.js';
 import { APPROVAL_VARIABLE, approvedRun } from './approvals.js';
 import { onlyNotedCaller } from './caller-notes.js';
 import { openCallStart, readClientNote, writeClientNote } from './client-processes.js';
-import { type AgentIdentity, type Environment, hasAgentMarker, isLive, underExec } from './identity.js';
+import type { Actor } from './identity.js';
+import { hasAgentMarker, isLive, underExec } from './identity.js';
 import { readAgents } from './presence.js';
 import { readAncestry } from './processes.js';
 

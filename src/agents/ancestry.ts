@@ -1,6 +1,9 @@
 // A command line can remove an agent's markers from its own environment, but not from the processes that
 // started it. These functions tell from those processes whose work a process is.
-import { type AgentIdentity, type Environment, hasAgentMarker } from './identity.js';
+
+import type { AgentIdentity } from '../hosts/hook-event.js';
+import type { Environment } from '../lib/environment.js';
+import { hasAgentMarker } from './identity.js';
 
 export interface ProcessInfo {
   /** Its id and start time, which together name no other process. */

@@ -1,10 +1,10 @@
 // A hook knows which agent is calling and a command does not, since a subagent's shell can look like its
 // parent's. So the hook leaves a ticket before the call, and the command picks it up.
 import path from 'node:path';
+import type { AgentIdentity } from '../hosts/hook-event.js';
 import { createNote, listFolder, readNote, removeFile, writeNote } from '../workspace/files.js';
 import { quickHash } from '../workspace/paths.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
-import type { AgentIdentity } from './identity.js';
 
 export interface CallerNote {
   agent: AgentIdentity;

@@ -1,10 +1,10 @@
+import type { Environment } from '../lib/environment.js';
 import { asGuardError } from '../lib/errors.js';
-import type { Notice, Store } from '../sessions/commit/transaction.js';
-import type { Actor } from '../sessions/consent.js';
 import type { Config } from '../workspace/config.js';
+import type { Notice, Store } from '../workspace/store.js';
 import { findWorkspace, readConfig, type Workspace } from '../workspace/workspace.js';
 import { detectActor, judgeCaller } from './actor.js';
-import type { Environment } from './identity.js';
+import type { Actor } from './identity.js';
 
 /** A workspace and who is acting in it. Every operation takes one. */
 export interface Guard extends Store {

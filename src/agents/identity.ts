@@ -1,15 +1,5 @@
-export type Environment = Readonly<Record<string, string | undefined>>;
-
-export interface AgentIdentity {
-  /** `<host>-<the host's own id>`, or the name given to `exec --agent`. Empty if nothing tells who it is. */
-  id: string;
-  host: string;
-  /** What the host calls it, such as `general-purpose`. */
-  label?: string;
-  parent?: string;
-  /** A subagent never starts or ends a session. Everything under `exec` is one. */
-  subagent: boolean;
-}
+import { type AgentIdentity, UNIDENTIFIED } from '../hosts/hook-event.js';
+import type { Environment } from '../lib/environment.js';
 
 export interface AgentPresence extends AgentIdentity {
   /** The session that it last joined; empty if none was active. */
@@ -22,9 +12,6 @@ export interface AgentPresence extends AgentIdentity {
   endedAt?: string;
   ended: boolean;
 }
-
-/** Stands for the host's own id in a payload that has none. Every such conversation of a host shares it. */
-export const UNIDENTIFIED = 'unidentified';
 
 /** Whether the id names one conversation, as it must to own a session or to be given an approval. */
 export function isIdentified({ id, host }: AgentIdentity): boolean {
@@ -67,4 +54,17 @@ export function underExec(agent: AgentIdentity, env: Environment): AgentIdentity
   const name = env.SESSION_GUARD_AGENT;
   if (!name) return agent;
   return agent.subagent ? { ...agent, parent: name } : { id: name, host: agent.host, subagent: true };
+}
+
+export type Actor =
+  /** Shown to be a person: at a terminal, or typing a slash command in an attended client. */
+  | { kind: 'person'; via: 'terminal' | 'slash-command' }
+  /** Neither a terminal nor an agent marker. `unattended` is a slash command that a model may have sent. */
+  | { kind: 'script'; unattended?: boolean }
+  /** `approvedRun` is the run whose closeout a person approved in the host's dialog. */
+  | { kind: 'agent'; agent: AgentIdentity; approvedRun?: string };
+
+/** Who acted, as the record names them. */
+export function actorName(actor: Actor): string {
+  return (actor.kind === 'agent' && actor.agent.id) || actor.kind;
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
+import type { Environment } from '../lib/environment.js';
 import type { ProcessInfo } from './ancestry.js';
-import type { Environment } from './identity.js';
 
 const MOST_ANCESTORS = 64;
 const PS_TIMEOUT_MS = 5000;

@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { takeCallerNote } from '../agents/caller-notes.js';
 import type { Guard } from '../agents/guard.js';
+import { actorName } from '../agents/identity.js';
 import { GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
 import { DURATION_HELP, parseDuration } from '../lib/time.js';
 import { closeIfIdle } from '../lifecycle/idle.js';
 import { peekRoster, requireActive } from '../sessions/active.js';
 import { transact } from '../sessions/commit/transaction.js';
-import { actorName } from '../sessions/consent.js';
 import { recordEvents } from '../sessions/events.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import { type Claim, DEFAULT_CLAIM_MS, describeClaim, rivalClaim } from './rules.js';

@@ -1,7 +1,7 @@
 import { maskSecrets } from '../lib/secrets.js';
 import { oneLine } from '../lib/text.js';
-import type { Store } from '../sessions/commit/transaction.js';
 import { recordEvents } from '../sessions/events.js';
+import type { Store } from '../workspace/store.js';
 import { damageReporter } from './journal/damage.js';
 import { journalsOf, listJournals } from './journal/files.js';
 import { Filing } from './journal/filing.js';

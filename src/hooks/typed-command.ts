@@ -1,5 +1,6 @@
 import { agentBehindHook } from '../agents/actor.js';
 import type { Guard } from '../agents/guard.js';
+import type { Actor } from '../agents/identity.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
 import { asGuardError, GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
@@ -7,7 +8,6 @@ import type { Approver } from '../lifecycle/activation.js';
 import { closeout } from '../lifecycle/closeout.js';
 import { resume } from '../lifecycle/resume.js';
 import { start } from '../lifecycle/start.js';
-import type { Actor } from '../sessions/consent.js';
 import { describeEnding } from '../sessions/consent-question.js';
 import { errorText, notAllowedError } from '../sessions/refusals.js';
 import { findSession } from '../sessions/store.js';

@@ -1,5 +1,3 @@
-import type { AgentIdentity } from '../agents/identity.js';
-
 /** A text replacement, as an edit tool makes it. */
 export interface Replacement {
   from: string;
@@ -81,3 +79,17 @@ export interface Verdict {
   /** The answer to `shell-env`. */
   env?: Record<string, string>;
 }
+
+export interface AgentIdentity {
+  /** `<host>-<the host's own id>`, or the name given to `exec --agent`. Empty if nothing tells who it is. */
+  id: string;
+  host: string;
+  /** What the host calls it, such as `general-purpose`. */
+  label?: string;
+  parent?: string;
+  /** A subagent never starts or ends a session. Everything under `exec` is one. */
+  subagent: boolean;
+}
+
+/** Stands for the host's own id in a payload that has none. Every such conversation of a host shares it. */
+export const UNIDENTIFIED = 'unidentified';

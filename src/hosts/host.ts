@@ -1,6 +1,6 @@
-import type { AgentIdentity, Environment } from '../agents/identity.js';
+import type { Environment } from '../lib/environment.js';
 import type { JsonObject } from '../lib/json.js';
-import type { HookEvent, Verdict } from './hook-event.js';
+import type { AgentIdentity, HookEvent, Verdict } from './hook-event.js';
 
 /** Translates between one agent client and the guard. It holds no policy and does no I/O. */
 export interface HostAdapter {

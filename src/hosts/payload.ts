@@ -1,5 +1,6 @@
-import { type Environment, UNIDENTIFIED } from '../agents/identity.js';
+import type { Environment } from '../lib/environment.js';
 import { asString, type JsonObject } from '../lib/json.js';
+import { UNIDENTIFIED } from './hook-event.js';
 
 const LONGEST_ID = 200;
 

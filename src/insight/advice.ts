@@ -1,5 +1,6 @@
+import type { Actor } from '../agents/identity.js';
 import { shellQuote } from '../lib/text.js';
-import { type Actor, decideConsent } from '../sessions/consent.js';
+import { decideConsent } from '../sessions/consent.js';
 import { type Session, wasClosedAsIdle } from '../sessions/session.js';
 
 export interface Situation {

@@ -1,7 +1,6 @@
 import { GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
 import { DURATION_HELP, parseDuration, parseMoment } from '../lib/time.js';
-import type { Store } from '../sessions/commit/transaction.js';
 import type { SessionEvent } from '../sessions/event-types.js';
 import { outcomeOf, type SessionOutcome } from '../sessions/outcome.js';
 import { readPointer } from '../sessions/pointer.js';
@@ -10,6 +9,7 @@ import { type Session, wasClosedAsIdle } from '../sessions/session.js';
 import { allSessionFolders, lastChange, readSession } from '../sessions/store.js';
 import { activeTime, type Tally, tallyEvents } from '../sessions/tally.js';
 import { readRecord } from '../sessions/tolerant-reads.js';
+import type { Store } from '../workspace/store.js';
 
 export interface SessionRecord {
   session: Session;

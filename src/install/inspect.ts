@@ -1,5 +1,5 @@
-import type { Environment } from '../agents/identity.js';
 import type { WiringItem } from '../hosts/host.js';
+import type { Environment } from '../lib/environment.js';
 import { parseObject } from '../lib/json.js';
 import { oneLine } from '../lib/text.js';
 import { exists } from '../workspace/files.js';

@@ -1,7 +1,7 @@
 import os from 'node:os';
 import path from 'node:path';
-import type { Environment } from '../agents/identity.js';
 import type { Scope } from '../hosts/host.js';
+import type { Environment } from '../lib/environment.js';
 import { GUARD_DIR } from '../workspace/layout.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';

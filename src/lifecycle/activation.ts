@@ -1,11 +1,11 @@
 import type { Guard } from '../agents/guard.js';
 import type { AgentPresence } from '../agents/identity.js';
+import { actorName } from '../agents/identity.js';
 import { GuardError } from '../lib/errors.js';
 import type { JsonObject } from '../lib/json.js';
 import { liveAgents } from '../sessions/active.js';
 import type { Step } from '../sessions/commit/intent.js';
 import { type Plan, transact } from '../sessions/commit/transaction.js';
-import { actorName } from '../sessions/consent.js';
 import { recordEvents } from '../sessions/events.js';
 import { consentVoidError, sessionActiveError } from '../sessions/refusals.js';
 import type { Roster } from '../sessions/roster.js';

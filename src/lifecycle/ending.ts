@@ -1,12 +1,12 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
+import { actorName } from '../agents/identity.js';
 import { messageOf } from '../lib/errors.js';
 import type { JsonObject } from '../lib/json.js';
 import { localParts } from '../lib/time.js';
 import type { Step } from '../sessions/commit/intent.js';
 import { abandonedLeftovers } from '../sessions/commit/leftovers.js';
 import { type Plan, transact } from '../sessions/commit/transaction.js';
-import { actorName } from '../sessions/consent.js';
 import type { Roster } from '../sessions/roster.js';
 import { isFinished, runOf, type Session, salvagedMetadata } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';

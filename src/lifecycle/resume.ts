@@ -1,9 +1,9 @@
 import type { Guard } from '../agents/guard.js';
+import { actorName } from '../agents/identity.js';
 import { GuardError } from '../lib/errors.js';
 import { named } from '../lib/text.js';
 import { settleRoster } from '../sessions/active.js';
 import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
-import { actorName } from '../sessions/consent.js';
 import { withOtherBranches } from '../sessions/other-branches.js';
 import { consentVoidError, damagedError } from '../sessions/refusals.js';
 import { type Session, salvagedMetadata } from '../sessions/session.js';

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
+import { actorName } from '../agents/identity.js';
 import type { JsonObject } from '../lib/json.js';
 import { noticeStaleId } from '../sessions/active.js';
 import type { Step } from '../sessions/commit/intent.js';
-import { actorName } from '../sessions/consent.js';
 import { sessionFolder } from '../sessions/store.js';
 import { startedMetadata } from '../sessions/transitions.js';
 import { exists } from '../workspace/files.js';

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
+import { actorName } from '../agents/identity.js';
 import { prettyJson } from '../lib/json.js';
 import type { Backup } from '../lifecycle/backup/catalogue.js';
 import { archiveOf, type BackedUpFile } from '../lifecycle/backup/manifest.js';
 import { unpack } from '../lifecycle/backup/unpack.js';
 import { editMetadata } from '../sessions/commit/metadata-edit.js';
-import { actorName } from '../sessions/consent.js';
 import type { NewEvent } from '../sessions/event-types.js';
 import { appendEvents } from '../sessions/events.js';
 import { damagedError } from '../sessions/refusals.js';

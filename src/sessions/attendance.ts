@@ -1,6 +1,6 @@
-import type { AgentIdentity } from '../agents/identity.js';
 import { allowFastPath, markSeen, readAgent, writeAgent } from '../agents/presence.js';
-import type { Store } from './commit/transaction.js';
+import type { AgentIdentity } from '../hosts/hook-event.js';
+import type { Store } from '../workspace/store.js';
 import { recordEvents } from './events.js';
 import type { Session } from './session.js';
 

@@ -1,13 +1,5 @@
-import { type AgentIdentity, isIdentified } from '../agents/identity.js';
+import { type Actor, isIdentified } from '../agents/identity.js';
 import { ownerOf, runOf, type Session, wasClosedAsIdle } from './session.js';
-
-export type Actor =
-  /** Shown to be a person: at a terminal, or typing a slash command in an attended client. */
-  | { kind: 'person'; via: 'terminal' | 'slash-command' }
-  /** Neither a terminal nor an agent marker. `unattended` is a slash command that a model may have sent. */
-  | { kind: 'script'; unattended?: boolean }
-  /** `approvedRun` is the run whose closeout a person approved in the host's dialog. */
-  | { kind: 'agent'; agent: AgentIdentity; approvedRun?: string };
 
 export type Request =
   /** Make a session active while none is. `resuming` is the finished one to reopen. */
@@ -45,9 +37,4 @@ export function decideConsent(actor: Actor, request: Request): Consent {
   const mayEnd = ownerOf(request.session) === actor.agent.id || actor.approvedRun === runOf(request.session);
   if (!mayEnd || !isIdentified(actor.agent)) return refuse('not-owner');
   return request.maybeSubagent ? refuse('unidentified') : ALLOW;
-}
-
-/** Who acted, as the record names them. */
-export function actorName(actor: Actor): string {
-  return (actor.kind === 'agent' && actor.agent.id) || actor.kind;
 }

@@ -1,7 +1,8 @@
+import type { Actor } from '../agents/identity.js';
 import { GuardError, newerFormatError } from '../lib/errors.js';
 import { named, oneLine, quoted } from '../lib/text.js';
 import { ARTIFACTS_FOLDER, METADATA_FILE } from '../workspace/layout.js';
-import type { Actor, Denial } from './consent.js';
+import type { Denial } from './consent.js';
 import { METADATA_FORMAT, type Session, sessionJson } from './session.js';
 
 // Agents copy the commands that they are shown, so no text for an agent names one that overrides the guard.

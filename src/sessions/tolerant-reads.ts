@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { messageOf } from '../lib/errors.js';
 import { lstatOf, readText } from '../workspace/files.js';
-import type { Store } from './commit/transaction.js';
+import type { Store } from '../workspace/store.js';
 import { type EventLog, readEvents } from './events.js';
 import type { SessionFolder } from './session.js';
 import { isSoundEvent } from './tally.js';

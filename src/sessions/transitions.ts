@@ -1,7 +1,8 @@
+import type { Actor } from '../agents/identity.js';
 import type { GuardError } from '../lib/errors.js';
 import type { JsonObject } from '../lib/json.js';
 import { maskSecrets } from '../lib/secrets.js';
-import { type Actor, decideConsent } from './consent.js';
+import { decideConsent } from './consent.js';
 import {
   damagedError,
   notAllowedError,

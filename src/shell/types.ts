@@ -1,5 +1,5 @@
-import type { Environment } from '../agents/identity.js';
 import type { FileChange } from '../hosts/hook-event.js';
+import type { Environment } from '../lib/environment.js';
 
 /** All that the analysis may know of the world. Paths are absolute. */
 export interface ShellWorld {

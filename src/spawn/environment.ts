@@ -5,23 +5,8 @@ import { closeIfIdle } from '../lifecycle/idle.js';
 import { noticeStaleId, requireActive, settleRoster } from '../sessions/active.js';
 import { attend } from '../sessions/attendance.js';
 import type { Session } from '../sessions/session.js';
+import { type SessionEnvironment, variablesFor } from '../sessions/variables.js';
 import { uniqueToken } from '../workspace/files.js';
-import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
-import type { Workspace } from '../workspace/workspace.js';
-
-export interface SessionEnvironment extends Record<string, string> {
-  ACTIVE_SESSION_ID: string;
-  SESSION_ARTIFACTS_DIR: string;
-  SESSION_GUARD_ROOT: string;
-}
-
-export function variablesFor(workspace: Workspace, session: Session): SessionEnvironment {
-  return {
-    ACTIVE_SESSION_ID: session.id,
-    SESSION_ARTIFACTS_DIR: path.join(session.path, ARTIFACTS_FOLDER),
-    SESSION_GUARD_ROOT: workspace.root,
-  };
-}
 
 /** The variables that hand the active session to a child process. */
 export function environment(guard: Guard): SessionEnvironment {

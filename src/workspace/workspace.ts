@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Environment } from '../agents/identity.js';
+import type { Environment } from '../lib/environment.js';
 import { GuardError } from '../lib/errors.js';
 import { LIMITS } from '../lib/limits.js';
 import { type Config, DEFAULT_CONFIG } from './config.js';

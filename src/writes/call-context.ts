@@ -1,11 +1,11 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
-import type { AgentIdentity } from '../agents/identity.js';
+import { actorName } from '../agents/identity.js';
 import { readAgent } from '../agents/presence.js';
 import type { Claim } from '../claims/rules.js';
 import { claimsInForce } from '../claims/store.js';
+import type { AgentIdentity } from '../hosts/hook-event.js';
 import type { ActiveState } from '../sessions/active.js';
-import { actorName } from '../sessions/consent.js';
 import type { Session } from '../sessions/session.js';
 import { within } from '../workspace/paths.js';
 

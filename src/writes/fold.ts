@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
+import { actorName } from '../agents/identity.js';
 import type { Step } from '../sessions/commit/intent.js';
 import { transact } from '../sessions/commit/transaction.js';
-import { actorName } from '../sessions/consent.js';
 import { consentVoidError } from '../sessions/refusals.js';
 import type { Session, SessionFolder } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';

@@ -1,6 +1,7 @@
 import path from 'node:path';
+import type { Actor } from '../agents/identity.js';
 import { GuardError } from '../lib/errors.js';
-import { type Actor, decideConsent } from '../sessions/consent.js';
+import { decideConsent } from '../sessions/consent.js';
 import { readUnsettled } from '../sessions/pointer.js';
 import { notAllowedError, workHere } from '../sessions/refusals.js';
 import type { Session } from '../sessions/session.js';

@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { variablesFor } from '../sessions/variables.js';
 import type { ShellEffects } from '../shell/types.js';
-import { variablesFor } from '../spawn/environment.js';
 import { listFolder, lstatOf, statOf } from '../workspace/files.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import type { CallContext } from './call-context.js';

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
+import { actorName } from '../agents/identity.js';
 import { errnoOf, GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
 import { peekRoster, requireActive } from '../sessions/active.js';
-import { actorName } from '../sessions/consent.js';
 import { recordEvents } from '../sessions/events.js';
 import { listArtifacts } from '../sessions/store.js';
 import { copyFile } from '../workspace/copy.js';

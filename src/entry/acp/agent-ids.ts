@@ -2,9 +2,9 @@ import path from 'node:path';
 import { journalsOf, listJournals } from '../../history/journal/files.js';
 import { messageOf, newerFormatError } from '../../lib/errors.js';
 import { asString } from '../../lib/json.js';
-import type { Store } from '../../sessions/commit/transaction.js';
 import { readNote, writeNote } from '../../workspace/files.js';
 import { fileKey } from '../../workspace/paths.js';
+import type { Store } from '../../workspace/store.js';
 import { stateFile } from '../../workspace/workspace.js';
 
 const FOLDER = 'acp';

@@ -1,12 +1,12 @@
 import type { Guard } from '../../agents/guard.js';
-import type { AgentIdentity } from '../../agents/identity.js';
 import { markSeen } from '../../agents/presence.js';
 import { handleEvent } from '../../hooks/handle.js';
-import type { HookEvent, ToolCall, Verdict } from '../../hosts/hook-event.js';
+import type { AgentIdentity, HookEvent, ToolCall, Verdict } from '../../hosts/hook-event.js';
 import { asGuardError } from '../../lib/errors.js';
 import { peekRoster } from '../../sessions/active.js';
 import { attend, leave } from '../../sessions/attendance.js';
-import { enrol, variablesFor } from '../../spawn/environment.js';
+import { variablesFor } from '../../sessions/variables.js';
+import { enrol } from '../../spawn/environment.js';
 import { areHooksOff } from '../../workspace/hooks-off.js';
 import { forgetRedirect } from '../../writes/redirects.js';
 import { locate } from '../../writes/write-facts.js';

@@ -1,7 +1,7 @@
 import { styleText } from 'node:util';
 import type { GuardError } from '../../lib/errors.js';
 import { printable } from '../../lib/text.js';
-import type { Notice } from '../../sessions/commit/transaction.js';
+import type { Notice } from '../../workspace/store.js';
 import { errorStream, mayBeTerminal, writeToStream } from './streams.js';
 
 type Style = Parameters<typeof styleText>[0];

@@ -8,8 +8,9 @@ import * as promoting from '../../writes/promote.js';
 import { callback, flag, guard, object, optional, options, text, texts } from './arguments.js';
 import { operation } from './operation.js';
 
-export type { AgentIdentity, AgentPresence } from '../../agents/identity.js';
+export type { AgentPresence } from '../../agents/identity.js';
 export type { Claim } from '../../claims/rules.js';
+export type { AgentIdentity } from '../../hosts/hook-event.js';
 export type { Explanation } from '../../writes/explain.js';
 
 export const environment = operation(variables.environment, { guard });

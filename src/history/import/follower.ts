@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Environment } from '../../agents/identity.js';
+import type { Environment } from '../../lib/environment.js';
 import { asGuardError, GuardError } from '../../lib/errors.js';
 import { statOf } from '../../workspace/files.js';
 import type { HistoryStore } from '../journal/types.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Environment } from '../../agents/identity.js';
+import type { Environment } from '../../lib/environment.js';
 import { ifPresent, openToRead, statOf } from '../../workspace/files.js';
 import { upward, within } from '../../workspace/paths.js';
 import { bytesAt } from './records.js';

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { plural } from '../../lib/text.js';
-import type { Store } from '../../sessions/commit/transaction.js';
 import { recordEvents } from '../../sessions/events.js';
 import { readSession } from '../../sessions/store.js';
 import { HISTORY_FOLDER } from '../../workspace/layout.js';
 import { within } from '../../workspace/paths.js';
+import type { Store } from '../../workspace/store.js';
 import type { Damage } from './types.js';
 
 /** An `onDamage` that warns once for each file and, with `record`, notes it in the session's log too. */

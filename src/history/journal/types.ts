@@ -1,6 +1,6 @@
-import type { Store } from '../../sessions/commit/transaction.js';
 import type { SessionFolder } from '../../sessions/session.js';
 import type { Config } from '../../workspace/config.js';
+import type { Store } from '../../workspace/store.js';
 
 /** A `Guard` is one. */
 export interface HistoryStore extends Store {

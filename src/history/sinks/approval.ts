@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Environment } from '../../agents/identity.js';
+import type { Environment } from '../../lib/environment.js';
 import { GuardError, newerFormatError } from '../../lib/errors.js';
 import { prettyJson } from '../../lib/json.js';
 import { makeFolder, readNote, replaceFile } from '../../workspace/files.js';

@@ -1,4 +1,4 @@
-import type { Environment } from '../../agents/identity.js';
+import type { Environment } from '../../lib/environment.js';
 import { errnoOf, messageOf } from '../../lib/errors.js';
 import { asString, isObject, type JsonObject, parseObject } from '../../lib/json.js';
 import { DEFAULT_COLLECTION, type QdrantSinkConfig } from '../../workspace/sink-config.js';

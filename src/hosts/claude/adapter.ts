@@ -1,6 +1,6 @@
-import type { AgentIdentity, Environment } from '../../agents/identity.js';
+import type { Environment } from '../../lib/environment.js';
 import { asString, type JsonObject, objectOf } from '../../lib/json.js';
-import type { HookEvent, ToolCall, TypedCommand, Verdict } from '../hook-event.js';
+import type { AgentIdentity, HookEvent, ToolCall, TypedCommand, Verdict } from '../hook-event.js';
 import type { HostAdapter } from '../host.js';
 import { conversationId, folderOf, optionalId, unlessEmpty } from '../payload.js';
 import { editCall, readCall, redirectPath, shellCall, writeCall } from '../tool-calls.js';

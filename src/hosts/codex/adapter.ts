@@ -1,6 +1,6 @@
-import type { AgentIdentity, Environment } from '../../agents/identity.js';
+import type { Environment } from '../../lib/environment.js';
 import { asString, type JsonObject, objectOf } from '../../lib/json.js';
-import type { HookEvent, ToolCall, Verdict } from '../hook-event.js';
+import type { AgentIdentity, HookEvent, ToolCall, Verdict } from '../hook-event.js';
 import type { HookGroup, HostAdapter, HostWiring } from '../host.js';
 import { conversationId, folderOf, optionalId, unlessEmpty } from '../payload.js';
 import { patchCall, redirectPatch, shellCall } from '../tool-calls.js';

@@ -1,4 +1,4 @@
-import type { Environment } from '../../agents/identity.js';
+import type { Environment } from '../../lib/environment.js';
 import { type JsonObject, objectOf, parseObject } from '../../lib/json.js';
 import type { HookEvent, ToolCall, Verdict } from '../hook-event.js';
 import type { HostAdapter } from '../host.js';

@@ -1,4 +1,4 @@
-import type { Environment } from '../../agents/identity.js';
+import type { Environment } from '../../lib/environment.js';
 import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import type { HookEvent, ToolCall, Verdict } from '../hook-event.js';
 import type { HookGroup, HostAdapter, HostWiring } from '../host.js';

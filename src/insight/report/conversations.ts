@@ -4,8 +4,8 @@ import { damageReporter } from '../../history/journal/damage.js';
 import { journalsIn } from '../../history/journal/files.js';
 import type { Message } from '../../history/journal/types.js';
 import { oneLine } from '../../lib/text.js';
-import type { Store } from '../../sessions/commit/transaction.js';
 import type { Session } from '../../sessions/session.js';
+import type { Store } from '../../workspace/store.js';
 import { maskedStart } from './excerpt.js';
 
 /** A tool's output can be a whole file. `history export` is the way to have everything. */

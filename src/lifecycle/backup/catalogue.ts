@@ -4,9 +4,9 @@ import { asString, isObject, type JsonObject } from '../../lib/json.js';
 import { isNewerFormat, parseStored } from '../../lib/stored-json.js';
 import { oneLine } from '../../lib/text.js';
 import { parseMoment } from '../../lib/time.js';
-import type { Store } from '../../sessions/commit/transaction.js';
 import { listFolder, readText, statOf } from '../../workspace/files.js';
 import { isReservedName, matchId } from '../../workspace/session-id.js';
+import type { Store } from '../../workspace/store.js';
 import { BACKUP_FORMAT, type BackedUpFile } from './manifest.js';
 
 /** Room for about a million files. */

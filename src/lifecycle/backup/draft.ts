@@ -4,7 +4,6 @@ import { errnoOf, GuardError } from '../../lib/errors.js';
 import { type JsonObject, prettyJson } from '../../lib/json.js';
 import { pendingIntentNames, type Step } from '../../sessions/commit/intent.js';
 import { draftsOf, newDraft } from '../../sessions/commit/leftovers.js';
-import type { Store } from '../../sessions/commit/transaction.js';
 import type { SessionFolder } from '../../sessions/session.js';
 import {
   exists,
@@ -22,6 +21,7 @@ import {
   METADATA_FILE,
   SUMMARY_FILE,
 } from '../../workspace/layout.js';
+import type { Store } from '../../workspace/store.js';
 import { archiveOf, BACKUP_FORMAT, type BackedUpFile, type Manifest } from './manifest.js';
 import { requireRoom } from './room.js';
 import { appendToArchive, readArchive, type Storable } from './tar.js';

@@ -1,6 +1,7 @@
 import { asGuardError, GuardError } from '../../lib/errors.js';
 import { uniqueToken } from '../../workspace/files.js';
 import { noteMainCheckout } from '../../workspace/repository.js';
+import type { Store } from '../../workspace/store.js';
 import { stateFile, type Workspace } from '../../workspace/workspace.js';
 import { recordEvents } from '../events.js';
 import { isPointerFresh, pointerFile, readPointer, readUnsettled, unsettledFile } from '../pointer.js';
@@ -15,17 +16,6 @@ import { applyIntent, syncIntent } from './steps.js';
 
 const MOST_ATTEMPTS = 200;
 const NOTABLE_WAIT_MS = 50;
-
-/** Something that the person may want to hear while an operation runs. The library itself never prints. */
-export type Notice =
-  | { kind: 'waiting' | 'recovered' | 'idle-closed' | 'stale-id' | 'warning'; message: string }
-  | { kind: 'progress'; message: string; done: number; total: number };
-
-export interface Store {
-  workspace: Workspace;
-  now(): Date;
-  notify(notice: Notice): void;
-}
 
 export interface Plan<T> {
   result: T;
