@@ -2,16 +2,39 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Verdict } from '../hosts/hook-event.js';
 import { shellQuote } from '../lib/text.js';
+import { staleIdMessage } from '../sessions/active.js';
 import { pointerFile } from '../sessions/pointer.js';
 import { problemsOf } from '../sessions/roster.js';
 import { readRoster } from '../sessions/store.js';
 import { isWatchlistFresh, writeWatchlist } from '../sessions/watchlist.js';
 import { briefing, DAMAGED_BRIEFING, NO_SESSION_BRIEFING } from '../spawn/briefing.js';
 import { readText } from '../workspace/files.js';
+import { dropOldNotes } from '../workspace/housekeeping.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import { linkOnWayTo } from '../workspace/own-folders.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { CallContext } from '../writes/call-context.js';
+import type { Observer } from './observer.js';
+import { combine } from './verdicts.js';
+
+export const conversationStart: Observer = {
+  'agent-start': (callContext, { envFile }) => startConversation(callContext, envFile),
+  // A command left running in the background can make a session folder after its own call was checked.
+  prompt: ({ guard }) => surveySessions(guard.workspace),
+};
+
+function startConversation({ guard, active, agent }: CallContext, envFile: string | undefined): Verdict {
+  if (envFile) installEnvironment(guard.workspace, envFile);
+  if (agent.parent) return {};
+  dropOldNotes(guard.workspace);
+  const stale = staleIdMessage(guard, active);
+  const staleNote = stale === undefined ? undefined : `session-guard: ${stale}`;
+  // With an env file the variable is put right; without one, the model must know not to trust it.
+  return combine(surveySessions(guard.workspace), {
+    notice: staleNote,
+    context: envFile ? undefined : staleNote,
+  });
+}
 
 export function briefingFor({ active, damaged, writableSessionDir = '' }: CallContext): string {
   if (damaged) return DAMAGED_BRIEFING;
@@ -22,7 +45,7 @@ export function briefingFor({ active, damaged, writableSessionDir = '' }: CallCo
  * The host caches this text and runs it before every command. Reading the pointer then, instead of naming
  * a session now, keeps the variables right when the session starts or changes in mid-conversation.
  */
-export function installEnvironment(workspace: Workspace, envFile: string): void {
+function installEnvironment(workspace: Workspace, envFile: string): void {
   // Where the state is a link, the pointer in it is not this workspace's word.
   if (linkOnWayTo(workspace.state)) return;
   const pointer = shellQuote(pointerFile(workspace));
@@ -40,7 +63,7 @@ fi
 }
 
 /** Looks at every session, but only if folders have come or gone since the last look. */
-export function surveySessions(workspace: Workspace): Verdict {
+function surveySessions(workspace: Workspace): Verdict {
   if (isWatchlistFresh(workspace)) return {};
   const roster = readRoster(workspace);
   writeWatchlist(workspace, roster.sessions);

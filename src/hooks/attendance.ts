@@ -1,0 +1,57 @@
+import { noteClient } from '../agents/actor.js';
+import { allowFastPath, closeCall, openCall, readAgent } from '../agents/presence.js';
+import type { HookEvent, Verdict } from '../hosts/hook-event.js';
+import { attend, leave } from '../sessions/attendance.js';
+import { ensureWatchlist } from '../sessions/watchlist.js';
+import { isDropped } from '../workspace/files.js';
+import { makeArtifactFolders } from '../writes/worktree-copies.js';
+import { briefingFor } from './conversation.js';
+import type { HookContext, Observer } from './observer.js';
+
+/** Stored in place of the session that an agent was briefed on, to force a new briefing. No session has this id. */
+const FORGOTTEN = '.';
+
+/** Records that the agent is here, and briefs it if it is starting or the session has changed under it. */
+export const attendance: Observer = { otherwise: keepAttendance };
+
+export const departure: Observer = {
+  'agent-end'({ guard, agent, active }) {
+    // An agent under `exec` lasts as long as its process, however many conversations that holds.
+    if (agent.id !== guard.env.SESSION_GUARD_AGENT) leave(guard, agent.id, active);
+    return undefined;
+  },
+};
+
+function keepAttendance(callContext: HookContext, event: HookEvent): Verdict {
+  const { guard, agent, active, readAt } = callContext;
+  const { workspace } = guard;
+  if (event.kind === 'agent-end') return {};
+  // With no record of who has been briefed, only a start can be told from the rest.
+  if (isDropped(workspace.state))
+    return event.kind === 'agent-start' && (active || !agent.subagent)
+      ? { context: briefingFor(callContext) }
+      : {};
+  if (event.kind === 'before-tool' && event.call.kind === 'shell') openCall(workspace, agent.id, event.cwd);
+  // A call that the person declined or interrupted never reports back.
+  if (event.kind === 'prompt' || event.kind === 'turn-end') closeCall(workspace, agent.id);
+  noteClient(workspace, agent, event.kind === 'agent-start');
+  const known = readAgent(workspace, agent.id);
+  if (!known && event.kind !== 'agent-start') ensureWatchlist(workspace);
+  const session = active?.id ?? '';
+  const unaware = known?.briefedOn !== session;
+  const outdated = unaware && known?.briefedOn !== undefined;
+  const briefed =
+    event.kind === 'agent-start' ||
+    (unaware && (event.kind === 'prompt' || event.kind === 'typed-command')) ||
+    (outdated && event.kind === 'after-tool');
+  // Compaction may drop the briefing, and not every host starts the agent again after it.
+  attend(guard, agent, active, briefed ? session : event.kind === 'compaction' ? FORGOTTEN : undefined);
+  // While a briefing is owed, the shim must not skip the call that could carry it.
+  allowFastPath(
+    workspace,
+    agent.id,
+    (outdated && !briefed) || event.kind === 'compaction' ? new Date(0) : readAt,
+  );
+  if (briefed) makeArtifactFolders(callContext);
+  return briefed && (active || outdated || !agent.subagent) ? { context: briefingFor(callContext) } : {};
+}

@@ -1,0 +1,47 @@
+import { variablesFor } from '../sessions/variables.js';
+import { deliverRest } from '../writes/worktree-copies.js';
+import { afterTool } from './after-tool.js';
+import { attendance, departure } from './attendance.js';
+import { beforeTool } from './before-tool.js';
+import { conversationStart } from './conversation.js';
+import type { Handler, Observer } from './observer.js';
+
+const toolCalls: Observer = { judges: true, 'before-tool': beforeTool, 'after-tool': afterTool };
+
+const shellVariables: Observer = {
+  // With no session the values are empty, not left out, because the host's own environment may hold stale ones.
+  'shell-env': ({ guard, active }) => ({
+    env: active
+      ? variablesFor(guard.workspace, active)
+      : { ACTIVE_SESSION_ID: '', SESSION_ARTIFACTS_DIR: '' },
+  }),
+};
+
+const worktreeCopies: Observer = {
+  'turn-end': deliverRest,
+  compaction: deliverRest,
+  'agent-end': deliverRest,
+};
+
+// Imported on demand, so that a tool call never loads the transcript readers.
+const capture: Handler = async ({ guard }, event) =>
+  (await import('../history/capture.js')).captureHistory(guard, event);
+
+const history: Observer = {
+  'agent-start': capture,
+  prompt: capture,
+  'turn-end': capture,
+  compaction: capture,
+  'agent-end': capture,
+};
+
+/** Every feature of the hook, in the order in which they run. Once one refuses a call, the rest are skipped. */
+export const OBSERVERS: readonly Observer[] = [
+  attendance,
+  toolCalls,
+  shellVariables,
+  worktreeCopies,
+  history,
+  conversationStart,
+  departure,
+];
