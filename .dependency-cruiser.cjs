@@ -1,42 +1,53 @@
-/** Each folder of src/, and the others that it may import. */
-const MAY_IMPORT = {
-  core: [],
-  store: ['core'],
-  hosts: ['core'],
-  install: ['core', 'store', 'hosts'],
-  history: ['core', 'store'],
-  report: ['core', 'store', 'history'],
-  guard: ['core', 'store', 'hosts', 'install', 'history', 'report'],
-  api: ['core', 'store', 'install', 'history', 'report', 'guard'],
-  cli: ['core', 'store', 'hosts', 'install', 'history', 'report', 'guard'],
-};
+/** The folders of src/. Each may import only from those before it. */
+const ORDER = [
+  'lib',
+  'workspace',
+  'hosts',
+  'shell',
+  'agents',
+  'sessions',
+  'claims',
+  'writes',
+  'history',
+  'changes',
+  'protect',
+  'recall',
+  'lifecycle',
+  'spawn',
+  'install',
+  'handoff',
+  'repair',
+  'insight',
+  'hooks',
+  'entry',
+];
+
+/** Files that hold policy or translation, and so are functions of their arguments alone. */
+const PURE = ['^src/(lib|shell)/', '/rules(/|\\.ts$)', '^src/hosts/[^/]+/(adapter|wiring)\\.ts$'];
+
+const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
 module.exports = {
   forbidden: [
-    ...Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
-      name: `direction-${folder}`,
-      severity: 'error',
-      from: { path: `^src/${folder}/` },
-      to: { path: '^src/', pathNot: `^src/(${[folder, ...allowed].join('|')})/` },
-    })),
-    {
-      name: 'no-io-in-core-or-hosts',
-      severity: 'error',
-      from: { path: '^src/(core|hosts)/' },
-      to: { dependencyTypes: ['core'], pathNot: '^(node:)?path(/posix)?$' },
-    },
-    {
-      name: 'hook-loads-neither-commander-nor-execa',
-      severity: 'error',
-      from: { path: '^src/entry/cli/hook-main\\.ts$' },
-      to: { path: 'node_modules/(commander|execa)/', reachable: true },
-    },
-    {
-      name: 'no-cycles',
-      severity: 'error',
-      from: {},
-      to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
-    },
+    ...ORDER.map((folder, index) =>
+      forbid(
+        `import-order-${folder}`,
+        { path: `^src/${folder}/` },
+        { path: '^src/', pathNot: `^src/(${ORDER.slice(0, index + 1).join('|')})/` },
+      ),
+    ),
+    forbid('folder-has-a-place-in-the-order', { path: `^src/(?!(${ORDER.join('|')})/)[^/]+/` }, {}),
+    forbid(
+      'pure-files-do-no-io',
+      { path: PURE },
+      { dependencyTypes: ['core'], pathNot: '^(node:)?path(/posix)?$' },
+    ),
+    forbid(
+      'hook-loads-neither-commander-nor-execa',
+      { path: '^src/entry/hook/main\\.ts$' },
+      { path: 'node_modules/(commander|execa)/', reachable: true },
+    ),
+    forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
   ],
   options: {
     doNotFollow: { path: 'node_modules' },

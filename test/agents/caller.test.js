@@ -102,7 +102,7 @@ describe("an agent's script", () => {
     const { box, id } = await personsSession();
     const agent = await launch(box, 'runner');
     const { buildSync } = await import('esbuild');
-    const contents = `import { openGuard } from '../hooks/src/agents/guard.ts';
+    const contents = `import { openGuard } from './src/agents/guard.ts';
       console.log(openGuard({ env: {}, actor: { kind: 'person', via: 'terminal' } }).actor.kind);`;
     const stdin = { contents, resolveDir: PACKAGE };
     buildSync({

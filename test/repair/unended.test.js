@@ -57,10 +57,10 @@ test.each([
 
 test('two repairs at once end it once', async () => {
   const { box, metadata } = await working();
-  box.write(metadata, { status: 'done', note: 7 });
+  box.write(metadata, { status: 'done', ticket: 7 });
   await Promise.all([fix(box.guard()), fix(box.guard())]);
   expect(logEntries(box)).toHaveLength(1);
-  expect(box.readJson(metadata)).toEqual({ status: 'done', note: 7 });
+  expect(box.readJson(metadata)).toEqual({ status: 'done', ticket: 7 });
 });
 
 test.each([

@@ -73,7 +73,7 @@ function reference() {
 }
 
 test('docs/commands.md is what the command specs say', async () => {
-  await expect(reference()).toMatchFileSnapshot('../../docs/commands.md');
+  await expect(reference()).toMatchFileSnapshot('../../../docs/commands.md');
 });
 
 test('the table of exit codes is true', () => {
