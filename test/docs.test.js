@@ -7,8 +7,9 @@ import { PACKAGE, scratch } from './support/scratch.js';
 
 const PAGES = [
   'README.md',
+  'CONTRIBUTING.md',
   ...fs
-    .readdirSync(`${PACKAGE}/docs`)
+    .readdirSync(`${PACKAGE}/docs`, { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
 ];
@@ -50,5 +51,7 @@ test('the README lists every page', () => {
 });
 
 test('the library page names every export', () => {
-  expect(Object.keys(library).filter((name) => !textOf('docs/library.md').includes(`\`${name}`))).toEqual([]);
+  expect(
+    Object.keys(library).filter((name) => !textOf('docs/reference/library.md').includes(`\`${name}`)),
+  ).toEqual([]);
 });

@@ -72,8 +72,8 @@ function reference() {
   return `${parts.join('\n\n')}\n`;
 }
 
-test('docs/commands.md is what the command specs say', async () => {
-  await expect(reference()).toMatchFileSnapshot('../../../docs/commands.md');
+test('docs/reference/commands.md is what the command specs say', async () => {
+  await expect(reference()).toMatchFileSnapshot('../../../docs/reference/commands.md');
 });
 
 test('the table of exit codes is true', () => {
