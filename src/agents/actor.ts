@@ -23,13 +23,15 @@ export function detectActor(env: Environment, hasTerminal = false): Actor {
 /** Who the caller is, given what the hooks know of this workspace's agents and of a person's approval. */
 export function judgeCaller(seeming: Actor, workspace: Workspace, env: Environment): Actor {
   const agent =
-    seeming.kind === 'agent' ? confirmed(seeming.agent, workspace) : behindThis(knownAgents(workspace))[0];
+    seeming.kind === 'agent'
+      ? confirmed(seeming.agent, workspace)
+      : agentsBehindThisProcess(knownAgents(workspace))[0];
   if (!agent) return seeming;
   return { kind: 'agent', agent, approvedRun: approvedRun(workspace, agent.id, env[APPROVAL_VARIABLE]) };
 }
 
 /** The agent from whose shell this hook was started. Undefined when a client started it, as it should be. */
-export function agentBehindHook(workspace: Workspace): AgentIdentity | undefined {
+export function agentThatRanHook(workspace: Workspace): AgentIdentity | undefined {
   const { launchers, byHookLine } = originOfHook(readAncestry());
   const suspects = knownAgents(workspace).filter(({ agent, client, call }) => {
     // An interrupted call stays open, and the person may type a command next.
@@ -55,7 +57,7 @@ export function noteClient(workspace: Workspace, agent: AgentIdentity, starting:
 }
 
 /** For the hook: notes that the agent's open call runs a program without its markers. */
-export function noteHiding(workspace: Workspace, { id }: AgentIdentity): void {
+export function noteHiddenMarkers(workspace: Workspace, { id }: AgentIdentity): void {
   writeClientNote(workspace, id, {
     ...readClientNote(workspace, id),
     hidingSince: openCallStart(workspace, id),
@@ -73,13 +75,13 @@ function agentOf(env: Environment): AgentIdentity {
 function confirmed(claimed: AgentIdentity, workspace: Workspace): AgentIdentity {
   if (claimed.id === '') return onlyNotedCaller(workspace, claimed) ?? claimed;
   if (claimed.subagent || openCallStart(workspace, claimed.id) !== undefined) return claimed;
-  const strangers = knownAgents(workspace).filter(
+  const unrelated = knownAgents(workspace).filter(
     ({ agent, call }) => call && agent.id !== claimed.id && agent.parent !== claimed.id,
   );
-  return behindThis(strangers).length > 0 ? { ...claimed, subagent: true } : claimed;
+  return agentsBehindThisProcess(unrelated).length > 0 ? { ...claimed, subagent: true } : claimed;
 }
 
-function behindThis(known: KnownAgent[]): AgentIdentity[] {
+function agentsBehindThisProcess(known: KnownAgent[]): AgentIdentity[] {
   return known.length === 0 ? [] : agentsBehind(readAncestry(), known, agentsNamedIn);
 }
 

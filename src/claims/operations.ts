@@ -6,7 +6,7 @@ import { GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
 import { DURATION_HELP, parseDuration } from '../lib/time.js';
 import { closeIfIdle } from '../lifecycle/idle.js';
-import { peekRoster, requireActive } from '../sessions/active.js';
+import { peekActive, requireActive } from '../sessions/active.js';
 import { transact } from '../sessions/commit/transaction.js';
 import { recordEvents } from '../sessions/events.js';
 import { physicalPath, within } from '../workspace/paths.js';
@@ -23,7 +23,7 @@ export interface ClaimOptions {
 }
 
 export function listClaims(guard: Guard): Claim[] {
-  return claimsInForce(guard.workspace, peekRoster(guard).active?.id, guard.now());
+  return claimsInForce(guard.workspace, peekActive(guard).active?.id, guard.now());
 }
 
 /** Claims all of `globs` or none. Claiming one again renews it. */
@@ -74,7 +74,7 @@ export async function release(guard: Guard, globs: string[] = []): Promise<Claim
     named.length === 0
       ? held.holder === holder
       : named.includes(held.glob) && (held.holder === holder || guard.actor.kind !== 'agent');
-  const { active } = peekRoster(guard);
+  const { active } = peekActive(guard);
   if (!active || !listClaims(guard).some(releasable)) return [];
 
   const released = await transact(guard, 'release', () => {

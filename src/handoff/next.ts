@@ -6,8 +6,8 @@ import { newSession } from '../lifecycle/start.js';
 import { liveAgents } from '../sessions/active.js';
 import type { Step } from '../sessions/commit/intent.js';
 import { consentVoidError } from '../sessions/refusals.js';
-import { runOf, type Session } from '../sessions/session.js';
-import { readRoster, sessionFolder } from '../sessions/store.js';
+import { activePeriodOf, type Session } from '../sessions/session.js';
+import { scanSessions, sessionFolder } from '../sessions/store.js';
 import { decideOpening } from '../sessions/transitions.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import { checkTopic } from '../workspace/session-id.js';
@@ -37,7 +37,7 @@ export async function next(guard: Guard, topic: string, options: NextOptions = {
   const { approve, shown } = options;
   checkTopic(topic);
   checkNote(options.note ?? '');
-  const roster = readRoster(guard.workspace);
+  const roster = scanSessions(guard.workspace);
   if (shown !== undefined && !isSameRun(shown ?? undefined, roster.active)) throw consentVoidError();
   const decision = decideOpening(roster, guard.actor, { name: topic });
   if (decision.verdict !== 'ask' || !approve) return startAfresh(guard, topic, options);
@@ -68,7 +68,7 @@ async function handOver(
     if (!isSameRun(active, approved)) throw consentVoidError();
     return true;
   };
-  requireApproved(readRoster(guard.workspace).active);
+  requireApproved(scanSessions(guard.workspace).active);
   // Planned again, because files may have come or gone while the question was open.
   const { handoff, promotions, carries } = planNext(guard, approved, choices);
   const staged = new StagedCopies(guard.workspace);
@@ -121,5 +121,5 @@ function successor(guard: Guard, topic: string, handoff: Handoff, staged?: Stage
 }
 
 function isSameRun(a: Session | undefined, b: Session | undefined): boolean {
-  return (a && runOf(a)) === (b && runOf(b));
+  return (a && activePeriodOf(a)) === (b && activePeriodOf(b));
 }

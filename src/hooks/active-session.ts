@@ -1,37 +1,38 @@
 import type { Guard } from '../agents/guard.js';
 import type { Verdict } from '../hosts/hook-event.js';
 import { asGuardError } from '../lib/errors.js';
-import { byPointer } from '../sessions/active.js';
+import { activeByPointer } from '../sessions/active.js';
 import { transact } from '../sessions/commit/transaction.js';
 import { recordEvents } from '../sessions/events.js';
 import { readPointer } from '../sessions/pointer.js';
 import { problemsOf } from '../sessions/roster.js';
-import { readRoster } from '../sessions/store.js';
+import { scanSessions } from '../sessions/store.js';
 import { isDropped } from '../workspace/files.js';
 import { type CallContext, callContextOf } from '../writes/call-context.js';
 
 /** Who is in charge, for a hook: it never throws, and it reports a status that was flipped behind its back. */
 export async function loadCallContext(guard: Guard): Promise<{ callContext: CallContext; verdict: Verdict }> {
   try {
-    const quick = byPointer(guard);
+    const quick = activeByPointer(guard);
     if (quick) return { callContext: callContextOf(guard, quick), verdict: {} };
     if (isDropped(guard.workspace.state)) return { callContext: contextWithoutState(guard), verdict: {} };
     // Under the lock, since only there does a pointer that disagrees with the disk prove anything.
-    const { roster, flip } = await transact(guard, 'scan', (scan) => {
-      const roster = scan();
+    const { scanned, outsideChange } = await transact(guard, 'scan', (scan) => {
+      const scanned = scan();
       // Only what the pointer shows is news. An older change was reported when it was found.
-      const flip = problemsOf({ ...roster, unsettled: undefined }, readPointer(guard.workspace)).find(
-        ({ code }) => code === 'status-changed' || code === 'session-removed',
-      );
-      return { result: { roster, flip } };
+      const outsideChange = problemsOf(
+        { ...scanned, unsettled: undefined },
+        readPointer(guard.workspace),
+      ).find(({ code }) => code === 'status-changed' || code === 'session-removed');
+      return { result: { scanned, outsideChange } };
     });
-    const flipped = roster.sessions.find(({ id }) => id === flip?.sessions[0]);
-    if (!flip) return { callContext: callContextOf(guard, roster), verdict: {} };
-    if (flipped)
-      recordEvents(guard, flipped, { type: 'status-changed', session: flipped.id, reason: flipped.status });
-    const context = `session-guard: ${flip.message}`;
-    const notice = flipped ? `${context} To carry on with it: session-guard resume ${flipped.id}` : context;
-    return { callContext: callContextOf(guard, roster), verdict: { context, notice } };
+    const changed = scanned.sessions.find(({ id }) => id === outsideChange?.sessions[0]);
+    if (!outsideChange) return { callContext: callContextOf(guard, scanned), verdict: {} };
+    if (changed)
+      recordEvents(guard, changed, { type: 'status-changed', session: changed.id, reason: changed.status });
+    const context = `session-guard: ${outsideChange.message}`;
+    const notice = changed ? `${context} To carry on with it: session-guard resume ${changed.id}` : context;
+    return { callContext: callContextOf(guard, scanned), verdict: { context, notice } };
   } catch (error) {
     guard.notify({ kind: 'warning', message: asGuardError(error).message });
     return { callContext: contextWithoutState(guard), verdict: {} };
@@ -40,7 +41,7 @@ export async function loadCallContext(guard: Guard): Promise<{ callContext: Call
 
 function contextWithoutState(guard: Guard): CallContext {
   try {
-    return callContextOf(guard, readRoster(guard.workspace));
+    return callContextOf(guard, scanSessions(guard.workspace));
   } catch {
     return { ...callContextOf(guard, { damaged: [] }), damaged: true };
   }

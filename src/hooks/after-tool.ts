@@ -16,9 +16,9 @@ import { effectsOf } from '../writes/judge-shell.js';
 import { ownRedirect, redirectTo, reserveRedirect, settleRedirect } from '../writes/redirects.js';
 import { deliverFile } from '../writes/worktree-copies.js';
 import { locate, type Target } from '../writes/write-facts.js';
-import { warnOfContests } from './contests.js';
+import { warnOfRecentWrites } from './contests.js';
 import { endedSession, keepLateWrites, writtenSince } from './late-writes.js';
-import { sweep } from './sweep.js';
+import { handleStraySessions } from './sweep.js';
 import { combine } from './verdicts.js';
 
 /** A copy of a large tree is recorded in part: the record is for reading, and the hook must stay quick. */
@@ -52,7 +52,7 @@ export async function afterTool(
   return combine(
     late,
     recorded,
-    await sweep(callContext, { began, command: call.command, byGit: effects.gitBringsFiles }),
+    await handleStraySessions(callContext, { began, command: call.command, byGit: effects.gitBringsFiles }),
   );
 }
 
@@ -74,10 +74,10 @@ async function afterFiles(
     if (session) late.set(session.id, { session, names: [...(late.get(session.id)?.names ?? []), inner] });
     else timely.push(change);
   }
-  const told = [recordChanges(callContext, timely, event)];
+  const verdicts = [recordChanges(callContext, timely, event)];
   for (const { session, names } of late.values())
-    told.push(await keepLateWrites(callContext, session, names));
-  return combine(...told);
+    verdicts.push(await keepLateWrites(callContext, session, names));
+  return combine(...verdicts);
 }
 
 function placeInSessions(
@@ -94,18 +94,18 @@ function recordChanges(callContext: CallContext, changes: FileChange[], event: H
   const { guard, agent, active } = callContext;
   if (!active) return {};
   const events: NewEvent[] = [];
-  const told: Verdict[] = [];
+  const verdicts: Verdict[] = [];
   const seen = new Set<string>();
   for (const { action, path: given } of changes.slice(0, MOST_RECORDED)) {
     const target = locate(guard.workspace, given, event.cwd, action === 'remove');
     if (!target.relative || action === 'mkdir' || seen.has(target.file)) continue;
     seen.add(target.file);
-    if (event.contextOnlyAfter) told.push(warnOfContests(callContext, [target]));
+    if (event.contextOnlyAfter) verdicts.push(warnOfRecentWrites(callContext, [target]));
     if (action === 'remove') events.push({ type: 'removed', agent: agent.id, path: target.relative });
-    else told.push(recordWrite(callContext, target, events, Boolean(event.contextOnlyAfter)));
+    else verdicts.push(recordWrite(callContext, target, events, Boolean(event.contextOnlyAfter)));
   }
   recordEvents(guard, active, ...events);
-  return combine(...told);
+  return combine(...verdicts);
 }
 
 function recordWrite(
@@ -116,8 +116,8 @@ function recordWrite(
 ): Verdict {
   const { guard, agent } = callContext;
   const { workspace } = guard;
-  const rescued = rescueDropped(callContext, written.file);
-  const file = rescued ?? written.file;
+  const moved = applyIgnoredRedirect(callContext, written.file);
+  const file = moved ?? written.file;
   const held = redirectTo(workspace, file);
   const redirect = held?.agent === agent.id ? held : undefined;
   if (redirect) settleRedirect(workspace, redirect);
@@ -142,14 +142,17 @@ function recordWrite(
       context: `session-guard: the session has a ${named(path.basename(file))} there already, so yours is kept as ${named(landed)}.`,
     };
   }
-  if (!from || !(rescued || repeatRedirect)) return {};
+  if (!from || !(moved || repeatRedirect)) return {};
   return {
     context: `session-guard: what you wrote to ${named(from)} is now at ${named(file)}, in the active session. Use that path from now on.`,
   };
 }
 
 /** If the host ignored the rewrite and wrote the original path, moves the file to where it should have gone. */
-function rescueDropped({ guard: { workspace }, agent }: CallContext, file: string): string | undefined {
+function applyIgnoredRedirect(
+  { guard: { workspace }, agent }: CallContext,
+  file: string,
+): string | undefined {
   const dropped = ownRedirect(workspace, agent.id, file);
   if (!dropped?.pending || !exists(file)) return undefined;
   const { to } = reserveRedirect(workspace, dropped);

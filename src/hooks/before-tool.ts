@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { agentBehindHook, noteHiding } from '../agents/actor.js';
+import { agentThatRanHook, noteHiddenMarkers } from '../agents/actor.js';
 import { APPROVAL_VARIABLE, offerApproval } from '../agents/approvals.js';
 import { leaveCallerNote, leaveExclusiveCallerNote } from '../agents/caller-notes.js';
 import { isIdentified } from '../agents/identity.js';
@@ -10,7 +10,7 @@ import { liveAgents } from '../sessions/active.js';
 import { describeEnding } from '../sessions/consent-question.js';
 import { recordEvents } from '../sessions/events.js';
 import { errorText } from '../sessions/refusals.js';
-import { runOf } from '../sessions/session.js';
+import { activePeriodOf } from '../sessions/session.js';
 import { exists } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
 import { isClientWorktree } from '../workspace/worktree.js';
@@ -20,7 +20,7 @@ import { effectsOf, judgeShellChanges } from '../writes/judge-shell.js';
 import { type Judgement, judgeWrite } from '../writes/judge-write.js';
 import { followRedirect, forgetRedirect, reserveRedirect } from '../writes/redirects.js';
 import { locate } from '../writes/write-facts.js';
-import { warnOfContests } from './contests.js';
+import { warnOfRecentWrites } from './contests.js';
 import { briefingFor } from './conversation.js';
 import { combine } from './verdicts.js';
 
@@ -70,13 +70,13 @@ function firstRefusal(callContext: CallContext, judgements: Judgement[]): Verdic
 function beforeFiles(callContext: CallContext, changes: FileChange[], event: HookEvent): Verdict {
   const { workspace } = callContext.guard;
   const judgements = changes.map((change) =>
-    confine(callContext, judgeWrite(callContext, change, event.cwd)),
+    redirectIntoWorktree(callContext, judgeWrite(callContext, change, event.cwd)),
   );
   const refused = firstRefusal(callContext, judgements);
   if (refused) return refused;
 
   const paths = new Map<string, string>();
-  const told: Verdict[] = [];
+  const verdicts: Verdict[] = [];
   for (const { change, file, relative, rule, reason, wanted, forwarded } of judgements) {
     const content = change.action === 'write' ? change.content : undefined;
     const request =
@@ -85,18 +85,21 @@ function beforeFiles(callContext: CallContext, changes: FileChange[], event: Hoo
     if (to === undefined) forgetRedirect(workspace, callContext.agent.id, file);
     else {
       paths.set(change.path, to);
-      told.push({
+      verdicts.push({
         context: `session-guard: ${named(relative ?? file)} is redirected to ${named(to)}. ${reason} Use that path from now on.`,
       });
     }
   }
   const inPlace = judgements.filter(({ change }) => !paths.has(change.path));
-  const contests = event.contextOnlyAfter ? undefined : warnOfContests(callContext, inPlace);
-  return combine(paths.size > 0 ? { paths } : {}, ...told, contests);
+  const warnings = event.contextOnlyAfter ? undefined : warnOfRecentWrites(callContext, inPlace);
+  return combine(paths.size > 0 ? { paths } : {}, ...verdicts, warnings);
 }
 
 /** A client that made this worktree refuses a file tool's write to the session itself, so it goes to the desk. */
-function confine({ guard, active, writableSessionDir }: CallContext, judged: Judgement): Judgement {
+function redirectIntoWorktree(
+  { guard, active, writableSessionDir }: CallContext,
+  judged: Judgement,
+): Judgement {
   const inner = active && within(active.path, judged.file);
   const creating =
     judged.change.action === 'write' && judged.rule === 'active-session' && !exists(judged.file);
@@ -139,18 +142,18 @@ async function beforeShell(callContext: CallContext, command: string, event: Hoo
   const effects = await effectsOf(callContext, command, event.cwd);
   // An agent that sends this payload itself would read the dialog's secret in the answer.
   const canAsk = (): boolean =>
-    Boolean(event.attended) && isIdentified(agent) && !agentBehindHook(guard.workspace);
+    Boolean(event.attended) && isIdentified(agent) && !agentThatRanHook(guard.workspace);
   const own = judgeInvocations(callContext, effects.invocations, canAsk);
   if (own.refusal) return refusal(callContext, own.refusal.rule, errorText(own.refusal.error));
   const judgements = judgeShellChanges(callContext, effects, event.cwd);
   const refused = firstRefusal(callContext, judgements);
   if (refused) return refused;
 
-  if (effects.hidesMarkers) noteHiding(guard.workspace, agent);
+  if (effects.hidesMarkers) noteHiddenMarkers(guard.workspace, agent);
   for (const { file } of judgements) forgetRedirect(guard.workspace, agent.id, file);
   for (const { verb, operands } of own.commands) {
     // A subagent could otherwise write itself a ticket in its parent's name.
-    if (verb === 'closeout' && agentBehindHook(guard.workspace)?.parent === agent.id) continue;
+    if (verb === 'closeout' && agentThatRanHook(guard.workspace)?.parent === agent.id) continue;
     const note = { agent, verb, operands, at: Date.now() };
     const rival = verb === 'claim' ? leaveExclusiveCallerNote(guard.workspace, note) : undefined;
     if (rival)
@@ -161,11 +164,11 @@ async function beforeShell(callContext: CallContext, command: string, event: Hoo
       );
     if (verb !== 'claim') leaveCallerNote(guard.workspace, note);
   }
-  const contests = event.contextOnlyAfter ? undefined : warnOfContests(callContext, judgements);
-  if (!own.approvable) return contests ?? {};
+  const warnings = event.contextOnlyAfter ? undefined : warnOfRecentWrites(callContext, judgements);
+  if (!own.approvable) return warnings ?? {};
 
   const facts = describeEnding(own.approvable, liveAgents(guard, own.approvable), guard.now());
-  const secret = offerApproval(guard.workspace, agent.id, runOf(own.approvable));
+  const secret = offerApproval(guard.workspace, agent.id, activePeriodOf(own.approvable));
   const reason = `session-guard: the agent asks to close out a session that it did not start.\n${facts}`;
   return { ask: { reason, command: `export ${APPROVAL_VARIABLE}=${secret}; ${command}` } };
 }

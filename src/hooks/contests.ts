@@ -10,7 +10,7 @@ import { combine } from './verdicts.js';
 const MOST_WARNINGS = 5;
 
 /** Tells the agent which of these files another live agent has only just written. */
-export function warnOfContests({ guard, agent, active }: CallContext, targets: Target[]): Verdict {
+export function warnOfRecentWrites({ guard, agent, active }: CallContext, targets: Target[]): Verdict {
   const warnings: Verdict[] = [];
   for (const { file, relative } of targets) {
     const last = active && relative && lastWriteOf(guard.workspace, file);

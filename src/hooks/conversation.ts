@@ -5,7 +5,7 @@ import { shellQuote } from '../lib/text.js';
 import { staleIdMessage } from '../sessions/active.js';
 import { pointerFile } from '../sessions/pointer.js';
 import { problemsOf } from '../sessions/roster.js';
-import { readRoster } from '../sessions/store.js';
+import { scanSessions } from '../sessions/store.js';
 import { isWatchlistFresh, writeWatchlist } from '../sessions/watchlist.js';
 import { briefing, DAMAGED_BRIEFING, NO_SESSION_BRIEFING } from '../spawn/briefing.js';
 import { readText } from '../workspace/files.js';
@@ -20,7 +20,7 @@ import { combine } from './verdicts.js';
 export const conversationStart: Observer = {
   'agent-start': (callContext, { envFile }) => startConversation(callContext, envFile),
   // A command left running in the background can make a session folder after its own call was checked.
-  prompt: ({ guard }) => surveySessions(guard.workspace),
+  prompt: ({ guard }) => reportSessionProblems(guard.workspace),
 };
 
 function startConversation({ guard, active, agent }: CallContext, envFile: string | undefined): Verdict {
@@ -30,7 +30,7 @@ function startConversation({ guard, active, agent }: CallContext, envFile: strin
   const stale = staleIdMessage(guard, active);
   const staleNote = stale === undefined ? undefined : `session-guard: ${stale}`;
   // With an env file the variable is put right; without one, the model must know not to trust it.
-  return combine(surveySessions(guard.workspace), {
+  return combine(reportSessionProblems(guard.workspace), {
     notice: staleNote,
     context: envFile ? undefined : staleNote,
   });
@@ -63,10 +63,10 @@ fi
 }
 
 /** Looks at every session, but only if folders have come or gone since the last look. */
-function surveySessions(workspace: Workspace): Verdict {
+function reportSessionProblems(workspace: Workspace): Verdict {
   if (isWatchlistFresh(workspace)) return {};
-  const roster = readRoster(workspace);
-  writeWatchlist(workspace, roster.sessions);
-  const [problem] = problemsOf(roster, undefined);
+  const scanned = scanSessions(workspace);
+  writeWatchlist(workspace, scanned.sessions);
+  const [problem] = problemsOf(scanned, undefined);
   return problem ? { notice: `session-guard: ${problem.message} See: session-guard doctor` } : {};
 }

@@ -7,7 +7,7 @@ import type { Verdict } from '../hosts/hook-event.js';
 import { named, plural } from '../lib/text.js';
 import { transact } from '../sessions/commit/transaction.js';
 import { recordEvents } from '../sessions/events.js';
-import { isFinished, runOf, type Session } from '../sessions/session.js';
+import { activePeriodOf, isFinished, type Session } from '../sessions/session.js';
 import { pruneEmptyFolders, readSession, sessionFolder } from '../sessions/store.js';
 import { copyFile } from '../workspace/copy.js';
 import { exists, lstatOf, makeFolder, walk } from '../workspace/files.js';
@@ -63,7 +63,7 @@ export async function keepLateWrites(
   const { guard, agent, active } = callContext;
   const present = names.filter((name) => lstatOf(path.join(writtenFolder(callContext, session), name)));
   if (present.length === 0) return {};
-  const files = present.map((name) => bringHome(callContext, session, name));
+  const files = present.map((name) => moveIntoSession(callContext, session, name));
   recordEvents(
     guard,
     session,
@@ -78,7 +78,7 @@ export async function keepLateWrites(
   return { notice: fact, context: [`${fact} ${next}`, ...list].join('\n') };
 }
 
-function bringHome(callContext: CallContext, session: Session, name: string): string {
+function moveIntoSession(callContext: CallContext, session: Session, name: string): string {
   const { root, checkout, sessions } = callContext.guard.workspace;
   const from = path.join(writtenFolder(callContext, session), name);
   if (checkout === root && !session.archived) return from;
@@ -101,7 +101,7 @@ async function backUpAgain(guard: Guard, session: Session): Promise<void> {
     await draft.write(session.metadata, '');
     await transact(guard, 'backup', () => {
       // A session that was resumed meanwhile is backed up when it next ends.
-      const unchanged = runOf(readSession(session)) === runOf(session);
+      const unchanged = activePeriodOf(readSession(session)) === activePeriodOf(session);
       return { result: undefined, steps: unchanged ? draft.publishSteps(draft.chooseName()) : [] };
     });
   } finally {

@@ -10,7 +10,7 @@ import { trackedFiles } from '../workspace/git.js';
 import { METADATA_FILE } from '../workspace/layout.js';
 import { within } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
-import { foldInto } from '../writes/fold.js';
+import { mergeInto } from '../writes/fold.js';
 import { leaveForwarding } from '../writes/redirects.js';
 import { combine } from './verdicts.js';
 
@@ -26,7 +26,7 @@ export interface ShellCall {
 }
 
 /** Catches what no parser can see: a session that a script made, or a status that one flipped, during a call. */
-export async function sweep(callContext: CallContext, call: ShellCall): Promise<Verdict> {
+export async function handleStraySessions(callContext: CallContext, call: ShellCall): Promise<Verdict> {
   const { guard, active } = callContext;
   const { workspace } = guard;
   const touched = (file: string): boolean => (statOf(file)?.mtimeMs ?? 0) >= call.began;
@@ -42,12 +42,12 @@ export async function sweep(callContext: CallContext, call: ShellCall): Promise<
     if (!active || folder.id === active.id) continue;
     const isNew = foldersChanged && isWhollyNew(folder, call.began);
     if (!isNew && !touched(path.join(folder.path, METADATA_FILE))) continue;
-    const published = isNew && wasPublished(folder);
-    if (isNew && !published && !call.byGit && (await trackedFiles(folder.path)).length === 0) {
-      verdicts.push(await fold(callContext, folder, active));
+    const openedByGuard = isNew && wasOpenedByGuard(folder);
+    if (isNew && !openedByGuard && !call.byGit && (await trackedFiles(folder.path)).length === 0) {
+      verdicts.push(await mergeStraySession(callContext, folder, active));
     } else if (readSession(folder).status === 'active')
-      verdicts.push(reportRival(callContext, folder, active));
-    else if (isNew && !published) brought.push(folder.id);
+      verdicts.push(reportSecondActive(callContext, folder, active));
+    else if (isNew && !openedByGuard) brought.push(folder.id);
   }
   if (brought.length > 0) {
     const names = brought.slice(0, MOST_LISTED).join(', ');
@@ -68,16 +68,20 @@ function isWhollyNew(folder: SessionFolder, began: number): boolean {
 }
 
 /** The guard's own folders name themselves in their record. A copy of one names the original. */
-function wasPublished(folder: SessionFolder): boolean {
+function wasOpenedByGuard(folder: SessionFolder): boolean {
   const openings = ['started', 'resumed', 'restored'];
   return readEvents(folder).events.some(
     ({ type, session }) => openings.includes(type) && session === folder.id,
   );
 }
 
-async function fold({ guard }: CallContext, folder: SessionFolder, active: Session): Promise<Verdict> {
+async function mergeStraySession(
+  { guard }: CallContext,
+  folder: SessionFolder,
+  active: Session,
+): Promise<Verdict> {
   const { workspace } = guard;
-  const moves = await foldInto(guard, folder, active);
+  const moves = await mergeInto(guard, folder, active);
   for (const { from, to } of moves.slice(0, MOST_FORWARDED)) leaveForwarding(workspace, from, to);
   const lines = moves
     .slice(0, MOST_LISTED)
@@ -88,7 +92,7 @@ async function fold({ guard }: CallContext, folder: SessionFolder, active: Sessi
   return { context: [head, ...lines].join('\n') };
 }
 
-function reportRival({ guard, agent }: CallContext, rival: SessionFolder, active: Session): Verdict {
+function reportSecondActive({ guard, agent }: CallContext, rival: SessionFolder, active: Session): Verdict {
   recordEvents(guard, active, {
     type: 'status-changed',
     agent: agent.id,

@@ -1,4 +1,4 @@
-import { agentBehindHook } from '../agents/actor.js';
+import { agentThatRanHook } from '../agents/actor.js';
 import type { Guard } from '../agents/guard.js';
 import type { Actor } from '../agents/identity.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
@@ -18,7 +18,7 @@ type Typed = Extract<HookEvent, { kind: 'typed-command' }>;
 /** Runs a slash command. Its words arrive as JSON and never pass through a shell. */
 export async function runTypedCommand(guard: Guard, event: Typed): Promise<Verdict> {
   try {
-    const done = `session-guard: ${await run({ ...guard, actor: typist(guard, event) }, event)}`;
+    const done = `session-guard: ${await run({ ...guard, actor: actorWhoTyped(guard, event) }, event)}`;
     return { notice: done, context: done };
   } catch (error) {
     return { refuse: errorText(asGuardError(error)) };
@@ -26,8 +26,8 @@ export async function runTypedCommand(guard: Guard, event: Typed): Promise<Verdi
 }
 
 /** A model can launch a headless client and send it a slash command, so only an attended one is a person. */
-function typist({ workspace }: Guard, { agent, attended }: Typed): Actor {
-  const sender = agentBehindHook(workspace);
+function actorWhoTyped({ workspace }: Guard, { agent, attended }: Typed): Actor {
+  const sender = agentThatRanHook(workspace);
   if (sender) throw notAllowedError('agent', "send a slash command in a person's name", undefined);
   if (agent.subagent) return { kind: 'agent', agent };
   return attended ? { kind: 'person', via: 'slash-command' } : { kind: 'script', unattended: true };

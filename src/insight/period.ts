@@ -4,7 +4,7 @@ import { DURATION_HELP, parseDuration, parseMoment } from '../lib/time.js';
 import type { SessionEvent } from '../sessions/event-types.js';
 import { outcomeOf, type SessionOutcome } from '../sessions/outcome.js';
 import { readPointer } from '../sessions/pointer.js';
-import { rosterOf } from '../sessions/roster.js';
+import { sessionScanOf } from '../sessions/roster.js';
 import { type Session, wasClosedAsIdle } from '../sessions/session.js';
 import { allSessionFolders, lastChange, readSession } from '../sessions/store.js';
 import { activeTime, type Tally, tallyEvents } from '../sessions/tally.js';
@@ -38,7 +38,7 @@ export function readPeriod(store: Store, since?: string | Date): Period {
   const from = since === undefined ? undefined : momentOf(since, store.now());
   const sessions = allSessionFolders(store.workspace).map(readSession);
   // Others may say `active` only because nobody ended them, and would look months long.
-  const { active } = rosterOf(sessions, readPointer(store.workspace), lastChange);
+  const { active } = sessionScanOf(sessions, readPointer(store.workspace), lastChange);
   const now = store.now().toISOString();
   const endOf = (session: Session): string | undefined => (session === active ? now : session.endedAt);
   const lastKnown = (session: Session): string | undefined => endOf(session) ?? session.createdAt;

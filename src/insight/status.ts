@@ -14,7 +14,7 @@ import { readPointer } from '../sessions/pointer.js';
 import { damagedError } from '../sessions/refusals.js';
 import { countsAsActive, type Problem, problemsOf } from '../sessions/roster.js';
 import type { Session } from '../sessions/session.js';
-import { readRoster } from '../sessions/store.js';
+import { scanSessions } from '../sessions/store.js';
 import { tallyEvents } from '../sessions/tally.js';
 import { readRecord } from '../sessions/tolerant-reads.js';
 import { exists } from '../workspace/files.js';
@@ -46,7 +46,7 @@ export interface Status {
 
 export function status(guard: Guard): Status {
   const { workspace } = guard;
-  const roster = readRoster(workspace);
+  const roster = scanSessions(workspace);
   const active = countsAsActive(roster);
   const newer = roster.damaged.find(({ defect }) => defect?.kind === 'newer');
   if (!roster.active && newer) throw damagedError(guard.actor, newer);

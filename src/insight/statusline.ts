@@ -1,7 +1,7 @@
 import type { Guard } from '../agents/guard.js';
 import { oneLine, plural } from '../lib/text.js';
 import { formatDuration } from '../lib/time.js';
-import { liveAgents, peekRoster } from '../sessions/active.js';
+import { liveAgents, peekActive } from '../sessions/active.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import { isGuarded } from '../workspace/workspace.js';
 
@@ -10,7 +10,7 @@ const TOPIC_WIDTH = 40;
 /** One printable line, and empty where the guard is not in use. It reads one session, however many there are. */
 export function statusline(guard: Guard): string {
   const { workspace } = guard;
-  const { active, damaged } = peekRoster(guard);
+  const { active, damaged } = peekActive(guard);
   const paused = areHooksOff(workspace) && 'hooks off';
   if (!active) {
     if (damaged.length > 0) return join('session state damaged', paused);

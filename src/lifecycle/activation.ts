@@ -8,8 +8,8 @@ import type { Step } from '../sessions/commit/intent.js';
 import { type Plan, transact } from '../sessions/commit/transaction.js';
 import { recordEvents } from '../sessions/events.js';
 import { consentVoidError, sessionActiveError } from '../sessions/refusals.js';
-import type { Roster } from '../sessions/roster.js';
-import { runOf, type Session } from '../sessions/session.js';
+import type { SessionScan } from '../sessions/roster.js';
+import { activePeriodOf, type Session } from '../sessions/session.js';
 import { readSession, sessionFolder } from '../sessions/store.js';
 import { decideOpening } from '../sessions/transitions.js';
 import { commitEnding, type Ended, prepareEnding } from './ending.js';
@@ -74,7 +74,7 @@ export async function activate(guard: Guard, attempt: Attempt): Promise<Activati
   return replace(guard, attempt, ending);
 }
 
-function planFirstTry(guard: Guard, attempt: Attempt, roster: Roster): Plan<FirstTry> {
+function planFirstTry(guard: Guard, attempt: Attempt, roster: SessionScan): Plan<FirstTry> {
   const { active } = roster;
   if (active && attempt.satisfiedBy?.(active)) return { result: { done: active.id, created: false } };
   const decision = decideOpening(roster, guard.actor, attempt);
@@ -88,7 +88,8 @@ async function replace(guard: Guard, attempt: Attempt, approved: Session): Promi
   const ending = await prepareEnding(guard, approved, attempt.reason ?? 'replaced', attempt.note);
   const done = await commitEnding(guard, attempt.operation, ending, (roster) => {
     const decision = decideOpening(roster, guard.actor, attempt);
-    if (decision.verdict !== 'ask' || runOf(decision.ending) !== runOf(approved)) return undefined;
+    if (decision.verdict !== 'ask' || activePeriodOf(decision.ending) !== activePeriodOf(approved))
+      return undefined;
     const opening = attempt.open(approved);
     const via = guard.actor.kind === 'person' ? guard.actor.via : undefined;
     const approval: Step = {

@@ -1,12 +1,12 @@
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { shellQuote } from '../lib/text.js';
-import { settleRoster } from '../sessions/active.js';
+import { loadActive } from '../sessions/active.js';
 import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
 import { transact } from '../sessions/commit/transaction.js';
 import { requireAdministrator } from '../sessions/permission.js';
 import { isFinished, type Session } from '../sessions/session.js';
-import { findSession, readRoster, readSession, sessionFolder } from '../sessions/store.js';
+import { findSession, readSession, scanSessions, sessionFolder } from '../sessions/store.js';
 import { exists } from '../workspace/files.js';
 import { firstFree } from '../workspace/layout.js';
 
@@ -25,13 +25,13 @@ export async function archive(
   const { workspace } = guard;
   if (!dryRun) {
     requireAdministrator(guard, 'archive sessions');
-    if (hasPendingIntent(workspace)) await settleRoster(guard);
+    if (hasPendingIntent(workspace)) await loadActive(guard);
   }
   const named = new Map(
     ids.map((id) => findSession(workspace, id)).map((session) => [session.path, session]),
   );
   for (const session of named.values()) if (!isFinished(session)) throw unfinishedError(guard, session);
-  const candidates = ids.length > 0 ? [...named.values()] : readRoster(workspace).sessions;
+  const candidates = ids.length > 0 ? [...named.values()] : scanSessions(workspace).sessions;
   const moving = candidates.filter((session) => isFinished(session) && !session.archived);
   return dryRun || moving.length === 0 ? moving : moveToArchive(guard, moving);
 }

@@ -1,13 +1,13 @@
 import { takeCallerNote } from '../agents/caller-notes.js';
 import type { Guard } from '../agents/guard.js';
 import type { AgentPresence } from '../agents/identity.js';
-import { liveAgents, noticeStaleId, requireActive, settleRoster } from '../sessions/active.js';
+import { liveAgents, loadActive, noticeStaleId, requireActive } from '../sessions/active.js';
 import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
 import { decideConsent } from '../sessions/consent.js';
 import { recordEvents } from '../sessions/events.js';
 import { consentVoidError, damagedError, notAllowedError } from '../sessions/refusals.js';
-import { isFinished, isOutOfReach, ownerOf, type Session } from '../sessions/session.js';
-import { findSession, readRoster, readSession } from '../sessions/store.js';
+import { isFinished, mustNotBeRewritten, ownerOf, type Session } from '../sessions/session.js';
+import { findSession, readSession, scanSessions } from '../sessions/store.js';
 import type { AbsenceApprover } from './absent-files.js';
 import { moveToArchive } from './archive.js';
 import { commitEnding, prepareEnding, stillToEnd } from './ending.js';
@@ -32,10 +32,10 @@ export interface Closeout {
 }
 
 export async function closeout(guard: Guard, options: CloseoutOptions = {}): Promise<Closeout> {
-  if (hasPendingIntent(guard.workspace)) await settleRoster(guard);
+  if (hasPendingIntent(guard.workspace)) await loadActive(guard);
   // Pinned here, before any slow work, so that nothing below can end a successor.
   const session = options.id === undefined ? pinActive(guard) : findSession(guard.workspace, options.id);
-  if (isOutOfReach(session)) throw damagedError(guard.actor, session);
+  if (mustNotBeRewritten(session)) throw damagedError(guard.actor, session);
   if (!isFinished(session) || options.archive) checkConsent(guard, session, options.id !== undefined);
   const result = isFinished(session) ? { session, ended: false } : await end(guard, session, options);
   if (!options.archive || result.session.archived) return result;
@@ -44,7 +44,7 @@ export async function closeout(guard: Guard, options: CloseoutOptions = {}): Pro
 }
 
 function pinActive(guard: Guard): Session {
-  const roster = readRoster(guard.workspace);
+  const roster = scanSessions(guard.workspace);
   noticeStaleId(guard, roster.active);
   return requireActive(guard, roster);
 }

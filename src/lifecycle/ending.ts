@@ -7,8 +7,8 @@ import { localParts } from '../lib/time.js';
 import type { Step } from '../sessions/commit/intent.js';
 import { abandonedLeftovers } from '../sessions/commit/leftovers.js';
 import { type Plan, transact } from '../sessions/commit/transaction.js';
-import type { Roster } from '../sessions/roster.js';
-import { isFinished, runOf, type Session, salvagedMetadata } from '../sessions/session.js';
+import type { SessionScan } from '../sessions/roster.js';
+import { activePeriodOf, isFinished, type Session, salvagedMetadata } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';
 import { type EndReason, endedMetadata } from '../sessions/transitions.js';
 import { exists } from '../workspace/files.js';
@@ -116,7 +116,7 @@ export async function prepareEnding(
 /** The session as it is now, if it is still the same unfinished run. */
 export function stillToEnd(session: Session): Session | undefined {
   const current = readSession(session);
-  return exists(session.path) && !isFinished(current) && runOf(current) === runOf(session)
+  return exists(session.path) && !isFinished(current) && activePeriodOf(current) === activePeriodOf(session)
     ? current
     : undefined;
 }
@@ -129,7 +129,7 @@ export async function commitEnding<T>(
   guard: Guard,
   operation: string,
   ending: Ending,
-  plan: (roster: Roster) => Plan<T> | undefined,
+  plan: (roster: SessionScan) => Plan<T> | undefined,
 ): Promise<{ result: T; ended: Ended } | undefined> {
   let committed: Plan<T> | undefined;
   try {

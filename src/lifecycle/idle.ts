@@ -1,9 +1,9 @@
 import type { Guard } from '../agents/guard.js';
 import { lastSignOfLife } from '../agents/presence.js';
 import { formatDuration } from '../lib/time.js';
-import { peekRoster } from '../sessions/active.js';
-import { runOf, type Session } from '../sessions/session.js';
-import { lastChange, lastRecord, readRoster } from '../sessions/store.js';
+import { peekActive } from '../sessions/active.js';
+import { activePeriodOf, type Session } from '../sessions/session.js';
+import { lastChange, lastRecord, scanSessions } from '../sessions/store.js';
 import { isIdle } from '../sessions/transitions.js';
 import { commitEnding, type Ended, prepareEnding } from './ending.js';
 
@@ -24,14 +24,15 @@ function hasGoneIdle(guard: Guard, session: Session): boolean {
 
 /** Closes the active session if nothing has happened in it for `idleTimeout`, and announces that. */
 export async function closeIfIdle(guard: Guard): Promise<Ended | undefined> {
-  const { active } = peekRoster(guard);
+  const { active } = peekActive(guard);
   if (!active || !hasGoneIdle(guard, active)) return undefined;
   // With several active, which one should go is for a person to say.
-  if (readRoster(guard.workspace).rivals.length > 0) return undefined;
+  if (scanSessions(guard.workspace).rivals.length > 0) return undefined;
 
   const ending = await prepareEnding(guard, active, 'idle');
   const closed = await commitEnding(guard, 'idle-closure', ending, (now) => {
-    const unchanged = now.active && runOf(now.active) === runOf(active) && now.rivals.length === 0;
+    const unchanged =
+      now.active && activePeriodOf(now.active) === activePeriodOf(active) && now.rivals.length === 0;
     if (!unchanged || !hasGoneIdle(guard, active)) return undefined;
     return { result: true, steps: ending.steps(), active: null };
   });

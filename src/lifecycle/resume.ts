@@ -2,7 +2,7 @@ import type { Guard } from '../agents/guard.js';
 import { actorName } from '../agents/identity.js';
 import { GuardError } from '../lib/errors.js';
 import { named } from '../lib/text.js';
-import { settleRoster } from '../sessions/active.js';
+import { loadActive } from '../sessions/active.js';
 import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
 import { withOtherBranches } from '../sessions/other-branches.js';
 import { consentVoidError, damagedError } from '../sessions/refusals.js';
@@ -19,7 +19,7 @@ import type { StartOptions } from './start.js';
 
 /** Reopens a finished, paused or archived session, under the same guard as `start`. */
 export async function resume(guard: Guard, id: string, { approve }: StartOptions = {}): Promise<Activation> {
-  if (hasPendingIntent(guard.workspace)) await settleRoster(guard);
+  if (hasPendingIntent(guard.workspace)) await loadActive(guard);
   await closeIfIdle(guard);
   const session = findSession(guard.workspace, id);
   if (session.defect && session.defect.kind !== 'missing') throw damagedError(guard.actor, session);

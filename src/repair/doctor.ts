@@ -1,6 +1,6 @@
 import type { Guard } from '../agents/guard.js';
-import { type Roster, rosterOf } from '../sessions/roster.js';
-import { readRoster } from '../sessions/store.js';
+import { type SessionScan, sessionScanOf } from '../sessions/roster.js';
+import { scanSessions } from '../sessions/store.js';
 import { CHECKS } from './checks/index.js';
 import { errorFinding, type Finding } from './findings.js';
 
@@ -10,11 +10,11 @@ const RUN_AGAIN = 'Mend that, then run doctor again.';
 /** Every problem in the workspace, with its cause and remedy. It changes nothing. */
 export async function doctor(guard: Guard): Promise<Finding[]> {
   const findings: Finding[] = [];
-  let roster: Roster;
+  let roster: SessionScan;
   try {
-    roster = readRoster(guard.workspace);
+    roster = scanSessions(guard.workspace);
   } catch (error) {
-    roster = rosterOf([], undefined, () => 0);
+    roster = sessionScanOf([], undefined, () => 0);
     findings.push(errorFinding('sessions-unchecked', error, RUN_AGAIN));
   }
   const isSessionsRead = findings.length === 0;

@@ -2,13 +2,13 @@ import type { Guard } from '../agents/guard.js';
 import type { JsonObject } from '../lib/json.js';
 import { commitEnding, type Ended, prepareEnding, stillToEnd } from '../lifecycle/ending.js';
 import { consentVoidError } from '../sessions/refusals.js';
-import { isOutOfReach, runOf, type Session, saysActive } from '../sessions/session.js';
+import { activePeriodOf, mustNotBeRewritten, type Session, saysActive } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';
 
 /** A repair is judged on the session that it keeps. If that has ended since, the repair is void. */
 export function stillKept(kept: Session): Session {
   const current = readSession(kept);
-  if (!saysActive(current) || runOf(current) !== runOf(kept)) throw consentVoidError();
+  if (!saysActive(current) || activePeriodOf(current) !== activePeriodOf(kept)) throw consentVoidError();
   return current;
 }
 
@@ -23,7 +23,7 @@ export async function endRival(
     stillKept(kept);
     const current = stillToEnd(rival);
     if (!current) return undefined;
-    if (isOutOfReach(current)) throw consentVoidError();
+    if (mustNotBeRewritten(current)) throw consentVoidError();
     return { result: true, steps: ending.steps(metadata), active: kept.id };
   });
   return done?.ended;

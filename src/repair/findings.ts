@@ -1,6 +1,6 @@
 import type { Guard } from '../agents/guard.js';
 import { asGuardError } from '../lib/errors.js';
-import type { Problem, Roster } from '../sessions/roster.js';
+import type { Problem, SessionScan } from '../sessions/roster.js';
 
 /** `message` gives the cause. */
 export interface Finding extends Problem {
@@ -12,7 +12,7 @@ export interface Finding extends Problem {
 }
 
 /** Looks for one kind of problem, and changes nothing. */
-export type Check = (guard: Guard, roster: Roster) => Finding[] | Promise<Finding[]>;
+export type Check = (guard: Guard, roster: SessionScan) => Finding[] | Promise<Finding[]>;
 
 export type Advice = Pick<Finding, 'remedy' | 'fixable' | 'severity'>;
 

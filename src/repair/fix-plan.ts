@@ -4,8 +4,8 @@ import { shellQuote } from '../lib/text.js';
 import { withOtherBranches } from '../sessions/other-branches.js';
 import { readPointer } from '../sessions/pointer.js';
 import { damagedError } from '../sessions/refusals.js';
-import { mostRecent, problemsOf, type Roster } from '../sessions/roster.js';
-import { isOutOfReach, type Session, saysActive } from '../sessions/session.js';
+import { mostRecent, problemsOf, type SessionScan } from '../sessions/roster.js';
+import { mustNotBeRewritten, type Session, saysActive } from '../sessions/session.js';
 import { lastChange } from '../sessions/store.js';
 import { matchId } from '../workspace/session-id.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -30,8 +30,8 @@ export interface FixPlan {
 }
 
 /** The sessions that may be active and that a repair can rewrite. */
-export function claimantsOf({ sessions }: Roster): Session[] {
-  return sessions.filter((session) => saysActive(session) && !isOutOfReach(session));
+export function claimantsOf({ sessions }: SessionScan): Session[] {
+  return sessions.filter((session) => saysActive(session) && !mustNotBeRewritten(session));
 }
 
 /** The one that agents are being sent to, else the most recently used. */
@@ -40,9 +40,9 @@ export function likeliest(workspace: Workspace, claimants: Session[]): Session |
   return claimants.find(({ id }) => id === pointer) ?? mostRecent(claimants, lastChange);
 }
 
-export function namedClaimant(guard: Guard, roster: Roster, wanted: string): Session {
+export function namedClaimant(guard: Guard, roster: SessionScan, wanted: string): Session {
   const session = matchId(roster.sessions, wanted);
-  if (isOutOfReach(session)) throw damagedError(guard.actor, session);
+  if (mustNotBeRewritten(session)) throw damagedError(guard.actor, session);
   if (saysActive(session)) return session;
   const reopen = `Repair without --keep, then reopen it with: session-guard resume ${shellQuote(session.id)}`;
   throw new GuardError('usage', `${session.id} is not active, so it cannot be kept active.`, {
@@ -50,7 +50,7 @@ export function namedClaimant(guard: Guard, roster: Roster, wanted: string): Ses
   });
 }
 
-export function planFix({ workspace }: Guard, roster: Roster, kept: Session | undefined): FixPlan {
+export function planFix({ workspace }: Guard, roster: SessionScan, kept: Session | undefined): FixPlan {
   const ending = claimantsOf(roster).filter(({ id }) => id !== kept?.id);
   const unended = unendedSessions(workspace, roster);
   const isUnended = (id: string): boolean => unended.some((session) => session.id === id);
@@ -58,7 +58,8 @@ export function planFix({ workspace }: Guard, roster: Roster, kept: Session | un
     workspace,
     roster.sessions.filter(({ id }) => !isUnended(id)),
   ).filter(
-    (session) => session.defect && !session.defect.heldIn && !saysActive(session) && !isOutOfReach(session),
+    (session) =>
+      session.defect && !session.defect.heldIn && !saysActive(session) && !mustNotBeRewritten(session),
   );
   const changed = problemsOf(roster, readPointer(workspace)).find(({ code }) => code === 'status-changed');
   const repairs: Repair[] = [];

@@ -3,8 +3,8 @@ import { markdownText } from '../lib/text.js';
 import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
 import { transact } from '../sessions/commit/transaction.js';
 import { requireAdministrator } from '../sessions/permission.js';
-import { isOutOfReach, type Session, salvagedMetadata, saysActive } from '../sessions/session.js';
-import { lastChange, readRoster, readSession } from '../sessions/store.js';
+import { mustNotBeRewritten, type Session, salvagedMetadata, saysActive } from '../sessions/session.js';
+import { lastChange, readSession, scanSessions } from '../sessions/store.js';
 import { DEFAULT_CONFIG } from '../workspace/config.js';
 import { exists } from '../workspace/files.js';
 import { matchId } from '../workspace/session-id.js';
@@ -46,7 +46,7 @@ export async function fix(caller: Guard, options: FixOptions = {}): Promise<Fix>
     requireAdministrator(guard, 'repair the workspace');
     if (hasPendingIntent(guard.workspace)) await transact(guard, 'repair', () => ({ result: undefined }));
   }
-  const roster = readRoster(guard.workspace);
+  const roster = scanSessions(guard.workspace);
   const kept =
     options.keep === undefined
       ? await chooseKept(guard, claimantsOf(roster), options)
@@ -110,7 +110,8 @@ function keepActive(session: Session): Step[] {
 }
 
 function describe(session: Session): Step[] {
-  if (!session.defect || saysActive(session) || isOutOfReach(session) || !exists(session.path)) return [];
+  if (!session.defect || saysActive(session) || mustNotBeRewritten(session) || !exists(session.path))
+    return [];
   const closed_at = new Date(lastChange(session)).toISOString();
   const set = { ...salvagedMetadata(session), status: 'closed', closed_at, reconstructed: true };
   const write: Step = { do: 'metadata', path: session.path, set };

@@ -1,13 +1,13 @@
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { markdownText } from '../lib/text.js';
-import { peekRoster, requireActive, settleRoster } from '../sessions/active.js';
+import { loadActive, peekActive, requireActive } from '../sessions/active.js';
 import { requireAdministrator } from '../sessions/permission.js';
 import { consentVoidError, damagedError } from '../sessions/refusals.js';
-import { isOutOfReach, runOf, type Session, saysActive } from '../sessions/session.js';
+import { activePeriodOf, mustNotBeRewritten, type Session, saysActive } from '../sessions/session.js';
 import { findSession, readSession } from '../sessions/store.js';
 import { exists } from '../workspace/files.js';
-import { foldInto, type Move, planMoves } from '../writes/fold.js';
+import { type Move, mergeInto, planMoves } from '../writes/fold.js';
 import { endRival, stillKept } from './end-rival.js';
 
 export interface MergeQuestion {
@@ -39,7 +39,7 @@ export async function merge(
   { approve, dryRun }: MergeOptions = {},
 ): Promise<Merge> {
   if (!dryRun) requireAdministrator(guard, 'merge sessions');
-  const charge = dryRun ? peekRoster(guard) : await settleRoster(guard);
+  const charge = dryRun ? peekActive(guard) : await loadActive(guard);
   const source = findSession(guard.workspace, id);
   const into = requireActive(guard, charge);
   if (source.path === into.path) {
@@ -47,7 +47,7 @@ export async function merge(
       hints: ['To put another in charge first: session-guard doctor --fix --keep <id>'],
     });
   }
-  if (isOutOfReach(source)) throw damagedError(guard.actor, source);
+  if (mustNotBeRewritten(source)) throw damagedError(guard.actor, source);
   if (dryRun) return { merged: source.id, into, moves: planMoves(source, into) };
   if (approve) {
     if (!(await approve({ source, into, moves: planMoves(source, into) })))
@@ -59,10 +59,14 @@ export async function merge(
   const ended = saysActive(source)
     ? await endRival(guard, 'merge', { rival: source, kept: into, note, metadata: { merged_into: into.id } })
     : undefined;
-  return { merged: source.id, into, moves: await foldInto(guard, source, into), backup: ended?.backup };
+  return { merged: source.id, into, moves: await mergeInto(guard, source, into), backup: ended?.backup };
 }
 
 function isAsShown(session: Session): boolean {
   const current = readSession(session);
-  return exists(session.path) && current.status === session.status && runOf(current) === runOf(session);
+  return (
+    exists(session.path) &&
+    current.status === session.status &&
+    activePeriodOf(current) === activePeriodOf(session)
+  );
 }

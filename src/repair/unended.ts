@@ -2,8 +2,14 @@ import type { Guard } from '../agents/guard.js';
 import { commitEnding, prepareEnding } from '../lifecycle/ending.js';
 import { readEvents } from '../sessions/events.js';
 import { withOtherBranches } from '../sessions/other-branches.js';
-import type { Roster } from '../sessions/roster.js';
-import { isFinished, isOutOfReach, runOf, type Session, saysActive } from '../sessions/session.js';
+import type { SessionScan } from '../sessions/roster.js';
+import {
+  activePeriodOf,
+  isFinished,
+  mustNotBeRewritten,
+  type Session,
+  saysActive,
+} from '../sessions/session.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 const NOTE = 'Ended by a repair: its metadata had been deleted or changed while it was active.';
@@ -12,7 +18,7 @@ const NOTE = 'Ended by a repair: its metadata had been deleted or changed while 
  * Sessions that were active on this machine and stopped without an ending, and so have no backup or log
  * entry. One that was last in charge comes first, since any ending clears the evidence of that.
  */
-export function unendedSessions(workspace: Workspace, roster: Roster): Session[] {
+export function unendedSessions(workspace: Workspace, roster: SessionScan): Session[] {
   const inCharge = roster.unsettled;
   const unended = roster.sessions.filter((session) => isUnended(session, inCharge));
   return withOtherBranches(workspace, unended)
@@ -21,7 +27,7 @@ export function unendedSessions(workspace: Workspace, roster: Roster): Session[]
 }
 
 function isUnended(session: Session, inCharge: string | undefined): boolean {
-  if (saysActive(session) || isOutOfReach(session)) return false;
+  if (saysActive(session) || mustNotBeRewritten(session)) return false;
   if (session.defect) return session.id === inCharge || isOpenOnRecord(session);
   return session.id === inCharge && isFinished(session);
 }
@@ -44,7 +50,7 @@ export async function completeEnding(guard: Guard, session: Session): Promise<vo
   const ending = await prepareEnding(guard, session, 'repair', NOTE);
   await commitEnding(guard, 'repair', ending, (roster) => {
     const current = roster.sessions.find(({ id }) => id === session.id);
-    if (!current || runOf(current) !== runOf(session)) return undefined;
+    if (!current || activePeriodOf(current) !== activePeriodOf(session)) return undefined;
     if (!isUnended(current, roster.unsettled)) return undefined;
     // A status that a person wrote stays as they wrote it.
     const steps = current.defect

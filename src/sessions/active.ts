@@ -7,15 +7,15 @@ import { hasPendingIntent } from './commit/intent.js';
 import { transact } from './commit/transaction.js';
 import { isPointerFresh, readPointer } from './pointer.js';
 import { damagedError, noActiveSessionError } from './refusals.js';
-import type { Roster } from './roster.js';
+import type { SessionScan } from './roster.js';
 import type { Session } from './session.js';
-import { readRoster, readSession, sessionFolder } from './store.js';
+import { readSession, scanSessions, sessionFolder } from './store.js';
 
 /** Who is in charge. When the pointer answers, nothing else has been looked at and `damaged` is empty. */
-export type ActiveState = Pick<Roster, 'active' | 'damaged'>;
+export type ActiveState = Pick<SessionScan, 'active' | 'damaged'>;
 
 /** Undefined if the pointer cannot be trusted. */
-export function byPointer({ workspace }: Store): ActiveState | undefined {
+export function activeByPointer({ workspace }: Store): ActiveState | undefined {
   const id = readPointer(workspace);
   if (id === undefined || hasPendingIntent(workspace)) return undefined;
   if (id === '') return isPointerFresh(workspace) ? { damaged: [] } : undefined;
@@ -24,19 +24,19 @@ export function byPointer({ workspace }: Store): ActiveState | undefined {
 }
 
 /** Changes nothing, and scans only if the pointer cannot be trusted. */
-export function peekRoster(store: Store): ActiveState {
-  return byPointer(store) ?? readRoster(store.workspace);
+export function peekActive(store: Store): ActiveState {
+  return activeByPointer(store) ?? scanSessions(store.workspace);
 }
 
 /** Like `peekRoster`, but finishes an interrupted operation and mends the pointer, so the next call is quick. */
-export async function settleRoster(store: Store): Promise<ActiveState> {
-  return byPointer(store) ?? transact(store, 'scan', (scan) => ({ result: scan() }));
+export async function loadActive(store: Store): Promise<ActiveState> {
+  return activeByPointer(store) ?? transact(store, 'scan', (scan) => ({ result: scan() }));
 }
 
-export function requireActive(guard: Guard, { active }: ActiveState = peekRoster(guard)): Session {
+export function requireActive(guard: Guard, { active }: ActiveState = peekActive(guard)): Session {
   if (active) return active;
   // The pointer cannot tell that metadata was damaged in place.
-  const [damaged] = readRoster(guard.workspace).damaged;
+  const [damaged] = scanSessions(guard.workspace).damaged;
   throw damaged ? damagedError(guard.actor, damaged) : noActiveSessionError();
 }
 

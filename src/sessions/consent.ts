@@ -1,5 +1,5 @@
 import { type Actor, isIdentified } from '../agents/identity.js';
-import { ownerOf, runOf, type Session, wasClosedAsIdle } from './session.js';
+import { activePeriodOf, ownerOf, type Session, wasClosedAsIdle } from './session.js';
 
 export type Request =
   /** Make a session active while none is. `resuming` is the finished one to reopen. */
@@ -34,7 +34,8 @@ export function decideConsent(actor: Actor, request: Request): Consent {
   }
   if (request.action !== 'closeout') return refuse('agent');
   // Closing out and then starting is forcing by another name.
-  const mayEnd = ownerOf(request.session) === actor.agent.id || actor.approvedRun === runOf(request.session);
+  const mayEnd =
+    ownerOf(request.session) === actor.agent.id || actor.approvedRun === activePeriodOf(request.session);
   if (!mayEnd || !isIdentified(actor.agent)) return refuse('not-owner');
   return request.maybeSubagent ? refuse('unidentified') : ALLOW;
 }

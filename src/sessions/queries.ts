@@ -12,8 +12,8 @@ import {
   findSession,
   listArtifacts,
   listSessionFolders,
-  readRoster,
   readSession,
+  scanSessions,
 } from './store.js';
 
 /** Oldest first. */
@@ -53,7 +53,7 @@ export function log(guard: Guard, id?: string): EventLog & { session: Session } 
 /** Throws unless `id` is the active session or none is active. Returns the active session. */
 export function check(guard: Guard, id: string): Session | undefined {
   if (id.trim() === '') throw new GuardError('usage', 'The id to check is empty.');
-  const { sessions, active, damaged } = readRoster(guard.workspace);
+  const { sessions, active, damaged } = scanSessions(guard.workspace);
   if (!active && damaged[0]) throw damagedError(guard.actor, damaged[0]);
   noticeStaleId(guard, active);
   if (!active || names(sessions, id, active)) return active;

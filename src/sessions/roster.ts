@@ -2,7 +2,7 @@ import { METADATA_FILE } from '../workspace/layout.js';
 import { type Session, whyUnknown } from './session.js';
 
 /** Every session outside the archive, and which of them is in charge. */
-export interface Roster {
+export interface SessionScan {
   sessions: Session[];
   active?: Session;
   /** Others that say `active` too. They are reported, and never rewritten unasked. */
@@ -20,30 +20,33 @@ export interface Problem {
   sessions: string[];
 }
 
-export function rosterOf(
+export function sessionScanOf(
   sessions: Session[],
   pointer: string | undefined,
   lastUsed: (session: Session) => number,
-  lastInCharge = pointer,
-): Roster {
-  const claimants = sessions.filter(({ status }) => status === 'active');
-  const active = claimants.find(({ id }) => id === pointer) ?? mostRecent(claimants, lastUsed);
+  lastActiveId = pointer,
+): SessionScan {
+  const sayingActive = sessions.filter(({ status }) => status === 'active');
+  const active = sayingActive.find(({ id }) => id === pointer) ?? mostRecent(sayingActive, lastUsed);
   const damaged = sessions.filter(({ defect }) => defect?.mayBeActive);
   const likeliest = damaged.find(({ id }) => id === pointer) ?? mostRecent(damaged, lastUsed);
   return {
     sessions,
     active,
     unsettled:
-      lastInCharge && ![...claimants, ...damaged].some(({ id }) => id === lastInCharge)
-        ? lastInCharge
+      lastActiveId && ![...sayingActive, ...damaged].some(({ id }) => id === lastActiveId)
+        ? lastActiveId
         : undefined,
-    rivals: claimants.filter((session) => session !== active),
+    rivals: sayingActive.filter((session) => session !== active),
     damaged: damaged.sort((a, b) => Number(b === likeliest) - Number(a === likeliest)),
   };
 }
 
 /** The session that keeps another from starting. Damaged metadata counts as active until it is repaired. */
-export function countsAsActive({ active, damaged }: Pick<Roster, 'active' | 'damaged'>): Session | undefined {
+export function countsAsActive({
+  active,
+  damaged,
+}: Pick<SessionScan, 'active' | 'damaged'>): Session | undefined {
   return active ?? damaged[0];
 }
 
@@ -55,7 +58,7 @@ export function mostRecent(sessions: Session[], lastUsed: (session: Session) => 
 
 /** What stands in the way of "exactly one". `pointed` is the pointer, or undefined where it proves nothing. */
 export function problemsOf(
-  { sessions, active, rivals, unsettled }: Roster,
+  { sessions, active, rivals, unsettled }: SessionScan,
   pointed: string | undefined,
 ): Problem[] {
   const pointer = pointed === undefined ? undefined : (unsettled ?? pointed);

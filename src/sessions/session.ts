@@ -132,7 +132,7 @@ export function whyUnknown({ status, defect, metadata }: Session): string | unde
 }
 
 /** Whether its metadata must not be rewritten: its bytes cannot be kept, or a newer version owns them. */
-export function isOutOfReach({ defect }: Session): boolean {
+export function mustNotBeRewritten({ defect }: Session): boolean {
   return defect?.kind === 'newer' || defect?.kind === 'unreadable';
 }
 
@@ -152,7 +152,7 @@ export function wasClosedAsIdle(session: Session): boolean {
 }
 
 /** Names one stretch of being active, so that consent to end it does not outlive a closeout and resume. */
-export function runOf(session: Session): string {
+export function activePeriodOf(session: Session): string {
   return `${session.id}@${asString(session.metadata.resumed_at) ?? ''}`;
 }
 

@@ -41,7 +41,7 @@ export function tallyEvents(events: SessionEvent[]): Tally {
   };
   for (const event of events) {
     const { type, path, reason } = event;
-    const agent = enrol(tally.agents, event);
+    const agent = tallyAgent(tally.agents, event);
     if (type === 'wrote') {
       tally.writes++;
       if (path) agent?.files.add(path);
@@ -64,7 +64,7 @@ function preventedDuplicate({ type, reason }: SessionEvent): boolean {
   return (type === 'redirected' || type === 'refused') && DUPLICATE_RULES.has(reason);
 }
 
-function enrol(agents: Tally['agents'], event: SessionEvent): AgentTally | undefined {
+function tallyAgent(agents: Tally['agents'], event: SessionEvent): AgentTally | undefined {
   const { agent: id, type } = event;
   // Importing an old conversation names its agent, who may never have been in this session.
   if (!id || id === 'person' || id === 'script' || type.startsWith('history-')) return undefined;

@@ -10,7 +10,7 @@ import {
   severalActiveError,
   unsettledError,
 } from './refusals.js';
-import type { Roster } from './roster.js';
+import type { SessionScan } from './roster.js';
 import { METADATA_FORMAT, type Session } from './session.js';
 
 export type EndReason = 'closeout' | 'replaced' | 'handoff' | 'idle' | 'repair';
@@ -23,7 +23,7 @@ export type OpeningDecision =
 
 /** Whether a new session, or the finished one in `resuming`, may become the active one. */
 export function decideOpening(
-  { active, rivals, damaged, unsettled }: Omit<Roster, 'sessions'>,
+  { active, rivals, damaged, unsettled }: Omit<SessionScan, 'sessions'>,
   actor: Actor,
   attempt: { name: string; resuming?: Session },
 ): OpeningDecision {

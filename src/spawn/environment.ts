@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { closeIfIdle } from '../lifecycle/idle.js';
-import { noticeStaleId, requireActive, settleRoster } from '../sessions/active.js';
+import { loadActive, noticeStaleId, requireActive } from '../sessions/active.js';
 import { attend } from '../sessions/attendance.js';
 import type { Session } from '../sessions/session.js';
 import { type SessionEnvironment, variablesFor } from '../sessions/variables.js';
@@ -29,7 +29,7 @@ export async function enrol(guard: Guard, name = unnamedAgent('agent')): Promise
   }
   await closeIfIdle(guard);
   requireActive(guard);
-  const session = requireActive(guard, await settleRoster(guard));
+  const session = requireActive(guard, await loadActive(guard));
   noticeStaleId(guard, session);
   const parent = (guard.actor.kind === 'agent' && guard.actor.agent.id) || undefined;
   attend(guard, { id: name, host: 'exec', parent, subagent: true }, session);

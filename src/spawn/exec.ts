@@ -1,7 +1,7 @@
 import type { Guard } from '../agents/guard.js';
 import { markSeen } from '../agents/presence.js';
 import { GuardError } from '../lib/errors.js';
-import { peekRoster } from '../sessions/active.js';
+import { peekActive } from '../sessions/active.js';
 import { leave } from '../sessions/attendance.js';
 import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from './child-process.js';
 import { enrol, unnamedAgent } from './environment.js';
@@ -40,7 +40,7 @@ export async function exec(guard: Guard, command: string[], options: ExecOptions
     throw cannotRunError(program, code);
   } finally {
     clearInterval(heartbeat);
-    leave(guard, agent, peekRoster(guard).active);
+    leave(guard, agent, peekActive(guard).active);
   }
 }
 

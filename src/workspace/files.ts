@@ -44,7 +44,7 @@ function ifUsable<T>(file: string, read: () => T): T | undefined {
 }
 
 /** Returns `file` once it is safe to create, replace or remove. It may itself be a link, as none of those follows one. */
-function changeable(file: string): string {
+function prepareChange(file: string): string {
   clearForeignState(file);
   unlinked(path.dirname(file));
   return file;
@@ -88,13 +88,13 @@ export function openToRead(file: string): number {
 
 /** Opens a file to write in place or append to. */
 export function openToWrite(file: string, flags: string | number, mode?: number): number {
-  return fs.openSync(unlinked(changeable(file)), flags, mode);
+  return fs.openSync(unlinked(prepareChange(file)), flags, mode);
 }
 
 /** Writes or, with the flag `a`, appends without a rename, for a file whose time or inode matters. */
 export function writeInPlace(file: string, text: string, flag: 'w' | 'a' = 'w'): void {
   if (isDropped(file)) return;
-  fs.writeFileSync(unlinked(changeable(file)), text, { flag });
+  fs.writeFileSync(unlinked(prepareChange(file)), text, { flag });
 }
 
 /** Holds the whole of nearly every file that is read, so that one costs no `stat` and no allocation. */
@@ -146,7 +146,7 @@ export function uniqueToken(): string {
 
 /** Creates a file that must not exist yet, and waits until its bytes are on disk. */
 export function writeSynced(file: string, data: string | Buffer, mode?: number): void {
-  const descriptor = fs.openSync(changeable(file), 'wx', mode);
+  const descriptor = fs.openSync(prepareChange(file), 'wx', mode);
   try {
     fs.writeFileSync(descriptor, data);
     if (mode !== undefined) fs.fchmodSync(descriptor, mode);
@@ -172,7 +172,7 @@ export function syncFolder(folder: string): void {
 
 /** Creates a folder and its parents, durably. `mode` is for the last one alone. */
 export function makeFolder(folder: string, mode?: number): void {
-  if (statOf(unlinked(changeable(folder)))?.isDirectory()) return;
+  if (statOf(unlinked(prepareChange(folder)))?.isDirectory()) return;
   makeFolder(path.dirname(folder));
   fs.mkdirSync(folder, { recursive: true, mode });
   syncFolder(path.dirname(folder));
@@ -187,26 +187,26 @@ export function replaceFile(file: string, data: string | Buffer, mode = statOf(f
   syncFolder(path.dirname(file));
 }
 
-const unwritable = new Set<string>();
+const readOnlyStates = new Set<string>();
 
 /** Runs `work` with every note for this `state/` folder dropped, so that a call is judged where none can be kept. */
 export async function withoutNotes<T>(state: string, work: () => Promise<T>): Promise<T> {
-  unwritable.add(state);
+  readOnlyStates.add(state);
   try {
     return await work();
   } finally {
-    unwritable.delete(state);
+    readOnlyStates.delete(state);
   }
 }
 
 export function isDropped(file: string): boolean {
-  return [...unwritable].some((state) => `${file}${path.sep}`.startsWith(`${state}${path.sep}`));
+  return [...readOnlyStates].some((state) => `${file}${path.sep}`.startsWith(`${state}${path.sep}`));
 }
 
 /** Replaces one of the guard's notes in one step. Not synced: hooks are in a hurry, and a note is not work. */
 export function writeNote(file: string, value: unknown): void {
   if (isDropped(file)) return;
-  fs.mkdirSync(path.dirname(changeable(file)), { recursive: true });
+  fs.mkdirSync(path.dirname(prepareChange(file)), { recursive: true });
   viaTemporary(file, (temporary) => {
     fs.writeFileSync(temporary, JSON.stringify(value));
     fs.renameSync(temporary, file);
@@ -216,7 +216,7 @@ export function writeNote(file: string, value: unknown): void {
 /** Like `writeNote`, but only if the name is free. Of racing callers, exactly one gets true. */
 export function createNote(file: string, value: unknown): boolean {
   if (isDropped(file)) return true;
-  fs.mkdirSync(path.dirname(changeable(file)), { recursive: true });
+  fs.mkdirSync(path.dirname(prepareChange(file)), { recursive: true });
   try {
     viaTemporary(file, (temporary) => {
       fs.writeFileSync(temporary, JSON.stringify(value));
@@ -244,12 +244,12 @@ export function publishNew(from: string, to: string): void {
 /** Of racing callers, exactly one gets true. */
 export function removeFile(file: string): boolean {
   if (isDropped(file) || !exists(file)) return false;
-  return ifPresent(() => [fs.unlinkSync(changeable(file))]) !== undefined;
+  return ifPresent(() => [fs.unlinkSync(prepareChange(file))]) !== undefined;
 }
 
 /** Lends `use` a name beside `file`, and cleans up if it throws. */
 export function viaTemporary(file: string, use: (temporary: string) => void): void {
-  const temporary = path.join(path.dirname(changeable(file)), `.tmp-${uniqueToken()}`);
+  const temporary = path.join(path.dirname(prepareChange(file)), `.tmp-${uniqueToken()}`);
   try {
     use(temporary);
   } catch (error) {
@@ -261,7 +261,7 @@ export function viaTemporary(file: string, use: (temporary: string) => void): vo
 /** A folder that only its owner can read, and that git never sees. */
 export function makePrivateFolder(folder: string): void {
   if (isDropped(folder)) return;
-  const ignore = changeable(path.join(folder, IGNORE_FILE));
+  const ignore = prepareChange(path.join(folder, IGNORE_FILE));
   const stats = lstatOf(ignore);
   // One that others can read was checked out, not made here, and may ignore nothing.
   if (stats?.isFile() && stats.size > 0 && (stats.mode & 0o007) === 0) return;

@@ -47,7 +47,7 @@ export function firstFree(file: string, taken: (candidate: string) => boolean): 
 }
 
 /** Where a file of another session goes in the active one. That session's own records are kept as notes. */
-export function foldedPath(sourceId: string, inner: string): string {
+export function mergedPath(sourceId: string, inner: string): string {
   const records = [METADATA_FILE, SUMMARY_FILE, EVENTS_FILE, IGNORE_FILE, `${HISTORY_FOLDER}/${IGNORE_FILE}`];
   if (!records.includes(inner)) return inner;
   // Under its own name, a search for metadata would find a second session here.

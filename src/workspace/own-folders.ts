@@ -6,7 +6,7 @@ import { GuardError } from '../lib/errors.js';
 import { named } from '../lib/text.js';
 import { BACKUPS_DIR, CONFIG_FILE, GUARD_DIR, LOG_FOLDER, SESSIONS_DIR, STATE_DIR } from './layout.js';
 import { physicalPath, within } from './paths.js';
-import { foreignState, isStateChecked, peek, stampState, trackedUnder } from './provenance.js';
+import { foreignState, isStateChecked, stampState, trackedUnder, tryLstat } from './provenance.js';
 import { isWellFormedId } from './session-id.js';
 
 const MARKS = [GUARD_DIR, SESSIONS_DIR, path.posix.dirname(BACKUPS_DIR)].map((name) => path.sep + name);
@@ -14,7 +14,7 @@ const MARKS = [GUARD_DIR, SESSIONS_DIR, path.posix.dirname(BACKUPS_DIR)].map((na
 const MAY_BE_LINKED = [SESSIONS_DIR, `${SESSIONS_DIR}/${LOG_FOLDER}`, CONFIG_FILE];
 
 /** What has been found out about one workspace since it was opened. */
-interface Known {
+interface OpenedWorkspace {
   root: string;
   state: string;
   personalLinks: Map<string, boolean>;
@@ -22,7 +22,7 @@ interface Known {
   foreign?: string[] | null;
 }
 
-const opened = new Map<string, Known>();
+const opened = new Map<string, OpenedWorkspace>();
 
 /** Puts a workspace's folders under the rules. `root` has no link in it. */
 export function protectFolders(root: string): void {
@@ -31,8 +31,8 @@ export function protectFolders(root: string): void {
 }
 
 /** The workspace whose folders hold `file`, and the rest of the path from its root. */
-function placeOf(file: string): { known: Known; rest: string } | undefined {
-  let found: { known: Known; rest: string } | undefined;
+function placeOf(file: string): { known: OpenedWorkspace; rest: string } | undefined {
+  let found: { known: OpenedWorkspace; rest: string } | undefined;
   for (const mark of MARKS) {
     for (let at = file.indexOf(mark); at >= 0; at = file.indexOf(mark, at + 1)) {
       const next = file[at + mark.length] ?? path.sep;
@@ -65,7 +65,7 @@ export function linkOnWayTo(file: string): string | undefined {
   for (const name of place.rest.split(path.sep)) {
     current += path.sep + name;
     if (realFolders.has(current)) continue;
-    const stats = peek(current);
+    const stats = tryLstat(current);
     if (!stats) return undefined;
     if (stats.isDirectory()) noteRealFolder(current);
     else if (stats.isSymbolicLink() && !isPersonalLink(place.known, current)) return current;
@@ -73,7 +73,7 @@ export function linkOnWayTo(file: string): string | undefined {
   return undefined;
 }
 
-function isPersonalLink({ root, personalLinks }: Known, link: string): boolean {
+function isPersonalLink({ root, personalLinks }: OpenedWorkspace, link: string): boolean {
   const name = within(root, link) ?? '';
   if (!MAY_BE_LINKED.includes(name)) return false;
   if (!personalLinks.has(name)) personalLinks.set(name, seemsPersonal(root, name, physicalPath(link)));
@@ -87,7 +87,7 @@ function seemsPersonal(root: string, name: string, target: string): boolean {
   // With no git to ask, only a link to what is plainly the guard's already.
   if (name === CONFIG_FILE) return target.endsWith('.json');
   const isOurs = name === SESSIONS_DIR ? isWellFormedId : (entry: string) => /^[\d-]{10}\.md$/.test(entry);
-  return Boolean(peek(target)?.isDirectory()) && fs.readdirSync(target).some(isOurs);
+  return Boolean(tryLstat(target)?.isDirectory()) && fs.readdirSync(target).some(isOurs);
 }
 
 export function linkError(link: string): GuardError {
@@ -111,7 +111,7 @@ export function unlinked(file: string): string {
 const STATE_PREFIX = STATE_DIR.replace('/', path.sep) + path.sep;
 
 /** For a path in `state/`: its workspace, and the entry that holds it, which is empty for the folder itself. */
-function statePlaceOf(file: string): { known: Known; entry: string } | undefined {
+function statePlaceOf(file: string): { known: OpenedWorkspace; entry: string } | undefined {
   const place = file.includes(GUARD_DIR) ? placeOf(file) : undefined;
   if (!place || !(place.rest + path.sep).startsWith(STATE_PREFIX)) return undefined;
   return { known: place.known, entry: place.rest.slice(STATE_PREFIX.length).split(path.sep)[0] as string };
@@ -121,7 +121,7 @@ export function isInState(file: string): boolean {
   return statePlaceOf(file) !== undefined;
 }
 
-function foreignIn(known: Known): string[] | null {
+function foreignIn(known: OpenedWorkspace): string[] | null {
   if (known.foreign === undefined)
     known.foreign = isStateChecked(known.root) ? null : foreignState(known.root);
   return known.foreign;
@@ -144,7 +144,7 @@ export function clearForeignState(file: string): string[] {
   const known = statePlaceOf(file)?.known;
   if (!known) return [];
   const state = unlinked(known.state);
-  if (known.foreign === null || !peek(state)) return [];
+  if (known.foreign === null || !tryLstat(state)) return [];
   // Looked at afresh, since the stamp vouches for this moment and another process may have cleared it.
   known.foreign = undefined;
   const foreign = foreignIn(known);

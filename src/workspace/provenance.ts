@@ -11,7 +11,7 @@ const MOST_STAMP_BYTES = 8192;
 const OPEN_TO_OTHERS = 0o007;
 
 /** Undefined where the path cannot be looked at, for whatever reason. */
-export function peek(file: string): fs.Stats | undefined {
+export function tryLstat(file: string): fs.Stats | undefined {
   try {
     return fs.lstatSync(file, { throwIfNoEntry: false });
   } catch {
@@ -55,14 +55,14 @@ export function committedLinkOut(root: string, file: string): string | undefined
   if (inside !== undefined && !/(^|\/)\.git(\/|$)/i.test(inside)) return undefined;
   return [...upward(file)].find((step) => {
     const name = within(root, step);
-    return name && peek(step)?.isSymbolicLink() && trackedUnder(root, name)?.length;
+    return name && tryLstat(step)?.isSymbolicLink() && trackedUnder(root, name)?.length;
   });
 }
 
 function indexOf(root: string): string | undefined {
   for (const folder of upward(root)) {
     const dotGit = path.join(folder, '.git');
-    const stats = peek(dotGit);
+    const stats = tryLstat(dotGit);
     if (!stats) continue;
     const named = stats.isFile() ? /^gitdir: (.+)/.exec(fs.readFileSync(dotGit, 'utf8'))?.[1] : undefined;
     return path.resolve(folder, named ?? '.git', 'index');
@@ -73,13 +73,13 @@ function indexOf(root: string): string | undefined {
 /** A committed stamp is never current, since git writes its index after the files that it checks out. */
 export function isStateChecked(root: string): boolean {
   const index = indexOf(root);
-  return stampTime(root) > ((index && peek(index)?.mtimeMs) || 0);
+  return stampTime(root) > ((index && tryLstat(index)?.mtimeMs) || 0);
 }
 
 /** Zero unless the stamp was made for this workspace. */
 function stampTime(root: string): number {
   const stamp = path.join(root, STATE_DIR, STAMP);
-  const stats = peek(stamp);
+  const stats = tryLstat(stamp);
   if (!stats?.isFile() || stats.size > MOST_STAMP_BYTES) return 0;
   try {
     return fs.readFileSync(stamp, 'utf8') === `${root}\n` ? stats.mtimeMs : 0;
@@ -116,10 +116,10 @@ export function foreignState(root: string): string[] {
   }
   if (entries.length === 0) return [];
   const tracked = trackedUnder(root, STATE_DIR);
-  const present = tracked?.filter((name) => peek(path.join(root, name))) ?? [];
+  const present = tracked?.filter((name) => tryLstat(path.join(root, name))) ?? [];
   const brought = new Set(present.map((name) => name.split('/')[2]?.toLowerCase()));
   // Without git there is one sign left: the guard closes the folder to others, and an archive does not.
-  const unpacked = !tracked && !stampTime(root) && Boolean((peek(state)?.mode ?? 0) & OPEN_TO_OTHERS);
+  const unpacked = !tracked && !stampTime(root) && Boolean((tryLstat(state)?.mode ?? 0) & OPEN_TO_OTHERS);
   return entries
     .filter(
       (entry) =>

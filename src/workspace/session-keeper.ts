@@ -3,13 +3,13 @@ import { exists, listFolder, lstatOf } from './files.js';
 import { EVENTS_FILE, GUARD_DIR, SESSIONS_DIR, STATE_DIR } from './layout.js';
 import { type LinkedCheckout, readGitFile } from './repository.js';
 
-type Test = (checkout: LinkedCheckout, folder: string) => boolean;
+type Preference = (checkout: LinkedCheckout, folder: string) => boolean;
 
 /**
  * Strongest first. Only the keeper ever gets `state/` and records, which git never carries, so the choice
  * stands once it is made, whatever worktrees and branches come later.
  */
-const PREFERENCES: Test[] = [
+const PREFERENCES: Preference[] = [
   (_, folder) => (lstatOf(path.join(folder, STATE_DIR, 'active'))?.size ?? 0) > '\n'.length,
   (_, folder) => exists(path.join(folder, STATE_DIR)),
   (_, folder) => holdsRecords(path.join(folder, SESSIONS_DIR)),
@@ -23,7 +23,10 @@ const PREFERENCES: Test[] = [
  * Which checkout keeps the sessions of the folder at `relative`, where git names no main checkout: in a bare
  * repository, a submodule, or one made with `--separate-git-dir`. Every checkout gets the same answer.
  */
-export function sessionKeeper(checkouts: LinkedCheckout[], relative: string): LinkedCheckout | undefined {
+export function chooseSessionCheckout(
+  checkouts: LinkedCheckout[],
+  relative: string,
+): LinkedCheckout | undefined {
   let left = checkouts;
   for (const prefers of PREFERENCES) {
     if (left.length < 2) break;

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { statOf } from './files.js';
 import { upward, within } from './paths.js';
 import { checkoutsOf, mainCheckoutOf, repositoryOf } from './repository.js';
-import { sessionKeeper } from './session-keeper.js';
+import { chooseSessionCheckout } from './session-keeper.js';
 
 export interface Checkout {
   top: string;
@@ -15,27 +15,27 @@ export function checkoutOf(start: string): Checkout | undefined {
   for (const top of upward(start)) {
     const stats = statOf(path.join(top, '.git'));
     if (!stats) continue;
-    const keeperOf = stats.isFile() ? keeperFinder(top) : () => top;
+    const sessionCheckoutOf = stats.isFile() ? sessionCheckoutFinder(top) : () => top;
     return {
       top,
       inMain(folder) {
         const relative = within(top, folder);
         if (relative === undefined) return undefined;
-        const keeper = keeperOf(relative);
-        return keeper === top ? undefined : path.join(keeper, relative);
+        const chosen = sessionCheckoutOf(relative);
+        return chosen === top ? undefined : path.join(chosen, relative);
       },
     };
   }
   return undefined;
 }
 
-function keeperFinder(top: string): (relative: string) => string {
+function sessionCheckoutFinder(top: string): (relative: string) => string {
   const repository = repositoryOf(top);
   if (!repository) return () => top;
   const main = mainCheckoutOf(repository);
   if (main) return () => main;
   const checkouts = checkoutsOf(repository).filter((other) => !isClientWorktree(other.top));
-  return (relative) => sessionKeeper(checkouts, relative)?.top ?? top;
+  return (relative) => chooseSessionCheckout(checkouts, relative)?.top ?? top;
 }
 
 /** Claude Code makes these for a subagent, and deletes them when it ends. */

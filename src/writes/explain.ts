@@ -1,6 +1,6 @@
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
-import { peekRoster } from '../sessions/active.js';
+import { peekActive } from '../sessions/active.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import { type CallContext, callContextOf } from './call-context.js';
 import { judgeInvocations } from './judge-invocations.js';
@@ -28,7 +28,7 @@ export function baseFolder({ cwd, workspace }: Guard): string {
 }
 
 function callContextFor(guard: Guard, { subagent }: ExplainOptions): CallContext {
-  const callContext = callContextOf(guard, peekRoster(guard));
+  const callContext = callContextOf(guard, peekActive(guard));
   return subagent ? { ...callContext, agent: { ...callContext.agent, subagent } } : callContext;
 }
 

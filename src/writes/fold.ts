@@ -7,7 +7,7 @@ import { consentVoidError } from '../sessions/refusals.js';
 import type { Session, SessionFolder } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';
 import { exists, lstatOf, makePrivateFolder, walk } from '../workspace/files.js';
-import { firstFree, foldedPath, HISTORY_FOLDER, METADATA_FILE } from '../workspace/layout.js';
+import { firstFree, HISTORY_FOLDER, METADATA_FILE, mergedPath } from '../workspace/layout.js';
 
 /** Absolute paths. */
 export interface Move {
@@ -16,7 +16,7 @@ export interface Move {
 }
 
 /** Moves every file of `source` to the same place in the active session, keeping both on a clash. */
-export async function foldInto(guard: Guard, source: SessionFolder, active: Session): Promise<Move[]> {
+export async function mergeInto(guard: Guard, source: SessionFolder, active: Session): Promise<Move[]> {
   if (exists(path.join(source.path, HISTORY_FOLDER)))
     makePrivateFolder(path.join(active.path, HISTORY_FOLDER));
   return transact(guard, 'fold', () => {
@@ -48,7 +48,7 @@ export function planMoves(source: SessionFolder, active: Session): Move[] {
     return planned.get(file) ?? (stats && (stats.isDirectory() ? 'folder' : 'file'));
   };
   return files.map(({ name, path: from }) => {
-    const names = foldedPath(source.id, name).split('/');
+    const names = mergedPath(source.id, name).split('/');
     let to = active.path;
     for (const [depth, part] of names.entries()) {
       const kind = depth < names.length - 1 ? 'folder' : 'file';

@@ -41,8 +41,9 @@ export function judgeWrite(callContext: CallContext, change: FileChange, cwd: st
   if (change.action === 'edit' && !facts.exists) {
     // An edit never creates its file, so it goes where an earlier write went, or fails as it would have.
     const forwarded = followRedirect(guard.workspace, agent.id, target.file);
-    const atHand = forwarded !== undefined && active && within(writableSessionDir, forwarded) !== undefined;
-    if (!atHand) return judged;
+    const inActiveSession =
+      forwarded !== undefined && active && within(writableSessionDir, forwarded) !== undefined;
+    if (!inActiveSession) return judged;
     const there = judgeWrite(callContext, { ...change, path: forwarded }, cwd);
     return there.refusal ? there : { ...judged, forwarded };
   }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
-import { peekRoster } from '../sessions/active.js';
+import { peekActive } from '../sessions/active.js';
 import { recordEvents } from '../sessions/events.js';
 import { makeFolder } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
@@ -14,7 +14,7 @@ import { reserveRedirect } from './redirects.js';
 export function preWrite(guard: Guard, file: string): string {
   if (file === '') throw new GuardError('usage', 'The path is empty.');
   // No host confines this writer to its worktree, and no later hook would deliver from there.
-  const callContext = callContextOf(guard, peekRoster(guard));
+  const callContext = callContextOf(guard, peekActive(guard));
   const { active, agent } = callContext;
   const judged = judgeWrite(
     { ...callContext, writableSessionDir: active?.path },

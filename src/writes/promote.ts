@@ -3,7 +3,7 @@ import type { Guard } from '../agents/guard.js';
 import { actorName } from '../agents/identity.js';
 import { errnoOf, GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
-import { peekRoster, requireActive } from '../sessions/active.js';
+import { peekActive, requireActive } from '../sessions/active.js';
 import { recordEvents } from '../sessions/events.js';
 import { listArtifacts } from '../sessions/store.js';
 import { copyFile } from '../workspace/copy.js';
@@ -31,9 +31,9 @@ export function planPromotion(guard: Guard, artifact: string, destination?: stri
   }
   if (exists(to)) throw occupied(to);
 
-  const judged = judgeWrite(callContextOf(guard, peekRoster(guard)), { action: 'write', path: to }, base);
+  const judged = judgeWrite(callContextOf(guard, peekActive(guard)), { action: 'write', path: to }, base);
   if (judged.refusal) throw new GuardError('not-allowed', judged.refusal.message);
-  const { zone } = placeOf(judged.relative, { fold: (text) => text, isBystander: () => false });
+  const { zone } = placeOf(judged.relative, { foldCase: (text) => text, isNonSessionEntry: () => false });
   if (zone !== 'project') throw new GuardError('usage', `${oneLine(to, 500)} is not a place in the project.`);
   return { from, to: judged.file };
 }
@@ -46,7 +46,7 @@ export function promote(guard: Guard, artifact: string, destination?: string): M
   } catch (error) {
     throw errnoOf(error) === 'EEXIST' && exists(to) ? occupied(to) : error;
   }
-  const { active } = peekRoster(guard);
+  const { active } = peekActive(guard);
   const { root, checkout } = guard.workspace;
   const event = { agent: actorName(guard.actor), from: within(root, from), path: within(checkout, to) };
   if (active) recordEvents(guard, active, { type: 'promoted', ...event });

@@ -15,7 +15,7 @@ import {
 
 export { type Redirect, redirectTo };
 
-const PROMPT_WRITE_MS = 2000;
+const WRITE_WITHIN_MS = 2000;
 
 function stampOf(file: string): string | undefined {
   const stats = lstatOf(file);
@@ -79,7 +79,7 @@ export function reserveRedirect(
   { content, anonymous }: { content?: string; anonymous?: boolean } = {},
 ): Redirect {
   stateFile(workspace);
-  const writtenBy = anonymous ? 0 : Date.now() + PROMPT_WRITE_MS;
+  const writtenBy = anonymous ? 0 : Date.now() + WRITE_WITHIN_MS;
   const call = { pending: true, expected: contentHash(content), writtenBy };
   let created = false;
   const chosen = chooseTarget(workspace, request, (candidate) => {

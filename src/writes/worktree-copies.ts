@@ -9,9 +9,9 @@ import { git } from '../workspace/git.js';
 import {
   ARTIFACT_KINDS,
   ARTIFACTS_FOLDER,
-  foldedPath,
   HISTORY_FOLDER,
   IGNORE_FILE,
+  mergedPath,
   SESSIONS_DIR,
 } from '../workspace/layout.js';
 import { within } from '../workspace/paths.js';
@@ -80,5 +80,5 @@ function placeInSession({ guard, active }: CallContext, relative: string): strin
   const inner = rest.join('/');
   const folder = { id, path: path.join(guard.workspace.checkout, SESSIONS_DIR, id), archived: false };
   if (inner === '' || inner === IGNORE_FILE || isUnder(inner, HISTORY_FOLDER)) return undefined;
-  return id === active?.id || isSessionFolder(folder) ? foldedPath(id, inner) : undefined;
+  return id === active?.id || isSessionFolder(folder) ? mergedPath(id, inner) : undefined;
 }

@@ -11,7 +11,7 @@ import type { CallContext } from './call-context.js';
 import { isUnder } from './rules/place.js';
 import type { WriteFacts } from './rules/table.js';
 
-const MOST_LOOKED_AT = 500;
+const MOST_FILES_CHECKED = 500;
 
 export interface Target {
   /** Where the change would really happen. */
@@ -42,7 +42,7 @@ export function writeFacts(
   const { workspace } = callContext.guard;
   const removing = change.action === 'remove';
   let foldsCase: boolean | undefined;
-  const fold = (name: string): string => {
+  const foldCase = (name: string): string => {
     if (name === name.toLowerCase()) return name;
     foldsCase ??= exists(path.join(workspace.root, GUARD_DIR.toUpperCase()));
     return foldsCase ? name.toLowerCase() : name;
@@ -64,8 +64,8 @@ export function writeFacts(
     damaged: callContext.damaged,
     config: callContext.guard.config,
     subagent: callContext.agent.subagent,
-    fold,
-    isBystander(name, archived) {
+    foldCase,
+    isNonSessionEntry(name, archived) {
       const folder = sessionFolder(workspace, name, archived);
       const stats = lstatOf(folder.path);
       return stats !== undefined && !(stats.isDirectory() && isSessionFolder(folder));
@@ -83,7 +83,7 @@ function holdsOthersWork({ guard, agent }: CallContext, target: string): boolean
   let looked = 0;
   for (const entry of walk(target)) {
     if (isOthers(entry.path)) return true;
-    if (++looked >= MOST_LOOKED_AT) break;
+    if (++looked >= MOST_FILES_CHECKED) break;
   }
   return false;
 }

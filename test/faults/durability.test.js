@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { settleRoster } from '../../src/sessions/active.js';
+import { loadActive } from '../../src/sessions/active.js';
 import { intercepting, systemError } from './intercept.js';
 import { SCENARIOS, stage } from './scenarios.js';
 
@@ -53,6 +53,6 @@ test('a recovery syncs what the dead writer did and had not synced', async () =>
   await expect(dying).rejects.toThrow('injected');
   expect(cache.unsynced()).not.toEqual([]);
 
-  await intercepting(box.root, cache.onCall, () => settleRoster(guard));
+  await intercepting(box.root, cache.onCall, () => loadActive(guard));
   expect([cache.faults, cache.unsynced()]).toEqual([[], []]);
 });

@@ -4,7 +4,7 @@ import { listCommand } from '../../src/entry/cli/commands/sessions/list.js';
 import { briefingFor } from '../../src/hooks/conversation.js';
 import { archive, closeout, fix, list, resume, show, start, status, statusline } from '../../src/index.js';
 import { parseStored } from '../../src/lib/stored-json.js';
-import { settleRoster } from '../../src/sessions/active.js';
+import { loadActive } from '../../src/sessions/active.js';
 import { callContextOf } from '../../src/writes/call-context.js';
 import { scratch } from '../support/scratch.js';
 
@@ -77,16 +77,14 @@ test.each([
   box.write(`sessions/${id}/metadata.json`, text);
   // Changed later, so only the pointer can tell which of the two was in charge.
   box.write(FILE, text);
-  await settleRoster(box.guard());
+  await loadActive(box.guard());
 
   const notices = [];
   const picture = status(box.guard({ env: { ACTIVE_SESSION_ID: id }, onNotice: (n) => notices.push(n) }));
   expect([picture.active?.id, notices]).toEqual([id, []]);
   expect(statusScreen(picture, new Date())).toMatch(/^Active: .*cannot be read/s);
   expect(statusline(box.guard())).toBe('session state damaged');
-  expect(briefingFor(callContextOf(box.guard(), await settleRoster(box.guard())))).toContain(
-    'cannot be read',
-  );
+  expect(briefingFor(callContextOf(box.guard(), await loadActive(box.guard())))).toContain('cannot be read');
   expect(() => show(box.guard())).toThrow(`${id}/metadata.json cannot be read`);
   await expect(start(box.guard(), 'other')).rejects.toThrow(new RegExp(`${id}.*counts as active`));
   expect((await fix(box.guard())).kept.id).toBe(id);
@@ -106,7 +104,7 @@ test('metadata that breaks in place, unseen by the pointer, is not taken for no 
   const box = scratch();
   box.write(FILE, { status: 'completed' });
   await new Promise((resume) => setTimeout(resume, 20));
-  await settleRoster(box.guard());
+  await loadActive(box.guard());
   box.write(FILE, '{"status": "active"');
   expect(() => show(box.guard())).toThrow('counts as active');
 });

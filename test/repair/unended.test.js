@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { closeout, doctor, fix, resume, start } from '../../src/index.js';
-import { settleRoster } from '../../src/sessions/active.js';
+import { loadActive } from '../../src/sessions/active.js';
 import { scratch } from '../support/scratch.js';
 
 async function working() {
@@ -27,7 +27,7 @@ test.each([
     ({ box, metadata }) =>
       [metadata, box.path('.session-guard/state')].map((file) => fs.rmSync(file, { recursive: true })),
   ],
-  ['deleted before a hook looked', ({ box, metadata }) => fs.rmSync(metadata) ?? settleRoster(box.guard())],
+  ['deleted before a hook looked', ({ box, metadata }) => fs.rmSync(metadata) ?? loadActive(box.guard())],
   [
     'deleted before another session began',
     ({ box, metadata }) =>

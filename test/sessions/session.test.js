@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseSession, runOf, saysActive, sessionJson } from '../../src/sessions/session.js';
+import { activePeriodOf, parseSession, saysActive, sessionJson } from '../../src/sessions/session.js';
 
 const ID = 'session-20250314-090000-from-name';
 const read = (metadata, archived = false) =>
@@ -73,5 +73,5 @@ test('nothing in the archive is active, whatever it says', () => {
 });
 
 test('resuming begins another run', () => {
-  expect(runOf(read({ resumed_at: '2025-03-15T00:00:00Z' }))).not.toBe(runOf(read({})));
+  expect(activePeriodOf(read({ resumed_at: '2025-03-15T00:00:00Z' }))).not.toBe(activePeriodOf(read({})));
 });

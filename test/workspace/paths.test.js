@@ -37,7 +37,7 @@ test.each([
       activeId: 'active',
       config: DEFAULT_CONFIG,
       fold,
-      isBystander: () => false,
+      isNonSessionEntry: () => false,
       renamesProjectFile: () => false,
       wiring: () => [],
     }).rule;

@@ -3,7 +3,7 @@ import { markSeen } from '../../agents/presence.js';
 import { handleEvent } from '../../hooks/handle.js';
 import type { AgentIdentity, HookEvent, ToolCall, Verdict } from '../../hosts/hook-event.js';
 import { asGuardError } from '../../lib/errors.js';
-import { peekRoster } from '../../sessions/active.js';
+import { peekActive } from '../../sessions/active.js';
 import { attend, leave } from '../../sessions/attendance.js';
 import { variablesFor } from '../../sessions/variables.js';
 import { enrol } from '../../spawn/environment.js';
@@ -53,7 +53,7 @@ export class GuardedAgent implements Steward {
   }
 
   async attend(): Promise<string | undefined> {
-    const active = this.#warnOnError(() => peekRoster(this.#guard).active);
+    const active = this.#warnOnError(() => peekActive(this.#guard).active);
     this.#warnOnError(() => attend(this.#guard, this.#agent, active));
     if (active?.id === this.#told) return undefined;
     this.#told = active?.id;
@@ -63,7 +63,7 @@ export class GuardedAgent implements Steward {
   /** With no session active the two that name one are empty, since the client's own may be stale. */
   variables(): Record<string, string> {
     const { workspace } = this.#guard;
-    const active = this.#warnOnError(() => peekRoster(this.#guard).active);
+    const active = this.#warnOnError(() => peekActive(this.#guard).active);
     const none = { ACTIVE_SESSION_ID: '', SESSION_ARTIFACTS_DIR: '', SESSION_GUARD_ROOT: workspace.root };
     return { ...(active ? variablesFor(workspace, active) : none), SESSION_GUARD_AGENT: this.#agent.id };
   }
@@ -73,7 +73,7 @@ export class GuardedAgent implements Steward {
   }
 
   leave(): void {
-    this.#warnOnError(() => leave(this.#guard, this.#agent.id, peekRoster(this.#guard).active));
+    this.#warnOnError(() => leave(this.#guard, this.#agent.id, peekActive(this.#guard).active));
   }
 
   async #handle(event: HookEvent): Promise<Verdict> {

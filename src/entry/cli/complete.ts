@@ -1,7 +1,7 @@
 import os from 'node:os';
 import { openGuard } from '../../agents/guard.js';
 import { oneLine, printable } from '../../lib/text.js';
-import { peekRoster } from '../../sessions/active.js';
+import { peekActive } from '../../sessions/active.js';
 import { allSessionFolders, listArtifacts } from '../../sessions/store.js';
 import { COMMON_OPTIONS, type Command, type CommandSpec, type OptionSpec } from './command.js';
 import { COMMANDS } from './commands/index.js';
@@ -118,7 +118,7 @@ function liveValues(kind: string, directory: string | undefined): string[] {
   try {
     const guard = openGuard({ directory });
     if (kind === 'id') return allSessionFolders(guard.workspace).map(({ id }) => id);
-    const active = kind === 'artifact' ? peekRoster(guard).active : undefined;
+    const active = kind === 'artifact' ? peekActive(guard).active : undefined;
     return active ? listArtifacts(active) : [];
   } catch {
     // An error would land in the middle of the line being typed. The command itself will report it.

@@ -3,7 +3,7 @@ import { hasPendingIntent } from '../../sessions/commit/intent.js';
 import { readEvents } from '../../sessions/events.js';
 import { isPointerFresh, pointerFile, readPointer } from '../../sessions/pointer.js';
 import type { Session } from '../../sessions/session.js';
-import { allSessionFolders, readRoster, readSession, sessionFolder } from '../../sessions/store.js';
+import { allSessionFolders, readSession, scanSessions, sessionFolder } from '../../sessions/store.js';
 import { statOf } from '../../workspace/files.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
@@ -49,7 +49,7 @@ function presentSpan(workspace: Workspace): Span {
     return { from: statOf(pointerFile(workspace))?.mtimeMs ?? Infinity, to: Infinity };
   }
   const pointed = id ? readSession(sessionFolder(workspace, id)) : undefined;
-  const session = pointed?.status === 'active' ? pointed : readRoster(workspace).active;
+  const session = pointed?.status === 'active' ? pointed : scanSessions(workspace).active;
   return { session, from: session ? lastOpening(session) || 0 : Infinity, to: Infinity };
 }
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
 import { GuardError } from '../../lib/errors.js';
 import { GUARD_FOLDERS } from '../../lifecycle/summary/project-changes.js';
-import { peekRoster } from '../../sessions/active.js';
+import { peekActive } from '../../sessions/active.js';
 import { makeFolder, replaceFile, statOf } from '../../workspace/files.js';
 import { ARTIFACTS_FOLDER } from '../../workspace/layout.js';
 import { physicalPath, upward, within } from '../../workspace/paths.js';
@@ -57,7 +57,7 @@ function checkPlace(guard: Guard, file: string): void {
   const isIn = (...folder: string[]): boolean =>
     within(physicalPath(path.join(...folder)), file) !== undefined;
   if (!GUARD_FOLDERS.some((folder) => isIn(guard.workspace.root, folder))) return;
-  const { active } = peekRoster(guard);
+  const { active } = peekActive(guard);
   if (active && isIn(active.path, ARTIFACTS_FOLDER)) return;
   throw new GuardError('usage', `${file} is inside a folder that the guard keeps.`, {
     hints: ["Give --out a path in the project, or under the active session's artifacts."],

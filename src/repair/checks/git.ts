@@ -1,13 +1,13 @@
 import type { Guard } from '../../agents/guard.js';
 import { plural } from '../../lib/text.js';
-import type { Roster } from '../../sessions/roster.js';
+import type { SessionScan } from '../../sessions/roster.js';
 import { saysActive } from '../../sessions/session.js';
 import { trackedFiles } from '../../workspace/git.js';
 import { EVENTS_FILE, HISTORY_FOLDER, METADATA_FILE } from '../../workspace/layout.js';
 import { byHand, type Finding } from '../findings.js';
 
 /** An ignore file has no say over files that git tracked before it was written. */
-export async function gitFindings({ workspace }: Guard, { sessions }: Roster): Promise<Finding[]> {
+export async function gitFindings({ workspace }: Guard, { sessions }: SessionScan): Promise<Finding[]> {
   const tracked = await trackedFiles(workspace.sessions);
   return sessions.flatMap((session) => {
     const { id } = session;

@@ -3,7 +3,7 @@ import type { Guard } from '../../agents/guard.js';
 import { named } from '../../lib/text.js';
 import { localParts } from '../../lib/time.js';
 import { pointerFile } from '../../sessions/pointer.js';
-import type { Roster } from '../../sessions/roster.js';
+import type { SessionScan } from '../../sessions/roster.js';
 import { isFinished } from '../../sessions/session.js';
 import { listFolder, lstatOf, statOf } from '../../workspace/files.js';
 import {
@@ -30,7 +30,7 @@ interface Place {
 }
 
 /** Readers take a file in place of a folder for an empty folder, so the first sign of one is a failed write. */
-export function layoutFindings(guard: Guard, roster: Roster): Finding[] {
+export function layoutFindings(guard: Guard, roster: SessionScan): Finding[] {
   return placesOf(guard, roster).flatMap(({ file, kind, sessions }) => {
     const found = kindAt(file);
     if (found === undefined || found === kind) return [];
@@ -39,7 +39,7 @@ export function layoutFindings(guard: Guard, roster: Roster): Finding[] {
   });
 }
 
-function placesOf(guard: Guard, roster: Roster): Place[] {
+function placesOf(guard: Guard, roster: SessionScan): Place[] {
   const { root, sessions, archive, state } = guard.workspace;
   const all = (kind: Place['kind'], folder: string, names: string[], ids: string[] = []): Place[] =>
     names.map((name) => ({ file: path.resolve(folder, name), kind, sessions: ids }));

@@ -3,7 +3,7 @@ import type { Guard } from '../../agents/guard.js';
 import { hasPendingIntent } from '../../sessions/commit/intent.js';
 import { withOtherBranches } from '../../sessions/other-branches.js';
 import { readPointer } from '../../sessions/pointer.js';
-import { type Problem, problemsOf, type Roster } from '../../sessions/roster.js';
+import { type Problem, problemsOf, type SessionScan } from '../../sessions/roster.js';
 import type { Session } from '../../sessions/session.js';
 import { walk } from '../../workspace/files.js';
 import { METADATA_FILE, SESSIONS_DIR } from '../../workspace/layout.js';
@@ -25,7 +25,7 @@ const ADVICE: Record<string, Advice> = {
 
 const UNENDED = byFix('ends it, with a backup and a log entry.');
 
-export function sessionFindings({ workspace }: Guard, roster: Roster): Finding[] {
+export function sessionFindings({ workspace }: Guard, roster: SessionScan): Finding[] {
   // Half-way through an operation the pointer lags by design.
   const problems = problemsOf(roster, hasPendingIntent(workspace) ? undefined : readPointer(workspace));
   const unended = new Set(unendedSessions(workspace, roster).map(({ id }) => id));
@@ -43,7 +43,7 @@ export function sessionFindings({ workspace }: Guard, roster: Roster): Finding[]
   ];
 }
 
-function adviceOn({ code }: Problem, workspace: Workspace, roster: Roster): Advice {
+function adviceOn({ code }: Problem, workspace: Workspace, roster: SessionScan): Advice {
   if (code !== 'several-active') return ADVICE[code] ?? byHand('See `session-guard status`.');
   // It may be one whose metadata is broken, and so not the one in charge.
   const kept = likeliest(workspace, claimantsOf(roster));

@@ -31,7 +31,7 @@ export class Fence {
     // Made once and never again: recreating it would undo a rival's deposing of this writer.
     fs.mkdirSync(this.#folder);
     for (const rival of listFolder(stagingRoot)) {
-      if (rival.name !== name) depose(path.join(stagingRoot, rival.name));
+      if (rival.name !== name) fenceOut(path.join(stagingRoot, rival.name));
     }
   }
 
@@ -46,10 +46,10 @@ export class Fence {
 
   /** Whether `error` came of being deposed, in which case the writer starts over. */
   explains(error: unknown): boolean {
-    return error instanceof Deposed || (isMissing(error) && !this.stands());
+    return error instanceof FencedOut || (isMissing(error) && !this.isHeld());
   }
 
-  stands(): boolean {
+  isHeld(): boolean {
     return exists(this.#folder);
   }
 
@@ -57,12 +57,12 @@ export class Fence {
   publish(target: string, data: string | Buffer, unchanged: () => boolean = () => true): void {
     const staged = this.#nextName();
     writeSynced(staged, data, statOf(target)?.mode);
-    if (!unchanged()) throw new Deposed();
+    if (!unchanged()) throw new FencedOut();
     try {
       fs.renameSync(staged, target);
     } catch (error) {
       // A rival may have taken the file and not yet the folder.
-      throw isMissing(error) && !exists(staged) ? new Deposed() : error;
+      throw isMissing(error) && !exists(staged) ? new FencedOut() : error;
     }
     syncFolder(path.dirname(target));
   }
@@ -107,9 +107,9 @@ export class Fence {
   }
 }
 
-class Deposed extends Error {}
+class FencedOut extends Error {}
 
-function depose(folder: string): void {
+function fenceOut(folder: string): void {
   while (exists(folder)) {
     try {
       fs.rmSync(folder, { recursive: true, force: true });

@@ -5,7 +5,7 @@ import { ifPresent, makePrivateFolder, statOf } from '../../workspace/files.js';
 
 const STALE_MS = 2500;
 const REFRESH_MS = 1000;
-const MOST_PATIENCE = 4;
+const MOST_STALE_FACTOR = 4;
 const LONGEST_BACKOFF_MS = 1000;
 const NOTICE_MS = 400;
 const DEADLINE_MS = 120_000;
@@ -20,12 +20,12 @@ export interface Lock {
  * so whatever must be exclusive is fenced as well (see `fence.ts`). A writer that has been deposed `setbacks`
  * times waits longer before it takes over, or two slow ones would depose each other for ever.
  */
-export async function acquireLock(file: string, onWait?: () => void, setbacks = 0): Promise<Lock> {
+export async function acquireLock(file: string, onWait?: () => void, timesFencedOut = 0): Promise<Lock> {
   const { default: lockfile } = await import('proper-lockfile');
   const began = performance.now();
   // To a process whose clock is ahead every lock looks stale, so only chance can part two of those.
-  if (setbacks > 0) await pause(Math.random() * Math.min(5 * 2 ** setbacks, LONGEST_BACKOFF_MS));
-  const stale = STALE_MS * Math.min(1 + setbacks, MOST_PATIENCE);
+  if (timesFencedOut > 0) await pause(Math.random() * Math.min(5 * 2 ** timesFencedOut, LONGEST_BACKOFF_MS));
+  const stale = STALE_MS * Math.min(1 + timesFencedOut, MOST_STALE_FACTOR);
   const breakIfAbandoned = abandonedLockBreaker(`${file}.lock`, stale);
   let announce = onWait;
   for (let waitedMs = 0; waitedMs < DEADLINE_MS; waitedMs = performance.now() - began) {

@@ -5,8 +5,8 @@ import type { Store } from '../../workspace/store.js';
 import { stateFile, type Workspace } from '../../workspace/workspace.js';
 import { recordEvents } from '../events.js';
 import { isPointerFresh, pointerFile, readPointer, readUnsettled, unsettledFile } from '../pointer.js';
-import type { Roster } from '../roster.js';
-import { readRoster } from '../store.js';
+import type { SessionScan } from '../roster.js';
+import { scanSessions } from '../store.js';
 import { Fence } from './fence.js';
 import { type Intent, intentFile, readIntent, type Step, serialiseIntent } from './intent.js';
 import { abandonedLeftovers } from './leftovers.js';
@@ -31,7 +31,7 @@ export interface Plan<T> {
 export async function transact<T>(
   store: Store,
   operation: string,
-  plan: (scan: () => Roster) => Plan<T>,
+  plan: (scan: () => SessionScan) => Plan<T>,
 ): Promise<T> {
   const { workspace } = store;
   noteMainCheckout(workspace.root);
@@ -52,20 +52,20 @@ export async function transact<T>(
       if (finished) store.notify({ kind: 'recovered', message: `Finished an interrupted ${finished}.` });
       for (const leftover of abandonedLeftovers(workspace, fence.now())) fence.remove(leftover);
 
-      let roster: Roster | undefined;
+      let scanned: SessionScan | undefined;
       const {
         result,
         steps = [],
         active,
-      } = planFenced(fence, () => plan(() => (roster ??= readRoster(workspace))));
-      if (lock.waitedMs > NOTABLE_WAIT_MS && roster?.active) {
+      } = planFenced(fence, () => plan(() => (scanned ??= scanSessions(workspace))));
+      if (lock.waitedMs > NOTABLE_WAIT_MS && scanned?.active) {
         const ms = Math.round(lock.waitedMs);
-        recordEvents(store, roster.active, { type: 'lock-wait', reason: operation, ms });
+        recordEvents(store, scanned.active, { type: 'lock-wait', reason: operation, ms });
       }
       // In this order, so that the problem is on record before the pointer, which is the evidence, moves.
       const notes = [
-        roster && unsettledStep(workspace, active === undefined ? roster.unsettled : undefined),
-        pointerStep(workspace, activeIdAfter(roster, steps, active)),
+        scanned && unsettledStep(workspace, active === undefined ? scanned.unsettled : undefined),
+        pointerStep(workspace, activeIdAfter(scanned, steps, active)),
       ].filter((step) => step !== undefined);
       if (steps.length === 0) {
         for (const note of notes) fence.publish(note.path, note.text);
@@ -100,9 +100,9 @@ function planFenced<T>(fence: Fence, plan: () => T): T {
   try {
     planned = plan();
   } catch (error) {
-    throw fence.stands() ? error : START_OVER;
+    throw fence.isHeld() ? error : START_OVER;
   }
-  if (!fence.stands()) throw START_OVER;
+  if (!fence.isHeld()) throw START_OVER;
   return planned;
 }
 
@@ -129,15 +129,15 @@ async function finish(workspace: Workspace, fence: Fence, intent: Intent, sync?:
 
 /** An empty pointer says that no session is active, so it must not stand while a damaged one counts as active. */
 function activeIdAfter(
-  roster: Roster | undefined,
+  scanned: SessionScan | undefined,
   steps: Step[],
   planned: string | null | undefined,
 ): string | null | undefined {
-  if (!roster) return planned;
-  const stillDamaged = roster.damaged.find(
+  if (!scanned) return planned;
+  const stillDamaged = scanned.damaged.find(
     ({ path }) => !steps.some((step) => step.do === 'metadata' && step.path === path),
   );
-  return (planned === undefined ? roster.active?.id : planned) ?? stillDamaged?.id ?? null;
+  return (planned === undefined ? scanned.active?.id : planned) ?? stillDamaged?.id ?? null;
 }
 
 /** `id` is undefined when the plan never looked at the sessions, and so knows no better than the pointer. */

@@ -8,7 +8,7 @@ const MARK = 'session-guard';
 /** Settings that silence hooks without touching their entries. */
 const OFF_SWITCHES = ['disableAllHooks', 'hooksConfig'];
 /** The keys that say whether a session is active, and who may end it. */
-const STANDING_KEYS = new Set(
+const STATUS_AND_OWNER_KEYS = new Set(
   ['status', 'format', 'started_by_agent', 'end_reason', 'resumed_at'].map(foldKey),
 );
 
@@ -37,15 +37,15 @@ function mayStillMatch(text: string, from: string, matching: Replacement['matchi
   return /hook|session|status/.test(lines.join()) || lines.some((line) => present.includes(line));
 }
 
-export function keepsStanding(before: string, after: string | undefined): boolean {
-  const standing = (metadata: JsonObject): string =>
+export function keepsStatusAndOwner(before: string, after: string | undefined): boolean {
+  const statusAndOwner = (metadata: JsonObject): string =>
     JSON.stringify(
       Object.entries(metadata)
-        .filter(([key]) => STANDING_KEYS.has(foldKey(key)))
+        .filter(([key]) => STATUS_AND_OWNER_KEYS.has(foldKey(key)))
         .sort(),
     );
   const [old, changed] = [parseObject(before), parseObject(after ?? '')];
-  return old !== undefined && changed !== undefined && standing(old) === standing(changed);
+  return old !== undefined && changed !== undefined && statusAndOwner(old) === statusAndOwner(changed);
 }
 
 /** Text may be added anywhere, as long as every line is still there and in order. */

@@ -12,14 +12,14 @@ import { isReservedName } from '../../workspace/session-id.js';
 export type Place =
   | { zone: 'outside' | 'project' | 'guard' | 'log' }
   /** The workspace itself, `sessions/` or the archive: harmless to write in, fatal to remove. */
-  | { zone: 'holder' }
+  | { zone: 'container' }
   | { zone: 'session'; id: string; inner: string; archived: boolean };
 
 export interface Naming {
   /** Lower-cases a name if the file system ignores case. */
-  fold(name: string): string;
+  foldCase(name: string): string;
   /** Whether `sessions/<name>` is there and is something else than a session, like `findings/`. */
-  isBystander(name: string, archived: boolean): boolean;
+  isNonSessionEntry(name: string, archived: boolean): boolean;
 }
 
 export function isUnder(relative: string, folder: string): boolean {
@@ -27,19 +27,19 @@ export function isUnder(relative: string, folder: string): boolean {
 }
 
 /** `relative` is relative to the workspace, or undefined outside it. */
-export function placeOf(relative: string | undefined, { fold, isBystander }: Naming): Place {
+export function placeOf(relative: string | undefined, { foldCase, isNonSessionEntry }: Naming): Place {
   if (relative === undefined) return { zone: 'outside' };
-  const name = fold(relative);
+  const name = foldCase(relative);
   if ([GUARD_DIR, BACKUPS_DIR, `${SESSIONS_DIR}/${UNFILED_FOLDER}`].some((folder) => isUnder(name, folder))) {
     return { zone: 'guard' };
   }
   const archive = `${SESSIONS_DIR}/${ARCHIVE_FOLDER}`;
-  if (isUnder(archive, name) || isUnder(BACKUPS_DIR, name)) return { zone: 'holder' };
+  if (isUnder(archive, name) || isUnder(BACKUPS_DIR, name)) return { zone: 'container' };
   if (isUnder(name, `${SESSIONS_DIR}/${LOG_FOLDER}`)) return { zone: 'log' };
   if (!isUnder(name, SESSIONS_DIR)) return { zone: 'project' };
 
   const archived = isUnder(name, archive);
   const [id = '', ...rest] = relative.split('/').slice(archived ? 2 : 1);
-  if (isReservedName(id) || isBystander(id, archived)) return { zone: 'project' };
+  if (isReservedName(id) || isNonSessionEntry(id, archived)) return { zone: 'project' };
   return { zone: 'session', id, inner: rest.join('/'), archived };
 }

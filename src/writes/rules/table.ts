@@ -11,7 +11,13 @@ import {
   SESSIONS_DIR,
 } from '../../workspace/layout.js';
 import { isWellFormedId, looksLikeSession } from '../../workspace/session-id.js';
-import { holdsOurMark, keepsEveryLine, keepsHookEntries, keepsStanding, textAfter } from './contents.js';
+import {
+  holdsOurMark,
+  keepsEveryLine,
+  keepsHookEntries,
+  keepsStatusAndOwner,
+  textAfter,
+} from './contents.js';
 import { isUnder, type Naming, type Place, placeOf } from './place.js';
 import { type RouteFacts, routeByKind, routeOf } from './routes.js';
 
@@ -72,7 +78,7 @@ export function decideWrite(facts: WriteFacts): WriteDecision {
   if (change.action === 'remove' && removesNothing(place, facts)) return pass('existing');
   const protection = protectionOf(place, facts);
   if (protection) return refuse(protection);
-  if (facts.damaged && isUnder(facts.fold(relative), SESSIONS_DIR)) return refuse('damaged');
+  if (facts.damaged && isUnder(facts.foldCase(relative), SESSIONS_DIR)) return refuse('damaged');
   if (place.zone === 'session') return inSession(place, facts);
   if (place.zone === 'outside') return pass('outside');
   return inProject(relative, facts);
@@ -80,7 +86,7 @@ export function decideWrite(facts: WriteFacts): WriteDecision {
 
 /** A loop over every folder, or `find -empty -delete`, passes through the guard's without harming them. */
 function removesNothing(place: Place, facts: WriteFacts): boolean {
-  if (place.zone !== 'session') return place.zone !== 'holder' && facts.isEmptyFolder();
+  if (place.zone !== 'session') return place.zone !== 'container' && facts.isEmptyFolder();
   return place.inner === '' ? !facts.exists && !looksLikeSession(place.id) : facts.isEmptyFolder();
 }
 
@@ -88,7 +94,7 @@ function protectionOf(place: Place, facts: WriteFacts): RefusalRule | undefined 
   const { change } = facts;
   const removing = change.action === 'remove';
   if (place.zone === 'guard') return 'guard-files';
-  if (removing && (facts.holdsWorkspace || place.zone === 'holder')) return 'remove-session';
+  if (removing && (facts.holdsWorkspace || place.zone === 'container')) return 'remove-session';
   for (const { kind, text } of facts.wiring()) {
     if (kind === 'file' ? holdsOurMark(text) : !keepsHookEntries(text, textAfter(change, text)))
       return 'hook-entries';
@@ -100,13 +106,13 @@ function protectionOf(place: Place, facts: WriteFacts): RefusalRule | undefined 
   }
   if (place.zone !== 'session') return undefined;
 
-  const inner = facts.fold(place.inner);
+  const inner = facts.foldCase(place.inner);
   if (inner === '') return removing ? 'remove-session' : undefined;
   if (inner === EVENTS_FILE || inner === IGNORE_FILE || isUnder(inner, HISTORY_FOLDER)) return 'record';
   if (inner !== METADATA_FILE) return undefined;
   if (!facts.exists) return 'new-session';
   const before = facts.currentText();
-  return keepsStanding(before, textAfter(change, before)) ? undefined : 'status';
+  return keepsStatusAndOwner(before, textAfter(change, before)) ? undefined : 'status';
 }
 
 function inSession(
@@ -132,7 +138,7 @@ function inSession(
 /** Every agent writes to `artifacts/` and its standard folders, and no backup holds them before closeout. */
 function isShared(inner: string, facts: WriteFacts): boolean {
   const common = [ARTIFACTS_FOLDER, ...ARTIFACT_KINDS.map((kind) => `${ARTIFACTS_FOLDER}/${kind}`)];
-  return facts.exists && (common.includes(facts.fold(inner)) || facts.holdsOthersWork());
+  return facts.exists && (common.includes(facts.foldCase(inner)) || facts.holdsOthersWork());
 }
 
 function inProject(relative: string, facts: WriteFacts): WriteDecision {
@@ -140,7 +146,7 @@ function inProject(relative: string, facts: WriteFacts): WriteDecision {
   if (facts.exists || change.action === 'remove' || facts.renamesProjectFile()) return pass('existing');
   if (relative.split('/').some((name) => name.startsWith('.'))) return pass('dot-file');
   if (config.keep.some((glob) => matchesGlob(glob, relative))) return pass('keep');
-  if (isUnder(facts.fold(relative), SESSIONS_DIR)) return pass('project');
+  if (isUnder(facts.foldCase(relative), SESSIONS_DIR)) return pass('project');
   const nested = afterNestedSession(relative, (id) => id === activeId);
   if (nested !== undefined) return redirect('nested-session', nested);
   const route = routeOf(relative, facts);

@@ -15,7 +15,7 @@ import { liveAgents } from '../../../../sessions/active.js';
 import { describeEnding } from '../../../../sessions/consent-question.js';
 import { sessionActiveError } from '../../../../sessions/refusals.js';
 import type { Session } from '../../../../sessions/session.js';
-import { listArtifacts, readRoster } from '../../../../sessions/store.js';
+import { listArtifacts, scanSessions } from '../../../../sessions/store.js';
 import { decideOpening } from '../../../../sessions/transitions.js';
 import { ARTIFACTS_FOLDER } from '../../../../workspace/layout.js';
 import { within } from '../../../../workspace/paths.js';
@@ -32,7 +32,7 @@ export async function runWizard(
   given: NextChoices,
   interactive: boolean,
 ): Promise<Transition> {
-  const roster = readRoster(guard.workspace);
+  const roster = scanSessions(guard.workspace);
   const { active } = roster;
   const decision = decideOpening(roster, guard.actor, { name: 'the next session' });
   if (!interactive || guard.actor.kind !== 'person' || decision.verdict === 'refuse') {
