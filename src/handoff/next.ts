@@ -11,7 +11,7 @@ import { scanSessions, sessionFolder } from '../sessions/store.js';
 import { decideOpening } from '../sessions/transitions.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import { checkTopic } from '../workspace/session-id.js';
-import type { Move } from '../writes/fold.js';
+import type { Move } from '../writes/merge-session.js';
 import { promote } from '../writes/promote.js';
 import { checkNote, HANDOFF_FILE, type Handoff, handoffBrief, handoffDocument } from './document.js';
 import { type NextChoices, type NextPlan, planNext } from './plan.js';

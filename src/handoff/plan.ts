@@ -9,7 +9,7 @@ import { listArtifacts } from '../sessions/store.js';
 import { exists, statOf } from '../workspace/files.js';
 import { ARTIFACTS_FOLDER, firstFree } from '../workspace/layout.js';
 import { upward, within } from '../workspace/paths.js';
-import type { Move } from '../writes/fold.js';
+import type { Move } from '../writes/merge-session.js';
 import { planPromotion } from '../writes/promote.js';
 import { HANDOFF_FILE, type Handoff, matchArtifacts } from './document.js';
 

@@ -16,9 +16,9 @@ import { effectsOf } from '../writes/judge-shell.js';
 import { ownRedirect, redirectTo, reserveRedirect, settleRedirect } from '../writes/redirects.js';
 import { deliverFile } from '../writes/worktree-copies.js';
 import { locate, type Target } from '../writes/write-facts.js';
-import { warnOfRecentWrites } from './contests.js';
 import { endedSession, keepLateWrites, writtenSince } from './late-writes.js';
-import { handleStraySessions } from './sweep.js';
+import { warnOfRecentWrites } from './recent-writes.js';
+import { handleStraySessions } from './stray-sessions.js';
 import { combine } from './verdicts.js';
 
 /** A copy of a large tree is recorded in part: the record is for reading, and the hook must stay quick. */

@@ -20,8 +20,8 @@ import { effectsOf, judgeShellChanges } from '../writes/judge-shell.js';
 import { type Judgement, judgeWrite } from '../writes/judge-write.js';
 import { followRedirect, forgetRedirect, reserveRedirect } from '../writes/redirects.js';
 import { locate } from '../writes/write-facts.js';
-import { warnOfRecentWrites } from './contests.js';
 import { briefingFor } from './conversation.js';
+import { warnOfRecentWrites } from './recent-writes.js';
 import { combine } from './verdicts.js';
 
 export async function beforeTool(

@@ -4,7 +4,7 @@ import type { Verdict } from '../hosts/hook-event.js';
 import { shellQuote } from '../lib/text.js';
 import { staleIdMessage } from '../sessions/active.js';
 import { pointerFile } from '../sessions/pointer.js';
-import { problemsOf } from '../sessions/roster.js';
+import { problemsOf } from '../sessions/scan.js';
 import { scanSessions } from '../sessions/store.js';
 import { isWatchlistFresh, writeWatchlist } from '../sessions/watchlist.js';
 import { briefing, DAMAGED_BRIEFING, NO_SESSION_BRIEFING } from '../spawn/briefing.js';

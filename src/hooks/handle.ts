@@ -1,7 +1,7 @@
 import type { Guard } from '../agents/guard.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
 import { asGuardError } from '../lib/errors.js';
-import { loadCallContext } from './active-session.js';
+import { loadCallContext } from './load-context.js';
 import type { Handler, HookContext } from './observer.js';
 import { OBSERVERS } from './observers.js';
 import { combine } from './verdicts.js';

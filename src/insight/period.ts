@@ -4,7 +4,7 @@ import { DURATION_HELP, parseDuration, parseMoment } from '../lib/time.js';
 import type { SessionEvent } from '../sessions/event-types.js';
 import { outcomeOf, type SessionOutcome } from '../sessions/outcome.js';
 import { readPointer } from '../sessions/pointer.js';
-import { sessionScanOf } from '../sessions/roster.js';
+import { sessionScanOf } from '../sessions/scan.js';
 import { type Session, wasClosedAsIdle } from '../sessions/session.js';
 import { allSessionFolders, lastChange, readSession } from '../sessions/store.js';
 import { activeTime, type Tally, tallyEvents } from '../sessions/tally.js';

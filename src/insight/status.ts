@@ -12,7 +12,7 @@ import { noticeStaleId } from '../sessions/active.js';
 import { hasPendingIntent } from '../sessions/commit/intent.js';
 import { readPointer } from '../sessions/pointer.js';
 import { damagedError } from '../sessions/refusals.js';
-import { countsAsActive, type Problem, problemsOf } from '../sessions/roster.js';
+import { countsAsActive, type Problem, problemsOf } from '../sessions/scan.js';
 import type { Session } from '../sessions/session.js';
 import { scanSessions } from '../sessions/store.js';
 import { tallyEvents } from '../sessions/tally.js';

@@ -1,6 +1,6 @@
 // What git can do to a project's wiring: a stash, a clean or a checkout takes away files that were never committed.
 import path from 'node:path';
-import type { Problem } from '../sessions/roster.js';
+import type { Problem } from '../sessions/scan.js';
 import { exists } from '../workspace/files.js';
 import { gitSync } from '../workspace/git.js';
 import { WIRED_HOSTS } from './hosts.js';

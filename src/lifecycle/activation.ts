@@ -8,7 +8,7 @@ import type { Step } from '../sessions/commit/intent.js';
 import { type Plan, transact } from '../sessions/commit/transaction.js';
 import { recordEvents } from '../sessions/events.js';
 import { consentVoidError, sessionActiveError } from '../sessions/refusals.js';
-import type { SessionScan } from '../sessions/roster.js';
+import type { SessionScan } from '../sessions/scan.js';
 import { activePeriodOf, type Session } from '../sessions/session.js';
 import { readSession, sessionFolder } from '../sessions/store.js';
 import { decideOpening } from '../sessions/transitions.js';

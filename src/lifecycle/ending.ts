@@ -7,7 +7,7 @@ import { localParts } from '../lib/time.js';
 import type { Step } from '../sessions/commit/intent.js';
 import { abandonedLeftovers } from '../sessions/commit/leftovers.js';
 import { type Plan, transact } from '../sessions/commit/transaction.js';
-import type { SessionScan } from '../sessions/roster.js';
+import type { SessionScan } from '../sessions/scan.js';
 import { activePeriodOf, isFinished, type Session, salvagedMetadata } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';
 import { type EndReason, endedMetadata } from '../sessions/transitions.js';

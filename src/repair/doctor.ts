@@ -1,5 +1,5 @@
 import type { Guard } from '../agents/guard.js';
-import { type SessionScan, sessionScanOf } from '../sessions/roster.js';
+import { type SessionScan, sessionScanOf } from '../sessions/scan.js';
 import { scanSessions } from '../sessions/store.js';
 import { CHECKS } from './checks/index.js';
 import { errorFinding, type Finding } from './findings.js';

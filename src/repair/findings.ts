@@ -1,6 +1,6 @@
 import type { Guard } from '../agents/guard.js';
 import { asGuardError } from '../lib/errors.js';
-import type { Problem, SessionScan } from '../sessions/roster.js';
+import type { Problem, SessionScan } from '../sessions/scan.js';
 
 /** `message` gives the cause. */
 export interface Finding extends Problem {

@@ -4,7 +4,7 @@ import { shellQuote } from '../lib/text.js';
 import { withOtherBranches } from '../sessions/other-branches.js';
 import { readPointer } from '../sessions/pointer.js';
 import { damagedError } from '../sessions/refusals.js';
-import { mostRecent, problemsOf, type SessionScan } from '../sessions/roster.js';
+import { mostRecent, problemsOf, type SessionScan } from '../sessions/scan.js';
 import { mustNotBeRewritten, type Session, saysActive } from '../sessions/session.js';
 import { lastChange } from '../sessions/store.js';
 import { matchId } from '../workspace/session-id.js';

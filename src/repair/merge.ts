@@ -7,7 +7,7 @@ import { consentVoidError, damagedError } from '../sessions/refusals.js';
 import { activePeriodOf, mustNotBeRewritten, type Session, saysActive } from '../sessions/session.js';
 import { findSession, readSession } from '../sessions/store.js';
 import { exists } from '../workspace/files.js';
-import { type Move, mergeInto, planMoves } from '../writes/fold.js';
+import { type Move, mergeInto, planMoves } from '../writes/merge-session.js';
 import { endRival, stillKept } from './end-rival.js';
 
 export interface MergeQuestion {

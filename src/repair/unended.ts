@@ -2,7 +2,7 @@ import type { Guard } from '../agents/guard.js';
 import { commitEnding, prepareEnding } from '../lifecycle/ending.js';
 import { readEvents } from '../sessions/events.js';
 import { withOtherBranches } from '../sessions/other-branches.js';
-import type { SessionScan } from '../sessions/roster.js';
+import type { SessionScan } from '../sessions/scan.js';
 import {
   activePeriodOf,
   isFinished,

@@ -7,7 +7,7 @@ import { hasPendingIntent } from './commit/intent.js';
 import { transact } from './commit/transaction.js';
 import { isPointerFresh, readPointer } from './pointer.js';
 import { damagedError, noActiveSessionError } from './refusals.js';
-import type { SessionScan } from './roster.js';
+import type { SessionScan } from './scan.js';
 import type { Session } from './session.js';
 import { readSession, scanSessions, sessionFolder } from './store.js';
 

@@ -7,7 +7,7 @@ import { ARTIFACTS_FOLDER, EVENTS_FILE, METADATA_FILE, SUMMARY_FILE } from '../w
 import { isReservedName, looksLikeSession, matchId } from '../workspace/session-id.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { readPointer, readUnsettled } from './pointer.js';
-import { type SessionScan, sessionScanOf } from './roster.js';
+import { type SessionScan, sessionScanOf } from './scan.js';
 import { defectiveSession, parseSession, type Session, type SessionFolder } from './session.js';
 
 /** Never throws: metadata that cannot be read is a defect of that session, not of the workspace. */

@@ -10,7 +10,7 @@ import {
   severalActiveError,
   unsettledError,
 } from './refusals.js';
-import type { SessionScan } from './roster.js';
+import type { SessionScan } from './scan.js';
 import { METADATA_FORMAT, type Session } from './session.js';
 
 export type EndReason = 'closeout' | 'replaced' | 'handoff' | 'idle' | 'repair';

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { statOf } from './files.js';
 import { upward, within } from './paths.js';
 import { checkoutsOf, mainCheckoutOf, repositoryOf } from './repository.js';
-import { chooseSessionCheckout } from './session-keeper.js';
+import { chooseSessionCheckout } from './session-checkout.js';
 
 export interface Checkout {
   top: string;

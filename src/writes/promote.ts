@@ -12,8 +12,8 @@ import { ARTIFACT_KINDS, ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import { callContextOf } from './call-context.js';
 import { baseFolder } from './explain.js';
-import type { Move } from './fold.js';
 import { judgeWrite } from './judge-write.js';
+import type { Move } from './merge-session.js';
 import { placeOf } from './rules/place.js';
 
 /**

@@ -14,7 +14,7 @@ export type { Report, ReportOptions } from '../../insight/report/write.js';
 export type { StatsOptions } from '../../insight/stats.js';
 export type { AgentStatus, Status } from '../../insight/status.js';
 export type { SessionOutcome } from '../../sessions/outcome.js';
-export type { Problem } from '../../sessions/roster.js';
+export type { Problem } from '../../sessions/scan.js';
 
 export const status = operation(picturing.status, { guard });
 export const statusline = operation(condensing.statusline, { guard });

@@ -1,6 +1,6 @@
 import type { Guard } from '../../agents/guard.js';
 import { plural } from '../../lib/text.js';
-import type { SessionScan } from '../../sessions/roster.js';
+import type { SessionScan } from '../../sessions/scan.js';
 import { saysActive } from '../../sessions/session.js';
 import { trackedFiles } from '../../workspace/git.js';
 import { EVENTS_FILE, HISTORY_FOLDER, METADATA_FILE } from '../../workspace/layout.js';

@@ -3,7 +3,7 @@ import type { Guard } from '../../agents/guard.js';
 import { named } from '../../lib/text.js';
 import { localParts } from '../../lib/time.js';
 import { pointerFile } from '../../sessions/pointer.js';
-import type { SessionScan } from '../../sessions/roster.js';
+import type { SessionScan } from '../../sessions/scan.js';
 import { isFinished } from '../../sessions/session.js';
 import { listFolder, lstatOf, statOf } from '../../workspace/files.js';
 import {

@@ -3,7 +3,7 @@ import type { Guard } from '../../agents/guard.js';
 import { hasPendingIntent } from '../../sessions/commit/intent.js';
 import { withOtherBranches } from '../../sessions/other-branches.js';
 import { readPointer } from '../../sessions/pointer.js';
-import { type Problem, problemsOf, type SessionScan } from '../../sessions/roster.js';
+import { type Problem, problemsOf, type SessionScan } from '../../sessions/scan.js';
 import type { Session } from '../../sessions/session.js';
 import { walk } from '../../workspace/files.js';
 import { METADATA_FILE, SESSIONS_DIR } from '../../workspace/layout.js';

@@ -5,7 +5,7 @@ import type { Store } from '../../workspace/store.js';
 import { stateFile, type Workspace } from '../../workspace/workspace.js';
 import { recordEvents } from '../events.js';
 import { isPointerFresh, pointerFile, readPointer, readUnsettled, unsettledFile } from '../pointer.js';
-import type { SessionScan } from '../roster.js';
+import type { SessionScan } from '../scan.js';
 import { scanSessions } from '../store.js';
 import { Fence } from './fence.js';
 import { type Intent, intentFile, readIntent, type Step, serialiseIntent } from './intent.js';

@@ -5,7 +5,7 @@ import { activeByPointer } from '../sessions/active.js';
 import { transact } from '../sessions/commit/transaction.js';
 import { recordEvents } from '../sessions/events.js';
 import { readPointer } from '../sessions/pointer.js';
-import { problemsOf } from '../sessions/roster.js';
+import { problemsOf } from '../sessions/scan.js';
 import { scanSessions } from '../sessions/store.js';
 import { isDropped } from '../workspace/files.js';
 import { type CallContext, callContextOf } from '../writes/call-context.js';

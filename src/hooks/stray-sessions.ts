@@ -10,7 +10,7 @@ import { trackedFiles } from '../workspace/git.js';
 import { METADATA_FILE } from '../workspace/layout.js';
 import { within } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
-import { mergeInto } from '../writes/fold.js';
+import { mergeInto } from '../writes/merge-session.js';
 import { leaveForwarding } from '../writes/redirects.js';
 import { combine } from './verdicts.js';
 
