@@ -1,0 +1,40 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { errnoOf } from '../../lib/errors.js';
+import { type JsonObject, parseObject } from '../../lib/json.js';
+import { readText } from './read.js';
+import { isDropped } from './read-only-state.js';
+import { prepareChange, publishNew, viaTemporary } from './write.js';
+
+// A note is a small JSON file under `state/`. It helps the guard and holds none of anyone's work.
+
+/** For the guard's own notes under `state/`, where one that does not parse is as good as none. */
+export function readNote<T = JsonObject>(file: string): T | undefined {
+  return parseObject(readText(file) ?? '') as T | undefined;
+}
+
+/** Replaces one of the guard's notes in one step. Not synced: hooks are in a hurry, and a note is not work. */
+export function writeNote(file: string, value: unknown): void {
+  if (isDropped(file)) return;
+  fs.mkdirSync(path.dirname(prepareChange(file)), { recursive: true });
+  viaTemporary(file, (temporary) => {
+    fs.writeFileSync(temporary, JSON.stringify(value));
+    fs.renameSync(temporary, file);
+  });
+}
+
+/** Like `writeNote`, but only if the name is free. Of racing callers, exactly one gets true. */
+export function createNote(file: string, value: unknown): boolean {
+  if (isDropped(file)) return true;
+  fs.mkdirSync(path.dirname(prepareChange(file)), { recursive: true });
+  try {
+    viaTemporary(file, (temporary) => {
+      fs.writeFileSync(temporary, JSON.stringify(value));
+      publishNew(temporary, file);
+    });
+    return true;
+  } catch (error) {
+    if (errnoOf(error) === 'EEXIST') return false;
+    throw error;
+  }
+}

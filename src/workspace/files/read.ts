@@ -1,0 +1,59 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { decodeText } from '../../lib/encoding.js';
+import { errnoOf } from '../../lib/errors.js';
+import { tooLargeError } from '../../lib/limits.js';
+import { isInOwnFolders, unlinked } from '../own-folders.js';
+import { ifUsable } from './inspect.js';
+
+/** Opens a file for reading without ever waiting on a FIFO. */
+export function openToRead(file: string): number {
+  const { O_RDONLY, O_NONBLOCK = 0, O_NOFOLLOW } = fs.constants;
+  // Letting the kernel look at the last name saves a system call for each of thousands of sessions.
+  if (O_NOFOLLOW && isInOwnFolders(file)) {
+    unlinked(path.dirname(file));
+    try {
+      return fs.openSync(file, O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
+    } catch (error) {
+      if (errnoOf(error) !== 'ELOOP') throw error;
+    }
+  }
+  return fs.openSync(unlinked(file), O_RDONLY | O_NONBLOCK);
+}
+
+/** Holds the whole of nearly every file that is read, so that one costs no `stat` and no allocation. */
+const scratch = Buffer.allocUnsafeSlow(16 * 1024);
+
+/** Refuses a file past `limit` before reading it, and never waits on a FIFO. `use` may not keep the bytes. */
+function withBytes<T>(file: string, limit: number, use: (bytes: Buffer) => T): T | undefined {
+  const descriptor = ifUsable(file, () => openToRead(file));
+  if (descriptor === undefined) return undefined;
+  try {
+    const length = readStart(descriptor);
+    if (length > 0 && length < Math.min(scratch.length, limit)) return use(scratch.subarray(0, length));
+    const stats = fs.fstatSync(descriptor);
+    if (!stats.isFile()) throw Object.assign(new Error(`${file} is not a regular file`), { code: 'EINVAL' });
+    if (stats.size > limit) throw tooLargeError(file, limit);
+    return use(fs.readFileSync(descriptor));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** Reading at a position works only on what can seek, and leaves the descriptor at the start. */
+function readStart(descriptor: number): number {
+  try {
+    return fs.readSync(descriptor, scratch, 0, scratch.length, 0);
+  } catch (error) {
+    if (errnoOf(error) === 'ESPIPE' || errnoOf(error) === 'EISDIR') return 0;
+    throw error;
+  }
+}
+
+export function readBytes(file: string, limit = Infinity): Buffer | undefined {
+  return withBytes(file, limit, (bytes) => (bytes.buffer === scratch.buffer ? Buffer.from(bytes) : bytes));
+}
+
+export function readText(file: string, limit = Infinity): string | undefined {
+  return withBytes(file, limit, decodeText);
+}

@@ -1,0 +1,117 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { errnoOf } from '../../lib/errors.js';
+import { IGNORE_FILE } from '../layout.js';
+import { clearForeignState, unlinked } from '../own-folders.js';
+import { exists, ifPresent, isMissing, lstatOf, statOf } from './inspect.js';
+import { readText } from './read.js';
+import { isDropped } from './read-only-state.js';
+
+/** Returns `file` once it is safe to create, replace or remove. It may itself be a link, as none of those follows one. */
+export function prepareChange(file: string): string {
+  clearForeignState(file);
+  unlinked(path.dirname(file));
+  return file;
+}
+
+/** Opens a file to write in place or append to. */
+export function openToWrite(file: string, flags: string | number, mode?: number): number {
+  return fs.openSync(unlinked(prepareChange(file)), flags, mode);
+}
+
+/** Writes or, with the flag `a`, appends without a rename, for a file whose time or inode matters. */
+export function writeInPlace(file: string, text: string, flag: 'w' | 'a' = 'w'): void {
+  if (isDropped(file)) return;
+  fs.writeFileSync(unlinked(prepareChange(file)), text, { flag });
+}
+
+/** Unique without a process id, which sandboxes repeat, and without loading `node:crypto`. */
+export function uniqueToken(): string {
+  return `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`;
+}
+
+/** Creates a file that must not exist yet, and waits until its bytes are on disk. */
+export function writeSynced(file: string, data: string | Buffer, mode?: number): void {
+  const descriptor = fs.openSync(prepareChange(file), 'wx', mode);
+  try {
+    fs.writeFileSync(descriptor, data);
+    if (mode !== undefined) fs.fchmodSync(descriptor, mode);
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** A new or renamed entry survives a power cut only once its folder is synced. */
+export function syncFolder(folder: string): void {
+  if (process.platform === 'win32') return;
+  const descriptor = fs.openSync(folder, 'r');
+  try {
+    fs.fsyncSync(descriptor);
+  } catch (error) {
+    // Some network and FUSE file systems cannot sync a folder at all.
+    if (errnoOf(error) !== 'EINVAL' && errnoOf(error) !== 'ENOTSUP') throw error;
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** Creates a folder and its parents, durably. `mode` is for the last one alone. */
+export function makeFolder(folder: string, mode?: number): void {
+  if (statOf(unlinked(prepareChange(folder)))?.isDirectory()) return;
+  makeFolder(path.dirname(folder));
+  fs.mkdirSync(folder, { recursive: true, mode });
+  syncFolder(path.dirname(folder));
+}
+
+/** Replaces a file in one step, durably, keeping its mode. */
+export function replaceFile(file: string, data: string | Buffer, mode = statOf(file)?.mode): void {
+  viaTemporary(file, (temporary) => {
+    writeSynced(temporary, data, mode);
+    fs.renameSync(temporary, file);
+  });
+  syncFolder(path.dirname(file));
+}
+
+/** A rename that throws EEXIST rather than replace anything. */
+export function publishNew(from: string, to: string): void {
+  try {
+    fs.linkSync(from, to);
+  } catch (error) {
+    if (errnoOf(error) === 'EEXIST' || isMissing(error)) throw error;
+    // No hard links here, or not between these two places.
+    fs.copyFileSync(from, to, fs.constants.COPYFILE_EXCL);
+  }
+  fs.unlinkSync(from);
+}
+
+/** Of racing callers, exactly one gets true. */
+export function removeFile(file: string): boolean {
+  if (isDropped(file) || !exists(file)) return false;
+  return ifPresent(() => [fs.unlinkSync(prepareChange(file))]) !== undefined;
+}
+
+/** Lends `use` a name beside `file`, and cleans up if it throws. */
+export function viaTemporary(file: string, use: (temporary: string) => void): void {
+  const temporary = path.join(path.dirname(prepareChange(file)), `.tmp-${uniqueToken()}`);
+  try {
+    use(temporary);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+/** A folder that only its owner can read, and that git never sees. */
+export function makePrivateFolder(folder: string): void {
+  if (isDropped(folder)) return;
+  const ignore = prepareChange(path.join(folder, IGNORE_FILE));
+  const stats = lstatOf(ignore);
+  // One that others can read was checked out, not made here, and may ignore nothing.
+  if (stats?.isFile() && stats.size > 0 && (stats.mode & 0o007) === 0) return;
+  makeFolder(folder, 0o700);
+  const isSound = stats?.isFile() && readText(ignore) === '*\n';
+  if (isSound && stats?.uid !== process.getuid?.()) return;
+  fs.chmodSync(folder, 0o700);
+  if (!isSound) replaceFile(ignore, '*\n', 0o600);
+}
