@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { readAgent } from '../agents/presence.js';
-import { newerFormatError } from '../lib/errors.js';
 import { objectOf } from '../lib/json.js';
+import { refuseNewerFormat } from '../lib/stored-json.js';
 import type { Step } from '../sessions/commit/intent.js';
 import { readNote, writeNote } from '../workspace/files.js';
 import { quickHash } from '../workspace/paths.js';
@@ -18,7 +18,7 @@ const lastWriteFile = ({ state }: Workspace, key: string): string =>
 export function claimsInForce(workspace: Workspace, activeId: string | undefined, now: Date): Claim[] {
   const { format = CLAIMS_FORMAT, claims } =
     readNote<{ format?: number; claims?: Claim[] }>(claimsFile(workspace)) ?? {};
-  if (format > CLAIMS_FORMAT) throw newerFormatError(claimsFile(workspace), format, CLAIMS_FORMAT);
+  refuseNewerFormat(claimsFile(workspace), format, CLAIMS_FORMAT);
   if (!Array.isArray(claims)) return [];
   return claims
     .filter(isSound)

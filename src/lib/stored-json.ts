@@ -1,3 +1,4 @@
+import { newerFormatError } from './errors.js';
 import { cutBelow, isObject, type JsonObject } from './json.js';
 import { plainJson } from './json-comments.js';
 
@@ -25,4 +26,9 @@ function parseWithComments(text: string): unknown {
 
 export function isNewerFormat(found: unknown, known: number): boolean {
   return (typeof found === 'number' || typeof found === 'string') && Number(found) > known;
+}
+
+/** Throws if a later version wrote `file`, which this one could misread or damage. */
+export function refuseNewerFormat(file: string, found: unknown, known: number): void {
+  if (isNewerFormat(found, known)) throw newerFormatError(file, found, known);
 }

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { journalsOf, listJournals } from '../../history/journal/files.js';
-import { messageOf, newerFormatError } from '../../lib/errors.js';
+import { messageOf } from '../../lib/errors.js';
 import { asString } from '../../lib/json.js';
+import { refuseNewerFormat } from '../../lib/stored-json.js';
 import { readNote, writeNote } from '../../workspace/files.js';
 import { fileKey } from '../../workspace/paths.js';
 import type { Store } from '../../workspace/store.js';
@@ -31,7 +32,7 @@ export class KeptIds {
     return this.#warnOnError(() => {
       const file = path.join(this.#store.workspace.state, FOLDER, fileKey(id));
       const note = readNote(file);
-      if (Number(note?.format) > FORMAT) throw newerFormatError(file, note?.format, FORMAT);
+      refuseNewerFormat(file, note?.format, FORMAT);
       return note?.agentId === null ? null : asString(note?.agentId);
     });
   }

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { GuardError, newerFormatError } from '../../lib/errors.js';
+import { GuardError } from '../../lib/errors.js';
 import { asString } from '../../lib/json.js';
+import { refuseNewerFormat } from '../../lib/stored-json.js';
 import type { SessionFolder } from '../../sessions/session.js';
 import { allSessionFolders } from '../../sessions/store.js';
 import { ifPresent, listFolder, openToRead } from '../../workspace/files.js';
@@ -72,7 +73,7 @@ export function journalAt(file: string, session?: SessionFolder): JournalFile | 
       throw new GuardError('damaged', `${file} is named like a journal, but is not a file.`);
     if (stats.size === 0) return undefined;
     const header = headerOf(descriptor);
-    if (header && header.format > JOURNAL_FORMAT) throw newerFormatError(file, header.format, JOURNAL_FORMAT);
+    refuseNewerFormat(file, header?.format, JOURNAL_FORMAT);
     const name = path.basename(file, JOURNAL_EXTENSION);
     return {
       conversation: header?.conversation ?? name,

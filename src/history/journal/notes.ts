@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { newerFormatError } from '../../lib/errors.js';
+import { refuseNewerFormat } from '../../lib/stored-json.js';
 import { makeFolder, readNote, writeNote } from '../../workspace/files.js';
 import { quickHash } from '../../workspace/paths.js';
 import { stateFile, type Workspace } from '../../workspace/workspace.js';
@@ -15,7 +15,7 @@ export function notePath(workspace: Workspace, shelf: 'cursors' | 'ledgers', key
 
 export function loadNote<T>(base: string): T | undefined {
   const note = readNote(`${base}.json`);
-  if (Number(note?.format) > NOTE_FORMAT) throw newerFormatError(`${base}.json`, note?.format, NOTE_FORMAT);
+  refuseNewerFormat(`${base}.json`, note?.format, NOTE_FORMAT);
   return note?.format === NOTE_FORMAT ? (note as T) : undefined;
 }
 

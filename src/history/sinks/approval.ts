@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../lib/environment.js';
-import { GuardError, newerFormatError } from '../../lib/errors.js';
+import { GuardError } from '../../lib/errors.js';
 import { prettyJson } from '../../lib/json.js';
+import { refuseNewerFormat } from '../../lib/stored-json.js';
 import { makeFolder, readNote, replaceFile } from '../../workspace/files.js';
 import type { SinkConfig } from '../../workspace/sink-config.js';
 import type { HistoryStore } from '../journal/types.js';
@@ -23,7 +24,7 @@ export function approvalOf(context: SinkContext, sink: SinkConfig): Approval {
   const file = approvalFile(context, sink.name);
   const note = readNote(file);
   if (!note) return 'disabled';
-  if (Number(note.format) > APPROVAL_FORMAT) throw newerFormatError(file, note.format, APPROVAL_FORMAT);
+  refuseNewerFormat(file, note.format, APPROVAL_FORMAT);
   return note.definition === definitionHash(sink) ? 'enabled' : 'changed';
 }
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { newerFormatError } from '../../lib/errors.js';
 import { isObject } from '../../lib/json.js';
+import { refuseNewerFormat } from '../../lib/stored-json.js';
 import { makeFolder, readNote, readText, replaceFile, statOf, syncFolder } from '../../workspace/files.js';
 import { fileKey } from '../../workspace/paths.js';
 import type { JournalFile } from '../journal/types.js';
@@ -21,7 +21,7 @@ export class Cursor {
   constructor(folder: string, journals: Journal[]) {
     this.#folder = folder;
     const note = readNote(this.#file);
-    if (Number(note?.format) > CURSOR_FORMAT) throw newerFormatError(this.#file, note?.format, CURSOR_FORMAT);
+    refuseNewerFormat(this.#file, note?.format, CURSOR_FORMAT);
     const saved = isObject(note?.offsets) ? note.offsets : {};
     for (const { key, size } of journals) {
       const offset = saved[key];

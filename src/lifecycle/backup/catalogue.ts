@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { GuardError, messageOf, newerFormatError } from '../../lib/errors.js';
+import { GuardError, messageOf } from '../../lib/errors.js';
 import { asString, isObject, type JsonObject } from '../../lib/json.js';
-import { isNewerFormat, parseStored } from '../../lib/stored-json.js';
+import { parseStored, refuseNewerFormat } from '../../lib/stored-json.js';
 import { oneLine } from '../../lib/text.js';
 import { parseMoment } from '../../lib/time.js';
 import { listFolder, readText, statOf } from '../../workspace/files.js';
@@ -68,8 +68,7 @@ export function readBackup(file: string): Backup {
   const text = readText(file, MANIFEST_BYTES) ?? '';
   try {
     const manifest = parseStored(text);
-    if (isNewerFormat(manifest.format, BACKUP_FORMAT))
-      throw newerFormatError(file, manifest.format, BACKUP_FORMAT);
+    refuseNewerFormat(file, manifest.format, BACKUP_FORMAT);
     const { summary, metadata, artifacts, files } = manifest;
     return {
       file,

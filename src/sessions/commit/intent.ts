@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { GuardError, newerFormatError } from '../../lib/errors.js';
+import { GuardError } from '../../lib/errors.js';
 import { isObject, type JsonObject, parseObject } from '../../lib/json.js';
-import { isNewerFormat } from '../../lib/stored-json.js';
+import { refuseNewerFormat } from '../../lib/stored-json.js';
 import { exists, readText, statOf, walk } from '../../workspace/files.js';
 import {
   BACKUPS_DIR,
@@ -107,8 +107,7 @@ export function readIntent(workspace: Workspace): Intent | undefined {
   const text = readText(file);
   if (text === undefined) return undefined;
   const record = parseObject(text);
-  if (isNewerFormat(record?.format, INTENT_FORMAT))
-    throw newerFormatError(file, record?.format, INTENT_FORMAT);
+  refuseNewerFormat(file, record?.format, INTENT_FORMAT);
   try {
     if (!Array.isArray(record?.steps) || !record.steps.every(isStep))
       throw new Error('its steps are malformed');
