@@ -39,11 +39,30 @@ test.each(pagesWith('json config'))('the configs in %s are valid', (page) => {
   for (const text of blocksOf(page, 'json config')) expect(parseConfig(text, page)).toHaveProperty('routing');
 });
 
-test.each(PAGES)('the links of %s lead somewhere', (page) => {
-  const targets = [...textOf(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => target);
-  expect(
-    targets.filter((target) => !fs.existsSync(path.resolve(PACKAGE, path.dirname(page), target))),
-  ).toEqual([]);
+const anchorsOf = (page) =>
+  [...textOf(page).matchAll(/^#+ (.+)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+test.each(PAGES)('the links of %s lead to a file, and to a heading in it', (page) => {
+  const broken = [...textOf(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].filter(
+    ([, file, anchor]) => {
+      const target = file ? path.join(path.dirname(page), file) : page;
+      return !fs.existsSync(`${PACKAGE}/${target}`) || (anchor && !anchorsOf(target).includes(anchor));
+    },
+  );
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test('the architecture page lists the folders of src/, and names only paths that exist', () => {
+  const text = textOf('docs/architecture.md');
+  const folders = fs.readdirSync(`${PACKAGE}/src`).filter((name) => !name.includes('.'));
+  expect([...text.matchAll(/^\| `(\w+)` \|/gm)].map(([, name]) => name).sort()).toEqual(folders.sort());
+  const files = [...text.matchAll(/`([\w/-]+\.ts)`/g)].map(([, file]) => file);
+  expect(files.filter((file) => !fs.existsSync(`${PACKAGE}/src/${file}`))).toEqual([]);
 });
 
 test('the README lists every page', () => {
