@@ -1,5 +1,4 @@
 import type { Guard } from '../../agents/guard.js';
-import type { JsonObject } from '../../lib/json.js';
 
 export interface CommonOptions {
   directory?: string;
@@ -18,8 +17,11 @@ export interface Call<Options> {
 
 /** What a command has to say. The frame prints one of `json` and `text`, and sets the exit code. */
 export interface Outcome {
-  /** Printed under `--json`, with `ok` added. Leave it out if the command streamed its own. */
-  json?: JsonObject;
+  /**
+   * Printed under `--json`, with `ok` added: the operation's result, or what its feature's `results.ts` makes
+   * of it, so that every front end gives the same shape. Leave it out if the command streamed its output.
+   */
+  json?: object;
   /** Lines for people. Users' text in them must have been through `printable` or `oneLine`. */
   text?: string | (() => string);
   exitCode?: number;

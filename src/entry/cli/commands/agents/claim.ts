@@ -1,3 +1,4 @@
+import { claimsJson } from '../../../../claims/results.js';
 import { oneLine } from '../../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 
@@ -16,6 +17,6 @@ export const claimCommand: CommandSpec<{ ttl?: string; reason?: string }> = {
       ({ glob, holder, expiresAt }) =>
         `Claimed ${oneLine(glob, 200)} for ${oneLine(holder)} until ${expiresAt}`,
     );
-    return { json: { claims }, text: lines.join('\n') };
+    return { json: claimsJson(claims), text: lines.join('\n') };
   },
 };

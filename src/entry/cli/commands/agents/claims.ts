@@ -1,3 +1,4 @@
+import { claimsJson } from '../../../../claims/results.js';
 import { oneLine } from '../../../../lib/text.js';
 import { formatDuration } from '../../../../lib/time.js';
 import type { CommandSpec } from '../../command.js';
@@ -15,6 +16,6 @@ export const claimsCommand: CommandSpec<object> = {
       `${formatDuration(Date.parse(expiresAt) - guard.now().getTime())} left`,
       oneLine(reason),
     ]);
-    return { json: { claims }, text: table(rows) || 'Nothing is claimed.' };
+    return { json: claimsJson(claims), text: table(rows) || 'Nothing is claimed.' };
   },
 };

@@ -1,4 +1,5 @@
 import { enrol, environment } from '../../../../spawn/environment.js';
+import { environmentJson } from '../../../../spawn/results.js';
 import { exportLines } from '../../../../spawn/shell-exports.js';
 import type { CommandSpec } from '../../command.js';
 
@@ -22,6 +23,6 @@ export const envCommand: CommandSpec<{ shell?: string; agent?: string | true }> 
     exportLines({}, shell);
     const name = agent === true ? undefined : agent;
     const env = agent === undefined ? environment(guard) : (await enrol(guard, name)).env;
-    return { json: { env }, text: exportLines(env, shell) };
+    return { json: environmentJson(env), text: exportLines(env, shell) };
   },
 };

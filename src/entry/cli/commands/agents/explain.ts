@@ -24,7 +24,7 @@ export const explainCommand: CommandSpec<{ shell?: string; subagent?: boolean }>
       file === undefined
         ? await explainShell(guard, options.shell ?? '', options)
         : explain(guard, file, options);
-    return { json: { ...explanation }, text: printable(render(explanation)) };
+    return { json: explanation, text: printable(render(explanation)) };
   },
 };
 

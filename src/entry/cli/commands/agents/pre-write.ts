@@ -1,5 +1,6 @@
 import { GuardError } from '../../../../lib/errors.js';
 import { named, printable } from '../../../../lib/text.js';
+import { preWriteJson } from '../../../../writes/results.js';
 import type { CommandSpec } from '../../command.js';
 
 export const preWriteCommand: CommandSpec<{ json?: boolean }> = {
@@ -17,6 +18,6 @@ export const preWriteCommand: CommandSpec<{ json?: boolean }> = {
       });
     }
     // A script needs the path exactly; only a terminal needs it made safe.
-    return { json: { path, redirected: path !== file }, text: process.stdout.isTTY ? printable(path) : path };
+    return { json: preWriteJson(path, file), text: process.stdout.isTTY ? printable(path) : path };
   },
 };

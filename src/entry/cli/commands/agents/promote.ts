@@ -7,11 +7,8 @@ export const promoteCommand: CommandSpec<object> = {
   summary: 'Copy an artifact into the project, never over a file',
   examples: ['session-guard promote docs/design.md', 'session-guard promote code/parser.ts src/'],
   async run({ guard, args: [artifact = '', destination] }) {
-    const { from, to } = (await import('../../../../writes/promote.js')).promote(
-      guard,
-      artifact,
-      destination,
-    );
-    return { json: { from, to }, text: printable(`Copied ${from} to ${to}`) };
+    const { promote } = await import('../../../../writes/promote.js');
+    const copy = promote(guard, artifact, destination);
+    return { json: copy, text: printable(`Copied ${copy.from} to ${copy.to}`) };
   },
 };

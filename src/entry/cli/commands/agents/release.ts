@@ -1,3 +1,4 @@
+import { releaseJson } from '../../../../claims/results.js';
 import { oneLine } from '../../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 
@@ -9,6 +10,6 @@ export const releaseCommand: CommandSpec<object> = {
   async run({ guard, args }) {
     const released = await (await import('../../../../claims/operations.js')).release(guard, args);
     const lines = released.map(({ glob }) => `Released ${oneLine(glob, 200)}`);
-    return { json: { released }, text: lines.join('\n') || 'You hold no such claim.' };
+    return { json: releaseJson(released), text: lines.join('\n') || 'You hold no such claim.' };
   },
 };

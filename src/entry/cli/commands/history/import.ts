@@ -12,6 +12,6 @@ export const importCommand: CommandSpec<object> = {
   async run({ guard, args }) {
     const { importFiles } = await import('../../../../history/sync.js');
     const report = importFiles(guard, args);
-    return { json: { ...report }, text: syncText(report) };
+    return { json: report, text: syncText(report) };
   },
 };

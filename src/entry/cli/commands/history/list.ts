@@ -1,5 +1,6 @@
 import type { ConversationSummary } from '../../../../history/conversations.js';
 import type { HistoryScope } from '../../../../history/queries.js';
+import { conversationsJson } from '../../../../history/results.js';
 import { oneLine } from '../../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { table } from '../../output.js';
@@ -15,7 +16,7 @@ export const listCommand: CommandSpec<HistoryScope> = {
     const conversations = listConversations(guard, { session });
     const heading = ['CONVERSATION', 'AGENT', 'LAST SPOKE', 'MESSAGES', 'SESSION', 'FIRST PROMPT'];
     return {
-      json: { conversations },
+      json: conversationsJson(conversations),
       text: () =>
         conversations.length > 0
           ? table([heading, ...conversations.map(row)])

@@ -30,7 +30,9 @@ export const showCommand: CommandSpec<HistoryScope & { follow?: boolean }> = {
     const { exportMessages, latestId } = await import('../../../../history/queries.js');
     const conversation = named ?? latestId(guard, scope);
     if (conversation === undefined) {
-      return { json: { messages: [], count: 0 }, text: 'Nothing has been said in a recorded conversation.' };
+      return json
+        ? printJsonList('messages', [])
+        : { text: 'Nothing has been said in a recorded conversation.' };
     }
     const messages = exportMessages(guard, { ...scope, conversation });
     if (json) return printJsonList('messages', messages);

@@ -9,6 +9,6 @@ export const syncCommand: CommandSpec<object> = {
   async run({ guard, args }) {
     const { sync } = await import('../../../../history/sync.js');
     const report = await sync(guard, args);
-    return { json: { ...report }, text: syncText(report) };
+    return { json: report, text: syncText(report) };
   },
 };

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Guard } from '../../../../agents/guard.js';
 import type { NextChoices, Promotion } from '../../../../handoff/plan.js';
+import { nextJson } from '../../../../handoff/results.js';
 import { GuardError } from '../../../../lib/errors.js';
 import { oneLine, plural, shellQuote } from '../../../../lib/text.js';
 import { readText, statOf } from '../../../../workspace/files.js';
@@ -48,7 +49,7 @@ export const nextCommand: CommandSpec<Flags> = {
     const { runWizard } = await import('./next-wizard.js');
     const transition = await runWizard(guard, topic, given, interactive);
     const { promoted, unpromoted, carried } = transition;
-    const { json, text } = activationOutcome('Started', transition);
+    const { text } = activationOutcome('Started', transition);
     const lines = [
       text,
       ...promoted.map(({ to }) => `Promoted ${oneLine(to, 500)}`),
@@ -59,7 +60,7 @@ export const nextCommand: CommandSpec<Flags> = {
       guard.notify({ kind: 'warning', message: `Not promoted: ${reason}\nTo try again: ${retry}` });
     }
     const exitCode = unpromoted.length > 0 ? 1 : 0;
-    return { json: { ...json, promoted, carried }, text: lines.join('\n'), exitCode };
+    return { json: nextJson(transition), text: lines.join('\n'), exitCode };
   },
 };
 

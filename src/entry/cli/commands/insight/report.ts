@@ -26,6 +26,6 @@ export const reportCommand: CommandSpec<{ out?: string; since?: string; conversa
     }
     if (toStdout) return {};
     const counts = `${plural(written.sessions, 'session')}, ${plural(written.events, 'event')}`;
-    return { json: { ...written }, text: printable(`Wrote ${written.path} (${counts})`) };
+    return { json: written, text: printable(`Wrote ${written.path} (${counts})`) };
   },
 };

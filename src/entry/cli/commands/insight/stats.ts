@@ -21,7 +21,7 @@ export const statsCommand: CommandSpec<{ since?: string }> = {
   async run({ guard, options: { since } }) {
     const { stats } = await import('../../../../insight/stats.js');
     const figures = stats(guard, { since });
-    return { json: { ...figures }, text: () => render(figures) };
+    return { json: figures, text: () => render(figures) };
   },
 };
 

@@ -1,4 +1,5 @@
 import { type Guard, openGuard } from '../../../../agents/guard.js';
+import { statuslineJson } from '../../../../insight/results.js';
 import { statusline } from '../../../../insight/statusline.js';
 import { asString, isObject, type JsonObject, parseObject } from '../../../../lib/json.js';
 import { statOf } from '../../../../workspace/files.js';
@@ -16,14 +17,14 @@ export const statuslineCommand: CommandSpec<object> = {
   summary: "Print the active session on one line, for Claude Code's status line or a shell prompt",
   examples: ['session-guard statusline', "PS1='$(session-guard statusline) \\$ '"],
   toleratesBadConfig: true,
-  fallback: { json: { line: '' } },
+  fallback: { json: statuslineJson('') },
   async run({ guard, options }) {
     const payload = await readPayload();
     const line = statusline(
       payload && options.directory === undefined ? guardNamedBy(payload, guard) : guard,
     );
     const text = payload ? line : line.replace(/[$`\\%!]/g, (mark) => PROMPT_SPECIALS[mark] ?? '');
-    return { json: { line }, text };
+    return { json: statuslineJson(line), text };
   },
 };
 

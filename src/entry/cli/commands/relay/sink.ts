@@ -1,3 +1,4 @@
+import { disableSinkJson, enableSinkJson, sinksJson } from '../../../../history/results.js';
 import { GuardError } from '../../../../lib/errors.js';
 import { plural, printable } from '../../../../lib/text.js';
 import { CONFIG_FILE } from '../../../../workspace/layout.js';
@@ -17,7 +18,7 @@ const list: CommandSpec<object> = {
   async run({ guard }) {
     const found = (await sinks()).listSinks(guard);
     const rows = found.map((sink) => [sink.name, sink.state, shown(describeSink(sink))]);
-    return { json: { sinks: found }, text: table(rows) || `There are no sinks in ${CONFIG_FILE}.` };
+    return { json: sinksJson(found), text: table(rows) || `There are no sinks in ${CONFIG_FILE}.` };
   },
 };
 
@@ -28,7 +29,10 @@ const enable: CommandSpec<object> = {
   examples: ['session-guard sink enable memory'],
   async run({ guard, args: [name = ''] }) {
     const sink = (await sinks()).enableSink(guard, name);
-    return { json: { sink }, text: `Enabled ${name} on this machine. It ${shown(describeSink(sink))}` };
+    return {
+      json: enableSinkJson(sink),
+      text: `Enabled ${name} on this machine. It ${shown(describeSink(sink))}`,
+    };
   },
 };
 
@@ -40,7 +44,7 @@ const disable: CommandSpec<object> = {
   toleratesBadConfig: true,
   async run({ guard, args: [name = ''] }) {
     (await sinks()).disableSink(guard, name);
-    return { json: { sink: { name, state: 'disabled' } }, text: `Disabled ${shown(name)} on this machine.` };
+    return { json: disableSinkJson(name), text: `Disabled ${shown(name)} on this machine.` };
   },
 };
 
@@ -61,7 +65,7 @@ const flush: CommandSpec<object> = {
       `sent ${plural(sent, 'message')}${error ? ', then failed' : ''}`,
     ]);
     return {
-      json: { sinks: reports },
+      json: sinksJson(reports),
       text: table(rows) || 'No sink is enabled on this machine.',
       exitCode: reports.some(({ error }) => error) ? 1 : 0,
     };

@@ -1,6 +1,6 @@
 import { oneLine } from '../../../../lib/text.js';
 import { archive } from '../../../../lifecycle/archive.js';
-import { sessionJson } from '../../../../sessions/session.js';
+import { archiveJson } from '../../../../lifecycle/results.js';
 import type { CommandSpec } from '../../command.js';
 
 export const archiveCommand: CommandSpec<{ dryRun?: boolean }> = {
@@ -14,7 +14,7 @@ export const archiveCommand: CommandSpec<{ dryRun?: boolean }> = {
     const sessions = await archive(guard, { ids, dryRun });
     const lines = sessions.map(({ id }) => `${dryRun ? 'Would archive' : 'Archived'} ${oneLine(id, 255)}`);
     return {
-      json: { archived: sessions.map(sessionJson), dryRun },
+      json: archiveJson(sessions, dryRun),
       text: lines.join('\n') || 'Nothing to archive.',
     };
   },

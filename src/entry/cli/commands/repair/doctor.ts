@@ -4,6 +4,7 @@ import { formatDuration } from '../../../../lib/time.js';
 import type { Finding } from '../../../../repair/findings.js';
 import type { KeepQuestion } from '../../../../repair/fix.js';
 import type { Repair } from '../../../../repair/fix-plan.js';
+import { doctorJson, fixJson } from '../../../../repair/results.js';
 import type { Call, CommandSpec, Outcome } from '../../command.js';
 import { paint, table } from '../../output.js';
 import { askLine } from '../../prompt.js';
@@ -37,9 +38,9 @@ export const doctorCommand: CommandSpec<Options> = {
       throw new GuardError('usage', `${dryRun ? '--dry-run' : '--keep'} needs --fix.`);
     const { doctor } = await import('../../../../repair/doctor.js');
     const problems = await doctor(call.guard);
-    if (problems.length === 0) return { json: { problems }, text: 'No problems found.' };
+    if (problems.length === 0) return { json: doctorJson(problems), text: 'No problems found.' };
     return {
-      json: { problems },
+      json: doctorJson(problems),
       text: [...describe(problems), `${plural(problems.length, 'problem')} found.`].join('\n'),
       exitCode: 1,
     };
@@ -52,16 +53,17 @@ async function runFix({
   interactive,
 }: Call<Options>): Promise<Outcome> {
   const { fix } = await import('../../../../repair/fix.js');
-  const { repairs, kept, remaining } = await fix(guard, {
+  const result = await fix(guard, {
     keep,
     dryRun,
     choose: interactive ? askWhichToKeep : undefined,
     onPlan: json ? undefined : printPlan,
   });
+  const { repairs, remaining } = result;
   const verdict =
     repairs.length === 0 ? 'Nothing to fix.' : dryRun ? 'Dry run: nothing was changed.' : 'Done.';
   return {
-    json: { repairs, kept: kept?.id ?? null, dryRun, problems: remaining },
+    json: fixJson(result, dryRun),
     text: [verdict, ...(remaining.length > 0 ? ['', 'Left for you:', '', ...describe(remaining)] : [])].join(
       '\n',
     ),

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { oneLine, plural, printable } from '../../../../lib/text.js';
 import type { MergeQuestion } from '../../../../repair/merge.js';
-import { saysActive, sessionJson } from '../../../../sessions/session.js';
+import { mergeJson } from '../../../../repair/results.js';
+import { saysActive } from '../../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 import { confirm } from '../../prompt.js';
 
@@ -14,20 +15,15 @@ export const mergeCommand: CommandSpec<{ dryRun?: boolean }> = {
   takesSessionId: true,
   async run({ guard, args: [id = ''], options: { dryRun = false }, interactive }) {
     const { merge } = await import('../../../../repair/merge.js');
-    const { merged, into, moves, backup } = await merge(guard, id, {
-      dryRun,
-      approve: interactive ? askToMerge : undefined,
-    });
+    const result = await merge(guard, id, { dryRun, approve: interactive ? askToMerge : undefined });
+    const { merged, into, moves, backup } = result;
     const inside = (file: string): string => oneLine(path.relative(guard.workspace.sessions, file), 500);
     const lines = [
       ...(backup ? [`Completed ${merged} (backup: ${backup})`] : []),
       `${dryRun ? 'Would merge' : 'Merged'} ${plural(moves.length, 'file')} of ${merged} into ${into.id}`,
       ...moves.map(({ from, to }) => `  ${inside(from)} -> ${inside(to)}`),
     ];
-    return {
-      json: { merged, into: sessionJson(into), moves, backup: backup ?? null, dryRun },
-      text: printable(lines.join('\n')),
-    };
+    return { json: mergeJson(result, dryRun), text: printable(lines.join('\n')) };
   },
 };
 

@@ -1,6 +1,6 @@
 import { oneLine, plural, printable, shellQuote } from '../../../../lib/text.js';
 import type { Restoration } from '../../../../repair/restore.js';
-import { sessionJson } from '../../../../sessions/session.js';
+import { restoreJson } from '../../../../repair/results.js';
 import type { CommandSpec } from '../../command.js';
 
 const MOST_LISTED = 20;
@@ -21,7 +21,7 @@ export const restoreCommand: CommandSpec<{ copies?: boolean }> = {
     const restoration = await restore(guard, wanted, { copies: options.copies });
     const { missing, differing, copies } = restoration;
     return {
-      json: { ...restoration, session: sessionJson(restoration.session) },
+      json: restoreJson(restoration),
       text: printable(describe(restoration).join('\n')),
       exitCode: missing.length > 0 || differing.length > copies.length ? 1 : 0,
     };

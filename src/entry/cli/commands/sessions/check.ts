@@ -1,5 +1,5 @@
 import { check } from '../../../../sessions/queries.js';
-import { sessionJson } from '../../../../sessions/session.js';
+import { checkJson } from '../../../../sessions/results.js';
 import type { CommandSpec } from '../../command.js';
 
 export const checkCommand: CommandSpec<object> = {
@@ -9,7 +9,6 @@ export const checkCommand: CommandSpec<object> = {
   examples: ['session-guard check "$SESSION_ID" || exit 1'],
   takesSessionId: true,
   run({ guard, args: [id = ''] }) {
-    const active = check(guard, id);
-    return { json: { active: active ? sessionJson(active) : null } };
+    return { json: checkJson(check(guard, id)) };
   },
 };

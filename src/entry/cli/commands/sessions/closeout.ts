@@ -1,6 +1,6 @@
 import { printable } from '../../../../lib/text.js';
 import { closeout } from '../../../../lifecycle/closeout.js';
-import { sessionJson } from '../../../../sessions/session.js';
+import { closeoutJson } from '../../../../lifecycle/results.js';
 import type { CommandSpec } from '../../command.js';
 import { confirm } from '../../prompt.js';
 
@@ -19,12 +19,13 @@ export const closeoutCommand: CommandSpec<{ summary?: string; archive?: boolean 
   takesSessionId: true,
   async run({ guard, args: [id], options: { summary, archive }, interactive }) {
     const approveAbsent = interactive ? askToEndWithout : undefined;
-    const { session, ended, backup, log } = await closeout(guard, { id, summary, archive, approveAbsent });
+    const result = await closeout(guard, { id, summary, archive, approveAbsent });
+    const { session, ended, backup, log } = result;
     const lines = ended
       ? [`Completed ${session.id}`, `Backup: ${backup ?? 'none'}`, `Log:    ${log}`]
       : [`${session.id} had ended already. Nothing was added${summary ? ', not even the summary' : ''}.`];
     if (archive) lines.push(`Archived in ${session.path}`);
-    return { json: { session: sessionJson(session), ended, backup, log }, text: printable(lines.join('\n')) };
+    return { json: closeoutJson(result), text: printable(lines.join('\n')) };
   },
 };
 

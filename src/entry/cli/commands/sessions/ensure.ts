@@ -1,6 +1,6 @@
 import { printable } from '../../../../lib/text.js';
+import { ensureJson } from '../../../../lifecycle/results.js';
 import { ensure } from '../../../../lifecycle/start.js';
-import { sessionJson } from '../../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 
 export const ensureCommand: CommandSpec<object> = {
@@ -9,7 +9,7 @@ export const ensureCommand: CommandSpec<object> = {
   summary: "Print the active session's id, starting one only if there is none",
   examples: ['id=$(session-guard ensure nightly build)'],
   async run({ guard, args }) {
-    const { session, created } = await ensure(guard, args.length > 0 ? args.join(' ') : undefined);
-    return { json: { session: sessionJson(session), created }, text: printable(session.id) };
+    const activation = await ensure(guard, args.length > 0 ? args.join(' ') : undefined);
+    return { json: ensureJson(activation), text: printable(activation.session.id) };
   },
 };

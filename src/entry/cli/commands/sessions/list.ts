@@ -1,6 +1,7 @@
 import { oneLine, plural } from '../../../../lib/text.js';
 import { countArchived, list } from '../../../../sessions/queries.js';
-import { type Session, saysActive, sessionJson, whyUnknown } from '../../../../sessions/session.js';
+import { listJson } from '../../../../sessions/results.js';
+import { type Session, saysActive, whyUnknown } from '../../../../sessions/session.js';
 import { describePlace } from '../../../../workspace/git-place.js';
 import { METADATA_FILE } from '../../../../workspace/layout.js';
 import type { CommandSpec } from '../../command.js';
@@ -15,7 +16,7 @@ export const listCommand: CommandSpec<{ all?: boolean }> = {
     const sessions = list(guard, { archived: options.all });
     const archivedCount = countArchived(guard);
     return {
-      json: { sessions: options.json ? sessions.map(sessionJson) : [], archivedCount },
+      json: options.json ? listJson(sessions, archivedCount) : undefined,
       text: () => table(sessions.map(rowOf)) || nothingListed(archivedCount),
     };
   },

@@ -3,6 +3,7 @@ import { oneLine, plural } from '../../../../lib/text.js';
 import { localParts } from '../../../../lib/time.js';
 import type { SessionEvent } from '../../../../sessions/event-types.js';
 import { log } from '../../../../sessions/queries.js';
+import { logJson } from '../../../../sessions/results.js';
 import type { CommandSpec } from '../../command.js';
 import { table } from '../../output.js';
 
@@ -13,7 +14,8 @@ export const logCommand: CommandSpec<object> = {
   examples: ['session-guard log', 'session-guard log login-bug --json'],
   takesSessionId: true,
   run({ guard, args: [id] }) {
-    const { session, events, damagedLines } = log(guard, id);
+    const result = log(guard, id);
+    const { events, damagedLines } = result;
     if (damagedLines > 0) {
       guard.notify({
         kind: 'warning',
@@ -21,7 +23,7 @@ export const logCommand: CommandSpec<object> = {
       });
     }
     return {
-      json: { session_id: session.id, events, damagedLines },
+      json: logJson(result),
       text: () => table(events.map(row)) || 'Nothing is recorded for this session.',
     };
   },

@@ -1,6 +1,6 @@
 import { oneLine, printable } from '../../../../lib/text.js';
 import { show } from '../../../../sessions/queries.js';
-import { sessionJson } from '../../../../sessions/session.js';
+import { showJson } from '../../../../sessions/results.js';
 import type { CommandSpec } from '../../command.js';
 import { table } from '../../output.js';
 
@@ -11,7 +11,8 @@ export const showCommand: CommandSpec<object> = {
   examples: ['session-guard show', 'session-guard show login-bug --json'],
   takesSessionId: true,
   run({ guard, args: [id] }) {
-    const { session, artifacts } = show(guard, id);
+    const result = show(guard, id);
+    const { session, artifacts } = result;
     const { defect } = session;
     const details = table([
       ['Session', session.id],
@@ -23,7 +24,7 @@ export const showCommand: CommandSpec<object> = {
       ['Artifacts', String(artifacts.length)],
     ]);
     return {
-      json: { session: sessionJson(session), artifacts },
+      json: showJson(result),
       text: printable([details, ...artifacts.map((name) => `  ${oneLine(name, 500)}`)].join('\n')),
     };
   },

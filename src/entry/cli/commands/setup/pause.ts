@@ -1,4 +1,5 @@
 import { pauseHooks } from '../../../../install/hooks-off.js';
+import { pauseHooksJson } from '../../../../install/results.js';
 import type { CommandSpec } from '../../command.js';
 
 function switchCommand(name: 'off' | 'on', summary: string): CommandSpec<object> {
@@ -10,7 +11,7 @@ function switchCommand(name: 'off' | 'on', summary: string): CommandSpec<object>
     run({ guard }) {
       pauseHooks(guard, name === 'off');
       return {
-        json: { hooksPaused: name === 'off' },
+        json: pauseHooksJson(name === 'off'),
         text: `The hooks are ${name} in this workspace, on this machine.`,
       };
     },

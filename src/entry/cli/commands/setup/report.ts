@@ -22,5 +22,5 @@ export function installOutcome(report: InstallReport, headline: string, notes: s
     ...notes,
     ...(dryRun ? ['This was a dry run. Nothing was written.'] : []),
   ];
-  return { json: { ...report }, text: printable(lines.join('\n')), exitCode: failed ? 1 : 0 };
+  return { json: report, text: printable(lines.join('\n')), exitCode: failed ? 1 : 0 };
 }

@@ -1,0 +1,3 @@
+export function pauseHooksJson(hooksPaused: boolean): { hooksPaused: boolean } {
+  return { hooksPaused };
+}
