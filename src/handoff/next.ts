@@ -1,7 +1,12 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { GuardError, messageOf } from '../lib/errors.js';
-import { type Activation, activate, type ConsentQuestion, type Opening } from '../lifecycle/activation.js';
+import {
+  type Activation,
+  type ActivationPlan,
+  activate,
+  type ConsentQuestion,
+} from '../lifecycle/activation.js';
 import { newSession } from '../lifecycle/start.js';
 import { liveAgents } from '../sessions/active.js';
 import type { Step } from '../sessions/commit/intent.js';
@@ -38,9 +43,9 @@ export async function next(guard: Guard, topic: string, options: NextOptions = {
   checkTopic(topic);
   checkNote(options.note ?? '');
   const roster = scanSessions(guard.workspace);
-  if (shown !== undefined && !isSameRun(shown ?? undefined, roster.active)) throw consentVoidError();
+  if (shown !== undefined && !isSameActivePeriod(shown ?? undefined, roster.active)) throw consentVoidError();
   const decision = decideOpening(roster, guard.actor, { name: topic });
-  if (decision.verdict !== 'ask' || !approve) return startAfresh(guard, topic, options);
+  if (decision.verdict !== 'ask' || !approve) return startWithNote(guard, topic, options);
 
   // Asked here and not by `activate`, which would record a No as a duplicate prevented.
   const { ending } = decision;
@@ -52,8 +57,8 @@ export async function next(guard: Guard, topic: string, options: NextOptions = {
 }
 
 /** No one can approve an ending, so this is `start` with a note: it refuses if a session is active. */
-async function startAfresh(guard: Guard, topic: string, choices: NextChoices): Promise<Transition> {
-  const open = (): Opening => successor(guard, topic, planNext(guard, undefined, choices).handoff);
+async function startWithNote(guard: Guard, topic: string, choices: NextChoices): Promise<Transition> {
+  const open = (): ActivationPlan => planSuccessor(guard, topic, planNext(guard, undefined, choices).handoff);
   const activation = await activate(guard, { operation: 'next', name: topic, open });
   return { ...activation, promoted: [], unpromoted: [], carried: [] };
 }
@@ -65,7 +70,7 @@ async function handOver(
   choices: NextChoices,
 ): Promise<Transition> {
   const requireApproved = (active: Session | undefined): true => {
-    if (!isSameRun(active, approved)) throw consentVoidError();
+    if (!isSameActivePeriod(active, approved)) throw consentVoidError();
     return true;
   };
   requireApproved(scanSessions(guard.workspace).active);
@@ -73,16 +78,16 @@ async function handOver(
   const { handoff, promotions, carries } = planNext(guard, approved, choices);
   const staged = new StagedCopies(guard.workspace);
   // A person is handing the session over, so it is not idle however long it lay untouched.
-  const attended = { ...guard, config: { ...guard.config, idleTimeout: Infinity } };
+  const neverIdle = { ...guard, config: { ...guard.config, idleTimeout: Infinity } };
   try {
     for (const { from, to } of carries) staged.add(from, to);
-    const activation = await activate(attended, {
+    const activation = await activate(neverIdle, {
       operation: 'next',
       name: topic,
       reason: 'handoff',
       note: handoff.note || undefined,
       approve: ({ ending }) => requireApproved(ending),
-      open: (replacing) => requireApproved(replacing) && successor(guard, topic, handoff, staged),
+      open: (replacing) => requireApproved(replacing) && planSuccessor(guard, topic, handoff, staged),
     });
     return { ...activation, ...promoteEach(guard, promotions), carried: handoff.carried };
   } finally {
@@ -104,7 +109,7 @@ function promoteEach(guard: Guard, moves: Move[]): Pick<Transition, 'promoted' |
   return { promoted, unpromoted };
 }
 
-function successor(guard: Guard, topic: string, handoff: Handoff, staged?: StagedCopies): Opening {
+function planSuccessor(guard: Guard, topic: string, handoff: Handoff, staged?: StagedCopies): ActivationPlan {
   // A note is briefed as written, so it alone would leave agents unaware of the open items and carried files.
   const besideNote = handoff.note && handoffBrief({ ...handoff, note: '' });
   const brief = [handoffBrief(handoff), besideNote].filter(Boolean).join('\n');
@@ -120,6 +125,6 @@ function successor(guard: Guard, topic: string, handoff: Handoff, staged?: Stage
   return { id, steps: steps.toSpliced(-1, 0, ...files), forPredecessor: { next_session: id } };
 }
 
-function isSameRun(a: Session | undefined, b: Session | undefined): boolean {
+function isSameActivePeriod(a: Session | undefined, b: Session | undefined): boolean {
   return (a && activePeriodOf(a)) === (b && activePeriodOf(b));
 }

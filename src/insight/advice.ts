@@ -11,7 +11,7 @@ export interface Situation {
   /** Whether `init` has been run, for this workspace or for the user. */
   wired: boolean;
   /** Whether anything is wrong that a repair would mend. */
-  troubled: boolean;
+  hasProblems: boolean;
 }
 
 export interface Advice {
@@ -22,20 +22,20 @@ export interface Advice {
 
 /** What to do next, most sensible first. An agent is never shown a command that overrides the guard. */
 export function adviceFor(actor: Actor, situation: Situation): Advice[] {
-  const { active, previous, hooksPaused, wired, troubled } = situation;
-  const opening = active || troubled ? [] : openingAdvice(actor, previous);
+  const { active, previous, hooksPaused, wired, hasProblems } = situation;
+  const opening = active || hasProblems ? [] : openingAdvice(actor, previous);
   if (actor.kind === 'agent') {
-    if (troubled) return [{ why: 'Tell the person about the problems above.' }];
+    if (hasProblems) return [{ why: 'Tell the person about the problems above.' }];
     if (active) return [{ why: 'Work in this session, and keep your artifacts in its folder.' }];
     return opening.length > 0 ? opening : [{ why: 'Edit project files as usual, and create no session.' }];
   }
   const advice: (Advice | false | undefined)[] = [
-    troubled && { command: 'session-guard doctor', why: 'see each problem and its remedy' },
+    hasProblems && { command: 'session-guard doctor', why: 'see each problem and its remedy' },
     hooksPaused && { command: 'session-guard on', why: 'guard the agents again' },
     !wired && { command: 'session-guard init', why: 'wire the agent clients to the guard' },
     ...opening,
-    active && !troubled && { command: 'session-guard next', why: 'hand off to a new session' },
-    active && !troubled && { command: 'session-closeout', why: 'summarise, back up and end this one' },
+    active && !hasProblems && { command: 'session-guard next', why: 'hand off to a new session' },
+    active && !hasProblems && { command: 'session-closeout', why: 'summarise, back up and end this one' },
   ];
   return advice.flatMap((item) => item || []);
 }

@@ -43,7 +43,7 @@ export interface Stats {
   perSession: SessionFigures[];
 }
 
-export function figuresOf({ since, records, undated }: Period): Stats {
+export function statsOf({ since, records, undated }: Period): Stats {
   const tallies = records.map(({ tally }) => tally);
   const total = (figure: (tally: Tally) => number): number => sum(tallies.map(figure));
   const waits = spreadOf(tallies.flatMap(({ lockWaitsMs }) => lockWaitsMs));

@@ -1,5 +1,5 @@
 import type { Guard } from '../agents/guard.js';
-import { figuresOf, type Stats } from './figures.js';
+import { type Stats, statsOf } from './figures.js';
 import { readPeriod } from './period.js';
 
 export interface StatsOptions {
@@ -8,5 +8,5 @@ export interface StatsOptions {
 }
 
 export function stats(guard: Guard, { since }: StatsOptions = {}): Stats {
-  return figuresOf(readPeriod(guard, since));
+  return statsOf(readPeriod(guard, since));
 }

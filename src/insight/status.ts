@@ -67,7 +67,7 @@ export function status(guard: Guard): Status {
   // Hooks that `init --user` wired leave nothing in the workspace, but the agents that they have seen tell.
   const wired =
     !vanished && (exists(path.join(workspace.root, GUARD_DIR, 'hooks')) || lastSignOfLife(workspace) > 0);
-  const troubled = problems.some(({ code }) => code !== 'interrupted');
+  const hasProblems = problems.some(({ code }) => code !== 'interrupted');
   return {
     active,
     lastActivity: roster.active && new Date(lastActivity(guard, roster.active)).toISOString(),
@@ -77,7 +77,7 @@ export function status(guard: Guard): Status {
     hooksPaused,
     hooksUncommitted: hasUncommittedShim(projectTarget(workspace)),
     problems: vanished ? [...problems, vanished] : problems,
-    advice: adviceFor(guard.actor, { active, previous, hooksPaused, wired, troubled }),
+    advice: adviceFor(guard.actor, { active, previous, hooksPaused, wired, hasProblems }),
   };
 }
 

@@ -9,22 +9,22 @@ export function matchesGlob(glob: string, relative: string): boolean {
   if (relative === pattern || relative.startsWith(`${pattern}/`)) return true;
   if (pattern === '' || !isGlob(pattern)) return pattern === '';
   if (!matchers.has(pattern)) {
-    const sources = readingsOf(pattern).flatMap((reading) => [reading, `${reading}/**`]);
+    const sources = interpretationsOf(pattern).flatMap((form) => [form, `${form}/**`]);
     matchers.set(pattern, picomatch(sources, { dot: true, nonegate: true }));
   }
-  return matchers.get(pattern)?.(masked(relative)) ?? false;
+  return matchers.get(pattern)?.(hidePunctuation(relative)) ?? false;
 }
 
 /**
  * Brackets may be a class of characters or part of a name, as in `app/[...slug]/**`, so both are tried.
  * Parentheses are always part of a name, as in `app/(auth)/**`.
  */
-function readingsOf(glob: string): string[] {
-  return [...new Set([masked(glob, /[()|]/g), masked(glob)])];
+function interpretationsOf(glob: string): string[] {
+  return [...new Set([hidePunctuation(glob, /[()|]/g), hidePunctuation(glob)])];
 }
 
 /** Puts private-use characters, which mean nothing to a matcher, in place of punctuation. */
-function masked(text: string, punctuation = /[()|[\]]/g): string {
+function hidePunctuation(text: string, punctuation = /[()|[\]]/g): string {
   return text.replace(punctuation, (mark) => String.fromCharCode(0xe000 + mark.charCodeAt(0)));
 }
 
@@ -50,31 +50,31 @@ export function globsOverlap(first: string, second: string): boolean {
   if (covers(first, second) || covers(second, first)) return true;
   // What ends in an extension is taken for files. Anything else may be a folder, with all that is under it.
   const segments = (glob: string): string[] => (/[^/]\.[\w*]+$/.test(glob) ? glob : `${glob}/**`).split('/');
-  const forms = (glob: string): string[] => readingsOf(glob).flatMap(expandBraces);
+  const forms = (glob: string): string[] => interpretationsOf(glob).flatMap(expandBraces);
   return forms(first).some((a) =>
-    forms(second).some((b) => canMeet(segments(a), segments(b), '**', namesOverlap)),
+    forms(second).some((b) => patternsOverlap(segments(a), segments(b), '**', namesOverlap)),
   );
 }
 
 function namesOverlap(first: string, second: string): boolean {
   if (first === second) return true;
   const characters = (name: string): string[] => name.match(/\[[^\]]+\]|./gsu) ?? [];
-  return canMeet(characters(first), characters(second), '*', charactersMeet);
+  return patternsOverlap(characters(first), characters(second), '*', charactersOverlap);
 }
 
 /** Each is one character, `?` or a class. A class with a range or a negation is taken to hold anything. */
-function charactersMeet(first: string, second: string): boolean {
+function charactersOverlap(first: string, second: string): boolean {
   const isOpen = (item: string): boolean => item === '?' || /^\[([!^]|.+[-:].)/.test(item);
   const choices = (item: string): string[] => [...item.replace(/^\[(.+)\]$/s, '$1')];
   return isOpen(first) || isOpen(second) || choices(first).some((choice) => choices(second).includes(choice));
 }
 
 /** Whether two patterns, in which `star` stands for any run of items, have a match in common. */
-function canMeet(
+function patternsOverlap(
   a: string[],
   b: string[],
   star: string,
-  itemsMeet: (x: string, y: string) => boolean,
+  itemsOverlap: (x: string, y: string) => boolean,
 ): boolean {
   const failed = new Set<number>();
   const from = (i: number, j: number): boolean => {
@@ -84,7 +84,7 @@ function canMeet(
     failed.add(i * (b.length + 1) + j);
     if (x === star || y === star)
       return (x !== undefined && from(i + 1, j)) || (y !== undefined && from(i, j + 1));
-    return x !== undefined && y !== undefined && itemsMeet(x, y) && from(i + 1, j + 1);
+    return x !== undefined && y !== undefined && itemsOverlap(x, y) && from(i + 1, j + 1);
   };
   return from(0, 0);
 }

@@ -25,7 +25,7 @@ export function commentsIn(text: string): string[] {
 }
 
 /** Turns comments and trailing commas into spaces, so that the position in a parse error stays true. */
-export function plainJson(text: string): string {
+export function toStrictJson(text: string): string {
   const extras: Token[] = [];
   let previous = '';
   let commaAfterValue: Token | undefined;

@@ -21,7 +21,7 @@ export function parseObject(text: string): JsonObject | undefined {
     const value: unknown = JSON.parse(text);
     if (!isObject(value)) return undefined;
     // Each level takes two brackets, so most texts are too short to need the walk.
-    if (text.length > 2 * MOST_LEVELS) cutBelow(value, MOST_LEVELS);
+    if (text.length > 2 * MOST_LEVELS) truncateDepth(value, MOST_LEVELS);
     return value;
   } catch {
     return undefined;
@@ -29,13 +29,13 @@ export function parseObject(text: string): JsonObject | undefined {
 }
 
 /** Replaces whatever is nested more than `levels` deep with a remark. Returns whether there was any. */
-export function cutBelow(holder: object, levels: number): boolean {
+export function truncateDepth(holder: object, levels: number): boolean {
   let cut = false;
   for (const key of Array.isArray(holder) ? holder.keys() : Object.keys(holder)) {
     const held = (holder as JsonObject)[key];
     if (typeof held !== 'object' || held === null) continue;
     if (levels === 1) (holder as JsonObject)[key] = '[nested too deeply]';
-    if (levels === 1 || cutBelow(held, levels - 1)) cut = true;
+    if (levels === 1 || truncateDepth(held, levels - 1)) cut = true;
   }
   return cut;
 }
@@ -45,7 +45,7 @@ export function asString(value: unknown): string | undefined {
 }
 
 /** Makes `sessionId`, `session_id` and `Session-ID` one key. */
-export function foldKey(key: string): string {
+export function normaliseKey(key: string): string {
   return key.toLowerCase().replace(/[\s_-]/g, '');
 }
 

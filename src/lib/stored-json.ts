@@ -1,6 +1,6 @@
 import { newerFormatError } from './errors.js';
-import { cutBelow, isObject, type JsonObject } from './json.js';
-import { plainJson } from './json-comments.js';
+import { isObject, type JsonObject, truncateDepth } from './json.js';
+import { toStrictJson } from './json-comments.js';
 
 /** The guard writes nothing near this depth, so a file that passes it is damaged. */
 const MOST_LEVELS = 100;
@@ -12,7 +12,7 @@ const MOST_LEVELS = 100;
 export function parseStored(text: string): JsonObject {
   const value = parseWithComments(text);
   if (!isObject(value)) throw new Error('it does not hold a JSON object');
-  if (cutBelow(value, MOST_LEVELS)) throw new Error(`it is nested more than ${MOST_LEVELS} levels deep`);
+  if (truncateDepth(value, MOST_LEVELS)) throw new Error(`it is nested more than ${MOST_LEVELS} levels deep`);
   return value;
 }
 
@@ -20,7 +20,7 @@ function parseWithComments(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    return JSON.parse(plainJson(text));
+    return JSON.parse(toStrictJson(text));
   }
 }
 

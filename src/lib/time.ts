@@ -32,7 +32,7 @@ export function localParts(moment: Date): { date: string; time: string } {
 }
 
 /** As the guard writes it, on a day that every month has. Spares a scan of thousands of sessions the parsing. */
-const OWN_SPELLING = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
+const CANONICAL_ISO = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
 const YEAR_FIRST =
   /^(\d{4})[-/.]?(\d\d?)[-/.]?(\d\d?)(?:[t _-]+(\d\d?)[:.-]?(\d\d)(?:[:.-]?(\d\d)([.,]\d+)?)?\s*([ap]m)?)?\s*(z|utc|gmt|[+-]\d\d(?::?\d\d)?)?$/i;
 const YEAR_LAST = /^(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b,?(.*)$/;
@@ -44,7 +44,7 @@ const MONTH_NAME = /\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b/
  */
 export function parseMoment(value: unknown): string | undefined {
   const text = typeof value === 'number' ? String(value) : typeof value === 'string' ? value.trim() : '';
-  if (OWN_SPELLING.test(text)) return text;
+  if (CANONICAL_ISO.test(text)) return text;
   const time = text.length > 80 ? Number.NaN : millisecondsOf(text);
   return Number.isNaN(time) ? undefined : new Date(time).toISOString();
 }

@@ -27,20 +27,20 @@ export interface ConsentQuestion {
 export type Approver = (question: ConsentQuestion) => boolean | Promise<boolean>;
 
 /** The steps that make one session active. */
-export interface Opening {
+export interface ActivationPlan {
   id: string;
   steps: Step[];
   /** Keys to add to the metadata of the session that it replaces. */
   forPredecessor?: JsonObject;
 }
 
-export interface Attempt {
+export interface ActivationRequest {
   operation: string;
   /** The topic or id, for messages. */
   name: string;
   resuming?: Session;
   /** Runs under the lock, and may throw to refuse. */
-  open(replacing: Session | undefined): Opening;
+  open(replacing: Session | undefined): ActivationPlan;
   /** Whether this active session already is what was asked for, so that nothing need be done. */
   satisfiedBy?(active: Session): boolean;
   approve?: Approver;
@@ -56,41 +56,46 @@ export interface Activation {
   replaced?: Ended;
 }
 
-type FirstTry =
+type FirstCommit =
   { done: string; created: boolean } | { ask: Session } | { refuse: GuardError; active?: Session };
 
 /** The one way in which a session becomes active: `start`, `ensure`, `resume` and `next` all come here. */
-export async function activate(guard: Guard, attempt: Attempt): Promise<Activation> {
+export async function activate(guard: Guard, request: ActivationRequest): Promise<Activation> {
   await closeIfIdle(guard);
-  const first = await transact(guard, attempt.operation, (scan) => planFirstTry(guard, attempt, scan()));
+  const first = await transact(guard, request.operation, (scan) => planFirstCommit(guard, request, scan()));
   if ('done' in first) return { session: reread(guard, first.done), created: first.created };
-  if ('refuse' in first) throw prevented(guard, first.active, first.refuse);
+  if ('refuse' in first) throw recordRefusal(guard, first.active, first.refuse);
 
   const ending = first.ask;
-  if (!attempt.approve) throw prevented(guard, ending, sessionActiveError(guard.actor, ending, attempt.name));
-  if (!(await attempt.approve({ ending, liveAgents: liveAgents(guard, ending), attempted: attempt.name }))) {
-    throw prevented(guard, ending, new GuardError('declined', `Cancelled. ${ending.id} is still active.`));
+  if (!request.approve)
+    throw recordRefusal(guard, ending, sessionActiveError(guard.actor, ending, request.name));
+  if (!(await request.approve({ ending, liveAgents: liveAgents(guard, ending), attempted: request.name }))) {
+    throw recordRefusal(
+      guard,
+      ending,
+      new GuardError('declined', `Cancelled. ${ending.id} is still active.`),
+    );
   }
-  return replace(guard, attempt, ending);
+  return replace(guard, request, ending);
 }
 
-function planFirstTry(guard: Guard, attempt: Attempt, roster: SessionScan): Plan<FirstTry> {
+function planFirstCommit(guard: Guard, request: ActivationRequest, roster: SessionScan): Plan<FirstCommit> {
   const { active } = roster;
-  if (active && attempt.satisfiedBy?.(active)) return { result: { done: active.id, created: false } };
-  const decision = decideOpening(roster, guard.actor, attempt);
+  if (active && request.satisfiedBy?.(active)) return { result: { done: active.id, created: false } };
+  const decision = decideOpening(roster, guard.actor, request);
   if (decision.verdict === 'refuse') return { result: { refuse: decision.error, active } };
   if (decision.verdict === 'ask') return { result: { ask: decision.ending } };
-  const { id, steps } = attempt.open(undefined);
+  const { id, steps } = request.open(undefined);
   return { result: { done: id, created: true }, steps, active: id };
 }
 
-async function replace(guard: Guard, attempt: Attempt, approved: Session): Promise<Activation> {
-  const ending = await prepareEnding(guard, approved, attempt.reason ?? 'replaced', attempt.note);
-  const done = await commitEnding(guard, attempt.operation, ending, (roster) => {
-    const decision = decideOpening(roster, guard.actor, attempt);
+async function replace(guard: Guard, request: ActivationRequest, approved: Session): Promise<Activation> {
+  const ending = await prepareEnding(guard, approved, request.reason ?? 'replaced', request.note);
+  const done = await commitEnding(guard, request.operation, ending, (roster) => {
+    const decision = decideOpening(roster, guard.actor, request);
     if (decision.verdict !== 'ask' || activePeriodOf(decision.ending) !== activePeriodOf(approved))
       return undefined;
-    const opening = attempt.open(approved);
+    const opening = request.open(approved);
     const via = guard.actor.kind === 'person' ? guard.actor.via : undefined;
     const approval: Step = {
       do: 'event',
@@ -113,7 +118,7 @@ function reread({ workspace }: Guard, id: string): Session {
   return readSession(sessionFolder(workspace, id));
 }
 
-function prevented(guard: Guard, active: Session | undefined, error: GuardError): GuardError {
+function recordRefusal(guard: Guard, active: Session | undefined, error: GuardError): GuardError {
   if (active)
     recordEvents(guard, active, { type: 'start-refused', agent: actorName(guard.actor), reason: error.code });
   return error;

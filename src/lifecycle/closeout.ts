@@ -10,7 +10,7 @@ import { isFinished, mustNotBeRewritten, ownerOf, type Session } from '../sessio
 import { findSession, readSession, scanSessions } from '../sessions/store.js';
 import type { AbsenceApprover } from './absent-files.js';
 import { moveToArchive } from './archive.js';
-import { commitEnding, prepareEnding, stillToEnd } from './ending.js';
+import { commitEnding, ifStillUnfinished, prepareEnding } from './ending.js';
 
 export interface CloseoutOptions {
   /** An id or a unique part of one. By default, the active session. */
@@ -76,7 +76,7 @@ function mayBeSubagent({ actor, workspace }: Guard, live: AgentPresence[]): bool
 async function end(guard: Guard, session: Session, options: CloseoutOptions): Promise<Closeout> {
   const ending = await prepareEnding(guard, session, 'closeout', options.summary, options.approveAbsent);
   const done = await commitEnding(guard, 'closeout', ending, ({ active, rivals }) => {
-    if (!stillToEnd(session)) return undefined;
+    if (!ifStillUnfinished(session)) return undefined;
     const successor = [active, ...rivals].find((other) => other && other.id !== session.id);
     const steps = [...approval(guard, session), ...ending.steps()];
     return { result: true, steps, active: successor?.id ?? null };

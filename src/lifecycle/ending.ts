@@ -17,7 +17,7 @@ import { callContextOf } from '../writes/call-context.js';
 import { deliverRest } from '../writes/worktree-copies.js';
 import { type AbsenceApprover, checkAbsentFiles } from './absent-files.js';
 import { draftBackup, noBackupMessage } from './backup/for-ending.js';
-import { logMergeSteps, summaryMergeStep } from './merge-rules.js';
+import { logMergeSteps, summaryMergeStep } from './git-attributes.js';
 import { gatherSummaryFacts } from './summary/facts.js';
 import { captainsLogEntry, closingSummary, openingSummary } from './summary/render.js';
 
@@ -59,14 +59,14 @@ export async function prepareEnding(
   if (abandonedLeftovers(guard.workspace, Date.now()).length > 0)
     await transact(guard, 'clean-up', () => ({ result: undefined }));
   const metadata = { ...session.metadata, ...change.set };
-  const { draft, waived } = await draftBackup(guard, {
+  const { draft, skipped } = await draftBackup(guard, {
     session,
     reason,
     metadata,
     closing: closingSummary(facts),
-    stillToEnd: () => Boolean(stillToEnd(session)),
+    ifStillUnfinished: () => Boolean(ifStillUnfinished(session)),
   });
-  facts.backedUp = !waived;
+  facts.backedUp = !skipped;
 
   const logs = path.join(guard.workspace.sessions, LOG_FOLDER);
   const { date } = localParts(facts.endedAt);
@@ -93,14 +93,14 @@ export async function prepareEnding(
         // Only now may git see the metadata: it no longer says `active`.
         { do: 'ignore', path: session.path, active: false },
         { do: 'event', path: session.path, event: { type: 'ended', reason, agent: actorName(guard.actor) } },
-        ...draft.rivalRemovalSteps(),
+        ...draft.otherDraftRemovalSteps(),
       ];
     },
     async finish() {
       const ended = readSession(session);
       try {
         // If it was resumed or moved already, the backup stands as the record of this ending.
-        if (facts.backedUp && isFinished(ended)) await draft.topUp(backup, ended.metadata);
+        if (facts.backedUp && isFinished(ended)) await draft.addLateWrites(backup, ended.metadata);
       } catch (error) {
         const message = `${session.id} has ended, but files written during closeout may be missing from its backup: ${messageOf(error)}`;
         guard.notify({ kind: 'warning', message });
@@ -114,7 +114,7 @@ export async function prepareEnding(
 }
 
 /** The session as it is now, if it is still the same unfinished run. */
-export function stillToEnd(session: Session): Session | undefined {
+export function ifStillUnfinished(session: Session): Session | undefined {
   const current = readSession(session);
   return exists(session.path) && !isFinished(current) && activePeriodOf(current) === activePeriodOf(session)
     ? current

@@ -13,7 +13,7 @@ import { exists } from '../workspace/files.js';
 import { trackedFiles } from '../workspace/git.js';
 import { describePlace, waysToBringBack } from '../workspace/git-place.js';
 import { METADATA_FILE } from '../workspace/layout.js';
-import { type Activation, activate, type Opening } from './activation.js';
+import { type Activation, type ActivationPlan, activate } from './activation.js';
 import { closeIfIdle } from './idle.js';
 import type { StartOptions } from './start.js';
 
@@ -34,7 +34,7 @@ export async function resume(guard: Guard, id: string, { approve }: StartOptions
     resuming: session,
     approve,
     satisfiedBy: (active) => active.path === session.path,
-    open: () => reopening(guard, session),
+    open: () => planResume(guard, session),
   });
   if (activation.created) await warnIfTracked(guard, activation.session);
   return activation;
@@ -47,7 +47,7 @@ async function warnIfTracked(guard: Guard, session: Session): Promise<void> {
   guard.notify({ kind: 'warning', message });
 }
 
-function reopening(guard: Guard, session: Session): Opening {
+function planResume(guard: Guard, session: Session): ActivationPlan {
   const { id } = session;
   // Consent was judged on the session as it was read before the lock.
   const current = readSession(session);

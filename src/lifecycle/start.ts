@@ -9,7 +9,7 @@ import { startedMetadata } from '../sessions/transitions.js';
 import { exists } from '../workspace/files.js';
 import { ARTIFACT_KINDS, ARTIFACTS_FOLDER, firstFree, SUMMARY_FILE } from '../workspace/layout.js';
 import { checkTopic, sessionIdFor } from '../workspace/session-id.js';
-import { type Activation, type Approver, activate, type Opening } from './activation.js';
+import { type Activation, type ActivationPlan, type Approver, activate } from './activation.js';
 import { openingSummary } from './summary/render.js';
 
 export interface StartOptions {
@@ -40,7 +40,7 @@ export async function ensure(guard: Guard, topic = 'work'): Promise<Activation> 
 }
 
 /** Call under the lock, which is what keeps the chosen id free. */
-export function newSession(guard: Guard, topic: string, moreMetadata: JsonObject = {}): Opening {
+export function newSession(guard: Guard, topic: string, moreMetadata: JsonObject = {}): ActivationPlan {
   const { workspace, actor } = guard;
   const now = guard.now();
   const taken = (name: string): boolean =>

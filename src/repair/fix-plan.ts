@@ -24,23 +24,23 @@ export interface FixPlan {
   /** No longer active, and still without a backup and a log entry. */
   unended: Session[];
   /** Not active, and with missing or broken metadata. */
-  describing: Session[];
+  needingMetadata: Session[];
   /** All of it, as people are shown it. Empty when there is nothing to do. */
   repairs: Repair[];
 }
 
 /** The sessions that may be active and that a repair can rewrite. */
-export function claimantsOf({ sessions }: SessionScan): Session[] {
+export function sessionsSayingActive({ sessions }: SessionScan): Session[] {
   return sessions.filter((session) => saysActive(session) && !mustNotBeRewritten(session));
 }
 
 /** The one that agents are being sent to, else the most recently used. */
-export function likeliest(workspace: Workspace, claimants: Session[]): Session | undefined {
+export function suggestKept(workspace: Workspace, sayingActive: Session[]): Session | undefined {
   const pointer = readPointer(workspace);
-  return claimants.find(({ id }) => id === pointer) ?? mostRecent(claimants, lastChange);
+  return sayingActive.find(({ id }) => id === pointer) ?? mostRecent(sayingActive, lastChange);
 }
 
-export function namedClaimant(guard: Guard, roster: SessionScan, wanted: string): Session {
+export function sessionToKeep(guard: Guard, roster: SessionScan, wanted: string): Session {
   const session = matchId(roster.sessions, wanted);
   if (mustNotBeRewritten(session)) throw damagedError(guard.actor, session);
   if (saysActive(session)) return session;
@@ -51,10 +51,10 @@ export function namedClaimant(guard: Guard, roster: SessionScan, wanted: string)
 }
 
 export function planFix({ workspace }: Guard, roster: SessionScan, kept: Session | undefined): FixPlan {
-  const ending = claimantsOf(roster).filter(({ id }) => id !== kept?.id);
+  const ending = sessionsSayingActive(roster).filter(({ id }) => id !== kept?.id);
   const unended = unendedSessions(workspace, roster);
   const isUnended = (id: string): boolean => unended.some((session) => session.id === id);
-  const describing = withOtherBranches(
+  const needingMetadata = withOtherBranches(
     workspace,
     roster.sessions.filter(({ id }) => !isUnended(id)),
   ).filter(
@@ -69,7 +69,7 @@ export function planFix({ workspace }: Guard, roster: SessionScan, kept: Session
   if (kept && ending.length > 0) add('keep', kept.id, `Keep ${kept.id} active`);
   for (const { id } of [...unended.filter(({ defect }) => defect), ...ending])
     add('end', id, `End ${id}, with a backup and a log entry`);
-  for (const { id, defect } of [...(kept?.defect ? [kept] : []), ...describing]) {
+  for (const { id, defect } of [...(kept?.defect ? [kept] : []), ...needingMetadata]) {
     const status = id === kept?.id ? 'active' : 'closed';
     if (defect?.kind === 'missing') add('write-metadata', id, `Write metadata for ${id}, as closed`);
     else
@@ -80,5 +80,5 @@ export function planFix({ workspace }: Guard, roster: SessionScan, kept: Session
     const also = isUnended(id) ? ', and give it a backup and a log entry' : '';
     add('accept-status', id, `Accept that ${id} is no longer active${also}`);
   }
-  return { kept, ending, unended, describing, repairs };
+  return { kept, ending, unended, needingMetadata, repairs };
 }

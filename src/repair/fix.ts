@@ -9,9 +9,16 @@ import { DEFAULT_CONFIG } from '../workspace/config.js';
 import { exists } from '../workspace/files.js';
 import { matchId } from '../workspace/session-id.js';
 import { doctor } from './doctor.js';
-import { endRival, stillKept } from './end-rival.js';
+import { endDuplicate, requireStillActive } from './end-duplicate.js';
 import type { Finding } from './findings.js';
-import { claimantsOf, type FixPlan, likeliest, namedClaimant, planFix, type Repair } from './fix-plan.js';
+import {
+  type FixPlan,
+  planFix,
+  type Repair,
+  sessionsSayingActive,
+  sessionToKeep,
+  suggestKept,
+} from './fix-plan.js';
 import { completeEnding } from './unended.js';
 
 export interface KeepQuestion {
@@ -49,8 +56,8 @@ export async function fix(caller: Guard, options: FixOptions = {}): Promise<Fix>
   const roster = scanSessions(guard.workspace);
   const kept =
     options.keep === undefined
-      ? await chooseKept(guard, claimantsOf(roster), options)
-      : namedClaimant(guard, roster, options.keep);
+      ? await chooseKept(guard, sessionsSayingActive(roster), options)
+      : sessionToKeep(guard, roster, options.keep);
   const plan = planFix(guard, roster, kept);
   const { repairs } = plan;
   options.onPlan?.(repairs);
@@ -72,28 +79,28 @@ function withUsableConfig(guard: Guard): Guard {
 
 async function chooseKept(
   guard: Guard,
-  claimants: Session[],
+  sayingActive: Session[],
   { choose, dryRun }: FixOptions,
 ): Promise<Session | undefined> {
-  const suggested = likeliest(guard.workspace, claimants);
-  if (!suggested || claimants.length < 2 || !choose || dryRun) return suggested;
-  const candidates = claimants
+  const suggested = suggestKept(guard.workspace, sayingActive);
+  if (!suggested || sayingActive.length < 2 || !choose || dryRun) return suggested;
+  const candidates = sayingActive
     .map((session) => ({ session, lastUsed: new Date(lastChange(session)).toISOString() }))
     .sort((a, b) => Date.parse(b.lastUsed) - Date.parse(a.lastUsed));
-  return matchId(claimants, await choose({ candidates, suggested }));
+  return matchId(sayingActive, await choose({ candidates, suggested }));
 }
 
-async function carryOut(guard: Guard, { kept, ending, unended, describing }: FixPlan): Promise<void> {
+async function carryOut(guard: Guard, { kept, ending, unended, needingMetadata }: FixPlan): Promise<void> {
   for (const session of unended) await completeEnding(guard, session);
   if (kept) {
     const note = `Ended by a repair, which kept ${markdownText(kept.id)} active.`;
-    for (const rival of ending) await endRival(guard, 'repair', { rival, kept, note });
+    for (const duplicate of ending) await endDuplicate(guard, 'repair', { duplicate, kept, note });
   }
   // After the endings, so that broken metadata is never rewritten as one more `active`.
   await transact(guard, 'repair', (scan) => {
     const { active } = scan();
-    const steps = describing.map(readSession).flatMap(describe);
-    const current = kept && stillKept(kept);
+    const steps = needingMetadata.map(readSession).flatMap(rebuildMetadata);
+    const current = kept && requireStillActive(kept);
     if (!current || (active && active.id !== current.id))
       return { result: undefined, steps, active: active?.id ?? null };
     return { result: undefined, steps: [...steps, ...keepActive(current)], active: current.id };
@@ -109,7 +116,7 @@ function keepActive(session: Session): Step[] {
   ];
 }
 
-function describe(session: Session): Step[] {
+function rebuildMetadata(session: Session): Step[] {
   if (!session.defect || saysActive(session) || mustNotBeRewritten(session) || !exists(session.path))
     return [];
   const closed_at = new Date(lastChange(session)).toISOString();

@@ -8,7 +8,7 @@ import { activePeriodOf, mustNotBeRewritten, type Session, saysActive } from '..
 import { findSession, readSession } from '../sessions/store.js';
 import { exists } from '../workspace/files.js';
 import { type Move, mergeInto, planMoves } from '../writes/merge-session.js';
-import { endRival, stillKept } from './end-rival.js';
+import { endDuplicate, requireStillActive } from './end-duplicate.js';
 
 export interface MergeQuestion {
   source: Session;
@@ -39,9 +39,9 @@ export async function merge(
   { approve, dryRun }: MergeOptions = {},
 ): Promise<Merge> {
   if (!dryRun) requireAdministrator(guard, 'merge sessions');
-  const charge = dryRun ? peekActive(guard) : await loadActive(guard);
+  const state = dryRun ? peekActive(guard) : await loadActive(guard);
   const source = findSession(guard.workspace, id);
-  const into = requireActive(guard, charge);
+  const into = requireActive(guard, state);
   if (source.path === into.path) {
     throw new GuardError('conflict', `${source.id} is the session in charge, so it cannot be merged away.`, {
       hints: ['To put another in charge first: session-guard doctor --fix --keep <id>'],
@@ -52,12 +52,17 @@ export async function merge(
   if (approve) {
     if (!(await approve({ source, into, moves: planMoves(source, into) })))
       throw new GuardError('declined', 'Cancelled. Nothing was changed.');
-    stillKept(into);
+    requireStillActive(into);
     if (!isAsShown(source)) throw consentVoidError();
   }
   const note = `Merged into ${markdownText(into.id)}.`;
   const ended = saysActive(source)
-    ? await endRival(guard, 'merge', { rival: source, kept: into, note, metadata: { merged_into: into.id } })
+    ? await endDuplicate(guard, 'merge', {
+        duplicate: source,
+        kept: into,
+        note,
+        metadata: { merged_into: into.id },
+      })
     : undefined;
   return { merged: source.id, into, moves: await mergeInto(guard, source, into), backup: ended?.backup };
 }

@@ -34,7 +34,7 @@ function isIntact(backup: Backup, tree: string, folder: SessionFolder, name: str
   const [saved, present] = [path.join(tree, name), path.join(folder.path, name)];
   const grows = name === EVENTS_FILE || name === SUMMARY_FILE || name.startsWith(`${HISTORY_FOLDER}/`);
   if (!grows || !lstatOf(saved)?.isFile()) return isSame(saved, present);
-  return lstatOf(present)?.isFile() === true && beginAlike(saved, present, savedSize(backup, tree, name));
+  return lstatOf(present)?.isFile() === true && haveSamePrefix(saved, present, savedSize(backup, tree, name));
 }
 
 /** The unpacked record ends with the event of this restoration, which the backup does not hold. */
@@ -47,7 +47,7 @@ function savedSize({ files = [] }: Backup, tree: string, name: string): number {
 export function isCopyOf(backup: Backup, tree: string, name: string, copy: string): boolean {
   const saved = path.join(tree, name);
   if (name !== EVENTS_FILE) return isSame(saved, copy);
-  return lstatOf(copy)?.isFile() === true && beginAlike(saved, copy, savedSize(backup, tree, name));
+  return lstatOf(copy)?.isFile() === true && haveSamePrefix(saved, copy, savedSize(backup, tree, name));
 }
 
 function isSame(saved: string, present: string): boolean {
@@ -58,10 +58,12 @@ function isSame(saved: string, present: string): boolean {
     const holds = ({ name }: fs.Dirent): boolean => isSame(path.join(saved, name), path.join(present, name));
     return second?.isDirectory() === true && listFolder(saved).every(holds);
   }
-  return second?.isFile() === true && first.size === second.size && beginAlike(saved, present, first.size);
+  return (
+    second?.isFile() === true && first.size === second.size && haveSamePrefix(saved, present, first.size)
+  );
 }
 
-function beginAlike(first: string, second: string, size: number): boolean {
+function haveSamePrefix(first: string, second: string, size: number): boolean {
   const descriptors: number[] = [];
   try {
     for (const file of [first, second]) descriptors.push(openToRead(file));

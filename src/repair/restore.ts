@@ -37,7 +37,7 @@ export interface Restoration {
   missing: string[];
 }
 
-interface Graft {
+interface RestoredFiles {
   folder: SessionFolder;
   restored: string[];
   kept: string[];
@@ -62,7 +62,7 @@ export async function restore(
     const { folder, restored, kept } = await transact(guard, 'restore', (scan) => {
       // Scanning mends a pointer that still names the deleted session.
       scan();
-      return planGraft(guard, backup.id, tree, copies);
+      return planRestore(guard, backup.id, tree, copies);
     });
     const missing = stillMissing(backup, folder);
     const hasContents = backup.files !== undefined;
@@ -94,7 +94,7 @@ function folderOf({ workspace }: Guard, id: string): SessionFolder {
   return places.find((place) => exists(place.path)) ?? sessionFolder(workspace, id);
 }
 
-function planGraft(guard: Guard, id: string, tree: string, copies: Copy[]): Plan<Graft> {
+function planRestore(guard: Guard, id: string, tree: string, copies: Copy[]): Plan<RestoredFiles> {
   if (!exists(path.join(tree, METADATA_FILE))) {
     throw new GuardError('io', `The unpacked copy of ${id} was removed before it could be used.`, {
       hints: ['Run the command again.'],
@@ -104,8 +104,8 @@ function planGraft(guard: Guard, id: string, tree: string, copies: Copy[]): Plan
   if (lstatOf(folder.path)?.isDirectory() === false) {
     throw new GuardError('conflict', `${folder.path} is a file or a link, so the session cannot go there.`);
   }
-  const result: Graft = { folder, restored: [], kept: [] };
-  const moves = [...graft(tree, '', result)];
+  const result: RestoredFiles = { folder, restored: [], kept: [] };
+  const moves = [...moveMissing(tree, '', result)];
   // A file deleted since the comparison is restored under its own name.
   moves.push(
     ...copySteps(
@@ -128,7 +128,7 @@ function planGraft(guard: Guard, id: string, tree: string, copies: Copy[]): Plan
 }
 
 /** Moves the topmost things that the folder lacks. It goes down only into real folders, never through a link. */
-function* graft(tree: string, name: string, result: Graft): Generator<Step> {
+function* moveMissing(tree: string, name: string, result: RestoredFiles): Generator<Step> {
   if (name === IGNORE_FILE) return;
   const [from, to] = [path.join(tree, name), path.join(result.folder.path, name)];
   const isFolder = fs.lstatSync(from).isDirectory();
@@ -140,7 +140,7 @@ function* graft(tree: string, name: string, result: Graft): Generator<Step> {
         if (!entry.stats.isDirectory()) result.restored.push(entry.name);
     yield { do: 'move', path: from, to };
   } else if (isFolder && lstatOf(to)?.isDirectory()) {
-    for (const child of fs.readdirSync(from).sort()) yield* graft(tree, prefix + child, result);
+    for (const child of fs.readdirSync(from).sort()) yield* moveMissing(tree, prefix + child, result);
   } else {
     result.kept.push(name);
   }

@@ -19,21 +19,21 @@ const NOTE = 'Ended by a repair: its metadata had been deleted or changed while 
  * entry. One that was last in charge comes first, since any ending clears the evidence of that.
  */
 export function unendedSessions(workspace: Workspace, roster: SessionScan): Session[] {
-  const inCharge = roster.unsettled;
-  const unended = roster.sessions.filter((session) => isUnended(session, inCharge));
+  const lastActiveId = roster.unsettled;
+  const unended = roster.sessions.filter((session) => isUnended(session, lastActiveId));
   return withOtherBranches(workspace, unended)
     .filter(({ defect }) => !defect?.heldIn)
-    .sort((a, b) => Number(b.id === inCharge) - Number(a.id === inCharge));
+    .sort((a, b) => Number(b.id === lastActiveId) - Number(a.id === lastActiveId));
 }
 
-function isUnended(session: Session, inCharge: string | undefined): boolean {
+function isUnended(session: Session, lastActiveId: string | undefined): boolean {
   if (saysActive(session) || mustNotBeRewritten(session)) return false;
-  if (session.defect) return session.id === inCharge || isOpenOnRecord(session);
-  return session.id === inCharge && isFinished(session);
+  if (session.defect) return session.id === lastActiveId || isOpenInEventLog(session);
+  return session.id === lastActiveId && isFinished(session);
 }
 
 /** The record does not travel through git, so a session that is active in another clone has none here. */
-function isOpenOnRecord(session: Session): boolean {
+function isOpenInEventLog(session: Session): boolean {
   try {
     const last = readEvents(session).events.findLast(({ type }) =>
       ['started', 'resumed', 'ended', 'restored'].includes(type),

@@ -29,7 +29,7 @@ export function sessionScanOf(
   const sayingActive = sessions.filter(({ status }) => status === 'active');
   const active = sayingActive.find(({ id }) => id === pointer) ?? mostRecent(sayingActive, lastUsed);
   const damaged = sessions.filter(({ defect }) => defect?.mayBeActive);
-  const likeliest = damaged.find(({ id }) => id === pointer) ?? mostRecent(damaged, lastUsed);
+  const suggestKept = damaged.find(({ id }) => id === pointer) ?? mostRecent(damaged, lastUsed);
   return {
     sessions,
     active,
@@ -38,7 +38,7 @@ export function sessionScanOf(
         ? lastActiveId
         : undefined,
     rivals: sayingActive.filter((session) => session !== active),
-    damaged: damaged.sort((a, b) => Number(b === likeliest) - Number(a === likeliest)),
+    damaged: damaged.sort((a, b) => Number(b === suggestKept) - Number(a === suggestKept)),
   };
 }
 

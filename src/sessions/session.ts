@@ -1,5 +1,5 @@
 import { messageOf } from '../lib/errors.js';
-import { asString, foldKey, type JsonObject } from '../lib/json.js';
+import { asString, type JsonObject, normaliseKey } from '../lib/json.js';
 import { isNewerFormat, parseStored } from '../lib/stored-json.js';
 import { oneLine } from '../lib/text.js';
 import { parseMoment } from '../lib/time.js';
@@ -57,8 +57,8 @@ function statusOf(word: unknown): SessionStatus {
 function field(metadata: JsonObject, ...keys: string[]): unknown {
   for (const key of keys) if (metadata[key] != null) return metadata[key];
   const spellings = Object.keys(metadata).filter((key) => metadata[key] != null);
-  const folded = spellings.map(foldKey);
-  const found = keys.map((key) => spellings[folded.indexOf(foldKey(key))]).find(Boolean);
+  const folded = spellings.map(normaliseKey);
+  const found = keys.map((key) => spellings[folded.indexOf(normaliseKey(key))]).find(Boolean);
   return found === undefined ? undefined : metadata[found];
 }
 

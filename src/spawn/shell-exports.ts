@@ -6,8 +6,8 @@ type Exporter = (name: string, value: string) => string;
 /** The lines may be printed on a terminal or read by a model, so these are spelled out in each shell's own way. */
 const isControl = (character: string): boolean => character === '\n' || printable(character) !== character;
 
-function spelled(value: string, spell: (character: string) => string): string {
-  return [...value].map((character) => (isControl(character) ? spell(character) : character)).join('');
+function escapeControls(value: string, escapeOne: (character: string) => string): string {
+  return [...value].map((character) => (isControl(character) ? escapeOne(character) : character)).join('');
 }
 
 const codeOf = (character: string): string => character.charCodeAt(0).toString(16).padStart(4, '0');
@@ -17,14 +17,14 @@ const posix: Exporter = (name, value) => {
   const octal = (character: string): string =>
     [...new TextEncoder().encode(character)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');
   // The dot keeps a newline at the end, which the substitution would drop.
-  const format = shellQuote(`${spelled(value.replace(/[\\%]/g, '$&$&'), octal)}.`);
+  const format = shellQuote(`${escapeControls(value.replace(/[\\%]/g, '$&$&'), octal)}.`);
   return `${name}=$(printf -- ${format}); export ${name}="\${${name}%.}"`;
 };
 const fish: Exporter = (name, value) =>
-  `set -gx ${name} '${spelled(value.replace(/[\\']/g, '\\$&'), (mark) => `'\\u${codeOf(mark)}'`)}';`;
+  `set -gx ${name} '${escapeControls(value.replace(/[\\']/g, '\\$&'), (mark) => `'\\u${codeOf(mark)}'`)}';`;
 // PowerShell ends a quoted string at a typographic quote too.
 const powershell: Exporter = (name, value) =>
-  `$env:${name} = '${spelled(value.replace(/['‘’‚‛]/g, '$&$&'), (mark) => `' + [char]0x${codeOf(mark)} + '`)}'`;
+  `$env:${name} = '${escapeControls(value.replace(/['‘’‚‛]/g, '$&$&'), (mark) => `' + [char]0x${codeOf(mark)} + '`)}'`;
 
 const EXPORTERS = new Map<string, Exporter>(
   Object.entries({ sh: posix, bash: posix, dash: posix, zsh: posix, fish, powershell, pwsh: powershell }),

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { GuardError, messageOf, newerFormatError } from '../lib/errors.js';
-import { foldKey, isObject, type JsonObject } from '../lib/json.js';
-import { plainJson } from '../lib/json-comments.js';
+import { isObject, type JsonObject, normaliseKey } from '../lib/json.js';
+import { toStrictJson } from '../lib/json-comments.js';
 import { isNewerFormat, parseStored } from '../lib/stored-json.js';
 import { oneLine } from '../lib/text.js';
 import { DURATION_HELP, parseDuration } from '../lib/time.js';
@@ -83,7 +83,7 @@ function routesOf(routes: NonNullable<ConfigFile['routes']>): Route[] {
 
 function readObject(text: string, file: string): JsonObject {
   try {
-    const isBlank = !text.trimStart().startsWith('{') && plainJson(text).trim() === '';
+    const isBlank = !text.trimStart().startsWith('{') && toStrictJson(text).trim() === '';
     return isBlank ? {} : parseStored(text);
   } catch (error) {
     const detail = messageOf(error);
@@ -95,10 +95,10 @@ function readObject(text: string, file: string): JsonObject {
 function respell(written: JsonObject, file: string): JsonObject {
   const respelled: JsonObject = {};
   const newer = Object.entries(written).some(
-    ([key, value]) => foldKey(key) === 'format' && isNewerFormat(value, CONFIG_FORMAT),
+    ([key, value]) => normaliseKey(key) === 'format' && isNewerFormat(value, CONFIG_FORMAT),
   );
   for (const [spelling, value] of Object.entries(written)) {
-    const key = KEYS.find((known) => foldKey(known) === foldKey(spelling));
+    const key = KEYS.find((known) => normaliseKey(known) === normaliseKey(spelling));
     if (!key && newer) continue;
     if (!key) {
       throw badConfig(

@@ -6,7 +6,7 @@ import type { Message } from '../../history/journal/types.js';
 import { oneLine } from '../../lib/text.js';
 import type { Session } from '../../sessions/session.js';
 import type { Store } from '../../workspace/store.js';
-import { maskedStart } from './excerpt.js';
+import { maskedExcerpt } from './excerpt.js';
 
 /** A tool's output can be a whole file. `history export` is the way to have everything. */
 const MOST_CHARACTERS = { speech: 20_000, other: 2000 };
@@ -30,7 +30,7 @@ export function conversationsOf(store: Store, session: Session): PageConversatio
 }
 
 function pageMessage({ role, kind, tool, at, state, text }: Message): PageConversation['messages'][number] {
-  const shown = maskedStart(text, kind ? MOST_CHARACTERS.other : MOST_CHARACTERS.speech);
+  const shown = maskedExcerpt(text, kind ? MOST_CHARACTERS.other : MOST_CHARACTERS.speech);
   return {
     role: [kind ?? role, tool, state === 'abandoned' && '(abandoned)'].filter(Boolean).join(' '),
     at,

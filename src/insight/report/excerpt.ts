@@ -1,7 +1,7 @@
 import { maskSecrets } from '../../lib/secrets.js';
 
 /** Masked before it is cut, since half a secret no longer has the shape that gives it away. */
-export function maskedStart(text: string, most: number): string {
+export function maskedExcerpt(text: string, most: number): string {
   const masked = maskSecrets(text);
   return masked.length > most ? `${masked.slice(0, most)}… (cut short)` : masked;
 }

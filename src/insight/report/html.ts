@@ -5,7 +5,7 @@ import { packageRoot } from '../../workspace/package-root.js';
 import { type PageData, serialise } from './page-data.js';
 
 /** How every report begins, which is how one is told from a file that must not be replaced. */
-export const REPORT_OPENING = '<!doctype html>\n<!-- session-guard report -->\n';
+export const REPORT_PREFIX = '<!doctype html>\n<!-- session-guard report -->\n';
 
 /** They share one scope in the page, in this order. */
 const SCRIPTS = ['dom.js', 'timeline.js', 'activity.js', 'detail.js', 'main.js'];
@@ -15,7 +15,7 @@ export function renderPage(data: PageData): string {
   const style = asset('page.css');
   const script = SCRIPTS.map((name) => asset(name).replace(/^import [^;]*;\n|^export /gm, '')).join('\n');
   const policy = `default-src 'none'; script-src ${hashOf(script)}; style-src ${hashOf(style)}; base-uri 'none'; form-action 'none'`;
-  return `${REPORT_OPENING}<html lang="en">
+  return `${REPORT_PREFIX}<html lang="en">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy}">

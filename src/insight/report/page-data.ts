@@ -11,10 +11,10 @@ import { subjectOf } from '../../sessions/tally.js';
 import { orWarn, readDocument } from '../../sessions/tolerant-reads.js';
 import { SUMMARY_FILE } from '../../workspace/layout.js';
 import type { Store } from '../../workspace/store.js';
-import { figuresOf, type Stats } from '../figures.js';
+import { type Stats, statsOf } from '../figures.js';
 import type { Period, SessionRecord } from '../period.js';
 import { conversationsOf, type PageConversation } from './conversations.js';
-import { maskedStart } from './excerpt.js';
+import { maskedExcerpt } from './excerpt.js';
 
 const MOST_ARTIFACTS = 1000;
 const MOST_CHARACTERS = { topic: 300, text: 50_000 };
@@ -54,7 +54,7 @@ export interface PageData {
 }
 
 export function pageData(store: Store, period: Period, withConversations: boolean): PageData {
-  const { perSession: _, ...figures } = figuresOf(period);
+  const { perSession: _, ...figures } = statsOf(period);
   return {
     workspace: path.basename(store.workspace.root),
     generatedAt: store.now().toISOString(),
@@ -89,7 +89,7 @@ function pageSession(store: Store, record: SessionRecord): PageSession {
   const summary = readDocument(store, session, SUMMARY_FILE) ?? '';
   return {
     id: session.id,
-    topic: maskedStart(session.topic, MOST_CHARACTERS.topic),
+    topic: maskedExcerpt(session.topic, MOST_CHARACTERS.topic),
     outcome,
     state: outcome === 'unknown' ? session.status : OUTCOME_WORDS[outcome],
     archived: session.archived,
@@ -108,7 +108,7 @@ function pageSession(store: Store, record: SessionRecord): PageSession {
       .filter(({ type }) => !type.startsWith('history-'))
       .map((event) => pageEvent(event, session.id, laneOf.get(event.agent ?? '') ?? -1))
       .sort(([a], [b]) => a - b),
-    summary: maskedStart(summary, MOST_CHARACTERS.text),
+    summary: maskedExcerpt(summary, MOST_CHARACTERS.text),
     artifacts: artifacts.slice(0, MOST_ARTIFACTS),
     artifactCount: artifacts.length,
   };

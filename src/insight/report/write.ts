@@ -9,7 +9,7 @@ import { ARTIFACTS_FOLDER } from '../../workspace/layout.js';
 import { physicalPath, upward, within } from '../../workspace/paths.js';
 import { readPeriod } from '../period.js';
 import type { StatsOptions } from '../stats.js';
-import { REPORT_OPENING, renderPage } from './html.js';
+import { REPORT_PREFIX, renderPage } from './html.js';
 import { isStream, writeStream } from './output-stream.js';
 import { pageData } from './page-data.js';
 
@@ -80,9 +80,9 @@ function checkReplaceable(file: string): void {
 function beginsLikeReport(file: string): boolean {
   const descriptor = fs.openSync(file, 'r');
   try {
-    const head = Buffer.alloc(2 * REPORT_OPENING.length);
+    const head = Buffer.alloc(2 * REPORT_PREFIX.length);
     fs.readSync(descriptor, head);
-    return head.toString().trimStart().replaceAll('\r', '').startsWith(REPORT_OPENING);
+    return head.toString().trimStart().replaceAll('\r', '').startsWith(REPORT_PREFIX);
   } finally {
     fs.closeSync(descriptor);
   }

@@ -1,6 +1,6 @@
 // Passwords that a program takes by a short option, which means something else to every other program.
-import { isProse, isStandIn, looksRandom } from './literals.js';
-import { ahead, behind, matchAt, type Source, type Span, scan } from './source.js';
+import { isPlaceholder, isProse, looksRandom } from './literals.js';
+import { lineAfter, lineBefore, matchAt, type Source, type Span, scan } from './source.js';
 import { opensQuote, quotedAt, wordAt, wordLength } from './values.js';
 
 interface Rule {
@@ -63,7 +63,9 @@ export function* argumentSecrets(source: Source): Generator<Span> {
     }
   }
   yield* scan(PIPED, view, ({ index, 0: reader }) => {
-    const echoed = /\b(?:echo(?: -n)?|printf(?: ["']?%s["']?)?) (\S[^|]*)$/.exec(behind(view, index))?.[1];
+    const echoed = /\b(?:echo(?: -n)?|printf(?: ["']?%s["']?)?) (\S[^|]*)$/.exec(
+      lineBefore(view, index),
+    )?.[1];
     return echoed
       ? valueAt(source, index - echoed.length, reader.endsWith('chpasswd') ? ':' : undefined)
       : undefined;
@@ -79,19 +81,19 @@ function commandEnd(view: string, from: number): number {
 
 function valueAt(source: Source, index: number, after?: string): Span | undefined {
   const quoted = opensQuote(source.text, index);
-  const line = ahead(source.view, index);
+  const line = lineAfter(source.view, index);
   const word = line.slice(0, wordLength(line));
   const span = quoted ? quotedAt(source, index) : { start: index, end: index + word.length };
   if (!span) return undefined;
-  const value = ahead(source.text.slice(span.start, span.end), 0);
+  const value = lineAfter(source.text.slice(span.start, span.end), 0);
   const skipped = after ? value.indexOf(after) + 1 : 0;
   // `-p 8080:80` publishes a port, and `-u 1000:1000` names a user and a group.
   if ((after && skipped === 0) || /^-|^[\d.:]+:\d+$/.test(value)) return undefined;
   if (after && !quoted && opensQuote(source.text, index + skipped)) return valueAt(source, index + skipped);
   const secret = value.slice(skipped);
   // Some services take a key as the user's name, with no password.
-  if (after && secret === '' && skipped > 16 && looksRandom(value) && !isStandIn(value))
+  if (after && secret === '' && skipped > 16 && looksRandom(value) && !isPlaceholder(value))
     return { start: span.start, end: span.start + skipped - 1 };
-  if (isStandIn(secret) || (!quoted && !after && isProse(secret))) return undefined;
+  if (isPlaceholder(secret) || (!quoted && !after && isProse(secret))) return undefined;
   return { start: span.start + skipped, end: quoted ? span.end : wordAt(source, index, word.length).end };
 }

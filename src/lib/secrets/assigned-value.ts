@@ -1,16 +1,16 @@
 // Decides whether what a name was given is a secret, and how far it reaches.
 import {
   echoesName,
-  fits,
   isExpression,
   isKeyword,
   isLabel,
+  isPlaceholder,
+  isPlausibleSecret,
   isProse,
-  isStandIn,
   looksRandom,
 } from './literals.js';
-import { isUpperCase, type Secrecy } from './names.js';
-import { ahead, type Source, type Span } from './source.js';
+import { isUpperCase, type SecretKind } from './names.js';
+import { lineAfter, type Source, type Span } from './source.js';
 import { blockUnder, opensQuote, quotedAt, restOfLine, wordAt, wordLength } from './values.js';
 
 /** `NAME=value`, `name: value`, `name = value`, `--name value` and `<name>value</name>`. */
@@ -19,8 +19,8 @@ export type Syntax = 'word' | 'mapping' | 'code' | 'argument' | 'element';
 export interface Assignment {
   name: string;
   /** What precedes the name on its line. */
-  lead: string;
-  secrecy: Secrecy;
+  prefix: string;
+  kind: SecretKind;
   syntax: Syntax;
   /** Where the value, or its opening quote, begins. */
   start: number;
@@ -33,8 +33,8 @@ const DECLARED =
 const IDENTIFIER = /^[A-Za-z_$][\w$]*[!?]?$/;
 
 export function assignedValue(source: Source, assignment: Assignment): Span | undefined {
-  const { start, syntax, secrecy } = assignment;
-  const line = ahead(source.view, start);
+  const { start, syntax, kind } = assignment;
+  const line = lineAfter(source.view, start);
   if (syntax === 'element') {
     const length = line.indexOf('</');
     return length > 0 && !line.startsWith('<') && isLiteral(line.slice(0, length), assignment)
@@ -43,58 +43,61 @@ export function assignedValue(source: Source, assignment: Assignment): Span | un
   }
   if (opensQuote(source.text, start)) return quotedValue(source, assignment);
   if (syntax === 'mapping' && /^(?:[|>][+-]?)?\s*$/.test(line)) return blockValue(source, assignment, line);
-  const inQuery = /[?&]$/.test(assignment.lead) || !isUpperCase(assignment.name);
+  const inQuery = /[?&]$/.test(assignment.prefix) || !isUpperCase(assignment.name);
   const word = line.slice(0, wordLength(line, syntax === 'word' && inQuery));
-  if (isStandIn(word) || /^<[\w -]+>(?!\w)/.test(line) || isKeyword(word)) return undefined;
+  if (isPlaceholder(word) || /^<[\w -]+>(?!\w)/.test(line) || isKeyword(word)) return undefined;
   if (isCode(word, line, assignment)) return undefined;
   const more = line
     .slice(word.length)
     .replace(/\s(?:#|\/\/).*/, '')
     .trim();
   if (isPhrase(word, more, assignment)) return restOfLine(source, start);
-  const isVariable =
-    syntax === 'word' && secrecy === 'key' && isUpperCase(assignment.name) && word.length >= 6;
-  if (!fits(word.replace(/\.$/, ''), isVariable ? 'password' : secrecy)) return undefined;
+  const isVariable = syntax === 'word' && kind === 'key' && isUpperCase(assignment.name) && word.length >= 6;
+  if (!isPlausibleSecret(word.replace(/\.$/, ''), isVariable ? 'password' : kind)) return undefined;
   return looksRandom(word) || isPlainSecret(word, more, assignment)
     ? wordAt(source, start, word.length)
     : undefined;
 }
 
-function isLiteral(value: string, { name, secrecy }: Assignment): boolean {
-  return fits(value, secrecy) && !isLabel(value, name);
+function isLiteral(value: string, { name, kind }: Assignment): boolean {
+  return isPlausibleSecret(value, kind) && !isLabel(value, name);
 }
 
 function quotedValue(source: Source, assignment: Assignment): Span | undefined {
   const quoted = quotedAt(source, assignment.start);
   if (!quoted) return undefined;
-  const value = ahead(source.view.slice(quoted.start, quoted.end).trimStart(), 0);
+  const value = lineAfter(source.view.slice(quoted.start, quoted.end).trimStart(), 0);
   // In a shell, backticks run a command, and single quotes keep a `$` from beginning a variable.
   if (quoted.quote === '`' && assignment.syntax === 'word' && value.includes(' ')) return undefined;
   const literal =
     quoted.quote === "'" && /^\$[a-z]/.test(value) && looksRandom(value) ? value.slice(1) : value;
   // A shell joins a string to the word that touches it.
-  const glued = assignment.syntax === 'word' && /^\\?["'][a-z\d]/i.exec(ahead(source.view, quoted.end))?.[0];
+  const glued =
+    assignment.syntax === 'word' && /^\\?["'][a-z\d]/i.exec(lineAfter(source.view, quoted.end))?.[0];
   if (glued && isLiteral(literal, assignment)) {
     const from = quoted.end + glued.length - 1;
-    return { start: assignment.start, end: wordAt(source, from, wordLength(ahead(source.view, from))).end };
+    return {
+      start: assignment.start,
+      end: wordAt(source, from, wordLength(lineAfter(source.view, from))).end,
+    };
   }
   // A scheme stays readable, and what follows it has a rule of its own.
   return isLiteral(literal, assignment) && !/^(?:Bearer|Basic) /.test(value) ? quoted : undefined;
 }
 
 /** YAML's block after `|` or `>`, or one word on the next line. */
-function blockValue(source: Source, { start, secrecy }: Assignment, indicator: string): Span | undefined {
-  const next = ahead(
+function blockValue(source: Source, { start, kind }: Assignment, indicator: string): Span | undefined {
+  const next = lineAfter(
     source.view,
     start + indicator.length + (source.view[start + indicator.length] === '\r' ? 2 : 1),
   ).trim();
   const secret = indicator.trim()
-    ? secrecy !== 'possible' && !isStandIn(next)
-    : fits(next, 'possible') && !/[:(,;]/.test(next) && !isExpression(next, next);
+    ? kind !== 'possible' && !isPlaceholder(next)
+    : isPlausibleSecret(next, 'possible') && !/[:(,;]/.test(next) && !isExpression(next, next);
   return secret ? blockUnder(source, start) : undefined;
 }
 
-function isCode(word: string, line: string, { name, lead, syntax }: Assignment): boolean {
+function isCode(word: string, line: string, { name, prefix, syntax }: Assignment): boolean {
   if (syntax === 'argument')
     return (
       /^(?:id|type)=|^[A-Z_]{2,12}$|^[)\]}]|^\[[a-zA-Z]/.test(word) ||
@@ -104,12 +107,12 @@ function isCode(word: string, line: string, { name, lead, syntax }: Assignment):
   if (syntax === 'word' && isUpperCase(name)) return /^(?:process\.env|os\.|[\w.]+[([]["'\\)])/.test(line);
   if (isExpression(word, line)) return true;
   if (!IDENTIFIER.test(word)) return false;
-  return DECLARED.test(lead) || /^(?:self|this)\./.test(name) || echoesName(word, name);
+  return DECLARED.test(prefix) || /^(?:self|this)\./.test(name) || echoesName(word, name);
 }
 
 /** Several words that fill a line of YAML or of an INI file. */
-function isPhrase(word: string, more: string, { name, lead, secrecy, syntax }: Assignment): boolean {
-  if (secrecy !== 'password' || !LINE_START.test(lead) || (syntax !== 'mapping' && syntax !== 'code'))
+function isPhrase(word: string, more: string, { name, prefix, kind, syntax }: Assignment): boolean {
+  if (kind !== 'password' || !LINE_START.test(prefix) || (syntax !== 'mapping' && syntax !== 'code'))
     return false;
   if (!/^[\p{L}\d]/u.test(more) || /[:=(){}|"'`]|[,;.]$/.test(more)) return false;
   if (looksRandom(word)) return !isProse(more);
@@ -120,14 +123,14 @@ function isPhrase(word: string, more: string, { name, lead, secrecy, syntax }: A
 }
 
 /** A word with nothing odd about it is a secret only where neither a variable nor a sentence could stand. */
-function isPlainSecret(word: string, more: string, { name, lead, secrecy, syntax }: Assignment): boolean {
+function isPlainSecret(word: string, more: string, { name, prefix, kind, syntax }: Assignment): boolean {
   if (isProse(word) && !word.includes('.')) return false;
   if (/^\d+$/.test(word)) return word.length >= 4;
   if (syntax === 'argument')
     return !isProse(more.split(' ', 2).join(' ')) || (word.length >= 8 && !/(?:[^s]s|ed|ing)$/.test(word));
   // Not an argument of a call, as in `connect(password=chosen)`.
   if (syntax === 'word')
-    return isUpperCase(name) || !(/[(,] ?$/.test(lead) || /^(?:[)}]|,(?!\w))/.test(more));
+    return isUpperCase(name) || !(/[(,] ?$/.test(prefix) || /^(?:[)}]|,(?!\w))/.test(more));
   // Few words of a sentence are this long.
   if (syntax === 'mapping' && /^[a-z]+$/.test(word) && word.length >= (isUpperCase(name) ? 12 : 16))
     return true;
@@ -136,10 +139,10 @@ function isPlainSecret(word: string, more: string, { name, lead, secrecy, syntax
   if (!endsLine || (word.endsWith('.') && !isUpperCase(name))) return false;
   if (syntax === 'code')
     return (
-      LINE_START.test(lead) && !/_|[a-z][A-Z]/.test(word) && (secrecy === 'password' || word.length >= 12)
+      LINE_START.test(prefix) && !/_|[a-z][A-Z]/.test(word) && (kind === 'password' || word.length >= 12)
     );
   if (isUpperCase(name) || word.length >= 16) return true;
-  if (secrecy === 'password') return LINE_START.test(lead) || word.length >= 8;
-  const fillsLine = LINE_START.test(lead) && (name === 'pass' || word.length >= 12);
+  if (kind === 'password') return LINE_START.test(prefix) || word.length >= 8;
+  const fillsLine = LINE_START.test(prefix) && (name === 'pass' || word.length >= 12);
   return (fillsLine || /[_-]/.test(name)) && !/[a-z][A-Z]/.test(word);
 }

@@ -1,7 +1,7 @@
 // Finds names that are for a secret, and the way in which each is given its value.
 import { type Assignment, assignedValue, type Syntax } from './assigned-value.js';
-import { HINT, isUpperCase, type Secrecy, secrecyOf } from './names.js';
-import { ahead, behind, matchAt, type Source, type Span, scan } from './source.js';
+import { HINT, isUpperCase, type SecretKind, secretKindOf } from './names.js';
+import { lineAfter, lineBefore, matchAt, type Source, type Span, scan } from './source.js';
 
 /** From a hint to the end of the name that holds it. */
 const NAME_END = new RegExp(`(?:${HINT.source})(?:[\\w.-]{0,60}\\w)?`, 'gi');
@@ -11,61 +11,67 @@ const CLOSE = /(?:\\{0,7}["'`]|[\]*]){0,4}/.source;
 interface Form {
   syntax: Syntax;
   /** From the end of the name to the start of the value. */
-  link: RegExp;
+  separator: RegExp;
   /** What must precede the name on its line. */
-  lead?: RegExp;
+  prefix?: RegExp;
   /** The form has other uses, so the value must look random. */
-  doubtful?: true;
+  ambiguous?: true;
 }
 
-const link = (pattern: RegExp): RegExp => new RegExp(CLOSE + pattern.source, 'iy');
+const separator = (pattern: RegExp): RegExp => new RegExp(CLOSE + pattern.source, 'iy');
 
 /** The first that matches counts. */
 const FORMS: Form[] = [
   // Kubernetes, and XML settings: the name is itself a value, and `value` follows it.
   {
     syntax: 'mapping',
-    lead: /(?:name|key)\W{1,8}$/i,
-    link: link(/,?\s{1,40}\\?["']?value\\?["']? ?[:=] ?|\\?",\\?"value\\?":/),
+    prefix: /(?:name|key)\W{1,8}$/i,
+    separator: separator(/,?\s{1,40}\\?["']?value\\?["']? ?[:=] ?|\\?",\\?"value\\?":/),
   },
-  { syntax: 'element', lead: /<(?:\w{1,20}:)?$/, link: /(?: [^<>\n]{0,80})?>/y },
-  { syntax: 'word', lead: /\$\{$/, link: /:[-=]/y },
-  { syntax: 'code', link: link(/ ?[!=]==? (?=\\?["'])/), doubtful: true },
-  { syntax: 'word', link: /=(?![=>~ \t])/y },
+  { syntax: 'element', prefix: /<(?:\w{1,20}:)?$/, separator: /(?: [^<>\n]{0,80})?>/y },
+  { syntax: 'word', prefix: /\$\{$/, separator: /:[-=]/y },
+  { syntax: 'code', separator: separator(/ ?[!=]==? (?=\\?["'])/), ambiguous: true },
+  { syntax: 'word', separator: /=(?![=>~ \t])/y },
   {
     syntax: 'code',
-    link: link(/(?:\??: ?&?[\w.[\]<>|]{1,30} |[ \t]{0,40})(?:[:?]?=>?|<-)(?![=~])[ \t]{0,40}/),
+    separator: separator(/(?:\??: ?&?[\w.[\]<>|]{1,30} |[ \t]{0,40})(?:[:?]?=>?|<-)(?![=~])[ \t]{0,40}/),
   },
   {
     syntax: 'mapping',
-    link: link(/(?::\*{0,2}[ \t]{1,40}|:(?=\\{0,7}["'`]|\r?\n)|(?<=["'*`]) {1,3}: {0,3})/),
+    separator: separator(/(?::\*{0,2}[ \t]{1,40}|:(?=\\{0,7}["'`]|\r?\n)|(?<=["'*`]) {1,3}: {0,3})/),
   },
-  { syntax: 'mapping', link: link(/ {0,20}:(?!:) {0,3}/), doubtful: true },
+  { syntax: 'mapping', separator: separator(/ {0,20}:(?!:) {0,3}/), ambiguous: true },
   // An option's argument, on a command line or in a list of arguments.
   {
     syntax: 'argument',
-    lead: /(?:^|[\s"'`[(])--?$/,
-    link: /[ \t]{1,8}(?:\\{1,2} ?\r?\n[ \t]{0,40})?(?!-)|\\?["'],\s{0,40}(?=\\?["'][^-])/y,
+    prefix: /(?:^|[\s"'`[(])--?$/,
+    separator: /[ \t]{1,8}(?:\\{1,2} ?\r?\n[ \t]{0,40})?(?!-)|\\?["'],\s{0,40}(?=\\?["'][^-])/y,
   },
   {
     syntax: 'argument',
-    lead: /(?:\bENV|\bsetenv|\bsetx|\bset -\w{1,4}|\b(?:config|configure|secrets?) set(?: -\S{1,12})?|\b(?:machine|login) \S{1,80}) \S{0,80}$/,
-    link: /[ \t]{1,8}(?:(?:-b|--body) )?(?!-)/y,
+    prefix:
+      /(?:\bENV|\bsetenv|\bsetx|\bset -\w{1,4}|\b(?:config|configure|secrets?) set(?: -\S{1,12})?|\b(?:machine|login) \S{1,80}) \S{0,80}$/,
+    separator: /[ \t]{1,8}(?:(?:-b|--body) )?(?!-)/y,
   },
   {
     syntax: 'code',
-    lead: /(?:define|env|Property|Variable|[Hh]eader|\bset|\bput)\(\\?["']$/,
-    link: /\\?["'], ?(?=\\?["'])/y,
+    prefix: /(?:define|env|Property|Variable|[Hh]eader|\bset|\bput)\(\\?["']$/,
+    separator: /\\?["'], ?(?=\\?["'])/y,
   },
   {
     syntax: 'code',
-    lead: /(?:\b(?:with|encrypted|login|user \S{1,60}|role \S{1,60}) |\.)$/i,
-    link: / (?=')|\((?=\\?["'])/y,
+    prefix: /(?:\b(?:with|encrypted|login|user \S{1,60}|role \S{1,60}) |\.)$/i,
+    separator: / (?=')|\((?=\\?["'])/y,
   },
-  { syntax: 'argument', lead: /^[\s#]{0,20}$/, link: /(?<=requirepass|masterauth|rootpw|bindpw) /y },
+  { syntax: 'argument', prefix: /^[\s#]{0,20}$/, separator: /(?<=requirepass|masterauth|rootpw|bindpw) /y },
   // A cell of a table, and a sentence.
-  { syntax: 'argument', lead: /(?:^|\s)\| [^|]{0,40}$/, link: link(/ {1,40}\| {1,40}/), doubtful: true },
-  { syntax: 'argument', link: link(/ (?:(?:is|was|to):? )?(?![-|])/), doubtful: true },
+  {
+    syntax: 'argument',
+    prefix: /(?:^|\s)\| [^|]{0,40}$/,
+    separator: separator(/ {1,40}\| {1,40}/),
+    ambiguous: true,
+  },
+  { syntax: 'argument', separator: separator(/ (?:(?:is|was|to):? )?(?![-|])/), ambiguous: true },
 ];
 
 /** Programs and databases that name no password, but have words of their own for one. */
@@ -79,7 +85,7 @@ export function* namedSecrets(source: Source): Generator<Span> {
   });
   yield* scan(PHRASE, source.view, ({ index, 0: found }) => {
     const start = index + found.length;
-    return assignedValue(source, { name: 'password', lead: '', secrecy: 'password', syntax: 'code', start });
+    return assignedValue(source, { name: 'password', prefix: '', kind: 'password', syntax: 'code', start });
   });
 }
 
@@ -93,36 +99,36 @@ function assignmentAt(view: string, hint: number, end: number): Assignment | und
       .length ?? 0;
   const name = view.slice(begin, end);
   const inQuery = /[?&]/.test(view.charAt(begin - 1)) && view[end] === '=';
-  const secrecy = inQuery && /^key$|sig(?:nature)?$/i.test(name) ? 'possible' : secrecyOf(name);
-  if (!secrecy) return undefined;
-  const lead = behind(view, begin);
+  const kind = inQuery && /^key$|sig(?:nature)?$/i.test(name) ? 'possible' : secretKindOf(name);
+  if (!kind) return undefined;
+  const prefix = lineBefore(view, begin);
   for (const form of FORMS) {
-    const linked = matchAt(form.link, view, end);
-    if (!linked || form.lead?.test(lead) === false) continue;
-    const start = end + linked[0].length;
-    if (isOtherUse(name, lead, form, ahead(view, end))) return undefined;
-    const sure = form.doubtful ? 'possible' : surer(name, form.syntax, secrecy);
-    return { name, lead, start, syntax: form.syntax, secrecy: sure };
+    const separated = matchAt(form.separator, view, end);
+    if (!separated || form.prefix?.test(prefix) === false) continue;
+    const start = end + separated[0].length;
+    if (isOtherUse(name, prefix, form, lineAfter(view, end))) return undefined;
+    const refined = form.ambiguous ? 'possible' : refineKind(name, form.syntax, kind);
+    return { name, prefix, start, syntax: form.syntax, kind: refined };
   }
   return undefined;
 }
 
 /** `PASS=…` sets a password, though `pass: 12` counts tests. */
-function surer(name: string, syntax: Syntax, secrecy: Secrecy): Secrecy {
-  if (!/^(?:pass|pw)$/i.test(name)) return secrecy;
+function refineKind(name: string, syntax: Syntax, kind: SecretKind): SecretKind {
+  if (!/^(?:pass|pw)$/i.test(name)) return kind;
   return syntax === 'mapping' || syntax === 'code' ? 'key' : 'password';
 }
 
-function isOtherUse(name: string, lead: string, { syntax, doubtful }: Form, rest: string): boolean {
+function isOtherUse(name: string, prefix: string, { syntax, ambiguous }: Form, rest: string): boolean {
   // A path or an address before a colon, as in `/etc/passwd:root`, and a test's result.
   if (syntax === 'mapping')
-    return lead.endsWith('/') || name === 'PASS' || (lead.endsWith(':') && rest[1] !== ' ');
+    return prefix.endsWith('/') || name === 'PASS' || (prefix.endsWith(':') && rest[1] !== ' ');
   // In a sentence, `pass` is a verb and `token` has many senses.
-  const inSentence = syntax === 'argument' && doubtful && !rest.includes('|');
+  const inSentence = syntax === 'argument' && ambiguous && !rest.includes('|');
   return (
     Boolean(inSentence) &&
-    (lead.endsWith('/') ||
-      (secrecyOf(name) === 'possible' &&
+    (prefix.endsWith('/') ||
+      (secretKindOf(name) === 'possible' &&
         !(isUpperCase(name) && name.includes('_')) &&
         !/^keys?$/i.test(name)))
   );

@@ -1,5 +1,5 @@
 // Tells a secret from the code, prose and placeholders that stand in the same places.
-import { isUpperCase, type Secrecy, wordsOf } from './names.js';
+import { isUpperCase, type SecretKind, wordsOf } from './names.js';
 
 const setOf = (words: string): Set<string> => new Set(words.split(/\s+/));
 
@@ -33,7 +33,7 @@ const MEMBER = /^(?:[&*!@]|\.\.\.)?[A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->)[A-Za-z_$
 const CALL = /^[&*!]?[A-Za-z_$][\w$.:?!>-]*[([<](?:$|["'`{(\\]|.*[)\]>](?![\w$#@%^*])|[\w.]+,)/;
 
 /** Whether it stands for a secret that is elsewhere: a variable, a template, a placeholder or a path. */
-export function isStandIn(value: string): boolean {
+export function isPlaceholder(value: string): boolean {
   if (value === '' || [REFERENCE, PATTERN, PLACEHOLDER, PATH].some((shape) => shape.test(value))) return true;
   return /^[A-Z]+(?:_[A-Z]+)+$/.test(value) && (NAMES_A_SECRET.test(value) || /_(?:KEY|PASS)$/.test(value));
 }
@@ -54,11 +54,11 @@ export function isProse(text: string): boolean {
 }
 
 /** Whether a value that is known to be a literal is long and odd enough for a secret of this kind. */
-export function fits(value: string, secrecy: Secrecy): boolean {
-  if (isStandIn(value) || isKeyword(value) || !/[\p{L}\d]/u.test(value)) return false;
-  if (secrecy === 'password') return value.length >= 3;
+export function isPlausibleSecret(value: string, kind: SecretKind): boolean {
+  if (isPlaceholder(value) || isKeyword(value) || !/[\p{L}\d]/u.test(value)) return false;
+  if (kind === 'password') return value.length >= 3;
   if (/[^!-~]/.test(value)) return false;
-  if (secrecy === 'key') return value.length >= 8 || looksRandom(value);
+  if (kind === 'key') return value.length >= 8 || looksRandom(value);
   // Words and numbers with signs between them are a name, such as `user-avatar-2`.
   const isName = value.split(/[-_./:@]/).every((part) => /^(?:[a-z]*|v?\d+)$/i.test(part));
   return value.length >= 7 && looksRandom(value) && !isName && !/[|<"']|[=,;]\w+[=.]|\(\)/.test(value);

@@ -2,7 +2,7 @@
  * How surely a name's value is a secret. A `password` may be any word, a `key` is never short, and a
  * `possible` one, such as `pass` or `STRIPE_KEY`, has other uses too and must look random.
  */
-export type Secrecy = 'password' | 'key' | 'possible';
+export type SecretKind = 'password' | 'key' | 'possible';
 
 /** Every name for a secret holds one of these. */
 export const HINT = /pass|pw|secret|token|key|credential|creds|auth|sig/i;
@@ -16,10 +16,10 @@ const POSSIBLE =
   /(?:_key|(?:^|_)(?:pass|pw|creds|auth|authorization)|masterauth|(?:^|_)(?:pass(?:word|wd)s?|secrets?|token|api_?keys?)(?:_[a-z]+){0,2})$/;
 
 /** Last words that say which of several secrets is meant. */
-const WHICH =
+const QUALIFIER_SUFFIX =
   /(?:_(?:prod|production|dev|development|test|staging|local|live|old|new|value|confirm|confirmation|plain|plaintext|b|base|v))+$/;
 /** Names that are about a secret, and do not hold one. */
-const ABOUT =
+const NOT_A_SECRET =
   /^(?:no|ask|is|has|show|hide|skip|max|min|num)_|(?:public|pub|primary|foreign|sort|partition|cache|idempotency|object|(?:^|_)s)_key$|(?:page|next|continuation|cancellation|cancel|eos|bos|pad|unk|sep|cls|mask)_token$|_(?:file|path|dir|url|uri|endpoint|name|id|ids|arn|ref|type|kind|env|var|length|len|size|count|limit|ttl|expiry|expires|timeout|at|field|label|header|prefix|regex|pattern|policy|algorithm|encryption|hash|hasher|version|stdin|fd|command|prompt|hint|error|usage)$/;
 
 /** `dbPassword`, `DB_PASSWORD2` and `db.password` all give `db`, `password`. */
@@ -32,12 +32,12 @@ export function isUpperCase(name: string): boolean {
   return !/[a-z]/.test(name);
 }
 
-export function secrecyOf(name: string): Secrecy | undefined {
-  const words = wordsOf(name).join('_').replace(WHICH, '');
-  if (ABOUT.test(words) || words === 'oldpwd') return undefined;
+export function secretKindOf(name: string): SecretKind | undefined {
+  const words = wordsOf(name).join('_').replace(QUALIFIER_SUFFIX, '');
+  if (NOT_A_SECRET.test(words) || words === 'oldpwd') return undefined;
   if (PASSWORD.test(words) || (isUpperCase(name) && words.endsWith('_pass'))) return 'password';
   if (KEY.test(words)) return 'key';
   // `password.ts` and `token.value2` are a file and a member.
   const last = wordsOf(name.slice(name.lastIndexOf('.') + 1)).join('_');
-  return POSSIBLE.test(last.replace(WHICH, '')) ? 'possible' : undefined;
+  return POSSIBLE.test(last.replace(QUALIFIER_SUFFIX, '')) ? 'possible' : undefined;
 }

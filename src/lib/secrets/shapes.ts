@@ -1,6 +1,6 @@
 // Secrets that are known by their own shape, or by their place in a URL or a header.
-import { isStandIn, looksRandom } from './literals.js';
-import { ahead, nextIndex, type Source, type Span, scan } from './source.js';
+import { isPlaceholder, looksRandom } from './literals.js';
+import { lineAfter, nextIndex, type Source, type Span, scan } from './source.js';
 
 /** How credentials with a recognisable prefix begin. An open-ended count would overflow the stack on megabytes. */
 const TOKEN_STARTS = [
@@ -54,13 +54,13 @@ export function* shapedSecrets({ text, view }: Source): Generator<Span> {
   for (const pattern of PLACES) {
     yield* scan(pattern, view, ({ index, 0: found, 1: secret = '' }) => {
       const end = index + found.length;
-      return isStandIn(secret) ? undefined : { start: end - secret.length, end };
+      return isPlaceholder(secret) ? undefined : { start: end - secret.length, end };
     });
   }
   yield* scan(PAIRS_HEADER, view, ({ index, 0: name }) => {
     const start = index + name.length;
-    const words = ahead(view, start).split(/[\s=;,"'\\]+/);
-    const telling = words.some((word) => !isStandIn(word) && (looksRandom(word) || word.length >= 16));
-    return telling ? { start, end: nextIndex(PAIRS_END, view, start) } : undefined;
+    const words = lineAfter(view, start).split(/[\s=;,"'\\]+/);
+    const hasSecret = words.some((word) => !isPlaceholder(word) && (looksRandom(word) || word.length >= 16));
+    return hasSecret ? { start, end: nextIndex(PAIRS_END, view, start) } : undefined;
   });
 }

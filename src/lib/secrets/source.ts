@@ -18,27 +18,27 @@ export interface Source {
  * That keeps the time linear, however many names a line holds.
  */
 const WINDOW = 200;
-const SPELLED: Record<string, string> = { '\\n': ' \n', '\\r': '  ', '\\t': '  ' };
+const UNESCAPED: Record<string, string> = { '\\n': ' \n', '\\r': '  ', '\\t': '  ' };
 
 export function sourceOf(text: string): Source {
   if (!/\\[nrt]/.test(text)) return { text, view: text };
   let inString = false;
   const view = text.replace(/\\.|["\n]/g, (found) => {
     if (found.length === 1) inString = found === '"' && !inString;
-    return (inString && SPELLED[found]) || found;
+    return (inString && UNESCAPED[found]) || found;
   });
   return { text, view };
 }
 
 /** The start of what follows `index` on its line. */
-export function ahead(text: string, index: number): string {
+export function lineAfter(text: string, index: number): string {
   const window = text.slice(index, index + WINDOW);
   const lineEnd = window.search(/[\r\n]/);
   return lineEnd < 0 ? window : window.slice(0, lineEnd);
 }
 
 /** The end of what precedes `index` on its line. */
-export function behind(text: string, index: number): string {
+export function lineBefore(text: string, index: number): string {
   const window = text.slice(Math.max(0, index - WINDOW), index);
   return window.slice(window.lastIndexOf('\n') + 1);
 }

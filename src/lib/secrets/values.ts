@@ -1,8 +1,8 @@
 // Where a value ends: at its closing quote, at the end of its word or line, or at the end of its block.
-import { ahead, behind, matchAt, nextIndex, type Source, type Span } from './source.js';
+import { lineAfter, lineBefore, matchAt, nextIndex, type Source, type Span } from './source.js';
 
 /** A quote inside JSON is escaped, and a string may have a prefix, as in `$'…'` and `b"…"`. */
-const OPENING = /(?:[$@]|[brfu]{1,2})?(\\{0,7})("\1"\1"|'''|["'`\u201c\u2018])/y;
+const OPENING_QUOTE = /(?:[$@]|[brfu]{1,2})?(\\{0,7})("\1"\1"|'''|["'`\u201c\u2018])/y;
 /** What follows a quote that closes the string around the name, as in `input("Password: ")`. */
 const AFTER_STRING = /^(?:$|\s|[,;:.)\]}]+(?:$|[\s"'\\{])|[+.,] ?[A-Za-z_$][\w.$]*(?:$|\s*[+.,;)(]))/;
 const CLOSING: Record<string, string> = { '\u201c': '\u201d', '\u2018': '\u2019' };
@@ -13,19 +13,19 @@ export interface Quoted extends Span {
 }
 
 export function opensQuote(text: string, index: number): boolean {
-  return matchAt(OPENING, text, index) !== null;
+  return matchAt(OPENING_QUOTE, text, index) !== null;
 }
 
 /** The inside of the string that opens at `index`. One that is never closed ends with its line. */
 export function quotedAt({ text }: Source, index: number): Quoted | undefined {
-  const [opening, escapes = '', quote = ''] = matchAt(OPENING, text, index) ?? [];
+  const [opening, escapes = '', quote = ''] = matchAt(OPENING_QUOTE, text, index) ?? [];
   if (!opening) return undefined;
   const start = index + opening.length;
   if (quote.length > 1) {
     const length = text.slice(start, start + LONGEST_BLOCK_STRING).indexOf(escapes + quote);
     return { start, end: length < 0 ? nextIndex(/[\r\n]/g, text, start) : start + length, quote };
   }
-  if (AFTER_STRING.test(ahead(text, start))) return undefined;
+  if (AFTER_STRING.test(lineAfter(text, start))) return undefined;
   const closing = CLOSING[quote] ?? quote;
   let [end, backslashes] = [start, 0];
   for (; end < text.length && text[end] !== '\n' && text[end] !== '\r'; end++) {
@@ -63,7 +63,7 @@ export function wordLength(text: string, inQuery = false): number {
 
 /** The word at `start`, whose first `known` characters were seen in a window that may have cut it. */
 export function wordAt({ view }: Source, start: number, known: number): Span {
-  const cut = known > 0 && known === ahead(view, start).length;
+  const cut = known > 0 && known === lineAfter(view, start).length;
   return { start, end: cut ? nextIndex(/[\s"'`]|\\"/g, view, start + known) : start + known };
 }
 
@@ -76,7 +76,7 @@ export function restOfLine({ view }: Source, start: number): Span {
 
 /** The lines under the name at `index` that are indented further than it. */
 export function blockUnder({ view }: Source, index: number): Span | undefined {
-  const column = /^[\s-]*/.exec(behind(view, index))?.[0].length ?? 0;
+  const column = /^[\s-]*/.exec(lineBefore(view, index))?.[0].length ?? 0;
   let block: Span | undefined;
   for (let at = nextIndex(/\n/g, view, index); at < view.length; ) {
     const indent = matchAt(/[ \t]*/y, view, at + 1)?.[0].length ?? 0;

@@ -22,8 +22,8 @@ import {
   SUMMARY_FILE,
 } from '../../workspace/layout.js';
 import type { Store } from '../../workspace/store.js';
+import { requireFreeSpace } from './free-space.js';
 import { archiveOf, BACKUP_FORMAT, type BackedUpFile, type Manifest } from './manifest.js';
-import { requireRoom } from './room.js';
 import { appendToArchive, readArchive, type Storable } from './tar.js';
 
 /**
@@ -77,14 +77,14 @@ export class BackupDraft {
    * Other drafts of this session have lost the race, or their writers are dead. These steps must follow the
    * change of status, which is how a live writer tells the loss of its draft from a failing disk.
    */
-  rivalRemovalSteps(): Step[] {
+  otherDraftRemovalSteps(): Step[] {
     return draftsOf(this.#store.workspace.backups, this.#session.id)
       .filter((file) => file !== this.#draft && file !== archiveOf(this.#draft))
       .map((file) => ({ do: 'remove', path: file }));
   }
 
   /** After the commit, adds whatever was written since `write`. */
-  async topUp(manifestFile: string, metadata: JsonObject): Promise<void> {
+  async addLateWrites(manifestFile: string, metadata: JsonObject): Promise<void> {
     await this.#save(manifestFile, metadata, '');
   }
 
@@ -100,8 +100,8 @@ export class BackupDraft {
 
   async #save(manifestFile: string, metadata: JsonObject, summaryToCome: string): Promise<void> {
     const { id, path: folder } = this.#session;
-    const { changed, skipped, bytes } = this.#survey();
-    requireRoom(path.dirname(manifestFile), bytes);
+    const { changed, skipped, bytes } = this.#findChanges();
+    requireFreeSpace(path.dirname(manifestFile), bytes);
     const archive = archiveOf(manifestFile);
 
     const stored = await appendToArchive(archive, id, changed, this.#progress('Backing up', changed.length));
@@ -132,7 +132,7 @@ export class BackupDraft {
   }
 
   /** What has changed since the last look, and what has no contents to store. */
-  #survey(): { changed: Storable[]; skipped: string[]; bytes: number } {
+  #findChanges(): { changed: Storable[]; skipped: string[]; bytes: number } {
     const changed: Storable[] = [];
     const skipped: string[] = [];
     let bytes = 0;

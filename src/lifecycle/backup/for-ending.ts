@@ -5,7 +5,7 @@ import { named } from '../../lib/text.js';
 import type { Session } from '../../sessions/session.js';
 import type { EndReason } from '../../sessions/transitions.js';
 import type { BackupDraft } from './draft.js';
-import { isOutOfRoom } from './room.js';
+import { isDiskFull } from './free-space.js';
 
 interface Request {
   session: Session;
@@ -13,11 +13,11 @@ interface Request {
   /** The metadata and the summary's section, as they will be once the session has ended. */
   metadata: JsonObject;
   closing: string;
-  stillToEnd(): boolean;
+  ifStillUnfinished(): boolean;
 }
 
 /** Room may be short for only a moment, so one failure does not cost a session its backup. */
-const TRIES_BEFORE_WAIVING = 2;
+const TRIES_BEFORE_SKIPPING = 2;
 
 /**
  * Writes and verifies the backup of a session that is about to end. Ending deletes nothing, so a lack of room
@@ -26,28 +26,28 @@ const TRIES_BEFORE_WAIVING = 2;
 export async function draftBackup(
   guard: Guard,
   request: Request,
-): Promise<{ draft: BackupDraft; waived: boolean }> {
+): Promise<{ draft: BackupDraft; skipped: boolean }> {
   const backups = await import('./draft.js');
   for (let tries = 1; ; tries++) {
     const draft = new backups.BackupDraft(guard, request.session);
     try {
       await draft.write(request.metadata, request.closing);
-      return { draft, waived: false };
+      return { draft, skipped: false };
     } catch (error) {
       draft.discard();
       // A rival that ends the session first removes this draft. The plan will find that there is nothing to do.
-      if (!request.stillToEnd()) return { draft, waived: false };
-      if (!isOutOfRoom(error)) throw error;
+      if (!request.ifStillUnfinished()) return { draft, skipped: false };
+      if (!isDiskFull(error)) throw error;
       if (guard.actor.kind !== 'person' || request.reason !== 'closeout') throw noRoomError(error);
-      if (tries === TRIES_BEFORE_WAIVING) return { draft, waived: true };
+      if (tries === TRIES_BEFORE_SKIPPING) return { draft, skipped: true };
     }
   }
 }
 
 function noRoomError(cause: unknown): GuardError {
   const { code, message, hints, facts } = asGuardError(cause);
-  const waiver = 'A person can end it with no backup, by running session-closeout on a terminal.';
-  return new GuardError(code, message, { hints: [...hints, waiver], facts, cause });
+  const override = 'A person can end it with no backup, by running session-closeout on a terminal.';
+  return new GuardError(code, message, { hints: [...hints, override], facts, cause });
 }
 
 export function noBackupMessage({ id }: Session): string {

@@ -23,7 +23,7 @@ import { within } from '../../workspace/paths.js';
 import { isWellFormedId } from '../../workspace/session-id.js';
 import { byHand, type Finding } from '../findings.js';
 
-interface Place {
+interface ExpectedPath {
   file: string;
   kind: 'folder' | 'file';
   sessions: string[];
@@ -31,7 +31,7 @@ interface Place {
 
 /** Readers take a file in place of a folder for an empty folder, so the first sign of one is a failed write. */
 export function layoutFindings(guard: Guard, roster: SessionScan): Finding[] {
-  return placesOf(guard, roster).flatMap(({ file, kind, sessions }) => {
+  return expectedPaths(guard, roster).flatMap(({ file, kind, sessions }) => {
     const found = kindAt(file);
     if (found === undefined || found === kind) return [];
     const message = `${named(within(guard.workspace.root, file) ?? file)} is a ${found}, where the guard needs a ${kind}.`;
@@ -39,10 +39,14 @@ export function layoutFindings(guard: Guard, roster: SessionScan): Finding[] {
   });
 }
 
-function placesOf(guard: Guard, roster: SessionScan): Place[] {
+function expectedPaths(guard: Guard, roster: SessionScan): ExpectedPath[] {
   const { root, sessions, archive, state } = guard.workspace;
-  const all = (kind: Place['kind'], folder: string, names: string[], ids: string[] = []): Place[] =>
-    names.map((name) => ({ file: path.resolve(folder, name), kind, sessions: ids }));
+  const all = (
+    kind: ExpectedPath['kind'],
+    folder: string,
+    names: string[],
+    ids: string[] = [],
+  ): ExpectedPath[] => names.map((name) => ({ file: path.resolve(folder, name), kind, sessions: ids }));
   const sessionNames = linkOnWayTo(sessions) ? [] : listFolder(sessions).map(({ name }) => name);
   return [
     ...all('folder', root, [sessions, archive, GUARD_DIR, state, path.dirname(BACKUPS_DIR), BACKUPS_DIR]),

@@ -10,7 +10,7 @@ import { METADATA_FILE, SESSIONS_DIR } from '../../workspace/layout.js';
 import { isWellFormedId, looksLikeSession } from '../../workspace/session-id.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { type Advice, byFix, byHand, type Finding } from '../findings.js';
-import { claimantsOf, likeliest } from '../fix-plan.js';
+import { sessionsSayingActive, suggestKept } from '../fix-plan.js';
 import { unendedSessions } from '../unended.js';
 
 const ADVICE: Record<string, Advice> = {
@@ -46,7 +46,7 @@ export function sessionFindings({ workspace }: Guard, roster: SessionScan): Find
 function adviceOn({ code }: Problem, workspace: Workspace, roster: SessionScan): Advice {
   if (code !== 'several-active') return ADVICE[code] ?? byHand('See `session-guard status`.');
   // It may be one whose metadata is broken, and so not the one in charge.
-  const kept = likeliest(workspace, claimantsOf(roster));
+  const kept = suggestKept(workspace, sessionsSayingActive(roster));
   return byFix(
     `keeps ${kept?.id} (or the one given to --keep) and ends the rest, each with a backup. \`session-guard merge <id>\` folds a duplicate in.`,
   );

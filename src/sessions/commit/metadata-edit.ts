@@ -1,5 +1,5 @@
 import { applyEdits, format, modify } from 'jsonc-parser';
-import { foldKey, type JsonObject, prettyJson } from '../../lib/json.js';
+import { type JsonObject, normaliseKey, prettyJson } from '../../lib/json.js';
 import { commentsIn } from '../../lib/json-comments.js';
 import { parseStored } from '../../lib/stored-json.js';
 import type { MetadataChange } from '../transitions.js';
@@ -13,8 +13,8 @@ const STYLE = { insertSpaces: true, tabSize: 2, eol: '\n' };
 export function editMetadata(text: string | undefined, { set, unset = [] }: MetadataChange): string {
   const before = editable(text ?? '');
   if (text === undefined || !before) return prettyJson(set);
-  const changing = new Set([...Object.keys(set), ...unset].map(foldKey));
-  const dropped = Object.keys(before).filter((key) => changing.has(foldKey(key)) && !(key in set));
+  const changing = new Set([...Object.keys(set), ...unset].map(normaliseKey));
+  const dropped = Object.keys(before).filter((key) => changing.has(normaliseKey(key)) && !(key in set));
   const changes = [...Object.entries(set), ...dropped.map((key) => [key, undefined] as const)];
 
   let edited = text;

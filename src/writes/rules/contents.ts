@@ -1,7 +1,7 @@
 // Files that an agent may change in part. Each check compares the text before and after the change.
 
 import type { FileChange, Replacement } from '../../hosts/hook-event.js';
-import { foldKey, isObject, type JsonObject, parseObject } from '../../lib/json.js';
+import { isObject, type JsonObject, normaliseKey, parseObject } from '../../lib/json.js';
 
 /** Every hook entry and installed file of ours holds this. */
 const MARK = 'session-guard';
@@ -9,7 +9,7 @@ const MARK = 'session-guard';
 const OFF_SWITCHES = ['disableAllHooks', 'hooksConfig'];
 /** The keys that say whether a session is active, and who may end it. */
 const STATUS_AND_OWNER_KEYS = new Set(
-  ['status', 'format', 'started_by_agent', 'end_reason', 'resumed_at'].map(foldKey),
+  ['status', 'format', 'started_by_agent', 'end_reason', 'resumed_at'].map(normaliseKey),
 );
 
 /** What the file would hold, or undefined if that cannot be known beforehand. */
@@ -41,7 +41,7 @@ export function keepsStatusAndOwner(before: string, after: string | undefined): 
   const statusAndOwner = (metadata: JsonObject): string =>
     JSON.stringify(
       Object.entries(metadata)
-        .filter(([key]) => STATUS_AND_OWNER_KEYS.has(foldKey(key)))
+        .filter(([key]) => STATUS_AND_OWNER_KEYS.has(normaliseKey(key)))
         .sort(),
     );
   const [old, changed] = [parseObject(before), parseObject(after ?? '')];

@@ -1,27 +1,32 @@
 import type { Guard } from '../agents/guard.js';
 import type { JsonObject } from '../lib/json.js';
-import { commitEnding, type Ended, prepareEnding, stillToEnd } from '../lifecycle/ending.js';
+import { commitEnding, type Ended, ifStillUnfinished, prepareEnding } from '../lifecycle/ending.js';
 import { consentVoidError } from '../sessions/refusals.js';
 import { activePeriodOf, mustNotBeRewritten, type Session, saysActive } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';
 
 /** A repair is judged on the session that it keeps. If that has ended since, the repair is void. */
-export function stillKept(kept: Session): Session {
+export function requireStillActive(kept: Session): Session {
   const current = readSession(kept);
   if (!saysActive(current) || activePeriodOf(current) !== activePeriodOf(kept)) throw consentVoidError();
   return current;
 }
 
 /** Ends `rival` in favour of `kept`, which is in charge from then on. Undefined if it has ended already. */
-export async function endRival(
+export async function endDuplicate(
   guard: Guard,
   operation: string,
-  { rival, kept, note, metadata }: { rival: Session; kept: Session; note: string; metadata?: JsonObject },
+  {
+    duplicate,
+    kept,
+    note,
+    metadata,
+  }: { duplicate: Session; kept: Session; note: string; metadata?: JsonObject },
 ): Promise<Ended | undefined> {
-  const ending = await prepareEnding(guard, rival, 'repair', note);
+  const ending = await prepareEnding(guard, duplicate, 'repair', note);
   const done = await commitEnding(guard, operation, ending, () => {
-    stillKept(kept);
-    const current = stillToEnd(rival);
+    requireStillActive(kept);
+    const current = ifStillUnfinished(duplicate);
     if (!current) return undefined;
     if (mustNotBeRewritten(current)) throw consentVoidError();
     return { result: true, steps: ending.steps(metadata), active: kept.id };

@@ -3,12 +3,12 @@ import { errnoOf, GuardError } from '../../lib/errors.js';
 
 const NO_ROOM = new Set<unknown>(['ENOSPC', 'EDQUOT', 'EFBIG']);
 
-export function isOutOfRoom(error: unknown): boolean {
+export function isDiskFull(error: unknown): boolean {
   return NO_ROOM.has(error instanceof GuardError ? error.facts.errno : errnoOf(error));
 }
 
 /** Refuses at once what cannot fit, since finding out by writing would fill the disk under everything else. */
-export function requireRoom(folder: string, bytes: number): void {
+export function requireFreeSpace(folder: string, bytes: number): void {
   const free = freeBytes(folder);
   if (bytes <= free) return;
   const megabytes = (count: number): string => `${(count / 1e6).toFixed(1)} MB`;
