@@ -9,7 +9,7 @@ import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 export const HANDOFF_FILE = 'notes/handoff.md';
 const MOST_NOTE_CHARACTERS = 100_000;
 
-/** No briefing holds more, and every hook call reads the metadata that this goes into. */
+/** The longest briefing. The brief is stored in the metadata, which every hook call reads, so it must stay small. */
 const BRIEF_CHARACTERS = 2000;
 const MOST_TODOS = 200;
 const TODO_WIDTH = 1000;
@@ -32,7 +32,10 @@ export function checkNote(note: string): void {
   }
 }
 
-/** The whole note, with secrets masked. Open items keep their checkbox, and so travel on until they are ticked. */
+/**
+ * The text of `handoff.md`, with secrets masked. Open items keep their checkbox, so later handoffs repeat them
+ * until they are ticked.
+ */
 export function handoffDocument({ note, from, todos, carried }: Handoff): string {
   const parts = [
     from ? `# Handoff from ${safeMarkdown(from)}` : '# Handoff',

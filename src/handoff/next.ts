@@ -47,7 +47,7 @@ export async function next(guard: Guard, topic: string, options: NextOptions = {
   const decision = decideOpening(roster, guard.actor, { name: topic });
   if (decision.verdict !== 'ask' || !approve) return startWithNote(guard, topic, options);
 
-  // Asked here and not by `activate`, which would record a No as a duplicate prevented.
+  // Ask here instead of in `activate`, which would count a "no" as a duplicate session prevented.
   const { ending } = decision;
   const question = { ending, liveAgents: liveAgents(guard, ending), attempted: topic };
   if (!(await approve({ ...question, plan: planNext(guard, ending, options) }))) {
@@ -95,7 +95,10 @@ async function handOver(
   }
 }
 
-/** A commit names only the guard's own folders, so this follows it: a refused one must leave no copies. */
+/**
+ * Runs after the commit, which may touch only the guard's folders. A refused handoff then leaves no copies in the
+ * project.
+ */
 function promoteEach(guard: Guard, moves: Move[]): Pick<Transition, 'promoted' | 'unpromoted'> {
   const promoted: Move[] = [];
   const unpromoted: Transition['unpromoted'] = [];
@@ -110,7 +113,7 @@ function promoteEach(guard: Guard, moves: Move[]): Pick<Transition, 'promoted' |
 }
 
 function planSuccessor(guard: Guard, topic: string, handoff: Handoff, staged?: StagedCopies): ActivationPlan {
-  // A note is briefed as written, so it alone would leave agents unaware of the open items and carried files.
+  // With a note, `handoffBrief` returns only the note. Add the line that points to open items and carried files.
   const besideNote = handoff.note && handoffBrief({ ...handoff, note: '' });
   const brief = [handoffBrief(handoff), besideNote].filter(Boolean).join('\n');
   const { id, steps } = newSession(guard, topic, {

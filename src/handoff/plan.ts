@@ -45,13 +45,13 @@ export function planNext(guard: Guard, ending: Session | undefined, choices: Nex
   }
   const artifacts = listArtifacts(ending);
   const names = new Set(carry.flatMap((wanted) => matchArtifacts(artifacts, wanted)));
-  // The handoff that this session was given makes way for the one that it gives.
+  // A carried `handoff.md` is renamed, since the new handoff takes that name.
   const earlierHandoff = firstFree(HANDOFF_FILE, (name) => names.has(name));
   const carries = [...names].map((name) => ({
     from: path.join(ending.path, ARTIFACTS_FOLDER, name),
     to: name === HANDOFF_FILE ? earlierHandoff : name,
   }));
-  // An item that travels in its own file or in the note must have no second copy, which would stay unticked.
+  // Leave out items that are in a carried file or in the note: a second copy would stay unticked.
   const inNote = new Set(openTodos(note));
   const todos = findTodos(guard, ending, [...new Set([...names, ...artifacts])]).filter(
     ({ text, file }) => !inNote.has(text) && !names.has(file.slice(ARTIFACTS_FOLDER.length + 1)),

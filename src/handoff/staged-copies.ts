@@ -35,7 +35,7 @@ export class StagedCopies {
     }));
   }
 
-  /** Removes what is left of this parcel and of abandoned ones, unless an unfinished commit may still need it. */
+  /** Removes this staging folder and abandoned ones, unless an unfinished commit may still need them. */
   clear(): void {
     if (hasPendingIntent(this.#workspace)) return;
     const stagingRoot = path.dirname(this.#folder);

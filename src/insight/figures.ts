@@ -4,7 +4,7 @@ import type { Period } from './period.js';
 
 const MOST_RANKED = 10;
 
-/** A figure over the sessions for which it is known. With none known, the rest are null and never zero. */
+/** Statistics over the sessions for which a value is known. If there are none, they are null rather than zero. */
 export interface Spread {
   known: number;
   unknown: number;

@@ -64,7 +64,7 @@ export function status(guard: Guard): Status {
   const hooksPaused = areHooksOff(workspace);
   const previous = active ? undefined : lastEnded(roster.sessions);
   const agents = roster.active ? agentsIn(guard, roster.active) : [];
-  // Hooks that `init --user` wired leave nothing in the workspace, but the agents that they have seen tell.
+  // `init --user` leaves no files in the workspace, but any recorded agent shows that hooks have run.
   const wired =
     !vanished && (exists(path.join(workspace.root, GUARD_DIR, 'hooks')) || lastSignOfLife(workspace) > 0);
   const hasProblems = problems.some(({ code }) => code !== 'interrupted');

@@ -1,6 +1,6 @@
 export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be';
 
-/** By the byte order mark, else by where the NUL of a leading ASCII character falls. */
+/** Detects the encoding from the byte order mark, or else from the NUL byte beside a leading ASCII character. */
 export function encodingOf(bytes: Uint8Array): Encoding {
   const [first, second] = bytes;
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
@@ -19,7 +19,7 @@ export function decodeText(bytes: Buffer): string {
 /** Where Windows-1252 differs from Latin-1: bytes 0x80 to 0x9f. */
 const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
 
-/** UTF-8, unless no byte beyond ASCII reads as that: then it is what Windows editors call ANSI. */
+/** Decodes UTF-8. A file none of whose non-ASCII bytes are valid UTF-8 is read as Windows-1252 ("ANSI"). */
 function decodeEightBit(bytes: Buffer): string {
   const text = bytes.toString('utf8');
   if (!text.includes('\ufffd') || /[\x80-\ufffc]/.test(text) || bytes.includes('\ufffd')) return text;

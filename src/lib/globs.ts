@@ -23,12 +23,12 @@ function interpretationsOf(glob: string): string[] {
   return [...new Set([hidePunctuation(glob, /[()|]/g), hidePunctuation(glob)])];
 }
 
-/** Puts private-use characters, which mean nothing to a matcher, in place of punctuation. */
+/** Replaces punctuation with private-use characters, so that picomatch matches it literally. */
 function hidePunctuation(text: string, punctuation = /[()|[\]]/g): string {
   return text.replace(punctuation, (mark) => String.fromCharCode(0xe000 + mark.charCodeAt(0)));
 }
 
-/** Whether removing `folder` would take with it something that the glob names. */
+/** Whether `folder` is an ancestor of a path that the glob matches, so that removing it would remove that path. */
 export function reachesInto(glob: string, folder: string): boolean {
   const depth = folder.split('/').length;
   return expandBraces(glob).some((form) => {

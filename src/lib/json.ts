@@ -28,7 +28,7 @@ export function parseObject(text: string): JsonObject | undefined {
   }
 }
 
-/** Replaces whatever is nested more than `levels` deep with a remark. Returns whether there was any. */
+/** Replaces values nested more than `levels` deep with a placeholder, in place. Returns whether there were any. */
 export function truncateDepth(holder: object, levels: number): boolean {
   let cut = false;
   for (const key of Array.isArray(holder) ? holder.keys() : Object.keys(holder)) {

@@ -2,7 +2,7 @@ import { GuardError } from './errors.js';
 
 const MEGABYTE = 1024 * 1024;
 
-/** Far above real use. Input beyond one is refused before it is parsed. */
+/** Size limits, far above real use. Larger input is refused before it is parsed. */
 export const LIMITS = {
   payloadBytes: 64 * MEGABYTE,
   metadataBytes: 4 * MEGABYTE,

@@ -27,15 +27,15 @@ export function quoted(text: string, width = 200): string {
   return JSON.stringify(oneLine(text, width));
 }
 
-/** An id or a path in a sentence of the guard's: as it is if it reads as one, else whole and quoted. */
+/** Formats an id or a path for a message: unchanged if it is plain, and quoted if it could pass for a sentence. */
 export function named(name: string): string {
   const readsAsName = printable(name) === name && !/[\t\n"]|[:.!?;]\s/.test(name);
   return readsAsName ? name : printable(JSON.stringify(name));
 }
 
 /**
- * Quotes these names wherever `text` has them, alone or in a path. A session's id is its folder's name, which a
- * clone chooses, and it turns up in nearly every message: so this is done once, as the message leaves.
+ * Quotes every occurrence of `names` in a finished message. A cloned repository chooses its session ids, and they
+ * appear in nearly every message, so they are quoted here once instead of at each use.
  */
 export function withNamesQuoted(text: string, names: string[]): string {
   // A name of a character or two would match the message's own punctuation, and can say nothing.

@@ -31,7 +31,10 @@ export function localParts(moment: Date): { date: string; time: string } {
   return { date: shifted.slice(0, 10), time: shifted.slice(11, 19) };
 }
 
-/** As the guard writes it, on a day that every month has. Spares a scan of thousands of sessions the parsing. */
+/**
+ * A timestamp as the guard writes it, which needs no parsing. Days after the 28th are left out, since they must be
+ * checked against the month.
+ */
 const CANONICAL_ISO = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
 const YEAR_FIRST =
   /^(\d{4})[-/.]?(\d\d?)[-/.]?(\d\d?)(?:[t _-]+(\d\d?)[:.-]?(\d\d)(?:[:.-]?(\d\d)([.,]\d+)?)?\s*([ap]m)?)?\s*(z|utc|gmt|[+-]\d\d(?::?\d\d)?)?$/i;

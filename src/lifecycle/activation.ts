@@ -41,7 +41,7 @@ export interface ActivationRequest {
   resuming?: Session;
   /** Runs under the lock, and may throw to refuse. */
   open(replacing: Session | undefined): ActivationPlan;
-  /** Whether this active session already is what was asked for, so that nothing need be done. */
+  /** Whether the active session already satisfies the request, so that nothing need be done. */
   satisfiedBy?(active: Session): boolean;
   approve?: Approver;
   /** For the summary of the session that it replaces. */
@@ -102,7 +102,7 @@ async function replace(guard: Guard, request: ActivationRequest, approved: Sessi
       path: approved.path,
       event: { type: 'approved', agent: actorName(guard.actor), reason: via, session: opening.id },
     };
-    // The old session ends first, so that no prefix of the steps leaves two active.
+    // End the old session first, so that a crash between steps never leaves two active.
     const steps = [
       approval,
       ...ending.steps({ replaced_by: opening.id, ...opening.forPredecessor }),

@@ -33,7 +33,7 @@ export interface Closeout {
 
 export async function closeout(guard: Guard, options: CloseoutOptions = {}): Promise<Closeout> {
   if (hasPendingIntent(guard.workspace)) await loadActive(guard);
-  // Pinned here, before any slow work, so that nothing below can end a successor.
+  // Choose the session before any slow work, so that one started meanwhile cannot be ended by mistake.
   const session = options.id === undefined ? pinActive(guard) : findSession(guard.workspace, options.id);
   if (mustNotBeRewritten(session)) throw damagedError(guard.actor, session);
   if (!isFinished(session) || options.archive) checkConsent(guard, session, options.id !== undefined);
@@ -65,7 +65,10 @@ function checkConsent(guard: Guard, session: Session, named: boolean): void {
   throw notAllowedError(consent.denial, `close out ${session.id}`, active);
 }
 
-/** A subagent's shell can look like its parent's. Only a call that the hook saw is known to be the parent's. */
+/**
+ * A subagent's shell can have the same environment as its parent's. Only the note that the hook left for this call
+ * proves that the parent made it.
+ */
 function mayBeSubagent({ actor, workspace }: Guard, live: AgentPresence[]): boolean {
   if (actor.kind !== 'agent') return false;
   const { id, host } = actor.agent;
@@ -83,7 +86,7 @@ async function end(guard: Guard, session: Session, options: CloseoutOptions): Pr
   });
   if (done) return { ...done.ended, backup: done.ended.backup || undefined, ended: true };
   const current = readSession(session);
-  // Ended by another and resumed since. Saying "it had ended already" of an active session would mislead.
+  // Another process ended the session and it was resumed since, so "already ended" would be false.
   if (current.status === 'active') throw consentVoidError();
   return { session: current, ended: false };
 }

@@ -30,8 +30,8 @@ export interface Ended {
 }
 
 /**
- * Every way of ending a session, in three parts so that the slow ones stay outside the lock:
- * `prepareEnding` backs up, `steps` go into one commit, and `finish` backs up what was written meanwhile.
+ * A prepared ending of a session. It has three phases, so that the slow ones run outside the lock: `prepareEnding`
+ * writes the backup, `steps` go into one commit, and `finish` backs up what was written meanwhile.
  */
 interface Ending {
   /** Call inside the transaction's plan, once it has checked that the session is still the one prepared. */
@@ -49,13 +49,14 @@ export async function prepareEnding(
   note?: string,
   approveAbsent?: AbsenceApprover,
 ): Promise<Ending> {
-  // What is still in the caller's worktree belongs in the backup, and would have no session to go to later.
+  // Copy artifacts from the caller's worktree first: they belong in the backup, and later there is no active
+  // session to take them.
   if (session.status === 'active') await deliverRest(callContextOf(guard, { active: session, damaged: [] }));
   const absent = await checkAbsentFiles(guard, session, reason, approveAbsent);
   const facts = { ...(await gatherSummaryFacts(guard, session, reason, note)), absent, backedUp: true };
   const change = endedMetadata(reason, facts.endedAt);
   change.set = { ...salvagedMetadata(session), ...change.set };
-  // Every transaction clears these away, and on a full disk the backup needs their room first.
+  // An empty transaction deletes abandoned drafts. On a full disk the backup needs that space.
   if (abandonedLeftovers(guard.workspace, Date.now()).length > 0)
     await transact(guard, 'clean-up', () => ({ result: undefined }));
   const metadata = { ...session.metadata, ...change.set };
@@ -113,7 +114,7 @@ export async function prepareEnding(
   };
 }
 
-/** The session as it is now, if it is still the same unfinished run. */
+/** Rereads the session. Undefined if it has ended since, even if it was then resumed. */
 export function ifStillUnfinished(session: Session): Session | undefined {
   const current = readSession(session);
   return exists(session.path) && !isFinished(current) && activePeriodOf(current) === activePeriodOf(session)

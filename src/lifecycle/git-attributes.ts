@@ -19,7 +19,7 @@ export function logMergeSteps(logs: string): Step[] {
   return steps;
 }
 
-/** For a summary that is begun afresh while another branch has its own. */
+/** Lets git merge a newly created summary with the one that another branch holds. */
 export function summaryMergeStep(sessionFolder: string): Step {
   return {
     do: 'create',

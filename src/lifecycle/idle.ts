@@ -7,14 +7,14 @@ import { lastChange, lastRecord, scanSessions } from '../sessions/store.js';
 import { isIdle } from '../sessions/transitions.js';
 import { commitEnding, type Ended, prepareEnding } from './ending.js';
 
-/** The last agent call or entry in the record. Files that a person edited by hand are not counted. */
+/** The time of the last agent call or event. Files that a person edited by hand are not counted. */
 export function lastActivity(guard: Guard, session: Session): number {
   return Math.max(lastRecord(session), lastSignOfLife(guard.workspace));
 }
 
 function hasGoneIdle(guard: Guard, session: Session): boolean {
   const idleSince = (time: number): boolean => isIdle(time, guard.config.idleTimeout, guard.now());
-  // Cheapest first: a session in use is known by its record, and its files are never walked.
+  // Cheapest check first: a session in use has a recent event, so its files are never walked.
   return (
     idleSince(lastRecord(session)) &&
     idleSince(lastActivity(guard, session)) &&

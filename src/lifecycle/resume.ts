@@ -40,7 +40,7 @@ export async function resume(guard: Guard, id: string, { approve }: StartOptions
   return activation;
 }
 
-/** An ignore file has no say over what git tracks already, and the person's index is not ours to edit. */
+/** `.gitignore` does not affect tracked files, and the guard never edits git's index, so it can only warn. */
 async function warnIfTracked(guard: Guard, session: Session): Promise<void> {
   if (!(await trackedFiles(session.path)).includes(METADATA_FILE)) return;
   const message = `Git tracks ${session.id}/${METADATA_FILE}, which now says active. Until the session is closed out, a commit of that file carries "active" to other clones, and a stash takes it away here.`;

@@ -28,7 +28,7 @@ export async function doctor(guard: Guard): Promise<Finding[]> {
     }
   }
   findings.sort((a, b) => Number(a.severity === 'untidy') - Number(b.severity === 'untidy'));
-  // Agents copy the commands that they are shown.
+  // An agent would run any command that it is shown, so it gets no remedies.
   return guard.actor.kind === 'agent'
     ? findings.map((finding) => ({ ...finding, remedy: FOR_AGENTS }))
     : findings;

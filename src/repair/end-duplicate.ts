@@ -5,14 +5,14 @@ import { consentVoidError } from '../sessions/refusals.js';
 import { activePeriodOf, mustNotBeRewritten, type Session, saysActive } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';
 
-/** A repair is judged on the session that it keeps. If that has ended since, the repair is void. */
+/** Rereads the session that a repair keeps, and throws if it has ended since the repair was planned. */
 export function requireStillActive(kept: Session): Session {
   const current = readSession(kept);
   if (!saysActive(current) || activePeriodOf(current) !== activePeriodOf(kept)) throw consentVoidError();
   return current;
 }
 
-/** Ends `rival` in favour of `kept`, which is in charge from then on. Undefined if it has ended already. */
+/** Ends `duplicate` and makes `kept` the active session. Undefined if `duplicate` has ended already. */
 export async function endDuplicate(
   guard: Guard,
   operation: string,

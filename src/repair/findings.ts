@@ -7,7 +7,7 @@ export interface Finding extends Problem {
   remedy: string;
   /** Whether `doctor --fix` mends it. */
   fixable: boolean;
-  /** `untidy` endangers nothing. */
+  /** An `untidy` finding puts no work at risk. */
   severity: 'fault' | 'untidy';
 }
 

@@ -34,7 +34,7 @@ export function sessionsSayingActive({ sessions }: SessionScan): Session[] {
   return sessions.filter((session) => saysActive(session) && !mustNotBeRewritten(session));
 }
 
-/** The one that agents are being sent to, else the most recently used. */
+/** The session that the pointer names, or else the most recently used. */
 export function suggestKept(workspace: Workspace, sayingActive: Session[]): Session | undefined {
   const pointer = readPointer(workspace);
   return sayingActive.find(({ id }) => id === pointer) ?? mostRecent(sayingActive, lastChange);

@@ -32,7 +32,7 @@ export interface FixOptions {
   keep?: string;
   /** Gives the id to keep when several are active and `keep` is not set. No lock is held meanwhile. */
   choose?: (question: KeepQuestion) => string | Promise<string>;
-  /** Hears the plan before any of it is carried out. */
+  /** Called with the plan before any of it is carried out. */
   onPlan?: (repairs: Repair[]) => void;
   /** Only plan. */
   dryRun?: boolean;

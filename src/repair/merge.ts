@@ -43,8 +43,8 @@ export async function merge(
   const source = findSession(guard.workspace, id);
   const into = requireActive(guard, state);
   if (source.path === into.path) {
-    throw new GuardError('conflict', `${source.id} is the session in charge, so it cannot be merged away.`, {
-      hints: ['To put another in charge first: session-guard doctor --fix --keep <id>'],
+    throw new GuardError('conflict', `${source.id} is the active session, so it cannot be merged away.`, {
+      hints: ['To keep another one active instead: session-guard doctor --fix --keep <id>'],
     });
   }
   if (mustNotBeRewritten(source)) throw damagedError(guard.actor, source);

@@ -28,7 +28,10 @@ export function differingNames(backup: Backup, tree: string, folder: SessionFold
   return lstatOf(folder.path)?.isDirectory() ? [...under('')].sort() : [];
 }
 
-/** The guard goes on editing metadata and adding to its other files after a backup, and that loses nothing. */
+/**
+ * Whether the present file has lost nothing. After a backup the guard still edits the metadata and appends to its
+ * logs, so those need not be identical.
+ */
 function isIntact(backup: Backup, tree: string, folder: SessionFolder, name: string): boolean {
   if (name === METADATA_FILE) return readSession(folder).defect?.kind !== 'broken';
   const [saved, present] = [path.join(tree, name), path.join(folder.path, name)];
@@ -37,7 +40,7 @@ function isIntact(backup: Backup, tree: string, folder: SessionFolder, name: str
   return lstatOf(present)?.isFile() === true && haveSamePrefix(saved, present, savedSize(backup, tree, name));
 }
 
-/** The unpacked record ends with the event of this restoration, which the backup does not hold. */
+/** The unpacked event log ends with the `restored` event, which is not part of the backup. */
 function savedSize({ files = [] }: Backup, tree: string, name: string): number {
   if (name !== EVENTS_FILE) return fs.lstatSync(path.join(tree, name)).size;
   return files.find((file) => file.path === name)?.size ?? 0;

@@ -6,7 +6,7 @@ import { exists, makePrivateFolder } from '../workspace/files.js';
 import { EVENTS_FILE, firstFree, HISTORY_FOLDER } from '../workspace/layout.js';
 import { isCopyOf } from './restore-compare.js';
 
-/** It goes last, so that no reader takes the copy for a journal, a note or metadata. */
+/** Added after the extension, so that no reader takes the copy for a journal, a note or metadata. */
 const SUFFIX = '.from-backup';
 
 /** The backup's version of a file that differs. Both paths are relative to the session's folder. */
@@ -23,7 +23,7 @@ export function placeCopies(
   differing: string[],
 ): Copy[] {
   return differing.map((name) => {
-    // The record is private, and git would see a copy that lay beside it.
+    // The event log is private, and a copy beside it would not be ignored by git.
     const isPrivate = name === EVENTS_FILE;
     if (isPrivate) makePrivateFolder(path.join(folder.path, HISTORY_FOLDER));
     const isTaken = (candidate: string): boolean => {

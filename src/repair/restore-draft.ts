@@ -23,12 +23,12 @@ import {
   sessionIgnoreText,
 } from '../workspace/layout.js';
 
-/** The sweep knows a folder as the guard's own by this event. */
+/** Without this event, the check for stray session folders would take the restored folder for one. */
 export function restoredEvent(guard: Guard, id: string): NewEvent {
   return { type: 'restored', session: id, agent: actorName(guard.actor) };
 }
 
-/** A link where the guard itself writes would carry those writes out of the folder. */
+/** Whether it is a link at a path that the guard writes to, which would send those writes outside the session. */
 export function isUnsafeLink({ type, path: name }: BackedUpFile): boolean {
   const [top = '', below] = name.toLowerCase().split('/');
   const isOurs =
@@ -37,7 +37,7 @@ export function isUnsafeLink({ type, path: name }: BackedUpFile): boolean {
   return type === 'symlink' && isOurs;
 }
 
-/** Builds the whole session under `tree`, checked and synced, out of everyone's sight. */
+/** Unpacks, verifies and syncs the whole session in the temporary folder `tree`. */
 export async function buildSession(guard: Guard, backup: Backup, tree: string): Promise<void> {
   const metadata = finishedMetadata(guard, backup);
   const isRewritten = ({ path: name }: BackedUpFile): boolean =>

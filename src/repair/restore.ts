@@ -28,7 +28,7 @@ export interface Restoration {
   /** False for an older backup, which holds a summary, metadata and the names of artifacts. */
   hasContents: boolean;
   restored: string[];
-  /** Names that were taken. Whatever is there was left as it is. */
+  /** Paths that existed already, and were left unchanged. */
   kept: string[];
   /** Those of `kept` that do not hold what the backup holds. */
   differing: string[];
@@ -123,7 +123,7 @@ function planRestore(guard: Guard, id: string, tree: string, copies: Copy[]): Pl
     result.restored.includes(METADATA_FILE) || !exists(path.join(folder.path, IGNORE_FILE))
       ? [{ do: 'ignore', path: folder.path, active: saysActive(readSession(folder)) }]
       : [];
-  // A restored record has the event in it already.
+  // A restored event log already ends with this event.
   return { result, steps: [...ignore, ...(result.restored.includes(EVENTS_FILE) ? [] : record), ...moves] };
 }
 

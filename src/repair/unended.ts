@@ -15,8 +15,8 @@ import type { Workspace } from '../workspace/workspace.js';
 const NOTE = 'Ended by a repair: its metadata had been deleted or changed while it was active.';
 
 /**
- * Sessions that were active on this machine and stopped without an ending, and so have no backup or log
- * entry. One that was last in charge comes first, since any ending clears the evidence of that.
+ * Sessions that stopped being active on this machine without a closeout, and so have no backup or log entry. The
+ * last active one comes first, since ending any session clears the note of which that was.
  */
 export function unendedSessions(workspace: Workspace, roster: SessionScan): Session[] {
   const lastActiveId = roster.unsettled;
@@ -32,7 +32,7 @@ function isUnended(session: Session, lastActiveId: string | undefined): boolean 
   return session.id === lastActiveId && isFinished(session);
 }
 
-/** The record does not travel through git, so a session that is active in another clone has none here. */
+/** The event log is not committed, so a session that is active in another clone has none here. */
 function isOpenInEventLog(session: Session): boolean {
   try {
     const last = readEvents(session).events.findLast(({ type }) =>
@@ -40,12 +40,12 @@ function isOpenInEventLog(session: Session): boolean {
     );
     return last?.type === 'started' || last?.type === 'resumed';
   } catch {
-    // A record that cannot be read shows nothing, and has its own finding.
+    // An unreadable event log has a finding of its own.
     return false;
   }
 }
 
-/** Gives the session what an ending would have. It does nothing if another has seen to that meanwhile. */
+/** Writes the missing backup, summary and log entry, unless another process has done so meanwhile. */
 export async function completeEnding(guard: Guard, session: Session): Promise<void> {
   const ending = await prepareEnding(guard, session, 'repair', NOTE);
   await commitEnding(guard, 'repair', ending, (roster) => {

@@ -3,7 +3,7 @@ import { oneLine, printable, shellQuote } from '../lib/text.js';
 
 type Exporter = (name: string, value: string) => string;
 
-/** The lines may be printed on a terminal or read by a model, so these are spelled out in each shell's own way. */
+/** Control characters are escaped, since the lines may be printed on a terminal or read by a model. */
 const isControl = (character: string): boolean => character === '\n' || printable(character) !== character;
 
 function escapeControls(value: string, escapeOne: (character: string) => string): string {

@@ -1,4 +1,4 @@
-// Decides whether what a name was given is a secret, and how far it reaches.
+// Decides whether the value assigned to a name is a secret, and where it ends.
 import {
   echoesName,
   isExpression,

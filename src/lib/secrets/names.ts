@@ -1,6 +1,6 @@
 /**
- * How surely a name's value is a secret. A `password` may be any word, a `key` is never short, and a
- * `possible` one, such as `pass` or `STRIPE_KEY`, has other uses too and must look random.
+ * What a name says about its value. A `password` may be any word, and a `key` is never short. A `possible` name,
+ * such as `pass` or `STRIPE_KEY`, has other uses too, so its value must look random.
  */
 export type SecretKind = 'password' | 'key' | 'possible';
 
@@ -27,7 +27,7 @@ export function wordsOf(name: string): string[] {
   return (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
 }
 
-/** As a variable of the environment is spelled. */
+/** Whether it is spelled like an environment variable. */
 export function isUpperCase(name: string): boolean {
   return !/[a-z]/.test(name);
 }

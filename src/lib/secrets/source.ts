@@ -14,8 +14,8 @@ export interface Source {
 }
 
 /**
- * A value is judged by this much of it, and is read to its end only if it will be masked and skipped.
- * That keeps the time linear, however many names a line holds.
+ * Only this many characters are examined to judge a value. It is read to its end only when it will be masked, and
+ * is then skipped. That keeps the time linear, however many names a line holds.
  */
 const WINDOW = 200;
 const UNESCAPED: Record<string, string> = { '\\n': ' \n', '\\r': '  ', '\\t': '  ' };
@@ -30,14 +30,14 @@ export function sourceOf(text: string): Source {
   return { text, view };
 }
 
-/** The start of what follows `index` on its line. */
+/** The rest of the line from `index`, up to `WINDOW` characters. */
 export function lineAfter(text: string, index: number): string {
   const window = text.slice(index, index + WINDOW);
   const lineEnd = window.search(/[\r\n]/);
   return lineEnd < 0 ? window : window.slice(0, lineEnd);
 }
 
-/** The end of what precedes `index` on its line. */
+/** The line before `index`, up to `WINDOW` characters. */
 export function lineBefore(text: string, index: number): string {
   const window = text.slice(Math.max(0, index - WINDOW), index);
   return window.slice(window.lastIndexOf('\n') + 1);

@@ -34,7 +34,7 @@ export class BackupDraft {
   readonly #store: Store;
   readonly #session: SessionFolder;
   readonly #files = new Map<string, BackedUpFile>();
-  /** Size and times of each file at the last look, to tell what has changed since. */
+  /** Each file's inode, size and times when it was last stored, to detect later changes. */
   readonly #stamps = new Map<string, string>();
   readonly #draft: string;
   #summary = '';
@@ -74,8 +74,8 @@ export class BackupDraft {
   }
 
   /**
-   * Other drafts of this session have lost the race, or their writers are dead. These steps must follow the
-   * change of status, which is how a live writer tells the loss of its draft from a failing disk.
+   * Removes this session's other drafts, whose writers lost the race or died. These steps must follow the status
+   * change: a writer whose draft vanishes checks the status to tell a lost race from a disk error.
    */
   otherDraftRemovalSteps(): Step[] {
     return draftsOf(this.#store.workspace.backups, this.#session.id)
@@ -88,7 +88,10 @@ export class BackupDraft {
     await this.#save(manifestFile, metadata, '');
   }
 
-  /** Never throws, since it runs while another failure is on its way out. A pending intent keeps its files. */
+  /**
+   * Deletes the draft, unless an unfinished commit needs it. Never throws, since it runs while another error is
+   * being handled.
+   */
   discard(): void {
     try {
       if (pendingIntentNames(this.#store.workspace, this.#draft)) return;
@@ -131,7 +134,7 @@ export class BackupDraft {
     syncFolder(path.dirname(manifestFile));
   }
 
-  /** What has changed since the last look, and what has no contents to store. */
+  /** Lists the files changed since the last call, and the special files that cannot be stored. */
   #findChanges(): { changed: Storable[]; skipped: string[]; bytes: number } {
     const changed: Storable[] = [];
     const skipped: string[] = [];

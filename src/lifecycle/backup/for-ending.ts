@@ -16,12 +16,12 @@ interface Request {
   ifStillUnfinished(): boolean;
 }
 
-/** Room may be short for only a moment, so one failure does not cost a session its backup. */
+/** The disk may be full for only a moment, so try again before ending a session with no backup. */
 const TRIES_BEFORE_SKIPPING = 2;
 
 /**
- * Writes and verifies the backup of a session that is about to end. Ending deletes nothing, so a lack of room
- * need not hold a person in a session: their closeout goes on with the backup `waived`. Anyone else gets the error.
+ * Writes and verifies the backup of a session that is about to end. Ending deletes nothing, so on a full disk a
+ * person's closeout goes on with the backup `skipped`. Any other caller gets the error.
  */
 export async function draftBackup(
   guard: Guard,
@@ -35,7 +35,7 @@ export async function draftBackup(
       return { draft, skipped: false };
     } catch (error) {
       draft.discard();
-      // A rival that ends the session first removes this draft. The plan will find that there is nothing to do.
+      // Another process that ends the session first removes this draft. The commit will then find nothing to do.
       if (!request.ifStillUnfinished()) return { draft, skipped: false };
       if (!isDiskFull(error)) throw error;
       if (guard.actor.kind !== 'person' || request.reason !== 'closeout') throw noRoomError(error);

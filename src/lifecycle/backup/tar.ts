@@ -5,7 +5,7 @@ import tar from 'tar-stream';
 import { ifPresent, openToRead } from '../../workspace/files.js';
 import type { BackedUpFile } from './manifest.js';
 
-/** Small, so that spent chunks are collected soon: they, and not what is in use, make the peak of memory. */
+/** Kept small because chunks awaiting garbage collection, not those in use, set the peak memory. */
 const CHUNK_BYTES = 64 * 1024;
 /** The two empty blocks that end a tar file. */
 const TRAILER_BYTES = 1024;

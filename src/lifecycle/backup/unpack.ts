@@ -60,7 +60,7 @@ async function writeEntry(entry: ArchiveEntry, part: string): Promise<string> {
   }
 }
 
-/** One folder at a time, so that none is reached through a link, and `tree` itself is never made again. */
+/** Creates parent folders one at a time, so that no link is followed and a deleted `tree` is not recreated. */
 function placeFor(tree: string, name: string): string {
   let folder = tree;
   for (const part of name.split('/').slice(0, -1)) {

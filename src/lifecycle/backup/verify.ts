@@ -6,7 +6,7 @@ import { readArchive } from './tar.js';
 
 const TAR_HEADER_BYTES = 512;
 
-/** What can be seen to be wrong with an archive without reading it, in words that follow its name. */
+/** Checks that an archive exists and is large enough. A fault is worded to follow the archive's name. */
 export function sizeFault(archive: string, files: BackedUpFile[]): string | undefined {
   const stats = lstatOf(archive);
   if (files.length === 0) return undefined;
@@ -15,7 +15,7 @@ export function sizeFault(archive: string, files: BackedUpFile[]): string | unde
   return stats.size < least ? 'is cut short' : undefined;
 }
 
-/** What is wrong with an archive once every file in it has been hashed. */
+/** Hashes every file in an archive against the manifest. A fault is worded as for `sizeFault`. */
 export async function contentFault(archive: string, files: BackedUpFile[]): Promise<string | undefined> {
   const unseen = new Map(files.map((file) => [file.path, file.sha256]));
   if (unseen.size === 0) return undefined;

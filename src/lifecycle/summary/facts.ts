@@ -47,7 +47,7 @@ function changedAt(session: Session, artifact: string): number {
 
 /** The open items in the session's notes. One that stands in several files is listed once. */
 export function findTodos(guard: Guard, session: Session, artifacts: string[]): Todo[] {
-  // `notes/` sorts after `docs/`, so counting from the end makes the limit fall on the latter.
+  // `notes/` sorts after `docs/`, so keeping the end of the list drops docs before notes.
   const notes = artifacts.filter((name) => NOTE_NAME.test(name)).slice(-MOST_NOTES);
   const todos = new Map<string, Todo>();
   for (const file of [SUMMARY_FILE, ...notes.map((name) => `${ARTIFACTS_FOLDER}/${name}`)]) {

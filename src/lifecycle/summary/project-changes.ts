@@ -44,7 +44,8 @@ function changeSince(workspace: Workspace, name: string, since: number): 'touche
     // The change time, because `mv` and `cp -p` bring an old modification time with them.
     const changedAt = lstatOf(file)?.ctimeMs;
     if (changedAt !== undefined) return changedAt >= since ? 'touched' : undefined;
-    // A deletion leaves its time only on the folder, and so did making `sessions/` for the first session.
+    // A deleted file is dated by its folder's mtime. Creating `sessions/` changed the root's mtime too, so only a
+    // later time counts.
     const folder = [...upward(path.dirname(file))].map(statOf).find(Boolean);
     const firstStart = statOf(workspace.sessions)?.birthtimeMs ?? 0;
     return folder && folder.mtimeMs > Math.max(since, firstStart) ? 'deleted' : undefined;

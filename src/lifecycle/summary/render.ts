@@ -81,7 +81,7 @@ export function closingSummary(facts: SummaryFacts): string {
   ].join('\n\n');
 }
 
-/** The short form. The note is one escaped line here, so it cannot pass for an entry of its own. */
+/** The entry for the Captain's Log. The note is one escaped line, so it cannot pass for an entry of its own. */
 export function captainsLogEntry(facts: SummaryFacts): string {
   return [
     `## [${localParts(facts.endedAt).time.slice(0, 5)}] session-closeout`,

@@ -6,7 +6,7 @@ import { trackedFiles } from '../../workspace/git.js';
 import { EVENTS_FILE, HISTORY_FOLDER, METADATA_FILE } from '../../workspace/layout.js';
 import { byHand, type Finding } from '../findings.js';
 
-/** An ignore file has no say over files that git tracked before it was written. */
+/** Finds private files that git tracks: `.gitignore` does not affect files that were tracked before it was written. */
 export async function gitFindings({ workspace }: Guard, { sessions }: SessionScan): Promise<Finding[]> {
   const tracked = await trackedFiles(workspace.sessions);
   return sessions.flatMap((session) => {

@@ -4,7 +4,7 @@ import { everyPlace, historyFolder, JOURNAL_EXTENSION, journalAt } from '../../h
 import { listFolder } from '../../workspace/files.js';
 import { byHand, errorFinding, type Finding } from '../findings.js';
 
-/** What has a journal's name and cannot be opened as one. It reads only headers. */
+/** Finds entries that are named like a journal but cannot be opened as one. It reads only headers. */
 export function historyFindings({ workspace }: Guard): Finding[] {
   return everyPlace(workspace).flatMap((session) => {
     const folder = historyFolder(workspace, session);

@@ -29,7 +29,10 @@ interface ExpectedPath {
   sessions: string[];
 }
 
-/** Readers take a file in place of a folder for an empty folder, so the first sign of one is a failed write. */
+/**
+ * Finds a file where a folder belongs, or the reverse. Readers see an empty folder there, so it would otherwise go
+ * unnoticed until a write fails.
+ */
 export function layoutFindings(guard: Guard, roster: SessionScan): Finding[] {
   return expectedPaths(guard, roster).flatMap(({ file, kind, sessions }) => {
     const found = kindAt(file);

@@ -45,7 +45,7 @@ export function sessionFindings({ workspace }: Guard, roster: SessionScan): Find
 
 function adviceOn({ code }: Problem, workspace: Workspace, roster: SessionScan): Advice {
   if (code !== 'several-active') return ADVICE[code] ?? byHand('See `session-guard status`.');
-  // It may be one whose metadata is broken, and so not the one in charge.
+  // Not always `active`: the suggested session may be one whose metadata is broken.
   const kept = suggestKept(workspace, sessionsSayingActive(roster));
   return byFix(
     `keeps ${kept?.id} (or the one given to --keep) and ends the rest, each with a backup. \`session-guard merge <id>\` folds a duplicate in.`,
