@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { expandBraces } from './braces.js';
 
 const matchers = new Map<string, (relative: string) => boolean>();
 
@@ -31,7 +32,7 @@ function hidePunctuation(text: string, punctuation = /[()|[\]]/g): string {
 /** Whether `folder` is an ancestor of a path that the glob matches, so that removing it would remove that path. */
 export function reachesInto(glob: string, folder: string): boolean {
   const depth = folder.split('/').length;
-  return expandBraces(glob).some((form) => {
+  return alternativesOf(glob).some((form) => {
     const names = form.split('/');
     const head = names.slice(0, depth);
     // Past a `**` any folder might hold a match, and refusing them all would stop ordinary work.
@@ -50,7 +51,7 @@ export function globsOverlap(first: string, second: string): boolean {
   if (covers(first, second) || covers(second, first)) return true;
   // What ends in an extension is taken for files. Anything else may be a folder, with all that is under it.
   const segments = (glob: string): string[] => (/[^/]\.[\w*]+$/.test(glob) ? glob : `${glob}/**`).split('/');
-  const forms = (glob: string): string[] => interpretationsOf(glob).flatMap(expandBraces);
+  const forms = (glob: string): string[] => interpretationsOf(glob).flatMap(alternativesOf);
   return forms(first).some((a) =>
     forms(second).some((b) => patternsOverlap(segments(a), segments(b), '**', namesOverlap)),
   );
@@ -91,11 +92,9 @@ function patternsOverlap(
 
 const MOST_ALTERNATIVES = 64;
 
-function expandBraces(glob: string): string[] {
-  const [, before, inside, after] = /^(.*)\{([^{}]*,[^{}]*)\}(.*)$/.exec(glob) ?? [];
-  if (inside === undefined) return [glob];
-  const count = [...glob.matchAll(/\{[^{}]*\}/g)].reduce((all, [group]) => all * group.split(',').length, 1);
-  if (count > MOST_ALTERNATIVES || glob.split('{').length > 8)
-    return [`${glob.slice(0, glob.indexOf('{'))}*/**`];
-  return inside.split(',').flatMap((choice) => expandBraces(`${before}${choice}${after}`));
+/** The glob with its braces expanded. If that gives too many, one wider glob that covers them all. */
+function alternativesOf(glob: string): string[] {
+  const forms = expandBraces(glob, MOST_ALTERNATIVES + 1);
+  const tooMany = forms.length > MOST_ALTERNATIVES || glob.split('{').length > 8;
+  return tooMany ? [`${glob.slice(0, glob.indexOf('{'))}*/**`] : forms;
 }

@@ -7,8 +7,8 @@ import {
   type Word,
   type WordPart,
 } from 'unbash';
-import { WORD_COST } from './bounds.js';
-import { expandBraces } from './braces.js';
+import { expandBraces } from '../lib/braces.js';
+import { BOUNDS, WORD_COST } from './bounds.js';
 import { expandGlob } from './glob.js';
 import { expandParameter, lookUp } from './parameters.js';
 import { escapePattern, hasWildcard } from './pattern.js';
@@ -28,7 +28,7 @@ export function expandWord(word: Word, shell: Shell, found?: Set<string>): strin
   const parts: WordPart[] = [];
   const template = templateOf(word, parts);
   const variants = word.parts?.some(({ type }) => type === 'BraceExpansion')
-    ? expandBraces(template)
+    ? expandBraces(template, BOUNDS.braceWords)
     : [template];
   if (!shell.budget.step(variants.length / 10)) return [UNKNOWN];
   return variants.flatMap((variant) =>
