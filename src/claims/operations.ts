@@ -5,7 +5,6 @@ import { actorName } from '../agents/identity.js';
 import { GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
 import { DURATION_HELP, parseDuration } from '../lib/time.js';
-import { closeIfIdle } from '../lifecycle/idle.js';
 import { peekActive, requireActive } from '../sessions/active.js';
 import { transact } from '../sessions/commit/transaction.js';
 import { recordEvents } from '../sessions/events.js';
@@ -26,12 +25,16 @@ export function listClaims(guard: Guard): Claim[] {
   return claimsInForce(guard.workspace, peekActive(guard).active?.id, guard.now());
 }
 
-/** Claims all of `globs` or none. Claiming one again renews it. */
-export async function claim(
-  guard: Guard,
-  globs: string[],
-  { ttl, reason }: ClaimOptions = {},
-): Promise<Claim[]> {
+/** A checked request, with its globs relative to the workspace. */
+interface ClaimRequest {
+  holder: string;
+  wanted: string[];
+  length: number;
+  reason?: string;
+}
+
+/** Checks the arguments of `claim`, and finds out who is asking. */
+export function claimRequest(guard: Guard, globs: string[], { ttl, reason }: ClaimOptions): ClaimRequest {
   const holder = callerOf(guard, 'claim', globs);
   const length = ttl === undefined ? DEFAULT_CLAIM_MS : parseDuration(ttl);
   if (length === undefined || length > LONGEST_CLAIM_MS) {
@@ -45,9 +48,16 @@ export async function claim(
     throw new GuardError('too-large', `A glob or a reason may have up to ${LONGEST_TEXT} characters.`);
   }
   const wanted = [...new Set(globs.map((glob) => fromWorkspace(guard, glob)))];
-  await closeIfIdle(guard);
-  requireActive(guard);
+  return { holder, wanted, length, reason };
+}
 
+/** Takes all the claims or none. Claiming a glob again renews it. */
+export async function takeClaims(
+  guard: Guard,
+  { holder, wanted, length, reason }: ClaimRequest,
+): Promise<Claim[]> {
+  // Fail before taking the lock, which would create the state folder.
+  requireActive(guard);
   const { active, made } = await transact(guard, 'claim', () => {
     const [active, now] = [requireActive(guard), guard.now()];
     const held = claimsInForce(guard.workspace, active.id, now);
@@ -66,7 +76,7 @@ export async function claim(
   return made;
 }
 
-/** Releases the caller's claims on `globs`, or all of them. Only for a person or a script does a named glob free another's. */
+/** Releases the caller's claims on `globs`, or all of them. A person or script may also name another's claim. */
 export async function release(guard: Guard, globs: string[] = []): Promise<Claim[]> {
   const holder = callerOf(guard, 'release', globs);
   const named = globs.map((glob) => fromWorkspace(guard, glob));
@@ -90,6 +100,7 @@ export async function release(guard: Guard, globs: string[] = []): Promise<Claim
   return released;
 }
 
+/** A subagent's shell looks like its parent's, so prefer the caller that the hook noted for this command. */
 function callerOf({ actor, workspace }: Guard, verb: string, operands: string[]): string {
   const noted = actor.kind === 'agent' ? takeCallerNote(workspace, actor.agent, verb, operands) : undefined;
   return noted?.id ?? actorName(actor);

@@ -22,7 +22,7 @@ export interface LastWrite {
 export const DEFAULT_CLAIM_MS = 30 * 60_000;
 const CONTESTED_FOR_MS = 5 * 60_000;
 
-/** A claim ends with its time, its session or its holder. Nothing needs to clean up for that. */
+/** A claim lapses when it expires, its session ends or its holder leaves, so none needs cleaning up. */
 export function isInForce(
   claim: Claim,
   activeId: string | undefined,
@@ -33,6 +33,7 @@ export function isInForce(
   return claim.session === activeId && Date.parse(claim.expiresAt) > now.getTime() && !holderGone;
 }
 
+/** Someone else's claim that overlaps `glob`. */
 export function rivalClaim(claims: Claim[], holder: string, glob: string): Claim | undefined {
   return claims.find((claim) => claim.holder !== holder && globsOverlap(glob, claim.glob));
 }
@@ -55,7 +56,7 @@ export function describeClaim({ glob, holder, reason, expiresAt }: Claim, now: D
   return `${named(oneLine(glob, 200))} is claimed by ${named(oneLine(holder))}. ${why} The claim expires at ${expiresAt} (in ${left}).`;
 }
 
-/** A word of caution when another live agent has only just written the same file. It never blocks. */
+/** A warning that another live agent has only just written the same file. It never blocks. */
 export function contestWarning(
   relative: string,
   last: LastWrite,

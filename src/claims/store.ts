@@ -21,24 +21,24 @@ export function claimsInForce(workspace: Workspace, activeId: string | undefined
   refuseNewerFormat(claimsFile(workspace), format, CLAIMS_FORMAT);
   if (!Array.isArray(claims)) return [];
   return claims
-    .filter(isSound)
+    .filter(isWellFormed)
     .filter((claim) => isInForce(claim, activeId, readAgent(workspace, claim.holder), now));
 }
 
-/** A damaged entry holds nothing, and must not stop the others from being read. */
-function isSound(claim: unknown): boolean {
+/** A damaged entry is skipped, so that the other claims still hold. */
+function isWellFormed(claim: unknown): boolean {
   const { glob, holder, claimedAt, expiresAt, reason } = objectOf(claim);
   return [glob, holder, claimedAt, expiresAt, reason ?? ''].every((field) => typeof field === 'string');
 }
 
-/** Claims change only in a transaction, so that of racing claims on one path exactly one wins. */
+/** Claims change only in a transaction, so that exactly one of several racing claims wins. */
 export function saveClaimsStep(workspace: Workspace, claims: Claim[]): Step {
   return { do: 'put', path: claimsFile(workspace), text: JSON.stringify({ format: CLAIMS_FORMAT, claims }) };
 }
 
 export function lastWriteOf(workspace: Workspace, file: string): LastWrite | undefined {
   const under = (key: string): LastWrite | undefined => readNote<LastWrite>(lastWriteFile(workspace, key));
-  // Version 0.1.0 named the note for the absolute path.
+  // Version 0.1.0 keyed this file by the absolute path.
   return under(storedPath(workspace, file)) ?? under(file);
 }
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { claim } from '../../src/claims/operations.js';
+import { claim } from '../../src/index.js';
 import { closeIfIdle } from '../../src/lifecycle/idle.js';
 import { attend, leave } from '../../src/sessions/attendance.js';
 import { recordEvents } from '../../src/sessions/events.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { claim, listClaims } from '../../src/claims/operations.js';
+import { claim, listClaims } from '../../src/index.js';
 import { parseObject } from '../../src/lib/json.js';
 import { start } from '../../src/lifecycle/start.js';
 import { readEvents } from '../../src/sessions/events.js';

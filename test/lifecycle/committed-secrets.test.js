@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { claim } from '../../src/claims/operations.js';
 import { next } from '../../src/handoff/next.js';
+import { claim } from '../../src/index.js';
 import { closeout } from '../../src/lifecycle/closeout.js';
 import { start } from '../../src/lifecycle/start.js';
 import { scratch } from '../support/scratch.js';

@@ -1,5 +1,6 @@
 import * as claiming from '../../claims/operations.js';
 import * as hooking from '../../hooks/run.js';
+import * as claimModule from '../../lifecycle/claim.js';
 import * as variables from '../../spawn/environment.js';
 import * as running from '../../spawn/exec.js';
 import * as explaining from '../../writes/explain.js';
@@ -32,7 +33,7 @@ export const explainShell = operation(explaining.explainShell, {
 });
 export const preWrite = operation(writing.preWrite, { guard, path: text });
 export const promote = operation(promoting.promote, { guard, artifact: text, destination: optional(text) });
-export const claim = operation(claiming.claim, {
+export const claim = operation(claimModule.claim, {
   guard,
   globs: texts,
   options: options({ ttl: text, reason: text }),

@@ -12,7 +12,7 @@ export const claimCommand: CommandSpec<{ ttl?: string; reason?: string }> = {
     { flags: '--reason <text>', description: 'what an agent that is refused is told' },
   ],
   async run({ guard, args, options }) {
-    const claims = await (await import('../../../../claims/operations.js')).claim(guard, args, options);
+    const claims = await (await import('../../../../lifecycle/claim.js')).claim(guard, args, options);
     const lines = claims.map(
       ({ glob, holder, expiresAt }) =>
         `Claimed ${oneLine(glob, 200)} for ${oneLine(holder)} until ${expiresAt}`,
