@@ -5,27 +5,19 @@ import { GuardError } from '../../lib/errors.js';
 import { packageRoot } from '../../workspace/package-root.js';
 import { COMMON_OPTIONS, type Command, type CommonOptions } from './command.js';
 import { COMMANDS } from './commands/index.js';
+import { overview } from './help.js';
 import { runCommand } from './run.js';
-
-const EXAMPLES = [
-  'session-guard init               # wire the agent clients that this project uses',
-  'session-start fix the login bug  # begin a session',
-  'session-guard status             # what is active, and who is in it',
-  'session-closeout                 # summarise, back up and end it',
-];
 
 /** Parses a command line and runs what it names. Every failure is thrown, for the caller to print. */
 export async function runProgram(argv: string[]): Promise<void> {
   const { version } = JSON.parse(fs.readFileSync(path.join(packageRoot(), 'package.json'), 'utf8'));
   const program = new Program('session-guard')
-    .description('One active work session for every coding agent in a workspace.')
     .version(version)
     .enablePositionalOptions()
     .configureOutput({ outputError() {} });
-  describe(program, EXAMPLES);
-  for (const [heading, commands] of Object.entries(COMMANDS)) {
-    for (const command of commands) register(program, command).helpGroup(`${heading}:`);
-  }
+  addCommonParts(program, []);
+  program.helpInformation = overview;
+  for (const command of Object.values(COMMANDS).flat()) register(program, command);
   try {
     await program.parseAsync(argv, { from: 'user' });
   } catch (error) {
@@ -34,9 +26,11 @@ export async function runProgram(argv: string[]): Promise<void> {
   }
 }
 
-function describe(program: Program, examples: string[]): void {
+/** Adds what every level of the command line has: examples, the common options and usage errors. */
+function addCommonParts(program: Program, examples: string[]): void {
+  if (examples.length > 0)
+    program.addHelpText('before', `Examples:\n${examples.map((example) => `  ${example}\n`).join('')}`);
   program
-    .addHelpText('before', `Examples:\n${examples.map((example) => `  ${example}\n`).join('')}`)
     .exitOverride((error) => {
       throw error.exitCode === 0 ? error : usageError(program, error);
     })
@@ -54,12 +48,12 @@ function fullName(program: Program): string {
   return program.parent ? `${fullName(program.parent)} ${program.name()}` : program.name();
 }
 
-function register(parent: Program, spec: Command): Program {
+function register(parent: Program, spec: Command): void {
   const program = parent.command(spec.name).description(spec.summary);
   if ('subcommands' in spec) {
-    describe(program.enablePositionalOptions(), spec.examples);
+    addCommonParts(program.enablePositionalOptions(), spec.examples);
     for (const subcommand of spec.subcommands) register(program, subcommand);
-    return program;
+    return;
   }
   if (spec.args) program.arguments(spec.args);
   if (spec.passThrough) program.passThroughOptions();
@@ -68,8 +62,8 @@ function register(parent: Program, spec: Command): Program {
       program.option(flags, description, (value, earlier: string[] = []) => [...earlier, value]);
     else program.option(flags, description);
   }
-  describe(program, spec.examples);
-  return program.action(() => runCommand(spec, program.args, optionsOf(program)));
+  addCommonParts(program, spec.examples);
+  program.action(() => runCommand(spec, program.args, optionsOf(program)));
 }
 
 /** Common options count wherever they stand, and the one nearest the command wins. */

@@ -19,7 +19,7 @@ test('a closed pipe ends quietly', async () => {
   expect(await done).toMatchObject({ code: 0, stderr: '' });
 });
 
-test.each([[[]], [['next']]])('help for %j opens with examples', async (command) => {
+test.each([[['history']], [['next']]])('help for %j opens with examples', async (command) => {
   const { code, stdout } = await scratch().cli([...command, '--help']);
   expect([code, stdout]).toEqual([0, expect.stringMatching(/^Examples:\n {2}session-guard/)]);
 });
@@ -27,7 +27,7 @@ test.each([[[]], [['next']]])('help for %j opens with examples', async (command)
 test.each([
   [['strat', 'x'], /Did you mean start\?.*See: session-guard --help/s],
   [['stats', '--sinse', '1d'], /Did you mean --since\?.*See: session-guard stats --help/s],
-  [[], /Examples.*Give a command/s],
+  [[], /Daily use.*Give a command/s],
 ])('%j gets a suggestion, and runs nothing', async (args, suggestion) => {
   const box = scratch();
   expect(await box.cli(args)).toMatchObject({

@@ -28,12 +28,9 @@ function table(head, rows) {
   return cells.toSpliced(1, 0, rule).map(line).join('\n');
 }
 
-function optionsTable(options) {
-  const row = ({ flags, description, repeatable }) => [
-    code(flags),
-    `${prose(description)}${repeatable ? '; may be repeated' : ''}`,
-  ];
-  return table(['Option', 'Meaning'], options.map(row));
+function optionItem({ flags, description, repeatable }) {
+  const repeats = repeatable && !description.includes('may be repeated');
+  return `- ${code(flags)}: ${prose(description)}${repeats ? '; may be repeated' : ''}`;
 }
 
 /** The commands that can be run, each under its full name. */
@@ -45,13 +42,9 @@ function leaves(commands, prefix = '') {
   );
 }
 
-function entry({ name, args, summary, options, examples }) {
-  return [
-    `### ${code([name, args].filter(Boolean).join(' '))}`,
-    `${prose(summary)}.`,
-    ...(options?.length ? [optionsTable(options)] : []),
-    ['```sh', ...examples, '```'].join('\n'),
-  ];
+function entry({ name, args, summary, options = [] }) {
+  const usage = [name, args].filter(Boolean).join(' ');
+  return [`- **${code(usage)}**: ${prose(summary)}.`, ...options.map((option) => `  ${optionItem(option)}`)];
 }
 
 function reference() {
@@ -59,14 +52,14 @@ function reference() {
   const parts = [
     '# Commands',
     '<!-- Generated from the command specs. To refresh: npx vitest run -u test/entry/cli/reference.test.js -->',
-    'Run each as `session-guard <command>`. `session-start` and `session-closeout` are executables too. A session id may be given as a unique part of it. Every command takes these options:',
-    optionsTable(COMMON_OPTIONS),
+    'Run each as `session-guard <command>`; `session-guard help <command>` has examples. `session-start` and `session-closeout` are executables too. A session id may be given as a unique part of it. Every command takes these options:',
+    COMMON_OPTIONS.map(optionItem).join('\n'),
     '## Exit codes',
     'Under `--json` a failure is `{"ok":false,"error":{"code","message","hints"}}`. `exec` passes on the exit code of the program that it ran.',
     table(['Exit code', 'Meaning', '`error.code`'], exits),
     ...Object.entries(COMMANDS).flatMap(([heading, commands]) => [
       `## ${heading}`,
-      ...leaves(commands).flatMap(entry),
+      leaves(commands).flatMap(entry).join('\n'),
     ]),
   ];
   return `${parts.join('\n\n')}\n`;

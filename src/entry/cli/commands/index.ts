@@ -7,7 +7,12 @@ import { REPAIR_COMMANDS } from './repair/index.js';
 import { SESSIONS_COMMANDS } from './sessions/index.js';
 import { SETUP_COMMANDS } from './setup/index.js';
 
-/** By the heading that each has in the help and in the command reference. */
+/** The commands that `--help` opens with, in order. It only names the others. */
+export const DAILY = 'init status start pause resume next closeout list changes undo recall doctor'.split(
+  ' ',
+);
+
+/** Every command, under its heading in the help and in the command reference. */
 export const COMMANDS: Record<string, Command[]> = {
   Setup: SETUP_COMMANDS,
   Sessions: SESSIONS_COMMANDS,
