@@ -1,5 +1,6 @@
-// The one judgement of who is calling. Every command and library call gets its actor from `judgeCaller`, and
-// the hook asks `agentBehindHook` before it takes a payload for a person's word.
+// Decides who is calling. Every command and library call gets its actor from `judgeCaller`, and the hook asks
+// `agentThatRanHook` before it believes that a payload comes from a person. A marker is an environment variable that
+// an agent client sets, such as `CLAUDECODE`.
 
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { HOSTS } from '../hosts/registry.js';
@@ -71,7 +72,7 @@ function agentOf(env: Environment): AgentIdentity {
   return underExec(known.length > 1 ? { ...agent, subagent: true } : agent, env);
 }
 
-/** Names an agent whose shell has no id, and sees through a shell that has taken another agent's. */
+/** Finds the id of an agent whose shell has none. A shell that uses another agent's id is treated as a subagent's. */
 function confirmed(claimed: AgentIdentity, workspace: Workspace): AgentIdentity {
   if (claimed.id === '') return onlyNotedCaller(workspace, claimed) ?? claimed;
   if (claimed.subagent || openCallStart(workspace, claimed.id) !== undefined) return claimed;

@@ -1,5 +1,5 @@
-// A command line can remove an agent's markers from its own environment, but not from the processes that
-// started it. These functions tell from those processes whose work a process is.
+// A command line can remove an agent's markers from its own environment, but not from the processes that started it.
+// These functions use those ancestors to find the agent behind a process.
 
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import type { Environment } from '../lib/environment.js';
@@ -30,8 +30,8 @@ export interface KnownAgent {
 }
 
 /**
- * The known agents whose work the first process of `ancestry` is, with subagents first since they may do
- * least. `namedIn` gives the ids of the agents that an environment names.
+ * The known agents that started the first process of `ancestry`, directly or not. Subagents come first, since they
+ * have the fewest rights. `namedIn` gives the ids of the agents that an environment names.
  */
 export function agentsBehind(
   ancestry: ProcessInfo[],

@@ -19,7 +19,10 @@ export function offerApproval(workspace: Workspace, agent: string, run: string):
   return secret;
 }
 
-/** The run that this secret lets this agent end. Ending that run uses it up, since a run never comes back. */
+/**
+ * The active period (see `activePeriodOf`) that this secret lets this agent end. A period never recurs, so the
+ * secret works once.
+ */
 export function approvedRun(
   { state }: Workspace,
   agent: string,

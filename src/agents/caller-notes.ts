@@ -1,5 +1,5 @@
-// A hook knows which agent is calling and a command does not, since a subagent's shell can look like its
-// parent's. So the hook leaves a ticket before the call, and the command picks it up.
+// A hook knows which agent is calling and a command does not, since a subagent's shell can look like its parent's.
+// So the hook leaves a caller note in `state/tickets/` before the call, and the command picks it up.
 import path from 'node:path';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { createNote, listFolder, readNote, removeFile, writeNote } from '../workspace/files.js';
@@ -15,7 +15,7 @@ export interface CallerNote {
 
 /** Long enough for a person to get round to a permission prompt. */
 const VALID_FOR_MS = 30 * 60_000;
-/** A call that the person declined leaves its ticket behind, and must not hold others up for long. */
+/** A call that the person declined leaves its note behind, and must not hold others up for long. */
 const EXCLUSIVE_FOR_MS = 60_000;
 
 export function leaveCallerNote(workspace: Workspace, note: CallerNote): void {
@@ -24,8 +24,8 @@ export function leaveCallerNote(workspace: Workspace, note: CallerNote): void {
 }
 
 /**
- * For a command whose outcome depends on who ran it. Two agents running the very same one could pick up
- * each other's tickets, so only one gets a ticket at a time. Returns the other agent if there is one.
+ * For a command whose outcome depends on who ran it. Two agents running the very same one could pick up each other's
+ * notes, so only one may have a note at a time. Returns the other agent if there is one.
  */
 export function leaveExclusiveCallerNote(workspace: Workspace, note: CallerNote): AgentIdentity | undefined {
   const file = stateFile(workspace, 'tickets', quickHash(JSON.stringify([note.verb, note.operands])));
@@ -48,7 +48,7 @@ function readCallerNotes({ state }: Workspace): { file: string; note: CallerNote
     .sort((a, b) => b.note.at - a.note.at);
 }
 
-/** Tickets of the agents that a shell which looks like `seeming` may really belong to. */
+/** Unexpired notes of this agent or its subagents, whose shells look identical. */
 function notesMatching(workspace: Workspace, seeming: AgentIdentity): { file: string; note: CallerNote }[] {
   return readCallerNotes(workspace).filter(({ note: { agent, at } }) => {
     const related = seeming.id === '' || agent.id === seeming.id || agent.parent === seeming.id;
@@ -56,7 +56,7 @@ function notesMatching(workspace: Workspace, seeming: AgentIdentity): { file: st
   });
 }
 
-/** Names an agent whose shell has no id, if only one can be meant. */
+/** Identifies an agent whose shell has no id, if all matching notes are one agent's. */
 export function onlyNotedCaller(workspace: Workspace, seeming: AgentIdentity): AgentIdentity | undefined {
   const agents = notesMatching(workspace, seeming).map(({ note }) => note.agent);
   return agents.every(({ id }) => id === agents[0]?.id) ? agents[0] : undefined;

@@ -24,7 +24,7 @@ import { combine } from './verdicts.js';
 /** A copy of a large tree is recorded in part: the record is for reading, and the hook must stay quick. */
 const MOST_RECORDED = 200;
 
-/** The record comes from here, not from the decision before the call, because hosts do drop rewrites. */
+/** Records what a call did. That is done after the call, because a host may ignore a redirect. */
 export async function afterTool(
   callContext: CallContext,
   event: Extract<HookEvent, { kind: 'after-tool' }>,
@@ -65,7 +65,7 @@ async function afterFiles(
   const late = new Map<string, { session: Session; names: string[] }>();
   for (const change of changes) {
     const { id, inner, file } = placeInSessions(callContext, change, event);
-    // A redirect that the host dropped was meant for the active session, and is moved there.
+    // A write whose redirect the host ignored was meant for the active session, and is moved there.
     const dropped =
       id &&
       callContext.active &&

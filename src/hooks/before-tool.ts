@@ -95,7 +95,9 @@ function beforeFiles(callContext: CallContext, changes: FileChange[], event: Hoo
   return combine(paths.size > 0 ? { paths } : {}, ...verdicts, warnings);
 }
 
-/** A client that made this worktree refuses a file tool's write to the session itself, so it goes to the desk. */
+/**
+ * A client that made this worktree refuses file writes outside it, so use the worktree's copy of the session folder.
+ */
 function redirectIntoWorktree(
   { guard, active, writableSessionDir }: CallContext,
   judged: Judgement,
@@ -152,7 +154,7 @@ async function beforeShell(callContext: CallContext, command: string, event: Hoo
   if (effects.hidesMarkers) noteHiddenMarkers(guard.workspace, agent);
   for (const { file } of judgements) forgetRedirect(guard.workspace, agent.id, file);
   for (const { verb, operands } of own.commands) {
-    // A subagent could otherwise write itself a ticket in its parent's name.
+    // A subagent could otherwise leave a caller note in its parent's name.
     if (verb === 'closeout' && agentThatRanHook(guard.workspace)?.parent === agent.id) continue;
     const note = { agent, verb, operands, at: Date.now() };
     const rival = verb === 'claim' ? leaveExclusiveCallerNote(guard.workspace, note) : undefined;

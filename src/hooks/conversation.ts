@@ -46,7 +46,7 @@ export function briefingFor({ active, damaged, writableSessionDir = '' }: CallCo
  * a session now, keeps the variables right when the session starts or changes in mid-conversation.
  */
 function installEnvironment(workspace: Workspace, envFile: string): void {
-  // Where the state is a link, the pointer in it is not this workspace's word.
+  // If `state/` is a link, the pointer in it may have come with a clone.
   if (linkOnWayTo(workspace.state)) return;
   const pointer = shellQuote(pointerFile(workspace));
   const script = `

@@ -9,7 +9,7 @@ import { combine } from './verdicts.js';
 /** File times come from a coarser clock than `Date`, and may lag it by this much. */
 const CLOCK_SLACK_MS = 10;
 
-/** The one function that decides. Every host's events, and the ACP proxy's, come here. */
+/** Answers one event. Every host's events, and the ACP proxy's, come here. */
 export async function handleEvent(outer: Guard, event: HookEvent): Promise<Verdict> {
   const guard: Guard = { ...outer, actor: { kind: 'agent', agent: event.agent } };
   const readAt = new Date(Date.now() - CLOCK_SLACK_MS);

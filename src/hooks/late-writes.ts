@@ -29,7 +29,10 @@ const MOST_LISTED = 10;
 /** The guard itself writes these as a session ends, and afterwards. */
 const OWN_FILES = [EVENTS_FILE, HISTORY_FOLDER, IGNORE_FILE, METADATA_FILE, SUMMARY_FILE];
 
-/** The session with this id, if it ended by the guard's hand. A folder made anew does not hide an archived one. */
+/**
+ * The session with this id, if the guard ended it. The archive is checked too, since a late write recreates the old
+ * folder.
+ */
 export function endedSession({ guard, active }: CallContext, id: string | undefined): Session | undefined {
   if (!id || id === active?.id) return undefined;
   return [false, true]
@@ -49,7 +52,7 @@ function isOwn(name: string): boolean {
   return OWN_FILES.some((own) => isUnder(name, own));
 }
 
-/** Where the agent knew the session to be. */
+/** The session's folder at the time the agent's call was judged. */
 function writtenFolder({ guard }: CallContext, { id }: Session): string {
   return path.join(guard.workspace.checkout, SESSIONS_DIR, id);
 }

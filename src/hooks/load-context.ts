@@ -10,7 +10,7 @@ import { scanSessions } from '../sessions/store.js';
 import { isDropped } from '../workspace/files.js';
 import { type CallContext, callContextOf } from '../writes/call-context.js';
 
-/** Who is in charge, for a hook: it never throws, and it reports a status that was flipped behind its back. */
+/** Reads the active session for a hook, and reports a status that was changed without the guard. It never throws. */
 export async function loadCallContext(guard: Guard): Promise<{ callContext: CallContext; verdict: Verdict }> {
   try {
     const quick = activeByPointer(guard);
@@ -19,7 +19,7 @@ export async function loadCallContext(guard: Guard): Promise<{ callContext: Call
     // Under the lock, since only there does a pointer that disagrees with the disk prove anything.
     const { scanned, outsideChange } = await transact(guard, 'scan', (scan) => {
       const scanned = scan();
-      // Only what the pointer shows is news. An older change was reported when it was found.
+      // Leave out `unsettled`, which was reported when it was found.
       const outsideChange = problemsOf(
         { ...scanned, unsettled: undefined },
         readPointer(guard.workspace),

@@ -39,8 +39,9 @@ export function prepareState(workspace: Workspace): StateAccess {
 }
 
 /**
- * A fault would otherwise be reported on every call. Digits and temporary names do not make it a new one.
- * Where `state/` takes no note, one goes to the temporary folder, under a name that must be free.
+ * Keeps a fault from being reported on every call. Warnings that differ only in digits or quoted names count as one.
+ * If `state/` is not writable, the note goes to the temporary folder, created exclusively so that no link is
+ * followed.
  */
 export function isFirstWarning(
   workspace: Workspace,

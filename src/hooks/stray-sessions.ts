@@ -25,7 +25,10 @@ export interface ShellCall {
   byGit: boolean;
 }
 
-/** Catches what no parser can see: a session that a script made, or a status that one flipped, during a call. */
+/**
+ * After a shell call, finds what its command line did not show: a new session folder, which is merged into the
+ * active session, or a second session marked active, which is reported.
+ */
 export async function handleStraySessions(callContext: CallContext, call: ShellCall): Promise<Verdict> {
   const { guard, active } = callContext;
   const { workspace } = guard;
@@ -58,7 +61,7 @@ export async function handleStraySessions(callContext: CallContext, call: ShellC
   return combine(...verdicts);
 }
 
-/** By the time of the last change to each inode, which `cp -p` cannot carry over. One old file clears a folder. */
+/** Whether the folder and all in it were made since `began`. It uses ctime, which `cp -p` cannot preserve. */
 function isWhollyNew(folder: SessionFolder, began: number): boolean {
   const stats = lstatOf(folder.path);
   // A birth time of zero means that the file system keeps none.
@@ -67,7 +70,7 @@ function isWhollyNew(folder: SessionFolder, began: number): boolean {
   return true;
 }
 
-/** The guard's own folders name themselves in their record. A copy of one names the original. */
+/** A session that the guard opened has its own id in its events. A copy of one has the original's. */
 function wasOpenedByGuard(folder: SessionFolder): boolean {
   const openings = ['started', 'resumed', 'restored'];
   return readEvents(folder).events.some(

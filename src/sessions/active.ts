@@ -11,7 +11,7 @@ import type { SessionScan } from './scan.js';
 import type { Session } from './session.js';
 import { readSession, scanSessions, sessionFolder } from './store.js';
 
-/** Who is in charge. When the pointer answers, nothing else has been looked at and `damaged` is empty. */
+/** The active session. If it was found through the pointer, no other session was read, so `damaged` is empty. */
 export type ActiveState = Pick<SessionScan, 'active' | 'damaged'>;
 
 /** Undefined if the pointer cannot be trusted. */
@@ -28,7 +28,7 @@ export function peekActive(store: Store): ActiveState {
   return activeByPointer(store) ?? scanSessions(store.workspace);
 }
 
-/** Like `peekRoster`, but finishes an interrupted operation and mends the pointer, so the next call is quick. */
+/** Like `peekActive`, but finishes an interrupted operation and updates the pointer, so the next call is quick. */
 export async function loadActive(store: Store): Promise<ActiveState> {
   return activeByPointer(store) ?? transact(store, 'scan', (scan) => ({ result: scan() }));
 }
@@ -45,7 +45,10 @@ export function liveAgents(store: Store, session: Session): AgentPresence[] {
   return readAgents(store.workspace).filter((agent) => agent.session === session.id && isLive(agent, now));
 }
 
-/** The disk outranks the variable: hosts hand out stale values, and one never revives a session. */
+/**
+ * Says so if the environment names a session other than the active one. Hosts hand out stale values, so the disk
+ * wins.
+ */
 export function staleIdMessage({ env }: Guard, active: Session | undefined): string | undefined {
   // `SESSION_ID` is a common name, so it counts only when it looks like one of ours.
   const fallback = env.SESSION_ID?.startsWith('session-') ? env.SESSION_ID : undefined;

@@ -33,7 +33,7 @@ export function decideConsent(actor: Actor, request: Request): Consent {
     return !request.resuming || wasClosedAsIdle(request.resuming) ? ALLOW : refuse('agent');
   }
   if (request.action !== 'closeout') return refuse('agent');
-  // Closing out and then starting is forcing by another name.
+  // Otherwise an agent could get the effect of `start --force` by closing out and then starting.
   const mayEnd =
     ownerOf(request.session) === actor.agent.id || actor.approvedRun === activePeriodOf(request.session);
   if (!mayEnd || !isIdentified(actor.agent)) return refuse('not-owner');

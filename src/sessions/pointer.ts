@@ -3,8 +3,8 @@ import { readNote, readText, statOf } from '../workspace/files.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 /**
- * `state/active` holds the id of the session in charge, or an empty line. It only spares hooks and shells
- * the scan: `metadata.json` is the truth. It is written under the fence and nowhere else.
+ * The pointer, `state/active`, holds the active session's id, or an empty line. It only saves hooks and shells from
+ * reading every session: `metadata.json` is the truth. It is written under the fence and nowhere else.
  */
 export function pointerFile(workspace: Workspace): string {
   return path.join(workspace.state, 'active');

@@ -1,7 +1,10 @@
 import { METADATA_FILE } from '../workspace/layout.js';
 import { type Session, whyUnknown } from './session.js';
 
-/** Every session outside the archive, and which of them is in charge. */
+/**
+ * Every session outside the archive. If several say that they are active, `active` is the one that the guard uses,
+ * which messages call "in charge": the one that the pointer names, or else the one last used.
+ */
 export interface SessionScan {
   sessions: Session[];
   active?: Session;
@@ -9,7 +12,7 @@ export interface SessionScan {
   rivals: Session[];
   /** Sessions whose metadata cannot be read and may say `active`. The first is the likeliest to be in use. */
   damaged: Session[];
-  /** The id of a session that stopped being active behind the guard's back, until a person has settled that. */
+  /** The id of a session that stopped being active without the guard, until a person accepts or undoes that. */
   unsettled?: string;
 }
 
@@ -56,7 +59,10 @@ export function mostRecent(sessions: Session[], lastUsed: (session: Session) => 
   return timed.sort((a, b) => b.time - a.time || (a.session.id < b.session.id ? 1 : -1))[0]?.session;
 }
 
-/** What stands in the way of "exactly one". `pointed` is the pointer, or undefined where it proves nothing. */
+/**
+ * Whatever breaks the rule of one active session. Pass the pointer as `pointed` only where it is known to be
+ * current.
+ */
 export function problemsOf(
   { sessions, active, rivals, unsettled }: SessionScan,
   pointed: string | undefined,

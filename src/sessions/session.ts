@@ -14,7 +14,7 @@ export type SessionStatus = 'active' | 'completed' | 'closed' | 'paused' | 'unkn
 export interface Defect {
   kind: 'missing' | 'broken' | 'unreadable' | 'newer';
   detail: string;
-  /** Unreadable never means free: while this is true, no other session may be started. */
+  /** The metadata may say `active`. While this is true, no other session may be started. */
   mayBeActive: boolean;
   /** Where git holds metadata that is missing here, which is then no fault. `list` and `doctor` look it up. */
   heldIn?: GitPlace;
@@ -151,7 +151,10 @@ export function wasClosedAsIdle(session: Session): boolean {
   return session.status === 'closed' && session.metadata.end_reason === 'idle';
 }
 
-/** Names one stretch of being active, so that consent to end it does not outlive a closeout and resume. */
+/**
+ * Names one period from a start or resume to its end, so that consent to end it does not outlive a closeout and
+ * resume.
+ */
 export function activePeriodOf(session: Session): string {
   return `${session.id}@${asString(session.metadata.resumed_at) ?? ''}`;
 }

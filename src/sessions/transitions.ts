@@ -37,7 +37,7 @@ export function decideOpening(
     return refuse(sessionActiveError(actor, active, attempt.name));
   }
   if (damaged[0]) return refuse(damagedError(actor, damaged[0]));
-  // Ending a session by hand and then starting one is forcing by another name.
+  // Otherwise an agent could get the effect of `start --force` by editing the status and then starting.
   if (unsettled && decideConsent(actor, { action: 'administer' }).verdict === 'refuse')
     return refuse(unsettledError(unsettled));
   const consent = decideConsent(actor, { action: 'open', resuming: attempt.resuming });

@@ -26,7 +26,10 @@ export function writeWatchlist(workspace: Workspace, folders: SessionFolder[]): 
   writeInPlace(stateFile(workspace, 'watch'), `${line}\n`);
 }
 
-/** For an agent whose conversation began before the hooks did. It is left stale, so that a survey still follows. */
+/**
+ * For an agent whose conversation began before the hooks did. The list is marked stale, so that the next prompt
+ * still checks every session.
+ */
 export function ensureWatchlist(workspace: Workspace): void {
   if (statOf(watchFile(workspace))) return;
   writeWatchlist(workspace, listSessionFolders(workspace));

@@ -42,13 +42,13 @@ export function refusedMainLink(workspace: Workspace): string | undefined {
   return mainFolders(workspace).map(linkOnWayTo).find(Boolean);
 }
 
-/** Names under `sessions/` that would read as something else than a name. The guard makes none. */
+/** Names under `sessions/` that could pass for a message or control a terminal. The guard makes none. */
 export function oddSessionNames({ sessions, archive }: Workspace): string[] {
   try {
     const names = [sessions, archive].flatMap(listFolder).map(({ name }) => name);
     return names.filter((name) => named(name) !== name);
   } catch {
-    // A folder that cannot be listed has given no name to any message, and its failure is reported where it matters.
+    // No message can hold a name from a folder that cannot be listed, and other code reports that failure.
     return [];
   }
 }

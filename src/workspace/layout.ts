@@ -46,7 +46,7 @@ export function firstFree(file: string, taken: (candidate: string) => boolean): 
   }
 }
 
-/** Where a file of another session goes in the active one. That session's own records are kept as notes. */
+/** Where a file goes when its session is merged into the active one. That session's own records go under `notes/`. */
 export function mergedPath(sourceId: string, inner: string): string {
   const records = [METADATA_FILE, SUMMARY_FILE, EVENTS_FILE, IGNORE_FILE, `${HISTORY_FOLDER}/${IGNORE_FILE}`];
   if (!records.includes(inner)) return inner;

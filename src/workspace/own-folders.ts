@@ -1,5 +1,6 @@
-// A repository can commit anything under `.session-guard/`, `sessions/` and `.swarm/`. Two rules hold there,
-// and every function of `files.ts` applies them: no link is followed, and no state of a stranger's is read.
+// A repository can commit anything under `.session-guard/`, `sessions/` and `.swarm/`. So every function of
+// `files.ts` applies two rules there: follow no link, and ignore foreign state, which is whatever in `state/` came
+// with a clone or an archive.
 import fs from 'node:fs';
 import path from 'node:path';
 import { GuardError } from '../lib/errors.js';
@@ -18,13 +19,13 @@ interface OpenedWorkspace {
   root: string;
   state: string;
   personalLinks: Map<string, boolean>;
-  /** The entries of `state/` not to be believed, or null once there can be none. */
+  /** The foreign entries of `state/`. Null once it is known to have none; undefined until it is checked. */
   foreign?: string[] | null;
 }
 
 const opened = new Map<string, OpenedWorkspace>();
 
-/** Puts a workspace's folders under the rules. `root` has no link in it. */
+/** Applies the two rules to this workspace's folders from now on. `root` has no link in it. */
 export function protectFolders(root: string): void {
   realFolders.clear();
   opened.set(root, { root, state: path.join(root, STATE_DIR), personalLinks: new Map() });
@@ -45,7 +46,7 @@ function placeOf(file: string): { known: OpenedWorkspace; rest: string } | undef
   return found;
 }
 
-/** Folders found to be no links. They are forgotten at the next `await`, so a long-lived process looks again. */
+/** Folders known not to be links. The set is cleared at the next `await`, so a long-lived process checks again. */
 const realFolders = new Set<string>();
 
 export function noteRealFolder(folder: string): void {
@@ -84,7 +85,7 @@ function seemsPersonal(root: string, name: string, target: string): boolean {
   if (name === CONFIG_FILE && within(root, target)?.endsWith('.json')) return true;
   const tracked = trackedUnder(root, name);
   if (tracked) return tracked.length === 0;
-  // With no git to ask, only a link to what is plainly the guard's already.
+  // Without git, accept the link only if its target already holds the guard's files.
   if (name === CONFIG_FILE) return target.endsWith('.json');
   const isOurs = name === SESSIONS_DIR ? isWellFormedId : (entry: string) => /^[\d-]{10}\.md$/.test(entry);
   return Boolean(tryLstat(target)?.isDirectory()) && fs.readdirSync(target).some(isOurs);
@@ -137,15 +138,15 @@ export function isForeignState(file: string): boolean {
 }
 
 /**
- * Comes before any write to `file`. In `state/` it first removes what a stranger put there, which loses no
- * work, and returns the names removed.
+ * Call this before any write to `file`. If that is in `state/`, it removes the foreign entries there, which hold
+ * nobody's work, and returns their names.
  */
 export function clearForeignState(file: string): string[] {
   const known = statePlaceOf(file)?.known;
   if (!known) return [];
   const state = unlinked(known.state);
   if (known.foreign === null || !tryLstat(state)) return [];
-  // Looked at afresh, since the stamp vouches for this moment and another process may have cleared it.
+  // Check again: the stamp will say that `state/` is clean now, and another process may have cleaned it already.
   known.foreign = undefined;
   const foreign = foreignIn(known);
   if (!foreign) return [];

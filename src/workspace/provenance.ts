@@ -1,5 +1,5 @@
-// Tells what came with a repository from what was made on this machine. It lies below `files.ts`, which
-// asks it, and so calls `fs` itself. `hooks/run.sh` makes the same judgement of `state/`.
+// Tells what came with a repository from what was made on this machine. `files.ts` depends on this module, so it
+// calls `fs` directly. `hooks/run.sh` makes the same check of `state/`.
 import fs from 'node:fs';
 import path from 'node:path';
 import { STATE_DIR } from './layout.js';
@@ -125,7 +125,8 @@ export function foreignState(root: string): string[] {
       (entry) =>
         entry.isSymbolicLink() ||
         brought.has(entry.name.toLowerCase()) ||
-        // A pending operation may be all that holds someone's work, and `readIntent` confines a stranger's.
+        // Keep a pending operation, which may be the only record of someone's work. `readIntent` limits a foreign
+        // one.
         (unpacked && entry.name !== 'intent.json'),
     )
     .map(({ name }) => name);

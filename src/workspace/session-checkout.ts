@@ -6,8 +6,8 @@ import { type LinkedCheckout, readGitFile } from './repository.js';
 type Preference = (checkout: LinkedCheckout, folder: string) => boolean;
 
 /**
- * Strongest first. Only the keeper ever gets `state/` and records, which git never carries, so the choice
- * stands once it is made, whatever worktrees and branches come later.
+ * Strongest first. Only the chosen checkout ever gets `state/` and event logs, which git never carries, so the
+ * choice is stable whatever worktrees and branches come later.
  */
 const PREFERENCES: Preference[] = [
   (_, folder) => (lstatOf(path.join(folder, STATE_DIR, 'active'))?.size ?? 0) > '\n'.length,

@@ -48,7 +48,7 @@ export function isReservedName(name: string): boolean {
   return name.startsWith('.') || name === LOG_FOLDER;
 }
 
-/** What a folder's name says of a session that has no metadata to say it. */
+/** The topic and start time in a folder's name, for a session whose metadata lacks them. */
 export function readId(id: string): { topic: string; createdAt?: string } {
   const [, stamp, topic] = /^(?:session-)?(\d{10}|\d{8}(?:-\d{6})?)(?:-(.+))?$/.exec(id) ?? [];
   return { topic: topic ?? id, createdAt: parseMoment(stamp) };

@@ -19,8 +19,8 @@ export interface CallContext {
   joined?: string;
   claims(): Claim[];
   /**
-   * The active session's folder as this agent can write it. Hosts keep an agent in a worktree from writing
-   * outside it, so there this is the same place inside the worktree, from which files are delivered.
+   * The active session's folder as this agent can write it. Hosts keep an agent in a worktree from writing outside
+   * it, so there this is the same place inside the worktree: see `worktree-copies.ts`.
    */
   writableSessionDir?: string;
 }

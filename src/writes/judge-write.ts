@@ -75,7 +75,7 @@ export function judgeWrite(callContext: CallContext, change: FileChange, cwd: st
   );
 }
 
-/** Where the change would go if it is redirected, without holding that name. */
+/** Where the change would go if it is redirected, without reserving that name. */
 export function destinationOf(
   callContext: CallContext,
   { change, file, wanted, forwarded, rule }: Judgement,

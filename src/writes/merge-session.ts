@@ -21,7 +21,7 @@ export async function mergeInto(guard: Guard, source: SessionFolder, active: Ses
     makePrivateFolder(path.join(active.path, HISTORY_FOLDER));
   return transact(guard, 'fold', () => {
     if (source.path === active.path || readSession(active).status !== 'active') throw consentVoidError();
-    // A rival sweep may have got here first.
+    // Another hook may have merged it already.
     if (!exists(source.path)) return { result: [] };
     const planned = planMoves(source, active);
     const event = {

@@ -6,7 +6,7 @@ import { physicalPath, quickHash, within } from '../workspace/paths.js';
 import { storedPath } from '../workspace/stored-path.js';
 import type { Workspace } from '../workspace/workspace.js';
 
-/** One agent's hold on the file that its writes to `from` go to. Paths are absolute. */
+/** One agent's hold: its reservation of the file that its writes to `from` go to. Paths are absolute. */
 export interface Redirect {
   /** An agent's id, or the path of a worktree whose files are being delivered. */
   agent: string;

@@ -67,7 +67,7 @@ function chooseTarget(
   }
 }
 
-/** Where a write would go, without holding the name. */
+/** Where a write would go, without reserving the name. */
 export function previewRedirect(workspace: Workspace, request: Request): string {
   return chooseTarget(workspace, request, () => true).to;
 }
@@ -105,7 +105,10 @@ export function leaveForwarding(workspace: Workspace, from: string, to: string):
   if (readForward(workspace, from) !== to) writeForward(workspace, from, to);
 }
 
-/** The path is being written in place after all, so what appears there is not a dropped redirect. */
+/**
+ * The path is being written in place after all, so a file there must not be taken for a redirect that the host
+ * ignored.
+ */
 export function forgetRedirect(workspace: Workspace, agent: string, from: string): void {
   removeForward(workspace, from, agent);
 }

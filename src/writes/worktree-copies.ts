@@ -1,5 +1,5 @@
-// An agent in a worktree writes artifacts inside it, and a subagent's worktree is deleted when it ends.
-// So each artifact is copied to the real session after the call, and any that were missed at the turn's end.
+// An agent in a worktree writes artifacts inside it, and a subagent's worktree is deleted when it ends. So each
+// artifact is delivered (copied to the real session) after the call, and any that were missed at the turn's end.
 import path from 'node:path';
 import { recordEvents } from '../sessions/events.js';
 import { isSessionFolder } from '../sessions/store.js';
@@ -19,13 +19,15 @@ import type { CallContext } from './call-context.js';
 import { ownRedirect, reserveRedirect, settleRedirect } from './redirects.js';
 import { isUnder } from './rules/place.js';
 
-/** A briefing names the desk's folders, so they must be there. */
+/** In a worktree, creates the artifact folders that the briefing names. */
 export function makeArtifactFolders({ active, writableSessionDir }: CallContext): void {
   if (!writableSessionDir || writableSessionDir === active?.path) return;
   for (const kind of ARTIFACT_KINDS) makeFolder(path.join(writableSessionDir, ARTIFACTS_FOLDER, kind));
 }
 
-/** Copies a file from the agent's desk to the session, and returns where. Undefined if it is not on a desk. */
+/**
+ * Copies a file from the worktree's session folder to the real one, and returns where. Undefined for any other file.
+ */
 export function deliverFile(callContext: CallContext, file: string): string | undefined {
   const { active, writableSessionDir } = callContext;
   const inner =

@@ -15,9 +15,9 @@ import { unlinked } from '../../workspace/own-folders.js';
 import { physicalPath } from '../../workspace/paths.js';
 
 /**
- * The right to publish. Each writer owns a staging folder, deletes every other writer's before it reads
- * anything, and publishes only by renaming single files out of its own. So once a newer writer has read the
- * state, an older one can change nothing, however long it was paused and whatever the lock says.
+ * Keeps a writer that has lost the lock from changing anything. Each writer owns a staging folder, deletes every
+ * other writer's before it reads anything, and publishes only by renaming single files out of its own. A writer
+ * whose folder is gone is fenced out: it can change nothing, however long it was paused and whatever the lock says.
  */
 export class Fence {
   readonly #folder: string;
@@ -28,7 +28,7 @@ export class Fence {
     fs.mkdirSync(unlinked(stagingRoot), { recursive: true });
     const name = `${label}.${uniqueToken()}`;
     this.#folder = path.join(physicalPath(stagingRoot), name);
-    // Made once and never again: recreating it would undo a rival's deposing of this writer.
+    // Created only once: creating it again would let a writer that was fenced out publish.
     fs.mkdirSync(this.#folder);
     for (const rival of listFolder(stagingRoot)) {
       if (rival.name !== name) fenceOut(path.join(stagingRoot, rival.name));
@@ -44,7 +44,7 @@ export class Fence {
     return fs.statSync(this.#folder).mtimeMs;
   }
 
-  /** Whether `error` came of being deposed, in which case the writer starts over. */
+  /** Whether `error` means that this writer was fenced out, in which case it starts over. */
   explains(error: unknown): boolean {
     return error instanceof FencedOut || (isMissing(error) && !this.isHeld());
   }
@@ -53,7 +53,10 @@ export class Fence {
     return exists(this.#folder);
   }
 
-  /** Puts `data` at `target` in one step, durably. `unchanged` gets the last word before the rename. */
+  /**
+   * Puts `data` at `target` atomically and durably. If `unchanged` is false just before the rename, the writer
+   * starts over.
+   */
   publish(target: string, data: string | Buffer, unchanged: () => boolean = () => true): void {
     const staged = this.#nextName();
     writeSynced(staged, data, statOf(target)?.mode);
@@ -61,7 +64,7 @@ export class Fence {
     try {
       fs.renameSync(staged, target);
     } catch (error) {
-      // A rival may have taken the file and not yet the folder.
+      // Another writer may have deleted the staged file and not yet the folder.
       throw isMissing(error) && !exists(staged) ? new FencedOut() : error;
     }
     syncFolder(path.dirname(target));
@@ -86,8 +89,8 @@ export class Fence {
   }
 
   /**
-   * A name for `target` that leads through the staging folder and back out by `..`. The kernel resolves it
-   * only while the folder stands, which fences calls that cannot be staged, such as moving people's files.
+   * A path to `target` that leads into the staging folder and back out by `..`. The kernel resolves it only while
+   * that folder exists, which fences calls that cannot be staged, such as moving people's files.
    */
   through(target: string): string {
     const real = path.join(physicalPath(path.dirname(target)), path.basename(target));
@@ -114,7 +117,7 @@ function fenceOut(folder: string): void {
     try {
       fs.rmSync(folder, { recursive: true, force: true });
     } catch (error) {
-      // Its owner is awake and staged another file. Nothing may be read until the folder is gone.
+      // Its owner is still running and has staged another file. Nothing may be read until the folder is gone.
       if (errnoOf(error) !== 'ENOTEMPTY' && !isMissing(error)) throw error;
     }
   }

@@ -143,7 +143,7 @@ function refuseLinks(steps: Step[]): void {
   }
 }
 
-/** Such a record may not pause the hooks either, or name the program that they run. */
+/** A record from another folder may not turn the hooks off either, or name the program that they run. */
 function refuseSettings({ state }: Workspace, steps: Step[]): void {
   for (const step of steps) {
     const name = within(state, step.do === 'move' ? step.to : step.path);

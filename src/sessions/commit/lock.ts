@@ -16,14 +16,15 @@ export interface Lock {
 }
 
 /**
- * Queues writers on `<file>.lock`. It is only a queue: two processes can both believe that they hold it,
- * so whatever must be exclusive is fenced as well (see `fence.ts`). A writer that has been deposed `setbacks`
- * times waits longer before it takes over, or two slow ones would depose each other for ever.
+ * Queues writers on `<file>.lock`. It is only a queue: two processes can both believe that they hold it, so whatever
+ * must be exclusive is fenced as well (see `fence.ts`). The more often a writer has been fenced out, the longer it
+ * waits before it takes over, or two slow ones would fence each other out for ever.
  */
 export async function acquireLock(file: string, onWait?: () => void, timesFencedOut = 0): Promise<Lock> {
   const { default: lockfile } = await import('proper-lockfile');
   const began = performance.now();
-  // To a process whose clock is ahead every lock looks stale, so only chance can part two of those.
+  // To a process whose clock is ahead every lock looks stale, so two such processes need a random delay to take
+  // turns.
   if (timesFencedOut > 0) await pause(Math.random() * Math.min(5 * 2 ** timesFencedOut, LONGEST_BACKOFF_MS));
   const stale = STALE_MS * Math.min(1 + timesFencedOut, MOST_STALE_FACTOR);
   const breakIfAbandoned = abandonedLockBreaker(`${file}.lock`, stale);
@@ -39,7 +40,7 @@ export async function acquireLock(file: string, onWait?: () => void, timesFenced
       });
       return { waitedMs, release: () => release().catch(() => {}) };
     } catch (error) {
-      // ENOENT: a rival removed the new lock as stale while it was being set up, or `state/` was deleted.
+      // ENOENT: another writer removed the new lock as stale while it was being set up, or `state/` was deleted.
       if (errnoOf(error) === 'ENOENT') makePrivateFolder(path.dirname(file));
       else if (errnoOf(error) !== 'ELOCKED') throw error;
     }

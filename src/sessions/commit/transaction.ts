@@ -20,7 +20,7 @@ const NOTABLE_WAIT_MS = 50;
 export interface Plan<T> {
   result: T;
   steps?: Step[];
-  /** The session in charge once the steps are done, or null for none. Leave it out if that does not change. */
+  /** The active session once the steps are done, or null for none. Leave it out if that does not change. */
   active?: string | null;
 }
 
@@ -47,7 +47,7 @@ export async function transact<T>(
     try {
       fence = new Fence(staging, operation);
       const finished = await finishPending(workspace, fence);
-      // Deposed after committing: the operation is done, by this process or by the one that took over.
+      // Fenced out after committing: the operation is done, by this process or by the one that took over.
       if (committed) return committed.result;
       if (finished) store.notify({ kind: 'recovered', message: `Finished an interrupted ${finished}.` });
       for (const leftover of abandonedLeftovers(workspace, fence.now())) fence.remove(leftover);
@@ -62,7 +62,7 @@ export async function transact<T>(
         const ms = Math.round(lock.waitedMs);
         recordEvents(store, scanned.active, { type: 'lock-wait', reason: operation, ms });
       }
-      // In this order, so that the problem is on record before the pointer, which is the evidence, moves.
+      // Record an outside change before moving the pointer, since the old pointer is the only evidence of it.
       const notes = [
         scanned && unsettledStep(workspace, active === undefined ? scanned.unsettled : undefined),
         pointerStep(workspace, activeIdAfter(scanned, steps, active)),
@@ -94,7 +94,7 @@ export async function transact<T>(
 
 const START_OVER = Symbol('start over');
 
-/** A deposed writer may have read a rival's work half done, so neither its answer nor its refusal counts. */
+/** A writer that was fenced out may have read another's half-done work, so its result or error is discarded. */
 function planFenced<T>(fence: Fence, plan: () => T): T {
   let planned: T;
   try {
@@ -127,7 +127,7 @@ async function finish(workspace: Workspace, fence: Fence, intent: Intent, sync?:
   }
 }
 
-/** An empty pointer says that no session is active, so it must not stand while a damaged one counts as active. */
+/** An empty pointer says that no session is active, so it must keep naming a damaged one that counts as active. */
 function activeIdAfter(
   scanned: SessionScan | undefined,
   steps: Step[],
@@ -150,7 +150,10 @@ function pointerStep(
   return current ? undefined : { do: 'put', path: pointerFile(workspace), text: `${id ?? ''}\n` };
 }
 
-/** A plan that says who is in charge settles the problem. An agent's plans to open a session are refused first. */
+/**
+ * Updates `state/unsettled`. A plan that sets `active` clears it; an agent's plan to open a session is refused
+ * earlier.
+ */
 function unsettledStep(
   workspace: Workspace,
   session: string | undefined,

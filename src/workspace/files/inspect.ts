@@ -18,7 +18,7 @@ export function ifPresent<T>(read: () => T): T | undefined {
   }
 }
 
-/** State that is a stranger's, or closed to this user, counts as absent: the guard can do without any of it. */
+/** Like `ifPresent`, but state that came with a clone, or that this user may not read, also counts as absent. */
 export function ifUsable<T>(file: string, read: () => T): T | undefined {
   if (isForeignState(file)) return undefined;
   try {

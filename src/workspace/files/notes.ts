@@ -8,12 +8,12 @@ import { prepareChange, publishNew, viaTemporary } from './write.js';
 
 // A note is a small JSON file under `state/`. It helps the guard and holds none of anyone's work.
 
-/** For the guard's own notes under `state/`, where one that does not parse is as good as none. */
+/** Undefined if the note is missing or does not parse. */
 export function readNote<T = JsonObject>(file: string): T | undefined {
   return parseObject(readText(file) ?? '') as T | undefined;
 }
 
-/** Replaces one of the guard's notes in one step. Not synced: hooks are in a hurry, and a note is not work. */
+/** Replaces a note atomically. It is not synced, since hooks must be fast and a lost note loses no work. */
 export function writeNote(file: string, value: unknown): void {
   if (isDropped(file)) return;
   fs.mkdirSync(path.dirname(prepareChange(file)), { recursive: true });

@@ -2,7 +2,7 @@ import path from 'node:path';
 
 const readOnlyStates = new Set<string>();
 
-/** Runs `work` with every note for this `state/` folder dropped, so that a call is judged where none can be kept. */
+/** Runs `work` while skipping every write to this `state/` folder, so that a read-only workspace is still guarded. */
 export async function withoutNotes<T>(state: string, work: () => Promise<T>): Promise<T> {
   readOnlyStates.add(state);
   try {

@@ -9,7 +9,7 @@ import { ifUsable } from './inspect.js';
 /** Opens a file for reading without ever waiting on a FIFO. */
 export function openToRead(file: string): number {
   const { O_RDONLY, O_NONBLOCK = 0, O_NOFOLLOW } = fs.constants;
-  // Letting the kernel look at the last name saves a system call for each of thousands of sessions.
+  // O_NOFOLLOW checks the last name, which saves an `lstat` for each of thousands of sessions.
   if (O_NOFOLLOW && isInOwnFolders(file)) {
     unlinked(path.dirname(file));
     try {
@@ -21,7 +21,7 @@ export function openToRead(file: string): number {
   return fs.openSync(unlinked(file), O_RDONLY | O_NONBLOCK);
 }
 
-/** Holds the whole of nearly every file that is read, so that one costs no `stat` and no allocation. */
+/** Large enough for nearly every file that is read, so that a read needs no `stat` and no allocation. */
 const scratch = Buffer.allocUnsafeSlow(16 * 1024);
 
 /** Refuses a file past `limit` before reading it, and never waits on a FIFO. `use` may not keep the bytes. */

@@ -91,7 +91,7 @@ export function removeFile(file: string): boolean {
   return ifPresent(() => [fs.unlinkSync(prepareChange(file))]) !== undefined;
 }
 
-/** Lends `use` a name beside `file`, and cleans up if it throws. */
+/** Calls `use` with a temporary name beside `file`, and removes that file if `use` throws. */
 export function viaTemporary(file: string, use: (temporary: string) => void): void {
   const temporary = path.join(path.dirname(prepareChange(file)), `.tmp-${uniqueToken()}`);
   try {
@@ -107,7 +107,7 @@ export function makePrivateFolder(folder: string): void {
   if (isDropped(folder)) return;
   const ignore = prepareChange(path.join(folder, IGNORE_FILE));
   const stats = lstatOf(ignore);
-  // One that others can read was checked out, not made here, and may ignore nothing.
+  // An ignore file that others can read came from git, not from here, so its contents must be checked.
   if (stats?.isFile() && stats.size > 0 && (stats.mode & 0o007) === 0) return;
   makeFolder(folder, 0o700);
   const isSound = stats?.isFile() && readText(ignore) === '*\n';
