@@ -15,7 +15,9 @@ case $0 in
 esac
 
 # Generated from the shell analysis: a plain command line that matches none of these changes nothing.
-cues=' mkdir | touch | tee | sponge | rm | unlink | rimraf | trash | rmdir | shred | truncate | dd | cp | mv | ln | rsync | install -| install * -|sed *-i|sed *-Ei|sed *-ri|sed *-ni|sed *-zi|sed *-si|sed *-nEi|sed *-nri|sed *-sEi|sed *-zEi|sed *-Ezi| perl *-*i| apply*patch | curl *-*o| curl *-*O| wget | tar | unzip | find *-delete| find *-exec| git *clean | git *stash *-*a|session-guard|session-start|session-closeout| sh | bash | zsh | dash | eval | xargs | env -| tmux | screen '
+cues=' mkdir | touch | tee | sponge | rm | unlink | rimraf | trash | rmdir | shred | truncate | dd | cp | mv | ln | rsync | install -| install * -|sed *-i|sed *-Ei|sed *-ri|sed *-ni|sed *-zi|sed *-si|sed *-nEi|sed *-nri|sed *-sEi|sed *-zEi|sed *-Ezi| perl *-*i| apply*patch | curl *-*o| curl *-*O| wget | tar | unzip | find *-delete| find *-exec| gh *checkout |session-guard|session-start|session-closeout| sh | bash | zsh | dash | eval | xargs | env -| tmux | screen '
+# Generated too: git's commands that leave uncommitted work alone. Any other word may be an alias.
+harmless_git=' status diff log show blame grep shortlog describe reflog range-diff branch tag remote fetch push config notes init clone help version rev-parse rev-list ls-files ls-tree ls-remote cat-file merge-base merge-tree diff-tree diff-index diff-files for-each-ref show-ref symbolic-ref name-rev check-ignore check-attr cherry count-objects fsck gc hash-object format-patch '
 
 # Sets $value to the string under key $1 in the JSON text $2. It ends at an escaped quote too.
 string_at() {
@@ -176,6 +178,22 @@ read_command() {
   text="$text$value "
 }
 
+# Whether each git among these words is given a harmless command, after no option but -C and --no-pager.
+is_harmless_git() {
+  after=''
+  for word; do
+    case $after:$word in
+      git:-C) after=folder ;;
+      git:--no-pager) ;;
+      # Quotes have been dropped, so a folder that had them may be more words than one, or none.
+      folder:*) case $input in *" -C $word "*) after=git ;; *) return 1 ;; esac ;;
+      git:*) case $harmless_git in *" $word "*) after='' ;; *) return 1 ;; esac ;;
+      *.git) ;;
+      *git | *git@*) after=git ;;
+    esac
+  done
+}
+
 # Whether $text is free of expansions, escapes, redirections to files, and every cue.
 is_plain_command() {
   case $text in *[\$\`\{\\]*) return 1 ;; esac
@@ -185,6 +203,7 @@ is_plain_command() {
     case $rest in '&1'[' ;|)']* | /dev/null[' ;|)&']*) ;; *) return 1 ;; esac
   done
   IFS=\' && set -- $text && IFS='' && text="$*"
+  case $text in *git*) IFS=' ;&|()<>' && set -- $text && is_harmless_git "$@" || return ;; esac
   IFS=' ;&|()</=@,>' && set -- $text && IFS=' ' && set -- $* && text=' '
   for word; do
     text="$text$word "

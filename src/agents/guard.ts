@@ -53,7 +53,7 @@ export function guardFor(
   return {
     workspace,
     get config() {
-      config ??= readConfig(workspace);
+      config ??= readConfig(workspace, (message) => options.onNotice?.({ kind: 'warning', message }));
       return config;
     },
     actor: options.actor ?? detectActor(options.env),

@@ -11,6 +11,8 @@ export interface AgentPresence extends AgentIdentity {
   /** When it last ended. It stays set if the agent comes back, so that its old claims stay over. */
   endedAt?: string;
   ended: boolean;
+  /** How its last turn ended. Absent while it is in mid-turn. */
+  turn?: 'over' | 'interrupted';
 }
 
 /** Whether the id names one conversation, as it must to own a session or to be given an approval. */
@@ -19,7 +21,7 @@ export function isIdentified({ id, host }: AgentIdentity): boolean {
 }
 
 /** Some hosts never say that an agent has gone, so silence for this long counts as gone. */
-const LIVE_FOR_MS = 15 * 60_000;
+export const LIVE_FOR_MS = 15 * 60_000;
 
 export function isLive(agent: AgentPresence, now: Date): boolean {
   return !agent.ended && now.getTime() - Date.parse(agent.lastSeen) < LIVE_FOR_MS;

@@ -15,7 +15,7 @@ import {
 import { unlinked } from '../workspace/own-folders.js';
 import { fileKey } from '../workspace/paths.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
-import type { AgentPresence } from './identity.js';
+import { type AgentPresence, LIVE_FOR_MS } from './identity.js';
 
 /*
  * Three files an agent, under `state/`. In the last two it is the time that counts, so that the shim
@@ -35,6 +35,14 @@ export function readAgent(workspace: Workspace, id: string): AgentPresence | und
 
 export function readAgents(workspace: Workspace): AgentPresence[] {
   return keysIn(workspace, 'agents').flatMap((key) => readByKey(workspace, key) ?? []);
+}
+
+/** Those that may be live, without reading the notes of all that have ever been here. */
+export function readRecentAgents(workspace: Workspace, now: Date): AgentPresence[] {
+  const seenAt = (key: string): number => statOf(path.join(workspace.state, 'seen', key))?.mtimeMs ?? 0;
+  return keysIn(workspace, 'seen')
+    .filter((key) => now.getTime() - seenAt(key) < LIVE_FOR_MS)
+    .flatMap((key) => readByKey(workspace, key) ?? []);
 }
 
 function readByKey({ state }: Workspace, key: string): AgentPresence | undefined {

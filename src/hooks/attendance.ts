@@ -1,5 +1,6 @@
 import { noteClient } from '../agents/actor.js';
 import { allowFastPath, closeCall, openCall, readAgent } from '../agents/presence.js';
+import { noteInterrupt, noteTurn } from '../agents/turn.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
 import { attend, leave } from '../sessions/attendance.js';
 import { ensureWatchlist } from '../sessions/watchlist.js';
@@ -46,11 +47,16 @@ function keepAttendance(callContext: HookContext, event: HookEvent): Verdict {
     (outdated && event.kind === 'after-tool');
   // Compaction may drop the briefing, and not every host starts the agent again after it.
   attend(guard, agent, active, briefed ? session : event.kind === 'compaction' ? FORGOTTEN : undefined);
-  // While a briefing is owed, the shim must not skip the call that could carry it.
+  const atWork = event.kind === 'prompt' || event.kind === 'before-tool';
+  if (atWork && known?.turn) noteTurn(workspace, agent.id, undefined);
+  if (event.kind === 'turn-end' && event.interrupted) noteInterrupt(workspace, agent.id, guard.now());
+  else if (event.kind === 'turn-end') noteTurn(workspace, agent.id, 'over');
+  const betweenTurns = event.kind === 'turn-end' || (known?.turn !== undefined && !atWork);
+  // The shim must not skip a call that could carry a briefing that is owed, nor one that begins a turn.
   allowFastPath(
     workspace,
     agent.id,
-    (outdated && !briefed) || event.kind === 'compaction' ? new Date(0) : readAt,
+    (outdated && !briefed) || event.kind === 'compaction' || betweenTurns ? new Date(0) : readAt,
   );
   if (briefed) makeArtifactFolders(callContext);
   return briefed && (active || outdated || !agent.subagent) ? { context: briefingFor(callContext) } : {};

@@ -106,7 +106,7 @@ async function guardIn(workspace: Workspace, event: HookEvent, env: Environment)
 /** A typo in the config must not switch the guard off, nor turn on what the config may have turned off. */
 function usableConfig(workspace: Workspace, warn: (notice: string) => void): Config {
   try {
-    return readConfig(workspace);
+    return readConfig(workspace, (message) => warn(`session-guard: ${message}`));
   } catch (error) {
     warn(
       `session-guard: ${asGuardError(error).message} Until that is fixed the default rules apply, and conversations wait to be recorded.`,

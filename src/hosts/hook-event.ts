@@ -12,6 +12,10 @@ export type FileChange = {
   path: string;
   /** The path that this one is, or is part of, the new name of. */
   movedFrom?: string;
+  /** It is a copy of another file. */
+  copied?: boolean;
+  /** Git makes it, and has checks of its own that may stop it. */
+  byGit?: boolean;
 } & (
   | /** Creates or replaces the file. `content` is undefined when it cannot be known beforehand. */
   { action: 'write'; content?: string }
@@ -59,7 +63,7 @@ export type HookEvent = {
   | { kind: 'before-tool'; call: ToolCall }
   /** `call` is what ran, after any rewrite that the host honoured. */
   | { kind: 'after-tool'; call: ToolCall; failed?: boolean }
-  | { kind: 'turn-end'; lastReply?: string }
+  | { kind: 'turn-end'; interrupted?: boolean; lastReply?: string }
   | { kind: 'compaction' }
   | { kind: 'agent-end'; lastReply?: string }
 );
@@ -68,8 +72,8 @@ export type HookEvent = {
 export interface Verdict {
   /** Stop the tool call or typed command, for this reason. */
   refuse?: string;
-  /** Ask the person; if they agree, run `command` in place of the agent's. Given only to an attended event. */
-  ask?: { reason: string; command: string };
+  /** Ask the person; if they agree, the call runs, with any `command` in place of the agent's. Given only to an attended event. */
+  ask?: { reason: string; command?: string };
   /** Absolute paths to use in place of the call's own, keyed by the path as the call gave it. */
   paths?: Map<string, string>;
   /** Text for the model. For a `spawn` call, text for the subagent's prompt. */

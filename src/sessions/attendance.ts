@@ -33,6 +33,7 @@ export function attend(
     joinedAt,
     endedAt,
     ended: false,
+    turn: known?.turn,
   });
   if (active && !present) recordEvents(store, active, { type: 'joined', agent: id, host, parent, label });
 }

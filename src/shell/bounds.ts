@@ -12,6 +12,8 @@ export const BOUNDS = {
   walk: 5000,
   /** Entries that are reported for one copied or moved folder. */
   copied: 500,
+  /** Git commands that are read for what they do to uncommitted work. */
+  gitCommands: 100,
   /** Questions put to the file system by all walks together. */
   lookups: 30_000,
   /** Steps after which nothing is repeated any more, so that the commands after a long loop are still read. */

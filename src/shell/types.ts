@@ -1,5 +1,6 @@
 import type { FileChange } from '../hosts/hook-event.js';
 import type { Environment } from '../lib/environment.js';
+import type { GitCommand } from './git/types.js';
 
 /** All that the analysis may know of the world. Paths are absolute. */
 export interface ShellWorld {
@@ -10,6 +11,8 @@ export interface ShellWorld {
   ageOf?(path: string): number | undefined;
   /** The names in a folder; none if it cannot be read. */
   list(directory: string): string[];
+  /** A setting as git would read it in this folder. It is asked only for aliases. */
+  gitConfig?(directory: string, key: string): string | undefined;
 }
 
 /** A run of one of the guard's own executables, by whatever route. */
@@ -27,6 +30,8 @@ export interface ShellEffects {
   invocations: GuardInvocation[];
   /** It runs a git command that can put files into the working tree. */
   gitBringsFiles: boolean;
+  /** Its git commands, in order. `readGit` says what they would do to uncommitted work. */
+  git?: GitCommand[];
   /** It runs some program without an agent marker, or with a terminal. */
   hidesMarkers?: boolean;
 }

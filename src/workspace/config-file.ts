@@ -3,13 +3,14 @@ import { GuardError, messageOf, newerFormatError } from '../lib/errors.js';
 import { isObject, type JsonObject, normaliseKey } from '../lib/json.js';
 import { toStrictJson } from '../lib/json-comments.js';
 import { isNewerFormat, parseStored } from '../lib/stored-json.js';
-import { oneLine } from '../lib/text.js';
+import { oneLine, quoted } from '../lib/text.js';
 import { DURATION_HELP, parseDuration } from '../lib/time.js';
 import { type Config, DEFAULT_CONFIG, type Route } from './config.js';
 import { ARTIFACT_KINDS, type ArtifactKind } from './layout.js';
-import { SINKS_HELP, sinkSchema } from './sink-config.js';
+import { SINKS_HELP, sinkSchema, unknownSinkKey } from './sink-config.js';
 
 const CONFIG_FORMAT = 1;
+const MOST_KEYS_NAMED = 5;
 
 /** What each key allows: the words of an error, and the descriptions in the JSON Schema. */
 export const CONFIG_HELP = {
@@ -21,6 +22,7 @@ export const CONFIG_HELP = {
   routes: `a list of globs, or an object that maps each glob to one of ${ARTIFACT_KINDS.join(', ')}`,
   worktrees: '"shared" or "separate"',
   history: 'true or false',
+  protect: 'true or false',
   sinks: SINKS_HELP,
 } as const;
 
@@ -46,22 +48,26 @@ export function configSchema(): z.ZodMiniType<ConfigFile> {
       routes: z.union([z.array(glob), z.record(glob, z.enum(ARTIFACT_KINDS))]),
       worktrees: z.enum(['shared', 'separate']),
       history: z.boolean(),
+      protect: z.boolean(),
       sinks: z.array(sinkSchema()),
     }),
   );
 }
 
-export function parseConfig(text: string, file: string): Config {
-  const written = respell(readObject(text, file), file);
+/** An unknown key is only warned of, so that teammates on different releases can share one file. */
+export function parseConfig(text: string, file: string, warn?: (message: string) => void): Config {
+  const { written, unknown } = respell(readObject(text, file), file);
   if (isNewerFormat(written.format, CONFIG_FORMAT))
     throw newerFormatError(file, written.format, CONFIG_FORMAT);
+  if (Array.isArray(written.sinks)) written.sinks = knownSinks(written.sinks, file, warn);
   const parsed = configSchema().safeParse(written);
   if (!parsed.success) {
     const key = parsed.error.issues[0]?.path[0] as ConfigKey;
     const found = oneLine(JSON.stringify(written[key]));
     throw badConfig(file, `"${key}" is ${found}, but must be ${CONFIG_HELP[key]}.`, key);
   }
-  const { idleTimeout, routes, routing, keep, worktrees, history, sinks } = {
+  if (unknown.length > 0) warn?.(unknownKeysWarning(file, unknown));
+  const { idleTimeout, routes, routing, keep, worktrees, history, protect, sinks } = {
     ...DEFAULT_CONFIG,
     ...parsed.data,
   };
@@ -72,6 +78,7 @@ export function parseConfig(text: string, file: string): Config {
     keep,
     worktrees,
     history,
+    protect,
     sinks,
   };
 }
@@ -92,25 +99,36 @@ function readObject(text: string, file: string): JsonObject {
 }
 
 /** Brings keys and words to their usual spelling, so that `Idle_Timeout` and `"Strict"` work. */
-function respell(written: JsonObject, file: string): JsonObject {
-  const respelled: JsonObject = {};
-  const newer = Object.entries(written).some(
-    ([key, value]) => normaliseKey(key) === 'format' && isNewerFormat(value, CONFIG_FORMAT),
-  );
-  for (const [spelling, value] of Object.entries(written)) {
+function respell(object: JsonObject, file: string): { written: JsonObject; unknown: string[] } {
+  const written: JsonObject = {};
+  const unknown: string[] = [];
+  for (const [spelling, value] of Object.entries(object)) {
     const key = KEYS.find((known) => normaliseKey(known) === normaliseKey(spelling));
-    if (!key && newer) continue;
-    if (!key) {
-      throw badConfig(
-        file,
-        `"${oneLine(spelling)}" is not a setting. Allowed: ${KEYS.join(', ')}.`,
-        spelling,
-      );
-    }
-    if (key in respelled) throw badConfig(file, `"${key}" is given twice, in two spellings.`, key);
-    respelled[key] = respellValue(key, value);
+    if (!key) unknown.push(spelling);
+    else if (key in written) throw badConfig(file, `"${key}" is given twice, in two spellings.`, key);
+    else written[key] = respellValue(key, value);
   }
-  return respelled;
+  return { written, unknown };
+}
+
+/** An unknown key may limit what a sink is sent, so the sink is left out and not just the key. */
+function knownSinks(sinks: unknown[], file: string, warn?: (message: string) => void): unknown[] {
+  const [key] = sinks.flatMap((sink) => unknownSinkKey(sink) ?? []);
+  if (key !== undefined)
+    warn?.(
+      `${file}: ${quoted(key, 40)} is not a setting of a sink in this release, so a sink that has it is not used.`,
+    );
+  return sinks.filter((sink) => unknownSinkKey(sink) === undefined);
+}
+
+function unknownKeysWarning(file: string, keys: string[]): string {
+  const listed = keys.slice(0, MOST_KEYS_NAMED).map((key) => quoted(key, 40));
+  const names = listed.join(', ') + (keys.length > listed.length ? ' and more' : '');
+  const fault =
+    keys.length > 1
+      ? 'are not settings of this release, and are'
+      : 'is not a setting of this release, and is';
+  return `${file}: ${names} ${fault} ignored. Known: ${KEYS.join(', ')}.`;
 }
 
 function respellValue(key: ConfigKey, value: unknown): unknown {

@@ -15,6 +15,8 @@ export interface Config {
   routes?: Route[];
   worktrees: 'shared' | 'separate';
   history: boolean;
+  /** Whether calls that would hit another agent's uncommitted work are refused. */
+  protect: boolean;
   sinks: SinkConfig[];
 }
 
@@ -24,5 +26,6 @@ export const DEFAULT_CONFIG: Config = {
   keep: [],
   worktrees: 'shared',
   history: true,
+  protect: true,
   sinks: [],
 };

@@ -4,7 +4,18 @@ import { stateFile, type Workspace } from './workspace.js';
 
 const DAY_MS = 86_400_000;
 const KEEP_FOR_MS = 30 * DAY_MS;
-const NOTE_FOLDERS = ['redirects', 'writes', 'tickets', 'warned', 'calls', 'clients', 'seen'];
+const NOTE_FOLDERS = [
+  'redirects',
+  'writes',
+  'tickets',
+  'warned',
+  'calls',
+  'clients',
+  'seen',
+  'shown',
+  'told',
+  'messages',
+];
 
 /** Hooks leave small notes under `state/`. At most once a day, this drops the ones that are long forgotten. */
 export function dropOldNotes(workspace: Workspace): void {

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { objectOf } from '../lib/json.js';
 import { shellQuote } from '../lib/text.js';
 
 export interface QdrantSinkConfig {
@@ -29,6 +30,12 @@ export function sinkSchema(): z.ZodMiniType<SinkConfig> {
       apiKeyEnv: z.optional(name),
     }),
   ]);
+}
+
+/** A key of a sink's entry that this release does not know, if it has one. */
+export function unknownSinkKey(sink: unknown): string | undefined {
+  const known = ['name', 'type', 'command', 'url', 'collection', 'apiKeyEnv'];
+  return Object.keys(objectOf(sink)).find((key) => !known.includes(key));
 }
 
 /** All that a person agrees to by enabling the sink, so nothing in it is cut short. */

@@ -119,10 +119,10 @@ function realFolder(cwd: string, directory: string, source: string): string {
   throw new GuardError('usage', `${source} names ${folder}, which is not a folder.`);
 }
 
-export function readConfig({ root }: Workspace): Config {
+export function readConfig({ root }: Workspace, warn?: (message: string) => void): Config {
   const file = path.join(root, CONFIG_FILE);
   const text = readText(file, LIMITS.configBytes);
-  return text === undefined ? DEFAULT_CONFIG : parseConfig(text, file);
+  return text === undefined ? DEFAULT_CONFIG : parseConfig(text, file, warn);
 }
 
 /** A path under `state/`, which is made, ignoring itself in git, if it is not there. */

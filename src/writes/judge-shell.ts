@@ -2,6 +2,7 @@ import path from 'node:path';
 import { variablesFor } from '../sessions/variables.js';
 import type { ShellEffects } from '../shell/types.js';
 import { listFolder, lstatOf, statOf } from '../workspace/files.js';
+import { gitSync } from '../workspace/git.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import type { CallContext } from './call-context.js';
 import { destinationOf, type Judgement, judgeWrite } from './judge-write.js';
@@ -19,6 +20,7 @@ export async function effectsOf(
     cwd,
     // The agent's shell gets these from the host or from `exec`; the hook's own environment does not.
     env: { ...guard.env, ...session, PWD: cwd },
+    gitConfig: (folder, key) => gitSync(folder, 'config', '--get', key)?.replace(/\n$/, ''),
     kindOf: (file) =>
       tolerantly(
         () => statOf(file),

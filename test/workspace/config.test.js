@@ -27,7 +27,7 @@ test('routes are a list or a map', () => {
 test.each([
   [{ idleTimeout: 10 }, '"idleTimeout" is 10, but must be a duration'],
   [{ routes: { a: 'misc' } }, 'one of code, tests'],
-  [{ idelTimeout: '1h' }, '"idelTimeout" is not a setting'],
+  [{ protect: 'no' }, '"protect" is "no", but must be true or false'],
   [{ routing: 'strict', Routing: 'default' }, 'given twice'],
   [{ format: { toString: 1 } }, '"format" is'],
   ['{"keep": [],,}', 'not valid JSON'],

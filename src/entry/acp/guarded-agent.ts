@@ -1,5 +1,6 @@
 import type { Guard } from '../../agents/guard.js';
 import { markSeen } from '../../agents/presence.js';
+import { noteTurn } from '../../agents/turn.js';
 import { handleEvent } from '../../hooks/handle.js';
 import type { AgentIdentity, HookEvent, ToolCall, Verdict } from '../../hosts/hook-event.js';
 import { asGuardError } from '../../lib/errors.js';
@@ -55,9 +56,14 @@ export class GuardedAgent implements Steward {
   async attend(): Promise<string | undefined> {
     const active = this.#warnOnError(() => peekActive(this.#guard).active);
     this.#warnOnError(() => attend(this.#guard, this.#agent, active));
+    this.#warnOnError(() => noteTurn(this.#guard.workspace, this.#agent.id, undefined));
     if (active?.id === this.#told) return undefined;
     this.#told = active?.id;
     return (await this.#handle({ kind: 'prompt', cwd: this.#guard.cwd, agent: this.#agent })).context;
+  }
+
+  rest(): void {
+    this.#warnOnError(() => noteTurn(this.#guard.workspace, this.#agent.id, 'over'));
   }
 
   /** With no session active the two that name one are empty, since the client's own may be stale. */

@@ -11,6 +11,8 @@ export interface Steward {
   report(call: ToolCall, cwd: string | undefined, failed: boolean): Promise<string | undefined>;
   /** A turn begins. Returns a briefing if another session has become active since the agent last heard. */
   attend(): Promise<string | undefined>;
+  /** No turn is under way any more. */
+  rest(): void;
   /** The variables of the session that is active now. */
   variables(): Record<string, string>;
 }

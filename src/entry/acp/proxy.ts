@@ -155,6 +155,7 @@ export class AcpProxy {
       for (const child of this.#conversations.all)
         if (child.descendsFrom(conversation)) child.recorder.endTurn(false);
       conversation.recorder.endTurn(failed);
+      if (!this.busy) guardedAgent.rest();
       client.send(answerTowardClient(answer, ids));
     });
   }

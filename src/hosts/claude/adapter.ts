@@ -66,6 +66,10 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
       return call && { ...common, kind: 'after-tool', call, failed: true };
     case 'Stop':
       return { ...common, kind: 'turn-end', lastReply };
+    case 'StopFailure':
+      return { ...common, kind: 'turn-end' };
+    case 'Interrupt':
+      return { ...common, kind: 'turn-end', interrupted: true };
     case 'PreCompact':
       return { ...common, kind: 'compaction' };
     case 'SubagentStop':
@@ -111,7 +115,9 @@ function answer(verdict: Verdict, event: HookEvent | undefined, payload: JsonObj
   const specific = unlessEmpty({
     ...(refuse && { permissionDecision: 'deny', permissionDecisionReason: refuse }),
     ...(ask && { permissionDecision: 'ask', permissionDecisionReason: ask.reason }),
-    updatedInput: ask ? { ...input, command: ask.command } : redirectPath(input, pathKey(payload), verdict),
+    updatedInput: ask?.command
+      ? { ...input, command: ask.command }
+      : redirectPath(input, pathKey(payload), verdict),
     ...(context && EVENTS_WITH_CONTEXT.has(hookEventName) && { additionalContext: context }),
   });
   return unlessEmpty({

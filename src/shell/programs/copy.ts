@@ -151,11 +151,14 @@ function itemsOf(source: string, shell: Shell, skipped?: (relative: string) => b
 }
 
 function place(items: Item[], target: string, shell: Shell, keepExisting = false): void {
+  const { changes } = shell.analysis.effects;
+  const placedFrom = changes.length;
   for (const { relative, kind, content } of items) {
     const file = under(target, relative);
     if (kind === 'directory') makeFolder(shell, file);
     else if (!(keepExisting && shell.kindOf(file))) writeFile(shell, file, content);
   }
+  for (const change of changes.slice(placedFrom)) change.copied = true;
 }
 
 function under(folder: string, relative: string): string {

@@ -1,16 +1,20 @@
 import path from 'node:path';
 import { BOUNDS } from '../bounds.js';
 import { record, removePath } from '../changes.js';
+import { aliasOf, aliasWords, gitCommandOf, isKnownPlace } from '../git/command-line.js';
 import { hasWildcard, matcher } from '../pattern.js';
-import { printed, type Result, UNKNOWN_RESULT } from '../result.js';
+import { exactText, printed, type Result, UNKNOWN_RESULT } from '../result.js';
 import type { Shell } from '../shell.js';
-import { isKnown } from '../unknown.js';
+import { isKnown, UNKNOWN } from '../unknown.js';
 import { excluder, move } from './copy.js';
-import { readLeadingOptions, readOptions } from './options.js';
+import { readOptions } from './options.js';
 import type { Call, Program } from './program.js';
 
-/** `git rm` and `git mv` match the cues of `rm` and `mv`. */
-export const GIT: Program = { names: ['git'], run: git, cues: [' git *clean ', ' git *stash *-*a'] };
+/** It needs no cue: the shim hands on every git command but those in `HARMLESS_SUBCOMMANDS`. */
+export const GIT: Program = { names: ['git'], run: git, cues: [] };
+
+/** GitHub's CLI, for the one command of it that checks out a commit. */
+export const GH: Program = { names: ['gh'], run: gh, cues: [' gh *checkout '] };
 
 const BRINGS_FILES = new Set([
   ...['checkout', 'switch', 'restore', 'reset', 'stash', 'bisect', 'sparse-checkout'],
@@ -19,10 +23,42 @@ const BRINGS_FILES = new Set([
 const EXCLUSION = /^:(?:[!^]|\(exclude\))/;
 
 function git(call: Call): Result {
-  const globals = readLeadingOptions(call.args, 'C c git-dir work-tree namespace');
-  const [subcommand = '', ...args] = globals.operands;
-  const shell = globals.values('C', 'work-tree').reduce((scope, folder) => scope.fork(folder), call.shell);
+  const { command, shell: here } = gitCommandOf(call);
+  const { subcommand, args, place } = command;
   if (call.found.has(subcommand)) return UNKNOWN_RESULT;
+  const alias = aliasOf(command, here);
+  if (alias !== undefined) return runAlias(call, alias, args, here);
+  const { effects } = here.analysis;
+  effects.git ??= [];
+  if (isKnownPlace(place) && effects.git.length < BOUNDS.gitCommands) effects.git.push(command);
+  const shell = place.workTree ? here.fork(place.workTree) : here;
+  const madeFrom = effects.changes.length;
+  const result = changeFiles(subcommand, args, shell);
+  const movesOver = subcommand === 'mv' && readOptions(args).has('f', 'force');
+  if (!movesOver) for (const change of effects.changes.slice(madeFrom)) change.byGit = true;
+  return result;
+}
+
+/** An alias that starts with `!` is a shell command, which git runs at the top of the checkout. */
+function runAlias(call: Call, alias: string, args: string[], shell: Shell): Result {
+  if (!alias.startsWith('!')) {
+    const globals = call.args.slice(0, -args.length - 1);
+    return call.run(['git', ...globals, ...aliasWords(alias), ...args]);
+  }
+  const top = exactText(topLevel(shell).output).replace(/\n$/, '');
+  return call.script(`${alias.slice(1)} "$@"`, shell.fork(top).spawn(['git', ...args]));
+}
+
+function gh(call: Call): Result {
+  call.shell.disk.complete = false;
+  const { operands, has } = readOptions(call.args, 'R repo b branch');
+  if (operands.slice(0, 2).join(' ') !== 'pr checkout' || has('h', 'help')) return UNKNOWN_RESULT;
+  if (operands.some((word) => call.found.has(word))) return UNKNOWN_RESULT;
+  return call.run(['git', 'switch', UNKNOWN]);
+}
+
+/** The changes that the table for writes must see. Those to uncommitted work are read in `../git/`. */
+function changeFiles(subcommand: string, args: string[], shell: Shell): Result {
   if (subcommand === 'rev-parse' && args.join() === '--show-toplevel') return topLevel(shell);
   const onlyBranches = /^(checkout -[bB]|switch -[cC]) \S+$/.test([subcommand, ...args].join(' '));
   if (BRINGS_FILES.has(subcommand) && !onlyBranches) {

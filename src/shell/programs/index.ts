@@ -4,7 +4,7 @@ import { EDITORS } from './editors.js';
 import { FILE_TOOLS } from './files.js';
 import { FILTERS } from './filters.js';
 import { FIND } from './find.js';
-import { GIT } from './git.js';
+import { GH, GIT } from './git.js';
 import { GUARD_LAUNCHERS } from './guard.js';
 import { PRINTERS } from './printers.js';
 import type { Program } from './program.js';
@@ -21,6 +21,7 @@ export const PROGRAMS: readonly Program[] = [
   ...TRANSFERS,
   FIND,
   GIT,
+  GH,
   ...GUARD_LAUNCHERS,
   ...SHELLS,
   ...WRAPPERS,

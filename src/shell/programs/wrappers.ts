@@ -11,6 +11,7 @@ export const WRAPPERS: Program[] = [
   plain(['nice', 'ionice'], 'n adjustment c class'),
   plain(['stdbuf'], 'i o e'),
   plain(['timeout', 'gtimeout'], 's signal k kill-after', 1),
+  { names: ['rtk'], run: rtk, cues: [] },
   { names: ['command', 'builtin'], run: command, cues: [] },
   { names: ['exec'], run: exec, cues: [] },
   // With an option it may remove the agent's markers, which the hook must note.
@@ -29,6 +30,14 @@ function plain(names: string[], valued = '', ownOperands = 0): Program {
     cues: [],
     run: (call) => call.run(readLeadingOptions(call.args, valued).operands.slice(ownOperands)),
   };
+}
+
+/** A proxy that shortens other programs' output. Most of its subcommands take arguments of their own. */
+function rtk(call: Call): Result {
+  const [name = '', ...rest] = readLeadingOptions(call.args).operands;
+  if (name === 'git' || name === 'gh') return call.run([name, ...rest]);
+  call.shell.disk.complete = false;
+  return name === 'proxy' ? call.run(rest) : UNKNOWN_RESULT;
 }
 
 function command(call: Call): Result {

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { runHook } from '../../../src/hooks/run.js';
 import { SHELL_CUES } from '../../../src/shell/cues.js';
+import { HARMLESS_SUBCOMMANDS } from '../../../src/shell/git/subcommands.js';
 import { effort } from '../../support/effort.js';
 import { claudeAgent } from '../../support/hook.js';
 import { AWKWARD_NAME, PACKAGE, scratch } from '../../support/scratch.js';
@@ -44,7 +45,10 @@ async function settled(options) {
 }
 
 test('its cues are those of the shell analysis', async () => {
-  const current = fs.readFileSync(SHIM, 'utf8').replace(/^cues=.*$/m, `cues='${SHELL_CUES.join('|')}'`);
+  const current = fs
+    .readFileSync(SHIM, 'utf8')
+    .replace(/^cues=.*$/m, `cues='${SHELL_CUES.join('|')}'`)
+    .replace(/^harmless_git=.*$/m, `harmless_git=' ${HARMLESS_SUBCOMMANDS.join(' ')} '`);
   await expect(current).toMatchFileSnapshot(SHIM);
 });
 

@@ -1,0 +1,21 @@
+import type { Workspace } from '../workspace/workspace.js';
+import type { AgentPresence } from './identity.js';
+import { allowFastPath, readAgent, readRecentAgents, writeAgent } from './presence.js';
+
+/** Notes that an agent's turn is over, or with `undefined`, that it is at work. */
+export function noteTurn(workspace: Workspace, id: string, turn: AgentPresence['turn']): void {
+  const known = readAgent(workspace, id);
+  if (!known || known.turn === turn) return;
+  const { lastSeen: _, ...record } = known;
+  writeAgent(workspace, { ...record, turn });
+  // Work can go on with no prompt, as when a background task reports. The shim must not skip that call.
+  if (turn) allowFastPath(workspace, id, new Date(0));
+}
+
+/** An interrupt can stop an agent's subagents too, and the client then says nothing of them. */
+export function noteInterrupt(workspace: Workspace, id: string, now: Date): void {
+  const subagents = readRecentAgents(workspace, now).filter(
+    ({ parent, host, ended }) => parent === id && host !== 'exec' && !ended,
+  );
+  for (const agent of [{ id }, ...subagents]) noteTurn(workspace, agent.id, 'interrupted');
+}

@@ -1,0 +1,115 @@
+// `checkout`, and the two commands that share its work: `switch` for commits and `restore` for files.
+import { isKnown } from '../unknown.js';
+import { isTracked, isUncommitted, pathsOf, replace, stage, type TrackedFile } from './checkout.js';
+import { resetHard } from './reset.js';
+import { CHOSEN_ELSEWHERE, isChosenElsewhere, type Run, type Subcommand } from './run.js';
+import { switchTo } from './switching.js';
+import type { Version } from './types.js';
+
+const FOR_COMMITS = 'f|force d|detach t|track? orphan= guess recurse-submodules?';
+const FOR_FILES = `2|ours 3|theirs overlay ${CHOSEN_ELSEWHERE}`;
+const FOR_BOTH = 'm|merge conflict=';
+
+export const CHECKOUT: Subcommand = {
+  options: `b= B= ${FOR_COMMITS} ${FOR_FILES} ${FOR_BOTH}`,
+  read: checkoutEither,
+};
+export const SWITCH: Subcommand = {
+  options: `c|create= C|force-create= discard-changes ${FOR_COMMITS} ${FOR_BOTH}`,
+  read: (run) => checkoutCommit(run, run.options.operands[0]),
+};
+export const RESTORE: Subcommand = {
+  options: `s|source= S|staged W|worktree ignore-unmerged ${FOR_FILES} ${FOR_BOTH}`,
+  read: restore,
+};
+
+/** Without `--`, the first operand is a commit if it names one, and else a path. */
+function checkoutEither(run: Run): void {
+  const { options, checkout } = run;
+  const { operands, separator } = options;
+  const [first, ...rest] = operands;
+  if (isChosenElsewhere(run)) return;
+  const overlay = options.flag('overlay') ?? true;
+  const fromIndex = (): void => restoreFiles(run, operands, { work: true, overlay });
+  if (first === undefined || options.has('b', 'B', 'orphan', 'detach', 'track')) checkoutCommit(run, first);
+  else if (separator === 0) fromIndex();
+  else if (rest.length > 0) {
+    const source = separator ? checkout.expect(first) : checkout.find(first);
+    if (source) restoreFiles(run, rest, { source, work: true, index: true, overlay });
+    else if (!separator) fromIndex();
+  } else if (separator || first === '-' || checkout.find(first)) checkoutCommit(run, first);
+  // A word that is not known may be either, and is not judged.
+  else if (!isKnown(first)) return;
+  else if (run.select([first]).allMatch(() => checkout.indexed())) fromIndex();
+  else checkoutCommit(run, first);
+}
+
+function checkoutCommit(run: Run, operand: string | undefined): void {
+  const { options, checkout, command } = run;
+  const isSwitch = command.subcommand === 'switch';
+  const created = ['b', 'B', 'create', 'force-create', 'orphan'].map(options.value).find(Boolean);
+  const revision = operand === '-' ? '@{-1}' : (operand ?? 'HEAD');
+  const guesses = !created && options.flag('guess') !== false && isKnown(revision);
+  const commit = options.has('orphan')
+    ? checkout.unseenCommit()
+    : (checkout.find(revision) ??
+      (guesses ? checkout.repository.remoteBranch(revision) : undefined) ??
+      checkout.expect(revision));
+  if (!commit) return;
+  if (created) checkout.refs.set(created, commit);
+  // `git switch` leaves the files alone unless it is given somewhere to go.
+  const forced = options.has('force', 'discard-changes') && !(isSwitch && operand === undefined);
+  if (forced) resetHard(run, commit, isSwitch ? 'git switch --discard-changes' : 'git checkout --force');
+  if (!forced || commit === checkout.head) switchTo(run, commit, `git ${command.subcommand}`);
+  else {
+    checkout.moveHead(commit);
+    const files = pathsOf(checkout.files.filter(isUncommitted));
+    run.report({ kind: 'switch', action: `git ${command.subcommand}`, files });
+  }
+}
+
+function restore(run: Run): void {
+  const { options, checkout } = run;
+  const index = options.has('staged');
+  const revision = options.value('source') ?? (index ? 'HEAD' : undefined);
+  const source = revision === undefined ? undefined : checkout.expect(revision);
+  if (isChosenElsewhere(run) || options.operands.length === 0 || (revision !== undefined && !source)) return;
+  const work = options.flag('worktree') ?? !index;
+  restoreFiles(run, options.operands, { source, index, work, overlay: options.has('overlay') });
+}
+
+interface Restoring {
+  /** A commit; by default the index. */
+  source?: string;
+  index?: boolean;
+  work: boolean;
+  /** Files that the source lacks are left, not deleted. */
+  overlay: boolean;
+}
+
+function restoreFiles(run: Run, pathspecs: string[], { source, index, work, overlay }: Restoring): void {
+  const { options, checkout, command } = run;
+  const fromIndex = (file: TrackedFile): Version => (file.unmerged ? 'one side' : file.index);
+  const versionOf = source ? checkout.versionsIn(source) : fromIndex;
+  const chosen = run.select(pathspecs);
+  const known = checkout.files.filter(
+    (file) => versionOf(file) !== undefined || (!overlay && isTracked(file)),
+  );
+  if (!chosen.allMatch(() => [...checkout.indexed(), ...pathsOf(known)])) return;
+
+  let files = known.filter(({ path }) => chosen.has(path));
+  if (!source && !options.has('ours', 'theirs', 'merge', 'conflict')) {
+    if (files.some(({ unmerged }) => unmerged) && !options.has('force', 'ignore-unmerged')) return;
+    files = files.filter(({ unmerged }) => !unmerged);
+  }
+  const side = options.last('ours', 'theirs');
+  const limited = [
+    'restore',
+    ...(side ? [`--${side}`] : []),
+    ...(source && /^[\da-f]+$/.test(source) ? [`--source=${source.slice(0, 12)}`] : []),
+    ...(index ? ['--staged', '--worktree'] : []),
+  ];
+  const action = `git ${command.subcommand}`;
+  if (work) run.report({ kind: 'discard', action, ...replace(files, versionOf), limited });
+  if (index) for (const file of files) stage(file, versionOf(file));
+}

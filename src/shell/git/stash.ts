@@ -1,0 +1,84 @@
+import { isStaged, isTracked, isUntracked, pathsOf, replace, stage } from './checkout.js';
+import { CHOSEN_ELSEWHERE, isChosenElsewhere, type Run, type Subcommand } from './run.js';
+import { switchTo } from './switching.js';
+import type { Difference, Repository } from './types.js';
+
+export const STASH: Subcommand = {
+  options: `k|keep-index S|staged u|include-untracked a|all m|message= ${CHOSEN_ELSEWHERE}`,
+  read: stash,
+};
+
+/** `git stash clear` is judged by this many of the newest, since each costs several runs of git. */
+const MOST_STASHES = 10;
+
+function stash(run: Run): void {
+  const { options, checkout, command } = run;
+  const implied = command.args[0]?.startsWith('-') ?? true;
+  // Without the word `push`, git takes pathspecs only after `--`.
+  if (implied && (options.separator ?? options.operands.length) > 0) return;
+  const [verb, ...operands] = implied ? ['push', ...options.operands] : options.operands;
+  if (verb === 'push' || verb === 'save') push(run, verb === 'push' ? operands : []);
+  if (verb === 'drop') drop(run, [positionOf(operands[0])], 'git stash drop');
+  if (verb === 'clear') {
+    const count = Math.min(checkout.repository.stashCount() + checkout.stashesAdded, MOST_STASHES);
+    drop(run, [...Array(Math.max(count, 0)).keys()], 'git stash clear');
+  }
+  const base = verb === 'branch' && checkout.find(`stash@{${positionOf(operands[1])}}^`);
+  if (base) switchTo(run, base, 'git stash branch');
+  if (verb === 'pop' || verb === 'drop') checkout.stashesAdded--;
+}
+
+function push(run: Run, pathspecs: string[]): void {
+  const { options, checkout } = run;
+  if (isChosenElsewhere(run) || !checkout.head || checkout.files.some(({ unmerged }) => unmerged)) return;
+  const chosen = run.select(pathspecs);
+  const untrackedToo = options.has('include-untracked', 'all');
+  if (!untrackedToo && !chosen.allMatch(() => checkout.indexed())) return;
+  const files = checkout.files.filter((file) => {
+    if (!chosen.has(file.path)) return false;
+    if (options.has('staged')) return isStaged(file);
+    return isTracked(file) || file.head !== undefined || (untrackedToo && isUntracked(file));
+  });
+  if (files.some((file) => isStaged(file) || file.work !== file.index)) checkout.stashesAdded++;
+  const keepsIndex = options.has('keep-index');
+  const flags = ['keep-index', 'staged'].filter(options.flag).map((name) => `--${name}`);
+  run.report({
+    kind: 'hide',
+    action: 'git stash',
+    ...replace(files, ({ head, index }) => (keepsIndex ? index : head)),
+    limited: ['stash', 'push', ...flags, ...(untrackedToo ? ['--include-untracked'] : [])],
+  });
+  if (!keepsIndex) for (const file of files) stage(file, file.head);
+}
+
+/** NaN for a name that is not a place in the list. */
+function positionOf(name = '0'): number {
+  return Number(/^(?:(?:refs\/)?stash@\{(\d+)\}|(\d+))$/.exec(name)?.slice(1).find(Boolean));
+}
+
+function drop({ checkout, report }: Run, positions: number[], action: string): void {
+  // A stash that this very line made was judged when it was made.
+  const older = positions
+    .map((position) => position - checkout.stashesAdded)
+    .filter((position) => position >= 0);
+  const stashed = older.flatMap((position) => contentsOf(checkout.repository, `stash@{${position}}`));
+  report({ kind: 'drop', action, files: [...new Set(stashed.map(({ path }) => path))], stashed });
+}
+
+function contentsOf(repository: Repository, name: string): Difference[] {
+  const commit = repository.resolve(name);
+  if (!commit) return [];
+  const untracked = repository.resolve(`${commit}^3`);
+  return [
+    ...repository.differences(`${commit}^1`, commit),
+    ...(untracked ? repository.differences(undefined, untracked) : []),
+  ];
+}
+
+/** What `--autostash` puts aside while another command works. It comes back afterwards, unless it conflicts. */
+export function autostash({ checkout, report }: Run, action: string): void {
+  const files = checkout.files.filter(
+    (file) => (isTracked(file) || isStaged(file)) && file.work !== file.head,
+  );
+  report({ kind: 'hide', action, files: pathsOf(files) });
+}

@@ -1,0 +1,26 @@
+/**
+ * Git's own commands that leave uncommitted work alone, whatever their arguments. No alias can have such a
+ * name, so the shim need not start Node for one. Any other word after `git` may be an alias.
+ */
+export const HARMLESS_SUBCOMMANDS: readonly string[] = [
+  ...['status', 'diff', 'log', 'show', 'blame', 'grep', 'shortlog', 'describe', 'reflog', 'range-diff'],
+  ...['branch', 'tag', 'remote', 'fetch', 'push', 'config', 'notes', 'init', 'clone', 'help', 'version'],
+  ...['rev-parse', 'rev-list', 'ls-files', 'ls-tree', 'ls-remote', 'cat-file', 'merge-base', 'merge-tree'],
+  ...['diff-tree', 'diff-index', 'diff-files', 'for-each-ref', 'show-ref', 'symbolic-ref', 'name-rev'],
+  ...['check-ignore', 'check-attr', 'cherry', 'count-objects', 'fsck', 'gc', 'hash-object', 'format-patch'],
+];
+
+/** The commands that `read.ts` has a reader for, and that can put uncommitted work at stake. */
+export const JUDGED_SUBCOMMANDS = [
+  ...['checkout', 'switch', 'restore', 'reset', 'read-tree', 'checkout-index', 'stash', 'clean', 'rm'],
+  ...['worktree', 'apply', 'add', 'stage', 'commit', 'rebase', 'merge', 'pull', 'cherry-pick', 'revert'],
+  ...['am', 'bisect'],
+] as const;
+
+export function isJudged(subcommand: string): boolean {
+  return (JUDGED_SUBCOMMANDS as readonly string[]).includes(subcommand);
+}
+
+export function mayBeAlias(subcommand: string): boolean {
+  return subcommand !== 'mv' && !isJudged(subcommand) && !HARMLESS_SUBCOMMANDS.includes(subcommand);
+}

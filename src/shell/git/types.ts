@@ -1,0 +1,91 @@
+/** One run of git in a command line, with aliases expanded. Words may hold unknown parts. */
+export interface GitCommand {
+  place: GitPlace;
+  subcommand: string;
+  args: string[];
+  /** What `-c` set, with keys in lower case. */
+  config: Record<string, string>;
+  /** Magic that a global option gives to every pathspec, as `--literal-pathspecs` does. */
+  magic: string[];
+  /** The words that the shell made from a glob, which nobody named one by one. */
+  globbed: string[];
+  /** What is piped into it, if the line spells that out. */
+  input?: string;
+}
+
+/** What decides which repository git works in. Paths are absolute. */
+export interface GitPlace {
+  cwd: string;
+  gitDir?: string;
+  workTree?: string;
+}
+
+/** Equal for equal contents; undefined where there is no file. */
+export type Version = string | undefined;
+
+/** A file that differs between HEAD, the index and the working tree. */
+export interface FileStatus {
+  /** Relative to the top of the checkout. */
+  path: string;
+  head: Version;
+  index: Version;
+  work: Version;
+  unmerged?: boolean;
+}
+
+export interface Difference {
+  path: string;
+  from: Version;
+  to: Version;
+}
+
+export type Operation = 'merge' | 'rebase' | 'am' | 'cherry-pick' | 'revert' | 'bisect';
+
+/** All that the reading may ask of one checkout, as it is before the line runs. */
+export interface Repository {
+  top: string;
+  /** Untracked files are listed one by one, and ignored ones are left out. */
+  status(): FileStatus[];
+  tracked(): string[];
+  /** The id of the commit, or else the tree, that a revision names. */
+  resolve(revision: string): string | undefined;
+  /** The commit of the one remote branch with this name. */
+  remoteBranch(name: string): string | undefined;
+  /** With no `from`, every file of `to`. */
+  differences(from: string | undefined, to: string): Difference[];
+  config(key: string): string | undefined;
+  isInProgress(operation: Operation): boolean;
+  stashCount(): number;
+  /** The top folders of the linked worktrees. */
+  worktrees(): string[];
+}
+
+export interface GitWorld {
+  /** The checkout that git would work in, and the folder in it where git runs: empty, or ending in a slash. */
+  open(place: GitPlace): { repository: Repository; prefix: string } | undefined;
+  readText(file: string): string | undefined;
+}
+
+/** What one git command would do to uncommitted work. */
+export interface GitEffect {
+  /**
+   * `discard` replaces or deletes the files, and `hide` moves their changes into a stash. `drop` deletes a
+   * stash that holds them. `sweep` stages or commits them without naming them. `switch` leaves them on
+   * another commit.
+   */
+  kind: 'discard' | 'hide' | 'drop' | 'sweep' | 'switch';
+  /** Such as `git reset --hard`. It holds no word of the caller's own. */
+  action: string;
+  /** The top of the checkout, which the paths are relative to. */
+  top: string;
+  /** The files that have uncommitted changes. */
+  files: string[];
+  /** Files with no uncommitted change that it also replaces or deletes. */
+  rewritten?: string[];
+  /** Set if it takes only these lines out of each file. */
+  lines?: Map<string, string[]>;
+  /** For `drop`: what the stashes hold. */
+  stashed?: Difference[];
+  /** Git's arguments for doing the same to chosen files, which follow after `--`. */
+  limited?: string[];
+}
