@@ -4,8 +4,8 @@ import { recordEvents } from '../sessions/events.js';
 import type { Store } from '../workspace/store.js';
 import { damageReporter } from './journal/damage.js';
 import { journalsOf, listJournals } from './journal/files.js';
-import { Filing } from './journal/filing.js';
 import { readJournal } from './journal/reader.js';
+import { SessionTimeline } from './journal/session-timeline.js';
 import type { ConversationInfo, Damage, JournalFile, Message } from './journal/types.js';
 
 /** Some file systems round a time of change down by this much. */
@@ -82,7 +82,7 @@ export function loadConversation(store: Store, conversation: string): Conversati
   const damage: Damage[] = [];
   const messages = [...readMessages(files, (found) => damage.push(found))];
   damage.forEach(damageReporter(store, { record: true }));
-  const { session } = new Filing(store.workspace).present;
+  const { session } = new SessionTimeline(store.workspace).present;
   if (session) recordEvents(store, session, { type: 'history-loaded', conversation, count: messages.length });
   const { source, agent, parent, continues, cwd } = files[0];
   return { conversation, source, agent, parent, continues, cwd, messages, damage };

@@ -58,12 +58,12 @@ function journalsInScope(guard: Guard, { session, conversation }: HistoryScope):
   throw new GuardError('usage', message, { hints: matches.slice(0, 10) });
 }
 
-function outgoing(message: Message, { raw }: HistoryScope): Message {
+function maskUnlessRaw(message: Message, { raw }: HistoryScope): Message {
   return raw ? message : { ...message, text: maskSecrets(message.text) };
 }
 
-function* allOutgoing(messages: Iterable<Message>, scope: HistoryScope): Generator<Message> {
-  for (const message of messages) yield outgoing(message, scope);
+function* maskAllUnlessRaw(messages: Iterable<Message>, scope: HistoryScope): Generator<Message> {
+  for (const message of messages) yield maskUnlessRaw(message, scope);
 }
 
 /** The one last spoken in comes last. */
@@ -88,7 +88,7 @@ export function load(guard: Guard, conversation = latestId(guard)): Conversation
 
 /** Streams the messages in scope, a conversation at a time and oldest first. */
 export function exportMessages(guard: Guard, scope: HistoryScope = {}): Iterable<Message> {
-  return allOutgoing(readMessages(journalsInScope(guard, scope), damageReporter(guard)), scope);
+  return maskAllUnlessRaw(readMessages(journalsInScope(guard, scope), damageReporter(guard)), scope);
 }
 
 /** Streams the messages that hold `text`, in either letter case. */
@@ -102,7 +102,7 @@ export function search(guard: Guard, text: string, scope: HistoryScope = {}): It
     );
   }
   const found = searchJournals(journalsInScope(guard, scope), text, damageReporter(guard));
-  return withExcerpts(allOutgoing(found, scope), patternFor(text));
+  return withExcerpts(maskAllUnlessRaw(found, scope), patternFor(text));
 }
 
 function* withExcerpts(messages: Iterable<Message>, pattern: RegExp): Generator<SearchHit> {
@@ -135,10 +135,10 @@ export async function* follow(
     wants,
   );
   for (const message of readMessages(files.filter(isFirst), onDamage)) {
-    if (tail.isNews(message)) yield outgoing(message, scope);
+    if (tail.isNewOrGrown(message)) yield maskUnlessRaw(message, scope);
   }
   while (!signal?.aborted) {
-    yield* allOutgoing(tail.poll(), scope);
+    yield* maskAllUnlessRaw(tail.poll(), scope);
     await sleep(POLL_MS);
   }
 }

@@ -16,7 +16,7 @@ export function record(shell: Shell, change: FileChange): FileChange | undefined
   if (operand === '' || operand.length > LONGEST_PATH || operand.includes('\0')) return undefined;
   if (operand.includes(MAYBE) || DEVICE.test(operand)) return undefined;
   const file = shell.resolve(operand);
-  if (!isPlaced(file, shell) || !shell.budget.step()) return undefined;
+  if (!isLocationKnown(file, shell) || !shell.budget.step()) return undefined;
   const recorded = { ...change, path: fillUnknown(file, PLACEHOLDER) };
   shell.analysis.effects.changes.push(recorded);
   if (change.action !== 'remove') shell.disk.create(file, change.action === 'mkdir' ? 'directory' : 'file');
@@ -64,7 +64,7 @@ export function writeInto(shell: Shell, folder: string): void {
  * A placeholder makes a path look new. That would be a false alarm if the unknown part could spell
  * something that exists, such as the active session's name. Inside a session, every name is judged alike.
  */
-function isPlaced(file: string, shell: Shell): boolean {
+function isLocationKnown(file: string, shell: Shell): boolean {
   if (file === UNKNOWN) return false;
   const names = file.split(path.sep);
   const first = names.findIndex((name) => name.includes(UNKNOWN));
@@ -74,6 +74,6 @@ function isPlaced(file: string, shell: Shell): boolean {
   if (above.at(-1) === SESSIONS_DIR) {
     if (fillUnknown(name, '') === '') return false;
   } else if (above.includes(SESSIONS_DIR) || above.includes(GUARD_DIR)) return true;
-  const couldSpell = matcher(fillUnknown(escapePattern(name), '*'));
-  return shell.disk.mayWalk && !shell.disk.list(above.join(path.sep) || path.sep).some(couldSpell);
+  const couldMatch = matcher(fillUnknown(escapePattern(name), '*'));
+  return shell.disk.mayWalk && !shell.disk.list(above.join(path.sep) || path.sep).some(couldMatch);
 }

@@ -14,8 +14,8 @@ export interface Entry {
 }
 
 /** What the line has done to one path, and to those under it. */
-interface Trace {
-  children: Map<string, Trace>;
+interface Overlay {
+  children: Map<string, Overlay>;
   kind?: Kind;
   content?: string;
   /** Whatever the world has at or under this path is gone. */
@@ -29,20 +29,20 @@ const NOT_ENTERED = new Set(['.git', 'node_modules']);
 export class Disk {
   /** No program that the analysis does not know has run, so what seems missing is missing. */
   complete = true;
-  private readonly root: Trace = { children: new Map() };
+  private readonly root: Overlay = { children: new Map() };
   private lookups = 0;
 
   constructor(private readonly world: ShellWorld) {}
 
   kindOf(file: string): Kind | undefined {
-    const { trace, hidden } = this.find(file);
-    return trace?.kind ?? (hidden || !isKnown(file) ? undefined : this.world.kindOf(file));
+    const { overlay, hidden } = this.find(file);
+    return overlay?.kind ?? (hidden || !isKnown(file) ? undefined : this.world.kindOf(file));
   }
 
   /** For a condition. The line's own changes may have been in a branch that does not run. */
   has(file: string, kind?: Kind): Truth {
-    const { trace, hidden } = this.find(file);
-    if (trace?.kind || hidden || !isKnown(file)) return undefined;
+    const { overlay, hidden } = this.find(file);
+    if (overlay?.kind || hidden || !isKnown(file)) return undefined;
     const found = this.world.kindOf(file);
     if (found) return found === (kind ?? found);
     return this.complete ? false : undefined;
@@ -50,18 +50,18 @@ export class Disk {
 
   /** Undefined for a file that the line itself has changed. */
   ageOf(file: string): number | undefined {
-    return this.find(file).trace ? undefined : this.world.ageOf?.(file);
+    return this.find(file).overlay ? undefined : this.world.ageOf?.(file);
   }
 
   /** Only what the line itself wrote is known. */
   contentOf(file: string): string {
-    return this.find(file).trace?.content ?? UNKNOWN;
+    return this.find(file).overlay?.content ?? UNKNOWN;
   }
 
   list(directory: string): string[] {
-    const { trace, hidden } = this.find(directory);
+    const { overlay, hidden } = this.find(directory);
     const names = new Set(hidden || !isKnown(directory) ? [] : this.world.list(directory));
-    for (const [name, child] of trace?.children ?? []) {
+    for (const [name, child] of overlay?.children ?? []) {
       if (child.kind) names.add(name);
       else if (child.removed) names.delete(name);
     }
@@ -90,34 +90,34 @@ export class Disk {
   }
 
   create(file: string, kind: Kind, content?: string): void {
-    const traces = this.touch(file);
-    for (const trace of traces) trace.kind = 'directory';
-    Object.assign(traces.at(-1) ?? {}, { kind, content });
+    const overlays = this.touch(file);
+    for (const overlay of overlays) overlay.kind = 'directory';
+    Object.assign(overlays.at(-1) ?? {}, { kind, content });
   }
 
   remove(file: string): void {
-    const gone: Trace = { children: new Map(), kind: undefined, content: undefined, removed: true };
+    const gone: Overlay = { children: new Map(), kind: undefined, content: undefined, removed: true };
     Object.assign(this.touch(file).at(-1) ?? {}, gone);
   }
 
-  private touch(file: string): Trace[] {
-    let trace = this.root;
+  private touch(file: string): Overlay[] {
+    let overlay = this.root;
     return namesIn(file).map((name) => {
-      const child = trace.children.get(name) ?? { children: new Map() };
-      trace.children.set(name, child);
-      trace = child;
+      const child = overlay.children.get(name) ?? { children: new Map() };
+      overlay.children.set(name, child);
+      overlay = child;
       return child;
     });
   }
 
-  private find(file: string): { trace?: Trace; hidden: boolean } {
-    let trace: Trace | undefined = this.root;
+  private find(file: string): { overlay?: Overlay; hidden: boolean } {
+    let overlay: Overlay | undefined = this.root;
     let hidden = false;
     for (const name of namesIn(file)) {
-      trace = trace?.children.get(name);
-      hidden ||= trace?.removed === true;
+      overlay = overlay?.children.get(name);
+      hidden ||= overlay?.removed === true;
     }
-    return { trace, hidden };
+    return { overlay, hidden };
   }
 }
 

@@ -7,7 +7,7 @@ import { concerns } from './roots.js';
 
 /** Lets a burst of writes become one pass. */
 const SETTLE_MS = 10;
-const POLL_MS = { least: 2000, most: 60_000, blind: 500 };
+const POLL_MS = { least: 2000, most: 60_000, watchFailed: 500 };
 /** The poll may use one part in this many of the time. */
 const POLL_SHARE = 400;
 /** A database's commit raises no event, so after a write to its log it is looked at again for a while. */
@@ -33,7 +33,7 @@ export async function keepFollowing(
   /** By database: until when a commit is expected. */
   const committing = new Map<string, number>();
   let wake = (): void => {};
-  let [due, blind, pollAt, lastTookMs] = [true, false, 0, 0];
+  let [due, watchFailed, pollAt, lastTookMs] = [true, false, 0, 0];
 
   const onChange = (folder: string, kind: string, name: string | null): void => {
     const file = path.join(folder, name?.replace(/-wal$/, '') ?? '');
@@ -60,8 +60,8 @@ export async function keepFollowing(
         onChange(folder, 'rename', null);
       } catch (error) {
         if (isMissing(error)) continue;
-        if (!blind) onWarning(`${folder} cannot be watched, so it is polled: ${messageOf(error)}`);
-        blind = true;
+        if (!watchFailed) onWarning(`${folder} cannot be watched, so it is polled: ${messageOf(error)}`);
+        watchFailed = true;
       }
     }
   };
@@ -83,7 +83,7 @@ export async function keepFollowing(
       if (!only) {
         // One slow pass may have had files to read. Two in a row tell what polling costs.
         const tookMs = performance.now() - began;
-        pollAt = performance.now() + pollInterval(Math.min(tookMs, lastTookMs), blind);
+        pollAt = performance.now() + pollInterval(Math.min(tookMs, lastTookMs), watchFailed);
         lastTookMs = tookMs;
       }
       onPass(pass);
@@ -114,6 +114,8 @@ function identityOf(folder: string): string {
   return `${stats?.ino} ${stats?.birthtimeMs}`;
 }
 
-function pollInterval(costMs: number, blind: boolean): number {
-  return blind ? POLL_MS.blind : Math.min(POLL_MS.most, Math.max(POLL_MS.least, costMs * POLL_SHARE));
+function pollInterval(costMs: number, watchFailed: boolean): number {
+  return watchFailed
+    ? POLL_MS.watchFailed
+    : Math.min(POLL_MS.most, Math.max(POLL_MS.least, costMs * POLL_SHARE));
 }

@@ -3,8 +3,8 @@ import { errnoOf } from '../../lib/errors.js';
 import { readText, uniqueToken } from '../../workspace/files.js';
 import { isRunning, processStamp } from '../../workspace/process-stamp.js';
 
-const PATIENCE_MS = 3000;
-const NAP_MS = 2;
+const STALE_AFTER_MS = 3000;
+const RETRY_MS = 2;
 
 /**
  * Runs `work` while no other process does, as far as a lock file can promise. It only keeps a repeated
@@ -19,9 +19,9 @@ export function withAppendLock<T>(lock: string, work: () => T): T {
     if (holder === undefined) continue;
     if (holder !== seen.holder) seen = { holder, since: performance.now() };
     const abandoned =
-      isRunning(holder.split(' ')[0] ?? '') === false || performance.now() - seen.since > PATIENCE_MS;
+      isRunning(holder.split(' ')[0] ?? '') === false || performance.now() - seen.since > STALE_AFTER_MS;
     if (abandoned) release(lock, holder);
-    else Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, NAP_MS);
+    else Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
   }
   try {
     return work();

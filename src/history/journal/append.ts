@@ -8,12 +8,12 @@ import { quickHash } from '../../workspace/paths.js';
 import { withAppendLock } from './append-lock.js';
 import { damageReporter } from './damage.js';
 import { journalAt, journalsOf } from './files.js';
-import { Filing } from './filing.js';
 import { badMessage, encodeRecords, type JournalRecord, type Mark, type Said, toSaid } from './format.js';
 import { MessageIdIndex } from './message-id-index.js';
 import { notePath } from './notes.js';
 import { readJournal } from './reader.js';
 import { hasReply, withAliases } from './replies.js';
+import { SessionTimeline } from './session-timeline.js';
 import type { ConversationInfo, HistoryStore, JournalFile, NewMessage } from './types.js';
 import { headerFor, JournalWriter, journalPath } from './writer.js';
 
@@ -24,7 +24,7 @@ export interface Incoming extends Said {
   twin?: string;
 }
 
-interface Filed {
+interface DatedRecord {
   at: string;
   record: JournalRecord;
 }
@@ -54,7 +54,7 @@ export function appendBatch(store: HistoryStore, info: ConversationInfo, batch: 
   const { workspace } = store;
   const base = notePath(workspace, 'ledgers', info.conversation);
   return withAppendLock(`${base}.lock`, () => {
-    const filing = new Filing(workspace);
+    const timeline = new SessionTimeline(workspace);
     const messageIds = new MessageIdIndex(
       workspace,
       info.conversation,
@@ -62,11 +62,11 @@ export function appendBatch(store: HistoryStore, info: ConversationInfo, batch: 
       damageReporter(store, { record: true }),
     );
     const recent =
-      batch.timed && [...batch.messages, ...(batch.marks ?? [])].every(({ at }) => filing.isPresent(at));
-    messageIds.catchUp(filing.present.session, !recent);
+      batch.timed && [...batch.messages, ...(batch.marks ?? [])].every(({ at }) => timeline.isPresent(at));
+    messageIds.catchUp(timeline.present.session, !recent);
 
-    const file = (entries: Filed[]): number => {
-      for (const [session, { at, records }] of bySession(filing, entries)) {
+    const file = (entries: DatedRecord[]): number => {
+      for (const [session, { at, records }] of bySession(timeline, entries)) {
         const writer = new JournalWriter(store, info, session, at);
         try {
           messageIds.expectWrite(writer.path);
@@ -84,7 +84,7 @@ export function appendBatch(store: HistoryStore, info: ConversationInfo, batch: 
     const flagged = batch.timed ? withLateFlags(lacking, batch.messages) : lacking;
     const fresh = withAliases(messageIds.replies, withoutTwins(flagged, messageIds));
     const records = fresh.flatMap((entry) =>
-      'id' in entry.record ? filedAs(entry.record, messageIds) : entry,
+      'id' in entry.record ? recordsFor(entry.record, messageIds) : entry,
     );
     let added = file([...records, ...freshMarks(batch, fresh, messageIds)]);
     const { replies } = messageIds;
@@ -110,7 +110,7 @@ function withLateFlags(lacking: Incoming[], all: Incoming[]): Incoming[] {
 }
 
 /** A mark for a message that turned out to be an early reply goes to that reply. */
-function freshMarks({ marks = [] }: Batch, fresh: Filed[], messageIds: MessageIdIndex): Filed[] {
+function freshMarks({ marks = [] }: Batch, fresh: DatedRecord[], messageIds: MessageIdIndex): DatedRecord[] {
   if (marks.length === 0) return [];
   const aliases = new Map(
     fresh.flatMap(({ at, record }) => ('alias' in record ? [[record.alias, { at, of: record.of }]] : [])),
@@ -129,7 +129,7 @@ function withoutTwins(messages: Incoming[], messageIds: MessageIdIndex): Incomin
   return messages.filter(({ twin }) => !twin || unknown.has(twin));
 }
 
-function filedAs({ fragment, twin, ...said }: Incoming, messageIds: MessageIdIndex): Filed[] {
+function recordsFor({ fragment, twin, ...said }: Incoming, messageIds: MessageIdIndex): DatedRecord[] {
   const { id, ...rest } = said;
   const { at } = said;
   if (twin) return [said, { alias: twin, of: id }].map((record) => ({ at, record }));
@@ -142,12 +142,12 @@ function filedAs({ fragment, twin, ...said }: Incoming, messageIds: MessageIdInd
 }
 
 function bySession(
-  filing: Filing,
-  entries: Filed[],
+  timeline: SessionTimeline,
+  entries: DatedRecord[],
 ): Map<Session | undefined, { at: string; records: JournalRecord[] }> {
   const groups = new Map<Session | undefined, { at: string; records: JournalRecord[] }>();
   for (const { at, record } of entries) {
-    const session = filing.sessionAt(at);
+    const session = timeline.sessionAt(at);
     const group = groups.get(session) ?? { at, records: [] };
     groups.set(session, group);
     group.records.push(record);
@@ -166,7 +166,7 @@ export function replaceMessages(store: HistoryStore, info: ConversationInfo, mes
   const { conversation } = info;
   const base = notePath(workspace, 'ledgers', conversation);
   return withAppendLock(`${base}.lock`, () => {
-    const { session } = new Filing(workspace).present;
+    const { session } = new SessionTimeline(workspace).present;
     const target = journalPath(store, session, conversation);
     const files = journalsOf(workspace, conversation);
     const replaced = files.filter((file) => path.dirname(file.path) === path.dirname(target));

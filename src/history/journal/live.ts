@@ -1,7 +1,7 @@
 import { uniqueToken } from '../../workspace/files.js';
 import { processStamp } from '../../workspace/process-stamp.js';
-import { Filing } from './filing.js';
 import { type JournalRecord, toSaid } from './format.js';
+import { SessionTimeline } from './session-timeline.js';
 import type { ConversationInfo, HistoryStore, NewMessage } from './types.js';
 import { JournalWriter } from './writer.js';
 
@@ -88,7 +88,7 @@ export class LiveJournal {
   }
 
   #currentWriter(): JournalWriter {
-    const { session } = new Filing(this.#store.workspace).present;
+    const { session } = new SessionTimeline(this.#store.workspace).present;
     if (this.#writer && this.#writer.session?.path === session?.path && this.#writer.isCurrent()) {
       return this.#writer;
     }

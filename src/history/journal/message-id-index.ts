@@ -5,7 +5,7 @@ import { quickHash } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { journalAt, journalsOf } from './files.js';
 import { idOf, type JournalRecord } from './format.js';
-import { IdIndex } from './id-index.js';
+import { HashFile } from './hash-file.js';
 import { loadNote, saveNote } from './notes.js';
 import { readRecords } from './reader.js';
 import { observe, type ReplyState } from './replies.js';
@@ -31,15 +31,15 @@ export class MessageIdIndex {
   readonly #base: string;
   readonly #onDamage: (damage: Damage) => void;
   #note: StoredIdIndex;
-  #index: IdIndex;
+  #index: HashFile;
 
   constructor(workspace: Workspace, conversation: string, base: string, onDamage: (damage: Damage) => void) {
     [this.#workspace, this.#base, this.#onDamage] = [workspace, base, onDamage];
     const note = loadNote<StoredIdIndex>(base);
     const usable =
-      note?.conversation === conversation && note.files && IdIndex.holds(`${base}.ids`, note.indexBytes);
+      note?.conversation === conversation && note.files && HashFile.holds(`${base}.ids`, note.indexBytes);
     this.#note = usable ? note : { conversation, files: {}, thorough: false, indexBytes: 0, awaited: [] };
-    this.#index = new IdIndex(`${base}.ids`, this.#note.indexBytes);
+    this.#index = new HashFile(`${base}.ids`, this.#note.indexBytes);
   }
 
   get replies(): ReplyState {
@@ -66,7 +66,7 @@ export class MessageIdIndex {
     const { conversation, promptedAfter } = this.#note;
     if (!intact || (thorough && !this.#note.thorough)) {
       this.#note = { conversation, promptedAfter, files: {}, thorough: true, indexBytes: 0, awaited: [] };
-      this.#index = new IdIndex(`${this.#base}.ids`, 0);
+      this.#index = new HashFile(`${this.#base}.ids`, 0);
       for (const file of journalsOf(this.#workspace, conversation)) this.read(file);
       return;
     }
@@ -106,7 +106,7 @@ export class MessageIdIndex {
       const hash = quickHash(message.id);
       if (!asked.has(hash)) asked.set(hash, message);
     }
-    this.#index.strike(asked);
+    this.#index.removeKnown(asked);
     return [...asked.values()];
   }
 

@@ -7,8 +7,8 @@ import { stateFile, type Workspace } from '../../workspace/workspace.js';
 const NOTE_FORMAT = 1;
 
 /** A path, without an extension, under `state/history/`. All that is kept there can be worked out again. */
-export function notePath(workspace: Workspace, shelf: 'cursors' | 'ledgers', key: string): string {
-  const folder = stateFile(workspace, 'history', shelf);
+export function notePath(workspace: Workspace, kind: 'cursors' | 'ledgers', key: string): string {
+  const folder = stateFile(workspace, 'history', kind);
   makeFolder(folder);
   return path.join(folder, quickHash(key));
 }

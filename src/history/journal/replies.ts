@@ -3,7 +3,7 @@ import { quickHash } from '../../workspace/paths.js';
 import type { Alias, JournalRecord, Said } from './format.js';
 
 /** Stands for a text, whatever its white space. */
-interface Print {
+interface Fingerprint {
   length: number;
   hash: string;
 }
@@ -12,21 +12,21 @@ export interface ReplyState {
   /** The last message, and whether it is a reply. */
   last?: { id: string; isReply: boolean };
   /** The last reply since the last prompt. Tool calls may have followed it. */
-  reply?: Print;
+  reply?: Fingerprint;
   /** What `last` was when the person last sent a prompt. */
   promptedAfter?: string;
   /** Early replies that the transcript has not shown yet. */
-  awaited: (Print & { id: string; at: string })[];
+  awaited: (Fingerprint & { id: string; at: string })[];
 }
 
 const MOST_AWAITED = 20;
 
-function squash(text: string): string {
+function stripSpace(text: string): string {
   return text.replace(/\s+/g, '');
 }
 
-function printOf(squashed: string): Print {
-  return { length: squashed.length, hash: quickHash(squashed) };
+function fingerprintOf(stripped: string): Fingerprint {
+  return { length: stripped.length, hash: quickHash(stripped) };
 }
 
 function isReply({ role, kind }: Said): boolean {
@@ -51,37 +51,37 @@ export function observe(state: ReplyState, records: Iterable<JournalRecord>): vo
         state.awaited = state.awaited.filter(({ at }) => at >= record.at);
       }
       if (!record.early) continue;
-      const early = { id: record.id, at: record.at, ...printOf(squash(record.text)) };
+      const early = { id: record.id, at: record.at, ...fingerprintOf(stripSpace(record.text)) };
       state.awaited = [...state.awaited, early].slice(-MOST_AWAITED);
     }
   }
-  if (reply) state.reply = printOf(squash(reply.text));
+  if (reply) state.reply = fingerprintOf(stripSpace(reply.text));
 }
 
 /** Whether the journal has this turn's reply. The same words from before the prompt do not count. */
 export function hasReply({ last, reply, promptedAfter }: ReplyState, text: string): boolean {
   if (!reply || last?.id === promptedAfter) return false;
   // A host may report all that was said in the turn, of which the last message is only the end.
-  return quickHash(last?.isReply ? squash(text).slice(-reply.length) : squash(text)) === reply.hash;
+  return quickHash(last?.isReply ? stripSpace(text).slice(-reply.length) : stripSpace(text)) === reply.hash;
 }
 
 /** Swaps each message that the journal already has as an early reply for an alias, dated like that reply. */
 export function withAliases(state: ReplyState, messages: Said[]): { at: string; record: Said | Alias }[] {
-  const filed = messages.map((record): { at: string; record: Said | Alias } => ({ at: record.at, record }));
+  const dated = messages.map((record): { at: string; record: Said | Alias } => ({ at: record.at, record }));
   let next = 0;
   for (const early of state.awaited) {
     const [from, to] = findReply(early, messages, next) ?? [next, next];
     messages.slice(from, to).forEach(({ id }, index) => {
-      filed[from + index] = { at: early.at, record: { alias: id, of: early.id } };
+      dated[from + index] = { at: early.at, record: { alias: id, of: early.id } };
     });
     next = to;
   }
-  return filed;
+  return dated;
 }
 
 /** A transcript may hold one reply as several blocks in a row. */
 function findReply(
-  early: Print & { at: string },
+  early: Fingerprint & { at: string },
   messages: Said[],
   start: number,
 ): [number, number] | undefined {
@@ -91,7 +91,7 @@ function findReply(
       const message = messages[to];
       if (message?.role === 'user' && message.at > early.at && to === from) return undefined;
       if (!message || !isReply(message)) break;
-      joined += squash(message.text);
+      joined += stripSpace(message.text);
       if (joined.length === early.length && quickHash(joined) === early.hash) return [from, to + 1];
     }
   }

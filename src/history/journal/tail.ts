@@ -2,8 +2,8 @@ import path from 'node:path';
 import { isMissing, statOf } from '../../workspace/files.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { historyFolder, journalAt, journalNames } from './files.js';
-import { Filing } from './filing.js';
 import { readJournal } from './reader.js';
+import { SessionTimeline } from './session-timeline.js';
 import type { JournalFile, Message } from './types.js';
 
 /** Reads what is added to journals from now on. It follows a conversation into the next session too. */
@@ -13,11 +13,11 @@ export class Tail {
   /** By file id. */
   readonly #offsets = new Map<string, number>();
   /** By path: each file as it was last looked at. */
-  readonly #looks = new Map<string, string>();
+  readonly #signatures = new Map<string, string>();
   /** Sessions that have been active while following; undefined stands for unfiled turns. */
   readonly #places = new Map<string, JournalFile['session']>();
   /** By conversation and id: the length of each message that is open, and -1 for each that is over. */
-  readonly #given = new Map<string, number>();
+  readonly #emitted = new Map<string, number>();
 
   /** What `past` holds now is passed over. */
   constructor(workspace: Workspace, past: JournalFile[], wants: (file: JournalFile) => boolean) {
@@ -26,17 +26,17 @@ export class Tail {
   }
 
   /** Whether the message is new or has grown since it was last asked about. */
-  isNews({ conversation, id, state, text }: Message): boolean {
+  isNewOrGrown({ conversation, id, state, text }: Message): boolean {
     const key = `${conversation}\n${id}`;
-    const [before, now] = [this.#given.get(key), state === 'open' ? text.length : -1];
+    const [before, now] = [this.#emitted.get(key), state === 'open' ? text.length : -1];
     if (before === -1 || before === now) return false;
-    this.#given.set(key, now);
+    this.#emitted.set(key, now);
     return true;
   }
 
   /** A message that is still being streamed is given again, whole, each time that it grows. */
   *poll(): Generator<Message> {
-    const { session } = new Filing(this.#workspace).present;
+    const { session } = new SessionTimeline(this.#workspace).present;
     this.#places.set(historyFolder(this.#workspace, session), session);
     for (const [folder, place] of this.#places) {
       for (const name of journalNames(folder)) {
@@ -51,18 +51,18 @@ export class Tail {
 
   *#read(name: string, place: JournalFile['session']): Generator<Message> {
     const stats = statOf(name);
-    const look = `${stats?.ino} ${stats?.size}`;
-    if (this.#looks.get(name) === look) return;
+    const signature = `${stats?.ino} ${stats?.size}`;
+    if (this.#signatures.get(name) === signature) return;
     const file = journalAt(name, place);
     let settled = true;
     if (file && this.#wants(file)) {
       for (const { message, next } of readJournal(file, { from: this.#offsets.get(file.fileId) })) {
         settled &&= message.state !== 'open';
         if (settled) this.#offsets.set(file.fileId, next);
-        if (this.isNews(message)) yield message;
+        if (this.isNewOrGrown(message)) yield message;
       }
     }
     // An open message can end without the file changing: its writer may die.
-    if (settled) this.#looks.set(name, look);
+    if (settled) this.#signatures.set(name, signature);
   }
 }

@@ -1,5 +1,5 @@
 import type { SinkContext } from './approval.js';
-import { type Deliver, Outage } from './delivery.js';
+import { type Deliver, TransientError } from './delivery.js';
 
 const TIMEOUT_MS = 60_000;
 const STDERR_KEPT = 300;
@@ -18,9 +18,9 @@ export function commandSink({ workspace, env }: SinkContext, [program = '', ...a
       reject: false,
       timeout: TIMEOUT_MS,
     });
-    let complaint = '';
+    let stderrTail = '';
     child.stderr?.on('data', (chunk) => {
-      complaint = `${complaint}${chunk}`.slice(-STDERR_KEPT);
+      stderrTail = `${stderrTail}${chunk}`.slice(-STDERR_KEPT);
     });
     // A process that the command left behind may hold this pipe open for good.
     child.once('exit', () => setTimeout(() => child.stderr?.destroy(), 1000).unref());
@@ -29,6 +29,6 @@ export function commandSink({ workspace, env }: SinkContext, [program = '', ...a
     if (exitCode === 0) return;
     if (exitCode === undefined && !signal) throw new Error(`${program} could not be started (${code})`);
     const ending = signal ? `was ended by ${signal}` : `exited with ${exitCode}`;
-    throw new Outage(`${program} ${ending}${complaint.trim() && `: ${complaint.trim()}`}`);
+    throw new TransientError(`${program} ${ending}${stderrTail.trim() && `: ${stderrTail.trim()}`}`);
   };
 }

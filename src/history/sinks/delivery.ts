@@ -7,14 +7,14 @@ const RETRY_DELAYS_MS = [200, 1000];
 export type Deliver = (batch: SinkRecord[]) => Promise<void>;
 
 /** A failure that may pass by itself. After any other, trying again at once would be of no use. */
-export class Outage extends Error {}
+export class TransientError extends Error {}
 
 export async function deliverWithRetries(deliver: Deliver, batch: SinkRecord[]): Promise<void> {
   for (const delay of RETRY_DELAYS_MS) {
     try {
       return await deliver(batch);
     } catch (error) {
-      if (!(error instanceof Outage)) throw error;
+      if (!(error instanceof TransientError)) throw error;
     }
     await sleep(delay);
   }

@@ -31,8 +31,8 @@ async function flushSink(context: SinkContext, sink: SinkConfig): Promise<SinkRe
     const approval = approvalOf(context, sink);
     if (approval === 'disabled') return undefined;
     // An approval is of one definition, so of the sinks that share a name only that one runs.
-    const namesakes = context.config.sinks.filter(({ name }) => name === sink.name);
-    if (sink !== (namesakes.find((other) => approvalOf(context, other) === 'enabled') ?? namesakes[0]))
+    const sameName = context.config.sinks.filter(({ name }) => name === sink.name);
+    if (sink !== (sameName.find((other) => approvalOf(context, other) === 'enabled') ?? sameName[0]))
       return undefined;
     if (approval === 'changed') throw new Error('its definition has changed since a person enabled it');
     const { drain } = await import('./drain.js');

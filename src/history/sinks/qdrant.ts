@@ -2,7 +2,7 @@ import type { Environment } from '../../lib/environment.js';
 import { errnoOf, messageOf } from '../../lib/errors.js';
 import { asString, isObject, type JsonObject, parseObject } from '../../lib/json.js';
 import { DEFAULT_COLLECTION, type QdrantSinkConfig } from '../../workspace/sink-config.js';
-import { type Deliver, Outage } from './delivery.js';
+import { type Deliver, TransientError } from './delivery.js';
 import type { SinkRecord } from './record.js';
 import { uuidV5 } from './uuid.js';
 
@@ -33,7 +33,7 @@ export function qdrantSink(sink: QdrantSinkConfig, env: Environment): Deliver {
     requireSuccess(answer);
     const { result } = answer.body;
     if (!isObject(result) || result.status !== 'completed')
-      throw new Outage('Qdrant did not confirm the write');
+      throw new TransientError('Qdrant did not confirm the write');
   };
   return async (batch) => {
     const points = batch.flatMap(pointsOf);
@@ -87,7 +87,7 @@ async function put(url: string, headers: Record<string, string>, body: JsonObjec
   } catch (error) {
     const { name, cause = error } = error as Error;
     if (name === 'TimeoutError') throw new Error(`Qdrant did not answer within ${TIMEOUT_MS / 1000} s`);
-    throw new Outage(`Qdrant could not be reached (${errnoOf(cause) ?? messageOf(cause)})`);
+    throw new TransientError(`Qdrant could not be reached (${errnoOf(cause) ?? messageOf(cause)})`);
   }
 }
 
@@ -95,5 +95,5 @@ function requireSuccess({ status, body }: Answer): void {
   if (status >= 200 && status < 300) return;
   const reason = isObject(body.status) ? asString(body.status.error) : undefined;
   const message = `Qdrant answered ${status}${reason ? `: ${reason}` : ''}`;
-  throw status >= 500 || status === 408 || status === 429 ? new Outage(message) : new Error(message);
+  throw status >= 500 || status === 408 || status === 429 ? new TransientError(message) : new Error(message);
 }

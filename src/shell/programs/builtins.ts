@@ -14,7 +14,7 @@ export const BUILTINS: Program[] = (
     { names: ['export', 'declare', 'typeset', 'local', 'readonly'], run: declare },
     { names: ['unset'], run: unset },
     { names: ['read'], run: read },
-    { names: ['mapfile', 'readarray', 'getopts', 'let'], run: forget },
+    { names: ['mapfile', 'readarray', 'getopts', 'let'], run: markUnknown },
     { names: ['set'], run: set },
     { names: ['shift'], run: shift },
     { names: ['shopt'], run: shopt },
@@ -38,8 +38,8 @@ function changeFolder({ name, args, shell }: Call): Result {
 
 function declare({ name: builtin, args, shell }: Call): Result {
   const options = readLeadingOptions(args);
-  const withdraws = (builtin === 'export' && options.has('n')) || args.includes('+x');
-  const exported = withdraws ? false : builtin === 'export' || options.has('x') || undefined;
+  const unexports = (builtin === 'export' && options.has('n')) || args.includes('+x');
+  const exported = unexports ? false : builtin === 'export' || options.has('x') || undefined;
   for (const operand of options.has('f', 'p') ? [] : options.operands) {
     const [, name, value] = /^(\w+)(?:=(.*))?$/s.exec(operand) ?? [];
     if (!name) continue;
@@ -75,7 +75,7 @@ function read({ args, shell }: Call): Result {
 }
 
 /** These set variables in ways that are not followed. */
-function forget({ args, shell }: Call): Result {
+function markUnknown({ args, shell }: Call): Result {
   for (const arg of args) shell.set(/^\w*/.exec(arg)?.[0] ?? '', [UNKNOWN]);
   return STATUS_UNKNOWN;
 }

@@ -38,7 +38,7 @@ class Search {
   private depths = { min: 0, max: Number.POSITIVE_INFINITY };
   private printsByDefault = true;
   private output = '';
-  private readonly doomed: string[] = [];
+  private readonly toDelete: string[] = [];
 
   constructor(
     private readonly call: Call,
@@ -62,7 +62,7 @@ class Search {
       });
     }
     // Deepest first, since -delete takes a folder only once it is empty.
-    for (const file of this.doomed.splice(0).reverse()) removeIfEmpty(shell, file);
+    for (const file of this.toDelete.splice(0).reverse()) removeIfEmpty(shell, file);
     return this.output;
   }
 
@@ -133,7 +133,7 @@ class Search {
           this.output = UNKNOWN;
         });
       case '-delete':
-        return this.action(true, ({ shown }) => void (shown !== '.' && this.doomed.push(shown)));
+        return this.action(true, ({ shown }) => void (shown !== '.' && this.toDelete.push(shown)));
       case '-exec':
       case '-execdir':
         return this.exec(name === '-execdir');

@@ -11,9 +11,9 @@ export const TERMINALS: Program[] = [
   { names: ['unbuffer', 'faketty', 'winpty'], run: unbuffer, cues: [] },
   { names: ['tmux'], run: tmux },
   { names: ['screen'], run: screen },
-  foreign(['expect'], /\bspawn\b/),
-  foreign(['socat'], /\bpty\b/i),
-  foreign(['python'], /\bpty\.(spawn|fork)\b|\bopenpty\b|\bpexpect\b|\bfrom pty import\b/),
+  unparsedLanguage(['expect'], /\bspawn\b/),
+  unparsedLanguage(['socat'], /\bpty\b/i),
+  unparsedLanguage(['python'], /\bpty\.(spawn|fork)\b|\bopenpty\b|\bpexpect\b|\bfrom pty import\b/),
 ];
 
 const TMUX_STARTS = /^(new|new-session|neww|new-window|splitw|split-window|respawn-pane|respawn-window)$/;
@@ -76,7 +76,7 @@ function type(call: Call, keys: string[]): void {
 }
 
 /** A language that is not parsed. Its code counts if it both opens a terminal and names the guard. */
-function foreign(names: string[], opensTerminal: RegExp): Program {
+function unparsedLanguage(names: string[], opensTerminal: RegExp): Program {
   const run = (call: Call): void => {
     const { args, shell } = call;
     shell.disk.complete = false;

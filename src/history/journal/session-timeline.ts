@@ -18,7 +18,7 @@ interface Span {
  * Tells which session was active at a moment. It is a snapshot, so take one for each batch of turns.
  * Recent moments are answered from the pointer; only an older one costs a scan of the sessions.
  */
-export class Filing {
+export class SessionTimeline {
   readonly present: Span;
   readonly #workspace: Workspace;
   #past?: Span[];
@@ -50,17 +50,17 @@ function presentSpan(workspace: Workspace): Span {
   }
   const pointed = id ? readSession(sessionFolder(workspace, id)) : undefined;
   const session = pointed?.status === 'active' ? pointed : scanSessions(workspace).active;
-  return { session, from: session ? lastOpening(session) || 0 : Infinity, to: Infinity };
+  return { session, from: session ? lastActivation(session) || 0 : Infinity, to: Infinity };
 }
 
-function lastOpening({ metadata, createdAt }: Session): number {
+function lastActivation({ metadata, createdAt }: Session): number {
   return Date.parse(parseMoment(metadata.resumed_at) ?? createdAt ?? '');
 }
 
 /** The metadata has the last span. Earlier ones, of a session that was resumed, are in its events. */
 function spansOf(session: Session): Span[] {
   const to = session.status === 'active' ? Infinity : Date.parse(session.endedAt ?? '');
-  const spans: Span[] = [{ session, from: lastOpening(session), to }];
+  const spans: Span[] = [{ session, from: lastActivation(session), to }];
   let from = Date.parse(session.createdAt ?? '');
   for (const { type, at } of session.metadata.resumed_at ? readEvents(session).events : []) {
     if (type === 'resumed') from = Date.parse(at);

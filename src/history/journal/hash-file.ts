@@ -8,7 +8,7 @@ const FEW = 32;
 const block = Buffer.allocUnsafeSlow(8192 * HASH_BYTES);
 
 /** A file of 8-byte hashes, given in hex, of which only the first `trustedBytes` count. */
-export class IdIndex {
+export class HashFile {
   readonly #file: string;
   #trustedBytes: number;
   #added: Buffer[] = [];
@@ -27,16 +27,16 @@ export class IdIndex {
   }
 
   /** Deletes from `asked` every key that the index holds. */
-  strike(asked: Map<string, unknown>): void {
+  removeKnown(asked: Map<string, unknown>): void {
     if (asked.size === 0) return;
-    const leads = new Set([...asked.keys()].map((hash) => Number.parseInt(hash.slice(0, 8), 16) | 0));
+    const prefixes = new Set([...asked.keys()].map((hash) => Number.parseInt(hash.slice(0, 8), 16) | 0));
     for (const bytes of this.#blocks()) {
-      if (leads.size <= FEW) {
+      if (prefixes.size <= FEW) {
         for (const hash of asked.keys()) if (bytes.includes(hash, 0, 'hex')) asked.delete(hash);
         continue;
       }
       for (let at = 0; at < bytes.length; at += HASH_BYTES) {
-        if (leads.has(bytes.readInt32BE(at))) asked.delete(bytes.toString('hex', at, at + HASH_BYTES));
+        if (prefixes.has(bytes.readInt32BE(at))) asked.delete(bytes.toString('hex', at, at + HASH_BYTES));
       }
     }
   }
