@@ -121,7 +121,10 @@ export function summariseConversations(
   return summaries.sort((a, b) => lastTime(a) - lastTime(b));
 }
 
-/** The main conversation last spoken in. An empty one never is, however new; a subagent's only for want of others. */
+/**
+ * The main conversation with the latest message. A subagent's counts only if there is no other, and an empty one
+ * never.
+ */
 export function latestConversation(
   store: Store,
   files: JournalFile[],
@@ -133,7 +136,7 @@ export function latestConversation(
   const latestOf = (subagents: boolean): ConversationSummary | undefined => {
     let best: ConversationSummary | undefined;
     for (const { group, writtenMs } of groups.filter(({ group }) => Boolean(group[0].parent) === subagents)) {
-      // Nothing is said after it is written, so the older journals need not be read.
+      // No message is newer than its file, so the older journals need not be read.
       if (best && writtenMs + CLOCK_SLACK_MS < lastTime(best)) break;
       const [summary] = summariseConversations(store, group, onDamage);
       if (summary?.messages && (!best || lastTime(summary) > lastTime(best))) best = summary;

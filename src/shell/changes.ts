@@ -61,8 +61,9 @@ export function writeInto(shell: Shell, folder: string): void {
 }
 
 /**
- * A placeholder makes a path look new. That would be a false alarm if the unknown part could spell
- * something that exists, such as the active session's name. Inside a session, every name is judged alike.
+ * Whether enough of a path is known to report it. Unknown parts are reported as a placeholder, which looks like a
+ * new name: a false alarm if the real value could be an existing one, such as the active session's id. Inside a
+ * session the name makes no difference.
  */
 function isLocationKnown(file: string, shell: Shell): boolean {
   if (file === UNKNOWN) return false;

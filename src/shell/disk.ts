@@ -18,16 +18,16 @@ interface Overlay {
   children: Map<string, Overlay>;
   kind?: Kind;
   content?: string;
-  /** Whatever the world has at or under this path is gone. */
+  /** The real files at or under this path count as deleted. */
   removed?: boolean;
 }
 
-/** Large, and never a place of the guard's. A walk that begins inside one still goes on. */
+/** Large folders that never hold the guard's files. They are walked only if the walk starts in one. */
 const NOT_ENTERED = new Set(['.git', 'node_modules']);
 
-/** The file system as it would be at this point of the line: the world, under the changes so far. */
+/** The file system at this point of the command line: the real one, overlaid with the changes so far. */
 export class Disk {
-  /** No program that the analysis does not know has run, so what seems missing is missing. */
+  /** True until an unknown program has run. While it is true, a path that seems missing is certainly missing. */
   complete = true;
   private readonly root: Overlay = { children: new Map() };
   private lookups = 0;
@@ -39,7 +39,10 @@ export class Disk {
     return overlay?.kind ?? (hidden || !isKnown(file) ? undefined : this.world.kindOf(file));
   }
 
-  /** For a condition. The line's own changes may have been in a branch that does not run. */
+  /**
+   * Answers a test such as `[ -f x ]`. Unknown for a path that the line changed, since that may have been in a
+   * branch that does not run.
+   */
   has(file: string, kind?: Kind): Truth {
     const { overlay, hidden } = this.find(file);
     if (overlay?.kind || hidden || !isKnown(file)) return undefined;

@@ -84,7 +84,7 @@ function statementsOf({ body, pos, end }: FunctionDefinition): readonly Statemen
   return [{ type: 'Statement', pos, end, command: body, background: false }];
 }
 
-/** What follows `&&` is the plan, so its state carries on. What follows `||` is a branch that may not run. */
+/** A command after `&&` is assumed to run, so its state carries on. One after `||` is a branch that may not run. */
 function runAndOr({ commands, operators }: AndOr, shell: Shell): Result {
   const outputs: Stream[] = [];
   let ok: Truth = true;

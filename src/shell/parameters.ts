@@ -21,7 +21,7 @@ export function lookUp(shell: Shell, name: string, index = '0'): string[] | unde
   const values = shell.get(name);
   if (!values || index === '@') return values;
   if (index === '*') return [values.join(' ')];
-  // An unknown word may be many, which moves all that follow it.
+  // An unknown element may expand to several words, which shifts every later index.
   if (!/^\d+$/.test(index) || values.slice(0, Number(index)).includes(UNKNOWN)) return undefined;
   return values.slice(Number(index), Number(index) + 1);
 }

@@ -36,7 +36,10 @@ export function asLines(lines: string[]): string {
   return lines.map((line) => `${line}\n`).join('');
 }
 
-/** After a program that is not followed, an empty listing says nothing: it may have made the files. */
+/**
+ * The result of a command that lists files. After an unknown program has run, an empty listing is unknown: that
+ * program may have created files.
+ */
 export function listing(disk: Disk, list: () => string): Result {
   return { ok: undefined, output: () => list() || (disk.complete ? '' : UNKNOWN) };
 }

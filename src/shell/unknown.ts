@@ -5,7 +5,7 @@
 
 /** Any text at all, slashes included. */
 export const UNKNOWN = '\ufdd0';
-/** Part of a name that nothing has yet, such as a time or a random number. */
+/** Text that no existing file's name can contain, such as a timestamp or a random number. */
 export const FRESH = '\ufdd1';
 /** Stands before a name that a filter may or may not have let through. */
 export const MAYBE = '\ufdd2';

@@ -23,7 +23,7 @@ type Piece = { text: string; from: 'quoted' | 'typed' | 'expansion' } | 'next wo
 const SLOT = '\ufdd3';
 const IN_TEMPLATE = /\ufdd3(\d+)\ufdd3|\\(.)|[^\\\ufdd3]+|./gs;
 
-/** A word as arguments. Those that the line does not spell out, but the disk or `~` gave, are added to `found`. */
+/** Expands a word to arguments. Those that came from a glob or `~` are also added to `found`. */
 export function expandWord(word: Word, shell: Shell, found?: Set<string>): string[] {
   const parts: WordPart[] = [];
   const template = templateOf(word, parts);

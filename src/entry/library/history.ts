@@ -1,5 +1,6 @@
 import type { Guard } from '../../agents/guard.js';
-import { appendMessages, replaceMessages } from '../../history/journal/append.js';
+import { appendMessages } from '../../history/journal/append.js';
+import { replaceMessages } from '../../history/journal/replace.js';
 import type { ConversationInfo, NewMessage } from '../../history/journal/types.js';
 import * as queries from '../../history/queries.js';
 import * as syncing from '../../history/sync.js';

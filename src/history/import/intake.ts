@@ -1,7 +1,8 @@
 import type { Thread, Turn } from '../../hosts/transcript-format.js';
 import { quickHash } from '../../workspace/paths.js';
-import { appendBatch, type Incoming } from '../journal/append.js';
+import { appendBatch } from '../journal/append.js';
 import type { Mark } from '../journal/format.js';
+import type { Incoming } from '../journal/new-records.js';
 import type { ConversationInfo, HistoryStore } from '../journal/types.js';
 
 const BATCH = { turns: 2000, characters: 2_000_000 };

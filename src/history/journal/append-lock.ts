@@ -7,9 +7,9 @@ const STALE_AFTER_MS = 3000;
 const RETRY_MS = 2;
 
 /**
- * Runs `work` while no other process does, as far as a lock file can promise. It only keeps a repeated
- * line out of a journal: should two writers get through together, readers keep the first of each id.
- * It is synchronous, and far lighter than the workspace's lock, because hooks take it at every turn.
+ * Runs `work` under a best-effort lock file. The lock only avoids duplicate lines: if two writers get through,
+ * readers keep the first of each id. It is synchronous, and far lighter than the workspace's lock, because hooks
+ * take it at every turn.
  */
 export function withAppendLock<T>(lock: string, work: () => T): T {
   const note = `${processStamp()} ${uniqueToken()}`;

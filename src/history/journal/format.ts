@@ -48,7 +48,7 @@ export type Continuation = ({ more: string; text: string } | { end: string; stat
 
 export type JournalRecord = Header | Said | Opening | Continuation | Alias | Mark;
 
-/** The id that a record uses up. */
+/** The id by which a record is recognised if it is appended again. */
 export function idOf(record: JournalRecord): string | undefined {
   if ('journal' in record) return undefined;
   if ('id' in record) return record.id;

@@ -26,7 +26,7 @@ export class HashFile {
     this.#added.push(Buffer.from(hashes.join(''), 'hex'));
   }
 
-  /** Deletes from `asked` every key that the index holds. */
+  /** Deletes from `asked` every key that the file holds. */
   removeKnown(asked: Map<string, unknown>): void {
     if (asked.size === 0) return;
     const prefixes = new Set([...asked.keys()].map((hash) => Number.parseInt(hash.slice(0, 8), 16) | 0));

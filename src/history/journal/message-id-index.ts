@@ -23,8 +23,9 @@ interface StoredIdIndex extends ReplyState {
 }
 
 /**
- * Which ids a conversation holds, so that an append need not read its journals: a note, and beside it an
- * index of 8-byte hashes. It learns only by reading journals, so after a crash it can lag but never lie.
+ * The ids that a conversation holds, so that an append need not read its journals. It is stored as a JSON note and
+ * a file of 8-byte hashes. It is updated only by reading journals, so after a crash it may lack an id but never
+ * holds one that was not written.
  */
 export class MessageIdIndex {
   readonly #workspace: Workspace;
@@ -46,12 +47,12 @@ export class MessageIdIndex {
     return this.#note;
   }
 
-  /** When a streamed message was begun. Its later fragments must be filed with the first. */
+  /** When a streamed message began. Its later fragments must go to the same journal as the first. */
   beginningOf(id: string): string | undefined {
     return this.#note.streaming?.id === id ? this.#note.streaming.at : undefined;
   }
 
-  /** Call before a write. A crash after it must not leave a note that has never heard of the journal. */
+  /** Call before a write. It deletes a note that does not list this journal, which a crash would leave incomplete. */
   expectWrite(path: string): void {
     if (!this.#note.files[path]) fs.rmSync(`${this.#base}.json`, { force: true });
   }
@@ -111,7 +112,7 @@ export class MessageIdIndex {
   }
 
   save(): void {
-    // An index that is begun afresh must not be read under the note of the one before it.
+    // A rebuilt hash file must not be read with the previous note's length.
     if (this.#note.indexBytes === 0) fs.rmSync(`${this.#base}.json`, { force: true });
     this.#note.indexBytes = this.#index.save();
     saveNote(this.#base, this.#note);

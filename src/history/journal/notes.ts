@@ -6,7 +6,10 @@ import { stateFile, type Workspace } from '../../workspace/workspace.js';
 
 const NOTE_FORMAT = 1;
 
-/** A path, without an extension, under `state/history/`. All that is kept there can be worked out again. */
+/**
+ * A path, without an extension, under `state/history/`, where everything can be rebuilt. `ledgers` is the stored
+ * name of the message id indexes.
+ */
 export function notePath(workspace: Workspace, kind: 'cursors' | 'ledgers', key: string): string {
   const folder = stateFile(workspace, 'history', kind);
   makeFolder(folder);

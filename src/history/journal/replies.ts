@@ -1,8 +1,9 @@
-// A host's hook can report a reply before its transcript has it. These rules make the two one message.
+// A hook can report a reply before the transcript has it, which is called an early reply. These rules match it
+// with the transcript's copy, so that it is read once.
 import { quickHash } from '../../workspace/paths.js';
 import type { Alias, JournalRecord, Said } from './format.js';
 
-/** Stands for a text, whatever its white space. */
+/** Identifies a text, ignoring its white space. */
 interface Fingerprint {
   length: number;
   hash: string;

@@ -12,14 +12,14 @@ export class Tail {
   readonly #wants: (file: JournalFile) => boolean;
   /** By file id. */
   readonly #offsets = new Map<string, number>();
-  /** By path: each file as it was last looked at. */
+  /** By path: each file's inode and size at the last poll. */
   readonly #signatures = new Map<string, string>();
   /** Sessions that have been active while following; undefined stands for unfiled turns. */
   readonly #places = new Map<string, JournalFile['session']>();
   /** By conversation and id: the length of each message that is open, and -1 for each that is over. */
   readonly #emitted = new Map<string, number>();
 
-  /** What `past` holds now is passed over. */
+  /** The present contents of `past` are skipped. */
   constructor(workspace: Workspace, past: JournalFile[], wants: (file: JournalFile) => boolean) {
     [this.#workspace, this.#wants] = [workspace, wants];
     for (const { fileId, size } of past) this.#offsets.set(fileId, size);

@@ -28,7 +28,7 @@ export function headerFor(
   };
 }
 
-/** The file that takes a conversation's turns in a session: the first of its names that no other has. */
+/** The path of a conversation's journal in a session. The name is numbered if another conversation has it. */
 export function journalPath(store: HistoryStore, session: Session | undefined, conversation: string): string {
   // Making the folder again would bring back a session that has just been archived.
   if (session && !exists(session.path)) {
@@ -80,7 +80,7 @@ export class JournalWriter {
     this.#unsaved += records.filter((record) => 'role' in record).length;
   }
 
-  /** Waits for the disk, and says so in the session's record. */
+  /** Syncs the file, and logs a `history-saved` event in the session. */
   sync(): void {
     if (this.#dirty) fs.fdatasyncSync(this.#descriptor);
     if (this.#unsaved > 0) this.#record({ type: 'history-saved', count: this.#unsaved });

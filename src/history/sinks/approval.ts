@@ -46,7 +46,7 @@ export function revoke(context: SinkContext, name: string): boolean {
   return existed;
 }
 
-/** Another definition is another destination, which has been sent nothing yet. */
+/** Cursors are kept per definition: a changed sink is a new destination, which has been sent nothing. */
 export function cursorFolder(context: SinkContext, sink: SinkConfig): string {
   return path.join(sinkFolder(context), definitionHash(sink));
 }

@@ -10,8 +10,8 @@ import type { SinkRecord } from './record.js';
 const CURSOR_FORMAT = 1;
 
 /**
- * How far one sink has got. The truth is the list of delivered ids, one file a conversation, so a journal
- * that is moved, copied or replaced doubles nothing. The offsets only spare reading journals from the start.
+ * What one sink has been sent. The lists of delivered ids, one per conversation, decide that, so a moved, copied
+ * or replaced journal is not sent twice. The offsets only avoid rereading journals from the start.
  */
 export class Cursor {
   readonly #folder: string;
@@ -68,7 +68,7 @@ export class Cursor {
 
 export type Journal = JournalFile & { key: string };
 
-/** A copy has the id of its original and may then grow otherwise, so an offset belongs to the very file. */
+/** A copied journal shares its original's id but may diverge, so offsets are keyed by inode too. */
 export function keyed(file: JournalFile): Journal {
   const stats = statOf(file.path);
   return { ...file, key: `${file.fileId} ${stats?.ino} ${stats?.birthtimeMs}` };

@@ -6,7 +6,7 @@ const RETRY_DELAYS_MS = [200, 1000];
 /** Resolves only once the destination has the whole batch. */
 export type Deliver = (batch: SinkRecord[]) => Promise<void>;
 
-/** A failure that may pass by itself. After any other, trying again at once would be of no use. */
+/** A failure that is worth retrying, such as a refused connection. */
 export class TransientError extends Error {}
 
 export async function deliverWithRetries(deliver: Deliver, batch: SinkRecord[]): Promise<void> {

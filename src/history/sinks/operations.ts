@@ -20,7 +20,7 @@ export function enableSink(guard: Guard, name: string): SinkStatus {
   return { ...sink, state: 'enabled' };
 }
 
-/** Works on a sink that has left the config too, which would otherwise run again if it came back. */
+/** Also works on a sink that was removed from the config, which would otherwise run again if it were put back. */
 export function disableSink(guard: Guard, name: string): void {
   requireAdministrator(guard, 'disable a sink');
   if (!revoke(guard, name)) findSink(guard, name);

@@ -14,9 +14,9 @@ export interface SinkRecord extends Message {
 }
 
 /**
- * The UUID owes nothing to a path or a session, so it survives an archive, a merge and a moved workspace.
- * The text is part of it because callers choose their own ids, and two workspaces may share a collection.
- * It is the text as journalled, so that a better judgement of who spoke sends nothing again.
+ * The UUID depends on no path or session, so it survives an archive, a merge and a moved workspace. It includes
+ * the text because callers choose their own ids, and two workspaces may share a collection. That is the text as
+ * stored, so a corrected speaker causes no resend.
  */
 export function recordOf(message: Message, storedText = message.text): SinkRecord {
   const fields = Object.entries(message).map(([key, value]) => [key, wellFormed(value)]);

@@ -7,7 +7,7 @@ import { isKnown } from '../unknown.js';
 import { readOptions } from './options.js';
 import type { Call, Program } from './program.js';
 
-/** The spellings are listed, so that `sed -n 1,9p file` need not wake the guard for the `i` in `file`. */
+/** Listed one by one, so that the shim does not start Node for the `i` in `sed -n 1,9p file`. */
 const SED_IN_PLACE = ['-i', '-Ei', '-ri', '-ni', '-zi', '-si', '-nEi', '-nri', '-sEi', '-zEi', '-Ezi'];
 
 export const EDITORS: Program[] = [
@@ -32,8 +32,8 @@ function sed({ args, shell }: Call): void {
 }
 
 /**
- * Scripts that only put one plain text for another, so that such an edit of a settings file can be judged.
- * Without `g` sed takes the first on each line, which is taken for all.
+ * The replacements of scripts that substitute only literal text, so that an edit of a settings file can be judged.
+ * A substitution without `g` is treated as if it had it.
  */
 function plainSubstitutions(scripts: string[]): Replacement[] | undefined {
   const replacements: Replacement[] = [];

@@ -4,7 +4,7 @@ import { isKnown, MAYBE, UNKNOWN } from '../unknown.js';
 import { readOptions } from './options.js';
 import type { Call, Program } from './program.js';
 
-/** What stands between a listing and `xargs`. Only which lines get through is followed, not their order. */
+/** Filters that come between a file listing and `xargs`. Which lines pass is tracked, but not their order. */
 export const FILTERS: Program[] = [
   { names: ['grep'], run: grep, readOnly: true },
   { names: ['head', 'tail'], run: someLines, readOnly: true },

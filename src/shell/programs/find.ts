@@ -11,7 +11,7 @@ export const FIND: Program = { names: ['find'], run: find, cues: [' find *-delet
 
 /** A file under test. `shown` is its path as find prints it. */
 type Candidate = Entry & { shown: string; pruned?: boolean };
-/** `sure` is false if an earlier test, of something like age or size, may have kept the file from this one. */
+/** `sure` is false if an earlier test with an unknown result, such as of size, may have excluded the file. */
 type Test = (file: Candidate, sure: boolean) => Truth;
 
 const MINUTE_MS = 60_000;

@@ -27,7 +27,7 @@ export function recordInvocation(executable: string, args: string[], shell: Shel
 const PROJECT_SHIM = /^(.*)\/\.session-guard\/hooks\/run\.sh$/s;
 const OTHER_HOOK = /\/session-guard\/(hooks\/(run|outer)\.sh|dist\/hook[\w-]*\.cjs)$/;
 
-/** Reports a run of a file that is the guard by another name: one of the hook's, or one that the line hides. */
+/** Reports a run of the hook's own files, or of a program of unknown name that is given `closeout`. */
 export function recordIfGuard(file: string, args: string[], shell: Shell): void {
   const resolved = shell.resolve(file);
   const [, workspace] = PROJECT_SHIM.exec(resolved) ?? [];

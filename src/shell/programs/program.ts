@@ -3,14 +3,14 @@ import type { Shell } from '../shell.js';
 
 /** One run of a program or builtin, with its words expanded. */
 export interface Call {
-  /** As it was typed, and its last segment. */
+  /** The program as it was typed. `name` is its base name. */
   file: string;
   name: string;
   args: string[];
   shell: Shell;
   /** Words that a glob or `~` gave. They are never taken for a program, a subcommand or a script. */
   found: ReadonlySet<string>;
-  /** Whether running that program could lead to anything worth reporting. */
+  /** Whether `program` could change a file or run the guard. */
   acts(program: string): boolean;
   /** Runs another program, in a subshell unless one is given. */
   run(argv: string[], shell?: Shell): Result;
@@ -21,11 +21,12 @@ export interface Program {
   names: string[];
   /** Gives nothing back if neither the status nor the output is known. */
   run: ((call: Call) => Result | undefined) | ((call: Call) => void);
-  /** It reports nothing, whatever its arguments. */
+  /** It changes no file and runs no other program, whatever its arguments. */
   readOnly?: boolean;
   /**
-   * One of these matches every line in which it reports something; by default, its names. None are needed
-   * by a program that only runs words which the line spells out, since those have cues of their own.
+   * Cues are shell patterns by which the shim decides whether to start Node. One must match every command line in
+   * which this program has an effect; the default is its names. A wrapper that only runs its arguments needs none,
+   * since the wrapped program has its own.
    */
   cues?: string[];
 }

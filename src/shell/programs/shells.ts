@@ -4,12 +4,12 @@ import { recordIfGuard } from './guard.js';
 import { readLeadingOptions } from './options.js';
 import type { Call, Program } from './program.js';
 
-/** These put commands together out of text, so each is a cue itself. */
+/** These build commands from text that the shim cannot see into, so their names are cues (see `Program.cues`). */
 export const SHELLS: Program[] = [
   { names: ['sh', 'bash', 'zsh', 'dash'], run: startShell },
   { names: ['eval'], run: (call) => call.script(call.args.join(' '), call.shell) },
   { names: ['xargs'], run: xargs },
-  // Only a file that the line wrote can be read, and writing one is a cue.
+  // Only a file that this line wrote can be analysed, and the write already matches a cue.
   { names: ['source', '.'], run: source, cues: [] },
 ];
 

@@ -96,7 +96,10 @@ function wordsIn(code: string): string[] {
   return code.replace(/,[a-z].*/, '').match(/[^\s'",[]+/g) ?? [];
 }
 
-/** Text from a pipe may have been pieced together. These programs have no cue, so the line must have one. */
+/**
+ * These programs have no cue, so the shim passes on only lines that name the guard. The analysis must agree with
+ * it.
+ */
 function mentionsGuard({ shell }: Call): boolean {
   return GUARD_NAMES.some((name) => shell.analysis.command.includes(name));
 }

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { appendMessages, replaceMessages } from '../../../src/history/journal/append.js';
+import { appendMessages } from '../../../src/history/journal/append.js';
 import { LiveJournal } from '../../../src/history/journal/live.js';
+import { replaceMessages } from '../../../src/history/journal/replace.js';
 import { flushSinks } from '../../../src/history/sinks/flush.js';
 import { enableSink } from '../../../src/history/sinks/operations.js';
 import { uuidV5 } from '../../../src/history/sinks/uuid.js';

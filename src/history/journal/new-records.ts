@@ -1,0 +1,80 @@
+import type { JournalRecord, Mark, Said } from './format.js';
+import type { MessageIdIndex } from './message-id-index.js';
+import { withAliases } from './replies.js';
+
+export interface Incoming extends Said {
+  /** Set on part of the streamed message whose first fragment has the id `of`. */
+  fragment?: { of: string; last?: boolean };
+  /** Another id that the same message may come under. */
+  twin?: string;
+}
+
+export interface DatedRecord {
+  at: string;
+  record: JournalRecord;
+}
+
+export interface Batch {
+  messages: Incoming[];
+  /** Each has the time of its message, so that both go to the same journal. */
+  marks?: { at: string; record: Mark }[];
+  /** Each id always comes with the same time, so a recent message need only be looked for in the active session. */
+  timed?: boolean;
+  /** The person has just sent a prompt. */
+  prompted?: boolean;
+  /** The reply that has just ended the turn, which `messages` may lack. */
+  lastReply?: string;
+}
+
+/** The records that `batch` adds to a conversation, given the ids that it holds already. */
+export function newRecords(batch: Batch, messageIds: MessageIdIndex): DatedRecord[] {
+  const lacking = messageIds.lacking(batch.messages);
+  const flagged = batch.timed ? withLateFlags(lacking, batch.messages) : lacking;
+  const fresh = withAliases(messageIds.replies, withoutTwins(flagged, messageIds));
+  const records = fresh.flatMap((entry) =>
+    'id' in entry.record ? recordsFor(entry.record, messageIds) : entry,
+  );
+  return [...records, ...freshMarks(batch, fresh, messageIds)];
+}
+
+/** A prompt is late if the journal holds a turn that follows it, both in the transcript and in time. */
+function withLateFlags(lacking: Incoming[], all: Incoming[]): Incoming[] {
+  const ids = new Set(lacking.map(({ id }) => id));
+  const lastKnown = all.findLastIndex(({ id }) => !ids.has(id));
+  const before = new Set(all.slice(0, Math.max(0, lastKnown)));
+  const isLate = (message: Incoming): boolean =>
+    message.role === 'user' && before.has(message) && message.at < (all[lastKnown]?.at ?? '');
+  return lacking.map((message) => (isLate(message) ? { ...message, late: true } : message));
+}
+
+/** A mark for a message that turned out to be an early reply goes to that reply. */
+function freshMarks({ marks = [] }: Batch, fresh: DatedRecord[], messageIds: MessageIdIndex): DatedRecord[] {
+  if (marks.length === 0) return [];
+  const aliases = new Map(
+    fresh.flatMap(({ at, record }) => ('alias' in record ? [[record.alias, { at, of: record.of }]] : [])),
+  );
+  return messageIds
+    .lacking(marks.map((mark) => ({ ...mark, id: mark.record.alias })))
+    .map(({ at, record }) => {
+      const early = aliases.get(record.of);
+      return { at: early?.at ?? at, record: { ...record, of: early?.of ?? record.of } };
+    });
+}
+
+function withoutTwins(messages: Incoming[], messageIds: MessageIdIndex): Incoming[] {
+  const twins = messages.flatMap(({ twin }) => (twin ? { id: twin } : []));
+  const unknown = new Set(messageIds.lacking(twins).map(({ id }) => id));
+  return messages.filter(({ twin }) => !twin || unknown.has(twin));
+}
+
+function recordsFor({ fragment, twin, ...said }: Incoming, messageIds: MessageIdIndex): DatedRecord[] {
+  const { id, ...rest } = said;
+  const { at } = said;
+  if (twin) return [said, { alias: twin, of: id }].map((record) => ({ at, record }));
+  if (!fragment) return [{ at, record: said }];
+  if (fragment.of === id) return [{ at, record: { begin: id, writer: '', ...rest } }];
+  const record = fragment.last
+    ? { end: fragment.of, piece: id, state: said.state && ('interrupted' as const) }
+    : { more: fragment.of, piece: id, text: said.text };
+  return [{ at: messageIds.beginningOf(fragment.of) ?? at, record }];
+}
