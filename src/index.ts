@@ -1,13 +1,105 @@
-export type { Actor } from './agents/identity.js';
-export * from './entry/library/agents.js';
-export * from './entry/library/guard.js';
-export * from './entry/library/history.js';
-export * from './entry/library/insight.js';
-export * from './entry/library/relay.js';
-export * from './entry/library/repair.js';
-export * from './entry/library/sessions.js';
-export * from './entry/library/setup.js';
+import { agentsOperations } from './entry/library/agents.js';
+import { guardOperations } from './entry/library/guard.js';
+import { historyOperations } from './entry/library/history.js';
+import { insightOperations } from './entry/library/insight.js';
+import { relayOperations } from './entry/library/relay.js';
+import { repairOperations } from './entry/library/repair.js';
+import { sessionsOperations } from './entry/library/sessions.js';
+import { setupOperations } from './entry/library/setup.js';
+
 export { type ErrorCode, GuardError } from './lib/errors.js';
-export type { Config } from './workspace/config.js';
-export type { Notice } from './workspace/store.js';
+
+export const {
+  environment,
+  enrol,
+  exec,
+  explain,
+  explainShell,
+  preWrite,
+  promote,
+  claim,
+  release,
+  listClaims,
+  runHook,
+} = agentsOperations;
+export const { openGuard } = guardOperations;
+export const { history, maskSecrets, watch } = historyOperations;
+export const { status, statusline, next, stats, report } = insightOperations;
+export const { acp, listSinks, enableSink, disableSink, flushSinks } = relayOperations;
+export const { doctor, fix, merge, restore, archive } = repairOperations;
+export const { start, ensure, closeout, resume, list, show, log, check, sessionJson } = sessionsOperations;
+export const { init, uninstall, inspectInstall, pauseHooks } = setupOperations;
+
+// Every type that those functions take or return.
+
+export type { Guard, GuardOptions } from './agents/guard.js';
+export type { Actor, AgentPresence } from './agents/identity.js';
+export type { ClaimOptions } from './claims/operations.js';
+export type { Claim } from './claims/rules.js';
+export type { AcpOptions } from './entry/acp/run.js';
+export type { ConversationRef } from './entry/library/history.js';
+export type { Handoff } from './handoff/document.js';
+export type { NextOptions, Transition } from './handoff/next.js';
+export type { NextChoices, NextPlan, Promotion } from './handoff/plan.js';
+export type { Conversation, ConversationSummary } from './history/conversations.js';
+export type {
+  ConversationInfo,
+  Damage,
+  HistoryStore,
+  Message,
+  MessageKind,
+  NewMessage,
+  Role,
+} from './history/journal/types.js';
+export type { FollowScope, HistoryScope, SearchHit } from './history/queries.js';
+export type { Approval, SinkContext } from './history/sinks/approval.js';
+export type { SinkReport } from './history/sinks/flush.js';
+export type { SinkStatus } from './history/sinks/operations.js';
+export type { SinkRecord } from './history/sinks/record.js';
+export type { SyncReport, SyncResult, WatchOptions } from './history/sync.js';
+export type { AgentIdentity } from './hosts/hook-event.js';
+export type { Scope } from './hosts/host.js';
+export type { Advice } from './insight/advice.js';
+export type { SessionFigures, Spread, Stats } from './insight/figures.js';
+export type { Report, ReportOptions } from './insight/report/write.js';
+export type { StatsOptions } from './insight/stats.js';
+export type { AgentStatus, Status } from './insight/status.js';
+export type { InstallFinding } from './install/inspect.js';
+export type { InitOptions, InitReport, UninstallOptions } from './install/operations.js';
+export type { LeftAlone } from './install/plan.js';
+export type { InstallChange, InstallReport } from './install/report.js';
+export type { Environment } from './lib/environment.js';
+export type { ErrorDetails } from './lib/errors.js';
+export type { JsonObject } from './lib/json.js';
+export type { Todo } from './lib/todos.js';
+export type { AbsenceApprover } from './lifecycle/absent-files.js';
+export type { Activation, Approver, ConsentQuestion } from './lifecycle/activation.js';
+export type { ArchiveOptions } from './lifecycle/archive.js';
+export type { Closeout, CloseoutOptions } from './lifecycle/closeout.js';
+export type { Ended } from './lifecycle/ending.js';
+export type { StartOptions } from './lifecycle/start.js';
+export type { Finding } from './repair/findings.js';
+export type { Fix, FixOptions, KeepQuestion } from './repair/fix.js';
+export type { Repair } from './repair/fix-plan.js';
+export type { Merge, MergeOptions, MergeQuestion } from './repair/merge.js';
+export type { Restoration, RestoreOptions } from './repair/restore.js';
+export type { Copy } from './repair/restore-copies.js';
+export type { EventType, SessionEvent } from './sessions/event-types.js';
+export type { EventLog } from './sessions/events.js';
+export type { SessionOutcome } from './sessions/outcome.js';
+export type { ListOptions, SessionDetails, SessionLog } from './sessions/queries.js';
+export type { Problem } from './sessions/scan.js';
+export type { Defect, Session, SessionJson, SessionStatus } from './sessions/session.js';
+export type { EndReason } from './sessions/transitions.js';
+export type { SessionEnvironment } from './sessions/variables.js';
+export type { ChildEnding } from './spawn/child-process.js';
+export type { Enrolment } from './spawn/environment.js';
+export type { ExecOptions, ExecResult } from './spawn/exec.js';
+export type { Config, Route } from './workspace/config.js';
+export type { GitPlace } from './workspace/git-place.js';
+export type { ArtifactKind } from './workspace/layout.js';
+export type { QdrantSinkConfig, SinkConfig } from './workspace/sink-config.js';
+export type { Notice, Store } from './workspace/store.js';
 export type { Workspace } from './workspace/workspace.js';
+export type { ExplainOptions, Explanation, ShellExplanation } from './writes/explain.js';
+export type { Move } from './writes/merge-session.js';

@@ -32,6 +32,11 @@ export interface HistoryScope {
   raw?: boolean;
 }
 
+export interface FollowScope extends HistoryScope {
+  /** Stops the following. */
+  signal?: AbortSignal;
+}
+
 export interface SearchHit extends Message {
   /** The text around the first match, on one printable line. */
   excerpt: string;
@@ -118,10 +123,7 @@ function* withExcerpts(messages: Iterable<Message>, pattern: RegExp): Generator<
  * One conversation, by default the latest, and then what is said until `signal` aborts: in that conversation
  * if it was named, else in any. An open message is given again, whole, each time that it grows.
  */
-export async function* follow(
-  guard: Guard,
-  { signal, ...scope }: HistoryScope & { signal?: AbortSignal } = {},
-): AsyncGenerator<Message> {
+export async function* follow(guard: Guard, { signal, ...scope }: FollowScope = {}): AsyncGenerator<Message> {
   const files = journalsInScope(guard, scope);
   const onDamage = damageReporter(guard);
   const first = scope.conversation === undefined ? latestConversation(guard, files, onDamage) : files[0];

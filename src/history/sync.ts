@@ -16,6 +16,10 @@ export interface SyncReport {
   conversations: { conversation: string; added: number }[];
 }
 
+export interface SyncResult extends SyncReport {
+  sinks: SinkReport[];
+}
+
 export interface WatchOptions {
   signal?: AbortSignal;
   /** Called after the first pass, and after each later one that added a message. */
@@ -26,10 +30,7 @@ export interface WatchOptions {
  * One pass of the follower over `paths` or, with none, over this workspace's conversations in the usual
  * places; then a flush of the sinks. A file that cannot be read throws, once the others have been read.
  */
-export async function sync(
-  guard: Guard,
-  paths: string[] = [],
-): Promise<SyncReport & { sinks: SinkReport[] }> {
+export async function sync(guard: Guard, paths: string[] = []): Promise<SyncResult> {
   const follower = new Follower(guard, paths);
   const pass = follower.pass();
   const sinks = await flushSinks(guard);

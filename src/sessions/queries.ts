@@ -16,8 +16,22 @@ import {
   scanSessions,
 } from './store.js';
 
+export interface ListOptions {
+  /** Include archived sessions. */
+  archived?: boolean;
+}
+
+export interface SessionDetails {
+  session: Session;
+  artifacts: string[];
+}
+
+export interface SessionLog extends EventLog {
+  session: Session;
+}
+
 /** Oldest first. */
-export function list(guard: Guard, { archived = false } = {}): Session[] {
+export function list(guard: Guard, { archived = false }: ListOptions = {}): Session[] {
   if (statOf(guard.workspace.sessions)?.isDirectory() === false) {
     const message = `${guard.workspace.sessions} is not a folder, so it holds no sessions and none can start.`;
     guard.notify({ kind: 'warning', message });
@@ -40,12 +54,12 @@ function selectSession(guard: Guard, id?: string): Session {
   return session;
 }
 
-export function show(guard: Guard, id?: string): { session: Session; artifacts: string[] } {
+export function show(guard: Guard, id?: string): SessionDetails {
   const session = selectSession(guard, id);
   return { session, artifacts: listArtifacts(session) };
 }
 
-export function log(guard: Guard, id?: string): EventLog & { session: Session } {
+export function log(guard: Guard, id?: string): SessionLog {
   const session = selectSession(guard, id);
   return { session, ...readEvents(session) };
 }

@@ -1,5 +1,5 @@
 import type { SessionEvent } from './event-types.js';
-import type { EventLog } from './events.js';
+import type { SessionDetails, SessionLog } from './queries.js';
 import { type Session, type SessionJson, sessionJson } from './session.js';
 
 export function listJson(
@@ -9,14 +9,14 @@ export function listJson(
   return { sessions: sessions.map(sessionJson), archivedCount };
 }
 
-export function showJson({ session, artifacts }: { session: Session; artifacts: string[] }): {
+export function showJson({ session, artifacts }: SessionDetails): {
   session: SessionJson;
   artifacts: string[];
 } {
   return { session: sessionJson(session), artifacts };
 }
 
-export function logJson({ session, events, damagedLines }: EventLog & { session: Session }): {
+export function logJson({ session, events, damagedLines }: SessionLog): {
   session_id: string;
   events: SessionEvent[];
   damagedLines: number;

@@ -17,6 +17,11 @@ export interface Explanation {
   to?: string;
 }
 
+export interface ShellExplanation extends Explanation {
+  /** One for each file that the command would change. */
+  changes: Explanation[];
+}
+
 export interface ExplainOptions {
   /** Judge it as a subagent's, which some rules treat differently. */
   subagent?: boolean;
@@ -53,7 +58,7 @@ export async function explainShell(
   guard: Guard,
   command: string,
   options: ExplainOptions = {},
-): Promise<Explanation & { changes: Explanation[] }> {
+): Promise<ShellExplanation> {
   const [callContext, cwd] = [callContextFor(guard, options), baseFolder(guard)];
   const effects = await effectsOf(callContext, command, cwd);
   const changes = judgeShellChanges(callContext, effects, cwd).map((judged) =>

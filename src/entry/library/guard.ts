@@ -1,9 +1,7 @@
-import * as opening from '../../agents/guard.js';
+import { openGuard } from '../../agents/guard.js';
 import { isObject } from '../../lib/json.js';
 import { callback, kind, object, options, text } from './arguments.js';
 import { operation } from './operation.js';
-
-export type { Guard, GuardOptions } from '../../agents/guard.js';
 
 const actor = kind('a person, a script or an agent with an id', (value) => {
   if (!isObject(value)) return false;
@@ -11,6 +9,8 @@ const actor = kind('a person, a script or an agent with an id', (value) => {
   return value.kind === 'person' || value.kind === 'script';
 });
 
-export const openGuard = operation(opening.openGuard, {
-  options: options({ directory: text, cwd: text, env: object, actor, now: callback, onNotice: callback }),
-});
+export const guardOperations = {
+  openGuard: operation(openGuard, {
+    options: options({ directory: text, cwd: text, env: object, actor, now: callback, onNotice: callback }),
+  }),
+};

@@ -2,53 +2,49 @@ import type { Guard } from '../../agents/guard.js';
 import { appendMessages } from '../../history/journal/append.js';
 import { replaceMessages } from '../../history/journal/replace.js';
 import type { ConversationInfo, NewMessage } from '../../history/journal/types.js';
-import * as queries from '../../history/queries.js';
-import * as syncing from '../../history/sync.js';
+import { exportMessages, follow, latest, listConversations, load, search } from '../../history/queries.js';
+import { importFiles, sync, watch } from '../../history/sync.js';
 import { asGuardError, errnoOf, GuardError } from '../../lib/errors.js';
-import * as secrets from '../../lib/secrets.js';
+import { maskSecrets } from '../../lib/secrets.js';
 import { type Check, callback, flag, guard, optional, options, signal, text, texts } from './arguments.js';
 import { operation } from './operation.js';
 
-export type { Conversation, ConversationSummary } from '../../history/conversations.js';
-export type { ConversationInfo, Damage, Message, NewMessage } from '../../history/journal/types.js';
-export type { HistoryScope, SearchHit } from '../../history/queries.js';
-export type { SyncReport, WatchOptions } from '../../history/sync.js';
-
-/** A conversation's id, or that with what its journal should say of it. */
+/** A conversation's id, alone or with the details to store in its journal. */
 export type ConversationRef = string | (Partial<ConversationInfo> & { conversation: string });
 
 const SCOPE = { session: text, conversation: text, raw: flag };
 const scope = options(SCOPE);
 
-export const history = {
-  /** Adds messages durably, and returns how many were new. An id that is there already is not added again. */
-  append: operation(
-    (guard: Guard, conversation: ConversationRef, messages: NewMessage | NewMessage[]): number =>
-      appendMessages(guard, infoOf(conversation), Array.isArray(messages) ? messages : [messages]),
-    { guard },
-  ),
-  /** Replaces the conversation's turns in the active session in one step. If it throws, nothing has changed. */
-  replace: operation(
-    (guard: Guard, conversation: ConversationRef, messages: NewMessage[]): number =>
-      replaceMessages(guard, infoOf(conversation), messages),
-    { guard },
-  ),
-  load: operation(queries.load, { guard, conversation: optional(text) }),
-  list: operation(queries.listConversations, { guard, scope }),
-  latest: operation(queries.latest, { guard, scope }),
-  export: streaming(queries.exportMessages, { guard, scope }),
-  search: streaming(queries.search, { guard, text, scope }),
-  follow: operation(queries.follow, { guard, scope: options({ ...SCOPE, signal }) }),
-  import: operation(syncing.importFiles, { guard, paths: texts }),
-  sync: operation(syncing.sync, { guard, paths: optional(texts) }),
+export const historyOperations = {
+  history: {
+    /** Adds messages durably, and returns how many were new. An id that is there already is not added again. */
+    append: operation(
+      (guard: Guard, conversation: ConversationRef, messages: NewMessage | NewMessage[]): number =>
+        appendMessages(guard, infoOf(conversation), Array.isArray(messages) ? messages : [messages]),
+      { guard },
+    ),
+    /** Replaces the conversation's turns in the active session in one step. If it throws, nothing has changed. */
+    replace: operation(
+      (guard: Guard, conversation: ConversationRef, messages: NewMessage[]): number =>
+        replaceMessages(guard, infoOf(conversation), messages),
+      { guard },
+    ),
+    load: operation(load, { guard, conversation: optional(text) }),
+    list: operation(listConversations, { guard, scope }),
+    latest: operation(latest, { guard, scope }),
+    export: streaming(exportMessages, { guard, scope }),
+    search: streaming(search, { guard, text, scope }),
+    follow: operation(follow, { guard, scope: options({ ...SCOPE, signal }) }),
+    import: operation(importFiles, { guard, paths: texts }),
+    sync: operation(sync, { guard, paths: optional(texts) }),
+  },
+  maskSecrets: operation(maskSecrets, { text }),
+  watch: operation(watch, {
+    guard,
+    paths: optional(texts),
+    options: options({ signal, onPass: callback }),
+  }),
 };
-
-export const maskSecrets = operation(secrets.maskSecrets, { text });
-export const watch = operation(syncing.watch, {
-  guard,
-  paths: optional(texts),
-  options: options({ signal, onPass: callback }),
-});
 
 function infoOf(given: ConversationRef): ConversationInfo {
   const {
@@ -65,7 +61,7 @@ function infoOf(given: ConversationRef): ConversationInfo {
   return { conversation, source, agent, parent, cwd };
 }
 
-/** Like `operation`, for one whose failures can also come while its results are being read. */
+/** Like `operation`, for a function whose results are read lazily and can fail then. */
 function streaming<A extends unknown[], T>(
   open: (...args: A) => Iterable<T>,
   parameters: Record<string, Check>,

@@ -2,8 +2,8 @@ import { asGuardError, errnoOf } from '../../lib/errors.js';
 import type { Check } from './arguments.js';
 
 /**
- * The library's edge: an argument of the wrong type and a failure of the file system reach callers as a
- * `GuardError`, like every other failure. `parameters` names and checks each argument, in order.
+ * Wraps a function for the library's callers. `parameters` names and checks each argument, in order.
+ * An argument of the wrong type, or a file system error, is thrown as a `GuardError` like every other failure.
  */
 export function operation<F extends (...args: never[]) => unknown>(
   run: F,
@@ -21,7 +21,7 @@ export function operation<F extends (...args: never[]) => unknown>(
       return rethrow(error);
     }
   };
-  // A function that returns a promise rejects, and never throws.
-  const promises = run.constructor.name === 'AsyncFunction';
-  return (promises ? async (...args: unknown[]) => call(...args) : call) as unknown as F;
+  // An async function must reject on a bad argument, not throw.
+  const isAsync = run.constructor.name === 'AsyncFunction';
+  return (isAsync ? async (...args: unknown[]) => call(...args) : call) as unknown as F;
 }
