@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import { openToRead } from '../workspace/files.js';
+import { readBlocks } from '../workspace/lines.js';
 import { byConversation } from './conversations.js';
+import { Corrections } from './journal/corrections.js';
 import { decodeLine } from './journal/format.js';
-import { readBlocks } from './journal/lines.js';
 import { messageOf, readJournal } from './journal/reader.js';
 import type { Damage, JournalFile, Message } from './journal/types.js';
-import { Corrections } from './speaker/corrections.js';
 import { COMMAND_MARKUP } from './speaker/typed-commands.js';
 
 const NEWLINE = 0x0a;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Problem } from '../sessions/scan.js';
 import { exists } from '../workspace/files.js';
 import { gitSync } from '../workspace/git.js';
-import { WIRED_HOSTS } from './hosts.js';
+import { WIRED_HOSTS } from './choose-hosts.js';
 import { usesPlugin, wiredItems } from './inspect.js';
 import { Plan } from './plan.js';
 import type { InstallTarget } from './target.js';

@@ -1,7 +1,7 @@
 // Where the protocol's section goes, given that one file of instructions can import another.
 import path from 'node:path';
 import { physicalPath, within } from '../workspace/paths.js';
-import { WIRED_HOSTS, type WiredHost } from './hosts.js';
+import { WIRED_HOSTS, type WiredHost } from './choose-hosts.js';
 import { type Plan, sameBytes } from './plan.js';
 import { addSection, PROTOCOL, PROTOCOL_HEADING, removeSection } from './section.js';
 import { withLineEnds } from './text-file.js';

@@ -4,7 +4,7 @@ import { requireAdministrator } from '../sessions/permission.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import { noteMainCheckout } from '../workspace/repository.js';
 import { applyPlan } from './apply.js';
-import { detectedHosts, namedHosts, type WiredHost } from './hosts.js';
+import { detectedHosts, namedHosts, type WiredHost } from './choose-hosts.js';
 import { COMMIT_ADVICE, hasUncommittedShim } from './in-git.js';
 import { type InstallFinding, inspectTargets } from './inspect.js';
 import { shadowsOf } from './own-files.js';

@@ -5,8 +5,8 @@ import type { Environment } from '../lib/environment.js';
 import { GUARD_DIR } from '../workspace/layout.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { WIRED_HOSTS } from './choose-hosts.js';
 import { USER_DIR } from './hook-line.js';
-import { WIRED_HOSTS } from './hosts.js';
 
 /** Where one scope's files go. */
 export interface InstallTarget {

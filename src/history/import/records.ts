@@ -1,9 +1,9 @@
 import fs from 'node:fs';
+import { unzstd } from '../../hosts/zstd.js';
 import { decodeText, encodingOf } from '../../lib/encoding.js';
 import { type JsonObject, parseObject } from '../../lib/json.js';
 import { tooLargeError } from '../../lib/limits.js';
-import { LINE_LIMIT, type Line, readLines } from '../journal/lines.js';
-import { unzstd } from './zstd.js';
+import { LINE_LIMIT, type Line, readLines } from '../../workspace/lines.js';
 
 const ZSTD_MAGIC = '28b52ffd';
 const MOST_SALVAGE_TRIES = 50;

@@ -1,7 +1,7 @@
 import type { Query } from '../../hosts/transcript-format.js';
 import { GuardError } from '../../lib/errors.js';
 import type { JsonObject } from '../../lib/json.js';
-import { newerNodeError } from './newer-node.js';
+import { newerNodeError } from '../../lib/newer-node.js';
 
 /** The part of `node:sqlite` that is used. Node 20 has neither the module nor its types. */
 interface Sqlite {

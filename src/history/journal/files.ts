@@ -7,10 +7,10 @@ import type { SessionFolder } from '../../sessions/session.js';
 import { allSessionFolders } from '../../sessions/store.js';
 import { ifPresent, listFolder, openToRead } from '../../workspace/files.js';
 import { HISTORY_FOLDER, UNFILED_FOLDER } from '../../workspace/layout.js';
+import { readLines } from '../../workspace/lines.js';
 import { fileKey } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { decodeLine, type Header, JOURNAL_FORMAT } from './format.js';
-import { readLines } from './lines.js';
 import type { JournalFile } from './types.js';
 
 export const JOURNAL_EXTENSION = '.jsonl';

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { openToRead } from '../../workspace/files.js';
+import { readLines } from '../../workspace/lines.js';
 import { isRunning } from '../../workspace/process-stamp.js';
-import { Corrections } from '../speaker/corrections.js';
+import { Corrections } from './corrections.js';
 import { decodeLine, type JournalRecord, type Opening, type Said } from './format.js';
-import { readLines } from './lines.js';
 import type { Damage, JournalFile, Message } from './types.js';
 
 /** When its writer cannot be seen from here, a message that has been open and silent this long is over. */

@@ -1,6 +1,6 @@
-import { hasTypedText, judgeSpeaker } from '../../history/speaker/judge.js';
 import { asString, isObject, type JsonObject, objectOf } from '../../lib/json.js';
 import { readNote } from '../../workspace/files.js';
+import { hasTypedText, judgeSpeaker } from '../speaker.js';
 import {
   type Content,
   countedKey,

@@ -1,9 +1,9 @@
 // A subagent that is forked from its parent opens its rollout with a copy of the parent's, under new times.
 import fs from 'node:fs';
 import path from 'node:path';
-import { readLines } from '../../history/journal/lines.js';
 import { asString, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
 import { ifPresent, listFolder, openToRead, walk } from '../../workspace/files.js';
+import { readLines } from '../../workspace/lines.js';
 import { quickHash } from '../../workspace/paths.js';
 import { type Content, timeOf } from '../transcript-format.js';
 

@@ -1,6 +1,6 @@
-import { hasTypedText } from '../../history/speaker/judge.js';
 import { asString, isObject, type JsonObject, objectOf } from '../../lib/json.js';
 import { quickHash } from '../../workspace/paths.js';
+import { hasTypedText } from '../speaker.js';
 import {
   type Content,
   countedKey,

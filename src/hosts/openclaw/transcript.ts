@@ -1,4 +1,3 @@
-import { unzstd } from '../../history/import/zstd.js';
 import { asString, isObject, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
 import {
   type Content,
@@ -17,6 +16,7 @@ import {
   toolResult,
   turnsOf,
 } from '../transcript-format.js';
+import { unzstd } from '../zstd.js';
 
 export const openclaw: RecordFormat = {
   source: 'openclaw',

@@ -1,6 +1,6 @@
-import { GuardError, messageOf } from '../../lib/errors.js';
-import { LINE_LIMIT } from '../journal/lines.js';
-import { newerNodeError } from './newer-node.js';
+import { GuardError, messageOf } from '../lib/errors.js';
+import { newerNodeError } from '../lib/newer-node.js';
+import { LINE_LIMIT } from '../workspace/lines.js';
 
 type Decompress = (
   bytes: Uint8Array,

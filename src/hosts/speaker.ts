@@ -1,7 +1,7 @@
 // The one judgement of who spoke: text that a client wrote is a note, and whatever a person typed is theirs.
-import type { NewMessage } from '../journal/types.js';
-import { asTyped } from './typed-commands.js';
-import { WORDING, type Wording } from './wording.js';
+import type { NewMessage } from '../history/journal/types.js';
+import { asTyped } from '../history/speaker/typed-commands.js';
+import { WORDING, type Wording } from '../history/speaker/wording.js';
 
 export type Part = Pick<NewMessage, 'role' | 'kind' | 'tool' | 'text'>;
 

@@ -1,9 +1,9 @@
+import { byClient, judgeSpeaker } from '../../hosts/speaker.js';
+import { readBlocks } from '../../workspace/lines.js';
 import { quickHash } from '../../workspace/paths.js';
-import { decodeLine, type Mark, type Said } from '../journal/format.js';
-import { readBlocks } from '../journal/lines.js';
-import type { Message } from '../journal/types.js';
-import { byClient, judgeSpeaker } from './judge.js';
-import { WORDING } from './wording.js';
+import { WORDING } from '../speaker/wording.js';
+import { decodeLine, type Mark, type Said } from './format.js';
+import type { Message } from './types.js';
 
 /** Quotes are escaped inside a string, so these can only be keys. */
 const KEYS = ['"mark":"', '"late":true'];

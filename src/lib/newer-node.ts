@@ -1,4 +1,4 @@
-import { GuardError } from '../../lib/errors.js';
+import { GuardError } from './errors.js';
 
 export function newerNodeError(what: string): GuardError {
   return new GuardError(
