@@ -23,7 +23,11 @@ const ORDER = [
 ];
 
 /** Files that hold policy or translation, and so are functions of their arguments alone. */
-const PURE = ['^src/(lib|shell)/', '/rules(/|\\.ts$)', '^src/hosts/[^/]+/(adapter|wiring)\\.ts$'];
+const PURE = [
+  '^src/(lib|shell)/',
+  '/rules(/|\\.ts$)',
+  '^src/hosts/[^/]+/(adapter|wiring|wording|index)\\.ts$',
+];
 
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
@@ -47,6 +51,17 @@ module.exports = {
       { path: '^src/entry/hook/main\\.ts$' },
       { path: 'node_modules/(commander|execa)/', reachable: true },
     ),
+    forbid(
+      'clients-are-reached-through-the-registry',
+      { path: '^src/', pathNot: '^src/hosts/(registry\\.ts$|[^/]+/)' },
+      { path: '^src/hosts/[^/]+/' },
+    ),
+    forbid(
+      'a-client-knows-no-other',
+      { path: '^src/hosts/([^/]+)/' },
+      { path: '^src/hosts/([^/]+/|(registry|histories)\\.ts$)', pathNot: '^src/hosts/$1/' },
+    ),
+    forbid('installer-has-no-cycles-of-types', { path: '^src/install/' }, { circular: true }),
     forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
   ],
   options: {

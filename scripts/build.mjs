@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { slimClients } from './slim-clients.mjs';
 import { deferredModules, sharedBuiltins } from './start-up-plugins.mjs';
 
 // One CommonJS file starts faster than any tree of modules, and a dynamic import in it still runs lazily.
@@ -40,12 +41,13 @@ const PROGRAMS = {
   // The same entry without the parser and what it leads to: `status` and `statusline` alone.
   'glance.cjs': {
     entryPoints: ['src/entry/cli/main.ts'],
+    slim: true,
     without: ['src/entry/cli/program.ts', 'src/entry/cli/complete.ts'],
   },
   'hook.cjs': HOOK,
   // The same hook without what a tool call cannot reach, and without what a file tool's cannot.
-  'hook-tools.cjs': { ...HOOK, without: NOT_FOR_TOOLS },
-  'hook-files.cjs': { ...HOOK, without: [...NOT_FOR_TOOLS, 'src/shell/analyse.ts'] },
+  'hook-tools.cjs': { ...HOOK, slim: true, without: NOT_FOR_TOOLS },
+  'hook-files.cjs': { ...HOOK, slim: true, without: [...NOT_FOR_TOOLS, 'src/shell/analyse.ts'] },
   'hook-cached.cjs': { entryPoints: ['src/entry/hook/code-cache.ts'] },
 };
 
@@ -66,11 +68,11 @@ function leaveOut(files) {
 
 async function bundlePrograms() {
   const results = await Promise.all(
-    Object.entries(PROGRAMS).map(([name, { without = [], ...options }]) =>
+    Object.entries(PROGRAMS).map(([name, { without = [], slim, ...options }]) =>
       build({
         ...BUNDLE,
         ...options,
-        plugins: [leaveOut(without), ...BUNDLE.plugins],
+        plugins: [leaveOut(without), ...(slim ? [slimClients] : []), ...BUNDLE.plugins],
         outfile: `dist/${name}`,
       }),
     ),

@@ -1,4 +1,5 @@
 import { type AgentIdentity, UNIDENTIFIED } from '../hosts/hook-event.js';
+import { AGENT_MARKERS } from '../hosts/registry.js';
 import type { Environment } from '../lib/environment.js';
 
 export interface AgentPresence extends AgentIdentity {
@@ -33,19 +34,6 @@ export function shortName(id: string): string {
     /\d/.test(tail) ? host + tail : whole,
   );
 }
-
-export const AGENT_MARKERS = [
-  'CLAUDECODE',
-  'AI_AGENT',
-  'CODEX_THREAD_ID',
-  'GEMINI_CLI',
-  'OPENCODE',
-  'CURSOR_AGENT',
-  'COPILOT_CLI',
-  'QWEN_CODE',
-  'PI_CODING_AGENT',
-  'SESSION_GUARD_AGENT',
-] as const;
 
 export function hasAgentMarker(env: Environment): boolean {
   return AGENT_MARKERS.some((name) => env[name]);

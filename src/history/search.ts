@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { COMMAND_MARKUP } from '../hosts/histories.js';
 import { openToRead } from '../workspace/files.js';
 import { readBlocks } from '../workspace/lines.js';
 import { byConversation } from './conversations.js';
@@ -6,7 +7,6 @@ import { Corrections } from './journal/corrections.js';
 import { decodeLine } from './journal/format.js';
 import { messageOf, readJournal } from './journal/reader.js';
 import type { Damage, JournalFile, Message } from './journal/types.js';
-import { COMMAND_MARKUP } from './speaker/typed-commands.js';
 
 const NEWLINE = 0x0a;
 /** The scan looks for this much of the text. Each line that has it is then checked for the whole. */
@@ -54,7 +54,7 @@ function scannerFor(text: string): RegExp {
     .map(spellings)
     .join('');
   // A command is read as `/name arguments` or `!command`, which are not the bytes that are stored.
-  return new RegExp(/[\s/!#]/.test(text) ? `${lead}|${COMMAND_MARKUP.source}` : lead, 'gi');
+  return new RegExp(/[\s/!#]/.test(text) ? `${lead}|${COMMAND_MARKUP}` : lead, 'gi');
 }
 
 /** A letter with all, some or none of its accents as combining marks. */

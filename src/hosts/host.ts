@@ -19,6 +19,8 @@ export interface HostAdapter {
   wiring?: HostWiring;
 }
 
+export type WiredHost = HostAdapter & { wiring: HostWiring };
+
 export type Scope = 'project' | 'user';
 
 export interface PlanOptions {
@@ -32,10 +34,25 @@ export interface PlanOptions {
 export interface HostWiring {
   /** Files or folders in a project that show it uses this client. */
   signs: string[];
+  /** The same in the home folder. */
+  userSigns: string[];
   lookup: Lookup;
   plan(options: PlanOptions): WiringItem[];
   /** What the person still has to do or know: trust steps, and launching from a subfolder. */
   notes(scope: Scope): string[];
+  /** For a client that can show a command's output as its status line. */
+  statusLine?(scope: Scope): StatusLine;
+  /** For a client that can install this package as a plugin. `userSettings` is relative to `lookup.home`. */
+  plugin?: { rootVariable: string; userSettings: string };
+}
+
+/** The setting that runs `session-guard statusline`: `value` under `key` in the JSON file `file`. */
+export interface StatusLine {
+  file: string;
+  key: string;
+  value: JsonObject;
+  /** Every file of the scope in which the person may have set one already. */
+  settingsFiles: readonly string[];
 }
 
 /** Where a client looks for hooks, as far as it differs from the common way. */
@@ -50,6 +67,8 @@ export interface Lookup {
   startEvent?: string;
   /** Instructions that the client reads only while it has no file of its own. */
   fallbackInstructions?: string;
+  /** It expands `@file` in its instructions. */
+  expandsImports?: boolean;
   /** A variable that moves the client's folder out of the home folder. */
   home?: { folder: string; variable: string };
 }

@@ -1,9 +1,52 @@
-import { claude } from './claude/adapter.js';
-import { codex } from './codex/adapter.js';
-import { copilot } from './copilot/adapter.js';
-import { cursor } from './cursor/adapter.js';
-import { gemini } from './gemini/adapter.js';
-import type { HostAdapter } from './host.js';
-import { opencode } from './opencode/adapter.js';
+import { acpx } from './acpx/index.js';
+import { claude } from './claude/index.js';
+import type { Client } from './client.js';
+import { codex } from './codex/index.js';
+import { copilot } from './copilot/index.js';
+import { crow } from './crow/index.js';
+import { cursor } from './cursor/index.js';
+import { gemini } from './gemini/index.js';
+import { hermes } from './hermes/index.js';
+import type { HostAdapter, WiredHost } from './host.js';
+import { openclaw } from './openclaw/index.js';
+import { opencode } from './opencode/index.js';
+import { pi } from './pi/index.js';
+import { qwen } from './qwen/index.js';
 
-export const HOSTS: readonly HostAdapter[] = [claude, codex, gemini, opencode, cursor, copilot];
+/** Every client that the guard knows, in the order in which lists show them. Other features reach one only from here. */
+export const CLIENTS: readonly Client[] = [
+  claude,
+  codex,
+  gemini,
+  opencode,
+  openclaw,
+  acpx,
+  crow,
+  hermes,
+  cursor,
+  copilot,
+  qwen,
+  pi,
+];
+
+/** The adapters of the clients that run our hooks. */
+export const HOSTS: readonly HostAdapter[] = CLIENTS.flatMap(({ adapter }) => adapter ?? []);
+
+/** Those that `init` can wire. It chooses the first where it finds no sign of any. */
+export const WIRED_HOSTS = HOSTS.filter((host): host is WiredHost => host.wiring !== undefined);
+
+export const STATUS_LINE_HOSTS = WIRED_HOSTS.filter(({ wiring }) => wiring.statusLine);
+
+/** Environment variables that show a shell to be an agent's. Several clients set `AI_AGENT`, and `exec` sets ours. */
+export const AGENT_MARKERS: readonly string[] = [
+  ...CLIENTS.flatMap(({ markers = [] }) => markers),
+  'AI_AGENT',
+  'SESSION_GUARD_AGENT',
+];
+
+/** The hosts' titles, for a sentence. */
+export function titlesOf(hosts: readonly { name: string }[]): string {
+  return CLIENTS.flatMap(({ name, title }) => (hosts.some((host) => host.name === name) ? title : [])).join(
+    ' or ',
+  );
+}

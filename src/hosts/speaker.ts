@@ -1,7 +1,6 @@
-// The one judgement of who spoke: text that a client wrote is a note, and whatever a person typed is theirs.
-import type { NewMessage } from '../history/journal/types.js';
-import { asTyped } from '../history/speaker/typed-commands.js';
-import { WORDING, type Wording } from '../history/speaker/wording.js';
+// Decides who spoke: text that a client wrote is a note, and whatever a person typed is theirs.
+import type { NewMessage } from './message.js';
+import type { TypedText, Wording } from './wording.js';
 
 export type Part = Pick<NewMessage, 'role' | 'kind' | 'tool' | 'text'>;
 
@@ -9,26 +8,24 @@ const byPerson = (text: string): Part => ({ role: 'user', text });
 export const byClient = (text: string): Part => ({ role: 'system', kind: 'note', text });
 
 /**
- * Splits a message, as `source` stored it, by who wrote what. Undefined if it stands as it is.
+ * Splits a message, as a client stored it, by who wrote what. Undefined if it needs no change.
  * The first part takes the message's place, and any other follows it.
  */
-export function judgeSpeaker(source: string, message: Part): Part[] | undefined {
-  const wording = WORDING.get(source);
-  if (!wording) return undefined;
+export function judgeSpeaker(wording: Wording, message: Part): Part[] | undefined {
   if (message.kind === 'tool-result') {
     const reason = reasonForRefusal(wording, message.text);
     return reason ? [message, byPerson(reason)] : undefined;
   }
   if (message.role !== 'user' || message.kind) return undefined;
-  const { typed, added } = separate(source, wording, message.text);
+  const { typed, added } = separate(wording, message.text);
   if (typed === message.text) return undefined;
   if (typed.trim() === '') return [byClient(message.text)];
   return [byPerson(typed.trim()), ...(added.trim() ? [byClient(added.trim())] : [])];
 }
 
-/** Whether a person typed any of a text that `source` stored as theirs. */
-export function hasTypedText(source: string, text: string): boolean {
-  return text.trim() !== '' && judgeSpeaker(source, byPerson(text))?.[0]?.kind !== 'note';
+/** Whether a person typed any of a text that a client stored as theirs. */
+export function hasTypedText(wording: Wording, text: string): boolean {
+  return text.trim() !== '' && judgeSpeaker(wording, byPerson(text))?.[0]?.kind !== 'note';
 }
 
 function reasonForRefusal({ refusal, afterRefusal }: Wording, result: string): string | undefined {
@@ -38,9 +35,9 @@ function reasonForRefusal({ refusal, afterRefusal }: Wording, result: string): s
   return rest.slice(0, afterRefusal?.exec(rest)?.index).trim();
 }
 
-function separate(source: string, wording: Wording, text: string): { typed: string; added: string } {
+function separate(wording: Wording, text: string): TypedText {
   if (wording.openings?.test(text)) return { typed: '', added: text };
-  const command = asTyped(source, text);
+  const command = wording.commands?.read(text);
   if (command) return command;
   const preamble = wording.preamble?.exec(text)?.[0] ?? '';
   const before = text.slice(0, endOfElements(wording, text, preamble.length));
@@ -48,7 +45,7 @@ function separate(source: string, wording: Wording, text: string): { typed: stri
   const [from, to] = findSection(wording, rest) ?? [startOfLastElements(wording, rest), rest.length];
   const typed = rest.slice(0, from) + rest.slice(to);
   const added = [before, rest.slice(from, to)].filter(Boolean).join('\n');
-  const wrapped = before ? asTyped(source, typed) : undefined;
+  const wrapped = before ? wording.commands?.read(typed) : undefined;
   return wrapped ? { typed: wrapped.typed, added: added + wrapped.added } : { typed, added };
 }
 

@@ -1,8 +1,7 @@
-import type { Mark } from '../history/journal/format.js';
-import type { NewMessage } from '../history/journal/types.js';
 import { asString, isObject, type JsonObject, objectOf } from '../lib/json.js';
 import { parseMoment } from '../lib/time.js';
 import { quickHash } from '../workspace/paths.js';
+import type { NewMessage } from './message.js';
 
 /** A message as a source has it. */
 export interface Turn extends Omit<NewMessage, 'id'> {
@@ -16,8 +15,12 @@ export interface Turn extends Omit<NewMessage, 'id'> {
   marks?: TurnMark[];
 }
 
-/** A `Mark` for the turn that has `key` and was said `at`. */
-export interface TurnMark extends Pick<Mark, 'mark' | 'until'> {
+/** A correction to the turn that has `key` and was said `at`. */
+export interface TurnMark {
+  /** `note`: the client wrote it. `verbatim`: its wording is not to be judged. `abandoned`: it was rewound. */
+  mark: 'note' | 'verbatim' | 'abandoned';
+  /** For `abandoned`: when the rewind happened. */
+  until?: string;
   key: string;
   at?: string;
 }
@@ -58,6 +61,8 @@ export interface RecordFormat {
   /** Raised when the reader learns to find more, so that what an earlier edition read is read again. */
   edition?: number;
   recognises(record: JsonObject): boolean;
+  /** Set if `recognises` could also match another client's record, so that stricter formats are tried first. */
+  loose?: boolean;
   /** Updates `state`, and returns the turns in the record. It must not throw, whatever the record holds. */
   read(record: JsonObject, state: ReadState, file: string): Turn[];
   /** Turns that `state` holds back for a later record to settle. They are recorded if the file ends first. */

@@ -1,13 +1,9 @@
-import type { HostAdapter, HostWiring } from '../hosts/host.js';
-import { HOSTS } from '../hosts/registry.js';
+import type { WiredHost } from '../hosts/host.js';
+import { WIRED_HOSTS } from '../hosts/registry.js';
 import { GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
 import { exists } from '../workspace/files.js';
 import type { Plan } from './plan.js';
-
-export type WiredHost = HostAdapter & { wiring: HostWiring };
-
-export const WIRED_HOSTS = HOSTS.filter((host): host is WiredHost => host.wiring !== undefined);
 
 export function namedHosts(names: string[]): WiredHost[] {
   const wanted = names.flatMap((name) => name.split(',')).map((name) => name.trim().toLowerCase());
@@ -22,20 +18,14 @@ export function namedHosts(names: string[]): WiredHost[] {
   return WIRED_HOSTS.filter((host) => wanted.includes(host.name));
 }
 
-/** Those wired before, and those that the site shows signs of. */
+/** The hosts that were wired before, and those whose files or folders are in the target. */
 export function detectedHosts({ target, receipt }: Plan): WiredHost[] {
   // Several clients read one file of instructions, so one that an earlier `init` may have made proves nothing.
   const counts = (sign: string): boolean => receipt.hosts.length === 0 || !sign.endsWith('.md');
   return WIRED_HOSTS.filter(({ name, wiring }) => {
-    const signs = target.scope === 'user' ? userFolders(name, wiring) : wiring.signs;
+    const signs = target.scope === 'user' ? wiring.userSigns : wiring.signs;
     return (
       receipt.hosts.includes(name) || signs.some((sign) => counts(sign) && exists(target.locate(name, sign)))
     );
   });
-}
-
-/** A client's folder in the home folder bears its name, as `.codex` and `.config/opencode` do. */
-function userFolders(name: string, wiring: HostWiring): string[] {
-  const files = wiring.plan({ scope: 'user', hookLine: '' }).map(({ file }) => file);
-  return files.filter((file) => file.includes(name)).map((file) => file.split(name)[0] + name);
 }

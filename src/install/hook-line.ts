@@ -26,10 +26,12 @@ export function hookLine(host: HostAdapter, scope: Scope): string {
 }
 
 /** The plugin leaves a call to the user's hooks, as those leave it to the project's. */
-export function pluginLine(claude: HostAdapter): string {
-  const userSettings = '"${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json"';
+export function pluginLine(host: HostAdapter): string {
+  const { plugin, lookup } = host.wiring ?? {};
+  if (!plugin || !lookup?.home) throw new TypeError(`${host.name} takes no plugin.`);
+  const userSettings = `"\${${lookup.home.variable}:-$HOME/${lookup.home.folder}}/${plugin.userSettings}"`;
   const userActs = `[ -f ~/${USER_SHIM} ] && grep -qsF ${USER_SHIM} ${userSettings} && exec cat >/dev/null`;
-  return `${userActs}; ${outerLine(claude, '"$CLAUDE_PLUGIN_ROOT/hooks/outer.sh"', 'Install the plugin again.')}`;
+  return `${userActs}; ${outerLine(host, `"$${plugin.rootVariable}/hooks/outer.sh"`, 'Install the plugin again.')}`;
 }
 
 /** Whether an item is one through which the client calls the guard. */

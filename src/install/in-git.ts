@@ -1,9 +1,9 @@
 // What git can do to a project's wiring: a stash, a clean or a checkout takes away files that were never committed.
 import path from 'node:path';
+import { WIRED_HOSTS } from '../hosts/registry.js';
 import type { Problem } from '../sessions/scan.js';
 import { exists } from '../workspace/files.js';
 import { gitSync } from '../workspace/git.js';
-import { WIRED_HOSTS } from './choose-hosts.js';
 import { usesPlugin, wiredItems } from './inspect.js';
 import { Plan } from './plan.js';
 import type { InstallTarget } from './target.js';

@@ -1,9 +1,10 @@
-import type { WiringItem } from '../hosts/host.js';
+import type { WiredHost, WiringItem } from '../hosts/host.js';
+import { WIRED_HOSTS } from '../hosts/registry.js';
 import type { Environment } from '../lib/environment.js';
 import { parseObject } from '../lib/json.js';
 import { oneLine } from '../lib/text.js';
 import { exists } from '../workspace/files.js';
-import { detectedHosts, WIRED_HOSTS, type WiredHost } from './choose-hosts.js';
+import { detectedHosts } from './choose-hosts.js';
 import { carriesHooks, hookLine, isOurLine } from './hook-line.js';
 import { Plan } from './plan.js';
 import { hasOurHooks, settingOf } from './settings.js';

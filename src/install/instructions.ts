@@ -1,13 +1,12 @@
 // Where the protocol's section goes, given that one file of instructions can import another.
 import path from 'node:path';
+import type { WiredHost } from '../hosts/host.js';
+import { WIRED_HOSTS } from '../hosts/registry.js';
 import { physicalPath, within } from '../workspace/paths.js';
-import { WIRED_HOSTS, type WiredHost } from './choose-hosts.js';
 import { type Plan, sameBytes } from './plan.js';
 import { addSection, PROTOCOL, PROTOCOL_HEADING, removeSection } from './section.js';
 import { withLineEnds } from './text-file.js';
 
-/** The clients that expand `@file` in their instructions. */
-const IMPORTERS = ['claude', 'gemini'];
 /** Clients follow a chain of imports at least this far. */
 const MOST_HOPS = 4;
 /** An `@` in code or in a comment imports nothing. */
@@ -17,7 +16,9 @@ const INERT = /^ {0,3}(```|~~~)[\s\S]*?(?:^ {0,3}\1|(?![\s\S]))|<!--[\s\S]*?(?:-
 export function addProtocol(plan: Plan, host: WiredHost, file: string): void {
   placeProtocol(plan, host, file);
   // A file that imports this one needs no copy of its own.
-  for (const other of WIRED_HOSTS.filter(({ name }) => name !== host.name && IMPORTERS.includes(name))) {
+  for (const other of WIRED_HOSTS.filter(
+    ({ name, wiring }) => name !== host.name && wiring.lookup.expandsImports,
+  )) {
     for (const item of other.wiring.plan({ scope: plan.target.scope, hookLine: '' })) {
       const importer = plan.target.locate(other.name, item.file);
       if (item.kind !== 'section' || !textOf(plan, importer).includes(PROTOCOL.begin)) continue;
@@ -33,7 +34,7 @@ function placeProtocol(plan: Plan, host: WiredHost, file: string): void {
   plan.edit(file, (text) => {
     const ourImport = importFor(plan, host, text);
     const imported =
-      IMPORTERS.includes(host.name) && importsProtocol(plan, file, `${theirs(text)}\n${ourImport}`);
+      host.wiring.lookup.expandsImports && importsProtocol(plan, file, `${theirs(text)}\n${ourImport}`);
     const body = [ourImport, imported ? '' : PROTOCOL.body].filter(Boolean).join('\n\n');
     return body ? addSection(text, { ...PROTOCOL, body }) : removeSection(text, PROTOCOL);
   });

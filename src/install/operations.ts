@@ -1,10 +1,12 @@
 import type { Guard } from '../agents/guard.js';
+import type { WiredHost } from '../hosts/host.js';
+import { STATUS_LINE_HOSTS, titlesOf, WIRED_HOSTS } from '../hosts/registry.js';
 import { GuardError } from '../lib/errors.js';
 import { requireAdministrator } from '../sessions/permission.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import { noteMainCheckout } from '../workspace/repository.js';
 import { applyPlan } from './apply.js';
-import { detectedHosts, namedHosts, type WiredHost } from './choose-hosts.js';
+import { detectedHosts, namedHosts } from './choose-hosts.js';
 import { COMMIT_ADVICE, hasUncommittedShim } from './in-git.js';
 import { type InstallFinding, inspectTargets } from './inspect.js';
 import { shadowsOf } from './own-files.js';
@@ -44,7 +46,7 @@ export async function init(guard: Guard, options: InitOptions = {}): Promise<Ini
   if (replace) requireAdministrator(guard, "replace a person's commands");
   const target = targetFor(guard, options);
   const chosen = options.hosts?.length ? namedHosts(options.hosts) : detectedHosts(new Plan(target));
-  const hosts = chosen.length > 0 ? chosen : namedHosts(['claude']);
+  const hosts = chosen.length > 0 ? chosen : WIRED_HOSTS.slice(0, 1);
   // Asked first, so that the plan is not made from files that change while the person thinks.
   const statusLine = await wantsStatusLine(guard, target, hosts, options);
 
@@ -53,14 +55,14 @@ export async function init(guard: Guard, options: InitOptions = {}): Promise<Ini
   addRuntime(plan);
   for (const host of hosts)
     for (const item of itemsOf(plan, host, replace)) addItem(plan, host, item, replace);
-  if (statusLine) addStatusLine(plan, userTarget(guard.env));
+  if (statusLine) for (const host of hosts) addStatusLine(plan, host, userTarget(guard.env));
   addReceipt(plan, hosts);
   if (!dryRun) applyPlan(plan);
   if (!dryRun && !options.user) noteMainCheckout(guard.workspace.root);
 
   const notes = hosts.flatMap((host) => host.wiring.notes(target.scope));
   if (chosen.length === 0)
-    notes.unshift('Found no sign of any client, and chose Claude Code. Add others with --host.');
+    notes.unshift(`Found no sign of any client, and chose ${titlesOf(hosts)}. Add others with --host.`);
   if (!options.user) notes.push(...shadowNotes(plan, userTarget(guard.env), hosts));
   if (!options.user && hasUncommittedShim(target)) notes.push(COMMIT_ADVICE);
   if (areHooksOff(guard.workspace))
@@ -72,7 +74,7 @@ export async function init(guard: Guard, options: InitOptions = {}): Promise<Ini
 export function uninstall(guard: Guard, options: UninstallOptions = {}): InstallReport {
   requireAdministrator(guard, 'uninstall the guard');
   const plan = new Plan(targetFor(guard, options));
-  removeStatusLine(plan);
+  for (const host of STATUS_LINE_HOSTS) removeStatusLine(plan, host);
   removeWirings(plan);
   // Entries that could not be taken out still need their shim, and the next try needs the receipt.
   if (!plan.leftAlone.some(({ cause }) => cause === 'unfit')) {
@@ -111,12 +113,16 @@ async function wantsStatusLine(
   options: InitOptions,
 ): Promise<boolean> {
   const { statusLine = false } = options;
-  const hasClaude = hosts.some((host) => host.name === 'claude');
-  if (statusLine === true && !hasClaude) {
-    throw new GuardError('usage', 'The status line is for Claude Code.', { hints: ['Add --host claude.'] });
+  const capable = hosts.filter((host) => STATUS_LINE_HOSTS.includes(host));
+  if (statusLine === true && capable.length === 0) {
+    throw new GuardError('usage', `The status line is for ${titlesOf(STATUS_LINE_HOSTS)}.`, {
+      hints: STATUS_LINE_HOSTS.map(({ name }) => `Add --host ${name}.`),
+    });
   }
   if (typeof statusLine === 'boolean') return statusLine;
   // One offer is enough: a repeated `init` asks nothing.
-  const offered = new Plan(target).receipt.hosts.includes('claude');
-  return hasClaude && !offered && !existingStatusLine([target, userTarget(guard.env)]) && statusLine();
+  const offered = new Plan(target).receipt.hosts;
+  const lacksOne = (host: WiredHost): boolean =>
+    !offered.includes(host.name) && !existingStatusLine(host, [target, userTarget(guard.env)]);
+  return capable.some(lacksOne) && statusLine();
 }

@@ -1,41 +1,43 @@
 import { isDeepStrictEqual } from 'node:util';
-import { CLAUDE_SETTINGS, claudeStatusLine } from '../hosts/claude/wiring.js';
+import type { WiredHost } from '../hosts/host.js';
 import { Plan } from './plan.js';
 import { addSetting, removeSetting, settingOf } from './settings.js';
 import type { InstallTarget } from './target.js';
 
-const KEY = 'statusLine';
-
-/** The settings file that already gives Claude Code a status line. A project's would hide the user's. */
-export function existingStatusLine(targets: InstallTarget[]): string | undefined {
+/** The settings file that already gives the host a status line. A project's would hide the user's. */
+export function existingStatusLine(host: WiredHost, targets: InstallTarget[]): string | undefined {
   for (const target of targets) {
     const reader = new Plan(target);
-    for (const name of CLAUDE_SETTINGS[target.scope]) {
-      const file = target.locate('claude', name);
-      if (reader.attempt(file, () => settingOf(reader.readText(file)?.trim() || '{}', KEY))) return file;
+    const { settingsFiles = [], key = '' } = host.wiring.statusLine?.(target.scope) ?? {};
+    for (const name of settingsFiles) {
+      const file = target.locate(host.name, name);
+      if (reader.attempt(file, () => settingOf(reader.readText(file)?.trim() || '{}', key))) return file;
     }
   }
   return undefined;
 }
 
-export function addStatusLine(plan: Plan, home: InstallTarget): void {
-  const existing = existingStatusLine([plan.target, home]);
+export function addStatusLine(plan: Plan, host: WiredHost, home: InstallTarget): void {
+  const setting = host.wiring.statusLine?.(plan.target.scope);
+  if (!setting) return;
+  const existing = existingStatusLine(host, [plan.target, home]);
   if (existing) {
     if (!plan.receipt.statusLine) plan.leave(existing, 'theirs', 'has a status line already');
     return;
   }
-  const { file, value } = claudeStatusLine(plan.target.scope);
-  plan.editJson(plan.target.locate('claude', file), (json, hollows) => {
-    if (settingOf(json, KEY) !== undefined) return json;
+  const { file, key, value } = setting;
+  plan.editJson(plan.target.locate(host.name, file), (json, hollows) => {
+    if (settingOf(json, key) !== undefined) return json;
     plan.receipt.statusLine = true;
-    return addSetting(json, KEY, value, hollows);
+    return addSetting(json, key, value, hollows);
   });
 }
 
-export function removeStatusLine(plan: Plan): void {
-  if (!plan.receipt.statusLine) return;
-  const { file, value } = claudeStatusLine(plan.target.scope);
-  plan.editJson(plan.target.locate('claude', file), (json, hollows) =>
-    isDeepStrictEqual(settingOf(json, KEY), value) ? removeSetting(json, KEY, hollows) : json,
+export function removeStatusLine(plan: Plan, host: WiredHost): void {
+  const setting = host.wiring.statusLine?.(plan.target.scope);
+  if (!setting || !plan.receipt.statusLine) return;
+  const { file, key, value } = setting;
+  plan.editJson(plan.target.locate(host.name, file), (json, hollows) =>
+    isDeepStrictEqual(settingOf(json, key), value) ? removeSetting(json, key, hollows) : json,
   );
 }

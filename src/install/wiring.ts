@@ -1,9 +1,9 @@
 // Turns the adapters' wirings into plans. Nothing here knows one client from another.
 import path from 'node:path';
-import type { WiringItem } from '../hosts/host.js';
+import type { WiredHost, WiringItem } from '../hosts/host.js';
+import { WIRED_HOSTS } from '../hosts/registry.js';
 import { prettyJson } from '../lib/json.js';
 import { IGNORE_FILE } from '../workspace/layout.js';
-import { WIRED_HOSTS, type WiredHost } from './choose-hosts.js';
 import { hookLine } from './hook-line.js';
 import { addProtocol } from './instructions.js';
 import { addFile, removeFile, rivalsOf } from './own-files.js';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Statement } from 'unbash';
-import { AGENT_MARKERS } from '../agents/identity.js';
+import { AGENT_MARKERS } from '../hosts/registry.js';
 import type { Budget } from './bounds.js';
 import type { Disk, Kind } from './disk.js';
 import type { Result, Stream } from './result.js';

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Environment } from '../lib/environment.js';
 import { GuardError } from '../lib/errors.js';
 import { LIMITS } from '../lib/limits.js';
+import { clientLaunchDir, isSubagentWorktree } from './client-worktrees.js';
 import { type Config, DEFAULT_CONFIG } from './config.js';
 import { parseConfig } from './config-file.js';
 import { exists, makePrivateFolder, readText, statOf } from './files.js';
@@ -18,7 +19,7 @@ import {
 import { protectFolders } from './own-folders.js';
 import { physicalPath, upward } from './paths.js';
 import { isWellFormedId } from './session-id.js';
-import { checkoutOf, isSubagentWorktree } from './worktree.js';
+import { checkoutOf } from './worktree.js';
 
 /** Absolute paths, with links resolved in `root` and `checkout`. */
 export interface Workspace {
@@ -81,7 +82,7 @@ function sharing(folder: string, env: Environment): Workspace {
   }
   if (!isSubagentWorktree(checkout.top)) return workspaceAt(folder);
   // A subagent's worktree inherits from wherever its parent was launched, which may be another worktree.
-  const launchDir = env.SESSION_GUARD_ROOT ?? env.CLAUDE_PROJECT_DIR;
+  const launchDir = env.SESSION_GUARD_ROOT ?? clientLaunchDir(env);
   const parent = launchDir ? findGuarded(launchDir, {}) : undefined;
   return workspaceAt(parent?.root ?? main, folder);
 }

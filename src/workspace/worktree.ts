@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isClientWorktree } from './client-worktrees.js';
 import { statOf } from './files.js';
 import { upward, within } from './paths.js';
 import { checkoutsOf, mainCheckoutOf, repositoryOf } from './repository.js';
@@ -36,14 +37,4 @@ function sessionCheckoutFinder(top: string): (relative: string) => string {
   if (main) return () => main;
   const checkouts = checkoutsOf(repository).filter((other) => !isClientWorktree(other.top));
   return (relative) => chooseSessionCheckout(checkouts, relative)?.top ?? top;
-}
-
-/** Claude Code makes these for a subagent, and deletes them when it ends. */
-export function isSubagentWorktree(top: string): boolean {
-  return /[\\/]\.claude[\\/]worktrees[\\/]agent-[^\\/]+$/.test(top);
-}
-
-/** Claude Code keeps an agent's file tools inside a worktree that it made. */
-export function isClientWorktree(checkout: string): boolean {
-  return /[\\/]\.claude[\\/]worktrees[\\/]/.test(checkout);
 }

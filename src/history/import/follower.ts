@@ -1,9 +1,9 @@
 import path from 'node:path';
+import { HISTORIES, SOURCE_NAMES } from '../../hosts/histories.js';
 import type { Environment } from '../../lib/environment.js';
 import { asGuardError, GuardError } from '../../lib/errors.js';
 import { statOf } from '../../workspace/files.js';
 import type { HistoryStore } from '../journal/types.js';
-import { SOURCE_NAMES } from './formats.js';
 import type { Reading, ReadRules } from './intake.js';
 import { membershipTest } from './membership.js';
 import { readSource } from './read-source.js';
@@ -11,8 +11,6 @@ import { type Found, lookAt, type Root, rootAt, survey, usualRoots } from './roo
 
 const MOST_SURVEYS = 10;
 const LINES_NAME = /\.(jsonl|ndjson)\b/;
-/** Claude Code keeps a workflow's own records among the transcripts of its agents. */
-const WORKFLOW_RECORD = /[\\/]workflows[\\/][^\\/]+[\\/](?!agent-)[^\\/]+$/;
 
 interface FollowerContext extends HistoryStore {
   cwd: string;
@@ -124,7 +122,8 @@ export class Follower {
   #tally({ path: file, root }: Found, { verdict, added }: Reading, pass: Pass): void {
     for (const [conversation, count] of added)
       pass.added.set(conversation, (pass.added.get(conversation) ?? 0) + count);
-    const seemsTranscript = LINES_NAME.test(path.basename(file)) && !WORKFLOW_RECORD.test(file);
+    const isSideFile = HISTORIES.some(({ sideFiles }) => sideFiles?.test(file));
+    const seemsTranscript = LINES_NAME.test(path.basename(file)) && !isSideFile;
     const expected = root.file === file || (verdict === 'unknown' && seemsTranscript);
     if (verdict === 'read') pass.files.push(file);
     else if (expected && verdict !== 'pending') throw unknownFormatError(file);

@@ -1,6 +1,6 @@
+import { DATABASE_FORMATS } from '../../hosts/histories.js';
 import { loadNote, notePath, saveNote } from '../journal/notes.js';
 import type { HistoryStore } from '../journal/types.js';
-import { DATABASE_FORMATS } from './formats.js';
 import { describeThread, Intake, type Reading, type ReadRules } from './intake.js';
 import { withDatabase } from './sqlite.js';
 

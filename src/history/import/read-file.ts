@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { HISTORIES, RECORD_FORMATS } from '../../hosts/histories.js';
 import type { ReadState } from '../../hosts/transcript-format.js';
+import type { JsonObject } from '../../lib/json.js';
 import { plural } from '../../lib/text.js';
 import { quickHash } from '../../workspace/paths.js';
 import { loadNote, notePath, saveNote } from '../journal/notes.js';
 import type { HistoryStore } from '../journal/types.js';
-import { isCompanion, RECORD_FORMATS } from './formats.js';
 import { describeThread, Intake, type Reading, type ReadRules } from './intake.js';
 import { bytesAt, type Item, isStillThere, readItems } from './records.js';
 
@@ -121,6 +122,12 @@ function detect(file: string, descriptor: number): string {
     if ((damaged || records.length > 0) && ++lines === DETECTION_LINES) break;
   }
   return lines === 0 && /^\s*(\{|$)/.test(bytesAt(descriptor, 0, 256).toString()) ? 'pending' : 'unknown';
+}
+
+/** Whether the file only lies among transcripts: a journal, a session's event log, or a client's side file. */
+function isCompanion(record: JsonObject): boolean {
+  const isOurs = 'journal' in record || ('at' in record && 'type' in record);
+  return isOurs || HISTORIES.some(({ isSideRecord }) => isSideRecord?.(record));
 }
 
 /** A transcript that has lost its header is still the conversation that it was, or that its name says. */

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { HISTORIES } from '../../hosts/histories.js';
 import type { Environment } from '../../lib/environment.js';
 import { ifPresent, openToRead, statOf } from '../../workspace/files.js';
 import { upward, within } from '../../workspace/paths.js';
@@ -35,33 +36,15 @@ export interface Found {
 
 /** Where each program keeps its conversations, for every project. */
 export function usualRoots(env: Environment): Root[] {
-  const home = env.HOME || env.USERPROFILE;
-  const under = (variable: string | undefined, usual: string, ...names: string[]): string | undefined =>
-    variable ? path.resolve(variable, ...names) : home && path.resolve(home, usual, ...names);
-  const places: [string | undefined, RegExp?, Partial<Root>?][] = [
-    [under(env.CLAUDE_CONFIG_DIR, '.claude', 'projects')],
-    [under(env.CODEX_HOME, '.codex'), /^(archived_)?sessions$/],
-    [under(env.GEMINI_CLI_HOME, '', '.gemini', 'tmp')],
-    [under(env.XDG_DATA_HOME, '.local/share', 'opencode'), /^opencode.*\.db$/],
-    [under(env.OPENCLAW_STATE_DIR, '.openclaw', 'agents')],
-    [under(undefined, '.acpx', 'sessions')],
-    [under(undefined, '.crow', 'sessions')],
-    [under(env.HERMES_HOME, '.hermes'), /^state\.db$/],
-    [
-      under(env.HERMES_HOME, '.hermes', 'profiles'),
-      undefined,
-      { depth: 1, takesFile: (name) => name === 'state.db' },
-    ],
-    [
-      under(undefined, '.crow'),
-      /^crow\.db$/,
-      { unsupported: "is crow-cli's database, which is not supported" },
-    ],
-  ];
-  const takesFile = (name: string): boolean => TRANSCRIPT_NAME.test(name);
-  return places.flatMap(([folder, names, more]) =>
-    folder ? { folder, takesFile, takes: (name) => names?.test(name) ?? true, ...more } : [],
-  );
+  const userHome = env.HOME || env.USERPROFILE;
+  return HISTORIES.flatMap(({ places }) => places).flatMap((place): Root[] => {
+    const { home, variable, folder = '', entries, fileName, depth, unsupported } = place;
+    const base = (variable && env[variable]) || (userHome && path.resolve(userHome, home));
+    if (!base) return [];
+    const takes = (name: string): boolean => entries?.test(name) ?? true;
+    const takesFile = (name: string): boolean => (fileName ? name === fileName : TRANSCRIPT_NAME.test(name));
+    return [{ folder: path.resolve(base, folder), takes, takesFile, depth, unsupported }];
+  });
 }
 
 /** A file brings with it the names that rotation gives it, and the folder of its subagents. */
@@ -75,8 +58,7 @@ export function rootAt(target: string): Root {
     name.startsWith(`${base}.`) ||
     (name.startsWith(stem) &&
       /^(\.stream|(\.stream)?\.\d+)\.(jsonl|ndjson)$/.test(name.slice(stem.length))) ||
-    // Gemini names a conversation's file after the start of its id, and its subagents' folder after all of it.
-    (/^[\da-f-]{36}$/.test(name) && stem.endsWith(`-${name.slice(0, 8)}`));
+    HISTORIES.some(({ belongsWith }) => belongsWith?.(stem, name));
   return { folder: path.dirname(target), takes, file: target };
 }
 

@@ -1,7 +1,8 @@
+import { historyOf } from '../../hosts/histories.js';
 import { byClient, judgeSpeaker } from '../../hosts/speaker.js';
+import type { Wording } from '../../hosts/wording.js';
 import { readBlocks } from '../../workspace/lines.js';
 import { quickHash } from '../../workspace/paths.js';
-import { WORDING } from '../speaker/wording.js';
 import { decodeLine, type Mark, type Said } from './format.js';
 import type { Message } from './types.js';
 
@@ -14,7 +15,7 @@ const KEYS = ['"mark":"', '"late":true'];
  */
 export class Corrections {
   readonly #descriptor: number;
-  readonly #source: string;
+  readonly #wording: Wording | undefined;
   readonly #marks = new Set<string>();
   readonly #abandoned: Mark[] = [];
   #late: Said[] = [];
@@ -22,17 +23,17 @@ export class Corrections {
 
   /** A mark comes after its message, so those before `from` concern nothing that is read from there. */
   constructor(descriptor: number, source: string, from = 0) {
-    [this.#descriptor, this.#source, this.#scanned] = [descriptor, source, from];
+    [this.#descriptor, this.#wording, this.#scanned] = [descriptor, historyOf(source)?.wording, from];
   }
 
   /** The messages that a stored one stands for. `end` is its offset: marks are sought past it. */
   apply(stored: Message, end: number): Message[] {
-    if (!WORDING.has(this.#source)) return [stored];
+    if (!this.#wording) return [stored];
     if (end > this.#scanned) this.#scan();
     const message: Message = this.#isAbandoned(stored) ? { ...stored, state: 'abandoned' } : stored;
     const has = (mark: Mark['mark']): boolean => this.#marks.has(`${mark} ${stored.id}`);
     if (has('verbatim')) return [message];
-    const parts = has('note') ? [byClient(message.text)] : judgeSpeaker(this.#source, message);
+    const parts = has('note') ? [byClient(message.text)] : judgeSpeaker(this.#wording, message);
     if (!parts) return [message];
     const { role, kind, tool, text, ...shared } = message;
     return parts.map((part, index) => ({
@@ -44,7 +45,7 @@ export class Corrections {
 
   /** The late prompts that were said no later than `at`, each once. `end` is as for `apply`. */
   takeLate(at: string, end: number): Said[] {
-    if (WORDING.has(this.#source) && end > this.#scanned) this.#scan();
+    if (this.#wording && end > this.#scanned) this.#scan();
     if (this.#late.length === 0) return [];
     const due = this.#late.filter((prompt) => prompt.at <= at);
     this.#late = this.#late.filter((prompt) => prompt.at > at);

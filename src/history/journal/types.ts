@@ -1,17 +1,14 @@
+import type { NewMessage } from '../../hosts/message.js';
 import type { SessionFolder } from '../../sessions/session.js';
 import type { Config } from '../../workspace/config.js';
 import type { Store } from '../../workspace/store.js';
+
+export { MESSAGE_KINDS, type MessageKind, type NewMessage, ROLES, type Role } from '../../hosts/message.js';
 
 /** A `Guard` is one. */
 export interface HistoryStore extends Store {
   readonly config: Config;
 }
-
-export const ROLES = ['user', 'assistant', 'tool', 'system'] as const;
-export type Role = (typeof ROLES)[number];
-
-export const MESSAGE_KINDS = ['thought', 'tool-call', 'tool-result', 'note'] as const;
-export type MessageKind = (typeof MESSAGE_KINDS)[number];
 
 export interface ConversationInfo {
   /** Any text. The guard's own ids are `<source>-<the source's id>`. */
@@ -25,21 +22,6 @@ export interface ConversationInfo {
   /** The conversation that this one carries on, after a compression, a reset or a branch. */
   continues?: string;
   cwd?: string;
-}
-
-export interface NewMessage {
-  /** Give one to make the append safe to repeat: an id that the conversation holds is not added again. */
-  id?: string;
-  /** When it was said, which decides its session. By default now. */
-  at?: string;
-  role: Role;
-  /** Absent on ordinary speech. A tool call has the role `assistant`, and its result the role `tool`. */
-  kind?: MessageKind;
-  /** The name of the tool that was called. */
-  tool?: string;
-  text: string;
-  /** `open` while it is still being streamed, `interrupted` if it never ended, `abandoned` if it was rewound. */
-  state?: 'open' | 'interrupted' | 'abandoned';
 }
 
 export interface Message extends NewMessage {

@@ -29,6 +29,7 @@ import {
 } from './queued-prompts.js';
 import { type Branch, noteBranching } from './rewinds.js';
 import { wholeOutput } from './saved-outputs.js';
+import { wording } from './wording.js';
 
 const BOOKKEEPING = /^(api-request|file-history-)/;
 
@@ -40,6 +41,7 @@ interface ClaudeState extends ReadState {
 export const claude: RecordFormat = {
   source: 'claude',
   timed: true,
+  loose: true,
   edition: 2,
   recognises: ({ type, sessionId, leafUuid, traceSchema }) =>
     typeof type === 'string' &&
@@ -128,12 +130,12 @@ function withSpeaker(turn: Turn, record: JsonObject): Turn {
   if (turn.kind === 'tool-result') {
     const ran =
       isObject(record.toolUseResult) || objectsOf(content).every((block) => block.is_error === false);
-    return ran && judgeSpeaker('claude', turn) ? marked(turn, 'verbatim') : turn;
+    return ran && judgeSpeaker(wording, turn) ? marked(turn, 'verbatim') : turn;
   }
   if (turn.kind) return turn;
   if (turn.role === 'assistant')
     return model === '<synthetic>' || record.isApiErrorMessage ? marked(turn, 'note') : turn;
-  const seemsTyped = hasTypedText('claude', turn.text);
+  const seemsTyped = hasTypedText(wording, turn.text);
   // A channel carries a person's message from a chat program.
   const isAutomatic = origin ? origin !== 'human' && origin !== 'channel' : record.promptSource === 'system';
   if (isAutomatic) return seemsTyped ? marked(turn, 'note') : turn;
@@ -147,9 +149,9 @@ function withSpeaker(turn: Turn, record: JsonObject): Turn {
 function passQueue(turns: Turn[], record: JsonObject, queue: Queue): Turn[] {
   if (record.type === 'assistant') return releaseHeld(queue);
   const spoken = turns.filter(({ role, kind }) => (role === 'user' && !kind) || record.type === 'attachment');
-  const said = spoken.findLast(({ text }) => hasTypedText('claude', text) && text !== '[image]') ?? spoken[0];
+  const said = spoken.findLast(({ text }) => hasTypedText(wording, text) && text !== '[image]') ?? spoken[0];
   if (!said || record.type === 'system' || turns.some(({ role }) => role === 'tool')) return [];
-  const isNew = hasTypedText('claude', said.text) && !said.marks;
+  const isNew = hasTypedText(wording, said.text) && !said.marks;
   said.twin =
     record.type === 'attachment'
       ? noteAttachment(queue, said.text)
@@ -163,7 +165,7 @@ function markRewind(own: Turn[], record: JsonObject, state: ClaudeState): void {
   state.branch ??= { prompts: [] };
   if (record.parentUuid) state.branch.linked = true;
   const prompt = own.find(
-    ({ role, text, marks }) => role === 'user' && !marks && hasTypedText('claude', text),
+    ({ role, text, marks }) => role === 'user' && !marks && hasTypedText(wording, text),
   );
   const isPrompt = record.type === 'user' && !record.isSidechain && own.every(({ role }) => role === 'user');
   if (prompt && isPrompt) {

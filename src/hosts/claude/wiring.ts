@@ -1,11 +1,11 @@
 import type { TypedCommand } from '../hook-event.js';
-import type { HookGroup, HostWiring, PlanOptions, Scope, WiringItem } from '../host.js';
+import type { HookGroup, HostWiring, PlanOptions, Scope, StatusLine, WiringItem } from '../host.js';
 
 /**
  * Launched in a subfolder, Claude Code skips the project's shared settings but loads the repository's local
  * ones. So both get the hooks, and it runs a line that it finds in both only once.
  */
-export const CLAUDE_SETTINGS = {
+const CLAUDE_SETTINGS = {
   project: ['.claude/settings.json', '.claude/settings.local.json'],
   user: ['.claude/settings.json'],
 } as const;
@@ -26,14 +26,18 @@ const TIMEOUT_SECONDS = { command: 3600, sessionEnd: 30 };
 
 export const claudeWiring: HostWiring = {
   signs: ['.claude', 'CLAUDE.md', 'CLAUDE.local.md'],
+  userSigns: ['.claude'],
   lookup: {
     launchVariable: 'CLAUDE_PROJECT_DIR',
     launchFolderOnly: ['.claude/settings.json'],
     readsMainCheckout: true,
+    expandsImports: true,
     fallbackInstructions: 'AGENTS.md',
     home: { folder: '.claude', variable: 'CLAUDE_CONFIG_DIR' },
   },
   plan,
+  statusLine,
+  plugin: { rootVariable: 'CLAUDE_PLUGIN_ROOT', userSettings: 'settings.json' },
   notes: (scope) => [
     scope === 'user'
       ? 'Claude Code: the hooks act only in a workspace that has a .session-guard folder.'
@@ -106,13 +110,12 @@ that \`session-guard doctor\` in a terminal tells why. Do not carry the command 
 }
 
 /** It goes into the person's own settings: in the shared ones it would hide each teammate's status line. */
-export function claudeStatusLine(scope: Scope): {
-  file: string;
-  value: { type: 'command'; command: string };
-} {
+function statusLine(scope: Scope): StatusLine {
   const path = scope === 'user' ? '' : 'PATH="$PATH:$CLAUDE_PROJECT_DIR/node_modules/.bin" ';
   return {
     file: scope === 'user' ? CLAUDE_SETTINGS.user[0] : CLAUDE_SETTINGS.project[1],
+    key: 'statusLine',
+    settingsFiles: CLAUDE_SETTINGS[scope],
     value: { type: 'command', command: `${path}session-guard statusline` },
   };
 }

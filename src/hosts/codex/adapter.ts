@@ -1,9 +1,10 @@
 import type { Environment } from '../../lib/environment.js';
 import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import type { AgentIdentity, HookEvent, ToolCall, Verdict } from '../hook-event.js';
-import type { HookGroup, HostAdapter, HostWiring } from '../host.js';
+import type { HostAdapter } from '../host.js';
 import { conversationId, folderOf, optionalId, unlessEmpty } from '../payload.js';
 import { patchCall, redirectPatch, shellCall } from '../tool-calls.js';
+import { wiring } from './wiring.js';
 
 const EVENTS_WITH_CONTEXT = new Set<HookEvent['kind'] | undefined>([
   'agent-start',
@@ -11,35 +12,6 @@ const EVENTS_WITH_CONTEXT = new Set<HookEvent['kind'] | undefined>([
   'before-tool',
   'after-tool',
 ]);
-
-const wiring: HostWiring = {
-  signs: ['.codex'],
-  lookup: { home: { folder: '.codex', variable: 'CODEX_HOME' } },
-  plan({ scope, hookLine }) {
-    // Codex trusts a hook by its hash. Any change to an entry makes every user review it again.
-    const run = (timeout: number, matcher?: string): HookGroup[] => [
-      { ...(matcher && { matcher }), hooks: [{ type: 'command', command: hookLine, timeout }] },
-    ];
-    const events = {
-      SessionStart: run(30),
-      SubagentStart: run(30),
-      UserPromptSubmit: run(30),
-      PreToolUse: run(30, 'apply_patch|Bash'),
-      PostToolUse: run(30, 'apply_patch|Bash'),
-      PreCompact: run(30),
-      Stop: run(30),
-      SubagentStop: run(30),
-      // The longest that Codex waits on its way out. It warns of a higher figure at every start.
-      SessionEnd: run(3),
-    };
-    const hooks = { kind: 'hooks', file: '.codex/hooks.json', events } as const;
-    return scope === 'user' ? [hooks] : [hooks, { kind: 'section', file: 'AGENTS.md' }];
-  },
-  notes: (scope) => [
-    `Codex: start it once${scope === 'user' ? '' : ', trust the folder,'} and approve the hooks under "Hooks need review". Until then \`codex exec\` skips them without a warning.`,
-    'Codex: launched in a subfolder, it needs `--add-dir <workspace>` to write to the session.',
-  ],
-};
 
 export const codex: HostAdapter = {
   name: 'codex',

@@ -16,6 +16,7 @@ import {
   turnsOf,
 } from '../transcript-format.js';
 import { type Fork, forkOf, isCopied } from './forks.js';
+import { wording } from './wording.js';
 
 /** How the client's own context begins, in versions that do not label it. */
 const INJECTED = /^(<(environment_context|user_instructions|turn_aborted|skill)>|# AGENTS\.md instructions)/;
@@ -79,7 +80,7 @@ function holdsTyping({ content, internal_chat_message_metadata_passthrough: meta
   const text = textOf(content);
   if (text.startsWith('<user_shell_command>')) return true;
   const isAllMarkup = text.startsWith('<') && text.trimEnd().endsWith('>');
-  return !objectOf(metadata).content_item_kinds && !isAllMarkup && hasTypedText('codex', text);
+  return !objectOf(metadata).content_item_kinds && !isAllMarkup && hasTypedText(wording, text);
 }
 
 function isInjected(item: JsonObject): boolean {

@@ -1,49 +1,16 @@
 import type { Environment } from '../../lib/environment.js';
 import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import type { HookEvent, ToolCall, Verdict } from '../hook-event.js';
-import type { HookGroup, HostAdapter, HostWiring } from '../host.js';
+import type { HostAdapter } from '../host.js';
 import { conversationId, folderOf, unlessEmpty } from '../payload.js';
 import { editCall, readCall, redirectPath, shellCall, workingFolder, writeCall } from '../tool-calls.js';
-
-const CHANGING_TOOLS = 'write_file|replace|run_shell_command';
-const TIMEOUT_MS = 30_000;
+import { wiring } from './wiring.js';
 
 /** What Gemini reports as the reply of a turn that had none. */
 const NO_REPLY = '[no response text]';
 
 /** Not `before-tool`: Gemini drops context there. */
 const EVENTS_WITH_CONTEXT = new Set<HookEvent['kind'] | undefined>(['agent-start', 'prompt', 'after-tool']);
-
-const wiring: HostWiring = {
-  signs: ['.gemini', 'GEMINI.md'],
-  lookup: { launchFolderOnly: ['.gemini/settings.json'] },
-  plan({ scope, hookLine }) {
-    const run = (matcher?: string): HookGroup[] => [
-      {
-        ...(matcher && { matcher }),
-        hooks: [{ type: 'command', name: 'session-guard', command: hookLine, timeout: TIMEOUT_MS }],
-      },
-    ];
-    const events = {
-      SessionStart: run(),
-      BeforeAgent: run(),
-      BeforeTool: run(`^(${CHANGING_TOOLS}|read_file|invoke_agent)$`),
-      AfterTool: run(`^(${CHANGING_TOOLS})$`),
-      // `auto` fires before every request to the model, whether or not anything is then compressed.
-      PreCompress: run('manual'),
-      AfterAgent: run(),
-      SessionEnd: run(),
-    };
-    const hooks = { kind: 'hooks', file: '.gemini/settings.json', events } as const;
-    return scope === 'user' ? [hooks] : [hooks, { kind: 'section', file: 'GEMINI.md' }];
-  },
-  notes: (scope) => [
-    'Gemini CLI: trust the folder when it asks, or set GEMINI_CLI_TRUST_WORKSPACE=true. `--skip-trust` runs without project hooks.',
-    scope === 'user'
-      ? 'Gemini CLI: launched in a subfolder, it needs `--include-directories <workspace>` to reach the session.'
-      : 'Gemini CLI: launched in a subfolder, it loads no project hooks. For that, run `session-guard init --user --host gemini`, and launch with `--include-directories <workspace>`.',
-  ],
-};
 
 export const gemini: HostAdapter = {
   name: 'gemini',

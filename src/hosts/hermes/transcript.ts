@@ -23,6 +23,7 @@ const STRUCTURED = '\0json:';
 export const hermes: RecordFormat = {
   source: 'hermes',
   timed: true,
+  loose: true,
   recognises: (record) =>
     record.role === 'session_meta' ||
     (typeof record.role === 'string' && 'content' in record && 'timestamp' in record),

@@ -21,6 +21,7 @@ import { unzstd } from '../zstd.js';
 export const openclaw: RecordFormat = {
   source: 'openclaw',
   timed: true,
+  loose: true,
   // Trimming a transcript can take its header away.
   recognises: (record) =>
     typeof record.id === 'string' &&

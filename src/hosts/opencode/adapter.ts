@@ -1,7 +1,7 @@
 import type { Environment } from '../../lib/environment.js';
 import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import type { AgentIdentity, HookEvent, ToolCall, Verdict } from '../hook-event.js';
-import type { HostAdapter, HostWiring } from '../host.js';
+import type { HostAdapter } from '../host.js';
 import { conversationId, folderOf, optionalId, unlessEmpty } from '../payload.js';
 import {
   editCall,
@@ -13,32 +13,8 @@ import {
   workingFolder,
   writeCall,
 } from '../tool-calls.js';
-import { CONVERSATION_VARIABLE, PARENT_VARIABLE, pluginText } from './plugin.js';
-
-const wiring: HostWiring = {
-  signs: ['.opencode', 'opencode.json', 'opencode.jsonc'],
-  lookup: {
-    startEvent: 'experimental.chat.system.transform',
-    home: { folder: '.config', variable: 'XDG_CONFIG_HOME' },
-  },
-  plan({ scope, hookLine }) {
-    const folder = scope === 'user' ? '.config/opencode' : '.opencode';
-    const plugin = {
-      kind: 'file',
-      file: `${folder}/plugins/session-guard.js`,
-      text: pluginText(hookLine),
-    } as const;
-    return scope === 'user' ? [plugin] : [plugin, { kind: 'section', file: 'AGENTS.md' }];
-  },
-  notes: (scope) => [
-    'OpenCode: restart it to load the plugin. It needs no trust step, but `--pure` runs without it.',
-    ...(scope === 'user'
-      ? []
-      : [
-          'OpenCode: with an AGENTS.md here it does not read CLAUDE.md. If you rely on that, refer to it there.',
-        ]),
-  ],
-};
+import { CONVERSATION_VARIABLE, PARENT_VARIABLE } from './variables.js';
+import { wiring } from './wiring.js';
 
 /** OpenCode has no hooks on stdin. The payloads and the answers are those of our plugin. */
 export const opencode: HostAdapter = {

@@ -1,6 +1,4 @@
-/** The plugin sets these for each shell command, since OpenCode does not say whose command it is. */
-export const CONVERSATION_VARIABLE = 'SESSION_GUARD_OPENCODE_ID';
-export const PARENT_VARIABLE = 'SESSION_GUARD_OPENCODE_PARENT';
+import { CONVERSATION_VARIABLE, PARENT_VARIABLE } from './variables.js';
 
 /**
  * The plugin that `init` writes. It runs inside OpenCode's Bun, and must load in a clone that lacks this

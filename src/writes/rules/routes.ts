@@ -1,10 +1,15 @@
+import { CLIENTS } from '../../hosts/registry.js';
 import { matchesGlob } from '../../lib/globs.js';
 import type { Config } from '../../workspace/config.js';
 import { ARTIFACTS_FOLDER, type ArtifactKind } from '../../workspace/layout.js';
 import { isUnder } from './place.js';
 
-const CONVENTIONAL =
-  /^(readme|changelog|changes|history|agents|claude|gemini|contributing|contributors|authors|maintainers|governance|licen[sc]e|copying|notice|security|support|code[_-]of[_-]conduct)([._-][\w.-]+)?\.md$/i;
+const CONVENTIONAL_NAMES = [
+  'readme|changelog|changes|history|agents|contributing|contributors|authors|maintainers|governance',
+  'licen[sc]e|copying|notice|security|support|code[_-]of[_-]conduct',
+  ...CLIENTS.flatMap(({ instructionsName }) => instructionsName ?? []),
+];
+const CONVENTIONAL = new RegExp(`^(${CONVENTIONAL_NAMES.join('|')})([._-][\\w.-]+)?\\.md$`, 'i');
 
 /** First match wins; what matches none is code. */
 const KINDS: [ArtifactKind, RegExp][] = [

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { WIRED_HOSTS } from '../../../src/install/choose-hosts.js';
+import { WIRED_HOSTS } from '../../../src/hosts/registry.js';
 import { scratch } from '../../support/scratch.js';
 
 test('init --host completes exactly the hosts that have an installer', async () => {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { RECORD_FORMATS } from '../../../src/history/import/formats.js';
+import { RECORD_FORMATS } from '../../../src/hosts/histories.js';
 import { history } from '../../../src/index.js';
 import { scratch } from '../../support/scratch.js';
 import {

@@ -1,4 +1,5 @@
 import { type Guard, openGuard } from '../../../../agents/guard.js';
+import { STATUS_LINE_HOSTS, titlesOf } from '../../../../hosts/registry.js';
 import { statuslineJson } from '../../../../insight/results.js';
 import { statusline } from '../../../../insight/statusline.js';
 import { asString, isObject, type JsonObject, parseObject } from '../../../../lib/json.js';
@@ -14,7 +15,7 @@ const PROMPT_SPECIALS: Record<string, string> = { $: '＄', '`': 'ˋ', '\\': '�
 
 export const statuslineCommand: CommandSpec<object> = {
   name: 'statusline',
-  summary: "Print the active session on one line, for Claude Code's status line or a shell prompt",
+  summary: `Print the active session on one line, for ${titlesOf(STATUS_LINE_HOSTS)}'s status line or a shell prompt`,
   examples: ['session-guard statusline', "PS1='$(session-guard statusline) \\$ '"],
   toleratesBadConfig: true,
   fallback: { json: statuslineJson('') },

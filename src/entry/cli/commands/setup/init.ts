@@ -1,3 +1,4 @@
+import { STATUS_LINE_HOSTS, titlesOf, WIRED_HOSTS } from '../../../../hosts/registry.js';
 import type { CommandSpec } from '../../command.js';
 import { confirm } from '../../prompt.js';
 import { DRY_RUN_OPTION, installOutcome } from './report.js';
@@ -10,6 +11,9 @@ interface Options {
   statusline?: boolean;
 }
 
+const NAMES = WIRED_HOSTS.map(({ name }) => name);
+const STATUS_LINE = `${titlesOf(STATUS_LINE_HOSTS)}'s status line`;
+
 export const initCommand: CommandSpec<Options> = {
   name: 'init',
   summary: 'Wire agent clients to the guard',
@@ -21,22 +25,22 @@ export const initCommand: CommandSpec<Options> = {
   options: [
     {
       flags: '--host <name>',
-      description: 'claude, codex, gemini or opencode; may be repeated (default: those in use)',
+      description: `${NAMES.slice(0, -1).join(', ')} or ${NAMES.at(-1)}; may be repeated (default: those in use)`,
       repeatable: true,
-      choices: ['claude', 'codex', 'gemini', 'opencode'],
+      choices: NAMES,
     },
     { flags: '--user', description: 'wire your own settings, for every guarded workspace' },
     {
       flags: '--replace',
       description: 'replace your own commands and skills of the same names, keeping backups',
     },
-    { flags: '--statusline', description: "show the session in Claude Code's status line, if it has none" },
+    { flags: '--statusline', description: `show the session in ${STATUS_LINE}, if it has none` },
     DRY_RUN_OPTION,
   ],
   async run({ guard, options: { host: hosts, user, dryRun, replace, statusline }, interactive }) {
     const { init } = await import('../../../../install/operations.js');
     const isAgent = guard.actor.kind === 'agent';
-    const offer = (): Promise<boolean> => confirm("Show the active session in Claude Code's status line?");
+    const offer = (): Promise<boolean> => confirm(`Show the active session in ${STATUS_LINE}?`);
     const statusLine = statusline ?? (interactive && !dryRun && !isAgent && offer);
     const report = await init(guard, { hosts, user, dryRun, replace, statusLine });
     const notes = [...report.notes];

@@ -1,0 +1,12 @@
+import type { Client } from '../client.js';
+import { claude as adapter } from './adapter.js';
+import { history } from './history.js';
+
+export const claude: Client = {
+  name: 'claude',
+  title: 'Claude Code',
+  markers: ['CLAUDECODE'],
+  instructionsName: 'CLAUDE',
+  adapter,
+  history,
+};

@@ -1,0 +1,11 @@
+import type { Client } from '../client.js';
+import { codex as adapter } from './adapter.js';
+import { history } from './history.js';
+
+export const codex: Client = {
+  name: 'codex',
+  title: 'Codex',
+  markers: ['CODEX_THREAD_ID'],
+  adapter,
+  history,
+};

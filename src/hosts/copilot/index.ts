@@ -1,0 +1,4 @@
+import type { Client } from '../client.js';
+import { copilot as adapter } from './adapter.js';
+
+export const copilot: Client = { name: 'copilot', title: 'Copilot CLI', markers: ['COPILOT_CLI'], adapter };

@@ -1,0 +1,14 @@
+import type { ClientHistory } from '../client.js';
+import { opencode, opencodeDatabase } from './transcript.js';
+import { wording } from './wording.js';
+
+export const history: ClientHistory = {
+  places: [
+    { home: '.local/share', variable: 'XDG_DATA_HOME', folder: 'opencode', entries: /^opencode.*\.db$/ },
+  ],
+  records: { opencode },
+  databases: [opencodeDatabase],
+  wording,
+  // Node 20 cannot open the database, so the plugin sends the conversation in the payload.
+  live: { payloadFormat: opencode },
+};

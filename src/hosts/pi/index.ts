@@ -1,0 +1,3 @@
+import type { Client } from '../client.js';
+
+export const pi: Client = { name: 'pi', title: 'pi', markers: ['PI_CODING_AGENT'] };
