@@ -13,10 +13,13 @@ const NAMES = CLIENTS.flatMap(({ name, markers = [] }) => [
   ...markers,
 ]);
 const CLIENT_NAME = new RegExp(NAMES.join('|'), 'i');
+/** Parsing is slow, so a file that has none of the words is passed over. */
+const MENTION = new RegExp(NAMES.join('|').replace(/[\^$]|\(\?<!\[a-z\]\)/g, ''), 'i');
 
 /** The names, strings and patterns that name a client. A comment or an example in the help may. */
 function leaksIn(source) {
   const leaks = [];
+  if (!MENTION.test(source)) return leaks;
   const visit = (node) => {
     if (ts.isPropertyAssignment(node) && node.name.getText() === 'examples') return;
     if (ts.isIdentifier(node) || ts.isLiteralExpression(node) || ts.isTemplateLiteralToken(node)) {
