@@ -18,6 +18,8 @@ import type { NewEvent } from '../event-types.js';
 import type { MetadataChange } from '../transitions.js';
 
 const INTENT_FORMAT = 1;
+/** Every file under `state/` that an operation writes. */
+const STATE_THAT_STEPS_PUT = ['active', 'unsettled', 'claims.json'];
 
 /**
  * One idempotent change. `path` and `to` are absolute here, and relative in the record so that a workspace
@@ -147,8 +149,7 @@ function refuseLinks(steps: Step[]): void {
 function refuseSettings({ state }: Workspace, steps: Step[]): void {
   for (const step of steps) {
     const name = within(state, step.do === 'move' ? step.to : step.path);
-    const isUsual =
-      step.do === 'remove' || (step.do === 'put' && (name === 'active' || name === 'claims.json'));
+    const isUsual = step.do === 'remove' || (step.do === 'put' && STATE_THAT_STEPS_PUT.includes(name ?? ''));
     if (name !== undefined && !isUsual) throw new Error(`a step writes ${name} in the guard's state`);
   }
 }
