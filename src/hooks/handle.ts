@@ -1,6 +1,7 @@
 import type { Guard } from '../agents/guard.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
 import { asGuardError } from '../lib/errors.js';
+import { commandWord } from '../lib/text.js';
 import { loadCallContext } from './load-context.js';
 import type { Handler, HookContext } from './observer.js';
 import { OBSERVERS } from './observers.js';
@@ -54,6 +55,6 @@ async function changeSession(guard: Guard, event: HookEvent): Promise<Verdict | 
   if (!closed) return undefined;
   const { id } = closed.session;
   return {
-    context: `session-guard: ${id} was closed because it was idle. If this work continues it, run: session-guard resume ${id}`,
+    context: `session-guard: ${id} was closed because it was idle. If this work continues it, run: session-guard resume ${commandWord(id)}`,
   };
 }

@@ -1,6 +1,7 @@
 import type { Guard } from '../agents/guard.js';
 import type { Verdict } from '../hosts/hook-event.js';
 import { asGuardError } from '../lib/errors.js';
+import { commandWord } from '../lib/text.js';
 import { activeByPointer } from '../sessions/active.js';
 import { transact } from '../sessions/commit/transaction.js';
 import { recordEvents } from '../sessions/events.js';
@@ -31,7 +32,9 @@ export async function loadCallContext(guard: Guard): Promise<{ callContext: Call
     if (changed)
       recordEvents(guard, changed, { type: 'status-changed', session: changed.id, reason: changed.status });
     const context = `session-guard: ${outsideChange.message}`;
-    const notice = changed ? `${context} To carry on with it: session-guard resume ${changed.id}` : context;
+    const notice = changed
+      ? `${context} To carry on with it: session-guard resume ${commandWord(changed.id)}`
+      : context;
     return { callContext: callContextOf(guard, scanned), verdict: { context, notice } };
   } catch (error) {
     guard.notify({ kind: 'warning', message: asGuardError(error).message });

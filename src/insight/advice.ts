@@ -1,5 +1,5 @@
 import type { Actor } from '../agents/identity.js';
-import { shellQuote } from '../lib/text.js';
+import { commandWord } from '../lib/text.js';
 import { decideConsent } from '../sessions/consent.js';
 import { type Session, wasClosedAsIdle } from '../sessions/session.js';
 
@@ -44,5 +44,5 @@ function openingAdvice(actor: Actor, previous: Session | undefined): Advice[] {
   if (decideConsent(actor, { action: 'open' }).verdict !== 'allow') return [];
   const start = { command: 'session-start <topic>', why: 'begin a session' };
   if (!previous || !wasClosedAsIdle(previous)) return [start];
-  return [{ command: `session-guard resume ${shellQuote(previous.id)}`, why: 'carry on with it' }, start];
+  return [{ command: `session-guard resume ${commandWord(previous.id)}`, why: 'carry on with it' }, start];
 }

@@ -64,6 +64,14 @@ export function shellQuote(text: string): string {
   return /^[\w./:@%+,-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
+/**
+ * A session's id in a command that the reader may run. A clone chooses its folders' names, so one is quoted for the
+ * shell, or left for the reader to fill in if a message cannot show it as it is.
+ */
+export function commandWord(id: string): string {
+  return named(id) === id ? shellQuote(id) : '<id>';
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -1,6 +1,6 @@
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
-import { shellQuote } from '../lib/text.js';
+import { commandWord } from '../lib/text.js';
 import { loadActive } from '../sessions/active.js';
 import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
 import { transact } from '../sessions/commit/transaction.js';
@@ -44,7 +44,7 @@ function unfinishedError({ actor }: Guard, { id, status }: Session): GuardError 
       hints:
         actor.kind === 'agent'
           ? []
-          : [`End it and move it with: session-closeout --archive ${shellQuote(id)}`],
+          : [`End it and move it with: session-closeout --archive ${commandWord(id)}`],
     },
   );
 }

@@ -1,5 +1,6 @@
 import type { Guard } from '../agents/guard.js';
 import { lastSignOfLife } from '../agents/presence.js';
+import { commandWord } from '../lib/text.js';
 import { formatDuration } from '../lib/time.js';
 import { peekActive } from '../sessions/active.js';
 import { activePeriodOf, type Session } from '../sessions/session.js';
@@ -37,7 +38,7 @@ export async function closeIfIdle(guard: Guard): Promise<Ended | undefined> {
     return { result: true, steps: ending.steps(), active: null };
   });
   if (!closed) return undefined;
-  const message = `Closed ${active.id}: it was idle for over ${formatDuration(guard.config.idleTimeout)}. To carry on with it: session-guard resume ${active.id}`;
+  const message = `Closed ${active.id}: it was idle for over ${formatDuration(guard.config.idleTimeout)}. To carry on with it: session-guard resume ${commandWord(active.id)}`;
   guard.notify({ kind: 'idle-closed', message });
   return closed.ended;
 }

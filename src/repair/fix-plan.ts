@@ -1,6 +1,6 @@
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
-import { shellQuote } from '../lib/text.js';
+import { commandWord } from '../lib/text.js';
 import { withOtherBranches } from '../sessions/other-branches.js';
 import { readPointer } from '../sessions/pointer.js';
 import { damagedError } from '../sessions/refusals.js';
@@ -44,7 +44,7 @@ export function sessionToKeep(guard: Guard, roster: SessionScan, wanted: string)
   const session = matchId(roster.sessions, wanted);
   if (mustNotBeRewritten(session)) throw damagedError(guard.actor, session);
   if (saysActive(session)) return session;
-  const reopen = `Repair without --keep, then reopen it with: session-guard resume ${shellQuote(session.id)}`;
+  const reopen = `Repair without --keep, then reopen it with: session-guard resume ${commandWord(session.id)}`;
   throw new GuardError('usage', `${session.id} is not active, so it cannot be kept active.`, {
     hints: guard.actor.kind === 'agent' ? [] : [reopen],
   });

@@ -1,6 +1,6 @@
 import type { Actor } from '../agents/identity.js';
 import { GuardError, newerFormatError } from '../lib/errors.js';
-import { named, oneLine, quoted } from '../lib/text.js';
+import { commandWord, named, oneLine, quoted } from '../lib/text.js';
 import { ARTIFACTS_FOLDER, METADATA_FILE } from '../workspace/layout.js';
 import type { Denial } from './consent.js';
 import { METADATA_FORMAT, type Session, sessionJson } from './session.js';
@@ -20,7 +20,7 @@ function options(actor: Actor, active: Session): string[] {
   const typed = actor.kind === 'person' && actor.via === 'slash-command';
   return [
     `Use the active session: its artifacts go under ${active.path}/${ARTIFACTS_FOLDER}/`,
-    `Close it out first: ${typed ? '/session-closeout' : `session-closeout ${active.id}`}`,
+    `Close it out first: ${typed ? '/session-closeout' : `session-closeout ${commandWord(active.id)}`}`,
     typed
       ? 'Force: type the same command again with --force'
       : 'Force, from a terminal: session-start --force <topic> (it asks first)',
