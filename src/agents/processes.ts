@@ -25,24 +25,52 @@ function climb<R extends Row>(pid: number, read: (pid: number) => R | undefined)
 }
 
 function fromProc(pid: number): Row | undefined {
-  const read = (name: string): string => {
-    try {
-      return fs.readFileSync(`/proc/${pid}/${name}`, 'utf8');
-    } catch {
-      // It has ended, or is another user's.
-      return '';
-    }
-  };
-  const stat = read('stat');
-  if (stat === '') return undefined;
-  // The program's name comes before these fields, in parentheses, and may hold any character.
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  const fields = statFields(pid);
+  if (!fields) return undefined;
   return {
     stamp: `${pid} ${fields[19]}`,
     parent: Number(fields[1]),
-    command: read('cmdline').replaceAll('\0', ' ').trim(),
-    env: variablesIn(read('environ').split('\0')),
+    command: readProc(pid, 'cmdline').replaceAll('\0', ' ').trim(),
+    env: variablesIn(readProc(pid, 'environ').split('\0')),
   };
+}
+
+function readProc(pid: number, name: string): string {
+  try {
+    return fs.readFileSync(`/proc/${pid}/${name}`, 'utf8');
+  } catch {
+    // It has ended, or is another user's.
+    return '';
+  }
+}
+
+/** The fields after the program's name, which is in parentheses and may hold any character. */
+function statFields(pid: number): string[] | undefined {
+  const stat = readProc(pid, 'stat');
+  return stat === '' ? undefined : stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+}
+
+/** The processes under `roots`, as far as the system shows them. It never throws. */
+export function descendantsOf(roots: number[]): number[] {
+  const parents = readParents();
+  const family = new Set(roots);
+  // A set's iteration reaches what is added meanwhile.
+  for (const member of family) for (const [pid, parent] of parents) if (parent === member) family.add(pid);
+  return [...family].slice(roots.length);
+}
+
+function readParents(): [pid: number, parent: number][] {
+  try {
+    if (process.platform === 'linux') {
+      const pids = fs.readdirSync('/proc').map(Number).filter(Number.isInteger);
+      return pids.map((pid) => [pid, Number(statFields(pid)?.[1])]);
+    }
+    const listing = runPs(['ax', '-o', 'pid=', '-o', 'ppid=']);
+    return [...listing.matchAll(/(\d+) +(\d+)/g)].map(([, pid, parent]) => [Number(pid), Number(parent)]);
+  } catch {
+    // There is no `/proc` or `ps`, or a sandbox forbids it.
+    return [];
+  }
 }
 
 /** For macOS and the BSDs. `ps` prints an environment after the command line, with only spaces between. */

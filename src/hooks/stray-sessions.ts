@@ -46,7 +46,7 @@ export async function handleStraySessions(callContext: CallContext, call: ShellC
     const isNew = foldersChanged && isWhollyNew(folder, call.began);
     if (!isNew && !touched(path.join(folder.path, METADATA_FILE))) continue;
     const openedByGuard = isNew && wasOpenedByGuard(folder);
-    if (isNew && !openedByGuard && !call.byGit && (await trackedFiles(folder.path)).length === 0) {
+    if (isNew && !openedByGuard && !call.byGit && trackedFiles(folder.path).length === 0) {
       verdicts.push(await mergeStraySession(callContext, folder, active));
     } else if (readSession(folder).status === 'active')
       verdicts.push(reportSecondActive(callContext, folder, active));
@@ -95,13 +95,13 @@ async function mergeStraySession(
   return { context: [head, ...lines].join('\n') };
 }
 
-function reportSecondActive({ guard, agent }: CallContext, rival: SessionFolder, active: Session): Verdict {
+function reportSecondActive({ guard, agent }: CallContext, other: SessionFolder, active: Session): Verdict {
   recordEvents(guard, active, {
     type: 'status-changed',
     agent: agent.id,
-    session: rival.id,
+    session: other.id,
     reason: 'active',
   });
-  const fact = `session-guard: the status of ${rival.id} now says active, which session-guard did not do. ${active.id} stays in charge.`;
+  const fact = `session-guard: the status of ${other.id} now says active, which session-guard did not do. ${active.id} stays in charge.`;
   return { context: `${fact} Keep working there.`, notice: `${fact} See: session-guard doctor` };
 }

@@ -36,13 +36,13 @@ export async function resume(guard: Guard, id: string, { approve }: StartOptions
     satisfiedBy: (active) => active.path === session.path,
     open: () => planResume(guard, session),
   });
-  if (activation.created) await warnIfTracked(guard, activation.session);
+  if (activation.created) warnIfTracked(guard, activation.session);
   return activation;
 }
 
 /** `.gitignore` does not affect tracked files, and the guard never edits git's index, so it can only warn. */
-async function warnIfTracked(guard: Guard, session: Session): Promise<void> {
-  if (!(await trackedFiles(session.path)).includes(METADATA_FILE)) return;
+function warnIfTracked(guard: Guard, session: Session): void {
+  if (!trackedFiles(session.path).includes(METADATA_FILE)) return;
   const message = `Git tracks ${session.id}/${METADATA_FILE}, which now says active. Until the session is closed out, a commit of that file carries "active" to other clones, and a stash takes it away here.`;
   guard.notify({ kind: 'warning', message });
 }

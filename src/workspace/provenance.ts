@@ -1,7 +1,9 @@
 // Tells what came with a repository from what was made on this machine. `files.ts` depends on this module, so it
 // calls `fs` directly. `hooks/run.sh` makes the same check of `state/`.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import { namesIn, SAFE_GIT_OPTIONS } from './git.js';
 import { STATE_DIR } from './layout.js';
 import { physicalPath, upward, within } from './paths.js';
 
@@ -22,8 +24,6 @@ export function tryLstat(file: string): fs.Stats | undefined {
 /** What git tracks at or under `name`, relative to `root`. Undefined if git cannot say. */
 export function trackedUnder(root: string, name: string): string[] | undefined {
   if (indexOf(root) === undefined) return undefined;
-  // A committed folder can pose as a bare repository, whose config would name a program for git to run.
-  const safely = ['-c', 'core.fsmonitor=false', '-c', 'safe.bareRepository=explicit'];
   // A workspace mounted in a container is often another user's, and listing its index runs nothing.
   const list = [
     '-c',
@@ -38,7 +38,7 @@ export function trackedUnder(root: string, name: string): string[] | undefined {
   const env = Object.fromEntries(Object.entries(process.env).filter(([key]) => !key.startsWith('GIT_')));
   const { status, stdout } = process
     .getBuiltinModule('node:child_process')
-    .spawnSync('git', [...safely, ...list], {
+    .spawnSync('git', [...SAFE_GIT_OPTIONS, ...list], {
       cwd: root,
       env,
       encoding: 'utf8',
@@ -46,7 +46,7 @@ export function trackedUnder(root: string, name: string): string[] | undefined {
       maxBuffer: Infinity,
       timeout: 20_000,
     });
-  return status === 0 ? stdout.split('\0').filter(Boolean) : undefined;
+  return status === 0 ? namesIn(stdout) : undefined;
 }
 
 /** The link that git tracks and that takes `file` out of the project at `root`, if there is one. */

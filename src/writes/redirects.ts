@@ -13,8 +13,6 @@ import {
   writeHold,
 } from './redirect-notes.js';
 
-export { type Redirect, redirectTo };
-
 const WRITE_WITHIN_MS = 2000;
 
 function stampOf(file: string): string | undefined {

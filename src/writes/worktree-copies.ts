@@ -5,7 +5,7 @@ import { recordEvents } from '../sessions/events.js';
 import { isSessionFolder } from '../sessions/store.js';
 import { copyFile } from '../workspace/copy.js';
 import { exists, lstatOf, makeFolder, writeInPlace } from '../workspace/files.js';
-import { git } from '../workspace/git.js';
+import { gitSync, namesIn } from '../workspace/git.js';
 import {
   ARTIFACT_KINDS,
   ARTIFACTS_FOLDER,
@@ -54,7 +54,7 @@ function deliver({ guard: { workspace }, active }: CallContext, file: string, in
 }
 
 /** Delivers what the hooks did not see being written, such as a script's output. */
-export async function deliverRest(callContext: CallContext): Promise<void> {
+export function deliverRest(callContext: CallContext): undefined {
   const { guard, active, agent } = callContext;
   const { root, checkout } = guard.workspace;
   if (!active || checkout === root) return;
@@ -63,8 +63,8 @@ export async function deliverRest(callContext: CallContext): Promise<void> {
   if (present.length === 0) return;
 
   // Ignored files are listed too. What git checked out, and nobody changed, is no artifact of this work.
-  const listed = await git(checkout, 'ls-files', '-z', '--others', '--modified', '--', ...present);
-  for (const relative of new Set(listed?.split('\0').filter(Boolean))) {
+  const listed = gitSync(checkout, 'ls-files', '-z', '--others', '--modified', '--', ...present);
+  for (const relative of new Set(namesIn(listed))) {
     const file = path.join(checkout, relative);
     const inner = placeInSession(callContext, relative);
     const stats = lstatOf(file);

@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { descendantsOf } from '../../agents/process-tree.js';
+import { descendantsOf } from '../../agents/processes.js';
 
 /** How long an agent has to end by itself after its stdin is closed, and then after SIGTERM. */
 const GRACE_MS = 5000;

@@ -32,7 +32,7 @@ export async function gatherSummaryFacts(
   const artifacts = resumedAt ? all.filter((name) => changedAt(session, name) >= Date.parse(resumedAt)) : all;
   // A repair may end a session that was abandoned months ago. What git has seen since is not its work.
   const began = reason === 'repair' ? undefined : (reopened ?? session.createdAt);
-  const byGit = began === undefined ? undefined : await projectChanges(guard.workspace, new Date(began));
+  const byGit = began === undefined ? undefined : projectChanges(guard.workspace, new Date(began));
   const changedFiles = byGit ?? recordedChanges(resumedAt ? sinceResume(events) : events);
   return { session, reason, note, endedAt: guard.now(), resumedAt, artifacts, events, changedFiles, todos };
 }

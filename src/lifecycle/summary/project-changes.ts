@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { lstatOf, statOf } from '../../workspace/files.js';
-import { git, namesIn } from '../../workspace/git.js';
+import { gitSync, namesIn } from '../../workspace/git.js';
 import { BACKUPS_DIR, GUARD_DIR, SESSIONS_DIR } from '../../workspace/layout.js';
 import { upward } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -14,16 +14,16 @@ const PROJECT_ONLY = ['--', '.', ...GUARD_FOLDERS.map((folder) => `:(exclude)${f
  * The project's files that changed since a moment, or undefined without git. Git says which files differ, and
  * their times say which of those were touched since, so starting a session needs no snapshot.
  */
-export async function projectChanges(workspace: Workspace, since: Date): Promise<ChangedFile[] | undefined> {
-  const ask = (...args: string[]): Promise<string | undefined> => git(workspace.root, ...args);
-  const prefix = (await ask('rev-parse', '--show-prefix'))?.replace(/\n$/, '');
+export function projectChanges(workspace: Workspace, since: Date): ChangedFile[] | undefined {
+  const ask = (...args: string[]): string | undefined => gitSync(workspace.root, ...args);
+  const prefix = ask('rev-parse', '--show-prefix')?.replace(/\n$/, '');
   if (prefix === undefined) return undefined;
   const names = ['-z', '--no-renames', ...PROJECT_ONLY];
-  const dirty = await ask('status', '--porcelain', '--untracked-files=all', ...names);
+  const dirty = ask('status', '--porcelain', '--untracked-files=all', ...names);
   if (dirty === undefined) return undefined;
   // This fails in a repository with no commits, where nothing is committed either.
   const window = `--since=${since.toISOString().slice(0, 19)}Z`;
-  const log = await ask('log', window, '--no-show-signature', '--format=', '--name-only', ...names);
+  const log = ask('log', window, '--no-show-signature', '--format=', '--name-only', ...names);
 
   const states = new Map<string, ChangedFile['state']>();
   for (const name of namesIn(log)) states.set(name, 'committed');

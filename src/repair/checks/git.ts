@@ -7,8 +7,8 @@ import { EVENTS_FILE, HISTORY_FOLDER, METADATA_FILE } from '../../workspace/layo
 import { byHand, type Finding } from '../findings.js';
 
 /** Finds private files that git tracks: `.gitignore` does not affect files that were tracked before it was written. */
-export async function gitFindings({ workspace }: Guard, { sessions }: SessionScan): Promise<Finding[]> {
-  const tracked = await trackedFiles(workspace.sessions);
+export function gitFindings({ workspace }: Guard, { sessions }: SessionScan): Finding[] {
+  const tracked = trackedFiles(workspace.sessions);
   return sessions.flatMap((session) => {
     const { id } = session;
     const own = tracked.filter((file) => file.startsWith(`${id}/`)).map((file) => file.slice(id.length + 1));

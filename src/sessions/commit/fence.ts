@@ -30,8 +30,8 @@ export class Fence {
     this.#folder = path.join(physicalPath(stagingRoot), name);
     // Created only once: creating it again would let a writer that was fenced out publish.
     fs.mkdirSync(this.#folder);
-    for (const rival of listFolder(stagingRoot)) {
-      if (rival.name !== name) fenceOut(path.join(stagingRoot, rival.name));
+    for (const other of listFolder(stagingRoot)) {
+      if (other.name !== name) fenceOut(path.join(stagingRoot, other.name));
     }
   }
 
