@@ -87,8 +87,11 @@ export function parseSession(folder: SessionFolder, text: string): Session {
   }
   const status = folder.archived && said === 'active' ? 'closed' : said;
   const endKeys = status === 'closed' ? ['closed_at', 'completed_at'] : ['completed_at', 'closed_at'];
+  // Spreading `folder` here would slow a listing of thousands of sessions.
   return {
-    ...folder,
+    id: folder.id,
+    path: folder.path,
+    archived: folder.archived,
     status,
     topic: asString(field(metadata, 'topic', 'description', 'purpose', 'goal')) ?? readId(folder.id).topic,
     createdAt:
