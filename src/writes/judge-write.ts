@@ -6,6 +6,7 @@ import { workHere } from '../sessions/refusals.js';
 import { lstatOf } from '../workspace/files.js';
 import { linkOnWayTo } from '../workspace/own-folders.js';
 import { within } from '../workspace/paths.js';
+import { committedLinkOut } from '../workspace/provenance.js';
 import type { CallContext } from './call-context.js';
 import { followRedirect, previewRedirect } from './redirects.js';
 import { RULE_REASONS } from './rules/reasons.js';
@@ -37,6 +38,14 @@ export function judgeWrite(callContext: CallContext, change: FileChange, cwd: st
     return { ...judged, rule, reason, refusal: { message } };
   };
   if (decision.verdict === 'refuse') return refused(decision.rule, judged.reason, active && workHere(active));
+
+  // The briefing sends agents to the session's folders, so a clone's link there must not take them outside.
+  const asked = path.resolve(cwd, change.path);
+  const linkOut = !removing && linkOnWayTo(asked) && committedLinkOut(guard.workspace.checkout, asked);
+  if (linkOut) {
+    const reason = `${named(linkOut)} is a link that came with the repository and leads out of the project.`;
+    return refused(decision.rule, reason, 'Tell the person.');
+  }
 
   if (change.action === 'edit' && !facts.exists) {
     // An edit never creates its file, so it goes where an earlier write went, or fails as it would have.
