@@ -7,8 +7,8 @@ import type { ReadState, RecordFormat } from '../hosts/transcript-format.js';
 import { GuardError } from '../lib/errors.js';
 import { isObject, type JsonObject } from '../lib/json.js';
 import { walk } from '../workspace/files.js';
-import { describeThread, Intake, type ReadRules } from './import/intake.js';
 import { readSource } from './import/read-source.js';
+import { describeThread, type ImportOptions, TurnBatcher } from './import/turn-batcher.js';
 import { appendBatch } from './journal/append.js';
 import type { ConversationInfo } from './journal/types.js';
 
@@ -43,15 +43,15 @@ function readFromPayload(
   guard: Guard,
   format: RecordFormat,
   transcript: JsonObject,
-  { agent }: ReadRules,
+  { agent }: ImportOptions,
 ): ConversationInfo | undefined {
   const state: ReadState = {};
   const turns = format.read(transcript, state, '');
   if (!state.id) return undefined;
   const info = describeThread(format.source, state, agent);
-  const intake = new Intake(guard, format.timed, guard.now());
-  for (const turn of turns) intake.add(info, turn);
-  intake.flush();
+  const batcher = new TurnBatcher(guard, format.timed, guard.now());
+  for (const turn of turns) batcher.add(info, turn);
+  batcher.flush();
   return info;
 }
 
@@ -59,7 +59,7 @@ function readFromPayload(
 function describeAgent(
   { agent, cwd, transcriptPath = '' }: HookEvent,
   live: Live,
-  rules: ReadRules,
+  rules: ImportOptions,
 ): ConversationInfo {
   const own = (id: string | undefined): string | undefined =>
     id?.startsWith(`${agent.host}-`) ? id.slice(agent.host.length + 1) : undefined;

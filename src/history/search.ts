@@ -5,7 +5,7 @@ import { readBlocks } from '../workspace/lines.js';
 import { byConversation } from './conversations.js';
 import { Corrections } from './journal/corrections.js';
 import { decodeLine } from './journal/format.js';
-import { messageOf, readJournal } from './journal/reader.js';
+import { readJournal, toMessage } from './journal/reader.js';
 import type { Damage, JournalFile, Message } from './journal/types.js';
 
 const NEWLINE = 0x0a;
@@ -114,7 +114,7 @@ function* candidates(
         const { records, damaged } = decodeLine(bytes.toString('utf8', from, position));
         if (damaged) onDamage({ path: file.path, offset: start + from, bytes: position - from });
         for (const record of records)
-          if ('id' in record) yield* corrections.apply(messageOf(record, file), start + position);
+          if ('id' in record) yield* corrections.apply(toMessage(record, file), start + position);
       }
     }
   } finally {

@@ -1,8 +1,8 @@
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { within } from '../workspace/paths.js';
-import { Follower, type Pass, unknownFormatError } from './import/follower.js';
-import { keepFollowing } from './import/watcher.js';
+import { type Pass, TranscriptImporter, unknownFormatError } from './import/importer.js';
+import { keepImporting } from './import/watcher.js';
 import { flushSinks, type SinkReport } from './sinks/flush.js';
 
 /** How often an idle watcher gives sinks another try, and sends them what hooks have recorded. */
@@ -31,17 +31,17 @@ export interface WatchOptions {
  * places; then a flush of the sinks. A file that cannot be read throws, once the others have been read.
  */
 export async function sync(guard: Guard, paths: string[] = []): Promise<SyncResult> {
-  const follower = new Follower(guard, paths);
-  const pass = follower.pass();
+  const importer = new TranscriptImporter(guard, paths);
+  const pass = importer.pass();
   const sinks = await flushSinks(guard);
-  return { ...checked(guard, follower, pass, { named: paths.length > 0, mayBeEmpty: true }), sinks };
+  return { ...reportOrThrow(guard, importer, pass, { named: paths.length > 0, mayBeEmpty: true }), sinks };
 }
 
 /** Reads old transcripts from their start. What the history already holds is not added again. */
 export function importFiles(guard: Guard, paths: string[]): SyncReport {
   if (paths.length === 0) throw new GuardError('usage', 'Name a file or folder to import.');
-  const follower = new Follower(guard, paths, { afresh: true });
-  return checked(guard, follower, follower.pass(), { named: true, mayBeEmpty: false });
+  const importer = new TranscriptImporter(guard, paths, { afresh: true });
+  return reportOrThrow(guard, importer, importer.pass(), { named: true, mayBeEmpty: false });
 }
 
 /** Follows until `signal` aborts. A failure is a warning, given once, and the file is tried again. */
@@ -50,30 +50,30 @@ export async function watch(
   paths: string[] = [],
   { signal, onPass }: WatchOptions = {},
 ): Promise<void> {
-  const follower = new Follower(guard, paths);
+  const importer = new TranscriptImporter(guard, paths);
   const warnings = new Map<string, string>();
   const warn = (message: string): void => guard.notify({ kind: 'warning', message });
-  let [first, owed] = [true, false];
+  let [first, flushAgain] = [true, false];
   let flushing: Promise<unknown> | undefined;
   // A slow sink must not hold up the following, so one flush at a time runs beside it.
   const flush = (): void => {
-    owed = flushing !== undefined;
+    flushAgain = flushing !== undefined;
     flushing ??= flushSinks(guard).finally(() => {
       flushing = undefined;
-      if (owed && !signal?.aborted) flush();
+      if (flushAgain && !signal?.aborted) flush();
     });
   };
   const timer = guard.config.sinks.length > 0 ? setInterval(flush, SINKS_EVERY_MS) : undefined;
   try {
-    await keepFollowing(follower, {
+    await keepImporting(importer, {
       signal,
       onWarning: warn,
       onPass(pass) {
         for (const file of pass.files) warnings.delete(file);
         for (const { path, error } of pass.problems) {
-          const isNamed = follower.roots.some(({ file }) => file === path);
+          const isNamed = importer.roots.some(({ file }) => file === path);
           if (first && isNamed && error.code === 'unsupported') throw error;
-          if (warnings.get(path) !== error.message) warn(explained(path, error));
+          if (warnings.get(path) !== error.message) warn(problemMessage(path, error));
           warnings.set(path, error.message);
         }
         if (!first && pass.added.size === 0) return;
@@ -97,13 +97,13 @@ function reportOf({ files, added }: Pass): SyncReport {
   };
 }
 
-function explained(path: string, { message }: GuardError): string {
+function problemMessage(path: string, { message }: GuardError): string {
   return message.includes(path) ? message : `${path} was not taken in: ${message}`;
 }
 
-function checked(
+function reportOrThrow(
   guard: Guard,
-  { roots }: Follower,
+  { roots }: TranscriptImporter,
   pass: Pass,
   { named, mayBeEmpty }: Record<string, boolean>,
 ): SyncReport {
@@ -118,13 +118,13 @@ function checked(
   // Unasked, a file that cannot be understood may well be another project's, so it fails nothing.
   const failure = problems.find(({ error }) => named || error.code === 'io' || error.code === 'newer-format');
   for (const { path, error } of problems.filter((problem) => problem !== failure)) {
-    guard.notify({ kind: 'warning', message: explained(path, error) });
+    guard.notify({ kind: 'warning', message: problemMessage(path, error) });
   }
   const report = reportOf(pass);
   if (!failure) return report;
   const { path, error } = failure;
   const rest = report.files > 0 ? [`The other files were read, and gave ${report.added} new messages.`] : [];
-  throw new GuardError(error.code, explained(path, error), {
+  throw new GuardError(error.code, problemMessage(path, error), {
     hints: [...error.hints, ...rest],
     facts: { ...error.facts, path, ...report },
     cause: error,

@@ -1,8 +1,8 @@
 import { DATABASE_FORMATS } from '../../hosts/histories.js';
 import { loadNote, notePath, saveNote } from '../journal/notes.js';
 import type { HistoryStore } from '../journal/types.js';
-import { describeThread, Intake, type Reading, type ReadRules } from './intake.js';
 import { withDatabase } from './sqlite.js';
+import { describeThread, type ImportOptions, type ReadResult, TurnBatcher } from './turn-batcher.js';
 
 interface DatabaseCursor {
   path: string;
@@ -11,8 +11,8 @@ interface DatabaseCursor {
 }
 
 /** Journals what is new in an SQLite database, and only then moves its cursor. */
-export function readDatabase(store: HistoryStore, file: string, rules: ReadRules): Reading {
-  return withDatabase(file, (query): Reading => {
+export function readDatabase(store: HistoryStore, file: string, rules: ImportOptions): ReadResult {
+  return withDatabase(file, (query): ReadResult => {
     const tables = [...query("SELECT name FROM sqlite_master WHERE type = 'table'")].map(({ name }) => name);
     const format = DATABASE_FORMATS.find((known) => known.tables.every((table) => tables.includes(table)));
     if (!format) return { verdict: tables.length === 0 ? 'pending' : 'unknown', added: new Map() };
@@ -20,19 +20,19 @@ export function readDatabase(store: HistoryStore, file: string, rules: ReadRules
     const base = notePath(store.workspace, 'cursors', file);
     const cursor = rules.afresh ? undefined : loadNote<DatabaseCursor>(base);
     const versions = new Map(cursor?.path === file ? cursor.versions : []);
-    const intake = new Intake(store, format.timed, store.now());
+    const batcher = new TurnBatcher(store, format.timed, store.now());
     const threads = format.threads(query).filter((thread) => rules.accepts?.(thread) !== false);
     const changed = threads.filter(({ id, version }) => versions.get(id) !== version);
     for (const thread of changed) {
       const info = describeThread(format.source, thread);
       for (const turn of format.turns(query, thread.id, versions.get(thread.id))) {
-        intake.add(info, turn);
-        if (intake.isFull) intake.flush();
+        batcher.add(info, turn);
+        if (batcher.isFull) batcher.flush();
       }
       versions.set(thread.id, thread.version);
     }
-    intake.flush();
+    batcher.flush();
     if (changed.length > 0) saveNote(base, { path: file, versions: [...versions] } satisfies DatabaseCursor);
-    return { verdict: threads.length === 0 && rules.accepts ? 'foreign' : 'read', added: intake.added };
+    return { verdict: threads.length === 0 && rules.accepts ? 'foreign' : 'read', added: batcher.added };
   });
 }

@@ -7,8 +7,8 @@ import { plural } from '../../lib/text.js';
 import { quickHash } from '../../workspace/paths.js';
 import { loadNote, notePath, saveNote } from '../journal/notes.js';
 import type { HistoryStore } from '../journal/types.js';
-import { describeThread, Intake, type Reading, type ReadRules } from './intake.js';
 import { bytesAt, type Item, isStillThere, readItems } from './records.js';
+import { describeThread, type ImportOptions, type ReadResult, TurnBatcher } from './turn-batcher.js';
 
 const DETECTION_LINES = 200;
 const WINDOW_BYTES = 4096;
@@ -33,25 +33,27 @@ export function readRecordFile(
   store: HistoryStore,
   file: string,
   descriptor: number,
-  rules: ReadRules,
-): Reading {
+  rules: ImportOptions,
+): ReadResult {
   const stats = fs.fstatSync(descriptor);
   const base = notePath(store.workspace, 'cursors', file);
   const earlier = loadNote<Cursor>(base);
   const cursor =
-    !rules.afresh && earlier?.path === file && holds(earlier, descriptor, stats) ? earlier : undefined;
+    !rules.afresh && earlier?.path === file && cursorStillApplies(earlier, descriptor, stats)
+      ? earlier
+      : undefined;
   const reader = cursor?.reader ?? detect(file, descriptor);
   const format = RECORD_FORMATS[reader];
-  if (!format) return { verdict: reader as Reading['verdict'], added: new Map() };
+  if (!format) return { verdict: reader as ReadResult['verdict'], added: new Map() };
 
   const state = cursor?.state ?? {};
-  const intake = new Intake(store, format.timed, stats.mtime);
+  const batcher = new TurnBatcher(store, format.timed, stats.mtime);
   const isForeign = (): boolean => rules.accepts?.(state) === false;
   let [offset, damaged] = [cursor?.offset ?? 0, 0];
   let lastItem: Item | undefined;
   const commit = (): void => {
-    intake.flush();
-    const proof = proofOf(descriptor, offset);
+    batcher.flush();
+    const proof = fingerprintAt(descriptor, offset);
     // The proof must be of the bytes that were read, and not of a rewrite that came meanwhile.
     if (lastItem && !isStillThere(lastItem, descriptor)) return;
     const { ino: inode, size, mtimeMs: modifiedMs } = stats;
@@ -72,38 +74,38 @@ export function readRecordFile(
       const turns = format.read(record, state, file);
       if (turns.length === 0) continue;
       if (!state.id) adoptIdentity(state, file, earlier?.reader === reader ? earlier.state : {});
-      if (isForeign()) return { verdict: 'foreign', added: intake.added };
+      if (isForeign()) return { verdict: 'foreign', added: batcher.added };
       const info = describeThread(format.source, state, rules.agent);
-      for (const turn of turns) intake.add(info, turn);
+      for (const turn of turns) batcher.add(info, turn);
     }
     // Only an import takes the file to be complete.
     if (item.damaged && (!item.unfinished || rules.afresh)) damaged++;
     if (item.unfinished) break;
     [offset, lastItem] = [item.next, item];
-    if (intake.isFull) commit();
+    if (batcher.isFull) commit();
   }
-  if (isForeign()) return { verdict: 'foreign', added: intake.added };
+  if (isForeign()) return { verdict: 'foreign', added: batcher.added };
   const held = state.id ? (format.held?.(state) ?? []) : [];
-  for (const turn of held) intake.add(describeThread(format.source, state, rules.agent), turn);
+  for (const turn of held) batcher.add(describeThread(format.source, state, rules.agent), turn);
   if (offset !== cursor?.offset || offset === 0 || held.length > 0) commit();
   if (damaged > 0) {
     const message = `${file} has ${plural(damaged, 'damaged line')}. Every whole turn in it was read.`;
     store.notify({ kind: 'warning', message });
   }
   const last = state.id ? describeThread(format.source, state, rules.agent) : undefined;
-  return { verdict: 'read', added: intake.added, last };
+  return { verdict: 'read', added: batcher.added, last };
 }
 
 /** Whether the file is the one that the cursor was made for, with at most more at its end. */
-function holds(cursor: Cursor, descriptor: number, { ino, size, mtimeMs }: fs.Stats): boolean {
+function cursorStillApplies(cursor: Cursor, descriptor: number, { ino, size, mtimeMs }: fs.Stats): boolean {
   const rewritten = size === cursor.size && mtimeMs !== cursor.modifiedMs;
   const plausible = cursor.offset > 0 && cursor.offset <= size && ino === cursor.inode && !rewritten;
   const format = RECORD_FORMATS[cursor.reader];
   const isCurrent = format !== undefined && format.edition === cursor.edition;
-  return plausible && isCurrent && proofOf(descriptor, cursor.offset) === cursor.proof;
+  return plausible && isCurrent && fingerprintAt(descriptor, cursor.offset) === cursor.proof;
 }
 
-function proofOf(descriptor: number, offset: number): string {
+function fingerprintAt(descriptor: number, offset: number): string {
   const length = Math.min(offset, WINDOW_BYTES);
   const windows = [0, offset - length].map((start) => bytesAt(descriptor, start, length).toString('latin1'));
   return quickHash(windows.join(''));

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { ifPresent, openToRead } from '../../workspace/files.js';
 import type { HistoryStore } from '../journal/types.js';
-import type { Reading, ReadRules } from './intake.js';
 import { readDatabase } from './read-database.js';
 import { readRecordFile } from './read-file.js';
 import { bytesAt } from './records.js';
+import type { ImportOptions, ReadResult } from './turn-batcher.js';
 
 const SQLITE_MAGIC = 'SQLite format 3\0';
 
@@ -15,9 +15,9 @@ const SQLITE_MAGIC = 'SQLite format 3\0';
 export function readSource(
   store: HistoryStore,
   file: string,
-  rules: ReadRules,
+  rules: ImportOptions,
   inode?: number,
-): Reading | undefined {
+): ReadResult | undefined {
   const descriptor = ifPresent(() => openToRead(file));
   if (descriptor === undefined) return undefined;
   try {

@@ -25,7 +25,7 @@ export interface Root {
   unsupported?: string;
 }
 
-export interface Found {
+export interface TranscriptFile {
   path: string;
   root: Root;
   inode: number;
@@ -68,15 +68,18 @@ export function concerns({ folder, takes }: Root, changed: string): boolean {
   return name ? takes?.(name) !== false : within(changed, folder) !== undefined;
 }
 
-interface Survey {
-  files: Found[];
+interface FoundTranscripts {
+  files: TranscriptFile[];
   /** Where a change can show. For a root that is not there yet, that is the nearest folder above it. */
   folders: string[];
 }
 
 /** All that may be a transcript. `onError` hears of what cannot be looked at, and the rest is still found. */
-export function survey(roots: Root[], onError: (path: string, error: unknown) => void): Survey {
-  const files = new Map<string, Found>();
+export function findTranscripts(
+  roots: Root[],
+  onError: (path: string, error: unknown) => void,
+): FoundTranscripts {
+  const files = new Map<string, TranscriptFile>();
   const folders: string[] = [];
   const attempt = (target: string, look: () => void): void => {
     try {
@@ -99,7 +102,7 @@ export function survey(roots: Root[], onError: (path: string, error: unknown) =>
           target === root.file ||
           (!NEVER_READ.test(entry.name) && root.takesFile?.(entry.name) !== false)
         ) {
-          const found = lookAt(target, root);
+          const found = statTranscript(target, root);
           if (found && files.get(target)?.root.file !== target) files.set(target, found);
         }
       });
@@ -115,7 +118,7 @@ export function survey(roots: Root[], onError: (path: string, error: unknown) =>
   return { files: [...files.values()], folders };
 }
 
-export function lookAt(file: string, root: Root): Found | undefined {
+export function statTranscript(file: string, root: Root): TranscriptFile | undefined {
   const stats = statOf(file);
   if (!stats?.isFile()) return undefined;
   // A database in WAL mode changes without its own file being touched.

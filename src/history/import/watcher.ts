@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../lib/errors.js';
 import { isMissing, statOf } from '../../workspace/files.js';
-import type { Follower, Pass } from './follower.js';
+import type { Pass, TranscriptImporter } from './importer.js';
 import { concerns } from './roots.js';
 
 /** Lets a burst of writes become one pass. */
@@ -23,8 +23,8 @@ interface WatchHandlers {
  * Runs passes until `signal` aborts: at once when a folder reports a change, and on a slow poll for changes
  * that none reports. Folders are watched rather than files, whose watches go silent after a rename.
  */
-export async function keepFollowing(
-  follower: Follower,
+export async function keepImporting(
+  importer: TranscriptImporter,
   { signal, onPass, onWarning }: WatchHandlers,
 ): Promise<void> {
   const watches = new Map<string, { watcher: fs.FSWatcher; made: string }>();
@@ -37,7 +37,7 @@ export async function keepFollowing(
 
   const onChange = (folder: string, kind: string, name: string | null): void => {
     const file = path.join(folder, name?.replace(/-wal$/, '') ?? '');
-    if (file.endsWith('-shm') || !follower.roots.some((root) => concerns(root, file))) return;
+    if (file.endsWith('-shm') || !importer.roots.some((root) => concerns(root, file))) return;
     if (name?.endsWith('-wal')) committing.set(file, performance.now() + COMMIT_MS.within);
     if (kind === 'rename' || !name) touched = undefined;
     else touched?.add(file);
@@ -45,7 +45,7 @@ export async function keepFollowing(
     wake();
   };
   const rewatch = (): void => {
-    const current = new Map(follower.folders.map((folder) => [folder, identityOf(folder)]));
+    const current = new Map(importer.folders.map((folder) => [folder, identityOf(folder)]));
     for (const [folder, { watcher, made }] of watches) {
       if (current.get(folder) === made) continue;
       watcher.close();
@@ -72,14 +72,14 @@ export async function keepFollowing(
     while (!signal?.aborted) {
       const began = performance.now();
       for (const [file, until] of committing) {
-        if (began < until && follower.knows(file)) touched?.add(file);
+        if (began < until && importer.knows(file)) touched?.add(file);
         else if (began >= until) committing.delete(file);
       }
       const only = began < pollAt ? touched : undefined;
-      const { folders } = follower;
+      const { folders } = importer;
       [touched, due] = [new Set(), false];
-      const pass = follower.pass(only);
-      if (follower.folders !== folders) rewatch();
+      const pass = importer.pass(only);
+      if (importer.folders !== folders) rewatch();
       if (!only) {
         // One slow pass may have had files to read. Two in a row tell what polling costs.
         const tookMs = performance.now() - began;

@@ -3,7 +3,7 @@ import { byClient, judgeSpeaker } from '../../hosts/speaker.js';
 import type { Wording } from '../../hosts/wording.js';
 import { readBlocks } from '../../workspace/lines.js';
 import { quickHash } from '../../workspace/paths.js';
-import { decodeLine, type Mark, type Said } from './format.js';
+import { decodeLine, type Mark, type StoredMessage } from './format.js';
 import type { Message } from './types.js';
 
 /** Quotes are escaped inside a string, so these can only be keys. */
@@ -18,7 +18,7 @@ export class Corrections {
   readonly #wording: Wording | undefined;
   readonly #marks = new Set<string>();
   readonly #abandoned: Mark[] = [];
-  #late: Said[] = [];
+  #late: StoredMessage[] = [];
   #scanned: number;
 
   /** A mark comes after its message, so those before `from` concern nothing that is read from there. */
@@ -44,7 +44,7 @@ export class Corrections {
   }
 
   /** The late prompts that were said no later than `at`, each once. `end` is as for `apply`. */
-  takeLate(at: string, end: number): Said[] {
+  takeLate(at: string, end: number): StoredMessage[] {
     if (this.#wording && end > this.#scanned) this.#scan();
     if (this.#late.length === 0) return [];
     const due = this.#late.filter((prompt) => prompt.at <= at);

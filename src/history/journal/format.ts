@@ -12,7 +12,7 @@ export interface Header extends ConversationInfo {
   createdAt: string;
 }
 
-export interface Said extends NewMessage {
+export interface StoredMessage extends NewMessage {
   id: string;
   at: string;
   /** A reply that a hook reported before the host had written it to its transcript. */
@@ -22,7 +22,7 @@ export interface Said extends NewMessage {
 }
 
 /** The first fragment of a streamed message, with the stamp of the process that streams it. */
-export type Opening = { begin: string; writer: string } & Omit<Said, 'id'>;
+export type FirstFragment = { begin: string; writer: string } & Omit<StoredMessage, 'id'>;
 
 /** A second id of one message, such as the one that a transcript gives an early reply. */
 export interface Alias {
@@ -46,7 +46,7 @@ export type Continuation = ({ more: string; text: string } | { end: string; stat
   piece?: string;
 };
 
-export type JournalRecord = Header | Said | Opening | Continuation | Alias | Mark;
+export type JournalRecord = Header | StoredMessage | FirstFragment | Continuation | Alias | Mark;
 
 /** The id by which a record is recognised if it is appended again. */
 export function idOf(record: JournalRecord): string | undefined {
@@ -86,7 +86,7 @@ function isRecord(value: JsonObject): boolean {
 }
 
 /** Checks a caller's message, and keeps only the fields of the format. */
-export function toSaid(message: NewMessage, defaults: { id: string; at: string }): Said {
+export function toStoredMessage(message: NewMessage, defaults: { id: string; at: string }): StoredMessage {
   if (!isObject(message)) throw badMessage('it is not an object');
   const { id = defaults.id, role, kind, tool, text, state } = message;
   const at = message.at === undefined ? defaults.at : parseMoment(message.at);

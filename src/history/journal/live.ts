@@ -1,6 +1,6 @@
 import { uniqueToken } from '../../workspace/files.js';
 import { processStamp } from '../../workspace/process-stamp.js';
-import { type JournalRecord, toSaid } from './format.js';
+import { type JournalRecord, toStoredMessage } from './format.js';
 import { SessionTimeline } from './session-timeline.js';
 import type { ConversationInfo, HistoryStore, NewMessage } from './types.js';
 import { JournalWriter } from './writer.js';
@@ -31,7 +31,7 @@ export class LiveJournal {
   /** Adds a whole message, and ends the one being streamed. */
   append(message: LiveMessage): void {
     if (!this.#store.config.history) return;
-    this.#begin(toSaid(message, { id: uniqueToken(), at: this.#store.now().toISOString() }));
+    this.#begin(toStoredMessage(message, { id: uniqueToken(), at: this.#store.now().toISOString() }));
   }
 
   /**
@@ -45,7 +45,10 @@ export class LiveJournal {
       this.#writer.write([{ more: this.#open.id, text: fragment.text }]);
       return;
     }
-    const { id, ...said } = toSaid(fragment, { id: uniqueToken(), at: this.#store.now().toISOString() });
+    const { id, ...said } = toStoredMessage(fragment, {
+      id: uniqueToken(),
+      at: this.#store.now().toISOString(),
+    });
     this.#begin({ begin: id, writer: processStamp(), ...said });
     this.#open = { id, key: wholeKey };
   }

@@ -1,8 +1,8 @@
-import type { JournalRecord, Mark, Said } from './format.js';
+import type { JournalRecord, Mark, StoredMessage } from './format.js';
 import type { MessageIdIndex } from './message-id-index.js';
 import { withAliases } from './replies.js';
 
-export interface Incoming extends Said {
+export interface Incoming extends StoredMessage {
   /** Set on part of the streamed message whose first fragment has the id `of`. */
   fragment?: { of: string; last?: boolean };
   /** Another id that the same message may come under. */

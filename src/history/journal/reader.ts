@@ -3,7 +3,7 @@ import { openToRead } from '../../workspace/files.js';
 import { readLines } from '../../workspace/lines.js';
 import { isRunning } from '../../workspace/process-stamp.js';
 import { Corrections } from './corrections.js';
-import { decodeLine, type JournalRecord, type Opening, type Said } from './format.js';
+import { decodeLine, type FirstFragment, type JournalRecord, type StoredMessage } from './format.js';
 import type { Damage, JournalFile, Message } from './types.js';
 
 /** When its writer cannot be seen from here, a message that has been open and silent this long is over. */
@@ -49,7 +49,7 @@ export function* readJournal(file: JournalFile, options: ReadOptions = {}): Gene
       : placeLatePrompts(placeEarlyReplies(joined), corrections)) {
       if (!('id' in record) || seen.has(record.id)) continue;
       if (options.settled && record.state === 'open') return;
-      const messages = corrections.apply(messageOf(record, file), end);
+      const messages = corrections.apply(toMessage(record, file), end);
       for (const message of messages) {
         seen.add(message.id);
         const storedText = message.id === record.id ? record.text : message.text;
@@ -61,7 +61,10 @@ export function* readJournal(file: JournalFile, options: ReadOptions = {}): Gene
   }
 }
 
-export function messageOf({ id, at, role, kind, tool, state, text }: Said, file: JournalFile): Message {
+export function toMessage(
+  { id, at, role, kind, tool, state, text }: StoredMessage,
+  file: JournalFile,
+): Message {
   const { conversation, parent, agent = file.source } = file;
   return {
     id,
@@ -97,34 +100,34 @@ function* joinFragments(descriptor: number, records: Iterable<Located>): Generat
   for (const located of records) {
     const { record, start, end } = located;
     position = end;
-    if (open && absorb(open, record)) {
+    if (open && addFragment(open, record)) {
       if (!open.ending) continue;
-      yield { record: wholeOf(open), start: open.start, end };
+      yield { record: joinedMessage(open), start: open.start, end };
       open = undefined;
       continue;
     }
     if (open) {
       // Another writer cut in, or this one died. Looking ahead tells which, and keeps memory flat.
       for (const later of readRecords(descriptor, start))
-        if (absorb(open, later.record) && open.ending) break;
-      yield { record: wholeOf(open), start: open.start, end: start };
+        if (addFragment(open, later.record) && open.ending) break;
+      yield { record: joinedMessage(open), start: open.start, end: start };
     }
     open = 'begin' in record ? { first: record, texts: new Map([[0, record.text]]), start } : undefined;
     if (!open) yield located;
   }
   if (!open) return;
   const recent = Date.now() - fs.fstatSync(descriptor).mtimeMs < SILENCE_MS;
-  yield { record: wholeOf(open, recent), start: open.start, end: position };
+  yield { record: joinedMessage(open, recent), start: open.start, end: position };
 }
 
 interface StreamedMessage {
-  first: Opening;
+  first: FirstFragment;
   /** By their piece ids, so that one written twice is read once. */
   texts: Map<string | number, string>;
   ending?: { state?: 'interrupted' };
 }
 
-function absorb(open: StreamedMessage, record: JournalRecord): boolean {
+function addFragment(open: StreamedMessage, record: JournalRecord): boolean {
   if ('more' in record && record.more === open.first.begin)
     open.texts.set(record.piece ?? open.texts.size, record.text);
   else if ('end' in record && record.end === open.first.begin) open.ending = record;
@@ -133,7 +136,7 @@ function absorb(open: StreamedMessage, record: JournalRecord): boolean {
 }
 
 /** `seemsLive` decides when the writer's process cannot be seen from here. */
-function wholeOf({ first, texts, ending }: StreamedMessage, seemsLive = false): Said {
+function joinedMessage({ first, texts, ending }: StreamedMessage, seemsLive = false): StoredMessage {
   const { begin: id, writer, at, role, kind, tool } = first;
   const state = ending ? ending.state : (isRunning(writer) ?? seemsLive) ? 'open' : 'interrupted';
   return { id, at, role, kind, tool, state, text: [...texts.values()].join('') };
@@ -141,13 +144,13 @@ function wholeOf({ first, texts, ending }: StreamedMessage, seemsLive = false): 
 
 /** An early reply can reach the journal before its own prompt. It is read where the transcript put it. */
 function* placeEarlyReplies(records: Iterable<Located>): Generator<Located> {
-  let held: (Located & { record: Said })[] = [];
+  let held: (Located & { record: StoredMessage })[] = [];
   let position = 0;
   for (const located of records) {
     const { record, start, end } = located;
     position = end;
     if (held.length > 0) {
-      const isDue = ({ record: early }: { record: Said }): boolean =>
+      const isDue = ({ record: early }: { record: StoredMessage }): boolean =>
         'alias' in record ? record.of === early.id : 'id' in record && !record.early && record.at > early.at;
       for (const due of held.filter(isDue)) yield { ...due, end: start };
       held = held.filter((entry) => !isDue(entry));

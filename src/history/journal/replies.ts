@@ -1,7 +1,7 @@
 // A hook can report a reply before the transcript has it, which is called an early reply. These rules match it
 // with the transcript's copy, so that it is read once.
 import { quickHash } from '../../workspace/paths.js';
-import type { Alias, JournalRecord, Said } from './format.js';
+import type { Alias, JournalRecord, StoredMessage } from './format.js';
 
 /** Identifies a text, ignoring its white space. */
 interface Fingerprint {
@@ -30,13 +30,13 @@ function fingerprintOf(stripped: string): Fingerprint {
   return { length: stripped.length, hash: quickHash(stripped) };
 }
 
-function isReply({ role, kind }: Said): boolean {
+function isReply({ role, kind }: StoredMessage): boolean {
   return role === 'assistant' && !kind;
 }
 
 /** Brings the state up to date with records that are in the journal. */
 export function observe(state: ReplyState, records: Iterable<JournalRecord>): void {
-  let reply: Said | undefined;
+  let reply: StoredMessage | undefined;
   for (const record of records) {
     if ('alias' in record) {
       const early = state.awaited.find(({ id }) => id === record.of);
@@ -67,8 +67,14 @@ export function hasReply({ last, reply, promptedAfter }: ReplyState, text: strin
 }
 
 /** Swaps each message that the journal already has as an early reply for an alias, dated like that reply. */
-export function withAliases(state: ReplyState, messages: Said[]): { at: string; record: Said | Alias }[] {
-  const dated = messages.map((record): { at: string; record: Said | Alias } => ({ at: record.at, record }));
+export function withAliases(
+  state: ReplyState,
+  messages: StoredMessage[],
+): { at: string; record: StoredMessage | Alias }[] {
+  const dated = messages.map((record): { at: string; record: StoredMessage | Alias } => ({
+    at: record.at,
+    record,
+  }));
   let next = 0;
   for (const early of state.awaited) {
     const [from, to] = findReply(early, messages, next) ?? [next, next];
@@ -83,7 +89,7 @@ export function withAliases(state: ReplyState, messages: Said[]): { at: string; 
 /** A transcript may hold one reply as several blocks in a row. */
 function findReply(
   early: Fingerprint & { at: string },
-  messages: Said[],
+  messages: StoredMessage[],
   start: number,
 ): [number, number] | undefined {
   for (let from = start; from < messages.length; from++) {

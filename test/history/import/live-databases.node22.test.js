@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { Follower } from '../../../src/history/import/follower.js';
+import { TranscriptImporter } from '../../../src/history/import/importer.js';
 import { history } from '../../../src/index.js';
 import { scratch } from '../../support/scratch.js';
 import { textsOf } from '../../support/transcripts.js';
@@ -70,11 +70,11 @@ test('a row that was in the log before its commit showed is read afterwards', ()
   const before = header();
   say('first', 'last');
   const after = header();
-  const follower = new Follower(box.guard(), [file]);
+  const importer = new TranscriptImporter(box.guard(), [file]);
   fs.writeSync(index, before, 0, 96, 0);
-  follower.pass();
+  importer.pass();
   expect(textsOf(box.guard())).toEqual(['first']);
   fs.writeSync(index, after, 0, 96, 0);
-  follower.pass([file]);
+  importer.pass([file]);
   expect(textsOf(box.guard())).toEqual(['first', 'last']);
 });

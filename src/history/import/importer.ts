@@ -4,15 +4,22 @@ import type { Environment } from '../../lib/environment.js';
 import { asGuardError, GuardError } from '../../lib/errors.js';
 import { statOf } from '../../workspace/files.js';
 import type { HistoryStore } from '../journal/types.js';
-import type { Reading, ReadRules } from './intake.js';
 import { membershipTest } from './membership.js';
 import { readSource } from './read-source.js';
-import { type Found, lookAt, type Root, rootAt, survey, usualRoots } from './roots.js';
+import {
+  findTranscripts,
+  type Root,
+  rootAt,
+  statTranscript,
+  type TranscriptFile,
+  usualRoots,
+} from './roots.js';
+import type { ImportOptions, ReadResult } from './turn-batcher.js';
 
-const MOST_SURVEYS = 10;
+const MOST_SCANS = 10;
 const LINES_NAME = /\.(jsonl|ndjson)\b/;
 
-interface FollowerContext extends HistoryStore {
+interface ImporterContext extends HistoryStore {
   cwd: string;
   env: Environment;
 }
@@ -29,16 +36,16 @@ export interface Pass {
 }
 
 /** Follows every file under its roots, never just the newest. It remembers which ones have not changed. */
-export class Follower {
+export class TranscriptImporter {
   readonly roots: Root[];
   /** The folders that the last survey went through. */
   folders: string[] = [];
-  readonly #context: FollowerContext;
-  readonly #rules: ReadRules;
-  #known = new Map<string, Found>();
+  readonly #context: ImporterContext;
+  readonly #rules: ImportOptions;
+  #known = new Map<string, TranscriptFile>();
 
   /** With no paths: this workspace's conversations, wherever the programs usually keep them. */
-  constructor(context: FollowerContext, paths: string[], { afresh = false } = {}) {
+  constructor(context: ImporterContext, paths: string[], { afresh = false } = {}) {
     if (!context.config.history) {
       throw new GuardError(
         'bad-config',
@@ -62,8 +69,8 @@ export class Follower {
   pass(touched?: Iterable<string>): Pass {
     const pass: Pass = { files: [], added: new Map(), problems: [], skipped: [] };
     let changed = touched && this.#stillInPlace(touched);
-    for (let attempt = 0; attempt < MOST_SURVEYS; attempt++) {
-      changed ??= this.#survey(pass);
+    for (let attempt = 0; attempt < MOST_SCANS; attempt++) {
+      changed ??= this.#findChanged(pass);
       // Oldest first, so that a rotated file's last turns come before its successor's first.
       changed.sort((a, b) => a.modifiedMs - b.modifiedMs);
       if (changed.every((found) => this.#read(found, pass))) break;
@@ -77,30 +84,30 @@ export class Follower {
     return this.#known.has(file);
   }
 
-  #stillInPlace(paths: Iterable<string>): Found[] | undefined {
-    const changed: Found[] = [];
+  #stillInPlace(paths: Iterable<string>): TranscriptFile[] | undefined {
+    const changed: TranscriptFile[] = [];
     for (const file of paths) {
       const before = this.#known.get(file);
-      const now = before && lookAt(file, before.root);
+      const now = before && statTranscript(file, before.root);
       if (!now || now.inode !== before?.inode) return undefined;
       if (now.signature !== before.signature) changed.push(now);
     }
     return changed;
   }
 
-  #survey(pass: Pass): Found[] {
+  #findChanged(pass: Pass): TranscriptFile[] {
     const failures = new Map<string, unknown>();
-    const { files, folders } = survey(this.roots, (target, error) => failures.set(target, error));
+    const { files, folders } = findTranscripts(this.roots, (target, error) => failures.set(target, error));
     for (const [target, error] of failures) pass.problems.push({ path: target, error: asGuardError(error) });
     this.folders = folders;
     const before = this.#known;
-    const isSame = (found: Found): boolean => before.get(found.path)?.signature === found.signature;
+    const isSame = (found: TranscriptFile): boolean => before.get(found.path)?.signature === found.signature;
     this.#known = new Map(files.filter(isSame).map((found) => [found.path, found]));
     return files.filter((found) => !this.#known.has(found.path));
   }
 
   /** False if the file has been moved since it was found: its turns are then under a name not yet seen. */
-  #read(found: Found, pass: Pass): boolean {
+  #read(found: TranscriptFile, pass: Pass): boolean {
     try {
       if (found.root.unsupported) throw unknownFormatError(found.path, found.root.unsupported);
       const reading = readSource(this.#context, found.path, this.#rules, found.inode);
@@ -119,7 +126,7 @@ export class Follower {
     return true;
   }
 
-  #tally({ path: file, root }: Found, { verdict, added }: Reading, pass: Pass): void {
+  #tally({ path: file, root }: TranscriptFile, { verdict, added }: ReadResult, pass: Pass): void {
     for (const [conversation, count] of added)
       pass.added.set(conversation, (pass.added.get(conversation) ?? 0) + count);
     const isSideFile = HISTORIES.some(({ sideFiles }) => sideFiles?.test(file));

@@ -7,7 +7,7 @@ import type { ConversationInfo, HistoryStore } from '../journal/types.js';
 
 const BATCH = { turns: 2000, characters: 2_000_000 };
 
-export interface ReadRules {
+export interface ImportOptions {
   /** Which conversations to take. By default, all. */
   accepts?: (thread: Thread) => boolean;
   /** Read from the start, whatever the cursor says. Turns that are journalled are still not added again. */
@@ -17,7 +17,7 @@ export interface ReadRules {
 }
 
 /** What came of reading one file. */
-export interface Reading {
+export interface ReadResult {
   /** `foreign` is another workspace's; `pending` is empty or half written; `companion` lies beside transcripts. */
   verdict: 'read' | 'foreign' | 'pending' | 'companion' | 'unknown';
   /** How many messages each conversation gained. */
@@ -42,7 +42,7 @@ export function describeThread(
 }
 
 /** Gathers a source's turns into batches for the journal. A cursor may move only after `flush`. */
-export class Intake {
+export class TurnBatcher {
   readonly added = new Map<string, number>();
   readonly #store: HistoryStore;
   readonly #timed: boolean;
