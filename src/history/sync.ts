@@ -27,8 +27,8 @@ export interface WatchOptions {
 }
 
 /**
- * One pass of the follower over `paths` or, with none, over this workspace's conversations in the usual
- * places; then a flush of the sinks. A file that cannot be read throws, once the others have been read.
+ * Imports what is new in `paths` or, with none, in this workspace's conversations in the usual places, then
+ * flushes the sinks. A file that cannot be read throws, once the others have been read.
  */
 export async function sync(guard: Guard, paths: string[] = []): Promise<SyncResult> {
   const importer = new TranscriptImporter(guard, paths);
@@ -55,7 +55,7 @@ export async function watch(
   const warn = (message: string): void => guard.notify({ kind: 'warning', message });
   let [first, flushAgain] = [true, false];
   let flushing: Promise<unknown> | undefined;
-  // A slow sink must not hold up the following, so one flush at a time runs beside it.
+  // A slow sink must not delay imports, so one flush at a time runs in the background.
   const flush = (): void => {
     flushAgain = flushing !== undefined;
     flushing ??= flushSinks(guard).finally(() => {
@@ -115,7 +115,7 @@ function reportOrThrow(
     const fault = file ? 'is empty, cut short or not valid JSON' : 'holds no conversation in a known format';
     problems.push({ path: file ?? folder, error: unknownFormatError(file ?? folder, fault) });
   }
-  // Unasked, a file that cannot be understood may well be another project's, so it fails nothing.
+  // A file that the user did not name may be another project's, so an unknown format is only a warning.
   const failure = problems.find(({ error }) => named || error.code === 'io' || error.code === 'newer-format');
   for (const { path, error } of problems.filter((problem) => problem !== failure)) {
     guard.notify({ kind: 'warning', message: problemMessage(path, error) });

@@ -13,7 +13,7 @@ import type { Store } from '../workspace/store.js';
 
 export interface SessionRecord {
   session: Session;
-  /** Now, for the session in charge. */
+  /** The present time, for the active session. */
   end?: string;
   outcome: SessionOutcome;
   lengthMs?: number;
@@ -73,7 +73,8 @@ function recordOf(
   const { events: all, damagedLines } = readRecord(store, session);
   const whole = tallyEvents(all);
   const events = from ? all.filter(({ at }) => Date.parse(at) >= Date.parse(from)) : all;
-  // The record stays out of git, so a clone has none, and one begun part-way cannot vouch for "no agents".
+  // The event log is not committed, so a clone has none. Only a log that has the start can show that there were no
+  // agents.
   const complete = all.some(({ type }) => type === 'started');
   return {
     session,

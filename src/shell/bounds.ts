@@ -14,7 +14,7 @@ export const BOUNDS = {
   copied: 500,
   /** Git commands that are read for what they do to uncommitted work. */
   gitCommands: 100,
-  /** Questions put to the file system by all walks together. */
+  /** File system lookups by all walks together. */
   lookups: 30_000,
   /** Steps after which nothing is repeated any more, so that the commands after a long loop are still read. */
   repeatSteps: 10_000,

@@ -39,7 +39,7 @@ export class Shell {
   stdin: { stream: Stream } = { stream: UNKNOWN };
   /** Set by the builtin of that name until the construct that it leaves has been left. */
   jump?: 'exit' | 'return' | 'break' | 'continue';
-  /** It has lost the agent's environment, or gained a terminal. */
+  /** The shell has lost the agent's environment or gained a terminal, and so could pass for a person's. */
   masked = false;
 
   constructor(readonly analysis: Analysis) {
@@ -76,7 +76,7 @@ export class Shell {
   }
 
   unset(name: string): void {
-    // A name that is worked out at run time may well be a marker's.
+    // A name that is computed at run time could be one of the variables that identify an agent.
     if (isKnown(name)) this.set(name, [], false);
     else this.masked = true;
   }

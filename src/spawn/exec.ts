@@ -48,6 +48,6 @@ function stillHere(guard: Guard, agent: string): void {
   try {
     markSeen(guard.workspace, agent);
   } catch {
-    // A missed beat only makes the agent look quiet. It is no reason to take the child down.
+    // A missed heartbeat only makes the agent look idle, which is no reason to end the child.
   }
 }

@@ -29,16 +29,16 @@ export interface Pass {
   files: string[];
   /** How many messages each conversation gained. */
   added: Map<string, number>;
-  /** Files that could not be taken in. The others still were. */
+  /** Files that could not be imported. The others still were. */
   problems: { path: string; error: GuardError }[];
   /** Files that are no transcripts, or not yet. */
   skipped: string[];
 }
 
-/** Follows every file under its roots, never just the newest. It remembers which ones have not changed. */
+/** Imports every transcript under its roots, not just the newest. It remembers which have not changed. */
 export class TranscriptImporter {
   readonly roots: Root[];
-  /** The folders that the last survey went through. */
+  /** The folders that the last scan went through. */
   folders: string[] = [];
   readonly #context: ImporterContext;
   readonly #rules: ImportOptions;
@@ -65,7 +65,7 @@ export class TranscriptImporter {
     this.#rules = { afresh, accepts: paths.length > 0 ? undefined : membershipTest(context.workspace) };
   }
 
-  /** Reads all that has changed. Given `touched`, files known to be the only ones, it looks no further. */
+  /** Imports all that has changed. If `touched` lists the only changed files, the roots are not scanned. */
   pass(touched?: Iterable<string>): Pass {
     const pass: Pass = { files: [], added: new Map(), problems: [], skipped: [] };
     let changed = touched && this.#stillInPlace(touched);
@@ -79,7 +79,7 @@ export class TranscriptImporter {
     return pass;
   }
 
-  /** Whether a pass can look at this file without a survey. */
+  /** Whether this file was found before, so that a pass can check it without scanning the roots. */
   knows(file: string): boolean {
     return this.#known.has(file);
   }

@@ -20,7 +20,10 @@ interface Cursor {
   edition?: number;
   /** All before it is in the journal. */
   offset: number;
-  /** A hash of the file's first bytes and of those before the offset. Inodes are reused, so they prove little. */
+  /**
+   * A hash of the file's first bytes and of those before the offset. The inode alone is not enough, since inodes
+   * are reused.
+   */
   proof: string;
   inode: number;
   size: number;
@@ -54,7 +57,7 @@ export function readRecordFile(
   const commit = (): void => {
     batcher.flush();
     const proof = fingerprintAt(descriptor, offset);
-    // The proof must be of the bytes that were read, and not of a rewrite that came meanwhile.
+    // If the file was rewritten meanwhile, the hash is not of the bytes that were read: keep the old cursor.
     if (lastItem && !isStillThere(lastItem, descriptor)) return;
     const { ino: inode, size, mtimeMs: modifiedMs } = stats;
     saveNote(base, {
@@ -78,7 +81,7 @@ export function readRecordFile(
       const info = describeThread(format.source, state, rules.agent);
       for (const turn of turns) batcher.add(info, turn);
     }
-    // Only an import takes the file to be complete.
+    // An unfinished last line counts as damage only in `history import`, which expects complete files.
     if (item.damaged && (!item.unfinished || rules.afresh)) damaged++;
     if (item.unfinished) break;
     [offset, lastItem] = [item.next, item];
@@ -111,7 +114,7 @@ function fingerprintAt(descriptor: number, offset: number): string {
   return quickHash(windows.join(''));
 }
 
-/** The file's reader, or else the verdict on it. */
+/** The name of the file's format, or else a `ReadResult` verdict that says why it has none. */
 function detect(file: string, descriptor: number): string {
   let lines = 0;
   for (const { records, damaged, unfinished } of readItems(file, descriptor, 0)) {
@@ -132,7 +135,7 @@ function isCompanion(record: JsonObject): boolean {
   return isOurs || HISTORIES.some(({ isSideRecord }) => isSideRecord?.(record));
 }
 
-/** A transcript that has lost its header is still the conversation that it was, or that its name says. */
+/** Gives a transcript with no header the id that it had at the last read, or else one from its file name. */
 function adoptIdentity(state: ReadState, file: string, { id, cwd }: ReadState): void {
   const stem = path.basename(file).split('.')[0] ?? '';
   state.id = id ?? /^[\da-f-]{36}/.exec(stem)?.[0] ?? stem;

@@ -8,7 +8,7 @@ import { concerns } from './roots.js';
 /** Lets a burst of writes become one pass. */
 const SETTLE_MS = 10;
 const POLL_MS = { least: 2000, most: 60_000, watchFailed: 500 };
-/** The poll may use one part in this many of the time. */
+/** The poll interval is this many times the cost of a pass, within `POLL_MS`. */
 const POLL_SHARE = 400;
 /** A database's commit raises no event, so after a write to its log it is looked at again for a while. */
 const COMMIT_MS = { every: 250, within: 10_000 };
