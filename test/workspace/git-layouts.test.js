@@ -3,6 +3,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { closeout, init, start, status } from '../../src/index.js';
 import { fire, installedLine, START } from '../install/support.js';
+import { claudeAgent } from '../support/hook.js';
 import { scratch } from '../support/scratch.js';
 
 /** Each makes the checkouts `hub/main` and `hub/feat` of the repository at `origin`. */
@@ -109,4 +110,14 @@ test("a submodule's worktree shares with it, and not with the repository around 
   const { session } = await start(guard('main/lib'), 'one');
   git('-C', 'main/lib', 'worktree', 'add', at('lib-fix'));
   expect(['lib-fix', 'feat'].map(activeIn)).toEqual([session.path, undefined]);
+});
+
+test('an agent may remove any worktree but the one that keeps the sessions', async () => {
+  const { box, at, guard } = hub();
+  await start(guard('main'), 'one');
+  const agent = claudeAgent(box, { cwd: at('feat') });
+  const answerTo = async (command) => (await agent.before('Bash', { command })).permissionDecisionReason;
+  for (const operands of ['remove --force ../main', 'remove main', `move ${at('main')} ../other`])
+    expect(await answerTo(`git worktree ${operands}`)).toContain('would remove or move sessions');
+  expect(await answerTo('git worktree remove --force ../feat')).toBeUndefined();
 });

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { STATE_DIR } from '../../workspace/layout.js';
 import { BOUNDS } from '../bounds.js';
 import { record, removePath } from '../changes.js';
 import { aliasOf, aliasWords, gitCommandOf, isKnownPlace } from '../git/command-line.js';
@@ -68,6 +69,7 @@ function changeFiles(subcommand: string, args: string[], shell: Shell): Result {
   const options = readOptions(args, 'e exclude m message');
   if (options.has('n', 'dry-run', 'h', 'help')) return UNKNOWN_RESULT;
   if (subcommand === 'mv') move(args, shell);
+  if (subcommand === 'worktree') removeWorktree(options.operands, shell);
   if (subcommand === 'rm' && !options.has('cached')) {
     for (const file of selectPaths(options.operands, [], shell)) removePath(shell, file);
   }
@@ -82,6 +84,18 @@ function changeFiles(subcommand: string, args: string[], shell: Shell): Result {
     removeIgnored(verb === 'push' ? pathspecs : [], [], shell);
   }
   return UNKNOWN_RESULT;
+}
+
+/**
+ * In a bare repository a worktree keeps the sessions, and git removes its ignored files, backups included, even
+ * without `--force`. Only that worktree has state; the others hold copies and may go.
+ */
+function removeWorktree([verb, name]: string[], shell: Shell): void {
+  if ((verb !== 'remove' && verb !== 'move') || !name) return;
+  // Git also takes the last part of a worktree's path, which most often names a sibling of this one.
+  const top = exactText(topLevel(shell).output).replace(/\n$/, '');
+  const worktree = shell.kindOf(name) ? name : path.join(path.dirname(top), name);
+  if (shell.kindOf(`${worktree}/${STATE_DIR}`) === 'directory') removePath(shell, worktree);
 }
 
 function removeIgnored(pathspecs: string[], spared: string[], shell: Shell): void {
