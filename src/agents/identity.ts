@@ -51,7 +51,9 @@ export type Actor =
   | { kind: 'person'; via: 'terminal' | 'slash-command' }
   /** Neither a terminal nor an agent marker. `unattended` is a slash command that a model may have sent. */
   | { kind: 'script'; unattended?: boolean }
-  /** `approvedRun` is the run whose closeout a person approved in the host's dialog. */
+  /**
+   * `approvedRun` is the active period (see `activePeriodOf`) whose closeout a person approved in the host's dialog.
+   */
   | { kind: 'agent'; agent: AgentIdentity; approvedRun?: string };
 
 /** Who acted, as the record names them. */

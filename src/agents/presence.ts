@@ -57,8 +57,8 @@ export function writeAgent(workspace: Workspace, record: AgentRecord): void {
 }
 
 /**
- * The time of an agent's record tells the shim that the guard last looked at this agent then, and found all
- * in order. The shim skips a call only if nothing that matters has changed since.
+ * Sets the modification time of the agent's record to when the guard last checked this agent. The shim skips Node
+ * for a call only if the active session and the config are older than that.
  */
 export function allowFastPath({ state }: Workspace, id: string, since: Date): void {
   if (isDropped(state)) return;
@@ -69,7 +69,7 @@ export function markSeen(workspace: Workspace, id: string): void {
   writeInPlace(markFile(workspace, 'seen', id), '');
 }
 
-/** A call that overlaps an open one keeps the earlier start, so that the sweep covers both. */
+/** A call that overlaps an open one keeps the earlier start, so that the check after the call covers both. */
 export function openCall(workspace: Workspace, id: string, cwd: string): void {
   const file = markFile(workspace, 'calls', id);
   if (!statOf(file)?.size) writeInPlace(file, `${cwd}\n`, 'a');

@@ -27,7 +27,7 @@ function keepAttendance(callContext: HookContext, event: HookEvent): Verdict {
   const { guard, agent, active, readAt } = callContext;
   const { workspace } = guard;
   if (event.kind === 'agent-end') return {};
-  // With no record of who has been briefed, only a start can be told from the rest.
+  // Without state there is no record of who has been briefed, so brief only when an agent starts.
   if (isDropped(workspace.state))
     return event.kind === 'agent-start' && (active || !agent.subagent)
       ? { context: briefingFor(callContext) }

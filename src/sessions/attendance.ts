@@ -4,7 +4,7 @@ import type { Store } from '../workspace/store.js';
 import { recordEvents } from './events.js';
 import type { Session } from './session.js';
 
-/** Notes a sign of life, and records the agent's joining if it is new to the session. */
+/** Updates when the agent was last seen, and records that it joined if it is new to the session. */
 export function attend(
   store: Store,
   agent: AgentIdentity,

@@ -24,7 +24,7 @@ import { checkoutOf } from './worktree.js';
 /** Absolute paths, with links resolved in `root` and `checkout`. */
 export interface Workspace {
   root: string;
-  /** The root's counterpart in the git worktree that the caller is in; the root itself outside one. */
+  /** The same folder as `root` in the caller's git worktree. Outside a worktree it is `root`. */
   checkout: string;
   sessions: string;
   archive: string;
@@ -72,7 +72,7 @@ export function isGuarded(folder: string): boolean {
   return statOf(path.join(folder, GUARD_DIR))?.isDirectory() ?? false;
 }
 
-/** The workspace whose session `folder` works in: its own, unless it is in a worktree that shares. */
+/** The workspace for `folder`: itself, or the main checkout's if it is in a worktree that shares sessions. */
 function sharing(folder: string, env: Environment): Workspace {
   const checkout = checkoutOf(folder);
   const main = checkout?.inMain(folder);
