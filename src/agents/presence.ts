@@ -3,7 +3,7 @@ import path from 'node:path';
 import {
   exists,
   ifPresent,
-  isDropped,
+  isStateReadOnly,
   listFolder,
   makeFolder,
   readNote,
@@ -61,7 +61,7 @@ export function writeAgent(workspace: Workspace, record: AgentRecord): void {
  * for a call only if the active session and the config are older than that.
  */
 export function allowFastPath({ state }: Workspace, id: string, since: Date): void {
-  if (isDropped(state)) return;
+  if (isStateReadOnly(state)) return;
   ifPresent(() => fs.utimesSync(unlinked(path.join(state, 'agents', fileKey(id))), since, since));
 }
 

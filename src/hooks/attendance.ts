@@ -2,9 +2,9 @@ import { noteClient } from '../agents/actor.js';
 import { allowFastPath, closeCall, openCall, readAgent } from '../agents/presence.js';
 import { noteInterrupt, noteTurn } from '../agents/turn.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
-import { attend, leave } from '../sessions/attendance.js';
+import { leave, recordPresence } from '../sessions/attendance.js';
 import { ensureWatchlist } from '../sessions/watchlist.js';
-import { isDropped } from '../workspace/files.js';
+import { isStateReadOnly } from '../workspace/files.js';
 import { makeArtifactFolders } from '../writes/worktree-copies.js';
 import { briefingFor } from './conversation.js';
 import type { HookContext, Observer } from './observer.js';
@@ -13,7 +13,7 @@ import type { HookContext, Observer } from './observer.js';
 const FORGOTTEN = '.';
 
 /** Records that the agent is here, and briefs it if it is starting or the session has changed under it. */
-export const attendance: Observer = { otherwise: keepAttendance };
+export const attendance: Observer = { otherwise: notePresenceAndBrief };
 
 export const departure: Observer = {
   'agent-end'({ guard, agent, active }) {
@@ -23,12 +23,12 @@ export const departure: Observer = {
   },
 };
 
-function keepAttendance(callContext: HookContext, event: HookEvent): Verdict {
+function notePresenceAndBrief(callContext: HookContext, event: HookEvent): Verdict {
   const { guard, agent, active, readAt } = callContext;
   const { workspace } = guard;
   if (event.kind === 'agent-end') return {};
   // Without state there is no record of who has been briefed, so brief only when an agent starts.
-  if (isDropped(workspace.state))
+  if (isStateReadOnly(workspace.state))
     return event.kind === 'agent-start' && (active || !agent.subagent)
       ? { context: briefingFor(callContext) }
       : {};
@@ -46,7 +46,12 @@ function keepAttendance(callContext: HookContext, event: HookEvent): Verdict {
     (unaware && (event.kind === 'prompt' || event.kind === 'typed-command')) ||
     (outdated && event.kind === 'after-tool');
   // Compaction may drop the briefing, and not every host starts the agent again after it.
-  attend(guard, agent, active, briefed ? session : event.kind === 'compaction' ? FORGOTTEN : undefined);
+  recordPresence(
+    guard,
+    agent,
+    active,
+    briefed ? session : event.kind === 'compaction' ? FORGOTTEN : undefined,
+  );
   const atWork = event.kind === 'prompt' || event.kind === 'before-tool';
   if (atWork && known?.turn) noteTurn(workspace, agent.id, undefined);
   if (event.kind === 'turn-end' && event.interrupted) noteInterrupt(workspace, agent.id, guard.now());

@@ -8,7 +8,7 @@ import { recordEvents } from '../sessions/events.js';
 import { readPointer } from '../sessions/pointer.js';
 import { problemsOf } from '../sessions/scan.js';
 import { scanSessions } from '../sessions/store.js';
-import { isDropped } from '../workspace/files.js';
+import { isStateReadOnly } from '../workspace/files.js';
 import { type CallContext, callContextOf } from '../writes/call-context.js';
 
 /** Reads the active session for a hook, and reports a status that was changed without the guard. It never throws. */
@@ -16,7 +16,8 @@ export async function loadCallContext(guard: Guard): Promise<{ callContext: Call
   try {
     const quick = activeByPointer(guard);
     if (quick) return { callContext: callContextOf(guard, quick), verdict: {} };
-    if (isDropped(guard.workspace.state)) return { callContext: contextWithoutState(guard), verdict: {} };
+    if (isStateReadOnly(guard.workspace.state))
+      return { callContext: contextWithoutState(guard), verdict: {} };
     // Under the lock, since only there does a pointer that disagrees with the disk prove anything.
     const { scanned, outsideChange } = await transact(guard, 'scan', (scan) => {
       const scanned = scan();

@@ -5,7 +5,7 @@ import { recordEvents } from './events.js';
 import type { Session } from './session.js';
 
 /** Updates when the agent was last seen, and records that it joined if it is new to the session. */
-export function attend(
+export function recordPresence(
   store: Store,
   agent: AgentIdentity,
   active: Session | undefined,

@@ -3,7 +3,7 @@ import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { closeIfIdle } from '../lifecycle/idle.js';
 import { loadActive, noticeStaleId, requireActive } from '../sessions/active.js';
-import { attend } from '../sessions/attendance.js';
+import { recordPresence } from '../sessions/attendance.js';
 import type { Session } from '../sessions/session.js';
 import { type SessionEnvironment, variablesFor } from '../sessions/variables.js';
 import { uniqueToken } from '../workspace/files.js';
@@ -32,7 +32,7 @@ export async function enrol(guard: Guard, name = unnamedAgent('agent')): Promise
   const session = requireActive(guard, await loadActive(guard));
   noticeStaleId(guard, session);
   const parent = (guard.actor.kind === 'agent' && guard.actor.agent.id) || undefined;
-  attend(guard, { id: name, host: 'exec', parent, subagent: true }, session);
+  recordPresence(guard, { id: name, host: 'exec', parent, subagent: true }, session);
   return {
     agent: name,
     session,

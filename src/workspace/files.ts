@@ -13,7 +13,7 @@ export {
 } from './files/inspect.js';
 export { createNote, readNote, writeNote } from './files/notes.js';
 export { openToRead, readBytes, readText } from './files/read.js';
-export { isDropped, withoutNotes } from './files/read-only-state.js';
+export { isStateReadOnly, withoutNotes } from './files/read-only-state.js';
 export {
   makeFolder,
   makePrivateFolder,

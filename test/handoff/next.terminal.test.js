@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { attend } from '../../src/sessions/attendance.js';
+import { recordPresence } from '../../src/sessions/attendance.js';
 import { show } from '../../src/sessions/queries.js';
 import { makeMessy } from '../support/messy.js';
 import { scratch } from '../support/scratch.js';
@@ -29,7 +29,7 @@ async function converse(tty, dialogue) {
 describe('on a terminal', () => {
   test('the wizard promotes, carries over, and links the sessions both ways', async () => {
     const { box, id, metadata } = await prepared();
-    attend(box.guard(), { id: 'reviewer', host: 'codex', subagent: true }, show(box.guard()).session);
+    recordPresence(box.guard(), { id: 'reviewer', host: 'codex', subagent: true }, show(box.guard()).session);
     const tty = terminal(box, 'session-guard next');
     await converse(tty, DIALOGUE);
     expect((await tty.done).code).toBe(0);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { claim } from '../../src/index.js';
 import { closeIfIdle } from '../../src/lifecycle/idle.js';
-import { attend, leave } from '../../src/sessions/attendance.js';
+import { leave, recordPresence } from '../../src/sessions/attendance.js';
 import { recordEvents } from '../../src/sessions/events.js';
 import { show } from '../../src/sessions/queries.js';
 import { scratch } from '../support/scratch.js';
@@ -14,7 +14,8 @@ async function busy(topic = 'fix login') {
   const id = await box.start(topic);
   const guard = box.guard();
   const { session } = show(guard);
-  const join = (name, more) => attend(guard, { id: name, host: 'claude', subagent: false, ...more }, session);
+  const join = (name, more) =>
+    recordPresence(guard, { id: name, host: 'claude', subagent: false, ...more }, session);
   return { box, id, guard, session, join };
 }
 

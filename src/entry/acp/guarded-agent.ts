@@ -5,7 +5,7 @@ import { handleEvent } from '../../hooks/handle.js';
 import type { AgentIdentity, HookEvent, ToolCall, Verdict } from '../../hosts/hook-event.js';
 import { asGuardError } from '../../lib/errors.js';
 import { peekActive } from '../../sessions/active.js';
-import { attend, leave } from '../../sessions/attendance.js';
+import { leave, recordPresence } from '../../sessions/attendance.js';
 import { variablesFor } from '../../sessions/variables.js';
 import { enrol } from '../../spawn/environment.js';
 import { areHooksOff } from '../../workspace/hooks-off.js';
@@ -53,9 +53,9 @@ export class GuardedAgent implements Steward {
       .context;
   }
 
-  async attend(): Promise<string | undefined> {
+  async recordPresence(): Promise<string | undefined> {
     const active = this.#warnOnError(() => peekActive(this.#guard).active);
-    this.#warnOnError(() => attend(this.#guard, this.#agent, active));
+    this.#warnOnError(() => recordPresence(this.#guard, this.#agent, active));
     this.#warnOnError(() => noteTurn(this.#guard.workspace, this.#agent.id, undefined));
     if (active?.id === this.#told) return undefined;
     this.#told = active?.id;

@@ -10,7 +10,7 @@ export interface Steward {
   /** Hears what the client really did. Returns what the agent should be told of it. */
   report(call: ToolCall, cwd: string | undefined, failed: boolean): Promise<string | undefined>;
   /** A turn begins. Returns a briefing if another session has become active since the agent last heard. */
-  attend(): Promise<string | undefined>;
+  recordPresence(): Promise<string | undefined>;
   /** No turn is under way any more. */
   rest(): void;
   /** The variables of the session that is active now. */

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { errnoOf } from '../../lib/errors.js';
 import { type JsonObject, parseObject } from '../../lib/json.js';
 import { readText } from './read.js';
-import { isDropped } from './read-only-state.js';
+import { isStateReadOnly } from './read-only-state.js';
 import { prepareChange, publishNew, viaTemporary } from './write.js';
 
 // A note is a small JSON file under `state/`. It helps the guard and holds none of anyone's work.
@@ -15,7 +15,7 @@ export function readNote<T = JsonObject>(file: string): T | undefined {
 
 /** Replaces a note atomically. It is not synced, since hooks must be fast and a lost note loses no work. */
 export function writeNote(file: string, value: unknown): void {
-  if (isDropped(file)) return;
+  if (isStateReadOnly(file)) return;
   fs.mkdirSync(path.dirname(prepareChange(file)), { recursive: true });
   viaTemporary(file, (temporary) => {
     fs.writeFileSync(temporary, JSON.stringify(value));
@@ -25,7 +25,7 @@ export function writeNote(file: string, value: unknown): void {
 
 /** Like `writeNote`, but only if the name is free. Of racing callers, exactly one gets true. */
 export function createNote(file: string, value: unknown): boolean {
-  if (isDropped(file)) return true;
+  if (isStateReadOnly(file)) return true;
   fs.mkdirSync(path.dirname(prepareChange(file)), { recursive: true });
   try {
     viaTemporary(file, (temporary) => {

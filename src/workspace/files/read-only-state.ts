@@ -12,6 +12,6 @@ export async function withoutNotes<T>(state: string, work: () => Promise<T>): Pr
   }
 }
 
-export function isDropped(file: string): boolean {
+export function isStateReadOnly(file: string): boolean {
   return [...readOnlyStates].some((state) => `${file}${path.sep}`.startsWith(`${state}${path.sep}`));
 }

@@ -5,7 +5,7 @@ import { IGNORE_FILE } from '../layout.js';
 import { clearForeignState, unlinked } from '../own-folders.js';
 import { exists, ifPresent, isMissing, lstatOf, statOf } from './inspect.js';
 import { readText } from './read.js';
-import { isDropped } from './read-only-state.js';
+import { isStateReadOnly } from './read-only-state.js';
 
 /** Returns `file` once it is safe to create, replace or remove. It may itself be a link, as none of those follows one. */
 export function prepareChange(file: string): string {
@@ -21,7 +21,7 @@ export function openToWrite(file: string, flags: string | number, mode?: number)
 
 /** Writes or, with the flag `a`, appends without a rename, for a file whose time or inode matters. */
 export function writeInPlace(file: string, text: string, flag: 'w' | 'a' = 'w'): void {
-  if (isDropped(file)) return;
+  if (isStateReadOnly(file)) return;
   fs.writeFileSync(unlinked(prepareChange(file)), text, { flag });
 }
 
@@ -87,7 +87,7 @@ export function publishNew(from: string, to: string): void {
 
 /** Of racing callers, exactly one gets true. */
 export function removeFile(file: string): boolean {
-  if (isDropped(file) || !exists(file)) return false;
+  if (isStateReadOnly(file) || !exists(file)) return false;
   return ifPresent(() => [fs.unlinkSync(prepareChange(file))]) !== undefined;
 }
 
@@ -104,7 +104,7 @@ export function viaTemporary(file: string, use: (temporary: string) => void): vo
 
 /** A folder that only its owner can read, and that git never sees. */
 export function makePrivateFolder(folder: string): void {
-  if (isDropped(folder)) return;
+  if (isStateReadOnly(folder)) return;
   const ignore = prepareChange(path.join(folder, IGNORE_FILE));
   const stats = lstatOf(ignore);
   // An ignore file that others can read came from git, not from here, so its contents must be checked.

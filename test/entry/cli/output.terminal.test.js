@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { attend } from '../../../src/sessions/attendance.js';
+import { recordPresence } from '../../../src/sessions/attendance.js';
 import { recordEvents } from '../../../src/sessions/events.js';
 import { show } from '../../../src/sessions/queries.js';
 import { scratch } from '../../support/scratch.js';
@@ -30,7 +30,7 @@ test('control characters never reach the terminal', async () => {
   const guard = box.guard();
   const { session } = show(guard);
   box.write(`${session.path}/artifacts/notes/${nasty}.md`, `- [ ] ${nasty}`);
-  attend(guard, { id: nasty, host: nasty, parent: nasty, subagent: true }, session);
+  recordPresence(guard, { id: nasty, host: nasty, parent: nasty, subagent: true }, session);
   recordEvents(guard, session, { type: 'refused', agent: nasty, path: nasty, reason: 'claimed' });
   const commands = [
     'status',
