@@ -16,6 +16,17 @@ export DB_PASS=«Fake1pw06xx» && npm start
 PGPASSWORD=«swordfish» psql -h db
 MYSQL_PWD=«a(b)c;d#9» mysql
 PASS=«letmein»; run
+DB_PASSWORD=«＄kRAkrJUU7bfLaAc»
+DB_PASSWORD='«＄ecretpassword»'
+DB_PASSWORD=«Xk9;mQ=2vL»
+export DB_PASSWORD=«Xk9,mQ=2vL» && npm start
+"password": "«,oTEzsJ+ECqDcHkD»"
+password: «TwHGwh[jr7w,Ok{_a»
+password: «Xk9.mQ2.vLpZ»
+password = «zHPPhDQJYwSAipQo»
+docker login --password «[fL~a8AW0Ose#hm2» registry
+curl -u bob:«＄nOJdw341RLEyHBx» example.com
+api_key: ´«XDwWE!_＄{6@dy]E8»´
 A_PASSWORD=«Xk9$mQ2&vL7pZ»    POSTGRES_PASSWORD: «supersecretpassword»    api_key: ´«1a2b3c4d5e»´
 use POSTGRES_PASSWORD: «supersecretpassword» for the db
 DB_PASSWORD=«<Fake1pw>x»
@@ -130,6 +141,9 @@ echo "«swordfish»" | sudo -S ls
 `;
 
 const INNOCENT = cases`
+password = getS3DbPassword(userId)
+token: this.oAuth2Client.idToken,
+DB_PASSWORD=＄myDbPasswordV2
 password: string
   password: string;
   password?: string | undefined,

@@ -1,5 +1,5 @@
 // Passwords that a program takes by a short option, which means something else to every other program.
-import { isPlaceholder, isProse, looksRandom } from './literals.js';
+import { isPlaceholder, isProse, looksGenerated, looksRandom } from './literals.js';
 import { lineAfter, lineBefore, matchAt, type Source, type Span, scan } from './source.js';
 import { opensQuote, quotedAt, wordAt, wordLength } from './values.js';
 
@@ -94,6 +94,7 @@ function valueAt(source: Source, index: number, after?: string): Span | undefine
   // Some services take a key as the user's name, with no password.
   if (after && secret === '' && skipped > 16 && looksRandom(value) && !isPlaceholder(value))
     return { start: span.start, end: span.start + skipped - 1 };
-  if (isPlaceholder(secret) || (!quoted && !after && isProse(secret))) return undefined;
+  const isOther = isPlaceholder(secret) || (!quoted && !after && isProse(secret));
+  if (isOther && !looksGenerated(secret)) return undefined;
   return { start: span.start + skipped, end: quoted ? span.end : wordAt(source, index, word.length).end };
 }

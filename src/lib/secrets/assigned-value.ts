@@ -7,6 +7,7 @@ import {
   isPlaceholder,
   isPlausibleSecret,
   isProse,
+  looksGenerated,
   looksRandom,
 } from './literals.js';
 import { isUpperCase, type SecretKind } from './names.js';
@@ -33,6 +34,17 @@ const DECLARED =
 const IDENTIFIER = /^[A-Za-z_$][\w$]*[!?]?$/;
 
 export function assignedValue(source: Source, assignment: Assignment): Span | undefined {
+  return literalValue(source, assignment) ?? generatedValue(source, assignment);
+}
+
+/** A generated password may hold any punctuation, so it ends only at white space or a quote. */
+function generatedValue(source: Source, { start, kind, syntax }: Assignment): Span | undefined {
+  if (kind === 'possible' || syntax === 'element') return undefined;
+  const [, quote = '', word = ''] = /^(\\{0,7}["'`])?([^\s"'`\\]*)/.exec(lineAfter(source.view, start)) ?? [];
+  return looksGenerated(word) ? wordAt(source, start + quote.length, word.length) : undefined;
+}
+
+function literalValue(source: Source, assignment: Assignment): Span | undefined {
   const { start, syntax, kind } = assignment;
   const line = lineAfter(source.view, start);
   if (syntax === 'element') {
@@ -54,9 +66,14 @@ export function assignedValue(source: Source, assignment: Assignment): Span | un
   if (isPhrase(word, more, assignment)) return restOfLine(source, start);
   const isVariable = syntax === 'word' && kind === 'key' && isUpperCase(assignment.name) && word.length >= 6;
   if (!isPlausibleSecret(word.replace(/\.$/, ''), isVariable ? 'password' : kind)) return undefined;
-  return looksRandom(word) || isPlainSecret(word, more, assignment)
-    ? wordAt(source, start, word.length)
-    : undefined;
+  if (!looksRandom(word) && !isPlainSecret(word, more, assignment)) return undefined;
+  const glued = isEnvLine(assignment) ? /^[,;][^\s"'`\\]+/.exec(line.slice(word.length))?.[0] : undefined;
+  return wordAt(source, start, word.length + (glued?.length ?? 0));
+}
+
+/** `NAME=value` at the start of a line, as in a `.env` file, where `,` and `;` are part of the value. */
+function isEnvLine({ name, prefix, syntax }: Assignment): boolean {
+  return syntax === 'word' && isUpperCase(name) && LINE_START.test(prefix.replace(/export $/, ''));
 }
 
 function isLiteral(value: string, { name, kind }: Assignment): boolean {
@@ -69,8 +86,9 @@ function quotedValue(source: Source, assignment: Assignment): Span | undefined {
   const value = lineAfter(source.view.slice(quoted.start, quoted.end).trimStart(), 0);
   // In a shell, backticks run a command, and single quotes keep a `$` from beginning a variable.
   if (quoted.quote === '`' && assignment.syntax === 'word' && value.includes(' ')) return undefined;
-  const literal =
-    quoted.quote === "'" && /^\$[a-z]/.test(value) && looksRandom(value) ? value.slice(1) : value;
+  const isDollarLiteral =
+    quoted.quote === "'" && /^\$[a-z]/.test(value) && (looksRandom(value) || isEnvLine(assignment));
+  const literal = isDollarLiteral ? value.slice(1) : value;
   // A shell joins a string to the word that touches it.
   const glued =
     assignment.syntax === 'word' && /^\\?["'][a-z\d]/i.exec(lineAfter(source.view, quoted.end))?.[0];

@@ -45,6 +45,18 @@ export function looksRandom(value: string): boolean {
   );
 }
 
+/**
+ * Whether it looks like a password generator's output: letter case and digits alternate too often for words.
+ * Such a value is a secret even if its punctuation happens to spell a variable, a call or a template.
+ */
+export function looksGenerated(value: string): boolean {
+  if (value.length < 12 || !/[a-z]/.test(value) || !/[A-Z]/.test(value)) return false;
+  const words = value.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [];
+  const runs = value.match(/[A-Za-z\d]+/g) ?? [];
+  const switches = words.length - runs.length;
+  return switches >= 3 && words.join('').length < 2.4 * words.length && !/[a-z]{5}/.test(value);
+}
+
 export function isKeyword(word: string): boolean {
   return KEYWORDS.has(word.toLowerCase()) || TYPE_NAME.test(word) || TERM.test(word);
 }
