@@ -17,11 +17,14 @@ export function matchesGlob(glob: string, relative: string): boolean {
 }
 
 /**
- * Brackets may be a class of characters or part of a name, as in `app/[...slug]/**`, so both are tried.
+ * Brackets may be a class of characters or part of a name, as in `app/[...slug]/**`, so both are tried,
+ * and so is the mix in `app/[id]/*.[jt]s`, where only a whole folder's name is literal.
  * Parentheses are always part of a name, as in `app/(auth)/**`.
  */
 function interpretationsOf(glob: string): string[] {
-  return [...new Set([hidePunctuation(glob, /[()|]/g), hidePunctuation(glob)])];
+  const asClasses = hidePunctuation(glob, /[()|]/g);
+  const mixed = asClasses.replace(/(?<=^|\/)\[[^/]*\](?=\/)/g, (folder) => hidePunctuation(folder));
+  return [...new Set([asClasses, mixed, hidePunctuation(glob)])];
 }
 
 /** Replaces punctuation with private-use characters, so that picomatch matches it literally. */

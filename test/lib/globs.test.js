@@ -29,3 +29,11 @@ test('two globs that cover one file always overlap', () => {
   });
   fc.assert(property, { numRuns: 3000, seed: 1 });
 });
+
+test.each([
+  ['app/[id]/*.[jt]s', 'app/[id]/page.ts'],
+  ['app/[[...all]]/(shop)/v[0-9]/**', 'app/[[...all]]/(shop)/v2/page.tsx'],
+])('%s may use brackets both as a folder name and as a class', (glob, file) => {
+  expect([matchesGlob(glob, file), globsOverlap(glob, file)]).toEqual([true, true]);
+  expect(matchesGlob(glob, file.replace('.ts', '.md').replace('v2', 'vx'))).toBe(false);
+});
