@@ -1,0 +1,75 @@
+/** A file's state as `<octal mode>:<git blob id>`, such as `100644:e69de29b…`. A link's blob is its target. */
+export type Version = string;
+
+export type Certainty = 'named' | 'observed' | 'shared' | 'outside';
+
+/** What a change did to one path, which is relative to the checkout. A missing version means no file. */
+export interface FileEntry {
+  path: string;
+  before?: Version;
+  after?: Version;
+  /** The path that this file was renamed from. The same change has an entry for that path. */
+  from?: string;
+}
+
+/** Who made a change, as far as is known. */
+export interface Author {
+  certainty: Certainty;
+  agent?: string;
+  parent?: string;
+  /** For a `shared` change, the agents whose calls were running. */
+  candidates?: string[];
+  /** The id of the prompt that the agent was working on. */
+  prompt?: string;
+  tool?: string;
+}
+
+/** One line of the log. A long command can be seen in several parts, which then have the same id. */
+export interface Change extends Author {
+  id: string;
+  at: string;
+  session?: string;
+  /** The linked worktree that it happened in. Absent in the workspace's own checkout. */
+  worktree?: string;
+  /** The commit that was checked out before it. */
+  head?: string;
+  /** Git put these versions in place, so they are nobody's writing. */
+  byGit?: true;
+  /** For an undo, the changes that it took back. */
+  undoes?: string[];
+  files: FileEntry[];
+}
+
+export const LINK_MODE = 0o120000;
+export const FILE_MODE = 0o100000;
+
+export function versionOf(mode: number, blob: string): Version {
+  return `${mode.toString(8)}:${blob}`;
+}
+
+export function modeOf(version: Version): number {
+  return Number.parseInt(version, 8);
+}
+
+export function blobOf(version: Version): string {
+  return version.slice(-40);
+}
+
+export function isLink(version: Version): boolean {
+  return modeOf(version) === LINK_MODE;
+}
+
+export function kindOf({ before, after }: FileEntry): 'added' | 'modified' | 'deleted' {
+  if (!before) return 'added';
+  return after ? 'modified' : 'deleted';
+}
+
+/** Whether the change is that of `agent` or of one of its subagents. */
+export function isBy(change: Author, agent: string): boolean {
+  return change.agent === agent || change.parent === agent;
+}
+
+/** Whether `path` is `folder` or lies under it. The empty folder is the whole checkout. */
+export function isUnder(path: string, folder: string): boolean {
+  return folder === '' || path === folder || (path.startsWith(folder) && path[folder.length] === '/');
+}

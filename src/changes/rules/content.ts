@@ -1,0 +1,46 @@
+import { blobOf, isLink, type Version } from './change.js';
+
+/** Gives a version's bytes, or undefined if they were not kept. */
+export type ReadVersion = (version: Version) => Buffer | undefined;
+
+/** A file as lines. They are decoded as Latin-1, which gives every byte back whatever the encoding. */
+export interface Content {
+  lines: string[];
+  endsInNewline: boolean;
+}
+
+/** Git's own test for a binary file: a NUL among the first 8,000 bytes. */
+export function isBinary(bytes: Buffer): boolean {
+  return bytes.subarray(0, 8000).includes(0);
+}
+
+/** What has no lines (a binary file, a link, bytes not kept) counts as one line that stands for all of it. */
+export function contentOf(version: Version | undefined, read: ReadVersion): Content {
+  if (!version) return { lines: [], endsInNewline: true };
+  const bytes = isLink(version) ? undefined : read(version);
+  if (bytes && !isBinary(bytes)) return splitLines(bytes);
+  return { lines: [`\n${isLink(version) ? 'link' : 'file'} ${blobOf(version)}`], endsInNewline: true };
+}
+
+/** No real line holds a newline, so none can be taken for a stand-in. */
+export function isStandIn(line: string): boolean {
+  return line.startsWith('\n');
+}
+
+export function splitLines(bytes: Buffer): Content {
+  const lines = bytes.toString('latin1').split('\n');
+  const endsInNewline = lines.at(-1) === '';
+  if (endsInNewline) lines.pop();
+  return { lines, endsInNewline };
+}
+
+export function joinLines({ lines, endsInNewline }: Content): Buffer {
+  return Buffer.from(lines.join('\n') + (endsInNewline && lines.length > 0 ? '\n' : ''), 'latin1');
+}
+
+/** A line as a person reads it. */
+export function readable(line: string): string {
+  return Buffer.from(line, 'latin1')
+    .toString('utf8')
+    .replace(/^\ufeff|\r$/g, '');
+}

@@ -1,0 +1,87 @@
+import type { Change, Version } from './change.js';
+
+export interface FileState {
+  path: string;
+  /** Undefined while the file does not exist. */
+  version?: Version;
+}
+
+export interface Step {
+  /** Undefined for a difference that the record did not see happen. */
+  change?: Change;
+  /** Later steps have higher numbers, in whichever file they are. */
+  order: number;
+  before: FileState;
+  after: FileState;
+}
+
+/** One file through its renames, deletions and returns. Each step begins where the one before it ended. */
+export interface FileHistory {
+  steps: Step[];
+  now: FileState;
+}
+
+/**
+ * Sorts one checkout's changes, oldest first, into the histories of files. `onDisk` gives a path's present
+ * version: where the record ends elsewhere, a last step with no change leads there.
+ */
+export function fileHistories(
+  changes: Change[],
+  onDisk: (path: string) => Version | undefined,
+  wanted: (path: string) => boolean,
+): FileHistory[] {
+  const all: FileHistory[] = [];
+  // The last in each list holds the path. Any before it were deleted, or replaced by a rename.
+  const byPath = new Map<string, FileHistory[]>();
+  let order = 0;
+  const advance = (history: FileHistory, change: Change | undefined, after: FileState): void => {
+    history.steps.push({ change, order: order++, before: history.now, after });
+    history.now = after;
+  };
+  const place = (history: FileHistory, path: string): void => {
+    byPath.set(path, [...(byPath.get(path) ?? []), history]);
+  };
+  const holderOf = (path: string, version: Version | undefined): FileHistory => {
+    const known = byPath.get(path)?.at(-1);
+    const history = known ?? { steps: [], now: { path, version } };
+    if (!known) {
+      all.push(history);
+      place(history, path);
+    }
+    if (history.now.version !== version) advance(history, undefined, { path, version });
+    return history;
+  };
+
+  for (const change of changes) {
+    const files = change.files.filter(({ path }) => wanted(path));
+    const sources = new Set(files.map(({ from }) => from));
+    const moving = new Map<string, FileHistory>();
+    for (const { path, before } of files) {
+      if (!sources.has(path)) continue;
+      moving.set(path, holderOf(path, before));
+      byPath.get(path)?.pop();
+    }
+    for (const { path, before, after, from } of files) {
+      const moved = from === undefined ? undefined : moving.get(from);
+      const previous = sources.has(path) ? undefined : before;
+      if (moved) {
+        if (previous) advance(holderOf(path, previous), change, { path });
+        advance(moved, change, { path, version: after });
+        place(moved, path);
+      } else if (previous || after) advance(holderOf(path, previous), change, { path, version: after });
+    }
+  }
+  for (const [path, holders] of byPath) if (holders.length > 0) holderOf(path, onDisk(path));
+  return all;
+}
+
+/** Every version that a history passes through. */
+export function versionsIn({ steps, now }: FileHistory): Version[] {
+  return [...steps.map(({ before }) => before.version), now.version].filter(
+    (version) => version !== undefined,
+  );
+}
+
+export function isSameState(a: FileState, b: FileState): boolean {
+  return a.version === b.version && (a.path === b.path || !a.version);
+}

@@ -1,0 +1,39 @@
+// Which files the record covers.
+import { ARTIFACTS_FOLDER, BACKUPS_DIR, LOG_FOLDER, SESSIONS_DIR, STATE_DIR } from '../../core/layout.js';
+
+/** A larger file is listed without its bytes. */
+export const MOST_FILE_BYTES = 10 * 1024 * 1024;
+
+const SECRETS = [
+  ...['.env*', '.netrc', '.npmrc', '.pypirc', '.pgpass', '.git-credentials', '.ssh/', '.aws/', '.gnupg/'],
+  ...['*.pem', '*.key', '*.p12', '*.pfx', '*.jks', '*.keystore', '*.ppk', '*.tfstate', '*.tfstate.backup'],
+  ...['id_rsa', 'id_dsa', 'id_ecdsa', 'id_ed25519', 'credentials.json'],
+];
+const BULK = ['node_modules', '.venv/', 'venv/', '__pycache__/', '.tox/', '.gradle/', '.next/', '.DS_Store'];
+
+/**
+ * Patterns in git's ignore syntax that outrank the project's own; the last that matches decides. They do
+ * not apply to files that git tracks. None has a space, so that the shim can split them as words.
+ * `sessions` is a pattern for the names of the sessions whose artifacts are looked for.
+ */
+export function ignorePatterns(sessions: string): string[] {
+  const artifacts = `/${SESSIONS_DIR}/${sessions}/${ARTIFACTS_FOLDER}`;
+  const log = `/${SESSIONS_DIR}/${LOG_FOLDER}`;
+  return [
+    ...[`!/${SESSIONS_DIR}`, `/${SESSIONS_DIR}/*`, `!/${SESSIONS_DIR}/${sessions}/`, `/${SESSIONS_DIR}/.*`],
+    ...[`/${SESSIONS_DIR}/*/*`, `!${artifacts}`, `!${artifacts}/**`, `!${log}`, `!${log}/**`],
+    ...[`/${STATE_DIR}`, `/${BACKUPS_DIR}`, '/.claude/worktrees/', ...SECRETS, ...BULK],
+  ];
+}
+
+const SESSION_WORK = new RegExp(`^${SESSIONS_DIR}/(?:${LOG_FOLDER}|[^./][^/]*/${ARTIFACTS_FOLDER})/`);
+const GUARD_FILES = new RegExp(`^(?:${SESSIONS_DIR}|${STATE_DIR}|${BACKUPS_DIR})/`, 'i');
+
+/**
+ * False for a path that leaves the checkout or enters a repository's own folder, and for the guard's own
+ * files even if git tracks them: an undo of a session's metadata could make a second session active.
+ */
+export function isRecordable(path: string): boolean {
+  if (/(?:^|\/)(?:\.{0,2}|\.git)(?:\/|$)/i.test(path)) return false;
+  return !GUARD_FILES.test(path) || SESSION_WORK.test(path);
+}

@@ -1,0 +1,87 @@
+// Finds changes and agents in the log.
+import { shortName } from '../core/agents.js';
+import { GuardError } from '../core/errors.js';
+import { needlesFor, readChanges, underAny } from './histories.js';
+import { type Change, isBy } from './rules/change.js';
+import type { ChangeRecord } from './store/location.js';
+import { agentsInLog, needleFor } from './store/log.js';
+import { checkStore } from './store/setup.js';
+
+export interface ChangeFilter {
+  /** Files or folders, relative to the checkout. A change then lists only its files among them. */
+  paths?: string[];
+  /** A whole id. Its subagents' changes count too, and `shared` ones for which it is a candidate. */
+  agent?: string;
+  session?: string;
+  since?: Date;
+}
+
+/** Oldest first, from every checkout. The parts of a long command are joined into one change. */
+export function selectChanges(
+  record: ChangeRecord,
+  { paths = [], agent, session, since }: ChangeFilter = {},
+): Change[] {
+  const other = agent ?? session;
+  const holding =
+    (paths.length > 0 ? needlesFor(paths) : undefined) ??
+    (other === undefined ? undefined : [needleFor(other)]);
+  const [wanted, from] = [underAny(paths), since?.toISOString() ?? ''];
+  const selected = new Map<string, Change>();
+  for (const change of readChanges(record, { holding, since })) {
+    if (change.at < from || (session !== undefined && change.session !== session)) continue;
+    if (agent !== undefined && !isBy(change, agent) && !change.candidates?.includes(agent)) continue;
+    if (paths.length > 0)
+      change.files = change.files.filter(
+        (file) => wanted(file.path) || (file.from !== undefined && wanted(file.from)),
+      );
+    if (change.files.length === 0) continue;
+    const earlier = selected.get(change.id);
+    selected.set(change.id, earlier ? joinParts(earlier, change) : change);
+  }
+  return [...selected.values()];
+}
+
+function joinParts(earlier: Change, later: Change): Change {
+  const files = new Map(earlier.files.map((file) => [file.path, file]));
+  for (const file of later.files) {
+    const first = files.get(file.path);
+    files.set(file.path, first ? { ...first, after: file.after } : file);
+  }
+  return { ...earlier, files: [...files.values()].filter(({ before, after }) => before || after) };
+}
+
+/** The parts of the one change whose id holds `part`. */
+export function findChange(record: ChangeRecord, part: string): Change[] {
+  const found = readChanges(record, { holding: [needleFor(part).slice(1)] }).filter(({ id }) =>
+    id.includes(part),
+  );
+  const id = theOnly(
+    'change',
+    part,
+    found.map((change) => change.id),
+  );
+  return found.filter((change) => change.id === id);
+}
+
+/** The whole id of the one agent whose id or short name holds `part`. `others` are agents with no change, perhaps. */
+export function findAgent(record: ChangeRecord, part: string, others: string[] = []): string {
+  const ids = checkStore(record) === undefined ? [] : agentsInLog(record);
+  return theOnly(
+    'agent',
+    part,
+    [...ids, ...others].filter((id) => id.includes(part) || shortName(id) === part),
+  );
+}
+
+function theOnly(kind: string, part: string, found: string[]): string {
+  const ids = [...new Set(found)];
+  const only = ids.includes(part) ? part : ids.length === 1 && ids[0];
+  if (only) return only;
+  const hints = ['To list the changes: session-guard changes'];
+  if (ids.length === 0)
+    throw new GuardError('not-found', `No recorded ${kind} matches ${JSON.stringify(part)}.`, { hints });
+  const some = ids.slice(0, 5).join(', ') + (ids.length > 5 ? ' and more' : '');
+  throw new GuardError('usage', `${JSON.stringify(part)} matches several ${kind}s: ${some}.`, {
+    facts: { matches: ids.slice(0, 100) },
+  });
+}

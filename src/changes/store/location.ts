@@ -1,0 +1,82 @@
+// hooks/run.sh works out the same folders, and must be kept in step with this file.
+import path from 'node:path';
+import type { Environment } from '../../core/agents.js';
+import { STATE_DIR } from '../../core/layout.js';
+import { exists, readText, statOf } from '../../store/files.js';
+import { physicalPath, upward, within } from '../../store/paths.js';
+import type { Workspace } from '../../store/workspace.js';
+
+/** The project's own repository, which the record only ever reads. */
+export interface Repository {
+  top: string;
+  /** The checkout's own git folder, with its HEAD and index. */
+  gitDir: string;
+  /** The git folder that all worktrees share. */
+  commonDir: string;
+  /** The workspace's place in the repository: empty, or ending in a slash. */
+  prefix: string;
+}
+
+/** A workspace's record of changes, as seen from one of its checkouts. */
+export interface ChangeRecord {
+  /** The folder whose files are recorded. */
+  checkout: string;
+  /** Its path again if it is a linked worktree, which is how the log tells checkouts apart. */
+  worktree?: string;
+  repository?: Repository;
+  /** The private git directory, shared by all checkouts: objects, the log and prompts. */
+  store: string;
+  /** In the store, what belongs to this checkout alone: its index and its open calls. */
+  local: string;
+  env: Environment;
+}
+
+/** Where the record lives while there is no repository. */
+export function storeWithoutRepository(root: string): string {
+  return path.join(root, STATE_DIR, 'changes');
+}
+
+/** Creates nothing. Under `.git`, the store is out of the reach of `git clean`, `git stash` and a commit. */
+export function locateRecord(
+  { root, checkout }: Pick<Workspace, 'root' | 'checkout'>,
+  env: Environment,
+): ChangeRecord {
+  const repository = repositoryOf(checkout);
+  const store = repository
+    ? path.join(repository.commonDir, 'session-guard', repository.prefix, '.changes')
+    : storeWithoutRepository(root);
+  const linked = repository && repository.gitDir !== repository.commonDir;
+  const local = path.join(
+    store,
+    'checkouts',
+    linked ? `worktree-${path.basename(repository.gitDir)}` : 'main',
+  );
+  return { checkout, worktree: linked ? checkout : undefined, repository, store, local, env };
+}
+
+/** The same record, from the checkout that a change happened in. Undefined if that is gone. */
+export function recordAt(record: ChangeRecord, worktree: string | undefined): ChangeRecord | undefined {
+  const { repository } = record;
+  if (worktree === record.worktree) return record;
+  if (!repository) return undefined;
+  const checkout = worktree ?? path.resolve(repository.commonDir, '..', repository.prefix);
+  const other = locateRecord({ root: checkout, checkout }, record.env);
+  return other.store === record.store && other.worktree === worktree ? other : undefined;
+}
+
+function repositoryOf(folder: string): Repository | undefined {
+  for (const top of upward(folder)) {
+    const dotGit = path.join(top, '.git');
+    const stats = statOf(dotGit);
+    if (!stats) continue;
+    const named = stats.isFile() ? /^gitdir: (.+?)\r?$/m.exec(readText(dotGit) ?? '')?.[1] : undefined;
+    const gitDir = named ? physicalPath(path.resolve(top, named)) : dotGit;
+    if (!exists(path.join(gitDir, 'HEAD'))) continue;
+    const common = named && readText(path.join(gitDir, 'commondir'))?.trim();
+    const commonDir = common ? physicalPath(path.resolve(gitDir, common)) : gitDir;
+    if (!exists(path.join(commonDir, 'objects'))) continue;
+    const inner = within(top, folder);
+    return { top, gitDir, commonDir, prefix: inner ? `${inner}/` : '' };
+  }
+  return undefined;
+}

@@ -1,0 +1,124 @@
+// File contents, as git blobs. A few are read and written here as loose objects, because starting git would
+// cost an edit more than all the rest of its hook. Many at once go through git, and into a pack.
+import fs from 'node:fs';
+import path from 'node:path';
+import { ifPresent, statOf, viaTemporary } from '../../store/files.js';
+import { blobOf, type Version } from '../rules/change.js';
+import type { ReadVersion } from '../rules/content.js';
+import { sha1, zlib } from './builtins.js';
+import { openUnnamed, parseBatch, storeGit, writeAt } from './git.js';
+import type { ChangeRecord } from './location.js';
+
+const MOST_LOOSE = 100;
+/** The id of a file that was never read, being too large or unreadable, begins with this. */
+const UNREAD = '0000000000000000';
+
+export function blobId(bytes: Buffer): string {
+  return sha1(header(bytes), bytes);
+}
+
+/** An id for a file that is not read. It changes when `description` does. */
+export function unreadId(description: string): string {
+  return UNREAD + sha1(description).slice(UNREAD.length);
+}
+
+export function isUnread(version: Version): boolean {
+  return blobOf(version).startsWith(UNREAD);
+}
+
+function header(bytes: Buffer): string {
+  return `blob ${bytes.length}\0`;
+}
+
+export function loosePath({ store }: ChangeRecord, id: string): string {
+  return path.join(store, 'objects', id.slice(0, 2), id.slice(2));
+}
+
+/** Stores blobs. They are all safe once `finish` returns, and `close` must follow either way. */
+export class BlobWriter {
+  /** How many bytes it was given to store. */
+  bytes = 0;
+  private count = 0;
+  private stream?: { descriptor: number; length: number };
+
+  constructor(private readonly record: ChangeRecord) {}
+
+  add(id: string, bytes: Buffer): void {
+    const file = loosePath(this.record, id);
+    const loose = ++this.count <= MOST_LOOSE;
+    // A power cut can leave an empty file under the right name.
+    if (loose && statOf(file)?.size) return;
+    this.bytes += bytes.length;
+    if (loose) {
+      fs.mkdirSync(path.dirname(file), { recursive: true });
+      const packed = zlib().deflateSync(Buffer.concat([Buffer.from(header(bytes)), bytes]), { level: 1 });
+      viaTemporary(file, (temporary) => {
+        fs.writeFileSync(temporary, packed);
+        fs.renameSync(temporary, file);
+      });
+      return;
+    }
+    this.stream ??= { descriptor: openUnnamed(this.record.store), length: 0 };
+    const command = Buffer.concat([Buffer.from(`blob\ndata ${bytes.length}\n`), bytes]);
+    writeAt(this.stream.descriptor, command, this.stream.length);
+    this.stream.length += command.length;
+  }
+
+  finish(): void {
+    if (this.stream)
+      storeGit(this.record, ['fast-import', '--quiet', '--depth=0'], { input: this.stream.descriptor });
+  }
+
+  close(): void {
+    if (this.stream) fs.closeSync(this.stream.descriptor);
+  }
+}
+
+/** Reads blobs, each once. Bytes that do not match their id count as not kept. */
+export class BlobReader {
+  private readonly known = new Map<string, Buffer | undefined>();
+
+  constructor(private readonly record: ChangeRecord) {}
+
+  readonly read: ReadVersion = (version) => {
+    if (!this.known.has(blobOf(version))) this.load([version]);
+    return this.known.get(blobOf(version));
+  };
+
+  /** Makes bytes readable that are not in the store. */
+  remember(version: Version, bytes: Buffer): void {
+    this.known.set(blobOf(version), bytes);
+  }
+
+  /** Reads ahead, so that all the packed ones cost one run of git. */
+  load(versions: Version[]): void {
+    const packed: string[] = [];
+    for (const id of versions.map(blobOf)) {
+      if (this.known.has(id)) continue;
+      const wellFormed = /^[\da-f]{40}$/.test(id) && !isUnread(id);
+      const bytes = wellFormed ? this.readLoose(id) : undefined;
+      this.known.set(id, bytes);
+      if (wellFormed && !bytes) packed.push(id);
+    }
+    if (packed.length === 0) return;
+    const objects = parseBatch(
+      storeGit(this.record, ['cat-file', '--batch'], { input: `${packed.join('\n')}\n` }),
+    );
+    for (const [index, id] of packed.entries()) {
+      const bytes = objects[index];
+      if (bytes && blobId(bytes) === id) this.known.set(id, bytes);
+    }
+  }
+
+  private readLoose(id: string): Buffer | undefined {
+    const packed = ifPresent(() => fs.readFileSync(loosePath(this.record, id)));
+    if (!packed) return undefined;
+    try {
+      // The stream's own checksum catches damage.
+      const object = zlib().inflateSync(packed);
+      return object.subarray(object.indexOf(0) + 1);
+    } catch {
+      return undefined;
+    }
+  }
+}

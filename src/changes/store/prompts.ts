@@ -1,0 +1,79 @@
+// Prompts are kept apart from the log, one file each, so that forgetting a text rewrites only these.
+import path from 'node:path';
+import type { AgentIdentity } from '../../core/agents.js';
+import { listFolder, readNote, removeFile, statOf, uniqueToken, writeNote } from '../../store/files.js';
+import { fileKey } from '../../store/paths.js';
+import type { ChangeRecord } from './location.js';
+
+/** A pasted log can be megabytes. */
+const MOST_CHARACTERS = 20_000;
+
+export interface Prompt {
+  agent: string;
+  parent?: string;
+  text: string;
+}
+
+function promptFile({ store }: ChangeRecord, id: string): string {
+  return path.join(store, 'prompts', fileKey(id));
+}
+
+function agentFile({ store }: ChangeRecord, agent: string): string {
+  return path.join(store, 'agents', fileKey(agent));
+}
+
+/** Notes what an agent is working on from here on. Undefined says that this is not known. */
+export function setPrompt(
+  record: ChangeRecord,
+  { id: agent, parent }: AgentIdentity,
+  text: string | undefined,
+): void {
+  removeFile(agentFile(record, agent));
+  if (!text) return;
+  const prompt = uniqueToken();
+  // The cut falls between words: half of a secret would no longer be recognised and masked.
+  const kept =
+    text.length > MOST_CHARACTERS
+      ? `${text.slice(0, MOST_CHARACTERS).replace(/(?<!\S)\S*$/, '')}\u2026`
+      : text;
+  writeNote(promptFile(record, prompt), { agent, parent, text: kept } satisfies Prompt);
+  writeNote(agentFile(record, agent), { agent, prompt });
+}
+
+/** The id of the prompt that an agent is working on. */
+export function currentPrompt(record: ChangeRecord, agent: string): string | undefined {
+  return readNote<{ prompt?: string }>(agentFile(record, agent))?.prompt;
+}
+
+export function readPrompt(record: ChangeRecord, id: string): string | undefined {
+  return readNote<Prompt>(promptFile(record, id))?.text;
+}
+
+/** Passes every prompt through `edit`, where undefined deletes it. Returns how many it altered. */
+export function editPrompts(
+  record: ChangeRecord,
+  edit: (prompt: Prompt, id: string) => string | undefined,
+  dryRun = false,
+): number {
+  let altered = 0;
+  for (const { name } of listFolder(path.join(record.store, 'prompts'))) {
+    const file = path.join(record.store, 'prompts', name);
+    const prompt = readNote<Prompt>(file) ?? { agent: '', text: '' };
+    const edited = edit(prompt, name);
+    if (edited === prompt.text) continue;
+    altered++;
+    if (dryRun) continue;
+    if (edited === undefined) removeFile(file);
+    else writeNote(file, { ...prompt, text: edited });
+  }
+  return altered;
+}
+
+/** The ids of the prompts that agents are working on. The notes of agents last prompted before `since` are removed. */
+export function currentPrompts({ store }: ChangeRecord, since: number): (string | undefined)[] {
+  return listFolder(path.join(store, 'agents')).map(({ name }) => {
+    const file = path.join(store, 'agents', name);
+    if ((statOf(file)?.mtimeMs ?? 0) < since) removeFile(file);
+    return readNote<{ prompt?: string }>(file)?.prompt;
+  });
+}

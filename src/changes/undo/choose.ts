@@ -1,0 +1,128 @@
+// Which steps of which files an undo is asked to take back.
+import { shortName } from '../../core/agents.js';
+import { GuardError } from '../../core/errors.js';
+import { committedFiles, headCommit } from '../capture/project.js';
+import { Histories, underAny } from '../histories.js';
+import { committedAs, namesOf } from '../ownership.js';
+import { type Change, isBy } from '../rules/change.js';
+import { committedLines, isAsCommitted, stepsSinceCommit } from '../rules/committed.js';
+import type { FileHistory, Step } from '../rules/file-history.js';
+import type { Line } from '../rules/weave.js';
+import type { ChangeRecord } from '../store/location.js';
+
+/** Paths are files or folders, relative to the checkout. */
+export type UndoRequest =
+  | { kind: 'last'; paths: string[] }
+  | { kind: 'change'; id: string; paths: string[] }
+  | { kind: 'agent'; agent: string; paths: string[] };
+
+export interface Chosen {
+  file: FileHistory;
+  steps: Step[];
+  /** The lines to leave because they are committed, if a commit holds only part of the steps. */
+  committed?: Set<Line>;
+  /** The file is as committed, so a conflict only means that somebody has since replaced the work. */
+  isClean?: boolean;
+}
+
+export interface Choice {
+  histories: Histories;
+  chosen: Chosen[];
+  /** Uncommitted changes that the agent may have made, which only `--change` takes back. */
+  shared: Change[];
+}
+
+/** `isFresh` says whether the undo's own first look found a change. */
+export function choose(
+  record: ChangeRecord,
+  request: UndoRequest,
+  isFresh: (change: Change) => boolean,
+): Choice {
+  const histories = new Histories(record, request.paths);
+  if (request.kind === 'agent') return agentsWork(record, histories, request.agent);
+  const chosen =
+    request.kind === 'last'
+      ? lastChanges(histories.files, request.paths, isFresh)
+      : histories.files.map((file) => ({
+          file,
+          steps: file.steps.filter(({ change }) => change?.id === request.id),
+        }));
+  return { histories, chosen: chosen.filter(({ steps }) => steps.length > 0), shared: [] };
+}
+
+/**
+ * An edit that nothing had recorded is a later edit to keep, and not the last change: `changes` did not show
+ * it. Only a deletion, or an edit to a file with no other change, can be what the caller means.
+ */
+function lastChanges(files: FileHistory[], paths: string[], isFresh: (change: Change) => boolean): Chosen[] {
+  const wanted = underAny(paths);
+  const byPath = new Map<string, Step[]>();
+  for (const step of files.flatMap(({ steps }) => steps)) {
+    for (const path of new Set([step.before.path, step.after.path]))
+      if (step.change && wanted(path) && !byPath.get(path)?.push(step)) byPath.set(path, [step]);
+  }
+  const chosen = new Set<Step>();
+  for (const steps of byPath.values()) {
+    steps.sort((a, b) => a.order - b.order);
+    const last =
+      steps.findLast(({ change, after }) => !after.version || (change && !isFresh(change))) ?? steps.at(-1);
+    for (const step of steps) if (step.change?.id === last?.change?.id) chosen.add(step);
+  }
+  const missing = paths.find((path) => ![...byPath.keys()].some(underAny([path])));
+  if (missing !== undefined) throw new GuardError('not-found', `No change to ${missing || '.'} is recorded.`);
+  return files.map((file) => ({ file, steps: file.steps.filter((step) => chosen.has(step)) }));
+}
+
+function agentsWork(record: ChangeRecord, histories: Histories, agent: string): Choice {
+  const isTheirs = ({ change }: Step): boolean => Boolean(change && !change.byGit && isBy(change, agent));
+  const mayBeTheirs = ({ change }: Step): boolean =>
+    Boolean(!change?.byGit && change?.candidates?.includes(agent));
+  const files = histories.files.filter(({ steps }) =>
+    steps.some((step) => isTheirs(step) || mayBeTheirs(step)),
+  );
+  const head = headCommit(record);
+  const commit = committedFiles(record, head, files.flatMap(namesOf));
+  const shared = new Map<string, Change>();
+  const chosen = files.flatMap((file): Chosen[] => {
+    const committed = committedAs(file, commit);
+    const since = stepsSinceCommit(file, committed, head);
+    for (const { change } of since.filter(mayBeTheirs)) if (change) shared.set(change.id, change);
+    const steps = since.filter(isTheirs);
+    if (steps.length === 0) return [];
+    const { read } = histories.blobs;
+    const isClean = isAsCommitted(file.now.version, commit.get(file.now.path), read);
+    // A commit made since one of the steps may hold some of it, as after `git add -p`.
+    const partly =
+      committed &&
+      steps.some(({ change }) => change?.head !== head) &&
+      !isAsCommitted(since[0]?.before.version, committed, read);
+    return [
+      {
+        file,
+        steps,
+        isClean,
+        committed: partly ? committedLines(histories.lines(file), committed) : undefined,
+      },
+    ];
+  });
+  return { histories, chosen, shared: [...shared.values()] };
+}
+
+/** An agent may undo only its own and its subagents' changes. */
+export function checkRights(chosen: Chosen[], agent: string): void {
+  for (const { change, after } of chosen.flatMap(({ steps }) => steps)) {
+    if (!change || isBy(change, agent)) continue;
+    const whose = change.agent ? `${shortName(change.agent)}'s` : 'not known to be yours';
+    throw new GuardError(
+      'not-allowed',
+      `Change ${change.id} to ${after.path} is ${whose}. An agent may undo only its own and its subagents' changes.`,
+      {
+        hints: [
+          `The person can run: session-guard undo --change ${change.id}`,
+          `To list yours: session-guard changes --agent ${shortName(agent)}`,
+        ],
+        facts: { change: change.id, agent: change.agent ?? null },
+      },
+    );
+  }
+}
