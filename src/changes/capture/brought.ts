@@ -3,9 +3,11 @@
 import path from 'node:path';
 import { readText, statOf } from '../../store/files.js';
 import { blobOf, type FileEntry } from '../rules/change.js';
+import type { ReadVersion } from '../rules/content.js';
 import { projectGit } from '../store/git.js';
 import type { ChangeRecord, Repository } from '../store/location.js';
 import { splitNames } from '../store/names.js';
+import { blobId } from '../store/objects.js';
 import type { GitPosition, ScanState } from '../store/scan-state.js';
 import { askAbout, gitPosition, type Move, movesSince } from './project.js';
 
@@ -17,12 +19,15 @@ export interface Brought {
 
 export interface BroughtFacts {
   state: ScanState;
+  read: ReadVersion;
   /** When a path last changed on disk. */
   changedAt(name: string): number;
   /** The command may have copied files out of any commit, as `git checkout <commit> -- <path>` does. */
   restores: boolean;
 }
 
+/** Two equal times can differ by this much once they are floating-point milliseconds. */
+const ROUNDING_MS = 0.01;
 /** While one of these exists, the named commit's changes are being applied. */
 const IN_PROGRESS = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'REBASE_HEAD'];
 
@@ -39,7 +44,7 @@ export function broughtByGit(record: ChangeRecord, entries: FileEntry[], facts: 
 
   // Git writes its index after the files, so a file that changed later than that is not as git left it.
   const indexed = timeOf('index');
-  const asGitLeftIt = (entry: FileEntry): boolean => facts.changedAt(entry.path) <= indexed;
+  const asGitLeftIt = (entry: FileEntry): boolean => facts.changedAt(entry.path) <= indexed + ROUNDING_MS;
   const unexplained = now.head !== before.head && moves.length === 0;
   const sources = [before.head, unexplained ? now.head : undefined, facts.restores ? ':0' : undefined];
   if (timeOf('AUTO_MERGE') > scannedAt) sources.push('AUTO_MERGE');
@@ -51,7 +56,7 @@ export function broughtByGit(record: ChangeRecord, entries: FileEntry[], facts: 
       .flatMap((entry) => sources.flatMap((source) => (source ? { entry, source } : []))),
     ...(indexed > scannedAt ? written : []).flatMap((entry) => stashed.map((source) => ({ entry, source }))),
   ];
-  for (const name of identical(record, repository.prefix, questions)) paths.add(name);
+  for (const name of identical(record, repository.prefix, questions, facts.read)) paths.add(name);
 
   if (timeOf('info/sparse-checkout') > scannedAt)
     for (const entry of entries) if (!entry.before || !entry.after) paths.add(entry.path);
@@ -101,11 +106,24 @@ function identical(
   record: ChangeRecord,
   prefix: string,
   questions: { entry: FileEntry; source: string }[],
+  read: ReadVersion,
 ): string[] {
   if (questions.length === 0) return [];
   const names = questions.map(({ entry, source }) => `${source}:${prefix}${entry.path}`);
   const answers = askAbout(record, '--batch-check', names).toString('latin1').split('\n');
   return questions
-    .filter(({ entry }, index) => answers[index]?.startsWith(`${blobOf(entry.after ?? '')} blob`))
+    .filter(({ entry: { after } }, index) => {
+      const [, id, size] = /^([\da-f]+) blob (\d+)$/.exec(answers[index] ?? '') ?? [];
+      if (!id || !after) return false;
+      if (id === blobOf(after)) return true;
+      // The project may convert line endings on checkout, or have SHA-256 ids.
+      const bytes = read(after);
+      const stored = bytes && bytes.length > Number(size) ? withoutReturns(bytes) : bytes;
+      return stored?.length === Number(size) && blobId(stored, id.length > 40 ? 'sha256' : 'sha1') === id;
+    })
     .map(({ entry }) => entry.path);
+}
+
+function withoutReturns(bytes: Buffer): Buffer {
+  return Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
 }

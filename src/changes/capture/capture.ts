@@ -168,6 +168,7 @@ function changesOf(recording: Recording, look: Look, stages: Stage[], seen: Seen
       brought: (unnamed) =>
         broughtByGit(record, isComplete ? unnamed : [], {
           state: look.state,
+          read: reader.read,
           changedAt,
           restores: Boolean(look.restores),
         }),

@@ -71,7 +71,7 @@ function applyStep(lines: Line[], step: Step, texts: string[]): Line[] {
     const kept = index === texts.length ? lines.length : positions[matches[index] ?? -1];
     if (kept === undefined) continue;
     if (position < kept || pending < index)
-      replaceRun(lines.slice(position, kept), texts.slice(pending, index), step, result);
+      replaceRun(lines.slice(position, kept), texts.slice(pending, index), lines[kept], step, result);
     if (kept < lines.length) result.push(lines[kept] as Line);
     [position, pending] = [kept + 1, index + 1];
   }
@@ -79,36 +79,45 @@ function applyStep(lines: Line[], step: Step, texts: string[]): Line[] {
 }
 
 /** Between two kept lines: removes `run` and adds `texts`, reusing removed lines that have the same text. */
-function replaceRun(run: Line[], texts: string[], step: Step, result: Line[]): void {
+function replaceRun(run: Line[], texts: string[], next: Line | undefined, step: Step, result: Line[]): void {
   const { change } = step;
   const restores = Boolean(change?.byGit || change?.undoes);
-  const writer = restores ? undefined : change;
+  const add = (line: Line): Line => {
+    setState(line, step, { present: true, writer: restores ? line.writer : change });
+    return line;
+  };
   const removed = run.filter(({ present }) => !present);
   const matches = matchLines(
     removed.map(({ text }) => text),
     texts,
   );
-  let next = 0;
-  const removeUpTo = (end: number): void => {
-    for (; next < end; next++) {
-      const line = run[next] as Line;
-      if (line.present) setState(line, step, { present: false, writer: line.writer });
-      result.push(line);
-    }
-  };
-  const lastReused = removed[matches.findLast((match) => match >= 0) ?? -1];
-  if (!lastReused) removeUpTo(run.length);
-  for (const [index, text] of texts.entries()) {
+  let [position, pending] = [0, 0];
+  for (let index = 0; index <= texts.length; index++) {
     const reused = removed[matches[index] ?? -1];
-    if (reused) {
-      removeUpTo(run.indexOf(reused, next));
-      next++;
-    }
-    const line = reused ?? { text, present: false, events: [] };
-    setState(line, step, { present: true, writer: restores ? reused?.writer : writer });
-    result.push(line);
+    if (!reused && index < texts.length) continue;
+    const end = reused ? run.indexOf(reused, position) : run.length;
+    const old = run.slice(position, end);
+    const fresh = texts.slice(pending, index).map((text) => add({ text, present: false, events: [] }));
+    for (const line of interleave(old, fresh, reused ?? next)) result.push(line);
+    for (const line of old) if (line.present) setState(line, step, { present: false, writer: line.writer });
+    if (reused) result.push(add(reused));
+    [position, pending] = [end + 1, index + 1];
   }
-  removeUpTo(run.length);
+}
+
+/** Puts each new line right after the one that it replaces, so that either can later stand in the other's place. */
+function interleave(old: Line[], fresh: Line[], next: Line | undefined): Line[] {
+  const last = old.findLastIndex(({ present }) => present);
+  if (last < 0) {
+    // Lines that replace none go before whatever the next line replaced.
+    const at = old.findIndex(({ events }) => next?.events.some(({ step }) => step === events.at(-1)?.step));
+    return at < 0 ? old.concat(fresh) : old.slice(0, at).concat(fresh, old.slice(at));
+  }
+  let placed = 0;
+  return old.flatMap((line, index) => {
+    if (index === last) return [line].concat(fresh.slice(placed));
+    return line.present && placed < fresh.length - 1 ? [line, fresh[placed++] as Line] : [line];
+  });
 }
 
 function setState(line: Line, step: Step, { present, writer }: LineState): void {

@@ -3,8 +3,8 @@
 export const childProcess = () => process.getBuiltinModule('node:child_process');
 export const zlib = () => process.getBuiltinModule('node:zlib');
 
-export function sha1(...parts: (string | Buffer)[]): string {
-  const hash = process.getBuiltinModule('node:crypto').createHash('sha1');
+export function digest(parts: (string | Buffer)[], algorithm = 'sha1'): string {
+  const hash = process.getBuiltinModule('node:crypto').createHash(algorithm);
   for (const part of parts) hash.update(part);
   return hash.digest('hex');
 }

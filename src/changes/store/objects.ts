@@ -5,7 +5,7 @@ import path from 'node:path';
 import { ifPresent, statOf, viaTemporary } from '../../store/files.js';
 import { blobOf, type Version } from '../rules/change.js';
 import type { ReadVersion } from '../rules/content.js';
-import { sha1, zlib } from './builtins.js';
+import { digest, zlib } from './builtins.js';
 import { openUnnamed, parseBatch, storeGit, writeAt } from './git.js';
 import type { ChangeRecord } from './location.js';
 
@@ -13,13 +13,13 @@ const MOST_LOOSE = 100;
 /** The id of a file that was never read, being too large or unreadable, begins with this. */
 const UNREAD = '0000000000000000';
 
-export function blobId(bytes: Buffer): string {
-  return sha1(header(bytes), bytes);
+export function blobId(bytes: Buffer, algorithm = 'sha1'): string {
+  return digest([header(bytes), bytes], algorithm);
 }
 
 /** An id for a file that is not read. It changes when `description` does. */
 export function unreadId(description: string): string {
-  return UNREAD + sha1(description).slice(UNREAD.length);
+  return UNREAD + digest([description]).slice(UNREAD.length);
 }
 
 export function isUnread(version: Version): boolean {

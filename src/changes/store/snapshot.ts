@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ifPresent } from '../../store/files.js';
 import { blobOf, FILE_MODE, isLink, LINK_MODE, modeOf, type Version, versionOf } from '../rules/change.js';
-import { sha1 } from './builtins.js';
+import { digest } from './builtins.js';
 import type { ChangeRecord } from './location.js';
 import { decodeName, encodeName } from './names.js';
 import { isUnread } from './objects.js';
@@ -126,7 +126,7 @@ export class Snapshot {
     parts.push(this.bytes.subarray(this.offsets[next], this.offsets.at(-1)));
     head.writeUInt32BE(count, SIGNATURE.length);
     const body = Buffer.concat(parts);
-    return Buffer.concat([body, Buffer.from(sha1(body), 'hex')]);
+    return Buffer.concat([body, Buffer.from(digest([body]), 'hex')]);
   }
 
   private get count(): number {

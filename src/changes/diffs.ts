@@ -1,0 +1,89 @@
+import { structuredPatch } from 'diff/lib/patch/create.js';
+import { type Change, type FileEntry, isLink, modeOf, type Version } from './rules/change.js';
+import { contentOf, isBinary, isStandIn, type ReadVersion } from './rules/content.js';
+import { matchLines } from './rules/line-diff.js';
+import type { ChangeRecord } from './store/location.js';
+import { BlobReader } from './store/objects.js';
+
+/** Finding a diff is quadratic in its length. Past this the file is shown as replaced. */
+const MOST_EDITS = 2000;
+
+/** A reader that has these changes' versions at hand. */
+export function versionsOf(record: ChangeRecord, changes: Change[]): ReadVersion {
+  const blobs = new BlobReader(record);
+  blobs.load(
+    changes.flatMap(({ files }) => files.flatMap(({ before, after }) => [before ?? [], after ?? []].flat())),
+  );
+  return blobs.read;
+}
+
+/** What the bytes at an entry's path are to be compared with: for a renamed file, those under its old name. */
+function baseOf({ files }: Change, { before, from }: FileEntry): Version | undefined {
+  return from === undefined ? before : files.find(({ path }) => path === from)?.before;
+}
+
+/** The hunks of a unified diff, after a line for whatever they cannot show. `clean` sees each side's whole text. */
+export function diffOf(
+  change: Change,
+  file: FileEntry,
+  read: ReadVersion,
+  clean: (text: string) => string,
+): string {
+  const movedTo = !file.after && change.files.find(({ from }) => from === file.path);
+  if (movedTo) return `renamed to ${movedTo.path}\n`;
+  const [before, after] = [baseOf(change, file), file.after];
+  const notes = file.from === undefined ? [] : [`renamed from ${file.from}`];
+  if (before && after && modeOf(before) !== modeOf(after))
+    notes.push(`mode ${modeOf(before).toString(8)} -> ${modeOf(after).toString(8)}`);
+  else if (isLink(after ?? before ?? '')) notes.push('a link');
+  const [old, fresh] = [before, after].map((version) => (version ? read(version) : Buffer.alloc(0)));
+  if (!old || !fresh) notes.push('its bytes were not kept');
+  else if (isBinary(old) || isBinary(fresh)) notes.push(`binary, ${old.length} -> ${fresh.length} bytes`);
+  else return [...notes, ...hunks(clean(old.toString()), clean(fresh.toString())), ''].join('\n');
+  return [...notes, ''].join('\n');
+}
+
+function hunks(old: string, fresh: string): string[] {
+  const diff = (a: string, b: string, maxEditLength = Infinity) =>
+    structuredPatch('', '', a, b, '', '', { context: 3, maxEditLength })?.hunks;
+  const found = diff(old, fresh, old && fresh ? MOST_EDITS : Infinity) ?? [
+    ...(diff(old, '') ?? []),
+    ...(diff('', fresh) ?? []),
+  ];
+  const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;
+  return found.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+    `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
+    ...lines,
+  ]);
+}
+
+export interface Diffstat {
+  /** Undefined for the changes that are `shared` or `outside`. */
+  agent?: string;
+  files: { path: string; added: number; removed: number }[];
+}
+
+/** Lines added and removed, by agent and file, summed over the changes. What git brought is left out. */
+export function diffstat(record: ChangeRecord, changes: Change[]): Diffstat[] {
+  const written = changes.filter(({ byGit }) => !byGit);
+  const read = versionsOf(record, written);
+  const linesOf = (version: Version | undefined): string[] =>
+    contentOf(version, read).lines.filter((line) => !isStandIn(line));
+  const agents = new Map<string | undefined, Map<string, Diffstat['files'][number]>>();
+  for (const change of written) {
+    const files = agents.get(change.agent) ?? new Map();
+    agents.set(change.agent, files);
+    const sources = new Set(change.files.map(({ from }) => from));
+    for (const file of change.files.filter(({ path, after }) => after || !sources.has(path))) {
+      const [old, fresh] = [linesOf(baseOf(change, file)), linesOf(file.after)];
+      const kept = matchLines(old, fresh).filter((match) => match >= 0).length;
+      const { added = 0, removed = 0 } = files.get(file.path) ?? {};
+      files.set(file.path, {
+        path: file.path,
+        added: added + fresh.length - kept,
+        removed: removed + old.length - kept,
+      });
+    }
+  }
+  return [...agents].map(([agent, files]) => ({ agent, files: [...files.values()] }));
+}
