@@ -112,7 +112,9 @@ function identical(
   const names = questions.map(({ entry, source }) => `${source}:${prefix}${entry.path}`);
   const answers = askAbout(record, '--batch-check', names).toString('latin1').split('\n');
   return questions
-    .filter(({ entry: { after } }, index) => {
+    .filter(({ entry: { path: name, after } }, index) => {
+      // Git cannot be asked about a name with a line break in it.
+      if (/[\r\n]/.test(name)) return true;
       const [, id, size] = /^([\da-f]+) blob (\d+)$/.exec(answers[index] ?? '') ?? [];
       if (!id || !after) return false;
       if (id === blobOf(after)) return true;
