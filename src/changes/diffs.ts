@@ -39,7 +39,11 @@ export function diffOf(
   const [old, fresh] = [before, after].map((version) => (version ? read(version) : Buffer.alloc(0)));
   if (!old || !fresh) notes.push('its bytes were not kept');
   else if (isBinary(old) || isBinary(fresh)) notes.push(`binary, ${old.length} -> ${fresh.length} bytes`);
-  else return [...notes, ...hunks(clean(old.toString()), clean(fresh.toString())), ''].join('\n');
+  else {
+    const lines = hunks(clean(old.toString()), clean(fresh.toString()));
+    if (lines.length === 0 && !old.equals(fresh)) notes.push('only text that is masked or not UTF-8 differs');
+    return [...notes, ...lines, ''].join('\n');
+  }
   return [...notes, ''].join('\n');
 }
 

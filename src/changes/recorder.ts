@@ -155,7 +155,7 @@ function collect(record: ChangeRecord, agent: string, changes: Change[]): Change
 function keyOf({ command }: RecordedCall, names: NamedPath[]): string {
   return command === undefined
     ? `edit-${quickHash(names.map(({ path }) => path).join('\0'))}`
-    : `${calls.PLAIN_COMMAND}-${quickHash(command.slice(-2000))}`;
+    : `${calls.PLAIN_COMMAND}-${quickHash(command)}`;
 }
 
 function namesOf({ checkout }: ChangeRecord, call: RecordedCall, withExpected: boolean): NamedPath[] {

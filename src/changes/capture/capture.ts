@@ -63,8 +63,10 @@ export function capture(recording: Recording, lock: Lock, look: Look): Change[] 
       blobs.writer.add(blobOf(version), bytes);
       blobs.reader.remember(version, bytes);
     };
-    const isLogged = ({ change: { id } }: UndoNote): boolean =>
-      readLog(record, { holding: [`"id":"${id}"`] }).length > 0;
+    const isLogged = ({ change: { id, at, worktree } }: UndoNote): boolean =>
+      readLog(record, { holding: [`"id":"${id}"`], since: new Date(at) }).some(
+        (logged) => logged.worktree === worktree,
+      );
     const stages: Stage[] = [
       ...notes.ended.filter((note) => !isLogged(note)).flatMap((note) => undoStages(note, found, store)),
       { versions: versionsBeforeEdit(look, calls, found, blobs.reader, store), withoutEdit: true },

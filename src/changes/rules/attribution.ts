@@ -38,6 +38,9 @@ export interface Attribution extends Author {
   call?: OpenCall;
 }
 
+/** The tool of the call that stands for a whole program run by `exec`. */
+export const WRAPPED_PROGRAM = 'exec';
+
 /** How a call bears on a changed file, from the strongest evidence to none. */
 type Evidence = 'wrote-this-text' | 'named' | 'running' | 'none';
 
@@ -46,7 +49,10 @@ type Evidence = 'wrote-this-text' | 'named' | 'running' | 'none';
  * difference that is found now arose while exactly `calls` were open.
  */
 export function attribute(file: Sighting, calls: OpenCall[]): Attribution {
-  const weighed = calls.map((call) => ({ call, evidence: evidenceOf(call, file, calls) }));
+  // An agent's command that runs another agent through `exec` is only waiting for it.
+  const waiting = new Set(calls.filter(({ tool }) => tool === WRAPPED_PROGRAM).map(({ parent }) => parent));
+  const working = calls.filter(({ command, agent }) => !command || !waiting.has(agent));
+  const weighed = working.map((call) => ({ call, evidence: evidenceOf(call, file, calls) }));
   for (const level of ['wrote-this-text', 'named', 'running']) {
     const suspects = weighed.filter(({ evidence }) => evidence === level).map(({ call }) => call);
     const call = suspects.find(({ ending }) => ending === 'reported') ?? suspects.at(-1);

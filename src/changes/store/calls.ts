@@ -9,6 +9,7 @@ import { parseObject } from '../../core/json.js';
 import {
   createNote,
   exists,
+  ifPresent,
   listFolder,
   readText,
   removeFile,
@@ -25,6 +26,7 @@ import { parseChange } from './log.js';
 export const PLAIN_COMMAND = 'command';
 /** A client that was killed ends no turn. Its calls stop counting after this much silence. */
 const OPEN_FOR_MS = 60 * 60_000;
+const KEPT_FOR_MS = 24 * OPEN_FOR_MS;
 
 export interface KeyedCall extends OpenCall {
   key: string;
@@ -63,6 +65,11 @@ export function markClosed(record: ChangeRecord, agent: AgentIdentity, key: stri
   fs.appendFileSync(ensureCallsFile(record, agent), `\n- ${key}`);
 }
 
+/** For a call that outlasts the silence after which it would stop counting. */
+export function keepCallsOpen(record: ChangeRecord, agent: string): void {
+  ifPresent(() => fs.utimesSync(callsFile(record, agent), new Date(), new Date()));
+}
+
 /** Ends all of an agent's calls, in every checkout. */
 export function dropCalls(record: ChangeRecord, agent: string): void {
   const checkouts = path.dirname(record.local);
@@ -97,7 +104,8 @@ export function openCalls(record: ChangeRecord): KeyedCall[] {
   const folder = path.join(record.local, 'calls');
   return listFolder(folder).flatMap(({ name }) => {
     const file = path.join(folder, name);
-    const silentFor = Date.now() - (statOf(file)?.mtimeMs ?? 0);
+    const silentFor = Date.now() - (statOf(file)?.mtimeMs ?? Date.now());
+    if (silentFor > KEPT_FOR_MS) removeFile(file);
     return name.startsWith('.') || silentFor > OPEN_FOR_MS ? [] : parseCalls(readText(file) ?? '');
   });
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { errnoOf, GuardError, newerFormatError } from '../../core/errors.js';
+import { GuardError, newerFormatError } from '../../core/errors.js';
 import { STATE_DIR } from '../../core/layout.js';
 import { exists, lstatOf, makePrivateFolder, readNote, uniqueToken } from '../../store/files.js';
 import { physicalPath } from '../../store/paths.js';
@@ -62,25 +62,39 @@ export function ensureStore(record: ChangeRecord): string {
   return secret;
 }
 
+/** A record that began before `git init` moves into the repository. */
+export function adoptEarlierStore({ store, repository, checkout }: ChangeRecord): void {
+  const earlier = storeWithoutRepository(checkout);
+  if (!repository || exists(store) || physicalPath(earlier) !== earlier || !wasMadeHere(earlier)) return;
+  fs.mkdirSync(path.dirname(store), { recursive: true, mode: 0o700 });
+  publish(earlier, store);
+}
+
 /** It is built under another name and renamed, so that nobody finds half of one. */
 function createStore(record: ChangeRecord): string {
   const { store, repository, checkout } = record;
+  adoptEarlierStore(record);
   if (repository) fs.mkdirSync(path.dirname(store), { recursive: true, mode: 0o700 });
   else makePrivateFolder(path.join(checkout, STATE_DIR));
-  const earlier = storeWithoutRepository(checkout);
-  // A record that began before `git init` moves into the repository.
-  const moves = repository && physicalPath(earlier) === earlier && wasMadeHere(earlier);
-  const draft = moves ? earlier : `${store}.tmp-${uniqueToken()}`;
+  const draft = `${store}.tmp-${uniqueToken()}`;
   try {
-    if (!moves) fill(draft);
-    fs.renameSync(draft, store);
-  } catch (error) {
-    if (!moves) fs.rmSync(draft, { recursive: true, force: true });
-    if (!['ENOTEMPTY', 'EEXIST', 'ENOENT'].includes(errnoOf(error) ?? '')) throw error;
+    fill(draft);
+    publish(draft, store);
+  } finally {
+    fs.rmSync(draft, { recursive: true, force: true });
   }
   const secret = checkStore(record);
   if (secret === undefined) throw new GuardError('io', `${store} could not be made.`);
   return secret;
+}
+
+/** Another process may get there first, and its store is as good. */
+function publish(folder: string, store: string): void {
+  try {
+    fs.renameSync(folder, store);
+  } catch (error) {
+    if (!exists(store)) throw error;
+  }
 }
 
 function fill(folder: string): void {

@@ -19,7 +19,9 @@ import { applyUndo } from './apply.js';
 import { checkRights, choose, type UndoRequest } from './choose.js';
 import { type Conflict, planUndo, type UndoPlan } from './plan.js';
 
-export interface UndoOptions {
+export interface UndoSettings {
+  /** The id that the undo gets as a change. */
+  id?: string;
   /** The agent that asks. Undefined for a person or a script, who may undo anybody's changes. */
   by?: AgentIdentity;
   dryRun?: boolean;
@@ -41,7 +43,7 @@ export interface UndoOutcome {
 export function undoChanges(
   recording: Recording,
   request: UndoRequest,
-  options: UndoOptions = {},
+  options: UndoSettings = {},
 ): UndoOutcome {
   const { record } = recording;
   const secret = checkStore(record);
@@ -70,14 +72,15 @@ interface Access {
 function carryOut(
   recording: Recording,
   request: UndoRequest,
-  { by, dryRun, approve }: UndoOptions,
+  { id = newChangeId(), by, dryRun, approve }: UndoSettings,
   { secret, fresh, lock }: Access,
 ): UndoOutcome {
   const { record } = recording;
   const choice = choose(
     record,
     request,
-    (change) => change.certainty === 'outside' && !change.undoes && fresh.some(({ id }) => id === change.id),
+    (change) =>
+      change.certainty === 'outside' && !change.undoes && fresh.some((other) => other.id === change.id),
   );
   if (by) checkRights(choice.chosen, by.id);
   const plan = planUndo(record, choice);
@@ -96,13 +99,13 @@ function carryOut(
 
   const head = headCommit(record);
   const change: Change = {
-    id: newChangeId(),
+    id,
     at: recording.now().toISOString(),
     session: recording.session,
     worktree: record.worktree,
     head,
     ...authorOf(record, by),
-    undoes: undone.map(({ id }) => id),
+    undoes: undone.map((other) => other.id),
     files,
   };
   lock?.confirm();

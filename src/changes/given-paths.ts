@@ -1,0 +1,20 @@
+import path from 'node:path';
+import { GuardError } from '../core/errors.js';
+import { named } from '../core/text.js';
+import type { Guard } from '../guard/guard.js';
+import { physicalPath, within } from '../store/paths.js';
+
+/** A path as typed, from the current folder, as the record names it. A link at its end is the link itself. */
+export function recordedPath({ workspace: { checkout }, cwd }: Guard, given: string): string {
+  if (given === '' || given.includes('\0'))
+    throw new GuardError('usage', `${JSON.stringify(given)} is not a path.`);
+  const here = physicalPath(cwd);
+  // With `-C`, the current folder may be anywhere.
+  const absolute = path.resolve(within(checkout, here) === undefined ? checkout : here, given);
+  const relative =
+    within(checkout, path.join(physicalPath(path.dirname(absolute)), path.basename(absolute))) ??
+    within(checkout, absolute) ??
+    within(checkout, physicalPath(absolute));
+  if (relative === undefined) throw new GuardError('usage', `${named(given)} is outside ${checkout}.`);
+  return relative;
+}

@@ -1,0 +1,39 @@
+import { GuardError } from '../core/errors.js';
+import type { Guard } from '../guard/guard.js';
+import { DEFAULT_LIMITS, type Recording } from './capture/recording.js';
+import { findGit } from './store/git.js';
+import { type ChangeRecord, locateRecord } from './store/location.js';
+import { adoptEarlierStore } from './store/setup.js';
+
+/** Why nothing is being recorded, or undefined if changes are. */
+export function whyOff({ config, env }: Guard): string | undefined {
+  if (!config.changes) return 'the config has "changes": false';
+  return findGit(env) ? undefined : 'there is no git program on the PATH';
+}
+
+export function recordingFor(
+  guard: Guard,
+  session: string | undefined,
+  record = locateRecord(guard.workspace, guard.env),
+): Recording {
+  return {
+    record,
+    session,
+    limits: { ...DEFAULT_LIMITS, ...guard.config.changes },
+    now: guard.now,
+    warn: (message) => guard.notify({ kind: 'warning', message }),
+  };
+}
+
+/** The record, for a command. What was recorded before recording was turned off can still be read. */
+export function openRecord(guard: Guard): ChangeRecord {
+  const record = locateRecord(guard.workspace, guard.env);
+  adoptEarlierStore(record);
+  return record;
+}
+
+export function requireRecording(guard: Guard, doing: string): void {
+  const reason = whyOff(guard);
+  if (reason)
+    throw new GuardError('unsupported', `${doing} needs the record of changes, which is off: ${reason}.`);
+}

@@ -1,0 +1,57 @@
+// A program that the guard runs itself, under `exec` or as an ACP agent, and that may have no hooks.
+import type { AgentIdentity } from '../core/agents.js';
+import type { Guard } from '../guard/guard.js';
+import { isPaused } from '../store/pause.js';
+import type { Recording } from './capture/recording.js';
+import { reportFailure } from './observer.js';
+import { recordingFor, whyOff } from './open.js';
+import { beginCall, endCall, endCalls } from './recorder.js';
+import { WRAPPED_PROGRAM } from './rules/attribution.js';
+import { callsOf, keepCallsOpen } from './store/calls.js';
+import { ensureStore } from './store/setup.js';
+import { notePrompt } from './task.js';
+
+export interface ProgramRecorder {
+  /** The whole run counts as one command. If the program has hooks, its first event ends that, and they take over. */
+  begin(): void;
+  stillRunning(): void;
+  /** Ends the calls of the last turn that never reported back, and notes what the agent is now asked. */
+  prompted(text: string): void;
+  end(): void;
+}
+
+/** `session` gives the active session's id. A failure earns one warning, and never stops the program. */
+export function programRecorder(
+  guard: Guard,
+  agent: AgentIdentity,
+  session: () => string | undefined,
+): ProgramRecorder {
+  const run = { tool: WRAPPED_PROGRAM, command: '', changes: [] };
+  let warned = false;
+  const attempt = (work: (recording: Recording) => void): void => {
+    try {
+      if (whyOff(guard) || isPaused(guard.workspace)) return;
+      const recording = recordingFor(guard, session());
+      ensureStore(recording.record);
+      work(recording);
+    } catch (error) {
+      if (!warned) reportFailure(guard, agent.id, error);
+      warned = true;
+    }
+  };
+  const endOpenCalls = (recording: Recording): void => {
+    const open = callsOf(recording.record, agent.id);
+    if (open.length === 1 && open[0]?.tool === WRAPPED_PROGRAM) endCall(recording, agent, run);
+    else if (open.length > 0) endCalls(recording, agent);
+  };
+  return {
+    begin: () => attempt((recording) => beginCall(recording, agent, run)),
+    stillRunning: () => attempt(({ record }) => keepCallsOpen(record, agent.id)),
+    prompted: (prompt) =>
+      attempt((recording) => {
+        endOpenCalls(recording);
+        notePrompt(guard, recording.record, { agent, prompt });
+      }),
+    end: () => attempt(endOpenCalls),
+  };
+}

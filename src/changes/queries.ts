@@ -1,0 +1,166 @@
+// `changes` and `blame`, in the shape that the CLI prints as JSON and the library returns. They write nothing.
+import path from 'node:path';
+import { maskSecrets } from '../core/secrets.js';
+import { momentOf } from '../core/time.js';
+import type { Guard } from '../guard/guard.js';
+import { physicalPath, within } from '../store/paths.js';
+import { readAgents } from '../store/presence.js';
+import { findSession } from '../store/sessions.js';
+import { writersOf } from './blame.js';
+import { diffOf, versionsOf } from './diffs.js';
+import { recordedPath } from './given-paths.js';
+import { openRecord, whyOff } from './open.js';
+import { type Certainty, type Change, kindOf } from './rules/change.js';
+import { maskLines } from './rules/masking.js';
+import { findAgent, selectChanges } from './select.js';
+import type { ChangeRecord } from './store/location.js';
+import { readPrompt } from './store/prompts.js';
+
+/** The versions of this many changes are in memory at a time. */
+const DIFFED_AT_ONCE = 200;
+
+export interface ChangedFile {
+  path: string;
+  kind: 'added' | 'modified' | 'deleted';
+  /** With the option `diff`: the hunks of a unified diff, after a line for what they cannot show, such as a mode. */
+  diff?: string;
+}
+
+export interface ListedChange {
+  id: string;
+  at: string;
+  agent: string | null;
+  certainty: Certainty;
+  /** For a `shared` change, the agents whose commands were running. Otherwise empty. */
+  candidates: string[];
+  session: string | null;
+  prompt: string | null;
+  tool: string | null;
+  files: ChangedFile[];
+  /** Only for a change in a linked worktree: its folder, which `files` are relative to. */
+  worktree?: string;
+  /** Only where git put the files in place, as by a checkout, a merge or a stash. */
+  byGit?: true;
+}
+
+export interface ChangesOptions {
+  /** Files or folders, from the current folder. */
+  paths?: string[];
+  /** Any unique part of an agent's id. Its subagents' changes are listed too. */
+  agent?: string;
+  session?: string;
+  /** A date, or a duration before now such as `2h`. */
+  since?: string | Date;
+  diff?: boolean;
+  /** Leaves secrets unmasked. */
+  raw?: boolean;
+}
+
+export interface BlamedLine {
+  line: number;
+  text: string;
+  agent: string | null;
+  change: string | null;
+  prompt: string | null;
+  at: string | null;
+  certainty: Certainty | null;
+}
+
+/** The recorded changes, oldest first. */
+export function changes(guard: Guard, options: ChangesOptions = {}): ListedChange[] {
+  const { paths = [], agent, session, since, diff, raw } = options;
+  const record = openRecord(guard);
+  const selected = selectChanges(record, {
+    paths: paths.map((given) => recordedPath(guard, given)),
+    agent: agent === undefined ? undefined : agentNamed(guard, record, agent),
+    session: session === undefined ? undefined : findSession(guard.workspace, session).id,
+    since: since === undefined ? undefined : new Date(momentOf(since, guard.now())),
+  });
+  warnIfOff(guard);
+  const promptOf = promptReader(guard, record, raw);
+  const listed = selected.map((change) => listing(change, promptOf(change)));
+  const clean = raw ? (text: string) => text : (text: string) => maskLines(text.split('\n')).join('\n');
+  for (let start = 0; diff && start < selected.length; start += DIFFED_AT_ONCE) {
+    const some = selected.slice(start, start + DIFFED_AT_ONCE);
+    const read = versionsOf(record, some);
+    for (const [index, change] of some.entries()) {
+      const files = change.files.map((file) => ({
+        path: file.path,
+        kind: kindOf(file),
+        diff: diffOf(change, file, read, clean),
+      }));
+      (listed[start + index] as ListedChange).files = files;
+    }
+  }
+  return listed;
+}
+
+function listing(change: Change, prompt: string | null): ListedChange {
+  const {
+    id,
+    at,
+    agent = null,
+    certainty,
+    candidates = [],
+    session = null,
+    tool = null,
+    worktree,
+    byGit,
+  } = change;
+  const files = change.files.map((file) => ({ path: file.path, kind: kindOf(file) }));
+  const listed: ListedChange = { id, at, agent, certainty, candidates, session, prompt, tool, files };
+  if (worktree) listed.worktree = worktree;
+  if (byGit) listed.byGit = true;
+  return listed;
+}
+
+/** Each line of a file as it is now, with who wrote it. */
+export function blame(guard: Guard, file: string, { raw }: { raw?: boolean } = {}): BlamedLine[] {
+  const record = openRecord(guard);
+  const name = recordedPath(guard, file);
+  const lines = writersOf(
+    record,
+    within(record.checkout, physicalPath(path.join(record.checkout, name))) ?? name,
+  );
+  warnIfOff(guard);
+  const texts = lines.map(({ text }) => text);
+  const [shown, promptOf] = [raw ? texts : maskLines(texts), promptReader(guard, record, raw)];
+  return lines.map(({ writer }, index) => ({
+    line: index + 1,
+    text: shown[index] ?? '',
+    agent: writer?.agent ?? null,
+    change: writer?.id ?? null,
+    prompt: writer ? promptOf(writer) : null,
+    at: writer?.at ?? null,
+    certainty: writer?.certainty ?? null,
+  }));
+}
+
+export function agentNamed({ workspace }: Guard, record: ChangeRecord, part: string): string {
+  return findAgent(
+    record,
+    part,
+    readAgents(workspace).map(({ id }) => id),
+  );
+}
+
+function warnIfOff(guard: Guard): void {
+  const reason = whyOff(guard);
+  if (reason) guard.notify({ kind: 'warning', message: `Changes are not being recorded: ${reason}.` });
+}
+
+function promptReader(
+  { config }: Guard,
+  record: ChangeRecord,
+  raw = false,
+): (change: Change) => string | null {
+  const known = new Map<string, string | null>();
+  return ({ prompt: id }) => {
+    if (!id || !config.history) return null;
+    if (!known.has(id)) {
+      const text = readPrompt(record, id);
+      known.set(id, text === undefined ? null : raw ? text : maskSecrets(text));
+    }
+    return known.get(id) ?? null;
+  };
+}

@@ -1,0 +1,32 @@
+import fs from 'node:fs';
+import type { HookEvent } from '../core/hook-event.js';
+import { parseObject } from '../core/json.js';
+import type { Guard } from '../guard/guard.js';
+import { openToRead, statOf } from '../store/files.js';
+import type { ChangeRecord } from './store/location.js';
+import { currentPrompt, setPrompt } from './store/prompts.js';
+
+const MOST_TASK_BYTES = 256 * 1024;
+
+/** Notes what the person has asked the agent, or a subagent's task once the host has written it down. */
+export function notePrompt(
+  { config }: Guard,
+  record: ChangeRecord,
+  { agent, prompt, task }: Pick<HookEvent, 'agent' | 'prompt' | 'task'>,
+): void {
+  if (!config.history) setPrompt(record, agent, undefined);
+  else if (prompt) setPrompt(record, agent, prompt);
+  else if (task && !currentPrompt(record, agent.id))
+    setPrompt(record, agent, task.textOf(parseObject(firstLine(task.file)) ?? {}));
+}
+
+function firstLine(file: string): string {
+  if (!statOf(file)?.isFile()) return '';
+  const [descriptor, bytes] = [openToRead(file), Buffer.allocUnsafe(MOST_TASK_BYTES)];
+  try {
+    const start = bytes.subarray(0, fs.readSync(descriptor, bytes));
+    return start.toString('utf8', 0, Math.max(0, start.indexOf('\n')));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
