@@ -19,7 +19,10 @@ function linesFor({ checkout, store, local, repository, env }: ChangeRecord): st
 
 export function writeShimNote(workspace: Workspace, agent: string, record: ChangeRecord | undefined): void {
   const lines = record ? linesFor(record) : [];
-  if (lines.some((line) => line.includes('\n'))) return dropShimNote(workspace, agent);
+  if (lines.some((line) => line.includes('\n'))) {
+    dropShimNote(workspace, agent);
+    return;
+  }
   const [file, text] = [noteFile(workspace, agent), lines.map((line) => `${line}\n`).join('')];
   if (readText(file) === text) return;
   makeFolder(stateFile(workspace, 'recording'));
