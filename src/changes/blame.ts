@@ -1,4 +1,4 @@
-import { GuardError } from '../core/errors.js';
+import { GuardError } from '../lib/errors.js';
 import { Disk } from './capture/disk.js';
 import { Histories } from './histories.js';
 import { type Change, isLink } from './rules/change.js';

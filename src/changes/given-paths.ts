@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { GuardError } from '../core/errors.js';
-import { named } from '../core/text.js';
-import type { Guard } from '../guard/guard.js';
-import { physicalPath, within } from '../store/paths.js';
+import type { Guard } from '../agents/guard.js';
+import { GuardError } from '../lib/errors.js';
+import { named } from '../lib/text.js';
+import { physicalPath, within } from '../workspace/paths.js';
 
 /** A path as typed, from the current folder, as the record names it. A link at its end is the link itself. */
 export function recordedPath({ workspace: { checkout }, cwd }: Guard, given: string): string {

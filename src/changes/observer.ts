@@ -1,15 +1,15 @@
 // Feeds the record from hook events. Nothing here may keep a tool from running.
 import path from 'node:path';
-import { asGuardError } from '../core/errors.js';
-import type { FileChange, HookEvent, ToolCall, Verdict } from '../core/hook-event.js';
-import { SESSIONS_DIR } from '../core/layout.js';
-import type { Guard } from '../guard/guard.js';
-import { effectsOf } from '../guard/judge-shell.js';
-import type { Scene } from '../guard/scene.js';
-import { locate } from '../guard/write-facts.js';
-import { within } from '../store/paths.js';
-import { findGuarded } from '../store/workspace.js';
-import { checkoutOf } from '../store/worktree.js';
+import type { Guard } from '../agents/guard.js';
+import type { FileChange, HookEvent, ToolCall, Verdict } from '../hosts/hook-event.js';
+import { asGuardError } from '../lib/errors.js';
+import { SESSIONS_DIR } from '../workspace/layout.js';
+import { within } from '../workspace/paths.js';
+import { findGuarded } from '../workspace/workspace.js';
+import { checkoutOf } from '../workspace/worktree.js';
+import type { CallContext } from '../writes/call-context.js';
+import { effectsOf } from '../writes/judge-shell.js';
+import { locate } from '../writes/write-facts.js';
 import { isTooSlow } from './capture/look.js';
 import type { Recording } from './capture/recording.js';
 import { recordingFor, whyOff } from './open.js';
@@ -28,8 +28,12 @@ type ToolEvent = Extract<HookEvent, { call: ToolCall }>;
  * Records what an event shows, given the guard's answer to it. Returns the changes that the agent's call made
  * or may have made: when it reports back, or else when the turn ends.
  */
-export async function recordEvent(scene: Scene, event: HookEvent, verdict: Verdict = {}): Promise<Change[]> {
-  const { guard, agent } = scene;
+export async function recordEvent(
+  callContext: CallContext,
+  event: HookEvent,
+  verdict: Verdict = {},
+): Promise<Change[]> {
+  const { guard, agent } = callContext;
   if (verdict.refuse || !concernsRecord(event)) return [];
   try {
     if (whyOff(guard)) {
@@ -37,13 +41,13 @@ export async function recordEvent(scene: Scene, event: HookEvent, verdict: Verdi
       return [];
     }
     warnOfOldShim(guard);
-    const recording = recordingFor(guard, scene.active?.id);
+    const recording = recordingFor(guard, callContext.active?.id);
     ensureStore(recording.record);
-    if (!('call' in event)) return atTurn(scene, recording, event);
+    if (!('call' in event)) return atTurn(callContext, recording, event);
     notePrompt(guard, recording.record, event);
     return event.call.kind === 'shell'
-      ? await atCommand(scene, recording, event, verdict.ask?.command ?? event.call.command)
-      : atEdit(scene, recording, event, verdict);
+      ? await atCommand(callContext, recording, event, verdict.ask?.command ?? event.call.command)
+      : atEdit(callContext, recording, event, verdict);
   } catch (error) {
     reportFailure(guard, agent.id, error);
     return [];
@@ -75,7 +79,7 @@ function warnOfOldShim({ env, notify }: Guard): void {
   });
 }
 
-function atTurn({ guard, agent }: Scene, recording: Recording, event: HookEvent): Change[] {
+function atTurn({ guard, agent }: CallContext, recording: Recording, event: HookEvent): Change[] {
   const { record } = recording;
   const ends = event.kind === 'agent-end';
   // A look at these moments keeps the first snapshot out of a tool call. A host allows an ending little time.
@@ -96,16 +100,16 @@ function atTurn({ guard, agent }: Scene, recording: Recording, event: HookEvent)
 }
 
 async function atCommand(
-  scene: Scene,
+  callContext: CallContext,
   recording: Recording,
   event: ToolEvent,
   command: string,
 ): Promise<Change[]> {
-  const { guard, agent } = scene;
+  const { guard, agent } = callContext;
   const tool = event.tool ?? 'shell';
   let made: Change[] = [];
   if (event.kind === 'before-tool') {
-    const { changes } = await effectsOf(scene, command, event.cwd);
+    const { changes } = await effectsOf(callContext, command, event.cwd);
     beginCall(recording, agent, {
       tool,
       command,
@@ -121,7 +125,7 @@ async function atCommand(
 }
 
 function atEdit(
-  { guard, agent }: Scene,
+  { guard, agent }: CallContext,
   recording: Recording,
   event: ToolEvent,
   { paths }: Verdict,
@@ -174,7 +178,7 @@ function inCheckouts(guard: Guard, agent: string, own: Recording): Recording[] {
   return other && other !== own && callsOf(other.record, agent).length > 0 ? [other, own] : [own];
 }
 
-function allowShim(guard: Guard, agent: Scene['agent'], { record }: Recording): void {
+function allowShim(guard: Guard, agent: CallContext['agent'], { record }: Recording): void {
   ensureCallsFile(record, agent);
   writeShimNote(guard.workspace, agent.id, isTooSlow(readScanState(record)) ? undefined : record);
 }

@@ -1,5 +1,5 @@
-import { GuardError } from '../core/errors.js';
-import type { Guard } from '../guard/guard.js';
+import type { Guard } from '../agents/guard.js';
+import { GuardError } from '../lib/errors.js';
 import { DEFAULT_LIMITS, type Recording } from './capture/recording.js';
 import { findGit } from './store/git.js';
 import { type ChangeRecord, locateRecord } from './store/location.js';

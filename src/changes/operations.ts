@@ -1,13 +1,13 @@
 // `undo` and `changes --forget`: who may, what is asked first, and the result that the CLI and the library give.
 import path from 'node:path';
-import type { AgentIdentity } from '../core/agents.js';
-import { GuardError } from '../core/errors.js';
-import { named } from '../core/text.js';
-import { peekRoster } from '../guard/active.js';
-import type { Guard } from '../guard/guard.js';
-import { requireAdministrator } from '../guard/permission.js';
-import { exists } from '../store/files.js';
-import { takeTicket } from '../store/tickets.js';
+import { takeCallerNote } from '../agents/caller-notes.js';
+import type { Guard } from '../agents/guard.js';
+import type { AgentIdentity } from '../agents/identity.js';
+import { GuardError } from '../lib/errors.js';
+import { named } from '../lib/text.js';
+import { peekRoster } from '../sessions/active.js';
+import { requireAdministrator } from '../sessions/permission.js';
+import { exists } from '../workspace/files.js';
 import { newChangeId } from './capture/grouping.js';
 import { recordedPath } from './given-paths.js';
 import { openRecord, recordingFor, requireRecording } from './open.js';
@@ -131,7 +131,7 @@ export async function undo(guard: Guard, options: UndoOptions = {}): Promise<Und
 /** A subagent's shell can look like its parent's, and the hook's ticket tells them apart. */
 function callerOf({ actor, workspace }: Guard, operands: string[]): AgentIdentity | undefined {
   return actor.kind === 'agent'
-    ? (takeTicket(workspace, actor.agent, 'undo', operands) ?? actor.agent)
+    ? (takeCallerNote(workspace, actor.agent, 'undo', operands) ?? actor.agent)
     : undefined;
 }
 

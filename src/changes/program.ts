@@ -1,7 +1,8 @@
 // A program that the guard runs itself, under `exec` or as an ACP agent, and that may have no hooks.
-import type { AgentIdentity } from '../core/agents.js';
-import type { Guard } from '../guard/guard.js';
-import { isPaused } from '../store/pause.js';
+
+import type { Guard } from '../agents/guard.js';
+import type { AgentIdentity } from '../agents/identity.js';
+import { areHooksOff } from '../workspace/hooks-off.js';
 import type { Recording } from './capture/recording.js';
 import { reportFailure } from './observer.js';
 import { recordingFor, whyOff } from './open.js';
@@ -30,7 +31,7 @@ export function programRecorder(
   let warned = false;
   const attempt = (work: (recording: Recording) => void): void => {
     try {
-      if (whyOff(guard) || isPaused(guard.workspace)) return;
+      if (whyOff(guard) || areHooksOff(guard.workspace)) return;
       const recording = recordingFor(guard, session());
       ensureStore(recording.record);
       work(recording);

@@ -1,11 +1,11 @@
 // `changes` and `blame`, in the shape that the CLI prints as JSON and the library returns. They write nothing.
 import path from 'node:path';
-import { maskSecrets } from '../core/secrets.js';
-import { momentOf } from '../core/time.js';
-import type { Guard } from '../guard/guard.js';
-import { physicalPath, within } from '../store/paths.js';
-import { readAgents } from '../store/presence.js';
-import { findSession } from '../store/sessions.js';
+import type { Guard } from '../agents/guard.js';
+import { readAgents } from '../agents/presence.js';
+import { maskSecrets } from '../lib/secrets.js';
+import { momentOf } from '../lib/time.js';
+import { findSession } from '../sessions/store.js';
+import { physicalPath, within } from '../workspace/paths.js';
 import { writersOf } from './blame.js';
 import { diffOf, versionsOf } from './diffs.js';
 import { recordedPath } from './given-paths.js';

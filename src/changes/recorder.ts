@@ -1,8 +1,8 @@
 // Records what calls change. Each start and end of a call looks at the files that the call could change.
-import type { AgentIdentity } from '../core/agents.js';
-import type { FileChange } from '../core/hook-event.js';
-import { uniqueToken } from '../store/files.js';
-import { quickHash, within } from '../store/paths.js';
+import type { AgentIdentity } from '../agents/identity.js';
+import type { FileChange } from '../hosts/hook-event.js';
+import { uniqueToken } from '../workspace/files.js';
+import { quickHash, within } from '../workspace/paths.js';
 import { Disk } from './capture/disk.js';
 import { isIgnoreFile, lookAtAll, lookAtPaths, type Occasion } from './capture/look.js';
 import type { Recording } from './capture/recording.js';

@@ -1,6 +1,6 @@
 // Finds changes and agents in the log.
-import { shortName } from '../core/agents.js';
-import { GuardError } from '../core/errors.js';
+import { shortName } from '../agents/identity.js';
+import { GuardError } from '../lib/errors.js';
 import { needlesFor, readChanges, underAny } from './histories.js';
 import { type Change, isBy } from './rules/change.js';
 import type { ChangeRecord } from './store/location.js';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import type { HookEvent } from '../core/hook-event.js';
-import { parseObject } from '../core/json.js';
-import type { Guard } from '../guard/guard.js';
-import { openToRead, statOf } from '../store/files.js';
+import type { Guard } from '../agents/guard.js';
+import type { HookEvent } from '../hosts/hook-event.js';
+import { parseObject } from '../lib/json.js';
+import { openToRead, statOf } from '../workspace/files.js';
 import type { ChangeRecord } from './store/location.js';
 import { currentPrompt, setPrompt } from './store/prompts.js';
 

@@ -1,7 +1,7 @@
 // Tells the files that git put in place from those that somebody wrote. The evidence is what git leaves in
 // the repository, so it works as well for git run by a script. When in doubt a file is git's, which claims less.
 import path from 'node:path';
-import { readText, statOf } from '../../store/files.js';
+import { readText, statOf } from '../../workspace/files.js';
 import { blobOf, type FileEntry } from '../rules/change.js';
 import type { ReadVersion } from '../rules/content.js';
 import { projectGit } from '../store/git.js';

@@ -1,4 +1,4 @@
-import type { Replacement } from '../../core/hook-event.js';
+import type { Replacement } from '../../hosts/hook-event.js';
 import type { Attribution, OpenCall } from '../rules/attribution.js';
 import { blobOf, type Change, type FileEntry, modeOf, type Version, versionOf } from '../rules/change.js';
 import { fingerprint, textBeforeEdit } from '../rules/expected.js';

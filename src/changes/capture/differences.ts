@@ -1,4 +1,4 @@
-import { GuardError } from '../../core/errors.js';
+import { GuardError } from '../../lib/errors.js';
 import { blobOf, type Version } from '../rules/change.js';
 import { isRecordable } from '../rules/scope.js';
 import type { BlobReader, BlobWriter } from '../store/objects.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { errnoOf } from '../../core/errors.js';
-import { ifPresent } from '../../store/files.js';
+import { errnoOf } from '../../lib/errors.js';
+import { ifPresent } from '../../workspace/files.js';
 import { FILE_MODE, LINK_MODE, versionOf } from '../rules/change.js';
 import { MOST_FILE_BYTES } from '../rules/scope.js';
 import { fileAt } from '../store/names.js';

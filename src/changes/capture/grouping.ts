@@ -1,5 +1,5 @@
-import { uniqueToken } from '../../store/files.js';
-import { quickHash } from '../../store/paths.js';
+import { uniqueToken } from '../../workspace/files.js';
+import { quickHash } from '../../workspace/paths.js';
 import { type Attribution, attribute, type OpenCall } from '../rules/attribution.js';
 import type { Change, FileEntry } from '../rules/change.js';
 import type { ReadVersion } from '../rules/content.js';

@@ -2,8 +2,8 @@
 // then read under the lock, so none of this needs the lock itself.
 import fs from 'node:fs';
 import path from 'node:path';
-import { SESSIONS_DIR } from '../../core/layout.js';
-import { exists, ifPresent, readText, removeFile, statOf, viaTemporary } from '../../store/files.js';
+import { exists, ifPresent, readText, removeFile, statOf, viaTemporary } from '../../workspace/files.js';
+import { SESSIONS_DIR } from '../../workspace/layout.js';
 import { ignorePatterns, isRecordable } from '../rules/scope.js';
 import { projectGit, storeGit } from '../store/git.js';
 import type { ChangeRecord } from '../store/location.js';

@@ -1,7 +1,7 @@
 // The two ways of looking for changes: at some paths, or at a whole checkout.
 import path from 'node:path';
-import { GuardError } from '../../core/errors.js';
-import { exists, removeFile } from '../../store/files.js';
+import { GuardError } from '../../lib/errors.js';
+import { exists, removeFile } from '../../workspace/files.js';
 import type { Change } from '../rules/change.js';
 import { isRecordable } from '../rules/scope.js';
 import { isTimeout } from '../store/git.js';

@@ -1,6 +1,6 @@
 // Reads the project's repository. Where it can, it reads git's files, which is quicker than starting git.
 import path from 'node:path';
-import { readBytes, readText, statOf } from '../../store/files.js';
+import { readBytes, readText, statOf } from '../../workspace/files.js';
 import { FILE_MODE, LINK_MODE, versionOf } from '../rules/change.js';
 import type { Committed } from '../rules/committed.js';
 import { MOST_FILE_BYTES } from '../rules/scope.js';

@@ -1,6 +1,6 @@
 // What a call says it will write is the evidence that tells its edit from somebody else's to the same file.
-import type { FileChange, Replacement } from '../../core/hook-event.js';
-import { quickHash } from '../../store/paths.js';
+import type { FileChange, Replacement } from '../../hosts/hook-event.js';
+import { quickHash } from '../../workspace/paths.js';
 
 /** Longer text is not compared, so that a large write stays quick. */
 export const MOST_COMPARED_BYTES = 128 * 1024;

@@ -1,4 +1,4 @@
-import { maskSecrets } from '../../core/secrets.js';
+import { maskSecrets } from '../../lib/secrets.js';
 
 const KEY_BEGINS = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY/;
 

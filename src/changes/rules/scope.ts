@@ -1,5 +1,11 @@
 // Which files the record covers.
-import { ARTIFACTS_FOLDER, BACKUPS_DIR, LOG_FOLDER, SESSIONS_DIR, STATE_DIR } from '../../core/layout.js';
+import {
+  ARTIFACTS_FOLDER,
+  BACKUPS_DIR,
+  LOG_FOLDER,
+  SESSIONS_DIR,
+  STATE_DIR,
+} from '../../workspace/layout.js';
 
 /** A larger file is listed without its bytes. */
 export const MOST_FILE_BYTES = 10 * 1024 * 1024;

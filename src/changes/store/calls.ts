@@ -4,8 +4,8 @@
 //   - <key>                              the latest open call with that key ends
 import fs from 'node:fs';
 import path from 'node:path';
-import type { AgentIdentity } from '../../core/agents.js';
-import { parseObject } from '../../core/json.js';
+import type { AgentIdentity } from '../../agents/identity.js';
+import { parseObject } from '../../lib/json.js';
 import {
   createNote,
   exists,
@@ -15,8 +15,8 @@ import {
   removeFile,
   statOf,
   uniqueToken,
-} from '../../store/files.js';
-import { fileKey } from '../../store/paths.js';
+} from '../../workspace/files.js';
+import { fileKey } from '../../workspace/paths.js';
 import type { NamedPath, OpenCall } from '../rules/attribution.js';
 import type { Change } from '../rules/change.js';
 import type { ChangeRecord } from './location.js';

@@ -3,7 +3,7 @@
 // Whoever takes over from a killed writer finds that name, and cuts the log back.
 import fs from 'node:fs';
 import path from 'node:path';
-import { ifPresent, listFolder, removeFile, statOf, uniqueToken } from '../../store/files.js';
+import { ifPresent, listFolder, removeFile, statOf, uniqueToken } from '../../workspace/files.js';
 import type { Change } from '../rules/change.js';
 import type { ChangeRecord } from './location.js';
 import { currentLogFile, serialise } from './log.js';

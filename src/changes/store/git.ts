@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Environment } from '../../core/agents.js';
-import { errnoOf, GuardError } from '../../core/errors.js';
-import { exists, uniqueToken } from '../../store/files.js';
+import type { Environment } from '../../agents/identity.js';
+import { errnoOf, GuardError } from '../../lib/errors.js';
+import { exists, uniqueToken } from '../../workspace/files.js';
 import { childProcess } from './builtins.js';
 import type { ChangeRecord } from './location.js';
 

@@ -1,10 +1,10 @@
 // hooks/run.sh works out the same folders, and must be kept in step with this file.
 import path from 'node:path';
-import type { Environment } from '../../core/agents.js';
-import { STATE_DIR } from '../../core/layout.js';
-import { exists, readText, statOf } from '../../store/files.js';
-import { physicalPath, upward, within } from '../../store/paths.js';
-import type { Workspace } from '../../store/workspace.js';
+import type { Environment } from '../../agents/identity.js';
+import { exists, readText, statOf } from '../../workspace/files.js';
+import { STATE_DIR } from '../../workspace/layout.js';
+import { physicalPath, upward, within } from '../../workspace/paths.js';
+import type { Workspace } from '../../workspace/workspace.js';
 
 /** The project's own repository, which the record only ever reads. */
 export interface Repository {

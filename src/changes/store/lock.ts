@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { errnoOf, GuardError } from '../../core/errors.js';
-import { isRunning, processStamp } from '../../history/process-stamp.js';
-import { lstatOf, readText, removeFile, uniqueToken } from '../../store/files.js';
+import { errnoOf, GuardError } from '../../lib/errors.js';
+import { lstatOf, readText, removeFile, uniqueToken } from '../../workspace/files.js';
+import { isRunning, processStamp } from '../../workspace/process-stamp.js';
 import { rollBackPending } from './commit.js';
 import type { ChangeRecord } from './location.js';
 

@@ -1,8 +1,8 @@
 // The log: one change a line, oldest first, in a file a day. Readers take no lock.
 import fs from 'node:fs';
 import path from 'node:path';
-import { parseObject } from '../../core/json.js';
-import { ifPresent, replaceFile } from '../../store/files.js';
+import { parseObject } from '../../lib/json.js';
+import { ifPresent, replaceFile } from '../../workspace/files.js';
 import type { Change } from '../rules/change.js';
 import type { ChangeRecord } from './location.js';
 

@@ -2,7 +2,7 @@
 // cost an edit more than all the rest of its hook. Many at once go through git, and into a pack.
 import fs from 'node:fs';
 import path from 'node:path';
-import { ifPresent, statOf, viaTemporary } from '../../store/files.js';
+import { ifPresent, statOf, viaTemporary } from '../../workspace/files.js';
 import { blobOf, type Version } from '../rules/change.js';
 import type { ReadVersion } from '../rules/content.js';
 import { digest, zlib } from './builtins.js';

@@ -1,8 +1,8 @@
 // Prompts are kept apart from the log, one file each, so that forgetting a text rewrites only these.
 import path from 'node:path';
-import type { AgentIdentity } from '../../core/agents.js';
-import { listFolder, readNote, removeFile, statOf, uniqueToken, writeNote } from '../../store/files.js';
-import { fileKey } from '../../store/paths.js';
+import type { AgentIdentity } from '../../agents/identity.js';
+import { listFolder, readNote, removeFile, statOf, uniqueToken, writeNote } from '../../workspace/files.js';
+import { fileKey } from '../../workspace/paths.js';
 import type { ChangeRecord } from './location.js';
 
 /** A pasted log can be megabytes. */

@@ -1,7 +1,7 @@
 // Keeps the store within its limits, and removes the bytes that nothing refers to. All of it needs the lock.
 import fs from 'node:fs';
 import path from 'node:path';
-import { exists, listFolder, readText, removeFile, statOf, walk } from '../../store/files.js';
+import { exists, listFolder, readText, removeFile, statOf, walk } from '../../workspace/files.js';
 import { blobOf, type Change } from '../rules/change.js';
 import { storeGit } from './git.js';
 import type { ChangeRecord } from './location.js';

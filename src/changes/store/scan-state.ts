@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { readNote, writeNote } from '../../store/files.js';
+import { readNote, writeNote } from '../../workspace/files.js';
 import type { ChangeRecord } from './location.js';
 
 /** How far the project's repository had come. */

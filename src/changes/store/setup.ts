@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { GuardError, newerFormatError } from '../../core/errors.js';
-import { STATE_DIR } from '../../core/layout.js';
-import { exists, lstatOf, makePrivateFolder, readNote, uniqueToken } from '../../store/files.js';
-import { physicalPath } from '../../store/paths.js';
+import { GuardError, newerFormatError } from '../../lib/errors.js';
+import { exists, lstatOf, makePrivateFolder, readNote, uniqueToken } from '../../workspace/files.js';
+import { STATE_DIR } from '../../workspace/layout.js';
+import { physicalPath } from '../../workspace/paths.js';
 import { type ChangeRecord, storeWithoutRepository } from './location.js';
 
 const FORMAT = 1;

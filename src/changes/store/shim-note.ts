@@ -2,9 +2,16 @@
 // without starting Node. An empty note says that there is nothing to ask. With no note it hands the call on.
 import fs from 'node:fs';
 import path from 'node:path';
-import { exists, makeFolder, readText, removeFile, viaTemporary, writeInPlace } from '../../store/files.js';
-import { fileKey } from '../../store/paths.js';
-import { stateFile, type Workspace } from '../../store/workspace.js';
+import {
+  exists,
+  makeFolder,
+  readText,
+  removeFile,
+  viaTemporary,
+  writeInPlace,
+} from '../../workspace/files.js';
+import { fileKey } from '../../workspace/paths.js';
+import { stateFile, type Workspace } from '../../workspace/workspace.js';
 import { findGit } from './git.js';
 import type { ChangeRecord } from './location.js';
 

@@ -3,7 +3,7 @@
 // an edit then starts no process, and the shim's next look still finds nothing new.
 import fs from 'node:fs';
 import path from 'node:path';
-import { ifPresent } from '../../store/files.js';
+import { ifPresent } from '../../workspace/files.js';
 import { blobOf, FILE_MODE, isLink, LINK_MODE, modeOf, type Version, versionOf } from '../rules/change.js';
 import { digest } from './builtins.js';
 import type { ChangeRecord } from './location.js';

@@ -2,9 +2,9 @@
 // changes nothing, and after a kill each file is whole: as it was, or as it should be.
 import fs from 'node:fs';
 import path from 'node:path';
-import { errnoOf } from '../../core/errors.js';
-import { SESSIONS_DIR } from '../../core/layout.js';
-import { uniqueToken, writeSynced } from '../../store/files.js';
+import { errnoOf } from '../../lib/errors.js';
+import { uniqueToken, writeSynced } from '../../workspace/files.js';
+import { SESSIONS_DIR } from '../../workspace/layout.js';
 import { Disk } from '../capture/disk.js';
 import { type FileEntry, isLink, modeOf, type Version } from '../rules/change.js';
 import type { ChangeRecord } from '../store/location.js';

@@ -1,6 +1,6 @@
 // Which steps of which files an undo is asked to take back.
-import { shortName } from '../../core/agents.js';
-import { GuardError } from '../../core/errors.js';
+import { shortName } from '../../agents/identity.js';
+import { GuardError } from '../../lib/errors.js';
 import { committedFiles, headCommit } from '../capture/project.js';
 import { Histories, underAny } from '../histories.js';
 import { committedAs, namesOf } from '../ownership.js';

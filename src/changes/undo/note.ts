@@ -3,8 +3,7 @@
 // or where the undo ran in a sandbox that cannot write under `.git`.
 import fs from 'node:fs';
 import path from 'node:path';
-import { GuardError } from '../../core/errors.js';
-import { STATE_DIR } from '../../core/layout.js';
+import { GuardError } from '../../lib/errors.js';
 import {
   exists,
   listFolder,
@@ -14,8 +13,9 @@ import {
   readNote,
   writeNote,
   writeSynced,
-} from '../../store/files.js';
-import { physicalPath } from '../../store/paths.js';
+} from '../../workspace/files.js';
+import { STATE_DIR } from '../../workspace/layout.js';
+import { physicalPath } from '../../workspace/paths.js';
 import { blobOf, type Change, type Version } from '../rules/change.js';
 import type { ChangeRecord } from '../store/location.js';
 import { blobId } from '../store/objects.js';

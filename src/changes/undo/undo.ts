@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { AgentIdentity } from '../../core/agents.js';
-import { asGuardError, errnoOf } from '../../core/errors.js';
-import { uniqueToken } from '../../store/files.js';
+import type { AgentIdentity } from '../../agents/identity.js';
+import { asGuardError, errnoOf } from '../../lib/errors.js';
+import { uniqueToken } from '../../workspace/files.js';
 import { capture } from '../capture/capture.js';
 import { newChangeId } from '../capture/grouping.js';
 import { lookAtPaths } from '../capture/look.js';

@@ -1,8 +1,8 @@
-import type { ChangesOptions, ListedChange } from '../../../changes/queries.js';
-import type { ForgottenFiles } from '../../../changes/upkeep.js';
-import { shortName } from '../../../core/agents.js';
-import { GuardError } from '../../../core/errors.js';
-import { named, plural, printable, quoted } from '../../../core/text.js';
+import { shortName } from '../../../../agents/identity.js';
+import type { ChangesOptions, ListedChange } from '../../../../changes/queries.js';
+import type { ForgottenFiles } from '../../../../changes/upkeep.js';
+import { GuardError } from '../../../../lib/errors.js';
+import { named, plural, printable, quoted } from '../../../../lib/text.js';
 import type { Call, CommandSpec, Outcome } from '../../command.js';
 import { paint } from '../../output.js';
 import { confirm } from '../../prompt.js';
@@ -14,9 +14,16 @@ export const changesCommand: CommandSpec<Options> = {
   name: 'changes',
   args: '[path...]',
   summary: 'List what each tool call changed, and whose call it was',
-  examples: ['session-guard changes --since 2h', 'session-guard changes --diff src/auth', 'session-guard changes --forget notes/keys.txt'],
+  examples: [
+    'session-guard changes --since 2h',
+    'session-guard changes --diff src/auth',
+    'session-guard changes --forget notes/keys.txt',
+  ],
   options: [
-    { flags: '--agent <agent>', description: "only this agent's and its subagents'; part of its id is enough" },
+    {
+      flags: '--agent <agent>',
+      description: "only this agent's and its subagents'; part of its id is enough",
+    },
     { flags: '--session <id>', description: 'only those made in this session' },
     { flags: '--since <when>', description: 'only since a date, or a duration ago such as 2h' },
     { flags: '--diff', description: 'show the lines that changed' },
@@ -27,10 +34,19 @@ export const changesCommand: CommandSpec<Options> = {
   ],
   async run(call) {
     const { guard, args, options } = call;
-    const stray = (options.forget ? (['agent', 'session', 'since', 'diff'] as const) : (['dryRun', 'yes'] as const)).find((key) => options[key] !== undefined);
-    if (stray) throw new GuardError('usage', `--${stray === 'dryRun' ? 'dry-run' : stray} ${options.forget ? 'does not go with' : 'needs'} --forget.`);
+    const stray = (
+      options.forget ? (['agent', 'session', 'since', 'diff'] as const) : (['dryRun', 'yes'] as const)
+    ).find((key) => options[key] !== undefined);
+    if (stray)
+      throw new GuardError(
+        'usage',
+        `--${stray === 'dryRun' ? 'dry-run' : stray} ${options.forget ? 'does not go with' : 'needs'} --forget.`,
+      );
     if (options.forget) return forget(call);
-    const changes = (await import('../../../changes/queries.js')).changes(guard, { ...options, paths: args });
+    const changes = (await import('../../../../changes/queries.js')).changes(guard, {
+      ...options,
+      paths: args,
+    });
     if (options.json) return { json: { changes } };
     await printAll(blocks(changes));
     return { text: changes.length === 0 ? 'No recorded change matches.' : undefined };
@@ -41,10 +57,14 @@ function* blocks(changes: ListedChange[]): Generator<string> {
   const prompts = new Map<string | null, string>([[null, '']]);
   for (const change of changes) {
     const { id, at, tool, prompt, worktree, byGit, files } = change;
-    if (!prompts.has(prompt)) prompts.set(prompt, `  ${paint('dim', `asked: ${quoted(prompt ?? '', 100)}`)}\n`);
-    const how = [tool && named(tool), byGit && 'brought by git', worktree && `in ${named(worktree)}`].filter(Boolean);
+    if (!prompts.has(prompt))
+      prompts.set(prompt, `  ${paint('dim', `asked: ${quoted(prompt ?? '', 100)}`)}\n`);
+    const how = [tool && named(tool), byGit && 'brought by git', worktree && `in ${named(worktree)}`].filter(
+      Boolean,
+    );
     yield `${[paint('yellow', named(id)), localTime(at), paint('bold', authorOf(change)), ...how].join('  ')}\n${prompts.get(prompt)}`;
-    for (const { kind, path, diff = '' } of files) yield `  ${kind.padEnd(8)} ${named(path)}\n${coloured(diff)}`;
+    for (const { kind, path, diff = '' } of files)
+      yield `  ${kind.padEnd(8)} ${named(path)}\n${coloured(diff)}`;
   }
 }
 
@@ -64,8 +84,13 @@ function coloured(diff: string): string {
   });
 }
 
-async function forget({ guard, args, options: { dryRun = false, yes }, interactive }: Call<Options>): Promise<Outcome> {
-  const { forgetChanges } = await import('../../../changes/operations.js');
+async function forget({
+  guard,
+  args,
+  options: { dryRun = false, yes },
+  interactive,
+}: Call<Options>): Promise<Outcome> {
+  const { forgetChanges } = await import('../../../../changes/operations.js');
   const approve = (found: ForgottenFiles): Promise<boolean> => {
     process.stderr.write(`${forgottenText('This drops', found)}\n`);
     return confirm('No undo can bring them back. Drop them?');

@@ -1,6 +1,6 @@
-import type { BlamedLine } from '../../../changes/queries.js';
-import { shortName } from '../../../core/agents.js';
-import { named, printable, quoted } from '../../../core/text.js';
+import { shortName } from '../../../../agents/identity.js';
+import type { BlamedLine } from '../../../../changes/queries.js';
+import { named, printable, quoted } from '../../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { paint, table } from '../../output.js';
 import { localTime, RAW_OPTION } from '../history/shared.js';
@@ -12,7 +12,7 @@ export const blameCommand: CommandSpec<{ raw?: boolean }> = {
   examples: ['session-guard blame src/auth/token.ts'],
   options: [RAW_OPTION],
   async run({ guard, args: [path = ''], options: { raw } }) {
-    const lines = (await import('../../../changes/queries.js')).blame(guard, path, { raw });
+    const lines = (await import('../../../../changes/queries.js')).blame(guard, path, { raw });
     return { json: { lines }, text: () => blameText(lines) };
   },
 };
@@ -26,8 +26,12 @@ function blameText(lines: BlamedLine[]): string {
     line.at ? localTime(line.at).slice(0, -3) : '',
     `${paint('dim', String(line.line).padStart(width))}  ${printable(line.text)}`,
   ]);
-  const prompts = new Map(lines.flatMap(({ change, prompt }) => (change && prompt ? [[change, prompt] as const] : [])));
-  const asked = [...prompts].map(([change, prompt]) => `${paint('yellow', named(change))}  asked: ${quoted(prompt, 100)}`);
+  const prompts = new Map(
+    lines.flatMap(({ change, prompt }) => (change && prompt ? [[change, prompt] as const] : [])),
+  );
+  const asked = [...prompts].map(
+    ([change, prompt]) => `${paint('yellow', named(change))}  asked: ${quoted(prompt, 100)}`,
+  );
   return [table(rows), ...(asked.length > 0 ? ['', ...asked] : [])].join('\n');
 }
 
