@@ -231,6 +231,34 @@ is_swept() {
   done
 }
 
+# Whether the record of changes has nothing to note but $1, that a command begins or ends, which is then noted.
+# The guard's note says where the record is (see src/changes/store/shim-note.ts), and is empty if there is none.
+is_recorded() {
+  is_unlinked "recording/$agent" && [ -f "$state/recording/$agent" ] || return
+  {
+    IFS= read -r checkout || return 0
+    IFS= read -r store && IFS= read -r own && IFS= read -r gitdir && IFS= read -r common && IFS= read -r git
+  } <"$state/recording/$agent" || return
+  # The note may be for another checkout than the one that this command runs in.
+  place=$PWD
+  until [ "$place" = "$checkout" ]; do
+    [ -n "$place" ] && [ ! -e "$place/.git" ] || return
+    place=${place%/*}
+  done
+  [ -f "$own/calls/$agent" ] && [ ! -e "$own/unreported/$agent" ] && IFS= read -r options <"$own/options" || return
+  # After HEAD has moved, the guard must look, or it would take a later edit for something that git brought.
+  [ -z "$gitdir" ] || [ ! "$gitdir/logs/HEAD" -nt "$own/state" ] || return
+  entry=$1
+  set -- "$git" -C "$checkout" -c core.fsmonitor= ls-files --modified --others --exclude-standard $options
+  [ -z "$common" ] || [ ! -f "$common/info/exclude" ] || set -- "$@" "--exclude-from=$common/info/exclude"
+  ! command -v timeout >/dev/null || set -- timeout 2 "$@"
+  differing=$(
+    unset GIT_COMMON_DIR GIT_OBJECT_DIRECTORY
+    export GIT_DIR="$store" GIT_WORK_TREE="$checkout" GIT_INDEX_FILE="$own/index"
+    exec "$@" "--exclude-from=$own/nested" </dev/null
+  ) && [ -z "$differing" ] && printf '\n%s' "$entry" >>"$own/calls/$agent"
+}
+
 can_skip() {
   # Keys are looked for only before the tool's input, where no text of the agent's can pose as one.
   case $host in
@@ -258,11 +286,12 @@ can_skip() {
         [ -e "$value" ] && is_vouched_for
       ;;
     PreToolUse-Bash | BeforeTool-run_shell_command | tool.execute.before-bash)
-      read_command && is_plain_command && is_vouched_for &&
+      read_command && is_plain_command && is_vouched_for && is_recorded "+ command ${kind##*-}" &&
         { [ -s "$state/calls/$agent" ] || echo >>"$state/calls/$agent"; }
       ;;
     PostToolUse-Bash | PostToolUseFailure-Bash | AfterTool-run_shell_command | tool.execute.after-bash)
-      read_command && is_plain_command && is_vouched_for && is_swept && true >"$began"
+      read_command && is_plain_command && is_vouched_for && is_swept && is_recorded '- command' &&
+        true >"$began"
       ;;
     *) false ;;
   esac && true >"$state/seen/$agent"
@@ -298,7 +327,7 @@ locate() {
 hand_on() {
   # Certificates and preloads can triple Node's start-up, and a hook needs neither.
   unset NODE_EXTRA_CA_CERTS NODE_OPTIONS
-  export SESSION_GUARD_PAYLOAD_HEAD=3
+  export SESSION_GUARD_PAYLOAD_HEAD=3 SESSION_GUARD_SHIM_RECORDS=1
   if [ -z "$bundle" ]; then
     PATH=$PATH:${node%/*} session-guard hook "$host"
   elif [ -z "$SESSION_GUARD_PROBE" ] && [ -f "$runtime" ] && [ -f "${bundle%.cjs}-cached.cjs" ]; then

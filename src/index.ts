@@ -1,4 +1,5 @@
 import { agentsOperations } from './entry/library/agents.js';
+import { changesOperations } from './entry/library/changes.js';
 import { guardOperations } from './entry/library/guard.js';
 import { historyOperations } from './entry/library/history.js';
 import { insightOperations } from './entry/library/insight.js';
@@ -22,6 +23,7 @@ export const {
   listClaims,
   runHook,
 } = agentsOperations;
+export const { changes, blame, undo, forgetChanges } = changesOperations;
 export const { openGuard } = guardOperations;
 export const { history, maskSecrets, watch } = historyOperations;
 export const { status, statusline, next, stats, report } = insightOperations;
@@ -34,6 +36,10 @@ export const { init, uninstall, inspectInstall, pauseHooks } = setupOperations;
 
 export type { Guard, GuardOptions } from './agents/guard.js';
 export type { Actor, AgentPresence } from './agents/identity.js';
+export type { ForgetChangesOptions, UndoConflict, UndoOptions, UndoResult } from './changes/operations.js';
+export type { BlamedLine, ChangedFile, ChangesOptions, ListedChange } from './changes/queries.js';
+export type { Certainty } from './changes/rules/change.js';
+export type { ForgottenFiles } from './changes/upkeep.js';
 export type { ClaimOptions } from './claims/operations.js';
 export type { Claim } from './claims/rules.js';
 export type { AcpOptions } from './entry/acp/run.js';

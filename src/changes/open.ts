@@ -7,7 +7,7 @@ import { adoptEarlierStore } from './store/setup.js';
 
 /** Why nothing is being recorded, or undefined if changes are. */
 export function whyOff({ config, env }: Guard): string | undefined {
-  if (!config.changes) return 'the config has "changes": false';
+  if (config.changes === false) return 'the config has "changes": false';
   return findGit(env) ? undefined : 'there is no git program on the PATH';
 }
 

@@ -2,10 +2,10 @@
 import path from 'node:path';
 import { takeCallerNote } from '../agents/caller-notes.js';
 import type { Guard } from '../agents/guard.js';
-import type { AgentIdentity } from '../agents/identity.js';
+import type { AgentIdentity } from '../hosts/hook-event.js';
 import { GuardError } from '../lib/errors.js';
 import { named } from '../lib/text.js';
-import { peekRoster } from '../sessions/active.js';
+import { peekActive } from '../sessions/active.js';
 import { requireAdministrator } from '../sessions/permission.js';
 import { exists } from '../workspace/files.js';
 import { newChangeId } from './capture/grouping.js';
@@ -16,7 +16,7 @@ import { isUnder, kindOf } from './rules/change.js';
 import { findChange, selectChanges } from './select.js';
 import { type ChangeRecord, recordAt } from './store/location.js';
 import type { UndoRequest } from './undo/choose.js';
-import type { Conflict, UndoPlan } from './undo/plan.js';
+import type { UndoPlan } from './undo/plan.js';
 import { undoChanges } from './undo/undo.js';
 import { type ForgottenFiles, forgetFiles } from './upkeep.js';
 
@@ -36,7 +36,7 @@ export interface UndoOptions {
 
 export interface UndoConflict {
   path: string;
-  reason: Conflict['reason'];
+  reason: 'changed' | 'in-the-way' | 'not-kept' | 'cannot-store' | 'cannot-write';
   /** Who has since changed the same lines, and by which change. Null where that is not known. */
   agent: string | null;
   change: string | null;
@@ -76,7 +76,7 @@ export async function undo(guard: Guard, options: UndoOptions = {}): Promise<Und
   const own = openRecord(guard);
   const by = callerOf(guard, [change ?? [], agent ?? [], paths].flat());
   const targets = targetsOf(guard, own, options);
-  const session = peekRoster(guard).active?.id;
+  const session = peekActive(guard).active?.id;
 
   const run = (writes: boolean, agreed?: Set<string>): UndoResult => {
     const id = newChangeId();
@@ -199,7 +199,7 @@ function unapprovedError(observed: string[]): GuardError {
   );
 }
 
-export interface ForgetOptions {
+export interface ForgetChangesOptions {
   dryRun?: boolean;
   yes?: boolean;
   /** Shown what would go, unless `yes` is set. */
@@ -210,7 +210,7 @@ export interface ForgetOptions {
 export async function forgetChanges(
   guard: Guard,
   given: string[],
-  { dryRun, yes, approve }: ForgetOptions = {},
+  { dryRun, yes, approve }: ForgetChangesOptions = {},
 ): Promise<ForgottenFiles> {
   requireAdministrator(guard, "drop a file's recorded versions");
   if (given.length === 0) throw new GuardError('usage', '--forget needs a path.');

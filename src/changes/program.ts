@@ -1,7 +1,7 @@
 // A program that the guard runs itself, under `exec` or as an ACP agent, and that may have no hooks.
 
 import type { Guard } from '../agents/guard.js';
-import type { AgentIdentity } from '../agents/identity.js';
+import type { AgentIdentity } from '../hosts/hook-event.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import type { Recording } from './capture/recording.js';
 import { reportFailure } from './observer.js';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { readAgents } from '../agents/presence.js';
 import { maskSecrets } from '../lib/secrets.js';
-import { momentOf } from '../lib/time.js';
+import { parseSince } from '../lib/since.js';
 import { findSession } from '../sessions/store.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import { writersOf } from './blame.js';
@@ -74,7 +74,7 @@ export function changes(guard: Guard, options: ChangesOptions = {}): ListedChang
     paths: paths.map((given) => recordedPath(guard, given)),
     agent: agent === undefined ? undefined : agentNamed(guard, record, agent),
     session: session === undefined ? undefined : findSession(guard.workspace, session).id,
-    since: since === undefined ? undefined : new Date(momentOf(since, guard.now())),
+    since: since === undefined ? undefined : new Date(parseSince(since, guard.now())),
   });
   warnIfOff(guard);
   const promptOf = promptReader(guard, record, raw);

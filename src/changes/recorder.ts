@@ -1,6 +1,5 @@
 // Records what calls change. Each start and end of a call looks at the files that the call could change.
-import type { AgentIdentity } from '../agents/identity.js';
-import type { FileChange } from '../hosts/hook-event.js';
+import type { AgentIdentity, FileChange } from '../hosts/hook-event.js';
 import { uniqueToken } from '../workspace/files.js';
 import { quickHash, within } from '../workspace/paths.js';
 import { Disk } from './capture/disk.js';

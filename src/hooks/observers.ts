@@ -3,6 +3,7 @@ import { deliverRest } from '../writes/worktree-copies.js';
 import { afterTool } from './after-tool.js';
 import { attendance, departure } from './attendance.js';
 import { beforeTool } from './before-tool.js';
+import { changes } from './changes.js';
 import { conversationStart } from './conversation.js';
 import type { Handler, Observer } from './observer.js';
 
@@ -39,6 +40,7 @@ const history: Observer = {
 export const OBSERVERS: readonly Observer[] = [
   attendance,
   toolCalls,
+  changes,
   shellVariables,
   worktreeCopies,
   history,

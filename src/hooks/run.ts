@@ -109,8 +109,8 @@ function usableConfig(workspace: Workspace, warn: (notice: string) => void): Con
     return readConfig(workspace, (message) => warn(`session-guard: ${message}`));
   } catch (error) {
     warn(
-      `session-guard: ${asGuardError(error).message} Until that is fixed the default rules apply, and conversations wait to be recorded.`,
+      `session-guard: ${asGuardError(error).message} Until that is fixed the default rules apply, changes are not recorded, and conversations wait to be recorded.`,
     );
-    return { ...DEFAULT_CONFIG, idleTimeout: Infinity, history: false };
+    return { ...DEFAULT_CONFIG, idleTimeout: Infinity, history: false, changes: false };
   }
 }

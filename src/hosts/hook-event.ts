@@ -1,3 +1,5 @@
+import type { JsonObject } from '../lib/json.js';
+
 /** A text replacement, as an edit tool makes it. */
 export interface Replacement {
   from: string;
@@ -52,6 +54,12 @@ export type HookEvent = {
   transcript?: unknown;
   /** The host drops text for the model before a tool runs, so it must be said afterwards. */
   contextOnlyAfter?: boolean;
+  /** The host's name for the tool that is called. */
+  tool?: string;
+  /** What the agent has just been asked. */
+  prompt?: string;
+  /** For a subagent whose task is in no payload: a transcript whose first record holds it. */
+  task?: { file: string; textOf(record: JsonObject): string | undefined };
 } & (
   | /** Also sent on resume and after compaction. `envFile` is a script that the host runs before each command. */
   { kind: 'agent-start'; envFile?: string }

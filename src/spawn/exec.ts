@@ -1,5 +1,6 @@
 import type { Guard } from '../agents/guard.js';
 import { markSeen } from '../agents/presence.js';
+import { programRecorder } from '../changes/program.js';
 import { GuardError } from '../lib/errors.js';
 import { peekActive } from '../sessions/active.js';
 import { leave } from '../sessions/attendance.js';
@@ -22,7 +23,14 @@ export async function exec(guard: Guard, command: string[], options: ExecOptions
   if (!program) throw new GuardError('usage', 'There is no command to run.');
   const { execa } = await import('execa');
   const { agent, env } = await enrol(guard, options.agent ?? unnamedAgent(program));
-  const heartbeat = setInterval(() => stillHere(guard, agent), HEARTBEAT_MS);
+  const parent = (guard.actor.kind === 'agent' && guard.actor.agent.id) || undefined;
+  const identity = { id: agent, host: 'exec', parent: parent === agent ? undefined : parent, subagent: true };
+  const recorder = programRecorder(guard, identity, () => peekActive(guard).active?.id);
+  recorder.begin();
+  const heartbeat = setInterval(() => {
+    stillHere(guard, agent);
+    recorder.stillRunning();
+  }, HEARTBEAT_MS);
   try {
     const child = execa(program, args, {
       cwd: guard.cwd,
@@ -40,6 +48,7 @@ export async function exec(guard: Guard, command: string[], options: ExecOptions
     throw cannotRunError(program, code);
   } finally {
     clearInterval(heartbeat);
+    recorder.end();
     leave(guard, agent, peekActive(guard).active);
   }
 }

@@ -23,6 +23,7 @@ export const CONFIG_HELP = {
   worktrees: '"shared" or "separate"',
   history: 'true or false',
   protect: 'true or false',
+  changes: 'true, false, or limits such as {"keep": "14d", "megabytes": 1024}',
   sinks: SINKS_HELP,
 } as const;
 
@@ -30,7 +31,8 @@ type ConfigKey = keyof typeof CONFIG_HELP;
 const KEYS = Object.keys(CONFIG_HELP) as ConfigKey[];
 const WORD_KEYS: ConfigKey[] = ['idleTimeout', 'routing', 'worktrees'];
 
-type ConfigFile = Partial<Omit<Config, 'idleTimeout' | 'routes'>> & {
+type ConfigFile = Partial<Omit<Config, 'idleTimeout' | 'routes' | 'changes'>> & {
+  changes?: boolean | { keep?: string; megabytes?: number };
   idleTimeout?: string;
   routes?: string[] | Record<string, ArtifactKind>;
 };
@@ -38,6 +40,7 @@ type ConfigFile = Partial<Omit<Config, 'idleTimeout' | 'routes'>> & {
 export function configSchema(): z.ZodMiniType<ConfigFile> {
   const glob = z.string().check(z.minLength(1), z.maxLength(1000));
   const timeout = z.string().check(z.refine((text) => text === 'off' || parseDuration(text) !== undefined));
+  const duration = z.string().check(z.refine((text) => parseDuration(text) !== undefined));
   return z.partial(
     z.strictObject({
       $schema: z.string(),
@@ -49,6 +52,10 @@ export function configSchema(): z.ZodMiniType<ConfigFile> {
       worktrees: z.enum(['shared', 'separate']),
       history: z.boolean(),
       protect: z.boolean(),
+      changes: z.union([
+        z.boolean(),
+        z.partial(z.strictObject({ keep: duration, megabytes: z.number().check(z.positive()) })),
+      ]),
       sinks: z.array(sinkSchema()),
     }),
   );
@@ -79,7 +86,17 @@ export function parseConfig(text: string, file: string, warn?: (message: string)
     worktrees,
     history,
     protect,
+    changes: changesOf(parsed.data.changes),
     sinks,
+  };
+}
+
+function changesOf(written: ConfigFile['changes']): Config['changes'] {
+  if (typeof written !== 'object') return written === false ? false : undefined;
+  const { keep, megabytes } = written;
+  return {
+    ...(keep && { keepFor: parseDuration(keep) }),
+    ...(megabytes && { mostBytes: megabytes * 1024 ** 2 }),
   };
 }
 
@@ -133,6 +150,8 @@ function unknownKeysWarning(file: string, keys: string[]): string {
 
 function respellValue(key: ConfigKey, value: unknown): unknown {
   const word = (text: unknown): unknown => (typeof text === 'string' ? text.trim().toLowerCase() : text);
+  if (key === 'changes' && isObject(value))
+    return Object.fromEntries(Object.entries(value).map(([name, limit]) => [foldKey(name), limit]));
   if (key !== 'routes' || !isObject(value)) return WORD_KEYS.includes(key) ? word(value) : value;
   return Object.fromEntries(Object.entries(value).map(([glob, kind]) => [glob, word(kind)]));
 }

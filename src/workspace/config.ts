@@ -17,6 +17,8 @@ export interface Config {
   history: boolean;
   /** Whether calls that would hit another agent's uncommitted work are refused. */
   protect: boolean;
+  /** False turns the record of changes off. `keepFor` is in milliseconds, and a limit left out has its default. */
+  changes?: false | { keepFor?: number; mostBytes?: number };
   sinks: SinkConfig[];
 }
 

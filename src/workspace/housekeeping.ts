@@ -11,6 +11,7 @@ const NOTE_FOLDERS = [
   'warned',
   'calls',
   'clients',
+  'recording',
   'seen',
   'shown',
   'told',

@@ -39,6 +39,7 @@ export function isAdministrative({ verb, operands, flags }: GuardCommand): boole
   if (flags.has('--dry-run')) return false;
   return (
     ADMINISTRATIVE.has(verb) ||
+    (verb === 'changes' && flags.has('--forget')) ||
     (verb === 'doctor' && flags.has('--fix')) ||
     (verb === 'init' && flags.has('--replace')) ||
     (verb === 'sink' && (operands[0] === 'enable' || operands[0] === 'disable'))

@@ -42,7 +42,7 @@ export function judgeInvocations(
   for (const invocation of invocations) {
     const command = parseGuardCommand(invocation.argv);
     const { verb, operands } = command;
-    if (invocation.disguised && (isLifecycle(command) || isAdministrative(command))) {
+    if (invocation.disguised && (isLifecycle(command) || isAdministrative(command) || verb === 'undo')) {
       const message = `An agent may not run \`${verb}\` as if it were a person.`;
       return refuse(
         'disguise',
@@ -54,7 +54,11 @@ export function judgeInvocations(
     if (isAdministrative(command))
       return refuse(
         'administration',
-        notAllowedError('agent', `run \`${verb}\`${verb === 'doctor' ? ' to make repairs' : ''}`, active),
+        notAllowedError(
+          'agent',
+          `run \`${verb === 'changes' ? 'changes --forget' : verb}\`${verb === 'doctor' ? ' to make repairs' : ''}`,
+          active,
+        ),
       );
     if (!isLifecycle(command)) continue;
 

@@ -5,7 +5,7 @@ import { exists, removeFile } from '../../workspace/files.js';
 import type { Change } from '../rules/change.js';
 import { isRecordable } from '../rules/scope.js';
 import { isTimeout } from '../store/git.js';
-import { locateRecord } from '../store/location.js';
+import { type ChangeRecord, locateRecord } from '../store/location.js';
 import { type Lock, withLock } from '../store/lock.js';
 import { isPruneDue, prune } from '../store/prune.js';
 import { readScanState, type ScanState, writeScanState } from '../store/scan-state.js';
@@ -160,14 +160,18 @@ export function isIgnoreFile(name: string): boolean {
   return path.posix.basename(name) === '.gitignore';
 }
 
-/** A worktree of this repository is recorded as a checkout of its own, so it earns no warning. */
-function noteNested({ record, warn }: Recording, listed: string[]): string[] {
-  const folders = listed.filter((name) => name.endsWith('/')).map((name) => name.slice(0, -1));
-  const foreign = folders.filter((folder) => {
+/** A worktree of this repository is recorded as a checkout of its own, so it does not count. */
+export function foreignRepositories(record: ChangeRecord, folders: string[]): string[] {
+  return folders.filter((folder) => {
     const checkout = path.join(record.checkout, folder);
     const { repository } = locateRecord({ root: checkout, checkout }, record.env);
     return !repository || repository.commonDir !== record.repository?.commonDir;
   });
+}
+
+function noteNested({ record, warn }: Recording, listed: string[]): string[] {
+  const folders = listed.filter((name) => name.endsWith('/')).map((name) => name.slice(0, -1));
+  const foreign = foreignRepositories(record, folders);
   if (foreign.length > 0) {
     const names = foreign.length > 3 ? `${foreign.slice(0, 3).join(', ')} and others` : foreign.join(', ');
     warn(`Changes inside a submodule or nested repository are not recorded: ${JSON.stringify(names)}.`);

@@ -4,7 +4,7 @@
 //   - <key>                              the latest open call with that key ends
 import fs from 'node:fs';
 import path from 'node:path';
-import type { AgentIdentity } from '../../agents/identity.js';
+import type { AgentIdentity } from '../../hosts/hook-event.js';
 import { parseObject } from '../../lib/json.js';
 import {
   createNote,

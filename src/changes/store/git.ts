@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Environment } from '../../agents/identity.js';
+import type { Environment } from '../../lib/environment.js';
 import { errnoOf, GuardError } from '../../lib/errors.js';
 import { exists, uniqueToken } from '../../workspace/files.js';
 import { childProcess } from './builtins.js';

@@ -1,6 +1,6 @@
 // hooks/run.sh works out the same folders, and must be kept in step with this file.
 import path from 'node:path';
-import type { Environment } from '../../agents/identity.js';
+import type { Environment } from '../../lib/environment.js';
 import { exists, readText, statOf } from '../../workspace/files.js';
 import { STATE_DIR } from '../../workspace/layout.js';
 import { physicalPath, upward, within } from '../../workspace/paths.js';

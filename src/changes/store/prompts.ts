@@ -1,6 +1,6 @@
 // Prompts are kept apart from the log, one file each, so that forgetting a text rewrites only these.
 import path from 'node:path';
-import type { AgentIdentity } from '../../agents/identity.js';
+import type { AgentIdentity } from '../../hosts/hook-event.js';
 import { listFolder, readNote, removeFile, statOf, uniqueToken, writeNote } from '../../workspace/files.js';
 import { fileKey } from '../../workspace/paths.js';
 import type { ChangeRecord } from './location.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { GuardError, newerFormatError } from '../../lib/errors.js';
+import { errnoOf, GuardError, newerFormatError } from '../../lib/errors.js';
 import { exists, lstatOf, makePrivateFolder, readNote, uniqueToken } from '../../workspace/files.js';
 import { STATE_DIR } from '../../workspace/layout.js';
 import { physicalPath } from '../../workspace/paths.js';
@@ -135,4 +135,17 @@ function foreignError(store: string, reason: string): GuardError {
 
 function startAfresh(store: string): string {
   return `To begin a new record of changes, move ${store} away.`;
+}
+
+/** Tried for real, since a sandbox can refuse a write that the permissions allow. */
+export function isWritable({ store }: ChangeRecord): boolean {
+  const probe = path.join(store, `.tmp-${uniqueToken()}`);
+  try {
+    fs.writeFileSync(probe, '');
+  } catch (error) {
+    if (['EROFS', 'EACCES', 'EPERM'].includes(errnoOf(error) ?? '')) return false;
+    throw error;
+  }
+  fs.rmSync(probe, { force: true });
+  return true;
 }

@@ -1,8 +1,5 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import type { AgentIdentity } from '../../agents/identity.js';
-import { asGuardError, errnoOf } from '../../lib/errors.js';
-import { uniqueToken } from '../../workspace/files.js';
+import type { AgentIdentity } from '../../hosts/hook-event.js';
+import { asGuardError } from '../../lib/errors.js';
 import { capture } from '../capture/capture.js';
 import { newChangeId } from '../capture/grouping.js';
 import { lookAtPaths } from '../capture/look.js';
@@ -14,7 +11,7 @@ import type { ChangeRecord } from '../store/location.js';
 import type { Lock } from '../store/lock.js';
 import { currentPrompt } from '../store/prompts.js';
 import { readScanState } from '../store/scan-state.js';
-import { checkStore } from '../store/setup.js';
+import { checkStore, isWritable } from '../store/setup.js';
 import { applyUndo } from './apply.js';
 import { checkRights, choose, type UndoRequest } from './choose.js';
 import { type Conflict, planUndo, type UndoPlan } from './plan.js';
@@ -141,17 +138,4 @@ function authorOf(record: ChangeRecord, by: AgentIdentity | undefined): Author {
     prompt: currentPrompt(record, by.id),
     tool: 'undo',
   };
-}
-
-/** Tried for real, since a sandbox can refuse a write that the permissions allow. */
-function isWritable({ store }: ChangeRecord): boolean {
-  const probe = path.join(store, `.tmp-${uniqueToken()}`);
-  try {
-    fs.writeFileSync(probe, '');
-  } catch (error) {
-    if (['EROFS', 'EACCES', 'EPERM'].includes(errnoOf(error) ?? '')) return false;
-    throw error;
-  }
-  fs.rmSync(probe, { force: true });
-  return true;
 }

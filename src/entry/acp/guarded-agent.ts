@@ -1,6 +1,7 @@
 import type { Guard } from '../../agents/guard.js';
 import { markSeen } from '../../agents/presence.js';
 import { noteTurn } from '../../agents/turn.js';
+import { type ProgramRecorder, programRecorder } from '../../changes/program.js';
 import { handleEvent } from '../../hooks/handle.js';
 import type { AgentIdentity, HookEvent, ToolCall, Verdict } from '../../hosts/hook-event.js';
 import { asGuardError } from '../../lib/errors.js';
@@ -17,6 +18,7 @@ import type { Steward } from './parties.js';
 export class GuardedAgent implements Steward {
   readonly #guard: Guard;
   readonly #agent: AgentIdentity;
+  readonly #changes: ProgramRecorder;
   /** The session that the agent believes to be active. */
   #told?: string;
 
@@ -24,6 +26,7 @@ export class GuardedAgent implements Steward {
     const parent = (guard.actor.kind === 'agent' && guard.actor.agent.id) || undefined;
     this.#guard = guard;
     this.#agent = { id: name, host: 'exec', parent, subagent: true };
+    this.#changes = programRecorder(guard, this.#agent, () => peekActive(guard).active?.id);
   }
 
   /** An editor starts its agent at any time, so nothing but a bad name keeps it from running. */
@@ -53,6 +56,10 @@ export class GuardedAgent implements Steward {
       .context;
   }
 
+  prompted(text: string): void {
+    this.#changes.prompted(text);
+  }
+
   async recordPresence(): Promise<string | undefined> {
     const active = this.#warnOnError(() => peekActive(this.#guard).active);
     this.#warnOnError(() => recordPresence(this.#guard, this.#agent, active));
@@ -79,6 +86,7 @@ export class GuardedAgent implements Steward {
   }
 
   leave(): void {
+    this.#changes.end();
     this.#warnOnError(() => leave(this.#guard, this.#agent.id, peekActive(this.#guard).active));
   }
 

@@ -9,6 +9,8 @@ export interface Steward {
   waive(file: string, cwd: string | undefined): void;
   /** Hears what the client really did. Returns what the agent should be told of it. */
   report(call: ToolCall, cwd: string | undefined, failed: boolean): Promise<string | undefined>;
+  /** Hears what the person has asked, for the record of changes. */
+  prompted(text: string): void;
   /** A turn begins. Returns a briefing if another session has become active since the agent last heard. */
   recordPresence(): Promise<string | undefined>;
   /** No turn is under way any more. */

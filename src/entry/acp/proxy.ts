@@ -2,7 +2,7 @@ import { asString, objectOf } from '../../lib/json.js';
 import { oneLine } from '../../lib/text.js';
 import { Beginnings } from './beginnings.js';
 import { ClientTools } from './client-tools.js';
-import { blockText } from './content.js';
+import { blocksText, blockText } from './content.js';
 import type { Conversation } from './conversation.js';
 import { Conversations } from './conversations.js';
 import { ERROR_CODES, type Frame, listOf } from './frame.js';
@@ -144,6 +144,7 @@ export class AcpProxy {
       : sent;
     [conversation.reopened, conversation.muted] = [false, 'no'];
     conversation.recorder.beginTurn(prompt);
+    guardedAgent.prompted(blocksText(prompt));
     agent.send(whole, (answer) => {
       const failed = answer.error !== undefined;
       // An agent that refused the prompt, say for want of a login, has not taken in the preface either.

@@ -45,6 +45,8 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
     launchDir: env.CLAUDE_PROJECT_DIR,
     attended: env.CLAUDE_CODE_SESSION_ATTENDED === '1',
     transcriptPath: asString(agentId ? payload.agent_transcript_path : payload.transcript_path),
+    tool: asString(payload.tool_name),
+    task: agentId ? taskOf(asString(payload.transcript_path), agentId) : undefined,
   };
   const lastReply = asString(payload.last_assistant_message);
   const call = toolCall(payload);
@@ -53,7 +55,7 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
     case 'SubagentStart':
       return { ...common, kind: 'agent-start', envFile: env.CLAUDE_ENV_FILE };
     case 'UserPromptSubmit':
-      return { ...common, kind: 'prompt' };
+      return { ...common, kind: 'prompt', prompt: promptOf(payload) };
     case 'UserPromptExpansion': {
       const name = TYPED_COMMAND.exec(asString(payload.command_name) ?? '')?.[1] as TypedCommand | undefined;
       return name && { ...common, kind: 'typed-command', name, args: asString(payload.command_args) ?? '' };
@@ -80,6 +82,20 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
     default:
       return undefined;
   }
+}
+
+/** The client also submits a background task's result this way, and no field says so. */
+function promptOf({ prompt }: JsonObject): string | undefined {
+  return asString(prompt)?.startsWith('<task-notification>') ? undefined : asString(prompt);
+}
+
+/** A subagent's payloads name its parent's transcript, beside which is its own. */
+function taskOf(parentTranscript: string | undefined, agentId: string): HookEvent['task'] {
+  if (!parentTranscript?.endsWith('.jsonl') || !/^[\w-]+$/.test(agentId)) return undefined;
+  return {
+    file: `${parentTranscript.slice(0, -'.jsonl'.length)}/subagents/agent-${agentId}.jsonl`,
+    textOf: ({ type, message }) => (type === 'user' ? asString(objectOf(message).content) : undefined),
+  };
 }
 
 function pathKey(payload: JsonObject): string {

@@ -40,6 +40,7 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
     cwd: folderOf(payload.cwd, env),
     // `cwd` follows each command's `workdir`. The hook itself runs where Codex was launched.
     launchDir: env.PWD,
+    tool: asString(payload.tool_name),
     // `transcript_path` is the agent's own, except when a subagent stops: then it is the parent's.
     transcriptPath: asString(
       payload.hook_event_name === 'SubagentStop' ? payload.agent_transcript_path : payload.transcript_path,
@@ -51,7 +52,7 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
     case 'SubagentStart':
       return { ...common, kind: 'agent-start' };
     case 'UserPromptSubmit':
-      return { ...common, kind: 'prompt' };
+      return { ...common, kind: 'prompt', prompt: asString(payload.prompt) };
     case 'PreToolUse':
     case 'PostToolUse': {
       const kind = payload.hook_event_name === 'PreToolUse' ? 'before-tool' : 'after-tool';

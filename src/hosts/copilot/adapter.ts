@@ -1,5 +1,5 @@
 import type { Environment } from '../../lib/environment.js';
-import { type JsonObject, objectOf, parseObject } from '../../lib/json.js';
+import { asString, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
 import type { HookEvent, ToolCall, Verdict } from '../hook-event.js';
 import type { HostAdapter } from '../host.js';
 import { conversationId, folderOf, unlessEmpty } from '../payload.js';
@@ -37,7 +37,7 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
   const [session, cwd] = [conversationId(payload.session_id), folderOf(payload.cwd, env)];
   // A subagent's calls carry no id of their own, so it counts as its parent.
   const agent = { id: `copilot-${session}`, host: 'copilot', subagent: false };
-  const common = { agent, cwd, contextOnlyAfter: true };
+  const common = { agent, cwd, contextOnlyAfter: true, tool: asString(payload.tool_name) };
   const call = toolCall(payload.tool_name, argumentsOf(payload));
   switch (payload.hook_event_name) {
     case 'SessionStart':

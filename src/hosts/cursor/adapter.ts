@@ -35,6 +35,7 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
     cwd: workingFolder(cwd, input.working_directory),
     launchDir,
     contextOnlyAfter: true,
+    tool: asString(payload.tool_name),
   };
   switch (payload.hook_event_name) {
     case 'sessionStart':

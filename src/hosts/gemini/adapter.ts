@@ -31,13 +31,14 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
     cwd: call?.kind === 'shell' ? workingFolder(launchDir, input.dir_path) : launchDir,
     launchDir,
     contextOnlyAfter: true,
+    tool: asString(payload.tool_name),
     transcriptPath: asString(payload.transcript_path),
   };
   switch (payload.hook_event_name) {
     case 'SessionStart':
       return { ...common, kind: 'agent-start' };
     case 'BeforeAgent':
-      return { ...common, kind: 'prompt' };
+      return { ...common, kind: 'prompt', prompt: asString(payload.prompt) };
     case 'BeforeTool':
       return call && { ...common, kind: 'before-tool', call };
     case 'AfterTool':

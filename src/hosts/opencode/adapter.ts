@@ -46,7 +46,14 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
   const args = argumentsOf(payload);
   const call = toolCall(objectOf(payload.input).tool, args);
   const cwd = call?.kind === 'shell' ? workingFolder(launchDir, args.workdir) : launchDir;
-  const common = { agent, cwd, launchDir, transcript: payload.transcript };
+  const common = {
+    agent,
+    cwd,
+    launchDir,
+    transcript: payload.transcript,
+    tool: asString(objectOf(payload.input).tool),
+    prompt: asString(payload.prompt),
+  };
   switch (payload.hook) {
     case 'experimental.chat.system.transform':
       return { ...common, kind: 'agent-start' };

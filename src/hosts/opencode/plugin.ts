@@ -90,11 +90,13 @@ export const SessionGuard = async ({ client, directory }) => {
   }
 
   return {
-    'chat.message': async ({ sessionID }) => {
+    'chat.message': async ({ sessionID }, { parts = [] } = {}) => {
       const chat = conversation(sessionID);
       chat.busy = true;
+      const typed = parts.filter((part) => part.type === 'text' && !part.synthetic);
+      chat.prompt = typed.map((part) => part.text).join('\n') || undefined;
       if (!chat.briefing) return;
-      const answer = await ask('chat.message', chat);
+      const answer = await ask('chat.message', chat, { prompt: chat.prompt });
       if (answer.context) chat.briefing = answer;
     },
 
@@ -102,7 +104,7 @@ export const SessionGuard = async ({ client, directory }) => {
     'experimental.chat.system.transform': async ({ sessionID }, { system }) => {
       if (!sessionID) return;
       const chat = conversation(sessionID);
-      chat.briefing ??= ask('experimental.chat.system.transform', chat);
+      chat.briefing ??= ask('experimental.chat.system.transform', chat, { prompt: chat.prompt });
       const { context } = await chat.briefing;
       // Joined to the last entry, since some models accept only one system message.
       if (context) system.push([...system.splice(-1), context].join('\n\n'));

@@ -1,5 +1,6 @@
 import type { Check } from '../findings.js';
 import { backupFindings } from './backups.js';
+import { changeFindings } from './changes.js';
 import { cloneFindings } from './clone.js';
 import { configFindings } from './config.js';
 import { gitFindings } from './git.js';
@@ -19,6 +20,7 @@ export const CHECKS: Record<string, Check> = {
   sessions: sessionFindings,
   history: historyFindings,
   sinks: sinkFindings,
+  changes: changeFindings,
   hooks: hookFindings,
   git: gitFindings,
   backups: backupFindings,

@@ -1,5 +1,6 @@
 import type { Command } from '../command.js';
 import { AGENTS_COMMANDS } from './agents/index.js';
+import { CHANGES_COMMANDS } from './changes/index.js';
 import { HISTORY_COMMANDS } from './history/index.js';
 import { INSIGHT_COMMANDS } from './insight/index.js';
 import { RELAY_COMMANDS } from './relay/index.js';
@@ -17,6 +18,7 @@ export const COMMANDS: Record<string, Command[]> = {
   Setup: SETUP_COMMANDS,
   Sessions: SESSIONS_COMMANDS,
   Agents: AGENTS_COMMANDS,
+  Changes: CHANGES_COMMANDS,
   'Handoff and insight': INSIGHT_COMMANDS,
   Conversations: [...HISTORY_COMMANDS, ...RELAY_COMMANDS],
   Repair: REPAIR_COMMANDS,
