@@ -131,6 +131,7 @@ function atEdit(
   { paths }: Verdict,
 ): Change[] {
   const { checkout, root } = guard.workspace;
+  if (event.kind === 'before-tool') allowShim(guard, agent, recording);
   const asked = event.call.kind === 'files' ? event.call.changes : [];
   const changes = asked
     .map((change) => resolved(guard, { ...change, path: paths?.get(change.path) ?? change.path }, event.cwd))
