@@ -151,7 +151,7 @@ function unknownKeysWarning(file: string, keys: string[]): string {
 function respellValue(key: ConfigKey, value: unknown): unknown {
   const word = (text: unknown): unknown => (typeof text === 'string' ? text.trim().toLowerCase() : text);
   if (key === 'changes' && isObject(value))
-    return Object.fromEntries(Object.entries(value).map(([name, limit]) => [foldKey(name), limit]));
+    return Object.fromEntries(Object.entries(value).map(([name, limit]) => [normaliseKey(name), limit]));
   if (key !== 'routes' || !isObject(value)) return WORD_KEYS.includes(key) ? word(value) : value;
   return Object.fromEntries(Object.entries(value).map(([glob, kind]) => [glob, word(kind)]));
 }
