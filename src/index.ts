@@ -37,7 +37,13 @@ export const { init, uninstall, inspectInstall, pauseHooks } = setupOperations;
 export type { Guard, GuardOptions } from './agents/guard.js';
 export type { Actor, AgentPresence } from './agents/identity.js';
 export type { ForgetChangesOptions, UndoConflict, UndoOptions, UndoResult } from './changes/operations.js';
-export type { BlamedLine, ChangedFile, ChangesOptions, ListedChange } from './changes/queries.js';
+export type {
+  BlamedLine,
+  BlameOptions,
+  ChangedFile,
+  ChangesOptions,
+  ListedChange,
+} from './changes/queries.js';
 export type { Certainty } from './changes/rules/change.js';
 export type { ForgottenFiles } from './changes/upkeep.js';
 export type { ClaimOptions } from './claims/operations.js';

@@ -56,6 +56,11 @@ export interface ChangesOptions {
   raw?: boolean;
 }
 
+export interface BlameOptions {
+  /** Leaves secrets unmasked. */
+  raw?: boolean;
+}
+
 export interface BlamedLine {
   line: number;
   text: string;
@@ -115,7 +120,7 @@ function listing(change: Change, prompt: string | null): ListedChange {
 }
 
 /** Each line of a file as it is now, with who wrote it. */
-export function blame(guard: Guard, file: string, { raw }: { raw?: boolean } = {}): BlamedLine[] {
+export function blame(guard: Guard, file: string, { raw }: BlameOptions = {}): BlamedLine[] {
   const record = openRecord(guard);
   const name = recordedPath(guard, file);
   const lines = writersOf(

@@ -28,7 +28,7 @@ export function ignorePatterns(sessions: string): string[] {
   return [
     ...[`!/${SESSIONS_DIR}`, `/${SESSIONS_DIR}/*`, `!/${SESSIONS_DIR}/${sessions}/`, `/${SESSIONS_DIR}/.*`],
     ...[`/${SESSIONS_DIR}/*/*`, `!${artifacts}`, `!${artifacts}/**`, `!${log}`, `!${log}/**`],
-    ...[`/${STATE_DIR}`, `/${BACKUPS_DIR}`, '/.claude/worktrees/', ...SECRETS, ...BULK],
+    ...[`/${STATE_DIR}`, `/${BACKUPS_DIR}`, ...SECRETS, ...BULK],
   ];
 }
 
