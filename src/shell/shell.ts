@@ -55,11 +55,11 @@ export class Shell {
   }
 
   get disguised(): boolean {
-    const isStateReadOnly = (name: string): boolean => {
+    const isDropped = (name: string): boolean => {
       const set = this.variables.get(name);
       return set !== undefined && !(set.values[0] && (set.exported || !this.analysis.world.env[name]));
     };
-    return this.masked || AGENT_MARKERS.some(isStateReadOnly);
+    return this.masked || AGENT_MARKERS.some(isDropped);
   }
 
   /** Undefined if nothing is known of it: the agent's shell may have variables that the hook does not. */

@@ -60,7 +60,7 @@ export class GuardedAgent implements Steward {
     this.#changes.prompted(text);
   }
 
-  async recordPresence(): Promise<string | undefined> {
+  async attend(): Promise<string | undefined> {
     const active = this.#warnOnError(() => peekActive(this.#guard).active);
     this.#warnOnError(() => recordPresence(this.#guard, this.#agent, active));
     this.#warnOnError(() => noteTurn(this.#guard.workspace, this.#agent.id, undefined));

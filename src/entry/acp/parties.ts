@@ -12,7 +12,7 @@ export interface Steward {
   /** Hears what the person has asked, for the record of changes. */
   prompted(text: string): void;
   /** A turn begins. Returns a briefing if another session has become active since the agent last heard. */
-  recordPresence(): Promise<string | undefined>;
+  attend(): Promise<string | undefined>;
   /** No turn is under way any more. */
   rest(): void;
   /** The variables of the session that is active now. */

@@ -131,7 +131,7 @@ export class AcpProxy {
   async #prompt(request: Frame, conversation: Conversation): Promise<void> {
     const { client, agent, guardedAgent } = this.#parties;
     const { ids } = this.#conversations;
-    const briefing = await guardedAgent.recordPresence();
+    const briefing = await guardedAgent.attend();
     if (briefing) this.#conversations.brief(briefing);
     // Translated after the wait, during which the agent may have given out ids.
     const sent = towardAgent(request, ids);
