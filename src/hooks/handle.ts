@@ -1,7 +1,7 @@
 import type { Guard } from '../agents/guard.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
-import { asGuardError } from '../lib/errors.js';
 import { commandWord } from '../lib/text.js';
+import { warnOnError } from '../workspace/warn.js';
 import { loadCallContext } from './load-context.js';
 import type { Handler, HookContext } from './observer.js';
 import { OBSERVERS } from './observers.js';
@@ -33,16 +33,6 @@ async function runObservers(callContext: HookContext, event: HookEvent): Promise
     if (verdict.refuse) break;
   }
   return verdict;
-}
-
-/** Bookkeeping that fails, as on a full disk, earns a warning. It never keeps a call from being judged. */
-async function warnOnError<T>(guard: Guard, work: () => T | Promise<T>): Promise<T | undefined> {
-  try {
-    return await work();
-  } catch (error) {
-    guard.notify({ kind: 'warning', message: asGuardError(error).message });
-    return undefined;
-  }
 }
 
 async function changeSession(guard: Guard, event: HookEvent): Promise<Verdict | undefined> {

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { journalsOf, listJournals } from '../../history/journal/files.js';
-import { messageOf } from '../../lib/errors.js';
 import { asString } from '../../lib/json.js';
 import { refuseNewerFormat } from '../../lib/stored-json.js';
 import { readNote, writeNote } from '../../workspace/files.js';
 import { fileKey } from '../../workspace/paths.js';
 import type { Store } from '../../workspace/store.js';
+import { warnOnError } from '../../workspace/warn.js';
 import { stateFile } from '../../workspace/workspace.js';
 
 const FOLDER = 'acp';
@@ -29,7 +29,7 @@ export class KeptIds {
 
   /** Undefined if the agent uses the client's id. Null if it has given that conversation's id to another. */
   agentIdOf(id: string): string | null | undefined {
-    return this.#warnOnError(() => {
+    return warnOnError(this.#store, () => {
       const file = path.join(this.#store.workspace.state, FOLDER, fileKey(id));
       const note = readNote(file);
       refuseNewerFormat(file, note?.format, FORMAT);
@@ -38,7 +38,7 @@ export class KeptIds {
   }
 
   keep(id: string, agentId: string | null): void {
-    this.#warnOnError(() =>
+    warnOnError(this.#store, () =>
       writeNote(stateFile(this.#store.workspace, FOLDER, fileKey(id)), { format: FORMAT, agentId }),
     );
   }
@@ -46,7 +46,7 @@ export class KeptIds {
   /** The client's id for each of the agent's, among the conversations recorded with the agent of this name. */
   owners(agentName: string | undefined): Map<string, string> {
     const owners = new Map<string, string>();
-    for (const { conversation, source, agent } of this.#warnOnError(() =>
+    for (const { conversation, source, agent } of warnOnError(this.#store, () =>
       listJournals(this.#store.workspace),
     ) ?? []) {
       if (source !== 'acp' || (agent ?? source) !== (agentName ?? source)) continue;
@@ -64,15 +64,6 @@ export class KeptIds {
       return journalsOf(this.#store.workspace, journalId(id)).length > 0;
     } catch {
       return true;
-    }
-  }
-
-  #warnOnError<T>(work: () => T): T | undefined {
-    try {
-      return work();
-    } catch (error) {
-      this.#store.notify({ kind: 'warning', message: messageOf(error) });
-      return undefined;
     }
   }
 }

@@ -1,5 +1,5 @@
-import { messageOf } from '../../lib/errors.js';
 import { asString, type JsonObject } from '../../lib/json.js';
+import { warnOnError } from '../../workspace/warn.js';
 import { journalId } from './agent-ids.js';
 import type { Conversation } from './conversation.js';
 import type { Conversations } from './conversations.js';
@@ -89,20 +89,16 @@ export class Beginnings {
 
   /** Notes where `source` stands now. Returns what to do once the fork has an id. */
   #forking(source: Conversation, cursor: unknown): ((fork: Conversation) => void) | undefined {
-    const { store, warn } = this.#parties;
-    const warnOnError = <T>(work: () => T): T | undefined => {
-      try {
-        return store.config.history ? work() : undefined;
-      } catch (error) {
-        warn(`A fork will be restored without the turns before it: ${messageOf(error)}`);
-        return undefined;
-      }
-    };
+    const { store } = this.#parties;
+    const ifRecording = <T>(work: () => T): T | undefined =>
+      store.config.history
+        ? warnOnError(store, work, 'A fork will be restored without the turns before it: ')
+        : undefined;
     const from = journalId(source.id);
-    const messages = cursor == null ? warnOnError(() => countMessages(store, from)) : undefined;
+    const messages = cursor == null ? ifRecording(() => countMessages(store, from)) : undefined;
     return (fork) => {
       fork.inherit(source);
-      warnOnError(() => recordFork(store, fork.recorder.info, { source: from, messages }));
+      ifRecording(() => recordFork(store, fork.recorder.info, { source: from, messages }));
     };
   }
 }

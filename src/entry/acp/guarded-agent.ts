@@ -10,12 +10,15 @@ import { leave, recordPresence } from '../../sessions/attendance.js';
 import { variablesFor } from '../../sessions/variables.js';
 import { enrol } from '../../spawn/environment.js';
 import { areHooksOff } from '../../workspace/hooks-off.js';
+import { warnOnError } from '../../workspace/warn.js';
 import { forgetRedirect } from '../../writes/redirects.js';
 import { locate } from '../../writes/write-facts.js';
-import type { Steward } from './parties.js';
 
-/** The guard's side of the ACP proxy. The agent is a child agent, exactly as one under `exec` is. */
-export class GuardedAgent implements Steward {
+/**
+ * The guard's side of the ACP proxy. It treats the agent as a child agent, like one under `exec`.
+ * If the guard itself fails, that is a warning and the agent's call goes through.
+ */
+export class GuardedAgent {
   readonly #guard: Guard;
   readonly #agent: AgentIdentity;
   readonly #changes: ProgramRecorder;
@@ -45,49 +48,56 @@ export class GuardedAgent implements Steward {
     return this.#handle({ kind: 'before-tool', call, cwd, agent: this.#agent, contextOnlyAfter: true });
   }
 
+  /** Takes back a redirect that the client could not have followed. */
   waive(file: string, cwd = this.#guard.cwd): void {
     const { workspace } = this.#guard;
-    this.#warnOnError(() => forgetRedirect(workspace, this.#agent.id, locate(workspace, file, cwd).file));
+    warnOnError(this.#guard, () =>
+      forgetRedirect(workspace, this.#agent.id, locate(workspace, file, cwd).file),
+    );
   }
 
+  /** Hears what the client really did. Returns what the agent should be told of it. */
   async report(call: ToolCall, cwd = this.#guard.cwd, failed: boolean): Promise<string | undefined> {
     const agent = this.#agent;
     return (await this.#handle({ kind: 'after-tool', call, failed, cwd, agent, contextOnlyAfter: true }))
       .context;
   }
 
+  /** Gives the prompt to the record of changes. */
   prompted(text: string): void {
     this.#changes.prompted(text);
   }
 
+  /** Call when a turn begins. Returns a briefing if the active session has changed since the last one. */
   async attend(): Promise<string | undefined> {
-    const active = this.#warnOnError(() => peekActive(this.#guard).active);
-    this.#warnOnError(() => recordPresence(this.#guard, this.#agent, active));
-    this.#warnOnError(() => noteTurn(this.#guard.workspace, this.#agent.id, undefined));
+    const active = warnOnError(this.#guard, () => peekActive(this.#guard).active);
+    warnOnError(this.#guard, () => recordPresence(this.#guard, this.#agent, active));
+    warnOnError(this.#guard, () => noteTurn(this.#guard.workspace, this.#agent.id, undefined));
     if (active?.id === this.#told) return undefined;
     this.#told = active?.id;
     return (await this.#handle({ kind: 'prompt', cwd: this.#guard.cwd, agent: this.#agent })).context;
   }
 
+  /** No turn is under way any more. */
   rest(): void {
-    this.#warnOnError(() => noteTurn(this.#guard.workspace, this.#agent.id, 'over'));
+    warnOnError(this.#guard, () => noteTurn(this.#guard.workspace, this.#agent.id, 'over'));
   }
 
   /** With no session active the two that name one are empty, since the client's own may be stale. */
   variables(): Record<string, string> {
     const { workspace } = this.#guard;
-    const active = this.#warnOnError(() => peekActive(this.#guard).active);
+    const active = warnOnError(this.#guard, () => peekActive(this.#guard).active);
     const none = { ACTIVE_SESSION_ID: '', SESSION_ARTIFACTS_DIR: '', SESSION_GUARD_ROOT: workspace.root };
     return { ...(active ? variablesFor(workspace, active) : none), SESSION_GUARD_AGENT: this.#agent.id };
   }
 
   stillHere(): void {
-    this.#warnOnError(() => markSeen(this.#guard.workspace, this.#agent.id));
+    warnOnError(this.#guard, () => markSeen(this.#guard.workspace, this.#agent.id));
   }
 
   leave(): void {
     this.#changes.end();
-    this.#warnOnError(() => leave(this.#guard, this.#agent.id, peekActive(this.#guard).active));
+    warnOnError(this.#guard, () => leave(this.#guard, this.#agent.id, peekActive(this.#guard).active));
   }
 
   async #handle(event: HookEvent): Promise<Verdict> {
@@ -98,15 +108,6 @@ export class GuardedAgent implements Steward {
     } catch (error) {
       this.#warn(`The guard failed, so a call was not checked: ${asGuardError(error).message}`);
       return {};
-    }
-  }
-
-  #warnOnError<T>(work: () => T): T | undefined {
-    try {
-      return work();
-    } catch (error) {
-      this.#warn(asGuardError(error).message);
-      return undefined;
     }
   }
 

@@ -3,8 +3,9 @@ import type { HistoryScope } from '../../../../history/queries.js';
 import { conversationsJson } from '../../../../history/results.js';
 import { oneLine } from '../../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
+import { localTime } from '../../format.js';
 import { table } from '../../output.js';
-import { localTime, SESSION_OPTION } from './shared.js';
+import { SESSION_OPTION } from './shared.js';
 
 export const listCommand: CommandSpec<HistoryScope> = {
   name: 'list',

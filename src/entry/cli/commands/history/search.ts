@@ -2,8 +2,9 @@ import type { HistoryScope, SearchHit } from '../../../../history/queries.js';
 import { GuardError } from '../../../../lib/errors.js';
 import { oneLine } from '../../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
+import { localTime } from '../../format.js';
 import { paint } from '../../output.js';
-import { localTime, printAll, printJsonList, RAW_OPTION, SESSION_OPTION } from './shared.js';
+import { printAll, printJsonList, RAW_OPTION, SESSION_OPTION } from './shared.js';
 
 export const searchCommand: CommandSpec<HistoryScope & { limit?: string }> = {
   name: 'search',
@@ -25,23 +26,21 @@ export const searchCommand: CommandSpec<HistoryScope & { limit?: string }> = {
     const { search } = await import('../../../../history/queries.js');
     const found = search(guard, args.join(' '), { session, raw });
     let count = 0;
-    function* hits<T>(shape: (hit: SearchHit) => T): Generator<T> {
+    function* hits(): Generator<SearchHit> {
       for (const hit of found) {
-        yield shape(hit);
+        yield hit;
         if (++count === Number(limit)) return;
       }
     }
-    if (json)
-      return printJsonList(
-        'hits',
-        hits((hit) => hit),
-      );
-    await printAll(hits(lines));
+    if (json) return printJsonList('hits', hits());
+    await printAll(lines(hits()));
     return { text: count === 0 ? 'No message holds that text.' : undefined };
   },
 };
 
-function lines({ at, session, agent, conversation, role, excerpt }: SearchHit): string {
-  const place = [session ?? 'unfiled', agent, conversation].map((cell) => oneLine(cell, 200));
-  return `${paint('cyan', [localTime(at), ...place].join('  '))}\n  ${oneLine(role)}: ${excerpt}\n`;
+function* lines(hits: Iterable<SearchHit>): Generator<string> {
+  for (const { at, session, agent, conversation, role, excerpt } of hits) {
+    const place = [session ?? 'unfiled', agent, conversation].map((cell) => oneLine(cell, 200));
+    yield `${paint('cyan', [localTime(at), ...place].join('  '))}\n  ${oneLine(role)}: ${excerpt}\n`;
+  }
 }

@@ -1,8 +1,7 @@
 import type { SyncReport } from '../../../../history/sync.js';
 import { asGuardError } from '../../../../lib/errors.js';
 import type { JsonObject } from '../../../../lib/json.js';
-import { oneLine, plural, printable } from '../../../../lib/text.js';
-import { localParts } from '../../../../lib/time.js';
+import { plural, printable } from '../../../../lib/text.js';
 import type { OptionSpec, Outcome } from '../../command.js';
 
 const WRITE_CHARACTERS = 64 * 1024;
@@ -12,11 +11,6 @@ export const SESSION_OPTION: OptionSpec = {
   description: 'only what this session holds',
 };
 export const RAW_OPTION: OptionSpec = { flags: '--raw', description: 'leave secrets unmasked' };
-
-export function localTime(at: string): string {
-  const moment = new Date(at);
-  return Number.isNaN(moment.getTime()) ? oneLine(at) : Object.values(localParts(moment)).join(' ');
-}
 
 export function jsonText(value: unknown): string {
   return printable(JSON.stringify(value));
@@ -41,23 +35,19 @@ export async function printAll(pieces: Iterable<string>): Promise<void> {
 }
 
 /** One JSON document, streamed. `ok` comes last, so that a failure half-way still leaves it well formed. */
-export async function printJsonList(
-  key: string,
-  items: Iterable<unknown>,
-  more: JsonObject = {},
-): Promise<Outcome> {
+export async function printJsonList(key: string, items: Iterable<unknown>): Promise<Outcome> {
   let exitCode = 0;
   function* pieces(): Generator<string> {
     let count = 0;
-    let verdict: JsonObject = { ok: true };
+    let ending: JsonObject = { ok: true };
     yield `{"${key}":[`;
     try {
       for (const item of items) yield (count++ > 0 ? ',' : '') + jsonText(item);
     } catch (thrown) {
       const { code, message, hints, exitCode: failure } = asGuardError(thrown);
-      [verdict, exitCode] = [{ ok: false, error: { code, message, hints } }, failure];
+      [ending, exitCode] = [{ ok: false, error: { code, message, hints } }, failure];
     }
-    yield `],${jsonText({ ...more, count, ...verdict }).slice(1)}\n`;
+    yield `],${jsonText({ count, ...ending }).slice(1)}\n`;
   }
   await printAll(pieces());
   return { exitCode };

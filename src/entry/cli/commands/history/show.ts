@@ -4,8 +4,9 @@ import { speakerOf } from '../../../../history/markdown.js';
 import type { HistoryScope } from '../../../../history/queries.js';
 import { oneLine, printable } from '../../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
+import { localTime } from '../../format.js';
 import { paint, printJson } from '../../output.js';
-import { localTime, printAll, printJsonList, RAW_OPTION, SESSION_OPTION, untilStopped } from './shared.js';
+import { printAll, printJsonList, RAW_OPTION, SESSION_OPTION, untilStopped } from './shared.js';
 
 /** A secret is only recognised whole, so the last word of an open message waits this long for its end. */
 const LAST_WORD_MS = 500;

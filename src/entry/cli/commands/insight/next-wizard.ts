@@ -20,6 +20,7 @@ import { decideOpening } from '../../../../sessions/transitions.js';
 import { ARTIFACTS_FOLDER } from '../../../../workspace/layout.js';
 import { within } from '../../../../workspace/paths.js';
 import { checkTopic } from '../../../../workspace/session-id.js';
+import { shortList } from '../../format.js';
 import { askLine, askParagraph, confirm } from '../../prompt.js';
 
 const MOST_LISTED = 40;
@@ -36,7 +37,7 @@ export async function runWizard(
   const { active } = roster;
   const decision = decideOpening(roster, guard.actor, { name: 'the next session' });
   if (!interactive || guard.actor.kind !== 'person' || decision.verdict === 'refuse') {
-    // The answer is the refusal, and a missing topic must not hide that.
+    // Report the refusal rather than the missing topic: giving one would not help.
     if (givenTopic === undefined && decision.verdict === 'refuse') throw decision.error;
     if (givenTopic === undefined && active) throw sessionActiveError(guard.actor, active, 'the next session');
     return next(guard, givenTopic ?? '', given);
@@ -47,13 +48,8 @@ export async function runWizard(
   const { todos } = planNext(guard, active, given).handoff;
 
   say(active ? describeEnding(active, liveAgents(guard, active), guard.now()) : 'No session is active.');
-  if (todos.length > 0)
-    say(
-      `\nStill open:\n${listed(
-        todos.map(({ text }) => `- ${text}`),
-        MOST_TODOS_LISTED,
-      )}`,
-    );
+  const open = todos.map(({ text }) => `- ${text}`);
+  if (open.length > 0) say(`\nStill open:\n${shortList(open, MOST_TODOS_LISTED)}`);
   say('\nNothing changes until the end. Ctrl-C cancels.\n');
 
   const topic = givenTopic ?? (await untilValid('Topic of the next session: ', validTopic));
@@ -76,12 +72,7 @@ function say(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }
 
-function listed(lines: string[], most: number): string {
-  const rest = lines.length > most ? [`and ${lines.length - most} more`] : [];
-  return [...lines.slice(0, most), ...rest].map((line) => `  ${oneLine(line, 200)}`).join('\n');
-}
-
-/** A mistyped answer costs only that answer, and not the note that came before it. */
+/** Asks again after an invalid answer, so that earlier answers are not lost. */
 async function untilValid<T>(question: string, read: (answer: string) => T): Promise<T> {
   for (;;) {
     const answer = await askLine(question);
@@ -113,12 +104,8 @@ function askNote(): Promise<string> {
 async function askArtifacts(guard: Guard, active: Session, given: NextChoices): Promise<NextChoices> {
   const artifacts = listArtifacts(active);
   if (artifacts.length === 0 || (given.promote && given.carry)) return {};
-  say(
-    `\nArtifacts:\n${listed(
-      artifacts.map((name, index) => `${index + 1}. ${name}`),
-      MOST_LISTED,
-    )}`,
-  );
+  const numbered = artifacts.map((name, index) => `${index + 1}. ${name}`);
+  say(`\nArtifacts:\n${shortList(numbered, MOST_LISTED)}`);
   say('Choose by number (1 3-5), by name, or "all". Enter chooses none.');
   const choose = (question: string): Promise<string[]> =>
     untilValid(question, (answer) => [...new Set(chosen(artifacts, answer))]);

@@ -1,9 +1,10 @@
 import { shortName } from '../../../../agents/identity.js';
 import type { Spread, Stats } from '../../../../insight/figures.js';
 import { oneLine, plural } from '../../../../lib/text.js';
-import { formatDuration, localParts } from '../../../../lib/time.js';
+import { formatDuration } from '../../../../lib/time.js';
 import { OUTCOME_WORDS, type SessionOutcome } from '../../../../sessions/outcome.js';
 import type { CommandSpec, OptionSpec } from '../../command.js';
+import { localTime } from '../../format.js';
 import { block, table } from '../../output.js';
 
 const MOST_SHOWN = 5;
@@ -26,7 +27,7 @@ export const statsCommand: CommandSpec<{ since?: string }> = {
 };
 
 function render(stats: Stats): string {
-  const period = stats.since ? ` since ${Object.values(localParts(new Date(stats.since))).join(' ')}` : '';
+  const period = stats.since ? ` since ${localTime(stats.since)}` : '';
   const unrecorded = stats.agentsPerSession.unknown;
   const caveats = [
     unrecorded > 0 &&

@@ -11,7 +11,7 @@ import type { Session } from '../../../../sessions/session.js';
 import { ARTIFACTS_FOLDER } from '../../../../workspace/layout.js';
 import { block, paint, table } from '../../output.js';
 
-/** It has to fit one screen. `--json` has everything. */
+/** Row limits, so that the status fits one screen. `--json` has everything. */
 const MOST = { agents: 8, claims: 4, problems: 4 };
 
 type Ago = (moment: string | undefined) => string;
@@ -22,20 +22,14 @@ export function statusScreen(status: Status, now: Date): string {
     const age = now.getTime() - Date.parse(moment ?? '');
     return Number.isNaN(age) ? 'at an unknown time' : `${formatDuration(age)} ago`;
   };
+  const claimRows = claims.map((claim) => claimRow(claim, now));
   const faults = problems.map(({ message }) => [oneLine(message, 400)]);
   return [
-    active ? activeBlock(active, status.lastActivity, ago) : restingBlock(previous, ago),
+    active ? activeBlock(active, status.lastActivity, ago) : noSessionBlock(previous, ago),
     hooksPaused && paint('yellow', 'The hooks are paused on this machine, so agents are not guarded.'),
     status.hooksUncommitted && paint('yellow', COMMIT_ADVICE),
     agents.length > 0 && agentsBlock(agents, ago),
-    claims.length > 0 &&
-      block(
-        'Claims',
-        bounded(
-          claims.map((claim) => claimRow(claim, now)),
-          MOST.claims,
-        ),
-      ),
+    claims.length > 0 && block('Claims', bounded(claimRows, MOST.claims)),
     problems.length > 0 && block(paint('red', 'Problems'), bounded(faults, MOST.problems)),
     block('Next', table(advice.map(adviceRow))),
   ]
@@ -63,7 +57,7 @@ function activeBlock(session: Session, lastActivity: string | undefined, ago: Ag
   );
 }
 
-function restingBlock(previous: Session | undefined, ago: Ago): string {
+function noSessionBlock(previous: Session | undefined, ago: Ago): string {
   const heading = 'No session is active.';
   if (!previous) return paint('bold', heading);
   const outcome = outcomeOf(previous);
@@ -72,7 +66,7 @@ function restingBlock(previous: Session | undefined, ago: Ago): string {
 }
 
 function agentsBlock(agents: AgentStatus[], ago: Ago): string {
-  // Those who have gone are the first to lose their line.
+  // Live agents come first, so that the row limit cuts those who have left.
   const live = agents.filter((agent) => agent.live);
   const gone = agents.filter((agent) => !agent.live).reverse();
   const rows = [...live, ...gone].map(({ id, host, parent, lastSeen, live, ended, filesWritten }) =>

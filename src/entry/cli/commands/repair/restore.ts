@@ -1,7 +1,8 @@
-import { oneLine, plural, printable, shellQuote } from '../../../../lib/text.js';
+import { plural, printable, shellQuote } from '../../../../lib/text.js';
 import type { Restoration } from '../../../../repair/restore.js';
 import { restoreJson } from '../../../../repair/results.js';
 import type { CommandSpec } from '../../command.js';
+import { shortList } from '../../format.js';
 
 const MOST_LISTED = 20;
 
@@ -40,20 +41,18 @@ function describe(restoration: Restoration): string[] {
   if (!hasContents) lines.push('This older backup has no file contents: only a summary, metadata and names.');
   if (missing.length === 0) return lines;
   const why = hasContents ? ", being links in place of the guard's own files" : '';
-  return [...lines, `Not restored${why}:`, ...listed(missing)];
+  return [...lines, `Not restored${why}:`, listed(missing)];
 }
 
 function describeDifferences({ backup, differing, copies }: Restoration): string[] {
   if (differing.length === 0) return [];
   const fact = `${plural(differing.length, 'file')} ${differing.length === 1 ? 'differs' : 'differ'} from the backup`;
   if (copies.length > 0)
-    return [`${fact}. The backup's version is in:`, ...listed(copies.map(({ path }) => path))];
+    return [`${fact}. The backup's version is in:`, listed(copies.map(({ path }) => path))];
   const offer = `To get the backup's version beside each: session-guard restore --copies ${shellQuote(backup)}`;
-  return [`${fact}:`, ...listed(differing), offer];
+  return [`${fact}:`, listed(differing), offer];
 }
 
-function listed(names: string[]): string[] {
-  const lines = names.slice(0, MOST_LISTED).map((name) => `  ${oneLine(name, 200)}`);
-  const more = names.length - lines.length;
-  return more > 0 ? [...lines, `  and ${more} more (--json lists them all)`] : lines;
+function listed(names: string[]): string {
+  return shortList(names, MOST_LISTED, ' (--json lists them all)');
 }

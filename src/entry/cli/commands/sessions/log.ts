@@ -1,10 +1,10 @@
 import { shortName } from '../../../../agents/identity.js';
 import { oneLine, plural } from '../../../../lib/text.js';
-import { localParts } from '../../../../lib/time.js';
 import type { SessionEvent } from '../../../../sessions/event-types.js';
 import { log } from '../../../../sessions/queries.js';
 import { logJson } from '../../../../sessions/results.js';
 import type { CommandSpec } from '../../command.js';
+import { localTime } from '../../format.js';
 import { table } from '../../output.js';
 
 export const logCommand: CommandSpec<object> = {
@@ -29,22 +29,10 @@ export const logCommand: CommandSpec<object> = {
   },
 };
 
-function row({
-  at,
-  type,
-  agent,
-  from,
-  path,
-  session,
-  conversation,
-  reason,
-  count,
-  ms,
-}: SessionEvent): string[] {
-  const moment = new Date(at);
-  const when = Number.isNaN(moment.getTime()) ? at : Object.values(localParts(moment)).join(' ');
+function row(event: SessionEvent): string[] {
+  const { at, type, agent, from, path, session, conversation, reason, count, ms } = event;
   const subject = [from, path ?? conversation ?? session].filter(Boolean).join(' -> ');
   const notes = [reason, count, ms && `${ms} ms`].filter(Boolean).join(', ');
-  const cells = [when, shortName(String(agent ?? '')), type, `${subject} ${notes && `(${notes})`}`];
+  const cells = [localTime(at), shortName(String(agent ?? '')), type, `${subject} ${notes && `(${notes})`}`];
   return cells.map((cell) => oneLine(cell, 400));
 }

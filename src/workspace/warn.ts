@@ -1,0 +1,24 @@
+import { asGuardError } from '../lib/errors.js';
+import type { Store } from './store.js';
+
+/**
+ * Runs bookkeeping whose failure, as on a full disk, must not stop the caller. A throw or a rejection becomes
+ * a warning that starts with `prefix`, and the result is then undefined.
+ */
+export function warnOnError<T>(
+  store: Pick<Store, 'notify'>,
+  work: () => Promise<T>,
+  prefix?: string,
+): Promise<T | undefined>;
+export function warnOnError<T>(store: Pick<Store, 'notify'>, work: () => T, prefix?: string): T | undefined;
+export function warnOnError(store: Pick<Store, 'notify'>, work: () => unknown, prefix = ''): unknown {
+  const warn = (error: unknown): void => {
+    store.notify({ kind: 'warning', message: prefix + asGuardError(error).message });
+  };
+  try {
+    const result = work();
+    return result instanceof Promise ? result.catch(warn) : result;
+  } catch (error) {
+    return warn(error);
+  }
+}
