@@ -17,8 +17,8 @@ export function journalId(id: string): string {
 }
 
 /**
- * What outlasts a process: the id under which an agent with a memory holds each conversation, where that is
- * not the client's. A failure to read or write is reported, and never stops the relay.
+ * Stores the agent's id for each conversation where it differs from the client's, for agents that remember
+ * conversations between processes. A failure to read or write is reported, and never stops the relay.
  */
 export class KeptIds {
   readonly #store: Store;
@@ -58,7 +58,7 @@ export class KeptIds {
     return owners;
   }
 
-  /** In doubt it is, since two conversations must never share a journal. */
+  /** True also if the check fails, since two conversations must never share a journal. */
   isRecorded(id: string): boolean {
     try {
       return journalsOf(this.#store.workspace, journalId(id)).length > 0;

@@ -8,16 +8,16 @@ import type { Frame } from './frame.js';
 import type { Parties } from './parties.js';
 import { sessionIdOf } from './translation.js';
 
-/** An agent that says more than this before it answers is not going to answer soon. */
+/** The most notifications to buffer while waiting to learn which conversation they belong to. */
 const MOST_HELD = 1000;
 
 interface Pending {
   params: JsonObject;
-  /** The conversation that the new one will stand for. */
+  /** The client's conversation that the agent's new one will continue. */
   restoring?: Conversation;
 }
 
-/** The requests that make the agent begin a conversation. It may speak in one before it has said its id. */
+/** Tracks requests that create a conversation. The agent may send updates for one before it returns its id. */
 export class Beginnings {
   readonly #parties: Parties;
   readonly #conversations: Conversations;
@@ -50,7 +50,7 @@ export class Beginnings {
     });
   }
 
-  /** Asks the agent for a new conversation, to stand for one that the client already has. */
+  /** Asks the agent for a new conversation, to continue one that the client already has. */
   beginAgain(request: Frame, restoring: Conversation, onAnswer: (answer: Frame) => Promise<void>): void {
     const pending = { params: request.params, restoring };
     let fresh = request.with(['method'], 'session/new').with(['params', 'sessionId'], undefined);
@@ -65,7 +65,7 @@ export class Beginnings {
     });
   }
 
-  /** Passes on one of the agent's calls, or holds it until an answer tells whose it is. */
+  /** Passes on one of the agent's calls, or buffers it until its conversation is known. */
   hear(frame: Frame): void | Promise<void> {
     const { ids } = this.#conversations;
     const agentId = sessionIdOf(frame);
@@ -80,14 +80,14 @@ export class Beginnings {
     return this.release().then(() => this.#relay(frame));
   }
 
-  /** Passes on what was held, as far as it is known by now whose it is. */
+  /** Passes on the buffered calls whose conversation is now known. */
   async release(): Promise<void> {
     const held = this.#held;
     this.#held = [];
     for (const frame of held) await this.hear(frame);
   }
 
-  /** Notes where `source` stands now. Returns what to do once the fork has an id. */
+  /** Counts the messages that `source` has so far. Returns what to do once the fork has an id. */
   #forking(source: Conversation, cursor: unknown): ((fork: Conversation) => void) | undefined {
     const { store } = this.#parties;
     const ifRecording = <T>(work: () => T): T | undefined =>

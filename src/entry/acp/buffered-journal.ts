@@ -7,7 +7,7 @@ import { plural } from '../../lib/text.js';
 const GATHER_MS = 20;
 const GATHER_CHARACTERS = 64 * 1024;
 const RETRY_MS = 1000;
-/** What is held for a disk that does not take it. Past this, the relay matters more than the record. */
+/** The most to buffer while writes fail. Past this, entries are dropped so that the relay keeps running. */
 const MOST_HELD_CHARACTERS = 16 * 1024 * 1024;
 const ENTRY_OVERHEAD = 200;
 
@@ -17,7 +17,7 @@ type Entry =
   | { do: 'stream'; message: LiveMessage; key: string }
   | { do: 'end'; interrupted: boolean };
 
-/** The way to one journal. It never throws: what the disk refuses is held, reported and tried again. */
+/** Buffers writes to one conversation's journal. It never throws: a failed write is reported and retried. */
 export class BufferedJournal {
   readonly #store: HistoryStore;
   readonly #name: string;
@@ -93,7 +93,7 @@ export class BufferedJournal {
     else {
       if (entry.do === 'create') this.#journal.create();
       else this.#journal.endTurn(entry);
-      // An editor keeps many conversations on one connection, and one at rest needs no open file.
+      // An editor keeps many conversations on one connection, and an idle one needs no open file.
       this.#journal.close();
     }
   }

@@ -3,17 +3,17 @@ import { blockText } from './content.js';
 import type { Recorder } from './recorder.js';
 
 const MOST_NOTES = 20;
-/** The updates that the journal's replay gives too. */
+/** The kinds of update that a replay from the journal also sends. */
 const TRANSCRIPT = /^(?:user_message|agent_message|agent_thought)_chunk$|^tool_call(?:_update)?$/;
 
 /** What the proxy puts in front of one prompt. */
 export interface Preface {
   text: string;
-  /** For a prompt that failed: the agent has not taken any of it in, and gets it with the next. */
+  /** Call if the prompt failed, so that the text goes with the next one. */
   putBack(): void;
 }
 
-/** What ACP calls a session. Here that word is taken by the work session. */
+/** What ACP calls a session. In this project "session" means the work session. */
 export class Conversation {
   /** As the client knows it, and as the journal does. */
   readonly id: string;
@@ -21,17 +21,17 @@ export class Conversation {
   readonly parent: Conversation | undefined;
   /** The folders that the client works in, its `cwd` first. */
   folders: string[];
-  /** The earlier turns, for as long as the agent has not had them. */
+  /** The earlier turns as text, until they have been sent to the agent. */
   recap?: string;
-  /** From a restore until a turn has given the agent all of it. */
+  /** True from a restore until the agent has accepted a prompt with the recap. */
   restoring = false;
-  /** The latest word on which work session is active, until the agent has had it. */
+  /** Says which work session is active, until it has been sent to the agent. */
   briefing?: string;
-  /** From a load until the next prompt, since some agents answer the load first and replay afterwards. */
+  /** True from a load until the next prompt, since some agents answer the load first and replay afterwards. */
   reopened = false;
   /**
-   * Whether the agent's replay is kept from the client. After the answer to the load, what it says may be
-   * news, so only a user's message, which nobody has sent, shows that a replay has begun.
+   * Whether the agent's replay is kept from the client. Updates after the load's answer may be new,
+   * so `once-replaying` mutes only from the first user message, which can only be part of a replay.
    */
   muted: 'no' | 'yes' | 'once-replaying' = 'no';
   /** What the guard has to tell the agent with the next prompt. */
@@ -55,7 +55,7 @@ export class Conversation {
     for (const oldest of this.#notes) if (this.#notes.size > MOST_NOTES) this.#notes.delete(oldest);
   }
 
-  /** A fork lacks whatever its source had yet to be told. */
+  /** Gives a fork whatever was still waiting to be sent to its source. */
   inherit(source: Conversation): void {
     [this.recap, this.briefing, this.#notes] = [source.recap, source.briefing, new Set(source.#notes)];
   }
@@ -76,7 +76,7 @@ export class Conversation {
     return { text: this.#lastPreface, putBack };
   }
 
-  /** Whether an update is kept from the client: a second replay, or an echo of what the person never typed. */
+  /** Whether an update is kept from the client: a duplicate replay, or the agent's echo of the preface. */
   withholds({ sessionUpdate: kind, content }: JsonObject): boolean {
     if (kind === 'user_message_chunk') {
       if (this.muted === 'once-replaying') this.muted = 'yes';

@@ -21,13 +21,13 @@ export class Conversations {
     return [...this.#open.values()];
   }
 
-  /** For those that begin later too, since the agent's environment goes on naming the first work session. */
+  /** Briefs open and future conversations, since the agent's environment still names the first work session. */
   brief(briefing: string): void {
     this.#briefing = briefing;
     for (const conversation of this.#open.values()) conversation.briefing = briefing;
   }
 
-  /** Any id is taken as it comes, since extensions have ways of their own to make a conversation. */
+  /** Creates the conversation if the id is new, since protocol extensions can start one in other ways. */
   get(id: string, params: JsonObject = {}, parent?: Conversation): Conversation {
     const given = [params.cwd, ...listOf(params.additionalDirectories)].flatMap(
       (folder) => asString(folder) ?? [],

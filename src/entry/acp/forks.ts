@@ -4,7 +4,7 @@ import { appendMessages } from '../../history/journal/append.js';
 import { journalsOf } from '../../history/journal/files.js';
 import type { ConversationInfo, HistoryStore, Message } from '../../history/journal/types.js';
 
-/** The note's id: how many of the source's own messages the fork has, and the source. No agent can choose an id. */
+/** The note's id: `fork <messages shared> <source>`. Agents cannot set ids, so they cannot forge one. */
 const FORK_ID = /^fork (\d+) (.+)$/s;
 
 export interface ForkPoint {
@@ -44,7 +44,7 @@ export function wholeHistory(store: HistoryStore, conversation: string): Message
     const [, count, source]: (string | undefined)[] = FORK_ID.exec(note?.id ?? '') ?? [];
     if (!note || !source || seen.has(source)) return parts.reverse().flat();
     seen.add(source);
-    // The time keeps later turns out, should damage have taken some of the earlier ones.
+    // Filter by time too: if damage removed earlier turns, the count alone would let later ones in.
     part = [...readMessages(journalsOf(store.workspace, source))]
       .slice(0, Number(count))
       .filter(({ at }) => at <= note.at);

@@ -9,7 +9,7 @@ export const ERROR_CODES = {
 } as const;
 
 /**
- * One line of the wire. It is parsed only to be looked at: what travels on is the line's own bytes, or those
+ * One JSON-RPC line. It is parsed only for reading: what is passed on is the line's own bytes, or those
  * with one value spliced in, because a round trip through JavaScript would round big numbers and reorder keys.
  */
 export class Frame {
@@ -75,7 +75,7 @@ export class Frame {
     return new Frame(Buffer.from(this.#editing(edit)));
   }
 
-  /** The editor recurses. A line too deep for it loses its deepest part, rather than travel with a wrong id. */
+  /** jsonc-parser recurses. If the line is nested too deeply, edit the truncated body so the id is still right. */
   #editing(edit: (text: string) => string): string {
     try {
       return edit(this.bytes.toString());

@@ -32,7 +32,7 @@ export class GuardedAgent {
     this.#changes = programRecorder(guard, this.#agent, () => peekActive(guard).active?.id);
   }
 
-  /** An editor starts its agent at any time, so nothing but a bad name keeps it from running. */
+  /** Only a bad name throws: an editor may start its agent while no session is active. */
   async enrol(): Promise<void> {
     try {
       this.#told = (await enrol(this.#guard, this.#agent.id)).session.id;
@@ -48,7 +48,7 @@ export class GuardedAgent {
     return this.#handle({ kind: 'before-tool', call, cwd, agent: this.#agent, contextOnlyAfter: true });
   }
 
-  /** Takes back a redirect that the client could not have followed. */
+  /** Drops a redirect to a path that the client would refuse. */
   waive(file: string, cwd = this.#guard.cwd): void {
     const { workspace } = this.#guard;
     warnOnError(this.#guard, () =>
@@ -56,7 +56,7 @@ export class GuardedAgent {
     );
   }
 
-  /** Hears what the client really did. Returns what the agent should be told of it. */
+  /** Records a call that the client has carried out. Returns what to tell the agent about it. */
   async report(call: ToolCall, cwd = this.#guard.cwd, failed: boolean): Promise<string | undefined> {
     const agent = this.#agent;
     return (await this.#handle({ kind: 'after-tool', call, failed, cwd, agent, contextOnlyAfter: true }))
@@ -83,7 +83,7 @@ export class GuardedAgent {
     warnOnError(this.#guard, () => noteTurn(this.#guard.workspace, this.#agent.id, 'over'));
   }
 
-  /** With no session active the two that name one are empty, since the client's own may be stale. */
+  /** The active session's variables. With none active they are set empty, to override stale ones. */
   variables(): Record<string, string> {
     const { workspace } = this.#guard;
     const active = warnOnError(this.#guard, () => peekActive(this.#guard).active);

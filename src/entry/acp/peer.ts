@@ -15,7 +15,7 @@ export class Peer {
   readonly #output: Writable;
   /** Requests that this peer has yet to answer. Each side numbers its own, so each peer has its own table. */
   readonly #pending = new Map<string, Handler>();
-  /** Frames that must wait, because an overlong line is half-way out. */
+  /** Frames that must wait, because an overlong line is only partly written. */
   #deferred: Buffer[] | undefined;
   #gone = false;
   #silentSince: number | undefined;
@@ -49,7 +49,7 @@ export class Peer {
     });
   }
 
-  /** For how long this peer has had the proxy's ear and said nothing. */
+  /** How long the proxy has been waiting for this peer's next bytes, in milliseconds. */
   silentFor(): number {
     return this.#silentSince === undefined ? 0 : performance.now() - this.#silentSince;
   }
@@ -61,7 +61,7 @@ export class Peer {
 
   /**
    * Reads this peer to its end, no faster than `other` takes what is passed on. It never waits for this
-   * peer to read: one that is itself blocked on a write would then never be heard again.
+   * peer to read: one that is itself blocked on a write would deadlock with the proxy.
    */
   async relayTo(other: Peer, onCall: Handler, warn: (message: string) => void): Promise<void> {
     const splitter = new LineSplitter(LONGEST_LINE_MB * 1024 * 1024);

@@ -41,7 +41,7 @@ export class AcpProxy {
     return this.#conversations.all.some(({ recorder }) => recorder.busy);
   }
 
-  /** Resolves when the client has said its last. */
+  /** Resolves when the client's stream ends. */
   hearClient(): Promise<void> {
     const { client, agent, warn } = this.#parties;
     return client.relayTo(agent, (frame) => this.#fromClient(frame), warn);
@@ -113,7 +113,7 @@ export class AcpProxy {
     return answer;
   }
 
-  /** Only what is said: other messages carry settings, which can hold secrets. */
+  /** Records only prompts and updates: other messages carry settings, which can hold secrets. */
   #recordRaw(frame: Frame): Frame {
     const id = sessionIdOf(frame);
     if (id && (frame.method === 'session/prompt' || frame.method === 'session/update')) {
@@ -122,7 +122,7 @@ export class AcpProxy {
     return frame;
   }
 
-  /** Passed on as it is, the id would name another conversation. */
+  /** Refuses an id that the agent would take for a different conversation. */
   #refuse(frame: Frame, id: string): void {
     const message = `The conversation ${oneLine(id)} is not open. Load it first.`;
     if (frame.key !== undefined) this.#parties.client.send(frame.failure(ERROR_CODES.notFound, message));
@@ -147,7 +147,7 @@ export class AcpProxy {
     guardedAgent.prompted(blocksText(prompt));
     agent.send(whole, (answer) => {
       const failed = answer.error !== undefined;
-      // An agent that refused the prompt, say for want of a login, has not taken in the preface either.
+      // An agent that refused the prompt, for example when logged out, has not read the preface either.
       if (failed) preface?.putBack();
       else if (conversation.restoring && !conversation.recap) {
         conversation.restoring = false;

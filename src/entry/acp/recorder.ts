@@ -62,7 +62,7 @@ export class Recorder {
   update(update: JsonObject): void {
     const { sessionUpdate: kind, content } = update;
     const speaker = SPEAKERS.get(kind);
-    // A prompt is recorded as the client sends it, so the agent's copy is an echo. A subagent's has no other.
+    // The client's prompt is recorded already, so skip the agent's echo. A subagent's prompt comes only here.
     if (speaker?.role === 'user' && !this.#isSubagent) return;
     if (speaker) this.#stream({ ...speaker, text: blockText(content) }, asString(update.messageId));
     else if (kind === 'tool_call' || kind === 'tool_call_update') this.toolCall(update);
@@ -125,7 +125,7 @@ export class Recorder {
     this.#spoken = false;
   }
 
-  /** `cutOff`: the turn that this subagent works in has had no answer. */
+  /** `cutOff` is true for a subagent whose parent's turn never finished. */
   close(cutOff: boolean): void {
     const interrupted = this.busy || (cutOff && this.#spoken);
     this.#turns = 0;

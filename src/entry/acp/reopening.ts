@@ -14,9 +14,9 @@ import { answerTowardClient, towardAgent } from './translation.js';
 
 const LOAD = 'session/load';
 const RESUME = 'session/resume';
-/** The answers on which clients give a conversation up, and begin an empty one without a word. */
+/** Error codes that mean the agent lacks the conversation. Clients then silently start an empty one. */
 const FORGOTTEN: unknown[] = [ERROR_CODES.notFound, ERROR_CODES.methodNotFound, ERROR_CODES.invalidParams];
-/** Gemini CLI reports a conversation that it lacks as an internal error, so there the words must tell. */
+/** Gemini CLI reports a conversation that it lacks as an internal error, so match the text too. */
 const FORGOTTEN_WORDS = /no previous sessions|(invalid|unknown) session|session\b.{0,80} not found/i;
 
 /** Undefined if there is no such journal. One that cannot be read gives the failure to answer with. */
@@ -31,7 +31,7 @@ export class Reopening {
   readonly #parties: Parties;
   readonly #ids: SessionIds;
   readonly #beginnings: Beginnings;
-  /** Which of load and resume the agent has by itself. */
+  /** Which of load and resume the agent supports. */
   readonly #native = new Set<unknown>();
 
   constructor(parties: Parties, ids: SessionIds, beginnings: Beginnings) {
@@ -50,7 +50,7 @@ export class Reopening {
       : answer.with(['result', 'agentCapabilities'], { loadSession: true });
   }
 
-  /** The agent's own memory comes first, since it holds more than a journal can give back. */
+  /** Asks the agent first, since its own record is fuller than the journal. */
   reopen(request: Frame, conversation: Conversation): void {
     const { client, agent, store } = this.#parties;
     conversation.reopened = !conversation.recorder.busy;
@@ -64,7 +64,7 @@ export class Reopening {
   #ask(request: Frame, asked: Frame, conversation: Conversation): void {
     const { client, agent } = this.#parties;
     const method = this.#native.has(request.method) ? request.method : [...this.#native][0];
-    // A resume owes no replay, and after a restore the agent's would show the recap as the person's words.
+    // Replay from the journal if the agent will not (a resume), or would show the recap as the person's words.
     const ours = request.method === LOAD && (method === RESUME || this.#ids.isRenamed(conversation.id));
     const earlier = ours ? this.#earlierTurns(request, conversation) : undefined;
     const replay = Array.isArray(earlier) ? earlier : [];

@@ -13,11 +13,11 @@ import { AcpProxy } from './proxy.js';
 const LINGER_MS = 500;
 
 export interface AcpOptions extends ExecOptions {
-  /** What the client says. It is destroyed when the agent ends. */
+  /** The client's messages. It is destroyed when the agent ends. */
   input: Readable;
-  /** What the client hears: the protocol, and nothing else. It is left open. */
+  /** Protocol messages for the client, and nothing else. It is left open. */
   output: Writable;
-  /** False leaves the recording to the agent's own hooks, or to the follower. */
+  /** False leaves the recording to the agent's own hooks, or to `watch`. */
   record?: boolean;
 }
 

@@ -3,9 +3,9 @@ import { uniqueToken } from '../../workspace/files.js';
 import { KeptIds } from './agent-ids.js';
 
 /**
- * Pairs the client's ids with the agent's. They are two separate sets of names: an agent that counts from 1
- * in every process says `s1` of another conversation than the client does. So every pair is held, equal ones
- * too, and no id crosses unchanged while the other side uses it for something else.
+ * Maps the client's conversation ids to the agent's. They are separate namespaces: an agent that counts from 1
+ * in every process reuses `s1` for a new conversation while the client still means the old one. So every pair
+ * is stored, equal ones too, and no id is passed on unchanged while the other side uses it for something else.
  */
 export class SessionIds {
   /** The name that the agent gave itself. */
@@ -47,7 +47,7 @@ export class SessionIds {
     return this.#pair(this.#name(agentId, taken), agentId);
   }
 
-  /** A subagent goes on under its id only with an agent that could remember it. */
+  /** Registers a subagent. Its id continues an existing journal only if the agent remembers conversations. */
   announced(agentId: string): void {
     this.forClient(agentId, !this.remembers);
     this.#early.delete(agentId);
@@ -63,11 +63,11 @@ export class SessionIds {
     return id;
   }
 
-  /** The agent has begun a conversation that stands for `id`. Whichever had that agent's id before has lost it. */
+  /** Maps `id` to the agent's new conversation, and unmaps whichever conversation had `agentId` before. */
   restored(id: string, agentId: string): void {
     this.#early.delete(agentId);
     const former = this.remembers && this.#recording && this.#kept.owners(this.agentName).get(agentId);
-    // Even `id` itself has: what the agent now holds under that id lacks the earlier turns.
+    // Unmap even if that is `id` itself: the agent's new conversation lacks the earlier turns.
     if (former) this.#kept.keep(former, null);
     this.#pair(id, agentId);
   }

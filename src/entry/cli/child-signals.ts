@@ -3,7 +3,7 @@ import type { Outcome } from './command.js';
 
 const FORWARDED: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP', 'SIGUSR2'];
 
-/** Passes this process's signals on to a child, but for those in `delivered`, which reach it anyway. */
+/** Forwards this process's signals to a child, except those in `delivered`, which it gets anyway. */
 export function forwardSignals(
   kill: (signal: NodeJS.Signals) => void,
   delivered: NodeJS.Signals[] = [],

@@ -11,11 +11,11 @@ export interface Call<Options> {
   guard: Guard;
   args: string[];
   options: Options & CommonOptions;
-  /** Whether a question may be put: stdin is a terminal, and there is no `--json` or `--no-input`. */
+  /** Whether the command may prompt: stdin is a terminal, and there is no `--json` or `--no-input`. */
   interactive: boolean;
 }
 
-/** What a command has to say. The frame prints one of `json` and `text`, and sets the exit code. */
+/** A command's result. `runCommand` prints either `json` or `text`, and sets the exit code. */
 export interface Outcome {
   /**
    * Printed under `--json`, with `ok` added: the operation's result, or what its feature's `results.ts` makes

@@ -11,7 +11,7 @@ interface Candidate {
   description?: string;
 }
 
-/** What the words before the cursor have settled. */
+/** Where the cursor is in the command line, going by the words before it. */
 interface Position {
   /** The commands that may come next. Empty once `command` is known. */
   commands: Command[];
@@ -48,7 +48,7 @@ function splitOption(word: string): string[] {
   return /^(--[\w-]+)(=)(.*)$/s.exec(word)?.slice(1) ?? [word];
 }
 
-/** Ids all begin alike, so a part from the middle of just one completes too. */
+/** Session ids share a prefix, so a substring that matches only one candidate completes too. */
 function matching(candidates: Candidate[], typed: string): Candidate[] {
   const byStart = candidates.filter(({ value }) => value.startsWith(typed));
   const byPart = candidates.filter(({ value }) => value.includes(typed));

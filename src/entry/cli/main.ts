@@ -4,7 +4,10 @@ import { forbidColour, printError } from './output.js';
 import { runCommand } from './run.js';
 import { errorStream, writeDirectly } from './streams.js';
 
-/** Prompts run these all the time. In their plain form they skip loading the parser and the other commands. */
+/**
+ * Shell prompts run these constantly, so
+ * with no flag but `--json` they skip loading commander and the other commands.
+ */
 const QUICK = new Map<string | undefined, () => Promise<CommandSpec>>([
   ['status', async () => (await import('./commands/insight/status.js')).statusCommand],
   ['statusline', async () => (await import('./commands/insight/statusline.js')).statuslineCommand],
@@ -39,6 +42,6 @@ function watchStreams(): void {
     printError(asGuardError(error), false);
     process.exit(asGuardError(error).exitCode);
   });
-  // For what commander and the prompts write there.
+  // Ignore failures of stderr, to which commander and the prompts write directly.
   errorStream();
 }

@@ -4,7 +4,7 @@ import type { Approver } from '../../lifecycle/activation.js';
 import { describeEnding } from '../../sessions/consent-question.js';
 import { ARTIFACTS_FOLDER } from '../../workspace/layout.js';
 
-const PATIENCE_MS = 2 * 60_000;
+const ANSWER_TIMEOUT_MS = 2 * 60_000;
 
 let lines: AsyncIterator<string> | undefined;
 let answeredOnce = false;
@@ -12,7 +12,7 @@ let answeredOnce = false;
 /**
  * One line from the terminal, which does its own editing and echo. Ctrl-C stays a signal; the end of input
  * (Ctrl-D) cancels. One reader serves every question, so that answers typed ahead are not lost.
- * Silence cancels too, except while someone who has answered before is composing text.
+ * Two minutes without input cancel too, unless the person has answered before and is now typing text.
  */
 async function readLine(question: string, limited = !answeredOnce): Promise<string> {
   const { createInterface } = await import('node:readline');
@@ -21,7 +21,7 @@ async function readLine(question: string, limited = !answeredOnce): Promise<stri
   process.stdin.ref();
   let timer: NodeJS.Timeout | undefined;
   const silence = new Promise<undefined>((resolve) => {
-    if (limited) timer = setTimeout(() => resolve(undefined), PATIENCE_MS);
+    if (limited) timer = setTimeout(() => resolve(undefined), ANSWER_TIMEOUT_MS);
   });
   const line = await Promise.race([lines.next(), silence]);
   clearTimeout(timer);

@@ -50,7 +50,7 @@ async function outcomeOf(spec: CommandSpec, args: string[], options: CommonOptio
   }
 }
 
-/** A result may be read by a script, so only a name that would start a line of its own is quoted there. */
+/** Quotes session names that hold a line break. Other odd names stay exact, since a script may read them. */
 function withNamesOnOneLine(text: Outcome['text'], workspace: Workspace): string {
   const lines = (typeof text === 'function' ? text() : text) ?? '';
   if (!lines.trim().includes('\n')) return lines;

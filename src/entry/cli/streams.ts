@@ -16,7 +16,7 @@ export function writeToStream(text: string): void {
   process.stdout.write(text);
 }
 
-/** Only for a command that has written nothing to the stream, which this would overtake. */
+/** Bypasses `process.stdout`. Do not mix the two: this would overtake output that is still buffered. */
 export function writeDirectly(text: string): void {
   if (mayBeTerminal(1)) {
     writeToStream(text);
@@ -27,16 +27,16 @@ export function writeDirectly(text: string): void {
   try {
     while (done < bytes.length) done += fs.writeSync(1, bytes, done);
   } catch (error) {
-    // A full pipe that does not block is for the stream to wait on. A closed one ends quietly.
+    // If a non-blocking pipe is full, let the stream wait for room. Ignore a closed pipe.
     if (errnoOf(error) === 'EAGAIN') process.stdout.on('error', () => {}).write(bytes.subarray(done));
     else if (errnoOf(error) !== 'EPIPE') throw error;
   }
 }
 
-let quietened: NodeJS.WriteStream | undefined;
+let stderr: NodeJS.WriteStream | undefined;
 
 /** Stderr, on which a failure is ignored: a notice that nobody can read must not stop an operation half-way. */
 export function errorStream(): NodeJS.WriteStream {
-  quietened ??= process.stderr.on('error', () => {});
-  return quietened;
+  stderr ??= process.stderr.on('error', () => {});
+  return stderr;
 }

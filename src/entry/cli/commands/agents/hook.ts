@@ -14,7 +14,7 @@ export const hookCommand: CommandSpec<{ directory?: string }> = {
     if (!names.includes(host)) {
       throw new GuardError('usage', `"${oneLine(host)}" is not a known host. Known: ${names.join(', ')}.`);
     }
-    // The payload names the workspace. With `-C`, this one stands in when it names none.
+    // `-C` gives the workspace to use when the payload names none.
     if (options.directory !== undefined) process.env.SESSION_GUARD_ROOT = guard.workspace.root;
     await (await import('../../../hook/io.js')).serveHook(host);
     return {};

@@ -11,7 +11,7 @@ export const preWriteCommand: CommandSpec<{ json?: boolean }> = {
   async run({ guard, args: [file = ''], options }) {
     const path = (await import('../../../../writes/pre-write.js')).preWrite(guard, file);
     const controls = (text: string): number => text.split('\n').length + printable(text).length - text.length;
-    // Printed exactly, a name that the caller did not choose could add a line or drive a terminal.
+    // Control characters in a folder name that the caller did not choose could forge a line or an escape code.
     if (!options.json && controls(path) > controls(file)) {
       throw new GuardError('not-allowed', `The path has control characters in it: ${named(path)}`, {
         hints: ['Rename that folder, or ask with --json.'],

@@ -8,7 +8,7 @@ import { localTime } from '../../format.js';
 import { paint, printJson } from '../../output.js';
 import { printAll, printJsonList, RAW_OPTION, SESSION_OPTION, untilStopped } from './shared.js';
 
-/** A secret is only recognised whole, so the last word of an open message waits this long for its end. */
+/** Half a secret cannot be masked, so the last word of a streaming message is held back this long. */
 const LAST_WORD_MS = 500;
 
 export const showCommand: CommandSpec<HistoryScope & { follow?: boolean }> = {
@@ -37,13 +37,13 @@ export const showCommand: CommandSpec<HistoryScope & { follow?: boolean }> = {
     }
     const messages = exportMessages(guard, { ...scope, conversation });
     if (json) return printJsonList('messages', messages);
-    const page = new Page();
+    const printer = new MessagePrinter();
     function* pieces(): Generator<string> {
-      for (const message of messages) yield page.add(message);
-      yield page.finish();
+      for (const message of messages) yield printer.add(message);
+      yield printer.finish();
     }
     await printAll(pieces());
-    return { text: page.isEmpty ? 'Nothing has been said in this conversation.' : undefined };
+    return { text: printer.isEmpty ? 'Nothing has been said in this conversation.' : undefined };
   },
 };
 
@@ -53,10 +53,10 @@ async function printLive(
   json?: boolean,
 ): Promise<void> {
   const { follow } = await import('../../../../history/queries.js');
-  const page = new Page();
+  const printer = new MessagePrinter();
   const print = (message: Message): void => {
     if (json) printJson(message);
-    else process.stdout.write(page.add(message));
+    else process.stdout.write(printer.add(message));
   };
   const waiting = new Map<string, NodeJS.Timeout>();
   for await (const message of follow(guard, scope)) {
@@ -70,8 +70,8 @@ async function printLive(
   }
 }
 
-/** Lays messages out for a terminal. An open one may come again, longer, and then only its new text is added. */
-class Page {
+/** Lays messages out for a terminal. When a streaming message grows, only its new text is printed. */
+class MessagePrinter {
   #last?: Message;
   /** What has been printed of each open message. */
   readonly #printed = new Map<string, string>();

@@ -8,7 +8,7 @@ import { table } from '../../output.js';
 
 const sinks = (): Promise<typeof import('../../../../history/sinks/operations.js')> =>
   import('../../../../history/sinks/operations.js');
-/** A line break in an argument must not pass for the end of what the person is agreeing to. */
+/** Escapes line breaks, which could hide the rest of a command that the person is approving. */
 const shown = (text: string): string => printable(text).replaceAll('\n', '\\n');
 
 const list: CommandSpec<object> = {

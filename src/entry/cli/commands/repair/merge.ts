@@ -27,7 +27,7 @@ export const mergeCommand: CommandSpec<{ dryRun?: boolean }> = {
   },
 };
 
-/** A part of an id may match another session than the one meant, and no command takes a merge back. */
+/** Asks first, because a partial id may match the wrong session and a merge cannot be undone. */
 function askToMerge({ source, into, moves }: MergeQuestion): Promise<boolean> {
   const standing = source.archived ? 'archived' : saysActive(source) ? 'active' : source.status;
   process.stderr.write(

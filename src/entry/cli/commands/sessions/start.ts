@@ -3,7 +3,7 @@ import { activationOutcome } from '../../activation-outcome.js';
 import type { CommandSpec, OptionSpec } from '../../command.js';
 import { terminalApprover } from '../../prompt.js';
 
-/** A person at a terminal is asked with or without it, and nobody else gains anything by it. */
+/** Accepted but without effect: a person at a terminal is always asked, and anyone else is refused. */
 export const FORCE_OPTION: OptionSpec = {
   flags: '--force',
   description: 'end the active session first; this still asks, and needs a person at a terminal',

@@ -7,7 +7,7 @@ export const DRY_RUN_OPTION: OptionSpec = {
   description: 'print the plan and write nothing',
 };
 
-/** A file that could not be edited fails the command, since the job is not done. A person's own file does not. */
+/** Exits 1 if a file could not be edited. Leaving a person's own command or skill alone is no failure. */
 export function installOutcome(report: InstallReport, headline: string, notes: string[]): Outcome {
   const { changes, leftAlone, dryRun } = report;
   const failed = leftAlone.some(({ cause }) => cause === 'unfit');
