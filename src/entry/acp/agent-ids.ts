@@ -20,7 +20,7 @@ export function journalId(id: string): string {
  * Stores the agent's id for each conversation where it differs from the client's, for agents that remember
  * conversations between processes. A failure to read or write is reported, and never stops the relay.
  */
-export class KeptIds {
+export class StoredIds {
   readonly #store: Store;
 
   constructor(store: Store) {

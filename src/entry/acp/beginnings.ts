@@ -5,7 +5,7 @@ import type { Conversation } from './conversation.js';
 import type { Conversations } from './conversations.js';
 import { countMessages, recordFork } from './forks.js';
 import type { Frame } from './frame.js';
-import type { Parties } from './parties.js';
+import type { Connection } from './parties.js';
 import { sessionIdOf } from './translation.js';
 
 /** The most notifications to buffer while waiting to learn which conversation they belong to. */
@@ -18,20 +18,24 @@ interface Pending {
 }
 
 /** Tracks requests that create a conversation. The agent may send updates for one before it returns its id. */
-export class Beginnings {
-  readonly #parties: Parties;
+export class NewConversations {
+  readonly #connection: Connection;
   readonly #conversations: Conversations;
   readonly #relay: (frame: Frame) => void | Promise<void>;
   readonly #pending = new Set<Pending>();
   #held: Frame[] = [];
 
-  constructor(parties: Parties, conversations: Conversations, relay: (frame: Frame) => void | Promise<void>) {
-    [this.#parties, this.#conversations, this.#relay] = [parties, conversations, relay];
+  constructor(
+    connection: Connection,
+    conversations: Conversations,
+    relay: (frame: Frame) => void | Promise<void>,
+  ) {
+    [this.#connection, this.#conversations, this.#relay] = [connection, conversations, relay];
   }
 
   /** `request` is the client's `session/new` or `session/fork`, and `sent` the same for the agent. */
   begin(request: Frame, sent: Frame): void {
-    const { client, agent } = this.#parties;
+    const { client, agent } = this.#connection;
     const pending = { params: request.params };
     const sourceId = request.method === 'session/fork' ? sessionIdOf(request) : undefined;
     const forked = sourceId && this.#forking(this.#conversations.get(sourceId), request.params.cursorId);
@@ -51,12 +55,12 @@ export class Beginnings {
   }
 
   /** Asks the agent for a new conversation, to continue one that the client already has. */
-  beginAgain(request: Frame, restoring: Conversation, onAnswer: (answer: Frame) => Promise<void>): void {
+  beginForRestore(request: Frame, restoring: Conversation, onAnswer: (answer: Frame) => Promise<void>): void {
     const pending = { params: request.params, restoring };
     let fresh = request.with(['method'], 'session/new').with(['params', 'sessionId'], undefined);
     if (!request.params.mcpServers) fresh = fresh.with(['params', 'mcpServers'], []);
     this.#pending.add(pending);
-    this.#parties.agent.send(fresh, async (answer) => {
+    this.#connection.agent.send(fresh, async (answer) => {
       this.#pending.delete(pending);
       const agentId = asString(answer.result.sessionId);
       if (agentId) this.#conversations.ids.restored(restoring.id, agentId);
@@ -66,7 +70,7 @@ export class Beginnings {
   }
 
   /** Passes on one of the agent's calls, or buffers it until its conversation is known. */
-  hear(frame: Frame): void | Promise<void> {
+  onAgentCall(frame: Frame): void | Promise<void> {
     const { ids } = this.#conversations;
     const agentId = sessionIdOf(frame);
     if (this.#pending.size === 0 || !agentId || ids.knows(agentId)) return this.#relay(frame);
@@ -84,12 +88,12 @@ export class Beginnings {
   async release(): Promise<void> {
     const held = this.#held;
     this.#held = [];
-    for (const frame of held) await this.hear(frame);
+    for (const frame of held) await this.onAgentCall(frame);
   }
 
   /** Counts the messages that `source` has so far. Returns what to do once the fork has an id. */
   #forking(source: Conversation, cursor: unknown): ((fork: Conversation) => void) | undefined {
-    const { store } = this.#parties;
+    const { store } = this.#connection;
     const ifRecording = <T>(work: () => T): T | undefined =>
       store.config.history
         ? warnOnError(store, work, 'A fork will be restored without the turns before it: ')

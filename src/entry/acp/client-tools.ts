@@ -5,20 +5,20 @@ import { shellQuote } from '../../lib/text.js';
 import { physicalPath, within } from '../../workspace/paths.js';
 import type { Conversation } from './conversation.js';
 import { ERROR_CODES, type Frame, listOf } from './frame.js';
-import type { Parties } from './parties.js';
+import type { Connection } from './parties.js';
 
 /** What the agent asks the client to do for it: read and write files, and run commands. */
 export class ClientTools {
-  readonly #parties: Parties;
+  readonly #connection: Connection;
   /** By terminal id: what to do once the command has ended. */
   readonly #running = new Map<unknown, (failed: boolean) => Promise<void>>();
 
-  constructor(parties: Parties) {
-    this.#parties = parties;
+  constructor(connection: Connection) {
+    this.#connection = connection;
   }
 
   async file(request: Frame, conversation: Conversation): Promise<void> {
-    const { client, agent, guardedAgent, warn } = this.#parties;
+    const { client, agent, guardedAgent, warn } = this.#connection;
     const asked = asString(request.params.path);
     if (!asked) return client.send(request);
     const { folders } = conversation;
@@ -31,19 +31,19 @@ export class ClientTools {
     const call = fileCall(request, used);
     if (call.kind === 'read') return client.send(sent);
     if (wanted && used === asked) {
-      guardedAgent.waive(asked, folders[0]);
+      guardedAgent.dropRedirect(asked, folders[0]);
       warn(`${asked} was not redirected, since ${wanted} is outside the client's folder.`);
     }
     client.send(sent, async (answer) => {
       // The answer to a write has no room for a path, so the agent hears of one with the next prompt.
-      conversation.tell(await guardedAgent.report(call, folders[0], answer.error !== undefined));
+      conversation.queueNote(await guardedAgent.report(call, folders[0], answer.error !== undefined));
       agent.send(answer);
     });
   }
 
   /** The client runs these commands, so the agent's own environment does not reach them. */
   async createTerminal(request: Frame, conversation: Conversation): Promise<void> {
-    const { client, agent, guardedAgent } = this.#parties;
+    const { client, agent, guardedAgent } = this.#connection;
     const { command, args, env } = request.params;
     if (typeof command !== 'string') return client.send(request);
     // With no arguments, clients take the command as a line for the shell.
@@ -59,7 +59,7 @@ export class ClientTools {
     const added = Object.entries(ours).map(([name, value]) => ({ name, value }));
     client.send(request.with(['params', 'env'], [...theirs, ...added]), (answer) => {
       const report = async (failed: boolean): Promise<void> =>
-        conversation.tell(await guardedAgent.report(call, cwd, failed));
+        conversation.queueNote(await guardedAgent.report(call, cwd, failed));
       if (!answer.error) this.#running.set(answer.result.terminalId, report);
       agent.send(answer);
     });
@@ -67,7 +67,7 @@ export class ClientTools {
 
   /** The answer to a wait or to a release says that the command is over. */
   endTerminal(request: Frame): void {
-    const { client, agent } = this.#parties;
+    const { client, agent } = this.#connection;
     client.send(request, async (answer) => {
       const { terminalId } = request.params;
       const report = this.#running.get(terminalId);

@@ -50,7 +50,7 @@ export class Conversation {
     return this.parent === other || (this.parent?.descendsFrom(other) ?? false);
   }
 
-  tell(note: string | undefined): void {
+  queueNote(note: string | undefined): void {
     if (note) this.#notes.add(note);
     for (const oldest of this.#notes) if (this.#notes.size > MOST_NOTES) this.#notes.delete(oldest);
   }

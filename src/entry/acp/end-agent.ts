@@ -10,7 +10,7 @@ const POLL_MS = 50;
 type Agent = Pick<ChildProcess, 'pid' | 'exitCode' | 'signalCode' | 'stdin'>;
 
 /** Ends an agent whose client has left: by closing its stdin, as a client does, and failing that by signals. */
-export class Dismissal {
+export class AgentShutdown {
   readonly #agent: Agent;
   readonly #warn: (message: string) => void;
   #timer?: NodeJS.Timeout;

@@ -23,7 +23,7 @@ export class GuardedAgent {
   readonly #agent: AgentIdentity;
   readonly #changes: ProgramRecorder;
   /** The session that the agent believes to be active. */
-  #told?: string;
+  #briefedSession?: string;
 
   constructor(guard: Guard, name: string) {
     const parent = (guard.actor.kind === 'agent' && guard.actor.agent.id) || undefined;
@@ -35,7 +35,7 @@ export class GuardedAgent {
   /** Only a bad name throws: an editor may start its agent while no session is active. */
   async enrol(): Promise<void> {
     try {
-      this.#told = (await enrol(this.#guard, this.#agent.id)).session.id;
+      this.#briefedSession = (await enrol(this.#guard, this.#agent.id)).session.id;
     } catch (thrown) {
       const error = asGuardError(thrown);
       if (error.code === 'usage') throw error;
@@ -49,7 +49,7 @@ export class GuardedAgent {
   }
 
   /** Drops a redirect to a path that the client would refuse. */
-  waive(file: string, cwd = this.#guard.cwd): void {
+  dropRedirect(file: string, cwd = this.#guard.cwd): void {
     const { workspace } = this.#guard;
     warnOnError(this.#guard, () =>
       forgetRedirect(workspace, this.#agent.id, locate(workspace, file, cwd).file),
@@ -73,8 +73,8 @@ export class GuardedAgent {
     const active = warnOnError(this.#guard, () => peekActive(this.#guard).active);
     warnOnError(this.#guard, () => recordPresence(this.#guard, this.#agent, active));
     warnOnError(this.#guard, () => noteTurn(this.#guard.workspace, this.#agent.id, undefined));
-    if (active?.id === this.#told) return undefined;
-    this.#told = active?.id;
+    if (active?.id === this.#briefedSession) return undefined;
+    this.#briefedSession = active?.id;
     return (await this.#handle({ kind: 'prompt', cwd: this.#guard.cwd, agent: this.#agent })).context;
   }
 
@@ -91,7 +91,7 @@ export class GuardedAgent {
     return { ...(active ? variablesFor(workspace, active) : none), SESSION_GUARD_AGENT: this.#agent.id };
   }
 
-  stillHere(): void {
+  heartbeat(): void {
     warnOnError(this.#guard, () => markSeen(this.#guard.workspace, this.#agent.id));
   }
 

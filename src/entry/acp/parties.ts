@@ -3,7 +3,7 @@ import type { GuardedAgent } from './guarded-agent.js';
 import type { Peer } from './peer.js';
 
 /** What the parts of the proxy share: both ends of the connection, the guard and the history. */
-export interface Parties {
+export interface Connection {
   client: Peer;
   agent: Peer;
   guardedAgent: GuardedAgent;

@@ -1,13 +1,13 @@
 import { asString, objectOf } from '../../lib/json.js';
 import { oneLine } from '../../lib/text.js';
-import { Beginnings } from './beginnings.js';
+import { NewConversations } from './beginnings.js';
 import { ClientTools } from './client-tools.js';
 import { blocksText, blockText } from './content.js';
 import type { Conversation } from './conversation.js';
 import { Conversations } from './conversations.js';
 import { ERROR_CODES, type Frame, listOf } from './frame.js';
-import type { Parties } from './parties.js';
-import { Reopening } from './reopening.js';
+import type { Connection } from './parties.js';
+import { Reopener } from './reopening.js';
 import {
   answerTowardClient,
   listTowardClient,
@@ -22,19 +22,21 @@ const SLASH_COMMAND = /^\/[\w:-]+(\s|$)/;
 
 /** Decides what becomes of each request and notification. Whatever it does not know, it passes on as it came. */
 export class AcpProxy {
-  readonly #parties: Parties;
+  readonly #connection: Connection;
   readonly #conversations: Conversations;
-  readonly #beginnings: Beginnings;
-  readonly #reopening: Reopening;
+  readonly #newConversations: NewConversations;
+  readonly #reopener: Reopener;
   readonly #tools: ClientTools;
   #versionKnown = true;
 
-  constructor(parties: Parties) {
-    this.#parties = parties;
-    this.#conversations = new Conversations(parties.store);
-    this.#beginnings = new Beginnings(parties, this.#conversations, (frame) => this.#fromAgent(frame));
-    this.#reopening = new Reopening(parties, this.#conversations.ids, this.#beginnings);
-    this.#tools = new ClientTools(parties);
+  constructor(connection: Connection) {
+    this.#connection = connection;
+    this.#conversations = new Conversations(connection.store);
+    this.#newConversations = new NewConversations(connection, this.#conversations, (frame) =>
+      this.#fromAgent(frame),
+    );
+    this.#reopener = new Reopener(connection, this.#conversations.ids, this.#newConversations);
+    this.#tools = new ClientTools(connection);
   }
 
   get busy(): boolean {
@@ -42,16 +44,16 @@ export class AcpProxy {
   }
 
   /** Resolves when the client's stream ends. */
-  hearClient(): Promise<void> {
-    const { client, agent, warn } = this.#parties;
+  relayFromClient(): Promise<void> {
+    const { client, agent, warn } = this.#connection;
     return client.relayTo(agent, (frame) => this.#fromClient(frame), warn);
   }
 
-  hearAgent(): Promise<void> {
-    const { client, agent, warn } = this.#parties;
-    const hear = (frame: Frame): void | Promise<void> =>
-      this.#versionKnown ? this.#beginnings.hear(frame) : client.send(this.#recordRaw(frame));
-    return agent.relayTo(client, hear, warn);
+  relayFromAgent(): Promise<void> {
+    const { client, agent, warn } = this.#connection;
+    const onAgentCall = (frame: Frame): void | Promise<void> =>
+      this.#versionKnown ? this.#newConversations.onAgentCall(frame) : client.send(this.#recordRaw(frame));
+    return agent.relayTo(client, onAgentCall, warn);
   }
 
   /** Saves what is left. A turn that never got its answer is marked interrupted. */
@@ -62,26 +64,28 @@ export class AcpProxy {
   }
 
   async #fromClient(frame: Frame): Promise<void> {
-    const { agent, client } = this.#parties;
+    const { agent, client } = this.#connection;
     const { method, params } = frame;
     const id = sessionIdOf(frame);
-    if (method === 'initialize') return agent.send(frame, (answer) => client.send(this.#greet(answer)));
+    if (method === 'initialize')
+      return agent.send(frame, (answer) => client.send(this.#onInitialized(answer)));
     if (!this.#versionKnown) return agent.send(this.#recordRaw(frame));
     if (id && method === 'session/prompt') return this.#prompt(frame, this.#conversations.get(id));
     if (id && (method === 'session/load' || method === 'session/resume')) {
-      return this.#reopening.reopen(frame, this.#conversations.get(id, params));
+      return this.#reopener.reopen(frame, this.#conversations.get(id, params));
     }
     const { ids } = this.#conversations;
     const sent = towardAgent(frame, ids);
     if (!sent) return this.#refuse(frame, id ?? '');
-    if (method === 'session/new' || method === 'session/fork') return this.#beginnings.begin(frame, sent);
+    if (method === 'session/new' || method === 'session/fork')
+      return this.#newConversations.begin(frame, sent);
     if (method === 'session/list')
       return agent.send(sent, (answer) => client.send(listTowardClient(answer, ids)));
     agent.send(sent, id ? (answer) => client.send(answerTowardClient(answer, ids)) : undefined);
   }
 
   #fromAgent(original: Frame): void | Promise<void> {
-    const { client } = this.#parties;
+    const { client } = this.#connection;
     const frame = towardClient(original, this.#conversations.ids);
     const conversation = this.#conversations.get(sessionIdOf(frame) ?? '');
     switch (frame.method) {
@@ -101,13 +105,13 @@ export class AcpProxy {
     return client.send(frame);
   }
 
-  #greet(answer: Frame): Frame {
+  #onInitialized(answer: Frame): Frame {
     if (answer.error) return answer;
     const { protocolVersion, agentInfo } = answer.result;
     this.#conversations.ids.agentName = asString(objectOf(agentInfo).name);
     this.#versionKnown = protocolVersion === KNOWN_VERSION;
-    if (this.#versionKnown) return this.#reopening.greet(answer);
-    this.#parties.warn(
+    if (this.#versionKnown) return this.#reopener.onInitialized(answer);
+    this.#connection.warn(
       `The agent speaks ACP version ${oneLine(String(protocolVersion))}, and the proxy knows version ${KNOWN_VERSION}. Messages are relayed and recorded raw; nothing is restored, redirected or refused.`,
     );
     return answer;
@@ -125,11 +129,11 @@ export class AcpProxy {
   /** Refuses an id that the agent would take for a different conversation. */
   #refuse(frame: Frame, id: string): void {
     const message = `The conversation ${oneLine(id)} is not open. Load it first.`;
-    if (frame.key !== undefined) this.#parties.client.send(frame.failure(ERROR_CODES.notFound, message));
+    if (frame.key !== undefined) this.#connection.client.send(frame.failure(ERROR_CODES.notFound, message));
   }
 
   async #prompt(request: Frame, conversation: Conversation): Promise<void> {
-    const { client, agent, guardedAgent } = this.#parties;
+    const { client, agent, guardedAgent } = this.#connection;
     const { ids } = this.#conversations;
     const briefing = await guardedAgent.attend();
     if (briefing) this.#conversations.brief(briefing);
@@ -167,6 +171,6 @@ export class AcpProxy {
     if (child) this.#conversations.get(child, update, conversation);
     if (conversation.withholds(update)) return;
     if (!conversation.replaying) conversation.recorder.update(update);
-    this.#parties.client.send(frame);
+    this.#connection.client.send(frame);
   }
 }

@@ -3,11 +3,11 @@ import { messageOf } from '../../lib/errors.js';
 import { asString, isObject, type JsonObject, objectOf } from '../../lib/json.js';
 import { oneLine } from '../../lib/text.js';
 import { journalId } from './agent-ids.js';
-import type { Beginnings } from './beginnings.js';
+import type { NewConversations } from './beginnings.js';
 import type { Conversation } from './conversation.js';
 import { wholeHistory } from './forks.js';
 import { ERROR_CODES, Frame } from './frame.js';
-import type { Parties } from './parties.js';
+import type { Connection } from './parties.js';
 import { recapOf, replayOf } from './restore.js';
 import type { SessionIds } from './session-ids.js';
 import { answerTowardClient, towardAgent } from './translation.js';
@@ -27,24 +27,24 @@ function isForgotten(error: JsonObject): boolean {
 }
 
 /** Reopens conversations, whether or not the agent remembers them. */
-export class Reopening {
-  readonly #parties: Parties;
+export class Reopener {
+  readonly #connection: Connection;
   readonly #ids: SessionIds;
-  readonly #beginnings: Beginnings;
+  readonly #newConversations: NewConversations;
   /** Which of load and resume the agent supports. */
   readonly #native = new Set<unknown>();
 
-  constructor(parties: Parties, ids: SessionIds, beginnings: Beginnings) {
-    [this.#parties, this.#ids, this.#beginnings] = [parties, ids, beginnings];
+  constructor(connection: Connection, ids: SessionIds, newConversations: NewConversations) {
+    [this.#connection, this.#ids, this.#newConversations] = [connection, ids, newConversations];
   }
 
   /** Takes the agent's answer to `initialize`, and gives the one for the client. */
-  greet(answer: Frame): Frame {
+  onInitialized(answer: Frame): Frame {
     const { agentCapabilities: able } = answer.result;
     if (objectOf(able).loadSession) this.#native.add(LOAD);
     if (objectOf(objectOf(able).sessionCapabilities).resume) this.#native.add(RESUME);
     this.#ids.remembers = this.#native.size > 0;
-    if (this.#native.has(LOAD) || !this.#parties.store.config.history) return answer;
+    if (this.#native.has(LOAD) || !this.#connection.store.config.history) return answer;
     return isObject(able)
       ? answer.with(['result', 'agentCapabilities', 'loadSession'], true)
       : answer.with(['result', 'agentCapabilities'], { loadSession: true });
@@ -52,7 +52,7 @@ export class Reopening {
 
   /** Asks the agent first, since its own record is fuller than the journal. */
   reopen(request: Frame, conversation: Conversation): void {
-    const { client, agent, store } = this.#parties;
+    const { client, agent, store } = this.#connection;
     conversation.reopened = !conversation.recorder.busy;
     const mayHoldIt = !store.config.history || (this.#ids.remembers && !conversation.recap);
     const asked = mayHoldIt ? towardAgent(request, this.#ids) : undefined;
@@ -62,7 +62,7 @@ export class Reopening {
   }
 
   #ask(request: Frame, asked: Frame, conversation: Conversation): void {
-    const { client, agent } = this.#parties;
+    const { client, agent } = this.#connection;
     const method = this.#native.has(request.method) ? request.method : [...this.#native][0];
     // Replay from the journal if the agent will not (a resume), or would show the recap as the person's words.
     const ours = request.method === LOAD && (method === RESUME || this.#ids.isRenamed(conversation.id));
@@ -86,13 +86,13 @@ export class Reopening {
 
   /** Gives the agent a new conversation, and the client the old one's id and turns. */
   #restore(request: Frame, conversation: Conversation, earlier: Earlier): void {
-    const { client } = this.#parties;
+    const { client } = this.#connection;
     if (!Array.isArray(earlier)) {
       const unknown = `There is no record of the conversation ${oneLine(conversation.id)} in this workspace.`;
       client.send(earlier ?? request.failure(ERROR_CODES.notFound, unknown));
       return;
     }
-    this.#beginnings.beginAgain(request, conversation, async (answer) => {
+    this.#newConversations.beginForRestore(request, conversation, async (answer) => {
       if (!asString(answer.result.sessionId)) return client.send(answer);
       conversation.recap = recapOf(earlier);
       conversation.restoring = true;
@@ -103,16 +103,16 @@ export class Reopening {
 
   #earlierTurns(request: Frame, { id }: Conversation): Earlier {
     try {
-      return wholeHistory(this.#parties.store, journalId(id));
+      return wholeHistory(this.#connection.store, journalId(id));
     } catch (error) {
       const message = `The conversation ${oneLine(id)} cannot be read: ${messageOf(error)}`;
-      this.#parties.warn(message);
+      this.#connection.warn(message);
       return request.failure(ERROR_CODES.internal, message);
     }
   }
 
   async #replay({ id }: Conversation, messages: Message[]): Promise<void> {
-    const { client } = this.#parties;
+    const { client } = this.#connection;
     for (const update of replayOf(messages)) {
       client.send(Frame.notification('session/update', { sessionId: id, update }));
       await client.ready();

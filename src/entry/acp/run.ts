@@ -4,7 +4,7 @@ import { errnoOf, GuardError } from '../../lib/errors.js';
 import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from '../../spawn/child-process.js';
 import { unnamedAgent } from '../../spawn/environment.js';
 import type { ExecOptions, ExecResult } from '../../spawn/exec.js';
-import { Dismissal } from './end-agent.js';
+import { AgentShutdown } from './end-agent.js';
 import { GuardedAgent } from './guarded-agent.js';
 import { Peer } from './peer.js';
 import { AcpProxy } from './proxy.js';
@@ -70,23 +70,23 @@ async function supervise(
   const warn = (message: string): void => guard.notify({ kind: 'warning', message });
   const proxy = new AcpProxy({ client, agent, guardedAgent, store: guard, warn });
   // What the agent says until it exits is still recorded.
-  const dismissal = new Dismissal(child, warn);
-  const hangUp = (): void => dismissal.begin();
+  const shutdown = new AgentShutdown(child, warn);
+  const hangUp = (): void => shutdown.begin();
   output.once('error', hangUp);
-  const clientHeard = proxy.hearClient().finally(hangUp);
-  const agentHeard = proxy.hearAgent();
+  const clientEnded = proxy.relayFromClient().finally(hangUp);
+  const agentEnded = proxy.relayFromAgent();
   // Only a running turn is a sign of life: an editor left open must not keep a session from going idle.
-  const heartbeat = setInterval(() => proxy.busy && guardedAgent.stillHere(), HEARTBEAT_MS);
+  const heartbeat = setInterval(() => proxy.busy && guardedAgent.heartbeat(), HEARTBEAT_MS);
 
   const [exitCode, signal] = await exited;
   clearInterval(heartbeat);
   input.destroy();
   // A process that the agent left behind may hold its stdout open for good.
   const linger = setInterval(() => agent.silentFor() >= LINGER_MS && child.stdout.destroy(), LINGER_MS);
-  await Promise.all([clientHeard, agentHeard]);
+  await Promise.all([clientEnded, agentEnded]);
   clearInterval(linger);
   proxy.close();
-  await dismissal.finish();
+  await shutdown.finish();
   await client.flushed();
   return signal ? endedBy(signal) : { exitCode: exitCode ?? 1 };
 }

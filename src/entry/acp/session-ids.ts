@@ -1,6 +1,6 @@
 import type { HistoryStore } from '../../history/journal/types.js';
 import { uniqueToken } from '../../workspace/files.js';
-import { KeptIds } from './agent-ids.js';
+import { StoredIds } from './agent-ids.js';
 
 /**
  * Maps the client's conversation ids to the agent's. They are separate namespaces: an agent that counts from 1
@@ -12,7 +12,7 @@ export class SessionIds {
   agentName?: string;
   /** Whether the agent's ids outlast its process. */
   remembers = false;
-  readonly #kept: KeptIds;
+  readonly #stored: StoredIds;
   /** Without a journal nothing is restored, and both sides use the agent's ids. */
   readonly #recording: boolean;
   readonly #agentIds = new Map<string, string | null>();
@@ -22,7 +22,7 @@ export class SessionIds {
   readonly #early = new Set<string>();
 
   constructor(store: HistoryStore) {
-    [this.#kept, this.#recording] = [new KeptIds(store), store.config.history];
+    [this.#stored, this.#recording] = [new StoredIds(store), store.config.history];
   }
 
   knows(agentId: string): boolean {
@@ -32,7 +32,7 @@ export class SessionIds {
   /** Undefined if the agent does not hold this conversation, and would take its id for another. */
   forAgent(id: string): string | undefined {
     if (this.#agentIds.has(id)) return this.#agentIds.get(id) ?? undefined;
-    const kept = this.remembers ? this.#kept.agentIdOf(id) : undefined;
+    const kept = this.remembers ? this.#stored.agentIdOf(id) : undefined;
     if (kept === null || this.knows(kept ?? id)) return undefined;
     this.#pair(id, kept ?? id);
     return kept ?? id;
@@ -43,7 +43,7 @@ export class SessionIds {
     const known = this.#clientIds.get(agentId);
     if (known !== undefined) return known;
     if (mayBeNew) this.#early.add(agentId);
-    const taken = this.#agentIds.has(agentId) || (mayBeNew && this.#kept.isRecorded(agentId));
+    const taken = this.#agentIds.has(agentId) || (mayBeNew && this.#stored.isRecorded(agentId));
     return this.#pair(this.#name(agentId, taken), agentId);
   }
 
@@ -56,7 +56,7 @@ export class SessionIds {
   /** The agent has begun a conversation. Returns the client's id for it. */
   begun(agentId: string): string {
     const early = this.#early.delete(agentId) ? this.#clientIds.get(agentId) : undefined;
-    const taken = this.knows(agentId) || this.#agentIds.has(agentId) || this.#kept.isRecorded(agentId);
+    const taken = this.knows(agentId) || this.#agentIds.has(agentId) || this.#stored.isRecorded(agentId);
     const id = early ?? this.#name(agentId, taken);
     this.restored(id, agentId);
     if (id !== agentId) this.keep(id);
@@ -66,29 +66,29 @@ export class SessionIds {
   /** Maps `id` to the agent's new conversation, and unmaps whichever conversation had `agentId` before. */
   restored(id: string, agentId: string): void {
     this.#early.delete(agentId);
-    const former = this.remembers && this.#recording && this.#kept.owners(this.agentName).get(agentId);
+    const former = this.remembers && this.#recording && this.#stored.owners(this.agentName).get(agentId);
     // Unmap even if that is `id` itself: the agent's new conversation lacks the earlier turns.
-    if (former) this.#kept.keep(former, null);
+    if (former) this.#stored.keep(former, null);
     this.#pair(id, agentId);
   }
 
   /** Call once the agent holds the whole conversation, so that the next process asks it for that one. */
   keep(id: string): void {
-    if (this.remembers) this.#kept.keep(id, this.#agentIds.get(id) ?? null);
+    if (this.remembers) this.#stored.keep(id, this.#agentIds.get(id) ?? null);
   }
 
   /** Whether the agent's record of it began with a restore, or is under another id for another reason. */
   isRenamed(id: string): boolean {
-    return this.#agentIds.get(id) !== id || (this.remembers && this.#kept.agentIdOf(id) !== undefined);
+    return this.#agentIds.get(id) !== id || (this.remembers && this.#stored.agentIdOf(id) !== undefined);
   }
 
   /** The client's id for each entry of the agent's list. Undefined for a copy that a restore has replaced. */
   listed(agentIds: string[]): (string | undefined)[] {
-    const owners = this.remembers ? this.#kept.owners(this.agentName) : undefined;
+    const owners = this.remembers ? this.#stored.owners(this.agentName) : undefined;
     return agentIds.map((agentId) => {
       const id = this.#clientIds.get(agentId) ?? owners?.get(agentId) ?? agentId;
       const held =
-        this.#agentIds.has(id) || !this.remembers ? this.#agentIds.get(id) : this.#kept.agentIdOf(id);
+        this.#agentIds.has(id) || !this.remembers ? this.#agentIds.get(id) : this.#stored.agentIdOf(id);
       return (held ?? id) === agentId ? id : undefined;
     });
   }
