@@ -3,9 +3,9 @@ import type { ToolCall } from '../../hosts/hook-event.js';
 import { asString, objectOf } from '../../lib/json.js';
 import { shellQuote } from '../../lib/text.js';
 import { physicalPath, within } from '../../workspace/paths.js';
+import type { Connection } from './connection.js';
 import type { Conversation } from './conversation.js';
 import { ERROR_CODES, type Frame, listOf } from './frame.js';
-import type { Connection } from './parties.js';
 
 /** What the agent asks the client to do for it: read and write files, and run commands. */
 export class ClientTools {

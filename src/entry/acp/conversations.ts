@@ -1,10 +1,10 @@
 import type { HistoryStore } from '../../history/journal/types.js';
 import { asString, type JsonObject } from '../../lib/json.js';
-import { journalId } from './agent-ids.js';
 import { Conversation } from './conversation.js';
 import { listOf } from './frame.js';
 import { Recorder } from './recorder.js';
 import { SessionIds } from './session-ids.js';
+import { journalId } from './stored-ids.js';
 
 /** The conversations of one connection, by the client's ids. */
 export class Conversations {

@@ -1,13 +1,12 @@
 import { asString, objectOf } from '../../lib/json.js';
 import { oneLine } from '../../lib/text.js';
-import { NewConversations } from './beginnings.js';
 import { ClientTools } from './client-tools.js';
 import { blocksText, blockText } from './content.js';
 import type { Conversation } from './conversation.js';
 import { Conversations } from './conversations.js';
 import { ERROR_CODES, type Frame, listOf } from './frame.js';
-import type { Connection } from './parties.js';
-import { Reopener } from './reopening.js';
+import { NewConversations } from './new-conversations.js';
+import { Reopener } from './reopener.js';
 import {
   answerTowardClient,
   listTowardClient,

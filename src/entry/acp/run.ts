@@ -4,7 +4,7 @@ import { errnoOf, GuardError } from '../../lib/errors.js';
 import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from '../../spawn/child-process.js';
 import { unnamedAgent } from '../../spawn/environment.js';
 import type { ExecOptions, ExecResult } from '../../spawn/exec.js';
-import { AgentShutdown } from './end-agent.js';
+import { AgentShutdown } from './agent-shutdown.js';
 import { GuardedAgent } from './guarded-agent.js';
 import { Peer } from './peer.js';
 import { AcpProxy } from './proxy.js';

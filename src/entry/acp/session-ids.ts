@@ -1,6 +1,6 @@
 import type { HistoryStore } from '../../history/journal/types.js';
 import { uniqueToken } from '../../workspace/files.js';
-import { StoredIds } from './agent-ids.js';
+import { StoredIds } from './stored-ids.js';
 
 /**
  * Maps the client's conversation ids to the agent's. They are separate namespaces: an agent that counts from 1

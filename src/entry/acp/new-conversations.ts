@@ -1,11 +1,11 @@
 import { asString, type JsonObject } from '../../lib/json.js';
 import { warnOnError } from '../../workspace/warn.js';
-import { journalId } from './agent-ids.js';
+import type { Connection } from './connection.js';
 import type { Conversation } from './conversation.js';
 import type { Conversations } from './conversations.js';
 import { countMessages, recordFork } from './forks.js';
 import type { Frame } from './frame.js';
-import type { Connection } from './parties.js';
+import { journalId } from './stored-ids.js';
 import { sessionIdOf } from './translation.js';
 
 /** The most notifications to buffer while waiting to learn which conversation they belong to. */

@@ -2,14 +2,14 @@ import type { Message } from '../../history/journal/types.js';
 import { messageOf } from '../../lib/errors.js';
 import { asString, isObject, type JsonObject, objectOf } from '../../lib/json.js';
 import { oneLine } from '../../lib/text.js';
-import { journalId } from './agent-ids.js';
-import type { NewConversations } from './beginnings.js';
+import type { Connection } from './connection.js';
 import type { Conversation } from './conversation.js';
 import { wholeHistory } from './forks.js';
 import { ERROR_CODES, Frame } from './frame.js';
-import type { Connection } from './parties.js';
+import type { NewConversations } from './new-conversations.js';
 import { recapOf, replayOf } from './restore.js';
 import type { SessionIds } from './session-ids.js';
+import { journalId } from './stored-ids.js';
 import { answerTowardClient, towardAgent } from './translation.js';
 
 const LOAD = 'session/load';
