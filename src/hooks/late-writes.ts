@@ -98,7 +98,7 @@ function moveIntoSession(callContext: CallContext, session: Session, name: strin
 
 /** The earlier backup stays. `restore` takes the newest. */
 async function backUpAgain(guard: Guard, session: Session): Promise<void> {
-  const { BackupDraft } = await import('../lifecycle/backup/draft.js');
+  const { BackupDraft } = await import('../lifecycle/backup.js');
   const draft = new BackupDraft(guard, session);
   try {
     await draft.write(session.metadata, '');

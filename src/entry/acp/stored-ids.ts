@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { journalsOf, listJournals } from '../../history/journal/files.js';
+import { journalsOf, listJournals } from '../../history/journal.js';
 import { asString } from '../../lib/json.js';
 import { refuseNewerFormat } from '../../lib/stored-json.js';
 import { readNote, writeNote } from '../../workspace/files.js';

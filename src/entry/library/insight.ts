@@ -1,5 +1,5 @@
 import { next } from '../../handoff/next.js';
-import { report } from '../../insight/report/write.js';
+import { report } from '../../insight/report.js';
 import { stats } from '../../insight/stats.js';
 import { status } from '../../insight/status.js';
 import { statusline } from '../../insight/statusline.js';

@@ -1,8 +1,7 @@
 import { shortName } from '../../agents/identity.js';
 import { byConversation, readMessages } from '../../history/conversations.js';
-import { damageReporter } from '../../history/journal/damage.js';
-import { journalsIn } from '../../history/journal/files.js';
 import type { Message } from '../../history/journal/types.js';
+import { damageReporter, journalsIn } from '../../history/journal.js';
 import { oneLine } from '../../lib/text.js';
 import type { Session } from '../../sessions/session.js';
 import type { Store } from '../../workspace/store.js';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
 import { GuardError } from '../../lib/errors.js';
-import { GUARD_FOLDERS } from '../../lifecycle/summary/project-changes.js';
+import { GUARD_FOLDERS } from '../../lifecycle/summary.js';
 import { peekActive } from '../../sessions/active.js';
 import { makeFolder, replaceFile, statOf } from '../../workspace/files.js';
 import { ARTIFACTS_FOLDER } from '../../workspace/layout.js';

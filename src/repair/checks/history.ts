@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
-import { everyPlace, historyFolder, JOURNAL_EXTENSION, journalAt } from '../../history/journal/files.js';
+import { everyPlace, historyFolder, JOURNAL_EXTENSION, journalAt } from '../../history/journal.js';
 import { listFolder } from '../../workspace/files.js';
 import { byHand, errorFinding, type Finding } from '../findings.js';
 

@@ -72,7 +72,7 @@ export async function wire(box, able = {}) {
   await guardedAgent.enrol();
   const warn = (message) => store.notify({ kind: 'warning', message });
   const proxy = new AcpProxy({ client: client.peer, agent: agent.peer, guardedAgent, store, warn });
-  const heard = Promise.all([proxy.hearClient(), proxy.hearAgent()]);
+  const heard = Promise.all([proxy.relayFromClient(), proxy.relayFromAgent()]);
 
   /** One request. `play` is the agent's part: it gets the request, and returns `{ result }` or `{ error }`. */
   async function call(method, params, ...plays) {

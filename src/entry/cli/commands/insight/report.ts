@@ -14,8 +14,8 @@ export const reportCommand: CommandSpec<{ out?: string; since?: string; conversa
     { flags: '--conversations', description: 'include the conversations, and make the file private' },
   ],
   async run({ guard, options: { out, since, conversations, json } }) {
-    const { report } = await import('../../../../insight/report/write.js');
-    const { descriptorNamed } = await import('../../../../insight/report/output-stream.js');
+    const { report } = await import('../../../../insight/report.js');
+    const { descriptorNamed } = await import('../../../../insight/report.js');
     const toStdout = out !== undefined && descriptorNamed(path.resolve(guard.cwd, out)) === 1;
     if (toStdout && json)
       throw new GuardError('usage', `--json and --out ${oneLine(out)} would share one stream.`);

@@ -1,0 +1,14 @@
+// What other features may use of journal/.
+export { appendMessages } from './journal/append.js';
+export { damageReporter } from './journal/damage.js';
+export {
+  everyPlace,
+  historyFolder,
+  JOURNAL_EXTENSION,
+  journalAt,
+  journalsIn,
+  journalsOf,
+  listJournals,
+} from './journal/files.js';
+export { LiveJournal, type LiveMessage } from './journal/live.js';
+export { replaceMessages } from './journal/replace.js';
