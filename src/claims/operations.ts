@@ -56,7 +56,7 @@ export async function takeClaims(
   guard: Guard,
   { holder, wanted, length, reason }: ClaimRequest,
 ): Promise<Claim[]> {
-  // Fail before taking the lock, which would create the state folder.
+  // Fail early, without waiting for the lock.
   requireActive(guard);
   const { active, made } = await transact(guard, 'claim', () => {
     const [active, now] = [requireActive(guard), guard.now()];
