@@ -1,6 +1,7 @@
 import { asString, objectOf } from '../../lib/json.js';
 import { oneLine } from '../../lib/text.js';
 import { ClientTools } from './client-tools.js';
+import type { Connection } from './connection.js';
 import { blocksText, blockText } from './content.js';
 import type { Conversation } from './conversation.js';
 import { Conversations } from './conversations.js';

@@ -1,9 +1,6 @@
 import type { Guard } from '../../agents/guard.js';
-import { foreignRepositories, isTooSlow } from '../../changes/capture/look.js';
-import { findGit } from '../../changes/store/git.js';
-import { locateRecord } from '../../changes/store/location.js';
-import { readScanState } from '../../changes/store/scan-state.js';
-import { checkStore, isWritable } from '../../changes/store/setup.js';
+import { foreignRepositories, isTooSlow } from '../../changes/capture.js';
+import { checkStore, findGit, isWritable, locateRecord, readScanState } from '../../changes/store.js';
 import { asGuardError } from '../../lib/errors.js';
 import { named } from '../../lib/text.js';
 import { byHand, type Finding } from '../findings.js';
