@@ -2,8 +2,9 @@ import { shortName } from '../../../../agents/identity.js';
 import type { BlamedLine } from '../../../../changes/queries.js';
 import { named, printable, quoted } from '../../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
+import { localTime } from '../../format.js';
 import { paint, table } from '../../output.js';
-import { localTime, RAW_OPTION } from '../history/shared.js';
+import { RAW_OPTION } from '../history/shared.js';
 
 export const blameCommand: CommandSpec<{ raw?: boolean }> = {
   name: 'blame',

@@ -4,9 +4,10 @@ import type { ForgottenFiles } from '../../../../changes/upkeep.js';
 import { GuardError } from '../../../../lib/errors.js';
 import { named, plural, printable, quoted } from '../../../../lib/text.js';
 import type { Call, CommandSpec, Outcome } from '../../command.js';
+import { localTime } from '../../format.js';
 import { paint } from '../../output.js';
 import { confirm } from '../../prompt.js';
-import { localTime, printAll, RAW_OPTION } from '../history/shared.js';
+import { printAll, RAW_OPTION } from '../history/shared.js';
 
 type Options = Omit<ChangesOptions, 'paths'> & { forget?: boolean; dryRun?: boolean; yes?: boolean };
 
