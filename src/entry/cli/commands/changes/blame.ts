@@ -1,5 +1,6 @@
 import { shortName } from '../../../../agents/identity.js';
 import type { BlamedLine } from '../../../../changes/queries.js';
+import { blameJson } from '../../../../changes/results.js';
 import { named, printable, quoted } from '../../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { localTime } from '../../format.js';
@@ -14,7 +15,7 @@ export const blameCommand: CommandSpec<{ raw?: boolean }> = {
   options: [RAW_OPTION],
   async run({ guard, args: [path = ''], options: { raw } }) {
     const lines = (await import('../../../../changes/queries.js')).blame(guard, path, { raw });
-    return { json: { lines }, text: () => blameText(lines) };
+    return { json: blameJson(lines), text: () => blameText(lines) };
   },
 };
 

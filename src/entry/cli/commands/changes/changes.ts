@@ -1,5 +1,6 @@
 import { shortName } from '../../../../agents/identity.js';
 import type { ChangesOptions, ListedChange } from '../../../../changes/queries.js';
+import { changesJson, forgetChangesJson } from '../../../../changes/results.js';
 import type { ForgottenFiles } from '../../../../changes/upkeep.js';
 import { GuardError } from '../../../../lib/errors.js';
 import { named, plural, printable, quoted } from '../../../../lib/text.js';
@@ -48,7 +49,7 @@ export const changesCommand: CommandSpec<Options> = {
       ...options,
       paths: args,
     });
-    if (options.json) return { json: { changes } };
+    if (options.json) return { json: changesJson(changes) };
     await printAll(blocks(changes));
     return { text: changes.length === 0 ? 'No recorded change matches.' : undefined };
   },
@@ -97,7 +98,10 @@ async function forget({
     return confirm('No undo can bring them back. Drop them?');
   };
   const found = await forgetChanges(guard, args, { dryRun, yes, approve: interactive ? approve : undefined });
-  return { json: { ...found, dryRun }, text: forgottenText(dryRun ? 'Would drop' : 'Dropped', found) };
+  return {
+    json: forgetChangesJson(found, dryRun),
+    text: forgottenText(dryRun ? 'Would drop' : 'Dropped', found),
+  };
 }
 
 function forgottenText(verb: string, { paths, changes, versions, alsoIn }: ForgottenFiles): string {

@@ -1,5 +1,6 @@
 import { shortName } from '../../../../agents/identity.js';
 import type { UndoConflict, UndoOptions, UndoResult } from '../../../../changes/operations.js';
+import { undoJson } from '../../../../changes/results.js';
 import { named, plural } from '../../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { paint } from '../../output.js';
@@ -33,11 +34,10 @@ export const undoCommand: CommandSpec<Omit<UndoOptions, 'paths' | 'approve'>> = 
       paths: args,
       approve: interactive ? askAboutObserved : undefined,
     });
-    const { change, restored, conflicts, observed, shared } = result;
     return {
-      json: { change, restored, conflicts, ...(options.agent !== undefined && { observed, shared }) },
+      json: undoJson(result, options),
       text: () => undoText(result, Boolean(options.dryRun)),
-      exitCode: conflicts.length > 0 ? 1 : 0,
+      exitCode: result.conflicts.length > 0 ? 1 : 0,
     };
   },
 };
