@@ -1,0 +1,51 @@
+// The fixture is a store as format 1 wrote it. Never edit it: a later format must still open it whole.
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { blame, changes, undo } from '../../src/index.js';
+import { PACKAGE, scratch } from '../support/scratch.js';
+
+const STORE = '.git/session-guard/.changes';
+const FROZEN = JSON.parse(fs.readFileSync(`${PACKAGE}/test/fixtures/changes-format-1.json`, 'utf8'));
+
+const SAVED = {
+  'as written': (text) => text,
+  'with a BOM and CRLF': (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`,
+  'with its last line cut short': (text) => `${text}{"id":"cut`,
+};
+
+test.each(Object.entries(SAVED))(
+  'a store of format 1 lists, blames and undoes, its log %s',
+  async (_, saved) => {
+    const box = scratch({ git: true, config: {} });
+    for (const [name, content] of Object.entries(FROZEN)) {
+      const text = name.startsWith('log/') ? saved(content) : content;
+      box.write(`${STORE}/${name}`, content.base64 ? Buffer.from(content.base64, 'base64') : text);
+    }
+    fs.mkdirSync(box.path(STORE, 'refs'));
+    fs.chmodSync(box.write('b.txt', 'one\n2\nthree\nfour\n'), 0o644);
+    fs.symlinkSync('b.txt', box.path('link'));
+    const guard = box.guard({ now: () => new Date('2026-03-01T11:00:00Z') });
+
+    const listed = changes(guard);
+    expect(listed.map(({ agent, certainty, tool, prompt }) => [agent, certainty, tool, prompt])).toEqual([
+      ['claude-ann', 'named', 'Edit', 'Number the lines'],
+      ['codex-bob', 'observed', 'Bash', null],
+      ['codex-bob', 'named', 'Edit', null],
+      [null, 'outside', 'undo', null],
+      [null, 'shared', null, null],
+    ]);
+    expect(changes(guard, { agent: 'lead' })).toHaveLength(2);
+    expect(blame(guard, 'b.txt').map(({ agent }) => agent)).toEqual([null, 'claude-ann', null, null]);
+    for (const { id } of listed.slice(0, 2)) await undo(guard, { change: id });
+    expect(changes(guard)).toHaveLength(7);
+    expect([box.read('a.txt'), box.exists('b.txt'), box.exists('link')]).toEqual([
+      'one\ntwo\nthree\nfour\n',
+      false,
+      false,
+    ]);
+    expect([
+      [...fs.readFileSync(box.path('data.bin'))],
+      fs.statSync(box.path('data.bin')).mode & 0o777,
+    ]).toEqual([[0, 1, 255], 0o600]);
+  },
+);
