@@ -5,6 +5,8 @@ import { LineSplitter, type Piece } from './lines.js';
 
 /** The most that any known client takes. A longer line is streamed through unread, and never held whole. */
 const LONGEST_LINE_MB = 64;
+/** A peer that has not caught up on its input in this long has stalled. */
+const STALL_MS = 1000;
 
 /** Deals with one frame, which includes passing it on. Nothing more is read from its sender until it is done. */
 type Handler = (frame: Frame) => void | Promise<void>;
@@ -17,10 +19,20 @@ export class Peer {
   readonly #pending = new Map<string, Handler>();
   /** Frames that must wait, because an overlong line is only partly written. */
   #deferred: Buffer[] | undefined;
+  readonly #stalledBytes: number;
+  #stalled = false;
   #gone = false;
   #silentSince: number | undefined;
 
-  constructor(input: Readable, output: Writable) {
+  /**
+   * If this peer stalls, up to `stalledBytes` are buffered for it. The end of the other peer's stream comes after
+   * its data, so without reading on the proxy would never see that peer leave.
+   */
+  constructor(input: Readable, output: Writable, { stalledBytes = 0 } = {}) {
+    this.#stalledBytes = stalledBytes;
+    output.on('drain', () => {
+      this.#stalled = false;
+    });
     this.#input = input;
     this.#output = output;
     // A broken pipe is the usual way for a peer to leave.
@@ -39,12 +51,20 @@ export class Peer {
   /** Resolves once this peer has room for more, or has gone. */
   async ready(): Promise<void> {
     if (!this.#output.writableNeedDrain || this.#gone) return;
+    const mayBuffer = this.#output.writableLength < this.#stalledBytes;
+    if (this.#stalled && mayBuffer) return;
     await new Promise<void>((resolve) => {
       const events = ['drain', 'error', 'close'];
       const wake = (): void => {
         for (const event of events) this.#output.off(event, wake);
+        clearTimeout(timer);
         resolve();
       };
+      const stall = (): void => {
+        this.#stalled = true;
+        wake();
+      };
+      const timer = mayBuffer ? setTimeout(stall, STALL_MS) : undefined;
       for (const event of events) this.#output.on(event, wake);
     });
   }

@@ -11,6 +11,8 @@ import { AcpProxy } from './proxy.js';
 
 /** How long an agent that has exited may stay silent before its output counts as over. */
 const LINGER_MS = 500;
+/** How much of the client's input is held for an agent that has stopped reading. */
+const STALLED_AGENT_BYTES = 16 * 1024 * 1024;
 
 export interface AcpOptions extends ExecOptions {
   /** The client's messages. It is destroyed when the agent ends. */
@@ -66,7 +68,10 @@ async function supervise(
     child.once('exit', (...ending) => resolve(ending)),
   );
 
-  const [client, agent] = [new Peer(input, output), new Peer(child.stdout, child.stdin)];
+  const [client, agent] = [
+    new Peer(input, output),
+    new Peer(child.stdout, child.stdin, { stalledBytes: STALLED_AGENT_BYTES }),
+  ];
   const warn = (message: string): void => guard.notify({ kind: 'warning', message });
   const proxy = new AcpProxy({ client, agent, guardedAgent, store: guard, warn });
   // What the agent says until it exits is still recorded.
