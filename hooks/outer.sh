@@ -5,7 +5,7 @@
 # holds them. A file is relative to the launch folder or, after ":/", to the top of its repository.
 # It reads the workspace's files and never runs one.
 
-project_acts() {
+project_has_hooks() {
   launch=$1 folder=$1 top='' wired=''
   shift
   while :; do
@@ -35,5 +35,5 @@ project_acts() {
 host=$1
 shift
 # The payload is read all the same, since a client reports a hook that closes its input early.
-[ -z "${SESSION_GUARD_PROBE-}" ] && project_acts "$@" && exec cat >/dev/null
+[ -z "${SESSION_GUARD_PROBE-}" ] && project_has_hooks "$@" && exec cat >/dev/null
 exec sh "${0%/*}/run.sh" "$host"

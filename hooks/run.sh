@@ -3,7 +3,7 @@
 # `session-guard init` copies this file, so edits are lost. Whatever goes wrong, it exits 0 and the tool runs.
 #
 # Starting Node costs ten times as much as this whole script, so a call that cannot concern the guard ends
-# here. The script decides nothing: wherever it is not certain, it hands the call on.
+# here. The script decides nothing: wherever it is not certain, it starts Node.
 # shellcheck disable=SC2048,SC2086,SC3013 # Word splitting is the parser here, and every sh in use has -nt.
 
 set -f
@@ -14,10 +14,35 @@ case $0 in
   *) home=$PWD/.. ;;
 esac
 
-# Generated from the shell analysis: a plain command line that matches none of these changes nothing.
+# Generated from the shell analysis: cues are patterns for commands that may change files or sessions.
 cues=' mkdir | touch | tee | sponge | rm | unlink | rimraf | trash | rmdir | shred | truncate | dd | cp | mv | ln | rsync | install -| install * -|sed *-i|sed *-Ei|sed *-ri|sed *-ni|sed *-zi|sed *-si|sed *-nEi|sed *-nri|sed *-sEi|sed *-zEi|sed *-Ezi| perl *-*i| apply*patch | curl *-*o| curl *-*O| wget | tar | unzip | find *-delete| find *-exec| gh *checkout |session-guard|session-start|session-closeout| sh | bash | zsh | dash | eval | xargs | env -| tmux | screen '
 # Generated too: git's commands that leave uncommitted work alone. Any other word may be an alias.
 harmless_git=' status diff log show blame grep shortlog describe reflog range-diff branch tag remote fetch push config notes init clone help version rev-parse rev-list ls-files ls-tree ls-remote cat-file merge-base merge-tree diff-tree diff-index diff-files for-each-ref show-ref symbolic-ref name-rev check-ignore check-attr cherry count-objects fsck gc hash-object format-patch '
+
+# BEGIN names generated from src/hosts/
+# Sets the names of the payload's keys.
+set_keys() {
+  case $host in
+    opencode) event_key=hook tool_key=tool input_key=input arguments_key=args path_key=filePath ;;
+    *) event_key=hook_event_name tool_key=tool_name input_key=tool_input arguments_key=tool_input path_key=file_path ;;
+  esac
+}
+
+# Sets $call from $kind, which is <event>-<tool>. It stays empty for an event that is no tool call.
+classify_call() {
+  case $kind in
+    PreToolUse-Read | BeforeTool-read_file | tool.execute.before-read) call='before-read' ;;
+    PreToolUse-Bash | BeforeTool-run_shell_command | tool.execute.before-bash) call='before-shell' ;;
+    PostToolUse-Bash | PostToolUseFailure-Bash | AfterTool-run_shell_command | tool.execute.after-bash) call='after-shell' ;;
+    PreToolUse-Write | PreToolUse-Edit | PostToolUse-Write | PostToolUse-Edit | PostToolUseFailure-Write | PostToolUseFailure-Edit | PreToolUse-apply_patch | PostToolUse-apply_patch | BeforeTool-write_file | BeforeTool-replace | AfterTool-write_file | AfterTool-replace | tool.execute.before-write | tool.execute.before-edit | tool.execute.before-apply_patch | tool.execute.after-write | tool.execute.after-edit | tool.execute.after-apply_patch) call='write' ;;
+    PreToolUse-?* | PostToolUse-?* | PostToolUseFailure-?* | BeforeTool-?* | AfterTool-?* | tool.execute.before-?* | tool.execute.after-?*) call=other ;;
+  esac
+}
+
+names_another_folder() { case $input in *'"dir_path":'* | *'"workdir":'*) ;; *) false ;; esac; }
+are_launch_folders_unguarded() { are_unguarded "$launched_in" "$CLAUDE_PROJECT_DIR" "$GEMINI_PROJECT_DIR" "$SESSION_GUARD_ROOT"; }
+needs_json() { [ -n "$CURSOR_VERSION" ]; }
+# END generated names
 
 # Sets $value to the string under key $1 in the JSON text $2. It ends at an escaped quote too.
 string_at() {
@@ -45,8 +70,8 @@ argument_at() {
   string_at "$1" "$arguments"
 }
 
-# Sets $root to the nearest guarded folder from $1 upward, and $linked to a worktree's top met on the way.
-climb() {
+# Sets $root to the nearest guarded folder from $1 upward, and $linked to the top of any git worktree on the way.
+find_root() {
   root=${1%/} linked=''
   while :; do
     [ -z "$linked" ] && [ -f "$root/.git" ] && linked=$root
@@ -69,44 +94,44 @@ main_checkout() {
     */.git) [ -e "$common/session-guard-checkout" ] || { main=${common%/.git} && return; } ;;
   esac
   [ -d "$common/worktrees" ] || return 1
-  # Git names no main checkout here. The guard chooses one, and gives state to that one alone.
-  inner=${1#"$linked"} main='' keepers=0 doubt=''
-  count_keeper "$linked"
+  # Git names no main checkout here, as in a bare repository. The one that the guard chose is the one with state.
+  inner=${1#"$linked"} main='' stateful=0 unsure=''
+  count_if_stateful "$linked"
   set +f && set -- "$common"/worktrees/*/gitdir "$common/session-guard-checkout" && set -f
   for pointer; do
     { [ -f "$pointer" ] && IFS= read -r other <"$pointer"; } || continue
     case $other in /*) ;; *) other=${pointer%/*}/$other ;; esac
-    [ -f "$other" ] || doubt=yes
-    [ "$other" -ef "$linked/.git" ] || count_keeper "${other%/.git}"
+    [ -f "$other" ] || unsure=yes
+    [ "$other" -ef "$linked/.git" ] || count_if_stateful "${other%/.git}"
   done
-  case $keepers$doubt in 0) return 1 ;; 1*) [ "$main" != "$linked" ] ;; *) return 2 ;; esac
+  case $stateful$unsure in 0) return 1 ;; 1*) [ "$main" != "$linked" ] ;; *) return 2 ;; esac
 }
 
-# Counts checkout $1 if it has state for the folder at $inner. One that is guarded without state leaves doubt.
-count_keeper() {
+# Counts checkout $1 if it has state for the folder at $inner. Sets $unsure if it is guarded but has none.
+count_if_stateful() {
   place=$1$inner
   until [ -d "$place/.session-guard" ]; do
     [ "$place" != "$1" ] || return
     place=${place%/*}
   done
-  if [ -d "$place/.session-guard/state" ]; then main=$1 keepers=$((keepers ? 2 : 1)); else doubt=yes; fi
+  if [ -d "$place/.session-guard/state" ]; then main=$1 stateful=$((stateful ? 2 : 1)); else unsure=yes; fi
 }
 
-# Whether no file of the state in $root, or none with the name $1, came with a clone or an archive.
-is_home_made() {
+# Whether the state in $root (or only its file $1) was made here, and did not come with a clone or an archive.
+is_local_state() {
   if tracked=$(unset GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE && git -C "$root/" -c core.fsmonitor=false \
     -c safe.bareRepository=explicit -c 'safe.directory=*' \
     ls-files --recurse-submodules -- ":(icase).session-guard/state$1" </dev/null); then
     [ -z "$tracked" ]
   else
-    # Without git there is one sign left: the guard closes the folder to others, and an archive does not.
+    # Without git, go by the mode: the guard makes the folder private, and unpacking an archive does not.
     [ "$stamped" = "$root" ] || case $(ls -ld "$state") in d??????---*) ;; *) false ;; esac
   fi
 }
 
-# Sets $state, and says whether it may be believed. Returns 2 if it is a link. The stamp saves asking git
-# until its index changes, and a committed stamp is never the newer, since git writes the index last.
-is_own_state() {
+# Sets $state, and says whether it can be trusted. Returns 2 if it is a link. The file `checked` caches git's answer
+# until the index changes. A committed copy of it is never newer than the index, which git writes last.
+is_trusted_state() {
   state=$root/.session-guard/state stamped='' top=$root
   [ -d "$state" ] && [ ! -L "$state" ] && [ ! -L "${state%/*}" ] && [ ! -L "$state/checked" ] || return 2
   [ -f "$state/checked" ] && IFS= read -r stamped <"$state/checked"
@@ -117,52 +142,53 @@ is_own_state() {
     case $index in /*) ;; *) index=$top/$index ;; esac
   fi
   [ "$stamped" = "$root" ] && { [ ! -e "$index" ] || [ "$state/checked" -nt "$index" ]; } && return
-  is_home_made || return 1
-  # Only the guard makes a stamp, as it looks for more than this script does.
+  is_local_state || return 1
+  # Renew `checked`, but never create it: the guard's own check is stricter than this one.
   [ "$stamped" != "$root" ] || printf '%s\n' "$root" 1<>"$state/checked" || true
 }
 
 # Whether the file $1 of the state can be opened without following a link.
-is_unlinked() {
+is_not_link() {
   [ ! -L "$state/$1" ] && [ ! -L "$state/${1%/*}" ]
 }
 
 # Sets $root to the workspace of folder $1. Returns 1 if there is none, and 2 if only the guard can tell.
 workspace_of() {
   cd -P -- "$1" 2>/dev/null || return 2
-  climb "$PWD"
+  find_root "$PWD"
   found=$?
   main_checkout "$PWD"
   case $? in 1) return $found ;; 2) return 2 ;; esac
   # With "worktrees": "separate", a worktree keeps state of its own.
   case $found$root in "0$linked" | "0$linked"/*) [ ! -e "$root/.session-guard/state/agents" ] || return 2 ;; esac
-  climb "$main${PWD#"$linked"}" || return $((found ? 1 : 2))
+  find_root "$main${PWD#"$linked"}" || return $((found ? 1 : 2))
 }
 
-is_unguarded() {
-  for folder in "$launched_in" "$CLAUDE_PROJECT_DIR" "$GEMINI_PROJECT_DIR" "$SESSION_GUARD_ROOT"; do
+# Whether none of these folders is in a workspace. $cwd has been checked already.
+are_unguarded() {
+  for folder; do
     [ -z "$folder" ] || [ "$folder" = "$cwd" ] && continue
     workspace_of "$folder"
     [ $? = 1 ] || return
   done
 }
 
-# Whether the guard has met this agent since anything about the active session last changed. Sets $agent.
-is_vouched_for() {
-  case ${head#"$envelope"} in *'"agent_id":'*) return 1 ;; esac
-  case $envelope in
-    *'"agent_id":'*) plain_at agent_id "$envelope" && agent=$host-$value ;;
-    *'"parent_session_id":"'*) plain_at session_id "$envelope" && agent=$host-$value ;;
-    *) plain_at session_id "$envelope" && agent=${SESSION_GUARD_AGENT:-$host-$value} ;;
+# Whether the guard has handled a call of this agent since anything about the active session last changed. Sets $agent.
+is_agent_current() {
+  case ${head#"$before_input"} in *'"agent_id":'*) return 1 ;; esac
+  case $before_input in
+    *'"agent_id":'*) plain_at agent_id "$before_input" && agent=$host-$value ;;
+    *'"parent_session_id":"'*) plain_at session_id "$before_input" && agent=$host-$value ;;
+    *) plain_at session_id "$before_input" && agent=${SESSION_GUARD_AGENT:-$host-$value} ;;
   esac || return
   case $agent in *[!A-Za-z0-9_-]*) return 1 ;; esac
-  is_unlinked active && is_unlinked "seen/$agent" && is_unlinked "calls/$agent" || return
-  vouched=$state/agents/$agent
-  [ -f "$vouched" ] && [ "$vouched" -nt "$state/active" ] && [ ! -e "$state/intent.json" ] || return
-  [ ! -e "$state/../config.json" ] || [ "$vouched" -nt "$state/../config.json" ] || return
+  is_not_link active && is_not_link "seen/$agent" && is_not_link "calls/$agent" || return
+  agent_record=$state/agents/$agent
+  [ -f "$agent_record" ] && [ "$agent_record" -nt "$state/active" ] && [ ! -e "$state/intent.json" ] || return
+  [ ! -e "$state/../config.json" ] || [ "$agent_record" -nt "$state/../config.json" ] || return
   IFS= read -r active <"$state/active" || return
-  truth=$root/sessions${active:+/$active/metadata.json}
-  if [ -e "$truth" ]; then [ "$vouched" -nt "$truth" ]; else [ -z "$active" ]; fi
+  metadata=$root/sessions${active:+/$active/metadata.json}
+  if [ -e "$metadata" ]; then [ "$agent_record" -nt "$metadata" ]; else [ -z "$active" ]; fi
 }
 
 # Sets $text to the shell command, without its double quotes.
@@ -218,11 +244,11 @@ is_plain_command() {
 }
 
 # Whether no session has come, gone or changed its metadata since this agent's call began.
-is_swept() {
+sessions_are_unchanged() {
   began=$state/calls/$agent
   case $text in *metadata*) return 1 ;; esac
   [ -f "$began" ] && { [ ! -e "$root/sessions" ] || [ "$began" -nt "$root/sessions" ]; } || return
-  is_unlinked watch && IFS= read -r watched <"$state/watch" && [ -n "$watched" ] || return
+  is_not_link watch && IFS= read -r watched <"$state/watch" && [ -n "$watched" ] || return
   for name in $watched; do
     set +f && set -- "$root"/sessions/$name/metadata.json && set -f
     for file; do
@@ -231,10 +257,10 @@ is_swept() {
   done
 }
 
-# Whether the record of changes has nothing to note but $1, that a command begins or ends, which is then noted.
+# If no file has changed since the last recorded step, appends $1 (a command begins or ends) to the change record.
 # The guard's note says where the record is (see src/changes/store/shim-note.ts), and is empty if there is none.
 is_recorded() {
-  is_unlinked "recording/$agent" && [ -f "$state/recording/$agent" ] || return
+  is_not_link "recording/$agent" && [ -f "$state/recording/$agent" ] || return
   {
     IFS= read -r checkout || return 0
     IFS= read -r store && IFS= read -r own && IFS= read -r gitdir && IFS= read -r common && IFS= read -r git
@@ -259,48 +285,48 @@ is_recorded() {
   ) && [ -z "$differing" ] && printf '\n%s' "$entry" >>"$own/calls/$agent"
 }
 
+# Whether this call can end here, without Node.
 can_skip() {
-  # Keys are looked for only before the tool's input, where no text of the agent's can pose as one.
-  case $host in
-    opencode) envelope=${head%%\"input\":*} event_key=hook path_key=filePath arguments_key=args ;;
-    *) envelope=${head%%\"tool_input\":*} event_key=hook_event_name path_key=file_path arguments_key=tool_input ;;
-  esac
-  input=${head#"$envelope"}
-  case $input in *'"dir_path":'* | *'"workdir":'*) return 1 ;; esac
-  plain_at cwd "$envelope" && cwd=$value || return
+  # Look for keys only before the tool's input, so that the agent's text cannot pass for one.
+  set_keys
+  before_input=${head%%\""$input_key"\":*}
+  input=${head#"$before_input"}
+  ! names_another_folder || return
+  plain_at cwd "$before_input" && cwd=$value || return
   workspace_of "$cwd"
   case $? in
-    1) is_unguarded && return || return 1 ;;
+    1) are_launch_folders_unguarded && return || return 1 ;;
     2) return 1 ;;
   esac
-  plain_at $event_key "$envelope" && kind=$value && [ -n "$input" ] && is_own_state || return
-  [ ! -e "$state/off" ] || { is_unlinked off; return; }
+  plain_at $event_key "$before_input" && kind=$value && [ -n "$input" ] && is_trusted_state || return
+  [ ! -e "$state/off" ] || { is_not_link off; return; }
 
-  plain_at tool_name "$envelope" || plain_at tool "$input" || return
+  plain_at $tool_key "$before_input" || plain_at $tool_key "$input" || return
   kind=$kind-$value
   input=${input%%\"tool_response\":*}
-  case $kind in
-    PreToolUse-Read | BeforeTool-read_file | tool.execute.before-read)
-      # Only a path that is not there can have been redirected.
+  classify_call
+  case $call in
+    before-read)
+      # A read is redirected only if its path does not exist.
       argument_at $path_key && is_plain && case $value in *..*) false ;; esac &&
-        [ -e "$value" ] && is_vouched_for
+        [ -e "$value" ] && is_agent_current
       ;;
-    PreToolUse-Bash | BeforeTool-run_shell_command | tool.execute.before-bash)
-      read_command && is_plain_command && is_vouched_for && is_recorded "+ command ${kind##*-}" &&
+    before-shell)
+      read_command && is_plain_command && is_agent_current && is_recorded "+ command ${kind##*-}" &&
         { [ -s "$state/calls/$agent" ] || echo >>"$state/calls/$agent"; }
       ;;
-    PostToolUse-Bash | PostToolUseFailure-Bash | AfterTool-run_shell_command | tool.execute.after-bash)
-      read_command && is_plain_command && is_vouched_for && is_swept && is_recorded '- command' &&
+    after-shell)
+      read_command && is_plain_command && is_agent_current && sessions_are_unchanged && is_recorded '- command' &&
         true >"$began"
       ;;
     *) false ;;
   esac && true >"$state/seen/$agent"
 }
 
-# Sets $runtime to the file in $root that names the programs to run, unless it or the code cache is a stranger's.
-own_runtime() {
-  is_own_state || { [ $? = 1 ] && is_home_made /runtime && is_home_made /code; } || return
-  [ -f "$state/runtime" ] && is_unlinked runtime && is_unlinked code && runtime=$state/runtime
+# Sets $runtime to the file in $root that names the programs to run, unless it or the code cache came with a clone.
+trusted_runtime() {
+  is_trusted_state || { [ $? = 1 ] && is_local_state /runtime && is_local_state /code; } || return
+  [ -f "$state/runtime" ] && is_not_link runtime && is_not_link code && runtime=$state/runtime
 }
 
 # Sets $node and $bundle: as init recorded them, or wherever the package has gone since.
@@ -309,8 +335,8 @@ locate() {
   case $home in
     # Only a project's shim may take a program's path from the project.
     */.session-guard/hooks/..)
-      cd -P -- "${home%/.session-guard/hooks/..}/" && climb "$PWD" && own_runtime
-      main_checkout && climb "$main${root#"$linked"}" && [ -z "$runtime" ] && own_runtime
+      cd -P -- "${home%/.session-guard/hooks/..}/" && find_root "$PWD" && trusted_runtime
+      main_checkout && find_root "$main${root#"$linked"}" && [ -z "$runtime" ] && trusted_runtime
       ;;
     *) runtime=$home/state/runtime ;;
   esac
@@ -324,7 +350,7 @@ locate() {
   [ -f "$bundle" ] || { bundle='' && command -v session-guard >/dev/null; }
 }
 
-hand_on() {
+run_node() {
   # Certificates and preloads can triple Node's start-up, and a hook needs neither.
   unset NODE_EXTRA_CA_CERTS NODE_OPTIONS
   export SESSION_GUARD_PAYLOAD_HEAD=3 SESSION_GUARD_SHIM_RECORDS=1
@@ -333,7 +359,8 @@ hand_on() {
   elif [ -z "$SESSION_GUARD_PROBE" ] && [ -f "$runtime" ] && [ -f "${bundle%.cjs}-cached.cjs" ]; then
     case $kind in *[!A-Za-z_.-]*) kind='' ;; esac
     cache=${runtime%/*}/code/$host-$kind
-    set -- "${bundle%.cjs}-cached.cjs" "$host" "$cache"
+    case $call in '') needed=hook ;; write) needed=hook-files ;; *) needed=hook-tools ;; esac
+    set -- "${bundle%.cjs}-cached.cjs" "$host" "$cache" $needed
     # Reseeding V8's hash tables guards a server against floods, and is a tenth of Node's start-up.
     # A Node that lacks the flag exits 9 before it has read anything.
     "$node" --no-rehash-snapshot "$@" || { [ $? = 9 ] && "$node" "$@"; } || { rm -f "$cache" && false; }
@@ -344,7 +371,7 @@ $head
 END
 }
 
-# Once a conversation. The note is made only if its name is free, so a link planted there is never followed.
+# Warns once in each conversation. The note is made only if its name is free, so a link planted there is never followed.
 warn() {
   plain_at session_id "$head" || value=unknown
   case $value in *[!A-Za-z0-9_-]*) value=unknown ;; esac
@@ -356,12 +383,11 @@ warn() {
 
 # One read, of at most a page: the shell's string handling is slow, and the rest can go straight to Node.
 head=$(dd bs=4000 count=1 2>/dev/null)
-launched_in=$PWD kind=''
+launched_in=$PWD kind='' call=''
 
 if [ -z "$SESSION_GUARD_PROBE" ] && can_skip 2>/dev/null; then
-  # Cursor wants JSON even for silence.
-  [ -z "$CURSOR_VERSION" ] || echo '{}'
-  # A payload that goes on is read to its end, or the host would write into a closed pipe.
+  ! needs_json || echo '{}'
+  # Read the rest of a long payload, or the host would write into a closed pipe.
   case $head in *\}) [ ${#head} -lt 1000 ] && exit 0 ;; esac
   exec cat >/dev/null
 fi
@@ -370,7 +396,7 @@ IFS=' '
 if ! locate 2>/dev/null; then
   cat >/dev/null
   warn 'is not installed on this machine'
-elif ! hand_on; then
+elif ! run_node; then
   warn 'failed to run'
 fi
 exit 0

@@ -15,8 +15,31 @@ export interface Client {
   instructionsName?: string;
   /** Absent if it runs no hooks of ours. */
   adapter?: HostAdapter;
+  /** Absent if the shim need know nothing of it. Its calls then all start Node. */
+  shim?: ShimNames;
   /** Absent if its conversations cannot be read. Use it through `histories.ts`. */
   history?: ClientHistory;
+}
+
+/** The names by which `hooks/run.sh` recognises a call that it can end, or pass to a smaller bundle. */
+export interface ShimNames {
+  calls?: {
+    /** The names of the events before a tool runs, and after. */
+    before: string[];
+    after: string[];
+    /** The names of the tools that read a file, run a command, and write or edit files. */
+    read: string[];
+    shell: string[];
+    write: string[];
+  };
+  /** The payload's keys, if not `hook_event_name`, `tool_name`, `tool_input` and `file_path`. */
+  keys?: { event: string; tool: string; input: string; arguments: string; path: string };
+  /** The argument with which a shell tool runs in another folder than the payload's `cwd`. */
+  folderArgument?: string;
+  /** A variable that gives a hook the folder in which the client was launched. */
+  launchVariable?: string;
+  /** A variable that shows this client to be the caller, if it takes an empty answer for a failure. */
+  needsJsonVariable?: string;
 }
 
 export interface ClientHistory {

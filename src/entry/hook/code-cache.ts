@@ -1,6 +1,7 @@
 // The entry of dist/hook-cached.cjs: runs the hook's bundle through V8's code cache. Parsing the bundle takes
 // longer than anything that it then does, and Node 20 has no compile cache of its own.
-// Usage: node hook-cached.cjs <host> <cache file>. Loading a cache costs by its size, so each kind of call has one.
+// Usage: node hook-cached.cjs <host> <cache file> [<bundle>]. Loading costs by size, so the shim names the smallest
+// bundle that can serve the call, and a cache for each kind of call.
 import fs from 'node:fs';
 import path from 'node:path';
 import vm from 'node:vm';
@@ -8,8 +9,8 @@ import vm from 'node:vm';
 /** In a longer run V8 drops the code that ran early, and a cache saved then would lack it for good. */
 const FULL_CACHE_SECONDS = 1;
 
-const [, launcher = '', , cacheFile = ''] = process.argv;
-const bundleFile = path.join(path.dirname(launcher), bundleFor(path.basename(cacheFile)));
+const [, launcher = '', , cacheFile = '', bundleName = 'hook'] = process.argv;
+const bundleFile = path.join(path.dirname(launcher), `${bundleName}.cjs`);
 
 const descriptor = fs.openSync(bundleFile, 'r');
 const { size, mtimeMs } = fs.fstatSync(descriptor);
@@ -27,15 +28,6 @@ void bundle.exports.outcome?.then((outcome) => {
   // All is written, and taking the engine down in good order costs as much as the decision did.
   process.exit(0);
 });
-
-/** The smallest bundle that can serve a call, whose kind the shim spells `<host>-<event>-<tool>`. */
-function bundleFor(kind: string): string {
-  const tool = /^\w+-(?:(?:Pre|Post)ToolUse\w*|(?:Before|After)Tool|tool\.execute\.\w+)-(\w+)$/.exec(
-    kind,
-  )?.[1];
-  if (!tool) return 'hook.cjs';
-  return /^(write|write_file|edit|replace|apply_patch)$/i.test(tool) ? 'hook-files.cjs' : 'hook-tools.cjs';
-}
 
 /** Wrapped as Node wraps a module. The build sees to it that the bundle is ASCII, which spares decoding. */
 function readSource(): string {

@@ -8,5 +8,15 @@ export const claude: Client = {
   markers: ['CLAUDECODE'],
   instructionsName: 'CLAUDE',
   adapter,
+  shim: {
+    calls: {
+      before: ['PreToolUse'],
+      after: ['PostToolUse', 'PostToolUseFailure'],
+      read: ['Read'],
+      shell: ['Bash'],
+      write: ['Write', 'Edit'],
+    },
+    launchVariable: 'CLAUDE_PROJECT_DIR',
+  },
   history,
 };

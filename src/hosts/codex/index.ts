@@ -7,5 +7,14 @@ export const codex: Client = {
   title: 'Codex',
   markers: ['CODEX_THREAD_ID'],
   adapter,
+  shim: {
+    calls: {
+      before: ['PreToolUse'],
+      after: ['PostToolUse'],
+      read: [],
+      shell: ['Bash'],
+      write: ['apply_patch'],
+    },
+  },
   history,
 };

@@ -8,5 +8,16 @@ export const gemini: Client = {
   markers: ['GEMINI_CLI'],
   instructionsName: 'GEMINI',
   adapter,
+  shim: {
+    calls: {
+      before: ['BeforeTool'],
+      after: ['AfterTool'],
+      read: ['read_file'],
+      shell: ['run_shell_command'],
+      write: ['write_file', 'replace'],
+    },
+    folderArgument: 'dir_path',
+    launchVariable: 'GEMINI_PROJECT_DIR',
+  },
   history,
 };

@@ -7,5 +7,16 @@ export const opencode: Client = {
   title: 'OpenCode',
   markers: ['OPENCODE'],
   adapter,
+  shim: {
+    calls: {
+      before: ['tool.execute.before'],
+      after: ['tool.execute.after'],
+      read: ['read'],
+      shell: ['bash'],
+      write: ['write', 'edit', 'apply_patch'],
+    },
+    keys: { event: 'hook', tool: 'tool', input: 'input', arguments: 'args', path: 'filePath' },
+    folderArgument: 'workdir',
+  },
   history,
 };
