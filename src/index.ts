@@ -29,7 +29,8 @@ export const { history, maskSecrets, watch } = historyOperations;
 export const { status, statusline, next, stats, report } = insightOperations;
 export const { acp, listSinks, enableSink, disableSink, flushSinks } = relayOperations;
 export const { doctor, fix, merge, restore, archive } = repairOperations;
-export const { start, ensure, closeout, resume, list, show, log, check, sessionJson } = sessionsOperations;
+export const { start, ensure, closeout, pause, resume, list, show, log, check, sessionJson } =
+  sessionsOperations;
 export const { init, uninstall, inspectInstall, pauseHooks } = setupOperations;
 
 // Every type that those functions take or return.
@@ -89,6 +90,7 @@ export type { Activation, Approver, ConsentQuestion } from './lifecycle/activati
 export type { ArchiveOptions } from './lifecycle/archive.js';
 export type { Closeout, CloseoutOptions } from './lifecycle/closeout.js';
 export type { Ended } from './lifecycle/ending.js';
+export type { Pause, PauseOptions } from './lifecycle/pause.js';
 export type { StartOptions } from './lifecycle/start.js';
 export type { Finding } from './repair/findings.js';
 export type { Fix, FixOptions, KeepQuestion } from './repair/fix.js';

@@ -7,10 +7,10 @@ import { closeCall } from '../agents/presence.js';
 import type { FileChange, HookEvent, Verdict } from '../hosts/hook-event.js';
 import { named } from '../lib/text.js';
 import { liveAgents } from '../sessions/active.js';
+import { approvalFor, STOP_VERBS } from '../sessions/consent.js';
 import { describeEnding } from '../sessions/consent-question.js';
 import { recordEvents } from '../sessions/events.js';
 import { errorText } from '../sessions/refusals.js';
-import { activePeriodOf } from '../sessions/session.js';
 import { isClientWorktree } from '../workspace/client-worktrees.js';
 import { exists } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
@@ -155,7 +155,7 @@ async function beforeShell(callContext: CallContext, command: string, event: Hoo
   for (const { file } of judgements) forgetRedirect(guard.workspace, agent.id, file);
   for (const { verb, operands } of own.commands) {
     // A subagent could otherwise leave a caller note in its parent's name.
-    if (verb === 'closeout' && agentThatRanHook(guard.workspace)?.parent === agent.id) continue;
+    if (Object.hasOwn(STOP_VERBS, verb) && agentThatRanHook(guard.workspace)?.parent === agent.id) continue;
     const note = { agent, verb, operands, at: Date.now() };
     const rival = verb === 'claim' ? leaveExclusiveCallerNote(guard.workspace, note) : undefined;
     if (rival)
@@ -169,8 +169,9 @@ async function beforeShell(callContext: CallContext, command: string, event: Hoo
   const warnings = event.contextOnlyAfter ? undefined : warnOfRecentWrites(callContext, judgements);
   if (!own.approvable) return warnings ?? {};
 
-  const facts = describeEnding(own.approvable, liveAgents(guard, own.approvable), guard.now());
-  const secret = offerApproval(guard.workspace, agent.id, activePeriodOf(own.approvable));
-  const reason = `session-guard: the agent asks to close out a session that it did not start.\n${facts}`;
+  const { action, session } = own.approvable;
+  const facts = describeEnding(session, liveAgents(guard, session), guard.now());
+  const secret = offerApproval(guard.workspace, agent.id, approvalFor(own.approvable));
+  const reason = `session-guard: the agent asks to ${STOP_VERBS[action]} a session that it did not start.\n${facts}`;
   return { ask: { reason, command: `export ${APPROVAL_VARIABLE}=${secret}; ${command}` } };
 }

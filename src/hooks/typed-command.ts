@@ -3,9 +3,10 @@ import type { Guard } from '../agents/guard.js';
 import type { Actor } from '../agents/identity.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
 import { asGuardError, GuardError } from '../lib/errors.js';
-import { oneLine } from '../lib/text.js';
+import { commandWord, oneLine } from '../lib/text.js';
 import type { Approver } from '../lifecycle/activation.js';
 import { closeout } from '../lifecycle/closeout.js';
+import { pause } from '../lifecycle/pause.js';
 import { resume } from '../lifecycle/resume.js';
 import { start } from '../lifecycle/start.js';
 import { describeEnding } from '../sessions/consent-question.js';
@@ -40,6 +41,11 @@ async function run(guard: Guard, event: Typed): Promise<string> {
       ? `Its backup is ${backup}.`
       : 'It has no backup, since the disk has no room for one.';
     return ended ? `Completed ${session.id}. ${kept}` : `${session.id} had ended already.`;
+  }
+  if (event.name === 'session-pause') {
+    const { session, paused } = await pause(guard, { id: event.args.trim() || undefined });
+    const done = paused ? `Paused ${session.id}.` : `${session.id} is paused already.`;
+    return `${done} To carry on with it, type: /session-resume ${commandWord(session.id)}`;
   }
   const { subject, force, confirming } = parseForced(event.args);
   if (subject === '') {

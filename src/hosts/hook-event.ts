@@ -37,7 +37,7 @@ export type ToolCall =
   /** Starts a subagent on a host that has no event for that, so the briefing must go into its prompt. */
   | { kind: 'spawn' };
 
-export type TypedCommand = 'session-start' | 'session-closeout' | 'session-resume';
+export type TypedCommand = 'session-start' | 'session-closeout' | 'session-resume' | 'session-pause';
 
 /** What every host's payload becomes. */
 export type HookEvent = {

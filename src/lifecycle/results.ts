@@ -1,6 +1,7 @@
 import { type Session, type SessionJson, sessionJson } from '../sessions/session.js';
 import type { Activation } from './activation.js';
 import type { Closeout } from './closeout.js';
+import type { Pause } from './pause.js';
 
 export interface ActivationJson {
   session: SessionJson;
@@ -25,6 +26,10 @@ export function closeoutJson({ session, ended, backup, log }: Closeout): {
   log?: string;
 } {
   return { session: sessionJson(session), ended, backup, log };
+}
+
+export function pauseJson({ session, paused }: Pause): { session: SessionJson; paused: boolean } {
+  return { session: sessionJson(session), paused };
 }
 
 export function archiveJson(

@@ -56,14 +56,15 @@ export async function merge(
     if (!isAsShown(source)) throw consentVoidError();
   }
   const note = `Merged into ${markdownText(into.id)}.`;
-  const ended = saysActive(source)
-    ? await endDuplicate(guard, 'merge', {
-        duplicate: source,
-        kept: into,
-        note,
-        metadata: { merged_into: into.id },
-      })
-    : undefined;
+  const ended =
+    saysActive(source) || source.status === 'paused'
+      ? await endDuplicate(guard, 'merge', {
+          duplicate: source,
+          kept: into,
+          note,
+          metadata: { merged_into: into.id },
+        })
+      : undefined;
   return { merged: source.id, into, moves: await mergeInto(guard, source, into), backup: ended?.backup };
 }
 

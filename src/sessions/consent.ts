@@ -1,13 +1,18 @@
 import { type Actor, isIdentified } from '../agents/identity.js';
 import { activePeriodOf, ownerOf, type Session, wasClosedAsIdle } from './session.js';
 
+/** The two ways to stop work in a session, which need the same rights. */
+export type StopAction = 'closeout' | 'pause';
+
+export const STOP_VERBS: Record<StopAction, string> = { closeout: 'close out', pause: 'pause' };
+
 export type Request =
   /** Make a session active while none is. `resuming` is the finished one to reopen. */
   | { action: 'open'; resuming?: Session }
   /** End the active session to make room for another. */
   | { action: 'replace' }
   /** `maybeSubagent`: the caller looks like a main agent, but one of its subagents would look the same. */
-  | { action: 'closeout'; session: Session; named: boolean; liveAgents: number; maybeSubagent?: boolean }
+  | { action: StopAction; session: Session; named: boolean; liveAgents: number; maybeSubagent?: boolean }
   /** `doctor --fix`, `merge`, `restore`, `archive`, `off`, `on`, `uninstall` and their like. */
   | { action: 'administer' };
 
@@ -25,17 +30,28 @@ export function decideConsent(actor: Actor, request: Request): Consent {
     if (request.action === 'replace' || (actor.unattended && request.action !== 'open'))
       return refuse('no-person');
     // A pipeline that merely joined a person's session must not end it under their agents.
-    const blind = request.action === 'closeout' && !request.named && request.liveAgents > 0;
+    const blind = 'session' in request && !request.named && request.liveAgents > 0;
     return blind ? refuse('agents-live') : ALLOW;
   }
   if (actor.agent.subagent) return refuse('subagent');
   if (request.action === 'open') {
-    return !request.resuming || wasClosedAsIdle(request.resuming) ? ALLOW : refuse('agent');
+    return !request.resuming || mayReopen(actor.agent.id, request.resuming) ? ALLOW : refuse('agent');
   }
-  if (request.action !== 'closeout') return refuse('agent');
+  if (!('session' in request)) return refuse('agent');
   // Otherwise an agent could get the effect of `start --force` by closing out and then starting.
-  const mayEnd =
-    ownerOf(request.session) === actor.agent.id || actor.approvedRun === activePeriodOf(request.session);
+  const mayEnd = ownerOf(request.session) === actor.agent.id || actor.approvedRun === approvalFor(request);
   if (!mayEnd || !isIdentified(actor.agent)) return refuse('not-owner');
   return request.maybeSubagent ? refuse('unidentified') : ALLOW;
+}
+
+/** An agent may not undo a person's decision to stop work in a session. */
+function mayReopen(agent: string, session: Session): boolean {
+  return (
+    wasClosedAsIdle(session) || (session.status === 'paused' && session.metadata.paused_by_agent === agent)
+  );
+}
+
+/** What a person's yes in a dialog covers. A yes to a pause is no yes to a closeout. */
+export function approvalFor({ action, session }: { action: StopAction; session: Session }): string {
+  return action === 'closeout' ? activePeriodOf(session) : `${action} ${activePeriodOf(session)}`;
 }

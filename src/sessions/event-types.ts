@@ -1,5 +1,6 @@
 export type EventType =
   | 'started'
+  | 'paused'
   | 'resumed'
   | 'restored'
   | 'ended'

@@ -20,6 +20,7 @@ function options(actor: Actor, active: Session): string[] {
   const typed = actor.kind === 'person' && actor.via === 'slash-command';
   return [
     `Use the active session: its artifacts go under ${active.path}/${ARTIFACTS_FOLDER}/`,
+    `Set it aside, to resume later: ${typed ? '/session-pause' : `session-guard pause ${commandWord(active.id)}`}`,
     `Close it out first: ${typed ? '/session-closeout' : `session-closeout ${commandWord(active.id)}`}`,
     typed
       ? 'Force: type the same command again with --force'
@@ -75,7 +76,7 @@ export function severalActiveError(actor: Actor, active: Session, others: Sessio
     hints:
       actor.kind === 'agent'
         ? options(actor, active)
-        : [repairHint(actor), ...options(actor, active).slice(0, 2)],
+        : [repairHint(actor), ...options(actor, active).slice(0, 3)],
     facts: { active: sessionJson(active), others: others.map(({ id }) => id) },
   });
 }

@@ -8,7 +8,7 @@ import { readId } from '../workspace/session-id.js';
 
 export const METADATA_FORMAT = 1;
 
-/** The guard writes the first three. The others are met in sessions kept by hand. */
+/** The guard never writes `unknown`, which is met in sessions kept by hand. */
 export type SessionStatus = 'active' | 'completed' | 'closed' | 'paused' | 'unknown';
 
 export interface Defect {
@@ -154,12 +154,18 @@ export function wasClosedAsIdle(session: Session): boolean {
   return session.status === 'closed' && session.metadata.end_reason === 'idle';
 }
 
+/** When it was paused, if it has not been resumed since. A closeout keeps this. */
+export function pausedAt({ status, metadata }: Session): string | undefined {
+  return status === 'active' ? undefined : parseMoment(metadata.paused_at);
+}
+
 /**
- * Names one period from a start or resume to its end, so that consent to end it does not outlive a closeout and
- * resume.
+ * Names one period from a start, resume or pause to the next, so that consent to end a session does not outlive a
+ * closeout and resume.
  */
 export function activePeriodOf(session: Session): string {
-  return `${session.id}@${asString(session.metadata.resumed_at) ?? ''}`;
+  const paused = session.status === 'paused' ? ' paused' : '';
+  return `${session.id}@${asString(session.metadata.resumed_at) ?? ''}${paused}`;
 }
 
 export interface SessionJson extends JsonObject {

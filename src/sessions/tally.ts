@@ -87,16 +87,19 @@ export function isSoundEvent(event: SessionEvent): boolean {
   );
 }
 
-/** How long a session was active: the time between an ending and a resume does not count. */
+/** How long a session was active: the time from a pause or an ending to a resume does not count. */
 export function activeTime(session: Session, events: SessionEvent[], until?: string): number | undefined {
   let length = Date.parse(until ?? '') - Date.parse(session.createdAt ?? '');
   let endedAt: number | undefined;
+  let paused = false;
   for (const { type, at } of events) {
-    if (type === 'ended') endedAt = Date.parse(at);
+    if (type === 'paused' || (type === 'ended' && !paused)) endedAt = Date.parse(at);
+    if (type === 'paused' || type === 'resumed') paused = type === 'paused';
     if (type !== 'resumed' || endedAt === undefined) continue;
     length -= Date.parse(at) - endedAt;
     endedAt = undefined;
   }
+  if (paused && endedAt !== undefined) length -= Math.max(0, Date.parse(until ?? '') - endedAt);
   // Sessions kept by hand mix time zones, and some end before they begin.
   return length >= 0 ? length : undefined;
 }

@@ -69,12 +69,17 @@ export function endedMetadata(reason: EndReason, now: Date): MetadataChange {
   return { set: { status, [`${status}_at`]: now.toISOString(), end_reason: reason } };
 }
 
+export function pausedMetadata(actor: Actor, now: Date): MetadataChange {
+  const agent = actor.kind === 'agent' && { paused_by_agent: actor.agent.id };
+  return { set: { status: 'paused', paused_at: now.toISOString(), ...agent } };
+}
+
 export function resumedMetadata(actor: Actor, now: Date): MetadataChange {
   // A session that a person reopens is theirs, whoever started it. An agent gains nothing by reopening one.
   const owner = actor.kind === 'agent' ? [] : ['started_by_agent'];
   return {
     set: { status: 'active', resumed_at: now.toISOString() },
-    unset: ['completed_at', 'closed_at', 'end_reason', ...owner],
+    unset: ['completed_at', 'closed_at', 'paused_at', 'paused_by_agent', 'end_reason', ...owner],
   };
 }
 

@@ -8,7 +8,7 @@ export interface GuardCommand {
 
 const TAKES_VALUE = new Set(['-C', '--directory', '--summary', '--ttl', '--reason', '--keep']);
 const ADMINISTRATIVE = new Set(['off', 'on', 'uninstall', 'merge', 'restore', 'archive', 'hook']);
-const LIFECYCLE = new Set(['start', 'ensure', 'next', 'resume', 'closeout']);
+const LIFECYCLE = new Set(['start', 'ensure', 'next', 'resume', 'pause', 'closeout']);
 
 export function parseGuardCommand(argv: string[]): GuardCommand {
   const words: string[] = [];

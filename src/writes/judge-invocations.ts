@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Actor } from '../agents/identity.js';
 import { GuardError } from '../lib/errors.js';
-import { decideConsent } from '../sessions/consent.js';
+import { decideConsent, STOP_VERBS, type StopAction } from '../sessions/consent.js';
 import { readUnsettled } from '../sessions/pointer.js';
 import { notAllowedError, workHere } from '../sessions/refusals.js';
 import type { Session } from '../sessions/session.js';
@@ -18,8 +18,8 @@ export interface InvocationsJudgement {
   /** Those that concern this workspace. */
   commands: GuardCommand[];
   refusal?: { rule: string; error: GuardError };
-  /** A closeout that a person could approve in the host's dialog. */
-  approvable?: Session;
+  /** A closeout or pause that a person could approve in the host's dialog. */
+  approvable?: { action: StopAction; session: Session };
 }
 
 /**
@@ -62,16 +62,18 @@ export function judgeInvocations(
       );
     if (!isLifecycle(command)) continue;
 
-    const named = verb === 'closeout' || verb === 'resume' ? lookUp(callContext, operands[0]) : undefined;
-    if (verb === 'closeout') {
+    const stops = verb === 'closeout' || verb === 'pause';
+    const named = stops || verb === 'resume' ? lookUp(callContext, operands[0]) : undefined;
+    if (stops) {
       const session = named ?? active;
       if (!session || session.status === 'completed' || session.status === 'closed') continue;
-      const consent = decideConsent(actor, { action: 'closeout', session, named: true, liveAgents: 0 });
+      if (verb === 'pause' && session.status !== 'active') continue;
+      const consent = decideConsent(actor, { action: verb, session, named: true, liveAgents: 0 });
       if (consent.verdict === 'refuse') {
         if (consent.denial !== 'not-owner' || judged.approvable || !canAsk()) {
-          return refuse('closeout', notAllowedError(consent.denial, `close out ${session.id}`, active));
+          return refuse(verb, notAllowedError(consent.denial, `${STOP_VERBS[verb]} ${session.id}`, active));
         }
-        judged.approvable = session;
+        judged.approvable = { action: verb, session };
       }
       if (session.id === active?.id) active = undefined;
     } else if (!active || (verb !== 'ensure' && named?.id !== active.id)) {

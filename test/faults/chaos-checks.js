@@ -41,6 +41,16 @@ function committedEvents(files) {
   return [...new Map(events.filter(({ key }) => key).map((event) => [event.key, event])).values()];
 }
 
+/** Such a session stops twice for one opening. */
+function endingsWhilePaused(files) {
+  const endings = files.flatMap((file) =>
+    committedEvents([file])
+      .filter(({ type }) => ['paused', 'resumed', 'ended'].includes(type))
+      .filter(({ type }, index, events) => type === 'ended' && events[index - 1]?.type === 'paused'),
+  );
+  return new Set(endings.map(({ key }) => key)).size;
+}
+
 function* backupFaults(manifest) {
   const { sessionId, files } = JSON.parse(fs.readFileSync(manifest, 'utf8'));
   // A closeout killed while adding late writes leaves later copies, and perhaps half of one, after those that count.
@@ -65,8 +75,9 @@ export function* finalFaults(root, promised) {
   const events = committedEvents(files);
   const count = (...types) => events.filter(({ type }) => types.includes(type)).length;
   const [opened, ended, active] = [count('started', 'resumed'), count('ended'), activeTogether(root).length];
-  if (active !== 1 || opened - ended !== 1)
-    yield `${opened} openings and ${ended} endings left ${active} active`;
+  const paused = count('paused') - endingsWhilePaused(files);
+  if (active !== 1 || opened - ended - paused !== 1)
+    yield `${opened} openings, ${paused} pauses and ${ended} endings left ${active} active`;
 
   const log = files
     .filter((file) => file.includes('/captains-log/'))

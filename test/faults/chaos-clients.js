@@ -53,6 +53,7 @@ const COMMAND_LINES = {
   ensure: ({ name }) => ['ensure', name],
   closeout: () => ['closeout'],
   'closeout-archive': () => ['closeout', '--archive'],
+  pause: () => ['pause'],
   resume: ({ target }) => ['resume', target],
   archive: () => ['archive'],
   fix: () => ['doctor', '--fix'],

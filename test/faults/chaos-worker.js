@@ -24,12 +24,19 @@ async function closeout(guard, archive) {
   if (!session.id.startsWith(id)) throw new Error(`closed out ${session.id}, not ${id}`);
 }
 
+async function pause(guard) {
+  const { id } = library.show(guard).session;
+  const { session } = await library.pause(guard, { id });
+  if (session.id !== id) throw new Error(`paused ${session.id}, not ${id}`);
+}
+
 const OPERATIONS = {
   start: (guard, { name }) => withConsent(() => library.start(guard, name)),
   ensure: (guard, { name }) => withConsent(() => library.ensure(guard, name)),
   force: (guard, { name }) => withConsent((consent) => library.start(guard, name, consent)),
   next: (guard, { name }) => withConsent((consent) => library.next(guard, name, consent)),
   resume: (guard, { target }) => withConsent((consent) => library.resume(guard, target, consent)),
+  pause,
   closeout: (guard) => closeout(guard, false),
   'closeout-archive': (guard) => closeout(guard, true),
   archive: (guard) => library.archive(guard),

@@ -1,7 +1,18 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { archive, closeout, ensure, fix, list, merge, restore, resume, start } from '../../src/index.js';
+import {
+  archive,
+  closeout,
+  ensure,
+  fix,
+  list,
+  merge,
+  pause,
+  restore,
+  resume,
+  start,
+} from '../../src/index.js';
 import { scratch } from '../support/scratch.js';
 import { intercepting, unhindered } from './intercept.js';
 
@@ -12,6 +23,7 @@ const ACTORS = {
   subagent: { kind: 'agent', agent: { id: 'child', host: 'claude', subagent: true } },
 };
 const administers = (who) => who === 'person' || who === 'script';
+const mayStop = (who, session) => administers(who) || (who === 'agent' && session.owned);
 
 /** The rules of lifecycle and consent, with no files. A session is `{ topic, status, archived, deleted, owned, work, backedUp }`. */
 class Model {
@@ -23,8 +35,8 @@ class Model {
     return this.sessions.find(({ status }) => status === 'active');
   }
 
-  end(status) {
-    Object.assign(this.active, { backedUp: [...this.active.work], status });
+  end(status, session = this.active) {
+    Object.assign(session, { backedUp: [...session.work], status });
     this.endings++;
   }
 
@@ -67,9 +79,25 @@ const COMMANDS = {
   closeout: {
     real: (guard, { yes }) => closeout(guard, { archive: yes }),
     expected(model, { who, yes }) {
-      if (!model.active || !(administers(who) || (who === 'agent' && model.active.owned))) return false;
+      if (!model.active || !mayStop(who, model.active)) return false;
       model.active.archived = yes;
       model.end('completed');
+      return true;
+    },
+  },
+  pause: {
+    real: (guard) => pause(guard),
+    expected: (model, { who }) =>
+      model.active &&
+      mayStop(who, model.active) &&
+      Object.assign(model.active, { status: 'paused', pausedBy: who }),
+  },
+  closeoutPaused: {
+    when: (target) => present(target) && target.status === 'paused',
+    real: (guard, { target }) => closeout(guard, { id: target.topic }),
+    expected(model, { who, target }) {
+      if (!mayStop(who, target)) return false;
+      model.end('completed', target);
       return true;
     },
   },
@@ -79,7 +107,9 @@ const COMMANDS = {
     expected(model, { who, yes, target }) {
       model.closeIfIdle();
       if (target === model.active) return true;
-      if ((who === 'agent' && target.status !== 'closed') || !model.makeRoom({ who, yes })) return false;
+      const agentMay =
+        target.status === 'closed' || (target.status === 'paused' && target.pausedBy === 'agent');
+      if ((who === 'agent' && !agentMay) || !model.makeRoom({ who, yes })) return false;
       return Object.assign(target, {
         status: 'active',
         archived: false,
@@ -91,7 +121,8 @@ const COMMANDS = {
     real: (guard) => archive(guard),
     expected(model, { who }) {
       if (!administers(who)) return false;
-      for (const session of model.sessions.filter(present)) session.archived = session !== model.active;
+      for (const session of model.sessions.filter(present))
+        session.archived = !['active', 'paused'].includes(session.status);
       return true;
     },
   },
@@ -100,6 +131,7 @@ const COMMANDS = {
     real: (guard, { target }) => merge(guard, target.topic),
     expected(model, { who, target }) {
       if (!administers(who) || !model.active || target === model.active) return false;
+      if (target.status === 'paused') model.end('completed', target);
       model.active.work.push(...target.work);
       return Object.assign(target, { deleted: true });
     },
@@ -129,7 +161,7 @@ const COMMANDS = {
 
 const steps = fc.array(
   fc.record({
-    command: fc.constantFrom(...Object.keys(COMMANDS), 'start', 'write'),
+    command: fc.constantFrom(...Object.keys(COMMANDS), 'start', 'write', 'pause'),
     who: fc.constantFrom('person', 'person', ...Object.keys(ACTORS)),
     yes: fc.boolean(),
     daysPass: fc.constantFrom(false, false, false, true),

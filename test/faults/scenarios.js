@@ -34,6 +34,11 @@ async function finished(box, guard, options) {
   return id;
 }
 
+async function paused(box, guard) {
+  await working(box, guard);
+  await library.pause(guard);
+}
+
 async function withRival(box, guard) {
   await working(box, guard);
   box.write(`sessions/${RIVAL}/metadata.json`, { status: 'active', ticket: 'rival' });
@@ -45,6 +50,8 @@ export const SCENARIOS = {
   start: { prepare() {}, run: (guard) => library.start(guard, 'first') },
   'forced start': { prepare: working, run: (guard) => library.start(guard, 'second', { approve }) },
   closeout: { prepare: working, run: (guard) => library.closeout(guard, { summary: 'Done' }) },
+  pause: { prepare: working, run: (guard) => library.pause(guard) },
+  'resume after a pause': { prepare: paused, run: (guard) => library.resume(guard, 'first') },
   'idle closure': { prepare: working, laterBy: 3 * 86_400_000, run: closeIfIdle },
   resume: {
     prepare: (box, guard) => finished(box, guard, { archive: true }),

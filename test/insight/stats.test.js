@@ -63,7 +63,7 @@ test('the figures of a scripted history', async () => {
     since: null,
     sessions: 6,
     undated: 0,
-    outcomes: { active: 1, closeout: 1, handoff: 1, replaced: 1, idle: 0, repair: 0, unknown: 2 },
+    outcomes: { active: 1, paused: 0, closeout: 1, handoff: 1, replaced: 1, idle: 0, repair: 0, unknown: 2 },
     lengthMs: { known: 5, unknown: 1, median: 3 * HOUR, most: 6 * HOUR, total: 16 * HOUR },
     agentsPerSession: { known: 4, unknown: 2, median: 1.5, most: 3, total: 6 },
     duplicatesPrevented: 5,

@@ -58,6 +58,7 @@ export function terminalApprover(interactive: boolean): Approver | undefined {
   return ({ ending, liveAgents, attempted }) => {
     const choices = [
       `  - Use the active session: answer N. Its artifacts go under ${ending.path}/${ARTIFACTS_FOLDER}/`,
+      '  - Set it aside, to resume later: answer N, then run session-guard pause',
       '  - Close it out with a summary of your own: answer N, then run session-closeout',
       '  - Force: answer y. It is backed up, logged and marked completed',
     ];

@@ -1,4 +1,5 @@
 import { closeout } from '../../lifecycle/closeout.js';
+import { pause } from '../../lifecycle/pause.js';
 import { resume } from '../../lifecycle/resume.js';
 import { ensure, start } from '../../lifecycle/start.js';
 import { check, list, log, show } from '../../sessions/queries.js';
@@ -17,6 +18,7 @@ export const sessionsOperations = {
     guard,
     options: options({ id: text, summary: text, archive: flag, approveAbsent: callback }),
   }),
+  pause: operation(pause, { guard, options: options({ id: text }) }),
   resume: operation(resume, {
     guard,
     id: text,

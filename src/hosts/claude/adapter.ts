@@ -6,7 +6,7 @@ import { conversationId, folderOf, optionalId, unlessEmpty } from '../payload.js
 import { editCall, readCall, redirectPath, shellCall, writeCall } from '../tool-calls.js';
 import { claudeWiring } from './wiring.js';
 
-const TYPED_COMMAND = /^(?:session-guard:)?(session-(?:start|closeout|resume))$/;
+const TYPED_COMMAND = /^(?:session-guard:)?(session-(?:start|closeout|resume|pause))$/;
 const EVENTS_WITH_CONTEXT = new Set([
   'SessionStart',
   'SubagentStart',

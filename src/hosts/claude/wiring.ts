@@ -16,7 +16,14 @@ const COMMANDS: Record<TypedCommand, { description: string; hint: string }> = {
     description: 'Summarise, back up and end the active work session',
     hint: '[summary]',
   },
-  'session-resume': { description: 'Reopen a finished work session', hint: '<session id> [--force]' },
+  'session-resume': {
+    description: 'Reopen a paused or finished work session',
+    hint: '<session id> [--force]',
+  },
+  'session-pause': {
+    description: 'Set the active work session aside, to resume later',
+    hint: '[session id]',
+  },
 };
 
 const FILE_TOOLS = 'Write|Edit|MultiEdit|NotebookEdit';

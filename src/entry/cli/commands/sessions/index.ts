@@ -4,6 +4,7 @@ import { closeoutCommand } from './closeout.js';
 import { ensureCommand } from './ensure.js';
 import { listCommand } from './list.js';
 import { logCommand } from './log.js';
+import { pauseCommand } from './pause.js';
 import { resumeCommand } from './resume.js';
 import { showCommand } from './show.js';
 import { startCommand } from './start.js';
@@ -12,6 +13,7 @@ export const SESSIONS_COMMANDS: Command[] = [
   startCommand,
   ensureCommand,
   closeoutCommand,
+  pauseCommand,
   resumeCommand,
   listCommand,
   showCommand,

@@ -1,0 +1,58 @@
+import type { Guard } from '../agents/guard.js';
+import { actorName } from '../agents/identity.js';
+import { GuardError } from '../lib/errors.js';
+import { named } from '../lib/text.js';
+import { loadActive } from '../sessions/active.js';
+import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
+import { transact } from '../sessions/commit/transaction.js';
+import { consentVoidError, damagedError } from '../sessions/refusals.js';
+import { activePeriodOf, type Session } from '../sessions/session.js';
+import { readSession } from '../sessions/store.js';
+import { pausedMetadata } from '../sessions/transitions.js';
+import { approvalSteps, chooseSession, requireStopConsent } from './stopping.js';
+
+export interface PauseOptions {
+  /** An id or a unique part of one. By default, the active session. */
+  id?: string;
+}
+
+export interface Pause {
+  session: Session;
+  /** False if it was paused already. */
+  paused: boolean;
+}
+
+/** Sets the active session aside until `resume`. It has not ended, so it gets no summary, backup or log entry. */
+export async function pause(guard: Guard, { id }: PauseOptions = {}): Promise<Pause> {
+  if (hasPendingIntent(guard.workspace)) await loadActive(guard);
+  const session = chooseSession(guard, id);
+  if (session.defect && session.defect.kind !== 'missing') throw damagedError(guard.actor, session);
+  if (session.status === 'paused') return { session, paused: false };
+  if (session.status !== 'active') {
+    const message = `${named(session.id)} is not active (its status is ${session.status}), so it cannot be paused.`;
+    throw new GuardError('conflict', message);
+  }
+  requireStopConsent(guard, 'pause', session, id !== undefined);
+
+  const paused = await transact(guard, 'pause', (scan) => {
+    const { active, rivals, sessions } = scan();
+    const current = sessions.find((other) => other.id === session.id);
+    if (current?.status === 'paused') return { result: false };
+    if (current?.status !== 'active' || activePeriodOf(current) !== activePeriodOf(session))
+      throw consentVoidError();
+    const successor = [active, ...rivals].find((other) => other && other.id !== session.id);
+    return { result: true, steps: pauseSteps(guard, session), active: successor?.id ?? null };
+  });
+  return { session: readSession(session), paused };
+}
+
+/** The metadata stays ignored by git: with no backup yet, a stash or a clean must not take it. */
+function pauseSteps(guard: Guard, session: Session): Step[] {
+  const { path } = session;
+  const now = guard.now();
+  return [
+    ...approvalSteps(guard, session),
+    { do: 'metadata', path, ...pausedMetadata(guard.actor, now) },
+    { do: 'event', path, event: { type: 'paused', at: now.toISOString(), agent: actorName(guard.actor) } },
+  ];
+}

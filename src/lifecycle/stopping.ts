@@ -1,0 +1,55 @@
+// What `closeout` and `pause` share: which session is meant, and who may stop the work in it.
+import { takeCallerNote } from '../agents/caller-notes.js';
+import type { Guard } from '../agents/guard.js';
+import type { AgentPresence } from '../agents/identity.js';
+import { liveAgents, noticeStaleId, requireActive } from '../sessions/active.js';
+import type { Step } from '../sessions/commit/intent.js';
+import { decideConsent, STOP_VERBS, type StopAction } from '../sessions/consent.js';
+import { recordEvents } from '../sessions/events.js';
+import { notAllowedError } from '../sessions/refusals.js';
+import { ownerOf, type Session } from '../sessions/session.js';
+import { findSession, scanSessions } from '../sessions/store.js';
+
+/** Call it before any slow work, so that a session started meanwhile cannot be stopped by mistake. */
+export function chooseSession(guard: Guard, id: string | undefined): Session {
+  if (id !== undefined) return findSession(guard.workspace, id);
+  const scan = scanSessions(guard.workspace);
+  noticeStaleId(guard, scan.active);
+  return requireActive(guard, scan);
+}
+
+export function requireStopConsent(guard: Guard, action: StopAction, session: Session, named: boolean): void {
+  const live = liveAgents(guard, session);
+  const maybeSubagent = mayBeSubagent(guard, action, live);
+  const consent = decideConsent(guard.actor, {
+    action,
+    session,
+    named,
+    liveAgents: live.length,
+    maybeSubagent,
+  });
+  if (consent.verdict !== 'refuse') return;
+  const active = session.status === 'active' ? session : undefined;
+  if (active && guard.actor.kind === 'agent')
+    recordEvents(guard, active, { type: 'refused', agent: guard.actor.agent.id || 'agent', reason: action });
+  throw notAllowedError(consent.denial, `${STOP_VERBS[action]} ${session.id}`, active);
+}
+
+/**
+ * A subagent's shell can have the same environment as its parent's. Only the note that the hook left for this call
+ * proves that the parent made it.
+ */
+function mayBeSubagent({ actor, workspace }: Guard, action: StopAction, live: AgentPresence[]): boolean {
+  if (actor.kind !== 'agent') return false;
+  const { id, host } = actor.agent;
+  if (!live.some((other) => other.parent === id && other.host === host)) return false;
+  return takeCallerNote(workspace, actor.agent, action, [])?.id !== id;
+}
+
+/** An agent that stops a session it does not own got here through the host's dialog. */
+export function approvalSteps({ actor }: Guard, session: Session): Step[] {
+  if (actor.kind !== 'agent' || ownerOf(session) === actor.agent.id) return [];
+  return [
+    { do: 'event', path: session.path, event: { type: 'approved', agent: 'person', reason: 'dialog' } },
+  ];
+}
