@@ -7,7 +7,6 @@ import { gemini } from './rigs/gemini.js';
 import { opencode } from './rigs/opencode.js';
 import { expectHistory, guarded, play } from './story.js';
 
-const HAS_SQLITE = Boolean(process.getBuiltinModule('node:sqlite'));
 const CLIENTS = [claude, codexInCodeMode, gemini, opencode].map((client) => [client.name, client]);
 
 function converse(client, box) {
@@ -25,22 +24,16 @@ async function history(box, ...args) {
 test.each(CLIENTS)('with no hooks, sync finds what %s and its subagent said', async (name, client) => {
   const box = scratch({ git: true });
   const id = await box.start();
-  const { env } = await converse(client, box);
-  const exported = name === 'opencode' && !HAS_SQLITE;
-  if (exported) {
-    const run = async (...args) => (await box.run(clientPath(name), args, { env })).stdout;
-    const [{ id: conversation }] = JSON.parse(await run('session', 'list', '--format', 'json'));
-    await history(box, 'import', box.write('export.json', await run('export', conversation)));
-  } else await history(box, 'sync');
+  await converse(client, box);
+  await history(box, 'sync');
 
   await expectHistory(box, 'Count the otters', 'The heron has landed.');
   const { conversations } = await history(box, 'list');
   const main = conversations.find(({ parent }) => !parent);
   expect(main).toMatchObject({ source: name, sessions: [id], title: 'Count the otters SCRIPT:main' });
-  if (!exported)
-    expect((await history(box, 'search', 'badger-42')).hits).toContainEqual(
-      expect.objectContaining({ parent: main.conversation }),
-    );
+  expect((await history(box, 'search', 'badger-42')).hits).toContainEqual(
+    expect.objectContaining({ parent: main.conversation }),
+  );
 });
 
 test.each(CLIENTS)('sync adds nothing to what the hooks of %s have recorded', async (name, client) => {
@@ -48,4 +41,15 @@ test.each(CLIENTS)('sync adds nothing to what the hooks of %s have recorded', as
   await converse(client, box);
   await expectHistory(box, 'Count the otters', 'The heron has landed.');
   expect((await history(box, 'sync')).added).toBe(0);
+});
+
+test('what `opencode export` prints is read, and its database then repeats no turn', async () => {
+  const box = scratch({ git: true });
+  await box.start();
+  const { env } = await converse(opencode, box);
+  const run = async (...args) => (await box.run(clientPath('opencode'), args, { env })).stdout;
+  const [{ id }] = JSON.parse(await run('session', 'list', '--format', 'json'));
+  await history(box, 'import', box.write('export.json', await run('export', id)));
+  await history(box, 'sync');
+  await expectHistory(box, 'Count the otters', 'The heron has landed.');
 });

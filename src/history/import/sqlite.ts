@@ -1,24 +1,11 @@
 import type { Query } from '../../hosts/transcript-format.js';
 import { GuardError } from '../../lib/errors.js';
 import type { JsonObject } from '../../lib/json.js';
-import { newerNodeError } from '../../lib/newer-node.js';
-
-/** The part of `node:sqlite` that is used. Node 20 has neither the module nor its types. */
-interface Sqlite {
-  DatabaseSync: new (
-    file: string,
-    options: { readOnly: boolean },
-  ) => {
-    exec(sql: string): void;
-    prepare(sql: string): { iterate(...values: unknown[]): Iterable<JsonObject> };
-    close(): void;
-  };
-}
+import { loadSqlite, type Sqlite } from '../../workspace/sqlite.js';
 
 /** Runs `read` on one snapshot of another program's database, which is never written to. */
 export function withDatabase<T>(file: string, read: (query: Query) => T): T {
-  const sqlite = loadSqlite();
-  if (!sqlite) throw newerNodeError(`${file} is an SQLite database`);
+  const sqlite = builtInSqlite() ?? loadSqlite(`Reading ${file}`);
   try {
     const database = new sqlite.DatabaseSync(file, { readOnly: true });
     // A statement that is collected while its rows are being read ends the read.
@@ -28,7 +15,7 @@ export function withDatabase<T>(file: string, read: (query: Query) => T): T {
       return read((sql, ...values) => {
         const statement = statements.get(sql) ?? database.prepare(sql);
         statements.set(sql, statement);
-        return statement.iterate(...values);
+        return statement.iterate(...values) as Iterable<JsonObject>;
       });
     } finally {
       database.close();
@@ -39,8 +26,8 @@ export function withDatabase<T>(file: string, read: (query: Query) => T): T {
   }
 }
 
-/** Loading it makes Node print that it is experimental, and the library never prints. */
-function loadSqlite(): Sqlite | undefined {
+/** Node 22 has its own. Loading it makes Node print that it is experimental, and the library never prints. */
+function builtInSqlite(): Sqlite | undefined {
   const { emitWarning } = process;
   process.emitWarning = () => {};
   try {
