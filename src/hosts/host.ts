@@ -31,6 +31,19 @@ export interface PlanOptions {
   taken?: string[];
 }
 
+/** Where a client lists its MCP servers, in JSON or TOML. A file is relative to the workspace or the home folder. */
+export interface McpSettings {
+  file: Record<Scope, string>;
+  /** The user's file once a variable has moved the client's folder, if it then lies inside that folder. */
+  movedFile?: string;
+  /** The table that holds the servers by name. */
+  key: string;
+  /** A server's entry, if it is not `{ command, args }`. */
+  entry?(argv: string[]): JsonObject;
+  /** The step that is left to the person in a project. */
+  note?: string;
+}
+
 export interface HostWiring {
   /** Files or folders in a project that show it uses this client. */
   signs: string[];
@@ -40,6 +53,8 @@ export interface HostWiring {
   plan(options: PlanOptions): WiringItem[];
   /** What the person still has to do or know: trust steps, and launching from a subfolder. */
   notes(scope: Scope): string[];
+  /** For a client that can use an MCP server. */
+  mcp?: McpSettings;
   /** For a client that can show a command's output as its status line. */
   statusLine?(scope: Scope): StatusLine;
   /** For a client that can install this package as a plugin. `userSettings` is relative to `lookup.home`. */

@@ -9,6 +9,7 @@ import { applyPlan } from './apply.js';
 import { detectedHosts, namedHosts } from './choose-hosts.js';
 import { COMMIT_ADVICE, hasUncommittedShim } from './in-git.js';
 import { type InstallFinding, inspectTargets } from './inspect.js';
+import { addMcpServer, removeMcpServers } from './mcp-server.js';
 import { shadowsOf } from './own-files.js';
 import { Plan } from './plan.js';
 import { receiptFile } from './receipt.js';
@@ -32,6 +33,8 @@ export interface InitOptions extends UninstallOptions {
   replace?: boolean;
   /** Whether to give Claude Code our status line. A function is called only if it has none. */
   statusLine?: boolean | (() => Promise<boolean>);
+  /** Also register the MCP server with each of the hosts. */
+  mcp?: boolean;
 }
 
 export interface InitReport extends InstallReport {
@@ -56,11 +59,12 @@ export async function init(guard: Guard, options: InitOptions = {}): Promise<Ini
   for (const host of hosts)
     for (const item of itemsOf(plan, host, replace)) addItem(plan, host, item, replace);
   if (statusLine) for (const host of hosts) addStatusLine(plan, host, userTarget(guard.env));
+  const mcpNotes = options.mcp ? hosts.flatMap((host) => addMcpServer(plan, host)) : [];
   addReceipt(plan, hosts);
   if (!dryRun) applyPlan(plan);
   if (!dryRun && !options.user) noteMainCheckout(guard.workspace.root);
 
-  const notes = hosts.flatMap((host) => host.wiring.notes(target.scope));
+  const notes = [...hosts.flatMap((host) => host.wiring.notes(target.scope)), ...mcpNotes];
   if (chosen.length === 0)
     notes.unshift(`Found no sign of any client, and chose ${titlesOf(hosts)}. Add others with --host.`);
   if (!options.user) notes.push(...shadowNotes(plan, userTarget(guard.env), hosts));
@@ -74,6 +78,7 @@ export async function init(guard: Guard, options: InitOptions = {}): Promise<Ini
 export function uninstall(guard: Guard, options: UninstallOptions = {}): InstallReport {
   requireAdministrator(guard, 'uninstall the guard');
   const plan = new Plan(targetFor(guard, options));
+  removeMcpServers(plan);
   for (const host of STATUS_LINE_HOSTS) removeStatusLine(plan, host);
   removeWirings(plan);
   // Entries that could not be taken out still need their shim, and the next try needs the receipt.

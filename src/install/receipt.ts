@@ -22,6 +22,8 @@ export interface Receipt {
   /** The files and folders that were there but empty, and the files with empty objects or arrays that we filled. */
   found: Record<string, EmptyContainers>;
   statusLine?: true;
+  /** The hosts to whose settings `init` added the MCP server. */
+  mcp?: string[];
 }
 
 export function receiptFile(target: InstallTarget): string {
@@ -41,6 +43,7 @@ export function readReceipt(target: InstallTarget): Receipt {
     written: only(stored.written, (value) => typeof value === 'string'),
     found: Object.fromEntries(found.map(([name, hollows]) => [name, only(hollows, isBlank)])),
     ...(stored.statusLine === true && { statusLine: true }),
+    ...(Array.isArray(stored.mcp) && { mcp: stored.mcp.filter((host) => typeof host === 'string') }),
   };
 }
 

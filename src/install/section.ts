@@ -51,7 +51,8 @@ export function removeSection(text: string, section: Section): string {
 
 /** A marker counts only on a line of its own, so that prose may mention one. */
 function locate(text: string, { begin, end }: Section): { from: number; to: number } | undefined {
-  const markers = [...text.matchAll(new RegExp(`^(?:${begin}|${end})(?=[ \\t]*$)`, 'gm'))];
+  const either = [begin, end].map((line) => line.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|');
+  const markers = [...text.matchAll(new RegExp(`^(?:${either})(?=[ \\t]*$)`, 'gm'))];
   if (markers.length % 2 === 1 || markers.some(([marker], index) => marker !== (index % 2 ? end : begin))) {
     throw new Unfit(`has "${begin}" and "${end}" lines that do not pair up`);
   }

@@ -71,6 +71,31 @@ export function removeSetting(text: string, key: string, hollows: EmptyContainer
   return node ? prune(removeChild(text, node), [], hollows) : text;
 }
 
+/** Adds `name` to the object under `key`, which is made if it is missing. */
+export function addNestedSetting(
+  text: string,
+  key: string,
+  name: string,
+  value: unknown,
+  empties: EmptyContainers,
+): string {
+  const object = nodeAt(text, [key]);
+  if (!object) return addSetting(text, key, { [name]: value }, empties);
+  if (object.type !== 'object') throw new Unfit(`has a "${key}" that is not an object`);
+  noteEmptyContainer(text, object, [key], empties);
+  return appendChild(text, object, value, name);
+}
+
+export function removeNestedSetting(
+  text: string,
+  key: string,
+  name: string,
+  empties: EmptyContainers,
+): string {
+  const node = nodeAt(text, [key, name]);
+  return node ? prune(removeChild(text, node), [key], empties) : text;
+}
+
 /** Runs `edit` on a file that may be blank or missing, and takes out again a root object that only we needed. */
 export function editSettings(text: string, hollows: EmptyContainers, edit: (json: string) => string): string {
   const wasBlank = text.trim() === '';

@@ -10,7 +10,7 @@ const statusLine = kind('true, false or a function', (value) =>
 export const setupOperations = {
   init: operation(init, {
     guard,
-    options: options({ user: flag, dryRun: flag, hosts: texts, replace: flag, statusLine }),
+    options: options({ user: flag, dryRun: flag, hosts: texts, replace: flag, statusLine, mcp: flag }),
   }),
   uninstall: operation(uninstall, {
     guard,

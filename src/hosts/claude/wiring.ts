@@ -45,6 +45,12 @@ export const claudeWiring: HostWiring = {
   plan,
   statusLine,
   plugin: { rootVariable: 'CLAUDE_PLUGIN_ROOT', userSettings: 'settings.json' },
+  mcp: {
+    file: { project: '.mcp.json', user: '.claude.json' },
+    movedFile: '.claude/.claude.json',
+    key: 'mcpServers',
+    note: 'Claude Code: approve the MCP server session-guard when it asks.',
+  },
   notes: (scope) => [
     scope === 'user'
       ? 'Claude Code: the hooks act only in a workspace that has a .session-guard folder.'

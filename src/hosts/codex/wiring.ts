@@ -24,6 +24,7 @@ export const wiring: HostWiring = {
     const hooks = { kind: 'hooks', file: '.codex/hooks.json', events } as const;
     return scope === 'user' ? [hooks] : [hooks, { kind: 'section', file: 'AGENTS.md' }];
   },
+  mcp: { file: { project: '.codex/config.toml', user: '.codex/config.toml' }, key: 'mcp_servers' },
   notes: (scope) => [
     `Codex: start it once${scope === 'user' ? '' : ', trust the folder,'} and approve the hooks under "Hooks need review". Until then \`codex exec\` skips them without a warning.`,
     'Codex: launched in a subfolder, it needs `--add-dir <workspace>` to write to the session.',

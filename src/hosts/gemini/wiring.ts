@@ -27,6 +27,7 @@ export const wiring: HostWiring = {
     const hooks = { kind: 'hooks', file: '.gemini/settings.json', events } as const;
     return scope === 'user' ? [hooks] : [hooks, { kind: 'section', file: 'GEMINI.md' }];
   },
+  mcp: { file: { project: '.gemini/settings.json', user: '.gemini/settings.json' }, key: 'mcpServers' },
   notes: (scope) => [
     'Gemini CLI: trust the folder when it asks, or set GEMINI_CLI_TRUST_WORKSPACE=true. `--skip-trust` runs without project hooks.',
     scope === 'user'

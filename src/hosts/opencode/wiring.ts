@@ -17,6 +17,11 @@ export const wiring: HostWiring = {
     } as const;
     return scope === 'user' ? [plugin] : [plugin, { kind: 'section', file: 'AGENTS.md' }];
   },
+  mcp: {
+    file: { project: '.opencode/opencode.json', user: '.config/opencode/opencode.json' },
+    key: 'mcp',
+    entry: (command) => ({ type: 'local', command }),
+  },
   notes: (scope) => [
     'OpenCode: restart it to load the plugin. It needs no trust step, but `--pure` runs without it.',
     ...(scope === 'user'

@@ -9,6 +9,7 @@ interface Options {
   dryRun?: boolean;
   replace?: boolean;
   statusline?: boolean;
+  mcp?: boolean;
 }
 
 const NAMES = WIRED_HOSTS.map(({ name }) => name);
@@ -35,14 +36,15 @@ export const initCommand: CommandSpec<Options> = {
       description: 'replace your own commands and skills of the same names, keeping backups',
     },
     { flags: '--statusline', description: `show the session in ${STATUS_LINE}, if it has none` },
+    { flags: '--mcp', description: 'also register the read-only MCP server with those clients' },
     DRY_RUN_OPTION,
   ],
-  async run({ guard, options: { host: hosts, user, dryRun, replace, statusline }, interactive }) {
+  async run({ guard, options: { host: hosts, user, dryRun, replace, statusline, mcp }, interactive }) {
     const { init } = await import('../../../../install/operations.js');
     const isAgent = guard.actor.kind === 'agent';
     const offer = (): Promise<boolean> => confirm(`Show the active session in ${STATUS_LINE}?`);
     const statusLine = statusline ?? (interactive && !dryRun && !isAgent && offer);
-    const report = await init(guard, { hosts, user, dryRun, replace, statusLine });
+    const report = await init(guard, { hosts, user, dryRun, replace, statusLine, mcp });
     const notes = [...report.notes];
     if (!isAgent && report.leftAlone.some(({ cause }) => cause === 'rival')) {
       notes.unshift(
