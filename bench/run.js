@@ -1,9 +1,12 @@
-// npm run bench [-- <suite>…] prints a Markdown table, and exits 1 if a target is missed.
+// npm run bench [-- <suite>… <folder>] prints a Markdown table, and exits 1 if a target is missed.
+// The folder, named by a path with a slash in it, holds dialogues for the suite `recall`.
 import os from 'node:os';
 
-const SUITES = ['hooks', 'commands', 'history', 'acp', 'closeout', 'report'];
+const SUITES = ['hooks', 'commands', 'history', 'recall', 'acp', 'closeout', 'report'];
 
-const wanted = process.argv.length > 2 ? process.argv.slice(2) : SUITES;
+const folder = process.argv.slice(2).find((word) => word.includes('/'));
+const named = process.argv.slice(2).filter((word) => word !== folder);
+const wanted = named.length > 0 ? named : SUITES;
 const unknown = wanted.find((name) => !SUITES.includes(name));
 if (unknown) {
   console.error(`"${unknown}" is not a suite. Known: ${SUITES.join(', ')}.`);
@@ -16,7 +19,7 @@ console.log(
 console.log('| work | figure | target |\n|---|---|---|');
 for (const name of wanted) {
   const suite = await import(`./${name}.js`);
-  for (const { work, figure, target, met } of await suite.run()) {
+  for (const { work, figure, target, met } of await suite.run({ folder })) {
     console.log(`| ${work} | ${figure} | ${target}${met === false ? ', **missed**' : ''} |`);
     if (met === false) process.exitCode = 1;
   }

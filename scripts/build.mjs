@@ -31,18 +31,33 @@ const HOOK = { entryPoints: ['src/entry/hook/main.ts'], minifyIdentifiers: true 
 const NOT_FOR_TOOLS = ['src/history/capture.ts', 'src/lifecycle/idle.ts', 'src/hooks/typed-command.ts'];
 
 const PROGRAMS = {
-  // Only a few commands use execa, and the rest should not have to parse it.
+  // Only a few commands use execa or the MCP SDK, and the rest should not have to parse them.
   'cli.cjs': {
     entryPoints: ['src/entry/cli/main.ts'],
     alias: { execa: './execa.cjs' },
     external: ['./execa.cjs'],
+    plugins: [swap('src/entry/mcp/sdk.ts', { path: './mcp-sdk.cjs', external: true })],
   },
   'execa.cjs': { entryPoints: ['execa'] },
+  'mcp-sdk.cjs': { entryPoints: ['src/entry/mcp/sdk.ts'] },
   // The same entry without the parser and what it leads to: `status` and `statusline` alone.
   'glance.cjs': {
     entryPoints: ['src/entry/cli/main.ts'],
     slim: true,
     without: ['src/entry/cli/program.ts', 'src/entry/cli/complete.ts'],
+  },
+  'recall.cjs': {
+    entryPoints: ['src/entry/cli/main.ts'],
+    without: [
+      'src/entry/cli/complete.ts',
+      'src/entry/cli/commands/insight/status.ts',
+      'src/entry/cli/commands/insight/statusline.ts',
+    ],
+    plugins: [
+      swap('src/entry/cli/commands/index.ts', {
+        path: path.resolve('src/entry/cli/commands/recall/alone.ts'),
+      }),
+    ],
   },
   'hook.cjs': HOOK,
   // The same hook without what a tool call cannot reach, and without what a file tool's cannot.
@@ -66,13 +81,26 @@ function leaveOut(files) {
   };
 }
 
+/** Resolves every import of a source file to something else. */
+function swap(file, replacement) {
+  const imported = fs.realpathSync(file).replace(/ts$/, 'js');
+  return {
+    name: 'swap',
+    setup(bundler) {
+      bundler.onResolve({ filter: /^\./ }, ({ path: name, resolveDir }) =>
+        path.join(resolveDir, name) === imported ? replacement : undefined,
+      );
+    },
+  };
+}
+
 async function bundlePrograms() {
   const results = await Promise.all(
-    Object.entries(PROGRAMS).map(([name, { without = [], slim, ...options }]) =>
+    Object.entries(PROGRAMS).map(([name, { without = [], plugins = [], slim, ...options }]) =>
       build({
         ...BUNDLE,
         ...options,
-        plugins: [leaveOut(without), ...(slim ? [slimClients] : []), ...BUNDLE.plugins],
+        plugins: [leaveOut(without), ...plugins, ...(slim ? [slimClients] : []), ...BUNDLE.plugins],
         outfile: `dist/${name}`,
       }),
     ),

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Guard } from '../agents/guard.js';
+import { shortName } from '../agents/identity.js';
 import { GuardError } from '../lib/errors.js';
 import { maskSecrets } from '../lib/secrets.js';
 import { oneLine } from '../lib/text.js';
@@ -51,7 +52,9 @@ function journalsInScope(guard: Guard, { session, conversation }: HistoryScope):
   const matches = groups.has(conversation)
     ? [conversation]
     : [...groups.keys()].filter(
-        (id) => conversation && id.toLowerCase().includes(conversation.toLowerCase()),
+        (id) =>
+          conversation &&
+          [id, shortName(id)].some((name) => name.toLowerCase().includes(conversation.toLowerCase())),
       );
   if (matches.length === 1) return files.filter((file) => file.conversation === matches[0]);
   if (matches.length === 0) {

@@ -1,6 +1,4 @@
-import { GuardError } from '../lib/errors.js';
-import { oneLine } from '../lib/text.js';
-import { DURATION_HELP, parseDuration, parseMoment } from '../lib/time.js';
+import { parseSince } from '../lib/since.js';
 import type { SessionEvent } from '../sessions/event-types.js';
 import { outcomeOf, type SessionOutcome } from '../sessions/outcome.js';
 import { readPointer } from '../sessions/pointer.js';
@@ -35,7 +33,7 @@ export interface Period {
 
 /** Every session, archived ones too, that was active at or after `since`: a date, or a duration before now. */
 export function readPeriod(store: Store, since?: string | Date): Period {
-  const from = since === undefined ? undefined : momentOf(since, store.now());
+  const from = since === undefined ? undefined : parseSince(since, store.now());
   const sessions = allSessionFolders(store.workspace).map(readSession);
   // Others may say `active` only because nobody ended them, and would look months long.
   const { active } = sessionScanOf(sessions, readPointer(store.workspace), lastChange);
@@ -51,17 +49,6 @@ export function readPeriod(store: Store, since?: string | Date): Period {
       .map((session) => recordOf(store, session, endOf(session), from)),
     undated: from ? sessions.filter((session) => !lastKnown(session)).length : 0,
   };
-}
-
-function momentOf(since: string | Date, now: Date): string {
-  const ago = typeof since === 'string' ? parseDuration(since) : undefined;
-  const moment = new Date(
-    since instanceof Date ? since : ago ? Math.max(0, now.getTime() - ago) : (parseMoment(since) ?? ''),
-  );
-  if (!Number.isNaN(moment.getTime())) return moment.toISOString();
-  throw new GuardError('usage', `--since is "${oneLine(String(since))}", which names no one moment.`, {
-    hints: [`Give a date with the year first, such as 2026-03-01, or ${DURATION_HELP}.`],
-  });
 }
 
 function recordOf(

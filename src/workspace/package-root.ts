@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { exists } from './files.js';
@@ -9,4 +10,8 @@ export function packageRoot(): string {
     if (exists(path.join(folder, 'package.json'))) return folder;
   }
   throw new Error('session-guard is installed without its package.json');
+}
+
+export function packageVersion(): string {
+  return JSON.parse(fs.readFileSync(path.join(packageRoot(), 'package.json'), 'utf8')).version;
 }

@@ -3,7 +3,8 @@ import type { Workspace } from './workspace.js';
 /** Something that the person may want to hear while an operation runs. The library itself never prints. */
 export type Notice =
   | { kind: 'waiting' | 'recovered' | 'idle-closed' | 'stale-id' | 'warning'; message: string }
-  | { kind: 'progress'; message: string; done: number; total: number };
+  /** It counts files, unless it names a `unit`. */
+  | { kind: 'progress'; message: string; done: number; total: number; unit?: string };
 
 export interface Store {
   workspace: Workspace;

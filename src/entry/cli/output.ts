@@ -69,7 +69,7 @@ export function noticePrinter(): (notice: Notice) => void {
     else if (due && !finished) {
       lineOpen = Boolean(stderr.isTTY);
       stderr.write(
-        `${printable(notice.message)}: ${notice.done} of ${notice.total} files${lineOpen ? '' : '\n'}`,
+        `${printable(notice.message)}: ${notice.done} of ${notice.total} ${notice.unit ?? 'files'}${lineOpen ? '' : '\n'}`,
       );
       shownAt = Date.now();
     }

@@ -1,8 +1,6 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { CommanderError, Command as Program } from 'commander';
 import { GuardError } from '../../lib/errors.js';
-import { packageRoot } from '../../workspace/package-root.js';
+import { packageVersion } from '../../workspace/package-root.js';
 import { COMMON_OPTIONS, type Command, type CommonOptions } from './command.js';
 import { COMMANDS } from './commands/index.js';
 import { overview } from './help.js';
@@ -10,9 +8,8 @@ import { runCommand } from './run.js';
 
 /** Parses a command line and runs what it names. Every failure is thrown, for the caller to print. */
 export async function runProgram(argv: string[]): Promise<void> {
-  const { version } = JSON.parse(fs.readFileSync(path.join(packageRoot(), 'package.json'), 'utf8'));
   const program = new Program('session-guard')
-    .version(version)
+    .version(packageVersion())
     .enablePositionalOptions()
     .configureOutput({ outputError() {} });
   addCommonParts(program, []);

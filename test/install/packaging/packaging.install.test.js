@@ -38,10 +38,30 @@ test.for([
   await succeeds(box, '! session-start second');
   await expectRedirect(box);
   await succeeds(box, `session-guard exec -- sh -c 'echo a >"$SESSION_ARTIFACTS_DIR/notes/a.txt"'`);
+  expect(await succeeds(box, 'session-guard recall parents')).toContain('session-summary.md');
+  const ping = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' });
+  expect(await succeeds(box, `echo '${ping}' | session-guard mcp`)).toContain('"name":"recall"');
   await succeeds(box, `session-closeout ${id}; session-guard uninstall`);
   expect(box.readJson(`sessions/${id}/metadata.json`).status).toBe('completed');
   expect(box.read(`.swarm/backups/${id}.json`)).toContain('notes/a.txt');
   expect(box.sessionIds()).toEqual([id]);
+});
+
+test('it installs where no SQLite binary fits and none can be built, and only recall is missing', async () => {
+  const box = withoutCheckout(scratch({ git: true }));
+  const sqlite = '../other/package/node_modules/@photostructure/sqlite';
+  await succeeds(box, `mkdir ../other; tar -xzf '${source.tarball}' -C ../other; rm -r ${sqlite}/prebuilds`);
+  box.write(`${sqlite}/binding.gyp`, 'no build');
+  await succeeds(box, 'tar -czf ../other.tgz -C ../other package');
+  // With a folder for Node's headers, node-gyp downloads none before it fails.
+  box.env.npm_config_nodedir = box.env.TMPDIR;
+  await npm(box, 'install', '--global', '../other.tgz');
+  await succeeds(box, 'session-guard init; session-start parent; session-guard history search parent');
+  await expectRedirect(box);
+  expect(await box.cli(['recall', 'parent'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('recall needs SQLite, which cannot load here'),
+  });
 });
 
 test('the hooks outlive an upgrade and a move, and block nothing once the package is gone', async () => {

@@ -3,6 +3,7 @@ import { AGENTS_COMMANDS } from './agents/index.js';
 import { CHANGES_COMMANDS } from './changes/index.js';
 import { HISTORY_COMMANDS } from './history/index.js';
 import { INSIGHT_COMMANDS } from './insight/index.js';
+import { RECALL_COMMANDS } from './recall/index.js';
 import { RELAY_COMMANDS } from './relay/index.js';
 import { REPAIR_COMMANDS } from './repair/index.js';
 import { SESSIONS_COMMANDS } from './sessions/index.js';
@@ -20,6 +21,6 @@ export const COMMANDS: Record<string, Command[]> = {
   Agents: AGENTS_COMMANDS,
   Changes: CHANGES_COMMANDS,
   'Handoff and insight': INSIGHT_COMMANDS,
-  Conversations: [...HISTORY_COMMANDS, ...RELAY_COMMANDS],
+  Conversations: [...RECALL_COMMANDS, ...HISTORY_COMMANDS, ...RELAY_COMMANDS],
   Repair: REPAIR_COMMANDS,
 };

@@ -1,0 +1,150 @@
+import { type Database, loadSqlite, type SqlValue, type Statement } from '../../workspace/sqlite.js';
+import { LANES, type Lane, type Passage } from '../text/passages.js';
+import { IDS_A_SOURCE, passageId } from './ids.js';
+
+// Terms arrive analysed and joined by spaces, so FTS5 only has to list the passages that hold each.
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS sources (
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL, offset INTEGER NOT NULL, proof TEXT NOT NULL,
+    conversation TEXT, agent TEXT, lastAt TEXT NOT NULL, speech INTEGER NOT NULL, output INTEGER NOT NULL);
+  CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, at TEXT NOT NULL, role TEXT, text TEXT NOT NULL);
+  ${LANES.map(
+    (lane) => `CREATE VIRTUAL TABLE IF NOT EXISTS ${lane}
+      USING fts5(terms, content='', contentless_delete=1, detail=none, tokenize=ascii);`,
+  ).join('\n')}`;
+const SOURCE_COLUMNS = [
+  'id',
+  'name',
+  'stamp',
+  'offset',
+  'proof',
+  'conversation',
+  'agent',
+  'lastAt',
+  ...LANES,
+] as const;
+const SOURCE_AS_JSON = `json_object(${SOURCE_COLUMNS.map((column) => `'${column}', ${column}`).join()})`;
+
+/** How much of one file is indexed. Each lane's field counts its passages. */
+export interface Source extends Record<Lane, number> {
+  id: number;
+  name: string;
+  /** The file's stamp when it was read to its end; empty until then. */
+  stamp: string;
+  /** For a journal: where to read on, and what must still lie before that place. */
+  offset: number;
+  proof: string;
+  conversation: string | null;
+  agent: string | null;
+  lastAt: string;
+}
+
+/** The tables of one index. It keeps SQLite's rollback journal, since a WAL database cannot be read without writing. */
+export class IndexDatabase {
+  readonly #database: Database;
+  readonly #statements = new Map<string, Statement>();
+
+  constructor(file: string, { readOnly = false } = {}) {
+    this.#database = new (loadSqlite('recall').DatabaseSync)(file, { readOnly });
+  }
+
+  /** One transaction. A kill undoes it whole, so the passages and their source's offset always agree. */
+  write<T>(work: () => T): T {
+    // Holding changed pages in memory keeps readers out only for the commit, and leaves no temporary file.
+    return this.#transaction('PRAGMA cache_spill = OFF; PRAGMA temp_store = MEMORY; BEGIN IMMEDIATE', () => {
+      this.#database.exec(SCHEMA);
+      return work();
+    });
+  }
+
+  read<T>(work: () => T): T {
+    return this.#transaction('BEGIN', work);
+  }
+
+  /** Rows cross as JSON, which is several times faster. */
+  sources(): Source[] {
+    if (!this.#get("SELECT 1 FROM sqlite_schema WHERE name = 'sources'")) return [];
+    return this.#json(`SELECT json_group_array(${SOURCE_AS_JSON}) AS json FROM sources`) ?? [];
+  }
+
+  source(name: string): Source | undefined {
+    return this.#json(`SELECT ${SOURCE_AS_JSON} AS json FROM sources WHERE name = ?`, name);
+  }
+
+  lastSourceId(): number {
+    return this.#json('SELECT max(id) AS json FROM sources') ?? 0;
+  }
+
+  saveSource(source: Source): void {
+    const values = SOURCE_COLUMNS.map((column) => source[column]);
+    this.#prepared(`REPLACE INTO sources VALUES (${values.map(() => '?').join()})`).run(...values);
+  }
+
+  removeSource({ id }: Source): void {
+    const range = [passageId(id, 'speech', 0), passageId(id + 1, 'speech', 0) - 1];
+    for (const table of [...LANES, 'passages'])
+      this.#prepared(`DELETE FROM ${table} WHERE rowid BETWEEN CAST(? AS INT) AND CAST(? AS INT)`).run(
+        ...range,
+      );
+    this.#prepared('DELETE FROM sources WHERE id = ?').run(id);
+  }
+
+  addPassage(id: number, { lane, at, role, text }: Passage, terms: Iterable<string>): void {
+    this.#prepared('INSERT INTO passages VALUES (?, ?, ?, ?)').run(id, at, role, text);
+    this.#prepared(`INSERT INTO ${lane} (rowid, terms) VALUES (CAST(? AS INT), ?)`).run(
+      id,
+      [...terms].join(' '),
+    );
+  }
+
+  passage(id: number): Omit<Passage, 'lane'> | undefined {
+    return this.#get('SELECT at, role, text FROM passages WHERE id = ?', id);
+  }
+
+  /** The highest `most` ids under `below` that match an FTS5 expression, highest first. `among` lists source ids. */
+  matching(
+    lane: Lane,
+    expression: string,
+    limits: { most: number; below: number; among?: number[] },
+  ): number[] {
+    const { most, below, among } = limits;
+    const filter = among ? `AND rowid / ${IDS_A_SOURCE} IN (SELECT value FROM json_each(?))` : '';
+    const ids = `SELECT rowid FROM ${lane}(?) WHERE rowid < CAST(? AS INT) ${filter} ORDER BY rowid DESC LIMIT ${most}`;
+    const values = [expression, below, ...(among ? [JSON.stringify(among)] : [])];
+    return this.#json(`SELECT json_group_array(rowid) AS json FROM (${ids})`, ...values) ?? [];
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+
+  #transaction<T>(begin: string, work: () => T): T {
+    this.#database.exec(`PRAGMA busy_timeout = 200; PRAGMA trusted_schema = OFF; ${begin}`);
+    try {
+      const result = work();
+      this.#database.exec('COMMIT');
+      return result;
+    } catch (error) {
+      try {
+        this.#database.exec('ROLLBACK');
+      } catch {
+        // After some failures SQLite has rolled back already.
+      }
+      throw error;
+    }
+  }
+
+  #prepared(sql: string): Statement {
+    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+
+  #get<T>(sql: string, ...values: SqlValue[]): T | undefined {
+    return this.#prepared(sql).all(...values)[0] as T | undefined;
+  }
+
+  #json<T>(sql: string, ...values: SqlValue[]): T | undefined {
+    return JSON.parse(this.#get<{ json: string | null }>(sql, ...values)?.json ?? 'null') ?? undefined;
+  }
+}

@@ -1,0 +1,74 @@
+import fs from 'node:fs';
+import { journalAt } from '../../history/journal/files.js';
+import { readJournal } from '../../history/journal/reader.js';
+import type { Damage, JournalFile } from '../../history/journal/types.js';
+import { ifPresent, openToRead, readText } from '../../workspace/files.js';
+import { quickHash } from '../../workspace/paths.js';
+import { type Passage, passagesOfDocument, passagesOfMessage } from '../text/passages.js';
+import type { Source } from './database.js';
+import type { SourceFile } from './files.js';
+
+const MOST_DOCUMENT_BYTES = 4 * 1024 * 1024;
+const PROOF_BYTES = 512;
+
+/** What one reading of a file gave, and where it stopped. */
+export interface Reading extends Pick<Source, 'stamp' | 'offset' | 'proof' | 'conversation' | 'agent'> {
+  passages: Passage[];
+  /** There is nothing more to read for the present. */
+  finished: boolean;
+}
+
+/** Whether `file` is the journal that `source` was read from, with nothing changed but its end. */
+export function onlyGrew(file: SourceFile, source: Source): boolean {
+  return file.kind === 'message' && ifPresent(() => proofOf(file, source.offset)) === source.proof;
+}
+
+function proofOf(file: SourceFile, offset: number): string {
+  const descriptor = openToRead(file.path);
+  try {
+    const hashAt = (start: number): string => {
+      const bytes = Buffer.alloc(Math.min(PROOF_BYTES, offset));
+      return quickHash(bytes.toString('latin1', 0, fs.readSync(descriptor, bytes, 0, bytes.length, start)));
+    };
+    return `${file.inode} ${hashAt(0)} ${hashAt(Math.max(0, offset - PROOF_BYTES))}`;
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** Reads a document whole, or about `bytes` of a journal from the offset `from`. */
+export function readFile(
+  file: SourceFile,
+  from: number,
+  bytes: number,
+  onDamage: (damage: Damage) => void,
+): Reading {
+  const journal = file.kind === 'message' ? journalAt(file.path, file.session) : undefined;
+  if (!journal) return readDocument(file);
+  const passages: Passage[] = [];
+  let [offset, finished] = [from, true];
+  for (const { message, next } of readJournal(journal, { from, settled: true, onDamage })) {
+    for (const passage of passagesOfMessage(message)) passages.push(passage);
+    // One stored message can be read as several, and only the last of them moves the offset past it.
+    const moved = next > offset;
+    offset = next;
+    finished = !moved || offset - from < bytes;
+    if (!finished) break;
+  }
+  const stamp = finished && !isStreaming(journal, offset) ? file.stamp : '';
+  const { conversation, source, agent = source } = journal;
+  return { passages, finished, stamp, offset, proof: proofOf(file, offset), conversation, agent };
+}
+
+/** A streamed message also ends when its writer dies, which changes nothing in the file. */
+function isStreaming(journal: JournalFile, from: number): boolean {
+  if (from >= journal.size) return false;
+  for (const _ of readJournal(journal, { from })) return true;
+  return false;
+}
+
+function readDocument({ kind, path, size, stamp, modifiedMs }: SourceFile): Reading {
+  const text = (kind !== 'message' && size <= MOST_DOCUMENT_BYTES && readText(path)) || '';
+  const passages = text.includes('\0') ? [] : passagesOfDocument(text, new Date(modifiedMs).toISOString());
+  return { passages, finished: true, stamp, offset: size, proof: '', conversation: null, agent: null };
+}

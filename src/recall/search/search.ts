@@ -1,0 +1,112 @@
+import type { Role } from '../../history/journal/types.js';
+import type { HitKind } from '../index/files.js';
+import { sourceOf } from '../index/ids.js';
+import type { IndexView } from '../index/open.js';
+import type { Lane } from '../text/passages.js';
+import type { Question } from '../text/question.js';
+import { excerptOf } from './excerpt.js';
+import { orderHits, phraseScore, type Scored } from './order.js';
+import { readPostings } from './postings.js';
+import { candidatesIn, weighTerms } from './scores.js';
+
+/** How many candidates are read beyond the limit, so that the list can vary, and how many are checked for phrases. */
+const SPARE_CANDIDATES: Record<Lane, number> = { speech: 40, output: 10 };
+const PHRASE_CANDIDATES: Record<Lane, number> = { speech: 20, output: 10 };
+
+export interface RecallHit {
+  kind: HitKind;
+  /** Null for unfiled turns and the Captain's Log. */
+  session: string | null;
+  /** These three are null for a summary or a note. */
+  conversation: string | null;
+  agent: string | null;
+  role: Role | null;
+  /** When it was said, or when the file last changed. */
+  at: string;
+  /** The summary or note, relative to the workspace; null for a message. */
+  path: string | null;
+  /** Masked, on one printable line. */
+  excerpt: string;
+}
+
+type ViewedSource = IndexView['sources'][number];
+
+export interface Search {
+  question: Question;
+  limit: number;
+  /** A moment in ISO form. */
+  since?: string;
+  role?: Role;
+  wants(source: ViewedSource): boolean;
+}
+
+interface Found extends Scored {
+  source: ViewedSource;
+  role: Role | null;
+  text: string;
+}
+
+export function search(all: IndexView[], { question, limit, since = '', role, wants }: Search): RecallHit[] {
+  const views = all.map(({ database, sources }) => ({
+    database,
+    sources: sources.filter((source) => source.lastAt >= since && wants(source)),
+  }));
+  const sources = views.flatMap((view) => view.sources);
+  const postings = views.flatMap((view, place) => {
+    const narrowed = view.sources.length !== all[place]?.sources.length;
+    return readPostings(view, [...question.weights.keys()], { role, narrowed });
+  });
+  const weights = weighTerms(question.weights, postings, sources);
+  const homes = new Map(
+    views.flatMap(({ database, sources }) => sources.map((source) => [source.id, { database, source }])),
+  );
+
+  // A minor word, such as the "decide" of a question, says nothing about a log.
+  const major = new Map([...weights].filter(([term]) => question.weights.get(term) === 1));
+  const weightsIn = { speech: weights, output: major.size > 0 ? major : weights };
+
+  const bestIn = (lane: Lane): Found[] => {
+    const weights = weightsIn[lane];
+    const found: Found[] = [];
+    const taken = new Map<string, Set<string>>();
+    for (const { id, score } of candidatesIn(lane, postings, weights, sources)) {
+      const home = homes.get(sourceOf(id));
+      if (!home) continue;
+      const { database, source } = home;
+      const group = source.conversation ?? source.name;
+      const texts = taken.get(group) ?? new Set();
+      const passage = texts.size < limit + SPARE_CANDIDATES[lane] / 5 ? database.passage(id) : undefined;
+      if (!passage || passage.at < since || texts.has(passage.text)) continue;
+      taken.set(group, texts.add(passage.text));
+      const phrases =
+        found.length < PHRASE_CANDIDATES[lane] ? phraseScore(passage.text, question.sequence, weights) : 0;
+      found.push({
+        ...passage,
+        source,
+        group,
+        score: score + phrases,
+      });
+      if (found.length === limit + SPARE_CANDIDATES[lane]) break;
+    }
+    return found;
+  };
+  return orderHits(bestIn('speech'), bestIn('output'), limit).map((found) => hitOf(found, weights));
+}
+
+function hitOf(
+  { source: { file, conversation, agent }, at, role, text }: Found,
+  weights: Map<string, number>,
+): RecallHit {
+  const { kind, session, name } = file;
+  const path = kind === 'message' ? null : name;
+  return {
+    kind,
+    session: session?.id ?? null,
+    conversation,
+    agent,
+    at,
+    role,
+    path,
+    excerpt: excerptOf(text, weights),
+  };
+}

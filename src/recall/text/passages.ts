@@ -1,0 +1,70 @@
+import type { Message, Role } from '../../history/journal/types.js';
+import { maskSecrets } from '../../lib/secrets.js';
+import { RESULTS_HEADING } from '../heading.js';
+import { termsOfMoment } from './dates.js';
+import { termsOfWord, wordsOf } from './terms.js';
+
+const MOST_CHARACTERS = 1000;
+const BREAKS = ['\n\n', '\n', '. ', '\u3002', ' ', ','];
+
+/** `speech` is what people and agents said or wrote down; `output` is tool traffic, thoughts and clients' notes. */
+export const LANES = ['speech', 'output'] as const;
+export type Lane = (typeof LANES)[number];
+
+/** The unit that is indexed and ranked: a message, or a piece of a long message or of a file. */
+export interface Passage {
+  lane: Lane;
+  at: string;
+  role: Role | null;
+  /** Masked, so that the index holds no secret and a question cannot test for one. */
+  text: string;
+}
+
+/** A recorded use of `recall` holds its question's every word, and would come back as the answer. */
+const OWN_TRAFFIC = new RegExp(
+  String.raw`session-guard recall |${RESULTS_HEADING}|"hits\\?":\[\{\\?"kind\\?":`,
+);
+
+export function passagesOfMessage({ role, kind, tool = '', at, text }: Message): Passage[] {
+  const isTool = role === 'tool' || kind === 'tool-call' || kind === 'tool-result';
+  if (isTool && (/session.guard.*recall$/.test(tool) || OWN_TRAFFIC.test(text.slice(0, 400)))) return [];
+  const lane = isTool || kind || role === 'system' ? 'output' : 'speech';
+  const masked = maskSecrets(text);
+  // A call's arguments are JSON, where an escaped newline would join its `n` to the next word.
+  const plain =
+    kind === 'tool-call' ? masked.replace(/\\[\\nrt]/g, (pair) => (pair === '\\\\' ? '\\' : ' ')) : masked;
+  return split(plain).map((piece) => ({ lane, at, role: isTool ? 'tool' : role, text: piece }));
+}
+
+export function passagesOfDocument(text: string, at: string): Passage[] {
+  return split(maskSecrets(text)).map((piece) => ({ lane: 'speech', at, role: null, text: piece }));
+}
+
+/** Cuts at the strongest break in the second half of each piece. */
+function split(text: string): string[] {
+  const pieces: string[] = [];
+  for (let start = 0; start < text.length; ) {
+    let piece = text.slice(start, start + MOST_CHARACTERS);
+    if (start + piece.length < text.length) {
+      const mark = BREAKS.find((one) => piece.includes(one, MOST_CHARACTERS / 2));
+      piece = mark
+        ? piece.slice(0, piece.lastIndexOf(mark) + mark.length)
+        : piece.replace(/[\ud800-\udbff]$/, '');
+    }
+    start += piece.length;
+    // SQLite takes a NUL for the end of the text.
+    if (piece.trim()) pieces.push(piece.replaceAll('\0', ' '));
+  }
+  return pieces;
+}
+
+export function roleTerm(role: Role): string {
+  return `§${role}`;
+}
+
+export function termsOfPassage({ at, role, text }: Passage): Set<string> {
+  const terms = new Set(termsOfMoment(at));
+  if (role) terms.add(roleTerm(role));
+  for (const word of wordsOf(text)) for (const term of termsOfWord(word)) terms.add(term.text);
+  return terms;
+}
