@@ -6,9 +6,11 @@ export {
   historyFolder,
   JOURNAL_EXTENSION,
   journalAt,
+  journalNames,
   journalsIn,
   journalsOf,
   listJournals,
 } from './journal/files.js';
 export { LiveJournal, type LiveMessage } from './journal/live.js';
+export { readJournal } from './journal/reader.js';
 export { replaceMessages } from './journal/replace.js';

@@ -9,9 +9,10 @@ import type { Store } from '../workspace/store.js';
 import type { IndexProgress } from './index/catch-up.js';
 import type { Source } from './index/database.js';
 import { type IndexView, withIndex } from './index/open.js';
-import { type RecallHit, search } from './search/search.js';
+import { search } from './search/search.js';
 import { roleTerm } from './text/passages.js';
 import { parseQuestion } from './text/question.js';
+import type { RecallHit, RecallResult } from './types.js';
 
 const DEFAULT_LIMIT = 10;
 const MOST_HITS = 1000;
@@ -29,8 +30,6 @@ export interface RecallOptions {
   /** By default 10. */
   limit?: number;
 }
-
-export type RecallResult = { hits: RecallHit[] };
 
 /** Answers a question from conversations, summaries and notes, best first and masked. */
 export async function recall(

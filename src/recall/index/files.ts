@@ -1,12 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { everyPlace, historyFolder, journalNames } from '../../history/journal/files.js';
+import { everyPlace, historyFolder, journalNames } from '../../history/journal.js';
 import type { SessionFolder } from '../../sessions/session.js';
 import { listFolder } from '../../workspace/files.js';
 import { ARTIFACTS_FOLDER, LOG_FOLDER, SUMMARY_FILE } from '../../workspace/layout.js';
 import type { Workspace } from '../../workspace/workspace.js';
-
-export type HitKind = 'message' | 'summary' | 'note';
+import type { HitKind } from '../types.js';
 
 const PROSE = /\.(md|markdown|txt|rst|adoc|org)$/i;
 

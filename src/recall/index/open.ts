@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { damageReporter } from '../../history/journal/damage.js';
+import { damageReporter } from '../../history/journal.js';
 import { errnoOf, GuardError, messageOf } from '../../lib/errors.js';
 import { oneLine } from '../../lib/text.js';
 import { isMissing, lstatOf } from '../../workspace/files.js';

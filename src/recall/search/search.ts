@@ -1,9 +1,9 @@
 import type { Role } from '../../history/journal/types.js';
-import type { HitKind } from '../index/files.js';
 import { sourceOf } from '../index/ids.js';
 import type { IndexView } from '../index/open.js';
 import type { Lane } from '../text/passages.js';
 import type { Question } from '../text/question.js';
+import type { RecallHit } from '../types.js';
 import { excerptOf } from './excerpt.js';
 import { orderHits, phraseScore, type Scored } from './order.js';
 import { readPostings } from './postings.js';
@@ -12,22 +12,6 @@ import { candidatesIn, weighTerms } from './scores.js';
 /** How many candidates are read beyond the limit, so that the list can vary, and how many are checked for phrases. */
 const SPARE_CANDIDATES: Record<Lane, number> = { speech: 40, output: 10 };
 const PHRASE_CANDIDATES: Record<Lane, number> = { speech: 20, output: 10 };
-
-export interface RecallHit {
-  kind: HitKind;
-  /** Null for unfiled turns and the Captain's Log. */
-  session: string | null;
-  /** These three are null for a summary or a note. */
-  conversation: string | null;
-  agent: string | null;
-  role: Role | null;
-  /** When it was said, or when the file last changed. */
-  at: string;
-  /** The summary or note, relative to the workspace; null for a message. */
-  path: string | null;
-  /** Masked, on one printable line. */
-  excerpt: string;
-}
 
 type ViewedSource = IndexView['sources'][number];
 

@@ -3,7 +3,7 @@ import { ROLES } from '../../../../history/journal/types.js';
 import { named, oneLine } from '../../../../lib/text.js';
 import { RESULTS_HEADING } from '../../../../recall/heading.js';
 import type { RecallOptions } from '../../../../recall/recall.js';
-import type { RecallHit } from '../../../../recall/search/search.js';
+import type { RecallHit } from '../../../../recall/types.js';
 import type { CommandSpec } from '../../command.js';
 import { localTime } from '../../format.js';
 import { paint } from '../../output.js';
