@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import type { Guard } from '../agents/guard.js';
+import { readForgotten } from '../history/forgotten.js';
 import type { HookEvent } from '../hosts/hook-event.js';
 import { parseObject } from '../lib/json.js';
 import { openToRead, statOf } from '../workspace/files.js';
@@ -10,14 +11,16 @@ const MOST_TASK_BYTES = 256 * 1024;
 
 /** Notes what the person has asked the agent, or a subagent's task once the host has written it down. */
 export function notePrompt(
-  { config }: Guard,
+  { config, workspace }: Guard,
   record: ChangeRecord,
   { agent, prompt, task }: Pick<HookEvent, 'agent' | 'prompt' | 'task'>,
 ): void {
-  if (!config.history) setPrompt(record, agent, undefined);
-  else if (prompt) setPrompt(record, agent, prompt);
+  const note = (text: string | undefined): void =>
+    setPrompt(record, agent, text && readForgotten(workspace).blank(text));
+  if (!config.history) note(undefined);
+  else if (prompt) note(prompt);
   else if (task && !currentPrompt(record, agent.id))
-    setPrompt(record, agent, task.textOf(parseObject(firstLine(task.file)) ?? {}));
+    note(task.textOf(parseObject(firstLine(task.file)) ?? {}));
 }
 
 function firstLine(file: string): string {

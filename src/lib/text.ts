@@ -56,7 +56,11 @@ export function quotedLines(text: string): string {
 
 /** One line that Markdown shows as typed. */
 export function markdownText(text: string, width = 200): string {
-  return oneLine(text, width).replace(/[\\`*_[\]<>&|~$#]/g, '\\$&');
+  return escapeMarkdown(oneLine(text, width));
+}
+
+export function escapeMarkdown(text: string): string {
+  return text.replace(/[\\`*_[\]<>&|~$#]/g, '\\$&');
 }
 
 /** One word for a POSIX shell. */

@@ -5,6 +5,7 @@ import type { ReadState } from '../../hosts/transcript-format.js';
 import type { JsonObject } from '../../lib/json.js';
 import { plural } from '../../lib/text.js';
 import { quickHash } from '../../workspace/paths.js';
+import { readForgotten } from '../forgotten/markers.js';
 import { loadNote, notePath, saveNote } from '../journal/notes.js';
 import type { HistoryStore } from '../journal/types.js';
 import { bytesAt, type Item, isStillThere, readItems } from './records.js';
@@ -59,6 +60,8 @@ export function readRecordFile(
     const proof = fingerprintAt(descriptor, offset);
     // If the file was rewritten meanwhile, the hash is not of the bytes that were read: keep the old cursor.
     if (lastItem && !isStillThere(lastItem, descriptor)) return;
+    // The state can hold queued prompts. Without a new cursor this part is only read once more.
+    if (readForgotten(store.workspace).find(JSON.stringify(state)).length > 0) return;
     const { ino: inode, size, mtimeMs: modifiedMs } = stats;
     saveNote(base, {
       path: file,

@@ -1,5 +1,6 @@
 import type { Session } from '../../sessions/session.js';
 import { quickHash } from '../../workspace/paths.js';
+import { type Forgotten, readForgotten } from '../forgotten/markers.js';
 import { withAppendLock } from './append-lock.js';
 import { checkMessages } from './check-messages.js';
 import { damageReporter } from './damage.js';
@@ -22,8 +23,9 @@ export function appendMessages(store: HistoryStore, info: ConversationInfo, mess
   return store.config.history ? appendBatch(store, info, { messages: checked }) : 0;
 }
 
-export function appendBatch(store: HistoryStore, info: ConversationInfo, batch: Batch): number {
+export function appendBatch(store: HistoryStore, info: ConversationInfo, given: Batch): number {
   const { workspace } = store;
+  const batch = withoutForgotten(readForgotten(workspace), info, given);
   const base = notePath(workspace, 'ledgers', info.conversation);
   return withAppendLock(`${base}.lock`, () => {
     const timeline = new SessionTimeline(workspace);
@@ -63,6 +65,21 @@ export function appendBatch(store: HistoryStore, info: ConversationInfo, batch: 
     messageIds.save();
     return added;
   });
+}
+
+/** Blanked here as well as by the writer, so that a reply is compared with the journal as the journal holds it. */
+function withoutForgotten(forgotten: Forgotten, info: ConversationInfo, batch: Batch): Batch {
+  const until = forgotten.forgottenAt(info) ?? '';
+  // A turn with no time of its own may be one of the forgotten ones.
+  if (until && batch.timed === false) return { messages: [] };
+  return {
+    ...batch,
+    messages: batch.messages
+      .filter(({ at }) => at > until)
+      .map((message) => ({ ...message, text: forgotten.blank(message.text) })),
+    marks: batch.marks?.filter(({ at }) => at > until),
+    lastReply: batch.lastReply && forgotten.blank(batch.lastReply),
+  };
 }
 
 function bySession(

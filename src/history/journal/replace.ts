@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { recordEvents } from '../../sessions/events.js';
 import { readBytes, replaceFile, uniqueToken } from '../../workspace/files.js';
+import { readForgotten } from '../forgotten/markers.js';
+import { blankRecords } from '../forgotten/records.js';
 import { withAppendLock } from './append-lock.js';
 import { checkMessages } from './check-messages.js';
 import { journalsOf } from './files.js';
@@ -31,7 +33,8 @@ export function replaceMessages(store: HistoryStore, info: ConversationInfo, mes
     for (const file of files.filter((other) => !replaced.includes(other))) {
       for (const { message } of readJournal(file)) elsewhere.add(message.id);
     }
-    const kept = checked.filter(({ id }) => !elsewhere.has(id));
+    const fresh = checked.filter(({ id }) => !elsewhere.has(id));
+    const kept = blankRecords(fresh, readForgotten(workspace).find);
     for (const file of replaced) keepIfDamaged(store, file);
     const header = headerFor(replaced[0] ?? info, replaced[0]?.createdAt ?? store.now().toISOString());
     fs.rmSync(`${base}.json`, { force: true });

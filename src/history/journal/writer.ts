@@ -7,6 +7,8 @@ import type { Session } from '../../sessions/session.js';
 import { exists, makePrivateFolder, statOf, syncFolder, uniqueToken } from '../../workspace/files.js';
 import { numbered } from '../../workspace/layout.js';
 import { fileKey } from '../../workspace/paths.js';
+import { readForgotten } from '../forgotten/markers.js';
+import { blankRecords } from '../forgotten/records.js';
 import { historyFolder, JOURNAL_EXTENSION, journalAt } from './files.js';
 import { encodeRecords, type Header, JOURNAL_FORMAT, type JournalRecord } from './format.js';
 import type { ConversationInfo, HistoryStore } from './types.js';
@@ -74,7 +76,7 @@ export class JournalWriter {
   }
 
   write(records: JournalRecord[]): void {
-    const lines = encodeRecords(records);
+    const lines = encodeRecords(blankRecords(records, readForgotten(this.#store.workspace).find));
     fs.writeFileSync(this.#descriptor, endsMidLine(this.#descriptor) ? `\n${lines}` : lines);
     this.#dirty = true;
     this.#unsaved += records.filter((record) => 'role' in record).length;
