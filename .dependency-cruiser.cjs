@@ -13,6 +13,7 @@ const ORDER = [
   'protect',
   'recall',
   'lifecycle',
+  'forget',
   'spawn',
   'install',
   'handoff',

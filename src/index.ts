@@ -53,6 +53,8 @@ export type { ClaimOptions } from './claims/operations.js';
 export type { Claim } from './claims/rules.js';
 export type { AcpOptions } from './entry/acp/run.js';
 export type { ConversationRef } from './entry/library/history.js';
+export type { ForgetReport } from './forget/erase.js';
+export type { ForgetOptions, ForgetTarget } from './forget/operations.js';
 export type { Handoff } from './handoff/document.js';
 export type { NextOptions, Transition } from './handoff/next.js';
 export type { NextChoices, NextPlan, Promotion } from './handoff/plan.js';

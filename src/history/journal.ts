@@ -11,6 +11,7 @@ export {
   journalsOf,
   listJournals,
 } from './journal/files.js';
+export { decodeLine } from './journal/format.js';
 export { LiveJournal, type LiveMessage } from './journal/live.js';
 export { readJournal } from './journal/reader.js';
 export { replaceMessages } from './journal/replace.js';

@@ -43,7 +43,7 @@ export interface SearchHit extends Message {
   excerpt: string;
 }
 
-function journalsInScope(guard: Guard, { session, conversation }: HistoryScope): JournalFile[] {
+export function journalsInScope(guard: Guard, { session, conversation }: HistoryScope): JournalFile[] {
   const { workspace } = guard;
   const files =
     session === undefined ? listJournals(workspace) : journalsIn(workspace, findSession(workspace, session));

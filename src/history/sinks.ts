@@ -1,3 +1,4 @@
 // What other features may use of sinks/.
-export { approvalOf } from './sinks/approval.js';
+export { approvalOf, cursorFolder } from './sinks/approval.js';
+export { Cursor } from './sinks/cursor.js';
 export { flushSinks } from './sinks/flush.js';

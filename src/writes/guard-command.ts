@@ -40,6 +40,7 @@ export function isAdministrative({ verb, operands, flags }: GuardCommand): boole
   return (
     ADMINISTRATIVE.has(verb) ||
     (verb === 'changes' && flags.has('--forget')) ||
+    (verb === 'history' && operands[0] === 'forget') ||
     (verb === 'doctor' && flags.has('--fix')) ||
     (verb === 'init' && flags.has('--replace')) ||
     (verb === 'sink' && (operands[0] === 'enable' || operands[0] === 'disable'))

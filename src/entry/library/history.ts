@@ -1,4 +1,5 @@
 import type { Guard } from '../../agents/guard.js';
+import { forget } from '../../forget/operations.js';
 import type { ConversationInfo, NewMessage } from '../../history/journal/types.js';
 import { appendMessages, replaceMessages } from '../../history/journal.js';
 import { exportMessages, follow, latest, listConversations, load, search } from '../../history/queries.js';
@@ -35,6 +36,11 @@ export const historyOperations = {
     search: streaming(search, { guard, text, scope }),
     follow: operation(follow, { guard, scope: options({ ...SCOPE, signal }) }),
     import: operation(importFiles, { guard, paths: texts }),
+    forget: operation(forget, {
+      guard,
+      target: options({ text, conversation: text }),
+      options: options({ dryRun: flag, approve: callback }),
+    }),
     sync: operation(sync, { guard, paths: optional(texts) }),
   },
   maskSecrets: operation(maskSecrets, { text }),

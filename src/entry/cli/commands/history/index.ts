@@ -1,5 +1,6 @@
 import type { Command } from '../../command.js';
 import { exportCommand } from './export.js';
+import { forgetCommand } from './forget.js';
 import { importCommand } from './import.js';
 import { listCommand } from './list.js';
 import { searchCommand } from './search.js';
@@ -12,7 +13,15 @@ export const HISTORY_COMMANDS: Command[] = [
     name: 'history',
     summary: 'Read, search, import and export what agents said',
     examples: ['session-guard history show', 'session-guard history search rate limit'],
-    subcommands: [listCommand, showCommand, searchCommand, exportCommand, importCommand, syncCommand],
+    subcommands: [
+      listCommand,
+      showCommand,
+      searchCommand,
+      exportCommand,
+      importCommand,
+      syncCommand,
+      forgetCommand,
+    ],
   },
   watchCommand,
 ];

@@ -1,0 +1,90 @@
+// Where forgotten words remain, in places that are not the guard's to change.
+import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
+import { Cursor, cursorFolder } from '../history/sinks.js';
+import { asString, objectOf } from '../lib/json.js';
+import { allSessionFolders } from '../sessions/store.js';
+import { listFolder, readNote } from '../workspace/files.js';
+import { gitSync, namesIn } from '../workspace/git.js';
+import {
+  EVENTS_FILE,
+  GUARD_DIR,
+  HISTORY_FOLDER,
+  METADATA_FILE,
+  SESSIONS_DIR,
+  SUMMARY_FILE,
+} from '../workspace/layout.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { spansInFile } from './bytes.js';
+import { filesIn } from './kept-files.js';
+
+const NOT_THE_PROJECT = new Set([SESSIONS_DIR, GUARD_DIR, '.swarm', '.git', 'node_modules']);
+const GUARDS_OWN = [SUMMARY_FILE, EVENTS_FILE, METADATA_FILE, `${HISTORY_FOLDER}/`];
+
+/** Artifacts and project files that hold the text. Ignored files are searched, but not ignored folders. */
+export function peoplesFiles(workspace: Workspace, needles: Buffer[]): string[] {
+  if (needles.length === 0) return [];
+  const artifacts = allSessionFolders(workspace)
+    .flatMap((session) => filesIn(session.path, ''))
+    .filter(({ name }) => !GUARDS_OWN.some((own) => name.startsWith(own)));
+  const files = [...artifacts.map((file) => file.path), ...projectFiles(workspace.checkout)];
+  return files.filter((file) => mayHold(file, needles));
+}
+
+function mayHold(file: string, needles: Buffer[]): boolean {
+  try {
+    return spansInFile(file, needles).length > 0;
+  } catch {
+    // A file of the project that this user cannot read is no reason to leave the rest uncleaned.
+    return false;
+  }
+}
+
+function projectFiles(checkout: string): string[] {
+  const list = (...args: string[]): string | undefined =>
+    gitSync(checkout, 'ls-files', '-z', '--exclude-standard', ...args);
+  const visible = list('--cached', '--others');
+  if (visible === undefined) return filesWithoutGit(checkout);
+  return [...new Set([...namesIn(visible), ...namesIn(list('--others', '--ignored', '--directory'))])]
+    .filter((name) => !NOT_THE_PROJECT.has(name.split('/')[0] ?? ''))
+    .map((name) => path.join(checkout, name));
+}
+
+function filesWithoutGit(folder: string): string[] {
+  return listFolder(folder).flatMap((entry) => {
+    const file = path.join(folder, entry.name);
+    if (NOT_THE_PROJECT.has(entry.name)) return [];
+    return entry.isDirectory() ? filesWithoutGit(file) : file;
+  });
+}
+
+/** Those of `files` that git tracks, and whose committed versions may therefore hold the text. */
+export function trackedAmong({ checkout }: Workspace, files: string[]): string[] {
+  if (files.length === 0) return [];
+  const tracked = new Set(
+    namesIn(gitSync(checkout, 'ls-files', '-z')).map((name) => path.join(checkout, name)),
+  );
+  return files.filter((file) => tracked.has(file));
+}
+
+/** The clients' files that these conversations were read from, as far as the cursors under `state/` remember. */
+export function transcriptsOf({ state }: Workspace, conversations: string[]): string[] {
+  const folder = path.join(state, 'history', 'cursors');
+  return listFolder(folder).flatMap(({ name }) => {
+    const cursor = readNote(path.join(folder, name)) ?? {};
+    const inDatabase: unknown[][] = Array.isArray(cursor.versions) ? cursor.versions : [];
+    const ids = [objectOf(cursor.state).id, ...inDatabase.map((entry) => entry?.[0])];
+    const isSource = ids.some((id) => conversations.some((conversation) => conversation.endsWith(`-${id}`)));
+    return (isSource && asString(cursor.path)) || [];
+  });
+}
+
+/** The sinks that have been sent any part of these conversations. */
+export function sinksOf(guard: Guard, conversations: string[]): string[] {
+  return guard.config.sinks
+    .filter((sink) => {
+      const cursor = new Cursor(cursorFolder(guard, sink), []);
+      return conversations.some((conversation) => cursor.delivered(conversation).size > 0);
+    })
+    .map(({ name }) => name);
+}

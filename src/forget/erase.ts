@@ -1,0 +1,142 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
+import { versionsHolding } from '../changes/search-versions.js';
+import { locateRecord } from '../changes/store.js';
+import { forgetInPrompts } from '../changes/upkeep.js';
+import { journalAt } from '../history/journal.js';
+import { asGuardError } from '../lib/errors.js';
+import { purgeRecallIndex } from '../recall/purge.js';
+import { fileOf } from '../sessions/commit/intent.js';
+import { type Plan, transact } from '../sessions/commit/transaction.js';
+import { listFolder, removeFile, syncFolder } from '../workspace/files.js';
+import { unlinked } from '../workspace/own-folders.js';
+import { cleanBackup } from './backups.js';
+import { streamMatcher } from './bytes.js';
+import { documentSteps, draftRemovalSteps } from './documents.js';
+import { peoplesFiles, sinksOf, trackedAmong, transcriptsOf } from './elsewhere.js';
+import { type Eraser, isJournalName } from './eraser.js';
+import { keptFiles } from './kept-files.js';
+
+/** What was forgotten or, in a dry run, would be. It never repeats the text. Paths are absolute. */
+export interface ForgetReport {
+  dryRun: boolean;
+  messages: number;
+  conversations: string[];
+  /** Prompts in the change record. */
+  prompts: number;
+  backups: string[];
+  /** Summaries, the Captain's Log, metadata, event logs and the guard's notes. */
+  documents: string[];
+  /** What the guard cannot clean. */
+  remaining: {
+    /** People's own files. */
+    files: string[];
+    /** Paths in the checkout whose recorded versions hold the text. */
+    recordedVersions: string[];
+    transcripts: string[];
+    /** Files whose committed versions may hold it. */
+    git: string[];
+    sinks: string[];
+    /** Backups that could not be read, each with the cause. */
+    unreadable: string[];
+  };
+}
+
+/** Journals come after backups and prompts: if this is cut short, they are how a second run finds the conversation. */
+export async function erase(
+  guard: Guard,
+  eraser: Eraser,
+  ids: string[],
+  dryRun: boolean,
+): Promise<ForgetReport> {
+  const { workspace } = guard;
+  const plan = (): Plan<string[]> => {
+    const steps = documentSteps(workspace, eraser);
+    return { result: steps.map(fileOf), steps: [...steps, ...draftRemovalSteps(workspace)] };
+  };
+  // Before the backups, since a commit first finishes any closeout that was cut short, and that may add one.
+  const documents = dryRun ? plan().result : await transact(guard, 'forget', plan);
+  const { backups, unreadable } = await eraseInBackups(guard, eraser, dryRun);
+  const record = locateRecord(workspace, guard.env);
+  const isForgotten = (...agents: (string | undefined)[]): boolean =>
+    agents.some((id) => id && ids.includes(id));
+  const prompts = forgetInPrompts(
+    record,
+    ({ agent, parent, text }) => (isForgotten(agent, parent) ? undefined : eraser.inText(text)),
+    dryRun,
+  );
+
+  const { messages, conversations, others } = eraseInKeptFiles(guard, eraser, dryRun);
+  if (!dryRun) purgeRecallIndex(workspace);
+
+  const { needles } = eraser;
+  const files = dryRun ? peoplesFiles(workspace, needles) : [];
+  const holdsText = (bytes: Buffer): boolean => streamMatcher(needles)(bytes).length > 0;
+  const remaining = {
+    files,
+    recordedVersions: dryRun && needles.length > 0 ? versionsHolding(record, holdsText) : [],
+    transcripts: transcriptsOf(workspace, conversations),
+    git: trackedAmong(workspace, [...documents, ...files]),
+    sinks: sinksOf(guard, conversations),
+    unreadable,
+  };
+  return {
+    dryRun,
+    messages,
+    conversations,
+    prompts,
+    backups,
+    documents: [...documents, ...others],
+    remaining,
+  };
+}
+
+async function eraseInBackups(
+  { workspace }: Guard,
+  eraser: Eraser,
+  dryRun: boolean,
+): Promise<{ backups: string[]; unreadable: string[] }> {
+  const [backups, unreadable]: [string[], string[]] = [[], []];
+  const scratch = path.join(workspace.backups, '.forget');
+  // A run that was killed leaves its copies here, uncleaned.
+  const clearScratch = (): void => fs.rmSync(unlinked(scratch), { recursive: true, force: true });
+  clearScratch();
+  for (const { name } of listFolder(workspace.backups)) {
+    if (name.startsWith('.') || !name.endsWith('.json')) continue;
+    const file = path.join(workspace.backups, name);
+    try {
+      if (await cleanBackup(file, eraser, scratch, dryRun)) backups.push(file);
+    } catch (thrown) {
+      const error = asGuardError(thrown);
+      if (error.code === 'io' && error.facts.errno !== 'ENOENT') throw error;
+      unreadable.push(`${file}: ${error.message}`);
+    } finally {
+      clearScratch();
+    }
+  }
+  return { backups, unreadable };
+}
+
+function eraseInKeptFiles(
+  { workspace }: Guard,
+  eraser: Eraser,
+  dryRun: boolean,
+): { messages: number; conversations: string[]; others: string[] } {
+  let messages = 0;
+  const [conversations, others]: [Set<string>, string[]] = [new Set(), []];
+  for (const { path: file, name } of keptFiles(workspace)) {
+    const erasure = eraser.inFile(file, name);
+    if (!erasure) continue;
+    const journal = isJournalName(name) ? journalAt(file) : undefined;
+    if (journal) conversations.add(journal.conversation);
+    else others.push(file);
+    messages += journal ? erasure.count : 0;
+    if (dryRun) continue;
+    // A cursor is read again from its transcript, so it can go. A blanked one would no longer match its queued prompts.
+    const isCursor = path.dirname(file) === path.join(workspace.state, 'history', 'cursors');
+    if (!erasure.remove && !isCursor) erasure.apply?.();
+    else if (removeFile(file)) syncFolder(path.dirname(file));
+  }
+  return { messages, conversations: [...conversations], others };
+}
