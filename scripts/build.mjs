@@ -62,7 +62,11 @@ const PROGRAMS = {
   'hook.cjs': HOOK,
   // The same hook without what a tool call cannot reach, and without what a file tool's cannot.
   'hook-tools.cjs': { ...HOOK, slim: true, without: NOT_FOR_TOOLS },
-  'hook-files.cjs': { ...HOOK, slim: true, without: [...NOT_FOR_TOOLS, 'src/shell/analyse.ts'] },
+  'hook-files.cjs': {
+    ...HOOK,
+    slim: true,
+    without: [...NOT_FOR_TOOLS, 'src/shell/analyse.ts', 'src/shell/git/read.ts'],
+  },
   'hook-cached.cjs': { entryPoints: ['src/entry/hook/code-cache.ts'] },
 };
 

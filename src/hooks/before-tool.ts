@@ -6,6 +6,7 @@ import { isIdentified } from '../agents/identity.js';
 import { closeCall } from '../agents/presence.js';
 import type { FileChange, HookEvent, Verdict } from '../hosts/hook-event.js';
 import { named } from '../lib/text.js';
+import { judgeProtection } from '../protect/judge.js';
 import { liveAgents } from '../sessions/active.js';
 import { approvalFor, STOP_VERBS } from '../sessions/consent.js';
 import { describeEnding } from '../sessions/consent-question.js';
@@ -67,13 +68,20 @@ function firstRefusal(callContext: CallContext, judgements: Judgement[]): Verdic
   );
 }
 
-function beforeFiles(callContext: CallContext, changes: FileChange[], event: HookEvent): Verdict {
+async function beforeFiles(
+  callContext: CallContext,
+  changes: FileChange[],
+  event: HookEvent,
+): Promise<Verdict> {
   const { workspace } = callContext.guard;
   const judgements = changes.map((change) =>
     redirectIntoWorktree(callContext, judgeWrite(callContext, change, event.cwd)),
   );
   const refused = firstRefusal(callContext, judgements);
   if (refused) return refused;
+  const unredirected = judgements.filter(({ wanted }) => wanted === undefined).map(({ change }) => change);
+  const stop = await judgeProtection(callContext, { changes: unredirected, cwd: event.cwd }, false);
+  if (stop) return refusal(callContext, stop.rule, stop.message, stop.path);
 
   const paths = new Map<string, string>();
   const verdicts: Verdict[] = [];
@@ -150,6 +158,8 @@ async function beforeShell(callContext: CallContext, command: string, event: Hoo
   const judgements = judgeShellChanges(callContext, effects, event.cwd);
   const refused = firstRefusal(callContext, judgements);
   if (refused) return refused;
+  const stop = await judgeProtection(callContext, { ...effects, cwd: event.cwd }, Boolean(event.attended));
+  if (stop && !stop.question) return refusal(callContext, stop.rule, stop.message, stop.path);
 
   if (effects.hidesMarkers) noteHiddenMarkers(guard.workspace, agent);
   for (const { file } of judgements) forgetRedirect(guard.workspace, agent.id, file);
@@ -167,11 +177,14 @@ async function beforeShell(callContext: CallContext, command: string, event: Hoo
     if (verb !== 'claim') leaveCallerNote(guard.workspace, note);
   }
   const warnings = event.contextOnlyAfter ? undefined : warnOfRecentWrites(callContext, judgements);
-  if (!own.approvable) return warnings ?? {};
+  if (!own.approvable)
+    return combine(warnings, stop?.question ? { ask: { reason: stop.question }, context: stop.message } : {});
 
   const { action, session } = own.approvable;
   const facts = describeEnding(session, liveAgents(guard, session), guard.now());
   const secret = offerApproval(guard.workspace, agent.id, approvalFor(own.approvable));
-  const reason = `session-guard: the agent asks to ${STOP_VERBS[action]} a session that it did not start.\n${facts}`;
+  const ending = `session-guard: the agent asks to ${STOP_VERBS[action]} a session that it did not start.\n${facts}`;
+  // One answer covers the whole line, so the dialog must show all that it would do.
+  const reason = stop ? `${ending}\n${stop.question}` : ending;
   return { ask: { reason, command: `export ${APPROVAL_VARIABLE}=${secret}; ${command}` } };
 }

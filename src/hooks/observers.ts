@@ -6,6 +6,7 @@ import { beforeTool } from './before-tool.js';
 import { changes } from './changes.js';
 import { conversationStart } from './conversation.js';
 import type { Handler, Observer } from './observer.js';
+import { messages, waitingMessages } from './protection.js';
 
 const toolCalls: Observer = { judges: true, 'before-tool': beforeTool, 'after-tool': afterTool };
 
@@ -39,8 +40,10 @@ const history: Observer = {
 /** Every feature of the hook, in the order in which they run. Once one refuses a call, the rest are skipped. */
 export const OBSERVERS: readonly Observer[] = [
   attendance,
+  waitingMessages,
   toolCalls,
   changes,
+  messages,
   shellVariables,
   worktreeCopies,
   history,

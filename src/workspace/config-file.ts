@@ -29,6 +29,7 @@ export const CONFIG_HELP = {
 
 type ConfigKey = keyof typeof CONFIG_HELP;
 const KEYS = Object.keys(CONFIG_HELP) as ConfigKey[];
+const LIMIT_KEYS = ['keep', 'megabytes'];
 const WORD_KEYS: ConfigKey[] = ['idleTimeout', 'routing', 'worktrees'];
 
 type ConfigFile = Partial<Omit<Config, 'idleTimeout' | 'routes' | 'changes'>> & {
@@ -124,6 +125,11 @@ function respell(object: JsonObject, file: string): { written: JsonObject; unkno
     if (!key) unknown.push(spelling);
     else if (key in written) throw badConfig(file, `"${key}" is given twice, in two spellings.`, key);
     else written[key] = respellValue(key, value);
+  }
+  if (isObject(written.changes)) {
+    const limits = Object.entries(written.changes);
+    unknown.push(...limits.flatMap(([name]) => (LIMIT_KEYS.includes(name) ? [] : `changes.${name}`)));
+    written.changes = Object.fromEntries(limits.filter(([name]) => LIMIT_KEYS.includes(name)));
   }
   return { written, unknown };
 }

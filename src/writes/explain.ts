@@ -1,10 +1,11 @@
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { peekActive } from '../sessions/active.js';
+import type { ShellEffects } from '../shell/types.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import { type CallContext, callContextOf } from './call-context.js';
 import { judgeInvocations } from './judge-invocations.js';
-import { effectsOf, judgeShellChanges } from './judge-shell.js';
+import { judgeShellChanges } from './judge-shell.js';
 import { destinationOf, type Judgement, judgeWrite } from './judge-write.js';
 
 export interface Explanation {
@@ -32,7 +33,7 @@ export function baseFolder({ cwd, workspace }: Guard): string {
   return within(workspace.checkout, physicalPath(cwd)) === undefined ? workspace.checkout : cwd;
 }
 
-function callContextFor(guard: Guard, { subagent }: ExplainOptions): CallContext {
+export function callContextFor(guard: Guard, { subagent }: ExplainOptions): CallContext {
   const callContext = callContextOf(guard, peekActive(guard));
   return subagent ? { ...callContext, agent: { ...callContext.agent, subagent } } : callContext;
 }
@@ -53,14 +54,12 @@ export function explain(guard: Guard, file: string, options: ExplainOptions = {}
   );
 }
 
-/** The same for a shell command, with every change that the guard can see in it. */
-export async function explainShell(
-  guard: Guard,
-  command: string,
-  options: ExplainOptions = {},
-): Promise<ShellExplanation> {
-  const [callContext, cwd] = [callContextFor(guard, options), baseFolder(guard)];
-  const effects = await effectsOf(callContext, command, cwd);
+/** The same for each change that a shell command would make, and for the guard's own commands in it. */
+export function explainShellWrites(
+  callContext: CallContext,
+  effects: ShellEffects,
+  cwd: string,
+): ShellExplanation {
   const changes = judgeShellChanges(callContext, effects, cwd).map((judged) =>
     explanationOf(callContext, judged),
   );

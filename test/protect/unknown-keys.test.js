@@ -26,3 +26,12 @@ test('a sink with an unknown key is left out, since the key may limit what it is
   expect(parseConfig(text, 'config.json', (warning) => warnings.push(warning)).sinks).toEqual([plain]);
   expect(warnings).toEqual([expect.stringContaining('"only" is not a setting of a sink')]);
 });
+
+test('an unknown limit of the record is only warned of', () => {
+  const warnings = [];
+  const text = JSON.stringify({ changes: { Keep: '1s', files: 9 } });
+  expect(parseConfig(text, 'config.json', (warning) => warnings.push(warning)).changes).toEqual({
+    keepFor: 1000,
+  });
+  expect(warnings).toEqual([expect.stringContaining('"changes.files" is not a setting')]);
+});

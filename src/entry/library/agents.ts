@@ -1,9 +1,10 @@
 import { listClaims, release } from '../../claims/operations.js';
 import { runHook } from '../../hooks/run.js';
 import { claim } from '../../lifecycle/claim.js';
+import { explainShell } from '../../protect/explain.js';
 import { enrol, environment } from '../../spawn/environment.js';
 import { exec } from '../../spawn/exec.js';
-import { explain, explainShell } from '../../writes/explain.js';
+import { explain } from '../../writes/explain.js';
 import { preWrite } from '../../writes/pre-write.js';
 import { promote } from '../../writes/promote.js';
 import { callback, flag, guard, object, optional, options, text, texts } from './arguments.js';

@@ -16,7 +16,8 @@ export const explainCommand: CommandSpec<{ shell?: string; subagent?: boolean }>
     { flags: '--subagent', description: "judge it as a subagent's" },
   ],
   async run({ guard, args: [file], options }) {
-    const { explain, explainShell } = await import('../../../../writes/explain.js');
+    const { explain } = await import('../../../../writes/explain.js');
+    const { explainShell } = await import('../../../../protect/explain.js');
     if ((file === undefined) === (options.shell === undefined)) {
       throw new GuardError('usage', 'Give either a path or --shell <command>.');
     }

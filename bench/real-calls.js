@@ -1,0 +1,127 @@
+// node bench/real-calls.js <folder> [--list]
+// Counts the guard's decisions on calls that agents really made. The folder holds calls.jsonl (one
+// {kind, command?, bytes?} a line) and git.txt (one command a line), with <ws> and <home> for those folders.
+// The commands are only sent to the hook as text. None of them is ever run.
+import fs from 'node:fs';
+import path from 'node:path';
+import { cli, execute, inScratch, PACKAGE } from './measure.js';
+
+const [folder, listing] = process.argv.slice(2);
+if (!folder) {
+  console.error('Usage: node bench/real-calls.js <folder> [--list]');
+  process.exit(2);
+}
+const linesOf = (name) => fs.readFileSync(path.join(folder, name), 'utf8').split('\n').filter(Boolean);
+const calls = linesOf('calls.jsonl').map((line) => JSON.parse(line));
+const gitLines = linesOf('git.txt');
+
+/** The files and branches that the lines speak of, so that the repository can have them. */
+function mentioned() {
+  const isSafe = (name) => /^\w[\w./-]*$|^\.\w[\w./-]*$/.test(name) && !name.includes('..');
+  const [files, branches] = [new Set(['README.md', 'root.txt', 'nested/a.txt']), new Set(['main'])];
+  for (const line of gitLines.filter((text) => !ELSEWHERE.test(text))) {
+    const inside = /^cd ([\w/]+) &&/.exec(line)?.[1] ?? '';
+    for (const [, operands] of line.matchAll(
+      /git (?:-C \S+ )?(?:checkout|switch|reset|rebase) ([^&|;>]*)/g,
+    )) {
+      const words = operands.replace(/-[bc] \S+/, '').split(' ');
+      for (const word of words.filter((name) => isSafe(name) && !/^(HEAD|\d)$/.test(name))) {
+        if (word.endsWith('/')) files.add(`${word}a.txt`);
+        else if (/\.[a-z]+$/.test(word)) files.add(path.posix.join(inside, word));
+        else branches.add(word);
+      }
+    }
+  }
+  return { files: [...files], branches: [...branches] };
+}
+
+const ELSEWHERE = /^cd (\/tmp|<home>)/;
+const DISCARDS =
+  /git (-C \S+ )?(reset --hard|restore .*--worktree|stash(?! (pop|drop|list))|checkout (\S+ )?-- |checkout (--ours |--theirs )?\S+(\.[a-z]+|\/)( |$))/;
+const SWEEPS = /git add (-A|\.)( |$)/;
+const SWITCHES = /git (-C \S+ )?(checkout|switch) (-[bc] \S+ [a-z]|--detach|[a-z])/;
+const STAYS = /git branch -f (\S+) HEAD && git checkout \1$/;
+
+/** What a line calls for, told from its text alone and apart from the guard's own reading. */
+function expected(line, midTurn) {
+  if (ELSEWHERE.test(line) || STAYS.test(line)) return 'pass';
+  return DISCARDS.test(line) || (midTurn && (SWEEPS.test(line) || SWITCHES.test(line))) ? 'refuse' : 'pass';
+}
+
+await inScratch(async ({ base, env }) => {
+  const cwd = `${base}/ws`;
+  const { files, branches } = mentioned();
+  const git = (...args) =>
+    execute('git', ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.invalid', ...args], {
+      cwd,
+      env,
+    });
+  const put = (name, text) => {
+    fs.mkdirSync(path.dirname(`${cwd}/${name}`), { recursive: true });
+    fs.writeFileSync(`${cwd}/${name}`, text);
+  };
+  const hook = (agent, hook_event_name, fields) => {
+    const input = JSON.stringify({ session_id: agent, cwd, hook_event_name, ...fields });
+    const answer = JSON.parse(
+      execute(process.execPath, [`${PACKAGE}dist/hook.cjs`, 'claude'], { cwd, env, input }) || '{}',
+    );
+    if (/not checked|not being recorded/.test(answer.systemMessage)) throw new Error(answer.systemMessage);
+    return answer.hookSpecificOutput?.permissionDecision === 'deny' ? 'refuse' : 'pass';
+  };
+  const write = (agent, name, content) => {
+    const call = { tool_name: 'Write', tool_input: { file_path: `${cwd}/${name}`, content } };
+    const decision = hook(agent, 'PreToolUse', call);
+    put(name, content);
+    hook(agent, 'PostToolUse', call);
+    return decision;
+  };
+  const propose = (line) => {
+    const command = line.replaceAll('<ws>', cwd).replaceAll('<home>', env.HOME);
+    return hook('caller', 'PreToolUse', { tool_name: 'Bash', tool_input: { command } });
+  };
+
+  for (const name of files) put(name, 'committed\n');
+  git('init', '--quiet', '--initial-branch=bench');
+  cli(['init', '--host', 'claude'], { cwd, env });
+  git('add', '--all');
+  git('commit', '--quiet', '--message=First');
+  for (const name of branches)
+    git('update-ref', name.startsWith('origin/') ? `refs/remotes/${name}` : `refs/heads/${name}`, 'HEAD');
+  git('commit', '--quiet', '--allow-empty', '--message=Second');
+  cli(['start', 'bench'], { cwd, env });
+
+  hook('caller', 'SessionStart');
+  for (const [index, name] of files.entries()) {
+    if (index % 2) put(name, 'by the person\n');
+    else write('caller', name, 'by the caller\n');
+  }
+  const decide = ({ kind, command, bytes = 0 }, index) => {
+    const name = files[index % files.length];
+    if (kind === 'shell') return propose(command);
+    const tool_input = { file_path: `${cwd}/${name}`, content: 'x'.repeat(bytes) };
+    return hook('caller', 'PreToolUse', { tool_name: kind === 'read' ? 'Read' : 'Write', tool_input });
+  };
+  const alone = [...calls, ...gitLines.map((command) => ({ kind: 'shell', command }))];
+  const blocked = alone.filter((call, index) => decide(call, index) === 'refuse');
+  console.log(`a lone agent: ${blocked.length} of ${alone.length} calls refused`);
+  for (const { kind, command } of blocked) console.log(`  ${command ?? kind}`);
+
+  hook('caller', 'Stop');
+  git('reset', '--quiet', '--hard');
+  hook('owner', 'SessionStart');
+  for (const name of [...files, 'untracked.txt']) write('owner', name, 'by the owner\n');
+  let wrong = 0;
+  for (const midTurn of [true, false]) {
+    hook('owner', midTurn ? 'UserPromptSubmit' : 'Stop');
+    const results = gitLines.map((line) => ({ line, got: propose(line), wanted: expected(line, midTurn) }));
+    const refused = results.filter(({ got }) => got === 'refuse').length;
+    const differing = results.filter(({ got, wanted }) => got !== wanted);
+    const state = midTurn ? 'in mid-turn' : 'between turns';
+    console.log(
+      `a second agent ${state}: ${refused} of ${results.length} refused, ${differing.length} not as expected`,
+    );
+    for (const { line, got } of listing ? results : differing) console.log(`  ${got}\t${line}`);
+    wrong += differing.length;
+  }
+  process.exitCode = blocked.length + wrong > 0 ? 1 : 0;
+});

@@ -1,0 +1,142 @@
+// Answers the questions that the reading of a git command puts to the workspace's repository.
+import path from 'node:path';
+import { isTimeout, projectGit } from '../changes/store/git.js';
+import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
+import type { Difference, FileStatus, GitWorld, Operation, Repository } from '../shell/git/types.js';
+import { exists, listFolder, readText, statOf } from '../workspace/files.js';
+import { namesIn } from '../workspace/git.js';
+import { physicalPath, within } from '../workspace/paths.js';
+
+/** Past this the call goes unchecked, with a warning, and is not held up. */
+const TIMEOUT_MS = 5000;
+const LARGEST_PATCH = 4 * 1024 * 1024;
+
+const MARKS: Record<Operation, string[]> = {
+  merge: ['MERGE_HEAD'],
+  rebase: ['rebase-merge', 'rebase-apply/rebasing'],
+  am: ['rebase-apply/applying'],
+  'cherry-pick': ['CHERRY_PICK_HEAD'],
+  revert: ['REVERT_HEAD'],
+  bisect: ['BISECT_LOG'],
+};
+
+/** Opens the checkouts of the workspace's own repository. No other holds recorded work, so no other is asked. */
+export function gitWorld(own: ChangeRecord): GitWorld {
+  const opened = new Map<string, Repository>();
+  const recordAt = (checkout: string): ChangeRecord => locateRecord({ root: checkout, checkout }, own.env);
+  return {
+    open({ cwd, gitDir, workTree }) {
+      if (!statOf(cwd)?.isDirectory()) return undefined;
+      const folder = physicalPath(cwd);
+      const named = workTree ? physicalPath(workTree) : gitDir && folder;
+      const found = recordAt(gitDir && named ? named : folder).repository;
+      if (!found || found.commonDir !== own.repository?.commonDir) return undefined;
+      if ((named && named !== found.top) || (gitDir && physicalPath(gitDir) !== found.gitDir))
+        return undefined;
+      const repository = opened.get(found.top) ?? repositoryOf(recordAt(found.top), found);
+      opened.set(found.top, repository);
+      const inner = within(found.top, folder);
+      return { repository, prefix: inner ? `${inner}/` : '' };
+    },
+    readText(file) {
+      const stats = statOf(file);
+      return stats?.isFile() && stats.size <= LARGEST_PATCH ? readText(file) : undefined;
+    },
+  };
+}
+
+function repositoryOf(
+  record: ChangeRecord,
+  { top, gitDir, commonDir }: NonNullable<ChangeRecord['repository']>,
+): Repository {
+  const answers = new Map<string, string>();
+  const git = (args: string[], input?: string): string => {
+    const key = JSON.stringify([args, input]);
+    const answer = answers.get(key) ?? projectGit(record, args, { input, timeout: TIMEOUT_MS }).toString();
+    answers.set(key, answer);
+    return answer;
+  };
+  const resolve = (revision: string): string | undefined => {
+    if (/[\n\0]/.test(revision)) return undefined;
+    try {
+      const found = git(['cat-file', '--batch-check'], `${revision}^{commit}\n${revision}^{tree}\n`);
+      return /^([\da-f]+) (?:commit|tree) \d+$/m.exec(found)?.[1];
+    } catch (error) {
+      // Git exits on some revisions that name nothing, such as `stash@{9}` or a missing upstream.
+      if (isTimeout(error)) throw error;
+      return undefined;
+    }
+  };
+  return {
+    top,
+    resolve,
+    status: () =>
+      parseStatus(
+        git(['status', '--porcelain=v2', '-z', '-uall', '--no-renames', '--ignore-submodules=all']),
+      ),
+    tracked: () => namesIn(git(['ls-files', '-z'])),
+    remoteBranch(name) {
+      const branches = git(['for-each-ref', '--format=%(objectname) %(refname:lstrip=3)', 'refs/remotes']);
+      const [only, another] = branches.split('\n').filter((line) => line.replace(/^\S+ /, '') === name);
+      return another ? undefined : only?.split(' ')[0];
+    },
+    differences(from, to) {
+      const base = from ?? git(['hash-object', '-t', 'tree', '--stdin'], '').trim();
+      return parseDifferences(
+        git(['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules', base, to]),
+      );
+    },
+    config(key) {
+      const entry = namesIn(git(['config', '-z', '--list'])).findLast((text) => text.split('\n')[0] === key);
+      return entry === key ? 'true' : entry?.slice(key.length + 1);
+    },
+    isInProgress: (operation) => MARKS[operation].some((name) => exists(path.join(gitDir, name))),
+    stashCount: () => git(['stash', 'list', '--format=%H']).split('\n').length - 1,
+    worktrees: () => linkedWorktrees(commonDir),
+  };
+}
+
+export function linkedWorktrees(commonDir: string): string[] {
+  return listFolder(path.join(commonDir, 'worktrees')).flatMap(({ name }) => {
+    const folder = path.join(commonDir, 'worktrees', name);
+    const pointer = readText(path.join(folder, 'gitdir'))?.trim();
+    return pointer ? physicalPath(path.dirname(path.resolve(folder, pointer))) : [];
+  });
+}
+
+function versionOf(mode = '', blob = ''): string | undefined {
+  return /^0+$/.test(mode) ? undefined : `${mode}:${blob}`;
+}
+
+/** The working tree's version is not hashed: it is enough to know that it differs from all others. */
+function parseStatus(output: string): FileStatus[] {
+  const files = new Map<string, FileStatus>();
+  for (const entry of namesIn(output)) {
+    const fields = entry.split(' ');
+    const [kind, state = ''] = fields;
+    const name = fields.slice(kind === '1' ? 8 : kind === 'u' ? 10 : 1).join(' ');
+    // An entry that ends in a slash is a repository of its own.
+    if (kind === '?' && !name.endsWith('/')) {
+      files.set(name, { path: name, head: files.get(name)?.head, index: undefined, work: 'edited' });
+    } else if (kind === 'u') {
+      const head = versionOf(fields[4], fields[8]);
+      files.set(name, { path: name, head, index: undefined, work: 'edited', unmerged: true });
+    } else if (kind === '1') {
+      // `git add -N` leaves an empty entry, which is listed as none.
+      const index = state === '.A' ? 'intended' : versionOf(fields[4], fields[7]);
+      const work = state[1] === '.' ? index : state[1] === 'D' ? undefined : 'edited';
+      files.set(name, { path: name, head: versionOf(fields[3], fields[6]), index, work });
+    }
+  }
+  return [...files.values()];
+}
+
+function parseDifferences(output: string): Difference[] {
+  return [...output.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(
+    ([, fromMode, toMode, fromBlob, toBlob, name = '']) => ({
+      path: name,
+      from: versionOf(fromMode, fromBlob),
+      to: versionOf(toMode, toBlob),
+    }),
+  );
+}

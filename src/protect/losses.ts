@@ -1,0 +1,69 @@
+// After a call: tells those concerned of uncommitted work that it destroyed.
+import { type LostWork, lostWork } from '../changes/ownership.js';
+import { blobOf, type Change } from '../changes/rules/change.js';
+import { projectGit } from '../changes/store/git.js';
+import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
+import { BlobReader } from '../changes/store/objects.js';
+import type { Verdict } from '../hosts/hook-event.js';
+import type { CallContext } from '../writes/call-context.js';
+import { agentsHere } from './company.js';
+import { isFirstTelling, leaveMessage } from './notes.js';
+import { areWipedOut } from './rules/lines.js';
+import { describeLoss, describeLossToOwner } from './rules/loss-wording.js';
+import { ownerOf } from './rules/owners.js';
+import { groups } from './rules/wording.js';
+
+/** How many of the newest commits are searched for work that a call committed before it switched away. */
+const MOST_COMMITS = 20;
+
+/** `edited` says that the call named the text to replace, so that lines which it changed were meant to change. */
+export function reportLosses(callContext: CallContext, changes: Change[], edited: boolean): Verdict {
+  const { guard, agent } = callContext;
+  const { workspace } = guard;
+  const agents = agentsHere(callContext);
+  if (edited && agents.live.size < 2) return {};
+  const record = locateRecord(workspace, guard.env);
+  const blobs = new BlobReader(record);
+  const lost = lostWork(record, changes, agent.id).filter(
+    (work) => work.how !== 'overwritten' || (!edited && isWipedOut(work, blobs)),
+  );
+  const [forAgent, forPerson]: [string[], string[]] = [[], []];
+  for (const [{ change }, works] of groups(lost, (work) => work.change.id)) {
+    const committed = change.byGit ? newlyCommitted(record, change) : '';
+    const losses = works.flatMap((work) => {
+      const { before } = entryOf(work);
+      const live = work.agent === undefined ? undefined : ownerOf({ ...work, agent: work.agent }, agents);
+      if (live?.id === agent.id || (before && committed.includes(blobOf(before)))) return [];
+      return [{ path: work.path, live, owner: live ?? (work.agent ? { id: work.agent } : undefined) }];
+    });
+    if (losses.length === 0) continue;
+    // Several agents' calls can each report one shared change.
+    const text = describeLoss(change, losses);
+    if (isFirstTelling(workspace, text, agent.id)) forAgent.push(text);
+    if (!isFirstTelling(workspace, text)) continue;
+    forPerson.push(text);
+    for (const [{ live }, theirs] of groups(losses, (loss) => loss.live?.id ?? '')) {
+      if (live) leaveMessage(workspace, live.id, describeLossToOwner(change, theirs));
+    }
+  }
+  return { context: forAgent.join('\n') || undefined, notice: forPerson.join('\n') || undefined };
+}
+
+function entryOf({ change, path }: LostWork): Change['files'][number] {
+  return change.files.find((file) => file.path === path) ?? { path };
+}
+
+function isWipedOut(work: LostWork, { read }: BlobReader): boolean {
+  const { before, after } = entryOf(work);
+  // With no `after` the file was renamed. With no lines it is binary, and nothing of it is left.
+  if (!before || !after) return false;
+  if (work.lines.length === 0) return blobOf(before) !== blobOf(after);
+  return areWipedOut(work.lines, read(before)?.toString() ?? '', read(after)?.toString() ?? '');
+}
+
+/** Text that holds the ids of the blobs in the newest commits of all branches. */
+function newlyCommitted(record: ChangeRecord, { head }: Change): string {
+  const range = ['--branches', ...(head && /^[\da-f]+$/.test(head) ? [`^${head}`] : [])];
+  const format = ['--raw', '--no-abbrev', '--no-renames', '--no-show-signature', '--format='];
+  return projectGit(record, ['log', `-${MOST_COMMITS}`, ...format, ...range, '--']).toString();
+}

@@ -1,0 +1,54 @@
+// What the guard remembers under `state/` so that it says each thing once.
+import path from 'node:path';
+import { allowFastPath } from '../agents/presence.js';
+import { createNote, listFolder, readNote, removeFile, writeNote } from '../workspace/files.js';
+import { fileKey, quickHash } from '../workspace/paths.js';
+import { stateFile, type Workspace } from '../workspace/workspace.js';
+import type { Stake } from './rules/table.js';
+
+function shownFile({ state }: Workspace, caller: string, { file, agent }: Stake): string {
+  return path.join(state, 'shown', quickHash(JSON.stringify([caller, file, agent])));
+}
+
+/** Work that its writer has added to since counts as not shown. */
+export function wasShown(workspace: Workspace, caller: string, stake: Stake): boolean {
+  const shown = readNote<{ changes?: unknown }>(shownFile(workspace, caller, stake))?.changes;
+  return Array.isArray(shown) && stake.changes.every((id) => shown.includes(id));
+}
+
+export function noteShown(workspace: Workspace, caller: string, stakes: Stake[]): void {
+  for (const stake of stakes) writeNote(shownFile(workspace, caller, stake), { changes: stake.changes });
+}
+
+/** True for exactly one of the callers that give the same words. */
+export function isFirstTelling(workspace: Workspace, ...what: string[]): boolean {
+  return createNote(stateFile(workspace, 'told', quickHash(JSON.stringify(what))), {});
+}
+
+/**
+ * Leaves a message for an agent's next call, and keeps the shim from skipping that call. The agent's own hook
+ * lets the shim skip again before it looks for messages, so in either order the message is seen.
+ */
+export function leaveMessage(workspace: Workspace, agent: string, text: string): void {
+  writeNote(stateFile(workspace, 'messages', `${fileKey(agent)}.${quickHash(text)}`), { text });
+  allowFastPath(workspace, agent, new Date(0));
+}
+
+export function hasMessages(workspace: Workspace, agent: string): boolean {
+  return messageFiles(workspace, agent).length > 0;
+}
+
+/** Of several hooks of one agent that run at once, each message goes to the one that removes it. */
+export function takeMessages(workspace: Workspace, agent: string): string[] {
+  return messageFiles(workspace, agent).flatMap((file) => {
+    const text = readNote(file)?.text;
+    return removeFile(file) && typeof text === 'string' ? text : [];
+  });
+}
+
+function messageFiles({ state }: Workspace, agent: string): string[] {
+  const folder = path.join(state, 'messages');
+  return listFolder(folder).flatMap(({ name }) =>
+    name.startsWith(`${fileKey(agent)}.`) ? path.join(folder, name) : [],
+  );
+}

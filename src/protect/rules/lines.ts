@@ -1,0 +1,40 @@
+export interface NumberedLine {
+  line: number;
+  text: string;
+}
+
+/**
+ * Those of a file's lines that its new content would not have. Blank lines and indentation do not count.
+ * Where the file has a line several times, the copies that stay are taken to be the ones in question.
+ */
+export function droppedLines(lines: NumberedLine[], content: string | undefined): NumberedLine[] {
+  const kept = counted(content?.split('\n') ?? []);
+  return lines.filter(({ text }) => text.trim() !== '' && !takeOne(kept, text));
+}
+
+/**
+ * Whether a change wiped these lines out, as opposed to reworking them as a formatter or a rename does: most
+ * of their words are in none of the lines that it added.
+ */
+export function areWipedOut(lines: NumberedLine[], before: string, after: string): boolean {
+  const old = counted(before.split('\n'));
+  const added = new Set(after.split('\n').flatMap((text) => (takeOne(old, text) ? [] : wordsOf(text))));
+  const words = droppedLines(lines, after).flatMap(({ text }) => wordsOf(text));
+  return words.filter((word) => !added.has(word)).length * 2 > words.length;
+}
+
+function wordsOf(text: string): string[] {
+  return text.split(/[\s!-/:-@[-^`{-~]+/).filter(Boolean);
+}
+
+function counted(lines: string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const line of lines) counts.set(line.trim(), (counts.get(line.trim()) ?? 0) + 1);
+  return counts;
+}
+
+function takeOne(counts: Map<string, number>, text: string): boolean {
+  const left = counts.get(text.trim()) ?? 0;
+  if (left > 0) counts.set(text.trim(), left - 1);
+  return left > 0;
+}

@@ -1,0 +1,56 @@
+import { type AgentPresence, isLive } from '../../agents/identity.js';
+
+/** A live agent that uncommitted work can belong to. */
+export interface Owner {
+  id: string;
+  label?: string;
+  parent?: string;
+  midTurn: boolean;
+}
+
+/** Who is here. `find` knows every agent, live or not. */
+export interface Agents {
+  live: ReadonlyMap<string, Owner>;
+  find(id: string): { parent?: string } | undefined;
+}
+
+/** No real chain of subagents is longer, and a damaged note must not make an endless one. */
+const MOST_GENERATIONS = 16;
+
+/** The agents that are live, given those seen lately. One that waits in silence for a live subagent is live too. */
+export function agentsAmong(
+  recent: AgentPresence[],
+  find: (id: string) => AgentPresence | undefined,
+  now: Date,
+): Agents {
+  const live = new Map<string, Owner>();
+  for (const agent of recent) {
+    // A subagent may have been stopped along with its parent's turn. If not, its next call brings it back.
+    if (!isLive(agent, now) || (agent.parent && agent.turn === 'interrupted')) continue;
+    for (const id of lineOf(agent.id, agent.parent, find)) {
+      const member = id === agent.id ? agent : find(id);
+      if (member && !member.ended)
+        live.set(id, { id, label: member.label, parent: member.parent, midTurn: member.turn === undefined });
+    }
+  }
+  return { live, find };
+}
+
+/** An agent and its ancestors, nearest first. */
+export function lineOf(id: string, parent: string | undefined, find: Agents['find']): string[] {
+  const line = [id];
+  for (
+    let next = parent ?? find(id)?.parent;
+    next && line.length < MOST_GENERATIONS;
+    next = find(next)?.parent
+  )
+    line.push(next);
+  return line;
+}
+
+/** Whose work an agent's writing is now: its own while it is live, then its parent's. Undefined if all have gone. */
+export function ownerOf(writer: { agent: string; parent?: string }, agents: Agents): Owner | undefined {
+  return lineOf(writer.agent, writer.parent, agents.find)
+    .map((id) => agents.live.get(id))
+    .find(Boolean);
+}

@@ -1,0 +1,27 @@
+import { blobOf, type Change, type Version } from '../../changes/rules/change.js';
+import type { Difference } from '../../shell/git/types.js';
+
+/**
+ * The changes that wrote a stashed version of a file, given the file's recorded changes, oldest first. None if
+ * the record never saw that version, or if it has been put back in the working tree since it was stashed.
+ */
+export function writersOfStashed(changes: Change[], { path, from, to }: Difference): Change[] {
+  const same = (first?: Version, second?: Version): boolean =>
+    (first && blobOf(first)) === (second && blobOf(second));
+  const steps = changes.flatMap((change) =>
+    change.files.filter((file) => file.path === path).map((file) => ({ ...file, change })),
+  );
+  const last = steps.findLastIndex(({ before, after }) => same(before, to) || same(after, to));
+  const stashing = steps[last];
+  if (!stashing?.change.byGit || !same(stashing.before, to)) return [];
+  const writers: Change[] = [];
+  let wanted = to;
+  for (const { before, after, change } of steps.slice(0, last).reverse()) {
+    if (same(wanted, from)) break;
+    // What git put in place, as at an earlier pop, was written before that.
+    if (!same(after, wanted) || change.byGit) continue;
+    writers.push(change);
+    wanted = before;
+  }
+  return writers;
+}

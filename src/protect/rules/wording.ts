@@ -1,0 +1,122 @@
+import path from 'node:path';
+import { shortName } from '../../agents/identity.js';
+import { describeClaim } from '../../claims/rules.js';
+import { maskSecrets } from '../../lib/secrets.js';
+import { named, oneLine, plural, printable, quoted, quotedLines, shellQuote } from '../../lib/text.js';
+import type { Objection, Threat } from './table.js';
+
+const MOST_OWNERS = 8;
+const MOST_FILES = 10;
+const MOST_OWN_FILES = 40;
+const MOST_LINES = 20;
+const LINE_WIDTH = 200;
+
+export interface Reader {
+  /** The folder that the caller's commands run in. */
+  cwd: string;
+  /** The top of the checkout that holds `cwd`, if one does. */
+  top?: string;
+  /** A file as people know it. */
+  nameOf(file: string): string;
+  now: Date;
+}
+
+const HARM: Record<Threat['kind'], string> = {
+  discard: "would discard another's work",
+  hide: "would take another's work out of the working tree",
+  drop: "would delete a stash that holds another's work",
+  sweep: 'would sweep up the changes of an agent that is still working',
+  switch: 'would change the commit under an agent that is still working',
+  overwrite: 'would drop lines that another agent wrote and has not committed',
+};
+
+/** What would happen, and to whose work. */
+export function describeHarm(objection: Objection, reader: Reader): string {
+  const { threat, hit, claimed } = objection;
+  const owners = groups(hit, ({ owner }) => owner.id).map(([{ owner }, stakes]) => {
+    const likely = stakes.some(({ certain }) => certain) ? '' : ', most likely,';
+    const files = fileList(stakes.map(({ file }) => reader.nameOf(file)));
+    const shown = threat.kind === 'overwrite' ? `\n${showLines(stakes.flatMap(({ lines }) => lines))}` : '';
+    return `- ${agentName(owner)}${likely} has uncommitted changes in ${files}${shown}`;
+  });
+  const claims = groups(claimed, ({ claim }) => claim.glob).map(
+    ([{ claim }, covered]) =>
+      `- ${describeClaim(claim, reader.now)} It covers ${fileList(covered.map(({ file }) => reader.nameOf(file)))}`,
+  );
+  const items = [...owners, ...claims];
+  const more = items.length > MOST_OWNERS ? [`- and ${items.length - MOST_OWNERS} more`] : [];
+  return [`${threat.action} ${HARM[threat.kind]}:`, ...items.slice(0, MOST_OWNERS), ...more].join('\n');
+}
+
+/** What the caller can do in its place. */
+export function describeWayOut({ threat, own, mixed }: Objection, reader: Reader): string {
+  if (threat.kind === 'overwrite')
+    return 'Read the file again and keep those lines, or edit only your part. If they really must go, repeat the call and it will pass.';
+  const advice: string[] = [];
+  if (threat.kind === 'switch')
+    advice.push(
+      'Wait until that turn ends, or work on the other commit in a folder of its own: git worktree add',
+    );
+  if (own.length > 0 && threat.limited)
+    advice.push(`For your own files only, run: ${limitedCommand(threat, threat.limited, own, reader)}`);
+  else if (own.length > 0) advice.push(`Your own files: ${fileList(own.map(reader.nameOf))}`);
+  else if (mixed.length === 0) advice.push('None of the changes that it would touch are recorded as yours.');
+  if (mixed.length > 0 && threat.kind !== 'switch') {
+    const instead = threat.kind === 'sweep' ? '' : ' (to take back only your part, edit it)';
+    advice.push(`Not yours alone${instead}: ${fileList(mixed.map(reader.nameOf))}`);
+  }
+  return advice.join('\n');
+}
+
+function limitedCommand(
+  { top }: Threat,
+  [program = '', ...args]: string[],
+  own: string[],
+  reader: Reader,
+): string {
+  const elsewhere = top !== undefined && top !== reader.top;
+  // A line break in a name would let the name pass for a line of the guard's.
+  const files = own
+    .map((file) => path.relative(elsewhere ? top : reader.cwd, file))
+    .filter((name) => printable(name) === name && !name.includes('\n'))
+    .slice(0, MOST_OWN_FILES);
+  const literal = top && files.some((name) => /^:|[*?[\\]/.test(name)) ? ['--literal-pathspecs'] : [];
+  const words = [program, ...(elsewhere ? ['-C', top] : []), ...literal, ...args, '--', ...files];
+  const command = words.map((word) => (/^--\w+=\w+$/.test(word) ? word : shellQuote(word))).join(' ');
+  const left = own.length - files.length;
+  return left > 0
+    ? `${command}\nThat leaves out ${plural(left, 'file')} of yours. See: session-guard changes`
+    : command;
+}
+
+function showLines(lines: { line: number; text: string }[]): string {
+  const shown = lines.toSorted((a, b) => a.line - b.line).slice(0, MOST_LINES);
+  // Masked together, since a key can span lines.
+  const text = maskSecrets(
+    shown.map(({ line, text }) => `${line}: ${text.slice(0, 20 * LINE_WIDTH)}`).join('\n'),
+  );
+  const cut = text.split('\n').map((line) => oneLine(line, LINE_WIDTH));
+  const more = lines.length > shown.length ? `\nand ${plural(lines.length - shown.length, 'more line')}` : '';
+  return quotedLines(cut.join('\n')) + more;
+}
+
+export function agentName({ id, label }: { id: string; label?: string }): string {
+  return named(oneLine(shortName(id))) + (label ? ` (${quoted(label, 40)})` : '');
+}
+
+export function fileList(names: string[]): string {
+  const all = [...new Set(names)].sort();
+  const more = all.length > MOST_FILES ? ` and ${all.length - MOST_FILES} more` : '';
+  return all.slice(0, MOST_FILES).map(named).join(', ') + more;
+}
+
+/** Items with the same key, each group behind its first member. */
+export function groups<T>(items: T[], keyOf: (item: T) => string): [first: T, all: T[]][] {
+  const byKey = new Map<string, [T, T[]]>();
+  for (const item of items) {
+    const group = byKey.get(keyOf(item)) ?? [item, []];
+    group[1].push(item);
+    byKey.set(keyOf(item), group);
+  }
+  return [...byKey.values()];
+}
