@@ -1,10 +1,11 @@
-// node bench/real-calls.js <folder> [--list]
+// npm run build && node bench/real-calls.js <folder> [--list]
 // Counts the guard's decisions on calls that agents really made. The folder holds calls.jsonl (one
 // {kind, command?, bytes?} a line) and git.txt (one command a line), with <ws> and <home> for those folders.
 // The commands are only sent to the hook as text. None of them is ever run.
 import fs from 'node:fs';
 import path from 'node:path';
-import { cli, execute, inScratch, PACKAGE } from './measure.js';
+import { runHook } from '../dist/lib/index.js';
+import { cli, execute, inScratch } from './measure.js';
 
 const [folder, listing] = process.argv.slice(2);
 if (!folder) {
@@ -60,20 +61,17 @@ await inScratch(async ({ base, env }) => {
     fs.mkdirSync(path.dirname(`${cwd}/${name}`), { recursive: true });
     fs.writeFileSync(`${cwd}/${name}`, text);
   };
-  const hook = (agent, hook_event_name, fields) => {
+  const hook = async (agent, hook_event_name, fields) => {
     const input = JSON.stringify({ session_id: agent, cwd, hook_event_name, ...fields });
-    const answer = JSON.parse(
-      execute(process.execPath, [`${PACKAGE}dist/hook.cjs`, 'claude'], { cwd, env, input }) || '{}',
-    );
+    const answer = JSON.parse((await runHook('claude', input, env)) || '{}');
     if (/not checked|not being recorded/.test(answer.systemMessage)) throw new Error(answer.systemMessage);
     return answer.hookSpecificOutput?.permissionDecision === 'deny' ? 'refuse' : 'pass';
   };
-  const write = (agent, name, content) => {
+  const write = async (agent, name, content) => {
     const call = { tool_name: 'Write', tool_input: { file_path: `${cwd}/${name}`, content } };
-    const decision = hook(agent, 'PreToolUse', call);
+    await hook(agent, 'PreToolUse', call);
     put(name, content);
-    hook(agent, 'PostToolUse', call);
-    return decision;
+    await hook(agent, 'PostToolUse', call);
   };
   const propose = (line) => {
     const command = line.replaceAll('<ws>', cwd).replaceAll('<home>', env.HOME);
@@ -90,10 +88,10 @@ await inScratch(async ({ base, env }) => {
   git('commit', '--quiet', '--allow-empty', '--message=Second');
   cli(['start', 'bench'], { cwd, env });
 
-  hook('caller', 'SessionStart');
+  await hook('caller', 'SessionStart');
   for (const [index, name] of files.entries()) {
     if (index % 2) put(name, 'by the person\n');
-    else write('caller', name, 'by the caller\n');
+    else await write('caller', name, 'by the caller\n');
   }
   const decide = ({ kind, command, bytes = 0 }, index) => {
     const name = files[index % files.length];
@@ -102,18 +100,22 @@ await inScratch(async ({ base, env }) => {
     return hook('caller', 'PreToolUse', { tool_name: kind === 'read' ? 'Read' : 'Write', tool_input });
   };
   const alone = [...calls, ...gitLines.map((command) => ({ kind: 'shell', command }))];
-  const blocked = alone.filter((call, index) => decide(call, index) === 'refuse');
+  const blocked = [];
+  for (const [index, call] of alone.entries())
+    if ((await decide(call, index)) === 'refuse') blocked.push(call);
   console.log(`a lone agent: ${blocked.length} of ${alone.length} calls refused`);
   for (const { kind, command } of blocked) console.log(`  ${command ?? kind}`);
 
-  hook('caller', 'Stop');
+  await hook('caller', 'Stop');
   git('reset', '--quiet', '--hard');
-  hook('owner', 'SessionStart');
-  for (const name of [...files, 'untracked.txt']) write('owner', name, 'by the owner\n');
+  await hook('owner', 'SessionStart');
+  for (const name of [...files, 'untracked.txt']) await write('owner', name, 'by the owner\n');
   let wrong = 0;
   for (const midTurn of [true, false]) {
-    hook('owner', midTurn ? 'UserPromptSubmit' : 'Stop');
-    const results = gitLines.map((line) => ({ line, got: propose(line), wanted: expected(line, midTurn) }));
+    await hook('owner', midTurn ? 'UserPromptSubmit' : 'Stop');
+    const results = [];
+    for (const line of gitLines)
+      results.push({ line, got: await propose(line), wanted: expected(line, midTurn) });
     const refused = results.filter(({ got }) => got === 'refuse').length;
     const differing = results.filter(({ got, wanted }) => got !== wanted);
     const state = midTurn ? 'in mid-turn' : 'between turns';

@@ -65,7 +65,7 @@ const PROGRAMS = {
   'hook-files.cjs': {
     ...HOOK,
     slim: true,
-    without: [...NOT_FOR_TOOLS, 'src/shell/analyse.ts', 'src/shell/git/read.ts'],
+    without: [...NOT_FOR_TOOLS, 'src/shell/analyse.ts', 'src/shell/git.ts'],
   },
   'hook-cached.cjs': { entryPoints: ['src/entry/hook/code-cache.ts'] },
 };

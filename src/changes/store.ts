@@ -1,5 +1,6 @@
 // What other features may use of store/.
-export { findGit } from './store/git.js';
-export { locateRecord } from './store/location.js';
+export { findGit, isTimeout, projectGit } from './store/git.js';
+export { type ChangeRecord, locateRecord } from './store/location.js';
+export { BlobReader } from './store/objects.js';
 export { readScanState } from './store/scan-state.js';
 export { checkStore, isWritable } from './store/setup.js';

@@ -1,7 +1,6 @@
 // Answers the questions that the reading of a git command puts to the workspace's repository.
 import path from 'node:path';
-import { isTimeout, projectGit } from '../changes/store/git.js';
-import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
+import { type ChangeRecord, isTimeout, locateRecord, projectGit } from '../changes/store.js';
 import type { Difference, FileStatus, GitWorld, Operation, Repository } from '../shell/git/types.js';
 import { exists, listFolder, readText, statOf } from '../workspace/files.js';
 import { namesIn } from '../workspace/git.js';

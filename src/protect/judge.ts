@@ -1,5 +1,4 @@
 import { asGuardError } from '../lib/errors.js';
-import { isJudged } from '../shell/git/subcommands.js';
 import { isStateReadOnly } from '../workspace/files.js';
 import type { CallContext } from '../writes/call-context.js';
 import { agentsHere } from './company.js';
@@ -23,8 +22,7 @@ const PERSON_CAN = 'If it must be done as it is, ask the person, who can run the
 export async function objectionsTo(callContext: CallContext, intent: Intent): Promise<WordedObjection[]> {
   const { guard, agent } = callContext;
   const mayHarm =
-    intent.changes.some(({ action }) => action === 'write' || action === 'remove') ||
-    intent.git?.some(({ subcommand }) => isJudged(subcommand));
+    intent.changes.some(({ action }) => action === 'write' || action === 'remove') || intent.git?.length;
   if (!mayHarm || !guard.config.protect) return [];
   const agents = agentsHere(callContext);
   if (agents.live.size < 2 && callContext.claims().every(({ holder }) => holder === agent.id)) return [];

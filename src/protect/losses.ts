@@ -1,9 +1,7 @@
 // After a call: tells those concerned of uncommitted work that it destroyed.
 import { type LostWork, lostWork } from '../changes/ownership.js';
 import { blobOf, type Change } from '../changes/rules/change.js';
-import { projectGit } from '../changes/store/git.js';
-import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
-import { BlobReader } from '../changes/store/objects.js';
+import { BlobReader, type ChangeRecord, locateRecord, projectGit } from '../changes/store.js';
 import type { Verdict } from '../hosts/hook-event.js';
 import type { CallContext } from '../writes/call-context.js';
 import { agentsHere } from './company.js';

@@ -1,6 +1,6 @@
 // Gathers the facts for the table. It is loaded only when somebody else is at work.
 import { whyOff } from '../changes/open.js';
-import { locateRecord } from '../changes/store/location.js';
+import { locateRecord } from '../changes/store.js';
 import { blockingClaim } from '../claims/rules.js';
 import type { FileChange } from '../hosts/hook-event.js';
 import type { GitCommand } from '../shell/git/types.js';
@@ -52,7 +52,7 @@ export async function findObjections(
     isInside: (file) => records.some(({ checkout }) => within(checkout, file) !== undefined),
   });
   if (intent.git?.length) {
-    const { readGit } = await import('../shell/git/read.js');
+    const { readGit } = await import('../shell/git.js');
     threats.push(...readGit(intent.git, gitWorld(own)).map(threatOfGit));
   }
 

@@ -10,6 +10,7 @@ import { CHECKOUT_INDEX, READ_TREE, RESET } from './reset.js';
 import { CHECKOUT, RESTORE, SWITCH } from './restore.js';
 import type { Run, Subcommand } from './run.js';
 import { STASH } from './stash.js';
+import { isJudged } from './subcommands.js';
 import type { GitCommand, GitEffect, GitWorld } from './types.js';
 
 const FETCH: Subcommand = {
@@ -57,6 +58,7 @@ const READERS = new Map<string, Subcommand>(
 
 /** What the git commands of one line would do to uncommitted work, in order. */
 export function readGit(commands: GitCommand[], world: GitWorld): GitEffect[] {
+  if (!commands.some(({ subcommand }) => isJudged(subcommand))) return [];
   const effects: GitEffect[] = [];
   const checkouts = new Map<string, Checkout>();
   const initialised: string[] = [];

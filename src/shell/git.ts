@@ -1,0 +1,1 @@
+export { readGit } from './git/read.js';
