@@ -22,8 +22,10 @@ export function reportLosses(callContext: CallContext, changes: Change[], edited
   if (edited && agents.live.size < 2) return {};
   const record = locateRecord(workspace, guard.env);
   const blobs = new BlobReader(record);
+  // With no repository every line counts as uncommitted, and rewriting one older than the record is ordinary work.
+  const isFresh = (work: LostWork): boolean => Boolean(record.repository) || work.changes.length > 0;
   const lost = lostWork(record, changes, agent.id).filter(
-    (work) => work.how !== 'overwritten' || (!edited && isWipedOut(work, blobs)),
+    (work) => work.how !== 'overwritten' || (!edited && isFresh(work) && isWipedOut(work, blobs)),
   );
   const [forAgent, forPerson]: [string[], string[]] = [[], []];
   for (const [{ change }, works] of groups(lost, (work) => work.change.id)) {

@@ -24,6 +24,7 @@ test("a subagent removes its own artifacts, and not everyone's", async () => {
     expect(await refusalOf(sub, line.replace('@', artifacts)), line).toContain("other agents' work");
   }
   expect(await refusalOf(sub, `rm -rf ${artifacts}/notes/mine`)).toBeUndefined();
+  await sub.event('SubagentStop');
   expect(await refusalOf(main, `rm -rf ${artifacts}/notes`)).toBeUndefined();
 });
 

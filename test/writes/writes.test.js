@@ -170,6 +170,7 @@ describe('a redirect', () => {
     await a.write('sessions/one/artifacts/x.md', 'a, again');
     await a.write('sessions/two/artifacts/x.md', 'a, other path');
     await b.write('sessions/one/artifacts/x.md', 'b');
+    expect((await b.write(`${home}/artifacts/x-2.md`, 'b, directly over it')).refused).toContain(a.id);
     await b.write(`${home}/artifacts/x-2.md`, 'b, directly over it');
     await a.write('sessions/one/artifacts/x.md', 'a, after b');
     expect(box.snapshot(`${home}/artifacts`)).toEqual({
