@@ -51,6 +51,8 @@ export interface ChangesOptions {
   session?: string;
   /** A date, or a duration before now such as `2h`. */
   since?: string | Date;
+  /** At most this many, the latest. */
+  last?: number;
   diff?: boolean;
   /** Leaves secrets unmasked. */
   raw?: boolean;
@@ -73,12 +75,13 @@ export interface BlamedLine {
 
 /** The recorded changes, oldest first. */
 export function changes(guard: Guard, options: ChangesOptions = {}): ListedChange[] {
-  const { paths = [], agent, session, since, diff, raw } = options;
+  const { paths = [], agent, session, since, last, diff, raw } = options;
   const record = openRecord(guard);
   const selected = selectChanges(record, {
     paths: paths.map((given) => recordedPath(guard, given)),
     agent: agent === undefined ? undefined : agentNamed(guard, record, agent),
     session: session === undefined ? undefined : findSession(guard.workspace, session).id,
+    last,
     since: since === undefined ? undefined : new Date(parseSince(since, guard.now())),
   });
   warnIfOff(guard);

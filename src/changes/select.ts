@@ -4,8 +4,11 @@ import { GuardError } from '../lib/errors.js';
 import { needlesFor, readChanges, underAny } from './histories.js';
 import { type Change, isBy } from './rules/change.js';
 import type { ChangeRecord } from './store/location.js';
-import { agentsInLog, needleFor } from './store/log.js';
+import { agentsInLog, needleFor, readLogEnd } from './store/log.js';
 import { checkStore } from './store/setup.js';
+
+/** A change can take several lines of the log, so this many are read for each that is wanted. */
+const PARTS_ALLOWED_FOR = 4;
 
 export interface ChangeFilter {
   /** Files or folders, relative to the checkout. A change then lists only its files among them. */
@@ -14,12 +17,14 @@ export interface ChangeFilter {
   agent?: string;
   session?: string;
   since?: Date;
+  /** At most this many, the latest. */
+  last?: number;
 }
 
 /** Oldest first, from every checkout. The parts of a long command are joined into one change. */
 export function selectChanges(
   record: ChangeRecord,
-  { paths = [], agent, session, since }: ChangeFilter = {},
+  { paths = [], agent, session, since, last }: ChangeFilter = {},
 ): Change[] {
   const other = agent ?? session;
   const holding =
@@ -27,7 +32,12 @@ export function selectChanges(
     (other === undefined ? undefined : [needleFor(other)]);
   const [wanted, from] = [underAny(paths), since?.toISOString() ?? ''];
   const selected = new Map<string, Change>();
-  for (const change of readChanges(record, { holding, since })) {
+  const isUnfiltered = paths.length === 0 && other === undefined && !since;
+  const lines =
+    last && isUnfiltered && checkStore(record)
+      ? readLogEnd(record, last * PARTS_ALLOWED_FOR)
+      : readChanges(record, { holding, since });
+  for (const change of lines) {
     if (change.at < from || (session !== undefined && change.session !== session)) continue;
     if (agent !== undefined && !isBy(change, agent) && !change.candidates?.includes(agent)) continue;
     if (paths.length > 0)
@@ -38,7 +48,7 @@ export function selectChanges(
     const earlier = selected.get(change.id);
     selected.set(change.id, earlier ? joinParts(earlier, change) : change);
   }
-  return [...selected.values()];
+  return [...selected.values()].slice(last ? -last : 0);
 }
 
 function joinParts(earlier: Change, later: Change): Change {
@@ -52,6 +62,7 @@ function joinParts(earlier: Change, later: Change): Change {
 
 /** The parts of the one change whose id holds `part`. */
 export function findChange(record: ChangeRecord, part: string): Change[] {
+  if (part === '') throw new GuardError('usage', 'The id of a change is empty.');
   const found = readChanges(record, { holding: [needleFor(part).slice(1)] }).filter(({ id }) =>
     id.includes(part),
   );
@@ -65,7 +76,10 @@ export function findChange(record: ChangeRecord, part: string): Change[] {
 
 /** The whole id of the one agent whose id or short name holds `part`. `others` are agents with no change, perhaps. */
 export function findAgent(record: ChangeRecord, part: string, others: string[] = []): string {
-  const ids = checkStore(record) === undefined ? [] : agentsInLog(record);
+  if (part === '') throw new GuardError('usage', 'The id of an agent is empty.');
+  // A short name is an id's host and its last eight characters, so only those are sure to be in the log.
+  const needle = needleFor(/^[a-z]+-(\w{8})$/.exec(part)?.[1] ?? part).slice(1);
+  const ids = checkStore(record) === undefined ? [] : agentsInLog(record, needle);
   return theOnly(
     'agent',
     part,

@@ -70,6 +70,7 @@ test('changes and blame give the documented JSON, masked unless raw', async () =
     { prompt: `Use ${TOKEN} here`, files: [{ diff: `@@ -1,2 +1,2 @@\n one\n-two\n+${TOKEN}\n` }] },
   ]);
   expect(changes(guard, { paths: ['src/b.txt'], since: '1h' })).toMatchObject([{ agent: 'claude-bob' }]);
+  expect(changes(guard, { last: 1 })).toMatchObject([{ agent: 'claude-bob' }]);
   expect(changes(guard, { since: '2999-01-01' })).toEqual([]);
   expect(() => changes(guard, { agent: 'claude' })).toThrow('matches several agents');
   expect(() => blame(guard, '../outside')).toThrow('is outside');

@@ -35,19 +35,37 @@ export function readLog(record: ChangeRecord, { holding, since }: LogFilter = {}
   const firstDay = since?.toISOString().slice(0, 10) ?? '';
   return logFiles(record)
     .filter((file) => path.basename(file) >= firstDay)
-    .flatMap((file) => changesIn(ifPresent(() => fs.readFileSync(file)) ?? Buffer.alloc(0), holding));
+    .flatMap((file) => changesIn(bytesOf(file), holding));
 }
 
-/** Every agent that the log names, found without parsing its lines. */
-export function agentsInLog(record: ChangeRecord): string[] {
+/** The last lines of the log, which costs no reading of earlier days. */
+export function readLogEnd(record: ChangeRecord, count: number): Change[] {
+  const changes: Change[] = [];
+  for (const file of logFiles(record).reverse()) {
+    const bytes = bytesOf(file);
+    for (let end = bytes.length; end > 0; ) {
+      const start = bytes.lastIndexOf(NEWLINE, end - 1);
+      const change = parseChange(bytes.toString('utf8', start + 1, end));
+      if (change && changes.push(change) === count) return changes.reverse();
+      end = start;
+    }
+  }
+  return changes.reverse();
+}
+
+/** Pruning can remove a file that a reader has just listed. */
+function bytesOf(file: string): Buffer {
+  return ifPresent(() => fs.readFileSync(file)) ?? Buffer.alloc(0);
+}
+
+/** The agents named in the lines that hold a text, found without parsing those lines. */
+export function agentsInLog(record: ChangeRecord, needle: string): string[] {
   const fields = new Set<string>();
   for (const file of logFiles(record)) {
-    const text = ifPresent(() => fs.readFileSync(file, 'latin1')) ?? '';
+    const text = linesHolding(bytesOf(file), [needle]).join('\n');
     for (const field of text.match(AGENT_FIELD) ?? []) fields.add(field);
   }
-  const values = [...fields].map((field) =>
-    Object.values(parseObject(`{${Buffer.from(field, 'latin1')}}`) ?? {}),
-  );
+  const values = [...fields].map((field) => Object.values(parseObject(`{${field}}`) ?? {}));
   return [...new Set(values.flat(2))].filter((id) => typeof id === 'string');
 }
 

@@ -1,12 +1,22 @@
 import * as undoing from '../../changes/operations.js';
 import * as querying from '../../changes/queries.js';
-import { callback, flag, guard, moment, options, text, texts } from './arguments.js';
+import { callback, flag, guard, kind, moment, options, text, texts } from './arguments.js';
 import { operation } from './operation.js';
+
+const count = kind('a whole number above 0', (value) => Number.isInteger(value) && Number(value) > 0);
 
 export const changesOperations = {
   changes: operation(querying.changes, {
     guard,
-    options: options({ paths: texts, agent: text, session: text, since: moment, diff: flag, raw: flag }),
+    options: options({
+      paths: texts,
+      agent: text,
+      session: text,
+      since: moment,
+      last: count,
+      diff: flag,
+      raw: flag,
+    }),
   }),
   blame: operation(querying.blame, { guard, path: text, options: options({ raw: flag }) }),
   undo: operation(undoing.undo, {

@@ -10,7 +10,10 @@ import { paint } from '../../output.js';
 import { confirm } from '../../prompt.js';
 import { printAll, RAW_OPTION } from '../history/shared.js';
 
-type Options = Omit<ChangesOptions, 'paths'> & { forget?: boolean; dryRun?: boolean; yes?: boolean };
+type Options = Omit<ChangesOptions, 'paths' | 'last'> & { forget?: boolean; dryRun?: boolean; yes?: boolean };
+
+/** Two weeks can hold a hundred thousand changes, which would flood a terminal or a model. */
+const MOST_SHOWN = 500;
 
 export const changesCommand: CommandSpec<Options> = {
   name: 'changes',
@@ -45,12 +48,16 @@ export const changesCommand: CommandSpec<Options> = {
         `--${stray === 'dryRun' ? 'dry-run' : stray} ${options.forget ? 'does not go with' : 'needs'} --forget.`,
       );
     if (options.forget) return forget(call);
+    const last = options.json || options.since ? undefined : MOST_SHOWN + 1;
     const changes = (await import('../../../../changes/queries.js')).changes(guard, {
       ...options,
       paths: args,
+      last,
     });
     if (options.json) return { json: changesJson(changes) };
-    await printAll(blocks(changes));
+    const isCut = changes.length === last;
+    await printAll(blocks(isCut ? changes.slice(1) : changes));
+    if (isCut) return { text: `These are the latest ${MOST_SHOWN}. For earlier ones, add --since.` };
     return { text: changes.length === 0 ? 'No recorded change matches.' : undefined };
   },
 };
