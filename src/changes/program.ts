@@ -9,6 +9,7 @@ import { recordingFor, whyOff } from './open.js';
 import { beginCall, endCall, endCalls } from './recorder.js';
 import { WRAPPED_PROGRAM } from './rules/attribution.js';
 import { callsOf, keepCallsOpen } from './store/calls.js';
+import { readScanState } from './store/scan-state.js';
 import { ensureStore } from './store/setup.js';
 import { notePrompt } from './task.js';
 
@@ -50,7 +51,9 @@ export function programRecorder(
     stillRunning: () => attempt(({ record }) => keepCallsOpen(record, agent.id)),
     prompted: (prompt) =>
       attempt((recording) => {
-        endOpenCalls(recording);
+        // The first snapshot is taken here, before the agent can write.
+        if (readScanState(recording.record).scannedAt === undefined) endCalls(recording, agent);
+        else endOpenCalls(recording);
         notePrompt(guard, recording.record, { agent, prompt });
       }),
     end: () => attempt(endOpenCalls),

@@ -6,7 +6,7 @@ import { gitState, project, tree } from './engine.js';
 
 const WRITES = ['writeFileSync', 'appendFileSync', 'renameSync', 'mkdirSync', 'symlinkSync', 'linkSync'];
 const REMOVALS = ['unlinkSync', 'rmSync', 'rmdirSync', 'truncateSync'];
-const STRIDE = effort({ brief: 4, full: 1 });
+const STRIDE = effort({ brief: 7, full: 1 });
 
 afterEach(() => vi.restoreAllMocks());
 

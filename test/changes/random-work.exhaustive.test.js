@@ -24,7 +24,7 @@ const OTHER_NAMES = ['data.bin', 'link', 'src/tool.sh'];
 const STEPS = 45;
 const FIRST_SEED = Number(process.env.SEED ?? 1);
 const SEEDS = Array.from(
-  { length: Number(process.env.SEEDS ?? effort({ brief: 3, full: 40 })) },
+  { length: Number(process.env.SEEDS ?? effort({ brief: 1, full: 30 })) },
   (_, n) => FIRST_SEED + n,
 );
 

@@ -1,6 +1,7 @@
 import { GuardError } from '../../lib/errors.js';
 import { blobOf, type Version } from '../rules/change.js';
 import { isRecordable } from '../rules/scope.js';
+import { steadyNow } from '../store/builtins.js';
 import type { BlobReader, BlobWriter } from '../store/objects.js';
 import type { Snapshot } from '../store/snapshot.js';
 import { Disk, type DiskFile } from './disk.js';
@@ -25,10 +26,10 @@ export function readDifferences(
 ): Differences {
   const disk = new Disk(record.checkout);
   const updates: Differences['updates'] = new Map();
-  const deadline = performance.now() + limits.mostReading;
+  const deadline = steadyNow() + limits.mostReading;
   for (const name of candidates) {
     if (!isRecordable(name)) continue;
-    if (performance.now() > deadline || blobs.writer.bytes > limits.mostBytes)
+    if (steadyNow() > deadline || blobs.writer.bytes > limits.mostBytes)
       throw new GuardError('too-large', 'There are too many new or changed files to record.');
     const stats = disk.lstat(name);
     // A file in a folder that cannot be entered keeps its recorded version.

@@ -1,9 +1,11 @@
 // The two ways of looking for changes: at some paths, or at a whole checkout.
+
 import path from 'node:path';
 import { GuardError } from '../../lib/errors.js';
 import { exists, removeFile } from '../../workspace/files.js';
 import type { Change } from '../rules/change.js';
 import { isRecordable } from '../rules/scope.js';
+import { steadyNow } from '../store/builtins.js';
 import { isTimeout } from '../store/git.js';
 import { type ChangeRecord, locateRecord } from '../store/location.js';
 import { type Lock, withLock } from '../store/lock.js';
@@ -113,9 +115,9 @@ function scan(recording: Recording, named: string[], occasion: Occasion, thoroug
   // Git cannot list against a damaged index.
   if (snapshot.isNew) withLock(record, () => new Snapshot(record).isNew && removeFile(snapshotFile(record)));
 
-  const began = performance.now();
+  const began = steadyNow();
   const listed = listing.listDifferences(record, options, limits.slowListing * LISTING_PATIENCE);
-  const wasSlow = performance.now() - began > limits.slowListing;
+  const wasSlow = steadyNow() - began > limits.slowListing;
   if (listed.length > MOST_CANDIDATES) throw new GuardError('too-large', 'There are too many new files.');
   const files = listed.filter((name) => !name.endsWith('/'));
   const nested = [...still, ...noteNested(recording, listed)];

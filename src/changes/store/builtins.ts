@@ -8,3 +8,8 @@ export function digest(parts: (string | Buffer)[], algorithm = 'sha1'): string {
   for (const part of parts) hash.update(part);
   return hash.digest('hex');
 }
+
+/** Milliseconds on a steady clock. The first use of `performance` would load a module too. */
+export function steadyNow(): number {
+  return process.uptime() * 1000;
+}

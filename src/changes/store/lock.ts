@@ -3,6 +3,7 @@ import path from 'node:path';
 import { errnoOf, GuardError } from '../../lib/errors.js';
 import { lstatOf, readText, removeFile, uniqueToken } from '../../workspace/files.js';
 import { isRunning, processStamp } from '../../workspace/process-stamp.js';
+import { steadyNow } from './builtins.js';
 import { rollBackPending } from './commit.js';
 import type { ChangeRecord } from './location.js';
 
@@ -23,10 +24,10 @@ export interface Lock {
 export function withLock<T>(record: ChangeRecord, work: (lock: Lock) => T): T {
   const file = path.join(record.store, 'lock');
   const mine = `${processStamp()} ${uniqueToken()}`;
-  const began = performance.now();
+  const began = steadyNow();
   while (!take(file, mine)) {
     if (breakIfAbandoned(file)) continue;
-    if (performance.now() - began > PATIENCE_MS)
+    if (steadyNow() - began > PATIENCE_MS)
       throw new GuardError('io', `Another process has held ${file} for more than ${PATIENCE_MS / 1000} s.`);
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, NAP_MS);
   }

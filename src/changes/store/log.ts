@@ -112,8 +112,7 @@ export function serialise(changes: Change[]): string {
 /** Today's file, or a later one if the clock has been set back. */
 export function currentLogFile(record: ChangeRecord, at: string): string {
   const today = path.join(record.store, 'log', `${at.slice(0, 10)}.jsonl`);
-  const latest = logFiles(record).at(-1) ?? today;
-  return latest.localeCompare(today) > 0 ? latest : today;
+  return logFiles(record).findLast((file) => file > today) ?? today;
 }
 
 /** Passes each change through `edit`, which returns it, another in its place, or undefined to drop it. Needs the lock. */

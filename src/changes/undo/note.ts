@@ -90,6 +90,6 @@ export function readUndoNotes(
       notes[note.done || note.locked || isOld ? 'ended' : 'running'].push({ ...note, folder });
     else if (isOld) dropNote(folder);
   }
-  notes.ended.sort((a, b) => a.change.at.localeCompare(b.change.at));
+  notes.ended.sort((a, b) => Date.parse(a.change.at) - Date.parse(b.change.at));
   return notes;
 }
