@@ -82,6 +82,8 @@ describe.each(SHELLS.map((shell) => [shell]))('under %j', (shell) => {
     await claudeAgent(box, { id: 'writer' }).write('NOTES.md');
     await box.cli(['claim', 'src/app.ts']);
     fs.symlinkSync('sessions', box.path('link'));
+    // Until the link is in the record of changes, the shim would hand every command on.
+    await claudeAgent(box).event('Stop');
     const shim = probeShim(box, shell);
     const programs = [
       'ls',
