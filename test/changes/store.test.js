@@ -141,7 +141,7 @@ describe('the store', () => {
     expect(fs.statSync(ws.record.store).mode & 0o077).toBe(0);
     const git = (args) =>
       ws.sh(`GIT_DIR='${ws.record.store}' GIT_INDEX_FILE='${ws.record.local}/index' git ${args}`);
-    git('fsck --strict');
+    ws.sh(`GIT_DIR='${ws.record.store}' git fsck --strict`);
     expect(git('ls-files --stage')).toBe(ws.box.git('ls-files', '--stage'));
   });
 

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { ifPresent, statOf, viaTemporary } from '../../workspace/files.js';
 import { blobOf, type Version } from '../rules/change.js';
 import type { ReadVersion } from '../rules/content.js';
-import { digest, zlib } from './builtins.js';
+import { deflate, digest, zlib } from './builtins.js';
 import { openUnnamed, parseBatch, storeGit, writeAt } from './git.js';
 import type { ChangeRecord } from './location.js';
 
@@ -14,20 +14,20 @@ const MOST_LOOSE = 100;
 const UNREAD = '0000000000000000';
 
 export function blobId(bytes: Buffer, algorithm = 'sha1'): string {
-  return digest([header(bytes), bytes], algorithm);
+  return digest(asObject(bytes), algorithm);
 }
 
 /** An id for a file that is not read. It changes when `description` does. */
 export function unreadId(description: string): string {
-  return UNREAD + digest([description]).slice(UNREAD.length);
+  return UNREAD + digest(Buffer.from(description)).slice(UNREAD.length);
 }
 
 export function isUnread(version: Version): boolean {
   return blobOf(version).startsWith(UNREAD);
 }
 
-function header(bytes: Buffer): string {
-  return `blob ${bytes.length}\0`;
+function asObject(bytes: Buffer): Buffer {
+  return Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]);
 }
 
 export function loosePath({ store }: ChangeRecord, id: string): string {
@@ -51,7 +51,7 @@ export class BlobWriter {
     this.bytes += bytes.length;
     if (loose) {
       fs.mkdirSync(path.dirname(file), { recursive: true });
-      const packed = zlib().deflateSync(Buffer.concat([Buffer.from(header(bytes)), bytes]), { level: 1 });
+      const packed = deflate(asObject(bytes));
       viaTemporary(file, (temporary) => {
         fs.writeFileSync(temporary, packed);
         fs.renameSync(temporary, file);

@@ -5,7 +5,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ifPresent } from '../../workspace/files.js';
 import { blobOf, FILE_MODE, isLink, LINK_MODE, modeOf, type Version, versionOf } from '../rules/change.js';
-import { digest } from './builtins.js';
 import type { ChangeRecord } from './location.js';
 import { decodeName, encodeName } from './names.js';
 import { isUnread } from './objects.js';
@@ -125,8 +124,8 @@ export class Snapshot {
     }
     parts.push(this.bytes.subarray(this.offsets[next], this.offsets.at(-1)));
     head.writeUInt32BE(count, SIGNATURE.length);
-    const body = Buffer.concat(parts);
-    return Buffer.concat([body, Buffer.from(digest([body]), 'hex')]);
+    // Zeros stand for no checksum, as under git's `index.skipHash`. Only `git fsck` ever reads it.
+    return Buffer.concat([...parts, Buffer.alloc(CHECKSUM)]);
   }
 
   private get count(): number {

@@ -83,7 +83,7 @@ describe.each(SHELLS.map((shell) => [shell]))('under %j', (shell) => {
     await box.cli(['claim', 'src/app.ts']);
     fs.symlinkSync('sessions', box.path('link'));
     // Until the link is in the record of changes, the shim would hand every command on.
-    await claudeAgent(box).event('Stop');
+    await claudeAgent(box).bash('true');
     const shim = probeShim(box, shell);
     const programs = [
       'ls',
