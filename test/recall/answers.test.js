@@ -108,6 +108,12 @@ describe('order', () => {
     expect((await places('otter')).slice(0, 3)).toContain('short');
   });
 
+  test('a few long conversations do not fill the list', async () => {
+    const long = Array.from({ length: 20 }, (_, n) => agent(`Otter ${n}.`));
+    const { places } = await withHistory({ short: [agent('An otter.')], a: long, b: long, c: long, d: long });
+    expect(await places('otter')).toContain('short');
+  });
+
   test('an old message is found although its words are too common to be listed in full', async () => {
     const { box, id, excerpts } = await withHistory();
     const absent = Array.from({ length: 60 }, (_, n) => `x${n}`).join(' ');

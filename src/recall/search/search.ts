@@ -9,8 +9,11 @@ import { orderHits, phraseScore, type Scored } from './order.js';
 import { readPostings } from './postings.js';
 import { candidatesIn, weighTerms } from './scores.js';
 
-/** How many candidates are read beyond the limit, so that the list can vary, and how many are checked for phrases. */
+/** How many candidates are read beyond the limit, so that the list can vary. */
 const SPARE_CANDIDATES: Record<Lane, number> = { speech: 40, output: 10 };
+/** One conversation gives no more candidates than could be shown, or than this, so that others get a turn. */
+const LEAST_A_GROUP = 10;
+/** How many of the best are checked for phrases. */
 const PHRASE_CANDIDATES: Record<Lane, number> = { speech: 20, output: 10 };
 
 type ViewedSource = IndexView['sources'][number];
@@ -59,7 +62,7 @@ export function search(all: IndexView[], { question, limit, since = '', role, wa
       const { database, source } = home;
       const group = source.conversation ?? source.name;
       const texts = taken.get(group) ?? new Set();
-      const passage = texts.size < limit + SPARE_CANDIDATES[lane] / 5 ? database.passage(id) : undefined;
+      const passage = texts.size < Math.max(limit, LEAST_A_GROUP) ? database.passage(id) : undefined;
       if (!passage || passage.at < since || texts.has(passage.text)) continue;
       taken.set(group, texts.add(passage.text));
       const phrases =
