@@ -18,6 +18,10 @@ esac
 cues=' mkdir | touch | tee | sponge | rm | unlink | rimraf | trash | rmdir | shred | truncate | dd | cp | mv | ln | rsync | install -| install * -|sed *-i|sed *-Ei|sed *-ri|sed *-ni|sed *-zi|sed *-si|sed *-nEi|sed *-nri|sed *-sEi|sed *-zEi|sed *-Ezi| perl *-*i| apply*patch | curl *-*o| curl *-*O| wget | tar | unzip | find *-delete| find *-exec| gh *checkout |session-guard|session-start|session-closeout| sh | bash | zsh | dash | eval | xargs | env -| tmux | screen '
 # Generated too: git's commands that leave uncommitted work alone. Any other word may be an alias.
 harmless_git=' status diff log show blame grep shortlog describe reflog range-diff branch tag remote fetch push config notes init clone help version rev-parse rev-list ls-files ls-tree ls-remote cat-file merge-base merge-tree diff-tree diff-index diff-files for-each-ref show-ref symbolic-ref name-rev check-ignore check-attr cherry count-objects fsck gc hash-object format-patch '
+# Generated from src/shell/reads-only.ts, which explains them.
+readers=' cat head tail nl wc grep egrep fgrep cut tr jq diff cmp od ls stat du df cd pwd which basename dirname realpath readlink echo true false sleep date ps uname whoami '
+checked_readers=' rg find sed sort uniq test printf gh:api git:status git:diff git:log git:show git:blame git:grep git:shortlog git:describe git:branch git:remote git:rev-parse git:rev-list git:ls-files git:ls-tree git:cat-file git:merge-base git:show-ref git:for-each-ref gh:pr:view gh:pr:list gh:pr:diff gh:pr:checks gh:issue:view gh:issue:list gh:run:view gh:run:list '
+writing_arguments='rg:--pre* rg:--hostname-bin* find:-delete find:-exec* find:-ok* find:-fp* find:-fls sed:-[!n]* sed:-n?* sort:-*o* uniq:[!-]* uniq:- uniq:-[!cdu]* test:-v printf:-v* git:--ou* git:--op* git:-O* git:-[!-]*O*'
 
 # BEGIN names generated from src/hosts/
 # Sets the names of the payload's keys.
@@ -191,6 +195,94 @@ is_agent_current() {
   if [ -e "$metadata" ]; then [ "$agent_record" -nt "$metadata" ]; else [ -z "$active" ]; fi
 }
 
+# Moves $rest past a text in the quotes $1, and adds it to $outline. Fails if the shell would expand a part of it.
+# The text is still JSON, in which a double quote is \" and a backslash is \\.
+outline_quoted() {
+  quoted=${rest%%[\\\"\'\$\`]*}
+  rest=${rest#"$quoted"}
+  while :; do
+    case $1$rest in
+      "''"*) rest=${rest#?} && break ;;
+      '"\"'*) rest=${rest#??} && break ;;
+      ? | ?\"* | ?\\u* | '"\\\n'*) return 1 ;;
+      '"\\\"'* | '"\\\\'*) rest=${rest#????} ;;
+      '"\\$'* | '"\\`'*) rest=${rest#???} ;;
+      ?\\?*) rest=${rest#??} ;;
+      \'[\$\`]* | \"\'* | '"$\"'* | '"$|'*) rest=${rest#?} ;;
+      *) return 1 ;;
+    esac
+    quoted="$quoted " rest=${rest#"${rest%%[\\\"\'\$\`]*}"}
+  done
+  case $quoted in
+    '') quoted='*' ;;
+    -*[\ \;\*\?\[\{]*) quoted=-% ;;
+    *[\ \;\*\?\[\{]*) quoted=% ;;
+  esac
+  outline=$outline$quoted
+}
+
+# Sets $outline to the shell command with ; between its commands, without quotes, and with % for text that cannot
+# stand unquoted. Fails at an expansion, a comment, a subshell or a redirection to a file.
+outline_command() {
+  argument_at command || return
+  outline=''
+  while :; do
+    piece=${rest%%[\\\"\'\$\`\<\>\(\)\#\;\&\|]*}
+    outline=$outline$piece rest=${rest#"$piece"}
+    case $rest in
+      \"*) return 0 ;;
+      \'*) rest=${rest#?} && outline_quoted \' || return ;;
+      '\"'*) rest=${rest#??} && outline_quoted \" || return ;;
+      [\;\|]*) outline="$outline;" rest=${rest#?} ;;
+      '&&'* | '\n'*) outline="$outline;" rest=${rest#??} ;;
+      '\\\n'*) rest=${rest#????} ;;
+      \\\\[\(\)\|\ .]*) outline=$outline% rest=${rest#???} ;;
+      '>&1'* | '>/dev/null'*)
+        case $piece in *' ' | *' 2') outline=${outline%2} ;; *) return 1 ;; esac
+        case $rest in '>&1'*) rest=${rest#???} ;; *) rest=${rest#>/dev/null} ;; esac
+        case $rest in [\ \;\|\&\"]* | '\n'*) ;; *) return 1 ;; esac
+        ;;
+      *) return 1 ;;
+    esac
+  done
+}
+
+# Whether these words, from an outline, are a command that only reads.
+is_reader() {
+  [ $# != 0 ] || return 0
+  case $readers in *" $1 "*) return 0 ;; esac
+  program=$1 && shift
+  words=$*
+  while [ "$program" = git ]; do
+    case "$1 ${2:-*}" in
+      '--no-pager '*) shift ;;
+      '-C '*[\*\?\[\{]*) return 1 ;;
+      '-C '*) shift 2 ;;
+      *) break ;;
+    esac
+  done
+  case $program in *:*) return 1 ;; esac
+  case $checked_readers in *" $program "* | *" $program:$1 "* | *" $program:$1:$2 "*) ;; *) return 1 ;; esac
+  [ "$program" != sed ] || case $1:$2 in -n:*[!0123456789,]*p) return 1 ;; -n:*p) ;; *) return 1 ;; esac
+  for word in $words; do
+    # A glob, or text that the outline leaves out, could spell any option.
+    case ${word%%=*} in [\*\?\[\{]* | -*[\*\?\[\{%]*) return 1 ;; esac
+    for pattern in $writing_arguments; do
+      # shellcheck disable=SC2254 # It is a pattern.
+      case $program:$word in $pattern) return 1 ;; esac
+    done
+  done
+}
+
+# Whether the shell command changes no file. It must agree with src/shell/reads-only.ts, which says why.
+only_reads() {
+  outline_command || return
+  IFS=';' && set -- $outline && IFS=' '
+  for part; do
+    is_reader $part || return
+  done
+}
+
 # Sets $text to the shell command, without its double quotes.
 read_command() {
   argument_at command || return
@@ -246,7 +338,6 @@ is_plain_command() {
 # Whether no session has come, gone or changed its metadata since this agent's call began.
 sessions_are_unchanged() {
   began=$state/calls/$agent
-  case $text in *metadata*) return 1 ;; esac
   [ -f "$began" ] && { [ ! -e "$root/sessions" ] || [ "$began" -nt "$root/sessions" ]; } || return
   is_not_link watch && IFS= read -r watched <"$state/watch" && [ -n "$watched" ] || return
   for name in $watched; do
@@ -285,6 +376,15 @@ is_recorded() {
   ) && [ -z "$differing" ] && printf '\n%s' "$entry" >>"$own/calls/$agent"
 }
 
+# Whether the shell command leaves the guard nothing to judge or record. $1 is as for is_recorded.
+needs_no_node() {
+  only_reads && return
+  read_command && is_plain_command || return
+  # Such a command may have changed any session's status, and only the guard looks at them all.
+  case $call$text in after-shell*metadata*) return 1 ;; esac
+  is_recorded "$1"
+}
+
 # Whether this call can end here, without Node.
 can_skip() {
   # Look for keys only before the tool's input, so that the agent's text cannot pass for one.
@@ -312,12 +412,11 @@ can_skip() {
         [ -e "$value" ] && is_agent_current
       ;;
     before-shell)
-      read_command && is_plain_command && is_agent_current && is_recorded "+ command ${kind##*-}" &&
+      is_agent_current && needs_no_node "+ command ${kind##*-}" &&
         { [ -s "$state/calls/$agent" ] || echo >>"$state/calls/$agent"; }
       ;;
     after-shell)
-      read_command && is_plain_command && is_agent_current && sessions_are_unchanged && is_recorded '- command' &&
-        true >"$began"
+      is_agent_current && sessions_are_unchanged && needs_no_node '- command' && true >"$began"
       ;;
     *) false ;;
   esac && true >"$state/seen/$agent"

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import type { FileChange, HookEvent, ToolCall, Verdict } from '../hosts/hook-event.js';
 import { asGuardError } from '../lib/errors.js';
+import { onlyReads } from '../shell/reads-only.js';
 import { SESSIONS_DIR } from '../workspace/layout.js';
 import { within } from '../workspace/paths.js';
 import { findGuarded } from '../workspace/workspace.js';
@@ -55,7 +56,8 @@ export async function recordEvent(
 }
 
 function concernsRecord(event: HookEvent): boolean {
-  if ('call' in event) return event.call.kind === 'shell' || event.call.kind === 'files';
+  if ('call' in event)
+    return event.call.kind === 'shell' ? !onlyReads(event.call.command) : event.call.kind === 'files';
   return ['agent-start', 'prompt', 'turn-end', 'agent-end'].includes(event.kind);
 }
 

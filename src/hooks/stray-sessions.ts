@@ -5,6 +5,7 @@ import { readEvents, recordEvents } from '../sessions/events.js';
 import type { Session, SessionFolder } from '../sessions/session.js';
 import { listSessionFolders, readSession } from '../sessions/store.js';
 import { watchedSessions } from '../sessions/watchlist.js';
+import { onlyReads } from '../shell/reads-only.js';
 import { lstatOf, statOf, walk } from '../workspace/files.js';
 import { trackedFiles } from '../workspace/git.js';
 import { METADATA_FILE } from '../workspace/layout.js';
@@ -35,7 +36,7 @@ export async function handleStraySessions(callContext: CallContext, call: ShellC
   const touched = (file: string): boolean => (statOf(file)?.mtimeMs ?? 0) >= call.began;
   const foldersChanged = touched(workspace.sessions);
   const suspects =
-    foldersChanged || call.command.includes('metadata')
+    foldersChanged || (call.command.includes('metadata') && !onlyReads(call.command))
       ? listSessionFolders(workspace)
       : watchedSessions(workspace);
 

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { runHook } from '../../../src/hooks/run.js';
 import { SHELL_CUES } from '../../../src/shell/cues.js';
 import { HARMLESS_SUBCOMMANDS } from '../../../src/shell/git/subcommands.js';
+import { CHECKED_READERS, READERS, WRITING_ARGUMENTS } from '../../../src/shell/reads-only.js';
 import { effort } from '../../support/effort.js';
 import { claudeAgent } from '../../support/hook.js';
 import { AWKWARD_NAME, PACKAGE, scratch } from '../../support/scratch.js';
@@ -48,7 +49,10 @@ test('its cues are those of the shell analysis', async () => {
   const current = fs
     .readFileSync(SHIM, 'utf8')
     .replace(/^cues=.*$/m, `cues='${SHELL_CUES.join('|')}'`)
-    .replace(/^harmless_git=.*$/m, `harmless_git=' ${HARMLESS_SUBCOMMANDS.join(' ')} '`);
+    .replace(/^harmless_git=.*$/m, `harmless_git=' ${HARMLESS_SUBCOMMANDS.join(' ')} '`)
+    .replace(/^readers=.*$/m, `readers=' ${READERS.join(' ')} '`)
+    .replace(/^checked_readers=.*$/m, `checked_readers=' ${CHECKED_READERS.join(' ')} '`)
+    .replace(/^writing_arguments=.*$/m, `writing_arguments='${WRITING_ARGUMENTS.join(' ')}'`);
   await expect(current).toMatchFileSnapshot(SHIM);
 });
 
@@ -62,6 +66,7 @@ describe.each(SHELLS.map((shell) => [shell]))('under %j', (shell) => {
       'git status',
       'npm test 2>&1 | tail -5',
       'grep -rn "a b" src 2>/dev/null',
+      'grep -n "rm\\|mkdir" scripts/bash/x.sh\ncat sessions/*/metadata.json',
     ]) {
       fs.utimesSync(seen, 0, 0);
       expect([command, await agent.before('Bash', { command })]).toEqual([command, {}]);
@@ -115,6 +120,9 @@ describe.each(SHELLS.map((shell) => [shell]))('under %j', (shell) => {
       'cp src/app.ts',
       'r{m,}',
       '$EDITOR',
+      'grep "a\\|rm"',
+      'sed -n 1p',
+      'find',
     );
     const operands = [
       '.',
@@ -227,9 +235,9 @@ test('a worktree takes the quick way through its main checkout, and hands on the
   const cwd = `${box.base}/tree`;
   box.git('worktree', 'add', '--quiet', cwd);
   // The guard takes a new checkout's first snapshot itself.
-  await claudeAgent(box, { cwd }).bash('ls');
+  await claudeAgent(box, { cwd }).bash('make');
   const agent = claudeAgent(box, { cwd, send: probeShim(box), env: { CLAUDE_PROJECT_DIR: cwd } });
-  expect(await agent.before('Bash', { command: 'ls' })).toEqual({});
+  expect(await agent.before('Bash', { command: 'make' })).toEqual({});
   expect(await agent.before('Bash', { command: 'rm x' })).toEqual(JSON.parse(HANDED_ON));
 });
 
