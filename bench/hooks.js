@@ -1,15 +1,7 @@
 // Whole hook calls, through the line that `init` writes into Claude Code's settings.
 import fs from 'node:fs';
-import {
-  cli,
-  emptyNode,
-  execute,
-  inScratch,
-  interleave,
-  PACKAGE,
-  ratioRow,
-  workspaceWith,
-} from './measure.js';
+import { caller } from './caller.js';
+import { cli, emptyNode, inScratch, interleave, PACKAGE, ratioRow, workspaceWith } from './measure.js';
 
 const SILENT = /^$/;
 
@@ -31,33 +23,6 @@ function guarded(scratch, name, sessions, events) {
 function unguarded(scratch) {
   cli(['init', '--user', '--host', 'claude'], { cwd: scratch.base, env: scratch.env });
   return caller(scratch, workspaceWith(scratch, 'unguarded', 0), `${scratch.env.HOME}/.claude/settings.json`);
-}
-
-function caller({ env }, root, settings) {
-  const line = JSON.parse(fs.readFileSync(settings, 'utf8')).hooks.PreToolUse[0].hooks[0].command;
-  const options = { cwd: root, env: { ...env, CLAUDE_PROJECT_DIR: root } };
-  const payload = (hook_event_name, tool_name, tool_input) =>
-    Buffer.from(
-      JSON.stringify({
-        session_id: 'f9efe67e-c03e-4a75-8806-ae1a60201e53',
-        transcript_path: `${env.HOME}/.claude/projects/ws/f9efe67e-c03e-4a75-8806-ae1a60201e53.jsonl`,
-        cwd: root,
-        prompt_id: '201d8259-3883-400f-a5ab-5dc72f81cbf5',
-        permission_mode: 'acceptEdits',
-        hook_event_name,
-        tool_name,
-        tool_input,
-        tool_use_id: 'toolu_1',
-      }),
-    );
-  const call = (event, tool, input, expect, command = line) => ({
-    prepare: (round) => payload(event, tool, typeof input === 'function' ? input(round) : input),
-    run: (bytes) => execute('sh', ['-c', command], { ...options, input: bytes }),
-    expect,
-  });
-  const start = call('SessionStart');
-  start.run(start.prepare());
-  return { root, call };
 }
 
 function callsIn({ root, call }) {
@@ -82,8 +47,8 @@ function callsIn({ root, call }) {
       ),
     },
     skipped: {
-      'plain shell command, before': call('PreToolUse', 'Bash', search, SILENT),
-      'plain shell command, after': call('PostToolUse', 'Bash', search, SILENT),
+      'command that only reads, before': call('PreToolUse', 'Bash', search, SILENT),
+      'command that only reads, after': call('PostToolUse', 'Bash', search, SILENT),
       read: call('PreToolUse', 'Read', { file_path: `${root}/src/app.ts` }, SILENT),
     },
     write,

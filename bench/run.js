@@ -1,8 +1,8 @@
 // npm run bench [-- <suite>… <folder>] prints a Markdown table, and exits 1 if a target is missed.
-// The folder, named by a path with a slash in it, holds dialogues for the suite `recall`.
+// The folder, named by a path with a slash in it, holds dialogues for the suite `recall`, or calls.jsonl for `changes`.
 import os from 'node:os';
 
-const SUITES = ['hooks', 'commands', 'history', 'recall', 'acp', 'closeout', 'report'];
+const SUITES = ['hooks', 'changes', 'commands', 'history', 'recall', 'acp', 'closeout', 'report'];
 
 const folder = process.argv.slice(2).find((word) => word.includes('/'));
 const named = process.argv.slice(2).filter((word) => word !== folder);

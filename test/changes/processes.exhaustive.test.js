@@ -81,7 +81,7 @@ test('hooks that race record each write once, with its own author', async () => 
       const agent = claudeAgent(box, { conversation, send });
       for (const round of rounds) {
         expect((await agent.write(`src/${conversation}.js`, `${round}\n`)).after).toEqual({});
-        if (conversation < 'c') await agent.bash('make');
+        if (conversation < 'c') await agent.bash('env true');
       }
     }),
   );

@@ -235,7 +235,7 @@ test('a worktree takes the quick way through its main checkout, and hands on the
   const cwd = `${box.base}/tree`;
   box.git('worktree', 'add', '--quiet', cwd);
   // The guard takes a new checkout's first snapshot itself.
-  await claudeAgent(box, { cwd }).bash('make');
+  await claudeAgent(box, { cwd }).bash('env true');
   const agent = claudeAgent(box, { cwd, send: probeShim(box), env: { CLAUDE_PROJECT_DIR: cwd } });
   expect(await agent.before('Bash', { command: 'make' })).toEqual({});
   expect(await agent.before('Bash', { command: 'rm x' })).toEqual(JSON.parse(HANDED_ON));

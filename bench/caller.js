@@ -1,0 +1,31 @@
+import fs from 'node:fs';
+import { execute } from './measure.js';
+
+/** Starts a conversation of Claude Code. `call` makes a case that runs the hook's line from these settings. */
+export function caller({ env }, root, settings) {
+  const line = JSON.parse(fs.readFileSync(settings, 'utf8')).hooks.PreToolUse[0].hooks[0].command;
+  const options = { cwd: root, env: { ...env, CLAUDE_PROJECT_DIR: root } };
+  const payload = (hook_event_name, tool_name, tool_input) =>
+    Buffer.from(
+      JSON.stringify({
+        session_id: 'f9efe67e-c03e-4a75-8806-ae1a60201e53',
+        transcript_path: `${env.HOME}/.claude/projects/ws/f9efe67e-c03e-4a75-8806-ae1a60201e53.jsonl`,
+        cwd: root,
+        prompt_id: '201d8259-3883-400f-a5ab-5dc72f81cbf5',
+        permission_mode: 'acceptEdits',
+        hook_event_name,
+        tool_name,
+        tool_input,
+        tool_use_id: 'toolu_1',
+      }),
+    );
+  const call = (event, tool, input, expect, command = line) => ({
+    prepare: (round) => payload(event, tool, typeof input === 'function' ? input(round) : input),
+    run: (bytes) => execute('sh', ['-c', command], { ...options, input: bytes }),
+    expect,
+  });
+  const start = call('SessionStart');
+  const began = performance.now();
+  start.run(start.prepare());
+  return { root, call, startMs: performance.now() - began };
+}
