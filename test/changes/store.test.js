@@ -93,8 +93,17 @@ describe('what is covered', () => {
     expect(ws.summary()).toEqual(['observed ann git deleted:out/b', 'observed ann modified:in/a']);
   });
 
+  test('a first snapshot that runs out of time is finished by the next looks', () => {
+    const ws = project({ 'a.txt': 'a\n', 'b.txt': 'b\n', 'c.txt': 'c\n' }, { limits: { mostReading: -1 } });
+    ws.look();
+    ws.look();
+    ws.agent('ann').run('echo more >> c.txt');
+    expect([ws.summary(), ws.warnings]).toEqual([['observed ann modified:c.txt'], []]);
+  });
+
   test('a checkout that is too slow records only named files, with one warning', () => {
-    const ws = project({ 'a.txt': 'a\n', 'b.txt': 'b\n' }, { limits: { mostReading: -1 }, snapshot: false });
+    const ws = project({ ...many(9), 'a.txt': 'a\n', 'b.txt': 'b\n' }, { limits: { mostReading: -1 } });
+    for (let looks = 0; looks < 3; looks++) ws.look();
     const ann = ws.agent('ann');
     ann.run('echo unseen | tee a.txt > b.txt');
     ws.recording.limits.mostReading = 60_000;

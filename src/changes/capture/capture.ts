@@ -1,4 +1,5 @@
 import type { Replacement } from '../../hosts/hook-event.js';
+import { GuardError } from '../../lib/errors.js';
 import type { Attribution, OpenCall } from '../rules/attribution.js';
 import { blobOf, type Change, type FileEntry, modeOf, type Version, versionOf } from '../rules/change.js';
 import { fingerprint, textBeforeEdit } from '../rules/expected.js';
@@ -58,6 +59,7 @@ export function capture(recording: Recording, lock: Lock, look: Look): Change[] 
   const blobs = { reader: new BlobReader(record), writer: new BlobWriter(record) };
   try {
     const found = readDifferences(recording, snapshot, candidates, blobs);
+    if (found.unfinished && notes.ended.length > 0) throw unfinishedError();
     const calls = look.calls();
     const store = (version: Version, bytes: Buffer): void => {
       blobs.writer.add(blobOf(version), bytes);
@@ -83,10 +85,18 @@ export function capture(recording: Recording, lock: Lock, look: Look): Change[] 
     }
     for (const { folder } of notes.ended) dropNote(folder);
     noteGrowth(record, blobs.writer.bytes);
+    // What was read is kept, so the next look has less to do.
+    if (found.unfinished) throw unfinishedError();
     return changes;
   } finally {
     blobs.writer.close();
   }
+}
+
+function unfinishedError(): GuardError {
+  return new GuardError('too-large', 'There are too many new or changed files to read in one call.', {
+    facts: { unfinished: true },
+  });
 }
 
 type Store = (version: Version, bytes: Buffer) => void;

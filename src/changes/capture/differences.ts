@@ -13,6 +13,8 @@ const MOST_REMEMBERED = 8;
 export interface Differences {
   /** New entries for the snapshot, including those whose times alone have changed. Undefined for a file that is gone. */
   updates: Map<string, DiskFile | undefined>;
+  /** Time ran out before every candidate was read. */
+  unfinished: boolean;
   /** A path's version on disk, as far as this look has seen. */
   versionOf(name: string): Version | undefined;
 }
@@ -27,10 +29,13 @@ export function readDifferences(
   const disk = new Disk(record.checkout);
   const updates: Differences['updates'] = new Map();
   const deadline = steadyNow() + limits.mostReading;
+  let unfinished = false;
   for (const name of candidates) {
     if (!isRecordable(name)) continue;
-    if (steadyNow() > deadline || blobs.writer.bytes > limits.mostBytes)
-      throw new GuardError('too-large', 'There are too many new or changed files to record.');
+    if (blobs.writer.bytes > limits.mostBytes)
+      throw new GuardError('too-large', 'The new files would not fit.');
+    unfinished = updates.size > 0 && steadyNow() > deadline;
+    if (unfinished) break;
     const stats = disk.lstat(name);
     // A file in a folder that cannot be entered keeps its recorded version.
     if (disk.forbidden.has(name)) continue;
@@ -48,6 +53,7 @@ export function readDifferences(
   }
   return {
     updates,
+    unfinished,
     versionOf: (name) => (updates.has(name) ? updates.get(name)?.version : snapshot.version(name)),
   };
 }

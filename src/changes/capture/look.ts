@@ -25,6 +25,8 @@ const SLOW_RETRY_MS = 60 * 60_000;
 const LISTING_PATIENCE = 4;
 /** More new or changed files than this could not be read in time, so that is not tried. */
 const MOST_CANDIDATES = 100_000;
+/** A busy machine can need several looks to read a large checkout once. */
+const MOST_UNFINISHED = 3;
 
 /** What the caller adds to a look. `after` runs while the lock is still held. */
 export interface Occasion extends Pick<Look, 'calls' | 'edits' | 'restores'> {
@@ -86,7 +88,11 @@ export function lookAtAll(
     if (!isTooSlow(readScanState(record))) changes = scan(recording, named, occasion, thorough);
   } catch (error) {
     if (!isTimeout(error) && !(error instanceof GuardError && error.code === 'too-large')) throw error;
-    giveUp(recording);
+    const { unfinished = 0 } = readScanState(record);
+    const mayGoOn = error instanceof GuardError && error.facts.unfinished && unfinished < MOST_UNFINISHED;
+    listing.forbidShimListing(record);
+    if (mayGoOn) writeScanState(record, { unfinished: unfinished + 1 });
+    else giveUp(recording);
   }
   changes ??= lookAtPaths(recording, named, occasion);
   if (isPruneDue(record, recording.limits, recording.now()))

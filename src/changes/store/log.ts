@@ -17,7 +17,7 @@ export interface LogFilter {
   since?: Date;
 }
 
-export function logFiles({ store }: Pick<ChangeRecord, 'store'>): string[] {
+function logFiles({ store }: Pick<ChangeRecord, 'store'>): string[] {
   const folder = path.join(store, 'log');
   const names = ifPresent(() => fs.readdirSync(folder)) ?? [];
   return names

@@ -89,7 +89,7 @@ function dropVanishedWorktrees({ local, repository }: ChangeRecord): void {
 }
 
 /** Every object's size on disk. */
-export function objectSizes(record: ChangeRecord): Map<string, number> {
+function objectSizes(record: ChangeRecord): Map<string, number> {
   const args = [
     'cat-file',
     '--batch-all-objects',

@@ -19,6 +19,8 @@ export interface ScanState {
   rules?: string;
   /** Repositories inside the checkout, which are left out. */
   nested?: string[];
+  /** How many looks in a row have run out of time. */
+  unfinished?: number;
   /** The last look was slow. One can be, with a cold cache or a busy machine. */
   wasSlow?: boolean;
   /** The checkout is too slow to look through, and is tried again after this time. */
