@@ -58,6 +58,9 @@ export function planUndo(record: ChangeRecord, { histories, chosen, shared }: Ch
       conflicts.push({ path: file.now.path, reason: 'changed', by: reversal.by });
     if (reversal.kind !== 'restore') return [];
     const to = { path: reversal.target.path, version: versionFor(reversal.target) };
+    // After a kill between the two halves of a rename, the file is back already and only its other name must go.
+    if (to.path !== file.now.path && new Disk(record.checkout).read(to.path)?.version === to.version)
+      to.version = undefined;
     return [{ from: file.now, to, undoes: steps.flatMap(({ change }) => change ?? []) }];
   };
   // The version that most files go back to, and all the versions of those that need merging.
