@@ -31,8 +31,19 @@ export const { status, statusline, next, stats, report } = insightOperations;
 export const { recall } = recallOperations;
 export const { acp, listSinks, enableSink, disableSink, flushSinks } = relayOperations;
 export const { doctor, fix, merge, restore, archive } = repairOperations;
-export const { start, ensure, closeout, pause, resume, list, show, log, check, sessionJson } =
-  sessionsOperations;
+export const {
+  start,
+  ensure,
+  unfiledConversations,
+  closeout,
+  pause,
+  resume,
+  list,
+  show,
+  log,
+  check,
+  sessionJson,
+} = sessionsOperations;
 export const { init, uninstall, inspectInstall, pauseHooks } = setupOperations;
 
 // Every type that those functions take or return.
@@ -82,8 +93,9 @@ export type { Report, ReportOptions } from './insight/report/write.js';
 export type { StatsOptions } from './insight/stats.js';
 export type { AgentStatus, Status } from './insight/status.js';
 export type { InstallFinding } from './install/inspect.js';
-export type { InitOptions, InitReport, UninstallOptions } from './install/operations.js';
+export type { InitOptions, InitReport, UninstallOptions, UninstallReport } from './install/operations.js';
 export type { LeftAlone } from './install/plan.js';
+export type { PrivateData } from './install/private-data.js';
 export type { InstallChange, InstallReport } from './install/report.js';
 export type { Environment } from './lib/environment.js';
 export type { ErrorDetails } from './lib/errors.js';
@@ -91,6 +103,7 @@ export type { JsonObject } from './lib/json.js';
 export type { Todo } from './lib/todos.js';
 export type { AbsenceApprover } from './lifecycle/absent-files.js';
 export type { Activation, Approver, ConsentQuestion } from './lifecycle/activation.js';
+export type { UnfiledConversation } from './lifecycle/adoption.js';
 export type { ArchiveOptions } from './lifecycle/archive.js';
 export type { Closeout, CloseoutOptions } from './lifecycle/closeout.js';
 export type { Ended } from './lifecycle/ending.js';

@@ -1,8 +1,10 @@
 // Feeds the record from hook events. Nothing here may keep a tool from running.
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
+import { readAgent } from '../agents/presence.js';
 import type { FileChange, HookEvent, ToolCall, Verdict } from '../hosts/hook-event.js';
 import { asGuardError } from '../lib/errors.js';
+import { pausedSessionOf } from '../sessions/paused-turns.js';
 import { onlyReads } from '../shell/reads-only.js';
 import { SESSIONS_DIR } from '../workspace/layout.js';
 import { within } from '../workspace/paths.js';
@@ -42,17 +44,36 @@ export async function recordEvent(
       return [];
     }
     warnOfOldShim(guard);
-    const recording = recordingFor(guard, callContext.active?.id);
+    const recording: Recording = {
+      ...recordingFor(guard, callContext.active?.id),
+      sessionOf: (author) => sessionOf(callContext, author),
+    };
     ensureStore(recording.record);
     if (!('call' in event)) return atTurn(callContext, recording, event);
     notePrompt(guard, recording.record, event);
     return event.call.kind === 'shell'
-      ? await atCommand(callContext, recording, event, verdict.ask?.command ?? event.call.command)
+      ? await atCommand(
+          callContext,
+          recording,
+          event,
+          verdict.ask?.command ?? verdict.command ?? event.call.command,
+        )
       : atEdit(callContext, recording, event, verdict);
   } catch (error) {
     reportFailure(guard, agent.id, error);
     return [];
   }
+}
+
+/** One agent's hook can be the first to see another's change. */
+function sessionOf(
+  { guard, agent, active, inCharge }: CallContext,
+  author: string | undefined,
+): string | undefined {
+  if (author === agent.id) return active?.id;
+  const { workspace } = guard;
+  const paused = author ? pausedSessionOf(workspace, readAgent(workspace, author), inCharge?.id) : undefined;
+  return (paused ?? inCharge)?.id;
 }
 
 function concernsRecord(event: HookEvent): boolean {

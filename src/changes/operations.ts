@@ -5,7 +5,7 @@ import type { Guard } from '../agents/guard.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { GuardError } from '../lib/errors.js';
 import { named } from '../lib/text.js';
-import { peekActive } from '../sessions/active.js';
+import { peekWorking } from '../sessions/active.js';
 import { requireAdministrator } from '../sessions/permission.js';
 import { exists } from '../workspace/files.js';
 import { newChangeId } from './capture/grouping.js';
@@ -76,7 +76,7 @@ export async function undo(guard: Guard, options: UndoOptions = {}): Promise<Und
   const own = openRecord(guard);
   const by = callerOf(guard, [change ?? [], agent ?? [], paths].flat());
   const targets = targetsOf(guard, own, options);
-  const session = peekActive(guard).active?.id;
+  const session = peekWorking(guard).active?.id;
 
   const run = (writes: boolean, agreed?: Set<string>): UndoResult => {
     const id = newChangeId();

@@ -2,12 +2,15 @@ import path from 'node:path';
 import { takeCallerNote } from '../agents/caller-notes.js';
 import type { Guard } from '../agents/guard.js';
 import { actorName } from '../agents/identity.js';
+import { readAgent } from '../agents/presence.js';
 import { GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
 import { DURATION_HELP, parseDuration } from '../lib/time.js';
 import { peekActive, requireActive } from '../sessions/active.js';
 import { transact } from '../sessions/commit/transaction.js';
 import { recordEvents } from '../sessions/events.js';
+import { pausedSessionOf } from '../sessions/paused-turns.js';
+import type { Session } from '../sessions/session.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import { type Claim, DEFAULT_CLAIM_MS, describeClaim, rivalClaim } from './rules.js';
 import { claimsInForce, saveClaimsStep } from './store.js';
@@ -57,10 +60,10 @@ export async function takeClaims(
   { holder, wanted, length, reason }: ClaimRequest,
 ): Promise<Claim[]> {
   // Fail early, without waiting for the lock.
-  requireActive(guard);
+  if (!sessionOf(guard, holder)) requireActive(guard);
   const { active, made } = await transact(guard, 'claim', () => {
-    const [active, now] = [requireActive(guard), guard.now()];
-    const held = claimsInForce(guard.workspace, active.id, now);
+    const [active, now] = [sessionOf(guard, holder) ?? requireActive(guard), guard.now()];
+    const held = listClaims(guard);
     const rival = wanted.map((glob) => rivalClaim(held, holder, glob)).find(Boolean);
     if (rival) throw new GuardError('conflict', describeClaim(rival, now), { facts: { claim: rival } });
     const times = { claimedAt: now.toISOString(), expiresAt: new Date(now.getTime() + length).toISOString() };
@@ -84,20 +87,25 @@ export async function release(guard: Guard, globs: string[] = []): Promise<Claim
     named.length === 0
       ? held.holder === holder
       : named.includes(held.glob) && (held.holder === holder || guard.actor.kind !== 'agent');
-  const { active } = peekActive(guard);
-  if (!active || !listClaims(guard).some(releasable)) return [];
+  const active = sessionOf(guard, holder);
+  if (!listClaims(guard).some(releasable)) return [];
 
   const released = await transact(guard, 'release', () => {
     const held = listClaims(guard);
     const kept = held.filter((other) => !releasable(other));
     return { result: held.filter(releasable), steps: [saveClaimsStep(guard.workspace, kept)] };
   });
-  recordEvents(
-    guard,
-    active,
-    ...released.map(({ glob }) => ({ type: 'released', agent: holder, path: glob }) as const),
-  );
+  if (active)
+    recordEvents(
+      guard,
+      active,
+      ...released.map(({ glob }) => ({ type: 'released', agent: holder, path: glob }) as const),
+    );
   return released;
+}
+
+function sessionOf(guard: Guard, holder: string): Session | undefined {
+  return pausedSessionOf(guard.workspace, readAgent(guard.workspace, holder)) ?? peekActive(guard).active;
 }
 
 /** A subagent's shell looks like its parent's, so prefer the caller that the hook noted for this command. */

@@ -3,6 +3,7 @@ import { readAgent } from '../agents/presence.js';
 import { objectOf } from '../lib/json.js';
 import { refuseNewerFormat } from '../lib/stored-json.js';
 import type { Step } from '../sessions/commit/intent.js';
+import { pausedSessionOf } from '../sessions/paused-turns.js';
 import { readNote, writeNote } from '../workspace/files.js';
 import { quickHash } from '../workspace/paths.js';
 import { storedPath } from '../workspace/stored-path.js';
@@ -20,9 +21,11 @@ export function claimsInForce(workspace: Workspace, activeId: string | undefined
     readNote<{ format?: number; claims?: Claim[] }>(claimsFile(workspace)) ?? {};
   refuseNewerFormat(claimsFile(workspace), format, CLAIMS_FORMAT);
   if (!Array.isArray(claims)) return [];
-  return claims
-    .filter(isWellFormed)
-    .filter((claim) => isInForce(claim, activeId, readAgent(workspace, claim.holder), now));
+  return claims.filter(isWellFormed).filter((claim) => {
+    const holder = readAgent(workspace, claim.holder);
+    // An agent that is finishing a turn in a paused session keeps its claims until that turn ends.
+    return isInForce(claim, pausedSessionOf(workspace, holder, activeId)?.id ?? activeId, holder, now);
+  });
 }
 
 /** A damaged entry is skipped, so that the other claims still hold. */

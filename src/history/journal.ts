@@ -15,3 +15,4 @@ export { decodeLine } from './journal/format.js';
 export { LiveJournal, type LiveMessage } from './journal/live.js';
 export { readJournal } from './journal/reader.js';
 export { replaceMessages } from './journal/replace.js';
+export { isOfAgents } from './journal/session-timeline.js';

@@ -8,6 +8,7 @@ import { isStateReadOnly } from '../workspace/files.js';
 import { makeArtifactFolders } from '../writes/worktree-copies.js';
 import { briefingFor } from './conversation.js';
 import type { HookContext, Observer } from './observer.js';
+import { isAffectedByPause } from './paused-turns.js';
 
 /** Stored in place of the session that an agent was briefed on, to force a new briefing. No session has this id. */
 const FORGOTTEN = '.';
@@ -61,7 +62,9 @@ function notePresenceAndBrief(callContext: HookContext, event: HookEvent): Verdi
   allowFastPath(
     workspace,
     agent.id,
-    (outdated && !briefed) || event.kind === 'compaction' || betweenTurns ? new Date(0) : readAt,
+    (outdated && !briefed) || event.kind === 'compaction' || betweenTurns || isAffectedByPause(callContext)
+      ? new Date(0)
+      : readAt,
   );
   if (briefed) makeArtifactFolders(callContext);
   return briefed && (active || outdated || !agent.subagent) ? { context: briefingFor(callContext) } : {};

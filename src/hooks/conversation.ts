@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Verdict } from '../hosts/hook-event.js';
+import type { AgentIdentity, Verdict } from '../hosts/hook-event.js';
 import { shellQuote } from '../lib/text.js';
 import { staleIdMessage } from '../sessions/active.js';
 import { pointerFile } from '../sessions/pointer.js';
@@ -15,6 +15,7 @@ import { linkOnWayTo } from '../workspace/own-folders.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { CallContext } from '../writes/call-context.js';
 import type { Observer } from './observer.js';
+import { overrideFile } from './shared-variables.js';
 import { combine } from './verdicts.js';
 
 export const conversationStart: Observer = {
@@ -24,7 +25,7 @@ export const conversationStart: Observer = {
 };
 
 function startConversation({ guard, active, agent }: CallContext, envFile: string | undefined): Verdict {
-  if (envFile) installEnvironment(guard.workspace, envFile);
+  if (envFile) installEnvironment(guard.workspace, agent, envFile);
   if (agent.parent) return {};
   dropOldNotes(guard.workspace);
   const stale = staleIdMessage(guard, active);
@@ -45,13 +46,15 @@ export function briefingFor({ active, damaged, writableSessionDir = '' }: CallCo
  * The host caches this text and runs it before every command. Reading the pointer then, instead of naming
  * a session now, keeps the variables right when the session starts or changes in mid-conversation.
  */
-function installEnvironment(workspace: Workspace, envFile: string): void {
+function installEnvironment(workspace: Workspace, agent: AgentIdentity, envFile: string): void {
   // If `state/` is a link, the pointer in it may have come with a clone.
   if (linkOnWayTo(workspace.state)) return;
-  const pointer = shellQuote(pointerFile(workspace));
+  const read = (file: string): string =>
+    `{ [ ! -L ${shellQuote(file)} ] && IFS= read -r ACTIVE_SESSION_ID < ${shellQuote(file)}; }`;
+  const override = overrideFile(workspace, agent);
   const script = `
 export SESSION_GUARD_ROOT=${shellQuote(workspace.root)}
-if { [ ! -L ${pointer} ] && IFS= read -r ACTIVE_SESSION_ID < ${pointer}; } 2>/dev/null && [ -n "$ACTIVE_SESSION_ID" ]; then
+if { [ ! -L ${shellQuote(path.dirname(override))} ] && ${read(override)} || ${read(pointerFile(workspace))}; } 2>/dev/null && [ -n "$ACTIVE_SESSION_ID" ]; then
   export ACTIVE_SESSION_ID SESSION_ARTIFACTS_DIR=${shellQuote(workspace.sessions)}"/$ACTIVE_SESSION_ID/${ARTIFACTS_FOLDER}"
 else
   unset ACTIVE_SESSION_ID SESSION_ARTIFACTS_DIR

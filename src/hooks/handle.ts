@@ -16,7 +16,7 @@ export async function handleEvent(outer: Guard, event: HookEvent): Promise<Verdi
   const readAt = new Date(Date.now() - CLOCK_SLACK_MS);
   // Run slash commands and idle closure before reading the active session: both can change it.
   const changed = await changeSession(guard, event);
-  const { callContext, verdict: tampering } = await loadCallContext(guard);
+  const { callContext, verdict: tampering } = await loadCallContext(guard, event);
   const observed = await runObservers({ ...callContext, readAt }, event);
   // A refused slash command never reaches the model, so it carries no briefing.
   return combine(tampering, changed, changed?.refuse ? undefined : observed);

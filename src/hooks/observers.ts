@@ -6,10 +6,12 @@ import { beforeTool } from './before-tool.js';
 import { changes } from './changes.js';
 import { conversationStart } from './conversation.js';
 import type { Handler, Observer } from './observer.js';
+import { pausedTurnEnd, pausedTurnStart } from './paused-turns.js';
 import { messages, waitingMessages } from './protection.js';
+import { sharedVariables } from './shared-variables.js';
+import { unfiledWork } from './unfiled.js';
 
 const toolCalls: Observer = { judges: true, 'before-tool': beforeTool, 'after-tool': afterTool };
-
 const shellVariables: Observer = {
   // With no session the values are empty, not left out, because the host's own environment may hold stale ones.
   'shell-env': ({ guard, active }) => ({
@@ -39,9 +41,12 @@ const history: Observer = {
 
 /** Every feature of the hook, in the order in which they run. Once one refuses a call, the rest are skipped. */
 export const OBSERVERS: readonly Observer[] = [
+  pausedTurnStart,
   attendance,
   waitingMessages,
+  unfiledWork,
   toolCalls,
+  sharedVariables,
   changes,
   messages,
   shellVariables,
@@ -49,4 +54,5 @@ export const OBSERVERS: readonly Observer[] = [
   history,
   conversationStart,
   departure,
+  pausedTurnEnd,
 ];

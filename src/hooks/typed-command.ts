@@ -1,6 +1,6 @@
 import { agentThatRanHook } from '../agents/actor.js';
 import type { Guard } from '../agents/guard.js';
-import type { Actor } from '../agents/identity.js';
+import { type Actor, isIdentified } from '../agents/identity.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
 import { asGuardError, GuardError } from '../lib/errors.js';
 import { commandWord, oneLine } from '../lib/text.js';
@@ -57,9 +57,9 @@ async function run(guard: Guard, event: Typed): Promise<string> {
   const approve = force
     ? byRetyping(guard, `/${event.name} ${oneLine(subject, 200)}`, confirming)
     : undefined;
-  const { session, replaced } = await (event.name === 'session-start' ? start : resume)(guard, subject, {
-    approve,
-  });
+  const { session, replaced } = await (event.name === 'session-start'
+    ? start(guard, subject, { approve, adopt: isIdentified(event.agent) ? [event.agent.id] : [] })
+    : resume(guard, subject, { approve }));
   const verb = event.name === 'session-start' ? 'Started' : 'Resumed';
   return `${replaced ? `Completed ${replaced.session.id}. ` : ''}${verb} ${session.id}.`;
 }

@@ -82,6 +82,8 @@ export interface Verdict {
   refuse?: string;
   /** Ask the person; if they agree, the call runs, with any `command` in place of the agent's. Given only to an attended event. */
   ask?: { reason: string; command?: string };
+  /** A command line to run in place of the agent's. */
+  command?: string;
   /** Absolute paths to use in place of the call's own, keyed by the path as the call gave it. */
   paths?: Map<string, string>;
   /** Text for the model. For a `spawn` call, text for the subagent's prompt. */

@@ -15,6 +15,8 @@ export interface HostAdapter {
   identify(env: Environment): AgentIdentity | undefined;
   /** The variables in which its shell is given the id of a conversation. */
   idVariables?: string[];
+  /** All agents of a conversation get their variables from one script. Such a host must honour `Verdict.command`. */
+  hasEnvFile?: true;
   /** Absent for a client that gets no installer. */
   wiring?: HostWiring;
 }

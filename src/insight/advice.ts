@@ -7,6 +7,8 @@ export interface Situation {
   active?: Session;
   /** The newest finished session. */
   previous?: Session;
+  /** The session that was paused last, if any is paused. */
+  paused?: Session;
   hooksPaused: boolean;
   /** Whether `init` has been run, for this workspace or for the user. */
   wired: boolean;
@@ -22,8 +24,8 @@ export interface Advice {
 
 /** What to do next, most sensible first. An agent is never shown a command that overrides the guard. */
 export function adviceFor(actor: Actor, situation: Situation): Advice[] {
-  const { active, previous, hooksPaused, wired, hasProblems } = situation;
-  const opening = active || hasProblems ? [] : openingAdvice(actor, previous);
+  const { active, hooksPaused, wired, hasProblems } = situation;
+  const opening = active || hasProblems ? [] : openingAdvice(actor, situation);
   if (actor.kind === 'agent') {
     if (hasProblems) return [{ why: 'Tell the person about the problems above.' }];
     if (active) return [{ why: 'Work in this session, and keep your artifacts in its folder.' }];
@@ -40,9 +42,10 @@ export function adviceFor(actor: Actor, situation: Situation): Advice[] {
   return advice.flatMap((item) => item || []);
 }
 
-function openingAdvice(actor: Actor, previous: Session | undefined): Advice[] {
+function openingAdvice(actor: Actor, { previous, paused }: Situation): Advice[] {
   if (decideConsent(actor, { action: 'open' }).verdict !== 'allow') return [];
   const start = { command: 'session-start <topic>', why: 'begin a session' };
-  if (!previous || !wasClosedAsIdle(previous)) return [start];
-  return [{ command: `session-guard resume ${commandWord(previous.id)}`, why: 'carry on with it' }, start];
+  const resuming = previous && wasClosedAsIdle(previous) ? previous : paused;
+  if (!resuming || decideConsent(actor, { action: 'open', resuming }).verdict !== 'allow') return [start];
+  return [{ command: `session-guard resume ${commandWord(resuming.id)}`, why: 'carry on with it' }, start];
 }

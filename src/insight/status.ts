@@ -63,6 +63,7 @@ export function status(guard: Guard): Status {
   const vanished = findVanishedHooks(guard);
   const hooksPaused = areHooksOff(workspace);
   const previous = active ? undefined : lastEnded(roster.sessions);
+  const paused = lastEnded(roster.sessions.filter((session) => session.status === 'paused'));
   const agents = roster.active ? agentsIn(guard, roster.active) : [];
   // `init --user` leaves no files in the workspace, but any recorded agent shows that hooks have run.
   const wired =
@@ -77,7 +78,7 @@ export function status(guard: Guard): Status {
     hooksPaused,
     hooksUncommitted: hasUncommittedShim(projectTarget(workspace)),
     problems: vanished ? [...problems, vanished] : problems,
-    advice: adviceFor(guard.actor, { active, previous, hooksPaused, wired, hasProblems }),
+    advice: adviceFor(guard.actor, { active, previous, paused, hooksPaused, wired, hasProblems }),
   };
 }
 

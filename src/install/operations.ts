@@ -12,6 +12,7 @@ import { type InstallFinding, inspectTargets } from './inspect.js';
 import { addMcpServer, removeMcpServers } from './mcp-server.js';
 import { shadowsOf } from './own-files.js';
 import { Plan } from './plan.js';
+import { type PrivateData, privateDataOf } from './private-data.js';
 import { receiptFile } from './receipt.js';
 import { type InstallReport, reportOf } from './report.js';
 import { addRuntime, addShims, removeRuntime, removeShims } from './shims.js';
@@ -41,6 +42,11 @@ export interface InitReport extends InstallReport {
   hosts: string[];
   /** What the person still has to do or know. */
   notes: string[];
+}
+
+export interface UninstallReport extends InstallReport {
+  /** What stays of this workspace's private data. */
+  privateData: PrivateData[];
 }
 
 /** Wires agent clients to the guard. Safe to repeat, and the way to upgrade. */
@@ -75,7 +81,7 @@ export async function init(guard: Guard, options: InitOptions = {}): Promise<Ini
 }
 
 /** Takes out all that `init` added and puts back what it displaced. Sessions and the config stay. */
-export function uninstall(guard: Guard, options: UninstallOptions = {}): InstallReport {
+export function uninstall(guard: Guard, options: UninstallOptions = {}): UninstallReport {
   requireAdministrator(guard, 'uninstall the guard');
   const plan = new Plan(targetFor(guard, options));
   removeMcpServers(plan);
@@ -88,7 +94,9 @@ export function uninstall(guard: Guard, options: UninstallOptions = {}): Install
     plan.write(receiptFile(plan.target), undefined);
   }
   if (!options.dryRun) applyPlan(plan);
-  return reportOf(plan, options.dryRun ?? false);
+  const discarded = plan.steps.flatMap(({ kind, file }) => (kind === 'discard' ? file : []));
+  const privateData = privateDataOf(guard.workspace, guard.env, discarded);
+  return { ...reportOf(plan, options.dryRun ?? false), privateData };
 }
 
 /** Hooks that are missing, outdated or not firing. It runs the installed lines, and changes nothing. */

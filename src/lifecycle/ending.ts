@@ -51,7 +51,8 @@ export async function prepareEnding(
 ): Promise<Ending> {
   // Copy artifacts from the caller's worktree first: they belong in the backup, and later there is no active
   // session to take them.
-  if (session.status === 'active') await deliverRest(callContextOf(guard, { active: session, damaged: [] }));
+  if (session.status === 'active')
+    await deliverRest(callContextOf(guard, { active: session, damaged: [] }, () => undefined));
   const absent = await checkAbsentFiles(guard, session, reason, approveAbsent);
   const facts = { ...(await gatherSummaryFacts(guard, session, reason, note)), absent, backedUp: true };
   const change = endedMetadata(reason, facts.endedAt);

@@ -1,14 +1,18 @@
 import type { Guard } from '../agents/guard.js';
 import { actorName } from '../agents/identity.js';
+import { readAgents } from '../agents/presence.js';
 import { GuardError } from '../lib/errors.js';
 import { named } from '../lib/text.js';
 import { loadActive } from '../sessions/active.js';
 import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
 import { transact } from '../sessions/commit/transaction.js';
+import { isInTurn } from '../sessions/paused-turns.js';
 import { consentVoidError, damagedError } from '../sessions/refusals.js';
-import { activePeriodOf, type Session } from '../sessions/session.js';
+import { activePeriodOf, pausedAt, type Session } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';
 import { pausedMetadata } from '../sessions/transitions.js';
+import { openTurnSpan } from '../sessions/turn-spans.js';
+import { warnOnError } from '../workspace/warn.js';
 import { approvalSteps, chooseSession, requireStopConsent } from './stopping.js';
 
 export interface PauseOptions {
@@ -43,7 +47,18 @@ export async function pause(guard: Guard, { id }: PauseOptions = {}): Promise<Pa
     const successor = [active, ...rivals].find((other) => other && other.id !== session.id);
     return { result: true, steps: pauseSteps(guard, session), active: successor?.id ?? null };
   });
-  return { session: readSession(session), paused };
+  const current = readSession(session);
+  if (paused) warnOnError(guard, () => noteTurnsUnderWay(guard, current));
+  return { session: current, paused };
+}
+
+/** An agent's next hook notes the same. This covers one that speaks without a hook until the session is resumed. */
+function noteTurnsUnderWay({ workspace }: Guard, session: Session): void {
+  const from = pausedAt(session);
+  for (const agent of readAgents(workspace)) {
+    if (from && agent.session === session.id && isInTurn(agent))
+      openTurnSpan(workspace, agent.id, session.id, Date.parse(from));
+  }
 }
 
 /** The metadata stays ignored by git: with no backup yet, a stash or a clean must not take it. */

@@ -18,7 +18,11 @@ import { closeIfIdle } from './idle.js';
 import type { StartOptions } from './start.js';
 
 /** Reopens a finished, paused or archived session, under the same guard as `start`. */
-export async function resume(guard: Guard, id: string, { approve }: StartOptions = {}): Promise<Activation> {
+export async function resume(
+  guard: Guard,
+  id: string,
+  { approve }: Pick<StartOptions, 'approve'> = {},
+): Promise<Activation> {
   if (hasPendingIntent(guard.workspace)) await loadActive(guard);
   await closeIfIdle(guard);
   const session = findSession(guard.workspace, id);

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
-import { actorName } from '../agents/identity.js';
+import { actorName, isIdentified } from '../agents/identity.js';
 import type { JsonObject } from '../lib/json.js';
 import { noticeStaleId } from '../sessions/active.js';
 import type { Step } from '../sessions/commit/intent.js';
@@ -9,33 +9,60 @@ import { startedMetadata } from '../sessions/transitions.js';
 import { exists } from '../workspace/files.js';
 import { ARTIFACT_KINDS, ARTIFACTS_FOLDER, firstFree, SUMMARY_FILE } from '../workspace/layout.js';
 import { checkTopic, sessionIdFor } from '../workspace/session-id.js';
-import { type Activation, type ActivationPlan, type Approver, activate } from './activation.js';
+import {
+  type Activation,
+  type ActivationPlan,
+  type ActivationRequest,
+  type Approver,
+  activate,
+} from './activation.js';
+import { adoptChangesNow, adoptionSteps } from './adoption.js';
 import { openingSummary } from './summary/render.js';
 
 export interface StartOptions {
   /** Asks the person whether the active session may end. Without it, an active session refuses the start. */
   approve?: Approver;
+  /** The ids of agents whose unfiled turns and changes the session takes in. By default the agent that is calling. */
+  adopt?: string[];
 }
 
 export async function start(
   guard: Guard,
   topic: string,
-  { approve }: StartOptions = {},
+  { approve, adopt }: StartOptions = {},
 ): Promise<Activation> {
   checkTopic(topic);
-  return activate(guard, { operation: 'start', name: topic, approve, open: () => newSession(guard, topic) });
+  return startAndAdopt(guard, { operation: 'start', name: topic, approve }, adopt);
 }
 
 /** The active session, started only if there is none. */
 export async function ensure(guard: Guard, topic = 'work'): Promise<Activation> {
   checkTopic(topic);
-  const activation = await activate(guard, {
+  const activation = await startAndAdopt(guard, {
     operation: 'ensure',
     name: topic,
     satisfiedBy: () => true,
-    open: () => newSession(guard, topic),
   });
   noticeStaleId(guard, activation.session);
+  return activation;
+}
+
+async function startAndAdopt(
+  guard: Guard,
+  request: Omit<ActivationRequest, 'open'>,
+  adopt?: string[],
+): Promise<Activation> {
+  const { actor } = guard;
+  const agents = adopt ?? (actor.kind === 'agent' && isIdentified(actor.agent) ? [actor.agent.id] : []);
+  const activation = await activate(guard, {
+    ...request,
+    open() {
+      const { id, steps } = newSession(guard, request.name, agents.length > 0 ? { adopted: agents } : {});
+      // After the metadata, so that a hook which runs meanwhile leaves nothing new among the unfiled journals.
+      return { id, steps: [...steps, ...adoptionSteps(guard, id, agents)] };
+    },
+  });
+  if (activation.created && agents.length > 0) adoptChangesNow(guard);
   return activation;
 }
 

@@ -5,6 +5,7 @@ import { oneLine } from '../lib/text.js';
 import type { Store } from '../workspace/store.js';
 import { hasPendingIntent } from './commit/intent.js';
 import { transact } from './commit/transaction.js';
+import { pausedSessionOfCaller } from './paused-turns.js';
 import { isPointerFresh, readPointer } from './pointer.js';
 import { damagedError, noActiveSessionError } from './refusals.js';
 import type { SessionScan } from './scan.js';
@@ -36,8 +37,15 @@ export async function loadActive(store: Store): Promise<ActiveState> {
 export function requireActive(guard: Guard, { active }: ActiveState = peekActive(guard)): Session {
   if (active) return active;
   // The pointer cannot tell that metadata was damaged in place.
-  const [damaged] = scanSessions(guard.workspace).damaged;
-  throw damaged ? damagedError(guard.actor, damaged) : noActiveSessionError();
+  const { damaged, sessions } = scanSessions(guard.workspace);
+  if (damaged[0]) throw damagedError(guard.actor, damaged[0]);
+  throw noActiveSessionError(sessions.filter(({ status }) => status === 'paused'));
+}
+
+/** The session that the caller works in: the active one, unless it is an agent finishing a turn in a paused one. */
+export function peekWorking(guard: Guard, state: ActiveState = peekActive(guard)): ActiveState {
+  const paused = pausedSessionOfCaller(guard, state.active);
+  return paused ? { active: paused, damaged: [] } : state;
 }
 
 export function liveAgents(store: Store, session: Session): AgentPresence[] {
@@ -60,5 +68,6 @@ export function staleIdMessage({ env }: Guard, active: Session | undefined): str
 
 export function noticeStaleId(guard: Guard, active: Session | undefined): void {
   const message = staleIdMessage(guard, active);
-  if (message) guard.notify({ kind: 'stale-id', message });
+  if (message && staleIdMessage(guard, pausedSessionOfCaller(guard, active) ?? active))
+    guard.notify({ kind: 'stale-id', message });
 }

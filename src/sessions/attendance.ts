@@ -2,7 +2,9 @@ import { allowFastPath, markSeen, readAgent, writeAgent } from '../agents/presen
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import type { Store } from '../workspace/store.js';
 import { recordEvents } from './events.js';
+import { pausedSessionOf } from './paused-turns.js';
 import type { Session } from './session.js';
+import { closeTurnSpan } from './turn-spans.js';
 
 /** Updates when the agent was last seen, and records that it joined if it is new to the session. */
 export function recordPresence(
@@ -46,5 +48,7 @@ export function leave(store: Store, id: string, active: Session | undefined): vo
   writeAgent(store.workspace, { ...record, ended: true, endedAt: store.now().toISOString() });
   // Should it come back, the shim must not skip the call that rejoins it.
   allowFastPath(store.workspace, id, new Date(0));
-  if (active?.id === known.session) recordEvents(store, active, { type: 'left', agent: id });
+  closeTurnSpan(store.workspace, id, () => store.now().getTime());
+  const session = active?.id === known.session ? active : pausedSessionOf(store.workspace, known);
+  if (session) recordEvents(store, session, { type: 'left', agent: id });
 }

@@ -53,3 +53,8 @@ export interface SessionEvent {
 }
 
 export type NewEvent = Omit<SessionEvent, 'at'> & { at?: string };
+
+/** Whether the event is the guard's own routine, which says nothing about the work. Damage is never routine. */
+export function isBookkeeping({ type }: SessionEvent): boolean {
+  return ['lock-wait', 'history-created', 'history-saved', 'history-loaded'].includes(type);
+}

@@ -101,9 +101,12 @@ export function unsettledError(id: string): GuardError {
   });
 }
 
-export function noActiveSessionError(): GuardError {
+export function noActiveSessionError(paused: Session[] = []): GuardError {
   return new GuardError('no-active-session', 'No session is active.', {
-    hints: ['Start one with: session-start <topic>'],
+    hints: [
+      'Start one with: session-start <topic>',
+      ...paused.slice(-3).map(({ id }) => `${named(id)} is paused.`),
+    ],
   });
 }
 

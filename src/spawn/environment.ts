@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { closeIfIdle } from '../lifecycle/idle.js';
-import { loadActive, noticeStaleId, requireActive } from '../sessions/active.js';
+import { loadActive, noticeStaleId, peekWorking, requireActive } from '../sessions/active.js';
 import { recordPresence } from '../sessions/attendance.js';
 import type { Session } from '../sessions/session.js';
 import { type SessionEnvironment, variablesFor } from '../sessions/variables.js';
@@ -10,7 +10,7 @@ import { uniqueToken } from '../workspace/files.js';
 
 /** The variables that hand the active session to a child process. */
 export function environment(guard: Guard): SessionEnvironment {
-  const active = requireActive(guard);
+  const active = requireActive(guard, peekWorking(guard));
   noticeStaleId(guard, active);
   return variablesFor(guard.workspace, active);
 }
@@ -28,8 +28,8 @@ export async function enrol(guard: Guard, name = unnamedAgent('agent')): Promise
     throw new GuardError('usage', "An agent's name must be 1 to 200 printable characters.");
   }
   await closeIfIdle(guard);
-  requireActive(guard);
-  const session = requireActive(guard, await loadActive(guard));
+  requireActive(guard, peekWorking(guard));
+  const session = requireActive(guard, peekWorking(guard, await loadActive(guard)));
   noticeStaleId(guard, session);
   const parent = (guard.actor.kind === 'agent' && guard.actor.agent.id) || undefined;
   recordPresence(guard, { id: name, host: 'exec', parent, subagent: true }, session);

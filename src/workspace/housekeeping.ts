@@ -16,6 +16,9 @@ const NOTE_FOLDERS = [
   'shown',
   'told',
   'messages',
+  'paused-turns',
+  'variables',
+  'reminded',
 ];
 
 /** Hooks leave small notes under `state/`. At most once a day, this drops the ones that are long forgotten. */

@@ -6,6 +6,7 @@ import type { Claim } from '../claims/rules.js';
 import { claimsInForce } from '../claims/store.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import type { ActiveState } from '../sessions/active.js';
+import { pausedSessionOfCaller } from '../sessions/paused-turns.js';
 import type { Session } from '../sessions/session.js';
 import { within } from '../workspace/paths.js';
 
@@ -13,7 +14,10 @@ import { within } from '../workspace/paths.js';
 export interface CallContext {
   guard: Guard;
   agent: AgentIdentity;
+  /** The session that this agent works in: the active one, or the paused one in which it is finishing a turn. */
   active?: Session;
+  /** The workspace's active session, whichever this agent works in. */
+  inCharge?: Session;
   damaged: boolean;
   /** The session that the agent had last joined when this event came. */
   joined?: string;
@@ -25,7 +29,12 @@ export interface CallContext {
   writableSessionDir?: string;
 }
 
-export function callContextOf(guard: Guard, { active, damaged }: ActiveState): CallContext {
+export function callContextOf(
+  guard: Guard,
+  { active: inCharge, damaged }: ActiveState,
+  pausedSession: typeof pausedSessionOfCaller = pausedSessionOfCaller,
+): CallContext {
+  const active = pausedSession(guard, inCharge) ?? inCharge;
   const { actor, workspace } = guard;
   const id = actorName(actor);
   let claims: Claim[] | undefined;
@@ -33,9 +42,10 @@ export function callContextOf(guard: Guard, { active, damaged }: ActiveState): C
     guard,
     agent: actor.kind === 'agent' ? { ...actor.agent, id } : { id, host: id, subagent: false },
     active,
+    inCharge,
     damaged: !active && damaged.length > 0,
     joined: readAgent(workspace, id)?.session,
-    claims: () => (claims ??= claimsInForce(workspace, active?.id, guard.now())),
+    claims: () => (claims ??= claimsInForce(workspace, inCharge?.id, guard.now())),
     writableSessionDir: active && path.join(workspace.checkout, within(workspace.root, active.path) ?? ''),
   };
 }

@@ -20,7 +20,7 @@ export async function mergeInto(guard: Guard, source: SessionFolder, active: Ses
   if (exists(path.join(source.path, HISTORY_FOLDER)))
     makePrivateFolder(path.join(active.path, HISTORY_FOLDER));
   return transact(guard, 'fold', () => {
-    if (source.path === active.path || readSession(active).status !== 'active') throw consentVoidError();
+    if (source.path === active.path || readSession(active).status !== active.status) throw consentVoidError();
     // Another hook may have merged it already.
     if (!exists(source.path)) return { result: [] };
     const planned = planMoves(source, active);

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { vi } from 'vitest';
+import { appendMessages } from '../../src/history/journal.js';
 import * as library from '../../src/index.js';
 import { closeIfIdle } from '../../src/lifecycle/idle.js';
 import { scratch } from '../support/scratch.js';
@@ -48,6 +49,13 @@ async function withRival(box, guard) {
 /** Every operation that changes state. One with `commits` takes several, and may rest between them. */
 export const SCENARIOS = {
   start: { prepare() {}, run: (guard) => library.start(guard, 'first') },
+  'start that adopts': {
+    prepare: (_box, guard) =>
+      appendMessages(guard, { conversation: 'claude-a', source: 'claude' }, [
+        { role: 'user', text: 'unfiled' },
+      ]),
+    run: (guard) => library.start(guard, 'first', { adopt: ['claude-a'] }),
+  },
   'forced start': { prepare: working, run: (guard) => library.start(guard, 'second', { approve }) },
   closeout: { prepare: working, run: (guard) => library.closeout(guard, { summary: 'Done' }) },
   pause: { prepare: working, run: (guard) => library.pause(guard) },

@@ -185,7 +185,9 @@ function changesOf(recording: Recording, look: Look, stages: Stage[], seen: Seen
           restores: Boolean(look.restores),
         }),
       isSilent,
-    });
+    }).map((change) =>
+      recording.sessionOf ? { ...change, session: recording.sessionOf(change.agent) } : change,
+    );
   });
 }
 

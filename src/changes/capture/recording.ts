@@ -19,8 +19,10 @@ export const DEFAULT_LIMITS: Limits = {
 export interface Recording {
   record: ChangeRecord;
   limits: Limits;
-  /** The active session's id. */
+  /** The id of the session that the caller works in. */
   session?: string;
+  /** Where a change by this agent, or by none, is filed. After a pause that can differ from the caller's session. */
+  sessionOf?(agent: string | undefined): string | undefined;
   now(): Date;
   /** Tells the person of something that is not being recorded. */
   warn(message: string): void;

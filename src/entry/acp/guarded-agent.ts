@@ -7,6 +7,8 @@ import type { AgentIdentity, HookEvent, ToolCall, Verdict } from '../../hosts/ho
 import { asGuardError } from '../../lib/errors.js';
 import { peekActive } from '../../sessions/active.js';
 import { leave, recordPresence } from '../../sessions/attendance.js';
+import { pausedSessionFor } from '../../sessions/paused-turns.js';
+import { closeTurnSpan } from '../../sessions/turn-spans.js';
 import { variablesFor } from '../../sessions/variables.js';
 import { enrol } from '../../spawn/environment.js';
 import { areHooksOff } from '../../workspace/hooks-off.js';
@@ -70,6 +72,7 @@ export class GuardedAgent {
 
   /** Call when a turn begins. Returns a briefing if the active session has changed since the last one. */
   async attend(): Promise<string | undefined> {
+    this.#endPausedTurn();
     const active = warnOnError(this.#guard, () => peekActive(this.#guard).active);
     warnOnError(this.#guard, () => recordPresence(this.#guard, this.#agent, active));
     warnOnError(this.#guard, () => noteTurn(this.#guard.workspace, this.#agent.id, undefined));
@@ -80,13 +83,17 @@ export class GuardedAgent {
 
   /** No turn is under way any more. */
   rest(): void {
+    this.#endPausedTurn();
     warnOnError(this.#guard, () => noteTurn(this.#guard.workspace, this.#agent.id, 'over'));
   }
 
   /** The active session's variables. With none active they are set empty, to override stale ones. */
   variables(): Record<string, string> {
     const { workspace } = this.#guard;
-    const active = warnOnError(this.#guard, () => peekActive(this.#guard).active);
+    const active = warnOnError(this.#guard, () => {
+      const { active } = peekActive(this.#guard);
+      return pausedSessionFor(workspace, this.#agent, active) ?? active;
+    });
     const none = { ACTIVE_SESSION_ID: '', SESSION_ARTIFACTS_DIR: '', SESSION_GUARD_ROOT: workspace.root };
     return { ...(active ? variablesFor(workspace, active) : none), SESSION_GUARD_AGENT: this.#agent.id };
   }
@@ -98,6 +105,11 @@ export class GuardedAgent {
   leave(): void {
     this.#changes.end();
     warnOnError(this.#guard, () => leave(this.#guard, this.#agent.id, peekActive(this.#guard).active));
+  }
+
+  #endPausedTurn(): void {
+    const guard = this.#guard;
+    warnOnError(guard, () => closeTurnSpan(guard.workspace, this.#agent.id, () => guard.now().getTime()));
   }
 
   async #handle(event: HookEvent): Promise<Verdict> {

@@ -1,18 +1,20 @@
+import { unfiledConversations } from '../../lifecycle/adoption.js';
 import { closeout } from '../../lifecycle/closeout.js';
 import { pause } from '../../lifecycle/pause.js';
 import { resume } from '../../lifecycle/resume.js';
 import { ensure, start } from '../../lifecycle/start.js';
 import { check, list, log, show } from '../../sessions/queries.js';
 import { sessionJson } from '../../sessions/session.js';
-import { callback, flag, guard, optional, options, shape, text } from './arguments.js';
+import { callback, flag, guard, optional, options, shape, text, texts } from './arguments.js';
 import { operation } from './operation.js';
 
 export const sessionsOperations = {
   start: operation(start, {
     guard,
     topic: text,
-    options: options({ approve: callback }),
+    options: options({ approve: callback, adopt: texts }),
   }),
+  unfiledConversations: operation(unfiledConversations, { guard }),
   ensure: operation(ensure, { guard, topic: optional(text) }),
   closeout: operation(closeout, {
     guard,

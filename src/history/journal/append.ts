@@ -28,7 +28,7 @@ export function appendBatch(store: HistoryStore, info: ConversationInfo, given: 
   const batch = withoutForgotten(readForgotten(workspace), info, given);
   const base = notePath(workspace, 'ledgers', info.conversation);
   return withAppendLock(`${base}.lock`, () => {
-    const timeline = new SessionTimeline(workspace);
+    const timeline = new SessionTimeline(workspace, info);
     const messageIds = new MessageIdIndex(
       workspace,
       info.conversation,

@@ -91,7 +91,7 @@ export class LiveJournal {
   }
 
   #currentWriter(): JournalWriter {
-    const { session } = new SessionTimeline(this.#store.workspace).present;
+    const session = new SessionTimeline(this.#store.workspace, this.#info).sessionNow(this.#store.now());
     if (this.#writer && this.#writer.session?.path === session?.path && this.#writer.isCurrent()) {
       return this.#writer;
     }

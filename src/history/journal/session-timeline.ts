@@ -2,10 +2,12 @@ import { parseMoment } from '../../lib/time.js';
 import { hasPendingIntent } from '../../sessions/commit/intent.js';
 import { readEvents } from '../../sessions/events.js';
 import { isPointerFresh, pointerFile, readPointer } from '../../sessions/pointer.js';
-import type { Session } from '../../sessions/session.js';
+import { isFinished, pausedAt, type Session } from '../../sessions/session.js';
 import { allSessionFolders, readSession, scanSessions, sessionFolder } from '../../sessions/store.js';
-import { statOf } from '../../workspace/files.js';
+import { readTurnSpans } from '../../sessions/turn-spans.js';
+import { exists, statOf } from '../../workspace/files.js';
 import type { Workspace } from '../../workspace/workspace.js';
+import type { ConversationInfo } from './types.js';
 
 /** A stretch of time, in milliseconds, in which one session was active, or none. */
 interface Span {
@@ -16,31 +18,87 @@ interface Span {
 
 /**
  * Tells which session was active at a moment. It is a snapshot, so take one for each batch of turns.
+ * Given a conversation, it tells where that one's words belong, which differs after a pause or an adoption.
  * Recent moments are answered from the pointer; only an older one costs a scan of the sessions.
  */
 export class SessionTimeline {
   readonly present: Span;
   readonly #workspace: Workspace;
+  readonly #info?: ConversationInfo;
+  /** Turns that the conversation finished in a paused session. */
+  readonly #paused: Span[];
   #past?: Span[];
 
-  constructor(workspace: Workspace) {
+  constructor(workspace: Workspace, info?: ConversationInfo) {
+    this.#info = info;
+    this.#paused = info ? pausedSpans(workspace, info) : [];
     this.#workspace = workspace;
     this.present = presentSpan(workspace);
   }
 
   isPresent(at: string): boolean {
-    return Date.parse(at) >= this.present.from;
+    const time = Date.parse(at);
+    return time >= this.present.from && !spanAt(this.#paused, time);
+  }
+
+  sessionNow(now: Date): Session | undefined {
+    return (spanAt(this.#paused, now.getTime()) ?? this.present).session;
   }
 
   /** Undefined if none was active. Of several that were, the one that began last. */
   sessionAt(at: string): Session | undefined {
     if (this.isPresent(at)) return this.present.session;
+    const time = Date.parse(at);
+    const paused = spanAt(this.#paused, time);
+    if (paused) return paused.session;
     this.#past ??= allSessionFolders(this.#workspace)
       .flatMap((folder) => spansOf(readSession(folder)))
       .sort((a, b) => b.from - a.from);
-    const time = Date.parse(at);
-    return this.#past.find(({ from, to }) => from <= time && time <= to)?.session;
+    const adopts = ({ session, from }: Span): boolean => time <= from && hasAdopted(session, this.#info);
+    return (spanAt(this.#past, time) ?? this.#past.findLast((span) => isFirst(span) && adopts(span)))
+      ?.session;
   }
+}
+
+function spanAt(spans: Span[], time: number): Span | undefined {
+  return spans.find(({ from, to }) => from <= time && time <= to);
+}
+
+function isFirst({ session, from }: Span): boolean {
+  return from === Date.parse(session?.createdAt ?? '');
+}
+
+/** The turn in which a session is started reaches the journal only afterwards, with times from before the start. */
+function hasAdopted(session: Session | undefined, info: ConversationInfo | undefined): boolean {
+  const adopted = session?.metadata.adopted;
+  return Array.isArray(adopted) && info !== undefined && isOfAgents(info, adopted);
+}
+
+/** Whether the conversation is that of one of these agents, or of a subagent of theirs. */
+export function isOfAgents(info: ConversationInfo, agents: unknown[]): boolean {
+  return [...agentIdsOf(info), info.parent].some((id) => id !== undefined && agents.includes(id));
+}
+
+/** A conversation has its agent's id, except under `exec` and the ACP proxy, where the agent has a name. */
+function agentIdsOf({ conversation, source, agent = source }: ConversationInfo): string[] {
+  return agent === source || agent.includes('/') ? [conversation] : [conversation, agent];
+}
+
+function pausedSpans(workspace: Workspace, info: ConversationInfo): Span[] {
+  const sessions = new Map<string, Session | undefined>();
+  return agentIdsOf(info)
+    .flatMap((id) => readTurnSpans(workspace, id))
+    .flatMap(({ session: id, from, to = Infinity }) => {
+      if (!sessions.has(id)) {
+        const folder = [false, true]
+          .map((archived) => sessionFolder(workspace, id, archived))
+          .find(({ path }) => exists(path));
+        sessions.set(id, folder && readSession(folder));
+      }
+      const session = sessions.get(id);
+      const ended = session && isFinished(session) ? Date.parse(session.endedAt ?? '') : Infinity;
+      return session ? { session, from, to: Math.min(to, ended) } : [];
+    });
 }
 
 function presentSpan(workspace: Workspace): Span {
@@ -59,12 +117,12 @@ function lastActivation({ metadata, createdAt }: Session): number {
 
 /** The metadata has the last span. Earlier ones, of a session that was resumed, are in its events. */
 function spansOf(session: Session): Span[] {
-  const to = session.status === 'active' ? Infinity : Date.parse(session.endedAt ?? '');
+  const to = session.status === 'active' ? Infinity : Date.parse(pausedAt(session) ?? session.endedAt ?? '');
   const spans: Span[] = [{ session, from: lastActivation(session), to }];
   let from = Date.parse(session.createdAt ?? '');
   for (const { type, at } of session.metadata.resumed_at ? readEvents(session).events : []) {
     if (type === 'resumed') from = Date.parse(at);
-    if (type !== 'ended') continue;
+    if (type !== 'ended' && type !== 'paused') continue;
     spans.push({ session, from, to: Date.parse(at) });
     from = Number.NaN;
   }

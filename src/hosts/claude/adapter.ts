@@ -22,6 +22,7 @@ export const claude: HostAdapter = {
   parse,
   answer,
   wiring: claudeWiring,
+  hasEnvFile: true,
   idVariables: ['CLAUDE_CODE_SESSION_ID'],
   // A subagent's shell has the same variables as its parent's. Only the hook can tell them apart.
   identify: (env) =>
@@ -126,14 +127,13 @@ function answer(verdict: Verdict, event: HookEvent | undefined, payload: JsonObj
   if (refuse && event?.kind === 'typed-command') return { decision: 'block', reason: refuse };
 
   const input = objectOf(payload.tool_input);
+  const command = ask?.command ?? verdict.command;
   const hookEventName = asString(payload.hook_event_name) ?? '';
   // No `allow`, not even with a rewrite: it would skip the person's permission prompts.
   const specific = unlessEmpty({
     ...(refuse && { permissionDecision: 'deny', permissionDecisionReason: refuse }),
     ...(ask && { permissionDecision: 'ask', permissionDecisionReason: ask.reason }),
-    updatedInput: ask?.command
-      ? { ...input, command: ask.command }
-      : redirectPath(input, pathKey(payload), verdict),
+    updatedInput: command ? { ...input, command } : redirectPath(input, pathKey(payload), verdict),
     ...(context && EVENTS_WITH_CONTEXT.has(hookEventName) && { additionalContext: context }),
   });
   return unlessEmpty({

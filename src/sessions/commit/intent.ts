@@ -19,14 +19,14 @@ import type { MetadataChange } from '../transitions.js';
 
 const INTENT_FORMAT = 1;
 /** Every file under `state/` that an operation writes. */
-const STATE_THAT_STEPS_PUT = ['active', 'unsettled', 'claims.json'];
+const STATE_THAT_STEPS_PUT = ['active', 'unsettled', 'claims.json', 'adoptions.json'];
 
 /**
  * One idempotent change. `path` and `to` are absolute here, and relative in the record so that a workspace
  * may be moved with an intent pending.
  */
 export type Step = { path: string } & (
-  | { do: 'mkdir' }
+  | { do: 'mkdir'; mode?: 0o700 }
   /** Writes the file unless it is there. */
   | { do: 'create'; text: string }
   /** Replaces one of the guard's own files. */
@@ -56,7 +56,7 @@ export interface Intent {
 const isText = (value: unknown): value is string => typeof value === 'string';
 
 const WELL_FORMED: Record<Step['do'], (step: JsonObject) => boolean> = {
-  mkdir: () => true,
+  mkdir: ({ mode }) => mode === undefined || mode === 0o700,
   prune: () => true,
   create: ({ text }) => isText(text),
   put: ({ text }) => isText(text),

@@ -37,7 +37,7 @@ export function syncIntent(root: string, { steps }: Intent): void {
 async function applyStep(fence: Fence, step: Exclude<Step, { do: 'event' }>): Promise<void> {
   switch (step.do) {
     case 'mkdir':
-      return makeFolder(fence, step.path);
+      return makeFolder(fence, step.path, step.mode);
     case 'create':
       return exists(step.path) ? undefined : publish(fence, step.path, step.text);
     case 'put':
@@ -64,11 +64,11 @@ function publish(fence: Fence, file: string, data: string | Buffer, unchanged?: 
   fence.publish(file, data, unchanged);
 }
 
-function makeFolder(fence: Fence, folder: string): void {
+function makeFolder(fence: Fence, folder: string, mode?: number): void {
   if (statOf(folder)?.isDirectory()) return;
   makeFolder(fence, path.dirname(folder));
   try {
-    fs.mkdirSync(fence.through(folder));
+    fs.mkdirSync(fence.through(folder), { mode });
   } catch (error) {
     if (errnoOf(error) !== 'EEXIST' || !statOf(folder)?.isDirectory()) throw error;
   }

@@ -1,19 +1,20 @@
 import { shortName } from '../../../../agents/identity.js';
 import { oneLine, plural } from '../../../../lib/text.js';
-import type { SessionEvent } from '../../../../sessions/event-types.js';
+import { isBookkeeping, type SessionEvent } from '../../../../sessions/event-types.js';
 import { log } from '../../../../sessions/queries.js';
 import { logJson } from '../../../../sessions/results.js';
 import type { CommandSpec } from '../../command.js';
 import { localTime } from '../../format.js';
 import { table } from '../../output.js';
 
-export const logCommand: CommandSpec<object> = {
+export const logCommand: CommandSpec<{ all?: boolean }> = {
   name: 'log',
   args: '[id]',
   summary: 'Show who joined, wrote, was redirected or refused in a session',
   examples: ['session-guard log', 'session-guard log login-bug --json'],
+  options: [{ flags: '--all', description: 'also show lock waits and saves of conversations' }],
   takesSessionId: true,
-  run({ guard, args: [id] }) {
+  run({ guard, args: [id], options }) {
     const result = log(guard, id);
     const { events, damagedLines } = result;
     if (damagedLines > 0) {
@@ -24,7 +25,9 @@ export const logCommand: CommandSpec<object> = {
     }
     return {
       json: logJson(result),
-      text: () => table(events.map(row)) || 'Nothing is recorded for this session.',
+      text: () =>
+        table(events.filter((event) => options.all || !isBookkeeping(event)).map(row)) ||
+        'Nothing is recorded for this session.',
     };
   },
 };

@@ -10,6 +10,12 @@ export const uninstallCommand: CommandSpec<{ user?: boolean; dryRun?: boolean }>
   async run({ guard, options: { user, dryRun } }) {
     const { uninstall } = await import('../../../../install/operations.js');
     const report = uninstall(guard, { user, dryRun });
-    return installOutcome(report, `Unwiring ${report.base}`, []);
+    const left = report.privateData.map(({ path, holds }) => `  ${path}/  ${holds}`);
+    return installOutcome(report, `Unwiring ${report.base}`, [
+      ...(left.length > 0 ? ['This private data stays until you delete it:', ...left] : []),
+      ...(user
+        ? ['Every workspace keeps its own private data. To list it there: session-guard uninstall --dry-run']
+        : []),
+    ]);
   },
 };

@@ -1,0 +1,36 @@
+import { locateRecord } from '../changes/store.js';
+import type { Environment } from '../lib/environment.js';
+import { allSessionFolders } from '../sessions/store.js';
+import { exists, statOf } from '../workspace/files.js';
+import { BACKUPS_DIR, HISTORY_FOLDER, UNFILED_FOLDER } from '../workspace/layout.js';
+import { within } from '../workspace/paths.js';
+import type { Workspace } from '../workspace/workspace.js';
+
+export interface PrivateData {
+  /** An absolute path, in which `*` stands for each session. */
+  path: string;
+  holds: string;
+}
+
+/** Where the guard keeps this workspace's conversations and files, apart from the folders in `discarded`. */
+export function privateDataOf(workspace: Workspace, env: Environment, discarded: string[]): PrivateData[] {
+  const { root, sessions, archive, state } = workspace;
+  const folders = statOf(sessions)?.isDirectory() ? allSessionFolders(workspace) : [];
+  const histories = [false, true]
+    .filter((archived) =>
+      folders.some((folder) => folder.archived === archived && exists(`${folder.path}/${HISTORY_FOLDER}`)),
+    )
+    .map((archived) => ({
+      path: `${archived ? archive : sessions}/*/${HISTORY_FOLDER}`,
+      holds: 'conversations, unmasked',
+    }));
+  const others = [
+    { path: `${sessions}/${UNFILED_FOLDER}`, holds: 'conversations held with no session, unmasked' },
+    { path: `${root}/${BACKUPS_DIR}`, holds: 'backups of sessions, with their conversations' },
+    { path: locateRecord(workspace, env).store, holds: 'recorded versions of files, and prompts' },
+    { path: state, holds: 'notes on agents, and any search index of conversations' },
+  ];
+  const stays = ({ path }: PrivateData): boolean =>
+    exists(path) && !discarded.some((folder) => within(folder, path) !== undefined);
+  return [...histories, ...others.filter(stays)];
+}

@@ -1,0 +1,61 @@
+// A new session takes in what some conversations said and changed while none was active.
+import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
+import { isIdentified, isLive } from '../agents/identity.js';
+import { readRecentAgents } from '../agents/presence.js';
+import { finishAdoption } from '../changes/adoption.js';
+import { summariseConversations } from '../history/conversations.js';
+import { historyFolder, isOfAgents, journalsIn } from '../history/journal.js';
+import type { Step } from '../sessions/commit/intent.js';
+import { sessionFolder } from '../sessions/store.js';
+import { adoptionFile, pendingAdoptions, wasReminded } from '../sessions/unfiled.js';
+
+export interface UnfiledConversation {
+  agent: string;
+  /** Its first prompt, or empty if that is not recorded yet. */
+  title: string;
+}
+
+/** The live conversations that have worked with no session active. */
+export function unfiledConversations(guard: Guard): UnfiledConversation[] {
+  const { workspace } = guard;
+  const now = guard.now();
+  const live = readRecentAgents(workspace, now).filter(
+    (agent) => isLive(agent, now) && !agent.parent && isIdentified(agent),
+  );
+  const journals = live.length > 0 ? journalsIn(workspace, undefined).filter(({ parent }) => !parent) : [];
+  return live.flatMap(({ id, session }) => {
+    const own = journals.filter((journal) => isOfAgents(journal, [id]));
+    if (own.length === 0 && !(session === '' && wasReminded(workspace, id))) return [];
+    return { agent: id, title: summariseConversations(guard, own)[0]?.title ?? '' };
+  });
+}
+
+/** Steps for the commit that starts the session `id`. Call it under the lock. */
+export function adoptionSteps({ workspace }: Guard, id: string, agents: string[]): Step[] {
+  if (agents.length === 0) return [];
+  const history = historyFolder(workspace, sessionFolder(workspace, id));
+  const moves = journalsIn(workspace, undefined)
+    .filter((journal) => isOfAgents(journal, agents))
+    .map(
+      (journal): Step => ({
+        do: 'move',
+        path: journal.path,
+        to: path.join(history, path.basename(journal.path)),
+      }),
+    );
+  const pending = [...pendingAdoptions(workspace), { session: id, agents }];
+  return [
+    ...(moves.length > 0 ? [{ do: 'mkdir', path: history, mode: 0o700 } as const] : []),
+    ...moves,
+    { do: 'put', path: adoptionFile(workspace), text: JSON.stringify({ pending }) },
+  ];
+}
+
+export function adoptChangesNow(guard: Guard): void {
+  try {
+    finishAdoption(guard);
+  } catch {
+    // The session has started. The next hook tries again, and warns if it fails too.
+  }
+}
