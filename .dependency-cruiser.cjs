@@ -12,6 +12,7 @@ const ORDER = [
   'changes',
   'protect',
   'recall',
+  'continuity',
   'lifecycle',
   'forget',
   'spawn',

@@ -28,7 +28,12 @@ const BUNDLE = {
 
 // Short names make for less to read on every call. The CLI keeps its names, for the sake of stack traces.
 const HOOK = { entryPoints: ['src/entry/hook/main.ts'], minifyIdentifiers: true };
-const NOT_FOR_TOOLS = ['src/history/capture.ts', 'src/lifecycle/idle.ts', 'src/hooks/typed-command.ts'];
+const NOT_FOR_TOOLS = [
+  'src/history/capture.ts',
+  'src/continuity/briefing.ts',
+  'src/lifecycle/idle.ts',
+  'src/hooks/typed-command.ts',
+];
 
 const PROGRAMS = {
   // Only a few commands use execa or the MCP SDK, and the rest should not have to parse them.

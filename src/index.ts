@@ -27,7 +27,7 @@ export const {
 export const { changes, blame, undo, forgetChanges } = changesOperations;
 export const { openGuard } = guardOperations;
 export const { history, maskSecrets, watch } = historyOperations;
-export const { status, statusline, next, stats, report } = insightOperations;
+export const { status, summary, statusline, next, stats, report } = insightOperations;
 export const { recall } = recallOperations;
 export const { acp, listSinks, enableSink, disableSink, flushSinks } = relayOperations;
 export const { doctor, fix, merge, restore, archive } = repairOperations;
@@ -49,7 +49,8 @@ export const { init, uninstall, inspectInstall, pauseHooks } = setupOperations;
 // Every type that those functions take or return.
 
 export type { Guard, GuardOptions } from './agents/guard.js';
-export type { Actor, AgentPresence } from './agents/identity.js';
+export type { Actor, AgentPresence, AgentState } from './agents/identity.js';
+export type { Diffstat } from './changes/diffs.js';
 export type { ForgetChangesOptions, UndoConflict, UndoOptions, UndoResult } from './changes/operations.js';
 export type {
   BlamedLine,
@@ -62,6 +63,7 @@ export type { Certainty } from './changes/rules/change.js';
 export type { ForgottenFiles } from './changes/upkeep.js';
 export type { ClaimOptions } from './claims/operations.js';
 export type { Claim } from './claims/rules.js';
+export type { SummaryAgent, SummaryTurn, WorkSummary } from './continuity/summary.js';
 export type { AcpOptions } from './entry/acp/run.js';
 export type { ConversationRef } from './entry/library/history.js';
 export type { ForgetReport } from './forget/erase.js';

@@ -13,7 +13,11 @@ export interface AgentPresence extends AgentIdentity {
   endedAt?: string;
   ended: boolean;
   /** How its last turn ended. Absent while it is in mid-turn. */
-  turn?: 'over' | 'interrupted';
+  turn?: 'over' | 'interrupted' | 'failed';
+  /** The last turn that ended in an error. It stays set if the agent goes on, so that its old claims stay over. */
+  failure?: { at: string; reason: string };
+  /** It waits for a dialog's answer or for its first prompt, for as long as `lastSeen` is still `since`. */
+  awaiting?: { what: 'answer' | 'prompt'; since: string };
 }
 
 /** Whether the id names one conversation, as it must to own a session or to be given an approval. */
@@ -26,6 +30,16 @@ export const LIVE_FOR_MS = 15 * 60_000;
 
 export function isLive(agent: AgentPresence, now: Date): boolean {
   return !agent.ended && now.getTime() - Date.parse(agent.lastSeen) < LIVE_FOR_MS;
+}
+
+/** `waiting` is for the person's answer to a dialog, and `idle` is between turns or long silent. */
+export type AgentState = 'working' | 'waiting' | 'idle' | 'failed' | 'left';
+
+export function stateOf(agent: AgentPresence, now: Date): AgentState {
+  if (agent.turn === 'failed') return 'failed';
+  if (agent.ended) return 'left';
+  if (agent.awaiting?.since === agent.lastSeen) return agent.awaiting.what === 'answer' ? 'waiting' : 'idle';
+  return agent.turn === undefined && isLive(agent, now) ? 'working' : 'idle';
 }
 
 /** An agent's id with a long host id cut short, for people to read. */

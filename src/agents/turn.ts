@@ -19,3 +19,19 @@ export function noteInterrupt(workspace: Workspace, id: string, now: Date): void
   );
   for (const agent of [{ id }, ...subagents]) noteTurn(workspace, agent.id, 'interrupted');
 }
+
+/** The turn ended in an error, which also ends the agent's claims. */
+export function noteFailure(workspace: Workspace, id: string, reason: string, now: Date): void {
+  const known = readAgent(workspace, id);
+  if (!known) return;
+  const { lastSeen: _, ...record } = known;
+  writeAgent(workspace, { ...record, turn: 'failed', failure: { at: now.toISOString(), reason } });
+}
+
+/** No event says that a wait is over, so the note holds until the agent's next sign of life. */
+export function noteAwaiting(workspace: Workspace, id: string, what: 'answer' | 'prompt'): void {
+  const known = readAgent(workspace, id);
+  if (!known) return;
+  const { lastSeen: since, ...record } = known;
+  writeAgent(workspace, { ...record, awaiting: { what, since } });
+}

@@ -22,14 +22,14 @@ export interface LastWrite {
 export const DEFAULT_CLAIM_MS = 30 * 60_000;
 const CONTESTED_FOR_MS = 5 * 60_000;
 
-/** A claim lapses when it expires, its session ends or its holder leaves, so none needs cleaning up. */
+/** A claim lapses when it expires, its session ends or its holder leaves or fails, so none needs cleaning up. */
 export function isInForce(
   claim: Claim,
   activeId: string | undefined,
   holder: AgentPresence | undefined,
   now: Date,
 ): boolean {
-  const holderGone = holder?.endedAt !== undefined && holder.endedAt >= claim.claimedAt;
+  const holderGone = [holder?.endedAt, holder?.failure?.at].some((at) => at && at >= claim.claimedAt);
   return claim.session === activeId && Date.parse(claim.expiresAt) > now.getTime() && !holderGone;
 }
 
@@ -53,7 +53,7 @@ export function blockingClaim(
 export function describeClaim({ glob, holder, reason, expiresAt }: Claim, now: Date): string {
   const why = reason ? `Reason: ${quoted(reason)}.` : 'No reason was given.';
   const left = formatDuration(Date.parse(expiresAt) - now.getTime());
-  return `${named(oneLine(glob, 200))} is claimed by ${named(oneLine(holder))}. ${why} The claim expires at ${expiresAt} (in ${left}).`;
+  return `${named(oneLine(glob, 200))} is claimed by ${named(oneLine(shortName(holder)))}. ${why} The claim expires at ${expiresAt} (in ${left}).`;
 }
 
 /** A warning that another live agent has only just written the same file. It never blocks. */
@@ -64,6 +64,6 @@ export function contestWarning(
   now: Date,
 ): string | undefined {
   const age = now.getTime() - Date.parse(last.at);
-  if (!other || !isLive(other, now) || age > CONTESTED_FOR_MS) return undefined;
+  if (!other || !isLive(other, now) || other.turn === 'failed' || age > CONTESTED_FOR_MS) return undefined;
   return `session-guard: another agent, ${shortName(other.id)}, wrote ${named(relative)} ${formatDuration(age)} ago and is still working. Take care not to undo its change.`;
 }

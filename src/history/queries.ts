@@ -6,7 +6,6 @@ import { maskSecrets } from '../lib/secrets.js';
 import { oneLine } from '../lib/text.js';
 import { findSession } from '../sessions/store.js';
 import {
-  byConversation,
   type Conversation,
   type ConversationSummary,
   latestConversation,
@@ -48,14 +47,7 @@ export function journalsInScope(guard: Guard, { session, conversation }: History
   const files =
     session === undefined ? listJournals(workspace) : journalsIn(workspace, findSession(workspace, session));
   if (conversation === undefined) return files;
-  const groups = byConversation(files);
-  const matches = groups.has(conversation)
-    ? [conversation]
-    : [...groups.keys()].filter(
-        (id) =>
-          conversation &&
-          [id, shortName(id)].some((name) => name.toLowerCase().includes(conversation.toLowerCase())),
-      );
+  const matches = conversationsNamed(conversation, files);
   if (matches.length === 1) return files.filter((file) => file.conversation === matches[0]);
   if (matches.length === 0) {
     throw new GuardError('not-found', `No conversation matches "${oneLine(conversation)}".`, {
@@ -64,6 +56,21 @@ export function journalsInScope(guard: Guard, { session, conversation }: History
   }
   const message = `"${oneLine(conversation)}" matches ${matches.length} conversations; give more of the id.`;
   throw new GuardError('usage', message, { hints: matches.slice(0, 10) });
+}
+
+/** By the whole id, else by the name that `status` shows for its agent, else by a part of the id. */
+function conversationsNamed(given: string, files: JournalFile[]): string[] {
+  const wanted = given.toLowerCase();
+  const tests: ((file: JournalFile) => boolean)[] = [
+    ({ conversation }) => conversation === given,
+    ({ conversation }) => shortName(conversation).toLowerCase() === wanted,
+    ({ agent, source }) => agent === given && agent !== source,
+    ({ conversation }) =>
+      wanted !== '' &&
+      [conversation, shortName(conversation)].some((id) => id.toLowerCase().includes(wanted)),
+  ];
+  const found = tests.map((test) => files.filter(test)).find(({ length }) => length > 0) ?? [];
+  return [...new Set(found.map(({ conversation }) => conversation))];
 }
 
 function maskUnlessRaw(message: Message, { raw }: HistoryScope): Message {
@@ -89,9 +96,14 @@ export function latestId(guard: Guard, scope: HistoryScope = {}): string | undef
   return latestConversation(guard, journalsInScope(guard, scope), () => {})?.conversation;
 }
 
-/** A conversation by its exact id, by default the latest, unmasked. The load shows in the session's log. */
+/** A conversation by its whole or its short id, by default the latest, unmasked. The load shows in the session's log. */
 export function load(guard: Guard, conversation = latestId(guard)): Conversation | undefined {
-  return conversation === undefined ? undefined : loadConversation(guard, conversation);
+  if (conversation === undefined) return undefined;
+  const exact = loadConversation(guard, conversation);
+  if (exact) return exact;
+  const ids = new Set(listJournals(guard.workspace).map((file) => file.conversation));
+  const [only, rival] = [...ids].filter((id) => shortName(id) === conversation);
+  return only && !rival ? loadConversation(guard, only) : undefined;
 }
 
 /** Streams the messages in scope, a conversation at a time and oldest first. */

@@ -1,10 +1,13 @@
 import { noteClient } from '../agents/actor.js';
+import type { AgentPresence } from '../agents/identity.js';
 import { allowFastPath, closeCall, openCall, readAgent } from '../agents/presence.js';
-import { noteInterrupt, noteTurn } from '../agents/turn.js';
-import type { HookEvent, Verdict } from '../hosts/hook-event.js';
+import { noteAwaiting, noteFailure, noteInterrupt, noteTurn } from '../agents/turn.js';
+import type { HookEvent, StartCause, Verdict } from '../hosts/hook-event.js';
 import { leave, recordPresence } from '../sessions/attendance.js';
+import { recordEvents } from '../sessions/events.js';
 import { ensureWatchlist } from '../sessions/watchlist.js';
 import { isStateReadOnly } from '../workspace/files.js';
+import { warnOnError } from '../workspace/warn.js';
 import { makeArtifactFolders } from '../writes/worktree-copies.js';
 import { briefingFor } from './conversation.js';
 import type { HookContext, Observer } from './observer.js';
@@ -24,7 +27,7 @@ export const departure: Observer = {
   },
 };
 
-function notePresenceAndBrief(callContext: HookContext, event: HookEvent): Verdict {
+async function notePresenceAndBrief(callContext: HookContext, event: HookEvent): Promise<Verdict> {
   const { guard, agent, active, readAt } = callContext;
   const { workspace } = guard;
   if (event.kind === 'agent-end') return {};
@@ -55,8 +58,7 @@ function notePresenceAndBrief(callContext: HookContext, event: HookEvent): Verdi
   );
   const atWork = event.kind === 'prompt' || event.kind === 'before-tool';
   if (atWork && known?.turn) noteTurn(workspace, agent.id, undefined);
-  if (event.kind === 'turn-end' && event.interrupted) noteInterrupt(workspace, agent.id, guard.now());
-  else if (event.kind === 'turn-end') noteTurn(workspace, agent.id, 'over');
+  noteStop(callContext, event);
   const betweenTurns = event.kind === 'turn-end' || (known?.turn !== undefined && !atWork);
   // The shim must not skip a call that could carry a briefing that is owed, nor one that begins a turn.
   allowFastPath(
@@ -67,5 +69,39 @@ function notePresenceAndBrief(callContext: HookContext, event: HookEvent): Verdi
       : readAt,
   );
   if (briefed) makeArtifactFolders(callContext);
-  return briefed && (active || outdated || !agent.subagent) ? { context: briefingFor(callContext) } : {};
+  if (!briefed || !(active || outdated || !agent.subagent)) return {};
+  const short = briefingFor(callContext);
+  // A tool call's bundle has no journal readers, and a subagent has been given its task by its parent.
+  if (!active || event.kind === 'after-tool' || agent.subagent || guard.config.briefing === 'short')
+    return { context: short };
+  const full = await warnOnError(guard, async () =>
+    (await import('../continuity/briefing.js')).withWork(
+      short,
+      guard,
+      active,
+      agent.id,
+      causeOf(event, known),
+    ),
+  );
+  return { context: full ?? short };
+}
+
+/** Notes why the agent is not at work, if the event says so. */
+function noteStop({ guard, agent, active }: HookContext, event: HookEvent): void {
+  const { workspace } = guard;
+  if (event.kind === 'dialog') noteAwaiting(workspace, agent.id, 'answer');
+  if (event.kind === 'agent-start' && event.cause && event.cause !== 'compaction' && !agent.subagent)
+    noteAwaiting(workspace, agent.id, 'prompt');
+  if (event.kind !== 'turn-end') return;
+  if (event.error) {
+    noteFailure(workspace, agent.id, event.error, guard.now());
+    if (active) recordEvents(guard, active, { type: 'turn-failed', agent: agent.id, reason: event.error });
+  } else if (event.interrupted) noteInterrupt(workspace, agent.id, guard.now());
+  else noteTurn(workspace, agent.id, 'over');
+}
+
+/** Where the host does not say, an agent that starts again without having left has lost its context. */
+function causeOf(event: HookEvent, known: AgentPresence | undefined): StartCause {
+  if (event.kind === 'agent-start') return event.cause ?? (known && !known.ended ? 'compaction' : 'startup');
+  return known?.briefedOn === FORGOTTEN ? 'compaction' : 'startup';
 }

@@ -111,6 +111,6 @@ function usableConfig(workspace: Workspace, warn: (notice: string) => void): Con
     warn(
       `session-guard: ${asGuardError(error).message} Until that is fixed the default rules apply, changes are not recorded, and conversations wait to be recorded.`,
     );
-    return { ...DEFAULT_CONFIG, idleTimeout: Infinity, history: false, changes: false };
+    return { ...DEFAULT_CONFIG, idleTimeout: Infinity, history: false, changes: false, briefing: 'short' };
   }
 }

@@ -39,6 +39,9 @@ export type ToolCall =
 
 export type TypedCommand = 'session-start' | 'session-closeout' | 'session-resume' | 'session-pause';
 
+/** Why a conversation begins, or is briefed again. */
+export type StartCause = 'startup' | 'resume' | 'clear' | 'compaction';
+
 /** What every host's payload becomes. */
 export type HookEvent = {
   agent: AgentIdentity;
@@ -62,7 +65,7 @@ export type HookEvent = {
   task?: { file: string; textOf(record: JsonObject): string | undefined };
 } & (
   | /** Also sent on resume and after compaction. `envFile` is a script that the host runs before each command. */
-  { kind: 'agent-start'; envFile?: string }
+  { kind: 'agent-start'; envFile?: string; cause?: StartCause }
   | { kind: 'prompt' }
   /** A slash command that the model cannot have typed. */
   | { kind: 'typed-command'; name: TypedCommand; args: string }
@@ -71,7 +74,10 @@ export type HookEvent = {
   | { kind: 'before-tool'; call: ToolCall }
   /** `call` is what ran, after any rewrite that the host honoured. */
   | { kind: 'after-tool'; call: ToolCall; failed?: boolean }
-  | { kind: 'turn-end'; interrupted?: boolean; lastReply?: string }
+  /** The host has put a dialog to the person, and the agent cannot go on until it is answered. */
+  | { kind: 'dialog' }
+  /** `error` is the host's code for what ended the turn, such as `rate_limit`. */
+  | { kind: 'turn-end'; interrupted?: boolean; error?: string; lastReply?: string }
   | { kind: 'compaction' }
   | { kind: 'agent-end'; lastReply?: string }
 );

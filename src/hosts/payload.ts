@@ -1,5 +1,6 @@
 import type { Environment } from '../lib/environment.js';
 import { asString, type JsonObject } from '../lib/json.js';
+import type { StartCause } from './hook-event.js';
 import { UNIDENTIFIED } from './hook-event.js';
 
 const LONGEST_ID = 200;
@@ -26,4 +27,10 @@ export function folderOf(given: unknown, env: Environment): string {
 export function unlessEmpty(fields: JsonObject): JsonObject | undefined {
   const given = Object.entries(fields).filter(([, value]) => value !== undefined);
   return given.length > 0 ? Object.fromEntries(given) : undefined;
+}
+
+/** Reads the `source` of a SessionStart payload, which several hosts spell alike. */
+export function startCause(source: unknown): StartCause | undefined {
+  if (source === 'compact') return 'compaction';
+  return source === 'startup' || source === 'resume' || source === 'clear' ? source : undefined;
 }

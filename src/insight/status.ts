@@ -1,9 +1,10 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
-import { type AgentPresence, isLive } from '../agents/identity.js';
+import { type AgentPresence, type AgentState, isLive, shortName, stateOf } from '../agents/identity.js';
 import { lastSignOfLife, readAgents } from '../agents/presence.js';
 import { listClaims } from '../claims/operations.js';
 import type { Claim } from '../claims/rules.js';
+import { currentTask } from '../continuity/current-task.js';
 import { hasUncommittedShim, vanishedHooks } from '../install/in-git.js';
 import { projectTarget, userTarget } from '../install/target.js';
 import { errnoOf, GuardError } from '../lib/errors.js';
@@ -23,6 +24,13 @@ import { GUARD_DIR } from '../workspace/layout.js';
 import { type Advice, adviceFor } from './advice.js';
 
 export interface AgentStatus extends AgentPresence {
+  /** The short id that every command shows and accepts. */
+  name: string;
+  state: AgentState;
+  /** The start of what it was last asked, masked. */
+  task?: string;
+  /** The file that it last wrote, relative to the workspace. */
+  lastFile?: string;
   live: boolean;
   /** Relative to the workspace. */
   filesWritten: string[];
@@ -103,10 +111,19 @@ function lastEnded(sessions: Session[]): Session | undefined {
 function agentsIn(guard: Guard, session: Session): AgentStatus[] {
   const present = readAgents(guard.workspace).filter((agent) => agent.session === session.id);
   if (present.length === 0) return [];
-  const { agents } = tallyEvents(readRecord(guard, session).events);
+  const { events } = readRecord(guard, session);
+  const { agents } = tallyEvents(events);
+  const lastFiles = new Map(
+    events.filter(({ type }) => type === 'wrote').map(({ agent, path }) => [agent, path]),
+  );
+  const taskOf = currentTask(guard, session);
   return present
     .map((agent) => ({
       ...agent,
+      name: shortName(agent.id),
+      state: stateOf(agent, guard.now()),
+      task: taskOf(agent.id),
+      lastFile: lastFiles.get(agent.id),
       live: isLive(agent, guard.now()),
       filesWritten: [...(agents.get(agent.id)?.files ?? [])],
     }))

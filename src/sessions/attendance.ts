@@ -36,6 +36,7 @@ export function recordPresence(
     endedAt,
     ended: false,
     turn: known?.turn,
+    failure: known?.failure,
   });
   if (active && !present) recordEvents(store, active, { type: 'joined', agent: id, host, parent, label });
 }

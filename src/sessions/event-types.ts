@@ -9,6 +9,8 @@ export type EventType =
   | 'start-refused'
   | 'joined'
   | 'left'
+  /** A turn ended in an error, such as a rate limit. */
+  | 'turn-failed'
   | 'wrote'
   | 'removed'
   | 'redirected'

@@ -48,7 +48,7 @@ export function countArchived({ workspace }: Guard): number {
 }
 
 /** The session that `id` names, or the active one. */
-function selectSession(guard: Guard, id?: string): Session {
+export function selectSession(guard: Guard, id?: string): Session {
   const session = id === undefined ? requireActive(guard) : findSession(guard.workspace, id);
   if (session.defect?.kind === 'newer') throw damagedError(guard.actor, session);
   return session;

@@ -7,8 +7,10 @@ import { ARTIFACT_KINDS } from '../workspace/layout.js';
 /** Past a few thousand characters, hosts move a hook's text to a file that the model may never open. */
 const MOST_CHARACTERS = 2000;
 
-export const NO_SESSION_BRIEFING =
-  'session-guard: no work session is active. Project files can be edited as usual. Do not create folders under sessions/ by hand.';
+const COMMANDS =
+  '`session-guard recall <question>` searches earlier conversations and notes, `session-guard changes` shows who changed what, and `session-guard promote <artifact>` moves an artifact into the project.';
+
+export const NO_SESSION_BRIEFING = `session-guard: no work session is active. Project files can be edited as usual. Do not create folders under sessions/ by hand.\n${COMMANDS}`;
 
 export const DAMAGED_BRIEFING =
   "session-guard: the active session's state cannot be read, so nothing can be written under sessions/. Tell the person. Project files can be edited as usual.";
@@ -19,6 +21,7 @@ export function briefing(session: Session, artifactsFolder: string): string {
     `session-guard: you are working in the session ${named(session.id)} (topic: ${quoted(session.topic)}).`,
     `Put artifacts, meaning whatever is not part of the project itself, under ${artifactsFolder}/ in ${ARTIFACT_KINDS.join('/, ')}/. Edit project files in place.`,
     'Every agent here shares this one session: do not start another, or create session folders.',
+    COMMANDS,
   ].join('\n');
   const handoff = asString(session.metadata.handoff);
   if (!handoff) return head;

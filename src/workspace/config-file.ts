@@ -22,6 +22,7 @@ export const CONFIG_HELP = {
   routes: `a list of globs, or an object that maps each glob to one of ${ARTIFACT_KINDS.join(', ')}`,
   worktrees: '"shared" or "separate"',
   history: 'true or false',
+  briefing: '"full" or "short"',
   protect: 'true or false',
   changes: 'true, false, or limits such as {"keep": "14d", "megabytes": 1024}',
   sinks: SINKS_HELP,
@@ -30,7 +31,7 @@ export const CONFIG_HELP = {
 type ConfigKey = keyof typeof CONFIG_HELP;
 const KEYS = Object.keys(CONFIG_HELP) as ConfigKey[];
 const LIMIT_KEYS = ['keep', 'megabytes'];
-const WORD_KEYS: ConfigKey[] = ['idleTimeout', 'routing', 'worktrees'];
+const WORD_KEYS: ConfigKey[] = ['idleTimeout', 'routing', 'worktrees', 'briefing'];
 
 type ConfigFile = Partial<Omit<Config, 'idleTimeout' | 'routes' | 'changes'>> & {
   changes?: boolean | { keep?: string; megabytes?: number };
@@ -52,6 +53,7 @@ export function configSchema(): z.ZodMiniType<ConfigFile> {
       routes: z.union([z.array(glob), z.record(glob, z.enum(ARTIFACT_KINDS))]),
       worktrees: z.enum(['shared', 'separate']),
       history: z.boolean(),
+      briefing: z.enum(['full', 'short']),
       protect: z.boolean(),
       changes: z.union([
         z.boolean(),
@@ -86,6 +88,7 @@ export function parseConfig(text: string, file: string, warn?: (message: string)
     keep,
     worktrees,
     history,
+    briefing: parsed.data.briefing,
     protect,
     changes: changesOf(parsed.data.changes),
     sinks,

@@ -15,6 +15,8 @@ export interface Config {
   routes?: Route[];
   worktrees: 'shared' | 'separate';
   history: boolean;
+  /** `short` leaves out where the work stands, and with it every conversation's words. */
+  briefing?: 'full' | 'short';
   /** Whether calls that would hit another agent's uncommitted work are refused. */
   protect: boolean;
   /** False turns the record of changes off. `keepFor` is in milliseconds, and a limit left out has its default. */

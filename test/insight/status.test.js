@@ -43,10 +43,10 @@ describe('status', () => {
       The hooks are paused on this machine, so agents are not guarded.
 
       Agents: 2 live of 3
-        host | agent | parent | last seen | files written
-        claude | main | - | 0s ago | 0
-        claude | sub | main | 0s ago | 2
-        codex | gone | - | 0s ago (left) | 0
+        agent | parent | state | last seen | files | last file | task
+        main | - | working | 0s ago | 0 | - | -
+        sub | main | working | 0s ago | 2 | b | -
+        gone | - | left | 0s ago | 0 | - | -
 
       Claims
         src/** | script | 2d left | renaming

@@ -1,3 +1,4 @@
+import { summary } from '../../continuity/summary.js';
 import { next } from '../../handoff/next.js';
 import { report } from '../../insight/report.js';
 import { stats } from '../../insight/stats.js';
@@ -8,6 +9,7 @@ import { operation } from './operation.js';
 
 export const insightOperations = {
   status: operation(status, { guard }),
+  summary: operation(summary, { guard, id: optional(text) }),
   statusline: operation(statusline, { guard }),
   next: operation(next, {
     guard,

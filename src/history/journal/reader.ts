@@ -9,11 +9,15 @@ import type { Damage, JournalFile, Message } from './types.js';
 /** When its writer cannot be seen from here, a message that has been open and silent this long is over. */
 const SILENCE_MS = 15 * 60_000;
 
+const TOOL_RECORD = /^\{"id":"[^"]*","at":"[^"]*","role":"\w+","kind":"(?:tool-call|tool-result|thought)"/;
+
 interface ReadOptions {
   /** A byte offset that an earlier read gave as `next`. */
   from?: number;
   /** Stop before a message that is still being streamed, so that each one read is final. */
   settled?: boolean;
+  /** Pass over tool calls, their results and thoughts without parsing them. Some may still be read. */
+  withoutTools?: boolean;
   onDamage?: (damage: Damage) => void;
 }
 
@@ -39,8 +43,11 @@ export function* readJournal(file: JournalFile, options: ReadOptions = {}): Gene
   const descriptor = openToRead(file.path);
   try {
     const seen = new Set<string>();
-    const records = readRecords(descriptor, options.from, (found) =>
-      options.onDamage?.({ path: file.path, ...found }),
+    const records = readRecords(
+      descriptor,
+      options.from,
+      (found) => options.onDamage?.({ path: file.path, ...found }),
+      options.withoutTools ? TOOL_RECORD : undefined,
     );
     const joined = joinFragments(descriptor, records);
     const corrections = new Corrections(descriptor, file.source, options.from);
@@ -85,8 +92,10 @@ export function* readRecords(
   descriptor: number,
   from = 0,
   onDamage?: (damage: Omit<Damage, 'path'>) => void,
+  skipped?: RegExp,
 ): Generator<Located> {
   for (const { text, start, end } of readLines(descriptor, from)) {
+    if (text && skipped?.test(text)) continue;
     const { records, damaged } = text === undefined ? { records: [], damaged: true } : decodeLine(text);
     if (damaged) onDamage?.({ offset: start, bytes: end - start });
     for (const record of records) yield { record, start, end: record === records.at(-1) ? end : start };

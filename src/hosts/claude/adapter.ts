@@ -2,9 +2,9 @@ import type { Environment } from '../../lib/environment.js';
 import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import type { AgentIdentity, HookEvent, ToolCall, TypedCommand, Verdict } from '../hook-event.js';
 import type { HostAdapter } from '../host.js';
-import { conversationId, folderOf, optionalId, unlessEmpty } from '../payload.js';
+import { conversationId, folderOf, optionalId, startCause, unlessEmpty } from '../payload.js';
 import { editCall, readCall, redirectPath, shellCall, writeCall } from '../tool-calls.js';
-import { claudeWiring } from './wiring.js';
+import { claudeWiring, DIALOGS } from './wiring.js';
 
 const TYPED_COMMAND = /^(?:session-guard:)?(session-(?:start|closeout|resume|pause))$/;
 const EVENTS_WITH_CONTEXT = new Set([
@@ -54,7 +54,12 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
   switch (payload.hook_event_name) {
     case 'SessionStart':
     case 'SubagentStart':
-      return { ...common, kind: 'agent-start', envFile: env.CLAUDE_ENV_FILE };
+      return {
+        ...common,
+        kind: 'agent-start',
+        envFile: env.CLAUDE_ENV_FILE,
+        cause: startCause(payload.source),
+      };
     case 'UserPromptSubmit':
       return { ...common, kind: 'prompt', prompt: promptOf(payload) };
     case 'UserPromptExpansion': {
@@ -70,7 +75,16 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
     case 'Stop':
       return { ...common, kind: 'turn-end', lastReply };
     case 'StopFailure':
-      return { ...common, kind: 'turn-end' };
+      // Its `last_assistant_message` is the error's text, and no reply.
+      return {
+        ...common,
+        kind: 'turn-end',
+        error: /^\w{1,40}$/.exec(asString(payload.error) ?? '')?.[0] ?? 'unknown',
+      };
+    case 'Notification':
+      return DIALOGS.includes(asString(payload.notification_type) ?? '')
+        ? { ...common, kind: 'dialog' }
+        : undefined;
     case 'Interrupt':
       return { ...common, kind: 'turn-end', interrupted: true };
     case 'PreCompact':

@@ -26,6 +26,9 @@ const COMMANDS: Record<TypedCommand, { description: string; hint: string }> = {
   },
 };
 
+/** The notifications that mean the agent waits for the person's answer. */
+export const DIALOGS = ['permission_prompt', 'elicitation_dialog'];
+
 const FILE_TOOLS = 'Write|Edit|MultiEdit|NotebookEdit';
 
 /** A typed command may back up a large session. SessionEnd hooks get a second or two unless they ask for more. */
@@ -94,6 +97,7 @@ export function claudeHooks(command: string, commands: string[]): Record<string,
     PreToolUse: group(`${FILE_TOOLS}|Read|Bash`),
     PostToolUse: group(`${FILE_TOOLS}|Bash`),
     PostToolUseFailure: group('Bash'),
+    Notification: group(DIALOGS.join('|')),
     Stop: group(),
     StopFailure: group(),
     Interrupt: group(),

@@ -2,7 +2,7 @@ import type { Environment } from '../../lib/environment.js';
 import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import type { AgentIdentity, HookEvent, ToolCall, Verdict } from '../hook-event.js';
 import type { HostAdapter } from '../host.js';
-import { conversationId, folderOf, optionalId, unlessEmpty } from '../payload.js';
+import { conversationId, folderOf, optionalId, startCause, unlessEmpty } from '../payload.js';
 import { patchCall, redirectPatch, shellCall } from '../tool-calls.js';
 import { wiring } from './wiring.js';
 
@@ -50,7 +50,7 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
   switch (payload.hook_event_name) {
     case 'SessionStart':
     case 'SubagentStart':
-      return { ...common, kind: 'agent-start' };
+      return { ...common, kind: 'agent-start', cause: startCause(payload.source) };
     case 'UserPromptSubmit':
       return { ...common, kind: 'prompt', prompt: asString(payload.prompt) };
     case 'PreToolUse':

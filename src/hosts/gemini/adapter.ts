@@ -2,7 +2,7 @@ import type { Environment } from '../../lib/environment.js';
 import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import type { HookEvent, ToolCall, Verdict } from '../hook-event.js';
 import type { HostAdapter } from '../host.js';
-import { conversationId, folderOf, unlessEmpty } from '../payload.js';
+import { conversationId, folderOf, startCause, unlessEmpty } from '../payload.js';
 import { editCall, readCall, redirectPath, shellCall, workingFolder, writeCall } from '../tool-calls.js';
 import { wiring } from './wiring.js';
 
@@ -36,7 +36,7 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
   };
   switch (payload.hook_event_name) {
     case 'SessionStart':
-      return { ...common, kind: 'agent-start' };
+      return { ...common, kind: 'agent-start', cause: startCause(payload.source) };
     case 'BeforeAgent':
       return { ...common, kind: 'prompt', prompt: asString(payload.prompt) };
     case 'BeforeTool':

@@ -19,10 +19,10 @@ export function conversationsOf(store: Store, session: Session): PageConversatio
   return [...byConversation(journalsIn(store.workspace, session)).values()].flatMap((files) => {
     const messages = Array.from(readMessages(files, damageReporter(store)), pageMessage);
     if (messages.length === 0) return [];
-    const [{ agent, source }] = files;
+    const [{ conversation }] = files;
     const prompt = messages.find(({ role }) => role === 'user')?.text;
     return {
-      title: [shortName(agent ?? source), prompt && oneLine(prompt)].filter(Boolean).join(': '),
+      title: [shortName(conversation), prompt && oneLine(prompt)].filter(Boolean).join(': '),
       messages,
     };
   });

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { shortName } from '../../agents/identity.js';
+import { firstTasks } from '../../continuity/first-tasks.js';
 import { asString } from '../../lib/json.js';
 import { maskSecrets } from '../../lib/secrets.js';
 import { printable } from '../../lib/text.js';
@@ -64,7 +65,7 @@ export function pageData(store: Store, period: Period, withConversations: boolea
       refusedAgents: figures.refusedAgents.map(({ agent, count }) => ({ agent: shortName(agent), count })),
     },
     sessions: period.records.map((record) => ({
-      ...pageSession(store, record),
+      ...pageSession(store, record, withConversations),
       conversations: withConversations ? conversationsOf(store, record.session) : undefined,
     })),
   };
@@ -82,10 +83,12 @@ export function serialise(data: PageData): string {
   return json.replaceAll('<', '\\u003c');
 }
 
-function pageSession(store: Store, record: SessionRecord): PageSession {
+function pageSession(store: Store, record: SessionRecord, withTasks: boolean): PageSession {
   const { session, outcome, lengthMs, agentCount, events, tally } = record;
   const laneOf = new Map([...tally.agents.keys()].map((id, lane) => [id, lane]));
   const artifacts = orWarn(store, session, () => listArtifacts(session)) ?? [];
+  // A task is a conversation's words, which the page holds only if it was asked to.
+  const taskOf = withTasks ? firstTasks(store, session) : undefined;
   const summary = readDocument(store, session, SUMMARY_FILE) ?? '';
   return {
     id: session.id,
@@ -102,7 +105,7 @@ function pageSession(store: Store, record: SessionRecord): PageSession {
     agentCount,
     lanes: [...tally.agents.values()].map(({ id, host, label, parent }) => ({
       name: shortName(id),
-      about: [label ?? host, parent && `under ${shortName(parent)}`].filter(Boolean).join(', '),
+      about: [label ?? host, parent && `under ${shortName(parent)}`, taskOf?.(id)].filter(Boolean).join(', '),
     })),
     events: events
       .filter(({ type }) => !type.startsWith('history-'))

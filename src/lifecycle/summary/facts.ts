@@ -1,8 +1,9 @@
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
+import { sessionDiffstat } from '../../continuity/changed-files.js';
+import { findTodos } from '../../continuity/todos.js';
 import { asString } from '../../lib/json.js';
 import { parseMoment } from '../../lib/time.js';
-import { openTodos, type Todo } from '../../lib/todos.js';
 import type { SessionEvent } from '../../sessions/event-types.js';
 import type { Session } from '../../sessions/session.js';
 import { listArtifacts } from '../../sessions/store.js';
@@ -12,10 +13,6 @@ import { lstatOf } from '../../workspace/files.js';
 import { ARTIFACTS_FOLDER, SUMMARY_FILE } from '../../workspace/layout.js';
 import { GUARD_FOLDERS, projectChanges } from './project-changes.js';
 import { type ChangedFile, type SummaryFacts, sinceResume } from './render.js';
-
-/** Markdown or plain text under `notes/`, and Markdown under `docs/` or directly under `artifacts/`. */
-const NOTE_NAME = /^notes\/.*\.txt$|^(notes\/.*|docs\/.*|[^/]*)\.(md|markdown)$/is;
-const MOST_NOTES = 200;
 
 export async function gatherSummaryFacts(
   guard: Guard,
@@ -34,7 +31,19 @@ export async function gatherSummaryFacts(
   const began = reason === 'repair' ? undefined : (reopened ?? session.createdAt);
   const byGit = began === undefined ? undefined : projectChanges(guard.workspace, new Date(began));
   const changedFiles = byGit ?? recordedChanges(resumedAt ? sinceResume(events) : events);
-  return { session, reason, note, endedAt: guard.now(), resumedAt, artifacts, events, changedFiles, todos };
+  const diffstat = sessionDiffstat(guard, session, resumedAt);
+  return {
+    session,
+    reason,
+    note,
+    endedAt: guard.now(),
+    resumedAt,
+    artifacts,
+    events,
+    changedFiles,
+    diffstat,
+    todos,
+  };
 }
 
 function hasClosingSection(guard: Guard, session: Session): boolean {
@@ -43,19 +52,6 @@ function hasClosingSection(guard: Guard, session: Session): boolean {
 
 function changedAt(session: Session, artifact: string): number {
   return lstatOf(path.join(session.path, ARTIFACTS_FOLDER, artifact))?.ctimeMs ?? 0;
-}
-
-/** The open items in the session's notes. One that stands in several files is listed once. */
-export function findTodos(guard: Guard, session: Session, artifacts: string[]): Todo[] {
-  // `notes/` sorts after `docs/`, so keeping the end of the list drops docs before notes.
-  const notes = artifacts.filter((name) => NOTE_NAME.test(name)).slice(-MOST_NOTES);
-  const todos = new Map<string, Todo>();
-  for (const file of [SUMMARY_FILE, ...notes.map((name) => `${ARTIFACTS_FOLDER}/${name}`)]) {
-    for (const text of openTodos(readDocument(guard, session, file) ?? '')) {
-      if (!todos.has(text)) todos.set(text, { text, file });
-    }
-  }
-  return [...todos.values()];
 }
 
 function recordedChanges(events: SessionEvent[]): ChangedFile[] {

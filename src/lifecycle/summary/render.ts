@@ -1,4 +1,6 @@
 import { shortName } from '../../agents/identity.js';
+import type { Diffstat } from '../../changes/diffs.js';
+import { diffstatLine } from '../../continuity/rules/diffstat-line.js';
 import { maskSecrets } from '../../lib/secrets.js';
 import { markdownText, oneLine, plural } from '../../lib/text.js';
 import { formatDuration, localParts } from '../../lib/time.js';
@@ -39,6 +41,7 @@ export interface SummaryFacts {
   backedUp?: boolean;
   events: SessionEvent[];
   changedFiles: ChangedFile[];
+  diffstat?: Diffstat[];
   todos: Todo[];
 }
 
@@ -62,7 +65,7 @@ export function openingSummary(id: string, topic: string): string {
   return `# ${safeMarkdown(topic)}\n\nSession: ${id}\n`;
 }
 
-/** The section that an ending adds to `session-summary.md`. */
+/** The section that an ending adds to `session-summary.md`. Git takes that file, so it holds no conversation's words. */
 export function closingSummary(facts: SummaryFacts): string {
   const tally = tallyOf(facts);
   const incidents = (events: SessionEvent[]): [string, number][] =>
@@ -72,6 +75,7 @@ export function closingSummary(facts: SummaryFacts): string {
     ...(facts.note ? [maskSecrets(facts.note)] : []),
     overview(facts, tally).join('\n'),
     ...section('Open to-do items', facts.todos, todoLine),
+    ...section('Lines changed', facts.diffstat ?? [], (stat) => diffstatLine(stat, safeMarkdown, safePath)),
     ...section('Agents', [...tally.agents.values()], agentLine),
     ...section('Artifacts', byKind(facts.artifacts), kindLine),
     ...section('Not in the backup, being on another branch or in a stash', facts.absent ?? [], safePath),

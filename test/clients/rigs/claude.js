@@ -125,6 +125,12 @@ export const claude = {
       },
     },
   ],
+  rateLimit: {
+    httpError: {
+      status: 429,
+      body: { type: 'error', error: { type: 'rate_limit_error', message: 'Slow down' } },
+    },
+  },
   /** A subagent's last step. */
   report: (text) => text,
 };

@@ -8,7 +8,7 @@ import { onTestFinished } from 'vitest';
  *
  * `scripts` maps a name to steps. A conversation plays the script named by the last `SCRIPT:<name>` that its
  * user said, one step a request, which is how subagents get scripts of their own. A step is the final text,
- * a tool call in the rig's terms, or a function (awaited) that gives either.
+ * a tool call in the rig's terms, `{ httpError: { status, body } }`, or a function (awaited) that gives one of them.
  * `wire` is a client's API: `{ route, userText(body), offersTools(body), reply(step, id, url) }`.
  */
 export async function startModel(wire, scripts) {
@@ -22,6 +22,7 @@ export async function startModel(wire, scripts) {
     const planned = scripts[script]?.[requests.filter((earlier) => earlier.script === script).length];
     const id = `call_${requests.push({ script, body })}`;
     const step = typeof planned === 'function' ? await planned() : (planned ?? 'done');
+    if (step.httpError) return sendError(response, step.httpError);
     send(response, wire.reply(step, id, request.url));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -35,6 +36,11 @@ export async function startModel(wire, scripts) {
     saw: (script, index = -1) =>
       stringsIn(requests.filter((request) => request.script === script).at(index)?.body).join('\n'),
   };
+}
+
+function sendError(response, { status, body }) {
+  const headers = { 'content-type': 'application/json', 'x-should-retry': 'false' };
+  response.writeHead(status, headers).end(JSON.stringify(body));
 }
 
 /** An array goes as server-sent events, anything else as one document. */

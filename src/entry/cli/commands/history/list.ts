@@ -1,3 +1,4 @@
+import { shortName } from '../../../../agents/identity.js';
 import type { ConversationSummary } from '../../../../history/conversations.js';
 import type { HistoryScope } from '../../../../history/queries.js';
 import { conversationsJson } from '../../../../history/results.js';
@@ -29,7 +30,7 @@ export const listCommand: CommandSpec<HistoryScope> = {
 function row({ conversation, agent, lastAt, messages, sessions, title }: ConversationSummary): string[] {
   const where = `${sessions.at(-1) ?? 'unfiled'}${sessions.length > 1 ? ` +${sessions.length - 1}` : ''}`;
   const cells = [
-    conversation,
+    shortName(conversation),
     agent,
     lastAt ? localTime(lastAt) : '-',
     String(messages),

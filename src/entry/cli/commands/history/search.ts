@@ -1,3 +1,4 @@
+import { shortName } from '../../../../agents/identity.js';
 import type { HistoryScope, SearchHit } from '../../../../history/queries.js';
 import { GuardError } from '../../../../lib/errors.js';
 import { oneLine } from '../../../../lib/text.js';
@@ -40,7 +41,7 @@ export const searchCommand: CommandSpec<HistoryScope & { limit?: string }> = {
 
 function* lines(hits: Iterable<SearchHit>): Generator<string> {
   for (const { at, session, agent, conversation, role, excerpt } of hits) {
-    const place = [session ?? 'unfiled', agent, conversation].map((cell) => oneLine(cell, 200));
+    const place = [session ?? 'unfiled', agent, shortName(conversation)].map((cell) => oneLine(cell, 200));
     yield `${paint('cyan', [localTime(at), ...place].join('  '))}\n  ${oneLine(role)}: ${excerpt}\n`;
   }
 }

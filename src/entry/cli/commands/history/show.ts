@@ -1,4 +1,5 @@
 import type { Guard } from '../../../../agents/guard.js';
+import { shortName } from '../../../../agents/identity.js';
 import type { Message } from '../../../../history/journal/types.js';
 import { speakerOf } from '../../../../history/markdown.js';
 import type { HistoryScope } from '../../../../history/queries.js';
@@ -87,7 +88,7 @@ class MessagePrinter {
     if (this.#last?.id !== id || this.#last.conversation !== conversation) {
       out += this.finish();
       if (this.#last?.conversation !== conversation)
-        out += `${paint('bold', oneLine(`${conversation} (${agent})`, 300))}\n\n`;
+        out += `${paint('bold', oneLine(`${shortName(conversation)} (${agent})`, 300))}\n\n`;
       out += `${paint('cyan', `${localTime(message.at)}  ${oneLine(speakerOf(message))}`)}\n  `;
     }
     let same = 0;

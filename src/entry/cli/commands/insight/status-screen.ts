@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { shortName } from '../../../../agents/identity.js';
 import type { Claim } from '../../../../claims/rules.js';
 import type { Advice } from '../../../../insight/advice.js';
@@ -69,17 +70,22 @@ function agentsBlock(agents: AgentStatus[], ago: Ago): string {
   // Live agents come first, so that the row limit cuts those who have left.
   const live = agents.filter((agent) => agent.live);
   const gone = agents.filter((agent) => !agent.live).reverse();
-  const rows = [...live, ...gone].map(({ id, host, parent, lastSeen, live, ended, filesWritten }) =>
-    [
-      host,
-      shortName(id),
-      parent ? shortName(parent) : '-',
-      live ? ago(lastSeen) : `${ago(lastSeen)} (${ended ? 'left' : 'silent'})`,
-      filesWritten.length,
-    ].map((cell) => oneLine(String(cell), 32)),
-  );
-  const head = ['host', 'agent', 'parent', 'last seen', 'files written'];
+  const rows = [...live, ...gone].map((agent) => agentRow(agent, ago));
+  const head = ['agent', 'parent', 'state', 'last seen', 'files', 'last file', 'task'];
   return block(`Agents: ${live.length} live of ${agents.length}`, bounded([head, ...rows], MOST.agents + 1));
+}
+
+function agentRow(agent: AgentStatus, ago: Ago): string[] {
+  const { name, parent, state, failure, lastSeen, filesWritten, lastFile, task, label } = agent;
+  const cells = [
+    name,
+    parent ? shortName(parent) : '-',
+    state === 'failed' && failure ? `failed (${failure.reason})` : state,
+    ago(lastSeen),
+    filesWritten.length,
+    lastFile ? path.basename(lastFile) : '-',
+  ];
+  return [...cells.map((cell) => oneLine(String(cell), 32)), oneLine(task ?? label ?? '-', 40)];
 }
 
 function claimRow({ glob, holder, expiresAt, reason = '' }: Claim, now: Date): string[] {

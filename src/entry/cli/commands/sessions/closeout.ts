@@ -1,8 +1,10 @@
+import { withSummaryJson } from '../../../../continuity/results.js';
 import { printable } from '../../../../lib/text.js';
 import { closeout } from '../../../../lifecycle/closeout.js';
 import { closeoutJson } from '../../../../lifecycle/results.js';
 import type { CommandSpec } from '../../command.js';
 import { confirm } from '../../prompt.js';
+import { summaryText } from '../../summary-text.js';
 
 export const closeoutCommand: CommandSpec<{ summary?: string; archive?: boolean }> = {
   name: 'closeout',
@@ -25,7 +27,11 @@ export const closeoutCommand: CommandSpec<{ summary?: string; archive?: boolean 
       ? [`Completed ${session.id}`, `Backup: ${backup ?? 'none'}`, `Log:    ${log}`]
       : [`${session.id} had ended already. Nothing was added${summary ? ', not even the summary' : ''}.`];
     if (archive) lines.push(`Archived in ${session.path}`);
-    return { json: closeoutJson(result), text: printable(lines.join('\n')) };
+    const work = (await import('../../../../continuity/summary.js')).summaryOf(guard, session);
+    return {
+      json: withSummaryJson(closeoutJson(result), work),
+      text: (ended ? summaryText(work) : '') + printable(lines.join('\n')),
+    };
   },
 };
 

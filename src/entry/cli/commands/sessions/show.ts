@@ -1,18 +1,21 @@
+import { withSummaryJson } from '../../../../continuity/results.js';
 import { oneLine, printable } from '../../../../lib/text.js';
 import { show } from '../../../../sessions/queries.js';
 import { showJson } from '../../../../sessions/results.js';
 import type { CommandSpec } from '../../command.js';
 import { table } from '../../output.js';
+import { summaryText } from '../../summary-text.js';
 
 export const showCommand: CommandSpec<object> = {
   name: 'show',
   args: '[id]',
-  summary: "Show a session's details and artifacts; by default the active one's",
+  summary: "Show a session's summary, details and artifacts; by default the active one's",
   examples: ['session-guard show', 'session-guard show login-bug --json'],
   takesSessionId: true,
-  run({ guard, args: [id] }) {
+  async run({ guard, args: [id] }) {
     const result = show(guard, id);
     const { session, artifacts } = result;
+    const summary = (await import('../../../../continuity/summary.js')).summaryOf(guard, session);
     const { defect } = session;
     const details = table([
       ['Session', session.id],
@@ -24,8 +27,10 @@ export const showCommand: CommandSpec<object> = {
       ['Artifacts', String(artifacts.length)],
     ]);
     return {
-      json: showJson(result),
-      text: printable([details, ...artifacts.map((name) => `  ${oneLine(name, 500)}`)].join('\n')),
+      json: withSummaryJson(showJson(result), summary),
+      text:
+        summaryText(summary) +
+        printable([details, ...artifacts.map((name) => `  ${oneLine(name, 500)}`)].join('\n')),
     };
   },
 };

@@ -1,0 +1,62 @@
+import type { Guard } from '../agents/guard.js';
+import type { AgentPresence } from '../agents/identity.js';
+import { readAgents } from '../agents/presence.js';
+import { journalsOf } from '../history/journal.js';
+import { type Exchange, lastExchanges } from '../history/speech.js';
+import type { StartCause } from '../hosts/hook-event.js';
+import type { Session } from '../sessions/session.js';
+import { listArtifacts } from '../sessions/store.js';
+import { orWarn } from '../sessions/tolerant-reads.js';
+import { touchedFiles } from './changed-files.js';
+import { lastPrompts } from './current-task.js';
+import { predecessors } from './rules/predecessors.js';
+import { type QuotedConversation, workText } from './rules/work-text.js';
+import { findTodos } from './todos.js';
+
+/** The whole briefing stays within 4,000 characters, with room for a warning that the hook may add to it. */
+const MOST_CHARACTERS = 3700;
+const MOST_PROMPTS = 5;
+
+/** Adds to a main agent's briefing where the work stands. A part that cannot be read costs a warning. */
+export function withWork(
+  briefing: string,
+  guard: Guard,
+  session: Session,
+  self: string,
+  cause: StartCause,
+): string {
+  const work = workText(
+    {
+      files: touchedFiles(guard, session),
+      todos: orWarn(guard, session, () => findTodos(guard, session, listArtifacts(session))) ?? [],
+      conversation: orWarn(guard, session, () => conversationToQuote(guard, session, self, cause)),
+    },
+    MOST_CHARACTERS - briefing.length - 1,
+  );
+  return work ? `${briefing}\n${work}` : briefing;
+}
+
+/** Only agents that this machine's hooks have seen are asked about, so a journal from a clone is never quoted. */
+function conversationToQuote(
+  guard: Guard,
+  session: Session,
+  self: string,
+  cause: StartCause,
+): QuotedConversation | undefined {
+  if (!guard.config.history) return undefined;
+  for (const agent of predecessors(cause, self, session.id, readAgents(guard.workspace))) {
+    const exchanges = exchangesOf(guard, session, agent);
+    if (exchanges.length > 0) return { agent, own: agent.id === self, exchanges };
+  }
+  return undefined;
+}
+
+function exchangesOf(guard: Guard, session: Session, agent: AgentPresence): Exchange[] {
+  // The prompt that a session was started for may have been given before it, and be unfiled.
+  const exchanges = lastExchanges(journalsOf(guard.workspace, agent.id, [undefined, session]), MOST_PROMPTS);
+  // A turn can fail before the client has written its prompt to the transcript.
+  const prompt = agent.turn === 'failed' ? lastPrompts(guard)(agent.id) : undefined;
+  const start = prompt?.trim().slice(0, 200);
+  if (!start || exchanges.some((known) => known.prompt?.includes(start))) return exchanges;
+  return [...exchanges, { at: agent.lastSeen, prompt }];
+}

@@ -1,0 +1,21 @@
+// What each agent was last asked, from the record of changes. It reads no journal, so `status` stays quick.
+import type { Guard } from '../agents/guard.js';
+import { currentPrompt, locateRecord, readPrompt } from '../changes/store.js';
+import type { Session } from '../sessions/session.js';
+import { orWarn } from '../sessions/tolerant-reads.js';
+import { type TaskOf, taskLine } from './rules/excerpt.js';
+
+/** Whole and unmasked. */
+export function lastPrompts({ workspace, env, config }: Guard): TaskOf {
+  if (!config.history || config.changes === false) return () => undefined;
+  const record = locateRecord(workspace, env);
+  return (agent) => {
+    const id = currentPrompt(record, agent);
+    return id && readPrompt(record, id);
+  };
+}
+
+export function currentTask(guard: Guard, session: Session): TaskOf {
+  const promptOf = orWarn(guard, session, () => lastPrompts(guard));
+  return (agent) => taskLine(orWarn(guard, session, () => promptOf?.(agent)));
+}

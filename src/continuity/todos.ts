@@ -1,0 +1,22 @@
+import type { Guard } from '../agents/guard.js';
+import { openTodos, type Todo } from '../lib/todos.js';
+import type { Session } from '../sessions/session.js';
+import { readDocument } from '../sessions/tolerant-reads.js';
+import { ARTIFACTS_FOLDER, SUMMARY_FILE } from '../workspace/layout.js';
+
+/** Markdown or plain text under `notes/`, and Markdown under `docs/` or directly under `artifacts/`. */
+const NOTE_NAME = /^notes\/.*\.txt$|^(notes\/.*|docs\/.*|[^/]*)\.(md|markdown)$/is;
+const MOST_NOTES = 200;
+
+/** The open items in the session's notes. One that stands in several files is listed once. */
+export function findTodos(guard: Guard, session: Session, artifacts: string[]): Todo[] {
+  // `notes/` sorts after `docs/`, so keeping the end of the list drops docs before notes.
+  const notes = artifacts.filter((name) => NOTE_NAME.test(name)).slice(-MOST_NOTES);
+  const todos = new Map<string, Todo>();
+  for (const file of [SUMMARY_FILE, ...notes.map((name) => `${ARTIFACTS_FOLDER}/${name}`)]) {
+    for (const text of openTodos(readDocument(guard, session, file) ?? '')) {
+      if (!todos.has(text)) todos.set(text, { text, file });
+    }
+  }
+  return [...todos.values()];
+}
