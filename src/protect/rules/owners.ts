@@ -6,6 +6,8 @@ export interface Owner {
   label?: string;
   parent?: string;
   midTurn: boolean;
+  /** Its last turn ended in an error, so another agent may have taken its task over. */
+  failed?: true;
 }
 
 /** Who is here. `find` knows every agent, live or not. */
@@ -30,7 +32,13 @@ export function agentsAmong(
     for (const id of lineOf(agent.id, agent.parent, find)) {
       const member = id === agent.id ? agent : find(id);
       if (member && !member.ended)
-        live.set(id, { id, label: member.label, parent: member.parent, midTurn: member.turn === undefined });
+        live.set(id, {
+          id,
+          label: member.label,
+          parent: member.parent,
+          midTurn: member.turn === undefined,
+          ...(member.turn === 'failed' && { failed: true }),
+        });
     }
   }
   return { live, find };

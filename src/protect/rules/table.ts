@@ -83,7 +83,8 @@ export function decideProtection(threat: Threat, facts: ProtectionFacts): Object
   const hit = owned.flatMap(({ owner, ...stake }) => {
     if (!owner || actsFor.includes(owner.id) || !(losesWork || owner.midTurn)) return [];
     const lines = linesAtStake(threat, stake);
-    if (lines?.length === 0 || (threat.kind === 'overwrite' && facts.wasShown(stake))) return [];
+    if (lines?.length === 0 || (threat.kind === 'overwrite' && (owner.failed || facts.wasShown(stake))))
+      return [];
     return [{ ...stake, owner, lines: lines ?? stake.lines }];
   });
   // Other changes to a claimed path are refused by the table for writes, before they get here.
