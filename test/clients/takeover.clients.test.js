@@ -1,19 +1,22 @@
 import { expect, test } from 'vitest';
+import { status } from '../../src/index.js';
+import { interactive } from './claude/support.js';
 import { claude } from './rigs/claude.js';
 import { codex } from './rigs/codex.js';
 import { guarded } from './story.js';
 
 const INSTRUCTION = 'Add retries to the uploader, and never more than three.';
+const PROMPT = `${INSTRUCTION} SCRIPT:main`;
+const PATIENTLY = { timeout: 30_000, interval: 250 };
 const REPLY = 'The backoff is written. The limit comes next.';
 
 /** Its last reply comes with a tool call, as it does in mid-task. */
 function work(box, lastStep) {
-  const main = [
+  return [
     claude.shell("session-guard claim 'src/**' --reason retries"),
     [REPLY, claude.write(box.path('src/upload.js'), 'backoff\n')],
     lastStep,
   ];
-  return claude.run(box, { prompt: `${INSTRUCTION} SCRIPT:main`, scripts: { main } });
 }
 
 function expectWork(request) {
@@ -23,14 +26,12 @@ function expectWork(request) {
 
 test('Codex takes over from a Claude Code that hit its rate limit', async () => {
   const { box, id } = await guarded(['claude', 'codex']);
-  // A client that is left open at the error does not end its conversation.
-  for (const file of ['.claude/settings.json', '.claude/settings.local.json']) {
-    const settings = box.readJson(file);
-    box.write(file, { ...settings, hooks: { ...settings.hooks, SessionEnd: undefined } });
-  }
-  await work(box, claude.rateLimit);
+  // It stays open at the error, so its conversation has not ended.
+  const person = await interactive(box, { main: work(box, claude.rateLimit) });
+  await person.types(PROMPT);
+  await person.sees('Slow down');
+  await expect.poll(() => box.events(id, 'turn-failed'), PATIENTLY).toMatchObject([{ reason: 'rate_limit' }]);
   expect(box.events(id, 'claimed')).toHaveLength(1);
-  expect(box.events(id, 'turn-failed')).toMatchObject([{ reason: 'rate_limit' }]);
   expect((await box.cli(['status', '--json'])).json.agents).toMatchObject([
     { state: 'failed', ended: false, lastFile: 'src/upload.js' },
   ]);
@@ -40,15 +41,29 @@ test('Codex takes over from a Claude Code that hit its rate limit', async () => 
   expectWork(next.saw('main', 0));
   expect(next.saw('main', 0)).toContain(`The last reply:\n> ${REPLY}`);
   expect(box.read('src/upload.js')).toBe('backoff\nlimit\n');
+  await person.quits();
 });
 
 test('after a compaction Claude Code has its instruction, its last reply and its files', async () => {
   const { box } = await guarded(['claude']);
-  await work(box, 'Stopping for now.');
+  await claude.run(box, { prompt: PROMPT, scripts: { main: work(box, 'Stopping for now.') } });
   await claude.run(box, { scripts: {}, prompt: '/compact', args: ['--continue'] });
   const after = await claude.run(box, { scripts: {}, prompt: 'SCRIPT:main', args: ['--continue'] });
   const request = after.saw('main', 0);
   expect(request).toContain('continued from a previous conversation');
   expectWork(request);
   expect(request).toContain('The last reply:\n> Stopping for now.');
+});
+
+test('status shows that Claude Code waits in a dialog, until it is answered', async () => {
+  const { box } = await guarded(['claude']);
+  const state = () => status(box.guard()).agents[0]?.state;
+  const person = await interactive(box, { main: [claude.shell('session-closeout')] });
+  await person.types('SCRIPT:main');
+  await person.sees('2. No');
+  await expect.poll(state, PATIENTLY).toBe('waiting');
+  await person.chooses('2. No');
+  await person.sees('Interrupted');
+  await expect.poll(state, PATIENTLY).toBe('idle');
+  await person.quits();
 });

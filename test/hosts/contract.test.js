@@ -24,6 +24,7 @@ const EVENTS = {
   'after-write': { kind: 'after-tool', call: WRITE },
   'after-shell': { kind: 'after-tool', call: SHELL },
   'turn-end': { kind: 'turn-end' },
+  dialog: { kind: 'dialog' },
   compaction: { kind: 'compaction' },
   end: { kind: 'agent-end' },
 };
