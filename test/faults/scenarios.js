@@ -12,7 +12,7 @@ vi.mock('../../src/workspace/git.js', async (original) => ({
   ...(await original()),
   gitSync: () => undefined,
   git: async () => undefined,
-  trackedFiles: async () => [],
+  trackedFiles: () => [],
 }));
 
 const person = { kind: 'person', via: 'terminal' };
