@@ -61,10 +61,15 @@ async function notePresenceAndBrief(callContext: HookContext, event: HookEvent):
   noteStop(callContext, event);
   const betweenTurns = event.kind === 'turn-end' || (known?.turn !== undefined && !atWork);
   // The shim must not skip a call that could carry a briefing that is owed, nor one that begins a turn.
+  // Nor can it tell a repeated delivery from a new call.
   allowFastPath(
     workspace,
     agent.id,
-    (outdated && !briefed) || event.kind === 'compaction' || betweenTurns || isAffectedByPause(callContext)
+    (outdated && !briefed) ||
+      event.kind === 'compaction' ||
+      betweenTurns ||
+      isAffectedByPause(callContext) ||
+      event.mayRepeat
       ? new Date(0)
       : readAt,
   );

@@ -13,7 +13,7 @@ import { describeEnding } from '../sessions/consent-question.js';
 import { recordEvents } from '../sessions/events.js';
 import { errorText } from '../sessions/refusals.js';
 import { isClientWorktree } from '../workspace/client-worktrees.js';
-import { exists } from '../workspace/files.js';
+import { exists, makeFolder } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
 import { judgeInvocations } from '../writes/judge-invocations.js';
@@ -93,6 +93,7 @@ async function beforeFiles(
     if (to === undefined) forgetRedirect(workspace, callContext.agent.id, file);
     else {
       paths.set(change.path, to);
+      if (event.needsParentFolder && change.action === 'write') makeFolder(path.dirname(to));
       verdicts.push({
         context: `session-guard: ${named(relative ?? file)} is redirected to ${named(to)}. ${reason} Use that path from now on.`,
       });

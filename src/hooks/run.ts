@@ -15,6 +15,7 @@ import { linkError } from '../workspace/own-folders.js';
 import type { Notice } from '../workspace/store.js';
 import { findGuarded, readConfig, type Workspace } from '../workspace/workspace.js';
 import { handleEvent } from './handle.js';
+import { handleOnce } from './repeats.js';
 import { isFirstWarning, prepareState } from './state-access.js';
 import { combine } from './verdicts.js';
 
@@ -28,7 +29,7 @@ export async function runHook(hostName: string, payloadText: string, env: Enviro
   let verdict: Verdict = {};
   try {
     event = host.parse(payload, env);
-    if (event) verdict = await guardEvent({ ...event, agent: underExec(event.agent, env) }, env);
+    if (event) verdict = await guardEvent({ ...event, agent: underExec(event.agent, env) }, env, payloadText);
   } catch (error) {
     verdict = { notice: failure(error) };
   }
@@ -52,7 +53,7 @@ function failure(error: unknown): string {
   return `session-guard failed, so this call was not checked: ${asGuardError(error).message}`;
 }
 
-async function guardEvent(event: HookEvent, env: Environment): Promise<Verdict> {
+async function guardEvent(event: HookEvent, env: Environment, payload: string): Promise<Verdict> {
   // An agent that has wandered out of the workspace can still write into it.
   const starts = [event.cwd, event.launchDir, env.SESSION_GUARD_ROOT];
   const workspace = starts.reduce<Workspace | undefined>(
@@ -66,11 +67,16 @@ async function guardEvent(event: HookEvent, env: Environment): Promise<Verdict> 
       : {};
   }
 
-  const verdict = await guardIn(workspace, event, env);
+  const verdict = await guardIn(workspace, event, env, payload);
   return reworded(verdict, (text) => withNamesQuoted(text, oddSessionNames(workspace)));
 }
 
-async function guardIn(workspace: Workspace, event: HookEvent, env: Environment): Promise<Verdict> {
+async function guardIn(
+  workspace: Workspace,
+  event: HookEvent,
+  env: Environment,
+  payload: string,
+): Promise<Verdict> {
   const { writable, warning } = prepareState(workspace);
   const notices: Verdict[] = [];
   const conversation = event.agent.parent ?? event.agent.id;
@@ -96,7 +102,11 @@ async function guardIn(workspace: Workspace, event: HookEvent, env: Environment)
       actor: { kind: 'agent', agent: event.agent },
     });
     const handle = (): Promise<Verdict> => handleEvent(guard, event);
-    return combine(await (writable ? handle() : withoutNotes(workspace.state, handle)), ...notices);
+    if (!writable) return combine(await withoutNotes(workspace.state, handle), ...notices);
+    return combine(
+      await (event.mayRepeat ? handleOnce(workspace, event, payload, handle) : handle()),
+      ...notices,
+    );
   } catch (error) {
     warn(failure(error));
     return combine(...notices);

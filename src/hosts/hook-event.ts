@@ -57,6 +57,10 @@ export type HookEvent = {
   transcript?: unknown;
   /** The host drops text for the model before a tool runs, so it must be said afterwards. */
   contextOnlyAfter?: boolean;
+  /** The host's tool for writing does not make missing folders, so a redirect must. */
+  needsParentFolder?: boolean;
+  /** The host may deliver this event more than once, and no other event has the very same payload. */
+  mayRepeat?: boolean;
   /** The host's name for the tool that is called. */
   tool?: string;
   /** What the agent has just been asked. */

@@ -80,6 +80,8 @@ export interface Lookup {
   launchFolderOnly?: string[];
   /** In a git worktree it also loads the main checkout's personal settings. */
   readsMainCheckout?: boolean;
+  /** The user's hooks do not leave a call to the project's, which the client may skip. Its events set `mayRepeat`. */
+  userHooksAlwaysAct?: boolean;
   /** What its payload calls the start of a conversation, if not `SessionStart`. */
   startEvent?: string;
   /** Instructions that the client reads only while it has no file of its own. */

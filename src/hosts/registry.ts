@@ -19,12 +19,12 @@ export const CLIENTS: readonly Client[] = [
   codex,
   gemini,
   opencode,
+  copilot,
   openclaw,
   acpx,
   crow,
   hermes,
   cursor,
-  copilot,
   qwen,
   pi,
 ];

@@ -40,7 +40,9 @@ export function carriesHooks(item: WiringItem): boolean {
 }
 
 function outerLine(host: HostAdapter, script: string, remedy: string): string {
-  const { launchFolderOnly = [] } = host.wiring?.lookup ?? {};
+  const { launchFolderOnly = [], userHooksAlwaysAct } = host.wiring?.lookup ?? {};
+  if (userHooksAlwaysAct)
+    return `[ -f ${script} ] && sh ${script} ${host.name} "${launchFolder(host)}" || ${warning(host, remedy)}`;
   const places = (host.wiring?.plan({ scope: 'project', hookLine: hookLine(host, 'project') }) ?? [])
     .filter(carriesHooks)
     .flatMap(({ file }) => (launchFolderOnly.includes(file) ? [file] : [file, `:/${file}`]));

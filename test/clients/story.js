@@ -13,6 +13,8 @@ export async function guarded(hosts, { name, user = false } = {}) {
   ]);
   expect(init.code, init.stderr).toBe(0);
   const id = await box.start();
+  // Not every client's tool makes a missing folder.
+  box.write('src/.keep', '');
   return { box, id, artifacts: `sessions/${id}/artifacts` };
 }
 
@@ -64,6 +66,10 @@ export async function expectTheStory(client, options) {
   expect(box.events(id, 'refused').length + box.events(id, 'start-refused').length).toBe(2);
   expect(box.read('src/app.js')).toBe('export {};\n');
   expect([box.sessionIds(), box.activeIds()]).toEqual([[id], [id]]);
+  const { changes } = JSON.parse((await box.cli(['changes', 'src/app.js', '--json'])).stdout);
+  expect(changes).toMatchObject([
+    { agent: authorOf(box, id, 'src/app.js'), prompt: expect.stringContaining('Count the otters') },
+  ]);
   await expectHistory(box, 'Count the otters', 'The heron has landed.');
 }
 

@@ -47,7 +47,8 @@ describe.each(HOSTS)('$name', (host) => {
     const id = `${host.name}-${payload.agent_id ?? payload.session_id ?? payload.conversation_id}`;
     expect(event.agent).toMatchObject({ id, host: host.name, subagent: Boolean(subagent) });
     expect(event.agent.parent).toBe(
-      subagent && `${host.name}-${payload.parent_session_id ?? payload.session_id}`,
+      subagent &&
+        `${host.name}-${payload.parent_session_id ?? payload.parent_agent_id ?? payload.session_id}`,
     );
     expect(event.kind).toBe(EVENTS[what].kind);
     expect(event.attended).toBeFalsy();

@@ -35,9 +35,13 @@ async function load({ line = '{ cat; echo; } >> payloads; cat answer', answer = 
 
 const WRITE = { tool: 'write', sessionID: 'main', callID: 'call' };
 
-test('exports only functions', async () => {
+test('exports what each major version looks for', async () => {
   const { exported } = await load();
-  expect(Object.values(exported).map((value) => typeof value)).toEqual(['function']);
+  expect(exported.default).toEqual({
+    id: 'session-guard',
+    server: exported.SessionGuard,
+    setup: expect.any(Function),
+  });
 });
 
 test('throws a refusal', async () => {

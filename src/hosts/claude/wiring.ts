@@ -29,7 +29,8 @@ const COMMANDS: Record<TypedCommand, { description: string; hint: string }> = {
 /** The notifications that mean the agent waits for the person's answer. */
 export const DIALOGS = ['permission_prompt', 'elicitation_dialog'];
 
-const FILE_TOOLS = 'Write|Edit|MultiEdit|NotebookEdit';
+/** `Delete` is Cursor's, which runs these entries too. */
+const FILE_TOOLS = 'Write|Edit|MultiEdit|NotebookEdit|Delete';
 
 /** A typed command may back up a large session. SessionEnd hooks get a second or two unless they ask for more. */
 const TIMEOUT_SECONDS = { command: 3600, sessionEnd: 30 };

@@ -35,6 +35,8 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
     cwd: workingFolder(cwd, input.working_directory),
     launchDir,
     contextOnlyAfter: true,
+    // It runs the entries of both of Claude Code's settings files. Only a tool call has an id of its own.
+    mayRepeat: asString(payload.tool_use_id) !== undefined,
     tool: asString(payload.tool_name),
   };
   switch (payload.hook_event_name) {

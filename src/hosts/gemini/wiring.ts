@@ -6,7 +6,11 @@ const TIMEOUT_MS = 30_000;
 export const wiring: HostWiring = {
   signs: ['.gemini', 'GEMINI.md'],
   userSigns: ['.gemini'],
-  lookup: { launchFolderOnly: ['.gemini/settings.json'], expandsImports: true },
+  lookup: {
+    launchFolderOnly: ['.gemini/settings.json'],
+    expandsImports: true,
+    home: { folder: '.', variable: 'GEMINI_CLI_HOME' },
+  },
   plan({ scope, hookLine }) {
     const run = (matcher?: string): HookGroup[] => [
       {

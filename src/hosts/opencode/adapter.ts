@@ -13,16 +13,16 @@ import {
   workingFolder,
   writeCall,
 } from '../tool-calls.js';
-import { CONVERSATION_VARIABLE, PARENT_VARIABLE } from './variables.js';
+import { CONVERSATION_VARIABLE, PARENT_VARIABLE, SUBAGENTS_VARIABLE } from './variables.js';
 import { wiring } from './wiring.js';
 
-/** OpenCode has no hooks on stdin. The payloads and the answers are those of our plugin. */
+/** OpenCode has no hooks on stdin. The payloads and the answers are our plugin's, and alike in both versions. */
 export const opencode: HostAdapter = {
   name: 'opencode',
   parse,
   answer,
   identify,
-  idVariables: [CONVERSATION_VARIABLE],
+  idVariables: [CONVERSATION_VARIABLE, 'OPENCODE_SESSION_ID'],
   wiring,
 };
 
@@ -35,9 +35,11 @@ function agentOf(conversation: string, parent: string | undefined, label?: strin
 function identify(env: Environment): AgentIdentity | undefined {
   if (!env.OPENCODE) return undefined;
   const conversation = env[CONVERSATION_VARIABLE];
-  return conversation
-    ? agentOf(conversation, env[PARENT_VARIABLE])
-    : { id: '', host: 'opencode', subagent: false };
+  if (conversation) return agentOf(conversation, env[PARENT_VARIABLE]);
+  const id = env.OPENCODE_SESSION_ID;
+  if (!id) return { id: '', host: 'opencode', subagent: false };
+  const pairs = (env[SUBAGENTS_VARIABLE] ?? '').split(' ').map((pair) => pair.split(':'));
+  return agentOf(id, pairs.find(([child]) => child === id)?.[1]);
 }
 
 function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
@@ -64,10 +66,11 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
     case 'tool.execute.before':
       return call && { ...common, kind: 'before-tool', call };
     case 'tool.execute.after':
-      return call && { ...common, kind: 'after-tool', call };
+      return call && { ...common, kind: 'after-tool', call, failed: payload.failed === true };
     case 'session.idle':
       // A subagent has one turn, and nothing else marks its end.
-      return { ...common, kind: agent.subagent ? 'agent-end' : 'turn-end' };
+      if (agent.subagent) return { ...common, kind: 'agent-end' };
+      return { ...common, kind: 'turn-end', interrupted: payload.interrupted === true };
     case 'experimental.session.compacting':
       return { ...common, kind: 'compaction' };
     case 'session.deleted':
@@ -90,10 +93,12 @@ function toolCall(tool: unknown, args: JsonObject): ToolCall | undefined {
     case 'edit':
       return editCall(args.filePath, args.oldString, args.newString, args.replaceAll);
     case 'apply_patch':
+    case 'patch':
       return patchCall(args.patchText);
     case 'read':
       return readCall(args.filePath);
     case 'bash':
+    case 'shell':
       return shellCall(args.command);
     default:
       return undefined;

@@ -1,5 +1,7 @@
 import type { ClientHistory } from '../client.js';
 import { opencode, opencodeDatabase } from './transcript.js';
+import { version2Database } from './transcript-v2.js';
+import { upgradedDatabase } from './upgraded-database.js';
 import { wording } from './wording.js';
 
 export const history: ClientHistory = {
@@ -7,7 +9,7 @@ export const history: ClientHistory = {
     { home: '.local/share', variable: 'XDG_DATA_HOME', folder: 'opencode', entries: /^opencode.*\.db$/ },
   ],
   records: { opencode },
-  databases: [opencodeDatabase],
+  databases: [upgradedDatabase, version2Database, opencodeDatabase],
   wording,
   // Node 20 cannot open the database, so the plugin sends the conversation in the payload.
   live: { payloadFormat: opencode },

@@ -1,19 +1,20 @@
-import { CONVERSATION_VARIABLE, PARENT_VARIABLE } from './variables.js';
+import { VERSION_1 } from './plugin-v1.js';
+import { VERSION_2 } from './plugin-v2.js';
 
 /**
- * The plugin that `init` writes. It runs inside OpenCode's Bun, and must load in a clone that lacks this
- * package, so it imports only built-in modules. OpenCode drops a plugin with any export but a function,
- * and takes any exception as a refusal of the tool call.
+ * The plugin that `init` writes: one file that both major versions load. It runs inside OpenCode's Bun, and must
+ * load in a clone that lacks this package, so it imports only built-in modules. OpenCode takes any exception as a
+ * refusal of the tool call.
  */
 export function pluginText(hookLine: string): string {
-  return String.raw`// Written by session-guard init. Do not edit it. It passes OpenCode's hooks to the guard and
+  return `// Written by session-guard init. Do not edit it. It passes OpenCode's hooks to the guard and
 // applies the answers. If the guard cannot be reached, the tool runs.
 import { spawn } from 'node:child_process';
 
 const HOOK_LINE = ${JSON.stringify(hookLine)};
 const TIMEOUT_MS = 30000;
 const API_TIMEOUT_MS = 10000;
-const CHANGING_TOOLS = ['write', 'edit', 'apply_patch', 'bash'];
+const CHANGING_TOOLS = ['write', 'edit', 'apply_patch', 'patch', 'bash', 'shell'];
 
 function runHook(payload) {
   return new Promise((resolve, reject) => {
@@ -39,23 +40,19 @@ function request(send) {
     const timer = setTimeout(resolve, API_TIMEOUT_MS);
     Promise.resolve()
       .then(send)
-      .then((reply) => resolve(reply?.data), () => resolve())
+      .then(resolve, () => resolve())
       .finally(() => clearTimeout(timer));
   });
 }
 
-export const SessionGuard = async ({ client, directory }) => {
+// What both versions share. The api has info(id), messages(id) and warn(message).
+function connect(directory, api) {
   const conversations = new Map();
   const shown = new Set();
-  let background = Promise.resolve();
 
   function tell(message) {
-    if (shown.has(message)) return;
+    if (!shown.has(message)) api.warn(message);
     shown.add(message);
-    // A headless run shows no toast, and in the interactive client printing would tear the screen.
-    if (process.argv.includes('run')) console.error(message);
-    request(() => client.tui.showToast({ body: { message, variant: 'warning' } }));
-    request(() => client.app.log({ body: { service: 'session-guard', level: 'warn', message } }));
   }
 
   function conversation(id) {
@@ -64,7 +61,7 @@ export const SessionGuard = async ({ client, directory }) => {
   }
 
   async function describe(chat) {
-    chat.info ??= await request(() => client.session.get({ path: { id: chat.id } }));
+    chat.info ??= await request(() => api.info(chat.id));
     return { session_id: chat.id, parent_session_id: chat.info?.parentID, agent_type: chat.info?.agent };
   }
 
@@ -83,81 +80,70 @@ export const SessionGuard = async ({ client, directory }) => {
   }
 
   // The conversation is in a database that the guard may be unable to open, so it travels in the payload.
-  async function handOver(hook, chat) {
-    const messages = await request(() => client.session.messages({ path: { id: chat.id } }));
+  async function sendTranscript(hook, chat, details) {
+    const messages = await request(() => api.messages(chat.id));
     await describe(chat);
-    await ask(hook, chat, messages && { transcript: { info: chat.info, messages } });
+    await ask(hook, chat, { ...details, ...(messages && { transcript: { info: chat.info, messages } }) });
   }
 
-  return {
-    'chat.message': async ({ sessionID }, { parts = [] } = {}) => {
-      const chat = conversation(sessionID);
-      chat.busy = true;
-      const typed = parts.filter((part) => part.type === 'text' && !part.synthetic);
-      chat.prompt = typed.map((part) => part.text).join('\n') || undefined;
-      if (!chat.briefing) return;
-      const answer = await ask('chat.message', chat, { prompt: chat.prompt });
-      if (answer.context) chat.briefing = answer;
-    },
+  async function prompted(id, prompt) {
+    const chat = conversation(id);
+    chat.busy = true;
+    chat.prompt = prompt || undefined;
+    if (!chat.briefing) return;
+    const answer = await ask('chat.message', chat, { prompt: chat.prompt });
+    if (answer.context) chat.briefing = answer;
+  }
 
-    // The system prompt is rebuilt for every request, so this reaches subagents and outlasts compaction.
-    'experimental.chat.system.transform': async ({ sessionID }, { system }) => {
-      if (!sessionID) return;
-      const chat = conversation(sessionID);
-      chat.briefing ??= ask('experimental.chat.system.transform', chat, { prompt: chat.prompt });
-      const { context } = await chat.briefing;
-      // Joined to the last entry, since some models accept only one system message.
-      if (context) system.push([...system.splice(-1), context].join('\n\n'));
-    },
+  // The system prompt is rebuilt for every request, so a briefing there reaches subagents and outlasts compaction.
+  async function briefing(id) {
+    const chat = conversation(id);
+    chat.briefing ??= ask('experimental.chat.system.transform', chat, { prompt: chat.prompt });
+    return (await chat.briefing).context;
+  }
 
-    'tool.execute.before': async (input, output) => {
-      if (input.tool !== 'read' && !CHANGING_TOOLS.includes(input.tool)) return;
-      const chat = conversation(input.sessionID);
-      const { refuse, args, context } = await ask('tool.execute.before', chat, { input, output });
-      if (refuse) throw new Error(refuse);
-      // In place: OpenCode ignores a new object.
-      if (args) Object.assign(output.args, args);
-      if (context) chat.notes.set(input.callID, context);
-    },
+  // Throws a refusal. Returns the arguments to use in place of the call's own, if there are any.
+  async function beforeTool(input, args) {
+    if (input.tool !== 'read' && !CHANGING_TOOLS.includes(input.tool)) return undefined;
+    const chat = conversation(input.sessionID);
+    const answer = await ask('tool.execute.before', chat, { input, output: { args } });
+    if (answer.refuse) throw new Error(answer.refuse);
+    if (answer.context) chat.notes.set(input.callID, answer.context);
+    return answer.args;
+  }
 
-    'tool.execute.after': async (input, output) => {
-      const chat = conversation(input.sessionID);
-      const answer = CHANGING_TOOLS.includes(input.tool) ? await ask('tool.execute.after', chat, { input }) : {};
-      const notes = [chat.notes.get(input.callID), answer.context].filter(Boolean);
-      chat.notes.delete(input.callID);
-      for (const note of new Set(notes)) output.output += '\n\n' + note;
-    },
+  // Returns the texts to add to the tool's result.
+  async function afterTool(input, details) {
+    const chat = conversation(input.sessionID);
+    const changes = CHANGING_TOOLS.includes(input.tool);
+    const answer = changes ? await ask('tool.execute.after', chat, { ...details, input }) : {};
+    const notes = [chat.notes.get(input.callID), answer.context].filter(Boolean);
+    chat.notes.delete(input.callID);
+    return [...new Set(notes)];
+  }
 
-    'shell.env': async ({ sessionID }, { env }) => {
-      // A terminal that the person opened belongs to no conversation.
-      if (!sessionID) return;
-      const chat = conversation(sessionID);
-      Object.assign(env, (await ask('shell.env', chat)).env);
-      env.${CONVERSATION_VARIABLE} = sessionID;
-      env.${PARENT_VARIABLE} = chat.info?.parentID ?? '';
-    },
+  // OpenCode does not wait for an event's handler, so its work is queued for dispose to wait on.
+  let background = Promise.resolve();
+  function stopped(hook, chat, details) {
+    chat.busy = false;
+    chat.notes.clear();
+    if (hook === 'session.deleted' || chat.info?.parentID) conversations.delete(chat.id);
+    const sent = sendTranscript(hook, chat, details);
+    background = Promise.all([background, sent]);
+    return sent;
+  }
 
-    'experimental.session.compacting': ({ sessionID }) =>
-      handOver('experimental.session.compacting', conversation(sessionID)),
+  async function dispose() {
+    await background;
+    const end = (chat) => (chat.busy ? sendTranscript('dispose', chat) : ask('dispose', chat));
+    await Promise.all([...conversations.values()].map(end));
+  }
 
-    // OpenCode does not wait for this one, so its work is queued for dispose to wait on.
-    event: async ({ event: { type, properties } }) => {
-      const chat = conversations.get(properties?.sessionID ?? properties?.info?.id);
-      if (!chat) return;
-      if (type === 'session.updated') chat.info = properties.info;
-      if (type !== 'session.idle' && type !== 'session.deleted') return;
-      chat.busy = false;
-      chat.notes.clear();
-      if (type === 'session.deleted' || chat.info?.parentID) conversations.delete(chat.id);
-      background = Promise.all([background, handOver(type, chat)]);
-    },
+  return { conversations, conversation, ask, sendTranscript, prompted, briefing, beforeTool, afterTool, stopped, dispose };
+}
 
-    dispose: async () => {
-      await background;
-      const end = (chat) => (chat.busy ? handOver('dispose', chat) : ask('dispose', chat));
-      await Promise.all([...conversations.values()].map(end));
-    },
-  };
-};
+${VERSION_1}
+${VERSION_2}
+export default { id: 'session-guard', server: SessionGuard, setup };
 `;
 }

@@ -13,6 +13,7 @@ import {
   toolResult,
   turnsOf,
 } from '../transcript-format.js';
+import { isVersion2, version2Turns } from './transcript-v2.js';
 
 /** Raised when the reader learns to find more, so that every conversation is read again. */
 const EDITION = 2;
@@ -25,10 +26,11 @@ export const opencode: RecordFormat = {
   read(record, state) {
     const info = objectOf(record.info);
     state.id = asString(info.id);
-    state.cwd = asString(info.directory);
+    state.cwd = asString(info.directory ?? objectOf(info.location).directory);
     state.parent = asString(info.parentID);
     state.label = state.parent && asString(info.agent);
-    return conversationTurns(objectsOf(record.messages));
+    const messages = objectsOf(record.messages);
+    return messages.every(isVersion2) ? version2Turns(messages) : conversationTurns(messages);
   },
 };
 

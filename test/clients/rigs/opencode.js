@@ -1,27 +1,5 @@
+import { chatCompletions as wire } from './chat-completions.js';
 import { addFile, patchOf, rig } from './rig.js';
-
-/** OpenAI's Chat Completions API. A step's `tokens` is the context size to report, which can force a compaction. */
-const wire = {
-  route: /chat\/completions$/,
-  userText: ({ messages }) => messages.filter(({ role }) => role === 'user'),
-  offersTools: ({ tools }) => tools?.length > 0,
-  reply(step, id) {
-    const call = {
-      index: 0,
-      id,
-      type: 'function',
-      function: { name: step.name, arguments: JSON.stringify(step.args) },
-    };
-    const said = step.name ? { tool_calls: [call] } : { content: step };
-    const chunk = (choice) => ({ id, object: 'chat.completion.chunk', choices: [{ index: 0, ...choice }] });
-    const usage = { prompt_tokens: step.tokens ?? 1, completion_tokens: 1 };
-    return [
-      chunk({ delta: { role: 'assistant', ...said } }),
-      { ...chunk({ delta: {}, finish_reason: step.name ? 'tool_calls' : 'stop' }), usage },
-      '[DONE]',
-    ];
-  },
-};
 
 function configure(box, url, { model = 'scripted' }) {
   box.write(`${box.home}/.config/opencode/opencode.json`, {
@@ -69,4 +47,26 @@ export const opencodeWithPatches = {
   run: (box, options) => opencode.run(box, { model: 'gpt-5.5', ...options }),
   patch,
   write: (file, content) => patch(patchOf(addFile(file, content))),
+};
+
+export const opencode2 = {
+  ...rig({
+    name: 'opencode',
+    program: 'opencode2',
+    wire,
+    configure,
+    // `--standalone` leaves no background server behind.
+    headless: (prompt, args) => ['run', '--standalone', '--auto', ...args, ...prompt.split(' ')],
+  }),
+  write: (path, content) => ({ name: 'write', args: { path, content } }),
+  edit: (path, oldString, newString) => ({ name: 'edit', args: { path, oldString, newString } }),
+  read: (path) => ({ name: 'read', args: { path } }),
+  shell: (command, workdir) => ({ name: 'shell', args: { command, workdir } }),
+  delegate: (prompt) => [{ name: 'subagent', args: { agent: 'general', description: 'Work', prompt } }],
+};
+
+export const opencode2WithPatches = {
+  ...opencode2,
+  run: (box, options) => opencode2.run(box, { model: 'gpt-5.5', ...options }),
+  write: (file, content) => ({ name: 'patch', args: { patchText: patchOf(addFile(file, content)) } }),
 };

@@ -9,7 +9,7 @@ import { startModel } from './model.js';
  * `run(box, { scripts, prompt, args, cwd, env, ...options })` also plays one headless turn, and adds
  * `{ code, stdout, stderr }`.
  */
-export function rig({ name, wire, configure, headless, defaults }) {
+export function rig({ name, program = name, wire, configure, headless, defaults }) {
   async function prepare(box, { scripts, ...options }) {
     const model = await startModel(wire, scripts);
     return { ...model, env: configure(box, model.url, { ...defaults, ...options }) };
@@ -17,7 +17,7 @@ export function rig({ name, wire, configure, headless, defaults }) {
   async function run(box, { prompt = 'SCRIPT:main', args = [], cwd, env, ...options }) {
     const model = await prepare(box, options);
     const launch = { cwd, env: { PWD: box.path(cwd ?? '.'), ...model.env, ...env } };
-    return { ...model, ...(await box.run(clientPath(name), headless(prompt, args), launch)) };
+    return { ...model, ...(await box.run(clientPath(program), headless(prompt, args), launch)) };
   }
   return { name, prepare, run };
 }

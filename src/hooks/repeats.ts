@@ -1,0 +1,69 @@
+// Some clients run our hook once for each settings file that names it, with the same payload each time.
+// The first delivery acts. The others repeat its decision, since a client may honour only the last answer.
+import path from 'node:path';
+import type { HookEvent, Verdict } from '../hosts/hook-event.js';
+import { createNote, listFolder, lstatOf, readNote, removeFile, writeNote } from '../workspace/files.js';
+import { quickHash } from '../workspace/paths.js';
+import { stateFile, type Workspace } from '../workspace/workspace.js';
+
+const FOLDER = 'deliveries';
+const KEEP_FOR_MS = 60_000;
+/** Well inside a client's timeout. A first delivery that takes longer may have been killed. */
+const MOST_WAIT_MS = 5000;
+const POLL_MS = 10;
+
+/** Empty until the first delivery has its verdict. */
+interface DeliveryNote {
+  decision?: { refuse?: string; paths?: [string, string][] };
+}
+
+/** Runs `handle` for the first delivery of `payload`. Wherever that is in doubt, the call is judged again. */
+export async function handleOnce(
+  workspace: Workspace,
+  event: HookEvent,
+  payload: string,
+  handle: () => Promise<Verdict>,
+): Promise<Verdict> {
+  const file = stateFile(workspace, FOLDER, `${quickHash(payload)}-${payload.length}`);
+  if (ignoringErrors(() => createNote(file, {})) === false) return (await firstDecision(file)) ?? handle();
+  try {
+    const verdict = await handle();
+    const decision = { refuse: verdict.refuse, paths: verdict.paths && [...verdict.paths] };
+    ignoringErrors(() => writeNote(file, { decision } satisfies DeliveryNote));
+    if (!('call' in event)) ignoringErrors(() => dropOldDeliveries(path.dirname(file)));
+    return verdict;
+  } catch (error) {
+    ignoringErrors(() => removeFile(file));
+    throw error;
+  }
+}
+
+/** Waits for it, since a client may run its hooks side by side. */
+async function firstDecision(file: string): Promise<Verdict | undefined> {
+  for (let waited = 0; waited < MOST_WAIT_MS && !isOld(file); waited += POLL_MS) {
+    const { decision } = readNote<DeliveryNote>(file) ?? {};
+    if (decision) return { refuse: decision.refuse, paths: decision.paths && new Map(decision.paths) };
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  }
+  return undefined;
+}
+
+function dropOldDeliveries(folder: string): void {
+  for (const { name } of listFolder(folder)) {
+    if (isOld(path.join(folder, name))) removeFile(path.join(folder, name));
+  }
+}
+
+/** A missing note counts as old. */
+function isOld(file: string): boolean {
+  return Date.now() - (lstatOf(file)?.mtimeMs ?? 0) > KEEP_FOR_MS;
+}
+
+/** A full disk must not keep a call from being judged. */
+function ignoringErrors<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,16 @@
+import type { ClientHistory } from '../client.js';
+import { copilot } from './transcript.js';
+
+export const history: ClientHistory = {
+  places: [
+    {
+      home: '.copilot',
+      variable: 'COPILOT_HOME',
+      folder: 'session-state',
+      fileName: 'events.jsonl',
+      depth: 1,
+    },
+  ],
+  records: { copilot },
+  live: { idsInPath: (file) => ({ id: /([^\\/]+)[\\/]events\.jsonl$/.exec(file)?.[1] }) },
+};
