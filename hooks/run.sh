@@ -36,9 +36,9 @@ set_keys() {
 classify_call() {
   case $kind in
     PreToolUse-Read | BeforeTool-read_file | tool.execute.before-read) call='before-read' ;;
-    PreToolUse-Bash | BeforeTool-run_shell_command | tool.execute.before-bash) call='before-shell' ;;
-    PostToolUse-Bash | PostToolUseFailure-Bash | AfterTool-run_shell_command | tool.execute.after-bash) call='after-shell' ;;
-    PreToolUse-Write | PreToolUse-Edit | PostToolUse-Write | PostToolUse-Edit | PostToolUseFailure-Write | PostToolUseFailure-Edit | PreToolUse-apply_patch | PostToolUse-apply_patch | BeforeTool-write_file | BeforeTool-replace | AfterTool-write_file | AfterTool-replace | tool.execute.before-write | tool.execute.before-edit | tool.execute.before-apply_patch | tool.execute.after-write | tool.execute.after-edit | tool.execute.after-apply_patch) call='write' ;;
+    PreToolUse-Bash | BeforeTool-run_shell_command | tool.execute.before-bash | tool.execute.before-shell) call='before-shell' ;;
+    PostToolUse-Bash | PostToolUseFailure-Bash | AfterTool-run_shell_command | tool.execute.after-bash | tool.execute.after-shell) call='after-shell' ;;
+    PreToolUse-Write | PreToolUse-Edit | PostToolUse-Write | PostToolUse-Edit | PostToolUseFailure-Write | PostToolUseFailure-Edit | PreToolUse-apply_patch | PostToolUse-apply_patch | BeforeTool-write_file | BeforeTool-replace | AfterTool-write_file | AfterTool-replace | tool.execute.before-write | tool.execute.before-edit | tool.execute.before-apply_patch | tool.execute.before-patch | tool.execute.after-write | tool.execute.after-edit | tool.execute.after-apply_patch | tool.execute.after-patch) call='write' ;;
     PreToolUse-?* | PostToolUse-?* | PostToolUseFailure-?* | BeforeTool-?* | AfterTool-?* | tool.execute.before-?* | tool.execute.after-?*) call=other ;;
   esac
 }
