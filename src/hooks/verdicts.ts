@@ -6,5 +6,7 @@ export function combine(...verdicts: (Verdict | undefined)[]): Verdict {
     const texts = [...new Set(verdicts.map((verdict) => verdict?.[key]).filter(Boolean))];
     return texts.length > 0 ? { [key]: texts.join('\n') } : {};
   };
-  return Object.assign({}, ...verdicts, joined('context'), joined('notice'));
+  // An empty text is left out, so that a pass stays silent.
+  const rest = verdicts.map(({ context, notice, ...others } = {}) => others);
+  return Object.assign({}, ...rest, joined('context'), joined('notice'));
 }
