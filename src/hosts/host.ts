@@ -72,7 +72,7 @@ export interface StatusLine {
   settingsFiles: readonly string[];
 }
 
-/** Where a client looks for hooks, as far as it differs from the common way. */
+/** How a client finds its hooks and instructions, where it differs from the others. */
 export interface Lookup {
   /** A variable that gives hooks the launch folder, where their own folder follows the agent's `cd`. */
   launchVariable?: string;

@@ -3,7 +3,7 @@ import { parseMoment } from '../lib/time.js';
 import { quickHash } from '../workspace/paths.js';
 import type { NewMessage } from './message.js';
 
-/** A message as a source has it. */
+/** A message as a client stored it. */
 export interface Turn extends Omit<NewMessage, 'id'> {
   /** Names it within its conversation, in the same way on every read. */
   key: string;
@@ -27,7 +27,7 @@ export interface TurnMark {
 
 export type Content = Omit<Turn, 'key' | 'at'>;
 
-/** Which conversation a source is at. */
+/** The conversation that the records being read belong to. */
 export interface Thread {
   /** The source's own ids. */
   id?: string;
@@ -45,7 +45,7 @@ export interface Thread {
 
 /** What a format carries from one record to the next. It is saved in the cursor. */
 export interface ReadState extends Thread {
-  /** For sources without ids: the time or turn that the last record had, and how many have shared it. */
+  /** For sources without ids: the last record's time or turn id, and how many records in a row have had it. */
   stretch?: string;
   count?: number;
   /** The message being streamed. */
@@ -56,7 +56,7 @@ export interface ReadState extends Thread {
 /** A file of JSON objects: one a line, or a single document. */
 export interface RecordFormat {
   source: string;
-  /** Whether a key always comes with the same time. */
+  /** Whether a turn has the same time on every read. */
   timed: boolean;
   /** Raised when the reader learns to find more, so that what an earlier edition read is read again. */
   edition?: number;
@@ -102,7 +102,7 @@ export function textOf(content: unknown): string {
   return (Array.isArray(content) ? content : [content]).map(ofBlock).filter(Boolean).join('\n');
 }
 
-function spelledOut(value: unknown): string {
+function asText(value: unknown): string {
   return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
 }
 
@@ -119,11 +119,11 @@ export function note(content: unknown): Content {
 }
 
 export function toolCall(name: unknown, input: unknown): Content {
-  return { role: 'assistant', kind: 'tool-call', tool: asString(name), text: spelledOut(input ?? {}) };
+  return { role: 'assistant', kind: 'tool-call', tool: asString(name), text: asText(input ?? {}) };
 }
 
 export function toolResult(output: unknown, name?: unknown): Content {
-  const text = isObject(output) ? spelledOut(output) : textOf(output);
+  const text = isObject(output) ? asText(output) : textOf(output);
   return { role: 'tool', kind: 'tool-result', tool: asString(name), text };
 }
 
@@ -136,7 +136,7 @@ export function turnsOf(key: string, at: string | undefined, contents: Content[]
   return contents.map((content, index) => ({ ...content, key: `${key} ${index}`, at }));
 }
 
-/** A key for a record that has no id. The same words said twice in one `stretch` get two. */
+/** A key for a record that has no id. The same words said twice at one time (`stretch`) get different keys. */
 export function countedKey(state: ReadState, stretch: string | undefined, contents: Content[]): string {
   state.count = stretch === state.stretch ? (state.count ?? 0) + 1 : 1;
   state.stretch = stretch;

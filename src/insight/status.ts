@@ -5,7 +5,7 @@ import { lastSignOfLife, readAgents } from '../agents/presence.js';
 import { listClaims } from '../claims/operations.js';
 import type { Claim } from '../claims/rules.js';
 import { currentTask } from '../continuity/current-task.js';
-import { hasUncommittedShim, vanishedHooks } from '../install/in-git.js';
+import { hasUncommittedShim, missingHooksProblem } from '../install/in-git.js';
 import { projectTarget, userTarget } from '../install/target.js';
 import { errnoOf, GuardError } from '../lib/errors.js';
 import { lastActivity } from '../lifecycle/idle.js';
@@ -93,7 +93,7 @@ export function status(guard: Guard): Status {
 function findVanishedHooks({ workspace, env }: Guard): Problem | undefined {
   try {
     const main = projectTarget({ ...workspace, checkout: workspace.root });
-    return vanishedHooks(projectTarget(workspace), main, userTarget(env));
+    return missingHooksProblem(projectTarget(workspace), main, userTarget(env));
   } catch (error) {
     // A receipt that cannot be read is for `doctor` to explain, and must not hide the session.
     if (error instanceof GuardError || errnoOf(error)) return undefined;

@@ -20,7 +20,7 @@ export function namedHosts(names: string[]): WiredHost[] {
 
 /** The hosts that were wired before, and those whose files or folders are in the target. */
 export function detectedHosts({ target, receipt }: Plan): WiredHost[] {
-  // Several clients read one file of instructions, so one that an earlier `init` may have made proves nothing.
+  // After the first `init`, a Markdown file is no sign of a client: `init` may have made it for another.
   const counts = (sign: string): boolean => receipt.hosts.length === 0 || !sign.endsWith('.md');
   return WIRED_HOSTS.filter(({ name, wiring }) => {
     const signs = target.scope === 'user' ? wiring.userSigns : wiring.signs;

@@ -1,5 +1,5 @@
-// The shell lines in the clients' settings. Up to the shim they use builtins only, and they always exit 0: to
-// Claude Code 2 means "block", and to Gemini CLI 127 does. Editing one makes Codex ask for trust again.
+// The shell lines in the clients' settings. They find the shim with builtins only, and always exit 0: Claude Code
+// blocks a call on exit code 2, and Gemini CLI on 127. Editing a line makes Codex ask for trust again.
 
 import type { HostAdapter, Scope, WiringItem } from '../hosts/host.js';
 import { GUARD_DIR } from '../workspace/layout.js';
@@ -10,7 +10,7 @@ export const USER_DIR = '.local/share/session-guard';
 const SHIM = `${GUARD_DIR}/hooks/run.sh`;
 const USER_SHIM = `${USER_DIR}/hooks/outer.sh`;
 
-/** A hook that a person wired to one of our commands is theirs. */
+/** Whether `init` wrote this line. A hook that a person wired to one of our commands is not ours to edit. */
 export function isOurLine(command: string): boolean {
   return command.includes(SHIM) || command.includes(USER_SHIM);
 }
@@ -25,13 +25,13 @@ export function hookLine(host: HostAdapter, scope: Scope): string {
   return `shim=${SHIM} sg=${launchFolder(host)}; ${search}; ${run} || ${warning(host, 'Run session-guard init.')}`;
 }
 
-/** The plugin leaves a call to the user's hooks, as those leave it to the project's. */
+/** The line for a client's plugin. It does nothing if the user's hooks are installed, so that a call is handled once. */
 export function pluginLine(host: HostAdapter): string {
   const { plugin, lookup } = host.wiring ?? {};
   if (!plugin || !lookup?.home) throw new TypeError(`${host.name} takes no plugin.`);
   const userSettings = `"\${${lookup.home.variable}:-$HOME/${lookup.home.folder}}/${plugin.userSettings}"`;
-  const userActs = `[ -f ~/${USER_SHIM} ] && grep -qsF ${USER_SHIM} ${userSettings} && exec cat >/dev/null`;
-  return `${userActs}; ${outerLine(host, `"$${plugin.rootVariable}/hooks/outer.sh"`, 'Install the plugin again.')}`;
+  const deferToUserHooks = `[ -f ~/${USER_SHIM} ] && grep -qsF ${USER_SHIM} ${userSettings} && exec cat >/dev/null`;
+  return `${deferToUserHooks}; ${outerLine(host, `"$${plugin.rootVariable}/hooks/outer.sh"`, 'Install the plugin again.')}`;
 }
 
 /** Whether an item is one through which the client calls the guard. */
@@ -47,14 +47,14 @@ function outerLine(host: HostAdapter, script: string, remedy: string): string {
     .filter(carriesHooks)
     .flatMap(({ file }) => (launchFolderOnly.includes(file) ? [file] : [file, `:/${file}`]));
   const run = `sh ${script} ${host.name} "${launchFolder(host)}" ${places.join(' ')}`;
-  // A client's own folder is often carried into a container without the script, where the project's hooks guard.
+  // A client's settings are often copied into a container without our script. Do not warn if the project has hooks.
   const top = `$(git -C "${launchFolder(host)}" rev-parse --show-toplevel 2>/dev/null)`;
   const settings = places.map((place) =>
     place.startsWith(':/') ? `"${top}${place.slice(1)}"` : `"${launchFolder(host)}/${place}"`,
   );
   // The brackets keep this line from finding itself, when the client is launched in the home folder.
-  const projectActs = `grep -qs '${SHIM.replace('.sh', '[.]sh')}' ${settings.join(' ')} </dev/null`;
-  return `[ -f ${script} ] && ${run} || ${warning(host, remedy, projectActs)}`;
+  const projectHasHooks = `grep -qs '${SHIM.replace('.sh', '[.]sh')}' ${settings.join(' ')} </dev/null`;
+  return `[ -f ${script} ] && ${run} || ${warning(host, remedy, projectHasHooks)}`;
 }
 
 /** Not a plain `$PWD`: Gemini CLI pastes variables into its settings unquoted, but does not know this form. */
@@ -63,7 +63,7 @@ function launchFolder(host: HostAdapter): string {
   return launchVariable ? `\${${launchVariable}:-$PWD}` : '${PWD%/}';
 }
 
-/** Warning at the start of a conversation makes it once, with no note to keep anywhere. */
+/** Warns only at a conversation's start event, so that the warning appears once and needs no state. */
 function warning(host: HostAdapter, remedy: string, unless?: string): string {
   const { startEvent = 'SessionStart' } = host.wiring?.lookup ?? {};
   const message = `session-guard is not guarding this conversation: its hook script is missing or broken. ${remedy}`;

@@ -2,7 +2,7 @@ import type { Guard } from '../agents/guard.js';
 import { requireAdministrator } from '../sessions/permission.js';
 import { setHooksOff } from '../workspace/hooks-off.js';
 
-/** Pauses or restarts the hooks of this workspace, on this machine only. */
+/** Turns the hooks of this workspace off or on, on this machine only. */
 export function pauseHooks(guard: Guard, paused: boolean): void {
   requireAdministrator(guard, `turn the guard's hooks ${paused ? 'off' : 'on'}`);
   setHooksOff(guard.workspace, paused);

@@ -18,7 +18,7 @@ export function hasUncommittedShim({ base, hooks }: InstallTarget): boolean {
 }
 
 /** `init` was run on this machine, and its files have gone since. `main` is the checkout that keeps the sessions. */
-export function vanishedHooks(
+export function missingHooksProblem(
   project: InstallTarget,
   main: InstallTarget,
   user: InstallTarget,
@@ -31,7 +31,7 @@ export function vanishedHooks(
       ![...targets, user].some((target) => wiredItems(new Plan(target), host).length > 0) &&
       !usesPlugin(host, [project, user]),
   ).map(({ name }) => name as string);
-  // The receipt goes with the shim, and then any host that is still guarded may have been the only one.
+  // Without the shim there is no receipt to say which hosts were wired, so report only if none is guarded.
   const lost = expected?.filter((name) => unguarded.includes(name));
   if (lost ? lost.length === 0 : unguarded.length < WIRED_HOSTS.length) return undefined;
   const message = `The hooks that init installed${lost ? ` for ${lost.join(', ')}` : ''} are missing, so agents are not guarded. A git stash, clean or checkout may have taken them: undo it, or run session-guard init and commit its files.`;

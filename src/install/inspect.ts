@@ -64,7 +64,7 @@ export function usesPlugin(host: WiredHost, targets: InstallTarget[]): boolean {
   });
 }
 
-/** Outdated is whatever `init` would change, but for what a person may have left out on purpose. */
+/** The wiring is outdated if `init` would change it. Optional parts that a person has removed do not count. */
 function inspectFiles(target: InstallTarget, host: WiredHost): InstallFinding | undefined {
   const plan = new Plan(target);
   const remedy = `Run: ${initCommand(target, host)}`;
@@ -94,7 +94,7 @@ function inspectFiles(target: InstallTarget, host: WiredHost): InstallFinding | 
   return { code: 'hooks-outdated', message, remedy };
 }
 
-/** Runs the line as the client would. It has just been found equal to ours, and so has the shim. */
+/** Runs the hook line as the client would. That is safe: the line and the shim were just found to be ours. */
 async function probe(
   target: InstallTarget,
   host: WiredHost,

@@ -10,9 +10,10 @@ import { withLineEnds } from './text-file.js';
 /** Clients follow a chain of imports at least this far. */
 const MOST_HOPS = 4;
 /** An `@` in code or in a comment imports nothing. */
-const INERT = /^ {0,3}(```|~~~)[\s\S]*?(?:^ {0,3}\1|(?![\s\S]))|<!--[\s\S]*?(?:-->|(?![\s\S]))|`[^`\n]*`/gm;
+const CODE_OR_COMMENT =
+  /^ {0,3}(```|~~~)[\s\S]*?(?:^ {0,3}\1|(?![\s\S]))|<!--[\s\S]*?(?:-->|(?![\s\S]))|`[^`\n]*`/gm;
 
-/** Has the client read the protocol once: from `file`, or from a file that it imports. */
+/** Makes sure that the client reads the protocol exactly once: from `file`, or from a file that it imports. */
 export function addProtocol(plan: Plan, host: WiredHost, file: string): void {
   placeProtocol(plan, host, file);
   // A file that imports this one needs no copy of its own.
@@ -34,23 +35,26 @@ function placeProtocol(plan: Plan, host: WiredHost, file: string): void {
   plan.edit(file, (text) => {
     const ourImport = importFor(plan, host, text);
     const imported =
-      host.wiring.lookup.expandsImports && importsProtocol(plan, file, `${theirs(text)}\n${ourImport}`);
+      host.wiring.lookup.expandsImports &&
+      importsProtocol(plan, file, `${withoutOurSection(text)}\n${ourImport}`);
     const body = [ourImport, imported ? '' : PROTOCOL.body].filter(Boolean).join('\n\n');
     return body ? addSection(text, { ...PROTOCOL, body }) : removeSection(text, PROTOCOL);
   });
 }
 
-/** Making the client's own file would hide the one that it reads now, so ours then imports that one. */
+/** Creating the client's own file would stop it reading its fallback file. Returns an import of that, if it is needed. */
 function importFor(plan: Plan, host: WiredHost, text: string): string {
   const { fallbackInstructions: name } = host.wiring.lookup;
   if (!name || plan.target.scope === 'user') return '';
-  if (theirs(text) !== '')
+  if (withoutOurSection(text) !== '')
     return withLineEnds(text).includes(`${PROTOCOL.begin}\n@${name}`) ? `@${name}` : '';
   const file = plan.target.locate(host.name, name);
-  return plan.attempt(file, () => theirs(plan.readText(physicalPath(file)) ?? '')) ? `@${name}` : '';
+  return plan.attempt(file, () => withoutOurSection(plan.readText(physicalPath(file)) ?? ''))
+    ? `@${name}`
+    : '';
 }
 
-function theirs(text: string): string {
+function withoutOurSection(text: string): string {
   return removeSection(text, PROTOCOL).trim();
 }
 
@@ -73,11 +77,11 @@ function importsProtocol(plan: Plan, file: string, text: string): boolean {
 }
 
 function importsOf(file: string, text: string): string[] {
-  const names = text.replace(INERT, ' ').match(/(?<!\S)@[\w./-]{1,200}\.md(?!\S)/gi) ?? [];
+  const names = text.replace(CODE_OR_COMMENT, ' ').match(/(?<!\S)@[\w./-]{1,200}\.md(?!\S)/gi) ?? [];
   return [...new Set(names)].map((name) => physicalPath(path.resolve(path.dirname(file), name.slice(1))));
 }
 
-/** A file that is only looked at is not reported if it cannot be read. It then gives the client nothing. */
+/** Empty if the file cannot be read. That is not reported, since this plan does not edit it. */
 function textOf(plan: Plan, file: string): string {
   try {
     return plan.readText(physicalPath(file)) ?? '';

@@ -1,7 +1,7 @@
 // Edits JSON with comments by offsets. `removeChild` undoes `appendChild` byte for byte, and neither touches
 // a character of what is already there.
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { lineEndOf, Unfit } from './text-file.js';
+import { lineEndOf, UneditableFile } from './text-file.js';
 
 const GAP = String.raw`(?:\s|//.*|/\*[^]*?\*/)`;
 
@@ -11,9 +11,9 @@ export function parseRoot(text: string): Node {
   const [error] = errors;
   if (error) {
     const line = text.slice(0, error.offset).split('\n').length;
-    throw new Unfit(`does not parse as JSON (${printParseErrorCode(error.error)} on line ${line})`);
+    throw new UneditableFile(`does not parse as JSON (${printParseErrorCode(error.error)} on line ${line})`);
   }
-  if (root?.type !== 'object') throw new Unfit('does not hold a JSON object');
+  if (root?.type !== 'object') throw new UneditableFile('does not hold a JSON object');
   return root;
 }
 

@@ -78,11 +78,15 @@ function registrationFor(plan: Plan, host: string, settings: McpSettings): Regis
     add: () =>
       isToml
         ? plan.edit(file, (text) => addTable(text, keys, entry))
-        : plan.editJson(file, (json, empties) => addNestedSetting(json, settings.key, NAME, entry, empties)),
+        : plan.editJson(file, (json, emptyContainers) =>
+            addNestedSetting(json, settings.key, NAME, entry, emptyContainers),
+          ),
     remove: () =>
       isToml
         ? plan.edit(file, (text) => removeTable(text, keys, entry))
-        : plan.editJson(file, (json, empties) => removeNestedSetting(json, settings.key, NAME, empties)),
+        : plan.editJson(file, (json, emptyContainers) =>
+            removeNestedSetting(json, settings.key, NAME, emptyContainers),
+          ),
   };
 }
 

@@ -10,7 +10,7 @@ import { detectedHosts, namedHosts } from './choose-hosts.js';
 import { COMMIT_ADVICE, hasUncommittedShim } from './in-git.js';
 import { type InstallFinding, inspectTargets } from './inspect.js';
 import { addMcpServer, removeMcpServers } from './mcp-server.js';
-import { shadowsOf } from './own-files.js';
+import { shadowingFiles } from './own-files.js';
 import { Plan } from './plan.js';
 import { type PrivateData, privateDataOf } from './private-data.js';
 import { receiptFile } from './receipt.js';
@@ -106,7 +106,7 @@ export function inspectInstall(guard: Guard): Promise<InstallFinding[]> {
 
 function shadowNotes(plan: Plan, home: InstallTarget, hosts: WiredHost[]): string[] {
   return hosts
-    .flatMap((host) => shadowsOf(new Plan(home), host.name, itemsOf(plan, host)))
+    .flatMap((host) => shadowingFiles(new Plan(home), host.name, itemsOf(plan, host)))
     .map((file) => `Your own ${file} hides the project's command of that name. Rename it to use ours.`);
 }
 

@@ -12,20 +12,20 @@ type FileItem = Extract<WiringItem, { kind: 'file' }>;
 /** No client loads a file with this ending. */
 const BACKUP_ENDING = '.before-session-guard';
 
-/** The person's files that hold this item's name. One of ours that they have edited is theirs. */
-export function rivalsOf(plan: Plan, host: string, item: FileItem): string[] {
+/** The person's files that already use this item's name. A file of ours that they have edited counts as theirs. */
+export function conflictingFiles(plan: Plan, host: string, item: FileItem): string[] {
   const [file = '', ...rivals] = placesOf(plan, host, item);
   return [...(isOurs(plan, file, item) ? [] : [file]), ...rivals].filter(exists);
 }
 
 /** The person's own files in the home folder that have the name of a project's item, and win over it. */
-export function shadowsOf(home: Plan, host: string, items: WiringItem[]): string[] {
-  return items.flatMap((item) => (item.kind === 'file' ? rivalsOf(home, host, item) : []));
+export function shadowingFiles(home: Plan, host: string, items: WiringItem[]): string[] {
+  return items.flatMap((item) => (item.kind === 'file' ? conflictingFiles(home, host, item) : []));
 }
 
 export function addFile(plan: Plan, host: string, item: FileItem, replace: boolean): void {
   const file = plan.target.locate(host, item.file);
-  const rivals = rivalsOf(plan, host, item);
+  const rivals = conflictingFiles(plan, host, item);
   for (const rival of rivals) {
     if (!replace) plan.leave(rival, 'rival', 'is your own');
     else plan.move(rival, rival + firstFree(BACKUP_ENDING, (ending) => exists(rival + ending)));

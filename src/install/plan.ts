@@ -9,7 +9,7 @@ import { committedLinkOut } from '../workspace/provenance.js';
 import { type Receipt, readReceipt } from './receipt.js';
 import { type EmptyContainers, editSettings } from './settings.js';
 import { type InstallTarget, nameIn } from './target.js';
-import { openText, Unfit } from './text-file.js';
+import { openText, UneditableFile } from './text-file.js';
 
 /** `before` and `after` are undefined where there is no file. */
 export type Step =
@@ -50,7 +50,7 @@ export class Plan {
   /** Undefined content removes the file. */
   write(file: string, content: string | Buffer | undefined): void {
     // A link inside `state/` is cleared by the write itself.
-    if (this.leadsAway(isInState(file) ? path.dirname(file) : file)) return;
+    if (this.hasUnsafeLink(isInState(file) ? path.dirname(file) : file)) return;
     const after = typeof content === 'string' ? Buffer.from(content) : content;
     const before = this.read(file);
     if (sameBytes(before, after)) return;
@@ -61,12 +61,12 @@ export class Plan {
   }
 
   move(file: string, to: string): void {
-    if (this.leadsAway(path.dirname(file))) return;
+    if (this.hasUnsafeLink(path.dirname(file))) return;
     this.steps.push({ kind: 'move', file, to });
   }
 
   discard(folder: string): void {
-    if (exists(folder) && !this.leadsAway(path.dirname(folder)))
+    if (exists(folder) && !this.hasUnsafeLink(path.dirname(folder)))
       this.steps.push({ kind: 'discard', file: folder });
   }
 
@@ -81,7 +81,7 @@ export class Plan {
     try {
       return work();
     } catch (error) {
-      if (error instanceof Unfit) this.leave(file, 'unfit', error.message);
+      if (error instanceof UneditableFile) this.leave(file, 'unfit', error.message);
       else if (error instanceof RangeError) this.leave(file, 'unfit', 'is nested too deeply');
       else if (errnoOf(error) || error instanceof GuardError) {
         this.leave(file, 'unfit', `cannot be read (${messageOf(error)})`);
@@ -91,31 +91,33 @@ export class Plan {
   }
 
   /** Edits a person's file through any link to it. It is made if need be, and removed if nothing of theirs is left. */
-  edit(link: string, change: (text: string, hollows: EmptyContainers) => string): void {
+  edit(link: string, change: (text: string, emptyContainers: EmptyContainers) => string): void {
     this.attempt(link, () => {
       const file = physicalPath(link);
-      // Links come with a clone, and one from CLAUDE.md to ~/.bashrc must not get our text run.
+      // A clone can bring a link from CLAUDE.md to ~/.bashrc, where our text would run as commands.
       if (within(this.target.base, file) === undefined && path.extname(file) !== path.extname(link)) {
-        throw new Unfit(`is a link to ${file}, which is another kind of file`);
+        throw new UneditableFile(`is a link to ${file}, which is another kind of file`);
       }
-      if (this.leadsAway(link)) return;
+      if (this.hasUnsafeLink(link)) return;
       const bytes = this.read(file);
       const { text, encode } = openText(bytes ?? Buffer.alloc(0));
       const name = nameIn(this.target, file);
-      const hollows = { ...this.receipt.found[name] };
-      const edited = change(text, hollows);
+      const emptyContainers = { ...this.receipt.found[name] };
+      const edited = change(text, emptyContainers);
       if (edited === text) return;
-      if ((bytes && text === '') || Object.keys(hollows).length > 0) this.note(name, hollows);
+      if ((bytes && text === '') || Object.keys(emptyContainers).length > 0) this.note(name, emptyContainers);
       this.write(file, edited === '' && !(name in this.receipt.found) ? undefined : encode(edited));
     });
   }
 
-  editJson(link: string, change: (json: string, hollows: EmptyContainers) => string): void {
-    this.edit(link, (text, hollows) => editSettings(text, hollows, (json) => change(json, hollows)));
+  editJson(link: string, change: (json: string, emptyContainers: EmptyContainers) => string): void {
+    this.edit(link, (text, emptyContainers) =>
+      editSettings(text, emptyContainers, (json) => change(json, emptyContainers)),
+    );
   }
 
-  /** Whether the way to `file` has a link that must not be followed, which is then reported. */
-  private leadsAway(file: string): boolean {
+  /** Whether the path to `file` has a link that must not be followed, which is then reported. */
+  private hasUnsafeLink(file: string): boolean {
     const { scope, base } = this.target;
     const link = linkOnWayTo(file) ?? (scope === 'project' ? committedLinkOut(base, file) : undefined);
     if (link) this.leave(link, 'unfit', 'is a link that may have come with a clone, and is not followed');
@@ -128,9 +130,9 @@ export class Plan {
     if (isEmpty && nearest !== this.target.base) this.note(nameIn(this.target, nearest), {});
   }
 
-  private note(name: string, hollows: EmptyContainers): void {
+  private note(name: string, emptyContainers: EmptyContainers): void {
     // A project's receipt is committed, so it holds no path of this machine.
-    if (this.target.scope === 'user' || !path.isAbsolute(name)) this.receipt.found[name] = hollows;
+    if (this.target.scope === 'user' || !path.isAbsolute(name)) this.receipt.found[name] = emptyContainers;
   }
 }
 

@@ -12,7 +12,7 @@ const FORMAT = 1;
 
 /**
  * What `uninstall` could not tell from the files alone. It is committed beside the shim, so it outlives `state/`
- * and serves in a clone. Without it, `uninstall` removes whatever it leaves empty.
+ * and serves in a clone. Without it, `uninstall` removes every file that it leaves empty.
  */
 export interface Receipt {
   format: number;
@@ -41,7 +41,7 @@ export function readReceipt(target: InstallTarget): Receipt {
     format: FORMAT,
     hosts: Array.isArray(stored.hosts) ? stored.hosts.filter((host) => typeof host === 'string') : [],
     written: only(stored.written, (value) => typeof value === 'string'),
-    found: Object.fromEntries(found.map(([name, hollows]) => [name, only(hollows, isBlank)])),
+    found: Object.fromEntries(found.map(([name, emptyContainers]) => [name, only(emptyContainers, isBlank)])),
     ...(stored.statusLine === true && { statusLine: true }),
     ...(Array.isArray(stored.mcp) && { mcp: stored.mcp.filter((host) => typeof host === 'string') }),
   };

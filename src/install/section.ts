@@ -1,4 +1,4 @@
-import { lineEndOf, Unfit, withLineEnds } from './text-file.js';
+import { lineEndOf, UneditableFile, withLineEnds } from './text-file.js';
 
 /** Lines of ours between two marker lines, in a file that is the person's. */
 export interface Section {
@@ -23,7 +23,7 @@ In a workspace that has \`.session-guard/\`, all agents share one active session
 - If a write is redirected, use the path that you are given. If one is refused, do not work around it.`,
 };
 
-export function ignoring(name: string): Section {
+export function gitignoreSection(name: string): Section {
   return { begin: '# session-guard:begin', end: '# session-guard:end', body: `/${name}` };
 }
 
@@ -54,7 +54,7 @@ function locate(text: string, { begin, end }: Section): { from: number; to: numb
   const either = [begin, end].map((line) => line.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|');
   const markers = [...text.matchAll(new RegExp(`^(?:${either})(?=[ \\t]*$)`, 'gm'))];
   if (markers.length % 2 === 1 || markers.some(([marker], index) => marker !== (index % 2 ? end : begin))) {
-    throw new Unfit(`has "${begin}" and "${end}" lines that do not pair up`);
+    throw new UneditableFile(`has "${begin}" and "${end}" lines that do not pair up`);
   }
   const [first, second] = markers;
   return first && second && { from: first.index, to: second.index + end.length };

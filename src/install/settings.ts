@@ -13,16 +13,16 @@ import {
   replaceValue,
   withInside,
 } from './json-splice.js';
-import { lineEndOf, Unfit, withLineEnds } from './text-file.js';
+import { lineEndOf, UneditableFile, withLineEnds } from './text-file.js';
 
-/** The objects and arrays that were empty before we filled them: their blank inside, by JSON pointer. */
+/** The whitespace inside each object or array that was empty before we filled it, by JSON pointer. */
 export type EmptyContainers = Record<string, string>;
 
 /** Appends the groups that are missing. One that is current stays where it is: Codex trusts a hook by its place. */
 export function addHooks(
   original: string,
   events: Record<string, HookGroup[]>,
-  hollows: EmptyContainers,
+  emptyContainers: EmptyContainers,
 ): string {
   let text = original;
   for (const event of new Set([...Object.keys(events), ...eventsIn(text)])) {
@@ -33,9 +33,9 @@ export function addHooks(
       const stale = entries.find((entry) => isAlone(entry) && !wanted.some((any) => belongsTo(entry, any)));
       text = stale
         ? replaceValue(text, groupOf(stale), group)
-        : append(text, ['hooks', event], group, hollows);
+        : append(text, ['hooks', event], group, emptyContainers);
     }
-    text = dropEntries(text, event, hollows, (entry, index, entries) => {
+    text = dropEntries(text, event, emptyContainers, (entry, index, entries) => {
       const group = wanted.find((any) => belongsTo(entry, any));
       // A merge may have doubled one.
       return (
@@ -47,8 +47,8 @@ export function addHooks(
   return text;
 }
 
-export function removeHooks(text: string, hollows: EmptyContainers): string {
-  return eventsIn(text).reduce((rest, event) => dropEntries(rest, event, hollows, () => true), text);
+export function removeHooks(text: string, emptyContainers: EmptyContainers): string {
+  return eventsIn(text).reduce((rest, event) => dropEntries(rest, event, emptyContainers, () => true), text);
 }
 
 export function hasOurHooks(text: string): boolean {
@@ -60,15 +60,20 @@ export function settingOf(text: string, key: string): unknown {
   return node && plainValue(node);
 }
 
-export function addSetting(text: string, key: string, value: unknown, hollows: EmptyContainers): string {
+export function addSetting(
+  text: string,
+  key: string,
+  value: unknown,
+  emptyContainers: EmptyContainers,
+): string {
   const root = parseRoot(text);
-  noteEmptyContainer(text, root, [], hollows);
+  noteEmptyContainer(text, root, [], emptyContainers);
   return appendChild(text, root, value, key);
 }
 
-export function removeSetting(text: string, key: string, hollows: EmptyContainers): string {
+export function removeSetting(text: string, key: string, emptyContainers: EmptyContainers): string {
   const node = member(parseRoot(text), key);
-  return node ? prune(removeChild(text, node), [], hollows) : text;
+  return node ? prune(removeChild(text, node), [], emptyContainers) : text;
 }
 
 /** Adds `name` to the object under `key`, which is made if it is missing. */
@@ -77,12 +82,12 @@ export function addNestedSetting(
   key: string,
   name: string,
   value: unknown,
-  empties: EmptyContainers,
+  emptyContainers: EmptyContainers,
 ): string {
   const object = nodeAt(text, [key]);
-  if (!object) return addSetting(text, key, { [name]: value }, empties);
-  if (object.type !== 'object') throw new Unfit(`has a "${key}" that is not an object`);
-  noteEmptyContainer(text, object, [key], empties);
+  if (!object) return addSetting(text, key, { [name]: value }, emptyContainers);
+  if (object.type !== 'object') throw new UneditableFile(`has a "${key}" that is not an object`);
+  noteEmptyContainer(text, object, [key], emptyContainers);
   return appendChild(text, object, value, name);
 }
 
@@ -90,22 +95,26 @@ export function removeNestedSetting(
   text: string,
   key: string,
   name: string,
-  empties: EmptyContainers,
+  emptyContainers: EmptyContainers,
 ): string {
   const node = nodeAt(text, [key, name]);
-  return node ? prune(removeChild(text, node), [key], empties) : text;
+  return node ? prune(removeChild(text, node), [key], emptyContainers) : text;
 }
 
 /** Runs `edit` on a file that may be blank or missing, and takes out again a root object that only we needed. */
-export function editSettings(text: string, hollows: EmptyContainers, edit: (json: string) => string): string {
+export function editSettings(
+  text: string,
+  emptyContainers: EmptyContainers,
+  edit: (json: string) => string,
+): string {
   const wasBlank = text.trim() === '';
   const json = wasBlank ? `${text}{}${lineEndOf(text)}` : text;
   const edited = edit(json);
-  if (wasBlank) delete hollows[''];
+  if (wasBlank) delete emptyContainers[''];
   if (edited === json) return text;
-  // Parsing proves the edit, too.
+  // Throws if the edit has broken the JSON.
   parseRoot(edited);
-  return '' in hollows ? edited : edited.replace(/^(\s*)\{\s*\}(?:\r?\n)?$/, '$1');
+  return '' in emptyContainers ? edited : edited.replace(/^(\s*)\{\s*\}(?:\r?\n)?$/, '$1');
 }
 
 function eventsIn(text: string): string[] {
@@ -140,65 +149,74 @@ function belongsTo(entry: Node, group: HookGroup): boolean {
   );
 }
 
-/** The parser's own objects have no prototype, and so equal nothing. */
+/** The parser's objects have no prototype, so a strict comparison with a plain object would fail. */
 function plainValue(node: Node): unknown {
   return JSON.parse(JSON.stringify(getNodeValue(node)));
 }
 
 /** Appends to the array at `keys`, making whatever part of that path is missing. */
-function append(text: string, keys: string[], item: unknown, hollows: EmptyContainers): string {
+function append(text: string, keys: string[], item: unknown, emptyContainers: EmptyContainers): string {
   let container = parseRoot(text);
   for (const [depth, key] of keys.entries()) {
     const next = member(container, key);
     if (!next) {
-      noteEmptyContainer(text, container, keys.slice(0, depth), hollows);
+      noteEmptyContainer(text, container, keys.slice(0, depth), emptyContainers);
       const value = keys.slice(depth + 1).reduceRight<unknown>((inner, name) => ({ [name]: inner }), [item]);
       return appendChild(text, container, value, key);
     }
     const type = depth === keys.length - 1 ? 'array' : 'object';
     if (next.type !== type)
-      throw new Unfit(`has a "${keys.slice(0, depth + 1).join('.')}" that is not an ${type}`);
+      throw new UneditableFile(`has a "${keys.slice(0, depth + 1).join('.')}" that is not an ${type}`);
     container = next;
   }
-  noteEmptyContainer(text, container, keys, hollows);
+  noteEmptyContainer(text, container, keys, emptyContainers);
   return appendChild(text, container, item);
 }
 
 function dropEntries(
   original: string,
   event: string,
-  hollows: EmptyContainers,
-  doomed: (entry: Node, index: number, entries: Node[]) => boolean,
+  emptyContainers: EmptyContainers,
+  shouldDrop: (entry: Node, index: number, entries: Node[]) => boolean,
 ): string {
   let text = original;
   for (
-    let entry = ourEntries(text, event).find(doomed);
+    let entry = ourEntries(text, event).find(shouldDrop);
     entry;
-    entry = ourEntries(text, event).find(doomed)
+    entry = ourEntries(text, event).find(shouldDrop)
   ) {
     // A person may have put a hook of their own into our group.
-    text = prune(removeChild(text, isAlone(entry) ? groupOf(entry) : entry), ['hooks', event], hollows);
+    text = prune(
+      removeChild(text, isAlone(entry) ? groupOf(entry) : entry),
+      ['hooks', event],
+      emptyContainers,
+    );
   }
   return text;
 }
 
-function noteEmptyContainer(text: string, container: Node, keys: string[], hollows: EmptyContainers): void {
+function noteEmptyContainer(
+  text: string,
+  container: Node,
+  keys: string[],
+  emptyContainers: EmptyContainers,
+): void {
   if (childrenOf(container).length > 0) return;
   const inside = insideOf(text, container);
-  hollows[pointer(keys)] = withLineEnds(inside.slice(inside.trimEnd().length));
+  emptyContainers[pointer(keys)] = withLineEnds(inside.slice(inside.trimEnd().length));
 }
 
-/** Of the containers that a removal emptied, ours go, and the person's get their old inside back. */
-function prune(text: string, keys: string[], hollows: EmptyContainers): string {
+/** After a removal, deletes the emptied containers that we added, and restores the whitespace in the person's. */
+function prune(text: string, keys: string[], emptyContainers: EmptyContainers): string {
   const container = nodeAt(text, keys);
   if (!container || childrenOf(container).length > 0) return text;
   const comments = insideOf(text, container).trimEnd();
-  const blank = hollows[pointer(keys)];
+  const blank = emptyContainers[pointer(keys)];
   if (blank !== undefined && (blank.includes('\n') || !/\/\/.*$/.test(comments))) {
     return withInside(text, container, comments + withLineEnds(blank, lineEndOf(text)));
   }
   if (comments !== '' || keys.length === 0) return text;
-  return prune(removeChild(text, container), keys.slice(0, -1), hollows);
+  return prune(removeChild(text, container), keys.slice(0, -1), emptyContainers);
 }
 
 function pointer(keys: string[]): string {

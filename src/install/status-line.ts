@@ -26,10 +26,10 @@ export function addStatusLine(plan: Plan, host: WiredHost, home: InstallTarget):
     return;
   }
   const { file, key, value } = setting;
-  plan.editJson(plan.target.locate(host.name, file), (json, hollows) => {
+  plan.editJson(plan.target.locate(host.name, file), (json, emptyContainers) => {
     if (settingOf(json, key) !== undefined) return json;
     plan.receipt.statusLine = true;
-    return addSetting(json, key, value, hollows);
+    return addSetting(json, key, value, emptyContainers);
   });
 }
 
@@ -37,7 +37,7 @@ export function removeStatusLine(plan: Plan, host: WiredHost): void {
   const setting = host.wiring.statusLine?.(plan.target.scope);
   if (!setting || !plan.receipt.statusLine) return;
   const { file, key, value } = setting;
-  plan.editJson(plan.target.locate(host.name, file), (json, hollows) =>
-    isDeepStrictEqual(settingOf(json, key), value) ? removeSetting(json, key, hollows) : json,
+  plan.editJson(plan.target.locate(host.name, file), (json, emptyContainers) =>
+    isDeepStrictEqual(settingOf(json, key), value) ? removeSetting(json, key, emptyContainers) : json,
   );
 }

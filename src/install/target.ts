@@ -46,7 +46,7 @@ export function userTarget(env: Environment): InstallTarget {
   };
 }
 
-/** A path as reports and the receipt give it: relative to the site where it can be. */
+/** A path as reports and the receipt give it: relative to the target's base, if it is inside that. */
 export function nameIn(target: InstallTarget, file: string): string {
   return within(target.base, file) ?? file;
 }

@@ -1,7 +1,7 @@
 import { decodeText, encodeText, encodingOf } from '../lib/encoding.js';
 
 /** A file that cannot be edited safely. The message follows its name. */
-export class Unfit extends Error {}
+export class UneditableFile extends Error {}
 
 interface TextFile {
   text: string;
@@ -17,7 +17,7 @@ export function openText(bytes: Buffer): TextFile {
     const encode = (edited: string): Buffer => encodeText(mark + edited, encoding);
     if (encode(text).equals(bytes)) return { text, encode };
   }
-  if (encoding !== 'utf-8') throw new Unfit('is not text');
+  if (encoding !== 'utf-8') throw new UneditableFile('is not text');
   // A legacy code page: Latin-1 carries any byte through unchanged, and all that we add is ASCII.
   return { text: bytes.toString('latin1'), encode: (edited) => Buffer.from(edited, 'latin1') };
 }

@@ -3,13 +3,15 @@
 import { parse, TomlError } from 'smol-toml';
 import { isObject, type JsonObject } from '../lib/json.js';
 import { addSection, removeSection, type Section } from './section.js';
-import { Unfit, withLineEnds } from './text-file.js';
+import { UneditableFile, withLineEnds } from './text-file.js';
 
 export function tableAt(text: string, keys: string[]): unknown {
   try {
     return keys.reduce<unknown>((table, key) => (isObject(table) ? table[key] : undefined), parse(text));
   } catch (error) {
-    throw error instanceof TomlError ? new Unfit(`does not parse as TOML (line ${error.line})`) : error;
+    throw error instanceof TomlError
+      ? new UneditableFile(`does not parse as TOML (line ${error.line})`)
+      : error;
   }
 }
 
@@ -19,7 +21,7 @@ export function addTable(text: string, keys: string[], values: JsonObject): stri
   try {
     parse(edited);
   } catch {
-    throw new Unfit(`defines "${keys[0]}" in a form that cannot be added to`);
+    throw new UneditableFile(`defines "${keys[0]}" in a form that cannot be added to`);
   }
   return edited;
 }

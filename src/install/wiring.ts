@@ -6,18 +6,19 @@ import { prettyJson } from '../lib/json.js';
 import { IGNORE_FILE } from '../workspace/layout.js';
 import { hookLine } from './hook-line.js';
 import { addProtocol } from './instructions.js';
-import { addFile, removeFile, rivalsOf } from './own-files.js';
+import { addFile, conflictingFiles, removeFile } from './own-files.js';
 import type { Plan } from './plan.js';
 import { receiptFile } from './receipt.js';
-import { addSection, ignoring, PROTOCOL, removeSection } from './section.js';
+import { addSection, gitignoreSection, PROTOCOL, removeSection } from './section.js';
 import { addHooks, removeHooks } from './settings.js';
 
-/** With `replace`, no name stays a person's. Otherwise the wiring hears which do, and keeps its hooks off them. */
+/** What to install for a host. Without `replace`, it sets no hook on a command whose name a person's file has. */
 export function itemsOf(plan: Plan, host: WiredHost, replace = false): WiringItem[] {
   const { scope } = plan.target;
   const options = { scope, hookLine: hookLine(host, scope), taken: [] as string[] };
   for (const item of replace ? [] : host.wiring.plan(options)) {
-    if (item.kind === 'file' && rivalsOf(plan, host.name, item).length > 0) options.taken.push(item.file);
+    if (item.kind === 'file' && conflictingFiles(plan, host.name, item).length > 0)
+      options.taken.push(item.file);
   }
   return host.wiring.plan(options);
 }
@@ -31,12 +32,12 @@ export function addItem(plan: Plan, host: WiredHost, item: WiringItem, replace =
   const file = plan.target.locate(host.name, item.file);
   if (item.kind === 'file') addFile(plan, host.name, item, replace);
   else if (item.kind === 'section') addProtocol(plan, host, file);
-  else plan.editJson(file, (json, hollows) => addHooks(json, item.events, hollows));
+  else plan.editJson(file, (json, emptyContainers) => addHooks(json, item.events, emptyContainers));
   if (isPersonal(item))
-    plan.edit(ignoreFileOf(file), (text) => addSection(text, ignoring(path.basename(file))));
+    plan.edit(ignoreFileOf(file), (text) => addSection(text, gitignoreSection(path.basename(file))));
 }
 
-/** The receipt is written before all that it tells of, so that an interrupted `init` can be undone too. */
+/** The receipt is written before the files that it lists, so that an interrupted `init` can be undone too. */
 export function addReceipt(plan: Plan, hosts: WiredHost[]): void {
   const { receipt, steps, target } = plan;
   receipt.hosts = [...new Set([...receipt.hosts, ...hosts.map((host) => host.name)])].sort();
@@ -54,7 +55,7 @@ export function removeWirings(plan: Plan): void {
         strip(plan, file, () => plan.edit(file, (text) => removeSection(text, PROTOCOL)));
       else strip(plan, file, () => plan.editJson(file, removeHooks));
       if (isPersonal(item))
-        plan.edit(ignoreFileOf(file), (text) => removeSection(text, ignoring(path.basename(file))));
+        plan.edit(ignoreFileOf(file), (text) => removeSection(text, gitignoreSection(path.basename(file))));
     }
   }
 }

@@ -7,11 +7,13 @@ const ours = (version, matcher) => ({
   ...(matcher && { matcher }),
   hooks: [{ type: 'command', command: `sh .session-guard/hooks/run.sh ${version}` }],
 });
-const theirs = { hooks: [{ type: 'command', command: 'session-guard check "$SESSION_ID"' }] };
+const withoutOurSection = { hooks: [{ type: 'command', command: 'session-guard check "$SESSION_ID"' }] };
 const EVENTS = { Stop: [ours(2)], PreToolUse: [ours(2, 'Bash')] };
 
-const add = (text, hollows = {}) => editSettings(text, hollows, (json) => addHooks(json, EVENTS, hollows));
-const remove = (text, hollows = {}) => editSettings(text, hollows, (json) => removeHooks(json, hollows));
+const add = (text, emptyContainers = {}) =>
+  editSettings(text, emptyContainers, (json) => addHooks(json, EVENTS, emptyContainers));
+const remove = (text, emptyContainers = {}) =>
+  editSettings(text, emptyContainers, (json) => removeHooks(json, emptyContainers));
 
 /** Settings with any spacing, comments and trailing commas between their tokens. */
 const anySettings = fc.gen().chain((gen) =>
@@ -26,7 +28,7 @@ const anySettings = fc.gen().chain((gen) =>
       (items.length ? pick('', '', `,${gap()}`) : '') +
       close;
     const some = (...items) => items.filter(() => pick(true, false));
-    const groups = () => list('[]', some(JSON.stringify(theirs), '{"matcher":"é","hooks":[]}'));
+    const groups = () => list('[]', some(JSON.stringify(withoutOurSection), '{"matcher":"é","hooks":[]}'));
     const hooks = list(
       '{}',
       some(`"Stop":${gap()}${groups()}`, `"Other":${groups()}`, `"PreToolUse":${groups()}`),
@@ -39,8 +41,8 @@ const anySettings = fc.gen().chain((gen) =>
 test('in any layout, adding is repeatable and removing gives the same text back', () => {
   fc.assert(
     fc.property(anySettings, (text) => {
-      const hollows = {};
-      const added = add(text, hollows);
+      const emptyContainers = {};
+      const added = add(text, emptyContainers);
       const before = parse(text);
       const after = (event) => [...(before.hooks?.[event] ?? []), ...EVENTS[event]];
       expect(parse(added)).toEqual({
@@ -48,7 +50,7 @@ test('in any layout, adding is repeatable and removing gives the same text back'
         hooks: { ...before.hooks, Stop: after('Stop'), PreToolUse: after('PreToolUse') },
       });
       expect(add(added)).toBe(added);
-      expect(remove(added, hollows)).toBe(text);
+      expect(remove(added, emptyContainers)).toBe(text);
     }),
     { numRuns: 500 },
   );
@@ -56,28 +58,34 @@ test('in any layout, adding is repeatable and removing gives the same text back'
 
 test('an outdated group is replaced in its place, and one for an event no longer wired goes', () => {
   const text = JSON.stringify({
-    hooks: { Stop: [ours(1), theirs], Old: [ours(1)], PreToolUse: [ours(2, 'Bash'), theirs] },
+    hooks: {
+      Stop: [ours(1), withoutOurSection],
+      Old: [ours(1)],
+      PreToolUse: [ours(2, 'Bash'), withoutOurSection],
+    },
   });
   expect(JSON.parse(add(text))).toEqual({
-    hooks: { Stop: [ours(2), theirs], PreToolUse: [ours(2, 'Bash'), theirs] },
+    hooks: { Stop: [ours(2), withoutOurSection], PreToolUse: [ours(2, 'Bash'), withoutOurSection] },
   });
 });
 
 test('a group that a merge doubled is there once afterwards', () => {
-  const text = JSON.stringify({ hooks: { ...EVENTS, Stop: [ours(2), theirs, ours(2)] } });
-  expect(JSON.parse(add(text)).hooks.Stop).toEqual([ours(2), theirs]);
+  const text = JSON.stringify({ hooks: { ...EVENTS, Stop: [ours(2), withoutOurSection, ours(2)] } });
+  expect(JSON.parse(add(text)).hooks.Stop).toEqual([ours(2), withoutOurSection]);
 });
 
 test("a person's hook inside our group stays", () => {
-  const shared = { matcher: 'Bash', hooks: [...ours(2).hooks, ...theirs.hooks] };
+  const shared = { matcher: 'Bash', hooks: [...ours(2).hooks, ...withoutOurSection.hooks] };
   const text = JSON.stringify({ hooks: { Stop: EVENTS.Stop, PreToolUse: [shared] } });
   expect(add(text)).toBe(text);
-  expect(JSON.parse(remove(text))).toEqual({ hooks: { PreToolUse: [{ matcher: 'Bash', ...theirs }] } });
+  expect(JSON.parse(remove(text))).toEqual({
+    hooks: { PreToolUse: [{ matcher: 'Bash', ...withoutOurSection }] },
+  });
 });
 
 test('removal never pulls an item into the comment above it', () => {
-  const text = `{"hooks":{"Stop":[ // mine\n${JSON.stringify(ours(2))}, ${JSON.stringify(theirs)}]}}`;
-  expect(parse(remove(text))).toEqual({ hooks: { Stop: [theirs] } });
+  const text = `{"hooks":{"Stop":[ // mine\n${JSON.stringify(ours(2))}, ${JSON.stringify(withoutOurSection)}]}}`;
+  expect(parse(remove(text))).toEqual({ hooks: { Stop: [withoutOurSection] } });
 });
 
 test('of two equal keys, the one that counts is edited', () => {

@@ -46,7 +46,7 @@ export const acpxStream: RecordFormat = {
   },
 };
 
-/** acpx's summary of a conversation. It cuts long text and old turns, so it is read only for want of a stream. */
+/** acpx's summary of a conversation. It cuts long text and old turns, so it is read only if there is no stream file. */
 export const acpxRecord: RecordFormat = {
   source: 'acpx',
   timed: false,

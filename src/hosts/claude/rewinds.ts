@@ -1,4 +1,4 @@
-// A rewind leaves the old prompt in the transcript, and gives its parent a second one.
+// After a rewind the old prompt stays in the transcript, and the new one names the same parent record.
 import { asString, type JsonObject } from '../../lib/json.js';
 import type { TurnMark } from '../transcript-format.js';
 
@@ -6,7 +6,7 @@ import type { TurnMark } from '../transcript-format.js';
 const MOST_PROMPTS = 500;
 
 export interface Branch {
-  /** The prompts that stand, oldest first. `keys` are those of their turns. */
+  /** The prompts that have not been rewound, oldest first. `keys` are those of their turns. */
   prompts: { parent: string | null; keys: string[]; at?: string }[];
   /** Whether records name their parents here. If not, a null parent tells nothing. */
   linked?: boolean;
@@ -22,7 +22,7 @@ export function noteBranching(
   const { prompts } = branch;
   const parent = asString(record.parentUuid) ?? null;
   if (prompts.some((prompt) => prompt.keys[0] === keys[0])) return [];
-  // A chain can also break, so a second root counts only where the first prompt is the only one.
+  // A null parent can also mean a broken chain, so it counts as a rewind only while there is a single prompt.
   const canRewind = parent !== null || (branch.linked && prompts.length === 1);
   const index = canRewind ? prompts.findIndex((prompt) => prompt.parent === parent) : -1;
   const abandoned = index < 0 ? [] : prompts.splice(index);

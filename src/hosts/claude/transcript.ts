@@ -66,7 +66,7 @@ export const claude: RecordFormat = {
     const turns = turnsOf(key, at, [...contents, ...typedAnswers(record)]).map((turn) =>
       withSpeaker(turn, record),
     );
-    const earlier = passQueue(turns, record, state.queue);
+    const earlier = matchToQueue(turns, record, state.queue);
     markRewind(turns, record, state);
     return [...earlier, ...turns];
   },
@@ -123,7 +123,7 @@ function typedAnswers({ toolUseResult }: JsonObject): Content[] {
   });
 }
 
-/** Where a record's fields say who wrote it, they outrank its wording. */
+/** Marks a turn whose record says who wrote it, so that it is not judged by its wording. */
 function withSpeaker(turn: Turn, record: JsonObject): Turn {
   const { model, content } = objectOf(record.message);
   const origin = objectOf(record.origin).kind;
@@ -146,7 +146,7 @@ function withSpeaker(turn: Turn, record: JsonObject): Turn {
 }
 
 /** Ties a record's turn to its entry in the queue. Returns the queued prompts that are due before it. */
-function passQueue(turns: Turn[], record: JsonObject, queue: Queue): Turn[] {
+function matchToQueue(turns: Turn[], record: JsonObject, queue: Queue): Turn[] {
   if (record.type === 'assistant') return releaseHeld(queue);
   const spoken = turns.filter(({ role, kind }) => (role === 'user' && !kind) || record.type === 'attachment');
   const said = spoken.findLast(({ text }) => hasTypedText(wording, text) && text !== '[image]') ?? spoken[0];

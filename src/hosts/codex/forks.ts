@@ -1,4 +1,4 @@
-// A subagent that is forked from its parent opens its rollout with a copy of the parent's, under new times.
+// A subagent that is forked from its parent opens its rollout (Codex's word for a transcript) with a copy of the parent's, under new times.
 import fs from 'node:fs';
 import path from 'node:path';
 import { asString, type JsonObject, objectOf, parseObject } from '../../lib/json.js';

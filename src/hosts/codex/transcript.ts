@@ -45,7 +45,7 @@ export const codex: RecordFormat = {
     state.id ??= /([\da-f-]{36})\.jsonl/.exec(file)?.[1];
     const at = timeOf(record.timestamp);
     // An item's id comes from the model's server, and may be missing or repeated.
-    // Journals hold keys by this count, so a copy is counted, and a prompt that opens like context is not.
+    // Stored journals depend on this count: it must include copied turns, and skip prompts that look injected.
     const key =
       content.role === 'user' && isInjected(payload)
         ? `${at} typed ${quickHash(content.text)}`
@@ -64,7 +64,7 @@ function contentOf(item: JsonObject): Content | undefined {
   const type = asString(item.type) ?? '';
   if (type === 'message' && item.role === 'assistant') return speech('assistant', item.content);
   if (type === 'message')
-    return item.role === 'user' && (!isInjected(item) || holdsTyping(item))
+    return item.role === 'user' && (!isInjected(item) || holdsTypedText(item))
       ? speech('user', item.content)
       : undefined;
   if (type === 'agent_message') return note(item.content);
@@ -76,7 +76,10 @@ function contentOf(item: JsonObject): Content | undefined {
 }
 
 /** A person may begin with the client's words, and a shell command is labelled as context though it was typed. */
-function holdsTyping({ content, internal_chat_message_metadata_passthrough: metadata }: JsonObject): boolean {
+function holdsTypedText({
+  content,
+  internal_chat_message_metadata_passthrough: metadata,
+}: JsonObject): boolean {
   const text = textOf(content);
   if (text.startsWith('<user_shell_command>')) return true;
   const isAllMarkup = text.startsWith('<') && text.trimEnd().endsWith('>');

@@ -18,8 +18,8 @@ export const crow: RecordFormat = {
     state.id = asString(record.session_id);
     state.cwd = asString(record.cwd);
     const entries = objectsOf(record.conversation_history).map(contentsOf);
-    // There are no ids, and a clear reuses positions. So a key stands for all that was said up to there,
-    // with a prompt's reply: the two are saved together, and tell a repeated prompt from its first use.
+    // There are no ids, and clearing a conversation reuses positions. So a key is a hash of all that was said
+    // up to there. A prompt's key includes its reply, which tells a repeated prompt from its first use.
     let before = '';
     return entries.flatMap((contents, index) => {
       const reply = contents[0]?.role === 'user' ? entries[index + 1] : undefined;
