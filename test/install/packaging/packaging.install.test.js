@@ -135,5 +135,5 @@ test('the tarball holds the licence, the plugin, and shims that can be run', asy
     'dist/config.schema.json',
   ];
   expect(files).toEqual(expect.arrayContaining(shipped));
-  expect(files.filter((file) => /^(test|src)\/(?!report\/page\/)/.test(file))).toEqual([]);
+  expect(files.filter((file) => /^(test|src)\/(?!insight\/report\/page\/)/.test(file))).toEqual([]);
 });
