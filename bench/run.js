@@ -2,7 +2,7 @@
 // The folder, named by a path with a slash in it, holds dialogues for the suite `recall`, or calls.jsonl for `changes`.
 import os from 'node:os';
 
-const SUITES = ['hooks', 'changes', 'commands', 'history', 'recall', 'acp', 'closeout', 'report'];
+const SUITES = ['hooks', 'changes', 'commands', 'history', 'briefing', 'recall', 'acp', 'closeout', 'report'];
 
 const folder = process.argv.slice(2).find((word) => word.includes('/'));
 const named = process.argv.slice(2).filter((word) => word !== folder);

@@ -44,6 +44,16 @@ test('Codex takes over from a Claude Code that hit its rate limit', async () => 
   await person.quits();
 });
 
+test('Codex takes over from a headless Claude Code that exits at its rate limit', async () => {
+  const { box } = await guarded(['claude', 'codex']);
+  const failed = await claude.run(box, { prompt: PROMPT, scripts: { main: work(box, claude.rateLimit) } });
+  expect(failed.code).not.toBe(0);
+  const next = await codex.run(box, { scripts: { main: [codex.write('src/upload.js', 'mine\n'), 'Done.'] } });
+  expectWork(next.saw('main', 0));
+  expect(next.saw('main', 0)).toContain(`The last reply:\n> ${REPLY}`);
+  expect(box.read('src/upload.js')).toBe('mine\n');
+});
+
 test('after a compaction Claude Code has its instruction, its last reply and its files', async () => {
   const { box } = await guarded(['claude']);
   await claude.run(box, { prompt: PROMPT, scripts: { main: work(box, 'Stopping for now.') } });
