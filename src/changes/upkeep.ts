@@ -8,6 +8,8 @@ import { editPrompts, type Prompt } from './store/prompts.js';
 import { blobsOf, removeObjects, snapshots } from './store/prune.js';
 import { checkStore } from './store/setup.js';
 
+export type { Prompt };
+
 export interface ForgottenFiles {
   /** The paths that had recorded versions, with those that they were renamed from or to. */
   paths: string[];

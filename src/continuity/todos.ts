@@ -1,4 +1,5 @@
 import type { Guard } from '../agents/guard.js';
+import { readForgotten } from '../history/forgotten.js';
 import { openTodos, type Todo } from '../lib/todos.js';
 import type { Session } from '../sessions/session.js';
 import { readDocument } from '../sessions/tolerant-reads.js';
@@ -13,8 +14,10 @@ export function findTodos(guard: Guard, session: Session, artifacts: string[]): 
   // `notes/` sorts after `docs/`, so keeping the end of the list drops docs before notes.
   const notes = artifacts.filter((name) => NOTE_NAME.test(name)).slice(-MOST_NOTES);
   const todos = new Map<string, Todo>();
+  // People's notes keep a forgotten text, which must not pass from them into a summary or a handoff.
+  const { blank } = readForgotten(guard.workspace);
   for (const file of [SUMMARY_FILE, ...notes.map((name) => `${ARTIFACTS_FOLDER}/${name}`)]) {
-    for (const text of openTodos(readDocument(guard, session, file) ?? '')) {
+    for (const text of openTodos(blank(readDocument(guard, session, file) ?? ''))) {
       if (!todos.has(text)) todos.set(text, { text, file });
     }
   }

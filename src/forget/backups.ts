@@ -14,7 +14,7 @@ import {
 } from '../lifecycle/backup.js';
 import { makeFolder, openToWrite, readText, replaceFile, syncFolder } from '../workspace/files.js';
 import { streamMatcher } from './bytes.js';
-import { eraseFromMetadata } from './documents.js';
+import { eraseFromRecord } from './documents.js';
 import { type Eraser, isJournalName } from './eraser.js';
 
 /**
@@ -27,19 +27,18 @@ export async function cleanBackup(
   scratch: string,
   dryRun: boolean,
 ): Promise<boolean> {
-  const { id, files = [], summary, metadata } = readBackup(manifestFile);
+  const { id, files = [], metadata } = readBackup(manifestFile);
   const archive = archiveOf(manifestFile);
-  const erased = eraseFromMetadata(metadata, eraser);
-  const words = { summary: eraser.inText(summary), metadata: { ...metadata, ...erased } };
+  const manifest = parseStored(readText(manifestFile) ?? '');
+  // The names in `files` must go on matching those in the archive.
+  const words = eraseFromRecord({ ...manifest, metadata: null, files: null }, eraser);
+  const erased = eraseFromRecord(metadata, eraser);
+  if (Object.keys(erased).length > 0) words.metadata = { ...metadata, ...erased };
   const saveManifest = (more: object): void =>
-    replaceFile(
-      manifestFile,
-      prettyJson({ ...parseStored(readText(manifestFile) ?? ''), ...words, ...more }),
-      0o600,
-    );
+    replaceFile(manifestFile, prettyJson({ ...manifest, ...words, ...more }), 0o600);
   makeFolder(scratch, 0o700);
 
-  const inManifest = words.summary !== summary || Object.keys(erased).length > 0;
+  const inManifest = Object.keys(words).length > 0;
   const inArchive = files.length > 0 && (await archiveHolds(archive, eraser, scratch));
   if (dryRun) return inManifest || inArchive;
   if (inManifest) saveManifest({});

@@ -8,14 +8,18 @@ import { LOG_FOLDER, SUMMARY_FILE } from '../workspace/layout.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { Eraser } from './eraser.js';
 
-/** The keys that hold people's words. The others are ids, times and the status, which must stay readable. */
-const WORDED_KEYS = ['topic', 'handoff', 'description', 'purpose', 'goal'];
+/** Ids, times and the status must stay readable. Any other key may hold words, since people add their own. */
+const STRUCTURAL_KEY =
+  /^(session_?id|status|timestamp|started_by|end_reason|replaced_by)$|_(at|agent|session)$/i;
 
-/** The keys whose values change, with their new values. */
-export function eraseFromMetadata(metadata: JsonObject, eraser: Eraser): JsonObject {
-  const changed = WORDED_KEYS.flatMap((key) => {
-    const value = metadata[key];
-    return typeof value === 'string' && eraser.inText(value) !== value ? [[key, eraser.inText(value)]] : [];
+/** The keys of metadata or of a manifest whose values change, with their new values. */
+export function eraseFromRecord(record: JsonObject, eraser: Eraser): JsonObject {
+  const erase = (_key: string, value: unknown): unknown =>
+    typeof value === 'string' ? eraser.inText(value) : value;
+  const changed = Object.entries(record).flatMap(([key, value]) => {
+    if (STRUCTURAL_KEY.test(key)) return [];
+    const erased = JSON.stringify(value, erase);
+    return erased === JSON.stringify(value) ? [] : [[key, JSON.parse(erased)]];
   });
   return Object.fromEntries(changed);
 }
@@ -33,7 +37,7 @@ export function documentSteps(workspace: Workspace, eraser: Eraser): Step[] {
     return text === before ? [] : [{ do: 'put', path: file, text }];
   });
   const edits = sessions.flatMap((session): Step[] => {
-    const set = eraseFromMetadata(readSession(session).metadata, eraser);
+    const set = eraseFromRecord(readSession(session).metadata, eraser);
     return Object.keys(set).length > 0 ? [{ do: 'metadata', path: session.path, set }] : [];
   });
   return [...rewrites, ...edits];

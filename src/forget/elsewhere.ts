@@ -6,28 +6,21 @@ import { asString, objectOf } from '../lib/json.js';
 import { allSessionFolders } from '../sessions/store.js';
 import { listFolder, readNote } from '../workspace/files.js';
 import { gitSync, namesIn } from '../workspace/git.js';
-import {
-  EVENTS_FILE,
-  GUARD_DIR,
-  HISTORY_FOLDER,
-  METADATA_FILE,
-  SESSIONS_DIR,
-  SUMMARY_FILE,
-} from '../workspace/layout.js';
+import { GUARD_DIR, METADATA_FILE, SESSIONS_DIR, SUMMARY_FILE } from '../workspace/layout.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { spansInFile } from './bytes.js';
-import { filesIn } from './kept-files.js';
+import { filesIn, isKeptName } from './kept-files.js';
 
 const NOT_THE_PROJECT = new Set([SESSIONS_DIR, GUARD_DIR, '.swarm', '.git', 'node_modules']);
-const GUARDS_OWN = [SUMMARY_FILE, EVENTS_FILE, METADATA_FILE, `${HISTORY_FOLDER}/`];
 
 /** Artifacts and project files that hold the text. Ignored files are searched, but not ignored folders. */
 export function peoplesFiles(workspace: Workspace, needles: Buffer[]): string[] {
   if (needles.length === 0) return [];
   const artifacts = allSessionFolders(workspace)
     .flatMap((session) => filesIn(session.path, ''))
-    .filter(({ name }) => !GUARDS_OWN.some((own) => name.startsWith(own)));
-  const files = [...artifacts.map((file) => file.path), ...projectFiles(workspace.checkout)];
+    .filter(({ name }) => name !== SUMMARY_FILE && name !== METADATA_FILE && !isKeptName(name));
+  const loose = listFolder(workspace.sessions).map(({ name }) => path.join(workspace.sessions, name));
+  const files = [...artifacts.map((file) => file.path), ...loose, ...projectFiles(workspace.checkout)];
   return files.filter((file) => mayHold(file, needles));
 }
 

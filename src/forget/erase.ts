@@ -9,14 +9,14 @@ import { asGuardError } from '../lib/errors.js';
 import { purgeRecallIndex } from '../recall/purge.js';
 import { fileOf } from '../sessions/commit/intent.js';
 import { type Plan, transact } from '../sessions/commit/transaction.js';
-import { listFolder, removeFile, syncFolder } from '../workspace/files.js';
+import { exists, listFolder, removeFile, syncFolder } from '../workspace/files.js';
 import { unlinked } from '../workspace/own-folders.js';
 import { cleanBackup } from './backups.js';
 import { streamMatcher } from './bytes.js';
 import { documentSteps, draftRemovalSteps } from './documents.js';
 import { peoplesFiles, sinksOf, trackedAmong, transcriptsOf } from './elsewhere.js';
 import { type Eraser, isJournalName } from './eraser.js';
-import { keptFiles } from './kept-files.js';
+import { type KeptFile, keptFiles } from './kept-files.js';
 
 /** What was forgotten or, in a dry run, would be. It never repeats the text. Paths are absolute. */
 export interface ForgetReport {
@@ -32,6 +32,8 @@ export interface ForgetReport {
   remaining: {
     /** People's own files. */
     files: string[];
+    /** Sessions whose ids spell the text. */
+    sessionIds: string[];
     /** Paths in the checkout whose recorded versions hold the text. */
     recordedVersions: string[];
     transcripts: string[];
@@ -59,15 +61,9 @@ export async function erase(
   const documents = dryRun ? plan().result : await transact(guard, 'forget', plan);
   const { backups, unreadable } = await eraseInBackups(guard, eraser, dryRun);
   const record = locateRecord(workspace, guard.env);
-  const isForgotten = (...agents: (string | undefined)[]): boolean =>
-    agents.some((id) => id && ids.includes(id));
-  const prompts = forgetInPrompts(
-    record,
-    ({ agent, parent, text }) => (isForgotten(agent, parent) ? undefined : eraser.inText(text)),
-    dryRun,
-  );
+  const prompts = forgetInPrompts(record, eraser.inPrompt, dryRun);
 
-  const { messages, conversations, others } = eraseInKeptFiles(guard, eraser, dryRun);
+  const { messages, conversations, others } = eraseInKeptFiles(guard, eraser, ids, dryRun);
   if (!dryRun) purgeRecallIndex(workspace);
 
   const { needles } = eraser;
@@ -75,6 +71,7 @@ export async function erase(
   const holdsText = (bytes: Buffer): boolean => streamMatcher(needles)(bytes).length > 0;
   const remaining = {
     files,
+    sessionIds: eraser.sessionIds,
     recordedVersions: dryRun && needles.length > 0 ? versionsHolding(record, holdsText) : [],
     transcripts: transcriptsOf(workspace, conversations),
     git: trackedAmong(workspace, [...documents, ...files]),
@@ -103,8 +100,11 @@ async function eraseInBackups(
   const clearScratch = (): void => fs.rmSync(unlinked(scratch), { recursive: true, force: true });
   clearScratch();
   for (const { name } of listFolder(workspace.backups)) {
-    if (name.startsWith('.') || !name.endsWith('.json')) continue;
+    if (name.startsWith('.')) continue;
     const file = path.join(workspace.backups, name);
+    if (name.endsWith('.tar') && !exists(file.replace(/tar$/, 'json')))
+      unreadable.push(`${file}: it has no manifest.`);
+    if (!name.endsWith('.json')) continue;
     try {
       if (await cleanBackup(file, eraser, scratch, dryRun)) backups.push(file);
     } catch (thrown) {
@@ -121,11 +121,16 @@ async function eraseInBackups(
 function eraseInKeptFiles(
   { workspace }: Guard,
   eraser: Eraser,
+  ids: string[],
   dryRun: boolean,
 ): { messages: number; conversations: string[]; others: string[] } {
   let messages = 0;
   const [conversations, others]: [Set<string>, string[]] = [new Set(), []];
-  for (const { path: file, name } of keptFiles(workspace)) {
+  // A parent's journal is how a second run finds its subagents', so those go first. `ids` has parents first.
+  const depthOf = ({ path: file, name }: KeptFile): number =>
+    ids.length > 1 && isJournalName(name) ? ids.indexOf(journalAt(file)?.conversation ?? '') : 0;
+  const files = keptFiles(workspace).map((file) => ({ ...file, depth: depthOf(file) }));
+  for (const { path: file, name } of files.sort((a, b) => b.depth - a.depth)) {
     const erasure = eraser.inFile(file, name);
     if (!erasure) continue;
     const journal = isJournalName(name) ? journalAt(file) : undefined;

@@ -1,7 +1,9 @@
 // What is to be forgotten, as one rule that serves both a session's files and their copies in a backup.
-import { blank, literalSpans, spellingsOf } from '../history/forgotten.js';
+import type { Prompt } from '../changes/upkeep.js';
+import { blank, literalSpans, type Span, spellingsOf } from '../history/forgotten.js';
+import type { JournalFile } from '../history/journal/types.js';
 import { JOURNAL_EXTENSION, journalAt, readJournal } from '../history/journal.js';
-import { HISTORY_FOLDER } from '../workspace/layout.js';
+import { EVENTS_FILE, HISTORY_FOLDER } from '../workspace/layout.js';
 import { blankInFile, needlesOf, spansInFile } from './bytes.js';
 import { spansInJournal } from './journals.js';
 
@@ -17,6 +19,10 @@ export interface Eraser {
   /** `name` is the file's path inside its session, which tells a journal from any other file. */
   inFile(file: string, name: string): Erasure | undefined;
   inText(text: string): string;
+  /** What is left of a prompt in the change record. Undefined if it is to go. */
+  inPrompt(prompt: Prompt): string | undefined;
+  /** The sessions whose ids spell the text. An id is a folder's name, and stays. */
+  sessionIds: string[];
   /** The bytes that no file may keep. Empty when it is a conversation that is forgotten. */
   needles: Buffer[];
 }
@@ -26,26 +32,48 @@ export function isJournalName(name: string): boolean {
   return name.startsWith(`${HISTORY_FOLDER}/`) && name.includes(JOURNAL_EXTENSION);
 }
 
-export function textEraser(text: string): Eraser {
+export function textEraser(text: string, allSessionIds: string[]): Eraser {
   const spellings = spellingsOf(text);
   const needles = needlesOf(spellings);
+  const inText = (whole: string): string => blank(whole, literalSpans(whole, spellings));
+  const sessionIds = allSessionIds.filter((id) => wordsIn(text) && wordsIn(id).includes(wordsIn(text)));
+  // Claims, agents' records and events name their session by its id, and would be lost with it.
+  const spansOutsideIds = (file: string, name: string): Span[] => {
+    const namesSessions = sessionIds.length > 0 && (name === EVENTS_FILE || name.startsWith('state/'));
+    const ids = namesSessions ? spansInFile(file, needlesOf(sessionIds)) : [];
+    return spansInFile(file, needles).filter(
+      ([from, to]) => !ids.some(([start, end]) => start <= from && to <= end),
+    );
+  };
   return {
     needles,
-    inText: (whole) => blank(whole, literalSpans(whole, spellings)),
+    sessionIds,
+    inText,
+    inPrompt: (prompt) => inText(prompt.text),
     inFile(file, name) {
       const groups = isJournalName(name)
         ? spansInJournal(file, spellings, needles)
-        : spansInFile(file, needles).map((span) => [span]);
+        : spansOutsideIds(file, name).map((span) => [span]);
       return groups.length > 0 ? { count: groups.length, apply: () => blankInFile(file, groups) } : undefined;
     },
   };
 }
 
+function wordsIn(text: string): string {
+  return (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join('-');
+}
+
 /** A conversation goes with those of its subagents, which hold its words as their tasks. */
-export function conversationEraser(ids: string[]): Eraser {
+export function conversationEraser(ids: string[], journals: JournalFile[]): Eraser {
+  const own = journals.filter(({ conversation }) => ids.includes(conversation));
+  const isTheirs = (prompt: Prompt): boolean =>
+    ids.some((id) => id === prompt.agent || id === prompt.parent) ||
+    own.some((journal) => journal.agent === prompt.agent && holdsPrompt(journal, prompt));
   return {
     needles: [],
+    sessionIds: [],
     inText: (text) => text,
+    inPrompt: (prompt) => (isTheirs(prompt) ? undefined : prompt.text),
     inFile(file, name) {
       const journal = isJournalName(name) ? journalAt(file) : undefined;
       if (!journal || !ids.some((id) => id === journal.conversation || id === journal.parent))
@@ -55,4 +83,12 @@ export function conversationEraser(ids: string[]): Eraser {
       return { count, remove: true };
     },
   };
+}
+
+/** Under `exec` or `acp` an agent has a name of its own and can hold several conversations, so the words decide. */
+function holdsPrompt(journal: JournalFile, { text }: Prompt): boolean {
+  const start = text.trim().slice(0, 200);
+  for (const { message } of readJournal(journal))
+    if (message.role === 'user' && message.text.includes(start)) return true;
+  return false;
 }

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { everyPlace, historyFolder } from '../history/journal.js';
 import { recallFolder } from '../recall/purge.js';
+import { readSession } from '../sessions/store.js';
 import { listFolder, walk } from '../workspace/files.js';
 import { EVENTS_FILE, HISTORY_FOLDER, METADATA_FILE } from '../workspace/layout.js';
 import { within } from '../workspace/paths.js';
@@ -16,6 +17,15 @@ export interface KeptFile {
 /** Under `state/`: compiled code, this machine's paths, the active id, and the change record, which cleans itself. */
 const NOT_SEARCHED = ['code', 'runtime', 'checked', 'active', 'watch', 'changes'];
 
+/** Numbered or not: what a rewrite or a restore set aside, and the records of a session that was merged in. */
+const RECORD_COPY =
+  /^(artifacts\/notes\/from-[^/]+\/)?(metadata(-\d+)?\.json\.(original|from-backup)|session-summary(-\d+)?\.md\.from-backup)$|^artifacts\/notes\/from-[^/]+\/(session-summary\.md|events\.jsonl)$/;
+
+/** Whether a file of a session is the guard's to clean in place, by its name inside the session. */
+export function isKeptName(name: string): boolean {
+  return name === EVENTS_FILE || name.startsWith(`${HISTORY_FOLDER}/`) || RECORD_COPY.test(name);
+}
+
 export function filesIn(folder: string, prefix: string): KeptFile[] {
   return [...walk(folder, prefix)]
     .filter(({ stats }) => stats.isFile())
@@ -24,13 +34,15 @@ export function filesIn(folder: string, prefix: string): KeptFile[] {
 
 export function keptFiles(workspace: Workspace): KeptFile[] {
   const inSessions = everyPlace(workspace).flatMap((session) => {
-    const history = filesIn(historyFolder(workspace, session), `${HISTORY_FOLDER}/`);
-    // The markers are hashes, in which a short text could turn up by chance.
-    if (!session) return history.filter(({ name }) => !name.startsWith(`${HISTORY_FOLDER}/forgotten/`));
-    const records = listFolder(session.path)
-      .filter(({ name }) => name === EVENTS_FILE || name.startsWith(`${METADATA_FILE}.original`))
-      .map(({ name }) => ({ name, path: path.join(session.path, name) }));
-    return [...history, ...records];
+    if (!session) {
+      const unfiled = filesIn(historyFolder(workspace, session), `${HISTORY_FOLDER}/`);
+      // The markers are hashes, in which a short text could turn up by chance.
+      return unfiled.filter(({ name }) => !name.startsWith(`${HISTORY_FOLDER}/forgotten/`));
+    }
+    // Metadata that parses is cleaned in a commit.
+    return filesIn(session.path, '').filter(({ name }) =>
+      name === METADATA_FILE ? readSession(session).defect?.kind === 'broken' : isKeptName(name),
+    );
   });
   const state = listFolder(workspace.state)
     .filter(({ name }) => !NOT_SEARCHED.includes(name))

@@ -4,7 +4,9 @@ import { listJournals } from '../history/journal.js';
 import { journalsInScope } from '../history/queries.js';
 import { asGuardError, GuardError } from '../lib/errors.js';
 import { quoted } from '../lib/text.js';
+import { purgeRecallIndex } from '../recall/purge.js';
 import { requireAdministrator } from '../sessions/permission.js';
+import { allSessionFolders } from '../sessions/store.js';
 import { erase, type ForgetReport } from './erase.js';
 import { conversationEraser, textEraser } from './eraser.js';
 import { withForgetLock } from './lock.js';
@@ -33,7 +35,13 @@ export async function forget(
   requireAdministrator(guard, 'make the guard forget');
   const text = checkedText(target);
   const ids = target.conversation === undefined ? [] : withSubagents(guard, target.conversation);
-  const eraser = text === undefined ? conversationEraser(ids) : textEraser(text);
+  const eraser =
+    text === undefined
+      ? conversationEraser(ids, listJournals(guard.workspace))
+      : textEraser(
+          text,
+          allSessionFolders(guard.workspace).map(({ id }) => id),
+        );
   return withForgetLock(guard.workspace, async () => {
     const found = await erase(guard, eraser, ids, true);
     if (text === undefined && found.conversations.length + found.backups.length + found.prompts === 0) {
@@ -46,6 +54,8 @@ export async function forget(
       throw new GuardError('declined', 'Cancelled. Nothing was forgotten.');
     // First, so that no hook or import puts back what has been cleaned while the rest is still being done.
     saveMarker(guard.workspace, { text, conversations: ids }, guard.now());
+    // Here as well as at the end: once a conversation's journal is gone, a second run finds nothing to finish.
+    purgeRecallIndex(guard.workspace);
     const done = await erase(guard, eraser, ids, false);
     return { ...done, remaining: { ...found.remaining, unreadable: done.remaining.unreadable } };
   });

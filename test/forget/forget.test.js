@@ -89,7 +89,7 @@ describe('a text', () => {
       prompts: 1,
       remaining: { files: [], recordedVersions: ['settings.ini'] },
     });
-    expect(filesHolding(box, KEY)).toEqual([]);
+    expect(filesHolding(box, KEY).filter((name) => !name.includes('/.changes/objects/'))).toEqual([]);
   });
 
   test('a marker that a repository committed blanks nothing in its clones', async () => {

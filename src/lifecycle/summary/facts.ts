@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
 import { sessionDiffstat } from '../../continuity/changed-files.js';
 import { findTodos } from '../../continuity/todos.js';
+import { readForgotten } from '../../history/forgotten.js';
 import { asString } from '../../lib/json.js';
 import { parseMoment } from '../../lib/time.js';
 import type { SessionEvent } from '../../sessions/event-types.js';
@@ -35,7 +36,7 @@ export async function gatherSummaryFacts(
   return {
     session,
     reason,
-    note,
+    note: note && readForgotten(guard.workspace).blank(note),
     endedAt: guard.now(),
     resumedAt,
     artifacts,

@@ -1,11 +1,10 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import type { Damage } from '../../history/journal/types.js';
 import { errnoOf } from '../../lib/errors.js';
 import { termsOfPassage } from '../text/passages.js';
 import type { IndexDatabase, Source } from './database.js';
 import type { SourceFile } from './files.js';
 import { IDS_A_LANE, passageId } from './ids.js';
-import { onlyGrew, type Reading, readFile } from './read-file.js';
+import { onlyGrew, type Reading, type ReadOptions, readFile } from './read-file.js';
 
 /** A kill loses at most this much indexing, and another caller waits for no more at a time. */
 const BATCH_BYTES = 4 * 1024 * 1024;
@@ -16,12 +15,11 @@ export interface IndexProgress {
   total: number;
 }
 
-export interface CatchUp {
+export interface CatchUp extends ReadOptions {
   database: IndexDatabase;
   /** Runs one step on the database, waiting for other callers if need be. */
   patiently<T>(step: () => T): Promise<T>;
   onProgress(progress: IndexProgress): void;
-  onDamage(damage: Damage): void;
   onUnreadable(error: unknown): void;
   /** For an index that serves one question: its terms, and the sources that another index already has. */
   supplement?: { terms: Set<string>; kept: Map<string, Source>; lastId: number };
@@ -103,7 +101,7 @@ function sourceToExtend({ database, supplement }: CatchUp, file: SourceFile, new
 
 function tryToRead(job: CatchUp, file: SourceFile, from: number, bytes: number): Reading | undefined {
   try {
-    return readFile(file, from, bytes, job.onDamage);
+    return readFile(file, from, bytes, job);
   } catch (error) {
     if (!errnoOf(error)) throw error;
     job.onUnreadable(error);

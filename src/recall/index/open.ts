@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { readForgotten } from '../../history/forgotten.js';
 import { damageReporter } from '../../history/journal.js';
 import { errnoOf, GuardError, messageOf } from '../../lib/errors.js';
 import { oneLine } from '../../lib/text.js';
@@ -123,6 +124,7 @@ function jobFor(store: Store, file: string, { onProgress }: IndexRequest<unknown
   return {
     onProgress,
     onDamage: damageReporter(store),
+    blankForgotten: (text) => readForgotten(store.workspace).blank(text),
     onUnreadable(error) {
       if (warned || isMissing(error)) return;
       warned = true;

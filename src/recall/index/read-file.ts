@@ -35,15 +35,21 @@ function proofOf(file: SourceFile, offset: number): string {
   }
 }
 
+export interface ReadOptions {
+  onDamage(damage: Damage): void;
+  /** People's notes are not cleaned by `history forget`, and must not bring the text back. */
+  blankForgotten(text: string): string;
+}
+
 /** Reads a document whole, or about `bytes` of a journal from the offset `from`. */
 export function readFile(
   file: SourceFile,
   from: number,
   bytes: number,
-  onDamage: (damage: Damage) => void,
+  { onDamage, blankForgotten }: ReadOptions,
 ): Reading {
   const journal = file.kind === 'message' ? journalAt(file.path, file.session) : undefined;
-  if (!journal) return readDocument(file);
+  if (!journal) return readDocument(file, blankForgotten);
   const passages: Passage[] = [];
   let [offset, finished] = [from, true];
   for (const { message, next } of readJournal(journal, { from, settled: true, onDamage })) {
@@ -66,8 +72,11 @@ function isStreaming(journal: JournalFile, from: number): boolean {
   return false;
 }
 
-function readDocument({ kind, path, size, stamp, modifiedMs }: SourceFile): Reading {
-  const text = (kind !== 'message' && size <= MOST_DOCUMENT_BYTES && readText(path)) || '';
+function readDocument(
+  { kind, path, size, stamp, modifiedMs }: SourceFile,
+  clean: (text: string) => string,
+): Reading {
+  const text = clean((kind !== 'message' && size <= MOST_DOCUMENT_BYTES && readText(path)) || '');
   const passages = text.includes('\0') ? [] : passagesOfDocument(text, new Date(modifiedMs).toISOString());
   return { passages, finished: true, stamp, offset: size, proof: '', conversation: null, agent: null };
 }

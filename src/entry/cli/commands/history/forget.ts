@@ -67,12 +67,13 @@ function counts({ dryRun, messages, conversations, prompts, backups, documents }
 }
 
 function describe(report: ForgetReport): string {
-  const { files, recordedVersions, transcripts, git, sinks, unreadable } = report.remaining;
+  const { files, sessionIds, recordedVersions, transcripts, git, sinks, unreadable } = report.remaining;
   const list = (heading: string, items: string[]): string[] =>
     items.length > 0 ? [heading, ...items.map((item) => `  ${oneLine(item, 500)}`)] : [];
   return [
     counts(report),
     ...list('Your own files hold it:', files),
+    ...list("These sessions' ids spell it:", sessionIds),
     ...list(
       'Recorded versions of these hold it. Drop them with: session-guard changes --forget <path>',
       recordedVersions,
