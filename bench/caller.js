@@ -26,6 +26,7 @@ export function caller({ env }, root, settings) {
   });
   const start = call('SessionStart');
   const began = performance.now();
-  start.run(start.prepare());
+  const output = start.run(start.prepare());
+  if (output.includes('too large to look')) throw new Error(output);
   return { root, call, startMs: performance.now() - began };
 }

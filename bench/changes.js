@@ -25,7 +25,7 @@ function playerIn({ root, call, files, options }) {
     const { prepare, run } = call(event, tool, input);
     const payload = prepare();
     const result = timed(() => run(payload));
-    if (result.output.includes('not being recorded')) throw new Error(result.output);
+    if (/not being recorded|too large to look/.test(result.output)) throw new Error(result.output);
     return result;
   };
   const around = (tool, input, change) => {

@@ -458,11 +458,13 @@ run_node() {
   elif [ -z "$SESSION_GUARD_PROBE" ] && [ -f "$runtime" ] && [ -f "${bundle%.cjs}-cached.cjs" ]; then
     case $kind in *[!A-Za-z_.-]*) kind='' ;; esac
     cache=${runtime%/*}/code/$host-$kind
-    case $call in '') needed=hook ;; write) needed=hook-files ;; *) needed=hook-tools ;; esac
+    case $call in write) needed=hook-files ;; *) needed=hook ;; esac
     set -- "${bundle%.cjs}-cached.cjs" "$host" "$cache" $needed
-    # Reseeding V8's hash tables guards a server against floods, and is a tenth of Node's start-up.
+    # Not reseeding V8's hash tables, a server's defence against floods, saves a tenth of Node's start-up. But with any
+    # V8 flag Node compiles its own modules afresh, which costs more in a call that goes on to start git.
+    case $call:$kind in write:Pre* | write:*[Bb]efore*) flag=--no-rehash-snapshot ;; *) flag='' ;; esac
     # A Node that lacks the flag exits 9 before it has read anything.
-    "$node" --no-rehash-snapshot "$@" || { [ $? = 9 ] && "$node" "$@"; } || { rm -f "$cache" && false; }
+    "$node" $flag "$@" || { [ $? = 9 ] && "$node" "$@"; } || { rm -f "$cache" && false; }
   else
     "$node" "$bundle" "$host"
   fi 3<<END

@@ -28,12 +28,6 @@ const BUNDLE = {
 
 // Short names make for less to read on every call. The CLI keeps its names, for the sake of stack traces.
 const HOOK = { entryPoints: ['src/entry/hook/main.ts'], minifyIdentifiers: true };
-const NOT_FOR_TOOLS = [
-  'src/history/capture.ts',
-  'src/continuity/briefing.ts',
-  'src/lifecycle/idle.ts',
-  'src/hooks/typed-command.ts',
-];
 
 const PROGRAMS = {
   // Only a few commands use execa or the MCP SDK, and the rest should not have to parse them.
@@ -65,12 +59,18 @@ const PROGRAMS = {
     ],
   },
   'hook.cjs': HOOK,
-  // The same hook without what a tool call cannot reach, and without what a file tool's cannot.
-  'hook-tools.cjs': { ...HOOK, slim: true, without: NOT_FOR_TOOLS },
+  // The same hook without what a file tool's call cannot reach.
   'hook-files.cjs': {
     ...HOOK,
     slim: true,
-    without: [...NOT_FOR_TOOLS, 'src/shell/analyse.ts', 'src/shell/git.ts'],
+    without: [
+      'src/history/capture.ts',
+      'src/continuity/briefing.ts',
+      'src/lifecycle/idle.ts',
+      'src/hooks/typed-command.ts',
+      'src/shell/analyse.ts',
+      'src/shell/git.ts',
+    ],
   },
   'hook-cached.cjs': { entryPoints: ['src/entry/hook/code-cache.ts'] },
 };

@@ -47,6 +47,9 @@ export function snapshotFile({ local }: ChangeRecord): string {
   return path.join(local, 'index');
 }
 
+/** A hook reads the index before it takes the lock and again after, and nearly always finds the same bytes. */
+let lastParsed: { bytes: Buffer; offsets: number[] | undefined } | undefined;
+
 export class Snapshot {
   /** Where each entry begins, and lastly where they end. */
   private readonly offsets: number[];
@@ -56,7 +59,9 @@ export class Snapshot {
 
   constructor(record: ChangeRecord) {
     this.bytes = ifPresent(() => fs.readFileSync(snapshotFile(record))) ?? Buffer.alloc(0);
-    const offsets = entryOffsets(this.bytes);
+    if (!lastParsed?.bytes.equals(this.bytes))
+      lastParsed = { bytes: this.bytes, offsets: entryOffsets(this.bytes) };
+    const { offsets } = lastParsed;
     this.isNew = !offsets;
     this.offsets = offsets ?? [HEADER];
   }
