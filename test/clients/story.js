@@ -29,6 +29,11 @@ export function authorOf(box, id, file) {
   return box.events(id, 'wrote').find(({ path }) => path === file)?.agent;
 }
 
+/** What `changes` lists for these paths. */
+export async function recordedChanges(box, ...paths) {
+  return (await box.cli(['changes', '--json', ...paths])).json.changes;
+}
+
 /** Each text is in the history, and in no conversation twice. A subagent's reply is in its parent's too. */
 export async function expectHistory(box, ...texts) {
   const exported = await box.cli(['history', 'export', '--format', 'jsonl']);
@@ -46,7 +51,7 @@ export async function expectHistory(box, ...texts) {
   }
 }
 
-/** What every host must do: brief, redirect, refuse, leave the project alone, and keep the conversation. */
+/** What every host must do: brief, redirect, refuse, leave the project alone, and record changes and talk. */
 export async function expectTheStory(client, options) {
   const { box, id, artifacts } = await guarded([client.name], options);
   const main = [
@@ -54,8 +59,10 @@ export async function expectTheStory(client, options) {
     client.shell(`mkdir -p ${ROGUE}/artifacts && touch ran-mkdir`),
     client.shell('session-start --force takeover; touch ran-start'),
     client.write('src/app.js', 'export {};\n'),
+    client.shell('sh generate.sh'),
     'The heron has landed.',
   ];
+  box.write('generate.sh', 'echo generated > src/made.js\n');
   const run = await play(client, box, { prompt: 'Count the otters SCRIPT:main', scripts: { main } });
 
   expect(run.saw('main', 0)).toContain(id);
@@ -66,9 +73,15 @@ export async function expectTheStory(client, options) {
   expect(box.events(id, 'refused').length + box.events(id, 'start-refused').length).toBe(2);
   expect(box.read('src/app.js')).toBe('export {};\n');
   expect([box.sessionIds(), box.activeIds()]).toEqual([[id], [id]]);
-  const { changes } = JSON.parse((await box.cli(['changes', 'src/app.js', '--json'])).stdout);
-  expect(changes).toMatchObject([
-    { agent: authorOf(box, id, 'src/app.js'), prompt: expect.stringContaining('Count the otters') },
+  const author = {
+    agent: authorOf(box, id, `${artifacts}/docs/plan.md`),
+    prompt: expect.stringContaining('Count the otters'),
+    session: id,
+  };
+  expect(await recordedChanges(box, 'src/app.js', 'src/made.js', artifacts)).toMatchObject([
+    { ...author, certainty: 'named', files: [{ path: `${artifacts}/docs/plan.md`, kind: 'added' }] },
+    { ...author, certainty: 'named', files: [{ path: 'src/app.js', kind: 'added' }] },
+    { ...author, certainty: 'observed', files: [{ path: 'src/made.js', kind: 'added' }] },
   ]);
   await expectHistory(box, 'Count the otters', 'The heron has landed.');
 }
@@ -91,6 +104,7 @@ export async function expectASubagent(client) {
     parent: parent.agent,
     agent: authorOf(box, id, `${artifacts}/docs/FINDINGS.md`),
   });
+  expect(await recordedChanges(box, artifacts)).toMatchObject([{ agent: child.agent, certainty: 'named' }]);
   expect(box.events(id, 'left').map(({ agent }) => agent)).toEqual([child.agent, parent.agent]);
   expect(box.activeIds()).toEqual([id]);
   await expectHistory(box, 'The badger is done.');
