@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as library from '../../src/index.js';
+import { CHANGE_OPERATIONS } from './chaos-changes.js';
 
 const person = { kind: 'person', via: 'terminal' };
 
@@ -31,6 +32,7 @@ async function pause(guard) {
 }
 
 const OPERATIONS = {
+  ...CHANGE_OPERATIONS,
   start: (guard, { name }) => withConsent(() => library.start(guard, name)),
   ensure: (guard, { name }) => withConsent(() => library.ensure(guard, name)),
   force: (guard, { name }) => withConsent((consent) => library.start(guard, name, consent)),
@@ -64,7 +66,7 @@ process.on('message', async (order) => {
       library.openGuard({ directory: order.root, actor: person }),
       order,
     );
-    process.send({ opened: result?.opened, wrote: result?.wrote });
+    process.send({ opened: result?.opened, wrote: result?.wrote, undid: Boolean(result?.change) });
   } catch (error) {
     process.send({ error: { code: error.code ?? 'internal', message: error.cause?.stack ?? error.stack } });
   }

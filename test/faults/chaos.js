@@ -1,5 +1,6 @@
 // Real processes run mixed commands in one workspace while they are killed, paused, robbed of the lock and
-// lied to about the time. The seed fixes what is ordered; how the processes interleave is up to the kernel.
+// lied to about the time. Some edit, record and undo in its project, on a disk that now and then fills up.
+// The seed fixes what is ordered; how the processes interleave is up to the kernel.
 //   node test/faults/chaos.js [--operations 1000] [--seed 1]
 import fs from 'node:fs';
 import os from 'node:os';
@@ -8,8 +9,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { activeTogether, finalFaults, sessionsIn } from './chaos-checks.js';
 import { bundleWorker, COMMANDS, commandClient, libraryClient } from './chaos-clients.js';
+import { makeProject, PROJECT_FILES, projectFaults, projectTexts, tornFiles } from './chaos-project.js';
 
 const WORKERS = 4;
+const AGENTS = ['ann', 'bob', 'cy'];
 const OPERATIONS_A_WORKSPACE = 250;
 const HANG_MS = 150_000;
 const HOUR = 3_600_000;
@@ -31,6 +34,7 @@ const WEIGHTS = {
   claim: 1,
 };
 const MIX = Object.entries(WEIGHTS).flatMap(([operation, weight]) => Array(weight).fill(operation));
+const CHANGES_MIX = ['edit', 'edit', 'script', 'script', 'undo-path', 'undo-change', 'undo-agent'];
 /** The honest answers to losing a race. Any other error is a violation. */
 const REFUSALS = ['session-active', 'no-active-session', 'consent-void', 'conflict', 'not-found', 'usage'];
 
@@ -58,6 +62,8 @@ const tally = {
   paused: 0,
   staleLocks: 0,
   clockJumps: 0,
+  fullDisks: 0,
+  undos: 0,
   scans: 0,
 };
 const violations = new Set();
@@ -72,13 +78,16 @@ function describe({ root, name, operation, clockOffset, signal = 'no signal' }) 
   return `${path.basename(root)}: ${name} (${operation}, clock moved ${clockOffset} ms, ${signal})`;
 }
 
-function drawOrder(root, mix) {
+function drawOrder(root, { mix, agent }) {
   const fate = random();
   return {
     root,
     operation: pick(mix),
     name: `op${++tally.operations}`,
     target: pick(sessionsIn(root).slice(-8)) ?? 'none',
+    agent,
+    files: [...new Set(PROJECT_FILES.map(() => pick(PROJECT_FILES)))],
+    room: agent && random() < 0.15 ? Math.floor(random() * 16) : undefined,
     clockOffset: random() < 0.08 ? pick(CLOCK_JUMPS) : 0,
     signal: fate < 0.12 ? 'SIGKILL' : fate < 0.3 ? 'SIGSTOP' : undefined,
     delay: random(),
@@ -88,9 +97,10 @@ function drawOrder(root, mix) {
 }
 
 /** Makes the lock look abandoned, so that several waiters take it at once, whether or not its holder lives. */
-function ageLock(root) {
+function ageLock({ root, agent }) {
+  const lock = agent ? '.git/session-guard/.changes/lock' : '.session-guard/state/commit.lock';
   try {
-    fs.utimesSync(path.join(root, '.session-guard/state/commit.lock'), 1, 1);
+    fs.utimesSync(path.join(root, lock), 1, 1);
     tally.staleLocks++;
   } catch (error) {
     if (error.code !== 'ENOENT') throw error;
@@ -101,11 +111,17 @@ async function interfere(child, order, answered, typicalMs) {
   if (await Promise.race([answered.then(() => true), sleep(order.delay * typicalMs)])) return;
   child.doomed = order.signal === 'SIGKILL';
   child.kill(order.signal);
-  if (order.robsLock) ageLock(order.root);
+  if (order.robsLock) ageLock(order);
   if (child.doomed) return;
   tally.paused++;
   await sleep(order.pauseMs);
   child.kill('SIGCONT');
+}
+
+/** An undo does not try again by itself when the disk is full or it has lost the lock: it says so. */
+function isHonest({ code, message }, { agent, room }) {
+  if (REFUSALS.includes(code)) return true;
+  return Boolean(agent) && (/took over/.test(message) || (room !== undefined && /ENOSPC/.test(message)));
 }
 
 async function carryOut(client, order, promised) {
@@ -116,31 +132,34 @@ async function carryOut(client, order, promised) {
     child.kill('SIGKILL');
   }, HANG_MS);
   if (order.signal) await interfere(child, order, answer, client.typicalMs ?? 50);
-  const { killed, error, opened, wrote } = await answer;
+  const { killed, error, opened, wrote, undid } = await answer;
   clearTimeout(watchdog);
   // Signals are aimed by how long operations take here, so that they land inside them on any machine.
   if (!order.signal)
     client.typicalMs = 0.8 * (client.typicalMs ?? 50) + 0.2 * Math.min(performance.now() - began, 500);
 
   if (order.clockOffset) tally.clockJumps++;
+  if (order.room !== undefined) tally.fullDisks++;
+  if (undid) tally.undos++;
   tally[killed ? 'killed' : error ? 'refused' : 'succeeded']++;
-  if (error && !REFUSALS.includes(error.code)) violate(`${describe(order)} failed: ${error.message}`);
+  if (error && !isHonest(error, order)) violate(`${describe(order)} failed: ${error.message}`);
   if (opened) promised.opened.push(opened);
   if (wrote) promised.wrote.push(wrote);
   return error;
 }
 
 async function round(root, lanes, until) {
-  fs.mkdirSync(root);
+  const gitBefore = makeProject(root);
   const promised = { opened: [], wrote: [] };
   const watcher = setInterval(() => {
     tally.scans++;
     const active = activeTogether(root);
     if (active.length > 1) violate(`${path.basename(root)}: active together: ${active.join(', ')}`);
+    for (const fault of tornFiles(root)) violate(`${path.basename(root)}: ${fault}`);
   }, 10);
   await Promise.all(
-    lanes.map(async ({ client, mix }) => {
-      while (tally.operations < until) await carryOut(client, drawOrder(root, mix), promised);
+    lanes.map(async (lane) => {
+      while (tally.operations < until) await carryOut(lane.client, drawOrder(root, lane), promised);
     }),
   );
   clearInterval(watcher);
@@ -148,11 +167,18 @@ async function round(root, lanes, until) {
     .at(-1)
     .client.begin({ root, operation: 'ensure', name: 'last', clockOffset: 0 }).answer;
   if (error) violate(`${path.basename(root)} did not recover: ${error.message}`);
-  for (const fault of finalFaults(root, promised)) violate(`${path.basename(root)}: ${fault}`);
+  const texts = projectTexts(root);
+  const last = { root, operation: 'wreck-and-undo', name: 'last', agent: AGENTS[0], clockOffset: 0 };
+  const undone = await (await lanes[0].client.begin(last)).answer;
+  if (undone.error || projectTexts(root) !== texts)
+    violate(`${path.basename(root)}: a last undo did not bring the files back: ${undone.error?.message}`);
+  for (const fault of [...finalFaults(root, promised), ...projectFaults(root, gitBefore)])
+    violate(`${path.basename(root)}: ${fault}`);
 }
 
 const base = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'session-guard-chaos-')));
 const lanes = [
+  ...AGENTS.map((agent) => ({ client: libraryClient(base), mix: CHANGES_MIX, agent })),
   ...Array.from({ length: WORKERS }, () => ({ client: libraryClient(base), mix: MIX })),
   { client: commandClient(base), mix: COMMANDS },
 ];

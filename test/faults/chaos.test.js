@@ -1,6 +1,8 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { PACKAGE, scratch } from '../support/scratch.js';
 import { activeTogether, finalFaults } from './chaos-checks.js';
+import { makeProject, projectFaults } from './chaos-project.js';
 
 test('a short run of chaos finds no violation', async () => {
   const run = await scratch().run(process.execPath, [
@@ -25,5 +27,21 @@ test('its checks notice a second active session, a lost artifact and a damaged b
   expect(activeTogether(box.root)).toHaveLength(2);
   expect([...finalFaults(box.root, { opened: [], wrote: ['op1'] })].join()).toMatch(
     /left 2 active.*lacks.*op1 is lost/,
+  );
+});
+
+test('its checks notice a torn file, a stray one, a changed git file and a lost version', () => {
+  const box = scratch();
+  const git = makeProject(box.root);
+  box.git('init', '--quiet', '--bare', '.git/session-guard/.changes');
+  const log = box.write('.git/session-guard/.changes/log/day.jsonl', '');
+  expect([...projectFaults(box.root, git)]).toEqual([]);
+
+  fs.truncateSync(box.path('app/a.txt'), 100);
+  box.write('.git/index.lock', '');
+  box.write('app/.tmp-1', '');
+  box.write(log, JSON.stringify({ files: [{ after: `100644:${'1'.repeat(40)}` }] }));
+  expect([...projectFaults(box.root, git)].join()).toMatch(
+    /a\.txt is not whole.*index\.lock was changed.*left behind.*not in the store/,
   );
 });
