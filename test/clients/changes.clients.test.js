@@ -126,7 +126,8 @@ test.each([
   expect(box.exists('.git/written'), 'the sandbox is on').toBe(false);
   expect(run.saw('main', 2)).toContain('may undo only its own');
   expect(box.read('notes.txt')).toBe('Notes by hand\n');
-  expect(box.read('src/app.js'), run.saw('main').slice(-1000)).toBe('one\ntwo\nthree by hand\nfour\n');
+  expect(run.saw('main', 3)).toMatch(/restored\s+src\/app\.js/i);
+  expect(box.read('src/app.js')).toBe('one\ntwo\nthree by hand\nfour\n');
   const [edit, byHand, undo, ...rest] = await recordedChanges(box, 'src/app.js');
   expect([byHand.certainty, rest]).toEqual(['outside', []]);
   expect(undo).toMatchObject({ certainty: 'named', agent: edit.agent, tool: 'undo', prompt: edit.prompt });

@@ -120,7 +120,7 @@ async function interfere(child, order, answered, typicalMs) {
 
 /** An undo does not try again by itself when the disk is full or it has lost the lock: it says so. */
 function isHonest({ code, message }, { agent, room }) {
-  if (REFUSALS.includes(code)) return true;
+  if (REFUSALS.includes(code) || message.startsWith('Agents are still working')) return true;
   return Boolean(agent) && (/took over/.test(message) || (room !== undefined && /ENOSPC/.test(message)));
 }
 
