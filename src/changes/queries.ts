@@ -82,6 +82,7 @@ export function changes(guard: Guard, options: ChangesOptions = {}): ListedChang
     agent: agent === undefined ? undefined : agentNamed(guard, record, agent),
     session: session === undefined ? undefined : findSession(guard.workspace, session).id,
     last,
+    wholeCalls: true,
     since: since === undefined ? undefined : new Date(parseSince(since, guard.now())),
   });
   warnIfOff(guard);

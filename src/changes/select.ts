@@ -19,12 +19,14 @@ export interface ChangeFilter {
   since?: Date;
   /** At most this many, the latest. */
   last?: number;
+  /** Joins what git brought with the rest of its call's change. That is `byGit` only if all of it is. */
+  wholeCalls?: boolean;
 }
 
 /** Oldest first, from every checkout. The parts of a long command are joined into one change. */
 export function selectChanges(
   record: ChangeRecord,
-  { paths = [], agent, session, since, last }: ChangeFilter = {},
+  { paths = [], agent, session, since, last, wholeCalls }: ChangeFilter = {},
 ): Change[] {
   const other = agent ?? session;
   const holding =
@@ -45,8 +47,9 @@ export function selectChanges(
         (file) => wanted(file.path) || (file.from !== undefined && wanted(file.from)),
       );
     if (change.files.length === 0) continue;
-    const earlier = selected.get(change.id);
-    selected.set(change.id, earlier ? joinParts(earlier, change) : change);
+    const key = change.byGit && !wholeCalls ? `${change.id} by git` : change.id;
+    const earlier = selected.get(key);
+    selected.set(key, earlier ? joinParts(earlier, change) : change);
   }
   return [...selected.values()].slice(last ? -last : 0);
 }
@@ -57,7 +60,8 @@ function joinParts(earlier: Change, later: Change): Change {
     const first = files.get(file.path);
     files.set(file.path, first ? { ...first, after: file.after } : file);
   }
-  return { ...earlier, files: [...files.values()].filter(({ before, after }) => before || after) };
+  const byGit = earlier.byGit && later.byGit;
+  return { ...earlier, byGit, files: [...files.values()].filter(({ before, after }) => before || after) };
 }
 
 /** The parts of the one change whose id holds `part`. */

@@ -29,12 +29,15 @@ export function reportLosses(callContext: CallContext, changes: Change[], edited
   );
   const [forAgent, forPerson]: [string[], string[]] = [[], []];
   for (const [{ change }, works] of groups(lost, (work) => work.change.id)) {
-    const committed = change.byGit ? newlyCommitted(record, change) : '';
+    const byGit = works.find((work) => work.change.byGit)?.change;
+    const committed = byGit ? newlyCommitted(record, byGit) : '';
     const losses = works.flatMap((work) => {
       const { before } = entryOf(work);
       const live = work.agent === undefined ? undefined : ownerOf({ ...work, agent: work.agent }, agents);
       if (live?.id === agent.id || (before && committed.includes(blobOf(before)))) return [];
-      return [{ path: work.path, live, owner: live ?? (work.agent ? { id: work.agent } : undefined) }];
+      // `git clean -x` removes the notes of who is live, so a writer of whom nothing is known may well be.
+      const toTell = live?.id ?? (work.agent && !agents.find(work.agent) ? work.agent : undefined);
+      return [{ path: work.path, toTell, owner: live ?? (work.agent ? { id: work.agent } : undefined) }];
     });
     if (losses.length === 0) continue;
     // Several agents' calls can each report one shared change.
@@ -42,8 +45,8 @@ export function reportLosses(callContext: CallContext, changes: Change[], edited
     if (isFirstTelling(workspace, text, agent.id)) forAgent.push(text);
     if (!isFirstTelling(workspace, text)) continue;
     forPerson.push(text);
-    for (const [{ live }, theirs] of groups(losses, (loss) => loss.live?.id ?? '')) {
-      if (live) leaveMessage(workspace, live.id, describeLossToOwner(change, theirs));
+    for (const [{ toTell }, theirs] of groups(losses, (loss) => loss.toTell ?? '')) {
+      if (toTell) leaveMessage(workspace, toTell, describeLossToOwner(change, theirs));
     }
   }
   return { context: forAgent.join('\n') || undefined, notice: forPerson.join('\n') || undefined };

@@ -280,3 +280,32 @@ describe('bounds and forgetting', () => {
     expect(ws.changes().map(({ session }) => session)).toEqual(['session-1', undefined]);
   });
 });
+
+test('files that commonly hold secrets stay out of the store', () => {
+  const ws = project();
+  const names = [
+    ...['prod.env', '.dev.vars', 'secrets.json', 'config/secrets.yaml', 'terraform.tfvars', '.htpasswd'],
+    ...['id_rsa_work', 'keys/SERVER.PEM', '.kube/config', '.docker/config.json'],
+  ];
+  ws.agent('ann').around({ tool: 'Bash', command: 'make' }, () => {
+    for (const name of [...names, 'src/secrets.ts']) ws.box.write(name, 'hush\n');
+  });
+  expect(ws.summary()).toEqual(['observed ann added:src/secrets.ts']);
+});
+
+test('a lock that a full disk cut short holds nobody up', () => {
+  const ws = project();
+  const real = fs.writeFileSync;
+  fs.writeFileSync = (file, text, options) => {
+    real(file, text.slice(0, -2), options);
+    throw Object.assign(new Error('no space left on device'), { code: 'ENOSPC' });
+  };
+  try {
+    expect(() => ws.agent('ann').begin({ tool: 'Edit', changes: [{ action: 'edit', path: 'a' }] })).toThrow(
+      'no space',
+    );
+  } finally {
+    fs.writeFileSync = real;
+  }
+  expect(fs.existsSync(`${ws.record.store}/lock`)).toBe(false);
+});

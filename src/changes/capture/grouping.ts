@@ -21,7 +21,10 @@ export function newChangeId(seed = uniqueToken()): string {
   return quickHash(seed).slice(-12);
 }
 
-/** Turns differences into changes: one for each call and certainty, and apart from those, what git brought. */
+/**
+ * Turns differences into changes: one for each call and certainty. What git brought is a part of its own, since
+ * it is nobody's writing, but has the id of the call's other part, so that one undo takes both back.
+ */
 export function groupIntoChanges(entries: FileEntry[], facts: GroupingFacts): Change[] {
   const { calls, read } = facts;
   const authors = new Map(entries.map((entry) => [entry, authorOf(entry, facts)]));
@@ -50,12 +53,14 @@ export function groupIntoChanges(entries: FileEntry[], facts: GroupingFacts): Ch
   }
 
   const changes = new Map<string, Change>();
+  const thisLook = uniqueToken();
   for (const [entry, found] of authors) {
     if (facts.isSilent(entry, found)) continue;
     const { call, ...author } = found;
-    const key = JSON.stringify([call?.id, author.certainty, author.candidates, byGit.has(entry)]);
+    const whole = JSON.stringify([call?.id, author.certainty, author.candidates]);
+    const key = `${whole} ${byGit.has(entry)}`;
     const change = changes.get(key) ?? {
-      id: newChangeId(call && key),
+      id: newChangeId(call ? whole : thisLook + (author.candidates ? whole : key)),
       ...facts.common,
       ...author,
       ...(byGit.has(entry) && { byGit: true, head: brought.base ?? facts.common.head }),

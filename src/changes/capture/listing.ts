@@ -8,6 +8,7 @@ import { ignorePatterns, isRecordable } from '../rules/scope.js';
 import { projectGit, storeGit } from '../store/git.js';
 import type { ChangeRecord } from '../store/location.js';
 import { encodeName, splitNames } from '../store/names.js';
+import { Disk } from './disk.js';
 
 /** Walking every session's folders would slow each command. Past this many, only the active one's are walked. */
 const MOST_SESSIONS_WALKED = 100;
@@ -87,9 +88,11 @@ export function listIgnored(
   const args = [...options, '--cached', '--ignored'];
   const tracked = splitNames(projectGit(record, ['ls-files', '-z', '--exclude-standard', ...args]));
   const kept = new Set(tracked);
-  // Artifacts stay in the snapshot, though their session may no longer be walked.
+  const disk = new Disk(record.checkout);
+  // Artifacts stay in the snapshot, though their session may no longer be walked. So does a file that is
+  // gone, until its deletion has been recorded.
   const dropped = listStore(record, args).filter(
-    (name) => !kept.has(name) && !name.startsWith(`${SESSIONS_DIR}/`),
+    (name) => !kept.has(name) && !name.startsWith(`${SESSIONS_DIR}/`) && disk.lstat(name),
   );
   return { tracked: tracked.filter(isRecordable), dropped };
 }

@@ -13,7 +13,9 @@ export const MOST_FILE_BYTES = 10 * 1024 * 1024;
 const SECRETS = [
   ...['.env*', '.netrc', '.npmrc', '.pypirc', '.pgpass', '.git-credentials', '.ssh/', '.aws/', '.gnupg/'],
   ...['*.pem', '*.key', '*.p12', '*.pfx', '*.jks', '*.keystore', '*.ppk', '*.tfstate', '*.tfstate.backup'],
-  ...['id_rsa', 'id_dsa', 'id_ecdsa', 'id_ed25519', 'credentials.json'],
+  ...['*.PEM', '*.KEY', '*.P12', '*.PFX', 'id_rsa*', 'id_dsa*', 'id_ecdsa*', 'id_ed25519*'],
+  ...['*.env', '.dev.vars', '*.tfvars', '.htpasswd', '.kube/', '**/.docker/config.json', 'credentials.json'],
+  ...['secrets.json', 'secrets.yaml', 'secrets.yml', 'secrets.toml'],
 ];
 const BULK = ['node_modules', '.venv/', 'venv/', '__pycache__/', '.tox/', '.gradle/', '.next/', '.DS_Store'];
 

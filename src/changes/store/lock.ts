@@ -50,8 +50,9 @@ function take(file: string, holder: string): boolean {
     return true;
   } catch (error) {
     if (errnoOf(error) === 'EEXIST') return false;
-    // On a full disk the file is made, and stays empty.
-    if (lstatOf(file)?.size === 0) removeFile(file);
+    // On a full disk the file is made, and gets none or part of the name.
+    const written = readText(file);
+    if (written !== undefined && holder.startsWith(written)) removeFile(file);
     throw error;
   }
 }
