@@ -76,7 +76,9 @@ test("Claude Code, Codex and a person share a checkout, and none loses another's
     play(codex, box, { prompt: 'Add the export SCRIPT:main', scripts: { main: codexSteps } }),
   ]);
 
-  const wreck = (await recordedChanges(box, 'logo.png')).at(-1);
+  const wreck = (await recordedChanges(box)).find(({ files }) =>
+    files.some(({ kind }) => kind === 'deleted'),
+  );
   expect(wreck).toMatchObject({ certainty: 'observed', prompt: 'Tidy the project SCRIPT:main' });
   expect(wreck.agent).toMatch(/^claude-/);
   expect(wreck.files.map(({ kind, path }) => `${kind} ${path}`).sort()).toEqual([
