@@ -190,3 +190,17 @@ test('never writes through a link that has replaced a folder', () => {
   expect(reasons(ws.undoChange(change))).toEqual([['src/a.txt', 'in-the-way']]);
   expect(fs.readdirSync(box.path('../elsewhere'))).toEqual([]);
 });
+
+test.each(['recorded', 'not recorded'])(
+  'a change that was taken back is not taken back again over a later edit that is %s',
+  (later) => {
+    const ws = project({ 'a.txt': '1\n2\n3\n' });
+    const [change] = ws.agent('ann').edit('a.txt', '2', 'two');
+    ws.undoChange(change);
+    if (later === 'recorded') ws.agent('bob').edit('a.txt', '2', 'deux');
+    else ws.box.write('a.txt', '1\ndeux\n3\n');
+    expect(ws.undoChange(change, { dryRun: true }).restored).toEqual([]);
+    ws.undoAgent('ann');
+    expect(ws.box.read('a.txt')).toBe('1\ndeux\n3\n');
+  },
+);

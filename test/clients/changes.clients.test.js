@@ -89,8 +89,8 @@ test("Claude Code, Codex and a person share a checkout, and none loses another's
     'modified src/app.js',
   ]);
   expect(box.exists('ran-reset')).toBe(false);
-  expect(ofCodex.saw('main', 3)).toMatch(
-    new RegExp(`${wreck.agent.slice(0, 12)}\\S* has uncommitted changes in src/app\\.js`),
+  expect(ofCodex.saw('main', 3)).toContain(
+    `claude-${wreck.agent.slice(-8)} has uncommitted changes in src/app.js`,
   );
   const command = `session-guard undo --change ${wreck.id}`;
   expect(ofClaude.saw('main', 3), 'the agent that did it is told').toContain(command);

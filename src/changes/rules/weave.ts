@@ -35,10 +35,17 @@ export function withoutSteps(lines: Line[], chosen: (step: Step) => boolean): Ma
     const found = line.events.find(({ step }) => chosen(step))?.found;
     if (!found || found.present === line.present) continue;
     // A line that one chosen step removed is not brought back over somebody else's later removal of it.
-    if (found.present && leftBy(line, chosen).present) continue;
+    if (found.present && (leftBy(line, chosen).present || isRemovedAgain(line, chosen))) continue;
     wanted.set(line, found);
   }
   return wanted;
+}
+
+/** Whether the line came back after the chosen steps and somebody removed it. A pop or a redo only repeats a removal. */
+function isRemovedAgain({ events }: Line, chosen: (step: Step) => boolean): boolean {
+  return events
+    .slice(events.findLastIndex(({ step }) => chosen(step)) + 1)
+    .some(({ found, step: { change } }) => found.present && !change?.byGit && !change?.undoes);
 }
 
 /** The state in which the last of the chosen steps left a line that one of them touched. */
