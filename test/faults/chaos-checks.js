@@ -51,6 +51,11 @@ function endingsWhilePaused(files) {
   return new Set(endings.map(({ key }) => key)).size;
 }
 
+function endingOf(manifest) {
+  const { sessionId, metadata } = JSON.parse(fs.readFileSync(manifest, 'utf8'));
+  return `${sessionId} ${metadata.completed_at}`;
+}
+
 function* backupFaults(manifest) {
   const { sessionId, files } = JSON.parse(fs.readFileSync(manifest, 'utf8'));
   // A closeout killed while adding late writes leaves later copies, and perhaps half of one, after those that count.
@@ -85,7 +90,9 @@ export function* finalFaults(root, promised) {
   const entries = log.join('').match(/^## \[\d\d:\d\d\] session-closeout$/gm)?.length ?? 0;
   const backups = path.join(root, '.swarm/backups');
   const manifests = namesIn(backups).filter((name) => /^session-.*\.json$/.test(name));
-  if (entries !== ended || manifests.length !== ended)
+  // An agent's late write earns an ending a further backup.
+  const backedUp = new Set(manifests.map((name) => endingOf(path.join(backups, name))));
+  if (entries !== ended || manifests.length < ended || backedUp.size > ended)
     yield `${ended} endings have ${entries} log entries and ${manifests.length} backups`;
   for (const name of manifests) yield* backupFaults(path.join(backups, name));
 
