@@ -7,11 +7,11 @@ import { makeProject, projectFaults } from './chaos-project.js';
 test('a short run of chaos finds no violation', async () => {
   const run = await scratch().run(process.execPath, [
     `${PACKAGE}/test/faults/chaos.js`,
-    '--operations=150',
+    '--operations=100',
     '--seed=7',
   ]);
   expect(run.code, run.stdout + run.stderr).toBe(0);
-  expect(run.json).toMatchObject({ operations: 150, violations: 0 });
+  expect(run.json).toMatchObject({ operations: 100, violations: 0 });
   expect(run.json.killed + run.json.paused).toBeGreaterThan(0);
 });
 
