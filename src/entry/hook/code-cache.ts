@@ -6,8 +6,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import vm from 'node:vm';
 
-/** In a longer run V8 drops the code that ran early, and a cache saved then would lack it for good. */
-const FULL_CACHE_SECONDS = 1;
+/**
+ * After more work than this V8 drops the code that ran early, and a cache saved then would lack it for good.
+ * It is CPU time, so that a busy machine gets its caches too.
+ */
+const FULL_CACHE_MICROSECONDS = 1_000_000;
 
 const [, launcher = '', , cacheFile = '', bundleName = 'hook'] = process.argv;
 const bundleFile = path.join(path.dirname(launcher), `${bundleName}.cjs`);
@@ -24,7 +27,8 @@ script.runInThisContext()(bundle, bundle.exports, process.getBuiltinModule, bund
 // The cache holds only functions that have run, so it is saved again after each new outcome.
 void bundle.exports.outcome?.then((outcome) => {
   const known = script.cachedDataRejected ? [] : outcomes;
-  if (!known.includes(outcome) && process.uptime() < FULL_CACHE_SECONDS) saveCache([...known, outcome]);
+  if (!known.includes(outcome) && process.cpuUsage().user < FULL_CACHE_MICROSECONDS)
+    saveCache([...known, outcome]);
   // All is written, and taking the engine down in good order costs as much as the decision did.
   process.exit(0);
 });
