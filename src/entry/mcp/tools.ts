@@ -1,8 +1,13 @@
 import type { z as Zod, ZodRawShape } from 'zod';
 import type { Guard } from '../../agents/guard.js';
+import { recordedPath } from '../../changes/given-paths.js';
+import type { BlamedLine } from '../../changes/queries.js';
 import { ROLES } from '../../history/journal/types.js';
 import { exportMessages, latestId } from '../../history/queries.js';
+import { GuardError } from '../../lib/errors.js';
 import type { JsonObject } from '../../lib/json.js';
+import { named } from '../../lib/text.js';
+import { trackedUnder } from '../../workspace/provenance.js';
 import type { CommandSpec } from '../cli/command.js';
 import { blameCommand } from '../cli/commands/changes/blame.js';
 import { changesCommand } from '../cli/commands/changes/changes.js';
@@ -29,6 +34,15 @@ async function jsonOf(
 ): Promise<JsonObject> {
   const call = { guard, args, options: { ...options, json: true } as never, interactive: false };
   return { ...(await command.run(call)).json };
+}
+
+/** A client's rules on reading files do not cover this server, so it must be no way to read `.env` or `.git/`. */
+async function blamedLines(guard: Guard, path: string): Promise<BlamedLine[]> {
+  const lines = (await jsonOf(blameCommand, guard, [path])).lines as BlamedLine[];
+  if (lines.length === 0 || lines.some(({ change }) => change)) return lines;
+  const name = recordedPath(guard, path);
+  if (trackedUnder(guard.workspace.checkout, name)?.includes(name)) return lines;
+  throw new GuardError('not-found', `${named(path)} has no recorded line, and git does not track it.`);
 }
 
 const text = (description: string) => z.string().describe(description);
@@ -83,7 +97,6 @@ export const TOOLS: Record<string, Tool> = {
   blame: tool({
     description: 'Tells which agent wrote each line of a file, in which change, and on which prompt.',
     input: { path: text('A file in the workspace'), offset },
-    run: async (guard, { path, offset }) =>
-      page('lines', (await jsonOf(blameCommand, guard, [path])).lines as unknown[], offset),
+    run: async (guard, { path, offset }) => page('lines', await blamedLines(guard, path), offset),
   }),
 };
