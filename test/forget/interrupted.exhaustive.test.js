@@ -8,9 +8,24 @@ import { intercepting, systemError } from '../faults/intercept.js';
 import { effort } from '../support/effort.js';
 import { filesHolding, KEY, leakedWorkspace, texts } from './leaked.js';
 
-const STRIDE = effort({ brief: 23, full: 1 });
+const STRIDE = effort({ brief: 47, full: 1 });
 
-/** From the given change on, nothing more reaches the disk, as after a kill. Returns whether it came to that. */
+/** Every STRIDE-th change of a whole run, and each that publishes a part of the backup, where the order matters most. */
+async function stepsToStopAt() {
+  const { box } = await leakedWorkspace();
+  const steps = [0];
+  let changes = 0;
+  const onCall = ({ kind, name, args }, proceed) => {
+    const publishes = name === 'renameSync' && /backups\/session-[^/]+$/.test(args[1]);
+    if (kind === 'change' && (++changes % STRIDE === 0 || publishes)) steps.push(changes);
+    return proceed();
+  };
+  await intercepting(box.root, onCall, () => history.forget(box.guard(), { text: KEY }));
+  expect(changes).toBeGreaterThan(40);
+  return steps;
+}
+
+/** From the given change on, nothing more reaches the disk, as after a kill. */
 async function forgetUntil(box, lastChange) {
   let changes = 0;
   const onCall = (call, proceed) => {
@@ -21,19 +36,17 @@ async function forgetUntil(box, lastChange) {
   // This process lives on, so its locks would not count as abandoned.
   for (const lock of ['forget.lock', 'commit.lock'])
     fs.rmSync(box.path('.session-guard/state', lock), { recursive: true, force: true });
-  return changes > lastChange;
 }
 
 test('a kill at any step loses nothing else, leaves the backup sound, and a second run finishes', async () => {
-  let step = 0;
-  for (let killed = true; killed; step += STRIDE) {
+  for (const step of await stepsToStopAt()) {
     const { box, guard, id } = await leakedWorkspace();
     const blanked = () => texts(guard).map((text) => text.replaceAll(KEY, '*'.repeat(KEY.length)));
     const expected = blanked();
     const manifest = box.path(`.swarm/backups/${id}.json`);
     const names = readBackup(manifest).files.map((file) => file.path);
 
-    killed = await forgetUntil(box, step);
+    await forgetUntil(box, step);
     const { files } = readBackup(manifest);
     expect(blanked(), `step ${step}`).toEqual(expected);
     expect(files.map((file) => file.path).sort(), `step ${step}`).toEqual(names.sort());
@@ -43,5 +56,4 @@ test('a kill at any step loses nothing else, leaves the backup sound, and a seco
     expect(texts(guard), `step ${step}`).toEqual(expected);
     expect(filesHolding(box, KEY), `step ${step}`).toEqual([`sessions/${id}/artifacts/notes/keys.md`]);
   }
-  expect(step).toBeGreaterThan(40);
 });
