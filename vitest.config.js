@@ -7,6 +7,13 @@ const filesOf = (suite) => `test/**/*.${suite}.test.js`;
 const apart = Object.keys(SUITES).filter((suite) => suite !== 'exhaustive');
 const SETUP = 'test/support/setup.js';
 const scratchFolder = process.env.TMPDIR ?? memoryFolder() ?? os.tmpdir();
+const PLAIN = {
+  exclude: [...defaultExclude, ...apart.map(filesOf)],
+  setupFiles: [SETUP, 'test/support/no-flush.js'],
+  env: { TMPDIR: scratchFolder },
+};
+/** These replace modules or patch `fs` for good, so each needs a process of its own. */
+const FAULT_TESTS = ['test/faults/**/*.test.js', filesOf('exhaustive')];
 
 // The timeouts only end a hang. Nothing here measures speed: that is the job of bench/.
 const project = (name, settings) => ({
@@ -26,12 +33,14 @@ export default defineConfig({
     // The default leaves a core free, which on two cores means one file at a time.
     maxWorkers: os.availableParallelism() + 1,
     projects: [
+      // Loading the source again for each file would take a third of the run, so these files share their workers.
       project('unit', {
+        ...PLAIN,
         include: ['test/**/*.test.js'],
-        exclude: [...defaultExclude, ...apart.map(filesOf)],
-        setupFiles: [SETUP, 'test/support/no-flush.js'],
-        env: { TMPDIR: scratchFolder },
+        exclude: [...PLAIN.exclude, ...FAULT_TESTS],
+        isolate: false,
       }),
+      project('unit-faults', { ...PLAIN, include: FAULT_TESTS }),
       ...Object.entries(SUITES).map(([name, settings]) => project(name, settings)),
     ],
   },
