@@ -8,8 +8,12 @@ import { PACKAGE } from '../support/scratch.js';
 import { project, sample, twoAgents } from './team.js';
 
 describe.each(sample(Object.entries(PROTOCOLS).reverse()))('%s', (host, { hear, entry = host, hookEnv }) => {
+  let sent = 0;
   const send = async (box, name, swaps) => {
-    const payload = JSON.stringify(payloadOf(host, name, box.root, swaps));
+    const fields = payloadOf(host, name, box.root, swaps);
+    // With the same time, a second call would be the first one delivered again.
+    if (fields.timestamp) fields.timestamp = new Date(Date.now() + ++sent).toISOString();
+    const payload = JSON.stringify(fields);
     return hear(JSON.parse((await runHook(entry, payload, { ...box.env, ...hookEnv })) || '{}'));
   };
 

@@ -30,13 +30,13 @@ test.each([
   ['SESSIONS/other/Metadata.JSON', 'new-session'],
   ['Sessions/other/a.md', 'other-session'],
 ])('%s is caught by %s only where the file system folds case', (relative, rule) => {
-  const ruleWith = (fold) =>
+  const ruleWith = (foldCase) =>
     decideWrite({
       change: { action: 'write', path: relative },
       relative,
       activeId: 'active',
       config: DEFAULT_CONFIG,
-      fold,
+      foldCase,
       isNonSessionEntry: () => false,
       renamesProjectFile: () => false,
       wiring: () => [],
