@@ -139,7 +139,8 @@ function drained(sink: Writable): Promise<void> {
 export interface ArchiveEntry {
   /** Relative to the session's folder, and not to be trusted: an archive can come from anywhere. */
   path: string;
-  header: tar.Headers;
+  /** Spelled out, so that the library's declarations need no types of `tar-stream`. */
+  header: { type?: string | null; linkname?: string | null; size?: number; mode?: number; mtime?: Date };
   /** Reads the contents, handing each piece to `onChunk`, and gives the hash that a manifest would hold. */
   read(onChunk?: (chunk: Buffer) => void): Promise<string>;
 }
