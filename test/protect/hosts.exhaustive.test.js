@@ -11,8 +11,9 @@ describe.each(sample(Object.entries(PROTOCOLS).reverse()))('%s', (host, { hear, 
   let sent = 0;
   const send = async (box, name, swaps) => {
     const fields = payloadOf(host, name, box.root, swaps);
-    // With the same time, a second call would be the first one delivered again.
+    // With the same time or id, a second call would be the first one delivered again.
     if (fields.timestamp) fields.timestamp = new Date(Date.now() + ++sent).toISOString();
+    if (fields.tool_use_id) fields.tool_use_id += `-${name.startsWith('before') ? ++sent : sent}`;
     const payload = JSON.stringify(fields);
     return hear(JSON.parse((await runHook(entry, payload, { ...box.env, ...hookEnv })) || '{}'));
   };

@@ -1,6 +1,7 @@
-import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
 import { scratch } from '../../support/scratch.js';
+
+const { DatabaseSync } = process.getBuiltinModule('node:sqlite');
 
 const AT = Date.now() + 60_000;
 const VERSION_2 = `
