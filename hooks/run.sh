@@ -349,7 +349,7 @@ sessions_are_unchanged() {
 }
 
 # If no file has changed since the last recorded step, appends $1 (a command begins or ends) to the change record.
-# The guard's note says where the record is (see src/changes/store/shim-note.ts), and is empty if there is none.
+# The guard's note says where the record is (see src/changes/store/shim-settings.ts), and is empty if there is none.
 is_recorded() {
   is_not_link "recording/$agent" && [ -f "$state/recording/$agent" ] || return
   {

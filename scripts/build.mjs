@@ -54,7 +54,7 @@ const PROGRAMS = {
     ],
     plugins: [
       swap('src/entry/cli/commands/index.ts', {
-        path: path.resolve('src/entry/cli/commands/recall/alone.ts'),
+        path: path.resolve('src/entry/cli/commands/recall/quick-start.ts'),
       }),
     ],
   },

@@ -1,2 +1,2 @@
 // What other features may use of capture/.
-export { foreignRepositories, isTooSlow } from './capture/look.js';
+export { foreignRepositories, isTooSlow } from './capture/find-changes.js';

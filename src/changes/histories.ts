@@ -2,7 +2,7 @@
 import { Disk } from './capture/disk.js';
 import { type Change, isUnder, type Version } from './rules/change.js';
 import { type FileHistory, fileHistories, versionsIn } from './rules/file-history.js';
-import { type Line, weave } from './rules/weave.js';
+import { type Line, weave } from './rules/line-history.js';
 import type { ChangeRecord } from './store/location.js';
 import { needleFor, readLog } from './store/log.js';
 import { BlobReader } from './store/objects.js';

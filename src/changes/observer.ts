@@ -13,7 +13,7 @@ import { checkoutOf } from '../workspace/worktree.js';
 import type { CallContext } from '../writes/call-context.js';
 import { effectsOf } from '../writes/judge-shell.js';
 import { locate } from '../writes/write-facts.js';
-import { isTooSlow } from './capture/look.js';
+import { isTooSlow } from './capture/find-changes.js';
 import type { Recording } from './capture/recording.js';
 import { recordingFor, whyOff } from './open.js';
 import { beginCall, endCall, endCalls } from './recorder.js';
@@ -22,7 +22,7 @@ import { callsOf, dropCalls, ensureCallsFile } from './store/calls.js';
 import { locateRecord } from './store/location.js';
 import { readScanState } from './store/scan-state.js';
 import { ensureStore } from './store/setup.js';
-import { dropShimNote, notedCheckout, writeShimNote } from './store/shim-note.js';
+import { dropShimNote, notedCheckout, writeShimNote } from './store/shim-settings.js';
 import { notePrompt } from './task.js';
 
 type ToolEvent = Extract<HookEvent, { call: ToolCall }>;

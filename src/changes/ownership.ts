@@ -11,7 +11,7 @@ import {
 } from './rules/committed.js';
 import { isStandIn, readable } from './rules/content.js';
 import type { FileHistory } from './rules/file-history.js';
-import type { Line } from './rules/weave.js';
+import type { Line } from './rules/line-history.js';
 import type { ChangeRecord } from './store/location.js';
 
 /** One owner's work in one file. */

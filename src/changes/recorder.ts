@@ -3,7 +3,7 @@ import type { AgentIdentity, FileChange } from '../hosts/hook-event.js';
 import { uniqueToken } from '../workspace/files.js';
 import { quickHash, within } from '../workspace/paths.js';
 import { Disk } from './capture/disk.js';
-import { isIgnoreFile, lookAtAll, lookAtPaths, type Occasion } from './capture/look.js';
+import { isIgnoreFile, lookAtAll, lookAtPaths, type Occasion } from './capture/find-changes.js';
 import type { Recording } from './capture/recording.js';
 import type { NamedPath, OpenCall } from './rules/attribution.js';
 import type { Change } from './rules/change.js';

@@ -14,9 +14,9 @@ import { unlinked } from '../workspace/own-folders.js';
 import { cleanBackup } from './backups.js';
 import { streamMatcher } from './bytes.js';
 import { documentSteps, draftRemovalSteps } from './documents.js';
-import { peoplesFiles, sinksOf, trackedAmong, transcriptsOf } from './elsewhere.js';
 import { type Eraser, isJournalName } from './eraser.js';
 import { type KeptFile, keptFiles } from './kept-files.js';
+import { peoplesFiles, sinksOf, trackedAmong, transcriptsOf } from './remaining.js';
 
 /** What was forgotten or, in a dry run, would be. It never repeats the text. Paths are absolute. */
 export interface ForgetReport {

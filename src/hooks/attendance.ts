@@ -5,7 +5,7 @@ import { noteAwaiting, noteFailure, noteInterrupt, noteTurn } from '../agents/tu
 import type { HookEvent, StartCause, Verdict } from '../hosts/hook-event.js';
 import { leave, recordPresence } from '../sessions/attendance.js';
 import { recordEvents } from '../sessions/events.js';
-import { ensureWatchlist } from '../sessions/watchlist.js';
+import { ensureWatchlist } from '../sessions/watched-sessions.js';
 import { isStateReadOnly } from '../workspace/files.js';
 import { warnOnError } from '../workspace/warn.js';
 import { makeArtifactFolders } from '../writes/worktree-copies.js';

@@ -6,7 +6,7 @@ import { staleIdMessage } from '../sessions/active.js';
 import { pointerFile } from '../sessions/pointer.js';
 import { problemsOf } from '../sessions/scan.js';
 import { scanSessions } from '../sessions/store.js';
-import { isWatchlistFresh, writeWatchlist } from '../sessions/watchlist.js';
+import { isWatchlistFresh, writeWatchlist } from '../sessions/watched-sessions.js';
 import { briefing, DAMAGED_BRIEFING, NO_SESSION_BRIEFING } from '../spawn/briefing.js';
 import { readText } from '../workspace/files.js';
 import { dropOldNotes } from '../workspace/housekeeping.js';

@@ -4,7 +4,7 @@ import { named, plural } from '../lib/text.js';
 import { readEvents, recordEvents } from '../sessions/events.js';
 import type { Session, SessionFolder } from '../sessions/session.js';
 import { listSessionFolders, readSession } from '../sessions/store.js';
-import { watchedSessions } from '../sessions/watchlist.js';
+import { watchedSessions } from '../sessions/watched-sessions.js';
 import { onlyReads } from '../shell/reads-only.js';
 import { lstatOf, statOf, walk } from '../workspace/files.js';
 import { trackedFiles } from '../workspace/git.js';

@@ -1,7 +1,7 @@
 import { asGuardError } from '../lib/errors.js';
 import { isStateReadOnly } from '../workspace/files.js';
 import type { CallContext } from '../writes/call-context.js';
-import { agentsHere } from './company.js';
+import { agentsHere } from './live-agents.js';
 import { noteShown } from './notes.js';
 import type { Intent, WordedObjection } from './objections.js';
 import { isForPerson, type ProtectionRule } from './rules/table.js';

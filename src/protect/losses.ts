@@ -4,7 +4,7 @@ import { blobOf, type Change } from '../changes/rules/change.js';
 import { BlobReader, type ChangeRecord, locateRecord, projectGit } from '../changes/store.js';
 import type { Verdict } from '../hosts/hook-event.js';
 import type { CallContext } from '../writes/call-context.js';
-import { agentsHere } from './company.js';
+import { agentsHere } from './live-agents.js';
 import { isFirstTelling, leaveMessage } from './notes.js';
 import { areWipedOut } from './rules/lines.js';
 import { describeLoss, describeLossToOwner } from './rules/loss-wording.js';

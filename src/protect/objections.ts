@@ -9,13 +9,13 @@ import { physicalPath, within } from '../workspace/paths.js';
 import { checkoutOf } from '../workspace/worktree.js';
 import type { CallContext } from '../writes/call-context.js';
 import { locate } from '../writes/write-facts.js';
-import { gitWorld } from './git-world.js';
 import { wasShown } from './notes.js';
+import { gitWorld } from './repository-facts.js';
 import type { Agents } from './rules/owners.js';
 import { decideProtection, type Objection } from './rules/table.js';
 import { threatOfGit, threatsOfChanges } from './rules/threats.js';
 import { describeHarm, describeWayOut, type Reader } from './rules/wording.js';
-import { recordsOf, stakesOf } from './stakes.js';
+import { recordsOf, stakesOf } from './work-at-stake.js';
 
 /** What a call would do. Paths are as it gave them. */
 export interface Intent {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { locateRecord } from '../../src/changes/store/location.js';
-import { gitWorld } from '../../src/protect/git-world.js';
+import { gitWorld } from '../../src/protect/repository-facts.js';
 import { analyseShell } from '../../src/shell/analyse.js';
 import { readGit } from '../../src/shell/git/read.js';
 

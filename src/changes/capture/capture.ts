@@ -11,9 +11,9 @@ import { noteGrowth } from '../store/prune.js';
 import type { ScanState } from '../store/scan-state.js';
 import { Snapshot } from '../store/snapshot.js';
 import { bytesInNote, dropNote, readUndoNotes, type UndoNote } from '../undo/note.js';
-import { broughtByGit } from './brought.js';
 import { type Differences, readDifferences } from './differences.js';
 import { groupIntoChanges } from './grouping.js';
+import { broughtByGit } from './placed-by-git.js';
 import type { Recording } from './recording.js';
 
 /** File times come from a coarser clock than `Date`, and may lag it. */

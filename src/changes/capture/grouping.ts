@@ -5,7 +5,7 @@ import type { Change, FileEntry } from '../rules/change.js';
 import type { ReadVersion } from '../rules/content.js';
 import { fingerprint, MOST_COMPARED_BYTES } from '../rules/expected.js';
 import { findRenames } from '../rules/renames.js';
-import type { Brought } from './brought.js';
+import type { Brought } from './placed-by-git.js';
 
 export interface GroupingFacts {
   calls: OpenCall[];

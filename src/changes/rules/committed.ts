@@ -2,7 +2,7 @@ import { blobOf, type Version } from './change.js';
 import { contentOf, type ReadVersion } from './content.js';
 import type { FileHistory, Step } from './file-history.js';
 import { matchLines } from './line-diff.js';
-import type { Line } from './weave.js';
+import type { Line } from './line-history.js';
 
 /** A file as a commit has it. */
 export interface Committed {

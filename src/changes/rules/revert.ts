@@ -1,7 +1,7 @@
 import { type Change, isLink, modeOf, type Version } from './change.js';
 import { contentOf, isStandIn, joinLines, type ReadVersion } from './content.js';
 import { type FileHistory, type FileState, isSameState, type Step, versionsIn } from './file-history.js';
-import { type Line, type LineState, leftBy, withoutSteps } from './weave.js';
+import { type Line, type LineState, leftBy, withoutSteps } from './line-history.js';
 
 /** What a file should become: a recorded version, merged bytes, or with neither, deleted. */
 export interface Target extends FileState {

@@ -7,7 +7,7 @@ import { committedAs, namesOf } from '../ownership.js';
 import { type Change, isBy } from '../rules/change.js';
 import { committedLines, isAsCommitted, stepsSinceCommit } from '../rules/committed.js';
 import type { FileHistory, Step } from '../rules/file-history.js';
-import type { Line } from '../rules/weave.js';
+import type { Line } from '../rules/line-history.js';
 import type { ChangeRecord } from '../store/location.js';
 
 /** Paths are files or folders, relative to the checkout. */

@@ -1,8 +1,8 @@
 import type { AgentIdentity } from '../../hosts/hook-event.js';
 import { asGuardError } from '../../lib/errors.js';
 import { capture } from '../capture/capture.js';
+import { lookAtPaths } from '../capture/find-changes.js';
 import { newChangeId } from '../capture/grouping.js';
-import { lookAtPaths } from '../capture/look.js';
 import { headCommit } from '../capture/project.js';
 import type { Recording } from '../capture/recording.js';
 import { handOver, openCalls } from '../recorder.js';

@@ -8,7 +8,7 @@ import type { Difference } from '../shell/git/types.js';
 import { lstatOf } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { linkedWorktrees } from './git-world.js';
+import { linkedWorktrees } from './repository-facts.js';
 import { writersOfStashed } from './rules/stashed.js';
 import type { Stake, Threat } from './rules/table.js';
 
