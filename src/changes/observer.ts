@@ -67,13 +67,15 @@ export async function recordEvent(
 
 /** One agent's hook can be the first to see another's change. */
 function sessionOf(
-  { guard, agent, active, inCharge }: CallContext,
+  { guard, agent, active, workspaceActive }: CallContext,
   author: string | undefined,
 ): string | undefined {
   if (author === agent.id) return active?.id;
   const { workspace } = guard;
-  const paused = author ? pausedSessionOf(workspace, readAgent(workspace, author), inCharge?.id) : undefined;
-  return (paused ?? inCharge)?.id;
+  const paused = author
+    ? pausedSessionOf(workspace, readAgent(workspace, author), workspaceActive?.id)
+    : undefined;
+  return (paused ?? workspaceActive)?.id;
 }
 
 function concernsRecord(event: HookEvent): boolean {

@@ -53,10 +53,13 @@ function setOverride({ guard, agent, active }: CallContext): void {
   }
 }
 
-function isConversationSplit({ guard, agent, active, inCharge }: CallContext): boolean {
+function isConversationSplit({ guard, agent, active, workspaceActive }: CallContext): boolean {
   return agentsOfConversation(guard, conversationOf(agent))
     .filter(({ id, ended }) => id !== agent.id && !ended)
-    .some((other) => (pausedSessionOf(guard.workspace, other, inCharge?.id) ?? inCharge)?.id !== active?.id);
+    .some(
+      (other) =>
+        (pausedSessionOf(guard.workspace, other, workspaceActive?.id) ?? workspaceActive)?.id !== active?.id,
+    );
 }
 
 function assignments({ guard, active }: CallContext): string {

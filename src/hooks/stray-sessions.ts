@@ -31,7 +31,7 @@ export interface ShellCall {
  * active session, or a second session marked active, which is reported.
  */
 export async function handleStraySessions(callContext: CallContext, call: ShellCall): Promise<Verdict> {
-  const { guard, active, inCharge } = callContext;
+  const { guard, active, workspaceActive } = callContext;
   const { workspace } = guard;
   const touched = (file: string): boolean => (statOf(file)?.mtimeMs ?? 0) >= call.began;
   const foldersChanged = touched(workspace.sessions);
@@ -43,14 +43,14 @@ export async function handleStraySessions(callContext: CallContext, call: ShellC
   const verdicts: Verdict[] = [];
   const brought: string[] = [];
   for (const folder of suspects) {
-    if (!active || folder.id === active.id || folder.id === inCharge?.id) continue;
+    if (!active || folder.id === active.id || folder.id === workspaceActive?.id) continue;
     const isNew = foldersChanged && isWhollyNew(folder, call.began);
     if (!isNew && !touched(path.join(folder.path, METADATA_FILE))) continue;
     const openedByGuard = isNew && wasOpenedByGuard(folder);
     if (isNew && !openedByGuard && !call.byGit && trackedFiles(folder.path).length === 0) {
       verdicts.push(await mergeStraySession(callContext, folder, active));
-    } else if (inCharge && readSession(folder).status === 'active')
-      verdicts.push(reportSecondActive(callContext, folder, inCharge));
+    } else if (workspaceActive && readSession(folder).status === 'active')
+      verdicts.push(reportSecondActive(callContext, folder, workspaceActive));
     else if (isNew && !openedByGuard) brought.push(folder.id);
   }
   if (brought.length > 0) {

@@ -17,7 +17,7 @@ export interface CallContext {
   /** The session that this agent works in: the active one, or the paused one in which it is finishing a turn. */
   active?: Session;
   /** The workspace's active session, whichever this agent works in. */
-  inCharge?: Session;
+  workspaceActive?: Session;
   damaged: boolean;
   /** The session that the agent had last joined when this event came. */
   joined?: string;
@@ -31,10 +31,10 @@ export interface CallContext {
 
 export function callContextOf(
   guard: Guard,
-  { active: inCharge, damaged }: ActiveState,
+  { active: workspaceActive, damaged }: ActiveState,
   pausedSession: typeof pausedSessionOfCaller = pausedSessionOfCaller,
 ): CallContext {
-  const active = pausedSession(guard, inCharge) ?? inCharge;
+  const active = pausedSession(guard, workspaceActive) ?? workspaceActive;
   const { actor, workspace } = guard;
   const id = actorName(actor);
   let claims: Claim[] | undefined;
@@ -42,10 +42,10 @@ export function callContextOf(
     guard,
     agent: actor.kind === 'agent' ? { ...actor.agent, id } : { id, host: id, subagent: false },
     active,
-    inCharge,
+    workspaceActive,
     damaged: !active && damaged.length > 0,
     joined: readAgent(workspace, id)?.session,
-    claims: () => (claims ??= claimsInForce(workspace, inCharge?.id, guard.now())),
+    claims: () => (claims ??= claimsInForce(workspace, workspaceActive?.id, guard.now())),
     writableSessionDir: active && path.join(workspace.checkout, within(workspace.root, active.path) ?? ''),
   };
 }

@@ -37,7 +37,7 @@ export function judgeInvocations(
     commands: [],
     refusal: { rule, error },
   });
-  let active = callContext.inCharge;
+  let active = callContext.workspaceActive;
 
   for (const invocation of invocations) {
     const command = parseGuardCommand(invocation.argv);
@@ -78,7 +78,7 @@ export function judgeInvocations(
       if (session.id === active?.id) active = undefined;
     } else if (!active || (verb !== 'ensure' && named?.id !== active.id)) {
       const attempt = { name: operands.join(' '), resuming: named };
-      const unsettled = callContext.inCharge ? undefined : readUnsettled(callContext.guard.workspace);
+      const unsettled = callContext.workspaceActive ? undefined : readUnsettled(callContext.guard.workspace);
       const opening = decideOpening({ active, rivals: [], damaged: [], unsettled }, actor, attempt);
       if (opening.verdict === 'refuse') return refuse('start', opening.error);
     }
