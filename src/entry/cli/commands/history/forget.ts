@@ -21,7 +21,7 @@ export const forgetCommand: CommandSpec<Options> = {
   options: [
     { flags: '--conversation <id>', description: "forget this conversation and its subagents'" },
     { flags: '--dry-run', description: 'show the counts, and change nothing' },
-    { flags: '--yes', description: 'do not ask; a script needs this' },
+    { flags: '-y, --yes', description: 'do not ask; a script needs this' },
   ],
   async run({ guard, args, options: { conversation, dryRun, yes }, interactive }) {
     const { forget } = await import('../../../../forget/operations.js');
