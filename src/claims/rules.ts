@@ -33,6 +33,14 @@ export function isInForce(
   return claim.session === activeId && Date.parse(claim.expiresAt) > now.getTime() && !holderGone;
 }
 
+/** A failure of its parent's turn, such as a rate limit, stops a subagent too, and no event says so. */
+export function stoppedWithParent(
+  holder: AgentPresence | undefined,
+  parent: AgentPresence | undefined,
+): boolean {
+  return Boolean(holder && parent?.failure && holder.lastSeen <= parent.failure.at);
+}
+
 /** Someone else's claim that overlaps `glob`. */
 export function rivalClaim(claims: Claim[], holder: string, glob: string): Claim | undefined {
   return claims.find((claim) => claim.holder !== holder && globsOverlap(glob, claim.glob));

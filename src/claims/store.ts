@@ -8,7 +8,7 @@ import { readNote, writeNote } from '../workspace/files.js';
 import { quickHash } from '../workspace/paths.js';
 import { storedPath } from '../workspace/stored-path.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { type Claim, isInForce, type LastWrite } from './rules.js';
+import { type Claim, isInForce, type LastWrite, stoppedWithParent } from './rules.js';
 
 const CLAIMS_FORMAT = 1;
 
@@ -23,6 +23,7 @@ export function claimsInForce(workspace: Workspace, activeId: string | undefined
   if (!Array.isArray(claims)) return [];
   return claims.filter(isWellFormed).filter((claim) => {
     const holder = readAgent(workspace, claim.holder);
+    if (holder?.parent && stoppedWithParent(holder, readAgent(workspace, holder.parent))) return false;
     // An agent that is finishing a turn in a paused session keeps its claims until that turn ends.
     return isInForce(claim, pausedSessionOf(workspace, holder, activeId)?.id ?? activeId, holder, now);
   });

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { workText } from '../../src/continuity/rules/work-text.js';
 import { listClaims } from '../../src/index.js';
@@ -6,6 +7,19 @@ import { scratch } from '../support/scratch.js';
 import { briefingOf, conversation, KEY, workspace } from './support.js';
 
 const RATE_LIMIT = { error: 'rate_limit', last_assistant_message: 'API Error: Rate limit reached' };
+
+test("a failed turn frees its subagents' claims, unless they go on working", async () => {
+  const { box } = await workspace();
+  const first = await conversation(box, 'first', 'Add retries', 'Working.');
+  const helper = claudeAgent(box, { conversation: 'first', id: 'helper' });
+  await helper.bash("session-guard claim 'src/**'");
+  await first.event('StopFailure', RATE_LIMIT);
+  expect(listClaims(box.guard())).toEqual([]);
+
+  const later = new Date(Date.now() + 5000);
+  fs.utimesSync(box.path('.session-guard/state/seen/claude-helper'), later, later);
+  expect(listClaims(box.guard())).toMatchObject([{ holder: 'claude-helper' }]);
+});
 
 test('after a failed turn the next agent has the words, the files and the to-dos, and may write', async () => {
   const { box, id } = await workspace();
