@@ -9,8 +9,9 @@ import { stringifyEchoing } from '../lib/json-echo.js';
 import { printable, withNamesQuoted } from '../lib/text.js';
 import { type Config, DEFAULT_CONFIG } from '../workspace/config.js';
 import { withoutNotes } from '../workspace/files.js';
-import { oddSessionNames, refusedMainLink } from '../workspace/foreign-state.js';
+import { refusedMainLink } from '../workspace/foreign-state.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
+import { oddSessionNames } from '../workspace/odd-names.js';
 import { linkError } from '../workspace/own-folders.js';
 import type { Notice } from '../workspace/store.js';
 import { findGuarded, readConfig, type Workspace } from '../workspace/workspace.js';
@@ -68,7 +69,7 @@ async function guardEvent(event: HookEvent, env: Environment, payload: string): 
   }
 
   const verdict = await guardIn(workspace, event, env, payload);
-  return reworded(verdict, (text) => withNamesQuoted(text, oddSessionNames(workspace)));
+  return reworded(verdict, (text) => withNamesQuoted(text, oddSessionNames(workspace, true)));
 }
 
 async function guardIn(

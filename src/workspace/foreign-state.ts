@@ -1,6 +1,5 @@
 // Finds what a clone may have planted in the guard's folders, in order to name it.
 import path from 'node:path';
-import { named } from '../lib/text.js';
 import { listFolder } from './files.js';
 import {
   ARTIFACT_KINDS,
@@ -40,15 +39,4 @@ export function refusedLinks(workspace: Workspace, sessionFolders: string[]): st
 /** The cheap part of `refusedLinks`, for the start of a conversation. */
 export function refusedMainLink(workspace: Workspace): string | undefined {
   return mainFolders(workspace).map(linkOnWayTo).find(Boolean);
-}
-
-/** Names under `sessions/` that could pass for a message or control a terminal. The guard makes none. */
-export function oddSessionNames({ sessions, archive }: Workspace): string[] {
-  try {
-    const names = [sessions, archive].flatMap(listFolder).map(({ name }) => name);
-    return names.filter((name) => named(name) !== name);
-  } catch {
-    // No message can hold a name from a folder that cannot be listed, and other code reports that failure.
-    return [];
-  }
 }

@@ -1,8 +1,9 @@
 import type { Guard } from '../../agents/guard.js';
 import { named } from '../../lib/text.js';
 import { allSessionFolders } from '../../sessions/store.js';
-import { oddSessionNames, refusedLinks } from '../../workspace/foreign-state.js';
+import { refusedLinks } from '../../workspace/foreign-state.js';
 import { STATE_DIR } from '../../workspace/layout.js';
+import { oddSessionNames } from '../../workspace/odd-names.js';
 import { linkOnWayTo } from '../../workspace/own-folders.js';
 import { within } from '../../workspace/paths.js';
 import { foreignState, trackedUnder } from '../../workspace/provenance.js';
