@@ -41,6 +41,8 @@ async function notePresenceAndBrief(callContext: HookContext, event: HookEvent):
   if (event.kind === 'prompt' || event.kind === 'turn-end') closeCall(workspace, agent.id);
   noteClient(workspace, agent, event.kind === 'agent-start');
   const known = readAgent(workspace, agent.id);
+  // The start's hook is running too, and will record and brief the agent. Doing so here would do both twice.
+  if (!known && event.mayPrecedeStart) return {};
   if (!known && event.kind !== 'agent-start') ensureWatchlist(workspace);
   const session = active?.id ?? '';
   const unaware = known?.briefedOn !== session;

@@ -61,6 +61,8 @@ export type HookEvent = {
   needsParentFolder?: boolean;
   /** The host may deliver this event more than once, and no other event has the very same payload. */
   mayRepeat?: boolean;
+  /** The host sends a conversation's first prompt without waiting for the hooks of its start to end. */
+  mayPrecedeStart?: boolean;
   /** The host's name for the tool that is called. */
   tool?: string;
   /** What the agent has just been asked. */

@@ -38,9 +38,9 @@ describe('Copilot CLI', () => {
     expect((await run()).saw('main', 0)).toContain(id);
   });
 
-  test('hears of a new session at a prompt', async () => {
+  test('is briefed once, on the session then active, when its first prompt overtakes its start', async () => {
     const { box, id } = await guarded(['copilot']);
-    // Holds the client between its start and its first prompt.
+    // Runs before our hook and holds the start back. The client sends the prompt all the same.
     box.write('.github/hooks/z.json', {
       version: 1,
       hooks: {
@@ -55,6 +55,7 @@ describe('Copilot CLI', () => {
     const next = await box.start('second');
     box.write('switched', '');
     const seen = (await running).saw('main', 0);
-    expect([seen.includes(id), seen.includes(next)]).toEqual([true, true]);
+    expect(seen).not.toContain(id);
+    expect(seen.split(`${next}/artifacts`)).toHaveLength(2);
   });
 });

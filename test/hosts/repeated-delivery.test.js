@@ -21,6 +21,12 @@ test('a start that is delivered twice briefs once', async () => {
   expect([await send('start'), await send('start')]).toEqual([{ context: expect.stringContaining(id) }, {}]);
 });
 
+test('a first prompt that overtakes its start leaves the joining and the briefing to it', async () => {
+  const { box, id, send } = await guarded('copilot');
+  expect([await send('prompt'), await send('start')]).toEqual([{}, { context: expect.stringContaining(id) }]);
+  expect(box.events(id, 'joined')).toHaveLength(1);
+});
+
 test.each([
   ['copilot', { timestamp: '2026-12-25T04:16:23.000Z' }],
   ['cursor', { tool_use_id: 'call_2' }],

@@ -73,7 +73,7 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
     case 'SubagentStart':
       return { ...common, kind: 'agent-start' };
     case 'UserPromptSubmit':
-      return { ...common, kind: 'prompt', prompt: asString(payload.prompt) };
+      return { ...common, kind: 'prompt', mayPrecedeStart: true, prompt: asString(payload.prompt) };
     case 'PreToolUse':
       return call && { ...common, kind: 'before-tool', call };
     case 'PostToolUse':
