@@ -13,12 +13,31 @@ export interface Client {
   markers?: string[];
   /** A Markdown file of instructions that bears its name, without the ending. */
   instructionsName?: string;
+  /** How to find it on this machine. Every client that `init` wires has one. */
+  program?: ClientProgram;
   /** Absent if it runs no hooks of ours. */
   adapter?: HostAdapter;
   /** Absent if the shim need know nothing of it. Its calls then all start Node. */
   shim?: ShimNames;
   /** Absent if its conversations cannot be read. Use it through `histories.ts`. */
   history?: ClientHistory;
+}
+
+export interface ClientProgram {
+  /** The names under which it is on the PATH. Each prints its version when given `--version`. */
+  commands: string[];
+  /** The npm packages that install it. Their `package.json` gives the version without running anything. */
+  packages: string[];
+  /** An unrelated program may bear the same name, so only a copy from one of `packages` counts. */
+  hasCommonName?: true;
+  /** The first version that has what our wiring relies on. docs/reference/hosts.md gives the source of each. */
+  oldest: string;
+  /** The highest major version that our wiring has been run with. */
+  newestMajor: number;
+  /** Text that our installed files must hold to serve versions from `from` on. Older releases of ours lack it. */
+  needs?: { from: string; text: string };
+  /** What makes it run hooks that are installed and that it has skipped. A sentence for the person. */
+  whenSilent: string;
 }
 
 /** The names by which `hooks/run.sh` recognises a call that it can end, or pass to a smaller bundle. */

@@ -7,6 +7,14 @@ export const claude: Client = {
   title: 'Claude Code',
   markers: ['CLAUDECODE'],
   instructionsName: 'CLAUDE',
+  program: {
+    commands: ['claude'],
+    packages: ['@anthropic-ai/claude-code'],
+    oldest: '2.1.69',
+    newestMajor: 2,
+    whenSilent:
+      'Restart Claude Code in the workspace and trust the folder, without --bare or a setting that turns hooks off.',
+  },
   adapter,
   shim: {
     calls: {

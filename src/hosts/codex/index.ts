@@ -6,6 +6,14 @@ export const codex: Client = {
   name: 'codex',
   title: 'Codex',
   markers: ['CODEX_THREAD_ID'],
+  program: {
+    commands: ['codex'],
+    packages: ['@openai/codex'],
+    oldest: '0.131.0',
+    newestMajor: 0,
+    whenSilent:
+      'Start `codex` in the workspace, trust the folder, and approve the hooks under "Hooks need review".',
+  },
   adapter,
   shim: {
     calls: {

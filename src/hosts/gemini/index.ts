@@ -7,6 +7,14 @@ export const gemini: Client = {
   title: 'Gemini CLI',
   markers: ['GEMINI_CLI'],
   instructionsName: 'GEMINI',
+  program: {
+    commands: ['gemini'],
+    packages: ['@google/gemini-cli'],
+    oldest: '0.26.0',
+    newestMajor: 0,
+    whenSilent:
+      'Trust the folder in Gemini CLI. To launch it in a subfolder, run `session-guard init --user --host gemini`.',
+  },
   adapter,
   shim: {
     calls: {

@@ -6,6 +6,15 @@ export const opencode: Client = {
   name: 'opencode',
   title: 'OpenCode',
   markers: ['OPENCODE'],
+  program: {
+    commands: ['opencode', 'opencode2'],
+    packages: ['opencode-ai', '@opencode/cli'],
+    oldest: '1.18.29',
+    newestMajor: 2,
+    needs: { from: '2.0.0', text: 'export default' },
+    whenSilent:
+      'Restart OpenCode, without --pure. If that does not help, its log says why the plugin did not load.',
+  },
   adapter,
   shim: {
     calls: {
