@@ -11,7 +11,7 @@ import { selectSession } from '../sessions/queries.js';
 import type { Session } from '../sessions/session.js';
 import { listArtifacts } from '../sessions/store.js';
 import { tallyEvents } from '../sessions/tally.js';
-import { orWarn, readRecord } from '../sessions/tolerant-reads.js';
+import { eachSoundEvent, orWarn } from '../sessions/tolerant-reads.js';
 import { sessionDiffstat } from './changed-files.js';
 import { firstTasks } from './first-tasks.js';
 import { excerpt } from './rules/excerpt.js';
@@ -56,7 +56,7 @@ export function summary(guard: Guard, id?: string): WorkSummary {
 /** A part that cannot be read costs a warning, so that it never fails the closeout that prints it. */
 export function summaryOf(guard: Guard, session: Session): WorkSummary {
   const taskOf = firstTasks(guard, session);
-  const ids = [...tallyEvents(readRecord(guard, session).events).agents.keys()];
+  const ids = [...tallyEvents(eachSoundEvent(guard, session)).agents.keys()];
   const todos = orWarn(guard, session, () => findTodos(guard, session, listArtifacts(session))) ?? [];
   return {
     ...(orWarn(guard, session, () => turnsOf(guard, session)) ?? { turns: [], omittedTurns: 0 }),

@@ -1,5 +1,6 @@
+import { type Counts, ranked } from '../lib/counts.js';
 import { OUTCOME_WORDS, type SessionOutcome } from '../sessions/outcome.js';
-import { ranked, type Tally } from '../sessions/tally.js';
+import type { Tally } from '../sessions/tally.js';
 import type { Period } from './period.js';
 
 const MOST_RANKED = 10;
@@ -46,10 +47,8 @@ export interface Stats {
 export function statsOf({ since, records, undated }: Period): Stats {
   const tallies = records.map(({ tally }) => tally);
   const total = (figure: (tally: Tally) => number): number => sum(tallies.map(figure));
-  const waits = spreadOf(tallies.flatMap(({ lockWaitsMs }) => lockWaitsMs));
-  const refused = tallies.flatMap(({ agents, refusals }) =>
-    refusals.flatMap(({ agent }) => (agent && agents.has(agent) ? agent : [])),
-  );
+  const top = (counts: (tally: Tally) => Counts): [string, number][] =>
+    ranked(tallies.flatMap((tally) => [...counts(tally)])).slice(0, MOST_RANKED);
   const outcomes = Object.keys(OUTCOME_WORDS).map((name) => [
     name,
     records.filter(({ outcome }) => outcome === name).length,
@@ -63,15 +62,16 @@ export function statsOf({ since, records, undated }: Period): Stats {
     agentsPerSession: spreadOf(records.map(({ agentCount }) => agentCount)),
     duplicatesPrevented: total(({ duplicatesPrevented }) => duplicatesPrevented),
     writes: total(({ writes }) => writes),
-    writesRedirected: total(({ redirects }) => redirects.length),
-    refusals: total(({ refusals }) => refusals.length),
+    writesRedirected: total(({ redirects }) => redirects),
+    refusals: total(({ refusals }) => refusals),
     overrides: total(({ overrides }) => overrides),
-    lockWaits: { count: waits.known, totalMs: waits.total ?? 0, longestMs: waits.most ?? 0 },
-    contestedFiles: top(tallies.flatMap(({ contested }) => contested)).map(([path, count]) => ({
-      path,
-      count,
-    })),
-    refusedAgents: top(refused).map(([agent, count]) => ({ agent, count })),
+    lockWaits: {
+      count: total(({ lockWaits }) => lockWaits.count),
+      totalMs: total(({ lockWaits }) => lockWaits.totalMs),
+      longestMs: tallies.reduce((longest, { lockWaits }) => Math.max(longest, lockWaits.longestMs), 0),
+    },
+    contestedFiles: top(({ contested }) => contested).map(([path, count]) => ({ path, count })),
+    refusedAgents: top(({ refusalsByAgent }) => refusalsByAgent).map(([agent, count]) => ({ agent, count })),
     damagedLines: sum(records.map(({ damagedLines }) => damagedLines)),
     perSession: records.map(({ session, outcome, lengthMs, agentCount }) => ({
       id: session.id,
@@ -82,10 +82,6 @@ export function statsOf({ since, records, undated }: Period): Stats {
       agents: agentCount ?? null,
     })),
   };
-}
-
-function top(values: string[]): [string, number][] {
-  return ranked(values).slice(0, MOST_RANKED);
 }
 
 function sum(values: number[]): number {

@@ -5,8 +5,8 @@ import { readPointer } from '../sessions/pointer.js';
 import { sessionScanOf } from '../sessions/scan.js';
 import { type Session, wasClosedAsIdle } from '../sessions/session.js';
 import { allSessionFolders, lastChange, readSession } from '../sessions/store.js';
-import { activeTime, type Tally, tallyEvents } from '../sessions/tally.js';
-import { readRecord } from '../sessions/tolerant-reads.js';
+import { activeTime, addToTally, stopsOrResumes, type Tally, tallyEvents } from '../sessions/tally.js';
+import { eachSoundEvent } from '../sessions/tolerant-reads.js';
 import type { Store } from '../workspace/store.js';
 
 export interface SessionRecord {
@@ -17,8 +17,8 @@ export interface SessionRecord {
   lengthMs?: number;
   /** Undefined if the session has no record that would tell. */
   agentCount?: number;
-  /** Those of the period alone, as is the tally. */
-  events: SessionEvent[];
+  /** Reads the events again, one at a time. They are those of the period alone, as is the tally. */
+  events(): Iterable<SessionEvent>;
   tally: Tally;
   damagedLines: number;
 }
@@ -57,20 +57,35 @@ function recordOf(
   end: string | undefined,
   from: string | undefined,
 ): SessionRecord {
-  const { events: all, damagedLines } = readRecord(store, session);
-  const whole = tallyEvents(all);
-  const events = from ? all.filter(({ at }) => Date.parse(at) >= Date.parse(from)) : all;
+  const earliest = from ? Date.parse(from) : -Infinity;
+  const isInPeriod = ({ at }: SessionEvent): boolean => !from || Date.parse(at) >= earliest;
+  const whole = tallyEvents();
+  const tally = from ? tallyEvents() : whole;
+  const breaks: SessionEvent[] = [];
+  let damagedLines = 0;
+  let lastWork: string | undefined;
   // The event log is not committed, so a clone has none. Only a log that has the start can show that there were no
   // agents.
-  const complete = all.some(({ type }) => type === 'started');
+  let hasStart = false;
+  for (const event of eachSoundEvent(store, session, () => damagedLines++)) {
+    addToTally(whole, event);
+    if (from && isInPeriod(event)) addToTally(tally, event);
+    if (stopsOrResumes(event)) breaks.push(event);
+    if (isWork(event)) lastWork = event.at;
+    if (event.type === 'started') hasStart = true;
+  }
   return {
     session,
     end,
     outcome: outcomeOf(session),
-    lengthMs: activeTime(session, all, endedLate(session) ? all.findLast(isWork)?.at : end),
-    agentCount: complete || whole.agents.size > 0 ? whole.agents.size : undefined,
-    events,
-    tally: events.length === all.length ? whole : tallyEvents(events),
+    lengthMs: activeTime(session, breaks, endedLate(session) ? lastWork : end),
+    agentCount: hasStart || whole.agents.size > 0 ? whole.agents.size : undefined,
+    *events(): Generator<SessionEvent> {
+      // A record that could not be read has had its warning.
+      if (tally.events === 0) return;
+      for (const event of eachSoundEvent(store, session)) if (isInPeriod(event)) yield event;
+    },
+    tally,
     damagedLines,
   };
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../lib/errors.js';
 import { parseStored } from '../lib/stored-json.js';
-import { exists, readText, replaceFile, syncFolder } from '../workspace/files.js';
+import { exists, readTextLines, replaceFile, syncFolder } from '../workspace/files.js';
 import { EVENTS_FILE, IGNORE_FILE, sessionIgnoreText } from '../workspace/layout.js';
 import type { NewEvent, SessionEvent } from './event-types.js';
 import type { Session, SessionFolder } from './session.js';
@@ -70,18 +70,23 @@ export interface EventLog {
 }
 
 export function readEvents(session: SessionFolder): EventLog {
-  const log: EventLog = { events: [], damagedLines: 0 };
+  let damagedLines = 0;
+  const events = [...eachEvent(session, () => damagedLines++)];
+  return { events, damagedLines };
+}
+
+/** The events one at a time, for readers that must not hold them all. */
+export function* eachEvent(session: SessionFolder, onDamagedLine: () => void): Generator<SessionEvent> {
   const keys = new Set<unknown>();
-  for (const line of (readText(path.join(session.path, EVENTS_FILE)) ?? '').split('\n')) {
+  for (const line of readTextLines(path.join(session.path, EVENTS_FILE))) {
     if (line.trim() === '') continue;
     const event = eventOf(line);
-    if (!event) log.damagedLines++;
+    if (!event) onDamagedLine();
     else if (event.key === undefined || !keys.has(event.key)) {
       keys.add(event.key);
-      log.events.push(event);
+      yield event;
     }
   }
-  return log;
 }
 
 function eventOf(line: string): SessionEvent | undefined {

@@ -1,3 +1,4 @@
+import { addCount, type Counts } from '../lib/counts.js';
 import { SESSIONS_DIR } from '../workspace/layout.js';
 import type { SessionEvent } from './event-types.js';
 import type { Session } from './session.js';
@@ -7,56 +8,76 @@ export interface AgentTally {
   host?: string;
   parent?: string;
   label?: string;
-  files: Set<string>;
 }
 
-/** What a session's record adds up to. Summaries, `status`, `stats` and the report all count here. */
+/**
+ * What a session's record adds up to. Summaries, `status`, `stats` and the report all count here.
+ * It keeps no event, so its size does not follow the record's length.
+ */
 export interface Tally {
   /** In the order in which they first appear. People and scripts are not agents. */
   agents: Map<string, AgentTally>;
+  events: number;
   /** A redirected write is one of these too. */
   writes: number;
-  redirects: SessionEvent[];
-  refusals: SessionEvent[];
+  redirects: number;
+  refusals: number;
+  refusalsByAgent: Counts;
   duplicatesPrevented: number;
   overrides: number;
-  lockWaitsMs: number[];
-  /** One entry each time that two agents wanted the same file. */
-  contested: string[];
+  lockWaits: { count: number; totalMs: number; longestMs: number };
+  /** For each file, how often two agents wanted it. */
+  contested: Counts;
 }
 
 /** The rules that stop a second session, or keep files out of one. */
 const DUPLICATE_RULES = new Set<string | undefined>(['other-session', 'new-session', 'start']);
 
-export function tallyEvents(events: SessionEvent[]): Tally {
+export function tallyEvents(events: Iterable<SessionEvent> = []): Tally {
   const tally: Tally = {
     agents: new Map(),
+    events: 0,
     writes: 0,
-    redirects: [],
-    refusals: [],
+    redirects: 0,
+    refusals: 0,
+    refusalsByAgent: new Map(),
     duplicatesPrevented: 0,
     overrides: 0,
-    lockWaitsMs: [],
-    contested: [],
+    lockWaits: { count: 0, totalMs: 0, longestMs: 0 },
+    contested: new Map(),
   };
-  for (const event of events) {
-    const { type, path, reason } = event;
-    const agent = tallyAgent(tally.agents, event);
-    if (type === 'wrote') {
-      tally.writes++;
-      if (path) agent?.files.add(path);
-    }
-    if (type === 'redirected') tally.redirects.push(event);
-    if (type === 'refused' || type === 'start-refused') {
-      tally.refusals.push(event);
-    }
-    if (type === 'approved') tally.overrides++;
-    if (type === 'lock-wait') tally.lockWaitsMs.push(event.ms ?? 0);
-    if (preventedDuplicate(event)) tally.duplicatesPrevented++;
-    if (path && (type === 'contested' || (type === 'refused' && reason === 'claimed')))
-      tally.contested.push(path);
-  }
+  for (const event of events) addToTally(tally, event);
   return tally;
+}
+
+export function addToTally(tally: Tally, event: SessionEvent): void {
+  const { type, path, reason, ms = 0 } = event;
+  const agent = tallyAgent(tally.agents, event);
+  tally.events++;
+  if (type === 'wrote') tally.writes++;
+  if (type === 'redirected') tally.redirects++;
+  if (isRefusal(event)) {
+    tally.refusals++;
+    if (agent) addCount(tally.refusalsByAgent, agent.id);
+  }
+  if (type === 'approved') tally.overrides++;
+  if (type === 'lock-wait') {
+    const { count, totalMs, longestMs } = tally.lockWaits;
+    tally.lockWaits = { count: count + 1, totalMs: totalMs + ms, longestMs: Math.max(longestMs, ms) };
+  }
+  if (preventedDuplicate(event)) tally.duplicatesPrevented++;
+  if (path && (type === 'contested' || (type === 'refused' && reason === 'claimed')))
+    addCount(tally.contested, path);
+}
+
+export function isRefusal({ type }: SessionEvent): boolean {
+  return type === 'refused' || type === 'start-refused';
+}
+
+/** The files that an agent wrote, each once, in the order of its first writes. */
+export function filesWrittenBy(agentId: string, events: SessionEvent[]): string[] {
+  const writes = events.filter(({ type, agent }) => type === 'wrote' && agent === agentId);
+  return [...new Set(writes.flatMap(({ path }) => path || []))];
 }
 
 function preventedDuplicate({ type, reason }: SessionEvent): boolean {
@@ -68,7 +89,7 @@ function tallyAgent(agents: Tally['agents'], event: SessionEvent): AgentTally | 
   const { agent: id, type } = event;
   // Importing an old conversation names its agent, who may never have been in this session.
   if (!id || id === 'person' || id === 'script' || type.startsWith('history-')) return undefined;
-  const agent = agents.get(id) ?? { id, files: new Set<string>() };
+  const agent = agents.get(id) ?? { id };
   agent.host ??= event.host;
   agent.parent ??= event.parent;
   agent.label ??= event.label;
@@ -87,6 +108,11 @@ export function isSoundEvent(event: SessionEvent): boolean {
   );
 }
 
+/** Whether `activeTime` looks at this event. */
+export function stopsOrResumes({ type }: SessionEvent): boolean {
+  return type === 'paused' || type === 'ended' || type === 'resumed';
+}
+
 /** How long a session was active: the time from a pause or an ending to a resume does not count. */
 export function activeTime(session: Session, events: SessionEvent[], until?: string): number | undefined {
   let length = Date.parse(until ?? '') - Date.parse(session.createdAt ?? '');
@@ -102,13 +128,6 @@ export function activeTime(session: Session, events: SessionEvent[], until?: str
   if (paused && endedAt !== undefined) length -= Math.max(0, Date.parse(until ?? '') - endedAt);
   // Sessions kept by hand mix time zones, and some end before they begin.
   return length >= 0 ? length : undefined;
-}
-
-/** Each distinct value with its count, most frequent first, and in order of appearance among equals. */
-export function ranked(values: Iterable<string>): [value: string, count: number][] {
-  const counts = new Map<string, number>();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1]);
 }
 
 /** The paths that an event names. Where a file landed in the session itself, it reads from the session's folder. */

@@ -2,7 +2,8 @@ import path from 'node:path';
 import { messageOf } from '../lib/errors.js';
 import { lstatOf, readText } from '../workspace/files.js';
 import type { Store } from '../workspace/store.js';
-import { type EventLog, readEvents } from './events.js';
+import type { SessionEvent } from './event-types.js';
+import { type EventLog, eachEvent } from './events.js';
 import type { SessionFolder } from './session.js';
 import { isSoundEvent } from './tally.js';
 
@@ -12,9 +13,25 @@ const MOST_DOCUMENT_BYTES = 1024 * 1024;
 
 /** The events that can be counted, with the others added to `damagedLines`. */
 export function readRecord(store: Store, session: SessionFolder): EventLog {
-  const log = orWarn(store, session, () => readEvents(session)) ?? { events: [], damagedLines: 0 };
-  const events = log.events.filter(isSoundEvent);
-  return { events, damagedLines: log.damagedLines + log.events.length - events.length };
+  let damagedLines = 0;
+  const events = [...eachSoundEvent(store, session, () => damagedLines++)];
+  return { events, damagedLines };
+}
+
+/** Like `readRecord`, one event at a time. */
+export function* eachSoundEvent(
+  store: Store,
+  session: SessionFolder,
+  onDamagedLine: () => void = () => {},
+): Generator<SessionEvent> {
+  try {
+    for (const event of eachEvent(session, onDamagedLine)) {
+      if (isSoundEvent(event)) yield event;
+      else onDamagedLine();
+    }
+  } catch (error) {
+    warnUnreadable(store, session, error);
+  }
 }
 
 /** A text file of the session. Links are not followed: one that came with a clone could name any file. */
@@ -25,11 +42,15 @@ export function readDocument(store: Store, session: SessionFolder, name: string)
   );
 }
 
-export function orWarn<T>(store: Store, { id }: SessionFolder, read: () => T): T | undefined {
+export function orWarn<T>(store: Store, session: SessionFolder, read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    store.notify({ kind: 'warning', message: `Part of ${id} could not be read: ${messageOf(error)}` });
+    warnUnreadable(store, session, error);
     return undefined;
   }
+}
+
+function warnUnreadable(store: Store, { id }: SessionFolder, error: unknown): void {
+  store.notify({ kind: 'warning', message: `Part of ${id} could not be read: ${messageOf(error)}` });
 }

@@ -12,7 +12,7 @@ export {
   walk,
 } from './files/inspect.js';
 export { createNote, readNote, writeNote } from './files/notes.js';
-export { openToRead, readBytes, readText } from './files/read.js';
+export { openToRead, readBytes, readText, readTextLines } from './files/read.js';
 export { isStateReadOnly, withoutNotes } from './files/read-only-state.js';
 export {
   makeFolder,

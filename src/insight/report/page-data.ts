@@ -15,6 +15,7 @@ import type { Store } from '../../workspace/store.js';
 import { type Stats, statsOf } from '../figures.js';
 import type { Period, SessionRecord } from '../period.js';
 import { conversationsOf, type PageConversation } from './conversations.js';
+import { eventsAllowedEach, eventsToShow, omittedEvents } from './events.js';
 import { maskedExcerpt } from './excerpt.js';
 
 const MOST_ARTIFACTS = 1000;
@@ -39,6 +40,8 @@ interface PageSession {
   agentCount?: number;
   lanes: { name: string; about: string }[];
   events: PageEvent[];
+  /** How many of its older events the page has no room for. */
+  omittedEvents: number;
   summary: string;
   artifacts: string[];
   artifactCount: number;
@@ -56,6 +59,7 @@ export interface PageData {
 
 export function pageData(store: Store, period: Period, withConversations: boolean): PageData {
   const { perSession: _, ...figures } = statsOf(period);
+  const allowed = eventsAllowedEach(period.records.map(({ tally }) => tally.events));
   return {
     workspace: path.basename(store.workspace.root),
     generatedAt: store.now().toISOString(),
@@ -65,7 +69,7 @@ export function pageData(store: Store, period: Period, withConversations: boolea
       refusedAgents: figures.refusedAgents.map(({ agent, count }) => ({ agent: shortName(agent), count })),
     },
     sessions: period.records.map((record) => ({
-      ...pageSession(store, record, withConversations),
+      ...pageSession(store, record, allowed, withConversations),
       conversations: withConversations ? conversationsOf(store, record.session) : undefined,
     })),
   };
@@ -83,8 +87,13 @@ export function serialise(data: PageData): string {
   return json.replaceAll('<', '\\u003c');
 }
 
-function pageSession(store: Store, record: SessionRecord, withTasks: boolean): PageSession {
-  const { session, outcome, lengthMs, agentCount, events, tally } = record;
+function pageSession(
+  store: Store,
+  record: SessionRecord,
+  eventsAllowed: number,
+  withTasks: boolean,
+): PageSession {
+  const { session, outcome, lengthMs, agentCount, tally } = record;
   const laneOf = new Map([...tally.agents.keys()].map((id, lane) => [id, lane]));
   const artifacts = orWarn(store, session, () => listArtifacts(session)) ?? [];
   // A task is a conversation's words, which the page holds only if it was asked to.
@@ -107,10 +116,10 @@ function pageSession(store: Store, record: SessionRecord, withTasks: boolean): P
       name: shortName(id),
       about: [label ?? host, parent && `under ${shortName(parent)}`, taskOf?.(id)].filter(Boolean).join(', '),
     })),
-    events: events
-      .filter(({ type }) => !type.startsWith('history-'))
-      .map((event) => pageEvent(event, session.id, laneOf.get(event.agent ?? '') ?? -1))
-      .sort(([a], [b]) => a - b),
+    events: Array.from(eventsToShow(record, eventsAllowed), (event) =>
+      pageEvent(event, session.id, laneOf.get(event.agent ?? '') ?? -1),
+    ).sort(([a], [b]) => a - b),
+    omittedEvents: omittedEvents(record, eventsAllowed),
     summary: maskedExcerpt(summary, MOST_CHARACTERS.text),
     artifacts: artifacts.slice(0, MOST_ARTIFACTS),
     artifactCount: artifacts.length,

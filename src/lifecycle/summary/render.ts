@@ -1,6 +1,7 @@
 import { shortName } from '../../agents/identity.js';
 import type { Diffstat } from '../../changes/diffs.js';
 import { diffstatLine } from '../../continuity/rules/diffstat-line.js';
+import { ranked } from '../../lib/counts.js';
 import { maskSecrets } from '../../lib/secrets.js';
 import { markdownText, oneLine, plural } from '../../lib/text.js';
 import { formatDuration, localParts } from '../../lib/time.js';
@@ -11,7 +12,8 @@ import type { Session } from '../../sessions/session.js';
 import {
   type AgentTally,
   activeTime,
-  ranked,
+  filesWrittenBy,
+  isRefusal,
   subjectOf,
   type Tally,
   tallyEvents,
@@ -67,21 +69,26 @@ export function openingSummary(id: string, topic: string): string {
 
 /** The section that an ending adds to `session-summary.md`. Git takes that file, so it holds no conversation's words. */
 export function closingSummary(facts: SummaryFacts): string {
-  const tally = tallyOf(facts);
-  const incidents = (events: SessionEvent[]): [string, number][] =>
-    ranked(events.map((event) => incident(event, facts.session.id)));
+  const events = summarisedEvents(facts);
+  const tally = tallyEvents(events);
+  const incidents = (counts: (event: SessionEvent) => boolean): [string, number][] =>
+    ranked(events.filter(counts).map((event) => [incident(event, facts.session.id), 1]));
   return [
     facts.resumedAt ? '## After resuming' : '## Closeout',
     ...(facts.note ? [maskSecrets(facts.note)] : []),
     overview(facts, tally).join('\n'),
     ...section('Open to-do items', facts.todos, todoLine),
     ...section('Lines changed', facts.diffstat ?? [], (stat) => diffstatLine(stat, safeMarkdown, safePath)),
-    ...section('Agents', [...tally.agents.values()], agentLine),
+    ...section('Agents', [...tally.agents.values()], (agent) => agentLine(agent, events)),
     ...section('Artifacts', byKind(facts.artifacts), kindLine),
     ...section('Not in the backup, being on another branch or in a stash', facts.absent ?? [], safePath),
     ...section('Project files changed', facts.changedFiles, changeLine),
-    ...section('Redirected', incidents(tally.redirects), repeatedLine),
-    ...section('Refused', incidents(tally.refusals), repeatedLine),
+    ...section(
+      'Redirected',
+      incidents(({ type }) => type === 'redirected'),
+      repeatedLine,
+    ),
+    ...section('Refused', incidents(isRefusal), repeatedLine),
   ].join('\n\n');
 }
 
@@ -91,13 +98,13 @@ export function captainsLogEntry(facts: SummaryFacts): string {
     `## [${localParts(facts.endedAt).time.slice(0, 5)}] session-closeout`,
     '',
     `- Session: ${markdownText(facts.session.id)}`,
-    ...overview(facts, tallyOf(facts)),
+    ...overview(facts, tallyEvents(summarisedEvents(facts))),
     ...(facts.note ? [`- Note: ${safeMarkdown(facts.note, NOTE_WIDTH_IN_LOG)}`] : []),
   ].join('\n');
 }
 
-function tallyOf({ events, resumedAt }: SummaryFacts): Tally {
-  return tallyEvents(resumedAt ? sinceResume(events) : events);
+function summarisedEvents({ events, resumedAt }: SummaryFacts): SessionEvent[] {
+  return resumedAt ? sinceResume(events) : events;
 }
 
 export function sinceResume(events: SessionEvent[]): SessionEvent[] {
@@ -113,7 +120,7 @@ function overview(facts: SummaryFacts, tally: Tally): string[] {
     `${plural(changedFiles.length, 'project file')} changed`,
     ...(todos.length > 0 ? [plural(todos.length, 'open to-do item')] : []),
   ];
-  const [redirects, refusals] = [tally.redirects.length, tally.refusals.length];
+  const { redirects, refusals } = tally;
   return [
     `- Topic: ${safeMarkdown(session.topic)}`,
     `- Duration: ${length === undefined ? 'unknown' : formatDuration(length)}, ${OUTCOME_WORDS[facts.reason]}`,
@@ -142,10 +149,10 @@ function todoLine({ text, file }: Todo): string {
   return `${safeMarkdown(text)} (${safePath(file)})`;
 }
 
-function agentLine({ id, host, label, parent, files }: AgentTally): string {
+function agentLine({ id, host, label, parent }: AgentTally, events: SessionEvent[]): string {
   const about = [host, label, parent && `under ${shortName(parent)}`].filter(Boolean).join(', ');
   const who = safeMarkdown(about ? `${shortName(id)} (${about})` : shortName(id));
-  return `${who}: ${plural(files.size, 'file')} written`;
+  return `${who}: ${plural(filesWrittenBy(id, events).length, 'file')} written`;
 }
 
 function byKind(artifacts: string[]): [kind: string, names: string[]][] {

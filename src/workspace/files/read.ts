@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { decodeText } from '../../lib/encoding.js';
+import { decodeText, encodingOf } from '../../lib/encoding.js';
 import { errnoOf } from '../../lib/errors.js';
 import { tooLargeError } from '../../lib/limits.js';
+import { readBlocks } from '../lines.js';
 import { isInOwnFolders, unlinked } from '../own-folders.js';
-import { ifUsable } from './inspect.js';
+import { ifUsable, lstatOf } from './inspect.js';
 
 /** Opens a file for reading without ever waiting on a FIFO. */
 export function openToRead(file: string): number {
@@ -56,4 +57,20 @@ export function readBytes(file: string, limit = Infinity): Buffer | undefined {
 
 export function readText(file: string, limit = Infinity): string | undefined {
   return withBytes(file, limit, decodeText);
+}
+
+/** A file that is no larger is read whole, which is quicker. */
+const MOST_BYTES_AT_ONCE = 256 * 1024;
+
+/** The lines of `readText`, in bounded memory. Only UTF-16, which has no one-byte newline, is held whole. */
+export function* readTextLines(file: string): Generator<string> {
+  const descriptor =
+    (lstatOf(file)?.size ?? 0) > MOST_BYTES_AT_ONCE ? ifUsable(file, () => openToRead(file)) : undefined;
+  try {
+    if (descriptor === undefined || encodingOf(scratch.subarray(0, readStart(descriptor))) !== 'utf-8')
+      yield* (readText(file) ?? '').split('\n');
+    else for (const { bytes } of readBlocks(descriptor)) yield* decodeText(bytes).split('\n');
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
 }
