@@ -10,10 +10,8 @@ import { projectTarget, userTarget } from '../install/target.js';
 import { errnoOf, GuardError } from '../lib/errors.js';
 import { lastActivity } from '../lifecycle/idle.js';
 import { noticeStaleId } from '../sessions/active.js';
-import { hasPendingIntent } from '../sessions/commit/intent.js';
-import { readPointer } from '../sessions/pointer.js';
 import { damagedError } from '../sessions/refusals.js';
-import { countsAsActive, type Problem, problemsOf } from '../sessions/scan.js';
+import { countsAsActive, type Problem } from '../sessions/scan.js';
 import type { Session } from '../sessions/session.js';
 import { scanSessions } from '../sessions/store.js';
 import { filesWrittenBy } from '../sessions/tally.js';
@@ -22,6 +20,7 @@ import { exists } from '../workspace/files.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import { GUARD_DIR } from '../workspace/layout.js';
 import { type Advice, adviceFor } from './advice.js';
+import { sessionProblems } from './session-problems.js';
 
 export interface AgentStatus extends AgentPresence {
   /** The short id that every command shows and accepts. */
@@ -60,14 +59,7 @@ export function status(guard: Guard): Status {
   if (!roster.active && newer) throw damagedError(guard.actor, newer);
   noticeStaleId(guard, active);
 
-  // Half-way through an operation the pointer lags by design, so it is no evidence of tampering.
-  const pending = hasPendingIntent(workspace);
-  const problems = problemsOf(roster, pending ? undefined : readPointer(workspace));
-  if (pending) {
-    const message =
-      'An operation is under way or was interrupted. The next command that changes state finishes it.';
-    problems.push({ code: 'interrupted', message, sessions: [] });
-  }
+  const problems = sessionProblems(workspace, roster);
   const vanished = findVanishedHooks(guard);
   const hooksPaused = areHooksOff(workspace);
   const previous = active ? undefined : lastEnded(roster.sessions);

@@ -10,7 +10,7 @@ export const claude: Client = {
   program: {
     commands: ['claude'],
     packages: ['@anthropic-ai/claude-code'],
-    oldest: '2.1.69',
+    oldest: '2.1.101',
     newestMajor: 2,
     whenSilent:
       'Restart Claude Code in the workspace and trust the folder, without --bare or a setting that turns hooks off.',
