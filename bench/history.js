@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CLI, inScratch, interleave, quantile, ratioRow } from './measure.js';
+import { CLI, inScratch, interleave, peakMegabytes, quantile, ratioRow } from './measure.js';
 
 const MEGABYTE = 1_000_000;
 const WORDS =
@@ -185,7 +185,7 @@ function cpuMs(pid) {
 }
 
 function searchRows(base) {
-  const { env, inside, cli, history } = workspace(base, 'searched');
+  const { root, env, inside, cli, history } = workspace(base, 'searched');
   const word = 'kingfisher';
   for (let index = 0; index < 20; index++) {
     const file = `${env.HOME}/c.jsonl`;
@@ -209,25 +209,10 @@ function searchRows(base) {
   );
 
   // The worst case for memory: nearly every message is a hit.
-  const probe = `${env.HOME}/peak.cjs`;
-  fs.writeFileSync(probe, "process.on('exit', () => console.error(process.resourceUsage().maxRSS));");
-  // A process inherits its parent's peak through exec, so a shell goes between them.
-  const { stderr } = inside('sh', [
-    '-c',
-    '"$@" >/dev/null; exit',
-    'sh',
-    process.execPath,
-    '-r',
-    probe,
-    CLI,
-    'history',
-    'search',
-    'the',
-  ]);
-  const peak = (Number(stderr) * 1024) / MEGABYTE;
+  const peak = peakMegabytes(['history', 'search', 'the'], { cwd: root, env });
   const work = `history search over ${megabytes.toFixed(0)} MB`;
   return [
     ratioRow(work, search, grep, '`grep -c`', 5),
-    { work: `${work}, peak memory`, figure: `${peak.toFixed(0)} MB`, target: '< 150 MB', met: peak < 150 },
+    { work: `${work}, peak memory`, figure: `${peak} MB`, target: '< 150 MB', met: peak < 150 },
   ];
 }

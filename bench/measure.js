@@ -32,6 +32,16 @@ export function cli(args, options) {
   return execute(process.execPath, [CLI, ...args], options);
 }
 
+/** The most memory that a command of the CLI held, in megabytes. */
+export function peakMegabytes(args, options) {
+  const [probe, result] = ['peak.cjs', 'peak'].map((name) => path.join(options.env.HOME, name));
+  const save = `require('node:fs').writeFileSync(${JSON.stringify(result)}, String(process.resourceUsage().maxRSS))`;
+  fs.writeFileSync(probe, `process.on('exit', () => ${save});`);
+  // A process inherits its parent's peak through exec, so a shell goes between them.
+  execute('sh', ['-c', '"$@" >/dev/null; exit', 'sh', process.execPath, '-r', probe, CLI, ...args], options);
+  return Math.round((Number(fs.readFileSync(result, 'utf8')) * 1024) / 1e6);
+}
+
 export function emptyNode({ base, env }) {
   fs.writeFileSync(`${base}/empty.cjs`, '');
   return { run: () => execute(process.execPath, [`${base}/empty.cjs`], { env }) };

@@ -1,6 +1,6 @@
 // Measures how well and how fast `recall` answers. Its argument is a folder of dialogues with known answers.
 import fs from 'node:fs';
-import { CLI, cli, emptyNode, execute, inScratch, interleave, ratioRow } from './measure.js';
+import { cli, emptyNode, inScratch, interleave, peakMegabytes, ratioRow } from './measure.js';
 import { CODING } from './recall/coding.js';
 import { hitRate, ranksOf, readSets } from './recall/dialogues.js';
 import { COMMONEST, PLANTED, writeLargeHistory } from './recall/large-history.js';
@@ -30,7 +30,7 @@ async function qualityRow(name, sets, least) {
 function speedRows(scratch) {
   const options = { cwd: writeLargeHistory(scratch, 200 * MEGABYTE), env: scratch.env };
   const began = performance.now();
-  const indexingPeak = peakMegabytes(scratch, QUESTION, options);
+  const indexingPeak = peakMegabytes(['recall', ...QUESTION], options);
   const seconds = (performance.now() - began) / 1000;
   const folder = `${options.cwd}/.session-guard/state/recall`;
   const size =
@@ -43,7 +43,9 @@ function speedRows(scratch) {
     common: asking(COMMONEST, /^> /m),
   };
   const { empty, usual, common } = interleave(cases, 11);
-  const peak = Math.max(...[QUESTION, COMMONEST].map((words) => peakMegabytes(scratch, words, options)));
+  const peak = Math.max(
+    ...[QUESTION, COMMONEST].map((words) => peakMegabytes(['recall', ...words], options)),
+  );
   return [
     {
       work: 'recall: first indexing of 200 MB',
@@ -54,12 +56,4 @@ function speedRows(scratch) {
     ratioRow('recall over 200 MB, its eight commonest words', common, empty, 'empty Node', 8),
     { work: 'recall over 200 MB, peak memory', figure: `${peak} MB`, target: '< 200 MB', met: peak < 200 },
   ];
-}
-
-function peakMegabytes({ base }, words, options) {
-  const [preload, report] = [`${base}/peak.cjs`, `${base}/peak`];
-  const save = `require('node:fs').writeFileSync(${JSON.stringify(report)}, String(process.resourceUsage().maxRSS))`;
-  fs.writeFileSync(preload, `process.on('exit', () => ${save});`);
-  execute(process.execPath, ['--require', preload, CLI, 'recall', ...words], options);
-  return Math.round((Number(fs.readFileSync(report, 'utf8')) * 1024) / MEGABYTE);
 }

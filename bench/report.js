@@ -5,7 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { launchBrowser, openFile } from '../test/support/browser.js';
 import { writeBulkHistory } from '../test/support/bulk-history.js';
-import { CLI } from './measure.js';
+import { CLI, inScratch, peakMegabytes } from './measure.js';
 
 const ROUNDS = 5;
 
@@ -25,6 +25,28 @@ async function timed(action) {
 /** Until the frame after the change is drawn, which is when a person sees it. */
 const painted = (page) =>
   page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
+
+/** Five times the events must not take more memory, whether they are in many sessions or in one. */
+function memoryRows({ base, env }) {
+  const shapes = [
+    [1000, 100],
+    [1000, 500],
+    [1, 500_000],
+  ];
+  const folders = shapes.map(([sessions, each]) => {
+    writeBulkHistory(`${base}/${sessions}-${each}`, sessions, each);
+    return `${base}/${sessions}-${each}`;
+  });
+  return ['stats', 'report'].map((command) => {
+    const [few, ...many] = folders.map((cwd) => peakMegabytes([command], { cwd, env }));
+    return {
+      work: `${command}, peak memory: 100,000 events; 500,000; 500,000 in one session`,
+      figure: `${few} MB; ${many.join(' MB; ')} MB`,
+      target: 'flat (≤ 1.25 ×)',
+      met: Math.max(...many) <= 1.25 * few,
+    };
+  });
+}
 
 export async function run() {
   const root = fs.mkdtempSync(path.join(os.tmpdir(), 'session-guard-bench-'));
@@ -57,6 +79,7 @@ export async function run() {
         200,
         inPage((page) => page.locator('.session').nth(5).focus()),
       ),
+      ...(await inScratch(memoryRows)),
     ];
   } finally {
     await browser.close();
