@@ -77,7 +77,7 @@ export async function run() {
       await row(
         'select another session',
         200,
-        inPage((page) => page.locator('.session').nth(5).focus()),
+        inPage((page) => page.locator('.session').nth(5).dispatchEvent('click')),
       ),
       ...(await inScratch(memoryRows)),
     ];

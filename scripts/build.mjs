@@ -119,6 +119,27 @@ async function bundlePrograms() {
   return results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 }
 
+/** The report's page. `report` copies these into its file as text, so no command loads their code. */
+async function bundlePage() {
+  const folder = 'src/insight/report/page';
+  const { metafile } = await build({
+    entryPoints: [`${folder}/main.ts`, `${folder}/styles/index.css`].map((file) => ({
+      in: file,
+      out: 'page',
+    })),
+    outdir: 'dist/page',
+    bundle: true,
+    format: 'esm',
+    target: 'es2023',
+    minify: true,
+    legalComments: 'none',
+    metafile: true,
+    logLevel: 'warning',
+  });
+  fs.copyFileSync(`${folder}/body.html`, 'dist/page/body.html');
+  return Object.keys(metafile.inputs);
+}
+
 /** The licence of every package that has code in a bundle. */
 function writeNotices(inputs) {
   const folders = inputs.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []);
@@ -148,5 +169,5 @@ async function writeConfigSchema() {
 }
 
 fs.rmSync('dist', { recursive: true, force: true });
-writeNotices(await bundlePrograms());
+writeNotices((await Promise.all([bundlePrograms(), bundlePage()])).flat());
 await writeConfigSchema();

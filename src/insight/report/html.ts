@@ -7,13 +7,10 @@ import { type PageData, serialise } from './page-data.js';
 /** How every report begins, which is how one is told from a file that must not be replaced. */
 export const REPORT_PREFIX = '<!doctype html>\n<!-- session-guard report -->\n';
 
-/** They share one scope in the page, in this order. */
-const SCRIPTS = ['dom.js', 'timeline.js', 'activity.js', 'detail.js', 'main.js'];
-
 /** One file. Its policy allows the page's own script and style, by their hashes, and nothing else. */
 export function renderPage(data: PageData): string {
   const style = asset('page.css');
-  const script = SCRIPTS.map((name) => asset(name).replace(/^import [^;]*;\n|^export /gm, '')).join('\n');
+  const script = asset('page.js');
   const policy = `default-src 'none'; script-src ${hashOf(script)}; style-src ${hashOf(style)}; base-uri 'none'; form-action 'none'`;
   return `${REPORT_PREFIX}<html lang="en">
 <head>
@@ -32,11 +29,9 @@ ${asset('body.html')}
 `;
 }
 
-/** A browser hashes the text after it has turned CRLF into LF, and a checkout on Windows may have CRLF. */
+/** What the build made of page/. A browser hashes the text after it has turned CRLF into LF. */
 function asset(name: string): string {
-  return fs
-    .readFileSync(path.join(packageRoot(), 'src/insight/report/page', name), 'utf8')
-    .replaceAll('\r\n', '\n');
+  return fs.readFileSync(path.join(packageRoot(), 'dist/page', name), 'utf8').replaceAll('\r\n', '\n');
 }
 
 function hashOf(text: string): string {

@@ -129,11 +129,11 @@ test('the tarball holds the licence, the plugin, and shims that can be run', asy
   const shipped = [
     'LICENSE',
     'dist/THIRD-PARTY-NOTICES.txt',
-    'src/insight/report/page/main.js',
+    'dist/page/page.js',
     '.claude-plugin/plugin.json',
     'plugin/hooks.json',
     'dist/config.schema.json',
   ];
   expect(files).toEqual(expect.arrayContaining(shipped));
-  expect(files.filter((file) => /^(test|src)\/(?!insight\/report\/page\/)/.test(file))).toEqual([]);
+  expect(files.filter((file) => /^(test|src)\//.test(file))).toEqual([]);
 });

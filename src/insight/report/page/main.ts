@@ -1,0 +1,12 @@
+import { wireControls } from './controls.js';
+import { report } from './data.js';
+import { drawDetail } from './detail.js';
+import { drawList } from './list.js';
+import { drawOverview } from './overview.js';
+import { drawTimeline } from './timeline.js';
+
+wireControls();
+drawOverview(report);
+drawTimeline();
+drawDetail();
+drawList();

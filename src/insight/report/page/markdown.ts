@@ -1,0 +1,78 @@
+// markdown-it parses, and its tokens become elements here. No HTML is ever made or parsed, and nothing is fetched.
+import MarkdownIt, { type StateInline, type Token } from 'markdown-it';
+import { h } from './dom.js';
+
+const PLAIN_TAGS = new Set('p ul li blockquote table thead tbody tr strong em s'.split(' '));
+
+/** A drive, a `.` or `..`, or a name, and then backslashes of which the first is single, as in `C:\temp\_cache`. */
+const WINDOWS_PATH = /^(?:[A-Za-z]:\\(?!\\)|(?:\\\\)?[^\s\\]*\\[\p{L}\p{N}])/u;
+const LONGEST_PATH = 260;
+
+const parser = new MarkdownIt({ html: false, breaks: true });
+parser.inline.ruler.before('escape', 'windows-path', keepBackslashInPath);
+
+export function markdown(source: string): HTMLElement {
+  const root = h('div.markdown');
+  build(root, parser.parse(source, {}));
+  return root;
+}
+
+/** To Markdown `\_` is an escaped `_`. In a Windows path that nobody escaped, the backslash is meant. */
+function keepBackslashInPath(state: StateInline, silent: boolean): boolean {
+  const { src, pos } = state;
+  if (src[pos] !== '\\' || src[pos + 1] === '\n') return false;
+  const before = src
+    .slice(Math.max(0, pos - LONGEST_PATH), pos)
+    .split(/[\s("'*]/)
+    .at(-1);
+  const [after] = src.slice(pos, pos + LONGEST_PATH).split(/\s/, 1);
+  const word = `${before}${after}`;
+  // A doubled backslash within it shows that it was escaped for Markdown.
+  if (!WINDOWS_PATH.test(word) || word.includes('\\\\', 1)) return false;
+  // An underscore is taken along, or `\__pycache__` would be bold.
+  const [literal = '\\'] = /^\\_*/.exec(src.slice(pos, Math.min(state.posMax, pos + LONGEST_PATH))) ?? [];
+  if (!silent) state.pending += literal;
+  state.pos += literal.length;
+  return true;
+}
+
+function build(root: HTMLElement, tokens: Token[]): void {
+  let parent = root;
+  // The paragraphs of a tight list are hidden.
+  for (const token of tokens.filter(({ hidden }) => !hidden)) {
+    if (token.nesting > 0) parent = parent.appendChild(container(token));
+    else if (token.nesting < 0) parent = parent.parentElement ?? root;
+    else if (token.type === 'inline') build(parent, token.children ?? []);
+    else parent.append(leaf(token));
+  }
+}
+
+function container(token: Token): HTMLElement {
+  const { tag } = token;
+  if (tag === 'a') return link(String(token.attrGet('href')));
+  if (tag === 'ol') return h('ol', { start: token.attrGet('start') ?? undefined });
+  if (tag === 'th' || tag === 'td') {
+    const [, textAlign = ''] = String(token.attrGet('style')).split(':');
+    return h(tag, { style: { textAlign } });
+  }
+  // The page's own headings take the first three levels.
+  if (/^h\d$/.test(tag)) return h('h4');
+  return h(PLAIN_TAGS.has(tag) ? tag : 'span');
+}
+
+/** Only a web address can be followed. Any other is given as the text's title. */
+function link(href: string): HTMLElement {
+  if (!/^https?:\/\//i.test(href)) return h('span', { title: href });
+  return h('a', { href, title: href, target: '_blank', rel: 'noopener noreferrer' });
+}
+
+function leaf(token: Token): Node | string {
+  const { type, content } = token;
+  if (type === 'fence' || type === 'code_block') return h('pre', {}, content);
+  if (type === 'code_inline') return h('code', {}, content);
+  if (type === 'softbreak' || type === 'hardbreak') return h('br');
+  if (type === 'hr') return h('hr');
+  if (type === 'image')
+    return h('span.quiet', {}, `[image: ${content || 'untitled'}, ${token.attrGet('src')}]`);
+  return content;
+}

@@ -1,0 +1,54 @@
+import { type Session, sessions } from './data.js';
+
+/** Built on the first search, so that opening a large report does not pay for it. */
+const searchTexts = new Map<Session, string>();
+
+function wordsOf(filter: string): string[] {
+  return filter.toLowerCase().split(/\s+/).filter(Boolean);
+}
+
+/** Every string in a value, each once, in lower case. So whatever the data holds of a session can be found. */
+function textOf(value: unknown): string {
+  const strings = new Set<string>();
+  const collect = (part: unknown): void => {
+    if (typeof part === 'string') strings.add(part);
+    else if (part && typeof part === 'object') Object.values(part).forEach(collect);
+  };
+  collect(value);
+  return [...strings].join('\n').toLowerCase();
+}
+
+function searchText(session: Session): string {
+  // These name other sessions, which a search for their topics should find alone.
+  const text = searchTexts.get(session) ?? textOf({ ...session, previous: undefined, next: undefined });
+  searchTexts.set(session, text);
+  return text;
+}
+
+/** The sessions in that state, if one is given, that hold every word of the filter. */
+export function matchingSessions({ filter, state }: { filter: string; state: string }): Session[] {
+  const words = wordsOf(filter);
+  return sessions.filter(
+    (session) =>
+      (!state || session.state === state) && words.every((word) => searchText(session).includes(word)),
+  );
+}
+
+/**
+ * Those of a session's items that the filter picks, by the strings in what `describe` gives. A word narrows them only
+ * if it is found among them, and is not what names the session.
+ */
+export function narrowed<T>(
+  session: Session,
+  filter: string,
+  items: T[],
+  describe: (item: T) => unknown = (item) => item,
+): T[] {
+  const heading = textOf([session.id, session.topic]);
+  const words = wordsOf(filter).filter((word) => !heading.includes(word));
+  if (words.length === 0) return items;
+  const texts = items.map((item) => textOf(describe(item)));
+  const found = words.filter((word) => texts.some((text) => text.includes(word)));
+  const picked = items.filter((_, index) => found.every((word) => texts[index]?.includes(word)));
+  return picked.length > 0 ? picked : items;
+}

@@ -1,0 +1,91 @@
+// What the page shows. It lives in the address. Controls only ever call `go`, and are drawn from `view`.
+import { readAddress, writeAddress } from './address.js';
+import { type Session, sessionNamed } from './data.js';
+import { type Child, fill, h } from './dom.js';
+import { matchingSessions } from './search.js';
+
+/** Choices within one session, which are dropped when another is selected. */
+const WITHIN_SESSION = { agent: '', artifact: '', conversation: '' };
+
+/** `hide` lists kinds of event, with commas between. */
+const BLANK = { session: '', filter: '', state: '', theme: '', hide: '', ...WITHIN_SESSION };
+
+export type View = typeof BLANK;
+
+interface Watcher {
+  keys: (keyof View)[];
+  draw: () => void;
+  /** It is forgotten once this has left the page. */
+  element?: HTMLElement;
+}
+
+/** In the order of their making, so an outer part is drawn before the parts within it, which it replaces. */
+const watchers = new Set<Watcher>();
+let lastGesture: string | undefined;
+
+export let view: Readonly<View> = settled(readAddress(BLANK));
+
+/** Undefined if the filter leaves no session, or the address names one that the report does not hold. */
+export function selectedSession(): Session | undefined {
+  return matchingSessions(view).find(({ id }) => id === view.session);
+}
+
+/** Changes the view. Consecutive changes of one `gesture`, such as typing, are one step for the Back button. */
+export function go(changes: Partial<View>, gesture?: string): void {
+  const leaving = changes.session !== undefined && changes.session !== view.session;
+  const stale = !sessionNamed(view.session) && { session: '' };
+  const next = settled({ ...view, ...stale, ...(leaving && WITHIN_SESSION), ...changes });
+  if (changedKeys(next).length === 0) return;
+  writeAddress(next, gesture && gesture === lastGesture ? 'replaceState' : 'pushState');
+  lastGesture = gesture;
+  show(next);
+}
+
+/** Selects a session from outside the list, dropping a filter that hides it. */
+export function reveal(session: Session): void {
+  go({ session: session.id, ...(!matchingSessions(view).includes(session) && { filter: '', state: '' }) });
+}
+
+/** Runs `draw` at once, and whenever one of `keys` changes. */
+export function watch(keys: Watcher['keys'], draw: () => void, element?: HTMLElement): void {
+  watchers.add({ keys, draw, element });
+  draw();
+}
+
+/** A part of the page that is built again whenever one of `keys` changes. A control with a `data-key` keeps the focus. */
+export function live(keys: Watcher['keys'], render: () => Child): HTMLElement {
+  const element = h('div.live');
+  watch(keys, () => fill(element, render()), element);
+  return element;
+}
+
+/** Where no session is named, or the filter hides the one that is, the first match is selected. */
+function settled(wanted: View): View {
+  const named = sessionNamed(wanted.session);
+  if (wanted.session && !named) return wanted;
+  const matching = matchingSessions(wanted);
+  if (!matching[0] || (named && matching.includes(named))) return wanted;
+  return { ...wanted, ...(named && WITHIN_SESSION), session: matching[0].id };
+}
+
+function changedKeys(next: View): (keyof View)[] {
+  return (Object.keys(BLANK) as (keyof View)[]).filter((key) => next[key] !== view[key]);
+}
+
+function show(next: View): void {
+  const changed = changedKeys(next);
+  const focused = document.activeElement;
+  view = next;
+  for (const watcher of [...watchers]) {
+    if (watcher.element?.isConnected === false) watchers.delete(watcher);
+    else if (watcher.keys.some((key) => changed.includes(key))) watcher.draw();
+  }
+  const key = focused?.isConnected ? undefined : focused?.getAttribute('data-key');
+  if (key)
+    document.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+}
+
+window.addEventListener('popstate', () => {
+  lastGesture = undefined;
+  show(settled(readAddress(BLANK)));
+});
