@@ -32,7 +32,8 @@ export function streamMatcher(needles: Buffer[]): (chunk: Buffer) => Span[] {
 
 /** Empty for anything but a regular file. */
 export function spansInFile(file: string, needles: Buffer[]): Span[] {
-  const size = lstatOf(file)?.isFile() && lstatOf(file)?.size;
+  const stats = lstatOf(file);
+  const size = stats?.isFile() && stats.size;
   const descriptor = size ? ifPresent(() => openToRead(file)) : undefined;
   if (!size || descriptor === undefined) return [];
   try {

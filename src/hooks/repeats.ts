@@ -2,6 +2,7 @@
 // The first delivery acts. The others repeat its decision, since a client may honour only the last answer.
 import path from 'node:path';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
+import { ignoringErrors } from '../lib/errors.js';
 import { createNote, listFolder, lstatOf, readNote, removeFile, writeNote } from '../workspace/files.js';
 import { quickHash } from '../workspace/paths.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
@@ -57,13 +58,4 @@ function dropOldDeliveries(folder: string): void {
 /** A missing note counts as old. */
 function isOld(file: string): boolean {
   return Date.now() - (lstatOf(file)?.mtimeMs ?? 0) > KEEP_FOR_MS;
-}
-
-/** A full disk must not keep a call from being judged. */
-function ignoringErrors<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

@@ -85,3 +85,12 @@ export function newerFormatError(file: string, found: unknown, known: number): G
     { hints: ['Upgrade session-guard to the version that wrote it, then run `session-guard init`.'] },
   );
 }
+
+/** For work that only saves time later, such as keeping a note: a full disk must not fail the caller. */
+export function ignoringErrors<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

@@ -79,3 +79,8 @@ function fromFields(fields: RegExpExecArray): number {
   const clock = `${two(hours)}:${minute}:${second}${fraction.replace(',', '.')}`;
   return Date.parse(`${year}-${two(month)}-${two(day)}T${clock}${offset}`);
 }
+
+/** Blocks the thread, for synchronous code that must wait on another process. */
+export function sleepSync(milliseconds: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
+}

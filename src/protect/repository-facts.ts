@@ -32,7 +32,7 @@ export function gitWorld(own: ChangeRecord): GitWorld {
       if (!found || found.commonDir !== own.repository?.commonDir) return undefined;
       if ((named && named !== found.top) || (gitDir && physicalPath(gitDir) !== found.gitDir))
         return undefined;
-      const repository = opened.get(found.top) ?? repositoryOf(recordAt(found.top), found);
+      const repository = opened.get(found.top) ?? repositoryReader(recordAt(found.top), found);
       opened.set(found.top, repository);
       const inner = within(found.top, folder);
       return { repository, prefix: inner ? `${inner}/` : '' };
@@ -44,7 +44,7 @@ export function gitWorld(own: ChangeRecord): GitWorld {
   };
 }
 
-function repositoryOf(
+function repositoryReader(
   record: ChangeRecord,
   { top, gitDir, commonDir }: NonNullable<ChangeRecord['repository']>,
 ): Repository {

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { ignoringErrors } from '../lib/errors.js';
 import { named } from '../lib/text.js';
 import { listFolder, lstatOf, readNote, statOf, writeNote } from './files.js';
 import type { Workspace } from './workspace.js';
@@ -22,18 +23,10 @@ export function oddSessionNames({ sessions, archive, state }: Workspace, remembe
     const all = [sessions, archive].flatMap(listFolder).map(({ name }) => name);
     const names = all.filter((name) => named(name) !== name);
     if (remember && all.length > WORTH_REMEMBERING && Date.now() - Math.max(...times) > SETTLED_MS)
-      tryToWrite(file, { times: times.join(), names });
+      ignoringErrors(() => writeNote(file, { times: times.join(), names }));
     return names;
   } catch {
     // No message can hold a name from a folder that cannot be listed, and other code reports that failure.
     return [];
-  }
-}
-
-function tryToWrite(file: string, note: object): void {
-  try {
-    writeNote(file, note);
-  } catch {
-    // The next call lists the folders again.
   }
 }

@@ -28,7 +28,7 @@ export function readGitFile(...names: string[]): string | undefined {
   }
 }
 
-export function repositoryOf(top: string): LinkedCheckout | undefined {
+export function linkedCheckoutAt(top: string): LinkedCheckout | undefined {
   const named = /^gitdir: (.+)$/m.exec(readGitFile(top, '.git') ?? '')?.[1];
   if (!named) return undefined;
   const gitDir = physicalPath(path.resolve(top, named.trim()));
@@ -53,7 +53,7 @@ export function checkoutsOf(own: LinkedCheckout): LinkedCheckout[] {
   const recordedTop = topNamedBy(ownPointer);
   const found = new Map([[own.gitDir, own]]);
   const add = (top: string): boolean => {
-    const other = repositoryOf(physicalPath(top));
+    const other = linkedCheckoutAt(physicalPath(top));
     if (other?.common !== common) return false;
     if (!found.has(other.gitDir)) found.set(other.gitDir, other);
     return true;
@@ -80,7 +80,7 @@ function topNamedBy(pointer: string): string | undefined {
 /** Lets worktrees find the workspace at `root`, if it is in a main checkout that git has no record of. */
 export function noteMainCheckout(root: string): void {
   const top = [...upward(root)].find((folder) => exists(path.join(folder, '.git')));
-  const own = top && statOf(path.join(top, '.git'))?.isFile() ? repositoryOf(top) : undefined;
+  const own = top && statOf(path.join(top, '.git'))?.isFile() ? linkedCheckoutAt(top) : undefined;
   if (!own || own.gitDir !== own.common || topNamedBy(pointerTo(own)) === own.top) return;
   try {
     if (!['HEAD', 'objects', 'refs'].every((name) => exists(path.join(own.common, name)))) return;

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isClientWorktree } from './client-worktrees.js';
 import { statOf } from './files.js';
 import { upward, within } from './paths.js';
-import { checkoutsOf, mainCheckoutOf, repositoryOf } from './repository.js';
+import { checkoutsOf, linkedCheckoutAt, mainCheckoutOf } from './repository.js';
 import { chooseSessionCheckout } from './session-checkout.js';
 
 export interface Checkout {
@@ -31,7 +31,7 @@ export function checkoutOf(start: string): Checkout | undefined {
 }
 
 function sessionCheckoutFinder(top: string): (relative: string) => string {
-  const repository = repositoryOf(top);
+  const repository = linkedCheckoutAt(top);
   if (!repository) return () => top;
   const main = mainCheckoutOf(repository);
   if (main) return () => main;

@@ -1,9 +1,10 @@
 // hooks/run.sh works out the same folders, and must be kept in step with this file.
 import path from 'node:path';
 import type { Environment } from '../../lib/environment.js';
-import { exists, readText, statOf } from '../../workspace/files.js';
+import { exists, statOf } from '../../workspace/files.js';
 import { STATE_DIR } from '../../workspace/layout.js';
-import { physicalPath, upward, within } from '../../workspace/paths.js';
+import { upward, within } from '../../workspace/paths.js';
+import { linkedCheckoutAt } from '../../workspace/repository.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
 /** The project's own repository, which the record only ever reads. */
@@ -41,7 +42,7 @@ export function locateRecord(
   { root, checkout }: Pick<Workspace, 'root' | 'checkout'>,
   env: Environment,
 ): ChangeRecord {
-  const repository = repositoryOf(checkout);
+  const repository = repositoryHolding(checkout);
   const store = repository
     ? path.join(repository.commonDir, 'session-guard', repository.prefix, '.changes')
     : storeWithoutRepository(root);
@@ -64,17 +65,14 @@ export function recordAt(record: ChangeRecord, worktree: string | undefined): Ch
   return other.store === record.store && other.worktree === worktree ? other : undefined;
 }
 
-function repositoryOf(folder: string): Repository | undefined {
+function repositoryHolding(folder: string): Repository | undefined {
   for (const top of upward(folder)) {
     const dotGit = path.join(top, '.git');
     const stats = statOf(dotGit);
     if (!stats) continue;
-    const named = stats.isFile() ? /^gitdir: (.+?)\r?$/m.exec(readText(dotGit) ?? '')?.[1] : undefined;
-    const gitDir = named ? physicalPath(path.resolve(top, named)) : dotGit;
-    if (!exists(path.join(gitDir, 'HEAD'))) continue;
-    const common = named && readText(path.join(gitDir, 'commondir'))?.trim();
-    const commonDir = common ? physicalPath(path.resolve(gitDir, common)) : gitDir;
-    if (!exists(path.join(commonDir, 'objects'))) continue;
+    const linked = stats.isFile() ? linkedCheckoutAt(top) : undefined;
+    const { gitDir, common: commonDir } = linked ?? { gitDir: dotGit, common: dotGit };
+    if (!exists(path.join(gitDir, 'HEAD')) || !exists(path.join(commonDir, 'objects'))) continue;
     const inner = within(top, folder);
     return { top, gitDir, commonDir, prefix: inner ? `${inner}/` : '' };
   }

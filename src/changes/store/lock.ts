@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { errnoOf, GuardError } from '../../lib/errors.js';
+import { sleepSync } from '../../lib/time.js';
 import { lstatOf, readText, removeFile, uniqueToken } from '../../workspace/files.js';
 import { isRunning, processStamp } from '../../workspace/process-stamp.js';
 import { steadyNow } from './builtins.js';
@@ -29,7 +30,7 @@ export function withLock<T>(record: ChangeRecord, work: (lock: Lock) => T): T {
     if (breakIfAbandoned(file)) continue;
     if (steadyNow() - began > PATIENCE_MS)
       throw new GuardError('io', `Another process has held ${file} for more than ${PATIENCE_MS / 1000} s.`);
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, NAP_MS);
+    sleepSync(NAP_MS);
   }
   const isHeld = (): boolean => readText(file) === mine;
   try {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { runHook } from '../../hooks/run.js';
 import { errnoOf, messageOf } from '../../lib/errors.js';
 import { LIMITS, tooLargeError } from '../../lib/limits.js';
+import { sleepSync } from '../../lib/time.js';
 
 const FIRST_BUFFER_BYTES = 64 * 1024;
 
@@ -68,7 +69,7 @@ function patiently(transfer: () => number): number {
       if (errnoOf(error) === 'EPIPE') return Infinity;
       if (errnoOf(error) === 'EOF') return 0;
       if (errnoOf(error) !== 'EAGAIN') throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+      sleepSync(1);
     }
   }
 }

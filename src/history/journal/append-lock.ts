@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { errnoOf } from '../../lib/errors.js';
+import { sleepSync } from '../../lib/time.js';
 import { readText, uniqueToken } from '../../workspace/files.js';
 import { isRunning, processStamp } from '../../workspace/process-stamp.js';
 
@@ -21,7 +22,7 @@ export function withAppendLock<T>(lock: string, work: () => T): T {
     const abandoned =
       isRunning(holder.split(' ')[0] ?? '') === false || performance.now() - seen.since > STALE_AFTER_MS;
     if (abandoned) release(lock, holder);
-    else Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
+    else sleepSync(RETRY_MS);
   }
   try {
     return work();

@@ -1,6 +1,7 @@
 // Places that output is written into, and that cannot be replaced as a file is.
 import fs from 'node:fs';
 import { errnoOf } from '../../lib/errors.js';
+import { sleepSync } from '../../lib/time.js';
 import { lstatOf } from '../../workspace/files.js';
 
 const STANDARD: Record<string, number> = { '/dev/stdout': 1, '/dev/stderr': 2 };
@@ -39,7 +40,7 @@ function writeSome(descriptor: number, bytes: Buffer, from: number): number {
     return fs.writeSync(descriptor, bytes, from);
   } catch (error) {
     if (errnoOf(error) !== 'EAGAIN') throw error;
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, FULL_PIPE_WAIT_MS);
+    sleepSync(FULL_PIPE_WAIT_MS);
     return 0;
   }
 }
