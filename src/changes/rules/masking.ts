@@ -1,15 +1,27 @@
-import { maskSecrets } from '../../lib/secrets.js';
+import { MASK, replaceSecrets } from '../../lib/secrets.js';
 
 const KEY_BEGINS = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY/;
+const KEY_ENDS = '-----END ';
+/** An RSA key of 8,192 bits has about 100. */
+const MOST_KEY_LINES = 200;
 
-/** Masks secrets and keeps every line in its place, which `maskSecrets` does not for a private key. */
+/** Masks secrets and keeps every line in its place, which `maskSecrets` does not for a secret of several lines. */
+export function maskFile(text: string): string {
+  const masked = replaceSecrets(text, (secret) => secret.replace(/[^\r\n]+/g, MASK));
+  return KEY_BEGINS.test(text) ? withKeysMasked(text.split('\n'), masked.split('\n')).join('\n') : masked;
+}
+
 export function maskLines(lines: string[]): string[] {
-  const whole = maskSecrets(lines.join('\n')).split('\n');
-  if (whole.length === lines.length) return whole;
-  let inKey = false;
-  return lines.map((line) => {
-    const masked = inKey && line !== '' ? '[masked]' : maskSecrets(line);
-    inKey = (inKey || KEY_BEGINS.test(line)) && !line.includes('-----END ');
-    return masked;
+  return lines.length === 0 ? [] : maskFile(lines.join('\n')).split('\n');
+}
+
+/** In a program or a comment each line of a key has quotes or a mark around it, which hide the key's shape. */
+function withKeysMasked(lines: string[], masked: string[]): string[] {
+  let left = 0;
+  return lines.map((line, index) => {
+    if (line.includes(KEY_ENDS)) left = 0;
+    const inKey = left-- > 0 && (/[A-Za-z\d+/]{16}/.test(line) || lines[index + 1]?.includes(KEY_ENDS));
+    if (KEY_BEGINS.test(line) && !line.includes(KEY_ENDS)) left = MOST_KEY_LINES;
+    return inKey ? MASK : (masked[index] ?? '');
   });
 }
