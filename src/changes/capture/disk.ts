@@ -3,7 +3,7 @@ import path from 'node:path';
 import { errnoOf } from '../../lib/errors.js';
 import { ifPresent } from '../../workspace/files.js';
 import { FILE_MODE, LINK_MODE, versionOf } from '../rules/change.js';
-import { MOST_FILE_BYTES } from '../rules/scope.js';
+import { MOST_FILE_BYTES, PRIVATE_REPORT_PREFIX } from '../rules/scope.js';
 import { fileAt } from '../store/names.js';
 import { blobId, unreadId } from '../store/objects.js';
 import type { SnapshotEntry } from '../store/snapshot.js';
@@ -54,7 +54,7 @@ export class Disk {
     return { version: versionOf(mode, id), stats, seenAt, bytes };
   }
 
-  /** Undefined if the file is too large, cannot be read, or has been replaced since `stats` were taken. */
+  /** Undefined if the file is too large, cannot be read, is a private report, or has been replaced since `stats` were taken. */
   bytes(name: string, stats: fs.BigIntStats): Buffer | undefined {
     if (stats.size > MOST_FILE_BYTES) return undefined;
     const file = fileAt(this.checkout, name);
@@ -62,7 +62,9 @@ export class Disk {
     try {
       if (stats.isSymbolicLink()) return fs.readlinkSync(file, 'buffer');
       descriptor = fs.openSync(file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-      return fs.readFileSync(descriptor);
+      const bytes = fs.readFileSync(descriptor);
+      const isPrivate = bytes.toString('latin1', 0, PRIVATE_REPORT_PREFIX.length) === PRIVATE_REPORT_PREFIX;
+      return isPrivate ? undefined : bytes;
     } catch (error) {
       if (isForbidden(error) || REPLACED.includes(errnoOf(error) ?? '')) return undefined;
       throw error;

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { exists, ifPresent, readText, removeFile, statOf, viaTemporary } from '../../workspace/files.js';
 import { SESSIONS_DIR } from '../../workspace/layout.js';
-import { ignorePatterns, isRecordable } from '../rules/scope.js';
+import { ignorePatterns, isRecordable, literalPattern } from '../rules/scope.js';
 import { projectGit, storeGit } from '../store/git.js';
 import type { ChangeRecord } from '../store/location.js';
 import { encodeName, splitNames } from '../store/names.js';
@@ -111,9 +111,7 @@ export function copyProjectRules(record: ChangeRecord): void {
 
 /** Keeps these folders out of later listings. */
 export function leaveOut({ local }: ChangeRecord, folders: string[]): void {
-  const patterns = folders.map(
-    (folder) => `/${folder.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}/\n`,
-  );
+  const patterns = folders.map((folder) => `${literalPattern(folder)}/\n`);
   writeIfChanged(path.join(local, 'nested'), Buffer.concat(patterns.map(encodeName)));
 }
 

@@ -15,7 +15,7 @@ const SECRETS = [
   ...['*.pem', '*.key', '*.p12', '*.pfx', '*.jks', '*.keystore', '*.ppk', '*.tfstate', '*.tfstate.backup'],
   ...['*.PEM', '*.KEY', '*.P12', '*.PFX', 'id_rsa*', 'id_dsa*', 'id_ecdsa*', 'id_ed25519*'],
   ...['*.env', '.dev.vars', '*.tfvars', '.htpasswd', '.kube/', '**/.docker/config.json', 'credentials.json'],
-  ...['secrets.json', 'secrets.yaml', 'secrets.yml', 'secrets.toml'],
+  ...['secrets.json', 'secrets.yaml', 'secrets.yml', 'secrets.toml', 'session-report.html'],
 ];
 const BULK = ['node_modules', '.venv/', 'venv/', '__pycache__/', '.tox/', '.gradle/', '.next/', '.DS_Store'];
 
@@ -33,6 +33,14 @@ export function ignorePatterns(sessions: string): string[] {
     ...[`/${STATE_DIR}`, `/${BACKUPS_DIR}`, ...SECRETS, ...BULK],
   ];
 }
+
+/** A pattern in git's ignore syntax for one path from the top of the checkout. */
+export function literalPattern(path: string): string {
+  return `/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}`;
+}
+
+/** How a report that holds conversations or diffs begins. Under any name, its bytes stay out of the record. */
+export const PRIVATE_REPORT_PREFIX = '<!doctype html>\n<!-- session-guard report -->\n<!-- private -->\n';
 
 const SESSION_WORK = new RegExp(`^${SESSIONS_DIR}/(?:${LOG_FOLDER}|[^./][^/]*/${ARTIFACTS_FOLDER})/`);
 const GUARD_FILES = new RegExp(`^(?:${SESSIONS_DIR}|${STATE_DIR}|${BACKUPS_DIR})/`, 'i');
