@@ -18,7 +18,7 @@ export function versionsOf(record: ChangeRecord, changes: Change[]): ReadVersion
 }
 
 /** What the bytes at an entry's path are to be compared with: for a renamed file, those under its old name. */
-function baseOf({ files }: Change, { before, from }: FileEntry): Version | undefined {
+export function baseOf({ files }: Change, { before, from }: FileEntry): Version | undefined {
   return from === undefined ? before : files.find(({ path }) => path === from)?.before;
 }
 
@@ -61,6 +61,24 @@ function hunks(old: string, fresh: string): string[] {
   ]);
 }
 
+/** A change's files, without the deletion that is the other half of a rename. */
+export function withRenamesOnce({ files }: Change): FileEntry[] {
+  const sources = new Set(files.map(({ from }) => from));
+  return files.filter(({ path, after }) => after || !sources.has(path));
+}
+
+export function lineCounts(
+  change: Change,
+  file: FileEntry,
+  read: ReadVersion,
+): { added: number; removed: number } {
+  const linesOf = (version: Version | undefined): string[] =>
+    contentOf(version, read).lines.filter((line) => !isStandIn(line));
+  const [old, fresh] = [linesOf(baseOf(change, file)), linesOf(file.after)];
+  const kept = matchLines(old, fresh).filter((match) => match >= 0).length;
+  return { added: fresh.length - kept, removed: old.length - kept };
+}
+
 export interface Diffstat {
   /** Undefined for the changes that are `shared` or `outside`. */
   agent?: string;
@@ -71,21 +89,17 @@ export interface Diffstat {
 export function diffstat(record: ChangeRecord, changes: Change[]): Diffstat[] {
   const written = changes.filter(({ byGit }) => !byGit);
   const read = versionsOf(record, written);
-  const linesOf = (version: Version | undefined): string[] =>
-    contentOf(version, read).lines.filter((line) => !isStandIn(line));
   const agents = new Map<string | undefined, Map<string, Diffstat['files'][number]>>();
   for (const change of written) {
     const files = agents.get(change.agent) ?? new Map();
     agents.set(change.agent, files);
-    const sources = new Set(change.files.map(({ from }) => from));
-    for (const file of change.files.filter(({ path, after }) => after || !sources.has(path))) {
-      const [old, fresh] = [linesOf(baseOf(change, file)), linesOf(file.after)];
-      const kept = matchLines(old, fresh).filter((match) => match >= 0).length;
+    for (const file of withRenamesOnce(change)) {
+      const counts = lineCounts(change, file, read);
       const { added = 0, removed = 0 } = files.get(file.path) ?? {};
       files.set(file.path, {
         path: file.path,
-        added: added + fresh.length - kept,
-        removed: removed + old.length - kept,
+        added: added + counts.added,
+        removed: removed + counts.removed,
       });
     }
   }

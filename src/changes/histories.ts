@@ -33,11 +33,14 @@ export class Histories {
   readonly blobs: BlobReader;
   private readonly weaves = new Map<FileHistory, Line[]>();
 
-  /** `paths` are files or folders of the record's checkout. Each history ends at what is on disk now. */
-  constructor(record: ChangeRecord, paths: string[]) {
+  /**
+   * `paths` are files or folders of the record's checkout. Each history ends at what is on disk now.
+   * Given `logEnd`, the last lines of the log, the histories begin there and the log is not read.
+   */
+  constructor(record: ChangeRecord, paths: string[], logEnd?: Change[]) {
     this.blobs = new BlobReader(record);
     const disk = new Disk(record.checkout);
-    const { changes, wanted } = withRenames(record, paths);
+    const { changes, wanted } = withRenames(record, paths, logEnd);
     const onDisk = (name: string): Version | undefined => {
       const file = disk.read(name);
       if (file?.bytes) this.blobs.remember(file.version, file.bytes);
@@ -63,10 +66,11 @@ export class Histories {
 function withRenames(
   record: ChangeRecord,
   given: string[],
+  logEnd?: Change[],
 ): { changes: Change[]; wanted(name: string): boolean } {
   const paths = [...given];
   for (;;) {
-    const changes = readChanges(record, { holding: needlesFor(paths) }).filter(
+    const changes = (logEnd ?? readChanges(record, { holding: needlesFor(paths) })).filter(
       ({ worktree }) => worktree === record.worktree,
     );
     const wanted = underAny(paths);

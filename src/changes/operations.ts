@@ -13,6 +13,7 @@ import { recordedPath } from './given-paths.js';
 import { openRecord, recordingFor, requireRecording } from './open.js';
 import { agentNamed, type ChangedFile } from './queries.js';
 import { isUnder, kindOf } from './rules/change.js';
+import { explained, type UndoConflict } from './rules/conflict.js';
 import { findChange, selectChanges } from './select.js';
 import { type ChangeRecord, recordAt } from './store/location.js';
 import type { UndoRequest } from './undo/choose.js';
@@ -34,13 +35,7 @@ export interface UndoOptions {
   approve?(observed: string[]): boolean | Promise<boolean>;
 }
 
-export interface UndoConflict {
-  path: string;
-  reason: 'changed' | 'in-the-way' | 'not-kept' | 'cannot-store' | 'cannot-write';
-  /** Who has since changed the same lines, and by which change. Null where that is not known. */
-  agent: string | null;
-  change: string | null;
-}
+export type { UndoConflict };
 
 export interface UndoResult {
   /** The undo's own id. Null if it wrote nothing. */
@@ -104,15 +99,8 @@ export async function undo(guard: Guard, options: UndoOptions = {}): Promise<Und
       });
       result.change ??= outcome.id ?? null;
       for (const file of outcome.restored) result.files.push({ path: shown(file.path), kind: kindOf(file) });
-      for (const { path: name, reason, by: rivals = [] } of outcome.conflicts) {
-        const rival = rivals.findLast((other) => other?.agent) ?? rivals.at(-1);
-        result.conflicts.push({
-          path: shown(name),
-          reason,
-          agent: rival?.agent ?? null,
-          change: rival?.id ?? null,
-        });
-      }
+      for (const conflict of outcome.conflicts)
+        result.conflicts.push({ ...explained(conflict), path: shown(conflict.path) });
       for (const other of outcome.undone) result.undone.push(other.id);
       for (const other of outcome.shared) result.shared.push(other.id);
     }

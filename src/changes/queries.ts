@@ -11,7 +11,7 @@ import { diffOf, versionsOf } from './diffs.js';
 import { recordedPath } from './given-paths.js';
 import { openRecord, whyOff } from './open.js';
 import { type Certainty, type Change, kindOf } from './rules/change.js';
-import { maskLines } from './rules/masking.js';
+import { maskFile, maskLines } from './rules/masking.js';
 import { findAgent, selectChanges } from './select.js';
 import type { ChangeRecord } from './store/location.js';
 import { readPrompt } from './store/prompts.js';
@@ -88,7 +88,7 @@ export function changes(guard: Guard, options: ChangesOptions = {}): ListedChang
   warnIfOff(guard);
   const promptOf = promptReader(guard, record, raw);
   const listed = selected.map((change) => listing(change, promptOf(change)));
-  const clean = raw ? (text: string) => text : (text: string) => maskLines(text.split('\n')).join('\n');
+  const clean = raw ? (text: string) => text : maskFile;
   for (let start = 0; diff && start < selected.length; start += DIFFED_AT_ONCE) {
     const some = selected.slice(start, start + DIFFED_AT_ONCE);
     const read = versionsOf(record, some);
@@ -158,7 +158,7 @@ function warnIfOff(guard: Guard): void {
   if (reason) guard.notify({ kind: 'warning', message: `Changes are not being recorded: ${reason}.` });
 }
 
-function promptReader(
+export function promptReader(
   { config }: Guard,
   record: ChangeRecord,
   raw = false,

@@ -54,7 +54,7 @@ export function selectChanges(
   return [...selected.values()].slice(last ? -last : 0);
 }
 
-function joinParts(earlier: Change, later: Change): Change {
+export function joinParts(earlier: Change, later: Change): Change {
   const files = new Map(earlier.files.map((file) => [file.path, file]));
   for (const file of later.files) {
     const first = files.get(file.path);

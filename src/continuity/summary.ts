@@ -69,7 +69,7 @@ export function summaryOf(guard: Guard, session: Session): WorkSummary {
   };
 }
 
-function turnsOf({ workspace }: Guard, session: Session): Pick<WorkSummary, 'turns' | 'omittedTurns'> {
+export function turnsOf({ workspace }: Guard, session: Session): Pick<WorkSummary, 'turns' | 'omittedTurns'> {
   const kept: (Exchange & { conversation: string })[] = [];
   let omittedTurns = 0;
   const journals = journalsIn(workspace, session).filter(({ parent }) => !parent);

@@ -41,16 +41,22 @@ export function readLog(record: ChangeRecord, { holding, since }: LogFilter = {}
 /** The last lines of the log, which costs no reading of earlier days. */
 export function readLogEnd(record: ChangeRecord, count: number): Change[] {
   const changes: Change[] = [];
+  for (const change of readLogBackwards(record)) if (changes.push(change) === count) break;
+  return changes.reverse();
+}
+
+/** The latest line first, with one day's bytes in memory at a time. It stops at the day before `firstDay`. */
+export function* readLogBackwards(record: ChangeRecord, firstDay = ''): Generator<Change> {
   for (const file of logFiles(record).reverse()) {
+    if (path.basename(file) < firstDay) return;
     const bytes = bytesOf(file);
     for (let end = bytes.length; end > 0; ) {
       const start = bytes.lastIndexOf(NEWLINE, end - 1);
       const change = parseChange(bytes.toString('utf8', start + 1, end));
-      if (change && changes.push(change) === count) return changes.reverse();
+      if (change) yield change;
       end = start;
     }
   }
-  return changes.reverse();
 }
 
 /** Pruning can remove a file that a reader has just listed. */

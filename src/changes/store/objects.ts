@@ -74,6 +74,14 @@ export class BlobWriter {
   }
 }
 
+/** How many bytes each of these versions has, by its blob's id. One that is not stored is left out. */
+export function blobSizes(record: ChangeRecord, versions: Version[]): Map<string, number> {
+  const ids = [...new Set(versions.map(blobOf))].filter((id) => /^[\da-f]{40}$/.test(id));
+  if (ids.length === 0) return new Map();
+  const listed = storeGit(record, ['cat-file', '--batch-check'], { input: `${ids.join('\n')}\n` }).toString();
+  return new Map([...listed.matchAll(/^(\w+) blob (\d+)$/gm)].map(([, id = '', size]) => [id, Number(size)]));
+}
+
 /** Reads blobs, each once. Bytes that do not match their id count as not kept. */
 export class BlobReader {
   private readonly known = new Map<string, Buffer | undefined>();

@@ -24,6 +24,6 @@ export const insightOperations = {
   stats: operation(stats, { guard, options: options({ since: moment }) }),
   report: operation(report, {
     guard,
-    options: options({ since: moment, out: text, conversations: flag }),
+    options: options({ since: moment, out: text, conversations: flag, changes: flag }),
   }),
 };

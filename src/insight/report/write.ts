@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
+import { PRIVATE_REPORT_PREFIX } from '../../changes/rules/scope.js';
 import { GuardError } from '../../lib/errors.js';
 import { GUARD_FOLDERS } from '../../lifecycle/summary.js';
 import { peekActive } from '../../sessions/active.js';
@@ -10,8 +11,10 @@ import { physicalPath, upward, within } from '../../workspace/paths.js';
 import { readPeriod } from '../period.js';
 import type { StatsOptions } from '../stats.js';
 import { REPORT_PREFIX, renderPage } from './html.js';
+import { keepFromGit } from './keep-from-git.js';
 import { isStream, writeStream } from './output-stream.js';
 import { pageData } from './page-data.js';
+import { withWork } from './work.js';
 
 const DEFAULT_NAME = 'session-report.html';
 
@@ -20,6 +23,8 @@ export interface ReportOptions extends StatsOptions {
   out?: string;
   /** Adds the conversations, with secrets masked, and makes the file private. */
   conversations?: boolean;
+  /** Adds diffs, the prompt behind each, and each session's first prompt and last answer, in the same way. */
+  changes?: boolean;
 }
 
 export interface Report {
@@ -31,7 +36,7 @@ export interface Report {
 /** Writes one HTML file that needs no network. It replaces an earlier report, and no other file. */
 export function report(
   guard: Guard,
-  { out = DEFAULT_NAME, since, conversations }: ReportOptions = {},
+  { out = DEFAULT_NAME, since, conversations = false, changes = false }: ReportOptions = {},
 ): Report {
   if (/^-?$|[\\/]$/.test(out)) throw new GuardError('usage', '--out needs the name of a file.');
   const named = path.resolve(guard.cwd, out);
@@ -41,12 +46,15 @@ export function report(
     checkPlace(guard, file);
     checkReplaceable(file);
   }
-  const data = pageData(guard, readPeriod(guard, since), Boolean(conversations));
-  const page = renderPage(data);
+  const isPrivate = conversations || changes;
+  const period = readPeriod(guard, since);
+  const data = withWork(guard, pageData(guard, period, conversations), period, { conversations, changes });
+  const page = isPrivate ? renderPage(data).replace(REPORT_PREFIX, PRIVATE_REPORT_PREFIX) : renderPage(data);
   if (streaming) writeStream(file, page);
   else {
     makeFolder(path.dirname(file));
-    replaceFile(file, page, conversations ? 0o600 : undefined);
+    if (isPrivate) checkKeptFromGit(guard, file, changes);
+    replaceFile(file, page, isPrivate ? 0o600 : undefined);
   }
   const events = data.sessions.reduce((total, session) => total + session.events.length, 0);
   return { path: file, sessions: data.sessions.length, events };
@@ -62,6 +70,18 @@ function checkPlace(guard: Guard, file: string): void {
   throw new GuardError('usage', `${file} is inside a folder that the guard keeps.`, {
     hints: ["Give --out a path in the project, or under the active session's artifacts."],
   });
+}
+
+/** Scripts may commit a report of conversations alone on purpose, so that gets only a warning. */
+function checkKeptFromGit(guard: Guard, file: string, mustBe: boolean): void {
+  const reason = keepFromGit(guard, file);
+  if (!reason) return;
+  const message = `git add would take the private report ${file}, since ${reason}.`;
+  if (mustBe)
+    throw new GuardError('conflict', message, {
+      hints: ['Nothing was written. Give --out another name, or a path outside the repository.'],
+    });
+  guard.notify({ kind: 'warning', message });
 }
 
 function checkReplaceable(file: string): void {

@@ -1,6 +1,6 @@
-import { shortName } from '../../../../agents/identity.js';
-import type { UndoConflict, UndoOptions, UndoResult } from '../../../../changes/operations.js';
+import type { UndoOptions, UndoResult } from '../../../../changes/operations.js';
 import { undoJson } from '../../../../changes/results.js';
+import { whyLeft } from '../../../../changes/rules/conflict.js';
 import { named, plural } from '../../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { paint } from '../../output.js';
@@ -75,19 +75,4 @@ function undoText(
     ),
     ...(change ? [`To reverse this: session-guard undo --change ${change}`] : []),
   ].join('\n');
-}
-
-function whyLeft({ reason, agent, change }: UndoConflict): string {
-  switch (reason) {
-    case 'changed':
-      return `${agent ? named(shortName(agent)) : 'somebody'} has since changed the same lines${change ? ` (change ${change})` : ''}`;
-    case 'in-the-way':
-      return 'something else is now in its place';
-    case 'not-kept':
-      return 'its earlier bytes were not kept';
-    case 'cannot-store':
-      return 'it is over 10 MB or unreadable, so what is there could not be recorded first';
-    case 'cannot-write':
-      return 'it could not be written';
-  }
 }

@@ -1,0 +1,107 @@
+// Sorts changes by session and file, within limits that do not depend on the size of the log.
+import { withRenamesOnce } from '../diffs.js';
+import type { Change, FileEntry } from '../rules/change.js';
+import { joinParts } from '../select.js';
+import type { Review, ReviewedFile, Undoable } from './types.js';
+
+const MOST_FILES = { session: 1000, all: 20_000 };
+const MOST_EDITS = { file: 50, all: 5000 };
+const MOST_AUTHORS = 20;
+
+/** Give it the changes with the latest first, so that what it leaves out is the oldest. */
+export class Listing {
+  readonly reviews = new Map<string | undefined, Review>();
+  /** Every listed file, the most recently changed first. */
+  readonly files: ReviewedFile[] = [];
+  /** Under the name that the file had at the time of the change last added. */
+  private readonly byName = new Map<string, ReviewedFile>();
+  /** The undos that still stand, under the id of each change that they took back. */
+  private readonly undos = new Map<string, { id: string; paths: Set<string> }[]>();
+  private editCount = 0;
+
+  add(change: Change, session: string | undefined): void {
+    const review = this.reviews.get(session) ?? { files: [], editsLeft: 0, placedByGit: 0 };
+    this.reviews.set(session, review);
+    const entries = withRenamesOnce(change);
+    this.noteUndo(change);
+    if (change.byGit) {
+      review.placedByGit += entries.length;
+      return;
+    }
+    const key = (path: string): string => `${session}\0${change.worktree}\0${path}`;
+    const byPath = new Map(change.files.map((entry) => [entry.path, entry]));
+    const renamed: [string, ReviewedFile][] = [];
+    for (const entry of entries) {
+      const file = this.byName.get(key(entry.path)) ?? this.newFile(review, change, entry);
+      if (!file) {
+        review.editsLeft++;
+        continue;
+      }
+      const source = entry.from === undefined ? undefined : byPath.get(entry.from);
+      if (source) {
+        this.byName.delete(key(entry.path));
+        renamed.push([key(source.path), file]);
+      } else this.byName.set(key(entry.path), file);
+      file.firstPath = entry.from ?? (entry.before && entry.path);
+      addAuthor(file, change);
+      this.addEdit(file, { ...change, files: source ? [source, entry] : [entry] }, entry, entries.length - 1);
+    }
+    for (const [name, file] of renamed) this.byName.set(name, file);
+  }
+
+  private newFile(
+    review: Review,
+    { worktree }: Change,
+    { path, after }: FileEntry,
+  ): ReviewedFile | undefined {
+    if (review.files.length >= MOST_FILES.session || this.files.length >= MOST_FILES.all) return undefined;
+    const file: ReviewedFile = {
+      path,
+      worktree,
+      exists: Boolean(after),
+      authors: [],
+      edits: [],
+      editsLeft: 0,
+    };
+    review.files.push(file);
+    this.files.push(file);
+    return file;
+  }
+
+  private addEdit(file: ReviewedFile, change: Change, entry: FileEntry, otherFiles: number): void {
+    // A long command is logged in parts, which share an id.
+    const later = file.edits.find((edit) => edit.change.id === change.id && edit.file.path === entry.path);
+    if (later) {
+      later.change = joinParts(change, later.change);
+      later.file = { ...entry, after: later.file.after };
+    } else if (file.edits.length < MOST_EDITS.file && this.editCount < MOST_EDITS.all) {
+      file.edits.push({ change, file: entry, otherFiles, undo: this.undoState(change.id, entry.path) });
+      this.editCount++;
+    } else file.editsLeft++;
+  }
+
+  private noteUndo({ id, undoes, files }: Change): void {
+    if (!undoes) return;
+    const standing = files.filter(({ path }) => this.undoState(id, path).state !== 'done');
+    const undo = { id, paths: new Set(standing.map(({ path }) => path)) };
+    for (const undone of undoes) if (!this.undos.get(undone)?.push(undo)) this.undos.set(undone, [undo]);
+  }
+
+  private undoState(id: string, path: string): Undoable {
+    const undo = this.undos.get(id)?.find(({ paths }) => paths.has(path));
+    return undo ? { state: 'done', by: undo.id } : { state: 'unchecked' };
+  }
+}
+
+function addAuthor({ authors }: ReviewedFile, { agent, certainty, candidates, tool }: Change): void {
+  // With no agent, the tool tells a person's `undo` from an edit that nobody is known to have made.
+  const author = { agent, certainty, candidates, tool: certainty === 'outside' ? tool : undefined };
+  const isKnown = authors.some(
+    (other) =>
+      other.agent === agent &&
+      other.certainty === certainty &&
+      other.tool === author.tool &&
+      other.candidates?.join() === candidates?.join(),
+  );
+  if (!isKnown && authors.length < MOST_AUTHORS) authors.push(author);
+}

@@ -1,0 +1,41 @@
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { changes, report } from '../../../src/index.js';
+import { project } from '../../changes/engine.js';
+import { scratch } from '../../support/scratch.js';
+
+test('git add -A leaves a private report out, under any name, and takes a plain one', () => {
+  const box = scratch({ git: true });
+  box.write('.git/info/exclude', 'mine');
+  const written = [{ conversations: true }, { changes: true }, { changes: true, out: 'a [b]/*.html' }];
+  for (const options of written)
+    expect(fs.statSync(report(box.guard(), options).path).mode & 0o777).toBe(0o600);
+  report(box.guard(), { out: 'a [b]/plain.html' });
+  box.git('add', '--all');
+  expect(box.git('ls-files')).toBe('a [b]/plain.html\n');
+  expect(box.read('.git/info/exclude')).toBe('mine\n/session-report.html\n/a\\ \\[b]/\\*.html\n');
+});
+
+test.each([
+  ['git tracks it', (box) => box.git('add', report(box.guard()).path)],
+  ['a rule in a .gitignore brings it back', (box) => box.write('.gitignore', '!*.html\n')],
+])('where %s, diffs are refused and conversations get a warning', (reason, prepare) => {
+  const box = scratch({ git: true });
+  prepare(box);
+  const before = box.snapshot();
+  expect(() => report(box.guard(), { changes: true })).toThrow(reason);
+  expect(box.snapshot()).toEqual(before);
+  const notices = [];
+  report(box.guard({ onNotice: ({ message }) => notices.push(message) }), { conversations: true });
+  expect(notices.join()).toContain(reason);
+});
+
+test('a private report stays out of the record of changes, also where there is no repository', () => {
+  const { box, agent } = project({ 'a.txt': 'a\n' }, { git: false });
+  agent('ann').around({ tool: 'Bash', command: 'session-guard report' }, () => {
+    for (const out of [undefined, 'week.html']) report(box.guard(), { changes: true, out });
+  });
+  expect(changes(box.guard(), { diff: true }).flatMap(({ files }) => files)).toEqual([
+    { path: 'week.html', kind: 'added', diff: 'its bytes were not kept\n' },
+  ]);
+});
