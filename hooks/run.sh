@@ -28,6 +28,7 @@ writing_arguments='rg:--pre* rg:--hostname-bin* find:-delete find:-exec* find:-o
 set_keys() {
   case $host in
     opencode) event_key=hook tool_key=tool input_key=input arguments_key=args path_key=filePath ;;
+    pi) event_key=hook_event_name tool_key=tool_name input_key=tool_input arguments_key=tool_input path_key=path ;;
     *) event_key=hook_event_name tool_key=tool_name input_key=tool_input arguments_key=tool_input path_key=file_path ;;
   esac
 }
@@ -35,11 +36,11 @@ set_keys() {
 # Sets $call from $kind, which is <event>-<tool>. It stays empty for an event that is no tool call.
 classify_call() {
   case $kind in
-    PreToolUse-Read | BeforeTool-read_file | tool.execute.before-read) call='before-read' ;;
-    PreToolUse-Bash | BeforeTool-run_shell_command | tool.execute.before-bash | tool.execute.before-shell) call='before-shell' ;;
-    PostToolUse-Bash | PostToolUseFailure-Bash | AfterTool-run_shell_command | tool.execute.after-bash | tool.execute.after-shell) call='after-shell' ;;
-    PreToolUse-Write | PreToolUse-Edit | PostToolUse-Write | PostToolUse-Edit | PostToolUseFailure-Write | PostToolUseFailure-Edit | PreToolUse-apply_patch | PostToolUse-apply_patch | BeforeTool-write_file | BeforeTool-replace | AfterTool-write_file | AfterTool-replace | tool.execute.before-write | tool.execute.before-edit | tool.execute.before-apply_patch | tool.execute.before-patch | tool.execute.after-write | tool.execute.after-edit | tool.execute.after-apply_patch | tool.execute.after-patch) call='write' ;;
-    PreToolUse-?* | PostToolUse-?* | PostToolUseFailure-?* | BeforeTool-?* | AfterTool-?* | tool.execute.before-?* | tool.execute.after-?*) call=other ;;
+    PreToolUse-Read | BeforeTool-read_file | tool.execute.before-read | tool_call-read) call='before-read' ;;
+    PreToolUse-Bash | BeforeTool-run_shell_command | tool.execute.before-bash | tool.execute.before-shell | tool_call-bash) call='before-shell' ;;
+    PostToolUse-Bash | PostToolUseFailure-Bash | AfterTool-run_shell_command | tool.execute.after-bash | tool.execute.after-shell | tool_result-bash) call='after-shell' ;;
+    PreToolUse-Write | PreToolUse-Edit | PostToolUse-Write | PostToolUse-Edit | PostToolUseFailure-Write | PostToolUseFailure-Edit | PreToolUse-apply_patch | PostToolUse-apply_patch | BeforeTool-write_file | BeforeTool-replace | AfterTool-write_file | AfterTool-replace | tool.execute.before-write | tool.execute.before-edit | tool.execute.before-apply_patch | tool.execute.before-patch | tool.execute.after-write | tool.execute.after-edit | tool.execute.after-apply_patch | tool.execute.after-patch | tool_call-write | tool_call-edit | tool_result-write | tool_result-edit) call='write' ;;
+    PreToolUse-?* | PostToolUse-?* | PostToolUseFailure-?* | BeforeTool-?* | AfterTool-?* | tool.execute.before-?* | tool.execute.after-?* | tool_call-?* | tool_result-?*) call=other ;;
   esac
 }
 

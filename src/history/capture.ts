@@ -18,7 +18,7 @@ type Live = NonNullable<ClientHistory['live']>;
 export async function captureHistory(guard: Guard, event: HookEvent): Promise<void> {
   const live = historyOf(event.agent.host)?.live;
   if (!guard.config.history || !live) return;
-  const rules = { agent: guard.env.SESSION_GUARD_AGENT || undefined };
+  const rules = { agent: guard.env.SESSION_GUARD_AGENT || undefined, host: event.agent.host };
   const file = event.transcriptPath && path.resolve(event.cwd, event.transcriptPath);
   const reading = file ? readSource(guard, file, rules) : undefined;
   const sent =

@@ -14,26 +14,29 @@ import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import { linkOnWayTo } from '../workspace/own-folders.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { CallContext } from '../writes/call-context.js';
-import type { Observer } from './observer.js';
+import type { EventOf, Observer } from './observer.js';
 import { overrideFile } from './shared-variables.js';
 import { combine } from './verdicts.js';
 
 export const conversationStart: Observer = {
-  'agent-start': (callContext, { envFile }) => startConversation(callContext, envFile),
+  'agent-start': startConversation,
   // A command left running in the background can make a session folder after its own call was checked.
   prompt: ({ guard }) => reportSessionProblems(guard.workspace),
 };
 
-function startConversation({ guard, active, agent }: CallContext, envFile: string | undefined): Verdict {
+function startConversation(
+  { guard, active, agent }: CallContext,
+  { envFile, keepsVariables }: EventOf<'agent-start'>,
+): Verdict {
   if (envFile) installEnvironment(guard.workspace, agent, envFile);
   if (agent.parent) return {};
   dropOldNotes(guard.workspace);
   const stale = staleIdMessage(guard, active);
   const staleNote = stale === undefined ? undefined : `session-guard: ${stale}`;
-  // With an env file the variable is put right; without one, the model must know not to trust it.
+  // Where the variable cannot be put right, the model must know not to trust it.
   return combine(reportSessionProblems(guard.workspace), {
     notice: staleNote,
-    context: envFile ? undefined : staleNote,
+    context: envFile || keepsVariables ? undefined : staleNote,
   });
 }
 

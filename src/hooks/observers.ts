@@ -1,4 +1,3 @@
-import { variablesFor } from '../sessions/variables.js';
 import { deliverRest } from '../writes/worktree-copies.js';
 import { afterTool } from './after-tool.js';
 import { attendance, departure } from './attendance.js';
@@ -9,17 +8,10 @@ import type { Handler, Observer } from './observer.js';
 import { pausedTurnEnd, pausedTurnStart } from './paused-turns.js';
 import { messages, waitingMessages } from './protection.js';
 import { sharedVariables } from './shared-variables.js';
+import { shellVariables } from './shell-variables.js';
 import { unfiledWork } from './unfiled.js';
 
 const toolCalls: Observer = { judges: true, 'before-tool': beforeTool, 'after-tool': afterTool };
-const shellVariables: Observer = {
-  // With no session the values are empty, not left out, because the host's own environment may hold stale ones.
-  'shell-env': ({ guard, active }) => ({
-    env: active
-      ? variablesFor(guard.workspace, active)
-      : { ACTIVE_SESSION_ID: '', SESSION_ARTIFACTS_DIR: '' },
-  }),
-};
 
 const worktreeCopies: Observer = {
   'turn-end': deliverRest,
@@ -42,6 +34,7 @@ const history: Observer = {
 /** Every feature of the hook, in the order in which they run. Once one refuses a call, the rest are skipped. */
 export const OBSERVERS: readonly Observer[] = [
   pausedTurnStart,
+  shellVariables,
   attendance,
   waitingMessages,
   unfiledWork,
@@ -49,7 +42,6 @@ export const OBSERVERS: readonly Observer[] = [
   sharedVariables,
   changes,
   messages,
-  shellVariables,
   worktreeCopies,
   history,
   conversationStart,

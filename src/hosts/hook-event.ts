@@ -59,6 +59,11 @@ export type HookEvent = {
   contextOnlyAfter?: boolean;
   /** The host's tool for writing does not make missing folders, so a redirect must. */
   needsParentFolder?: boolean;
+  /**
+   * The host gives its shells the last variables that it was sent. They stay current, since the shim does not skip
+   * the first call after the session has changed.
+   */
+  keepsVariables?: boolean;
   /** The host may deliver this event more than once, and no other event has the very same payload. */
   mayRepeat?: boolean;
   /** The host sends a conversation's first prompt without waiting for the hooks of its start to end. */
@@ -102,7 +107,7 @@ export interface Verdict {
   context?: string;
   /** Text for the person. */
   notice?: string;
-  /** The answer to `shell-env`. */
+  /** The answer to `shell-env`, and to an event that `keepsVariables`. */
   env?: Record<string, string>;
 }
 

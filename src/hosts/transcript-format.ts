@@ -51,6 +51,8 @@ export interface ReadState extends Thread {
   /** The message being streamed. */
   open?: { key: string; kind: string };
   replaying?: boolean;
+  /** In a `family` of formats: the source under which the conversation is recorded. */
+  source?: string;
 }
 
 /** A file of JSON objects: one a line, or a single document. */
@@ -60,7 +62,9 @@ export interface RecordFormat {
   timed: boolean;
   /** Raised when the reader learns to find more, so that what an earlier edition read is read again. */
   edition?: number;
-  recognises(record: JsonObject): boolean;
+  recognises(record: JsonObject, file?: string): boolean;
+  /** Set on formats that have one reader, and so cannot be told apart by their records. */
+  family?: string;
   /** Set if `recognises` could also match another client's record, so that stricter formats are tried first. */
   loose?: boolean;
   /** Updates `state`, and returns the turns in the record. It must not throw, whatever the record holds. */

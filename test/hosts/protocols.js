@@ -62,6 +62,11 @@ export const PROTOCOLS = {
       SESSION_GUARD_OPENCODE_PARENT: parent_session_id,
     }),
   },
+  pi: {
+    hear: ({ refuse, args, context }) => ({ refusal: refuse, input: args, context }),
+    withInput: withToolInput,
+    shellEnv: ({ session_id }) => ({ PI_CODING_AGENT: 'true', SESSION_GUARD_PI_ID: session_id }),
+  },
   cursor: {
     entry: 'claude',
     silence: {},

@@ -7,8 +7,9 @@ import { plural } from '../../lib/text.js';
 import { quickHash } from '../../workspace/paths.js';
 import { readForgotten } from '../forgotten/markers.js';
 import { loadNote, notePath, saveNote } from '../journal/notes.js';
-import type { HistoryStore } from '../journal/types.js';
+import type { ConversationInfo, HistoryStore } from '../journal/types.js';
 import { bytesAt, type Item, isStillThere, readItems } from './records.js';
+import { sourceOf } from './source-name.js';
 import { describeThread, type ImportOptions, type ReadResult, TurnBatcher } from './turn-batcher.js';
 
 const DETECTION_LINES = 200;
@@ -53,6 +54,8 @@ export function readRecordFile(
   const state = cursor?.state ?? {};
   const batcher = new TurnBatcher(store, format.timed, stats.mtime);
   const isForeign = (): boolean => rules.accepts?.(state) === false;
+  const describe = (): ConversationInfo =>
+    describeThread(sourceOf(store.workspace, format, state, rules.host), state, rules.agent);
   let [offset, damaged] = [cursor?.offset ?? 0, 0];
   let lastItem: Item | undefined;
   const commit = (): void => {
@@ -81,7 +84,7 @@ export function readRecordFile(
       if (turns.length === 0) continue;
       if (!state.id) adoptIdentity(state, file, earlier?.reader === reader ? earlier.state : {});
       if (isForeign()) return { verdict: 'foreign', added: batcher.added };
-      const info = describeThread(format.source, state, rules.agent);
+      const info = describe();
       for (const turn of turns) batcher.add(info, turn);
     }
     // An unfinished last line counts as damage only in `history import`, which expects complete files.
@@ -92,13 +95,13 @@ export function readRecordFile(
   }
   if (isForeign()) return { verdict: 'foreign', added: batcher.added };
   const held = state.id ? (format.held?.(state) ?? []) : [];
-  for (const turn of held) batcher.add(describeThread(format.source, state, rules.agent), turn);
+  for (const turn of held) batcher.add(describe(), turn);
   if (offset !== cursor?.offset || offset === 0 || held.length > 0) commit();
   if (damaged > 0) {
     const message = `${file} has ${plural(damaged, 'damaged line')}. Every whole turn in it was read.`;
     store.notify({ kind: 'warning', message });
   }
-  const last = state.id ? describeThread(format.source, state, rules.agent) : undefined;
+  const last = state.id ? describe() : undefined;
   return { verdict: 'read', added: batcher.added, last };
 }
 
@@ -123,7 +126,9 @@ function detect(file: string, descriptor: number): string {
   for (const { records, damaged, unfinished } of readItems(file, descriptor, 0)) {
     if (unfinished) break;
     for (const record of records) {
-      const reader = Object.keys(RECORD_FORMATS).find((name) => RECORD_FORMATS[name]?.recognises(record));
+      const reader = Object.keys(RECORD_FORMATS).find((name) =>
+        RECORD_FORMATS[name]?.recognises(record, file),
+      );
       if (reader) return reader;
       if (isCompanion(record)) return 'companion';
     }

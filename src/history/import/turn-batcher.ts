@@ -14,6 +14,8 @@ export interface ImportOptions {
   afresh?: boolean;
   /** Who is speaking in a main conversation, where that is known better than from the transcript. */
   agent?: string;
+  /** The client that names the file as its own, in a hook. */
+  host?: string;
 }
 
 /** What came of reading one file. */

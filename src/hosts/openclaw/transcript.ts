@@ -1,33 +1,9 @@
-import { asString, isObject, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
-import {
-  type Content,
-  countedKey,
-  type DatabaseFormat,
-  note,
-  objectsOf,
-  type Query,
-  type ReadState,
-  type RecordFormat,
-  speech,
-  type Turn,
-  thought,
-  timeOf,
-  toolCall,
-  toolResult,
-  turnsOf,
-} from '../transcript-format.js';
+import { asString, type JsonObject, parseObject } from '../../lib/json.js';
+import { ENTRY_TREE, entryTurns } from '../entry-tree.js';
+import type { DatabaseFormat, Query, ReadState, RecordFormat } from '../transcript-format.js';
 import { unzstd } from '../zstd.js';
 
-export const openclaw: RecordFormat = {
-  source: 'openclaw',
-  timed: true,
-  loose: true,
-  // Trimming a transcript can take its header away.
-  recognises: (record) =>
-    typeof record.id === 'string' &&
-    (record.type === 'session' || (record.type === 'message' && isObject(record.message))),
-  read: entryTurns,
-};
+export const openclaw: RecordFormat = { ...ENTRY_TREE, source: 'openclaw', loose: true };
 
 export const openclawDatabase: DatabaseFormat = {
   source: 'openclaw',
@@ -60,26 +36,4 @@ function* entries(query: Query, id: string, condition: string, seq: number): Gen
       packed instanceof Uint8Array ? unzstd(packed, `An entry of conversation ${id}`).toString() : json;
     yield parseObject(String(text)) ?? { message: { content: `An entry that is not JSON: ${text}` } };
   }
-}
-
-function entryTurns(entry: JsonObject, state: ReadState): Turn[] {
-  if (entry.type === 'session') {
-    state.id = asString(entry.id);
-    state.cwd = asString(entry.cwd);
-  }
-  const at = timeOf(entry.timestamp);
-  const contents = contentsOf(entry);
-  return turnsOf(asString(entry.id) ?? countedKey(state, at, contents), at, contents);
-}
-
-function contentsOf(entry: JsonObject): Content[] {
-  if (entry.type === 'compaction' || entry.type === 'branch_summary') return [note(entry.summary)];
-  const { role, content, toolName } = objectOf(entry.message);
-  if (role === 'toolResult') return [toolResult(content, toolName)];
-  if (role !== 'user' && role !== 'assistant') return [note(content)];
-  if (!Array.isArray(content)) return [speech(role, content)];
-  return objectsOf(content).map((block) => {
-    if (block.type === 'thinking') return thought(block.thinking);
-    return block.type === 'toolCall' ? toolCall(block.name, block.arguments) : speech(role, block);
-  });
 }

@@ -1,0 +1,49 @@
+// The transcripts of pi, and of OpenClaw, which is built on it: a header, then entries that each name their parent.
+import { asString, isObject, type JsonObject, objectOf } from '../lib/json.js';
+import {
+  type Content,
+  countedKey,
+  note,
+  objectsOf,
+  type ReadState,
+  type RecordFormat,
+  speech,
+  type Turn,
+  thought,
+  timeOf,
+  toolCall,
+  toolResult,
+  turnsOf,
+} from './transcript-format.js';
+
+export const ENTRY_TREE: Omit<RecordFormat, 'source'> = {
+  family: 'entry-tree',
+  timed: true,
+  // Trimming a transcript can take its header away.
+  recognises: (record) =>
+    typeof record.id === 'string' &&
+    (record.type === 'session' || (record.type === 'message' && isObject(record.message))),
+  read: entryTurns,
+};
+
+export function entryTurns(entry: JsonObject, state: ReadState): Turn[] {
+  if (entry.type === 'session') {
+    state.id = asString(entry.id);
+    state.cwd = asString(entry.cwd);
+  }
+  const at = timeOf(entry.timestamp);
+  const contents = contentsOf(entry);
+  return turnsOf(asString(entry.id) ?? countedKey(state, at, contents), at, contents);
+}
+
+function contentsOf(entry: JsonObject): Content[] {
+  if (entry.type === 'compaction' || entry.type === 'branch_summary') return [note(entry.summary)];
+  const { role, content, toolName } = objectOf(entry.message);
+  if (role === 'toolResult') return [toolResult(content, toolName)];
+  if (role !== 'user' && role !== 'assistant') return [note(content)];
+  if (!Array.isArray(content)) return [speech(role, content)];
+  return objectsOf(content).map((block) => {
+    if (block.type === 'thinking') return thought(block.thinking);
+    return block.type === 'toolCall' ? toolCall(block.name, block.arguments) : speech(role, block);
+  });
+}
