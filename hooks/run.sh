@@ -14,6 +14,9 @@ case $0 in
   *) home=$PWD/.. ;;
 esac
 
+# Git Bash and its kin give Node no descriptor 3, and spell paths in their own way. There Node does all of this.
+case $OSTYPE$OS in msys* | cygwin* | *Windows_NT) exec node "$home/hooks/run.cjs" "$host" ;; esac
+
 # Generated from the shell analysis: cues are patterns for commands that may change files or sessions.
 cues=' mkdir | touch | tee | sponge | rm | unlink | rimraf | trash | rmdir | shred | truncate | dd | cp | mv | ln | rsync | install -| install * -|sed *-i|sed *-Ei|sed *-ri|sed *-ni|sed *-zi|sed *-si|sed *-nEi|sed *-nri|sed *-sEi|sed *-zEi|sed *-Ezi| perl *-*i| apply*patch | curl *-*o| curl *-*O| wget | tar | unzip | find *-delete| find *-exec| gh *checkout |session-guard|session-start|session-closeout| sh | bash | zsh | dash | eval | xargs | env -| tmux | screen '
 # Generated too: git's commands that leave uncommitted work alone. Any other word may be an alias.

@@ -50,7 +50,9 @@ export function agentsBehind(
   return agents.sort((a, b) => Number(b.subagent) - Number(a.subagent));
 }
 
-const HOOK_LINE = /^\S*sh (-\w+ )+(shim=\S+\/run\.sh |\[ -f \S+\/hooks\/outer\.sh"? \])/;
+/** The two optional parts are what a line begins with if it also serves cmd or PowerShell. */
+const HOOK_LINE =
+  /^\S*sh (-\w+ )+(cd \. # [^"]*)?(echo "\\" <#" \S+ )?(shim=\S+\/run\.sh |\[ -f \S+\/hooks\/outer\.sh"? \])/;
 const SHIM = /^\S*sh (?!-).*\/hooks\/(run|outer)\.sh \w+/;
 const HOOK_PROGRAM = /\/hook(-cached)?\.cjs \w+|session-guard(\.cjs)? .*\bhook \w+/;
 

@@ -29,6 +29,8 @@ export interface PlanOptions {
   scope: Scope;
   /** The shell line that hands a payload on stdin to the guard, and never fails. */
   hookLine: string;
+  /** The same for a client that has a setting of its own for Windows, or starts the guard itself. */
+  windows?: { powerShell: string; cmdOrPowerShell: string; nodeScript: string };
   /** Files of ours whose names a person uses for commands of their own. */
   taken?: string[];
 }
@@ -76,6 +78,8 @@ export interface StatusLine {
 export interface Lookup {
   /** A variable that gives hooks the launch folder, where their own folder follows the agent's `cd`. */
   launchVariable?: string;
+  /** What may run `hookLine` on Windows, besides `sh`. The line is then written for those shells too. */
+  windowsShell?: 'powershell' | 'cmd-or-powershell';
   /** Project files that load only from the launch folder. Any other also loads from the top of the repository. */
   launchFolderOnly?: string[];
   /** In a git worktree it also loads the main checkout's personal settings. */
@@ -94,7 +98,7 @@ export interface Lookup {
 
 export interface HookGroup {
   matcher?: string;
-  hooks: { type: 'command'; command: string; timeout?: number; name?: string }[];
+  hooks: { type: 'command'; command: string; commandWindows?: string; timeout?: number; name?: string }[];
 }
 
 /** `file` is relative to the workspace or, in user scope, to the home folder. */

@@ -1,11 +1,13 @@
+import path from 'node:path';
 import type { WiredHost, WiringItem } from '../hosts/host.js';
 import { WIRED_HOSTS } from '../hosts/registry.js';
 import type { Environment } from '../lib/environment.js';
 import { parseObject } from '../lib/json.js';
 import { oneLine } from '../lib/text.js';
 import { exists } from '../workspace/files.js';
+import { programOnPath } from '../workspace/programs.js';
 import { detectedHosts } from './choose-hosts.js';
-import { carriesHooks, hookLine, isOurLine } from './hook-line.js';
+import { carriesHooks, hookLines, isOurLine } from './hook-line.js';
 import { Plan } from './plan.js';
 import { hasOurHooks, settingOf } from './settings.js';
 import { addShims } from './shims.js';
@@ -103,7 +105,19 @@ async function probe(
 ): Promise<InstallFinding | undefined> {
   const { spawnSync } = await import('node:child_process');
   const { launchVariable, startEvent = 'SessionStart' } = host.wiring.lookup;
-  const { stdout, stderr, error } = spawnSync('sh', ['-c', hookLine(host, target.scope)], {
+  const { hookLine, windows } = hookLines(host, target.scope);
+  const sh = process.platform === 'win32' ? undefined : programOnPath('sh', env);
+  // Without `sh`, every line comes down to one script, run by the Node on the PATH.
+  const program = sh ?? programOnPath('node', env);
+  if (!program) {
+    const message = `The hook line of ${host.name} needs Node, which is not on the PATH.`;
+    return {
+      code: 'hooks-not-firing',
+      message,
+      remedy: `Add ${path.dirname(process.execPath)} to the PATH.`,
+    };
+  }
+  const { stdout, stderr, error } = spawnSync(program, sh ? ['-c', hookLine] : ['-e', windows.nodeScript], {
     cwd,
     env: { ...env, ...(launchVariable && { [launchVariable]: cwd }), SESSION_GUARD_PROBE: '1' },
     input: JSON.stringify({ hook_event_name: startEvent, cwd }),

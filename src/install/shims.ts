@@ -11,14 +11,15 @@ import { withLineEnds } from './text-file.js';
 const ATTRIBUTES = '* text eol=lf\n';
 
 function shimNames({ scope }: InstallTarget): string[] {
-  return scope === 'user' ? ['run.sh', 'outer.sh'] : ['run.sh', '.gitattributes'];
+  return scope === 'user' ? ['run.sh', 'outer.sh', 'run.cjs'] : ['run.sh', 'run.cjs', '.gitattributes'];
 }
 
 export function addShims(plan: Plan): void {
   for (const name of shimNames(plan.target)) {
-    const text = name.endsWith('.sh')
-      ? fs.readFileSync(path.join(packageRoot(), 'hooks', name), 'utf8')
-      : ATTRIBUTES;
+    const text =
+      name === '.gitattributes'
+        ? ATTRIBUTES
+        : fs.readFileSync(path.join(packageRoot(), 'hooks', name), 'utf8');
     plan.write(path.join(plan.target.hooks, name), withLineEnds(text));
   }
 }

@@ -4,7 +4,7 @@ import type { WiredHost, WiringItem } from '../hosts/host.js';
 import { WIRED_HOSTS } from '../hosts/registry.js';
 import { prettyJson } from '../lib/json.js';
 import { IGNORE_FILE } from '../workspace/layout.js';
-import { hookLine } from './hook-line.js';
+import { hookLines } from './hook-line.js';
 import { addProtocol } from './instructions.js';
 import { addFile, conflictingFiles, removeFile } from './own-files.js';
 import type { Plan } from './plan.js';
@@ -14,8 +14,7 @@ import { addHooks, removeHooks } from './settings.js';
 
 /** What to install for a host. Without `replace`, it sets no hook on a command whose name a person's file has. */
 export function itemsOf(plan: Plan, host: WiredHost, replace = false): WiringItem[] {
-  const { scope } = plan.target;
-  const options = { scope, hookLine: hookLine(host, scope), taken: [] as string[] };
+  const options = { ...hookLines(host, plan.target.scope), taken: [] as string[] };
   for (const item of replace ? [] : host.wiring.plan(options)) {
     if (item.kind === 'file' && conflictingFiles(plan, host.name, item).length > 0)
       options.taken.push(item.file);

@@ -3,7 +3,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { namesIn, SAFE_GIT_OPTIONS } from './git.js';
+import { gitProgram, namesIn, SAFE_GIT_OPTIONS } from './git.js';
 import { STATE_DIR } from './layout.js';
 import { physicalPath, upward, within } from './paths.js';
 
@@ -23,7 +23,8 @@ export function tryLstat(file: string): fs.Stats | undefined {
 
 /** What git tracks at or under `name`, relative to `root`. Undefined if git cannot say. */
 export function trackedUnder(root: string, name: string): string[] | undefined {
-  if (indexOf(root) === undefined) return undefined;
+  const git = gitProgram();
+  if (!git || indexOf(root) === undefined) return undefined;
   // A workspace mounted in a container is often another user's, and listing its index runs nothing.
   const list = [
     '-c',
@@ -38,7 +39,7 @@ export function trackedUnder(root: string, name: string): string[] | undefined {
   const env = Object.fromEntries(Object.entries(process.env).filter(([key]) => !key.startsWith('GIT_')));
   const { status, stdout } = process
     .getBuiltinModule('node:child_process')
-    .spawnSync('git', [...SAFE_GIT_OPTIONS, ...list], {
+    .spawnSync(git, [...SAFE_GIT_OPTIONS, ...list], {
       cwd: root,
       env,
       encoding: 'utf8',

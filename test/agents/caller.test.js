@@ -236,6 +236,10 @@ test.each([
   ['project', hookLine(claude, 'project')],
   ['user', hookLine(claude, 'user')],
   ['plugin', pluginLine(claude)],
+  [
+    'cmd-ready',
+    hookLine({ ...claude, wiring: { lookup: { windowsShell: 'cmd-or-powershell' } } }, 'project'),
+  ],
 ])("the %s hook line counts as the hook's own process", (_scope, line) => {
   const commands = [
     'node /p/dist/hook-cached.cjs claude c',

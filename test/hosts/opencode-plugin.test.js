@@ -62,7 +62,8 @@ test.each([
   ['garbage', 'echo "{not json"', 1],
   ['null', 'echo null', 1],
   ['a warning', `echo '{"systemMessage":"It is missing."}'`, 1],
-  ['nothing, and reads nothing', 'exit 127', 0],
+  ['nothing, and reads nothing', 'exit 0', 0],
+  ['nothing, and fails', 'exit 127', 1],
 ])('lets the tool run when the guard answers %s', async (_what, line, warnings) => {
   const { hooks, toasts, systemPrompt } = await load({ line });
   const args = { content: 'x'.repeat(1_000_000) };

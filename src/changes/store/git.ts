@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Environment } from '../../lib/environment.js';
 import { errnoOf, GuardError } from '../../lib/errors.js';
 import { exists, uniqueToken } from '../../workspace/files.js';
+import { programOnPath } from '../../workspace/programs.js';
 import { childProcess } from './builtins.js';
 import type { ChangeRecord } from './location.js';
 
@@ -16,13 +17,8 @@ export interface GitOptions {
 /** Past this a hook gives up on git, so that the agent's call is not held up. */
 const TIMEOUT_MS = 10_000;
 
-/** The `git` program. A relative folder in PATH is skipped, since it would find a program of the project's. */
 export function findGit(env: Environment): string | undefined {
-  return (env.PATH ?? '/usr/bin:/bin')
-    .split(path.delimiter)
-    .filter((folder) => path.isAbsolute(folder))
-    .map((folder) => path.join(folder, process.platform === 'win32' ? 'git.exe' : 'git'))
-    .find((file) => fs.existsSync(file));
+  return programOnPath('git', env);
 }
 
 /** Runs git on the private store, with the checkout as its working tree. */

@@ -56,8 +56,13 @@ function grown(buffer: Buffer): Buffer<ArrayBuffer> {
 }
 
 function write(text: string): void {
-  const bytes = Buffer.from(text);
+  const bytes = Buffer.from(process.platform === 'win32' ? inAscii(text) : text);
   for (let done = 0; done < bytes.length; ) done += patiently(() => fs.writeSync(1, bytes, done));
+}
+
+/** Windows PowerShell may pass a program's output through the console's code page. JSON's escapes survive that. */
+function inAscii(json: string): string {
+  return json.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 /** A host may hand over a non-blocking pipe, or close its end early. */

@@ -40,6 +40,8 @@ export const claudeWiring: HostWiring = {
   userSigns: ['.claude'],
   lookup: {
     launchVariable: 'CLAUDE_PROJECT_DIR',
+    // Where Git Bash is missing, and wherever Copilot CLI runs these entries.
+    windowsShell: 'powershell',
     launchFolderOnly: ['.claude/settings.json'],
     readsMainCheckout: true,
     expandsImports: true,

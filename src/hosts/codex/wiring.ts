@@ -4,10 +4,15 @@ export const wiring: HostWiring = {
   signs: ['.codex'],
   userSigns: ['.codex'],
   lookup: { home: { folder: '.codex', variable: 'CODEX_HOME' } },
-  plan({ scope, hookLine }) {
+  plan({ scope, hookLine, windows }) {
+    // It runs this in the session's shell, which is PowerShell as a rule, and else in cmd.
+    const commandWindows = windows?.cmdOrPowerShell;
     // Codex trusts a hook by its hash. Any change to an entry makes every user review it again.
     const run = (timeout: number, matcher?: string): HookGroup[] => [
-      { ...(matcher && { matcher }), hooks: [{ type: 'command', command: hookLine, timeout }] },
+      {
+        ...(matcher && { matcher }),
+        hooks: [{ type: 'command', command: hookLine, commandWindows, timeout }],
+      },
     ];
     const events = {
       SessionStart: run(30),

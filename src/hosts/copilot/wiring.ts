@@ -24,10 +24,18 @@ export const wiring: HostWiring = {
     userHooksAlwaysAct: true,
     home: { folder: '.copilot', variable: 'COPILOT_HOME' },
   },
-  plan({ scope, hookLine }) {
+  plan({ scope, hookLine, windows }) {
     const hooks = Object.entries(MATCHERS).map(([event, matcher]) => [
       event,
-      [{ type: 'command', matcher, bash: hookLine, timeoutSec: TIMEOUT_SECONDS }],
+      [
+        {
+          type: 'command',
+          matcher,
+          bash: hookLine,
+          powershell: windows?.powerShell,
+          timeoutSec: TIMEOUT_SECONDS,
+        },
+      ],
     ]);
     const file = {
       kind: 'file',

@@ -7,6 +7,7 @@ export const wiring: HostWiring = {
   signs: ['.gemini', 'GEMINI.md'],
   userSigns: ['.gemini'],
   lookup: {
+    windowsShell: 'powershell',
     launchFolderOnly: ['.gemini/settings.json'],
     expandsImports: true,
     home: { folder: '.', variable: 'GEMINI_CLI_HOME' },

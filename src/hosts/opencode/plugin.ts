@@ -1,3 +1,4 @@
+import { hookRunnerText } from '../hook-runner.js';
 import { VERSION_1 } from './plugin-v1.js';
 import { VERSION_2 } from './plugin-v2.js';
 
@@ -6,33 +7,12 @@ import { VERSION_2 } from './plugin-v2.js';
  * load in a clone that lacks this package, so it imports only built-in modules. OpenCode takes any exception as a
  * refusal of the tool call.
  */
-export function pluginText(hookLine: string): string {
+export function pluginText(hookLine: string, nodeScript?: string): string {
   return `// Written by session-guard init. Do not edit it. It passes OpenCode's hooks to the guard and
 // applies the answers. If the guard cannot be reached, the tool runs.
-import { spawn } from 'node:child_process';
-
-const HOOK_LINE = ${JSON.stringify(hookLine)};
-const TIMEOUT_MS = 30000;
+${hookRunnerText(hookLine, nodeScript)}
 const API_TIMEOUT_MS = 10000;
 const CHANGING_TOOLS = ['write', 'edit', 'apply_patch', 'patch', 'bash', 'shell'];
-
-function runHook(payload) {
-  return new Promise((resolve, reject) => {
-    const text = JSON.stringify(payload);
-    const child = spawn('sh', ['-c', HOOK_LINE], { cwd: payload.cwd, stdio: ['pipe', 'pipe', 'ignore'] });
-    const chunks = [];
-    const timer = setTimeout(() => {
-      child.kill('SIGKILL');
-      reject(new Error('it did not answer in time'));
-    }, TIMEOUT_MS);
-    child.on('error', reject).on('close', () => {
-      clearTimeout(timer);
-      resolve(Buffer.concat(chunks).toString());
-    });
-    child.stdout.on('data', (chunk) => chunks.push(chunk));
-    child.stdin.on('error', () => {}).end(text);
-  });
-}
 
 // A call to OpenCode's own API gives undefined if it fails, or hangs as the server shuts down.
 function request(send) {

@@ -8,12 +8,12 @@ export const wiring: HostWiring = {
     startEvent: 'experimental.chat.system.transform',
     home: { folder: '.config', variable: 'XDG_CONFIG_HOME' },
   },
-  plan({ scope, hookLine }) {
+  plan({ scope, hookLine, windows }) {
     const folder = scope === 'user' ? '.config/opencode' : '.opencode';
     const plugin = {
       kind: 'file',
       file: `${folder}/plugins/session-guard.js`,
-      text: pluginText(hookLine),
+      text: pluginText(hookLine, windows?.nodeScript),
     } as const;
     return scope === 'user' ? [plugin] : [plugin, { kind: 'section', file: 'AGENTS.md' }];
   },
