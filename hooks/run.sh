@@ -39,16 +39,17 @@ set_keys() {
 # Sets $call from $kind, which is <event>-<tool>. It stays empty for an event that is no tool call.
 classify_call() {
   case $kind in
-    PreToolUse-Read | BeforeTool-read_file | tool.execute.before-read | tool_call-read) call='before-read' ;;
-    PreToolUse-Bash | BeforeTool-run_shell_command | tool.execute.before-bash | tool.execute.before-shell | tool_call-bash) call='before-shell' ;;
-    PostToolUse-Bash | PostToolUseFailure-Bash | AfterTool-run_shell_command | tool.execute.after-bash | tool.execute.after-shell | tool_result-bash) call='after-shell' ;;
-    PreToolUse-Write | PreToolUse-Edit | PostToolUse-Write | PostToolUse-Edit | PostToolUseFailure-Write | PostToolUseFailure-Edit | PreToolUse-apply_patch | PostToolUse-apply_patch | BeforeTool-write_file | BeforeTool-replace | AfterTool-write_file | AfterTool-replace | tool.execute.before-write | tool.execute.before-edit | tool.execute.before-apply_patch | tool.execute.before-patch | tool.execute.after-write | tool.execute.after-edit | tool.execute.after-apply_patch | tool.execute.after-patch | tool_call-write | tool_call-edit | tool_result-write | tool_result-edit) call='write' ;;
+    PreToolUse-Read | BeforeTool-read_file | tool.execute.before-read | PreToolUse-read_file | tool_call-read) call='before-read' ;;
+    PreToolUse-Bash | BeforeTool-run_shell_command | tool.execute.before-bash | tool.execute.before-shell | PreToolUse-run_shell_command | tool_call-bash) call='before-shell' ;;
+    PostToolUse-Bash | PostToolUseFailure-Bash | AfterTool-run_shell_command | tool.execute.after-bash | tool.execute.after-shell | PostToolUse-run_shell_command | PostToolUseFailure-run_shell_command | tool_result-bash) call='after-shell' ;;
+    PreToolUse-Write | PreToolUse-Edit | PostToolUse-Write | PostToolUse-Edit | PostToolUseFailure-Write | PostToolUseFailure-Edit | PreToolUse-apply_patch | PostToolUse-apply_patch | BeforeTool-write_file | BeforeTool-replace | AfterTool-write_file | AfterTool-replace | tool.execute.before-write | tool.execute.before-edit | tool.execute.before-apply_patch | tool.execute.before-patch | tool.execute.after-write | tool.execute.after-edit | tool.execute.after-apply_patch | tool.execute.after-patch | PreToolUse-write_file | PreToolUse-edit | PostToolUse-write_file | PostToolUse-edit | PostToolUseFailure-write_file | PostToolUseFailure-edit | tool_call-write | tool_call-edit | tool_result-write | tool_result-edit) call='write' ;;
     PreToolUse-?* | PostToolUse-?* | PostToolUseFailure-?* | BeforeTool-?* | AfterTool-?* | tool.execute.before-?* | tool.execute.after-?* | tool_call-?* | tool_result-?*) call=other ;;
   esac
 }
 
-names_another_folder() { case $input in *'"dir_path":'* | *'"workdir":'*) ;; *) false ;; esac; }
+names_another_folder() { case $input in *'"dir_path":'* | *'"workdir":'* | *'"directory":'*) ;; *) false ;; esac; }
 are_launch_folders_unguarded() { are_unguarded "$launched_in" "$CLAUDE_PROJECT_DIR" "$GEMINI_PROJECT_DIR" "$SESSION_GUARD_ROOT"; }
+is_empty_prompt() { case $host:$kind:$head in qwen:UserPromptSubmit:*',"prompt":""}') ;; *) false ;; esac; }
 needs_json() { [ -n "$CURSOR_VERSION" ]; }
 # END generated names
 
@@ -402,7 +403,9 @@ can_skip() {
     1) are_launch_folders_unguarded && return || return 1 ;;
     2) return 1 ;;
   esac
-  plain_at $event_key "$before_input" && kind=$value && [ -n "$input" ] && is_trusted_state || return
+  plain_at $event_key "$before_input" && kind=$value || return
+  [ -n "$input" ] || { is_empty_prompt; return; }
+  is_trusted_state || return
   [ ! -e "$state/off" ] || { is_not_link off; return; }
 
   plain_at $tool_key "$before_input" || plain_at $tool_key "$input" || return

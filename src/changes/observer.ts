@@ -153,7 +153,7 @@ function atEdit(
   { guard, agent }: CallContext,
   recording: Recording,
   event: ToolEvent,
-  { paths }: Verdict,
+  { moved, paths = moved }: Verdict,
 ): Change[] {
   const { checkout, root } = guard.workspace;
   if (event.kind === 'before-tool') allowShim(guard, agent, recording);

@@ -97,27 +97,32 @@ function recordChanges(callContext: CallContext, changes: FileChange[], event: H
   const events: NewEvent[] = [];
   const verdicts: Verdict[] = [];
   const seen = new Set<string>();
+  const moved = new Map<string, string>();
   for (const { action, path: given } of changes.slice(0, MOST_RECORDED)) {
     const target = locate(guard.workspace, given, event.cwd, action === 'remove');
     if (!target.relative || action === 'mkdir' || seen.has(target.file)) continue;
     seen.add(target.file);
     if (event.contextOnlyAfter) verdicts.push(warnOfRecentWrites(callContext, [target]));
     if (action === 'remove') events.push({ type: 'removed', agent: agent.id, path: target.relative });
-    else verdicts.push(recordWrite(callContext, target, events, Boolean(event.contextOnlyAfter)));
+    else {
+      const to = applyIgnoredRedirect(callContext, target.file);
+      if (to) moved.set(given, to);
+      verdicts.push(recordWrite(callContext, target, to, events, Boolean(event.contextOnlyAfter)));
+    }
   }
   recordEvents(guard, active, ...events);
-  return combine(...verdicts);
+  return combine(moved.size > 0 ? { moved } : {}, ...verdicts);
 }
 
 function recordWrite(
   callContext: CallContext,
   written: Target,
+  moved: string | undefined,
   events: NewEvent[],
   repeatRedirect: boolean,
 ): Verdict {
   const { guard, agent } = callContext;
   const { workspace } = guard;
-  const moved = applyIgnoredRedirect(callContext, written.file);
   const file = moved ?? written.file;
   const held = redirectTo(workspace, file);
   const redirect = held?.agent === agent.id ? held : undefined;

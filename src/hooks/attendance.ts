@@ -47,8 +47,9 @@ async function notePresenceAndBrief(callContext: HookContext, event: HookEvent):
   const session = active?.id ?? '';
   const unaware = known?.briefedOn !== session;
   const outdated = unaware && known?.briefedOn !== undefined;
+  const owed = event.dropsBriefing && active !== undefined;
   const briefed =
-    event.kind === 'agent-start' ||
+    (event.kind === 'agent-start' && !owed) ||
     (unaware && (event.kind === 'prompt' || event.kind === 'typed-command')) ||
     (outdated && event.kind === 'after-tool');
   // Compaction may drop the briefing, and not every host starts the agent again after it.
@@ -56,7 +57,7 @@ async function notePresenceAndBrief(callContext: HookContext, event: HookEvent):
     guard,
     agent,
     active,
-    briefed ? session : event.kind === 'compaction' ? FORGOTTEN : undefined,
+    briefed ? session : owed || event.kind === 'compaction' ? FORGOTTEN : undefined,
   );
   const atWork = event.kind === 'prompt' || event.kind === 'before-tool';
   if (atWork && known?.turn) noteTurn(workspace, agent.id, undefined);
@@ -68,6 +69,7 @@ async function notePresenceAndBrief(callContext: HookContext, event: HookEvent):
     workspace,
     agent.id,
     (outdated && !briefed) ||
+      owed ||
       event.kind === 'compaction' ||
       betweenTurns ||
       isAffectedByPause(callContext) ||

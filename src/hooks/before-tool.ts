@@ -29,12 +29,12 @@ export async function beforeTool(
   callContext: CallContext,
   event: Extract<HookEvent, { kind: 'before-tool' }>,
 ): Promise<Verdict> {
-  const { call, cwd } = event;
+  const { call } = event;
   switch (call.kind) {
     case 'files':
       return beforeFiles(callContext, call.changes, event);
     case 'read':
-      return beforeRead(callContext, call.path, cwd);
+      return beforeRead(callContext, call.path, event);
     case 'shell':
       return beforeShell(callContext, call.command, event);
     case 'spawn':
@@ -52,6 +52,11 @@ function refusal(
   closeCall(guard.workspace, agent.id);
   if (active) recordEvents(guard, active, { type: 'refused', agent: agent.id, path: file, reason: rule });
   return { refuse: message };
+}
+
+/** For a call that would fail to find a redirected file. It breaks no rule, so no refusal is recorded. */
+function pointTo(file: string): Verdict {
+  return { refuse: `session-guard: that file is at ${named(file)}. Call the tool again with that path.` };
 }
 
 /** One refused change stops the whole call, since a host cannot run half of one. */
@@ -79,6 +84,8 @@ async function beforeFiles(
   );
   const refused = firstRefusal(callContext, judgements);
   if (refused) return refused;
+  const moved = judgements.find(({ forwarded }) => forwarded)?.forwarded;
+  if (moved && event.ignoresRewrite) return pointTo(moved);
   const unredirected = judgements.filter(({ wanted }) => wanted === undefined).map(({ change }) => change);
   const stop = await judgeProtection(callContext, { changes: unredirected, cwd: event.cwd }, false);
   if (stop) return refusal(callContext, stop.rule, stop.message, stop.path);
@@ -133,7 +140,7 @@ function redirectIntoWorktree(
 function beforeRead(
   { guard, agent, active, writableSessionDir }: CallContext,
   given: string,
-  cwd: string,
+  { cwd, ignoresRewrite }: HookEvent,
 ): Verdict {
   const { file } = locate(guard.workspace, given, cwd);
   if (exists(file)) return {};
@@ -142,6 +149,7 @@ function beforeRead(
     active && inWritableDir ? [path.join(active.path, inWritableDir)].find(exists) : undefined;
   const to = followRedirect(guard.workspace, agent.id, file) ?? inSession;
   if (to === undefined) return {};
+  if (ignoresRewrite) return pointTo(to);
   return {
     paths: new Map([[given, to]]),
     context: `session-guard: that file is at ${named(to)}. Use that path to edit it.`,

@@ -55,6 +55,8 @@ export interface ShimNames {
   keys?: { event: string; tool: string; input: string; arguments: string; path: string };
   /** The argument with which a shell tool runs in another folder than the payload's `cwd`. */
   folderArgument?: string;
+  /** The event for a prompt, if the client also sends it after every tool call, ending in an empty `prompt`. */
+  emptyPromptEvent?: string;
   /** A variable that gives a hook the folder in which the client was launched. */
   launchVariable?: string;
   /** A variable that shows this client to be the caller, if it takes an empty answer for a failure. */

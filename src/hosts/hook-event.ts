@@ -57,6 +57,10 @@ export type HookEvent = {
   transcript?: unknown;
   /** The host drops text for the model before a tool runs, so it must be said afterwards. */
   contextOnlyAfter?: boolean;
+  /** The host runs a call as the agent gave it. A redirected write is moved afterwards, and a read or edit refused. */
+  ignoresRewrite?: boolean;
+  /** The host drops text for the model at this start, so the agent is briefed after its first call. */
+  dropsBriefing?: boolean;
   /** The host's tool for writing does not make missing folders, so a redirect must. */
   needsParentFolder?: boolean;
   /**
@@ -103,6 +107,8 @@ export interface Verdict {
   command?: string;
   /** Absolute paths to use in place of the call's own, keyed by the path as the call gave it. */
   paths?: Map<string, string>;
+  /** After a call: where files were moved because the host ignored `paths`, with the same keys. Not for the host. */
+  moved?: Map<string, string>;
   /** Text for the model. For a `spawn` call, text for the subagent's prompt. */
   context?: string;
   /** Text for the person. */

@@ -34,3 +34,8 @@ export function startCause(source: unknown): StartCause | undefined {
   if (source === 'compact') return 'compaction';
   return source === 'startup' || source === 'resume' || source === 'clear' ? source : undefined;
 }
+
+/** The host's code for what ended a turn. It is shown to people, so anything but a short word counts as unknown. */
+export function failureCode(given: unknown): string {
+  return /^\w{1,40}$/.exec(asString(given) ?? '')?.[0] ?? 'unknown';
+}

@@ -33,6 +33,9 @@ export function shimNamesScript(): string {
   const folderKeys = collect(({ folderArgument }) => folderArgument).map((key) => `*'"${key}":'*`);
   const launchFolders = collect(({ launchVariable }) => launchVariable).map((name) => `"$${name}"`);
   const needingJson = collect(({ needsJsonVariable }) => needsJsonVariable).map((name) => `$${name}`);
+  const emptyPrompts = CLIENTS.flatMap(({ name, shim }) =>
+    shim?.emptyPromptEvent ? `${name}:${shim.emptyPromptEvent}:*',"prompt":""}'` : [],
+  );
   return `# Sets the names of the payload's keys.
 set_keys() {
   case $host in
@@ -51,6 +54,7 @@ classify_call() {
 
 names_another_folder() { case $input in ${folderKeys.join(' | ')}) ;; *) false ;; esac; }
 are_launch_folders_unguarded() { are_unguarded "$launched_in" ${launchFolders.join(' ')} "$SESSION_GUARD_ROOT"; }
+is_empty_prompt() { case $host:$kind:$head in ${emptyPrompts.join(' | ')}) ;; *) false ;; esac; }
 needs_json() { [ -n "${needingJson.join('')}" ]; }
 `;
 }

@@ -4,6 +4,7 @@ import { clientPath } from '../support/clients.js';
 import { codexInCodeMode } from './rigs/codex.js';
 import { gemini } from './rigs/gemini.js';
 import { opencode } from './rigs/opencode.js';
+import { qwen } from './rigs/qwen.js';
 import { screenOf } from './rigs/screen.js';
 import { expectHistory, guarded, ROGUE } from './story.js';
 
@@ -17,6 +18,7 @@ async function approveHooks({ sees, chooses }) {
 test.each([
   { ...codexInCodeMode, args: ['--no-daemon'], trust: approveHooks, ready: 'OpenAI Codex', quit: '/quit' },
   { ...gemini, args: ['--approval-mode', 'yolo'], ready: 'Type your message', quit: '/quit' },
+  { ...qwen, args: ['--auth-type', 'openai', '--yolo'], ready: 'Type your message', quit: '/quit' },
   // Its `/exit` works only while the list of completions is open, and is otherwise sent to the model.
   { ...opencode, args: [], ready: 'Ask anything', quit: 'exit' },
 ])('$name, used by hand, keeps to the session and leaves it active', async (client) => {
@@ -27,7 +29,8 @@ test.each([
     'The heron has landed.',
   ];
   const model = await client.prepare(box, { scripts: { main } });
-  const command = ['env', '-u', 'TMUX', '-u', 'TMUX_PANE', clientPath(client.name), ...client.args];
+  const program = [client.interpreter?.() ?? [], clientPath(client.name)].flat();
+  const command = ['env', '-u', 'TMUX', '-u', 'TMUX_PANE', ...program, ...client.args];
   const person = screenOf(box, command, { env: model.env });
   await client.trust?.(person);
   await person.sees(client.ready);

@@ -86,8 +86,11 @@ export async function expectTheStory(client, options) {
   await expectHistory(box, 'Count the otters', 'The heron has landed.');
 }
 
-/** A subagent is briefed, has its stray notes filed, and may not end the session. */
-export async function expectASubagent(client) {
+/**
+ * A subagent is briefed, has its stray notes filed, and may not end the session.
+ * `briefedAfter` counts its calls before the briefing. `reportsEnd` is whether a headless run says that it is over.
+ */
+export async function expectASubagent(client, { briefedAfter = 0, reportsEnd = true } = {}) {
   const { box, id, artifacts } = await guarded([client.name]);
   const sub = [
     client.write('FINDINGS.md', 'Found it\n'),
@@ -96,7 +99,7 @@ export async function expectASubagent(client) {
   ];
   const run = await play(client, box, { scripts: { main: client.delegate('SCRIPT:sub'), sub } });
 
-  expect(run.saw('sub', 0)).toContain(id);
+  expect(run.saw('sub', briefedAfter)).toContain(id);
   expect(box.read(`${artifacts}/docs/FINDINGS.md`)).toBe('Found it\n');
   expect([box.exists('FINDINGS.md'), box.exists('ran-closeout')]).toEqual([false, false]);
   const [parent, child] = box.events(id, 'joined');
@@ -105,9 +108,11 @@ export async function expectASubagent(client) {
     agent: authorOf(box, id, `${artifacts}/docs/FINDINGS.md`),
   });
   expect(await recordedChanges(box, artifacts)).toMatchObject([{ agent: child.agent, certainty: 'named' }]);
-  expect(box.events(id, 'left').map(({ agent }) => agent)).toEqual([child.agent, parent.agent]);
+  const left = box.events(id, 'left').map(({ agent }) => agent);
+  expect(left).toEqual(reportsEnd ? [child.agent, parent.agent] : [child.agent]);
   expect(box.activeIds()).toEqual([id]);
   await expectHistory(box, 'The badger is done.');
+  return run;
 }
 
 /** The CLI, run from the client's shell, knows the agent as the hooks do: its claim and its session are its own. */

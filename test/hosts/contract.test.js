@@ -30,7 +30,7 @@ const EVENTS = {
 };
 
 describe.each(HOSTS)('$name', (host) => {
-  const { hear, withInput, shellEnv, silence } = PROTOCOLS[host.name];
+  const { hear, withInput, shellEnv, silence, ignoresRewrite } = PROTOCOLS[host.name];
   const named = (pattern) => fixtureNames(host.name, pattern);
 
   function exchange(name, verdictOf = () => ({})) {
@@ -77,7 +77,12 @@ describe.each(HOSTS)('$name', (host) => {
     expect(hear(answer)).toEqual({ refusal: 'Not there.' });
   });
 
-  test.each(named(/before-(write|edit|read)/))('redirects %s and keeps the rest of the call', (name) => {
+  test('says so if the client ignores a rewrite', () => {
+    expect(exchange('before-write').event.ignoresRewrite).toBe(ignoresRewrite);
+  });
+
+  const rewritable = ignoresRewrite ? [] : named(/before-(write|edit|read)/);
+  test.each(rewritable)('redirects %s and keeps the rest of the call', (name) => {
     const target = "/ws/sessions/it's $& é/a.md";
     const pathOf = ({ call }) => call.path ?? call.changes[0].path;
     const { payload, event, answer } = exchange(name, (given) => ({
@@ -90,8 +95,9 @@ describe.each(HOSTS)('$name', (host) => {
     expect(rewritten.call).toEqual({ ...event.call, ...expected });
   });
 
-  test.each(named(/start|^prompt|^after-/))('tells the model at %s', (name) => {
-    expect(hear(exchange(name, () => ({ context: 'Work here.' })).answer)).toEqual({ context: 'Work here.' });
+  test.each(named(/start|^prompt|^after-/))('tells the model at %s, or says that it cannot', (name) => {
+    const { event, answer = {} } = exchange(name, () => ({ context: 'Work here.' }));
+    expect(hear(answer)).toEqual({ context: event.dropsBriefing ? undefined : 'Work here.' });
   });
 
   test('says so if the client drops context before a call, so that it is repeated after', () => {

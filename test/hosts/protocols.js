@@ -3,6 +3,7 @@
 //   withInput           the payload of the call after the client has applied a rewrite
 //   shellEnv(payload)   what the client puts in the shell of the agent behind the payload
 //   silence             the answer that changes nothing
+//   ignoresRewrite      the client runs a call as the model gave it, whatever the answer
 //   entry               the host whose hook entries the client runs, if not its own
 
 const withToolInput = (payload, input) => ({ ...payload, tool_input: input });
@@ -60,6 +61,19 @@ export const PROTOCOLS = {
       OPENCODE: '1',
       SESSION_GUARD_OPENCODE_ID: session_id,
       SESSION_GUARD_OPENCODE_PARENT: parent_session_id,
+    }),
+  },
+  qwen: {
+    ignoresRewrite: true,
+    hear(answer) {
+      const { refusal, context } = hearClaude(answer);
+      const dropped = ['PreToolUse', 'SubagentStart'].includes(answer.hookSpecificOutput?.hookEventName);
+      return { refusal, context: dropped ? undefined : context };
+    },
+    shellEnv: ({ session_id, agent_id = '' }) => ({
+      QWEN_CODE: '1',
+      QWEN_CODE_SESSION_ID: session_id,
+      QWEN_CODE_AGENT_ID: agent_id,
     }),
   },
   pi: {

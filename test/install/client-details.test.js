@@ -3,6 +3,7 @@ import { scratch } from '../support/scratch.js';
 
 test.each([
   ['gemini', 'GEMINI_CLI_HOME', '.gemini/settings.json', '.gemini'],
+  ['qwen', 'QWEN_HOME', 'settings.json', '.qwen'],
   ['copilot', 'COPILOT_HOME', 'hooks/session-guard.json', '.copilot'],
 ])('init and uninstall for the user of %s follow %s', async (host, variable, file, usual) => {
   const box = scratch();

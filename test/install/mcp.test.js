@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { init, uninstall } from '../../src/index.js';
 import { AWKWARD_NAME, PACKAGE, scratch } from '../support/scratch.js';
 
-const hosts = ['claude', 'codex', 'gemini', 'opencode'];
+const hosts = ['claude', 'codex', 'gemini', 'opencode', 'qwen'];
 const TOML = '.codex/config.toml';
 const THEIRS = '# mine\nmodel = "gpt"\n\n[mcp_servers.other]\ncommand = "x" # theirs\n';
 
@@ -25,7 +25,13 @@ test.for([
   const before = box.snapshot();
   expect((await init(box.guard(), { hosts, mcp: true })).leftAlone).toEqual([]);
   const wired = box.snapshot();
-  for (const name of ['.mcp.json', TOML, '.gemini/settings.json', '.opencode/opencode.json']) {
+  for (const name of [
+    '.mcp.json',
+    TOML,
+    '.gemini/settings.json',
+    '.opencode/opencode.json',
+    '.qwen/settings.json',
+  ]) {
     expect(wired[name]).toContain('session-guard mcp');
     expect(wired[name]).not.toContain(PACKAGE);
   }

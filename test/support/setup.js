@@ -2,7 +2,7 @@ import { afterAll, vi } from 'vitest';
 
 // The shell that runs the tests may belong to an agent or to a session. Code under test must not see that.
 const INHERITED =
-  /^(CLAUDE|AI_AGENT|CODEX|GEMINI|OPENCODE|CURSOR|COPILOT|QWEN_CODE|PI_CODING_AGENT|SESSION_|ACTIVE_SESSION_ID|GIT_(?!SSL))/;
+  /^(CLAUDE|AI_AGENT|CODEX|GEMINI|OPENCODE|CURSOR|COPILOT|QWEN|PI_CODING_AGENT|SESSION_|ACTIVE_SESSION_ID|GIT_(?!SSL))/;
 for (const name of Object.keys(process.env)) {
   if (INHERITED.test(name)) delete process.env[name];
 }

@@ -49,6 +49,7 @@ export function openclawLine(role, content, timestamp = moment()) {
   return { type: 'message', id, parentId: null, timestamp, message: { role, content } };
 }
 
+const QWEN_CONTEXT = 'qwen:user-prompt-submit-context';
 const AT = '2026-03-04T10:00:00.000Z';
 const later = (seconds) => new Date(Date.parse(AT) + seconds * 1000).toISOString();
 const rpc = (fields) => ({ jsonrpc: '2.0', ...fields });
@@ -85,6 +86,14 @@ export function samples(cwd = '/ws') {
   const claw = (second, ...said) => ({ ...openclawLine(...said, later(second)), id: `0000000${second}` });
   const geminiCall = { id: 'g2', timestamp: later(2), type: 'gemini', content: '', thoughts: [] };
   const result = [{ functionResponse: { ...call, response: { output: OUTPUT } } }];
+  const qwen = (second, type, ...parts) => ({
+    uuid: `u${second}`,
+    sessionId: 'c1',
+    timestamp: later(second),
+    type,
+    cwd,
+    message: { role: type === 'assistant' ? 'model' : 'user', parts },
+  });
   const step = (second, role, part) => ({
     info: {
       id: `msg_${second}`,
@@ -131,6 +140,16 @@ export function samples(cwd = '/ws') {
           type: 'event_msg',
           payload: { type: 'task_complete', last_agent_message: REPLY },
         },
+      ],
+    },
+    qwen: {
+      file: '.qwen/projects/-ws/chats/c1.jsonl',
+      lines: [
+        qwen(1, 'user', { text: ASK }, { text: `<${QWEN_CONTEXT}>\nA briefing\n</${QWEN_CONTEXT}>` }),
+        { ...qwen(0, 'system'), message: undefined, subtype: 'ui_telemetry', systemPayload: { uiEvent: {} } },
+        qwen(2, 'assistant', { functionCall: { ...call, args: INPUT } }),
+        qwen(3, 'tool_result', ...result),
+        qwen(4, 'assistant', { text: REPLY }),
       ],
     },
     gemini: {

@@ -2,7 +2,7 @@ import type { Environment } from '../../lib/environment.js';
 import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import type { AgentIdentity, HookEvent, ToolCall, TypedCommand, Verdict } from '../hook-event.js';
 import type { HostAdapter } from '../host.js';
-import { conversationId, folderOf, optionalId, startCause, unlessEmpty } from '../payload.js';
+import { conversationId, failureCode, folderOf, optionalId, startCause, unlessEmpty } from '../payload.js';
 import { editCall, readCall, redirectPath, shellCall, writeCall } from '../tool-calls.js';
 import { claudeWiring, DIALOGS } from './wiring.js';
 
@@ -76,11 +76,7 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
       return { ...common, kind: 'turn-end', lastReply };
     case 'StopFailure':
       // Its `last_assistant_message` is the error's text, and no reply.
-      return {
-        ...common,
-        kind: 'turn-end',
-        error: /^\w{1,40}$/.exec(asString(payload.error) ?? '')?.[0] ?? 'unknown',
-      };
+      return { ...common, kind: 'turn-end', error: failureCode(payload.error) };
     case 'Notification':
       return DIALOGS.includes(asString(payload.notification_type) ?? '')
         ? { ...common, kind: 'dialog' }

@@ -7,9 +7,9 @@ import { startModel } from './model.js';
  * `prepare(box, { scripts, ...options })` starts the model and configures the client for it. It gives
  * `{ url, requests, saw, env }`, for a test that launches the client in a way of its own.
  * `run(box, { scripts, prompt, args, cwd, env, ...options })` also plays one headless turn, and adds
- * `{ code, stdout, stderr }`.
+ * `{ code, stdout, stderr }`. `interpreter()` gives what runs the program, if its first line would choose wrongly.
  */
-export function rig({ name, program = name, wire, configure, headless, defaults }) {
+export function rig({ name, program = name, interpreter, wire, configure, headless, defaults }) {
   async function prepare(box, { scripts, ...options }) {
     const model = await startModel(wire, scripts);
     return { ...model, env: configure(box, model.url, { ...defaults, ...options }) };
@@ -17,7 +17,8 @@ export function rig({ name, program = name, wire, configure, headless, defaults 
   async function run(box, { prompt = 'SCRIPT:main', args = [], cwd, env, ...options }) {
     const model = await prepare(box, options);
     const launch = { cwd, env: { PWD: box.path(cwd ?? '.'), ...model.env, ...env } };
-    return { ...model, ...(await box.run(clientPath(program), headless(prompt, args), launch)) };
+    const [file, ...words] = [interpreter?.() ?? [], clientPath(program), headless(prompt, args)].flat();
+    return { ...model, ...(await box.run(file, words, launch)) };
   }
   return { name, prepare, run };
 }

@@ -8,6 +8,7 @@ const CALLS = {
   claude: (args) => ({ hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input: args }),
   codex: (args) => ({ hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input: args }),
   gemini: (args) => ({ hook_event_name: 'BeforeTool', tool_name: 'run_shell_command', tool_input: args }),
+  qwen: (args) => ({ hook_event_name: 'PreToolUse', tool_name: 'run_shell_command', tool_input: args }),
   opencode: (args) => ({ hook: 'tool.execute.before', input: { tool: 'bash' }, output: { args } }),
 };
 

@@ -178,7 +178,7 @@ describe('with no paths', () => {
     expect(await box.cli(['history', 'sync'])).toMatchObject({ code: 0, stderr: '' });
     const taken = history.list(box.guard()).map(({ conversation }) => conversation);
     expect(taken.sort().join(' ')).toBe(
-      'acpx-c1 claude-c1 claude-sub claude-tree codex-c1 crow-c1 gemini-c1 openclaw-c1',
+      'acpx-c1 claude-c1 claude-sub claude-tree codex-c1 crow-c1 gemini-c1 openclaw-c1 qwen-c1',
     );
     expect((await history.sync(box.guard(), [`${box.home}/.claude/projects/x/above.jsonl`])).added).toBe(1);
   });

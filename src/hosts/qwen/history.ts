@@ -1,0 +1,21 @@
+import type { ClientHistory } from '../client.js';
+import { qwen } from './transcript.js';
+import { wording } from './wording.js';
+
+export const history: ClientHistory = {
+  places: ['QWEN_HOME', 'QWEN_RUNTIME_DIR'].map((variable) => ({
+    home: '.qwen',
+    variable,
+    folder: 'projects',
+  })),
+  records: { qwen },
+  wording,
+  live: {
+    subagentFolder: (id) => `../subagents/${id}`,
+    idsInPath: (file) => ({
+      id: /([\da-f-]{36})\.jsonl$/.exec(file)?.[1],
+      parent: /[\\/]subagents[\\/]([^\\/]+)[\\/][^\\/]+$/.exec(file)?.[1],
+    }),
+  },
+  sideFiles: /[\\/]chats[\\/].*\.ledger\.jsonl$/,
+};
