@@ -1,13 +1,14 @@
 // A marker keeps what was forgotten from being recorded again. It holds salted hashes, never the text or the id.
 import path from 'node:path';
-import { isObject, prettyJson } from '../../lib/json.js';
-import { refuseNewerFormat } from '../../lib/stored-json.js';
+import { GuardError } from '../../lib/errors.js';
+import { objectOf, prettyJson } from '../../lib/json.js';
+import { parseStored, refuseNewerFormat } from '../../lib/stored-json.js';
 import {
   listFolder,
   lstatOf,
   makeFolder,
   makePrivateFolder,
-  readNote,
+  readText,
   replaceFile,
 } from '../../workspace/files.js';
 import { within } from '../../workspace/paths.js';
@@ -25,6 +26,7 @@ import {
 } from './rules.js';
 
 const MARKER_FORMAT = 1;
+const MARKER_NAME = /^[\da-f]{32}\.json$/;
 
 interface Marker {
   format: number;
@@ -107,10 +109,27 @@ function readMarkers(workspace: Workspace): Marker[] {
   return listFolder(folder).flatMap((entry) => {
     const file = path.join(folder, entry.name);
     if (!entry.isFile() || !entry.name.endsWith('.json') || cameWithClone(workspace, file)) return [];
-    const marker = readNote<Partial<Marker>>(file);
+    const marker = parseMarker(readText(file) ?? '');
     refuseNewerFormat(file, marker?.format, MARKER_FORMAT);
-    return isMarker(marker) ? marker : [];
+    if (isMarker(marker)) return marker;
+    if (!MARKER_NAME.test(entry.name)) return [];
+    // Passing over it would let the forgotten text be recorded again, with nobody told.
+    throw new GuardError(
+      'damaged',
+      `${file} is damaged, so the guard cannot tell what must stay forgotten.`,
+      {
+        hints: ['Delete it, then run `session-guard history forget` again for what it covered.'],
+      },
+    );
   });
+}
+
+function parseMarker(text: string): Partial<Marker> | undefined {
+  try {
+    return parseStored(text);
+  } catch {
+    return undefined;
+  }
 }
 
 /** A repository must not be able to blank what is said in its clones. Git is asked only if the mode is not ours. */
@@ -119,8 +138,13 @@ function cameWithClone({ root }: Workspace, file: string): boolean {
   return Boolean(trackedUnder(root, within(root, file) ?? file)?.length);
 }
 
+function isFingerprint(value: unknown): boolean {
+  const { length, checksum, digest } = objectOf(value);
+  return typeof length === 'number' && typeof checksum === 'number' && typeof digest === 'string';
+}
+
 function isMarker(marker: Partial<Marker> | undefined): marker is Marker {
   const { at, salt, texts, conversations } = marker ?? {};
-  const hasLists = Array.isArray(texts) && texts.every(isObject) && Array.isArray(conversations);
+  const hasLists = Array.isArray(texts) && texts.every(isFingerprint) && Array.isArray(conversations);
   return typeof at === 'string' && typeof salt === 'string' && hasLists;
 }
