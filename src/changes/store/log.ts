@@ -111,6 +111,15 @@ export function parseChange(line: string): Change | undefined {
   }
 }
 
+/** The files that have lines which readers skip, each with how many. */
+export function damageInLog(record: ChangeRecord): { file: string; lines: number }[] {
+  return logFiles(record).flatMap((file) => {
+    const lines = bytesOf(file).toString().split('\n');
+    const damaged = lines.filter((line) => line.trim() !== '' && !parseChange(line));
+    return damaged.length > 0 ? { file, lines: damaged.length } : [];
+  });
+}
+
 export function serialise(changes: Change[]): string {
   return changes.map((change) => `${JSON.stringify(change)}\n`).join('');
 }

@@ -1,6 +1,7 @@
 // Prompts are kept apart from the log, one file each, so that forgetting a text rewrites only these.
 import path from 'node:path';
 import type { AgentIdentity } from '../../hosts/hook-event.js';
+import { asString } from '../../lib/json.js';
 import { listFolder, readNote, removeFile, statOf, uniqueToken, writeNote } from '../../workspace/files.js';
 import { fileKey } from '../../workspace/paths.js';
 import type { ChangeRecord } from './location.js';
@@ -46,7 +47,7 @@ export function currentPrompt(record: ChangeRecord, agent: string): string | und
 }
 
 export function readPrompt(record: ChangeRecord, id: string): string | undefined {
-  return readNote<Prompt>(promptFile(record, id))?.text;
+  return asString(readNote(promptFile(record, id))?.text);
 }
 
 /** Passes every prompt through `edit`, where undefined deletes it. Returns how many it altered. */
@@ -58,7 +59,8 @@ export function editPrompts(
   let altered = 0;
   for (const { name } of listFolder(path.join(record.store, 'prompts'))) {
     const file = path.join(record.store, 'prompts', name);
-    const prompt = readNote<Prompt>(file) ?? { agent: '', text: '' };
+    const stored = readNote<Prompt>(file);
+    const prompt = { agent: '', ...stored, text: asString(stored?.text) ?? '' };
     const edited = edit(prompt, name);
     if (edited === prompt.text) continue;
     altered++;

@@ -1,8 +1,15 @@
 import type { Guard } from '../../agents/guard.js';
 import { foreignRepositories, isTooSlow } from '../../changes/capture.js';
-import { checkStore, findGit, isWritable, locateRecord, readScanState } from '../../changes/store.js';
+import {
+  checkStore,
+  damageInLog,
+  findGit,
+  isWritable,
+  locateRecord,
+  readScanState,
+} from '../../changes/store.js';
 import { asGuardError } from '../../lib/errors.js';
-import { named } from '../../lib/text.js';
+import { named, plural } from '../../lib/text.js';
 import { byHand, type Finding } from '../findings.js';
 
 /** Whatever keeps changes from being recorded, unless the config asks for that. */
@@ -41,6 +48,13 @@ export function changeFindings(guard: Guard): Finding[] {
       'fault',
     );
   }
+  for (const { file, lines } of damageInLog(record))
+    add(
+      'changes-damaged',
+      `${named(file)} has ${plural(lines, 'line')} that cannot be read, so changes may be missing.`,
+      'Each line must be one JSON object, in UTF-8. Mend those lines, or delete them.',
+      'untidy',
+    );
   const state = readScanState(record);
   if (isTooSlow(state))
     add(
