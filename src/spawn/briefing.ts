@@ -8,7 +8,7 @@ import { ARTIFACT_KINDS } from '../workspace/layout.js';
 const MOST_CHARACTERS = 2000;
 
 const COMMANDS =
-  '`session-guard recall <question>` searches earlier conversations and notes, `session-guard changes` shows who changed what, and `session-guard promote <artifact>` moves an artifact into the project.';
+  '`session-guard recall <question>` searches earlier conversations and notes, `session-guard changes` shows who changed what, and `session-guard promote <artifact>` copies an artifact into the project.';
 
 export const NO_SESSION_BRIEFING = `session-guard: no work session is active. Project files can be edited as usual. Do not create folders under sessions/ by hand.\n${COMMANDS}`;
 

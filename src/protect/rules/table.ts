@@ -1,4 +1,4 @@
-// The table in docs/protecting-work.md. Paths are absolute.
+// The table in docs/guides/protecting-work.md. Paths are absolute.
 import type { Claim } from '../../claims/rules.js';
 import type { Difference, GitEffect } from '../../shell/git/types.js';
 import { droppedLines, type NumberedLine } from './lines.js';
