@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { history } from '../../src/index.js';
+import { doctor, history } from '../../src/index.js';
 import { scratch } from '../support/scratch.js';
 import { KEY, texts } from './leaked.js';
 
@@ -28,4 +28,5 @@ test.each([
   const { box, marker, say } = await withMarker(edit);
   expect(say).toThrow(expect.objectContaining({ code: 'damaged', message: expect.stringContaining(marker) }));
   expect(texts(box.guard())).toEqual([]);
+  expect(await doctor(box.guard())).toMatchObject([{ code: 'damaged-marker', severity: 'fault' }]);
 });

@@ -1,8 +1,19 @@
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
+import { readForgotten } from '../../history/forgotten.js';
 import { everyPlace, historyFolder, JOURNAL_EXTENSION, journalAt } from '../../history/journal.js';
 import { listFolder } from '../../workspace/files.js';
 import { byHand, errorFinding, type Finding } from '../findings.js';
+
+/** A marker of `history forget` that cannot be read stops all recording. */
+export function markerFindings({ workspace }: Guard): Finding[] {
+  try {
+    readForgotten(workspace);
+    return [];
+  } catch (error) {
+    return [errorFinding('damaged-marker', error, 'Make the file readable.')];
+  }
+}
 
 /** Finds entries that are named like a journal but cannot be opened as one. It reads only headers. */
 export function historyFindings({ workspace }: Guard): Finding[] {

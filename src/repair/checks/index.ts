@@ -4,7 +4,7 @@ import { changeFindings } from './changes.js';
 import { cloneFindings } from './clone.js';
 import { configFindings } from './config.js';
 import { gitFindings } from './git.js';
-import { historyFindings } from './history.js';
+import { historyFindings, markerFindings } from './history.js';
 import { hookFindings } from './hooks.js';
 import { intentFindings } from './intent.js';
 import { layoutFindings } from './layout.js';
@@ -19,6 +19,7 @@ export const CHECKS: Record<string, Check> = {
   intent: intentFindings,
   sessions: sessionFindings,
   history: historyFindings,
+  markers: markerFindings,
   sinks: sinkFindings,
   changes: changeFindings,
   hooks: hookFindings,
