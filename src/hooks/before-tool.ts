@@ -11,6 +11,7 @@ import { liveAgents } from '../sessions/active.js';
 import { approvalFor, STOP_VERBS } from '../sessions/consent.js';
 import { describeEnding } from '../sessions/consent-question.js';
 import { recordEvents } from '../sessions/events.js';
+import { messageForRecord } from '../sessions/refusal-record.js';
 import { errorText } from '../sessions/refusals.js';
 import { isClientWorktree } from '../workspace/client-worktrees.js';
 import { exists, makeFolder } from '../workspace/files.js';
@@ -50,7 +51,14 @@ function refusal(
 ): Verdict {
   // No after-tool event will follow.
   closeCall(guard.workspace, agent.id);
-  if (active) recordEvents(guard, active, { type: 'refused', agent: agent.id, path: file, reason: rule });
+  if (active)
+    recordEvents(guard, active, {
+      type: 'refused',
+      agent: agent.id,
+      path: file,
+      reason: rule,
+      message: messageForRecord(guard.workspace, message),
+    });
   return { refuse: message };
 }
 

@@ -7,7 +7,8 @@ import { liveAgents } from '../sessions/active.js';
 import type { Step } from '../sessions/commit/intent.js';
 import { type Plan, transact } from '../sessions/commit/transaction.js';
 import { recordEvents } from '../sessions/events.js';
-import { consentVoidError, sessionActiveError } from '../sessions/refusals.js';
+import { messageForRecord } from '../sessions/refusal-record.js';
+import { consentVoidError, errorText, sessionActiveError } from '../sessions/refusals.js';
 import type { SessionScan } from '../sessions/scan.js';
 import { activePeriodOf, type Session } from '../sessions/session.js';
 import { readSession, sessionFolder } from '../sessions/store.js';
@@ -120,6 +121,11 @@ function reread({ workspace }: Guard, id: string): Session {
 
 function recordRefusal(guard: Guard, active: Session | undefined, error: GuardError): GuardError {
   if (active)
-    recordEvents(guard, active, { type: 'start-refused', agent: actorName(guard.actor), reason: error.code });
+    recordEvents(guard, active, {
+      type: 'start-refused',
+      agent: actorName(guard.actor),
+      reason: error.code,
+      message: messageForRecord(guard.workspace, errorText(error)),
+    });
   return error;
 }

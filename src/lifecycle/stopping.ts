@@ -1,4 +1,5 @@
 // What `closeout` and `pause` share: which session is meant, and who may stop the work in it.
+
 import { takeCallerNote } from '../agents/caller-notes.js';
 import type { Guard } from '../agents/guard.js';
 import type { AgentPresence } from '../agents/identity.js';
@@ -6,7 +7,8 @@ import { liveAgents, noticeStaleId, requireActive } from '../sessions/active.js'
 import type { Step } from '../sessions/commit/intent.js';
 import { decideConsent, STOP_VERBS, type StopAction } from '../sessions/consent.js';
 import { recordEvents } from '../sessions/events.js';
-import { notAllowedError } from '../sessions/refusals.js';
+import { messageForRecord } from '../sessions/refusal-record.js';
+import { errorText, notAllowedError } from '../sessions/refusals.js';
 import { ownerOf, type Session } from '../sessions/session.js';
 import { findSession, scanSessions } from '../sessions/store.js';
 
@@ -30,9 +32,15 @@ export function requireStopConsent(guard: Guard, action: StopAction, session: Se
   });
   if (consent.verdict !== 'refuse') return;
   const active = session.status === 'active' ? session : undefined;
+  const error = notAllowedError(consent.denial, `${STOP_VERBS[action]} ${session.id}`, active);
   if (active && guard.actor.kind === 'agent')
-    recordEvents(guard, active, { type: 'refused', agent: guard.actor.agent.id || 'agent', reason: action });
-  throw notAllowedError(consent.denial, `${STOP_VERBS[action]} ${session.id}`, active);
+    recordEvents(guard, active, {
+      type: 'refused',
+      agent: guard.actor.agent.id || 'agent',
+      reason: action,
+      message: messageForRecord(guard.workspace, errorText(error)),
+    });
+  throw error;
 }
 
 /**

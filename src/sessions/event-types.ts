@@ -30,7 +30,7 @@ export type EventType =
   | 'history-loaded'
   | 'history-damaged';
 
-/** One line of `events.jsonl`. It holds ids, paths and figures: never file contents or command lines. */
+/** One line of `events.jsonl`. It holds ids, paths, figures and the guard's words: never file contents or a caller's command lines. */
 export interface SessionEvent {
   at: string;
   type: EventType;
@@ -48,6 +48,10 @@ export interface SessionEvent {
   conversation?: string;
   /** The rule behind a redirect or refusal, the reason for an ending, or how approval was given. */
   reason?: string;
+  /** What a refused caller was told. */
+  message?: string;
+  /** For `folded`, its first files, relative to the workspace. */
+  moves?: { from: string; path: string }[];
   count?: number;
   ms?: number;
   /** Set on events that a recovery may append again; readers keep the first of each key. */

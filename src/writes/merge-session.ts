@@ -8,6 +8,10 @@ import type { Session, SessionFolder } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';
 import { exists, lstatOf, makePrivateFolder, walk } from '../workspace/files.js';
 import { firstFree, HISTORY_FOLDER, METADATA_FILE, mergedPath } from '../workspace/layout.js';
+import { within } from '../workspace/paths.js';
+
+/** The event is one line of the log, however large the tree. */
+const MOST_RECORDED = 200;
 
 /** Absolute paths. */
 export interface Move {
@@ -24,11 +28,15 @@ export async function mergeInto(guard: Guard, source: SessionFolder, active: Ses
     // Another hook may have merged it already.
     if (!exists(source.path)) return { result: [] };
     const planned = planMoves(source, active);
+    const relative = (file: string): string => within(guard.workspace.root, file) ?? file;
     const event = {
       type: 'folded',
       agent: actorName(guard.actor),
       from: source.id,
       count: planned.length,
+      moves: planned
+        .slice(0, MOST_RECORDED)
+        .map(({ from, to }) => ({ from: relative(from), path: relative(to) })),
     } as const;
     const steps = planned.map(({ from, to }): Step => ({ do: 'move', path: from, to }));
     return {

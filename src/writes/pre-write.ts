@@ -3,6 +3,7 @@ import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { peekActive } from '../sessions/active.js';
 import { recordEvents } from '../sessions/events.js';
+import { messageForRecord } from '../sessions/refusal-record.js';
 import { makeFolder } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
 import { callContextOf } from './call-context.js';
@@ -24,7 +25,13 @@ export function preWrite(guard: Guard, file: string): string {
   const { rule, relative, wanted } = judged;
   if (judged.refusal) {
     if (active)
-      recordEvents(guard, active, { type: 'refused', agent: agent.id, path: relative, reason: rule });
+      recordEvents(guard, active, {
+        type: 'refused',
+        agent: agent.id,
+        path: relative,
+        reason: rule,
+        message: messageForRecord(guard.workspace, judged.refusal.message),
+      });
     throw new GuardError('not-allowed', judged.refusal.message, { facts: { rule } });
   }
   if (!active || wanted === undefined) return file;
