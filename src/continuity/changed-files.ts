@@ -21,17 +21,32 @@ export function sessionDiffstat(guard: Guard, session: Session, since?: string):
 
 /** The latest first. Where the record has nothing, as when it is off, the session's events name what was written. */
 export function touchedFiles(guard: Guard, session: Session): TouchedFile[] {
+  const recorded = filesInRecord(guard, session);
+  if (recorded.length > 0) return recorded;
+  return byFile(
+    readRecord(guard, session).events.flatMap(({ type, path, agent }) =>
+      path && (type === 'wrote' || type === 'removed') ? { path, agent, deleted: type === 'removed' } : [],
+    ),
+  );
+}
+
+/** The latest first, by the record of changes alone. */
+export function filesInRecord(guard: Guard, session: Session, since?: string): TouchedFile[] {
+  return byFile(
+    changesIn(guard, session, since).flatMap(({ agent, files }) =>
+      files.map(({ path, after }) => ({ path, agent, deleted: !after })),
+    ),
+  );
+}
+
+function byFile(touches: { path: string; agent?: string; deleted: boolean }[]): TouchedFile[] {
   const files = new Map<string, TouchedFile>();
-  const touch = (path: string, agent: string | undefined, deleted: boolean): void => {
+  for (const { path, agent, deleted } of touches) {
     const agents = files.get(path)?.agents ?? [];
     if (agent && !agents.includes(agent)) agents.push(agent);
     files.delete(path);
     files.set(path, { path, agents, deleted });
-  };
-  for (const change of changesIn(guard, session))
-    for (const { path, after } of change.files) touch(path, change.agent, !after);
-  for (const { type, path, agent } of files.size > 0 ? [] : readRecord(guard, session).events)
-    if (path && (type === 'wrote' || type === 'removed')) touch(path, agent, type === 'removed');
+  }
   return [...files.values()].reverse();
 }
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
-import { sessionDiffstat } from '../../continuity/changed-files.js';
+import { filesInRecord, sessionDiffstat } from '../../continuity/changed-files.js';
 import { findTodos } from '../../continuity/todos.js';
 import { readForgotten } from '../../history/forgotten.js';
 import { asString } from '../../lib/json.js';
@@ -43,6 +43,7 @@ export async function gatherSummaryFacts(
     events,
     changedFiles,
     diffstat,
+    touched: filesInRecord(guard, session, resumedAt),
     todos,
   };
 }

@@ -1,6 +1,7 @@
 import { shortName } from '../../agents/identity.js';
 import type { Diffstat } from '../../changes/diffs.js';
 import { diffstatLine } from '../../continuity/rules/diffstat-line.js';
+import type { TouchedFile } from '../../continuity/rules/work-text.js';
 import { ranked } from '../../lib/counts.js';
 import { maskSecrets } from '../../lib/secrets.js';
 import { markdownText, oneLine, plural } from '../../lib/text.js';
@@ -44,6 +45,8 @@ export interface SummaryFacts {
   events: SessionEvent[];
   changedFiles: ChangedFile[];
   diffstat?: Diffstat[];
+  /** By the record of changes, which also sees what a script or a program under `exec` writes. */
+  touched?: TouchedFile[];
   todos: Todo[];
 }
 
@@ -79,7 +82,9 @@ export function closingSummary(facts: SummaryFacts): string {
     overview(facts, tally).join('\n'),
     ...section('Open to-do items', facts.todos, todoLine),
     ...section('Lines changed', facts.diffstat ?? [], (stat) => diffstatLine(stat, safeMarkdown, safePath)),
-    ...section('Agents', [...tally.agents.values()], (agent) => agentLine(agent, events)),
+    ...section('Agents', [...tally.agents.values()], (agent) =>
+      agentLine(agent, events, facts.touched ?? []),
+    ),
     ...section('Artifacts', byKind(facts.artifacts), kindLine),
     ...section('Not in the backup, being on another branch or in a stash', facts.absent ?? [], safePath),
     ...section('Project files changed', facts.changedFiles, changeLine),
@@ -149,10 +154,18 @@ function todoLine({ text, file }: Todo): string {
   return `${safeMarkdown(text)} (${safePath(file)})`;
 }
 
-function agentLine({ id, host, label, parent }: AgentTally, events: SessionEvent[]): string {
+function agentLine(
+  { id, host, label, parent }: AgentTally,
+  events: SessionEvent[],
+  touched: TouchedFile[],
+): string {
   const about = [host, label, parent && `under ${shortName(parent)}`].filter(Boolean).join(', ');
   const who = safeMarkdown(about ? `${shortName(id)} (${about})` : shortName(id));
-  return `${who}: ${plural(filesWrittenBy(id, events).length, 'file')} written`;
+  const seen = touched
+    .filter(({ agents, deleted }) => !deleted && agents.includes(id))
+    .map(({ path }) => path);
+  const { size } = new Set([...filesWrittenBy(id, events), ...seen]);
+  return `${who}: ${size > 0 ? `${plural(size, 'file')} written` : 'no write recorded'}`;
 }
 
 function byKind(artifacts: string[]): [kind: string, names: string[]][] {
