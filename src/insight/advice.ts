@@ -22,6 +22,8 @@ export interface Advice {
   why: string;
 }
 
+export const SEE_DOCTOR: Advice = { command: 'session-guard doctor', why: 'see each problem and its remedy' };
+
 /** What to do next, most sensible first. An agent is never shown a command that overrides the guard. */
 export function adviceFor(actor: Actor, situation: Situation): Advice[] {
   const { active, hooksPaused, wired, hasProblems } = situation;
@@ -32,7 +34,7 @@ export function adviceFor(actor: Actor, situation: Situation): Advice[] {
     return opening.length > 0 ? opening : [{ why: 'Edit project files as usual, and create no session.' }];
   }
   const advice: (Advice | false | undefined)[] = [
-    hasProblems && { command: 'session-guard doctor', why: 'see each problem and its remedy' },
+    hasProblems && SEE_DOCTOR,
     hooksPaused && { command: 'session-guard on', why: 'guard the agents again' },
     !wired && { command: 'session-guard init', why: 'wire the agent clients to the guard' },
     ...opening,

@@ -14,6 +14,8 @@ export interface SessionRecord {
   /** The present time, for the active session. */
   end?: string;
   outcome: SessionOutcome;
+  /** Of the sessions that say `active`, it is the one that the guard uses. */
+  isInCharge: boolean;
   lengthMs?: number;
   /** Undefined if the session has no record that would tell. */
   agentCount?: number;
@@ -46,7 +48,10 @@ export function readPeriod(store: Store, since?: string | Date): Period {
     records: sessions
       .filter((session) => !from || (lastKnown(session) ?? '') >= from)
       .sort((a, b) => began(a) - began(b))
-      .map((session) => recordOf(store, session, endOf(session), from)),
+      .map((session) => ({
+        ...recordOf(store, session, endOf(session), from),
+        isInCharge: session === active,
+      })),
     undated: from ? sessions.filter((session) => !lastKnown(session)).length : 0,
   };
 }
@@ -56,7 +61,7 @@ function recordOf(
   session: Session,
   end: string | undefined,
   from: string | undefined,
-): SessionRecord {
+): Omit<SessionRecord, 'isInCharge'> {
   const earliest = from ? Date.parse(from) : -Infinity;
   const isInPeriod = ({ at }: SessionEvent): boolean => !from || Date.parse(at) >= earliest;
   const whole = tallyEvents();

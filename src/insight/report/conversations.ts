@@ -1,38 +1,69 @@
 import { shortName } from '../../agents/identity.js';
 import { byConversation, readMessages } from '../../history/conversations.js';
-import type { Message } from '../../history/journal/types.js';
+import type { JournalFile, Message } from '../../history/journal/types.js';
 import { damageReporter, journalsIn } from '../../history/journal.js';
+import { maskSecrets } from '../../lib/secrets.js';
 import { oneLine } from '../../lib/text.js';
-import type { Session } from '../../sessions/session.js';
+import { orWarn } from '../../sessions/tolerant-reads.js';
 import type { Store } from '../../workspace/store.js';
+import type { SessionRecord } from '../period.js';
+import type { Allowance } from './allowance.js';
 import { maskedExcerpt } from './excerpt.js';
 
 /** A tool's output can be a whole file. `history export` is the way to have everything. */
 const MOST_CHARACTERS = { speech: 20_000, other: 2000 };
+const TITLE_WIDTH = 160;
 
 export interface PageConversation {
+  id: string;
+  /** The name of its agent's lane, if it has one. */
+  agent: string;
+  parent?: string;
+  /** The start of its first prompt. */
   title: string;
+  at: string;
   messages: { role: string; at: string; text: string }[];
+  /** How many later messages the page has no room for. */
+  omittedMessages: number;
 }
 
-export function conversationsOf(store: Store, session: Session): PageConversation[] {
-  return [...byConversation(journalsIn(store.workspace, session)).values()].flatMap((files) => {
-    const messages = Array.from(readMessages(files, damageReporter(store)), pageMessage);
-    if (messages.length === 0) return [];
-    const [{ conversation }] = files;
-    const prompt = messages.find(({ role }) => role === 'user')?.text;
-    return {
-      title: [shortName(conversation), prompt && oneLine(prompt)].filter(Boolean).join(': '),
-      messages,
-    };
+export function conversationsOf(
+  store: Store,
+  { session, tally }: SessionRecord,
+  allowance: Allowance,
+): PageConversation[] {
+  const journals = orWarn(store, session, () => journalsIn(store.workspace, session)) ?? [];
+  return [...byConversation(journals).values()].flatMap((files) => {
+    const said = orWarn(store, session, () => whatWasSaid(store, files, allowance));
+    if (!said?.at) return [];
+    const [{ conversation, agent = '', parent }] = files;
+    // Under `exec` and the ACP proxy an agent goes by a name of its own, which its journal's header has.
+    const id = !tally.agents.has(conversation) && tally.agents.has(agent) ? agent : conversation;
+    return { id: conversation, agent: shortName(id), parent: parent && shortName(parent), ...said };
   });
 }
 
-function pageMessage({ role, kind, tool, at, state, text }: Message): PageConversation['messages'][number] {
-  const shown = maskedExcerpt(text, kind ? MOST_CHARACTERS.other : MOST_CHARACTERS.speech);
+type Said = Omit<PageConversation, 'id' | 'agent' | 'parent'>;
+
+function whatWasSaid(store: Store, files: JournalFile[], allowance: Allowance): Said {
+  const said: Said = { title: '', at: '', messages: [], omittedMessages: 0 };
+  for (const message of readMessages(files, damageReporter(store))) {
+    const { role, kind, at, text } = message;
+    said.at ||= at;
+    if (role === 'user' && !kind) said.title ||= oneLine(maskSecrets(text), TITLE_WIDTH);
+    if (allowance.isSpent) said.omittedMessages++;
+    else said.messages.push(pageMessage(message, allowance));
+  }
+  return said;
+}
+
+function pageMessage(
+  { role, kind, tool, at, state, text }: Message,
+  allowance: Allowance,
+): PageConversation['messages'][number] {
   return {
     role: [kind ?? role, tool, state === 'abandoned' && '(abandoned)'].filter(Boolean).join(' '),
     at,
-    text: shown,
+    text: allowance.spend(maskedExcerpt(text, kind ? MOST_CHARACTERS.other : MOST_CHARACTERS.speech)),
   };
 }

@@ -48,7 +48,8 @@ export function report(
   }
   const isPrivate = conversations || changes;
   const period = readPeriod(guard, since);
-  const data = withWork(guard, pageData(guard, period, conversations), period, { conversations, changes });
+  const included = { conversations, changes };
+  const data = withWork(guard, pageData(guard, period, included), period, included);
   const page = isPrivate ? renderPage(data).replace(REPORT_PREFIX, PRIVATE_REPORT_PREFIX) : renderPage(data);
   if (streaming) writeStream(file, page);
   else {

@@ -1,56 +1,21 @@
 import fs from 'node:fs';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { next } from '../../../src/handoff/next.js';
 import { LiveJournal } from '../../../src/history/journal/live.js';
-import { report } from '../../../src/insight/report/write.js';
 import { recordEvents } from '../../../src/sessions/events.js';
-import { launchBrowser, openFile } from '../../support/browser.js';
 import { writeBulkHistory } from '../../support/bulk-history.js';
+import { reportOpener, twoSessions } from '../../support/report-page.js';
 import { scratch } from '../../support/scratch.js';
 
 const MARKUP = '</script><!--<script><img src=x onerror=alert(1)>';
 const TOKEN = `ghp_${'a1B2'.repeat(9)}`;
 
-let browser;
-beforeAll(async () => {
-  browser = await launchBrowser();
-});
-afterAll(() => browser?.close());
-
-/** Every test also fails on a script error, a breach of the page's policy, a dialog or a request. */
-async function open(guard, { conversations, ...options } = {}) {
-  const { page, faults } = await openFile(browser, report(guard, { conversations }).path, options);
-  onTestFinished(async () => {
-    await page.close();
-    expect(faults).toEqual([]);
-  });
-  return { page, texts: (selector) => page.locator(selector).allTextContents() };
-}
+const open = reportOpener();
 
 function say(guard, text) {
   const journal = new LiveJournal(guard, { conversation: 'c1', source: 'acp' });
   journal.append({ role: 'user', text });
   journal.close();
-}
-
-async function twoSessions() {
-  const box = scratch();
-  let time = Date.now();
-  const guard = box.guard({ actor: { kind: 'person', via: 'terminal' }, now: () => new Date(time) });
-  const first = (await next(guard, 'parser')).session;
-  box.write(`${first.path}/artifacts/docs/grammar.md`, '');
-  time += 60_000;
-  const { session } = await next(guard, 'printer', { note: 'Mind the commas', approve: () => true });
-  for (const event of [
-    { type: 'wrote', agent: 'lead', path: 'src/print.ts' },
-    { type: 'wrote', agent: 'lead', path: 'src/width.ts' },
-    { type: 'redirected', agent: 'helper', from: 'sessions/x/a.md', path: 'a.md' },
-    { type: 'refused', agent: 'helper', reason: 'start' },
-  ]) {
-    time += 60_000;
-    recordEvents(guard, session, event);
-  }
-  return { box, guard, session };
 }
 
 describe('the page', () => {
@@ -71,7 +36,7 @@ describe('the page', () => {
   test('follows a handoff to the summary and artifacts, and Back returns', async () => {
     const { page, texts } = await open((await twoSessions()).guard);
     await page.getByRole('button', { name: 'Follows' }).click();
-    expect(await texts('.artifacts li')).toEqual(['docs/grammar.md']);
+    expect(await texts('.artifacts .name')).toEqual(['docs/grammar.md']);
     expect(await texts('.summary p')).toEqual(['Mind the commas']);
     await page.reload();
     expect(await texts('.title h2')).toEqual(['parser']);
@@ -103,7 +68,7 @@ describe('the page', () => {
     recordEvents(guard, session, { type: 'refused', agent: long, path: long, reason: 'claimed' });
     say(guard, long);
     const { page, texts } = await open(guard, { conversations: true, viewport: { width: 320, height: 600 } });
-    await page.click('summary');
+    await page.click('.conversations summary');
     for (const place of ['.title h2', '.handoff', '.agent b', '.log', '.summary', '.messages', '.rank code'])
       expect((await texts(place))[0]).toContain(long);
     expect(await page.locator('img, a').count()).toBe(0);

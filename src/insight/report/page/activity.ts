@@ -1,11 +1,12 @@
-import { eventsOf, type Kind, type Session, type SessionEvent } from './data.js';
+import { eventsOf, type Kind, report, type Session, type SessionEvent } from './data.js';
 import { type Child, h, section } from './dom.js';
-import { number } from './format.js';
+import { asMoment, counted, number } from './format.js';
 import { glyph, lanes } from './lanes.js';
 import { log } from './log.js';
 import { scaleOver } from './scale.js';
 import { narrowed } from './search.js';
 import { go, live, view } from './view.js';
+import { unnamedWrites } from './writers.js';
 
 const KINDS: [Kind, string][] = [
   ['write', 'Writes'],
@@ -14,18 +15,14 @@ const KINDS: [Kind, string][] = [
   ['other', 'Other'],
 ];
 
-const NOTHING = 'Nothing is recorded here. A session that was kept by hand or cloned has no record.';
-
 /** The lanes, and the events below them. The filter narrows both, as do the legend and the agents' names. */
 export function activity(session: Session): Child {
-  const all = eventsOf(session);
-  if (all.length === 0) return section('Activity', h('p.empty', {}, NOTHING));
+  const logged = eventsOf(session);
+  const all = [...logged, ...unnamedWrites(session, logged)].sort((a, b) => a.at - b.at);
+  if (all.length === 0) return section('Activity', h('p.empty', {}, whyEmpty(session)));
   const scale = scaleOver(all.map(({ at }) => at));
   const draw = (): Child => {
-    const events = narrowed(session, view.filter, all, (event) => [
-      { ...event, kind: undefined },
-      session.lanes[event.lane],
-    ]);
+    const events = narrowed(session, view.filter, all, (event) => [event, session.lanes[event.lane]]);
     const hidden = view.hide.split(',').filter(Boolean);
     const shown = events.filter(({ kind }) => !hidden.includes(kind));
     const only = session.lanes.findIndex(({ name }) => name === view.agent);
@@ -35,7 +32,22 @@ export function activity(session: Session): Child {
       log(session, only < 0 ? shown : shown.filter(({ lane }) => lane === only)),
     ];
   };
-  return section('Activity', live(['filter', 'hide', 'agent'], draw));
+  return section('Activity', live(['filter', 'hide', 'agent'], draw), omissions(session));
+}
+
+function whyEmpty({ agentCount }: Session): string {
+  const { since } = report.figures;
+  if (since && agentCount !== undefined) return `Nothing happened in it after ${asMoment(since)}.`;
+  return 'Nothing is recorded here. A session that was kept by hand or cloned has no record.';
+}
+
+function omissions({ start, omittedEvents }: Session): Child {
+  const { since } = report.figures;
+  const older = `This page has no room for ${counted(omittedEvents, 'older event')}, plain writes first. session-guard log has them all.`;
+  return [
+    since && start && start < since && h('p.note', {}, `Events before ${asMoment(since)} are left out.`),
+    omittedEvents > 0 && h('p.note', {}, older),
+  ];
 }
 
 function legend(events: SessionEvent[], hidden: string[]): HTMLElement {

@@ -1,7 +1,7 @@
-import type { PageData } from '../page-data.js';
+import type { ReportData } from '../work.js';
 import { byId } from './dom.js';
 
-export type Session = PageData['sessions'][number];
+export type Session = ReportData['sessions'][number];
 export type Kind = 'write' | 'redirect' | 'refusal' | 'other';
 
 export interface SessionEvent {
@@ -11,7 +11,8 @@ export interface SessionEvent {
   /** An index into the session's lanes, or -1 for no agent. */
   lane: number;
   subject: string;
-  reason: string;
+  aside: string;
+  explanation?: string;
 }
 
 const KIND_OF = new Map<string, Kind>([
@@ -22,7 +23,7 @@ const KIND_OF = new Map<string, Kind>([
   ['start-refused', 'refusal'],
 ]);
 
-export const report: PageData = JSON.parse(byId('data').textContent);
+export const report: ReportData = JSON.parse(byId('data').textContent);
 
 /** Newest first. */
 export const sessions: Session[] = report.sessions.toReversed();
@@ -35,12 +36,13 @@ export function sessionNamed(id: string | undefined): Session | undefined {
 
 /** The data keeps events as rows, to be small. Only the session on show needs them as objects. */
 export function eventsOf(session: Session): SessionEvent[] {
-  return session.events.map(([at, type, lane, subject, reason]) => ({
+  return session.events.map(([at, type, lane, subject, aside, explanation]) => ({
     at,
     type,
     kind: KIND_OF.get(type) ?? 'other',
     lane,
     subject,
-    reason,
+    aside,
+    explanation,
   }));
 }

@@ -1,13 +1,15 @@
 import { activity } from './activity.js';
+import { artifacts } from './artifacts.js';
 import { conversations } from './conversations.js';
-import { type Session, sessionNamed, sessions } from './data.js';
-import { documents } from './documents.js';
+import { report, type Session, sessionNamed, sessions } from './data.js';
 import { byId, type Child, fill, h } from './dom.js';
+import { asMoment } from './format.js';
 import { header } from './header.js';
+import { summary } from './summary.js';
 import { selectedSession, view, watch } from './view.js';
 
 /** A session's detail, from the top down. Each is built once for a session, and uses `live` for what can change. */
-const PANELS: ((session: Session) => Child)[] = [header, activity, documents, conversations];
+const PANELS: ((session: Session) => Child)[] = [header, activity, summary, artifacts, conversations];
 
 export function drawDetail(): void {
   let shown: Session | undefined;
@@ -43,5 +45,7 @@ function backToList(): HTMLElement {
 
 function whyNothing(): string {
   if (view.session && !sessionNamed(view.session)) return `${view.session} is not in this report.`;
-  return sessions.length > 0 ? 'No session matches the filter.' : 'There are no sessions yet.';
+  if (sessions.length > 0) return 'No session matches the filter.';
+  const { since } = report.figures;
+  return since ? `No session has been active since ${asMoment(since)}.` : 'There are no sessions yet.';
 }

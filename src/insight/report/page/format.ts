@@ -3,6 +3,11 @@ export const counted = (count: number, noun: string): string =>
   `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 export const percent = (fraction: number): string => `${(fraction * 100).toFixed(3)}%`;
 
+export function asSize(bytes: number): string {
+  if (bytes < 1000) return counted(bytes, 'byte');
+  return bytes < 999_950 ? `${(bytes / 1000).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
 /** Joins the facts that are known. */
 export const dotted = (...facts: (string | false | undefined)[]): string => facts.filter(Boolean).join(' · ');
 

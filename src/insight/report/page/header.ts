@@ -1,7 +1,8 @@
-import { type Session, sessionNamed } from './data.js';
+import { type Session, sessionNamed, sessions } from './data.js';
 import { byId, type Child, h } from './dom.js';
 import { asMoment, counted, dotted } from './format.js';
 import { reveal } from './view.js';
+import { problemsOf } from './warnings.js';
 
 export function stateBadge({ outcome, state }: Session): HTMLElement {
   return h('span.badge', { 'data-outcome': outcome }, state);
@@ -23,9 +24,19 @@ export function header(session: Session): Child {
     {},
     h('div.title', {}, h('h2', {}, session.topic), stateBadge(session)),
     h('p.quiet', {}, facts, ' · ', h('code', {}, session.id)),
-    h('p.links', {}, link(session.previous, '← Follows'), link(session.next, '→ Handed off to')),
+    h('p.links', {}, links(session)),
+    problemsOf(session),
     session.handoff && h('p.handoff', {}, h('b', {}, 'Handoff '), session.handoff),
   );
+}
+
+function links({ id, previous, next, replacedBy }: Session): Child {
+  const replaced = sessions.filter((other) => other.replacedBy === id && other.id !== previous);
+  return [
+    link(previous, '← Follows'),
+    replaced.map((other) => link(other.id, '← Replaces')),
+    replacedBy ? link(replacedBy, '→ Replaced by') : link(next, '→ Handed off to'),
+  ];
 }
 
 function link(id: string | undefined, words: string): Child {

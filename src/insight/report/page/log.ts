@@ -1,5 +1,5 @@
 import type { Session, SessionEvent } from './data.js';
-import { h, paged } from './dom.js';
+import { type Child, h, paged } from './dom.js';
 import { asDay, asMoment, asSeconds } from './format.js';
 import { glyph } from './lanes.js';
 
@@ -21,13 +21,27 @@ function spansDays(events: SessionEvent[]): boolean {
   return asDay(events[0]?.at ?? 0) !== asDay(events.at(-1)?.at ?? 0);
 }
 
-function eventRow(session: Session, { at, kind, type, lane, subject, reason }: SessionEvent): HTMLElement {
+function eventRow(session: Session, event: SessionEvent): HTMLElement {
+  const { at, kind, type, lane, subject, aside, explanation } = event;
   return h(
     'div.event',
     {},
     h('time.quiet', { title: asMoment(at) }, asSeconds(at)),
     h('span.type', {}, glyph(kind), type),
     h('span.who', {}, session.lanes[lane]?.name),
-    h('span.subject', {}, subject, reason && h('span.reason', {}, reason)),
+    h(
+      'div.what',
+      {},
+      h('span.subject', {}, dimmingFolder(session, subject)),
+      aside && h('span.reason', {}, aside),
+      explanation && h(`p.explanation.${kind}`, {}, dimmingFolder(session, explanation)),
+    ),
   );
+}
+
+/** The session's own folder begins most paths. It stays, so that a path can be copied, and recedes. */
+function dimmingFolder({ folder }: Session, text: string): Child {
+  return text
+    .split(`${folder}/`)
+    .map((part, index) => [index > 0 && h('span.quiet', {}, `${folder}/`), part]);
 }

@@ -4,9 +4,12 @@ import { drawDetail } from './detail.js';
 import { drawList } from './list.js';
 import { drawOverview } from './overview.js';
 import { drawTimeline } from './timeline.js';
+import { drawWarnings } from './warnings.js';
 
 wireControls();
 drawOverview(report);
+drawWarnings();
 drawTimeline();
 drawDetail();
 drawList();
+document.querySelector('details[open]')?.scrollIntoView();

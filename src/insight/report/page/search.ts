@@ -1,5 +1,8 @@
 import { type Session, sessions } from './data.js';
 
+/** Times, and the names of other sessions, which a search for their topics should find alone. */
+const UNSEARCHED = new Set(['at', 'start', 'end', 'previous', 'next', 'replacedBy', 'kind', 'outcome']);
+
 /** Built on the first search, so that opening a large report does not pay for it. */
 const searchTexts = new Map<Session, string>();
 
@@ -12,15 +15,16 @@ function textOf(value: unknown): string {
   const strings = new Set<string>();
   const collect = (part: unknown): void => {
     if (typeof part === 'string') strings.add(part);
-    else if (part && typeof part === 'object') Object.values(part).forEach(collect);
+    else if (Array.isArray(part)) part.forEach(collect);
+    else if (part && typeof part === 'object')
+      for (const [key, inner] of Object.entries(part)) if (!UNSEARCHED.has(key)) collect(inner);
   };
   collect(value);
   return [...strings].join('\n').toLowerCase();
 }
 
 function searchText(session: Session): string {
-  // These name other sessions, which a search for their topics should find alone.
-  const text = searchTexts.get(session) ?? textOf({ ...session, previous: undefined, next: undefined });
+  const text = searchTexts.get(session) ?? textOf(session);
   searchTexts.set(session, text);
   return text;
 }

@@ -52,5 +52,5 @@ export function drawTimeline(): void {
 }
 
 function eventCount(session: Session): number {
-  return session.events.length;
+  return session.events.length + session.omittedEvents;
 }

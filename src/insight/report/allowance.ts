@@ -1,0 +1,18 @@
+/** How many characters of one kind of text a report may still take. */
+export class Allowance {
+  #left: number;
+
+  constructor(characters: number) {
+    this.#left = characters;
+  }
+
+  get isSpent(): boolean {
+    return this.#left <= 0;
+  }
+
+  /** The last text may overdraw it, so each text needs a limit of its own. */
+  spend(text: string): string {
+    this.#left -= text.length;
+    return text;
+  }
+}

@@ -1,0 +1,64 @@
+// An event as the page shows it. Paths are whole, and say where a file is today.
+import { shortName } from '../../agents/identity.js';
+import { plural } from '../../lib/text.js';
+import type { SessionEvent } from '../../sessions/event-types.js';
+import { isRefusal } from '../../sessions/tally.js';
+import type { Allowance } from './allowance.js';
+import { ruleInWords } from './rule-words.js';
+
+/**
+ * A row and not an object, because there may be hundreds of thousands. `lane` is -1 for no agent, `aside` is a few
+ * words beside the subject, and `explanation` is sentences below it.
+ */
+export type EventRow = [
+  at: number,
+  type: string,
+  lane: number,
+  subject: string,
+  aside: string,
+  explanation?: string,
+];
+
+export interface RowContext {
+  laneOf: Map<string, number>;
+  /** Where a path that was recorded is today. It differs for the files of an archived session. */
+  placeOf(recorded: string): string;
+  explanations: Allowance;
+}
+
+export function eventRow(event: SessionEvent, context: RowContext): EventRow {
+  const { at, type, agent, from, path } = event;
+  const lane = context.laneOf.get(agent ?? '') ?? -1;
+  const paths = [from, path && context.placeOf(path)].filter(Boolean).join(' → ');
+  const explanation = explanationOf(event, context);
+  const aside = [explanation ? undefined : asideOf(event), lane < 0 && agent && `by a ${agent}`];
+  const row = [Date.parse(at), type, lane, paths, aside.filter(Boolean).join(', ')] as const;
+  return explanation ? [...row, explanation] : [...row];
+}
+
+function asideOf({ type, reason, ms }: SessionEvent): string {
+  const why = type === 'contested' && reason ? `just written by ${shortName(reason)}` : reason;
+  return [why, ms && `${ms} ms`].filter(Boolean).join(', ');
+}
+
+function explanationOf(event: SessionEvent, context: RowContext): string | undefined {
+  const { type, reason, message } = event;
+  if (type === 'folded') return foldedFiles(event, context);
+  if (type === 'redirected') return ruleInWords(reason);
+  if (!isRefusal(event)) return undefined;
+  if (message && !context.explanations.isSpent) return context.explanations.spend(message);
+  const rule = ruleInWords(reason) ?? `It broke ${reason ? `the rule "${reason}"` : 'a rule'}.`;
+  return `${rule} (The refusal's own words ${message ? 'are too many for this page' : 'were not recorded'}.)`;
+}
+
+function foldedFiles({ moves = [], count }: SessionEvent, { placeOf, explanations }: RowContext): string {
+  const listed = explanations.isSpent ? [] : moves;
+  const files = typeof count === 'number' ? plural(count, 'file') : 'files';
+  const lines = listed.map(({ from, path }) => `${from} → ${placeOf(path)}`);
+  const unlisted = (count ?? 0) - lines.length;
+  if (moves.length === 0 && count !== 0) lines.push('(Their paths were not recorded.)');
+  else if (unlisted > 0) lines.push(`and ${unlisted} more`);
+  return explanations.spend(
+    [`That session was merged into this one, with its ${files}.`, ...lines].join('\n'),
+  );
+}
