@@ -21,8 +21,8 @@ test('every command shows one short id beside the task, and accepts it', async (
 
   expect(box.read(report(guard).path)).not.toContain('Add retries');
   const page = box.read(report(guard, { conversations: true }).path);
-  expect(page).toContain(`{"name":"${NAME}","about":"claude, Add retries`);
-  expect(page).toContain(`"title":"${NAME}: Add retries`);
+  expect(page).toContain(`{"name":"${NAME}","task":"Add retries`);
+  expect(page).toContain(`"agent":"${NAME}","title":"Add retries`);
 });
 
 test('status tells what an agent is doing', async () => {
