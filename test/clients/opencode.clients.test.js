@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { AWKWARD_NAME } from '../support/scratch.js';
-import { opencode, opencodeWithPatches } from './rigs/opencode.js';
+import { opencode, opencode2, opencode2WithPatches, opencodeWithPatches } from './rigs/opencode.js';
 import {
   expectASubagent,
   expectHistory,
@@ -12,24 +12,34 @@ import {
   ROGUE,
 } from './story.js';
 
-describe('OpenCode', () => {
-  test('keeps to the session with write', () => expectTheStory(opencode, { name: AWKWARD_NAME }));
-  test('keeps to the session with apply_patch, wired for the user', () =>
-    expectTheStory(opencodeWithPatches, { user: true }));
-  test('keeps a subagent in the session', () => expectASubagent(opencode));
-  test('starts, claims in and closes out a session of its own', () => expectOwnership(opencode));
+describe.each([
+  {
+    version: 1,
+    client: opencode,
+    withPatches: opencodeWithPatches,
+    compacts: true,
+    warnings: (run) => run.stderr,
+  },
+  // Version 2 gives a plugin no screen, so the model is asked to pass a warning on.
+  { version: 2, client: opencode2, withPatches: opencode2WithPatches, warnings: (run) => run.saw('main') },
+])('OpenCode $version', ({ client, withPatches, compacts, warnings }) => {
+  test('keeps to the session with write', () => expectTheStory(client, { name: AWKWARD_NAME }));
+  test('keeps to the session with patches, wired for the user', () =>
+    expectTheStory(withPatches, { user: true }));
+  test('keeps a subagent in the session', () => expectASubagent(client));
+  test('starts, claims in and closes out a session of its own', () => expectOwnership(client));
 
-  test('from a subfolder, follows a redirect, and has the id in its shell and after compaction', async () => {
+  test(`from a subfolder, follows a redirect, and has the id in its shell${compacts ? ' and after compaction' : ''}`, async () => {
     const { box, id } = await guarded(['opencode']);
     box.write('sub/keep', '');
     const file = `../${ROGUE}/artifacts/plan.md`;
     const main = [
-      opencode.write(file, 'A first draft\n'),
-      opencode.edit(file, 'first', 'second'),
-      opencode.read(file),
-      { ...opencode.shell('echo "$ACTIVE_SESSION_ID" > seen'), tokens: 199_000 },
+      client.write(file, 'A first draft\n'),
+      client.edit(file, 'first', 'second'),
+      client.read(file),
+      { ...client.shell('echo "$ACTIVE_SESSION_ID" > seen'), tokens: compacts ? 199_000 : 1 },
     ];
-    const run = await play(opencode, box, {
+    const run = await play(client, box, {
       cwd: 'sub',
       env: { ACTIVE_SESSION_ID: 'session-stale' },
       prompt: 'Count the otters SCRIPT:main',
@@ -38,19 +48,25 @@ describe('OpenCode', () => {
 
     expect(run.saw('main', 3)).toContain('A second draft');
     expect(box.read('sub/seen')).toBe(`${id}\n`);
+    await expectHistory(box, 'Count the otters');
+    if (!compacts) return;
     const [system, ...rest] = run.requests.at(-1).body.messages;
     expect(JSON.stringify(rest), 'the conversation was compacted').not.toContain('A first draft');
     expect(system.content).toContain(id);
-    await expectHistory(box, 'Count the otters');
   });
 
   test('warns once and runs its tools in a clone that lacks the shim', async () => {
     const { box } = await guarded(['opencode']);
     fs.rmSync(box.path('.session-guard/hooks'), { recursive: true });
-    const run = await play(opencode, box, {
-      scripts: { main: [opencode.write('src/app.js', 'export {};\n')] },
-    });
-    expect(run.stderr.match(/session-guard is not guarding/g)).toHaveLength(1);
+    const run = await play(client, box, { scripts: { main: [client.write('src/app.js', 'export {};\n')] } });
+    expect(warnings(run).match(/session-guard is not guarding/g)).toHaveLength(1);
     expect(box.read('src/app.js')).toBe('export {};\n');
   });
+});
+
+test("OpenCode 2 carries on a conversation of version 1's, and saves each turn once", async () => {
+  const { box } = await guarded(['opencode']);
+  await play(opencode, box, { scripts: { main: ['The heron has landed.'] } });
+  await play(opencode2, box, { args: ['--continue'], scripts: { main: ['The stork has left.'] } });
+  await expectHistory(box, 'The heron has landed.', 'The stork has left.');
 });
