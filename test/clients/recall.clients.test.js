@@ -5,6 +5,7 @@ import { claude } from './rigs/claude.js';
 import { codex } from './rigs/codex.js';
 import { gemini } from './rigs/gemini.js';
 import { opencode } from './rigs/opencode.js';
+import { qwen } from './rigs/qwen.js';
 import { guarded, play } from './story.js';
 
 const DECISION = 'We retry three times, with jitter.';
@@ -34,6 +35,12 @@ test.for([
   ['codex', codex, { name: 'recall', namespace: 'mcp__session_guard', args: { question } }, []],
   ['gemini', gemini, { name: 'mcp_session-guard_recall', args: { question } }, []],
   ['opencode', opencode, { name: 'session-guard_recall', args: { question } }, []],
+  [
+    'qwen',
+    qwen,
+    { name: 'tool_call', args: { name: 'mcp__session-guard__recall', arguments: { question } } },
+    [],
+  ],
 ])('%s calls the MCP server that init --mcp registered', async ([name, client, call, args]) => {
   const { box } = await guarded([name]);
   expect((await box.cli(['init', '--host', name, '--mcp'])).code).toBe(0);
