@@ -1,10 +1,11 @@
 #!/bin/sh
 # Installs the pinned clients, then runs the real-client suite. Arguments go to vitest.
+# CLIENTS_PREFIX names another folder in which npm has installed them.
 set -eu
 cd "$(dirname "$0")/../.."
 
 pinned=test/clients/pinned
-if ! cmp -s $pinned/package-lock.json $pinned/node_modules/.installed-lock; then
+if [ -z "${CLIENTS_PREFIX-}" ] && ! cmp -s $pinned/package-lock.json $pinned/node_modules/.installed-lock; then
   # Not `npm ci`, which refuses a lock file that lacks the clients' builds for other systems.
   npm install --no-save --prefix $pinned --no-audit --no-fund
   cp $pinned/package-lock.json $pinned/node_modules/.installed-lock

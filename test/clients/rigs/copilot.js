@@ -1,4 +1,4 @@
-import { PACKAGE } from '../../support/scratch.js';
+import { CLIENTS_FOLDER } from '../../support/clients.js';
 import { chatCompletions } from './chat-completions.js';
 import { addFile, patchOf, rig } from './rig.js';
 
@@ -44,7 +44,7 @@ function configure(_box, url, { trusted = true, variables }) {
     COPILOT_PROVIDER_API_KEY: 'dummy',
     COPILOT_MODEL: 'scripted',
     // Shared, so that the program unpacks its 235 MB once.
-    XDG_CACHE_HOME: `${PACKAGE}/test/clients/pinned/node_modules/.cache`,
+    XDG_CACHE_HOME: `${CLIENTS_FOLDER}/.cache`,
     SHELL: '/bin/bash',
     ...variables,
   };
