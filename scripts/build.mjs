@@ -44,7 +44,12 @@ const PROGRAMS = {
     entryPoints: ['src/entry/cli/main.ts'],
     slim: true,
     without: ['src/entry/cli/program.ts', 'src/entry/cli/complete.ts'],
+    plugins: [
+      swap('src/insight/check-wiring.ts', { path: './check-wiring.cjs', external: true }, 'require-call'),
+    ],
   },
+  // It needs the parts of the clients that glance.cjs leaves out.
+  'check-wiring.cjs': { entryPoints: ['./src/insight/check-wiring.ts'] },
   'recall.cjs': {
     entryPoints: ['src/entry/cli/main.ts'],
     without: [
@@ -90,14 +95,14 @@ function leaveOut(files) {
   };
 }
 
-/** Resolves every import of a source file to something else. */
-function swap(file, replacement) {
+/** Resolves every import of a source file, or those of one kind, to something else. */
+function swap(file, replacement, onlyKind) {
   const imported = fs.realpathSync(file).replace(/ts$/, 'js');
   return {
     name: 'swap',
     setup(bundler) {
-      bundler.onResolve({ filter: /^\./ }, ({ path: name, resolveDir }) =>
-        path.join(resolveDir, name) === imported ? replacement : undefined,
+      bundler.onResolve({ filter: /^\./ }, ({ path: name, resolveDir, kind }) =>
+        path.join(resolveDir, name) === imported && kind === (onlyKind ?? kind) ? replacement : undefined,
       );
     },
   };

@@ -20,6 +20,7 @@ export const sharedBuiltins = {
 const DEFERRED = [
   { filter: /^picomatch$/, name: 'default' },
   { filter: /\/config-file\.js$/, name: 'parseConfig' },
+  { filter: /\/check-wiring\.js$/, name: 'checkWiring' },
 ];
 
 /** Runs a deferred module at the first call, not at start-up. Its callers are synchronous, so cannot `import()`. */

@@ -79,8 +79,8 @@ export interface DatabaseFormat {
   source: string;
   timed: boolean;
   tables: string[];
-  /** `version` changes whenever the conversation does. */
-  threads(query: Query): (Thread & { id: string; version: string })[];
+  /** `version` changes whenever the conversation does. Those begun before `since`, in milliseconds, may be left out. */
+  threads(query: Query, since?: number): (Thread & { id: string; version: string })[];
   /** `readAt` is the version that was last read in full. Turns from before it may be left out. */
   turns(query: Query, id: string, readAt: string | undefined): Iterable<Turn>;
 }

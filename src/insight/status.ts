@@ -5,13 +5,12 @@ import { lastSignOfLife, readAgents } from '../agents/presence.js';
 import { listClaims } from '../claims/operations.js';
 import type { Claim } from '../claims/rules.js';
 import { currentTask } from '../continuity/current-task.js';
-import { hasUncommittedShim, missingHooksProblem } from '../install/in-git.js';
-import { projectTarget, userTarget } from '../install/target.js';
-import { errnoOf, GuardError } from '../lib/errors.js';
+import { hasUncommittedShim } from '../install/in-git.js';
+import { projectTarget } from '../install/target.js';
 import { lastActivity } from '../lifecycle/idle.js';
 import { noticeStaleId } from '../sessions/active.js';
 import { damagedError } from '../sessions/refusals.js';
-import { countsAsActive, type Problem } from '../sessions/scan.js';
+import { countsAsActive } from '../sessions/scan.js';
 import type { Session } from '../sessions/session.js';
 import { scanSessions } from '../sessions/store.js';
 import { filesWrittenBy } from '../sessions/tally.js';
@@ -20,7 +19,9 @@ import { exists } from '../workspace/files.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import { GUARD_DIR } from '../workspace/layout.js';
 import { type Advice, adviceFor } from './advice.js';
+import type { WiringProblem } from './check-wiring.js';
 import { sessionProblems } from './session-problems.js';
+import { wiringProblems } from './wiring-problems.js';
 
 export interface AgentStatus extends AgentPresence {
   /** The short id that every command shows and accepts. */
@@ -46,7 +47,7 @@ export interface Status {
   hooksPaused: boolean;
   /** Whether git has yet to be given the files that `init` wrote. */
   hooksUncommitted: boolean;
-  problems: Problem[];
+  problems: WiringProblem[];
   /** What this actor might do next. */
   advice: Advice[];
 }
@@ -60,7 +61,8 @@ export function status(guard: Guard): Status {
   noticeStaleId(guard, active);
 
   const problems = sessionProblems(workspace, roster);
-  const vanished = findVanishedHooks(guard);
+  const unguarded = wiringProblems(guard);
+  const vanished = unguarded.some(({ code }) => code === 'hooks-missing');
   const hooksPaused = areHooksOff(workspace);
   const previous = active ? undefined : lastEnded(roster.sessions);
   const paused = lastEnded(roster.sessions.filter((session) => session.status === 'paused'));
@@ -77,20 +79,9 @@ export function status(guard: Guard): Status {
     previous,
     hooksPaused,
     hooksUncommitted: hasUncommittedShim(projectTarget(workspace)),
-    problems: vanished ? [...problems, vanished] : problems,
+    problems: [...problems, ...unguarded],
     advice: adviceFor(guard.actor, { active, previous, paused, hooksPaused, wired, hasProblems }),
   };
-}
-
-function findVanishedHooks({ workspace, env }: Guard): Problem | undefined {
-  try {
-    const main = projectTarget({ ...workspace, checkout: workspace.root });
-    return missingHooksProblem(projectTarget(workspace), main, userTarget(env));
-  } catch (error) {
-    // A receipt that cannot be read is for `doctor` to explain, and must not hide the session.
-    if (error instanceof GuardError || errnoOf(error)) return undefined;
-    throw error;
-  }
 }
 
 function lastEnded(sessions: Session[]): Session | undefined {

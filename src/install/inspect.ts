@@ -13,9 +13,10 @@ import { hasOurHooks, settingOf } from './settings.js';
 import { addShims } from './shims.js';
 import { type InstallTarget, nameIn } from './target.js';
 import { addItem, isPersonal, itemsOf } from './wiring.js';
+import { ageFinding, isOfThisVersion } from './wiring-age.js';
 
 export interface InstallFinding {
-  code: 'hooks-missing' | 'hooks-outdated' | 'hooks-not-firing';
+  code: 'hooks-missing' | 'hooks-outdated' | 'hooks-newer' | 'hooks-not-firing';
   message: string;
   remedy: string;
 }
@@ -66,6 +67,22 @@ export function usesPlugin(host: WiredHost, targets: InstallTarget[]): boolean {
   });
 }
 
+/** What the files alone show to be wrong with the hooks that are installed, with one finding for all that are stale. */
+export function staleWiring(target: InstallTarget): InstallFinding[] {
+  const plan = new Plan(target);
+  const found = WIRED_HOSTS.filter((host) => wiredItems(plan, host).length > 0).map((host) => ({
+    host,
+    finding: inspectFiles(target, host),
+  }));
+  const stale = found
+    .filter(({ finding }) => finding?.code === 'hooks-outdated' || finding?.code === 'hooks-newer')
+    .map(({ host }) => host);
+  return [
+    ...found.flatMap(({ finding }) => (finding?.code === 'hooks-not-firing' ? finding : [])),
+    ...(stale.length > 0 ? [ageFinding(plan, stale, initCommand(target, ...stale))] : []),
+  ];
+}
+
 /** The wiring is outdated if `init` would change it. Optional parts that a person has removed do not count. */
 function inspectFiles(target: InstallTarget, host: WiredHost): InstallFinding | undefined {
   const plan = new Plan(target);
@@ -88,12 +105,13 @@ function inspectFiles(target: InstallTarget, host: WiredHost): InstallFinding | 
   const names = (files: { file: string }[]): string =>
     files.map(({ file }) => nameIn(target, file)).join(', ');
   const missing = plan.steps.filter(({ file }) => !exists(file));
-  if (missing.length > 0) {
+  // Another version may well have had other files.
+  const lacksOwnFile = isOfThisVersion(plan) || !exists(path.join(target.hooks, 'run.sh'));
+  if (missing.length > 0 && lacksOwnFile) {
     return { code: 'hooks-missing', message: `The hooks of ${host.name} lack ${names(missing)}.`, remedy };
   }
   if (plan.steps.length === 0) return undefined;
-  const message = `The hooks of ${host.name} differ from this version's in ${names(plan.steps)}.`;
-  return { code: 'hooks-outdated', message, remedy };
+  return ageFinding(plan, [host], initCommand(target, host), names(plan.steps));
 }
 
 /** Runs the hook line as the client would. That is safe: the line and the shim were just found to be ours. */
@@ -137,11 +155,11 @@ async function probe(
   };
 }
 
-function textOf(plan: Plan, host: WiredHost, item: WiringItem): string {
+export function textOf(plan: Plan, host: WiredHost, item: WiringItem): string {
   const file = plan.target.locate(host.name, item.file);
   return plan.attempt(file, () => plan.readText(file)) ?? '';
 }
 
-function initCommand({ scope }: InstallTarget, host: WiredHost): string {
-  return `session-guard init${scope === 'user' ? ' --user' : ''} --host ${host.name}`;
+export function initCommand({ scope }: InstallTarget, ...hosts: { name: string }[]): string {
+  return `session-guard init${scope === 'user' ? ' --user' : ''} --host ${hosts.map(({ name }) => name).join(',')}`;
 }

@@ -1,15 +1,15 @@
 import type { Guard } from '../agents/guard.js';
 import type { WiredHost } from '../hosts/host.js';
-import { STATUS_LINE_HOSTS, titlesOf, WIRED_HOSTS } from '../hosts/registry.js';
+import { STATUS_LINE_HOSTS, titlesOf } from '../hosts/registry.js';
 import { GuardError } from '../lib/errors.js';
 import { requireAdministrator } from '../sessions/permission.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import { noteMainCheckout } from '../workspace/repository.js';
 import { applyPlan } from './apply.js';
-import { detectedHosts, namedHosts } from './choose-hosts.js';
 import { COMMIT_ADVICE, hasUncommittedShim } from './in-git.js';
-import { type InstallFinding, inspectTargets } from './inspect.js';
+import { type InstallFinding, initCommand, inspectTargets } from './inspect.js';
 import { addMcpServer, removeMcpServers } from './mcp-server.js';
+import { chooseHosts, type HostOffer } from './offer-hosts.js';
 import { shadowingFiles } from './own-files.js';
 import { Plan } from './plan.js';
 import { type PrivateData, privateDataOf } from './private-data.js';
@@ -19,6 +19,7 @@ import { addRuntime, addShims, removeRuntime, removeShims } from './shims.js';
 import { addStatusLine, existingStatusLine, removeStatusLine } from './status-line.js';
 import { type InstallTarget, projectTarget, userTarget } from './target.js';
 import { addItem, addReceipt, itemsOf, removeWirings } from './wiring.js';
+import { noteVersion } from './wiring-age.js';
 
 export interface UninstallOptions {
   /** The home folder's settings, in place of the workspace's. */
@@ -30,6 +31,8 @@ export interface UninstallOptions {
 export interface InitOptions extends UninstallOptions {
   /** By default those that were wired before or show signs of use, and failing those Claude Code. */
   hosts?: string[];
+  /** Without `hosts`, asked about each unwired client on the PATH. True wires it too. */
+  offerHost?: HostOffer;
   /** Move a person's own commands and skills of the same names to backups, and put ours in their place. */
   replace?: boolean;
   /** Whether to give Claude Code our status line. A function is called only if it has none. */
@@ -40,6 +43,8 @@ export interface InitOptions extends UninstallOptions {
 
 export interface InitReport extends InstallReport {
   hosts: string[];
+  /** The clients on the PATH that stay unwired. Empty if the hosts were named. */
+  unwired: string[];
   /** What the person still has to do or know. */
   notes: string[];
 }
@@ -54,9 +59,8 @@ export async function init(guard: Guard, options: InitOptions = {}): Promise<Ini
   const { replace = false, dryRun = false } = options;
   if (replace) requireAdministrator(guard, "replace a person's commands");
   const target = targetFor(guard, options);
-  const chosen = options.hosts?.length ? namedHosts(options.hosts) : detectedHosts(new Plan(target));
-  const hosts = chosen.length > 0 ? chosen : WIRED_HOSTS.slice(0, 1);
   // Asked first, so that the plan is not made from files that change while the person thinks.
+  const { hosts, isGuess, unwired } = await chooseHosts(guard, target, options);
   const statusLine = await wantsStatusLine(guard, target, hosts, options);
 
   const plan = new Plan(target);
@@ -66,18 +70,29 @@ export async function init(guard: Guard, options: InitOptions = {}): Promise<Ini
     for (const item of itemsOf(plan, host, replace)) addItem(plan, host, item, replace);
   if (statusLine) for (const host of hosts) addStatusLine(plan, host, userTarget(guard.env));
   const mcpNotes = options.mcp ? hosts.flatMap((host) => addMcpServer(plan, host)) : [];
+  noteVersion(plan);
   addReceipt(plan, hosts);
   if (!dryRun) applyPlan(plan);
   if (!dryRun && !options.user) noteMainCheckout(guard.workspace.root);
 
   const notes = [...hosts.flatMap((host) => host.wiring.notes(target.scope)), ...mcpNotes];
-  if (chosen.length === 0)
+  if (isGuess)
     notes.unshift(`Found no sign of any client, and chose ${titlesOf(hosts)}. Add others with --host.`);
+  notes.push(
+    ...unwired.map(
+      (host) => `${titlesOf([host])} is on your PATH, and is not wired. Run: ${initCommand(target, host)}`,
+    ),
+  );
   if (!options.user) notes.push(...shadowNotes(plan, userTarget(guard.env), hosts));
   if (!options.user && hasUncommittedShim(target)) notes.push(COMMIT_ADVICE);
   if (areHooksOff(guard.workspace))
     notes.push('The hooks are paused in this workspace. Run: session-guard on');
-  return { ...reportOf(plan, dryRun), hosts: hosts.map((host) => host.name), notes };
+  return {
+    ...reportOf(plan, dryRun),
+    hosts: hosts.map((host) => host.name),
+    unwired: unwired.map((host) => host.name),
+    notes,
+  };
 }
 
 /** Takes out all that `init` added and puts back what it displaced. Sessions and the config stay. */

@@ -4,6 +4,7 @@ import { isObject, parseObject } from '../lib/json.js';
 import { readText } from '../workspace/files.js';
 import { linkOnWayTo } from '../workspace/own-folders.js';
 import { quickHash } from '../workspace/paths.js';
+import { versionIn } from './rules.js';
 import type { EmptyContainers } from './settings.js';
 import type { InstallTarget } from './target.js';
 import { withLineEnds } from './text-file.js';
@@ -16,6 +17,8 @@ const FORMAT = 1;
  */
 export interface Receipt {
   format: number;
+  /** The version of this package that last changed the wiring. The first release did not record it. */
+  version?: string;
   hosts: string[];
   /** A digest of each file that is wholly ours, to tell an older version's text from a person's. */
   written: Record<string, string>;
@@ -39,6 +42,7 @@ export function readReceipt(target: InstallTarget): Receipt {
   const found = Object.entries(only(stored.found, isObject));
   return {
     format: FORMAT,
+    version: versionIn(stored.version),
     hosts: Array.isArray(stored.hosts) ? stored.hosts.filter((host) => typeof host === 'string') : [],
     written: only(stored.written, (value) => typeof value === 'string'),
     found: Object.fromEntries(found.map(([name, emptyContainers]) => [name, only(emptyContainers, isBlank)])),

@@ -46,6 +46,12 @@ export function userTarget(env: Environment): InstallTarget {
   };
 }
 
+/** Every place whose wiring may guard this checkout: itself, the main checkout, and the home folder. */
+export function targetsOf(workspace: Workspace, env: Environment): InstallTarget[] {
+  const checkouts = [...new Set([workspace.checkout, workspace.root])];
+  return [...checkouts.map((checkout) => projectTarget({ ...workspace, checkout })), userTarget(env)];
+}
+
 /** A path as reports and the receipt give it: relative to the target's base, if it is inside that. */
 export function nameIn(target: InstallTarget, file: string): string {
   return within(target.base, file) ?? file;

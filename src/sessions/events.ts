@@ -89,7 +89,8 @@ export function* eachEvent(session: SessionFolder, onDamagedLine: () => void): G
   }
 }
 
-function eventOf(line: string): SessionEvent | undefined {
+/** Undefined for a line that is no event. */
+export function eventOf(line: string): SessionEvent | undefined {
   try {
     const event = parseStored(line);
     const whole = typeof event.type === 'string' && typeof event.at === 'string';

@@ -5,10 +5,13 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { openGuard } from '../../src/agents/guard.js';
+import { CLIENTS } from '../../src/hosts/registry.js';
 import { start } from '../../src/lifecycle/start.js';
+import { quickHash } from '../../src/workspace/paths.js';
 
 export const PACKAGE = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '');
 const EXECUTABLES = ['session-guard', 'session-start', 'session-closeout'];
+const CLIENT_COMMANDS = CLIENTS.flatMap(({ program }) => program?.commands ?? []);
 
 /** A folder name that breaks careless quoting. */
 export const AWKWARD_NAME = "My Drive/it's $x é";
@@ -29,6 +32,24 @@ export function scratch({ name = 'ws', git = false, config } = {}) {
   return box;
 }
 
+/** The guard looks for clients on the PATH, so a folder that holds the developer's own is replaced by links to the rest. */
+function withoutClients(folder) {
+  if (!CLIENT_COMMANDS.some((name) => fs.existsSync(`${folder}/${name}`))) return folder;
+  const names = fs.readdirSync(folder).filter((name) => !CLIENT_COMMANDS.includes(name));
+  const copy = `${PACKAGE}/node_modules/.cache/path/${quickHash([folder, ...names].join('/'))}`;
+  if (fs.existsSync(copy)) return copy;
+  fs.mkdirSync(path.dirname(copy), { recursive: true });
+  const draft = fs.mkdtempSync(`${copy}-`);
+  for (const name of names) fs.symlinkSync(`${folder}/${name}`, `${draft}/${name}`);
+  try {
+    fs.renameSync(draft, copy);
+  } catch {
+    // Another test's process got there first.
+    fs.rmSync(draft, { recursive: true });
+  }
+  return copy;
+}
+
 class Scratch {
   constructor(base, name) {
     this.base = base;
@@ -41,7 +62,7 @@ class Scratch {
     this.env = {
       HOME: this.home,
       TMPDIR: tmp,
-      PATH: `${bin}:${path.dirname(process.execPath)}:/usr/bin:/bin`,
+      PATH: [bin, ...[path.dirname(process.execPath), '/usr/bin', '/bin'].map(withoutClients)].join(':'),
       LANG: 'C.UTF-8',
     };
   }

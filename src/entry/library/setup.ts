@@ -1,6 +1,6 @@
 import { pauseHooks } from '../../install/hooks-off.js';
 import { init, inspectInstall, uninstall } from '../../install/operations.js';
-import { flag, guard, kind, options, texts } from './arguments.js';
+import { callback, flag, guard, kind, options, texts } from './arguments.js';
 import { operation } from './operation.js';
 
 const statusLine = kind('true, false or a function', (value) =>
@@ -10,7 +10,15 @@ const statusLine = kind('true, false or a function', (value) =>
 export const setupOperations = {
   init: operation(init, {
     guard,
-    options: options({ user: flag, dryRun: flag, hosts: texts, replace: flag, statusLine, mcp: flag }),
+    options: options({
+      user: flag,
+      dryRun: flag,
+      hosts: texts,
+      offerHost: callback,
+      replace: flag,
+      statusLine,
+      mcp: flag,
+    }),
   }),
   uninstall: operation(uninstall, {
     guard,

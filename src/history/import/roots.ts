@@ -35,16 +35,19 @@ export interface TranscriptFile {
 }
 
 /** Where each program keeps its conversations, for every project. */
-export function usualRoots(env: Environment): Root[] {
+export function usualRoots(env: Environment, histories = HISTORIES): Root[] {
   const userHome = env.HOME || env.USERPROFILE;
-  return HISTORIES.flatMap(({ places }) => places).flatMap((place): Root[] => {
-    const { home, variable, folder = '', entries, fileName, depth, unsupported } = place;
-    const base = (variable && env[variable]) || (userHome && path.resolve(userHome, home));
-    if (!base) return [];
-    const takes = (name: string): boolean => entries?.test(name) ?? true;
-    const takesFile = (name: string): boolean => (fileName ? name === fileName : TRANSCRIPT_NAME.test(name));
-    return [{ folder: path.resolve(base, folder), takes, takesFile, depth, unsupported }];
-  });
+  return histories
+    .flatMap(({ places }) => places)
+    .flatMap((place): Root[] => {
+      const { home, variable, folder = '', entries, fileName, depth, unsupported } = place;
+      const base = (variable && env[variable]) || (userHome && path.resolve(userHome, home));
+      if (!base) return [];
+      const takes = (name: string): boolean => entries?.test(name) ?? true;
+      const takesFile = (name: string): boolean =>
+        fileName ? name === fileName : TRANSCRIPT_NAME.test(name);
+      return [{ folder: path.resolve(base, folder), takes, takesFile, depth, unsupported }];
+    });
 }
 
 /** A file brings with it the names that rotation gives it, and the folder of its subagents. */
@@ -66,6 +69,15 @@ export function rootAt(target: string): Root {
 export function concerns({ folder, takes }: Root, changed: string): boolean {
   const [name] = within(folder, changed)?.split('/') ?? [];
   return name ? takes?.(name) !== false : within(changed, folder) !== undefined;
+}
+
+/** `depth` is that of the folder which holds it, and 0 for the root's own. */
+export function entersFolder(root: Root, name: string, depth: number): boolean {
+  return depth < (root.depth ?? MOST_DEPTH) && !NEVER_ENTERED.test(name);
+}
+
+export function takesEntry(root: Root, fileName: string): boolean {
+  return !NEVER_READ.test(fileName) && root.takesFile?.(fileName) !== false;
 }
 
 interface FoundTranscripts {
@@ -96,12 +108,8 @@ export function findTranscripts(
       const target = folder.endsWith(path.sep) ? folder + entry.name : folder + path.sep + entry.name;
       attempt(target, () => {
         if (entry.isDirectory()) {
-          if (depth < (root.depth ?? MOST_DEPTH) && !NEVER_ENTERED.test(entry.name))
-            visit(root, target, depth + 1);
-        } else if (
-          target === root.file ||
-          (!NEVER_READ.test(entry.name) && root.takesFile?.(entry.name) !== false)
-        ) {
+          if (entersFolder(root, entry.name, depth)) visit(root, target, depth + 1);
+        } else if (target === root.file || takesEntry(root, entry.name)) {
           const found = statTranscript(target, root);
           if (found && files.get(target)?.root.file !== target) files.set(target, found);
         }

@@ -52,18 +52,21 @@ export const version2Database: DatabaseFormat = {
   source: 'opencode',
   timed: true,
   tables: ['session_v2', 'session_message'],
-  threads(query) {
+  threads(query, since = 0) {
     const changes =
       "SELECT count(*) || '@' || total(time_updated) FROM session_message WHERE session_id = s.id";
-    return [...query(`SELECT s.*, (${changes}) AS changes FROM session_v2 s ORDER BY time_created`)].map(
-      (row) => ({
-        id: String(row.id),
-        cwd: asString(row.directory),
-        parent: asString(row.parent_id),
-        label: row.parent_id ? asString(row.agent) : undefined,
-        version: String(row.changes),
-      }),
-    );
+    return [
+      ...query(
+        `SELECT s.*, (${changes}) AS changes FROM session_v2 s WHERE time_created >= ? ORDER BY time_created`,
+        since,
+      ),
+    ].map((row) => ({
+      id: String(row.id),
+      cwd: asString(row.directory),
+      parent: asString(row.parent_id),
+      label: row.parent_id ? asString(row.agent) : undefined,
+      version: String(row.changes),
+    }));
   },
   turns: (query, id) => storedTurns(query, id),
 };

@@ -38,11 +38,11 @@ export const opencodeDatabase: DatabaseFormat = {
   source: 'opencode',
   timed: true,
   tables: ['session', 'message', 'part'],
-  threads(query) {
+  threads(query, since = 0) {
     const changes = (table: string): string =>
       `(SELECT count(*) || '@' || total(time_updated) FROM ${table} WHERE session_id = s.id)`;
-    const sql = `SELECT s.*, ${changes('message')} || ' ' || ${changes('part')} AS changes FROM session s ORDER BY time_created`;
-    return [...query(sql)].map((row) => ({
+    const sql = `SELECT s.*, ${changes('message')} || ' ' || ${changes('part')} AS changes FROM session s WHERE time_created >= ? ORDER BY time_created`;
+    return [...query(sql, since)].map((row) => ({
       id: String(row.id),
       cwd: asString(row.directory),
       parent: asString(row.parent_id),

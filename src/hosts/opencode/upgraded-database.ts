@@ -10,9 +10,9 @@ export const upgradedDatabase: DatabaseFormat = {
   source: 'opencode',
   timed: true,
   tables: [...opencodeDatabase.tables, ...version2Database.tables],
-  threads(query) {
-    const threads = new Map(opencodeDatabase.threads(query).map((thread) => [thread.id, thread]));
-    for (const thread of version2Database.threads(query)) {
+  threads(query, since) {
+    const threads = new Map(opencodeDatabase.threads(query, since).map((thread) => [thread.id, thread]));
+    for (const thread of version2Database.threads(query, since)) {
       threads.set(thread.id, { ...thread, version: `${threads.get(thread.id)?.version} ${thread.version}` });
     }
     return [...threads.values()];

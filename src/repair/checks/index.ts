@@ -1,8 +1,10 @@
 import type { Check } from '../findings.js';
 import { backupFindings } from './backups.js';
 import { changeFindings } from './changes.js';
+import { clientFindings } from './clients.js';
 import { cloneFindings } from './clone.js';
 import { configFindings } from './config.js';
+import { eventFindings } from './events.js';
 import { gitFindings } from './git.js';
 import { historyFindings, markerFindings } from './history.js';
 import { hookFindings } from './hooks.js';
@@ -18,11 +20,13 @@ export const CHECKS: Record<string, Check> = {
   config: configFindings,
   intent: intentFindings,
   sessions: sessionFindings,
+  events: eventFindings,
   history: historyFindings,
   markers: markerFindings,
   sinks: sinkFindings,
   changes: changeFindings,
   hooks: hookFindings,
+  clients: clientFindings,
   git: gitFindings,
   backups: backupFindings,
 };

@@ -69,7 +69,8 @@ export function* readTextLines(file: string): Generator<string> {
   try {
     if (descriptor === undefined || encodingOf(scratch.subarray(0, readStart(descriptor))) !== 'utf-8')
       yield* (readText(file) ?? '').split('\n');
-    else for (const { bytes } of readBlocks(descriptor)) yield* decodeText(bytes).split('\n');
+    else
+      for (const { bytes } of readBlocks(descriptor)) yield* decodeText(bytes).replace(/\n$/, '').split('\n');
   } finally {
     if (descriptor !== undefined) fs.closeSync(descriptor);
   }

@@ -24,7 +24,9 @@ export function statusScreen(status: Status, now: Date): string {
     return Number.isNaN(age) ? 'at an unknown time' : `${formatDuration(age)} ago`;
   };
   const claimRows = claims.map((claim) => claimRow(claim, now));
-  const faults = problems.map(({ message }) => [oneLine(message, 400)]);
+  const faults = problems.map(({ message, remedy }) => [
+    oneLine(remedy ? `${message} ${remedy}` : message, 600),
+  ]);
   return [
     active ? activeBlock(active, status.lastActivity, ago) : noSessionBlock(previous, ago),
     hooksPaused && paint('yellow', 'The hooks are paused on this machine, so agents are not guarded.'),

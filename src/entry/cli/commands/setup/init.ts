@@ -15,6 +15,10 @@ interface Options {
 const NAMES = WIRED_HOSTS.map(({ name }) => name);
 const STATUS_LINE = `${titlesOf(STATUS_LINE_HOSTS)}'s status line`;
 
+function askToWire({ title }: { title: string }): Promise<boolean> {
+  return confirm(`${title} is on your PATH, and is not wired. Wire it?`);
+}
+
 export const initCommand: CommandSpec<Options> = {
   name: 'init',
   summary: 'Wire agent clients to the guard',
@@ -43,8 +47,10 @@ export const initCommand: CommandSpec<Options> = {
     const { init } = await import('../../../../install/operations.js');
     const isAgent = guard.actor.kind === 'agent';
     const offer = (): Promise<boolean> => confirm(`Show the active session in ${STATUS_LINE}?`);
-    const statusLine = statusline ?? (interactive && !dryRun && !isAgent && offer);
-    const report = await init(guard, { hosts, user, dryRun, replace, statusLine, mcp });
+    const mayAsk = interactive && !dryRun && !isAgent;
+    const statusLine = statusline ?? (mayAsk && offer);
+    const offerHost = mayAsk ? askToWire : undefined;
+    const report = await init(guard, { hosts, offerHost, user, dryRun, replace, statusLine, mcp });
     const notes = [...report.notes];
     if (!isAgent && report.leftAlone.some(({ cause }) => cause === 'rival')) {
       notes.unshift(

@@ -1,0 +1,127 @@
+// Looks at how the clients' latest conversations began, without recording any of them.
+import fs from 'node:fs';
+import type { ClientHistory } from '../hosts/client.js';
+import type { ReadState, Thread, Turn } from '../hosts/transcript-format.js';
+import { errnoOf, GuardError } from '../lib/errors.js';
+import type { Consulted } from '../workspace/consulted.js';
+import { openToRead } from '../workspace/files.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { membershipTest } from './import/membership.js';
+import { isDatabase, recentFiles } from './import/recent-files.js';
+import { readItems } from './import/records.js';
+import { usualRoots } from './import/roots.js';
+import { withDatabase } from './import/sqlite.js';
+
+/** A first reply that lies further into a transcript is not looked for. */
+const MOST_BYTES = 2 * 1024 * 1024;
+/** A conversation in a database can only be read whole, so only the last few are. */
+const MOST_THREADS = 5;
+
+export interface RecentConversation {
+  /** The client's own id. */
+  id: string;
+  /** The time of its first turn, in milliseconds. */
+  began: number;
+}
+
+export interface ConversationSearch {
+  since: number;
+  /** Spares reading a conversation that is of no interest. */
+  skips(id: string): boolean;
+  consulted: Consulted;
+}
+
+type Wanted = (thread: Thread) => boolean;
+
+/** A client's conversations in this workspace that began after `since` and have had a reply. No subagent's. */
+export function* recentConversations(
+  workspace: Workspace,
+  history: ClientHistory,
+  { since, skips, consulted }: ConversationSearch,
+): Generator<RecentConversation> {
+  let isMember: Wanted | undefined;
+  const wanted: Wanted = (thread) => {
+    if (!thread.id || thread.parent || thread.label || skips(thread.id)) return false;
+    isMember ??= membershipTest(workspace);
+    return isMember(thread);
+  };
+  for (const root of usualRoots(consulted.env, [history]).filter(({ unsupported }) => !unsupported)) {
+    for (const { path: file, stats } of recentFiles(root, since, consulted)) {
+      if (history.sideFiles?.test(file)) continue;
+      const found = orNone(() => {
+        if (isDatabase(file)) {
+          const changed = [file, `${file}-wal`].some((part) => (consulted.note(part)?.mtimeMs ?? 0) >= since);
+          return changed ? inDatabase(file, history, since, wanted) : [];
+        }
+        const opening = inRecords(file, history, wanted);
+        if (!opening) consulted.note(file, stats);
+        return opening ?? [];
+      });
+      yield* found.filter(({ began }) => began >= since);
+    }
+  }
+}
+
+/** Undefined if the file has yet to show what it is. */
+function inRecords(
+  file: string,
+  { records = {} }: ClientHistory,
+  wanted: Wanted,
+): RecentConversation[] | undefined {
+  const formats = Object.values(records);
+  const descriptor = openToRead(file);
+  try {
+    const state: ReadState = {};
+    const turns: Turn[] = [];
+    let format: (typeof formats)[number] | undefined;
+    let id: string | undefined;
+    for (const item of readItems(file, descriptor, 0)) {
+      for (const record of item.records) {
+        format ??= formats.find(({ recognises }) => recognises(record));
+        turns.push(...(format?.read(record, state, file) ?? []));
+        if (turns.length === 0) continue;
+        if (id === undefined && !wanted(state)) return [];
+        id ??= state.id as string;
+        if (turns.some(isReply)) return openingOf(id, turns);
+      }
+      if (item.next > MOST_BYTES) return [];
+    }
+    return undefined;
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function inDatabase(
+  file: string,
+  { databases = [] }: ClientHistory,
+  since: number,
+  wanted: Wanted,
+): RecentConversation[] {
+  return withDatabase(file, (query) => {
+    const tables = [...query("SELECT name FROM sqlite_master WHERE type = 'table'")].map(({ name }) => name);
+    const format = databases.find((known) => known.tables.every((table) => tables.includes(table)));
+    if (!format) return [];
+    const threads = format.threads(query, since).filter(wanted).slice(-MOST_THREADS).reverse();
+    return threads.flatMap(({ id }) => openingOf(id, [...format.turns(query, id, undefined)]));
+  });
+}
+
+function openingOf(id: string, turns: Turn[]): RecentConversation[] {
+  const began = Date.parse(turns.find(({ at }) => at)?.at ?? '');
+  return turns.some(isReply) && !Number.isNaN(began) ? [{ id, began }] : [];
+}
+
+function isReply({ role }: Turn): boolean {
+  return role === 'assistant';
+}
+
+/** A file that cannot be read may well be another project's. `history sync` is the command that reports it. */
+function orNone(read: () => RecentConversation[]): RecentConversation[] {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof GuardError || errnoOf(error)) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,68 @@
+// The slow part of `status`. Its bundle loads this file, as dist/check-wiring.cjs, only when the last result is stale.
+import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
+import { inspectClients } from '../install/client-findings.js';
+import { missingHooksProblem } from '../install/in-git.js';
+import { type InstallFinding, staleWiring } from '../install/inspect.js';
+import type { AskedVersions } from '../install/programs.js';
+import { type InstallTarget, projectTarget, targetsOf, userTarget } from '../install/target.js';
+import { errnoOf, GuardError } from '../lib/errors.js';
+import type { Problem } from '../sessions/scan.js';
+import { Consulted, type Inputs } from '../workspace/consulted.js';
+import { listFolder } from '../workspace/files.js';
+import { packageRoot } from '../workspace/package-root.js';
+
+export interface WiringProblem extends Problem {
+  /** Not given to an agent, nor where the message holds it. */
+  remedy?: string;
+}
+
+export interface WiringCheck {
+  problems: WiringProblem[];
+  inputs: Inputs;
+  asked: AskedVersions;
+}
+
+export function checkWiring(guard: Guard, earlier: AskedVersions): WiringCheck {
+  const { workspace } = guard;
+  const consulted = new Consulted(guard.env);
+  const targets = targetsOf(workspace, consulted.env);
+  for (const file of ['off', 'runtime']) consulted.note(path.join(workspace.state, file));
+  // Installing another version of this package, or building it, replaces the file.
+  consulted.note(path.join(packageRoot(), 'dist', 'hook.cjs'));
+  for (const { hooks } of targets) {
+    consulted.note(hooks);
+    for (const { name } of attempt(() => listFolder(hooks)) ?? []) consulted.note(path.join(hooks, name));
+  }
+
+  const clients = attempt(() => inspectClients(guard, consulted, earlier));
+  const [project, user] = [projectTarget(workspace), userTarget(guard.env)];
+  const main = projectTarget({ ...workspace, checkout: workspace.root });
+  const vanished = attempt(() => missingHooksProblem(project, main, user));
+  const stale = [project, user].flatMap((target) => attempt(() => staleOrNewer(target)) ?? []);
+  const findings = [...(clients?.findings ?? []), ...stale].map((finding) => ({ ...finding, sessions: [] }));
+  return {
+    problems: [...(vanished ? [vanished] : []), ...findings],
+    inputs: consulted.inputs,
+    asked: clients?.asked ?? earlier,
+  };
+}
+
+function staleOrNewer(target: InstallTarget): InstallFinding[] {
+  try {
+    return staleWiring(target);
+  } catch (error) {
+    if (!(error instanceof GuardError) || error.code !== 'newer-format') throw error;
+    return [{ code: 'hooks-newer', message: error.message, remedy: 'Upgrade session-guard.' }];
+  }
+}
+
+/** A file that cannot be read is for `doctor` to explain, and must not hide the session. */
+function attempt<T>(check: () => T): T | undefined {
+  try {
+    return check();
+  } catch (error) {
+    if (error instanceof GuardError || errnoOf(error)) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,153 @@
+// Clients that go unguarded although nothing is wrong with the files that `init` wrote.
+import fs from 'node:fs';
+import type { Guard } from '../agents/guard.js';
+import type { Client, ClientProgram } from '../hosts/client.js';
+import type { WiredHost } from '../hosts/host.js';
+import { CLIENTS, WIRED_HOSTS } from '../hosts/registry.js';
+import { errnoOf } from '../lib/errors.js';
+import { formatDuration } from '../lib/time.js';
+import { Consulted } from '../workspace/consulted.js';
+import { areHooksOff } from '../workspace/hooks-off.js';
+import { isGuarded } from '../workspace/workspace.js';
+import { initCommand, textOf, usesPlugin, wiredItems } from './inspect.js';
+import { Plan } from './plan.js';
+import { type AskedVersions, ProgramSearch } from './programs.js';
+import { judgeVersion } from './rules.js';
+import { type InstallTarget, targetsOf } from './target.js';
+import { UnheardSearch } from './unheard.js';
+import { itemsOf } from './wiring.js';
+
+export interface ClientFinding {
+  code: 'client-unsupported' | 'client-unheard';
+  message: string;
+  remedy: string;
+}
+
+export interface ClientInspection {
+  findings: ClientFinding[];
+  /** To pass to the next inspection, which then runs no program that is unchanged. */
+  asked: AskedVersions;
+}
+
+/** How a client is wired in one scope. */
+interface Wiring {
+  target: InstallTarget;
+  texts: string[];
+  /** When its files were written, or later. */
+  at: number;
+}
+
+/** It changes nothing. A workspace in which no client is wired has no finding. */
+export function inspectClients(
+  guard: Guard,
+  consulted = new Consulted(guard.env),
+  earlier: AskedVersions = {},
+): ClientInspection {
+  const { workspace } = guard;
+  const inspection: ClientInspection = { findings: [], asked: {} };
+  if (!isGuarded(workspace.root)) return inspection;
+  const plans = targetsOf(workspace, consulted.env).map((target) => new Plan(target));
+  const wired = new Map(
+    WIRED_HOSTS.map((host) => [host.name, plans.flatMap((plan) => wiringIn(plan, host, consulted))]),
+  );
+  const times = [...wired.values()].flat().map(({ at }) => at);
+  if (times.length === 0) return inspection;
+
+  const programs = new ProgramSearch(workspace, guard.env, consulted);
+  const search = canKeepTraces(guard) ? new UnheardSearch(guard, consulted) : undefined;
+  for (const client of CLIENTS) {
+    const [{ program }, wirings] = [client, wired.get(client.name)];
+    if (!program || !wirings) continue;
+    const versions = (wirings.length > 0 ? programs.find(program) : []).flatMap(
+      (installed) => installed.version ?? programs.askVersion(installed, earlier, inspection.asked) ?? [],
+    );
+    const unserved = [...new Set(versions)].flatMap(
+      (version) => versionFinding(client, program, version, wirings) ?? [],
+    );
+    inspection.findings.push(...unserved);
+    const wiredAt = wirings.length > 0 ? Math.max(...wirings.map(({ at }) => at)) : Math.min(...times);
+    const unheard = search?.find(client, wiredAt);
+    if (!unheard) continue;
+    const ago = formatDuration(guard.now().getTime() - unheard.began);
+    const cause = wirings.length > 0 ? 'no hook reached the guard' : 'it is not wired';
+    const remedy =
+      wirings.length > 0
+        ? (unserved[0]?.remedy ?? program.whenSilent)
+        : `Run \`session-guard init --host ${client.name}\`.`;
+    inspection.findings.push({
+      code: 'client-unheard',
+      message: `${client.title} held a conversation here ${ago} ago, unguarded: ${cause}.`,
+      remedy: recordsHistory(guard)
+        ? `${remedy} \`session-guard history sync\` recovers what was said.`
+        : remedy,
+    });
+  }
+  return inspection;
+}
+
+function wiringIn(plan: Plan, host: WiredHost, consulted: Consulted): Wiring[] {
+  const { target } = plan;
+  const all = itemsOf(plan, host);
+  const times = new Map(
+    all.map(({ file }) => [file, consulted.note(target.locate(host.name, file))?.mtimeMs]),
+  );
+  let items = wiredItems(plan, host);
+  if (items.length === 0 && usesPlugin(host, [target])) items = all.filter(({ kind }) => kind === 'hooks');
+  // The oldest, since a client rewrites its personal settings whenever a permission is granted.
+  const at = Math.min(...items.flatMap(({ file }) => times.get(file) ?? []));
+  return items.length > 0 ? [{ target, texts: items.map((item) => textOf(plan, host, item)), at }] : [];
+}
+
+function versionFinding(
+  client: Client,
+  program: ClientProgram,
+  version: string,
+  wirings: Wiring[],
+): ClientFinding | undefined {
+  const { title } = client;
+  const finding = (fault: string, remedy: string): ClientFinding => ({
+    code: 'client-unsupported',
+    message: `${title} ${version} ${fault}.`,
+    remedy,
+  });
+  for (const { target, texts } of wirings) {
+    switch (judgeVersion(program, version, texts)) {
+      case 'too-old':
+        return finding(
+          'is too old for the hooks, so it may not be guarded',
+          `Upgrade ${title} to ${program.oldest} or later.`,
+        );
+      case 'too-new':
+        return finding(
+          'is a major version that this session-guard does not know, so it may not be guarded',
+          `Upgrade session-guard and run \`${initCommand(target, client)}\`, or go back to version ${program.newestMajor} of ${title}.`,
+        );
+      case 'needs-init':
+        return finding(
+          'cannot load what an older session-guard installed, so it is not guarded',
+          `Run \`${initCommand(target, client)}\`, and restart ${title}.`,
+        );
+    }
+  }
+  return undefined;
+}
+
+/** While the hooks are paused, or cannot write their state, a conversation leaves no trace even if they run. */
+function canKeepTraces({ workspace }: Guard): boolean {
+  if (areHooksOff(workspace)) return false;
+  try {
+    fs.accessSync(workspace.state, fs.constants.W_OK);
+    return true;
+  } catch (error) {
+    return errnoOf(error) === 'ENOENT';
+  }
+}
+
+function recordsHistory(guard: Guard): boolean {
+  try {
+    return guard.config.history;
+  } catch {
+    // A bad config has a finding of its own.
+    return false;
+  }
+}

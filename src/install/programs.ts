@@ -1,0 +1,138 @@
+// Finds the clients on this machine, and their versions.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { ClientProgram } from '../hosts/client.js';
+import type { Environment } from '../lib/environment.js';
+import { parseObject } from '../lib/json.js';
+import { Consulted, signatureOf, tryStat } from '../workspace/consulted.js';
+import { readText } from '../workspace/files.js';
+import { physicalPath, upward, within } from '../workspace/paths.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { checkoutOf } from '../workspace/worktree.js';
+import { versionIn } from './rules.js';
+
+const RUN_TIMEOUT_MS = 3000;
+const ENDINGS = process.platform === 'win32' ? ['.exe', '.cmd'] : [''];
+/** A package keeps its program at most this many folders below its `package.json`. */
+const MOST_LEVELS = 4;
+
+export interface InstalledProgram {
+  command: string;
+  /** As found on the PATH. */
+  file: string;
+  /** Present if its files tell it. */
+  version?: string;
+}
+
+/** What `--version` gave, by the signature of the program. Empty where it gave none. */
+export type AskedVersions = Record<string, string>;
+
+/** The PATH, without whatever the workspace could have put on it: a clone may bring a program of any name. */
+export class ProgramSearch {
+  readonly #untrusted: string[];
+  readonly #folders: string[];
+
+  constructor(
+    { root, checkout }: Workspace,
+    private readonly env: Environment,
+    private readonly consulted = new Consulted(env),
+  ) {
+    const home = physicalPath(path.resolve(env.HOME || env.USERPROFILE || '/'));
+    // A repository in the home folder itself holds the person's own settings, and all their programs lie below it.
+    const tops = [root, checkout]
+      .flatMap((folder) => checkoutOf(folder)?.top ?? [])
+      .filter((top) => top !== home);
+    this.#untrusted = [root, checkout, ...tops];
+    this.#folders = [...new Set((consulted.env.PATH ?? '').split(path.delimiter))].filter(
+      (folder) => path.isAbsolute(folder) && this.#isTrusted(folder),
+    );
+    for (const folder of this.#folders) consulted.note(folder);
+  }
+
+  /** For each of its commands, the copy that a shell would start. */
+  find(program: ClientProgram): InstalledProgram[] {
+    return program.commands.flatMap((command) => {
+      const file = this.#folders
+        .flatMap((folder) => ENDINGS.map((ending) => path.join(folder, command + ending)))
+        .find((candidate) => isExecutable(candidate) && this.#isTrusted(candidate));
+      if (!file) return [];
+      this.consulted.note(file);
+      const packaged = this.#packageVersion(file, program.packages);
+      if (program.hasCommonName && !packaged) return [];
+      return { command, file, version: versionIn(packaged ?? versionFolder(physicalPath(file), command)) };
+    });
+  }
+
+  /** Runs the program, unless `earlier` has its answer. The answer is added to `asked`. */
+  askVersion({ file }: InstalledProgram, earlier: AskedVersions, asked: AskedVersions): string | undefined {
+    const key = `${file} ${signatureOf(tryStat(file))}`;
+    const answer = versionIn(earlier[key] ?? this.#run(file));
+    asked[key] = answer ?? '';
+    return answer;
+  }
+
+  #run(file: string): string {
+    const { spawnSync } = process.getBuiltinModule('node:child_process');
+    const { HOME, USERPROFILE, SystemRoot } = this.env;
+    const { stdout, status } = spawnSync(file, ['--version'], {
+      // Version managers and runtimes load settings, and even code, from the current folder and from variables.
+      cwd: path.parse(file).root,
+      env: { HOME, USERPROFILE, SystemRoot, PATH: this.#folders.join(path.delimiter) },
+      stdio: ['ignore', 'pipe', 'ignore'],
+      encoding: 'utf8',
+      timeout: RUN_TIMEOUT_MS,
+      killSignal: 'SIGKILL',
+      maxBuffer: 64 * 1024,
+      windowsHide: true,
+    });
+    return status === 0 ? stdout : '';
+  }
+
+  #isTrusted(file: string): boolean {
+    try {
+      const spellings = [path.resolve(file), physicalPath(file)];
+      return !this.#untrusted.some((folder) => spellings.some((one) => within(folder, one) !== undefined));
+    } catch {
+      return false;
+    }
+  }
+
+  #packageVersion(file: string, packages: string[]): string | undefined {
+    const above = [...upward(path.dirname(physicalPath(file)))].slice(0, MOST_LEVELS);
+    // On Windows npm makes no link, but a script beside its `node_modules`.
+    const beside = file.endsWith('.cmd')
+      ? packages.map((name) => path.join(path.dirname(file), 'node_modules', name))
+      : [];
+    for (const manifest of [...beside, ...above].map((folder) => path.join(folder, 'package.json'))) {
+      if (!tryStat(manifest)?.isFile()) continue;
+      this.consulted.note(manifest);
+      const { name, version } = manifestAt(manifest);
+      if (packages.includes(String(name))) return String(version);
+    }
+    return undefined;
+  }
+}
+
+function manifestAt(file: string): { name?: unknown; version?: unknown } {
+  try {
+    return parseObject(readText(file) ?? '') ?? {};
+  } catch {
+    return {};
+  }
+}
+
+/** Homebrew, and installers that keep `<command>/versions/<version>`, put the version in the path. */
+function versionFolder(file: string, command: string): string {
+  const folders = new RegExp(`/(?:${command}/versions|(?:Cellar|Caskroom)/${command}[^/]*)/([^/]+)`);
+  return folders.exec(file)?.[1] ?? '';
+}
+
+function isExecutable(file: string): boolean {
+  if (!tryStat(file)?.isFile()) return false;
+  try {
+    fs.accessSync(file, fs.constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,43 @@
+// Whether wiring that differs from this version's is older or newer. The remedies are opposite.
+import { exists } from '../workspace/files.js';
+import { packageVersion } from '../workspace/package-root.js';
+import { within } from '../workspace/paths.js';
+import type { Plan } from './plan.js';
+import { receiptFile } from './receipt.js';
+import { isBefore, versionIn } from './rules.js';
+
+interface AgeFinding {
+  code: 'hooks-outdated' | 'hooks-newer';
+  message: string;
+  remedy: string;
+}
+
+/** A project's receipt is committed, so an `init` that changes no wiring leaves the version as it is. */
+export function noteVersion({ steps, target, receipt }: Plan): void {
+  if (steps.some(({ file }) => within(target.state, file) === undefined)) receipt.version = ownVersion();
+}
+
+export function isOfThisVersion({ receipt }: Plan): boolean {
+  return receipt.version === ownVersion();
+}
+
+/** For hosts whose wiring `init` would change. `files` names what it would change. */
+export function ageFinding(plan: Plan, hosts: { name: string }[], init: string, files?: string): AgeFinding {
+  const { version } = plan.receipt;
+  const subject = `${plan.target.scope === 'user' ? 'Your user-level' : 'The'} hooks of ${hosts.map(({ name }) => name).join(', ')}`;
+  const where = files ? ` in ${files}` : '';
+  if (version && isBefore(ownVersion(), version)) {
+    return {
+      code: 'hooks-newer',
+      message: `${subject} are from session-guard ${version}, and this is ${ownVersion()}.`,
+      remedy: `Upgrade session-guard to ${version} or later. Running init first would put the older hooks back.`,
+    };
+  }
+  const isOlder = !isOfThisVersion(plan) && exists(receiptFile(plan.target));
+  const message = `${subject} ${isOlder ? 'are from an older release, and ' : ''}differ from this version's${where}.`;
+  return { code: 'hooks-outdated', message, remedy: `Run: ${init}` };
+}
+
+function ownVersion(): string {
+  return versionIn(packageVersion()) ?? '0.0.0';
+}
