@@ -77,7 +77,7 @@ function inRecords(
     let id: string | undefined;
     for (const item of readItems(file, descriptor, 0)) {
       for (const record of item.records) {
-        format ??= formats.find(({ recognises }) => recognises(record));
+        format ??= formats.find(({ recognises }) => recognises(record, file));
         turns.push(...(format?.read(record, state, file) ?? []));
         if (turns.length === 0) continue;
         if (id === undefined && !wanted(state)) return [];

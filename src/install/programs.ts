@@ -43,9 +43,9 @@ export class ProgramSearch {
       .flatMap((folder) => checkoutOf(folder)?.top ?? [])
       .filter((top) => top !== home);
     this.#untrusted = [root, checkout, ...tops];
-    this.#folders = [...new Set((consulted.env.PATH ?? '').split(path.delimiter))].filter(
-      (folder) => path.isAbsolute(folder) && this.#isTrusted(folder),
-    );
+    this.#folders = [
+      ...new Set((consulted.env.PATH ?? consulted.env.Path ?? '').split(path.delimiter)),
+    ].filter((folder) => path.isAbsolute(folder) && this.#isTrusted(folder));
     for (const folder of this.#folders) consulted.note(folder);
   }
 

@@ -9,6 +9,8 @@ import { codex } from './rigs/codex.js';
 import { copilot } from './rigs/copilot.js';
 import { gemini } from './rigs/gemini.js';
 import { opencode2 } from './rigs/opencode.js';
+import { pi } from './rigs/pi.js';
+import { qwen } from './rigs/qwen.js';
 import { expectHistory, guarded, play } from './story.js';
 
 const scripts = { main: ['The heron has landed.'] };
@@ -83,7 +85,7 @@ test("OpenCode 2 with the first release's plugin is reported until init is run",
   expect(await reported(box)).toEqual([]);
 });
 
-test.for([claude, gemini])('$name is reported while it is not wired', async (client) => {
+test.for([claude, gemini, qwen, pi])('$name is reported while it is not wired', async (client) => {
   const { box } = await guarded(['codex']);
   await play(client, box, { scripts });
   expect(await reported(box)).toMatchObject(unheard(`session-guard init --host ${client.name}`));
