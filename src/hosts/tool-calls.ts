@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { asString, type JsonObject } from '../lib/json.js';
+import { asString, type JsonObject, objectOf } from '../lib/json.js';
 import type { Replacement, ToolCall, Verdict } from './hook-event.js';
 import { parsePatch, rewritePatchPaths } from './patch.js';
 
@@ -33,6 +33,19 @@ export function editCall(
   const target = asString(file);
   const known = typeof from === 'string' && typeof to === 'string';
   const replacements = known ? [{ from, to, all: all === true, matching }] : undefined;
+  return target ? { kind: 'files', changes: [{ action: 'edit', path: target, replacements }] } : undefined;
+}
+
+/** Several exact edits of one file, of which the tool applies all or none. */
+export function multiEditCall(file: unknown, edits: unknown): ToolCall | undefined {
+  const given = Array.isArray(edits) ? edits.map(objectOf) : [];
+  const known = given.flatMap(({ old_string: from, new_string: to, replace_all: all }): Replacement[] =>
+    typeof from === 'string' && from !== '' && typeof to === 'string'
+      ? [{ from, to, all: all === true, matching: 'exact' }]
+      : [],
+  );
+  const replacements = known.length > 0 && known.length === given.length ? known : undefined;
+  const target = asString(file);
   return target ? { kind: 'files', changes: [{ action: 'edit', path: target, replacements }] } : undefined;
 }
 

@@ -3,7 +3,7 @@ import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import type { AgentIdentity, HookEvent, ToolCall, TypedCommand, Verdict } from '../hook-event.js';
 import type { HostAdapter } from '../host.js';
 import { conversationId, failureCode, folderOf, optionalId, startCause, unlessEmpty } from '../payload.js';
-import { editCall, readCall, redirectPath, shellCall, writeCall } from '../tool-calls.js';
+import { editCall, multiEditCall, readCall, redirectPath, shellCall, writeCall } from '../tool-calls.js';
 import { claudeWiring, DIALOGS } from './wiring.js';
 
 const TYPED_COMMAND = /^(?:session-guard:)?(session-(?:start|closeout|resume|pause))$/;
@@ -123,8 +123,9 @@ function toolCall(payload: JsonObject): ToolCall | undefined {
       return readCall(file);
     case 'Write':
       return writeCall(file, input.content);
-    case 'Edit':
     case 'MultiEdit':
+      return multiEditCall(file, input.edits);
+    case 'Edit':
     case 'NotebookEdit':
       return editCall(file, input.old_string, input.new_string, input.replace_all, 'exact');
     default:
