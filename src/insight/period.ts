@@ -1,5 +1,6 @@
 import { parseSince } from '../lib/since.js';
 import type { SessionEvent } from '../sessions/event-types.js';
+import { withOtherBranches } from '../sessions/other-branches.js';
 import { outcomeOf, type SessionOutcome } from '../sessions/outcome.js';
 import { readPointer } from '../sessions/pointer.js';
 import { sessionScanOf } from '../sessions/scan.js';
@@ -36,7 +37,7 @@ export interface Period {
 /** Every session, archived ones too, that was active at or after `since`: a date, or a duration before now. */
 export function readPeriod(store: Store, since?: string | Date): Period {
   const from = since === undefined ? undefined : parseSince(since, store.now());
-  const sessions = allSessionFolders(store.workspace).map(readSession);
+  const sessions = withOtherBranches(store.workspace, allSessionFolders(store.workspace).map(readSession));
   // Others may say `active` only because nobody ended them, and would look months long.
   const { active } = sessionScanOf(sessions, readPointer(store.workspace), lastChange);
   const now = store.now().toISOString();
