@@ -9,7 +9,7 @@ import { confirm } from '../../prompt.js';
 export const mergeCommand: CommandSpec<{ dryRun?: boolean }> = {
   name: 'merge',
   args: '<id>',
-  summary: 'Fold a duplicate session into the active one, keeping both files on a clash',
+  summary: "Move a duplicate session's files into the active one, keeping both files on a clash",
   examples: ['session-guard merge --dry-run 164332', 'session-guard merge 164332'],
   options: [{ flags: '--dry-run', description: 'list what would move, and move nothing' }],
   takesSessionId: true,

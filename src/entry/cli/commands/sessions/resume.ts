@@ -7,7 +7,7 @@ import { FORCE_OPTION } from './start.js';
 export const resumeCommand: CommandSpec<object> = {
   name: 'resume',
   args: '<id>',
-  summary: 'Reopen a finished or paused session, under the same guard as start',
+  summary: 'Reopen a finished or paused session; if one is active, ask a person first',
   examples: ['session-guard resume login-bug'],
   options: [FORCE_OPTION],
   takesSessionId: true,

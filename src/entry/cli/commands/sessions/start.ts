@@ -13,7 +13,7 @@ import { confirm, terminalApprover } from '../../prompt.js';
 /** Accepted but without effect: a person at a terminal is always asked, and anyone else is refused. */
 export const FORCE_OPTION: OptionSpec = {
   flags: '--force',
-  description: 'end the active session first; this still asks, and needs a person at a terminal',
+  description: 'has no effect: a person at a terminal is always asked, and anyone else is refused',
 };
 
 export const startCommand: CommandSpec<object> = {

@@ -18,5 +18,5 @@ function switchCommand(name: 'off' | 'on', summary: string): CommandSpec<object>
   };
 }
 
-export const offCommand = switchCommand('off', 'Pause the hooks on this machine');
-export const onCommand = switchCommand('on', 'Let paused hooks run again');
+export const offCommand = switchCommand('off', "Turn this workspace's hooks off on this machine");
+export const onCommand = switchCommand('on', 'Turn the hooks back on');
