@@ -45,7 +45,13 @@ function row(session: Session, artifact: Artifact): HTMLElement {
     h('span.facts', {}, dotted(artifactAuthor(session, artifact), asMoment(modifiedMs))),
   ];
   return disclosure('artifact', name, heading, () => [
-    h('p.note', {}, h('code', {}, `${session.folder}/artifacts/${name}`), ` · ${asSize(bytes)}`),
+    h(
+      'p.note',
+      {},
+      h('code', {}, `${session.folder}/artifacts/${name}`),
+      ' · ',
+      h('span.size', {}, asSize(bytes)),
+    ),
     content(artifact),
   ]);
 }

@@ -7,7 +7,7 @@ import { matchingSessions } from './search.js';
 import { go, view, watch } from './view.js';
 
 const buttons = new Map<string, HTMLElement>();
-let matching: Session[] = [];
+let matching: readonly Session[] = [];
 
 export function drawList(): void {
   watch(['filter', 'state'], listMatches);

@@ -6,6 +6,9 @@ const UNSEARCHED = new Set(['at', 'start', 'end', 'previous', 'next', 'replacedB
 /** Built on the first search, so that opening a large report does not pay for it. */
 const searchTexts = new Map<Session, string>();
 
+/** Several parts of the page ask for the matches of each view. */
+let latest = { filter: '', state: '', found: sessions };
+
 function wordsOf(filter: string): string[] {
   return filter.toLowerCase().split(/\s+/).filter(Boolean);
 }
@@ -30,12 +33,15 @@ function searchText(session: Session): string {
 }
 
 /** The sessions in that state, if one is given, that hold every word of the filter. */
-export function matchingSessions({ filter, state }: { filter: string; state: string }): Session[] {
+export function matchingSessions({ filter, state }: { filter: string; state: string }): readonly Session[] {
+  if (filter === latest.filter && state === latest.state) return latest.found;
   const words = wordsOf(filter);
-  return sessions.filter(
+  const found = sessions.filter(
     (session) =>
       (!state || session.state === state) && words.every((word) => searchText(session).includes(word)),
   );
+  latest = { filter, state, found };
+  return found;
 }
 
 /**

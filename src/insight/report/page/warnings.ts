@@ -15,8 +15,9 @@ export function drawWarnings(): void {
   fill(byId('warnings'), problemBox(problems), notes.length > 0 && h('div.omissions', {}, notes));
 }
 
-export function problemsOf({ id }: Session): Child {
-  return problemBox(problems.filter(({ sessions }) => sessions.includes(id)));
+/** Nothing is wrong with the session in charge itself. */
+export function problemsOf({ id, outcome }: Session): Child {
+  return outcome !== 'active' && problemBox(problems.filter(({ sessions }) => sessions.includes(id)));
 }
 
 function problemBox(found: Problem[]): Child {

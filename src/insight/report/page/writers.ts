@@ -22,10 +22,11 @@ export function unnamedWrites({ work, lanes }: Session, logged: SessionEvent[]):
         };
       }),
   );
-  const paths = new Set(writes.map(({ subject }) => subject));
-  const twins = logged.filter(({ subject }) => paths.has(subject));
-  const isLogged = ({ at, type, subject }: SessionEvent): boolean =>
-    twins.some((twin) => twin.subject === subject && twin.type === type && Math.abs(twin.at - at) < SLACK_MS);
+  const times = new Map(writes.map(({ subject }): [string, number[]] => [subject, []]));
+  for (const { at, type, subject } of logged)
+    if (type === 'wrote' || type === 'removed') times.get(subject)?.push(at);
+  const isLogged = ({ at, subject }: SessionEvent) =>
+    times.get(subject)?.some((time) => Math.abs(time - at) < SLACK_MS);
   return writes.filter((write) => !isLogged(write));
 }
 
