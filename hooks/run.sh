@@ -18,7 +18,7 @@ esac
 case $OSTYPE$OS in msys* | cygwin* | *Windows_NT) exec node "$home/hooks/run.cjs" "$host" ;; esac
 
 # Generated from the shell analysis: cues are patterns for commands that may change files or sessions.
-cues=' mkdir | touch | tee | sponge | rm | unlink | rimraf | trash | rmdir | shred | truncate | dd | cp | mv | ln | rsync | install -| install * -|sed *-i|sed *-Ei|sed *-ri|sed *-ni|sed *-zi|sed *-si|sed *-nEi|sed *-nri|sed *-sEi|sed *-zEi|sed *-Ezi| perl *-*i| apply*patch | curl *-*o| curl *-*O| wget | tar | unzip | find *-delete| find *-exec| gh *checkout |session-guard|session-start|session-closeout| sh | bash | zsh | dash | eval | xargs | env -| tmux | screen '
+cues=' mkdir | touch | tee | sponge | rm | unlink | rimraf | trash | rmdir | shred | truncate | dd | cp | mv | ln | rsync | ditto | install -| install * -|sed *-i|sed *-Ei|sed *-ri|sed *-ni|sed *-zi|sed *-si|sed *-nEi|sed *-nri|sed *-sEi|sed *-zEi|sed *-Ezi| perl *-*i| apply*patch | curl *-*o| curl *-*O| wget | tar | unzip | find *-delete| find *-exec| gh *checkout |session-guard|session-start|session-closeout| sh | bash | zsh | dash | eval | xargs | pwsh| powershell| env -| tmux | screen '
 # Generated too: git's commands that leave uncommitted work alone. Any other word may be an alias.
 harmless_git=' status diff log show blame grep shortlog describe reflog range-diff branch tag remote fetch push config notes init clone help version rev-parse rev-list ls-files ls-tree ls-remote cat-file merge-base merge-tree diff-tree diff-index diff-files for-each-ref show-ref symbolic-ref name-rev check-ignore check-attr cherry count-objects fsck gc hash-object format-patch '
 # Generated from src/shell/reads-only.ts, which explains them.

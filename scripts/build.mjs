@@ -75,6 +75,7 @@ const PROGRAMS = {
       'src/hooks/typed-command.ts',
       'src/shell/analyse.ts',
       'src/shell/git.ts',
+      'src/shell/powershell.ts',
     ],
   },
   'hook-cached.cjs': { entryPoints: ['src/entry/hook/code-cache.ts'] },

@@ -58,7 +58,7 @@ function callFunction(body: readonly Statement[], args: string[], shell: Shell):
   return { ok: undefined, output: result?.output ?? UNKNOWN };
 }
 
-function runProgram([file = '', ...args]: string[], shell: Shell, found: ReadonlySet<string>): Result {
+export function runProgram([file = '', ...args]: string[], shell: Shell, found: ReadonlySet<string>): Result {
   const name = path.basename(file);
   const call: Call = {
     file,
@@ -92,6 +92,7 @@ function acts(file: string): boolean {
 
 function runScript(text: string, shell: Shell): Result {
   if (!shell.budget.step(text.length / 100)) return UNKNOWN_RESULT;
-  const result = shell.budget.nested(() => shell.analysis.runStatements(parseScript(text), shell));
+  const isZsh = shell.options.has('zsh');
+  const result = shell.budget.nested(() => shell.analysis.runStatements(parseScript(text, isZsh), shell));
   return { ok: undefined, output: result?.output ?? UNKNOWN };
 }

@@ -75,7 +75,20 @@ const PIECE = new RegExp(
 /** The shim reads no more of a payload than this. */
 const LONGEST_COMMAND = 4000;
 
-export function onlyReads(command: string): boolean {
+const POWERSHELL_READER =
+  /^(?:get-(?:childitem|content|item|location)|(?:select|sort|measure)-object|select-string|test-path|set-location|gci|gc|dir|ls|cat|cd|pwd)(?:\s|$)/i;
+
+/** Without an expansion, a bracket or a redirection, each command of the line begins after one of these marks. */
+function powerShellOnlyReads(command: string): boolean {
+  return command.split(/&&|[;|\r\n]/).every((part) => {
+    if (/[$`(){}<>&]/.test(part)) return false;
+    // The two languages part a program's arguments alike only where there is no quote or backslash.
+    return POWERSHELL_READER.test(part.trim()) || (/^[\w ./=:~^-]*$/.test(part) && onlyReads(part));
+  });
+}
+
+export function onlyReads(command: string, dialect?: 'powershell'): boolean {
+  if (dialect) return powerShellOnlyReads(command);
   const outline = command.length <= LONGEST_COMMAND ? outlineOf(command) : undefined;
   return outline?.split(';').every((part) => isReader(part.split(' ').filter(Boolean))) ?? false;
 }

@@ -16,6 +16,8 @@ export interface Analysis {
   effects: ShellEffects;
   /** The interpreter, for the words and programs that hold scripts of their own. */
   runStatements(statements: readonly Statement[], shell: Shell): Result;
+  /** Absent if the line is not PowerShell and does not name it. */
+  runPowerShell?: ((script: string, shell: Shell) => void) | undefined;
 }
 
 interface Variable {

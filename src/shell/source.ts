@@ -1,13 +1,15 @@
 import { parse, type Statement } from 'unbash';
 import { BOUNDS } from './bounds.js';
 import { UNKNOWN } from './unknown.js';
+import { withBashRedirections } from './zsh.js';
 
 /** Text of this length or more is left out of a script that is too long to parse whole. */
 const LONG_TEXT = 2048;
 
 /** The statements of a script, up to the first that has a syntax error. */
-export function parseScript(script: string): readonly Statement[] {
-  const source = cutAtDeepNesting(script.length > BOUNDS.source ? shorten(script) : script);
+export function parseScript(script: string, isZsh = false): readonly Statement[] {
+  const bounded = cutAtDeepNesting(script.length > BOUNDS.source ? shorten(script) : script);
+  const source = isZsh ? withBashRedirections(bounded) : bounded;
   const { commands, errors = [] } = parse(source);
   if (errors.length === 0) return commands;
   const errorAt = errors.reduce((first, { pos }) => Math.min(first, pos), source.length);

@@ -11,32 +11,39 @@ export async function effectsOf(
   { guard, active }: CallContext,
   command: string,
   cwd: string,
+  dialect?: 'powershell',
 ): Promise<ShellEffects> {
   const { analyseShell } = await import('../shell/analyse.js');
+  const hasPowerShell = dialect || /pwsh|powershell/.test(command);
+  const reader = hasPowerShell ? await import('../shell/powershell.js') : undefined;
   const session = active
     ? variablesFor(guard.workspace, active)
     : { ACTIVE_SESSION_ID: '', SESSION_ARTIFACTS_DIR: undefined };
-  return analyseShell(command, {
-    cwd,
-    // The agent's shell gets these from the host or from `exec`; the hook's own environment does not.
-    env: { ...guard.env, ...session, PWD: cwd },
-    gitConfig: (folder, key) => gitSync(folder, 'config', '--get', key)?.replace(/\n$/, ''),
-    kindOf: (file) =>
-      tolerantly(
-        () => statOf(file),
-        (stats) => (stats.isDirectory() ? 'directory' : 'file'),
-      ),
-    ageOf: (file) =>
-      tolerantly(
-        () => lstatOf(file),
-        ({ mtimeMs }) => Date.now() - mtimeMs,
-      ),
-    list: (folder) =>
-      tolerantly(
-        () => listFolder(folder),
-        (entries) => entries.map(({ name }) => name),
-      ) ?? [],
-  });
+  return analyseShell(
+    command,
+    {
+      cwd,
+      // The agent's shell gets these from the host or from `exec`; the hook's own environment does not.
+      env: { ...guard.env, ...session, PWD: cwd },
+      gitConfig: (folder, key) => gitSync(folder, 'config', '--get', key)?.replace(/\n$/, ''),
+      kindOf: (file) =>
+        tolerantly(
+          () => statOf(file),
+          (stats) => (stats.isDirectory() ? 'directory' : 'file'),
+        ),
+      ageOf: (file) =>
+        tolerantly(
+          () => lstatOf(file),
+          ({ mtimeMs }) => Date.now() - mtimeMs,
+        ),
+      list: (folder) =>
+        tolerantly(
+          () => listFolder(folder),
+          (entries) => entries.map(({ name }) => name),
+        ) ?? [],
+    },
+    { dialect, runPowerShell: reader?.runPowerShell },
+  );
 }
 
 /** A path that the hook cannot look at is one that the command cannot use either. */

@@ -15,22 +15,26 @@ const FILES = [
   'out/old.js',
 ];
 
-/** Runs a command in bash, and checks that it changed the files just as the analysis predicted. */
-export async function expectAsPredicted(command) {
+/** Runs a command in a real shell, and checks that it changed the files just as the analysis predicted. */
+export async function expectAsPredicted(command, { shell = 'bash', dialect, run } = {}) {
   const box = scratch();
   for (const file of FILES) box.write(file, `${file}\n`);
   fs.mkdirSync(box.path('empty'));
   const before = treeOf(box);
 
-  const { changes } = effectsOf(command, {
-    cwd: box.root,
-    env: box.env,
-    kindOf: (file) =>
-      fs.existsSync(file) ? (fs.statSync(file).isDirectory() ? 'directory' : 'file') : undefined,
-    list: (folder) =>
-      fs.existsSync(folder) && fs.statSync(folder).isDirectory() ? fs.readdirSync(folder) : [],
-  });
-  await box.run('bash', ['-c', command]);
+  const { changes } = effectsOf(
+    command,
+    {
+      cwd: box.root,
+      env: { ...box.env, SHELL: shell },
+      kindOf: (file) =>
+        fs.existsSync(file) ? (fs.statSync(file).isDirectory() ? 'directory' : 'file') : undefined,
+      list: (folder) =>
+        fs.existsSync(folder) && fs.statSync(folder).isDirectory() ? fs.readdirSync(folder) : [],
+    },
+    dialect,
+  );
+  await (run ? run(box, command) : box.run(shell, ['-c', command]));
 
   expect(treeOf(box)).toEqual(applied(changes, before, box.root));
 }

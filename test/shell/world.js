@@ -1,4 +1,5 @@
 import { traceShell } from '../../src/shell/analyse.js';
+import { runPowerShell } from '../../src/shell/powershell.js';
 
 const FILES = [
   '.git/HEAD',
@@ -37,15 +38,15 @@ export function memoryWorld(files = FILES) {
 }
 
 /** The analysis with nothing to catch its errors. */
-export function effectsOf(command, world = memoryWorld()) {
+export function effectsOf(command, world = memoryWorld(), dialect = undefined) {
   const effects = { changes: [], invocations: [], gitBringsFiles: false };
-  traceShell(command, world, effects);
+  traceShell(command, world, effects, { dialect, runPowerShell });
   return effects;
 }
 
 /** Such as `write src/a, remove b`. */
-export function changesOf(command, world) {
-  return effectsOf(command, world)
+export function changesOf(command, world, dialect) {
+  return effectsOf(command, world, dialect)
     .changes.map(({ action, path, ignoredToo }) => {
       const relative = path === '/ws' ? '.' : path.replace(/^\/ws\//, '');
       return `${ignoredToo ? 'clean' : action} ${relative}`;

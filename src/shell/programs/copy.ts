@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { BOUNDS } from '../bounds.js';
-import { isUnmatched, makeFolder, removePath, writeFile } from '../changes.js';
+import { isUnmatched, makeFolder, removePath, writeFile, writeInto } from '../changes.js';
 import type { Entry } from '../disk.js';
 import { matcher } from '../pattern.js';
 import type { Shell } from '../shell.js';
@@ -14,10 +14,11 @@ const RSYNC_OPTIONS =
   'log-file backup-dir suffix link-dest compare-dest copy-dest max-size min-size T temp-dir rsync-path';
 
 export const COPIERS: Program[] = [
-  { names: ['cp'], run: cp },
+  { names: ['cp'], run: ({ args, shell }) => copy(args, shell) },
   { names: ['mv'], run: ({ args, shell }) => move(args, shell) },
   { names: ['ln'], run: ln },
   { names: ['rsync'], run: rsync },
+  { names: ['ditto'], run: ditto },
   // With no option it is not seen: the shim could not tell it from `npm install x`.
   { names: ['install'], run: install, cues: [' install -', ' install * -'] },
 ];
@@ -36,7 +37,7 @@ export function move(args: string[], shell: Shell): void {
   }
 }
 
-function cp({ args, shell }: Call): void {
+export function copy(args: string[], shell: Shell): void {
   const options = readOptions(args, TARGET_OPTIONS);
   for (const [source, target] of pairsOf(options, shell)) {
     if (shell.kindOf(source) === 'directory' && !options.has('r', 'R', 'a', 'recursive', 'archive')) continue;
@@ -57,6 +58,27 @@ function install({ args, shell }: Call): void {
   const options = readOptions(args, `${TARGET_OPTIONS} m mode o owner g group`);
   if (options.has('d', 'directory')) for (const folder of options.operands) makeFolder(shell, folder);
   else for (const [source, target] of pairsOf(options, shell)) place(itemsOf(source, shell), target, shell);
+}
+
+/** macOS's copier. It merges what a folder holds into the destination, and does not copy the folder itself. */
+function ditto({ args, shell }: Call): void {
+  const options = readOptions(args, 'arch bom zlibCompressionLevel keepBinariesList keepBinariesPattern');
+  const sources = options.operands.slice(0, -1).filter((source) => !isUnmatched(shell, source));
+  const destination = options.operands.at(-1) ?? '';
+  if (sources.length === 0 || destination === '-' || options.has('h', 'help')) return;
+  if (options.has('c')) writeFile(shell, destination);
+  else if (options.has('x')) writeInto(shell, destination);
+  else {
+    const intoFolder = sources.length > 1 || namesFolder(destination, shell);
+    for (const source of sources) {
+      const keepsName = intoFolder && shell.kindOf(source) !== 'directory' && !source.endsWith('/');
+      place(
+        itemsOf(source, shell),
+        keepsName ? `${destination}/${path.basename(source)}` : destination,
+        shell,
+      );
+    }
+  }
 }
 
 function rsync({ args, shell }: Call): void {

@@ -29,7 +29,7 @@ const OTHER_HOOK = /\/session-guard\/(hooks\/(run|outer)\.sh|dist\/hook[\w-]*\.c
 
 /** Reports a run of the hook's own files, or of a program of unknown name that is given `closeout`. */
 export function recordIfGuard(file: string, args: string[], shell: Shell): void {
-  const resolved = shell.resolve(file);
+  const resolved = shell.resolve(file).replaceAll(path.sep, '/');
   const [, workspace] = PROJECT_SHIM.exec(resolved) ?? [];
   if (workspace !== undefined) recordInvocation('session-guard', ['-C', workspace, 'hook'], shell);
   else if (OTHER_HOOK.test(resolved)) recordInvocation('session-guard', ['hook'], shell);

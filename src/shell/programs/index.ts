@@ -8,6 +8,7 @@ import { GH, GIT } from './git.js';
 import { GUARD_LAUNCHERS } from './guard.js';
 import { PRINTERS } from './printers.js';
 import type { Program } from './program.js';
+import { PWSH } from './pwsh.js';
 import { SHELLS } from './shells.js';
 import { TERMINALS } from './terminals.js';
 import { TRANSFERS } from './transfers.js';
@@ -24,6 +25,7 @@ export const PROGRAMS: readonly Program[] = [
   GH,
   ...GUARD_LAUNCHERS,
   ...SHELLS,
+  PWSH,
   ...WRAPPERS,
   ...TERMINALS,
   ...BUILTINS,

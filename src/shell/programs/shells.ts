@@ -24,7 +24,7 @@ function startShell(call: Call): Result {
   const [first = '-', ...rest] = operands;
   if (options.has('n')) return UNKNOWN_RESULT;
   const child = shell.spawn(options.has('c') ? [rest[0] ?? call.name, ...rest.slice(1)] : operands);
-  for (const option of [...options.values('O'), ...(call.name === 'zsh' ? ['globstar'] : [])])
+  for (const option of [...options.values('O'), ...(call.name === 'zsh' ? ['globstar', 'zsh'] : [])])
     child.options.add(option);
   if (options.has('c')) return call.script(first, child);
   if (first !== '-' && !options.has('s')) {

@@ -1,0 +1,65 @@
+// The cmdlets that write text to files.
+import { openFile } from '../changes.js';
+import { UNKNOWN } from '../unknown.js';
+import { type Cmdlet, type CmdletCall, FILTERED_PATHS } from './cmdlet.js';
+import { giving, type Outcome, printedText } from './outcome.js';
+import { nameFilter, pathsOf } from './paths.js';
+
+const CONTENT = `${FILTERED_PATHS} value= passthru nonewline encoding= asbytestream`;
+const OUTPUT = 'path|filepath= literalpath|pspath|lp= inputobject= append encoding=';
+
+export const CONTENT_CMDLETS: Cmdlet[] = [
+  {
+    names: ['set-content', 'sc'],
+    signature: CONTENT,
+    positional: ['path', 'value'],
+    run: (call) => write(call, textOf(call, 'value'), false),
+  },
+  {
+    names: ['add-content', 'ac'],
+    signature: CONTENT,
+    positional: ['path', 'value'],
+    run: (call) => write(call, textOf(call, 'value'), true),
+  },
+  {
+    names: ['clear-content', 'clc'],
+    signature: FILTERED_PATHS,
+    positional: ['path'],
+    run: (call) => write(call, '', false),
+  },
+  {
+    names: ['out-file'],
+    signature: `${OUTPUT} force noclobber|nooverwrite width= nonewline`,
+    positional: ['path', 'encoding'],
+    run: outFile,
+  },
+  { names: ['tee-object', 'tee'], signature: `${OUTPUT} variable=`, positional: ['path'], run: teeObject },
+];
+
+function outFile(call: CmdletCall): void {
+  write(call, textOf(call, 'inputobject'), call.parameters.has('append'));
+}
+
+function teeObject(call: CmdletCall): Outcome | undefined {
+  outFile(call);
+  return call.input;
+}
+
+function textOf({ parameters, input }: CmdletCall, parameter: string): string {
+  const given = parameters.get(parameter);
+  const source = given ? giving(...given) : input;
+  const isPlain = /^(?:utf-?8|ascii)/i.test(parameters.get('encoding')?.[0] ?? 'utf8');
+  if (!source || source.areFiles || !isPlain || parameters.has('asbytestream')) return UNKNOWN;
+  return parameters.has('nonewline') ? source.values.join('') : printedText(source);
+}
+
+function write(call: CmdletCall, text: string, append: boolean): void {
+  const { parameters, shell, input } = call;
+  // Text from the pipeline is what to write. Only file objects can say where.
+  const takesFiles = input?.areFiles && !call.name.startsWith('tee');
+  for (const file of pathsOf(takesFiles ? call : { ...call, input: undefined }).filter(
+    nameFilter(parameters),
+  )) {
+    if (append || !parameters.has('noclobber') || !shell.kindOf(file)) openFile(shell, file, append)(text);
+  }
+}

@@ -1,0 +1,35 @@
+import { asLines } from '../result.js';
+import type { Shell } from '../shell.js';
+import { type Truth, UNKNOWN } from '../unknown.js';
+import type { Script } from './syntax.js';
+
+/** What a command or an expression gives. PowerShell passes lists of objects, which stand here as their text. */
+export interface Outcome {
+  ok: Truth;
+  values: string[];
+  /** The values are the paths of file objects, which would print as a table. */
+  areFiles?: boolean;
+}
+
+/** The interpreter, for the words and statements that hold scripts of their own. */
+export type Run = (script: Script, shell: Shell) => Outcome;
+
+export const UNKNOWN_OUTCOME: Outcome = { ok: undefined, values: [UNKNOWN] };
+export const NO_OUTPUT: Outcome = { ok: undefined, values: [] };
+
+export function giving(...values: string[]): Outcome {
+  return { ok: true, values };
+}
+
+export function givingTruth(truth: Truth): Outcome {
+  return giving(truth === undefined ? UNKNOWN : truth ? 'True' : 'False');
+}
+
+export function truthOf({ values }: Outcome): Truth {
+  const text = values.join();
+  return text === 'True' || text === 'False' ? text === 'True' : undefined;
+}
+
+export function printedText({ values, areFiles }: Outcome): string {
+  return areFiles ? UNKNOWN : asLines(values);
+}
