@@ -335,7 +335,7 @@ test.each([
 });
 
 test.each([
-  'git checkout -- "$(cat list)"',
+  'git checkout "$UNKNOWN" missing.txt',
   'git checkout "$UNKNOWN"',
   'cd "$UNKNOWN" && git reset --hard',
   'mkdir trial && cd trial && git init && git add -A && git reset --hard',

@@ -14,6 +14,8 @@ export interface Threat {
   paths: string[];
   /** Files that it also replaces, though they hold no uncommitted work. */
   rewritten?: string[];
+  /** The call does not say which files it is given, so `paths` are all that it could hit. */
+  unnamed?: boolean;
   /** For `overwrite`, the new text if it is known. */
   content?: string;
   /** Set if it takes only these lines out of each file. */

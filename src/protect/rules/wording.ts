@@ -30,6 +30,8 @@ const HARM: Record<Threat['kind'], string> = {
   overwrite: 'would drop lines that another agent wrote and has not committed',
 };
 
+const UNNAMED_HARM = "is given files that the command does not spell out, so it could discard another's work";
+
 /** What would happen, and to whose work. */
 export function describeHarm(objection: Objection, reader: Reader): string {
   const { threat, hit, claimed } = objection;
@@ -45,14 +47,15 @@ export function describeHarm(objection: Objection, reader: Reader): string {
   );
   const items = [...owners, ...claims];
   const more = items.length > MOST_OWNERS ? [`- and ${items.length - MOST_OWNERS} more`] : [];
-  return [`${threat.action} ${HARM[threat.kind]}:`, ...items.slice(0, MOST_OWNERS), ...more].join('\n');
+  const harm = threat.unnamed ? UNNAMED_HARM : HARM[threat.kind];
+  return [`${threat.action} ${harm}:`, ...items.slice(0, MOST_OWNERS), ...more].join('\n');
 }
 
 /** What the caller can do in its place. */
 export function describeWayOut({ threat, own, mixed }: Objection, reader: Reader): string {
   if (threat.kind === 'overwrite')
     return 'Read the file again and keep those lines, or edit only your part. If they really must go, repeat the call and it will pass.';
-  const advice: string[] = [];
+  const advice = threat.unnamed ? ['Name the files in the command.'] : [];
   if (threat.kind === 'switch')
     advice.push(
       'Wait until that turn ends, or work on the other commit in a folder of its own: git worktree add',

@@ -1,5 +1,5 @@
 // `checkout`, and the two commands that share its work: `switch` for commits and `restore` for files.
-import { isKnown } from '../unknown.js';
+import { FRESH, fillUnknown, isKnown, MAYBE } from '../unknown.js';
 import { isTracked, isUncommitted, pathsOf, replace, stage, type TrackedFile } from './checkout.js';
 import { resetHard } from './reset.js';
 import { CHOSEN_ELSEWHERE, isChosenElsewhere, type Run, type Subcommand } from './run.js';
@@ -110,6 +110,23 @@ function restoreFiles(run: Run, pathspecs: string[], { source, index, work, over
     ...(index ? ['--staged', '--worktree'] : []),
   ];
   const action = `git ${command.subcommand}`;
-  if (work) run.report({ kind: 'discard', action, ...replace(files, versionOf), limited });
+  if (work) {
+    run.report({ kind: 'discard', action, ...replace(files, versionOf), limited });
+    const possible = possiblyChosen(run, pathspecs);
+    const atRisk = known.filter(
+      (file) => possible(file.path) && isUncommitted(file) && file.work !== versionOf(file),
+    );
+    run.report({ kind: 'discard', action, files: pathsOf(atRisk), unnamed: true, limited });
+  }
   if (index) for (const file of files) stage(file, versionOf(file));
+}
+
+/** The files that pathspecs known only at run time could stand for, as in `git checkout -- $(git diff --name-only)`. */
+function possiblyChosen(run: Run, pathspecs: string[]): (file: string) => boolean {
+  const open = pathspecs.filter((word) => !isKnown(word) && !word.includes(FRESH) && !word.startsWith(':'));
+  // Without `--`, such a word may be the commit for `checkout`.
+  if (open.length === 0 || (run.command.subcommand === 'checkout' && run.options.separator === undefined))
+    return () => false;
+  const patterns = open.map((word) => fillUnknown(word.replaceAll(MAYBE, ''), '*'));
+  return run.select([...patterns, ...pathspecs.filter((word) => /^:(?:[!^]|\(exclude\))/.test(word))]).has;
 }

@@ -82,6 +82,8 @@ export interface GitEffect {
   files: string[];
   /** Files with no uncommitted change that it also replaces or deletes. */
   rewritten?: string[];
+  /** The line does not say which files it is given, so `files` are all that it could hit. */
+  unnamed?: boolean;
   /** Set if it takes only these lines out of each file. */
   lines?: Map<string, string[]>;
   /** For `drop`: what the stashes hold. */
