@@ -52,12 +52,10 @@ export async function recordEvent(
     if (!('call' in event)) return atTurn(callContext, recording, event);
     notePrompt(guard, recording.record, event);
     return event.call.kind === 'shell'
-      ? await atCommand(
-          callContext,
-          recording,
-          event,
-          verdict.ask?.command ?? verdict.command ?? event.call.command,
-        )
+      ? await atCommand(callContext, recording, event, {
+          ...event.call,
+          command: verdict.ask?.command ?? verdict.command ?? event.call.command,
+        })
       : atEdit(callContext, recording, event, verdict);
   } catch (error) {
     reportFailure(guard, agent.id, error);
@@ -80,7 +78,9 @@ function sessionOf(
 
 function concernsRecord(event: HookEvent): boolean {
   if ('call' in event)
-    return event.call.kind === 'shell' ? !onlyReads(event.call.command) : event.call.kind === 'files';
+    return event.call.kind === 'shell'
+      ? !onlyReads(event.call.command, event.call.dialect)
+      : event.call.kind === 'files';
   return ['agent-start', 'prompt', 'turn-end', 'agent-end'].includes(event.kind);
 }
 
@@ -128,13 +128,13 @@ async function atCommand(
   callContext: CallContext,
   recording: Recording,
   event: ToolEvent,
-  command: string,
+  { command, dialect }: Extract<ToolCall, { kind: 'shell' }>,
 ): Promise<Change[]> {
   const { guard, agent } = callContext;
   const tool = event.tool ?? 'shell';
   let made: Change[] = [];
   if (event.kind === 'before-tool') {
-    const { changes } = await effectsOf(callContext, command, event.cwd);
+    const { changes } = await effectsOf(callContext, command, event.cwd, dialect);
     beginCall(recording, agent, {
       tool,
       command,

@@ -36,7 +36,7 @@ export async function afterTool(
 
   const { workspace } = callContext.guard;
   const { began, cwd = event.cwd } = closeCall(workspace, callContext.agent.id) ?? {};
-  const effects = await effectsOf(callContext, call.command, cwd);
+  const effects = await effectsOf(callContext, call.command, cwd, call.dialect);
   if (effects.invocations.length > 0) dropCallerNotes(workspace, callContext.agent.id);
   if (began === undefined) return {};
   // The line says what the command might do. The disk says which of that it did.
@@ -53,7 +53,7 @@ export async function afterTool(
   return combine(
     late,
     recorded,
-    await handleStraySessions(callContext, { began, command: call.command, byGit: effects.gitBringsFiles }),
+    await handleStraySessions(callContext, { ...call, began, byGit: effects.gitBringsFiles }),
   );
 }
 

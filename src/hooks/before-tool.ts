@@ -4,7 +4,7 @@ import { APPROVAL_VARIABLE, offerApproval } from '../agents/approvals.js';
 import { leaveCallerNote, leaveExclusiveCallerNote } from '../agents/caller-notes.js';
 import { isIdentified } from '../agents/identity.js';
 import { closeCall } from '../agents/presence.js';
-import type { FileChange, HookEvent, Verdict } from '../hosts/hook-event.js';
+import type { FileChange, HookEvent, ToolCall, Verdict } from '../hosts/hook-event.js';
 import { named } from '../lib/text.js';
 import { judgeProtection } from '../protect/judge.js';
 import { liveAgents } from '../sessions/active.js';
@@ -22,6 +22,7 @@ import { effectsOf, judgeShellChanges } from '../writes/judge-shell.js';
 import { type Judgement, judgeWrite } from '../writes/judge-write.js';
 import { followRedirect, forgetRedirect, reserveRedirect } from '../writes/redirects.js';
 import { locate } from '../writes/write-facts.js';
+import { withVariables } from './command-variables.js';
 import { briefingFor } from './conversation.js';
 import { warnOfRecentWrites } from './recent-writes.js';
 import { combine } from './verdicts.js';
@@ -37,7 +38,7 @@ export async function beforeTool(
     case 'read':
       return beforeRead(callContext, call.path, event);
     case 'shell':
-      return beforeShell(callContext, call.command, event);
+      return beforeShell(callContext, call, event);
     case 'spawn':
       return callContext.active ? { context: briefingFor(callContext) } : {};
   }
@@ -164,9 +165,13 @@ function beforeRead(
   };
 }
 
-async function beforeShell(callContext: CallContext, command: string, event: HookEvent): Promise<Verdict> {
+async function beforeShell(
+  callContext: CallContext,
+  call: Extract<ToolCall, { kind: 'shell' }>,
+  event: HookEvent,
+): Promise<Verdict> {
   const { guard, agent } = callContext;
-  const effects = await effectsOf(callContext, command, event.cwd);
+  const effects = await effectsOf(callContext, call.command, event.cwd, call.dialect);
   // An agent that sends this payload itself would read the dialog's secret in the answer.
   const canAsk = (): boolean =>
     Boolean(event.attended) && isIdentified(agent) && !agentThatRanHook(guard.workspace);
@@ -203,5 +208,5 @@ async function beforeShell(callContext: CallContext, command: string, event: Hoo
   const ending = `session-guard: the agent asks to ${STOP_VERBS[action]} a session that it did not start.\n${facts}`;
   // One answer covers the whole line, so the dialog must show all that it would do.
   const reason = stop ? `${ending}\n${stop.question}` : ending;
-  return { ask: { reason, command: `export ${APPROVAL_VARIABLE}=${secret}; ${command}` } };
+  return { ask: { reason, command: withVariables(call, { [APPROVAL_VARIABLE]: secret }) } };
 }

@@ -4,13 +4,13 @@ import path from 'node:path';
 import { allowFastPath } from '../agents/presence.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { HOSTS } from '../hosts/registry.js';
-import { shellQuote } from '../lib/text.js';
 import { agentsOfConversation, pausedSessionOf } from '../sessions/paused-turns.js';
 import { variablesFor } from '../sessions/variables.js';
 import { exists, makeFolder, readText, removeFile, replaceFile } from '../workspace/files.js';
 import { fileKey } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { CallContext } from '../writes/call-context.js';
+import { withVariables } from './command-variables.js';
 import type { Observer } from './observer.js';
 
 const NAMES_VARIABLE = /ACTIVE_SESSION_ID|SESSION_ARTIFACTS_DIR/;
@@ -33,10 +33,19 @@ export const sharedVariables: Observer = {
     if (call.kind !== 'shell' || !HOSTS.find(({ name }) => name === callContext.agent.host)?.hasEnvFile)
       return undefined;
     setOverride(callContext);
+    if (call.dialect) {
+      // The host runs its script before Bash only, so PowerShell has the variables from nowhere else.
+      if (!NAMES_VARIABLE.test(call.command.toUpperCase())) return undefined;
+      const command = withVariables(
+        { ...call, command: ask?.command ?? call.command },
+        variablesOf(callContext),
+      );
+      return ask ? { ask: { ...ask, command } } : { command };
+    }
     // Another agent's hook can change the file before this command starts. Only a command that spells a variable
     // is rewritten, since a rewritten one no longer matches the person's permission rules.
     if (ask || !NAMES_VARIABLE.test(call.command) || !isConversationSplit(callContext)) return undefined;
-    return { command: `${assignments(callContext)}; ${call.command}` };
+    return { command: withVariables(call, variablesOf(callContext)) };
   },
 };
 
@@ -62,8 +71,7 @@ function isConversationSplit({ guard, agent, active, workspaceActive }: CallCont
     );
 }
 
-function assignments({ guard, active }: CallContext): string {
-  if (!active) return 'unset ACTIVE_SESSION_ID SESSION_ARTIFACTS_DIR';
-  const { ACTIVE_SESSION_ID: id, SESSION_ARTIFACTS_DIR: folder } = variablesFor(guard.workspace, active);
-  return `export ACTIVE_SESSION_ID=${shellQuote(id)} SESSION_ARTIFACTS_DIR=${shellQuote(folder)}`;
+function variablesOf({ guard, active }: CallContext): Record<string, string | undefined> {
+  const { ACTIVE_SESSION_ID, SESSION_ARTIFACTS_DIR } = active ? variablesFor(guard.workspace, active) : {};
+  return { ACTIVE_SESSION_ID, SESSION_ARTIFACTS_DIR };
 }

@@ -22,6 +22,7 @@ export interface ShellCall {
   /** By the file system's clock. */
   began: number;
   command: string;
+  dialect?: 'powershell';
   /** It ran a git command that can bring files. */
   byGit: boolean;
 }
@@ -36,7 +37,7 @@ export async function handleStraySessions(callContext: CallContext, call: ShellC
   const touched = (file: string): boolean => (statOf(file)?.mtimeMs ?? 0) >= call.began;
   const foldersChanged = touched(workspace.sessions);
   const suspects =
-    foldersChanged || (call.command.includes('metadata') && !onlyReads(call.command))
+    foldersChanged || (call.command.includes('metadata') && !onlyReads(call.command, call.dialect))
       ? listSessionFolders(workspace)
       : watchedSessions(workspace);
 

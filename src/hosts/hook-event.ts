@@ -33,7 +33,8 @@ export type FileChange = {
 export type ToolCall =
   | { kind: 'files'; changes: FileChange[] }
   | { kind: 'read'; path: string }
-  | { kind: 'shell'; command: string }
+  /** Without a `dialect`, the command is for a POSIX shell. */
+  | { kind: 'shell'; command: string; dialect?: 'powershell' }
   /** Starts a subagent on a host that has no event for that, so the briefing must go into its prompt. */
   | { kind: 'spawn' };
 

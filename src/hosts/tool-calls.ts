@@ -10,6 +10,15 @@ export function shellCall(command: unknown): ToolCall | undefined {
   return typeof command === 'string' ? { kind: 'shell', command } : undefined;
 }
 
+export function powerShellCall(command: unknown): ToolCall | undefined {
+  return typeof command === 'string' ? { kind: 'shell', command, dialect: 'powershell' } : undefined;
+}
+
+/** For a tool that runs PowerShell on Windows, under the same name as it runs Bash elsewhere. */
+export function systemShellCall(command: unknown): ToolCall | undefined {
+  return process.platform === 'win32' ? powerShellCall(command) : shellCall(command);
+}
+
 export function readCall(file: unknown): ToolCall | undefined {
   const target = asString(file);
   return target ? { kind: 'read', path: target } : undefined;

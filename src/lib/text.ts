@@ -79,3 +79,8 @@ export function commandWord(id: string): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** PowerShell ends a quoted string at a typographic quote too. */
+export function powerShellQuote(text: string): string {
+  return `'${text.replace(/['\u2018-\u201b]/g, '$&$&')}'`;
+}

@@ -1,5 +1,5 @@
 import { GuardError } from '../lib/errors.js';
-import { oneLine, printable, shellQuote } from '../lib/text.js';
+import { oneLine, powerShellQuote, printable, shellQuote } from '../lib/text.js';
 
 type Exporter = (name: string, value: string) => string;
 
@@ -22,9 +22,8 @@ const posix: Exporter = (name, value) => {
 };
 const fish: Exporter = (name, value) =>
   `set -gx ${name} '${escapeControls(value.replace(/[\\']/g, '\\$&'), (mark) => `'\\u${codeOf(mark)}'`)}';`;
-// PowerShell ends a quoted string at a typographic quote too.
 const powershell: Exporter = (name, value) =>
-  `$env:${name} = '${escapeControls(value.replace(/['‘’‚‛]/g, '$&$&'), (mark) => `' + [char]0x${codeOf(mark)} + '`)}'`;
+  `$env:${name} = ${escapeControls(powerShellQuote(value), (mark) => `' + [char]0x${codeOf(mark)} + '`)}`;
 
 const EXPORTERS = new Map<string, Exporter>(
   Object.entries({ sh: posix, bash: posix, dash: posix, zsh: posix, fish, powershell, pwsh: powershell }),

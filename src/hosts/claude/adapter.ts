@@ -3,7 +3,15 @@ import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import type { AgentIdentity, HookEvent, ToolCall, TypedCommand, Verdict } from '../hook-event.js';
 import type { HostAdapter } from '../host.js';
 import { conversationId, failureCode, folderOf, optionalId, startCause, unlessEmpty } from '../payload.js';
-import { editCall, multiEditCall, readCall, redirectPath, shellCall, writeCall } from '../tool-calls.js';
+import {
+  editCall,
+  multiEditCall,
+  powerShellCall,
+  readCall,
+  redirectPath,
+  shellCall,
+  writeCall,
+} from '../tool-calls.js';
 import { claudeWiring, DIALOGS } from './wiring.js';
 
 const TYPED_COMMAND = /^(?:session-guard:)?(session-(?:start|closeout|resume|pause))$/;
@@ -119,6 +127,8 @@ function toolCall(payload: JsonObject): ToolCall | undefined {
   switch (payload.tool_name) {
     case 'Bash':
       return shellCall(input.command);
+    case 'PowerShell':
+      return powerShellCall(input.command);
     case 'Read':
       return readCall(file);
     case 'Write':

@@ -21,6 +21,7 @@ export const claude: Client = {
       before: ['PreToolUse'],
       after: ['PostToolUse', 'PostToolUseFailure'],
       read: ['Read'],
+      // Not `PowerShell`: the shim reads a command as sh, and would find `Remove-Item` harmless.
       shell: ['Bash'],
       write: ['Write', 'Edit'],
     },

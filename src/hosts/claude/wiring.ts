@@ -31,6 +31,7 @@ export const DIALOGS = ['permission_prompt', 'elicitation_dialog'];
 
 /** `Delete` is Cursor's, which runs these entries too. */
 const FILE_TOOLS = 'Write|Edit|MultiEdit|NotebookEdit|Delete';
+const SHELL_TOOLS = 'Bash|PowerShell';
 
 /** A typed command may back up a large session. SessionEnd hooks get a second or two unless they ask for more. */
 const TIMEOUT_SECONDS = { command: 3600, sessionEnd: 30 };
@@ -97,9 +98,9 @@ export function claudeHooks(command: string, commands: string[]): Record<string,
     SubagentStart: group(),
     UserPromptSubmit: group(),
     UserPromptExpansion: group(`^(${typed.join('|')})$`, TIMEOUT_SECONDS.command),
-    PreToolUse: group(`${FILE_TOOLS}|Read|Bash`),
-    PostToolUse: group(`${FILE_TOOLS}|Bash`),
-    PostToolUseFailure: group('Bash'),
+    PreToolUse: group(`${FILE_TOOLS}|Read|${SHELL_TOOLS}`),
+    PostToolUse: group(`${FILE_TOOLS}|${SHELL_TOOLS}`),
+    PostToolUseFailure: group(SHELL_TOOLS),
     Notification: group(DIALOGS.join('|')),
     Stop: group(),
     StopFailure: group(),

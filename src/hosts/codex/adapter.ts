@@ -3,7 +3,7 @@ import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import type { AgentIdentity, HookEvent, ToolCall, Verdict } from '../hook-event.js';
 import type { HostAdapter } from '../host.js';
 import { conversationId, folderOf, optionalId, startCause, unlessEmpty } from '../payload.js';
-import { patchCall, redirectPatch, shellCall } from '../tool-calls.js';
+import { patchCall, redirectPatch, systemShellCall } from '../tool-calls.js';
 import { wiring } from './wiring.js';
 
 const EVENTS_WITH_CONTEXT = new Set<HookEvent['kind'] | undefined>([
@@ -74,7 +74,7 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
 /** Codex has no tool to read or write one file. Code mode fires the same hooks for its inner calls. */
 function toolCall({ tool_name: tool, tool_input: input }: JsonObject): ToolCall | undefined {
   if (tool === 'apply_patch') return patchCall(objectOf(input).command);
-  return tool === 'Bash' ? shellCall(objectOf(input).command) : undefined;
+  return tool === 'Bash' ? systemShellCall(objectOf(input).command) : undefined;
 }
 
 /** One key that Codex does not know for the event voids the whole answer, and the tool runs. */

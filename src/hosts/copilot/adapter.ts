@@ -9,7 +9,7 @@ import {
   readCall,
   redirectPatch,
   redirectPath,
-  shellCall,
+  systemShellCall,
   writeCall,
 } from '../tool-calls.js';
 import { wiring } from './wiring.js';
@@ -118,7 +118,7 @@ function toolCall(tool: unknown, args: JsonObject): ToolCall | undefined {
   const action = tool === 'Edit' ? (args.command ?? tool) : tool;
   switch (action) {
     case 'Bash':
-      return shellCall(args.command);
+      return systemShellCall(args.command);
     case 'Read':
     case 'view':
       return readCall(path);

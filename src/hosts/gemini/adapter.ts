@@ -3,7 +3,14 @@ import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import type { HookEvent, ToolCall, Verdict } from '../hook-event.js';
 import type { HostAdapter } from '../host.js';
 import { conversationId, folderOf, startCause, unlessEmpty } from '../payload.js';
-import { editCall, readCall, redirectPath, shellCall, workingFolder, writeCall } from '../tool-calls.js';
+import {
+  editCall,
+  readCall,
+  redirectPath,
+  systemShellCall,
+  workingFolder,
+  writeCall,
+} from '../tool-calls.js';
 import { wiring } from './wiring.js';
 
 /** What Gemini reports as the reply of a turn that had none. */
@@ -65,7 +72,7 @@ function toolCall(tool: unknown, input: JsonObject): ToolCall | undefined {
     case 'read_file':
       return readCall(input.file_path);
     case 'run_shell_command':
-      return shellCall(input.command);
+      return systemShellCall(input.command);
     case 'invoke_agent':
       return typeof input.prompt === 'string' ? { kind: 'spawn' } : undefined;
     default:
