@@ -45,7 +45,9 @@ export function* recentConversations(
     isMember ??= membershipTest(workspace);
     return isMember(thread);
   };
-  for (const root of usualRoots(consulted.env, [history]).filter(({ unsupported }) => !unsupported)) {
+  // Two places are one folder unless a variable moves either.
+  const roots = new Map(usualRoots(consulted.env, [history]).map((root) => [root.folder, root]));
+  for (const root of [...roots.values()].filter(({ unsupported }) => !unsupported)) {
     for (const { path: file, stats } of recentFiles(root, since, consulted)) {
       if (history.sideFiles?.test(file)) continue;
       const found = orNone(() => {

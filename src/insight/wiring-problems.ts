@@ -6,7 +6,8 @@ import { objectOf } from '../lib/json.js';
 import { areUnchanged, type Inputs } from '../workspace/consulted.js';
 import { exists, readNote, writeNote } from '../workspace/files.js';
 import { packageRoot } from '../workspace/package-root.js';
-import { isGuarded, stateFile } from '../workspace/workspace.js';
+import { foreignState, isStateChecked } from '../workspace/provenance.js';
+import { isGuarded } from '../workspace/workspace.js';
 import { checkWiring, type WiringProblem } from './check-wiring.js';
 
 const NOTE = 'wiring-checked';
@@ -32,7 +33,8 @@ export function wiringProblems(guard: Guard): WiringProblem[] {
   const { workspace, env } = guard;
   if (!isGuarded(workspace.root)) return [];
   const [at, owner] = [guard.now().getTime(), `${workspace.checkout}\n${packageRoot()}`];
-  const note = ignoringFailure(() => readNote<Partial<Note>>(path.join(workspace.state, NOTE)));
+  const file = path.join(workspace.state, NOTE);
+  const note = ignoringFailure(() => readNote<Partial<Note>>(file));
   const isRecent = note?.owner === owner && Math.abs(at - Number(note.at)) < GOOD_FOR_MS;
   if (isRecent && note.inputs?.files && note.inputs.variables && areUnchanged(note.inputs, env)) return [];
 
@@ -48,7 +50,11 @@ export function wiringProblems(guard: Guard): WiringProblem[] {
     asked: problems.some(({ code }) => code === 'client-unsupported') ? undefined : asked,
     askedAt: reusesVersions ? Number(note?.askedAt) : at,
   };
-  if (exists(workspace.state)) ignoringFailure(() => writeNote(stateFile(workspace, NOTE), checked));
+  ignoringFailure(() => {
+    // `status` neither makes the state nor clears what a clone brought, as any write there would.
+    const isOwn = isStateChecked(workspace.root) || foreignState(workspace.root).length === 0;
+    if (isOwn && exists(workspace.state)) writeNote(file, checked);
+  });
   // An agent would run any command that it is shown.
   return guard.actor.kind === 'agent' ? problems.map(({ remedy: _, ...problem }) => problem) : problems;
 }
