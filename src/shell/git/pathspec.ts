@@ -49,7 +49,7 @@ function parse(word: string, base: PathspecBase): Pathspec | undefined {
   if (magic.some((name) => name.startsWith('attr:'))) return undefined;
   const has = (name: string): boolean => magic.includes(name) || base.magic.includes(name);
   const whole = path.resolve(base.top, has('top') ? '' : base.prefix, rest);
-  const pattern = path.relative(base.top, whole);
+  const pattern = path.relative(base.top, whole).replaceAll(path.sep, '/');
   if (pattern === '..' || pattern.startsWith('../')) return undefined;
 
   const fold = (text: string): string => (has('icase') ? text.toLowerCase() : text);

@@ -24,8 +24,8 @@ export function recordInvocation(executable: string, args: string[], shell: Shel
   return argv;
 }
 
-const PROJECT_SHIM = /^(.*)\/\.session-guard\/hooks\/run\.sh$/s;
-const OTHER_HOOK = /\/session-guard\/(hooks\/(run|outer)\.sh|dist\/hook[\w-]*\.cjs)$/;
+const PROJECT_SHIM = /^(.*)\/\.session-guard\/hooks\/run\.(?:sh|cjs)$/s;
+const OTHER_HOOK = /\/session-guard\/(hooks\/(run|outer)\.(sh|cjs)|dist\/hook[\w-]*\.cjs)$/;
 
 /** Reports a run of the hook's own files, or of a program of unknown name that is given `closeout`. */
 export function recordIfGuard(file: string, args: string[], shell: Shell): void {
