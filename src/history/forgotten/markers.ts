@@ -26,7 +26,8 @@ import {
 } from './rules.js';
 
 const MARKER_FORMAT = 1;
-const MARKER_NAME = /^[\da-f]{32}\.json$/;
+/** Not hidden files, such as the `._` companions that macOS makes on some disks. */
+const MARKER_NAME = /^[^.].*\.json$/;
 
 interface Marker {
   format: number;
@@ -108,11 +109,10 @@ function readMarkers(workspace: Workspace): Marker[] {
   const folder = markerFolder(workspace);
   return listFolder(folder).flatMap((entry) => {
     const file = path.join(folder, entry.name);
-    if (!entry.isFile() || !entry.name.endsWith('.json') || cameWithClone(workspace, file)) return [];
+    if (!entry.isFile() || !MARKER_NAME.test(entry.name) || cameWithClone(workspace, file)) return [];
     const marker = parseMarker(readText(file) ?? '');
     refuseNewerFormat(file, marker?.format, MARKER_FORMAT);
     if (isMarker(marker)) return marker;
-    if (!MARKER_NAME.test(entry.name)) return [];
     // Passing over it would let the forgotten text be recorded again, with nobody told.
     throw new GuardError(
       'damaged',
