@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { callMix, runsBuildTool } from './call-mix.js';
 import { checkoutWith, fileName, storeHistory } from './checkout.js';
-import { cli, emptyNode, inScratch, interleave, ratioRow } from './measure.js';
+import { cli, emptyNode, inScratch, interleave, peakMegabytes, ratioRow } from './measure.js';
 
 const WARM_UP_CALLS = 30;
 const MOST_CALLS_AT_20_000 = 300;
@@ -114,9 +114,21 @@ export function measureCommands(scratch, rounds = 7) {
     },
     rounds,
   );
-  return Object.entries(commands).map(([name, ms]) =>
+  const rows = Object.entries(commands).map(([name, ms]) =>
     ratioRow(`${name}, 100,000 changes stored`, ms, node, 'empty Node', 10),
   );
+  return [...rows, measureReport(scratch, checkout)];
+}
+
+function measureReport({ base }, { options }) {
+  const args = ['report', '--changes', '--out', `${base}/report.html`];
+  const { ms, output: megabytes } = timed(() => peakMegabytes(args, options));
+  return {
+    work: '`report --changes`, 100,000 changes stored',
+    figure: `${Math.round(ms)} ms, ${megabytes} MB`,
+    target: '≤ 5000 ms',
+    met: ms <= 5000,
+  };
 }
 
 export function run({ folder }) {

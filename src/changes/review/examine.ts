@@ -1,5 +1,6 @@
 // Reads the versions of the latest edits, to count their lines, diff them, and plan an undo of each.
 import { exists } from '../../workspace/files.js';
+import { Disk } from '../capture/disk.js';
 import { baseOf, diffOf, lineCounts } from '../diffs.js';
 import { Histories } from '../histories.js';
 import { blobOf, type Change, type Version } from '../rules/change.js';
@@ -14,7 +15,8 @@ import { planUndo } from '../undo/plan.js';
 import type { Edit, ReviewedFile, Undoable } from './types.js';
 
 const MOST_FILES = 500;
-const FILES_AT_ONCE = 16;
+/** Each batch starts git twice, and has its files' present bytes in memory. */
+const AT_ONCE = { files: 100, bytes: 16 * 1024 ** 2 };
 const MOST_STEPS = 100;
 const MOST_BYTES = { file: 4 * 1024 ** 2, all: 32 * 1024 ** 2 };
 const MOST_DIFF_CHARACTERS = { edit: 20_000, all: 2_000_000 };
@@ -40,11 +42,10 @@ export class Examination {
       const there = files.filter((file) => file.worktree === worktree);
       const isGone = !record || !exists(record.checkout);
       const latest = there.filter(({ edits }) => recent.has(edits[0]?.change.id ?? '')).slice(0, MOST_FILES);
-      for (let start = 0; start < latest.length && this.mayGoOn(); start += FILES_AT_ONCE) {
-        const edits = latest.slice(start, start + FILES_AT_ONCE).flatMap((file) => file.edits);
-        // The store still has the versions of a worktree that is gone, so its diffs can be shown.
-        this.examine(record ?? { ...own, checkout: worktree ?? own.checkout, worktree }, edits);
-      }
+      // The store still has the versions of a worktree that is gone, so its diffs can be shown.
+      const place = record ?? { ...own, checkout: worktree ?? own.checkout, worktree };
+      for (const edits of batchesOf(latest, new Disk(place.checkout)))
+        if (this.mayGoOn()) this.examine(place, edits);
       if (isGone)
         for (const edit of there.flatMap(({ edits }) => edits)) edit.undo = { state: 'worktree-gone' };
     }
@@ -89,6 +90,17 @@ export class Examination {
     if (!this.clean || this.charactersLeft <= 0) return;
     edit.diff = cut(diffOf(change, file, read, this.clean));
     this.charactersLeft -= edit.diff.text.length;
+  }
+}
+
+function* batchesOf(files: ReviewedFile[], disk: Disk): Generator<Edit[]> {
+  let [start, bytes] = [0, 0];
+  for (const [index, { path }] of files.entries()) {
+    bytes += Number(disk.lstat(path)?.size ?? 0);
+    const end = index + 1;
+    if (end < files.length && end - start < AT_ONCE.files && bytes < AT_ONCE.bytes) continue;
+    yield files.slice(start, end).flatMap(({ edits }) => edits);
+    [start, bytes] = [end, 0];
   }
 }
 

@@ -29,19 +29,21 @@ export class Listing {
       return;
     }
     const key = (path: string): string => `${session}\0${change.worktree}\0${path}`;
-    const byPath = new Map(change.files.map((entry) => [entry.path, entry]));
+    let byPath: Map<string, FileEntry> | undefined;
     const renamed: [string, ReviewedFile][] = [];
     for (const entry of entries) {
-      const file = this.byName.get(key(entry.path)) ?? this.newFile(review, change, entry);
+      const name = key(entry.path);
+      const file = this.byName.get(name) ?? this.newFile(review, change, entry);
       if (!file) {
         review.editsLeft++;
         continue;
       }
-      const source = entry.from === undefined ? undefined : byPath.get(entry.from);
+      if (entry.from) byPath ??= new Map(change.files.map((other) => [other.path, other]));
+      const source = entry.from ? byPath?.get(entry.from) : undefined;
       if (source) {
-        this.byName.delete(key(entry.path));
+        this.byName.delete(name);
         renamed.push([key(source.path), file]);
-      } else this.byName.set(key(entry.path), file);
+      } else this.byName.set(name, file);
       file.firstPath = entry.from ?? (entry.before && entry.path);
       addAuthor(file, change);
       this.addEdit(file, { ...change, files: source ? [source, entry] : [entry] }, entry, entries.length - 1);
