@@ -69,8 +69,11 @@ export function summaryOf(guard: Guard, session: Session): WorkSummary {
   };
 }
 
-export function turnsOf({ workspace }: Guard, session: Session): Pick<WorkSummary, 'turns' | 'omittedTurns'> {
-  const kept: (Exchange & { conversation: string })[] = [];
+type Turn = Exchange & { conversation: string };
+
+/** The first and the last turns of a session's main conversations, whole and unmasked. */
+export function keptTurns({ workspace }: Guard, session: Session): { kept: Turn[]; omittedTurns: number } {
+  const kept: Turn[] = [];
   let omittedTurns = 0;
   const journals = journalsIn(workspace, session).filter(({ parent }) => !parent);
   for (const [conversation, files] of byConversation(journals)) {
@@ -80,6 +83,11 @@ export function turnsOf({ workspace }: Guard, session: Session): Pick<WorkSummar
         omittedTurns += kept.splice(KEPT_TURNS.first, 1).length;
     }
   }
+  return { kept, omittedTurns };
+}
+
+function turnsOf(guard: Guard, session: Session): Pick<WorkSummary, 'turns' | 'omittedTurns'> {
+  const { kept, omittedTurns } = keptTurns(guard, session);
   const shown = (text: string | undefined): string | null => (text ? excerpt(text, MOST_CHARACTERS) : null);
   const turns = kept.map(({ conversation, at, prompt, reply }) => ({
     conversation,

@@ -12,6 +12,7 @@ export interface Exchange {
   prompt?: string;
   /** The last thing that the agent said before the next prompt. */
   reply?: string;
+  repliedAt?: string;
 }
 
 /** The exchanges in one conversation's journals, oldest first and unmasked. Rewound ones are left out. */
@@ -21,7 +22,7 @@ export function* readExchanges(files: JournalFile[], from?: number): Generator<E
     if (role === 'user') {
       if (open && !isClientCommand(open)) yield open;
       open = { at, prompt: text };
-    } else open = { at, ...open, reply: text };
+    } else open = { at, ...open, reply: text, repliedAt: at };
   }
   if (open && !isClientCommand(open)) yield open;
 }

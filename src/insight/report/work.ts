@@ -4,8 +4,8 @@ import { shortName } from '../../agents/identity.js';
 import type { Review } from '../../changes/review/types.js';
 import { type Reviews, reviewChanges } from '../../changes/review.js';
 import { firstTasks } from '../../continuity/first-tasks.js';
-import { shortened, taskLine } from '../../continuity/rules/excerpt.js';
-import { turnsOf } from '../../continuity/summary.js';
+import { excerpt, shortened, taskLine } from '../../continuity/rules/excerpt.js';
+import { keptTurns } from '../../continuity/summary.js';
 import { readForgotten } from '../../history/forgotten.js';
 import { messageOf } from '../../lib/errors.js';
 import { orWarn } from '../../sessions/tolerant-reads.js';
@@ -14,6 +14,7 @@ import { type ChangedFiles, changedFiles, type Wording } from './changed-files.j
 import type { PageData } from './page-data.js';
 
 const MOST_PROMPT_CHARACTERS = { each: 1000, all: 1_000_000 };
+const MOST_OPENING_CHARACTERS = 4000;
 const NO_CHANGES: Review = { files: [], editsLeft: 0, placedByGit: 0 };
 
 export interface Included {
@@ -111,16 +112,21 @@ function firstAndLastWords(
   guard: Guard,
   { session }: SessionRecord,
 ): Pick<Work, 'asked' | 'answer' | 'prompts'> {
-  const { turns = [], omittedTurns = 0 } = orWarn(guard, session, () => turnsOf(guard, session)) ?? {};
-  const [first, last] = [turns.find(({ prompt }) => prompt), turns.findLast(({ reply }) => reply)];
+  const { kept = [], omittedTurns = 0 } = orWarn(guard, session, () => keptTurns(guard, session)) ?? {};
+  const asked = kept.filter(({ prompt }) => prompt);
+  // With several agents, the one that was asked last need not have answered last.
+  const last = kept.reduce<(typeof kept)[number] | undefined>(
+    (latest, turn) => (turn.repliedAt && turn.repliedAt >= (latest?.repliedAt ?? '') ? turn : latest),
+    undefined,
+  );
   return {
-    asked: first?.prompt ?? undefined,
+    asked: asked[0] && excerpt(asked[0].prompt ?? '', MOST_OPENING_CHARACTERS),
     answer: last && {
-      text: last.reply ?? '',
+      text: excerpt(last.reply ?? '', MOST_OPENING_CHARACTERS),
       agent: shortName(last.conversation),
-      to: last === first ? undefined : taskLine(last.prompt ?? undefined),
+      to: last === asked[0] ? undefined : taskLine(last.prompt),
     },
-    prompts: turns.filter(({ prompt }) => prompt).length + omittedTurns,
+    prompts: asked.length + omittedTurns,
   };
 }
 

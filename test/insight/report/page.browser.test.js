@@ -26,7 +26,7 @@ describe('the page', () => {
     expect(await texts('.agent b')).toEqual(['lead', 'helper']);
     const lanes = await page.locator('.track').evaluateAll((all) => all.map((track) => track.ariaLabel));
     expect(lanes).toEqual(['2 writes, 0 redirects, 0 refusals', '0 writes, 1 redirect, 1 refusal']);
-    await page.getByRole('button', { name: 'helper' }).click();
+    await page.locator('.agent', { hasText: 'helper' }).click();
     expect(await texts('.log .type')).toEqual(['redirected', 'refused']);
     await page.getByRole('button', { name: 'Refusals' }).click();
     expect(await texts('.log .type')).toEqual(['redirected']);

@@ -163,3 +163,11 @@ test('a damaged record of changes is said, and the rest of the report is written
   fs.writeFileSync(`${record.store}/format`, '?');
   expect(dataOf(box).changesError).toMatch(/format is damaged/);
 });
+
+test('the last answer is the one given last, whoever was asked last', async () => {
+  const { box } = await workspace();
+  const slow = await conversation(box, 'slow', 'Port the parser');
+  await conversation(box, 'quick', 'Fix a typo', 'Fixed.');
+  await slow.say({ role: 'assistant', text: 'Ported.', at: new Date(Date.now() + 1000).toISOString() });
+  expect(dataOf(box).sessions[0].work).toMatchObject({ answer: { text: 'Ported.' }, prompts: 2 });
+});

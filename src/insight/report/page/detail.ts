@@ -3,13 +3,23 @@ import { artifacts } from './artifacts.js';
 import { conversations } from './conversations.js';
 import { report, type Session, sessionNamed, sessions } from './data.js';
 import { byId, type Child, fill, h } from './dom.js';
+import { changedFiles } from './files.js';
 import { asMoment } from './format.js';
 import { header } from './header.js';
+import { opening } from './opening.js';
 import { summary } from './summary.js';
 import { selectedSession, view, watch } from './view.js';
 
 /** A session's detail, from the top down. Each is built once for a session, and uses `live` for what can change. */
-const PANELS: ((session: Session) => Child)[] = [header, activity, summary, artifacts, conversations];
+const PANELS: ((session: Session) => Child)[] = [
+  header,
+  opening,
+  changedFiles,
+  activity,
+  summary,
+  artifacts,
+  conversations,
+];
 
 export function drawDetail(): void {
   let shown: Session | undefined;

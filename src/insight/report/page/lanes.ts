@@ -1,6 +1,7 @@
+import { type Agents, dot } from './authors.js';
 import type { Kind, Session, SessionEvent } from './data.js';
 import { type Child, h } from './dom.js';
-import { asMoment, counted, number, percent } from './format.js';
+import { asMoment, counted, dotted, number, percent } from './format.js';
 import { axis, type Scale } from './scale.js';
 import { go, view } from './view.js';
 
@@ -16,19 +17,26 @@ export function lanes(session: Session, events: SessionEvent[], scale: Scale): C
   const byLane = session.lanes.map((): SessionEvent[] => []);
   for (const event of events) byLane[event.lane]?.push(event);
   const rows = session.lanes.map((lane, index) =>
-    h('div.lane', {}, agentButton(lane), track(byLane[index] ?? [], scale)),
+    h('div.lane', {}, agentButton(lane, session.work.agents), track(byLane[index] ?? [], scale)),
   );
   return rows.length > 0 && h('div.lanes', {}, rows, h('div.lane', {}, h('span'), axis(scale)));
 }
 
-function agentButton({ name, about }: Session['lanes'][number]): HTMLElement {
+function agentButton({ name, about }: Session['lanes'][number], agents: Agents): HTMLElement {
+  const task = agents.find((agent) => agent.name === name)?.task;
   const isChosen = view.agent === name;
   const onclick = (): void => go({ agent: isChosen ? '' : name });
   return h(
     'button.agent',
-    { type: 'button', title: about, 'aria-pressed': isChosen, 'data-key': `agent ${name}`, onclick },
-    h('b', {}, name),
-    h('span.quiet', {}, about),
+    {
+      type: 'button',
+      title: dotted(task, name, about),
+      'aria-pressed': isChosen,
+      'data-key': `agent ${name}`,
+      onclick,
+    },
+    h('b', {}, dot(agents, name), task ?? name),
+    h('span.quiet', {}, task ? name : about),
   );
 }
 

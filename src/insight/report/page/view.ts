@@ -5,7 +5,7 @@ import { type Child, fill, h } from './dom.js';
 import { matchingSessions } from './search.js';
 
 /** Choices within one session, which are dropped when another is selected. */
-const WITHIN_SESSION = { agent: '', artifact: '', conversation: '' };
+const WITHIN_SESSION = { agent: '', file: '', artifact: '', conversation: '' };
 
 /** `hide` lists kinds of event, with commas between. */
 const BLANK = { session: '', filter: '', state: '', theme: '', hide: '', ...WITHIN_SESSION };

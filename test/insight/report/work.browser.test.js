@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest';
+import { project } from '../../changes/engine.js';
+import { conversation, workspace } from '../../continuity/support.js';
+import { reportOpener } from '../../support/report-page.js';
+
+const MARKUP = '</script><img src=x onerror=alert(1)>';
+const open = reportOpener();
+
+async function twoAgents() {
+  const { box } = await workspace();
+  const ann = await conversation(box, 'ann', 'Add retries', 'Added **three** retries.');
+  await ann.write('src/retry.js', `one\n${MARKUP}\n`);
+  await ann.event('SessionEnd');
+  const bob = await conversation(box, 'bob', 'Rename the counter');
+  await bob.write('src/retry.js', `uno\n${MARKUP}\n`);
+  await bob.write('README.md', `${'wide'.repeat(100)}\n`);
+  return box;
+}
+
+const fileNamed = (page, name) => page.locator('.file summary', { hasText: name });
+
+test('a session opens with its words and its agents, and a file with its changes in order', async () => {
+  const { page, texts } = await open((await twoAgents()).guard(), { changes: true });
+  expect(await texts('.said')).toEqual(['Add retries', 'Added three retries.']);
+  expect(await texts('.lane b')).toEqual(['Add retries', 'Rename the counter']);
+  await fileNamed(page, 'retry.js').click();
+  await page.reload();
+  expect(await texts('.edit .prompt')).toEqual(['Add retries', 'Rename the counter']);
+  expect(await texts('.diff .added')).toEqual(['one', MARKUP, 'uno']);
+  expect(await texts('.edit .undo')).toEqual([
+    expect.stringMatching(/^Cannot be undone: claude-bob has since changed the same lines/),
+    expect.stringMatching(/^session-guard undo --change \w+Copy$/),
+  ]);
+
+  await page.locator('.worker', { hasText: 'Add retries' }).click();
+  expect(await texts('.file .path code')).toEqual(['src/retry.js']);
+  await page.goBack();
+  await page.fill('#filter', 'widewide');
+  expect(await texts('.file .path code')).toEqual(['README.md']);
+});
+
+test('a plain report has the files, their authors and undo, and says how to get the rest', async () => {
+  const { page, texts } = await open((await twoAgents()).guard());
+  expect(await texts('.opening .command code')).toEqual(['session-guard report --changes']);
+  expect(await texts('.file .author')).toEqual(['claude-bob', 'claude-ann', 'claude-bob']);
+  await fileNamed(page, 'README.md').click();
+  expect(await texts('.diff, .prompt')).toEqual([]);
+
+  await page.evaluate(() => {
+    navigator.clipboard.writeText = () => Promise.reject(new Error('refused'));
+  });
+  await page.locator('.edit').getByRole('button').click();
+  expect(await page.evaluate(() => String(getSelection()))).toMatch(/^session-guard undo --change \w+$/);
+});
+
+test('changes made outside any session are listed, with an unknown author said to be so', async () => {
+  const { box, look } = project();
+  for (let index = 0; index < 12; index++) box.write(`file-${index}`, `${index}\n`);
+  look();
+  const { page, texts } = await open(box.guard());
+  await page.locator('#unfiled-changes').getByRole('button', { name: 'Show more (2 left)' }).click();
+  expect(await texts('#unfiled-changes .author')).toEqual(Array(12).fill('unknown'));
+});
