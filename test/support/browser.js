@@ -13,13 +13,17 @@ const OFFLINE = [
   '--disable-sync',
 ];
 
-/** The machine's own Chromium: `CHROMIUM_PATH`, or the first on the PATH. */
-export function launchBrowser() {
+/** The path in `variable`, or the first of these programs on the PATH. */
+export function findBrowser(names, variable) {
   const folders = process.env.PATH.split(path.delimiter);
-  const candidates = NAMES.flatMap((name) => folders.map((folder) => path.join(folder, name)));
-  const executablePath = process.env.CHROMIUM_PATH || candidates.find((file) => fs.existsSync(file));
-  if (!executablePath) throw new Error('Chromium was not found. Install it, or set CHROMIUM_PATH.');
-  return chromium.launch({ executablePath, args: OFFLINE });
+  const candidates = names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  const found = process.env[variable] || candidates.find((file) => fs.existsSync(file));
+  if (!found) throw new Error(`${names[0]} was not found. Install it, or set ${variable}.`);
+  return found;
+}
+
+export function launchBrowser() {
+  return chromium.launch({ executablePath: findBrowser(NAMES, 'CHROMIUM_PATH'), args: OFFLINE });
 }
 
 /** Opens a local file. `faults` collects errors, dialogs, and requests for anything but that file. */

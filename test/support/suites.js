@@ -5,7 +5,7 @@
 export const SUITES = {
   terminal: {}, // `script` from util-linux, for a pseudo-terminal
   shells: {}, // dash, zsh, fish and perl, and `script`
-  browser: {}, // Chromium
+  browser: {}, // Chromium and Firefox
   node22: {}, // Node 22.15 or later, for SQLite and zstd
   windows: {}, // `pwsh` and `wine`, and in WINDOWS_NODE the path of a node.exe
   root: {}, // root, for other users and for mounts
