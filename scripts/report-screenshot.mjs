@@ -5,6 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { closeout, next, openGuard, report } from '../dist/lib/index.js';
 import { launchBrowser, openFile } from '../test/support/browser.js';
+import { AGENTS, inventWork } from './report-sample-work.mjs';
 
 process.env.TZ = 'UTC';
 const MINUTE = 60_000;
@@ -19,14 +20,7 @@ const SESSIONS = [
   [5, 9, 260, 2, 'Upgrade the database driver'],
   [5, 15, 210, 3, 'Audit the checkout forms'],
   [6, 9, 110, 2, 'Trace the double charge'],
-  [6, 11, 290, 5, 'Make payment retries idempotent'],
-];
-const AGENTS = [
-  { agent: 'claude-4f1c09ab', host: 'claude' },
-  { agent: 'claude-a77e2d10', host: 'claude', label: 'tests', parent: 'claude-4f1c09ab' },
-  { agent: 'codex-91b3e6c2', host: 'codex' },
-  { agent: 'gemini-0d58f7e4', host: 'gemini' },
-  { agent: 'opencode-6c2a81f9', host: 'opencode' },
+  [6, 11, 290, 3, 'Make payment retries idempotent'],
 ];
 const FILES = [
   'src/payments/retry.ts',
@@ -78,7 +72,12 @@ function eventsOf(session, began, minutes, agentCount) {
 async function inventWorkspace(root) {
   let time = 0;
   const actor = { kind: 'person', via: 'terminal' };
-  const guard = openGuard({ directory: root, env: {}, actor, now: () => new Date(time) });
+  const guard = openGuard({
+    directory: root,
+    env: { PATH: process.env.PATH, HOME: root },
+    actor,
+    now: () => new Date(time),
+  });
   for (const [index, [day, hour, minutes, agents, topic]] of SESSIONS.entries()) {
     time = Date.UTC(2026, 2, day, hour);
     const note = index === SESSIONS.length - 1 ? NOTE : undefined;
@@ -87,7 +86,12 @@ async function inventWorkspace(root) {
     fs.appendFileSync(`${session.path}/events.jsonl`, lines.join(''));
     for (const [name, text] of Object.entries(ARTIFACTS))
       fs.writeFileSync(`${session.path}/artifacts/${name}`, text);
-    time += minutes * MINUTE;
+    const began = time;
+    if (index === SESSIONS.length - 1)
+      await inventWork(guard, session, (minute) => {
+        time = began + minute * MINUTE;
+      });
+    time = began + minutes * MINUTE;
     if (index !== SESSIONS.length - 2) await closeout(guard);
   }
   return guard;
@@ -99,16 +103,19 @@ const browser = await launchBrowser();
 try {
   const root = path.join(base, 'storefront');
   fs.mkdirSync(root);
-  const page = report(await inventWorkspace(root), { out: path.join(extras ?? base, 'report.html') }).path;
+  const out = path.join(extras ?? base, 'report.html');
+  const page = report(await inventWorkspace(root), { out, changes: true }).path;
   const shoot = async (file, options, fullPage) => {
-    const opened = await openFile(browser, page, { viewport: { width: 1280, height: 1000 }, ...options });
+    const opened = await openFile(browser, page, { viewport: { width: 1280, height: 1400 }, ...options });
+    await opened.page.locator('.file', { hasText: 'retry.ts' }).click();
+    await opened.page.mouse.move(0, 0);
     await opened.page.screenshot({ path: file, fullPage });
     if (opened.faults.length > 0) throw new Error(opened.faults.join('\n'));
   };
   await shoot(path.join(import.meta.dirname, '../docs/report.png'), { deviceScaleFactor: 1.5 }, false);
   if (extras) {
     await shoot(path.join(extras, 'dark.png'), { colorScheme: 'dark' }, true);
-    await shoot(path.join(extras, 'phone.png'), { viewport: { width: 375, height: 800 } }, true);
+    await shoot(path.join(extras, 'phone.png'), { viewport: { width: 390, height: 800 } }, true);
   }
 } finally {
   await browser.close();
