@@ -70,7 +70,8 @@ module.exports = {
     ),
     forbid(
       'clients-are-reached-through-the-registry',
-      { path: '^src/', pathNot: '^src/hosts/(registry\\.ts$|[^/]+/)' },
+      // The Agent SDK's front end serves one client only.
+      { path: '^src/', pathNot: ['^src/hosts/(registry\\.ts$|[^/]+/)', '^src/entry/agent-sdk/'] },
       { path: '^src/hosts/[^/]+/' },
     ),
     forbid(

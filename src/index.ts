@@ -23,6 +23,8 @@ export const {
   release,
   listClaims,
   runHook,
+  agentSdkHooks,
+  guardQuery,
 } = agentsOperations;
 export const { changes, blame, undo, forgetChanges } = changesOperations;
 export const { openGuard } = guardOperations;
@@ -65,6 +67,14 @@ export type { ClaimOptions } from './claims/operations.js';
 export type { Claim } from './claims/rules.js';
 export type { SummaryAgent, SummaryTurn, WorkSummary } from './continuity/summary.js';
 export type { AcpOptions } from './entry/acp/run.js';
+export type {
+  AgentSdkAnswer,
+  AgentSdkHookGroup,
+  AgentSdkHooks,
+  AgentSdkOptions,
+  AgentSdkQuery,
+  GuardedOptions,
+} from './entry/agent-sdk/types.js';
 export type { ConversationRef } from './entry/library/history.js';
 export type { ForgetReport } from './forget/erase.js';
 export type { ForgetOptions, ForgetTarget } from './forget/operations.js';

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { noteLaunch } from '../agents/launches.js';
 import type { AgentIdentity, Verdict } from '../hosts/hook-event.js';
 import { shellQuote } from '../lib/text.js';
 import { staleIdMessage } from '../sessions/active.js';
@@ -30,6 +31,7 @@ function startConversation(
 ): Verdict {
   if (envFile) installEnvironment(guard.workspace, agent, envFile);
   if (agent.parent) return {};
+  noteLaunch(guard.workspace, guard.env);
   dropOldNotes(guard.workspace);
   const stale = staleIdMessage(guard, active);
   const staleNote = stale === undefined ? undefined : `session-guard: ${stale}`;

@@ -19,6 +19,7 @@ const NOTE_FOLDERS = [
   'paused-turns',
   'variables',
   'reminded',
+  'launches',
 ];
 
 /** Hooks leave small notes under `state/`. At most once a day, this drops the ones that are long forgotten. */

@@ -22,6 +22,8 @@ export function declaredExports(folder) {
     symbol.declarations?.every((node) => !node.getSourceFile().fileName.includes('/node_modules/')) ?? true;
 
   function* factsOf(type, at, depth) {
+    // `never` is assignable to an array, but has no element type.
+    if (type.flags & ts.TypeFlags.Never) return;
     if (type.isUnion()) for (const member of type.types) yield* factsOf(member, at, depth);
     else if (type.flags & PLAIN) yield `${at}: ${checker.typeToString(type)}`;
     else if (checker.isArrayLikeType(type)) yield* factsOf(type.getNumberIndexType(), `${at}[]`, depth);

@@ -7,6 +7,8 @@ import { exec } from '../../spawn/exec.js';
 import { explain } from '../../writes/explain.js';
 import { preWrite } from '../../writes/pre-write.js';
 import { promote } from '../../writes/promote.js';
+import { agentSdkHooks } from '../agent-sdk/hooks.js';
+import { guardQuery } from '../agent-sdk/query.js';
 import { callback, flag, guard, object, optional, options, text, texts } from './arguments.js';
 import { operation } from './operation.js';
 
@@ -38,4 +40,6 @@ export const agentsOperations = {
   release: operation(release, { guard, globs: optional(texts) }),
   listClaims: operation(listClaims, { guard }),
   runHook: operation(runHook, { host: text, payload: text, env: object }),
+  agentSdkHooks: operation(agentSdkHooks, { options: options({ cwd: text, env: object, hooks: object }) }),
+  guardQuery: operation(guardQuery, { query: callback }),
 };

@@ -1,0 +1,144 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LAUNCH_VARIABLE, takeLaunchNote } from '../../agents/launches.js';
+import { readAgent } from '../../agents/presence.js';
+import { runHook } from '../../hooks/run.js';
+import type { Environment } from '../../lib/environment.js';
+import { messageOf } from '../../lib/errors.js';
+import { type JsonObject, objectOf, parseObject } from '../../lib/json.js';
+import { findGuarded, type Workspace } from '../../workspace/workspace.js';
+import { joinAnswers } from './answers.js';
+import { EnvFile } from './env-file.js';
+import type { AgentSdkAnswer } from './types.js';
+
+/** How long a client that is shutting down gets to run the installed hook for its end. */
+const END_WAIT = { polls: 40, everyMs: 50 };
+
+/**
+ * One run of Claude Code under the SDK. The SDK sends callbacks neither the first SessionStart nor the last
+ * SessionEnd, so this makes them up from the events in between.
+ */
+export class Launch {
+  /** To add to the client's environment. */
+  readonly variables: Record<string, string>;
+  readonly #token = randomUUID();
+  readonly #envFile: EnvFile;
+  /** The payloads that will end each conversation and subagent that is still going, by its id. */
+  readonly #endings = new Map<unknown, JsonObject>();
+  #prepared = false;
+  /** Set if the client runs installed hooks too. They have handled the start, so every event is left to them. */
+  #installedIn: Workspace | undefined;
+  /** What the guard has to say, until an event comes whose answer can carry it. */
+  #held: JsonObject = {};
+  #queue: Promise<unknown> = Promise.resolve();
+  #ended: Promise<void> | undefined;
+
+  constructor(
+    private readonly cwd: string,
+    private readonly env: Environment,
+    private readonly resumes: boolean,
+  ) {
+    this.#envFile = new EnvFile(this.#token, env.CLAUDE_ENV_FILE);
+    this.variables = { [LAUNCH_VARIABLE]: this.#token, CLAUDE_ENV_FILE: this.#envFile.path };
+  }
+
+  /** It never rejects: if the guard fails, the tool runs. */
+  handle(input: JsonObject): Promise<AgentSdkAnswer> {
+    const late = this.#ended !== undefined;
+    return this.#inTurn(() => (late ? this.#handleLate(input) : this.#handle(input))).catch((error) => ({
+      systemMessage: `session-guard did not check this call: ${messageOf(error)}`,
+    }));
+  }
+
+  end(): Promise<void> {
+    this.#ended ??= this.#inTurn(async () => {
+      await this.#endAgents();
+      this.#envFile.remove();
+    }).catch(() => {});
+    return this.#ended;
+  }
+
+  /** One at a time, so that the start comes before every other event and the end after. */
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.#queue.then(work);
+    this.#queue = done.catch(() => {});
+    return done;
+  }
+
+  async #handle(input: JsonObject): Promise<JsonObject> {
+    const { hook_event_name: event, session_id, transcript_path, cwd } = input;
+    if (!this.#prepared) this.#prepare();
+    const unstarted = !this.#endings.has(session_id) && event !== 'SessionStart' && event !== 'SessionEnd';
+    this.#track(input);
+    if (this.#installedIn) return {};
+    if (unstarted) {
+      const source = this.resumes ? 'resume' : 'startup';
+      const start = { hook_event_name: 'SessionStart', session_id, transcript_path, cwd, source };
+      this.#held = joinAnswers('SessionStart', this.#held, await this.#send(start));
+    }
+    const answer = await this.#send(input);
+    if (event !== 'UserPromptSubmit') return answer;
+    const held = this.#held;
+    this.#held = {};
+    return joinAnswers(event, held, answer);
+  }
+
+  /** A client that is still shutting down, or options that are used again: calls are judged, but no agent stays. */
+  async #handleLate(input: JsonObject): Promise<JsonObject> {
+    if (this.#installedIn || !('tool_name' in input)) return {};
+    this.#track(input);
+    const answer = await this.#send(input);
+    await this.#endAgents();
+    return answer;
+  }
+
+  #prepare(): void {
+    this.#prepared = true;
+    try {
+      const workspace = [this.cwd, this.env.SESSION_GUARD_ROOT]
+        .map((folder) => (folder ? findGuarded(folder, this.env) : undefined))
+        .find(Boolean);
+      if (workspace && takeLaunchNote(workspace, this.#token)) this.#installedIn = workspace;
+      this.#envFile.make();
+    } catch (error) {
+      this.#held = { systemMessage: `session-guard cannot set the shell's variables: ${messageOf(error)}` };
+    }
+  }
+
+  #track(input: JsonObject): void {
+    const { hook_event_name: event, session_id, transcript_path, cwd, agent_id, agent_type } = input;
+    const common = { session_id, transcript_path, cwd };
+    if (event === 'SessionEnd' || event === 'SubagentStop') this.#endings.delete(agent_id ?? session_id);
+    else if (!agent_id) this.#endings.set(session_id, { ...common, hook_event_name: 'SessionEnd' });
+    else this.#endings.set(agent_id, { ...common, agent_id, agent_type, hook_event_name: 'SubagentStop' });
+  }
+
+  /** Subagents first. An agent that has ended already is left as it is. */
+  async #endAgents(): Promise<void> {
+    const endings = [...this.#endings.values()].reverse();
+    this.#endings.clear();
+    await this.#awaitInstalledEnd(endings);
+    for (const ending of endings) await this.#send(ending);
+  }
+
+  /** Ending an agent at the same moment as the installed hook would log it twice. A killed client runs none. */
+  async #awaitInstalledEnd(endings: JsonObject[]): Promise<void> {
+    const workspace = this.#installedIn;
+    const isPresent = ({ session_id }: JsonObject): boolean =>
+      workspace !== undefined && readAgent(workspace, `claude-${session_id}`)?.ended === false;
+    for (let poll = 0; poll < END_WAIT.polls && endings.some(isPresent); poll++)
+      await sleep(END_WAIT.everyMs);
+  }
+
+  async #send(payload: JsonObject): Promise<JsonObject> {
+    // A program that an agent started has inherited these, and they describe that agent's client.
+    const env = {
+      ...this.env,
+      [LAUNCH_VARIABLE]: undefined,
+      CLAUDE_CODE_SESSION_ATTENDED: undefined,
+      CLAUDE_PROJECT_DIR: this.cwd,
+      CLAUDE_ENV_FILE: this.#envFile.exists ? this.#envFile.path : undefined,
+    };
+    return objectOf(parseObject(await runHook('claude', JSON.stringify(payload), env)));
+  }
+}
