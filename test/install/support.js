@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 export const SETTINGS = '.claude/settings.json';
-export const ALL_HOSTS = ['claude', 'codex', 'gemini', 'opencode', 'copilot', 'qwen'];
+export const ALL_HOSTS = ['claude', 'codex', 'gemini', 'opencode', 'copilot', 'qwen', 'pi'];
 export const AGENT = { CLAUDECODE: '1', CLAUDE_CODE_SESSION_ID: 'main' };
 
 /** Files with their bytes, and the folders too. */

@@ -1,14 +1,13 @@
-import { runHookText } from '../plugin-text.js';
 import { CONVERSATION_VARIABLE } from './variables.js';
 
 /**
  * The extension that `init` writes. It runs inside pi, and must load in a clone that lacks this package, so it
  * imports only built-in modules. pi takes any exception in `tool_call` as a refusal.
  */
-export function extensionText(hookLine: string): string {
+export function extensionText(hookRunner: string): string {
   return String.raw`// Written by session-guard init. Do not edit it. It passes pi's events to the guard and
 // applies the answers. If the guard cannot be reached, the tool runs.
-${runHookText(hookLine)}
+${hookRunner}
 const CHANGING_TOOLS = ['write', 'edit', 'bash'];
 
 export default function (pi) {

@@ -1,3 +1,4 @@
+import { hookRunnerText } from '../hook-runner.js';
 import type { HostWiring } from '../host.js';
 import { extensionText } from './extension.js';
 
@@ -14,8 +15,12 @@ export const wiring: HostWiring = {
     launchFolderOnly: [EXTENSION.project],
     home: { folder: '.pi/agent', variable: 'PI_CODING_AGENT_DIR' },
   },
-  plan({ scope, hookLine }) {
-    const extension = { kind: 'file', file: EXTENSION[scope], text: extensionText(hookLine) } as const;
+  plan({ scope, hookLine, windows }) {
+    const extension = {
+      kind: 'file',
+      file: EXTENSION[scope],
+      text: extensionText(hookRunnerText(hookLine, windows?.nodeScript)),
+    } as const;
     return scope === 'user' ? [extension] : [extension, { kind: 'section', file: 'AGENTS.md' }];
   },
   notes: (scope) => [
