@@ -1,7 +1,8 @@
+import { CLIENTS_FOLDER } from '../../support/clients.js';
 import { PACKAGE } from '../../support/scratch.js';
 import { claude } from './claude.js';
 
-export const SDK = `${PACKAGE}/test/clients/pinned/node_modules/@anthropic-ai/claude-agent-sdk`;
+export const SDK = `${CLIENTS_FOLDER}/@anthropic-ai/claude-agent-sdk`;
 
 const PLAIN = 'for await (const message of query({ prompt, options }));';
 
