@@ -19,6 +19,7 @@ test.each([
   ['a terminal', /^import .*\/terminal\.js'/m, ['terminal', 'shells', 'root', 'clients']],
   ['a browser', /^import .*\/browser\.js'/m, ['browser', 'clients']],
   ['PowerShell', /^import .*\/support\/pwsh\.js'/m, ['windows', 'clients']],
+  ['Wine', /^import .*\/support\/wine\.js'/m, ['windows']],
   ['a real client', /^import .*\/(clients|rigs\/\w+)\.js'/m, ['clients']],
 ])('a file that uses %s is named for a suite that has one', (_need, uses, suites) => {
   const users = testFilesIn('test').filter((file) => uses.test(read(file)));

@@ -12,7 +12,7 @@ import {
   readBackup,
   type Storable,
 } from '../lifecycle/backup.js';
-import { makeFolder, openToWrite, readText, replaceFile, syncFolder } from '../workspace/files.js';
+import { makeFolder, openToWrite, readText, rename, replaceFile, syncFolder } from '../workspace/files.js';
 import { streamMatcher } from './bytes.js';
 import { eraseFromRecord } from './documents.js';
 import { type Eraser, isJournalName } from './eraser.js';
@@ -128,6 +128,6 @@ async function publish(draft: string, archive: string, manifests: BackedUpFile[]
     const fault = await contentFault(draft, files);
     if (fault) throw new GuardError('io', `The cleaned copy of ${archive} ${fault}, so it was not used.`);
   }
-  fs.renameSync(draft, archive);
+  rename(draft, archive);
   syncFolder(path.dirname(archive));
 }

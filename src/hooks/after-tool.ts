@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { dropCallerNotes } from '../agents/caller-notes.js';
 import { closeCall } from '../agents/presence.js';
@@ -9,7 +8,7 @@ import type { NewEvent } from '../sessions/event-types.js';
 import { recordEvents } from '../sessions/events.js';
 import type { Session } from '../sessions/session.js';
 import { pruneEmptyFolders } from '../sessions/store.js';
-import { exists, lstatOf, makeFolder } from '../workspace/files.js';
+import { exists, lstatOf, makeFolder, rename } from '../workspace/files.js';
 import { SESSIONS_DIR } from '../workspace/layout.js';
 import type { CallContext } from '../writes/call-context.js';
 import { effectsOf } from '../writes/judge-shell.js';
@@ -164,7 +163,7 @@ function applyIgnoredRedirect(
   const { to } = reserveRedirect(workspace, dropped);
   makeFolder(path.dirname(to));
   // Whatever is there is this agent's own earlier version, or the name would not have been given.
-  fs.renameSync(file, to);
+  rename(file, to);
   pruneEmptyFolders(path.dirname(file), workspace.checkout);
   return to;
 }

@@ -1,6 +1,5 @@
 // A call is judged before it runs, and its session can end in between. What it then writes into that session
 // is in no backup, and after `--archive` it makes the session's folder anew.
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import type { Verdict } from '../hosts/hook-event.js';
@@ -10,7 +9,7 @@ import { recordEvents } from '../sessions/events.js';
 import { activePeriodOf, isFinished, type Session } from '../sessions/session.js';
 import { pruneEmptyFolders, readSession, sessionFolder } from '../sessions/store.js';
 import { copyFile } from '../workspace/copy.js';
-import { exists, lstatOf, makeFolder, walk } from '../workspace/files.js';
+import { exists, lstatOf, makeFolder, rename, walk } from '../workspace/files.js';
 import {
   EVENTS_FILE,
   firstFree,
@@ -91,7 +90,7 @@ function moveIntoSession(callContext: CallContext, session: Session, name: strin
     return to;
   }
   makeFolder(path.dirname(to));
-  fs.renameSync(unlinked(from), unlinked(to));
+  rename(unlinked(from), unlinked(to));
   pruneEmptyFolders(path.dirname(from), sessions);
   return to;
 }

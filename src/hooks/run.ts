@@ -82,7 +82,7 @@ async function guardIn(
   const notices: Verdict[] = [];
   const conversation = event.agent.parent ?? event.agent.id;
   const warn = (notice: string): void => {
-    const place = { writable, temporary: env.TMPDIR || '/tmp' };
+    const place = { writable, temporary: env.TMPDIR || env.TEMP || '/tmp' };
     if (isFirstWarning(workspace, place, conversation, notice)) notices.push({ notice });
   };
   if (warning) warn(`session-guard: ${warning}`);

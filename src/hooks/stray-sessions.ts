@@ -9,7 +9,7 @@ import { onlyReads } from '../shell/reads-only.js';
 import { lstatOf, statOf, walk } from '../workspace/files.js';
 import { trackedFiles } from '../workspace/git.js';
 import { METADATA_FILE } from '../workspace/layout.js';
-import { within } from '../workspace/paths.js';
+import { shownFolder, within } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
 import { mergeInto } from '../writes/merge-session.js';
 import { leaveForwarding } from '../writes/redirects.js';
@@ -93,7 +93,7 @@ async function mergeStraySession(
     .map(({ from, to }) => `- ${named(within(workspace.root, from) ?? from)} is now ${named(to)}`);
   if (moves.length > MOST_LISTED)
     lines.push(`- and ${moves.length - MOST_LISTED} more, each in the same place there`);
-  const head = `session-guard: that command made a second session, ${folder.id}. It was folded into the active one, ${active.id}, with every file kept. Put artifacts under ${active.path}/artifacts/.`;
+  const head = `session-guard: that command made a second session, ${folder.id}. It was folded into the active one, ${active.id}, with every file kept. Put artifacts under ${shownFolder(active.path, 'artifacts')}.`;
   return { context: [head, ...lines].join('\n') };
 }
 

@@ -8,6 +8,7 @@ import {
   makeFolder,
   makePrivateFolder,
   readBytes,
+  rename,
   replaceFile,
 } from '../workspace/files.js';
 import { upward, within } from '../workspace/paths.js';
@@ -26,7 +27,7 @@ export function applyPlan(plan: Plan): void {
 
 function move(file: string, to: string): void {
   if (exists(to)) throw changedMeanwhile(to);
-  fs.renameSync(file, to);
+  rename(file, to);
 }
 
 function write({ target }: Plan, { file, before, after }: Extract<Step, { kind: 'write' }>): void {

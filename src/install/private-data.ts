@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { locateRecord } from '../changes/store.js';
 import type { Environment } from '../lib/environment.js';
 import { allSessionFolders } from '../sessions/store.js';
@@ -21,16 +22,16 @@ export function privateDataOf(workspace: Workspace, env: Environment, discarded:
       folders.some((folder) => folder.archived === archived && exists(`${folder.path}/${HISTORY_FOLDER}`)),
     )
     .map((archived) => ({
-      path: `${archived ? archive : sessions}/*/${HISTORY_FOLDER}`,
+      path: path.join(archived ? archive : sessions, '*', HISTORY_FOLDER),
       holds: 'conversations, unmasked',
     }));
   const others = [
-    { path: `${sessions}/${UNFILED_FOLDER}`, holds: 'conversations held with no session, unmasked' },
-    { path: `${root}/${BACKUPS_DIR}`, holds: 'backups of sessions, with their conversations' },
+    { path: path.join(sessions, UNFILED_FOLDER), holds: 'conversations held with no session, unmasked' },
+    { path: path.join(root, BACKUPS_DIR), holds: 'backups of sessions, with their conversations' },
     { path: locateRecord(workspace, env).store, holds: 'recorded versions of files, and prompts' },
     { path: state, holds: 'notes on agents, and any search index of conversations' },
   ];
-  const stays = ({ path }: PrivateData): boolean =>
-    exists(path) && !discarded.some((folder) => within(folder, path) !== undefined);
+  const stays = (data: PrivateData): boolean =>
+    exists(data.path) && !discarded.some((folder) => within(folder, data.path) !== undefined);
   return [...histories, ...others.filter(stays)];
 }

@@ -2,6 +2,7 @@ import type { Actor } from '../agents/identity.js';
 import { GuardError, newerFormatError } from '../lib/errors.js';
 import { commandWord, named, oneLine, quoted } from '../lib/text.js';
 import { ARTIFACTS_FOLDER, METADATA_FILE } from '../workspace/layout.js';
+import { shownFolder } from '../workspace/paths.js';
 import type { Denial } from './consent.js';
 import { METADATA_FORMAT, type Session, sessionJson } from './session.js';
 
@@ -11,7 +12,7 @@ const ASK_THE_PERSON =
   'Only a person can end or replace it, from their own terminal. Ask them if that is needed.';
 
 export function workHere(session: Session): string {
-  return `Work in ${session.id}, and put artifacts under ${session.path}/${ARTIFACTS_FOLDER}/.`;
+  return `Work in ${session.id}, and put artifacts under ${shownFolder(session.path, ARTIFACTS_FOLDER)}.`;
 }
 
 function options(actor: Actor, active: Session): string[] {
@@ -19,7 +20,7 @@ function options(actor: Actor, active: Session): string[] {
   if (mayBeModel) return [workHere(active), ASK_THE_PERSON];
   const typed = actor.kind === 'person' && actor.via === 'slash-command';
   return [
-    `Use the active session: its artifacts go under ${active.path}/${ARTIFACTS_FOLDER}/`,
+    `Use the active session: its artifacts go under ${shownFolder(active.path, ARTIFACTS_FOLDER)}`,
     `Set it aside, to resume later: ${typed ? '/session-pause' : `session-guard pause ${commandWord(active.id)}`}`,
     `Close it out first: ${typed ? '/session-closeout' : `session-closeout ${commandWord(active.id)}`}`,
     typed
@@ -82,7 +83,7 @@ export function severalActiveError(actor: Actor, active: Session, others: Sessio
 }
 
 export function damagedError(actor: Actor, { path, defect }: Session): GuardError {
-  const file = `${path}/${METADATA_FILE}`;
+  const file = shownFolder(path) + METADATA_FILE;
   if (defect?.kind === 'newer') return newerFormatError(file, defect.detail, METADATA_FORMAT);
   return new GuardError(
     'damaged',

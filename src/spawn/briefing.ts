@@ -3,6 +3,7 @@ import { maskSecrets } from '../lib/secrets.js';
 import { named, oneLine, quoted, quotedLines } from '../lib/text.js';
 import type { Session } from '../sessions/session.js';
 import { ARTIFACT_KINDS } from '../workspace/layout.js';
+import { shownFolder } from '../workspace/paths.js';
 
 /** Past a few thousand characters, hosts move a hook's text to a file that the model may never open. */
 const MOST_CHARACTERS = 2000;
@@ -19,7 +20,7 @@ export const DAMAGED_BRIEFING =
 export function briefing(session: Session, artifactsFolder: string): string {
   const head = [
     `session-guard: you are working in the session ${named(session.id)} (topic: ${quoted(session.topic)}).`,
-    `Put artifacts, meaning whatever is not part of the project itself, under ${artifactsFolder}/ in ${ARTIFACT_KINDS.join('/, ')}/. Edit project files in place.`,
+    `Put artifacts, meaning whatever is not part of the project itself, under ${shownFolder(artifactsFolder)} in ${ARTIFACT_KINDS.map((kind) => shownFolder(kind)).join(', ')}. Edit project files in place.`,
     'Every agent here shares this one session: do not start another, or create session folders.',
     COMMANDS,
   ].join('\n');

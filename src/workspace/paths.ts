@@ -11,6 +11,11 @@ export function within(folder: string, file: string, flavour: path.PlatformPath 
   return outside ? undefined : relative.replaceAll(flavour.sep, '/');
 }
 
+/** A folder's path for a message: with the system's separator throughout, and one at the end. */
+export function shownFolder(...names: string[]): string {
+  return path.join(...names, path.sep);
+}
+
 /** A folder and each one above it, nearest first. */
 export function* upward(folder: string): Generator<string> {
   for (let current = folder; ; current = path.dirname(current)) {

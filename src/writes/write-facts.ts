@@ -100,7 +100,7 @@ function wiringAt({ guard }: CallContext, names: string[], deep: boolean): Retur
   const bases = [
     ['project', root],
     ['project', checkout],
-    ['user', guard.env.HOME],
+    ['user', guard.env.HOME || guard.env.USERPROFILE],
   ] as const;
   return bases.flatMap(([scope, base]) =>
     HOSTS.flatMap((host) => host.wiring?.plan({ scope, hookLine: '' }) ?? []).flatMap(({ kind, file }) => {

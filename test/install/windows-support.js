@@ -8,6 +8,7 @@ export const WINDOWS_LINES = {
   claude: { files: ['.claude/settings.json'], lineIn: grouped('command') },
   codex: { files: ['.codex/hooks.json'], lineIn: grouped('commandWindows') },
   gemini: { files: ['.gemini/settings.json'], lineIn: grouped('command') },
+  qwen: { files: ['.qwen/settings.json'], lineIn: grouped('command') },
   copilot: {
     files: ['.github/hooks/session-guard.json', '.copilot/hooks/session-guard.json'],
     lineIn: (hooks) => hooks.SessionStart[0].powershell,

@@ -2,7 +2,15 @@
 // then read under the lock, so none of this needs the lock itself.
 import fs from 'node:fs';
 import path from 'node:path';
-import { exists, ifPresent, readText, removeFile, statOf, viaTemporary } from '../../workspace/files.js';
+import {
+  exists,
+  ifPresent,
+  readText,
+  removeFile,
+  rename,
+  statOf,
+  viaTemporary,
+} from '../../workspace/files.js';
 import { SESSIONS_DIR } from '../../workspace/layout.js';
 import { ignorePatterns, isRecordable, literalPattern } from '../rules/scope.js';
 import { projectGit, storeGit } from '../store/git.js';
@@ -119,6 +127,6 @@ function writeIfChanged(file: string, data: string | Buffer): void {
   if (ifPresent(() => fs.readFileSync(file))?.equals(Buffer.from(data))) return;
   viaTemporary(file, (temporary) => {
     fs.writeFileSync(temporary, data);
-    fs.renameSync(temporary, file);
+    rename(temporary, file);
   });
 }

@@ -3,7 +3,7 @@
 // Whoever takes over from a killed writer finds that name, and cuts the log back.
 import fs from 'node:fs';
 import path from 'node:path';
-import { ifPresent, listFolder, removeFile, statOf, uniqueToken } from '../../workspace/files.js';
+import { ifPresent, listFolder, removeFile, rename, statOf, uniqueToken } from '../../workspace/files.js';
 import type { Change } from '../rules/change.js';
 import type { ChangeRecord } from './location.js';
 import { currentLogFile, serialise } from './log.js';
@@ -20,7 +20,7 @@ export function commit(record: ChangeRecord, changes: Change[], snapshot: Buffer
   try {
     fs.writeFileSync(pending, snapshot);
     if (log) fs.appendFileSync(log, (endsLine(log, length) ? '' : '\n') + serialise(changes));
-    fs.renameSync(pending, snapshotFile(record));
+    rename(pending, snapshotFile(record));
   } catch (error) {
     rollBack(record, name);
     throw error;

@@ -2,7 +2,7 @@
 // cost an edit more than all the rest of its hook. Many at once go through git, and into a pack.
 import fs from 'node:fs';
 import path from 'node:path';
-import { ifPresent, statOf, viaTemporary } from '../../workspace/files.js';
+import { ifPresent, rename, statOf, viaTemporary } from '../../workspace/files.js';
 import { blobOf, type Version } from '../rules/change.js';
 import type { ReadVersion } from '../rules/content.js';
 import { deflate, digest, zlib } from './builtins.js';
@@ -54,7 +54,7 @@ export class BlobWriter {
       const packed = deflate(asObject(bytes));
       viaTemporary(file, (temporary) => {
         fs.writeFileSync(temporary, packed);
-        fs.renameSync(temporary, file);
+        rename(temporary, file);
       });
       return;
     }

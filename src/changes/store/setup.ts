@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { errnoOf, GuardError, newerFormatError } from '../../lib/errors.js';
-import { exists, lstatOf, makePrivateFolder, readNote, uniqueToken } from '../../workspace/files.js';
+import { exists, lstatOf, makePrivateFolder, readNote, rename, uniqueToken } from '../../workspace/files.js';
 import { STATE_DIR } from '../../workspace/layout.js';
 import { physicalPath } from '../../workspace/paths.js';
 import { type ChangeRecord, storeWithoutRepository } from './location.js';
@@ -91,7 +91,7 @@ function createStore(record: ChangeRecord): string {
 /** Another process may get there first, and its store is as good. */
 function publish(folder: string, store: string): void {
   try {
-    fs.renameSync(folder, store);
+    rename(folder, store);
   } catch (error) {
     if (!exists(store)) throw error;
   }

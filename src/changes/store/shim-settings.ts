@@ -1,12 +1,12 @@
 // Tells the shim where an agent's commands are recorded, so that it can ask git whether anything changed
 // without starting Node. An empty note says that there is nothing to ask. With no note it hands the call on.
-import fs from 'node:fs';
 import path from 'node:path';
 import {
   exists,
   makeFolder,
   readText,
   removeFile,
+  rename,
   viaTemporary,
   writeInPlace,
 } from '../../workspace/files.js';
@@ -35,7 +35,7 @@ export function writeShimNote(workspace: Workspace, agent: string, record: Chang
   makeFolder(stateFile(workspace, 'recording'));
   viaTemporary(file, (temporary) => {
     writeInPlace(temporary, text);
-    if (exists(temporary)) fs.renameSync(temporary, file);
+    if (exists(temporary)) rename(temporary, file);
   });
 }
 

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { errnoOf } from '../../lib/errors.js';
-import { uniqueToken, writeSynced } from '../../workspace/files.js';
+import { rename, uniqueToken, writeSynced } from '../../workspace/files.js';
 import { SESSIONS_DIR } from '../../workspace/layout.js';
 import { Disk } from '../capture/disk.js';
 import { type FileEntry, isLink, modeOf, type Version } from '../rules/change.js';
@@ -84,7 +84,7 @@ function putInPlace(checkout: string, name: string, prepared: string): void {
   const file = fileAt(checkout, name);
   if (new Disk(checkout).lstat(name)?.isDirectory()) removeEmptyTree(checkout, name);
   try {
-    fs.renameSync(prepared, file);
+    rename(prepared, file);
   } catch (error) {
     if (errnoOf(error) !== 'EXDEV') throw error;
     const beside = fileAt(checkout, path.posix.join(path.posix.dirname(name), `.tmp-${uniqueToken()}`));
@@ -92,7 +92,7 @@ function putInPlace(checkout: string, name: string, prepared: string): void {
       if (fs.lstatSync(prepared).isSymbolicLink())
         fs.symlinkSync(fs.readlinkSync(prepared, 'buffer'), beside);
       else fs.copyFileSync(prepared, beside);
-      fs.renameSync(beside, file);
+      rename(beside, file);
     } finally {
       fs.rmSync(beside, { force: true });
     }

@@ -2,6 +2,7 @@ import { printable } from '../../lib/text.js';
 import type { Activation } from '../../lifecycle/activation.js';
 import { activationJson } from '../../lifecycle/results.js';
 import { ARTIFACTS_FOLDER } from '../../workspace/layout.js';
+import { shownFolder } from '../../workspace/paths.js';
 import type { Outcome } from './command.js';
 
 /** What `start`, `resume` and `next` print. `verb` is what was done to the session, such as `Started`. */
@@ -10,7 +11,7 @@ export function activationOutcome(verb: string, activation: Activation): Outcome
   const lines = [
     ...(replaced ? [`Completed ${replaced.session.id} (backup: ${replaced.backup})`] : []),
     created ? `${verb} ${session.id}` : `${session.id} is active already.`,
-    `Artifacts: ${session.path}/${ARTIFACTS_FOLDER}/`,
+    `Artifacts: ${shownFolder(session.path, ARTIFACTS_FOLDER)}`,
   ];
   return { json: activationJson(activation), text: printable(lines.join('\n')) };
 }

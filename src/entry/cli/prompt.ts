@@ -3,6 +3,7 @@ import { oneLine, printable } from '../../lib/text.js';
 import type { Approver } from '../../lifecycle/activation.js';
 import { describeEnding } from '../../sessions/consent-question.js';
 import { ARTIFACTS_FOLDER } from '../../workspace/layout.js';
+import { shownFolder } from '../../workspace/paths.js';
 
 const ANSWER_TIMEOUT_MS = 2 * 60_000;
 
@@ -57,7 +58,7 @@ export function terminalApprover(interactive: boolean): Approver | undefined {
   if (!interactive) return undefined;
   return ({ ending, liveAgents, attempted }) => {
     const choices = [
-      `  - Use the active session: answer N. Its artifacts go under ${ending.path}/${ARTIFACTS_FOLDER}/`,
+      `  - Use the active session: answer N. Its artifacts go under ${shownFolder(ending.path, ARTIFACTS_FOLDER)}`,
       '  - Set it aside, to resume later: answer N, then run session-guard pause',
       '  - Close it out with a summary of your own: answer N, then run session-closeout',
       '  - Force: answer y. It is backed up, logged and marked completed',

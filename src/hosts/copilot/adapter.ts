@@ -97,7 +97,8 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
 
 /** Most payloads do not name the transcript. */
 function usualTranscript({ session_id: id }: JsonObject, env: Environment): string | undefined {
-  const home = env.COPILOT_HOME || (env.HOME && `${env.HOME}/.copilot`);
+  const userHome = env.HOME || env.USERPROFILE;
+  const home = env.COPILOT_HOME || (userHome && `${userHome}/.copilot`);
   return home && typeof id === 'string' && /^[\w-]+$/.test(id)
     ? `${home}/session-state/${id}/events.jsonl`
     : undefined;

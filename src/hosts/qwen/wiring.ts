@@ -9,6 +9,7 @@ export const wiring: HostWiring = {
   signs: ['.qwen', 'QWEN.md'],
   userSigns: ['.qwen'],
   lookup: {
+    windowsShell: 'cmd-or-powershell',
     launchFolderOnly: [SETTINGS],
     expandsImports: true,
     home: { folder: '.qwen', variable: 'QWEN_HOME' },

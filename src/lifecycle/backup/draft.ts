@@ -9,6 +9,7 @@ import {
   exists,
   makePrivateFolder,
   readText,
+  rename,
   statOf,
   syncFolder,
   walk,
@@ -130,7 +131,7 @@ export class BackupDraft {
     const text = prettyJson(manifest);
     writeSynced(this.#draft, text, 0o600);
     if (readText(this.#draft) !== text) throw unverified(this.#draft);
-    if (manifestFile !== this.#draft) fs.renameSync(this.#draft, manifestFile);
+    if (manifestFile !== this.#draft) rename(this.#draft, manifestFile);
     syncFolder(path.dirname(manifestFile));
   }
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { errnoOf, GuardError, messageOf } from '../../lib/errors.js';
 import { oneLine, plural } from '../../lib/text.js';
-import { exists, lstatOf, statOf } from '../../workspace/files.js';
+import { exists, lstatOf, rename, statOf } from '../../workspace/files.js';
 import { HISTORY_FOLDER } from '../../workspace/layout.js';
 import type { BackedUpFile } from './manifest.js';
 import { type ArchiveEntry, readArchive } from './tar.js';
@@ -29,7 +29,7 @@ export async function unpack(
         fs.unlinkSync(part);
         continue;
       }
-      fs.renameSync(part, placeFor(tree, file.path));
+      rename(part, placeFor(tree, file.path));
       unseen.delete(file.path);
       onFile();
       // What follows may be half an entry, from a closeout that died while adding to the backup.

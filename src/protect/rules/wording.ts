@@ -80,7 +80,7 @@ function limitedCommand(
   const elsewhere = top !== undefined && top !== reader.top;
   // A line break in a name would let the name pass for a line of the guard's.
   const files = own
-    .map((file) => path.relative(elsewhere ? top : reader.cwd, file))
+    .map((file) => path.relative(elsewhere ? top : reader.cwd, file).replaceAll(path.sep, '/'))
     .filter((name) => printable(name) === name && !name.includes('\n'))
     .slice(0, MOST_OWN_FILES);
   const literal = top && files.some((name) => /^:|[*?[\\]/.test(name)) ? ['--literal-pathspecs'] : [];

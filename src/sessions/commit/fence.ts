@@ -6,9 +6,11 @@ import {
   isMissing,
   listFolder,
   lstatOf,
+  rename,
   statOf,
   syncFolder,
   uniqueToken,
+  whenNotInUse,
   writeSynced,
 } from '../../workspace/files.js';
 import { unlinked } from '../../workspace/own-folders.js';
@@ -62,7 +64,7 @@ export class Fence {
     writeSynced(staged, data, statOf(target)?.mode);
     if (!unchanged()) throw new FencedOut();
     try {
-      fs.renameSync(staged, target);
+      rename(staged, target);
     } catch (error) {
       // Another writer may have deleted the staged file and not yet the folder.
       throw isMissing(error) && !exists(staged) ? new FencedOut() : error;
@@ -72,7 +74,7 @@ export class Fence {
 
   /** Removes a file under `state/` durably, by moving it into the staging folder. */
   retract(target: string): void {
-    fs.renameSync(target, this.#nextName());
+    rename(target, this.#nextName());
     syncFolder(path.dirname(target));
   }
 
@@ -80,7 +82,7 @@ export class Fence {
   remove(target: string): void {
     const stats = lstatOf(target);
     try {
-      if (stats?.isDirectory()) fs.renameSync(target, this.#nextName());
+      if (stats?.isDirectory()) rename(target, this.#nextName());
       else if (stats) fs.unlinkSync(this.through(target));
     } catch (error) {
       // Its owner may be removing it too.
@@ -91,8 +93,10 @@ export class Fence {
   /**
    * A path to `target` that leads into the staging folder and back out by `..`. The kernel resolves it only while
    * that folder exists, which fences calls that cannot be staged, such as moving people's files.
+   * Windows drops `..` from a path without looking, so there the folder is checked just before the call instead.
    */
   through(target: string): string {
+    if (process.platform === 'win32' && !this.isHeld()) throw new FencedOut();
     const real = path.join(physicalPath(path.dirname(target)), path.basename(target));
     return `${this.#folder}${path.sep}${path.relative(this.#folder, real)}`;
   }
@@ -115,7 +119,7 @@ class FencedOut extends Error {}
 function fenceOut(folder: string): void {
   while (exists(folder)) {
     try {
-      fs.rmSync(folder, { recursive: true, force: true });
+      whenNotInUse(() => fs.rmSync(folder, { recursive: true, force: true }));
     } catch (error) {
       // Its owner is still running and has staged another file. Nothing may be read until the folder is gone.
       if (errnoOf(error) !== 'ENOTEMPTY' && !isMissing(error)) throw error;

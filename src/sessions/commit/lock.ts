@@ -1,13 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { errnoOf, GuardError } from '../../lib/errors.js';
-import { ifPresent, makePrivateFolder, statOf } from '../../workspace/files.js';
+import { ifPresent, isInUse, makePrivateFolder, statOf } from '../../workspace/files.js';
 
 const STALE_MS = 2500;
 const REFRESH_MS = 1000;
 const MOST_STALE_FACTOR = 4;
 const LONGEST_BACKOFF_MS = 1000;
 const NOTICE_MS = 400;
+const MOST_REFUSALS = 100;
 const DEADLINE_MS = 120_000;
 
 export interface Lock {
@@ -29,6 +30,7 @@ export async function acquireLock(file: string, onWait?: () => void, timesFenced
   const stale = STALE_MS * Math.min(1 + timesFencedOut, MOST_STALE_FACTOR);
   const breakIfAbandoned = abandonedLockBreaker(`${file}.lock`, stale);
   let announce = onWait;
+  let refusals = 0;
   for (let waitedMs = 0; waitedMs < DEADLINE_MS; waitedMs = performance.now() - began) {
     try {
       // Losing the lock is harmless under the fence, and the default handler would throw.
@@ -42,7 +44,8 @@ export async function acquireLock(file: string, onWait?: () => void, timesFenced
     } catch (error) {
       // ENOENT: another writer removed the new lock as stale while it was being set up, or `state/` was deleted.
       if (errnoOf(error) === 'ENOENT') makePrivateFolder(path.dirname(file));
-      else if (errnoOf(error) !== 'ELOCKED') throw error;
+      // On Windows, a lock that is being removed can be neither made nor looked at.
+      else if (errnoOf(error) !== 'ELOCKED' && !(isInUse(error) && refusals++ < MOST_REFUSALS)) throw error;
     }
     if (waitedMs > NOTICE_MS) {
       announce?.();

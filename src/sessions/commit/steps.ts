@@ -2,7 +2,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { decodeText, encodeText, encodingOf } from '../../lib/encoding.js';
 import { errnoOf } from '../../lib/errors.js';
-import { exists, lstatOf, readBytes, readText, statOf, syncFolder, walk } from '../../workspace/files.js';
+import {
+  exists,
+  lstatOf,
+  readBytes,
+  readText,
+  rename,
+  statOf,
+  syncFolder,
+  walk,
+} from '../../workspace/files.js';
 import { firstFree, IGNORE_FILE, METADATA_FILE, sessionIgnoreText } from '../../workspace/layout.js';
 import { physicalPath, upward, within } from '../../workspace/paths.js';
 import { appendEvents } from '../events.js';
@@ -96,7 +105,7 @@ function move(fence: Fence, from: string, to: string): void {
   if (!exists(from)) return;
   makeFolder(fence, path.dirname(to));
   // The planner chose a free name. If something has taken it since, both are kept.
-  fs.renameSync(fence.through(from), fence.through(firstFree(to, exists)));
+  rename(fence.through(from), fence.through(firstFree(to, exists)));
   syncFolder(path.dirname(to));
   if (path.dirname(from) !== path.dirname(to)) syncFolder(path.dirname(from));
 }

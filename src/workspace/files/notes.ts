@@ -4,6 +4,7 @@ import { errnoOf } from '../../lib/errors.js';
 import { type JsonObject, parseObject } from '../../lib/json.js';
 import { readText } from './read.js';
 import { isStateReadOnly } from './read-only-state.js';
+import { rename } from './rename.js';
 import { prepareChange, publishNew, viaTemporary } from './write.js';
 
 // A note is a small JSON file under `state/`. It helps the guard and holds none of anyone's work.
@@ -19,7 +20,7 @@ export function writeNote(file: string, value: unknown): void {
   fs.mkdirSync(path.dirname(prepareChange(file)), { recursive: true });
   viaTemporary(file, (temporary) => {
     fs.writeFileSync(temporary, JSON.stringify(value));
-    fs.renameSync(temporary, file);
+    rename(temporary, file);
   });
 }
 

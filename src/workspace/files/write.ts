@@ -6,6 +6,7 @@ import { clearForeignState, unlinked } from '../own-folders.js';
 import { exists, ifPresent, isMissing, lstatOf, statOf } from './inspect.js';
 import { readText } from './read.js';
 import { isStateReadOnly } from './read-only-state.js';
+import { rename } from './rename.js';
 
 /** Returns `file` once it is safe to create, replace or remove. It may itself be a link, as none of those follows one. */
 export function prepareChange(file: string): string {
@@ -68,7 +69,7 @@ export function makeFolder(folder: string, mode?: number): void {
 export function replaceFile(file: string, data: string | Buffer, mode = statOf(file)?.mode): void {
   viaTemporary(file, (temporary) => {
     writeSynced(temporary, data, mode);
-    fs.renameSync(temporary, file);
+    rename(temporary, file);
   });
   syncFolder(path.dirname(file));
 }

@@ -1,3 +1,4 @@
+import { shownFolder } from '../../../../workspace/paths.js';
 import type { CommandSpec } from '../../command.js';
 import { DRY_RUN_OPTION, installOutcome } from './report.js';
 
@@ -10,7 +11,7 @@ export const uninstallCommand: CommandSpec<{ user?: boolean; dryRun?: boolean }>
   async run({ guard, options: { user, dryRun } }) {
     const { uninstall } = await import('../../../../install/operations.js');
     const report = uninstall(guard, { user, dryRun });
-    const left = report.privateData.map(({ path, holds }) => `  ${path}/  ${holds}`);
+    const left = report.privateData.map(({ path, holds }) => `  ${shownFolder(path)}  ${holds}`);
     return installOutcome(report, `Unwiring ${report.base}`, [
       ...(left.length > 0 ? ['This private data stays until you delete it:', ...left] : []),
       ...(user
