@@ -13,6 +13,7 @@ import { chooseHosts, type HostOffer } from './offer-hosts.js';
 import { shadowingFiles } from './own-files.js';
 import { Plan } from './plan.js';
 import { type PrivateData, privateDataOf } from './private-data.js';
+import { ProgramSearch } from './programs.js';
 import { receiptFile } from './receipt.js';
 import { type InstallReport, reportOf } from './report.js';
 import { addRuntime, addShims, removeRuntime, removeShims } from './shims.js';
@@ -116,7 +117,9 @@ export function uninstall(guard: Guard, options: UninstallOptions = {}): Uninsta
 
 /** Hooks that are missing, outdated or not firing. It runs the installed lines, and changes nothing. */
 export function inspectInstall(guard: Guard): Promise<InstallFinding[]> {
-  return inspectTargets(projectTarget(guard.workspace), userTarget(guard.env), guard.env);
+  // The lines start programs by name, and `npx` puts a folder of the workspace on the PATH.
+  const env = { ...guard.env, PATH: new ProgramSearch(guard.workspace, guard.env).path || undefined };
+  return inspectTargets(projectTarget(guard.workspace), userTarget(guard.env), env);
 }
 
 function shadowNotes(plan: Plan, home: InstallTarget, hosts: WiredHost[]): string[] {

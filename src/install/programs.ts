@@ -49,6 +49,10 @@ export class ProgramSearch {
     for (const folder of this.#folders) consulted.note(folder);
   }
 
+  get path(): string {
+    return this.#folders.join(path.delimiter);
+  }
+
   /** For each of its commands, the copy that a shell would start. */
   find(program: ClientProgram): InstalledProgram[] {
     return program.commands.flatMap((command) => {
@@ -77,7 +81,7 @@ export class ProgramSearch {
     const { stdout, status } = spawnSync(file, ['--version'], {
       // Version managers and runtimes load settings, and even code, from the current folder and from variables.
       cwd: path.parse(file).root,
-      env: { HOME, USERPROFILE, SystemRoot, PATH: this.#folders.join(path.delimiter) },
+      env: { HOME, USERPROFILE, SystemRoot, PATH: this.path },
       stdio: ['ignore', 'pipe', 'ignore'],
       encoding: 'utf8',
       timeout: RUN_TIMEOUT_MS,

@@ -10,7 +10,7 @@ import { pathWithOnly, WINDOWS_LINES, windowsLine } from './windows-support.js';
 
 const HOSTS = Object.keys(WINDOWS_LINES);
 const SILENT = { code: 0, stdout: '', stderr: '' };
-const ROGUE = 'sessions/current/artifacts/größe 日本.md';
+const NAME = 'größe 日本.md';
 
 async function wired(host, { user = false } = {}) {
   const box = scratch({ name: AWKWARD_NAME, config: {} });
@@ -26,14 +26,22 @@ async function wired(host, { user = false } = {}) {
 }
 
 describe.each(HOSTS)("%s's line", (host) => {
-  test.each([false, true])('redirects a write whose path is not ASCII (user: %s)', async (user) => {
+  test.each([false, true])('judges a write whose path is not ASCII (user: %s)', async (user) => {
     const { box, send } = await wired(host, { user });
     const id = await box.start();
     box.write('a b/file', '');
-    const { code, stderr, json } = await send('before-write', { swaps: { 'a.md': ROGUE }, cwd: 'a b' });
+    // A host that ignores a redirect still hears a refusal.
+    const { hear, ignoresRewrite } = PROTOCOLS[host];
+    const [folder, judged] = ignoresRewrite
+      ? ['.session-guard', '.session-guard']
+      : ['sessions/current/artifacts', `sessions/${id}/artifacts`];
+    const { code, stderr, json } = await send('before-write', {
+      swaps: { 'a.md': `${folder}/${NAME}` },
+      cwd: 'a b',
+    });
     expect([code, stderr]).toEqual([0, '']);
-    const { input, refusal } = PROTOCOLS[host].hear(json);
-    expect(JSON.stringify(input ?? refusal)).toContain(`sessions/${id}/artifacts/größe 日本.md`);
+    const { input, refusal } = hear(json);
+    expect(JSON.stringify(input ?? refusal)).toContain(`${judged}/${NAME}`);
   });
 
   test('with no Node, lets a call through and warns at the start', async () => {

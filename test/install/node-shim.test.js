@@ -1,10 +1,11 @@
 // hooks/run.cjs, which is the shim wherever there is no POSIX `sh`.
 import fs from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { WIRED_HOSTS } from '../../src/hosts/registry.js';
 import { init } from '../../src/index.js';
 import { hookLines } from '../../src/install/hook-line.js';
 import { inspectInstall } from '../../src/install/operations.js';
+import { gitProgram } from '../../src/workspace/git.js';
 import { AWKWARD_NAME, PACKAGE, scratch } from '../support/scratch.js';
 import { fire, installedLine, START } from './support.js';
 import { pathWithOnly } from './windows-support.js';
@@ -48,6 +49,26 @@ test('doctor tries the line through Node where there is no sh, and tells if ther
     inspectInstall(box.guard({ env: { ...box.env, PATH: pathWithOnly(box, programs) } }));
   expect(await findings(['node'])).toEqual([]);
   expect(await findings([])).toMatchObject([{ message: expect.stringContaining('needs Node') }]);
+});
+
+test('doctor runs no sh that the workspace has put on the PATH', async () => {
+  const { box } = await wired({}, 'user');
+  fs.chmodSync(box.write('node_modules/.bin/sh', '#!/bin/sh\n: >"$HOME/ran"\n'), 0o755);
+  const env = { ...box.env, PATH: `${box.path('node_modules/.bin')}:${box.env.PATH}` };
+  expect(await inspectInstall(box.guard({ env }))).toEqual([]);
+  expect(box.exists(`${box.home}/ran`)).toBe(false);
+});
+
+test('on Windows git is named in full, so that a git.exe in the workspace is never run', () => {
+  const box = scratch();
+  const [, installed] = [box.write('git.exe', ''), box.write('../programs/git.exe', '')];
+  onTestFinished(() => {
+    vi.restoreAllMocks();
+    vi.unstubAllEnvs();
+  });
+  vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');
+  vi.stubEnv('PATH', `.:${box.base}/programs`);
+  expect(gitProgram()).toBe(installed);
 });
 
 describe("a project's shim", () => {

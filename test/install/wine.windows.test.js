@@ -46,9 +46,11 @@ test('init writes what it writes on Linux, and doctor reaches the guard through 
   const committed = (place) => Object.entries(place.snapshot()).filter(([name]) => !name.includes('/state/'));
   expect(Object.fromEntries(committed(box))).toEqual(Object.fromEntries(committed(linux)));
 
-  expect(windows.cli(['doctor'])).toMatchObject({ code: 0, stdout: expect.not.stringContaining('hook') });
+  const problems = () => windows.cli(['doctor', '--json']).json.problems.map(({ code }) => code);
+  // There is no git to record changes with.
+  expect(problems()).toEqual(['changes-off']);
   box.write(`${box.home}/.local/share/session-guard/state/runtime`, '');
-  expect(windows.cli(['doctor']).stdout).toContain('does not reach the guard');
+  expect(problems()).toContain('hooks-not-firing');
 
   expect(windows.cli(['uninstall']).code).toBe(0);
   expect(committed(box)).toEqual([]);
@@ -141,7 +143,6 @@ test('a session is promoted from, closed out, deleted and restored', () => {
   cli('uninstall');
   expect([box.read(notes), box.read('docs/size.md'), box.activeIds()]).toEqual(['é\r\n', 'é\r\n', [id]]);
   expect(said.join('\n')).not.toMatch(MIXED_SEPARATORS);
-  console.log(said.join('\n'));
 });
 
 test('a session is paused although another process has its metadata open for a moment', () => {

@@ -10,6 +10,7 @@ import { formatDuration } from '../../../../lib/time.js';
 import { OUTCOME_WORDS, outcomeOf } from '../../../../sessions/outcome.js';
 import type { Session } from '../../../../sessions/session.js';
 import { ARTIFACTS_FOLDER } from '../../../../workspace/layout.js';
+import { shownFolder } from '../../../../workspace/paths.js';
 import { block, paint, table } from '../../output.js';
 
 /** Row limits, so that the status fits one screen. `--json` has everything. */
@@ -55,7 +56,7 @@ function activeBlock(session: Session, lastActivity: string | undefined, ago: Ag
       ['Topic', oneLine(session.topic, 200)],
       ['Started', `${ago(session.createdAt)}, last activity ${ago(lastActivity)}`],
       ...(handoff ? [['Handoff', oneLine(handoff, 66)]] : []),
-      ['Artifacts', oneLine(`${session.path}/${ARTIFACTS_FOLDER}/`, 4096)],
+      ['Artifacts', oneLine(shownFolder(session.path, ARTIFACTS_FOLDER), 4096)],
     ]),
   );
 }
