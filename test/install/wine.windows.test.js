@@ -37,23 +37,26 @@ function throughCmd(windows, line, fields, options) {
   return windows.run(['cmd.exe', '/C', `"${line}"`], { input, verbatim: true, ...options });
 }
 
-test('init writes what it writes on Linux, and doctor reaches the guard through every line', async () => {
+test('init writes what it writes on Linux, and uninstall takes it out', async () => {
   const [{ box, windows }, linux] = [windowsScratch({ name: NAME }), scratch()];
   const hosts = ALL_HOSTS.flatMap((host) => ['--host', host]);
   expect(windows.cli(['init', ...hosts])).toMatchObject({ code: 0 });
-  expect(windows.cli(['init', '--user', '--host', 'claude'])).toMatchObject({ code: 0 });
   await init(linux.guard(), { hosts: ALL_HOSTS });
   const committed = (place) => Object.entries(place.snapshot()).filter(([name]) => !name.includes('/state/'));
   expect(Object.fromEntries(committed(box))).toEqual(Object.fromEntries(committed(linux)));
 
+  expect(windows.cli(['uninstall']).code).toBe(0);
+  expect(committed(box)).toEqual([]);
+});
+
+test('doctor tries the hooks without sh', () => {
+  const { box, windows } = windowsScratch({ name: NAME });
+  windows.cli(['init', '--host', 'claude']);
   const problems = () => windows.cli(['doctor', '--json']).json.problems.map(({ code }) => code);
   // There is no git to record changes with.
   expect(problems()).toEqual(['changes-off']);
-  box.write(`${box.home}/.local/share/session-guard/state/runtime`, '');
+  box.write('.session-guard/state/runtime', '');
   expect(problems()).toContain('hooks-not-firing');
-
-  expect(windows.cli(['uninstall']).code).toBe(0);
-  expect(committed(box)).toEqual([]);
 });
 
 test('of six starts at once, one wins', () => {

@@ -24,6 +24,6 @@ export function whenNotInUse(change: () => void): void {
 }
 
 /** `fs.renameSync`, which on Windows fails while another process has either file open. */
-export function rename(from: string, to: string): void {
+export function rename(from: fs.PathLike, to: fs.PathLike): void {
   whenNotInUse(() => fs.renameSync(from, to));
 }
