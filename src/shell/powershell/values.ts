@@ -71,7 +71,7 @@ export function assign(name: string, values: string[], shell: Shell): void {
  * `$env:NAME` is the variable that other programs and shells see, and on Windows its letter case does not count.
  * PowerShell's own variables keep their `$`, so that they never pass for one of those.
  */
-export function variableKey(name: string, shell: Shell): string {
+function variableKey(name: string, shell: Shell): string {
   const [, inEnvironment] = /^env:(.*)$/is.exec(name) ?? [];
   if (inEnvironment === undefined) return `$${name.toLowerCase().replace(/^(?:script|global|local):/, '')}`;
   return shell.get(inEnvironment) ? inEnvironment : inEnvironment.toUpperCase();
