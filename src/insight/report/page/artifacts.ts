@@ -50,7 +50,7 @@ function row(session: Session, artifact: Artifact): HTMLElement {
       {},
       h('code', {}, `${session.folder}/artifacts/${name}`),
       ' · ',
-      h('span.size', {}, asSize(bytes)),
+      h('span.bytes', {}, asSize(bytes)),
     ),
     content(artifact),
   ]);
