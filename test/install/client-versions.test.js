@@ -25,6 +25,8 @@ function wiredByRelease(scope = 'project') {
       text.replace('<node>\n<package>', () => `${process.execPath}\n${PACKAGE}`),
     );
   }
+  // As init leaves it. A state that is open to others counts as unpacked from an archive.
+  if (scope === 'project') fs.chmodSync(box.path('.session-guard/state'), 0o700);
   return box;
 }
 
