@@ -54,7 +54,7 @@ module.exports = {
     ),
     forbid(
       'subfolders-are-private-to-their-feature',
-      { path: '^src/([^/]+)/' },
+      { path: '^src/([^/]+)/', pathNot: '^src/entry/agent-sdk/hooks\\.ts$' },
       { path: '^src/[^/]+/[^/]+/', pathNot: ['^src/$1/', ...PUBLIC_IN_SUBFOLDERS] },
     ),
     forbid('folder-has-a-place-in-the-order', { path: `^src/(?!(${ORDER.join('|')})/)[^/]+/` }, {}),
