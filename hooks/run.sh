@@ -15,6 +15,7 @@ case $0 in
 esac
 
 # Git Bash and its kin give Node no descriptor 3, and spell paths in their own way. There Node does all of this.
+# shellcheck disable=SC3028 # Their sh is bash, which sets OSTYPE.
 case $OSTYPE$OS in msys* | cygwin* | *Windows_NT) exec node "$home/hooks/run.cjs" "$host" ;; esac
 
 # Generated from the shell analysis: cues are patterns for commands that may change files or sessions.

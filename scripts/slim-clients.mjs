@@ -8,6 +8,7 @@ export const slimClients = {
     const replace = (filter, contents) => build.onLoad({ filter }, () => ({ contents }));
     replace(/src[\\/]hosts[\\/]\w+[\\/]history\.ts$/, 'export const history = undefined;');
     replace(/src[\\/]hosts[\\/]\w+[\\/]plugin\.ts$/, "export const pluginText = () => '';");
+    replace(/src[\\/]hosts[\\/]hook-runner\.ts$/, "export const hookRunnerText = () => '';");
     build.onLoad({ filter: /src[\\/](hosts[\\/]histories|install[\\/]apply)\.ts$/ }, ({ path }) => ({
       errors: [{ text: `${path} needs the parts of the clients that this bundle leaves out.` }],
     }));
