@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { project } from '../../changes/engine.js';
 import { conversation, workspace } from '../../continuity/support.js';
-import { reportOpener } from '../../support/report-page.js';
+import { reportOpener, twoSessions } from '../../support/report-page.js';
 
 const MARKUP = '</script><img src=x onerror=alert(1)>';
 const open = reportOpener();
@@ -60,4 +60,11 @@ test('changes made outside any session are listed, with an unknown author said t
   const { page, texts } = await open(box.guard());
   await page.locator('#unfiled-changes').getByRole('button', { name: 'Show more (2 left)' }).click();
   expect(await texts('#unfiled-changes .author')).toEqual(Array(12).fill('unknown'));
+});
+
+test('a session with no recorded changes lists the files that its events name', async () => {
+  const { texts } = await open((await twoSessions()).guard);
+  expect(await texts('.file .path code')).toEqual(['src/width.ts', 'src/print.ts']);
+  expect(await texts('.file .author')).toEqual(['lead', 'lead']);
+  expect(await texts('.result b')).toEqual(['2 files changed']);
 });

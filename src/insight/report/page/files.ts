@@ -8,12 +8,15 @@ import { disclosure } from './disclosure.js';
 import { byId, type Child, fill, h, paged, section } from './dom.js';
 import { editList } from './edits.js';
 import { counted, number } from './format.js';
+import { filesOf } from './logged-files.js';
 import { narrowed } from './search.js';
 import { live, view } from './view.js';
 
 /** More than this at first would push the rest of the session off the screen. */
 const SHOWN_AT_FIRST = 10;
 const MOST_TAGS = 3;
+const NO_DETAIL =
+  "This is from the session's events, which have no diffs. Its changes have expired, were not recorded, or are left out.";
 
 export function isBy({ authors }: PageFile, agent: string): boolean {
   return authors.some(({ agents }) => agents.includes(agent));
@@ -21,7 +24,7 @@ export function isBy({ authors }: PageFile, agent: string): boolean {
 
 export function changedFiles(session: Session): Child {
   const { changed, agents } = session.work;
-  const { files, prompts } = changed;
+  const [files, { prompts }] = [filesOf(session), changed];
   const draw = (): Child => {
     const theirs = view.agent ? files.filter((file) => isBy(file, view.agent)) : files;
     const shown = narrowed(session, view.filter, theirs, (file) => [
@@ -38,8 +41,7 @@ export function changedFiles(session: Session): Child {
       fileList(shown, changed, agents, ''),
     ];
   };
-  const nothing =
-    report.changesError ?? 'None on record. Changes are kept for a limited time, and never cloned.';
+  const nothing = report.changesError ?? 'None on record.';
   return section(
     `Changed files (${number(files.length)})`,
     files.length > 0 ? live(['filter', 'agent'], draw) : changed.editsLeft === 0 && h('p.empty', {}, nothing),
@@ -79,7 +81,9 @@ function fileList(files: PageFile[], changed: ChangedFiles, agents: Agents, scop
     h(
       'li.file',
       {},
-      disclosure('file', keyOf(file), heading(file, agents), () => editList(file, changed.prompts, agents)),
+      disclosure('file', keyOf(file), heading(file, agents), () =>
+        changed.files.length > 0 ? editList(file, changed.prompts, agents) : h('p.quiet', {}, NO_DETAIL),
+      ),
     );
   const open = files.findIndex((file) => keyOf(file) === view.file);
   const whole = (): Child => paged('ol.files', files, row, open);
@@ -100,6 +104,11 @@ function fileList(files: PageFile[], changed: ChangedFiles, agents: Agents, scop
 }
 
 function heading({ path, worktree, kind, from, authors, edits, editsLeft }: PageFile, agents: Agents): Child {
+  // An agent that named the file once is its author for certain.
+  const named = new Set(authors.flatMap((author) => (author.certainty === 'named' ? author.agents : [])));
+  const tags = authors.filter(
+    (author) => author.certainty !== 'observed' || !named.has(author.agents[0] ?? ''),
+  );
   const cut = path.lastIndexOf('/') + 1;
   const state = {
     modified: '',
@@ -118,8 +127,8 @@ function heading({ path, worktree, kind, from, authors, edits, editsLeft }: Page
     h(
       'span.authors',
       {},
-      authors.slice(0, MOST_TAGS).map((author) => authorTag(author, agents, 'task')),
-      authors.length > MOST_TAGS && h('span.quiet', {}, `+${authors.length - MOST_TAGS}`),
+      tags.slice(0, MOST_TAGS).map((author) => authorTag(author, agents, 'task')),
+      tags.length > MOST_TAGS && h('span.quiet', {}, `+${tags.length - MOST_TAGS}`),
     ),
     h(
       'span.size',

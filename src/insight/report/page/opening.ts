@@ -1,4 +1,6 @@
 // What a session was asked, what came of it, and who worked on it.
+
+import type { PageFile } from '../changed-files.js';
 import type { Work } from '../work.js';
 import { type Agents, dot, titleOf } from './authors.js';
 import { commandToCopy } from './copy.js';
@@ -7,22 +9,23 @@ import { lineTotals } from './diff.js';
 import { type Child, h, paged } from './dom.js';
 import { isBy } from './files.js';
 import { counted, dotted } from './format.js';
+import { filesOf } from './logged-files.js';
 import { markdown } from './markdown.js';
 import { go, live, view } from './view.js';
 
 export function opening(session: Session): Child {
-  const { work } = session;
+  const [{ work }, files] = [session, filesOf(session)];
   return h(
     'section.opening',
     { 'aria-label': 'Overview of the session' },
-    result(session),
+    result(session, files),
     words(work),
-    agentList(work),
+    agentList(work.agents, files),
   );
 }
 
-function result({ work: { changed, prompts }, artifactCount }: Session): Child {
-  const { files, editsLeft } = changed;
+function result({ work: { changed, prompts }, artifactCount }: Session, files: PageFile[]): Child {
+  const { editsLeft } = changed;
   const isWhole = editsLeft === 0 && files.every((file) => file.editsLeft === 0);
   const others = dotted(
     Boolean(prompts) && counted(prompts ?? 0, 'prompt'),
@@ -67,7 +70,7 @@ function words({ asked, answer, agents }: Work): Child {
 }
 
 /** Choosing one narrows the files and the events to its own. */
-function agentList({ agents, changed: { files } }: Work): Child {
+function agentList(agents: Agents, files: PageFile[]): Child {
   const row = ({ name, label, host, parent, task }: Agents[number]): HTMLElement => {
     const count = files.filter((file) => isBy(file, name)).length;
     const draw = (): Child => {
