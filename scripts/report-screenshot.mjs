@@ -106,7 +106,7 @@ try {
   const out = path.join(extras ?? base, 'report.html');
   const page = report(await inventWorkspace(root), { out, changes: true }).path;
   const shoot = async (file, options, fullPage) => {
-    const opened = await openFile(browser, page, { viewport: { width: 1280, height: 1520 }, ...options });
+    const opened = await openFile(browser, page, { viewport: { width: 1280, height: 1572 }, ...options });
     await opened.page.locator('.file', { hasText: 'retry.ts' }).click();
     await opened.page.mouse.move(0, 0);
     await opened.page.screenshot({ path: file, fullPage });
