@@ -18,8 +18,9 @@ function textOf(value: unknown): string {
   const strings = new Set<string>();
   const collect = (part: unknown): void => {
     if (typeof part === 'string') strings.add(part);
-    else if (Array.isArray(part)) part.forEach(collect);
-    else if (part && typeof part === 'object')
+    else if (Array.isArray(part)) {
+      for (const inner of part) if (typeof inner !== 'number') collect(inner);
+    } else if (part && typeof part === 'object')
       for (const [key, inner] of Object.entries(part)) if (!UNSEARCHED.has(key)) collect(inner);
   };
   collect(value);
