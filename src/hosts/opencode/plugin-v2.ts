@@ -8,6 +8,12 @@ export const VERSION_2 = String.raw`function renameKey(args, from, to) {
 
 // OpenCode 2 calls this.
 async function setup({ location, session, tool, shell, event }) {
+  // The service holds the conversations of every launch and project, but has the environment of the first launch.
+  const isService = process.argv.includes('--service');
+  const dropLaunchVariables = (env) => {
+    if (isService) for (const name of ['SESSION_GUARD_AGENT', 'SESSION_GUARD_ROOT']) delete env[name];
+  };
+  dropLaunchVariables(process.env);
   const warnings = [];
   const loadedAt = Date.now();
   const guard = connect(location.directory, {
@@ -48,6 +54,8 @@ async function setup({ location, session, tool, shell, event }) {
   await shell.hook('create.before', async ({ env }) => {
     const busy = [...guard.conversations.values()].filter((chat) => chat.busy);
     if (busy.length === 0) return;
+    // A shell has the environment of its own launch, which the hooks never see. Both must name the same agent.
+    dropLaunchVariables(env);
     // The active session is the same whichever conversation asks.
     Object.assign(env, (await guard.ask('shell.env', busy[0])).env);
     const subagents = busy.filter((chat) => chat.info?.parentID);
