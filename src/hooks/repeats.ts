@@ -25,13 +25,16 @@ export async function handleOnce(
   payload: string,
   handle: () => Promise<Verdict>,
 ): Promise<Verdict> {
+  // A client may repeat only its tool calls, so the clearing cannot wait for another event that repeats.
+  if (event.kind === 'turn-end' || event.kind === 'agent-end')
+    ignoringErrors(() => dropOldDeliveries(workspace));
+  if (!event.mayRepeat) return handle();
   const file = stateFile(workspace, FOLDER, `${quickHash(payload)}-${payload.length}`);
   if (ignoringErrors(() => createNote(file, {})) === false) return (await firstDecision(file)) ?? handle();
   try {
     const verdict = await handle();
     const decision = { refuse: verdict.refuse, paths: verdict.paths && [...verdict.paths] };
     ignoringErrors(() => writeNote(file, { decision } satisfies DeliveryNote));
-    if (!('call' in event)) ignoringErrors(() => dropOldDeliveries(path.dirname(file)));
     return verdict;
   } catch (error) {
     ignoringErrors(() => removeFile(file));
@@ -49,7 +52,9 @@ async function firstDecision(file: string): Promise<Verdict | undefined> {
   return undefined;
 }
 
-function dropOldDeliveries(folder: string): void {
+function dropOldDeliveries(workspace: Workspace): void {
+  const folder = path.join(workspace.state, FOLDER);
+  if (!lstatOf(folder)?.isDirectory()) return;
   for (const { name } of listFolder(folder)) {
     if (isOld(path.join(folder, name))) removeFile(path.join(folder, name));
   }

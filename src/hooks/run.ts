@@ -104,10 +104,7 @@ async function guardIn(
     });
     const handle = (): Promise<Verdict> => handleEvent(guard, event);
     if (!writable) return combine(await withoutNotes(workspace.state, handle), ...notices);
-    return combine(
-      await (event.mayRepeat ? handleOnce(workspace, event, payload, handle) : handle()),
-      ...notices,
-    );
+    return combine(await handleOnce(workspace, event, payload, handle), ...notices);
   } catch (error) {
     warn(failure(error));
     return combine(...notices);

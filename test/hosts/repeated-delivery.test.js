@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { runHook } from '../../src/hooks/run.js';
 import { scratch } from '../support/scratch.js';
@@ -47,6 +48,16 @@ test('each delivery of a write gets the same redirect', async () => {
   expect(first.input.path).toBe(box.path('sessions', id, 'artifacts/docs/deep/a.md'));
   expect(await send('before-write', swaps)).toEqual(first);
   expect(box.exists(`sessions/${id}/artifacts/docs/deep`), "Copilot's tool makes no folder").toBe(true);
+});
+
+test.each(['copilot', 'cursor'])('%s: old decisions are dropped when a turn ends', async (host) => {
+  const { box, send } = await guarded(host);
+  await send('before-shell', REFUSED);
+  const folder = box.path('.session-guard/state/deliveries');
+  const [name] = fs.readdirSync(folder);
+  fs.utimesSync(`${folder}/${name}`, 0, 0);
+  await send('turn-end');
+  expect(fs.readdirSync(folder)).not.toContain(name);
 });
 
 test('a payload that cannot be told from a retry acts each time', async () => {
