@@ -38,11 +38,9 @@ export class ProgramSearch {
     private readonly consulted = new Consulted(env),
   ) {
     const home = physicalPath(path.resolve(env.HOME || env.USERPROFILE || '/'));
-    // A repository in the home folder itself holds the person's own settings, and all their programs lie below it.
-    const tops = [root, checkout]
-      .flatMap((folder) => checkoutOf(folder)?.top ?? [])
-      .filter((top) => top !== home);
-    this.#untrusted = [root, checkout, ...tops];
+    const tops = [root, checkout].flatMap((folder) => checkoutOf(folder)?.top ?? []);
+    // The home folder and those above it are no clone, and hold the person's own programs.
+    this.#untrusted = [root, checkout, ...tops].filter((folder) => within(folder, home) === undefined);
     this.#folders = [
       ...new Set((consulted.env.PATH ?? consulted.env.Path ?? '').split(path.delimiter)),
     ].filter((folder) => path.isAbsolute(folder) && this.#isTrusted(folder));

@@ -28,6 +28,14 @@ test('a client that is wired for the user is not named, and none is when hosts a
   expect((await init(box.guard())).unwired).toEqual(['gemini']);
 });
 
+test('init --user names a client that is installed in the home folder, from that folder too', async () => {
+  const box = scratch();
+  installProgram(box, `${box.home}/.local/bin/gemini`);
+  const env = { ...box.env, PATH: `${box.home}/.local/bin:${box.env.PATH}` };
+  for (const cwd of [box.root, box.home, box.base])
+    expect((await init(box.guard({ cwd, env }), { user: true, dryRun: true })).unwired).toEqual(['gemini']);
+});
+
 test("another program that bears a client's name is not taken for it", async () => {
   const box = scratch();
   installProgram(box, '../bin/copilot');
