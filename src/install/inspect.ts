@@ -8,7 +8,9 @@ import { exists } from '../workspace/files.js';
 import { programOnPath } from '../workspace/programs.js';
 import { detectedHosts } from './choose-hosts.js';
 import { carriesHooks, hookLines, isOurLine } from './hook-line.js';
+import { conflictingFiles } from './own-files.js';
 import { Plan } from './plan.js';
+import { digestOf } from './receipt.js';
 import { hasOurHooks, settingOf } from './settings.js';
 import { addShims } from './shims.js';
 import { type InstallTarget, nameIn } from './target.js';
@@ -38,7 +40,10 @@ export async function inspectTargets(
   for (const host of WIRED_HOSTS) {
     const targets = [project, user].filter((target) => isWiredAt(target, host));
     for (const target of targets) {
-      const finding = inspectFiles(target, host) ?? (await probe(target, host, project.base, env));
+      const finding =
+        inspectFiles(target, host) ??
+        inspectEdited(target, host) ??
+        (await probe(target, host, project.base, env));
       if (finding) findings.push(finding);
     }
     if (targets.length === 0 && expected.includes(host.name) && !usesPlugin(host, [project, user])) {
@@ -79,6 +84,7 @@ export function staleWiring(target: InstallTarget): InstallFinding[] {
     .map(({ host }) => host);
   return [
     ...found.flatMap(({ finding }) => (finding?.code === 'hooks-not-firing' ? finding : [])),
+    ...found.flatMap(({ host, finding }) => (finding ? [] : (inspectEdited(target, host) ?? []))),
     ...(stale.length > 0 ? [ageFinding(plan, stale, initCommand(target, ...stale))] : []),
   ];
 }
@@ -112,6 +118,20 @@ function inspectFiles(target: InstallTarget, host: WiredHost): InstallFinding | 
   }
   if (plan.steps.length === 0) return undefined;
   return ageFinding(plan, [host], initCommand(target, host), names(plan.steps));
+}
+
+/** `init` leaves a plugin that a person or a formatter has edited, so only the receipt shows which version's it was. */
+function inspectEdited(target: InstallTarget, host: WiredHost): InstallFinding | undefined {
+  const plan = new Plan(target);
+  const old = wiredItems(plan, host).find((item) => {
+    if (item.kind !== 'file' || conflictingFiles(plan, host.name, item).length === 0) return false;
+    const written = plan.receipt.written[nameIn(target, target.locate(host.name, item.file))];
+    return written !== undefined && written !== digestOf(item.text);
+  });
+  return (
+    old &&
+    ageFinding(plan, [host], `${initCommand(target, host)} --replace`, `${old.file}, which has been edited`)
+  );
 }
 
 /** Runs the hook line as the client would. That is safe: the line and the shim were just found to be ours. */

@@ -1,4 +1,5 @@
 // Whether wiring that differs from this version's is older or newer. The remedies are opposite.
+import { GuardError } from '../lib/errors.js';
 import { exists } from '../workspace/files.js';
 import { packageVersion } from '../workspace/package-root.js';
 import { within } from '../workspace/paths.js';
@@ -12,9 +13,22 @@ interface AgeFinding {
   remedy: string;
 }
 
-/** A project's receipt is committed, so an `init` that changes no wiring leaves the version as it is. */
+/**
+ * Throws if the plan would change a newer version's wiring, which teammates may rely on. A project's receipt is
+ * committed, so an `init` that changes no wiring leaves the version as it is.
+ */
 export function noteVersion({ steps, target, receipt }: Plan): void {
-  if (steps.some(({ file }) => within(target.state, file) === undefined)) receipt.version = ownVersion();
+  if (steps.every(({ file }) => within(target.state, file) !== undefined)) return;
+  const { version } = receipt;
+  if (version && isBefore(ownVersion(), version)) {
+    const uninstall = `session-guard uninstall${target.scope === 'user' ? ' --user' : ''}`;
+    throw new GuardError(
+      'newer-format',
+      `The hooks are from session-guard ${version}, and this is ${ownVersion()}. Nothing was changed.`,
+      { hints: [upgradeTo(version), `To go back to this version's hooks, first run: ${uninstall}`] },
+    );
+  }
+  receipt.version = ownVersion();
 }
 
 export function isOfThisVersion({ receipt }: Plan): boolean {
@@ -30,12 +44,16 @@ export function ageFinding(plan: Plan, hosts: { name: string }[], init: string, 
     return {
       code: 'hooks-newer',
       message: `${subject} are from session-guard ${version}, and this is ${ownVersion()}.`,
-      remedy: `Upgrade session-guard to ${version} or later. Running init first would put the older hooks back.`,
+      remedy: upgradeTo(version),
     };
   }
   const isOlder = !isOfThisVersion(plan) && exists(receiptFile(plan.target));
   const message = `${subject} ${isOlder ? 'are from an older release, and ' : ''}differ from this version's${where}.`;
   return { code: 'hooks-outdated', message, remedy: `Run: ${init}` };
+}
+
+function upgradeTo(version: string): string {
+  return `Upgrade session-guard to ${version} or later.`;
 }
 
 function ownVersion(): string {

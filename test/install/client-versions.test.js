@@ -1,7 +1,8 @@
+import childProcess from 'node:child_process';
 import fs from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { CLIENTS, WIRED_HOSTS } from '../../src/hosts/registry.js';
-import { doctor, init, status } from '../../src/index.js';
+import { doctor, init, status, uninstall } from '../../src/index.js';
 import { judgeVersion } from '../../src/install/rules.js';
 import { frozen } from '../release/frozen.js';
 import { PACKAGE, scratch } from '../support/scratch.js';
@@ -96,8 +97,19 @@ describe("a client's version", () => {
   test('is not waited for if the program hangs', async () => {
     const box = await wired('codex');
     installProgram(box, '../bin/codex', 'exec sleep 600');
+    const { spawnSync } = childProcess;
+    const spy = vi.spyOn(childProcess, 'spawnSync');
+    onTestFinished(() => spy.mockRestore());
+    // The same run, with a tenth of the patience.
+    spy.mockImplementation((file, args, options) =>
+      spawnSync(
+        file,
+        args,
+        args[0] === '--version' ? { ...options, timeout: options.timeout / 10 } : options,
+      ),
+    );
     for (const _ of [1, 2]) expect(problems(box)).toEqual([]);
-    expect(runsOf(box)).toBe(1);
+    expect(spy.mock.calls.filter(([, args]) => args[0] === '--version')).toHaveLength(1);
   });
 
   test('is never asked of a program that the repository supplies', async () => {
@@ -150,6 +162,37 @@ describe('wiring from another release', () => {
     ];
     expect(problems(box)).toMatchObject(newer);
     expect(await doctor(box.guard())).toMatchObject(newer);
+  });
+
+  test('init leaves newer wiring as it is, until it has been uninstalled', async () => {
+    const box = await wired('codex');
+    box.write(RECEIPT, { ...box.readJson(RECEIPT), version: '99.0.0' });
+    fs.appendFileSync(box.path('.session-guard/hooks/run.sh'), '# newer\n');
+    const before = box.snapshot();
+    await expect(init(box.guard())).rejects.toMatchObject({
+      code: 'newer-format',
+      message: expect.stringContaining('from session-guard 99.0.0'),
+    });
+    expect(box.snapshot()).toEqual(before);
+    uninstall(box.guard());
+    await init(box.guard(), { hosts: ['codex'] });
+    expect(problems(box)).toEqual([]);
+  });
+
+  test("a plugin that a formatter has rewritten is reported once it is an older release's", async () => {
+    const plugin = '.opencode/plugins/session-guard.js';
+    const reformat = (box) => box.write(plugin, box.read(plugin).replaceAll('  ', '\t'));
+    const [current, old] = [await wired('opencode'), wiredByRelease()];
+    for (const box of [current, old]) {
+      reformat(box);
+      await init(box.guard());
+    }
+    expect(problems(current)).toEqual([]);
+    const found = problems(old);
+    expect(found).toMatchObject([{ code: 'hooks-outdated', message: expect.stringContaining(plugin) }]);
+    expect(await doctor(old.guard())).toMatchObject(found);
+    await old.sh(found[0].remedy.replace('Run: ', ''));
+    expect(problems(old)).toEqual([]);
   });
 
   test('a receipt in a newer format calls for an upgrade', async () => {
