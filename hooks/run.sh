@@ -14,9 +14,9 @@ case $0 in
   *) home=$PWD/.. ;;
 esac
 
-# Git Bash and its kin give Node no descriptor 3, and spell paths in their own way. There Node does all of this.
+# Git Bash and its kin spell paths in two ways, and $0 may begin with a drive. There Node does all of this.
 # shellcheck disable=SC3028 # Their sh is bash, which sets OSTYPE.
-case $OSTYPE$OS in msys* | cygwin* | *Windows_NT) exec node "$home/hooks/run.cjs" "$host" ;; esac
+case $OSTYPE$OS in msys* | cygwin* | *Windows_NT) exec node "${0%.sh}.cjs" "$host" ;; esac
 
 # Generated from the shell analysis: cues are patterns for commands that may change files or sessions.
 cues=' mkdir | touch | tee | sponge | rm | unlink | rimraf | trash | rmdir | shred | truncate | dd | cp | mv | ln | rsync | ditto | install -| install * -|sed *-i|sed *-Ei|sed *-ri|sed *-ni|sed *-zi|sed *-si|sed *-nEi|sed *-nri|sed *-sEi|sed *-zEi|sed *-Ezi| perl *-*i| apply*patch | curl *-*o| curl *-*O| wget | tar | unzip | find *-delete| find *-exec| gh *checkout |session-guard|session-start|session-closeout| sh | bash | zsh | dash | eval | xargs | pwsh| powershell| env -| tmux | screen '
@@ -460,7 +460,6 @@ locate() {
 run_node() {
   # Certificates and preloads can triple Node's start-up, and a hook needs neither.
   unset NODE_EXTRA_CA_CERTS NODE_OPTIONS
-  export SESSION_GUARD_PAYLOAD_HEAD=3 SESSION_GUARD_SHIM_RECORDS=1
   if [ -z "$bundle" ]; then
     PATH=$PATH:${node%/*} session-guard hook "$host"
   elif [ -z "$SESSION_GUARD_PROBE" ] && [ -f "$runtime" ] && [ -f "${bundle%.cjs}-cached.cjs" ]; then
@@ -475,9 +474,13 @@ run_node() {
     "$node" $flag "$@" || { [ $? = 9 ] && "$node" "$@"; } || { rm -f "$cache" && false; }
   else
     "$node" "$bundle" "$host"
-  fi 3<<END
-$head
-END
+  fi
+}
+
+# What has been read of the payload, and then the rest.
+whole_payload() {
+  printf %s "$head"
+  exec cat
 }
 
 # Warns once in each conversation. The note is made only if its name is free, so a link planted there is never followed.
@@ -490,7 +493,7 @@ warn() {
   echo "{\"systemMessage\":\"session-guard $1, so agents are not being guarded here. See: session-guard doctor\"}"
 }
 
-# One read, of at most a page: the shell's string handling is slow, and the rest can go straight to Node.
+# One read, of at most a page: the shell's string handling is slow, and only Node needs the rest.
 head=$(dd bs=4000 count=1 2>/dev/null)
 launched_in=$PWD kind='' call=''
 
@@ -505,7 +508,7 @@ IFS=' '
 if ! locate 2>/dev/null; then
   cat >/dev/null
   warn 'is not installed on this machine'
-elif ! run_node; then
+elif ! whole_payload 2>/dev/null | run_node; then
   warn 'failed to run'
 fi
 exit 0

@@ -7,7 +7,7 @@ import { hookLines } from '../../src/install/hook-line.js';
 import { inspectInstall } from '../../src/install/operations.js';
 import { gitProgram } from '../../src/workspace/git.js';
 import { AWKWARD_NAME, PACKAGE, scratch } from '../support/scratch.js';
-import { fire, installedLine, START } from './support.js';
+import { fire, installedLine, rogueWrite, START } from './support.js';
 import { pathWithOnly } from './windows-support.js';
 
 const claude = WIRED_HOSTS.find(({ name }) => name === 'claude');
@@ -34,13 +34,34 @@ test.each(['project', 'user'])(
   },
 );
 
-test('under Git Bash the payload reaches the guard without descriptor 3', async () => {
-  const { box, id } = await wired({}, 'project');
-  const node = box.write('../closing/node', `#!/bin/sh\nexec '${process.execPath}' "$@" 3<&-\n`);
-  fs.chmodSync(node, 0o755);
-  box.write(RUNTIME, `${node}\n${PACKAGE}/dist/hook.cjs\n`);
-  const env = { OS: 'Windows_NT', PATH: `${box.base}/closing:/usr/bin:/bin` };
-  expect((await fire(box, installedLine(box), START, { env })).stdout).toContain(id);
+test.each(['', 'Windows_NT'])(
+  'the payload reaches the guard whole without descriptor 3 (OS=%s)',
+  async (OS) => {
+    const { box, id } = await wired({}, 'project');
+    const node = box.write('../closing/node', `#!/bin/sh\nexec '${process.execPath}' "$@" 3<&-\n`);
+    fs.chmodSync(node, 0o755);
+    box.write(RUNTIME, `${node}\n${PACKAGE}/dist/hook.cjs\n`);
+    const env = { OS, PATH: `${box.base}/closing:/usr/bin:/bin` };
+    const write = rogueWrite(box);
+    // run.sh reads the first 4000 bytes itself. In one of these texts, that cuts a character in two.
+    for (const content of ['', 'x'].map((shift) => `${shift}${'é'.repeat(50_000)}%s\\n`)) {
+      const fields = { ...write, tool_input: { ...write.tool_input, content } };
+      const { json } = await fire(box, installedLine(box), fields, { env });
+      expect(json.hookSpecificOutput?.updatedInput).toEqual({
+        file_path: expect.stringContaining(id),
+        content,
+      });
+    }
+  },
+);
+
+test('under Git Bash, run.sh finds run.cjs from a path that begins with a drive', async () => {
+  const box = scratch();
+  fs.cpSync(`${PACKAGE}/hooks`, box.path('C:/ws/hooks'), { recursive: true });
+  fs.chmodSync(box.write('../programs/node', '#!/bin/sh\necho "$@"\n'), 0o755);
+  const env = { OS: 'Windows_NT', PATH: `${box.base}/programs` };
+  const { stdout } = await box.run('/bin/sh', ['C:/ws/hooks/run.sh', 'claude'], { env });
+  expect(stdout).toBe('C:/ws/hooks/run.cjs claude\n');
 });
 
 test('doctor tries the line through Node where there is no sh, and tells if there is no Node either', async () => {
