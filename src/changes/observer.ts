@@ -95,9 +95,9 @@ export function reportFailure(guard: Guard, agent: string, error: unknown): void
   }
 }
 
-/** Every shim passes the payload's start this way, and those that record say so. */
+/** Only the shim of release 0.1 sets this variable. */
 function warnOfOldShim({ env, notify }: Guard): void {
-  if (!env.SESSION_GUARD_PAYLOAD_HEAD || env.SESSION_GUARD_SHIM_RECORDS) return;
+  if (env.SESSION_GUARD_PAYLOAD_HEAD === undefined) return;
   notify({
     kind: 'warning',
     message: 'The hook script here is too old to record what commands change. Run: session-guard init',

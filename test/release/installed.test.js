@@ -41,6 +41,7 @@ describe.each(['project', 'user'])("the release's %s install", (scope) => {
     const env = { PATH: pathWithoutPackage(box) };
     const { hear, withInput } = PROTOCOLS[host];
     const payload = (name, swaps) => payloadOf(host, name, box.root, swaps);
+    const warnings = [];
     async function send(sent) {
       const {
         hooks: [{ command }],
@@ -51,6 +52,7 @@ describe.each(['project', 'user'])("the release's %s install", (scope) => {
       expect([code, stderr]).toEqual([0, '']);
       const answer = JSON.parse(stdout || '{}');
       expect(answer.systemMessage ?? '').not.toMatch(/not (being )?guard/);
+      warnings.push(answer.systemMessage);
       return hear(answer);
     }
 
@@ -69,6 +71,7 @@ describe.each(['project', 'user'])("the release's %s install", (scope) => {
     const second = (await start(box.guard(), 'second')).session.id;
     await send(payload('before-shell'));
     expect(box.events(second, 'joined')).toHaveLength(1);
+    expect(warnings.join().match(/too old to record/g)).toHaveLength(1);
   });
 
   test('briefs, redirects, refuses and sets variables through its OpenCode plugin', async () => {

@@ -38,10 +38,11 @@ function readPayload(): string {
   throw tooLargeError('The payload', LIMITS.payloadBytes);
 }
 
-/** The shim has read the payload's first bytes, and passes them on descriptor 3 with a newline added. */
+/** The shim of release 0.1 passes the payload's first bytes on descriptor 3, with a newline added. */
 function readHead(buffer: Buffer): number {
   if (!process.env.SESSION_GUARD_PAYLOAD_HEAD) return 0;
-  delete process.env.SESSION_GUARD_PAYLOAD_HEAD;
+  // Emptied, since a child has no descriptor 3. It stays set, which tells the change record that the shim is old.
+  process.env.SESSION_GUARD_PAYLOAD_HEAD = '';
   let length = 0;
   for (let count = 1; count > 0; length += count)
     count = fs.readSync(3, buffer, length, buffer.length - length, null);
