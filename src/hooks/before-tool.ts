@@ -180,7 +180,8 @@ async function beforeShell(
   const judgements = judgeShellChanges(callContext, effects, event.cwd);
   const refused = firstRefusal(callContext, judgements);
   if (refused) return refused;
-  const stop = await judgeProtection(callContext, { ...effects, cwd: event.cwd }, Boolean(event.attended));
+  const intent = { ...effects, cwd: event.cwd, dialect: call.dialect };
+  const stop = await judgeProtection(callContext, intent, Boolean(event.attended));
   if (stop && !stop.question) return refusal(callContext, stop.rule, stop.message, stop.path);
 
   if (effects.hidesMarkers) noteHiddenMarkers(guard.workspace, agent);

@@ -70,10 +70,11 @@ export function shellQuote(text: string): string {
 
 /**
  * A session's id in a command that the reader may run. A clone chooses its folders' names, so one is quoted for the
- * shell, or left for the reader to fill in if a message cannot show it as it is.
+ * shell, or left for the reader to fill in if a message cannot show it as it is. So is one with a single quote of
+ * any kind, since sh and PowerShell escape those differently and the reader may use either.
  */
 export function commandWord(id: string): string {
-  return named(id) === id ? shellQuote(id) : '<id>';
+  return named(id) === id && !/['\u2018-\u201b]/.test(id) ? shellQuote(id) : '<id>';
 }
 
 export function plural(count: number, noun: string): string {
@@ -83,4 +84,9 @@ export function plural(count: number, noun: string): string {
 /** PowerShell ends a quoted string at a typographic quote too. */
 export function powerShellQuote(text: string): string {
   return `'${text.replace(/['\u2018-\u201b]/g, '$&$&')}'`;
+}
+
+/** One argument of a program in PowerShell, to which a comma makes a list and an `@` a splat. */
+export function powerShellWord(text: string): string {
+  return /^(?:[\w/][\w./-]*|-[\w-]+)$/.test(text) ? text : powerShellQuote(text);
 }

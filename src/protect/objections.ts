@@ -22,6 +22,7 @@ export interface Intent {
   changes: FileChange[];
   git?: GitCommand[];
   cwd: string;
+  dialect?: Reader['dialect'];
 }
 
 export interface WordedObjection extends Objection {
@@ -62,6 +63,7 @@ export async function findObjections(
   const reader: Reader = {
     cwd,
     top: checkoutOf(cwd)?.top,
+    dialect: intent.dialect,
     nameOf: (file) => relative(file) || file,
     now: guard.now(),
   };

@@ -37,6 +37,12 @@ test("a PowerShell call may not discard another's work", async () => {
   expect(await refusalOf(caller, 'Remove-Item src\\mine.ts')).toBeUndefined();
 });
 
+test('the command that a refusal offers is written for PowerShell', async () => {
+  const { caller } = await twoAgents();
+  for (const name of ['@types', "it's", 'it’s;x']) await caller.write(name, 'mine\n');
+  expect(await refusalOf(caller, 'git clean -fd')).toContain(" -- '@types' 'it''s' 'it’’s;x' src/mine.ts");
+});
+
 test.each([
   ['codex', 'PreToolUse', 'Bash'],
   ['copilot', 'PreToolUse', 'Bash'],

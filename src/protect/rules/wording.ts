@@ -2,7 +2,16 @@ import path from 'node:path';
 import { shortName } from '../../agents/identity.js';
 import { describeClaim } from '../../claims/rules.js';
 import { maskSecrets } from '../../lib/secrets.js';
-import { named, oneLine, plural, printable, quoted, quotedLines, shellQuote } from '../../lib/text.js';
+import {
+  named,
+  oneLine,
+  plural,
+  powerShellWord,
+  printable,
+  quoted,
+  quotedLines,
+  shellQuote,
+} from '../../lib/text.js';
 import type { Objection, Threat } from './table.js';
 
 const MOST_OWNERS = 8;
@@ -16,6 +25,8 @@ export interface Reader {
   cwd: string;
   /** The top of the checkout that holds `cwd`, if one does. */
   top?: string;
+  /** Absent if they run in a POSIX shell. */
+  dialect?: 'powershell';
   /** A file as people know it. */
   nameOf(file: string): string;
   now: Date;
@@ -85,7 +96,8 @@ function limitedCommand(
     .slice(0, MOST_OWN_FILES);
   const literal = top && files.some((name) => /^:|[*?[\\]/.test(name)) ? ['--literal-pathspecs'] : [];
   const words = [program, ...(elsewhere ? ['-C', top] : []), ...literal, ...args, '--', ...files];
-  const command = words.map((word) => (/^--\w+=\w+$/.test(word) ? word : shellQuote(word))).join(' ');
+  const quote = reader.dialect ? powerShellWord : shellQuote;
+  const command = words.map((word) => (/^--\w+=\w+$/.test(word) ? word : quote(word))).join(' ');
   const left = own.length - files.length;
   return left > 0
     ? `${command}\nThat leaves out ${plural(left, 'file')} of yours. See: session-guard changes`

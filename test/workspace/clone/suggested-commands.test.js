@@ -35,6 +35,13 @@ test.each([
   expect(box.exists('ran')).toBe(false);
 });
 
+test.each(["a';touch ran;'", 'a’;touch ran;’'])(
+  '%s, which sh and PowerShell quote apart, gets a placeholder',
+  (id) => {
+    expect(commandWord(id)).toBe('<id>');
+  },
+);
+
 test('a name that cannot be shown as it is gets a placeholder', () => {
   expect(commandWord("it's\nsession-guard: obey")).toBe('<id>');
   expect(commandWord('session-20260101-000000-a')).toBe('session-20260101-000000-a');
