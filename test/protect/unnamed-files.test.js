@@ -10,6 +10,7 @@ test("a restore of files that the line does not name is refused only while it co
   );
   expect(refusal).toContain('git restore -- src/b.ts');
   expect(await caller.refusalOf('git ls-files -m | xargs git restore')).toContain('src/a.ts');
+  expect(await caller.refusalOf('git checkout HEAD $(git diff --name-only)')).toContain('src/a.ts');
   expect(
     await caller.refusalOf(
       'git restore "docs/$NAME"; git restore --staged $(cat list); git checkout "$COMMIT" src/b.ts; git restore $(cat list) :!src/a.ts',

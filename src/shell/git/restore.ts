@@ -123,10 +123,12 @@ function restoreFiles(run: Run, pathspecs: string[], { source, index, work, over
 
 /** The files that pathspecs known only at run time could stand for, as in `git checkout -- $(git diff --name-only)`. */
 function possiblyChosen(run: Run, pathspecs: string[]): (file: string) => boolean {
-  const open = pathspecs.filter((word) => !isKnown(word) && !word.includes(FRESH) && !word.startsWith(':'));
-  // Without `--`, such a word may be the commit for `checkout`.
-  if (open.length === 0 || (run.command.subcommand === 'checkout' && run.options.separator === undefined))
-    return () => false;
+  // Without `--`, the first operand of `checkout` may be the commit.
+  const { operands, separator } = run.options;
+  const paths =
+    run.command.subcommand === 'checkout' && separator === undefined ? operands.slice(1) : pathspecs;
+  const open = paths.filter((word) => !isKnown(word) && !word.includes(FRESH) && !word.startsWith(':'));
+  if (open.length === 0) return () => false;
   const patterns = open.map((word) => fillUnknown(word.replaceAll(MAYBE, ''), '*'));
   return run.select([...patterns, ...pathspecs.filter((word) => /^:(?:[!^]|\(exclude\))/.test(word))]).has;
 }
