@@ -22,10 +22,17 @@ export function runKeyword(keyword: string, args: Argument[], shell: Shell, run:
   for (const [index, argument] of args.entries()) {
     const certain = /^(?:try|do|finally)$/.test(index === 0 ? keyword : (bareWord(args[index - 1]) ?? ''));
     const script = scriptOf(argument, 'group') ?? scriptOf(argument, 'block');
-    if (script && certain) run(script, shell);
+    if (script && certain) runBlock(script, shell, run);
     else if (script) runPerhaps(script, shell, run);
   }
   return UNKNOWN_OUTCOME;
+}
+
+/** What follows the block runs even after a `return` or a `throw` in it. */
+export function runBlock(script: Script, shell: Shell, run: Run): Outcome {
+  const outcome = run(script, shell);
+  if (shell.jump === 'return') shell.jump = undefined;
+  return outcome;
 }
 
 export function runPerhaps(script: Script, shell: Shell, run: Run): void {
@@ -52,11 +59,19 @@ function runIf(args: Argument[], shell: Shell, run: Run): Outcome {
 
 /** A body that has a condition in it may act on only some of the values, so it is given none of them. */
 export function runForEach(name: string, values: string[], body: Script, shell: Shell, run: Run): Outcome {
-  const selects = body.some(({ pipeline }) => /^(?:if|switch)$/.test(bareWord(pipeline[0]?.args[0]) ?? ''));
-  for (const value of selects ? [UNKNOWN] : values) {
+  for (const value of hasCondition(body) ? [UNKNOWN] : values) {
     assign(name, [value], shell);
-    run(body, shell);
+    runBlock(body, shell, run);
     if (shell.jump || !shell.budget.mayRepeat) break;
   }
   return UNKNOWN_OUTCOME;
+}
+
+function hasCondition(script: Script): boolean {
+  const args = script.flatMap(({ pipeline }) => pipeline.flatMap((command) => command.args));
+  return args.some(
+    (argument) =>
+      /^(?:if|switch|-and|-or|\?)$/.test(bareWord(argument) ?? '') ||
+      argument.flat().some((part) => 'script' in part && hasCondition(part.script)),
+  );
 }

@@ -3,7 +3,7 @@ import { openFile } from '../changes.js';
 import type { Shell } from '../shell.js';
 import { both, either, not, type Truth, UNKNOWN } from '../unknown.js';
 import { runNamed } from './commands.js';
-import { runForEach, runKeyword, runPerhaps, scriptOf } from './control.js';
+import { runBlock, runForEach, runKeyword, runPerhaps, scriptOf } from './control.js';
 import { givingTruth, NO_OUTPUT, type Outcome, printedText, truthOf, UNKNOWN_OUTCOME } from './outcome.js';
 import { filePath } from './paths.js';
 import { type Argument, bareWord, type Command, KEYWORD, type Script, type Statement } from './syntax.js';
@@ -62,9 +62,13 @@ function runCommand({ called, args: all }: Command, shell: Shell, input?: Outcom
     const body = args.flatMap((argument) => scriptOf(argument, 'block') ?? []);
     return runForEach('_', input?.values ?? [UNKNOWN], body, shell, run);
   }
-  if (word === 'exit') shell.jump = 'exit';
+  if (/^(?:exit|return|throw)$/.test(word)) {
+    for (const argument of args) evaluate(argument, shell, run);
+    shell.jump = word === 'exit' ? 'exit' : 'return';
+    return UNKNOWN_OUTCOME;
+  }
   const block = called && scriptOf(first, 'block');
-  if (block) return run(block, shell);
+  if (block) return runBlock(block, shell, run);
   if (!called && !beginsCommand(first)) return runExpression(all, shell);
   const name = evaluate(first, shell, run).items.join(' ');
   const handed = /^(?:pwsh|powershell)(?:\.exe)?$/i.test(name) && scriptOf(args.at(-1), 'block');
@@ -83,7 +87,7 @@ function beginsCommand(argument: Argument): boolean {
 function runExpression(args: Argument[], shell: Shell): Outcome {
   const outcomes = args.map((argument): Outcome => {
     const group = scriptOf(argument, 'group');
-    if (group) return run(group, shell);
+    if (group) return runBlock(group, shell, run);
     const { items, bare } = evaluate(argument, shell, run);
     return bare && !/^\d+$/.test(items[0] ?? '') ? UNKNOWN_OUTCOME : { ok: true, values: items };
   });
