@@ -3,6 +3,7 @@ import type { Statement } from 'unbash';
 import { AGENT_MARKERS } from '../hosts/registry.js';
 import type { Budget } from './bounds.js';
 import type { Disk, Kind } from './disk.js';
+import { nativePath } from './native-path.js';
 import type { Result, Stream } from './result.js';
 import type { ShellEffects, ShellWorld } from './types.js';
 import { isKnown, UNKNOWN } from './unknown.js';
@@ -92,7 +93,7 @@ export class Shell {
 
   /** An absolute path, or just `UNKNOWN` if not even its beginning is known. */
   resolve(operand: string): string {
-    const whole = path.isAbsolute(operand) ? operand : `${this.cwd}/${operand}`;
+    const whole = path.isAbsolute(operand) ? nativePath(operand) : `${this.cwd}/${operand}`;
     const unknownAt = whole.indexOf(UNKNOWN);
     const climbsOut = unknownAt >= 0 && whole.includes('/..', unknownAt);
     return operand.startsWith(UNKNOWN) || unknownAt === 0 || climbsOut ? UNKNOWN : path.resolve(whole);

@@ -19,7 +19,7 @@ new Function('module', 'require', outputFiles[0].text)(copy, process.getBuiltinM
 const { effectsOf, select } = copy.exports;
 
 /** The workspace in memory, at `C:\ws`. */
-function effects(command) {
+function effects(command, { inBash = false } = {}) {
   const { kindOf, list } = memoryWorld();
   const inMemory = (file) => file.replace(/^C:/, '').replaceAll('\\', '/');
   const world = {
@@ -28,7 +28,7 @@ function effects(command) {
     kindOf: (file) => kindOf(inMemory(file)),
     list: (folder) => list(inMemory(folder)),
   };
-  return effectsOf(command, world, 'powershell');
+  return effectsOf(command, world, inBash ? undefined : 'powershell');
 }
 
 test.each([
@@ -40,12 +40,17 @@ test.each([
   expect(effects(command).changes.map(({ path }) => path)).toEqual(paths);
 });
 
+test("Git Bash's /c/ is the drive C:", () => {
+  const { changes } = effects('rm /c/ws/README.md; cd /c/ws/src && rm app.ts', { inBash: true });
+  expect(changes.map(({ path }) => path)).toEqual(['C:\\ws\\README.md', 'C:\\ws\\src\\app.ts']);
+});
+
 test.each(['sh .session-guard\\hooks\\run.sh claude', 'node .session-guard\\hooks\\run.cjs claude'])(
   'with Windows paths, %s runs the hook',
   (command) => expect(effects(command).invocations).toMatchObject([{ argv: ['-C', 'C:/ws', 'hook'] }]),
 );
 
-test.each(['src/lib/a.ts', 'src\\lib', 'src/*/a.ts', 'C:\\ws\\src\\lib\\a.ts'])(
+test.each(['src/lib/a.ts', 'src\\lib', 'src/*/a.ts', '/c/ws/src', 'C:\\ws\\src\\lib\\a.ts'])(
   "with Windows paths, %s chooses a file by git's name for it",
   (pathspec) => {
     expect(select([pathspec], { top: 'C:\\ws', prefix: '', magic: [] }).has('src/lib/a.ts')).toBe(true);

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { nativePath } from '../native-path.js';
 import { hasWildcard, matcher } from '../pattern.js';
 import { isKnown } from '../unknown.js';
 
@@ -48,7 +49,7 @@ function parse(word: string, base: PathspecBase): Pathspec | undefined {
   const { magic, rest } = base.magic.includes('literal') ? { magic: [], rest: word } : splitMagic(word);
   if (magic.some((name) => name.startsWith('attr:'))) return undefined;
   const has = (name: string): boolean => magic.includes(name) || base.magic.includes(name);
-  const whole = path.resolve(base.top, has('top') ? '' : base.prefix, rest);
+  const whole = path.resolve(base.top, has('top') ? '' : base.prefix, nativePath(rest));
   const pattern = path.relative(base.top, whole).replaceAll(path.sep, '/');
   if (pattern === '..' || pattern.startsWith('../')) return undefined;
 
