@@ -12,6 +12,8 @@ export interface Situation {
   hooksPaused: boolean;
   /** Whether `init` has been run, for this workspace or for the user. */
   wired: boolean;
+  /** Whether agents have joined the active session while changes are recorded. */
+  hasWorkToShow: boolean;
   /** Whether anything is wrong that a repair would mend. */
   hasProblems: boolean;
 }
@@ -26,7 +28,7 @@ export const SEE_DOCTOR: Advice = { command: 'session-guard doctor', why: 'see e
 
 /** What to do next, most sensible first. An agent is never shown a command that overrides the guard. */
 export function adviceFor(actor: Actor, situation: Situation): Advice[] {
-  const { active, hooksPaused, wired, hasProblems } = situation;
+  const { active, hooksPaused, wired, hasWorkToShow, hasProblems } = situation;
   const opening = active || hasProblems ? [] : openingAdvice(actor, situation);
   if (actor.kind === 'agent') {
     if (hasProblems) return [{ why: 'Tell the person about the problems above.' }];
@@ -38,6 +40,7 @@ export function adviceFor(actor: Actor, situation: Situation): Advice[] {
     hooksPaused && { command: 'session-guard on', why: 'guard the agents again' },
     !wired && { command: 'session-guard init', why: 'wire the agent clients to the guard' },
     ...opening,
+    hasWorkToShow && { command: 'session-guard changes', why: 'see all that the agents changed' },
     active && !hasProblems && { command: 'session-guard next', why: 'hand off to a new session' },
     active && !hasProblems && { command: 'session-closeout', why: 'summarise, back up and end this one' },
   ];

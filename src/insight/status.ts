@@ -6,7 +6,7 @@ import { listClaims } from '../claims/operations.js';
 import type { Claim } from '../claims/rules.js';
 import { currentTask } from '../continuity/current-task.js';
 import { hasUncommittedShim } from '../install/in-git.js';
-import { projectTarget } from '../install/target.js';
+import { projectTarget, userTarget } from '../install/target.js';
 import { lastActivity } from '../lifecycle/idle.js';
 import { noticeStaleId } from '../sessions/active.js';
 import { damagedError } from '../sessions/refusals.js';
@@ -15,7 +15,7 @@ import type { Session } from '../sessions/session.js';
 import { scanSessions } from '../sessions/store.js';
 import { filesWrittenBy } from '../sessions/tally.js';
 import { readRecord } from '../sessions/tolerant-reads.js';
-import { exists } from '../workspace/files.js';
+import { exists, statOf } from '../workspace/files.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import { GUARD_DIR } from '../workspace/layout.js';
 import { type Advice, adviceFor } from './advice.js';
@@ -67,9 +67,8 @@ export function status(guard: Guard): Status {
   const previous = active ? undefined : lastEnded(roster.sessions);
   const paused = lastEnded(roster.sessions.filter((session) => session.status === 'paused'));
   const agents = roster.active ? agentsIn(guard, roster.active) : [];
-  // `init --user` leaves no files in the workspace, but any recorded agent shows that hooks have run.
-  const wired =
-    !vanished && (exists(path.join(workspace.root, GUARD_DIR, 'hooks')) || lastSignOfLife(workspace) > 0);
+  const wired = !vanished && isWired(guard);
+  const hasWorkToShow = agents.length > 0 && guard.config.changes !== false;
   const hasProblems = problems.some(({ code }) => code !== 'interrupted');
   return {
     active,
@@ -80,8 +79,26 @@ export function status(guard: Guard): Status {
     hooksPaused,
     hooksUncommitted: hasUncommittedShim(projectTarget(workspace)),
     problems: [...problems, ...unguarded],
-    advice: adviceFor(guard.actor, { active, previous, paused, hooksPaused, wired, hasProblems }),
+    advice: adviceFor(guard.actor, {
+      active,
+      previous,
+      paused,
+      hooksPaused,
+      wired,
+      hasWorkToShow,
+      hasProblems,
+    }),
   };
+}
+
+function isWired({ workspace, env }: Guard): boolean {
+  const folder = path.join(workspace.root, GUARD_DIR);
+  const changedAt = statOf(folder)?.mtimeMs;
+  if (changedAt === undefined) return false;
+  if (exists(path.join(folder, 'hooks')) || exists(userTarget(env).hooks)) return true;
+  // The plugin leaves no files, so only an agent shows that it runs. `uninstall` changes the folder's time,
+  // and an agent from before that shows nothing.
+  return lastSignOfLife(workspace) >= changedAt;
 }
 
 function lastEnded(sessions: Session[]): Session | undefined {

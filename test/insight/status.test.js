@@ -43,7 +43,7 @@ describe('status', () => {
       The hooks are paused on this machine, so agents are not guarded.
 
       Agents: 2 live of 3
-        agent | parent | state | last seen | files | last file | task
+        agent | parent | state | last seen | files named | last file | task
         main | - | working | 0s ago | 0 | - | -
         sub | main | working | 0s ago | 2 | b | -
         gone | - | left | 0s ago | 0 | - | -
@@ -53,6 +53,7 @@ describe('status', () => {
 
       Next
         session-guard on | guard the agents again
+        session-guard changes | see all that the agents changed
         session-guard next | hand off to a new session
         session-closeout | summarise, back up and end this one
       "
