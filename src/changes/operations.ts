@@ -4,7 +4,7 @@ import { takeCallerNote } from '../agents/caller-notes.js';
 import type { Guard } from '../agents/guard.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { GuardError } from '../lib/errors.js';
-import { named } from '../lib/text.js';
+import { commandWord, named } from '../lib/text.js';
 import { peekWorking } from '../sessions/active.js';
 import { requireAdministrator } from '../sessions/permission.js';
 import { exists } from '../workspace/files.js';
@@ -88,7 +88,7 @@ export async function undo(guard: Guard, options: UndoOptions = {}): Promise<Und
       const shown = (name: string): string => (record === own ? name : path.join(record.checkout, name));
       const check = (plan: UndoPlan): void => {
         const observed = request.kind === 'agent' ? observedIn(plan).map(shown) : [];
-        if (agreed && observed.some((name) => !agreed.has(name))) throw unapprovedError(observed);
+        if (agreed && observed.some((name) => !agreed.has(name))) throw unapprovedError(observed, agent);
         result.observed = result.observed.concat(observed);
       };
       const outcome = undoChanges(recordingFor(guard, session, record), request, {
@@ -110,7 +110,7 @@ export async function undo(guard: Guard, options: UndoOptions = {}): Promise<Und
   if (dryRun || yes || agent === undefined) return run(!dryRun);
   // The question is asked with no lock held, so the real run checks that its subject has not grown.
   const { observed } = run(false);
-  if (observed.length > 0 && !approve) throw unapprovedError(observed);
+  if (observed.length > 0 && !approve) throw unapprovedError(observed, agent);
   if (observed.length > 0 && !(await approve?.(observed)))
     throw new GuardError('declined', 'Nothing was undone.');
   return run(true, new Set(observed));
@@ -173,7 +173,7 @@ function observedIn({ restorations }: UndoPlan): string[] {
     .flatMap(({ entries }) => entries.map((entry) => entry.path));
 }
 
-function unapprovedError(observed: string[]): GuardError {
+function unapprovedError(observed: string[], agent = ''): GuardError {
   const list =
     observed.slice(0, 20).map(named).join(', ') +
     (observed.length > 20 ? ` and ${observed.length - 20} more` : '');
@@ -181,7 +181,10 @@ function unapprovedError(observed: string[]): GuardError {
     'declined',
     `Nothing was undone. These changed while that agent's command ran, but may be a person's saves: ${list}.`,
     {
-      hints: ['To look first: session-guard changes --diff --agent <id>', 'To take them too, add --yes.'],
+      hints: [
+        `To look first: session-guard changes --diff --agent ${commandWord(agent)}`,
+        'To take them too, add --yes.',
+      ],
       facts: { observed },
     },
   );

@@ -14,6 +14,6 @@ export function diffstatLine({ agent, files }: Diffstat, safeName: Escape, safeP
     .slice(0, MOST_FILES)
     .map(({ path, added, removed }) => `${safePath(path)} +${added} -${removed}`);
   if (files.length > MOST_FILES) largest.push(`and ${files.length - MOST_FILES} more`);
-  const who = agent ? safeName(shortName(agent)) : 'no one agent';
+  const who = agent ? safeName(shortName(agent)) : 'a person, a script or several agents';
   return `${who}: +${total('added')} -${total('removed')} in ${plural(files.length, 'file')} (${largest.join(', ')})`;
 }

@@ -36,7 +36,7 @@ export const undoCommand: CommandSpec<Omit<UndoOptions, 'paths' | 'approve'>> = 
     });
     return {
       json: undoJson(result, options),
-      text: () => undoText(result, Boolean(options.dryRun)),
+      text: () => undoText(result, options),
       exitCode: result.conflicts.length > 0 ? 1 : 0,
     };
   },
@@ -53,14 +53,17 @@ const WOULD = { added: 'bring back', modified: 'restore', deleted: 'delete' } as
 
 function undoText(
   { change, files, undone, conflicts, observed, shared }: UndoResult,
-  dryRun: boolean,
+  { dryRun, agent }: UndoOptions,
 ): string {
   const likely = new Set(observed);
   const which = undone.length === 1 ? `change ${undone[0]}` : plural(undone.length, 'change');
+  const isExplained = conflicts.length > 0 || shared.length > 0;
+  const why =
+    agent === undefined ? 'none of that change is left' : 'no uncommitted work of that agent was found';
   return [
     files.length > 0
       ? `${dryRun ? 'Would take' : 'Took'} back ${which}, in ${plural(files.length, 'file')}:`
-      : `Nothing ${dryRun ? 'would be' : 'was'} undone.`,
+      : `Nothing ${dryRun ? 'would be' : 'was'} undone${isExplained ? '' : `: ${why}`}.`,
     ...files.map(
       ({ kind, path }) =>
         `  ${paint('green', (dryRun ? WOULD : DID)[kind].padEnd(12))} ${named(path)}${likely.has(path) ? " (likely the agent's)" : ''}`,
