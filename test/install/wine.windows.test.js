@@ -102,6 +102,24 @@ test('under cmd, a clone without the package or without Node has its calls let t
     expect(throughCmd(windows, line, patch(ROGUE), { env })).toMatchObject({ code: 0, stdout: '' });
 });
 
+test("a PowerShell command is judged by Windows's paths", () => {
+  const { box, windows } = windowsScratch();
+  windows.cli(['init', '--host', 'codex']);
+  const id = started(windows);
+  const shell = (command) => ({
+    argv: ['cmd.exe', '/C', `"${windowsLine(box, 'codex')}"`],
+    input: payload(windows, { hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input: { command } }),
+    verbatim: true,
+  });
+  const commands = [
+    `Remove-Item -Recurse '${windows.root.toLowerCase()}\\SESSIONS\\${id}'`,
+    'cd .session-guard; Set-Content .\\config.json x',
+    `Set-Content sessions\\${id}\\artifacts\\a.md x; npm test > $null`,
+  ];
+  const refused = expect.stringContaining('"deny"');
+  expect(windows.together(commands.map(shell)).map(({ stdout }) => stdout)).toEqual([refused, refused, '']);
+});
+
 test("a client's plugin reaches the guard, and runs no node.exe of the workspace", () => {
   const { box, windows } = windowsScratch({ config: {} });
   windows.cli(['init', '--user', '--host', 'opencode']);
