@@ -1,5 +1,4 @@
 import { addCount, type Counts } from '../lib/counts.js';
-import { SESSIONS_DIR } from '../workspace/layout.js';
 import type { SessionEvent } from './event-types.js';
 import type { Session } from './session.js';
 
@@ -146,11 +145,4 @@ export function activeTime(session: Session, events: SessionEvent[], until?: str
   if (paused && endedAt !== undefined) length -= Math.max(0, Date.parse(until ?? '') - endedAt);
   // Sessions kept by hand mix time zones, and some end before they begin.
   return length >= 0 ? length : undefined;
-}
-
-/** The paths that an event names. Where a file landed in the session itself, it reads from the session's folder. */
-export function subjectOf({ from, path }: SessionEvent, sessionId: string): string {
-  const own = `${SESSIONS_DIR}/${sessionId}/`;
-  const short = (file: string): string => (file.startsWith(own) ? file.slice(own.length) || file : file);
-  return [from, path].flatMap((file) => (file ? short(file) : [])).join(' → ');
 }

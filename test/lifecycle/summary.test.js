@@ -46,10 +46,17 @@ test('the summary is built from the record, and keeps what was written by hand',
     { type: 'wrote', agent: 'sub', path: landed },
     { type: 'refused', agent: 'sub', reason: 'start' },
     { type: 'refused', agent: 'sub', reason: 'start' },
+    {
+      type: 'refused',
+      agent: 'sub',
+      path: `sessions/${work.session.id}/metadata.json`,
+      reason: 'status',
+      message: 'Words that git must not take',
+    },
   );
   now += 95 * 60_000;
   const { summary, log } = await work.end('All **good**.');
-  expect(summary.replace(/<!--.*/s, '')).toMatchInlineSnapshot(`
+  expect(summary.replace(/<!--.*/s, '').replaceAll(work.session.id, 'ID')).toMatchInlineSnapshot(`
     "# Mine
 
     Keep this.
@@ -63,7 +70,7 @@ test('the summary is built from the record, and keeps what was written by hand',
     - Topic: fix \\*login\\*
     - Duration: 1h 35m, closed out
     - Work: 2 agents, 3 artifacts, 1 project file changed, 2 open to-do items
-    - Guard: 1 write redirected, 2 refusals
+    - Guard: 1 write redirected, 3 refusals
 
     ### Open to-do items
 
@@ -87,11 +94,12 @@ test('the summary is built from the record, and keeps what was written by hand',
 
     ### Redirected
 
-    - sub: \`sessions/x/a.md → artifacts/docs/a.md\` (other-session)
+    - sub: \`sessions/x/a.md\` → \`sessions/ID/artifacts/docs/a.md\`. It is a new path in a session folder other than the active one.
 
     ### Refused
 
-    - sub: a command (start), 2 times
+    - sub: a command, 2 times. It would have started a session, which this agent could not do then.
+    - sub: \`sessions/ID/metadata.json\`. It could change a session's status or owner.
 
     "
   `);
@@ -99,7 +107,7 @@ test('the summary is built from the record, and keeps what was written by hand',
     "- Topic: fix \\*login\\*
     - Duration: 1h 35m, closed out
     - Work: 2 agents, 3 artifacts, 1 project file changed, 2 open to-do items
-    - Guard: 1 write redirected, 2 refusals
+    - Guard: 1 write redirected, 3 refusals
     - Note: All \\*\\*good\\*\\*."
   `);
 });

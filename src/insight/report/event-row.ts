@@ -3,8 +3,8 @@ import { shortName } from '../../agents/identity.js';
 import { plural } from '../../lib/text.js';
 import type { SessionEvent } from '../../sessions/event-types.js';
 import { isRefusal } from '../../sessions/tally.js';
+import { ruleInWords } from '../../writes/rules/rule-words.js';
 import type { Allowance } from './allowance.js';
-import { ruleInWords } from './rule-words.js';
 
 /**
  * A row and not an object, because there may be hundreds of thousands. `lane` is -1 for no agent, `aside` is a few

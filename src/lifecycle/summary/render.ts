@@ -15,12 +15,12 @@ import {
   activeTime,
   filesWrittenBy,
   isRefusal,
-  subjectOf,
   type Tally,
   tallyEvents,
 } from '../../sessions/tally.js';
 import type { EndReason } from '../../sessions/transitions.js';
 import { ARTIFACT_KINDS } from '../../workspace/layout.js';
+import { ruleInWords } from '../../writes/rules/rule-words.js';
 
 export interface ChangedFile {
   path: string;
@@ -74,8 +74,6 @@ export function openingSummary(id: string, topic: string): string {
 export function closingSummary(facts: SummaryFacts): string {
   const events = summarisedEvents(facts);
   const tally = tallyEvents(events);
-  const incidents = (counts: (event: SessionEvent) => boolean): [string, number][] =>
-    ranked(events.filter(counts).map((event) => [incident(event, facts.session.id), 1]));
   return [
     facts.resumedAt ? '## After resuming' : '## Closeout',
     ...(facts.note ? [maskSecrets(facts.note)] : []),
@@ -88,12 +86,11 @@ export function closingSummary(facts: SummaryFacts): string {
     ...section('Artifacts', byKind(facts.artifacts), kindLine),
     ...section('Not in the backup, being on another branch or in a stash', facts.absent ?? [], safePath),
     ...section('Project files changed', facts.changedFiles, changeLine),
-    ...section(
+    ...incidents(
       'Redirected',
-      incidents(({ type }) => type === 'redirected'),
-      repeatedLine,
+      events.filter(({ type }) => type === 'redirected'),
     ),
-    ...section('Refused', incidents(isRefusal), repeatedLine),
+    ...incidents('Refused', events.filter(isRefusal)),
   ].join('\n\n');
 }
 
@@ -185,18 +182,25 @@ function changeLine({ path, state, deleted }: ChangedFile): string {
   return `${safePath(path)} (${deleted ? 'deleted, ' : ''}${state})`;
 }
 
-function incident(event: SessionEvent, sessionId: string): string {
-  const { type, agent, reason } = event;
-  const paths = subjectOf(event, sessionId);
-  const subject = paths ? safePath(paths) : type === 'start-refused' ? 'a second session' : 'a command';
-  const parts = [
-    agent && `${safeMarkdown(shortName(agent))}:`,
-    subject,
-    reason && `(${safeMarkdown(reason)})`,
-  ];
-  return parts.filter(Boolean).join(' ');
+/** Each kind once, the most frequent first. */
+function incidents(title: string, events: SessionEvent[]): string[] {
+  const kinds = ranked(events.map((event) => [`${whoAndWhat(event)}\n${why(event)}`, 1]));
+  return section(title, kinds, ([text, times]) =>
+    text.replace('\n', times > 1 ? `, ${times} times. ` : '. ').trimEnd(),
+  );
 }
 
-function repeatedLine([text, times]: [string, number]): string {
-  return times > 1 ? `${text}, ${times} times` : text;
+function whoAndWhat({ type, agent, from, path }: SessionEvent): string {
+  const paths = [from, path].flatMap((file) => (file ? safePath(file) : [])).join(' → ');
+  const subject = paths || (type === 'start-refused' ? 'a start' : 'a command');
+  return agent ? `${safeMarkdown(shortName(agent))}: ${subject}` : subject;
+}
+
+/**
+ * The first sentence of the rule, since the rest is advice to the agent. Not the refusal's own message, which can
+ * repeat what an agent wrote, such as the reason for a claim.
+ */
+function why({ reason }: SessionEvent): string {
+  if (!reason) return '';
+  return ruleInWords(reason)?.replace(/(?<=\.) .*/, '') ?? `The rule was "${safeMarkdown(reason)}".`;
 }

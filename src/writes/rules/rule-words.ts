@@ -1,4 +1,4 @@
-import { RULE_REASONS } from '../../writes/rules/reasons.js';
+import { RULE_REASONS } from './reasons.js';
 
 const SECOND_SESSION = 'It would have started a second session.';
 
@@ -6,6 +6,7 @@ const SECOND_SESSION = 'It would have started a second session.';
 const WORDS = new Map<string | undefined, string>(
   Object.entries({
     ...RULE_REASONS,
+    worktree: "It was written in a client's worktree, and belongs with the session.",
     claimed: 'Another had claimed it.',
     start: 'It would have started a session, which this agent could not do then.',
     'session-active': SECOND_SESSION,
