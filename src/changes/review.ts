@@ -1,6 +1,7 @@
 // The record of changes by session and file, for a person to look over. It writes nothing.
 import type { Guard } from '../agents/guard.js';
 import { readForgotten } from '../history/forgotten.js';
+import { withRenamesOnce } from './diffs.js';
 import { openRecord, whyOff } from './open.js';
 import { promptReader } from './queries.js';
 import { Examination } from './review/examine.js';
@@ -36,8 +37,15 @@ export function reviewChanges(guard: Guard, { sessions, since = '', diffs }: Rev
   const listing = new Listing();
   const logEnd: Change[] = [];
   let recentFiles = 0;
+  // Several lines share an id: the parts of a long command, and what git brought during a call.
+  const pathsById = new Map<string, Set<string>>();
   for (const change of checkStore(record) === undefined ? [] : readLogBackwards(record, since.slice(0, 10))) {
-    if (recentFiles < MOST_RECENT_FILES) logEnd.push(change);
+    if (recentFiles < MOST_RECENT_FILES) {
+      logEnd.push(change);
+      if (!pathsById.has(change.id)) pathsById.set(change.id, new Set());
+    }
+    const paths = pathsById.get(change.id);
+    if (paths) for (const { path } of withRenamesOnce(change)) paths.add(path);
     recentFiles += change.files.length;
     const { at, session = '' } = change;
     if (at >= since) listing.add(change, sessions.has(session) ? session : undefined);
@@ -48,7 +56,10 @@ export function reviewChanges(guard: Guard, { sessions, since = '', diffs }: Rev
     const clean = diffs ? (text: string): string => maskFile(blank(text)) : undefined;
     new Examination(logEnd.reverse(), clean).run(record, listing.files);
   }
-  for (const edit of whyOff(guard) ? listing.files.flatMap(({ edits }) => edits) : [])
-    if (edit.undo.state !== 'done') edit.undo = { state: 'recording-off' };
+  const isOff = whyOff(guard);
+  for (const edit of listing.files.flatMap(({ edits }) => edits)) {
+    edit.otherFiles = Math.max(edit.otherFiles, (pathsById.get(edit.change.id)?.size ?? 0) - 1);
+    if (isOff && edit.undo.state !== 'done') edit.undo = { state: 'recording-off' };
+  }
   return { bySession: listing.reviews, promptOf: promptReader(guard, record) };
 }

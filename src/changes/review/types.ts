@@ -16,7 +16,7 @@ export interface Edit {
   /** With this file's entry alone, after that of its old name if it was renamed. */
   change: Change;
   file: FileEntry;
-  /** How many other files the change has. */
+  /** How many other files the change has. Unless the edit was examined, other parts of the change may have more. */
   otherFiles: number;
   undo: Undoable;
   /** The rest is known only for the edits that were examined. */

@@ -5,6 +5,7 @@ import { type Certainty, type Change, kindOf } from '../../changes/rules/change.
 import { whyLeft } from '../../changes/rules/conflict.js';
 import { maskSecrets } from '../../lib/secrets.js';
 import { printable, shellQuote } from '../../lib/text.js';
+import { pastedWord } from './pasted-word.js';
 
 export interface PageAuthor {
   /** One agent, or the candidates for a `shared` change, or none. */
@@ -71,9 +72,7 @@ export function changedFiles(review: Review, session: string | undefined, wordin
     prompts.get(prompt) ?? prompts.set(prompt, prompts.size).size - 1;
   /** Undefined for a name that the page would have to alter, so that the command would miss its file. */
   const word = (name: string): string | undefined =>
-    printable(maskSecrets(blank(name))) === name && !/[\t\n\p{Cs}]/u.test(name)
-      ? shellQuote(name.replace(/^-/, './-'))
-      : undefined;
+    printable(maskSecrets(blank(name))) === name ? pastedWord(name, process.platform) : undefined;
   const sessionWord = session && word(session);
   const listing = `session-guard changes${sessionWord ? ` --session ${sessionWord}` : ''}`;
 
@@ -86,9 +85,9 @@ export function changedFiles(review: Review, session: string | undefined, wordin
       author: pageAuthor(change),
       tool: change.tool,
       kind: file.from === undefined ? kindOf(file) : 'renamed',
-      from: file.from && blank(file.from),
+      from: file.from,
       prompt: typeof prompt === 'string' ? placeOf(prompt) : prompt,
-      undo: pageUndo(edit, otherFiles > 0 ? word(file.path) : ''),
+      undo: pageUndo(edit, word(file.path)),
       otherFiles,
       lines,
       bytes,
@@ -101,10 +100,10 @@ export function changedFiles(review: Review, session: string | undefined, wordin
     const isPartial = editsLeft > 0 || (promptOf && edits.some(({ diff }) => diff?.linesLeft !== 0));
     const names = isPartial ? [...new Set([path, firstPath ?? path])].map(word) : [];
     return {
-      path: blank(path),
+      path,
       worktree,
       kind,
-      from: kind === 'renamed' ? firstPath && blank(firstPath) : undefined,
+      from: kind === 'renamed' ? firstPath : undefined,
       authors: authors.map(pageAuthor).reverse(),
       edits: edits.map(pageEdit).reverse(),
       editsLeft,
@@ -133,11 +132,13 @@ function pageAuthor({
   return { agents: (agent ? [agent] : candidates).map(shortName), certainty, ...(isPerson && { isPerson }) };
 }
 
-/** `operand` narrows the command to the one file: empty if the change has no other, undefined if it cannot be typed. */
-function pageUndo({ change, undo }: Edit, operand: string | undefined): PageEdit['undo'] {
+/** `name` narrows the command to the one file. It is undefined if it cannot be typed. */
+function pageUndo({ change, undo, otherFiles }: Edit, name: string | undefined): PageEdit['undo'] {
   const { state } = undo;
   if (state === 'conflict') return { state, why: whyLeft(undo.conflict) };
   if (state !== 'possible' && state !== 'unchecked') return undo;
-  const command = `session-guard undo --change ${shellQuote(change.id)} ${operand ?? ''}`.trimEnd();
-  return { state, command, ...(operand === undefined && { isWhole: true }) };
+  const whole = `session-guard undo --change ${shellQuote(change.id)}`;
+  // Without a path it works from any folder.
+  if (state === 'possible' && otherFiles === 0) return { state, command: whole };
+  return name ? { state, command: `${whole} ${name}` } : { state, command: whole, isWhole: true };
 }
