@@ -2,13 +2,12 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '../../workspace/package-root.js';
-import { type PageData, serialise } from './page-data.js';
 
 /** How every report begins, which is how one is told from a file that must not be replaced. */
 export const REPORT_PREFIX = '<!doctype html>\n<!-- session-guard report -->\n';
 
-/** One file. Its policy allows the page's own script and style, by their hashes, and nothing else. */
-export function renderPage(data: PageData): string {
+/** One file, around the result of `serialise`. Its policy allows the page's own script and style, by their hashes, and nothing else. */
+export function renderPage(json: string): string {
   const style = asset('page.css');
   const script = asset('page.js');
   const policy = `default-src 'none'; script-src ${hashOf(script)}; style-src ${hashOf(style)}; base-uri 'none'; form-action 'none'`;
@@ -22,7 +21,7 @@ export function renderPage(data: PageData): string {
 </head>
 <body>
 ${asset('body.html')}
-<script type="application/json" id="data">${serialise(data)}</script>
+<script type="application/json" id="data">${json}</script>
 <script type="module">${script}</script>
 </body>
 </html>

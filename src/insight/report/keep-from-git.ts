@@ -7,6 +7,7 @@ import { findGit, locateRecord } from '../../changes/store.js';
 import { errnoOf } from '../../lib/errors.js';
 import { readText } from '../../workspace/files.js';
 import { gitSync } from '../../workspace/git.js';
+import { physicalPath, within } from '../../workspace/paths.js';
 
 /**
  * Has git ignore the file, through the repository's `info/exclude`, which is never committed. Its folder must exist.
@@ -20,7 +21,7 @@ export function keepFromGit(guard: Guard, file: string): string | undefined {
   if (gitSync(folder, 'ls-files', '--', `:(literal)${name}`)) return 'git tracks it';
 
   const exclude = path.join(repository.commonDir, 'info', 'exclude');
-  const pattern = literalPattern(repository.prefix + name);
+  const pattern = patternFor(guard, file, repository.prefix + name);
   try {
     const rules = readText(exclude) ?? '';
     if (!rules.split(/\r?\n/).includes(pattern)) {
@@ -37,4 +38,11 @@ export function keepFromGit(guard: Guard, file: string): string | undefined {
     return `${exclude} cannot be written`;
   }
   return !findGit(guard.env) || isIgnored() ? undefined : 'a rule in a .gitignore brings it back';
+}
+
+/** A session's folder moves when it is archived, and the pattern must match there too. */
+function patternFor({ workspace }: Guard, file: string, inRepository: string): string {
+  const inSessions = within(physicalPath(workspace.sessions), file);
+  if (!inSessions || !inRepository.endsWith(`/${inSessions}`)) return literalPattern(inRepository);
+  return `${literalPattern(inRepository.slice(0, -inSessions.length))}**${literalPattern(inSessions)}`;
 }

@@ -59,12 +59,13 @@ export function pageData(
   };
 }
 
-/** Every string leaves through here, so that no field can be forgotten by the masking. */
-export function serialise(data: PageData): string {
+/** Every string leaves through here, so that no field can be missed by the masking, or by `blank`. */
+export function serialise(data: PageData, blank: (text: string) => string): string {
   const cleaned = new Map<string, string>();
   const json = JSON.stringify(data, (_key, value: unknown) => {
     if (typeof value !== 'string') return value;
-    if (!cleaned.has(value)) cleaned.set(value, printable(maskSecrets(value).replaceAll('\r\n', '\n')));
+    if (!cleaned.has(value))
+      cleaned.set(value, printable(maskSecrets(blank(value)).replaceAll('\r\n', '\n')));
     return cleaned.get(value);
   });
   // With no `<`, nothing in it can end the script element that holds it, or open a comment there.

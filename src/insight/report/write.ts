@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
 import { PRIVATE_REPORT_PREFIX } from '../../changes/rules/scope.js';
+import { readForgotten } from '../../history/forgotten.js';
 import { GuardError } from '../../lib/errors.js';
 import { GUARD_FOLDERS } from '../../lifecycle/summary.js';
 import { peekActive } from '../../sessions/active.js';
@@ -13,7 +14,7 @@ import type { StatsOptions } from '../stats.js';
 import { REPORT_PREFIX, renderPage } from './html.js';
 import { keepFromGit } from './keep-from-git.js';
 import { isStream, writeStream } from './output-stream.js';
-import { pageData } from './page-data.js';
+import { pageData, serialise } from './page-data.js';
 import { withWork } from './work.js';
 
 const DEFAULT_NAME = 'session-report.html';
@@ -50,7 +51,8 @@ export function report(
   const period = readPeriod(guard, since);
   const included = { conversations, changes };
   const data = withWork(guard, pageData(guard, period, included), period, included);
-  const page = isPrivate ? renderPage(data).replace(REPORT_PREFIX, PRIVATE_REPORT_PREFIX) : renderPage(data);
+  const html = renderPage(serialise(data, readForgotten(guard.workspace).blank));
+  const page = isPrivate ? html.replace(REPORT_PREFIX, PRIVATE_REPORT_PREFIX) : html;
   if (streaming) writeStream(file, page);
   else {
     makeFolder(path.dirname(file));

@@ -1,7 +1,10 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { changes, report } from '../../../src/index.js';
+import { saveMarker } from '../../../src/history/forgotten.js';
+import { archive, changes, closeout, report } from '../../../src/index.js';
+import { recordEvents } from '../../../src/sessions/events.js';
 import { project } from '../../changes/engine.js';
+import { oneSession } from '../../support/report-page.js';
 import { scratch } from '../../support/scratch.js';
 
 test('git add -A leaves a private report out, under any name, and takes a plain one', () => {
@@ -38,4 +41,24 @@ test('a private report stays out of the record of changes, also where there is n
   expect(changes(box.guard(), { diff: true }).flatMap(({ files }) => files)).toEqual([
     { path: 'week.html', kind: 'added', diff: 'its bytes were not kept\n' },
   ]);
+});
+
+test("git leaves out a private report among a session's artifacts once the session is archived", async () => {
+  const { box, guard, session, folder } = await oneSession({ git: true });
+  report(guard, { changes: true, out: `${folder}/artifacts/week.html` });
+  await closeout(guard);
+  await archive(guard, { ids: [session.id] });
+  expect(box.exists(`sessions/.archive/${session.id}/artifacts/week.html`)).toBe(true);
+  box.git('add', '--all');
+  expect(box.git('ls-files')).not.toContain('week.html');
+});
+
+test("a forgotten text is blanked in artifacts' names and in later events", async () => {
+  const { box, guard, session, folder } = await oneSession();
+  const text = 'project-nightjar';
+  saveMarker(guard.workspace, { text }, new Date());
+  box.write(`${folder}/artifacts/${text}.md`, '');
+  recordEvents(guard, session, { type: 'refused', agent: 'ann', path: text, message: `Reason: "${text}"` });
+  const page = box.read(report(guard).path);
+  expect([page.includes(text), page.includes(`${'*'.repeat(text.length)}.md`)]).toEqual([false, true]);
 });

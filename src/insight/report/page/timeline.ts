@@ -12,7 +12,8 @@ export function drawTimeline(): void {
     const { start, end } = session;
     return start ? { session, from: Date.parse(start), to: Date.parse(end ?? start) } : [];
   });
-  if (spans.length === 0) return;
+  // One session would fill the track, and tell nothing.
+  if (spans.length < 2) return;
   const scale = scaleOver(spans.flatMap(({ from, to }) => [from, to]));
   const busiest = spans.reduce((most, { session }) => Math.max(most, eventCount(session)), 1);
   const bars = spans.map(({ session, from, to }) => {
