@@ -17,19 +17,26 @@ describe.each([
     version: 1,
     client: opencode,
     withPatches: opencodeWithPatches,
-    compacts: true,
+    summary: [],
     warnings: (run) => run.stderr,
   },
-  // Version 2 gives a plugin no screen, so the model is asked to pass a warning on.
-  { version: 2, client: opencode2, withPatches: opencode2WithPatches, warnings: (run) => run.saw('main') },
-])('OpenCode $version', ({ client, withPatches, compacts, warnings }) => {
+  {
+    version: 2,
+    client: opencode2,
+    withPatches: opencode2WithPatches,
+    // It asks for a compaction's summary as a step of the conversation, and wants this heading.
+    summary: ['## Objective\n- Go on.'],
+    // It gives a plugin no screen, so the model is asked to pass a warning on.
+    warnings: (run) => run.saw('main'),
+  },
+])('OpenCode $version', ({ client, withPatches, summary, warnings }) => {
   test('keeps to the session with write', () => expectTheStory(client, { name: AWKWARD_NAME }));
   test('keeps to the session with patches, wired for the user', () =>
     expectTheStory(withPatches, { user: true }));
   test('keeps a subagent in the session', () => expectASubagent(client));
   test('starts, claims in and closes out a session of its own', () => expectOwnership(client));
 
-  test(`from a subfolder, follows a redirect, and has the id in its shell${compacts ? ' and after compaction' : ''}`, async () => {
+  test('from a subfolder, follows a redirect, and has the id in its shell and after compaction', async () => {
     const { box, id } = await guarded(['opencode']);
     box.write('sub/keep', '');
     const file = `../${ROGUE}/artifacts/plan.md`;
@@ -37,7 +44,8 @@ describe.each([
       client.write(file, 'A first draft\n'),
       client.edit(file, 'first', 'second'),
       client.read(file),
-      { ...client.shell('echo "$ACTIVE_SESSION_ID" > seen'), tokens: compacts ? 199_000 : 1 },
+      { ...client.shell('echo "$ACTIVE_SESSION_ID" > seen'), tokens: 199_000 },
+      ...summary,
     ];
     const run = await play(client, box, {
       cwd: 'sub',
@@ -49,7 +57,6 @@ describe.each([
     expect(run.saw('main', 3)).toContain('A second draft');
     expect(box.read('sub/seen')).toBe(`${id}\n`);
     await expectHistory(box, 'Count the otters');
-    if (!compacts) return;
     const [system, ...rest] = run.requests.at(-1).body.messages;
     expect(JSON.stringify(rest), 'the conversation was compacted').not.toContain('A first draft');
     expect(system.content).toContain(id);
