@@ -477,10 +477,17 @@ run_node() {
   fi
 }
 
-# What has been read of the payload, and then the rest.
-whole_payload() {
-  printf %s "$head"
-  exec cat
+# Gives Node what has been read of the payload, and then the rest.
+run_node_on_payload() {
+  if case $head in *\}) [ ${#head} -lt 3000 ] ;; *) false ;; esac; then
+    # There is probably no rest, and builtins can make sure for less than a pipeline's two processes cost.
+    while IFS= read -r rest; do head=$head$rest; done
+    run_node <<END
+$head$rest
+END
+  else
+    { printf %s "$head" && exec cat; } 2>/dev/null | run_node
+  fi
 }
 
 # Warns once in each conversation. The note is made only if its name is free, so a link planted there is never followed.
@@ -508,7 +515,7 @@ IFS=' '
 if ! locate 2>/dev/null; then
   cat >/dev/null
   warn 'is not installed on this machine'
-elif ! whole_payload 2>/dev/null | run_node; then
+elif ! run_node_on_payload; then
   warn 'failed to run'
 fi
 exit 0

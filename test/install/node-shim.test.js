@@ -55,6 +55,16 @@ test.each(['', 'Windows_NT'])(
   },
 );
 
+test('a payload whose first piece ends like a whole one reaches the guard whole', async () => {
+  const { box, id } = await wired({}, 'project');
+  const [first, second] = JSON.stringify({ ...rogueWrite(box), session_id: 'main', cwd: box.root }).split(
+    /(?<=\}),/,
+  );
+  const send = 'printf %s "$1"; sleep 0.3; printf ",\\n%s" "$2"';
+  const line = `{ ${send}; } | sh .session-guard/hooks/run.sh claude`;
+  expect((await box.run('/bin/sh', ['-c', line, 'sh', first, second])).stdout).toContain(id);
+});
+
 test('under Git Bash, run.sh finds run.cjs from a path that begins with a drive', async () => {
   const box = scratch();
   fs.cpSync(`${PACKAGE}/hooks`, box.path('C:/ws/hooks'), { recursive: true });
