@@ -41,6 +41,29 @@ describe('exec', () => {
     child.kill('SIGTERM');
     expect(await done).toMatchObject(ending);
   });
+
+  test.each(['exec', 'acp'])(
+    '%s forwards a signal that comes the moment that its child starts',
+    async (name) => {
+      const box = scratch();
+      await box.start();
+      // Holds the command between starting the child and whatever it does next, until the signal has been sent.
+      const stall = `
+      const { ChildProcess } = require('node:child_process');
+      const { spawn } = ChildProcess.prototype;
+      ChildProcess.prototype.spawn = function (options) {
+        const result = spawn.call(this, options);
+        if (options.file === 'sh') while (!require('node:fs').existsSync('sent'));
+        return result;
+      };`;
+      box.write('stall.cjs', stall);
+      const script = 'trap "exit 9" TERM; kill $PPID; : >sent; for _ in $(seq 100); do sleep 0.1; done';
+      const env = { NODE_OPTIONS: '--require ./stall.cjs' };
+      expect(await box.spawn('session-guard', [name, '--', 'sh', '-c', script], { env }).done).toMatchObject({
+        code: 9,
+      });
+    },
+  );
 });
 
 test('a stale id earns a notice, and never revives its session', async () => {

@@ -1,5 +1,5 @@
 import { exec } from '../../../../spawn/exec.js';
-import { endLikeChild, forwardSignals } from '../../child-signals.js';
+import { endLikeChild, signalForwarder } from '../../child-signals.js';
 import type { CommandSpec } from '../../command.js';
 
 const FROM_KEYBOARD: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
@@ -17,7 +17,7 @@ export const execCommand: CommandSpec<{ agent?: string }> = {
     const delivered = [0, 1, 2].some(isatty) ? FROM_KEYBOARD : [];
     const ending = await exec(guard, args, {
       agent: options.agent,
-      onSpawn: (kill) => forwardSignals(kill, delivered),
+      onSpawn: signalForwarder(delivered),
     });
     return endLikeChild(ending);
   },

@@ -1,4 +1,4 @@
-import { endLikeChild, forwardSignals } from '../../child-signals.js';
+import { endLikeChild, signalForwarder } from '../../child-signals.js';
 import type { CommandSpec } from '../../command.js';
 
 export const acpCommand: CommandSpec<{ agent?: string; record?: boolean }> = {
@@ -24,7 +24,7 @@ export const acpCommand: CommandSpec<{ agent?: string; record?: boolean }> = {
       record: options.record,
       input: process.stdin,
       output: process.stdout,
-      onSpawn: forwardSignals,
+      onSpawn: signalForwarder(),
     });
     return endLikeChild(ending);
   },
