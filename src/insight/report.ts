@@ -1,3 +1,3 @@
 // What other features may use of report/.
 export { descriptorNamed, isStream } from './report/output-stream.js';
-export { report } from './report/write.js';
+export { type Report, report } from './report/write.js';

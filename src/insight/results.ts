@@ -1,4 +1,5 @@
 import { type SessionJson, sessionJson } from '../sessions/session.js';
+import type { Report } from './report.js';
 import type { Status } from './status.js';
 
 export interface StatusJson extends Omit<Status, 'active' | 'previous'> {
@@ -17,4 +18,9 @@ export function statusJson({ active, previous, problems, ...rest }: Status): Sta
 
 export function statuslineJson(line: string): { line: string } {
   return { line };
+}
+
+/** `opened` is there only if a browser was asked for. */
+export function reportJson(report: Report, opened: boolean | undefined): Report & { opened?: boolean } {
+  return { ...report, opened };
 }

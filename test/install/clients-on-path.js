@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { scratch } from '../support/scratch.js';
 
 /** A program in the scratch PATH that adds a line to `ran` beside the workspace whenever it is run. */
 export function installProgram(box, file, script = '') {
@@ -23,4 +24,12 @@ export function link(box, file, command) {
 
 export function runsOf(box) {
   return box.exists('../ran') ? box.read('../ran').trim().split('\n').length : 0;
+}
+
+/** A workspace with Codex and Gemini CLI on the PATH, and neither wired. */
+export function withClients() {
+  const box = scratch();
+  installPackage(box, 'codex', '@openai/codex', '0.169.1');
+  installProgram(box, '../bin/gemini');
+  return box;
 }

@@ -12,7 +12,7 @@ const MALFORMED = ['', '\n', '{"session_id":', 'null', '[]', '"text"', '{}', '{"
 const ALWAYS_SPAWN = effort({ brief: false, full: true });
 
 describe.each(HOSTS)('session-guard hook, called by $name', (host) => {
-  const { entry = host.name, hookEnv, hear, withInput, silence } = PROTOCOLS[host.name];
+  const { entry = host.name, hookEnv, hear, withInput, silence, ignoresRewrite } = PROTOCOLS[host.name];
 
   async function guarded({ spawn = ALWAYS_SPAWN } = {}) {
     const box = scratch({ config: {} });
@@ -47,11 +47,17 @@ describe.each(HOSTS)('session-guard hook, called by $name', (host) => {
   test('redirects a write into an invented session', async () => {
     const { box, id, fire, payload } = await guarded({ spawn: true });
     const swaps = { 'a.md': 'sessions/session-mine/artifacts/docs/a.md' };
-    const { input, refusal } = hear(await fire('before-write', swaps));
+    const { input, refusal } = hear((await fire('before-write', swaps)) ?? {});
     expect(refusal).toBeUndefined();
-    const { call } = host.parse(withInput(payload('before-write', swaps), input), {});
     const path = box.path('sessions', id, 'artifacts/docs/a.md');
-    expect(call.changes).toEqual([{ action: 'write', path, content: 'hello\n' }]);
+    if (ignoresRewrite) {
+      box.write(swaps['a.md'], 'hello\n');
+      expect(hear(await fire('after-write', swaps)).context).toContain(`${id}/artifacts/docs/a.md`);
+      expect(box.read(path)).toBe('hello\n');
+    } else {
+      const { call } = host.parse(withInput(payload('before-write', swaps), input), {});
+      expect(call.changes).toEqual([{ action: 'write', path, content: 'hello\n' }]);
+    }
   });
 
   test.each(['mkdir -p sessions/session-mine', 'session-start --force mine'])('refuses %s', async (pwd) => {

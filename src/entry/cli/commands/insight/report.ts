@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { reportJson } from '../../../../insight/results.js';
 import { GuardError } from '../../../../lib/errors.js';
 import { oneLine, plural, printable } from '../../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
@@ -44,6 +45,6 @@ export const reportCommand: CommandSpec<Options> = {
       open && (await (await import('../../open-in-browser.js')).openInBrowser(written.path, guard.env));
     if (open && !opened) warn(`No browser could be started. Open ${written.path} yourself, or set BROWSER.`);
     const counts = `${plural(written.sessions, 'session')}, ${plural(written.events, 'event')}`;
-    return { json: { ...written, opened }, text: printable(`Wrote ${written.path} (${counts})`) };
+    return { json: reportJson(written, opened), text: printable(`Wrote ${written.path} (${counts})`) };
   },
 };
