@@ -38,7 +38,10 @@ export function entryTurns(entry: JsonObject, state: ReadState): Turn[] {
 
 function contentsOf(entry: JsonObject): Content[] {
   if (entry.type === 'compaction' || entry.type === 'branch_summary') return [note(entry.summary)];
-  const { role, content, toolName } = objectOf(entry.message);
+  const { role, content, toolName, command, output, excludeFromContext } = objectOf(entry.message);
+  // The person's own `!command`. One that they hid from the model must not reach it through a briefing or recall.
+  if (role === 'bashExecution' && !excludeFromContext)
+    return [note(`!${asString(command) ?? ''}\n${asString(output) ?? ''}`)];
   if (role === 'toolResult') return [toolResult(content, toolName)];
   if (role !== 'user' && role !== 'assistant') return [note(content)];
   if (!Array.isArray(content)) return [speech(role, content)];

@@ -85,3 +85,18 @@ test("a skill's text is pi's, and the words after it are the person's", async ()
   const typed = messagesOf(box.guard()).filter(({ role }) => role === 'user');
   expect(typed.map((message) => message.text)).toEqual(['one', 'the parser']);
 });
+
+test('a command that the person ran is kept with its output, unless they hid it from the model', async () => {
+  const { save, said, sync } = await workspace();
+  const ran = (id, more) =>
+    JSON.stringify({
+      type: 'message',
+      id,
+      timestamp: new Date().toISOString(),
+      message: { role: 'bashExecution', command: `cat ${id}`, output: 'two\n', exitCode: 0, ...more },
+    });
+  const file = save(`copies/${NAME}`);
+  fs.appendFileSync(file, `${ran('shown')}\n${ran('hidden', { excludeFromContext: true })}\n`);
+  await sync(file);
+  expect(said()).toEqual(['pi-c1 one', 'pi-c1 !cat shown\ntwo\n']);
+});
