@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-require('../dist/cli.cjs').main(['start', ...process.argv.slice(2)]);
+require('../dist/launcher.cjs').launch(['start', ...process.argv.slice(2)]);

@@ -78,6 +78,7 @@ const PROGRAMS = {
       'src/shell/powershell.ts',
     ],
   },
+  'launcher.cjs': { entryPoints: ['src/entry/cli/launcher.ts'] },
   'hook-cached.cjs': { entryPoints: ['src/entry/hook/code-cache.ts'] },
 };
 
@@ -177,3 +178,4 @@ async function writeConfigSchema() {
 fs.rmSync('dist', { recursive: true, force: true });
 writeNotices((await Promise.all([bundlePrograms(), bundlePage()])).flat());
 await writeConfigSchema();
+(await import('../dist/launcher.cjs')).saveCaches();

@@ -17,6 +17,7 @@ async function recallAsNobody(box, share) {
   // The package and Node must be where that user can reach them.
   for (const name of [
     'bin',
+    'dist/launcher.cjs',
     'dist/recall.cjs',
     'package.json',
     ...SQLITE.map((one) => `node_modules/${one}`),
