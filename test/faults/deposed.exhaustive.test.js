@@ -5,7 +5,7 @@ import { Fence } from '../../src/sessions/commit/fence.js';
 import { effort } from '../support/effort.js';
 import { SCENARIOS, stage, treeOf } from './scenarios.js';
 
-const STRIDE = effort({ brief: 4, full: 1 });
+const STRIDE = effort({ brief: 7, full: 1 });
 const STAGING = '.session-guard/state/staging';
 
 /** Calls `whilePaused` before the writer's nth change under a fence, and `onLeaving` when it gives that fence up. */

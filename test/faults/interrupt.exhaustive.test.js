@@ -6,8 +6,8 @@ import { effort } from '../support/effort.js';
 import { intercepting, systemError, unhindered } from './intercept.js';
 import { SCENARIOS, stage, treeOf } from './scenarios.js';
 
-/** The brief pass tries every seventh step, and each fault begins at a different one. */
-const STRIDE = effort({ brief: 7, full: 1 });
+/** The brief pass tries every thirteenth step, and each fault begins at a different one. */
+const STRIDE = effort({ brief: 13, full: 1 });
 const LEFTOVER = /(^|\/)\.(draft|tmp)-|staging\/|intent\.json/;
 /** Recorded without the lock, where a failure is only a warning. */
 const BEST_EFFORT = ['lock-wait', 'claimed', 'start-refused'];

@@ -49,7 +49,7 @@ export async function twoAgents(config) {
   return { ...made, owner, caller };
 }
 
-/** All of these cases in the exhaustive suite, and every fourth in the brief one. */
+/** All of these cases in the exhaustive suite, and every sixth in the brief one. */
 export function sample(cases) {
-  return cases.filter((_, index) => index % effort({ brief: 4, full: 1 }) === 0);
+  return cases.filter((_, index) => index % effort({ brief: 6, full: 1 }) === 0);
 }
