@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import type { AskedVersions } from '../install/programs.js';
-import { errnoOf, GuardError } from '../lib/errors.js';
+import { ignoringErrors } from '../lib/errors.js';
 import { objectOf } from '../lib/json.js';
 import { areUnchanged, type Inputs } from '../workspace/consulted.js';
 import { exists, readNote, writeNote } from '../workspace/files.js';
@@ -34,7 +34,7 @@ export function wiringProblems(guard: Guard): WiringProblem[] {
   if (!isGuarded(workspace.root)) return [];
   const [at, owner] = [guard.now().getTime(), `${workspace.checkout}\n${packageRoot()}`];
   const file = path.join(workspace.state, NOTE);
-  const note = ignoringFailure(() => readNote<Partial<Note>>(file));
+  const note = ignoringErrors(() => readNote<Partial<Note>>(file));
   const isRecent = note?.owner === owner && Math.abs(at - Number(note.at)) < GOOD_FOR_MS;
   if (isRecent && note.inputs?.files && note.inputs.variables && areUnchanged(note.inputs, env)) return [];
 
@@ -50,21 +50,11 @@ export function wiringProblems(guard: Guard): WiringProblem[] {
     asked: problems.some(({ code }) => code === 'client-unsupported') ? undefined : asked,
     askedAt: reusesVersions ? Number(note?.askedAt) : at,
   };
-  ignoringFailure(() => {
+  ignoringErrors(() => {
     // `status` neither makes the state nor clears what a clone brought, as any write there would.
     const isOwn = isStateChecked(workspace.root) || foreignState(workspace.root).length === 0;
     if (isOwn && exists(workspace.state)) writeNote(file, checked);
   });
   // An agent would run any command that it is shown.
   return guard.actor.kind === 'agent' ? problems.map(({ remedy: _, ...problem }) => problem) : problems;
-}
-
-/** The note only saves time. */
-function ignoringFailure<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof GuardError || errnoOf(error)) return undefined;
-    throw error;
-  }
 }

@@ -9,6 +9,6 @@ export function programOnPath(name: string, env: Environment): string | undefine
   return (env.PATH ?? (isWindows ? (env.Path ?? '') : '/usr/bin:/bin'))
     .split(path.delimiter)
     .filter((folder) => path.isAbsolute(folder))
-    .map((folder) => path.join(folder, isWindows ? `${name}.exe` : name))
+    .map((folder) => path.join(folder, isWindows && !/\.exe$/i.test(name) ? `${name}.exe` : name))
     .find((file) => fs.existsSync(file));
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Environment } from '../../lib/environment.js';
 import { statOf } from '../../workspace/files.js';
+import { programOnPath } from '../../workspace/programs.js';
 
 /** An opener that finds no browser says so at once. One that still runs after this long is taken to be showing the page. */
 const FAILS_WITHIN_MS = 500;
@@ -20,11 +21,11 @@ export async function openInBrowser(file: string, env: Environment): Promise<boo
     ...chosenBrowsers(env),
     ...(OPENERS[process.platform] ?? OTHER_OPENERS),
   ]) {
-    const program = findProgram(name, env);
+    const program = path.isAbsolute(name) ? name : programOnPath(name, env);
     const filled = (args.some((arg) => arg.includes('%s')) ? args : [...args, '%s']).map((arg) =>
       arg.split('%s').join(address),
     );
-    if (program && (await starts(program, filled, env))) return true;
+    if (name && program && (await starts(program, filled, env))) return true;
   }
   return false;
 }
@@ -38,18 +39,6 @@ function chosenBrowsers({ BROWSER = '' }: Environment): string[][] {
           ([word, double, single]) => double ?? single ?? word,
         ),
   );
-}
-
-/** A relative folder in PATH is skipped, since it would find a program of the project's. */
-function findProgram(name: string, { PATH = '' }: Environment): string | undefined {
-  const places = path.isAbsolute(name)
-    ? [name]
-    : PATH.split(path.delimiter).flatMap((folder) =>
-        path.isAbsolute(folder) ? path.join(folder, name) : [],
-      );
-  return places
-    .flatMap((file) => (process.platform === 'win32' ? [`${file}.exe`, file] : file))
-    .find((file) => statOf(file)?.isFile());
 }
 
 function starts(program: string, args: string[], env: Environment): Promise<boolean> {
