@@ -57,7 +57,7 @@ export const version2Database: DatabaseFormat = {
       "SELECT count(*) || '@' || total(time_updated) FROM session_message WHERE session_id = s.id";
     return [
       ...query(
-        `SELECT s.*, (${changes}) AS changes FROM session_v2 s WHERE time_created >= ? ORDER BY time_created`,
+        `SELECT s.*, (${changes}) AS changes FROM session_v2 s WHERE coalesce(time_created, 0) >= ? ORDER BY time_created`,
         since,
       ),
     ].map((row) => ({

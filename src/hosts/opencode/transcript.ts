@@ -41,7 +41,7 @@ export const opencodeDatabase: DatabaseFormat = {
   threads(query, since = 0) {
     const changes = (table: string): string =>
       `(SELECT count(*) || '@' || total(time_updated) FROM ${table} WHERE session_id = s.id)`;
-    const sql = `SELECT s.*, ${changes('message')} || ' ' || ${changes('part')} AS changes FROM session s WHERE time_created >= ? ORDER BY time_created`;
+    const sql = `SELECT s.*, ${changes('message')} || ' ' || ${changes('part')} AS changes FROM session s WHERE coalesce(time_created, 0) >= ? ORDER BY time_created`;
     return [...query(sql, since)].map((row) => ({
       id: String(row.id),
       cwd: asString(row.directory),
