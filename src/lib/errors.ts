@@ -86,7 +86,7 @@ export function newerFormatError(file: string, found: unknown, known: number): G
   );
 }
 
-/** For work that only saves time later, such as keeping a note: a full disk must not fail the caller. */
+/** For work that the caller can do without, such as keeping a note that only saves time later. */
 export function ignoringErrors<T>(work: () => T): T | undefined {
   try {
     return work();

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import type { Environment } from '../lib/environment.js';
+import { ignoringErrors } from '../lib/errors.js';
 
 /** What a result was worked out from: a signature for each path, and the value of each variable. */
 export interface Inputs {
@@ -43,9 +44,5 @@ export function signatureOf(stats: fs.Stats | undefined): string {
 
 /** For other programs' files, where one that cannot be reached is as good as none. */
 export function tryStat(file: string): fs.Stats | undefined {
-  try {
-    return fs.statSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return ignoringErrors(() => fs.statSync(file, { throwIfNoEntry: false }));
 }
