@@ -13,7 +13,7 @@ import { damagedError } from '../sessions/refusals.js';
 import { countsAsActive } from '../sessions/scan.js';
 import type { Session } from '../sessions/session.js';
 import { scanSessions } from '../sessions/store.js';
-import { filesWrittenBy } from '../sessions/tally.js';
+import { filesByAgent } from '../sessions/tally.js';
 import { readRecord } from '../sessions/tolerant-reads.js';
 import { exists, statOf } from '../workspace/files.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
@@ -112,6 +112,7 @@ function agentsIn(guard: Guard, session: Session): AgentStatus[] {
   const present = readAgents(guard.workspace).filter((agent) => agent.session === session.id);
   if (present.length === 0) return [];
   const { events } = readRecord(guard, session);
+  const files = filesByAgent(events);
   const lastFiles = new Map(
     events.filter(({ type }) => type === 'wrote').map(({ agent, path }) => [agent, path]),
   );
@@ -124,7 +125,7 @@ function agentsIn(guard: Guard, session: Session): AgentStatus[] {
       task: taskOf(agent.id),
       lastFile: lastFiles.get(agent.id),
       live: isLive(agent, guard.now()),
-      filesWritten: filesWrittenBy(agent.id, events),
+      filesWritten: [...(files.get(agent.id) ?? [])],
     }))
     .sort((a, b) => Date.parse(a.joinedAt) - Date.parse(b.joinedAt));
 }

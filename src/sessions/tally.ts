@@ -73,10 +73,13 @@ export function isRefusal({ type }: SessionEvent): boolean {
   return type === 'refused' || type === 'start-refused';
 }
 
-/** The files that an agent wrote, each once, in the order of its first writes. */
-export function filesWrittenBy(agentId: string, events: SessionEvent[]): string[] {
-  const writes = events.filter(({ type, agent }) => type === 'wrote' && agent === agentId);
-  return [...new Set(writes.flatMap(({ path }) => path || []))];
+/** The files that each agent wrote, in the order of its first writes. */
+export function filesByAgent(events: Iterable<SessionEvent>): Map<string, Set<string>> {
+  const files = new Map<string, Set<string>>();
+  for (const { type, agent, path } of events)
+    if (type === 'wrote' && agent && path)
+      files.set(agent, (files.get(agent) ?? new Set<string>()).add(path));
+  return files;
 }
 
 function preventedDuplicate({ type, reason }: SessionEvent): boolean {

@@ -13,7 +13,7 @@ import type { Session } from '../../sessions/session.js';
 import {
   type AgentTally,
   activeTime,
-  filesWrittenBy,
+  filesByAgent,
   isRefusal,
   type Tally,
   tallyEvents,
@@ -74,6 +74,7 @@ export function openingSummary(id: string, topic: string): string {
 export function closingSummary(facts: SummaryFacts): string {
   const events = summarisedEvents(facts);
   const tally = tallyEvents(events);
+  const written = filesByAgent(events);
   return [
     facts.resumedAt ? '## After resuming' : '## Closeout',
     ...(facts.note ? [maskSecrets(facts.note)] : []),
@@ -81,7 +82,7 @@ export function closingSummary(facts: SummaryFacts): string {
     ...section('Open to-do items', facts.todos, todoLine),
     ...section('Lines changed', facts.diffstat ?? [], (stat) => diffstatLine(stat, safeMarkdown, safePath)),
     ...section('Agents', [...tally.agents.values()], (agent) =>
-      agentLine(agent, events, facts.touched ?? []),
+      agentLine(agent, written.get(agent.id) ?? [], facts.touched ?? []),
     ),
     ...section('Artifacts', byKind(facts.artifacts), kindLine),
     ...section('Not in the backup, being on another branch or in a stash', facts.absent ?? [], safePath),
@@ -153,7 +154,7 @@ function todoLine({ text, file }: Todo): string {
 
 function agentLine(
   { id, host, label, parent }: AgentTally,
-  events: SessionEvent[],
+  written: Iterable<string>,
   touched: TouchedFile[],
 ): string {
   const about = [host, label, parent && `under ${shortName(parent)}`].filter(Boolean).join(', ');
@@ -161,7 +162,7 @@ function agentLine(
   const seen = touched
     .filter(({ agents, deleted }) => !deleted && agents.includes(id))
     .map(({ path }) => path);
-  const { size } = new Set([...filesWrittenBy(id, events), ...seen]);
+  const { size } = new Set([...written, ...seen]);
   return `${who}: ${size > 0 ? `${plural(size, 'file')} written` : 'no write recorded'}`;
 }
 
