@@ -3,6 +3,9 @@ export type Version = string;
 
 export type Certainty = 'named' | 'observed' | 'shared' | 'outside';
 
+/** The lines that an edit replaced and those that it put in their place. Lines are counted from 0. */
+export type Hunk = [beforeStart: number, beforeCount: number, afterStart: number, afterCount: number];
+
 /** What a change did to one path, which is relative to the checkout. A missing version means no file. */
 export interface FileEntry {
   path: string;
@@ -10,6 +13,11 @@ export interface FileEntry {
   after?: Version;
   /** The path that this file was renamed from. The same change has an entry for that path. */
   from?: string;
+  /**
+   * Where an edit tool's own strings say that the file changed: in order, not overlapping, and with all other
+   * lines equal. A hunk may include unchanged lines that the tool was given as context.
+   */
+  hunks?: Hunk[];
 }
 
 /** Who made a change, as far as is known. */
@@ -35,6 +43,8 @@ export interface Change extends Author {
   head?: string;
   /** Git put these versions in place, so they are nobody's writing. */
   byGit?: true;
+  /** An edit tool made it, not a command or an editor, so even a change of white space is deliberate. */
+  byEditTool?: true;
   /** For an undo, the changes that it took back. */
   undoes?: string[];
   files: FileEntry[];
