@@ -12,7 +12,7 @@ import {
   writeInPlace,
   writeNote,
 } from '../workspace/files.js';
-import { unlinked } from '../workspace/own-folders.js';
+import { assertNoSymlink } from '../workspace/own-folders.js';
 import { fileKey } from '../workspace/paths.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
 import { type AgentPresence, LIVE_FOR_MS } from './identity.js';
@@ -62,7 +62,7 @@ export function writeAgent(workspace: Workspace, record: AgentRecord): void {
  */
 export function allowFastPath({ state }: Workspace, id: string, since: Date): void {
   if (isStateReadOnly(state)) return;
-  ifPresent(() => fs.utimesSync(unlinked(path.join(state, 'agents', fileKey(id))), since, since));
+  ifPresent(() => fs.utimesSync(assertNoSymlink(path.join(state, 'agents', fileKey(id))), since, since));
 }
 
 export function markSeen(workspace: Workspace, id: string): void {

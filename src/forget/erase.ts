@@ -10,7 +10,7 @@ import { purgeRecallIndex } from '../recall/purge.js';
 import { fileOf } from '../sessions/commit/intent.js';
 import { type Plan, transact } from '../sessions/commit/transaction.js';
 import { exists, listFolder, removeFile, syncFolder } from '../workspace/files.js';
-import { unlinked } from '../workspace/own-folders.js';
+import { assertNoSymlink } from '../workspace/own-folders.js';
 import { cleanBackup } from './backups.js';
 import { streamMatcher } from './bytes.js';
 import { documentSteps, draftRemovalSteps } from './documents.js';
@@ -97,7 +97,7 @@ async function eraseInBackups(
   const [backups, unreadable]: [string[], string[]] = [[], []];
   const scratch = path.join(workspace.backups, '.forget');
   // A run that was killed leaves its copies here, uncleaned.
-  const clearScratch = (): void => fs.rmSync(unlinked(scratch), { recursive: true, force: true });
+  const clearScratch = (): void => fs.rmSync(assertNoSymlink(scratch), { recursive: true, force: true });
   clearScratch();
   for (const { name } of listFolder(workspace.backups)) {
     if (name.startsWith('.')) continue;

@@ -19,7 +19,7 @@ import {
   SESSIONS_DIR,
   SUMMARY_FILE,
 } from '../workspace/layout.js';
-import { unlinked } from '../workspace/own-folders.js';
+import { assertNoSymlink } from '../workspace/own-folders.js';
 import { within } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
 import { isUnder } from '../writes/rules/place.js';
@@ -90,7 +90,7 @@ function moveIntoSession(callContext: CallContext, session: Session, name: strin
     return to;
   }
   makeFolder(path.dirname(to));
-  rename(unlinked(from), unlinked(to));
+  rename(assertNoSymlink(from), assertNoSymlink(to));
   pruneEmptyFolders(path.dirname(from), sessions);
   return to;
 }

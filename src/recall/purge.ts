@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { unlinked } from '../workspace/own-folders.js';
+import { assertNoSymlink } from '../workspace/own-folders.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 /** Holds the index and SQLite's side files, and nothing else. */
@@ -14,6 +14,6 @@ export function recallFolder(workspace: Workspace): string {
  * loses its database, and starts over from those files. It needs no SQLite.
  */
 export function purgeRecallIndex(workspace: Workspace): void {
-  unlinked(workspace.state);
+  assertNoSymlink(workspace.state);
   fs.rmSync(recallFolder(workspace), { recursive: true, force: true, maxRetries: 5 });
 }

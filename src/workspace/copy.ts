@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { makeFolder, publishNew, rename, syncFolder, viaTemporary } from './files.js';
-import { unlinked } from './own-folders.js';
+import { assertNoSymlink } from './own-folders.js';
 
 /** Copies a file, or a link as a link, durably and whole or not at all. Throws EEXIST unless `replace` is set. */
 export function copyFile(from: string, to: string, { replace = false } = {}): void {
-  unlinked(path.dirname(from));
+  assertNoSymlink(path.dirname(from));
   makeFolder(path.dirname(to));
   if (fs.lstatSync(from).isSymbolicLink()) {
     if (replace) fs.rmSync(to, { force: true });

@@ -103,7 +103,7 @@ export function linkError(link: string): GuardError {
  * Returns `file`, or throws if the way to it leads through a link in the guard's folders. For the rare call
  * to `fs` that `files.ts` has no function for.
  */
-export function unlinked(file: string): string {
+export function assertNoSymlink(file: string): string {
   const link = linkOnWayTo(file);
   if (link) throw linkError(link);
   return file;
@@ -144,7 +144,7 @@ export function isForeignState(file: string): boolean {
 export function clearForeignState(file: string): string[] {
   const known = statePlaceOf(file)?.known;
   if (!known) return [];
-  const state = unlinked(known.state);
+  const state = assertNoSymlink(known.state);
   if (known.foreign === null || !tryLstat(state)) return [];
   // Check again: the stamp will say that `state/` is clean now, and another process may have cleaned it already.
   known.foreign = undefined;

@@ -13,7 +13,7 @@ import {
   whenNotInUse,
   writeSynced,
 } from '../../workspace/files.js';
-import { unlinked } from '../../workspace/own-folders.js';
+import { assertNoSymlink } from '../../workspace/own-folders.js';
 import { physicalPath } from '../../workspace/paths.js';
 
 /**
@@ -27,7 +27,7 @@ export class Fence {
 
   /** `label` tells waiting writers what this one is doing. */
   constructor(stagingRoot: string, label: string) {
-    fs.mkdirSync(unlinked(stagingRoot), { recursive: true });
+    fs.mkdirSync(assertNoSymlink(stagingRoot), { recursive: true });
     const name = `${label}.${uniqueToken()}`;
     this.#folder = path.join(physicalPath(stagingRoot), name);
     // Created only once: creating it again would let a writer that was fenced out publish.

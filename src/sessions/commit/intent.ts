@@ -11,7 +11,7 @@ import {
   SESSIONS_DIR,
   STATE_DIR,
 } from '../../workspace/layout.js';
-import { unlinked } from '../../workspace/own-folders.js';
+import { assertNoSymlink } from '../../workspace/own-folders.js';
 import { physicalPath, within } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { NewEvent } from '../event-types.js';
@@ -82,8 +82,8 @@ export function fileOf(step: Step): string {
 /** Throws if the step would follow a link. Moving or removing one, or finding its name taken, follows none. */
 export function checkLinks(step: Step): void {
   const leavesFileUnopened = ['move', 'remove', 'prune', 'create'].includes(step.do);
-  unlinked(leavesFileUnopened ? path.dirname(step.path) : fileOf(step));
-  if (step.do === 'move') unlinked(path.dirname(step.to));
+  assertNoSymlink(leavesFileUnopened ? path.dirname(step.path) : fileOf(step));
+  if (step.do === 'move') assertNoSymlink(path.dirname(step.to));
 }
 
 export function intentFile(workspace: Workspace): string {

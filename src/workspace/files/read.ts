@@ -4,7 +4,7 @@ import { decodeText, encodingOf } from '../../lib/encoding.js';
 import { errnoOf } from '../../lib/errors.js';
 import { tooLargeError } from '../../lib/limits.js';
 import { readBlocks } from '../lines.js';
-import { isInOwnFolders, unlinked } from '../own-folders.js';
+import { assertNoSymlink, isInOwnFolders } from '../own-folders.js';
 import { ifUsable, lstatOf } from './inspect.js';
 
 /** Opens a file for reading without ever waiting on a FIFO. */
@@ -12,14 +12,14 @@ export function openToRead(file: string): number {
   const { O_RDONLY, O_NONBLOCK = 0, O_NOFOLLOW } = fs.constants;
   // O_NOFOLLOW checks the last name, which saves an `lstat` for each of thousands of sessions.
   if (O_NOFOLLOW && isInOwnFolders(file)) {
-    unlinked(path.dirname(file));
+    assertNoSymlink(path.dirname(file));
     try {
       return fs.openSync(file, O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
     } catch (error) {
       if (errnoOf(error) !== 'ELOOP') throw error;
     }
   }
-  return fs.openSync(unlinked(file), O_RDONLY | O_NONBLOCK);
+  return fs.openSync(assertNoSymlink(file), O_RDONLY | O_NONBLOCK);
 }
 
 /** Large enough for nearly every file that is read, so that a read needs no `stat` and no allocation. */

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { errnoOf } from '../../lib/errors.js';
 import { IGNORE_FILE } from '../layout.js';
-import { clearForeignState, unlinked } from '../own-folders.js';
+import { assertNoSymlink, clearForeignState } from '../own-folders.js';
 import { exists, ifPresent, isMissing, lstatOf, statOf } from './inspect.js';
 import { readText } from './read.js';
 import { isStateReadOnly } from './read-only-state.js';
@@ -11,19 +11,19 @@ import { rename } from './rename.js';
 /** Returns `file` once it is safe to create, replace or remove. It may itself be a link, as none of those follows one. */
 export function prepareChange(file: string): string {
   clearForeignState(file);
-  unlinked(path.dirname(file));
+  assertNoSymlink(path.dirname(file));
   return file;
 }
 
 /** Opens a file to write in place or append to. */
 export function openToWrite(file: string, flags: string | number, mode?: number): number {
-  return fs.openSync(unlinked(prepareChange(file)), flags, mode);
+  return fs.openSync(assertNoSymlink(prepareChange(file)), flags, mode);
 }
 
 /** Writes or, with the flag `a`, appends without a rename, for a file whose time or inode matters. */
 export function writeInPlace(file: string, text: string, flag: 'w' | 'a' = 'w'): void {
   if (isStateReadOnly(file)) return;
-  fs.writeFileSync(unlinked(prepareChange(file)), text, { flag });
+  fs.writeFileSync(assertNoSymlink(prepareChange(file)), text, { flag });
 }
 
 /** Unique without a process id, which sandboxes repeat, and without loading `node:crypto`. */
@@ -59,7 +59,7 @@ export function syncFolder(folder: string): void {
 
 /** Creates a folder and its parents, durably. `mode` is for the last one alone. */
 export function makeFolder(folder: string, mode?: number): void {
-  if (statOf(unlinked(prepareChange(folder)))?.isDirectory()) return;
+  if (statOf(assertNoSymlink(prepareChange(folder)))?.isDirectory()) return;
   makeFolder(path.dirname(folder));
   fs.mkdirSync(folder, { recursive: true, mode });
   syncFolder(path.dirname(folder));
