@@ -34,7 +34,18 @@ export type ToolCall =
   | { kind: 'files'; changes: FileChange[] }
   | { kind: 'read'; path: string }
   /** Without a `dialect`, the command is for a POSIX shell. */
-  | { kind: 'shell'; command: string; dialect?: 'powershell' }
+  | {
+      kind: 'shell';
+      command: string;
+      dialect?: 'powershell';
+      /**
+       * The command goes on running after its after-event. It is set before the call if the agent asked for that,
+       * and otherwise only afterwards, when the client moved a slow command to the background.
+       */
+      background?: true;
+      /** The client's id of the background task, given on the after-event. `backgroundCalls` lists these ids. */
+      taskId?: string;
+    }
   /** Starts a subagent on a host that has no event for that, so the briefing must go into its prompt. */
   | { kind: 'spawn' };
 
@@ -75,6 +86,8 @@ export type HookEvent = {
   mayPrecedeStart?: boolean;
   /** The host's name for the tool that is called. */
   tool?: string;
+  /** The client's id of the tool call. It is the same before and after the call, and on its dialog where known. */
+  callId?: string;
   /** What the agent has just been asked. */
   prompt?: string;
   /** For a subagent whose task is in no payload: a transcript whose first record holds it. */
@@ -92,8 +105,17 @@ export type HookEvent = {
   | { kind: 'after-tool'; call: ToolCall; failed?: boolean }
   /** The host has put a dialog to the person, and the agent cannot go on until it is answered. */
   | { kind: 'dialog' }
-  /** `error` is the host's code for what ended the turn, such as `rate_limit`. */
-  | { kind: 'turn-end'; interrupted?: boolean; error?: string; lastReply?: string }
+  /** These calls are over and will send no after-event. Without `callIds`, that holds for all of the agent's calls. */
+  | { kind: 'calls-ended'; callIds?: string[] }
+  | {
+      kind: 'turn-end';
+      interrupted?: boolean;
+      /** The client's code for what ended the turn, such as `rate_limit`. */
+      error?: string;
+      lastReply?: string;
+      /** The `taskId` of each background command that still runs. Undefined if the client does not say. */
+      backgroundCalls?: string[];
+    }
   | { kind: 'compaction' }
   | { kind: 'agent-end'; lastReply?: string }
 );

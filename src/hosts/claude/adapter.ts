@@ -55,6 +55,7 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
     attended: env.CLAUDE_CODE_SESSION_ATTENDED === '1',
     transcriptPath: asString(agentId ? payload.agent_transcript_path : payload.transcript_path),
     tool: asString(payload.tool_name),
+    callId: optionalId(payload.tool_use_id),
     task: agentId ? taskOf(asString(payload.transcript_path), agentId) : undefined,
   };
   const lastReply = asString(payload.last_assistant_message);
@@ -81,7 +82,9 @@ function parse(payload: JsonObject, env: Environment): HookEvent | undefined {
     case 'PostToolUseFailure':
       return call && { ...common, kind: 'after-tool', call, failed: true };
     case 'Stop':
-      return { ...common, kind: 'turn-end', lastReply };
+      return { ...common, kind: 'turn-end', lastReply, backgroundCalls: backgroundCalls(payload) };
+    case 'PermissionDenied':
+      return common.callId ? { ...common, kind: 'calls-ended', callIds: [common.callId] } : undefined;
     case 'StopFailure':
       // Its `last_assistant_message` is the error's text, and no reply.
       return { ...common, kind: 'turn-end', error: failureCode(payload.error) };
@@ -117,6 +120,17 @@ function taskOf(parentTranscript: string | undefined, agentId: string): HookEven
   };
 }
 
+function backgroundCalls({ background_tasks: tasks }: JsonObject): string[] | undefined {
+  if (!Array.isArray(tasks)) return undefined;
+  return tasks.map(objectOf).flatMap(({ id, type }) => (type === 'subagent' ? [] : (optionalId(id) ?? [])));
+}
+
+function inBackground(call: ToolCall | undefined, payload: JsonObject): ToolCall | undefined {
+  const taskId = optionalId(objectOf(payload.tool_response).backgroundTaskId);
+  const isBackground = taskId || objectOf(payload.tool_input).run_in_background === true;
+  return call?.kind === 'shell' && isBackground ? { ...call, background: true, taskId } : call;
+}
+
 function pathKey(payload: JsonObject): string {
   return payload.tool_name === 'NotebookEdit' ? 'notebook_path' : 'file_path';
 }
@@ -126,9 +140,9 @@ function toolCall(payload: JsonObject): ToolCall | undefined {
   const file = input[pathKey(payload)];
   switch (payload.tool_name) {
     case 'Bash':
-      return shellCall(input.command);
+      return inBackground(shellCall(input.command), payload);
     case 'PowerShell':
-      return powerShellCall(input.command);
+      return inBackground(powerShellCall(input.command), payload);
     case 'Read':
       return readCall(file);
     case 'Write':
