@@ -63,12 +63,12 @@ export interface HookOrigin {
   byHookLine: boolean;
 }
 
-/** Takes the hook's own processes off the front of its ancestry. */
+/** Takes the hook's own processes off the front of its ancestry. Behind the hook server, the first is the shim. */
 export function originOfHook(ancestry: ProcessInfo[]): HookOrigin {
   let own = HOOK_PROGRAM.test(ancestry[0]?.command ?? '') ? 1 : 0;
   const skip = (pattern: RegExp): boolean => {
     const before = own;
-    while (own > 0 && pattern.test(ancestry[own]?.command ?? '')) own++;
+    while (pattern.test(ancestry[own]?.command ?? '')) own++;
     return own > before;
   };
   skip(SHIM);

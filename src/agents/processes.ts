@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { currentCaller, timeLeft } from '../lib/caller.js';
 import type { Environment } from '../lib/environment.js';
 import type { ProcessInfo } from './ancestry.js';
 
@@ -7,11 +8,12 @@ const PS_TIMEOUT_MS = 5000;
 
 type Row = ProcessInfo & { parent: number };
 
-/** This process and then its ancestors, nearest first, as far as the system shows them. It never throws. */
+/** The caller's process and then its ancestors, nearest first, as far as the system shows them. It never throws. */
 export function readAncestry(): ProcessInfo[] {
-  if (process.platform === 'linux') return climb(process.pid, fromProc);
+  const { pid } = currentCaller();
+  if (process.platform === 'linux') return climb(pid, fromProc);
   try {
-    return ancestryByPs(process.pid, runPs);
+    return ancestryByPs(pid, runPs);
   } catch {
     // There is no `ps`, or a sandbox forbids it.
     return [];
@@ -96,7 +98,7 @@ function runPs(args: string[]): string {
     // A start time must read the same whatever the caller's locale and time zone.
     env: { LC_ALL: 'C', TZ: 'UTC' },
     stdio: ['ignore', 'pipe', 'ignore'],
-    timeout: PS_TIMEOUT_MS,
+    timeout: timeLeft(PS_TIMEOUT_MS),
     maxBuffer: Infinity,
   });
 }

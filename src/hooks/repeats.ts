@@ -2,6 +2,7 @@
 // The first delivery acts. The others repeat its decision, since a client may honour only the last answer.
 import path from 'node:path';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
+import { timeLeft } from '../lib/caller.js';
 import { ignoringErrors } from '../lib/errors.js';
 import { createNote, listFolder, lstatOf, readNote, removeFile, writeNote } from '../workspace/files.js';
 import { quickHash } from '../workspace/paths.js';
@@ -44,7 +45,8 @@ export async function handleOnce(
 
 /** Waits for it, since a client may run its hooks side by side. */
 async function firstDecision(file: string): Promise<Verdict | undefined> {
-  for (let waited = 0; waited < MOST_WAIT_MS && !isOld(file); waited += POLL_MS) {
+  const patienceMs = timeLeft(MOST_WAIT_MS);
+  for (let waited = 0; waited < patienceMs && !isOld(file); waited += POLL_MS) {
     const { decision } = readNote<DeliveryNote>(file) ?? {};
     if (decision) return { refuse: decision.refuse, paths: decision.paths && new Map(decision.paths) };
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));

@@ -2,13 +2,14 @@ import { guardFor } from '../agents/guard.js';
 import { underExec } from '../agents/identity.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
 import { HOSTS } from '../hosts/registry.js';
+import { type Caller, onBehalfOf } from '../lib/caller.js';
 import type { Environment } from '../lib/environment.js';
 import { asGuardError } from '../lib/errors.js';
 import { objectOf, parseObject } from '../lib/json.js';
 import { stringifyEchoing } from '../lib/json-echo.js';
 import { printable, withNamesQuoted } from '../lib/text.js';
 import { type Config, DEFAULT_CONFIG } from '../workspace/config.js';
-import { withoutNotes } from '../workspace/files.js';
+import { treatStateAsReadOnly } from '../workspace/files/read-only-state.js';
 import { refusedMainLink } from '../workspace/foreign-state.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import { oddSessionNames } from '../workspace/odd-names.js';
@@ -20,8 +21,21 @@ import { handleOnce } from './repeats.js';
 import { isFirstWarning, prepareState } from './state-access.js';
 import { combine } from './verdicts.js';
 
-/** From a host's payload to the text to print. It never throws: if the guard fails, the tool runs. */
-export async function runHook(hostName: string, payloadText: string, env: Environment): Promise<string> {
+/** Clients wait 30 s for a hook. The rest is for starting it, and for the work that follows its last wait. */
+const HOOK_MS = 25_000;
+/** A client that is quitting waits far less: Codex, 3 s. */
+const QUITTING_MS = 2000;
+
+/**
+ * From a host's payload to the text to print. It never throws: if the guard fails, the tool runs.
+ * A process that serves another's hook passes that one's `env` and `caller`.
+ */
+export async function runHook(
+  hostName: string,
+  payloadText: string,
+  env: Environment,
+  caller: Partial<Caller> = {},
+): Promise<string> {
   const payload = parseObject(payloadText.replace(/^\ufeff/, '')) ?? {};
   const host =
     HOSTS.find((known) => known.recognises?.(payload, env)) ?? HOSTS.find(({ name }) => name === hostName);
@@ -30,12 +44,24 @@ export async function runHook(hostName: string, payloadText: string, env: Enviro
   let verdict: Verdict = {};
   try {
     event = host.parse(payload, env);
-    if (event) verdict = await guardEvent({ ...event, agent: underExec(event.agent, env) }, env, payloadText);
+    if (event) {
+      const own = { ...event, agent: underExec(event.agent, env) };
+      verdict = await onBehalfOf(callerOf(event, caller), env, () => guardEvent(own, env, payloadText));
+    }
   } catch (error) {
     verdict = { notice: failure(error) };
   }
   const answer = host.answer(reworded(verdict, printable), event, payload);
   return answer ? stringifyEchoing(answer, objectOf(payload.tool_input), payloadText) : '';
+}
+
+function callerOf({ kind, agent }: HookEvent, { cwd, pid, deadline = Infinity }: Partial<Caller>): Caller {
+  const allowed = kind === 'agent-end' && !agent.parent ? QUITTING_MS : HOOK_MS;
+  return {
+    cwd: cwd ?? process.cwd(),
+    pid: pid ?? process.pid,
+    deadline: Math.min(deadline, Date.now() + allowed),
+  };
 }
 
 /** Applies `reword` to every text of the verdict that a model or a person will read. */
@@ -103,8 +129,8 @@ async function guardIn(
       actor: { kind: 'agent', agent: event.agent },
     });
     const handle = (): Promise<Verdict> => handleEvent(guard, event);
-    if (!writable) return combine(await withoutNotes(workspace.state, handle), ...notices);
-    return combine(await handleOnce(workspace, event, payload, handle), ...notices);
+    if (!writable) treatStateAsReadOnly(workspace.state);
+    return combine(await (writable ? handleOnce(workspace, event, payload, handle) : handle()), ...notices);
   } catch (error) {
     warn(failure(error));
     return combine(...notices);

@@ -3,6 +3,7 @@
 // with a clone or an archive.
 import fs from 'node:fs';
 import path from 'node:path';
+import { perCall } from '../lib/caller.js';
 import { GuardError } from '../lib/errors.js';
 import { named } from '../lib/text.js';
 import { BACKUPS_DIR, CONFIG_FILE, GUARD_DIR, LOG_FOLDER, SESSIONS_DIR, STATE_DIR } from './layout.js';
@@ -23,12 +24,14 @@ interface OpenedWorkspace {
   foreign?: string[] | null;
 }
 
-const opened = new Map<string, OpenedWorkspace>();
+const openedByProcess = new Map<string, OpenedWorkspace>();
+const openedByCall = perCall(() => new Map<string, OpenedWorkspace>());
+const opened = (): Map<string, OpenedWorkspace> => openedByCall() ?? openedByProcess;
 
 /** Applies the two rules to this workspace's folders from now on. `root` has no link in it. */
 export function protectFolders(root: string): void {
   realFolders.clear();
-  opened.set(root, { root, state: path.join(root, STATE_DIR), personalLinks: new Map() });
+  opened().set(root, { root, state: path.join(root, STATE_DIR), personalLinks: new Map() });
 }
 
 /** The workspace whose folders hold `file`, and the rest of the path from its root. */
@@ -37,7 +40,7 @@ function placeOf(file: string): { known: OpenedWorkspace; rest: string } | undef
   for (const mark of MARKS) {
     for (let at = file.indexOf(mark); at >= 0; at = file.indexOf(mark, at + 1)) {
       const next = file[at + mark.length] ?? path.sep;
-      const known = next === path.sep ? opened.get(file.slice(0, at) || path.sep) : undefined;
+      const known = next === path.sep ? opened().get(file.slice(0, at) || path.sep) : undefined;
       // Of workspaces inside one another, the innermost.
       if (known && known.root.length > (found?.known.root.length ?? 0))
         found = { known, rest: file.slice(at + 1) };

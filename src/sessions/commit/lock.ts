@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { timeLeft } from '../../lib/caller.js';
 import { errnoOf, GuardError } from '../../lib/errors.js';
 import { ifPresent, isInUse, makePrivateFolder, statOf } from '../../workspace/files.js';
 
@@ -24,6 +25,7 @@ export interface Lock {
 export async function acquireLock(file: string, onWait?: () => void, timesFencedOut = 0): Promise<Lock> {
   const { default: lockfile } = await import('proper-lockfile');
   const began = performance.now();
+  const patienceMs = timeLeft(DEADLINE_MS);
   // To a process whose clock is ahead every lock looks stale, so two such processes need a random delay to take
   // turns.
   if (timesFencedOut > 0) await pause(Math.random() * Math.min(5 * 2 ** timesFencedOut, LONGEST_BACKOFF_MS));
@@ -31,7 +33,7 @@ export async function acquireLock(file: string, onWait?: () => void, timesFenced
   const breakIfAbandoned = abandonedLockBreaker(`${file}.lock`, stale);
   let announce = onWait;
   let refusals = 0;
-  for (let waitedMs = 0; waitedMs < DEADLINE_MS; waitedMs = performance.now() - began) {
+  for (let waitedMs = 0; waitedMs < patienceMs; waitedMs = performance.now() - began) {
     try {
       // Losing the lock is harmless under the fence, and the default handler would throw.
       const release = await lockfile.lock(file, {
@@ -54,7 +56,7 @@ export async function acquireLock(file: string, onWait?: () => void, timesFenced
     breakIfAbandoned();
     await pause(5 + Math.random() * 25);
   }
-  throw new GuardError('io', `Gave up waiting for ${file}.lock after ${DEADLINE_MS / 1000} s.`);
+  throw new GuardError('io', `Gave up waiting for ${file}.lock after ${Math.round(patienceMs / 1000)} s.`);
 }
 
 function pause(milliseconds: number): Promise<void> {

@@ -1,17 +1,13 @@
 import path from 'node:path';
+import { perCall } from '../../lib/caller.js';
 
-const readOnlyStates = new Set<string>();
+const readOnlyStates = perCall((): string[] => []);
 
-/** Runs `work` while skipping every write to this `state/` folder, so that a read-only workspace is still guarded. */
-export async function withoutNotes<T>(state: string, work: () => Promise<T>): Promise<T> {
-  readOnlyStates.add(state);
-  try {
-    return await work();
-  } finally {
-    readOnlyStates.delete(state);
-  }
+/** Skips every write to this `state/` folder for the rest of the hook call, so that a read-only workspace is still guarded. */
+export function treatStateAsReadOnly(state: string): void {
+  readOnlyStates()?.push(state);
 }
 
 export function isStateReadOnly(file: string): boolean {
-  return [...readOnlyStates].some((state) => `${file}${path.sep}`.startsWith(`${state}${path.sep}`));
+  return readOnlyStates()?.some((state) => `${file}${path.sep}`.startsWith(`${state}${path.sep}`)) ?? false;
 }

@@ -1,0 +1,69 @@
+// One process can serve the hooks of many others, and their calls can interleave. So code that needs "the"
+// environment, folder or process id asks for the caller's, and keeps what it has found out for one call only.
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { Environment } from './environment.js';
+
+/** The process on whose behalf a hook runs. */
+export interface Caller {
+  cwd: string;
+  /** Where a look at the hook's ancestry starts: the hook's own process, the shim, or a client with a plugin. */
+  pid: number;
+  /** When the client stops waiting for an answer, on the scale of `Date.now()`. */
+  deadline: number;
+}
+
+interface Scope extends Omit<Caller, 'deadline'> {
+  env: Environment;
+  /** On the steady clock, so that setting the system's clock moves no deadline. */
+  expiresAt: number;
+  values: Map<() => unknown, unknown>;
+}
+
+const scopes = new AsyncLocalStorage<Scope>();
+
+const steadyNow = (): number => process.uptime() * 1000;
+
+/** Runs `work`, and all that it awaits, on behalf of `caller`. */
+export async function onBehalfOf<T>(
+  { cwd, pid, deadline }: Caller,
+  env: Environment,
+  work: () => Promise<T>,
+): Promise<T> {
+  const scope = { cwd, pid, env, expiresAt: steadyNow() + deadline - Date.now(), values: new Map() };
+  try {
+    return await scopes.run(scope, work);
+  } finally {
+    // A timer or a watcher that the call started is still in its scope, and must not find its time used up.
+    scope.expiresAt = Infinity;
+  }
+}
+
+/** Outside a hook, the caller is this process. */
+export function currentCaller(): Pick<Scope, 'cwd' | 'pid' | 'env'> {
+  return scopes.getStore() ?? { cwd: process.cwd(), pid: process.pid, env: process.env };
+}
+
+export function callerEnv(): Environment {
+  return scopes.getStore()?.env ?? process.env;
+}
+
+/**
+ * How long a wait may last, in whole milliseconds: `limit`, or less if the hook's deadline comes first. It is at
+ * least 1, since to `child_process` a timeout of 0 means none.
+ */
+export function timeLeft(limit: number): number {
+  const left = (scopes.getStore()?.expiresAt ?? Infinity) - steadyNow();
+  return Math.max(1, Math.floor(Math.min(limit, left)));
+}
+
+/**
+ * Replaces a module's variable. The returned function gives a value that `create` makes afresh for each hook call,
+ * and undefined outside one.
+ */
+export function perCall<T>(create: () => T): () => T | undefined {
+  return () => {
+    const values = scopes.getStore()?.values;
+    if (values && !values.has(create)) values.set(create, create());
+    return values?.get(create) as T | undefined;
+  };
+}
