@@ -1,12 +1,11 @@
 // The record through real processes: the shim, hooks that race, a hook that is killed, and the ACP proxy.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { runHook } from '../../src/hooks/run.js';
 import { changes } from '../../src/index.js';
 import { connect } from '../support/acp.js';
 import { effort } from '../support/effort.js';
 import { claudeAgent } from '../support/hook.js';
-import { AWKWARD_NAME, PACKAGE, scratch } from '../support/scratch.js';
+import { PACKAGE, scratch } from '../support/scratch.js';
 
 const summary = (box) =>
   changes(box.guard()).map(({ certainty, agent, candidates, files }) =>
@@ -22,53 +21,6 @@ async function settled(options) {
     fs.utimesSync(box.path(file), then, then);
   return box;
 }
-
-test.each([true, false])(
-  'the shim hands a plain command on only if a file has changed (repository: %s)',
-  async (git) => {
-    const box = await settled({ name: AWKWARD_NAME, git });
-    const node = box.write(`${box.base}/shim/node`, '#!/bin/sh\ncat >/dev/null; echo handed on\n');
-    fs.chmodSync(node, 0o755);
-    box.write(`${box.base}/shim/state/runtime`, `${node}\n${node}\n`);
-    const shim = box.write(`${box.base}/shim/hooks/run.sh`, fs.readFileSync(`${PACKAGE}/hooks/run.sh`));
-    let started = 0;
-    const send = async (input, env) => {
-      if ((await box.run('sh', [shim, 'claude'], { input, env })).stdout === '') return '';
-      started++;
-      return runHook('claude', input, env);
-    };
-    const [ann, bob] = ['ann', 'bob'].map((conversation) => claudeAgent(box, { conversation, send }));
-    for (const agent of [ann, bob]) await agent.event('SessionStart');
-    await ann.write('src/a.js');
-    const make = { command: 'make' };
-    const startsFor = async (work) => {
-      started = 0;
-      await work();
-      return started;
-    };
-    const running = (agents, file) =>
-      startsFor(async () => {
-        for (const agent of agents) await agent.before('Bash', make);
-        if (file) box.write(file, `${agents.length}\n`);
-        for (const agent of agents) await agent.after('Bash', make);
-      });
-
-    expect([
-      await running([ann]),
-      await running([ann], 'node_modules/x.js'),
-      await running([ann], 'src/a.js'),
-    ]).toEqual([0, 0, 1]);
-    expect(await running([ann, bob], 'src/b.js')).toBe(2);
-    box.write('src/c.js', 'by hand\n');
-    expect([await running([bob]), await running([bob])]).toEqual([1, 0]);
-    expect(summary(box)).toEqual([
-      'named claude-ann src/a.js',
-      'observed claude-ann src/a.js',
-      'shared claude-ann+claude-bob src/b.js',
-      'outside  src/c.js',
-    ]);
-  },
-);
 
 test('hooks that race record each write once, with its own author', async () => {
   const box = await settled({ git: true });

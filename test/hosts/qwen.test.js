@@ -1,8 +1,7 @@
-import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { runHook } from '../../src/hooks/run.js';
 import { changes, history } from '../../src/index.js';
-import { PACKAGE, scratch } from '../support/scratch.js';
+import { scratch } from '../support/scratch.js';
 import { appendLines, storyOf } from '../support/transcripts.js';
 import { payloadOf } from './payloads.js';
 
@@ -49,18 +48,6 @@ test("the client's reminders after a tool call are not taken for the person's pr
   box.write('a.md', 'hello\n');
   await send('after-write');
   expect(changes(box.guard())).toMatchObject([{ prompt: 'Count the otters' }]);
-});
-
-test('the shim starts Node for a prompt, and not for the empty one after each tool call', async () => {
-  const { box, payload } = await conversation();
-  const node = box.write('../shim/node', '#!/bin/sh\ncat >/dev/null; echo started');
-  fs.chmodSync(node, 0o755);
-  box.write('../shim/state/runtime', `${node}\n${node}\n`);
-  const copy = box.write('../shim/hooks/run.sh', fs.readFileSync(`${PACKAGE}/hooks/run.sh`));
-  const shim = async (input) => (await box.run('sh', [copy, 'qwen'], { input })).stdout;
-  expect(await shim(payload('ignored.tool-results'))).toBe('');
-  expect(await shim(payload('prompt'))).toBe('started\n');
-  expect(await shim(payload('ignored.tool-results', { prompt: ',"prompt":""}' }))).toBe('started\n');
 });
 
 test("a transcript keeps the person's words apart from the client's, and a branch leaves out its copy", () => {

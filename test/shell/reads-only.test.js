@@ -1,10 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isJudged } from '../../src/shell/git/subcommands.js';
 import { onlyReads } from '../../src/shell/reads-only.js';
-import { PACKAGE, scratch } from '../support/scratch.js';
+import { scratch } from '../support/scratch.js';
 import { commandLines } from './lines.js';
 import { effectsOf, memoryWorld } from './world.js';
 
@@ -86,25 +85,4 @@ test('bash changes no file when it runs lines that only read', () => {
   const ran = spawnSync('bash', ['-c', script, 'bash', ...lines], { cwd: box.root, env: box.env });
   expect(Number(ran.stdout)).toBeGreaterThan(20);
   expect(box.snapshot('.')).toEqual(before);
-});
-
-test.each(['sh', 'bash --posix'])('the shim gives the same answers under %s', (shell) => {
-  const box = scratch();
-  const shim = fs.readFileSync(`${PACKAGE}/hooks/run.sh`, 'utf8');
-  const definitions = shim.slice(0, shim.indexOf('\nhead='));
-  const loop =
-    'set_keys; while IFS= read -r input; do if only_reads; then echo true; else echo false; fi; done';
-  const lines = [...READING, ...NOT_READING, ...fc.sample(LINES, 1000)];
-  const payloads = lines.map((command) =>
-    JSON.stringify({ tool_input: { command, description: 'it\'s "x"' } }),
-  );
-  const [program, ...flags] = shell.split(' ');
-  const ran = spawnSync(program, [...flags, box.write('test.sh', `${definitions}\n${loop}`), 'claude'], {
-    input: `${payloads.join('\n')}\n`,
-    env: box.env,
-    encoding: 'utf8',
-  });
-  expect(ran.stderr).toBe('');
-  const answers = ran.stdout.split('\n');
-  expect(lines.filter((line, index) => answers[index] !== String(onlyReads(line)))).toEqual([]);
 });

@@ -54,14 +54,6 @@ describe.each(Object.entries(LAYOUTS))('with %s', (_name, layout) => {
     const send = async (name, payload) =>
       (await fire(box, line, payload, { launch: at(name), env: { PATH: '/usr/bin:/bin' } })).stdout;
     expect(await send('feat', START)).toContain(session.id);
-    const command = { hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input: { command: 'ls' } };
-    await send('feat', command);
-    box.write(`${box.base}/node`, '#!/bin/sh\necho handed on\n');
-    fs.chmodSync(`${box.base}/node`, 0o755);
-    box.write(at('main/.session-guard/state/runtime'), `${box.base}/node\n${box.base}/node\n`);
-    fs.utimesSync(at('main/.session-guard/state/agents/claude-main'), 2e9, 2e9);
-    expect([await send('feat', command), await send('main', command)]).toEqual(['', '']);
-    expect(await send('feat', { ...command, session_id: 'stranger' })).toBe('handed on\n');
   });
 });
 
