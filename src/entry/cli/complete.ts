@@ -5,6 +5,7 @@ import { peekActive } from '../../sessions/active.js';
 import { allSessionFolders, listArtifacts } from '../../sessions/store.js';
 import { COMMON_OPTIONS, type Command, type CommandSpec, type OptionSpec } from './command.js';
 import { COMMANDS } from './commands/index.js';
+import { io, state } from './streams.js';
 
 interface Candidate {
   value: string;
@@ -35,12 +36,12 @@ export function printCompletions(words: string[]): void {
   const prefix = last.slice(0, -1).join('');
   const typed = last.at(-1)?.replace(/^=$/, '') ?? '';
   const candidates = candidatesAt(positionAfter([...before, ...last.slice(0, -1)]), typed);
-  if (!candidates) process.exitCode = 1;
+  if (!candidates) state().exitCode = 1;
   const safe = (candidates ?? []).filter(({ value }) => printable(value) === value && !/[\t\n]/.test(value));
   const lines = matching(safe, typed).map(
     ({ value, description = '' }) => `${prefix}${value}\t${oneLine(description)}\n`,
   );
-  process.stdout.write(lines.join(''));
+  io().stdout.write(lines.join(''));
 }
 
 /** `--option=value` as the three words that bash makes of it. */
@@ -62,7 +63,8 @@ function positionAfter(words: string[]): Position {
     if (awaiting && word === '=') continue;
     position.awaiting = undefined;
     if (awaiting) {
-      if (namesOf(awaiting).includes('-C')) position.directory = word.replace(/^~(?=\/|$)/, os.homedir);
+      if (namesOf(awaiting).includes('-C'))
+        position.directory = word.replace(/^~(?=\/|$)/, () => io().env.HOME ?? os.homedir());
     } else if (word.startsWith('-')) {
       position.awaiting = optionsOf(command).find(
         (spec) => namesOf(spec).includes(word) && /</.test(spec.flags),
@@ -116,7 +118,7 @@ function valuesFor(
 
 function liveValues(kind: string, directory: string | undefined): string[] {
   try {
-    const guard = openGuard({ directory });
+    const guard = openGuard({ directory, cwd: io().cwd, env: io().env });
     if (kind === 'id') return allSessionFolders(guard.workspace).map(({ id }) => id);
     const active = kind === 'artifact' ? peekActive(guard).active : undefined;
     return active ? listArtifacts(active) : [];

@@ -1,47 +1,70 @@
+// Connects the CLI to this process. Nothing else in the CLI uses the process's streams, environment or signals.
+import fs from 'node:fs';
 import { asGuardError, errnoOf } from '../../lib/errors.js';
-import type { CommandSpec } from './command.js';
-import { forbidColour, printError } from './output.js';
-import { runCommand } from './run.js';
-import { errorStream, writeDirectly } from './streams.js';
+import { printable } from '../../lib/text.js';
+import { runCli } from './cli.js';
+import type { Io } from './streams.js';
 
-/**
- * Shell prompts run these constantly, so
- * with no flag but `--json` they skip loading commander and the other commands.
- */
-const QUICK = new Map<string | undefined, () => Promise<CommandSpec>>([
-  ['status', async () => (await import('./commands/insight/status.js')).statusCommand],
-  ['statusline', async () => (await import('./commands/insight/statusline.js')).statuslineCommand],
-]);
+const DESCRIPTORS = { stdin: 0, stdout: 1, stderr: 2 };
 
 export async function main(argv: string[]): Promise<void> {
-  try {
-    await dispatch(argv);
-  } catch (thrown) {
-    const error = asGuardError(thrown);
-    const ours = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv;
-    if (ours.includes('--no-color')) forbidColour();
-    process.exitCode = error.exitCode;
-    printError(error, ours.includes('--json'));
+  process.exitCode = await runCli(argv, new ProcessIo());
+}
+
+/** The streams are opened on first use: that loads Node's socket code, which would be a good part of what `status` costs. */
+class ProcessIo implements Io {
+  readonly env = process.env;
+  #stdout?: NodeJS.WriteStream;
+  #stderr?: NodeJS.WriteStream;
+
+  get cwd(): string {
+    return process.cwd();
   }
-}
 
-async function dispatch(argv: string[]): Promise<void> {
-  const [name, ...rest] = argv;
-  const quick = rest.every((word) => word === '--json') && QUICK.get(name);
-  if (quick) return runCommand(await quick(), [], { json: rest.length > 0 }, writeDirectly);
-  watchStreams();
-  // What the scripts from `completion` call. The words are half typed, so the parser must not see them.
-  if (name === '__complete') return (await import('./complete.js')).printCompletions(rest);
-  return (await import('./program.js')).runProgram(argv);
-}
+  get stdin(): NodeJS.ReadStream {
+    return process.stdin;
+  }
 
-function watchStreams(): void {
-  // A closed pipe, as under `| head`, ends quietly.
-  process.stdout.on('error', (error) => {
-    if (errnoOf(error) === 'EPIPE') process.exit();
-    printError(asGuardError(error), false);
-    process.exit(asGuardError(error).exitCode);
-  });
-  // Ignore failures of stderr, to which commander and the prompts write directly.
-  errorStream();
+  get stdout(): NodeJS.WriteStream {
+    this.#stdout ??= process.stdout.on('error', (error) => this.#exitAfter(error));
+    return this.#stdout;
+  }
+
+  /** A failure is ignored, because a notice that nobody can read must not stop an operation half-way. */
+  get stderr(): NodeJS.WriteStream {
+    this.#stderr ??= process.stderr.on('error', () => {});
+    return this.#stderr;
+  }
+
+  isTerminal(stream: keyof typeof DESCRIPTORS): boolean {
+    const descriptor = DESCRIPTORS[stream];
+    return (
+      fs.fstatSync(descriptor).isCharacterDevice() && process.getBuiltinModule('node:tty').isatty(descriptor)
+    );
+  }
+
+  /** Writes to the descriptor, unless the stream is open: this must not overtake output that it has buffered. */
+  write(text: string): void {
+    if (this.#stdout || this.isTerminal('stdout')) {
+      this.stdout.write(text);
+      return;
+    }
+    const bytes = Buffer.from(text);
+    let written = 0;
+    try {
+      while (written < bytes.length) written += fs.writeSync(DESCRIPTORS.stdout, bytes, written);
+    } catch (error) {
+      // A non-blocking pipe is full, so let the stream wait for room.
+      if (errnoOf(error) === 'EAGAIN') this.stdout.write(bytes.subarray(written));
+      else this.#exitAfter(error);
+    }
+  }
+
+  /** Ends the process after a failed write to stdout. A closed pipe, as under `| head`, ends it quietly. */
+  #exitAfter(failure: unknown): never {
+    if (errnoOf(failure) === 'EPIPE') process.exit();
+    const { message, exitCode } = asGuardError(failure);
+    this.stderr.write(`session-guard: ${printable(message)}\n`);
+    process.exit(exitCode);
+  }
 }

@@ -2,23 +2,24 @@ import { styleText } from 'node:util';
 import type { GuardError } from '../../lib/errors.js';
 import { printable } from '../../lib/text.js';
 import type { Notice } from '../../workspace/store.js';
-import { errorStream, mayBeTerminal, writeToStream } from './streams.js';
+import { io, state, writeToStream } from './streams.js';
 
 type Style = Parameters<typeof styleText>[0];
 
 const PROGRESS_EVERY_MS = { terminal: 100, pipe: 2000 };
 
-let colourAllowed = true;
-
 /** For `--no-color`. It is not put in the environment, which the program under `exec` would inherit. */
 export function forbidColour(): void {
-  colourAllowed = false;
+  state().plain = true;
 }
 
 /** Colour is decided for each stream, and never carries meaning alone. */
-export function paint(style: Style, text: string, stream?: NodeJS.WriteStream): string {
-  const plain = !colourAllowed || (!stream && process.env.FORCE_COLOR === undefined && !mayBeTerminal(1));
-  return plain ? text : styleText(style, text, { stream: stream ?? process.stdout });
+export function paint(style: Style, text: string, stream: 'stdout' | 'stderr' = 'stdout'): string {
+  const { env } = io();
+  const wanted = !state().plain && (env.FORCE_COLOR !== undefined || io().isTerminal?.(stream));
+  const coloured =
+    wanted && process.getBuiltinModule('node:tty').WriteStream.prototype.getColorDepth(env) > 2;
+  return coloured ? styleText(style, text, { validateStream: false }) : text;
 }
 
 /** A heading, and its lines indented below it. */
@@ -49,10 +50,10 @@ export function printError(error: GuardError, json: boolean): void {
     printJson({ ok: false, error: { code, message, hints, ...facts } });
     return;
   }
-  const lines = [`${paint('red', 'session-guard:', process.stderr)} ${printable(message)}`];
+  const lines = [`${paint('red', 'session-guard:', 'stderr')} ${printable(message)}`];
   lines.push(...hints.map((hint) => `  - ${printable(hint)}`));
   if (code === 'internal' && error.cause instanceof Error) lines.push(printable(error.cause.stack ?? ''));
-  errorStream().write(`${lines.join('\n')}\n`);
+  io().stderr.write(`${lines.join('\n')}\n`);
 }
 
 /** Notices go to stderr. Progress appears only once the work is slow enough to notice. */
@@ -60,14 +61,14 @@ export function noticePrinter(): (notice: Notice) => void {
   let shownAt = Date.now();
   let lineOpen = false;
   return (notice) => {
-    const stderr = errorStream();
-    const due = Date.now() - shownAt > PROGRESS_EVERY_MS[stderr.isTTY ? 'terminal' : 'pipe'];
+    const stderr = io().stderr;
+    const due = Date.now() - shownAt > PROGRESS_EVERY_MS[io().isTerminal?.('stderr') ? 'terminal' : 'pipe'];
     const finished = notice.kind !== 'progress' || notice.done >= notice.total;
     if (lineOpen && (due || finished)) stderr.write('\r\x1b[K');
     if (finished) lineOpen = false;
     if (notice.kind !== 'progress') stderr.write(`${printable(notice.message)}\n`);
     else if (due && !finished) {
-      lineOpen = Boolean(stderr.isTTY);
+      lineOpen = Boolean(io().isTerminal?.('stderr'));
       stderr.write(
         `${printable(notice.message)}: ${notice.done} of ${notice.total} ${notice.unit ?? 'files'}${lineOpen ? '' : '\n'}`,
       );

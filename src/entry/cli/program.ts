@@ -5,13 +5,18 @@ import { COMMON_OPTIONS, type Command, type CommonOptions } from './command.js';
 import { COMMANDS } from './commands/index.js';
 import { overview } from './help.js';
 import { runCommand } from './run.js';
+import { io, writeToStream } from './streams.js';
 
 /** Parses a command line and runs what it names. Every failure is thrown, for the caller to print. */
 export async function runProgram(argv: string[]): Promise<void> {
   const program = new Program('session-guard')
     .version(packageVersion())
     .enablePositionalOptions()
-    .configureOutput({ outputError() {} });
+    .configureOutput({
+      outputError() {},
+      writeOut: writeToStream,
+      writeErr: (text) => io().stderr.write(text),
+    });
   addCommonParts(program, []);
   program.helpInformation = overview;
   for (const command of Object.values(COMMANDS).flat()) register(program, command);

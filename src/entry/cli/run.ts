@@ -6,7 +6,7 @@ import { oddSessionNames } from '../../workspace/odd-names.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { CommandSpec, CommonOptions, Outcome } from './command.js';
 import { forbidColour, noticePrinter, printJson } from './output.js';
-import { isTerminal, writeToStream } from './streams.js';
+import { io, state, writeToStream } from './streams.js';
 
 /** Opens the workspace, runs one command whose arguments are parsed already, and prints its outcome. */
 export async function runCommand(
@@ -21,18 +21,20 @@ export async function runCommand(
     throw error;
   });
   const { json, text, exitCode = 0 } = outcome;
-  process.exitCode = exitCode;
+  state().exitCode = exitCode;
   if (options.json && json) printJson({ ok: exitCode === 0, ...json }, write);
   const lines = options.json ? undefined : typeof text === 'function' ? text() : text;
   if (lines) write(lines.endsWith('\n') ? lines : `${lines}\n`);
 }
 
 async function outcomeOf(spec: CommandSpec, args: string[], options: CommonOptions): Promise<Outcome> {
-  const hasTerminal = isTerminal(0);
+  const hasTerminal = io().isTerminal?.('stdin') ?? false;
   const print = noticePrinter();
   const guard = openGuard({
     directory: options.directory,
-    actor: detectActor(process.env, hasTerminal),
+    cwd: io().cwd,
+    env: io().env,
+    actor: detectActor(io().env, hasTerminal),
     onNotice: (notice) =>
       print(notice.kind === 'progress' ? notice : { ...notice, message: quote(notice.message) }),
   });

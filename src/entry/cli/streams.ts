@@ -1,42 +1,31 @@
-import fs from 'node:fs';
-import { errnoOf } from '../../lib/errors.js';
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { Readable, Writable } from 'node:stream';
+import type { Environment } from '../../lib/environment.js';
 
-// Touching `process.stdout` or `node:tty` loads Node's socket code, which is a good part of what `status` costs.
-
-/** False for a pipe or a file. True for a terminal, and for the likes of `/dev/null`. */
-export function mayBeTerminal(descriptor: number): boolean {
-  return fs.fstatSync(descriptor).isCharacterDevice();
+/** All that the CLI takes from the process that it runs in. */
+export interface Io {
+  readonly env: Environment;
+  readonly cwd: string;
+  readonly stdin: Readable;
+  readonly stdout: Writable;
+  readonly stderr: Writable;
+  /** By default, no stream is a terminal. */
+  isTerminal?(stream: 'stdin' | 'stdout' | 'stderr'): boolean;
+  /** A faster way to write to stdout than through the stream. */
+  write?(text: string): void;
 }
 
-export function isTerminal(descriptor: number): boolean {
-  return mayBeTerminal(descriptor) && process.getBuiltinModule('node:tty').isatty(descriptor);
+export const currentIo = new AsyncLocalStorage<{ io: Io; exitCode: number; plain?: boolean }>();
+
+export function state(): { io: Io; exitCode: number; plain?: boolean } {
+  return currentIo.getStore() ?? { io: process as unknown as Io, exitCode: 0, plain: true };
+}
+
+export function io(): Io {
+  return state().io;
 }
 
 export function writeToStream(text: string): void {
-  process.stdout.write(text);
-}
-
-/** Bypasses `process.stdout`. Do not mix the two: this would overtake output that is still buffered. */
-export function writeDirectly(text: string): void {
-  if (mayBeTerminal(1)) {
-    writeToStream(text);
-    return;
-  }
-  const bytes = Buffer.from(text);
-  let done = 0;
-  try {
-    while (done < bytes.length) done += fs.writeSync(1, bytes, done);
-  } catch (error) {
-    // If a non-blocking pipe is full, let the stream wait for room. Ignore a closed pipe.
-    if (errnoOf(error) === 'EAGAIN') process.stdout.on('error', () => {}).write(bytes.subarray(done));
-    else if (errnoOf(error) !== 'EPIPE') throw error;
-  }
-}
-
-let stderr: NodeJS.WriteStream | undefined;
-
-/** Stderr, on which a failure is ignored: a notice that nobody can read must not stop an operation half-way. */
-export function errorStream(): NodeJS.WriteStream {
-  stderr ??= process.stderr.on('error', () => {});
-  return stderr;
+  if (io().write) io().write?.(text);
+  else io().stdout.write(text);
 }

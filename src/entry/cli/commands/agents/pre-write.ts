@@ -2,6 +2,7 @@ import { GuardError } from '../../../../lib/errors.js';
 import { named, printable } from '../../../../lib/text.js';
 import { preWriteJson } from '../../../../writes/results.js';
 import type { CommandSpec } from '../../command.js';
+import { io } from '../../streams.js';
 
 export const preWriteCommand: CommandSpec<{ json?: boolean }> = {
   name: 'pre-write',
@@ -18,6 +19,6 @@ export const preWriteCommand: CommandSpec<{ json?: boolean }> = {
       });
     }
     // A script needs the path exactly; only a terminal needs it made safe.
-    return { json: preWriteJson(path, file), text: process.stdout.isTTY ? printable(path) : path };
+    return { json: preWriteJson(path, file), text: io().isTerminal?.('stdout') ? printable(path) : path };
   },
 };

@@ -8,6 +8,7 @@ import type { Call, CommandSpec, Outcome } from '../../command.js';
 import { localTime } from '../../format.js';
 import { paint } from '../../output.js';
 import { confirm } from '../../prompt.js';
+import { io } from '../../streams.js';
 import { printAll, RAW_OPTION } from '../history/shared.js';
 
 type Options = Omit<ChangesOptions, 'paths' | 'last'> & { forget?: boolean; dryRun?: boolean; yes?: boolean };
@@ -101,7 +102,7 @@ async function forget({
 }: Call<Options>): Promise<Outcome> {
   const { forgetChanges } = await import('../../../../changes/operations.js');
   const approve = (found: ForgottenFiles): Promise<boolean> => {
-    process.stderr.write(`${forgottenText('This drops', found)}\n`);
+    io().stderr.write(`${forgottenText('This drops', found)}\n`);
     return confirm('No undo can bring them back. Drop them?');
   };
   const found = await forgetChanges(guard, args, { dryRun, yes, approve: interactive ? approve : undefined });

@@ -5,6 +5,7 @@ import { named, plural } from '../../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { paint } from '../../output.js';
 import { confirm } from '../../prompt.js';
+import { io } from '../../streams.js';
 
 export const undoCommand: CommandSpec<Omit<UndoOptions, 'paths' | 'approve'>> = {
   name: 'undo',
@@ -44,7 +45,7 @@ export const undoCommand: CommandSpec<Omit<UndoOptions, 'paths' | 'approve'>> = 
 
 function askAboutObserved(paths: string[]): Promise<boolean> {
   const list = paths.map((path) => `  ${named(path)}\n`).join('');
-  process.stderr.write(`These changed while that agent's command ran, but may be your own saves:\n${list}`);
+  io().stderr.write(`These changed while that agent's command ran, but may be your own saves:\n${list}`);
   return confirm('Take them back too?');
 }
 

@@ -3,6 +3,7 @@ import { GuardError } from '../../../../lib/errors.js';
 import { oneLine, plural } from '../../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { confirm } from '../../prompt.js';
+import { io } from '../../streams.js';
 
 interface Options {
   conversation?: string;
@@ -37,11 +38,11 @@ export const forgetCommand: CommandSpec<Options> = {
 async function readInput(): Promise<string> {
   const { buffer } = await import('node:stream/consumers');
   const { decodeText } = await import('../../../../lib/encoding.js');
-  return decodeText(await buffer(process.stdin));
+  return decodeText(await buffer(io().stdin));
 }
 
 function askToForget(found: ForgetReport): Promise<boolean> {
-  process.stderr.write(`${describe(found)}\n`);
+  io().stderr.write(`${describe(found)}\n`);
   return confirm('Forget it? This cannot be undone.');
 }
 

@@ -3,6 +3,7 @@ import { asGuardError } from '../../../../lib/errors.js';
 import type { JsonObject } from '../../../../lib/json.js';
 import { plural, printable } from '../../../../lib/text.js';
 import type { OptionSpec, Outcome } from '../../command.js';
+import { io } from '../../streams.js';
 
 const WRITE_CHARACTERS = 64 * 1024;
 
@@ -22,7 +23,7 @@ export async function printAll(pieces: Iterable<string>): Promise<void> {
   const flush = (): Promise<unknown> => {
     const text = held;
     held = '';
-    return new Promise((resume) => process.stdout.write(text, resume));
+    return new Promise((resume) => io().stdout.write(text, resume));
   };
   try {
     for (const piece of pieces) {

@@ -7,6 +7,7 @@ import { oneLine, printable } from '../../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { localTime } from '../../format.js';
 import { paint, printJson } from '../../output.js';
+import { io } from '../../streams.js';
 import { printAll, printJsonList, RAW_OPTION, SESSION_OPTION, untilStopped } from './shared.js';
 
 /** Half a secret cannot be masked, so the last word of a streaming message is held back this long. */
@@ -57,7 +58,7 @@ async function printLive(
   const printer = new MessagePrinter();
   const print = (message: Message): void => {
     if (json) printJson(message);
-    else process.stdout.write(printer.add(message));
+    else io().stdout.write(printer.add(message));
   };
   const waiting = new Map<string, NodeJS.Timeout>();
   for await (const message of follow(guard, scope)) {

@@ -2,6 +2,7 @@ import type { SyncReport } from '../../../../history/sync.js';
 import { oneLine, plural } from '../../../../lib/text.js';
 import type { CommandSpec } from '../../command.js';
 import { printJson } from '../../output.js';
+import { io } from '../../streams.js';
 import { syncText, untilStopped } from './shared.js';
 
 export const watchCommand: CommandSpec<object> = {
@@ -20,7 +21,7 @@ export const watchCommand: CommandSpec<object> = {
           );
       first = false;
       if (json) printJson({ ok: true, ...report });
-      else process.stdout.write(`${lines.join('\n')}\n`);
+      else io().stdout.write(`${lines.join('\n')}\n`);
     };
     return untilStopped((signal) => watch(guard, args, { signal, onPass }));
   },

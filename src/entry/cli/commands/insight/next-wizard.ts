@@ -22,6 +22,7 @@ import { within } from '../../../../workspace/paths.js';
 import { checkTopic } from '../../../../workspace/session-id.js';
 import { shortList } from '../../format.js';
 import { askLine, askParagraph, confirm } from '../../prompt.js';
+import { io } from '../../streams.js';
 
 const MOST_LISTED = 40;
 const MOST_TODOS_LISTED = 5;
@@ -69,7 +70,7 @@ export async function runWizard(
 }
 
 function say(text: string): void {
-  process.stderr.write(`${printable(text)}\n`);
+  io().stderr.write(`${printable(text)}\n`);
 }
 
 /** Asks again after an invalid answer, so that earlier answers are not lost. */

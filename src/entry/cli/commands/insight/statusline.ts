@@ -5,7 +5,7 @@ import { statusline } from '../../../../insight/statusline.js';
 import { asString, isObject, type JsonObject, parseObject } from '../../../../lib/json.js';
 import { statOf } from '../../../../workspace/files.js';
 import type { CommandSpec } from '../../command.js';
-import { mayBeTerminal } from '../../streams.js';
+import { io } from '../../streams.js';
 
 const PATIENCE_MS = 100;
 const MOST_CHARACTERS = 1024 * 1024;
@@ -32,23 +32,23 @@ export const statuslineCommand: CommandSpec<object> = {
 function guardNamedBy({ workspace, cwd }: JsonObject, otherwise: Guard): Guard {
   const named = isObject(workspace) ? [workspace.project_dir, workspace.current_dir, cwd] : [cwd];
   const folder = named.map(asString).find((name) => name && statOf(name)?.isDirectory());
-  return folder ? openGuard({ cwd: folder }) : otherwise;
+  return folder ? openGuard({ cwd: folder, env: otherwise.env }) : otherwise;
 }
 
 /** Claude Code's JSON. A terminal is never read, and a pipe that stays silent is given up on. */
 function readPayload(): Promise<JsonObject | undefined> {
-  if (mayBeTerminal(0)) return Promise.resolve(undefined);
+  if (io().isTerminal?.('stdin')) return Promise.resolve(undefined);
   return new Promise((resolve) => {
     let text = '';
     const finish = (payload?: JsonObject): void => {
       clearTimeout(timer);
-      process.stdin.destroy();
+      io().stdin.destroy();
       resolve(payload);
     };
     // On a busy machine the timer can fall due before input that is already waiting has been polled.
     const timer = setTimeout(() => setImmediate(finish), PATIENCE_MS);
-    process.stdin
-      .setEncoding('utf8')
+    io()
+      .stdin.setEncoding('utf8')
       .on('error', () => finish())
       .on('end', finish)
       .on('data', (chunk) => {

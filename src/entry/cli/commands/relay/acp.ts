@@ -1,5 +1,6 @@
 import { endLikeChild, signalForwarder } from '../../child-signals.js';
 import type { CommandSpec } from '../../command.js';
+import { io } from '../../streams.js';
 
 export const acpCommand: CommandSpec<{ agent?: string; record?: boolean }> = {
   name: 'acp',
@@ -17,13 +18,13 @@ export const acpCommand: CommandSpec<{ agent?: string; record?: boolean }> = {
   async run({ guard, args, options }) {
     const { acp } = await import('../../../acp/run.js');
     // A client that has gone must not end this process before the turn is saved.
-    process.stdout.removeAllListeners('error');
-    process.stderr.on('error', () => {});
+    io().stdout.removeAllListeners('error');
+    io().stderr.on('error', () => {});
     const ending = await acp(guard, args, {
       agent: options.agent,
       record: options.record,
-      input: process.stdin,
-      output: process.stdout,
+      input: io().stdin,
+      output: io().stdout,
       onSpawn: signalForwarder(),
     });
     return endLikeChild(ending);

@@ -8,6 +8,7 @@ import { doctorJson, fixJson } from '../../../../repair/results.js';
 import type { Call, CommandSpec, Outcome } from '../../command.js';
 import { paint, table } from '../../output.js';
 import { askLine } from '../../prompt.js';
+import { io } from '../../streams.js';
 
 interface Options {
   fix?: boolean;
@@ -73,7 +74,7 @@ async function runFix({
 
 function printPlan(repairs: Repair[]): void {
   if (repairs.length > 0)
-    process.stdout.write(`Plan:\n${repairs.map(({ description }) => `  - ${line(description)}\n`).join('')}`);
+    io().stdout.write(`Plan:\n${repairs.map(({ description }) => `  - ${line(description)}\n`).join('')}`);
 }
 
 /** Findings that share a code and a remedy go under one heading: a workspace may have dozens of a kind. */
@@ -106,7 +107,7 @@ async function askWhichToKeep({ candidates, suggested }: KeepQuestion): Promise<
     `used ${formatDuration(Date.now() - Date.parse(lastUsed))} ago`,
     session === suggested ? '(suggested)' : '',
   ]);
-  process.stderr.write(
+  io().stderr.write(
     `These sessions say they are active:\n${table(rows)}\nAll but one will be backed up and ended.\n`,
   );
   for (;;) {

@@ -5,6 +5,7 @@ import { mergeJson } from '../../../../repair/results.js';
 import { saysActive } from '../../../../sessions/session.js';
 import type { CommandSpec } from '../../command.js';
 import { confirm } from '../../prompt.js';
+import { io } from '../../streams.js';
 
 export const mergeCommand: CommandSpec<{ dryRun?: boolean }> = {
   name: 'merge',
@@ -30,7 +31,7 @@ export const mergeCommand: CommandSpec<{ dryRun?: boolean }> = {
 /** Asks first, because a partial id may match the wrong session and a merge cannot be undone. */
 function askToMerge({ source, into, moves }: MergeQuestion): Promise<boolean> {
   const standing = source.archived ? 'archived' : saysActive(source) ? 'active' : source.status;
-  process.stderr.write(
+  io().stderr.write(
     `${oneLine(source.id, 255)} (${standing}) will be gone, and its ${plural(moves.length, 'file')} will move into ${oneLine(into.id, 255)}.\n`,
   );
   return confirm('Merge it?');
