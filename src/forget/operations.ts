@@ -7,9 +7,10 @@ import { quoted } from '../lib/text.js';
 import { purgeRecallIndex } from '../recall/purge.js';
 import { requireAdministrator } from '../sessions/permission.js';
 import { allSessionFolders } from '../sessions/store.js';
+import { acquireLockFile } from '../workspace/lock-file.js';
+import { stateFile, type Workspace } from '../workspace/workspace.js';
 import { erase, type ForgetReport } from './erase.js';
 import { conversationEraser, textEraser } from './eraser.js';
-import { withForgetLock } from './lock.js';
 
 const TEXT_LENGTH = { least: 8, most: 100_000 };
 
@@ -90,4 +91,19 @@ function withSubagents(guard: Guard, wanted: string): string[] {
   for (const id of ids)
     for (const { conversation, parent } of journals) if (parent === id) ids.add(conversation);
   return [...ids];
+}
+
+/** Two runs that cleaned one backup together could pair one's archive with the other's manifest. */
+async function withForgetLock<T>(workspace: Workspace, work: () => Promise<T>): Promise<T> {
+  const lock = acquireLockFile(stateFile(workspace, 'forget.lock'), {
+    waitMs: 0,
+    staleMs: 60 * 60_000,
+    busy: () =>
+      new GuardError('conflict', 'Another `history forget` is running here. Try again when it has ended.'),
+  });
+  try {
+    return await work();
+  } finally {
+    lock.release();
+  }
 }

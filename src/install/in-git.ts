@@ -1,9 +1,11 @@
 // What git can do to a project's wiring: a stash, a clean or a checkout takes away files that were never committed.
+
 import path from 'node:path';
 import { WIRED_HOSTS } from '../hosts/registry.js';
 import type { Problem } from '../sessions/scan.js';
 import { exists } from '../workspace/files.js';
 import { gitSync } from '../workspace/git.js';
+import { parseStatus, STATUS_COMMAND } from '../workspace/git-status.js';
 import { usesPlugin, wiredItems } from './inspect.js';
 import { Plan } from './plan.js';
 import type { InstallTarget } from './target.js';
@@ -13,8 +15,8 @@ export const COMMIT_ADVICE =
 
 export function hasUncommittedShim({ base, hooks }: InstallTarget): boolean {
   if (!exists(path.join(hooks, 'run.sh'))) return false;
-  const changes = gitSync(base, 'status', '--porcelain', '--untracked-files=all', '--', `:(literal)${hooks}`);
-  return /^(\?\?|A.| A) /m.test(changes ?? '');
+  const changes = gitSync(base, ...STATUS_COMMAND, '--', `:(literal)${hooks}`);
+  return parseStatus(changes ?? '').some(({ head }) => head === undefined);
 }
 
 /** `init` was run on this machine, and its files have gone since. `main` is the checkout that keeps the sessions. */

@@ -1,17 +1,19 @@
 // Edits JSON with comments by offsets. `removeChild` undoes `appendChild` byte for byte, and neither touches
 // a character of what is already there.
-import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+
+import type { Node } from 'jsonc-parser';
+import { messageOf } from '../lib/errors.js';
+import { parseJsonTree } from '../lib/stored-json.js';
 import { lineEndOf, UneditableFile } from './text-file.js';
 
 const GAP = String.raw`(?:\s|//.*|/\*[^]*?\*/)`;
 
 export function parseRoot(text: string): Node {
-  const errors: ParseError[] = [];
-  const root = parseTree(text, errors, { allowTrailingComma: true });
-  const [error] = errors;
-  if (error) {
-    const line = text.slice(0, error.offset).split('\n').length;
-    throw new UneditableFile(`does not parse as JSON (${printParseErrorCode(error.error)} on line ${line})`);
+  let root: Node | undefined;
+  try {
+    root = parseJsonTree(text);
+  } catch (error) {
+    throw new UneditableFile(`does not parse as JSON (${messageOf(error)})`);
   }
   if (root?.type !== 'object') throw new UneditableFile('does not hold a JSON object');
   return root;

@@ -4,7 +4,7 @@ import { STATUS_LINE_HOSTS, titlesOf } from '../hosts/registry.js';
 import { GuardError } from '../lib/errors.js';
 import { requireAdministrator } from '../sessions/permission.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
-import { noteMainCheckout } from '../workspace/repository.js';
+import { noteMainCheckout } from '../workspace/worktree.js';
 import { applyPlan } from './apply.js';
 import { COMMIT_ADVICE, hasUncommittedShim } from './in-git.js';
 import { type InstallFinding, initCommand, inspectTargets } from './inspect.js';

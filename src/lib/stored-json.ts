@@ -1,27 +1,62 @@
+import {
+  getNodeValue,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+  visit,
+} from 'jsonc-parser';
 import { newerFormatError } from './errors.js';
 import { isObject, type JsonObject, truncateDepth } from './json.js';
-import { toStrictJson } from './json-comments.js';
 
 /** The guard writes nothing near this depth, so a file that passes it is damaged. */
 const MOST_LEVELS = 100;
+const TOO_DEEP = `it is nested more than ${MOST_LEVELS} levels deep`;
+
+/**
+ * The syntax tree of JSON that may have comments and trailing commas. Undefined if the text holds only white space
+ * and comments. Throws a `SyntaxError` that names the first mistake and its line.
+ */
+export function parseJsonTree(text: string): Node | undefined {
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [error] = errors;
+  if (!error) return root;
+  const line = text.slice(0, error.offset).split('\n').length;
+  throw new SyntaxError(`${printParseErrorCode(error.error)} on line ${line}`);
+}
 
 /**
  * The object in a file that people may have edited, and so may have comments and trailing commas.
- * Throws an error that says what is wrong with it.
+ * Throws an error that says what is wrong with it. A file with no value is such an error, unless `ifEmpty` is given.
  */
-export function parseStored(text: string): JsonObject {
-  const value = parseWithComments(text);
+export function parseStored(text: string, ifEmpty?: JsonObject): JsonObject {
+  const value = parseValue(text, ifEmpty);
   if (!isObject(value)) throw new Error('it does not hold a JSON object');
-  if (truncateDepth(value, MOST_LEVELS)) throw new Error(`it is nested more than ${MOST_LEVELS} levels deep`);
+  // Each level takes two brackets, so most texts are too short to need the walk.
+  if (text.length > 2 * MOST_LEVELS && truncateDepth(value, MOST_LEVELS)) throw new Error(TOO_DEEP);
   return value;
 }
 
-function parseWithComments(text: string): unknown {
+function parseValue(text: string, ifEmpty: unknown): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    return JSON.parse(toStrictJson(text));
+    // Nearly every file is strict JSON, which the built-in parser reads many times faster.
   }
+  try {
+    const root = parseJsonTree(text);
+    // The clone turns the parser's objects, which have no prototype, into ordinary ones.
+    return root ? structuredClone(getNodeValue(root)) : ifEmpty;
+  } catch (error) {
+    throw error instanceof RangeError ? new Error(TOO_DEEP) : error;
+  }
+}
+
+export function countComments(text: string): number {
+  let count = 0;
+  visit(text, { onComment: () => void count++ });
+  return count;
 }
 
 export function isNewerFormat(found: unknown, known: number): boolean {

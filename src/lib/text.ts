@@ -81,6 +81,18 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** The first `most` items, each formatted by `show`, followed by `and N more` if any were left out. */
+export function firstFew<T>(items: readonly T[], most: number, show: (item: T) => string = String): string[] {
+  const shown = items.slice(0, most).map((item) => show(item));
+  return items.length > most ? [...shown, `and ${items.length - most} more`] : shown;
+}
+
+/** `firstFew` inside a sentence: `a, b, c and 2 more`. */
+export function inlineList<T>(items: readonly T[], most: number, show?: (item: T) => string): string {
+  const parts = firstFew(items, most, show);
+  return [parts.slice(0, most).join(', '), ...parts.slice(most)].join(' ');
+}
+
 /** PowerShell ends a quoted string at a typographic quote too. */
 export function powerShellQuote(text: string): string {
   return `'${text.replace(/['\u2018-\u201b]/g, '$&$&')}'`;

@@ -1,9 +1,11 @@
 // Answers the questions that the reading of a git command puts to the workspace's repository.
+
 import path from 'node:path';
 import { type ChangeRecord, isTimeout, locateRecord, projectGit } from '../changes/store.js';
-import type { Difference, FileStatus, GitWorld, Operation, Repository } from '../shell/git/types.js';
+import type { Difference, GitWorld, Operation, Repository } from '../shell/git/types.js';
 import { exists, listFolder, readText, statOf } from '../workspace/files.js';
 import { namesIn } from '../workspace/git.js';
+import { parseStatus, STATUS_COMMAND, versionOf } from '../workspace/git-status.js';
 import { physicalPath, within } from '../workspace/paths.js';
 
 /** Past this the call goes unchecked, with a warning, and is not held up. */
@@ -69,9 +71,10 @@ function repositoryReader(
   return {
     top,
     resolve,
+    // A path that ends in a slash is a repository of its own.
     status: () =>
-      parseStatus(
-        git(['status', '--porcelain=v2', '-z', '-uall', '--no-renames', '--ignore-submodules=all']),
+      parseStatus(git([...STATUS_COMMAND, '--ignore-submodules=all'])).filter(
+        (file) => !file.path.endsWith('/'),
       ),
     tracked: () => namesIn(git(['ls-files', '-z'])),
     remoteBranch(name) {
@@ -101,33 +104,6 @@ export function linkedWorktrees(commonDir: string): string[] {
     const pointer = readText(path.join(folder, 'gitdir'))?.trim();
     return pointer ? physicalPath(path.dirname(path.resolve(folder, pointer))) : [];
   });
-}
-
-function versionOf(mode = '', blob = ''): string | undefined {
-  return /^0+$/.test(mode) ? undefined : `${mode}:${blob}`;
-}
-
-/** The working tree's version is not hashed: it is enough to know that it differs from all others. */
-function parseStatus(output: string): FileStatus[] {
-  const files = new Map<string, FileStatus>();
-  for (const entry of namesIn(output)) {
-    const fields = entry.split(' ');
-    const [kind, state = ''] = fields;
-    const name = fields.slice(kind === '1' ? 8 : kind === 'u' ? 10 : 1).join(' ');
-    // An entry that ends in a slash is a repository of its own.
-    if (kind === '?' && !name.endsWith('/')) {
-      files.set(name, { path: name, head: files.get(name)?.head, index: undefined, work: 'edited' });
-    } else if (kind === 'u') {
-      const head = versionOf(fields[4], fields[8]);
-      files.set(name, { path: name, head, index: undefined, work: 'edited', unmerged: true });
-    } else if (kind === '1') {
-      // `git add -N` leaves an empty entry, which is listed as none.
-      const index = state === '.A' ? 'intended' : versionOf(fields[4], fields[7]);
-      const work = state[1] === '.' ? index : state[1] === 'D' ? undefined : 'edited';
-      files.set(name, { path: name, head: versionOf(fields[3], fields[6]), index, work });
-    }
-  }
-  return [...files.values()];
 }
 
 function parseDifferences(output: string): Difference[] {

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../lib/errors.js';
-import { parseStored } from '../lib/stored-json.js';
+import type { JsonObject } from '../lib/json.js';
+import { parseJsonLine, parseJsonLines } from '../lib/json-lines.js';
 import { exists, readTextLines, replaceFile, syncFolder } from '../workspace/files.js';
 import { EVENTS_FILE, IGNORE_FILE, sessionIgnoreText } from '../workspace/layout.js';
 import type { NewEvent, SessionEvent } from './event-types.js';
@@ -78,24 +79,20 @@ export function readEvents(session: SessionFolder): EventLog {
 /** The events one at a time, for readers that must not hold them all. */
 export function* eachEvent(session: SessionFolder, onDamagedLine: () => void): Generator<SessionEvent> {
   const keys = new Set<unknown>();
-  for (const line of readTextLines(path.join(session.path, EVENTS_FILE))) {
-    if (line.trim() === '') continue;
-    const event = eventOf(line);
-    if (!event) onDamagedLine();
-    else if (event.key === undefined || !keys.has(event.key)) {
-      keys.add(event.key);
-      yield event;
-    }
+  const lines = readTextLines(path.join(session.path, EVENTS_FILE));
+  for (const event of parseJsonLines(lines, asEvent, onDamagedLine)) {
+    if (event.key !== undefined && keys.has(event.key)) continue;
+    keys.add(event.key);
+    yield event;
   }
 }
 
 /** Undefined for a line that is no event. */
 export function eventOf(line: string): SessionEvent | undefined {
-  try {
-    const event = parseStored(line);
-    const whole = typeof event.type === 'string' && typeof event.at === 'string';
-    return whole ? (event as unknown as SessionEvent) : undefined;
-  } catch {
-    return undefined;
-  }
+  return parseJsonLine(line, asEvent);
+}
+
+function asEvent(event: JsonObject): SessionEvent | undefined {
+  const isWhole = typeof event.type === 'string' && typeof event.at === 'string';
+  return isWhole ? (event as unknown as SessionEvent) : undefined;
 }

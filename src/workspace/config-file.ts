@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
 import { GuardError, messageOf, newerFormatError } from '../lib/errors.js';
 import { isObject, type JsonObject, normaliseKey } from '../lib/json.js';
-import { toStrictJson } from '../lib/json-comments.js';
 import { isNewerFormat, parseStored } from '../lib/stored-json.js';
 import { oneLine, quoted } from '../lib/text.js';
 import { DURATION_HELP, parseDuration } from '../lib/time.js';
@@ -111,8 +110,7 @@ function routesOf(routes: NonNullable<ConfigFile['routes']>): Route[] {
 
 function readObject(text: string, file: string): JsonObject {
   try {
-    const isBlank = !text.trimStart().startsWith('{') && toStrictJson(text).trim() === '';
-    return isBlank ? {} : parseStored(text);
+    return parseStored(text, {});
   } catch (error) {
     const detail = messageOf(error);
     throw badConfig(file, error instanceof SyntaxError ? `it is not valid JSON (${detail}).` : `${detail}.`);

@@ -23,8 +23,8 @@ export {
   removeFile,
   replaceFile,
   syncFolder,
-  uniqueToken,
   viaTemporary,
   writeInPlace,
   writeSynced,
 } from './files/write.js';
+export { uniqueToken } from './paths.js';

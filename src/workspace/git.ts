@@ -1,37 +1,83 @@
+// The one place that starts git.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { callerEnv, timeLeft } from '../lib/caller.js';
+import type { Environment } from '../lib/environment.js';
+import { errnoOf, GuardError, ignoringErrors } from '../lib/errors.js';
+import { uniqueToken } from './paths.js';
 import { programOnPath } from './programs.js';
 
-/** A clone can hold a folder that looks like a bare repository, whose config could name a program to run. */
-export const SAFE_GIT_OPTIONS = [
-  '--no-optional-locks',
-  '-c',
-  'safe.bareRepository=explicit',
-  '-c',
-  'core.fsmonitor=false',
-];
-
-/** Given a bare name, Windows would run a `git.exe` that lies in the workspace. */
-export function gitProgram(): string | undefined {
-  return process.platform === 'win32' ? programOnPath('git', process.env) : 'git';
+export interface GitOptions {
+  /** Bytes, or the descriptor of a file. */
+  input?: Buffer | string | number;
+  /** In milliseconds. Under a hook, its deadline may come sooner. */
+  timeout?: number;
 }
 
-/** Git's output, or undefined if git is missing or fails, as it does outside a repository. */
-export function gitSync(cwd: string, ...args: string[]): string | undefined {
-  const git = gitProgram();
-  if (!git) return undefined;
+export interface GitCall extends GitOptions {
+  cwd: string;
+  /** The caller's environment. Its `GIT_*` variables are dropped, except those that locate git's config. */
+  env: Environment;
+  /** Variables to set for this call, such as `GIT_DIR`. */
+  variables?: Environment;
+}
+
+const DEFAULT_TIMEOUT_MS = 20_000;
+
+/** Inside one of git's own hooks, variables such as `GIT_DIR` and `GIT_INDEX_FILE` would point git elsewhere. */
+const DROPPED_VARIABLE = /^GIT_(?!CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)$)/i;
+
+/** A clone can hold a folder that looks like a bare repository, whose config could name a program to run. */
+const SAFE_OPTIONS = ['-c', 'safe.bareRepository=explicit', '-c', 'core.fsmonitor='];
+
+const SAFE_VARIABLES = {
+  GIT_OPTIONAL_LOCKS: '0',
+  // A partial clone must not fetch. The second setting stops a git that is too old to know the first.
+  GIT_NO_LAZY_FETCH: '1',
+  GIT_ALLOW_PROTOCOL: '',
+  LC_ALL: 'C',
+};
+
+export function findGit(env: Environment): string | undefined {
+  return programOnPath('git', env);
+}
+
+/** Git's output. Throws a `GuardError` if git is missing, fails or times out. */
+export function runGit(args: string[], call: GitCall): Buffer {
+  const { cwd, env, variables, input } = call;
+  const timeout = timeLeft(call.timeout ?? DEFAULT_TIMEOUT_MS);
+  const program = findGit(env);
+  if (!program) throw new GuardError('unsupported', 'This needs git, which is not on the PATH.');
+  const inherited = Object.entries(env).filter(([name]) => !DROPPED_VARIABLE.test(name));
   // Loaded on use, since most hook calls start no process.
-  const { execFileSync } = process.getBuiltinModule('node:child_process');
-  try {
-    // Stdin must be ignored, not piped: Codex's sandbox refuses the socket that a pipe would need.
-    return execFileSync(git, [...SAFE_GIT_OPTIONS, ...args], {
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
+  const { error, status, stdout, stderr } = withStdin(input, (stdin) =>
+    spawnSync(program, [...SAFE_OPTIONS, ...args], {
       cwd,
-      encoding: 'utf8',
-      stdio: ['ignore', 'pipe', 'ignore'],
-      maxBuffer: 256 * 1024 * 1024,
-      timeout: 20_000,
+      env: { ...Object.fromEntries(inherited), ...SAFE_VARIABLES, ...variables },
+      stdio: [stdin, 'pipe', 'pipe'],
+      timeout,
+      killSignal: 'SIGKILL',
+      maxBuffer: 2 ** 30,
+    }),
+  );
+  if (errnoOf(error) === 'ETIMEDOUT')
+    throw new GuardError('io', `git ${args[0]} took more than ${timeout / 1000} s.`, {
+      facts: { timedOut: true },
     });
-  } catch {
-    return undefined;
-  }
+  if (status === 0) return stdout;
+  const reason = error?.message ?? stderr.toString().trim().split('\n').at(-1);
+  throw new GuardError('io', `git ${args[0]} failed: ${reason}`, { cause: error });
+}
+
+export function isTimeout(error: unknown): boolean {
+  return error instanceof GuardError && error.facts.timedOut === true;
+}
+
+/** Git's output as text, or undefined if git is missing or fails, as it does outside a repository. */
+export function gitSync(cwd: string, ...args: string[]): string | undefined {
+  return ignoringErrors(() => runGit(args, { cwd, env: callerEnv() }).toString());
 }
 
 /** The names in the output of a git command that was given `-z`. */
@@ -42,4 +88,30 @@ export function namesIn(output = ''): string[] {
 /** The files under `folder` that git tracks, relative to it. */
 export function trackedFiles(folder: string): string[] {
   return namesIn(gitSync(folder, 'ls-files', '-z'));
+}
+
+/** Input goes through a file, because Codex's sandbox does not let Node write to a child's pipe. */
+function withStdin<T>(input: GitOptions['input'], use: (stdin: number | 'ignore') => T): T {
+  if (input === undefined || typeof input === 'number') return use(input ?? 'ignore');
+  const descriptor = openUnnamed(os.tmpdir());
+  try {
+    writeAt(descriptor, Buffer.from(input), 0);
+    return use(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** Opens a scratch file and unlinks it at once, so that a kill leaves nothing behind. */
+export function openUnnamed(folder: string): number {
+  const file = path.join(folder, `.tmp-${uniqueToken()}`);
+  const descriptor = fs.openSync(file, 'wx+', 0o600);
+  fs.unlinkSync(file);
+  return descriptor;
+}
+
+/** Leaves the descriptor's own position at the start, where a child will begin to read. */
+export function writeAt(descriptor: number, bytes: Buffer, position: number): void {
+  for (let done = 0; done < bytes.length; )
+    done += fs.writeSync(descriptor, bytes, done, bytes.length - done, position + done);
 }

@@ -65,3 +65,8 @@ export function quickHash(text: string): string {
   }
   return [low, high].map((half) => (half >>> 0).toString(16).padStart(8, '0')).join('');
 }
+
+/** Unique without a process id, which sandboxes repeat, and without loading `node:crypto`. */
+export function uniqueToken(): string {
+  return `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`;
+}

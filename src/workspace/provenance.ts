@@ -1,11 +1,12 @@
 // Tells what came with a repository from what was made on this machine. `files.ts` depends on this module, so it
-// calls `fs` directly. `hooks/run.sh` makes the same check of `state/`.
+// calls `fs` directly.
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { gitProgram, namesIn, SAFE_GIT_OPTIONS } from './git.js';
+import { gitSync, namesIn } from './git.js';
 import { STATE_DIR } from './layout.js';
 import { physicalPath, upward, within } from './paths.js';
+import { repositoryHolding } from './repository.js';
 
 /** Holds the workspace's path. While it is newer than git's index, nothing has come into `state/` from git. */
 const STAMP = 'checked';
@@ -23,31 +24,11 @@ export function tryLstat(file: string): fs.Stats | undefined {
 
 /** What git tracks at or under `name`, relative to `root`. Undefined if git cannot say. */
 export function trackedUnder(root: string, name: string): string[] | undefined {
-  const git = gitProgram();
-  if (!git || indexOf(root) === undefined) return undefined;
+  if (!repositoryHolding(root)) return undefined;
   // A workspace mounted in a container is often another user's, and listing its index runs nothing.
-  const list = [
-    '-c',
-    'safe.directory=*',
-    'ls-files',
-    '-z',
-    '--recurse-submodules',
-    '--',
-    `:(icase,literal)${name}`,
-  ];
-  // Git's own hooks export variables that would point this at another index.
-  const env = Object.fromEntries(Object.entries(process.env).filter(([key]) => !key.startsWith('GIT_')));
-  const { status, stdout } = process
-    .getBuiltinModule('node:child_process')
-    .spawnSync(git, [...SAFE_GIT_OPTIONS, ...list], {
-      cwd: root,
-      env,
-      encoding: 'utf8',
-      stdio: ['ignore', 'pipe', 'ignore'],
-      maxBuffer: Infinity,
-      timeout: 20_000,
-    });
-  return status === 0 ? namesIn(stdout) : undefined;
+  const list = ['ls-files', '-z', '--recurse-submodules', '--', `:(icase,literal)${name}`];
+  const output = gitSync(root, '-c', 'safe.directory=*', ...list);
+  return output === undefined ? undefined : namesIn(output);
 }
 
 /** The link that git tracks and that takes `file` out of the project at `root`, if there is one. */
@@ -60,21 +41,10 @@ export function committedLinkOut(root: string, file: string): string | undefined
   });
 }
 
-function indexOf(root: string): string | undefined {
-  for (const folder of upward(root)) {
-    const dotGit = path.join(folder, '.git');
-    const stats = tryLstat(dotGit);
-    if (!stats) continue;
-    const named = stats.isFile() ? /^gitdir: (.+)/.exec(fs.readFileSync(dotGit, 'utf8'))?.[1] : undefined;
-    return path.resolve(folder, named ?? '.git', 'index');
-  }
-  return undefined;
-}
-
 /** A committed stamp is never current, since git writes its index after the files that it checks out. */
 export function isStateChecked(root: string): boolean {
-  const index = indexOf(root);
-  return stampTime(root) > ((index && tryLstat(index)?.mtimeMs) || 0);
+  const gitDir = repositoryHolding(root)?.gitDir;
+  return stampTime(root) > ((gitDir && tryLstat(path.join(gitDir, 'index'))?.mtimeMs) || 0);
 }
 
 /** Zero unless the stamp was made for this workspace. */

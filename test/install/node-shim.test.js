@@ -5,7 +5,7 @@ import { WIRED_HOSTS } from '../../src/hosts/registry.js';
 import { init } from '../../src/index.js';
 import { hookLines } from '../../src/install/hook-line.js';
 import { inspectInstall } from '../../src/install/operations.js';
-import { gitProgram } from '../../src/workspace/git.js';
+import { findGit } from '../../src/workspace/git.js';
 import { AWKWARD_NAME, PACKAGE, scratch } from '../support/scratch.js';
 import { fire, installedLine, rogueWrite, START } from './support.js';
 import { pathWithOnly } from './windows-support.js';
@@ -99,7 +99,7 @@ test('on Windows git is named in full, so that a git.exe in the workspace is nev
   });
   vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');
   vi.stubEnv('PATH', `.:${box.base}/programs`);
-  expect(gitProgram()).toBe(installed);
+  expect(findGit(process.env)).toBe(installed);
 });
 
 describe("a project's shim", () => {

@@ -1,22 +1,11 @@
 // hooks/run.sh works out the same folders, and must be kept in step with this file.
 import path from 'node:path';
 import type { Environment } from '../../lib/environment.js';
-import { exists, statOf } from '../../workspace/files.js';
 import { STATE_DIR } from '../../workspace/layout.js';
-import { upward, within } from '../../workspace/paths.js';
-import { linkedCheckoutAt } from '../../workspace/repository.js';
+import { type Repository, repositoryHolding } from '../../workspace/repository.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
-/** The project's own repository, which the record only ever reads. */
-export interface Repository {
-  top: string;
-  /** The checkout's own git folder, with its HEAD and index. */
-  gitDir: string;
-  /** The git folder that all worktrees share. */
-  commonDir: string;
-  /** The workspace's place in the repository: empty, or ending in a slash. */
-  prefix: string;
-}
+export type { Repository };
 
 /** A workspace's record of changes, as seen from one of its checkouts. */
 export interface ChangeRecord {
@@ -63,18 +52,4 @@ export function recordAt(record: ChangeRecord, worktree: string | undefined): Ch
   const checkout = worktree ?? path.resolve(repository.commonDir, '..', repository.prefix);
   const other = locateRecord({ root: checkout, checkout }, record.env);
   return other.store === record.store && other.worktree === worktree ? other : undefined;
-}
-
-function repositoryHolding(folder: string): Repository | undefined {
-  for (const top of upward(folder)) {
-    const dotGit = path.join(top, '.git');
-    const stats = statOf(dotGit);
-    if (!stats) continue;
-    const linked = stats.isFile() ? linkedCheckoutAt(top) : undefined;
-    const { gitDir, common: commonDir } = linked ?? { gitDir: dotGit, common: dotGit };
-    if (!exists(path.join(gitDir, 'HEAD')) || !exists(path.join(commonDir, 'objects'))) continue;
-    const inner = within(top, folder);
-    return { top, gitDir, commonDir, prefix: inner ? `${inner}/` : '' };
-  }
-  return undefined;
 }

@@ -1,10 +1,9 @@
 import type { Session } from '../../sessions/session.js';
 import { quickHash } from '../../workspace/paths.js';
 import { type Forgotten, readForgotten } from '../forgotten/markers.js';
-import { withAppendLock } from './append-lock.js';
 import { checkMessages } from './check-messages.js';
 import { damageReporter } from './damage.js';
-import { journalAt } from './files.js';
+import { journalAt, withAppendLock } from './files.js';
 import type { JournalRecord } from './format.js';
 import { MessageIdIndex } from './message-id-index.js';
 import { type Batch, type DatedRecord, newRecords } from './new-records.js';

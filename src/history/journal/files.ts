@@ -8,6 +8,7 @@ import { allSessionFolders } from '../../sessions/store.js';
 import { ifPresent, listFolder, openToRead } from '../../workspace/files.js';
 import { HISTORY_FOLDER, UNFILED_FOLDER } from '../../workspace/layout.js';
 import { readLines } from '../../workspace/lines.js';
+import { withLockFile } from '../../workspace/lock-file.js';
 import { fileKey } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { decodeLine, type Header, JOURNAL_FORMAT } from './format.js';
@@ -100,4 +101,12 @@ function headerOf(descriptor: number): Header | undefined {
     if (first) return 'journal' in first ? first : undefined;
   }
   return undefined;
+}
+
+/**
+ * The lock only avoids duplicate lines, so a slow holder soon loses it: if two writers get through, readers keep
+ * the first line of each id.
+ */
+export function withAppendLock<T>(lock: string, work: () => T): T {
+  return withLockFile(lock, { waitMs: 60_000, staleMs: 3000 }, work);
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { lstatOf, statOf } from '../../workspace/files.js';
 import { gitSync, namesIn } from '../../workspace/git.js';
+import { parseStatus, STATUS_COMMAND } from '../../workspace/git-status.js';
 import { BACKUPS_DIR, GUARD_DIR, SESSIONS_DIR } from '../../workspace/layout.js';
 import { upward } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -19,7 +20,7 @@ export function projectChanges(workspace: Workspace, since: Date): ChangedFile[]
   const prefix = ask('rev-parse', '--show-prefix')?.replace(/\n$/, '');
   if (prefix === undefined) return undefined;
   const names = ['-z', '--no-renames', ...PROJECT_ONLY];
-  const dirty = ask('status', '--porcelain', '--untracked-files=all', ...names);
+  const dirty = ask(...STATUS_COMMAND, ...PROJECT_ONLY);
   if (dirty === undefined) return undefined;
   // This fails in a repository with no commits, where nothing is committed either.
   const window = `--since=${since.toISOString().slice(0, 19)}Z`;
@@ -27,8 +28,7 @@ export function projectChanges(workspace: Workspace, since: Date): ChangedFile[]
 
   const states = new Map<string, ChangedFile['state']>();
   for (const name of namesIn(log)) states.set(name, 'committed');
-  // Two status letters and a space come first.
-  for (const entry of namesIn(dirty)) states.set(entry.slice(3), 'uncommitted');
+  for (const entry of parseStatus(dirty)) states.set(entry.path, 'uncommitted');
   return [...states]
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .flatMap(([name, state]) => {

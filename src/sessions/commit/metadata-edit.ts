@@ -1,7 +1,6 @@
 import { applyEdits, format, modify } from 'jsonc-parser';
 import { type JsonObject, normaliseKey, prettyJson } from '../../lib/json.js';
-import { commentsIn } from '../../lib/json-comments.js';
-import { parseStored } from '../../lib/stored-json.js';
+import { countComments, parseStored } from '../../lib/stored-json.js';
 import type { MetadataChange } from '../transitions.js';
 
 const STYLE = { insertSpaces: true, tabSize: 2, eol: '\n' };
@@ -28,9 +27,7 @@ export function editMetadata(text: string | undefined, { set, unset = [] }: Meta
 
 /** Whether an edit lost some of what a person wrote: text that did not parse or decode, or a comment. */
 export function losesText(before: string, after: string): boolean {
-  return (
-    !editable(before) || before.includes('\ufffd') || commentsIn(after).length < commentsIn(before).length
-  );
+  return !editable(before) || before.includes('\ufffd') || countComments(after) < countComments(before);
 }
 
 /** Undefined for text that an edit would replace whole. */

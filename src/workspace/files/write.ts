@@ -3,6 +3,7 @@ import path from 'node:path';
 import { errnoOf } from '../../lib/errors.js';
 import { IGNORE_FILE } from '../layout.js';
 import { assertNoSymlink, clearForeignState } from '../own-folders.js';
+import { uniqueToken } from '../paths.js';
 import { exists, ifPresent, isMissing, lstatOf, statOf } from './inspect.js';
 import { readText } from './read.js';
 import { isStateReadOnly } from './read-only-state.js';
@@ -24,11 +25,6 @@ export function openToWrite(file: string, flags: string | number, mode?: number)
 export function writeInPlace(file: string, text: string, flag: 'w' | 'a' = 'w'): void {
   if (isStateReadOnly(file)) return;
   fs.writeFileSync(assertNoSymlink(prepareChange(file)), text, { flag });
-}
-
-/** Unique without a process id, which sandboxes repeat, and without loading `node:crypto`. */
-export function uniqueToken(): string {
-  return `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`;
 }
 
 /** Creates a file that must not exist yet, and waits until its bytes are on disk. */
