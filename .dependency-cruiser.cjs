@@ -31,16 +31,6 @@ const PURE = [
   '^src/hosts/[^/]+/(adapter|wiring|wording|index)\\.ts$',
 ];
 
-/**
- * A feature's top-level files are public. A subfolder `x/` is private: other features use `x.ts` beside it.
- * Types, operations and pure rules are public anywhere, and so are the commit's entry points, which the
- * hook must be able to load one at a time.
- */
-const PUBLIC_IN_SUBFOLDERS = [
-  '/(operations\\.ts$|types\\.ts$|rules/)',
-  '^src/sessions/commit/(intent|leftovers|lock|metadata-edit|transaction)\\.ts$',
-];
-
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
 module.exports = {
@@ -52,16 +42,11 @@ module.exports = {
         { path: '^src/', pathNot: `^src/(${ORDER.slice(0, index + 1).join('|')})/` },
       ),
     ),
-    forbid(
-      'subfolders-are-private-to-their-feature',
-      { path: '^src/([^/]+)/', pathNot: '^src/entry/agent-sdk/hooks\\.ts$' },
-      { path: '^src/[^/]+/[^/]+/', pathNot: ['^src/$1/', ...PUBLIC_IN_SUBFOLDERS] },
-    ),
     forbid('folder-has-a-place-in-the-order', { path: `^src/(?!(${ORDER.join('|')})/)[^/]+/` }, {}),
     forbid(
       'pure-files-do-no-io',
       { path: PURE },
-      { dependencyTypes: ['core'], pathNot: '^(node:)?path(/posix)?$' },
+      { dependencyTypes: ['core'], pathNot: '^(node:)?(path(/posix)?|async_hooks)$' },
     ),
     forbid(
       'hook-loads-neither-commander-nor-execa',

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import * as library from '../src/index.js';
-import { parseConfig } from '../src/workspace/config-file.js';
+import { parseConfig } from '../src/workspace/config/parse.js';
 import { PACKAGE, scratch } from './support/scratch.js';
 
 const PAGES = [

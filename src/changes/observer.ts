@@ -6,10 +6,10 @@ import type { FileChange, HookEvent, ToolCall, Verdict } from '../hosts/hook-eve
 import { asGuardError } from '../lib/errors.js';
 import { pausedSessionOf } from '../sessions/paused-turns.js';
 import { onlyReads } from '../shell/reads-only.js';
+import { checkoutOf } from '../workspace/git/worktree.js';
 import { SESSIONS_DIR } from '../workspace/layout.js';
 import { within } from '../workspace/paths.js';
 import { findGuarded } from '../workspace/workspace.js';
-import { checkoutOf } from '../workspace/worktree.js';
 import type { CallContext } from '../writes/call-context.js';
 import { effectsOf } from '../writes/judge-shell.js';
 import { locate } from '../writes/write-facts.js';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { readAgents } from '../agents/presence.js';
 import { maskSecrets } from '../lib/secrets.js';
-import { parseSince } from '../lib/since.js';
+import { parseSince } from '../lib/time.js';
 import { findSession } from '../sessions/store.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import { writersOf } from './blame.js';

@@ -1,6 +1,6 @@
 // The record of changes by session and file, for a person to look over. It writes nothing.
 import type { Guard } from '../agents/guard.js';
-import { readForgotten } from '../history/forgotten.js';
+import { readForgotten } from '../history/forgotten/markers.js';
 import { withRenamesOnce } from './diffs.js';
 import { openRecord, whyOff } from './open.js';
 import { promptReader } from './queries.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import type { Guard } from '../agents/guard.js';
-import { readForgotten } from '../history/forgotten.js';
+import { readForgotten } from '../history/forgotten/markers.js';
 import type { HookEvent } from '../hosts/hook-event.js';
 import { parseObject } from '../lib/json.js';
 import { openToRead, statOf } from '../workspace/files.js';

@@ -1,7 +1,7 @@
 import type { Guard } from '../agents/guard.js';
 import type { AgentPresence } from '../agents/identity.js';
 import { readAgents } from '../agents/presence.js';
-import { journalsOf } from '../history/journal.js';
+import { journalsOf } from '../history/journal/files.js';
 import { type Exchange, lastExchanges } from '../history/speech.js';
 import type { StartCause } from '../hosts/hook-event.js';
 import type { Session } from '../sessions/session.js';
@@ -9,7 +9,6 @@ import { listArtifacts } from '../sessions/store.js';
 import { orWarn } from '../sessions/tolerant-reads.js';
 import { touchedFiles } from './changed-files.js';
 import { lastPrompts } from './current-task.js';
-import { predecessors } from './rules/predecessors.js';
 import { type QuotedConversation, workText } from './rules/work-text.js';
 import { findTodos } from './todos.js';
 
@@ -59,4 +58,22 @@ function exchangesOf(guard: Guard, session: Session, agent: AgentPresence): Exch
   const start = prompt?.trim().slice(0, 200);
   if (!start || exchanges.some((known) => known.prompt?.includes(start))) return exchanges;
   return [...exchanges, { at: agent.lastSeen, prompt }];
+}
+
+/** The agents whose conversation a briefing may quote, best first. A conversation that goes on elsewhere never is. */
+export function predecessors(
+  cause: StartCause,
+  self: string,
+  session: string,
+  agents: AgentPresence[],
+): AgentPresence[] {
+  const own = agents.filter(({ id }) => id === self);
+  if (cause === 'clear') return [];
+  if (cause === 'compaction') return own;
+  // A resumed conversation remembers its own words, and lacks only what was done while it was away.
+  const since = (cause === 'resume' && own[0]?.endedAt) || '';
+  return agents
+    .filter((agent) => agent.id !== self && agent.session === session && !agent.subagent)
+    .filter((agent) => (agent.ended || agent.turn === 'failed') && agent.lastSeen > since)
+    .sort((a, b) => Date.parse(b.lastSeen) - Date.parse(a.lastSeen));
 }

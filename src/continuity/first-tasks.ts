@@ -1,4 +1,4 @@
-import { journalsIn } from '../history/journal.js';
+import { journalsIn } from '../history/journal/files.js';
 import { readExchanges } from '../history/speech.js';
 import type { Session } from '../sessions/session.js';
 import { orWarn } from '../sessions/tolerant-reads.js';

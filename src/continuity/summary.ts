@@ -3,7 +3,7 @@ import type { Guard } from '../agents/guard.js';
 import { shortName } from '../agents/identity.js';
 import type { Diffstat } from '../changes/diffs.js';
 import { byConversation } from '../history/conversations.js';
-import { journalsIn } from '../history/journal.js';
+import { journalsIn } from '../history/journal/files.js';
 import { type Exchange, readExchanges } from '../history/speech.js';
 import { maskSecrets } from '../lib/secrets.js';
 import type { Todo } from '../lib/todos.js';

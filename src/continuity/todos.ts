@@ -1,5 +1,5 @@
 import type { Guard } from '../agents/guard.js';
-import { readForgotten } from '../history/forgotten.js';
+import { readForgotten } from '../history/forgotten/markers.js';
 import { openTodos, type Todo } from '../lib/todos.js';
 import type { Session } from '../sessions/session.js';
 import { readDocument } from '../sessions/tolerant-reads.js';

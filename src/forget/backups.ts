@@ -3,15 +3,10 @@ import path from 'node:path';
 import { GuardError } from '../lib/errors.js';
 import { prettyJson } from '../lib/json.js';
 import { parseStored } from '../lib/stored-json.js';
-import {
-  appendToArchive,
-  archiveOf,
-  type BackedUpFile,
-  contentFault,
-  readArchive,
-  readBackup,
-  type Storable,
-} from '../lifecycle/backup.js';
+import { readBackup } from '../lifecycle/backup/catalogue.js';
+import { archiveOf, type BackedUpFile } from '../lifecycle/backup/manifest.js';
+import { appendToArchive, readArchive, type Storable } from '../lifecycle/backup/tar.js';
+import { contentFault } from '../lifecycle/backup/verify.js';
 import { makeFolder, openToWrite, readText, rename, replaceFile, syncFolder } from '../workspace/files.js';
 import { streamMatcher } from './bytes.js';
 import { eraseFromRecord } from './documents.js';

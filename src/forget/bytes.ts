@@ -1,7 +1,7 @@
 // Finds a text in files of any size and blanks it in place. The length and the inode stay, so a process that is
 // appending to the file loses nothing, and a kill leaves no half-written copy behind.
 import fs from 'node:fs';
-import { BLANK, escapeJson, type Span } from '../history/forgotten.js';
+import { BLANK, escapeJson, type Span } from '../history/forgotten/rules.js';
 import { ifPresent, lstatOf, openToRead, openToWrite } from '../workspace/files.js';
 
 const CHUNK_BYTES = 1024 * 1024;

@@ -4,7 +4,7 @@ import type { Guard } from '../agents/guard.js';
 import { versionsHolding } from '../changes/search-versions.js';
 import { locateRecord } from '../changes/store.js';
 import { forgetInPrompts } from '../changes/upkeep.js';
-import { journalAt } from '../history/journal.js';
+import { journalAt } from '../history/journal/files.js';
 import { asGuardError } from '../lib/errors.js';
 import { purgeRecallIndex } from '../recall/purge.js';
 import { fileOf } from '../sessions/commit/intent.js';

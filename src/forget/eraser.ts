@@ -1,8 +1,9 @@
 // What is to be forgotten, as one rule that serves both a session's files and their copies in a backup.
 import type { Prompt } from '../changes/upkeep.js';
-import { blank, literalSpans, type Span, spellingsOf } from '../history/forgotten.js';
+import { blank, literalSpans, type Span, spellingsOf } from '../history/forgotten/rules.js';
+import { JOURNAL_EXTENSION, journalAt } from '../history/journal/files.js';
+import { readJournal } from '../history/journal/reader.js';
 import type { JournalFile } from '../history/journal/types.js';
-import { JOURNAL_EXTENSION, journalAt, readJournal } from '../history/journal.js';
 import { EVENTS_FILE, HISTORY_FOLDER } from '../workspace/layout.js';
 import { blankInFile, needlesOf, spansInFile } from './bytes.js';
 import { spansInJournal } from './journals.js';

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
-import { escapeJson, literalSpans, type Span, spansByFragment, streamOf } from '../history/forgotten.js';
-import { decodeLine } from '../history/journal.js';
+import { streamOf } from '../history/forgotten/records.js';
+import { escapeJson, literalSpans, type Span, spansByFragment } from '../history/forgotten/rules.js';
+import { decodeLine } from '../history/journal/format.js';
+import { readBlocks } from '../workspace/files/lines.js';
 import { openToRead } from '../workspace/files.js';
-import { readBlocks } from '../workspace/lines.js';
 import { streamMatcher } from './bytes.js';
 
 /** A record's text, and where in the file the JSON string that spells it begins. */

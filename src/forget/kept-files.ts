@@ -1,6 +1,6 @@
 // The files that the guard writes by appending or for its own use, and that can be cleaned where they lie.
 import path from 'node:path';
-import { everyPlace, historyFolder } from '../history/journal.js';
+import { everyPlace, historyFolder } from '../history/journal/files.js';
 import { recallFolder } from '../recall/purge.js';
 import { readSession } from '../sessions/store.js';
 import { listFolder, walk } from '../workspace/files.js';

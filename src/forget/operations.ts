@@ -1,13 +1,13 @@
 import type { Guard } from '../agents/guard.js';
-import { saveMarker } from '../history/forgotten.js';
-import { listJournals } from '../history/journal.js';
+import { saveMarker } from '../history/forgotten/markers.js';
+import { listJournals } from '../history/journal/files.js';
 import { journalsInScope } from '../history/queries.js';
 import { asGuardError, GuardError } from '../lib/errors.js';
 import { quoted } from '../lib/text.js';
 import { purgeRecallIndex } from '../recall/purge.js';
 import { requireAdministrator } from '../sessions/permission.js';
 import { allSessionFolders } from '../sessions/store.js';
-import { acquireLockFile } from '../workspace/lock-file.js';
+import { acquireLockFile } from '../workspace/files/lock-file.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
 import { erase, type ForgetReport } from './erase.js';
 import { conversationEraser, textEraser } from './eraser.js';

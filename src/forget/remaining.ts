@@ -1,7 +1,8 @@
 // Where forgotten words remain, in places that are not the guard's to change.
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
-import { Cursor, cursorFolder } from '../history/sinks.js';
+import { cursorFolder } from '../history/sinks/approval.js';
+import { Cursor } from '../history/sinks/cursor.js';
 import { asString, objectOf } from '../lib/json.js';
 import { allSessionFolders } from '../sessions/store.js';
 import { listFolder, readNote } from '../workspace/files.js';

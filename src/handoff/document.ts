@@ -2,7 +2,7 @@ import { GuardError } from '../lib/errors.js';
 import { maskSecrets } from '../lib/secrets.js';
 import { oneLine, plural } from '../lib/text.js';
 import type { Todo } from '../lib/todos.js';
-import { safeMarkdown, safePath, section } from '../lifecycle/summary.js';
+import { safeMarkdown, safePath, section } from '../lifecycle/summary/render.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 
 /** Under the successor's `artifacts/`. */

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
+import { findTodos } from '../continuity/todos.js';
 import { GuardError } from '../lib/errors.js';
 import { openTodos } from '../lib/todos.js';
-import { findTodos } from '../lifecycle/summary.js';
 import { noActiveSessionError } from '../sessions/refusals.js';
 import type { Session } from '../sessions/session.js';
 import { listArtifacts } from '../sessions/store.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
-import { copyFile } from '../workspace/copy.js';
+import { copyFile } from '../workspace/files/copy.js';
 import { listFolder, statOf, uniqueToken } from '../workspace/files.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
 

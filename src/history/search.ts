@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { COMMAND_MARKUP } from '../hosts/histories.js';
+import { readBlocks } from '../workspace/files/lines.js';
 import { openToRead } from '../workspace/files.js';
-import { readBlocks } from '../workspace/lines.js';
 import { byConversation } from './conversations.js';
 import { Corrections } from './journal/corrections.js';
 import { decodeLine } from './journal/format.js';

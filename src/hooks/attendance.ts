@@ -7,7 +7,7 @@ import { leave, recordPresence } from '../sessions/attendance.js';
 import { recordEvents } from '../sessions/events.js';
 import { ensureWatchlist } from '../sessions/watched-sessions.js';
 import { isStateReadOnly } from '../workspace/files.js';
-import { warnOnError } from '../workspace/warn.js';
+import { warnOnError } from '../workspace/store.js';
 import { makeArtifactFolders } from '../writes/worktree-copies.js';
 import { briefingFor } from './conversation.js';
 import type { HookContext, Observer } from './observer.js';

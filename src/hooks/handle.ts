@@ -1,7 +1,7 @@
 import type { Guard } from '../agents/guard.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
 import { commandWord } from '../lib/text.js';
-import { warnOnError } from '../workspace/warn.js';
+import { warnOnError } from '../workspace/store.js';
 import { loadCallContext } from './load-context.js';
 import type { Handler, HookContext } from './observer.js';
 import { OBSERVERS } from './observers.js';

@@ -8,7 +8,7 @@ import { transact } from '../sessions/commit/transaction.js';
 import { recordEvents } from '../sessions/events.js';
 import { activePeriodOf, isFinished, type Session } from '../sessions/session.js';
 import { pruneEmptyFolders, readSession, sessionFolder } from '../sessions/store.js';
-import { copyFile } from '../workspace/copy.js';
+import { copyFile } from '../workspace/files/copy.js';
 import { exists, lstatOf, makeFolder, rename, walk } from '../workspace/files.js';
 import {
   EVENTS_FILE,
@@ -97,7 +97,7 @@ function moveIntoSession(callContext: CallContext, session: Session, name: strin
 
 /** The earlier backup stays. `restore` takes the newest. */
 async function backUpAgain(guard: Guard, session: Session): Promise<void> {
-  const { BackupDraft } = await import('../lifecycle/backup.js');
+  const { BackupDraft } = await import('../lifecycle/backup/draft.js');
   const draft = new BackupDraft(guard, session);
   try {
     await draft.write(session.metadata, '');

@@ -1,6 +1,6 @@
 import { GuardError, messageOf } from '../lib/errors.js';
 import { newerNodeError } from '../lib/newer-node.js';
-import { LINE_LIMIT } from '../workspace/lines.js';
+import { LINE_LIMIT } from '../workspace/files/lines.js';
 
 type Decompress = (
   bytes: Uint8Array,

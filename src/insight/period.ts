@@ -1,4 +1,4 @@
-import { parseSince } from '../lib/since.js';
+import { parseSince } from '../lib/time.js';
 import type { SessionEvent } from '../sessions/event-types.js';
 import { withOtherBranches } from '../sessions/other-branches.js';
 import { outcomeOf, type SessionOutcome } from '../sessions/outcome.js';

@@ -1,5 +1,5 @@
 import { type SessionJson, sessionJson } from '../sessions/session.js';
-import type { Report } from './report.js';
+import type { Report } from './report/write.js';
 import type { Status } from './status.js';
 
 export interface StatusJson extends Omit<Status, 'active' | 'previous'> {

@@ -5,8 +5,8 @@ import { ignoringErrors } from '../lib/errors.js';
 import { objectOf } from '../lib/json.js';
 import { areUnchanged, type Inputs } from '../workspace/consulted.js';
 import { exists, readNote, writeNote } from '../workspace/files.js';
+import { foreignState, isStateChecked } from '../workspace/git/provenance.js';
 import { packageRoot } from '../workspace/package-root.js';
-import { foreignState, isStateChecked } from '../workspace/provenance.js';
 import { isGuarded } from '../workspace/workspace.js';
 import { checkWiring, type WiringProblem } from './check-wiring.js';
 

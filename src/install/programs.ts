@@ -6,9 +6,9 @@ import type { Environment } from '../lib/environment.js';
 import { parseObject } from '../lib/json.js';
 import { Consulted, signatureOf, tryStat } from '../workspace/consulted.js';
 import { readText } from '../workspace/files.js';
+import { checkoutOf } from '../workspace/git/worktree.js';
 import { physicalPath, upward, within } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { checkoutOf } from '../workspace/worktree.js';
 import { versionIn } from './rules.js';
 
 const RUN_TIMEOUT_MS = 3000;

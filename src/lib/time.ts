@@ -1,3 +1,6 @@
+import { GuardError } from './errors.js';
+import { oneLine } from './text.js';
+
 const UNITS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 } as const;
 
 export const DURATION_HELP = 'a duration such as 90s, 30m, 24h, 7d or 1h30m';
@@ -83,4 +86,16 @@ function fromFields(fields: RegExpExecArray): number {
 /** Blocks the thread, for synchronous code that must wait on another process. */
 export function sleepSync(milliseconds: number): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
+}
+
+/** The value of `--since`, a date or a duration before `now`, as a moment in ISO form. */
+export function parseSince(since: string | Date, now: Date): string {
+  const ago = typeof since === 'string' ? parseDuration(since) : undefined;
+  const moment = new Date(
+    since instanceof Date ? since : ago ? Math.max(0, now.getTime() - ago) : (parseMoment(since) ?? ''),
+  );
+  if (!Number.isNaN(moment.getTime())) return moment.toISOString();
+  throw new GuardError('usage', `--since is "${oneLine(String(since))}", which names no one moment.`, {
+    hints: [`Give a date with the year first, such as 2026-03-01, or ${DURATION_HELP}.`],
+  });
 }

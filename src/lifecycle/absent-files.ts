@@ -3,7 +3,7 @@ import { GuardError } from '../lib/errors.js';
 import { filesElsewhere } from '../sessions/other-branches.js';
 import type { Session } from '../sessions/session.js';
 import type { EndReason } from '../sessions/transitions.js';
-import { describeAbsent, waysToBringBack } from '../workspace/git-place.js';
+import { describeAbsent, waysToBringBack } from '../workspace/git/place.js';
 
 /** Asks a person whether to go on, given a sentence that says what is missing. */
 export type AbsenceApprover = (missing: string) => boolean | Promise<boolean>;

@@ -12,7 +12,7 @@ import { activePeriodOf, pausedAt, type Session } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';
 import { pausedMetadata } from '../sessions/transitions.js';
 import { openTurnSpan } from '../sessions/turn-spans.js';
-import { warnOnError } from '../workspace/warn.js';
+import { warnOnError } from '../workspace/store.js';
 import { approvalSteps, chooseSession, requireStopConsent } from './stopping.js';
 
 export interface PauseOptions {

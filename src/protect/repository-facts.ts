@@ -4,8 +4,8 @@ import path from 'node:path';
 import { type ChangeRecord, isTimeout, locateRecord, projectGit } from '../changes/store.js';
 import type { Difference, GitWorld, Operation, Repository } from '../shell/git/types.js';
 import { exists, listFolder, readText, statOf } from '../workspace/files.js';
+import { parseStatus, STATUS_COMMAND, versionOf } from '../workspace/git/status.js';
 import { namesIn } from '../workspace/git.js';
-import { parseStatus, STATUS_COMMAND, versionOf } from '../workspace/git-status.js';
 import { physicalPath, within } from '../workspace/paths.js';
 
 /** Past this the call goes unchecked, with a warning, and is not held up. */

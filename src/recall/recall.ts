@@ -1,8 +1,8 @@
 import { shortName } from '../agents/identity.js';
 import { ROLES, type Role } from '../history/journal/types.js';
 import { GuardError } from '../lib/errors.js';
-import { parseSince } from '../lib/since.js';
 import { quoted } from '../lib/text.js';
+import { parseSince } from '../lib/time.js';
 import { findSession } from '../sessions/store.js';
 import { loadSqlite } from '../workspace/sqlite.js';
 import type { Store } from '../workspace/store.js';

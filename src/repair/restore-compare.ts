@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Backup } from '../lifecycle/backup.js';
+import type { Backup } from '../lifecycle/backup/catalogue.js';
 import type { SessionFolder } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';
 import { listFolder, lstatOf, openToRead } from '../workspace/files.js';

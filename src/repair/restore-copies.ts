@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Backup } from '../lifecycle/backup.js';
+import type { Backup } from '../lifecycle/backup/catalogue.js';
 import type { Step } from '../sessions/commit/intent.js';
 import type { SessionFolder } from '../sessions/session.js';
 import { exists, makePrivateFolder } from '../workspace/files.js';

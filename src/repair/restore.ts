@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
-import { type Backup, findBackup } from '../lifecycle/backup.js';
+import { type Backup, findBackup } from '../lifecycle/backup/catalogue.js';
 import { pendingIntentNames, type Step } from '../sessions/commit/intent.js';
 import { newDraft } from '../sessions/commit/leftovers.js';
 import { type Plan, transact } from '../sessions/commit/transaction.js';

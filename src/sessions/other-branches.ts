@@ -1,8 +1,8 @@
 // A checkout or a stash takes away a session's tracked files and leaves its ignored ones. This finds where they went.
 import path from 'node:path';
 import { exists } from '../workspace/files.js';
+import type { GitPlace } from '../workspace/git/place.js';
 import { gitSync, namesIn } from '../workspace/git.js';
-import type { GitPlace } from '../workspace/git-place.js';
 import { ARCHIVE_FOLDER, METADATA_FILE, SESSIONS_DIR } from '../workspace/layout.js';
 import { within } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';

@@ -3,7 +3,7 @@ import { asString, type JsonObject, normaliseKey } from '../lib/json.js';
 import { isNewerFormat, parseStored } from '../lib/stored-json.js';
 import { oneLine } from '../lib/text.js';
 import { parseMoment } from '../lib/time.js';
-import type { GitPlace } from '../workspace/git-place.js';
+import type { GitPlace } from '../workspace/git/place.js';
 import { readId } from '../workspace/session-id.js';
 
 export const METADATA_FORMAT = 1;

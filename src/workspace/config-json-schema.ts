@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type { JsonObject } from '../lib/json.js';
-import { CONFIG_HELP, configSchema } from './config-file.js';
+import { CONFIG_HELP, configSchema } from './config/parse.js';
 
 /** For editors. The build writes it to `dist/config.schema.json`. */
 export function configJsonSchema(): JsonObject {

@@ -1,5 +1,5 @@
+import type { SinkConfig } from './config/sinks.js';
 import type { ArtifactKind } from './layout.js';
-import type { SinkConfig } from './sink-config.js';
 
 export interface Route {
   glob: string;

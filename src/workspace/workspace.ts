@@ -2,10 +2,11 @@ import path from 'node:path';
 import type { Environment } from '../lib/environment.js';
 import { GuardError } from '../lib/errors.js';
 import { LIMITS } from '../lib/limits.js';
-import { clientLaunchDir, isSubagentWorktree } from './client-worktrees.js';
+import { parseConfig } from './config/parse.js';
 import { type Config, DEFAULT_CONFIG } from './config.js';
-import { parseConfig } from './config-file.js';
 import { exists, makePrivateFolder, readText, statOf } from './files.js';
+import { clientLaunchDir, isSubagentWorktree } from './git/client-worktrees.js';
+import { checkoutOf } from './git/worktree.js';
 import {
   ARCHIVE_FOLDER,
   ARTIFACTS_FOLDER,
@@ -19,7 +20,6 @@ import {
 import { protectFolders } from './own-folders.js';
 import { physicalPath, upward } from './paths.js';
 import { isWellFormedId } from './session-id.js';
-import { checkoutOf } from './worktree.js';
 
 /** Absolute paths, with links resolved in `root` and `checkout`. */
 export interface Workspace {

@@ -6,7 +6,7 @@ import { oneLine } from '../lib/text.js';
 import { peekActive, peekWorking, requireActive } from '../sessions/active.js';
 import { recordEvents } from '../sessions/events.js';
 import { listArtifacts } from '../sessions/store.js';
-import { copyFile } from '../workspace/copy.js';
+import { copyFile } from '../workspace/files/copy.js';
 import { exists, statOf } from '../workspace/files.js';
 import { ARTIFACT_KINDS, ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import { physicalPath, within } from '../workspace/paths.js';

@@ -3,7 +3,7 @@
 import path from 'node:path';
 import { recordEvents } from '../sessions/events.js';
 import { isSessionFolder } from '../sessions/store.js';
-import { copyFile } from '../workspace/copy.js';
+import { copyFile } from '../workspace/files/copy.js';
 import { exists, lstatOf, makeFolder, writeInPlace } from '../workspace/files.js';
 import { gitSync, namesIn } from '../workspace/git.js';
 import {

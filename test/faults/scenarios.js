@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { vi } from 'vitest';
-import { appendMessages } from '../../src/history/journal.js';
+import { appendMessages } from '../../src/history/journal/append.js';
 import * as library from '../../src/index.js';
 import { closeIfIdle } from '../../src/lifecycle/idle.js';
 import { scratch } from '../support/scratch.js';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { saveMarker } from '../../src/history/forgotten.js';
+import { saveMarker } from '../../src/history/forgotten/markers.js';
 import { sync } from '../../src/history/sync.js';
 import { runHook } from '../../src/hooks/run.js';
 import { doctor, init, pauseHooks, status } from '../../src/index.js';

@@ -4,7 +4,7 @@ import { claim, listClaims } from '../../src/index.js';
 import { parseObject } from '../../src/lib/json.js';
 import { start } from '../../src/lifecycle/start.js';
 import { readEvents } from '../../src/sessions/events.js';
-import { parseConfig } from '../../src/workspace/config-file.js';
+import { parseConfig } from '../../src/workspace/config/parse.js';
 import { scratch } from '../support/scratch.js';
 
 const DEEP = `${'['.repeat(200_000)}${']'.repeat(200_000)}`;

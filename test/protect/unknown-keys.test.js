@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseConfig } from '../../src/workspace/config-file.js';
+import { parseConfig } from '../../src/workspace/config/parse.js';
 import { claudeAgent } from '../support/hook.js';
 import { scratch } from '../support/scratch.js';
 

@@ -12,7 +12,7 @@ import { editMetadata } from '../../src/sessions/commit/metadata-edit.js';
 import { transact } from '../../src/sessions/commit/transaction.js';
 import { readEvents } from '../../src/sessions/events.js';
 import { parseSession } from '../../src/sessions/session.js';
-import { parseConfig } from '../../src/workspace/config-file.js';
+import { parseConfig } from '../../src/workspace/config/parse.js';
 import { scratch } from '../support/scratch.js';
 
 const INTENT = '.session-guard/state/intent.json';

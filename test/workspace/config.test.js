@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { parseConfig } from '../../src/workspace/config/parse.js';
 import { DEFAULT_CONFIG } from '../../src/workspace/config.js';
-import { parseConfig } from '../../src/workspace/config-file.js';
 
 const read = (config) =>
   parseConfig(typeof config === 'string' ? config : JSON.stringify(config), 'config.json');

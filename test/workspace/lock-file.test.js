@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { acquireLockFile, withLockFile } from '../../src/workspace/lock-file.js';
-import { processStamp } from '../../src/workspace/process-stamp.js';
+import { acquireLockFile, withLockFile } from '../../src/workspace/files/lock-file.js';
+import { processStamp } from '../../src/workspace/files/process-stamp.js';
 
 const TIMES = { waitMs: 20, staleMs: 60_000 };
 

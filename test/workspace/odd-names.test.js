@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { oddSessionNames } from '../../src/workspace/odd-names.js';
+import { oddSessionNames } from '../../src/workspace/foreign-state.js';
 import { scratch } from '../support/scratch.js';
 
 test('many sessions are listed once, and again when a folder comes', async () => {

@@ -1,8 +1,8 @@
 // hooks/run.sh works out the same folders, and must be kept in step with this file.
 import path from 'node:path';
 import type { Environment } from '../../lib/environment.js';
+import { type Repository, repositoryHolding } from '../../workspace/git/repository.js';
 import { STATE_DIR } from '../../workspace/layout.js';
-import { type Repository, repositoryHolding } from '../../workspace/repository.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
 export type { Repository };

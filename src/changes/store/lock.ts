@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { type FileLock, withLockFile } from '../../workspace/lock-file.js';
+import { type FileLock, withLockFile } from '../../workspace/files/lock-file.js';
 import { rollBackPending } from './commit.js';
 import type { ChangeRecord } from './location.js';
 

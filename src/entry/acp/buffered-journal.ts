@@ -1,5 +1,5 @@
+import { LiveJournal, type LiveMessage } from '../../history/journal/live.js';
 import type { ConversationInfo, HistoryStore } from '../../history/journal/types.js';
-import { LiveJournal, type LiveMessage } from '../../history/journal.js';
 import { messageOf } from '../../lib/errors.js';
 import { plural } from '../../lib/text.js';
 

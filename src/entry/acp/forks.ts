@@ -1,7 +1,8 @@
 // A fork's journal opens with a note that points to its source, so the turns that they share are stored once.
 import { loadConversation, readMessages } from '../../history/conversations.js';
+import { appendMessages } from '../../history/journal/append.js';
+import { journalsOf } from '../../history/journal/files.js';
 import type { ConversationInfo, HistoryStore, Message } from '../../history/journal/types.js';
-import { appendMessages, journalsOf } from '../../history/journal.js';
 
 /** The note's id: `fork <messages shared> <source>`. Agents cannot set ids, so they cannot forge one. */
 const FORK_ID = /^fork (\d+) (.+)$/s;

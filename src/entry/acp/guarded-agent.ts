@@ -12,7 +12,7 @@ import { closeTurnSpan } from '../../sessions/turn-spans.js';
 import { variablesFor } from '../../sessions/variables.js';
 import { enrol } from '../../spawn/environment.js';
 import { areHooksOff } from '../../workspace/hooks-off.js';
-import { warnOnError } from '../../workspace/warn.js';
+import { warnOnError } from '../../workspace/store.js';
 import { forgetRedirect } from '../../writes/redirects.js';
 import { locate } from '../../writes/write-facts.js';
 

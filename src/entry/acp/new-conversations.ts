@@ -1,5 +1,5 @@
 import { asString, type JsonObject } from '../../lib/json.js';
-import { warnOnError } from '../../workspace/warn.js';
+import { warnOnError } from '../../workspace/store.js';
 import type { Connection } from './connection.js';
 import type { Conversation } from './conversation.js';
 import type { Conversations } from './conversations.js';

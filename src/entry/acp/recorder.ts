@@ -1,5 +1,5 @@
+import type { LiveMessage } from '../../history/journal/live.js';
 import type { ConversationInfo, HistoryStore } from '../../history/journal/types.js';
-import type { LiveMessage } from '../../history/journal.js';
 import { asString, type JsonObject } from '../../lib/json.js';
 import { BufferedJournal } from './buffered-journal.js';
 import { blocksText, blockText, rawText } from './content.js';

@@ -1,11 +1,11 @@
 import path from 'node:path';
-import { journalsOf, listJournals } from '../../history/journal.js';
+import { journalsOf, listJournals } from '../../history/journal/files.js';
 import { asString } from '../../lib/json.js';
 import { refuseNewerFormat } from '../../lib/stored-json.js';
 import { readNote, writeNote } from '../../workspace/files.js';
 import { fileKey } from '../../workspace/paths.js';
 import type { Store } from '../../workspace/store.js';
-import { warnOnError } from '../../workspace/warn.js';
+import { warnOnError } from '../../workspace/store.js';
 import { stateFile } from '../../workspace/workspace.js';
 
 const FOLDER = 'acp';

@@ -2,7 +2,7 @@ import { detectActor } from '../../agents/actor.js';
 import { openGuard } from '../../agents/guard.js';
 import { GuardError } from '../../lib/errors.js';
 import { withNamesQuoted } from '../../lib/text.js';
-import { oddSessionNames } from '../../workspace/odd-names.js';
+import { oddSessionNames } from '../../workspace/foreign-state.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { CommandSpec, CommonOptions, Outcome } from './command.js';
 import { forbidColour, noticePrinter, printJson } from './output.js';

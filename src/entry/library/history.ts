@@ -1,7 +1,8 @@
 import type { Guard } from '../../agents/guard.js';
 import { forget } from '../../forget/operations.js';
+import { appendMessages } from '../../history/journal/append.js';
+import { replaceMessages } from '../../history/journal/replace.js';
 import type { ConversationInfo, NewMessage } from '../../history/journal/types.js';
-import { appendMessages, replaceMessages } from '../../history/journal.js';
 import { exportMessages, follow, latest, listConversations, load, search } from '../../history/queries.js';
 import { importFiles, sync, watch } from '../../history/sync.js';
 import { asGuardError, errnoOf, GuardError } from '../../lib/errors.js';

@@ -1,6 +1,6 @@
 import { summary } from '../../continuity/summary.js';
 import { next } from '../../handoff/next.js';
-import { report } from '../../insight/report.js';
+import { report } from '../../insight/report/write.js';
 import { stats } from '../../insight/stats.js';
 import { status } from '../../insight/status.js';
 import { statusline } from '../../insight/statusline.js';

@@ -1,5 +1,5 @@
+import { flushSinks } from '../../history/sinks/flush.js';
 import { disableSink, enableSink, listSinks } from '../../history/sinks/operations.js';
-import { flushSinks } from '../../history/sinks.js';
 import { acp } from '../acp/run.js';
 import { callback, flag, guard, optional, shape, stream, text, texts } from './arguments.js';
 import { operation } from './operation.js';

@@ -7,7 +7,7 @@ import { exportMessages, latestId } from '../../history/queries.js';
 import { GuardError } from '../../lib/errors.js';
 import type { JsonObject } from '../../lib/json.js';
 import { named } from '../../lib/text.js';
-import { trackedUnder } from '../../workspace/provenance.js';
+import { trackedUnder } from '../../workspace/git/provenance.js';
 import type { CommandSpec } from '../cli/command.js';
 import { blameCommand } from '../cli/commands/changes/blame.js';
 import { changesCommand } from '../cli/commands/changes/changes.js';

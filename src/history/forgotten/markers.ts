@@ -11,8 +11,8 @@ import {
   readText,
   replaceFile,
 } from '../../workspace/files.js';
+import { trackedUnder } from '../../workspace/git/provenance.js';
 import { within } from '../../workspace/paths.js';
-import { trackedUnder } from '../../workspace/provenance.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { historyFolder } from '../journal/files.js';
 import type { ConversationInfo } from '../journal/types.js';

@@ -1,7 +1,7 @@
 import { historyOf } from '../../hosts/histories.js';
 import { byClient, judgeSpeaker } from '../../hosts/speaker.js';
 import type { Wording } from '../../hosts/wording.js';
-import { readBlocks } from '../../workspace/lines.js';
+import { readBlocks } from '../../workspace/files/lines.js';
 import { quickHash } from '../../workspace/paths.js';
 import { decodeLine, type Mark, type StoredMessage } from './format.js';
 import type { Message } from './types.js';

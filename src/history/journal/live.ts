@@ -1,5 +1,5 @@
+import { processStamp } from '../../workspace/files/process-stamp.js';
 import { uniqueToken } from '../../workspace/files.js';
-import { processStamp } from '../../workspace/process-stamp.js';
 import { type JournalRecord, toStoredMessage } from './format.js';
 import { SessionTimeline } from './session-timeline.js';
 import type { ConversationInfo, HistoryStore, NewMessage } from './types.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
+import { readLines } from '../../workspace/files/lines.js';
+import { isRunning } from '../../workspace/files/process-stamp.js';
 import { openToRead } from '../../workspace/files.js';
-import { readLines } from '../../workspace/lines.js';
-import { isRunning } from '../../workspace/process-stamp.js';
 import { Corrections } from './corrections.js';
 import { decodeLine, type FirstFragment, type JournalRecord, type StoredMessage } from './format.js';
 import type { Damage, JournalFile, Message } from './types.js';

@@ -5,8 +5,8 @@ import type { Environment } from '../../lib/environment.js';
 import { GuardError } from '../../lib/errors.js';
 import { prettyJson } from '../../lib/json.js';
 import { refuseNewerFormat } from '../../lib/stored-json.js';
+import type { SinkConfig } from '../../workspace/config/sinks.js';
 import { makeFolder, readNote, replaceFile } from '../../workspace/files.js';
-import type { SinkConfig } from '../../workspace/sink-config.js';
 import type { HistoryStore } from '../journal/types.js';
 
 const APPROVAL_FORMAT = 1;

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { acquireLock } from '../../sessions/commit/lock.js';
+import type { SinkConfig } from '../../workspace/config/sinks.js';
 import { isMissing, makeFolder } from '../../workspace/files.js';
-import type { SinkConfig } from '../../workspace/sink-config.js';
 import { listJournals } from '../journal/files.js';
 import { type Entry, readJournal } from '../journal/reader.js';
 import { cursorFolder, type SinkContext } from './approval.js';

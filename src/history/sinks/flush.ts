@@ -1,6 +1,6 @@
 import { messageOf } from '../../lib/errors.js';
 import { oneLine } from '../../lib/text.js';
-import type { SinkConfig } from '../../workspace/sink-config.js';
+import type { SinkConfig } from '../../workspace/config/sinks.js';
 import type { SinkContext } from './approval.js';
 
 export interface SinkReport {

@@ -2,8 +2,8 @@ import type { Guard } from '../../agents/guard.js';
 import { GuardError } from '../../lib/errors.js';
 import { oneLine } from '../../lib/text.js';
 import { requireAdministrator } from '../../sessions/permission.js';
+import type { SinkConfig } from '../../workspace/config/sinks.js';
 import { CONFIG_FILE } from '../../workspace/layout.js';
-import type { SinkConfig } from '../../workspace/sink-config.js';
 import { type Approval, approvalOf, approve, revoke } from './approval.js';
 
 export type SinkStatus = SinkConfig & { state: Approval };

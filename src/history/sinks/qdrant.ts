@@ -1,10 +1,10 @@
 import type { Environment } from '../../lib/environment.js';
 import { errnoOf, messageOf } from '../../lib/errors.js';
 import { asString, isObject, type JsonObject, parseObject } from '../../lib/json.js';
-import { DEFAULT_COLLECTION, type QdrantSinkConfig } from '../../workspace/sink-config.js';
+import { DEFAULT_COLLECTION, type QdrantSinkConfig } from '../../workspace/config/sinks.js';
 import { type Deliver, TransientError } from './delivery.js';
 import type { SinkRecord } from './record.js';
-import { uuidV5 } from './uuid.js';
+import { uuidV5 } from './record.js';
 
 const TIMEOUT_MS = 30_000;
 const VECTOR = 'text';

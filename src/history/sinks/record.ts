@@ -1,6 +1,6 @@
+import { createHash } from 'node:crypto';
 import { maskSecrets } from '../../lib/secrets.js';
 import type { Message } from '../journal/types.js';
-import { uuidV5 } from './uuid.js';
 
 const RECORD_FORMAT = 1;
 /** Every id that a sink has been given derives from this, so it never changes. */
@@ -30,4 +30,15 @@ export function recordOf(message: Message, storedText = message.text): SinkRecor
 /** Strict JSON parsers refuse half a surrogate pair, and one such message would hold up the sink for good. */
 function wellFormed(value: unknown): unknown {
   return typeof value === 'string' ? Buffer.from(value).toString() : value;
+}
+
+/** A version 5 UUID (RFC 9562): the same for the same namespace and name, on any machine. */
+export function uuidV5(namespace: string, name: string): string {
+  const bytes = createHash('sha1')
+    .update(Buffer.from(namespace.replaceAll('-', ''), 'hex'))
+    .update(name)
+    .digest();
+  bytes.writeUInt8((bytes.readUInt8(6) & 0x0f) | 0x50, 6);
+  bytes.writeUInt8((bytes.readUInt8(8) & 0x3f) | 0x80, 8);
+  return bytes.toString('hex', 0, 16).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 }

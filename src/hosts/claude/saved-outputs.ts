@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { LINE_LIMIT } from '../../workspace/files/lines.js';
 import { readText } from '../../workspace/files.js';
-import { LINE_LIMIT } from '../../workspace/lines.js';
 
 const OUTPUTS_FOLDER = 'tool-results';
 const PREVIEW = /^\s*<persisted-output>[^<]{0,200}?saved to: ([^\r\n]+)/;

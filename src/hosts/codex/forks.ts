@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { asString, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
+import { readLines } from '../../workspace/files/lines.js';
 import { ifPresent, listFolder, openToRead, walk } from '../../workspace/files.js';
-import { readLines } from '../../workspace/lines.js';
 import { quickHash } from '../../workspace/paths.js';
 import { type Content, timeOf } from '../transcript-format.js';
 

@@ -1,3 +1,4 @@
+import { maskSecrets } from '../../lib/secrets.js';
 /** How many characters of one kind of text a report may still take. */
 export class Allowance {
   #left: number;
@@ -15,4 +16,10 @@ export class Allowance {
     this.#left -= text.length;
     return text;
   }
+}
+
+/** Masked before it is cut, since half a secret no longer has the shape that gives it away. */
+export function maskedExcerpt(text: string, most: number, mask = maskSecrets): string {
+  const masked = mask(text);
+  return masked.length > most ? `${masked.slice(0, most)}… (cut short)` : masked;
 }

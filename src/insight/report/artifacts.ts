@@ -8,7 +8,7 @@ import { type TreeEntry, walk } from '../../workspace/files.js';
 import { ARTIFACTS_FOLDER, SESSIONS_DIR } from '../../workspace/layout.js';
 import type { Store } from '../../workspace/store.js';
 import type { Allowance } from './allowance.js';
-import { maskedExcerpt } from './excerpt.js';
+import { maskedExcerpt } from './allowance.js';
 
 const MOST_ARTIFACTS = 1000;
 const MOST_CHARACTERS = 20_000;

@@ -1,11 +1,9 @@
-// The files that a session changed, as the page is given them.
 import { shortName } from '../../agents/identity.js';
 import type { Edit, Review, ReviewedFile, Undoable } from '../../changes/review/types.js';
 import { type Certainty, type Change, kindOf } from '../../changes/rules/change.js';
 import { whyLeft } from '../../changes/rules/conflict.js';
 import { maskSecrets } from '../../lib/secrets.js';
 import { printable, shellQuote } from '../../lib/text.js';
-import { pastedWord } from './pasted-word.js';
 
 export interface PageAuthor {
   /** One agent, or the candidates for a `shared` change, or none. */
@@ -141,4 +139,17 @@ function pageUndo({ change, undo, otherFiles }: Edit, name: string | undefined):
   // Without a path it works from any folder.
   if (state === 'possible' && otherFiles === 0) return { state, command: whole };
   return name ? { state, command: `${whole} ${name}` } : { state, command: whole, isWhole: true };
+}
+
+/**
+ * A name as one word of a command that a person pastes into their own shell. Undefined if no spelling is safe in all
+ * of the platform's shells.
+ */
+export function pastedWord(name: string, platform: NodeJS.Platform): string | undefined {
+  const operand = name.replace(/^-/, './-');
+  // fish reads a backslash even between single quotes.
+  if (platform !== 'win32') return /[\\\t\n\p{Cs}]/u.test(operand) ? undefined : shellQuote(operand);
+  // Only double quotes group in cmd, PowerShell and Git Bash alike, and each of them expands something within.
+  if (/^[\w./-]+$/.test(operand)) return operand;
+  return /^[\p{L}\p{M}\p{N} _./@+,'[\]-]+$/u.test(operand) ? `"${operand}"` : undefined;
 }

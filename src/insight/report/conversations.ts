@@ -1,14 +1,15 @@
 import { shortName } from '../../agents/identity.js';
 import { byConversation, readMessages } from '../../history/conversations.js';
+import { damageReporter } from '../../history/journal/damage.js';
+import { journalsIn } from '../../history/journal/files.js';
 import type { JournalFile, Message } from '../../history/journal/types.js';
-import { damageReporter, journalsIn } from '../../history/journal.js';
 import { maskSecrets } from '../../lib/secrets.js';
 import { oneLine } from '../../lib/text.js';
 import { orWarn } from '../../sessions/tolerant-reads.js';
 import type { Store } from '../../workspace/store.js';
 import type { SessionRecord } from '../period.js';
 import type { Allowance } from './allowance.js';
-import { maskedExcerpt } from './excerpt.js';
+import { maskedExcerpt } from './allowance.js';
 
 /** A tool's output can be a whole file. `history export` is the way to have everything. */
 const MOST_CHARACTERS = { speech: 20_000, other: 2000 };

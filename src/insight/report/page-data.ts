@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { shortName } from '../../agents/identity.js';
-import { readForgotten } from '../../history/forgotten.js';
+import { readForgotten } from '../../history/forgotten/markers.js';
 import { maskSecrets } from '../../lib/secrets.js';
 import { printable } from '../../lib/text.js';
 import { formatDuration } from '../../lib/time.js';

@@ -8,11 +8,11 @@ import { SESSIONS_DIR, SUMMARY_FILE } from '../../workspace/layout.js';
 import type { Store } from '../../workspace/store.js';
 import type { SessionRecord } from '../period.js';
 import type { Allowance } from './allowance.js';
+import { maskedExcerpt } from './allowance.js';
 import { artifactsOf, type Contents, type PageArtifact } from './artifacts.js';
 import { conversationsOf, type PageConversation } from './conversations.js';
 import { type EventRow, eventRow } from './event-row.js';
 import { eventsToShow, omittedEvents } from './events.js';
-import { maskedExcerpt } from './excerpt.js';
 
 const MOST_CHARACTERS = { topic: 300, summary: 50_000 };
 

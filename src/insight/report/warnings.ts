@@ -1,7 +1,7 @@
 // What a reader must know to trust the page: what is wrong in the workspace, and what the page leaves out.
 import path from 'node:path';
 import { byConversation } from '../../history/conversations.js';
-import { journalsIn } from '../../history/journal.js';
+import { journalsIn } from '../../history/journal/files.js';
 import { messageOf } from '../../lib/errors.js';
 import { plural } from '../../lib/text.js';
 import type { Problem } from '../../sessions/scan.js';

@@ -6,7 +6,7 @@ import { type Reviews, reviewChanges } from '../../changes/review.js';
 import { firstTasks } from '../../continuity/first-tasks.js';
 import { excerpt, shortened, taskLine } from '../../continuity/rules/excerpt.js';
 import { keptTurns } from '../../continuity/summary.js';
-import { readForgotten } from '../../history/forgotten.js';
+import { readForgotten } from '../../history/forgotten/markers.js';
 import { messageOf } from '../../lib/errors.js';
 import { orWarn } from '../../sessions/tolerant-reads.js';
 import type { Period, SessionRecord } from '../period.js';

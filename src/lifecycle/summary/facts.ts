@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
 import { filesInRecord, sessionDiffstat } from '../../continuity/changed-files.js';
 import { findTodos } from '../../continuity/todos.js';
-import { readForgotten } from '../../history/forgotten.js';
+import { readForgotten } from '../../history/forgotten/markers.js';
 import { asString } from '../../lib/json.js';
 import { parseMoment } from '../../lib/time.js';
 import type { SessionEvent } from '../../sessions/event-types.js';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { lstatOf, statOf } from '../../workspace/files.js';
+import { parseStatus, STATUS_COMMAND } from '../../workspace/git/status.js';
 import { gitSync, namesIn } from '../../workspace/git.js';
-import { parseStatus, STATUS_COMMAND } from '../../workspace/git-status.js';
 import { BACKUPS_DIR, GUARD_DIR, SESSIONS_DIR } from '../../workspace/layout.js';
 import { upward } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';

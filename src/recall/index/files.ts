@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { everyPlace, historyFolder, journalNames } from '../../history/journal.js';
+import { everyPlace, historyFolder, journalNames } from '../../history/journal/files.js';
 import type { SessionFolder } from '../../sessions/session.js';
 import { listFolder } from '../../workspace/files.js';
 import { ARTIFACTS_FOLDER, LOG_FOLDER, SUMMARY_FILE } from '../../workspace/layout.js';

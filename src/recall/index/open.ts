@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readForgotten } from '../../history/forgotten.js';
-import { damageReporter } from '../../history/journal.js';
+import { readForgotten } from '../../history/forgotten/markers.js';
+import { damageReporter } from '../../history/journal/damage.js';
 import { errnoOf, GuardError, messageOf } from '../../lib/errors.js';
 import { oneLine } from '../../lib/text.js';
 import { isMissing, lstatOf } from '../../workspace/files.js';

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
+import { journalAt } from '../../history/journal/files.js';
+import { readJournal } from '../../history/journal/reader.js';
 import type { Damage, JournalFile } from '../../history/journal/types.js';
-import { journalAt, readJournal } from '../../history/journal.js';
 import { ifPresent, openToRead, readText } from '../../workspace/files.js';
 import { quickHash } from '../../workspace/paths.js';
 import { type Passage, passagesOfDocument, passagesOfMessage } from '../text/passages.js';

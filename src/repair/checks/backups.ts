@@ -2,7 +2,8 @@ import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
 import { asGuardError } from '../../lib/errors.js';
 import { named } from '../../lib/text.js';
-import { archiveOf, readBackup } from '../../lifecycle/backup.js';
+import { readBackup } from '../../lifecycle/backup/catalogue.js';
+import { archiveOf } from '../../lifecycle/backup/manifest.js';
 import { hasPendingIntent } from '../../sessions/commit/intent.js';
 import { exists, listFolder, lstatOf } from '../../workspace/files.js';
 import { linkOnWayTo } from '../../workspace/own-folders.js';
@@ -17,7 +18,7 @@ const REMEDY =
 export async function backupFindings({ workspace }: Guard): Promise<Finding[]> {
   // A closeout publishes the archive a moment before its manifest.
   if (hasPendingIntent(workspace) || linkOnWayTo(workspace.backups)) return [];
-  const { contentFault, sizeFault } = await import('../../lifecycle/backup.js');
+  const { contentFault, sizeFault } = await import('../../lifecycle/backup/verify.js');
   const findings: Finding[] = [];
   const add = (message: string, sessions: string[], remedy = REMEDY): void => {
     findings.push({ code: 'damaged-backup', message, sessions, ...byHand(remedy, 'untidy') });

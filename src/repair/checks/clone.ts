@@ -1,12 +1,11 @@
 import type { Guard } from '../../agents/guard.js';
 import { named } from '../../lib/text.js';
 import { allSessionFolders } from '../../sessions/store.js';
-import { refusedLinks } from '../../workspace/foreign-state.js';
+import { oddSessionNames, refusedLinks } from '../../workspace/foreign-state.js';
+import { foreignState, trackedUnder } from '../../workspace/git/provenance.js';
 import { STATE_DIR } from '../../workspace/layout.js';
-import { oddSessionNames } from '../../workspace/odd-names.js';
 import { linkOnWayTo } from '../../workspace/own-folders.js';
 import { within } from '../../workspace/paths.js';
-import { foreignState, trackedUnder } from '../../workspace/provenance.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { byHand, type Finding } from '../findings.js';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
-import { readForgotten } from '../../history/forgotten.js';
-import { everyPlace, historyFolder, JOURNAL_EXTENSION, journalAt } from '../../history/journal.js';
+import { readForgotten } from '../../history/forgotten/markers.js';
+import { everyPlace, historyFolder, JOURNAL_EXTENSION, journalAt } from '../../history/journal/files.js';
 import { listFolder } from '../../workspace/files.js';
 import { byHand, errorFinding, type Finding } from '../findings.js';
 

@@ -1,8 +1,8 @@
 import { asGuardError, GuardError } from '../../lib/errors.js';
 import { uniqueToken } from '../../workspace/files.js';
+import { noteMainCheckout } from '../../workspace/git/worktree.js';
 import type { Store } from '../../workspace/store.js';
 import { stateFile, type Workspace } from '../../workspace/workspace.js';
-import { noteMainCheckout } from '../../workspace/worktree.js';
 import { recordEvents } from '../events.js';
 import { isPointerFresh, pointerFile, readPointer, readUnsettled, unsettledFile } from '../pointer.js';
 import type { SessionScan } from '../scan.js';

@@ -3,9 +3,9 @@ import path from 'node:path';
 import { decodeText, encodingOf } from '../../lib/encoding.js';
 import { errnoOf } from '../../lib/errors.js';
 import { tooLargeError } from '../../lib/limits.js';
-import { readBlocks } from '../lines.js';
 import { assertNoSymlink, isInOwnFolders } from '../own-folders.js';
 import { ifUsable, lstatOf } from './inspect.js';
+import { readBlocks } from './lines.js';
 
 /** Opens a file for reading without ever waiting on a FIFO. */
 export function openToRead(file: string): number {

@@ -5,7 +5,7 @@ import { LiveJournal } from '../../../src/history/journal/live.js';
 import { replaceMessages } from '../../../src/history/journal/replace.js';
 import { flushSinks } from '../../../src/history/sinks/flush.js';
 import { enableSink } from '../../../src/history/sinks/operations.js';
-import { uuidV5 } from '../../../src/history/sinks/uuid.js';
+import { uuidV5 } from '../../../src/history/sinks/record.js';
 import { qdrantStandIn } from '../../support/qdrant.js';
 import { scratch } from '../../support/scratch.js';
 

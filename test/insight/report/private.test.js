@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { saveMarker } from '../../../src/history/forgotten.js';
+import { saveMarker } from '../../../src/history/forgotten/markers.js';
 import { archive, changes, closeout, report } from '../../../src/index.js';
 import { recordEvents } from '../../../src/sessions/events.js';
 import { project } from '../../changes/engine.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { report } from '../../../src/index.js';
-import { pastedWord } from '../../../src/insight/report/pasted-word.js';
+import { pastedWord } from '../../../src/insight/report/changed-files.js';
 import { project } from '../../changes/engine.js';
 
 function editOf(box, path) {

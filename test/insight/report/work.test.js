@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { readForgotten, saveMarker } from '../../../src/history/forgotten.js';
+import { readForgotten, saveMarker } from '../../../src/history/forgotten/markers.js';
 import { changes, report, undo } from '../../../src/index.js';
 import { project } from '../../changes/engine.js';
 import { conversation, KEY, workspace } from '../../continuity/support.js';

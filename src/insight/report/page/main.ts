@@ -1,10 +1,10 @@
 import { wireControls } from './controls.js';
 import { report } from './data.js';
-import { drawDetail } from './detail.js';
-import { drawUnfiledChanges } from './files.js';
-import { drawList } from './list.js';
-import { drawOverview } from './overview.js';
-import { drawTimeline } from './timeline.js';
+import { drawList } from './overview/list.js';
+import { drawOverview } from './overview/overview.js';
+import { drawDetail } from './session/detail.js';
+import { drawUnfiledChanges } from './session/files.js';
+import { drawTimeline } from './session/timeline.js';
 import { drawWarnings } from './warnings.js';
 
 wireControls();

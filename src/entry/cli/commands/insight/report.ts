@@ -28,7 +28,8 @@ export const reportCommand: CommandSpec<Options> = {
     { flags: '--open', description: 'show it in the browser' },
   ],
   async run({ guard, options: { out, since, changes, conversations, open, json } }) {
-    const { descriptorNamed, isStream, report } = await import('../../../../insight/report.js');
+    const { descriptorNamed, isStream } = await import('../../../../insight/report/output-stream.js');
+    const { report } = await import('../../../../insight/report/write.js');
     const target = path.resolve(guard.cwd, out ?? '');
     const toStdout = descriptorNamed(target) === 1;
     if (toStdout && json)

@@ -1,8 +1,8 @@
 import { disableSinkJson, enableSinkJson, sinksJson } from '../../../../history/results.js';
 import { GuardError } from '../../../../lib/errors.js';
 import { plural, printable } from '../../../../lib/text.js';
+import { describeSink } from '../../../../workspace/config/sinks.js';
 import { CONFIG_FILE } from '../../../../workspace/layout.js';
-import { describeSink } from '../../../../workspace/sink-config.js';
 import type { CommandGroup, CommandSpec } from '../../command.js';
 import { table } from '../../output.js';
 
@@ -55,8 +55,8 @@ const flush: CommandSpec<object> = {
   examples: ['session-guard sink flush', 'session-guard sink flush memory --json'],
   async run({ guard, args }) {
     const { findSink } = await sinks();
-    const { flushSinks } = await import('../../../../history/sinks.js');
-    const { approvalOf } = await import('../../../../history/sinks.js');
+    const { flushSinks } = await import('../../../../history/sinks/flush.js');
+    const { approvalOf } = await import('../../../../history/sinks/approval.js');
     const off = args.find((name) => approvalOf(guard, findSink(guard, name)) === 'disabled');
     if (off) throw new GuardError('not-allowed', `No person has enabled ${off} on this machine.`);
     const reports = await flushSinks(guard, args.length > 0 ? args : undefined);

@@ -2,7 +2,7 @@ import { oneLine, plural } from '../../../../lib/text.js';
 import { countArchived, list } from '../../../../sessions/queries.js';
 import { listJson } from '../../../../sessions/results.js';
 import { type Session, saysActive, whyUnknown } from '../../../../sessions/session.js';
-import { describePlace } from '../../../../workspace/git-place.js';
+import { describePlace } from '../../../../workspace/git/place.js';
 import { METADATA_FILE } from '../../../../workspace/layout.js';
 import type { CommandSpec } from '../../command.js';
 import { table } from '../../output.js';

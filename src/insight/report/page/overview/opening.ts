@@ -1,0 +1,106 @@
+// What a session was asked, what came of it, and who worked on it.
+
+import type { PageFile } from '../../changed-files.js';
+import type { Work } from '../../work.js';
+import { commandToCopy } from '../copy.js';
+import { report, type Session } from '../data.js';
+import { type Child, h, paged } from '../dom.js';
+import { counted, dotted } from '../format.js';
+import { markdown } from '../markdown.js';
+import { type Agents, dot, titleOf } from '../session/authors.js';
+import { lineTotals } from '../session/diff.js';
+import { isBy } from '../session/files.js';
+import { filesOf } from '../session/logged-files.js';
+import { go, live, view } from '../view.js';
+
+export function opening(session: Session): Child {
+  const [{ work }, files] = [session, filesOf(session)];
+  return h(
+    'section.opening',
+    { 'aria-label': 'Overview of the session' },
+    result(session, files),
+    words(work),
+    agentList(work.agents, files),
+  );
+}
+
+function result({ work: { changed, prompts }, artifactCount }: Session, files: PageFile[]): Child {
+  const { editsLeft } = changed;
+  const isWhole = editsLeft === 0 && files.every((file) => file.editsLeft === 0);
+  const others = dotted(
+    Boolean(prompts) && counted(prompts ?? 0, 'prompt'),
+    artifactCount > 0 && counted(artifactCount, 'artifact'),
+  );
+  if (files.length === 0) return others && h('p.quiet', {}, others);
+  return h(
+    'p.result',
+    {},
+    h('b', {}, `${editsLeft > 0 ? 'At least ' : ''}${counted(files.length, 'file')} changed`),
+    isWhole && lineTotals(files.flatMap(({ edits }) => edits)),
+    others && h('span.quiet', {}, others),
+  );
+}
+
+function words({ asked, answer, agents }: Work): Child {
+  if (!report.included.changes && !report.included.conversations) {
+    const how = h('span.quiet', {}, 'For what was asked and answered, and the diffs:');
+    return h('p.undo', {}, how, commandToCopy('session-guard report --changes'));
+  }
+  if (!asked && !answer) return h('p.empty', {}, 'No prompt or answer is on record for this session.');
+  const scrolling = (name: string, content: Child): HTMLElement =>
+    h('div.said', { tabindex: 0, role: 'region', 'aria-label': name }, content);
+  const hasRivals = agents.filter(({ parent }) => !parent).length > 1;
+  return h(
+    'div.exchange',
+    {},
+    h(
+      'div.asked',
+      {},
+      h('h3', {}, 'Asked'),
+      asked ? scrolling('First prompt', asked) : h('p.empty', {}, 'Not on record.'),
+    ),
+    h(
+      'div.answer',
+      {},
+      h('h3', {}, 'Last answer', answer && hasRivals && h('span.aside', {}, ` from ${answer.agent}`)),
+      answer?.to && h('p.quiet', {}, `To “${answer.to}”`),
+      answer ? scrolling('Last answer', markdown(answer.text)) : h('p.empty', {}, 'None on record.'),
+    ),
+  );
+}
+
+/** Choosing one narrows the files and the events to its own. */
+function agentList(agents: Agents, files: PageFile[]): Child {
+  const row = ({ name, label, host, parent, task }: Agents[number]): HTMLElement => {
+    const count = files.filter((file) => isBy(file, name)).length;
+    const draw = (): Child => {
+      const isChosen = view.agent === name;
+      const onclick = (): void => go({ agent: isChosen ? '' : name });
+      return h(
+        'button.worker',
+        { type: 'button', 'aria-pressed': isChosen, 'data-key': `worker ${name}`, onclick },
+        h('span.task', {}, dot(agents, name), h('b', {}, titleOf(agents, name))),
+        h('span.quiet', {}, dotted(task || label ? name : host, Boolean(task) && label)),
+        h('span.quiet.size', {}, count > 0 ? counted(count, 'file') : 'no files'),
+      );
+    };
+    return h(
+      parent ? 'li.under' : 'li',
+      { title: parent && `A subagent of ${parent}` },
+      live(['agent'], draw),
+    );
+  };
+  return (
+    agents.length > 0 &&
+    h('div', {}, h('h3', {}, 'Agents'), paged('ol.workers', withSubagentsUnder(agents), row))
+  );
+}
+
+function withSubagentsUnder(agents: Agents): Agents {
+  const places = new Map(agents.map(({ name }, index) => [name, index]));
+  const placeOf = ({ name, parent = '' }: Agents[number]): number =>
+    places.get(parent) ?? places.get(name) ?? 0;
+  return agents.toSorted(
+    (a, b) => placeOf(a) - placeOf(b) || Number(Boolean(a.parent)) - Number(Boolean(b.parent)),
+  );
+}

@@ -1,0 +1,48 @@
+// Agents under the names of their tasks, and how sure the record is of an author.
+import type { PageAuthor } from '../../changed-files.js';
+import type { Work } from '../../work.js';
+import { h } from '../dom.js';
+
+export type Agents = Work['agents'];
+
+const EXPLANATIONS: Record<PageAuthor['certainty'], string> = {
+  named: 'The call named this file.',
+  observed: "The file changed while only this agent's command ran. It may be a person's save.",
+  shared: "Several agents' commands were running, and none named the file.",
+  outside: 'No tool call was running. It may be an editor or a background job.',
+};
+
+/** Its task where the report holds it, or else its label or its id. */
+export function titleOf(agents: Agents, name: string): string {
+  const agent = agents.find((other) => other.name === name);
+  return agent?.task ?? agent?.label ?? name;
+}
+
+/** `shownAs` is `id` where a prompt stands next to the tag, and the task would repeat it. */
+export function authorTag(
+  { agents: names, certainty, isPerson }: PageAuthor,
+  agents: Agents,
+  shownAs: 'task' | 'id',
+): HTMLElement {
+  if (isPerson) return h('span.author', {}, h('i.dot'), h('span', {}, 'a person or script'));
+  const [only] = certainty === 'shared' ? [] : names;
+  const doubt = { named: '', observed: 'likely', shared: `one of ${names.join(', ')}`, outside: '' }[
+    certainty
+  ];
+  const title = [only, only && titleOf(agents, only), EXPLANATIONS[certainty]];
+  return h(
+    'span.author',
+    { title: [...new Set(title)].filter(Boolean).join('\n') },
+    only ? dot(agents, only) : h('i.dot'),
+    h('span', {}, only && shownAs === 'task' ? titleOf(agents, only) : (only ?? 'unknown')),
+    doubt && h('em', {}, doubt),
+  );
+}
+
+/** Tasks' names are long and get cut, so a colour helps to follow one agent down the page. */
+export function dot(agents: Agents, name: string): HTMLElement {
+  const index = agents.findIndex((agent) => agent.name === name);
+  // Steps of the golden angle keep any number of hues apart.
+  const color = index < 0 ? 'var(--quiet)' : `oklch(0.66 0.14 ${265 + index * 137.5})`;
+  return h('i.dot', { style: { background: color, borderColor: color } });
+}

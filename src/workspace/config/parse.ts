@@ -1,0 +1,168 @@
+import * as z from 'zod/mini';
+import { GuardError, messageOf, newerFormatError } from '../../lib/errors.js';
+import { isObject, type JsonObject, normaliseKey } from '../../lib/json.js';
+import { isNewerFormat, parseStored } from '../../lib/stored-json.js';
+import { oneLine, quoted } from '../../lib/text.js';
+import { DURATION_HELP, parseDuration } from '../../lib/time.js';
+import { type Config, DEFAULT_CONFIG, type Route } from '../config.js';
+import { ARTIFACT_KINDS, type ArtifactKind } from '../layout.js';
+import { SINKS_HELP, sinkSchema, unknownSinkKey } from './sinks.js';
+
+const CONFIG_FORMAT = 1;
+const MOST_KEYS_NAMED = 5;
+
+/** What each key allows: the words of an error, and the descriptions in the JSON Schema. */
+export const CONFIG_HELP = {
+  $schema: 'the path or address of the JSON Schema',
+  format: `the number ${CONFIG_FORMAT}`,
+  idleTimeout: `${DURATION_HELP}, or "off"`,
+  routing: '"default" or "strict"',
+  keep: 'a list of globs',
+  routes: `a list of globs, or an object that maps each glob to one of ${ARTIFACT_KINDS.join(', ')}`,
+  worktrees: '"shared" or "separate"',
+  history: 'true or false',
+  briefing: '"full" or "short"',
+  protect: 'true or false',
+  changes: 'true, false, or limits such as {"keep": "14d", "megabytes": 1024}',
+  sinks: SINKS_HELP,
+} as const;
+
+type ConfigKey = keyof typeof CONFIG_HELP;
+const KEYS = Object.keys(CONFIG_HELP) as ConfigKey[];
+const LIMIT_KEYS = ['keep', 'megabytes'];
+const WORD_KEYS: ConfigKey[] = ['idleTimeout', 'routing', 'worktrees', 'briefing'];
+
+type ConfigFile = Partial<Omit<Config, 'idleTimeout' | 'routes' | 'changes'>> & {
+  changes?: boolean | { keep?: string; megabytes?: number };
+  idleTimeout?: string;
+  routes?: string[] | Record<string, ArtifactKind>;
+};
+
+export function configSchema(): z.ZodMiniType<ConfigFile> {
+  const glob = z.string().check(z.minLength(1), z.maxLength(1000));
+  const timeout = z.string().check(z.refine((text) => text === 'off' || parseDuration(text) !== undefined));
+  const duration = z.string().check(z.refine((text) => parseDuration(text) !== undefined));
+  return z.partial(
+    z.strictObject({
+      $schema: z.string(),
+      format: z.literal(CONFIG_FORMAT),
+      idleTimeout: timeout,
+      routing: z.enum(['default', 'strict']),
+      keep: z.array(glob),
+      routes: z.union([z.array(glob), z.record(glob, z.enum(ARTIFACT_KINDS))]),
+      worktrees: z.enum(['shared', 'separate']),
+      history: z.boolean(),
+      briefing: z.enum(['full', 'short']),
+      protect: z.boolean(),
+      changes: z.union([
+        z.boolean(),
+        z.partial(z.strictObject({ keep: duration, megabytes: z.number().check(z.positive()) })),
+      ]),
+      sinks: z.array(sinkSchema()),
+    }),
+  );
+}
+
+/** An unknown key is only warned of, so that teammates on different releases can share one file. */
+export function parseConfig(text: string, file: string, warn?: (message: string) => void): Config {
+  const { written, unknown } = respell(readObject(text, file), file);
+  if (isNewerFormat(written.format, CONFIG_FORMAT))
+    throw newerFormatError(file, written.format, CONFIG_FORMAT);
+  if (Array.isArray(written.sinks)) written.sinks = knownSinks(written.sinks, file, warn);
+  const parsed = configSchema().safeParse(written);
+  if (!parsed.success) {
+    const key = parsed.error.issues[0]?.path[0] as ConfigKey;
+    const found = oneLine(JSON.stringify(written[key]));
+    throw badConfig(file, `"${key}" is ${found}, but must be ${CONFIG_HELP[key]}.`, key);
+  }
+  if (unknown.length > 0) warn?.(unknownKeysWarning(file, unknown));
+  const { idleTimeout, routes, routing, keep, worktrees, history, protect, sinks } = {
+    ...DEFAULT_CONFIG,
+    ...parsed.data,
+  };
+  return {
+    idleTimeout: typeof idleTimeout === 'number' ? idleTimeout : (parseDuration(idleTimeout) ?? Infinity),
+    routes: parsed.data.routes && routesOf(routes as NonNullable<ConfigFile['routes']>),
+    routing,
+    keep,
+    worktrees,
+    history,
+    briefing: parsed.data.briefing,
+    protect,
+    changes: changesOf(parsed.data.changes),
+    sinks,
+  };
+}
+
+function changesOf(written: ConfigFile['changes']): Config['changes'] {
+  if (typeof written !== 'object') return written === false ? false : undefined;
+  const { keep, megabytes } = written;
+  return {
+    ...(keep && { keepFor: parseDuration(keep) }),
+    ...(megabytes && { mostBytes: megabytes * 1024 ** 2 }),
+  };
+}
+
+function routesOf(routes: NonNullable<ConfigFile['routes']>): Route[] {
+  if (Array.isArray(routes)) return routes.map((glob) => ({ glob }));
+  return Object.entries(routes).map(([glob, kind]) => ({ glob, kind }));
+}
+
+function readObject(text: string, file: string): JsonObject {
+  try {
+    return parseStored(text, {});
+  } catch (error) {
+    const detail = messageOf(error);
+    throw badConfig(file, error instanceof SyntaxError ? `it is not valid JSON (${detail}).` : `${detail}.`);
+  }
+}
+
+/** Brings keys and words to their usual spelling, so that `Idle_Timeout` and `"Strict"` work. */
+function respell(object: JsonObject, file: string): { written: JsonObject; unknown: string[] } {
+  const written: JsonObject = {};
+  const unknown: string[] = [];
+  for (const [spelling, value] of Object.entries(object)) {
+    const key = KEYS.find((known) => normaliseKey(known) === normaliseKey(spelling));
+    if (!key) unknown.push(spelling);
+    else if (key in written) throw badConfig(file, `"${key}" is given twice, in two spellings.`, key);
+    else written[key] = respellValue(key, value);
+  }
+  if (isObject(written.changes)) {
+    const limits = Object.entries(written.changes);
+    unknown.push(...limits.flatMap(([name]) => (LIMIT_KEYS.includes(name) ? [] : `changes.${name}`)));
+    written.changes = Object.fromEntries(limits.filter(([name]) => LIMIT_KEYS.includes(name)));
+  }
+  return { written, unknown };
+}
+
+/** An unknown key may limit what a sink is sent, so the sink is left out and not just the key. */
+function knownSinks(sinks: unknown[], file: string, warn?: (message: string) => void): unknown[] {
+  const [key] = sinks.flatMap((sink) => unknownSinkKey(sink) ?? []);
+  if (key !== undefined)
+    warn?.(
+      `${file}: ${quoted(key, 40)} is not a setting of a sink in this release, so a sink that has it is not used.`,
+    );
+  return sinks.filter((sink) => unknownSinkKey(sink) === undefined);
+}
+
+function unknownKeysWarning(file: string, keys: string[]): string {
+  const listed = keys.slice(0, MOST_KEYS_NAMED).map((key) => quoted(key, 40));
+  const names = listed.join(', ') + (keys.length > listed.length ? ' and more' : '');
+  const fault =
+    keys.length > 1
+      ? 'are not settings of this release, and are'
+      : 'is not a setting of this release, and is';
+  return `${file}: ${names} ${fault} ignored. Known: ${KEYS.join(', ')}.`;
+}
+
+function respellValue(key: ConfigKey, value: unknown): unknown {
+  const word = (text: unknown): unknown => (typeof text === 'string' ? text.trim().toLowerCase() : text);
+  if (key === 'changes' && isObject(value))
+    return Object.fromEntries(Object.entries(value).map(([name, limit]) => [normaliseKey(name), limit]));
+  if (key !== 'routes' || !isObject(value)) return WORD_KEYS.includes(key) ? word(value) : value;
+  return Object.fromEntries(Object.entries(value).map(([glob, kind]) => [glob, word(kind)]));
+}
+
+function badConfig(file: string, fault: string, key?: string): GuardError {
+  return new GuardError('bad-config', `${file}: ${fault}`, { facts: { file, key } });
+}

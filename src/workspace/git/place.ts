@@ -1,0 +1,35 @@
+import { named, plural } from '../../lib/text.js';
+
+/** Where git holds a file that the working tree lacks. */
+export interface GitPlace {
+  kind: 'branch' | 'stash';
+  /** As git takes it, such as `feat`, `origin/feat` or `stash@{0}`. */
+  name: string;
+}
+
+const MOST_NAMED = 10;
+
+export function describePlace({ kind, name }: GitPlace): string {
+  return `${kind === 'branch' ? 'on another branch' : 'in a stash'} (${named(name)})`;
+}
+
+/** `files` are relative to the session's folder. */
+export function describeAbsent(sessionId: string, files: Map<string, GitPlace>): string {
+  const byPlace = new Map<string, string[]>();
+  for (const [file, place] of [...files].slice(0, MOST_NAMED)) {
+    const where = describePlace(place);
+    byPlace.set(where, [...(byPlace.get(where) ?? []), named(file)]);
+  }
+  const lists = [...byPlace].map(([where, names]) => `${names.join(', ')} ${where}`);
+  if (files.size > MOST_NAMED) lists.push(`and ${files.size - MOST_NAMED} more`);
+  return `${named(sessionId)} is missing ${plural(files.size, 'file')} that git holds: ${lists.join('; ')}.`;
+}
+
+export function waysToBringBack(places: Iterable<GitPlace>): string[] {
+  const ways = [...places].map(({ kind, name }) =>
+    kind === 'branch'
+      ? `Check out or merge the branch ${named(name)}, then run the command again.`
+      : `Pop or drop ${named(name)}, then run the command again.`,
+  );
+  return [...new Set(ways)];
+}

@@ -1,0 +1,104 @@
+// Tells what came with a repository from what was made on this machine. `files.ts` depends on this module, so it
+// calls `fs` directly.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { gitSync, namesIn } from '../git.js';
+import { STATE_DIR } from '../layout.js';
+import { physicalPath, upward, within } from '../paths.js';
+import { repositoryHolding } from './repository.js';
+
+/** Holds the workspace's path. While it is newer than git's index, nothing has come into `state/` from git. */
+const STAMP = 'checked';
+const MOST_STAMP_BYTES = 8192;
+const OPEN_TO_OTHERS = 0o007;
+
+/** Undefined where the path cannot be looked at, for whatever reason. */
+export function tryLstat(file: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** What git tracks at or under `name`, relative to `root`. Undefined if git cannot say. */
+export function trackedUnder(root: string, name: string): string[] | undefined {
+  if (!repositoryHolding(root)) return undefined;
+  // A workspace mounted in a container is often another user's, and listing its index runs nothing.
+  const list = ['ls-files', '-z', '--recurse-submodules', '--', `:(icase,literal)${name}`];
+  const output = gitSync(root, '-c', 'safe.directory=*', ...list);
+  return output === undefined ? undefined : namesIn(output);
+}
+
+/** The link that git tracks and that takes `file` out of the project at `root`, if there is one. */
+export function committedLinkOut(root: string, file: string): string | undefined {
+  const inside = within(root, physicalPath(file));
+  if (inside !== undefined && !/(^|\/)\.git(\/|$)/i.test(inside)) return undefined;
+  return [...upward(file)].find((step) => {
+    const name = within(root, step);
+    return name && tryLstat(step)?.isSymbolicLink() && trackedUnder(root, name)?.length;
+  });
+}
+
+/** A committed stamp is never current, since git writes its index after the files that it checks out. */
+export function isStateChecked(root: string): boolean {
+  const gitDir = repositoryHolding(root)?.gitDir;
+  return stampTime(root) > ((gitDir && tryLstat(path.join(gitDir, 'index'))?.mtimeMs) || 0);
+}
+
+/** Zero unless the stamp was made for this workspace. */
+function stampTime(root: string): number {
+  const stamp = path.join(root, STATE_DIR, STAMP);
+  const stats = tryLstat(stamp);
+  if (!stats?.isFile() || stats.size > MOST_STAMP_BYTES) return 0;
+  try {
+    return fs.readFileSync(stamp, 'utf8') === `${root}\n` ? stats.mtimeMs : 0;
+  } catch {
+    return 0;
+  }
+}
+
+export function stampState(root: string): void {
+  const { O_WRONLY, O_CREAT, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = fs.constants;
+  const stamp = path.join(root, STATE_DIR, STAMP);
+  const text = `${root}\n`;
+  // Not emptied first, so that a reader meanwhile never finds it blank.
+  let descriptor: number | undefined;
+  try {
+    descriptor = fs.openSync(stamp, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK);
+    fs.writeSync(descriptor, text);
+    fs.ftruncateSync(descriptor, Buffer.byteLength(text));
+  } catch {
+    // The stamp only saves time: without it, git is asked again.
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
+}
+
+/** The entries of `state/` that this machine's guard did not make. */
+export function foreignState(root: string): string[] {
+  const state = path.join(root, STATE_DIR);
+  let entries: fs.Dirent[];
+  try {
+    entries = fs.readdirSync(state, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+  if (entries.length === 0) return [];
+  const tracked = trackedUnder(root, STATE_DIR);
+  const present = tracked?.filter((name) => tryLstat(path.join(root, name))) ?? [];
+  const brought = new Set(present.map((name) => name.split('/')[2]?.toLowerCase()));
+  // Without git there is one sign left: the guard closes the folder to others, and an archive does not.
+  const unpacked = !tracked && !stampTime(root) && Boolean((tryLstat(state)?.mode ?? 0) & OPEN_TO_OTHERS);
+  return entries
+    .filter(
+      (entry) =>
+        entry.isSymbolicLink() ||
+        brought.has(entry.name.toLowerCase()) ||
+        // Keep a pending operation, which may be the only record of someone's work. `readIntent` limits a foreign
+        // one.
+        (unpacked && entry.name !== 'intent.json'),
+    )
+    .map(({ name }) => name);
+}

@@ -1,0 +1,55 @@
+// Finds a repository from git's own files, because starting git would cost more than the rest of a hook.
+// `files.ts` depends on this module, so it calls `fs` directly.
+import fs from 'node:fs';
+import path from 'node:path';
+import { ignoringErrors } from '../../lib/errors.js';
+import { physicalPath, upward, within } from '../paths.js';
+
+/** The repository that holds a folder. */
+export interface Repository {
+  top: string;
+  /** The checkout's own git folder, with its HEAD and index. */
+  gitDir: string;
+  /** The git folder that all worktrees share. */
+  commonDir: string;
+  /** The folder's path in the repository: empty, or ending in a slash. */
+  prefix: string;
+}
+
+/** A checkout whose `.git` is a file. */
+export interface LinkedCheckout {
+  top: string;
+  gitDir: string;
+  /** The git folder that all checkouts share. It is `gitDir` itself unless `git worktree add` made this one. */
+  common: string;
+}
+
+/** The trimmed text of one of git's small files. Undefined unless it is a regular file that this user can read. */
+export function readGitFile(...names: string[]): string | undefined {
+  const file = path.join(...names);
+  return ignoringErrors(() =>
+    fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, 'utf8').trim() : undefined,
+  );
+}
+
+export function linkedCheckoutAt(top: string): LinkedCheckout | undefined {
+  const named = /^gitdir: (.+)$/m.exec(readGitFile(top, '.git') ?? '')?.[1];
+  if (!named) return undefined;
+  const gitDir = physicalPath(path.resolve(top, named.trim()));
+  const common = readGitFile(gitDir, 'commondir');
+  return { top, gitDir, common: common ? physicalPath(path.resolve(gitDir, common)) : gitDir };
+}
+
+/** Like git, this passes over a `.git` that is not a repository. */
+export function repositoryHolding(folder: string): Repository | undefined {
+  for (const top of upward(folder)) {
+    const dotGit = path.join(top, '.git');
+    if (!fs.existsSync(dotGit)) continue;
+    const { gitDir, common: commonDir } = linkedCheckoutAt(top) ?? { gitDir: dotGit, common: dotGit };
+    if (!fs.existsSync(path.join(gitDir, 'HEAD')) || !fs.existsSync(path.join(commonDir, 'objects')))
+      continue;
+    const inner = within(top, folder);
+    return { top, gitDir, commonDir, prefix: inner ? `${inner}/` : '' };
+  }
+  return undefined;
+}

@@ -1,0 +1,140 @@
+import path from 'node:path';
+import { errnoOf } from '../../lib/errors.js';
+import { exists, listFolder, lstatOf, replaceFile, statOf } from '../files.js';
+import { EVENTS_FILE, GUARD_DIR, SESSIONS_DIR, STATE_DIR } from '../layout.js';
+import { physicalPath, upward, within } from '../paths.js';
+import { isClientWorktree } from './client-worktrees.js';
+import { type LinkedCheckout, linkedCheckoutAt, readGitFile } from './repository.js';
+
+export interface Checkout {
+  top: string;
+  /** The same folder in the checkout that keeps the sessions. Undefined if that is this one, or `folder` is outside. */
+  inMain(folder: string): string | undefined;
+}
+
+/** Reads git's own files, because starting git would cost more than the rest of a hook. */
+export function checkoutOf(start: string): Checkout | undefined {
+  for (const top of upward(start)) {
+    const stats = statOf(path.join(top, '.git'));
+    if (!stats) continue;
+    const sessionCheckoutOf = stats.isFile() ? sessionCheckoutFinder(top) : () => top;
+    return {
+      top,
+      inMain(folder) {
+        const relative = within(top, folder);
+        if (relative === undefined) return undefined;
+        const chosen = sessionCheckoutOf(relative);
+        return chosen === top ? undefined : path.join(chosen, relative);
+      },
+    };
+  }
+  return undefined;
+}
+
+function sessionCheckoutFinder(top: string): (relative: string) => string {
+  const repository = linkedCheckoutAt(top);
+  if (!repository) return () => top;
+  const main = mainCheckoutOf(repository);
+  if (main) return () => main;
+  const checkouts = checkoutsOf(repository).filter((other) => !isClientWorktree(other.top));
+  return (relative) => chooseSessionCheckout(checkouts, relative)?.top ?? top;
+}
+
+/**
+ * In the git folder. With `--separate-git-dir` git does not note where the main checkout is, so the guard does,
+ * in the form of git's `worktrees/<name>/gitdir`.
+ */
+const MAIN_CHECKOUT_NOTE = 'session-guard-checkout';
+
+type Preference = (checkout: LinkedCheckout, folder: string) => boolean;
+
+/**
+ * Strongest first. Only the chosen checkout ever gets `state/` and event logs, which git never carries, so the
+ * choice is stable whatever worktrees and branches come later.
+ */
+const PREFERENCES: Preference[] = [
+  (_, folder) => (lstatOf(path.join(folder, STATE_DIR, 'active'))?.size ?? 0) > '\n'.length,
+  (_, folder) => exists(path.join(folder, STATE_DIR)),
+  (_, folder) => holdsRecords(path.join(folder, SESSIONS_DIR)),
+  (_, folder) => exists(path.join(folder, GUARD_DIR)),
+  ({ gitDir, common }) => gitDir === common && !isBare(common),
+  ({ gitDir, common }) => gitDir !== common,
+  ({ gitDir, common }) => readGitFile(gitDir, 'HEAD') === readGitFile(common, 'HEAD'),
+];
+
+/**
+ * Which checkout keeps the sessions of the folder at `relative`, where git names no main checkout: in a bare
+ * repository, a submodule, or one made with `--separate-git-dir`. Every checkout gets the same answer.
+ */
+function chooseSessionCheckout(checkouts: LinkedCheckout[], relative: string): LinkedCheckout | undefined {
+  let left = checkouts;
+  for (const prefers of PREFERENCES) {
+    if (left.length < 2) break;
+    const preferred = left.filter((checkout) => prefers(checkout, path.join(checkout.top, relative)));
+    if (preferred.length > 0) left = preferred;
+  }
+  return left[0];
+}
+
+function holdsRecords(sessions: string): boolean {
+  return listFolder(sessions).some(({ name }) => exists(path.join(sessions, name, EVENTS_FILE)));
+}
+
+function isBare(common: string): boolean {
+  return /^\s*bare\s*=\s*true/im.test(readGitFile(common, 'config') ?? '');
+}
+
+/** The folder that holds the repository as its `.git`, in the usual layout. */
+function mainCheckoutOf({ gitDir, common }: LinkedCheckout): string | undefined {
+  const isUsual =
+    gitDir !== common && path.basename(common) === '.git' && !exists(path.join(common, MAIN_CHECKOUT_NOTE));
+  return isUsual ? path.dirname(common) : undefined;
+}
+
+/** Every checkout of the repository that can be found, `own` among them, in the same order from any of them. */
+function checkoutsOf(own: LinkedCheckout): LinkedCheckout[] {
+  const { common } = own;
+  const ownPointer = pointerTo(own);
+  const pointers = listFolder(path.join(common, 'worktrees')).map(({ name }) =>
+    path.join(common, 'worktrees', name, 'gitdir'),
+  );
+  const recordedTop = topNamedBy(ownPointer);
+  const found = new Map([[own.gitDir, own]]);
+  const add = (top: string): boolean => {
+    const other = linkedCheckoutAt(physicalPath(top));
+    if (other?.common !== common) return false;
+    if (!found.has(other.gitDir)) found.set(other.gitDir, other);
+    return true;
+  };
+  for (const pointer of [path.join(common, MAIN_CHECKOUT_NOTE), ...pointers]) {
+    const top = topNamedBy(pointer);
+    // Git's paths are absolute. Where the checkouts were moved or mounted together, each moved as this one did.
+    if (top && !add(top) && recordedTop) add(path.resolve(own.top, path.relative(recordedTop, top)));
+  }
+  // People put a `.git` file beside a bare repository, so that git works in the folder of the worktrees.
+  add(path.dirname(common));
+  return [...found.values()].sort((a, b) => (a.gitDir < b.gitDir ? -1 : 1));
+}
+
+function pointerTo({ gitDir, common }: LinkedCheckout): string {
+  return path.join(gitDir, gitDir === common ? MAIN_CHECKOUT_NOTE : 'gitdir');
+}
+
+function topNamedBy(pointer: string): string | undefined {
+  const named = readGitFile(pointer);
+  return named ? path.dirname(path.resolve(path.dirname(pointer), named)) : undefined;
+}
+
+/** Lets worktrees find the workspace at `root`, if it is in a main checkout that git has no record of. */
+export function noteMainCheckout(root: string): void {
+  const top = [...upward(root)].find((folder) => exists(path.join(folder, '.git')));
+  const own = top && statOf(path.join(top, '.git'))?.isFile() ? linkedCheckoutAt(top) : undefined;
+  if (!own || own.gitDir !== own.common || topNamedBy(pointerTo(own)) === own.top) return;
+  try {
+    if (!['HEAD', 'objects', 'refs'].every((name) => exists(path.join(own.common, name)))) return;
+    replaceFile(pointerTo(own), `${path.relative(own.common, path.join(own.top, '.git'))}\n`);
+  } catch (error) {
+    // A sandbox keeps git's folder read-only. The next command outside it writes the note.
+    if (!errnoOf(error)) throw error;
+  }
+}
