@@ -8,12 +8,17 @@ import type { Environment } from '../lib/environment.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { agentsBehind, isProgramOf, type KnownAgent, originOfHook } from './ancestry.js';
 import { APPROVAL_VARIABLE, approvedRun } from './approvals.js';
-import { onlyNotedCaller } from './caller-notes.js';
-import { openCallStart, readClientNote, writeClientNote } from './client-processes.js';
-import type { Actor } from './identity.js';
-import { hasAgentMarker, isLive, underExec } from './identity.js';
-import { readAgents } from './presence.js';
+import {
+  type Actor,
+  type ClientProcess,
+  hasAgentMarker,
+  isLive,
+  runningCommand,
+  underExec,
+} from './identity.js';
+import { readAgent, readAgents } from './presence.js';
 import { readAncestry } from './processes.js';
+import { onlyTicketHolder } from './tickets.js';
 
 /** Who the caller seems to be. A terminal alone proves nothing, since a model can open one and type `y`. */
 export function detectActor(env: Environment, hasTerminal = false): Actor {
@@ -43,26 +48,12 @@ export function agentThatRanHook(workspace: Workspace): AgentIdentity | undefine
   return agentsBehind(launchers, suspects, agentsNamedIn)[0];
 }
 
-/** For the hook: notes which process runs this agent. `starting` says that it may be a new one. */
-export function noteClient(workspace: Workspace, agent: AgentIdentity, starting: boolean): void {
-  const noted = readClientNote(workspace, agent.id);
-  if (noted && !starting) return;
+/** The client process that sent this hook, or null if that cannot be told. */
+export function clientOfHook(agent: AgentIdentity): ClientProcess | null {
   const [launcher] = originOfHook(readAncestry()).launchers;
   // A process whose environment names the conversation was started by the client, and so is not the client.
-  const isClient = launcher && !agentsNamedIn(launcher.env).includes(agent.parent ?? agent.id);
-  const client = isClient
-    ? { stamp: launcher.stamp, recognised: isProgramOf(agent.host, launcher) }
-    : undefined;
-  if (!noted || (client && client.stamp !== noted.client?.stamp))
-    writeClientNote(workspace, agent.id, { client });
-}
-
-/** For the hook: notes that the agent's open call runs a program without its markers. */
-export function noteHiddenMarkers(workspace: Workspace, { id }: AgentIdentity): void {
-  writeClientNote(workspace, id, {
-    ...readClientNote(workspace, id),
-    hidingSince: openCallStart(workspace, id),
-  });
+  if (!launcher || agentsNamedIn(launcher.env).includes(agent.parent ?? agent.id)) return null;
+  return { stamp: launcher.stamp, recognised: isProgramOf(agent.host, launcher) };
 }
 
 function agentOf(env: Environment): AgentIdentity {
@@ -74,8 +65,8 @@ function agentOf(env: Environment): AgentIdentity {
 
 /** Finds the id of an agent whose shell has none. A shell that uses another agent's id is treated as a subagent's. */
 function confirmed(claimed: AgentIdentity, workspace: Workspace): AgentIdentity {
-  if (claimed.id === '') return onlyNotedCaller(workspace, claimed) ?? claimed;
-  if (claimed.subagent || openCallStart(workspace, claimed.id) !== undefined) return claimed;
+  if (claimed.id === '') return onlyTicketHolder(workspace, claimed) ?? claimed;
+  if (claimed.subagent || runningCommand(readAgent(workspace, claimed.id))) return claimed;
   const unrelated = knownAgents(workspace).filter(
     ({ agent, call }) => call && agent.id !== claimed.id && agent.parent !== claimed.id,
   );
@@ -89,12 +80,11 @@ function agentsBehindThisProcess(known: KnownAgent[]): AgentIdentity[] {
 /** Only these count, so an agent may run a test suite or a trial in another workspace as a script would. */
 function knownAgents(workspace: Workspace): KnownAgent[] {
   const now = new Date();
-  return readAgents(workspace).flatMap((presence) => {
-    const { id, host, label, parent, subagent } = presence;
-    const began = openCallStart(workspace, id);
-    if (began === undefined && !isLive(presence, now)) return [];
-    const { client, hidingSince } = readClientNote(workspace, id) ?? {};
-    const call = began === undefined ? undefined : { hidesMarkers: hidingSince === began };
+  return readAgents(workspace).flatMap((record) => {
+    const { id, host, label, parent, subagent, client } = record;
+    const command = runningCommand(record);
+    if (!command && !isLive(record, now)) return [];
+    const call = command && { hidesMarkers: Boolean(command.hidesMarkers) };
     return [{ agent: { id, host, label, parent, subagent }, client, call }];
   });
 }

@@ -3,7 +3,7 @@
 
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import type { Environment } from '../lib/environment.js';
-import { hasAgentMarker } from './identity.js';
+import { type ClientProcess, hasAgentMarker } from './identity.js';
 
 export interface ProcessInfo {
   /** Its id and start time, which together name no other process. */
@@ -14,17 +14,10 @@ export interface ProcessInfo {
   env: Environment;
 }
 
-/** The process that runs an agent's hooks, and so its commands too. */
-export interface Client {
-  stamp: string;
-  /** It is the host's own program. Any other, such as a test runner, may start scripts of its own as well. */
-  recognised: boolean;
-}
-
 /** An agent that the workspace knows, and that is live or has a shell call open. */
 export interface KnownAgent {
   agent: AgentIdentity;
-  client?: Client;
+  client?: ClientProcess | null;
   /** Its open shell call. `hidesMarkers`: the line runs some program without the agent's markers. */
   call?: { hidesMarkers: boolean };
 }

@@ -16,8 +16,51 @@ export interface AgentPresence extends AgentIdentity {
   turn?: 'over' | 'interrupted' | 'failed';
   /** The last turn that ended in an error. It stays set if the agent goes on, so that its old claims stay over. */
   failure?: { at: string; reason: string };
-  /** It waits for a dialog's answer or for its first prompt, for as long as `lastSeen` is still `since`. */
-  awaiting?: { what: 'answer' | 'prompt'; since: string };
+  /** It waits for a dialog's answer or for its first prompt. */
+  awaiting?: 'answer' | 'prompt';
+}
+
+/** What is stored of an agent: its presence, and what its hooks need to remember from one to the next. */
+export interface AgentRecord extends AgentPresence {
+  /** Null if a hook has looked for the process, and could not tell which it is. */
+  client?: ClientProcess | null;
+  command?: ShellCommand;
+  /** When it was last briefed, in milliseconds. */
+  briefedAt?: number;
+  pausedTurns?: TurnSpan[];
+  /** It was prompted with no session active, and the person was told so. */
+  reminded?: boolean;
+}
+
+/** The process that runs an agent's hooks, and so its commands too. */
+export interface ClientProcess {
+  /** Its id and start time, which together name no other process. */
+  stamp: string;
+  /** It is the host's own program. Any other, such as a test runner, may start scripts of its own as well. */
+  recognised: boolean;
+}
+
+/** An agent's latest shell command. Commands that overlap count as one, from the earliest start. */
+export interface ShellCommand {
+  /** In milliseconds, by the file system's clock. */
+  began: number;
+  /** Absent while it runs. */
+  ended?: number;
+  /** Where it began. By its end a `cd` may have moved the agent. */
+  cwd?: string;
+  /** It runs some program without the agent's markers. */
+  hidesMarkers?: boolean;
+}
+
+export function runningCommand(agent: AgentRecord | undefined): ShellCommand | undefined {
+  return agent?.command?.ended === undefined ? agent?.command : undefined;
+}
+
+/** A time during which an agent worked in a paused session, in milliseconds. Only the last span can lack `to`. */
+export interface TurnSpan {
+  session: string;
+  from: number;
+  to?: number;
 }
 
 /** Whether the id names one conversation, as it must to own a session or to be given an approval. */
@@ -38,7 +81,7 @@ export type AgentState = 'working' | 'waiting' | 'idle' | 'failed' | 'left';
 export function stateOf(agent: AgentPresence, now: Date): AgentState {
   if (agent.turn === 'failed') return 'failed';
   if (agent.ended) return 'left';
-  if (agent.awaiting?.since === agent.lastSeen) return agent.awaiting.what === 'answer' ? 'waiting' : 'idle';
+  if (agent.awaiting) return agent.awaiting === 'answer' ? 'waiting' : 'idle';
   return agent.turn === undefined && isLive(agent, now) ? 'working' : 'idle';
 }
 

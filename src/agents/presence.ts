@@ -1,112 +1,126 @@
-import fs from 'node:fs';
+// All that the guard remembers of one agent is one record, in `state/presence/`. Every update holds that record's
+// lock, so concurrent hooks and commands never lose each other's changes. Readers take no lock.
 import path from 'node:path';
-import {
-  exists,
-  ifPresent,
-  isStateReadOnly,
-  listFolder,
-  makeFolder,
-  readNote,
-  readText,
-  statOf,
-  writeInPlace,
-  writeNote,
-} from '../workspace/files.js';
-import { assertNoSymlink } from '../workspace/own-folders.js';
+import { perCall, timeLeft } from '../lib/caller.js';
+import { readLatest, writeLatest } from '../workspace/files/latest-value.js';
+import { withLockFile } from '../workspace/files/lock-file.js';
+import { exists, isStateReadOnly, listFolder, lstatOf, makeFolder } from '../workspace/files.js';
 import { fileKey } from '../workspace/paths.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
-import { type AgentPresence, LIVE_FOR_MS } from './identity.js';
+import { type AgentRecord, LIVE_FOR_MS } from './identity.js';
+import { oldRecordKeys, readOldRecord, removeOldRecords } from './old-records.js';
 
-/*
- * Three files an agent, under `state/`. In the last two it is the time that counts, so that the shim
- * can keep them with a redirection and no process:
- *   agents/<key>  who it is, and the session that it joined
- *   seen/<key>    its last sign of life
- *   calls/<key>   the start of its shell call; not empty while that is open
- */
-const MARKS = ['calls', 'seen'] as const;
-type Mark = (typeof MARKS)[number];
+const FOLDER = 'presence';
+/** An update takes well under a millisecond, so a holder that needs this long has been stopped. */
+const LOCK_STALE_MS = 1000;
+const LOCK_WAIT_MS = 5000;
 
-export type AgentRecord = Omit<AgentPresence, 'lastSeen'>;
+/** The records that this hook call has read or written, by file. */
+const loaded = perCall(() => new Map<string, AgentRecord | undefined>());
 
-export function readAgent(workspace: Workspace, id: string): AgentPresence | undefined {
-  return readByKey(workspace, fileKey(id));
+const recordFile = ({ state }: Workspace, key: string): string =>
+  `${state}${path.sep}${FOLDER}${path.sep}${key}`;
+
+/** Within a hook call, each record is read from the disk once. */
+export function readAgent(workspace: Workspace, id: string): AgentRecord | undefined {
+  const key = fileKey(id);
+  return loaded()?.get(recordFile(workspace, key)) ?? load(workspace, key);
 }
 
-export function readAgents(workspace: Workspace): AgentPresence[] {
-  return keysIn(workspace, 'agents').flatMap((key) => readByKey(workspace, key) ?? []);
+export function readAgents(workspace: Workspace): AgentRecord[] {
+  return recordKeys(workspace).flatMap((key) => load(workspace, key) ?? []);
 }
 
-/** Those that may be live, without reading the notes of all that have ever been here. */
-export function readRecentAgents(workspace: Workspace, now: Date): AgentPresence[] {
-  const seenAt = (key: string): number => statOf(path.join(workspace.state, 'seen', key))?.mtimeMs ?? 0;
-  return keysIn(workspace, 'seen')
-    .filter((key) => now.getTime() - seenAt(key) < LIVE_FOR_MS)
-    .flatMap((key) => readByKey(workspace, key) ?? []);
-}
-
-function readByKey({ state }: Workspace, key: string): AgentPresence | undefined {
-  const record = readNote<AgentRecord>(path.join(state, 'agents', key));
-  if (typeof record?.id !== 'string') return undefined;
-  const seen = statOf(path.join(state, 'seen', key))?.mtime;
-  return { ...record, lastSeen: seen?.toISOString() ?? record.joinedAt };
-}
-
-export function writeAgent(workspace: Workspace, record: AgentRecord): void {
-  writeNote(stateFile(workspace, 'agents', fileKey(record.id)), record);
-}
-
-/**
- * Sets the modification time of the agent's record to when the guard last checked this agent. The shim skips Node
- * for a call only if the active session and the config are older than that.
- */
-export function allowFastPath({ state }: Workspace, id: string, since: Date): void {
-  if (isStateReadOnly(state)) return;
-  ifPresent(() => fs.utimesSync(assertNoSymlink(path.join(state, 'agents', fileKey(id))), since, since));
-}
-
-export function markSeen(workspace: Workspace, id: string): void {
-  writeInPlace(markFile(workspace, 'seen', id), '');
-}
-
-/** A call that overlaps an open one keeps the earlier start, so that the check after the call covers both. */
-export function openCall(workspace: Workspace, id: string, cwd: string): void {
-  const file = markFile(workspace, 'calls', id);
-  if (!statOf(file)?.size) writeInPlace(file, `${cwd}\n`, 'a');
-}
-
-export interface CallStart {
-  /** By the file system's clock, which is the one to compare other files' times with. */
-  began: number;
-  /** Where it began, if that was noted. By its end a `cd` may have moved the agent. */
-  cwd?: string;
-}
-
-export function closeCall({ state }: Workspace, id: string): CallStart | undefined {
-  const file = path.join(state, 'calls', fileKey(id));
-  const stats = statOf(file);
-  if (!stats?.size) return stats && { began: stats.mtimeMs };
-  const cwd = readText(file)?.slice(0, -1) || undefined;
-  writeInPlace(file, '');
-  return { began: stats.mtimeMs, cwd };
-}
-
-function markFile(workspace: Workspace, kind: Mark, id: string): string {
-  const file = path.join(workspace.state, kind, fileKey(id));
-  // Both folders at once: the shim cannot make one.
-  if (!exists(path.dirname(file))) {
-    for (const folder of MARKS) makeFolder(stateFile(workspace, folder));
-  }
-  return file;
+/** Those that may be live, without reading the records of all that have ever been here. */
+export function readRecentAgents(workspace: Workspace, now: Date): AgentRecord[] {
+  const isRecent = (time: number): boolean => now.getTime() - time < LIVE_FOR_MS;
+  return recordKeys(workspace)
+    .filter((key) => isRecent(lstatOf(recordFile(workspace, key))?.mtimeMs ?? now.getTime()))
+    .flatMap((key) => load(workspace, key) ?? [])
+    .filter(({ lastSeen }) => isRecent(Date.parse(lastSeen)));
 }
 
 export function lastSignOfLife(workspace: Workspace): number {
-  const times = keysIn(workspace, 'seen').map(
-    (key) => statOf(path.join(workspace.state, 'seen', key))?.mtimeMs,
+  return readAgents(workspace).reduce(
+    (latest, { lastSeen }) => Math.max(latest, Date.parse(lastSeen) || 0),
+    0,
   );
-  return times.reduce<number>((latest, time) => Math.max(latest, time ?? 0), 0);
 }
 
-function keysIn({ state }: Workspace, folder: string): string[] {
-  return listFolder(path.join(state, folder)).flatMap(({ name }) => (name.startsWith('.') ? [] : name));
+function recordKeys(workspace: Workspace): string[] {
+  const names = listFolder(path.join(workspace.state, FOLDER)).map(({ name }) => name);
+  return [...new Set([...names, ...oldRecordKeys(workspace)])].filter((name) => !name.startsWith('.'));
+}
+
+function load(workspace: Workspace, key: string): AgentRecord | undefined {
+  const file = recordFile(workspace, key);
+  const stored = readLatest<AgentRecord>(file);
+  const record = typeof stored?.id === 'string' ? stored : readOldRecord(workspace, key);
+  loaded()?.set(file, record);
+  return record;
+}
+
+/** The present time by the file system's clock, which is the one to compare files' times with. */
+export type DiskClock = () => number;
+
+type Update = (current: AgentRecord | undefined, diskClock: DiskClock) => AgentRecord | undefined;
+
+/** Stores what `update` makes of the current record, unless that is undefined. Returns the record as it was. */
+export function updateAgent(workspace: Workspace, id: string, update: Update): AgentRecord | undefined {
+  if (isStateReadOnly(workspace.state)) return readAgent(workspace, id);
+  const key = fileKey(id);
+  if (!exists(recordFile(workspace, key))) {
+    makeFolder(stateFile(workspace, FOLDER));
+    upgradeOldRecords(workspace);
+  }
+  return updateRecord(workspace, key, update);
+}
+
+/** Changes some fields of an agent that is known. An unknown one stays unknown. */
+export function amendAgent(
+  workspace: Workspace,
+  id: string,
+  changes: (current: AgentRecord, diskClock: DiskClock) => Partial<AgentRecord>,
+): AgentRecord | undefined {
+  if (!readAgent(workspace, id)) return undefined;
+  return updateAgent(
+    workspace,
+    id,
+    (current, diskClock) => current && { ...current, ...changes(current, diskClock) },
+  );
+}
+
+function updateRecord(workspace: Workspace, key: string, update: Update): AgentRecord | undefined {
+  const [file, lockFile] = [recordFile(workspace, key), recordFile(workspace, `.${key}.lock`)];
+  return withLockFile(lockFile, { waitMs: timeLeft(LOCK_WAIT_MS), staleMs: LOCK_STALE_MS }, (lock) => {
+    const current = load(workspace, key);
+    const updated = update(current, () => lstatOf(lockFile)?.mtimeMs ?? Date.now());
+    if (updated) {
+      lock.confirm();
+      writeLatest(file, updated);
+      loaded()?.set(file, updated);
+    }
+    return current;
+  });
+}
+
+/** All at once, since the shim of release 0.2 skips the guard for an agent that still has an old record. */
+function upgradeOldRecords(workspace: Workspace): void {
+  const keys = oldRecordKeys(workspace);
+  for (const key of keys) updateRecord(workspace, key, (current) => current);
+  if (keys.length > 0) removeOldRecords(workspace);
+}
+
+/** What any sign of life changes. No event says that a wait for the person is over, so this ends it. */
+export function signOfLife(): Pick<AgentRecord, 'lastSeen' | 'awaiting'> {
+  return { lastSeen: new Date().toISOString(), awaiting: undefined };
+}
+
+export function markSeen(workspace: Workspace, id: string): void {
+  amendAgent(workspace, id, signOfLife);
+}
+
+/** Stores how the agent's turn ended or, with `undefined`, that it is at work. */
+export function setTurn(workspace: Workspace, id: string, turn: AgentRecord['turn']): void {
+  amendAgent(workspace, id, () => ({ turn }));
 }

@@ -1,7 +1,7 @@
 // `undo` and `changes --forget`: who may, what is asked first, and the result that the CLI and the library give.
 import path from 'node:path';
-import { takeCallerNote } from '../agents/caller-notes.js';
 import type { Guard } from '../agents/guard.js';
+import { takeTicket } from '../agents/tickets.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { GuardError } from '../lib/errors.js';
 import { commandWord, named } from '../lib/text.js';
@@ -119,7 +119,7 @@ export async function undo(guard: Guard, options: UndoOptions = {}): Promise<Und
 /** A subagent's shell can look like its parent's, and the hook's ticket tells them apart. */
 function callerOf({ actor, workspace }: Guard, operands: string[]): AgentIdentity | undefined {
   return actor.kind === 'agent'
-    ? (takeCallerNote(workspace, actor.agent, 'undo', operands) ?? actor.agent)
+    ? (takeTicket(workspace, actor.agent, 'undo', operands) ?? actor.agent)
     : undefined;
 }
 

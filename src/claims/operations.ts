@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { takeCallerNote } from '../agents/caller-notes.js';
 import type { Guard } from '../agents/guard.js';
 import { actorName } from '../agents/identity.js';
 import { readAgent } from '../agents/presence.js';
+import { takeTicket } from '../agents/tickets.js';
 import { GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
 import { DURATION_HELP, parseDuration } from '../lib/time.js';
@@ -108,10 +108,10 @@ function sessionOf(guard: Guard, holder: string): Session | undefined {
   return pausedSessionOf(guard.workspace, readAgent(guard.workspace, holder)) ?? peekActive(guard).active;
 }
 
-/** A subagent's shell looks like its parent's, so prefer the caller that the hook noted for this command. */
+/** A subagent's shell looks like its parent's, so prefer the caller on the hook's ticket for this command. */
 function callerOf({ actor, workspace }: Guard, verb: string, operands: string[]): string {
-  const noted = actor.kind === 'agent' ? takeCallerNote(workspace, actor.agent, verb, operands) : undefined;
-  return noted?.id ?? actorName(actor);
+  const holder = actor.kind === 'agent' ? takeTicket(workspace, actor.agent, verb, operands) : undefined;
+  return holder?.id ?? actorName(actor);
 }
 
 /** A glob is typed from the current folder, like a path, and stored relative to the workspace. */

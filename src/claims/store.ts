@@ -4,7 +4,8 @@ import { objectOf } from '../lib/json.js';
 import { refuseNewerFormat } from '../lib/stored-json.js';
 import type { Step } from '../sessions/commit/intent.js';
 import { pausedSessionOf } from '../sessions/paused-turns.js';
-import { readNote, writeNote } from '../workspace/files.js';
+import { readLatest, writeLatest } from '../workspace/files/latest-value.js';
+import { readNote } from '../workspace/files.js';
 import { quickHash } from '../workspace/paths.js';
 import { storedPath } from '../workspace/stored-path.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -13,8 +14,8 @@ import { type Claim, isInForce, type LastWrite, stoppedWithParent } from './rule
 const CLAIMS_FORMAT = 1;
 
 const claimsFile = ({ state }: Workspace): string => path.join(state, 'claims.json');
-const lastWriteFile = ({ state }: Workspace, key: string): string =>
-  path.join(state, 'writes', quickHash(key));
+const lastWriteFile = (workspace: Workspace, file: string): string =>
+  path.join(workspace.state, 'writes', quickHash(storedPath(workspace, file)));
 
 export function claimsInForce(workspace: Workspace, activeId: string | undefined, now: Date): Claim[] {
   const { format = CLAIMS_FORMAT, claims } =
@@ -41,11 +42,9 @@ export function saveClaimsStep(workspace: Workspace, claims: Claim[]): Step {
 }
 
 export function lastWriteOf(workspace: Workspace, file: string): LastWrite | undefined {
-  const under = (key: string): LastWrite | undefined => readNote<LastWrite>(lastWriteFile(workspace, key));
-  // Version 0.1.0 keyed this file by the absolute path.
-  return under(storedPath(workspace, file)) ?? under(file);
+  return readLatest<LastWrite>(lastWriteFile(workspace, file));
 }
 
-export function noteWrite(workspace: Workspace, file: string, write: LastWrite): void {
-  writeNote(lastWriteFile(workspace, storedPath(workspace, file)), write);
+export function setLastWrite(workspace: Workspace, file: string, write: LastWrite): void {
+  writeLatest(lastWriteFile(workspace, file), write);
 }

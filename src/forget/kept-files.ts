@@ -15,7 +15,7 @@ export interface KeptFile {
 }
 
 /** Under `state/`: compiled code, this machine's paths, the active id, and the change record, which cleans itself. */
-const NOT_SEARCHED = ['code', 'runtime', 'checked', 'active', 'watch', 'changes'];
+const NOT_SEARCHED = ['code', 'runtime', 'checked', 'active', 'sessions-checked', 'changes'];
 
 /** Numbered or not: what a rewrite or a restore set aside, and the records of a session that was merged in. */
 const RECORD_COPY =

@@ -1,8 +1,9 @@
 import path from 'node:path';
-import { dropCallerNotes } from '../agents/caller-notes.js';
-import { closeCall } from '../agents/presence.js';
-import { noteWrite } from '../claims/store.js';
-import type { FileChange, HookEvent, Verdict } from '../hosts/hook-event.js';
+import type { ShellCommand } from '../agents/identity.js';
+import { dropTickets } from '../agents/tickets.js';
+import { setLastWrite } from '../claims/store.js';
+import type { FileChange, ToolCall, Verdict } from '../hosts/hook-event.js';
+import { isFromFailedAttempt } from '../lib/caller.js';
 import { named } from '../lib/text.js';
 import type { NewEvent } from '../sessions/event-types.js';
 import { recordEvents } from '../sessions/events.js';
@@ -10,125 +11,116 @@ import type { Session } from '../sessions/session.js';
 import { pruneEmptyFolders } from '../sessions/store.js';
 import { exists, lstatOf, makeFolder, rename } from '../workspace/files.js';
 import { SESSIONS_DIR } from '../workspace/layout.js';
-import type { CallContext } from '../writes/call-context.js';
 import { effectsOf } from '../writes/judge-shell.js';
-import { redirectTo } from '../writes/redirect-notes.js';
+import { redirectTo } from '../writes/redirect-store.js';
 import { ownRedirect, reserveRedirect, settleRedirect } from '../writes/redirects.js';
 import { deliverFile } from '../writes/worktree-copies.js';
 import { locate, type Target } from '../writes/write-facts.js';
+import type { Call } from './call.js';
 import { endedSession, keepLateWrites, writtenSince } from './late-writes.js';
 import { warnOfRecentWrites } from './recent-writes.js';
 import { handleStraySessions } from './stray-sessions.js';
 import { combine } from './verdicts.js';
 
-/** A copy of a large tree is recorded in part: the record is for reading, and the hook must stay quick. */
-const MOST_RECORDED = 200;
+/** A copy of a large tree is logged in part: the log is for reading, and the hook must stay quick. */
+const MOST_LOGGED = 200;
 
-/** Records what a call did. That is done after the call, because a host may ignore a redirect. */
-export async function afterTool(
-  callContext: CallContext,
-  event: Extract<HookEvent, { kind: 'after-tool' }>,
+/** Adds what a tool call did to the session's event log. That is done afterwards, because a host may ignore a redirect. */
+export async function logToolCall(call: Call<'after-tool'>): Promise<Verdict> {
+  const { call: tool, failed } = call.event;
+  if (tool.kind === 'files') return failed ? {} : afterFiles(call, tool.changes);
+  return tool.kind === 'shell' ? afterShell(call, tool) : {};
+}
+
+async function afterShell(
+  call: Call<'after-tool'>,
+  tool: Extract<ToolCall, { kind: 'shell' }>,
 ): Promise<Verdict> {
-  const { call } = event;
-  if (call.kind === 'files') return event.failed ? {} : afterFiles(callContext, call.changes, event);
-  if (call.kind !== 'shell') return {};
-
-  const { workspace } = callContext.guard;
-  const { began, cwd = event.cwd } = closeCall(workspace, callContext.agent.id) ?? {};
-  const effects = await effectsOf(callContext, call.command, cwd, call.dialect);
-  if (effects.invocations.length > 0) dropCallerNotes(workspace, callContext.agent.id);
+  const { guard, agent, known, event } = call;
+  const { began, cwd = event.cwd } = startOf(known?.command);
+  const effects = await effectsOf(call, tool.command, cwd, tool.dialect);
+  if (effects.invocations.length > 0) dropTickets(guard.workspace, agent.id);
   if (began === undefined) return {};
   // The line says what the command might do. The disk says which of that it did.
   const happened = effects.changes.filter(({ action, path: file }) => {
     const changed = lstatOf(file)?.ctimeMs;
     return action === 'remove' ? changed === undefined && !event.failed : (changed ?? 0) >= began;
   });
-  const ended = endedSession(callContext, callContext.joined);
-  const late = ended && (await keepLateWrites(callContext, ended, writtenSince(callContext, ended, began)));
-  const rest = happened.filter(
-    (change) => !ended || placeInSessions(callContext, change, event).id !== ended.id,
-  );
-  const recorded = recordChanges(callContext, rest, event);
+  const ended = endedSession(call, known?.session);
+  const late = ended && (await keepLateWrites(call, ended, writtenSince(call, ended, began)));
+  const rest = happened.filter((change) => !ended || placeInSessions(call, change).id !== ended.id);
+  const logged = logChanges(call, rest);
   return combine(
     late,
-    recorded,
-    await handleStraySessions(callContext, { ...call, began, byGit: effects.gitBringsFiles }),
+    logged,
+    await handleStraySessions(call, { ...tool, began, byGit: effects.gitBringsFiles }),
   );
 }
 
-async function afterFiles(
-  callContext: CallContext,
-  changes: FileChange[],
-  event: HookEvent,
-): Promise<Verdict> {
+/** Of commands that overlap, the first to end has accounted for the time until then. */
+function startOf(command: ShellCommand | undefined): { began?: number; cwd?: string } {
+  if (command?.ended === undefined || isFromFailedAttempt(command.ended)) return command ?? {};
+  return { began: command.ended };
+}
+
+async function afterFiles(call: Call, changes: FileChange[]): Promise<Verdict> {
   const timely: FileChange[] = [];
   const late = new Map<string, { session: Session; names: string[] }>();
   for (const change of changes) {
-    const { id, inner, file } = placeInSessions(callContext, change, event);
+    const { id, inner, file } = placeInSessions(call, change);
     // A write whose redirect the host ignored was meant for the active session, and is moved there.
-    const dropped =
-      id &&
-      callContext.active &&
-      ownRedirect(callContext.guard.workspace, callContext.agent.id, file)?.pending;
-    const session = dropped || change.action === 'remove' ? undefined : endedSession(callContext, id);
+    const dropped = id && call.active && ownRedirect(call.guard.workspace, call.agent.id, file)?.pending;
+    const session = dropped || change.action === 'remove' ? undefined : endedSession(call, id);
     if (session) late.set(session.id, { session, names: [...(late.get(session.id)?.names ?? []), inner] });
     else timely.push(change);
   }
-  const verdicts = [recordChanges(callContext, timely, event)];
-  for (const { session, names } of late.values())
-    verdicts.push(await keepLateWrites(callContext, session, names));
+  const verdicts = [logChanges(call, timely)];
+  for (const { session, names } of late.values()) verdicts.push(await keepLateWrites(call, session, names));
   return combine(...verdicts);
 }
 
 function placeInSessions(
-  { guard }: CallContext,
+  { guard, event: { cwd } }: Call,
   change: FileChange,
-  { cwd }: HookEvent,
 ): { id?: string; inner: string; file: string } {
   const { file, relative = '' } = locate(guard.workspace, change.path, cwd);
   const [top, id, ...rest] = relative.split('/');
   return { id: top === SESSIONS_DIR ? id : undefined, inner: rest.join('/'), file };
 }
 
-function recordChanges(callContext: CallContext, changes: FileChange[], event: HookEvent): Verdict {
-  const { guard, agent, active } = callContext;
+function logChanges(call: Call, changes: FileChange[]): Verdict {
+  const { guard, agent, active, event } = call;
   if (!active) return {};
   const events: NewEvent[] = [];
   const verdicts: Verdict[] = [];
   const seen = new Set<string>();
   const moved = new Map<string, string>();
-  for (const { action, path: given } of changes.slice(0, MOST_RECORDED)) {
+  for (const { action, path: given } of changes.slice(0, MOST_LOGGED)) {
     const target = locate(guard.workspace, given, event.cwd, action === 'remove');
     if (!target.relative || action === 'mkdir' || seen.has(target.file)) continue;
     seen.add(target.file);
-    if (event.contextOnlyAfter) verdicts.push(warnOfRecentWrites(callContext, [target]));
+    if (event.contextOnlyAfter) verdicts.push(warnOfRecentWrites(call, [target]));
     if (action === 'remove') events.push({ type: 'removed', agent: agent.id, path: target.relative });
     else {
-      const to = applyIgnoredRedirect(callContext, target.file);
+      const to = applyIgnoredRedirect(call, target.file);
       if (to) moved.set(given, to);
-      verdicts.push(recordWrite(callContext, target, to, events, Boolean(event.contextOnlyAfter)));
+      verdicts.push(logWrite(call, target, to, events));
     }
   }
   recordEvents(guard, active, ...events);
   return combine(moved.size > 0 ? { moved } : {}, ...verdicts);
 }
 
-function recordWrite(
-  callContext: CallContext,
-  written: Target,
-  moved: string | undefined,
-  events: NewEvent[],
-  repeatRedirect: boolean,
-): Verdict {
-  const { guard, agent } = callContext;
+function logWrite(call: Call, written: Target, moved: string | undefined, events: NewEvent[]): Verdict {
+  const { guard, agent } = call;
   const { workspace } = guard;
   const file = moved ?? written.file;
   const held = redirectTo(workspace, file);
   const redirect = held?.agent === agent.id ? held : undefined;
   if (redirect) settleRedirect(workspace, redirect);
-  noteWrite(workspace, file, { agent: agent.id, at: guard.now().toISOString() });
+  setLastWrite(workspace, file, { agent: agent.id, at: guard.now().toISOString() });
 
-  const landed = deliverFile(callContext, file) ?? file;
+  const landed = deliverFile(call, file) ?? file;
   const relativeOf = (absolute: string): string | undefined =>
     absolute === written.file ? written.relative : locate(workspace, absolute, workspace.root).relative;
   const from = redirect?.pending ? relativeOf(redirect.from) : undefined;
@@ -147,17 +139,14 @@ function recordWrite(
       context: `session-guard: the session has a ${named(path.basename(file))} there already, so yours is kept as ${named(landed)}.`,
     };
   }
-  if (!from || !(moved || repeatRedirect)) return {};
+  if (!from || !(moved || call.event.contextOnlyAfter)) return {};
   return {
     context: `session-guard: what you wrote to ${named(from)} is now at ${named(file)}, in the active session. Use that path from now on.`,
   };
 }
 
 /** If the host ignored the rewrite and wrote the original path, moves the file to where it should have gone. */
-function applyIgnoredRedirect(
-  { guard: { workspace }, agent }: CallContext,
-  file: string,
-): string | undefined {
+function applyIgnoredRedirect({ guard: { workspace }, agent }: Call, file: string): string | undefined {
   const dropped = ownRedirect(workspace, agent.id, file);
   if (!dropped?.pending || !exists(file)) return undefined;
   const { to } = reserveRedirect(workspace, dropped);

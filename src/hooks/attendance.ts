@@ -1,116 +1,132 @@
-import { noteClient } from '../agents/actor.js';
-import type { AgentPresence } from '../agents/identity.js';
-import { allowFastPath, closeCall, openCall, readAgent } from '../agents/presence.js';
-import { noteAwaiting, noteFailure, noteInterrupt, noteTurn } from '../agents/turn.js';
+// Keeps an agent's record up to date with each of its events, and briefs it when that is due.
+import { clientOfHook } from '../agents/actor.js';
+import { type AgentRecord, runningCommand, type ShellCommand } from '../agents/identity.js';
+import { type DiskClock, readRecentAgents, setTurn } from '../agents/presence.js';
 import type { HookEvent, StartCause, Verdict } from '../hosts/hook-event.js';
-import { leave, recordPresence } from '../sessions/attendance.js';
+import { isFromFailedAttempt } from '../lib/caller.js';
+import { recordPresence } from '../sessions/attendance.js';
 import { recordEvents } from '../sessions/events.js';
-import { ensureWatchlist } from '../sessions/watched-sessions.js';
+import { pausedAt } from '../sessions/session.js';
+import { closeTurnSpan, openTurnSpan } from '../sessions/turn-spans.js';
 import { isStateReadOnly } from '../workspace/files.js';
 import { warnOnError } from '../workspace/store.js';
 import { makeArtifactFolders } from '../writes/worktree-copies.js';
+import { beginsTurn, type Call } from './call.js';
 import { briefingFor } from './conversation.js';
-import type { HookContext, Observer } from './observer.js';
-import { isAffectedByPause } from './paused-turns.js';
 
 /** Stored in place of the session that an agent was briefed on, to force a new briefing. No session has this id. */
 const FORGOTTEN = '.';
 
-/** Records that the agent is here, and briefs it if it is starting or the session has changed under it. */
-export const attendance: Observer = { otherwise: notePresenceAndBrief };
+export async function attend(call: Call): Promise<Verdict> {
+  const { guard, agent, active, event } = call;
+  if (isStateReadOnly(guard.workspace.state)) {
+    // Without state there is no telling who has been briefed, so brief only when an agent starts.
+    return event.kind === 'agent-start' && (active || !agent.subagent) ? { context: briefingFor(call) } : {};
+  }
+  if (event.kind === 'agent-end') {
+    trackPausedTurn(call);
+    return {};
+  }
+  // A conversation that starts again may do so in a new process.
+  const client =
+    call.known?.client === undefined || event.kind === 'agent-start' ? clientOfHook(agent) : null;
+  const known = recordPresence(guard, agent, active, (current, diskClock) => ({
+    client: client ?? current?.client ?? null,
+    command: commandAfter(event, current, diskClock),
+    ...briefingAfter(call, current),
+    ...turnAfter(call),
+  }));
+  trackPausedTurn(call);
+  if (event.kind === 'turn-end' && event.error) {
+    if (active) recordEvents(guard, active, { type: 'turn-failed', agent: agent.id, reason: event.error });
+  } else if (event.kind === 'turn-end' && event.interrupted) interruptSubagents(call);
+  return isBriefingDue(call, known) ? brief(call, known) : {};
+}
 
-export const departure: Observer = {
-  'agent-end'({ guard, agent, active }) {
-    // An agent under `exec` lasts as long as its process, however many conversations that holds.
-    if (agent.id !== guard.env.SESSION_GUARD_AGENT) leave(guard, agent.id, active);
-    return undefined;
-  },
-};
+function commandAfter(
+  event: HookEvent,
+  known: AgentRecord | undefined,
+  diskClock: DiskClock,
+): ShellCommand | undefined {
+  const running = runningCommand(known);
+  const isShell = 'call' in event && event.call.kind === 'shell';
+  if (isShell && event.kind === 'before-tool') return running ?? { began: diskClock(), cwd: event.cwd };
+  // A call that the person declined or interrupted has no event of its own at its end.
+  const ends =
+    (isShell && event.kind === 'after-tool') || event.kind === 'prompt' || event.kind === 'turn-end';
+  return running && ends ? { ...running, ended: diskClock() } : known?.command;
+}
 
-async function notePresenceAndBrief(callContext: HookContext, event: HookEvent): Promise<Verdict> {
-  const { guard, agent, active, readAt } = callContext;
-  const { workspace } = guard;
-  if (event.kind === 'agent-end') return {};
-  // Without state there is no record of who has been briefed, so brief only when an agent starts.
-  if (isStateReadOnly(workspace.state))
-    return event.kind === 'agent-start' && (active || !agent.subagent)
-      ? { context: briefingFor(callContext) }
-      : {};
-  if (event.kind === 'before-tool' && event.call.kind === 'shell') openCall(workspace, agent.id, event.cwd);
-  // A call that the person declined or interrupted never reports back.
-  if (event.kind === 'prompt' || event.kind === 'turn-end') closeCall(workspace, agent.id);
-  noteClient(workspace, agent, event.kind === 'agent-start');
-  const known = readAgent(workspace, agent.id);
-  // The start's hook is running too, and will record and brief the agent. Doing so here would do both twice.
-  if (!known && event.mayPrecedeStart) return {};
-  if (!known && event.kind !== 'agent-start') ensureWatchlist(workspace);
-  const session = active?.id ?? '';
-  const unaware = known?.briefedOn !== session;
-  const outdated = unaware && known?.briefedOn !== undefined;
-  const owed = event.dropsBriefing && active !== undefined;
-  const briefed =
-    (event.kind === 'agent-start' && !owed) ||
-    (unaware && (event.kind === 'prompt' || event.kind === 'typed-command')) ||
-    (outdated && event.kind === 'after-tool');
+/** Whether the agent is at work after this event, and if not, why. */
+function turnAfter({ guard, agent, event }: Call): Partial<AgentRecord> {
+  switch (event.kind) {
+    case 'prompt':
+    case 'before-tool':
+      return { turn: undefined };
+    case 'dialog':
+      return { awaiting: 'answer' };
+    case 'agent-start':
+      return event.cause && event.cause !== 'compaction' && !agent.subagent ? { awaiting: 'prompt' } : {};
+    case 'turn-end':
+      if (event.error)
+        return { turn: 'failed', failure: { at: guard.now().toISOString(), reason: event.error } };
+      return { turn: event.interrupted ? 'interrupted' : 'over' };
+    default:
+      return {};
+  }
+}
+
+/** An interrupt can stop an agent's subagents too, and the client then says nothing of them. */
+function interruptSubagents({ guard, agent }: Call): void {
+  for (const { id, parent, host, ended } of readRecentAgents(guard.workspace, guard.now())) {
+    if (parent === agent.id && host !== 'exec' && !ended) setTurn(guard.workspace, id, 'interrupted');
+  }
+}
+
+/** For a turn that is finishing in a paused session, `active` is that session. */
+function trackPausedTurn({ guard, agent, active, known, event }: Call): void {
+  const now = guard.now().toISOString();
+  if (active?.status === 'paused') {
+    openTurnSpan(guard.workspace, agent.id, active.id, Date.parse(pausedAt(active) ?? now));
+  } else {
+    // A prompt is older than its hook, so a turn that reported no end is taken to have ended at its last call.
+    closeTurnSpan(guard.workspace, agent.id, Date.parse((beginsTurn(event) && known?.lastSeen) || now));
+  }
+}
+
+function isBriefingDue({ active, event }: Call, known: AgentRecord | undefined): boolean {
+  if (event.kind === 'agent-start') return !(event.dropsBriefing && active);
+  if (known?.briefedOn === (active?.id ?? '') && !isFromFailedAttempt(known.briefedAt)) return false;
+  // The hook of the conversation's start may be running too, and will brief the agent.
+  if (!known && event.mayPrecedeStart) return false;
+  return beginsTurn(event) || (event.kind === 'after-tool' && known?.briefedOn !== undefined);
+}
+
+function briefingAfter(call: Call, known: AgentRecord | undefined): Partial<AgentRecord> {
+  const { active, event } = call;
+  if (isBriefingDue(call, known)) return { briefedOn: active?.id ?? '', briefedAt: Date.now() };
   // Compaction may drop the briefing, and not every host starts the agent again after it.
-  recordPresence(
-    guard,
-    agent,
-    active,
-    briefed ? session : owed || event.kind === 'compaction' ? FORGOTTEN : undefined,
-  );
-  const atWork = event.kind === 'prompt' || event.kind === 'before-tool';
-  if (atWork && known?.turn) noteTurn(workspace, agent.id, undefined);
-  noteStop(callContext, event);
-  const betweenTurns = event.kind === 'turn-end' || (known?.turn !== undefined && !atWork);
-  // The shim must not skip a call that could carry a briefing that is owed, nor one that begins a turn.
-  // Nor can it tell a repeated delivery from a new call.
-  allowFastPath(
-    workspace,
-    agent.id,
-    (outdated && !briefed) ||
-      owed ||
-      event.kind === 'compaction' ||
-      betweenTurns ||
-      isAffectedByPause(callContext) ||
-      event.mayRepeat
-      ? new Date(0)
-      : readAt,
-  );
-  if (briefed) makeArtifactFolders(callContext);
-  if (!briefed || !(active || outdated || !agent.subagent)) return {};
-  const short = briefingFor(callContext);
-  // A tool call's bundle has no journal readers, and a subagent has been given its task by its parent.
+  return event.kind === 'compaction' || (event.dropsBriefing && active) ? { briefedOn: FORGOTTEN } : {};
+}
+
+async function brief(call: Call, known: AgentRecord | undefined): Promise<Verdict> {
+  const { guard, agent, active, event } = call;
+  makeArtifactFolders(call);
+  // With no session, a subagent needs to be told only if it still believes in an earlier one.
+  if (!active && agent.subagent && !known?.briefedOn) return {};
+  const short = briefingFor(call);
+  // A tool call must not wait for the journals to be read, and a subagent has been given its task by its parent.
   if (!active || event.kind === 'after-tool' || agent.subagent || guard.config.briefing === 'short')
     return { context: short };
-  const full = await warnOnError(guard, async () =>
-    (await import('../continuity/briefing.js')).withWork(
-      short,
-      guard,
-      active,
-      agent.id,
-      causeOf(event, known),
-    ),
-  );
+  const full = await warnOnError(guard, async () => {
+    const { withWork } = await import('../continuity/briefing.js');
+    return withWork(short, guard, active, agent.id, causeOf(event, known));
+  });
   return { context: full ?? short };
 }
 
-/** Notes why the agent is not at work, if the event says so. */
-function noteStop({ guard, agent, active }: HookContext, event: HookEvent): void {
-  const { workspace } = guard;
-  if (event.kind === 'dialog') noteAwaiting(workspace, agent.id, 'answer');
-  if (event.kind === 'agent-start' && event.cause && event.cause !== 'compaction' && !agent.subagent)
-    noteAwaiting(workspace, agent.id, 'prompt');
-  if (event.kind !== 'turn-end') return;
-  if (event.error) {
-    noteFailure(workspace, agent.id, event.error, guard.now());
-    if (active) recordEvents(guard, active, { type: 'turn-failed', agent: agent.id, reason: event.error });
-  } else if (event.interrupted) noteInterrupt(workspace, agent.id, guard.now());
-  else noteTurn(workspace, agent.id, 'over');
-}
-
-/** Where the host does not say, an agent that starts again without having left has lost its context. */
-function causeOf(event: HookEvent, known: AgentPresence | undefined): StartCause {
-  if (event.kind === 'agent-start') return event.cause ?? (known && !known.ended ? 'compaction' : 'startup');
-  return known?.briefedOn === FORGOTTEN ? 'compaction' : 'startup';
+/** Where the host does not say, an agent that was briefed and starts again without having left has lost its context. */
+function causeOf(event: HookEvent, known: AgentRecord | undefined): StartCause {
+  if (event.kind !== 'agent-start') return known?.briefedOn === FORGOTTEN ? 'compaction' : 'startup';
+  return event.cause ?? (known?.briefedOn !== undefined && !known.ended ? 'compaction' : 'startup');
 }

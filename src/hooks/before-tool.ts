@@ -1,65 +1,66 @@
 import path from 'node:path';
-import { agentThatRanHook, noteHiddenMarkers } from '../agents/actor.js';
+import { agentThatRanHook } from '../agents/actor.js';
 import { APPROVAL_VARIABLE, offerApproval } from '../agents/approvals.js';
-import { leaveCallerNote, leaveExclusiveCallerNote } from '../agents/caller-notes.js';
-import { isIdentified } from '../agents/identity.js';
-import { closeCall } from '../agents/presence.js';
-import type { FileChange, HookEvent, ToolCall, Verdict } from '../hosts/hook-event.js';
+import { isIdentified, runningCommand } from '../agents/identity.js';
+import { amendAgent } from '../agents/presence.js';
+import { leaveExclusiveTicket, leaveTicket } from '../agents/tickets.js';
+import type { AgentIdentity, FileChange, ToolCall, Verdict } from '../hosts/hook-event.js';
+import { currentCaller } from '../lib/caller.js';
 import { named } from '../lib/text.js';
 import { judgeProtection } from '../protect/judge.js';
 import { liveAgents } from '../sessions/active.js';
 import { approvalFor, STOP_VERBS } from '../sessions/consent.js';
 import { describeEnding } from '../sessions/consent-question.js';
-import { recordEvents } from '../sessions/events.js';
-import { messageForRecord } from '../sessions/refusal-record.js';
+import { logRefusal } from '../sessions/refusal-record.js';
 import { errorText } from '../sessions/refusals.js';
 import { exists, makeFolder } from '../workspace/files.js';
 import { isClientWorktree } from '../workspace/git/client-worktrees.js';
 import { within } from '../workspace/paths.js';
-import type { CallContext } from '../writes/call-context.js';
+import { warnOnError } from '../workspace/store.js';
+import type { GuardCommand } from '../writes/guard-command.js';
 import { judgeInvocations } from '../writes/judge-invocations.js';
 import { effectsOf, judgeShellChanges } from '../writes/judge-shell.js';
 import { type Judgement, judgeWrite } from '../writes/judge-write.js';
 import { followRedirect, forgetRedirect, reserveRedirect } from '../writes/redirects.js';
 import { locate } from '../writes/write-facts.js';
-import { withVariables } from './command-variables.js';
+import type { Call } from './call.js';
 import { briefingFor } from './conversation.js';
 import { warnOfRecentWrites } from './recent-writes.js';
+import { withVariables } from './variables.js';
 import { combine } from './verdicts.js';
 
-export async function beforeTool(
-  callContext: CallContext,
-  event: Extract<HookEvent, { kind: 'before-tool' }>,
-): Promise<Verdict> {
-  const { call } = event;
-  switch (call.kind) {
+/** Decides whether a tool call may run, and with which paths. */
+export async function judgeToolCall(call: Call<'before-tool'>): Promise<Verdict> {
+  const tool = call.event.call;
+  switch (tool.kind) {
     case 'files':
-      return beforeFiles(callContext, call.changes, event);
+      return beforeFiles(call, tool.changes);
     case 'read':
-      return beforeRead(callContext, call.path, event);
+      return beforeRead(call, tool.path);
     case 'shell':
-      return beforeShell(callContext, call, event);
+      return beforeShell(call, tool);
     case 'spawn':
-      return callContext.active ? { context: briefingFor(callContext) } : {};
+      return call.active ? { context: briefingFor(call) } : {};
+    default:
+      return {};
   }
 }
 
 function refusal(
-  { guard, active, agent }: CallContext,
+  { guard, active, agent, known }: Call,
   rule: string,
   message: string,
   file?: string,
 ): Verdict {
-  // No after-tool event will follow.
-  closeCall(guard.workspace, agent.id);
-  if (active)
-    recordEvents(guard, active, {
-      type: 'refused',
-      agent: agent.id,
-      path: file,
-      reason: rule,
-      message: messageForRecord(guard.workspace, message),
-    });
+  // No after-tool event will follow. A command that was already running goes on.
+  if (!runningCommand(known)) {
+    warnOnError(guard, () =>
+      amendAgent(guard.workspace, agent.id, ({ command }) => ({
+        command: command && { ...command, ended: command.began },
+      })),
+    );
+  }
+  logRefusal(guard, active, { agent: agent.id, path: file, reason: rule, message });
   return { refuse: message };
 }
 
@@ -69,44 +70,33 @@ function pointTo(file: string): Verdict {
 }
 
 /** One refused change stops the whole call, since a host cannot run half of one. */
-function firstRefusal(callContext: CallContext, judgements: Judgement[]): Verdict | undefined {
+function firstRefusal(call: Call, judgements: Judgement[]): Verdict | undefined {
   const judged = judgements.find((judgement) => judgement.refusal);
   return (
     judged &&
-    refusal(
-      callContext,
-      judged.rule,
-      `session-guard ${judged.refusal?.message}`,
-      judged.relative ?? judged.file,
-    )
+    refusal(call, judged.rule, `session-guard ${judged.refusal?.message}`, judged.relative ?? judged.file)
   );
 }
 
-async function beforeFiles(
-  callContext: CallContext,
-  changes: FileChange[],
-  event: HookEvent,
-): Promise<Verdict> {
-  const { workspace } = callContext.guard;
-  const judgements = changes.map((change) =>
-    redirectIntoWorktree(callContext, judgeWrite(callContext, change, event.cwd)),
-  );
-  const refused = firstRefusal(callContext, judgements);
+async function beforeFiles(call: Call, changes: FileChange[]): Promise<Verdict> {
+  const { event } = call;
+  const { workspace } = call.guard;
+  const judgements = changes.map((change) => redirectIntoWorktree(call, judgeWrite(call, change, event.cwd)));
+  const refused = firstRefusal(call, judgements);
   if (refused) return refused;
   const moved = judgements.find(({ forwarded }) => forwarded)?.forwarded;
   if (moved && event.ignoresRewrite) return pointTo(moved);
   const unredirected = judgements.filter(({ wanted }) => wanted === undefined).map(({ change }) => change);
-  const stop = await judgeProtection(callContext, { changes: unredirected, cwd: event.cwd }, false);
-  if (stop) return refusal(callContext, stop.rule, stop.message, stop.path);
+  const stop = await judgeProtection(call, { changes: unredirected, cwd: event.cwd }, false);
+  if (stop) return refusal(call, stop.rule, stop.message, stop.path);
 
   const paths = new Map<string, string>();
   const verdicts: Verdict[] = [];
   for (const { change, file, relative, rule, reason, wanted, forwarded } of judgements) {
     const content = change.action === 'write' ? change.content : undefined;
-    const request =
-      wanted === undefined ? undefined : { agent: callContext.agent.id, from: file, to: wanted, rule };
+    const request = wanted === undefined ? undefined : { agent: call.agent.id, from: file, to: wanted, rule };
     const to = request ? reserveRedirect(workspace, request, { content }).to : forwarded;
-    if (to === undefined) forgetRedirect(workspace, callContext.agent.id, file);
+    if (to === undefined) forgetRedirect(workspace, call.agent.id, file);
     else {
       paths.set(change.path, to);
       if (event.needsParentFolder && change.action === 'write') makeFolder(path.dirname(to));
@@ -116,17 +106,14 @@ async function beforeFiles(
     }
   }
   const inPlace = judgements.filter(({ change }) => !paths.has(change.path));
-  const warnings = event.contextOnlyAfter ? undefined : warnOfRecentWrites(callContext, inPlace);
+  const warnings = event.contextOnlyAfter ? undefined : warnOfRecentWrites(call, inPlace);
   return combine(paths.size > 0 ? { paths } : {}, ...verdicts, warnings);
 }
 
 /**
  * A client that made this worktree refuses file writes outside it, so use the worktree's copy of the session folder.
  */
-function redirectIntoWorktree(
-  { guard, active, writableSessionDir }: CallContext,
-  judged: Judgement,
-): Judgement {
+function redirectIntoWorktree({ guard, active, writableSessionDir }: Call, judged: Judgement): Judgement {
   const inner = active && within(active.path, judged.file);
   const creating =
     judged.change.action === 'write' && judged.rule === 'active-session' && !exists(judged.file);
@@ -147,9 +134,8 @@ function redirectIntoWorktree(
 }
 
 function beforeRead(
-  { guard, agent, active, writableSessionDir }: CallContext,
+  { guard, agent, active, writableSessionDir, event: { cwd, ignoresRewrite } }: Call,
   given: string,
-  { cwd, ignoresRewrite }: HookEvent,
 ): Verdict {
   const { file } = locate(guard.workspace, given, cwd);
   if (exists(file)) return {};
@@ -165,41 +151,35 @@ function beforeRead(
   };
 }
 
-async function beforeShell(
-  callContext: CallContext,
-  call: Extract<ToolCall, { kind: 'shell' }>,
-  event: HookEvent,
-): Promise<Verdict> {
-  const { guard, agent } = callContext;
-  const effects = await effectsOf(callContext, call.command, event.cwd, call.dialect);
-  // An agent that sends this payload itself would read the dialog's secret in the answer.
+async function beforeShell(call: Call, tool: Extract<ToolCall, { kind: 'shell' }>): Promise<Verdict> {
+  const { guard, agent, event } = call;
+  const effects = await effectsOf(call, tool.command, event.cwd, tool.dialect);
+  // An agent that sends this payload itself would read the dialog's secret in the answer. Behind the hook server
+  // that cannot be ruled out, so the usual spellings of a closeout or a pause are never forwarded.
   const canAsk = (): boolean =>
-    Boolean(event.attended) && isIdentified(agent) && !agentThatRanHook(guard.workspace);
-  const own = judgeInvocations(callContext, effects.invocations, canAsk);
-  if (own.refusal) return refusal(callContext, own.refusal.rule, errorText(own.refusal.error));
-  const judgements = judgeShellChanges(callContext, effects, event.cwd);
-  const refused = firstRefusal(callContext, judgements);
+    Boolean(event.attended) &&
+    isIdentified(agent) &&
+    !currentCaller().forwarded &&
+    !agentThatRanHook(guard.workspace);
+  const own = judgeInvocations(call, effects.invocations, canAsk);
+  if (own.refusal) return refusal(call, own.refusal.rule, errorText(own.refusal.error));
+  const judgements = judgeShellChanges(call, effects, event.cwd);
+  const refused = firstRefusal(call, judgements);
   if (refused) return refused;
-  const intent = { ...effects, cwd: event.cwd, dialect: call.dialect };
-  const stop = await judgeProtection(callContext, intent, Boolean(event.attended));
-  if (stop && !stop.question) return refusal(callContext, stop.rule, stop.message, stop.path);
+  const intent = { ...effects, cwd: event.cwd, dialect: tool.dialect };
+  const stop = await judgeProtection(call, intent, Boolean(event.attended));
+  if (stop && !stop.question) return refusal(call, stop.rule, stop.message, stop.path);
 
-  if (effects.hidesMarkers) noteHiddenMarkers(guard.workspace, agent);
-  for (const { file } of judgements) forgetRedirect(guard.workspace, agent.id, file);
-  for (const { verb, operands } of own.commands) {
-    // A subagent could otherwise leave a caller note in its parent's name.
-    if (Object.hasOwn(STOP_VERBS, verb) && agentThatRanHook(guard.workspace)?.parent === agent.id) continue;
-    const note = { agent, verb, operands, at: Date.now() };
-    const rival = verb === 'claim' ? leaveExclusiveCallerNote(guard.workspace, note) : undefined;
-    if (rival)
-      return refusal(
-        callContext,
-        'claimed',
-        `session-guard: ${rival.id} is claiming the same paths right now.`,
-      );
-    if (verb !== 'claim') leaveCallerNote(guard.workspace, note);
+  if (effects.hidesMarkers) {
+    amendAgent(guard.workspace, agent.id, ({ command }) => ({
+      command: command && { ...command, hidesMarkers: true },
+    }));
   }
-  const warnings = event.contextOnlyAfter ? undefined : warnOfRecentWrites(callContext, judgements);
+  for (const { file } of judgements) forgetRedirect(guard.workspace, agent.id, file);
+  const rival = leaveTickets(call, own.commands);
+  if (rival)
+    return refusal(call, 'claimed', `session-guard: ${rival.id} is claiming the same paths right now.`);
+  const warnings = event.contextOnlyAfter ? undefined : warnOfRecentWrites(call, judgements);
   if (!own.approvable)
     return combine(warnings, stop?.question ? { ask: { reason: stop.question }, context: stop.message } : {});
 
@@ -209,5 +189,23 @@ async function beforeShell(
   const ending = `session-guard: the agent asks to ${STOP_VERBS[action]} a session that it did not start.\n${facts}`;
   // One answer covers the whole line, so the dialog must show all that it would do.
   const reason = stop ? `${ending}\n${stop.question}` : ending;
-  return { ask: { reason, command: withVariables(call, { [APPROVAL_VARIABLE]: secret }) } };
+  return { ask: { reason, command: withVariables(tool, { [APPROVAL_VARIABLE]: secret }) } };
+}
+
+/** Tells the guard's own commands which agent runs them. Returns another agent that is making the same claim. */
+function leaveTickets(
+  { guard: { workspace }, agent }: Call,
+  commands: GuardCommand[],
+): AgentIdentity | undefined {
+  for (const { verb, operands } of commands) {
+    // A subagent could otherwise leave a ticket in its parent's name.
+    if (Object.hasOwn(STOP_VERBS, verb) && agentThatRanHook(workspace)?.parent === agent.id) continue;
+    const ticket = { agent, verb, operands, at: Date.now() };
+    if (verb !== 'claim') leaveTicket(workspace, ticket);
+    else {
+      const rival = leaveExclusiveTicket(workspace, ticket);
+      if (rival) return rival;
+    }
+  }
+  return undefined;
 }

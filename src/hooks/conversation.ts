@@ -1,44 +1,34 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { noteLaunch } from '../agents/launches.js';
-import type { AgentIdentity, Verdict } from '../hosts/hook-event.js';
-import { shellQuote } from '../lib/text.js';
+import { markLaunched } from '../agents/launches.js';
+import { amendAgent } from '../agents/presence.js';
+import type { Verdict } from '../hosts/hook-event.js';
 import { staleIdMessage } from '../sessions/active.js';
-import { pointerFile } from '../sessions/pointer.js';
-import { problemsOf } from '../sessions/scan.js';
-import { scanSessions } from '../sessions/store.js';
-import { isWatchlistFresh, writeWatchlist } from '../sessions/watched-sessions.js';
 import { briefing, DAMAGED_BRIEFING, NO_SESSION_BRIEFING } from '../spawn/briefing.js';
-import { readText } from '../workspace/files.js';
-import { dropOldNotes } from '../workspace/housekeeping.js';
+import { isStateReadOnly } from '../workspace/files.js';
+import { removeExpiredState } from '../workspace/housekeeping.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
-import { linkOnWayTo } from '../workspace/own-folders.js';
-import type { Workspace } from '../workspace/workspace.js';
 import type { CallContext } from '../writes/call-context.js';
-import type { EventOf, Observer } from './observer.js';
-import { overrideFile } from './shared-variables.js';
+import type { Call } from './call.js';
+import { reportSessionProblems } from './stray-sessions.js';
+import { installEnvironment } from './variables.js';
 import { combine } from './verdicts.js';
 
-export const conversationStart: Observer = {
-  'agent-start': startConversation,
-  // A command left running in the background can make a session folder after its own call was checked.
-  prompt: ({ guard }) => reportSessionProblems(guard.workspace),
-};
+const REMINDER =
+  'session-guard: no session is active, so this conversation is unfiled. A session started from it takes in the work so far: ask the agent for one, or run: session-start <topic>';
 
-function startConversation(
-  { guard, active, agent }: CallContext,
-  { envFile, keepsVariables }: EventOf<'agent-start'>,
-): Verdict {
+export function startConversation(call: Call<'agent-start'>): Verdict {
+  const { guard, active, agent } = call;
+  const { envFile, keepsVariables } = call.event;
   if (envFile) installEnvironment(guard.workspace, agent, envFile);
   if (agent.parent) return {};
-  noteLaunch(guard.workspace, guard.env);
-  dropOldNotes(guard.workspace);
+  markLaunched(guard.workspace, guard.env);
+  removeExpiredState(guard.workspace);
   const stale = staleIdMessage(guard, active);
-  const staleNote = stale === undefined ? undefined : `session-guard: ${stale}`;
+  const notice = stale && `session-guard: ${stale}`;
   // Where the variable cannot be put right, the model must know not to trust it.
-  return combine(reportSessionProblems(guard.workspace), {
-    notice: staleNote,
-    context: envFile || keepsVariables ? undefined : staleNote,
+  return combine(reportSessionProblems(call), {
+    notice,
+    context: envFile || keepsVariables ? undefined : notice,
   });
 }
 
@@ -47,34 +37,9 @@ export function briefingFor({ active, damaged, writableSessionDir = '' }: CallCo
   return active ? briefing(active, path.join(writableSessionDir, ARTIFACTS_FOLDER)) : NO_SESSION_BRIEFING;
 }
 
-/**
- * The host caches this text and runs it before every command. Reading the pointer then, instead of naming
- * a session now, keeps the variables right when the session starts or changes in mid-conversation.
- */
-function installEnvironment(workspace: Workspace, agent: AgentIdentity, envFile: string): void {
-  // If `state/` is a link, the pointer in it may have come with a clone.
-  if (linkOnWayTo(workspace.state)) return;
-  const read = (file: string): string =>
-    `{ [ ! -L ${shellQuote(file)} ] && IFS= read -r ACTIVE_SESSION_ID < ${shellQuote(file)}; }`;
-  const override = overrideFile(workspace, agent);
-  const script = `
-export SESSION_GUARD_ROOT=${shellQuote(workspace.root)}
-if { [ ! -L ${shellQuote(path.dirname(override))} ] && ${read(override)} || ${read(pointerFile(workspace))}; } 2>/dev/null && [ -n "$ACTIVE_SESSION_ID" ]; then
-  export ACTIVE_SESSION_ID SESSION_ARTIFACTS_DIR=${shellQuote(workspace.sessions)}"/$ACTIVE_SESSION_ID/${ARTIFACTS_FOLDER}"
-else
-  unset ACTIVE_SESSION_ID SESSION_ARTIFACTS_DIR
-fi
-`;
-  if (readText(envFile)?.includes(script)) return;
-  fs.mkdirSync(path.dirname(envFile), { recursive: true });
-  fs.appendFileSync(envFile, script);
-}
-
-/** Looks at every session, but only if folders have come or gone since the last look. */
-function reportSessionProblems(workspace: Workspace): Verdict {
-  if (isWatchlistFresh(workspace)) return {};
-  const scanned = scanSessions(workspace);
-  writeWatchlist(workspace, scanned.sessions);
-  const [problem] = problemsOf(scanned, undefined);
-  return problem ? { notice: `session-guard: ${problem.message} See: session-guard doctor` } : {};
+/** Tells the person, once in each conversation, that no session is active. */
+export function remindIfUnfiled({ guard: { workspace }, agent, active, damaged, known }: Call): Verdict {
+  if (active || damaged || agent.subagent || known?.reminded || isStateReadOnly(workspace.state)) return {};
+  const before = amendAgent(workspace, agent.id, () => ({ reminded: true }));
+  return before?.reminded ? {} : { notice: REMINDER };
 }

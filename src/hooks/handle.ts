@@ -1,38 +1,102 @@
+// What the guard does at each event, in order. If judging a tool call fails, the call counts as unchecked. Any other
+// step that fails costs a warning, and the rest still run.
 import type { Guard } from '../agents/guard.js';
+import { recordEvent } from '../changes/observer.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
 import { commandWord } from '../lib/text.js';
+import { takeMessages } from '../protect/notes.js';
+import { leave } from '../sessions/attendance.js';
+import { closeTurnSpan } from '../sessions/turn-spans.js';
+import { adoptionFile } from '../sessions/unfiled.js';
+import { exists, isStateReadOnly } from '../workspace/files.js';
 import { warnOnError } from '../workspace/store.js';
-import { loadCallContext } from './load-context.js';
-import type { Handler, HookContext } from './observer.js';
-import { OBSERVERS } from './observers.js';
+import { deliverRest } from '../writes/worktree-copies.js';
+import { logToolCall } from './after-tool.js';
+import { attend } from './attendance.js';
+import { judgeToolCall } from './before-tool.js';
+import { type Call, resolveCall } from './call.js';
+import { remindIfUnfiled, startConversation } from './conversation.js';
+import { reportSessionProblems } from './stray-sessions.js';
+import { setOverride, variablesForCommand, variablesForHost } from './variables.js';
 import { combine } from './verdicts.js';
-
-/** File times come from a coarser clock than `Date`, and may lag it by this much. */
-const CLOCK_SLACK_MS = 10;
 
 /** Answers one event. Every host's events, and the ACP proxy's, come here. */
 export async function handleEvent(outer: Guard, event: HookEvent): Promise<Verdict> {
   const guard: Guard = { ...outer, actor: { kind: 'agent', agent: event.agent } };
-  const readAt = new Date(Date.now() - CLOCK_SLACK_MS);
   // Run slash commands and idle closure before reading the active session: both can change it.
   const changed = await changeSession(guard, event);
-  const { callContext, verdict: tampering } = await loadCallContext(guard, event);
-  const observed = await runObservers({ ...callContext, readAt }, event);
+  const { call, report } = await resolveCall(guard, event);
+  // A client sends this without waiting for the answer, so it may come after the agent's turn has ended.
+  if (event.kind === 'calls-ended') return combine(report, await runSteps(call, recordChanges));
+  const arrival = await runSteps(call, variablesForHost, attend, finishAdoption);
   // A refused slash command never reaches the model, so it carries no briefing.
-  return combine(tampering, changed, changed?.refuse ? undefined : observed);
+  return changed?.refuse ? combine(report, changed) : combine(report, changed, arrival, await respond(call));
 }
 
-async function runObservers(callContext: HookContext, event: HookEvent): Promise<Verdict> {
-  let verdict: Verdict = {};
-  for (const observer of OBSERVERS) {
-    const handler = (observer[event.kind] ?? observer.otherwise) as Handler | undefined;
-    if (!handler) continue;
-    const run = (): ReturnType<Handler> => handler(callContext, event, verdict);
-    const answer = await (observer.judges ? run() : warnOnError(callContext.guard, async () => run()));
-    if (answer) verdict = combine(verdict, answer);
-    if (verdict.refuse) break;
+function respond({ event, ...context }: Call): Promise<Verdict> {
+  switch (event.kind) {
+    case 'before-tool':
+      return beforeTool({ ...context, event });
+    case 'after-tool':
+      return afterTool({ ...context, event });
+    case 'agent-start':
+      return runSteps({ ...context, event }, recordChanges, captureHistory, startConversation);
+    case 'prompt':
+      return runSteps(
+        { ...context, event },
+        remindIfUnfiled,
+        // A command that the person types in the client has no hook of its own.
+        setOverride,
+        recordChanges,
+        captureHistory,
+        // A command left running in the background can change a session after its own call was checked.
+        reportSessionProblems,
+      );
+    case 'turn-end':
+      return runSteps({ ...context, event }, recordChanges, deliverRest, captureHistory, endPausedTurn);
+    case 'compaction':
+      return runSteps({ ...context, event }, deliverRest, captureHistory);
+    case 'agent-end':
+      return runSteps(
+        { ...context, event },
+        recordChanges,
+        deliverRest,
+        captureHistory,
+        depart,
+        endPausedTurn,
+      );
+    default:
+      return runSteps({ ...context, event }, recordChanges);
   }
-  return verdict;
+}
+
+async function beforeTool(call: Call<'before-tool'>): Promise<Verdict> {
+  const judged = await judgeToolCall(call);
+  if (judged.refuse) return judged;
+  const verdict = combine(judged, await runSteps(call, () => variablesForCommand(call, judged.ask)));
+  // Some hosts drop text before a call, and a call that the person declines may drop it too.
+  const messages = call.event.contextOnlyAfter || verdict.ask ? [] : [deliverMessages];
+  return combine(verdict, await runSteps(call, () => recordChanges(call, verdict), ...messages));
+}
+
+async function afterTool(call: Call<'after-tool'>): Promise<Verdict> {
+  const verdict = await logToolCall(call);
+  return combine(verdict, await runSteps(call, () => recordChanges(call, verdict), deliverMessages));
+}
+
+// biome-ignore lint/suspicious/noConfusingVoidType: a step that has nothing to say is an ordinary void function.
+type Answer = Verdict | undefined | void;
+
+async function runSteps<C extends Call>(
+  call: C,
+  ...steps: ((call: C) => Answer | Promise<Answer>)[]
+): Promise<Verdict> {
+  const verdicts: Verdict[] = [];
+  for (const step of steps) {
+    const verdict = await warnOnError(call.guard, async () => step(call));
+    if (verdict) verdicts.push(verdict);
+  }
+  return combine(...verdicts);
 }
 
 async function changeSession(guard: Guard, event: HookEvent): Promise<Verdict | undefined> {
@@ -47,4 +111,42 @@ async function changeSession(guard: Guard, event: HookEvent): Promise<Verdict | 
   return {
     context: `session-guard: ${id} was closed because it was idle. If this work continues it, run: session-guard resume ${commandWord(id)}`,
   };
+}
+
+/** A `start` that could not give its session the unfiled changes leaves that to the next hook. */
+async function finishAdoption({ guard }: Call): Promise<void> {
+  if (exists(adoptionFile(guard.workspace)) && !isStateReadOnly(guard.workspace.state))
+    (await import('../changes/adoption.js')).finishAdoption(guard);
+}
+
+/**
+ * Passes the event to the change record, and reports any work of others that the changes destroyed. `verdict` tells
+ * the record where a redirected write lands, and what a rewritten command runs.
+ */
+async function recordChanges(call: Call, verdict?: Verdict): Promise<Verdict | undefined> {
+  const { event } = call;
+  const changes = await recordEvent(call, event, verdict);
+  if (!changes.some(({ files }) => files.some(({ before }) => before))) return undefined;
+  const tool = event.kind === 'after-tool' ? event.call : undefined;
+  const edited = tool?.kind === 'files' && tool.changes.every(({ action }) => action === 'edit');
+  return (await import('../protect/losses.js')).reportLosses(call, changes, edited);
+}
+
+function deliverMessages({ guard, agent }: Call): Verdict {
+  return { context: takeMessages(guard.workspace, agent.id).join('\n') };
+}
+
+/** Imported on demand, so that a tool call never loads the transcript readers. */
+async function captureHistory({ guard, event }: Call): Promise<Answer> {
+  return (await import('../history/capture.js')).captureHistory(guard, event);
+}
+
+function depart({ guard, agent, active }: Call): void {
+  // An agent under `exec` lasts as long as its process, however many conversations that holds.
+  if (agent.id !== guard.env.SESSION_GUARD_AGENT) leave(guard, agent.id, active);
+}
+
+/** It follows the capture of history, so that the turn's last reply falls inside the span. */
+function endPausedTurn({ guard, agent }: Call): void {
+  closeTurnSpan(guard.workspace, agent.id, guard.now().getTime());
 }

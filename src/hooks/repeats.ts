@@ -2,9 +2,10 @@
 // The first delivery acts. The others repeat its decision, since a client may honour only the last answer.
 import path from 'node:path';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
-import { timeLeft } from '../lib/caller.js';
+import { currentCaller, timeLeft } from '../lib/caller.js';
 import { ignoringErrors } from '../lib/errors.js';
-import { createNote, listFolder, lstatOf, readNote, removeFile, writeNote } from '../workspace/files.js';
+import { readLatest, writeLatest } from '../workspace/files/latest-value.js';
+import { createNote, listFolder, lstatOf, removeFile } from '../workspace/files.js';
 import { quickHash } from '../workspace/paths.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
 
@@ -15,7 +16,7 @@ const MOST_WAIT_MS = 5000;
 const POLL_MS = 10;
 
 /** Empty until the first delivery has its verdict. */
-interface DeliveryNote {
+interface Delivery {
   decision?: { refuse?: string; paths?: [string, string][] };
 }
 
@@ -31,11 +32,14 @@ export async function handleOnce(
     ignoringErrors(() => dropOldDeliveries(workspace));
   if (!event.mayRepeat) return handle();
   const file = stateFile(workspace, FOLDER, `${quickHash(payload)}-${payload.length}`);
-  if (ignoringErrors(() => createNote(file, {})) === false) return (await firstDecision(file)) ?? handle();
+  // A call that is tried again would find the file of its own first attempt.
+  const isFirst =
+    ignoringErrors(() => createNote(file, {})) !== false || currentCaller().retryOf !== undefined;
+  if (!isFirst) return (await firstDecision(file)) ?? handle();
   try {
     const verdict = await handle();
     const decision = { refuse: verdict.refuse, paths: verdict.paths && [...verdict.paths] };
-    ignoringErrors(() => writeNote(file, { decision } satisfies DeliveryNote));
+    ignoringErrors(() => writeLatest(file, { decision } satisfies Delivery));
     return verdict;
   } catch (error) {
     ignoringErrors(() => removeFile(file));
@@ -47,7 +51,7 @@ export async function handleOnce(
 async function firstDecision(file: string): Promise<Verdict | undefined> {
   const patienceMs = timeLeft(MOST_WAIT_MS);
   for (let waited = 0; waited < patienceMs && !isOld(file); waited += POLL_MS) {
-    const { decision } = readNote<DeliveryNote>(file) ?? {};
+    const { decision } = readLatest<Delivery>(file) ?? {};
     if (decision) return { refuse: decision.refuse, paths: decision.paths && new Map(decision.paths) };
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   }
@@ -62,7 +66,7 @@ function dropOldDeliveries(workspace: Workspace): void {
   }
 }
 
-/** A missing note counts as old. */
+/** A missing file counts as old. */
 function isOld(file: string): boolean {
   return Date.now() - (lstatOf(file)?.mtimeMs ?? 0) > KEEP_FOR_MS;
 }

@@ -2,14 +2,14 @@ import { guardFor } from '../agents/guard.js';
 import { underExec } from '../agents/identity.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
 import { HOSTS } from '../hosts/registry.js';
-import { type Caller, onBehalfOf } from '../lib/caller.js';
+import { type Caller, currentCaller, limitTime, onBehalfOf } from '../lib/caller.js';
 import type { Environment } from '../lib/environment.js';
 import { asGuardError } from '../lib/errors.js';
 import { objectOf, parseObject } from '../lib/json.js';
 import { stringifyEchoing } from '../lib/json-echo.js';
 import { printable, withNamesQuoted } from '../lib/text.js';
 import { type Config, DEFAULT_CONFIG } from '../workspace/config.js';
-import { treatStateAsReadOnly } from '../workspace/files/read-only-state.js';
+import { treatStateAsReadOnly } from '../workspace/files.js';
 import { oddSessionNames, refusedMainLink } from '../workspace/foreign-state.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import { linkError } from '../workspace/own-folders.js';
@@ -33,8 +33,30 @@ export async function runHook(
   hostName: string,
   payloadText: string,
   env: Environment,
-  caller: Partial<Caller> = {},
+  caller: Partial<Omit<Caller, 'forwarded'>> = {},
 ): Promise<string> {
+  const { cwd = process.cwd(), pid = process.pid, deadline = Infinity, retryOf } = caller;
+  return (
+    (await onBehalfOf({ cwd, pid, deadline, retryOf }, env, () => answerHook(hostName, payloadText, env))) ??
+    ''
+  );
+}
+
+/** `runHook` for the hook server. If the call must run in its own process, it does nothing and gives undefined. */
+export function runForwardedHook(
+  hostName: string,
+  payloadText: string,
+  env: Environment,
+  caller: Omit<Caller, 'forwarded'>,
+): Promise<string | undefined> {
+  return onBehalfOf({ ...caller, forwarded: true }, env, () => answerHook(hostName, payloadText, env));
+}
+
+async function answerHook(
+  hostName: string,
+  payloadText: string,
+  env: Environment,
+): Promise<string | undefined> {
   const payload = parseObject(payloadText.replace(/^\ufeff/, '')) ?? {};
   const host =
     HOSTS.find((known) => known.recognises?.(payload, env)) ?? HOSTS.find(({ name }) => name === hostName);
@@ -44,8 +66,9 @@ export async function runHook(
   try {
     event = host.parse(payload, env);
     if (event) {
-      const own = { ...event, agent: underExec(event.agent, env) };
-      verdict = await onBehalfOf(callerOf(event, caller), env, () => guardEvent(own, env, payloadText));
+      if (currentCaller().forwarded && speaksForPerson(event)) return undefined;
+      limitTime(event.kind === 'agent-end' && !event.agent.parent ? QUITTING_MS : HOOK_MS);
+      verdict = await guardEvent({ ...event, agent: underExec(event.agent, env) }, env, payloadText);
     }
   } catch (error) {
     verdict = { notice: failure(error) };
@@ -54,13 +77,11 @@ export async function runHook(
   return answer ? stringifyEchoing(answer, objectOf(payload.tool_input), payloadText) : '';
 }
 
-function callerOf({ kind, agent }: HookEvent, { cwd, pid, deadline = Infinity }: Partial<Caller>): Caller {
-  const allowed = kind === 'agent-end' && !agent.parent ? QUITTING_MS : HOOK_MS;
-  return {
-    cwd: cwd ?? process.cwd(),
-    pid: pid ?? process.pid,
-    deadline: Math.min(deadline, Date.now() + allowed),
-  };
+/** A slash command, or a command that the person may be asked to approve. Both rest on the hook's true ancestry. */
+function speaksForPerson(event: HookEvent): boolean {
+  if (event.kind === 'typed-command') return true;
+  const tool = event.kind === 'before-tool' && event.attended ? event.call : undefined;
+  return tool?.kind === 'shell' && /closeout|pause/.test(tool.command);
 }
 
 /** Applies `reword` to every text of the verdict that a model or a person will read. */

@@ -1,15 +1,17 @@
 import path from 'node:path';
 import type { Verdict } from '../hosts/hook-event.js';
+import { ignoringErrors } from '../lib/errors.js';
 import { named, plural } from '../lib/text.js';
 import { readEvents, recordEvents } from '../sessions/events.js';
+import { problemsOf } from '../sessions/scan.js';
 import type { Session, SessionFolder } from '../sessions/session.js';
-import { listSessionFolders, readSession } from '../sessions/store.js';
-import { watchedSessions } from '../sessions/watched-sessions.js';
-import { onlyReads } from '../shell/reads-only.js';
+import { listSessionFolders, readSession, scanSessions } from '../sessions/store.js';
+import { readLatest, writeLatest } from '../workspace/files/latest-value.js';
 import { lstatOf, statOf, walk } from '../workspace/files.js';
 import { trackedFiles } from '../workspace/git.js';
 import { METADATA_FILE } from '../workspace/layout.js';
 import { shownFolder, within } from '../workspace/paths.js';
+import type { Workspace } from '../workspace/workspace.js';
 import type { CallContext } from '../writes/call-context.js';
 import { mergeInto } from '../writes/merge-session.js';
 import { leaveForwarding } from '../writes/redirects.js';
@@ -17,12 +19,16 @@ import { combine } from './verdicts.js';
 
 const MOST_LISTED = 10;
 const MOST_FORWARDED = 200;
+/** With more sessions than this, looking at each takes too long to do after every command, and waits for a prompt. */
+const MOST_CHECKED_EACH_TIME = 1000;
+
+/** Holds the number of sessions. Its modification time is when all of them were last checked. */
+const checkFile = ({ state }: Workspace): string => path.join(state, 'sessions-checked');
 
 export interface ShellCall {
   /** By the file system's clock. */
   began: number;
   command: string;
-  dialect?: 'powershell';
   /** It ran a git command that can bring files. */
   byGit: boolean;
 }
@@ -36,10 +42,9 @@ export async function handleStraySessions(callContext: CallContext, call: ShellC
   const { workspace } = guard;
   const touched = (file: string): boolean => (statOf(file)?.mtimeMs ?? 0) >= call.began;
   const foldersChanged = touched(workspace.sessions);
-  const suspects =
-    foldersChanged || (call.command.includes('metadata') && !onlyReads(call.command, call.dialect))
-      ? listSessionFolders(workspace)
-      : watchedSessions(workspace);
+  const count = readLatest<{ count: number }>(checkFile(workspace))?.count ?? 0;
+  const checksAll = count <= MOST_CHECKED_EACH_TIME || foldersChanged || call.command.includes('metadata');
+  const suspects = active && checksAll ? listSessionFolders(workspace) : [];
 
   const verdicts: Verdict[] = [];
   const brought: string[] = [];
@@ -106,4 +111,18 @@ function reportSecondActive({ guard, agent }: CallContext, other: SessionFolder,
   });
   const fact = `session-guard: the status of ${other.id} now says active, which session-guard did not do. ${active.id} stays in charge.`;
   return { context: `${fact} Keep working there.`, notice: `${fact} See: session-guard doctor` };
+}
+
+/** Reads every session if one has come, gone or been edited since the last time, and reports the first problem. */
+export function reportSessionProblems({ guard: { workspace }, workspaceActive }: CallContext): Verdict {
+  const checkedAt = statOf(checkFile(workspace))?.mtimeMs ?? 0;
+  const hasChanged = (file: string): boolean =>
+    (ignoringErrors(() => statOf(file))?.mtimeMs ?? 0) >= checkedAt;
+  const wasEdited = ({ id, path: folder }: SessionFolder): boolean =>
+    id !== workspaceActive?.id && hasChanged(`${folder}${path.sep}${METADATA_FILE}`);
+  if (!hasChanged(workspace.sessions) && !listSessionFolders(workspace).some(wasEdited)) return {};
+  const scanned = scanSessions(workspace);
+  writeLatest(checkFile(workspace), { count: scanned.sessions.length });
+  const [problem] = problemsOf(scanned, undefined);
+  return problem ? { notice: `session-guard: ${problem.message} See: session-guard doctor` } : {};
 }

@@ -10,6 +10,10 @@ export interface Caller {
   pid: number;
   /** When the client stops waiting for an answer, on the scale of `Date.now()`. */
   deadline: number;
+  /** The call came through the hook server, which has only the sender's word for `pid`. */
+  forwarded?: boolean;
+  /** When an earlier attempt at this call began, whose answer never reached the client. */
+  retryOf?: number;
 }
 
 interface Scope extends Omit<Caller, 'deadline'> {
@@ -19,17 +23,20 @@ interface Scope extends Omit<Caller, 'deadline'> {
   values: Map<() => unknown, unknown>;
 }
 
+/** File times come from a coarser clock than `Date`, and may lag it by this much. */
+const FILE_CLOCK_LAG_MS = 10;
+
 const scopes = new AsyncLocalStorage<Scope>();
 
 const steadyNow = (): number => process.uptime() * 1000;
 
 /** Runs `work`, and all that it awaits, on behalf of `caller`. */
 export async function onBehalfOf<T>(
-  { cwd, pid, deadline }: Caller,
+  { deadline, ...caller }: Caller,
   env: Environment,
   work: () => Promise<T>,
 ): Promise<T> {
-  const scope = { cwd, pid, env, expiresAt: steadyNow() + deadline - Date.now(), values: new Map() };
+  const scope = { ...caller, env, expiresAt: steadyNow() + deadline - Date.now(), values: new Map() };
   try {
     return await scopes.run(scope, work);
   } finally {
@@ -39,12 +46,23 @@ export async function onBehalfOf<T>(
 }
 
 /** Outside a hook, the caller is this process. */
-export function currentCaller(): Pick<Scope, 'cwd' | 'pid' | 'env'> {
+export function currentCaller(): Omit<Scope, 'expiresAt' | 'values'> {
   return scopes.getStore() ?? { cwd: process.cwd(), pid: process.pid, env: process.env };
 }
 
 export function callerEnv(): Environment {
   return scopes.getStore()?.env ?? process.env;
+}
+
+/** Brings the hook's deadline forward, so that it is at most `milliseconds` from now. */
+export function limitTime(milliseconds: number): void {
+  const scope = scopes.getStore();
+  if (scope) scope.expiresAt = Math.min(scope.expiresAt, steadyNow() + milliseconds);
+}
+
+/** Whether something that was stored at `time` may be the work of this call's earlier attempt. */
+export function isFromFailedAttempt(time = 0): boolean {
+  return time + FILE_CLOCK_LAG_MS >= (scopes.getStore()?.retryOf ?? Infinity);
 }
 
 /**

@@ -9,7 +9,7 @@ import { historyFolder, journalsIn } from '../history/journal/files.js';
 import { isOfAgents } from '../history/journal/session-timeline.js';
 import type { Step } from '../sessions/commit/intent.js';
 import { sessionFolder } from '../sessions/store.js';
-import { adoptionFile, pendingAdoptions, wasReminded } from '../sessions/unfiled.js';
+import { adoptionFile, pendingAdoptions } from '../sessions/unfiled.js';
 
 export interface UnfiledConversation {
   agent: string;
@@ -25,9 +25,9 @@ export function unfiledConversations(guard: Guard): UnfiledConversation[] {
     (agent) => isLive(agent, now) && !agent.parent && isIdentified(agent),
   );
   const journals = live.length > 0 ? journalsIn(workspace, undefined).filter(({ parent }) => !parent) : [];
-  return live.flatMap(({ id, session }) => {
+  return live.flatMap(({ id, session, reminded }) => {
     const own = journals.filter((journal) => isOfAgents(journal, [id]));
-    if (own.length === 0 && !(session === '' && wasReminded(workspace, id))) return [];
+    if (own.length === 0 && !(session === '' && reminded)) return [];
     return { agent: id, title: summariseConversations(guard, own)[0]?.title ?? '' };
   });
 }

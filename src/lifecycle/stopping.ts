@@ -1,8 +1,8 @@
 // What `closeout` and `pause` share: which session is meant, and who may stop the work in it.
 
-import { takeCallerNote } from '../agents/caller-notes.js';
 import type { Guard } from '../agents/guard.js';
 import type { AgentPresence } from '../agents/identity.js';
+import { takeTicket } from '../agents/tickets.js';
 import { liveAgents, noticeStaleId, requireActive } from '../sessions/active.js';
 import type { Step } from '../sessions/commit/intent.js';
 import { decideConsent, STOP_VERBS, type StopAction } from '../sessions/consent.js';
@@ -51,7 +51,7 @@ function mayBeSubagent({ actor, workspace }: Guard, action: StopAction, live: Ag
   if (actor.kind !== 'agent') return false;
   const { id, host } = actor.agent;
   if (!live.some((other) => other.parent === id && other.host === host)) return false;
-  return takeCallerNote(workspace, actor.agent, action, [])?.id !== id;
+  return takeTicket(workspace, actor.agent, action, [])?.id !== id;
 }
 
 /** An agent that stops a session it does not own got here through the host's dialog. */

@@ -1,6 +1,5 @@
 // What the guard remembers under `state/` so that it says each thing once.
 import path from 'node:path';
-import { allowFastPath } from '../agents/presence.js';
 import { createNote, listFolder, readNote, removeFile, writeNote } from '../workspace/files.js';
 import { fileKey, quickHash } from '../workspace/paths.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
@@ -25,17 +24,9 @@ export function isFirstTelling(workspace: Workspace, ...what: string[]): boolean
   return createNote(stateFile(workspace, 'told', quickHash(JSON.stringify(what))), {});
 }
 
-/**
- * Leaves a message for an agent's next call, and keeps the shim from skipping that call. The agent's own hook
- * lets the shim skip again before it looks for messages, so in either order the message is seen.
- */
+/** Leaves a message for an agent's next call. */
 export function leaveMessage(workspace: Workspace, agent: string, text: string): void {
   writeNote(stateFile(workspace, 'messages', `${fileKey(agent)}.${quickHash(text)}`), { text });
-  allowFastPath(workspace, agent, new Date(0));
-}
-
-export function hasMessages(workspace: Workspace, agent: string): boolean {
-  return messageFiles(workspace, agent).length > 0;
 }
 
 /** Of several hooks of one agent that run at once, each message goes to the one that removes it. */

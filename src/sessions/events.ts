@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { currentCaller, isFromFailedAttempt } from '../lib/caller.js';
 import { messageOf } from '../lib/errors.js';
 import type { JsonObject } from '../lib/json.js';
 import { parseJsonLine, parseJsonLines } from '../lib/json-lines.js';
@@ -23,9 +24,10 @@ export function recordEvents(store: Recorder, session: Session, ...events: NewEv
     // A session kept by hand, or cloned, has no ignore file yet, and its record must not reach git.
     if (!exists(ignore)) replaceFile(ignore, sessionIgnoreText('', session.status === 'active'));
     const at = store.now().toISOString();
+    const fresh = currentCaller().retryOf === undefined ? events : notYetLogged(session, events);
     appendEvents(
       session.path,
-      events.map((event) => ({ at, ...event })),
+      fresh.map((event) => ({ at, ...event })),
     );
   } catch (error) {
     store.notify({
@@ -33,6 +35,15 @@ export function recordEvents(store: Recorder, session: Session, ...events: NewEv
       message: `Could not add to ${session.id}'s record: ${messageOf(error)}`,
     });
   }
+}
+
+/** For a hook call that is tried again: the events that its first attempt did not get to log. */
+function notYetLogged(session: SessionFolder, events: NewEvent[]): NewEvent[] {
+  const logged = new Set<string>();
+  for (const { at, ...event } of eachEvent(session, () => {})) {
+    if (isFromFailedAttempt(Date.parse(at))) logged.add(JSON.stringify(event));
+  }
+  return events.filter((event) => !logged.has(JSON.stringify(event)));
 }
 
 /** One write to a file opened for appending, so that lines from concurrent processes never interleave. */

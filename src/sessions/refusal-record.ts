@@ -1,8 +1,21 @@
 import path from 'node:path';
 import { maskSecrets } from '../lib/secrets.js';
+import type { Store } from '../workspace/store.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { recordEvents } from './events.js';
+import type { Session } from './session.js';
 
 const MOST_CHARACTERS = 1000;
+
+/** Adds a refused write or command to the session's event log. */
+export function logRefusal(
+  store: Store,
+  session: Session | undefined,
+  refusal: { agent: string; path?: string; reason: string; message: string },
+): void {
+  const message = messageForRecord(store.workspace, refusal.message);
+  if (session) recordEvents(store, session, { type: 'refused', ...refusal, message });
+}
 
 /**
  * A refusal's words as the event log keeps them: masked, and with paths relative to the workspace. The lines that it

@@ -1,40 +1,36 @@
 // When an agent worked in a paused session. Its words are read from a transcript later, and filed by their times.
-import path from 'node:path';
-import { readNote, writeNote } from '../workspace/files.js';
-import { fileKey } from '../workspace/paths.js';
-import { stateFile, type Workspace } from '../workspace/workspace.js';
+import type { AgentRecord, TurnSpan } from '../agents/identity.js';
+import { amendAgent, readAgent } from '../agents/presence.js';
+import type { Workspace } from '../workspace/workspace.js';
 
-const FOLDER = 'paused-turns';
 const MOST_KEPT = 50;
 
-/** Times are in milliseconds. Only the last span can lack `to`. */
-export interface TurnSpan {
-  session: string;
-  from: number;
-  to?: number;
+export function readTurnSpans(workspace: Workspace, agent: string): TurnSpan[] {
+  return spansOf(readAgent(workspace, agent));
 }
 
-export function readTurnSpans({ state }: Workspace, agent: string): TurnSpan[] {
-  const spans = readNote<{ spans?: TurnSpan[] }>(path.join(state, FOLDER, fileKey(agent)))?.spans;
-  const isSpan = (span: TurnSpan | null): boolean => /^[^./\\][^/\\]*$/.test(span?.session ?? '');
-  return Array.isArray(spans) ? spans.filter(isSpan) : [];
+function spansOf(record: AgentRecord | undefined): TurnSpan[] {
+  const namesSession = (span: TurnSpan | null): boolean => /^[^./\\][^/\\]*$/.test(span?.session ?? '');
+  return Array.isArray(record?.pausedTurns) ? record.pausedTurns.filter(namesSession) : [];
 }
 
 export function openTurnSpan(workspace: Workspace, agent: string, session: string, from: number): void {
-  const spans = readTurnSpans(workspace, agent);
-  const last = spans.at(-1);
-  if (last?.session === session && last.to === undefined) return;
-  const closed = spans.map((span) => ({ ...span, to: span.to ?? from }));
-  // A subagent can be started again during one pause, after work elsewhere.
-  save(workspace, agent, [...closed, { session, from: Math.max(from, closed.at(-1)?.to ?? 0) }]);
+  amendAgent(workspace, agent, (record) => {
+    const spans = spansOf(record);
+    const last = spans.at(-1);
+    if (last?.session === session && last.to === undefined) return {};
+    const earlier = closed(spans, from);
+    // A subagent can be started again during one pause, after work elsewhere.
+    const span = { session, from: Math.max(from, earlier.at(-1)?.to ?? 0) };
+    return { pausedTurns: [...earlier, span].slice(-MOST_KEPT) };
+  });
 }
 
-export function closeTurnSpan(workspace: Workspace, agent: string, endedAt: () => number): void {
-  const spans = readTurnSpans(workspace, agent);
-  const last = spans.pop();
-  if (last && last.to === undefined) save(workspace, agent, [...spans, { ...last, to: endedAt() }]);
+export function closeTurnSpan(workspace: Workspace, agent: string, endedAt: number): void {
+  if (readTurnSpans(workspace, agent).some(({ to }) => to === undefined))
+    amendAgent(workspace, agent, (record) => ({ pausedTurns: closed(spansOf(record), endedAt) }));
 }
 
-function save(workspace: Workspace, agent: string, spans: TurnSpan[]): void {
-  writeNote(stateFile(workspace, FOLDER, fileKey(agent)), { spans: spans.slice(-MOST_KEPT) });
+function closed(spans: TurnSpan[], endedAt: number): TurnSpan[] {
+  return spans.map((span) => ({ ...span, to: span.to ?? endedAt }));
 }

@@ -1,25 +1,12 @@
-// Notes on work that was done with no session active.
+// Work that was done with no session active, and that a new session has yet to take in.
 import path from 'node:path';
-import { createNote, exists, readNote } from '../workspace/files.js';
-import { fileKey } from '../workspace/paths.js';
-import { stateFile, type Workspace } from '../workspace/workspace.js';
+import { readNote } from '../workspace/files.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 /** A session that has yet to take in these agents' unfiled changes. */
 export interface Adoption {
   session: string;
   agents: string[];
-}
-
-/** Notes that the conversation was prompted with no session active. True only the first time. */
-export function noteReminded(workspace: Workspace, conversation: string): boolean {
-  return (
-    !wasReminded(workspace, conversation) &&
-    createNote(stateFile(workspace, 'reminded', fileKey(conversation)), {})
-  );
-}
-
-export function wasReminded({ state }: Workspace, conversation: string): boolean {
-  return exists(path.join(state, 'reminded', fileKey(conversation)));
 }
 
 export function adoptionFile({ state }: Workspace): string {

@@ -13,7 +13,7 @@ export {
 } from './files/inspect.js';
 export { createNote, readNote, writeNote } from './files/notes.js';
 export { openToRead, readBytes, readText, readTextLines } from './files/read.js';
-export { isStateReadOnly } from './files/read-only-state.js';
+export { isStateReadOnly, treatStateAsReadOnly } from './files/read-only-state.js';
 export { isInUse, rename, whenNotInUse } from './files/rename.js';
 export {
   makeFolder,

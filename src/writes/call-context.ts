@@ -1,7 +1,6 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { actorName } from '../agents/identity.js';
-import { readAgent } from '../agents/presence.js';
 import type { Claim } from '../claims/rules.js';
 import { claimsInForce } from '../claims/store.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
@@ -19,8 +18,6 @@ export interface CallContext {
   /** The workspace's active session, whichever this agent works in. */
   workspaceActive?: Session;
   damaged: boolean;
-  /** The session that the agent had last joined when this event came. */
-  joined?: string;
   claims(): Claim[];
   /**
    * The active session's folder as this agent can write it. Hosts keep an agent in a worktree from writing outside
@@ -44,7 +41,6 @@ export function callContextOf(
     active,
     workspaceActive,
     damaged: !active && damaged.length > 0,
-    joined: readAgent(workspace, id)?.session,
     claims: () => (claims ??= claimsInForce(workspace, workspaceActive?.id, guard.now())),
     writableSessionDir: active && path.join(workspace.checkout, within(workspace.root, active.path) ?? ''),
   };

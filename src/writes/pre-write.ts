@@ -3,7 +3,7 @@ import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { peekActive } from '../sessions/active.js';
 import { recordEvents } from '../sessions/events.js';
-import { messageForRecord } from '../sessions/refusal-record.js';
+import { logRefusal } from '../sessions/refusal-record.js';
 import { makeFolder } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
 import { callContextOf } from './call-context.js';
@@ -24,14 +24,12 @@ export function preWrite(guard: Guard, file: string): string {
   );
   const { rule, relative, wanted } = judged;
   if (judged.refusal) {
-    if (active)
-      recordEvents(guard, active, {
-        type: 'refused',
-        agent: agent.id,
-        path: relative,
-        reason: rule,
-        message: messageForRecord(guard.workspace, judged.refusal.message),
-      });
+    logRefusal(guard, active, {
+      agent: agent.id,
+      path: relative,
+      reason: rule,
+      message: judged.refusal.message,
+    });
     throw new GuardError('not-allowed', judged.refusal.message, { facts: { rule } });
   }
   if (!active || wanted === undefined) return file;

@@ -11,7 +11,7 @@ import {
   staysInside,
   writeForward,
   writeHold,
-} from './redirect-notes.js';
+} from './redirect-store.js';
 
 const WRITE_WITHIN_MS = 2000;
 
@@ -50,7 +50,7 @@ type Request = Pick<Redirect, 'agent' | 'from' | 'to' | 'rule'>;
 
 /**
  * The first of `to`, `to-2`, … that is free, or that this agent wrote through this same path. With `take`,
- * a free name is held by creating its note exclusively, so overlapping calls never get the same one.
+ * a free name is held by creating its hold exclusively, so overlapping calls never get the same one.
  */
 function chooseTarget(
   workspace: Workspace,

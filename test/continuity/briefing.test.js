@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { workText } from '../../src/continuity/rules/work-text.js';
 import { listClaims } from '../../src/index.js';
@@ -16,8 +15,7 @@ test("a failed turn frees its subagents' claims, unless they go on working", asy
   await first.event('StopFailure', RATE_LIMIT);
   expect(listClaims(box.guard())).toEqual([]);
 
-  const later = new Date(Date.now() + 5000);
-  fs.utimesSync(box.path('.session-guard/state/seen/claude-helper'), later, later);
+  await helper.bash('true');
   expect(listClaims(box.guard())).toMatchObject([{ holder: 'claude-helper' }]);
 });
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { markSeen } from '../../src/agents/presence.js';
 import { status } from '../../src/insight/status.js';
+import { recordPresence } from '../../src/sessions/attendance.js';
 import { scratch } from '../support/scratch.js';
 
 const advisesInit = (box) =>
@@ -11,14 +11,14 @@ test('after uninstall, status advises init until an agent is heard again, as thr
   const box = scratch();
   await box.cli(['init', '--host', 'claude']);
   await box.start();
-  markSeen(box.guard().workspace, 'earlier');
+  recordPresence(box.guard(), { id: 'earlier', host: 'claude', subagent: false });
   expect(advisesInit(box)).toBe(false);
 
   await box.cli(['uninstall']);
-  expect(fs.readdirSync(box.path('.session-guard/state/seen'))).toHaveLength(1);
+  expect(fs.readdirSync(box.path('.session-guard/state/presence'))).toHaveLength(1);
   expect(advisesInit(box)).toBe(true);
 
-  markSeen(box.guard().workspace, 'later');
+  recordPresence(box.guard(), { id: 'later', host: 'claude', subagent: false });
   expect(advisesInit(box)).toBe(false);
 });
 

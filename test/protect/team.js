@@ -1,4 +1,4 @@
-import fs from 'node:fs';
+import { amendAgent } from '../../src/agents/presence.js';
 import { effort } from '../support/effort.js';
 import { claudeAgent } from '../support/hook.js';
 import { scratch } from '../support/scratch.js';
@@ -33,7 +33,7 @@ export function project(config = {}) {
 
   function fallSilent({ id }, minutes) {
     const then = new Date(Date.now() - minutes * 60_000);
-    fs.utimesSync(box.path('.session-guard/state/seen', id), then, then);
+    amendAgent(box.guard().workspace, id, () => ({ lastSeen: then.toISOString() }));
   }
   return { box, join, fallSilent };
 }

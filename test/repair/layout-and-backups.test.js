@@ -23,7 +23,7 @@ test.each([
   '.session-guard',
   '.session-guard/state',
   '.session-guard/state/staging',
-  '.session-guard/state/agents',
+  '.session-guard/state/presence',
   `sessions/${ID}/artifacts`,
   `sessions/${ID}/artifacts/notes`,
   `sessions/${ID}/history`,

@@ -1,6 +1,5 @@
 import type { Guard } from '../../agents/guard.js';
-import { markSeen } from '../../agents/presence.js';
-import { noteTurn } from '../../agents/turn.js';
+import { markSeen, setTurn } from '../../agents/presence.js';
 import { type ProgramRecorder, programRecorder } from '../../changes/program.js';
 import { handleEvent } from '../../hooks/handle.js';
 import type { AgentIdentity, HookEvent, ToolCall, Verdict } from '../../hosts/hook-event.js';
@@ -75,7 +74,7 @@ export class GuardedAgent {
     this.#endPausedTurn();
     const active = warnOnError(this.#guard, () => peekActive(this.#guard).active);
     warnOnError(this.#guard, () => recordPresence(this.#guard, this.#agent, active));
-    warnOnError(this.#guard, () => noteTurn(this.#guard.workspace, this.#agent.id, undefined));
+    warnOnError(this.#guard, () => setTurn(this.#guard.workspace, this.#agent.id, undefined));
     if (active?.id === this.#briefedSession) return undefined;
     this.#briefedSession = active?.id;
     return (await this.#handle({ kind: 'prompt', cwd: this.#guard.cwd, agent: this.#agent })).context;
@@ -84,7 +83,7 @@ export class GuardedAgent {
   /** No turn is under way any more. */
   rest(): void {
     this.#endPausedTurn();
-    warnOnError(this.#guard, () => noteTurn(this.#guard.workspace, this.#agent.id, 'over'));
+    warnOnError(this.#guard, () => setTurn(this.#guard.workspace, this.#agent.id, 'over'));
   }
 
   /** The active session's variables. With none active they are set empty, to override stale ones. */
@@ -109,7 +108,7 @@ export class GuardedAgent {
 
   #endPausedTurn(): void {
     const guard = this.#guard;
-    warnOnError(guard, () => closeTurnSpan(guard.workspace, this.#agent.id, () => guard.now().getTime()));
+    warnOnError(guard, () => closeTurnSpan(guard.workspace, this.#agent.id, guard.now().getTime()));
   }
 
   async #handle(event: HookEvent): Promise<Verdict> {

@@ -53,7 +53,7 @@ function expectedPaths(guard: Guard, roster: SessionScan): ExpectedPath[] {
   const sessionNames = linkOnWayTo(sessions) ? [] : listFolder(sessions).map(({ name }) => name);
   return [
     ...all('folder', root, [sessions, archive, GUARD_DIR, state, path.dirname(BACKUPS_DIR), BACKUPS_DIR]),
-    ...all('folder', state, ['staging', 'agents']),
+    ...all('folder', state, ['staging', 'presence']),
     ...all('folder', sessions, [LOG_FOLDER, UNFILED_FOLDER]),
     ...all(
       'folder',

@@ -98,15 +98,14 @@ test.each([true, false])('own state is kept, with no stamp or after a rename (gi
   }
 });
 
-test.each(['seen/claude-main', 'calls/claude-main', 'seen', 'calls', 'checked', 'code'])(
-  'the shim writes nothing through %s as a link',
+test.each(['presence/claude-main', 'presence/.claude-main.lock', 'presence', 'checked', 'code'])(
+  'a hook writes nothing through %s as a link',
   async (name) => {
     const { box, outside, file, look } = repository();
     await init(box.guard(), { hosts: ['claude'] });
     await ensure(box.guard());
     await claudeAgent(box).event('SessionStart');
-    fs.utimesSync(box.path(STATE, 'agents/claude-main'), 4e9, 4e9);
-    link(box, `${STATE}/${name}`, /^(seen|calls|code)$/.test(name) ? outside : file);
+    link(box, `${STATE}/${name}`, /^(presence|code)$/.test(name) ? outside : file);
     const before = look();
     await throughShim(box).before('Bash', { command: 'ls' });
     expect(look()).toEqual(before);
