@@ -107,7 +107,7 @@ describe('the library', () => {
     onTestFinished(() => rename.mockRestore());
     const handing = next(box.guard({ actor: PERSON }), 'two', { carry: ['docs'], approve: yes });
     await expect(handing).rejects.toThrow('disk fault');
-    const { session } = (await box.cli(['ensure', '--json'])).json;
+    const { session } = (await box.cliProcess(['ensure', '--json'])).json;
     expect(session).toMatchObject({ topic: 'two', previous_session: id });
     expect(box.read(`${session.path}/artifacts/docs/design.md`)).toBe('design');
   });

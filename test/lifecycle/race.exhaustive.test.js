@@ -32,7 +32,7 @@ test.each(
 
 test('16 ensures at once print one id', async () => {
   const box = scratch();
-  const results = await sixteen((index) => box.cli(['ensure', `racer ${index}`]));
+  const results = await sixteen((index) => box.cliProcess(['ensure', `racer ${index}`]));
   expect([...new Set(results.map(({ stdout }) => stdout.trim()))]).toEqual(box.sessionIds());
   expect(box.sessionIds()).toHaveLength(1);
 });
@@ -40,7 +40,7 @@ test('16 ensures at once print one id', async () => {
 test('16 closeouts at once leave one backup and one log entry', async () => {
   const box = scratch();
   const id = await box.start();
-  const results = await sixteen(() => box.cli(['closeout', id, '--json']));
+  const results = await sixteen(() => box.cliProcess(['closeout', id, '--json']));
   expect(results.map(({ json }) => json.ended).sort()).toEqual([...Array(15).fill(false), true]);
   expect(fs.readdirSync(box.path('.swarm/backups'))).toEqual(['.gitignore', `${id}.json`, `${id}.tar`]);
   expect(
@@ -53,7 +53,7 @@ test('16 closeouts at once leave one backup and one log entry', async () => {
 test('a lock dated in the future does not hold commands up for ever, and the wait is explained', async () => {
   const box = scratch();
   await leaveLock(box, -3600);
-  const { code, stderr } = await box.cli(['start', 'work']);
+  const { code, stderr } = await box.cliProcess(['start', 'work']);
   expect(code).toBe(0);
   expect(stderr).toContain('Waiting for the workspace lock');
 });

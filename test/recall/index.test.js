@@ -182,7 +182,7 @@ describe('purging', () => {
 describe('other callers', () => {
   test('several processes build one index together', async () => {
     const { box } = await withHistory(OTTER);
-    const runs = await Promise.all([1, 2, 3].map(() => box.cli(['recall', 'otter', '--json'])));
+    const runs = await Promise.all([1, 2, 3].map(() => box.cliProcess(['recall', 'otter', '--json'])));
     expect(runs.map(({ json, stderr }) => [json.hits.length, stderr])).toEqual(Array(3).fill([1, '']));
     expect(connect(box).prepare('SELECT count(*) AS n FROM passages WHERE role IS NOT NULL').get().n).toBe(1);
   });

@@ -3,11 +3,12 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { onTestFinished } from 'vitest';
+import { inject, onTestFinished } from 'vitest';
 import { openGuard } from '../../src/agents/guard.js';
 import { CLIENTS } from '../../src/hosts/registry.js';
 import { start } from '../../src/lifecycle/start.js';
 import { quickHash } from '../../src/workspace/paths.js';
+import { cliInProcess, needsOwnProcess, withJson } from './cli.js';
 
 export const PACKAGE = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '');
 const EXECUTABLES = ['session-guard', 'session-start', 'session-closeout'];
@@ -145,8 +146,7 @@ class Scratch {
     if (input !== undefined) child.stdin.end(input);
     const done = new Promise((resolve, reject) => {
       child.on('error', reject).on('close', (code, signal) => {
-        const result = { code, signal, ...printed };
-        resolve(Object.defineProperty(result, 'json', { get: () => JSON.parse(result.stdout) }));
+        resolve(withJson({ code, signal, ...printed }));
       });
     });
     return { child, done, output: () => printed.stdout + printed.stderr };
@@ -156,7 +156,15 @@ class Scratch {
     return this.spawn(program, args, { input: '', ...options }).done;
   }
 
-  cli(args, options) {
+  /** `npm test` calls the CLI in this process where it can. The other suites, and `cliProcess`, start the built program. */
+  cli(args, options = {}) {
+    if (!inject('suite').startsWith('unit') || needsOwnProcess(args, options.env))
+      return this.cliProcess(args, options);
+    const { cwd = '.', env, input } = options;
+    return cliInProcess(args, { cwd: fs.realpathSync(this.path(cwd)), env: { ...this.env, ...env }, input });
+  }
+
+  cliProcess(args, options) {
     return this.run('session-guard', args, options);
   }
 

@@ -100,7 +100,9 @@ describe('each turn arrives once', () => {
     await box.start();
     const texts = Array.from({ length: 5000 }, (_, index) => `turn ${index}`);
     const file = appendLines(box.path('a.jsonl'), openclawHeader('a'), ...said(...texts));
-    const runs = await Promise.all(Array.from({ length: 6 }, () => box.cli(['history', 'import', file])));
+    const runs = await Promise.all(
+      Array.from({ length: 6 }, () => box.cliProcess(['history', 'import', file])),
+    );
     expect(runs.map(({ code }) => code)).toEqual([0, 0, 0, 0, 0, 0]);
     expect(textsOf(box.guard())).toEqual(texts);
   });

@@ -200,7 +200,7 @@ describe('a command', () => {
   test('gets each message once from flushes that overlap', async () => {
     const { box } = await enabled({ ...TO_FILE, command: ['sh', '-c', 'sleep 1; cat >> ../got.jsonl'] });
     say(box, 'one', 'two');
-    await Promise.all([1, 2, 3].map(() => box.cli(['sink', 'flush'])));
+    await Promise.all([1, 2, 3].map(() => box.cliProcess(['sink', 'flush'])));
     expect(received(box)).toEqual(['one', 'two']);
   });
 });
