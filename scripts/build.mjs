@@ -147,6 +147,21 @@ async function bundlePage() {
   return Object.keys(metafile.inputs);
 }
 
+/** The code that runs inside OpenCode and pi. `init` copies it into a project, so it stays readable. */
+async function bundlePlugins() {
+  const { metafile } = await build({
+    entryPoints: { opencode: 'src/hosts/opencode/plugin/main.ts', pi: 'src/hosts/pi/extension.ts' },
+    outdir: 'dist/plugins',
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    target: 'es2023',
+    metafile: true,
+    logLevel: 'warning',
+  });
+  return Object.keys(metafile.inputs);
+}
+
 /** The licence of every package that has code in a bundle. */
 function writeNotices(inputs) {
   const folders = inputs.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []);
@@ -176,6 +191,6 @@ async function writeConfigSchema() {
 }
 
 fs.rmSync('dist', { recursive: true, force: true });
-writeNotices((await Promise.all([bundlePrograms(), bundlePage()])).flat());
+writeNotices((await Promise.all([bundlePrograms(), bundlePage(), bundlePlugins()])).flat());
 await writeConfigSchema();
 (await import('../dist/launcher.cjs')).saveCaches();

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../lib/json.js';
-import type { HostAdapter } from './host.js';
+import type { HostWiring } from './host.js';
+import type { HookTable } from './table.js';
 import type { DatabaseFormat, RecordFormat } from './transcript-format.js';
 import type { Wording } from './wording.js';
 
@@ -16,9 +17,9 @@ export interface Client {
   /** How to find it on this machine. Every client that `init` wires has one. */
   program?: ClientProgram;
   /** Absent if it runs no hooks of ours. */
-  adapter?: HostAdapter;
-  /** Absent if the shim need know nothing of it. Its calls then all start Node. */
-  shim?: ShimNames;
+  hooks?: HookTable;
+  /** Absent if `init` does not wire it. */
+  wiring?: HostWiring;
   /** Absent if its conversations cannot be read. Use it through `histories.ts`. */
   history?: ClientHistory;
 }
@@ -34,33 +35,8 @@ export interface ClientProgram {
   oldest: string;
   /** The highest major version that our wiring has been run with. */
   newestMajor: number;
-  /** Text that our installed files must hold to serve versions from `from` on. Older releases of ours lack it. */
-  needs?: { from: string; text: string };
-  /** What makes it run hooks that are installed and that it has skipped. A sentence for the person. */
+  /** What the person should do when it skips the hooks that are installed. */
   whenSilent: string;
-}
-
-/** The names by which `hooks/run.sh` recognises a call that it can end, or pass to a smaller bundle. */
-export interface ShimNames {
-  calls?: {
-    /** The names of the events before a tool runs, and after. */
-    before: string[];
-    after: string[];
-    /** The names of the tools that read a file, run a command, and write or edit files. */
-    read: string[];
-    shell: string[];
-    write: string[];
-  };
-  /** The payload's keys, if not `hook_event_name`, `tool_name`, `tool_input` and `file_path`. */
-  keys?: { event: string; tool: string; input: string; arguments: string; path: string };
-  /** The argument with which a shell tool runs in another folder than the payload's `cwd`. */
-  folderArgument?: string;
-  /** The event for a prompt, if the client also sends it after every tool call, ending in an empty `prompt`. */
-  emptyPromptEvent?: string;
-  /** A variable that gives a hook the folder in which the client was launched. */
-  launchVariable?: string;
-  /** A variable that shows this client to be the caller, if it takes an empty answer for a failure. */
-  needsJsonVariable?: string;
 }
 
 export interface ClientHistory {

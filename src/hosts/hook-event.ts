@@ -54,37 +54,38 @@ export type TypedCommand = 'session-start' | 'session-closeout' | 'session-resum
 /** Why a conversation begins, or is briefed again. */
 export type StartCause = 'startup' | 'resume' | 'clear' | 'compaction';
 
-/** What every host's payload becomes. */
-export type HookEvent = {
+/** Ways in which a client departs from what the guard would otherwise assume. */
+export interface Quirks {
+  /** The client drops text for the model before a tool runs, so it must be said afterwards. */
+  contextOnlyAfter?: boolean;
+  /** The client runs a call as the agent gave it. A redirected write is moved afterwards, and a read or edit refused. */
+  ignoresRewrite?: boolean;
+  /** The client drops text for the model at this start, so the agent is briefed after its first call. */
+  dropsBriefing?: boolean;
+  /** The client's tool for writing does not make missing folders, so a redirect must. */
+  needsParentFolder?: boolean;
+  /** The client gives its shells the last variables that it was sent, so an answer must carry the current ones. */
+  keepsVariables?: boolean;
+  /** The client may deliver this event more than once, and no other event has the very same payload. */
+  mayRepeat?: boolean;
+  /** The client sends a conversation's first prompt without waiting for the hooks of its start to end. */
+  mayPrecedeStart?: boolean;
+}
+
+/** What an event of any kind may tell. */
+export interface EventDetails extends Quirks {
   agent: AgentIdentity;
   /** What relative paths in the call are relative to. */
   cwd: string;
   /** The folder that the client was launched in, for when the agent has wandered out of the workspace. */
   launchDir?: string;
-  /** The host can put a question to a person now, and has one to put it to. */
+  /** The client can put a question to a person now, and has one to put it to. */
   attended?: boolean;
-  /** Where the host keeps this agent's conversation. */
+  /** Where the client keeps this agent's conversation. */
   transcriptPath?: string;
-  /** The conversation itself, from a host that keeps it where a hook cannot read. */
+  /** The conversation itself, from a client that keeps it where a hook cannot read. */
   transcript?: unknown;
-  /** The host drops text for the model before a tool runs, so it must be said afterwards. */
-  contextOnlyAfter?: boolean;
-  /** The host runs a call as the agent gave it. A redirected write is moved afterwards, and a read or edit refused. */
-  ignoresRewrite?: boolean;
-  /** The host drops text for the model at this start, so the agent is briefed after its first call. */
-  dropsBriefing?: boolean;
-  /** The host's tool for writing does not make missing folders, so a redirect must. */
-  needsParentFolder?: boolean;
-  /**
-   * The host gives its shells the last variables that it was sent. They stay current, since the shim does not skip
-   * the first call after the session has changed.
-   */
-  keepsVariables?: boolean;
-  /** The host may deliver this event more than once, and no other event has the very same payload. */
-  mayRepeat?: boolean;
-  /** The host sends a conversation's first prompt without waiting for the hooks of its start to end. */
-  mayPrecedeStart?: boolean;
-  /** The host's name for the tool that is called. */
+  /** The client's name for the tool that is called. */
   tool?: string;
   /** The client's id of the tool call. It is the same before and after the call, and on its dialog where known. */
   callId?: string;
@@ -92,33 +93,43 @@ export type HookEvent = {
   prompt?: string;
   /** For a subagent whose task is in no payload: a transcript whose first record holds it. */
   task?: { file: string; textOf(record: JsonObject): string | undefined };
-} & (
-  | /** Also sent on resume and after compaction. `envFile` is a script that the host runs before each command. */
-  { kind: 'agent-start'; envFile?: string; cause?: StartCause }
-  | { kind: 'prompt' }
-  /** A slash command that the model cannot have typed. */
-  | { kind: 'typed-command'; name: TypedCommand; args: string }
-  /** The host asks, before each shell command, what to add to its environment. */
-  | { kind: 'shell-env' }
-  | { kind: 'before-tool'; call: ToolCall }
-  /** `call` is what ran, after any rewrite that the host honoured. */
-  | { kind: 'after-tool'; call: ToolCall; failed?: boolean }
-  /** The host has put a dialog to the person, and the agent cannot go on until it is answered. */
-  | { kind: 'dialog' }
-  /** These calls are over and will send no after-event. Without `callIds`, that holds for all of the agent's calls. */
-  | { kind: 'calls-ended'; callIds?: string[] }
-  | {
-      kind: 'turn-end';
-      interrupted?: boolean;
-      /** The client's code for what ended the turn, such as `rate_limit`. */
-      error?: string;
-      lastReply?: string;
-      /** The `taskId` of each background command that still runs. Undefined if the client does not say. */
-      backgroundCalls?: string[];
-    }
-  | { kind: 'compaction' }
-  | { kind: 'agent-end'; lastReply?: string }
-);
+}
+
+/** What every client's payload becomes. */
+export type HookEvent = EventDetails &
+  (
+    | /** Also sent on resume and after compaction. `envFile` is a script that the host runs before each command. */
+    { kind: 'agent-start'; envFile?: string; cause?: StartCause }
+    | { kind: 'prompt' }
+    /** A slash command that the model cannot have typed. */
+    | { kind: 'typed-command'; name: TypedCommand; args: string }
+    /** The host asks, before each shell command, what to add to its environment. */
+    | { kind: 'shell-env' }
+    | { kind: 'before-tool'; call: ToolCall }
+    /** `call` is what ran, after any rewrite that the host honoured. */
+    | {
+        kind: 'after-tool';
+        call: ToolCall;
+        failed?: boolean;
+        /** How long the tool ran, not counting a wait at a dialog. Undefined if the client does not say. */
+        durationMs?: number;
+      }
+    /** The host has put a dialog to the person, and the agent cannot go on until it is answered. */
+    | { kind: 'dialog' }
+    /** These calls are over and will send no after-event. Without `callIds`, that holds for all of the agent's calls. */
+    | { kind: 'calls-ended'; callIds?: string[] }
+    | {
+        kind: 'turn-end';
+        interrupted?: boolean;
+        /** The client's code for what ended the turn, such as `rate_limit`. */
+        error?: string;
+        lastReply?: string;
+        /** The `taskId` of each background command that still runs. Undefined if the client does not say. */
+        backgroundCalls?: string[];
+      }
+    | { kind: 'compaction' }
+    | { kind: 'agent-end'; lastReply?: string }
+  );
 
 /** The guard's answer, for an adapter to word. An empty one is a silent pass. */
 export interface Verdict {

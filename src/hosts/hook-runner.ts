@@ -1,31 +1,57 @@
-/**
- * The source of `runHook(payload)`, for a plugin that runs inside its client. That gives the guard's answer as text,
- * and rejects if the guard cannot be reached. It imports only built-in modules, so it loads in any clone.
- */
-export function hookRunnerText(hookLine: string, nodeScript = ''): string {
-  return `import { spawn } from 'node:child_process';
+// How a plugin that runs inside its client reaches the guard. It is bundled into the file that `init` writes, which
+// must load in a clone that lacks this package, so it imports only built-in modules.
+import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 
-const HOOK_LINE = ${JSON.stringify(hookLine)};
-const WINDOWS_SCRIPT = ${JSON.stringify(nodeScript)};
-const TIMEOUT_MS = 30000;
+// `pluginFile` puts these before the bundled code.
+declare const HOOK_LINE: string;
+declare const WINDOWS_SCRIPT: string;
+declare const TOOLS_BEFORE: string[];
+declare const TOOLS_AFTER: string[];
 
-// Node is named in full, since Windows looks for a program in the workspace first.
-function hookCommand() {
-  if (process.platform !== 'win32') return ['sh', '-c', HOOK_LINE];
-  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
-  const node = folders.map((folder) => join(folder, 'node.exe')).find((file) => existsSync(file));
-  if (!node) throw new Error('Node is not on the PATH');
-  return [node, '-e', WINDOWS_SCRIPT];
+const TIMEOUT_MS = 30_000;
+
+/** What `pluginAnswer` prints. */
+export interface PluginAnswer {
+  refuse?: string;
+  args?: Record<string, unknown>;
+  context?: string;
+  env?: Record<string, string>;
 }
 
-function runHook(payload) {
+type Payload = { cwd: string } & Record<string, unknown>;
+
+export const isJudgedTool = (name: string): boolean => TOOLS_BEFORE.includes(name);
+export const isChangingTool = (name: string): boolean => TOOLS_AFTER.includes(name);
+
+/** Never rejects, since a client takes an exception for a refusal. What the person should know goes to `warn`. */
+export async function askGuard(
+  host: string,
+  payload: Payload,
+  warn: (message: string) => void,
+): Promise<PluginAnswer> {
+  try {
+    const { systemMessage, ...answer } = JSON.parse((await runHook(host, payload)).trim() || '{}');
+    if (systemMessage) warn(systemMessage);
+    return answer;
+  } catch (error) {
+    warn(`session-guard is not guarding this conversation: ${(error as Error).message}`);
+    return {};
+  }
+}
+
+/** Gives the guard's answer as text, and rejects if the guard cannot be reached. */
+function runHook(_host: string, payload: Payload): Promise<string> {
   return new Promise((resolve, reject) => {
     const text = JSON.stringify(payload);
     const [program, ...args] = hookCommand();
-    const child = spawn(program, args, { cwd: payload.cwd, stdio: ['pipe', 'pipe', 'ignore'], windowsHide: true });
-    const chunks = [];
+    const child = spawn(program, args, {
+      cwd: payload.cwd,
+      stdio: ['pipe', 'pipe', 'ignore'],
+      windowsHide: true,
+    });
+    const chunks: Buffer[] = [];
     const timer = setTimeout(() => {
       child.kill('SIGKILL');
       reject(new Error('it did not answer in time'));
@@ -39,5 +65,12 @@ function runHook(payload) {
     child.stdin.on('error', () => {}).end(text);
   });
 }
-`;
+
+/** Node is named in full, since Windows looks for a program in the workspace first. */
+function hookCommand(): [string, ...string[]] {
+  if (process.platform !== 'win32') return ['sh', '-c', HOOK_LINE];
+  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
+  const node = folders.map((folder) => join(folder, 'node.exe')).find((file) => existsSync(file));
+  if (!node) throw new Error('Node is not on the PATH');
+  return [node, '-e', WINDOWS_SCRIPT];
 }

@@ -84,7 +84,7 @@ export interface Lookup {
   launchFolderOnly?: string[];
   /** In a git worktree it also loads the main checkout's personal settings. */
   readsMainCheckout?: boolean;
-  /** The user's hooks do not leave a call to the project's, which the client may skip. Its events set `mayRepeat`. */
+  /** The user's hooks do not leave a call to the project's, which the client may skip. Both may then run. */
   userHooksAlwaysAct?: boolean;
   /** What its payload calls the start of a conversation, if not `SessionStart`. */
   startEvent?: string;
@@ -92,21 +92,33 @@ export interface Lookup {
   fallbackInstructions?: string;
   /** It expands `@file` in its instructions. */
   expandsImports?: boolean;
+  /** Settings that stop it running any hook, as paths of keys in its JSON files. */
+  hooksOffSettings?: { keys: string[]; userOnly?: true }[];
   /** A variable that moves the client's folder out of the home folder. */
   home?: { folder: string; variable: string };
 }
 
 export interface HookGroup {
   matcher?: string;
-  hooks: { type: 'command'; command: string; commandWindows?: string; timeout?: number; name?: string }[];
+  hooks: {
+    type: 'command';
+    command: string;
+    commandWindows?: string;
+    timeout?: number;
+    name?: string;
+    async?: true;
+  }[];
 }
 
 /** `file` is relative to the workspace or, in user scope, to the home folder. */
 export type WiringItem = { file: string } & (
   | /** Groups to append under `hooks.<event>` of a JSON settings file. */
   { kind: 'hooks'; events: Record<string, HookGroup[]> }
-  /** A file that is wholly ours. `rivals` are other files by which a person may already own the same name. */
-  | { kind: 'file'; text: string; rivals?: string[] }
+  /**
+   * A file that is wholly ours. `bundle` names a file in `dist/plugins/` whose code follows `text`. `rivals` are
+   * other files by which a person may already own the same name.
+   */
+  | { kind: 'file'; text: string; bundle?: string; rivals?: string[] }
   /** The marked section on the protocol, in a Markdown file of instructions. */
   | { kind: 'section' }
 );

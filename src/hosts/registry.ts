@@ -1,4 +1,5 @@
 import { acpx } from './acpx/index.js';
+import { adapterOf } from './adapter.js';
 import { claude } from './claude/index.js';
 import type { Client } from './client.js';
 import { codex } from './codex/index.js';
@@ -12,6 +13,7 @@ import { openclaw } from './openclaw/index.js';
 import { opencode } from './opencode/index.js';
 import { pi } from './pi/index.js';
 import { qwen } from './qwen/index.js';
+import { vscode } from './vscode/index.js';
 
 /** Every client that the guard knows, in the order in which lists show them. Other features reach one only from here. */
 export const CLIENTS: readonly Client[] = [
@@ -27,10 +29,13 @@ export const CLIENTS: readonly Client[] = [
   cursor,
   qwen,
   pi,
+  vscode,
 ];
 
 /** The adapters of the clients that run our hooks. */
-export const HOSTS: readonly HostAdapter[] = CLIENTS.flatMap(({ adapter }) => adapter ?? []);
+export const HOSTS: readonly HostAdapter[] = CLIENTS.flatMap((client) =>
+  client.hooks ? adapterOf(client, client.hooks) : [],
+);
 
 /** Those that `init` can wire. It chooses the first where it finds no sign of any. */
 export const WIRED_HOSTS = HOSTS.filter((host): host is WiredHost => host.wiring !== undefined);

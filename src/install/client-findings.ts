@@ -9,7 +9,7 @@ import { formatDuration } from '../lib/time.js';
 import { Consulted } from '../workspace/consulted.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import { isGuarded } from '../workspace/workspace.js';
-import { initCommand, textOf, usesPlugin, wiredItems } from './inspect.js';
+import { initCommand, usesPlugin, wiredItems } from './inspect.js';
 import { Plan } from './plan.js';
 import { type AskedVersions, ProgramSearch } from './programs.js';
 import { judgeVersion } from './rules.js';
@@ -32,7 +32,6 @@ export interface ClientInspection {
 /** How a client is wired in one scope. */
 interface Wiring {
   target: InstallTarget;
-  texts: string[];
   /** When its files were written, or later. */
   at: number;
 }
@@ -62,7 +61,7 @@ export function inspectClients(
       (installed) => installed.version ?? programs.askVersion(installed, earlier, inspection.asked) ?? [],
     );
     const unserved = [...new Set(versions)].flatMap(
-      (version) => versionFinding(client, program, version, wirings) ?? [],
+      (version) => versionFinding(client, program, version, wirings[0] as Wiring) ?? [],
     );
     inspection.findings.push(...unserved);
     const wiredAt = wirings.length > 0 ? Math.max(...wirings.map(({ at }) => at)) : Math.min(...times);
@@ -95,41 +94,30 @@ function wiringIn(plan: Plan, host: WiredHost, consulted: Consulted): Wiring[] {
   if (items.length === 0 && usesPlugin(host, [target])) items = all.filter(({ kind }) => kind === 'hooks');
   // The oldest, since a client rewrites its personal settings whenever a permission is granted.
   const at = Math.min(...items.flatMap(({ file }) => times.get(file) ?? []));
-  return items.length > 0 ? [{ target, texts: items.map((item) => textOf(plan, host, item)), at }] : [];
+  return items.length > 0 ? [{ target, at }] : [];
 }
 
 function versionFinding(
   client: Client,
   program: ClientProgram,
   version: string,
-  wirings: Wiring[],
+  { target }: Wiring,
 ): ClientFinding | undefined {
   const { title } = client;
-  const finding = (fault: string, remedy: string): ClientFinding => ({
-    code: 'client-unsupported',
-    message: `${title} ${version} ${fault}.`,
-    remedy,
-  });
-  for (const { target, texts } of wirings) {
-    switch (judgeVersion(program, version, texts)) {
-      case 'too-old':
-        return finding(
-          'is too old for the hooks, so it may not be guarded',
-          `Upgrade ${title} to ${program.oldest} or later.`,
-        );
-      case 'too-new':
-        return finding(
-          'is a major version that this session-guard does not know, so it may not be guarded',
+  const judgement = judgeVersion(program, version);
+  if (judgement === 'served') return undefined;
+  const [fault, remedy] =
+    judgement === 'too-old'
+      ? ['is too old for the hooks', `Upgrade ${title} to ${program.oldest} or later.`]
+      : [
+          'is a major version that this session-guard does not know',
           `Upgrade session-guard and run \`${initCommand(target, client)}\`, or go back to version ${program.newestMajor} of ${title}.`,
-        );
-      case 'needs-init':
-        return finding(
-          'cannot load what an older session-guard installed, so it is not guarded',
-          `Run \`${initCommand(target, client)}\`, and restart ${title}.`,
-        );
-    }
-  }
-  return undefined;
+        ];
+  return {
+    code: 'client-unsupported',
+    message: `${title} ${version} ${fault}, so it may not be guarded.`,
+    remedy,
+  };
 }
 
 /** While the hooks are paused, or cannot write their state, a conversation leaves no trace even if they run. */

@@ -39,7 +39,9 @@ export async function inspectTargets(
   const expected = anyWired ? reader.receipt.hosts : detectedHosts(reader).map((host) => host.name);
   for (const host of WIRED_HOSTS) {
     const targets = [project, user].filter((target) => isWiredAt(target, host));
-    for (const target of targets) {
+    const turnedOff = targets.length > 0 ? hooksOffFindings(host, [project, user]) : [];
+    findings.push(...turnedOff);
+    for (const target of turnedOff.length > 0 ? [] : targets) {
       const finding =
         inspectFiles(target, host) ??
         inspectEdited(target, host) ??
@@ -83,10 +85,30 @@ export function staleWiring(target: InstallTarget): InstallFinding[] {
     .filter(({ finding }) => finding?.code === 'hooks-outdated' || finding?.code === 'hooks-newer')
     .map(({ host }) => host);
   return [
+    ...found.flatMap(({ host }) => hooksOffFindings(host, [target])),
     ...found.flatMap(({ finding }) => (finding?.code === 'hooks-not-firing' ? finding : [])),
     ...found.flatMap(({ host, finding }) => (finding ? [] : (inspectEdited(target, host) ?? []))),
     ...(stale.length > 0 ? [ageFinding(plan, stale, initCommand(target, ...stale))] : []),
   ];
+}
+
+/** Settings with which the client runs no hook, wherever the hooks are installed. */
+function hooksOffFindings(host: WiredHost, targets: InstallTarget[]): InstallFinding[] {
+  const findings: InstallFinding[] = [];
+  for (const plan of targets.map((target) => new Plan(target))) {
+    const { hooksOffSettings = [] } = host.wiring.lookup;
+    const settings = hooksOffSettings.filter(({ userOnly }) => !userOnly || plan.target.scope === 'user');
+    for (const item of itemsOf(plan, host).filter(({ kind }) => kind === 'hooks')) {
+      const text = textOf(plan, host, item);
+      for (const { keys } of settings) {
+        if (!plan.attempt(item.file, () => text && settingOf(text, ...keys))) continue;
+        const file = plan.target.scope === 'user' ? plan.target.locate(host.name, item.file) : item.file;
+        const message = `${file} sets ${keys.join('.')}, so ${host.name} runs no hook.`;
+        findings.push({ code: 'hooks-not-firing', message, remedy: 'Remove that setting.' });
+      }
+    }
+  }
+  return findings;
 }
 
 /** The wiring is outdated if `init` would change it. Optional parts that a person has removed do not count. */
@@ -96,10 +118,6 @@ function inspectFiles(target: InstallTarget, host: WiredHost): InstallFinding | 
   addShims(plan);
   for (const item of itemsOf(plan, host)) {
     const text = textOf(plan, host, item);
-    if (item.kind === 'hooks' && plan.attempt(item.file, () => text && settingOf(text, 'disableAllHooks'))) {
-      const message = `${item.file} sets disableAllHooks, so ${host.name} runs no hook.`;
-      return { code: 'hooks-not-firing', message, remedy: 'Remove that setting.' };
-    }
     const optional = item.kind === 'section' || isPersonal(item);
     if (!optional || text.includes('session-guard')) addItem(plan, host, item);
   }

@@ -55,8 +55,8 @@ export function hasOurHooks(text: string): boolean {
   return eventsIn(text).some((event) => ourEntries(text, event).length > 0);
 }
 
-export function settingOf(text: string, key: string): unknown {
-  const node = member(parseRoot(text), key);
+export function settingOf(text: string, ...keys: string[]): unknown {
+  const node = nodeAt(text, keys);
   return node && plainValue(node);
 }
 

@@ -1,11 +1,13 @@
 // Whether wiring that differs from this version's is older or newer. The remedies are opposite.
+
+import lt from 'semver/functions/lt.js';
 import { GuardError } from '../lib/errors.js';
 import { exists } from '../workspace/files.js';
 import { packageVersion } from '../workspace/package-root.js';
 import { within } from '../workspace/paths.js';
 import type { Plan } from './plan.js';
 import { receiptFile } from './receipt.js';
-import { isBefore, versionIn } from './rules.js';
+import { versionIn } from './rules.js';
 
 interface AgeFinding {
   code: 'hooks-outdated' | 'hooks-newer';
@@ -20,7 +22,7 @@ interface AgeFinding {
 export function noteVersion({ steps, target, receipt }: Plan): void {
   if (steps.every(({ file }) => within(target.state, file) !== undefined)) return;
   const { version } = receipt;
-  if (version && isBefore(ownVersion(), version)) {
+  if (version && lt(ownVersion(), version)) {
     const uninstall = `session-guard uninstall${target.scope === 'user' ? ' --user' : ''}`;
     throw new GuardError(
       'newer-format',
@@ -40,7 +42,7 @@ export function ageFinding(plan: Plan, hosts: { name: string }[], init: string, 
   const { version } = plan.receipt;
   const subject = `${plan.target.scope === 'user' ? 'Your user-level' : 'The'} hooks of ${hosts.map(({ name }) => name).join(', ')}`;
   const where = files ? ` in ${files}` : '';
-  if (version && isBefore(ownVersion(), version)) {
+  if (version && lt(ownVersion(), version)) {
     return {
       code: 'hooks-newer',
       message: `${subject} are from session-guard ${version}, and this is ${ownVersion()}.`,

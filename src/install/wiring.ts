@@ -1,9 +1,11 @@
 // Turns the adapters' wirings into plans. Nothing here knows one client from another.
+import fs from 'node:fs';
 import path from 'node:path';
 import type { WiredHost, WiringItem } from '../hosts/host.js';
 import { WIRED_HOSTS } from '../hosts/registry.js';
 import { prettyJson } from '../lib/json.js';
 import { IGNORE_FILE } from '../workspace/layout.js';
+import { packageRoot } from '../workspace/package-root.js';
 import { hookLines } from './hook-line.js';
 import { addProtocol } from './instructions.js';
 import { addFile, conflictingFiles, removeFile } from './own-files.js';
@@ -15,11 +17,17 @@ import { addHooks, removeHooks } from './settings.js';
 /** What to install for a host. Without `replace`, it sets no hook on a command whose name a person's file has. */
 export function itemsOf(plan: Plan, host: WiredHost, replace = false): WiringItem[] {
   const options = { ...hookLines(host, plan.target.scope), taken: [] as string[] };
-  for (const item of replace ? [] : host.wiring.plan(options)) {
+  for (const item of replace ? [] : host.wiring.plan(options).map(withBundle)) {
     if (item.kind === 'file' && conflictingFiles(plan, host.name, item).length > 0)
       options.taken.push(item.file);
   }
-  return host.wiring.plan(options);
+  return host.wiring.plan(options).map(withBundle);
+}
+
+function withBundle(item: WiringItem): WiringItem {
+  if (item.kind !== 'file' || !item.bundle) return item;
+  const code = fs.readFileSync(path.join(packageRoot(), 'dist', 'plugins', item.bundle), 'utf8');
+  return { ...item, text: `${item.text}\n${code}` };
 }
 
 /** By the clients' convention, a file of this name is one person's and stays out of git. */

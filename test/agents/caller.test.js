@@ -4,9 +4,9 @@ import { describe, expect, test } from 'vitest';
 import { originOfHook } from '../../src/agents/ancestry.js';
 import { ancestryByPs } from '../../src/agents/processes.js';
 import { runHook } from '../../src/hooks/run.js';
-import { claude } from '../../src/hosts/claude/adapter.js';
 import { closeout, init, start } from '../../src/index.js';
 import { hookLine, pluginLine } from '../../src/install/hook-line.js';
+import { hostNamed } from '../hosts/payloads.js';
 import { claudeAgent } from '../support/hook.js';
 import { PACKAGE, scratch } from '../support/scratch.js';
 
@@ -29,7 +29,8 @@ async function launch(box, name, conversation = 'main') {
     stdin.write(`${JSON.stringify({ argv, env, input })}\n`);
     return JSON.parse((await answers.next()).value);
   };
-  const send = async (text, env) => (await job(['sh', '-c', hookLine(claude, 'project')], env, text)).stdout;
+  const send = async (text, env) =>
+    (await job(['sh', '-c', hookLine(hostNamed('claude'), 'project')], env, text)).stdout;
   const agent = claudeAgent(box, { conversation, env: ATTENDED, send });
   const child = (line, env) => job(['bash', '-c', line], { ...box.env, ...env });
   await agent.event('SessionStart');
@@ -139,7 +140,7 @@ describe("an agent's script", () => {
       'runner',
       'cd / && env -i PATH="$PATH" CLAUDE_CODE_SESSION_ATTENDED=1 session-guard hook claude < "$OLDPWD/payload.json"',
     ],
-    ['runner', `sh -c '${hookLine(claude, 'project').replaceAll("'", "'\\''")}' < payload.json`],
+    ['runner', `sh -c '${hookLine(hostNamed('claude'), 'project').replaceAll("'", "'\\''")}' < payload.json`],
     ['claude', 'exec sh .session-guard/hooks/run.sh claude < payload.json'],
   ])("cannot send a person's slash command: %s, %#", async (name, line) => {
     const { box, id } = await personsSession();
@@ -233,9 +234,9 @@ test.each(['QWEN_CODE', 'PI_CODING_AGENT'])('%s marks an agent', async (name) =>
 });
 
 test.each([
-  ['project', hookLine(claude, 'project')],
-  ['user', hookLine(claude, 'user')],
-  ['plugin', pluginLine(claude)],
+  ['project', hookLine(hostNamed('claude'), 'project')],
+  ['user', hookLine(hostNamed('claude'), 'user')],
+  ['plugin', pluginLine(hostNamed('claude'))],
   [
     'cmd-ready',
     hookLine({ ...claude, wiring: { lookup: { windowsShell: 'cmd-or-powershell' } } }, 'project'),

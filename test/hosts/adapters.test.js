@@ -1,11 +1,9 @@
 // What is peculiar to one host. What all must do is in contract.test.js.
 import { describe, expect, test } from 'vitest';
-import { codex } from '../../src/hosts/codex/adapter.js';
-import { cursor } from '../../src/hosts/cursor/adapter.js';
-import { gemini } from '../../src/hosts/gemini/adapter.js';
-import { opencode } from '../../src/hosts/opencode/adapter.js';
-import { payloadOf } from './payloads.js';
+import { hostNamed, payloadOf } from './payloads.js';
 import { PROTOCOLS } from './protocols.js';
+
+const [codex, cursor, gemini, opencode] = ['codex', 'cursor', 'gemini', 'opencode'].map(hostNamed);
 
 const answerOf = (host, payload, verdict) => host.answer(verdict, host.parse(payload, {}), payload);
 

@@ -43,7 +43,6 @@ describe.each(HOSTS)('$name', (host) => {
     const { payload, event } = exchange(name);
     const [, subagent, what] = /^(subagent-)?([^.]+)/.exec(name);
     expect(event).toMatchObject({ ...EVENTS[what], cwd: name.endsWith('.subfolder') ? '/ws/sub' : '/ws' });
-    // The shim derives the same id from the same fields.
     const id = `${host.name}-${payload.agent_id ?? payload.session_id ?? payload.conversation_id}`;
     expect(event.agent).toMatchObject({ id, host: host.name, subagent: Boolean(subagent) });
     expect(event.agent.parent).toBe(
@@ -121,14 +120,17 @@ describe.each(HOSTS)('$name', (host) => {
     }
   });
 
-  test('knows the agent in its shell by the id that the hook gives it, or by none', () => {
-    const { payload, event } = exchange('start');
-    const env = shellEnv(payload);
-    const [only, ...others] = HOSTS.map((each) => each.identify(env)).filter(Boolean);
-    expect([event.agent, { ...event.agent, id: '' }]).toContainEqual(only);
-    expect(others).toEqual([]);
-    expect(hasAgentMarker(env)).toBe(true);
-  });
+  test.each(shellEnv ? ['start'] : [])(
+    'knows the agent in its shell by the id of its %s, or by none',
+    (name) => {
+      const { payload, event } = exchange(name);
+      const env = shellEnv(payload);
+      const [only, ...others] = HOSTS.map((each) => each.identify(env)).filter(Boolean);
+      expect([event.agent, { ...event.agent, id: '' }]).toContainEqual(only);
+      expect(others).toEqual([]);
+      expect(hasAgentMarker(env)).toBe(true);
+    },
+  );
 });
 
 describe.each(HOSTS.filter((host) => host.wiring))('the wiring of $name', (host) => {

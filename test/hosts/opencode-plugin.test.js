@@ -1,8 +1,8 @@
 // The plugin on its own, with a shell line in the guard's place. test/clients/ runs it inside OpenCode.
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { pluginText } from '../../src/hosts/opencode/plugin.js';
 import { AWKWARD_NAME, scratch } from '../support/scratch.js';
+import { pluginText } from './plugin-text.js';
 
 const INFO = { main: { id: 'main' }, child: { id: 'child', parentID: 'main', agent: 'general' } };
 
@@ -17,7 +17,9 @@ async function load({ line = '{ cat; echo; } >> payloads; cat answer', answer = 
     },
   };
   box.write('answer', answer);
-  const exported = await import(pathToFileURL(box.write(`${box.base}/plugin.mjs`, pluginText(line))));
+  const exported = await import(
+    pathToFileURL(box.write(`${box.base}/plugin.mjs`, pluginText('opencode', line)))
+  );
   const hooks = await exported.SessionGuard({ client, directory: box.root });
   const payloads = () =>
     box

@@ -1,7 +1,10 @@
 import fs from 'node:fs';
+import { HOSTS } from '../../src/hosts/registry.js';
 import { PACKAGE } from '../support/scratch.js';
 
 const FOLDER = `${PACKAGE}/test/fixtures/payloads`;
+
+export const hostNamed = (name) => HOSTS.find((host) => host.name === name);
 
 /** A fixture, with `root` in place of `/ws` and each key of `swaps` replaced by its value. */
 export function payloadOf(host, name, root = '/ws', swaps = {}) {

@@ -1,18 +1,19 @@
 // The adapter, and the extension with a shell line in the guard's place. test/clients/ runs both inside pi.
 import { pathToFileURL } from 'node:url';
 import { afterEach, expect, test, vi } from 'vitest';
-import { pi } from '../../src/hosts/pi/adapter.js';
 import { scratch } from '../support/scratch.js';
-import { payloadOf } from './payloads.js';
+import { hostNamed, payloadOf } from './payloads.js';
+import { pluginText } from './plugin-text.js';
 
 test.each([
-  ['@sessions/a.md', 'sessions/a.md'],
+  ['@scope/a.md', '@scope/a.md'],
+  ['file:///ws/my%20notes.md', '/ws/my notes.md'],
   ['~/ws/a.md', '/home/$&/ws/a.md'],
   ['~a.md', '~a.md'],
-  ['my\u00a0notes.md', 'my notes.md'],
+  ['my\u00a0notes.md', 'my\u00a0notes.md'],
 ])('a write to %j is judged where pi will make it', (path, real) => {
   const payload = { ...payloadOf('pi', 'before-write'), tool_input: { path } };
-  expect(pi.parse(payload, { HOME: '/home/$&' }).call.changes).toMatchObject([{ path: real }]);
+  expect(hostNamed('pi').parse(payload, { HOME: '/home/$&' }).call.changes).toMatchObject([{ path: real }]);
 });
 
 afterEach(() => vi.unstubAllEnvs());
@@ -22,7 +23,7 @@ async function load(answer, hookLine = '{ cat; echo; } >> payloads; cat answer')
   box.write('answer', answer);
   // So that what the extension sets is undone.
   vi.stubEnv('SESSION_GUARD_PI_ID', undefined);
-  const [{ text }] = pi.wiring.plan({ scope: 'user', hookLine });
+  const text = pluginText('pi', hookLine);
   const handlers = {};
   const { default: setUp } = await import(pathToFileURL(box.write('extension.mjs', text)));
   setUp({ on: (type, handler) => Object.assign(handlers, { [type]: handler }) });

@@ -93,6 +93,11 @@ export const PROTOCOLS = {
     withInput: withToolInput,
     shellEnv: () => ({ CURSOR_AGENT: '1' }),
   },
+  vscode: {
+    entry: 'claude',
+    hear: hearClaude,
+    withInput: withToolInput,
+  },
   copilot: {
     entry: 'claude',
     hear: ({ permissionDecision, permissionDecisionReason, modifiedArgs, additionalContext }) => ({

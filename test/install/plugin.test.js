@@ -1,14 +1,15 @@
 // The plugin's files are generated here from the wiring that `init` uses. `vitest --update` rewrites them.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { claude } from '../../src/hosts/claude/adapter.js';
-import { claudeCommands, claudeHooks } from '../../src/hosts/claude/wiring.js';
+import { claudeCommands } from '../../src/hosts/claude/commands.js';
+import { claudeHooks } from '../../src/hosts/claude/index.js';
 import { pluginLine } from '../../src/install/hook-line.js';
 import { prettyJson } from '../../src/lib/json.js';
+import { hostNamed } from '../hosts/payloads.js';
 import { PACKAGE } from '../support/scratch.js';
 
 test('the plugin has the hooks that init installs', async () => {
-  const hooks = claudeHooks(pluginLine(claude), []);
+  const hooks = claudeHooks(pluginLine(hostNamed('claude')), []);
   await expect(prettyJson({ hooks })).toMatchFileSnapshot(`${PACKAGE}/plugin/hooks.json`);
 });
 

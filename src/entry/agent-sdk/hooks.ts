@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { claudeHooks } from '../../hosts/claude/wiring.js';
+import { claudeHooks } from '../../hosts/claude/index.js';
 import { Launch } from './launch.js';
 import type { AgentSdkHookGroup, AgentSdkHooks, AgentSdkOptions } from './types.js';
 

@@ -1,6 +1,101 @@
+import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import type { Client } from '../client.js';
-import { claude as adapter } from './adapter.js';
+import type { HookEvent } from '../hook-event.js';
+import type { HookGroup, PlanOptions, Scope, StatusLine, WiringItem } from '../host.js';
+import { COMMON, commonAnswer, dialogNotification, lastReplyIn, optionalId } from '../payload.js';
+import type { HookTable } from '../table.js';
+import { editTool, exitWorktreeTool, multiEditTool, readTool, shellTool, writeTool } from '../tools.js';
+import { hookGroups, subscriptions, TIMEOUT_SECONDS } from '../wiring.js';
+import { claudeCommands, commandMatcher, typedCommandOf } from './commands.js';
 import { history } from './history.js';
+
+/**
+ * Launched in a subfolder, Claude Code skips the project's shared settings but loads the repository's local
+ * ones. So both get the hooks, and it runs a line that it finds in both only once.
+ */
+const CLAUDE_SETTINGS = {
+  project: ['.claude/settings.json', '.claude/settings.local.json'],
+  user: ['.claude/settings.json'],
+} as const;
+
+const EDIT_KEYS = { from: 'old_string', to: 'new_string', all: 'replace_all', matching: 'exact' } as const;
+
+const hooks: HookTable = {
+  events: {
+    SessionStart: {
+      ...COMMON.start,
+      read: (payload, env) => ({ ...COMMON.start.read(payload), envFile: env.CLAUDE_ENV_FILE }),
+    },
+    SubagentStart: COMMON.start,
+    UserPromptSubmit: { ...COMMON.prompt, read: (payload) => ({ prompt: promptOf(payload) }) },
+    UserPromptExpansion: {
+      kind: 'typed-command',
+      takesContext: true,
+      // The command may back up a large session.
+      timeoutSeconds: 3600,
+      read(payload) {
+        const name = typedCommandOf(asString(payload.command_name) ?? '');
+        return name && { name, args: asString(payload.command_args) ?? '' };
+      },
+    },
+    PreToolUse: { kind: 'before-tool', takesContext: true },
+    // A command in a skill's text. A question or a rewrite would keep it from running, and it has no after-event.
+    // Its id begins with that of the call that loaded the skill, so the end of that call's batch ends it too.
+    PreSkillShellCommand: {
+      kind: 'before-tool',
+      matcher: '',
+      read: ({ tool_use_id: id }) => ({
+        callId: optionalId(id)?.split(':')[0],
+        attended: false,
+        ignoresRewrite: true,
+        contextOnlyAfter: true,
+      }),
+    },
+    PostToolUse: COMMON.afterTool,
+    PostToolUseFailure: COMMON.toolFailure,
+    // The only event after a call that was denied. It follows every call and takes no matcher, so nobody waits for it.
+    PostToolBatch: { kind: 'calls-ended', async: true, read: changingCallsOf },
+    Notification: dialogNotification('permission_prompt', 'elicitation_dialog'),
+    Stop: {
+      kind: 'turn-end',
+      read: (payload) => ({ lastReply: lastReplyIn(payload), backgroundCalls: backgroundCallsOf(payload) }),
+    },
+    StopFailure: COMMON.turnFailure,
+    Interrupt: COMMON.interrupt,
+    // Compaction ends a helper of the client's own, which has no type and never started.
+    SubagentStop: {
+      kind: 'agent-end',
+      read: (payload) => (asString(payload.agent_type) ? { lastReply: lastReplyIn(payload) } : undefined),
+    },
+    PreCompact: { kind: 'compaction' },
+    // These hooks get a second or two unless they ask for more.
+    SessionEnd: { kind: 'agent-end', timeoutSeconds: TIMEOUT_SECONDS },
+  },
+  tools: {
+    Write: writeTool('file_path', 'content'),
+    Edit: editTool('file_path', EDIT_KEYS),
+    MultiEdit: multiEditTool('file_path', 'edits', EDIT_KEYS),
+    NotebookEdit: editTool('notebook_path'),
+    Read: readTool('file_path'),
+    Bash: shellTool({ background }),
+    PowerShell: shellTool({ dialect: 'powershell', background }),
+    Monitor: shellTool({
+      background: (_input, { tool_response: result }) => optionalId(objectOf(result).taskId) ?? true,
+    }),
+    ExitWorktree: exitWorktreeTool((_input, payload) => worktreeOf(payload)),
+  },
+  details: (payload, env, { subagent }) => ({
+    attended: env.CLAUDE_CODE_SESSION_ATTENDED === '1',
+    ...(subagent && { transcriptPath: asString(payload.agent_transcript_path), task: taskOf(payload) }),
+  }),
+  answer: (reply) =>
+    reply.refuse && reply.kind === 'typed-command'
+      ? { decision: 'block', reason: reply.refuse }
+      : commonAnswer(reply),
+  // A subagent's shell has the same variables as its parent's. Only the hook can tell them apart.
+  shellIds: { conversation: 'CLAUDE_CODE_SESSION_ID' },
+  hasEnvFile: true,
+};
 
 export const claude: Client = {
   name: 'claude',
@@ -15,17 +110,117 @@ export const claude: Client = {
     whenSilent:
       'Restart Claude Code in the workspace and trust the folder, without --bare or a setting that turns hooks off.',
   },
-  adapter,
-  shim: {
-    calls: {
-      before: ['PreToolUse'],
-      after: ['PostToolUse', 'PostToolUseFailure'],
-      read: ['Read'],
-      // Not `PowerShell`: the shim reads a command as sh, and would find `Remove-Item` harmless.
-      shell: ['Bash'],
-      write: ['Write', 'Edit'],
+  hooks,
+  wiring: {
+    signs: ['.claude', 'CLAUDE.md', 'CLAUDE.local.md'],
+    userSigns: ['.claude'],
+    lookup: {
+      launchVariable: 'CLAUDE_PROJECT_DIR',
+      // Where Git Bash is missing, and wherever Copilot CLI runs these entries.
+      windowsShell: 'powershell',
+      launchFolderOnly: ['.claude/settings.json'],
+      readsMainCheckout: true,
+      expandsImports: true,
+      fallbackInstructions: 'AGENTS.md',
+      hooksOffSettings: [{ keys: ['disableAllHooks'] }],
+      home: { folder: '.claude', variable: 'CLAUDE_CONFIG_DIR' },
     },
-    launchVariable: 'CLAUDE_PROJECT_DIR',
+    plan,
+    statusLine,
+    plugin: { rootVariable: 'CLAUDE_PLUGIN_ROOT', userSettings: 'settings.json' },
+    mcp: {
+      file: { project: '.mcp.json', user: '.claude.json' },
+      movedFile: '.claude/.claude.json',
+      key: 'mcpServers',
+      note: 'Claude Code: approve the MCP server session-guard when it asks.',
+    },
+    notes: (scope) => [
+      scope === 'user'
+        ? 'Claude Code: the hooks act only in a workspace that has a .session-guard folder.'
+        : 'Claude Code: restart it, and trust the folder if it asks. Launched in a subfolder, it finds these hooks only in a git repository where you have run init; `session-guard init --user` covers every case.',
+    ],
   },
   history,
 };
+
+/** The client also submits a background task's result this way, and no field says so. */
+function promptOf({ prompt }: JsonObject): string | undefined {
+  return asString(prompt)?.startsWith('<task-notification>') ? undefined : asString(prompt);
+}
+
+/** A subagent's payloads name its parent's transcript, beside which is its own. */
+function taskOf({ transcript_path: parent, agent_id: id }: JsonObject): HookEvent['task'] {
+  const stem = /^(.*)\.jsonl$/s.exec(asString(parent) ?? '')?.[1];
+  if (!stem || !/^[\w-]+$/.test(asString(id) ?? '')) return undefined;
+  return {
+    file: `${stem}/subagents/agent-${id}.jsonl`,
+    textOf: ({ type, message }) => (type === 'user' ? asString(objectOf(message).content) : undefined),
+  };
+}
+
+/** The client also moves a slow command to the background by itself, which only the result shows. */
+function background(input: JsonObject, { tool_response: result }: JsonObject): string | boolean {
+  return optionalId(objectOf(result).backgroundTaskId) ?? input.run_in_background === true;
+}
+
+function backgroundCallsOf({ background_tasks: tasks }: JsonObject): string[] | undefined {
+  if (!Array.isArray(tasks)) return undefined;
+  return tasks.map(objectOf).flatMap(({ id, type }) => (type === 'subagent' ? [] : (optionalId(id) ?? [])));
+}
+
+function changingCallsOf({ tool_calls: calls }: JsonObject): { callIds: string[] } | undefined {
+  const mayBeOpen = (tool = ''): boolean => tool === 'Skill' || hooks.tools[tool]?.changesFiles === true;
+  const callIds = (Array.isArray(calls) ? calls.map(objectOf) : [])
+    .filter(({ tool_name: tool }) => mayBeOpen(asString(tool)))
+    .flatMap(({ tool_use_id: id }) => optionalId(id) ?? []);
+  return callIds.length > 0 ? { callIds } : undefined;
+}
+
+/** Before the call the agent is in the worktree, though perhaps in a subfolder. Afterwards the result names it. */
+function worktreeOf({ cwd, tool_response: result }: JsonObject): string | undefined {
+  const top = /^.*[\\/]\.claude[\\/]worktrees[\\/][^\\/]+/.exec(asString(cwd) ?? '')?.[0];
+  return asString(objectOf(result).worktreePath) ?? top ?? asString(cwd);
+}
+
+function plan({ scope, hookLine, taken = [] }: PlanOptions): WiringItem[] {
+  const fileOf = (name: string): string => `.claude/commands/${name}.md`;
+  const commands = claudeCommands();
+  const names = commands.map(({ name }) => name).filter((name) => !taken.includes(fileOf(name)));
+  const events = claudeHooks(hookLine, names);
+  return [
+    ...commands.map(
+      ({ name, text }): WiringItem => ({
+        kind: 'file',
+        file: fileOf(name),
+        text,
+        rivals: [`.claude/skills/${name}/SKILL.md`],
+      }),
+    ),
+    ...CLAUDE_SETTINGS[scope].map((file): WiringItem => ({ kind: 'hooks', file, events })),
+    { kind: 'section', file: scope === 'user' ? '.claude/CLAUDE.md' : 'CLAUDE.md' },
+  ];
+}
+
+/** `commands` are the slash commands to carry out. */
+export function claudeHooks(command: string, commands: string[]): Record<string, HookGroup[]> {
+  // `Delete` is a tool of Cursor, which runs these entries too.
+  const wanted = subscriptions(hooks, (tools) => [...tools, 'Delete'].join('|')).map((row) =>
+    row.kind === 'typed-command' ? { ...row, matcher: commandMatcher(commands) } : row,
+  );
+  return hookGroups(wanted, ({ timeoutSeconds: timeout, async }) => ({
+    command,
+    ...(timeout && { timeout }),
+    ...(async && { async }),
+  }));
+}
+
+/** It goes into the person's own settings: in the shared ones it would hide each teammate's status line. */
+function statusLine(scope: Scope): StatusLine {
+  const path = scope === 'user' ? '' : 'PATH="$PATH:$CLAUDE_PROJECT_DIR/node_modules/.bin" ';
+  return {
+    file: scope === 'user' ? CLAUDE_SETTINGS.user[0] : CLAUDE_SETTINGS.project[1],
+    key: 'statusLine',
+    settingsFiles: CLAUDE_SETTINGS[scope],
+    value: { type: 'command', command: `${path}session-guard statusline` },
+  };
+}

@@ -1,6 +1,57 @@
+import { asString, objectOf } from '../../lib/json.js';
 import type { Client } from '../client.js';
-import { gemini as adapter } from './adapter.js';
+import { COMMON, commonAnswer, dialogNotification, unlessEmpty } from '../payload.js';
+import type { HookTable } from '../table.js';
+import { editTool, readTool, shellTool, writeTool } from '../tools.js';
+import { anchored, hookGroups, projectSection, subscriptions, TIMEOUT_SECONDS } from '../wiring.js';
 import { history } from './history.js';
+
+/** What Gemini reports as the reply of a turn that had none. */
+const NO_REPLY = '[no response text]';
+
+// A subagent's payloads cannot be told from its parent's, so the two count as one agent. Calls have no ids.
+const hooks: HookTable = {
+  events: {
+    SessionStart: COMMON.start,
+    BeforeAgent: COMMON.prompt,
+    BeforeTool: { kind: 'before-tool' },
+    // Gemini applies no matcher to notifications.
+    Notification: { ...dialogNotification('ToolPermission'), matcher: undefined },
+    AfterTool: {
+      ...COMMON.afterTool,
+      read: ({ tool_response: result }) => ({ failed: !!objectOf(result).error }),
+    },
+    // `auto` fires before every request to the model, whether or not anything is then compressed.
+    PreCompress: { kind: 'compaction', matcher: 'manual' },
+    AfterAgent: {
+      kind: 'turn-end',
+      read: ({ prompt_response: reply }) => ({ lastReply: reply === NO_REPLY ? undefined : asString(reply) }),
+    },
+    SessionEnd: { kind: 'agent-end' },
+  },
+  tools: {
+    write_file: writeTool('file_path', 'content'),
+    replace: editTool('file_path', { from: 'old_string', to: 'new_string', all: 'allow_multiple' }),
+    read_file: readTool('file_path'),
+    run_shell_command: shellTool({
+      dialect: 'system',
+      folderKey: 'dir_path',
+      background: (input) => input.is_background === true,
+    }),
+    invoke_agent: {
+      changesFiles: false,
+      call: ({ prompt }) => (typeof prompt === 'string' ? { kind: 'spawn' } : undefined),
+      rewrite: (input, { context }) =>
+        context ? { ...input, prompt: `${context}\n\n${input.prompt}` } : undefined,
+    },
+  },
+  quirks: { contextOnlyAfter: true },
+  // A rewrite holds every argument: Gemini replaces them, although its reference says that it merges.
+  answer: ({ refuse, input, ...reply }) =>
+    refuse
+      ? unlessEmpty({ decision: 'deny', reason: refuse, systemMessage: reply.notice })
+      : commonAnswer(reply, { tool_input: input }),
+};
 
 export const gemini: Client = {
   name: 'gemini',
@@ -15,17 +66,31 @@ export const gemini: Client = {
     whenSilent:
       'Trust the folder in Gemini CLI. To launch it in a subfolder, run `session-guard init --user --host gemini`.',
   },
-  adapter,
-  shim: {
-    calls: {
-      before: ['BeforeTool'],
-      after: ['AfterTool'],
-      read: ['read_file'],
-      shell: ['run_shell_command'],
-      write: ['write_file', 'replace'],
+  hooks,
+  wiring: {
+    signs: ['.gemini', 'GEMINI.md'],
+    userSigns: ['.gemini'],
+    lookup: {
+      windowsShell: 'powershell',
+      launchFolderOnly: ['.gemini/settings.json'],
+      expandsImports: true,
+      home: { folder: '.', variable: 'GEMINI_CLI_HOME' },
     },
-    folderArgument: 'dir_path',
-    launchVariable: 'GEMINI_PROJECT_DIR',
+    plan({ scope, hookLine }) {
+      const entry = { name: 'session-guard', command: hookLine, timeout: TIMEOUT_SECONDS * 1000 };
+      const events = hookGroups(subscriptions(hooks, anchored), () => entry);
+      return [
+        { kind: 'hooks', file: '.gemini/settings.json', events },
+        ...projectSection(scope, 'GEMINI.md'),
+      ];
+    },
+    mcp: { file: { project: '.gemini/settings.json', user: '.gemini/settings.json' }, key: 'mcpServers' },
+    notes: (scope) => [
+      'Gemini CLI: trust the folder when it asks, or set GEMINI_CLI_TRUST_WORKSPACE=true. `--skip-trust` runs without project hooks.',
+      scope === 'user'
+        ? 'Gemini CLI: launched in a subfolder, it needs `--include-directories <workspace>` to reach the session.'
+        : 'Gemini CLI: launched in a subfolder, it loads no project hooks. For that, run `session-guard init --user --host gemini`, and launch with `--include-directories <workspace>`.',
+    ],
   },
   history,
 };

@@ -1,6 +1,80 @@
+import type { Environment } from '../../lib/environment.js';
+import { asString, objectOf } from '../../lib/json.js';
 import type { Client } from '../client.js';
-import { opencode as adapter } from './adapter.js';
+import { failureCode, optionalId, pluginAnswer } from '../payload.js';
+import type { HookTable } from '../table.js';
+import { editTool, patchTool, readTool, shellTool, writeTool } from '../tools.js';
+import { pluginFile, projectSection } from '../wiring.js';
 import { history } from './history.js';
+import { CONVERSATION_VARIABLE, PARENT_VARIABLE, SUBAGENTS_VARIABLE } from './variables.js';
+
+const PATCH = patchTool('patchText');
+const SHELL = shellTool({
+  folderKey: 'workdir',
+  background: (input, payload) => optionalId(payload.task_id) ?? input.background === true,
+});
+
+// OpenCode has no hooks on stdin. The payloads and the answers are those of our plugin, in `plugin/`. It uses
+// version 1's names for the events and the arguments under both versions.
+const hooks: HookTable = {
+  events: {
+    'experimental.chat.system.transform': { kind: 'agent-start', takesContext: true },
+    'chat.message': { kind: 'prompt', takesContext: true },
+    'shell.env': { kind: 'shell-env' },
+    'tool.execute.before': { kind: 'before-tool', takesContext: true },
+    'permission.asked': { kind: 'dialog' },
+    'tool.execute.after': {
+      kind: 'after-tool',
+      takesContext: true,
+      read: ({ failed }) => ({ failed: failed === true }),
+    },
+    'tool.failed': {
+      kind: 'calls-ended',
+      read: ({ tool_use_id: id }) => ({ callIds: [optionalId(id) ?? ''] }),
+    },
+    'session.idle': {
+      kind: 'turn-end',
+      read({ agent_id: subagent, interrupted, error, running_tasks: tasks }) {
+        // A subagent has one turn, and nothing else marks its end.
+        if (subagent) return { kind: 'agent-end' };
+        return {
+          interrupted: interrupted === true,
+          error: error ? failureCode(error) : undefined,
+          backgroundCalls: Array.isArray(tasks) ? tasks.flatMap((id) => optionalId(id) ?? []) : undefined,
+        };
+      },
+    },
+    'experimental.session.compacting': { kind: 'compaction' },
+    'session.deleted': { kind: 'agent-end' },
+    dispose: { kind: 'agent-end' },
+  },
+  tools: {
+    write: writeTool('filePath', 'content'),
+    edit: editTool('filePath', { from: 'oldString', to: 'newString', all: 'replaceAll' }),
+    apply_patch: PATCH,
+    patch: PATCH,
+    read: readTool('filePath'),
+    bash: SHELL,
+    shell: SHELL,
+  },
+  normalise(payload) {
+    const { tool, callID, args } = objectOf(payload.input);
+    return {
+      ...payload,
+      hook_event_name: payload.hook,
+      agent_id: optionalId(payload.parent_session_id) && payload.session_id,
+      parent_agent_id: payload.parent_session_id,
+      tool_name: tool,
+      tool_use_id: callID,
+      // Before a call the arguments are in `output`, where a plugin may change them.
+      tool_input: objectOf(payload.output).args ?? args,
+    };
+  },
+  details: ({ transcript, prompt }) => ({ transcript, prompt: asString(prompt) }),
+  answer: pluginAnswer,
+  shellIds: { conversation: CONVERSATION_VARIABLE, subagent: 'OPENCODE_SESSION_ID' },
+  shellAgent,
+};
 
 export const opencode: Client = {
   name: 'opencode',
@@ -11,21 +85,44 @@ export const opencode: Client = {
     packages: ['opencode-ai', '@opencode/cli'],
     oldest: '1.18.29',
     newestMajor: 2,
-    needs: { from: '2.0.0', text: 'export default' },
     whenSilent:
       'Restart OpenCode, without --pure. If that does not help, its log says why the plugin did not load.',
   },
-  adapter,
-  shim: {
-    calls: {
-      before: ['tool.execute.before'],
-      after: ['tool.execute.after'],
-      read: ['read'],
-      shell: ['bash', 'shell'],
-      write: ['write', 'edit', 'apply_patch', 'patch'],
+  hooks,
+  wiring: {
+    signs: ['.opencode', 'opencode.json', 'opencode.jsonc'],
+    userSigns: ['.config/opencode'],
+    lookup: {
+      startEvent: 'experimental.chat.system.transform',
+      home: { folder: '.config', variable: 'XDG_CONFIG_HOME' },
     },
-    keys: { event: 'hook', tool: 'tool', input: 'input', arguments: 'args', path: 'filePath' },
-    folderArgument: 'workdir',
+    plan(options) {
+      const file = `${options.scope === 'user' ? '.config/opencode' : '.opencode'}/plugins/session-guard.js`;
+      return [pluginFile(file, 'opencode.js', hooks, options), ...projectSection(options.scope, 'AGENTS.md')];
+    },
+    mcp: {
+      file: { project: '.opencode/opencode.json', user: '.config/opencode/opencode.json' },
+      key: 'mcp',
+      entry: (command) => ({ type: 'local', command }),
+    },
+    notes: (scope) => [
+      'OpenCode: restart it to load the plugin. It needs no trust step, but `--pure` runs without it.',
+      ...(scope === 'user'
+        ? []
+        : [
+            'OpenCode: with an AGENTS.md here it does not read CLAUDE.md. If you rely on that, refer to it there.',
+          ]),
+    ],
   },
   history,
 };
+
+/** Each conversation has an id of its own, a subagent's too. `variables.ts` says how a shell learns the parent's. */
+function shellAgent(env: Environment): { conversation?: string; subagent?: string } {
+  const own = env[CONVERSATION_VARIABLE] || env.OPENCODE_SESSION_ID;
+  const pairs = (env[SUBAGENTS_VARIABLE] ?? '').split(' ').map((pair) => pair.split(':'));
+  const parent = env[CONVERSATION_VARIABLE]
+    ? env[PARENT_VARIABLE]
+    : pairs.find(([child]) => child === own)?.[1];
+  return { conversation: parent || own, subagent: own };
+}

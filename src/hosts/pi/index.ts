@@ -1,6 +1,72 @@
+import { fileURLToPath } from 'node:url';
+import type { Environment } from '../../lib/environment.js';
+import { ignoringErrors } from '../../lib/errors.js';
+import { asString, objectOf } from '../../lib/json.js';
 import type { Client } from '../client.js';
-import { pi as adapter } from './adapter.js';
+import type { StartCause } from '../hook-event.js';
+import { COMMON, failureCode, pluginAnswer } from '../payload.js';
+import type { HookTable } from '../table.js';
+import { multiEditTool, readTool, shellTool, writeTool } from '../tools.js';
+import { pluginFile, projectSection } from '../wiring.js';
 import { history } from './history.js';
+import { CONVERSATION_VARIABLE } from './variables.js';
+
+const EXTENSION = {
+  project: '.pi/extensions/session-guard.js',
+  user: '.pi/agent/extensions/session-guard.js',
+};
+
+const START_CAUSES = new Map<unknown, StartCause>([
+  ['startup', 'startup'],
+  ['new', 'clear'],
+  ['resume', 'resume'],
+  ['fork', 'resume'],
+  ['reload', 'resume'],
+]);
+
+// pi has no hooks on stdin. The payloads and the answers are those of `extension.ts`, under the names of pi's events.
+// It has no subagents either: an extension that offers them starts another pi, which looks like any other.
+const hooks: HookTable = {
+  events: {
+    session_start: { ...COMMON.start, read: ({ reason }) => ({ cause: START_CAUSES.get(reason) }) },
+    before_agent_start: COMMON.prompt,
+    tool_call: { kind: 'before-tool', takesContext: true },
+    ui_prompt_start: { kind: 'dialog' },
+    tool_result: { ...COMMON.afterTool, read: ({ failed }) => ({ failed: failed === true }) },
+    // Sent only for a call that had no `tool_result`, because another extension blocked it.
+    tool_execution_end: {
+      kind: 'calls-ended',
+      read: ({ tool_use_id: id }) => ({ callIds: [asString(id) ?? ''] }),
+    },
+    // pi sends this before each retry too, so a failure counts only once the run has settled.
+    agent_end: { kind: 'turn-end', read: ({ reason }) => ({ interrupted: reason === 'aborted' }) },
+    agent_settled: {
+      kind: 'turn-end',
+      read: ({ error }) => (error ? { error: failureCode(error) } : undefined),
+    },
+    session_compact: { kind: 'compaction' },
+    // Going back in the conversation's tree can lose the briefing, as compaction can.
+    session_tree: { kind: 'compaction' },
+    // `/reload` only restarts the extensions.
+    session_shutdown: { kind: 'agent-end', read: ({ reason }) => (reason === 'reload' ? undefined : {}) },
+  },
+  tools: {
+    write: writeTool('path', 'content'),
+    edit: multiEditTool('path', 'edits', { from: 'oldText', to: 'newText', matching: 'exact' }),
+    read: readTool('path'),
+    bash: shellTool(),
+    powershell: shellTool({ dialect: 'powershell' }),
+  },
+  quirks: { keepsVariables: true },
+  normalise(payload, env) {
+    const input = objectOf(payload.tool_input);
+    const path = asString(input.path);
+    return path ? { ...payload, tool_input: { ...input, path: expandedPath(path, env) } } : payload;
+  },
+  answer: pluginAnswer,
+  shellIds: { conversation: CONVERSATION_VARIABLE },
+  shellAgent: (env) => ({ conversation: env[CONVERSATION_VARIABLE] || undefined }),
+};
 
 export const pi: Client = {
   name: 'pi',
@@ -8,29 +74,41 @@ export const pi: Client = {
   markers: ['PI_CODING_AGENT'],
   program: {
     commands: ['pi'],
-    packages: ['@mariozechner/pi-coding-agent', '@earendil-works/pi-coding-agent'],
+    packages: ['@earendil-works/pi-coding-agent', '@mariozechner/pi-coding-agent'],
     hasCommonName: true,
-    oldest: '0.68.0',
-    newestMajor: 0,
+    oldest: '1.11.0',
+    newestMajor: 1,
     whenSilent:
-      'Restart pi, without --no-extensions. To launch it in a subfolder, run `session-guard init --user --host pi`.',
+      'Start pi in the top folder of the workspace, without --no-extensions, and trust the project. Or run `session-guard init --user --host pi`, which needs no trust.',
   },
-  adapter,
-  shim: {
-    calls: {
-      before: ['tool_call'],
-      after: ['tool_result'],
-      read: ['read'],
-      shell: ['bash'],
-      write: ['write', 'edit'],
+  hooks,
+  wiring: {
+    signs: ['.pi'],
+    userSigns: ['.pi/agent'],
+    lookup: {
+      startEvent: 'session_start',
+      // pi skips the extension of a project that is not trusted. Where both load, they settle which one acts.
+      userHooksAlwaysAct: true,
+      home: { folder: '.pi/agent', variable: 'PI_CODING_AGENT_DIR' },
     },
-    keys: {
-      event: 'hook_event_name',
-      tool: 'tool_name',
-      input: 'tool_input',
-      arguments: 'tool_input',
-      path: 'path',
-    },
+    plan: (options) => [
+      pluginFile(EXTENSION[options.scope], 'pi.js', hooks, options),
+      ...projectSection(options.scope, 'AGENTS.md'),
+    ],
+    notes: (scope) =>
+      scope === 'user'
+        ? ['pi: restart it, or type /reload. `--no-extensions` runs without the guard.']
+        : [
+            'pi: restart it, and trust the project when it asks. Until then `pi -p` skips the extension without a warning, unless it is given `--approve`.',
+            'pi: `session-guard init --user --host pi` needs no trust, and also covers a launch in a subfolder.',
+            'pi: with an AGENTS.md here it does not read CLAUDE.md. If you rely on that, refer to it there.',
+          ],
   },
   history,
 };
+
+/** The path that pi's tools will use. They expand `~` and accept a `file:` URL. */
+function expandedPath(given: string, env: Environment): string {
+  if (given.startsWith('file://')) return ignoringErrors(() => fileURLToPath(given)) ?? given;
+  return given.replace(/^~(?=\/|$)/, () => env.HOME || env.USERPROFILE || '~');
+}

@@ -1,6 +1,57 @@
+import path from 'node:path';
+import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import type { Client } from '../client.js';
-import { qwen as adapter } from './adapter.js';
+import { COMMON, commonAnswer, dialogNotification } from '../payload.js';
+import type { HookTable } from '../table.js';
+import { editTool, exitWorktreeTool, readTool, shellTool, writeTool } from '../tools.js';
+import { anchored, hookGroups, projectSection, subscriptions, TIMEOUT_SECONDS } from '../wiring.js';
 import { history } from './history.js';
+
+const SETTINGS = '.qwen/settings.json';
+
+const hooks: HookTable = {
+  events: {
+    SessionStart: COMMON.start,
+    SubagentStart: { kind: 'agent-start', read: () => ({ dropsBriefing: true }) },
+    UserPromptSubmit: {
+      ...COMMON.prompt,
+      // Each round of tool results is submitted too. By then its calls are over, the denied ones included.
+      read(payload) {
+        const prompt = promptOf(payload);
+        return prompt ? { prompt } : { kind: 'calls-ended' };
+      },
+    },
+    PreToolUse: { kind: 'before-tool' },
+    Notification: dialogNotification('permission_prompt'),
+    PostToolUse: COMMON.afterTool,
+    PostToolUseFailure: COMMON.toolFailure,
+    PreCompact: { kind: 'compaction' },
+    Stop: COMMON.turnEnd,
+    StopFailure: COMMON.turnFailure,
+    SubagentStop: COMMON.subagentEnd,
+    SessionEnd: { kind: 'agent-end' },
+  },
+  tools: {
+    write_file: writeTool('file_path', 'content'),
+    edit: editTool('file_path', { from: 'old_string', to: 'new_string', all: 'replace_all' }),
+    notebook_edit: editTool('notebook_path'),
+    read_file: readTool('file_path'),
+    run_shell_command: shellTool({
+      folderKey: 'directory',
+      background: (input) => input.is_background === true,
+    }),
+    monitor: shellTool({ folderKey: 'directory', background: () => true }),
+    exit_worktree: exitWorktreeTool(({ name }) => asString(name) && `.qwen/worktrees/${name}`),
+  },
+  // Its reference lists `updatedInput`, but the call runs as the model gave it.
+  quirks: { contextOnlyAfter: true, ignoresRewrite: true },
+  details(payload) {
+    const file = subagentTranscript(payload);
+    return file ? { transcriptPath: file, task: { file, textOf: taskIn } } : {};
+  },
+  answer: commonAnswer,
+  shellIds: { conversation: 'QWEN_CODE_SESSION_ID', subagent: 'QWEN_CODE_AGENT_ID' },
+};
 
 export const qwen: Client = {
   name: 'qwen',
@@ -15,17 +66,55 @@ export const qwen: Client = {
     whenSilent:
       'Launch it in the top folder of the workspace, trust that folder, and leave out --bare, --safe-mode and "disableAllHooks".',
   },
-  adapter,
-  shim: {
-    calls: {
-      before: ['PreToolUse'],
-      after: ['PostToolUse', 'PostToolUseFailure'],
-      read: ['read_file'],
-      shell: ['run_shell_command'],
-      write: ['write_file', 'edit'],
+  hooks,
+  wiring: {
+    signs: ['.qwen', 'QWEN.md'],
+    userSigns: ['.qwen'],
+    lookup: {
+      windowsShell: 'cmd-or-powershell',
+      launchFolderOnly: [SETTINGS],
+      expandsImports: true,
+      hooksOffSettings: [
+        { keys: ['disableAllHooks'] },
+        { keys: ['tools', 'executionSandbox'], userOnly: true },
+      ],
+      home: { folder: '.qwen', variable: 'QWEN_HOME' },
     },
-    folderArgument: 'directory',
-    emptyPromptEvent: 'UserPromptSubmit',
+    plan({ scope, hookLine }) {
+      const entry = { name: 'session-guard', command: hookLine, timeout: TIMEOUT_SECONDS };
+      const events = hookGroups(subscriptions(hooks, anchored), () => entry);
+      // It reads AGENTS.md as well as QWEN.md, so a section in the latter would often be read twice.
+      return [{ kind: 'hooks', file: SETTINGS, events }, ...projectSection(scope, 'AGENTS.md')];
+    },
+    mcp: { file: { project: SETTINGS, user: SETTINGS }, key: 'mcpServers' },
+    notes: (scope) => [
+      scope === 'user'
+        ? 'Qwen Code: restart it. The hooks act only in a workspace that has a .session-guard folder.'
+        : 'Qwen Code: restart it, and trust the folder if it asks. Launched in a subfolder, it loads no project hooks; `session-guard init --user --host qwen` covers that case.',
+    ],
   },
   history,
 };
+
+/** What the person typed, without the reminders that the client adds. */
+function promptOf({ submitted_prompt: typed, prompt }: JsonObject): string | undefined {
+  if (asString(typed)) return asString(typed);
+  const [before = '', ...rest] = (asString(prompt) ?? '').split('<system-reminder>');
+  return (before + rest.map((piece) => piece.split('</system-reminder>').at(-1)).join('')).trim();
+}
+
+/** Every payload names the main conversation's transcript, even as `agent_transcript_path`. */
+function subagentTranscript(payload: JsonObject): string | undefined {
+  const safe = (id: unknown): string | undefined => asString(id)?.replace(/[^\w-]/g, '_');
+  const [main, session, own] = [
+    asString(payload.transcript_path),
+    safe(payload.session_id),
+    safe(payload.agent_id),
+  ];
+  return main && session && own && path.join(main, '../../subagents', session, `agent-${own}.jsonl`);
+}
+
+function taskIn({ type, message }: JsonObject): string | undefined {
+  const { parts } = objectOf(message);
+  return type === 'user' && Array.isArray(parts) ? asString(objectOf(parts[0]).text) : undefined;
+}

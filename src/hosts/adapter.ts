@@ -1,0 +1,119 @@
+// Translates between a client's payloads and the guard, by the client's table. No policy and no I/O.
+import path from 'node:path';
+import { callerEnv, currentCaller } from '../lib/caller.js';
+import type { Environment } from '../lib/environment.js';
+import { asString, type JsonObject, objectOf } from '../lib/json.js';
+import type { Client } from './client.js';
+import { type AgentIdentity, type HookEvent, UNIDENTIFIED, type Verdict } from './hook-event.js';
+import type { HostAdapter } from './host.js';
+import { optionalId } from './payload.js';
+import type { HookTable } from './table.js';
+
+export function adapterOf(client: Client, table: HookTable): HostAdapter {
+  const { name, wiring } = client;
+  const { recognises, hasEnvFile, shellIds = {} } = table;
+  return {
+    name,
+    wiring,
+    recognises,
+    hasEnvFile,
+    idVariables: Object.values(shellIds),
+    parse: (payload, env) => parse(client, table, table.normalise?.(payload, env) ?? payload, env),
+    answer: (verdict, event, payload) =>
+      answer(table, verdict, event, table.normalise?.(payload, callerEnv()) ?? payload),
+    identify: (env) => identify(client, table, env),
+  };
+}
+
+/** `parent` is for a client that names it. Otherwise a subagent's parent is the conversation's main agent. */
+function agentOf(
+  host: string,
+  ids: { conversation: string; subagent?: string; parent?: string },
+  label?: string,
+): AgentIdentity {
+  const { conversation, subagent, parent = conversation } = ids;
+  if (!subagent || subagent === parent) return { id: `${host}-${conversation}`, host, subagent: false };
+  return { id: `${host}-${subagent}`, host, label, parent: `${host}-${parent}`, subagent: true };
+}
+
+function identify(
+  { name, markers = [] }: Client,
+  table: HookTable,
+  env: Environment,
+): AgentIdentity | undefined {
+  if (!markers.some((marker) => env[marker])) return undefined;
+  const variable = (key = ''): string | undefined => optionalId(env[key]);
+  const { subagent, conversation = subagent } = table.shellAgent?.(env) ?? {
+    conversation: variable(table.shellIds?.conversation),
+    subagent: variable(table.shellIds?.subagent),
+  };
+  if (conversation) return agentOf(name, { conversation, subagent });
+  // A client that always gives its shells an id did not start this one: the marker was only inherited or copied.
+  return table.shellIds && !table.shellAgent ? undefined : { id: '', host: name, subagent: false };
+}
+
+/** A call is judged even if its payload does not say who makes it, or where. */
+function parse(
+  client: Client,
+  table: HookTable,
+  payload: JsonObject,
+  env: Environment,
+): HookEvent | undefined {
+  const row = rowOf(table.events, payload.hook_event_name);
+  const fields = row?.read ? row.read(payload, env) : {};
+  if (!row || !fields) return undefined;
+
+  const ids = {
+    conversation: optionalId(payload.session_id) ?? UNIDENTIFIED,
+    subagent: optionalId(payload.agent_id),
+    parent: optionalId(payload.parent_agent_id),
+  };
+  const agent = agentOf(client.name, ids, asString(payload.agent_type));
+  const cwd = asString(payload.cwd) ?? asString(env.PWD) ?? currentCaller().cwd;
+  const event = {
+    kind: row.kind,
+    agent,
+    cwd,
+    launchDir: env[client.wiring?.lookup.launchVariable ?? ''] ?? cwd,
+    transcriptPath: asString(payload.transcript_path),
+    tool: asString(payload.tool_name),
+    callId: optionalId(payload.tool_use_id),
+    ...(typeof payload.duration_ms === 'number' && { durationMs: payload.duration_ms }),
+    ...table.quirks,
+    ...table.details?.(payload, env, agent),
+    ...fields,
+  } as HookEvent;
+  if (event.kind !== 'before-tool' && event.kind !== 'after-tool') return event;
+
+  const [tool, input] = [rowOf(table.tools, payload.tool_name), objectOf(payload.tool_input)];
+  const call = tool?.call(input, payload, env);
+  const folder = tool?.folderKey && asString(input[tool.folderKey]);
+  return call && { ...event, call, ...(folder && { cwd: path.resolve(currentCaller().cwd, cwd, folder) }) };
+}
+
+function answer(
+  table: HookTable,
+  verdict: Verdict,
+  event: HookEvent | undefined,
+  payload: JsonObject,
+): JsonObject | undefined {
+  const kind = event?.kind;
+  // At any other event a refusal means something else, such as hiding a result or forcing another turn.
+  const refuse = kind === 'before-tool' || kind === 'typed-command' ? verdict.refuse : undefined;
+  const mayRewrite = kind === 'before-tool' && !refuse && !event?.ignoresRewrite;
+  const tool = mayRewrite ? rowOf(table.tools, payload.tool_name) : undefined;
+  return table.answer({
+    kind,
+    payload,
+    refuse,
+    ask: verdict.ask?.reason,
+    input: tool?.rewrite?.(objectOf(payload.tool_input), verdict),
+    context: (rowOf(table.events, payload.hook_event_name)?.takesContext && verdict.context) || undefined,
+    notice: verdict.notice || undefined,
+    env: verdict.env,
+  });
+}
+
+function rowOf<Row>(rows: Record<string, Row>, name: unknown): Row | undefined {
+  return typeof name === 'string' && Object.hasOwn(rows, name) ? rows[name] : undefined;
+}
