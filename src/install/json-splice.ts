@@ -13,6 +13,7 @@ export function parseRoot(text: string): Node {
   try {
     root = parseJsonTree(text);
   } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
     throw new UneditableFile(`does not parse as JSON (${messageOf(error)})`);
   }
   if (root?.type !== 'object') throw new UneditableFile('does not hold a JSON object');

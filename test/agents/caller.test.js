@@ -239,7 +239,10 @@ test.each([
   ['plugin', pluginLine(hostNamed('claude'))],
   [
     'cmd-ready',
-    hookLine({ ...claude, wiring: { lookup: { windowsShell: 'cmd-or-powershell' } } }, 'project'),
+    hookLine(
+      { ...hostNamed('claude'), wiring: { lookup: { windowsShell: 'cmd-or-powershell' } } },
+      'project',
+    ),
   ],
 ])("the %s hook line counts as the hook's own process", (_scope, line) => {
   const commands = [

@@ -1,3 +1,4 @@
+import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { clientPath } from '../support/clients.js';
 import { AWKWARD_NAME } from '../support/scratch.js';
@@ -16,7 +17,7 @@ describe('pi', () => {
     await box.cli(['init', '--user', '--host', 'pi']);
     const file = `${ROGUE}/artifacts/new/plan.md`;
     const main = [
-      pi.write(`@${file}`, 'A first draft\n'),
+      pi.write(pathToFileURL(box.path(file)).href, 'A first draft\n'),
       pi.edit(file, 'first', 'second'),
       pi.read(file),
       pi.shell(`rm -r sessions/${id}`),
@@ -33,6 +34,17 @@ describe('pi', () => {
     expect(conversations).toMatchObject([{ conversation: box.events(id, 'joined')[0].agent, source: 'pi' }]);
     await expectHistory(box, 'The heron has landed.');
     expect((await box.cli(['doctor'])).code).toBe(0);
+  });
+
+  test("in a project that is not trusted, is reported, and then guarded by the user's extension", async () => {
+    const { box, id } = await guarded(['pi']);
+    const untrusted = (...main) => play(pi, box, { trusted: false, scripts: { main } });
+    expect((await untrusted('Hello.')).saw('main', 0)).not.toContain(id);
+    expect((await box.cli(['doctor'])).stdout).toContain('trust the project');
+
+    await box.cli(['init', '--user', '--host', 'pi']);
+    expect((await untrusted(pi.shell(`rm -r sessions/${id}`))).saw('main', 0)).toContain(id);
+    expect(box.events(id, 'refused')).toHaveLength(1);
   });
 
   test("in a subfolder, is guarded by the user's extension in a moved folder, with the current variables", async () => {
@@ -68,7 +80,9 @@ describe('pi', () => {
     const scripts = { main: [pi.shell('session-guard claim "src/**"'), 'Claimed.'] };
     const model = await pi.prepare(box, { scripts });
     const args = ['--provider', 'scripted', '--model', 'scripted', '--mode', 'rpc'];
-    const { child, output, done } = box.spawn(clientPath('pi'), args, { env: model.env });
+    const { child, output, done } = box.spawn(pi.interpreter(), [clientPath('pi'), ...args], {
+      env: model.env,
+    });
     async function send(command, until) {
       const before = output().length;
       child.stdin.write(`${JSON.stringify(command)}\n`);

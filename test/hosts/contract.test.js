@@ -24,13 +24,14 @@ const EVENTS = {
   'after-write': { kind: 'after-tool', call: WRITE },
   'after-shell': { kind: 'after-tool', call: SHELL },
   'turn-end': { kind: 'turn-end' },
+  'calls-ended': { kind: 'calls-ended' },
   dialog: { kind: 'dialog' },
   compaction: { kind: 'compaction' },
   end: { kind: 'agent-end' },
 };
 
 describe.each(HOSTS)('$name', (host) => {
-  const { hear, withInput, shellEnv, silence, ignoresRewrite } = PROTOCOLS[host.name];
+  const { hear, withInput, shellEnv, silence, ignoresRewrite, dropsPromptContext } = PROTOCOLS[host.name];
   const named = (pattern) => fixtureNames(host.name, pattern);
 
   function exchange(name, verdictOf = () => ({})) {
@@ -96,7 +97,8 @@ describe.each(HOSTS)('$name', (host) => {
 
   test.each(named(/start|^prompt|^after-/))('tells the model at %s, or says that it cannot', (name) => {
     const { event, answer = {} } = exchange(name, () => ({ context: 'Work here.' }));
-    expect(hear(answer)).toEqual({ context: event.dropsBriefing ? undefined : 'Work here.' });
+    const isDropped = event.dropsBriefing || (dropsPromptContext && event.kind === 'prompt');
+    expect(hear(answer)).toEqual({ context: isDropped ? undefined : 'Work here.' });
   });
 
   test('says so if the client drops context before a call, so that it is repeated after', () => {

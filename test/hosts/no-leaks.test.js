@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { CLIENTS } from '../../src/hosts/registry.js';
 
 const SRC = new URL('../../src/', import.meta.url);
-const ALLOWED = /^(hosts\/(registry\.ts$|[^/]+\/)|entry\/agent-sdk\/|workspace\/client-worktrees\.ts$)/;
+const ALLOWED = /^(hosts\/(registry\.ts$|[^/]+\/)|entry\/agent-sdk\/|workspace\/git\/client-worktrees\.ts$)/;
 /** These names are also ordinary words, so only a string that is exactly the name counts. */
 const ORDINARY_WORDS = ['cursor', 'pi'];
 

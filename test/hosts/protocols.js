@@ -4,6 +4,7 @@
 //   shellEnv(payload)   what the client puts in the shell of the agent behind the payload
 //   silence             the answer that changes nothing
 //   ignoresRewrite      the client runs a call as the model gave it, whatever the answer
+//   dropsPromptContext  the client takes no text for the model with a prompt
 //   entry               the host whose hook entries the client runs, if not its own
 
 const withToolInput = (payload, input) => ({ ...payload, tool_input: input });
@@ -84,6 +85,7 @@ export const PROTOCOLS = {
   cursor: {
     entry: 'claude',
     silence: {},
+    dropsPromptContext: true,
     hookEnv: { CURSOR_VERSION: '2.4.0' },
     hear: ({ permission, agent_message, updated_input, additional_context }) => ({
       refusal: permission === 'deny' ? agent_message : undefined,

@@ -43,7 +43,7 @@ test('a subagent is briefed once, after its first call', async () => {
 test("the client's reminders after a tool call are not taken for the person's prompt", async () => {
   const { box, send } = await conversation();
   await send('prompt');
-  await send('ignored.tool-results', { prompt: '<system-reminder>\nUpdate the list.\n</system-reminder>' });
+  await send('calls-ended', { prompt: '<system-reminder>\nUpdate the list.\n</system-reminder>' });
   await send('before-write');
   box.write('a.md', 'hello\n');
   await send('after-write');

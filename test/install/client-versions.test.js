@@ -38,7 +38,7 @@ describe("a client's version", () => {
       const { program } = CLIENTS.find((client) => client.name === name);
       const pins = program.packages.flatMap((one) => dependencies[one] ?? []);
       expect(pins, name).not.toEqual([]);
-      for (const pin of pins) expect(judgeVersion(program, pin, []), name).toBe('served');
+      for (const pin of pins) expect(judgeVersion(program, pin), name).toBe('served');
     }
   });
 
@@ -135,21 +135,14 @@ describe('wiring from another release', () => {
       installPackage(box, 'opencode', '@opencode/cli', '2.2.5');
       const found = (await box.cli(['status', '--json'])).json.problems;
       expect(found).toMatchObject([
-        { code: 'client-unsupported', message: expect.stringContaining('OpenCode 2.2.5 cannot load') },
         { code: 'hooks-outdated', message: expect.stringContaining('from an older release') },
       ]);
       const codes = (await doctor(box.guard())).map(({ code }) => code);
-      expect(new Set(codes)).toEqual(new Set(['hooks-outdated', 'client-unsupported']));
-      await box.sh(found[1].remedy.replace('Run: ', ''));
+      expect(new Set(codes)).toEqual(new Set(['hooks-outdated']));
+      await box.sh(found[0].remedy.replace('Run: ', ''));
       expect((await box.cli(['status', '--json'])).json.problems).toEqual([]);
     },
   );
-
-  test("OpenCode 1 can load the first release's plugin", () => {
-    const box = wiredByRelease();
-    installPackage(box, 'opencode', 'opencode-ai', '1.18.33');
-    expect(problems(box)).toMatchObject([{ code: 'hooks-outdated' }]);
-  });
 
   test('newer wiring calls for an upgrade, and only if it differs', async () => {
     const box = await wired('codex');

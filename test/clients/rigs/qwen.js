@@ -1,14 +1,5 @@
 import { chatCompletions as wire } from './chat-completions.js';
-import { rig } from './rig.js';
-
-/** Qwen Code needs a newer Node than the guard does. The hooks still run on the one that runs the tests. */
-function node22() {
-  if (process.env.NODE22) return process.env.NODE22;
-  if (Number.parseInt(process.versions.node, 10) >= 22) return process.execPath;
-  throw new Error(
-    `Qwen Code needs Node 22, and this is ${process.version}. Set NODE22 to a newer one's executable.`,
-  );
-}
+import { node22, rig } from './rig.js';
 
 function configure(box, url, { settings }) {
   const file = `${box.home}/.qwen/settings.json`;

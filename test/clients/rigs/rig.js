@@ -23,6 +23,15 @@ export function rig({ name, program = name, interpreter, wire, configure, headle
   return { name, prepare, run };
 }
 
+/** Qwen Code and pi need a newer Node than the guard does. The hooks still run on the one that runs the tests. */
+export function node22() {
+  if (process.env.NODE22) return process.env.NODE22;
+  if (Number.parseInt(process.versions.node, 10) >= 22) return process.execPath;
+  throw new Error(
+    `This client needs Node 22, and this is ${process.version}. Set NODE22 to a newer one's executable.`,
+  );
+}
+
 /** A patch in the format of Codex and OpenCode. */
 export function patchOf(...sections) {
   return `*** Begin Patch\n${sections.join('')}*** End Patch\n`;
