@@ -8,7 +8,8 @@ import { asGuardError } from '../lib/errors.js';
 import { objectOf, parseObject } from '../lib/json.js';
 import { stringifyEchoing } from '../lib/json-echo.js';
 import { printable, withNamesQuoted } from '../lib/text.js';
-import { type Config, DEFAULT_CONFIG } from '../workspace/config.js';
+import { saferConfig } from '../workspace/config/parse.js';
+import type { Config } from '../workspace/config.js';
 import { treatStateAsReadOnly } from '../workspace/files.js';
 import { oddSessionNames, refusedMainLink } from '../workspace/foreign-state.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
@@ -160,11 +161,11 @@ async function guardIn(
 /** A typo in the config must not switch the guard off, nor turn on what the config may have turned off. */
 function usableConfig(workspace: Workspace, warn: (notice: string) => void): Config {
   try {
-    return readConfig(workspace, (message) => warn(`session-guard: ${message}`));
+    return readConfig(workspace, (message) => warn(`session-guard: ${message}`), true);
   } catch (error) {
     warn(
-      `session-guard: ${asGuardError(error).message} Until that is fixed the default rules apply, changes are not recorded, and conversations wait to be recorded.`,
+      `session-guard: ${asGuardError(error).message} Until that is fixed the default rules apply, and conversations wait to be recorded.`,
     );
-    return { ...DEFAULT_CONFIG, idleTimeout: Infinity, history: false, changes: false, briefing: 'short' };
+    return saferConfig();
   }
 }

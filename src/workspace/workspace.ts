@@ -89,7 +89,7 @@ function sharing(folder: string, env: Environment): Workspace {
 
 function keepsWorktreesSeparate(root: string): boolean {
   try {
-    return readConfig(workspaceAt(root)).worktrees === 'separate';
+    return readConfig(workspaceAt(root), undefined, true).worktrees === 'separate';
   } catch {
     // The bad config is reported by whoever reads it next, once there is a workspace to name.
     return false;
@@ -120,10 +120,10 @@ function realFolder(cwd: string, directory: string, source: string): string {
   throw new GuardError('usage', `${source} names ${folder}, which is not a folder.`);
 }
 
-export function readConfig({ root }: Workspace, warn?: (message: string) => void): Config {
+export function readConfig({ root }: Workspace, warn?: (message: string) => void, lenient = false): Config {
   const file = path.join(root, CONFIG_FILE);
   const text = readText(file, LIMITS.configBytes);
-  return text === undefined ? DEFAULT_CONFIG : parseConfig(text, file, warn);
+  return text === undefined ? DEFAULT_CONFIG : parseConfig(text, file, warn, lenient);
 }
 
 /** A path under `state/`, which is made, ignoring itself in git, if it is not there. */

@@ -63,17 +63,49 @@ export function configSchema(): z.ZodMiniType<ConfigFile> {
   );
 }
 
-/** An unknown key is only warned of, so that teammates on different releases can share one file. */
-export function parseConfig(text: string, file: string, warn?: (message: string) => void): Config {
+let schema: z.ZodMiniType<ConfigFile> | undefined;
+
+/**
+ * What stands in for a bad value, where the default could do what the person meant to prevent: end a session, keep or
+ * show conversations, or remove recorded versions.
+ */
+const SAFER_VALUES: ConfigFile = {
+  idleTimeout: 'off',
+  history: false,
+  briefing: 'short',
+  changes: { keep: '3650d', megabytes: 1024 ** 2 },
+};
+
+/** For a file that cannot be read at all. */
+export function saferConfig(): Config {
+  return parseConfig(JSON.stringify(SAFER_VALUES), '');
+}
+
+/**
+ * An unknown key is only warned of, so that teammates on different releases can share one file. A bad value throws,
+ * unless `lenient`: then it is warned of too, and that key alone takes its safer value.
+ */
+export function parseConfig(
+  text: string,
+  file: string,
+  warn?: (message: string) => void,
+  lenient = false,
+): Config {
   const { written, unknown } = respell(readObject(text, file), file);
   if (isNewerFormat(written.format, CONFIG_FORMAT))
     throw newerFormatError(file, written.format, CONFIG_FORMAT);
   if (Array.isArray(written.sinks)) written.sinks = knownSinks(written.sinks, file, warn);
-  const parsed = configSchema().safeParse(written);
-  if (!parsed.success) {
+  schema ??= configSchema();
+  let parsed = schema.safeParse(written);
+  while (!parsed.success) {
     const key = parsed.error.issues[0]?.path[0] as ConfigKey;
     const found = oneLine(JSON.stringify(written[key]));
-    throw badConfig(file, `"${key}" is ${found}, but must be ${CONFIG_HELP[key]}.`, key);
+    const error = badConfig(file, `"${key}" is ${found}, but must be ${CONFIG_HELP[key]}.`, key);
+    if (!lenient) throw error;
+    warn?.(`${error.message} Until that is fixed, it has its safest value. The other settings still apply.`);
+    if (key in SAFER_VALUES) written[key] = SAFER_VALUES[key as keyof ConfigFile];
+    else delete written[key];
+    parsed = schema.safeParse(written);
   }
   if (unknown.length > 0) warn?.(unknownKeysWarning(file, unknown));
   const { idleTimeout, routes, routing, keep, worktrees, history, protect, sinks } = {
