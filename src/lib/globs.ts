@@ -2,6 +2,7 @@ import picomatch from 'picomatch';
 import { expandBraces } from './braces.js';
 
 const matchers = new Map<string, (relative: string) => boolean>();
+const MOST_MATCHERS = 1000;
 
 /** A glob also covers all that is under a folder it matches, so `src/auth` works like `src/auth/**`. */
 export function matchesGlob(glob: string, relative: string): boolean {
@@ -10,6 +11,7 @@ export function matchesGlob(glob: string, relative: string): boolean {
   if (relative === pattern || relative.startsWith(`${pattern}/`)) return true;
   if (pattern === '' || !isGlob(pattern)) return pattern === '';
   if (!matchers.has(pattern)) {
+    if (matchers.size >= MOST_MATCHERS) matchers.clear();
     const sources = interpretationsOf(pattern).flatMap((form) => [form, `${form}/**`]);
     matchers.set(pattern, picomatch(sources, { dot: true, nonegate: true }));
   }

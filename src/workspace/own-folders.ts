@@ -30,7 +30,7 @@ const opened = (): Map<string, OpenedWorkspace> => openedByCall() ?? openedByPro
 
 /** Applies the two rules to this workspace's folders from now on. `root` has no link in it. */
 export function protectFolders(root: string): void {
-  realFolders.clear();
+  realFolders().clear();
   opened().set(root, { root, state: path.join(root, STATE_DIR), personalLinks: new Map() });
 }
 
@@ -49,12 +49,15 @@ function placeOf(file: string): { known: OpenedWorkspace; rest: string } | undef
   return found;
 }
 
-/** Folders known not to be links. The set is cleared at the next `await`, so a long-lived process checks again. */
-const realFolders = new Set<string>();
+// Folders known not to be links. A hook call checks each once; any other caller checks again after each `await`.
+const realInProcess = new Set<string>();
+const realInCall = perCall(() => new Set<string>());
+const realFolders = (): Set<string> => realInCall() ?? realInProcess;
 
 export function noteRealFolder(folder: string): void {
-  if (realFolders.size === 0) void Promise.resolve().then(() => realFolders.clear());
-  realFolders.add(folder);
+  const known = realFolders();
+  if (known === realInProcess && known.size === 0) void Promise.resolve().then(() => known.clear());
+  known.add(folder);
 }
 
 export function isInOwnFolders(file: string): boolean {
@@ -63,12 +66,13 @@ export function isInOwnFolders(file: string): boolean {
 
 /** The first link on the way to `file`, itself included, that must not be followed. */
 export function linkOnWayTo(file: string): string | undefined {
-  const place = realFolders.has(file) ? undefined : placeOf(file);
+  const real = realFolders();
+  const place = real.has(file) ? undefined : placeOf(file);
   if (!place) return undefined;
   let current = file.slice(0, -place.rest.length - 1);
   for (const name of place.rest.split(path.sep)) {
     current += path.sep + name;
-    if (realFolders.has(current)) continue;
+    if (real.has(current)) continue;
     const stats = tryLstat(current);
     if (!stats) return undefined;
     if (stats.isDirectory()) noteRealFolder(current);

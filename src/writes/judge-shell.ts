@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { perCall } from '../lib/caller.js';
+import { ignoringErrors } from '../lib/errors.js';
 import { variablesFor } from '../sessions/variables.js';
 import type { ShellEffects } from '../shell/types.js';
 import { listFolder, lstatOf, statOf } from '../workspace/files.js';
@@ -7,7 +9,22 @@ import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import type { CallContext } from './call-context.js';
 import { destinationOf, type Judgement, judgeWrite } from './judge-write.js';
 
-export async function effectsOf(
+const analysed = perCall(() => new Map<string, Promise<ShellEffects>>());
+
+/** What a command line would do. A hook call analyses each line once. */
+export function effectsOf(
+  context: CallContext,
+  command: string,
+  cwd: string,
+  dialect?: 'powershell',
+): Promise<ShellEffects> {
+  const key = `${dialect}\0${cwd}\0${command}`;
+  const effects = analysed()?.get(key) ?? analyse(context, command, cwd, dialect);
+  analysed()?.set(key, effects);
+  return effects;
+}
+
+async function analyse(
   { guard, active }: CallContext,
   command: string,
   cwd: string,
@@ -26,34 +43,19 @@ export async function effectsOf(
       // The agent's shell gets these from the host or from `exec`; the hook's own environment does not.
       env: { ...guard.env, ...session, PWD: cwd },
       gitConfig: (folder, key) => gitSync(folder, 'config', '--get', key)?.replace(/\n$/, ''),
-      kindOf: (file) =>
-        tolerantly(
-          () => statOf(file),
-          (stats) => (stats.isDirectory() ? 'directory' : 'file'),
-        ),
-      ageOf: (file) =>
-        tolerantly(
-          () => lstatOf(file),
-          ({ mtimeMs }) => Date.now() - mtimeMs,
-        ),
-      list: (folder) =>
-        tolerantly(
-          () => listFolder(folder),
-          (entries) => entries.map(({ name }) => name),
-        ) ?? [],
+      // A path that the hook cannot look at is one that the command cannot use either.
+      kindOf(file) {
+        const stats = ignoringErrors(() => statOf(file));
+        return stats && (stats.isDirectory() ? 'directory' : 'file');
+      },
+      ageOf(file) {
+        const stats = ignoringErrors(() => lstatOf(file));
+        return stats && Date.now() - stats.mtimeMs;
+      },
+      list: (folder) => ignoringErrors(() => listFolder(folder))?.map(({ name }) => name) ?? [],
     },
     { dialect, runPowerShell: reader?.runPowerShell },
   );
-}
-
-/** A path that the hook cannot look at is one that the command cannot use either. */
-function tolerantly<T, U>(read: () => T | undefined, use: (value: T) => U): U | undefined {
-  try {
-    const value = read();
-    return value === undefined ? undefined : use(value);
-  } catch {
-    return undefined;
-  }
 }
 
 /** The same table as for file tools. A command cannot be rewritten safely, so a redirect becomes a refusal. */

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { lastWriteOf } from '../claims/store.js';
 import type { FileChange } from '../hosts/hook-event.js';
 import { HOSTS } from '../hosts/registry.js';
+import { perCall } from '../lib/caller.js';
 import { isSessionFolder, sessionFolder } from '../sessions/store.js';
 import { exists, listFolder, lstatOf, readText, statOf, walk } from '../workspace/files.js';
 import { ARTIFACTS_FOLDER, GUARD_DIR, SESSIONS_DIR } from '../workspace/layout.js';
@@ -20,15 +21,24 @@ export interface Target {
   relative?: string;
 }
 
+const resolvedPaths = perCall(() => new Map<string, string>());
+
+/** A hook call follows each path's links once, however many rules ask about it. */
+function resolved(file: string): string {
+  const physical = resolvedPaths()?.get(file) ?? physicalPath(file);
+  resolvedPaths()?.set(file, physical);
+  return physical;
+}
+
 /** Removing a link removes the link. Every other change goes through it. */
 export function locate(workspace: Workspace, given: string, cwd: string, removing = false): Target {
   const absolute = path.resolve(cwd, given);
   const keepsLink = removing && lstatOf(absolute)?.isSymbolicLink();
   const file = keepsLink
-    ? path.join(physicalPath(path.dirname(absolute)), path.basename(absolute))
-    : physicalPath(absolute);
+    ? path.join(resolved(path.dirname(absolute)), path.basename(absolute))
+    : resolved(absolute);
   // `sessions/` may itself be a link to a folder elsewhere.
-  const inSessions = within(physicalPath(workspace.sessions), file);
+  const inSessions = within(resolved(workspace.sessions), file);
   if (inSessions !== undefined) return { file, relative: path.posix.join(SESSIONS_DIR, inSessions) };
   return { file, relative: within(workspace.checkout, file) ?? within(workspace.root, file) };
 }
