@@ -3,7 +3,7 @@ import type { Guard } from '../agents/guard.js';
 import { actorName } from '../agents/identity.js';
 import { readAgent } from '../agents/presence.js';
 import { takeTicket } from '../agents/tickets.js';
-import { GuardError } from '../lib/errors.js';
+import { GuardError, ignoringErrors } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
 import { DURATION_HELP, parseDuration } from '../lib/time.js';
 import { peekActive, requireActive } from '../sessions/active.js';
@@ -11,6 +11,7 @@ import { transact } from '../sessions/commit/transaction.js';
 import { recordEvents } from '../sessions/events.js';
 import { pausedSessionOf } from '../sessions/paused-turns.js';
 import type { Session } from '../sessions/session.js';
+import { statOf } from '../workspace/files.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import { type Claim, DEFAULT_CLAIM_MS, describeClaim, rivalClaim } from './rules.js';
 import { claimsInForce, saveClaimsStep } from './store.js';
@@ -64,7 +65,9 @@ export async function takeClaims(
   const { active, made } = await transact(guard, 'claim', () => {
     const [active, now] = [sessionOf(guard, holder) ?? requireActive(guard), guard.now()];
     const held = listClaims(guard);
-    const rival = wanted.map((glob) => rivalClaim(held, holder, glob)).find(Boolean);
+    const isFolder = (name: string): boolean =>
+      ignoringErrors(() => statOf(path.join(guard.workspace.checkout, name)))?.isDirectory() ?? false;
+    const rival = wanted.map((glob) => rivalClaim(held, holder, glob, isFolder)).find(Boolean);
     if (rival) throw new GuardError('conflict', describeClaim(rival, now), { facts: { claim: rival } });
     const times = { claimedAt: now.toISOString(), expiresAt: new Date(now.getTime() + length).toISOString() };
     const made = wanted.map((glob): Claim => ({ glob, holder, reason, session: active.id, ...times }));

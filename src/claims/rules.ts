@@ -1,4 +1,4 @@
-import { type AgentPresence, isLive, shortName } from '../agents/identity.js';
+import { type AgentPresence, isLive, shortName, stateOf } from '../agents/identity.js';
 import { globsOverlap, matchesGlob, reachesInto } from '../lib/globs.js';
 import { named, oneLine, quoted } from '../lib/text.js';
 import { formatDuration } from '../lib/time.js';
@@ -41,9 +41,15 @@ export function stoppedWithParent(
   return Boolean(holder && parent?.failure && holder.lastSeen <= parent.failure.at);
 }
 
-/** Someone else's claim that overlaps `glob`. */
-export function rivalClaim(claims: Claim[], holder: string, glob: string): Claim | undefined {
-  return claims.find((claim) => claim.holder !== holder && globsOverlap(glob, claim.glob));
+/** Someone else's claim that overlaps `glob`. By its name alone, the folder `socket.io` would pass for a file. */
+export function rivalClaim(
+  claims: Claim[],
+  holder: string,
+  glob: string,
+  isFolder: (relative: string) => boolean,
+): Claim | undefined {
+  const whole = (name: string): string => (isFolder(name) ? `${name}/**` : name);
+  return claims.find((claim) => claim.holder !== holder && globsOverlap(whole(glob), whole(claim.glob)));
 }
 
 /** The claim that stops `writer` from changing a path, or from removing a folder that holds claimed paths. */
@@ -55,7 +61,10 @@ export function blockingClaim(
 ): Claim | undefined {
   const covers = ({ glob }: Claim): boolean =>
     matchesGlob(glob, relative) || (removing && reachesInto(glob, relative));
-  return claims.find((claim) => claim.holder !== writer && covers(claim));
+  if (removing) return claims.find((claim) => claim.holder !== writer && covers(claim));
+  // A folder that was made after two claims were granted can be under both. It then belongs to the first listed.
+  const first = claims.find(covers);
+  return first?.holder === writer ? undefined : first;
 }
 
 export function describeClaim({ glob, holder, reason, expiresAt }: Claim, now: Date): string {
@@ -73,5 +82,6 @@ export function contestWarning(
 ): string | undefined {
   const age = now.getTime() - Date.parse(last.at);
   if (!other || !isLive(other, now) || other.turn === 'failed' || age > CONTESTED_FOR_MS) return undefined;
-  return `session-guard: another agent, ${shortName(other.id)}, wrote ${named(relative)} ${formatDuration(age)} ago and is still working. Take care not to undo its change.`;
+  const state = stateOf(other, now) === 'idle' ? 'is idle now' : 'is still working';
+  return `session-guard: another agent, ${shortName(other.id)}, wrote ${named(relative)} ${formatDuration(age)} ago and ${state}. Take care not to undo its change.`;
 }

@@ -106,3 +106,24 @@ test('with no claim, an agent is told of a live one that just wrote the file, an
   await b.event('SubagentStop');
   expect((await a.write('src/app.ts')).before).toEqual({});
 });
+
+test('a folder with a dot in its name is not taken for a file', async () => {
+  const box = scratch();
+  await box.start();
+  const [first, second] = ['first', 'second'].map((conversation) => claudeAgent(box, { conversation }));
+  await first.bash('session-guard claim packages/socket.io');
+  expect((await second.bash("session-guard claim '**/*.ts'")).ran.code).toBe(0);
+  // The folder did not exist, so both claims were granted. One of the two can still write there.
+  expect((await first.write('packages/socket.io/index.ts')).refused).toBeUndefined();
+  expect((await second.write('packages/socket.io/index.ts')).refused).toContain('is claimed by');
+  expect((await second.bash("session-guard claim '**/*.js'")).ran.code).toBe(1);
+});
+
+test('a recent writer whose turn is over is said to be idle', async () => {
+  const box = scratch({ config: { changes: false } });
+  await box.start();
+  const [first, second] = ['first', 'second'].map((conversation) => claudeAgent(box, { conversation }));
+  await first.write('a.js');
+  await first.event('Stop');
+  expect((await second.write('a.js')).before.additionalContext).toContain('and is idle now');
+});
