@@ -11,6 +11,7 @@ import type { Session } from '../sessions/session.js';
 import { pruneEmptyFolders } from '../sessions/store.js';
 import { exists, lstatOf, makeFolder, rename } from '../workspace/files.js';
 import { SESSIONS_DIR } from '../workspace/layout.js';
+import { keepIgnored } from '../writes/ignored-files.js';
 import { effectsOf } from '../writes/judge-shell.js';
 import { redirectTo } from '../writes/redirect-store.js';
 import { ownRedirect, reserveRedirect, settleRedirect } from '../writes/redirects.js';
@@ -146,10 +147,12 @@ function logWrite(call: Call, written: Target, moved: string | undefined, events
 }
 
 /** If the host ignored the rewrite and wrote the original path, moves the file to where it should have gone. */
-function applyIgnoredRedirect({ guard: { workspace }, agent }: Call, file: string): string | undefined {
-  const dropped = ownRedirect(workspace, agent.id, file);
+function applyIgnoredRedirect(call: Call, file: string): string | undefined {
+  const { workspace } = call.guard;
+  const dropped = ownRedirect(workspace, call.agent.id, file);
   if (!dropped?.pending || !exists(file)) return undefined;
   const { to } = reserveRedirect(workspace, dropped);
+  keepIgnored(call, file, to);
   makeFolder(path.dirname(to));
   // Whatever is there is this agent's own earlier version, or the name would not have been given.
   rename(file, to);

@@ -18,9 +18,10 @@ import { isClientWorktree } from '../workspace/git/client-worktrees.js';
 import { within } from '../workspace/paths.js';
 import { warnOnError } from '../workspace/store.js';
 import type { GuardCommand } from '../writes/guard-command.js';
+import { keepIgnored } from '../writes/ignored-files.js';
 import { judgeInvocations } from '../writes/judge-invocations.js';
 import { effectsOf, judgeShellChanges } from '../writes/judge-shell.js';
-import { type Judgement, judgeWrite } from '../writes/judge-write.js';
+import { destinationOf, type Judgement, judgeWrite } from '../writes/judge-write.js';
 import { followRedirect, forgetRedirect, reserveRedirect } from '../writes/redirects.js';
 import { locate } from '../writes/write-facts.js';
 import type { Call } from './call.js';
@@ -98,6 +99,7 @@ async function beforeFiles(call: Call, changes: FileChange[]): Promise<Verdict> 
     const to = request ? reserveRedirect(workspace, request, { content }).to : forwarded;
     if (to === undefined) forgetRedirect(workspace, call.agent.id, file);
     else {
+      if (request) keepIgnored(call, file, to);
       paths.set(change.path, to);
       if (event.needsParentFolder && change.action === 'write') makeFolder(path.dirname(to));
       verdicts.push({
@@ -164,6 +166,11 @@ async function beforeShell(call: Call, tool: Extract<ToolCall, { kind: 'shell' }
   const own = judgeInvocations(call, effects.invocations, canAsk);
   if (own.refusal) return refusal(call, own.refusal.rule, errorText(own.refusal.error));
   const judgements = judgeShellChanges(call, effects, event.cwd);
+  for (const judged of judgements) {
+    // The refusal will tell the agent to write there itself.
+    const advised = judged.wanted && judged.change.action !== 'mkdir' && destinationOf(call, judged);
+    if (advised) keepIgnored(call, judged.file, advised);
+  }
   const refused = firstRefusal(call, judgements);
   if (refused) return refused;
   const intent = { ...effects, cwd: event.cwd, dialect: tool.dialect };

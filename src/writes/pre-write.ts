@@ -8,6 +8,7 @@ import { makeFolder } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
 import { callContextOf } from './call-context.js';
 import { baseFolder } from './explain.js';
+import { keepIgnored } from './ignored-files.js';
 import { judgeWrite } from './judge-write.js';
 import { reserveRedirect } from './redirects.js';
 
@@ -39,6 +40,7 @@ export function preWrite(guard: Guard, file: string): string {
     { agent: agent.id, from: judged.file, to: wanted, rule },
     { anonymous },
   );
+  keepIgnored(callContext, judged.file, to);
   makeFolder(path.dirname(to));
   const landed = within(guard.workspace.root, to);
   recordEvents(guard, active, {

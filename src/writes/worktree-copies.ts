@@ -16,6 +16,7 @@ import {
 } from '../workspace/layout.js';
 import { within } from '../workspace/paths.js';
 import type { CallContext } from './call-context.js';
+import { keepIgnored } from './ignored-files.js';
 import { ownRedirect, reserveRedirect, settleRedirect } from './redirects.js';
 import { isUnder } from './rules/place.js';
 
@@ -39,7 +40,11 @@ export function deliverFile(callContext: CallContext, file: string): string | un
   return deliver(callContext, file, inner);
 }
 
-function deliver({ guard: { workspace }, active }: CallContext, file: string, inner: string): string {
+function deliver(callContext: CallContext, file: string, inner: string): string {
+  const {
+    guard: { workspace },
+    active,
+  } = callContext;
   // The worktree is the writer here, so that every agent in it updates the same copy.
   const request = {
     agent: workspace.checkout,
@@ -48,6 +53,7 @@ function deliver({ guard: { workspace }, active }: CallContext, file: string, in
     rule: 'worktree',
   };
   const redirect = reserveRedirect(workspace, request);
+  keepIgnored(callContext, file, redirect.to);
   copyFile(file, redirect.to, { replace: exists(redirect.to) });
   settleRedirect(workspace, redirect);
   return redirect.to;
