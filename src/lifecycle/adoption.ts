@@ -9,7 +9,7 @@ import { historyFolder, journalsIn } from '../history/journal/files.js';
 import { isOfAgents } from '../history/journal/session-timeline.js';
 import type { Step } from '../sessions/commit/intent.js';
 import { sessionFolder } from '../sessions/store.js';
-import { adoptionFile, pendingAdoptions } from '../sessions/unfiled.js';
+import { adoptionFile, pendingAdoptions, unfiledEventSteps } from '../sessions/unfiled.js';
 
 export interface UnfiledConversation {
   agent: string;
@@ -34,7 +34,8 @@ export function unfiledConversations(guard: Guard): UnfiledConversation[] {
 
 /** Steps for the commit that starts the session `id`. Call it under the lock. */
 export function adoptionSteps({ workspace }: Guard, id: string, agents: string[]): Step[] {
-  if (agents.length === 0) return [];
+  const events = unfiledEventSteps(workspace, sessionFolder(workspace, id));
+  if (agents.length === 0) return events;
   const history = historyFolder(workspace, sessionFolder(workspace, id));
   const moves = journalsIn(workspace, undefined)
     .filter((journal) => isOfAgents(journal, agents))
@@ -47,6 +48,7 @@ export function adoptionSteps({ workspace }: Guard, id: string, agents: string[]
     );
   const pending = [...pendingAdoptions(workspace), { session: id, agents }];
   return [
+    ...events,
     ...(moves.length > 0 ? [{ do: 'mkdir', path: history, mode: 0o700 } as const] : []),
     ...moves,
     { do: 'put', path: adoptionFile(workspace), text: JSON.stringify({ pending }) },

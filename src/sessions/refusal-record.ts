@@ -1,20 +1,27 @@
 import path from 'node:path';
 import { maskSecrets } from '../lib/secrets.js';
-import type { Store } from '../workspace/store.js';
+import { type Store, warnOnError } from '../workspace/store.js';
 import type { Workspace } from '../workspace/workspace.js';
+import type { NewEvent } from './event-types.js';
 import { recordEvents } from './events.js';
 import type { Session } from './session.js';
+import { logUnfiled } from './unfiled.js';
 
 const MOST_CHARACTERS = 1000;
 
-/** Adds a refused write or command to the session's event log. */
+/** Adds a refused write or command to the session's event log or, with none active, to that of the next. */
 export function logRefusal(
   store: Store,
   session: Session | undefined,
   refusal: { agent: string; path?: string; reason: string; message: string },
 ): void {
-  const message = messageForRecord(store.workspace, refusal.message);
-  if (session) recordEvents(store, session, { type: 'refused', ...refusal, message });
+  const event: NewEvent = {
+    type: 'refused',
+    ...refusal,
+    message: messageForRecord(store.workspace, refusal.message),
+  };
+  if (session) recordEvents(store, session, event);
+  else warnOnError(store, () => logUnfiled(store, event));
 }
 
 /**

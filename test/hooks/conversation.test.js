@@ -126,3 +126,14 @@ test('where no start event follows compaction, the next prompt carries the brief
   expect((await agent.event('UserPromptSubmit')).additionalContext).toContain(id);
   expect(await agent.event('UserPromptSubmit')).toEqual({});
 });
+
+test('what was refused with no session active is in the log of the next session, and of no later one', async () => {
+  const box = scratch({ config: {} });
+  const agent = claudeAgent(box);
+  await agent.write('.session-guard/config.json', '{"protect": false}');
+  expect(box.events(await box.start(), 'refused')).toMatchObject([
+    { agent: agent.id, reason: 'guard-files' },
+  ]);
+  await box.cli(['closeout']);
+  expect(box.events(await box.start('next'), 'refused')).toEqual([]);
+});

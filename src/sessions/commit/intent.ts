@@ -19,7 +19,13 @@ import type { MetadataChange } from '../transitions.js';
 
 const INTENT_FORMAT = 1;
 /** Every file under `state/` that an operation writes. */
-const STATE_THAT_STEPS_PUT = ['active', 'unsettled', 'claims.json', 'adoptions.json'];
+const STATE_THAT_STEPS_PUT = [
+  'active',
+  'unsettled',
+  'claims.json',
+  'adoptions.json',
+  `unfiled/${EVENTS_FILE}`,
+];
 
 /**
  * One idempotent change. `path` and `to` are absolute here, and relative in the record so that a workspace
