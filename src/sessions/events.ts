@@ -16,12 +16,12 @@ interface Recorder {
   notify(notice: { kind: 'warning'; message: string }): void;
 }
 
-/** Adds to a session's record without the lock. A failure is reported, and never fails the work recorded. */
+/** Adds to a session's event log without the lock. A failure is reported, and never fails the work that is logged. */
 export function recordEvents(store: Recorder, session: Session, ...events: NewEvent[]): void {
   if (events.length === 0) return;
   try {
     const ignore = path.join(session.path, IGNORE_FILE);
-    // A session kept by hand, or cloned, has no ignore file yet, and its record must not reach git.
+    // A session kept by hand, or cloned, has no ignore file yet, and its log must not reach git.
     if (!exists(ignore)) replaceFile(ignore, sessionIgnoreText('', session.status === 'active'));
     const at = store.now().toISOString();
     const fresh = currentCaller().retryOf === undefined ? events : notYetLogged(session, events);
@@ -81,14 +81,17 @@ export interface EventLog {
   damagedLines: number;
 }
 
-export function readEvents(session: SessionFolder): EventLog {
+export function readEvents(session: Pick<SessionFolder, 'path'>): EventLog {
   let damagedLines = 0;
   const events = [...eachEvent(session, () => damagedLines++)];
   return { events, damagedLines };
 }
 
 /** The events one at a time, for readers that must not hold them all. */
-export function* eachEvent(session: SessionFolder, onDamagedLine: () => void): Generator<SessionEvent> {
+export function* eachEvent(
+  session: Pick<SessionFolder, 'path'>,
+  onDamagedLine: () => void,
+): Generator<SessionEvent> {
   const keys = new Set<unknown>();
   const lines = readTextLines(path.join(session.path, EVENTS_FILE));
   for (const event of parseJsonLines(lines, asEvent, onDamagedLine)) {
@@ -103,7 +106,33 @@ export function eventOf(line: string): SessionEvent | undefined {
   return parseJsonLine(line, asEvent);
 }
 
-function asEvent(event: JsonObject): SessionEvent | undefined {
-  const isWhole = typeof event.type === 'string' && typeof event.at === 'string';
-  return isWhole ? (event as unknown as SessionEvent) : undefined;
+const TEXT_FIELDS = [
+  'agent',
+  'host',
+  'parent',
+  'label',
+  'path',
+  'from',
+  'session',
+  'reason',
+  'message',
+] as const;
+
+/** Anyone can edit the log, so a line may be JSON and still hold the wrong kinds of value. */
+function asEvent(line: JsonObject): SessionEvent | undefined {
+  const isSound =
+    typeof line.type === 'string' &&
+    typeof line.at === 'string' &&
+    !Number.isNaN(Date.parse(line.at)) &&
+    typeof (line.ms ?? 0) === 'number' &&
+    (line.moves === undefined || areMoves(line.moves)) &&
+    TEXT_FIELDS.every((field) => typeof (line[field] ?? '') === 'string');
+  return isSound ? (line as unknown as SessionEvent) : undefined;
+}
+
+function areMoves(value: unknown): boolean {
+  return (
+    Array.isArray(value) &&
+    value.every((move) => typeof move?.from === 'string' && typeof move.path === 'string')
+  );
 }

@@ -99,35 +99,6 @@ function tallyAgent(agents: Tally['agents'], event: SessionEvent): AgentTally | 
   return agent;
 }
 
-const TEXT_FIELDS = [
-  'agent',
-  'host',
-  'parent',
-  'label',
-  'path',
-  'from',
-  'session',
-  'reason',
-  'message',
-] as const;
-
-/** The record is a file that anyone can edit, so a line may be JSON and still hold the wrong kinds of value. */
-export function isSoundEvent(event: SessionEvent): boolean {
-  return (
-    !Number.isNaN(Date.parse(event.at)) &&
-    typeof (event.ms ?? 0) === 'number' &&
-    (event.moves === undefined || areMoves(event.moves)) &&
-    TEXT_FIELDS.every((field) => typeof (event[field] ?? '') === 'string')
-  );
-}
-
-function areMoves(value: unknown): boolean {
-  return (
-    Array.isArray(value) &&
-    value.every((move) => typeof move?.from === 'string' && typeof move.path === 'string')
-  );
-}
-
 /** Whether `activeTime` looks at this event. */
 export function stopsOrResumes({ type }: SessionEvent): boolean {
   return type === 'paused' || type === 'ended' || type === 'resumed';

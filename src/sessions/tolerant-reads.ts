@@ -5,7 +5,6 @@ import type { Store } from '../workspace/store.js';
 import type { SessionEvent } from './event-types.js';
 import { type EventLog, eachEvent } from './events.js';
 import type { SessionFolder } from './session.js';
-import { isSoundEvent } from './tally.js';
 
 // These read a session in order to describe it. One file that cannot be read costs a warning, not the rest.
 
@@ -25,10 +24,7 @@ export function* eachSoundEvent(
   onDamagedLine: () => void = () => {},
 ): Generator<SessionEvent> {
   try {
-    for (const event of eachEvent(session, onDamagedLine)) {
-      if (isSoundEvent(event)) yield event;
-      else onDamagedLine();
-    }
+    yield* eachEvent(session, onDamagedLine);
   } catch (error) {
     warnUnreadable(store, session, error);
   }

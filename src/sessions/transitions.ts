@@ -70,8 +70,10 @@ export function endedMetadata(reason: EndReason, now: Date): MetadataChange {
 }
 
 export function pausedMetadata(actor: Actor, now: Date): MetadataChange {
-  const agent = actor.kind === 'agent' && { paused_by_agent: actor.agent.id };
-  return { set: { status: 'paused', paused_at: now.toISOString(), ...agent } };
+  const set = { status: 'paused', paused_at: now.toISOString() };
+  // Whatever the file said before, an agent gains no right to resume what somebody else paused.
+  if (actor.kind !== 'agent') return { set, unset: ['paused_by_agent'] };
+  return { set: { ...set, paused_by_agent: actor.agent.id } };
 }
 
 export function resumedMetadata(actor: Actor, now: Date): MetadataChange {

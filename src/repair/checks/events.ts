@@ -3,7 +3,6 @@ import type { Guard } from '../../agents/guard.js';
 import { named, plural } from '../../lib/text.js';
 import { eventOf } from '../../sessions/events.js';
 import type { SessionScan } from '../../sessions/scan.js';
-import { isSoundEvent } from '../../sessions/tally.js';
 import { lstatOf, readTextLines } from '../../workspace/files.js';
 import { EVENTS_FILE } from '../../workspace/layout.js';
 import { linkOnWayTo } from '../../workspace/own-folders.js';
@@ -43,8 +42,7 @@ function damagedLines(file: string): { count: number; first: number[] } {
   for (const line of readTextLines(file)) {
     number++;
     if (line.trim() === '') continue;
-    const event = eventOf(line);
-    if (event && isSoundEvent(event)) continue;
+    if (eventOf(line)) continue;
     if (damaged.count++ < MOST_NAMED) damaged.first.push(number);
   }
   return damaged;

@@ -1,7 +1,9 @@
 // Files that an agent may change in part. Each check compares the text before and after the change.
 
 import type { FileChange, Replacement } from '../../hosts/hook-event.js';
+import { ignoringErrors } from '../../lib/errors.js';
 import { isObject, type JsonObject, normaliseKey, parseObject } from '../../lib/json.js';
+import { parseStored } from '../../lib/stored-json.js';
 
 /** Every hook entry and installed file of ours holds this. */
 const MARK = 'session-guard';
@@ -9,7 +11,7 @@ const MARK = 'session-guard';
 const OFF_SWITCHES = ['disableAllHooks', 'hooksConfig'];
 /** The keys that say whether a session is active, and who may end it. */
 const STATUS_AND_OWNER_KEYS = new Set(
-  ['status', 'format', 'started_by_agent', 'end_reason', 'resumed_at'].map(normaliseKey),
+  ['status', 'format', 'started_by_agent', 'end_reason', 'resumed_at', 'paused_by_agent'].map(normaliseKey),
 );
 
 /** What the file would hold, or undefined if that cannot be known beforehand. */
@@ -37,6 +39,10 @@ function mayStillMatch(text: string, from: string, matching: Replacement['matchi
   return /hook|session|status/.test(lines.join()) || lines.some((line) => present.includes(line));
 }
 
+function parseWithComments(text: string): JsonObject | undefined {
+  return ignoringErrors(() => parseStored(text));
+}
+
 export function keepsStatusAndOwner(before: string, after: string | undefined): boolean {
   const statusAndOwner = (metadata: JsonObject): string =>
     JSON.stringify(
@@ -44,7 +50,7 @@ export function keepsStatusAndOwner(before: string, after: string | undefined): 
         .filter(([key]) => STATUS_AND_OWNER_KEYS.has(normaliseKey(key)))
         .sort(),
     );
-  const [old, changed] = [parseObject(before), parseObject(after ?? '')];
+  const [old, changed] = [parseWithComments(before), parseWithComments(after ?? '')];
   return old !== undefined && changed !== undefined && statusAndOwner(old) === statusAndOwner(changed);
 }
 
@@ -66,13 +72,14 @@ export function holdsOurMark(text: string): boolean {
 /** A host's settings may change freely, as long as our hook entries stay in force. */
 export function keepsHookEntries(before: string, after: string | undefined): boolean {
   if (after === undefined) return !holdsOurMark(before);
-  const [old, changed] = [parseObject(before), parseObject(after)];
+  const [old, changed] = [parseWithComments(before), parseWithComments(after)];
   const switched = (key: string): boolean =>
     Boolean(changed?.[key]) && JSON.stringify(changed?.[key]) !== JSON.stringify(old?.[key]);
   if (OFF_SWITCHES.some(switched)) return false;
-  // Settings with comments do not parse here, so they are compared by line.
+  // Settings that do not parse are compared by line.
   if (!old) return keepsEveryLine(before.split('\n').filter(holdsOurMark).join('\n'), after);
-  const remaining = new Set(hookEntries(changed));
+  // The first comment in a file would make a client that reads strict JSON drop all of it.
+  const remaining = new Set(hookEntries(parseObject(before) ? parseObject(after) : changed));
   return hookEntries(old).every((entry) => remaining.has(entry));
 }
 
