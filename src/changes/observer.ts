@@ -13,19 +13,29 @@ import { findGuarded } from '../workspace/workspace.js';
 import type { CallContext } from '../writes/call-context.js';
 import { effectsOf } from '../writes/judge-shell.js';
 import { locate } from '../writes/write-facts.js';
-import { isTooSlow } from './capture/find-changes.js';
 import type { Recording } from './capture/recording.js';
+import { caughtUpWatcher } from './capture/watcher.js';
 import { recordingFor, whyOff } from './open.js';
-import { beginCall, endCall, endCalls } from './recorder.js';
+import {
+  beginCall,
+  type Ended,
+  endCall,
+  endCalls,
+  endedWithTurn,
+  noteDialog,
+  type Outcome,
+  recordCheckout,
+} from './recorder.js';
 import type { Change } from './rules/change.js';
-import { callsOf, dropCalls, ensureCallsFile } from './store/calls.js';
+import { callsOf, otherCheckoutsWithCalls } from './store/calls.js';
 import { locateRecord } from './store/location.js';
-import { readScanState } from './store/scan-state.js';
 import { ensureStore } from './store/setup.js';
-import { dropShimNote, notedCheckout, writeShimNote } from './store/shim-settings.js';
 import { notePrompt } from './task.js';
 
 type ToolEvent = Extract<HookEvent, { call: ToolCall }>;
+
+/** The git commands that write no file of the checkout but those that they name. Others can, or can run hooks. */
+const PLAIN_GIT = ['mv', 'rm', 'add', 'status', 'diff', 'log', 'show', 'ls-files', 'rev-parse'];
 
 /**
  * Records what an event shows, given the guard's answer to it. Returns the changes that the agent's call made
@@ -36,31 +46,49 @@ export async function recordEvent(
   event: HookEvent,
   verdict: Verdict = {},
 ): Promise<Change[]> {
-  const { guard, agent } = callContext;
   if (verdict.refuse || !concernsRecord(event)) return [];
-  try {
-    if (whyOff(guard)) {
-      writeShimNote(guard.workspace, agent.id, undefined);
+  const made = await whileRecording<Change[]>(callContext, (recording) => {
+    if (event.kind === 'dialog') {
+      noteDialog(recording, callContext.agent, event.callId);
       return [];
     }
-    warnOfOldShim(guard);
+    if (!('call' in event)) return atBoundary(callContext, recording, event);
+    notePrompt(callContext.guard, recording.record, event);
+    return event.call.kind === 'shell'
+      ? atCommand(callContext, recording, event, event.call, verdict)
+      : atEdit(callContext, recording, event, verdict);
+  });
+  return made ?? [];
+}
+
+/** Brings the record up to date for the whole checkout, before a call that would destroy work is judged by it. */
+export async function recordBeforeJudging(callContext: CallContext): Promise<void> {
+  await whileRecording(callContext, async (recording) => recordCheckout(await watched(recording)));
+}
+
+/** A failure earns a warning, and never stops the call. */
+async function whileRecording<T>(
+  callContext: CallContext,
+  work: (recording: Recording) => T | Promise<T>,
+): Promise<T | undefined> {
+  const { guard } = callContext;
+  try {
+    if (whyOff(guard)) return undefined;
     const recording: Recording = {
       ...recordingFor(guard, callContext.active?.id),
       sessionOf: (author) => sessionOf(callContext, author),
     };
     ensureStore(recording.record);
-    if (!('call' in event)) return atTurn(callContext, recording, event);
-    notePrompt(guard, recording.record, event);
-    return event.call.kind === 'shell'
-      ? await atCommand(callContext, recording, event, {
-          ...event.call,
-          command: verdict.ask?.command ?? verdict.command ?? event.call.command,
-        })
-      : atEdit(callContext, recording, event, verdict);
+    return await work(recording);
   } catch (error) {
-    reportFailure(guard, agent.id, error);
-    return [];
+    reportFailure(guard, error);
+    return undefined;
   }
+}
+
+/** Scan with the result at once: what changes after this has not reached the watcher. */
+async function watched(recording: Recording): Promise<Recording> {
+  return { ...recording, watcher: await caughtUpWatcher(recording.record) };
 }
 
 /** One agent's hook can be the first to see another's change. */
@@ -81,71 +109,67 @@ function concernsRecord(event: HookEvent): boolean {
     return event.call.kind === 'shell'
       ? !onlyReads(event.call.command, event.call.dialect)
       : event.call.kind === 'files';
-  return ['agent-start', 'prompt', 'turn-end', 'agent-end'].includes(event.kind);
+  return ['agent-start', 'prompt', 'dialog', 'calls-ended', 'turn-end', 'agent-end'].includes(event.kind);
 }
 
-export function reportFailure(guard: Guard, agent: string, error: unknown): void {
+export function reportFailure(guard: Guard, error: unknown): void {
   const message = `Changes are not being recorded: ${asGuardError(error).message} See: session-guard doctor`;
   guard.notify({ kind: 'warning', message });
-  try {
-    // The shim then hands each command on, so that recording resumes as soon as it can.
-    dropShimNote(guard.workspace, agent);
-  } catch {
-    // The warning above covers it.
-  }
 }
 
-/** Only the shim of release 0.1 sets this variable. */
-function warnOfOldShim({ env, notify }: Guard): void {
-  if (env.SESSION_GUARD_PAYLOAD_HEAD === undefined) return;
-  notify({
-    kind: 'warning',
-    message: 'The hook script here is too old to record what commands change. Run: session-guard init',
-  });
-}
-
-function atTurn({ guard, agent }: CallContext, recording: Recording, event: HookEvent): Change[] {
-  const { record } = recording;
-  const ends = event.kind === 'agent-end';
-  // A look at these moments keeps the first snapshot out of a tool call. A host allows an ending little time.
-  const looks = !ends && !(event.kind === 'agent-start' && agent.parent);
-  const made = inCheckouts(guard, agent.id, recording).flatMap((where) =>
-    (looks && where === recording) || callsOf(where.record, agent.id).length > 0
-      ? endCalls(where, agent)
-      : [],
-  );
-  if (ends) {
-    dropCalls(record, agent.id);
-    dropShimNote(guard.workspace, agent.id);
-  } else {
-    notePrompt(guard, record, event);
-    allowShim(guard, agent, recording);
+/** At an event that ends calls which did not report back. */
+async function atBoundary(
+  { guard, agent }: CallContext,
+  recording: Recording,
+  event: HookEvent,
+): Promise<Change[]> {
+  const hasEnded = endedBy(event);
+  const isTurn = event.kind === 'prompt' || event.kind === 'turn-end';
+  // A scan at these moments keeps the first snapshot out of a tool call. A client allows an ending little time.
+  const alwaysScans = isTurn || (event.kind === 'agent-start' && !agent.parent);
+  const made: Change[] = [];
+  for (const where of inCheckouts(guard, agent.id, recording)) {
+    const isThorough = alwaysScans && where === recording;
+    if (isThorough || callsOf(where.record, agent.id).some(hasEnded))
+      made.push(...endCalls(await watched(where), agent, hasEnded, isThorough ? 'thorough' : 'command'));
   }
+  if (event.kind !== 'agent-end' && event.kind !== 'calls-ended') notePrompt(guard, recording.record, event);
   return made;
+}
+
+function endedBy(event: HookEvent): Ended {
+  if (event.kind === 'agent-end') return () => true;
+  if (event.kind !== 'calls-ended')
+    return endedWithTurn(event.kind === 'turn-end' ? event.backgroundCalls : undefined);
+  return ({ callId, outlivesTurn }) => !outlivesTurn && (event.callIds?.includes(callId ?? '') ?? true);
 }
 
 async function atCommand(
   callContext: CallContext,
   recording: Recording,
   event: ToolEvent,
-  { command, dialect }: Extract<ToolCall, { kind: 'shell' }>,
+  { command: given, dialect, background, taskId }: Extract<ToolCall, { kind: 'shell' }>,
+  verdict: Verdict,
 ): Promise<Change[]> {
   const { guard, agent } = callContext;
-  const tool = event.tool ?? 'shell';
-  let made: Change[] = [];
+  const command = verdict.ask?.command ?? verdict.command ?? given;
+  const call = { tool: event.tool ?? 'shell', callId: event.callId, command, changes: [] };
   if (event.kind === 'before-tool') {
-    const { changes } = await effectsOf(callContext, command, event.cwd, dialect);
-    beginCall(recording, agent, {
-      tool,
-      command,
-      changes: changes.map((change) => resolved(guard, change, event.cwd)),
-    });
-  } else {
-    made = inCheckouts(guard, agent.id, recording).flatMap((where) =>
-      endCall(where, agent, { tool, command, changes: [] }),
-    );
+    const effects = await effectsOf(callContext, command, event.cwd, dialect);
+    const changes = effects.changes.map((change) => resolved(guard, change, event.cwd));
+    const fullyKnown =
+      effects.complete && (effects.git ?? []).every(({ subcommand }) => PLAIN_GIT.includes(subcommand));
+    beginCall(await watched(recording), agent, { ...call, changes, fullyKnown }, Boolean(verdict.ask));
+    return [];
   }
-  allowShim(guard, agent, recording);
+  const outcome: Outcome = {
+    failed: event.failed,
+    durationMs: event.durationMs,
+    background: background && { taskId },
+  };
+  const made: Change[] = [];
+  for (const where of inCheckouts(guard, agent.id, recording))
+    made.push(...endCall(await watched(where), agent, call, outcome));
   return made;
 }
 
@@ -153,10 +177,9 @@ function atEdit(
   { guard, agent }: CallContext,
   recording: Recording,
   event: ToolEvent,
-  { moved, paths = moved }: Verdict,
+  { ask, moved, paths = moved }: Verdict,
 ): Change[] {
   const { checkout, root } = guard.workspace;
-  if (event.kind === 'before-tool') allowShim(guard, agent, recording);
   const asked = event.call.kind === 'files' ? event.call.changes : [];
   const changes = asked
     .map((change) => resolved(guard, { ...change, path: paths?.get(change.path) ?? change.path }, event.cwd))
@@ -172,9 +195,10 @@ function atEdit(
       places.set(where.record.local, { where, changes: [change] });
   }
   return [...places.values()].flatMap(({ where, changes: own }) => {
-    const call = { tool: event.tool ?? 'edit', changes: own };
-    if (event.kind === 'after-tool') return endCall(where, agent, call, event.failed);
-    beginCall(where, agent, call);
+    const call = { tool: event.tool ?? 'edit', callId: event.callId, changes: own };
+    if (event.kind === 'after-tool')
+      return endCall(where, agent, call, { failed: event.failed, durationMs: event.durationMs });
+    beginCall(where, agent, call, Boolean(ask));
     return [];
   });
 }
@@ -199,12 +223,8 @@ function recordingAt(guard: Guard, own: Recording, folder: string): Recording | 
 
 /** A `cd` can take an agent to another worktree while a command runs, which must then end in both. */
 function inCheckouts(guard: Guard, agent: string, own: Recording): Recording[] {
-  const began = notedCheckout(guard.workspace, agent) ?? own.record.checkout;
-  const other = began === own.record.checkout ? own : recordingAt(guard, own, began);
-  return other && other !== own && callsOf(other.record, agent).length > 0 ? [other, own] : [own];
-}
-
-function allowShim(guard: Guard, agent: CallContext['agent'], { record }: Recording): void {
-  ensureCallsFile(record, agent);
-  writeShimNote(guard.workspace, agent.id, isTooSlow(readScanState(record)) ? undefined : record);
+  const others = otherCheckoutsWithCalls(own.record, agent).flatMap(
+    (folder) => recordingAt(guard, own, folder) ?? [],
+  );
+  return [...others.filter((other) => other !== own), own];
 }

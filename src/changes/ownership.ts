@@ -1,5 +1,6 @@
 // Whose work is in a file: each line's writer, what of it is not committed, and what a change took away.
-import { committedFiles, headCommit } from './capture/project.js';
+import { headCommit } from './capture/git-position.js';
+import { committedFiles } from './capture/project.js';
 import { Histories, underAny } from './histories.js';
 import { type Change, isBy } from './rules/change.js';
 import {

@@ -8,7 +8,7 @@ import { reportFailure } from './observer.js';
 import { recordingFor, whyOff } from './open.js';
 import { beginCall, endCall, endCalls } from './recorder.js';
 import { WRAPPED_PROGRAM } from './rules/attribution.js';
-import { callsOf, keepCallsOpen } from './store/calls.js';
+import { callsOf, updateCall } from './store/calls.js';
 import { readScanState } from './store/scan-state.js';
 import { ensureStore } from './store/setup.js';
 import { notePrompt } from './task.js';
@@ -37,18 +37,21 @@ export function programRecorder(
       ensureStore(recording.record);
       work(recording);
     } catch (error) {
-      if (!warned) reportFailure(guard, agent.id, error);
+      if (!warned) reportFailure(guard, error);
       warned = true;
     }
   };
   const endOpenCalls = (recording: Recording): void => {
     const open = callsOf(recording.record, agent.id);
     if (open.length === 1 && open[0]?.tool === WRAPPED_PROGRAM) endCall(recording, agent, run);
-    else if (open.length > 0) endCalls(recording, agent);
+    else if (open.length > 0) endCalls(recording, agent, () => true);
   };
   return {
     begin: () => attempt((recording) => beginCall(recording, agent, run)),
-    stillRunning: () => attempt(({ record }) => keepCallsOpen(record, agent.id)),
+    stillRunning: () =>
+      attempt(({ record }) => {
+        for (const { id } of callsOf(record, agent.id)) updateCall(record, id, {});
+      }),
     prompted: (prompt) =>
       attempt((recording) => {
         // The first snapshot is taken here, before the agent can write.

@@ -1,189 +1,308 @@
-// Records what calls change. Each start and end of a call looks at the files that the call could change.
+// Records what calls change. Each start and end of a call scans the files that the call could change.
 import type { AgentIdentity, FileChange } from '../hosts/hook-event.js';
-import { uniqueToken } from '../workspace/files.js';
 import { quickHash, within } from '../workspace/paths.js';
+import { authorsOf, capture } from './capture/capture.js';
 import { Disk } from './capture/disk.js';
-import { isIgnoreFile, lookAtAll, lookAtPaths, type Occasion } from './capture/find-changes.js';
 import type { Recording } from './capture/recording.js';
-import type { NamedPath, OpenCall } from './rules/attribution.js';
-import type { Change } from './rules/change.js';
-import { expectedOf, MOST_COMPARED_BYTES } from './rules/expected.js';
+import { type Depth, type ScanRequest, scanCheckout, scanPaths } from './capture/scan.js';
+import { isIgnoreFile } from './capture/watched-files.js';
+import { type NamedPath, type OpenCall, WRAPPED_PROGRAM } from './rules/attribution.js';
+import { blobOf, type Change } from './rules/change.js';
+import { fingerprint, MOST_COMPARED_BYTES } from './rules/edits.js';
 import { isRecordable } from './rules/scope.js';
 import * as calls from './store/calls.js';
 import type { ChangeRecord } from './store/location.js';
-import { currentPrompt } from './store/prompts.js';
+import type { Lock } from './store/lock.js';
+import { withLock } from './store/lock.js';
+import { BlobWriter } from './store/objects.js';
+import { isPruneDue, noteGrowth, prune } from './store/prune.js';
 import { readScanState } from './store/scan-state.js';
+import { ensureStore } from './store/setup.js';
+import { Snapshot } from './store/snapshot.js';
 
 /** A command that names more files than this is a sweep, and what it does is `observed`. */
 const MOST_NAMES = 500;
+/** A client starts parallel calls together. One that is older when its agent starts another has been left running. */
+const PARALLEL_WITHIN_MS = 5000;
+/** How long a client and the hook may take between them to report that a call has ended. */
+const REPORTING_MS = 3000;
+const MOST_STORED_AHEAD = 8;
+const SETS_ASIDE = /\b(?:commit|stash|autostash|lint-staged|lefthook)\b/;
 
 /** A tool call, as the record needs to know it. */
 export interface RecordedCall {
-  /** The host's name for the tool. */
+  /** The client's name for the tool. */
   tool: string;
+  /** The client's id of the call. */
+  callId?: string;
   /** For a shell call. It may change any file, not only those in `changes`. */
   command?: string;
+  /** The command runs no program whose writes are unknown. */
+  fullyKnown?: boolean;
   /** What the call says it will do, with absolute paths in which links are resolved. */
   changes: FileChange[];
 }
 
+/** How a call ended, as its client reports it. */
+export interface Outcome {
+  failed?: boolean;
+  /** How long it ran, not counting a wait for approval. */
+  durationMs?: number;
+  /** The command goes on running, under the client's id for the task if there is one. */
+  background?: { taskId?: string };
+}
+
 /** Records what has changed until now, which is not this call's doing, and opens the call. */
-export function beginCall(recording: Recording, agent: AgentIdentity, call: RecordedCall): void {
+export function beginCall(
+  recording: Recording,
+  agent: AgentIdentity,
+  call: RecordedCall,
+  waiting = false,
+): void {
   const { record } = recording;
-  const names = namesOf(record, call, true);
-  if (call.command === undefined && names.length === 0) return;
-  look(recording, call, names, {
-    calls: () => openCalls(record),
-    after(changes) {
-      handOver(record, changes);
-      calls.markOpen(
-        record,
-        agent,
-        names.length > 0 ? keyOf(call, names) : calls.PLAIN_COMMAND,
-        call.tool,
-        names,
-      );
+  const opened = openedCall(record, agent, call);
+  if (!opened.command && opened.names.length === 0) return;
+  ensureStore(record);
+  for (const earlier of calls.callsOf(record, agent.id)) {
+    // An edit that is tried again replaces the try that failed without a word.
+    const isRetry = call.callId
+      ? earlier.callId === call.callId
+      : !earlier.command && earlier.key === opened.key;
+    if (isRetry) calls.removeCall(record, earlier.id);
+    else if (
+      earlier.command &&
+      !earlier.background &&
+      opened.openedAt - earlier.openedAt > PARALLEL_WITHIN_MS &&
+      earlier.tool !== WRAPPED_PROGRAM
+    )
+      calls.updateCall(record, earlier.id, { background: true });
+  }
+  // Opened before the scan, so that the call is known even if this hook is killed while it waits for the lock.
+  calls.addCall(record, { ...opened, names: opened.names.map(withoutStrings), starting: true, waiting });
+  scanFor(recording, opened, {
+    calls: (open) => open.filter(({ id }) => id !== opened.id),
+    after() {
+      const snapshot = new Snapshot(record);
+      storeNamedFiles(record, snapshot, opened.names);
+      // An edit's strings are kept only for a file that the record covers, since another may hold secrets.
+      const names = opened.names.map((name) => (snapshot.entry(name.path) ? name : withoutStrings(name)));
+      const stash = opened.command ? readScanState(record).git?.stashes.at(-1) : undefined;
+      calls.updateCall(record, opened.id, { starting: false, names, stash });
     },
   });
 }
 
-/** Closes the call. Returns the changes that it made or, where they are `shared`, may have made. */
+/** The client is asking the person about a call: the one with this id, or else the agent's latest. */
+export function noteDialog({ record }: Recording, agent: AgentIdentity, callId?: string): void {
+  const call = calls
+    .callsOf(record, agent.id)
+    .findLast((open) => (callId ? open.callId === callId : !open.background && !open.waiting));
+  if (call) calls.updateCall(record, call.id, { waiting: true });
+}
+
+/** Closes the call. Returns the agent's changes since it last reported, with the `shared` ones that it may have made. */
 export function endCall(
   recording: Recording,
   agent: AgentIdentity,
   call: RecordedCall,
-  failed = false,
+  { failed, durationMs, background }: Outcome = {},
 ): Change[] {
   const { record } = recording;
-  const given = namesOf(record, call, false);
-  const isCommand = call.command !== undefined;
-  if (!isCommand && given.length === 0) return [];
-  const own = calls.callsOf(record, agent.id);
-  const opened =
-    own.findLast(({ key }) => key === keyOf(call, given)) ??
-    (isCommand ? own.findLast(({ key }) => key === calls.PLAIN_COMMAND) : undefined);
-  // With no start on record, a file that the snapshot lacks may have been there all along.
-  const trusted = isCommand || readScanState(record).scannedAt === undefined ? [] : given;
-  const reporting: OpenCall = opened ?? {
-    id: uniqueToken(),
-    agent: agent.id,
-    parent: agent.parent,
-    tool: call.tool,
-    command: isCommand,
-    names: trusted,
-  };
+  const given = openedCall(record, agent, call);
+  if (!given.command && given.names.length === 0) return [];
+  const opened = startOf(given, calls.callsOf(record, agent.id));
+  // With no start on record, a file that an incomplete snapshot lacks may have been there all along.
+  const isTrusted = opened !== undefined || readScanState(record).scannedAt !== undefined;
+  const ending = { ...given, starting: true, ...opened };
+  // The person may have altered an edit in its dialog. A command's globs, on the other hand, now match other files.
+  if (!given.command) ending.names = isTrusted ? given.names : [];
+  if (durationMs !== undefined && opened) {
+    const ranFrom = Date.now() - durationMs - REPORTING_MS;
+    if (ranFrom > opened.openedAt) Object.assign(ending, { waiting: true, ranFrom });
+  }
+  const outcome: Partial<OpenCall> = { ending: failed ? 'failed' : 'succeeded' };
+  // A command that goes on has not done all that it names, so nothing is certain of it.
+  if (background) outcome.starting = true;
 
-  let made: Change[] = [];
-  look(recording, call, opened?.names ?? given, {
-    calls() {
-      // What the edit wrote is on record already, so any further difference is not its doing.
-      const seen = calls.readUnreported(record, agent.id).filter(({ certainty }) => certainty === 'named');
-      const isSeen = ({ path, expected }: NamedPath): boolean =>
-        Boolean(expected) && seen.some(({ files }) => files.some((file) => file.path === path));
-      const names = failed && !isCommand ? [] : reporting.names.filter((name) => !isSeen(name));
-      const ending: OpenCall = {
-        ...reporting,
-        names,
-        ending: 'reported',
-        prompt: currentPrompt(record, agent.id),
-      };
-      return [...openCalls(record).filter(({ id }) => id !== reporting.id), ending];
-    },
-    edits: editsOf(record, call),
+  const command = call.command ?? '';
+  return scanFor(recording, given.command ? ending : given, {
+    reporter: agent.id,
     restores:
-      /\b(?:checkout|restore)\b/.test(call.command ?? '') && !/\b(?:add|commit)\b/.test(call.command ?? ''),
+      /\b(?:checkout|restore|cherry-pick|revert)\b/.test(command) && !/\b(?:add|commit)\b/.test(command),
+    calls: (open) => [
+      ...open.filter(({ id }) => id !== ending.id),
+      { ...ending, done: open.find(({ id }) => id === ending.id)?.done, ...outcome },
+    ],
     after(changes) {
-      made = collect(record, agent.id, changes);
-      if (opened) calls.markClosed(record, agent, opened.key);
+      if (background) {
+        const { taskId } = background;
+        calls.addCall(record, {
+          ...ending,
+          names: [],
+          starting: false,
+          waiting: false,
+          background: true,
+          outlivesTurn: true,
+          taskId,
+        });
+      } else if (opened) calls.removeCall(record, opened.id);
+      return collect(record, agent.id, changes);
     },
   });
-  return made;
+}
+
+/** Which of an agent's calls have ended without reporting back. */
+export type Ended = (call: calls.StoredCall) => boolean;
+
+/** The end of a turn ends all calls but the background commands that still run, or may for all that is known. */
+export function endedWithTurn(running?: string[]): Ended {
+  return ({ outlivesTurn, taskId }) =>
+    !outlivesTurn ||
+    (running !== undefined && (taskId === undefined ? running.length === 0 : !running.includes(taskId)));
 }
 
 /**
- * At a prompt, a stop or an interrupt: records what has changed, and ends the agent's calls that never
- * reported back. Returns the changes that those made or may have made.
+ * At a prompt, a stop or an interrupt: records what has changed, and closes the agent's calls that have ended.
+ * Returns the changes that those may have made.
  */
-export function endCalls(recording: Recording, agent: AgentIdentity): Change[] {
+export function endCalls(
+  recording: Recording,
+  agent: AgentIdentity,
+  hasEnded: Ended = endedWithTurn(),
+  depth: Depth = 'thorough',
+): Change[] {
   const { record } = recording;
-  const named = calls.callsOf(record, agent.id).flatMap(({ names }) => names.map(({ path }) => path));
-  let made: Change[] = [];
-  const occasion: Occasion = {
-    calls: () =>
-      openCalls(record).map((call) => (call.agent === agent.id ? { ...call, ending: 'abandoned' } : call)),
+  const own = calls.callsOf(record, agent.id);
+  const ended = own.filter(hasEnded);
+  const isEnded = ({ id }: OpenCall): boolean => ended.some((call) => call.id === id);
+  for (const { id } of own.filter((call) => !isEnded(call))) calls.updateCall(record, id, {});
+  const request: ScanRequest<Change[]> = {
+    paths: ended.flatMap(pathsOf),
+    reporter: agent.id,
+    calls: (open) => open.map((call) => (isEnded(call) ? { ...call, ending: 'abandoned' } : call)),
     after(changes) {
-      made = collect(record, agent.id, changes);
-      calls.dropCalls(record, agent.id);
+      for (const { id } of ended) calls.removeCall(record, id);
+      return collect(record, agent.id, changes);
     },
   };
-  lookAtAll(recording, named, occasion, true);
-  return made;
+  return pruned(recording, scanCheckout(recording, request, depth));
 }
 
-export function openCalls(record: ChangeRecord): OpenCall[] {
-  return calls.openCalls(record).map((call) => ({ ...call, prompt: currentPrompt(record, call.agent) }));
+/** Records all that has changed, so that a call which would destroy work is judged by who owns it now. */
+export function recordCheckout(recording: Recording): void {
+  const request = { paths: [], holding: 'set-aside' as const, after: () => undefined };
+  scanCheckout(recording, request, 'listed');
 }
 
-function look(recording: Recording, call: RecordedCall, names: NamedPath[], occasion: Occasion): void {
-  const paths = names.map(({ path }) => path);
+/** Records what has changed in these files and folders, and runs `work` while the store is still locked. */
+export function withPathsRecorded<T>(
+  recording: Recording,
+  paths: string[],
+  work: (fresh: Change[], lock: Lock) => T,
+): T {
+  return scanPaths(recording, { paths, holding: 'nothing', after: work });
+}
+
+/** Records the undos that have left a note. */
+export function recordUndoNotes(recording: Recording, lock: Lock): void {
+  const { record } = recording;
+  const state = readScanState(record);
+  capture(recording, lock, { secret: ensureStore(record), state, head: state.git?.head, candidates: [] });
+}
+
+function scanFor<T>(recording: Recording, call: OpenCall, options: Omit<ScanRequest<T>, 'paths'>): T {
+  const request = { ...options, paths: pathsOf(call) };
   // An edit to the ignore rules changes which files are covered.
-  if (call.command !== undefined || paths.some(isIgnoreFile)) lookAtAll(recording, paths, occasion);
-  else lookAtPaths(recording, paths, occasion);
+  if (call.command) return pruned(recording, scanCheckout(recording, request, 'command'));
+  return request.paths.some(isIgnoreFile)
+    ? scanCheckout(recording, request, 'listed')
+    : scanPaths(recording, request);
 }
 
-function suspectsOf({ agent, candidates = [] }: Change): string[] {
-  return agent ? [agent] : candidates;
+function pruned<T>(recording: Recording, result: T): T {
+  const { record } = recording;
+  if (isPruneDue(record, recording.limits, recording.now()))
+    withLock(record, () => prune(record, recording.limits, recording.now()));
+  return result;
 }
 
-/** Leaves each change for the end of the call that may have made it. */
-export function handOver(record: ChangeRecord, changes: Change[], except?: string): void {
-  for (const change of changes) {
-    for (const agent of suspectsOf(change))
-      if (agent !== except && !change.undoes) calls.keepUnreported(record, agent, change);
-  }
+function withoutStrings(name: NamedPath): NamedPath {
+  return { ...name, replacements: undefined };
+}
+
+function pathsOf({ names }: OpenCall): string[] {
+  return names.map(({ path }) => path);
 }
 
 function collect(record: ChangeRecord, agent: string, changes: Change[]): Change[] {
-  const earlier = calls.readUnreported(record, agent);
-  calls.dropUnreported(record, agent);
-  handOver(record, changes, agent);
-  return [...earlier, ...changes.filter((change) => suspectsOf(change).includes(agent))];
+  return [
+    ...calls.takeUnreported(record, agent),
+    ...changes.filter((change) => authorsOf(change).includes(agent)),
+  ];
 }
 
-/** Tells a call from the agent's others. A command's names are no use for that: afterwards its globs match other files. */
-function keyOf({ command }: RecordedCall, names: NamedPath[]): string {
-  return command === undefined
-    ? `edit-${quickHash(names.map(({ path }) => path).join('\0'))}`
-    : `${calls.PLAIN_COMMAND}-${quickHash(command)}`;
-}
-
-function namesOf({ checkout }: ChangeRecord, call: RecordedCall, withExpected: boolean): NamedPath[] {
-  if (call.command !== undefined && call.changes.length > MOST_NAMES) return [];
-  const disk = new Disk(checkout);
-  const textOf = (name: string): string | undefined => {
-    const stats = disk.lstat(name);
-    return stats?.isFile() && stats.size <= MOST_COMPARED_BYTES
-      ? disk.bytes(name, stats)?.toString()
-      : undefined;
+function openedCall(record: ChangeRecord, agent: AgentIdentity, call: RecordedCall): calls.StoredCall {
+  const { tool, callId, command } = call;
+  const isSweep = command !== undefined && call.changes.length > MOST_NAMES;
+  const names = isSweep ? [] : namesOf(record, call);
+  return {
+    id: calls.newCallId(),
+    key: quickHash(command ?? JSON.stringify(names)),
+    checkout: record.checkout,
+    openedAt: Date.now(),
+    agent: agent.id,
+    parent: agent.parent,
+    tool,
+    callId,
+    names,
+    command: command !== undefined,
+    fullyKnown: call.fullyKnown && !isSweep,
+    setsAside: SETS_ASIDE.test(command ?? ''),
   };
-  return call.changes.flatMap((change): NamedPath[] => {
+}
+
+/** The open call that an after-event ends. Without ids, a client may report a call in other words than it began it. */
+function startOf(given: calls.StoredCall, open: calls.StoredCall[]): calls.StoredCall | undefined {
+  const alike = open.filter(({ command, outlivesTurn }) => command === given.command && !outlivesTurn);
+  const unidentified = alike.filter(({ callId }) => !callId || !given.callId);
+  return (
+    alike.findLast(({ callId }) => callId !== undefined && callId === given.callId) ??
+    alike.findLast(({ key }) => key === given.key) ??
+    unidentified.findLast((call) => call.command || pathsOf(call).join('\0') === pathsOf(given).join('\0'))
+  );
+}
+
+function namesOf({ checkout }: ChangeRecord, { command, changes }: RecordedCall): NamedPath[] {
+  return changes.flatMap((change): NamedPath[] => {
     const path = within(checkout, change.path);
     if (path === undefined || !isRecordable(path) || change.action === 'mkdir') return [];
     // `git clean` and `git stash -a` remove a whole folder's untracked files, and so name none.
     if (change.action === 'remove') return change.ignoredToo ? [] : [{ path, removes: true }];
-    const movedFrom = change.movedFrom && within(checkout, change.movedFrom);
-    const isOnly = call.changes.every((other) => other === change || other.path !== change.path);
-    const expected = withExpected && isOnly ? expectedOf(change, () => textOf(path)) : undefined;
-    return [{ path, expected, movedFrom }];
+    const name: NamedPath = { path, movedFrom: change.movedFrom && within(checkout, change.movedFrom) };
+    if (changes.some((other) => other !== change && other.path === change.path)) return [name];
+    if (
+      change.action === 'write' &&
+      change.content !== undefined &&
+      change.content.length <= MOST_COMPARED_BYTES
+    )
+      name.expected = fingerprint(change.content);
+    if (change.action === 'edit' && command === undefined) name.replacements = change.replacements;
+    return [name];
   });
 }
 
-function editsOf({ checkout }: ChangeRecord, { command, changes }: RecordedCall): Occasion['edits'] {
-  return new Map(
-    changes.flatMap((change) =>
-      command === undefined && change.action === 'edit' && change.replacements
-        ? [[within(checkout, change.path) ?? '', change.replacements] as const]
-        : [],
-    ),
-  );
+/** A first snapshot packs its files, and only git can read a pack. A loose copy spares the call's end starting it. */
+function storeNamedFiles(record: ChangeRecord, snapshot: Snapshot, names: NamedPath[]): void {
+  const [disk, writer] = [new Disk(record.checkout), new BlobWriter(record)];
+  try {
+    for (const { path } of names.slice(0, MOST_STORED_AHEAD)) {
+      const version = snapshot.version(path);
+      const file = version && !writer.has(blobOf(version)) ? disk.read(path) : undefined;
+      if (file?.bytes && file.version === version) writer.add(blobOf(version), file.bytes);
+    }
+    writer.finish();
+    noteGrowth(record, writer.bytes);
+  } finally {
+    writer.close();
+  }
 }

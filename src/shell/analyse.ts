@@ -40,4 +40,5 @@ export function traceShell(
   if (isZsh) shell.options.add('zsh');
   if (dialect) runPowerShell?.(command, shell);
   else runStatements(parseScript(command, isZsh), shell);
+  if (analysis.disk.complete) effects.complete = true;
 }

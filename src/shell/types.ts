@@ -28,6 +28,8 @@ export interface ShellEffects {
   /** In the order they would happen, with absolute paths. */
   changes: FileChange[];
   invocations: GuardInvocation[];
+  /** It runs no program whose writes are unknown. */
+  complete?: true;
   /** It runs a git command that can put files into the working tree. */
   gitBringsFiles: boolean;
   /** Its git commands, in order. `readGit` says what they would do to uncommitted work. */

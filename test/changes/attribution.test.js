@@ -68,14 +68,14 @@ describe('certainty', () => {
     expect(ws.summary()).toEqual(['shared ann+bob modified:a.txt']);
   });
 
-  test('a command that never reports back ends with the turn', () => {
+  test('a command that never reports back ends with the turn, and is not sure of anything', () => {
     const { ws, box, ann } = twoAgents();
     ann.begin({ ...command('echo x >> a.txt'), changes: [{ action: 'append', path: 'a.txt' }] });
     box.write('a.txt', 'during\n');
     ann.endTurn();
     box.write('b.txt', 'after\n');
     ws.look();
-    expect(ws.summary()).toEqual(['observed ann modified:a.txt', 'outside modified:b.txt']);
+    expect(ws.summary()).toEqual(['shared ann modified:a.txt', 'outside modified:b.txt']);
   });
 
   test('a command that is seen in parts is one change', () => {

@@ -228,12 +228,4 @@ describe('when it is not recording', () => {
     expect([first.after, second.before, second.after]).toEqual([{}, {}, {}]);
     expect(await found(box.guard())).toEqual(['changes-unusable']);
   });
-
-  test('a shim that is too old to record earns one warning', async () => {
-    const box = scratch({ config: {} });
-    const { before, after } = await claudeAgent(box, { env: { SESSION_GUARD_PAYLOAD_HEAD: '3' } }).write(
-      'a.js',
-    );
-    expect([before, after]).toEqual([{ systemMessage: expect.stringContaining('session-guard init') }, {}]);
-  });
 });

@@ -42,11 +42,12 @@ export function engineIn(box, { checkout = box.root, limits = {} } = {}) {
     /** Opens a call, and returns the function that reports its end. */
     const begin = (call) => {
       const whole = {
+        fullyKnown: Boolean(call.changes),
         ...call,
         changes: (call.changes ?? []).map((change) => ({ ...change, path: at(change.path) })),
       };
       beginCall(recording, identity, whole);
-      return (failed) => endCall(recording, identity, whole, failed);
+      return (outcome) => endCall(recording, identity, whole, outcome);
     };
     const around = (call, work) => {
       const end = begin(call);

@@ -58,7 +58,7 @@ describe.each(['kill', 'full disk'])('a %s', (fault) => {
         lines.map((line) => JSON.parse(line).files.length),
         `step ${step}`,
       ).toEqual([5]);
-      ws.undoAgent('ann');
+      ws.undoChange(ws.changes()[0]);
       expect([tree(ws.box.root), gitState(ws.box.root)], `step ${step}`).toEqual([before, git]);
     }
     expect(step).toBeGreaterThan(8);

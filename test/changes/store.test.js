@@ -102,8 +102,8 @@ describe('what is covered', () => {
   });
 
   test('a checkout that is too slow records only named files, with one warning', () => {
-    const ws = project({ ...many(9), 'a.txt': 'a\n', 'b.txt': 'b\n' }, { limits: { mostReading: -1 } });
-    for (let looks = 0; looks < 3; looks++) ws.look();
+    const ws = project({ ...many(30), 'a.txt': 'a\n', 'b.txt': 'b\n' }, { limits: { mostReading: -1 } });
+    for (let looks = 0; looks < 10; looks++) ws.look();
     const ann = ws.agent('ann');
     ann.run('echo unseen | tee a.txt > b.txt');
     ws.recording.limits.mostReading = 60_000;

@@ -1,29 +1,42 @@
-import type { Replacement } from '../../hosts/hook-event.js';
+// The part of a scan that holds the lock: reads the candidates, works out who changed each, and commits the result.
+import { timeLeft } from '../../lib/caller.js';
 import { GuardError } from '../../lib/errors.js';
-import type { Attribution, OpenCall } from '../rules/attribution.js';
-import { blobOf, type Change, type FileEntry, modeOf, type Version, versionOf } from '../rules/change.js';
-import { fingerprint, textBeforeEdit } from '../rules/expected.js';
+import type { OpenCall } from '../rules/attribution.js';
+import { blobOf, type Change, type FileEntry, type Version } from '../rules/change.js';
+import type { Holding } from '../rules/net-effect.js';
+import { keepUnreported, openCalls, updateCall } from '../store/calls.js';
 import { commit } from '../store/commit.js';
 import type { Lock } from '../store/lock.js';
 import { readLog } from '../store/log.js';
-import { BlobReader, BlobWriter, blobId } from '../store/objects.js';
+import { BlobReader, BlobWriter } from '../store/objects.js';
+import { currentPrompt } from '../store/prompts.js';
 import { noteGrowth } from '../store/prune.js';
-import type { ScanState } from '../store/scan-state.js';
+import type { GitPosition, ScanState } from '../store/scan-state.js';
 import { Snapshot } from '../store/snapshot.js';
 import { bytesInNote, dropNote, readUndoNotes, type UndoNote } from '../undo/note.js';
-import { type Differences, readDifferences } from './differences.js';
+import { readDifferences } from './differences.js';
 import { groupIntoChanges } from './grouping.js';
-import { broughtByGit } from './placed-by-git.js';
 import type { Recording } from './recording.js';
+import { Timeline } from './timeline.js';
 
-/** File times come from a coarser clock than `Date`, and may lag it. */
-const CLOCK_SLACK_MS = 50;
+/** What the caller of a scan knows. */
+export interface ScanOptions {
+  /** Adjusts the list of open calls, as by marking those that are ending. */
+  calls?(open: OpenCall[]): OpenCall[];
+  /** The agent that takes its own changes from the result. Those of others are kept for their next hook. */
+  reporter?: string;
+  holding?: Holding;
+  /** The command that is ending may have copied files out of any commit, as `git checkout <commit> -- <path>` does. */
+  restores?: boolean;
+}
 
-/** One look at some of a checkout's files. */
-export interface Look {
+/** One scan of some of a checkout's files. */
+export interface Scan extends ScanOptions {
   secret: string;
+  /** What the last scan of the whole checkout left. */
   state: ScanState;
-  /** The commit that was checked out before whatever the look finds. */
+  git?: GitPosition;
+  /** The commit that was checked out before whatever the scan finds. */
   head?: string;
   candidates: string[];
   /** Files that the record begins to cover. They are not new for that. */
@@ -31,61 +44,83 @@ export interface Look {
   /** Files that it stops covering. They are not deleted for that. */
   dropped?: string[];
   /** Other files too may have only now stopped being ignored. */
-  rulesChanged: boolean;
-  /** Called after the files are read: the shim opens a call without the lock, but cannot close one that changed a file. */
-  calls(): OpenCall[];
-  /** The replacements of the edit that is reporting, by path. */
-  edits?: Map<string, Replacement[]>;
-  restores?: boolean;
+  rulesChanged?: boolean;
+  /** For a change that earlier scans missed, the agents whose commands have run meanwhile. */
+  missedBy?(name: string, changedAt: number): string[] | undefined;
+  /** When to stop reading files, on the scale of `performance.now()`. */
+  deadline?: number;
 }
 
-/** A stretch of what happened: the versions that some files reached, by the undo of `note` or else by `calls`. */
-interface Stage {
-  versions: Map<string, Version | undefined>;
-  note?: UndoNote;
-  withoutEdit?: boolean;
+/** Half of the hook's time is left for storing what was read. */
+export function readingDeadline({ limits }: Recording): number {
+  return performance.now() + Math.min(limits.mostReading, timeLeft(Infinity) / 2);
 }
 
-/** Brings the snapshot up to date for the look's files, and logs what had changed. */
-export function capture(recording: Recording, lock: Lock, look: Look): Change[] {
+/** Brings the snapshot up to date for the scan's files, and logs what had changed. */
+export function capture(recording: Recording, lock: Lock, scan: Scan): Change[] {
   const { record } = recording;
   const snapshot = new Snapshot(record);
-  const notes = readUndoNotes(record, look.secret);
-  const pathsOf = (list: UndoNote[]): string[] =>
-    list.flatMap(({ change }) => change.files.map(({ path }) => path));
-  const candidates = new Set([...look.candidates, ...(look.adopted ?? []), ...pathsOf(notes.ended)]);
-  for (const name of [...pathsOf(notes.running), ...(look.dropped ?? [])]) candidates.delete(name);
+  const notes = readUndoNotes(record, scan.secret);
+  const candidates = new Set([...scan.candidates, ...(scan.adopted ?? []), ...notes.ended.flatMap(pathsOf)]);
+  for (const name of [...notes.running.flatMap(pathsOf), ...(scan.dropped ?? [])]) candidates.delete(name);
+  if (candidates.size + snapshot.held.length + (scan.dropped?.length ?? 0) === 0 && !snapshot.isNew)
+    return [];
 
   const blobs = { reader: new BlobReader(record), writer: new BlobWriter(record) };
+  const store = (version: Version, bytes: Buffer): void => {
+    blobs.writer.add(blobOf(version), bytes);
+    blobs.reader.remember(version, bytes);
+  };
   try {
-    const found = readDifferences(recording, snapshot, candidates, blobs);
+    const found = readDifferences(
+      recording,
+      snapshot,
+      candidates,
+      blobs,
+      scan.deadline ?? readingDeadline(recording),
+    );
     if (found.unfinished && notes.ended.length > 0) throw unfinishedError();
-    const calls = look.calls();
-    const store = (version: Version, bytes: Buffer): void => {
-      blobs.writer.add(blobOf(version), bytes);
-      blobs.reader.remember(version, bytes);
-    };
-    const isLogged = ({ change: { id, at, worktree } }: UndoNote): boolean =>
-      readLog(record, { holding: [`"id":"${id}"`], since: new Date(at) }).some(
-        (logged) => logged.worktree === worktree,
-      );
-    const stages: Stage[] = [
-      ...notes.ended.filter((note) => !isLogged(note)).flatMap((note) => undoStages(note, found, store)),
-      { versions: versionsBeforeEdit(look, calls, found, blobs.reader, store), withoutEdit: true },
-      { versions: new Map([...found.updates].map(([name, file]) => [name, file?.version])) },
-    ];
     blobs.writer.finish();
-    const changes = changesOf(recording, look, stages, { snapshot, found, calls, reader: blobs.reader });
+    const open = found.changed.size + snapshot.held.length + notes.ended.length > 0 ? openCalls(record) : [];
+    const calls = (scan.calls?.(open) ?? open).map((call) => ({
+      ...call,
+      prompt: currentPrompt(record, call.agent),
+      // A script that has made a stash is likely to pop it.
+      setsAside: call.setsAside || (call.command && scan.git?.stashes.at(-1) !== call.stash),
+    }));
+    const timeline = new Timeline({ record, scan, snapshot, found, calls, reader: blobs.reader, store });
+    const context = {
+      at: recording.now(),
+      worktree: record.worktree,
+      sessionOf: recording.sessionOf ?? (() => recording.session),
+    };
 
-    for (const name of look.dropped ?? []) found.updates.set(name, undefined);
-    if (found.updates.size > 0 || changes.length > 0 || snapshot.isNew) {
-      const index = snapshot.with(found.updates);
-      lock.confirm();
-      commit(record, changes, index);
+    const changes: Change[] = [];
+    for (const note of notes.ended.filter((ended) => !isLogged(recording, ended))) {
+      const files = filesOfUndo(note, (name) => timeline.versionOnDisk(name));
+      if (files.length === 0) continue;
+      for (const version of files.flatMap(({ before, after }) => [before, after])) {
+        const bytes = version && bytesInNote(note, version);
+        if (version && bytes) store(version, bytes);
+      }
+      changes.push(...groupIntoChanges(timeline.passThrough(files), context));
+      changes.push({ ...note.change, at: context.at.toISOString(), files });
     }
+    const { released, held } = timeline.finish();
+    changes.push(...groupIntoChanges(released, context));
+    blobs.writer.finish();
+
+    for (const name of scan.dropped ?? []) found.entries.set(name, undefined);
+    const isHeldAlike = JSON.stringify(held) === JSON.stringify(snapshot.held);
+    if (found.entries.size > 0 || changes.length > 0 || !isHeldAlike || snapshot.isNew) {
+      lock.confirm();
+      commit(record, changes, { entries: found.entries, held: isHeldAlike ? undefined : held });
+    }
+    for (const { id, done, ending } of timeline.editsFound) if (!ending) updateCall(record, id, { done });
     for (const { folder } of notes.ended) dropNote(folder);
     noteGrowth(record, blobs.writer.bytes);
-    // What was read is kept, so the next look has less to do.
+    handOver(recording, changes, found.unfinished ? undefined : scan.reporter);
+    // What was read is kept, so the next scan has less to do.
     if (found.unfinished) throw unfinishedError();
     return changes;
   } finally {
@@ -93,107 +128,43 @@ export function capture(recording: Recording, lock: Lock, look: Look): Change[] 
   }
 }
 
-function unfinishedError(): GuardError {
+export function unfinishedError(): GuardError {
   return new GuardError('too-large', 'There are too many new or changed files to read in one call.', {
     facts: { unfinished: true },
   });
 }
 
-type Store = (version: Version, bytes: Buffer) => void;
+/** The agents that made a change, or may have made it. */
+export function authorsOf({ agent, candidates = [] }: Change): string[] {
+  return agent ? [agent] : candidates;
+}
 
-/** What an undo found, and then what it left, in the files that it did change. */
-function undoStages(note: UndoNote, found: Differences, store: Store): Stage[] {
+function handOver({ record }: Recording, changes: Change[], reporter: string | undefined): void {
+  for (const change of changes.filter(({ undoes }) => !undoes))
+    for (const agent of authorsOf(change)) if (agent !== reporter) keepUnreported(record, agent, change);
+}
+
+function pathsOf({ change }: UndoNote): string[] {
+  return change.files.map(({ path }) => path);
+}
+
+/** A long undo leaves one note for each batch of files, all with the same id. */
+function isLogged({ record }: Recording, note: UndoNote): boolean {
+  const { id, at, worktree } = note.change;
+  const paths = new Set(pathsOf(note));
+  return readLog(record, { holding: [`"id":"${id}"`], since: new Date(at) }).some(
+    (logged) => logged.worktree === worktree && logged.files.some(({ path }) => paths.has(path)),
+  );
+}
+
+/** The files that an undo did change. One that was killed between the two halves of a rename did not make one. */
+function filesOfUndo(note: UndoNote, versionOnDisk: (name: string) => Version | undefined): FileEntry[] {
   const done = note.done && new Set(note.done);
   const files = note.change.files.filter(
-    ({ path, after }) => done?.has(path) ?? found.versionOf(path) === after,
+    ({ path, after }) => done?.has(path) ?? versionOnDisk(path) === after,
   );
-  for (const version of files.flatMap(({ before, after }) => [before, after])) {
-    const bytes = version && bytesInNote(note, version);
-    if (version && bytes) store(version, bytes);
-  }
-  return [
-    { versions: new Map(files.map(({ path, before }) => [path, before])) },
-    { versions: new Map(files.map(({ path, after }) => [path, after])), note },
-  ];
-}
-
-/** Somebody may save a file while an edit to it waits for approval. What the edit itself found tells the two apart. */
-function versionsBeforeEdit(
-  look: Look,
-  calls: OpenCall[],
-  found: Differences,
-  reader: BlobReader,
-  store: Store,
-): Stage['versions'] {
-  const versions: Stage['versions'] = new Map();
-  for (const { path, expected } of calls.find(({ ending }) => ending === 'reported')?.names ?? []) {
-    const [replacements, after] = [look.edits?.get(path), found.updates.get(path)?.version];
-    const bytes = expected && replacements && after && reader.read(after);
-    if (!bytes || fingerprint(bytes.toString()) === expected || !Buffer.from(bytes.toString()).equals(bytes))
-      continue;
-    const text = textBeforeEdit(bytes.toString(), replacements);
-    if (text === undefined) continue;
-    const version = versionOf(modeOf(after), blobId(Buffer.from(text)));
-    store(version, Buffer.from(text));
-    versions.set(path, version);
-  }
-  return versions;
-}
-
-interface Seen {
-  snapshot: Snapshot;
-  found: Differences;
-  calls: OpenCall[];
-  reader: BlobReader;
-}
-
-function changesOf(recording: Recording, look: Look, stages: Stage[], seen: Seen): Change[] {
-  const { record, session } = recording;
-  const { snapshot, found, reader } = seen;
-  const at = recording.now().toISOString();
-  const { scannedAt } = look.state;
-  const adopted = new Set(look.adopted);
-  const changedAt = (name: string): number => Number(found.updates.get(name)?.stats.ctimeNs ?? 0) / 1e6;
-  const isComplete = scannedAt !== undefined && !snapshot.isNew;
-  const isSilent = ({ path, before, from }: FileEntry, { certainty }: Attribution): boolean => {
-    if (certainty === 'named' && !adopted.has(path)) return false;
-    // With an incomplete snapshot, nothing says when a difference arose, nor what was running then.
-    if (!isComplete) return true;
-    if (adopted.has(path)) return !from;
-    return !before && !from && look.rulesChanged && changedAt(path) < scannedAt - CLOCK_SLACK_MS;
-  };
-
-  const reached = new Map<string, Version | undefined>();
-  return stages.flatMap(({ versions, note, withoutEdit }) => {
-    const entries: FileEntry[] = [];
-    for (const [path, after] of versions) {
-      const before = reached.has(path) ? reached.get(path) : snapshot.version(path);
-      if (before !== after) entries.push({ path, before, after });
-      reached.set(path, after);
-    }
-    if (entries.length === 0) return [];
-    if (note) return [{ ...note.change, at, files: filesOfUndo(note, versions) }];
-    return groupIntoChanges(entries, {
-      calls: seen.calls.filter(({ ending }) => !withoutEdit || ending !== 'reported'),
-      read: reader.read,
-      common: { at, session, worktree: record.worktree, head: look.head },
-      brought: (unnamed) =>
-        broughtByGit(record, isComplete ? unnamed : [], {
-          state: look.state,
-          read: reader.read,
-          changedAt,
-          restores: Boolean(look.restores),
-        }),
-      isSilent,
-    }).map((change) =>
-      recording.sessionOf ? { ...change, session: recording.sessionOf(change.agent) } : change,
-    );
-  });
-}
-
-/** An undo that was killed between the two halves of a rename did not make one. */
-function filesOfUndo({ change }: UndoNote, changed: Stage['versions']): FileEntry[] {
-  return change.files
-    .filter(({ path }) => changed.has(path))
-    .map((file) => (file.from === undefined || changed.has(file.from) ? file : { ...file, from: undefined }));
+  const changed = new Set(files.map(({ path }) => path));
+  return files.map((file) =>
+    file.from === undefined || changed.has(file.from) ? file : { ...file, from: undefined },
+  );
 }

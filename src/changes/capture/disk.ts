@@ -2,13 +2,17 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { errnoOf } from '../../lib/errors.js';
 import { ifPresent } from '../../workspace/files.js';
-import { FILE_MODE, LINK_MODE, versionOf } from '../rules/change.js';
+import { FILE_MODE, LINK_MODE, type Version, versionOf } from '../rules/change.js';
 import { MOST_FILE_BYTES, PRIVATE_REPORT_PREFIX } from '../rules/scope.js';
 import { fileAt } from '../store/names.js';
 import { blobId, unreadId } from '../store/objects.js';
-import type { SnapshotEntry } from '../store/snapshot.js';
 
-export interface DiskFile extends SnapshotEntry {
+export interface DiskFile {
+  version: Version;
+  /** The file's, from just before its bytes were read. */
+  stats: fs.BigIntStats;
+  /** When those were taken. */
+  seenAt: number;
   /** Undefined if the file is too large or cannot be read. */
   bytes?: Buffer;
 }
@@ -16,7 +20,7 @@ export interface DiskFile extends SnapshotEntry {
 const { O_RDONLY, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = fs.constants;
 const REPLACED = ['ENOENT', 'ENOTDIR', 'ELOOP', 'EISDIR', 'EINVAL'];
 
-/** Reads a checkout's files without ever following a link. Use a new one for each look. */
+/** Reads a checkout's files without ever following a link. Use a new one for each scan. */
 export class Disk {
   /** The names that `lstat` was not allowed to look at. */
   readonly forbidden = new Set<string>();

@@ -1,20 +1,12 @@
 import { uniqueToken } from '../../workspace/files.js';
 import { quickHash } from '../../workspace/paths.js';
-import { type Attribution, attribute, type OpenCall } from '../rules/attribution.js';
-import type { Change, FileEntry } from '../rules/change.js';
-import type { ReadVersion } from '../rules/content.js';
-import { fingerprint, MOST_COMPARED_BYTES } from '../rules/expected.js';
-import { findRenames } from '../rules/renames.js';
-import type { Brought } from './placed-by-git.js';
+import { attribute, type Step } from '../rules/attribution.js';
+import type { Change } from '../rules/change.js';
 
-export interface GroupingFacts {
-  calls: OpenCall[];
-  read: ReadVersion;
-  /** What every change of this look has in common. */
-  common: Pick<Change, 'at' | 'session' | 'worktree' | 'head'>;
-  brought(entries: FileEntry[]): Brought;
-  /** Whether a difference goes into the snapshot without being called a change. */
-  isSilent(entry: FileEntry, author: Attribution): boolean;
+interface Context {
+  at: Date;
+  worktree?: string;
+  sessionOf(agent: string | undefined): string | undefined;
 }
 
 export function newChangeId(seed = uniqueToken()): string {
@@ -22,63 +14,64 @@ export function newChangeId(seed = uniqueToken()): string {
 }
 
 /**
- * Turns differences into changes: one for each call and certainty. What git brought is a part of its own, since
- * it is nobody's writing, but has the id of the call's other part, so that one undo takes both back.
+ * Turns steps into lines of the log: one for each call and certainty. What git put in place is a line of its own,
+ * since it is nobody's writing, but has the id of the call's other lines, so that one undo takes them all back.
  */
-export function groupIntoChanges(entries: FileEntry[], facts: GroupingFacts): Change[] {
-  const { calls, read } = facts;
-  const authors = new Map(entries.map((entry) => [entry, authorOf(entry, facts)]));
-  const unnamed = entries.filter((entry) => {
-    const author = authors.get(entry);
-    return author?.certainty !== 'named' || author.call?.command;
+export function groupIntoChanges(steps: Step[], context: Context): Change[] {
+  const thisScan = uniqueToken();
+  return inRounds(steps).flatMap((round, number) => {
+    const changes = new Map<string, Change>();
+    for (const step of round) {
+      const { call, ...author } = attribute(step);
+      const whole = JSON.stringify([call?.id, author.certainty, author.candidates]);
+      const key = `${whole} ${Boolean(step.byGit)} ${step.head}`;
+      const change = changes.get(key) ?? {
+        id: newChangeId(call ? whole : thisScan + (author.candidates ? whole : `${key} ${number}`)),
+        // The id and the time together tell apart two lines that hold the same file.
+        at: new Date(context.at.getTime() + number).toISOString(),
+        session: context.sessionOf(author.agent),
+        worktree: context.worktree,
+        head: step.head,
+        ...author,
+        ...(step.byGit && { byGit: true }),
+        ...(call && !call.command && call.evidence !== 'unlikely' && { byEditTool: true }),
+        files: [],
+      };
+      const { path, before, after, from, hunks } = step;
+      change.files.push({ path, before, after, from, hunks: call && hunks });
+      changes.set(key, change);
+    }
+    return [...changes.values()].map(withWholeRenames);
   });
-  const stated = calls.flatMap(({ names }) =>
-    names.flatMap(({ path, movedFrom }) => (movedFrom ? [[path, movedFrom] as const] : [])),
-  );
-  const brought = facts.brought(unnamed);
-  const byGit = new Set(unnamed.filter(({ path }) => brought.paths.has(path)));
-
-  for (const [entry, source] of findRenames(entries, new Map(stated), read)) {
-    const [ours, theirs] = [authors.get(entry), authors.get(source)];
-    // Both halves must be in one change, which claims no more than is known of either.
-    const weaker = ours?.certainty === 'named' && theirs?.certainty !== 'named' ? theirs : ours;
-    if (
-      !weaker ||
-      byGit.has(entry) !== byGit.has(source) ||
-      (ours?.call && theirs?.call && ours.call !== theirs.call)
-    )
-      continue;
-    entry.from = source.path;
-    authors.set(entry, weaker).set(source, weaker);
-  }
-
-  const changes = new Map<string, Change>();
-  const thisLook = uniqueToken();
-  for (const [entry, found] of authors) {
-    if (facts.isSilent(entry, found)) continue;
-    const { call, ...author } = found;
-    const whole = JSON.stringify([call?.id, author.certainty, author.candidates]);
-    const key = `${whole} ${byGit.has(entry)}`;
-    const change = changes.get(key) ?? {
-      id: newChangeId(call ? whole : thisLook + (author.candidates ? whole : key)),
-      ...facts.common,
-      ...author,
-      ...(byGit.has(entry) && { byGit: true, head: brought.base ?? facts.common.head }),
-      files: [],
-    };
-    change.files.push(entry);
-    changes.set(key, change);
-  }
-  return [...changes.values()];
 }
 
-function authorOf({ path, after }: FileEntry, { calls, read }: GroupingFacts): Attribution {
-  const matches = (expected: string): boolean => {
-    const bytes = after && read(after);
-    // A character takes at most three bytes for each of its UTF-16 units.
-    return Boolean(
-      bytes && bytes.length <= 3 * MOST_COMPARED_BYTES && fingerprint(bytes.toString()) === expected,
-    );
-  };
-  return attribute({ path, deleted: !after, matches }, calls);
+/** Sorts steps into rounds in which no file occurs twice, keeping each file's order and a rename's halves together. */
+function inRounds(steps: Step[]): Step[][] {
+  const sources = new Set(steps.map(({ from }) => from));
+  const rounds: Step[][] = [];
+  const nextRound = new Map<string, number>();
+  // The steps of the files that were renamed are placed first, so that each new name can join its old one.
+  const ordered = [
+    ...steps.filter(({ path }) => sources.has(path)),
+    ...steps.filter(({ path }) => !sources.has(path)),
+  ];
+  const roundOf = new Map<Step, number>();
+  for (const step of ordered) {
+    const withSource = step.from === undefined ? 0 : (nextRound.get(step.from) ?? 1) - 1;
+    const number = Math.max(nextRound.get(step.path) ?? 0, withSource);
+    roundOf.set(step, number);
+    nextRound.set(step.path, number + 1);
+  }
+  for (const step of steps) {
+    const number = roundOf.get(step) ?? 0;
+    if (!rounds[number]?.push(step)) rounds[number] = [step];
+  }
+  return rounds;
+}
+
+/** A rename needs both of its halves in one line. Otherwise it is logged as a deletion and a new file. */
+function withWholeRenames(change: Change): Change {
+  const deleted = new Set(change.files.filter(({ after }) => !after).map(({ path }) => path));
+  for (const file of change.files) if (!file.after || !deleted.has(file.from ?? '')) file.from = undefined;
+  return change;
 }

@@ -1,49 +1,49 @@
-// Asks git which files may differ from the snapshot. Its answers are only candidates, each of which is
-// then read under the lock, so none of this needs the lock itself.
+// Asks git which files may differ from the snapshot, and which are ignored. Its answers are only candidates, each
+// of which is then read under the lock, so none of this needs the lock itself.
 import fs from 'node:fs';
 import path from 'node:path';
 import {
   exists,
   ifPresent,
-  readText,
   removeFile,
   rename,
   statOf,
+  uniqueToken,
   viaTemporary,
 } from '../../workspace/files.js';
 import { SESSIONS_DIR } from '../../workspace/layout.js';
 import { ignorePatterns, isRecordable, literalPattern } from '../rules/scope.js';
 import { projectGit, storeGit } from '../store/git.js';
+import { IndexFile, namedEntry } from '../store/index-file.js';
 import type { ChangeRecord } from '../store/location.js';
 import { encodeName, splitNames } from '../store/names.js';
 import { Disk } from './disk.js';
 
 /** Walking every session's folders would slow each command. Past this many, only the active one's are walked. */
 const MOST_SESSIONS_WALKED = 100;
-
-/** The options with which the shim repeats the listing. While the file is missing, it hands commands on. */
-function optionsFile({ local }: ChangeRecord): string {
-  return path.join(local, 'options');
-}
+/** Paths are given to git as arguments, of which a system allows only so many. */
+const MOST_ARGUMENTS = 200;
+/** The project's settings that decide which names an ignore rule matches. */
+const COPIED_SETTING = /^core\.(excludesfile|ignorecase|precomposeunicode)(?:\n(.*))?$/s;
 
 export function ignoreOptions({ checkout }: ChangeRecord, session: string | undefined): string[] {
-  const sessions = ifPresent(() => fs.opendirSync(path.join(checkout, SESSIONS_DIR)));
-  let count = 0;
-  while (count <= MOST_SESSIONS_WALKED && sessions?.readSync()) count++;
-  sessions?.closeSync();
+  const count = ifPresent(() => {
+    const sessions = fs.opendirSync(path.join(checkout, SESSIONS_DIR));
+    let seen = 0;
+    while (seen <= MOST_SESSIONS_WALKED && sessions.readSync()) seen++;
+    sessions.closeSync();
+    return seen;
+  });
   const active = session?.replace(/[^\w.-]/g, '?') ?? '.none';
-  return ignorePatterns(count > MOST_SESSIONS_WALKED ? active : '*').map((pattern) => `--exclude=${pattern}`);
+  const patterns = ignorePatterns((count ?? 0) > MOST_SESSIONS_WALKED ? active : '*');
+  return patterns.map((pattern) => `--exclude=${pattern}`);
 }
 
-export function allowShimListing(record: ChangeRecord, options: string[]): void {
-  writeIfChanged(optionsFile(record), `${options.join(' ')}\n`);
-}
-
-export function forbidShimListing(record: ChangeRecord): void {
-  removeFile(optionsFile(record));
-}
-
-function listStore(record: ChangeRecord, args: string[], timeout?: number): string[] {
+function listStore(
+  record: ChangeRecord,
+  args: string[],
+  options?: { timeout?: number; index?: string },
+): string[] {
   const { local, repository } = record;
   // A private store does not read the project's `info/exclude` by itself.
   const files = [
@@ -52,13 +52,13 @@ function listStore(record: ChangeRecord, args: string[], timeout?: number): stri
   ];
   const excludes = files.flatMap((file) => (file && fs.existsSync(file) ? `--exclude-from=${file}` : []));
   return splitNames(
-    storeGit(record, ['ls-files', '-z', '--exclude-standard', ...excludes, ...args], { timeout }),
+    storeGit(record, ['ls-files', '-z', '--exclude-standard', ...excludes, ...args], options),
   );
 }
 
 /** Changed, deleted and new files. A repository inside the checkout is listed as its folder, with a slash. */
 export function listDifferences(record: ChangeRecord, options: string[], timeout: number): string[] {
-  return listStore(record, [...options, '--modified', '--others'], timeout);
+  return listStore(record, [...options, '--modified', '--others'], { timeout });
 }
 
 /** Files whose times differ from the snapshot's although their bytes may not, as after a `chmod` or a `touch`. */
@@ -66,26 +66,59 @@ export function listTouched(record: ChangeRecord): string[] {
   return splitNames(storeGit(record, ['diff-files', '-z', '--name-only', '--no-ext-diff', '--no-renames']));
 }
 
-/** Of some files that the snapshot lacks, those that the record covers. */
-export function coveredAmong(record: ChangeRecord, names: string[], options: string[]): string[] {
+/**
+ * Those of the files and folders that an ignore rule matches. Git is given an index of only these names, so the cost
+ * does not grow with the checkout. `git check-ignore` cannot take rules that outrank the project's.
+ */
+export function ignoredAmong(
+  record: ChangeRecord,
+  { files = [], folders = [] }: { files?: string[]; folders?: string[] },
+  options: string[],
+): Set<string> {
+  if (files.length + folders.length === 0) return new Set();
   if (!exists(path.join(record.store, 'project.config'))) copyProjectRules(record);
-  const listed = new Set(listStore(record, [...options, '--others', '--', ...names]));
-  const rest = names.filter((name) => !listed.has(name));
-  if (rest.length > 0)
-    for (const name of splitNames(projectGit(record, ['ls-files', '-z', '--', ...rest]))) listed.add(name);
-  return names.filter((name) => listed.has(name));
+  const entries = new Map([
+    ...files.map((name) => [name, namedEntry(name, false)] as const),
+    ...folders.map((name) => [name, namedEntry(name, true)] as const),
+  ]);
+  const index = path.join(record.local, `.tmp-${uniqueToken()}`);
+  try {
+    fs.writeFileSync(index, IndexFile.EMPTY.with(entries));
+    return new Set(listStore(record, [...options, '--cached', '--ignored'], { index }));
+  } finally {
+    removeFile(index);
+  }
 }
 
-/** Differs whenever the project may track or ignore other files, short of an edit to a `.gitignore`. */
-export function rulesStamp({ repository }: ChangeRecord): string {
-  if (!repository) return '';
+/** Those of the files that the project's repository tracks. */
+export function trackedAmong(record: ChangeRecord, names: string[]): string[] {
+  if (names.length === 0) return [];
+  const paths = names.length <= MOST_ARGUMENTS ? names : [];
+  const tracked = new Set(splitNames(projectGit(record, ['ls-files', '-z', '--', ...paths])));
+  return names.filter((name) => tracked.has(name));
+}
+
+/** Of some files that the snapshot lacks, those that the record covers. */
+export function coveredAmong(record: ChangeRecord, names: string[], options: string[]): string[] {
+  const disk = new Disk(record.checkout);
+  const isNested = (name: string): boolean => {
+    const folder = path.posix.dirname(name);
+    return folder !== '.' && (disk.lstat(`${folder}/.git`) !== undefined || isNested(folder));
+  };
+  const files = names.filter((name) => !isNested(name));
+  const ignored = ignoredAmong(record, { files }, options);
+  return [...files.filter((name) => !ignored.has(name)), ...trackedAmong(record, [...ignored])];
+}
+
+/** `rules` differs whenever the project may ignore other files, short of an edit to a `.gitignore`. */
+export function projectStamps({ repository }: ChangeRecord): { rules: string; tracked: string } {
+  if (!repository) return { rules: '', tracked: '' };
   const { gitDir, commonDir } = repository;
-  const files = [
-    path.join(gitDir, 'index'),
-    path.join(commonDir, 'info', 'exclude'),
-    path.join(commonDir, 'config'),
-  ];
-  return files.map((file) => statOf(file)?.ctimeMs).join();
+  const stampOf = (...names: string[]): string => String(statOf(path.join(...names))?.ctimeMs);
+  return {
+    rules: `${stampOf(commonDir, 'info', 'exclude')} ${stampOf(commonDir, 'config')}`,
+    tracked: stampOf(gitDir, 'index'),
+  };
 }
 
 /** Files that an ignore rule matches: those that git tracks all the same, and the snapshot's others. */
@@ -105,16 +138,17 @@ export function listIgnored(
   return { tracked: tracked.filter(isRecordable), dropped };
 }
 
-/** Gives the store the project's own `core.excludesFile`, and nothing else of its settings. */
+/** Gives the store the project's own settings on ignore rules, and no others. It reads the user's by itself. */
 export function copyProjectRules(record: ChangeRecord): void {
-  const settings = record.repository && readText(path.join(record.repository.commonDir, 'config'));
-  const file = /excludesfile|include/i.test(settings ?? '')
-    ? projectGit(record, ['config', '--path', '--default=', '--get', 'core.excludesFile']).toString().trim()
-    : '';
-  const text = file
-    ? `[core]\n\texcludesFile = ${JSON.stringify(path.resolve(record.repository?.top ?? '', file))}\n`
-    : '';
-  writeIfChanged(path.join(record.store, 'project.config'), text);
+  // Each setting is its scope, and then its name and value.
+  const fields = projectGit(record, ['config', '--list', '--show-scope', '-z']).toString().split('\0');
+  const lines = fields.flatMap((field, at) => {
+    const [, name, value = 'true'] = COPIED_SETTING.exec(field) ?? [];
+    if (!name || !['local', 'worktree'].includes(fields[at - 1] ?? '')) return [];
+    const isRelative = name === 'excludesfile' && value !== '' && !value.startsWith('~');
+    return `\t${name} = ${JSON.stringify(isRelative ? path.resolve(record.repository?.top ?? '', value) : value)}\n`;
+  });
+  writeIfChanged(path.join(record.store, 'project.config'), `[core]\n${lines.join('')}`);
 }
 
 /** Keeps these folders out of later listings. */

@@ -1,98 +1,110 @@
 // Tells the files that git put in place from those that somebody wrote. The evidence is what git leaves in
 // the repository, so it works as well for git run by a script. When in doubt a file is git's, which claims less.
-import path from 'node:path';
-import { readText, statOf } from '../../workspace/files.js';
-import { blobOf, type FileEntry } from '../rules/change.js';
+import type { Step } from '../rules/attribution.js';
+import { blobOf, isLink } from '../rules/change.js';
 import type { ReadVersion } from '../rules/content.js';
-import { projectGit } from '../store/git.js';
-import type { ChangeRecord, Repository } from '../store/location.js';
-import { splitNames } from '../store/names.js';
-import { blobId } from '../store/objects.js';
+import { parseBatch, projectGit } from '../store/git.js';
+import type { ChangeRecord } from '../store/location.js';
+import { encodeName, splitNames } from '../store/names.js';
+import { blobId, isUnread } from '../store/objects.js';
 import type { GitPosition, ScanState } from '../store/scan-state.js';
-import { askAbout, gitPosition, type Move, movesSince } from './project.js';
+import { IN_PROGRESS, MERGE_RESULT, type Move, movesSince, writtenAt } from './git-position.js';
+import { askAbout } from './project.js';
 
-export interface Brought {
-  paths: Set<string>;
+interface PlacedByGit {
+  /** The steps that are git's alone. */
+  whole: Set<Step>;
+  /** The steps in which the file was changed again afterwards, each with the bytes that git had left. */
+  partly: Map<Step, Buffer>;
   /** The last commit made before git changed the files: work that it holds was not lost. */
   base?: string;
 }
 
-export interface BroughtFacts {
+interface Facts {
   state: ScanState;
+  git?: GitPosition;
   read: ReadVersion;
-  /** When a path last changed on disk. */
-  changedAt(name: string): number;
   /** The command may have copied files out of any commit, as `git checkout <commit> -- <path>` does. */
-  restores: boolean;
+  restores?: boolean;
+}
+
+/** What git has done since the last scan. */
+interface Activity {
+  before: GitPosition;
+  now: GitPosition;
+  moves: Move[];
+  /** Those of `MERGE_HEAD` and its like that are new. */
+  merging: string[];
 }
 
 /** Two equal times can differ by this much once they are floating-point milliseconds. */
 const ROUNDING_MS = 0.01;
-/** While one of these exists, the named commit's changes are being applied. */
-const IN_PROGRESS = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'REBASE_HEAD'];
+/** Past this many files that differ from what git left, none is read to see what changed afterwards. */
+const MOST_SPLIT = 200;
+const INDEX = ':0';
 
-export function broughtByGit(record: ChangeRecord, entries: FileEntry[], facts: BroughtFacts): Brought {
-  const { repository } = record;
+export function placedByGit(record: ChangeRecord, steps: Step[], facts: Facts): PlacedByGit {
+  const { git: now, read, restores } = facts;
   const { git: before, scannedAt = 0 } = facts.state;
-  const now = gitPosition(record);
-  if (!repository || !before || !now || entries.length === 0) return { paths: new Set() };
-  const moves = now.reflog > before.reflog ? movesSince(repository.gitDir, before.reflog) : [];
-  const timeOf = (name: string): number => statOf(path.join(repository.gitDir, name))?.mtimeMs ?? 0;
-  const paths = new Set(
-    touchedByGit(record, repository, moves, [before, now], (name) => timeOf(name) > scannedAt),
+  if (!before || !now || steps.length === 0) return { whole: new Set(), partly: new Map() };
+  const moves = movesSince(record, before, now, scannedAt);
+  const merging = Object.entries(now.merging ?? {})
+    .filter(([name, id]) => id !== before.merging?.[name] || writtenAt(record, name) > scannedAt)
+    .map(([name]) => name);
+  const activity = { before, now, moves, merging };
+  const touched = new Set(touchedByGit(record, activity));
+  const sparse = writtenAt(record, 'info/sparse-checkout') > scannedAt;
+  const whole = new Set(
+    steps.filter((step) => touched.has(step.path) || (sparse && !(step.before && step.after))),
   );
 
   // Git writes its index after the files, so a file that changed later than that is not as git left it.
-  const indexed = timeOf('index');
-  const asGitLeftIt = (entry: FileEntry): boolean => facts.changedAt(entry.path) <= indexed + ROUNDING_MS;
-  const unexplained = now.head !== before.head && moves.length === 0;
-  const sources = [before.head, unexplained ? now.head : undefined, facts.restores ? ':0' : undefined];
-  if (timeOf('AUTO_MERGE') > scannedAt) sources.push('AUTO_MERGE');
-  const written = entries.filter(({ path: name, after }) => after && !paths.has(name));
-  const stashed = [...new Set([...before.stashes, ...now.stashes])].flatMap((stash) => [stash, `${stash}^3`]);
-  const questions = [
-    ...written
-      .filter(asGitLeftIt)
-      .flatMap((entry) => sources.flatMap((source) => (source ? { entry, source } : []))),
-    ...(indexed > scannedAt ? written : []).flatMap((entry) => stashed.map((source) => ({ entry, source }))),
-  ];
-  for (const name of identical(record, repository.prefix, questions, facts.read)) paths.add(name);
+  const indexedAt = writtenAt(record, 'index');
+  const written = steps.filter((step) => step.after && !whole.has(step));
+  const unchangedSince = written.filter(({ changedAt }) => changedAt <= indexedAt + ROUNDING_MS);
+  const merged = merging.filter((name) => name === MERGE_RESULT);
+  const sources = [...(before.head ? [before.head] : []), ...(restores ? [INDEX] : []), ...merged];
+  const stashed =
+    indexedAt > scannedAt ? withUntracked([...new Set([...before.stashes, ...now.stashes])]) : [];
+  for (const step of identical(record, unchangedSince, sources, read)) whole.add(step);
+  for (const step of identical(record, written, stashed, read)) whole.add(step);
 
-  if (timeOf('info/sparse-checkout') > scannedAt)
-    for (const entry of entries) if (!entry.before || !entry.after) paths.add(entry.path);
-  return { paths, base: moves.findLast(isCommit)?.to };
+  // Git's version of a file with a filter cannot be known, since no filter is ever run.
+  const checksOut = restores || merged.length > 0 || moves.some(({ reason }) => reason.startsWith('reset'));
+  const doubtful = steps.filter(
+    (step) => step.after && (touched.has(step.path) || (checksOut && !whole.has(step))),
+  );
+  const filtered = filteredAmong(record, doubtful);
+  for (const step of unchangedSince) if (filtered.has(step.path)) whole.add(step);
+  const plain = doubtful.filter(({ path }) => !filtered.has(path));
+  const partly = changedAfterGit(record, plain, lastSources(activity, restores), read);
+  return { whole, partly, base: moves.findLast(isCommit)?.to };
 }
 
 function isCommit({ reason }: Move): boolean {
   return reason.startsWith('commit');
 }
 
+/** A stash's third parent holds its untracked files. */
+function withUntracked(stashes: string[]): string[] {
+  return stashes.flatMap((stash) => [stash, `${stash}^3`]);
+}
+
 /** The paths that differ across a move of HEAD, in a merge that has just begun, or in a stash made or popped. */
-function touchedByGit(
-  record: ChangeRecord,
-  { gitDir }: Repository,
-  moves: Move[],
-  [before, now]: [GitPosition, GitPosition],
-  isNew: (name: string) => boolean,
-): string[] {
+function touchedByGit(record: ChangeRecord, { before, now, moves, merging }: Activity): string[] {
   // Each line is a commit and, if given, what to compare it with in place of its parents.
   const lines = moves
     .filter((move) => move.from !== move.to && (!isCommit(move) || move.reason.startsWith('commit (merge)')))
-    .map(({ from, to }) => (/^0+$/.test(from) ? to : `${to} ${from}`));
-  for (const name of IN_PROGRESS.filter(isNew)) {
-    for (const commit of readText(path.join(gitDir, name))?.match(/^[\da-f]{40,64}$/gm) ?? [])
-      lines.push(name === 'MERGE_HEAD' && now.head ? `${commit} ${now.head}` : commit);
+    .map(({ from, to }) => (from ? `${to} ${from}` : to));
+  for (const name of merging.filter((ref) => IN_PROGRESS.includes(ref))) {
+    const commit = now.merging?.[name] ?? '';
+    lines.push(name === 'MERGE_HEAD' && now.head ? `${commit} ${now.head}` : commit);
   }
   const stashes = [...before.stashes, ...now.stashes].filter(
     (stash) => before.stashes.includes(stash) !== now.stashes.includes(stash),
   );
   if (stashes.length > 0) {
-    // A stash's third parent holds its untracked files.
-    const found = askAbout(
-      record,
-      '--batch-check',
-      stashes.flatMap((stash) => [stash, `${stash}^3`]),
-    );
+    const found = askAbout(record, '--batch-check', withUntracked(stashes));
     lines.push(...(found.toString().match(/^[\da-f]+(?= commit )/gm) ?? []));
   }
   if (lines.length === 0) return [];
@@ -102,30 +114,107 @@ function touchedByGit(
   );
 }
 
-function identical(
-  record: ChangeRecord,
-  prefix: string,
-  questions: { entry: FileEntry; source: string }[],
-  read: ReadVersion,
-): string[] {
-  if (questions.length === 0) return [];
-  const names = questions.map(({ entry, source }) => `${source}:${prefix}${entry.path}`);
-  const answers = askAbout(record, '--batch-check', names).toString('latin1').split('\n');
-  return questions
-    .filter(({ entry: { path: name, after } }, index) => {
-      // Git cannot be asked about a name with a line break in it.
-      if (/[\r\n]/.test(name)) return true;
-      const [, id, size] = /^([\da-f]+) blob (\d+)$/.exec(answers[index] ?? '') ?? [];
-      if (!id || !after) return false;
-      if (id === blobOf(after)) return true;
-      // The project may convert line endings on checkout, or have SHA-256 ids.
-      const bytes = read(after);
-      const stored = bytes && bytes.length > Number(size) ? withoutReturns(bytes) : bytes;
-      return stored?.length === Number(size) && blobId(stored, id.length > 40 ? 'sha256' : 'sha1') === id;
-    })
-    .map(({ entry }) => entry.path);
+function objectsOf({ repository }: ChangeRecord, steps: Step[], sources: string[]): string[] {
+  return steps.flatMap(({ path }) => sources.map((source) => `${source}:${repository?.prefix}${path}`));
 }
 
-function withoutReturns(bytes: Buffer): Buffer {
-  return Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
+/** The steps that left the file as one of the sources has it. */
+function identical(record: ChangeRecord, steps: Step[], sources: string[], read: ReadVersion): Step[] {
+  if (steps.length === 0 || sources.length === 0) return [];
+  const answers = askAbout(record, '--batch-check', objectsOf(record, steps, sources))
+    .toString('latin1')
+    .split('\n');
+  return steps.filter(({ path, after = '' }, index) => {
+    // Git cannot be asked about a name with a line break in it.
+    if (/[\r\n]/.test(path)) return true;
+    return answers.slice(index * sources.length, (index + 1) * sources.length).some((answer) => {
+      const [, id, size] = /^([\da-f]+) blob (\d+)$/.exec(answer) ?? [];
+      if (!id || id === blobOf(after)) return Boolean(id);
+      // The project may convert line endings on checkout, or have SHA-256 ids.
+      const bytes = read(after);
+      const stored = bytes && bytes.length > Number(size) ? withLineEnds(bytes, '\n') : bytes;
+      return stored?.length === Number(size) && blobId(stored, id.length > 40 ? 'sha256' : 'sha1') === id;
+    });
+  });
+}
+
+function withLineEnds(bytes: Buffer, end: string): Buffer {
+  return Buffer.from(bytes.toString('latin1').replace(/\r?\n/g, end), 'latin1');
+}
+
+/** The paths whose bytes git converts on checkout, other than by their line ends. */
+function filteredAmong(record: ChangeRecord, steps: Step[]): Set<string> {
+  if (steps.length === 0) return new Set();
+  const input = Buffer.concat(steps.map(({ path }) => encodeName(`${path}\0`)));
+  const args = ['check-attr', '--stdin', '-z', 'filter', 'ident', 'working-tree-encoding'];
+  // Each answer is a path, an attribute and its value.
+  const fields = splitNames(projectGit(record, args, { input }));
+  return new Set(
+    fields.filter((_, at) => at % 3 === 0 && !/^(?:unspecified|unset)$/.test(fields[at + 2] ?? '')),
+  );
+}
+
+/** Where git may have taken the versions that it wrote last. None if it merged files and kept no copy of the result. */
+function lastSources({ before, now, moves, merging }: Activity, restores: boolean | undefined): string[] {
+  if (merging.length > 0 && !merging.includes(MERGE_RESULT)) return [];
+  const popped = before.stashes.filter((stash) => !now.stashes.includes(stash));
+  return [
+    ...merging.filter((name) => name === MERGE_RESULT),
+    ...withUntracked(popped),
+    ...moves
+      .filter((move) => !isCommit(move) || move.reason.startsWith('commit (merge)'))
+      .slice(-1)
+      .map(({ to }) => to),
+    ...(restores ? [INDEX] : []),
+  ];
+}
+
+/** For `git stash pop && sed -i …`: the files that differ from all sources, each with the one that it came from. */
+function changedAfterGit(
+  record: ChangeRecord,
+  steps: Step[],
+  sources: string[],
+  read: ReadVersion,
+): Map<Step, Buffer> {
+  const asLeft = new Set(identical(record, steps, sources, read));
+  const changed = steps.filter(
+    (step) => !asLeft.has(step) && step.after && !isLink(step.after) && !isUnread(step.after),
+  );
+  if (sources.length === 0 || changed.length === 0 || changed.length > MOST_SPLIT) return new Map();
+  const objects = parseBatch(askAbout(record, '--batch', objectsOf(record, changed, sources)));
+  return new Map(
+    changed.flatMap((step, index) => {
+      const [old, last] = [step.before ? read(step.before) : Buffer.alloc(0), step.after && read(step.after)];
+      const versions = objects.slice(index * sources.length, (index + 1) * sources.length);
+      const origin =
+        old &&
+        last &&
+        originOf(
+          old,
+          last,
+          versions.filter((bytes) => bytes !== undefined),
+        );
+      return origin ? [[step, origin] as const] : [];
+    }),
+  );
+}
+
+/**
+ * The version that `last` was made from, if one is closer to it than `old` is. A version is ruled out if it lacks
+ * a line that both `old` and `last` have: git then merged the file, or never wrote it.
+ */
+function originOf(old: Buffer, last: Buffer, versions: Buffer[]): Buffer | undefined {
+  const linesOf = (bytes: Buffer): Set<string> => new Set(bytes.toString('latin1').split(/\r?\n/));
+  const [before, after] = [linesOf(old), linesOf(last)];
+  const distance = (lines: Set<string>): number =>
+    [...lines].filter((line) => !after.has(line)).length +
+    [...after].filter((line) => !lines.has(line)).length;
+  const kept = [...before].filter((line) => after.has(line));
+  const [closest] = versions
+    .map((bytes) => ({ bytes, lines: linesOf(bytes) }))
+    .filter(({ lines }) => distance(lines) < distance(before) && kept.every((line) => lines.has(line)))
+    .sort((a, b) => distance(a.lines) - distance(b.lines));
+  if (!closest || last.includes(0)) return undefined;
+  const usesCrlf = last.includes('\r\n') && !closest.bytes.includes('\r\n');
+  return usesCrlf ? withLineEnds(closest.bytes, '\r\n') : closest.bytes;
 }

@@ -1,10 +1,11 @@
 import type { ChangeRecord } from '../store/location.js';
 import type { Bounds } from '../store/prune.js';
+import type { Watcher } from './watcher.js';
 
 export interface Limits extends Bounds {
-  /** A checkout that twice running takes longer than this to list is too slow to look through. */
+  /** Where two listings in a row take longer than this, the checkout is not listed around each command. */
   slowListing: number;
-  /** One look gives up after reading files for this long. */
+  /** One scan stops after reading files for this long, and the next goes on from there. */
   mostReading: number;
 }
 
@@ -23,6 +24,8 @@ export interface Recording {
   session?: string;
   /** Where a change by this agent, or by none, is filed. After a pause that can differ from the caller's session. */
   sessionOf?(agent: string | undefined): string | undefined;
+  /** The checkout's watcher, if this process has one and it has just caught up. */
+  watcher?: Watcher;
   now(): Date;
   /** Tells the person of something that is not being recorded. */
   warn(message: string): void;

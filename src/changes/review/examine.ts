@@ -7,7 +7,6 @@ import { blobOf, type Change, type Version } from '../rules/change.js';
 import { explained } from '../rules/conflict.js';
 import type { ReadVersion } from '../rules/content.js';
 import { type FileHistory, versionsIn } from '../rules/file-history.js';
-import { steadyNow } from '../store/builtins.js';
 import { type ChangeRecord, recordAt } from '../store/location.js';
 import { blobSizes } from '../store/objects.js';
 import type { Chosen } from '../undo/choose.js';
@@ -27,7 +26,7 @@ const MOST_MS = 15_000;
 export class Examination {
   private bytesLeft = MOST_BYTES.all;
   private charactersLeft = MOST_DIFF_CHARACTERS.all;
-  private readonly deadline = steadyNow() + MOST_MS;
+  private readonly deadline = performance.now() + MOST_MS;
 
   /** `logEnd` is the last lines of the log. Without `clean`, which sees each whole text, no diff is made. */
   constructor(
@@ -52,7 +51,7 @@ export class Examination {
   }
 
   private mayGoOn(): boolean {
-    return this.bytesLeft > 0 && steadyNow() < this.deadline;
+    return this.bytesLeft > 0 && performance.now() < this.deadline;
   }
 
   private examine(record: ChangeRecord, edits: Edit[]): void {
@@ -67,7 +66,7 @@ export class Examination {
       // A history that was cut in the middle of a long command has only part of the edit.
       const isWhole = chosen.some(({ steps }) => steps[0]?.before.version === baseOf(edit.change, edit.file));
       const larger = Math.max(...sidesOf(edit).map(sizeOf));
-      if (isWhole && steadyNow() < this.deadline) {
+      if (isWhole && performance.now() < this.deadline) {
         edit.undo = undoableAs(planUndo(record, { histories, chosen, shared: [] }), edit);
         this.describe(edit, histories.blobs.read);
       } else if (larger > MOST_BYTES.file / 4) edit.bytes = larger;

@@ -1,12 +1,17 @@
-import { type Author, isUnder } from './change.js';
+// Who changed a file. Every call's start and end scans the files that it could change, so a difference that a scan
+// finds arose while exactly the calls that are open then were open. Those are its suspects.
+import type { Replacement } from '../../hosts/hook-event.js';
+import { type Author, type FileEntry, isUnder } from './change.js';
 
 /** A path that a call says it will change. */
 export interface NamedPath {
   path: string;
   /** The call removes the path and all under it. */
   removes?: true;
-  /** A fingerprint of the text that the call will leave, where that can be worked out. */
+  /** A fingerprint of the whole text that it writes, where that is known. */
   expected?: string;
+  /** An edit tool's own strings. */
+  replacements?: Replacement[];
   movedFrom?: string;
 }
 
@@ -21,66 +26,177 @@ export interface OpenCall {
   /** A command may change any file. An edit tool changes only those that it names. */
   command: boolean;
   names: NamedPath[];
-  /** `reported`: the host says that it ran. `abandoned`: it never reported back, so it may never have run. */
-  ending?: 'reported' | 'abandoned';
+  /** For a command: it runs no program whose writes are unknown, so `names` lists all that it changes. */
+  fullyKnown?: boolean;
+  /** For a command: it may set files aside and put them back, as a stash or a pre-commit hook does. */
+  setsAside?: boolean;
+  /** For a command: the newest stash when it began. */
+  stash?: string;
+  /** The paths in which an edit's own change has been found. */
+  done?: string[];
+  /** The scan at its start has not finished, so what differs now may be older than the call. */
+  starting?: boolean;
+  /** It was put to the person. No client reports a Yes, so it counts as not running until it reports its end. */
+  waiting?: boolean;
+  /** For a call that waited and is ending: it cannot have started before this time. */
+  ranFrom?: number;
+  /** It may still be running, though its agent has moved on. */
+  background?: boolean;
+  /** Set during the scan that closes it. `abandoned`: it never reported back, so it may never have run. */
+  ending?: 'succeeded' | 'failed' | 'abandoned';
+}
+
+/**
+ * Why a call is suspected, from the strongest evidence to the weakest:
+ * - `text`: the file shows the edit tool's own strings.
+ * - `names`: the call names the file, and changes nothing that it does not name.
+ * - `running`: it is a command that may write any file.
+ * - `unlikely`: all of its writes seemed to be known, and this is not among them.
+ * - `background`: it is a background command, or one whose end was not reported or not scanned.
+ */
+const EVIDENCE = ['text', 'names', 'running', 'unlikely', 'background'] as const;
+type Evidence = (typeof EVIDENCE)[number];
+
+export interface Suspect extends Pick<OpenCall, 'id' | 'agent' | 'parent' | 'prompt' | 'tool' | 'command'> {
+  evidence: Evidence;
+  /** The call is not known to have started. It counts only if it later reports that it ran. */
+  idle?: boolean;
+  /** The call has reported success, and no person had time to save the file while it waited for approval. */
+  confirmed?: boolean;
+}
+
+/** One file's move from one version to the next, before it is part of a change. */
+export interface Step extends FileEntry {
+  suspects: Suspect[];
+  byGit?: boolean;
+  /** The commit that was checked out before it. */
+  head?: string;
+  /** When the file changed, or for a deletion, when that was seen. */
+  changedAt: number;
+  /** It is the sum of several steps, so the file was written more than once. */
+  merged?: boolean;
 }
 
 /** A file that differs from its last recorded version. */
-export interface Sighting {
+export interface ScannedFile {
   path: string;
   deleted: boolean;
   /** Whether the file's text has this fingerprint. */
   matches(fingerprint: string): boolean;
 }
 
-export interface Attribution extends Author {
-  /** The call that it is put down to, unless it is `shared` or `outside`. */
-  call?: OpenCall;
-}
-
 /** The tool of the call that stands for a whole program run by `exec`. */
 export const WRAPPED_PROGRAM = 'exec';
 
-/** How a call bears on a changed file, from the strongest evidence to none. */
-type Evidence = 'wrote-this-text' | 'named' | 'running' | 'none';
+export function suspectOf(call: OpenCall, evidence: Evidence, idle?: boolean): Suspect {
+  const { id, agent, parent, prompt, tool, command } = call;
+  return { id, agent, parent, prompt, tool, command, evidence, idle };
+}
 
-/**
- * Says who changed a file. Every call's start and end looks at the files that it could change, so a
- * difference that is found now arose while exactly `calls` were open.
- */
-export function attribute(file: Sighting, calls: OpenCall[]): Attribution {
+/** The calls that could have made a difference which no edit tool's strings explain. */
+export function suspectsOf(file: ScannedFile, calls: OpenCall[]): Suspect[] {
   // An agent's command that runs another agent through `exec` is only waiting for it.
-  const waiting = new Set(calls.filter(({ tool }) => tool === WRAPPED_PROGRAM).map(({ parent }) => parent));
-  const working = calls.filter(({ command, agent }) => !command || !waiting.has(agent));
-  const weighed = working.map((call) => ({ call, evidence: evidenceOf(call, file, calls) }));
-  for (const level of ['wrote-this-text', 'named', 'running']) {
-    const suspects = weighed.filter(({ evidence }) => evidence === level).map(({ call }) => call);
-    const call = suspects.find(({ ending }) => ending === 'reported') ?? suspects.at(-1);
-    if (!call) continue;
-    const candidates = [...new Set(suspects.map(({ agent }) => agent))].sort();
-    if (candidates.length > 1) return { certainty: 'shared', candidates };
-    const { agent, parent, prompt, tool } = call;
-    return { certainty: level === 'running' ? 'observed' : 'named', agent, parent, prompt, tool, call };
-  }
-  return { certainty: 'outside' };
+  const parents = new Set(calls.filter(({ tool }) => tool === WRAPPED_PROGRAM).map(({ parent }) => parent));
+  const working = calls.filter(({ command, agent }) => !command || !parents.has(agent));
+  const nameIn = (call: OpenCall): NamedPath | undefined => call.names.findLast((name) => covers(name, file));
+  // A command that left exactly the text which it spelled out clears all others.
+  const authors = working.filter((call) => {
+    const expected = call.command && nameIn(call)?.expected;
+    return expected && file.matches(expected);
+  });
+  if (authors.length > 0)
+    return authors.map((call) => suspectOf(call, call.fullyKnown ? 'names' : 'running', isIdle(call)));
+  return working.flatMap((call) =>
+    call.command ? commandSuspect(call, nameIn(call)) : editSuspect(call, nameIn(call), file),
+  );
 }
 
-function evidenceOf(call: OpenCall, file: Sighting, calls: OpenCall[]): Evidence {
-  const name = call.names.findLast((named) => covers(named, file));
-  if (!name) return call.command ? 'running' : 'none';
-  if (name.expected && file.matches(name.expected)) return 'wrote-this-text';
-  if (call.ending === 'reported') {
-    // The file is not as the call should have left it, and another agent's command could be why.
-    const contested = name.expected && calls.some(({ command, agent }) => command && agent !== call.agent);
-    return contested ? 'running' : 'named';
-  }
-  if (call.command) return call.ending === 'abandoned' || name.expected ? 'running' : 'named';
-  // An edit that has not reported may be waiting for the person's approval, or have been declined.
-  return name.expected ? 'none' : 'running';
+function commandSuspect(call: OpenCall, name: NamedPath | undefined): Suspect | [] {
+  if (call.background && call.ending !== 'succeeded' && call.ending !== 'failed')
+    return suspectOf(call, 'background');
+  if (!call.fullyKnown || name?.expected) return suspectOf(call, 'running', isIdle(call));
+  if (name) return suspectOf(call, 'names', isIdle(call));
+  return isIdle(call) ? [] : suspectOf(call, 'unlikely');
 }
 
-function covers(name: NamedPath, file: Sighting): boolean {
+function editSuspect(call: OpenCall, name: NamedPath | undefined, { path }: ScannedFile): Suspect | [] {
+  if (!name || call.done?.includes(path)) return [];
+  // An edit whose text is not in the file has probably not run: it may be waiting, or have been declined.
+  const idle = isIdle(call) || Boolean(name.expected ?? name.replacements);
+  return suspectOf(call, 'names', idle);
+}
+
+function isIdle({ waiting, starting }: OpenCall): boolean {
+  return Boolean(waiting || starting);
+}
+
+function covers(name: NamedPath, file: ScannedFile): boolean {
   return name.removes
     ? file.deleted && isUnder(file.path, name.path)
     : !file.deleted && file.path === name.path;
+}
+
+/** Updates a step's suspects with how the calls that are ending turned out, and drops those that never ran. */
+export function withOutcomes(step: Step, calls: OpenCall[]): Step {
+  const suspects = step.suspects.flatMap((suspect): Suspect | [] => {
+    const call = calls.find(({ id }) => id === suspect.id);
+    if (call && !call.ending) return suspect;
+    const ran = call?.ending === 'succeeded' || (call?.ending === 'failed' && call.command);
+    if (!ran && (suspect.idle || call?.ending === 'failed')) return [];
+    if (call?.ranFrom && step.changedAt < call.ranFrom) return [];
+    if (!call) return suspect;
+    // Nothing says when it stopped, so the person may well have saved the file afterwards.
+    if (!ran && suspect.evidence !== 'text' && call.tool !== WRAPPED_PROGRAM)
+      return { ...suspect, evidence: 'background' };
+    const name = call.names.findLast(({ path }) => path === step.path);
+    // Another command may have written over an edit tool's file, which does not hold the text that it wrote.
+    const contested = !call.command && name?.expected && step.suspects.some(mayWriteAnything);
+    const doubted = suspect.evidence === 'names' && (call.ending !== 'succeeded' || contested);
+    return {
+      ...suspect,
+      evidence: doubted ? 'running' : suspect.evidence,
+      idle: false,
+      confirmed: call.ending === 'succeeded' && !isIdle(call),
+    };
+  });
+  return { ...step, suspects };
+}
+
+function mayWriteAnything({ command, evidence, idle }: Suspect): boolean {
+  return command && evidence === 'running' && !idle;
+}
+
+/** The suspects with the strongest evidence. */
+export function mainSuspects({ suspects }: Pick<Step, 'suspects'>): Suspect[] {
+  const active = suspects.filter(({ idle, evidence }) => !idle || evidence === 'text');
+  const strongest = EVIDENCE.find((level) => active.some(({ evidence }) => evidence === level));
+  return active.filter(({ evidence }) => evidence === strongest);
+}
+
+/** Lower is stronger. A step with no suspect comes last. */
+export function doubtOf(step: Step): number {
+  const evidence = mainSuspects(step)[0]?.evidence;
+  return evidence ? EVIDENCE.indexOf(evidence) : EVIDENCE.length;
+}
+
+export interface Attribution extends Author {
+  /** The call that it is put down to, unless it is `shared` or `outside`. */
+  call?: Suspect;
+}
+
+export function attribute(step: Step): Attribution {
+  const main = mainSuspects(step);
+  const call = main.find(({ confirmed }) => confirmed) ?? main.at(-1);
+  if (!call) return { certainty: 'outside' };
+  const candidates = [...new Set(main.map(({ agent }) => agent))].sort();
+  if (candidates.length > 1 || call.evidence === 'background') return { certainty: 'shared', candidates };
+  const { agent, parent, prompt, tool } = call;
+  return { certainty: isCertain(step, call) ? 'named' : 'observed', agent, parent, prompt, tool, call };
+}
+
+/** Without the call's own text as proof, it must have reported success, and no other call may have had a chance. */
+function isCertain({ suspects, merged }: Step, call: Suspect): boolean {
+  if (call.evidence === 'text') return true;
+  const isAlone = suspects.every(({ id, evidence }) => id === call.id || evidence === 'unlikely');
+  return call.evidence === 'names' && Boolean(call.confirmed) && isAlone && !merged;
 }

@@ -21,7 +21,7 @@ const BULK = ['node_modules', '.venv/', 'venv/', '__pycache__/', '.tox/', '.grad
 
 /**
  * Patterns in git's ignore syntax that outrank the project's own; the last that matches decides. They do
- * not apply to files that git tracks. None has a space, so that the shim can split them as words.
+ * not apply to files that git tracks.
  * `sessions` is a pattern for the names of the sessions whose artifacts are looked for.
  */
 export function ignorePatterns(sessions: string): string[] {

@@ -1,134 +1,111 @@
-// The calls that are open in a checkout: one file an agent, begun afresh with each turn. Its first line says
-// who the agent is, and the others are appended, which is all that the shim can do without starting a process:
-//   + <key> <tool> [<names as JSON>]     a call begins
-//   - <key>                              the latest open call with that key ends
+// The calls that are open in a checkout, one file each. A file's first line is the call as JSON, and each later
+// line holds the fields that have changed since, so that nothing is ever rewritten.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { AgentIdentity } from '../../hosts/hook-event.js';
 import { parseObject } from '../../lib/json.js';
-import {
-  createNote,
-  exists,
-  ifPresent,
-  listFolder,
-  readText,
-  removeFile,
-  statOf,
-  uniqueToken,
-} from '../../workspace/files.js';
+import { ifPresent, listFolder, readText, removeFile, statOf, uniqueToken } from '../../workspace/files.js';
 import { fileKey } from '../../workspace/paths.js';
-import type { NamedPath, OpenCall } from '../rules/attribution.js';
+import type { OpenCall } from '../rules/attribution.js';
 import type { Change } from '../rules/change.js';
 import type { ChangeRecord } from './location.js';
 import { parseChange } from './log.js';
 
-/** The key of a command that names no file. The shim opens and closes these too. */
-export const PLAIN_COMMAND = 'command';
 /** A client that was killed ends no turn. Its calls stop counting after this much silence. */
 const OPEN_FOR_MS = 60 * 60_000;
 const KEPT_FOR_MS = 24 * OPEN_FOR_MS;
 
-export interface KeyedCall extends OpenCall {
+export interface StoredCall extends OpenCall {
+  /** The client's id of the call. */
+  callId?: string;
+  /** The client's id of the background task that the call became. */
+  taskId?: string;
+  /** The client said that it goes on in the background, so the end of a turn does not end it. */
+  outlivesTurn?: boolean;
+  openedAt: number;
+  /** The folder of the checkout. */
+  checkout: string;
+  /** A hash of what the call does, which matches its end to its start where the client gives no id. */
   key: string;
 }
 
-interface Header {
-  turn: string;
-  agent: string;
-  parent?: string;
+function callsFolder({ local }: ChangeRecord): string {
+  return path.join(local, 'open');
 }
 
-function callsFile({ local }: ChangeRecord, agent: string): string {
-  return path.join(local, 'calls', fileKey(agent));
+/** Call ids sort in the order in which the calls were opened. */
+export function newCallId(): string {
+  return `${Math.floor((performance.timeOrigin + performance.now()) * 1000)}-${uniqueToken()}`;
 }
 
-/** Until this file exists, the shim hands the agent's commands on to the guard. */
-export function ensureCallsFile(record: ChangeRecord, { id, parent }: AgentIdentity): string {
-  const file = callsFile(record, id);
-  if (!exists(file)) createNote(file, { turn: uniqueToken(), agent: id, parent } satisfies Header);
-  return file;
+export function addCall(record: ChangeRecord, call: StoredCall): void {
+  fs.mkdirSync(callsFolder(record), { recursive: true });
+  fs.writeFileSync(path.join(callsFolder(record), call.id), JSON.stringify(call));
 }
 
-// Each entry begins with its newline, so that one which a full disk cut short spoils no other.
-export function markOpen(
-  record: ChangeRecord,
-  agent: AgentIdentity,
-  key: string,
-  tool: string,
-  names: NamedPath[],
-): void {
-  const line = `\n+ ${key} ${tool.replace(/\s/g, '_')} ${JSON.stringify(names)}`;
-  fs.appendFileSync(ensureCallsFile(record, agent), line);
+/** Does nothing if the call has been closed. Any update, an empty one too, counts as a sign of life. */
+export function updateCall(record: ChangeRecord, id: string, fields: Partial<StoredCall>): void {
+  const { O_WRONLY, O_APPEND } = fs.constants;
+  const descriptor = ifPresent(() => fs.openSync(path.join(callsFolder(record), id), O_WRONLY | O_APPEND));
+  if (descriptor === undefined) return;
+  try {
+    // Each update begins with its newline, so that one which a full disk cut short spoils no other.
+    fs.appendFileSync(descriptor, `\n${JSON.stringify(fields)}`);
+  } finally {
+    fs.closeSync(descriptor);
+  }
 }
 
-export function markClosed(record: ChangeRecord, agent: AgentIdentity, key: string): void {
-  fs.appendFileSync(ensureCallsFile(record, agent), `\n- ${key}`);
+export function removeCall(record: ChangeRecord, id: string): void {
+  removeFile(path.join(callsFolder(record), id));
 }
 
-/** For a call that outlasts the silence after which it would stop counting. */
-export function keepCallsOpen(record: ChangeRecord, agent: string): void {
-  ifPresent(() => fs.utimesSync(callsFile(record, agent), new Date(), new Date()));
+/** Oldest first. */
+export function openCalls(record: ChangeRecord): StoredCall[] {
+  return readCalls(record, OPEN_FOR_MS);
 }
 
-/** Ends all of an agent's calls, in every checkout. */
-export function dropCalls(record: ChangeRecord, agent: string): void {
-  const checkouts = path.dirname(record.local);
-  for (const { name } of listFolder(checkouts))
-    removeFile(path.join(checkouts, name, 'calls', fileKey(agent)));
+/** An agent's own calls, however long they have been silent. */
+export function callsOf(record: ChangeRecord, agent: string): StoredCall[] {
+  return readCalls(record, KEPT_FOR_MS).filter((call) => call.agent === agent);
 }
 
-function partsFile({ local }: ChangeRecord, agent: string): string {
+function readCalls(record: ChangeRecord, mostSilence: number): StoredCall[] {
+  const names = listFolder(callsFolder(record)).map(({ name }) => name);
+  return names.sort().flatMap((name) => {
+    const file = path.join(callsFolder(record), name);
+    const silentFor = Date.now() - (statOf(file)?.mtimeMs ?? Date.now());
+    if (silentFor > KEPT_FOR_MS) removeFile(file);
+    if (silentFor > mostSilence) return [];
+    const lines = (readText(file) ?? '').split('\n').map((line) => parseObject(line));
+    const call: Partial<StoredCall> = Object.assign({}, ...lines);
+    return call.id === name ? (call as StoredCall) : [];
+  });
+}
+
+/** The other checkouts of the store in which the agent has a call open. */
+export function otherCheckoutsWithCalls(record: ChangeRecord, agent: string): string[] {
+  const parent = path.dirname(record.local);
+  return listFolder(parent).flatMap(({ name }) => {
+    const local = path.join(parent, name);
+    return (local !== record.local && callsOf({ ...record, local }, agent)[0]?.checkout) || [];
+  });
+}
+
+function unreportedFile({ local }: ChangeRecord, agent: string): string {
   return path.join(local, 'unreported', fileKey(agent));
 }
 
-/** Keeps a change that another hook saw first for the end of the call that made it. The shim hands that on. */
+/** Keeps a change that another hook saw first, so that the agent's own next hook can tell of what it destroyed. */
 export function keepUnreported(record: ChangeRecord, agent: string, change: Change): void {
-  const file = partsFile(record, agent);
+  const file = unreportedFile(record, agent);
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.appendFileSync(file, `\n${JSON.stringify(change)}`);
 }
 
-export function readUnreported(record: ChangeRecord, agent: string): Change[] {
-  return (readText(partsFile(record, agent)) ?? '').split('\n').flatMap((line) => parseChange(line) ?? []);
-}
-
-export function dropUnreported(record: ChangeRecord, agent: string): void {
-  removeFile(partsFile(record, agent));
-}
-
-export function callsOf(record: ChangeRecord, agent: string): KeyedCall[] {
-  return parseCalls(readText(callsFile(record, agent)) ?? '');
-}
-
-export function openCalls(record: ChangeRecord): KeyedCall[] {
-  const folder = path.join(record.local, 'calls');
-  return listFolder(folder).flatMap(({ name }) => {
-    const file = path.join(folder, name);
-    const silentFor = Date.now() - (statOf(file)?.mtimeMs ?? Date.now());
-    if (silentFor > KEPT_FOR_MS) removeFile(file);
-    return name.startsWith('.') || silentFor > OPEN_FOR_MS ? [] : parseCalls(readText(file) ?? '');
-  });
-}
-
-function parseCalls(text: string): KeyedCall[] {
-  const [first = '', ...lines] = text.split('\n');
-  const { turn, agent, parent } = (parseObject(first) ?? {}) as Partial<Header>;
-  if (!agent) return [];
-  const open: { key: string; tool?: string; names?: string; line: number }[] = [];
-  for (const [line, entry] of lines.entries()) {
-    const [, sign, key = '', tool, names] = /^([+-]) (\S+)(?: (\S+))?(?: (.*))?$/s.exec(entry) ?? [];
-    const latest = open.findLastIndex((call) => call.key === key);
-    // An edit that is tried again replaces the try that failed without a word. Commands can overlap.
-    if (latest >= 0 && (sign === '-' || !key.startsWith(PLAIN_COMMAND))) open.splice(latest, 1);
-    if (sign === '+') open.push({ key, tool, names, line });
-  }
-  return open.map(({ key, tool, names = '[]', line }) => ({
-    id: `${turn} ${line}`,
-    key,
-    agent,
-    parent,
-    tool,
-    command: key.startsWith(PLAIN_COMMAND),
-    names: (parseObject(`{"names":${names}}`)?.names ?? []) as unknown as NamedPath[],
-  }));
+export function takeUnreported(record: ChangeRecord, agent: string): Change[] {
+  const file = unreportedFile(record, agent);
+  if (!statOf(file)) return [];
+  const changes = (readText(file) ?? '').split('\n').flatMap((line) => parseChange(line) ?? []);
+  removeFile(file);
+  return changes;
 }

@@ -1,30 +1,47 @@
-// The log and the snapshot must move together, or a change would be lost or recorded twice. The new snapshot
-// is written first, under a name that says where the log ends; then the log grows; then the rename commits.
-// Whoever takes over from a killed writer finds that name, and cuts the log back.
+// The log and the snapshot must move together, or a change would be lost or recorded twice. A marker is written
+// first, under a name that says where the log ends; then the log grows; then a line in the snapshot's journal
+// commits. Whoever takes over from a killed writer finds the marker, and cuts the log back unless that line is there.
 import fs from 'node:fs';
 import path from 'node:path';
-import { ifPresent, listFolder, removeFile, rename, statOf, uniqueToken } from '../../workspace/files.js';
+import { ifPresent, listFolder, readText, removeFile, statOf, uniqueToken } from '../../workspace/files.js';
 import type { Change } from '../rules/change.js';
 import type { ChangeRecord } from './location.js';
 import { currentLogFile, serialise } from './log.js';
-import { snapshotFile } from './snapshot.js';
+import {
+  addToIndex,
+  appendToJournal,
+  compact,
+  isJournalLong,
+  journalHas,
+  Snapshot,
+  type SnapshotUpdate,
+} from './snapshot.js';
 
-const PENDING = /^pending_([\d-]+\.jsonl)_(\d+)_/;
+const PENDING = /^pending_([\d-]+\.jsonl)_(\d+)_(.*)$/;
+const MANY_ENTRIES = 500;
 
-/** Needs the lock. If it throws, neither has changed. */
-export function commit(record: ChangeRecord, changes: Change[], snapshot: Buffer): void {
-  const log = changes[0] && currentLogFile(record, changes[0].at);
-  const length = (log && statOf(log)?.size) || 0;
-  const name = log ? `pending_${path.basename(log)}_${length}_${uniqueToken()}` : `.tmp-${uniqueToken()}`;
-  const pending = path.join(record.store, name);
+/** Needs the lock. Even if it throws, either both have changed or neither. */
+export function commit(record: ChangeRecord, changes: Change[], update: SnapshotUpdate): void {
+  if (new Snapshot(record).isNew) compact(record);
+  if (changes[0]) appendToBoth(record, currentLogFile(record, changes[0].at), changes, update);
+  else if (update.entries.size > MANY_ENTRIES && !update.held) addToIndex(record, update.entries);
+  else appendToJournal(record, update);
+  if (isJournalLong(record)) compact(record);
+}
+
+function appendToBoth(record: ChangeRecord, log: string, changes: Change[], update: SnapshotUpdate): void {
+  const [length, token] = [statOf(log)?.size ?? 0, uniqueToken()];
+  const name = `pending_${path.basename(log)}_${length}_${token}`;
+  const marker = path.join(record.store, name);
   try {
-    fs.writeFileSync(pending, snapshot);
-    if (log) fs.appendFileSync(log, (endsLine(log, length) ? '' : '\n') + serialise(changes));
-    rename(pending, snapshotFile(record));
+    fs.writeFileSync(marker, path.basename(record.local));
+    fs.appendFileSync(log, (endsLine(log, length) ? '' : '\n') + serialise(changes));
+    appendToJournal(record, update, token);
   } catch (error) {
     rollBack(record, name);
     throw error;
   }
+  removeFile(marker);
 }
 
 /** Takes back what a writer that did not finish has left. Needs the lock. */
@@ -33,13 +50,18 @@ export function rollBackPending(record: ChangeRecord): void {
     if (PENDING.test(name) || name.startsWith('.tmp-')) rollBack(record, name);
 }
 
-function rollBack({ store }: ChangeRecord, name: string): void {
-  const [, log, length] = PENDING.exec(name) ?? [];
-  const pending = path.join(store, name);
-  const file = log && path.join(store, 'log', log);
-  if (file && statOf(pending) && (statOf(file)?.size ?? 0) > Number(length))
-    ifPresent(() => fs.truncateSync(file, Number(length)));
-  removeFile(pending);
+function rollBack({ store, local }: ChangeRecord, name: string): void {
+  const [, log, length, token = ''] = PENDING.exec(name) ?? [];
+  const marker = path.join(store, name);
+  const writer = log && readText(marker);
+  if (log && writer !== undefined) {
+    const checkout = listFolder(path.dirname(local)).find((folder) => folder.name === writer);
+    const committed = checkout && journalHas({ local: path.join(path.dirname(local), writer) }, token);
+    const file = path.join(store, 'log', log);
+    if (!committed && (statOf(file)?.size ?? 0) > Number(length))
+      ifPresent(() => fs.truncateSync(file, Number(length)));
+  }
+  removeFile(marker);
 }
 
 /** After a power cut the last line may be incomplete, and the next must not be joined to it. */

@@ -9,12 +9,16 @@ export { findGit, isTimeout, openUnnamed, writeAt } from '../../workspace/git.js
 /** Past this a hook gives up on git, so that the agent's call is not held up. */
 const TIMEOUT_MS = 10_000;
 
-/** Runs git on the private store, with the checkout as its working tree. */
-export function storeGit(record: ChangeRecord, args: string[], options: GitOptions = {}): Buffer {
+/** Runs git on the private store, with the checkout as its working tree and by default its snapshot as the index. */
+export function storeGit(
+  record: ChangeRecord,
+  args: string[],
+  options: GitOptions & { index?: string } = {},
+): Buffer {
   const place = {
     GIT_DIR: record.store,
     GIT_WORK_TREE: record.checkout,
-    GIT_INDEX_FILE: path.join(record.local, 'index'),
+    GIT_INDEX_FILE: options.index ?? path.join(record.local, 'index'),
   };
   return run(record, place, args, options);
 }

@@ -1,4 +1,3 @@
-// hooks/run.sh works out the same folders, and must be kept in step with this file.
 import path from 'node:path';
 import type { Environment } from '../../lib/environment.js';
 import { type Repository, repositoryHolding } from '../../workspace/git/repository.js';
@@ -16,7 +15,7 @@ export interface ChangeRecord {
   repository?: Repository;
   /** The private git directory, shared by all checkouts: objects, the log and prompts. */
   store: string;
-  /** In the store, what belongs to this checkout alone: its index and its open calls. */
+  /** In the store, what belongs to this checkout alone: its snapshot and its open calls. */
   local: string;
   env: Environment;
 }

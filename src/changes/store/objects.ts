@@ -1,25 +1,28 @@
 // File contents, as git blobs. A few are read and written here as loose objects, because starting git would
 // cost an edit more than all the rest of its hook. Many at once go through git, and into a pack.
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { deflateSync, inflateSync } from 'node:zlib';
 import { ifPresent, rename, statOf, viaTemporary } from '../../workspace/files.js';
 import { blobOf, type Version } from '../rules/change.js';
 import type { ReadVersion } from '../rules/content.js';
-import { deflate, digest, zlib } from './builtins.js';
 import { openUnnamed, parseBatch, storeGit, writeAt } from './git.js';
 import type { ChangeRecord } from './location.js';
 
 const MOST_LOOSE = 100;
+/** A larger blob is always loose, so that the size limit can remove it without rewriting a pack. */
+const MOST_PACKED_BYTES = 256 * 1024;
 /** The id of a file that was never read, being too large or unreadable, begins with this. */
 const UNREAD = '0000000000000000';
 
 export function blobId(bytes: Buffer, algorithm = 'sha1'): string {
-  return digest(asObject(bytes), algorithm);
+  return createHash(algorithm).update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
 }
 
 /** An id for a file that is not read. It changes when `description` does. */
 export function unreadId(description: string): string {
-  return UNREAD + digest(Buffer.from(description)).slice(UNREAD.length);
+  return UNREAD + createHash('sha1').update(description).digest('hex').slice(UNREAD.length);
 }
 
 export function isUnread(version: Version): boolean {
@@ -43,15 +46,19 @@ export class BlobWriter {
 
   constructor(private readonly record: ChangeRecord) {}
 
+  /** Whether the blob is stored loose. A power cut can leave an empty file under the right name. */
+  has(id: string): boolean {
+    return Boolean(statOf(loosePath(this.record, id))?.size);
+  }
+
   add(id: string, bytes: Buffer): void {
     const file = loosePath(this.record, id);
-    const loose = ++this.count <= MOST_LOOSE;
-    // A power cut can leave an empty file under the right name.
-    if (loose && statOf(file)?.size) return;
+    const loose = ++this.count <= MOST_LOOSE || bytes.length > MOST_PACKED_BYTES;
+    if (loose && this.has(id)) return;
     this.bytes += bytes.length;
     if (loose) {
       fs.mkdirSync(path.dirname(file), { recursive: true });
-      const packed = deflate(asObject(bytes));
+      const packed = deflateSync(asObject(bytes), { level: 1 });
       viaTemporary(file, (temporary) => {
         fs.writeFileSync(temporary, packed);
         rename(temporary, file);
@@ -65,12 +72,14 @@ export class BlobWriter {
   }
 
   finish(): void {
-    if (this.stream)
-      storeGit(this.record, ['fast-import', '--quiet', '--depth=0'], { input: this.stream.descriptor });
+    if (!this.stream) return;
+    storeGit(this.record, ['fast-import', '--quiet', '--depth=0'], { input: this.stream.descriptor });
+    this.close();
   }
 
   close(): void {
     if (this.stream) fs.closeSync(this.stream.descriptor);
+    this.stream = undefined;
   }
 }
 
@@ -123,7 +132,7 @@ export class BlobReader {
     if (!packed) return undefined;
     try {
       // The stream's own checksum catches damage.
-      const object = zlib().inflateSync(packed);
+      const object = inflateSync(packed);
       return object.subarray(object.indexOf(0) + 1);
     } catch {
       return undefined;

@@ -1,36 +1,55 @@
 import path from 'node:path';
-import { readNote, writeNote } from '../../workspace/files.js';
+import { readLatest, writeLatest } from '../../workspace/files/latest-value.js';
+import { removeFile } from '../../workspace/files.js';
 import type { ChangeRecord } from './location.js';
 
 /** How far the project's repository had come. */
 export interface GitPosition {
+  /** Differs whenever anything below may have. */
+  stamp?: string;
+  branch?: string;
   head?: string;
-  /** The length of HEAD's reflog. */
-  reflog: number;
+  /** The newest entries of HEAD's reflog, newest first. */
+  recentMoves?: string[];
+  /** Oldest first. */
   stashes: string[];
+  /** The objects that `MERGE_HEAD`, `AUTO_MERGE` and their like name, where they exist. */
+  merging?: Record<string, string>;
 }
 
-/** What the last look at a whole checkout left for the next. Losing it costs only a new first snapshot. */
+/** What the last scan of a whole checkout left for the next. Losing it costs only a new first snapshot. */
 export interface ScanState {
-  /** When the last look began. Without it, the snapshot is incomplete or has missed changes. */
+  /** When the last scan began. Without it, the snapshot is incomplete or has missed changes. */
   scannedAt?: number;
   git?: GitPosition;
-  /** Changes whenever the project's rules on what is ignored or tracked may have. */
+  /** At the last listing, a stamp of the project's settings on what is ignored. */
   rules?: string;
+  /** At the last listing, a stamp of the project's index. */
+  tracked?: string;
   /** Repositories inside the checkout, which are left out. */
   nested?: string[];
-  /** How many looks in a row have run out of time. */
+  /** How many scans in a row have run out of time. */
   unfinished?: number;
-  /** The last look was slow. One can be, with a cold cache or a busy machine. */
-  wasSlow?: boolean;
-  /** The checkout is too slow to look through, and is tried again after this time. */
+  /** How many listings in a row were slow. One can be, with a cold cache or a busy machine. */
+  slowListings?: number;
+  /** The agents whose commands have run since then with no scan around them, because listings are slow. */
+  unscanned?: string[];
+  /** The checkout cannot be scanned at all, and is tried again after this time. */
   slowUntil?: number;
 }
 
-export function readScanState({ local }: ChangeRecord): ScanState {
-  return readNote<ScanState>(path.join(local, 'state')) ?? {};
+function stateFile({ local }: ChangeRecord): string {
+  return path.join(local, 'state');
 }
 
-export function writeScanState({ local }: ChangeRecord, state: ScanState): void {
-  writeNote(path.join(local, 'state'), state);
+export function readScanState(record: ChangeRecord): ScanState {
+  return readLatest<ScanState>(stateFile(record)) ?? {};
+}
+
+export function writeScanState(record: ChangeRecord, state: ScanState): void {
+  writeLatest(stateFile(record), state);
+}
+
+export function dropScanState(record: ChangeRecord): void {
+  removeFile(stateFile(record));
 }

@@ -1,219 +1,217 @@
-// The last recorded version of every file in a checkout, kept as a git index (version 2, as in git's
-// gitformat-index) so that `git ls-files` can say what differs from it. It is written here and not by git:
-// an edit then starts no process, and the shim's next look still finds nothing new.
+// The last seen version of every file in a checkout: a git index, and a journal of later updates to it, so that
+// one edit costs one appended line however large the checkout is. Each journal line is JSON, and begins with its
+// newline, so that a line which was cut short spoils no other.
 import fs from 'node:fs';
 import path from 'node:path';
-import { ifPresent } from '../../workspace/files.js';
-import { blobOf, FILE_MODE, isLink, LINK_MODE, modeOf, type Version, versionOf } from '../rules/change.js';
+import { parseObject } from '../../lib/json.js';
+import { ifPresent, removeFile, rename, statOf, viaTemporary } from '../../workspace/files.js';
+import type { Step } from '../rules/attribution.js';
+import type { Version } from '../rules/change.js';
+import { type IndexEntry, IndexFile, type IndexUpdates, isCurrent, versionIn } from './index-file.js';
 import type { ChangeRecord } from './location.js';
-import { decodeName, encodeName } from './names.js';
-import { isUnread } from './objects.js';
+import { dropScanState } from './scan-state.js';
 
-export interface SnapshotEntry {
-  version: Version;
-  /** The file's, from just before its bytes were read. */
-  stats: fs.BigIntStats;
-  /** When those were taken. */
-  seenAt: number;
+/** Every reader goes through the whole journal, so past this size it is folded into the index. */
+const MOST_JOURNAL_BYTES = 128 * 1024;
+const MOST_CACHED = 4;
+const NEWLINE = 10;
+
+export interface SnapshotUpdate {
+  entries: IndexUpdates;
+  /** Replaces the held steps. Undefined leaves them as they are. */
+  held?: Step[];
 }
 
-const SIGNATURE = Buffer.from('DIRC\0\0\0\x02', 'latin1');
-const [HEADER, CHECKSUM] = [12, 20];
-/** Offsets in an entry. Git ignores the device field, so it holds the full permissions and the flags below. */
-const AT = {
-  ctime: 0,
-  mtime: 8,
-  device: 16,
-  inode: 20,
-  mode: 24,
-  uid: 28,
-  gid: 32,
-  size: 36,
-  id: 40,
-  flags: 60,
-  name: 62,
-};
-const LONG_NAME = 0xfff;
-
-// A file can change again within one tick of its clock, and then its times do not show it.
-/** The entry was made long enough after the file's last change for times in nanoseconds to be trusted. */
-const TIMES_TRUSTED = 1 << 16;
-const TICK_MS = 20;
-/** Git compares whole seconds. The size of a file newer than this is stored as 0, which makes git read it. */
-const SIZE_CLEARED = 1 << 17;
-const GIT_TICK_MS = 2000;
-
-export function snapshotFile({ local }: ChangeRecord): string {
-  return path.join(local, 'index');
+interface JournalLine {
+  /** Names the transaction that this line commits. */
+  token?: string;
+  /** A name and its entry in base64, or a name alone for a file that is gone. */
+  entries?: [name: string, entry?: string][];
+  held?: Step[];
 }
 
-/** A hook reads the index before it takes the lock and again after, and nearly always finds the same bytes. */
-let lastParsed: { bytes: Buffer; offsets: number[] | undefined } | undefined;
+interface Loaded {
+  /** Tells the index file from any that replaces it. */
+  stamp?: string;
+  index?: IndexFile;
+  /** The part of the journal that has been applied to `updates` and `held`. */
+  journal: Buffer;
+  updates: Map<string, IndexEntry | undefined>;
+  held: Step[];
+}
+
+/** By checkout. Other processes write too, so each use checks an entry against the disk. */
+const cache = new Map<string, Loaded>();
 
 export class Snapshot {
-  /** Where each entry begins, and lastly where they end. */
-  private readonly offsets: number[];
-  private readonly bytes: Buffer;
+  private readonly index: IndexFile;
+  private readonly updates: IndexUpdates;
+  /** Differences that the snapshot has and the log does not yet, because their calls are still running. */
+  readonly held: Step[];
   /** There was no index, or a damaged one. */
   readonly isNew: boolean;
 
   constructor(record: ChangeRecord) {
-    this.bytes = ifPresent(() => fs.readFileSync(snapshotFile(record))) ?? Buffer.alloc(0);
-    if (!lastParsed?.bytes.equals(this.bytes))
-      lastParsed = { bytes: this.bytes, offsets: entryOffsets(this.bytes) };
-    const { offsets } = lastParsed;
-    this.isNew = !offsets;
-    this.offsets = offsets ?? [HEADER];
+    const { index, updates, held } = load(record);
+    this.index = index ?? IndexFile.EMPTY;
+    this.updates = updates;
+    this.held = held;
+    this.isNew = !index;
+  }
+
+  entry(name: string): IndexEntry | undefined {
+    return this.updates.has(name) ? this.updates.get(name) : this.index.get(name);
   }
 
   version(name: string): Version | undefined {
-    const at = this.find(name);
-    return at === undefined ? undefined : this.versionAt(at);
+    const entry = this.entry(name);
+    return entry && versionIn(entry);
   }
 
   /** Whether the file's times prove that it still has its recorded version. */
   isCurrent(name: string, stats: fs.BigIntStats): boolean {
-    const at = this.find(name);
-    if (at === undefined || !(this.word(at + AT.device) & TIMES_TRUSTED)) return false;
-    const time = (field: number): bigint =>
-      BigInt(this.word(at + field)) * 1_000_000_000n + BigInt(this.word(at + field + 4));
-    return (
-      time(AT.ctime) === stats.ctimeNs &&
-      time(AT.mtime) === stats.mtimeNs &&
-      this.word(at + AT.inode) === low(stats.ino)
-    );
+    const entry = this.entry(name);
+    return entry !== undefined && isCurrent(entry, stats);
   }
 
   /** The names at or under a path; all for the empty one. */
   namesUnder(folder: string): string[] {
-    const names = folder !== '' && this.find(folder) !== undefined ? [folder] : [];
-    const prefix = folder === '' ? '' : `${folder}/`;
-    for (let index = this.search(encodeName(prefix)); index < this.count; index++) {
-      const name = decodeName(this.nameAt(index));
-      if (!name.startsWith(prefix)) break;
-      names.push(name);
-    }
-    return names;
+    return [...(folder !== '' && this.entry(folder) ? [folder] : []), ...this.namesInside(folder)];
   }
 
-  /** The files that git still reads at every look, though they are by now old enough for it to trust their times. */
+  hasFilesIn(folder: string): boolean {
+    return !this.namesInside(folder).next().done;
+  }
+
   dueForRefresh(now: number): string[] {
-    const names: string[] = [];
-    for (let index = 0; index < this.count; index++) {
-      const at = this.offsets[index] as number;
-      const cleared = this.word(at + AT.device) & SIZE_CLEARED;
-      if (cleared && now - this.word(at + AT.ctime) * 1000 > GIT_TICK_MS + 1000)
-        names.push(decodeName(this.nameAt(index)));
-    }
-    return names;
+    return this.index.dueForRefresh(now);
   }
 
+  /** Every version that it refers to, those of the held steps included. */
   versions(): Version[] {
-    return this.offsets.slice(0, -1).map((at) => this.versionAt(at));
+    const present = this.namesUnder('').map((name) => this.version(name));
+    const held = this.held.flatMap(({ before, after }) => [before, after]);
+    return [...present, ...held].filter((version) => version !== undefined);
   }
 
-  /** The bytes of the index after these updates. Undefined removes a name. */
-  with(updates: ReadonlyMap<string, SnapshotEntry | undefined>): Buffer {
-    const sorted = [...updates].map(([name, entry]) => ({ name: encodeName(name), entry }));
-    sorted.sort((a, b) => Buffer.compare(a.name, b.name));
-    const head = Buffer.concat([SIGNATURE], HEADER);
-    const parts: Buffer[] = [head];
-    let [next, count] = [0, this.count];
-    for (const { name, entry } of sorted) {
-      const index = this.search(name);
-      const replaces = index < this.count && this.nameAt(index).equals(name);
-      if (index > next) parts.push(this.bytes.subarray(this.offsets[next], this.offsets[index]));
-      if (entry) parts.push(encodeEntry(name, entry));
-      next = replaces ? index + 1 : index;
-      count += Number(Boolean(entry)) - Number(replaces);
-    }
-    parts.push(this.bytes.subarray(this.offsets[next], this.offsets.at(-1)));
-    head.writeUInt32BE(count, SIGNATURE.length);
-    // Zeros stand for no checksum, as under git's `index.skipHash`. Only `git fsck` ever reads it.
-    return Buffer.concat([...parts, Buffer.alloc(CHECKSUM)]);
-  }
-
-  private get count(): number {
-    return this.offsets.length - 1;
-  }
-
-  private word(at: number): number {
-    return this.bytes.readUInt32BE(at);
-  }
-
-  private versionAt(at: number): Version {
-    const mode =
-      this.word(at + AT.mode) === LINK_MODE ? LINK_MODE : FILE_MODE | (this.word(at + AT.device) & 0o777);
-    return versionOf(mode, this.bytes.toString('hex', at + AT.id, at + AT.flags));
-  }
-
-  private nameAt(index: number): Buffer {
-    const start = (this.offsets[index] as number) + AT.name;
-    return this.bytes.subarray(start, this.bytes.indexOf(0, start));
-  }
-
-  /** The index of the first entry whose name is not before `name`. */
-  private search(name: Buffer): number {
-    let [from, to] = [0, this.count];
-    while (from < to) {
-      const middle = (from + to) >>> 1;
-      if (Buffer.compare(this.nameAt(middle), name) < 0) from = middle + 1;
-      else to = middle;
-    }
-    return from;
-  }
-
-  private find(name: string): number | undefined {
-    const wanted = encodeName(name);
-    const index = this.search(wanted);
-    return index < this.count && this.nameAt(index).equals(wanted) ? this.offsets[index] : undefined;
+  private *namesInside(folder: string): Generator<string> {
+    const prefix = folder === '' ? '' : `${folder}/`;
+    for (const name of this.index.names(prefix)) if (!this.updates.has(name)) yield name;
+    for (const [name, entry] of this.updates) if (entry && name.startsWith(prefix)) yield name;
   }
 }
 
-/** Undefined unless the entries fill the file exactly. */
-function entryOffsets(bytes: Buffer): number[] | undefined {
-  if (bytes.length < HEADER + CHECKSUM || !bytes.subarray(0, SIGNATURE.length).equals(SIGNATURE))
-    return undefined;
-  const end = bytes.length - CHECKSUM;
-  const offsets = [HEADER];
-  let at = HEADER;
-  while (at < end) {
-    const short =
-      (((bytes[at + AT.flags] as number) << 8) | (bytes[at + AT.flags + 1] as number)) & LONG_NAME;
-    const length = short < LONG_NAME ? short : bytes.indexOf(0, at + AT.name) - at - AT.name;
-    if (length <= 0) return undefined;
-    at += (AT.name + length + 8) & ~7;
-    offsets.push(at);
+function indexFile({ local }: Pick<ChangeRecord, 'local'>): string {
+  return path.join(local, 'index');
+}
+
+function journalFile({ local }: Pick<ChangeRecord, 'local'>): string {
+  return path.join(local, 'journal');
+}
+
+function readJournal(record: Pick<ChangeRecord, 'local'>): Buffer {
+  const file = journalFile(record);
+  return (statOf(file) && ifPresent(() => fs.readFileSync(file))) ?? Buffer.alloc(0);
+}
+
+function load(record: ChangeRecord): Loaded {
+  const stats = statOf(indexFile(record));
+  const stamp = stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+  let loaded = cache.get(record.local);
+  cache.delete(record.local);
+  if (!loaded || loaded.stamp !== stamp) {
+    const bytes = stats && ifPresent(() => fs.readFileSync(indexFile(record)));
+    loaded = withoutJournal(stamp, bytes && IndexFile.parse(bytes));
   }
-  return at === end && offsets.length - 1 === bytes.readUInt32BE(SIGNATURE.length) ? offsets : undefined;
+  if (!loaded.index) return loaded;
+
+  const journal = readJournal(record);
+  if (!journal.subarray(0, loaded.journal.length).equals(loaded.journal))
+    loaded = withoutJournal(stamp, loaded.index);
+  applyJournal(loaded, journal);
+  cache.set(record.local, loaded);
+  for (const oldest of [...cache.keys()].slice(0, -MOST_CACHED)) cache.delete(oldest);
+  return loaded;
 }
 
-function low(value: bigint): number {
-  return Number(BigInt.asUintN(32, value));
+function withoutJournal(stamp: string | undefined, index: IndexFile | undefined): Loaded {
+  return { stamp, index, journal: Buffer.alloc(0), updates: new Map(), held: [] };
 }
 
-function encodeEntry(name: Buffer, { version, stats, seenAt }: SnapshotEntry): Buffer {
-  const entry = Buffer.alloc((AT.name + name.length + 8) & ~7);
-  const age = seenAt - Number(stats.ctimeMs);
-  const wholeSeconds = stats.ctimeNs % 1_000_000_000n === 0n;
-  const trusted = age > (wholeSeconds ? GIT_TICK_MS : TICK_MS);
-  const cleared = age <= GIT_TICK_MS && !isUnread(version);
-  const mode = modeOf(version);
-  const words = [
-    ...[stats.ctimeNs, stats.mtimeNs].flatMap((time) => [
-      low(time / 1_000_000_000n),
-      low(time % 1_000_000_000n),
-    ]),
-    (mode & 0o777) | (trusted ? TIMES_TRUSTED : 0) | (cleared ? SIZE_CLEARED : 0),
-    low(stats.ino),
-    isLink(version) ? LINK_MODE : FILE_MODE | (mode & 0o100 ? 0o755 : 0o644),
-    low(stats.uid),
-    low(stats.gid),
-    cleared ? 0 : low(stats.size),
-  ];
-  for (const [index, word] of words.entries()) entry.writeUInt32BE(word, index * 4);
-  entry.write(blobOf(version), AT.id, 'hex');
-  entry.writeUInt16BE(Math.min(name.length, LONG_NAME), AT.flags);
-  name.copy(entry, AT.name);
-  return entry;
+function applyJournal(loaded: Loaded, journal: Buffer): void {
+  for (let start = loaded.journal.length; start < journal.length; ) {
+    const next = journal.indexOf(NEWLINE, start + 1);
+    const end = next < 0 ? journal.length : next;
+    const line = parseObject(journal.toString('utf8', start, end)) as JournalLine | undefined;
+    start = end;
+    if (!line) continue;
+    for (const [name, entry] of line.entries ?? [])
+      loaded.updates.set(name, entry ? Buffer.from(entry, 'base64') : undefined);
+    loaded.held = line.held ?? loaded.held;
+    loaded.journal = journal.subarray(0, end);
+  }
+}
+
+/** Needs the lock. The update takes effect once its whole line is in the journal. */
+export function appendToJournal(
+  record: ChangeRecord,
+  { entries, held }: SnapshotUpdate,
+  token?: string,
+): void {
+  const line: JournalLine = {
+    token,
+    entries: [...entries].map(([name, entry]) => (entry ? [name, entry.toString('base64')] : [name])),
+    held,
+  };
+  fs.appendFileSync(journalFile(record), `\n${JSON.stringify(line)}`);
+}
+
+export function journalHas(record: Pick<ChangeRecord, 'local'>, token: string): boolean {
+  const lines = readJournal(record).toString().split('\n');
+  return lines.some((line) => line.includes(token) && parseObject(line)?.token === token);
+}
+
+export function isJournalLong(record: ChangeRecord): boolean {
+  return (statOf(journalFile(record))?.size ?? 0) > MOST_JOURNAL_BYTES;
+}
+
+/** Whether the index alone is the snapshot, as git needs for a listing. */
+export function isCompact(record: ChangeRecord): boolean {
+  const { index, updates } = load(record);
+  return index !== undefined && updates.size === 0;
+}
+
+/**
+ * Folds the journal into the index, and starts an empty index where there is none. Needs the lock. After a kill
+ * half way, the journal is applied a second time, which changes nothing.
+ */
+export function compact(record: ChangeRecord): void {
+  const { index, updates, held } = load(record);
+  if (!index) {
+    // With the state of the last scan, the next would take every file for a new one.
+    dropScanState(record);
+    removeFile(journalFile(record));
+  }
+  writeIndex(record, index, updates);
+  if (held.length > 0) replace(journalFile(record), `\n${JSON.stringify({ held } satisfies JournalLine)}`);
+  else removeFile(journalFile(record));
+}
+
+/** For many entries that belong to no change, which would only pass through the journal. Needs the lock. */
+export function addToIndex(record: ChangeRecord, entries: IndexUpdates): void {
+  if (!isCompact(record)) compact(record);
+  writeIndex(record, load(record).index, entries);
+}
+
+function writeIndex(record: ChangeRecord, index: IndexFile | undefined, updates: IndexUpdates): void {
+  cache.delete(record.local);
+  replace(indexFile(record), (index ?? IndexFile.EMPTY).with(updates));
+}
+
+/** Not synced: after a power cut, a damaged snapshot is simply taken again. */
+function replace(file: string, data: string | Buffer): void {
+  viaTemporary(file, (temporary) => {
+    fs.writeFileSync(temporary, data);
+    rename(temporary, file);
+  });
 }

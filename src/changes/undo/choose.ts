@@ -1,7 +1,8 @@
 // Which steps of which files an undo is asked to take back.
 import { shortName } from '../../agents/identity.js';
 import { GuardError } from '../../lib/errors.js';
-import { committedFiles, headCommit } from '../capture/project.js';
+import { headCommit } from '../capture/git-position.js';
+import { committedFiles } from '../capture/project.js';
 import { Histories, underAny } from '../histories.js';
 import { committedAs, namesOf } from '../ownership.js';
 import { type Change, isBy } from '../rules/change.js';

@@ -1,16 +1,13 @@
 import type { AgentIdentity } from '../../hosts/hook-event.js';
 import { asGuardError } from '../../lib/errors.js';
-import { capture } from '../capture/capture.js';
-import { lookAtPaths } from '../capture/find-changes.js';
+import { headCommit } from '../capture/git-position.js';
 import { newChangeId } from '../capture/grouping.js';
-import { headCommit } from '../capture/project.js';
 import type { Recording } from '../capture/recording.js';
-import { handOver, openCalls } from '../recorder.js';
+import { recordUndoNotes, withPathsRecorded } from '../recorder.js';
 import type { Author, Change, FileEntry } from '../rules/change.js';
 import type { ChangeRecord } from '../store/location.js';
 import type { Lock } from '../store/lock.js';
 import { currentPrompt } from '../store/prompts.js';
-import { readScanState } from '../store/scan-state.js';
 import { checkStore, isWritable } from '../store/setup.js';
 import { applyUndo } from './apply.js';
 import { checkRights, choose, type UndoRequest } from './choose.js';
@@ -46,16 +43,10 @@ export function undoChanges(
   const secret = checkStore(record);
   if (secret === undefined || options.dryRun || !isWritable(record))
     return carryOut(recording, request, options, { secret, fresh: [] });
-  let outcome!: UndoOutcome;
   // What is there is recorded first, and the lock is kept until the undo is recorded too.
-  lookAtPaths(recording, request.paths, {
-    calls: () => openCalls(record),
-    after(fresh, lock) {
-      handOver(record, fresh);
-      outcome = carryOut(recording, request, options, { secret, fresh, lock });
-    },
-  });
-  return outcome;
+  return withPathsRecorded(recording, request.paths, (fresh, lock) =>
+    carryOut(recording, request, options, { secret, fresh, lock }),
+  );
 }
 
 interface Access {
@@ -108,15 +99,7 @@ function carryOut(
   lock?.confirm();
   const applied = applyUndo(record, plan, { secret, change, locked: lock !== undefined });
   try {
-    const look = {
-      secret,
-      head,
-      state: readScanState(record),
-      candidates: [],
-      rulesChanged: false,
-      calls: () => openCalls(record),
-    };
-    if (lock) handOver(record, capture(recording, lock, look));
+    if (lock) recordUndoNotes(recording, lock);
   } catch (error) {
     recording.warn(`The undo is done, and will be recorded later: ${asGuardError(error).message}`);
   }

@@ -1,5 +1,5 @@
 import type { Guard } from '../../agents/guard.js';
-import { foreignRepositories, isTooSlow } from '../../changes/capture.js';
+import { foreignRepositories, isTooSlow } from '../../changes/capture/scan.js';
 import {
   checkStore,
   damageInLog,
@@ -59,7 +59,7 @@ export function changeFindings(guard: Guard): Finding[] {
   if (isTooSlow(state))
     add(
       'changes-partial',
-      'The checkout is too large to look through, so only files that a call names are recorded.',
+      'The checkout is too large to scan, so only files that a call names are recorded.',
       'Ignore its bulk in .gitignore.',
       'untidy',
     );

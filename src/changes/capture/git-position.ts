@@ -1,0 +1,142 @@
+// Where the project's repository stands. Only git is asked, since it may keep refs and reflogs in files or in a
+// reftable. The times of its files only say when to ask again.
+import path from 'node:path';
+import { statOf } from '../../workspace/files.js';
+import { quickHash } from '../../workspace/paths.js';
+import { projectGit } from '../store/git.js';
+import type { ChangeRecord } from '../store/location.js';
+import { type GitPosition, readScanState } from '../store/scan-state.js';
+
+/** While one of these exists, the named commit's changes are being applied. */
+export const IN_PROGRESS = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'REBASE_HEAD'];
+/** The tree that a merge, or a stash that was applied, wrote into the checkout. */
+export const MERGE_RESULT = 'AUTO_MERGE';
+const MERGING = [...IN_PROGRESS, MERGE_RESULT];
+/** Each stash is compared with every changed file, so only the latest are. */
+const MOST_STASHES = 5;
+/** This many entries of the reflog are enough to find the same place in it again. */
+const REMEMBERED_MOVES = 8;
+const MOST_MOVES = 500;
+
+/** Spares each edit between a commit and the next scan from asking git. It is used only while its stamp holds. */
+let lastAsked: GitPosition | undefined;
+
+/** The commit that is checked out. Undefined without a repository, and before its first commit. */
+export function headCommit(record: ChangeRecord): string | undefined {
+  return gitPosition(record)?.head;
+}
+
+export function gitPosition(
+  record: ChangeRecord,
+  known = readScanState(record).git,
+): GitPosition | undefined {
+  if (!record.repository) return undefined;
+  const current = [known, lastAsked].find((at) => at?.stamp && at.stamp === stampOf(record, at.branch));
+  if (current) return current;
+
+  const [branch] = linesFrom(record, ['branch', '--show-current']);
+  const stamp = stampOf(record, branch);
+  const names = ['HEAD', 'refs/stash', ...MERGING];
+  const [head, stash, ...merging] = linesFrom(
+    record,
+    ['cat-file', '--batch-check'],
+    `${names.join('\n')}\n`,
+  ).map((line) => /^[\da-f]{40,64}(?= )/.exec(line)?.[0]);
+  lastAsked = {
+    stamp,
+    branch,
+    head,
+    recentMoves: head ? reflog(record, 'HEAD', REMEMBERED_MOVES).map(quickHash) : [],
+    stashes: stash ? reflog(record, 'refs/stash', MOST_STASHES).map(commitOf).reverse() : [],
+    merging: Object.fromEntries(
+      MERGING.flatMap((name, index) => (merging[index] ? [[name, merging[index]]] : [])),
+    ),
+  };
+  return lastAsked;
+}
+
+function stampOf({ repository }: ChangeRecord, branch: string | undefined): string {
+  const { gitDir = '', commonDir = '' } = repository ?? {};
+  const files = [
+    ...['HEAD', 'logs/HEAD', 'reftable/tables.list', ...MERGING].map((name) => `${gitDir}/${name}`),
+    ...['packed-refs', 'reftable/tables.list', 'refs/stash', 'logs/refs/stash', `refs/heads/${branch}`].map(
+      (name) => `${commonDir}/${name}`,
+    ),
+  ];
+  const stamps = files.map(statOf).map((stats) => stats && `${stats.ino} ${stats.size} ${stats.ctimeMs}`);
+  return quickHash(`${gitDir} ${stamps.join()}`);
+}
+
+/** When git last wrote one of its files, or 0. */
+export function writtenAt({ repository }: ChangeRecord, name: string): number {
+  return (repository && statOf(path.join(repository.gitDir, name))?.mtimeMs) ?? 0;
+}
+
+function linesFrom(record: ChangeRecord, args: string[], input?: string): string[] {
+  return projectGit(record, args, { input }).toString().split('\n').filter(Boolean);
+}
+
+/** Newest first. Each line is the commit, the entry's time and its reason, with tabs between. */
+function reflog(record: ChangeRecord, ref: string, count: number): string[] {
+  const format = ['--no-show-signature', '--date=unix', '--format=%H%x09%gd%x09%gs'];
+  return linesFrom(record, ['log', '--walk-reflogs', `-${count}`, ...format, ref, '--']);
+}
+
+function commitOf(line: string): string {
+  return line.replace(/\s.*/s, '');
+}
+
+export interface Move {
+  /** Undefined before the first commit. */
+  from?: string;
+  to: string;
+  /** Such as `commit (amend): Fix it` or `checkout: moving from a to b`. */
+  reason: string;
+}
+
+/** How HEAD has moved since it was at `before`, at the time `since`. Oldest first. */
+export function movesSince(
+  record: ChangeRecord,
+  before: GitPosition,
+  now: GitPosition,
+  since: number,
+): Move[] {
+  const known = before.recentMoves;
+  if (!now.head) return [];
+  if (!known || known.join() === now.recentMoves?.join())
+    return now.head === before.head ? [] : movesWithoutReflog(record, before.head, now.head, since);
+  const lines = reflog(record, 'HEAD', MOST_MOVES);
+  const hashes = lines.map(quickHash);
+  const count =
+    known.length === 0
+      ? lines.length
+      : hashes.findIndex((_, at) => known.every((hash, n) => hashes[at + n] === hash));
+  if (count <= 0)
+    return now.head === before.head ? [] : movesWithoutReflog(record, before.head, now.head, since);
+  return lines
+    .slice(0, count)
+    .reverse()
+    .map((line, index, all) => ({
+      from: index === 0 ? before.head : commitOf(all[index - 1] ?? ''),
+      to: commitOf(line),
+      reason: line.split('\t').slice(2).join('\t'),
+    }));
+}
+
+/** If `git commit` has run, the newest commits are taken for its work, and the way to their base for a checkout. */
+function movesWithoutReflog(
+  record: ChangeRecord,
+  from: string | undefined,
+  to: string,
+  since: number,
+): Move[] {
+  const committedAt = writtenAt(record, 'COMMIT_EDITMSG');
+  if (committedAt <= since) return [{ from, to, reason: 'checkout' }];
+  const range = [`--max-age=${Math.floor(since / 1000)}`, to, ...(from ? [`^${from}`] : [])];
+  const made = linesFrom(record, ['rev-list', '--first-parent', '--parents', ...range, '--']);
+  const base = made.length > 0 ? made.at(-1)?.split(' ')[1] : to;
+  return [
+    ...(base ? [{ from, to: base, reason: 'checkout' }] : []),
+    ...(base === to ? [] : [{ from: base, to, reason: 'commit' }]),
+  ];
+}

@@ -1,0 +1,286 @@
+// Works out how the files of one scan got from their recorded versions to those on disk: step by step, each with
+// its suspects, continuing from the steps that earlier scans held back.
+import {
+  doubtOf,
+  mainSuspects,
+  type OpenCall,
+  type Step,
+  type Suspect,
+  suspectOf,
+  suspectsOf,
+  withOutcomes,
+} from '../rules/attribution.js';
+import { type FileEntry, isLink, modeOf, type Version, versionOf } from '../rules/change.js';
+import { type Edit, hasFingerprint, splitByEdits } from '../rules/edits.js';
+import { isProven, isSuspect, mustWait, sum, withStep } from '../rules/net-effect.js';
+import { findRenames } from '../rules/renames.js';
+import type { ChangeRecord } from '../store/location.js';
+import { type BlobReader, blobId } from '../store/objects.js';
+import type { Snapshot } from '../store/snapshot.js';
+import type { Scan } from './capture.js';
+import type { Differences } from './differences.js';
+import { placedByGit } from './placed-by-git.js';
+
+/** File times come from a coarser clock than `Date`, and may lag it. */
+export const CLOCK_SLACK_MS = 50;
+
+interface Inputs {
+  record: ChangeRecord;
+  scan: Scan;
+  snapshot: Snapshot;
+  found: Differences;
+  calls: OpenCall[];
+  reader: BlobReader;
+  /** Keeps the bytes of a version that the file had between two scans. */
+  store(version: Version, bytes: Buffer): void;
+}
+
+interface OpenEdit extends Edit {
+  call: OpenCall;
+}
+
+export class Timeline {
+  /** The open edits whose text this scan has found, with `done` brought up to date. */
+  readonly editsFound = new Set<OpenCall>();
+  /** Each file's steps that are not logged yet, oldest first. */
+  private readonly steps = new Map<string, Step[]>();
+  /** The versions that undos have left, which the snapshot does not have yet. */
+  private readonly reached = new Map<string, Version | undefined>();
+  /** With an incomplete snapshot, nothing says when a difference arose, nor what was running then. */
+  private readonly isComplete: boolean;
+
+  constructor(private readonly inputs: Inputs) {
+    const { snapshot, scan } = inputs;
+    this.isComplete = scan.state.scannedAt !== undefined && !snapshot.isNew;
+    for (const step of snapshot.held) this.steps.set(step.path, [...this.stepsOf(step.path), step]);
+  }
+
+  versionOnDisk(name: string): Version | undefined {
+    const { found, snapshot } = this.inputs;
+    return found.changed.has(name) ? found.changed.get(name)?.version : snapshot.version(name);
+  }
+
+  /** Goes past an undo of these files, and returns the steps that must be logged before it. */
+  passThrough(files: FileEntry[]): Step[] {
+    this.advance(new Map(files.map(({ path, before }) => [path, before])));
+    for (const { path, after } of files) this.reached.set(path, after);
+    return this.release(new Map(files.map(({ path }) => [path, Infinity])));
+  }
+
+  /** Goes on to the versions on disk, and returns the steps to log now and those to hold back. */
+  finish(): { released: Step[]; held: Step[] } {
+    const { found, calls, scan } = this.inputs;
+    // An edit that is reporting may have been seen already, and taken for part of another call's step.
+    const reported = calls.flatMap(({ command, ending, names }) =>
+      !command && ending === 'succeeded'
+        ? names.map(({ path }) => path).filter((path) => this.steps.has(path))
+        : [],
+    );
+    const paths = [...found.changed.keys(), ...this.reached.keys(), ...reported];
+    this.advance(new Map(paths.map((path) => [path, this.versionOnDisk(path)])));
+
+    const counts = new Map<string, number>();
+    for (const [path, steps] of this.steps) {
+      const settled = steps.map((step) => withOutcomes(step, calls));
+      this.steps.set(path, settled);
+      // A file's steps are logged in order, so one that cannot wait takes the earlier ones with it.
+      counts.set(
+        path,
+        settled.findLastIndex((step) => !mustWait(step, calls, scan.holding ?? 'running')) + 1,
+      );
+    }
+    return { released: this.release(counts), held: [...this.steps.values()].flat() };
+  }
+
+  private stepsOf(path: string): Step[] {
+    return this.steps.get(path) ?? [];
+  }
+
+  /** Takes the given number of steps from the start of each file's list. */
+  private release(counts: Map<string, number>): Step[] {
+    return [...counts].flatMap(([path, count]) =>
+      this.stepsOf(path)
+        .splice(0, count)
+        .map((step) => withOutcomes(step, this.inputs.calls)),
+    );
+  }
+
+  private advance(versions: Map<string, Version | undefined>): void {
+    const { calls, reader } = this.inputs;
+    const named = new Set(calls.flatMap(({ names }) => names.map(({ path }) => path)));
+    const wanted = [...versions].filter(
+      ([path]) =>
+        this.isComplete || named.has(path) || this.steps.has(path) || this.inputs.snapshot.entry(path),
+    );
+    const steps = this.splitOffGit(wanted.flatMap(([path, after]) => this.stepsTo(path, after)));
+    this.pairRenames(steps);
+    const adopted = new Set(this.inputs.scan.adopted);
+    for (const step of steps.filter((found) => !this.isSilent(found, adopted.has(found.path))))
+      this.steps.set(step.path, withStep(this.stepsOf(step.path), step, reader.read));
+  }
+
+  /** One step for each open edit that the file shows, and one for whatever else has changed in it. */
+  private stepsTo(path: string, after: Version | undefined): Step[] {
+    const { snapshot, found, scan } = this.inputs;
+    const before = this.reached.has(path) ? this.reached.get(path) : snapshot.version(path);
+    const changedAt = found.changed.get(path)?.changedAt ?? Date.now();
+    const fresh: Step = { path, before, after, changedAt, head: scan.head, suspects: [] };
+    const withSuspects = (step: Step): Step => ({ ...step, suspects: this.suspectsFor(step) });
+    const unexplained = before === after ? [] : [withSuspects(fresh)];
+
+    const edits = this.editsOf(path);
+    if (edits.length === 0) return unexplained;
+    const split = before === after ? undefined : this.splitByEdits(fresh, edits, withSuspects);
+    const held = this.stepsOf(path).at(-1);
+    const isOverlooked = ({ call, ran }: OpenEdit): boolean =>
+      !split?.some((step) => isProven(step) && isSuspect(step, call.id)) &&
+      (ran || (held !== undefined && isSuspect(held, call.id)));
+    if (!held || isProven(held) || !edits.some(isOverlooked)) return this.noteProven(split) ?? unexplained;
+
+    // The held step may be an edit that was half written, or one that had not yet reported. Try again from before it.
+    const whole = unexplained[0] ? sum(held, unexplained[0]) : held;
+    const again = this.splitByEdits(whole, edits, (step) => ({ ...step, suspects: whole.suspects }));
+    if (again) this.stepsOf(path).pop();
+    return this.noteProven(again ?? split) ?? unexplained;
+  }
+
+  private editsOf(path: string): OpenEdit[] {
+    return this.inputs.calls.flatMap((call) => {
+      const isPending = !call.command && !call.done?.includes(path) && call.ending !== 'failed';
+      const name = isPending ? call.names.findLast((named) => named.path === path) : undefined;
+      if (!name?.replacements && !name?.expected) return [];
+      return {
+        call,
+        replacements: name.replacements,
+        expected: name.expected,
+        ran: call.ending === 'succeeded',
+      };
+    });
+  }
+
+  /** Undefined unless the file shows at least one of the edits. */
+  private splitByEdits(
+    whole: Step,
+    edits: OpenEdit[],
+    withSuspects: (step: Step) => Step,
+  ): Step[] | undefined {
+    const { reader } = this.inputs;
+    const { after } = whole;
+    const textOf = (version: Version): string | undefined =>
+      isLink(version) ? undefined : reader.read(version)?.toString('latin1');
+    // A whole write that has reported needs no old text, which may cost a run of git to read.
+    const needsOld = edits.some(({ replacements, ran }) => replacements || !ran);
+    const old = (needsOld && whole.before && textOf(whole.before)) || '';
+    const text = after && textOf(after);
+    if (!after || text === undefined) return undefined;
+    const stages = splitByEdits(old, text, edits);
+    const proven = new Set(stages.flatMap(({ by }) => by?.call.id ?? []));
+    if (proven.size === 0) return undefined;
+
+    let before = whole.before;
+    return stages.map((stage, index): Step => {
+      const version =
+        index === stages.length - 1 ? after : this.keep(Buffer.from(stage.text, 'latin1'), after);
+      const step = { ...whole, before, after: version };
+      before = version;
+      if (stage.by) {
+        const { call } = stage.by;
+        const suspects = [suspectOf(call, 'text', call.waiting)];
+        return { ...step, suspects, hunks: stage.hunks, byGit: undefined, merged: undefined };
+      }
+      const others = withSuspects(step).suspects.filter(({ id }) => !proven.has(id));
+      const reworked = (stage.reworks ?? []).map(({ call }) => suspectOf(call, 'unlikely'));
+      return { ...step, suspects: [...others, ...reworked] };
+    });
+  }
+
+  private noteProven(steps: Step[] | undefined): Step[] | undefined {
+    for (const step of steps?.filter(isProven) ?? []) {
+      for (const call of this.inputs.calls.filter(({ id }) => isSuspect(step, id))) {
+        call.done = [...(call.done ?? []), step.path];
+        this.editsFound.add(call);
+        const cleared = (held: Step): Step => ({
+          ...held,
+          suspects: held.suspects.filter(({ id }) => id !== call.id),
+        });
+        this.steps.set(step.path, this.stepsOf(step.path).map(cleared));
+      }
+    }
+    return steps;
+  }
+
+  /** Stores bytes that a file had on its way to the version `like`. */
+  private keep(bytes: Buffer, like: Version): Version {
+    const version = versionOf(modeOf(like), blobId(bytes));
+    this.inputs.store(version, bytes);
+    return version;
+  }
+
+  private suspectsFor({ path, after, changedAt }: Step): Suspect[] {
+    const { calls, reader, scan } = this.inputs;
+    const matches = (expected: string): boolean => {
+      const bytes = after && reader.read(after);
+      return Boolean(bytes && hasFingerprint(bytes, expected));
+    };
+    const suspects = suspectsOf({ path, deleted: !after, matches }, calls);
+    const earlier = scan.missedBy?.(path, changedAt);
+    if (!earlier) return suspects;
+    const agents = new Set([...earlier, ...mainSuspects({ suspects }).map(({ agent }) => agent)]);
+    return [...agents].map((agent) => ({ id: '', agent, command: true, evidence: 'background' }));
+  }
+
+  /** Marks what git put in place, and splits a step in which a file was changed again after that. */
+  private splitOffGit(steps: Step[]): Step[] {
+    const { record, scan, reader } = this.inputs;
+    const isByEditTool = (step: Step): boolean =>
+      isProven(step) ||
+      (step.suspects.length > 0 && step.suspects.every(({ command, idle }) => !command && !idle));
+    const unexplained = this.isComplete ? steps.filter((step) => !isByEditTool(step)) : [];
+    const {
+      whole,
+      partly,
+      base = scan.head,
+    } = placedByGit(record, unexplained, { ...scan, read: reader.read });
+    return steps.flatMap((step) => {
+      const bytes = partly.get(step);
+      if (!bytes || !step.after) return whole.has(step) ? { ...step, byGit: true, head: base } : step;
+      const between = this.keep(bytes, step.after);
+      return [
+        { ...step, after: between, byGit: true, head: base },
+        { ...step, before: between, head: scan.git?.head },
+      ];
+    });
+  }
+
+  private pairRenames(steps: Step[]): void {
+    const { calls, reader } = this.inputs;
+    if (steps.every(({ after }) => after)) return;
+    const stated = calls.flatMap(({ names }) =>
+      names.flatMap(({ path, movedFrom }) => (movedFrom ? [[path, movedFrom] as const] : [])),
+    );
+    const firsts = [...new Map(steps.toReversed().map((step) => [step.path, step])).values()].reverse();
+    for (const pair of findRenames(firsts, new Map(stated), reader.read)) {
+      const [target, source] = pair as [Step, Step];
+      const isOneCall =
+        mainSuspects(target).some(({ id }) => isSuspect(source, id)) ||
+        mainSuspects(source).some(({ id }) => isSuspect(target, id));
+      const isNobodys = [target, source].some((step) => mainSuspects(step).length === 0);
+      if (target.byGit !== source.byGit || !(isOneCall || isNobodys)) continue;
+      // Both halves must be in one change, which claims no more than is known of either.
+      const { suspects } = doubtOf(target) > doubtOf(source) ? target : source;
+      Object.assign(target, { from: source.path, suspects, hunks: undefined });
+      source.suspects = suspects;
+    }
+  }
+
+  /** Whether a difference goes into the snapshot without being called a change. */
+  private isSilent(step: Step, isAdopted: boolean): boolean {
+    const { state, rulesChanged } = this.inputs.scan;
+    const isNamed = step.suspects.some(({ evidence }) => evidence === 'text' || evidence === 'names');
+    if (isNamed && !isAdopted) return false;
+    if (!this.isComplete) return true;
+    if (isAdopted) return !step.from;
+    const isOld = step.changedAt < (state.scannedAt ?? 0) - CLOCK_SLACK_MS;
+    return !step.before && !step.from && Boolean(rulesChanged) && isOld;
+  }
+}
