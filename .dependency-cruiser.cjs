@@ -2,6 +2,7 @@
 const ORDER = [
   'lib',
   'workspace',
+  'server',
   'hosts',
   'shell',
   'agents',
@@ -50,7 +51,7 @@ module.exports = {
     ),
     forbid(
       'hook-loads-neither-commander-nor-execa',
-      { path: '^src/entry/hook/main\\.ts$' },
+      { path: '^src/entry/hook/(main|handler|server)\\.ts$' },
       { path: 'node_modules/(commander|execa)/', reachable: true },
     ),
     forbid(

@@ -1,155 +1,141 @@
 #!/bin/sh
-# session-guard: hands a host's hook payload to the guard. Usage: run.sh <host>
+# session-guard: hands a client's hook payload to the guard. Usage: run.sh <host>
 # `session-guard init` copies this file, so edits are lost. Whatever goes wrong, it exits 0 and the tool runs.
-# shellcheck disable=SC3013 # Every sh in use has -nt.
-
-set -f
-host=$1
-case $0 in
-  /*) home=${0%/*}/.. ;;
-  */*) home=$PWD/${0%/*}/.. ;;
-  *) home=$PWD/.. ;;
-esac
+#
+# It decides nothing. It forwards the call to the workspace's hook server, or else starts Node, which starts a server.
+# shellcheck disable=SC3025,SC3028,SC3045,SC3067 # /dev/tcp, `read -t` and the like run only under bash 3.2 or later.
 
 # Git Bash and its kin spell paths in two ways, and $0 may begin with a drive. There Node does all of this.
-# shellcheck disable=SC3028 # Their sh is bash, which sets OSTYPE.
-case $OSTYPE$OS in msys* | cygwin* | *Windows_NT) exec node "${0%.sh}.cjs" "$host" ;; esac
+case $OSTYPE$OS in msys* | cygwin* | *Windows_NT) exec node "${0%.sh}.cjs" "$1" ;; esac
 
-# Sets $root to the nearest guarded folder from $1 upward, and $linked to the top of any git worktree on the way.
-find_root() {
-  root=${1%/} linked=''
-  while :; do
-    [ -z "$linked" ] && [ -f "$root/.git" ] && linked=$root
-    [ -d "$root/.session-guard" ] && return
-    [ "$root" != "${root%/*}" ] || return
-    root=${root%/*}
+# Sets $found to the nearest folder, from $2 upward, that holds $1.
+find_upward() {
+  found=${2%/}
+  until [ -e "$found/$1" ]; do
+    [ "$found" != "${found%/*}" ] || return
+    found=${found%/*}
   done
 }
 
-# Sets $main to the checkout that keeps the sessions of folder $1, which is in the checkout at $linked.
-# Returns 1 if no other checkout does, and 2 if only the guard can tell.
-main_checkout() {
-  [ -n "$linked" ] && IFS= read -r main <"$linked/.git" || return 1
-  main=${main#gitdir: }
-  case $main in /*) ;; *) main=$linked/$main ;; esac
-  common=$main
-  [ ! -f "$main/commondir" ] || common=${main%/worktrees/*}
-  case $common in
-    "$main") ;;
-    */.git) [ -e "$common/session-guard-checkout" ] || { main=${common%/.git} && return; } ;;
-  esac
-  [ -d "$common/worktrees" ] || return 1
-  # Git names no main checkout here, as in a bare repository. The one that the guard chose is the one with state.
-  inner=${1#"$linked"} main='' stateful=0 unsure=''
-  count_if_stateful "$linked"
-  set +f && set -- "$common"/worktrees/*/gitdir "$common/session-guard-checkout" && set -f
-  for pointer; do
-    { [ -f "$pointer" ] && IFS= read -r other <"$pointer"; } || continue
-    case $other in /*) ;; *) other=${pointer%/*}/$other ;; esac
-    [ -f "$other" ] || unsure=yes
-    [ "$other" -ef "$linked/.git" ] || count_if_stateful "${other%/.git}"
-  done
-  case $stateful$unsure in 0) return 1 ;; 1*) [ "$main" != "$linked" ] ;; *) return 2 ;; esac
+# Sets $root to the nearest guarded folder, and $served to the folder whose server takes the call: $root, or in a git
+# worktree the same folder in the main checkout. Outside any workspace it is this script's own, $shim_folder.
+find_workspace() {
+  root='' git_dir='' shim_folder=''
+  cd -P -- "${0%run.sh}.." && shim_folder=$PWD && served=$PWD || return
+  case $shim_folder in */.session-guard) ;; *) cd -P -- "$launched_in" ;; esac
+  find_upward .session-guard "$PWD" && root=$found served=$found || return
+  find_upward .git "$root" && [ -f "$found/.git" ] && IFS= read -r git_dir <"$found/.git" || return
+  inner=${root#"$found"} git_dir=${git_dir#gitdir: }
+  case $git_dir in /*) ;; *) git_dir=$found/$git_dir ;; esac
+  cd -P -- "${git_dir%/.git/worktrees/*}$inner" && [ -d .session-guard ] && served=$PWD
 }
 
-# Counts checkout $1 if it has state for the folder at $inner. Sets $unsure if it is guarded but has none.
-count_if_stateful() {
-  place=$1$inner
-  until [ -d "$place/.session-guard" ]; do
-    [ "$place" != "$1" ] || return
-    place=${place%/*}
-  done
-  if [ -d "$place/.session-guard/state" ]; then main=$1 stateful=$((stateful ? 2 : 1)); else unsure=yes; fi
+# Whether the endpoint file names a running process of this user's. Sets what is needed to call it.
+find_server() {
+  case $XDG_STATE_HOME in /*) endpoint=$XDG_STATE_HOME ;; *) endpoint=$HOME/.local/state ;; esac
+  endpoint=$endpoint/session-guard/servers$served/endpoint.1
+  [ "$SESSION_GUARD_SERVER" != off ] && [ -z "$SESSION_GUARD_ATTEMPT$SESSION_GUARD_PROBE" ] && [ -O "$endpoint" ] &&
+    read -r pid port password countersign _ <"$endpoint" && kill -0 "$pid"
 }
 
-# Whether the state in $root (or only its file $1) was made here, and did not come with a clone or an archive.
-is_local_state() {
-  if tracked=$(unset GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE && git -C "$root/" -c core.fsmonitor=false \
+send_request() {
+  printf '%s\0' "$host" $$ "$stat" "$launched_in" && export -p && printf '\0%s\0' "$payload"
+}
+
+# Prints the answer of the server on descriptor 3, or fails. src/server/protocol.ts describes the exchange.
+ask_server() {
+  echo "$password" >&3 && read -r -t 1 -n 200 word rest <&3 && [ "$word" = "$countersign" ] || return
+  attempt=$rest stat=''
+  [ ! -e /proc/self/stat ] || IFS= read -r stat </proc/self/stat
+  # A stopped server would block a write that overfills the socket's buffer.
+  if [ ${#payload} -lt 16000 ]; then send_request >&3; else send_request >&3 & fi
+  while IFS= read -r -t 1 line <&3; do
+    case $line in
+      'answer '*) printf %s "${line#answer }" && return 0 ;;
+      'file '*) cat -- "${line#file }" && return 0 || return 1 ;;
+      'declined '*) attempt=${line#declined } && return 1 ;;
+    esac
+  done
+  false
+}
+
+host=$1 launched_in=$PWD attempt=$SESSION_GUARD_ATTEMPT
+find_workspace 2>/dev/null
+cd -- "$launched_in" 2>/dev/null || cd /
+if find_server 2>/dev/null; then
+  # Only bash can open a socket. -p keeps it from loading the user's start-up file and exported functions.
+  [ -z "$BASH_VERSION" ] && command -v bash >/dev/null && exec bash --posix -p "$0" "$host"
+  [ -z "$BASH_VERSION" ] || { set -o posix && attempt=0; }
+else
+  port=''
+fi
+payload=$(cat)
+# A connection that breaks must not end this script.
+trap '' PIPE
+[ -n "$port" ] && [ -n "$BASH_VERSION" ] && { ask_server 3<>"/dev/tcp/127.0.0.1/$port"; } 2>/dev/null && exit 0
+
+# Sets $runtime to the file in the workspace $1 that names the programs to run, unless a clone or an archive brought it.
+trust_runtime() {
+  state=$1/.session-guard/state
+  [ -f "$state/runtime" ] && [ ! -L "$state/runtime" ] && [ ! -L "$state" ] && [ ! -L "${state%/*}" ] || return
+  if tracked=$(unset GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE && exec git -C "$1/" -c core.fsmonitor=false \
     -c safe.bareRepository=explicit -c 'safe.directory=*' \
-    ls-files --recurse-submodules -- ":(icase).session-guard/state$1" </dev/null); then
+    ls-files --recurse-submodules -- ':(icase).session-guard/state/runtime'); then
     [ -z "$tracked" ]
   else
-    # Without git, go by the mode: the guard makes the folder private, and unpacking an archive does not.
-    [ "$stamped" = "$root" ] || case $(ls -ld "$state") in d??????---*) ;; *) false ;; esac
-  fi
+    # Without git, go by the guard's stamp, or by the mode: it makes the folder private, and unpacking does not.
+    { [ -f "$state/checked" ] && IFS= read -r stamp <"$state/checked" && [ "$stamp" = "$1" ]; } ||
+      case $(ls -ld "$state") in d??????---*) ;; *) false ;; esac
+  fi && runtime=$state/runtime
 }
 
-# Sets $state, and says whether it can be trusted. Returns 2 if it is a link. The file `checked` caches git's answer
-# until the index changes. A committed copy of it is never newer than the index, which git writes last.
-is_trusted_state() {
-  state=$root/.session-guard/state stamped='' top=$root
-  [ -d "$state" ] && [ ! -L "$state" ] && [ ! -L "${state%/*}" ] && [ ! -L "$state/checked" ] || return 2
-  [ -f "$state/checked" ] && IFS= read -r stamped <"$state/checked"
-  while [ ! -e "$top/.git" ] && [ -n "$top" ]; do top=${top%/*}; done
-  index=$top/.git/index
-  if [ -f "$top/.git" ] && IFS= read -r index <"$top/.git"; then
-    index=${index#gitdir: }/index
-    case $index in /*) ;; *) index=$top/$index ;; esac
-  fi
-  [ "$stamped" = "$root" ] && { [ ! -e "$index" ] || [ "$state/checked" -nt "$index" ]; } && return
-  is_local_state || return 1
-  # Renew `checked`, but never create it: the guard's own check is stricter than this one.
-  [ "$stamped" != "$root" ] || printf '%s\n' "$root" 1<>"$state/checked" || true
-}
-
-# Whether the file $1 of the state can be opened without following a link.
-is_not_link() {
-  [ ! -L "$state/$1" ] && [ ! -L "$state/${1%/*}" ]
-}
-
-# Sets $runtime to the file in $root that names the programs to run, unless it or the code cache came with a clone.
-trusted_runtime() {
-  is_trusted_state || { [ $? = 1 ] && is_local_state /runtime && is_local_state /code; } || return
-  [ -f "$state/runtime" ] && is_not_link runtime && is_not_link code && runtime=$state/runtime
+# Looks in this checkout, the main one, and then the other worktrees, since a bare repository has no main checkout.
+find_runtime() {
+  trust_runtime "$root" || trust_runtime "$served" && return
+  [ -n "$git_dir" ] || return
+  for pointer in "${git_dir%/worktrees/*}"/worktrees/*/gitdir "${git_dir%/worktrees/*}/session-guard-checkout"; do
+    [ -f "$pointer" ] && IFS= read -r other <"$pointer" || continue
+    case $other in /*) ;; *) other=${pointer%/*}/$other ;; esac
+    trust_runtime "${other%/.git}$inner" && return
+  done
 }
 
 # Sets $node and $bundle: as init recorded them, or wherever the package has gone since.
-locate() {
-  node='' bundle='' runtime='' root=''
-  case $home in
-    # Only a project's shim may take a program's path from the project.
-    */.session-guard/hooks/..)
-      cd -P -- "${home%/.session-guard/hooks/..}/" && find_root "$PWD" && trusted_runtime
-      main_checkout && find_root "$main${root#"$linked"}" && [ -z "$runtime" ] && trusted_runtime
-      ;;
-    *) runtime=$home/state/runtime ;;
-  esac
-  cd -- "$launched_in" || cd /
+find_package() {
+  node='' bundle='' runtime='' in_modules=node_modules/session-guard/dist/hook.cjs
+  # Only a project's shim may take a program's path from the project.
+  case $shim_folder in */.session-guard) find_runtime ;; *) runtime=$shim_folder/state/runtime root='' ;; esac
   [ -f "$runtime" ] && { IFS= read -r node && IFS= read -r bundle; } <"$runtime"
   [ -x "$node" ] || node=$(command -v node) || return
-  [ -f "$bundle" ] || [ -n "$root" ] || bundle=$home/dist/hook.cjs
-  while [ ! -f "$bundle" ] && [ "$root" != "${root%/*}" ]; do
-    bundle=$root/node_modules/session-guard/dist/hook.cjs root=${root%/*}
-  done
+  [ -f "$bundle" ] && return
+  if [ -z "$root" ]; then
+    bundle=$shim_folder/dist/hook.cjs
+  elif find_upward $in_modules "$root" || find_upward $in_modules "$served"; then
+    bundle=$found/$in_modules
+  fi
   [ -f "$bundle" ] || { bundle='' && command -v session-guard >/dev/null; }
 }
 
 run_node() {
   # Certificates and preloads can triple Node's start-up, and a hook needs neither.
   unset NODE_EXTRA_CA_CERTS NODE_OPTIONS
-  if [ -z "$bundle" ]; then
-    PATH=$PATH:${node%/*} session-guard hook "$host"
-  else
-    "$node" "$bundle" "$host"
-  fi
+  export SESSION_GUARD_SHIM="$shim_folder" SESSION_GUARD_ATTEMPT="$attempt"
+  [ -z "$bundle" ] || exec "$node" "$bundle" "$host"
+  PATH=$PATH:${node%/*} exec session-guard hook "$host"
 }
 
 # Warns once in each conversation. The note is made only if its name is free, so a link planted there is never followed.
 warn() {
-  value=${payload#*'"session_id":"'} && value=${value%%\"*}
-  case $value in '' | *[!A-Za-z0-9_-]*) value=unknown ;; esac
-  note=${TMPDIR:-/tmp}/session-guard-warned-$value
-  [ -e "$note" ] && return
+  conversation=$(printf %s "$payload" | sed -n '1s/^[^{]*{[^{]*"session_id": *"\([A-Za-z0-9_-]*\)".*/\1/p')
+  note=${TMPDIR:-/tmp}/session-guard-warned-${conversation:-unknown}
+  [ -e "$note" ] && [ -z "$SESSION_GUARD_PROBE" ] && return
   (set -C && true >"$note") 2>/dev/null
-  echo "{\"systemMessage\":\"session-guard $1, so agents are not being guarded here. See: session-guard doctor\"}"
+  echo "{\"systemMessage\":\"session-guard $1, so agents are not being guarded here. $2\"}"
 }
 
-launched_in=$PWD
-if ! locate 2>/dev/null; then
-  payload=$(cat)
-  warn 'is not installed on this machine'
-elif ! run_node; then
-  payload=$(cat)
-  warn 'failed to run'
+if ! find_package 2>/dev/null; then
+  warn 'is not installed on this machine' 'Install it (npm install -g session-guard) and run: session-guard init'
+elif ! printf %s "$payload" 2>/dev/null | run_node; then
+  warn 'failed to run' 'See: session-guard doctor'
 fi
 exit 0

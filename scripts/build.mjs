@@ -1,5 +1,7 @@
 // Builds all of dist/ but the library, which `tsc` puts beside it.
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { slimClients } from './slim-clients.mjs';
@@ -25,9 +27,6 @@ const BUNDLE = {
     js: '"use strict";const importMeta={get url(){return require("node:url").pathToFileURL(__filename).href}};',
   },
 };
-
-// Short names make for less to read on every call. The CLI keeps its names, for the sake of stack traces.
-const HOOK = { entryPoints: ['src/entry/hook/main.ts'], minifyIdentifiers: true };
 
 const PROGRAMS = {
   // Only a few commands use execa or the MCP SDK, and the rest should not have to parse them.
@@ -63,23 +62,11 @@ const PROGRAMS = {
       }),
     ],
   },
-  'hook.cjs': HOOK,
-  // The same hook without what a file tool's call cannot reach.
-  'hook-files.cjs': {
-    ...HOOK,
-    slim: true,
-    without: [
-      'src/history/capture.ts',
-      'src/continuity/briefing.ts',
-      'src/lifecycle/idle.ts',
-      'src/hooks/typed-command.ts',
-      'src/shell/analyse.ts',
-      'src/shell/git.ts',
-      'src/shell/powershell.ts',
-    ],
-  },
   'launcher.cjs': { entryPoints: ['src/entry/cli/launcher.ts'] },
-  'hook-cached.cjs': { entryPoints: ['src/entry/hook/code-cache.ts'] },
+  'hook.cjs': { entryPoints: ['src/entry/hook/main.ts'] },
+  'server.cjs': { entryPoints: ['src/entry/hook/server.ts'] },
+  // Short names make for less to read. The CLI keeps its names, for the sake of stack traces.
+  'handler.cjs': { entryPoints: ['src/entry/hook/handler.ts'], minifyIdentifiers: true },
 };
 
 /** Keeps lazily imported source files out of a bundle. A file that has moved fails the build. */
@@ -121,8 +108,6 @@ async function bundlePrograms() {
       }),
     ),
   );
-  const [stray] = /\P{ASCII}.{0,40}/u.exec(fs.readFileSync('dist/hook.cjs', 'utf8')) ?? [];
-  if (stray) throw new Error(`The hook is read as ASCII, so write this character as an escape: ${stray}`);
   return results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 }
 
@@ -190,7 +175,20 @@ async function writeConfigSchema() {
   fs.writeFileSync('dist/config.schema.json', `${JSON.stringify(configJsonSchema(), null, 2)}\n`);
 }
 
+/** A bundle that finds no code cache saves one of the functions that it ran, so each is given typical work here. */
+function warmCodeCaches() {
+  const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'session-guard-build-')));
+  const workspace = path.join(home, 'workspace');
+  fs.mkdirSync(workspace);
+  try {
+    const options = { cwd: workspace, env: { HOME: home, PATH: process.env.PATH }, stdio: 'pipe' };
+    execFileSync(process.execPath, [path.resolve('scripts/typical-work.mjs')], options);
+  } finally {
+    fs.rmSync(home, { recursive: true, force: true });
+  }
+}
+
 fs.rmSync('dist', { recursive: true, force: true });
 writeNotices((await Promise.all([bundlePrograms(), bundlePage(), bundlePlugins()])).flat());
 await writeConfigSchema();
-(await import('../dist/launcher.cjs')).saveCaches();
+warmCodeCaches();

@@ -8,6 +8,7 @@ import { currentTask } from '../continuity/current-task.js';
 import { hasUncommittedShim } from '../install/in-git.js';
 import { projectTarget, userTarget } from '../install/target.js';
 import { lastActivity } from '../lifecycle/idle.js';
+import { serverOf } from '../server/control.js';
 import { noticeStaleId } from '../sessions/active.js';
 import { damagedError } from '../sessions/refusals.js';
 import { countsAsActive } from '../sessions/scan.js';
@@ -47,6 +48,8 @@ export interface Status {
   hooksPaused: boolean;
   /** Whether git has yet to be given the files that `init` wrote. */
   hooksUncommitted: boolean;
+  /** The hook server, if one is running. */
+  server: { pid: number } | null;
   problems: WiringProblem[];
   /** What this actor might do next. */
   advice: Advice[];
@@ -78,6 +81,7 @@ export function status(guard: Guard): Status {
     previous,
     hooksPaused,
     hooksUncommitted: hasUncommittedShim(projectTarget(workspace)),
+    server: serverOf(workspace.checkout, guard.env) ?? serverOf(workspace.root, guard.env),
     problems: [...problems, ...unguarded],
     advice: adviceFor(guard.actor, {
       active,

@@ -1,4 +1,5 @@
 import type { Guard } from '../agents/guard.js';
+import { stopServer } from '../server/control.js';
 import { requireAdministrator } from '../sessions/permission.js';
 import { setHooksOff } from '../workspace/hooks-off.js';
 
@@ -6,4 +7,5 @@ import { setHooksOff } from '../workspace/hooks-off.js';
 export function pauseHooks(guard: Guard, paused: boolean): void {
   requireAdministrator(guard, `turn the guard's hooks ${paused ? 'off' : 'on'}`);
   setHooksOff(guard.workspace, paused);
+  if (paused) stopServer(guard.workspace.checkout, guard.env);
 }

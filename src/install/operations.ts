@@ -2,6 +2,7 @@ import type { Guard } from '../agents/guard.js';
 import type { WiredHost } from '../hosts/host.js';
 import { STATUS_LINE_HOSTS, titlesOf } from '../hosts/registry.js';
 import { GuardError } from '../lib/errors.js';
+import { stopServer } from '../server/control.js';
 import { requireAdministrator } from '../sessions/permission.js';
 import { noteMainCheckout } from '../workspace/git/worktree.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
@@ -109,6 +110,7 @@ export function uninstall(guard: Guard, options: UninstallOptions = {}): Uninsta
     removeRuntime(plan, guard.workspace);
     plan.write(receiptFile(plan.target), undefined);
   }
+  if (!options.dryRun) stopServer(guard.workspace.checkout, guard.env);
   if (!options.dryRun) applyPlan(plan);
   const discarded = plan.steps.flatMap(({ kind, file }) => (kind === 'discard' ? file : []));
   const privateData = privateDataOf(guard.workspace, guard.env, discarded);

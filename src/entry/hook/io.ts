@@ -1,27 +1,39 @@
 import fs from 'node:fs';
-import { runHook } from '../../hooks/run.js';
-import { errnoOf, messageOf } from '../../lib/errors.js';
+import { fileURLToPath } from 'node:url';
+import { errnoOf, ignoringErrors, messageOf } from '../../lib/errors.js';
 import { LIMITS, tooLargeError } from '../../lib/limits.js';
 import { sleepSync } from '../../lib/time.js';
+import { forward } from '../../server/client.js';
+import { killSilentServer, startServer } from '../../server/control.js';
+import { folderOfCall } from '../../server/endpoint.js';
+import { NOT_BEGUN, parseAttempt } from '../../server/protocol.js';
+import { loadBundle } from '../bundles.js';
 
 const FIRST_BUFFER_BYTES = 64 * 1024;
 
-/**
- * Serves one hook call on the standard streams. Whatever happens, the exit code stays 0 and the tool runs.
- * Returns a rough name for the outcome, for the code cache.
- */
-export async function serveHook(host: string): Promise<string> {
+/** Serves one hook call on the standard streams. Whatever happens, the exit code stays 0 and the tool runs. */
+export async function serveHook(host: string): Promise<void> {
+  // A shim names its own folder, and says how its try at the server went if it made one. No child is to inherit these.
+  const { SESSION_GUARD_SHIM: shimFolder, SESSION_GUARD_ATTEMPT: attempt } = process.env;
+  delete process.env.SESSION_GUARD_SHIM;
+  delete process.env.SESSION_GUARD_ATTEMPT;
   try {
     const payload = readPayload();
-    const probing = process.env.SESSION_GUARD_PROBE;
-    const answer = probing
-      ? JSON.stringify({ sessionGuardProbe: host })
-      : await runHook(host, payload, process.env);
-    write(answer);
-    return /"(deny|refuse|updatedInput|tool_input|args)"/.exec(answer.slice(0, 200))?.[1] ?? 'pass';
+    if (process.env.SESSION_GUARD_PROBE) return write(JSON.stringify({ sessionGuardProbe: host }));
+
+    const { env } = process;
+    const cwd = ignoringErrors(() => process.cwd()) ?? '/';
+    const folder = shimFolder && ignoringErrors(() => folderOfCall(shimFolder, cwd));
+    const forwarded =
+      folder && !attempt ? await forward(folder, { host, payload, cwd, env }) : { attempt: attempt || NOT_BEGUN };
+    if ('answer' in forwarded) return write(forwarded.answer);
+
+    const earlier = parseAttempt(forwarded.attempt);
+    killSilentServer(earlier);
+    write((await loadBundle('handler').runHook(host, payload, env, { cwd, retryOf: earlier.since })) ?? '');
+    if (folder) ignoringErrors(() => startServer(fileURLToPath(new URL('server.cjs', import.meta.url)), folder, env));
   } catch (error) {
     write(JSON.stringify({ systemMessage: `session-guard did not check this call: ${messageOf(error)}` }));
-    return 'failure';
   }
 }
 
@@ -29,24 +41,13 @@ export async function serveHook(host: string): Promise<string> {
 
 function readPayload(): string {
   let buffer = Buffer.allocUnsafe(FIRST_BUFFER_BYTES);
-  for (let length = readHead(buffer); length <= LIMITS.payloadBytes; ) {
+  for (let length = 0; length <= LIMITS.payloadBytes; ) {
     if (length === buffer.length) buffer = grown(buffer);
     const count = patiently(() => fs.readSync(0, buffer, length, buffer.length - length, null));
     if (count === 0) return buffer.toString('utf8', 0, length);
     length += count;
   }
   throw tooLargeError('The payload', LIMITS.payloadBytes);
-}
-
-/** The shim of release 0.1 passes the payload's first bytes on descriptor 3, with a newline added. */
-function readHead(buffer: Buffer): number {
-  if (!process.env.SESSION_GUARD_PAYLOAD_HEAD) return 0;
-  // Emptied, since a child has no descriptor 3. It stays set, which tells the change record that the shim is old.
-  process.env.SESSION_GUARD_PAYLOAD_HEAD = '';
-  let length = 0;
-  for (let count = 1; count > 0; length += count)
-    count = fs.readSync(3, buffer, length, buffer.length - length, null);
-  return Math.max(0, length - 1);
 }
 
 /** Straight to the limit: pages that are never touched cost nothing, and copying would. */

@@ -1,4 +1,5 @@
-// The entry of dist/hook.cjs, which runs on tool calls and so loads neither commander nor execa.
+// The entry of dist/hook.cjs, which the shims start. It is small, and loads the guard only if no server takes the call.
 import { serveHook } from './io.js';
 
-export const outcome: Promise<string> = serveHook(process.argv[2] ?? '');
+// All is written by then, and taking the engine down in good order costs as much as the decision did.
+void serveHook(process.argv[2] ?? '').then(() => process.exit(0));

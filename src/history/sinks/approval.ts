@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Environment } from '../../lib/environment.js';
+import { userStateFolder } from '../../lib/environment.js';
 import { GuardError } from '../../lib/errors.js';
 import { prettyJson } from '../../lib/json.js';
 import { refuseNewerFormat } from '../../lib/stored-json.js';
@@ -60,14 +60,6 @@ function sinkFolder({ env, workspace }: SinkContext): string {
   const state = userStateFolder(env);
   if (!state) throw new GuardError('usage', 'Neither XDG_STATE_HOME nor HOME is set to an absolute path.');
   return path.join(state, 'session-guard', 'sinks', sha256(workspace.root));
-}
-
-/** A relative path would resolve into the workspace, so it counts as unset, as the XDG rules also say. */
-function userStateFolder(env: Environment): string | undefined {
-  const home = env.HOME ?? env.USERPROFILE;
-  return [env.XDG_STATE_HOME, home && path.join(home, '.local', 'state')].find(
-    (folder) => folder && path.isAbsolute(folder),
-  );
 }
 
 function definitionHash(sink: SinkConfig): string {

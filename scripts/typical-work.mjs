@@ -1,0 +1,29 @@
+// Run by the build in an empty folder, so that the bundles' code caches hold the functions that most calls need.
+import fs from 'node:fs';
+import path from 'node:path';
+import { loadBundle } from '../dist/launcher.cjs';
+
+await loadBundle('cli').main(['start', 'build']);
+await loadBundle('glance').main(['status']);
+loadBundle('recall');
+
+const { runHook } = loadBundle('handler');
+const send = (hook_event_name, fields) => {
+  const payload = { session_id: 'build', cwd: process.cwd(), hook_event_name, ...fields };
+  return runHook('claude', JSON.stringify(payload), process.env);
+};
+const file_path = path.resolve('a.txt');
+const calls = [
+  ['Write', { file_path, content: 'one\n' }, 'one\n'],
+  ['Edit', { file_path, old_string: 'one', new_string: 'two' }, 'two\n'],
+  ['Read', { file_path }, 'two\n'],
+  ['Bash', { command: 'cd . && grep -n "a b" *.txt 2>&1 | head -5; git status' }, 'two\n'],
+  ['Bash', { command: 'npm test && echo "$PWD" > a.txt' }, 'three\n'],
+];
+await send('UserPromptSubmit', { prompt: 'Write a file' });
+for (const [index, [tool_name, tool_input, content]] of calls.entries()) {
+  const call = { tool_name, tool_input, tool_use_id: `call-${index}` };
+  await send('PreToolUse', call);
+  fs.writeFileSync(file_path, content);
+  await send('PostToolUse', { ...call, tool_response: {} });
+}

@@ -1,0 +1,49 @@
+// Runs one of the large bundles in dist/ from a V8 code cache beside it. Parsing the bundle would take a third of a
+// quick command or a hook, and Node 20 has no compile cache of its own.
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
+import vm from 'node:vm';
+import { ignoringErrors } from '../lib/errors.js';
+
+interface Bundles {
+  cli: typeof import('./cli/main.js');
+  glance: typeof import('./cli/main.js');
+  recall: typeof import('./cli/main.js');
+  handler: typeof import('./hook/handler.js');
+}
+
+/**
+ * The build leaves a cache for the Node that ran it. Under another Node the first process saves one as it exits, if it
+ * may write there. V8 ties a cache to its source by length alone, but a build or an upgrade replaces the whole folder.
+ */
+export function loadBundle<Name extends keyof Bundles>(name: Name): Bundles[Name] {
+  const file = fileURLToPath(new URL(`${name}.cjs`, import.meta.url));
+  const cacheFile = `${file}.${process.version}-${process.platform}-${process.arch}.cache`;
+  const cachedData = ignoringErrors(() => fs.readFileSync(cacheFile));
+  const changedAt = (): number => fs.statSync(file).ctimeMs;
+  const loaded = cachedData ? undefined : changedAt();
+  const source = `(function(module,exports,require,__filename){${fs.readFileSync(file, 'utf8')}\n})`;
+  const script = new vm.Script(source, { filename: file, cachedData });
+  // At the exit, since a cache holds only the functions that have run.
+  if (!cachedData)
+    process.once('exit', () => ignoringErrors(() => changedAt() === loaded && saveCache(script, cacheFile)));
+
+  const bundle = { exports: {} };
+  script.runInThisContext()(bundle, bundle.exports, createRequire(file), file);
+  return bundle.exports as Bundles[Name];
+}
+
+function saveCache(script: vm.Script, cacheFile: string): void {
+  const temporary = `${cacheFile}.${process.pid}`;
+  const descriptor = fs.openSync(temporary, 'wx');
+  try {
+    fs.writeFileSync(descriptor, script.createCachedData());
+    // V8 trusts these bytes, so a power cut must not leave half of them.
+    fs.fsyncSync(descriptor);
+    fs.closeSync(descriptor);
+    fs.renameSync(temporary, cacheFile);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+}

@@ -1,0 +1,93 @@
+// Starts, finds and stops the hook server of a folder.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Environment } from '../lib/environment.js';
+import { ignoringErrors } from '../lib/errors.js';
+import { STATE_DIR } from '../workspace/layout.js';
+import { endpointFile, isOwnProcess, isServerOff, liveEndpoint, servedFolder } from './endpoint.js';
+import { startTimeOf } from './process-identity.js';
+import type { Attempt } from './protocol.js';
+
+/** A server that has not come up after this long never will, and another hook may try. */
+const START_MS = 10_000;
+
+/** What a server's process is started with. */
+export interface ServerSettings {
+  folder: string;
+  endpointFile: string;
+  /** The package's file that the hook was started on, with symlinks unresolved. */
+  entryFile: string;
+}
+
+/** Exists while a server starts, so that of many first calls only one starts it. */
+export function startingFile(endpoint: string): string {
+  return `${endpoint}.starting`;
+}
+
+export function isPaused(folder: string): boolean {
+  return fs.existsSync(path.join(folder, STATE_DIR, 'off'));
+}
+
+/** Starts a server from the file `program`, unless the folder has one or is to have none. It does not wait for it. */
+export function startServer(program: string, folder: string, env: Environment): void {
+  const file = isServerOff(env) ? undefined : endpointFile(folder, env);
+  if (!file || liveEndpoint(file) || isPaused(folder) || !fs.existsSync(folder)) return;
+  if (!makePrivateFolder(path.dirname(file)) || !claimStart(startingFile(file))) return;
+  // Another hook's server may have come up, and released the claim, since the first look.
+  if (liveEndpoint(file)) return fs.rmSync(startingFile(file), { force: true });
+  const settings: ServerSettings = { folder, endpointFile: file, entryFile: process.argv[1] ?? program };
+  process
+    .getBuiltinModule('node:child_process')
+    .spawn(process.execPath, [program, JSON.stringify(settings)], {
+      // It keeps no folder in use, and no agent's variables: each call brings its caller's.
+      cwd: path.parse(program).root,
+      env: {},
+      // A client waits for whoever holds a hook's streams.
+      stdio: 'ignore',
+      detached: true,
+      windowsHide: true,
+    })
+    .on('error', () => {})
+    .unref();
+}
+
+/** False if the folder would be another user's, as under `sudo` with that user's HOME, or is open to others. */
+function makePrivateFolder(folder: string): boolean {
+  const user = process.geteuid?.();
+  let existing = folder;
+  while (!fs.existsSync(existing) && existing !== path.dirname(existing)) existing = path.dirname(existing);
+  if (user !== undefined && fs.statSync(existing).uid !== user) return false;
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return user === undefined || (fs.statSync(folder).mode & 0o022) === 0;
+}
+
+function claimStart(file: string): boolean {
+  const claimedAt = fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs;
+  if (claimedAt !== undefined && Math.abs(Date.now() - claimedAt) > START_MS) fs.rmSync(file, { force: true });
+  return ignoringErrors(() => fs.writeFileSync(file, '', { flag: 'wx', mode: 0o600 }) ?? true) ?? false;
+}
+
+/** Kills a server that fell silent in the middle of a call, so that it cannot wake up and carry on with it. */
+export function killSilentServer({ server }: Attempt): void {
+  if (server && startTimeOf(server.pid) === server.startTime)
+    ignoringErrors(() => process.kill(server.pid, 'SIGKILL'));
+}
+
+/** The server that takes the calls made in `folder`. */
+export function serverOf(folder: string, env: Environment): { pid: number } | null {
+  const file = endpointFile(servedFolder(folder) ?? folder, env);
+  const endpoint = file && liveEndpoint(file);
+  return endpoint ? { pid: endpoint.pid } : null;
+}
+
+/** The server finishes the call that it is in. One in another container notices that its endpoint file is gone. */
+export function stopServer(folder: string, env: Environment): void {
+  const file = endpointFile(servedFolder(folder) ?? folder, env);
+  if (!file) return;
+  const endpoint = liveEndpoint(file);
+  ignoringErrors(() => {
+    fs.rmSync(startingFile(file), { force: true });
+    fs.rmSync(file, { force: true });
+    if (endpoint && isOwnProcess(endpoint)) process.kill(endpoint.pid, 'SIGTERM');
+  });
+}

@@ -1,0 +1,93 @@
+// The endpoint file says where a workspace's hook server listens. It is in a private folder of the user's, so a clone
+// cannot plant one and another user cannot read its secrets. hooks/run.sh finds and reads it in the same way.
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Environment, userStateFolder } from '../lib/environment.js';
+import { ignoringErrors } from '../lib/errors.js';
+import { GUARD_DIR } from '../workspace/layout.js';
+import { processScope, startTimeOf } from './process-identity.js';
+
+/** The number is the protocol's version, so that a shim never talks to a server that it would misunderstand. */
+const ENDPOINT_FILE = 'endpoint.1';
+
+/** A server touches its endpoint file this often. */
+export const TOUCH_EVERY_MS = 1000;
+const STALE_AFTER_MS = 5 * TOUCH_EVERY_MS;
+
+/** The file holds these on one line, in this order, with spaces between. */
+export interface Endpoint {
+  pid: number;
+  port: number;
+  /** A caller sends this secret first. */
+  password: string;
+  /** The server replies with this one, which shows that nobody else has taken over its port. */
+  countersign: string;
+  startTime: string;
+  scope: string;
+}
+
+export function isServerOff(env: Environment): boolean {
+  return env.SESSION_GUARD_SERVER === 'off';
+}
+
+/**
+ * The folder whose server takes a call. `shimFolder` holds the shim: a project's `.session-guard/`, or a folder of the
+ * user's, whose own server takes the calls that are made outside any workspace.
+ */
+export function folderOfCall(shimFolder: string, cwd: string): string {
+  const isProject = path.basename(shimFolder) === GUARD_DIR;
+  return servedFolder(isProject ? path.dirname(shimFolder) : cwd) ?? shimFolder;
+}
+
+/** The nearest guarded folder from `start` upward or, in a git worktree, the same folder in the main checkout. */
+export function servedFolder(start: string): string | undefined {
+  const folder = nearestWith(GUARD_DIR, ignoringErrors(() => fs.realpathSync.native(start)) ?? start);
+  const top = folder && nearestWith('.git', folder);
+  if (!folder || !top) return folder;
+  const pointer = fs.statSync(path.join(top, '.git')).isFile() ? readOrEmpty(path.join(top, '.git')) : '';
+  const main = /^gitdir: (.+)\/\.git\/worktrees\//.exec(pointer)?.[1];
+  const inMain = main && path.resolve(top, main, path.relative(top, folder));
+  return inMain && fs.existsSync(path.join(inMain, GUARD_DIR)) ? fs.realpathSync.native(inMain) : folder;
+}
+
+function nearestWith(name: string, folder: string): string | undefined {
+  if (fs.existsSync(path.join(folder, name))) return folder;
+  return path.dirname(folder) === folder ? undefined : nearestWith(name, path.dirname(folder));
+}
+
+/** The path mirrors the folder's own, so that the shim needs no hash. Undefined if the user has no home folder. */
+export function endpointFile(folder: string, env: Environment): string | undefined {
+  const state = userStateFolder(env);
+  const mirrored = process.platform === 'win32' ? folder.replaceAll(':', '') : folder;
+  return state && path.join(state, 'session-guard', 'servers', mirrored, ENDPOINT_FILE);
+}
+
+export function endpointText({ pid, port, password, countersign, startTime, scope }: Endpoint): string {
+  return `${[pid, port, password, countersign, startTime, scope].join(' ')}\n`;
+}
+
+/** Undefined unless the file is whole and this user's own. */
+export function readEndpoint(file: string): (Endpoint & { touchedAt: number }) | undefined {
+  const stats = ignoringErrors(() => fs.statSync(file, { throwIfNoEntry: false }));
+  if (!stats?.isFile() || stats.uid !== (process.geteuid?.() ?? stats.uid)) return undefined;
+  const [pid, port, password = '', countersign = '', startTime = '', scope] = readOrEmpty(file).split(/\s/);
+  if (!scope) return undefined;
+  const touchedAt = stats.mtimeMs;
+  return { pid: Number(pid), port: Number(port), password, countersign, startTime, scope, touchedAt };
+}
+
+/** The server that is at work behind this file. One in another container is known only by its touching the file. */
+export function liveEndpoint(file: string): Endpoint | undefined {
+  const endpoint = readEndpoint(file);
+  if (!endpoint || Math.abs(Date.now() - endpoint.touchedAt) > STALE_AFTER_MS) return undefined;
+  return endpoint.scope !== processScope() || isOwnProcess(endpoint) ? endpoint : undefined;
+}
+
+/** Whether the endpoint's process id still names the server, as seen from this process. */
+export function isOwnProcess({ pid, startTime, scope }: Endpoint): boolean {
+  return scope === processScope() && startTimeOf(pid) === startTime;
+}
+
+function readOrEmpty(file: string): string {
+  return ignoringErrors(() => fs.readFileSync(file, 'utf8')) ?? '';
+}
