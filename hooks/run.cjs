@@ -1,4 +1,5 @@
-// session-guard: hands a host's hook payload to the guard on Windows. It is run.sh and outer.sh for Node alone.
+// session-guard: hands a client's hook payload to the guard on Windows. It is run.sh and outer.sh for Node alone.
+// It only locates the package, whose small entry file calls the hook server from this same process.
 // `session-guard init` copies this file, so edits are lost. It must load in a clone that lacks the package.
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
@@ -21,6 +22,7 @@ function run(host, { launch, projectSettings = [], userSettings } = {}) {
 
   const { node, bundle } = locate();
   if (!bundle) return warn('is not installed on this machine');
+  process.env.SESSION_GUARD_SHIM = HOME;
   if (node !== process.execPath) {
     if (spawnSync(node, [bundle, host], { stdio: 'inherit', windowsHide: true }).status !== 0)
       warn('failed to run');
@@ -107,7 +109,7 @@ function projectRuntime(root) {
   return '';
 }
 
-/** Whether the file was made here, and did not come with a clone or an archive. run.sh explains the stamp. */
+/** Whether the file was made here, and did not come with a clone or an archive. The stamp saves asking git. */
 function isLocalRuntime(root, state) {
   const [runtime, stamp] = [path.join(state, 'runtime'), path.join(state, 'checked')];
   const statsOf = (file) => fs.lstatSync(file, { throwIfNoEntry: false });
@@ -146,7 +148,7 @@ function warn(trouble) {
   } catch (error) {
     if (error.code === 'EEXIST' && !process.env.SESSION_GUARD_PROBE) return;
   }
-  const remedy = 'Install it and run: session-guard init';
+  const remedy = 'Install the session-guard package, and run: session-guard init';
   console.log(
     JSON.stringify({
       systemMessage: `session-guard ${trouble}, so agents are not being guarded here. ${remedy}`,

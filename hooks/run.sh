@@ -3,7 +3,7 @@
 # `session-guard init` copies this file, so edits are lost. Whatever goes wrong, it exits 0 and the tool runs.
 #
 # It decides nothing. It forwards the call to the workspace's hook server, or else starts Node, which starts a server.
-# shellcheck disable=SC3025,SC3028,SC3045,SC3067 # /dev/tcp, `read -t` and the like run only under bash 3.2 or later.
+# shellcheck disable=SC3025,SC3028,SC3040,SC3045,SC3067 # /dev/tcp, `read -t` and the like run only under bash 3.2 or later.
 
 # Git Bash and its kin spell paths in two ways, and $0 may begin with a drive. There Node does all of this.
 case $OSTYPE$OS in msys* | cygwin* | *Windows_NT) exec node "${0%.sh}.cjs" "$1" ;; esac
@@ -22,7 +22,7 @@ find_upward() {
 find_workspace() {
   root='' git_dir='' shim_folder=''
   cd -P -- "${0%run.sh}.." && shim_folder=$PWD && served=$PWD || return
-  case $shim_folder in */.session-guard) ;; *) cd -P -- "$launched_in" ;; esac
+  case $shim_folder in */.session-guard) ;; *) cd -P -- "$launched_in" || return ;; esac
   find_upward .session-guard "$PWD" && root=$found served=$found || return
   find_upward .git "$root" && [ -f "$found/.git" ] && IFS= read -r git_dir <"$found/.git" || return
   inner=${root#"$found"} git_dir=${git_dir#gitdir: }
@@ -134,7 +134,7 @@ warn() {
 }
 
 if ! find_package 2>/dev/null; then
-  warn 'is not installed on this machine' 'Install it (npm install -g session-guard) and run: session-guard init'
+  warn 'is not installed on this machine' 'Install the session-guard package, and run: session-guard init'
 elif ! printf %s "$payload" 2>/dev/null | run_node; then
   warn 'failed to run' 'See: session-guard doctor'
 fi

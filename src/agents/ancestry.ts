@@ -45,9 +45,9 @@ export function agentsBehind(
 
 /** The two optional parts are what a line begins with if it also serves cmd or PowerShell. */
 const HOOK_LINE =
-  /^\S*sh (-\w+ )+(cd \. # [^"]*)?(echo "\\" <#" \S+ )?(shim=\S+\/run\.sh |\[ -f \S+\/hooks\/outer\.sh"? \])/;
-const SHIM = /^\S*sh (?!-).*\/hooks\/(run|outer)\.sh \w+/;
-const HOOK_PROGRAM = /\/hook(-cached)?\.cjs \w+|session-guard(\.cjs)? .*\bhook \w+/;
+  /^\S*sh (-\w+ )+(cd \. # [^"]*)?(echo "\\" <#" \S+ )?(\w+=\S+\/run\.sh |\[ -f \S+\/hooks\/outer\.sh"? \])/;
+const SHIM = /^\S*sh (--posix -p )?(?!-).*\/hooks\/(run|outer)\.sh \w+/;
+const HOOK_PROGRAM = /\/hook\.cjs \w+|session-guard(\.cjs)? .*\bhook \w+/;
 
 export interface HookOrigin {
   /** The process that started the hook, and its ancestors. For a library call, this process is the first. */

@@ -1,6 +1,9 @@
 // The shell lines in the clients' settings. They find the shim with builtins only, and always exit 0: Claude Code
 // blocks a call on exit code 2, Gemini CLI on 127 and Copilot CLI on any failure. Editing a line makes Codex ask for
 // trust again.
+//
+// Where the shim is missing, a line is silent. Only the line for a conversation's start event also warns, which keeps
+// the many others short.
 
 import type { HostAdapter, PlanOptions, Scope, WiringItem } from '../hosts/host.js';
 import { GUARD_DIR } from '../workspace/layout.js';
@@ -11,6 +14,7 @@ import {
   type NodeCall,
   nearestShimScript,
   powerShellLine,
+  type Warning,
 } from './windows-lines.js';
 
 /** Under the home folder. Not `.session-guard/`, which would make all of it a workspace. */
@@ -31,19 +35,27 @@ export function isOurLine(command: string): boolean {
   return command.includes(SHIM) || command.includes(USER_SHIM);
 }
 
-export function hookLine(host: HostAdapter, scope: Scope): string {
-  return inEveryShell(host, shLine(host, scope), nodeCall(host, scope));
+export function hookLine(host: HostAdapter, scope: Scope, warns = true): string {
+  return hookLines(host, scope, warns).hookLine;
 }
 
 /** Every form of the line that a host's wiring may need. */
-export function hookLines(host: HostAdapter, scope: Scope): Required<Omit<PlanOptions, 'taken'>> {
-  const call = nodeCall(host, scope);
+export function hookLines(host: HostAdapter, scope: Scope, warns = true): Required<Omit<PlanOptions, 'taken'>> {
+  const warning = warns ? warningFor(host, scope) : undefined;
+  const call = { script: nodeScript(host, scope), warning };
   const powerShell = powerShellLine(call);
+  const shLine = scope === 'user' ? outerLine(host, `~/${USER_SHIM}`, warning) : projectLine(host, warning);
   return {
     scope,
-    hookLine: hookLine(host, scope),
+    hookLine: inEveryShell(host, shLine, call),
     windows: { powerShell, cmdOrPowerShell: alsoForCmd(powerShell, call), nodeScript: call.script },
   };
+}
+
+/** The entries of `quiet`, but for the start event, whose entry is that of `warning`. */
+export function warningAtStart<Events extends object>(host: HostAdapter, quiet: Events, warning: Events): Events {
+  const start = Object.entries(warning).filter(([event]) => event === startEventOf(host));
+  return { ...quiet, ...Object.fromEntries(start) };
 }
 
 function inEveryShell(host: HostAdapter, line: string, call: NodeCall): string {
@@ -53,27 +65,27 @@ function inEveryShell(host: HostAdapter, line: string, call: NodeCall): string {
   return windowsShell === 'powershell' ? shared : alsoForCmd(shared, call);
 }
 
-function shLine(host: HostAdapter, scope: Scope): string {
-  if (scope === 'user') return outerLine(host, `~/${USER_SHIM}`, REMEDIES.user);
-  const search = `until [ -f "$sg/$shim" ] || [ "$sg" = "\${sg%/*}" ]; do sg=\${sg%/*}; done`;
+function projectLine(host: HostAdapter, warning?: Warning): string {
+  const search = `until [ -f "$d/$f" ] || [ "$d" = "\${d%/*}" ]; do d=\${d%/*}; done`;
   // Only a worktree whose branch lacks the shim pays for starting git.
-  const gitDir = `git -C "${launchFolder(host)}" rev-parse --path-format=absolute --git-common-dir 2>/dev/null`;
-  const inMain = host.wiring?.lookup.readsMainCheckout ? `[ -f "$sg/$shim" ] || sg=$(${gitDir})/..; ` : '';
-  const run = `${inMain}[ -f "$sg/$shim" ] && sh "$sg/$shim" ${host.name}`;
-  return `shim=${SHIM} sg=${launchFolder(host)}; ${search}; ${run} || ${warning(host, REMEDIES.project)}`;
+  const gitDir = `git -C "${launchFolder(host)}" rev-parse --path-format=absolute --git-common-dir 2>&-`;
+  const inMain = host.wiring?.lookup.readsMainCheckout ? `[ -f "$d/$f" ] || d=$(${gitDir})/..; ` : '';
+  const run = `${inMain}[ -f "$d/$f" ] && sh "$d/$f" ${host.name}`;
+  return `f=${SHIM} d=${launchFolder(host)}; ${search}; ${run} || ${withoutShim(warning)}`;
 }
 
 /** The line for a client's plugin. It does nothing if the user's hooks are installed, so that a call is handled once. */
-export function pluginLine(host: HostAdapter): string {
+export function pluginLine(host: HostAdapter, warns = true): string {
   const { plugin, lookup } = host.wiring ?? {};
   if (!plugin || !lookup?.home) throw new TypeError(`${host.name} takes no plugin.`);
   const userSettings = `"\${${lookup.home.variable}:-$HOME/${lookup.home.folder}}/${plugin.userSettings}"`;
   const deferToUserHooks = `[ -f ~/${USER_SHIM} ] && grep -qsF ${USER_SHIM} ${userSettings} && exec cat >/dev/null`;
-  const line = outerLine(host, `"$${plugin.rootVariable}/hooks/outer.sh"`, REMEDIES.plugin);
+  const warning = warns ? warningFor(host, 'plugin') : undefined;
+  const line = outerLine(host, `"$${plugin.rootVariable}/hooks/outer.sh"`, warning);
   const userFolder = `(process.env.${lookup.home.variable}??${NODE_HOME}+'/${lookup.home.folder}')`;
   const args = outerArguments(host, `userSettings:${userFolder}+'/${plugin.userSettings}'`);
   const script = fixedShimScript(`process.env.${plugin.rootVariable}`, NODE_SHIM, args);
-  return inEveryShell(host, `${deferToUserHooks}; ${line}`, withWarning(host, script, REMEDIES.plugin));
+  return inEveryShell(host, `${deferToUserHooks}; ${line}`, { script, warning });
 }
 
 /** Whether an item is one through which the client calls the guard. */
@@ -90,11 +102,10 @@ function projectPlaces(host: HostAdapter): string[] {
     .flatMap(({ file }) => (launchFolderOnly.includes(file) ? [file] : [file, `:/${file}`]));
 }
 
-function outerLine(host: HostAdapter, script: string, remedy: string): string {
+function outerLine(host: HostAdapter, script: string, warning?: Warning): string {
   const places = projectPlaces(host);
-  if (places.length === 0)
-    return `[ -f ${script} ] && sh ${script} ${host.name} "${launchFolder(host)}" || ${warning(host, remedy)}`;
-  const run = `sh ${script} ${host.name} "${launchFolder(host)}" ${places.join(' ')}`;
+  const run = `[ -f ${script} ] && ${['sh', script, host.name, `"${launchFolder(host)}"`, ...places].join(' ')}`;
+  if (places.length === 0) return `${run} || ${withoutShim(warning)}`;
   // A client's settings are often copied into a container without our script. Do not warn if the project has hooks.
   const top = `$(git -C "${launchFolder(host)}" rev-parse --show-toplevel 2>/dev/null)`;
   const settings = places.map((place) =>
@@ -102,7 +113,7 @@ function outerLine(host: HostAdapter, script: string, remedy: string): string {
   );
   // The brackets keep this line from finding itself, when the client is launched in the home folder.
   const projectHasHooks = `grep -qs '${SHIM.replace('.sh', '[.]sh')}' ${settings.join(' ')} </dev/null`;
-  return `[ -f ${script} ] && ${run} || ${warning(host, remedy, projectHasHooks)}`;
+  return `${run} || ${withoutShim(warning, projectHasHooks)}`;
 }
 
 /** Not a plain `$PWD`: Gemini CLI pastes variables into its settings unquoted, but does not know this form. */
@@ -111,30 +122,27 @@ function launchFolder(host: HostAdapter): string {
   return launchVariable ? `\${${launchVariable}:-$PWD}` : '${PWD%/}';
 }
 
-/** Warns only at a conversation's start event, so that the warning appears once and needs no state. */
-function warning(host: HostAdapter, remedy: string, unless?: string): string {
-  return `{ [ "$(grep -c '"${startEventOf(host)}"')" = 0 ] || ${unless ? `${unless} || ` : ''}echo '{"systemMessage":"${notGuarding(remedy)}"}'; }`;
+/** Reads the payload, since a client reports a hook that closes its input early, and exits 0. */
+function withoutShim(warning?: Warning, unless?: string): string {
+  if (!warning) return 'cat >/dev/null';
+  const isOtherEvent = `[ "$(grep -c '"${warning.startEvent}"')" = 0 ]`;
+  const warn = `echo '${JSON.stringify({ systemMessage: warning.text })}'`;
+  return [isOtherEvent, ...(unless ? [unless] : []), warn].join(' || ');
 }
 
-function notGuarding(remedy: string, cause = 'its hook script is missing or broken'): string {
-  return `session-guard is not guarding this conversation: ${cause}. ${remedy}`;
+function warningFor(host: HostAdapter, scope: keyof typeof REMEDIES): Warning {
+  const text = `session-guard is not guarding: its hook script or Node is missing. ${REMEDIES[scope]}`;
+  return { text, startEvent: startEventOf(host) };
 }
 
 function startEventOf(host: HostAdapter): string {
   return host.wiring?.lookup.startEvent ?? 'SessionStart';
 }
 
-function nodeCall(host: HostAdapter, scope: Scope): NodeCall {
-  const script =
-    scope === 'user'
-      ? fixedShimScript(NODE_HOME, `${USER_DIR}/${NODE_SHIM}`, outerArguments(host))
-      : nearestShimScript(nodeLaunchFolder(host), `${GUARD_DIR}/${NODE_SHIM}`, `'${host.name}'`);
-  return withWarning(host, script, REMEDIES[scope]);
-}
-
-function withWarning(host: HostAdapter, script: string, remedy: string): NodeCall {
-  const warning = notGuarding(remedy, 'Node is not on the PATH, or its hook script is missing');
-  return { script, warning, startEvent: startEventOf(host) };
+function nodeScript(host: HostAdapter, scope: Scope): string {
+  return scope === 'user'
+    ? fixedShimScript(NODE_HOME, `${USER_DIR}/${NODE_SHIM}`, outerArguments(host))
+    : nearestShimScript(nodeLaunchFolder(host), `${GUARD_DIR}/${NODE_SHIM}`, `'${host.name}'`);
 }
 
 /** The arguments of `run` in `run.cjs`, for hooks that are installed outside the workspace. */

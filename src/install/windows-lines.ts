@@ -8,15 +8,20 @@ export interface NodeCall {
    * any of `$%&|<>^`, since no way to quote those survives both shells and every client's way of starting them.
    */
   script: string;
-  /** The warning for a conversation's start, if the script fails or there is no Node. */
-  warning: string;
+  /** Shown at a conversation's start, if the script fails or there is no Node. */
+  warning?: Warning;
+}
+
+export interface Warning {
+  text: string;
   startEvent: string;
 }
 
 /** A script that runs the nearest `shim` from the folder `start` upward. `start` and `args` are JavaScript. */
 export function nearestShimScript(start: string, shim: string, args: string): string {
-  const search = `for(d=path.resolve(${start});!fs.existsSync(f=d+'/${shim}');d=path.dirname(d))`;
-  return `${search}if(d==path.dirname(d))process.exit(1);require(f)(${args})`;
+  // It gives up a hundred folders up, which is shorter to write than a test for the root.
+  const search = `for(f='${shim}';!fs.existsSync(p=path.resolve(${start},f));f='../'+f)`;
+  return `${search}if(f[300])process.exit(1);require(p)(${args})`;
 }
 
 /** A script that runs `shim` under the folder `base`, and looks nowhere else. */
@@ -28,10 +33,13 @@ export function fixedShimScript(base: string, shim: string, args: string): strin
  * Written for Windows PowerShell 5.1 too, which has no `&&`. Node inherits the payload's stream: a pipe would
  * re-encode it. It names no variable, since Gemini CLI pastes the environment's into its settings.
  */
-export function powerShellLine({ script, warning, startEvent }: NodeCall): string {
-  const isStart = `[Console]::In.ReadToEnd().Contains('"${startEvent}"')`;
-  const warn = `if (${isStart}) { '${JSON.stringify({ systemMessage: warning })}' }`;
-  return `try { node -e "${script}"; if ($?) { exit 0 } } catch {}; ${warn}; exit 0`;
+export function powerShellLine({ script, warning }: NodeCall): string {
+  // A client reports a hook that closes its input early, so the payload is read in any case.
+  const payload = '[Console]::In.ReadToEnd()';
+  const otherwise = warning
+    ? `if (${payload}.Contains('"${warning.startEvent}"')) { '${JSON.stringify({ systemMessage: warning.text })}' }`
+    : `[void]${payload}`;
+  return `try { node -e "${script}"; if ($?) { exit 0 } } catch {}; ${otherwise}; exit 0`;
 }
 
 /**
@@ -47,12 +55,12 @@ export function forShAndPowerShell(shLine: string, call: NodeCall): string {
  * The variable keeps cmd from running a `node` that lies in the workspace. The warning is plain text, since a
  * client may hand cmd every double quote with a backslash before it.
  */
-export function alsoForCmd(otherLine: string, { script, warning, startEvent }: NodeCall): string {
+export function alsoForCmd(otherLine: string, { script, warning }: NodeCall): string {
   const steps = [
     'cd . # 2>nul',
     'set NoDefaultCurrentDirectoryInExePath=1',
     `node -e ${script} 2>nul && exit 0`,
-    `findstr hook_event_name.:.${startEvent} >nul && echo ${warning}`,
+    warning ? `findstr hook_event_name.:.${warning.startEvent} >nul && echo ${warning.text}` : 'findstr . >nul',
     'exit 0',
   ];
   return `${steps.join(' & ')} \n${otherLine}`;

@@ -15,8 +15,8 @@ const START_MS = 10_000;
 export interface ServerSettings {
   folder: string;
   endpointFile: string;
-  /** The package's file that the hook was started on, with symlinks unresolved. */
-  entryFile: string;
+  /** The server's program, and the file that the hook was started on, whose symlinks may later lead elsewhere. */
+  packageFiles: string[];
 }
 
 /** Exists while a server starts, so that of many first calls only one starts it. */
@@ -35,7 +35,7 @@ export function startServer(program: string, folder: string, env: Environment): 
   if (!makePrivateFolder(path.dirname(file)) || !claimStart(startingFile(file))) return;
   // Another hook's server may have come up, and released the claim, since the first look.
   if (liveEndpoint(file)) return fs.rmSync(startingFile(file), { force: true });
-  const settings: ServerSettings = { folder, endpointFile: file, entryFile: process.argv[1] ?? program };
+  const settings: ServerSettings = { folder, endpointFile: file, packageFiles: [program, ...process.argv.slice(1, 2)] };
   process
     .getBuiltinModule('node:child_process')
     .spawn(process.execPath, [program, JSON.stringify(settings)], {

@@ -22,11 +22,11 @@ const CALL_MS = { deadline: 25_000, limit: 28_000 };
 const STUCK = JSON.stringify({ systemMessage: 'session-guard did not check this call: it took too long.' });
 
 /** Changes when the workspace is moved or replaced, the package is upgraded, or `init` records another copy. */
-export function fingerprint({ folder, entryFile }: ServerSettings): string {
+export function fingerprint({ folder, packageFiles }: ServerSettings): string {
   const statsOf = (file: string): fs.Stats | undefined =>
     ignoringErrors(() => fs.statSync(file, { throwIfNoEntry: false }));
   const folders = [folder, path.join(folder, GUARD_DIR)].map((name) => statsOf(name)?.ino);
-  const files = [entryFile, path.join(folder, STATE_DIR, 'runtime')].map(statsOf);
+  const files = [...packageFiles, path.join(folder, STATE_DIR, 'runtime')].map(statsOf);
   return [...folders, ...files.flatMap((stats) => [stats?.ino, stats?.ctimeMs])].join();
 }
 

@@ -246,7 +246,8 @@ test.each([
   ],
 ])("the %s hook line counts as the hook's own process", (_scope, line) => {
   const commands = [
-    'node /p/dist/hook-cached.cjs claude c',
+    'node /p/dist/hook.cjs claude',
+    'bash --posix -p /My Drive/hooks/run.sh claude',
     'sh /My Drive/hooks/run.sh claude',
     `/bin/sh -c ${line}`,
     'claude',

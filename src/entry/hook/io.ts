@@ -30,7 +30,7 @@ export async function serveHook(host: string): Promise<void> {
 
     const earlier = parseAttempt(forwarded.attempt);
     killSilentServer(earlier);
-    write((await loadBundle('handler').runHook(host, payload, env, { cwd, retryOf: earlier.since })) ?? '');
+    write(await loadBundle('handler').runHook(host, payload, env, { cwd, retryOf: earlier.since }));
     if (folder) ignoringErrors(() => startServer(fileURLToPath(new URL('server.cjs', import.meta.url)), folder, env));
   } catch (error) {
     write(JSON.stringify({ systemMessage: `session-guard did not check this call: ${messageOf(error)}` }));

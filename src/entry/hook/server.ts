@@ -17,7 +17,7 @@ if (parentPort) {
 
 function serve(settings: ServerSettings): void {
   const startedWith = fingerprint(settings);
-  const { runHook } = loadBundle('handler');
+  const { runForwardedHook } = loadBundle('handler');
   const listener = new Worker(fileURLToPath(import.meta.url), {
     workerData: { settings, startedWith },
     resourceLimits: { maxYoungGenerationSizeMb: 2 },
@@ -27,8 +27,8 @@ function serve(settings: ServerSettings): void {
   const run = async (job: Job): Promise<void> => {
     if (!claimJob(job)) return;
     const { host, payload, env, cwd, pid } = job.request;
-    const caller = { cwd, pid, deadline: job.deadline, forwarded: true };
-    const answer = await runHook(host, payload, adoptEnvironment(env), caller);
+    const caller = { cwd, pid, deadline: job.deadline };
+    const answer = await runForwardedHook(host, payload, adoptEnvironment(env), caller);
     listener.postMessage({ id: job.id, answer } satisfies JobResult);
   };
   let queue = Promise.resolve();

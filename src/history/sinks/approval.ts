@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { userStateFolder } from '../../lib/environment.js';
+import { type Environment, userStateFolder } from '../../lib/environment.js';
 import { GuardError } from '../../lib/errors.js';
 import { prettyJson } from '../../lib/json.js';
 import { refuseNewerFormat } from '../../lib/stored-json.js';
