@@ -1,8 +1,12 @@
 // How a plugin that runs inside its client reaches the guard. It is bundled into the file that `init` writes, which
-// must load in a clone that lacks this package, so it imports only built-in modules.
+// must load in a clone that lacks this package, so it needs only built-in modules.
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
+import { forward } from '../server/client.js';
+import { servedFolder } from '../server/endpoint.js';
+import { USER_DIR } from '../workspace/layout.js';
 
 // `pluginFile` puts these before the bundled code.
 declare const HOOK_LINE: string;
@@ -42,12 +46,19 @@ export async function askGuard(
 }
 
 /** Gives the guard's answer as text, and rejects if the guard cannot be reached. */
-function runHook(_host: string, payload: Payload): Promise<string> {
+async function runHook(host: string, payload: Payload): Promise<string> {
+  const call = { host, payload: JSON.stringify(payload), cwd: payload.cwd, env: process.env };
+  const forwarded = await forward(servedFolder(call.cwd) ?? join(homedir(), USER_DIR), call);
+  return 'answer' in forwarded ? forwarded.answer : runHookLine(call.payload, call.cwd, forwarded.attempt);
+}
+
+/** Runs the hook in its own process, which also starts a server for the calls to come. */
+function runHookLine(text: string, cwd: string, attempt: string): Promise<string> {
   return new Promise((resolve, reject) => {
-    const text = JSON.stringify(payload);
     const [program, ...args] = hookCommand();
     const child = spawn(program, args, {
-      cwd: payload.cwd,
+      cwd,
+      env: { ...process.env, SESSION_GUARD_ATTEMPT: attempt },
       stdio: ['pipe', 'pipe', 'ignore'],
       windowsHide: true,
     });

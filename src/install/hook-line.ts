@@ -6,7 +6,7 @@
 // the many others short.
 
 import type { HostAdapter, PlanOptions, Scope, WiringItem } from '../hosts/host.js';
-import { GUARD_DIR } from '../workspace/layout.js';
+import { GUARD_DIR, USER_DIR } from '../workspace/layout.js';
 import {
   alsoForCmd,
   fixedShimScript,
@@ -16,9 +16,6 @@ import {
   powerShellLine,
   type Warning,
 } from './windows-lines.js';
-
-/** Under the home folder. Not `.session-guard/`, which would make all of it a workspace. */
-export const USER_DIR = '.local/share/session-guard';
 
 const SHIM = `${GUARD_DIR}/hooks/run.sh`;
 const USER_SHIM = `${USER_DIR}/hooks/outer.sh`;
@@ -40,7 +37,11 @@ export function hookLine(host: HostAdapter, scope: Scope, warns = true): string 
 }
 
 /** Every form of the line that a host's wiring may need. */
-export function hookLines(host: HostAdapter, scope: Scope, warns = true): Required<Omit<PlanOptions, 'taken'>> {
+export function hookLines(
+  host: HostAdapter,
+  scope: Scope,
+  warns = true,
+): Required<Omit<PlanOptions, 'taken'>> {
   const warning = warns ? warningFor(host, scope) : undefined;
   const call = { script: nodeScript(host, scope), warning };
   const powerShell = powerShellLine(call);
@@ -53,7 +54,11 @@ export function hookLines(host: HostAdapter, scope: Scope, warns = true): Requir
 }
 
 /** The entries of `quiet`, but for the start event, whose entry is that of `warning`. */
-export function warningAtStart<Events extends object>(host: HostAdapter, quiet: Events, warning: Events): Events {
+export function warningAtStart<Events extends object>(
+  host: HostAdapter,
+  quiet: Events,
+  warning: Events,
+): Events {
   const start = Object.entries(warning).filter(([event]) => event === startEventOf(host));
   return { ...quiet, ...Object.fromEntries(start) };
 }

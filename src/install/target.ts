@@ -3,10 +3,9 @@ import path from 'node:path';
 import type { Scope } from '../hosts/host.js';
 import { WIRED_HOSTS } from '../hosts/registry.js';
 import type { Environment } from '../lib/environment.js';
-import { GUARD_DIR } from '../workspace/layout.js';
+import { GUARD_DIR, USER_DIR } from '../workspace/layout.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { USER_DIR } from './hook-line.js';
 
 /** Where one scope's files go. */
 export interface InstallTarget {

@@ -60,7 +60,9 @@ export function alsoForCmd(otherLine: string, { script, warning }: NodeCall): st
     'cd . # 2>nul',
     'set NoDefaultCurrentDirectoryInExePath=1',
     `node -e ${script} 2>nul && exit 0`,
-    warning ? `findstr hook_event_name.:.${warning.startEvent} >nul && echo ${warning.text}` : 'findstr . >nul',
+    warning
+      ? `findstr hook_event_name.:.${warning.startEvent} >nul && echo ${warning.text}`
+      : 'findstr . >nul',
     'exit 0',
   ];
   return `${steps.join(' & ')} \n${otherLine}`;

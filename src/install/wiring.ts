@@ -6,7 +6,7 @@ import { WIRED_HOSTS } from '../hosts/registry.js';
 import { prettyJson } from '../lib/json.js';
 import { IGNORE_FILE } from '../workspace/layout.js';
 import { packageRoot } from '../workspace/package-root.js';
-import { hookLines } from './hook-line.js';
+import { hookLines, warningAtStart } from './hook-line.js';
 import { addProtocol } from './instructions.js';
 import { addFile, conflictingFiles, removeFile } from './own-files.js';
 import type { Plan } from './plan.js';
@@ -21,7 +21,17 @@ export function itemsOf(plan: Plan, host: WiredHost, replace = false): WiringIte
     if (item.kind === 'file' && conflictingFiles(plan, host.name, item).length > 0)
       options.taken.push(item.file);
   }
-  return host.wiring.plan(options).map(withBundle);
+  const quiet = host.wiring.plan({ ...options, ...hookLines(host, plan.target.scope, false) });
+  return host.wiring.plan(options).map((item, index) => withBundle(withQuietLines(host, item, quiet[index])));
+}
+
+/** `item`, with the shorter lines of `quiet` for all events but the start. A plugin has only one line, and keeps it. */
+function withQuietLines(host: WiredHost, item: WiringItem, quiet?: WiringItem): WiringItem {
+  if (item.kind === 'hooks' && quiet?.kind === 'hooks')
+    return { ...item, events: warningAtStart(host, quiet.events, item.events) };
+  if (item.kind !== 'file' || quiet?.kind !== 'file' || !item.file.endsWith('.json')) return item;
+  const [settings, { hooks }] = [JSON.parse(item.text), JSON.parse(quiet.text)];
+  return { ...item, text: prettyJson({ ...settings, hooks: warningAtStart(host, hooks, settings.hooks) }) };
 }
 
 function withBundle(item: WiringItem): WiringItem {

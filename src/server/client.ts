@@ -46,8 +46,8 @@ function converse(socket: Socket, { password, countersign }: Endpoint, call: Hoo
     };
     const onLine = (line: string): void => {
       const [, word = line, rest = ''] = /^(\S+) (.*)/s.exec(line) ?? [];
-      if (attempt === undefined) {
-        if (word !== countersign) return finish();
+      if (attempt === undefined && word !== countersign) socket.destroy();
+      else if (attempt === undefined) {
         attempt = rest;
         socket.write(requestText({ ...call, pid: process.pid, stat: ownStat() }));
       } else if (word === 'answer') finish({ answer: rest });
@@ -60,7 +60,7 @@ function converse(socket: Socket, { password, countersign }: Endpoint, call: Hoo
       if (attempt !== undefined || text.includes('\n')) awaitServer();
       const lines = (unread + text).split('\n');
       unread = lines.pop() ?? '';
-      for (const line of lines) onLine(line);
+      for (const line of lines) if (!socket.destroyed) onLine(line);
     });
     socket.write(`${password}\n`);
   });

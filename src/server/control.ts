@@ -34,8 +34,15 @@ export function startServer(program: string, folder: string, env: Environment): 
   if (!file || liveEndpoint(file) || isPaused(folder) || !fs.existsSync(folder)) return;
   if (!makePrivateFolder(path.dirname(file)) || !claimStart(startingFile(file))) return;
   // Another hook's server may have come up, and released the claim, since the first look.
-  if (liveEndpoint(file)) return fs.rmSync(startingFile(file), { force: true });
-  const settings: ServerSettings = { folder, endpointFile: file, packageFiles: [program, ...process.argv.slice(1, 2)] };
+  if (liveEndpoint(file)) {
+    fs.rmSync(startingFile(file), { force: true });
+    return;
+  }
+  const settings: ServerSettings = {
+    folder,
+    endpointFile: file,
+    packageFiles: [program, ...process.argv.slice(1, 2)],
+  };
   process
     .getBuiltinModule('node:child_process')
     .spawn(process.execPath, [program, JSON.stringify(settings)], {
@@ -63,7 +70,8 @@ function makePrivateFolder(folder: string): boolean {
 
 function claimStart(file: string): boolean {
   const claimedAt = fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs;
-  if (claimedAt !== undefined && Math.abs(Date.now() - claimedAt) > START_MS) fs.rmSync(file, { force: true });
+  if (claimedAt !== undefined && Math.abs(Date.now() - claimedAt) > START_MS)
+    fs.rmSync(file, { force: true });
   return ignoringErrors(() => fs.writeFileSync(file, '', { flag: 'wx', mode: 0o600 }) ?? true) ?? false;
 }
 

@@ -31,7 +31,11 @@ export function fingerprint({ folder, packageFiles }: ServerSettings): string {
 }
 
 /** Resolves when the server has retired and every caller has had its reply. `main` leads to the main thread. */
-export async function listen(settings: ServerSettings, startedWith: string, main: MessagePort): Promise<void> {
+export async function listen(
+  settings: ServerSettings,
+  startedWith: string,
+  main: MessagePort,
+): Promise<void> {
   const { endpointFile } = settings;
   const server = net.createServer({ noDelay: true }).listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -76,14 +80,18 @@ function publish(file: string, port: number): Endpoint {
   // A killed server may have left an answer behind.
   const folder = path.dirname(file);
   for (const name of fs.readdirSync(folder))
-    if (name.startsWith(`${path.basename(file)}.answer-`)) fs.rmSync(path.join(folder, name), { force: true });
+    if (name.startsWith(`${path.basename(file)}.answer-`))
+      fs.rmSync(path.join(folder, name), { force: true });
   fs.writeFileSync(startingFile(file), endpointText(endpoint), { flag: 'r+' });
   fs.renameSync(startingFile(file), file);
   return endpoint;
 }
 
 /** Returns the function that offers a call to the main thread. */
-function dispatcher(main: MessagePort, retire: () => void): (request: Request, since: number) => Promise<Outcome> {
+function dispatcher(
+  main: MessagePort,
+  retire: () => void,
+): (request: Request, since: number) => Promise<Outcome> {
   const waiting = new Map<number, (outcome: Outcome) => void>();
   let lastId = 0;
   main.on('message', ({ id, answer }: JobResult) =>

@@ -42,7 +42,10 @@ export function attemptText({ since = 0, server }: Attempt): string {
 
 export function parseAttempt(text: string): Attempt {
   const [since, pid, startTime] = text.split(' ');
-  return { since: Number(since) || undefined, server: startTime ? { pid: Number(pid), startTime } : undefined };
+  return {
+    since: Number(since) || undefined,
+    server: startTime ? { pid: Number(pid), startTime } : undefined,
+  };
 }
 
 export function requestText({ host, pid, stat, cwd, env, payload }: Request): string {
@@ -64,7 +67,16 @@ export function parseRequest(bytes: Buffer): Request {
 }
 
 const EXPORT = /^export (\w+)(?:="((?:[^"\\]|\\.)*)"|=\$'((?:[^'\\]|\\.)*)')?$/gms;
-const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', E: '\x1b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
+const ESCAPES: Record<string, string> = {
+  a: '\x07',
+  b: '\b',
+  E: '\x1b',
+  f: '\f',
+  n: '\n',
+  r: '\r',
+  t: '\t',
+  v: '\v',
+};
 
 /** Reads what `export -p` prints in bash's POSIX mode, which is how the shim lists its environment without a fork. */
 function parseExports(latin1: string): Environment {

@@ -53,3 +53,6 @@ export function mergedPath(sourceId: string, inner: string): string {
   // Under its own name, a search for metadata would find a second session here.
   return `${ARTIFACTS_FOLDER}/notes/from-${sourceId}/${inner === METADATA_FILE ? `${inner}.original` : inner}`;
 }
+
+/** The user-level shims, under the home folder. Not `.session-guard/`, which would make all of it a workspace. */
+export const USER_DIR = '.local/share/session-guard';

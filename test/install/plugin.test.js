@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { claudeCommands } from '../../src/hosts/claude/commands.js';
 import { claudeHooks } from '../../src/hosts/claude/index.js';
-import { pluginLine } from '../../src/install/hook-line.js';
+import { pluginLine, warningAtStart } from '../../src/install/hook-line.js';
 import { prettyJson } from '../../src/lib/json.js';
 import { hostNamed } from '../hosts/payloads.js';
 import { PACKAGE } from '../support/scratch.js';

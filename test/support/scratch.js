@@ -9,6 +9,7 @@ import { CLIENTS } from '../../src/hosts/registry.js';
 import { start } from '../../src/lifecycle/start.js';
 import { quickHash } from '../../src/workspace/paths.js';
 import { cliInProcess, needsOwnProcess, withJson } from './cli.js';
+import { killServers } from './servers.js';
 
 export const PACKAGE = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '');
 const EXECUTABLES = ['session-guard', 'session-start', 'session-closeout'];
@@ -19,12 +20,17 @@ export const AWKWARD_NAME = "My Drive/it's $x é";
 
 /**
  * A workspace and a HOME of their own, removed when the test ends. Processes started through it get an
- * environment built from nothing, with the built executables on its PATH.
+ * environment built from nothing, with the built executables on its PATH. Its hooks use a hook server if `server` is
+ * set, as it is for the real clients.
  */
-export function scratch({ name = 'ws', git = false, config } = {}) {
+export function scratch({ name = 'ws', git = false, config, server = inject('suite') === 'clients' } = {}) {
   const base = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'session-guard-')));
-  onTestFinished(() => fs.rmSync(base, { recursive: true, force: true, maxRetries: 5 }));
   const box = new Scratch(base, name);
+  if (!server) box.env.SESSION_GUARD_SERVER = 'off';
+  onTestFinished(() => {
+    killServers(base);
+    fs.rmSync(base, { recursive: true, force: true, maxRetries: 5 });
+  });
   if (git) {
     box.git('init', '--quiet', '--initial-branch=main');
     box.git('commit', '--quiet', '--allow-empty', '--message=Begin');

@@ -25,13 +25,16 @@ export async function serveHook(host: string): Promise<void> {
     const cwd = ignoringErrors(() => process.cwd()) ?? '/';
     const folder = shimFolder && ignoringErrors(() => folderOfCall(shimFolder, cwd));
     const forwarded =
-      folder && !attempt ? await forward(folder, { host, payload, cwd, env }) : { attempt: attempt || NOT_BEGUN };
+      folder && !attempt
+        ? await forward(folder, { host, payload, cwd, env })
+        : { attempt: attempt || NOT_BEGUN };
     if ('answer' in forwarded) return write(forwarded.answer);
 
     const earlier = parseAttempt(forwarded.attempt);
     killSilentServer(earlier);
     write(await loadBundle('handler').runHook(host, payload, env, { cwd, retryOf: earlier.since }));
-    if (folder) ignoringErrors(() => startServer(fileURLToPath(new URL('server.cjs', import.meta.url)), folder, env));
+    if (folder)
+      ignoringErrors(() => startServer(fileURLToPath(new URL('server.cjs', import.meta.url)), folder, env));
   } catch (error) {
     write(JSON.stringify({ systemMessage: `session-guard did not check this call: ${messageOf(error)}` }));
   }
