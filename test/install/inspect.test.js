@@ -29,7 +29,7 @@ test.for([
   ['no settings', remove('.claude'), 'hooks-missing'],
   ['no shim', remove('.session-guard/hooks/run.sh'), 'hooks-missing'],
   ['an older shim', replace('.session-guard/hooks/run.sh', /$/, '# older\n'), 'hooks-outdated'],
-  ['an older line', replace(SETTINGS, 'shim=', 'touch ran; shim='), 'hooks-outdated'],
+  ['an older line', replace(SETTINGS, 'f=', 'touch ran; shim='), 'hooks-outdated'],
   ['settings that do not parse', replace(SETTINGS, /$/, '}'), 'hooks-not-firing'],
   ['disableAllHooks', replace(SETTINGS, '{', '{"disableAllHooks": true,'), 'hooks-not-firing'],
   ['no package to be found', remove('.session-guard/state'), 'hooks-not-firing'],

@@ -9,7 +9,9 @@ import { hostNamed } from '../hosts/payloads.js';
 import { PACKAGE } from '../support/scratch.js';
 
 test('the plugin has the hooks that init installs', async () => {
-  const hooks = claudeHooks(pluginLine(hostNamed('claude')), []);
+  const claude = hostNamed('claude');
+  const [quiet, warning] = [false, true].map((warns) => claudeHooks(pluginLine(claude, warns), []));
+  const hooks = warningAtStart(claude, quiet, warning);
   await expect(prettyJson({ hooks })).toMatchFileSnapshot(`${PACKAGE}/plugin/hooks.json`);
 });
 
