@@ -7,7 +7,6 @@ import { HOSTS } from '../hosts/registry.js';
 import type { Environment } from '../lib/environment.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { agentsBehind, isProgramOf, type KnownAgent, originOfHook } from './ancestry.js';
-import { APPROVAL_VARIABLE, approvedRun } from './approvals.js';
 import {
   type Actor,
   type ClientProcess,
@@ -18,7 +17,7 @@ import {
 } from './identity.js';
 import { readAgent, readAgents } from './presence.js';
 import { readAncestry } from './processes.js';
-import { onlyTicketHolder } from './tickets.js';
+import { APPROVAL_VARIABLE, approvedRun, onlyTicketHolder } from './tickets.js';
 
 /** Who the caller seems to be. A terminal alone proves nothing, since a model can open one and type `y`. */
 export function detectActor(env: Environment, hasTerminal = false): Actor {

@@ -1,11 +1,16 @@
-// A hook knows which agent is calling and a command does not, since a subagent's shell can look like its parent's.
-// So the hook leaves a ticket in `state/tickets/` before the call, and the command picks it up.
+// What a hook leaves under `state/` for another process to pick up: who runs a command, that a person approved it,
+// and that installed hooks are running.
 import path from 'node:path';
 import type { AgentIdentity } from '../hosts/hook-event.js';
+import type { Environment } from '../lib/environment.js';
 import { createNote, listFolder, readNote, removeFile, writeNote } from '../workspace/files.js';
 import { quickHash } from '../workspace/paths.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
 
+/**
+ * A hook knows which agent is calling and a command does not, since a subagent's shell can look like its parent's.
+ * So the hook leaves a ticket before the call, and the command takes it.
+ */
 export interface Ticket {
   agent: AgentIdentity;
   verb: string;
@@ -77,4 +82,54 @@ export function takeTicket(
 
 export function dropTickets(workspace: Workspace, agentId: string): void {
   for (const { file, ticket } of readTickets(workspace)) if (ticket.agent.id === agentId) removeFile(file);
+}
+
+// A program that runs an agent's hooks in its own process must know whether the client runs installed hooks as well.
+// So it gives the client a token, and an installed hook creates a file named after that token when the conversation starts.
+
+export const LAUNCH_VARIABLE = 'SESSION_GUARD_LAUNCH';
+
+const launchFile = (workspace: Workspace, token: string): string =>
+  stateFile(workspace, 'launches', quickHash(token));
+
+export function markLaunched(workspace: Workspace, env: Environment): void {
+  const token = env[LAUNCH_VARIABLE];
+  if (token) writeNote(launchFile(workspace, token), {});
+}
+
+/** Whether an installed hook has run for the client that was given `token`. */
+export function takeLaunchMarker(workspace: Workspace, token: string): boolean {
+  return removeFile(launchFile(workspace, token));
+}
+
+// A host's dialog runs the command only if the person says yes. So the hook puts a secret into the command
+// that the dialog shows: a command that arrives with it was approved, and after a No nobody ever has it.
+
+export const APPROVAL_VARIABLE = 'SESSION_GUARD_APPROVAL';
+
+const APPROVAL_FILE = 'approval.json';
+
+function digest(secret: string): string {
+  return process.getBuiltinModule('node:crypto').createHash('sha256').update(secret).digest('hex');
+}
+
+/** Returns the secret. Only its hash is stored, and the next question replaces it. */
+export function offerApproval(workspace: Workspace, agent: string, run: string): string {
+  const secret = process.getBuiltinModule('node:crypto').randomBytes(12).toString('hex');
+  writeNote(stateFile(workspace, APPROVAL_FILE), { digest: digest(secret), agent, run });
+  return secret;
+}
+
+/**
+ * The active period (see `activePeriodOf`) that this secret lets this agent end. A period never recurs, so the
+ * secret works once.
+ */
+export function approvedRun(
+  { state }: Workspace,
+  agent: string,
+  secret: string | undefined,
+): string | undefined {
+  if (!secret) return undefined;
+  const offer = readNote<{ digest: string; agent: string; run: string }>(path.join(state, APPROVAL_FILE));
+  return offer?.digest === digest(secret) && offer.agent === agent ? offer.run : undefined;
 }

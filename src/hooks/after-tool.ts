@@ -18,10 +18,10 @@ import { ownRedirect, reserveRedirect, settleRedirect } from '../writes/redirect
 import { deliverFile } from '../writes/worktree-copies.js';
 import { locate, type Target } from '../writes/write-facts.js';
 import type { Call } from './call.js';
+import { combine } from './call.js';
 import { endedSession, keepLateWrites, writtenSince } from './late-writes.js';
 import { warnOfRecentWrites } from './recent-writes.js';
 import { handleStraySessions } from './stray-sessions.js';
-import { combine } from './verdicts.js';
 
 /** A copy of a large tree is logged in part: the log is for reading, and the hook must stay quick. */
 const MOST_LOGGED = 200;

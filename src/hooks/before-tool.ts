@@ -1,9 +1,8 @@
 import path from 'node:path';
 import { agentThatRanHook } from '../agents/actor.js';
-import { APPROVAL_VARIABLE, offerApproval } from '../agents/approvals.js';
 import { isIdentified, runningCommand } from '../agents/identity.js';
 import { amendAgent } from '../agents/presence.js';
-import { leaveExclusiveTicket, leaveTicket } from '../agents/tickets.js';
+import { APPROVAL_VARIABLE, leaveExclusiveTicket, leaveTicket, offerApproval } from '../agents/tickets.js';
 import type { AgentIdentity, FileChange, ToolCall, Verdict } from '../hosts/hook-event.js';
 import { currentCaller } from '../lib/caller.js';
 import { named } from '../lib/text.js';
@@ -11,8 +10,7 @@ import { judgeProtection } from '../protect/judge.js';
 import { liveAgents } from '../sessions/active.js';
 import { approvalFor, STOP_VERBS } from '../sessions/consent.js';
 import { describeEnding } from '../sessions/consent-question.js';
-import { logRefusal } from '../sessions/refusal-record.js';
-import { errorText } from '../sessions/refusals.js';
+import { errorText, logRefusal } from '../sessions/refusals.js';
 import { exists, makeFolder } from '../workspace/files.js';
 import { isClientWorktree } from '../workspace/git/client-worktrees.js';
 import { within } from '../workspace/paths.js';
@@ -25,10 +23,10 @@ import { destinationOf, type Judgement, judgeWrite } from '../writes/judge-write
 import { followRedirect, forgetRedirect, reserveRedirect } from '../writes/redirects.js';
 import { locate } from '../writes/write-facts.js';
 import type { Call } from './call.js';
+import { combine } from './call.js';
 import { briefingFor } from './conversation.js';
 import { warnOfRecentWrites } from './recent-writes.js';
 import { withVariables } from './variables.js';
-import { combine } from './verdicts.js';
 
 /** Decides whether a tool call may run, and with which paths. */
 export async function judgeToolCall(call: Call<'before-tool'>): Promise<Verdict> {

@@ -77,3 +77,14 @@ async function scanUnderLock(guard: Guard): Promise<Sessions> {
   const notice = `${context} To carry on with it: session-guard resume ${commandWord(changed.id)}`;
   return { state, report: { context, notice } };
 }
+
+/** One verdict from several. Texts add up; the rest is set by at most one of them. */
+export function combine(...verdicts: (Verdict | undefined)[]): Verdict {
+  const joined = (key: 'context' | 'notice'): Verdict => {
+    const texts = [...new Set(verdicts.map((verdict) => verdict?.[key]).filter(Boolean))];
+    return texts.length > 0 ? { [key]: texts.join('\n') } : {};
+  };
+  // An empty text is left out, so that a pass stays silent.
+  const rest = verdicts.map(({ context, notice, ...others } = {}) => others);
+  return Object.assign({}, ...rest, joined('context'), joined('notice'));
+}

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { markLaunched } from '../agents/launches.js';
 import { amendAgent } from '../agents/presence.js';
+import { markLaunched } from '../agents/tickets.js';
 import type { Verdict } from '../hosts/hook-event.js';
 import { staleIdMessage } from '../sessions/active.js';
 import { briefing, DAMAGED_BRIEFING, NO_SESSION_BRIEFING } from '../spawn/briefing.js';
@@ -9,9 +9,9 @@ import { removeExpiredState } from '../workspace/housekeeping.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import type { CallContext } from '../writes/call-context.js';
 import type { Call } from './call.js';
+import { combine } from './call.js';
 import { reportSessionProblems } from './stray-sessions.js';
 import { installEnvironment } from './variables.js';
-import { combine } from './verdicts.js';
 
 const REMINDER =
   'session-guard: no session is active, so this conversation is unfiled. A session started from it takes in the work so far: ask the agent for one, or run: session-start <topic>';

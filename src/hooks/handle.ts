@@ -6,7 +6,7 @@ import type { HookEvent, Verdict } from '../hosts/hook-event.js';
 import { commandWord } from '../lib/text.js';
 import { takeMessages } from '../protect/notes.js';
 import { leave } from '../sessions/attendance.js';
-import { closeTurnSpan } from '../sessions/turn-spans.js';
+import { closeTurnSpan } from '../sessions/paused-turns.js';
 import { adoptionFile } from '../sessions/unfiled.js';
 import { exists, isStateReadOnly } from '../workspace/files.js';
 import { warnOnError } from '../workspace/store.js';
@@ -14,11 +14,10 @@ import { deliverRest } from '../writes/worktree-copies.js';
 import { logToolCall } from './after-tool.js';
 import { attend } from './attendance.js';
 import { judgeToolCall } from './before-tool.js';
-import { type Call, resolveCall } from './call.js';
+import { type Call, combine, resolveCall } from './call.js';
 import { remindIfUnfiled, startConversation } from './conversation.js';
 import { reportSessionProblems } from './stray-sessions.js';
 import { setOverride, variablesForCommand, variablesForHost } from './variables.js';
-import { combine } from './verdicts.js';
 
 /** Answers one event. Every host's events, and the ACP proxy's, come here. */
 export async function handleEvent(outer: Guard, event: HookEvent): Promise<Verdict> {

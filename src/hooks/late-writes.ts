@@ -3,7 +3,7 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import type { Verdict } from '../hosts/hook-event.js';
-import { named, plural } from '../lib/text.js';
+import { firstFew, named, plural } from '../lib/text.js';
 import { transact } from '../sessions/commit/transaction.js';
 import { recordEvents } from '../sessions/events.js';
 import { activePeriodOf, isFinished, type Session } from '../sessions/session.js';
@@ -56,7 +56,7 @@ function writtenFolder({ guard }: CallContext, { id }: Session): string {
   return path.join(guard.workspace.checkout, SESSIONS_DIR, id);
 }
 
-/** Brings the files to the ended session, records them, backs the session up again, and says so. */
+/** Brings the files to the ended session, logs them, backs the session up again, and says so. */
 export async function keepLateWrites(
   callContext: CallContext,
   session: Session,
@@ -76,8 +76,7 @@ export async function keepLateWrites(
   await backUpAgain(guard, session);
   const fact = `session-guard: ${named(session.id)} ended while a call was writing to it. It keeps ${plural(files.length, 'file')} from that call, and was backed up again.`;
   const next = active ? `The active session is ${named(active.id)}.` : 'No session is active.';
-  const list = files.slice(0, MOST_LISTED).map((file) => `- ${named(file)}`);
-  return { notice: fact, context: [`${fact} ${next}`, ...list].join('\n') };
+  return { notice: fact, context: [`${fact} ${next}`, ...firstFew(files, MOST_LISTED, named)].join('\n- ') };
 }
 
 function moveIntoSession(callContext: CallContext, session: Session, name: string): string {

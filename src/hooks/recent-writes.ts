@@ -5,7 +5,7 @@ import type { Verdict } from '../hosts/hook-event.js';
 import { recordEvents } from '../sessions/events.js';
 import type { CallContext } from '../writes/call-context.js';
 import type { Target } from '../writes/write-facts.js';
-import { combine } from './verdicts.js';
+import { combine } from './call.js';
 
 const MOST_WARNINGS = 5;
 

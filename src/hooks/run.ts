@@ -10,16 +10,16 @@ import { stringifyEchoing } from '../lib/json-echo.js';
 import { printable, withNamesQuoted } from '../lib/text.js';
 import { saferConfig } from '../workspace/config/parse.js';
 import type { Config } from '../workspace/config.js';
-import { treatStateAsReadOnly } from '../workspace/files.js';
+import { isStateReadOnly } from '../workspace/files.js';
 import { oddSessionNames, refusedMainLink } from '../workspace/foreign-state.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import { linkError } from '../workspace/own-folders.js';
 import type { Notice } from '../workspace/store.js';
 import { findGuarded, readConfig, type Workspace } from '../workspace/workspace.js';
+import { combine } from './call.js';
 import { handleEvent } from './handle.js';
 import { handleOnce } from './repeats.js';
 import { isFirstWarning, prepareState } from './state-access.js';
-import { combine } from './verdicts.js';
 
 /** Clients wait 30 s for a hook. The rest is for starting it, and for the work that follows its last wait. */
 const HOOK_MS = 25_000;
@@ -125,18 +125,18 @@ async function guardIn(
   env: Environment,
   payload: string,
 ): Promise<Verdict> {
-  const { writable, warning } = prepareState(workspace);
+  const warning = prepareState(workspace);
+  const writable = !isStateReadOnly(workspace.state);
   const notices: Verdict[] = [];
   const conversation = event.agent.parent ?? event.agent.id;
   const warn = (notice: string): void => {
-    const place = { writable, temporary: env.TMPDIR || env.TEMP || '/tmp' };
-    if (isFirstWarning(workspace, place, conversation, notice)) notices.push({ notice });
+    if (isFirstWarning(workspace, conversation, notice)) notices.push({ notice });
   };
   if (warning) warn(`session-guard: ${warning}`);
   const link = writable && event.kind === 'agent-start' && refusedMainLink(workspace);
   if (link) warn(`session-guard: ${linkError(link).message}`);
   const onNotice = ({ kind, message }: Notice): void => {
-    // Without state, every failure to keep a record has the one cause that was just named.
+    // Without state, every failure to store something has the one cause that was just named.
     if (kind === 'warning' && writable) warn(`session-guard: ${message}`);
     if (kind === 'idle-closed') notices.push({ notice: `session-guard: ${message}` });
   };
@@ -150,7 +150,6 @@ async function guardIn(
       actor: { kind: 'agent', agent: event.agent },
     });
     const handle = (): Promise<Verdict> => handleEvent(guard, event);
-    if (!writable) treatStateAsReadOnly(workspace.state);
     return combine(await (writable ? handleOnce(workspace, event, payload, handle) : handle()), ...notices);
   } catch (error) {
     warn(failure(error));

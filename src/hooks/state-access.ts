@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { callerEnv } from '../lib/caller.js';
 import { asGuardError, errnoOf } from '../lib/errors.js';
-import { named } from '../lib/text.js';
-import { createNote } from '../workspace/files.js';
+import { inlineList, named } from '../lib/text.js';
+import { isStateReadOnly, makeFolder, openToWrite, treatStateAsReadOnly } from '../workspace/files.js';
 import { STATE_DIR } from '../workspace/layout.js';
 import { clearForeignState } from '../workspace/own-folders.js';
 import { quickHash } from '../workspace/paths.js';
@@ -12,48 +13,39 @@ const MOST_NAMED = 5;
 const NO_ACCESS = ['EACCES', 'EPERM', 'EROFS'];
 const MEANWHILE = 'Agents are still briefed and judged, but claims, records and history may be missed.';
 
-export interface StateAccess {
-  /** Whether this call can keep notes under `state/`. */
-  writable: boolean;
-  warning?: string;
-}
-
-/** Makes `state/` ready for a hook call, or says why it cannot be. */
-export function prepareState(workspace: Workspace): StateAccess {
+/** Makes `state/` ready for a hook call or, if it cannot be, read-only for that call. Returns any warning. */
+export function prepareState(workspace: Workspace): string | undefined {
   try {
     const removed = clearForeignState(workspace.state);
     fs.accessSync(stateFile(workspace), fs.constants.R_OK | fs.constants.W_OK | fs.constants.X_OK);
-    if (removed.length === 0) return { writable: true };
-    const names = removed.slice(0, MOST_NAMED).map(named).join(', ') + (removed[MOST_NAMED] ? ', ...' : '');
-    const warning = `${STATE_DIR}/ held files that were not made on this machine, so they were removed (${names}). See: session-guard doctor`;
-    return { writable: true, warning };
+    if (removed.length === 0) return undefined;
+    const names = inlineList(removed, MOST_NAMED, named);
+    return `${STATE_DIR}/ held files that were not made on this machine, so they were removed (${names}). See: session-guard doctor`;
   } catch (error) {
-    const { code, message, facts } = asGuardError(error);
-    if (facts.link) return { writable: false, warning: `${message} ${MEANWHILE}` };
-    if (code === 'io' && NO_ACCESS.includes(errnoOf(error) ?? '')) {
-      const cause = `${named(workspace.state)} cannot be written: the workspace is read-only here, or that folder is another user's.`;
-      return { writable: false, warning: `${cause} ${MEANWHILE}` };
-    }
-    return { writable: false, warning: `${message}. ${MEANWHILE}` };
+    treatStateAsReadOnly(workspace.state);
+    const { message, facts } = asGuardError(error);
+    if (facts.link) return `${message} ${MEANWHILE}`;
+    if (!NO_ACCESS.includes(errnoOf(error) ?? '')) return `${message}. ${MEANWHILE}`;
+    return `${named(workspace.state)} cannot be written: the workspace is read-only here, or that folder is another user's. ${MEANWHILE}`;
   }
 }
 
 /**
  * Keeps a fault from being reported on every call. Warnings that differ only in digits or quoted names count as one.
- * If `state/` is not writable, the note goes to the temporary folder, created exclusively so that no link is
- * followed.
+ * Each leaves an empty file, for which even a full disk has room. If `state/` is not writable, that goes to the
+ * temporary folder. It is created exclusively, so that no link is followed.
  */
-export function isFirstWarning(
-  workspace: Workspace,
-  { writable, temporary }: { writable: boolean; temporary: string },
-  conversation: string,
-  notice: string,
-): boolean {
+export function isFirstWarning(workspace: Workspace, conversation: string, notice: string): boolean {
   const key = quickHash(conversation + notice.replace(/'[^']*'|\d+/g, ''));
   try {
-    if (writable) return createNote(stateFile(workspace, 'warned', key), {});
-    const name = `session-guard-warned-${quickHash(`${process.getuid?.()} ${workspace.root} ${key}`)}`;
-    fs.writeFileSync(path.join(temporary, name), '', { flag: 'wx' });
+    if (isStateReadOnly(workspace.state)) {
+      const { TMPDIR, TEMP } = callerEnv();
+      const name = `session-guard-warned-${quickHash(`${process.getuid?.()} ${workspace.root} ${key}`)}`;
+      fs.writeFileSync(path.join(TMPDIR || TEMP || '/tmp', name), '', { flag: 'wx' });
+    } else {
+      makeFolder(stateFile(workspace, 'warned'));
+      fs.closeSync(openToWrite(path.join(workspace.state, 'warned', key), 'wx'));
+    }
     return true;
   } catch (error) {
     return errnoOf(error) !== 'EEXIST';

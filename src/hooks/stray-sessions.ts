@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Verdict } from '../hosts/hook-event.js';
 import { ignoringErrors } from '../lib/errors.js';
-import { named, plural } from '../lib/text.js';
+import { firstFew, inlineList, named, plural } from '../lib/text.js';
 import { readEvents, recordEvents } from '../sessions/events.js';
 import { problemsOf } from '../sessions/scan.js';
 import type { Session, SessionFolder } from '../sessions/session.js';
@@ -15,7 +15,7 @@ import type { Workspace } from '../workspace/workspace.js';
 import type { CallContext } from '../writes/call-context.js';
 import { mergeInto } from '../writes/merge-session.js';
 import { leaveForwarding } from '../writes/redirects.js';
-import { combine } from './verdicts.js';
+import { combine } from './call.js';
 
 const MOST_LISTED = 10;
 const MOST_FORWARDED = 200;
@@ -60,7 +60,7 @@ export async function handleStraySessions(callContext: CallContext, call: ShellC
     else if (isNew && !openedByGuard) brought.push(folder.id);
   }
   if (brought.length > 0) {
-    const names = brought.slice(0, MOST_LISTED).join(', ');
+    const names = inlineList(brought, MOST_LISTED);
     verdicts.push({
       context: `session-guard: git brought ${plural(brought.length, 'session folder')} (${names}), left as it came. The active session is still ${active?.id}.`,
     });
@@ -93,13 +93,13 @@ async function mergeStraySession(
   const { workspace } = guard;
   const moves = await mergeInto(guard, folder, active);
   for (const { from, to } of moves.slice(0, MOST_FORWARDED)) leaveForwarding(workspace, from, to);
-  const lines = moves
-    .slice(0, MOST_LISTED)
-    .map(({ from, to }) => `- ${named(within(workspace.root, from) ?? from)} is now ${named(to)}`);
-  if (moves.length > MOST_LISTED)
-    lines.push(`- and ${moves.length - MOST_LISTED} more, each in the same place there`);
+  const lines = firstFew(
+    moves,
+    MOST_LISTED,
+    ({ from, to }) => `${named(within(workspace.root, from) ?? from)} is now ${named(to)}`,
+  );
   const head = `session-guard: that command made a second session, ${folder.id}. It was folded into the active one, ${active.id}, with every file kept. Put artifacts under ${shownFolder(active.path, 'artifacts')}.`;
-  return { context: [head, ...lines].join('\n') };
+  return { context: [head, ...lines].join('\n- ') };
 }
 
 function reportSecondActive({ guard, agent }: CallContext, other: SessionFolder, active: Session): Verdict {

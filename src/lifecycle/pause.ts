@@ -6,12 +6,11 @@ import { named } from '../lib/text.js';
 import { loadActive } from '../sessions/active.js';
 import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
 import { transact } from '../sessions/commit/transaction.js';
-import { isInTurn } from '../sessions/paused-turns.js';
+import { isInTurn, openTurnSpan } from '../sessions/paused-turns.js';
 import { consentVoidError, damagedError } from '../sessions/refusals.js';
 import { activePeriodOf, pausedAt, type Session } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';
 import { pausedMetadata } from '../sessions/transitions.js';
-import { openTurnSpan } from '../sessions/turn-spans.js';
 import { warnOnError } from '../workspace/store.js';
 import { approvalSteps, chooseSession, requireStopConsent } from './stopping.js';
 

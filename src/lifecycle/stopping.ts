@@ -7,8 +7,7 @@ import { liveAgents, noticeStaleId, requireActive } from '../sessions/active.js'
 import type { Step } from '../sessions/commit/intent.js';
 import { decideConsent, STOP_VERBS, type StopAction } from '../sessions/consent.js';
 import { recordEvents } from '../sessions/events.js';
-import { messageForRecord } from '../sessions/refusal-record.js';
-import { errorText, notAllowedError } from '../sessions/refusals.js';
+import { errorText, messageForRecord, notAllowedError } from '../sessions/refusals.js';
 import { ownerOf, type Session } from '../sessions/session.js';
 import { findSession, scanSessions } from '../sessions/store.js';
 

@@ -3,9 +3,8 @@ import { amendAgent, type DiskClock, signOfLife, updateAgent } from '../agents/p
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import type { Store } from '../workspace/store.js';
 import { recordEvents } from './events.js';
-import { pausedSessionOf } from './paused-turns.js';
+import { closeTurnSpan, pausedSessionOf } from './paused-turns.js';
 import type { Session } from './session.js';
-import { closeTurnSpan } from './turn-spans.js';
 
 /**
  * Stores that the agent is here now, with any other `changes`, and logs that it joined if it is new to the session.

@@ -1,8 +1,9 @@
 // A turn that is under way when its session is paused finishes in that session. This is read from the agent's own
 // record, so a pause has nothing to write for it, and cannot be interrupted half-way through the agents.
+
 import type { Guard } from '../agents/guard.js';
-import type { AgentPresence } from '../agents/identity.js';
-import { readAgent, readRecentAgents } from '../agents/presence.js';
+import type { AgentPresence, AgentRecord, TurnSpan } from '../agents/identity.js';
+import { amendAgent, readAgent, readRecentAgents } from '../agents/presence.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import type { Store } from '../workspace/store.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -57,4 +58,37 @@ export function pausedSessionOfCaller(guard: Guard, active: Session | undefined)
     .filter(({ parent, session }) => parent !== undefined && session === env.ACTIVE_SESSION_ID)
     .map((subagent) => pausedSessionOf(workspace, subagent))
     .find(Boolean);
+}
+
+const MOST_SPANS = 50;
+
+/** When the agent worked in a paused session. Its words are read from a transcript later, and filed by their times. */
+export function readTurnSpans(workspace: Workspace, agent: string): TurnSpan[] {
+  return spansOf(readAgent(workspace, agent));
+}
+
+function spansOf(record: AgentRecord | undefined): TurnSpan[] {
+  const namesSession = (span: TurnSpan | null): boolean => /^[^./\\][^/\\]*$/.test(span?.session ?? '');
+  return Array.isArray(record?.pausedTurns) ? record.pausedTurns.filter(namesSession) : [];
+}
+
+export function openTurnSpan(workspace: Workspace, agent: string, session: string, from: number): void {
+  amendAgent(workspace, agent, (record) => {
+    const spans = spansOf(record);
+    const last = spans.at(-1);
+    if (last?.session === session && last.to === undefined) return {};
+    const earlier = closed(spans, from);
+    // A subagent can be started again during one pause, after work elsewhere.
+    const span = { session, from: Math.max(from, earlier.at(-1)?.to ?? 0) };
+    return { pausedTurns: [...earlier, span].slice(-MOST_SPANS) };
+  });
+}
+
+export function closeTurnSpan(workspace: Workspace, agent: string, endedAt: number): void {
+  if (readTurnSpans(workspace, agent).some(({ to }) => to === undefined))
+    amendAgent(workspace, agent, (record) => ({ pausedTurns: closed(spansOf(record), endedAt) }));
+}
+
+function closed(spans: TurnSpan[], endedAt: number): TurnSpan[] {
+  return spans.map((span) => ({ ...span, to: span.to ?? endedAt }));
 }

@@ -10,8 +10,8 @@ export interface AgentTally {
 }
 
 /**
- * What a session's record adds up to. Summaries, `status`, `stats` and the report all count here.
- * It keeps no event, so its size does not follow the record's length.
+ * What a session's event log adds up to. Summaries, `status`, `stats` and the report all count here.
+ * It keeps no event, so its size does not follow the log's length.
  */
 export interface Tally {
   /** In the order in which they first appear. People and scripts are not agents. */

@@ -10,7 +10,7 @@ import type { SessionFolder } from './session.js';
 
 const MOST_DOCUMENT_BYTES = 1024 * 1024;
 
-/** The events that can be counted, with the others added to `damagedLines`. */
+/** Like `readEvents`, but a log that cannot be read costs only a warning. */
 export function readRecord(store: Store, session: SessionFolder): EventLog {
   let damagedLines = 0;
   const events = [...eachSoundEvent(store, session, () => damagedLines++)];

@@ -2,7 +2,7 @@ import os from 'node:os';
 import { GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
 
-/** How often a running child is noted as alive. */
+/** How often a running child is marked as alive. */
 export const HEARTBEAT_MS = 60_000;
 
 export interface ChildEnding {

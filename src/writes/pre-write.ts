@@ -3,7 +3,7 @@ import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { peekActive } from '../sessions/active.js';
 import { recordEvents } from '../sessions/events.js';
-import { logRefusal } from '../sessions/refusal-record.js';
+import { logRefusal } from '../sessions/refusals.js';
 import { makeFolder } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
 import { callContextOf } from './call-context.js';

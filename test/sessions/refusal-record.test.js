@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { messageForRecord } from '../../src/sessions/refusal-record.js';
+import { messageForRecord } from '../../src/sessions/refusals.js';
 
 test.each([
   ['paths from the workspace', 'Work in /ws/sessions/a/.', 'Work in sessions/a/.'],

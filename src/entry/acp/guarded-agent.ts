@@ -6,8 +6,7 @@ import type { AgentIdentity, HookEvent, ToolCall, Verdict } from '../../hosts/ho
 import { asGuardError } from '../../lib/errors.js';
 import { peekActive } from '../../sessions/active.js';
 import { leave, recordPresence } from '../../sessions/attendance.js';
-import { pausedSessionFor } from '../../sessions/paused-turns.js';
-import { closeTurnSpan } from '../../sessions/turn-spans.js';
+import { closeTurnSpan, pausedSessionFor } from '../../sessions/paused-turns.js';
 import { variablesFor } from '../../sessions/variables.js';
 import { enrol } from '../../spawn/environment.js';
 import { areHooksOff } from '../../workspace/hooks-off.js';

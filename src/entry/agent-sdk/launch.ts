@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LAUNCH_VARIABLE, takeLaunchNote } from '../../agents/launches.js';
 import { readAgent } from '../../agents/presence.js';
+import { LAUNCH_VARIABLE, takeLaunchMarker } from '../../agents/tickets.js';
 import { runHook } from '../../hooks/run.js';
 import type { Environment } from '../../lib/environment.js';
 import { messageOf } from '../../lib/errors.js';
@@ -98,7 +98,7 @@ export class Launch {
       const workspace = [this.cwd, this.env.SESSION_GUARD_ROOT]
         .map((folder) => (folder ? findGuarded(folder, this.env) : undefined))
         .find(Boolean);
-      if (workspace && takeLaunchNote(workspace, this.#token)) this.#installedIn = workspace;
+      if (workspace && takeLaunchMarker(workspace, this.#token)) this.#installedIn = workspace;
       this.#envFile.make();
     } catch (error) {
       this.#held = { systemMessage: `session-guard cannot set the shell's variables: ${messageOf(error)}` };

@@ -1,10 +1,10 @@
 import { parseMoment } from '../../lib/time.js';
 import { hasPendingIntent } from '../../sessions/commit/intent.js';
 import { readEvents } from '../../sessions/events.js';
+import { readTurnSpans } from '../../sessions/paused-turns.js';
 import { isPointerFresh, pointerFile, readPointer } from '../../sessions/pointer.js';
 import { isFinished, pausedAt, type Session } from '../../sessions/session.js';
 import { allSessionFolders, readSession, scanSessions, sessionFolder } from '../../sessions/store.js';
-import { readTurnSpans } from '../../sessions/turn-spans.js';
 import { exists, statOf } from '../../workspace/files.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { ConversationInfo } from './types.js';
