@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { COMMAND_MARKUP } from '../hosts/histories.js';
+import { COMMAND_MARKUP, historyOf } from '../hosts/histories.js';
 import { readBlocks } from '../workspace/files/lines.js';
 import { openToRead } from '../workspace/files.js';
 import { byConversation } from './conversations.js';
@@ -11,7 +11,10 @@ import type { Damage, JournalFile, Message } from './journal/types.js';
 const NEWLINE = 0x0a;
 /** The scan looks for this much of the text. Each line that has it is then checked for the whole. */
 const SCANNED_CHARACTERS = 24;
-/** A regular expression skips ahead by its first few characters, and the further the rarer they are. */
+/**
+ * A regular expression skips ahead by its first few characters, and skips further when they are rare. Starting
+ * at the text's rarest part makes a search for a phrase of common words about a fifth faster.
+ */
 const LEAD_CHARACTERS = 8;
 const RAREST_FIRST = 'zqjxkvbywgpfmucdlhrsnioate ';
 
@@ -39,8 +42,11 @@ export function* searchJournals(
   }
 }
 
+/** Gives the pattern with which to scan one block of a client's journal. */
+type Scanner = (block: string, source: string) => RegExp;
+
 /** Matches the bytes, read as Latin-1, that `text` becomes in a journal: JSON-escaped, then UTF-8. */
-function scannerFor(text: string): RegExp {
+function scannerFor(text: string): Scanner {
   const bytesOf = (character: string): string =>
     Buffer.from(JSON.stringify(character).slice(1, -1)).toString('hex').replace(/../g, '\\x$&');
   const spellings = (character: string): string => {
@@ -53,8 +59,12 @@ function scannerFor(text: string): RegExp {
   const lead = fromRarestLead([...text.normalize()])
     .map(spellings)
     .join('');
-  // A command is read as `/name arguments` or `!command`, which are not the bytes that are stored.
-  return new RegExp(/[\s/!#]/.test(text) ? `${lead}|${COMMAND_MARKUP}` : lead, 'gi');
+  const plain = new RegExp(lead, 'gi');
+  if (!/[\s/!#]/.test(text)) return () => plain;
+  // A command is read as `/name arguments` or `!command`, which are not the bytes that are stored. Alternatives
+  // slow a pattern down, so they are used only on the blocks that hold a command.
+  const withCommands = new RegExp(`${lead}|${COMMAND_MARKUP}`, 'gi');
+  return (block, source) => (historyOf(source)?.wording?.commands?.markup.test(block) ? withCommands : plain);
 }
 
 /** A letter with all, some or none of its accents as combining marks. */
@@ -91,12 +101,12 @@ function isPlain(raw: string): boolean {
 
 function* candidates(
   file: JournalFile,
-  scanner: RegExp,
+  scanner: Scanner,
   onDamage: (damage: Damage) => void,
 ): Generator<Message> {
   const descriptor = openToRead(file.path);
   try {
-    const corrections = new Corrections(descriptor, file.source);
+    let corrections: Corrections | undefined;
     for (const { bytes, start } of readBlocks(descriptor)) {
       const raw = bytes.toString('latin1');
       // A word can span fragments, so from here on messages are joined before they are looked at.
@@ -105,14 +115,17 @@ function* candidates(
         return;
       }
 
+      const pattern = scanner(raw, file.source);
       for (let position = 0; position < raw.length; ) {
-        scanner.lastIndex = position;
-        const match = scanner.exec(raw);
+        pattern.lastIndex = position;
+        const match = pattern.exec(raw);
         if (!match) break;
         const from = bytes.lastIndexOf(NEWLINE, match.index) + 1;
         position = bytes.indexOf(NEWLINE, match.index) + 1 || raw.length;
         const { records, damaged } = decodeLine(bytes.toString('utf8', from, position));
         if (damaged) onDamage({ path: file.path, offset: start + from, bytes: position - from });
+        // Finding the corrections takes a second pass over the file, so it begins only at the first hit.
+        corrections ??= new Corrections(descriptor, file.source, start + from, { late: false });
         for (const record of records)
           if ('id' in record) yield* corrections.apply(toMessage(record, file), start + position);
       }

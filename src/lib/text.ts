@@ -8,15 +8,15 @@ export function printable(text: string): string {
 
 /** Printable text on one line, cut to `width` characters. */
 export function oneLine(text: string, width = 80): string {
-  const characters = [
-    ...printable(
-      text
-        .replace(/\s+/g, ' ')
-        .trim()
-        .slice(0, width * 2 + 2),
-    ),
-  ];
-  return characters.length > width ? `${characters.slice(0, width - 1).join('')}…` : characters.join('');
+  const line = printable(
+    text
+      .replace(/\s+/g, ' ')
+      .trim()
+      .slice(0, width * 2 + 2),
+  );
+  if (line.length <= width) return line;
+  const characters = [...line];
+  return characters.length > width ? `${characters.slice(0, width - 1).join('')}…` : line;
 }
 
 /**

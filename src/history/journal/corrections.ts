@@ -6,8 +6,11 @@ import { quickHash } from '../../workspace/paths.js';
 import { decodeLine, type Mark, type StoredMessage } from './format.js';
 import type { Message } from './types.js';
 
-/** Quotes are escaped inside a string, so these can only be keys. */
-const KEYS = ['"mark":"', '"late":true'];
+/**
+ * The ends of `"mark":"` and `"late":true`, which select the lines worth parsing. A byte search stops at every
+ * occurrence of its first byte, so starting at the quote would make it several times slower.
+ */
+const [MARK_KEY, LATE_KEY] = ['k":"', ':true'];
 
 /**
  * Gives a journal's messages their true speakers. A journal holds each text as its client stored it, so a
@@ -18,11 +21,16 @@ export class Corrections {
   readonly #wording: Wording | undefined;
   readonly #marks = new Set<string>();
   readonly #abandoned: Mark[] = [];
+  readonly #keys: string[];
   #late: StoredMessage[] = [];
   #scanned: number;
 
-  /** A mark comes after its message, so those before `from` concern nothing that is read from there. */
-  constructor(descriptor: number, source: string, from = 0) {
+  /**
+   * A mark comes after its message, so those before `from` concern nothing that is read from there. A caller that
+   * does not use `takeLate` saves time with `late: false`.
+   */
+  constructor(descriptor: number, source: string, from = 0, { late = true } = {}) {
+    this.#keys = late ? [MARK_KEY, LATE_KEY] : [MARK_KEY];
     [this.#descriptor, this.#wording, this.#scanned] = [descriptor, historyOf(source)?.wording, from];
   }
 
@@ -59,9 +67,9 @@ export class Corrections {
   #scan(): void {
     for (const { bytes, end, ended } of readBlocks(this.#descriptor, this.#scanned)) {
       if (ended) this.#scanned = end;
-      if (!KEYS.some((key) => bytes.includes(key))) continue;
+      if (!this.#keys.some((key) => bytes.includes(key))) continue;
       const lines = bytes.toString().split('\n');
-      for (const line of lines.filter((text) => KEYS.some((key) => text.includes(key)))) {
+      for (const line of lines.filter((text) => this.#keys.some((key) => text.includes(key)))) {
         for (const record of decodeLine(line).records) {
           if ('id' in record && record.late) this.#late.push(record);
           if (!('mark' in record)) continue;

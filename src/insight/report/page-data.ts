@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { shortName } from '../../agents/identity.js';
 import { readForgotten } from '../../history/forgotten/markers.js';
+import { isObject } from '../../lib/json.js';
 import { maskSecrets } from '../../lib/secrets.js';
 import { printable } from '../../lib/text.js';
 import { formatDuration } from '../../lib/time.js';
@@ -62,12 +63,17 @@ export function pageData(
 /** Every string leaves through here, so that no field can be missed by the masking, or by `blank`. */
 export function serialise(data: PageData, blank: (text: string) => string): string {
   const cleaned = new Map<string, string>();
-  const json = JSON.stringify(data, (_key, value: unknown) => {
+  // A replacer function would make `JSON.stringify` several times slower than this copy does.
+  const clean = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(clean);
+    if (isObject(value))
+      return Object.fromEntries(Object.entries(value).map(([key, held]) => [key, clean(held)]));
     if (typeof value !== 'string') return value;
-    if (!cleaned.has(value))
-      cleaned.set(value, printable(maskSecrets(blank(value)).replaceAll('\r\n', '\n')));
-    return cleaned.get(value);
-  });
+    const text = cleaned.get(value) ?? printable(maskSecrets(blank(value)).replaceAll('\r\n', '\n'));
+    cleaned.set(value, text);
+    return text;
+  };
+  const json = JSON.stringify(clean(data));
   // With no `<`, nothing in it can end the script element that holds it, or open a comment there.
   return json.replaceAll('<', '\\u003c');
 }

@@ -41,6 +41,10 @@ const MATCHERS = RULES.map(({ program, option, after }) => ({
   option: new RegExp(option, 'g'),
   after,
 }));
+/** Most texts name none of the programs, and one pass shows that. */
+const ANY_PROGRAM = new RegExp(
+  `\\b(?:${RULES.map(({ program }) => program.source).join('|')})(?:\\.exe)?\\s`,
+);
 /** A word, a string or a continued line: whatever does not end a command. */
 const PIECE = /[^\n"'\\;|&]+|\\{1,2} ?\r?\n|\\[^\n]|'[^'\n]{0,2000}'|"[^"\n]{0,2000}"|["']|[;&|](?![\s&|])/y;
 /** What `echo` hands to a program that reads a password from its input. */
@@ -49,7 +53,7 @@ const PIPED =
 
 export function* argumentSecrets(source: Source): Generator<Span> {
   const { view } = source;
-  for (const { program, option, after } of MATCHERS) {
+  for (const { program, option, after } of ANY_PROGRAM.test(view) ? MATCHERS : []) {
     for (let named = matchAt(program, view, 0); named; ) {
       const from = named.index + named[0].length;
       const command = view.slice(from, commandEnd(view, from));

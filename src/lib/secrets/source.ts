@@ -55,14 +55,16 @@ export function nextIndex(pattern: RegExp, text: string, from: number): number {
 }
 
 /** Calls `read` at each match of a global pattern, and goes on after the last span that it gave. */
-export function* scan(
+export function scan(
   pattern: RegExp,
   text: string,
   read: (match: RegExpExecArray) => Span | undefined,
-): Generator<Span> {
+): Span[] {
+  const spans: Span[] = [];
   for (let match = matchAt(pattern, text, 0); match; ) {
     const span = read(match);
-    if (span && span.end > span.start) yield span;
+    if (span && span.end > span.start) spans.push(span);
     match = matchAt(pattern, text, Math.max(match.index + match[0].length, span?.end ?? 0));
   }
+  return spans;
 }
