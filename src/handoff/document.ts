@@ -2,7 +2,7 @@ import { GuardError } from '../lib/errors.js';
 import { maskSecrets } from '../lib/secrets.js';
 import { oneLine, plural } from '../lib/text.js';
 import type { Todo } from '../lib/todos.js';
-import { safeMarkdown, safePath, section } from '../lifecycle/summary/render.js';
+import { safeMarkdown, safePath, safeProse, section } from '../lifecycle/summary/render.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 
 /** Under the successor's `artifacts/`. */
@@ -39,7 +39,7 @@ export function checkNote(note: string): void {
 export function handoffDocument({ note, from, todos, carried }: Handoff): string {
   const parts = [
     from ? `# Handoff from ${safeMarkdown(from)}` : '# Handoff',
-    ...(note ? [maskSecrets(note)] : []),
+    ...(note ? [safeProse(note)] : []),
     ...section('Carried over', carried, safePath),
   ];
   // The items were written as Markdown, and escaping them at each handoff would pile up backslashes.
@@ -54,7 +54,7 @@ export function handoffDocument({ note, from, todos, carried }: Handoff): string
 
 /** What the successor's agents are told. Undefined if there is nothing to hand over. */
 export function handoffBrief({ note, todos, carried }: Handoff): string | undefined {
-  if (note) return [...maskSecrets(note)].slice(0, BRIEF_CHARACTERS).join('');
+  if (note) return [...safeProse(note)].slice(0, BRIEF_CHARACTERS).join('');
   if (todos.length + carried.length === 0) return undefined;
   return `See ${ARTIFACTS_FOLDER}/${HANDOFF_FILE}: ${plural(todos.length, 'open to-do item')}, ${plural(carried.length, 'artifact')} carried over.`;
 }

@@ -7,6 +7,7 @@ import type { ReadState, RecordFormat } from '../hosts/transcript-format.js';
 import { GuardError } from '../lib/errors.js';
 import { isObject, type JsonObject } from '../lib/json.js';
 import { walk } from '../workspace/files.js';
+import { excludeTurnsSoFar, hasProxyJournal, PROXY_RECORDS_VARIABLE } from './exclusions.js';
 import { readSource } from './import/read-source.js';
 import { describeThread, type ImportOptions, TurnBatcher } from './import/turn-batcher.js';
 import { appendBatch } from './journal/append.js';
@@ -17,8 +18,14 @@ type Live = NonNullable<ClientHistory['live']>;
 /** Journals what the agent and its subagents have said since the last call. It reads only what is new. */
 export async function captureHistory(guard: Guard, event: HookEvent): Promise<void> {
   const live = historyOf(event.agent.host)?.live;
-  if (!guard.config.history || !live) return;
-  const rules = { agent: guard.env.SESSION_GUARD_AGENT || undefined, host: event.agent.host };
+  if (!live) return;
+  const rules: ImportOptions = {
+    agent: guard.env.SESSION_GUARD_AGENT || undefined,
+    host: event.agent.host,
+    isProxied: (info) => Boolean(guard.env[PROXY_RECORDS_VARIABLE]) && hasProxyJournal(guard.workspace, info),
+  };
+  if (!guard.config.history)
+    return excludeTurnsSoFar(guard, describeAgent(event, live, rules).conversation, true);
   const file = event.transcriptPath && path.resolve(event.cwd, event.transcriptPath);
   const reading = file ? readSource(guard, file, rules) : undefined;
   const sent =
@@ -29,7 +36,10 @@ export async function captureHistory(guard: Guard, event: HookEvent): Promise<vo
 
   const lastReply = 'lastReply' in event ? event.lastReply : undefined;
   const prompted = event.kind === 'prompt';
-  if (lastReply || prompted) appendBatch(guard, info, { messages: [], timed: true, lastReply, prompted });
+  // The proxy sees little of a subagent's work, so subagents are still read from their transcripts.
+  if (rules.isProxied?.(info)) excludeTurnsSoFar(guard, info.conversation, false);
+  else if (lastReply || prompted)
+    appendBatch(guard, info, { messages: [], timed: true, lastReply, prompted });
   for (const child of file ? subagentFiles(file, info, live) : []) readSource(guard, child, {});
   if (reading?.verdict === 'unknown') {
     throw new GuardError(
@@ -43,13 +53,13 @@ function readFromPayload(
   guard: Guard,
   format: RecordFormat,
   transcript: JsonObject,
-  { agent }: ImportOptions,
+  rules: ImportOptions,
 ): ConversationInfo | undefined {
   const state: ReadState = {};
   const turns = format.read(transcript, state, '');
   if (!state.id) return undefined;
-  const info = describeThread(format.source, state, agent);
-  const batcher = new TurnBatcher(guard, format.timed, guard.now());
+  const info = describeThread(format.source, state, rules.agent);
+  const batcher = new TurnBatcher(guard, rules, format.timed, guard.now());
   for (const turn of turns) batcher.add(info, turn);
   batcher.flush();
   return info;

@@ -1,7 +1,8 @@
 import { argumentSecrets } from './secrets/arguments.js';
 import { namedSecrets } from './secrets/assignments.js';
+import { looksGenerated, looksRandom } from './secrets/literals.js';
 import { shapedSecrets } from './secrets/shapes.js';
-import { sourceOf } from './secrets/source.js';
+import { type Span, sourceOf } from './secrets/source.js';
 
 export const MASK = '[masked]';
 
@@ -13,10 +14,33 @@ export function maskSecrets(text: string): string {
   return replaceSecrets(text, () => MASK);
 }
 
+/**
+ * For what a person wrote to be kept, such as a summary, where "the --password flag" is ordinary and the original is
+ * stored nowhere else. Beside a name or an option, only a value that looks random is masked.
+ */
+export function maskSecretsInProse(text: string): string {
+  const source = sourceOf(text);
+  const random = [...namedSecrets(source), ...argumentSecrets(source)].filter(({ start, end }) =>
+    text
+      .slice(start, end)
+      .split(/\s+/)
+      .some((word) => looksRandom(word) || looksGenerated(word)),
+  );
+  return replaceSpans(text, [...shapedSecrets(source), ...random], () => MASK);
+}
+
 /** Puts what `mask` makes of each secret in its place. */
 export function replaceSecrets(text: string, mask: (secret: string) => string): string {
   const source = sourceOf(text);
-  const spans = [...shapedSecrets(source), ...namedSecrets(source), ...argumentSecrets(source)];
+  return replaceSpans(
+    text,
+    [...shapedSecrets(source), ...namedSecrets(source), ...argumentSecrets(source)],
+    mask,
+  );
+}
+
+/** Spans that overlap count as one secret. */
+function replaceSpans(text: string, spans: Span[], mask: (secret: string) => string): string {
   let [masked, from, copied] = ['', 0, 0];
   const lastSecret = (): string => (copied > from ? mask(text.slice(from, copied)) : '');
   for (const { start, end } of spans.sort((a, b) => a.start - b.start)) {

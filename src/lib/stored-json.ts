@@ -6,12 +6,26 @@ import {
   printParseErrorCode,
   visit,
 } from 'jsonc-parser';
-import { newerFormatError } from './errors.js';
+import { messageOf, newerFormatError } from './errors.js';
 import { isObject, type JsonObject, truncateDepth } from './json.js';
 
 /** The guard writes nothing near this depth, so a file that passes it is damaged. */
 const MOST_LEVELS = 100;
 const TOO_DEEP = `it is nested more than ${MOST_LEVELS} levels deep`;
+
+const MISTAKES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
+  InvalidSymbol: 'a word lacks its double quotes',
+  InvalidEscapeCharacter: 'a backslash is not doubled',
+  PropertyNameExpected: 'a key is missing',
+  ValueExpected: 'a value is missing',
+  ColonExpected: 'a colon is missing',
+  CommaExpected: 'a comma is missing',
+  CloseBraceExpected: 'a closing } is missing',
+  CloseBracketExpected: 'a closing ] is missing',
+  EndOfFileExpected: 'more follows the end of the JSON',
+  UnexpectedEndOfComment: 'a comment is not closed',
+  UnexpectedEndOfString: 'a string is not closed',
+};
 
 /**
  * The syntax tree of JSON that may have comments and trailing commas. Undefined if the text holds only white space
@@ -23,7 +37,9 @@ export function parseJsonTree(text: string): Node | undefined {
   const [error] = errors;
   if (!error) return root;
   const line = text.slice(0, error.offset).split('\n').length;
-  throw new SyntaxError(`${printParseErrorCode(error.error)} on line ${line}`);
+  throw new SyntaxError(
+    `${MISTAKES[printParseErrorCode(error.error)] ?? 'something is out of place'} on line ${line}`,
+  );
 }
 
 /**
@@ -49,7 +65,7 @@ function parseValue(text: string, ifEmpty: unknown): unknown {
     // The clone turns the parser's objects, which have no prototype, into ordinary ones.
     return root ? structuredClone(getNodeValue(root)) : ifEmpty;
   } catch (error) {
-    throw error instanceof RangeError ? new Error(TOO_DEEP) : error;
+    throw new Error(error instanceof RangeError ? TOO_DEEP : `it is not valid JSON: ${messageOf(error)}`);
   }
 }
 

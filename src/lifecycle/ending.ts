@@ -17,7 +17,6 @@ import { callContextOf } from '../writes/call-context.js';
 import { deliverRest } from '../writes/worktree-copies.js';
 import { type AbsenceApprover, checkAbsentFiles } from './absent-files.js';
 import { draftBackup, noBackupMessage } from './backup/for-ending.js';
-import { logMergeSteps, summaryMergeStep } from './git-attributes.js';
 import { gatherSummaryFacts } from './summary/facts.js';
 import { captainsLogEntry, closingSummary, openingSummary } from './summary/render.js';
 
@@ -83,8 +82,8 @@ export async function prepareEnding(
         ...(facts.backedUp ? draft.publishSteps(backup) : []),
         { do: 'create', path: summary, text: openingSummary(session.id, session.topic) },
         { do: 'append', path: summary, key, text: closingSummary(facts) },
-        ...(absent.includes(SUMMARY_FILE) ? [summaryMergeStep(session.path)] : []),
-        ...logMergeSteps(logs),
+        ...(absent.includes(SUMMARY_FILE) ? [unionMergeStep(session.path, `/${SUMMARY_FILE}`)] : []),
+        unionMergeStep(logs, '*.md'),
         { do: 'append', path: log, key, text: captainsLogEntry(facts) },
         {
           do: 'metadata',
@@ -143,4 +142,12 @@ export async function commitEnding<T>(
     if (!committed) ending.discard();
   }
   return committed && { result: committed.result, ended: await ending.finish() };
+}
+
+/**
+ * Lets git merge what two branches have each appended to a summary or to one day's log. The attributes are
+ * committed, so that a fresh clone has them.
+ */
+function unionMergeStep(folder: string, pattern: string): Step {
+  return { do: 'create', path: path.join(folder, '.gitattributes'), text: `${pattern} merge=union\n` };
 }

@@ -35,8 +35,10 @@ export function sessionIgnoreText(existing: string, active: boolean): string {
 export function numbered(file: string, attempt: number): string {
   if (attempt === 1) return file;
   const nameStart = Math.max(file.lastIndexOf('/'), file.lastIndexOf('\\')) + 1;
-  const dot = file.indexOf('.', nameStart + 1);
-  return dot < 0 ? `${file}-${attempt}` : `${file.slice(0, dot)}-${attempt}${file.slice(dot)}`;
+  // The extensions begin at the first dot, as in `.test.js`, that is not part of a version, as in `release-1.2.md`.
+  const offset = file.slice(nameStart + 1).search(/\.(?!\d)|\.\d+[a-z]\w*$/i);
+  const end = offset < 0 ? file.length : nameStart + 1 + offset;
+  return `${file.slice(0, end)}-${attempt}${file.slice(end)}`;
 }
 
 /** The first of the numbered names that is not taken. */

@@ -144,6 +144,65 @@ test('an unknown transcript is reported, and the last reply is still kept', asyn
   expect(textsOf(guard)).toEqual(['Done.']);
 });
 
+test('turns said while history was off stay out when it is turned on, until they are imported', async () => {
+  const { box, guard, file, hook } = await conversation({ config: { history: false } });
+  appendLines(file, claudeLine('user', 'private'), claudeLine('assistant', 'Noted.'));
+  appendLines(
+    `${box.home}/projects/main/subagents/agent-a1.jsonl`,
+    claudeLine('user', 'private too', { agentId: 'a1' }),
+  );
+  await hook('turn-end', { lastReply: 'Noted.' });
+  guard.config.history = true;
+  appendLines(file, claudeLine('user', 'public'), claudeLine('assistant', 'Done.'));
+  await hook('turn-end', { lastReply: 'Done.' });
+  await history.sync(guard, [`${box.home}/projects`]);
+  expect(textsOf(guard)).toEqual(['public', 'Done.']);
+  history.import(guard, [file]);
+  expect(textsOf(guard)).toContain('private');
+});
+
+test.each([
+  ['that the ACP proxy records leave the turns to it', 'acp-main', ['hello']],
+  ["that the proxy's agent started record their own turns", 'acp-other', ['hello', 'hello', 'Hi.']],
+])('the hooks of a conversation %s', async (_, journal, expected) => {
+  const { guard, file, hook } = await conversation();
+  guard.env = { ...guard.env, SESSION_GUARD_PROXY_RECORDS: '1' };
+  history.append(guard, journal, [{ role: 'user', text: 'hello' }]);
+  appendLines(file, claudeLine('user', 'hello'), claudeLine('assistant', 'Hi.'));
+  await hook('turn-end', { lastReply: 'Hi.' });
+  expect(textsOf(guard).sort()).toEqual(expected.sort());
+});
+
+test("a folder import passes over the clients' lists of prompts", async () => {
+  const { box, guard, file } = await conversation();
+  appendLines(file, claudeLine('user', 'hello'));
+  appendLines(`${box.home}/projects/codex/history.jsonl`, {
+    session_id: 'c1',
+    ts: 1760000000,
+    text: 'hello',
+  });
+  appendLines(`${box.home}/projects/history.jsonl`, { display: 'hello', pastedContents: {}, project: '/ws' });
+  history.import(guard, [`${box.home}/projects`]);
+  expect(textsOf(guard)).toEqual(['hello']);
+});
+
+test('OpenCode exports whose ids were all replaced by one word keep every prompt, once', async () => {
+  const { box, guard } = await conversation();
+  const exportOf = (texts, began) => ({
+    info: { id: 'redacted' },
+    messages: texts.map((text, index) => ({
+      info: { id: 'redacted', role: 'user', time: { created: began + index } },
+      parts: [{ id: 'redacted', type: 'text', text }],
+    })),
+  });
+  const files = [
+    box.write('a.json', exportOf(['a', 'b'], 1.7e12)),
+    box.write('b.json', exportOf(['c', 'd'], 1.71e12)),
+  ];
+  for (let round = 0; round < 2; round++) history.import(guard, files);
+  expect(textsOf(guard)).toEqual([...'abcd']);
+});
+
 test('"history": false records nothing', async () => {
   const { box, file, hook } = await conversation({ config: { history: false } });
   appendLines(file, claudeLine('user', 'private'));

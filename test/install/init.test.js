@@ -62,7 +62,7 @@ test.for([
 
 test.for(
   [
-    [SETTINGS, '{\n"a": 1\n"b": 2}', 'CommaExpected on line 3'],
+    [SETTINGS, '{\n"a": 1\n"b": 2}', 'a comma is missing on line 3'],
     [SETTINGS, '[]', 'does not hold a JSON object'],
     [SETTINGS, '{"hooks": {"Stop": {}}}', '"hooks.Stop" that is not an array'],
     [SETTINGS, '['.repeat(100_000), 'nested too deeply'],

@@ -12,6 +12,17 @@ const cases = ({ raw }) =>
 
 const SECRETS = cases`
 DB_PASSWORD=«Xk9$mQ2&vL7pZ»
+const password =⏎  '«correct-horse-battery»';
++const dbPassword: string =⏎+  "«swordfish»";
+DB_PASSWORD = (⏎    "«swordfish»"⏎)
+const db = connect(process.env.DB_PASSWORD || '«swordfish»');
+const password = process.env.DB_PASSWORD ?? "«swordfish»";
+password: process.env['DB_PASSWORD'] ||⏎  '«swordfish»',
+os.environ.get("DB_PASSWORD", "«swordfish»")
+os.getenv("DB_PASSWORD") or "«swordfish»"
+os.getenv('DB_PASSWORD', default='«swordfish»')
+ENV.fetch("DB_PASSWORD", "«swordfish»")
+setPassword('«swordfish»');
 export DB_PASS=«Fake1pw06xx» && npm start
 PGPASSWORD=«swordfish» psql -h db
 MYSQL_PWD=«a(b)c;d#9» mysql
@@ -236,6 +247,10 @@ docker login example.com && mkdir -p build2
 find /var/lib/mysql -print
 git push -u origin main:main
 echo "$TOKEN" | docker login --password-stdin
+const password = process.env.DB_PASSWORD || '';
+setPassword('');
+setPasswordError('Too short');
+const password =⏎  await prompt('Password: ');
 `;
 
 /** As the text stands in a tool's arguments. */

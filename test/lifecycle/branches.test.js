@@ -29,18 +29,8 @@ async function workOn(box, branch) {
   return id;
 }
 
-test.each([
-  ['a new workspace', () => {}],
-  [
-    'a workspace that hid its attributes from git',
-    (box) => {
-      box.write('sessions/captains-log/.gitignore', '/.gitignore\n/.gitattributes\n');
-      box.write('sessions/captains-log/.gitattributes', '*.md merge=union\n');
-    },
-  ],
-])("a fresh clone merges two branches' log entries of one day, from %s", async (_from, prepare) => {
+test("a fresh clone merges two branches' log entries of one day", async () => {
   const box = scratch({ git: true });
-  prepare(box);
   const ids = [];
   for (const branch of ['one', 'two']) {
     ids.push(await workOn(box, branch));

@@ -155,7 +155,7 @@ test('a note cannot forge an entry of the log', async () => {
   const { summary, log } = await (await begin(scratch(), 'a\n## [01:00] session-closeout')).end(note);
   expect(log.match(/## \[|<h2|^---/gm)).toEqual(['## [', '<h2']);
   expect(log).toContain('\\<h2\\>');
-  expect(summary).toContain(note);
+  expect(summary).toContain(note.replace('\r', '\n'));
 });
 
 test('secrets are masked in all that is generated', async () => {
@@ -194,4 +194,27 @@ test('to-do items are unticked boxes and labelled lines, outside code', () => {
   const lines = ['- [ ] a', '  * [ ] b ', '1. [ ] c', '- [X] no', '**TODO:** d', '- todo: e', 'a TODO: no'];
   const code = ['````', '```', '- [ ] no', '````', '+ [ ] f'];
   expect(openTodos([...lines, ...code].join('\r\n'))).toEqual([...'abcdef']);
+});
+
+test("a person's summary loses its secrets and escape codes, and none of its words", async () => {
+  const work = await begin(scratch());
+  const { summary, log } = await work.end(
+    `Added the --password flag.\nTry --password Xk9mQ2vL or ${TOKEN} \x1b[2J`,
+  );
+  expect(summary).toContain('Added the --password flag.\nTry --password [masked] or [masked] \\u001b[2J');
+  expect(log).toContain('Added the --password flag.');
+});
+
+test("a closeout from a worktree's post-commit hook sees the files as committed", async () => {
+  const box = scratch({ git: true });
+  box.write('.session-guard/config.json', {});
+  box.git('worktree', 'add', '--quiet', '../other');
+  const { session } = await begin(box);
+  box.write('a.ts', 'export {};\n');
+  box.git('add', 'a.ts');
+  box.git('commit', '--quiet', '--message=Add a');
+  const gitDir = box.path('.git/worktrees/other');
+  const env = { GIT_DIR: gitDir, GIT_INDEX_FILE: `${gitDir}/index` };
+  expect((await box.cliProcess(['closeout'], { cwd: '../other', env })).code).toBe(0);
+  expect(box.read(`${session.path}/session-summary.md`)).toContain('`a.ts` (committed)');
 });

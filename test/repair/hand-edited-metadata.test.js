@@ -31,7 +31,7 @@ test.each([
 
 test.each(['{,}', '{"a": [,]}', '{"a": 1,,}', '{"a": 1} /* open', '{"a": 1/**/2}', '{"a": 1 // }'])(
   '%s is still refused',
-  (text) => expect(() => parseStored(text)).toThrow(SyntaxError),
+  (text) => expect(() => parseStored(text)).toThrow(/not valid JSON/),
 );
 
 test.each([

@@ -7,9 +7,11 @@ const REQUEST_LIMIT = 32 * 1024 * 1024;
 /**
  * A loopback stand-in for the part of Qdrant's REST API that the sink uses. It refuses what the published
  * API refuses. Push to `faults` to spoil the next upserts: a status to answer with, `drop` to store the
- * points and then cut the connection, or undefined to let one through.
+ * points and then cut the connection, or undefined to let one through. `strict` is as in Qdrant's strict mode: `batch` limits
+ * the points in a request, and `rate` the points in a second.
  */
-export async function qdrantStandIn({ apiKey } = {}) {
+export async function qdrantStandIn({ apiKey, strict } = {}) {
+  const limited = strict && strictMode(strict);
   const standIn = { collections: new Map(), requests: [], faults: [] };
   const server = http.createServer(async (request, response) => {
     const bytes = Buffer.concat(await request.toArray());
@@ -22,9 +24,16 @@ export async function qdrantStandIn({ apiKey } = {}) {
     else if (bytes.length > REQUEST_LIMIT) answer = failure(400, 'Payload error: larger than allowed');
     else if (bytes.length > 0 && request.headers['content-type'] !== 'application/json') {
       answer = failure(400, 'Content type error');
-    } else answer = route(standIn.collections, request.method, url, bytes.toString());
+    } else
+      answer =
+        limited?.(JSON.parse(bytes).points?.length ?? 0) ??
+        route(standIn.collections, request.method, url, bytes.toString());
     if (fault === 'drop') return request.socket.destroy();
-    response.writeHead(answer.code, { 'content-type': 'application/json', location: '/elsewhere' });
+    response.writeHead(answer.code, {
+      'content-type': 'application/json',
+      location: '/elsewhere',
+      ...answer.headers,
+    });
     response.end(JSON.stringify({ ...answer.body, time: 0 }));
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
@@ -36,6 +45,21 @@ export async function qdrantStandIn({ apiKey } = {}) {
 
 const success = (result) => ({ code: 200, body: { result, status: 'ok' } });
 const failure = (code, error) => ({ code, body: { status: { error } } });
+
+function strictMode({ batch = Infinity, rate = Infinity }) {
+  let window = { began: 0, spent: 0 };
+  return (points) => {
+    if (points > batch)
+      return failure(400, `Bad request: Limit exceeded ${points} > ${batch} for "upsert limit".`);
+    if (points > rate)
+      return failure(429, 'Write rate limit exceeded, request larger than rate limiter capacity');
+    if (Date.now() - window.began >= 950) window = { began: Date.now(), spent: 0 };
+    if (window.spent + points > rate)
+      return { ...failure(429, 'Write rate limit exceeded'), headers: { 'retry-after': '1' } };
+    window.spent += points;
+    return undefined;
+  };
+}
 
 function route(collections, method, url, text) {
   const [, name, points] = /^\/collections\/([^/]+)(\/points)?$/.exec(url.pathname) ?? [];

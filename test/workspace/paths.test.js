@@ -20,6 +20,10 @@ test.each([
 test.each([
   ['C:\\my.ws\\plan', 'C:\\my.ws\\plan-2'],
   ['/my.ws/a.test.js', '/my.ws/a-2.test.js'],
+  ['release-1.2.md', 'release-1.2-2.md'],
+  ['lib-3.6.0.min.js', 'lib-3.6.0-2.min.js'],
+  ['v1.2', 'v1.2-2'],
+  ['logs.7z', 'logs-2.7z'],
   ['/ws/.env', '/ws/.env-2'],
 ])('a second %s is %s', (file, second) => {
   expect(numbered(file, 2)).toBe(second);

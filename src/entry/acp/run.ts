@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import type { Guard } from '../../agents/guard.js';
+import { PROXY_RECORDS_VARIABLE } from '../../history/exclusions.js';
 import { errnoOf, GuardError } from '../../lib/errors.js';
 import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from '../../spawn/child-process.js';
 import { unnamedAgent } from '../../spawn/environment.js';
@@ -54,7 +55,11 @@ async function supervise(
   ]);
   const child = execa(program, args, {
     cwd: guard.cwd,
-    env: { ...guard.env, ...Object.fromEntries(variables) },
+    env: {
+      ...guard.env,
+      ...Object.fromEntries(variables),
+      [PROXY_RECORDS_VARIABLE]: guard.config.history ? '1' : undefined,
+    },
     extendEnv: false,
     stderr: 'inherit',
     buffer: false,

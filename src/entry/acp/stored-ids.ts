@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { PROXY_JOURNAL_PREFIX } from '../../history/exclusions.js';
 import { journalsOf, listJournals } from '../../history/journal/files.js';
 import { asString } from '../../lib/json.js';
 import { refuseNewerFormat } from '../../lib/stored-json.js';
@@ -10,10 +11,9 @@ import { stateFile } from '../../workspace/workspace.js';
 
 const FOLDER = 'acp';
 const FORMAT = 1;
-const JOURNAL_PREFIX = 'acp-';
 
 export function journalId(id: string): string {
-  return JOURNAL_PREFIX + id;
+  return PROXY_JOURNAL_PREFIX + id;
 }
 
 /**
@@ -50,7 +50,7 @@ export class StoredIds {
       listJournals(this.#store.workspace),
     ) ?? []) {
       if (source !== 'acp' || (agent ?? source) !== (agentName ?? source)) continue;
-      const id = conversation.slice(JOURNAL_PREFIX.length);
+      const id = conversation.slice(PROXY_JOURNAL_PREFIX.length);
       const agentId = this.agentIdOf(id);
       if (agentId) owners.set(agentId, id);
       else if (agentId === undefined && !owners.has(id)) owners.set(id, id);

@@ -20,7 +20,7 @@ export function readDatabase(store: HistoryStore, file: string, rules: ImportOpt
     const base = notePath(store.workspace, 'cursors', file);
     const cursor = rules.afresh ? undefined : loadNote<DatabaseCursor>(base);
     const versions = new Map(cursor?.path === file ? cursor.versions : []);
-    const batcher = new TurnBatcher(store, format.timed, store.now());
+    const batcher = new TurnBatcher(store, rules, format.timed, store.now());
     const threads = format.threads(query).filter((thread) => rules.accepts?.(thread) !== false);
     const changed = threads.filter(({ id, version }) => versions.get(id) !== version);
     for (const thread of changed) {

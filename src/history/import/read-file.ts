@@ -52,7 +52,7 @@ export function readRecordFile(
   if (!format) return { verdict: reader as ReadResult['verdict'], added: new Map() };
 
   const state = cursor?.state ?? {};
-  const batcher = new TurnBatcher(store, format.timed, stats.mtime);
+  const batcher = new TurnBatcher(store, rules, format.timed, stats.mtime);
   const isForeign = (): boolean => rules.accepts?.(state) === false;
   const describe = (): ConversationInfo =>
     describeThread(sourceOf(store.workspace, format, state, rules.host), state, rules.agent);

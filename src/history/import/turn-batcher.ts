@@ -1,8 +1,10 @@
 import type { Thread, Turn } from '../../hosts/transcript-format.js';
 import { quickHash } from '../../workspace/paths.js';
+import { excludedUntil } from '../exclusions.js';
 import { appendBatch } from '../journal/append.js';
 import type { Mark } from '../journal/format.js';
 import type { Incoming } from '../journal/new-records.js';
+import { saidAfter } from '../journal/new-records.js';
 import type { ConversationInfo, HistoryStore } from '../journal/types.js';
 
 const BATCH = { turns: 2000, characters: 2_000_000 };
@@ -16,6 +18,8 @@ export interface ImportOptions {
   agent?: string;
   /** The client that names the file as its own, in a hook. */
   host?: string;
+  /** Whether the ACP proxy is recording this conversation, so that its turns must not be taken again. */
+  isProxied?: (info: ConversationInfo) => boolean;
 }
 
 /** What came of reading one file. */
@@ -47,6 +51,7 @@ export function describeThread(
 export class TurnBatcher {
   readonly added = new Map<string, number>();
   readonly #store: HistoryStore;
+  readonly #rules: ImportOptions;
   readonly #timed: boolean;
   /** Turns without a time are taken to be as old as the last change of their file. */
   readonly #modifiedAt: string;
@@ -56,8 +61,8 @@ export class TurnBatcher {
   >();
   #held = { turns: 0, characters: 0 };
 
-  constructor(store: HistoryStore, timed: boolean, modified: Date) {
-    [this.#store, this.#timed, this.#modifiedAt] = [store, timed, modified.toISOString()];
+  constructor(store: HistoryStore, rules: ImportOptions, timed: boolean, modified: Date) {
+    [this.#store, this.#rules, this.#timed, this.#modifiedAt] = [store, rules, timed, modified.toISOString()];
   }
 
   get isFull(): boolean {
@@ -101,7 +106,9 @@ export class TurnBatcher {
 
   flush(): void {
     for (const [conversation, { info, ...batch }] of this.#batches) {
-      const added = appendBatch(this.#store, info, batch);
+      if (this.#rules.isProxied?.(info)) continue;
+      const until = this.#rules.afresh ? '' : excludedUntil(this.#store.workspace, info);
+      const added = appendBatch(this.#store, info, until ? saidAfter(until, batch) : batch);
       if (added > 0) this.added.set(conversation, (this.added.get(conversation) ?? 0) + added);
     }
     this.#batches = new Map();

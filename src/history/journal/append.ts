@@ -6,7 +6,7 @@ import { damageReporter } from './damage.js';
 import { journalAt, withAppendLock } from './files.js';
 import type { JournalRecord } from './format.js';
 import { MessageIdIndex } from './message-id-index.js';
-import { type Batch, type DatedRecord, newRecords } from './new-records.js';
+import { type Batch, type DatedRecord, newRecords, saidAfter } from './new-records.js';
 import { notePath } from './notes.js';
 import { hasReply } from './replies.js';
 import { SessionTimeline } from './session-timeline.js';
@@ -71,12 +71,10 @@ function withoutForgotten(forgotten: Forgotten, info: ConversationInfo, batch: B
   const until = forgotten.forgottenAt(info) ?? '';
   // A turn with no time of its own may be one of the forgotten ones.
   if (until && batch.timed === false) return { messages: [] };
+  const kept = saidAfter(until, batch);
   return {
-    ...batch,
-    messages: batch.messages
-      .filter(({ at }) => at > until)
-      .map((message) => ({ ...message, text: forgotten.blank(message.text) })),
-    marks: batch.marks?.filter(({ at }) => at > until),
+    ...kept,
+    messages: kept.messages.map((message) => ({ ...message, text: forgotten.blank(message.text) })),
     lastReply: batch.lastReply && forgotten.blank(batch.lastReply),
   };
 }

@@ -26,6 +26,15 @@ export interface Batch {
   lastReply?: string;
 }
 
+/** The batch without what was said up to a moment. */
+export function saidAfter(moment: string, batch: Batch): Batch {
+  return {
+    ...batch,
+    messages: batch.messages.filter(({ at }) => at > moment),
+    marks: batch.marks?.filter(({ at }) => at > moment),
+  };
+}
+
 /** The records that `batch` adds to a conversation, given the ids that it holds already. */
 export function newRecords(batch: Batch, messageIds: MessageIdIndex): DatedRecord[] {
   const lacking = messageIds.lacking(batch.messages);

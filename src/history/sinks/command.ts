@@ -1,12 +1,12 @@
 import type { SinkContext } from './approval.js';
-import { type Deliver, TransientError } from './delivery.js';
+import { type Deliver, TransientError, withRetries } from './delivery.js';
 
 const TIMEOUT_MS = 60_000;
 const STDERR_KEPT = 300;
 
 /** Runs the command once a batch, with no shell and the records on its stdin. Exit code 0 accepts them all. */
 export function commandSink({ workspace, env }: SinkContext, [program = '', ...args]: string[]): Deliver {
-  return async (batch) => {
+  const run: Deliver = async (batch) => {
     const { execa } = await import('execa');
     const child = execa(program, args, {
       cwd: workspace.root,
@@ -31,4 +31,5 @@ export function commandSink({ workspace, env }: SinkContext, [program = '', ...a
     const ending = signal ? `was ended by ${signal}` : `exited with ${exitCode}`;
     throw new TransientError(`${program} ${ending}${stderrTail.trim() && `: ${stderrTail.trim()}`}`);
   };
+  return (batch) => withRetries(() => run(batch));
 }

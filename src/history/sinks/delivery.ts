@@ -7,16 +7,25 @@ const RETRY_DELAYS_MS = [200, 1000];
 export type Deliver = (batch: SinkRecord[]) => Promise<void>;
 
 /** A failure that is worth retrying, such as a refused connection. */
-export class TransientError extends Error {}
+export class TransientError extends Error {
+  /** How long the destination asked us to wait. */
+  readonly retryAfterMs: number;
 
-export async function deliverWithRetries(deliver: Deliver, batch: SinkRecord[]): Promise<void> {
+  constructor(message: string, retryAfterMs = 0) {
+    super(message);
+    this.retryAfterMs = retryAfterMs;
+  }
+}
+
+/** Sends one request again after a transient failure. */
+export async function withRetries<T>(send: () => Promise<T>): Promise<T> {
   for (const delay of RETRY_DELAYS_MS) {
     try {
-      return await deliver(batch);
+      return await send();
     } catch (error) {
       if (!(error instanceof TransientError)) throw error;
+      await sleep(Math.max(delay, error.retryAfterMs));
     }
-    await sleep(delay);
   }
-  return deliver(batch);
+  return send();
 }

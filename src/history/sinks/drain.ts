@@ -7,7 +7,6 @@ import { type Entry, readJournal } from '../journal/reader.js';
 import { cursorFolder, type SinkContext } from './approval.js';
 import { commandSink } from './command.js';
 import { Cursor, type Journal, keyed } from './cursor.js';
-import { deliverWithRetries } from './delivery.js';
 import { qdrantSink } from './qdrant.js';
 import { recordOf, type SinkRecord } from './record.js';
 
@@ -44,7 +43,7 @@ export async function drain(
     try {
       for (const { records, receipts, reached } of batchesOf(journals, cursor)) {
         // With nothing to send, the lock still needs a turn of the event loop to stay fresh.
-        await (records.length > 0 ? deliverWithRetries(deliver, records) : nextTurn());
+        await (records.length > 0 ? deliver(records) : nextTurn());
         cursor.advance(receipts, reached);
         onSent(records.length);
       }

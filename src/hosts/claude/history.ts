@@ -14,6 +14,8 @@ export const history: ClientHistory = {
       parent: /([^\\/]+)[\\/]subagents[\\/]/.exec(file)?.[1],
     }),
   },
+  // `history.jsonl` repeats every prompt.
+  isSideRecord: (record) => 'display' in record && 'pastedContents' in record,
   // A workflow keeps its own records among the transcripts of its agents.
   sideFiles: /[\\/]workflows[\\/][^\\/]+[\\/](?!agent-)[^\\/]+$/,
 };

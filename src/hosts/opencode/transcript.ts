@@ -1,3 +1,4 @@
+import { addCount, type Counts } from '../../lib/counts.js';
 import { asString, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
 import {
   type Content,
@@ -30,7 +31,9 @@ export const opencode: RecordFormat = {
     state.parent = asString(info.parentID);
     state.label = state.parent && asString(info.agent);
     const messages = objectsOf(record.messages);
-    return messages.every(isVersion2) ? version2Turns(messages) : conversationTurns(messages);
+    return withDistinctKeys(
+      messages.every(isVersion2) ? version2Turns(messages) : conversationTurns(messages),
+    );
   },
 };
 
@@ -60,6 +63,20 @@ export const opencodeDatabase: DatabaseFormat = {
     return conversationTurns(rows.map((row) => ({ info: restore(row), parts: partsOf(row) })));
   },
 };
+
+/**
+ * Someone who shares an export may replace all its ids with one word. A repeated key is then told apart by its time
+ * and position, which stay the same when the export is read again.
+ */
+function withDistinctKeys(turns: Turn[]): Turn[] {
+  const counts: Counts = new Map();
+  for (const { key } of turns) addCount(counts, key);
+  return turns.map((turn, position) => {
+    if (counts.get(turn.key) === 1) return turn;
+    const key = `${turn.key} ${turn.at} ${position}`;
+    return { ...turn, key, marks: turn.marks?.map((mark) => ({ ...mark, key })) };
+  });
+}
 
 /** Parts are edited in place while they stream, so each is taken only once it can no longer change. */
 function conversationTurns(messages: JsonObject[]): Turn[] {

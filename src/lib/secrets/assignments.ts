@@ -31,6 +31,13 @@ const FORMS: Form[] = [
   { syntax: 'element', prefix: /<(?:\w{1,20}:)?$/, separator: /(?: [^<>\n]{0,80})?>/y },
   { syntax: 'word', prefix: /\$\{$/, separator: /:[-=]/y },
   { syntax: 'code', separator: separator(/ ?[!=]==? (?=\\?["'])/), ambiguous: true },
+  // A default for a variable: `process.env.DB_PASSWORD || '…'`, and `os.getenv("DB_PASSWORD") or "…"`.
+  { syntax: 'code', separator: separator(/\)?\s{1,40}(?:\|\||\?\?|\?:|(?<=[)\]] )or)\s{1,40}(?=\\?["'`])/) },
+  // A formatter moves a long string to the next line. In a diff, that line begins with a sign.
+  {
+    syntax: 'code',
+    separator: separator(/(?:\??: ?[\w.]{1,30})? ?:?= {0,3}(?:\( {0,3})?\r?\n[+-]?[ \t]{1,80}(?=\\?["'`])/),
+  },
   { syntax: 'word', separator: /=(?![=>~ \t])/y },
   {
     syntax: 'code',
@@ -55,14 +62,16 @@ const FORMS: Form[] = [
   },
   {
     syntax: 'code',
-    prefix: /(?:define|env|Property|Variable|[Hh]eader|\bset|\bput)\(\\?["']$/,
-    separator: /\\?["'], ?(?=\\?["'])/y,
+    prefix:
+      /(?:define|[Ee]nv|(?:environ|env|ENV)\.(?:get|fetch|setdefault)|OrDefault|Property|Variable|[Hh]eader|\bset|\bput)\(\\?["']$/,
+    separator: /\\?["'],\s{0,40}(?:default ?= ?)?(?=\\?["'])/y,
   },
   {
     syntax: 'code',
     prefix: /(?:\b(?:with|encrypted|login|user \S{1,60}|role \S{1,60}) |\.)$/i,
     separator: / (?=')|\((?=\\?["'])/y,
   },
+  { syntax: 'code', separator: /(?<=\b(?:set|with)\w{1,40})\(\s{0,40}(?=\\?["'])/y },
   { syntax: 'argument', prefix: /^[\s#]{0,20}$/, separator: /(?<=requirepass|masterauth|rootpw|bindpw) /y },
   // A cell of a table, and a sentence.
   {

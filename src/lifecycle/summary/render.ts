@@ -3,8 +3,8 @@ import type { Diffstat } from '../../changes/diffs.js';
 import { diffstatLine } from '../../continuity/rules/diffstat-line.js';
 import type { TouchedFile } from '../../continuity/rules/work-text.js';
 import { ranked } from '../../lib/counts.js';
-import { maskSecrets } from '../../lib/secrets.js';
-import { markdownText, oneLine, plural } from '../../lib/text.js';
+import { maskSecrets, maskSecretsInProse } from '../../lib/secrets.js';
+import { firstFew, markdownText, oneLine, plural, printable } from '../../lib/text.js';
 import { formatDuration, localParts } from '../../lib/time.js';
 import type { Todo } from '../../lib/todos.js';
 import type { SessionEvent } from '../../sessions/event-types.js';
@@ -56,8 +56,13 @@ const PATH_WIDTH = 400;
 const NOTE_WIDTH_IN_LOG = 500;
 
 /** Masked first, because escaping or cutting a secret would hide its shape and leave most of it readable. */
-export function safeMarkdown(text: string, width?: number): string {
-  return markdownText(maskSecrets(text), width);
+export function safeMarkdown(text: string): string {
+  return markdownText(maskSecrets(text));
+}
+
+/** A person's own Markdown, changed only where it holds a secret or could control a terminal. */
+export function safeProse(text: string): string {
+  return printable(maskSecretsInProse(text).replace(/\r\n?/g, '\n'));
 }
 
 /** A name such as `__init__.py` stays searchable in a code span, where backslashes would break it up. */
@@ -77,7 +82,7 @@ export function closingSummary(facts: SummaryFacts): string {
   const written = filesByAgent(events);
   return [
     facts.resumedAt ? '## After resuming' : '## Closeout',
-    ...(facts.note ? [maskSecrets(facts.note)] : []),
+    ...(facts.note ? [safeProse(facts.note)] : []),
     overview(facts, tally).join('\n'),
     ...section('Open to-do items', facts.todos, todoLine),
     ...section('Lines changed', facts.diffstat ?? [], (stat) => diffstatLine(stat, safeMarkdown, safePath)),
@@ -102,7 +107,7 @@ export function captainsLogEntry(facts: SummaryFacts): string {
     '',
     `- Session: ${markdownText(facts.session.id)}`,
     ...overview(facts, tallyEvents(summarisedEvents(facts))),
-    ...(facts.note ? [`- Note: ${safeMarkdown(facts.note, NOTE_WIDTH_IN_LOG)}`] : []),
+    ...(facts.note ? [`- Note: ${markdownText(safeProse(facts.note), NOTE_WIDTH_IN_LOG)}`] : []),
   ].join('\n');
 }
 
@@ -138,13 +143,8 @@ function overview(facts: SummaryFacts, tally: Tally): string[] {
 /** A heading and a bounded list, or nothing if there are no items. */
 export function section<T>(title: string, items: T[], line: (item: T) => string): string[] {
   if (items.length === 0) return [];
-  const lines = firstOf(items, MOST_ITEMS, line).map((text) => `- ${text}`);
+  const lines = firstFew(items, MOST_ITEMS, line).map((text) => `- ${text}`);
   return [`### ${title}`, lines.join('\n')];
-}
-
-function firstOf<T>(items: T[], most: number, text: (item: T) => string): string[] {
-  const shown = items.slice(0, most).map((item) => text(item));
-  return items.length > most ? [...shown, `and ${items.length - most} more`] : shown;
 }
 
 /** No checkbox: the next closeout of a resumed session would find it again, after the original was ticked. */
@@ -176,7 +176,7 @@ function byKind(artifacts: string[]): [kind: string, names: string[]][] {
 }
 
 function kindLine([kind, names]: [string, string[]]): string {
-  return `${kind} (${names.length}): ${firstOf(names, MOST_NAMES_A_KIND, safePath).join(', ')}`;
+  return `${kind} (${names.length}): ${firstFew(names, MOST_NAMES_A_KIND, safePath).join(', ')}`;
 }
 
 function changeLine({ path, state, deleted }: ChangedFile): string {

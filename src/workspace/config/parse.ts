@@ -144,8 +144,7 @@ function readObject(text: string, file: string): JsonObject {
   try {
     return parseStored(text, {});
   } catch (error) {
-    const detail = messageOf(error);
-    throw badConfig(file, error instanceof SyntaxError ? `it is not valid JSON (${detail}).` : `${detail}.`);
+    throw badConfig(file, `${messageOf(error)}.`);
   }
 }
 

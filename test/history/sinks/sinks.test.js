@@ -227,6 +227,17 @@ describe('Qdrant, as a loopback stand-in', () => {
     ]);
   });
 
+  test.each([{ batch: 50 }, { rate: 100 }])(
+    'gets every message in one flush in strict mode with %j',
+    async (strict) => {
+      const { box, server, texts } = await served({}, { strict });
+      server.collections.set('session-guard', { sparse: { text: {} }, points: new Map() });
+      say(box, ...numbers(150));
+      expect(await flushSinks(box.guard())).toEqual([{ name: 'q', sent: 150 }]);
+      expect(texts()).toEqual(numbers(150));
+    },
+  );
+
   test('has each message once after lost answers and an outage in mid-flush', async () => {
     const { box, server, texts } = await served();
     say(box, ...numbers(450));
