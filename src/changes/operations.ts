@@ -4,7 +4,8 @@ import type { Guard } from '../agents/guard.js';
 import { takeTicket } from '../agents/tickets.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { GuardError } from '../lib/errors.js';
-import { commandWord, named } from '../lib/text.js';
+import { commandWord, inlineList, named } from '../lib/text.js';
+import { tellOfUndo } from '../protect/undo-notice.js';
 import { peekWorking } from '../sessions/active.js';
 import { requireAdministrator } from '../sessions/permission.js';
 import { exists } from '../workspace/files.js';
@@ -12,7 +13,7 @@ import { newChangeId } from './capture/grouping.js';
 import { recordedPath } from './given-paths.js';
 import { openRecord, recordingFor, requireRecording } from './open.js';
 import { agentNamed, type ChangedFile } from './queries.js';
-import { isUnder, kindOf } from './rules/change.js';
+import { type Change, isUnder, kindOf } from './rules/change.js';
 import { explained, type UndoConflict } from './rules/conflict.js';
 import { findChange, selectChanges } from './select.js';
 import { type ChangeRecord, recordAt } from './store/location.js';
@@ -24,10 +25,10 @@ import { type ForgottenFiles, forgetFiles } from './upkeep.js';
 export interface UndoOptions {
   /** Files or folders, from the current folder. Alone, each one's last change is taken back. */
   paths?: string[];
-  /** Any unique part of a change's id. */
-  change?: string;
-  /** Any unique part of an agent's id: all that it and its subagents left uncommitted is taken back. */
-  agent?: string;
+  /** Any unique part of a change's id, or of several. */
+  change?: string | string[];
+  /** Any unique part of an agent's id, or of several: all that they and their subagents left uncommitted goes. */
+  agent?: string | string[];
   dryRun?: boolean;
   /** With `agent`: takes the files that are only likely to be its, without asking. */
   yes?: boolean;
@@ -47,6 +48,8 @@ export interface UndoResult {
   files: ChangedFile[];
   /** The ids of the changes that it took back. */
   undone: string[];
+  /** Those of them that were not asked for: later edits of the same lines by the agent that destroyed the work. */
+  alsoUndone: string[];
   /** With `agent`: the paths that had `observed` changes, and the ids of the `shared` changes that it left. */
   observed: string[];
   shared: string[];
@@ -59,18 +62,22 @@ interface Target {
 
 /** Takes changes back, and keeps every later edit by others. A conflict is part of the result, not an error. */
 export async function undo(guard: Guard, options: UndoOptions = {}): Promise<UndoResult> {
-  const { paths = [], change, agent, dryRun = false, yes, approve } = options;
-  if (change !== undefined && agent !== undefined)
+  const { paths = [], dryRun = false, yes, approve } = options;
+  const [changes, agents] = [[options.change ?? []].flat(), [options.agent ?? []].flat()];
+  if (changes.length > 0 && agents.length > 0)
     throw new GuardError('usage', 'Give --change or --agent, not both.');
-  if (change === undefined && agent === undefined && paths.length === 0) {
+  if (changes.length + agents.length + paths.length === 0) {
     throw new GuardError('usage', 'Say what to undo: a path, --change <id> or --agent <id>.', {
       hints: ['To list the changes: session-guard changes'],
     });
   }
   requireRecording(guard, 'undo');
   const own = openRecord(guard);
-  const by = callerOf(guard, [change ?? [], agent ?? [], paths].flat());
-  const targets = targetsOf(guard, own, options);
+  const by = callerOf(guard, [...changes, ...agents, ...paths]);
+  const names = paths.map((name) => recordedPath(guard, name));
+  let targets: Target[] = [{ record: own, request: { kind: 'last', paths: names } }];
+  if (changes.length > 0) targets = changeTargets(own, changes, names);
+  if (agents.length > 0) targets = agentTargets(guard, own, agents, names);
   const session = peekWorking(guard).active?.id;
 
   const run = (writes: boolean, agreed?: Set<string>): UndoResult => {
@@ -81,6 +88,7 @@ export async function undo(guard: Guard, options: UndoOptions = {}): Promise<Und
       conflicts: [],
       files: [],
       undone: [],
+      alsoUndone: [],
       observed: [],
       shared: [],
     };
@@ -88,7 +96,7 @@ export async function undo(guard: Guard, options: UndoOptions = {}): Promise<Und
       const shown = (name: string): string => (record === own ? name : path.join(record.checkout, name));
       const check = (plan: UndoPlan): void => {
         const observed = request.kind === 'agent' ? observedIn(plan).map(shown) : [];
-        if (agreed && observed.some((name) => !agreed.has(name))) throw unapprovedError(observed, agent);
+        if (agreed && observed.some((name) => !agreed.has(name))) throw unapprovedError(observed, agents);
         result.observed = result.observed.concat(observed);
       };
       const outcome = undoChanges(recordingFor(guard, session, record), request, {
@@ -102,15 +110,17 @@ export async function undo(guard: Guard, options: UndoOptions = {}): Promise<Und
       for (const conflict of outcome.conflicts)
         result.conflicts.push({ ...explained(conflict), path: shown(conflict.path) });
       for (const other of outcome.undone) result.undone.push(other.id);
+      for (const other of outcome.alsoUndone) result.alsoUndone.push(other.id);
+      if (writes) tellOfUndo(guard.workspace, outcome, by);
       for (const other of outcome.shared) result.shared.push(other.id);
     }
     return { ...result, restored: result.files.map((file) => file.path) };
   };
 
-  if (dryRun || yes || agent === undefined) return run(!dryRun);
+  if (dryRun || yes || agents.length === 0) return run(!dryRun);
   // The question is asked with no lock held, so the real run checks that its subject has not grown.
   const { observed } = run(false);
-  if (observed.length > 0 && !approve) throw unapprovedError(observed, agent);
+  if (observed.length > 0 && !approve) throw unapprovedError(observed, agents);
   if (observed.length > 0 && !(await approve?.(observed)))
     throw new GuardError('declined', 'Nothing was undone.');
   return run(true, new Set(observed));
@@ -123,48 +133,49 @@ function callerOf({ actor, workspace }: Guard, operands: string[]): AgentIdentit
     : undefined;
 }
 
-function targetsOf(
-  guard: Guard,
-  own: ChangeRecord,
-  { paths: given = [], change, agent }: UndoOptions,
-): Target[] {
-  const paths = given.map((name) => recordedPath(guard, name));
-  if (agent !== undefined) {
-    const id = agentNamed(guard, own, agent);
-    if (paths.length > 0) return [{ record: own, request: { kind: 'agent', agent: id, paths } }];
-    const places = new Map<string | undefined, Set<string>>();
-    for (const { worktree, files } of selectChanges(own, { agent: id })) {
-      if (!places.has(worktree)) places.set(worktree, new Set());
-      for (const file of files) places.get(worktree)?.add(file.path);
-    }
-    return [...places].flatMap(([worktree, names]) => {
-      const record = recordAt(own, worktree);
-      return record && exists(record.checkout)
-        ? { record, request: { kind: 'agent', agent: id, paths: [...names] } }
-        : [];
-    });
-  }
-  if (change === undefined) return [{ record: own, request: { kind: 'last', paths } }];
-  const parts = findChange(own, change);
-  return [...new Set(parts.map(({ worktree }) => worktree))].map((worktree) => {
+/** Without paths, the agents' work is taken back in every checkout that is still there. */
+function agentTargets(guard: Guard, own: ChangeRecord, parts: string[], paths: string[]): Target[] {
+  const agents = parts.map((part) => agentNamed(guard, own, part));
+  if (paths.length > 0) return [{ record: own, request: { kind: 'agent', agents, paths } }];
+  return [...pathsByCheckout(selectChanges(own, { agent: agents }))].flatMap(([worktree, names]) => {
     const record = recordAt(own, worktree);
-    const there = parts.filter((part) => part.worktree === worktree);
-    const id = there[0]?.id ?? '';
-    if (!record || !exists(record.checkout)) {
-      throw new GuardError(
-        'not-found',
-        `Change ${id} was made in ${named(worktree ?? 'the main checkout')}, which is gone.`,
-        {
-          hints: ['To see what it did: session-guard changes --diff'],
-        },
-      );
-    }
-    const all = there.flatMap(({ files }) => files.map((file) => file.path));
-    const missing = paths.find((name) => !all.some((file) => isUnder(file, name)));
-    if (missing !== undefined)
-      throw new GuardError('not-found', `Change ${id} did not touch ${named(missing)}.`);
-    return { record, request: { kind: 'change', id, paths: paths.length > 0 ? paths : all } };
+    return record && exists(record.checkout)
+      ? { record, request: { kind: 'agent', agents, paths: names } }
+      : [];
   });
+}
+
+/** A change is taken back in the checkout where it was made. */
+function changeTargets(own: ChangeRecord, parts: string[], paths: string[]): Target[] {
+  const changes = parts.flatMap((part) => findChange(own, part));
+  const ids = [...new Set(changes.map(({ id }) => id))];
+  const touched = pathsByCheckout(changes);
+  const touches = (names: string[], given: string): boolean => names.some((name) => isUnder(name, given));
+  const missing = paths.find((given) => !touches([...touched.values()].flat(), given));
+  if (missing !== undefined)
+    throw new GuardError('not-found', `Change ${ids.join(' and ')} did not touch ${named(missing)}.`);
+  return [...touched].flatMap(([worktree, names]) => {
+    const wanted = paths.length > 0 ? paths.filter((given) => touches(names, given)) : names;
+    if (wanted.length === 0) return [];
+    const record = recordAt(own, worktree);
+    if (record && exists(record.checkout)) return { record, request: { kind: 'change', ids, paths: wanted } };
+    const id = changes.find((change) => change.worktree === worktree)?.id;
+    throw new GuardError(
+      'not-found',
+      `Change ${id} was made in ${named(worktree ?? 'the main checkout')}, which is gone.`,
+      { hints: ['To see what it did: session-guard changes --diff'] },
+    );
+  });
+}
+
+function pathsByCheckout(changes: Change[]): Map<string | undefined, string[]> {
+  const paths = new Map<string | undefined, Set<string>>();
+  for (const { worktree, files } of changes) {
+    const names = paths.get(worktree) ?? new Set();
+    for (const file of files) names.add(file.path);
+    paths.set(worktree, names);
+  }
+  return new Map([...paths].map(([worktree, names]) => [worktree, [...names]]));
 }
 
 function observedIn({ restorations }: UndoPlan): string[] {
@@ -173,16 +184,14 @@ function observedIn({ restorations }: UndoPlan): string[] {
     .flatMap(({ entries }) => entries.map((entry) => entry.path));
 }
 
-function unapprovedError(observed: string[], agent = ''): GuardError {
-  const list =
-    observed.slice(0, 20).map(named).join(', ') +
-    (observed.length > 20 ? ` and ${observed.length - 20} more` : '');
+function unapprovedError(observed: string[], agents: string[]): GuardError {
+  const list = inlineList(observed, 20, named);
   return new GuardError(
     'declined',
     `Nothing was undone. These changed while that agent's command ran, but may be a person's saves: ${list}.`,
     {
       hints: [
-        `To look first: session-guard changes --diff --agent ${commandWord(agent)}`,
+        `To look first: session-guard changes --diff ${agents.map((agent) => `--agent ${commandWord(agent)}`).join(' ')}`,
         'To take them too, add --yes.',
       ],
       facts: { observed },

@@ -6,6 +6,9 @@ import { maskSecrets } from '../lib/secrets.js';
 import { parseSince } from '../lib/time.js';
 import { findSession } from '../sessions/store.js';
 import { physicalPath, within } from '../workspace/paths.js';
+import { committedWriters } from './authorship/committed-writers.js';
+import { outranks } from './authorship/match.js';
+import type { Writer } from './authorship/versions.js';
 import { writersOf } from './blame.js';
 import { diffOf, versionsOf } from './diffs.js';
 import { recordedPath } from './given-paths.js';
@@ -15,6 +18,7 @@ import { maskFile, maskLines } from './rules/masking.js';
 import { findAgent, selectChanges } from './select.js';
 import type { ChangeRecord } from './store/location.js';
 import { readPrompt } from './store/prompts.js';
+import { checkStore } from './store/setup.js';
 
 /** The versions of this many changes are in memory at a time. */
 const DIFFED_AT_ONCE = 200;
@@ -46,8 +50,8 @@ export interface ListedChange {
 export interface ChangesOptions {
   /** Files or folders, from the current folder. */
   paths?: string[];
-  /** Any unique part of an agent's id. Its subagents' changes are listed too. */
-  agent?: string;
+  /** Any unique part of an agent's id, or of several. Their subagents' changes are listed too. */
+  agent?: string | string[];
   session?: string;
   /** A date, or a duration before now such as `2h`. */
   since?: string | Date;
@@ -79,7 +83,7 @@ export function changes(guard: Guard, options: ChangesOptions = {}): ListedChang
   const record = openRecord(guard);
   const selected = selectChanges(record, {
     paths: paths.map((given) => recordedPath(guard, given)),
-    agent: agent === undefined ? undefined : agentNamed(guard, record, agent),
+    agent: agent === undefined ? undefined : [agent].flat().map((part) => agentNamed(guard, record, part)),
     session: session === undefined ? undefined : findSession(guard.workspace, session).id,
     last,
     wholeCalls: true,
@@ -127,7 +131,7 @@ function listing(change: Change, prompt: string | null): ListedChange {
 export function blame(guard: Guard, file: string, { raw }: BlameOptions = {}): BlamedLine[] {
   const record = openRecord(guard);
   const name = recordedPath(guard, file);
-  const lines = writersOf(
+  const lines = blameLines(
     record,
     within(record.checkout, physicalPath(path.join(record.checkout, name))) ?? name,
   );
@@ -143,6 +147,19 @@ export function blame(guard: Guard, file: string, { raw }: BlameOptions = {}): B
     at: writer?.at ?? null,
     certainty: writer?.certainty ?? null,
   }));
+}
+
+/** This checkout's history comes first. Lines that it gives no writer may have come through a commit. */
+function blameLines(record: ChangeRecord, name: string): { text: string; writer?: Writer }[] {
+  const lines = writersOf(record, name);
+  if (lines.every(({ writer }) => writer?.certainty === 'named') || checkStore(record) === undefined)
+    return lines;
+  const texts = lines.map(({ text }) => text);
+  const committed = committedWriters(record, name, texts);
+  return lines.map(({ text, writer }, index) => {
+    const match = committed[index];
+    return { text, writer: match && outranks(match, writer) ? match.writer : writer };
+  });
 }
 
 export function agentNamed({ workspace }: Guard, record: ChangeRecord, part: string): string {
@@ -162,7 +179,7 @@ export function promptReader(
   { config }: Guard,
   record: ChangeRecord,
   raw = false,
-): (change: Change) => string | null {
+): (change: Pick<Change, 'prompt'>) => string | null {
   const known = new Map<string, string | null>();
   return ({ prompt: id }) => {
     if (!id || !config.history) return null;

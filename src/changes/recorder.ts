@@ -13,9 +13,8 @@ import { isRecordable } from './rules/scope.js';
 import * as calls from './store/calls.js';
 import type { ChangeRecord } from './store/location.js';
 import type { Lock } from './store/lock.js';
-import { withLock } from './store/lock.js';
 import { BlobWriter } from './store/objects.js';
-import { isPruneDue, noteGrowth, prune } from './store/prune.js';
+import { noteGrowth, pruneIfDue } from './store/prune.js';
 import { readScanState } from './store/scan-state.js';
 import { ensureStore } from './store/setup.js';
 import { Snapshot } from './store/snapshot.js';
@@ -185,7 +184,9 @@ export function endCalls(
       return collect(record, agent.id, changes);
     },
   };
-  return pruned(recording, scanCheckout(recording, request, depth));
+  const made = scanCheckout(recording, request, depth);
+  pruneIfDue(recording, depth === 'thorough');
+  return made;
 }
 
 /** Records all that has changed, so that a call which would destroy work is judged by who owns it now. */
@@ -213,16 +214,11 @@ export function recordUndoNotes(recording: Recording, lock: Lock): void {
 function scanFor<T>(recording: Recording, call: OpenCall, options: Omit<ScanRequest<T>, 'paths'>): T {
   const request = { ...options, paths: pathsOf(call) };
   // An edit to the ignore rules changes which files are covered.
-  if (call.command) return pruned(recording, scanCheckout(recording, request, 'command'));
-  return request.paths.some(isIgnoreFile)
-    ? scanCheckout(recording, request, 'listed')
-    : scanPaths(recording, request);
-}
-
-function pruned<T>(recording: Recording, result: T): T {
-  const { record } = recording;
-  if (isPruneDue(record, recording.limits, recording.now()))
-    withLock(record, () => prune(record, recording.limits, recording.now()));
+  const result =
+    call.command || request.paths.some(isIgnoreFile)
+      ? scanCheckout(recording, request, call.command ? 'command' : 'listed')
+      : scanPaths(recording, request);
+  pruneIfDue(recording, false);
   return result;
 }
 

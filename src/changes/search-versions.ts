@@ -1,8 +1,8 @@
+import { snapshots } from './retention/sweep.js';
 import { blobOf, type Version } from './rules/change.js';
 import type { ChangeRecord } from './store/location.js';
 import { readLog } from './store/log.js';
 import { BlobReader } from './store/objects.js';
-import { snapshots } from './store/prune.js';
 import { checkStore } from './store/setup.js';
 
 /** Versions are read this many at a time: enough to keep the runs of git few, and few enough to bound memory. */

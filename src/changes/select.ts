@@ -1,6 +1,7 @@
 // Finds changes and agents in the log.
 import { shortName } from '../agents/identity.js';
 import { GuardError } from '../lib/errors.js';
+import { inlineList } from '../lib/text.js';
 import { needlesFor, readChanges, underAny } from './histories.js';
 import { type Change, isBy } from './rules/change.js';
 import type { ChangeRecord } from './store/location.js';
@@ -13,8 +14,8 @@ const PARTS_ALLOWED_FOR = 4;
 export interface ChangeFilter {
   /** Files or folders, relative to the checkout. A change then lists only its files among them. */
   paths?: string[];
-  /** A whole id. Its subagents' changes count too, and `shared` ones for which it is a candidate. */
-  agent?: string;
+  /** A whole id, or several. Subagents' changes count too, and `shared` ones for which the agent is a candidate. */
+  agent?: string | string[];
   session?: string;
   since?: Date;
   /** At most this many, the latest. */
@@ -28,20 +29,21 @@ export function selectChanges(
   record: ChangeRecord,
   { paths = [], agent, session, since, last, wholeCalls }: ChangeFilter = {},
 ): Change[] {
-  const other = agent ?? session;
+  const agents = [agent ?? []].flat();
+  const ids = agents.length > 0 ? agents : [session ?? []].flat();
   const holding =
-    (paths.length > 0 ? needlesFor(paths) : undefined) ??
-    (other === undefined ? undefined : [needleFor(other)]);
+    (paths.length > 0 ? needlesFor(paths) : undefined) ?? (ids.length > 0 ? ids.map(needleFor) : undefined);
   const [wanted, from] = [underAny(paths), since?.toISOString() ?? ''];
   const selected = new Map<string, Change>();
-  const isUnfiltered = paths.length === 0 && other === undefined && !since;
+  const isUnfiltered = paths.length === 0 && ids.length === 0 && !since;
   const lines =
     last && isUnfiltered && checkStore(record)
       ? readLogEnd(record, last * PARTS_ALLOWED_FOR)
       : readChanges(record, { holding, since });
   for (const change of lines) {
     if (change.at < from || (session !== undefined && change.session !== session)) continue;
-    if (agent !== undefined && !isBy(change, agent) && !change.candidates?.includes(agent)) continue;
+    if (agents.length > 0 && !agents.some((id) => isBy(change, id) || change.candidates?.includes(id)))
+      continue;
     if (paths.length > 0)
       change.files = change.files.filter(
         (file) => wanted(file.path) || (file.from !== undefined && wanted(file.from)),
@@ -58,10 +60,16 @@ export function joinParts(earlier: Change, later: Change): Change {
   const files = new Map(earlier.files.map((file) => [file.path, file]));
   for (const file of later.files) {
     const first = files.get(file.path);
-    files.set(file.path, first ? { ...first, after: file.after } : file);
+    files.set(file.path, first ? { ...first, after: file.after, hunks: undefined } : file);
   }
   const byGit = earlier.byGit && later.byGit;
-  return { ...earlier, byGit, files: [...files.values()].filter(({ before, after }) => before || after) };
+  const undoes = earlier.undoes && [...new Set([...earlier.undoes, ...(later.undoes ?? [])])];
+  return {
+    ...earlier,
+    byGit,
+    undoes,
+    files: [...files.values()].filter(({ before, after }) => before || after),
+  };
 }
 
 /** The parts of the one change whose id holds `part`. */
@@ -98,7 +106,7 @@ function theOnly(kind: string, part: string, found: string[]): string {
   const hints = ['To list the changes: session-guard changes'];
   if (ids.length === 0)
     throw new GuardError('not-found', `No recorded ${kind} matches ${JSON.stringify(part)}.`, { hints });
-  const some = ids.slice(0, 5).join(', ') + (ids.length > 5 ? ' and more' : '');
+  const some = inlineList(ids, 5);
   throw new GuardError('usage', `${JSON.stringify(part)} matches several ${kind}s: ${some}.`, {
     facts: { matches: ids.slice(0, 100) },
   });

@@ -1,11 +1,13 @@
-// The only edits that are ever made to what has been recorded.
+// Edits to what has been recorded, other than pruning: forgetting files and prompts, and filing changes in a session.
+import { allArchivedVersions, dropArchive } from './authorship/archive.js';
 import { underAny } from './histories.js';
+import { cancelPrune } from './retention/prune.js';
+import { blobsOf, dropCheckpoints, removeObjects, snapshots } from './retention/sweep.js';
 import { blobOf, type Change, type FileEntry, isBy } from './rules/change.js';
 import type { ChangeRecord } from './store/location.js';
 import { withLock } from './store/lock.js';
 import { needleFor, readLog, rewriteLog } from './store/log.js';
 import { editPrompts, type Prompt } from './store/prompts.js';
-import { blobsOf, removeObjects, snapshots } from './store/prune.js';
 import { checkStore } from './store/setup.js';
 
 export type { Prompt };
@@ -26,8 +28,11 @@ export function forgetFiles(record: ChangeRecord, paths: string[], dryRun = fals
     ? survey(record, paths).found
     : withLock(record, () => {
         const { found, isForgotten, doomed } = survey(record, paths);
+        cancelPrune(record);
+        dropCheckpoints(record);
+        for (const name of found.paths) dropArchive(record, name);
         // The bytes go first. If this is cut short, the log still says which they were, and a second run finishes.
-        removeObjects(record, (id) => doomed.has(id));
+        removeObjects(record, doomed, (work) => work(new Set()));
         rewriteLog(record, (change) => {
           const files = change.files.filter(({ path }) => !isForgotten(path));
           if (files.length === change.files.length) return change;
@@ -44,6 +49,8 @@ function survey(
   const changes = readLog(record);
   const entries: FileEntry[] = [
     ...changes.flatMap(({ files }) => files),
+    ...snapshots(record).flatMap(({ held }) => held),
+    ...Array.from(allArchivedVersions(record), ({ path }) => ({ path })),
     ...snapshots(record).flatMap((snapshot) =>
       snapshot.namesUnder('').map((path) => ({ path, after: snapshot.version(path) })),
     ),
@@ -96,6 +103,6 @@ export function adoptChanges(record: ChangeRecord, agents: string[], session: st
     adopted.add(change.id);
     return { ...change, session };
   };
-  withLock(record, () => rewriteLog(record, adopt, agents.map(needleFor)));
+  withLock(record, () => rewriteLog(record, adopt, { holding: agents.map(needleFor) }));
   return adopted.size;
 }

@@ -18,15 +18,22 @@ export interface Stop {
 
 const PERSON_CAN = 'If it must be done as it is, ask the person, who can run the command in a terminal.';
 
-/** The objections to a call. It changes nothing, and a lone agent's call costs it no run of git. */
-export async function objectionsTo(callContext: CallContext, intent: Intent): Promise<WordedObjection[]> {
+/**
+ * The objections to a call. A lone agent's call costs no run of git. It changes nothing, unless `scan` is set:
+ * then the record is brought up to date before a call that would remove work is judged by it.
+ */
+export async function objectionsTo(
+  callContext: CallContext,
+  intent: Intent,
+  scan = false,
+): Promise<WordedObjection[]> {
   const { guard, agent } = callContext;
   const mayHarm =
     intent.changes.some(({ action }) => action === 'write' || action === 'remove') || intent.git?.length;
   if (!mayHarm || !guard.config.protect) return [];
   const agents = agentsHere(callContext);
   if (agents.live.size < 2 && callContext.claims().every(({ holder }) => holder === agent.id)) return [];
-  return (await import('./objections.js')).findObjections(callContext, agents, intent);
+  return (await import('./objections.js')).findObjections(callContext, agents, intent, scan);
 }
 
 export function refusalText(objections: WordedObjection[]): string {
@@ -43,7 +50,7 @@ export async function judgeProtection(
   const { guard, agent } = callContext;
   try {
     // A write is refused only if that can be noted, or else no second try would ever pass.
-    const all = (await objectionsTo(callContext, intent)).filter(
+    const all = (await objectionsTo(callContext, intent, true)).filter(
       (objection) => isForPerson(objection) || !isStateReadOnly(guard.workspace.state),
     );
     const writes = all.filter((objection) => !isForPerson(objection));

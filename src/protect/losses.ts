@@ -1,6 +1,7 @@
 // After a call: tells those concerned of uncommitted work that it destroyed.
 import { type LostWork, lostWork } from '../changes/ownership.js';
 import { blobOf, type Change } from '../changes/rules/change.js';
+import { markLoss } from '../changes/store/losses.js';
 import { BlobReader, type ChangeRecord, locateRecord, projectGit } from '../changes/store.js';
 import type { Verdict } from '../hosts/hook-event.js';
 import type { CallContext } from '../writes/call-context.js';
@@ -40,6 +41,7 @@ export function reportLosses(callContext: CallContext, changes: Change[], edited
       return [{ path: work.path, toTell, owner: live ?? (work.agent ? { id: work.agent } : undefined) }];
     });
     if (losses.length === 0) continue;
+    markLoss(record, change.id);
     // Several agents' calls can each report one shared change.
     const text = describeLoss(change, losses);
     if (isFirstTelling(workspace, text, agent.id)) forAgent.push(text);

@@ -1,6 +1,7 @@
 // What the guard remembers under `state/` so that it says each thing once.
 import path from 'node:path';
-import { createNote, listFolder, readNote, removeFile, writeNote } from '../workspace/files.js';
+import { isFromFailedAttempt } from '../lib/caller.js';
+import { createNote, listFolder, readNote, removeFile, statOf, writeNote } from '../workspace/files.js';
 import { fileKey, quickHash } from '../workspace/paths.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
 import type { Stake } from './rules/table.js';
@@ -11,8 +12,11 @@ function shownFile({ state }: Workspace, caller: string, { file, agent }: Stake)
 
 /** Work that its writer has added to since counts as not shown. */
 export function wasShown(workspace: Workspace, caller: string, stake: Stake): boolean {
-  const shown = readNote<{ changes?: unknown }>(shownFile(workspace, caller, stake))?.changes;
-  return Array.isArray(shown) && stake.changes.every((id) => shown.includes(id));
+  const file = shownFile(workspace, caller, stake);
+  const shown = readNote<{ changes?: unknown }>(file)?.changes;
+  // A refusal that never reached the agent showed it nothing.
+  if (!Array.isArray(shown) || isFromFailedAttempt(statOf(file)?.mtimeMs)) return false;
+  return stake.changes.every((id) => shown.includes(id));
 }
 
 export function noteShown(workspace: Workspace, caller: string, stakes: Stake[]): void {

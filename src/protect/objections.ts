@@ -1,6 +1,7 @@
 // Gathers the facts for the table. It is loaded only when somebody else is at work.
+import { recordBeforeJudging } from '../changes/observer.js';
 import { whyOff } from '../changes/open.js';
-import { locateRecord } from '../changes/store.js';
+import { type ChangeRecord, locateRecord } from '../changes/store.js';
 import { blockingClaim } from '../claims/rules.js';
 import type { FileChange } from '../hosts/hook-event.js';
 import type { GitCommand } from '../shell/git/types.js';
@@ -36,11 +37,14 @@ export async function findObjections(
   callContext: CallContext,
   agents: Agents,
   intent: Intent,
+  scan: boolean,
 ): Promise<WordedObjection[]> {
   const { guard, agent } = callContext;
   const { workspace } = guard;
   const own = locateRecord(workspace, guard.env);
-  const records = recordsOf(workspace, own);
+  let found: ChangeRecord[] | undefined;
+  // Listing the worktrees runs git, which a write of a new file has no need of.
+  const records = (): ChangeRecord[] => (found ??= recordsOf(workspace, own));
   const place = (file: string, removing: boolean): string =>
     locate(workspace, file, intent.cwd, removing).file;
   const changes = intent.changes.map((change) => ({
@@ -50,12 +54,14 @@ export async function findObjections(
   }));
   const threats = threatsOfChanges(changes, {
     exists: (file) => lstatOf(file) !== undefined,
-    isInside: (file) => records.some(({ checkout }) => within(checkout, file) !== undefined),
+    isInside: (file) => records().some(({ checkout }) => within(checkout, file) !== undefined),
   });
   if (intent.git?.length) {
     const { readGit } = await import('../shell/git.js');
     threats.push(...readGit(intent.git, gitWorld(own)).map(threatOfGit));
   }
+  if (scan && threats.some(({ kind }) => kind === 'discard' || kind === 'hide'))
+    await recordBeforeJudging(callContext);
 
   const relative = (file: string): string | undefined =>
     within(workspace.checkout, file) ?? within(workspace.root, file);
@@ -73,7 +79,7 @@ export async function findObjections(
     const objection = decideProtection(threat, {
       caller: agent,
       agents,
-      stakes: whyOff(guard) ? [] : stakesOf(threat, records),
+      stakes: whyOff(guard) ? [] : stakesOf(threat, records()),
       claimOn(file) {
         const name = within(workspace.root, file);
         return name ? blockingClaim(claims, agent.id, name, false) : undefined;

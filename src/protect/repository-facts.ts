@@ -3,7 +3,7 @@
 import path from 'node:path';
 import { type ChangeRecord, isTimeout, locateRecord, projectGit } from '../changes/store.js';
 import type { Difference, GitWorld, Operation, Repository } from '../shell/git/types.js';
-import { exists, listFolder, readText, statOf } from '../workspace/files.js';
+import { exists, readText, statOf } from '../workspace/files.js';
 import { parseStatus, STATUS_COMMAND, versionOf } from '../workspace/git/status.js';
 import { namesIn } from '../workspace/git.js';
 import { physicalPath, within } from '../workspace/paths.js';
@@ -12,13 +12,17 @@ import { physicalPath, within } from '../workspace/paths.js';
 const TIMEOUT_MS = 5000;
 const LARGEST_PATCH = 4 * 1024 * 1024;
 
-const MARKS: Record<Operation, string[]> = {
+/** Git has no command that reports these, and its own prompt script looks for the same files. */
+const STATE_FILES: Partial<Record<Operation, string[]>> = {
   merge: ['MERGE_HEAD'],
   rebase: ['rebase-merge', 'rebase-apply/rebasing'],
   am: ['rebase-apply/applying'],
-  'cherry-pick': ['CHERRY_PICK_HEAD'],
-  revert: ['REVERT_HEAD'],
   bisect: ['BISECT_LOG'],
+};
+/** These are refs, which are not files in a repository that uses a reftable. */
+const STATE_REFS: Partial<Record<Operation, string>> = {
+  'cherry-pick': 'CHERRY_PICK_HEAD',
+  revert: 'REVERT_HEAD',
 };
 
 /** Opens the checkouts of the workspace's own repository. No other holds recorded work, so no other is asked. */
@@ -48,7 +52,7 @@ export function gitWorld(own: ChangeRecord): GitWorld {
 
 function repositoryReader(
   record: ChangeRecord,
-  { top, gitDir, commonDir }: NonNullable<ChangeRecord['repository']>,
+  { top, gitDir }: NonNullable<ChangeRecord['repository']>,
 ): Repository {
   const answers = new Map<string, string>();
   const git = (args: string[], input?: string): string => {
@@ -92,18 +96,24 @@ function repositoryReader(
       const entry = namesIn(git(['config', '-z', '--list'])).findLast((text) => text.split('\n')[0] === key);
       return entry === key ? 'true' : entry?.slice(key.length + 1);
     },
-    isInProgress: (operation) => MARKS[operation].some((name) => exists(path.join(gitDir, name))),
+    isInProgress(operation) {
+      const ref = STATE_REFS[operation];
+      if (ref) return resolve(ref) !== undefined;
+      return Boolean(STATE_FILES[operation]?.some((name) => exists(path.join(gitDir, name))));
+    },
     stashCount: () => git(['stash', 'list', '--format=%H']).split('\n').length - 1,
-    worktrees: () => linkedWorktrees(commonDir),
+    worktrees: () => linkedWorktrees(record),
   };
 }
 
-export function linkedWorktrees(commonDir: string): string[] {
-  return listFolder(path.join(commonDir, 'worktrees')).flatMap(({ name }) => {
-    const folder = path.join(commonDir, 'worktrees', name);
-    const pointer = readText(path.join(folder, 'gitdir'))?.trim();
-    return pointer ? physicalPath(path.dirname(path.resolve(folder, pointer))) : [];
-  });
+export function linkedWorktrees(record: ChangeRecord): string[] {
+  // Most repositories have none, and then git need not be started.
+  if (!record.repository || !exists(path.join(record.repository.commonDir, 'worktrees'))) return [];
+  const listed = projectGit(record, ['worktree', 'list', '--porcelain'], { timeout: TIMEOUT_MS }).toString();
+  // The first is the main checkout.
+  return [...listed.matchAll(/^worktree (.+)$/gm)]
+    .slice(1)
+    .map(([, top = '']) => physicalPath(path.resolve(top)));
 }
 
 function parseDifferences(output: string): Difference[] {

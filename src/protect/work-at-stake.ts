@@ -18,7 +18,7 @@ const MOST_SEARCHED = 50;
 /** The record as seen from each checkout of the workspace, since a command can reach into any of them. */
 export function recordsOf({ root, checkout }: Workspace, own: ChangeRecord): ChangeRecord[] {
   const { repository, env, store } = own;
-  const linked = repository ? linkedWorktrees(repository.commonDir) : [];
+  const linked = linkedWorktrees(own);
   const folders = new Set([
     checkout,
     root,

@@ -106,14 +106,14 @@ export function engineIn(box, { checkout = box.root, limits = {} } = {}) {
       undo(
         {
           kind: 'change',
-          id,
+          ids: [id],
           paths: selectChanges(record)
             .find((change) => change.id === id)
             .files.map((file) => file.path),
         },
         options,
       ),
-    undoAgent: (id, options) => undo({ kind: 'agent', agent: id, paths: [''] }, options),
+    undoAgent: (id, options) => undo({ kind: 'agent', agents: [id], paths: [''] }, options),
   };
 }
 

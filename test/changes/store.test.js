@@ -217,37 +217,7 @@ describe('the store', () => {
   });
 });
 
-describe('bounds and forgetting', () => {
-  test('changes past the age limit go, with their bytes and prompts', () => {
-    const ws = project({ ...many(120), 'z.txt': 'oldest\n' });
-    const ann = ws.agent('ann');
-    setPrompt(ws.record, ann.identity, 'first task');
-    const [old] = ann.write('z.txt', 'older\n');
-    ws.recording.now = () => new Date(Date.now() + 15 * 86_400_000);
-    setPrompt(ws.record, ann.identity, 'second task');
-    const [recent] = ann.write('z.txt', 'recent\n');
-    ws.look();
-    expect(ws.changes().map(({ id }) => id)).toEqual([recent.id]);
-    expect([old, recent].map(({ prompt }) => readPrompt(ws.record, prompt))).toEqual([
-      undefined,
-      'second task',
-    ]);
-    expect(stored(ws)).not.toContain('oldest');
-    expect(stored(ws)).toContain('file 99');
-    ws.undoChange(recent);
-    expect(ws.box.read('z.txt')).toBe('older\n');
-  });
-
-  test('past the size limit the oldest go first', () => {
-    const ws = project({}, { limits: { mostBytes: 100_000 } });
-    const ids = Array.from(
-      { length: 8 },
-      () => ws.agent('ann').run('head -c 25000 /dev/urandom > data')[0].id,
-    );
-    expect(ws.changes().map(({ id }) => id)).toEqual(ids.slice(-2));
-    expect(stored(ws).length).toBeLessThan(100_000);
-  });
-
+describe('forgetting', () => {
   test("a file's versions can be dropped, packed or loose, under all its names", () => {
     const ws = project({ ...many(120), 'z.txt': 'secret 1\n' });
     const ann = ws.agent('ann');

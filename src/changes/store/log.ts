@@ -1,8 +1,9 @@
 // The log: one change a line, oldest first, in a file a day. Readers take no lock.
 import fs from 'node:fs';
 import path from 'node:path';
-import { parseObject } from '../../lib/json.js';
-import { ifPresent, replaceFile } from '../../workspace/files.js';
+import { type JsonObject, parseObject } from '../../lib/json.js';
+import { parseJsonLine, parseJsonLines } from '../../lib/json-lines.js';
+import { ifPresent, replaceFile, statOf } from '../../workspace/files.js';
 import type { Change } from '../rules/change.js';
 import type { ChangeRecord } from './location.js';
 
@@ -78,14 +79,10 @@ export function agentsInLog(record: ChangeRecord, needle: string): string[] {
 function changesIn(bytes: Buffer, holding?: string[]): Change[] {
   const lines =
     holding && holding.length <= MOST_NEEDLES ? linesHolding(bytes, holding) : bytes.toString().split('\n');
-  const changes: Change[] = [];
-  for (const line of lines) {
-    const change = parseChange(line);
-    if (change) changes.push(change);
-  }
-  return changes;
+  return [...parseJsonLines(lines, asChange)];
 }
 
+/** Searching the bytes is several times quicker than parsing every line. `bench/retention.js` measures both. */
 function linesHolding(bytes: Buffer, needles: string[]): string[] {
   const found = new Map<number, string>();
   for (const needle of needles.map((text) => Buffer.from(text))) {
@@ -98,17 +95,37 @@ function linesHolding(bytes: Buffer, needles: string[]): string[] {
   return [...found].sort(([a], [b]) => a - b).map(([, line]) => line);
 }
 
-/** Undefined for a line that a crash cut short. */
+/** Undefined for a damaged line, such as one that a crash cut short. */
 export function parseChange(line: string): Change | undefined {
-  if (line === '') return undefined;
-  try {
-    const change = JSON.parse(line.charCodeAt(0) === 0xfeff ? line.slice(1) : line) as Change;
-    return typeof change.id === 'string' && typeof change.at === 'string' && Array.isArray(change.files)
-      ? change
-      : undefined;
-  } catch {
-    return undefined;
-  }
+  return parseJsonLine(line, asChange);
+}
+
+function asChange(object: JsonObject): Change | undefined {
+  const isChange =
+    typeof object.id === 'string' && typeof object.at === 'string' && Array.isArray(object.files);
+  return isChange ? (object as unknown as Change) : undefined;
+}
+
+/** The returned function gives the whole log when first called, and after that at least all that was added since. */
+export function followLog(record: ChangeRecord): () => Change[] {
+  const known = new Map<string, { stamp: string; lines: Buffer }>();
+  return () =>
+    logFiles(record).flatMap((file) => {
+      const [stats, old] = [statOf(file), known.get(file)];
+      const stamp = `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+      if (old?.stamp === stamp) return [];
+      const bytes = bytesOf(file);
+      known.set(file, { stamp, lines: wholeLines(bytes) });
+      return changesIn(old && startsWith(bytes, old.lines) ? bytes.subarray(old.lines.length) : bytes);
+    });
+}
+
+function wholeLines(bytes: Buffer): Buffer {
+  return bytes.subarray(0, bytes.lastIndexOf(NEWLINE) + 1);
+}
+
+function startsWith(bytes: Buffer, start: Buffer): boolean {
+  return bytes.subarray(0, start.length).equals(start);
 }
 
 /** The files that have lines which readers skip, each with how many. */
@@ -130,20 +147,45 @@ export function currentLogFile(record: ChangeRecord, at: string): string {
   return logFiles(record).findLast((file) => file > today) ?? today;
 }
 
-/** Passes each change through `edit`, which returns it, another in its place, or undefined to drop it. Needs the lock. */
+export interface RewriteOptions {
+  /** Only files that hold one of these texts are looked at. */
+  holding?: string[];
+  /** For a caller that does not hold the lock: runs the replacing of one file under it. */
+  locked?(work: () => void): void;
+}
+
+/**
+ * Passes each change through `edit`, which returns it, another in its place, or undefined to drop it. Damaged
+ * lines stay as they are. Needs the lock, unless `locked` is given.
+ */
 export function rewriteLog(
   record: ChangeRecord,
   edit: (change: Change) => Change | undefined,
-  holding?: string[],
+  { holding, locked = (work) => work() }: RewriteOptions = {},
 ): void {
+  // Latin-1 gives back every byte of a damaged line.
+  const editLine = (line: string): string => {
+    const change = parseChange(Buffer.from(line, 'latin1').toString());
+    const edited = change && edit(change);
+    return edited === change ? line : Buffer.from(serialise(edited ? [edited] : [])).toString('latin1');
+  };
+  const editLines = (bytes: Buffer): Buffer =>
+    Buffer.from(bytes.toString('latin1').replace(/[^\n]+\n?/g, editLine), 'latin1');
+
   for (const file of logFiles(record)) {
-    const bytes = fs.readFileSync(file);
+    const bytes = bytesOf(file);
     if (holding && !holding.some((needle) => bytes.includes(needle))) continue;
-    const old = changesIn(bytes);
-    const edited = old.map(edit);
-    if (edited.every((change, index) => change === old[index])) continue;
-    const kept = edited.filter((change) => change !== undefined);
-    if (kept.length > 0) replaceFile(file, serialise(kept));
-    else fs.unlinkSync(file);
+    const old = wholeLines(bytes);
+    const edited = editLines(old);
+    if (old.length === bytes.length && edited.equals(old)) continue;
+    locked(() => {
+      // Hooks may have added to the file meanwhile, or rolled its last lines back.
+      const now = bytesOf(file);
+      const result = startsWith(now, old)
+        ? Buffer.concat([edited, editLines(now.subarray(old.length))])
+        : editLines(now);
+      if (result.length > 0) replaceFile(file, result);
+      else ifPresent(() => fs.unlinkSync(file));
+    });
   }
 }

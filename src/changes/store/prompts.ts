@@ -2,17 +2,22 @@
 import path from 'node:path';
 import type { AgentIdentity } from '../../hosts/hook-event.js';
 import { asString } from '../../lib/json.js';
+import { maskSecrets } from '../../lib/secrets.js';
 import { listFolder, readNote, removeFile, statOf, uniqueToken, writeNote } from '../../workspace/files.js';
 import { fileKey } from '../../workspace/paths.js';
 import type { ChangeRecord } from './location.js';
 
 /** A pasted log can be megabytes. */
 const MOST_CHARACTERS = 20_000;
+/** This much is kept of the prompt behind committed work that has expired. */
+const EXCERPT_CHARACTERS = 200;
 
 export interface Prompt {
   agent: string;
   parent?: string;
   text: string;
+  /** Only the masked start of the prompt is left. */
+  isExcerpt?: true;
 }
 
 function promptFile({ store }: ChangeRecord, id: string): string {
@@ -48,6 +53,24 @@ export function currentPrompt(record: ChangeRecord, agent: string): string | und
 
 export function readPrompt(record: ChangeRecord, id: string): string | undefined {
   return asString(readNote(promptFile(record, id))?.text);
+}
+
+export function listPrompts(record: ChangeRecord): { id: string; isExcerpt: boolean }[] {
+  return listFolder(path.join(record.store, 'prompts')).map(({ name: id }) => ({
+    id,
+    isExcerpt: readNote<Prompt>(promptFile(record, id))?.isExcerpt === true,
+  }));
+}
+
+/** Deletes a prompt that no change in the log refers to, or cuts it down to an excerpt. Needs the lock. */
+export function expirePrompt(record: ChangeRecord, id: string, keepExcerpt: boolean): void {
+  const file = promptFile(record, id);
+  const prompt = keepExcerpt ? readNote<Prompt>(file) : undefined;
+  if (typeof prompt?.text === 'string') {
+    // Masked first, since the part of a secret that a cut leaves would not be recognised.
+    const text = [...maskSecrets(prompt.text)].slice(0, EXCERPT_CHARACTERS).join('');
+    writeNote(file, { ...prompt, text, isExcerpt: true });
+  } else removeFile(file);
 }
 
 /** Passes every prompt through `edit`, where undefined deletes it. Returns how many it altered. */

@@ -1,131 +1,109 @@
-// Keeps the store within its limits, and removes the bytes that nothing refers to. All of it needs the lock.
+// Decides when the store is pruned. The work is done by a process of its own (entry/prune.ts), so no hook waits for it.
+import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { exists, listFolder, readText, removeFile, statOf, walk } from '../../workspace/files.js';
-import { blobOf, type Change } from '../rules/change.js';
-import { storeGit } from './git.js';
+import { isRunning } from '../../workspace/files/process-stamp.js';
+import { exists, readText, removeFile, statOf } from '../../workspace/files.js';
+import { packageRoot } from '../../workspace/package-root.js';
 import type { ChangeRecord } from './location.js';
-import { readLog, rewriteLog } from './log.js';
-import { loosePath } from './objects.js';
-import { currentPrompts, editPrompts } from './prompts.js';
-import { Snapshot } from './snapshot.js';
 
 export interface Bounds {
-  /** How long changes are kept, in milliseconds. */
+  /** How long the bytes of committed or undone work are kept, in milliseconds. */
   keepFor: number;
   mostBytes: number;
 }
 
-const PRUNE_EVERY_MS = 24 * 3_600_000;
-/** Pruning leaves this share of the limit free, and is due again once that much has been stored. */
-const HEADROOM = 0.1;
-/** The tally has a byte for each of these that was stored. */
-const TALLY_UNIT = 16 * 1024;
-
-export function noteGrowth({ store }: ChangeRecord, bytes: number): void {
-  if (bytes > 0) fs.appendFileSync(path.join(store, 'grown'), '.'.repeat(Math.ceil(bytes / TALLY_UNIT)));
+/** What the pruning process is asked to do. */
+export interface PruneJob {
+  checkout: string;
+  mostBytes: number;
+  /** Committed or undone work from before this time expires. Without it, only the size limit applies. */
+  expireBefore?: number;
+  now: number;
 }
 
-export function isPruneDue({ store }: ChangeRecord, { keepFor, mostBytes }: Bounds, now: Date): boolean {
-  const last =
-    Date.parse(readText(path.join(store, 'pruned')) ?? '') ||
-    (statOf(path.join(store, 'HEAD'))?.mtimeMs ?? 0);
-  const grown = (statOf(path.join(store, 'grown'))?.size ?? 0) * TALLY_UNIT;
-  return Math.abs(now.getTime() - last) > Math.min(PRUNE_EVERY_MS, keepFor) || grown > mostBytes * HEADROOM;
+interface Prunable {
+  record: ChangeRecord;
+  limits: Bounds;
+  now(): Date;
+  warn(message: string): void;
 }
 
-/** Drops changes, oldest first, until the rest are young enough and fit. Files' present versions always stay. */
-export function prune(record: ChangeRecord, { keepFor, mostBytes }: Bounds, now: Date): void {
-  // Noted first, so that a prune which fails is not tried again at every call.
-  fs.writeFileSync(path.join(record.store, 'pruned'), now.toISOString());
-  removeFile(path.join(record.store, 'grown'));
-  dropVanishedWorktrees(record);
-  const sizes = objectSizes(record);
-  const kept = snapshotBlobs(record);
-  let total = [...kept].reduce((sum, id) => sum + (sizes.get(id) ?? 0), 0);
-  const oldest = new Date(Math.max(0, now.getTime() - keepFor)).toISOString();
-  const changes = readLog(record);
-  const lastDropped = changes.findLastIndex((change) => {
-    const added = new Set(blobsOf(change).filter((id) => !kept.has(id)));
-    total += [...added].reduce((sum, id) => sum + (sizes.get(id) ?? 0), JSON.stringify(change).length);
-    if (change.at < oldest || total > mostBytes * (1 - HEADROOM)) return true;
-    for (const id of added) kept.add(id);
-    return false;
+const DAY_MS = 24 * 3_600_000;
+/** A prune is due once this share of the size limit has been stored since the last one. */
+const GROWTH_SHARE = 0.1;
+/** The file `grown` has one byte for each of these that was stored, so that appending to it is all a hook does. */
+const GROWTH_UNIT = 16 * 1024;
+/** A prune that has run for this long is taken to be stuck, and another may replace it. */
+const STUCK_AFTER_MS = 15 * 60_000;
+
+export function pruneFile({ store }: ChangeRecord, name: 'grown' | 'pruned' | 'pruning' | 'evicted'): string {
+  return path.join(store, name);
+}
+
+export function noteGrowth(record: ChangeRecord, bytes: number): void {
+  if (bytes > 0) fs.appendFileSync(pruneFile(record, 'grown'), '.'.repeat(Math.ceil(bytes / GROWTH_UNIT)));
+}
+
+export function hasGrown(record: ChangeRecord, mostBytes: number): boolean {
+  return (statOf(pruneFile(record, 'grown'))?.size ?? 0) * GROWTH_UNIT > mostBytes * GROWTH_SHARE;
+}
+
+/**
+ * Starts a prune if one is due, and tells the person what the last one had to drop. Size is checked at every
+ * call, for the price of two `stat` calls. Age is checked only when a turn begins or ends.
+ */
+export function pruneIfDue({ record, limits, now, warn }: Prunable, atTurnBoundary: boolean): void {
+  const evicted = pruneFile(record, 'evicted');
+  const notice = exists(evicted) && readText(evicted);
+  if (notice && removeFile(evicted)) warn(notice);
+
+  const isFull = hasGrown(record, limits.mostBytes);
+  if (!(isFull || atTurnBoundary) || isPruning(record)) return;
+  const time = now().getTime();
+  const expires = atTurnBoundary && claimExpiry(record, limits.keepFor, time);
+  if (!isFull && !expires) return;
+  startPrune(record, {
+    checkout: record.checkout,
+    mostBytes: limits.mostBytes,
+    expireBefore: expires ? time - limits.keepFor : undefined,
+    now: time,
   });
-  let index = 0;
-  if (lastDropped >= 0) rewriteLog(record, (change) => (index++ <= lastDropped ? undefined : change));
-  const prompts = new Set([
-    ...changes.slice(lastDropped + 1).map(({ prompt }) => prompt),
-    ...currentPrompts(record, Date.now() - keepFor),
-  ]);
-  editPrompts(record, ({ text }, id) => (prompts.has(id) ? text : undefined));
-  removeObjects(record, (id) => !kept.has(id), sizes);
 }
 
-export function blobsOf({ files }: Pick<Change, 'files'>): string[] {
-  return files.flatMap(({ before, after }) =>
-    [before, after].flatMap((version) => (version ? blobOf(version) : [])),
-  );
+/** True about once a day. A clock that has jumped is believed only when the next turn's reading agrees with it. */
+function claimExpiry(record: ChangeRecord, keepFor: number, now: number): boolean {
+  const file = pruneFile(record, 'pruned');
+  const last = Date.parse(readText(file) ?? '') || (statOf(path.join(record.store, 'HEAD'))?.mtimeMs ?? 0);
+  const interval = Math.min(DAY_MS, keepFor);
+  if (Math.abs(now - last) < interval) return false;
+  const hasJumped = Math.abs(now - last) > 2 * DAY_MS;
+  // After a jump the time is noted as one interval ago, which makes the next check due.
+  fs.writeFileSync(file, new Date(hasJumped ? now - interval : now).toISOString());
+  return !hasJumped;
 }
 
-/** A snapshot of each checkout. */
-export function snapshots(record: ChangeRecord): Snapshot[] {
-  const parent = path.dirname(record.local);
-  return listFolder(parent).map(({ name }) => new Snapshot({ ...record, local: path.join(parent, name) }));
+/** The file `pruning` names the process at work. It stays empty while that process starts. */
+function isPruning(record: ChangeRecord): boolean {
+  const file = pruneFile(record, 'pruning');
+  const since = statOf(file)?.mtimeMs;
+  if (since === undefined) return false;
+  const holder = readText(file);
+  return holder
+    ? isRunning(holder) !== false && Math.abs(Date.now() - since) < STUCK_AFTER_MS
+    : Math.abs(Date.now() - since) < 10_000;
 }
 
-function snapshotBlobs(record: ChangeRecord): Set<string> {
-  return new Set(snapshots(record).flatMap((snapshot) => snapshot.versions().map(blobOf)));
-}
-
-/** Their changes stay in the log. */
-function dropVanishedWorktrees({ local, repository }: ChangeRecord): void {
-  const parent = path.dirname(local);
-  for (const { name } of listFolder(parent)) {
-    const worktree = /^worktree-(.+)$/s.exec(name)?.[1];
-    if (worktree && repository && !exists(path.join(repository.commonDir, 'worktrees', worktree)))
-      fs.rmSync(path.join(parent, name), { recursive: true, force: true });
-  }
-}
-
-/** Every object's size on disk. */
-function objectSizes(record: ChangeRecord): Map<string, number> {
-  const args = [
-    'cat-file',
-    '--batch-all-objects',
-    '--unordered',
-    '--batch-check=%(objectname) %(objectsize:disk)',
-  ];
-  const listed = storeGit(record, args)
-    .toString()
-    .matchAll(/^(\w+) (\d+)$/gm);
-  return new Map([...listed].map(([, id = '', size]) => [id, Number(size)]));
-}
-
-export function removeObjects(
-  record: ChangeRecord,
-  unwanted: (id: string) => boolean,
-  sizes = objectSizes(record),
-): void {
-  const objects = path.join(record.store, 'objects');
-  // What a killed writer left.
-  for (const entry of walk(objects)) if (/\/(?:\.tmp-|tmp_)|\.keep$/.test(entry.name)) removeFile(entry.path);
-  const doomed = [...sizes.keys()].filter(unwanted);
-  for (const id of doomed) removeFile(loosePath(record, id));
-  const packs = listFolder(path.join(objects, 'pack')).map(({ name }) => name);
-  if (doomed.length === 0 || packs.length === 0) return;
-  const left = [...objectSizes(record).keys()];
-  if (!left.some(unwanted)) return;
-
-  const packed = left.filter((id) => !unwanted(id) && !exists(loosePath(record, id)));
-  const args = ['pack-objects', '--quiet', '--window=0', path.join(objects, 'pack', 'pack')];
-  const fresh =
-    packed.length > 0
-      ? storeGit(record, args, { input: `${packed.join('\n')}\n` })
-          .toString()
-          .trim()
-      : undefined;
-  // In name order an index goes before its pack, so git never finds one without the other.
-  for (const name of packs.sort())
-    if (!fresh || !name.includes(fresh)) removeFile(path.join(objects, 'pack', name));
+function startPrune(record: ChangeRecord, job: PruneJob): void {
+  fs.writeFileSync(pruneFile(record, 'pruning'), '');
+  const program = path.join(packageRoot(), 'dist', 'prune.cjs');
+  spawn(process.execPath, [program, JSON.stringify(job)], {
+    env: record.env,
+    detached: true,
+    stdio: 'ignore',
+    windowsHide: true,
+  })
+    // The empty `pruning` file soon stops counting, and a later hook tries again.
+    .on('error', () => {})
+    .unref();
 }

@@ -1,5 +1,6 @@
-// Carries a plan out. Every new file is written aside first and then renamed into place, so a full disk
-// changes nothing, and after a kill each file is whole: as it was, or as it should be.
+// Carries a plan out, in batches that are small enough to hold the store's lock for. Every new file is written
+// aside first and then renamed into place, so after a kill or on a full disk each file is whole: as it was, or
+// as it should be.
 import fs from 'node:fs';
 import path from 'node:path';
 import { errnoOf } from '../../lib/errors.js';
@@ -10,17 +11,80 @@ import { type FileEntry, isLink, modeOf, type Version } from '../rules/change.js
 import type { ChangeRecord } from '../store/location.js';
 import { fileAt } from '../store/names.js';
 import { dropNote, keepInNote, makeNoteFolder, saveNote, type UndoNote } from './note.js';
-import type { Conflict, UndoPlan } from './plan.js';
+import type { Conflict, Restoration, UndoPlan } from './plan.js';
 
 export interface Applied {
   done: FileEntry[];
   conflicts: Conflict[];
 }
 
-export function applyUndo(record: ChangeRecord, plan: UndoPlan, about: Omit<UndoNote, 'folder'>): Applied {
-  const { checkout } = record;
-  const note = { ...about, folder: makeNoteFolder(record, about.change.id) };
-  const staged = stage(plan, note);
+/** A batch whose new files are written aside. */
+export interface Prepared {
+  restorations: Restoration[];
+  note: UndoNote;
+  staged: Map<FileEntry, string>;
+}
+
+const BATCH_FILES = 100;
+const BATCH_BYTES = 4 * 1024 * 1024;
+
+export function batchesOf({ restorations, read }: UndoPlan): Restoration[][] {
+  // Deletions come first: one may free a name that a folder needs, or empty a folder whose name a file needs.
+  const writes = ({ entries }: Restoration): number => Number(entries.some(({ after }) => after));
+  const batches: Restoration[][] = [];
+  let [files, bytes] = [Infinity, 0];
+  for (const restoration of restorations.toSorted((a, b) => writes(a) - writes(b))) {
+    if (files >= BATCH_FILES || bytes >= BATCH_BYTES) {
+      batches.push([]);
+      [files, bytes] = [0, 0];
+    }
+    batches.at(-1)?.push(restoration);
+    files += restoration.entries.length;
+    for (const version of restoration.entries.flatMap(({ before, after }) => [before, after]))
+      bytes += (version && read(version)?.length) || 0;
+  }
+  return batches;
+}
+
+/** The slow half, which needs no lock. Hooks ignore the note's folder until `applyBatch` saves the note in it. */
+export function prepareBatch(
+  record: ChangeRecord,
+  restorations: Restoration[],
+  read: UndoPlan['read'],
+  about: Omit<UndoNote, 'folder'>,
+): Prepared {
+  const note = { ...about, folder: makeNoteFolder(record, `${about.change.id}-${uniqueToken()}`) };
+  const staged = new Map<FileEntry, string>();
+  const bytesOf = (version: Version): Buffer => {
+    const bytes = read(version);
+    if (!bytes) throw new Error(`The plan lacks the bytes of ${version}.`);
+    keepInNote(note, version, bytes);
+    return bytes;
+  };
+  try {
+    for (const entry of restorations.flatMap(({ entries }) => entries)) {
+      if (entry.before) bytesOf(entry.before);
+      if (!entry.after) continue;
+      const file = path.join(note.folder, `new-${staged.size}`);
+      if (isLink(entry.after)) fs.symlinkSync(bytesOf(entry.after), file);
+      else writeSynced(file, bytesOf(entry.after), modeOf(entry.after) & 0o777);
+      staged.set(entry, file);
+    }
+  } catch (error) {
+    dropNote(note.folder);
+    throw error;
+  }
+  return { restorations, note, staged };
+}
+
+/** A file that has changed since the plan was made is left as it is. */
+export function applyBatch({ checkout }: ChangeRecord, { restorations, note, staged }: Prepared): Applied {
+  try {
+    saveNote(note);
+  } catch (error) {
+    dropNote(note.folder);
+    throw error;
+  }
   const applied: Applied = { done: [], conflicts: [] };
   const attempt = (entry: FileEntry): boolean => {
     try {
@@ -36,10 +100,7 @@ export function applyUndo(record: ChangeRecord, plan: UndoPlan, about: Omit<Undo
     }
   };
 
-  // Deletions come first: one may free a name that a folder needs, or empty a folder whose name a file needs.
-  const writes = ({ entries }: { entries: FileEntry[] }): number =>
-    Number(entries.some(({ after }) => after));
-  for (const { entries } of plan.restorations.toSorted((a, b) => writes(a) - writes(b))) {
+  for (const { entries } of restorations) {
     const disk = new Disk(checkout);
     const edited = entries.find(({ path: name, before }) => disk.read(name)?.version !== before);
     if (edited) applied.conflicts.push({ path: edited.path, reason: 'changed', by: [undefined] });
@@ -52,31 +113,6 @@ export function applyUndo(record: ChangeRecord, plan: UndoPlan, about: Omit<Undo
     // Without the list, whoever records the note tells what was done from the files themselves.
   }
   return applied;
-}
-
-function stage({ restorations, read }: UndoPlan, note: UndoNote): Map<FileEntry, string> {
-  const staged = new Map<FileEntry, string>();
-  const bytesOf = (version: Version): Buffer => {
-    const bytes = read(version);
-    if (!bytes) throw new Error(`The plan lacks the bytes of ${version}.`);
-    keepInNote(note.folder, version, bytes);
-    return bytes;
-  };
-  try {
-    for (const entry of restorations.flatMap(({ entries }) => entries)) {
-      if (entry.before) bytesOf(entry.before);
-      if (!entry.after) continue;
-      const file = path.join(note.folder, `new-${staged.size}`);
-      if (isLink(entry.after)) fs.symlinkSync(bytesOf(entry.after), file);
-      else writeSynced(file, bytesOf(entry.after), modeOf(entry.after) & 0o777);
-      staged.set(entry, file);
-    }
-    saveNote(note);
-  } catch (error) {
-    dropNote(note.folder);
-    throw error;
-  }
-  return staged;
 }
 
 function putInPlace(checkout: string, name: string, prepared: string): void {

@@ -1,5 +1,4 @@
 // Which steps of which files an undo is asked to take back.
-import { shortName } from '../../agents/identity.js';
 import { GuardError } from '../../lib/errors.js';
 import { headCommit } from '../capture/git-position.js';
 import { committedFiles } from '../capture/project.js';
@@ -14,8 +13,8 @@ import type { ChangeRecord } from '../store/location.js';
 /** Paths are files or folders, relative to the checkout. */
 export type UndoRequest =
   | { kind: 'last'; paths: string[] }
-  | { kind: 'change'; id: string; paths: string[] }
-  | { kind: 'agent'; agent: string; paths: string[] };
+  | { kind: 'change'; ids: string[]; paths: string[] }
+  | { kind: 'agent'; agents: string[]; paths: string[] };
 
 export interface Chosen {
   file: FileHistory;
@@ -33,27 +32,28 @@ export interface Choice {
   shared: Change[];
 }
 
-/** `isFresh` says whether the undo's own first look found a change. */
+/** `isFresh` says whether a change was found only by the scan with which this undo began. */
 export function choose(
   record: ChangeRecord,
   request: UndoRequest,
   isFresh: (change: Change) => boolean,
 ): Choice {
   const histories = new Histories(record, request.paths);
-  if (request.kind === 'agent') return agentsWork(record, histories, request.agent);
+  if (request.kind === 'agent') return agentsWork(record, histories, request.agents);
   const chosen =
     request.kind === 'last'
       ? lastChanges(histories.files, request.paths, isFresh)
       : histories.files.map((file) => ({
           file,
-          steps: file.steps.filter(({ change }) => change?.id === request.id),
+          steps: file.steps.filter(({ change }) => change && request.ids.includes(change.id)),
         }));
   return { histories, chosen: chosen.filter(({ steps }) => steps.length > 0), shared: [] };
 }
 
 /**
- * An edit that nothing had recorded is a later edit to keep, and not the last change: `changes` did not show
- * it. Only a deletion, or an edit to a file with no other change, can be what the caller means.
+ * Each path's last change. An edit that only this undo has noticed is normally kept, because the caller cannot
+ * have seen it in `changes`. It is the one meant if it deleted the file, if it put back an earlier version, as a
+ * client's rewind does, or if the file has no other change.
  */
 function lastChanges(files: FileHistory[], paths: string[], isFresh: (change: Change) => boolean): Chosen[] {
   const wanted = underAny(paths);
@@ -65,8 +65,11 @@ function lastChanges(files: FileHistory[], paths: string[], isFresh: (change: Ch
   const chosen = new Set<Step>();
   for (const steps of byPath.values()) {
     steps.sort((a, b) => a.order - b.order);
-    const last =
-      steps.findLast(({ change, after }) => !after.version || (change && !isFresh(change))) ?? steps.at(-1);
+    const rewinds = ({ after }: Step): boolean =>
+      steps.some(({ before }) => before.version === after.version);
+    const isMeant = (step: Step): boolean =>
+      !step.after.version || (step.change !== undefined && !isFresh(step.change)) || rewinds(step);
+    const last = steps.findLast(isMeant) ?? steps.at(-1);
     for (const step of steps) if (step.change?.id === last?.change?.id) chosen.add(step);
   }
   const missing = paths.find((path) => ![...byPath.keys()].some(underAny([path])));
@@ -74,10 +77,11 @@ function lastChanges(files: FileHistory[], paths: string[], isFresh: (change: Ch
   return files.map((file) => ({ file, steps: file.steps.filter((step) => chosen.has(step)) }));
 }
 
-function agentsWork(record: ChangeRecord, histories: Histories, agent: string): Choice {
-  const isTheirs = ({ change }: Step): boolean => Boolean(change && !change.byGit && isBy(change, agent));
+function agentsWork(record: ChangeRecord, histories: Histories, agents: string[]): Choice {
+  const isTheirs = ({ change }: Step): boolean =>
+    Boolean(change && !change.byGit && agents.some((agent) => isBy(change, agent)));
   const mayBeTheirs = ({ change }: Step): boolean =>
-    Boolean(!change?.byGit && change?.candidates?.includes(agent));
+    Boolean(!change?.byGit && change?.candidates?.some((agent) => agents.includes(agent)));
   const files = histories.files.filter(({ steps }) =>
     steps.some((step) => isTheirs(step) || mayBeTheirs(step)),
   );
@@ -107,23 +111,4 @@ function agentsWork(record: ChangeRecord, histories: Histories, agent: string): 
     ];
   });
   return { histories, chosen, shared: [...shared.values()] };
-}
-
-/** An agent may undo only its own and its subagents' changes. */
-export function checkRights(chosen: Chosen[], agent: string): void {
-  for (const { change, after } of chosen.flatMap(({ steps }) => steps)) {
-    if (!change || isBy(change, agent)) continue;
-    const whose = change.agent ? `${shortName(change.agent)}'s` : 'not known to be yours';
-    throw new GuardError(
-      'not-allowed',
-      `Change ${change.id} to ${after.path} is ${whose}. An agent may undo only its own and its subagents' changes.`,
-      {
-        hints: [
-          `The person can run: session-guard undo --change ${change.id}`,
-          `To list yours: session-guard changes --agent ${shortName(agent)}`,
-        ],
-        facts: { change: change.id, agent: change.agent ?? null },
-      },
-    );
-  }
 }

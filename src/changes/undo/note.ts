@@ -55,9 +55,12 @@ export function makeNoteFolder(record: ChangeRecord, id: string): string {
   return folder;
 }
 
-export function keepInNote(folder: string, version: Version, bytes: Buffer): void {
+/** An undo that holds the lock records these bytes at once, so only one that cannot waits for the disk. */
+export function keepInNote({ folder, locked }: UndoNote, version: Version, bytes: Buffer): void {
   const file = path.join(folder, blobOf(version));
-  if (!lstatOf(file)) writeSynced(file, bytes);
+  if (lstatOf(file)) return;
+  if (locked) fs.writeFileSync(file, bytes, { flag: 'wx', mode: 0o600 });
+  else writeSynced(file, bytes);
 }
 
 export function saveNote({ folder, ...note }: UndoNote): void {

@@ -19,12 +19,18 @@ export function describeLoss(change: Change, losses: Loss[]): string {
   return [opening, ...owners, `To take that change back: ${undoCommand(change)}`].join('\n');
 }
 
-/** An agent may undo only its own changes, so the owner has to ask. */
 export function describeLossToOwner(change: Change, losses: Loss[]): string {
   return [
     `session-guard: ${whoDid(change)} deleted or reverted your uncommitted work in ${filesOf(losses)}`,
     'Read those files again before you edit them.',
-    `If the work is still missing, tell the person, who can bring it back with: ${undoCommand(change)}`,
+    `Unless the person wanted that work gone, you can bring it back with: ${undoCommand(change)}`,
+  ].join('\n');
+}
+
+export function describeUndoToOwner(id: string, paths: string[], by: { id: string } | undefined): string {
+  return [
+    `session-guard: ${by ? agentName(by) : 'the person'} undid your changes in ${fileList(paths)} (change ${id}).`,
+    'Read those files again before you edit them, and do not redo that work unless you are asked to.',
   ].join('\n');
 }
 

@@ -122,7 +122,7 @@ function linesAtStake({ kind, content, lines }: Threat, stake: Stake): NumberedL
   return removed && stake.lines.filter(({ text }) => text.trim() !== '' && removed.has(text));
 }
 
-/** A person who is there decides in the guard's place, except on a write, where a second try does. */
+/** Whether to ask the person, where the client can. Writes are never asked about: the agent can retry instead. */
 export function isForPerson({ rule }: Objection): boolean {
   return rule !== 'overwrites-work';
 }

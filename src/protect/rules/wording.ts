@@ -3,6 +3,7 @@ import { shortName } from '../../agents/identity.js';
 import { describeClaim } from '../../claims/rules.js';
 import { maskSecrets } from '../../lib/secrets.js';
 import {
+  inlineList,
   named,
   oneLine,
   plural,
@@ -120,9 +121,7 @@ export function agentName({ id, label }: { id: string; label?: string }): string
 }
 
 export function fileList(names: string[]): string {
-  const all = [...new Set(names)].sort();
-  const more = all.length > MOST_FILES ? ` and ${all.length - MOST_FILES} more` : '';
-  return all.slice(0, MOST_FILES).map(named).join(', ') + more;
+  return inlineList([...new Set(names)].sort(), MOST_FILES, named);
 }
 
 /** Items with the same key, each group behind its first member. */

@@ -1,0 +1,114 @@
+// The writers of committed lines that this checkout's own history does not explain: lines that git brought from
+// a worktree, a rebase or a squash, and lines whose changes have expired.
+
+import { headCommit } from '../capture/git-position.js';
+import { askAbout } from '../capture/project.js';
+import { readChanges } from '../histories.js';
+import { blobOf } from '../rules/change.js';
+import { readable } from '../rules/content.js';
+import { fileHistories, type Step } from '../rules/file-history.js';
+import { matchLines } from '../rules/line-diff.js';
+import { projectGit } from '../store/git.js';
+import type { ChangeRecord } from '../store/location.js';
+import { needleFor } from '../store/log.js';
+import { archivedVersions } from './archive.js';
+import { type CommittedLine, type Match, matchWriters } from './match.js';
+import { type AuthoredVersion, authoredVersion } from './versions.js';
+
+/** `texts` are the file's lines on disk. A line gets no writer unless it is committed and its writer is certain. */
+export function committedWriters(record: ChangeRecord, path: string, texts: string[]): (Match | undefined)[] {
+  const [head, prefix] = [headCommit(record), record.repository?.prefix ?? ''];
+  if (!head || !blobsAt(record, [`${head}:${prefix}${path}`])[0]) return [];
+  const lines = gitBlame(record, head, path);
+  const sources = [...new Set(lines.map(({ source }) => source))];
+  const blobs = blobsAt(record, sources);
+  const blobAt = new Map(sources.map((source, index) => [source, blobs[index]]));
+  const names = [
+    ...new Set([path, ...sources.map((source) => source.slice(source.indexOf(':') + 1 + prefix.length))]),
+  ];
+  const archived = names.flatMap((name) => archivedVersions(record, name));
+  const versions = [...archived, ...versionsInLog(record, names, new Set(blobs))];
+  if (versions.length === 0) return [];
+  const stored = new Set([
+    ...archived.map(({ blob }) => blob),
+    ...blobsAt(
+      record,
+      versions.map(({ blob }) => blob),
+    ),
+  ]);
+
+  // Latest first, each commit followed by the blobs that it replaced and left.
+  const format = ['--raw', '--root', '--no-abbrev', '--no-show-signature', '--format=%H', '--topo-order'];
+  const history = projectGit(record, ['log', ...format, head, '--', ...names])
+    .toString()
+    .split(/\s+/);
+  const oldestPlace = new Map(history.map((word, index) => [word, index]));
+  const writers = matchWriters(
+    lines.map((line) => ({ ...line, blob: blobAt.get(line.source) })),
+    versions,
+    {
+      wasStored: (blob) => stored.has(blob),
+      // The commit's own entry is six words long: two modes, two blobs, a status and the path.
+      wasEarlier: (blob, commit) => (oldestPlace.get(blob) ?? 0) > (oldestPlace.get(commit) ?? 0) + 6,
+    },
+  );
+  return matchLines(
+    lines.map(({ text }) => readable(text)),
+    texts,
+  ).map((index) => writers[index]);
+}
+
+function blobsAt(record: ChangeRecord, sources: string[]): (string | undefined)[] {
+  const answers = askAbout(record, '--batch-check', sources).toString().split('\n');
+  return sources.map((_, index) => /^(\w+) blob \d+$/.exec(answers[index] ?? '')?.[1]);
+}
+
+/** `source` is `<commit>:<path in that commit>`. Texts are in Latin-1, as the line engine has them. */
+function gitBlame(record: ChangeRecord, head: string, path: string): (CommittedLine & { source: string })[] {
+  const options = ['--line-porcelain', '-w', '--no-textconv', '--no-ignore-revs-file'];
+  const output = projectGit(record, ['blame', ...options, head, '--', path]).toString('latin1');
+  const entries = output.matchAll(
+    /(\w+) (\d+) [^\n]*\n.*?\ncommitter-time (\d+)\n.*?\nfilename ([^\n]*)\n\t([^\n]*)\n/gsy,
+  );
+  return [...entries].map(([, commit = '', line, time, name = '', text = '']) => ({
+    text,
+    commit,
+    committedAt: Number(time) * 1000,
+    line: Number(line),
+    source: `${commit}:${unquoted(name)}`,
+  }));
+}
+
+/** Git writes an unusual name in C's quoting, with bytes in octal. */
+function unquoted(name: string): string {
+  const inner = name.startsWith('"') ? name.slice(1, -1) : name;
+  const bytes = inner.replace(/\\(\d{3}|["\\])/g, (_, code: string) =>
+    code.length === 1 ? code : String.fromCharCode(Number.parseInt(code, 8)),
+  );
+  return Buffer.from(bytes, 'latin1').toString();
+}
+
+/** From every checkout, the versions that were committed or may have been: those that git then replaced, and the last. */
+function versionsInLog(record: ChangeRecord, names: string[], committed: Set<unknown>): AuthoredVersion[] {
+  const changes = readChanges(record, { holding: names.map(needleFor) });
+  const runs: Step[][] = [];
+  for (const worktree of new Set(changes.map((change) => change.worktree))) {
+    const own = changes.filter((change) => change.worktree === worktree);
+    const files = fileHistories(
+      own,
+      () => undefined,
+      (name) => names.includes(name),
+    );
+    for (const { steps } of files) {
+      runs.push([]);
+      for (const step of steps) {
+        const { change, before } = step;
+        if (!change || change.byGit || committed.has(blobOf(before.version ?? ''))) runs.push([]);
+        runs.at(-1)?.push(step);
+      }
+    }
+  }
+  const endOf = (run: Step[]): string => run.at(-1)?.change?.at ?? '';
+  runs.sort((a, b) => endOf(a).localeCompare(endOf(b)));
+  return runs.flatMap((run) => authoredVersion(record, run) ?? []);
+}

@@ -1,0 +1,57 @@
+// Who wrote which lines of one version of a file, in a form that holds none of the text and outlives the log.
+import { quickHash } from '../../workspace/paths.js';
+import { blobOf, type Change } from '../rules/change.js';
+import { isStandIn } from '../rules/content.js';
+import { type Step, versionsIn } from '../rules/file-history.js';
+import { weave } from '../rules/line-history.js';
+import type { ChangeRecord } from '../store/location.js';
+import { BlobReader } from '../store/objects.js';
+
+/** What is remembered of a change. */
+export type Writer = Pick<Change, 'id' | 'at' | 'certainty' | 'agent' | 'prompt'>;
+
+/** Consecutive lines that one change wrote. */
+export interface Block {
+  writer: Writer;
+  /** The number of the first line, from 1. */
+  line: number;
+  /** The fingerprints of the line before the block, of its own lines, and of the line after it. */
+  prints: string[];
+}
+
+export interface AuthoredVersion {
+  path: string;
+  blob: string;
+  blocks: Block[];
+}
+
+/** One for each line, between two that stand for the file's start and end. Formatting does not change them. */
+export function fingerprints(lines: string[]): string[] {
+  const printOf = (text: string): string =>
+    quickHash(text.replace(/[ \t\r;,]/g, '').replace(/['`]/g, '"')).slice(-7);
+  return ['^', ...lines.map(printOf), '$'];
+}
+
+/** The last version that these steps wrote, with the lines that they wrote. Undefined if there are none. */
+export function authoredVersion(record: ChangeRecord, given: Step[]): AuthoredVersion | undefined {
+  const end = given.findLastIndex(({ change, after }) => change && !change.byGit && after.version);
+  const steps = given.slice(0, end + 1);
+  const now = steps.at(-1)?.after;
+  if (!now?.version) return undefined;
+  const blobs = new BlobReader(record);
+  blobs.load(versionsIn({ steps, now }));
+  const lines = weave({ steps, now }, blobs.read).filter(({ present }) => present);
+  if (lines.some(({ text }) => isStandIn(text))) return undefined;
+
+  const prints = fingerprints(lines.map(({ text }) => text));
+  const blocks: Block[] = [];
+  for (let start = 0, next = 1; start < lines.length; start = next++) {
+    const change = lines[start]?.writer;
+    while (next < lines.length && lines[next]?.writer === change) next++;
+    if (!change) continue;
+    const { id, at, certainty, agent, prompt } = change;
+    const writer = { id, at, certainty, agent, prompt };
+    blocks.push({ writer, line: start + 1, prints: prints.slice(start, next + 2) });
+  }
+  return blocks.length > 0 ? { path: now.path, blob: blobOf(now.version), blocks } : undefined;
+}

@@ -1,0 +1,104 @@
+// Lists the store's blobs, and removes some of them.
+import fs from 'node:fs';
+import path from 'node:path';
+import {
+  exists,
+  listFolder,
+  readBytes,
+  removeFile,
+  rename,
+  uniqueToken,
+  walk,
+} from '../../workspace/files.js';
+import { blobOf, type Change } from '../rules/change.js';
+import { storeGit } from '../store/git.js';
+import type { ChangeRecord } from '../store/location.js';
+import { loosePath } from '../store/objects.js';
+import { Snapshot } from '../store/snapshot.js';
+import type { Holdings } from './policy.js';
+
+/** Runs one short piece of work as the store's only writer, given the blobs that are in use again by then. */
+export type Exclusively = (work: (revived: Set<string>) => void) => void;
+
+const PATIENT = { timeout: 5 * 60_000 };
+const REMOVED_AT_ONCE = 2000;
+
+export function blobsOf({ files }: Pick<Change, 'files'>): string[] {
+  return files.flatMap(({ before, after }) =>
+    [before, after].flatMap((version) => (version ? blobOf(version) : [])),
+  );
+}
+
+/** A snapshot of each checkout. */
+export function snapshots(record: ChangeRecord): Snapshot[] {
+  const parent = path.dirname(record.local);
+  return listFolder(parent).map(({ name }) => new Snapshot({ ...record, local: path.join(parent, name) }));
+}
+
+/** The line engine's checkpoints are worked out from the log, and hold fingerprints of old lines. */
+export function dropCheckpoints({ local }: ChangeRecord): void {
+  const parent = path.dirname(local);
+  for (const { name } of listFolder(parent))
+    fs.rmSync(path.join(parent, name, 'lines'), { recursive: true, force: true });
+}
+
+export function objectSizes(record: ChangeRecord): Holdings['sizes'] {
+  const format = '--batch-check=%(objectname) %(objectsize) %(objectsize:disk)';
+  const listed = storeGit(record, ['cat-file', '--batch-all-objects', '--unordered', format], PATIENT);
+  return new Map(
+    [...listed.toString().matchAll(/^(\w+) (\d+) (\d+)$/gm)].map(([, id = '', bytes, onDisk]) => [
+      id,
+      { bytes: Number(bytes), onDisk: Number(onDisk) },
+    ]),
+  );
+}
+
+/** Packs are rewritten outside `exclusively`, since that can take seconds. */
+export function removeObjects(record: ChangeRecord, doomed: Set<string>, exclusively: Exclusively): void {
+  const objects = path.join(record.store, 'objects');
+  // What killed writers left. A writer that is at work holds the lock, and has moved its files by the time we do.
+  const litter = [...walk(objects)].filter(({ name }) => /(?:^|\/)(?:\.tmp-|tmp_)|\.keep$/.test(name));
+  if (litter.length > 0)
+    exclusively(() => {
+      for (const { path: file } of litter) removeFile(file);
+    });
+
+  const loose = [...doomed].filter((id) => exists(loosePath(record, id)));
+  for (let start = 0; start < loose.length; start += REMOVED_AT_ONCE)
+    exclusively((revived) => {
+      for (const id of loose.slice(start, start + REMOVED_AT_ONCE))
+        if (!revived.has(id)) removeFile(loosePath(record, id));
+    });
+
+  for (const { name } of doomed.size > 0 ? listFolder(path.join(objects, 'pack')) : [])
+    if (name.endsWith('.idx'))
+      repack(record, path.join(objects, 'pack', name.slice(0, -4)), doomed, exclusively);
+}
+
+/** Replaces a pack, given without its extension, by one that lacks the doomed blobs. */
+function repack(record: ChangeRecord, pack: string, doomed: Set<string>, exclusively: Exclusively): void {
+  const listed = storeGit(record, ['show-index'], { input: readBytes(`${pack}.idx`) }).toString();
+  const ids = listed.match(/\b[\da-f]{40}\b/g) ?? [];
+  const kept = ids.filter((id) => !doomed.has(id));
+  if (kept.length === ids.length) return;
+  const draft = path.join(record.store, 'objects', `tmp_${uniqueToken()}`);
+  const args = ['pack-objects', '--quiet', '--window=0', draft];
+  const input = `${kept.join('\n')}\n`;
+  const hash =
+    kept.length > 0 &&
+    storeGit(record, args, { ...PATIENT, input })
+      .toString()
+      .trim();
+  try {
+    exclusively((revived) => {
+      if (ids.some((id) => doomed.has(id) && revived.has(id))) return;
+      // Git finds a pack by its index, so the index arrives last and leaves first.
+      for (const extension of hash ? ['pack', 'idx'] : [])
+        rename(`${draft}-${hash}.${extension}`, path.join(path.dirname(pack), `pack-${hash}.${extension}`));
+      for (const extension of ['idx', 'pack', 'rev']) removeFile(`${pack}.${extension}`);
+    });
+  } finally {
+    for (const extension of ['idx', 'pack', 'rev'])
+      fs.rmSync(`${draft}-${hash}.${extension}`, { force: true });
+  }
+}
