@@ -72,14 +72,10 @@ test("OpenCode 2 with the first release's plugin is reported until init is run",
   const id = await box.start();
   await play(opencode2, box, { scripts });
   const problems = await reported(box);
-  expect(problems.map(({ code }) => code)).toEqual([
-    'client-unsupported',
-    'client-unheard',
-    'hooks-outdated',
-  ]);
+  expect(problems.map(({ code }) => code)).toEqual(['client-unheard', 'hooks-outdated']);
   expect(problems[1].remedy).toContain('session-guard init --host opencode');
 
-  await box.sh(problems[2].remedy.replace('Run: ', ''));
+  await box.sh(problems[1].remedy.replace('Run: ', ''));
   expect(await reported(box)).toEqual([]);
   expect((await play(opencode2, box, { scripts })).saw('main', 0)).toContain(id);
   expect(await reported(box)).toEqual([]);
