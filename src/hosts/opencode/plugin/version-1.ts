@@ -130,6 +130,9 @@ function onEvent(guard: Connection, type: string, properties: EventProperties): 
         chat.ending = { error: errorCode(error?.data?.statusCode) };
       break;
     case 'session.idle':
+      // After an error OpenCode sends this twice.
+      if (chat.busy || !chat.ending) void guard.stopped(type, chat);
+      break;
     case 'session.deleted':
       void guard.stopped(type, chat);
       break;
