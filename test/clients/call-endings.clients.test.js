@@ -95,11 +95,8 @@ test.for([
   expect(await certaintiesOf(box, 'made.txt')).toEqual(['shared']);
 });
 
-test.for([
-  { client: opencode, version: 1 },
-  { client: opencode2, version: 2 },
-  { client: pi, version: 1 },
-])('a turn that fails in $client.name $version is recorded as failed', async ({ client }) => {
+// Not OpenCode 2: a headless run exits at the failure without waiting for its plugins.
+test.for([opencode, pi])('a turn that fails in $name is recorded as failed', async (client) => {
   const { box, id } = await guarded([client.name]);
   const failure = { httpError: { status: 400, body: { error: { message: 'No such model' } } } };
   await client.run(box, { scripts: { main: [failure] } });
