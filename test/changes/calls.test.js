@@ -19,7 +19,7 @@ async function team(...names) {
       const call = { tool_name, tool_input, tool_use_id: `toolu_${++count}` };
       await agent.event('PreToolUse', call);
       return {
-        ask: () => agent.event('PermissionRequest', { tool_name, tool_input }),
+        ask: () => agent.event('Notification', { notification_type: 'permission_prompt' }),
         end: (fields) => agent.event('PostToolUse', { ...call, tool_response: {}, ...fields }),
         deny: () => agent.event('PostToolBatch', { tool_calls: [call] }),
       };

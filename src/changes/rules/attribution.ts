@@ -140,7 +140,8 @@ function covers(name: NamedPath, file: ScannedFile): boolean {
 export function withOutcomes(step: Step, calls: OpenCall[]): Step {
   const suspects = step.suspects.flatMap((suspect): Suspect | [] => {
     const call = calls.find(({ id }) => id === suspect.id);
-    if (call && !call.ending) return suspect;
+    // A client may tell of a dialog only some seconds after it opened.
+    if (call && !call.ending) return call.waiting ? { ...suspect, idle: true } : suspect;
     const ran = call?.ending === 'succeeded' || (call?.ending === 'failed' && call.command);
     if (!ran && (suspect.idle || call?.ending === 'failed')) return [];
     if (call?.ranFrom && step.changedAt < call.ranFrom) return [];
