@@ -16,28 +16,41 @@ export const sharedBuiltins = {
   },
 };
 
-/** Modules that few calls need, with the one function that each is imported for. */
+/** The plain functions of a module. Classes and constants cannot be deferred. */
+async function functionsOf(name) {
+  const exported = Object.entries(await import(name));
+  return exported.flatMap(([key, value]) => (typeof value === 'function' && /^[a-z]/.test(key) ? key : []));
+}
+
+/** Modules that few calls need, with the functions that each may be imported for. Importing anything else fails the build. */
 const DEFERRED = [
-  { filter: /^picomatch$/, name: 'default' },
-  { filter: /\/config-file\.js$/, name: 'parseConfig' },
-  { filter: /\/check-wiring\.js$/, name: 'checkWiring' },
+  { filter: /^node:crypto$/, names: await functionsOf('node:crypto') },
+  { filter: /^node:zlib$/, names: await functionsOf('node:zlib') },
+  { filter: /^node:child_process$/, names: ['execFileSync', 'spawn', 'spawnSync'] },
+  { filter: /^node:module$/, names: ['createRequire'] },
+  { filter: /^picomatch$/, names: ['default'] },
+  { filter: /^jsonc-parser$/, names: await functionsOf('jsonc-parser') },
+  { filter: /\/config\/parse\.js$/, names: ['parseConfig', 'saferConfig'] },
+  { filter: /\/check-wiring\.js$/, names: ['checkWiring'] },
 ];
 
 /** Runs a deferred module at the first call, not at start-up. Its callers are synchronous, so cannot `import()`. */
 export const deferredModules = {
   name: 'deferred-modules',
   setup(build) {
-    for (const { filter, name } of DEFERRED) {
-      build.onResolve({ filter }, ({ path, resolveDir, namespace }) =>
-        namespace === 'file' ? { path, namespace: 'deferred', pluginData: { name, resolveDir } } : undefined,
+    for (const { filter, names } of DEFERRED) {
+      build.onResolve({ filter }, ({ path, importer, resolveDir, namespace, kind }) =>
+        namespace === 'file' && kind === 'import-statement' && isOurs(importer)
+          ? { path, namespace: 'deferred', pluginData: { names, resolveDir } }
+          : undefined,
       );
     }
-    build.onLoad({ filter: /./, namespace: 'deferred' }, ({ path, pluginData: { name, resolveDir } }) => {
-      const real = `require(${JSON.stringify(path)})${name === 'default' ? '' : `.${name}`}`;
-      return {
-        contents: `const call = (...args) => ${real}(...args); export { call as ${name} };`,
-        resolveDir,
-      };
+    build.onLoad({ filter: /./, namespace: 'deferred' }, ({ path, pluginData: { names, resolveDir } }) => {
+      const wrappers = names.map((name, index) => {
+        const real = `require(${JSON.stringify(path)})${name === 'default' ? '' : `.${name}`}`;
+        return `const call${index} = (...args) => ${real}(...args); export { call${index} as ${name} };`;
+      });
+      return { contents: wrappers.join('\n'), resolveDir };
     });
   },
 };

@@ -7,6 +7,7 @@ await loadBundle('cli').main(['start', 'build']);
 await loadBundle('glance').main(['status']);
 loadBundle('recall');
 
+fs.writeFileSync('.session-guard/config.json', '{ "routing": "default" }');
 const { runHook } = loadBundle('handler');
 const send = (hook_event_name, fields) => {
   const payload = { session_id: 'build', cwd: process.cwd(), hook_event_name, ...fields };

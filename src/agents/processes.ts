@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { currentCaller, timeLeft } from '../lib/caller.js';
 import type { Environment } from '../lib/environment.js';
@@ -93,7 +94,7 @@ export function ancestryByPs(pid: number, ps: (args: string[]) => string): Proce
 }
 
 function runPs(args: string[]): string {
-  return process.getBuiltinModule('node:child_process').execFileSync('/bin/ps', args, {
+  return execFileSync('/bin/ps', args, {
     encoding: 'utf8',
     // A start time must read the same whatever the caller's locale and time zone.
     env: { LC_ALL: 'C', TZ: 'UTC' },

@@ -1,5 +1,6 @@
 // What a hook leaves under `state/` for another process to pick up: who runs a command, that a person approved it,
 // and that installed hooks are running.
+import { createHash, randomBytes } from 'node:crypto';
 import path from 'node:path';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import type { Environment } from '../lib/environment.js';
@@ -110,12 +111,12 @@ export const APPROVAL_VARIABLE = 'SESSION_GUARD_APPROVAL';
 const APPROVAL_FILE = 'approval.json';
 
 function digest(secret: string): string {
-  return process.getBuiltinModule('node:crypto').createHash('sha256').update(secret).digest('hex');
+  return createHash('sha256').update(secret).digest('hex');
 }
 
 /** Returns the secret. Only its hash is stored, and the next question replaces it. */
 export function offerApproval(workspace: Workspace, agent: string, run: string): string {
-  const secret = process.getBuiltinModule('node:crypto').randomBytes(12).toString('hex');
+  const secret = randomBytes(12).toString('hex');
   writeNote(stateFile(workspace, APPROVAL_FILE), { digest: digest(secret), agent, run });
   return secret;
 }

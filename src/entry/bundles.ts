@@ -30,7 +30,9 @@ export function loadBundle<Name extends keyof Bundles>(name: Name): Bundles[Name
     process.once('exit', () => ignoringErrors(() => changedAt() === loaded && saveCache(script, cacheFile)));
 
   const bundle = { exports: {} };
-  script.runInThisContext()(bundle, bundle.exports, createRequire(file), file);
+  // Making a real `require` loads Node's ES module loader, which a bundle that needs only built-ins can do without.
+  const require = (name: string): unknown => process.getBuiltinModule(name) ?? createRequire(file)(name);
+  script.runInThisContext()(bundle, bundle.exports, require, file);
   return bundle.exports as Bundles[Name];
 }
 
