@@ -43,32 +43,30 @@ const PROGRAMS = {
   'glance.cjs': {
     entryPoints: ['src/entry/cli/main.ts'],
     slim: true,
-    without: ['src/entry/cli/program.ts', 'src/entry/cli/complete.ts'],
+    without: ['src/entry/cli/parser.ts', ...commandsOtherThan('status.ts')],
     plugins: [
       swap('src/insight/check-wiring.ts', { path: './check-wiring.cjs', external: true }, 'require-call'),
     ],
   },
   // It needs the parts of the clients that glance.cjs leaves out.
   'check-wiring.cjs': { entryPoints: ['./src/insight/check-wiring.ts'] },
-  'recall.cjs': {
-    entryPoints: ['src/entry/cli/main.ts'],
-    without: [
-      'src/entry/cli/complete.ts',
-      'src/entry/cli/commands/insight/status.ts',
-      'src/entry/cli/commands/insight/statusline.ts',
-    ],
-    plugins: [
-      swap('src/entry/cli/commands/index.ts', {
-        path: path.resolve('src/entry/cli/commands/recall/quick-start.ts'),
-      }),
-    ],
-  },
+  'recall.cjs': { entryPoints: ['src/entry/cli/main.ts'], without: commandsOtherThan('recall.ts') },
   'launcher.cjs': { entryPoints: ['src/entry/cli/launcher.ts'] },
   'hook.cjs': { entryPoints: ['src/entry/hook/main.ts'] },
   'server.cjs': { entryPoints: ['src/entry/hook/server.ts'] },
   // Short names make for less to read. The CLI keeps its names, for the sake of stack traces.
   'handler.cjs': { entryPoints: ['src/entry/hook/handler.ts'], minifyIdentifiers: true },
 };
+
+/** What a bundle can leave out if it runs only the commands of one file. */
+function commandsOtherThan(kept) {
+  const others = fs.readdirSync('src/entry/operations').filter((name) => name !== kept);
+  return [
+    'src/entry/cli/complete.ts',
+    'src/entry/mcp/server.ts',
+    ...others.map((name) => `src/entry/operations/${name}`),
+  ];
+}
 
 /** Keeps lazily imported source files out of a bundle. A file that has moved fails the build. */
 function leaveOut(files) {

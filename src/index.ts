@@ -1,56 +1,39 @@
-import { agentsOperations } from './entry/library/agents.js';
-import { changesOperations } from './entry/library/changes.js';
-import { guardOperations } from './entry/library/guard.js';
-import { historyOperations } from './entry/library/history.js';
-import { insightOperations } from './entry/library/insight.js';
-import { recallOperations } from './entry/library/recall.js';
-import { relayOperations } from './entry/library/relay.js';
-import { repairOperations } from './entry/library/repair.js';
-import { sessionsOperations } from './entry/library/sessions.js';
-import { setupOperations } from './entry/library/setup.js';
-
-export { type ErrorCode, GuardError } from './lib/errors.js';
-
-export const {
-  environment,
-  enrol,
-  exec,
-  explain,
-  explainShell,
-  preWrite,
-  promote,
-  claim,
-  release,
-  listClaims,
-  runHook,
+export { enrol, environment, exec } from './entry/operations/agents.js';
+export { blame, changes, forgetChanges, undo } from './entry/operations/changes.js';
+export { report, stats } from './entry/operations/insight.js';
+export {
   agentSdkHooks,
+  explainShell,
   guardQuery,
-} = agentsOperations;
-export const { changes, blame, undo, forgetChanges } = changesOperations;
-export const { openGuard } = guardOperations;
-export const { history, maskSecrets, watch } = historyOperations;
-export const { status, summary, statusline, next, stats, report } = insightOperations;
-export const { recall } = recallOperations;
-export const { acp, listSinks, enableSink, disableSink, flushSinks } = relayOperations;
-export const { doctor, fix, merge, restore, archive } = repairOperations;
-export const {
-  start,
-  ensure,
-  unfiledConversations,
+  history,
+  maskSecrets,
+  openGuard,
+  runHook,
+  sessionJson,
+  summary,
+} from './entry/operations/library.js';
+export {
   closeout,
+  ensure,
   pause,
   resume,
-  list,
-  show,
-  log,
-  check,
-  sessionJson,
-} = sessionsOperations;
-export const { init, uninstall, inspectInstall, pauseHooks } = setupOperations;
+  start,
+  unfiledConversations,
+} from './entry/operations/lifecycle.js';
+export { next } from './entry/operations/next.js';
+export { recall } from './entry/operations/recall.js';
+export { acp, watch } from './entry/operations/recording.js';
+export { archive, doctor, fix, merge, restore } from './entry/operations/repair.js';
+export { check, list, log, show } from './entry/operations/sessions.js';
+export { init, inspectInstall, pauseHooks, uninstall } from './entry/operations/setup.js';
+export { disableSink, enableSink, flushSinks, listSinks } from './entry/operations/sinks.js';
+export { status, statusline } from './entry/operations/status.js';
+export { claim, explain, listClaims, preWrite, promote, release } from './entry/operations/writes.js';
+export { type ErrorCode, GuardError } from './lib/errors.js';
 
 // Every type that those functions take or return.
 
-export type { Guard, GuardOptions } from './agents/guard.js';
+export type { GuardOptions } from './agents/guard.js';
 export type { Actor, AgentPresence, AgentState } from './agents/identity.js';
 export type { Diffstat } from './changes/diffs.js';
 export type { ForgetChangesOptions, UndoConflict, UndoOptions, UndoResult } from './changes/operations.js';
@@ -75,7 +58,8 @@ export type {
   AgentSdkQuery,
   GuardedOptions,
 } from './entry/agent-sdk/types.js';
-export type { ConversationRef } from './entry/library/history.js';
+export type { Guard } from './entry/define.js';
+export type { ConversationRef } from './entry/operations/recording.js';
 export type { ForgetReport } from './forget/erase.js';
 export type { ForgetOptions, ForgetTarget } from './forget/operations.js';
 export type { Handoff } from './handoff/document.js';

@@ -246,7 +246,7 @@ describe('filters', () => {
     ['a '.repeat(1001), {}, 'too-large', /2000 characters/],
     ['otter', { since: '01/02/2025' }, 'usage', /--since/],
     ['otter', { role: 'robot' }, 'usage', /user, assistant/],
-    ['otter', { limit: 0 }, 'usage', /--limit/],
+    ['otter', { limit: 0 }, 'usage', /limit must be a whole number/],
     ['otter', { limit: 1001 }, 'usage', /1000/],
     ['otter', { session: 'nowhere' }, 'not-found', /nowhere/],
     ['otter', { agent: 'nobody' }, 'not-found', /nobody/],

@@ -1,6 +1,4 @@
 import { expect, test } from 'vitest';
-import { statusScreen } from '../../src/entry/cli/commands/insight/status-screen.js';
-import { listCommand } from '../../src/entry/cli/commands/sessions/list.js';
 import { briefingFor } from '../../src/hooks/conversation.js';
 import { archive, closeout, fix, list, resume, show, start, status, statusline } from '../../src/index.js';
 import { parseStored } from '../../src/lib/stored-json.js';
@@ -10,7 +8,7 @@ import { scratch } from '../support/scratch.js';
 
 const ID = 'session-20250310-091502-notes';
 const FILE = `sessions/${ID}/metadata.json`;
-const listing = (box, options = {}) => listCommand.run({ guard: box.guard(), args: [], options });
+const listing = async (box, ...flags) => (await box.cli(['list', ...flags])).stdout;
 
 test.each([
   ['a line comment', '// mine\r\n{"status": "active", "topic": "a, } // b"} // end'],
@@ -51,20 +49,20 @@ test.each([
   ['{"Status": 7}', /unknown .*the status 7/],
   ['{}', /unknown .*has no status/],
   ['{"format": 9, "status": "closed"}', /unknown .*newer format 9/],
-])('list says why the status in %s cannot be used', (text, row) => {
+])('list says why the status in %s cannot be used', async (text, row) => {
   const box = scratch();
   box.write(FILE, text);
-  expect(listing(box).text()).toMatch(row);
+  expect(await listing(box)).toMatch(row);
 });
 
 test('list counts archived sessions when there are no others, and names --all', async () => {
   const box = scratch();
-  expect(listing(box).text()).toContain('no sessions yet');
+  expect(await listing(box)).toContain('no sessions yet');
   box.write(FILE, { status: 'completed' });
   await archive(box.guard());
-  expect(listing(box).text()).toMatch(/1 archived session\b.*list --all/);
-  expect(listing(box, { json: true }).json).toEqual({ sessions: [], archivedCount: 1 });
-  expect(listing(box, { all: true }).text()).toContain(ID);
+  expect(await listing(box)).toMatch(/1 archived session\b.*list --all/);
+  expect(JSON.parse(await listing(box, '--json'))).toEqual({ ok: true, sessions: [], archivedCount: 1 });
+  expect(await listing(box, '--all')).toContain(ID);
 });
 
 test.each([
@@ -82,7 +80,7 @@ test.each([
   const notices = [];
   const picture = status(box.guard({ env: { ACTIVE_SESSION_ID: id }, onNotice: (n) => notices.push(n) }));
   expect([picture.active?.id, notices]).toEqual([id, []]);
-  expect(statusScreen(picture, new Date())).toMatch(/^Active: .*cannot be read/s);
+  expect((await box.cli(['status'])).stdout).toMatch(/^Active: .*cannot be read/s);
   expect(statusline(box.guard())).toBe('session state damaged');
   expect(briefingFor(callContextOf(box.guard(), await loadActive(box.guard())))).toContain('cannot be read');
   expect(() => show(box.guard())).toThrow(`${id}/metadata.json cannot be read`);

@@ -3,9 +3,11 @@ import { openGuard } from '../../agents/guard.js';
 import { oneLine, printable } from '../../lib/text.js';
 import { peekActive } from '../../sessions/active.js';
 import { allSessionFolders, listArtifacts } from '../../sessions/store.js';
-import { COMMON_OPTIONS, type Command, type CommandSpec, type OptionSpec } from './command.js';
-import { COMMANDS } from './commands/index.js';
-import { io, state } from './streams.js';
+import { GROUPS, loadAllCommands, loadCommand } from '../catalog.js';
+import type { Command } from '../define.js';
+import { option } from '../fields.js';
+import { COMMON_FIELDS, type Parameter, syntaxOf } from './syntax.js';
+import type { Io } from './terminal.js';
 
 interface Candidate {
   value: string;
@@ -14,34 +16,36 @@ interface Candidate {
 
 /** Where the cursor is in the command line, going by the words before it. */
 interface Position {
-  /** The commands that may come next. Empty once `command` is known. */
-  commands: Command[];
-  command?: CommandSpec;
+  /** The words of the command's name so far. */
+  name: string[];
+  command?: Command;
   argumentsGiven: number;
   /** The option whose value comes next. */
-  awaiting?: OptionSpec;
+  awaiting?: Parameter;
   directory?: string;
 }
 
-const HELP: OptionSpec = { flags: '--help', description: 'show help' };
+const FILE_PLACEHOLDERS = /^(dir|file|path|dest|glob|command|backup)$/;
+const help = option('--help', 'show help');
 
 /**
  * Prints a line for each way to complete the last word: the value, a tab and a description.
- * Exit code 1 tells the shell to complete file names instead.
+ * Returns exit code 1 to tell the shell to complete file names instead.
  */
-export function printCompletions(words: string[]): void {
+export async function printCompletions(words: string[], io: Io): Promise<number> {
   const before = words.slice(0, -1).flatMap(splitOption);
   const last = splitOption(words.at(-1) ?? '');
   // Bash ends a word at `=` and keeps what is before it. The others replace all of `--option=value`.
   const prefix = last.slice(0, -1).join('');
   const typed = last.at(-1)?.replace(/^=$/, '') ?? '';
-  const candidates = candidatesAt(positionAfter([...before, ...last.slice(0, -1)]), typed);
-  if (!candidates) state().exitCode = 1;
-  const safe = (candidates ?? []).filter(({ value }) => printable(value) === value && !/[\t\n]/.test(value));
+  const candidates = await candidatesAt(await positionAfter([...before, ...last.slice(0, -1)]), typed, io);
+  if (!candidates) return 1;
+  const safe = candidates.filter(({ value }) => printable(value) === value && !/[\t\n]/.test(value));
   const lines = matching(safe, typed).map(
     ({ value, description = '' }) => `${prefix}${value}\t${oneLine(description)}\n`,
   );
-  io().stdout.write(lines.join(''));
+  io.stdout.write(lines.join(''));
+  return 0;
 }
 
 /** `--option=value` as the three words that bash makes of it. */
@@ -56,71 +60,73 @@ function matching(candidates: Candidate[], typed: string): Candidate[] {
   return byStart.length === 0 && byPart.length === 1 ? byPart : byStart;
 }
 
-function positionAfter(words: string[]): Position {
-  const position: Position = { commands: Object.values(COMMANDS).flat(), argumentsGiven: 0 };
+async function positionAfter(words: string[]): Promise<Position> {
+  const position: Position = { name: [], argumentsGiven: 0 };
   for (const word of words) {
-    const { awaiting, commands, command } = position;
+    const { awaiting, command } = position;
     if (awaiting && word === '=') continue;
     position.awaiting = undefined;
     if (awaiting) {
-      if (namesOf(awaiting).includes('-C'))
-        position.directory = word.replace(/^~(?=\/|$)/, () => io().env.HOME ?? os.homedir());
+      if (awaiting.key === 'directory') position.directory = word;
     } else if (word.startsWith('-')) {
       position.awaiting = optionsOf(command).find(
-        (spec) => namesOf(spec).includes(word) && /</.test(spec.flags),
+        ({ names, notation }) => names.includes(word) && notation.endsWith('>'),
       );
     } else if (command) position.argumentsGiven++;
     else if (word !== 'help') {
-      const named = commands.find(({ name }) => name === word);
-      position.commands = named && 'subcommands' in named ? named.subcommands : [];
-      position.command = named && 'run' in named ? named : undefined;
+      position.name.push(word);
+      position.command = await loadCommand(position.name);
     }
   }
   return position;
 }
 
-function optionsOf(command: CommandSpec | undefined): OptionSpec[] {
-  return [...(command?.options ?? []), ...COMMON_OPTIONS, HELP];
-}
-
-function namesOf({ flags }: OptionSpec): string[] {
-  return flags.split(/[ ,]+/).filter((word) => word.startsWith('-'));
+function optionsOf(command: Command | undefined): Parameter[] {
+  return syntaxOf({ ...command?.fields, ...COMMON_FIELDS, help }).options;
 }
 
 /** Undefined where a file name is wanted. */
-function candidatesAt(position: Position, typed: string): Candidate[] | undefined {
-  const { awaiting, command, commands, argumentsGiven, directory } = position;
-  if (awaiting) return valuesFor(awaiting.flags, awaiting.choices, directory);
+async function candidatesAt(position: Position, typed: string, io: Io): Promise<Candidate[] | undefined> {
+  const { name, awaiting, command, argumentsGiven, directory } = position;
+  if (awaiting) return valuesFor(awaiting, directory, io);
   if (command?.passThrough && argumentsGiven > 0) return undefined;
-  if (typed.startsWith('-')) {
-    return optionsOf(command).flatMap((spec) =>
-      namesOf(spec).map((value) => ({ value, description: spec.description })),
+  if (typed.startsWith('-'))
+    return optionsOf(command).flatMap(({ names, description }) =>
+      names.map((value) => ({ value, description })),
     );
+  if (!command) return commandsAfter(name);
+  const all = syntaxOf(command.fields).arguments;
+  const argument = all[argumentsGiven] ?? all.find(({ notation }) => notation.includes('...'));
+  return argument ? valuesFor(argument, directory, io) : [];
+}
+
+/** The words that can continue a command's name. */
+async function commandsAfter(start: string[]): Promise<Candidate[]> {
+  const summaries = new Map<string, string>();
+  for (const { name, summary } of await loadAllCommands()) {
+    const words = name.split(' ');
+    const next = words[start.length];
+    if (next && start.every((word, index) => word === words[index]))
+      summaries.set(next, GROUPS[next]?.summary ?? summary);
   }
-  if (!command) return commands.map(({ name, summary }) => ({ value: name, description: summary }));
-  const placeholders = command.args?.split(' ') ?? [];
-  const repeated = placeholders.find((name) => name.includes('...'));
-  const placeholder = placeholders[argumentsGiven] ?? repeated ?? '';
-  if (argumentsGiven > 0) return valuesFor(placeholder, undefined, directory);
-  return valuesFor(command.takesSessionId ? '<id>' : placeholder, command.choices, directory);
+  return [...summaries].map(([value, description]) => ({ value, description }));
 }
 
-/** `notation` holds the value's name in commander's notation, which says what kind of value it is. */
 function valuesFor(
-  notation: string,
-  choices: readonly string[] | undefined,
+  { placeholder = '', choices }: Parameter,
   directory: string | undefined,
+  io: Io,
 ): Candidate[] | undefined {
-  const kind = /[<[](\w+)/.exec(notation)?.[1] ?? '';
-  if (!choices && /^(dir|file|path|dest|glob|command|backup)$/.test(kind)) return undefined;
-  return (choices ?? liveValues(kind, directory)).map((value) => ({ value }));
+  if (!choices && FILE_PLACEHOLDERS.test(placeholder)) return undefined;
+  return (choices ?? workspaceValues(placeholder, directory, io)).map((value) => ({ value }));
 }
 
-function liveValues(kind: string, directory: string | undefined): string[] {
+function workspaceValues(placeholder: string, directory: string | undefined, io: Io): string[] {
   try {
-    const guard = openGuard({ directory, cwd: io().cwd, env: io().env });
-    if (kind === 'id') return allSessionFolders(guard.workspace).map(({ id }) => id);
-    const active = kind === 'artifact' ? peekActive(guard).active : undefined;
+    const expanded = directory?.replace(/^~(?=\/|$)/, () => io.env.HOME ?? os.homedir());
+    const guard = openGuard({ directory: expanded, cwd: io.cwd, env: io.env });
+    if (placeholder === 'id') return allSessionFolders(guard.workspace).map(({ id }) => id);
+    const active = placeholder === 'artifact' ? peekActive(guard).active : undefined;
     return active ? listArtifacts(active) : [];
   } catch {
     // An error would land in the middle of the line being typed. The command itself will report it.

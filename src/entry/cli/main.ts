@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { asGuardError, errnoOf } from '../../lib/errors.js';
 import { printable } from '../../lib/text.js';
 import { runCli } from './cli.js';
-import type { Io } from './streams.js';
+import type { Io } from './terminal.js';
 
 const DESCRIPTORS = { stdin: 0, stdout: 1, stderr: 2 };
 
@@ -58,6 +58,14 @@ class ProcessIo implements Io {
       if (errnoOf(error) === 'EAGAIN') this.stdout.write(bytes.subarray(written));
       else this.#exitAfter(error);
     }
+  }
+
+  onSignal(signal: NodeJS.Signals, listener: () => void): void {
+    process.on(signal, listener);
+  }
+
+  raise(signal: NodeJS.Signals): void {
+    process.removeAllListeners(signal).kill(process.pid, signal);
   }
 
   /** Ends the process after a failed write to stdout. A closed pipe, as under `| head`, ends it quietly. */

@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
-import { COMMANDS, DAILY } from '../../../src/entry/cli/commands/index.js';
+import { CATALOG, DAILY } from '../../../src/entry/catalog.js';
 import { scratch } from '../../support/scratch.js';
 
-const NAMES = Object.values(COMMANDS).flatMap((commands) => commands.map(({ name }) => name));
+const NAMES = Object.values(CATALOG).flatMap((section) =>
+  Object.keys(section).map((name) => name.split(' ')[0]),
+);
 
 test('--help opens with at most a dozen daily commands, and names every other', async () => {
   const { code, stdout } = await scratch().cli(['--help']);

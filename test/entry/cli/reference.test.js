@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
-import { COMMON_OPTIONS } from '../../../src/entry/cli/command.js';
-import { COMMANDS } from '../../../src/entry/cli/commands/index.js';
+import { CATALOG, loadAllCommands } from '../../../src/entry/catalog.js';
+import { COMMON_FIELDS, helpOf, syntaxOf, usageOf } from '../../../src/entry/cli/syntax.js';
+import { definedCommands } from '../../../src/entry/define.js';
 import { GuardError } from '../../../src/lib/errors.js';
+
+const commands = await loadAllCommands();
 
 const EXITS = [
   [0, 'Done', []],
@@ -28,44 +31,37 @@ function table(head, rows) {
   return cells.toSpliced(1, 0, rule).map(line).join('\n');
 }
 
-function optionItem({ flags, description, repeatable }) {
-  const repeats = repeatable && !description.includes('may be repeated');
-  return `- ${code(flags)}: ${prose(description)}${repeats ? '; may be repeated' : ''}`;
+function optionItems(fields) {
+  return syntaxOf(fields).options.map((option) => `- ${code(option.notation)}: ${prose(helpOf(option))}`);
 }
 
-/** The commands that can be run, each under its full name. */
-function leaves(commands, prefix = '') {
-  return commands.flatMap((command) =>
-    command.subcommands
-      ? leaves(command.subcommands, `${prefix}${command.name} `)
-      : { ...command, name: prefix + command.name },
-  );
-}
-
-function entry({ name, args, summary, options = [] }) {
-  const usage = [name, args].filter(Boolean).join(' ');
-  return [`- **${code(usage)}**: ${prose(summary)}.`, ...options.map((option) => `  ${optionItem(option)}`)];
+function entry(command) {
+  const options = optionItems(command.fields).map((item) => `  ${item}`);
+  return [`- **${code(usageOf(command))}**: ${prose(command.summary)}.`, ...options];
 }
 
 function reference() {
   const exits = EXITS.map(([exit, meaning, codes]) => [exit, meaning, codes.map(code).join(', ')]);
   const parts = [
     '# Commands',
-    '<!-- Generated from the command specs. To refresh: npx vitest run -u test/entry/cli/reference.test.js -->',
+    '<!-- Generated from src/entry/operations/. To refresh: npx vitest run test/entry/cli/reference.test.js -u -->',
     'Run each as `session-guard <command>`; `session-guard help <command>` has examples. `session-start` and `session-closeout` are executables too. A session id may be given as a unique part of it. Every command takes these options:',
-    COMMON_OPTIONS.map(optionItem).join('\n'),
+    optionItems(COMMON_FIELDS).join('\n'),
     '## Exit codes',
     'Under `--json` a failure is `{"ok":false,"error":{"code","message","hints"}}`. `exec` passes on the exit code of the program that it ran.',
     table(['Exit code', 'Meaning', '`error.code`'], exits),
-    ...Object.entries(COMMANDS).flatMap(([heading, commands]) => [
+    ...Object.entries(CATALOG).flatMap(([heading, section]) => [
       `## ${heading}`,
-      leaves(commands).flatMap(entry).join('\n'),
+      commands
+        .filter(({ name }) => name in section)
+        .flatMap(entry)
+        .join('\n'),
     ]),
   ];
   return `${parts.join('\n\n')}\n`;
 }
 
-test('docs/reference/commands.md is what the command specs say', async () => {
+test('docs/reference/commands.md is what the definitions say', async () => {
   await expect(reference()).toMatchFileSnapshot('../../../docs/reference/commands.md');
 });
 
@@ -74,7 +70,6 @@ test('the table of exit codes is true', () => {
     for (const name of codes) expect([name, new GuardError(name, '').exitCode]).toEqual([name, exit]);
 });
 
-test('every command has an example', () => {
-  const bare = leaves(Object.values(COMMANDS).flat()).filter(({ examples }) => examples.length === 0);
-  expect(bare).toEqual([]);
+test('the catalog lists exactly the commands that are defined', () => {
+  expect(Object.values(CATALOG).flatMap(Object.keys).sort()).toEqual([...definedCommands.keys()].sort());
 });

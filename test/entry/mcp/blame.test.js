@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { TOOLS } from '../../../src/entry/mcp/tools.js';
+import { definedTools } from '../../../src/entry/define.js';
+import '../../../src/entry/operations/changes.js';
 import { claudeAgent } from '../../support/hook.js';
 import { scratch } from '../../support/scratch.js';
 
@@ -9,7 +10,7 @@ test('blame quotes tracked and recorded files, and is no way to read any other',
   box.git('add', 'tracked.txt');
   box.write('.env', 'PIN=4417\n');
   await claudeAgent(box).write('new.txt', 'new\n');
-  const blame = (path) => TOOLS.blame.run(box.guard(), { path });
+  const blame = async (path) => definedTools.get('blame').run(box.guard(), { path });
 
   expect((await blame('tracked.txt')).lines).toMatchObject([{ text: 'old', agent: null }]);
   expect((await blame('new.txt')).lines).toMatchObject([{ text: 'new', agent: 'claude-main' }]);

@@ -34,12 +34,12 @@ test("the tools are read-only and masked, and answer with the commands' JSON", a
   const { client, call } = await connect(box);
   const printed = async (...args) => (await box.cli([...args, '--json'])).json;
   const { tools } = await client.listTools();
-  expect(tools.map(({ name, annotations }) => annotations.readOnlyHint && name)).toEqual([
-    'recall',
-    'conversation',
-    'status',
-    'changes',
+  expect(tools.map(({ name, annotations }) => annotations.readOnlyHint && name).sort()).toEqual([
     'blame',
+    'changes',
+    'conversation',
+    'recall',
+    'status',
   ]);
 
   const metadata = `sessions/${id}/metadata.json`;

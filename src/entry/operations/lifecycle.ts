@@ -1,0 +1,177 @@
+import type { Guard } from '../../agents/guard.js';
+import { shortName } from '../../agents/identity.js';
+import { maskSecrets } from '../../lib/secrets.js';
+import { commandWord, oneLine, printable } from '../../lib/text.js';
+import type { Activation, Approver } from '../../lifecycle/activation.js';
+import * as adoption from '../../lifecycle/adoption.js';
+import { closeout as closeOutSession } from '../../lifecycle/closeout.js';
+import { pause as pauseSession } from '../../lifecycle/pause.js';
+import { resume as resumeSession } from '../../lifecycle/resume.js';
+import { ensure as ensureSession, start as startSession } from '../../lifecycle/start.js';
+import { peekActive } from '../../sessions/active.js';
+import { describeEnding } from '../../sessions/consent-question.js';
+import { sessionJson } from '../../sessions/session.js';
+import { ARTIFACTS_FOLDER } from '../../workspace/layout.js';
+import { shownFolder } from '../../workspace/paths.js';
+import { checkTopic } from '../../workspace/session-id.js';
+import type { Prompt } from '../cli/prompt.js';
+import { summaryText } from '../cli/views/summary.js';
+import { operation } from '../define.js';
+import { argument, callback, option, optional, text, texts } from '../fields.js';
+
+const force = option(
+  '--force',
+  'has no effect: a person at a terminal is always asked, and anyone else is refused',
+);
+
+export const start = operation(startSession, {
+  parameters: { topic: argument('<topic...>', text) },
+  options: { approve: callback, adopt: optional(texts) },
+  command: {
+    name: 'start',
+    summary: 'Start a session; if one is active, ask a person first',
+    examples: ['session-start fix the login bug', 'session-guard start --json "release 2.0"'],
+    fields: { force },
+    async run({ guard, input: { topic }, prompt }) {
+      checkTopic(topic);
+      const adopt = prompt && guard.actor.kind === 'person' ? await offerUnfiled(guard, prompt) : undefined;
+      return activationOutcome(
+        'Started',
+        await startSession(guard, topic, { approve: prompt && approver(prompt), adopt }),
+      );
+    },
+  },
+});
+
+export const unfiledConversations = operation(adoption.unfiledConversations);
+
+export const ensure = operation(ensureSession, {
+  parameters: { topic: argument('[topic...]', text) },
+  command: {
+    name: 'ensure',
+    summary: "Print the active session's id, starting one only if there is none",
+    examples: ['id=$(session-guard ensure nightly build)'],
+    async run({ guard, input }) {
+      const { session, created } = await ensureSession(guard, input.topic);
+      return { json: { session: sessionJson(session), created }, text: printable(session.id) };
+    },
+  },
+});
+
+export const closeout = operation(closeOutSession, {
+  options: {
+    id: argument('[id]', text),
+    summary: option('--summary <text>', "add this Markdown to the session's summary"),
+    archive: option('--archive', 'then move the session to sessions/.archive/'),
+    approveAbsent: callback,
+  },
+  command: {
+    name: 'closeout',
+    summary: 'Summarise, back up and log a session, then mark it completed',
+    examples: [
+      'session-closeout --summary "Fixed; the flaky test is still open"',
+      'session-guard closeout "$id" --archive',
+    ],
+    async run({ guard, input, prompt, terminal }) {
+      const { session, ended, backup, log } = await closeOutSession(guard, {
+        ...input,
+        approveAbsent:
+          prompt &&
+          ((missing) => prompt.confirm(`${missing}\nEnd it, and leave them out of its backup and summary?`)),
+      });
+      const lines = ended
+        ? [`Completed ${session.id}`, `Backup: ${backup ?? 'none'}`, `Log:    ${log}`]
+        : [
+            `${session.id} had ended already. Nothing was added${input.summary ? ', not even the summary' : ''}.`,
+          ];
+      if (input.archive) lines.push(`Archived in ${session.path}`);
+      const summary = (await import('../../continuity/summary.js')).summaryOf(guard, session);
+      return {
+        json: { session: sessionJson(session), ended, backup, log, summary },
+        text: (ended ? summaryText(summary, terminal.paint) : '') + printable(lines.join('\n')),
+      };
+    },
+  },
+});
+
+export const pause = operation(pauseSession, {
+  options: { id: argument('[id]', text) },
+  command: {
+    name: 'pause',
+    summary: 'Set the active session aside, to resume later',
+    examples: ['session-guard pause'],
+    async run({ guard, input }) {
+      const { session, paused } = await pauseSession(guard, input);
+      const lines = [
+        paused ? `Paused ${session.id}` : `${session.id} is paused already.`,
+        `To carry on with it: session-guard resume ${commandWord(session.id)}`,
+      ];
+      return { json: { session: sessionJson(session), paused }, text: printable(lines.join('\n')) };
+    },
+  },
+});
+
+export const resume = operation(resumeSession, {
+  parameters: { id: argument('<id>', text) },
+  options: { approve: callback },
+  command: {
+    name: 'resume',
+    summary: 'Reopen a finished or paused session; if one is active, ask a person first',
+    examples: ['session-guard resume login-bug'],
+    fields: { force },
+    run: async ({ guard, input, prompt }) =>
+      activationOutcome(
+        'Resumed',
+        await resumeSession(guard, input.id, { approve: prompt && approver(prompt) }),
+      ),
+  },
+});
+
+/** What `start`, `resume` and `next` print. `verb` is what was done to the session, such as `Started`. */
+export function activationOutcome(
+  verb: string,
+  { session, created, replaced }: Activation,
+): { json: object; text: string } {
+  const lines = [
+    ...(replaced ? [`Completed ${replaced.session.id} (backup: ${replaced.backup})`] : []),
+    created ? `${verb} ${session.id}` : `${session.id} is active already.`,
+    `Artifacts: ${shownFolder(session.path, ARTIFACTS_FOLDER)}`,
+  ];
+  return {
+    json: {
+      session: sessionJson(session),
+      created,
+      replaced: replaced ? sessionJson(replaced.session) : null,
+    },
+    text: printable(lines.join('\n')),
+  };
+}
+
+function approver(prompt: Prompt): Approver {
+  return ({ ending, liveAgents, attempted }) => {
+    const lines = [
+      'A session is already active.',
+      describeEnding(ending, liveAgents, new Date()),
+      `  - Use the active session: answer N. Its artifacts go under ${shownFolder(ending.path, ARTIFACTS_FOLDER)}`,
+      '  - Set it aside, to resume later: answer N, then run session-guard pause',
+      '  - Close it out with a summary of your own: answer N, then run session-closeout',
+      '  - Force: answer y. It is backed up, logged and marked completed',
+    ];
+    prompt.say(lines.join('\n'));
+    return prompt.confirm(`End it and go on with "${oneLine(attempted, 40)}"?`);
+  };
+}
+
+async function offerUnfiled(guard: Guard, prompt: Prompt): Promise<string[]> {
+  const chosen: string[] = [];
+  for (const { agent, title } of peekActive(guard).active ? [] : adoption.unfiledConversations(guard)) {
+    const about = title && ` ("${oneLine(maskSecrets(title), 60)}")`;
+    if (
+      await prompt.confirm(
+        `${oneLine(shortName(agent))} has unfiled work${about}. File it in the new session?`,
+      )
+    )
+      chosen.push(agent);
+  }
+  return chosen;
+}

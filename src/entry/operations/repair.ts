@@ -1,0 +1,169 @@
+import path from 'node:path';
+import { GuardError } from '../../lib/errors.js';
+import { oneLine, plural, printable } from '../../lib/text.js';
+import { formatDuration } from '../../lib/time.js';
+import { archive as archiveSessions } from '../../lifecycle/archive.js';
+import { doctor as diagnose } from '../../repair/doctor.js';
+import { type KeepQuestion, fix as repair } from '../../repair/fix.js';
+import { type MergeQuestion, merge as mergeSession } from '../../repair/merge.js';
+import { restore as restoreSession } from '../../repair/restore.js';
+import { saysActive, sessionJson } from '../../sessions/session.js';
+import type { Prompt } from '../cli/prompt.js';
+import { table } from '../cli/views/layout.js';
+import { findingLines, planText, restorationText } from '../cli/views/repair.js';
+import { type Call, type Outcome, operation } from '../define.js';
+import { argument, callback, option, text, texts } from '../fields.js';
+
+const dryRun = option('--dry-run', 'list what would move, and move nothing');
+const fixOptions = {
+  keep: option('--keep <id>', 'with --fix, the session to keep active'),
+  dryRun: option('--dry-run', 'with --fix, show the plan and change nothing'),
+};
+
+export const doctor = operation(diagnose, {
+  command: {
+    name: 'doctor',
+    summary: 'Name each problem in the workspace, with its cause and remedy',
+    examples: [
+      'session-guard doctor',
+      'session-guard doctor --fix --dry-run',
+      'session-guard doctor --fix --keep login-bug',
+    ],
+    fields: {
+      fix: option('--fix', 'keep one session active, end the rest, and write missing metadata'),
+      ...fixOptions,
+    },
+    toleratesBadConfig: true,
+    async run(call) {
+      const { guard, input, terminal } = call;
+      if (input.fix) return runFix(call);
+      if (input.keep !== undefined || input.dryRun)
+        throw new GuardError('usage', `${input.dryRun ? '--dry-run' : '--keep'} needs --fix.`);
+      const problems = await diagnose(guard);
+      if (problems.length === 0) return { json: { problems }, text: 'No problems found.' };
+      const lines = [
+        ...findingLines(problems, terminal.paint),
+        `${plural(problems.length, 'problem')} found.`,
+      ];
+      return { json: { problems }, text: lines.join('\n'), exitCode: 1 };
+    },
+  },
+});
+
+export const fix = operation(repair, { options: { ...fixOptions, choose: callback, onPlan: callback } });
+
+export const merge = operation(mergeSession, {
+  parameters: { id: argument('<id>', text) },
+  options: { dryRun, approve: callback },
+  command: {
+    name: 'merge',
+    summary: "Move a duplicate session's files into the active one, keeping both files on a clash",
+    examples: ['session-guard merge --dry-run 164332', 'session-guard merge 164332'],
+    async run({ guard, input: { id, dryRun = false }, prompt }) {
+      const approve = prompt && ((question: MergeQuestion) => askToMerge(prompt, question));
+      const { merged, into, moves, backup = null } = await mergeSession(guard, id, { dryRun, approve });
+      const inside = (file: string): string => oneLine(path.relative(guard.workspace.sessions, file), 500);
+      const lines = [
+        ...(backup ? [`Completed ${merged} (backup: ${backup})`] : []),
+        `${dryRun ? 'Would merge' : 'Merged'} ${plural(moves.length, 'file')} of ${merged} into ${into.id}`,
+        ...moves.map(({ from, to }) => `  ${inside(from)} -> ${inside(to)}`),
+      ];
+      return {
+        json: { merged, into: sessionJson(into), moves, backup, dryRun },
+        text: printable(lines.join('\n')),
+      };
+    },
+  },
+});
+
+export const restore = operation(restoreSession, {
+  parameters: { backupOrId: argument('<backup-or-id>', text) },
+  options: { copies: option('--copies', "put the backup's version beside each file that differs from it") },
+  command: {
+    name: 'restore',
+    summary: 'Rebuild a deleted session from its backup, without overwriting a file',
+    examples: [
+      'session-guard restore login-bug',
+      'session-guard restore .swarm/backups/session-20250301-091500-login-bug.json',
+    ],
+    async run({ guard, input: { backupOrId, ...options } }) {
+      const restoration = await restoreSession(guard, backupOrId, options);
+      const { session, missing, differing, copies } = restoration;
+      return {
+        json: { ...restoration, session: sessionJson(session) },
+        text: restorationText(restoration),
+        exitCode: missing.length > 0 || differing.length > copies.length ? 1 : 0,
+      };
+    },
+  },
+});
+
+export const archive = operation(archiveSessions, {
+  options: { ids: argument('[id...]', texts), dryRun },
+  command: {
+    name: 'archive',
+    summary: 'Move finished sessions to sessions/.archive/',
+    examples: [
+      'session-guard archive --dry-run  # every finished session',
+      'session-guard archive login-bug',
+    ],
+    async run({ guard, input: { ids, dryRun = false } }) {
+      const sessions = await archiveSessions(guard, { ids, dryRun });
+      const lines = sessions.map(({ id }) => `${dryRun ? 'Would archive' : 'Archived'} ${oneLine(id, 255)}`);
+      return {
+        json: { archived: sessions.map(sessionJson), dryRun },
+        text: lines.join('\n') || 'Nothing to archive.',
+      };
+    },
+  },
+});
+
+async function runFix({
+  guard,
+  input: { keep, dryRun = false },
+  prompt,
+  terminal,
+}: Call<{ keep?: string; dryRun?: boolean }>): Promise<Outcome> {
+  const { repairs, kept, remaining } = await repair(guard, {
+    keep,
+    dryRun,
+    choose: prompt && ((question) => askWhichToKeep(prompt, question)),
+    onPlan: terminal.json ? undefined : (plan) => terminal.write(planText(plan)),
+  });
+  const verdict =
+    repairs.length === 0 ? 'Nothing to fix.' : dryRun ? 'Dry run: nothing was changed.' : 'Done.';
+  const left =
+    remaining.length > 0 ? ['', 'Left for you:', '', ...findingLines(remaining, terminal.paint)] : [];
+  return {
+    json: { repairs, kept: kept?.id ?? null, dryRun, problems: remaining },
+    text: [verdict, ...left].join('\n'),
+    exitCode: remaining.some(({ severity }) => severity === 'fault') ? 1 : 0,
+  };
+}
+
+/** The answer ends sessions, so there is no default: an empty line cancels. */
+async function askWhichToKeep(prompt: Prompt, { candidates, suggested }: KeepQuestion): Promise<string> {
+  const rows = candidates.map(({ session, lastUsed }, index) => [
+    `  ${index + 1}`,
+    oneLine(session.id, 255),
+    `used ${formatDuration(Date.now() - Date.parse(lastUsed))} ago`,
+    session === suggested ? '(suggested)' : '',
+  ]);
+  prompt.say(`These sessions say they are active:\n${table(rows)}\nAll but one will be backed up and ended.`);
+  for (;;) {
+    const answer = await prompt.line(`Keep which one? [1-${rows.length}, or Enter to cancel] `);
+    if (/^(no?)?$/i.test(answer)) throw new GuardError('declined', 'Cancelled. Nothing was changed.');
+    const matches = candidates.filter(({ session }) => session.id.includes(answer));
+    const chosen = candidates[Number(answer) - 1] ?? (matches.length === 1 ? matches[0] : undefined);
+    if (chosen) return chosen.session.id;
+  }
+}
+
+/** Asks first, because a partial id may match the wrong session and a merge cannot be undone. */
+function askToMerge(prompt: Prompt, { source, into, moves }: MergeQuestion): Promise<boolean> {
+  const state = source.archived ? 'archived' : saysActive(source) ? 'active' : source.status;
+  prompt.say(
+    `${oneLine(source.id, 255)} (${state}) will be gone, and its ${plural(moves.length, 'file')} will move into ${oneLine(into.id, 255)}.`,
+  );
+  return prompt.confirm('Merge it?');
+}

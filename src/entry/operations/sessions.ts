@@ -1,0 +1,127 @@
+import { shortName } from '../../agents/identity.js';
+import { oneLine, plural, printable, quoted } from '../../lib/text.js';
+import { isBookkeeping, type SessionEvent } from '../../sessions/event-types.js';
+import * as queries from '../../sessions/queries.js';
+import { type Session, saysActive, sessionJson, whyUnknown } from '../../sessions/session.js';
+import { describePlace } from '../../workspace/git/place.js';
+import { METADATA_FILE } from '../../workspace/layout.js';
+import { localTime, table } from '../cli/views/layout.js';
+import { summaryText } from '../cli/views/summary.js';
+import { operation } from '../define.js';
+import { argument, option, text } from '../fields.js';
+
+const id = argument('[id]', text);
+
+export const list = operation(queries.list, {
+  options: { archived: option('--all', 'include archived sessions') },
+  command: {
+    name: 'list',
+    summary: 'List the sessions, oldest first',
+    examples: ['session-guard list', 'session-guard list --all --json'],
+    run({ guard, input, terminal }) {
+      const sessions = queries.list(guard, input);
+      const archivedCount = queries.countArchived(guard);
+      if (terminal.json) return { json: { sessions: sessions.map(sessionJson), archivedCount } };
+      return { text: table(sessions.map(sessionRow)) || nothingListed(archivedCount) };
+    },
+  },
+});
+
+export const show = operation(queries.show, {
+  parameters: { id },
+  command: {
+    name: 'show',
+    summary: "Show a session's summary, details and artifacts; by default the active one's",
+    examples: ['session-guard show', 'session-guard show login-bug --json'],
+    async run({ guard, input, terminal }) {
+      const { session, artifacts } = queries.show(guard, input.id);
+      const summary = (await import('../../continuity/summary.js')).summaryOf(guard, session);
+      return {
+        json: { session: sessionJson(session), artifacts, summary },
+        text: summaryText(summary, terminal.paint) + detailsText(session, artifacts),
+      };
+    },
+  },
+});
+
+export const log = operation(queries.log, {
+  parameters: { id },
+  command: {
+    name: 'log',
+    summary: 'Show who joined, wrote, was redirected or refused in a session',
+    examples: ['session-guard log', 'session-guard log login-bug --json'],
+    fields: { all: option('--all', 'also show lock waits and saves of conversations') },
+    async run({ guard, input, terminal }) {
+      const { session, events, damagedLines } = queries.log(guard, input.id);
+      if (damagedLines > 0) {
+        const message = `${plural(damagedLines, 'damaged line')} of the record could not be shown.`;
+        guard.notify({ kind: 'warning', message });
+      }
+      if (terminal.json) return { json: { session_id: session.id, events, damagedLines } };
+      const taskOf = (await import('../../continuity/first-tasks.js')).firstTasks(guard, session);
+      const shown = events.filter((event) => input.all || !isBookkeeping(event));
+      return {
+        text: table(shown.map((event) => eventRow(event, taskOf))) || 'Nothing is recorded for this session.',
+      };
+    },
+  },
+});
+
+export const check = operation(queries.check, {
+  parameters: { id: argument('<id>', text) },
+  command: {
+    name: 'check',
+    summary: 'Exit 1 unless this is the active session or none is active',
+    examples: ['session-guard check "$ACTIVE_SESSION_ID" || exit 1'],
+    run({ guard, input }) {
+      const active = queries.check(guard, input.id);
+      return { json: { active: active ? sessionJson(active) : null } };
+    },
+  },
+});
+
+function detailsText(session: Session, artifacts: string[]): string {
+  const { defect } = session;
+  const details = table([
+    ['Session', session.id],
+    ['Topic', oneLine(session.topic, 500)],
+    ['Status', defect ? `unknown (metadata ${defect.kind}: ${oneLine(defect.detail)})` : session.status],
+    ['Started', session.createdAt ?? 'unknown'],
+    ...(session.endedAt ? [['Ended', session.endedAt]] : []),
+    ['Folder', session.path],
+    ['Artifacts', String(artifacts.length)],
+  ]);
+  return printable([details, ...artifacts.map((name) => `  ${oneLine(name, 500)}`)].join('\n'));
+}
+
+function sessionRow(session: Session): string[] {
+  const { id, status, archived, topic } = session;
+  const heldIn = session.defect?.heldIn;
+  if (heldIn) return [oneLine(id, 255), oneLine(describePlace(heldIn)), oneLine(topic, 50), ''];
+  const cause = whyUnknown(session);
+  return [
+    oneLine(id, 255),
+    archived ? 'archived' : saysActive(session) ? 'active' : status,
+    oneLine(topic, 50),
+    cause ? `(${METADATA_FILE} ${oneLine(cause, 200)})` : '',
+  ];
+}
+
+function nothingListed(archivedCount: number): string {
+  return archivedCount > 0
+    ? `Nothing but ${plural(archivedCount, 'archived session')}. See the archive with: session-guard list --all`
+    : 'There are no sessions yet. Start one with: session-start <topic>';
+}
+
+function eventRow(event: SessionEvent, taskOf: (agent: string) => string | undefined): string[] {
+  const { at, type, agent, from, path, session, conversation, reason, count, ms } = event;
+  const task = type === 'joined' && taskOf(String(agent));
+  const subject = task
+    ? quoted(task)
+    : [from, path ?? (conversation && shortName(String(conversation))) ?? session]
+        .filter(Boolean)
+        .join(' -> ');
+  const notes = [reason, count, ms && `${ms} ms`].filter(Boolean).join(', ');
+  const cells = [localTime(at), shortName(String(agent ?? '')), type, `${subject} ${notes && `(${notes})`}`];
+  return cells.map((cell) => oneLine(cell, 400));
+}

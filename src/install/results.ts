@@ -1,3 +1,0 @@
-export function pauseHooksJson(hooksPaused: boolean): { hooksPaused: boolean } {
-  return { hooksPaused };
-}
