@@ -29,7 +29,8 @@ const ORDER = [
 const PURE = [
   '^src/(lib|shell)/',
   '/rules(/|\\.ts$)',
-  '^src/hosts/[^/]+/(adapter|wiring|wording|index)\\.ts$',
+  '^src/hosts/(adapter|payload|tools|wiring)\\.ts$',
+  '^src/hosts/[^/]+/(wording|index)\\.ts$',
 ];
 
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
@@ -47,7 +48,7 @@ module.exports = {
     forbid(
       'pure-files-do-no-io',
       { path: PURE },
-      { dependencyTypes: ['core'], pathNot: '^(node:)?(path(/posix)?|async_hooks)$' },
+      { dependencyTypes: ['core'], pathNot: '^(node:)?(path(/posix)?|async_hooks|url)$' },
     ),
     forbid(
       'hook-loads-neither-commander-nor-execa',

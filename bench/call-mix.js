@@ -1,4 +1,4 @@
-// The tool calls that bench/changes.js sends. Commands are payloads only: none is ever run.
+// The tool calls that the benchmarks send. Commands are payloads only: none is ever run.
 import fs from 'node:fs';
 import path from 'node:path';
 

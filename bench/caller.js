@@ -1,11 +1,11 @@
 import fs from 'node:fs';
-import { execute } from './measure.js';
+import { cli, execute } from './measure.js';
 
 /** Starts a conversation of Claude Code. `call` makes a case that runs the hook's line from these settings. */
 export function caller({ env }, root, settings) {
   const line = JSON.parse(fs.readFileSync(settings, 'utf8')).hooks.PreToolUse[0].hooks[0].command;
   const options = { cwd: root, env: { ...env, CLAUDE_PROJECT_DIR: root } };
-  const payload = (hook_event_name, tool_name, tool_input) =>
+  const payload = (hook_event_name, tool_name, tool_input, tool_use_id = 'toolu_1') =>
     Buffer.from(
       JSON.stringify({
         session_id: 'f9efe67e-c03e-4a75-8806-ae1a60201e53',
@@ -16,7 +16,7 @@ export function caller({ env }, root, settings) {
         hook_event_name,
         tool_name,
         tool_input,
-        tool_use_id: 'toolu_1',
+        tool_use_id,
       }),
     );
   const call = (event, tool, input, expect, command = line) => ({
@@ -28,5 +28,15 @@ export function caller({ env }, root, settings) {
   const began = performance.now();
   const output = start.run(start.prepare());
   if (output.includes('too large to look')) throw new Error(output);
-  return { root, call, startMs: performance.now() - began };
+  const startMs = performance.now() - began;
+  return { root, call, payload, send: start.run, startMs };
+}
+
+/** The process id of the workspace's hook server, once the hook before has started it. */
+export function serverPid(options) {
+  for (let tries = 0; tries < 100; tries++) {
+    const { server } = JSON.parse(cli(['status', '--json'], options));
+    if (server) return server.pid;
+  }
+  throw new Error('No hook server started.');
 }

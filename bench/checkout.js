@@ -1,4 +1,4 @@
-// Guarded git checkouts for bench/changes.js.
+// Guarded git checkouts for the suites that play a mix of calls.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -36,7 +36,7 @@ export function checkoutWith(scratch, name, files, edits = 0) {
   };
   writeAll(0);
   git('init', '--quiet');
-  cli(['init', '--host', 'claude'], options);
+  cli(['init', '--host', 'claude,opencode,pi'], options);
   git('-c', 'core.bigFileThreshold=1', 'add', '--all');
   git('commit', '--quiet', '--message=Begin');
   if (edits > 0) writeAll(edits);

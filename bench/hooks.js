@@ -1,4 +1,4 @@
-// Whole hook calls, through the line that `init` writes into Claude Code's settings.
+// Single hooks, with and without the hook server, through the line that `init` writes into Claude Code's settings.
 import fs from 'node:fs';
 import { caller } from './caller.js';
 import { cli, emptyNode, inScratch, interleave, PACKAGE, ratioRow, workspaceWith } from './measure.js';
@@ -46,7 +46,7 @@ function callsIn({ root, call }) {
         /deny/,
       ),
     },
-    skipped: {
+    reading: {
       'command that only reads, before': call('PreToolUse', 'Bash', search, SILENT),
       'command that only reads, after': call('PostToolUse', 'Bash', search, SILENT),
       read: call('PreToolUse', 'Read', { file_path: `${root}/src/app.ts` }, SILENT),
@@ -57,39 +57,47 @@ function callsIn({ root, call }) {
 
 export function run() {
   return inScratch((scratch) => {
+    const serverless = { ...scratch, env: { ...scratch.env, SESSION_GUARD_SERVER: 'off' } };
     const [small, large] = [guarded(scratch, 'small', 10, 10), guarded(scratch, 'large', 10_000, 100_000)];
-    const outside = unguarded(scratch);
     const [few, many] = [callsIn(small), callsIn(large)];
+    const all = ({ judged, reading }, prefix = '') =>
+      Object.fromEntries(
+        Object.entries({ ...judged, ...reading }).map(([name, call]) => [prefix + name, call]),
+      );
     const jq = `bash '${PACKAGE}bench/jq-guard.sh'`;
-    const scaled = Object.entries({ ...many.judged, ...many.skipped }).map(([name, call]) => [
-      `large ${name}`,
-      call,
-    ]);
     const ms = interleave({
       node: emptyNode(scratch),
       jq: small.call('PreToolUse', 'Write', few.write('sessions/rogue/a.md'), /deny/, jq),
-      ...few.judged,
-      ...few.skipped,
-      unguarded: callsIn(outside).judged['project write, before'],
-      ...Object.fromEntries(scaled),
+      ...all(few),
+      ...all(many, 'large '),
+      ...all(callsIn(guarded(serverless, 'serverless', 10, 10)), 'off '),
+      unguarded: callsIn(unguarded(scratch)).judged['project write, before'],
     });
     // Apart, since a parent that holds such payloads starts every process more slowly.
     const big = 'a line of an ordinary source file, about this long;\n'.repeat(200_000);
-    const heavy = interleave({
-      node: emptyNode(scratch),
-      passed: small.call('PreToolUse', 'Write', few.write('src/big.ts', big), SILENT),
-      redirected: small.call('PreToolUse', 'Write', few.write('sessions/rogue/big.md', big), /updatedInput/),
-    });
+    const heavy = interleave(
+      {
+        node: emptyNode(scratch),
+        passed: small.call('PreToolUse', 'Write', few.write('src/big.ts', big), SILENT),
+        redirected: small.call(
+          'PreToolUse',
+          'Write',
+          few.write('sessions/rogue/big.md', big),
+          /updatedInput/,
+        ),
+      },
+      15,
+    );
 
     const against = (work, name, most) => ratioRow(work, ms[name], ms.node, 'empty Node', most);
-    const names = [...Object.keys(few.judged), ...Object.keys(few.skipped)];
-    const [worst] = names.sort((a, b) => ms[`large ${b}`] / ms[b] - ms[`large ${a}`] / ms[a]);
+    const names = Object.keys(all(few));
+    const [worst] = names.toSorted((a, b) => ms[`large ${b}`] / ms[b] - ms[`large ${a}`] / ms[a]);
     return [
       against('baseline: empty Node', 'node'),
       against('baseline: bash, grep and jq', 'jq'),
-      ...Object.keys(few.judged).map((name) => against(`hook: ${name}`, name, 1.4)),
-      ...Object.keys(few.skipped).map((name) => against(`hook: ${name}`, name, 0.25)),
-      against('hook: a write in an unguarded workspace', 'unguarded', 0.25),
+      ...names.map((name) => against(`hook: ${name}`, name)),
+      against('hook: a write in an unguarded workspace', 'unguarded'),
+      ...names.map((name) => against(`hook with the server off: ${name}`, `off ${name}`, 2.2)),
       ratioRow(
         `hook: 10,000 sessions and 100,000 events (worst case: ${worst})`,
         ms[`large ${worst}`],

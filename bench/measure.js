@@ -17,7 +17,8 @@ export async function inScratch(use) {
   try {
     return await use({ base, env });
   } finally {
-    fs.rmSync(base, { recursive: true, force: true });
+    // A hook server exits when its endpoint file is gone.
+    fs.rmSync(base, { recursive: true, force: true, maxRetries: 5 });
   }
 }
 

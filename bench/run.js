@@ -1,8 +1,20 @@
 // npm run bench [-- <suite>… <folder>] prints a Markdown table, and exits 1 if a target is missed.
-// The folder, named by a path with a slash in it, holds dialogues for the suite `recall`, or calls.jsonl for `changes`.
+// The folder, named by a path with a slash in it, holds dialogues for the suite `recall`, or calls.jsonl for those that play a mix of calls.
 import os from 'node:os';
 
-const SUITES = ['hooks', 'changes', 'commands', 'history', 'briefing', 'recall', 'acp', 'closeout', 'report'];
+const SUITES = [
+  'hooks',
+  'changes',
+  'large-checkout',
+  'endurance',
+  'commands',
+  'history',
+  'briefing',
+  'recall',
+  'acp',
+  'closeout',
+  'report',
+];
 
 const folder = process.argv.slice(2).find((word) => word.includes('/'));
 const named = process.argv.slice(2).filter((word) => word !== folder);

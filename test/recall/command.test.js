@@ -55,9 +55,7 @@ test('where the SQLite binary cannot load, recall says why and the other command
 test('no hook holds the index, nor does any command but mcp parse the SDK', () => {
   const bundle = (name) => fs.readFileSync(`${PACKAGE}/dist/${name}.cjs`, 'utf8');
   const holding = (text) =>
-    ['cli', 'recall', 'mcp-sdk', 'glance', 'hook', 'handler'].filter((name) =>
-      bundle(name).includes(text),
-    );
+    ['cli', 'recall', 'mcp-sdk', 'glance', 'hook', 'handler'].filter((name) => bundle(name).includes(text));
   expect(holding('USING fts5')).toEqual(['cli', 'recall']);
   expect(holding('notifications/initialized')).toEqual(['mcp-sdk']);
 });

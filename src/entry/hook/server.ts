@@ -17,7 +17,8 @@ if (parentPort) {
 
 function serve(settings: ServerSettings): void {
   const startedWith = fingerprint(settings);
-  const { runForwardedHook } = loadBundle('handler');
+  const { keepWarm, runForwardedHook } = loadBundle('handler');
+  keepWarm();
   const listener = new Worker(fileURLToPath(import.meta.url), {
     workerData: { settings, startedWith },
     resourceLimits: { maxYoungGenerationSizeMb: 2 },
