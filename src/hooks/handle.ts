@@ -3,6 +3,7 @@
 import type { Guard } from '../agents/guard.js';
 import { recordEvent } from '../changes/observer.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
+import { noteUnjudgedCall } from '../install/checks/unjudged.js';
 import { commandWord } from '../lib/text.js';
 import { takeMessages } from '../protect/notes.js';
 import { leave } from '../sessions/attendance.js';
@@ -21,6 +22,10 @@ import { setOverride, variablesForCommand, variablesForHost } from './variables.
 
 /** Answers one event. Every host's events, and the ACP proxy's, come here. */
 export async function handleEvent(outer: Guard, event: HookEvent): Promise<Verdict> {
+  if (event.kind === 'unjudged-call') {
+    noteUnjudgedCall(outer, event);
+    return {};
+  }
   const guard: Guard = { ...outer, actor: { kind: 'agent', agent: event.agent } };
   // Run slash commands and idle closure before reading the active session: both can change it.
   const changed = await changeSession(guard, event);

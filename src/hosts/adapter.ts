@@ -7,14 +7,12 @@ import type { Client } from './client.js';
 import { type AgentIdentity, type HookEvent, UNIDENTIFIED, type Verdict } from './hook-event.js';
 import type { HostAdapter } from './host.js';
 import { optionalId } from './payload.js';
-import type { HookTable } from './table.js';
+import type { HookTable, ToolRow } from './table.js';
 
 export function adapterOf(client: Client, table: HookTable): HostAdapter {
-  const { name, wiring } = client;
   const { recognises, hasEnvFile, shellIds = {} } = table;
   return {
-    name,
-    wiring,
+    ...client,
     recognises,
     hasEnvFile,
     idVariables: Object.values(shellIds),
@@ -88,7 +86,23 @@ function parse(
   const [tool, input] = [rowOf(table.tools, payload.tool_name), objectOf(payload.tool_input)];
   const call = tool?.call(input, payload, env);
   const folder = tool?.folderKey && asString(input[tool.folderKey]);
+  if (!call && event.kind === 'before-tool' && mayChangeFiles(client, tool, payload))
+    return { ...event, kind: 'unjudged-call' };
   return call && { ...event, call, ...(folder && { cwd: path.resolve(currentCaller().cwd, cwd, folder) }) };
+}
+
+/**
+ * Whether a call that could not be read may change files all the same. An unknown tool gets past the matchers only
+ * in a client that borrows another's entries. A known one counts only in a client whose table was never run.
+ */
+function mayChangeFiles({ wiring }: Client, tool: ToolRow | undefined, payload: JsonObject): boolean {
+  const keys = Object.keys(objectOf(payload.tool_input));
+  if (tool) return !wiring && tool.changesFiles && keys.length > 0;
+  const has = (pattern: RegExp): boolean => keys.some((key) => pattern.test(key));
+  const name = asString(payload.tool_name);
+  if (!name || /^mcp/i.test(name)) return false;
+  // With a path beside it, `command` is an action of a tool for the client's own notes.
+  return has(/^(command|cmd)$/) ? !has(/^path$/) : has(/path|file/i) && has(/content|new_?(str|text)|patch/i);
 }
 
 function answer(

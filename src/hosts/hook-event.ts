@@ -127,6 +127,8 @@ export type HookEvent = EventDetails &
         /** The `taskId` of each background command that still runs. Undefined if the client does not say. */
         backgroundCalls?: string[];
       }
+    /** A call that may change files, of a tool or in a form that the client's table does not have. It passes. */
+    | { kind: 'unjudged-call' }
     | { kind: 'compaction' }
     | { kind: 'agent-end'; lastReply?: string }
   );

@@ -1,12 +1,11 @@
 import type { Environment } from '../lib/environment.js';
 import type { JsonObject } from '../lib/json.js';
+import type { Client } from './client.js';
 import type { AgentIdentity, HookEvent, Verdict } from './hook-event.js';
+import type { HookTable } from './table.js';
 
-/** Translates between one agent client and the guard. It holds no policy and does no I/O. */
-export interface HostAdapter {
-  name: string;
-  /** For a client that runs another's hook entries: whether this payload is really its own. */
-  recognises?(payload: JsonObject, env: Environment): boolean;
+/** A client that runs our hooks, with the functions that `adapterOf` derives from its table. */
+export interface HostAdapter extends Client, Pick<HookTable, 'recognises' | 'hasEnvFile'> {
   /** Undefined for a payload that is malformed or of no concern. */
   parse(payload: JsonObject, env: Environment): HookEvent | undefined;
   /** The JSON to print, or undefined for silence. `event` is undefined when `parse` gave none. */
@@ -15,13 +14,9 @@ export interface HostAdapter {
   identify(env: Environment): AgentIdentity | undefined;
   /** The variables in which its shell is given the id of a conversation. */
   idVariables?: string[];
-  /** All agents of a conversation get their variables from one script. Such a host must honour `Verdict.command`. */
-  hasEnvFile?: true;
-  /** Absent for a client that gets no installer. */
-  wiring?: HostWiring;
 }
 
-export type WiredHost = HostAdapter & { wiring: HostWiring };
+export type WiredHost = HostAdapter & Required<Pick<Client, 'wiring' | 'program'>>;
 
 export type Scope = 'project' | 'user';
 

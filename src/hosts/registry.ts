@@ -50,8 +50,6 @@ export const AGENT_MARKERS: readonly string[] = [
 ];
 
 /** The hosts' titles, for a sentence. */
-export function titlesOf(hosts: readonly { name: string }[]): string {
-  return CLIENTS.flatMap(({ name, title }) => (hosts.some((host) => host.name === name) ? title : [])).join(
-    ' or ',
-  );
+export function titlesOf(hosts: readonly Client[]): string {
+  return hosts.map(({ title }) => title).join(' or ');
 }

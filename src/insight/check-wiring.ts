@@ -1,10 +1,10 @@
 // The slow part of `status`. Its bundle loads this file, as dist/check-wiring.cjs, only when the last result is stale.
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
-import { inspectClients } from '../install/client-findings.js';
+import { inspectClients } from '../install/checks/clients.js';
+import type { AskedVersions } from '../install/checks/programs.js';
 import { missingHooksProblem } from '../install/in-git.js';
 import { type InstallFinding, staleWiring } from '../install/inspect.js';
-import type { AskedVersions } from '../install/programs.js';
 import { type InstallTarget, projectTarget, targetsOf, userTarget } from '../install/target.js';
 import { errnoOf, GuardError } from '../lib/errors.js';
 import type { Problem } from '../sessions/scan.js';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
-import type { AskedVersions } from '../install/programs.js';
+import type { AskedVersions } from '../install/checks/programs.js';
 import { ignoringErrors } from '../lib/errors.js';
 import { objectOf } from '../lib/json.js';
 import { areUnchanged, type Inputs } from '../workspace/consulted.js';

@@ -6,9 +6,9 @@ import type { Problem } from '../sessions/scan.js';
 import { exists } from '../workspace/files.js';
 import { parseStatus, STATUS_COMMAND } from '../workspace/git/status.js';
 import { gitSync } from '../workspace/git.js';
-import { usesPlugin, wiredItems } from './inspect.js';
 import { Plan } from './plan.js';
 import type { InstallTarget } from './target.js';
+import { usesPlugin, wiredItems } from './wiring.js';
 
 export const COMMIT_ADVICE =
   "Commit init's files. Until then, git stash -u or git clean takes them away, and the guard with them.";

@@ -1,21 +1,21 @@
 import path from 'node:path';
-import type { WiredHost, WiringItem } from '../hosts/host.js';
+import type { WiredHost } from '../hosts/host.js';
 import { WIRED_HOSTS } from '../hosts/registry.js';
 import type { Environment } from '../lib/environment.js';
 import { parseObject } from '../lib/json.js';
 import { oneLine } from '../lib/text.js';
 import { exists } from '../workspace/files.js';
 import { programOnPath } from '../workspace/programs.js';
-import { detectedHosts } from './choose-hosts.js';
-import { carriesHooks, hookLines, isOurLine } from './hook-line.js';
-import { conflictingFiles } from './own-files.js';
+import { ageFinding, isOfThisVersion } from './checks/wiring-version.js';
+import { settingOf } from './edit/settings.js';
+import { hookLines } from './hook-line.js';
+import { conflictingFiles } from './items/own-files.js';
+import { detectedHosts } from './offer-hosts.js';
 import { Plan } from './plan.js';
 import { digestOf } from './receipt.js';
-import { hasOurHooks, settingOf } from './settings.js';
 import { addShims } from './shims.js';
-import { type InstallTarget, nameIn } from './target.js';
-import { addItem, isPersonal, itemsOf } from './wiring.js';
-import { ageFinding, isOfThisVersion } from './wiring-age.js';
+import { type InstallTarget, initCommand, nameIn } from './target.js';
+import { addItem, isPersonal, itemsOf, textOf, usesPlugin, wiredItems } from './wiring.js';
 
 export interface InstallFinding {
   code: 'hooks-missing' | 'hooks-outdated' | 'hooks-newer' | 'hooks-not-firing';
@@ -54,24 +54,6 @@ export async function inspectTargets(
     }
   }
   return findings;
-}
-
-export function wiredItems(plan: Plan, host: WiredHost): WiringItem[] {
-  return itemsOf(plan, host).filter((item) => {
-    const text = textOf(plan, host, item);
-    if (!carriesHooks(item) || !isOurLine(text)) return false;
-    // A file that no longer parses counts, so that it is reported as broken rather than as missing.
-    return item.kind === 'file' || plan.attempt(item.file, () => hasOurHooks(text)) !== false;
-  });
-}
-
-export function usesPlugin(host: WiredHost, targets: InstallTarget[]): boolean {
-  return targets.some((target) => {
-    const plan = new Plan(target);
-    return itemsOf(plan, host).some((item) =>
-      /"session-guard@[^"]*"\s*:\s*true/.test(textOf(plan, host, item)),
-    );
-  });
 }
 
 /** What the files alone show to be wrong with the hooks that are installed, with one finding for all that are stale. */
@@ -124,7 +106,7 @@ function inspectFiles(target: InstallTarget, host: WiredHost): InstallFinding | 
   const unfit = plan.leftAlone.find(({ cause }) => cause === 'unfit');
   if (unfit) {
     const message = `${unfit.path} ${unfit.reason}.`;
-    return { code: 'hooks-not-firing', message, remedy: `Mend it, then run: ${initCommand(target, host)}` };
+    return { code: 'hooks-not-firing', message, remedy: `Fix it, then run: ${initCommand(target, host)}` };
   }
   const names = (files: { file: string }[]): string =>
     files.map(({ file }) => nameIn(target, file)).join(', ');
@@ -191,13 +173,4 @@ async function probe(
     message: `The hook line of ${host.name} does not reach the guard: ${said}`,
     remedy: `Run: ${initCommand(target, host)}`,
   };
-}
-
-export function textOf(plan: Plan, host: WiredHost, item: WiringItem): string {
-  const file = plan.target.locate(host.name, item.file);
-  return plan.attempt(file, () => plan.readText(file)) ?? '';
-}
-
-export function initCommand({ scope }: InstallTarget, ...hosts: { name: string }[]): string {
-  return `session-guard init${scope === 'user' ? ' --user' : ''} --host ${hosts.map(({ name }) => name).join(',')}`;
 }

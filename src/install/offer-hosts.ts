@@ -1,11 +1,13 @@
 import type { Guard } from '../agents/guard.js';
 import type { WiredHost } from '../hosts/host.js';
-import { CLIENTS, titlesOf, WIRED_HOSTS } from '../hosts/registry.js';
-import { detectedHosts, namedHosts } from './choose-hosts.js';
-import { usesPlugin, wiredItems } from './inspect.js';
+import { WIRED_HOSTS } from '../hosts/registry.js';
+import { GuardError } from '../lib/errors.js';
+import { oneLine } from '../lib/text.js';
+import { exists } from '../workspace/files.js';
+import { ProgramSearch } from './checks/programs.js';
 import { Plan } from './plan.js';
-import { ProgramSearch } from './programs.js';
 import { type InstallTarget, userTarget } from './target.js';
+import { usesPlugin, wiredItems } from './wiring.js';
 
 export type HostOffer = (client: { name: string; title: string }) => boolean | Promise<boolean>;
 
@@ -25,7 +27,8 @@ export async function chooseHosts(
 ): Promise<Choice> {
   if (names?.length) return { hosts: namedHosts(names), isGuess: false, unwired: [] };
   const chosen = new Set(detectedHosts(new Plan(target)));
-  const installed = installedHosts(guard);
+  const search = new ProgramSearch(guard.workspace, guard.env);
+  const installed = WIRED_HOSTS.filter(({ program }) => search.find(program).length > 0);
   const first = WIRED_HOSTS[0] as WiredHost;
   // It is wired even if every offer is declined, so it is not offered.
   if (chosen.size === 0 && installed.includes(first)) chosen.add(first);
@@ -33,17 +36,36 @@ export async function chooseHosts(
   const unwired: WiredHost[] = [];
   for (const host of installed) {
     if (chosen.has(host) || isWiredForUser(guard, host) || usesPlugin(host, [target])) continue;
-    if ((await offerHost?.({ name: host.name, title: titlesOf([host]) })) === true) chosen.add(host);
+    if ((await offerHost?.({ name: host.name, title: host.title })) === true) chosen.add(host);
     else unwired.push(host);
   }
   const hosts = WIRED_HOSTS.filter((host) => chosen.has(host));
   return { hosts: hosts.length > 0 ? hosts : [first], isGuess: hosts.length === 0, unwired };
 }
 
-function installedHosts({ workspace, env }: Guard): WiredHost[] {
-  const search = new ProgramSearch(workspace, env);
-  const found = CLIENTS.filter(({ program }) => program && search.find(program).length > 0);
-  return WIRED_HOSTS.filter((host) => found.some(({ name }) => name === host.name));
+function namedHosts(names: string[]): WiredHost[] {
+  const wanted = names.flatMap((name) => name.split(',')).map((name) => name.trim().toLowerCase());
+  const known = WIRED_HOSTS.map((host) => host.name);
+  const unknown = wanted.find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    throw new GuardError(
+      'usage',
+      `There is no installer for "${oneLine(unknown)}". Known hosts: ${known.join(', ')}.`,
+    );
+  }
+  return WIRED_HOSTS.filter((host) => wanted.includes(host.name));
+}
+
+/** The hosts that were wired before, and those whose files or folders are in the target. */
+export function detectedHosts({ target, receipt }: Plan): WiredHost[] {
+  // After the first `init`, a Markdown file is no sign of a client: `init` may have made it for another.
+  const counts = (sign: string): boolean => receipt.hosts.length === 0 || !sign.endsWith('.md');
+  return WIRED_HOSTS.filter(({ name, wiring }) => {
+    const signs = target.scope === 'user' ? wiring.userSigns : wiring.signs;
+    return (
+      receipt.hosts.includes(name) || signs.some((sign) => counts(sign) && exists(target.locate(name, sign)))
+    );
+  });
 }
 
 function isWiredForUser({ env }: Guard, host: WiredHost): boolean {

@@ -7,21 +7,21 @@ import { requireAdministrator } from '../sessions/permission.js';
 import { noteMainCheckout } from '../workspace/git/worktree.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import { applyPlan } from './apply.js';
+import { ProgramSearch } from './checks/programs.js';
+import { noteVersion } from './checks/wiring-version.js';
 import { COMMIT_ADVICE, hasUncommittedShim } from './in-git.js';
-import { type InstallFinding, initCommand, inspectTargets } from './inspect.js';
-import { addMcpServer, removeMcpServers } from './mcp-server.js';
+import { type InstallFinding, inspectTargets } from './inspect.js';
+import { addMcpServer, removeMcpServers } from './items/mcp-server.js';
+import { shadowingFiles } from './items/own-files.js';
+import { addStatusLine, existingStatusLine, removeStatusLine } from './items/status-line.js';
 import { chooseHosts, type HostOffer } from './offer-hosts.js';
-import { shadowingFiles } from './own-files.js';
 import { Plan } from './plan.js';
 import { type PrivateData, privateDataOf } from './private-data.js';
-import { ProgramSearch } from './programs.js';
 import { receiptFile } from './receipt.js';
 import { type InstallReport, reportOf } from './report.js';
 import { addRuntime, addShims, removeRuntime, removeShims } from './shims.js';
-import { addStatusLine, existingStatusLine, removeStatusLine } from './status-line.js';
-import { type InstallTarget, projectTarget, userTarget } from './target.js';
+import { type InstallTarget, initCommand, projectTarget, userTarget } from './target.js';
 import { addItem, addReceipt, itemsOf, removeWirings } from './wiring.js';
-import { noteVersion } from './wiring-age.js';
 
 export interface UninstallOptions {
   /** The home folder's settings, in place of the workspace's. */
@@ -82,7 +82,7 @@ export async function init(guard: Guard, options: InitOptions = {}): Promise<Ini
     notes.unshift(`Found no sign of any client, and chose ${titlesOf(hosts)}. Add others with --host.`);
   notes.push(
     ...unwired.map(
-      (host) => `${titlesOf([host])} is on your PATH, and is not wired. Run: ${initCommand(target, host)}`,
+      (host) => `${host.title} is on your PATH, and is not wired. Run: ${initCommand(target, host)}`,
     ),
   );
   if (!options.user) notes.push(...shadowNotes(plan, userTarget(guard.env), hosts));

@@ -6,10 +6,10 @@ import { exists, listFolder, readBytes, statOf } from '../workspace/files.js';
 import { committedLinkOut } from '../workspace/git/provenance.js';
 import { isInState, linkOnWayTo } from '../workspace/own-folders.js';
 import { physicalPath, upward, within } from '../workspace/paths.js';
+import { type EmptyContainers, editSettings } from './edit/settings.js';
+import { openText, UneditableFile } from './edit/text-file.js';
 import { type Receipt, readReceipt } from './receipt.js';
-import { type EmptyContainers, editSettings } from './settings.js';
 import { type InstallTarget, nameIn } from './target.js';
-import { openText, UneditableFile } from './text-file.js';
 
 /** `before` and `after` are undefined where there is no file. */
 export type Step =
@@ -20,7 +20,10 @@ export type Step =
 
 export interface LeftAlone {
   path: string;
-  /** `rival`: the person's, under a name that we want. `theirs`: any other of theirs. `unfit`: not safe to edit. */
+  /**
+   * `rival`: the person's own file has a name that we need. `theirs`: the person made or edited it.
+   * `unfit`: it cannot be edited safely.
+   */
   cause: 'rival' | 'theirs' | 'unfit';
   /** Follows the path, as in "does not parse as JSON". */
   reason: string;

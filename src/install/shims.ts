@@ -3,9 +3,9 @@ import path from 'node:path';
 import { exists } from '../workspace/files.js';
 import { packageRoot } from '../workspace/package-root.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { withLineEnds } from './edit/text-file.js';
 import type { Plan } from './plan.js';
 import type { InstallTarget } from './target.js';
-import { withLineEnds } from './text-file.js';
 
 /** Under `core.autocrlf` a checkout would get CRLF, which `sh` cannot run. */
 const ATTRIBUTES = '* text eol=lf\n';

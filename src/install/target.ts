@@ -55,3 +55,8 @@ export function targetsOf(workspace: Workspace, env: Environment): InstallTarget
 export function nameIn(target: InstallTarget, file: string): string {
   return within(target.base, file) ?? file;
 }
+
+/** The command that wires these hosts in this target. */
+export function initCommand({ scope }: InstallTarget, ...hosts: { name: string }[]): string {
+  return `session-guard init${scope === 'user' ? ' --user' : ''} --host ${hosts.map(({ name }) => name).join(',')}`;
+}

@@ -6,13 +6,14 @@ import { WIRED_HOSTS } from '../hosts/registry.js';
 import { prettyJson } from '../lib/json.js';
 import { IGNORE_FILE } from '../workspace/layout.js';
 import { packageRoot } from '../workspace/package-root.js';
-import { hookLines, warningAtStart } from './hook-line.js';
-import { addProtocol } from './instructions.js';
-import { addFile, conflictingFiles, removeFile } from './own-files.js';
-import type { Plan } from './plan.js';
+import { addSection, gitignoreSection, PROTOCOL, removeSection } from './edit/section.js';
+import { addHooks, hasOurHooks, removeHooks } from './edit/settings.js';
+import { carriesHooks, hookLines, isOurLine, warningAtStart } from './hook-line.js';
+import { addProtocol } from './items/instructions.js';
+import { addFile, conflictingFiles, removeFile } from './items/own-files.js';
+import { Plan } from './plan.js';
 import { receiptFile } from './receipt.js';
-import { addSection, gitignoreSection, PROTOCOL, removeSection } from './section.js';
-import { addHooks, removeHooks } from './settings.js';
+import type { InstallTarget } from './target.js';
 
 /** What to install for a host. Without `replace`, it sets no hook on a command whose name a person's file has. */
 export function itemsOf(plan: Plan, host: WiredHost, replace = false): WiringItem[] {
@@ -38,6 +39,32 @@ function withBundle(item: WiringItem): WiringItem {
   if (item.kind !== 'file' || !item.bundle) return item;
   const code = fs.readFileSync(path.join(packageRoot(), 'dist', 'plugins', item.bundle), 'utf8');
   return { ...item, text: `${item.text}\n${code}` };
+}
+
+/** The items through which the host calls the guard now. */
+export function wiredItems(plan: Plan, host: WiredHost): WiringItem[] {
+  return itemsOf(plan, host).filter((item) => {
+    const text = textOf(plan, host, item);
+    if (!carriesHooks(item) || !isOurLine(text)) return false;
+    // A file that no longer parses counts, so that it is reported as broken rather than as missing.
+    return item.kind === 'file' || plan.attempt(item.file, () => hasOurHooks(text)) !== false;
+  });
+}
+
+/** Whether the host has this package enabled as a plugin. */
+export function usesPlugin(host: WiredHost, targets: InstallTarget[]): boolean {
+  return targets.some((target) => {
+    const plan = new Plan(target);
+    return itemsOf(plan, host).some((item) =>
+      /"session-guard@[^"]*"\s*:\s*true/.test(textOf(plan, host, item)),
+    );
+  });
+}
+
+/** The item's file as it is now, or empty if it is missing or unreadable. */
+export function textOf(plan: Plan, host: WiredHost, item: WiringItem): string {
+  const file = plan.target.locate(host.name, item.file);
+  return plan.attempt(file, () => plan.readText(file)) ?? '';
 }
 
 /** By the clients' convention, a file of this name is one person's and stays out of git. */
@@ -77,7 +104,7 @@ export function removeWirings(plan: Plan): void {
   }
 }
 
-/** A broken file that never had anything of ours is no concern of `uninstall`. */
+/** Skips a file that holds nothing of ours, so that `uninstall` does not report it if it is broken. */
 function strip(plan: Plan, file: string, remove: () => void): void {
   if (plan.attempt(file, () => plan.readText(file))?.includes('session-guard')) remove();
 }

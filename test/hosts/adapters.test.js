@@ -71,3 +71,46 @@ test('cursor does not claim a client that was started from inside it', () => {
   expect(cursor.recognises(payloadOf('claude', 'before-write'), env)).toBe(false);
   expect(cursor.recognises({}, env)).toBe(true);
 });
+
+const parsed = (host, name, fields) => hostNamed(host).parse({ ...payloadOf(host, name), ...fields }, {});
+
+test.for([
+  ['claude', 'start', { source: 'fork' }, { cause: 'resume' }],
+  [
+    'claude',
+    'after-shell',
+    { tool_response: { backgroundTaskId: 'b1' } },
+    { call: { background: true, taskId: 'b1' } },
+  ],
+  [
+    'claude',
+    'turn-end',
+    {
+      background_tasks: [
+        { id: 'b1', type: 'shell' },
+        { id: 'a1', type: 'subagent' },
+      ],
+    },
+    { backgroundCalls: ['b1'] },
+  ],
+  ['codex', 'after-write', { parent_tool_use_id: 'outer' }, { callId: 'outer' }],
+  ['codex', 'turn-end', { hook_event_name: 'Interrupt' }, { kind: 'turn-end', interrupted: true }],
+  ['cursor', 'turn-end', { status: 'aborted' }, { interrupted: true }],
+  ['cursor', 'turn-end', { status: 'error' }, { error: 'unknown' }],
+  ['pi', 'before-shell', { tool_name: 'powershell' }, { call: { dialect: 'powershell' } }],
+])('%s reads its %s with %j', ([host, name, fields, expected]) => {
+  expect(parsed(host, name, fields)).toMatchObject(expected);
+});
+
+test.for(['review_only', 'tool_target_is_remote'])('codex opens no call for one that is %s', (flag) => {
+  expect(parsed('codex', 'before-write', { [flag]: true })).toBeUndefined();
+});
+
+test('claude ends only the calls of a batch that can be open', () => {
+  const batch = (...tools) => ({
+    hook_event_name: 'PostToolBatch',
+    tool_calls: tools.map((tool) => ({ tool_name: tool, tool_use_id: `${tool}-1` })),
+  });
+  expect(parsed('claude', 'turn-end', batch('Read', 'Bash', 'Skill')).callIds).toEqual(['Bash-1', 'Skill-1']);
+  expect(parsed('claude', 'turn-end', batch('Read', 'Grep'))).toBeUndefined();
+});

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { CLIENTS, WIRED_HOSTS } from '../../src/hosts/registry.js';
 import { doctor, init, status, uninstall } from '../../src/index.js';
-import { judgeVersion } from '../../src/install/rules.js';
+import { judgeVersion } from '../../src/install/checks/rules.js';
 import { frozen } from '../release/frozen.js';
 import { PACKAGE, scratch } from '../support/scratch.js';
 import { installPackage, installProgram, link, runsOf } from './clients-on-path.js';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { addHooks, editSettings, removeHooks } from '../../src/install/settings.js';
+import { addHooks, editSettings, removeHooks } from '../../src/install/edit/settings.js';
 
 const ours = (version, matcher) => ({
   ...(matcher && { matcher }),

@@ -1,8 +1,13 @@
 import type { ClientHistory } from '../client.js';
+import { named, type Wording } from '../wording.js';
 import { opencode, opencodeDatabase } from './transcript.js';
 import { version2Database } from './transcript-v2.js';
 import { upgradedDatabase } from './upgraded-database.js';
-import { wording } from './wording.js';
+
+const wording: Wording = {
+  elements: named('system-reminder'),
+  refusal: /^(?:Error: )?The user rejected permission to use this [^\n]{0,60}?following feedback: /,
+};
 
 export const history: ClientHistory = {
   places: [

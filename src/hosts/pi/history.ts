@@ -1,6 +1,9 @@
 import type { ClientHistory } from '../client.js';
+import { named, type Wording } from '../wording.js';
 import { idInPath, pi } from './transcript.js';
-import { wording } from './wording.js';
+
+/** pi puts a skill's text, and each file that is named with `@`, in front of what the person typed. */
+const wording: Wording = { elements: named('skill', 'file') };
 
 export const history: ClientHistory = {
   places: [

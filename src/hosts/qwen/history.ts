@@ -1,6 +1,11 @@
 import type { ClientHistory } from '../client.js';
+import { named, type Wording } from '../wording.js';
 import { qwen } from './transcript.js';
-import { wording } from './wording.js';
+
+const wording: Wording = {
+  elements: named('system-reminder'),
+  section: ['--- Content from referenced files ---', '--- End of content ---'],
+};
 
 export const history: ClientHistory = {
   places: ['QWEN_HOME', 'QWEN_RUNTIME_DIR'].map((variable) => ({

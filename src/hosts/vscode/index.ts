@@ -37,6 +37,7 @@ const hooks: HookTable = {
     apply_patch: patchTool('input'),
     create_directory: fileTool('dirPath', (path) => ({ action: 'mkdir', path })),
     read_file: readTool('filePath'),
+    send_to_terminal: shellTool({ dialect: 'system', background: () => true }),
     run_in_terminal: shellTool({
       dialect: 'system',
       background: ({ isBackground, mode }) => isBackground === true || mode === 'async',

@@ -1,5 +1,5 @@
 import type { Guard } from '../../agents/guard.js';
-import { inspectClients } from '../../install/client-findings.js';
+import { inspectClients } from '../../install/checks/clients.js';
 import { byHand, type Finding } from '../findings.js';
 
 export function clientFindings(guard: Guard): Finding[] {

@@ -1,21 +1,21 @@
 // Clients that go unguarded although nothing is wrong with the files that `init` wrote.
 import fs from 'node:fs';
-import type { Guard } from '../agents/guard.js';
-import type { Client, ClientProgram } from '../hosts/client.js';
-import type { WiredHost } from '../hosts/host.js';
-import { CLIENTS, WIRED_HOSTS } from '../hosts/registry.js';
-import { errnoOf } from '../lib/errors.js';
-import { formatDuration } from '../lib/time.js';
-import { Consulted } from '../workspace/consulted.js';
-import { areHooksOff } from '../workspace/hooks-off.js';
-import { isGuarded } from '../workspace/workspace.js';
-import { initCommand, usesPlugin, wiredItems } from './inspect.js';
-import { Plan } from './plan.js';
+import type { Guard } from '../../agents/guard.js';
+import type { WiredHost } from '../../hosts/host.js';
+import { WIRED_HOSTS } from '../../hosts/registry.js';
+import { errnoOf } from '../../lib/errors.js';
+import { quoted } from '../../lib/text.js';
+import { formatDuration } from '../../lib/time.js';
+import { Consulted } from '../../workspace/consulted.js';
+import { areHooksOff } from '../../workspace/hooks-off.js';
+import { isGuarded } from '../../workspace/workspace.js';
+import { Plan } from '../plan.js';
+import { type InstallTarget, initCommand, targetsOf } from '../target.js';
+import { itemsOf, usesPlugin, wiredItems } from '../wiring.js';
 import { type AskedVersions, ProgramSearch } from './programs.js';
 import { judgeVersion } from './rules.js';
-import { type InstallTarget, targetsOf } from './target.js';
-import { UnheardSearch } from './unheard.js';
-import { itemsOf } from './wiring.js';
+import { UnguardedSearch } from './unguarded.js';
+import { unjudgedCalls } from './unjudged.js';
 
 export interface ClientFinding {
   code: 'client-unsupported' | 'client-unheard';
@@ -47,21 +47,20 @@ export function inspectClients(
   if (!isGuarded(workspace.root)) return inspection;
   const plans = targetsOf(workspace, consulted.env).map((target) => new Plan(target));
   const wired = new Map(
-    WIRED_HOSTS.map((host) => [host.name, plans.flatMap((plan) => wiringIn(plan, host, consulted))]),
+    WIRED_HOSTS.map((host) => [host, plans.flatMap((plan) => wiringIn(plan, host, consulted))]),
   );
   const times = [...wired.values()].flat().map(({ at }) => at);
   if (times.length === 0) return inspection;
 
   const programs = new ProgramSearch(workspace, guard.env, consulted);
-  const search = canKeepTraces(guard) ? new UnheardSearch(guard, consulted) : undefined;
-  for (const client of CLIENTS) {
-    const [{ program }, wirings] = [client, wired.get(client.name)];
-    if (!program || !wirings) continue;
+  const search = canHooksWriteState(guard) ? new UnguardedSearch(guard, consulted) : undefined;
+  for (const [client, wirings] of wired) {
+    const { program } = client;
     const versions = (wirings.length > 0 ? programs.find(program) : []).flatMap(
       (installed) => installed.version ?? programs.askVersion(installed, earlier, inspection.asked) ?? [],
     );
     const unserved = [...new Set(versions)].flatMap(
-      (version) => versionFinding(client, program, version, wirings[0] as Wiring) ?? [],
+      (version) => versionFinding(client, version, wirings[0] as Wiring) ?? [],
     );
     inspection.findings.push(...unserved);
     const wiredAt = wirings.length > 0 ? Math.max(...wirings.map(({ at }) => at)) : Math.min(...times);
@@ -81,6 +80,14 @@ export function inspectClients(
         : remedy,
     });
   }
+  for (const { title, tool, at } of unjudgedCalls(guard, consulted)) {
+    const ago = formatDuration(guard.now().getTime() - at);
+    inspection.findings.push({
+      code: 'client-unsupported',
+      message: `${title}, or a client that runs its hooks, called ${quoted(tool, 80)} ${ago} ago. The guard cannot judge that tool, so the call passed unchecked.`,
+      remedy: 'Upgrade session-guard. Until then, commit your work before that client runs.',
+    });
+  }
   return inspection;
 }
 
@@ -97,13 +104,8 @@ function wiringIn(plan: Plan, host: WiredHost, consulted: Consulted): Wiring[] {
   return items.length > 0 ? [{ target, at }] : [];
 }
 
-function versionFinding(
-  client: Client,
-  program: ClientProgram,
-  version: string,
-  { target }: Wiring,
-): ClientFinding | undefined {
-  const { title } = client;
+function versionFinding(client: WiredHost, version: string, { target }: Wiring): ClientFinding | undefined {
+  const { title, program } = client;
   const judgement = judgeVersion(program, version);
   if (judgement === 'served') return undefined;
   const [fault, remedy] =
@@ -120,8 +122,8 @@ function versionFinding(
   };
 }
 
-/** While the hooks are paused, or cannot write their state, a conversation leaves no trace even if they run. */
-function canKeepTraces({ workspace }: Guard): boolean {
+/** While the hooks are paused, or cannot write their state, no agent is recorded, so a missing record proves nothing. */
+function canHooksWriteState({ workspace }: Guard): boolean {
   if (areHooksOff(workspace)) return false;
   try {
     fs.accessSync(workspace.state, fs.constants.W_OK);

@@ -1,11 +1,11 @@
 // Files that are wholly ours, such as slash commands, under names that a person may be using already.
 
-import type { WiringItem } from '../hosts/host.js';
-import { exists, lstatOf } from '../workspace/files.js';
-import { firstFree } from '../workspace/layout.js';
-import type { Plan } from './plan.js';
-import { digestOf } from './receipt.js';
-import { nameIn } from './target.js';
+import type { WiringItem } from '../../hosts/host.js';
+import { exists, lstatOf } from '../../workspace/files.js';
+import { firstFree } from '../../workspace/layout.js';
+import type { Plan } from '../plan.js';
+import { digestOf } from '../receipt.js';
+import { nameIn } from '../target.js';
 
 type FileItem = Extract<WiringItem, { kind: 'file' }>;
 

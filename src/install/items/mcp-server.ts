@@ -1,11 +1,11 @@
 import path from 'node:path';
-import type { McpSettings, Scope, WiredHost } from '../hosts/host.js';
-import { WIRED_HOSTS } from '../hosts/registry.js';
-import { isObject, type JsonObject } from '../lib/json.js';
-import { physicalPath } from '../workspace/paths.js';
-import type { Plan } from './plan.js';
-import { addNestedSetting, removeNestedSetting, settingOf } from './settings.js';
-import { addTable, removeTable, tableAt } from './toml-table.js';
+import { isDeepStrictEqual } from 'node:util';
+import type { McpSettings, Scope, WiredHost } from '../../hosts/host.js';
+import { WIRED_HOSTS } from '../../hosts/registry.js';
+import { physicalPath } from '../../workspace/paths.js';
+import { addNestedSetting, removeNestedSetting, settingOf } from '../edit/settings.js';
+import { addTable, removeTable, tableAt } from '../edit/toml-table.js';
+import type { Plan } from '../plan.js';
 
 const NAME = 'session-guard';
 
@@ -63,17 +63,18 @@ function registrationFor(plan: Plan, host: string, settings: McpSettings): Regis
   const [command, ...args] = LAUNCH[plan.target.scope];
   const entry = settings.entry?.([command, ...args]) ?? { command, args };
   const isToml = file.endsWith('.toml');
-  const entryIn = (text: string): unknown => {
-    if (isToml) return tableAt(text, keys);
-    const servers = settingOf(text.trim() || '{}', settings.key);
-    return isObject(servers) ? servers[NAME] : undefined;
-  };
+  const entryIn = (text: string): unknown =>
+    isToml ? tableAt(text, keys) : settingOf(text.trim() || '{}', ...keys);
   const present = (): unknown => plan.attempt(file, () => entryIn(plan.readText(physicalPath(file)) ?? ''));
   return {
     file,
     owner() {
       const found = present();
-      return found === undefined ? undefined : isSame(found, entry) ? 'ours' : 'theirs';
+      return found === undefined
+        ? undefined
+        : isDeepStrictEqual({ ...(found as object) }, entry)
+          ? 'ours'
+          : 'theirs';
     },
     add: () =>
       isToml
@@ -88,12 +89,6 @@ function registrationFor(plan: Plan, host: string, settings: McpSettings): Regis
             removeNestedSetting(json, settings.key, NAME, emptyContainers),
           ),
   };
-}
-
-function isSame(found: unknown, entry: JsonObject): boolean {
-  const spelled = (value: JsonObject): string =>
-    JSON.stringify(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
-  return isObject(found) && spelled(found) === spelled(entry);
 }
 
 function fileOf({ target }: Plan, host: string, { file, movedFile }: McpSettings): string {

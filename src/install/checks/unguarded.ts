@@ -1,27 +1,27 @@
 // Finds a conversation that a client held in the workspace without one hook reaching the guard.
 import path from 'node:path';
-import type { Guard } from '../agents/guard.js';
-import { type AgentPresence, isLive } from '../agents/identity.js';
-import { readAgent, readAgents } from '../agents/presence.js';
-import { readForgotten } from '../history/forgotten/markers.js';
-import { journalsOf } from '../history/journal/files.js';
-import { type RecentConversation, recentConversations } from '../history/recent-conversations.js';
-import type { Client } from '../hosts/client.js';
-import { readEvents } from '../sessions/events.js';
-import { allSessionFolders } from '../sessions/store.js';
-import type { Consulted } from '../workspace/consulted.js';
-import { lstatOf } from '../workspace/files.js';
-import { hooksResumedAt } from '../workspace/hooks-off.js';
-import { EVENTS_FILE, GUARD_DIR } from '../workspace/layout.js';
+import type { Guard } from '../../agents/guard.js';
+import { type AgentPresence, isLive } from '../../agents/identity.js';
+import { readAgent, readAgents } from '../../agents/presence.js';
+import { readForgotten } from '../../history/forgotten/markers.js';
+import { journalsOf } from '../../history/journal/files.js';
+import { type RecentConversation, recentConversations } from '../../history/recent-conversations.js';
+import type { Client } from '../../hosts/client.js';
+import { readEvents } from '../../sessions/events.js';
+import { allSessionFolders } from '../../sessions/store.js';
+import type { Consulted } from '../../workspace/consulted.js';
+import { lstatOf } from '../../workspace/files.js';
+import { hooksResumedAt } from '../../workspace/hooks-off.js';
+import { EVENTS_FILE, GUARD_DIR } from '../../workspace/layout.js';
 
-/** Well within the time for which `state/` keeps an agent's record, which is the proof that it was heard. */
+/** Well within the time for which `state/` keeps an agent's record, which is the proof that its hooks ran. */
 const LOOK_BACK_MS = 7 * 86_400_000;
 
 type Span = [from: number, until: number];
 
-export class UnheardSearch {
+export class UnguardedSearch {
   readonly #agents: AgentPresence[];
-  /** Before this, a conversation proves nothing: the hooks were off, or their traces may have gone. */
+  /** Before this, a conversation proves nothing: the hooks were off, or the agent's record may have expired. */
   readonly #earliest: number;
   #childRuns?: Span[];
 
@@ -41,8 +41,8 @@ export class UnheardSearch {
   }
 
   /**
-   * One that began after `wiredAt`, and after the last one that was heard. It has had a reply, and every client
-   * waits for a hook before it calls the model, so a conversation that has only just begun is never found.
+   * Finds a conversation that began after `wiredAt`, and after the last one whose hooks ran. It must have a reply:
+   * every client waits for a hook before it calls the model, so one that has only just begun is never reported.
    */
   find({ name, history }: Client, wiredAt: number): RecentConversation | undefined {
     if (!history) return undefined;
@@ -60,13 +60,12 @@ export class UnheardSearch {
       skips,
       consulted: this.consulted,
     })) {
-      if (!this.#ranAsChild(found) && !this.#wasDealtWith(`${name}-${found.id}`)) return found;
+      if (!this.#ranAsChild(found) && !this.#wasImportedOrForgotten(`${name}-${found.id}`)) return found;
     }
     return undefined;
   }
 
-  /** Whether it has been imported, or forgotten. */
-  #wasDealtWith(conversation: string): boolean {
+  #wasImportedOrForgotten(conversation: string): boolean {
     const { workspace } = this.guard;
     return (
       journalsOf(workspace, conversation).length > 0 ||
@@ -74,7 +73,7 @@ export class UnheardSearch {
     );
   }
 
-  /** Under `exec` and `acp` an agent goes by a name of ours, so only the time ties it to a transcript. */
+  /** Under `exec` and `acp` we name the agent ourselves, so it can be matched to a transcript only by time. */
   #ranAsChild({ began }: RecentConversation): boolean {
     this.#childRuns ??= this.#readChildRuns();
     return this.#childRuns.some(([from, until]) => from <= began && began <= until);

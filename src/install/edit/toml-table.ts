@@ -1,7 +1,7 @@
 // One table of ours at the end of a person's TOML file. It has no marker comments: Codex adds tables of its own
 // to the same file, and could put one between them.
 import { parse, TomlError } from 'smol-toml';
-import { isObject, type JsonObject } from '../lib/json.js';
+import { isObject, type JsonObject } from '../../lib/json.js';
 import { addSection, removeSection, type Section } from './section.js';
 import { UneditableFile, withLineEnds } from './text-file.js';
 

@@ -1,12 +1,12 @@
 // Whether wiring that differs from this version's is older or newer. The remedies are opposite.
 
 import lt from 'semver/functions/lt.js';
-import { GuardError } from '../lib/errors.js';
-import { exists } from '../workspace/files.js';
-import { packageVersion } from '../workspace/package-root.js';
-import { within } from '../workspace/paths.js';
-import type { Plan } from './plan.js';
-import { receiptFile } from './receipt.js';
+import { GuardError } from '../../lib/errors.js';
+import { exists } from '../../workspace/files.js';
+import { packageVersion } from '../../workspace/package-root.js';
+import { within } from '../../workspace/paths.js';
+import type { Plan } from '../plan.js';
+import { receiptFile } from '../receipt.js';
 import { versionIn } from './rules.js';
 
 interface AgeFinding {

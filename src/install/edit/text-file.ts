@@ -1,4 +1,4 @@
-import { decodeText, encodeText, encodingOf } from '../lib/encoding.js';
+import { decodeText, encodeText, encodingOf } from '../../lib/encoding.js';
 
 /** A file that cannot be edited safely. The message follows its name. */
 export class UneditableFile extends Error {}

@@ -1,11 +1,11 @@
 // Where the protocol's section goes, given that one file of instructions can import another.
 import path from 'node:path';
-import type { WiredHost } from '../hosts/host.js';
-import { WIRED_HOSTS } from '../hosts/registry.js';
-import { physicalPath, within } from '../workspace/paths.js';
-import { type Plan, sameBytes } from './plan.js';
-import { addSection, PROTOCOL, PROTOCOL_HEADING, removeSection } from './section.js';
-import { withLineEnds } from './text-file.js';
+import type { WiredHost } from '../../hosts/host.js';
+import { WIRED_HOSTS } from '../../hosts/registry.js';
+import { physicalPath, within } from '../../workspace/paths.js';
+import { addSection, PROTOCOL, PROTOCOL_HEADING, removeSection } from '../edit/section.js';
+import { withLineEnds } from '../edit/text-file.js';
+import { type Plan, sameBytes } from '../plan.js';
 
 /** Clients follow a chain of imports at least this far. */
 const MOST_HOPS = 4;

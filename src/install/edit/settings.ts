@@ -1,8 +1,8 @@
 // Our entries in a client's JSON settings. Each edit changes offsets, so the text is parsed again after it.
 import { isDeepStrictEqual } from 'node:util';
 import { getNodeValue, type Node } from 'jsonc-parser';
-import type { HookGroup } from '../hosts/host.js';
-import { isOurLine } from './hook-line.js';
+import type { HookGroup } from '../../hosts/host.js';
+import { isOurLine } from '../hook-line.js';
 import {
   appendChild,
   childrenOf,

@@ -1,7 +1,7 @@
 // Which versions of a client the wiring serves.
 import lt from 'semver/functions/lt.js';
 import valid from 'semver/functions/valid.js';
-import type { ClientProgram } from '../hosts/client.js';
+import type { ClientProgram } from '../../hosts/client.js';
 
 /** The first `1.2.3` in a text, without any suffix. Undefined for 0.0.0, which development builds report. */
 export function versionIn(text: unknown): string | undefined {

@@ -1,14 +1,14 @@
 // Finds the clients on this machine, and their versions.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { ClientProgram } from '../hosts/client.js';
-import type { Environment } from '../lib/environment.js';
-import { parseObject } from '../lib/json.js';
-import { Consulted, signatureOf, tryStat } from '../workspace/consulted.js';
-import { readText } from '../workspace/files.js';
-import { checkoutOf } from '../workspace/git/worktree.js';
-import { physicalPath, upward, within } from '../workspace/paths.js';
-import type { Workspace } from '../workspace/workspace.js';
+import type { ClientProgram } from '../../hosts/client.js';
+import type { Environment } from '../../lib/environment.js';
+import { parseObject } from '../../lib/json.js';
+import { Consulted, signatureOf, tryStat } from '../../workspace/consulted.js';
+import { readText } from '../../workspace/files.js';
+import { checkoutOf } from '../../workspace/git/worktree.js';
+import { physicalPath, upward, within } from '../../workspace/paths.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import { versionIn } from './rules.js';
 
 const RUN_TIMEOUT_MS = 3000;

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { WiredHost } from '../hosts/host.js';
-import { Plan } from './plan.js';
-import { addSetting, removeSetting, settingOf } from './settings.js';
-import type { InstallTarget } from './target.js';
+import type { WiredHost } from '../../hosts/host.js';
+import { addSetting, removeSetting, settingOf } from '../edit/settings.js';
+import { Plan } from '../plan.js';
+import type { InstallTarget } from '../target.js';
 
 /** The settings file that already gives the host a status line. A project's would hide the user's. */
 export function existingStatusLine(host: WiredHost, targets: InstallTarget[]): string | undefined {

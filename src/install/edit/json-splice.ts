@@ -2,8 +2,8 @@
 // a character of what is already there.
 
 import type { Node } from 'jsonc-parser';
-import { messageOf } from '../lib/errors.js';
-import { parseJsonTree } from '../lib/stored-json.js';
+import { messageOf } from '../../lib/errors.js';
+import { parseJsonTree } from '../../lib/stored-json.js';
 import { lineEndOf, UneditableFile } from './text-file.js';
 
 const GAP = String.raw`(?:\s|//.*|/\*[^]*?\*/)`;
