@@ -26,6 +26,7 @@ const EVENTS = {
   'turn-end': { kind: 'turn-end' },
   'calls-ended': { kind: 'calls-ended' },
   dialog: { kind: 'dialog' },
+  'unjudged-call': { kind: 'unjudged-call' },
   compaction: { kind: 'compaction' },
   end: { kind: 'agent-end' },
 };
