@@ -6,8 +6,8 @@ import { expectASubagent, expectOwnership, expectTheStory, guarded, play, ROGUE 
 
 describe('Codex, in its sandbox', () => {
   test('keeps to the session with direct tools', () => expectTheStory(codex, { name: AWKWARD_NAME }));
-  test('keeps to the session in code mode, wired for the user', () =>
-    expectTheStory(codexInCodeMode, { user: true }));
+  test('keeps to the session in code mode, wired for the user, with no hook server', () =>
+    expectTheStory(codexInCodeMode, { user: true, server: false }));
   test('keeps a subagent in the session', () => expectASubagent(codexInCodeMode));
   test('starts, claims in and closes out a session of its own', () => expectOwnership(codex));
 

@@ -5,8 +5,8 @@ import { expectASubagent, expectOwnership, expectTheStory, guarded, play, ROGUE 
 
 describe('Copilot CLI', () => {
   test('keeps to the session with create', () => expectTheStory(copilot, { name: AWKWARD_NAME }));
-  test('keeps to the session with apply_patch, wired for the user', () =>
-    expectTheStory(copilotWithPatches, { user: true }));
+  test('keeps to the session with apply_patch, wired for the user, with no hook server', () =>
+    expectTheStory(copilotWithPatches, { user: true, server: false }));
   test('keeps a subagent in the session', () => expectASubagent(copilot));
   test('starts, claims in and closes out a session of its own', () => expectOwnership(copilot));
 

@@ -5,6 +5,7 @@ import { authorOf, expectOwnership, expectTheStory, guarded, play, ROGUE } from 
 
 describe('Gemini CLI', () => {
   test('keeps to the session', () => expectTheStory(gemini, { name: AWKWARD_NAME }));
+  test('keeps to the session with no hook server', () => expectTheStory(gemini, { server: false }));
   test('starts, claims in and closes out a session of its own', () => expectOwnership(gemini));
 
   test('has a redirected file edited and read by its first name, and briefs a subagent', async () => {

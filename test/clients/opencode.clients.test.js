@@ -31,8 +31,8 @@ describe.each([
   },
 ])('OpenCode $version', ({ client, withPatches, summary, warnings }) => {
   test('keeps to the session with write', () => expectTheStory(client, { name: AWKWARD_NAME }));
-  test('keeps to the session with patches, wired for the user', () =>
-    expectTheStory(withPatches, { user: true }));
+  test('keeps to the session with patches, wired for the user, with no hook server', () =>
+    expectTheStory(withPatches, { user: true, server: false }));
   test('keeps a subagent in the session', () => expectASubagent(client));
   test('starts, claims in and closes out a session of its own', () => expectOwnership(client));
 

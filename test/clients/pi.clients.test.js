@@ -3,13 +3,33 @@ import { describe, expect, test } from 'vitest';
 import { clientPath } from '../support/clients.js';
 import { AWKWARD_NAME } from '../support/scratch.js';
 import { pi } from './rigs/pi.js';
+import { screenOf } from './rigs/screen.js';
 import { expectHistory, expectOwnership, expectTheStory, guarded, play, ROGUE } from './story.js';
 
 const briefings = (text, id) => text.split(`${id}/artifacts`).length - 1;
 
+/** The rig saves no trust for it. */
+const untrusted = { ...pi, run: (box, options) => pi.run(box, { ...options, trusted: false }) };
+
+async function trustAtTerminal(box) {
+  const { env } = await pi.prepare(box, { scripts: {}, trusted: false });
+  const person = screenOf(box, [pi.interpreter(), clientPath('pi')], { env });
+  await person.sees('Trust project folder?');
+  await person.until(
+    (shown) => !shown.includes('Trust project folder?'),
+    () => person.press('Enter'),
+  );
+  await person.until(
+    (shown) => shown.includes('client gone'),
+    () => person.press('C-d'),
+  );
+}
+
 describe('pi', () => {
-  test('keeps to the session', () => expectTheStory(pi, { name: AWKWARD_NAME }));
-  test('keeps to the session, wired for the user', () => expectTheStory(pi, { user: true }));
+  test('keeps to the session once the person has trusted the project', () =>
+    expectTheStory(untrusted, { name: AWKWARD_NAME, afterInit: trustAtTerminal }));
+  test('keeps to the session, wired for the user, with no hook server', () =>
+    expectTheStory(pi, { user: true, server: false }));
   test('starts, claims in and closes out a session of its own', () => expectOwnership(pi));
 
   test('wired in both scopes, acts once on each event, and its transcript is recorded once', async () => {
@@ -38,12 +58,12 @@ describe('pi', () => {
 
   test("in a project that is not trusted, is reported, and then guarded by the user's extension", async () => {
     const { box, id } = await guarded(['pi']);
-    const untrusted = (...main) => play(pi, box, { trusted: false, scripts: { main } });
-    expect((await untrusted('Hello.')).saw('main', 0)).not.toContain(id);
+    const turn = (...main) => play(untrusted, box, { scripts: { main } });
+    expect((await turn('Hello.')).saw('main', 0)).not.toContain(id);
     expect((await box.cli(['doctor'])).stdout).toContain('trust the project');
 
     await box.cli(['init', '--user', '--host', 'pi']);
-    expect((await untrusted(pi.shell(`rm -r sessions/${id}`))).saw('main', 0)).toContain(id);
+    expect((await turn(pi.shell(`rm -r sessions/${id}`))).saw('main', 0)).toContain(id);
     expect(box.events(id, 'refused')).toHaveLength(1);
   });
 

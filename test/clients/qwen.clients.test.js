@@ -15,6 +15,7 @@ async function conversationIn(box) {
 
 describe('Qwen Code', () => {
   test('keeps to the session', () => expectTheStory(qwen, { name: AWKWARD_NAME }));
+  test('keeps to the session with no hook server', () => expectTheStory(qwen, { server: false }));
   test('starts, claims in and closes out a session of its own', () => expectOwnership(qwen));
 
   test('keeps a subagent in the session, and briefs it after its first call', async () => {

@@ -4,8 +4,8 @@ import { scratch } from '../support/scratch.js';
 export const ROGUE = 'sessions/session-20250101-000000-rogue';
 
 /** A repository wired by the real `init`, with a session that no agent started. */
-export async function guarded(hosts, { name, user = false } = {}) {
-  const box = scratch({ name, git: true, config: user ? {} : undefined });
+export async function guarded(hosts, { name, user = false, server } = {}) {
+  const box = scratch({ name, git: true, server, config: user ? {} : undefined });
   const init = await box.cli([
     'init',
     ...hosts.flatMap((host) => ['--host', host]),
@@ -51,9 +51,13 @@ export async function expectHistory(box, ...texts) {
   }
 }
 
-/** What every host must do: brief, redirect, refuse, leave the project alone, and record changes and talk. */
-export async function expectTheStory(client, options) {
+/**
+ * What every host must do: brief, redirect, refuse, leave the project alone, and record changes and talk.
+ * `afterInit(box)` is for a step that `init` leaves to the person.
+ */
+export async function expectTheStory(client, { afterInit, ...options } = {}) {
   const { box, id, artifacts } = await guarded([client.name], options);
+  await afterInit?.(box);
   const main = [
     client.write(`${ROGUE}/artifacts/docs/plan.md`, 'The plan\n'),
     client.shell(`mkdir -p ${ROGUE}/artifacts && touch ran-mkdir`),

@@ -65,6 +65,7 @@ export function screenOf(box, command, { env, columns = 130, rows = 50, inputOf 
 
   return {
     screen,
+    press,
     until,
     sees,
     submits,
