@@ -34,8 +34,8 @@ export function writersOf(record: ChangeRecord, path: string): WrittenLine[] {
   }
   const histories = new Histories(record, [path]);
   const history = histories.files.find(({ now }) => now.path === path && now.version);
-  const lines: { text: string; writer?: Change }[] = history
-    ? histories.lines(history).filter(({ present }) => present)
-    : splitLines(file.bytes).lines.map((text) => ({ text }));
-  return lines.map(({ text, writer }) => ({ text: readable(text), writer }));
+  if (!history) return splitLines(file.bytes).lines.map((text) => ({ text: readable(text) }));
+  return histories
+    .lines(history)
+    .map(({ text, origin }) => ({ text: readable(text), writer: origin.writer }));
 }

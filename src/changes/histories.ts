@@ -1,12 +1,20 @@
 // Reads from the log all that is known of some files, following their renames.
 import { Disk } from './capture/disk.js';
 import { type Change, isUnder, type Version } from './rules/change.js';
-import { type FileHistory, fileHistories, versionsIn } from './rules/file-history.js';
-import { type Line, weave } from './rules/line-history.js';
+import { contentOf } from './rules/content.js';
+import { type FileHistory, type FileState, fileHistories, versionsIn } from './rules/file-history.js';
+import { type Line, LineHistory } from './rules/line-history.js';
+import { readCheckpoint, writeCheckpoint } from './store/checkpoints.js';
 import type { ChangeRecord } from './store/location.js';
 import { needleFor, readLog } from './store/log.js';
 import { BlobReader } from './store/objects.js';
 import { checkStore } from './store/setup.js';
+
+/** Versions are read in batches, each with one run of git, and are let go of after use. */
+const MOST_LINES_READ_AHEAD = 400_000;
+/** In lines gone through: what reading one version costs, and the work that is worth a checkpoint. */
+const STEP_COST = 500;
+const CHECKPOINT_WORK = 10_000;
 
 /** The log, or the part of it that holds one of some texts. Empty if nothing has been recorded. */
 export function readChanges(record: ChangeRecord, filter?: Parameters<typeof readLog>[1]): Change[] {
@@ -31,13 +39,16 @@ export function needlesFor(paths: string[]): string[] | undefined {
 export class Histories {
   readonly files: FileHistory[];
   readonly blobs: BlobReader;
-  private readonly weaves = new Map<FileHistory, Line[]>();
 
   /**
    * `paths` are files or folders of the record's checkout. Each history ends at what is on disk now.
    * Given `logEnd`, the last lines of the log, the histories begin there and the log is not read.
    */
-  constructor(record: ChangeRecord, paths: string[], logEnd?: Change[]) {
+  constructor(
+    private readonly record: ChangeRecord,
+    paths: string[],
+    logEnd?: Change[],
+  ) {
     this.blobs = new BlobReader(record);
     const disk = new Disk(record.checkout);
     const { changes, wanted } = withRenames(record, paths, logEnd);
@@ -54,12 +65,38 @@ export class Histories {
     this.blobs.load(files.flatMap(versionsIn));
   }
 
+  /** The lines that a file has at the end of a history, which may be the first part of a longer one. */
   lines(history: FileHistory): Line[] {
-    if (!this.weaves.has(history)) {
-      this.preload([history]);
-      this.weaves.set(history, weave(history, this.blobs.read));
+    return this.tracked(history).lines;
+  }
+
+  /** Goes through a history from its checkpoint on, and leaves a new one if that would save enough work. */
+  tracked(history: FileHistory, { mayWrite = true } = {}): LineHistory {
+    const { steps, now } = history;
+    const textsOf = (state: FileState): string[] => contentOf(state.version, this.blobs.read).lines;
+    const checkpoint = readCheckpoint(this.record, steps, textsOf);
+    const tracked = checkpoint.tracked ?? LineHistory.startingWith(textsOf(steps[0]?.before ?? now));
+    // A last step that is not in the log yet will have a change once it is.
+    const recorded = steps.findLastIndex(({ change }) => change) + 1;
+    let work = 0;
+    for (let next = checkpoint.steps; next < steps.length; ) {
+      const batch = steps.slice(
+        next,
+        next + Math.ceil(MOST_LINES_READ_AHEAD / (tracked.lines.length + 1000)),
+      );
+      const blobs = new BlobReader(this.record);
+      blobs.load(batch.flatMap(({ after }) => (after === now ? [] : (after.version ?? []))));
+      for (const step of batch) {
+        tracked.advance(
+          step,
+          step.after === now ? textsOf(now) : contentOf(step.after.version, blobs.read).lines,
+        );
+        work += tracked.lines.length + STEP_COST;
+        if (++next === recorded && mayWrite && work >= CHECKPOINT_WORK && !checkpoint.isAhead)
+          writeCheckpoint(this.record, steps.slice(0, recorded), tracked);
+      }
     }
-    return this.weaves.get(history) ?? [];
+    return tracked;
   }
 }
 

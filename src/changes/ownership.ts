@@ -1,19 +1,26 @@
 // Whose work is in a file: each line's writer, what of it is not committed, and what a change took away.
+
+import { Disk } from './capture/disk.js';
+import { filteredAmong, unfilteredVersion } from './capture/filters.js';
 import { headCommit } from './capture/git-position.js';
 import { committedFiles } from './capture/project.js';
 import { Histories, underAny } from './histories.js';
-import { type Change, isBy } from './rules/change.js';
+import { blobOf, type Change, isBy } from './rules/change.js';
 import {
+  type Commit,
   type Committed,
-  committedLines,
-  inCommit,
   isAsCommitted,
+  lostParts,
   stepsSinceCommit,
+  uncommittedParts,
 } from './rules/committed.js';
-import { isStandIn, readable } from './rules/content.js';
-import type { FileHistory } from './rules/file-history.js';
-import type { Line } from './rules/line-history.js';
+import { contentOf, isStandIn, type ReadVersion, readable } from './rules/content.js';
+import { type FileHistory, type Step, versionsIn } from './rules/file-history.js';
+import { authorOf } from './rules/line-history.js';
 import type { ChangeRecord } from './store/location.js';
+
+/** Below this size, going through many versions at once is quick enough. */
+const LARGE_BYTES = 256 * 1024;
 
 /** One owner's work in one file. */
 export interface Work {
@@ -23,7 +30,7 @@ export interface Work {
   parent?: string;
   /** Whether any of it is `named`. Otherwise it is only likely to be this agent's. */
   certain: boolean;
-  /** The lines that the owner wrote, numbered from 1. None if the file is binary, or the owner only removed some. */
+  /** The lines that the owner wrote or contributed to, numbered from 1. None if the file is binary, or the owner only removed some. */
   lines: { line: number; text: string }[];
   /** The recorded changes that it comes from. */
   changes: Change[];
@@ -50,17 +57,18 @@ export function uncommittedWork(record: ChangeRecord, paths: string[]): Work[] {
   const histories = new Histories(record, paths);
   const [wanted, head, { read }] = [underAny(paths), headCommit(record), histories.blobs];
   const files = histories.files.filter((file) => namesOf(file).some(wanted));
-  const commit = committedFiles(record, head, files.flatMap(namesOf));
+  const commit = committedVersions(record, head, files, read);
   // A rename is work even if the bytes are as committed.
   const changed = files.filter((file) => !isAsCommitted(file.now.version, commit.get(file.now.path), read));
-  histories.preload(changed);
   return changed.flatMap((file) => {
     const committed = committedAs(file, commit);
-    const lines = histories.lines(file);
-    const inHead = committedLines(lines, committed);
-    const written = numbered(lines.filter(({ present }) => present)).filter(({ of }) => !inHead.has(of));
-    const pieces: Piece[] = written.map(({ of, line }) => ({ writer: of.writer, line }));
-    for (const line of inHead) if (!line.present) pieces.push({ writer: removerOf(line) });
+    const tracked = histories.tracked(file);
+    const pieces = uncommittedParts(file, tracked, { head, file: committed }).map(
+      ({ change, index = -1 }): Piece => ({
+        writer: change,
+        line: numbered(tracked.lines[index]?.text, index),
+      }),
+    );
     // A rename, or a new file with nothing in it.
     const steps = stepsSinceCommit(file, committed, head);
     const moved = steps.findLast(({ before, after }) => before.path !== after.path);
@@ -71,58 +79,67 @@ export function uncommittedWork(record: ChangeRecord, paths: string[]): Work[] {
   });
 }
 
+/** The steps of a file that the commit does not wholly hold, with those whose work a stash kept meanwhile. */
+export function uncommittedSteps(histories: Histories, file: FileHistory, commit: Commit): Step[] {
+  const since = stepsSinceCommit(file, commit.file, commit.head);
+  if (since.length === file.steps.length || since.every(authorOf)) return since;
+  const parts = uncommittedParts(file, histories.tracked(file, { mayWrite: false }), commit);
+  const [authors, later] = [new Set(parts.map(({ change }) => change)), new Set(since)];
+  const first = file.steps.findIndex((step) => later.has(step) || (step.change && authors.has(step.change)));
+  return file.steps.slice(first);
+}
+
 /**
  * The uncommitted work that these changes of one call took away, other than that of `agent` and its
- * subagents. Line numbers are those from before the change.
+ * subagents. What a later part of the same change put back is not lost. Line numbers are those from before the change.
  */
 export function lostWork(record: ChangeRecord, changes: Change[], agent: string): LostWork[] {
   return changes.flatMap((change) => {
     const paths = change.files.filter(({ before }) => before).map(({ path }) => path);
     if (change.undoes || paths.length === 0) return [];
     const histories = new Histories(record, paths);
-    const hit = histories.files.flatMap((file) => {
-      const index = file.steps.findIndex(
-        (step) => step.change?.id === change.id && step.change.at === change.at,
+    const hit = histories.files.flatMap(({ steps }) => {
+      const step = steps.find(
+        ({ change: other }) =>
+          other?.id === change.id && other.at === change.at && other.byGit === change.byGit,
       );
-      const step = file.steps[index];
+      const upToEnd = steps.slice(0, steps.findLastIndex((other) => other.change?.id === change.id) + 1);
       return step?.before.version
-        ? [{ step, file: { steps: file.steps.slice(0, index + 1), now: step.after } }]
+        ? { step, file: { steps: upToEnd, now: (upToEnd.at(-1) ?? step).after } }
         : [];
     });
-    const commit = committedFiles(
+    const commit = committedVersions(
       record,
       change.head,
-      hit.flatMap(({ file }) => namesOf(file)),
+      hit.map(({ file }) => file),
+      histories.blobs.read,
     );
     const { read } = histories.blobs;
     histories.blobs.load(hit.flatMap(({ step }) => step.before.version ?? []));
-    const atStake = hit.filter(
-      ({ step, file }) => !isAsCommitted(step.before.version, committedAs(file, commit), read),
-    );
-    histories.preload(atStake.map(({ file }) => file));
 
-    return atStake.flatMap(({ step, file }) => {
+    return hit.flatMap(({ step, file }) => {
       const committed = committedAs(file, commit);
-      const isHit = (line: Line): boolean => line.events.at(-1)?.step === step;
-      const lines = histories.lines(file);
-      const old = numbered(lines.filter((line) => line.present !== isHit(line)));
-      const safe = inCommit(
-        old.map(({ of }) => of.text),
-        committed,
-      );
-      const pieces: Piece[] = old
-        .filter(({ of }, index) => isHit(of) && !safe[index])
-        .map(({ of, line }) => ({ writer: of.writer, line }));
+      if (isAsCommitted(step.before.version, committed, read)) return [];
       const reverted = isAsCommitted(step.after.version, committed, read);
-      // Bringing a committed line back discards its removal.
-      for (const line of reverted ? lines : [])
-        if (line.present && isHit(line) && line.events.length > 1)
-          pieces.push({ writer: line.events.at(-2)?.step.change });
       const how = step.after.version ? (reverted ? 'reverted' : 'overwritten') : 'deleted';
-      const others = pieces.filter(({ writer }) => !writer || !isBy(writer, agent));
+      const old = contentOf(step.before.version, read).lines;
+      const loss = { step, old, reverted, commit: { head: change.head, file: committed } };
+      const others = lostParts(file, histories.tracked(file), loss)
+        .filter((part) => !part.change || !isBy(part.change, agent))
+        .map(({ change: writer, index = -1 }): Piece => ({ writer, line: numbered(old[index], index) }));
       return byOwner(step.before.path, others).map((work): LostWork => ({ ...work, change, how }));
     });
   });
+}
+
+/** For a hook that does not ask what was lost: keeps the checkpoints of large files from falling behind. */
+export function advanceCheckpoints(record: ChangeRecord, changes: Change[]): void {
+  const disk = new Disk(record.checkout);
+  const paths = changes.flatMap(({ files }) => files.map(({ path }) => path));
+  const large = paths.filter((path) => (disk.lstat(path)?.size ?? 0) >= LARGE_BYTES);
+  if (large.length === 0) return;
+  const histories = new Histories(record, large);
+  for (const file of histories.files) histories.tracked(file);
 }
 
 /** The paths that a file has had, latest first. */
@@ -137,17 +154,34 @@ export function committedAs(file: FileHistory, commit: Map<string, Committed>): 
     .find(Boolean);
 }
 
-/** Who removed a line. An undo or git that removed it once more only put back an earlier removal. */
-function removerOf({ events }: Line): Change | undefined {
-  return events.findLast(({ found, step: { change } }) => found.present && !change?.undoes && !change?.byGit)
-    ?.step.change;
+/** These files as a commit has them, by path, in the form that they have in the checkout. */
+export function committedVersions(
+  record: ChangeRecord,
+  head: string | undefined,
+  files: FileHistory[],
+  read: ReadVersion,
+): Map<string, Committed> {
+  const commit = committedFiles(record, head, files.flatMap(namesOf));
+  const unseen = files.flatMap((file) => {
+    const path = namesOf(file).find((name) => commit.has(name));
+    const committed = path === undefined ? undefined : commit.get(path);
+    if (path === undefined || !committed?.bytes) return [];
+    const wasOnDisk = versionsIn(file).some((version) => blobOf(version) === blobOf(committed.version));
+    return wasOnDisk ? [] : { path, file };
+  });
+  const filtered = filteredAmong(
+    record,
+    unseen.map(({ path }) => path),
+  );
+  for (const { path, file } of unseen) {
+    const version = head && filtered.has(path) && unfilteredVersion(record, file, { head, path }, read);
+    if (version) commit.set(path, { version, bytes: read(version) });
+  }
+  return commit;
 }
 
-function numbered(lines: Line[]): { of: Line; line: Piece['line'] }[] {
-  return lines.map((of, index) => ({
-    of,
-    line: isStandIn(of.text) ? undefined : { line: index + 1, text: readable(of.text) },
-  }));
+function numbered(text: string | undefined, index: number): Piece['line'] {
+  return text === undefined || isStandIn(text) ? undefined : { line: index + 1, text: readable(text) };
 }
 
 function byOwner(path: string, pieces: Piece[]): Work[] {

@@ -1,5 +1,5 @@
 // After a call: tells those concerned of uncommitted work that it destroyed.
-import { type LostWork, lostWork } from '../changes/ownership.js';
+import { advanceCheckpoints, type LostWork, lostWork } from '../changes/ownership.js';
 import { blobOf, type Change } from '../changes/rules/change.js';
 import { markLoss } from '../changes/store/losses.js';
 import { BlobReader, type ChangeRecord, locateRecord, projectGit } from '../changes/store.js';
@@ -20,8 +20,11 @@ export function reportLosses(callContext: CallContext, changes: Change[], edited
   const { guard, agent } = callContext;
   const { workspace } = guard;
   const agents = agentsHere(callContext);
-  if (edited && agents.live.size < 2) return {};
   const record = locateRecord(workspace, guard.env);
+  if (edited && agents.live.size < 2) {
+    advanceCheckpoints(record, changes);
+    return {};
+  }
   const blobs = new BlobReader(record);
   // With no repository every line counts as uncommitted, and rewriting one older than the record is ordinary work.
   const isFresh = (work: LostWork): boolean => Boolean(record.repository) || work.changes.length > 0;

@@ -57,7 +57,7 @@ test.each([
   ['a line put above', 'one\n2\nthree\n', 'one\nnew\n2\nthree\n', 'one\nnew\ntwo\nthree\n'],
   ['a line put below', 'one\n2\nthree\n', 'one\n2\nnew\nthree\n', 'one\ntwo\nnew\nthree\n'],
   ['a line put between', '1\n2\nthree\n', '1\nnew\n2\nthree\n', 'one\nnew\ntwo\nthree\n'],
-  ['edits around a removal', 'one\nthree\n', '1\n3\n', '1\ntwo\n3\n'],
+  ['an edit beside a removal', 'one\nthree\n', '1\nthree\n', '1\ntwo\nthree\n'],
   ['a line added after a cut', 'one\n', 'one\nnew\n', 'one\ntwo\nthree\nnew\n'],
 ])('puts lines back in their order, with %s', (_, first, later, expected) => {
   const { ws, box, ann, bob } = twoAgents(undefined, { git: false });

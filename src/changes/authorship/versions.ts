@@ -1,9 +1,9 @@
 // Who wrote which lines of one version of a file, in a form that holds none of the text and outlives the log.
 import { quickHash } from '../../workspace/paths.js';
 import { blobOf, type Change } from '../rules/change.js';
-import { isStandIn } from '../rules/content.js';
-import { type Step, versionsIn } from '../rules/file-history.js';
-import { weave } from '../rules/line-history.js';
+import { contentOf, isStandIn } from '../rules/content.js';
+import { type FileState, type Step, versionsIn } from '../rules/file-history.js';
+import { LineHistory } from '../rules/line-history.js';
 import type { ChangeRecord } from '../store/location.js';
 import { BlobReader } from '../store/objects.js';
 
@@ -40,14 +40,17 @@ export function authoredVersion(record: ChangeRecord, given: Step[]): AuthoredVe
   if (!now?.version) return undefined;
   const blobs = new BlobReader(record);
   blobs.load(versionsIn({ steps, now }));
-  const lines = weave({ steps, now }, blobs.read).filter(({ present }) => present);
+  const textsOf = ({ version }: FileState): string[] => contentOf(version, blobs.read).lines;
+  const tracked = LineHistory.startingWith(textsOf(steps[0]?.before ?? now));
+  for (const step of steps) tracked.advance(step, textsOf(step.after));
+  const { lines } = tracked;
   if (lines.some(({ text }) => isStandIn(text))) return undefined;
 
   const prints = fingerprints(lines.map(({ text }) => text));
   const blocks: Block[] = [];
   for (let start = 0, next = 1; start < lines.length; start = next++) {
-    const change = lines[start]?.writer;
-    while (next < lines.length && lines[next]?.writer === change) next++;
+    const change = lines[start]?.origin.writer;
+    while (next < lines.length && lines[next]?.origin.writer === change) next++;
     if (!change) continue;
     const { id, at, certainty, agent, prompt } = change;
     const writer = { id, at, certainty, agent, prompt };

@@ -19,7 +19,13 @@ export function contentOf(version: Version | undefined, read: ReadVersion): Cont
   if (!version) return { lines: [], endsInNewline: true };
   const bytes = isLink(version) ? undefined : read(version);
   if (bytes && !isBinary(bytes)) return splitLines(bytes);
-  return { lines: [`\n${isLink(version) ? 'link' : 'file'} ${blobOf(version)}`], endsInNewline: true };
+  const kind = isLink(version) ? 'link' : bytes ? 'binary' : 'missing';
+  return { lines: [`\n${kind} ${blobOf(version)}`], endsInNewline: true };
+}
+
+/** Whether the lines stand for bytes that were not kept. */
+export function areMissing([first]: readonly string[]): boolean {
+  return first?.startsWith('\nmissing') ?? false;
 }
 
 /** No real line holds a newline, so none can be taken for a stand-in. */
@@ -40,6 +46,7 @@ export function joinLines({ lines, endsInNewline }: Content): Buffer {
 
 /** A line as a person reads it. */
 export function readable(line: string): string {
+  if (!/[\r\x80-\xff]/.test(line)) return line;
   return Buffer.from(line, 'latin1')
     .toString('utf8')
     .replace(/^\ufeff|\r$/g, '');

@@ -1,4 +1,4 @@
-import type { Change, Version } from './change.js';
+import type { Change, Hunk, Version } from './change.js';
 
 export interface FileState {
   path: string;
@@ -13,6 +13,8 @@ export interface Step {
   order: number;
   before: FileState;
   after: FileState;
+  /** Where an edit tool's own strings were. */
+  hunks?: Hunk[];
 }
 
 /** One file through its renames, deletions and returns. Each step begins where the one before it ended. */
@@ -34,8 +36,13 @@ export function fileHistories(
   // The last in each list holds the path. Any before it were deleted, or replaced by a rename.
   const byPath = new Map<string, FileHistory[]>();
   let order = 0;
-  const advance = (history: FileHistory, change: Change | undefined, after: FileState): void => {
-    history.steps.push({ change, order: order++, before: history.now, after });
+  const advance = (
+    history: FileHistory,
+    change: Change | undefined,
+    after: FileState,
+    hunks?: Hunk[],
+  ): void => {
+    history.steps.push({ change, order: order++, before: history.now, after, hunks });
     history.now = after;
   };
   const place = (history: FileHistory, path: string): void => {
@@ -61,14 +68,15 @@ export function fileHistories(
       moving.set(path, holderOf(path, before));
       byPath.get(path)?.pop();
     }
-    for (const { path, before, after, from } of files) {
+    for (const { path, before, after, from, hunks } of files) {
       const moved = from === undefined ? undefined : moving.get(from);
       const previous = sources.has(path) ? undefined : before;
       if (moved) {
         if (previous) advance(holderOf(path, previous), change, { path });
         advance(moved, change, { path, version: after });
         place(moved, path);
-      } else if (previous || after) advance(holderOf(path, previous), change, { path, version: after });
+      } else if (previous || after)
+        advance(holderOf(path, previous), change, { path, version: after }, hunks);
     }
   }
   for (const [path, holders] of byPath) if (holders.length > 0) holderOf(path, onDisk(path));

@@ -1,134 +1,228 @@
-// A weave is every line that a file has ever had, in order, with the removed ones left in their places.
-// Blame reads the present lines' writers from it. Undo switches lines on and off in it, so it needs no
-// context lines, and an edit on the very next line is no conflict.
+// Follows a file's lines from one version to the next. A line stays the same object for as long as it stands,
+// moves or comes back, which is what undo goes by. Its origin is what blame and protection go by.
+import { isBlank } from './blocks.js';
 import type { Change } from './change.js';
-import { contentOf, type ReadVersion } from './content.js';
-import type { FileHistory, Step } from './file-history.js';
+import { areMissing, isStandIn } from './content.js';
+import type { Step } from './file-history.js';
+import { Formatting } from './formatting.js';
 import { matchLines } from './line-diff.js';
+import { type Hunk, hunksBetween } from './line-hunks.js';
+import { findReturns, keyOf, type Removal, type Return, withinLimits } from './line-returns.js';
 
-export interface LineState {
-  present: boolean;
-  /** The change that wrote the line. Undefined if it is older than the record, or git brought it. */
+/** Shared between lines, and never changed. */
+export interface Origin {
+  /** Undefined if the line is older than the record, or git brought it. */
   writer?: Change;
+  /** For each other author whose text the line descends from, the latest change that wrote such text. */
+  contributors: readonly Change[];
+  /** The latest change that formatted or moved the line since it was written. */
+  arranger?: Change;
+  /** For a line that has come back, who had removed it. If git removes it again, as a pop does, that is still their work. */
+  remover?: Change;
 }
 
-export interface Line extends LineState {
+export interface Line {
   text: string;
-  /** Each step that added or removed the line, with the state that it found. */
-  events: { step: Step; found: LineState }[];
+  origin: Origin;
 }
 
-export function weave({ steps, now }: FileHistory, read: ReadVersion): Line[] {
-  const first = contentOf((steps[0]?.before ?? now).version, read);
-  let lines = first.lines.map((text): Line => ({ text, present: true, events: [] }));
-  for (const step of steps) {
-    const texts = contentOf(step.after.version, read).lines;
-    if (!replayUndo(lines, step, texts)) lines = applyStep(lines, step, texts);
+/** What a step did: its hunks, and the lines of the two versions that they lie between. */
+export interface Effect {
+  hunks: Hunk[];
+  before: Line[];
+  after: Line[];
+  /** The texts of `before`. A line that comes back later may do so with another line end. */
+  old: string[];
+}
+
+export const NO_ORIGIN: Origin = { contributors: [] };
+
+export class LineHistory {
+  constructor(
+    public lines: Line[],
+    /** Blocks that were removed and have not come back, oldest first. */
+    public removals: Removal[] = [],
+  ) {}
+
+  static startingWith(texts: string[]): LineHistory {
+    return new LineHistory(texts.map((text) => ({ text, origin: NO_ORIGIN })));
   }
-  return lines;
-}
 
-/** The state that each line would have without the chosen steps, for the lines where that differs. */
-export function withoutSteps(lines: Line[], chosen: (step: Step) => boolean): Map<Line, LineState> {
-  const wanted = new Map<Line, LineState>();
-  for (const line of lines) {
-    const found = line.events.find(({ step }) => chosen(step))?.found;
-    if (!found || found.present === line.present) continue;
-    // A line that one chosen step removed is not brought back over somebody else's later removal of it.
-    if (found.present && (leftBy(line, chosen).present || isRemovedAgain(line, chosen))) continue;
-    wanted.set(line, found);
+  /** Goes on to the version that `step` made, whose lines are `texts`. */
+  advance(step: Step, texts: string[]): Effect {
+    const before = this.lines;
+    const old = before.map(({ text }) => text);
+    const byEditTool = isByEditTool(step.change);
+    const stated = step.hunks?.map(([start, removed, from, added]) => ({
+      start,
+      end: start + removed,
+      from,
+      to: from + added,
+    }));
+    const hunks = hunksBetween(old, texts, { path: step.after.path, byEditTool, stated });
+    const removed = hunks
+      .filter(({ start, end }) => start < end)
+      .map((hunk) => removalOf(step, hunk, before));
+    const returns = findReturns({ step, hunks, old, texts, byEditTool }, this.removals, removed);
+    // Nothing tells which lines are new if the bytes before them were not kept.
+    const isUnknown = areMissing(old) && !isStandIn(texts[0] ?? '');
+    const origins = new Origins(
+      isUnknown ? undefined : authorOf(step),
+      byEditTool ? undefined : new Formatting(step.after.path, old, texts),
+    );
+
+    const after: Line[] = [];
+    let next = 0;
+    for (const hunk of hunks) {
+      while (next < hunk.start) after.push(before[next++] as Line);
+      for (const origin of origins.of(hunk, before, texts)) {
+        const text = texts[after.length] as string;
+        const back = returns.get(after.length);
+        after.push(
+          back
+            ? Object.assign(back.line, { text, origin: origins.returned(back, origin) })
+            : { text, origin },
+        );
+      }
+      next = hunk.end;
+    }
+    while (next < before.length) after.push(before[next++] as Line);
+    this.lines = after;
+    this.removals = withinLimits(
+      this.removals,
+      removed,
+      new Set([...returns.values()].map(({ line }) => line)),
+    );
+    return { hunks, before, after, old };
   }
-  return wanted;
-}
 
-/** Whether the line came back after the chosen steps and somebody removed it. A pop or a redo only repeats a removal. */
-function isRemovedAgain({ events }: Line, chosen: (step: Step) => boolean): boolean {
-  return events
-    .slice(events.findLastIndex(({ step }) => chosen(step)) + 1)
-    .some(({ found, step: { change } }) => found.present && !change?.byGit && !change?.undoes);
-}
-
-/** The state in which the last of the chosen steps left a line that one of them touched. */
-export function leftBy(line: Line, chosen: (step: Step) => boolean): LineState {
-  return line.events[line.events.findLastIndex(({ step }) => chosen(step)) + 1]?.found ?? line;
-}
-
-/** A diff could pair repeated lines otherwise than the undo did, and so hand one to the wrong writer. */
-function replayUndo(lines: Line[], step: Step, texts: string[]): boolean {
-  const undone = new Set(step.change?.undoes);
-  if (undone.size === 0) return false;
-  const wanted = withoutSteps(lines, ({ change }) => undone.has(change?.id ?? ''));
-  const result = lines.filter((line) => (wanted.get(line) ?? line).present);
-  if (result.length !== texts.length || result.some(({ text }, index) => text !== texts[index])) return false;
-  for (const [line, state] of wanted) setState(line, step, state);
-  return true;
-}
-
-function applyStep(lines: Line[], step: Step, texts: string[]): Line[] {
-  const positions: number[] = [];
-  const present: string[] = [];
-  for (let position = 0; position < lines.length; position++) {
-    const line = lines[position] as Line;
-    if (line.present) positions[present.push(line.text) - 1] = position;
+  /**
+   * The lines of another version, such as the committed one, as a checkout of it would leave them: each that the
+   * file has or had is that same object. The history itself stays where it is.
+   */
+  linesOf(path: string, texts: string[]): Effect {
+    const change: Change = { id: '', at: '', certainty: 'outside', byGit: true, files: [] };
+    const step = { change, order: Infinity, before: { path }, after: { path } };
+    return new LineHistory(this.lines, this.removals).advance(step, texts);
   }
-  const matches = matchLines(present, texts);
-  const result: Line[] = [];
-  let [position, pending] = [0, 0];
-  for (let index = 0; index <= texts.length; index++) {
-    const kept = index === texts.length ? lines.length : positions[matches[index] ?? -1];
-    if (kept === undefined) continue;
-    if (position < kept || pending < index)
-      replaceRun(lines.slice(position, kept), texts.slice(pending, index), lines[kept], step, result);
-    if (kept < lines.length) result.push(lines[kept] as Line);
-    [position, pending] = [kept + 1, index + 1];
-  }
-  return result;
 }
 
-/** Between two kept lines: removes `run` and adds `texts`, reusing removed lines that have the same text. */
-function replaceRun(run: Line[], texts: string[], next: Line | undefined, step: Step, result: Line[]): void {
-  const { change } = step;
-  const restores = Boolean(change?.byGit || change?.undoes);
-  const add = (line: Line): Line => {
-    setState(line, step, { present: true, writer: restores ? line.writer : change });
-    return line;
+/** The change whose own work a step is. What git or an undo puts in place is nobody's. */
+export function authorOf({ change }: Step): Change | undefined {
+  return change?.byGit || change?.undoes ? undefined : change;
+}
+
+/** Format 1 did not mark an edit tool's changes, but named the tool. */
+function isByEditTool(change: Change | undefined): boolean {
+  if (change?.certainty !== 'named' || change.byGit || change.undoes) return false;
+  return change.byEditTool ?? /edit|write|patch|replace|create/i.test(change.tool ?? '');
+}
+
+function removalOf(step: Step, { start, end, from, to, formatting }: Hunk, before: Line[]): Removal {
+  const lines = before.slice(start, end);
+  return {
+    step,
+    start,
+    lines,
+    keys: lines.map(({ text }) => keyOf(text)),
+    around: [keyOf(before[start - 1]?.text ?? ''), keyOf(before[end]?.text ?? '')],
+    kind: formatting ? 'formatted' : from < to ? 'replaced' : 'removed',
   };
-  const removed = run.filter(({ present }) => !present);
-  const matches = matchLines(
-    removed.map(({ text }) => text),
-    texts,
-  );
-  let [position, pending] = [0, 0];
-  for (let index = 0; index <= texts.length; index++) {
-    const reused = removed[matches[index] ?? -1];
-    if (!reused && index < texts.length) continue;
-    const end = reused ? run.indexOf(reused, position) : run.length;
-    const old = run.slice(position, end);
-    const fresh = texts.slice(pending, index).map((text) => add({ text, present: false, events: [] }));
-    for (const line of interleave(old, fresh, reused ?? next)) result.push(line);
-    for (const line of old) if (line.present) setState(line, step, { present: false, writer: line.writer });
-    if (reused) result.push(add(reused));
-    [position, pending] = [end + 1, index + 1];
+}
+
+/** Works out the origins of one step's new lines. Equal origins are one object, which keeps a checkpoint small. */
+class Origins {
+  private readonly rearranged = new Map<Origin, Origin>();
+  private readonly restored = new Map<Origin, Origin>();
+  private readonly written = new Map<string, Origin>();
+
+  constructor(
+    private readonly change: Change | undefined,
+    private readonly formatting: Formatting | undefined,
+  ) {}
+
+  of(hunk: Hunk, before: Line[], texts: string[]): Origin[] {
+    const [old, fresh] = [before.slice(hunk.start, hunk.end), texts.slice(hunk.from, hunk.to)];
+    if (hunk.formatting) return this.formatted(old, fresh, before[hunk.start - 1], before[hunk.end]);
+    const rewritten = this.descendedFrom(old);
+    if (old.length === 0) return fresh.map(() => rewritten);
+    // A rewritten block can still hold some of its lines.
+    const key = (text: string): string => this.formatting?.key(text) ?? text;
+    const matches = matchLines(
+      old.map(({ text }) => key(text)),
+      fresh.map(key),
+    );
+    return fresh.map((text, offset) => {
+      const match = matches[offset] ?? -1;
+      const source = old[match];
+      if (source?.text === text) return source.origin;
+      const [start, from] = [hunk.start + match, hunk.from + offset];
+      if (source && this.formatting?.isSameCode({ start, end: start + 1, from, to: from + 1 }))
+        return this.arranged(source.origin);
+      return old.length === fresh.length ? this.descendedFrom(old.slice(offset, offset + 1)) : rewritten;
+    });
+  }
+
+  /** `written` is the origin that the line would have if it were new. */
+  returned({ line, as, removedBy }: Return, written: Origin): Origin {
+    if (as === 'moved') return this.arranged(line.origin);
+    const [origin, remover] = [as === 'restored' ? line.origin : written, authorOf(removedBy)];
+    if (!remover) return origin;
+    const known = this.restored.get(origin);
+    const made = known?.remover === remover ? known : { ...origin, remover };
+    this.restored.set(origin, made);
+    return made;
+  }
+
+  private arranged(origin: Origin): Origin {
+    if (!this.change) return origin;
+    const made = this.rearranged.get(origin) ?? { ...origin, arranger: this.change };
+    this.rearranged.set(origin, made);
+    return made;
+  }
+
+  /** Each new line goes to the writer of the code that it holds. Where several are joined, to the latest. */
+  private formatted(old: Line[], fresh: string[], above?: Line, below?: Line): Origin[] {
+    if (old.length === 0) {
+      const isWithin = above?.origin.writer && above.origin.writer === below?.origin.writer;
+      return fresh.map(() => (isWithin ? this.arranged(above.origin) : this.descendedFrom([])));
+    }
+    const sizeOf = (text: string): number => this.formatting?.key(text).length ?? 0;
+    let [first, passed, reached] = [0, 0, 0];
+    return fresh.map((text) => {
+      while (first < old.length - 1 && passed + sizeOf(old[first]?.text ?? '') <= reached)
+        passed += sizeOf(old[first++]?.text ?? '');
+      reached += sizeOf(text);
+      let last = first;
+      for (let size = passed; last < old.length && (last === first || size < reached); last++)
+        size += sizeOf(old[last]?.text ?? '');
+      const sources = old.slice(first, last);
+      const { origin } = sources.reduce((a, b) =>
+        (b.origin.writer?.at ?? '') > (a.origin.writer?.at ?? '') ? b : a,
+      );
+      const isMixed = sources.some((line) => line.origin !== origin);
+      return this.arranged(
+        isMixed ? { ...origin, contributors: contributorsOf(sources, origin.writer) } : origin,
+      );
+    });
+  }
+
+  private descendedFrom(lines: Line[]): Origin {
+    if (!this.change) return NO_ORIGIN;
+    const contributors = contributorsOf(lines, this.change);
+    const key = contributors.map(({ id }) => id).join();
+    const origin = this.written.get(key) ?? { writer: this.change, contributors };
+    this.written.set(key, origin);
+    return origin;
   }
 }
 
-/** Puts each new line right after the one that it replaces, so that either can later stand in the other's place. */
-function interleave(old: Line[], fresh: Line[], next: Line | undefined): Line[] {
-  const last = old.findLastIndex(({ present }) => present);
-  if (last < 0) {
-    // Lines that replace none go before whatever the next line replaced.
-    const at = old.findIndex(({ events }) => next?.events.some(({ step }) => step === events.at(-1)?.step));
-    return at < 0 ? old.concat(fresh) : old.slice(0, at).concat(fresh, old.slice(at));
+function contributorsOf(lines: Line[], writer: Change | undefined): Change[] {
+  const latest = new Map<string | undefined, Change>();
+  for (const origin of new Set(lines.filter(({ text }) => !isBlank(text)).map((line) => line.origin))) {
+    for (const change of [...origin.contributors, origin.writer])
+      if (change && change.at >= (latest.get(change.agent)?.at ?? '')) latest.set(change.agent, change);
   }
-  let placed = 0;
-  return old.flatMap((line, index) => {
-    if (index === last) return [line].concat(fresh.slice(placed));
-    return line.present && placed < fresh.length - 1 ? [line, fresh[placed++] as Line] : [line];
-  });
-}
-
-function setState(line: Line, step: Step, { present, writer }: LineState): void {
-  line.events.push({ step, found: { present: line.present, writer: line.writer } });
-  line.present = present;
-  line.writer = writer;
+  latest.delete(writer?.agent);
+  return [...latest.values()];
 }

@@ -1,3 +1,4 @@
+import { isSignificant } from './blocks.js';
 import { blobOf, type FileEntry } from './change.js';
 import { contentOf, type ReadVersion } from './content.js';
 
@@ -28,7 +29,11 @@ export function findRenames(
     const blob = blobOf(entry.before ?? '');
     if (!byBlob.get(blob)?.push(entry)) byBlob.set(blob, [entry]);
   }
-  pairBy(({ after = '' }) => byBlob.get(blobOf(after))?.shift());
+  // Files with nothing in them are all alike, so only a call's own word makes one of them a rename.
+  const hasContent = (version: string): boolean => contentOf(version, read).lines.some(isSignificant);
+  pairBy(({ after = '' }) =>
+    byBlob.has(blobOf(after)) && hasContent(after) ? byBlob.get(blobOf(after))?.shift() : undefined,
+  );
 
   const added = entries.filter((entry) => !entry.before && !renames.has(entry));
   if (added.length * deleted.size > MOST_COMPARED) return renames;
@@ -45,6 +50,6 @@ export function findRenames(
 }
 
 function similarity(a: string[], b: string[]): number {
-  const [left, right] = [new Set(a), new Set(b)];
+  const [left, right] = [new Set(a.filter(isSignificant)), new Set(b.filter(isSignificant))];
   return [...left].filter((line) => right.has(line)).length / Math.max(left.size, right.size, 1);
 }

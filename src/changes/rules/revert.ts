@@ -1,7 +1,10 @@
+// What a file would be without some steps of its history: the exact result, or a conflict.
 import { type Change, isLink, modeOf, type Version } from './change.js';
+import { type Commit, isAsCommitted, uncommittedEdits } from './committed.js';
 import { contentOf, isStandIn, joinLines, type ReadVersion } from './content.js';
 import { type FileHistory, type FileState, isSameState, type Step, versionsIn } from './file-history.js';
-import { type Line, type LineState, leftBy, withoutSteps } from './line-history.js';
+import { LineHistory } from './line-history.js';
+import { Trace, withoutEdits } from './line-undo.js';
 
 /** What a file should become: a recorded version, merged bytes, or with neither, deleted. */
 export interface Target extends FileState {
@@ -16,71 +19,64 @@ export type Reversal =
 
 export interface ReversalFacts {
   read: ReadVersion;
-  /** The file's weave, which is built only if it is needed. */
-  lines(): Line[];
-  /** When only uncommitted work is to go, the lines that the last commit has. */
-  committed?: Set<Line>;
+  /** Given when only uncommitted work is to go. */
+  committed?: Commit;
 }
 
 /** What a file would be without the chosen steps of its history, and with all the others. */
-export function revert(history: FileHistory, steps: Step[], facts: ReversalFacts): Reversal {
+export function revert(history: FileHistory, steps: Step[], { read, committed }: ReversalFacts): Reversal {
   const [first, last] = [steps[0], steps.at(-1)];
-  if (!first || !last || isSameState(history.now, first.before)) return { kind: 'nothing' };
-  const chosen = new Set(steps);
-  const others = history.steps.slice(history.steps.indexOf(first)).filter((step) => !chosen.has(step));
-  if (others.length === 0 && !facts.committed) return { kind: 'restore', target: first.before };
-
-  const isChosen = (step: Step): boolean => chosen.has(step);
-  const lines = facts.lines();
-  const rivals = new Set(lines.flatMap((line) => rivalOf(line, isChosen) ?? []));
-  const wanted = withoutSteps(lines, isChosen);
-  if (facts.committed) keepCommitted(wanted, lines, facts.committed, isChosen);
   const { now } = history;
-  const presenceChanged = Boolean(now.version) !== Boolean(last.after.version);
-  if (presenceChanged && wanted.size > 0) return conflict(rivals.size > 0 ? rivals : others.slice(-1));
-  if (rivals.size > 0) return conflict(rivals);
-  if (presenceChanged) return { kind: 'nothing' };
+  if (!first || !last || isSameState(now, first.before)) return { kind: 'nothing' };
+  const chosen = new Set(steps);
+  const since = history.steps.slice(history.steps.indexOf(first));
+  const others = since.filter((step) => !chosen.has(step));
+  const isAllUncommitted = !committed || isAsCommitted(first.before.version, committed.file, read);
+  if (others.length === 0 && isAllUncommitted) return { kind: 'restore', target: first.before };
 
-  const texts = lines.filter((line) => (wanted.get(line) ?? line).present).map(({ text }) => text);
-  const target = targetOf(history, steps, texts, facts.read);
+  const textsOf = ({ version }: FileState): string[] => contentOf(version, read).lines;
+  const tracked = LineHistory.startingWith(textsOf(first.before));
+  const trace = new Trace();
+  for (const step of since) trace.add(step, tracked.advance(step, textsOf(step.after)));
+  const edits = committed ? uncommittedEdits(history, tracked, trace, committed, read) : trace.edits;
+  const present = textsOf(now);
+
+  let { lines } = tracked;
+  for (const step of steps.toReversed()) {
+    const lineEnds = lineEndsSince(textsOf(step.after), present);
+    const result = withoutEdits(lines, step, edits.get(step) ?? [], trace, lineEnds);
+    if ('lines' in result) lines = result.lines;
+    else if (!isUndone(step, others)) {
+      const rivals = result.rivals.filter((rival) => !chosen.has(rival)).sort((a, b) => a.order - b.order);
+      return conflict(rivals.length > 0 ? rivals : others.filter(({ order }) => order > step.order));
+    }
+  }
+  const texts = lines.map(({ text }) => text);
+  if (Boolean(now.version) !== Boolean(last.after.version)) {
+    const isSame = texts.length === present.length && texts.every((text, index) => text === present[index]);
+    return isSame ? { kind: 'nothing' } : conflict(others.slice(-1));
+  }
+  const target = targetOf(history, steps, texts, read);
   if (!target) return conflict(others);
   return !target.merged && isSameState(target, now) ? { kind: 'nothing' } : { kind: 'restore', target };
 }
 
-function conflict(steps: Iterable<Step>): Reversal {
-  return { kind: 'conflict', by: [...new Set([...steps].map(({ change }) => change))] };
+function conflict(steps: Step[]): Reversal {
+  return { kind: 'conflict', by: [...new Set(steps.map(({ change }) => change))] };
 }
 
-/** The step by which somebody else has since changed a line that a chosen step added. */
-function rivalOf(line: Line, isChosen: (step: Step) => boolean): Step | undefined {
-  const last = line.events.at(-1)?.step;
-  if (!last || isChosen(last) || !line.events.some(({ step }) => isChosen(step))) return undefined;
-  const left = leftBy(line, isChosen);
-  if (!left.present) return undefined;
-  if (line.present) return line.writer === left.writer ? undefined : last;
-  const undoneAlready = line.events.some(
-    ({ step }) => isChosen(step) && last.change?.undoes?.includes(step.change?.id ?? ''),
-  );
-  return undoneAlready ? undefined : last;
+/** Whether one of the later steps took this one back, and was not taken back itself. */
+function isUndone({ change }: Step, later: Step[]): boolean {
+  return later.some((other) => other.change?.undoes?.includes(change?.id ?? '') && !isUndone(other, later));
 }
 
-/** Leaves committed lines in, and does not bring back the lines that those replaced. */
-function keepCommitted(
-  wanted: Map<Line, LineState>,
-  lines: Line[],
-  committed: Set<Line>,
-  isChosen: (step: Step) => boolean,
-): void {
-  const partlyCommitted = new Set<Step>();
-  for (const line of lines) {
-    if (!committed.has(line) || wanted.get(line)?.present !== false) continue;
-    wanted.delete(line);
-    for (const { step } of line.events) if (isChosen(step)) partlyCommitted.add(step);
-  }
-  for (const [line, { present }] of wanted) {
-    const replaced = line.events.some(({ step }) => partlyCommitted.has(step));
-    if (present && replaced && !committed.has(line)) wanted.delete(line);
-  }
+/** If the whole file has been converted to other line ends, converts a line in the same way. */
+function lineEndsSince(then: string[], now: string[]): (text: string) => string {
+  const isCrlf = (texts: string[]): boolean =>
+    2 * texts.filter((text) => text.endsWith('\r')).length > texts.length;
+  if (then.length === 0 || isCrlf(then) === isCrlf(now)) return (text) => text;
+  const end = isCrlf(now) ? '\r' : '';
+  return (text) => (isStandIn(text) ? text : text.replace(/\r?$/, end));
 }
 
 /** Undefined if the lines cannot make a file, because one of them stands for a whole binary file or link. */

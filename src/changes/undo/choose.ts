@@ -1,13 +1,11 @@
 // Which steps of which files an undo is asked to take back.
 import { GuardError } from '../../lib/errors.js';
 import { headCommit } from '../capture/git-position.js';
-import { committedFiles } from '../capture/project.js';
 import { Histories, underAny } from '../histories.js';
-import { committedAs, namesOf } from '../ownership.js';
+import { committedAs, committedVersions, uncommittedSteps } from '../ownership.js';
 import { type Change, isBy } from '../rules/change.js';
-import { committedLines, isAsCommitted, stepsSinceCommit } from '../rules/committed.js';
+import { type Commit, isAsCommitted } from '../rules/committed.js';
 import type { FileHistory, Step } from '../rules/file-history.js';
-import type { Line } from '../rules/line-history.js';
 import type { ChangeRecord } from '../store/location.js';
 
 /** Paths are files or folders, relative to the checkout. */
@@ -19,8 +17,8 @@ export type UndoRequest =
 export interface Chosen {
   file: FileHistory;
   steps: Step[];
-  /** The lines to leave because they are committed, if a commit holds only part of the steps. */
-  committed?: Set<Line>;
+  /** Given when only what this commit lacks is to go. */
+  committed?: Commit;
   /** The file is as committed, so a conflict only means that somebody has since replaced the work. */
   isClean?: boolean;
 }
@@ -86,29 +84,17 @@ function agentsWork(record: ChangeRecord, histories: Histories, agents: string[]
     steps.some((step) => isTheirs(step) || mayBeTheirs(step)),
   );
   const head = headCommit(record);
-  const commit = committedFiles(record, head, files.flatMap(namesOf));
+  const commit = committedVersions(record, head, files, histories.blobs.read);
   const shared = new Map<string, Change>();
   const chosen = files.flatMap((file): Chosen[] => {
-    const committed = committedAs(file, commit);
-    const since = stepsSinceCommit(file, committed, head);
+    const committed = { head, file: committedAs(file, commit) };
+    const since = uncommittedSteps(histories, file, committed);
     for (const { change } of since.filter(mayBeTheirs)) if (change) shared.set(change.id, change);
     const steps = since.filter(isTheirs);
     if (steps.length === 0) return [];
     const { read } = histories.blobs;
     const isClean = isAsCommitted(file.now.version, commit.get(file.now.path), read);
-    // A commit made since one of the steps may hold some of it, as after `git add -p`.
-    const partly =
-      committed &&
-      steps.some(({ change }) => change?.head !== head) &&
-      !isAsCommitted(since[0]?.before.version, committed, read);
-    return [
-      {
-        file,
-        steps,
-        isClean,
-        committed: partly ? committedLines(histories.lines(file), committed) : undefined,
-      },
-    ];
+    return [{ file, steps, isClean, committed: head ? committed : undefined }];
   });
   return { histories, chosen, shared: [...shared.values()] };
 }

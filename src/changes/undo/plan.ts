@@ -53,7 +53,7 @@ export function planUndo(record: ChangeRecord, { histories, chosen, shared }: Ch
     return made;
   };
   const moveFor = ({ file, steps, committed, isClean }: Chosen): Move[] => {
-    const reversal = revert(file, steps, { read: blobs.read, lines: () => histories.lines(file), committed });
+    const reversal = revert(file, steps, { read: blobs.read, committed });
     if (reversal.kind === 'conflict' && !isClean)
       conflicts.push({ path: file.now.path, reason: 'changed', by: reversal.by });
     if (reversal.kind !== 'restore') return [];

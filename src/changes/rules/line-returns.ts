@@ -1,0 +1,216 @@
+// Finds the new lines of a step that are removed ones, moved or come back. Equal text is never enough for that:
+// a whole block must return.
+import { isBlank, isSignificant } from './blocks.js';
+import type { Step } from './file-history.js';
+import { matchLines } from './line-diff.js';
+import type { Line } from './line-history.js';
+import type { Hunk } from './line-hunks.js';
+
+/** The old side of one hunk. It is compared by its keys alone, since a checkpoint keeps no text. */
+export interface Removal {
+  step: Step;
+  /** The index of its first line in the version before the step. */
+  start: number;
+  /** Undefined for a line that has come back. */
+  lines: (Line | undefined)[];
+  keys: number[];
+  /** The keys of the lines just above and below it. */
+  around: [number, number];
+  kind: 'removed' | 'replaced' | 'formatted';
+}
+
+export interface Return {
+  line: Line;
+  removedBy: Step;
+  /** `restored` is nobody's work. `moved` keeps its writer. `retyped` was written again where it had been. */
+  as: 'restored' | 'moved' | 'retyped';
+}
+
+interface Arrival {
+  step: Step;
+  hunks: Hunk[];
+  old: string[];
+  texts: string[];
+  byEditTool: boolean;
+}
+
+/** Besides the latest step's, this many removed lines are remembered; and as many again for what git removed. */
+const MOST_REMEMBERED = 10_000;
+/** How many of the removals that a line could belong to are tried, the latest first. */
+const MOST_TRIED = 8;
+/** How many lines one step compares in all, which bounds the search in a huge file. */
+const MOST_COMPARED = 2_000_000;
+/** A block with fewer letters and digits could be the same by chance. Git's blame has the same limit for moves. */
+const LEAST_MOVED = 20;
+
+/** A 31-bit hash of a line without its line end. It is odd for a significant line, and 0 for a blank one. */
+export function keyOf(text: string): number {
+  if (isBlank(text)) return 0;
+  let hash = 0x811c9dc5;
+  const length = text.length - Number(text.endsWith('\r'));
+  for (let at = 0; at < length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  return ((hash >>> 2) << 1) | Number(isSignificant(text));
+}
+
+const isSignificantKey = (key: number): boolean => key % 2 === 1;
+
+/** By index in the new version. `earlier` are the removals of former steps, and `own` those of this one. */
+export function findReturns(arrival: Arrival, earlier: Removal[], own: Removal[]): Map<number, Return> {
+  const search = new Search(arrival);
+  search.moves(own.filter(({ kind }) => kind !== 'formatted'));
+  search.amongEarlier(earlier);
+  const { step } = arrival;
+  // A cut and a paste are two calls of one agent.
+  const last = earlier.at(-1)?.step;
+  const isCut = last?.change?.agent === step.change?.agent && last?.after.version === step.before.version;
+  const cut = isCut ? earlier.filter((removal) => removal.step === last && removal.kind === 'removed') : [];
+  search.moves(cut);
+  return search.found;
+}
+
+class Search {
+  readonly found = new Map<number, Return>();
+  private readonly taken = new Set<Line>();
+  private readonly added: { hunk: Hunk; keys: number[] }[];
+  private compared = 0;
+  private counts?: [Map<string, number>, Map<string, number>];
+
+  constructor(private readonly arrival: Arrival) {
+    this.added = arrival.hunks
+      .filter(({ from, to }) => from < to)
+      .map((hunk) => ({ hunk, keys: arrival.texts.slice(hunk.from, hunk.to).map(keyOf) }));
+  }
+
+  amongEarlier(removals: Removal[]): void {
+    const arrived = new Set(this.added.flatMap(({ keys }) => keys));
+    const byKey = new Map<number, Removal[]>();
+    for (const removal of arrived.size > 0 ? removals : []) {
+      const significant = removal.keys.filter(isSignificantKey);
+      for (const key of significant.length > 0 ? significant : removal.keys)
+        if (arrived.has(key) && !byKey.get(key)?.push(removal)) byKey.set(key, [removal]);
+    }
+    const { texts } = this.arrival;
+    // Blocks that return to their own places go first, so that none is taken for its like elsewhere.
+    for (const wanted of [2, 1, 0]) {
+      for (const { hunk, keys } of this.added) {
+        const around = [keyOf(texts[hunk.from - 1] ?? ''), keyOf(texts[hunk.to] ?? '')];
+        const missing = keys.filter((_, offset) => !this.found.has(hunk.from + offset));
+        const candidates = new Set(missing.flatMap((key) => byKey.get(key)?.slice(-MOST_TRIED) ?? []));
+        for (const removal of [...candidates].sort((a, b) => b.step.order - a.step.order)) {
+          const inPlace = Number(removal.around[0] === around[0]) + Number(removal.around[1] === around[1]);
+          // A hunk of a whole file has no place to go by.
+          if (inPlace !== wanted && keys.length < texts.length) continue;
+          if (this.restores(removal)) this.takeBlock(removal, hunk, keys, 'restored', inPlace > 0);
+          else if (inPlace === 2 && !hunk.formatting && removal.keys.join() === keys.join())
+            this.takeBlock(removal, hunk, keys, 'retyped');
+        }
+      }
+    }
+  }
+
+  /** Whether the step puts back what was there, as git, an undo, or a command that had set the file aside. */
+  private restores({ step: removing }: Removal): boolean {
+    const { step, byEditTool } = this.arrival;
+    const { change } = step;
+    if (change?.undoes) return change.undoes.includes(removing.change?.id ?? '');
+    if (change?.byGit || (change && change.id === removing.change?.id)) return true;
+    if (byEditTool) return false;
+    return step.after.version === removing.before.version && step.before.version === removing.after.version;
+  }
+
+  /**
+   * Takes a removal's lines if all the significant ones are among a hunk's, in order. In its own place a part will
+   * do, since git brings back only the committed lines of a block.
+   */
+  private takeBlock(removal: Removal, hunk: Hunk, keys: number[], as: Return['as'], orPart = false): void {
+    if (this.compared > MOST_COMPARED) return;
+    const wanted = removal.keys.filter(
+      (key, index) => isSignificantKey(key) && this.isFree(removal.lines[index]),
+    );
+    const least = orPart ? Math.min(1, wanted.length) : wanted.length;
+    if (least > keys.length || (wanted.length === 0 && removal.keys.some(isSignificantKey))) return;
+    const matches = this.match(removal, hunk, keys);
+    const matched = keys.filter((key, offset) => isSignificantKey(key) && (matches[offset] ?? -1) >= 0);
+    if (matched.length < least) return;
+    for (const [offset, match] of matches.entries()) this.take(hunk.from + offset, removal, match, as);
+  }
+
+  private take(index: number, removal: Removal, offset: number, as: Return['as']): void {
+    const line = removal.lines[offset];
+    if (!line) return;
+    this.found.set(index, { line, as, removedBy: removal.step });
+    this.taken.add(line);
+  }
+
+  /** A move is found by a line that the file has only once. It must be most of what left, or of what arrived. */
+  moves(removals: Removal[]): void {
+    if (this.added.length === 0 || removals.length === 0) return;
+    const { step, texts } = this.arrival;
+    const places = new Map<number, Removal>();
+    for (const removal of removals)
+      for (const key of removal.keys.filter(isSignificantKey)) places.set(key, removal);
+    for (const { hunk, keys } of this.added.filter((added) => !added.hunk.formatting)) {
+      for (const [offset, key] of keys.entries()) {
+        const removal = places.get(key);
+        if (!removal || (removal.step === step && removal.start === hunk.start)) continue;
+        if (this.compared > MOST_COMPARED) return;
+        if (this.found.has(hunk.from + offset) || !this.isUnique(texts[hunk.from + offset] ?? '')) continue;
+        const matches = this.match(removal, hunk, keys);
+        const moved = texts
+          .slice(hunk.from, hunk.to)
+          .filter((text, at) => (matches[at] ?? -1) >= 0 && isSignificant(text));
+        const [left, arrived] = [removal.keys, keys].map(
+          (all) => moved.length / all.filter(isSignificantKey).length,
+        ) as [number, number];
+        // Between two calls, only the very same block counts.
+        const isMost =
+          removal.step === step
+            ? moved.length > 2 || Math.max(left, arrived) > 0.5
+            : Math.min(left, arrived) === 1;
+        if (!isMost || moved.join('').replace(/\W/g, '').length < LEAST_MOVED) continue;
+        for (const [at, match] of matches.entries()) this.take(hunk.from + at, removal, match, 'moved');
+      }
+    }
+  }
+
+  private isFree(line: Line | undefined): boolean {
+    return line !== undefined && !this.taken.has(line);
+  }
+
+  /** Matches the lines of a hunk that are still new with those of a removal that are still gone. */
+  private match(removal: Removal, { from }: Hunk, keys: number[]): number[] {
+    if (this.compared > MOST_COMPARED) return [];
+    this.compared += keys.length + removal.keys.length;
+    return matchLines(
+      removal.keys.map((key, index) => (this.isFree(removal.lines[index]) ? key : -1)),
+      keys.map((key, offset) => (this.found.has(from + offset) ? -2 : key)),
+    );
+  }
+
+  private isUnique(text: string): boolean {
+    this.counts ??= [tally(this.arrival.old), tally(this.arrival.texts)];
+    return this.counts.every((counts) => (counts.get(text) ?? 0) <= 1);
+  }
+}
+
+function tally(texts: string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const text of texts) counts.set(text, (counts.get(text) ?? 0) + 1);
+  return counts;
+}
+
+/** The removals to remember after a step, without the lines that came back in it. */
+export function withinLimits(earlier: Removal[], own: Removal[], returned: Set<Line>): Removal[] {
+  const room = { git: MOST_REMEMBERED, others: MOST_REMEMBERED };
+  const recent = earlier.toReversed().filter(({ step, keys }) => {
+    const kind = step.change?.byGit ? 'git' : 'others';
+    const hadRoom = room[kind] > 0;
+    room[kind] -= keys.length;
+    return hadRoom;
+  });
+  return [...recent.reverse(), ...own].flatMap((removal) => {
+    if (!removal.lines.some((line) => line && returned.has(line))) return removal;
+    const lines = removal.lines.map((line) => (line && returned.has(line) ? undefined : line));
+    return lines.some(Boolean) ? { ...removal, lines } : [];
+  });
+}
