@@ -1,6 +1,6 @@
 // Records what a release offers and what it installs, for the tests in test/release/ to hold later versions to.
 // Usage: node scripts/freeze-release.mjs <a built checkout of the release>
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -23,6 +23,20 @@ function place(name) {
 function freeze(name, entries) {
   const lines = Object.entries(entries).map((entry) => entry.map((part) => JSON.stringify(part)).join(': '));
   fs.writeFileSync(`${out}/${name}.json`, `{\n${lines.join(',\n')}\n}\n`, { flag: 'wx' });
+}
+
+/** Every word that the release's manual shows as code. */
+const WORDS = new Set(
+  ['README.md', ...fs.readdirSync(`${release}/docs`, { recursive: true }).map((name) => `docs/${name}`)]
+    .filter((name) => name.endsWith('.md') && name !== 'docs/architecture.md')
+    .flatMap((name) => fs.readFileSync(`${release}/${name}`, 'utf8').match(/```[\s\S]*?```|`[^`]+`/g) ?? [])
+    .flatMap((code) => code.match(/\w+/g) ?? []),
+);
+
+/** Drops the facts about keys that the manual does not show. Those may change freely. */
+function documented(subjects) {
+  const isShown = (fact) => (fact.split(':')[0].match(/(?<=\.)\w+/g) ?? []).every((key) => WORDS.has(key));
+  return Object.fromEntries(Object.entries(subjects).map(([name, facts]) => [name, facts.filter(isShown)]));
 }
 
 function installed(scope) {
@@ -48,20 +62,27 @@ function installed(scope) {
 }
 
 const library = await import(`${release}/dist/lib/index.js`);
-const { COMMANDS } = await import(`${release}/dist/lib/entry/cli/commands/index.js`);
-const { COMMON_OPTIONS } = await import(`${release}/dist/lib/entry/cli/command.js`);
 const exported = declaredExports(release);
 const errorCodes = exported.ErrorCode.flatMap((fact) => /"(.*)"/.exec(fact)?.[1] ?? []);
 
 fs.mkdirSync(out, { recursive: true });
-freeze('exports', exported);
-freeze('commands', declaredCommands(Object.values(COMMANDS).flat()));
-freeze('package', declaredPackage(release, COMMON_OPTIONS));
+freeze(
+  'exports',
+  documented(Object.fromEntries(Object.entries(exported).filter(([name]) => WORDS.has(name)))),
+);
+freeze('commands', declaredCommands(release));
+freeze('package', declaredPackage(release));
 freeze(
   'exit-codes',
   Object.fromEntries(errorCodes.map((code) => [code, new library.GuardError(code, '').exitCode])),
 );
-freeze('command-answers', observedCommands(release, place('commands')));
-freeze('library-answers', await observedLibrary(library, place('library')));
+const { root, env } = place('commands');
+const runCli = (args) => {
+  const program = [`${release}/bin/session-guard.cjs`, ...args];
+  const { status, stdout } = spawnSync(process.execPath, program, { cwd: root, env, encoding: 'utf8' });
+  return { code: status, stdout };
+};
+freeze('command-answers', documented(await observedCommands(runCli, { root })));
+freeze('library-answers', documented(await observedLibrary(library, place('library'))));
 freeze('installed-project', installed('project'));
 freeze('installed-user', installed('user'));

@@ -69,17 +69,15 @@ export type { Conversation, ConversationSummary } from './history/conversations.
 export type {
   ConversationInfo,
   Damage,
-  HistoryStore,
   Message,
   MessageKind,
   NewMessage,
   Role,
 } from './history/journal/types.js';
 export type { FollowScope, HistoryScope, SearchHit } from './history/queries.js';
-export type { Approval, SinkContext } from './history/sinks/approval.js';
+export type { Approval } from './history/sinks/approval.js';
 export type { SinkReport } from './history/sinks/flush.js';
 export type { SinkStatus } from './history/sinks/operations.js';
-export type { SinkRecord } from './history/sinks/record.js';
 export type { SyncReport, SyncResult, WatchOptions } from './history/sync.js';
 export type { AgentIdentity } from './hosts/hook-event.js';
 export type { Scope } from './hosts/host.js';
@@ -127,10 +125,7 @@ export type { ChildEnding } from './spawn/child-process.js';
 export type { Enrolment } from './spawn/environment.js';
 export type { ExecOptions, ExecResult } from './spawn/exec.js';
 export type { QdrantSinkConfig, SinkConfig } from './workspace/config/sinks.js';
-export type { Config, Route } from './workspace/config.js';
 export type { GitPlace } from './workspace/git/place.js';
-export type { ArtifactKind } from './workspace/layout.js';
-export type { Notice, Store } from './workspace/store.js';
-export type { Workspace } from './workspace/workspace.js';
+export type { Notice } from './workspace/store.js';
 export type { ExplainOptions, Explanation, ShellExplanation } from './writes/explain.js';
 export type { Move } from './writes/merge-session.js';

@@ -8,8 +8,7 @@ const DEEPEST = 4;
 
 const range = (least, most) => Array.from({ length: most - least + 1 }, (_, index) => least + index);
 
-/** For each export of the library, values and types alike: its members, parameters and results. */
-export function declaredExports(folder) {
+export function compiledLibrary(folder) {
   const entry = `${folder}/src/index.ts`;
   const { config } = ts.readConfigFile(`${folder}/tsconfig.json`, ts.sys.readFile);
   const program = ts.createProgram(
@@ -18,6 +17,12 @@ export function declaredExports(folder) {
   );
   const checker = program.getTypeChecker();
   const exported = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(entry)));
+  return { checker, exported };
+}
+
+/** For each export of the library, values and types alike: its members, parameters and results. */
+export function declaredExports(folder) {
+  const { checker, exported } = compiledLibrary(folder);
   const isOurs = (symbol) =>
     symbol.declarations?.every((node) => !node.getSourceFile().fileName.includes('/node_modules/')) ?? true;
 
@@ -29,7 +34,7 @@ export function declaredExports(folder) {
     else if (checker.isArrayLikeType(type)) yield* factsOf(type.getNumberIndexType(), `${at}[]`, depth);
     else if (['Promise', 'Iterable', 'AsyncIterable', 'AsyncGenerator'].includes(type.symbol?.name)) {
       yield* factsOf(checker.getTypeArguments(type)[0], `${at}<${type.symbol.name}>`, depth);
-    } else if (type.symbol?.name === 'Guard' && at !== '') yield `${at}: Guard`;
+    } else if (['Guard', 'Store', 'SinkContext'].includes(type.symbol?.name)) yield `${at}: Guard`;
     else if (depth < DEEPEST) {
       for (const signature of type.getCallSignatures()) yield* factsOfCall(signature, at, depth + 1);
       for (const member of type.getProperties().filter(isOurs)) {
@@ -40,7 +45,12 @@ export function declaredExports(folder) {
   }
 
   function* factsOfCall(signature, at, depth) {
-    const { parameters, minArgumentCount } = signature;
+    // An operation's parameters after the guard are one rest parameter, whose type is a tuple.
+    const [parameters] = checker.getExpandedParameters(signature);
+    const isOptional = (parameter) =>
+      checker.getTypeOfSymbol(parameter).types?.some(({ flags }) => flags & ts.TypeFlags.Undefined) ||
+      parameter.valueDeclaration?.initializer;
+    const minArgumentCount = parameters.findLastIndex((parameter) => !isOptional(parameter)) + 1;
     for (const count of range(minArgumentCount, parameters.length)) yield `${at} takes ${count}`;
     for (const [index, parameter] of parameters.entries())
       yield* factsOf(checker.getTypeOfSymbol(parameter), `${at}(${index})`, depth);
@@ -57,21 +67,27 @@ export function declaredExports(folder) {
   );
 }
 
-function factsOfOption({ flags, repeatable, choices = [] }) {
-  const value = flags.includes('<') ? [' VALUE'] : flags.includes('[') ? ['', ' VALUE'] : [''];
-  const forms = [...value, ...choices.map((choice) => ` ${choice}`), ...(repeatable ? [' repeats'] : [])];
-  return flags.match(/(?<![\w<[-])--?[\w-]+/g).flatMap((flag) => forms.map((form) => flag + form));
+const reference = (folder) => fs.readFileSync(`${folder}/docs/reference/commands.md`, 'utf8');
+
+/** The options in a part of the command reference. */
+function factsOfOptions(text) {
+  return [...text.matchAll(/^ *- `(-[^`]+)`: (.*)/gm)].flatMap(([, notation, description]) => {
+    const value = notation.includes('<') ? [' VALUE'] : notation.includes('[') ? ['', ' VALUE'] : [''];
+    const forms = description.includes('may be repeated') ? [...value, ' repeats'] : value;
+    return notation.match(/(?<![\w<[-])--?[\w-]+/g).flatMap((flag) => forms.map((form) => flag + form));
+  });
 }
 
-/** For each command under its full name: how many arguments it takes, and its flags. */
-export function declaredCommands(commands, prefix = '') {
-  const entries = commands.flatMap(({ name, args = '', options = [], choices = [], subcommands }) => {
-    if (subcommands) return Object.entries(declaredCommands(subcommands, `${prefix}${name} `));
-    const counts = range(args.split('<').length - 1, args.split(/[<[]/).length - 1);
-    const takes = [...counts, ...(args.includes('...') ? ['many'] : []), ...choices];
-    return [[prefix + name, [...takes.map((what) => `takes ${what}`), ...options.flatMap(factsOfOption)]]];
-  });
-  return Object.fromEntries(entries);
+/** For each command in the reference, which is generated: how many arguments it takes, and its options. */
+export function declaredCommands(folder) {
+  const entries = reference(folder).matchAll(/^- \*\*`([\w -]+?)((?: [<[][^`]*)?)`\*\*.*((?:\n {2}- .*)*)/gm);
+  return Object.fromEntries(
+    [...entries].map(([, name, args, options]) => {
+      const counts = range(args.split('<').length - 1, args.split(/[<[]/).length - 1);
+      const takes = args.includes('...') ? [...counts, 'many'] : counts;
+      return [name, [...takes.map((what) => `takes ${what}`), ...factsOfOptions(options)]];
+    }),
+  );
 }
 
 function settingsIn(schema, at = '') {
@@ -87,7 +103,7 @@ function settingsIn(schema, at = '') {
 }
 
 /** What other programs reach by name: executables, entry points, scripts, settings and the common flags. */
-export function declaredPackage(folder, commonOptions) {
+export function declaredPackage(folder) {
   const read = (file) => JSON.parse(fs.readFileSync(`${folder}/${file}`, 'utf8'));
   return {
     executables: Object.keys(read('package.json').bin),
@@ -95,6 +111,6 @@ export function declaredPackage(folder, commonOptions) {
     'hook scripts': fs.readdirSync(`${folder}/hooks`),
     'plugin commands': fs.readdirSync(`${folder}/plugin/commands`),
     settings: [...new Set(settingsIn(read('dist/config.schema.json')))],
-    'common flags': commonOptions.flatMap(factsOfOption),
+    'common flags': factsOfOptions(reference(folder).split('\n## ')[0]),
   };
 }

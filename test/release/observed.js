@@ -1,6 +1,5 @@
 // What a package answers when a script uses it, as lists of small facts. A later version must keep every one.
 // The steps are part of what was frozen: to cover something new, write a new test.
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 
@@ -61,8 +60,8 @@ const COMMAND_STEPS =
   restore first; resume first; closeout first; next second --note Onward; archive --dry-run; archive; list --all;
   stats --since 7d; report --out page.html; uninstall; spoilConfig; list`.split(/;\s+/);
 
-/** The exit code and the JSON of each command, in one workspace from `init` to `uninstall`. */
-export function observedCommands(folder, { root, env }) {
+/** The exit code and the JSON of each command, in one workspace from `init` to `uninstall`. `run` runs the CLI. */
+export async function observedCommands(run, { root }) {
   const byHand = workspace(root);
   const observed = {};
   for (const [index, step] of COMMAND_STEPS.entries()) {
@@ -72,12 +71,8 @@ export function observedCommands(folder, { root, env }) {
     }
     const words = step.split(' ');
     const args = words.toSpliced(words.includes('--') ? words.indexOf('--') : words.length, 0, '--json');
-    const program = [`${folder}/bin/session-guard.cjs`, ...args];
-    const { status, stdout } = spawnSync(process.execPath, program, { cwd: root, env, encoding: 'utf8' });
-    observed[`${index} ${step}`] = distinct([
-      `exit ${status}`,
-      ...valuesIn(stdout).flatMap((v) => shapeOf(v)),
-    ]);
+    const { code, stdout } = await run(args);
+    observed[`${index} ${step}`] = distinct([`exit ${code}`, ...valuesIn(stdout).flatMap((v) => shapeOf(v))]);
   }
   return observed;
 }
