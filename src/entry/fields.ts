@@ -23,6 +23,7 @@ export const count = z
   .int('must be a whole number above 0')
   .check(z.minimum(1, 'must be a whole number above 0'));
 export const texts = listOf(text);
+export const textOrTexts = z.union([text, texts], 'must be a string or an array of strings');
 export const object = satisfying<object>('an object', (value) => typeName(value) === 'an object');
 
 /** For an optional key of a nested object, where null counts as left out too. */

@@ -1,48 +1,50 @@
-/** A command line of the guard's own, read just far enough for a hook to know what it asks. */
+import { parseArgs } from 'node:util';
+
+/** One of session-guard's own command lines, parsed just far enough for a hook to judge it. */
 export interface GuardCommand {
   verb: string;
   operands: string[];
+  /** The options given, without their dashes. */
   flags: Set<string>;
   directory?: string;
 }
 
-const TAKES_VALUE = new Set(['-C', '--directory', '--summary', '--ttl', '--reason', '--keep']);
+// The hook cannot afford to load the commands' definitions, so test/entry/cli/reference.test.js generates this from them.
+const VALUE_OPTIONS =
+  'agent carry change conversation directory/C format host keep limit note note-file out promote reason role session shell since summary ttl';
+
 const ADMINISTRATIVE = new Set(['off', 'on', 'uninstall', 'merge', 'restore', 'archive', 'hook']);
 const LIFECYCLE = new Set(['start', 'ensure', 'next', 'resume', 'pause', 'closeout']);
 
 export function parseGuardCommand(argv: string[]): GuardCommand {
-  const words: string[] = [];
-  const flags = new Set<string>();
-  let directory: string | undefined;
-  for (let index = 0; index < argv.length; index++) {
-    const word = argv[index] as string;
-    if (word === '--') {
-      words.push(...argv.slice(index + 1));
-      break;
-    }
-    if (!word.startsWith('-')) {
-      words.push(word);
-      continue;
-    }
-    const [, flag = word, attached] = /^(--[^=]+)=(.*)$/s.exec(word) ?? /^(-C)(.+)$/s.exec(word) ?? [];
-    const value = attached ?? (TAKES_VALUE.has(flag) ? argv[++index] : undefined);
-    if (flag === '-C' || flag === '--directory') directory = value;
-    flags.add(flag);
-  }
-  const asksForHelp = flags.has('--help') || flags.has('-h');
-  const [verb = '', ...operands] = words;
-  return { verb: asksForHelp ? 'help' : verb, operands, flags, directory };
+  const specs = VALUE_OPTIONS.split(' ').map((names) => {
+    const [long, short] = names.split('/');
+    return [long, { type: 'string', ...(short && { short }) }];
+  });
+  const { values, positionals } = parseArgs({
+    args: argv,
+    options: Object.fromEntries(specs),
+    strict: false,
+  });
+  const [verb = '', ...operands] = positionals;
+  const directory = typeof values.directory === 'string' ? values.directory : undefined;
+  return {
+    verb: values.help || values.h ? 'help' : verb,
+    operands,
+    flags: new Set(Object.keys(values)),
+    directory,
+  };
 }
 
-/** Commands that are never an agent's. `hook` is one, since a made-up payload could pass for a person's. */
+/** Commands that an agent may never run. `hook` is one, because a forged payload could pass for a person's prompt. */
 export function isAdministrative({ verb, operands, flags }: GuardCommand): boolean {
-  if (flags.has('--dry-run')) return false;
+  if (flags.has('dry-run')) return false;
   return (
     ADMINISTRATIVE.has(verb) ||
-    (verb === 'changes' && flags.has('--forget')) ||
+    (verb === 'changes' && flags.has('forget')) ||
     (verb === 'history' && operands[0] === 'forget') ||
-    (verb === 'doctor' && flags.has('--fix')) ||
-    (verb === 'init' && flags.has('--replace')) ||
+    (verb === 'doctor' && flags.has('fix')) ||
+    (verb === 'init' && flags.has('replace')) ||
     (verb === 'sink' && (operands[0] === 'enable' || operands[0] === 'disable'))
   );
 }

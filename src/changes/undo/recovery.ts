@@ -1,7 +1,7 @@
 // What is special about undoing a change that destroyed somebody's work: who may do it, and what goes with it.
 import { shortName } from '../../agents/identity.js';
 import { GuardError } from '../../lib/errors.js';
-import { named } from '../../lib/text.js';
+import { commandWord, named } from '../../lib/text.js';
 import { lostWork } from '../ownership.js';
 import { type Change, isBy } from '../rules/change.js';
 import type { Step } from '../rules/file-history.js';
@@ -35,14 +35,14 @@ export function withinRights(record: ChangeRecord, choice: Choice, agent: string
 }
 
 function notAllowedError({ id, agent: author }: Change, path: string, agent: string): GuardError {
-  const whose = author ? `${shortName(author)}'s` : 'not known to be yours';
+  const whose = author ? `${named(shortName(author))}'s` : 'not known to be yours';
   return new GuardError(
     'not-allowed',
     `Change ${id} to ${named(path)} is ${whose}. An agent may undo only its own and its subagents' changes, and those that destroyed its work.`,
     {
       hints: [
-        `The person can run: session-guard undo --change ${id}`,
-        `To list yours: session-guard changes --agent ${shortName(agent)}`,
+        `The person can run: session-guard undo --change ${commandWord(id)}`,
+        `To list yours: session-guard changes --agent ${commandWord(shortName(agent))}`,
       ],
       facts: { change: id, agent: author ?? null },
     },

@@ -18,6 +18,7 @@ import {
   session,
   since,
   text,
+  textOrTexts,
   texts,
 } from '../fields.js';
 
@@ -29,7 +30,11 @@ const paths = argument('[path...]', texts, { description: 'only these files or f
 export const changes = operation(queries.changes, {
   options: {
     paths,
-    agent: option('--agent <agent>', "only this agent's and its subagents'; part of its id is enough"),
+    agent: option(
+      '--agent <agent>',
+      "only this agent's and its subagents'; part of its id is enough",
+      textOrTexts,
+    ),
     session,
     since,
     diff: option('--diff', 'show the lines that changed'),
@@ -108,8 +113,12 @@ export const blame = operation(queries.blame, {
 export const undo = operation(undoing.undo, {
   options: {
     paths,
-    change: option('--change <change>', 'take back this change; part of its id is enough'),
-    agent: option('--agent <agent>', 'take back all that this agent and its subagents left uncommitted'),
+    change: option('--change <change>', 'take back this change; part of its id is enough', textOrTexts),
+    agent: option(
+      '--agent <agent>',
+      'take back all that this agent and its subagents left uncommitted',
+      textOrTexts,
+    ),
     dryRun: option('--dry-run', 'say what would happen, and change nothing'),
     yes: option('-y, --yes', "with --agent: also take files that are only likely to be the agent's"),
     approve: callback,
@@ -133,9 +142,15 @@ export const undo = operation(undoing.undo, {
             return prompt.confirm('Take them back too?');
           }),
       });
-      const { change, restored, conflicts, observed, shared } = result;
+      const { change, restored, conflicts, observed, shared, alsoUndone } = result;
       return {
-        json: { change, restored, conflicts, ...(input.agent !== undefined && { observed, shared }) },
+        json: {
+          change,
+          restored,
+          conflicts,
+          ...(input.agent !== undefined && { observed, shared }),
+          ...(alsoUndone.length > 0 && { alsoUndone }),
+        },
         text: () => undoText(result, input, terminal.paint),
         exitCode: conflicts.length > 0 ? 1 : 0,
       };

@@ -1,8 +1,10 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { CATALOG, loadAllCommands } from '../../../src/entry/catalog.js';
 import { COMMON_FIELDS, helpOf, syntaxOf, usageOf } from '../../../src/entry/cli/syntax.js';
 import { definedCommands } from '../../../src/entry/define.js';
 import { GuardError } from '../../../src/lib/errors.js';
+import { PACKAGE } from '../../support/scratch.js';
 
 const commands = await loadAllCommands();
 
@@ -63,6 +65,23 @@ function reference() {
 
 test('docs/reference/commands.md is what the definitions say', async () => {
   await expect(reference()).toMatchFileSnapshot('../../../docs/reference/commands.md');
+});
+
+test("the hook's parser knows which options take a value", async () => {
+  const options = [{ fields: COMMON_FIELDS }, ...commands].flatMap(({ fields }) => syntaxOf(fields).options);
+  const namesOf = ({ names }) =>
+    names
+      .toReversed()
+      .join('/')
+      .replace(/(?<=^|\/)-+/g, '');
+  const valued = new Set(options.filter(({ notation }) => notation.endsWith('>')).map(namesOf));
+  // It has one list for all commands, so a name cannot be a flag in one and take a value in another.
+  expect(options.filter((option) => !option.placeholder && valued.has(namesOf(option)))).toEqual([]);
+  const file = `${PACKAGE}/src/writes/guard-command.ts`;
+  const line = `const VALUE_OPTIONS =\n  '${[...valued].sort().join(' ')}';`;
+  await expect(
+    fs.readFileSync(file, 'utf8').replace(/const VALUE_OPTIONS =[^;]*;/, line),
+  ).toMatchFileSnapshot(file);
 });
 
 test('the table of exit codes is true', () => {

@@ -3,7 +3,7 @@ import type { UndoOptions, UndoResult } from '../../../changes/operations.js';
 import type { BlamedLine, ListedChange } from '../../../changes/queries.js';
 import { whyLeft } from '../../../changes/rules/conflict.js';
 import type { ForgottenFiles } from '../../../changes/upkeep.js';
-import { named, plural, printable, quoted } from '../../../lib/text.js';
+import { commandWord, named, plural, printable, quoted } from '../../../lib/text.js';
 import type { Paint } from '../terminal.js';
 import { localTime, table } from './layout.js';
 
@@ -75,7 +75,7 @@ const DID = { added: 'brought back', modified: 'restored', deleted: 'deleted' } 
 const WOULD = { added: 'bring back', modified: 'restore', deleted: 'delete' } as const;
 
 export function undoText(
-  { change, files, undone, conflicts, observed, shared }: UndoResult,
+  { change, files, undone, conflicts, observed, shared, alsoUndone }: UndoResult,
   { dryRun, agent }: UndoOptions,
   paint: Paint,
 ): string {
@@ -96,10 +96,15 @@ export function undoText(
       (conflict) =>
         `  ${paint('red', (dryRun ? 'leave' : 'left').padEnd(12))} ${named(conflict.path)}: ${whyLeft(conflict)}`,
     ),
+    ...(alsoUndone.length > 0
+      ? [
+          `That includes ${plural(alsoUndone.length, 'later edit')} of the same lines by the same agent: ${alsoUndone.map(named).join(', ')}`,
+        ]
+      : []),
     ...shared.map(
       (id) =>
-        `Change ${id} is left, since several agents' commands were running. To take it back: session-guard undo --change ${id}`,
+        `Change ${id} is left, since several agents' commands were running. To take it back: session-guard undo --change ${commandWord(id)}`,
     ),
-    ...(change ? [`To reverse this: session-guard undo --change ${change}`] : []),
+    ...(change ? [`To reverse this: session-guard undo --change ${commandWord(change)}`] : []),
   ].join('\n');
 }

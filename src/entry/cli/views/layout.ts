@@ -1,3 +1,4 @@
+import stringWidth from 'string-width';
 import { oneLine } from '../../../lib/text.js';
 import { localParts } from '../../../lib/time.js';
 import type { Paint } from '../terminal.js';
@@ -15,12 +16,19 @@ export function block(paint: Paint, heading: string, body: string): string {
 export function table(rows: string[][]): string {
   const widths: number[] = [];
   for (const row of rows)
-    row.forEach((cell, column) => {
-      widths[column] = Math.max(widths[column] ?? 0, cell.length);
+    row.slice(0, -1).forEach((cell, column) => {
+      widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
     });
   const pad = (row: string[]): string[] =>
-    row.map((cell, column) => (column === row.length - 1 ? cell : cell.padEnd(widths[column] ?? 0)));
+    row.map((cell, column) =>
+      column === row.length - 1 ? cell : cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell)),
+    );
   return rows.map((row) => pad(row).join('  ').trimEnd()).join('\n');
+}
+
+/** Measuring Unicode text loads tables that would slow `status` down, and plain Latin text needs none. */
+function widthOf(cell: string): number {
+  return /^[ -~\u2026]*$/.test(cell) ? cell.length : stringWidth(cell);
 }
 
 /** The first `most` items, indented, one to a line, and a count of the rest. */
