@@ -5,12 +5,10 @@ import { journalsOf } from '../history/journal/files.js';
 import { type Exchange, lastExchanges } from '../history/speech.js';
 import type { StartCause } from '../hosts/hook-event.js';
 import type { Session } from '../sessions/session.js';
-import { listArtifacts } from '../sessions/store.js';
 import { orWarn } from '../sessions/tolerant-reads.js';
-import { touchedFiles } from './changed-files.js';
 import { lastPrompts } from './current-task.js';
+import { SessionDigest } from './digest.js';
 import { type QuotedConversation, workText } from './rules/work-text.js';
-import { findTodos } from './todos.js';
 
 /** The whole briefing stays within 4,000 characters, with room for a warning that the hook may add to it. */
 const MOST_CHARACTERS = 3700;
@@ -24,10 +22,11 @@ export function withWork(
   self: string,
   cause: StartCause,
 ): string {
+  const digest = new SessionDigest(guard, session);
   const work = workText(
     {
-      files: touchedFiles(guard, session),
-      todos: orWarn(guard, session, () => findTodos(guard, session, listArtifacts(session))) ?? [],
+      files: digest.files(),
+      todos: digest.todos(),
       conversation: orWarn(guard, session, () => conversationToQuote(guard, session, self, cause)),
     },
     MOST_CHARACTERS - briefing.length - 1,
@@ -61,7 +60,7 @@ function exchangesOf(guard: Guard, session: Session, agent: AgentPresence): Exch
 }
 
 /** The agents whose conversation a briefing may quote, best first. A conversation that goes on elsewhere never is. */
-export function predecessors(
+function predecessors(
   cause: StartCause,
   self: string,
   session: string,

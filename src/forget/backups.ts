@@ -6,7 +6,7 @@ import { parseStored } from '../lib/stored-json.js';
 import { readBackup } from '../lifecycle/backup/catalogue.js';
 import { archiveOf, type BackedUpFile } from '../lifecycle/backup/manifest.js';
 import { appendToArchive, readArchive, type Storable } from '../lifecycle/backup/tar.js';
-import { contentFault } from '../lifecycle/backup/verify.js';
+import { archiveContentProblem } from '../lifecycle/backup/verify.js';
 import { makeFolder, openToWrite, readText, rename, replaceFile, syncFolder } from '../workspace/files.js';
 import { streamMatcher } from './bytes.js';
 import { eraseFromRecord } from './documents.js';
@@ -120,7 +120,7 @@ async function saveTo(
 
 async function publish(draft: string, archive: string, manifests: BackedUpFile[][]): Promise<void> {
   for (const files of manifests) {
-    const fault = await contentFault(draft, files);
+    const fault = await archiveContentProblem(draft, files);
     if (fault) throw new GuardError('io', `The cleaned copy of ${archive} ${fault}, so it was not used.`);
   }
   rename(draft, archive);

@@ -16,7 +16,7 @@ import { streamMatcher } from './bytes.js';
 import { documentSteps, draftRemovalSteps } from './documents.js';
 import { type Eraser, isJournalName } from './eraser.js';
 import { type KeptFile, keptFiles } from './kept-files.js';
-import { peoplesFiles, sinksOf, trackedAmong, transcriptsOf } from './remaining.js';
+import { sinksOf, trackedAmong, transcriptsOf, userFilesHolding } from './remaining.js';
 
 /** What was forgotten or, in a dry run, would be. It never repeats the text. Paths are absolute. */
 export interface ForgetReport {
@@ -67,7 +67,7 @@ export async function erase(
   if (!dryRun) purgeRecallIndex(workspace);
 
   const { needles } = eraser;
-  const files = dryRun ? peoplesFiles(workspace, needles) : [];
+  const files = dryRun ? userFilesHolding(workspace, needles) : [];
   const holdsText = (bytes: Buffer): boolean => streamMatcher(needles)(bytes).length > 0;
   const remaining = {
     files,

@@ -64,17 +64,17 @@ function wordsIn(text: string): string {
   return (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join('-');
 }
 
-/** A conversation goes with those of its subagents, which hold its words as their tasks. */
+/** Forgetting a conversation also forgets its subagents', since their tasks repeat its words. */
 export function conversationEraser(ids: string[], journals: JournalFile[]): Eraser {
   const own = journals.filter(({ conversation }) => ids.includes(conversation));
-  const isTheirs = (prompt: Prompt): boolean =>
+  const belongsToConversation = (prompt: Prompt): boolean =>
     ids.some((id) => id === prompt.agent || id === prompt.parent) ||
     own.some((journal) => journal.agent === prompt.agent && holdsPrompt(journal, prompt));
   return {
     needles: [],
     sessionIds: [],
     inText: (text) => text,
-    inPrompt: (prompt) => (isTheirs(prompt) ? undefined : prompt.text),
+    inPrompt: (prompt) => (belongsToConversation(prompt) ? undefined : prompt.text),
     inFile(file, name) {
       const journal = isJournalName(name) ? journalAt(file) : undefined;
       if (!journal || !ids.some((id) => id === journal.conversation || id === journal.parent))
@@ -86,7 +86,7 @@ export function conversationEraser(ids: string[], journals: JournalFile[]): Eras
   };
 }
 
-/** Under `exec` or `acp` an agent has a name of its own and can hold several conversations, so the words decide. */
+/** Under `exec` or `acp` an agent has a name of its own and can hold several conversations, so a prompt is matched by its text. */
 function holdsPrompt(journal: JournalFile, { text }: Prompt): boolean {
   const start = text.trim().slice(0, 200);
   for (const { message } of readJournal(journal))

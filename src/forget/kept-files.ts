@@ -1,6 +1,6 @@
-// The files that the guard writes by appending or for its own use, and that can be cleaned where they lie.
+// The files that the guard writes by appending or for its own use, and that can be cleaned in place.
 import path from 'node:path';
-import { everyPlace, historyFolder } from '../history/journal/files.js';
+import { allJournalOwners, historyFolder } from '../history/journal/files.js';
 import { recallFolder } from '../recall/purge.js';
 import { readSession } from '../sessions/store.js';
 import { listFolder, walk } from '../workspace/files.js';
@@ -33,7 +33,7 @@ export function filesIn(folder: string, prefix: string): KeptFile[] {
 }
 
 export function keptFiles(workspace: Workspace): KeptFile[] {
-  const inSessions = everyPlace(workspace).flatMap((session) => {
+  const inSessions = allJournalOwners(workspace).flatMap((session) => {
     if (!session) {
       const unfiled = filesIn(historyFolder(workspace, session), `${HISTORY_FOLDER}/`);
       // The markers are hashes, in which a short text could turn up by chance.

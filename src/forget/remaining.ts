@@ -1,12 +1,14 @@
-// Where forgotten words remain, in places that are not the guard's to change.
+// Where forgotten words remain, in files that the guard must not change.
+
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { cursorFolder } from '../history/sinks/approval.js';
 import { Cursor } from '../history/sinks/cursor.js';
+import { ignoringErrors } from '../lib/errors.js';
 import { asString, objectOf } from '../lib/json.js';
 import { allSessionFolders } from '../sessions/store.js';
 import { listFolder, readNote } from '../workspace/files.js';
-import { gitSync, namesIn } from '../workspace/git.js';
+import { gitSync, namesIn, trackedFiles } from '../workspace/git.js';
 import { GUARD_DIR, METADATA_FILE, SESSIONS_DIR, SUMMARY_FILE } from '../workspace/layout.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { spansInFile } from './bytes.js';
@@ -15,23 +17,15 @@ import { filesIn, isKeptName } from './kept-files.js';
 const NOT_THE_PROJECT = new Set([SESSIONS_DIR, GUARD_DIR, '.swarm', '.git', 'node_modules']);
 
 /** Artifacts and project files that hold the text. Ignored files are searched, but not ignored folders. */
-export function peoplesFiles(workspace: Workspace, needles: Buffer[]): string[] {
+export function userFilesHolding(workspace: Workspace, needles: Buffer[]): string[] {
   if (needles.length === 0) return [];
   const artifacts = allSessionFolders(workspace)
     .flatMap((session) => filesIn(session.path, ''))
     .filter(({ name }) => name !== SUMMARY_FILE && name !== METADATA_FILE && !isKeptName(name));
   const loose = listFolder(workspace.sessions).map(({ name }) => path.join(workspace.sessions, name));
   const files = [...artifacts.map((file) => file.path), ...loose, ...projectFiles(workspace.checkout)];
-  return files.filter((file) => mayHold(file, needles));
-}
-
-function mayHold(file: string, needles: Buffer[]): boolean {
-  try {
-    return spansInFile(file, needles).length > 0;
-  } catch {
-    // A file of the project that this user cannot read is no reason to leave the rest uncleaned.
-    return false;
-  }
+  // A file of the project that this user cannot read is no reason to leave the rest uncleaned.
+  return files.filter((file) => ignoringErrors(() => spansInFile(file, needles).length > 0));
 }
 
 function projectFiles(checkout: string): string[] {
@@ -55,9 +49,7 @@ function filesWithoutGit(folder: string): string[] {
 /** Those of `files` that git tracks, and whose committed versions may therefore hold the text. */
 export function trackedAmong({ checkout }: Workspace, files: string[]): string[] {
   if (files.length === 0) return [];
-  const tracked = new Set(
-    namesIn(gitSync(checkout, 'ls-files', '-z')).map((name) => path.join(checkout, name)),
-  );
+  const tracked = new Set(trackedFiles(checkout).map((name) => path.join(checkout, name)));
   return files.filter((file) => tracked.has(file));
 }
 

@@ -1,8 +1,9 @@
 // Looks at how the clients' latest conversations began, without recording any of them.
+
 import fs from 'node:fs';
 import type { ClientHistory } from '../hosts/client.js';
 import type { ReadState, Thread, Turn } from '../hosts/transcript-format.js';
-import { errnoOf, GuardError } from '../lib/errors.js';
+import { ignoringFileErrors } from '../lib/errors.js';
 import type { Consulted } from '../workspace/consulted.js';
 import { openToRead } from '../workspace/files.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -10,7 +11,7 @@ import { membershipTest } from './import/membership.js';
 import { isDatabase, recentFiles } from './import/recent-files.js';
 import { readItems } from './import/records.js';
 import { usualRoots } from './import/roots.js';
-import { withDatabase } from './import/sqlite.js';
+import { formatOf, tablesOf, withDatabase } from './import/sqlite.js';
 
 /** A first reply that lies further into a transcript is not looked for. */
 const MOST_BYTES = 2 * 1024 * 1024;
@@ -26,14 +27,14 @@ export interface RecentConversation {
 
 export interface ConversationSearch {
   since: number;
-  /** Spares reading a conversation that is of no interest. */
+  /** True for a conversation that need not be read. */
   skips(id: string): boolean;
   consulted: Consulted;
 }
 
 type Wanted = (thread: Thread) => boolean;
 
-/** A client's conversations in this workspace that began after `since` and have had a reply. No subagent's. */
+/** A client's conversations in this workspace that began after `since` and have had a reply. Subagents are left out. */
 export function* recentConversations(
   workspace: Workspace,
   history: ClientHistory,
@@ -45,12 +46,13 @@ export function* recentConversations(
     isMember ??= membershipTest(workspace);
     return isMember(thread);
   };
-  // Two places are one folder unless a variable moves either.
+  // Two of a client's locations can be the same folder, unless an environment variable moves one.
   const roots = new Map(usualRoots(consulted.env, [history]).map((root) => [root.folder, root]));
   for (const root of [...roots.values()].filter(({ unsupported }) => !unsupported)) {
     for (const { path: file, stats } of recentFiles(root, since, consulted)) {
       if (history.sideFiles?.test(file)) continue;
-      const found = orNone(() => {
+      // A file that cannot be read may well be another project's. `history sync` is the command that reports it.
+      const found = ignoringFileErrors(() => {
         if (isDatabase(file)) {
           const changed = [file, `${file}-wal`].some((part) => (consulted.note(part)?.mtimeMs ?? 0) >= since);
           return changed ? inDatabase(file, history, since, wanted) : [];
@@ -59,12 +61,12 @@ export function* recentConversations(
         if (!opening) consulted.note(file, stats);
         return opening ?? [];
       });
-      yield* found.filter(({ began }) => began >= since);
+      yield* (found ?? []).filter(({ began }) => began >= since);
     }
   }
 }
 
-/** Undefined if the file has yet to show what it is. */
+/** Undefined if the file is still too short to tell. */
 function inRecords(
   file: string,
   { records = {} }: ClientHistory,
@@ -101,8 +103,7 @@ function inDatabase(
   wanted: Wanted,
 ): RecentConversation[] {
   return withDatabase(file, (query) => {
-    const tables = [...query("SELECT name FROM sqlite_master WHERE type = 'table'")].map(({ name }) => name);
-    const format = databases.find((known) => known.tables.every((table) => tables.includes(table)));
+    const format = formatOf(tablesOf(query), databases);
     if (!format) return [];
     const threads = format.threads(query, since).filter(wanted).slice(-MOST_THREADS).reverse();
     return threads.flatMap(({ id }) => openingOf(id, [...format.turns(query, id, undefined)]));
@@ -116,14 +117,4 @@ function openingOf(id: string, turns: Turn[]): RecentConversation[] {
 
 function isReply({ role }: Turn): boolean {
   return role === 'assistant';
-}
-
-/** A file that cannot be read may well be another project's. `history sync` is the command that reports it. */
-function orNone(read: () => RecentConversation[]): RecentConversation[] {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof GuardError || errnoOf(error)) return [];
-    throw error;
-  }
 }

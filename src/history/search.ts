@@ -90,7 +90,7 @@ function fromRarestLead(characters: string[]): string[] {
   return characters.slice(start, start + SCANNED_CHARACTERS);
 }
 
-/** Whether each line begins as a whole message, an alias or a header does: none is a fragment, or junk. */
+/** Whether each line begins as a whole message, an alias or a header does: none is a streamed fragment or damaged. */
 function isPlain(raw: string): boolean {
   for (let start = 0; start < raw.length; start = raw.indexOf('\n', start) + 1 || raw.length) {
     const initial = raw[start + 2];

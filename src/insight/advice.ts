@@ -1,7 +1,11 @@
 import type { Actor } from '../agents/identity.js';
 import { commandWord } from '../lib/text.js';
+import { hasPendingIntent } from '../sessions/commit/intent.js';
 import { decideConsent } from '../sessions/consent.js';
+import { readPointer } from '../sessions/pointer.js';
+import { type Problem, problemsOf, type SessionScan } from '../sessions/scan.js';
 import { type Session, wasClosedAsIdle } from '../sessions/session.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 export interface Situation {
   active?: Session;
@@ -53,4 +57,13 @@ function openingAdvice(actor: Actor, { previous, paused }: Situation): Advice[] 
   const resuming = previous && wasClosedAsIdle(previous) ? previous : paused;
   if (!resuming || decideConsent(actor, { action: 'open', resuming }).verdict !== 'allow') return [start];
   return [{ command: `session-guard resume ${commandWord(resuming.id)}`, why: 'carry on with it' }, start];
+}
+
+/** What is wrong with the sessions, in the words of `status`. */
+export function sessionProblems(workspace: Workspace, sessionScan: SessionScan): Problem[] {
+  if (!hasPendingIntent(workspace)) return problemsOf(sessionScan, readPointer(workspace));
+  // Half-way through an operation the pointer lags by design, so it is no evidence of tampering.
+  const message =
+    'An operation is under way or was interrupted. The next command that changes state finishes it.';
+  return [...problemsOf(sessionScan, undefined), { code: 'interrupted', message, sessions: [] }];
 }

@@ -15,10 +15,10 @@ export interface SessionRecord {
   /** The present time, for the active session. */
   end?: string;
   outcome: SessionOutcome;
-  /** Of the sessions that say `active`, it is the one that the guard uses. */
+  /** Whether this is the session that the guard treats as active. Several can have the status `active`. */
   isInCharge: boolean;
   lengthMs?: number;
-  /** Undefined if the session has no record that would tell. */
+  /** Undefined if the session has no event log from which to count them. */
   agentCount?: number;
   /** Reads the events again, one at a time. They are those of the period alone, as is the tally. */
   events(): Iterable<SessionEvent>;
@@ -38,7 +38,7 @@ export interface Period {
 export function readPeriod(store: Store, since?: string | Date): Period {
   const from = since === undefined ? undefined : parseSince(since, store.now());
   const sessions = withOtherBranches(store.workspace, allSessionFolders(store.workspace).map(readSession));
-  // Others may say `active` only because nobody ended them, and would look months long.
+  // Only the active session runs until now. Others with that status were abandoned, and would look months long.
   const { active } = sessionScanOf(sessions, readPointer(store.workspace), lastChange);
   const now = store.now().toISOString();
   const endOf = (session: Session): string | undefined => (session === active ? now : session.endedAt);
@@ -87,7 +87,7 @@ function recordOf(
     lengthMs: activeTime(session, breaks, endedLate(session) ? lastWork : end),
     agentCount: hasStart || whole.agents.size > 0 ? whole.agents.size : undefined,
     *events(): Generator<SessionEvent> {
-      // A record that could not be read has had its warning.
+      // If the event log could not be read, the first pass has warned of that already.
       if (tally.events === 0) return;
       for (const event of eachSoundEvent(store, session)) if (isInPeriod(event)) yield event;
     },

@@ -7,21 +7,19 @@ import type { Claim } from '../claims/rules.js';
 import { currentTask } from '../continuity/current-task.js';
 import { hasUncommittedShim } from '../install/in-git.js';
 import { projectTarget, userTarget } from '../install/target.js';
-import { lastActivity } from '../lifecycle/idle.js';
 import { serverOf } from '../server/control.js';
 import { noticeStaleId } from '../sessions/active.js';
 import { damagedError } from '../sessions/refusals.js';
 import { countsAsActive } from '../sessions/scan.js';
 import type { Session } from '../sessions/session.js';
-import { scanSessions } from '../sessions/store.js';
+import { lastRecord, scanSessions } from '../sessions/store.js';
 import { filesByAgent } from '../sessions/tally.js';
 import { readRecord } from '../sessions/tolerant-reads.js';
 import { exists, statOf } from '../workspace/files.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import { GUARD_DIR } from '../workspace/layout.js';
-import { type Advice, adviceFor } from './advice.js';
+import { type Advice, adviceFor, sessionProblems } from './advice.js';
 import type { WiringProblem } from './check-wiring.js';
-import { sessionProblems } from './session-problems.js';
 import { wiringProblems } from './wiring-problems.js';
 
 export interface AgentStatus extends AgentPresence {
@@ -40,13 +38,14 @@ export interface AgentStatus extends AgentPresence {
 export interface Status {
   /** It has a `defect` if it counts as active only because its metadata cannot be read. */
   active?: Session;
+  /** The time of the last agent call or event. Files that a person edited by hand are not counted. */
   lastActivity?: string;
   agents: AgentStatus[];
   claims: Claim[];
   /** The newest finished session, when none is active. */
   previous?: Session;
   hooksPaused: boolean;
-  /** Whether git has yet to be given the files that `init` wrote. */
+  /** Whether the files that `init` wrote are still uncommitted. */
   hooksUncommitted: boolean;
   /** The hook server, if one is running. */
   server: { pid: number } | null;
@@ -57,27 +56,29 @@ export interface Status {
 
 export function status(guard: Guard): Status {
   const { workspace } = guard;
-  const roster = scanSessions(workspace);
-  const active = countsAsActive(roster);
-  const newer = roster.damaged.find(({ defect }) => defect?.kind === 'newer');
-  if (!roster.active && newer) throw damagedError(guard.actor, newer);
+  const sessionScan = scanSessions(workspace);
+  const active = countsAsActive(sessionScan);
+  const newer = sessionScan.damaged.find(({ defect }) => defect?.kind === 'newer');
+  if (!sessionScan.active && newer) throw damagedError(guard.actor, newer);
   noticeStaleId(guard, active);
 
-  const problems = sessionProblems(workspace, roster);
+  const problems = sessionProblems(workspace, sessionScan);
   const unguarded = wiringProblems(guard);
   const vanished = unguarded.some(({ code }) => code === 'hooks-missing');
   const hooksPaused = areHooksOff(workspace);
-  const previous = active ? undefined : lastEnded(roster.sessions);
-  const paused = lastEnded(roster.sessions.filter((session) => session.status === 'paused'));
-  const agents = roster.active ? agentsIn(guard, roster.active) : [];
+  const previous = active ? undefined : lastEnded(sessionScan.sessions);
+  const paused = lastEnded(sessionScan.sessions.filter((session) => session.status === 'paused'));
+  const agents = sessionScan.active ? agentsIn(guard, sessionScan.active) : [];
   const wired = !vanished && isWired(guard);
   const hasWorkToShow = agents.length > 0 && guard.config.changes !== false;
   const hasProblems = problems.some(({ code }) => code !== 'interrupted');
   return {
     active,
-    lastActivity: roster.active && new Date(lastActivity(guard, roster.active)).toISOString(),
+    lastActivity:
+      sessionScan.active &&
+      new Date(Math.max(lastRecord(sessionScan.active), lastSignOfLife(workspace))).toISOString(),
     agents,
-    claims: roster.active ? listClaims(guard) : [],
+    claims: sessionScan.active ? listClaims(guard) : [],
     previous,
     hooksPaused,
     hooksUncommitted: hasUncommittedShim(projectTarget(workspace)),

@@ -86,7 +86,17 @@ export function newerFormatError(file: string, found: unknown, known: number): G
   );
 }
 
-/** For work that the caller can do without, such as keeping a note that only saves time later. */
+/** Like `ignoringErrors`, but only for a file that cannot be read or used. A bug is still thrown. */
+export function ignoringFileErrors<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof GuardError || errnoOf(error)) return undefined;
+    throw error;
+  }
+}
+
+/** For work that the caller can do without, such as filling a cache. Undefined if it throws. */
 export function ignoringErrors<T>(work: () => T): T | undefined {
   try {
     return work();

@@ -1,23 +1,22 @@
+import MarkdownIt from 'markdown-it';
+
 export interface Todo {
   text: string;
   /** Relative to the session's folder. */
   file: string;
 }
 
-const FENCE = /^\s*(`{3,}|~{3,})/;
 const UNTICKED = /^\s*(?:[-*+]|\d{1,4}[.)])\s+\[ ?\]\s+(\S.*)/;
 const LABELLED =
   /^\s*(?:(?:[-*+]|\d{1,4}[.)])\s+)?(?:\*\*)?(?:TODO|To-?do|todo|FIXME)(?:\*\*)?:(?:\*\*)?\s*(\S.*)/;
 
-/** Unticked checkboxes and `TODO:` lines, outside code blocks. */
+/** Unticked checkboxes and `TODO:` lines, outside fenced code. Indented lines count, since plain-text notes have them. */
 export function openTodos(markdown: string): string[] {
-  const found: string[] = [];
-  let fence: string | undefined;
-  for (const line of markdown.split(/\r\n?|\n/)) {
-    const marks = FENCE.exec(line)?.[1];
-    if (marks && (!fence || marks.startsWith(fence))) fence = fence ? undefined : marks;
-    const text = fence ? undefined : (UNTICKED.exec(line) ?? LABELLED.exec(line))?.[1];
-    if (text) found.push(text.trim());
-  }
-  return found;
+  const lines = markdown.split(/\r\n?|\n/);
+  // Only the block structure matters, and only if there may be a fence.
+  const blocks = /```|~~~/.test(markdown)
+    ? new MarkdownIt().disable(['inline', 'code']).parse(markdown, {})
+    : [];
+  for (const { type, map } of blocks) if (type === 'fence' && map) lines.fill('', ...map);
+  return lines.flatMap((line) => (UNTICKED.exec(line) ?? LABELLED.exec(line))?.[1]?.trim() ?? []);
 }

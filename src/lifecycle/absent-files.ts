@@ -10,7 +10,7 @@ export type AbsenceApprover = (missing: string) => boolean | Promise<boolean>;
 
 /**
  * Ending a session while git holds its files elsewhere would leave them out of the backup and the summary.
- * So it takes a person's yes, except where nobody is there to ask. Returns the files that will be left out.
+ * So a person must confirm, except for an idle closure or a repair, which only warn. Returns the files that will be left out.
  */
 export async function checkAbsentFiles(
   guard: Guard,

@@ -79,10 +79,14 @@ export async function activate(guard: Guard, request: ActivationRequest): Promis
   return replace(guard, request, ending);
 }
 
-function planFirstCommit(guard: Guard, request: ActivationRequest, roster: SessionScan): Plan<FirstCommit> {
-  const { active } = roster;
+function planFirstCommit(
+  guard: Guard,
+  request: ActivationRequest,
+  sessionScan: SessionScan,
+): Plan<FirstCommit> {
+  const { active } = sessionScan;
   if (active && request.satisfiedBy?.(active)) return { result: { done: active.id, created: false } };
-  const decision = decideOpening(roster, guard.actor, request);
+  const decision = decideOpening(sessionScan, guard.actor, request);
   if (decision.verdict === 'refuse') return { result: { refuse: decision.error, active } };
   if (decision.verdict === 'ask') return { result: { ask: decision.ending } };
   const { id, steps } = request.open(undefined);
@@ -91,8 +95,8 @@ function planFirstCommit(guard: Guard, request: ActivationRequest, roster: Sessi
 
 async function replace(guard: Guard, request: ActivationRequest, approved: Session): Promise<Activation> {
   const ending = await prepareEnding(guard, approved, request.reason ?? 'replaced', request.note);
-  const done = await commitEnding(guard, request.operation, ending, (roster) => {
-    const decision = decideOpening(roster, guard.actor, request);
+  const done = await commitEnding(guard, request.operation, ending, (sessionScan) => {
+    const decision = decideOpening(sessionScan, guard.actor, request);
     if (decision.verdict !== 'ask' || activePeriodOf(decision.ending) !== activePeriodOf(approved))
       return undefined;
     const opening = request.open(approved);

@@ -3,7 +3,6 @@ import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { isIdentified, isLive } from '../agents/identity.js';
 import { readRecentAgents } from '../agents/presence.js';
-import { finishAdoption } from '../changes/adoption.js';
 import { summariseConversations } from '../history/conversations.js';
 import { historyFolder, journalsIn } from '../history/journal/files.js';
 import { isOfAgents } from '../history/journal/session-timeline.js';
@@ -53,12 +52,4 @@ export function adoptionSteps({ workspace }: Guard, id: string, agents: string[]
     ...moves,
     { do: 'put', path: adoptionFile(workspace), text: JSON.stringify({ pending }) },
   ];
-}
-
-export function adoptChangesNow(guard: Guard): void {
-  try {
-    finishAdoption(guard);
-  } catch {
-    // The session has started. The next hook tries again, and warns if it fails too.
-  }
 }

@@ -53,7 +53,7 @@ export async function prepareEnding(
   if (session.status === 'active')
     await deliverRest(callContextOf(guard, { active: session, damaged: [] }, () => undefined));
   const absent = await checkAbsentFiles(guard, session, reason, approveAbsent);
-  const facts = { ...(await gatherSummaryFacts(guard, session, reason, note)), absent, backedUp: true };
+  const facts = { ...gatherSummaryFacts(guard, session, reason, note), absent, backedUp: true };
   const change = endedMetadata(reason, facts.endedAt);
   change.set = { ...salvagedMetadata(session), ...change.set };
   // An empty transaction deletes abandoned drafts. On a full disk the backup needs that space.
@@ -130,7 +130,7 @@ export async function commitEnding<T>(
   guard: Guard,
   operation: string,
   ending: Ending,
-  plan: (roster: SessionScan) => Plan<T> | undefined,
+  plan: (sessionScan: SessionScan) => Plan<T> | undefined,
 ): Promise<{ result: T; ended: Ended } | undefined> {
   let committed: Plan<T> | undefined;
   try {

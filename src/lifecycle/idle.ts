@@ -8,17 +8,12 @@ import { lastChange, lastRecord, scanSessions } from '../sessions/store.js';
 import { isIdle } from '../sessions/transitions.js';
 import { commitEnding, type Ended, prepareEnding } from './ending.js';
 
-/** The time of the last agent call or event. Files that a person edited by hand are not counted. */
-export function lastActivity(guard: Guard, session: Session): number {
-  return Math.max(lastRecord(session), lastSignOfLife(guard.workspace));
-}
-
-function hasGoneIdle(guard: Guard, session: Session): boolean {
+function isSessionIdle(guard: Guard, session: Session): boolean {
   const idleSince = (time: number): boolean => isIdle(time, guard.config.idleTimeout, guard.now());
   // Cheapest check first: a session in use has a recent event, so its files are never walked.
   return (
     idleSince(lastRecord(session)) &&
-    idleSince(lastActivity(guard, session)) &&
+    idleSince(lastSignOfLife(guard.workspace)) &&
     idleSince(lastChange(session))
   );
 }
@@ -26,7 +21,7 @@ function hasGoneIdle(guard: Guard, session: Session): boolean {
 /** Closes the active session if nothing has happened in it for `idleTimeout`, and announces that. */
 export async function closeIfIdle(guard: Guard): Promise<Ended | undefined> {
   const { active } = peekActive(guard);
-  if (!active || !hasGoneIdle(guard, active)) return undefined;
+  if (!active || !isSessionIdle(guard, active)) return undefined;
   // With several active, which one should go is for a person to say.
   if (scanSessions(guard.workspace).rivals.length > 0) return undefined;
 
@@ -34,7 +29,7 @@ export async function closeIfIdle(guard: Guard): Promise<Ended | undefined> {
   const closed = await commitEnding(guard, 'idle-closure', ending, (now) => {
     const unchanged =
       now.active && activePeriodOf(now.active) === activePeriodOf(active) && now.rivals.length === 0;
-    if (!unchanged || !hasGoneIdle(guard, active)) return undefined;
+    if (!unchanged || !isSessionIdle(guard, active)) return undefined;
     return { result: true, steps: ending.steps(), active: null };
   });
   if (!closed) return undefined;

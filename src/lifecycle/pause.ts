@@ -51,7 +51,7 @@ export async function pause(guard: Guard, { id }: PauseOptions = {}): Promise<Pa
   return { session: current, paused };
 }
 
-/** An agent's next hook notes the same. This covers one that speaks without a hook until the session is resumed. */
+/** Records which turns continue in the paused session. Hooks do so too, but an agent may run none before a resume. */
 function noteTurnsUnderWay({ workspace }: Guard, session: Session): void {
   const from = pausedAt(session);
   for (const agent of readAgents(workspace)) {

@@ -1,6 +1,8 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { actorName, isIdentified } from '../agents/identity.js';
+import { finishAdoption } from '../changes/adoption.js';
+import { ignoringErrors } from '../lib/errors.js';
 import type { JsonObject } from '../lib/json.js';
 import { noticeStaleId } from '../sessions/active.js';
 import type { Step } from '../sessions/commit/intent.js';
@@ -16,7 +18,7 @@ import {
   type Approver,
   activate,
 } from './activation.js';
-import { adoptChangesNow, adoptionSteps } from './adoption.js';
+import { adoptionSteps } from './adoption.js';
 import { openingSummary } from './summary/render.js';
 
 export interface StartOptions {
@@ -62,7 +64,8 @@ async function startAndAdopt(
       return { id, steps: [...steps, ...adoptionSteps(guard, id, agents)] };
     },
   });
-  if (activation.created && agents.length > 0) adoptChangesNow(guard);
+  // The session has started, whatever happens here. The next hook tries again, and warns if it fails too.
+  if (activation.created && agents.length > 0) ignoringErrors(() => finishAdoption(guard));
   return activation;
 }
 

@@ -43,7 +43,7 @@ export function requireStopConsent(guard: Guard, action: StopAction, session: Se
 }
 
 /**
- * A subagent's shell can have the same environment as its parent's. Only the note that the hook left for this call
+ * A subagent's shell can have the same environment as its parent's. Only the ticket that the hook left for this call
  * proves that the parent made it.
  */
 function mayBeSubagent({ actor, workspace }: Guard, action: StopAction, live: AgentPresence[]): boolean {

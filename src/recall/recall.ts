@@ -46,7 +46,7 @@ export async function recall(
   const since = options.since === undefined ? undefined : parseSince(options.since, store.now());
   const session =
     options.session === undefined ? undefined : findSession(store.workspace, options.session).id;
-  // Also where there is no history yet, so that nobody counts on a command that cannot work.
+  // Loaded even if there is no history yet, so that a missing SQLite is reported on first use.
   loadSqlite('recall');
 
   const use = (views: IndexView[]): RecallHit[] => {
@@ -82,7 +82,7 @@ export async function recall(
 
 function agentFilter(sources: Source[], given: string): (source: Source) => boolean {
   const wanted = given.toLowerCase();
-  // `claude` takes in `claude/Explore`.
+  // `claude` also matches `claude/Explore`.
   const isOfKind = ({ agent }: Source): boolean =>
     agent !== null && `${agent.toLowerCase()}/`.startsWith(`${wanted}/`);
   if (sources.some(isOfKind)) return isOfKind;

@@ -1,8 +1,37 @@
 import type { Guard } from '../agents/guard.js';
 import { type SessionScan, sessionScanOf } from '../sessions/scan.js';
 import { scanSessions } from '../sessions/store.js';
-import { CHECKS } from './checks/index.js';
+import { backupFindings } from './checks/backups.js';
+import { changeFindings } from './checks/changes.js';
+import { clientFindings } from './checks/clients.js';
+import { cloneFindings } from './checks/clone.js';
+import { configFindings, sinkFindings } from './checks/config.js';
+import { eventFindings } from './checks/events.js';
+import { gitFindings } from './checks/git.js';
+import { historyFindings, markerFindings } from './checks/history.js';
+import { hookFindings } from './checks/hooks.js';
+import { layoutFindings } from './checks/layout.js';
+import { intentFindings, sessionFindings } from './checks/sessions.js';
+import type { Check } from './findings.js';
 import { errorFinding, type Finding } from './findings.js';
+
+/** What `doctor` runs, in the order of its report. A check that throws is reported as `<name>-unchecked`. */
+const CHECKS: Record<string, Check> = {
+  clone: cloneFindings,
+  layout: layoutFindings,
+  config: configFindings,
+  intent: intentFindings,
+  sessions: sessionFindings,
+  events: eventFindings,
+  history: historyFindings,
+  markers: markerFindings,
+  sinks: sinkFindings,
+  changes: changeFindings,
+  hooks: hookFindings,
+  clients: clientFindings,
+  git: gitFindings,
+  backups: backupFindings,
+};
 
 const FOR_AGENTS = 'Tell the person: they can repair this from their own terminal.';
 const RUN_AGAIN = 'Mend that, then run doctor again.';
@@ -10,11 +39,11 @@ const RUN_AGAIN = 'Mend that, then run doctor again.';
 /** Every problem in the workspace, with its cause and remedy. It changes nothing. */
 export async function doctor(guard: Guard): Promise<Finding[]> {
   const findings: Finding[] = [];
-  let roster: SessionScan;
+  let sessionScan: SessionScan;
   try {
-    roster = scanSessions(guard.workspace);
+    sessionScan = scanSessions(guard.workspace);
   } catch (error) {
-    roster = sessionScanOf([], undefined, () => 0);
+    sessionScan = sessionScanOf([], undefined, () => 0);
     findings.push(errorFinding('sessions-unchecked', error, RUN_AGAIN));
   }
   const isSessionsRead = findings.length === 0;
@@ -22,7 +51,7 @@ export async function doctor(guard: Guard): Promise<Finding[]> {
     // With no sessions to compare it with, the pointer would seem to name one that was removed.
     if (name === 'sessions' && !isSessionsRead) continue;
     try {
-      findings.push(...(await check(guard, roster)));
+      findings.push(...(await check(guard, sessionScan)));
     } catch (error) {
       findings.push(errorFinding(`${name}-unchecked`, error, RUN_AGAIN));
     }

@@ -12,7 +12,7 @@ export interface Finding extends Problem {
 }
 
 /** Looks for one kind of problem, and changes nothing. */
-export type Check = (guard: Guard, roster: SessionScan) => Finding[] | Promise<Finding[]>;
+export type Check = (guard: Guard, sessionScan: SessionScan) => Finding[] | Promise<Finding[]>;
 
 export type Advice = Pick<Finding, 'remedy' | 'fixable' | 'severity'>;
 

@@ -30,18 +30,18 @@ export interface FixPlan {
 }
 
 /** The sessions that may be active and that a repair can rewrite. */
-export function sessionsSayingActive({ sessions }: SessionScan): Session[] {
+export function sessionsMarkedActive({ sessions }: SessionScan): Session[] {
   return sessions.filter((session) => saysActive(session) && !mustNotBeRewritten(session));
 }
 
 /** The session that the pointer names, or else the most recently used. */
-export function suggestKept(workspace: Workspace, sayingActive: Session[]): Session | undefined {
+export function suggestKept(workspace: Workspace, markedActive: Session[]): Session | undefined {
   const pointer = readPointer(workspace);
-  return sayingActive.find(({ id }) => id === pointer) ?? mostRecent(sayingActive, lastChange);
+  return markedActive.find(({ id }) => id === pointer) ?? mostRecent(markedActive, lastChange);
 }
 
-export function sessionToKeep(guard: Guard, roster: SessionScan, wanted: string): Session {
-  const session = matchId(roster.sessions, wanted);
+export function sessionToKeep(guard: Guard, sessionScan: SessionScan, wanted: string): Session {
+  const session = matchId(sessionScan.sessions, wanted);
   if (mustNotBeRewritten(session)) throw damagedError(guard.actor, session);
   if (saysActive(session)) return session;
   const reopen = `Repair without --keep, then reopen it with: session-guard resume ${commandWord(session.id)}`;
@@ -50,18 +50,20 @@ export function sessionToKeep(guard: Guard, roster: SessionScan, wanted: string)
   });
 }
 
-export function planFix({ workspace }: Guard, roster: SessionScan, kept: Session | undefined): FixPlan {
-  const ending = sessionsSayingActive(roster).filter(({ id }) => id !== kept?.id);
-  const unended = unendedSessions(workspace, roster);
+export function planFix({ workspace }: Guard, sessionScan: SessionScan, kept: Session | undefined): FixPlan {
+  const ending = sessionsMarkedActive(sessionScan).filter(({ id }) => id !== kept?.id);
+  const unended = unendedSessions(workspace, sessionScan);
   const isUnended = (id: string): boolean => unended.some((session) => session.id === id);
   const needingMetadata = withOtherBranches(
     workspace,
-    roster.sessions.filter(({ id }) => !isUnended(id)),
+    sessionScan.sessions.filter(({ id }) => !isUnended(id)),
   ).filter(
     (session) =>
       session.defect && !session.defect.heldIn && !saysActive(session) && !mustNotBeRewritten(session),
   );
-  const changed = problemsOf(roster, readPointer(workspace)).find(({ code }) => code === 'status-changed');
+  const changed = problemsOf(sessionScan, readPointer(workspace)).find(
+    ({ code }) => code === 'status-changed',
+  );
   const repairs: Repair[] = [];
   const add = (action: Repair['action'], session: string, description: string): void => {
     repairs.push({ action, session, description });

@@ -1,4 +1,5 @@
 import type { Guard } from '../agents/guard.js';
+import { ignoringErrors } from '../lib/errors.js';
 import { markdownText } from '../lib/text.js';
 import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
 import { transact } from '../sessions/commit/transaction.js';
@@ -15,7 +16,7 @@ import {
   type FixPlan,
   planFix,
   type Repair,
-  sessionsSayingActive,
+  sessionsMarkedActive,
   sessionToKeep,
   suggestKept,
 } from './fix-plan.js';
@@ -53,12 +54,12 @@ export async function fix(caller: Guard, options: FixOptions = {}): Promise<Fix>
     requireAdministrator(guard, 'repair the workspace');
     if (hasPendingIntent(guard.workspace)) await transact(guard, 'repair', () => ({ result: undefined }));
   }
-  const roster = scanSessions(guard.workspace);
+  const sessionScan = scanSessions(guard.workspace);
   const kept =
     options.keep === undefined
-      ? await chooseKept(guard, sessionsSayingActive(roster), options)
-      : sessionToKeep(guard, roster, options.keep);
-  const plan = planFix(guard, roster, kept);
+      ? await chooseKept(guard, sessionsMarkedActive(sessionScan), options)
+      : sessionToKeep(guard, sessionScan, options.keep);
+  const plan = planFix(guard, sessionScan, kept);
   const { repairs } = plan;
   options.onPlan?.(repairs);
   if (options.dryRun)
@@ -69,25 +70,22 @@ export async function fix(caller: Guard, options: FixOptions = {}): Promise<Fix>
 
 /** A bad config is one of the findings, and must not stand in the way of mending the others. */
 function withUsableConfig(guard: Guard): Guard {
-  try {
-    void guard.config;
-    return guard;
-  } catch {
-    return Object.create(guard, { config: { value: DEFAULT_CONFIG } });
-  }
+  return ignoringErrors(() => guard.config)
+    ? guard
+    : Object.create(guard, { config: { value: DEFAULT_CONFIG } });
 }
 
 async function chooseKept(
   guard: Guard,
-  sayingActive: Session[],
+  markedActive: Session[],
   { choose, dryRun }: FixOptions,
 ): Promise<Session | undefined> {
-  const suggested = suggestKept(guard.workspace, sayingActive);
-  if (!suggested || sayingActive.length < 2 || !choose || dryRun) return suggested;
-  const candidates = sayingActive
+  const suggested = suggestKept(guard.workspace, markedActive);
+  if (!suggested || markedActive.length < 2 || !choose || dryRun) return suggested;
+  const candidates = markedActive
     .map((session) => ({ session, lastUsed: new Date(lastChange(session)).toISOString() }))
     .sort((a, b) => Date.parse(b.lastUsed) - Date.parse(a.lastUsed));
-  return matchId(sayingActive, await choose({ candidates, suggested }));
+  return matchId(markedActive, await choose({ candidates, suggested }));
 }
 
 async function carryOut(guard: Guard, { kept, ending, unended, needingMetadata }: FixPlan): Promise<void> {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
-import { GuardError } from '../lib/errors.js';
+import { GuardError, ignoringErrors } from '../lib/errors.js';
 import { type Backup, findBackup } from '../lifecycle/backup/catalogue.js';
 import { pendingIntentNames, type Step } from '../sessions/commit/intent.js';
 import { newDraft } from '../sessions/commit/leftovers.js';
@@ -77,7 +77,10 @@ export async function restore(
       missing,
     };
   } finally {
-    discard(guard, draft);
+    // If this fails, a later command removes the draft.
+    ignoringErrors(() => {
+      if (!pendingIntentNames(guard.workspace, draft)) fs.rmSync(draft, { recursive: true, force: true });
+    });
   }
 }
 
@@ -143,13 +146,5 @@ function* moveMissing(tree: string, name: string, result: RestoredFiles): Genera
     for (const child of fs.readdirSync(from).sort()) yield* moveMissing(tree, prefix + child, result);
   } else {
     result.kept.push(name);
-  }
-}
-
-function discard({ workspace }: Guard, draft: string): void {
-  try {
-    if (!pendingIntentNames(workspace, draft)) fs.rmSync(draft, { recursive: true, force: true });
-  } catch {
-    // A later command removes it.
   }
 }

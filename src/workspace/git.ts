@@ -52,7 +52,7 @@ export function runGit(args: string[], call: GitCall): Buffer {
   const inherited = Object.entries(env).filter(([name]) => !DROPPED_VARIABLE.test(name));
   // Loaded on use, since most hook calls start no process.
   const { spawnSync } = process.getBuiltinModule('node:child_process');
-  const { error, status, stdout, stderr } = withStdin(input, (stdin) =>
+  const { error, status, stdout, stderr } = withStdin(input, env, (stdin) =>
     spawnSync(program, [...SAFE_OPTIONS, ...args], {
       cwd,
       env: { ...Object.fromEntries(inherited), ...SAFE_VARIABLES, ...variables },
@@ -91,9 +91,9 @@ export function trackedFiles(folder: string): string[] {
 }
 
 /** Input goes through a file, because Codex's sandbox does not let Node write to a child's pipe. */
-function withStdin<T>(input: GitOptions['input'], use: (stdin: number | 'ignore') => T): T {
+function withStdin<T>(input: GitOptions['input'], env: Environment, use: (stdin: number | 'ignore') => T): T {
   if (input === undefined || typeof input === 'number') return use(input ?? 'ignore');
-  const descriptor = openUnnamed(os.tmpdir());
+  const descriptor = openUnnamed(env.TMPDIR || os.tmpdir());
   try {
     writeAt(descriptor, Buffer.from(input), 0);
     return use(descriptor);

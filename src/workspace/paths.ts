@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { ignoringErrors } from '../lib/errors.js';
 
 const MOST_LINKS = 40;
 
@@ -41,13 +42,9 @@ export function physicalPath(file: string, linksLeft = MOST_LINKS): string {
 }
 
 function linkTarget(file: string): string | undefined {
-  try {
-    return fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()
-      ? fs.readlinkSync(file)
-      : undefined;
-  } catch {
-    return undefined;
-  }
+  return ignoringErrors(() =>
+    fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink() ? fs.readlinkSync(file) : undefined,
+  );
 }
 
 /** A file name for any text: the text itself if it is plain, else a stem of it and a hash. */

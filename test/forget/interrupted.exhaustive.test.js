@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { history } from '../../src/index.js';
 import { readBackup } from '../../src/lifecycle/backup/catalogue.js';
 import { archiveOf } from '../../src/lifecycle/backup/manifest.js';
-import { contentFault } from '../../src/lifecycle/backup/verify.js';
+import { archiveContentProblem } from '../../src/lifecycle/backup/verify.js';
 import { intercepting, systemError } from '../faults/intercept.js';
 import { effort } from '../support/effort.js';
 import { filesHolding, KEY, leakedWorkspace, texts } from './leaked.js';
@@ -50,7 +50,7 @@ test('a kill at any step loses nothing else, leaves the backup sound, and a seco
     const { files } = readBackup(manifest);
     expect(blanked(), `step ${step}`).toEqual(expected);
     expect(files.map((file) => file.path).sort(), `step ${step}`).toEqual(names.sort());
-    expect(await contentFault(archiveOf(manifest), files), `step ${step}`).toBeUndefined();
+    expect(await archiveContentProblem(archiveOf(manifest), files), `step ${step}`).toBeUndefined();
 
     await history.forget(guard, { text: KEY });
     expect(texts(guard), `step ${step}`).toEqual(expected);

@@ -196,6 +196,14 @@ test('to-do items are unticked boxes and labelled lines, outside code', () => {
   expect(openTodos([...lines, ...code].join('\r\n'))).toEqual([...'abcdef']);
 });
 
+test.each([
+  ['inline triple backticks', '```npm test``` runs it.\n\n- [ ] x'],
+  ['a fence that its list item closes', '- Run:\n  ```sh\n  - [ ] no\n- [ ] x'],
+  ['a fence that holds a line like an opening one', '```\n```js\n- [ ] no\n```\n- [ ] x'],
+])('a to-do item is kept after %s', (_, note) => {
+  expect(openTodos(note)).toEqual(['x']);
+});
+
 test("a person's summary loses its secrets and escape codes, and none of its words", async () => {
   const work = await begin(scratch());
   const { summary, log } = await work.end(

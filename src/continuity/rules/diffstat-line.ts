@@ -1,6 +1,6 @@
 import { shortName } from '../../agents/identity.js';
 import type { Diffstat } from '../../changes/diffs.js';
-import { plural } from '../../lib/text.js';
+import { firstFew, plural } from '../../lib/text.js';
 
 const MOST_FILES = 10;
 
@@ -9,11 +9,12 @@ type Escape = (text: string) => string;
 /** One agent's totals and its largest changes. The two functions make a name and a path safe where it is shown. */
 export function diffstatLine({ agent, files }: Diffstat, safeName: Escape, safePath: Escape): string {
   const total = (key: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[key], 0);
-  const largest = files
-    .toSorted((a, b) => b.added + b.removed - a.added - a.removed)
-    .slice(0, MOST_FILES)
-    .map(({ path, added, removed }) => `${safePath(path)} +${added} -${removed}`);
-  if (files.length > MOST_FILES) largest.push(`and ${files.length - MOST_FILES} more`);
+  const bySize = files.toSorted((a, b) => b.added + b.removed - a.added - a.removed);
+  const largest = firstFew(
+    bySize,
+    MOST_FILES,
+    ({ path, added, removed }) => `${safePath(path)} +${added} -${removed}`,
+  );
   const who = agent ? safeName(shortName(agent)) : 'a person, a script or several agents';
   return `${who}: +${total('added')} -${total('removed')} in ${plural(files.length, 'file')} (${largest.join(', ')})`;
 }

@@ -3,9 +3,9 @@ import type { ToolCall } from '../../hosts/hook-event.js';
 import { asString, objectOf } from '../../lib/json.js';
 import { shellQuote } from '../../lib/text.js';
 import { physicalPath, within } from '../../workspace/paths.js';
-import type { Connection } from './connection.js';
 import type { Conversation } from './conversation.js';
 import { ERROR_CODES, type Frame, listOf } from './frame.js';
+import type { Connection } from './proxy.js';
 
 /** What the agent asks the client to do for it: read and write files, and run commands. */
 export class ClientTools {
@@ -35,7 +35,7 @@ export class ClientTools {
       warn(`${asked} was not redirected, since ${wanted} is outside the client's folder.`);
     }
     client.send(sent, async (answer) => {
-      // The answer to a write has no room for a path, so the agent hears of one with the next prompt.
+      // The answer to a write has no room for a path, so the agent is told of a redirect with the next prompt.
       conversation.queueNote(await guardedAgent.report(call, folders[0], answer.error !== undefined));
       agent.send(answer);
     });

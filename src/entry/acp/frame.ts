@@ -30,7 +30,7 @@ export class Frame {
     return typeof this.body.method === 'string' ? this.body.method : undefined;
   }
 
-  /** The id as a key that tells 5 from "5". Undefined for a notification. */
+  /** The id as a map key that distinguishes 5 from "5". Undefined for a notification. */
   get key(): string | undefined {
     return this.body.id === undefined ? undefined : JSON.stringify(this.body.id);
   }

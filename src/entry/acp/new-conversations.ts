@@ -1,10 +1,10 @@
 import { asString, type JsonObject } from '../../lib/json.js';
 import { warnOnError } from '../../workspace/store.js';
-import type { Connection } from './connection.js';
 import type { Conversation } from './conversation.js';
 import type { Conversations } from './conversations.js';
 import { countMessages, recordFork } from './forks.js';
 import type { Frame } from './frame.js';
+import type { Connection } from './proxy.js';
 import { journalId } from './stored-ids.js';
 import { sessionIdOf } from './translation.js';
 

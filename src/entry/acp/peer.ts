@@ -3,7 +3,7 @@ import { messageOf } from '../../lib/errors.js';
 import { Frame } from './frame.js';
 import { LineSplitter, type Piece } from './lines.js';
 
-/** The most that any known client takes. A longer line is streamed through unread, and never held whole. */
+/** The longest line that any known client accepts. A longer line is streamed through unread, and never held whole. */
 const LONGEST_LINE_MB = 64;
 /** A peer that has not caught up on its input in this long has stalled. */
 const STALL_MS = 1000;
@@ -119,7 +119,7 @@ export class Peer {
     try {
       if (handle) return await handle(frame);
     } catch (error) {
-      // Handlers send last, so a frame whose handler threw has not gone yet.
+      // Sending is a handler's last step, so a frame whose handler threw has not been passed on yet.
       warn(`A message was passed on as it came, since handling it failed: ${messageOf(error)}`);
     }
     other.send(frame);

@@ -1,12 +1,14 @@
+import type { HistoryStore } from '../../history/journal/types.js';
 import { asString, objectOf } from '../../lib/json.js';
 import { oneLine } from '../../lib/text.js';
 import { ClientTools } from './client-tools.js';
-import type { Connection } from './connection.js';
 import { blocksText, blockText } from './content.js';
 import type { Conversation } from './conversation.js';
 import { Conversations } from './conversations.js';
 import { ERROR_CODES, type Frame, listOf } from './frame.js';
+import type { GuardedAgent } from './guarded-agent.js';
 import { NewConversations } from './new-conversations.js';
+import type { Peer } from './peer.js';
 import { Reopener } from './reopener.js';
 import {
   answerTowardClient,
@@ -173,4 +175,13 @@ export class AcpProxy {
     if (!conversation.replaying) conversation.recorder.update(update);
     this.#connection.client.send(frame);
   }
+}
+
+/** What the parts of the proxy share: both ends of the connection, the guard and the history. */
+export interface Connection {
+  client: Peer;
+  agent: Peer;
+  guardedAgent: GuardedAgent;
+  store: HistoryStore;
+  warn(message: string): void;
 }

@@ -1,7 +1,9 @@
 // A marker keeps what was forgotten from being recorded again. It holds salted hashes, never the text or the id.
+
 import path from 'node:path';
-import { GuardError } from '../../lib/errors.js';
-import { objectOf, prettyJson } from '../../lib/json.js';
+import * as z from 'zod/mini';
+import { GuardError, ignoringErrors } from '../../lib/errors.js';
+import { prettyJson } from '../../lib/json.js';
 import { parseStored, refuseNewerFormat } from '../../lib/stored-json.js';
 import {
   listFolder,
@@ -16,26 +18,21 @@ import { within } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { historyFolder } from '../journal/files.js';
 import type { ConversationInfo } from '../journal/types.js';
-import {
-  blank,
-  type FindSpans,
-  type Fingerprint,
-  fingerprintOf,
-  fingerprintSpans,
-  spellingsOf,
-} from './rules.js';
+import { blank, type FindSpans, fingerprintOf, fingerprintSpans, spellingsOf } from './rules.js';
 
 const MARKER_FORMAT = 1;
 /** Not hidden files, such as the `._` companions that macOS makes on some disks. */
 const MARKER_NAME = /^[^.].*\.json$/;
 
-interface Marker {
-  format: number;
-  at: string;
-  salt: string;
-  texts: Fingerprint[];
-  conversations: string[];
-}
+const markerSchema = () =>
+  z.object({
+    at: z.string(),
+    salt: z.string(),
+    texts: z.array(z.object({ length: z.number(), checksum: z.number(), digest: z.string() })),
+    conversations: z.array(z.string()),
+  });
+
+type Marker = z.infer<ReturnType<typeof markerSchema>>;
 
 /** What a workspace has been told to forget. */
 export interface Forgotten {
@@ -72,7 +69,7 @@ export function saveMarker(
     return;
   const salt = crypto().randomBytes(16).toString('hex');
   const digestOf = digestWith(salt);
-  const marker: Marker = {
+  const marker: Marker & { format: number } = {
     format: MARKER_FORMAT,
     at: now.toISOString(),
     salt,
@@ -110,9 +107,11 @@ function readMarkers(workspace: Workspace): Marker[] {
   return listFolder(folder).flatMap((entry) => {
     const file = path.join(folder, entry.name);
     if (!entry.isFile() || !MARKER_NAME.test(entry.name) || cameWithClone(workspace, file)) return [];
-    const marker = parseMarker(readText(file) ?? '');
-    refuseNewerFormat(file, marker?.format, MARKER_FORMAT);
-    if (isMarker(marker)) return marker;
+    const text = readText(file) ?? '';
+    const stored = ignoringErrors(() => parseStored(text));
+    refuseNewerFormat(file, stored?.format, MARKER_FORMAT);
+    const { data: marker } = markerSchema().safeParse(stored);
+    if (marker) return marker;
     // Passing over it would let the forgotten text be recorded again, with nobody told.
     throw new GuardError(
       'damaged',
@@ -124,27 +123,8 @@ function readMarkers(workspace: Workspace): Marker[] {
   });
 }
 
-function parseMarker(text: string): Partial<Marker> | undefined {
-  try {
-    return parseStored(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** A repository must not be able to blank what is said in its clones. Git is asked only if the mode is not ours. */
 function cameWithClone({ root }: Workspace, file: string): boolean {
   if (((lstatOf(file)?.mode ?? 0) & 0o077) === 0) return false;
   return Boolean(trackedUnder(root, within(root, file) ?? file)?.length);
-}
-
-function isFingerprint(value: unknown): boolean {
-  const { length, checksum, digest } = objectOf(value);
-  return typeof length === 'number' && typeof checksum === 'number' && typeof digest === 'string';
-}
-
-function isMarker(marker: Partial<Marker> | undefined): marker is Marker {
-  const { at, salt, texts, conversations } = marker ?? {};
-  const hasLists = Array.isArray(texts) && texts.every(isFingerprint) && Array.isArray(conversations);
-  return typeof at === 'string' && typeof salt === 'string' && hasLists;
 }

@@ -10,7 +10,7 @@ export type FindSpans = (text: string) => Span[];
 /** Each character of a forgotten text becomes this one, so that no length or offset in a file changes. */
 export const BLANK = '*';
 
-/** Recognises one text. The checksum is short so that it says almost nothing, and the digest settles a match. */
+/** Recognises one text. The checksum is short so that it says almost nothing, and the digest confirms a match. */
 export interface Fingerprint {
   length: number;
   checksum: number;

@@ -31,7 +31,7 @@ export interface Pass {
   added: Map<string, number>;
   /** Files that could not be imported. The others still were. */
   problems: { path: string; error: GuardError }[];
-  /** Files that are no transcripts, or not yet. */
+  /** Files that are not transcripts, or are still too short to tell. */
   skipped: string[];
 }
 

@@ -1,7 +1,7 @@
 import { DATABASE_FORMATS } from '../../hosts/histories.js';
-import { loadNote, notePath, saveNote } from '../journal/notes.js';
+import { cachePath, loadCache, saveCache } from '../journal/cache.js';
 import type { HistoryStore } from '../journal/types.js';
-import { withDatabase } from './sqlite.js';
+import { formatOf, tablesOf, withDatabase } from './sqlite.js';
 import { describeThread, type ImportOptions, type ReadResult, TurnBatcher } from './turn-batcher.js';
 
 interface DatabaseCursor {
@@ -13,12 +13,12 @@ interface DatabaseCursor {
 /** Journals what is new in an SQLite database, and only then moves its cursor. */
 export function readDatabase(store: HistoryStore, file: string, rules: ImportOptions): ReadResult {
   return withDatabase(file, (query): ReadResult => {
-    const tables = [...query("SELECT name FROM sqlite_master WHERE type = 'table'")].map(({ name }) => name);
-    const format = DATABASE_FORMATS.find((known) => known.tables.every((table) => tables.includes(table)));
+    const tables = tablesOf(query);
+    const format = formatOf(tables, DATABASE_FORMATS);
     if (!format) return { verdict: tables.length === 0 ? 'pending' : 'unknown', added: new Map() };
 
-    const base = notePath(store.workspace, 'cursors', file);
-    const cursor = rules.afresh ? undefined : loadNote<DatabaseCursor>(base);
+    const base = cachePath(store.workspace, 'cursors', file);
+    const cursor = rules.afresh ? undefined : loadCache<DatabaseCursor>(base);
     const versions = new Map(cursor?.path === file ? cursor.versions : []);
     const batcher = new TurnBatcher(store, rules, format.timed, store.now());
     const threads = format.threads(query).filter((thread) => rules.accepts?.(thread) !== false);
@@ -32,7 +32,7 @@ export function readDatabase(store: HistoryStore, file: string, rules: ImportOpt
       versions.set(thread.id, thread.version);
     }
     batcher.flush();
-    if (changed.length > 0) saveNote(base, { path: file, versions: [...versions] } satisfies DatabaseCursor);
+    if (changed.length > 0) saveCache(base, { path: file, versions: [...versions] } satisfies DatabaseCursor);
     return { verdict: threads.length === 0 && rules.accepts ? 'foreign' : 'read', added: batcher.added };
   });
 }

@@ -1,15 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { HISTORIES, RECORD_FORMATS } from '../../hosts/histories.js';
-import type { ReadState } from '../../hosts/transcript-format.js';
+import type { ReadState, RecordFormat } from '../../hosts/transcript-format.js';
 import type { JsonObject } from '../../lib/json.js';
 import { plural } from '../../lib/text.js';
 import { quickHash } from '../../workspace/paths.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import { readForgotten } from '../forgotten/markers.js';
-import { loadNote, notePath, saveNote } from '../journal/notes.js';
+import { cachePath, loadCache, saveCache } from '../journal/cache.js';
+import { journalsOf } from '../journal/files.js';
 import type { ConversationInfo, HistoryStore } from '../journal/types.js';
-import { bytesAt, type Item, isStillThere, readItems } from './records.js';
-import { sourceOf } from './source-name.js';
+import { bytesAt, type Item, isUnchangedOnDisk, readItems } from './records.js';
 import { describeThread, type ImportOptions, type ReadResult, TurnBatcher } from './turn-batcher.js';
 
 const DETECTION_LINES = 200;
@@ -20,7 +21,7 @@ interface Cursor {
   /** A key of `RECORD_FORMATS`. */
   reader: string;
   edition?: number;
-  /** All before it is in the journal. */
+  /** Everything before this byte offset is in the journal. */
   offset: number;
   /**
    * A hash of the file's first bytes and of those before the offset. The inode alone is not enough, since inodes
@@ -41,8 +42,8 @@ export function readRecordFile(
   rules: ImportOptions,
 ): ReadResult {
   const stats = fs.fstatSync(descriptor);
-  const base = notePath(store.workspace, 'cursors', file);
-  const earlier = loadNote<Cursor>(base);
+  const base = cachePath(store.workspace, 'cursors', file);
+  const earlier = loadCache<Cursor>(base);
   const cursor =
     !rules.afresh && earlier?.path === file && cursorStillApplies(earlier, descriptor, stats)
       ? earlier
@@ -62,11 +63,11 @@ export function readRecordFile(
     batcher.flush();
     const proof = fingerprintAt(descriptor, offset);
     // If the file was rewritten meanwhile, the hash is not of the bytes that were read: keep the old cursor.
-    if (lastItem && !isStillThere(lastItem, descriptor)) return;
+    if (lastItem && !isUnchangedOnDisk(lastItem, descriptor)) return;
     // The state can hold queued prompts. Without a new cursor this part is only read once more.
     if (readForgotten(store.workspace).find(JSON.stringify(state)).length > 0) return;
     const { ino: inode, size, mtimeMs: modifiedMs } = stats;
-    saveNote(base, {
+    saveCache(base, {
       path: file,
       reader,
       edition: format.edition,
@@ -137,7 +138,7 @@ function detect(file: string, descriptor: number): string {
   return lines === 0 && /^\s*(\{|$)/.test(bytesAt(descriptor, 0, 256).toString()) ? 'pending' : 'unknown';
 }
 
-/** Whether the file only lies among transcripts: a journal, a session's event log, or a client's side file. */
+/** Whether the file is a known non-transcript that is found beside transcripts: a journal, a session's event log, or a client's side file. */
 function isCompanion(record: JsonObject): boolean {
   const isOurs = 'journal' in record || ('at' in record && 'type' in record);
   return isOurs || HISTORIES.some(({ isSideRecord }) => isSideRecord?.(record));
@@ -148,4 +149,25 @@ function adoptIdentity(state: ReadState, file: string, { id, cwd }: ReadState): 
   const stem = path.basename(file).split('.')[0] ?? '';
   state.id = id ?? /^[\da-f-]{36}/.exec(stem)?.[0] ?? stem;
   state.cwd ??= cwd;
+}
+
+/**
+ * The source to record a conversation under. Where clients share a format, a copy of a transcript can be taken for
+ * another's. So a conversation keeps the source that it was first recorded or forgotten under, and no turn of it
+ * is recorded twice or brought back. The choice is kept in `state`, since it looks into every session.
+ */
+function sourceOf(workspace: Workspace, format: RecordFormat, state: ReadState, host?: string): string {
+  if (!format.family) return format.source;
+  if (state.source) return state.source;
+  const sources = Object.values(RECORD_FORMATS).flatMap(({ family, source }) =>
+    family === format.family ? source : [],
+  );
+  const likeliest = sources.find((source) => source === host) ?? format.source;
+  const forgotten = readForgotten(workspace);
+  const isKnown = (source: string): boolean => {
+    const info = describeThread(source, state);
+    return forgotten.forgottenAt(info) !== undefined || journalsOf(workspace, info.conversation).length > 0;
+  };
+  state.source = sources.find((source) => source !== likeliest && isKnown(source)) ?? likeliest;
+  return state.source;
 }

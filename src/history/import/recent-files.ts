@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { ignoringErrors } from '../../lib/errors.js';
 import { type Consulted, tryStat } from '../../workspace/consulted.js';
 import { entersFolder, type Root, takesEntry } from './roots.js';
 
@@ -48,18 +49,15 @@ export function recentFiles(root: Root, since: number, consulted: Consulted): Fo
   return newestFirst(files).slice(0, MOST.files);
 }
 
-/** Its own time says little, since changes go to a log beside it. */
+/** A database's modification time is unreliable, since changes go to its write-ahead log. */
 export function isDatabase(file: string): boolean {
   return /\.(db|sqlite3?)$/.test(file);
 }
 
 /** Last name first, which is newest first where names are dates. */
 function entriesOf(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? 1 : -1));
-  } catch {
-    return [];
-  }
+  const entries = ignoringErrors(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries.sort((a, b) => (a.name < b.name ? 1 : -1));
 }
 
 function newestFirst(found: Found[]): Found[] {

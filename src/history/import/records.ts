@@ -43,7 +43,7 @@ export function* readItems(file: string, descriptor: number, from: number): Gene
 }
 
 /** False if the file has been rewritten since the item was read from it. */
-export function isStillThere({ line }: Item, descriptor: number): boolean {
+export function isUnchangedOnDisk({ line }: Item, descriptor: number): boolean {
   if (!line?.text) return true;
   return bytesAt(descriptor, line.start, line.end - line.start)
     .toString()

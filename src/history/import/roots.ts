@@ -21,7 +21,7 @@ export interface Root {
   file?: string;
   /** How many levels of folders to enter. */
   depth?: number;
-  /** Why its files are named to the user, and not read. */
+  /** If set, the files here are reported to the user with this reason instead of being read. */
   unsupported?: string;
 }
 
@@ -50,7 +50,7 @@ export function usualRoots(env: Environment, histories = HISTORIES): Root[] {
     });
 }
 
-/** A file brings with it the names that rotation gives it, and the folder of its subagents. */
+/** The root for a file also covers its rotated copies and the folder of its subagents. */
 export function rootAt(target: string): Root {
   if (statOf(target)?.isDirectory()) return { folder: target };
   const base = path.basename(target);
@@ -82,11 +82,11 @@ export function takesEntry(root: Root, fileName: string): boolean {
 
 interface FoundTranscripts {
   files: TranscriptFile[];
-  /** Where a change can show. For a root that is not there yet, that is the nearest folder above it. */
+  /** The folders to watch. For a root that does not exist yet, that is its nearest existing ancestor. */
   folders: string[];
 }
 
-/** All that may be a transcript. `onError` hears of what cannot be looked at, and the rest is still found. */
+/** Every file that may be a transcript. A path that cannot be read goes to `onError`, and the search continues. */
 export function findTranscripts(
   roots: Root[],
   onError: (path: string, error: unknown) => void,

@@ -1,4 +1,4 @@
-import type { Query } from '../../hosts/transcript-format.js';
+import type { DatabaseFormat, Query } from '../../hosts/transcript-format.js';
 import { GuardError } from '../../lib/errors.js';
 import type { JsonObject } from '../../lib/json.js';
 import { loadSqlite, type Sqlite } from '../../workspace/sqlite.js';
@@ -35,4 +35,12 @@ function builtInSqlite(): Sqlite | undefined {
   } finally {
     process.emitWarning = emitWarning;
   }
+}
+
+export function tablesOf(query: Query): unknown[] {
+  return [...query("SELECT name FROM sqlite_master WHERE type = 'table'")].map(({ name }) => name);
+}
+
+export function formatOf(tables: unknown[], formats: readonly DatabaseFormat[]): DatabaseFormat | undefined {
+  return formats.find((format) => format.tables.every((table) => tables.includes(table)));
 }

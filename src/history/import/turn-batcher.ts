@@ -16,7 +16,7 @@ export interface ImportOptions {
   afresh?: boolean;
   /** Who is speaking in a main conversation, where that is known better than from the transcript. */
   agent?: string;
-  /** The client that names the file as its own, in a hook. */
+  /** In a hook, the client that reported this file as its transcript. */
   host?: string;
   /** Whether the ACP proxy is recording this conversation, so that its turns must not be taken again. */
   isProxied?: (info: ConversationInfo) => boolean;

@@ -5,7 +5,7 @@ import { isMissing, statOf } from '../../workspace/files.js';
 import type { Pass, TranscriptImporter } from './importer.js';
 import { concerns } from './roots.js';
 
-/** Lets a burst of writes become one pass. */
+/** The debounce delay, which turns a burst of writes into one pass. */
 const SETTLE_MS = 10;
 const POLL_MS = { least: 2000, most: 60_000, watchFailed: 500 };
 /** The poll interval is this many times the cost of a pass, within `POLL_MS`. */
@@ -28,9 +28,9 @@ export async function keepImporting(
   { signal, onPass, onWarning }: WatchHandlers,
 ): Promise<void> {
   const watches = new Map<string, { watcher: fs.FSWatcher; made: string }>();
-  /** Undefined when anything may have changed. */
+  /** The changed files, or undefined if any file may have changed. */
   let touched: Set<string> | undefined;
-  /** By database: until when a commit is expected. */
+  /** For each database, the time until which it is rechecked for a commit. */
   const committing = new Map<string, number>();
   let wake = (): void => {};
   let [due, watchFailed, pollAt, lastTookMs] = [true, false, 0, 0];
@@ -81,7 +81,7 @@ export async function keepImporting(
       const pass = importer.pass(only);
       if (importer.folders !== folders) rewatch();
       if (!only) {
-        // One slow pass may have had files to read. Two in a row tell what polling costs.
+        // One pass may be slow because it had files to read, so the cost of polling is estimated from the last two.
         const tookMs = performance.now() - began;
         pollAt = performance.now() + pollInterval(Math.min(tookMs, lastTookMs), watchFailed);
         lastTookMs = tookMs;

@@ -1,13 +1,13 @@
 import type { Session } from '../../sessions/session.js';
 import { quickHash } from '../../workspace/paths.js';
 import { type Forgotten, readForgotten } from '../forgotten/markers.js';
+import { cachePath } from './cache.js';
 import { checkMessages } from './check-messages.js';
 import { damageReporter } from './damage.js';
 import { journalAt, withAppendLock } from './files.js';
 import type { JournalRecord } from './format.js';
 import { MessageIdIndex } from './message-id-index.js';
 import { type Batch, type DatedRecord, newRecords, saidAfter } from './new-records.js';
-import { notePath } from './notes.js';
 import { hasReply } from './replies.js';
 import { SessionTimeline } from './session-timeline.js';
 import type { ConversationInfo, HistoryStore, NewMessage } from './types.js';
@@ -25,7 +25,7 @@ export function appendMessages(store: HistoryStore, info: ConversationInfo, mess
 export function appendBatch(store: HistoryStore, info: ConversationInfo, given: Batch): number {
   const { workspace } = store;
   const batch = withoutForgotten(readForgotten(workspace), info, given);
-  const base = notePath(workspace, 'ledgers', info.conversation);
+  const base = cachePath(workspace, 'ledgers', info.conversation);
   return withAppendLock(`${base}.lock`, () => {
     const timeline = new SessionTimeline(workspace, info);
     const messageIds = new MessageIdIndex(

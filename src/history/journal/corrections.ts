@@ -13,8 +13,8 @@ import type { Message } from './types.js';
 const [MARK_KEY, LATE_KEY] = ['k":"', ':true'];
 
 /**
- * Gives a journal's messages their true speakers. A journal holds each text as its client stored it, so a
- * better judgement applies to every journal, and can neither add a turn twice nor lose one.
+ * Corrects who said each message, at read time: clients store some of their own text as if the person had typed it.
+ * The journal keeps each text as its client stored it, so an improved rule also applies to existing journals.
  */
 export class Corrections {
   readonly #descriptor: number;
@@ -34,7 +34,7 @@ export class Corrections {
     [this.#descriptor, this.#wording, this.#scanned] = [descriptor, historyOf(source)?.wording, from];
   }
 
-  /** The messages that a stored one stands for. `end` is its offset: marks are sought past it. */
+  /** Splits and relabels a stored message. `end` is its end offset, and marks are searched for after that. */
   apply(stored: Message, end: number): Message[] {
     if (!this.#wording) return [stored];
     if (end > this.#scanned) this.#scan();

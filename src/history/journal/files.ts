@@ -23,7 +23,7 @@ export function historyFolder(workspace: Workspace, session: SessionFolder | und
 
 /** Every journal of the workspace, archived and unfiled ones too, oldest first. It reads only headers. */
 export function listJournals(workspace: Workspace): JournalFile[] {
-  return oldestFirst(everyPlace(workspace).flatMap((session) => journalsIn(workspace, session)));
+  return oldestFirst(allJournalOwners(workspace).flatMap((session) => journalsIn(workspace, session)));
 }
 
 /** The journals of one session, or the unfiled ones, oldest first. */
@@ -37,34 +37,34 @@ export function journalsIn(
   return oldestFirst(names.flatMap((name) => journalAt(path.join(folder, name), session) ?? []));
 }
 
-/** A folder, pipe or socket under a journal's name holds no turns, so it hides none. `doctor` names it. */
+/** A folder, pipe or socket under a journal's name holds no turns, so skipping it loses none. `doctor` reports it. */
 export function journalNames(folder: string): string[] {
   return listFolder(folder)
     .filter((entry) => entry.name.endsWith(JOURNAL_EXTENSION) && (entry.isFile() || entry.isSymbolicLink()))
     .map(({ name }) => name);
 }
 
-/** One conversation's journals, oldest first. A merge numbers a name, so the header has the last word. */
+/** One conversation's journals, oldest first. A merge can add a number to a file's name, so the header decides. */
 export function journalsOf(
   workspace: Workspace,
   conversation: string,
-  places = everyPlace(workspace),
+  places = allJournalOwners(workspace),
 ): JournalFile[] {
   const named = places.flatMap((session) => journalsIn(workspace, session, fileKey(conversation)));
   return oldestFirst(named.filter((file) => file.conversation === conversation));
 }
 
-export function everyPlace(workspace: Workspace): (SessionFolder | undefined)[] {
+export function allJournalOwners(workspace: Workspace): (SessionFolder | undefined)[] {
   return [...allSessionFolders(workspace), undefined];
 }
 
 function oldestFirst(files: JournalFile[]): JournalFile[] {
-  // A file's id begins with the time of its making, which settles a tie.
+  // A file's id begins with its creation time, which breaks a tie.
   const age = ({ createdAt, fileId }: JournalFile): string => createdAt + fileId;
   return files.sort((a, b) => Number(age(a) > age(b)) - Number(age(a) < age(b)));
 }
 
-/** Undefined if the file is missing or empty. One that has lost its header is known by its name. */
+/** Undefined if the file is missing or empty. A journal with no header is identified by its file name. */
 export function journalAt(file: string, session?: SessionFolder): JournalFile | undefined {
   const descriptor = ifPresent(() => openToRead(file));
   if (descriptor === undefined) return undefined;

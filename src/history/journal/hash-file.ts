@@ -2,8 +2,6 @@ import fs from 'node:fs';
 import { openToRead, openToWrite, statOf } from '../../workspace/files.js';
 
 const HASH_BYTES = 8;
-/** Up to this many hashes, searching the bytes for each is quicker than looking up each that is stored. */
-const FEW = 32;
 /** The file is searched through one small buffer, so a long conversation costs a hook no memory. */
 const block = Buffer.allocUnsafeSlow(8192 * HASH_BYTES);
 
@@ -29,12 +27,9 @@ export class HashFile {
   /** Deletes from `asked` every key that the file holds. */
   removeKnown(asked: Map<string, unknown>): void {
     if (asked.size === 0) return;
+    // Comparing the first four bytes as a number avoids making a string of every stored hash.
     const prefixes = new Set([...asked.keys()].map((hash) => Number.parseInt(hash.slice(0, 8), 16) | 0));
     for (const bytes of this.#blocks()) {
-      if (prefixes.size <= FEW) {
-        for (const hash of asked.keys()) if (bytes.includes(hash, 0, 'hex')) asked.delete(hash);
-        continue;
-      }
       for (let at = 0; at < bytes.length; at += HASH_BYTES) {
         if (prefixes.has(bytes.readInt32BE(at))) asked.delete(bytes.toString('hex', at, at + HASH_BYTES));
       }

@@ -5,7 +5,7 @@ import { SessionTimeline } from './session-timeline.js';
 import type { ConversationInfo, HistoryStore, NewMessage } from './types.js';
 import { JournalWriter } from './writer.js';
 
-/** Said now, and given an id by the journal. To append under ids of your own, use `appendMessages`. */
+/** A message that is being said now. The journal gives it its id and time. To append under ids of your own, use `appendMessages`. */
 export type LiveMessage = Omit<NewMessage, 'id' | 'at' | 'state'>;
 
 /**

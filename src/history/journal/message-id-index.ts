@@ -3,10 +3,10 @@ import type { SessionFolder } from '../../sessions/session.js';
 import { openToRead } from '../../workspace/files.js';
 import { quickHash } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
+import { loadCache, saveCache } from './cache.js';
 import { journalAt, journalsOf } from './files.js';
 import { idOf, type JournalRecord } from './format.js';
 import { HashFile } from './hash-file.js';
-import { loadNote, saveNote } from './notes.js';
 import { readRecords } from './reader.js';
 import { observe, type ReplyState } from './replies.js';
 import type { Damage, JournalFile } from './types.js';
@@ -23,7 +23,7 @@ interface StoredIdIndex extends ReplyState {
 }
 
 /**
- * The ids that a conversation holds, so that an append need not read its journals. It is stored as a JSON note and
+ * The ids that a conversation holds, so that an append need not read its journals. It is stored as a JSON file and
  * a file of 8-byte hashes. It is updated only by reading journals, so after a crash it may lack an id but never
  * holds one that was not written.
  */
@@ -31,42 +31,44 @@ export class MessageIdIndex {
   readonly #workspace: Workspace;
   readonly #base: string;
   readonly #onDamage: (damage: Damage) => void;
-  #note: StoredIdIndex;
+  #state: StoredIdIndex;
   #index: HashFile;
 
   constructor(workspace: Workspace, conversation: string, base: string, onDamage: (damage: Damage) => void) {
     [this.#workspace, this.#base, this.#onDamage] = [workspace, base, onDamage];
-    const note = loadNote<StoredIdIndex>(base);
+    const stored = loadCache<StoredIdIndex>(base);
     const usable =
-      note?.conversation === conversation && note.files && HashFile.holds(`${base}.ids`, note.indexBytes);
-    this.#note = usable ? note : { conversation, files: {}, thorough: false, indexBytes: 0, awaited: [] };
-    this.#index = new HashFile(`${base}.ids`, this.#note.indexBytes);
+      stored?.conversation === conversation &&
+      stored.files &&
+      HashFile.holds(`${base}.ids`, stored.indexBytes);
+    this.#state = usable ? stored : { conversation, files: {}, thorough: false, indexBytes: 0, awaited: [] };
+    this.#index = new HashFile(`${base}.ids`, this.#state.indexBytes);
   }
 
   get replies(): ReplyState {
-    return this.#note;
+    return this.#state;
   }
 
   /** When a streamed message began. Its later fragments must go to the same journal as the first. */
   beginningOf(id: string): string | undefined {
-    return this.#note.streaming?.id === id ? this.#note.streaming.at : undefined;
+    return this.#state.streaming?.id === id ? this.#state.streaming.at : undefined;
   }
 
-  /** Call before a write. It deletes a note that does not list this journal, which a crash would leave incomplete. */
+  /** Call before a write. It deletes a stored index that does not list this journal, which a crash would leave incomplete. */
   expectWrite(path: string): void {
-    if (!this.#note.files[path]) fs.rmSync(`${this.#base}.json`, { force: true });
+    if (!this.#state.files[path]) fs.rmSync(`${this.#base}.json`, { force: true });
   }
 
   /** Reads what is new in the known journals, and in those of `session`; if `thorough`, in any session. */
   catchUp(session: SessionFolder | undefined, thorough: boolean): void {
-    const known = Object.entries(this.#note.files).map(([path, { fileId, offset }]) => {
+    const known = Object.entries(this.#state.files).map(([path, { fileId, offset }]) => {
       const file = journalAt(path);
       return file?.fileId === fileId && file.size >= offset ? file : undefined;
     });
     const intact = known.every((file) => file !== undefined);
-    const { conversation, promptedAfter } = this.#note;
-    if (!intact || (thorough && !this.#note.thorough)) {
-      this.#note = { conversation, promptedAfter, files: {}, thorough: true, indexBytes: 0, awaited: [] };
+    const { conversation, promptedAfter } = this.#state;
+    if (!intact || (thorough && !this.#state.thorough)) {
+      this.#state = { conversation, promptedAfter, files: {}, thorough: true, indexBytes: 0, awaited: [] };
       this.#index = new HashFile(`${this.#base}.ids`, 0);
       for (const file of journalsOf(this.#workspace, conversation)) this.read(file);
       return;
@@ -76,24 +78,24 @@ export class MessageIdIndex {
   }
 
   read(file: JournalFile): void {
-    const place = this.#note.files[file.path] ?? { fileId: file.fileId, offset: 0 };
-    this.#note.files[file.path] = place;
+    const place = this.#state.files[file.path] ?? { fileId: file.fileId, offset: 0 };
+    this.#state.files[file.path] = place;
     if (place.offset === file.size) return;
-    const note = this.#note;
+    const stored = this.#state;
     const hashes: string[] = [];
     const descriptor = openToRead(file.path);
     const onDamage = (damage: Omit<Damage, 'path'>): void => this.#onDamage({ path: file.path, ...damage });
     function* records(): Generator<JournalRecord> {
       for (const { record, end } of readRecords(descriptor, place.offset, onDamage)) {
         const id = idOf(record);
-        if ('begin' in record) note.streaming = { id: record.begin, at: record.at };
+        if ('begin' in record) stored.streaming = { id: record.begin, at: record.at };
         if (id) hashes.push(quickHash(id));
         place.offset = end;
         yield record;
       }
     }
     try {
-      observe(note, records());
+      observe(stored, records());
     } finally {
       fs.closeSync(descriptor);
     }
@@ -112,9 +114,9 @@ export class MessageIdIndex {
   }
 
   save(): void {
-    // A rebuilt hash file must not be read with the previous note's length.
-    if (this.#note.indexBytes === 0) fs.rmSync(`${this.#base}.json`, { force: true });
-    this.#note.indexBytes = this.#index.save();
-    saveNote(this.#base, this.#note);
+    // A rebuilt hash file must not be read with the previous index's length.
+    if (this.#state.indexBytes === 0) fs.rmSync(`${this.#base}.json`, { force: true });
+    this.#state.indexBytes = this.#index.save();
+    saveCache(this.#base, this.#state);
   }
 }

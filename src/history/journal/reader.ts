@@ -6,7 +6,7 @@ import { Corrections } from './corrections.js';
 import { decodeLine, type FirstFragment, type JournalRecord, type StoredMessage } from './format.js';
 import type { Damage, JournalFile, Message } from './types.js';
 
-/** When its writer cannot be seen from here, a message that has been open and silent this long is over. */
+/** If we cannot tell whether its writer is alive, a streamed message counts as ended after this long with no new text. */
 const SILENCE_MS = 15 * 60_000;
 
 const TOOL_RECORD = /^\{"id":"[^"]*","at":"[^"]*","role":"\w+","kind":"(?:tool-call|tool-result|thought)"/;
@@ -25,7 +25,7 @@ export interface Entry {
   message: Message;
   /** Its text in the journal, which no later judgement of the speaker changes. */
   storedText: string;
-  /** Where a later read can carry on without meeting this message again. */
+  /** The byte offset from which a later read can continue without returning this message again. */
   next: number;
 }
 
@@ -116,7 +116,8 @@ function* joinFragments(descriptor: number, records: Iterable<Located>): Generat
       continue;
     }
     if (open) {
-      // Another writer cut in, or this one died. Looking ahead tells which, and keeps memory flat.
+      // The message was left unfinished: either another writer's lines come in between, or its writer died.
+      // Reading ahead tells which, without holding the lines in between in memory.
       for (const later of readRecords(descriptor, start))
         if (addFragment(open, later.record) && open.ending) break;
       yield { record: joinedMessage(open), start: open.start, end: start };
@@ -131,7 +132,7 @@ function* joinFragments(descriptor: number, records: Iterable<Located>): Generat
 
 interface StreamedMessage {
   first: FirstFragment;
-  /** By their piece ids, so that one written twice is read once. */
+  /** Fragments are tracked by their piece ids, so that one written twice is read once. */
   texts: Map<string | number, string>;
   ending?: { state?: 'interrupted' };
 }
@@ -170,7 +171,7 @@ function* placeEarlyReplies(records: Iterable<Located>): Generator<Located> {
   for (const rest of held) yield { ...rest, end: position };
 }
 
-/** A late prompt comes again where it is stored, and is then known by its id. */
+/** A late prompt is met a second time at its stored position, where its id marks it as a duplicate. */
 function* placeLatePrompts(records: Iterable<Located>, corrections: Corrections): Generator<Located> {
   for (const located of records) {
     const { record, start, end } = located;

@@ -4,10 +4,10 @@ import { recordEvents } from '../../sessions/events.js';
 import { readBytes, replaceFile, uniqueToken } from '../../workspace/files.js';
 import { readForgotten } from '../forgotten/markers.js';
 import { blankRecords } from '../forgotten/records.js';
+import { cachePath } from './cache.js';
 import { checkMessages } from './check-messages.js';
 import { journalsOf, withAppendLock } from './files.js';
 import { encodeRecords } from './format.js';
-import { notePath } from './notes.js';
 import { readJournal } from './reader.js';
 import { SessionTimeline } from './session-timeline.js';
 import type { ConversationInfo, HistoryStore, JournalFile, NewMessage } from './types.js';
@@ -22,7 +22,7 @@ export function replaceMessages(store: HistoryStore, info: ConversationInfo, mes
   if (!store.config.history) return 0;
   const { workspace } = store;
   const { conversation } = info;
-  const base = notePath(workspace, 'ledgers', conversation);
+  const base = cachePath(workspace, 'ledgers', conversation);
   return withAppendLock(`${base}.lock`, () => {
     const { session } = new SessionTimeline(workspace).present;
     const target = journalPath(store, session, conversation);

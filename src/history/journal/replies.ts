@@ -14,7 +14,7 @@ export interface ReplyState {
   last?: { id: string; isReply: boolean };
   /** The last reply since the last prompt. Tool calls may have followed it. */
   reply?: Fingerprint;
-  /** What `last` was when the person last sent a prompt. */
+  /** The id of `last` at the moment when the person last sent a prompt. */
   promptedAfter?: string;
   /** Early replies that the transcript has not shown yet. */
   awaited: (Fingerprint & { id: string; at: string })[];

@@ -18,7 +18,8 @@ interface Span {
 
 /**
  * Tells which session was active at a moment. It is a snapshot, so take one for each batch of turns.
- * Given a conversation, it tells where that one's words belong, which differs after a pause or an adoption.
+ * Given a conversation, it tells which session its turns belong to. That can be a paused session, or one that
+ * adopted the conversation, rather than the one that was active.
  * Recent moments are answered from the pointer; only an older one costs a scan of the sessions.
  */
 export class SessionTimeline {

@@ -5,13 +5,13 @@ import type { Store } from '../../workspace/store.js';
 
 export { MESSAGE_KINDS, type MessageKind, type NewMessage, ROLES, type Role } from '../../hosts/message.js';
 
-/** A `Guard` is one. */
+/** What reading and writing the history needs. A `Guard` satisfies it. */
 export interface HistoryStore extends Store {
   readonly config: Config;
 }
 
 export interface ConversationInfo {
-  /** Any text. The guard's own ids are `<source>-<the source's id>`. */
+  /** The conversation's id, which may be any text. The guard's own ids are `<source>-<the source's id>`. */
   conversation: string;
   /** The program or protocol that it came from, such as `claude` or `acp`. */
   source: string;
@@ -40,14 +40,14 @@ export interface JournalFile extends ConversationInfo {
   path: string;
   /** Undefined if it is unfiled. */
   session?: SessionFolder;
-  /** Survives a move or a rename, and changes on `replace`: a byte offset is good for as long as this is. */
+  /** Survives a move or a rename, and changes on `replace`. A stored byte offset is valid while this is unchanged. */
   fileId: string;
   createdAt: string;
   size: number;
   modifiedMs: number;
 }
 
-/** Bytes that are no record. They stay in the file. */
+/** A damaged stretch of a journal, which holds no valid record. It stays in the file. */
 export interface Damage {
   path: string;
   offset: number;

@@ -59,7 +59,7 @@ export class JournalWriter {
     this.path = journalPath(store, session, info.conversation);
     this.#descriptor = fs.openSync(this.path, 'a+', 0o600);
     try {
-      // Two that find it empty both write a header, and readers take the first.
+      // If two writers both find the file empty, both write a header. Readers use the first.
       if (fs.fstatSync(this.#descriptor).size > 0) return;
       this.write([headerFor(info, at)]);
       syncFolder(path.dirname(this.path));

@@ -11,7 +11,7 @@ import type { HistoryStore } from '../journal/types.js';
 
 const APPROVAL_FORMAT = 1;
 
-/** A `Guard` is one. */
+/** What sending to a sink needs. A `Guard` satisfies it. */
 export interface SinkContext extends HistoryStore {
   env: Environment;
 }

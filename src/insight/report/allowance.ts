@@ -1,4 +1,5 @@
 import { maskSecrets } from '../../lib/secrets.js';
+
 /** How many characters of one kind of text a report may still take. */
 export class Allowance {
   #left: number;
@@ -11,7 +12,7 @@ export class Allowance {
     return this.#left <= 0;
   }
 
-  /** The last text may overdraw it, so each text needs a limit of its own. */
+  /** Never cuts the text, so the last one can exceed the allowance and each needs a limit of its own. */
   spend(text: string): string {
     this.#left -= text.length;
     return text;

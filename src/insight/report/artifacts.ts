@@ -28,7 +28,7 @@ export interface PageArtifact {
 
 export interface Contents {
   allowance: Allowance;
-  /** Takes out what `history forget` was given. */
+  /** Blanks any text that was given to `history forget`. */
   blank(text: string): string;
 }
 
@@ -72,7 +72,7 @@ function lastWrites(
 }
 
 function pathsWritten({ type, path: file, moves = [], agent }: SessionEvent): string[] {
-  // A hook folds in what its agent has just made. A person or a script merges the work of others.
+  // When a hook merged a stray session, its agent wrote those files. A person or a script who merges did not.
   if (type === 'folded')
     return agent === 'person' || agent === 'script' ? [] : moves.map((move) => move.path);
   return file && (type === 'wrote' || type === 'redirected' || type === 'removed') ? [file] : [];

@@ -27,7 +27,7 @@ export interface PageEdit extends Pick<Edit, 'lines' | 'bytes' | 'diff' | 'other
   undo: {
     state: Undoable['state'];
     command?: string;
-    /** The command cannot name this file, and takes back all of the change's. */
+    /** The file's name cannot be typed safely, so the undo command covers every file of the change. */
     isWhole?: boolean;
     /** The undo that took it back. */
     by?: string;
@@ -45,25 +45,29 @@ export interface PageFile {
   /** Oldest first. */
   edits: PageEdit[];
   editsLeft: number;
-  /** Shows what the page leaves out. */
+  /** A command that shows what the page leaves out. */
   command?: string;
 }
 
 export interface ChangedFiles extends Pick<Review, 'editsLeft' | 'placedByGit'> {
   files: PageFile[];
   prompts: string[];
-  /** Lists all of the changes. */
+  /** A command that lists all of the changes. */
   command: string;
 }
 
-export interface Wording {
-  /** Takes out what `history forget` was given. */
+export interface TextOptions {
+  /** Blanks any text that was given to `history forget`. */
   blank(text: string): string;
   /** Absent unless diffs and prompts were asked for. Null if there is no room for it. */
   promptOf?(change: Change): string | null | undefined;
 }
 
-export function changedFiles(review: Review, session: string | undefined, wording: Wording): ChangedFiles {
+export function changedFiles(
+  review: Review,
+  session: string | undefined,
+  wording: TextOptions,
+): ChangedFiles {
   const { blank, promptOf } = wording;
   const prompts = new Map<string, number>();
   const placeOf = (prompt: string): number =>

@@ -10,8 +10,8 @@ import { gitSync } from '../../workspace/git.js';
 import { physicalPath, within } from '../../workspace/paths.js';
 
 /**
- * Has git ignore the file, through the repository's `info/exclude`, which is never committed. Its folder must exist.
- * Returns why `git add` would take it all the same, if it would.
+ * Makes git ignore the file, through the repository's `info/exclude`, which is never committed. Its folder must exist.
+ * If `git add` would still add the file, returns the reason.
  */
 export function keepFromGit(guard: Guard, file: string): string | undefined {
   const [folder, name] = [path.dirname(file), path.basename(file)];

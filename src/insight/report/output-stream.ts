@@ -1,4 +1,4 @@
-// Places that output is written into, and that cannot be replaced as a file is.
+// Outputs such as pipes and `/dev/stdout`, which are written to instead of being replaced like a file.
 import fs from 'node:fs';
 import { errnoOf } from '../../lib/errors.js';
 import { sleepSync } from '../../lib/time.js';

@@ -10,7 +10,7 @@ import { type Stats, statsOf } from '../figures.js';
 import type { Period } from '../period.js';
 import { Allowance } from './allowance.js';
 import { eventsAllowedEach } from './events.js';
-import { type PageSession, pageSession, type Room } from './page-session.js';
+import { type PageSession, pageSession, type SizeLimits } from './page-session.js';
 import { type Warnings, warningsOf } from './warnings.js';
 
 /** Over all sessions. */
@@ -26,7 +26,7 @@ export interface PageData {
   sessions: PageSession[];
 }
 
-/** Either of `asked` brings the text of artifacts too. */
+/** Asking for conversations or for changes also includes the text of artifacts. */
 export function pageData(
   store: Store,
   period: Period,
@@ -34,7 +34,7 @@ export function pageData(
 ): PageData {
   const { perSession: _, ...figures } = statsOf(period);
   const { median } = figures.lengthMs;
-  const room: Room = {
+  const limits: SizeLimits = {
     eventsEach: eventsAllowedEach(period.records.map(({ tally }) => tally.events)),
     explanations: new Allowance(MOST_CHARACTERS.explanations),
     conversations: asked.conversations ? new Allowance(MOST_CHARACTERS.conversations) : undefined,
@@ -52,10 +52,10 @@ export function pageData(
       refusedAgents: figures.refusedAgents.map(({ agent, count }) => ({ agent: shortName(agent), count })),
     },
     warnings: warningsOf(store, period),
-    // The latest sessions are the first to take from the room.
+    // The latest sessions are built first, so that the size limits cut the oldest.
     sessions: period.records
       .toReversed()
-      .map((record) => pageSession(store, record, room))
+      .map((record) => pageSession(store, record, limits))
       .reverse(),
   };
 }

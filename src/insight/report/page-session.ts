@@ -45,14 +45,14 @@ export interface PageSession {
 }
 
 /** What the sessions of one report may hold. A part that was not asked for is absent. */
-export interface Room {
+export interface SizeLimits {
   eventsEach: number;
   explanations: Allowance;
   conversations?: Allowance;
   contents?: Contents;
 }
 
-export function pageSession(store: Store, record: SessionRecord, room: Room): PageSession {
+export function pageSession(store: Store, record: SessionRecord, limits: SizeLimits): PageSession {
   const { session, outcome, lengthMs, agentCount, tally } = record;
   const { metadata } = session;
   const folder = path.relative(store.workspace.root, session.path).replaceAll(path.sep, '/');
@@ -74,11 +74,11 @@ export function pageSession(store: Store, record: SessionRecord, room: Room): Pa
       name: shortName(id),
       about: [label ?? host, parent && `under ${shortName(parent)}`].filter(Boolean).join(', '),
     })),
-    events: eventRows(record, folder, room),
-    omittedEvents: omittedEvents(record, room.eventsEach),
+    events: eventRows(record, folder, limits),
+    omittedEvents: omittedEvents(record, limits.eventsEach),
     summary: maskedExcerpt(readDocument(store, session, SUMMARY_FILE) ?? '', MOST_CHARACTERS.summary),
-    ...artifactsOf(store, session, room.contents),
-    conversations: room.conversations && conversationsOf(store, record, room.conversations),
+    ...artifactsOf(store, session, limits.contents),
+    conversations: limits.conversations && conversationsOf(store, record, limits.conversations),
   };
 }
 
@@ -89,7 +89,11 @@ function stateOf({ session, outcome, isInCharge }: SessionRecord): Pick<PageSess
   return { outcome, state: outcome === 'unknown' ? status : OUTCOME_WORDS[outcome] };
 }
 
-function eventRows(record: SessionRecord, folder: string, { eventsEach, explanations }: Room): EventRow[] {
+function eventRows(
+  record: SessionRecord,
+  folder: string,
+  { eventsEach, explanations }: SizeLimits,
+): EventRow[] {
   const laneOf = new Map([...record.tally.agents.keys()].map((id, lane) => [id, lane]));
   const first = `${SESSIONS_DIR}/${record.session.id}/`;
   const placeOf = (file: string): string =>

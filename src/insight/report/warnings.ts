@@ -7,9 +7,8 @@ import { plural } from '../../lib/text.js';
 import type { Problem } from '../../sessions/scan.js';
 import { allSessionFolders, scanSessions } from '../../sessions/store.js';
 import type { Store } from '../../workspace/store.js';
-import { type Advice, SEE_DOCTOR } from '../advice.js';
+import { type Advice, SEE_DOCTOR, sessionProblems } from '../advice.js';
 import type { Period } from '../period.js';
-import { sessionProblems } from '../session-problems.js';
 
 export interface Warnings {
   /** Those of `status`, with its remedy. */

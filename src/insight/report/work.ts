@@ -1,16 +1,15 @@
 // What each session was asked, what came of it, and which files it changed.
+
 import type { Guard } from '../../agents/guard.js';
 import { shortName } from '../../agents/identity.js';
 import type { Review } from '../../changes/review/types.js';
 import { type Reviews, reviewChanges } from '../../changes/review.js';
-import { firstTasks } from '../../continuity/first-tasks.js';
-import { excerpt, shortened, taskLine } from '../../continuity/rules/excerpt.js';
-import { keptTurns } from '../../continuity/summary.js';
+import { type KeptTurns, SessionDigest } from '../../continuity/digest.js';
+import { excerpt, shortened, type TaskOf, taskLine } from '../../continuity/rules/excerpt.js';
 import { readForgotten } from '../../history/forgotten/markers.js';
 import { messageOf } from '../../lib/errors.js';
-import { orWarn } from '../../sessions/tolerant-reads.js';
-import type { Period, SessionRecord } from '../period.js';
-import { type ChangedFiles, changedFiles, type Wording } from './changed-files.js';
+import type { Period } from '../period.js';
+import { type ChangedFiles, changedFiles, type TextOptions } from './changed-files.js';
 import type { PageData } from './page-data.js';
 
 const MOST_PROMPT_CHARACTERS = { each: 1000, all: 1_000_000 };
@@ -45,7 +44,7 @@ export interface ReportData extends Omit<PageData, 'sessions'> {
 /** `data` has the period's sessions, in the same order. */
 export function withWork(guard: Guard, data: PageData, period: Period, included: Included): ReportData {
   const { reviews, changesError } = readReviews(guard, period, included.changes);
-  const wording: Wording = {
+  const wording: TextOptions = {
     blank: readForgotten(guard.workspace).blank,
     promptOf: included.changes ? promptsWithinLimit(reviews) : undefined,
   };
@@ -53,9 +52,10 @@ export function withWork(guard: Guard, data: PageData, period: Period, included:
   const work = period.records.toReversed().map((record): Work => {
     const review = reviews.bySession.get(record.session.id) ?? NO_CHANGES;
     const hasWords = included.changes || included.conversations;
-    const taskOf = hasWords ? taskReader(guard, record, review, reviews) : undefined;
+    const digest = new SessionDigest(guard, record.session);
+    const taskOf = hasWords ? taskReader(digest.tasks(), review, reviews) : undefined;
     return {
-      ...(hasWords && firstAndLastWords(guard, record)),
+      ...(hasWords && firstAndLastWords(digest.turns())),
       agents: [...record.tally.agents.values()].map(({ id, host, label, parent }) => ({
         name: shortName(id),
         task: taskOf?.(id),
@@ -92,7 +92,7 @@ function readReviews(
   }
 }
 
-function promptsWithinLimit({ promptOf }: Reviews): Wording['promptOf'] {
+function promptsWithinLimit({ promptOf }: Reviews): TextOptions['promptOf'] {
   const kept = new Map<string, string | undefined>();
   let room = MOST_PROMPT_CHARACTERS.all;
   return (change) => {
@@ -108,11 +108,7 @@ function promptsWithinLimit({ promptOf }: Reviews): Wording['promptOf'] {
   };
 }
 
-function firstAndLastWords(
-  guard: Guard,
-  { session }: SessionRecord,
-): Pick<Work, 'asked' | 'answer' | 'prompts'> {
-  const { kept = [], omittedTurns = 0 } = orWarn(guard, session, () => keptTurns(guard, session)) ?? {};
+function firstAndLastWords({ kept, omittedTurns }: KeptTurns): Pick<Work, 'asked' | 'answer' | 'prompts'> {
   const asked = kept.filter(({ prompt }) => prompt);
   // With several agents, the one that was asked last need not have answered last.
   const last = kept.reduce<(typeof kept)[number] | undefined>(
@@ -131,13 +127,7 @@ function firstAndLastWords(
 }
 
 /** A turn reaches the journal only when it ends. Until then, the prompt behind an agent's first change stands in. */
-function taskReader(
-  guard: Guard,
-  { session }: SessionRecord,
-  { files }: Review,
-  { promptOf }: Reviews,
-): (agent: string) => string | undefined {
-  const fromJournal = firstTasks(guard, session);
+function taskReader(fromJournal: TaskOf, { files }: Review, { promptOf }: Reviews): TaskOf {
   const changes = files
     .flatMap(({ edits }) => edits.map(({ change }) => change))
     .filter(({ prompt }) => prompt);

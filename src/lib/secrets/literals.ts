@@ -38,7 +38,7 @@ export function isPlaceholder(value: string): boolean {
   return /^[A-Z]+(?:_[A-Z]+)+$/.test(value) && (NAMES_A_SECRET.test(value) || /_(?:KEY|PASS)$/.test(value));
 }
 
-/** Letters with digits or signs among them, as no word has. */
+/** Whether it mixes letters with digits or symbols, which ordinary words do not. */
 export function looksRandom(value: string): boolean {
   return (
     value.length >= 6 && /[a-z]/i.test(value) && /\d|[a-z][!@#$%^&*]+[a-z]/i.test(value) && !TERM.test(value)

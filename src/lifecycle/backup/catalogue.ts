@@ -1,4 +1,5 @@
 import path from 'node:path';
+import * as z from 'zod/mini';
 import { GuardError, messageOf } from '../../lib/errors.js';
 import { asString, isObject, type JsonObject } from '../../lib/json.js';
 import { parseStored, refuseNewerFormat } from '../../lib/stored-json.js';
@@ -7,7 +8,7 @@ import { parseMoment } from '../../lib/time.js';
 import { listFolder, readText, statOf } from '../../workspace/files.js';
 import { isReservedName, matchId } from '../../workspace/session-id.js';
 import type { Store } from '../../workspace/store.js';
-import { BACKUP_FORMAT, type BackedUpFile } from './manifest.js';
+import { BACKUP_FORMAT, type BackedUpFile, backedUpFileSchema } from './manifest.js';
 
 /** Room for about a million files. */
 const MANIFEST_BYTES = 256 * 1024 * 1024;
@@ -99,20 +100,10 @@ function checkedId(id: unknown): string {
   return id;
 }
 
-function checkedFiles(files: unknown): BackedUpFile[] {
-  if (!Array.isArray(files) || !files.every(isBackedUpFile))
-    throw new Error('its list of files is malformed');
+function checkedFiles(stored: unknown): BackedUpFile[] {
+  const { data: files } = z.array(backedUpFileSchema).safeParse(stored);
+  if (!files) throw new Error('its list of files is malformed');
   const escaping = files.find((file) => !file.path.split('/').every(isPlainName));
   if (escaping) throw new Error(`"${oneLine(escaping.path)}" is outside the session's folder`);
   return files;
-}
-
-function isBackedUpFile(file: unknown): file is BackedUpFile {
-  return (
-    isObject(file) &&
-    typeof file.path === 'string' &&
-    typeof file.sha256 === 'string' &&
-    typeof file.size === 'number' &&
-    (file.type === 'file' || file.type === 'symlink')
-  );
 }

@@ -1,15 +1,18 @@
+import * as z from 'zod/mini';
 import type { JsonObject } from '../../lib/json.js';
 
 export const BACKUP_FORMAT = 1;
 
-export interface BackedUpFile {
+export const backedUpFileSchema = z.object({
   /** Relative to the session's folder. In the archive it is under a folder named for the session. */
-  path: string;
-  type: 'file' | 'symlink';
-  size: number;
+  path: z.string(),
+  type: z.enum(['file', 'symlink']),
+  size: z.number(),
   /** Of the contents, or of a link's target text. */
-  sha256: string;
-}
+  sha256: z.string(),
+});
+
+export type BackedUpFile = z.infer<typeof backedUpFileSchema>;
 
 /** `.swarm/backups/session-….json`. The contents are in the `.tar` of the same name. */
 export interface Manifest {

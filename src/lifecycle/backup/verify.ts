@@ -7,7 +7,7 @@ import { readArchive } from './tar.js';
 const TAR_HEADER_BYTES = 512;
 
 /** Checks that an archive exists and is large enough. A fault is worded to follow the archive's name. */
-export function sizeFault(archive: string, files: BackedUpFile[]): string | undefined {
+export function archiveSizeProblem(archive: string, files: BackedUpFile[]): string | undefined {
   const stats = lstatOf(archive);
   if (files.length === 0) return undefined;
   if (!stats?.isFile()) return 'is missing';
@@ -15,8 +15,11 @@ export function sizeFault(archive: string, files: BackedUpFile[]): string | unde
   return stats.size < least ? 'is cut short' : undefined;
 }
 
-/** Hashes every file in an archive against the manifest. A fault is worded as for `sizeFault`. */
-export async function contentFault(archive: string, files: BackedUpFile[]): Promise<string | undefined> {
+/** Hashes every file in an archive against the manifest. A fault is worded as for `archiveSizeProblem`. */
+export async function archiveContentProblem(
+  archive: string,
+  files: BackedUpFile[],
+): Promise<string | undefined> {
   const unseen = new Map(files.map((file) => [file.path, file.sha256]));
   if (unseen.size === 0) return undefined;
   try {

@@ -1,38 +1,35 @@
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
-import { filesInRecord, sessionDiffstat } from '../../continuity/changed-files.js';
-import { findTodos } from '../../continuity/todos.js';
+import { SessionDigest } from '../../continuity/digest.js';
+import type { TouchedFile } from '../../continuity/rules/work-text.js';
 import { readForgotten } from '../../history/forgotten/markers.js';
 import { asString } from '../../lib/json.js';
 import { parseMoment } from '../../lib/time.js';
-import type { SessionEvent } from '../../sessions/event-types.js';
 import type { Session } from '../../sessions/session.js';
 import { listArtifacts } from '../../sessions/store.js';
-import { readDocument, readRecord } from '../../sessions/tolerant-reads.js';
+import { readDocument } from '../../sessions/tolerant-reads.js';
 import type { EndReason } from '../../sessions/transitions.js';
 import { lstatOf } from '../../workspace/files.js';
 import { ARTIFACTS_FOLDER, SUMMARY_FILE } from '../../workspace/layout.js';
 import { GUARD_FOLDERS, projectChanges } from './project-changes.js';
-import { type ChangedFile, type SummaryFacts, sinceResume } from './render.js';
+import type { ChangedFile, SummaryFacts } from './render.js';
 
-export async function gatherSummaryFacts(
+export function gatherSummaryFacts(
   guard: Guard,
   session: Session,
   reason: EndReason,
   note: string | undefined,
-): Promise<SummaryFacts> {
-  const { events } = readRecord(guard, session);
-  const all = listArtifacts(session);
-  const todos = findTodos(guard, session, all);
+): SummaryFacts {
   // What changed between an ending and a resume is another session's work.
   const reopened = parseMoment(asString(session.metadata.resumed_at));
   const resumedAt = reopened && hasClosingSection(guard, session) ? reopened : undefined;
+  const digest = new SessionDigest(guard, session, resumedAt);
+  const touched = digest.files();
+  const all = listArtifacts(session);
   const artifacts = resumedAt ? all.filter((name) => changedAt(session, name) >= Date.parse(resumedAt)) : all;
   // A repair may end a session that was abandoned months ago. What git has seen since is not its work.
   const began = reason === 'repair' ? undefined : (reopened ?? session.createdAt);
   const byGit = began === undefined ? undefined : projectChanges(guard.workspace, new Date(began));
-  const changedFiles = byGit ?? recordedChanges(resumedAt ? sinceResume(events) : events);
-  const diffstat = sessionDiffstat(guard, session, resumedAt);
   return {
     session,
     reason,
@@ -40,11 +37,11 @@ export async function gatherSummaryFacts(
     endedAt: guard.now(),
     resumedAt,
     artifacts,
-    events,
-    changedFiles,
-    diffstat,
-    touched: filesInRecord(guard, session, resumedAt),
-    todos,
+    events: digest.events(),
+    changedFiles: byGit ?? inProject(touched),
+    diffstat: digest.diffstat(),
+    touched,
+    todos: digest.todos(),
   };
 }
 
@@ -56,12 +53,10 @@ function changedAt(session: Session, artifact: string): number {
   return lstatOf(path.join(session.path, ARTIFACTS_FOLDER, artifact))?.ctimeMs ?? 0;
 }
 
-function recordedChanges(events: SessionEvent[]): ChangedFile[] {
-  const changes = new Map<string, ChangedFile>();
-  for (const { type, path } of events) {
-    if (!path || (type !== 'wrote' && type !== 'promoted')) continue;
-    if (!GUARD_FOLDERS.some((folder) => path.startsWith(`${folder}/`)))
-      changes.set(path, { path, state: 'written' });
-  }
-  return [...changes.values()];
+/** Without git, whether a file is committed cannot be told. */
+function inProject(touched: TouchedFile[]): ChangedFile[] {
+  return touched
+    .filter(({ path }) => !GUARD_FOLDERS.some((folder) => path.startsWith(`${folder}/`)))
+    .map(({ path, deleted }): ChangedFile => ({ path, deleted, state: 'written' }))
+    .reverse();
 }

@@ -1,5 +1,6 @@
 import { shortName } from '../../agents/identity.js';
 import type { Diffstat } from '../../changes/diffs.js';
+import { sinceResume } from '../../continuity/digest.js';
 import { diffstatLine } from '../../continuity/rules/diffstat-line.js';
 import type { TouchedFile } from '../../continuity/rules/work-text.js';
 import { ranked } from '../../lib/counts.js';
@@ -45,7 +46,7 @@ export interface SummaryFacts {
   events: SessionEvent[];
   changedFiles: ChangedFile[];
   diffstat?: Diffstat[];
-  /** By the record of changes, which also sees what a script or a program under `exec` writes. */
+  /** It also has what a script or a program under `exec` wrote, which the events lack. */
   touched?: TouchedFile[];
   todos: Todo[];
 }
@@ -113,10 +114,6 @@ export function captainsLogEntry(facts: SummaryFacts): string {
 
 function summarisedEvents({ events, resumedAt }: SummaryFacts): SessionEvent[] {
   return resumedAt ? sinceResume(events) : events;
-}
-
-export function sinceResume(events: SessionEvent[]): SessionEvent[] {
-  return events.slice(events.findLastIndex(({ type }) => type === 'resumed') + 1);
 }
 
 function overview(facts: SummaryFacts, tally: Tally): string[] {

@@ -4,7 +4,7 @@ import { termsOfPassage } from '../text/passages.js';
 import type { IndexDatabase, Source } from './database.js';
 import type { SourceFile } from './files.js';
 import { IDS_A_LANE, passageId } from './ids.js';
-import { onlyGrew, type Reading, type ReadOptions, readFile } from './read-file.js';
+import { type Reading, type ReadOptions, readFile, wasOnlyAppendedTo } from './read-file.js';
 
 /** A kill loses at most this much indexing, and another caller waits for no more at a time. */
 const BATCH_BYTES = 4 * 1024 * 1024;
@@ -18,7 +18,7 @@ export interface IndexProgress {
 export interface CatchUp extends ReadOptions {
   database: IndexDatabase;
   /** Runs one step on the database, waiting for other callers if need be. */
-  patiently<T>(step: () => T): Promise<T>;
+  retryWhileBusy<T>(step: () => T): Promise<T>;
   onProgress(progress: IndexProgress): void;
   onUnreadable(error: unknown): void;
   /** For an index that serves one question: its terms, and the sources that another index already has. */
@@ -27,7 +27,7 @@ export interface CatchUp extends ReadOptions {
 
 /** Brings the index up to date with `files`. Each batch looks afresh at what is indexed, so callers share the work. */
 export async function catchUp(job: CatchUp, files: SourceFile[], known: Source[]): Promise<void> {
-  const { database, patiently } = job;
+  const { database, retryWhileBusy } = job;
   const byName = new Map(known.map((source) => [source.name, source]));
   // Oldest first, so that higher ids are on the whole more recent.
   const queue = files
@@ -39,7 +39,7 @@ export async function catchUp(job: CatchUp, files: SourceFile[], known: Source[]
   for (let next = 0; next < queue.length; await yieldToOthers()) {
     job.onProgress({ done: total - queue.slice(next).reduce((sum, file) => sum + unread(file), 0), total });
     const start = next;
-    next = await patiently(() => database.write(() => indexBatch(job, queue, start, byName)));
+    next = await retryWhileBusy(() => database.write(() => indexBatch(job, queue, start, byName)));
   }
   if (queue.length > 0) job.onProgress({ done: total, total });
 }
@@ -50,7 +50,7 @@ export async function dropMissing(job: CatchUp, files: SourceFile[], known: Sour
   const present = new Set(files.map(({ name }) => name));
   const missing = known.filter(({ name }) => !present.has(name));
   if (missing.length === 0) return;
-  await job.patiently(() =>
+  await job.retryWhileBusy(() =>
     database.write(() => {
       for (const source of missing.flatMap(({ name }) => database.source(name) ?? []))
         database.removeSource(source);
@@ -80,7 +80,7 @@ function indexBatch(job: CatchUp, queue: SourceFile[], start: number, byName: Ma
 
 function sourceToExtend({ database, supplement }: CatchUp, file: SourceFile, newId: () => number): Source {
   const known = database.source(file.name);
-  if (known && (known.stamp === file.stamp || onlyGrew(file, known))) return known;
+  if (known && (known.stamp === file.stamp || wasOnlyAppendedTo(file, known))) return known;
   if (known) database.removeSource(known);
   const id = newId();
   const offset = (!known && supplement?.kept.get(file.name)?.offset) || 0;

@@ -31,7 +31,7 @@ export interface Source extends Record<Lane, number> {
   name: string;
   /** The file's stamp when it was read to its end; empty until then. */
   stamp: string;
-  /** For a journal: where to read on, and what must still lie before that place. */
+  /** For a journal: the offset to continue from, and a fingerprint of the bytes before it. */
   offset: number;
   proof: string;
   conversation: string | null;
@@ -61,7 +61,7 @@ export class IndexDatabase {
     return this.#transaction('BEGIN', work);
   }
 
-  /** Rows cross as JSON, which is several times faster. */
+  /** SQLite returns the rows as one JSON string, which is several times faster than a row at a time. */
   sources(): Source[] {
     if (!this.#get("SELECT 1 FROM sqlite_schema WHERE name = 'sources'")) return [];
     return this.#json(`SELECT json_group_array(${SOURCE_AS_JSON}) AS json FROM sources`) ?? [];

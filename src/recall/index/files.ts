@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { everyPlace, historyFolder, journalNames } from '../../history/journal/files.js';
+import { allJournalOwners, historyFolder, journalNames } from '../../history/journal/files.js';
 import type { SessionFolder } from '../../sessions/session.js';
 import { listFolder } from '../../workspace/files.js';
 import { ARTIFACTS_FOLDER, LOG_FOLDER, SUMMARY_FILE } from '../../workspace/layout.js';
@@ -51,7 +51,7 @@ export function listSourceFiles(workspace: Workspace, onUnreadable: (error: unkn
       onUnreadable(error);
     }
   };
-  for (const session of everyPlace(workspace)) {
+  for (const session of allJournalOwners(workspace)) {
     const history = historyFolder(workspace, session);
     attempt(() => {
       for (const name of journalNames(history)) add('message', history + path.sep + name, session);

@@ -23,7 +23,7 @@ export function indexFile(workspace: Workspace): string {
   return path.join(recallFolder(workspace), `index-${INDEX_FORMAT}-${packageVersion()}.db`);
 }
 
-/** What a clone brought reads as absent. SQLite opens its side files by name, so none may be a link or a pipe. */
+/** An index that came with a clone counts as absent. SQLite opens its side files by name, so none may be a link or a pipe. */
 export function isOurs(file: string): boolean {
   const entries = listFolder(path.dirname(file));
   return entries.some(({ name }) => name === path.basename(file)) && entries.every((entry) => entry.isFile());

@@ -11,7 +11,7 @@ import { type CatchUp, catchUp, dropMissing, type IndexProgress } from './catch-
 import { IndexDatabase, type Source } from './database.js';
 import { listSourceFiles, type SourceFile } from './files.js';
 import { createIndexFile, indexFile, isOurs } from './location.js';
-import { onlyGrew } from './read-file.js';
+import { wasOnlyAppendedTo } from './read-file.js';
 
 /** A caller that holds the index this long without changing it has been stopped, and is not waited for. */
 const PATIENCE_MS = 10_000;
@@ -69,13 +69,15 @@ async function useStored<T>(store: Store, file: string, job: Job, { use }: Index
   if (!isOurs(file)) createIndexFile(store.workspace, file);
   const database = new IndexDatabase(file);
   try {
-    const known = await job.patiently(() => database.read(() => database.sources()));
+    const known = await job.retryWhileBusy(() => database.read(() => database.sources()));
     const stamps = new Map(files.map(({ name, stamp }) => [name, stamp]));
     if (known.length !== files.length || known.some(({ name, stamp }) => stamps.get(name) !== stamp)) {
       await dropMissing({ ...job, database }, files, known);
       await catchUp({ ...job, database }, files, known);
     }
-    return await job.patiently(() => database.read(() => use([viewOf(database, database.sources(), files)])));
+    return await job.retryWhileBusy(() =>
+      database.read(() => use([viewOf(database, database.sources(), files)])),
+    );
   } finally {
     database.close();
   }
@@ -94,7 +96,7 @@ async function useMemory<T>(
     stored = file === undefined ? undefined : new IndexDatabase(file, { readOnly: true });
     const all = stored?.read(() => stored?.sources()) ?? [];
     const valid = viewOf(database, all, files).sources.filter(
-      (source) => source.stamp === source.file.stamp || onlyGrew(source.file, source),
+      (source) => source.stamp === source.file.stamp || wasOnlyAppendedTo(source.file, source),
     );
     const kept = new Map(valid.map((source) => [source.name, source]));
     const lastId = all.reduce((last, { id }) => Math.max(last, id), 0);
@@ -131,11 +133,11 @@ function jobFor(store: Store, file: string, { onProgress }: IndexRequest<unknown
       const message = `Part of the history cannot be read, and was not searched: ${oneLine(messageOf(error), 400)}`;
       store.notify({ kind: 'warning', message });
     },
-    patiently: (step) => patiently(file, step),
+    retryWhileBusy: (step) => retryWhileBusy(file, step),
   };
 }
 
-async function patiently<T>(file: string, step: () => T): Promise<T> {
+async function retryWhileBusy<T>(file: string, step: () => T): Promise<T> {
   let seen = { changedMs: -1, since: 0 };
   for (;;) {
     try {

@@ -19,7 +19,7 @@ export interface Reading extends Pick<Source, 'stamp' | 'offset' | 'proof' | 'co
 }
 
 /** Whether `file` is the journal that `source` was read from, with nothing changed but its end. */
-export function onlyGrew(file: SourceFile, source: Source): boolean {
+export function wasOnlyAppendedTo(file: SourceFile, source: Source): boolean {
   return file.kind === 'message' && ifPresent(() => proofOf(file, source.offset)) === source.proof;
 }
 

@@ -2,9 +2,9 @@
 import { termsSeeking, wordsOf } from '../text/terms.js';
 
 const PHRASE_WEIGHT = 0.4;
-/** Each further hit from one conversation counts for this much of the one before. */
+/** Each further hit from one conversation has its score multiplied by this once more. */
 const REPEAT_WEIGHT = 0.6;
-/** Tool output passes speech only if it matches this many times better, as the text of an error can. */
+/** Tool output ranks above speech only if it matches this many times better, as the text of an error can. */
 const OUTPUT_HANDICAP = 2.5;
 
 export interface Scored {
@@ -46,13 +46,13 @@ export function orderHits<T extends Scored>(speech: T[], output: T[], limit: num
     if (!next) break;
     hits.push(next);
   }
-  // Speech that matches in part must not hide the best match of all, which then takes the last place.
+  // If partial matches in speech have filled the list, the best match overall still gets the last place.
   if (limit > 1 && bestOutput && !hits.includes(bestOutput) && bestOutput.score > bestOf(speech))
     hits.splice(-1, 1, bestOutput);
   return hits;
 }
 
-/** Best first, but so that one long conversation does not fill the list. Of equals, the later leads. */
+/** Best first, but so that one long conversation does not fill the list. On a tie, the later passage comes first. */
 function varied<T extends Scored>(hits: T[]): T[] {
   const repeats = new Map<string, number>();
   return hits

@@ -6,7 +6,6 @@ import type { Lane } from '../text/passages.js';
 /** What a term is worth by its distance in passages: a reply seldom repeats the words of its question. */
 const BY_DISTANCE = [1, 0.6, 0.4, 0.2];
 const REACH = BY_DISTANCE.length - 1;
-const BUCKETS = 1024;
 
 export interface Candidate {
   id: number;
@@ -75,50 +74,19 @@ export class Scoreboard {
     }
   }
 
-  /**
-   * The passages that hold a term, best first; of equals, the one indexed last. Few are ever asked for, so they
-   * are put in buckets by score, and a bucket is sorted when it is reached.
-   */
+  /** The passages that hold a term, best first; of equals, the one indexed last. Call it once, after the last term. */
   *bestFirst(): Generator<Candidate> {
     const scores = this.#scores;
-    const { slots, best } = this.#finish();
-    for (const bucket of bucketsOf(slots, scores, best)) {
-      bucket.sort((a, b) => (scores[b] as number) - (scores[a] as number) || b - a);
-      for (const slot of bucket) {
-        const { firstId, start } = this.#runAt(slot);
-        yield { id: firstId + slot - start, score: scores[slot] as number };
-      }
-    }
-  }
-
-  /** Adds the bonuses, and lists the slots that hold a term. */
-  #finish(): { slots: number[]; best: number } {
-    const scores = this.#scores;
     const slots: number[] = [];
-    let best = Number.MIN_VALUE;
-    let slot = this.#holdsTerm.indexOf(1);
+    let next = this.#holdsTerm.indexOf(1);
     for (const { start, length, bonus } of this.runs)
-      for (; slot >= 0 && slot < start + length; slot = this.#holdsTerm.indexOf(1, slot + 1)) {
-        scores[slot] = (scores[slot] as number) + bonus;
-        best = Math.max(best, scores[slot] as number);
-        slots.push(slot);
+      for (; next >= 0 && next < start + length; next = this.#holdsTerm.indexOf(1, next + 1)) {
+        scores[next] = (scores[next] as number) + bonus;
+        slots.push(next);
       }
-    return { slots, best };
-  }
-
-  #runAt(slot: number): Run {
-    let [low, high] = [0, this.runs.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if ((this.runs[middle] as Run).start <= slot) low = middle;
-      else high = middle - 1;
+    for (const slot of slots.sort((a, b) => (scores[b] as number) - (scores[a] as number) || b - a)) {
+      const { firstId, start } = this.runs.findLast((run) => run.start <= slot) as Run;
+      yield { id: firstId + slot - start, score: scores[slot] as number };
     }
-    return this.runs[low] as Run;
   }
-}
-
-function bucketsOf(slots: number[], scores: Float32Array, best: number): number[][] {
-  const buckets = Array.from({ length: BUCKETS + 1 }, (): number[] => []);
-  for (const slot of slots) buckets[Math.floor((1 - (scores[slot] as number) / best) * BUCKETS)]?.push(slot);
-  return buckets;
 }

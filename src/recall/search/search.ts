@@ -11,7 +11,7 @@ import { candidatesIn, weighTerms } from './scores.js';
 
 /** How many candidates are read beyond the limit, so that the list can vary. */
 const SPARE_CANDIDATES: Record<Lane, number> = { speech: 40, output: 10 };
-/** One conversation gives no more candidates than could be shown, or than this, so that others get a turn. */
+/** Candidates from one conversation are capped at the limit or this, whichever is larger, to leave room for others. */
 const LEAST_A_GROUP = 10;
 /** How many of the best are checked for phrases. */
 const PHRASE_CANDIDATES: Record<Lane, number> = { speech: 20, output: 10 };

@@ -24,7 +24,7 @@ const IRREGULAR = new Map(
 export function stem(word: string): string {
   if (STOP_WORDS.has(word) || !/^[a-z]+$/.test(word)) return word;
   const root = stemmer(IRREGULAR.get(word) ?? word);
-  // Or "one" would be found in every "on", and "using" in every "us".
+  // A stem must not be a stop word, or "one" would match every "on", and "using" every "us".
   return STOP_WORDS.has(root) ? `${root}e` : root;
 }
 
@@ -33,7 +33,7 @@ export function startOfStem(word: string): string {
   return (word.length > 3 && !IRREGULAR.has(word) ? word : stem(word)).slice(0, 2);
 }
 
-/** Words that only hold a sentence together, with what is left of a contraction. */
+/** Stop words, and the endings of contractions. */
 export const STOP_WORDS = new Set(
   list(`
     a about after again all also am an and any are as at be because been before being both but by can could d did

@@ -20,7 +20,7 @@ export interface Passage {
   text: string;
 }
 
-/** A recorded use of `recall` holds its question's every word, and would come back as the answer. */
+/** A recorded call to `recall` contains every word of its question, so it would come back as the best answer. */
 const OWN_TRAFFIC = new RegExp(
   String.raw`session-guard recall |${RESULTS_HEADING}|"hits\\?":\[\{\\?"kind\\?":`,
 );

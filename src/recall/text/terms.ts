@@ -3,7 +3,7 @@ import { STOP_WORDS, startOfStem, stem } from './english.js';
 
 /** Scripts that put no space between words. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\u30fc\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
-/** A word, or an identifier or file name: words joined by `_`, `-` or `.`. Each repeat is bounded, for a blob's sake. */
+/** A word, or an identifier or file name: words joined by `_`, `-` or `.`. Each repeat is bounded, to stay fast on encoded data. */
 const ASCII_WORD = /[a-z\d]{1,200}(?:(?:_{1,3}|[.-])[a-z\d]{1,200}){0,12}/gi;
 const ANY_WORD = /[\p{L}\p{N}\p{M}]{1,200}(?:(?:_{1,3}|[.-])[\p{L}\p{N}\p{M}]{1,200}){0,12}/gu;
 const UNSPACED_RUN = new RegExp(`([${UNSPACED}]+)`, 'u');
@@ -51,7 +51,7 @@ export function termsOfWord(word: string): Term[] {
   let terms = cache.get(word);
   if (!terms) {
     if (cache.size >= MOST_CACHED_WORDS) cache.clear();
-    // A match can be a view into its whole text, which the cache would then keep alive.
+    // V8 can store a match as a slice of the whole text, which the cache would then keep in memory.
     const copy = Buffer.from(word).toString();
     terms = analyse(copy).filter(({ text }) => text.length <= LONGEST_TERM);
     cache.set(copy, terms);

@@ -18,7 +18,7 @@ const REMEDY =
 export async function backupFindings({ workspace }: Guard): Promise<Finding[]> {
   // A closeout publishes the archive a moment before its manifest.
   if (hasPendingIntent(workspace) || linkOnWayTo(workspace.backups)) return [];
-  const { contentFault, sizeFault } = await import('../../lifecycle/backup/verify.js');
+  const { archiveContentProblem, archiveSizeProblem } = await import('../../lifecycle/backup/verify.js');
   const findings: Finding[] = [];
   const add = (message: string, sessions: string[], remedy = REMEDY): void => {
     findings.push({ code: 'damaged-backup', message, sessions, ...byHand(remedy, 'untidy') });
@@ -35,7 +35,9 @@ export async function backupFindings({ workspace }: Guard): Promise<Finding[]> {
       const size = lstatOf(archive)?.size ?? 0;
       const fits = size <= bytesLeft;
       if (fits) bytesLeft -= size;
-      const fault = sizeFault(archive, files) ?? (fits ? await contentFault(archive, files) : undefined);
+      const fault =
+        archiveSizeProblem(archive, files) ??
+        (fits ? await archiveContentProblem(archive, files) : undefined);
       if (fault) add(`The backup ${named(archive)} ${fault}.`, [id]);
     } catch (error) {
       const { message, hints } = asGuardError(error);

@@ -71,7 +71,7 @@ export function changeFindings(guard: Guard): Finding[] {
   return findings;
 }
 
-/** A bad config is another check's to report. */
+/** `configFindings` reports a bad config. */
 function isTurnedOff(guard: Guard): boolean {
   try {
     return guard.config.changes === false;

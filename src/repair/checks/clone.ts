@@ -1,5 +1,5 @@
 import type { Guard } from '../../agents/guard.js';
-import { named } from '../../lib/text.js';
+import { inlineList, named } from '../../lib/text.js';
 import { allSessionFolders } from '../../sessions/store.js';
 import { oddSessionNames, refusedLinks } from '../../workspace/foreign-state.js';
 import { foreignState, trackedUnder } from '../../workspace/git/provenance.js';
@@ -31,8 +31,7 @@ function stateFindings({ root, state }: Workspace): Finding[] {
   const tracked = trackedUnder(root, STATE_DIR);
   const files = tracked ?? foreignState(root).map((name) => `${STATE_DIR}/${name}`);
   if (files.length === 0) return [];
-  const more = files.length > MOST_NAMED ? ` and ${files.length - MOST_NAMED} more` : '';
-  const list = files.slice(0, MOST_NAMED).map(named).join(', ') + more;
+  const list = inlineList(files, MOST_NAMED, named);
   const cause = tracked ? `Git tracks ${list}` : `${list} seem to have come from another machine`;
   return [
     {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
-import { named, plural } from '../../lib/text.js';
+import { inlineList, named, plural } from '../../lib/text.js';
 import { eventOf } from '../../sessions/events.js';
 import type { SessionScan } from '../../sessions/scan.js';
 import { lstatOf, readTextLines } from '../../workspace/files.js';
@@ -25,10 +25,9 @@ export function eventFindings(_guard: Guard, { sessions }: SessionScan): Finding
         const stats = lstatOf(file);
         if (!stats?.isFile()) return [];
         bytesLeft -= stats.size;
-        const { count, first } = damagedLines(file);
-        if (count === 0) return [];
-        const numbers = `${first.join(', ')}${count > first.length ? ' and more' : ''}`;
-        const message = `${named(`${id}/${EVENTS_FILE}`)} has ${plural(count, 'damaged line')}: line ${numbers}.`;
+        const lines = damagedLines(file);
+        if (lines.length === 0) return [];
+        const message = `${named(`${id}/${EVENTS_FILE}`)} has ${plural(lines.length, 'damaged line')}: line ${inlineList(lines, MOST_NAMED)}.`;
         return [{ code: 'damaged-events', message, sessions: [id], ...byHand(REMEDY, 'untidy') }];
       } catch (error) {
         return [{ ...errorFinding('unreadable-events', error, 'Make it a readable file.'), sessions: [id] }];
@@ -36,14 +35,13 @@ export function eventFindings(_guard: Guard, { sessions }: SessionScan): Finding
     });
 }
 
-function damagedLines(file: string): { count: number; first: number[] } {
-  const damaged = { count: 0, first: [] as number[] };
+/** Their numbers, counted from 1. */
+function damagedLines(file: string): number[] {
+  const damaged: number[] = [];
   let number = 0;
   for (const line of readTextLines(file)) {
     number++;
-    if (line.trim() === '') continue;
-    if (eventOf(line)) continue;
-    if (damaged.count++ < MOST_NAMED) damaged.first.push(number);
+    if (line.trim() !== '' && !eventOf(line)) damaged.push(number);
   }
   return damaged;
 }

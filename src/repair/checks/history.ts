@@ -1,7 +1,12 @@
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
 import { readForgotten } from '../../history/forgotten/markers.js';
-import { everyPlace, historyFolder, JOURNAL_EXTENSION, journalAt } from '../../history/journal/files.js';
+import {
+  allJournalOwners,
+  historyFolder,
+  JOURNAL_EXTENSION,
+  journalAt,
+} from '../../history/journal/files.js';
 import { listFolder } from '../../workspace/files.js';
 import { byHand, errorFinding, type Finding } from '../findings.js';
 
@@ -17,7 +22,7 @@ export function markerFindings({ workspace }: Guard): Finding[] {
 
 /** Finds entries that are named like a journal but cannot be opened as one. It reads only headers. */
 export function historyFindings({ workspace }: Guard): Finding[] {
-  return everyPlace(workspace).flatMap((session) => {
+  return allJournalOwners(workspace).flatMap((session) => {
     const folder = historyFolder(workspace, session);
     const sessions = session ? [session.id] : [];
     return listFolder(folder)

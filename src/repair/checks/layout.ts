@@ -33,8 +33,8 @@ interface ExpectedPath {
  * Finds a file where a folder belongs, or the reverse. Readers see an empty folder there, so it would otherwise go
  * unnoticed until a write fails.
  */
-export function layoutFindings(guard: Guard, roster: SessionScan): Finding[] {
-  return expectedPaths(guard, roster).flatMap(({ file, kind, sessions }) => {
+export function layoutFindings(guard: Guard, sessionScan: SessionScan): Finding[] {
+  return expectedPaths(guard, sessionScan).flatMap(({ file, kind, sessions }) => {
     const found = kindAt(file);
     if (found === undefined || found === kind) return [];
     const message = `${named(within(guard.workspace.root, file) ?? file)} is a ${found}, where the guard needs a ${kind}.`;
@@ -42,7 +42,7 @@ export function layoutFindings(guard: Guard, roster: SessionScan): Finding[] {
   });
 }
 
-function expectedPaths(guard: Guard, roster: SessionScan): ExpectedPath[] {
+function expectedPaths(guard: Guard, sessionScan: SessionScan): ExpectedPath[] {
   const { root, sessions, archive, state } = guard.workspace;
   const all = (
     kind: ExpectedPath['kind'],
@@ -64,8 +64,8 @@ function expectedPaths(guard: Guard, roster: SessionScan): ExpectedPath[] {
       pointerFile(guard.workspace),
       `${LOG_FOLDER}/${localParts(guard.now()).date}.md`,
     ]),
-    ...roster.sessions.flatMap((session) => {
-      // Nothing more is written to a finished session's artifacts, so their layout is the person's affair.
+    ...sessionScan.sessions.flatMap((session) => {
+      // Nothing more is written to a finished session's artifacts, so their layout is not checked.
       const kinds = isFinished(session) ? [] : ARTIFACT_KINDS.map((kind) => `${ARTIFACTS_FOLDER}/${kind}`);
       if (session.defect?.kind === 'unreadable') return [];
       return [

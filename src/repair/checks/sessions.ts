@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
-import { hasPendingIntent } from '../../sessions/commit/intent.js';
+import { hasPendingIntent, readIntent } from '../../sessions/commit/intent.js';
 import { withOtherBranches } from '../../sessions/other-branches.js';
 import { readPointer } from '../../sessions/pointer.js';
 import { type Problem, problemsOf, type SessionScan } from '../../sessions/scan.js';
@@ -9,8 +9,8 @@ import { walk } from '../../workspace/files.js';
 import { METADATA_FILE, SESSIONS_DIR } from '../../workspace/layout.js';
 import { isWellFormedId, looksLikeSession } from '../../workspace/session-id.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import { type Advice, byFix, byHand, type Finding } from '../findings.js';
-import { sessionsSayingActive, suggestKept } from '../fix-plan.js';
+import { type Advice, byFix, byHand, errorFinding, type Finding } from '../findings.js';
+import { sessionsMarkedActive, suggestKept } from '../fix-plan.js';
 import { unendedSessions } from '../unended.js';
 
 const ADVICE: Record<string, Advice> = {
@@ -25,28 +25,28 @@ const ADVICE: Record<string, Advice> = {
 
 const UNENDED = byFix('ends it, with a backup and a log entry.');
 
-export function sessionFindings({ workspace }: Guard, roster: SessionScan): Finding[] {
+export function sessionFindings({ workspace }: Guard, sessionScan: SessionScan): Finding[] {
   // Half-way through an operation the pointer lags by design.
-  const problems = problemsOf(roster, hasPendingIntent(workspace) ? undefined : readPointer(workspace));
-  const unended = new Set(unendedSessions(workspace, roster).map(({ id }) => id));
+  const problems = problemsOf(sessionScan, hasPendingIntent(workspace) ? undefined : readPointer(workspace));
+  const unended = new Set(unendedSessions(workspace, sessionScan).map(({ id }) => id));
   const adviceOnUnended = ({ code, sessions: [id = ''] }: Problem): Advice | undefined =>
     code === 'broken-metadata' && unended.has(id) ? UNENDED : undefined;
   return [
     ...problems.map((problem) => ({
       ...problem,
-      ...(adviceOnUnended(problem) ?? adviceOn(problem, workspace, roster)),
+      ...(adviceOnUnended(problem) ?? adviceOn(problem, workspace, sessionScan)),
     })),
-    ...withOtherBranches(workspace, roster.sessions).flatMap((session) => [
+    ...withOtherBranches(workspace, sessionScan.sessions).flatMap((session) => [
       ...metadataFindings(session, unended.has(session.id)),
       ...shapeFindings(session),
     ]),
   ];
 }
 
-function adviceOn({ code }: Problem, workspace: Workspace, roster: SessionScan): Advice {
+function adviceOn({ code }: Problem, workspace: Workspace, sessionScan: SessionScan): Advice {
   if (code !== 'several-active') return ADVICE[code] ?? byHand('See `session-guard status`.');
   // Not always `active`: the suggested session may be one whose metadata is broken.
-  const kept = suggestKept(workspace, sessionsSayingActive(roster));
+  const kept = suggestKept(workspace, sessionsMarkedActive(sessionScan));
   return byFix(
     `keeps ${kept?.id} (or the one given to --keep) and ends the rest, each with a backup. \`session-guard merge <id>\` folds a duplicate in.`,
   );
@@ -113,7 +113,25 @@ function nestedSession(session: Session): string | undefined {
       if (inSessions && stats.isDirectory() && looksLikeSession(path.posix.basename(name))) return name;
     }
   } catch {
-    // A folder that cannot be listed must not cost the person the rest of the report.
+    // A folder that cannot be listed must not stop the rest of the report.
   }
   return undefined;
+}
+
+export function intentFindings({ workspace }: Guard): Finding[] {
+  try {
+    const intent = readIntent(workspace);
+    if (!intent) return [];
+    const message = `The ${intent.operation} that began at ${intent.at} was interrupted, or is still under way.`;
+    return [
+      {
+        code: 'interrupted',
+        message,
+        sessions: [],
+        ...byFix('finishes it, as does any command that changes state.'),
+      },
+    ];
+  } catch (error) {
+    return [errorFinding('damaged-intent', error, 'Make the file readable.')];
+  }
 }

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { GuardError, messageOf, newerFormatError } from '../../lib/errors.js';
 import { isObject, type JsonObject, normaliseKey } from '../../lib/json.js';
 import { isNewerFormat, parseStored } from '../../lib/stored-json.js';
-import { oneLine, quoted } from '../../lib/text.js';
+import { inlineList, oneLine, quoted } from '../../lib/text.js';
 import { DURATION_HELP, parseDuration } from '../../lib/time.js';
 import { type Config, DEFAULT_CONFIG, type Route } from '../config.js';
 import { ARTIFACT_KINDS, type ArtifactKind } from '../layout.js';
@@ -177,8 +177,7 @@ function knownSinks(sinks: unknown[], file: string, warn?: (message: string) => 
 }
 
 function unknownKeysWarning(file: string, keys: string[]): string {
-  const listed = keys.slice(0, MOST_KEYS_NAMED).map((key) => quoted(key, 40));
-  const names = listed.join(', ') + (keys.length > listed.length ? ' and more' : '');
+  const names = inlineList(keys, MOST_KEYS_NAMED, (key) => quoted(key, 40));
   const fault =
     keys.length > 1
       ? 'are not settings of this release, and are'

@@ -8,7 +8,7 @@ const LARGEST_READ = 64 * 1024;
 /** Longer lines are passed over, so that one bad file cannot exhaust memory. */
 export const LINE_LIMIT = 128 * 1024 * 1024;
 
-/** A stretch of a file. `ended` is false only for a last line that has no newline yet. */
+/** A byte range of a file. `ended` is false only for a last line that has no newline yet. */
 interface Stretch {
   start: number;
   end: number;

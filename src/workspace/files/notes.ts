@@ -7,7 +7,7 @@ import { isStateReadOnly } from './read-only-state.js';
 import { rename } from './rename.js';
 import { prepareChange, publishNew, viaTemporary } from './write.js';
 
-// A note is a small JSON file under `state/`. It helps the guard and holds none of anyone's work.
+// A note is a small JSON file under `state/`, such as a cursor or a cached result. It holds none of anyone's work.
 
 /** Undefined if the note is missing or does not parse. */
 export function readNote<T = JsonObject>(file: string): T | undefined {

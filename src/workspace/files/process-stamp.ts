@@ -1,22 +1,16 @@
 import fs from 'node:fs';
 import os from 'node:os';
-import { errnoOf } from '../../lib/errors.js';
+import { errnoOf, ignoringErrors } from '../../lib/errors.js';
 import { quickHash } from '../paths.js';
 
 let scope: string | undefined;
 
 /** A process id means something only on one machine and in one PID namespace. */
 function ownScope(): string {
-  scope ??= quickHash(`${os.hostname()} ${pidNamespace()}`).slice(8);
+  scope ??= quickHash(
+    `${os.hostname()} ${ignoringErrors(() => fs.readlinkSync('/proc/self/ns/pid')) ?? ''}`,
+  ).slice(8);
   return scope;
-}
-
-function pidNamespace(): string {
-  try {
-    return fs.readlinkSync('/proc/self/ns/pid');
-  } catch {
-    return '';
-  }
 }
 
 export function processStamp(): string {

@@ -3,7 +3,9 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { gitSync, namesIn } from '../git.js';
+import { callerEnv } from '../../lib/caller.js';
+import { ignoringErrors } from '../../lib/errors.js';
+import { isTimeout, namesIn, runGit } from '../git.js';
 import { STATE_DIR } from '../layout.js';
 import { physicalPath, upward, within } from '../paths.js';
 import { repositoryHolding } from './repository.js';
@@ -13,13 +15,9 @@ const STAMP = 'checked';
 const MOST_STAMP_BYTES = 8192;
 const OPEN_TO_OTHERS = 0o007;
 
-/** Undefined where the path cannot be looked at, for whatever reason. */
+/** Undefined if `lstat` fails, for whatever reason. */
 export function tryLstat(file: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return ignoringErrors(() => fs.lstatSync(file, { throwIfNoEntry: false }));
 }
 
 /** What git tracks at or under `name`, relative to `root`. Undefined if git cannot say. */
@@ -27,8 +25,13 @@ export function trackedUnder(root: string, name: string): string[] | undefined {
   if (!repositoryHolding(root)) return undefined;
   // A workspace mounted in a container is often another user's, and listing its index runs nothing.
   const list = ['ls-files', '-z', '--recurse-submodules', '--', `:(icase,literal)${name}`];
-  const output = gitSync(root, '-c', 'safe.directory=*', ...list);
-  return output === undefined ? undefined : namesIn(output);
+  try {
+    return namesIn(runGit(['-c', 'safe.directory=*', ...list], { cwd: root, env: callerEnv() }).toString());
+  } catch (error) {
+    // A hook that has run out of time must not conclude that there is no git, and trust what a clone brought.
+    if (isTimeout(error)) throw error;
+    return undefined;
+  }
 }
 
 /** The link that git tracks and that takes `file` out of the project at `root`, if there is one. */
@@ -52,11 +55,7 @@ function stampTime(root: string): number {
   const stamp = path.join(root, STATE_DIR, STAMP);
   const stats = tryLstat(stamp);
   if (!stats?.isFile() || stats.size > MOST_STAMP_BYTES) return 0;
-  try {
-    return fs.readFileSync(stamp, 'utf8') === `${root}\n` ? stats.mtimeMs : 0;
-  } catch {
-    return 0;
-  }
+  return ignoringErrors(() => fs.readFileSync(stamp, 'utf8')) === `${root}\n` ? stats.mtimeMs : 0;
 }
 
 export function stampState(root: string): void {
@@ -79,17 +78,12 @@ export function stampState(root: string): void {
 /** The entries of `state/` that this machine's guard did not make. */
 export function foreignState(root: string): string[] {
   const state = path.join(root, STATE_DIR);
-  let entries: fs.Dirent[];
-  try {
-    entries = fs.readdirSync(state, { withFileTypes: true });
-  } catch {
-    return [];
-  }
+  const entries = ignoringErrors(() => fs.readdirSync(state, { withFileTypes: true })) ?? [];
   if (entries.length === 0) return [];
   const tracked = trackedUnder(root, STATE_DIR);
   const present = tracked?.filter((name) => tryLstat(path.join(root, name))) ?? [];
   const brought = new Set(present.map((name) => name.split('/')[2]?.toLowerCase()));
-  // Without git there is one sign left: the guard closes the folder to others, and an archive does not.
+  // Without git, only the mode tells: the guard makes the folder private, and an unpacked archive is not.
   const unpacked = !tracked && !stampTime(root) && Boolean((tryLstat(state)?.mode ?? 0) & OPEN_TO_OTHERS);
   return entries
     .filter(
