@@ -29,6 +29,7 @@ const DEFERRED = [
   { filter: /^node:child_process$/, names: ['execFileSync', 'spawn', 'spawnSync'] },
   { filter: /^node:module$/, names: ['createRequire'] },
   { filter: /^picomatch$/, names: ['default'] },
+  { filter: /^markdown-it$/, names: ['default'] },
   { filter: /^string-width$/, names: ['default'] },
   { filter: /^jsonc-parser$/, names: await functionsOf('jsonc-parser') },
   { filter: /\/config\/parse\.js$/, names: ['parseConfig', 'saferConfig'] },

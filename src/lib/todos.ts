@@ -1,4 +1,4 @@
-import MarkdownIt from 'markdown-it';
+import markdownIt from 'markdown-it';
 
 export interface Todo {
   text: string;
@@ -14,9 +14,7 @@ const LABELLED =
 export function openTodos(markdown: string): string[] {
   const lines = markdown.split(/\r\n?|\n/);
   // Only the block structure matters, and only if there may be a fence.
-  const blocks = /```|~~~/.test(markdown)
-    ? new MarkdownIt().disable(['inline', 'code']).parse(markdown, {})
-    : [];
+  const blocks = /```|~~~/.test(markdown) ? markdownIt().disable(['inline', 'code']).parse(markdown, {}) : [];
   for (const { type, map } of blocks) if (type === 'fence' && map) lines.fill('', ...map);
   return lines.flatMap((line) => (UNTICKED.exec(line) ?? LABELLED.exec(line))?.[1]?.trim() ?? []);
 }
