@@ -57,7 +57,7 @@ export async function findObjections(
     isInside: (file) => records().some(({ checkout }) => within(checkout, file) !== undefined),
   });
   if (intent.git?.length) {
-    const { readGit } = await import('../shell/git.js');
+    const { readGit } = await import('../shell/git/read.js');
     threats.push(...readGit(intent.git, gitWorld(own)).map(threatOfGit));
   }
   if (scan && threats.some(({ kind }) => kind === 'discard' || kind === 'hide'))

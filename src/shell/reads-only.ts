@@ -1,140 +1,105 @@
 // Recognises command lines that change no file of a checkout, so that nothing need be recorded around them.
-// `only_reads` in hooks/run.sh is the same test. The two must agree, because either may see each hook of a call:
-// a start without its end, or an end without its start, would give changes the wrong owner.
+// It looks at the syntax tree alone, and not at the simulated disk, since the hooks before and after a command must
+// agree: a start without its end, or an end without its start, would give changes the wrong owner.
+import { type Command, parse, type Redirection, type Statement, type Word, type WordPart } from 'unbash';
+import { BOUNDS } from './bounds.js';
+import { isKnown, UNKNOWN } from './unknown.js';
 
 /** Programs that write no file and run no other program, whatever their arguments. */
-export const READERS: readonly string[] = [
+const READERS = new Set([
   ...['cat', 'head', 'tail', 'nl', 'wc', 'grep', 'egrep', 'fgrep', 'cut', 'tr', 'jq', 'diff', 'cmp', 'od'],
   ...['ls', 'stat', 'du', 'df', 'cd', 'pwd', 'which', 'basename', 'dirname', 'realpath', 'readlink'],
   ...['echo', 'true', 'false', 'sleep', 'date', 'ps', 'uname', 'whoami'],
-];
+]);
 
-/** Programs, or `program:subcommand`, that only read unless an argument matches one of `WRITING_ARGUMENTS`. */
-export const CHECKED_READERS: readonly string[] = [
-  ...['rg', 'find', 'sed', 'sort', 'uniq', 'test', 'printf', 'gh:api'],
-  ...[
-    'status',
-    'diff',
-    'log',
-    'show',
-    'blame',
-    'grep',
-    'shortlog',
-    'describe',
-    'branch',
-    'remote',
-    'rev-parse',
-  ]
-    .concat('rev-list', 'ls-files', 'ls-tree', 'cat-file', 'merge-base', 'show-ref', 'for-each-ref')
-    .map((subcommand) => `git:${subcommand}`),
-  ...['pr:view', 'pr:list', 'pr:diff', 'pr:checks', 'issue:view', 'issue:list', 'run:view', 'run:list'].map(
-    (subcommand) => `gh:${subcommand}`,
-  ),
-];
+const GIT_READERS = new Set([
+  ...['status', 'diff', 'log', 'show', 'blame', 'grep', 'shortlog', 'describe', 'branch', 'remote'],
+  ...['rev-parse', 'rev-list', 'ls-files', 'ls-tree', 'cat-file', 'merge-base', 'show-ref', 'for-each-ref'],
+]);
 
-/** Shell patterns for `program:argument`. With `-v`, bash's `test` and `printf` evaluate an array's subscript. */
-export const WRITING_ARGUMENTS: readonly string[] = [
-  ...[
-    'rg:--pre*',
-    'rg:--hostname-bin*',
-    'find:-delete',
-    'find:-exec*',
-    'find:-ok*',
-    'find:-fp*',
-    'find:-fls',
-  ],
-  ...[
-    'sed:-[!n]*',
-    'sed:-n?*',
-    'sort:-*o*',
-    'uniq:[!-]*',
-    'uniq:-',
-    'uniq:-[!cdu]*',
-    'test:-v',
-    'printf:-v*',
-  ],
-  ...['git:--ou*', 'git:--op*', 'git:-O*', 'git:-[!-]*O*'],
-];
+const lacks = (pattern: RegExp) => (args: string[]) => !args.some((arg) => pattern.test(arg));
 
-/** One piece of a line. There is none for an expansion, a comment, a subshell or a redirection to a file. */
-const PIECE = new RegExp(
-  [
-    /(?<blank> 2?>(?:&1|\/dev\/null)(?=[ ;|&\n]|$))/,
-    /(?<separator>&&|[;|\n])/,
-    /(?<escaped>\\[()| .])/,
-    /(?<continuation>\\\n)/,
-    /'(?<single>[^']*)'/,
-    /"(?<double>(?:[^"\\$`]|\\[^\n]|\$(?=["|]))*)"/,
-    /[^\\"'$`<>()#;&|\t\r ]|[ ]/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-  'y',
-);
-
-/** The shim reads no more of a payload than this. */
-const LONGEST_COMMAND = 4000;
+/** Programs that only read if their arguments pass a test. */
+const CHECKED_READERS = new Map<string, (args: string[]) => boolean>([
+  ['rg', lacks(/^--(pre|hostname-bin)/)],
+  ['find', lacks(/^-(delete|exec|ok|fp|fls)/)],
+  ['sort', lacks(/^-.*o/)],
+  // A second operand would be its output.
+  ['uniq', (args) => args.every((arg) => /^-[cdu]/.test(arg))],
+  // With `-v`, bash evaluates an array's subscript, which may hold a command.
+  ['test', lacks(/^-v$/)],
+  ['printf', lacks(/^-v/)],
+  // Any other script may hold a command that writes.
+  ['sed', ([flag, script = '', ...rest]) => flag === '-n' && /^[\d,]*p$/.test(script) && lacks(/^-./)(rest)],
+  ['gh', (args) => /^(api|pr (view|list|diff|checks)|(issue|run) (view|list))( |$)/.test(args.join(' '))],
+  ['git', (args) => GIT_READERS.has(gitSubcommand(args)) && lacks(/^--o[up]|^-(?!-).*O/)(args)],
+]);
 
 const POWERSHELL_READER =
   /^(?:get-(?:childitem|content|item|location)|(?:select|sort|measure)-object|select-string|test-path|set-location|gci|gc|dir|ls|cat|cd|pwd)(?:\s|$)/i;
+
+export function onlyReads(command: string, dialect?: 'powershell'): boolean {
+  if (dialect) return powerShellOnlyReads(command);
+  // No substitution counts as reading, and the parser's time grows with the depth of one.
+  if (command.length > BOUNDS.source || command.split(/[({[]/).length > BOUNDS.nesting * 4) return false;
+  const { commands, errors = [] } = parse(command);
+  return errors.length === 0 && commands.every(({ command: node, background }) => !background && reads(node));
+}
 
 /** Without an expansion, a bracket or a redirection, each command of the line begins after one of these marks. */
 function powerShellOnlyReads(command: string): boolean {
   return command.split(/&&|[;|\r\n]/).every((part) => {
     if (/[$`(){}<>&]/.test(part)) return false;
-    // The two languages part a program's arguments alike only where there is no quote or backslash.
+    // The two languages split a program's arguments alike only where there is no quote or backslash.
     return POWERSHELL_READER.test(part.trim()) || (/^[\w ./=:~^-]*$/.test(part) && onlyReads(part));
   });
 }
 
-export function onlyReads(command: string, dialect?: 'powershell'): boolean {
-  if (dialect) return powerShellOnlyReads(command);
-  const outline = command.length <= LONGEST_COMMAND ? outlineOf(command) : undefined;
-  return outline?.split(';').every((part) => isReader(part.split(' ').filter(Boolean))) ?? false;
+function reads(node: Statement['command']): boolean {
+  if (node.type === 'AndOr' || node.type === 'Pipeline') return node.commands.every(reads);
+  return node.type === 'Command' && isReader(node);
 }
 
-/** The line with `;` between its commands, without quotes, and with `%` for text that cannot stand unquoted. */
-function outlineOf(command: string): string | undefined {
-  let outline = '';
-  for (PIECE.lastIndex = 0; PIECE.lastIndex < command.length; ) {
-    const piece = PIECE.exec(command);
-    if (!piece) return undefined;
-    const { blank, separator, escaped, continuation, single, double } = piece.groups ?? {};
-    const quoted = single ?? double;
-    if (quoted !== undefined) outline += outlineOfQuoted(quoted);
-    else if (!continuation) outline += blank ? ' ' : separator ? ';' : escaped ? '%' : piece[0];
-  }
-  return outline;
+function isReader({ name, prefix, args, redirects }: Command): boolean {
+  if (!name || prefix.length > 0 || !redirects.every(opensNoFileToWrite)) return false;
+  const [program = '', ...words] = [name, ...args].map((word) =>
+    word.type === 'Word' ? textOf(word) : undefined,
+  );
+  if (!words.every((word) => word !== undefined)) return false;
+  if (READERS.has(program)) return true;
+  return !words.some(mayHideOption) && (CHECKED_READERS.get(program)?.(words) ?? false);
 }
 
-/** Empty text counts as a glob: both can leave the rest of their word to be an option. */
-function outlineOfQuoted(text: string): string {
-  if (text === '') return '*';
-  if (!/[\\"'$`\n\t\r ;*?[{]/.test(text)) return text;
-  return text.startsWith('-') ? '-%' : '%';
+function opensNoFileToWrite(redirect: Redirection): boolean {
+  const target = redirect.type === 'Redirect' && redirect.target && textOf(redirect.target);
+  if (!target || redirect.type !== 'Redirect') return false;
+  if (redirect.operator === '>&') return /^[12]$/.test(target);
+  return redirect.operator === '<' || (redirect.operator === '>' && target === '/dev/null');
 }
 
-function isReader([program, ...args]: string[]): boolean {
-  if (program === undefined || READERS.includes(program)) return true;
-  const [first, second] = program === 'git' ? afterGitOptions(args) : args;
-  const names = [program, `${program}:${first}`, `${program}:${first}:${second}`];
-  if (program.includes(':') || !names.some((name) => CHECKED_READERS.includes(name))) return false;
-  // Any other script for sed may hold a command that writes.
-  if (program === 'sed' && !(first === '-n' && /^[\d,]*p$/.test(second ?? ''))) return false;
-  const writing = WRITING_ARGUMENTS.filter((pattern) => pattern.startsWith(`${program}:`)).map(asExpression);
-  return !args.some((arg) => mayHideOption(arg) || writing.some((test) => test.test(`${program}:${arg}`)));
+/** The word with `UNKNOWN` for each variable, glob or brace list. Undefined if expanding it may run a command. */
+function textOf({ value, parts }: Word): string | undefined {
+  return parts ? textOfParts(parts) : value;
 }
 
-function afterGitOptions(args: string[]): string[] {
-  const [option, folder = '*'] = args;
-  if (option === '--no-pager') return afterGitOptions(args.slice(1));
-  return option === '-C' && !/[*?[{]/.test(folder) ? afterGitOptions(args.slice(2)) : args;
+function textOfParts(parts: readonly WordPart[]): string | undefined {
+  const texts = parts.map((part) => {
+    if (part.type === 'Literal' || part.type === 'SingleQuoted') return part.value;
+    if (part.type === 'DoubleQuoted') return textOfParts(part.parts);
+    if (part.type === 'SimpleExpansion') return ` ${UNKNOWN}`;
+    const isPattern = part.type === 'Glob' || part.type === 'BraceExpansion';
+    return isPattern && !/[$`(]/.test(part.text) ? UNKNOWN : undefined;
+  });
+  return texts.includes(undefined) ? undefined : texts.join('');
 }
 
+/** A pattern at a word's start or in an option's name could spell any option, and a variable may split into words. */
 function mayHideOption(word: string): boolean {
-  return /^[*?[{]|^-[^=]*[*?[{%]/.test(word);
+  const [name = ''] = word.split('=');
+  return word.startsWith(UNKNOWN) || word.includes(` ${UNKNOWN}`) || (name.startsWith('-') && !isKnown(name));
 }
 
-function asExpression(pattern: string): RegExp {
-  return new RegExp(`^${pattern.replaceAll('?', '.').replaceAll('*', '.*').replaceAll('[!', '[^')}$`, 's');
+function gitSubcommand([first = '', ...rest]: string[]): string {
+  if (first === '--no-pager') return gitSubcommand(rest);
+  return first === '-C' && rest[0] && isKnown(rest[0]) ? gitSubcommand(rest.slice(1)) : first;
 }

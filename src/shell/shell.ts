@@ -3,7 +3,6 @@ import type { Statement } from 'unbash';
 import { AGENT_MARKERS } from '../hosts/registry.js';
 import type { Budget } from './bounds.js';
 import type { Disk, Kind } from './disk.js';
-import { nativePath } from './native-path.js';
 import type { Result, Stream } from './result.js';
 import type { ShellEffects, ShellWorld } from './types.js';
 import { isKnown, UNKNOWN } from './unknown.js';
@@ -140,4 +139,11 @@ export class Shell {
       this.functions.set(name, body);
     }
   }
+}
+
+/** On Windows, Git Bash writes `C:\ws` as `/c/ws`. */
+export function nativePath(text: string): string {
+  return path.sep === '/'
+    ? text
+    : text.replace(/^\/([a-z])(?:\/|$)/i, (_, drive) => `${drive.toUpperCase()}:/`);
 }

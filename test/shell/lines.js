@@ -2,8 +2,6 @@ import fc from 'fast-check';
 import { PROGRAMS } from '../../src/shell/programs/index.js';
 
 const NAMES = PROGRAMS.flatMap(({ names }) => names);
-/** Those that have no cue by name are where a gap would be, so they come up more often. */
-const UNCUED = PROGRAMS.filter(({ cues }) => cues).flatMap(({ names }) => names);
 
 const WORDS = `a src sessions README.md . .. / - -- * r? sessions/* src/* ~ ~/x X=1 HOME=rm CLAUDECODE=
   -r -rf -i -Ei -nEi -pi --in-place -e -n -x -fdx -a -ua --all -o -O -sSLo --output --remote-name -d -D -c -S -u -C -I -t -p
@@ -32,7 +30,7 @@ const pick = (items) => fc.constantFrom(...items);
 /** Command lines made of the programs that the analysis knows. `plain` ones have no expansion in them. */
 export function commandLines({ plain }) {
   const name = fc
-    .tuple(fc.oneof(pick(NAMES), pick(UNCUED), pick(UNCUED), pick(['*', 'r?', '~'])), fc.nat(9))
+    .tuple(fc.oneof({ arbitrary: pick(NAMES), weight: 3 }, pick(['*', 'r?', '~'])), fc.nat(9))
     .map(([text, style]) => [`/bin/${text}`, `"${text}"`, `${text[0]}''${text.slice(1)}`][style] ?? text);
   const word = fc.oneof({ arbitrary: pick(plain ? WORDS : [...WORDS, ...EXPANSIONS]), weight: 5 }, name);
   const simple = fc

@@ -15,6 +15,7 @@ const READING = [
   'rg -n "mkdir\\(|^x$" src \\\n  -g \'*.{ts,md}\'',
   'gh pr view 1 --json title -q \'"\\(.title) > $x"\'',
   'git diff HEAD@{1} -- src/*.ts',
+  '# Where is it?\nwc -l <a.txt; ls "$HOME/x"',
 ];
 
 const NOT_READING = [
@@ -66,7 +67,9 @@ test.each(NOT_READING)('may write: %j', (line) => expect(onlyReads(line)).toBe(f
 
 test('the analysis finds nothing to judge in a line that only reads', () => {
   const worlds = [memoryWorld(), memoryWorld(['-delete', '-i', 'stash', 'z'])];
-  const reading = fc.sample(fc.oneof(LINES, commandLines({ plain: true })), 4000).filter(onlyReads);
+  const reading = fc
+    .sample(fc.oneof(LINES, commandLines({ plain: true })), 4000)
+    .filter((line) => onlyReads(line));
   expect(reading.length).toBeGreaterThan(100);
   for (const line of reading) {
     for (const { changes, invocations, git = [] } of worlds.map((world) => effectsOf(line, world))) {

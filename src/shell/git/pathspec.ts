@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { nativePath } from '../native-path.js';
 import { hasWildcard, matcher } from '../pattern.js';
+import { nativePath } from '../shell.js';
 import { isKnown } from '../unknown.js';
 
 /** Where pathspecs are read from. */

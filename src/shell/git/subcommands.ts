@@ -1,8 +1,8 @@
 /**
  * Git's own commands that leave uncommitted work alone, whatever their arguments. No alias can have such a
- * name, so the shim need not start Node for one. Any other word after `git` may be an alias.
+ * name. Any other word after `git` may be an alias.
  */
-export const HARMLESS_SUBCOMMANDS: readonly string[] = [
+const HARMLESS_SUBCOMMANDS: readonly string[] = [
   ...['status', 'diff', 'log', 'show', 'blame', 'grep', 'shortlog', 'describe', 'reflog', 'range-diff'],
   ...['branch', 'tag', 'remote', 'fetch', 'push', 'config', 'notes', 'init', 'clone', 'help', 'version'],
   ...['rev-parse', 'rev-list', 'ls-files', 'ls-tree', 'ls-remote', 'cat-file', 'merge-base', 'merge-tree'],

@@ -19,8 +19,7 @@ export const COPIERS: Program[] = [
   { names: ['ln'], run: ln },
   { names: ['rsync'], run: rsync },
   { names: ['ditto'], run: ditto },
-  // With no option it is not seen: the shim could not tell it from `npm install x`.
-  { names: ['install'], run: install, cues: [' install -', ' install * -'] },
+  { names: ['install'], run: install },
 ];
 
 export function move(args: string[], shell: Shell): void {
@@ -54,7 +53,6 @@ function ln({ args, shell }: Call): void {
 }
 
 function install({ args, shell }: Call): void {
-  if (!args.some((arg) => arg.startsWith('-'))) return;
   const options = readOptions(args, `${TARGET_OPTIONS} m mode o owner g group`);
   if (options.has('d', 'directory')) for (const folder of options.operands) makeFolder(shell, folder);
   else for (const [source, target] of pairsOf(options, shell)) place(itemsOf(source, shell), target, shell);

@@ -7,26 +7,22 @@ import { isKnown } from '../unknown.js';
 import { readOptions } from './options.js';
 import type { Call, Program } from './program.js';
 
-/** Listed one by one, so that the shim does not start Node for the `i` in `sed -n 1,9p file`. */
-const SED_IN_PLACE = ['-i', '-Ei', '-ri', '-ni', '-zi', '-si', '-nEi', '-nri', '-sEi', '-zEi', '-Ezi'];
-
 export const EDITORS: Program[] = [
-  { names: ['sed', 'gsed'], run: sed, cues: SED_IN_PLACE.map((option) => `sed *${option}`) },
-  { names: ['perl'], run: perl, cues: [' perl *-*i'] },
-  { names: ['apply_patch', 'applypatch'], run: applyPatch, cues: [' apply*patch '] },
+  { names: ['sed', 'gsed'], run: sed },
+  { names: ['perl'], run: perl },
+  { names: ['apply_patch', 'applypatch'], run: applyPatch },
 ];
 
 function sed({ args, shell }: Call): void {
-  const at = args.findIndex((arg) =>
-    [...SED_IN_PLACE, '--in-place'].some((option) => arg.startsWith(option)),
-  );
+  const at = args.findIndex((arg) => /^-[nErsuz]*i|^--in-place/.test(arg));
   if (at < 0) return;
   // BSD's sed takes the suffix for backups as a word of its own.
   const hasSuffix = args[at]?.endsWith('i') && /^(\.\w+)?$/.test(args[at + 1] ?? '-');
   const options = readOptions(args.toSpliced(at, hasSuffix ? 2 : 1), 'e expression f file l line-length');
   const scriptIsOperand = !options.has('e', 'expression', 'f', 'file');
   const scripts = scriptIsOperand ? options.operands.slice(0, 1) : options.values('e', 'expression');
-  const printsEveryLine = !args[at]?.startsWith('-n') && !options.has('n', 'quiet', 'silent', 'f', 'file');
+  const printsEveryLine =
+    !/^-[Ersuz]*n/.test(args[at] ?? '') && !options.has('n', 'quiet', 'silent', 'f', 'file');
   const replacements = printsEveryLine ? plainSubstitutions(scripts) : undefined;
   editAll(options.operands.slice(scriptIsOperand ? 1 : 0), shell, replacements);
 }

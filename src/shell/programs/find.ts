@@ -7,7 +7,7 @@ import { both, isKnown, MAYBE, not, type Truth, UNKNOWN } from '../unknown.js';
 import { removeIfEmpty } from './files.js';
 import type { Call, Program } from './program.js';
 
-export const FIND: Program = { names: ['find'], run: find, cues: [' find *-delete', ' find *-exec'] };
+export const FIND: Program = { names: ['find'], run: find };
 
 /** A file under test. `shown` is its path as find prints it. */
 type Candidate = Entry & { shown: string; pruned?: boolean };

@@ -11,11 +11,10 @@ import { excluder, move } from './copy.js';
 import { readOptions } from './options.js';
 import type { Call, Program } from './program.js';
 
-/** It needs no cue: the shim hands on every git command but those in `HARMLESS_SUBCOMMANDS`. */
-export const GIT: Program = { names: ['git'], run: git, cues: [] };
+export const GIT: Program = { names: ['git'], run: git };
 
 /** GitHub's CLI, for the one command of it that checks out a commit. */
-export const GH: Program = { names: ['gh'], run: gh, cues: [' gh *checkout '] };
+export const GH: Program = { names: ['gh'], run: gh };
 
 const BRINGS_FILES = new Set([
   ...['checkout', 'switch', 'restore', 'reset', 'stash', 'bisect', 'sparse-checkout'],

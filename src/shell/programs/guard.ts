@@ -8,8 +8,8 @@ import type { Call, Program } from './program.js';
 export const GUARD_NAMES = ['session-guard', 'session-start', 'session-closeout'];
 
 export const GUARD_LAUNCHERS: Program[] = [
-  { names: GUARD_NAMES.flatMap((name) => [name, `${name}.cjs`]), run: guard, cues: GUARD_NAMES },
-  { names: ['node', 'nodejs'], run: node, cues: [] },
+  { names: GUARD_NAMES.flatMap((name) => [name, `${name}.cjs`]), run: guard },
+  { names: ['node', 'nodejs'], run: node },
 ];
 
 /** Reports a run of `session-guard`, `session-start` or `session-closeout`, and returns its arguments. */

@@ -14,7 +14,7 @@ import { TERMINALS } from './terminals.js';
 import { TRANSFERS } from './transfers.js';
 import { WRAPPERS } from './wrappers.js';
 
-/** Every program that the analysis knows. The shim's cues are made from this table too. */
+/** Every program that the analysis knows. */
 export const PROGRAMS: readonly Program[] = [
   ...FILE_TOOLS,
   ...COPIERS,

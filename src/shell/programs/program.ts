@@ -23,10 +23,4 @@ export interface Program {
   run: ((call: Call) => Result | undefined) | ((call: Call) => void);
   /** It changes no file and runs no other program, whatever its arguments. */
   readOnly?: boolean;
-  /**
-   * Cues are shell patterns by which the shim decides whether to start Node. One must match every command line in
-   * which this program has an effect; the default is its names. A wrapper that only runs its arguments needs none,
-   * since the wrapped program has its own.
-   */
-  cues?: string[];
 }

@@ -5,7 +5,6 @@ import type { Call, Program } from './program.js';
 export const PWSH: Program = {
   names: ['pwsh', 'powershell', 'pwsh.exe', 'powershell.exe'],
   run: startPowerShell,
-  cues: [' pwsh', ' powershell'],
 };
 
 /** `-ExecutionPolicy`, `-WorkingDirectory`, `-WindowStyle` and the other options that take a value. */

@@ -4,13 +4,13 @@ import { recordIfGuard } from './guard.js';
 import { readLeadingOptions } from './options.js';
 import type { Call, Program } from './program.js';
 
-/** These build commands from text that the shim cannot see into, so their names are cues (see `Program.cues`). */
+/** Programs that build commands from text. */
 export const SHELLS: Program[] = [
   { names: ['sh', 'bash', 'zsh', 'dash'], run: startShell },
   { names: ['eval'], run: (call) => call.script(call.args.join(' '), call.shell) },
   { names: ['xargs'], run: xargs },
-  // Only a file that this line wrote can be analysed, and the write already matches a cue.
-  { names: ['source', '.'], run: source, cues: [] },
+  // Only a file that this line wrote can be analysed.
+  { names: ['source', '.'], run: source },
 ];
 
 function startShell(call: Call): Result {

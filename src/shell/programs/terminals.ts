@@ -7,8 +7,8 @@ import type { Call, Program } from './program.js';
 
 /** Programs that give a command a terminal, where the guard would put its question to whoever is typing. */
 export const TERMINALS: Program[] = [
-  { names: ['script'], run: script, cues: [] },
-  { names: ['unbuffer', 'faketty', 'winpty'], run: unbuffer, cues: [] },
+  { names: ['script'], run: script },
+  { names: ['unbuffer', 'faketty', 'winpty'], run: unbuffer },
   { names: ['tmux'], run: tmux },
   { names: ['screen'], run: screen },
   unparsedLanguage(['expect'], /\bspawn\b/),
@@ -88,7 +88,7 @@ function unparsedLanguage(names: string[], opensTerminal: RegExp): Program {
       if (shell.budget.step()) recordInvocation(executable, wordsIn(rest), onTerminal(shell));
     }
   };
-  return { names, run, cues: [] };
+  return { names, run };
 }
 
 /** Arguments in a list or in a string, without the options that socat puts after a comma. */
@@ -96,10 +96,7 @@ function wordsIn(code: string): string[] {
   return code.replace(/,[a-z].*/, '').match(/[^\s'",[]+/g) ?? [];
 }
 
-/**
- * These programs have no cue, so the shim passes on only lines that name the guard. The analysis must agree with
- * it.
- */
+/** These programs are given any text, so it is read as commands only in a line that names the guard. */
 function mentionsGuard({ shell }: Call): boolean {
   return GUARD_NAMES.some((name) => shell.analysis.command.includes(name));
 }

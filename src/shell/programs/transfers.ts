@@ -5,7 +5,7 @@ import type { Call, Program } from './program.js';
 
 /** Downloads and archives. What is inside an archive is not known, only where it goes. */
 export const TRANSFERS: Program[] = [
-  { names: ['curl'], run: curl, cues: [' curl *-*o', ' curl *-*O'] },
+  { names: ['curl'], run: curl },
   { names: ['wget'], run: wget },
   { names: ['tar'], run: tar },
   { names: ['unzip'], run: unzip },

@@ -11,14 +11,13 @@ export const WRAPPERS: Program[] = [
   plain(['nice', 'ionice'], 'n adjustment c class'),
   plain(['stdbuf'], 'i o e'),
   plain(['timeout', 'gtimeout'], 's signal k kill-after', 1),
-  { names: ['rtk'], run: rtk, cues: [] },
-  { names: ['command', 'builtin'], run: command, cues: [] },
-  { names: ['exec'], run: exec, cues: [] },
-  // With an option it may remove the agent's markers, which the hook must note.
-  { names: ['env', 'cross-env'], run: env, cues: [' env -'] },
-  { names: ['sudo', 'doas'], run: sudo, cues: [] },
-  { names: ['npx', 'pnpx', 'bunx'], run: (call) => runPackage(call, call.args), cues: [] },
-  { names: ['npm', 'pnpm', 'yarn', 'bun'], run: packageManager, cues: [] },
+  { names: ['rtk'], run: rtk },
+  { names: ['command', 'builtin'], run: command },
+  { names: ['exec'], run: exec },
+  { names: ['env', 'cross-env'], run: env },
+  { names: ['sudo', 'doas'], run: sudo },
+  { names: ['npx', 'pnpx', 'bunx'], run: (call) => runPackage(call, call.args) },
+  { names: ['npm', 'pnpm', 'yarn', 'bun'], run: packageManager },
 ];
 
 const PACKAGE_OPTIONS = 'p package c call w workspace C dir cwd prefix filter registry cache';
@@ -27,7 +26,6 @@ const PACKAGE_OPTIONS = 'p package c call w workspace C dir cwd prefix filter re
 function plain(names: string[], valued = '', ownOperands = 0): Program {
   return {
     names,
-    cues: [],
     run: (call) => call.run(readLeadingOptions(call.args, valued).operands.slice(ownOperands)),
   };
 }

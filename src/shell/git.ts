@@ -1,1 +1,0 @@
-export { readGit } from './git/read.js';
