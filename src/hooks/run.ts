@@ -5,8 +5,7 @@ import { HOSTS } from '../hosts/registry.js';
 import { type Caller, currentCaller, limitTime, onBehalfOf } from '../lib/caller.js';
 import type { Environment } from '../lib/environment.js';
 import { asGuardError } from '../lib/errors.js';
-import { objectOf, parseObject } from '../lib/json.js';
-import { stringifyEchoing } from '../lib/json-echo.js';
+import { parseObject } from '../lib/json.js';
 import { printable, withNamesQuoted } from '../lib/text.js';
 import { saferConfig } from '../workspace/config/parse.js';
 import type { Config } from '../workspace/config.js';
@@ -26,20 +25,24 @@ const HOOK_MS = 25_000;
 /** A client that is quitting waits far less: Codex, 3 s. */
 const QUITTING_MS = 2000;
 
+const OTHER_RELEASE = 'session-guard: the wiring is from another release. Run: session-guard init';
+
 /**
  * From a host's payload to the text to print. It never throws: if the guard fails, the tool runs.
- * A process that serves another's hook passes that one's `env` and `caller`.
+ * A process that serves another's hook passes that one's `env` and `caller`. `otherRelease` says that the shim
+ * which started the hook is not this release's.
  */
 export async function runHook(
   hostName: string,
   payloadText: string,
   env: Environment,
-  caller: Partial<Omit<Caller, 'forwarded'>> = {},
+  { otherRelease, ...caller }: Partial<Omit<Caller, 'forwarded'>> & { otherRelease?: boolean } = {},
 ): Promise<string> {
-  const { cwd = process.cwd(), pid = process.pid, deadline = Infinity, retryOf } = caller;
+  const { cwd = process.cwd(), pid = process.pid, deadline = Infinity } = caller;
   return (
-    (await onBehalfOf({ cwd, pid, deadline, retryOf }, env, () => answerHook(hostName, payloadText, env))) ??
-    ''
+    (await onBehalfOf({ ...caller, cwd, pid, deadline }, env, () =>
+      answerHook(hostName, payloadText, env, otherRelease),
+    )) ?? ''
   );
 }
 
@@ -57,6 +60,7 @@ async function answerHook(
   hostName: string,
   payloadText: string,
   env: Environment,
+  otherRelease = false,
 ): Promise<string | undefined> {
   const payload = parseObject(payloadText.replace(/^\ufeff/, '')) ?? {};
   const host =
@@ -74,8 +78,12 @@ async function answerHook(
   } catch (error) {
     verdict = { notice: failure(error) };
   }
+  // Another release's shim may pass a payload in a way that this one cannot read.
+  const isStart = event?.kind === 'agent-start' && !event.agent.parent;
+  if (otherRelease && (isStart || Object.keys(payload).length === 0))
+    verdict = combine(verdict, { notice: OTHER_RELEASE });
   const answer = host.answer(reworded(verdict, printable), event, payload);
-  return answer ? stringifyEchoing(answer, objectOf(payload.tool_input), payloadText) : '';
+  return answer ? JSON.stringify(answer) : '';
 }
 
 /** A slash command, or a command that the person may be asked to approve. Both rest on the hook's true ancestry. */

@@ -12,13 +12,13 @@ import { isPaused, type ServerSettings, startingFile } from './control.js';
 import { type Endpoint, endpointText, readEndpoint, TOUCH_EVERY_MS } from './endpoint.js';
 import { claimJob, type Job, type JobResult, newClaim } from './jobs.js';
 import { processScope, startTimeOf } from './process-identity.js';
-import type { Request } from './protocol.js';
+import { DEADLINE_MS, type Request } from './protocol.js';
 
 const IDLE_MS = 15 * 60_000;
 /** How long a call waits for its turn before it is sent back to run in its own process. */
 const QUEUE_MS = 600;
-/** Clients wait 30 s. The handler's own waits end at the deadline, and a handler still running at the limit is stuck. */
-const CALL_MS = { deadline: 25_000, limit: 28_000 };
+/** A handler that runs this far past its deadline is stuck. */
+const STUCK_MS = DEADLINE_MS + 3000;
 const STUCK = JSON.stringify({ systemMessage: 'session-guard did not check this call: it took too long.' });
 
 /** Changes when the workspace is moved or replaced, the package is upgraded, or `init` records another copy. */
@@ -99,7 +99,7 @@ function dispatcher(
   );
   return (request, since) =>
     new Promise((resolve) => {
-      const job: Job = { id: ++lastId, request, deadline: since + CALL_MS.deadline, claim: newClaim() };
+      const job: Job = { id: ++lastId, request, deadline: since + DEADLINE_MS, claim: newClaim() };
       const settle = (outcome: Outcome): void => {
         clearTimeout(timer);
         waiting.delete(job.id);
@@ -113,7 +113,7 @@ function dispatcher(
       };
       let timer = setTimeout(() => {
         if (claimJob(job)) settle({ begun: false });
-        else timer = setTimeout(giveUp, CALL_MS.limit - QUEUE_MS);
+        else timer = setTimeout(giveUp, STUCK_MS - QUEUE_MS);
       }, QUEUE_MS);
       waiting.set(job.id, settle);
       main.postMessage(job);

@@ -14,6 +14,9 @@ import type { Environment } from '../lib/environment.js';
 /** The shim's `read -t` takes whole seconds. */
 export const SILENCE_MS = 1000;
 
+/** Clients wait 30 s for a hook. This long after a server began a call its waits end, in a second attempt too. */
+export const DEADLINE_MS = 25_000;
+
 /** The attempt of a call that no server began. */
 export const NOT_BEGUN = '0';
 

@@ -71,7 +71,7 @@ describe.each(['project', 'user'])("the release's %s install", (scope) => {
     const second = (await start(box.guard(), 'second')).session.id;
     await send(payload('before-shell'));
     expect(box.events(second, 'joined')).toHaveLength(1);
-    expect(warnings.join().match(/too old to record/g)).toHaveLength(1);
+    expect(warnings.join().match(/the wiring is from another release/g)).toHaveLength(1);
   });
 
   test('briefs, redirects, refuses and sets variables through its OpenCode plugin', async () => {

@@ -15,7 +15,7 @@ test('every executable, entry point, hook script, setting and common flag is the
 });
 
 test('every error code has the exit code that it had', () => {
-  for (const [code, exitCode] of Object.entries(frozen('exit-codes', '0.2.0')))
+  for (const [code, exitCode] of Object.entries(frozen('exit-codes')))
     expect(new library.GuardError(code, '').exitCode, code).toBe(exitCode);
 });
 

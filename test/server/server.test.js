@@ -39,7 +39,7 @@ test("a call is judged in its caller's environment, and a slash command in its o
   expect(await agent({ env: { TARGET: 'sessions' } }).before('Bash', command)).toMatchObject(REFUSED);
   expect(await agent({ env: { TARGET: 'build' } }).before('Bash', command)).toEqual({});
   expect(ownProcesses()).toBe(1);
-  await agent().typed('session-pause');
+  await agent({ env: { CLAUDE_CODE_SESSION_ATTENDED: '1' } }).typed('session-pause');
   expect([box.readJson(`sessions/${id}/metadata.json`).status, ownProcesses()]).toEqual(['paused', 2]);
 });
 
@@ -111,7 +111,7 @@ test.each(['C', 'C.UTF-8'])("the shim's environment arrives unchanged in the loc
   const values = ['', 'a b', '"\'$x`y`\\', 'é 語', 'a\nexport B="c"\n', "\t\x1b[1m\x01\\n'", '\\\n'];
   const env = { LC_ALL, ...Object.fromEntries(values.map((value, index) => [`V${index}`, value])) };
   const script = 'export UNSET; printf "%s\\0" claude 1 "" /ws; export -p; printf "\\0{}\\0"';
-  const { stdout } = spawnSync('bash', ['--posix', '-p', '-c', script], {
+  const { stdout } = spawnSync('bash', ['--norc', '--posix', '-p', '-c', script], {
     env: { ...env, PATH: process.env.PATH },
   });
   const request = parseRequest(stdout);

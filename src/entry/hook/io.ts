@@ -6,13 +6,16 @@ import { sleepSync } from '../../lib/time.js';
 import { forward } from '../../server/client.js';
 import { killSilentServer, startServer } from '../../server/control.js';
 import { folderOfCall } from '../../server/endpoint.js';
-import { NOT_BEGUN, parseAttempt } from '../../server/protocol.js';
+import { DEADLINE_MS, NOT_BEGUN, parseAttempt } from '../../server/protocol.js';
 import { loadBundle } from '../bundles.js';
 
 const FIRST_BUFFER_BYTES = 64 * 1024;
 
-/** Serves one hook call on the standard streams. Whatever happens, the exit code stays 0 and the tool runs. */
-export async function serveHook(host: string): Promise<void> {
+/**
+ * Serves one hook call on the standard streams. Whatever happens, the exit code stays 0 and the tool runs.
+ * `byShim` says that no person's own wiring starts this program.
+ */
+export async function serveHook(host: string, { byShim = false } = {}): Promise<void> {
   // A shim names its own folder, and says how its try at the server went if it made one. No child is to inherit these.
   const { SESSION_GUARD_SHIM: shimFolder, SESSION_GUARD_ATTEMPT: attempt } = process.env;
   delete process.env.SESSION_GUARD_SHIM;
@@ -32,7 +35,13 @@ export async function serveHook(host: string): Promise<void> {
 
     const earlier = parseAttempt(forwarded.attempt);
     killSilentServer(earlier);
-    write(await loadBundle('handler').runHook(host, payload, env, { cwd, retryOf: earlier.since }));
+    const caller = {
+      cwd,
+      retryOf: earlier.since,
+      deadline: earlier.since && earlier.since + DEADLINE_MS,
+      otherRelease: byShim && shimFolder === undefined,
+    };
+    write(await loadBundle('handler').runHook(host, payload, env, caller));
     if (folder)
       ignoringErrors(() => startServer(fileURLToPath(new URL('server.cjs', import.meta.url)), folder, env));
   } catch (error) {

@@ -2,4 +2,4 @@
 import { serveHook } from './io.js';
 
 // All is written by then, and taking the engine down in good order costs as much as the decision did.
-void serveHook(process.argv[2] ?? '').then(() => process.exit(0));
+void serveHook(process.argv[2] ?? '', { byShim: true }).then(() => process.exit(0));
