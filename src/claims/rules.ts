@@ -1,5 +1,6 @@
 import { type AgentPresence, isLive, shortName, stateOf } from '../agents/identity.js';
 import { globsOverlap, matchesGlob, reachesInto } from '../lib/globs.js';
+import { maskSecrets } from '../lib/secrets.js';
 import { named, oneLine, quoted } from '../lib/text.js';
 import { formatDuration } from '../lib/time.js';
 
@@ -68,7 +69,7 @@ export function blockingClaim(
 }
 
 export function describeClaim({ glob, holder, reason, expiresAt }: Claim, now: Date): string {
-  const why = reason ? `Reason: ${quoted(reason)}.` : 'No reason was given.';
+  const why = reason ? `Reason: ${quoted(maskSecrets(reason))}.` : 'No reason was given.';
   const left = formatDuration(Date.parse(expiresAt) - now.getTime());
   return `${named(oneLine(glob, 200))} is claimed by ${named(oneLine(shortName(holder)))}. ${why} The claim expires at ${expiresAt} (in ${left}).`;
 }

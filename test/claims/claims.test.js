@@ -127,3 +127,12 @@ test('a recent writer whose turn is over is said to be idle', async () => {
   await first.event('Stop');
   expect((await second.write('a.js')).before.additionalContext).toContain('and is idle now');
 });
+
+test("a secret in a claim's reason is masked in the refusal", async () => {
+  const box = scratch();
+  await box.start();
+  await box.cli(['claim', 'db', '--reason', 'migrating with DB_PASSWORD=tr0ub4dor-xq7']);
+  const { refused } = await claudeAgent(box).write('db/schema.sql');
+  expect(refused).toContain('migrating with DB_PASSWORD=');
+  expect(refused).not.toContain('tr0ub4dor');
+});
