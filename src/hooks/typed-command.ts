@@ -9,7 +9,7 @@ import { closeout } from '../lifecycle/closeout.js';
 import { pause } from '../lifecycle/pause.js';
 import { resume } from '../lifecycle/resume.js';
 import { start } from '../lifecycle/start.js';
-import { describeEnding } from '../sessions/consent-question.js';
+import { describeEnding } from '../sessions/consent.js';
 import { errorText, notAllowedError } from '../sessions/refusals.js';
 import { findSession } from '../sessions/store.js';
 import { isWellFormedId } from '../workspace/session-id.js';

@@ -1,4 +1,6 @@
-import { type Actor, isIdentified } from '../agents/identity.js';
+import { type Actor, type AgentPresence, isIdentified, shortName } from '../agents/identity.js';
+import { oneLine } from '../lib/text.js';
+import { formatDuration } from '../lib/time.js';
 import { activePeriodOf, ownerOf, type Session, wasClosedAsIdle } from './session.js';
 
 /** The two ways to stop work in a session, which need the same rights. */
@@ -54,4 +56,16 @@ function mayReopen(agent: string, session: Session): boolean {
 /** What a person's yes in a dialog covers. A yes to a pause is no yes to a closeout. */
 export function approvalFor({ action, session }: { action: StopAction; session: Session }): string {
   return action === 'closeout' ? activePeriodOf(session) : `${action} ${activePeriodOf(session)}`;
+}
+
+/** What would end, shown wherever a person is asked to approve that. */
+export function describeEnding(session: Session, liveAgents: AgentPresence[], now: Date): string {
+  const age = session.createdAt ? formatDuration(now.getTime() - Date.parse(session.createdAt)) : 'unknown';
+  const names = liveAgents.map(({ id }) => shortName(id)).join(', ');
+  return [
+    `  Active:      ${session.id}`,
+    `  Topic:       ${oneLine(session.topic)}`,
+    `  Age:         ${age}`,
+    `  Live agents: ${liveAgents.length === 0 ? 'none' : `${liveAgents.length} (${oneLine(names)})`}`,
+  ].join('\n');
 }

@@ -12,7 +12,7 @@ import {
 import { GuardError } from '../../lib/errors.js';
 import { oneLine, plural } from '../../lib/text.js';
 import { liveAgents } from '../../sessions/active.js';
-import { describeEnding } from '../../sessions/consent-question.js';
+import { describeEnding } from '../../sessions/consent.js';
 import { sessionActiveError } from '../../sessions/refusals.js';
 import type { Session } from '../../sessions/session.js';
 import { listArtifacts, scanSessions } from '../../sessions/store.js';

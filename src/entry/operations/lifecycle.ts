@@ -9,7 +9,7 @@ import { pause as pauseSession } from '../../lifecycle/pause.js';
 import { resume as resumeSession } from '../../lifecycle/resume.js';
 import { ensure as ensureSession, start as startSession } from '../../lifecycle/start.js';
 import { peekActive } from '../../sessions/active.js';
-import { describeEnding } from '../../sessions/consent-question.js';
+import { describeEnding } from '../../sessions/consent.js';
 import { sessionJson } from '../../sessions/session.js';
 import { ARTIFACTS_FOLDER } from '../../workspace/layout.js';
 import { shownFolder } from '../../workspace/paths.js';
