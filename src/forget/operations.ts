@@ -5,7 +5,7 @@ import { journalsInScope } from '../history/queries.js';
 import { asGuardError, GuardError } from '../lib/errors.js';
 import { quoted } from '../lib/text.js';
 import { purgeRecallIndex } from '../recall/purge.js';
-import { requireAdministrator } from '../sessions/permission.js';
+import { requireAdministrator } from '../sessions/active.js';
 import { allSessionFolders } from '../sessions/store.js';
 import { acquireLockFile } from '../workspace/files/lock-file.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';

@@ -1,6 +1,6 @@
 import type { Guard } from '../agents/guard.js';
 import { stopServer } from '../server/control.js';
-import { requireAdministrator } from '../sessions/permission.js';
+import { requireAdministrator } from '../sessions/active.js';
 import { setHooksOff } from '../workspace/hooks-off.js';
 
 /** Turns the hooks of this workspace off or on, on this machine only. */

@@ -3,7 +3,7 @@ import type { WiredHost } from '../hosts/host.js';
 import { STATUS_LINE_HOSTS, titlesOf } from '../hosts/registry.js';
 import { GuardError } from '../lib/errors.js';
 import { stopServer } from '../server/control.js';
-import { requireAdministrator } from '../sessions/permission.js';
+import { requireAdministrator } from '../sessions/active.js';
 import { noteMainCheckout } from '../workspace/git/worktree.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import { applyPlan } from './apply.js';

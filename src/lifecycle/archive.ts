@@ -1,10 +1,9 @@
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { commandWord } from '../lib/text.js';
-import { loadActive } from '../sessions/active.js';
+import { loadActive, requireAdministrator } from '../sessions/active.js';
 import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
 import { transact } from '../sessions/commit/transaction.js';
-import { requireAdministrator } from '../sessions/permission.js';
 import { isFinished, type Session } from '../sessions/session.js';
 import { findSession, readSession, scanSessions, sessionFolder } from '../sessions/store.js';
 import { exists } from '../workspace/files.js';

@@ -1,9 +1,9 @@
 import type { Guard } from '../agents/guard.js';
 import { ignoringErrors } from '../lib/errors.js';
 import { markdownText } from '../lib/text.js';
+import { requireAdministrator } from '../sessions/active.js';
 import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
 import { transact } from '../sessions/commit/transaction.js';
-import { requireAdministrator } from '../sessions/permission.js';
 import { mustNotBeRewritten, type Session, salvagedMetadata, saysActive } from '../sessions/session.js';
 import { lastChange, readSession, scanSessions } from '../sessions/store.js';
 import { DEFAULT_CONFIG } from '../workspace/config.js';

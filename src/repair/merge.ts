@@ -1,8 +1,7 @@
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { markdownText } from '../lib/text.js';
-import { loadActive, peekActive, requireActive } from '../sessions/active.js';
-import { requireAdministrator } from '../sessions/permission.js';
+import { loadActive, peekActive, requireActive, requireAdministrator } from '../sessions/active.js';
 import { consentVoidError, damagedError } from '../sessions/refusals.js';
 import { activePeriodOf, mustNotBeRewritten, type Session, saysActive } from '../sessions/session.js';
 import { findSession, readSession } from '../sessions/store.js';

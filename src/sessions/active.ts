@@ -5,9 +5,10 @@ import { oneLine } from '../lib/text.js';
 import type { Store } from '../workspace/store.js';
 import { hasPendingIntent } from './commit/intent.js';
 import { transact } from './commit/transaction.js';
+import { decideConsent } from './consent.js';
 import { pausedSessionOfCaller } from './paused-turns.js';
 import { isPointerFresh, readPointer } from './pointer.js';
-import { damagedError, noActiveSessionError } from './refusals.js';
+import { damagedError, noActiveSessionError, notAllowedError } from './refusals.js';
 import type { SessionScan } from './scan.js';
 import type { Session } from './session.js';
 import { readSession, scanSessions, sessionFolder } from './store.js';
@@ -70,4 +71,10 @@ export function noticeStaleId(guard: Guard, active: Session | undefined): void {
   const message = staleIdMessage(guard, active);
   if (message && staleIdMessage(guard, pausedSessionOfCaller(guard, active) ?? active))
     guard.notify({ kind: 'stale-id', message });
+}
+
+/** For repairs and settings: open to people and scripts, never to agents. `doing` follows "may not". */
+export function requireAdministrator(guard: Guard, doing: string): void {
+  const consent = decideConsent(guard.actor, { action: 'administer' });
+  if (consent.verdict === 'refuse') throw notAllowedError(consent.denial, doing, peekActive(guard).active);
 }

@@ -1,7 +1,7 @@
 import type { Guard } from '../../agents/guard.js';
 import { GuardError } from '../../lib/errors.js';
 import { oneLine } from '../../lib/text.js';
-import { requireAdministrator } from '../../sessions/permission.js';
+import { requireAdministrator } from '../../sessions/active.js';
 import type { SinkConfig } from '../../workspace/config/sinks.js';
 import { CONFIG_FILE } from '../../workspace/layout.js';
 import { type Approval, approvalOf, approve, revoke } from './approval.js';

@@ -3,7 +3,7 @@ import { shortName } from '../../agents/identity.js';
 import { plural } from '../../lib/text.js';
 import type { SessionEvent } from '../../sessions/event-types.js';
 import { isRefusal } from '../../sessions/tally.js';
-import { ruleInWords } from '../../writes/rules/rule-words.js';
+import { ruleInWords } from '../../writes/rules/reasons.js';
 import type { Allowance } from './allowance.js';
 
 /**

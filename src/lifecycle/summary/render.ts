@@ -21,7 +21,7 @@ import {
 } from '../../sessions/tally.js';
 import type { EndReason } from '../../sessions/transitions.js';
 import { ARTIFACT_KINDS } from '../../workspace/layout.js';
-import { ruleInWords } from '../../writes/rules/rule-words.js';
+import { ruleInWords } from '../../writes/rules/reasons.js';
 
 export interface ChangedFile {
   path: string;
