@@ -44,6 +44,6 @@ export function readOldRecord({ state }: Workspace, key: string): AgentRecord | 
 }
 
 export function removeOldRecords({ state }: Workspace): void {
-  for (const folder of FOLDERS)
-    fs.rmSync(path.join(assertNoSymlink(state), folder), { recursive: true, force: true });
+  for (const name of [...FOLDERS, 'recording', 'watch'])
+    fs.rmSync(path.join(assertNoSymlink(state), name), { recursive: true, force: true });
 }

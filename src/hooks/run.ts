@@ -22,8 +22,8 @@ import { isFirstWarning, prepareState } from './state-access.js';
 
 /** Clients wait 30 s for a hook. The rest is for starting it, and for the work that follows its last wait. */
 const HOOK_MS = 25_000;
-/** A client that is quitting waits far less: Codex, 3 s. */
-const QUITTING_MS = 2000;
+/** A client that is quitting or was interrupted waits far less: Codex, 3 s. */
+const STOPPING_MS = 2000;
 
 const OTHER_RELEASE = 'session-guard: the wiring is from another release. Run: session-guard init';
 
@@ -72,7 +72,7 @@ async function answerHook(
     event = host.parse(payload, env);
     if (event) {
       if (currentCaller().forwarded && speaksForPerson(event)) return undefined;
-      limitTime(event.kind === 'agent-end' && !event.agent.parent ? QUITTING_MS : HOOK_MS);
+      limitTime(isStopping(event) ? STOPPING_MS : HOOK_MS);
       verdict = await guardEvent({ ...event, agent: underExec(event.agent, env) }, env, payloadText);
     }
   } catch (error) {
@@ -84,6 +84,12 @@ async function answerHook(
     verdict = combine(verdict, { notice: OTHER_RELEASE });
   const answer = host.answer(reworded(verdict, printable), event, payload);
   return answer ? JSON.stringify(answer) : '';
+}
+
+function isStopping(event: HookEvent): boolean {
+  return event.kind === 'turn-end'
+    ? Boolean(event.interrupted)
+    : event.kind === 'agent-end' && !event.agent.parent;
 }
 
 /** A slash command, or a command that the person may be asked to approve. Both rest on the hook's true ancestry. */
