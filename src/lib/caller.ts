@@ -28,7 +28,8 @@ const FILE_CLOCK_LAG_MS = 10;
 
 const scopes = new AsyncLocalStorage<Scope>();
 
-const steadyNow = (): number => process.uptime() * 1000;
+/** Milliseconds on a steady clock. The first use of `performance` would cost a hook a millisecond. */
+export const steadyNow = (): number => process.uptime() * 1000;
 
 /** Runs `work`, and all that it awaits, on behalf of `caller`. */
 export async function onBehalfOf<T>(

@@ -121,10 +121,10 @@ describe.runIf(process.platform === 'linux')('with a watcher', () => {
 
 test("without a watcher, a slow checkout is listed only at a turn's end, and what that finds is shared", () => {
   const ws = project({ 'a.txt': 'a\n', 'b.txt': 'b\n' });
-  const clock = vi.spyOn(performance, 'now');
+  const clock = vi.spyOn(process, 'uptime');
   ws.recording.limits.slowListing = 1000;
-  let now = 0;
-  clock.mockImplementation(() => (now += 1001));
+  let now = process.uptime();
+  clock.mockImplementation(() => (now += 1.001));
   ws.look();
   ws.look();
   clock.mockRestore();

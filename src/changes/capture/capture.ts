@@ -1,5 +1,5 @@
 // The part of a scan that holds the lock: reads the candidates, works out who changed each, and commits the result.
-import { timeLeft } from '../../lib/caller.js';
+import { steadyNow, timeLeft } from '../../lib/caller.js';
 import { GuardError } from '../../lib/errors.js';
 import type { OpenCall } from '../rules/attribution.js';
 import { blobOf, type Change, type FileEntry, type Version } from '../rules/change.js';
@@ -47,13 +47,13 @@ export interface Scan extends ScanOptions {
   rulesChanged?: boolean;
   /** For a change that earlier scans missed, the agents whose commands have run meanwhile. */
   missedBy?(name: string, changedAt: number): string[] | undefined;
-  /** When to stop reading files, on the scale of `performance.now()`. */
+  /** When to stop reading files, on the scale of `steadyNow()`. */
   deadline?: number;
 }
 
 /** Half of the hook's time is left for storing what was read. */
 export function readingDeadline({ limits }: Recording): number {
-  return performance.now() + Math.min(limits.mostReading, timeLeft(Infinity) / 2);
+  return steadyNow() + Math.min(limits.mostReading, timeLeft(Infinity) / 2);
 }
 
 /** Brings the snapshot up to date for the scan's files, and logs what had changed. */

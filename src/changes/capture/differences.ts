@@ -1,3 +1,4 @@
+import { steadyNow } from '../../lib/caller.js';
 import { GuardError } from '../../lib/errors.js';
 import { blobOf, type Version } from '../rules/change.js';
 import { isRecordable } from '../rules/scope.js';
@@ -19,7 +20,7 @@ export interface Differences {
   unfinished: boolean;
 }
 
-/** Reads the candidates until `deadline`, on the scale of `performance.now()`, and stores the bytes that are new. */
+/** Reads the candidates until `deadline`, on the scale of `steadyNow()`, and stores the bytes that are new. */
 export function readDifferences(
   { record, limits }: Recording,
   snapshot: Snapshot,
@@ -33,7 +34,7 @@ export function readDifferences(
     if (!isRecordable(name)) continue;
     if (blobs.writer.bytes > limits.mostBytes)
       throw new GuardError('too-large', 'The new files would not fit.');
-    found.unfinished = found.entries.size > 0 && performance.now() > deadline;
+    found.unfinished = found.entries.size > 0 && steadyNow() > deadline;
     if (found.unfinished) break;
     const stats = disk.lstat(name);
     // A file in a folder that cannot be entered keeps its recorded version.

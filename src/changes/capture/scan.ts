@@ -1,5 +1,6 @@
 // Finds the files that may have changed: among some paths, or in a whole checkout by its watcher or by a git listing.
 import path from 'node:path';
+import { steadyNow } from '../../lib/caller.js';
 import { GuardError } from '../../lib/errors.js';
 import { exists } from '../../workspace/files.js';
 import type { Change } from '../rules/change.js';
@@ -194,13 +195,14 @@ function list(recording: Recording, { before, stamps, options, nested: still, de
   const { record, limits, watcher } = recording;
   if (stamps.rules !== before.rules) listing.copyProjectRules(record);
   listing.leaveOut(record, still);
-  if (!isCompact(record)) withLock(record, () => compact(record));
+  // A listing that only checks the watcher is not worth rewriting a large index for.
+  if (!seen && !isCompact(record)) withLock(record, () => compact(record));
   const snapshot = new Snapshot(record);
   if (watcher && !seen) watchCheckout({ record, watcher, snapshot, options });
 
-  const began = performance.now();
+  const began = steadyNow();
   const listed = listing.listDifferences(record, options, limits.slowListing * LISTING_PATIENCE);
-  const wasSlow = performance.now() - began > limits.slowListing;
+  const wasSlow = steadyNow() - began > limits.slowListing;
   if (listed.length > MOST_CANDIDATES) throw new GuardError('too-large', 'There are too many new files.');
   const files = listed.filter((name) => !name.endsWith('/'));
   const nested = [...still, ...noteNested(recording, listed)];
@@ -210,7 +212,7 @@ function list(recording: Recording, { before, stamps, options, nested: still, de
     stamps.rules !== before.rules ||
     stamps.tracked !== before.tracked ||
     still.length !== (before.nested?.length ?? 0) ||
-    files.some(isIgnoreFile);
+    (!seen && files.some(isIgnoreFile));
   const { tracked = [], dropped = [] } = rulesChanged ? listing.listIgnored(record, options) : {};
   const [noticed, agents] = [new Set(seen), [...(watcher?.agents ?? [])]];
   watcher?.agents.clear();
@@ -220,7 +222,7 @@ function list(recording: Recording, { before, stamps, options, nested: still, de
     candidates: [
       ...files,
       ...noticed,
-      ...snapshot.dueForRefresh(Date.now()),
+      ...snapshot.uncertainToGit(Date.now()),
       ...(depth === 'thorough' && before.scannedAt !== undefined ? listing.listTouched(record) : []),
     ],
     adopted: tracked.filter((name) => !snapshot.entry(name)),
@@ -243,7 +245,7 @@ function takeFirstSnapshot(
   while (rest.length > BATCH) {
     const candidates = rest.splice(0, BATCH);
     withLock(record, (lock) => capture(recording, lock, { secret, state: {}, candidates, deadline }));
-    if (performance.now() > deadline) throw unfinishedError();
+    if (steadyNow() > deadline) throw unfinishedError();
   }
   found.candidates = [...found.candidates.filter((name) => named.has(name)), ...rest];
 }

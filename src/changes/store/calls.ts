@@ -32,9 +32,9 @@ function callsFolder({ local }: ChangeRecord): string {
   return path.join(local, 'open');
 }
 
-/** Call ids sort in the order in which the calls were opened. */
+/** Call ids sort in the order in which the calls were opened, since all processes share the steady clock. */
 export function newCallId(): string {
-  return `${Math.floor((performance.timeOrigin + performance.now()) * 1000)}-${uniqueToken()}`;
+  return `${process.hrtime.bigint().toString().padStart(20, '0')}-${uniqueToken()}`;
 }
 
 export function addCall(record: ChangeRecord, call: StoredCall): void {

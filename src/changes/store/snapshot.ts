@@ -83,8 +83,9 @@ export class Snapshot {
     return !this.namesInside(folder).next().done;
   }
 
-  dueForRefresh(now: number): string[] {
-    return this.index.dueForRefresh(now);
+  /** The files of which a listing by git, which reads only the index, cannot be sure. */
+  uncertainToGit(now: number): string[] {
+    return [...this.index.dueForRefresh(now), ...this.updates.keys()];
   }
 
   /** Every version that it refers to, those of the held steps included. */
