@@ -37,6 +37,7 @@ const PROGRAMS = {
     plugins: [swap('src/entry/mcp/sdk.ts', { path: './mcp-sdk.cjs', external: true })],
   },
   'prune.cjs': { entryPoints: ['src/entry/prune.ts'] },
+  'snapshot.cjs': { entryPoints: ['src/entry/snapshot.ts'] },
   'execa.cjs': { entryPoints: ['execa'] },
   'mcp-sdk.cjs': { entryPoints: ['src/entry/mcp/sdk.ts'] },
   // The same entry without the parser and what it leads to: `status` and `statusline` alone.

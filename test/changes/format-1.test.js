@@ -1,11 +1,21 @@
-// The fixture is a store as format 1 wrote it. Never edit it: a later format must still open it whole.
+// The fixtures are stores as format 1 wrote them. Never edit one: a later format must still open it whole.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { blame, changes, undo } from '../../src/index.js';
 import { PACKAGE, scratch } from '../support/scratch.js';
 
 const STORE = '.git/session-guard/.changes';
-const FROZEN = JSON.parse(fs.readFileSync(`${PACKAGE}/test/fixtures/changes-format-1.json`, 'utf8'));
+
+function withStore(fixture, saved = (text) => text) {
+  const box = scratch({ git: true, config: {} });
+  const frozen = JSON.parse(fs.readFileSync(`${PACKAGE}/test/fixtures/${fixture}.json`, 'utf8'));
+  for (const [name, content] of Object.entries(frozen)) {
+    const text = name.startsWith('log/') ? saved(content) : content;
+    box.write(`${STORE}/${name}`, content.base64 ? Buffer.from(content.base64, 'base64') : text);
+  }
+  fs.mkdirSync(box.path(STORE, 'refs'));
+  return box;
+}
 
 const SAVED = {
   'as written': (text) => text,
@@ -16,12 +26,7 @@ const SAVED = {
 test.each(Object.entries(SAVED))(
   'a store of format 1 lists, blames and undoes, its log %s',
   async (_, saved) => {
-    const box = scratch({ git: true, config: {} });
-    for (const [name, content] of Object.entries(FROZEN)) {
-      const text = name.startsWith('log/') ? saved(content) : content;
-      box.write(`${STORE}/${name}`, content.base64 ? Buffer.from(content.base64, 'base64') : text);
-    }
-    fs.mkdirSync(box.path(STORE, 'refs'));
+    const box = withStore('changes-format-1', saved);
     fs.chmodSync(box.write('b.txt', 'one\n2\nthree\nfour\n'), 0o644);
     fs.symlinkSync('b.txt', box.path('link'));
     const guard = box.guard({ now: () => new Date('2026-03-01T11:00:00Z') });
@@ -49,3 +54,21 @@ test.each(Object.entries(SAVED))(
     ]).toEqual([[0, 1, 255], 0o600]);
   },
 );
+
+test("a store with an edit's hunks, a journal and a step that was held back opens whole", async () => {
+  const box = withStore('changes-format-1-journal');
+  fs.chmodSync(box.write('a.txt', 'one\n2\n2b\nthree\n'), 0o644);
+  fs.chmodSync(box.write('b.txt', 'generated\n'), 0o644);
+  const guard = box.guard({ now: () => new Date('2026-03-01T11:00:00Z') });
+
+  expect(blame(guard, 'a.txt').map(({ agent }) => agent)).toEqual([null, 'ann', 'ann', null]);
+  await undo(guard, { change: changes(guard)[0].id });
+  const listed = changes(guard);
+  expect(listed.map(({ agent, certainty }) => [agent, certainty])).toEqual([
+    ['ann', 'named'],
+    ['bob', 'observed'],
+    [null, 'outside'],
+  ]);
+  await undo(guard, { change: listed[1].id });
+  expect([box.read('a.txt'), box.read('b.txt')]).toEqual(['one\ntwo\nthree\n', 'old\n']);
+});

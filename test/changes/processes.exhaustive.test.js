@@ -49,7 +49,7 @@ test('the lock of a process that has died is taken over', async () => {
   const killer = box.write(
     `${box.base}/killer.cjs`,
     `const fs = require('fs'), { appendFileSync } = fs;
-    fs.appendFileSync = (file, text) => (/journal$/.test(file) ? process.kill(process.pid, 'SIGKILL') : appendFileSync(file, text));`,
+    fs.appendFileSync = (file, text) => (/journal-/.test(file) ? process.kill(process.pid, 'SIGKILL') : appendFileSync(file, text));`,
   );
   const send = async (input, env) =>
     (await box.run('node', ['-r', killer, `${PACKAGE}/dist/hook.cjs`, 'claude'], { input, env })).stdout;

@@ -47,8 +47,6 @@ export interface Scan extends ScanOptions {
   rulesChanged?: boolean;
   /** For a change that earlier scans missed, the agents whose commands have run meanwhile. */
   missedBy?(name: string, changedAt: number): string[] | undefined;
-  /** When to stop reading files, on the scale of `steadyNow()`. */
-  deadline?: number;
 }
 
 /** Half of the hook's time is left for storing what was read. */
@@ -72,13 +70,7 @@ export function capture(recording: Recording, lock: Lock, scan: Scan): Change[] 
     blobs.reader.remember(version, bytes);
   };
   try {
-    const found = readDifferences(
-      recording,
-      snapshot,
-      candidates,
-      blobs,
-      scan.deadline ?? readingDeadline(recording),
-    );
+    const found = readDifferences(recording, snapshot, candidates, blobs, readingDeadline(recording));
     if (found.unfinished && notes.ended.length > 0) throw unfinishedError();
     blobs.writer.finish();
     const open = found.changed.size + snapshot.held.length + notes.ended.length > 0 ? openCalls(record) : [];
@@ -113,8 +105,7 @@ export function capture(recording: Recording, lock: Lock, scan: Scan): Change[] 
     for (const name of scan.dropped ?? []) found.entries.set(name, undefined);
     const isHeldAlike = JSON.stringify(held) === JSON.stringify(snapshot.held);
     if (found.entries.size > 0 || changes.length > 0 || !isHeldAlike || snapshot.isNew) {
-      lock.confirm();
-      commit(record, changes, { entries: found.entries, held: isHeldAlike ? undefined : held });
+      commit(record, lock, changes, { entries: found.entries, held: isHeldAlike ? undefined : held });
     }
     for (const { id, done, ending } of timeline.editsFound) if (!ending) updateCall(record, id, { done });
     for (const { folder } of notes.ended) dropNote(folder);
@@ -128,7 +119,7 @@ export function capture(recording: Recording, lock: Lock, scan: Scan): Change[] 
   }
 }
 
-export function unfinishedError(): GuardError {
+function unfinishedError(): GuardError {
   return new GuardError('too-large', 'There are too many new or changed files to read in one call.', {
     facts: { unfinished: true },
   });

@@ -1,33 +1,34 @@
 // Finds the files that may have changed: among some paths, or in a whole checkout by its watcher or by a git listing.
+import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { steadyNow } from '../../lib/caller.js';
 import { GuardError } from '../../lib/errors.js';
+import { sleepSync } from '../../lib/time.js';
+import { withLockFile } from '../../workspace/files/lock-file.js';
 import { exists } from '../../workspace/files.js';
+import { packageRoot } from '../../workspace/package-root.js';
 import type { Change } from '../rules/change.js';
-import { isRecordable } from '../rules/scope.js';
+import { isRecordable, MOST_FILE_BYTES } from '../rules/scope.js';
 import { isTimeout } from '../store/git.js';
-import { type ChangeRecord, locateRecord } from '../store/location.js';
 import { type Lock, withLock } from '../store/lock.js';
 import { readScanState, type ScanState, writeScanState } from '../store/scan-state.js';
-import { ensureStore } from '../store/setup.js';
-import { compact, isCompact, Snapshot } from '../store/snapshot.js';
-import { capture, readingDeadline, type Scan, type ScanOptions, unfinishedError } from './capture.js';
+import { checkStore, ensureStore } from '../store/setup.js';
+import { Snapshot } from '../store/snapshot.js';
+import { capture, readingDeadline, type ScanOptions } from './capture.js';
 import { Disk } from './disk.js';
 import { gitPosition } from './git-position.js';
+import { type Found, listCandidates } from './listed-files.js';
 import * as listing from './listing.js';
 import type { Recording } from './recording.js';
-import { CLOCK_SLACK_MS } from './timeline.js';
-import { changedFiles, isIgnoreFile, watchCheckout } from './watched-files.js';
+import { changedFiles } from './watched-files.js';
 
 const SLOW_RETRY_MS = 60 * 60_000;
-/** A listing is stopped once it has taken this many times as long as a slow one. */
-const LISTING_PATIENCE = 8;
-/** More new or changed files than this could not be read in time, so that is not tried. */
-const MOST_CANDIDATES = 500_000;
 /** A busy machine can need several scans to read a large checkout once. */
 const MOST_UNFINISHED = 10;
-/** A first snapshot is taken this many files at a time, which bounds its memory and lets other hooks in between. */
-const BATCH = 10_000;
+/** A first snapshot of more files than this is taken by a process of its own, this many files at a time. */
+const BATCH = 5000;
+const FIRST_SNAPSHOT_MS = 15 * 60_000;
+const POLL_MS = 20;
 
 export interface ScanRequest<T> extends ScanOptions {
   /** The paths that the caller's calls name. They are scanned even where the whole checkout cannot be. */
@@ -74,8 +75,10 @@ export function scanPaths<T>(recording: Recording, request: ScanRequest<T>): T {
 /** Scans every file. Where the checkout is too large for that, it says so once and scans the request's paths only. */
 export function scanCheckout<T>(recording: Recording, request: ScanRequest<T>, depth: Depth): T {
   const { record, watcher } = recording;
-  const state = readScanState(record);
-  if (isTooSlow(state)) return scanPaths(recording, request);
+  let state = readScanState(record);
+  // A command waits for the first snapshot, or what it changes would not be recorded. The person need not.
+  if (state.delegatedAt) state = awaitFirstSnapshot(recording, state.delegatedAt, depth !== 'thorough');
+  if (state.delegatedAt || isTooSlow(state)) return scanPaths(recording, request);
   if (depth === 'command' && !watcher && (state.slowListings ?? 0) > 1)
     return skipListing(recording, request);
   if (depth === 'command' && request.reporter) watcher?.agents.add(request.reporter);
@@ -84,7 +87,7 @@ export function scanCheckout<T>(recording: Recording, request: ScanRequest<T>, d
   } catch (error) {
     // Whatever the scan did not get to is in no later event.
     watcher?.distrust();
-    if (!isTimeout(error) && !(error instanceof GuardError && error.code === 'too-large')) throw error;
+    if (!isTooLarge(error)) throw error;
     const { unfinished = 0, ...rest } = readScanState(record);
     const mayGoOn = error instanceof GuardError && error.facts.unfinished && unfinished < MOST_UNFINISHED;
     if (mayGoOn) writeScanState(record, { ...rest, unfinished: unfinished + 1 });
@@ -114,12 +117,6 @@ function giveUp({ record, warn }: Recording): void {
   );
 }
 
-/** What a scan of the whole checkout has found out before it takes the lock. */
-interface Found extends Pick<Scan, 'candidates' | 'adopted' | 'dropped' | 'rulesChanged' | 'missedBy'> {
-  /** What a listing adds to the state. */
-  listed?: ScanState;
-}
-
 function scanWhole<T>(recording: Recording, request: ScanRequest<T>, depth: Depth, before: ScanState): T {
   const { record, watcher } = recording;
   const secret = ensureStore(record);
@@ -140,11 +137,13 @@ function scanWhole<T>(recording: Recording, request: ScanRequest<T>, depth: Dept
     : undefined;
   let found: Found = { candidates: seen ?? [] };
   if (!seen || depth !== 'command') {
-    found = list(recording, { before, stamps, options, nested, depth, seen });
+    found = listCandidates(recording, { before, stamps, options, nested, depth, seen });
     found.candidates.push(...request.paths.filter((name) => snapshot.entry(name)));
   }
-  const deadline = readingDeadline(recording);
-  if (!isComplete) takeFirstSnapshot(recording, found, { secret, deadline, except: request.paths });
+  if (!isComplete && (found.listedFiles ?? 0) > BATCH) {
+    writeScanState(record, { delegatedAt: Date.now() });
+    return scanCheckout(recording, request, depth);
+  }
 
   return withLock(record, (lock) => {
     const state = readScanState(record);
@@ -158,7 +157,6 @@ function scanWhole<T>(recording: Recording, request: ScanRequest<T>, depth: Dept
       git,
       head,
       missedBy,
-      deadline,
     });
     // Another hook may have begun a later scan and finished it first.
     if ((state.scannedAt ?? 0) <= scannedAt || (state.scannedAt ?? 0) > Date.now())
@@ -167,104 +165,76 @@ function scanWhole<T>(recording: Recording, request: ScanRequest<T>, depth: Dept
         ...found.listed,
         scannedAt,
         git,
+        delegatedAt: undefined,
         unfinished: undefined,
         unscanned: undefined,
       });
     if (watcher) {
       watcher.changed.clear();
       // An adopted file may lie in a folder that is not watched yet.
-      const isCovered = watcher.isOpen && !found.adopted?.some((name) => !watcher.isWatchingFolderOf(name));
+      const isCovered =
+        isComplete && watcher.isOpen && !found.adopted?.some((name) => !watcher.isWatchingFolderOf(name));
       watcher.rules = isCovered ? rules : undefined;
     }
     return request.after(changes, lock);
   });
 }
 
-interface Listing {
-  before: ScanState;
-  stamps: { rules: string; tracked: string };
-  options: string[];
-  /** The nested repositories of the last listing that are still there. */
-  nested: string[];
-  depth: Depth;
-  /** What the watcher saw. Undefined if there is none, or it may have missed something. */
-  seen?: string[];
+export interface SnapshotJob {
+  checkout: string;
+  session?: string;
+  mostBytes: number;
 }
 
-function list(recording: Recording, { before, stamps, options, nested: still, depth, seen }: Listing): Found {
-  const { record, limits, watcher } = recording;
-  if (stamps.rules !== before.rules) listing.copyProjectRules(record);
-  listing.leaveOut(record, still);
-  // A listing that only checks the watcher is not worth rewriting a large index for.
-  if (!seen && !isCompact(record)) withLock(record, () => compact(record));
-  const snapshot = new Snapshot(record);
-  if (watcher && !seen) watchCheckout({ record, watcher, snapshot, options });
-
-  const began = steadyNow();
-  const listed = listing.listDifferences(record, options, limits.slowListing * LISTING_PATIENCE);
-  const wasSlow = steadyNow() - began > limits.slowListing;
-  if (listed.length > MOST_CANDIDATES) throw new GuardError('too-large', 'There are too many new files.');
-  const files = listed.filter((name) => !name.endsWith('/'));
-  const nested = [...still, ...noteNested(recording, listed)];
-  listing.leaveOut(record, nested);
-
-  const rulesChanged =
-    stamps.rules !== before.rules ||
-    stamps.tracked !== before.tracked ||
-    still.length !== (before.nested?.length ?? 0) ||
-    (!seen && files.some(isIgnoreFile));
-  const { tracked = [], dropped = [] } = rulesChanged ? listing.listIgnored(record, options) : {};
-  const [noticed, agents] = [new Set(seen), [...(watcher?.agents ?? [])]];
-  watcher?.agents.clear();
-  const isMissed = (name: string, changedAt: number): boolean =>
-    !noticed.has(name) && changedAt < (before.scannedAt ?? 0) - CLOCK_SLACK_MS;
-  return {
-    candidates: [
-      ...files,
-      ...noticed,
-      ...snapshot.uncertainToGit(Date.now()),
-      ...(depth === 'thorough' && before.scannedAt !== undefined ? listing.listTouched(record) : []),
-    ],
-    adopted: tracked.filter((name) => !snapshot.entry(name)),
-    dropped,
-    rulesChanged,
-    missedBy: seen && ((name, changedAt) => (isMissed(name, changedAt) ? agents : undefined)),
-    listed: { ...stamps, nested, slowListings: wasSlow ? (before.slowListings ?? 0) + 1 : 0 },
-  };
-}
-
-/** Reads all but the last batch of the candidates, and leaves that and the paths in `except` for the scan itself. */
-function takeFirstSnapshot(
-  recording: Recording,
-  found: Found,
-  { secret, deadline, except }: { secret: string; deadline: number; except: string[] },
-): void {
-  const { record } = recording;
-  const named = new Set(except);
-  const rest = found.candidates.filter((name) => !named.has(name));
-  while (rest.length > BATCH) {
-    const candidates = rest.splice(0, BATCH);
-    withLock(record, (lock) => capture(recording, lock, { secret, state: {}, candidates, deadline }));
-    if (steadyNow() > deadline) throw unfinishedError();
+/** Starts the process that takes the first snapshot. If one is at work already, the new one exits at once. */
+function awaitFirstSnapshot(recording: Recording, since: number, waits: boolean): ScanState {
+  const { record, session, limits } = recording;
+  if (Math.abs(Date.now() - since) > FIRST_SNAPSHOT_MS) {
+    giveUp(recording);
+    return readScanState(record);
   }
-  found.candidates = [...found.candidates.filter((name) => named.has(name)), ...rest];
+  const job: SnapshotJob = { checkout: record.checkout, session, mostBytes: limits.mostBytes };
+  const program = path.join(packageRoot(), 'dist', 'snapshot.cjs');
+  const options = { env: record.env, detached: true, stdio: 'ignore', windowsHide: true } as const;
+  spawn(process.execPath, [program, JSON.stringify(job)], options)
+    .on('error', () => {})
+    .unref();
+  const deadline = waits ? readingDeadline(recording) : 0;
+  while (readScanState(record).delegatedAt && steadyNow() < deadline) sleepSync(POLL_MS);
+  return readScanState(record);
 }
 
-/** A worktree of this repository is recorded as a checkout of its own, so it does not count. */
-export function foreignRepositories(record: ChangeRecord, folders: string[]): string[] {
-  return folders.filter((folder) => {
-    const checkout = path.join(record.checkout, folder);
-    const { repository } = locateRecord({ root: checkout, checkout }, record.env);
-    return !repository || repository.commonDir !== record.repository?.commonDir;
+/** For the process that `awaitFirstSnapshot` starts. Hooks get the store's lock between its batches. */
+export function takeFirstSnapshot(recording: Recording): void {
+  const { record, limits } = recording;
+  const secret = checkStore(record);
+  if (secret === undefined) return;
+  withLockFile(path.join(record.local, 'first-snapshot'), { waitMs: 0, staleMs: FIRST_SNAPSHOT_MS }, () => {
+    if (!readScanState(record).delegatedAt) return;
+    try {
+      const names = listing.listDifferences(
+        record,
+        listing.ignoreOptions(record, recording.session),
+        FIRST_SNAPSHOT_MS,
+      );
+      let bytes = 0;
+      while (names.length > 0) {
+        const candidates = names.splice(0, BATCH).filter((name) => !name.endsWith('/'));
+        const disk = new Disk(record.checkout);
+        const sizes = candidates.map((name) => Number(disk.lstat(name)?.size ?? 0));
+        bytes = sizes.reduce((total, size) => total + (size > MOST_FILE_BYTES ? 0 : size), bytes);
+        if (bytes > limits.mostBytes) throw new GuardError('too-large', 'The files would not fit.');
+        withLock(record, (lock) => capture(recording, lock, { secret, state: {}, candidates }));
+        sleepSync(POLL_MS);
+      }
+      scanWhole(recording, { paths: [], after() {} }, 'thorough', {});
+    } catch (error) {
+      if (!isTooLarge(error)) throw error;
+      giveUp(recording);
+    }
   });
 }
 
-function noteNested({ record, warn }: Recording, listed: string[]): string[] {
-  const folders = listed.filter((name) => name.endsWith('/')).map((name) => name.slice(0, -1));
-  const foreign = foreignRepositories(record, folders);
-  if (foreign.length > 0) {
-    const names = foreign.length > 3 ? `${foreign.slice(0, 3).join(', ')} and others` : foreign.join(', ');
-    warn(`Changes inside a submodule or nested repository are not recorded: ${JSON.stringify(names)}.`);
-  }
-  return folders;
+function isTooLarge(error: unknown): boolean {
+  return isTimeout(error) || (error instanceof GuardError && error.code === 'too-large');
 }

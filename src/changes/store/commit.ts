@@ -6,37 +6,53 @@ import path from 'node:path';
 import { ifPresent, listFolder, readText, removeFile, statOf, uniqueToken } from '../../workspace/files.js';
 import type { Change } from '../rules/change.js';
 import type { ChangeRecord } from './location.js';
+import type { Lock } from './lock.js';
 import { currentLogFile, serialise } from './log.js';
 import {
-  addToIndex,
-  appendToJournal,
   compact,
   isJournalLong,
-  journalHas,
+  journalEnd,
   Snapshot,
   type SnapshotUpdate,
+  settleTransaction,
 } from './snapshot.js';
 
 const PENDING = /^pending_([\d-]+\.jsonl)_(\d+)_(.*)$/;
+/** This many entries that belong to no change go straight into the index. */
 const MANY_ENTRIES = 500;
 
-/** Needs the lock. Even if it throws, either both have changed or neither. */
-export function commit(record: ChangeRecord, changes: Change[], update: SnapshotUpdate): void {
-  if (new Snapshot(record).isNew) compact(record);
-  if (changes[0]) appendToBoth(record, currentLogFile(record, changes[0].at), changes, update);
-  else if (update.entries.size > MANY_ENTRIES && !update.held) addToIndex(record, update.entries);
-  else appendToJournal(record, update);
-  if (isJournalLong(record)) compact(record);
+/** Even if it throws, either both have changed or neither. */
+export function commit(record: ChangeRecord, lock: Lock, changes: Change[], update: SnapshotUpdate): void {
+  if (changes.length === 0 && !update.held && update.entries.size > MANY_ENTRIES) {
+    compact(record, lock, update.entries);
+    return;
+  }
+  if (new Snapshot(record).isNew) compact(record, lock);
+  if (changes[0]) appendToBoth(record, lock, currentLogFile(record, changes[0].at), changes, update);
+  else {
+    const journal = journalEnd(record);
+    lock.confirm();
+    journal.append(update);
+  }
+  if (isJournalLong(record)) compact(record, lock);
 }
 
-function appendToBoth(record: ChangeRecord, log: string, changes: Change[], update: SnapshotUpdate): void {
-  const [length, token] = [statOf(log)?.size ?? 0, uniqueToken()];
+function appendToBoth(
+  record: ChangeRecord,
+  lock: Lock,
+  log: string,
+  changes: Change[],
+  update: SnapshotUpdate,
+): void {
+  const [journal, length, token] = [journalEnd(record), statOf(log)?.size ?? 0, uniqueToken()];
+  const lines = (endsLine(log, length) ? '' : '\n') + serialise(changes);
   const name = `pending_${path.basename(log)}_${length}_${token}`;
   const marker = path.join(record.store, name);
+  lock.confirm();
   try {
     fs.writeFileSync(marker, path.basename(record.local));
-    fs.appendFileSync(log, (endsLine(log, length) ? '' : '\n') + serialise(changes));
-    appendToJournal(record, update, token);
+    fs.appendFileSync(log, lines);
+    journal.append(update, token);
   } catch (error) {
     rollBack(record, name);
     throw error;
@@ -50,13 +66,15 @@ export function rollBackPending(record: ChangeRecord): void {
     if (PENDING.test(name) || name.startsWith('.tmp-')) rollBack(record, name);
 }
 
-function rollBack({ store, local }: ChangeRecord, name: string): void {
+function rollBack(record: ChangeRecord, name: string): void {
+  const { store, local } = record;
   const [, log, length, token = ''] = PENDING.exec(name) ?? [];
   const marker = path.join(store, name);
   const writer = log && readText(marker);
   if (log && writer !== undefined) {
     const checkout = listFolder(path.dirname(local)).find((folder) => folder.name === writer);
-    const committed = checkout && journalHas({ local: path.join(path.dirname(local), writer) }, token);
+    const committed =
+      checkout && settleTransaction({ ...record, local: path.join(path.dirname(local), writer) }, token);
     const file = path.join(store, 'log', log);
     if (!committed && (statOf(file)?.size ?? 0) > Number(length))
       ifPresent(() => fs.truncateSync(file, Number(length)));

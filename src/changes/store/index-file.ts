@@ -82,8 +82,13 @@ export class IndexFile {
     return names;
   }
 
-  /** The bytes of the index after these updates. */
-  with(updates: IndexUpdates): Buffer {
+  /** What `with` was given in place of the checksum, in hex. */
+  get generation(): string {
+    return this.bytes.toString('hex', Math.max(0, this.bytes.length - CHECKSUM));
+  }
+
+  /** The bytes of the index after these updates. Only `git fsck` reads the checksum, so a generation takes its place. */
+  with(updates: IndexUpdates, generation = ''): Buffer {
     const sorted = [...updates].map(([name, entry]) => ({ name: encodeName(name), entry }));
     sorted.sort((a, b) => Buffer.compare(a.name, b.name));
     const head = Buffer.concat([SIGNATURE], HEADER);
@@ -99,8 +104,7 @@ export class IndexFile {
     }
     parts.push(this.bytes.subarray(this.offsets[next], this.offsets.at(-1)));
     head.writeUInt32BE(count, SIGNATURE.length);
-    // Zeros stand for no checksum, as under git's `index.skipHash`. Only `git fsck` ever reads it.
-    return Buffer.concat([...parts, Buffer.alloc(CHECKSUM)]);
+    return Buffer.concat([...parts, Buffer.concat([Buffer.from(generation, 'hex')], CHECKSUM)]);
   }
 
   private get count(): number {

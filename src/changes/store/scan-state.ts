@@ -28,6 +28,8 @@ export interface ScanState {
   tracked?: string;
   /** Repositories inside the checkout, which are left out. */
   nested?: string[];
+  /** Since this time a background process has been taking the first snapshot. */
+  delegatedAt?: number;
   /** How many scans in a row have run out of time. */
   unfinished?: number;
   /** How many listings in a row were slow. One can be, with a cold cache or a busy machine. */

@@ -1,14 +1,20 @@
 // The last seen version of every file in a checkout: a git index, and a journal of later updates to it, so that
 // one edit costs one appended line however large the checkout is. Each journal line is JSON, and begins with its
 // newline, so that a line which was cut short spoils no other.
+//
+// A writer can be paused, lose the lock, and go on later. So a line counts only at the offset that its writer meant
+// it for, and each index names a journal of its own.
+import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { ignoringErrors } from '../../lib/errors.js';
 import { parseObject } from '../../lib/json.js';
-import { ifPresent, removeFile, rename, statOf, viaTemporary } from '../../workspace/files.js';
+import { ifPresent, listFolder, removeFile, rename, statOf, uniqueToken } from '../../workspace/files.js';
 import type { Step } from '../rules/attribution.js';
 import type { Version } from '../rules/change.js';
 import { type IndexEntry, IndexFile, type IndexUpdates, isCurrent, versionIn } from './index-file.js';
 import type { ChangeRecord } from './location.js';
+import type { Lock } from './lock.js';
 import { dropScanState } from './scan-state.js';
 
 /** Every reader goes through the whole journal, so past this size it is folded into the index. */
@@ -23,6 +29,8 @@ export interface SnapshotUpdate {
 }
 
 interface JournalLine {
+  /** The length of the journal before this line. */
+  at: number;
   /** Names the transaction that this line commits. */
   token?: string;
   /** A name and its entry in base64, or a name alone for a file that is gone. */
@@ -36,8 +44,11 @@ interface Loaded {
   index?: IndexFile;
   /** The part of the journal that has been applied to `updates` and `held`. */
   journal: Buffer;
+  /** The length of the whole journal, which may end in a line that does not count. */
+  length: number;
   updates: Map<string, IndexEntry | undefined>;
   held: Step[];
+  lastToken?: string;
 }
 
 /** By checkout. Other processes write too, so each use checks an entry against the disk. */
@@ -102,16 +113,15 @@ export class Snapshot {
   }
 }
 
-function indexFile({ local }: Pick<ChangeRecord, 'local'>): string {
+function indexFile({ local }: ChangeRecord): string {
   return path.join(local, 'index');
 }
 
-function journalFile({ local }: Pick<ChangeRecord, 'local'>): string {
-  return path.join(local, 'journal');
+function journalFile({ local }: ChangeRecord, generation: string): string {
+  return path.join(local, `journal-${generation}`);
 }
 
-function readJournal(record: Pick<ChangeRecord, 'local'>): Buffer {
-  const file = journalFile(record);
+function readJournal(file: string): Buffer {
   return (statOf(file) && ifPresent(() => fs.readFileSync(file))) ?? Buffer.alloc(0);
 }
 
@@ -126,7 +136,7 @@ function load(record: ChangeRecord): Loaded {
   }
   if (!loaded.index) return loaded;
 
-  const journal = readJournal(record);
+  const journal = readJournal(journalFile(record, loaded.index.generation));
   if (!journal.subarray(0, loaded.journal.length).equals(loaded.journal))
     loaded = withoutJournal(stamp, loaded.index);
   applyJournal(loaded, journal);
@@ -136,7 +146,7 @@ function load(record: ChangeRecord): Loaded {
 }
 
 function withoutJournal(stamp: string | undefined, index: IndexFile | undefined): Loaded {
-  return { stamp, index, journal: Buffer.alloc(0), updates: new Map(), held: [] };
+  return { stamp, index, journal: Buffer.alloc(0), length: 0, updates: new Map(), held: [] };
 }
 
 function applyJournal(loaded: Loaded, journal: Buffer): void {
@@ -144,36 +154,47 @@ function applyJournal(loaded: Loaded, journal: Buffer): void {
     const next = journal.indexOf(NEWLINE, start + 1);
     const end = next < 0 ? journal.length : next;
     const line = parseObject(journal.toString('utf8', start, end)) as JournalLine | undefined;
+    const counts = line?.at === start;
     start = end;
-    if (!line) continue;
+    if (!counts) continue;
     for (const [name, entry] of line.entries ?? [])
       loaded.updates.set(name, entry ? Buffer.from(entry, 'base64') : undefined);
     loaded.held = line.held ?? loaded.held;
+    loaded.lastToken = line.token;
     loaded.journal = journal.subarray(0, end);
   }
+  loaded.length = journal.length;
 }
 
-/** Needs the lock. The update takes effect once its whole line is in the journal. */
-export function appendToJournal(
-  record: ChangeRecord,
-  { entries, held }: SnapshotUpdate,
-  token?: string,
-): void {
-  const line: JournalLine = {
-    token,
-    entries: [...entries].map(([name, entry]) => (entry ? [name, entry.toString('base64')] : [name])),
-    held,
+/** The end of the journal as it is now. Take it before confirming the lock, and append to it afterwards. */
+export function journalEnd(record: ChangeRecord): { append(update: SnapshotUpdate, token?: string): void } {
+  const { index = IndexFile.EMPTY, length } = load(record);
+  const file = journalFile(record, index.generation);
+  return {
+    append({ entries, held }, token) {
+      const line: JournalLine = {
+        at: length,
+        token,
+        entries: [...entries].map(([name, entry]) => (entry ? [name, entry.toString('base64')] : [name])),
+        held,
+      };
+      fs.appendFileSync(file, `\n${JSON.stringify(line)}`);
+    },
   };
-  fs.appendFileSync(journalFile(record), `\n${JSON.stringify(line)}`);
 }
 
-export function journalHas(record: Pick<ChangeRecord, 'local'>, token: string): boolean {
-  const lines = readJournal(record).toString().split('\n');
-  return lines.some((line) => line.includes(token) && parseObject(line)?.token === token);
+/** Says whether a transaction has committed, and makes sure that it cannot from now on if it has not. */
+export function settleTransaction(record: ChangeRecord, token: string): boolean {
+  const { index } = load(record);
+  // On a full disk, the transaction's own writer cannot append either.
+  if (index) ignoringErrors(() => fs.appendFileSync(journalFile(record, index.generation), '\n'));
+  return load(record).lastToken === token;
 }
 
+/** Held steps alone can fill a journal, and compacting would not shorten that. */
 export function isJournalLong(record: ChangeRecord): boolean {
-  return (statOf(journalFile(record))?.size ?? 0) > MOST_JOURNAL_BYTES;
+  const { length, updates } = load(record);
+  return length > MOST_JOURNAL_BYTES && updates.size > 0;
 }
 
 /** Whether the index alone is the snapshot, as git needs for a listing. */
@@ -183,36 +204,29 @@ export function isCompact(record: ChangeRecord): boolean {
 }
 
 /**
- * Folds the journal into the index, and starts an empty index where there is none. Needs the lock. After a kill
- * half way, the journal is applied a second time, which changes nothing.
+ * Folds the journal and any further entries into the index, or starts an index where there is none. Nothing is
+ * synced: after a power cut, a damaged snapshot is simply taken again.
  */
-export function compact(record: ChangeRecord): void {
+export function compact(record: ChangeRecord, lock: Lock, entries: IndexUpdates = new Map()): void {
   const { index, updates, held } = load(record);
-  if (!index) {
-    // With the state of the last scan, the next would take every file for a new one.
-    dropScanState(record);
-    removeFile(journalFile(record));
+  // With the state of the last scan, the next would take every file for a new one.
+  if (!index) dropScanState(record);
+  const journals = listFolder(record.local).filter(({ name }) => name.startsWith('journal-'));
+  const generation = randomBytes(20).toString('hex');
+  if (held.length > 0)
+    fs.writeFileSync(
+      journalFile(record, generation),
+      `\n${JSON.stringify({ at: 0, held } satisfies JournalLine)}`,
+    );
+  // Whoever takes the lock over removes the store's temporary files, and the rename then fails.
+  const draft = path.join(record.store, `.tmp-${uniqueToken()}`);
+  try {
+    fs.writeFileSync(draft, (index ?? IndexFile.EMPTY).with(new Map([...updates, ...entries]), generation));
+    lock.confirm();
+    rename(draft, indexFile(record));
+  } finally {
+    removeFile(draft);
   }
-  writeIndex(record, index, updates);
-  if (held.length > 0) replace(journalFile(record), `\n${JSON.stringify({ held } satisfies JournalLine)}`);
-  else removeFile(journalFile(record));
-}
-
-/** For many entries that belong to no change, which would only pass through the journal. Needs the lock. */
-export function addToIndex(record: ChangeRecord, entries: IndexUpdates): void {
-  if (!isCompact(record)) compact(record);
-  writeIndex(record, load(record).index, entries);
-}
-
-function writeIndex(record: ChangeRecord, index: IndexFile | undefined, updates: IndexUpdates): void {
   cache.delete(record.local);
-  replace(indexFile(record), (index ?? IndexFile.EMPTY).with(updates));
-}
-
-/** Not synced: after a power cut, a damaged snapshot is simply taken again. */
-function replace(file: string, data: string | Buffer): void {
-  viaTemporary(file, (temporary) => {
-    fs.writeFileSync(temporary, data);
-    rename(temporary, file);
-  });
+  for (const { name } of journals) removeFile(path.join(record.local, name));
 }

@@ -1,5 +1,6 @@
 import type { Guard } from '../../agents/guard.js';
-import { foreignRepositories, isTooSlow } from '../../changes/capture/scan.js';
+import { foreignRepositories } from '../../changes/capture/listed-files.js';
+import { isTooSlow } from '../../changes/capture/scan.js';
 import {
   checkStore,
   damageInLog,
