@@ -87,12 +87,18 @@ export type { SessionFigures, Spread, Stats } from './insight/figures.js';
 export type { Report, ReportOptions } from './insight/report/write.js';
 export type { StatsOptions } from './insight/stats.js';
 export type { AgentStatus, Status } from './insight/status.js';
-export type { InstallFinding } from './install/inspect.js';
-export type { HostOffer } from './install/offer-hosts.js';
-export type { InitOptions, InitReport, UninstallOptions, UninstallReport } from './install/operations.js';
+export type { InstallFinding } from './install/checks/installed-files.js';
+export type { HostOffer } from './install/choose-hosts.js';
+export type {
+  InitOptions,
+  InitReport,
+  InstallChange,
+  InstallReport,
+  UninstallOptions,
+  UninstallReport,
+} from './install/operations.js';
 export type { LeftAlone } from './install/plan.js';
 export type { PrivateData } from './install/private-data.js';
-export type { InstallChange, InstallReport } from './install/report.js';
 export type { Environment } from './lib/environment.js';
 export type { ErrorDetails } from './lib/errors.js';
 export type { JsonObject } from './lib/json.js';

@@ -10,7 +10,7 @@ export interface Subscription extends EventRow {
 }
 
 /** The tools whose calls must reach the guard before they run, or afterwards. */
-export function toolNames({ tools }: HookTable, kind: 'before-tool' | 'after-tool'): string[] {
+function toolNames({ tools }: HookTable, kind: 'before-tool' | 'after-tool'): string[] {
   return Object.keys(tools).filter((name) => kind === 'before-tool' || tools[name]?.changesFiles);
 }
 

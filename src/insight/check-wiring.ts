@@ -2,9 +2,9 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { inspectClients } from '../install/checks/clients.js';
+import { type InstallFinding, staleWiring } from '../install/checks/installed-files.js';
 import type { AskedVersions } from '../install/checks/programs.js';
 import { missingHooksProblem } from '../install/in-git.js';
-import { type InstallFinding, staleWiring } from '../install/inspect.js';
 import { type InstallTarget, projectTarget, targetsOf, userTarget } from '../install/target.js';
 import { errnoOf, GuardError } from '../lib/errors.js';
 import type { Problem } from '../sessions/scan.js';

@@ -1,26 +1,25 @@
 import type { Guard } from '../agents/guard.js';
-import type { WiredHost } from '../hosts/host.js';
+import type { Scope, WiredHost } from '../hosts/host.js';
 import { STATUS_LINE_HOSTS, titlesOf } from '../hosts/registry.js';
 import { GuardError } from '../lib/errors.js';
 import { stopServer } from '../server/control.js';
 import { requireAdministrator } from '../sessions/active.js';
 import { noteMainCheckout } from '../workspace/git/worktree.js';
-import { areHooksOff } from '../workspace/hooks-off.js';
+import { areHooksOff, setHooksOff } from '../workspace/hooks-off.js';
 import { applyPlan } from './apply.js';
+import { type InstallFinding, inspectTargets } from './checks/installed-files.js';
 import { ProgramSearch } from './checks/programs.js';
 import { noteVersion } from './checks/wiring-version.js';
+import { chooseHosts, type HostOffer } from './choose-hosts.js';
 import { COMMIT_ADVICE, hasUncommittedShim } from './in-git.js';
-import { type InstallFinding, inspectTargets } from './inspect.js';
 import { addMcpServer, removeMcpServers } from './items/mcp-server.js';
 import { shadowingFiles } from './items/own-files.js';
 import { addStatusLine, existingStatusLine, removeStatusLine } from './items/status-line.js';
-import { chooseHosts, type HostOffer } from './offer-hosts.js';
-import { Plan } from './plan.js';
+import { type LeftAlone, Plan, type Step } from './plan.js';
 import { type PrivateData, privateDataOf } from './private-data.js';
 import { receiptFile } from './receipt.js';
-import { type InstallReport, reportOf } from './report.js';
 import { addRuntime, addShims, removeRuntime, removeShims } from './shims.js';
-import { type InstallTarget, initCommand, projectTarget, userTarget } from './target.js';
+import { type InstallTarget, initCommand, nameIn, projectTarget, userTarget } from './target.js';
 import { addItem, addReceipt, itemsOf, removeWirings } from './wiring.js';
 
 export interface UninstallOptions {
@@ -41,6 +40,18 @@ export interface InitOptions extends UninstallOptions {
   statusLine?: boolean | (() => Promise<boolean>);
   /** Also register the MCP server with each of the hosts. */
   mcp?: boolean;
+}
+
+export type InstallChange =
+  { action: 'create' | 'update' | 'remove'; path: string } | { action: 'move'; path: string; to: string };
+
+export interface InstallReport {
+  scope: Scope;
+  /** What the paths are relative to: the workspace, or the home folder. */
+  base: string;
+  dryRun: boolean;
+  changes: InstallChange[];
+  leftAlone: LeftAlone[];
 }
 
 export interface InitReport extends InstallReport {
@@ -122,6 +133,30 @@ export function inspectInstall(guard: Guard): Promise<InstallFinding[]> {
   // The lines start programs by name, and `npx` puts a folder of the workspace on the PATH.
   const env = { ...guard.env, PATH: new ProgramSearch(guard.workspace, guard.env).path || undefined };
   return inspectTargets(projectTarget(guard.workspace), userTarget(guard.env), env);
+}
+
+/** Turns the hooks of this workspace off or on, on this machine only. */
+export function pauseHooks(guard: Guard, paused: boolean): void {
+  requireAdministrator(guard, `turn the guard's hooks ${paused ? 'off' : 'on'}`);
+  setHooksOff(guard.workspace, paused);
+  if (paused) stopServer(guard.workspace.checkout, guard.env);
+}
+
+function reportOf({ target, steps, leftAlone }: Plan, dryRun: boolean): InstallReport {
+  return {
+    scope: target.scope,
+    base: target.base,
+    dryRun,
+    changes: steps.map((step) => changeOf(target, step)),
+    leftAlone,
+  };
+}
+
+function changeOf(target: InstallTarget, step: Step): InstallChange {
+  const path = nameIn(target, step.file);
+  if (step.kind === 'move') return { action: 'move', path, to: nameIn(target, step.to) };
+  if (step.kind === 'discard' || !step.after) return { action: 'remove', path };
+  return { action: step.before ? 'update' : 'create', path };
 }
 
 function shadowNotes(plan: Plan, home: InstallTarget, hosts: WiredHost[]): string[] {

@@ -129,13 +129,21 @@ describe('at a terminal', () => {
     await expect.poll(stateIn(box), PATIENTLY).toBe('idle');
   });
 
-  test('OpenCode waits in a dialog', async () => {
-    const { box } = await guarded(['opencode']);
+  test.for([
+    { ...opencode, args: [], ready: 'Ask anything' },
+    { ...gemini, args: [], ready: 'Type your message' },
+    { ...qwen, args: ['--auth-type', 'openai', '--approval-mode', 'default'], ready: 'Type your message' },
+  ])('$name waits in a dialog', async (client) => {
+    const { box } = await guarded([client.name]);
     box.write('opencode.json', { permission: { bash: 'ask' } });
-    const model = await opencode.prepare(box, { scripts: { main: [opencode.shell('touch made')] } });
-    const person = screenOf(box, [clientPath('opencode')], { env: model.env });
-    await person.sees('Ask anything');
+    const model = await client.prepare(box, { scripts: { main: [client.shell('touch made')] } });
+    const program = [client.interpreter?.() ?? [], clientPath(client.name)].flat();
+    const person = screenOf(box, ['env', '-u', 'TMUX', '-u', 'TMUX_PANE', ...program, ...client.args], {
+      env: model.env,
+    });
+    await person.sees(client.ready);
     await person.submits('SCRIPT:main', () => model.requests.length > 0);
     await expect.poll(stateIn(box), PATIENTLY).toBe('waiting');
+    expect(box.exists('made')).toBe(false);
   });
 });

@@ -7,7 +7,6 @@ import type { Environment } from '../../lib/environment.js';
 import { messageOf } from '../../lib/errors.js';
 import { type JsonObject, objectOf, parseObject } from '../../lib/json.js';
 import { findGuarded, type Workspace } from '../../workspace/workspace.js';
-import { joinAnswers } from './answers.js';
 import { EnvFile } from './env-file.js';
 import type { AgentSdkAnswer } from './types.js';
 
@@ -141,4 +140,16 @@ export class Launch {
     };
     return objectOf(parseObject(await runHook('claude', JSON.stringify(payload), env)));
   }
+}
+
+/** One answer to `event` that says all that `answers` say to the model and to the person. */
+function joinAnswers(event: string, ...answers: JsonObject[]): JsonObject {
+  const joined = (textOf: (answer: JsonObject) => unknown): string =>
+    [...new Set(answers.map(textOf).filter(Boolean))].join('\n');
+  const systemMessage = joined((answer) => answer.systemMessage);
+  const additionalContext = joined((answer) => objectOf(answer.hookSpecificOutput).additionalContext);
+  return {
+    ...(systemMessage && { systemMessage }),
+    ...(additionalContext && { hookSpecificOutput: { hookEventName: event, additionalContext } }),
+  };
 }

@@ -1,7 +1,5 @@
 import { STATUS_LINE_HOSTS, titlesOf, WIRED_HOSTS } from '../../hosts/registry.js';
-import * as hooksOff from '../../install/hooks-off.js';
 import * as install from '../../install/operations.js';
-import type { InstallReport } from '../../install/report.js';
 import { printable } from '../../lib/text.js';
 import { shownFolder } from '../../workspace/paths.js';
 import { command, type Outcome, operation } from '../define.js';
@@ -83,7 +81,7 @@ export const uninstall = operation(install.uninstall, {
 
 export const inspectInstall = operation(install.inspectInstall);
 
-export const pauseHooks = operation(hooksOff.pauseHooks, { parameters: { paused: flag } });
+export const pauseHooks = operation(install.pauseHooks, { parameters: { paused: flag } });
 
 const SWITCHES = { off: "Turn this workspace's hooks off on this machine", on: 'Turn the hooks back on' };
 
@@ -95,14 +93,14 @@ for (const [name, summary] of Object.entries(SWITCHES)) {
     toleratesBadConfig: true,
     run({ guard }) {
       const hooksPaused = name === 'off';
-      hooksOff.pauseHooks(guard, hooksPaused);
+      install.pauseHooks(guard, hooksPaused);
       return { json: { hooksPaused }, text: `The hooks are ${name} in this workspace, on this machine.` };
     },
   });
 }
 
 /** Exits 1 if a file could not be edited. Leaving a person's own command or skill alone is no failure. */
-function installOutcome(report: InstallReport, headline: string, notes: string[]): Outcome {
+function installOutcome(report: install.InstallReport, headline: string, notes: string[]): Outcome {
   const { changes, leftAlone, dryRun } = report;
   const failed = leftAlone.some(({ cause }) => cause === 'unfit');
   const lines = [

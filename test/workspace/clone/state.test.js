@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { claim, ensure, init, listClaims, status } from '../../../src/index.js';
-import { pauseHooks } from '../../../src/install/hooks-off.js';
+import { pauseHooks } from '../../../src/install/operations.js';
 import { areHooksOff } from '../../../src/workspace/hooks-off.js';
 import { claudeAgent } from '../../support/hook.js';
 import { PACKAGE, scratch } from '../../support/scratch.js';

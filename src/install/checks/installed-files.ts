@@ -1,21 +1,21 @@
 import path from 'node:path';
-import type { WiredHost } from '../hosts/host.js';
-import { WIRED_HOSTS } from '../hosts/registry.js';
-import type { Environment } from '../lib/environment.js';
-import { parseObject } from '../lib/json.js';
-import { oneLine } from '../lib/text.js';
-import { exists } from '../workspace/files.js';
-import { programOnPath } from '../workspace/programs.js';
-import { ageFinding, isOfThisVersion } from './checks/wiring-version.js';
-import { settingOf } from './edit/settings.js';
-import { hookLines } from './hook-line.js';
-import { conflictingFiles } from './items/own-files.js';
-import { detectedHosts } from './offer-hosts.js';
-import { Plan } from './plan.js';
-import { digestOf } from './receipt.js';
-import { addShims } from './shims.js';
-import { type InstallTarget, initCommand, nameIn } from './target.js';
-import { addItem, isPersonal, itemsOf, textOf, usesPlugin, wiredItems } from './wiring.js';
+import type { WiredHost } from '../../hosts/host.js';
+import { WIRED_HOSTS } from '../../hosts/registry.js';
+import type { Environment } from '../../lib/environment.js';
+import { parseObject } from '../../lib/json.js';
+import { oneLine } from '../../lib/text.js';
+import { exists } from '../../workspace/files.js';
+import { programOnPath } from '../../workspace/programs.js';
+import { detectedHosts } from '../choose-hosts.js';
+import { settingOf } from '../edit/settings.js';
+import { hookLines } from '../hook-line.js';
+import { conflictingFiles } from '../items/own-files.js';
+import { Plan } from '../plan.js';
+import { digestOf } from '../receipt.js';
+import { addShims } from '../shims.js';
+import { type InstallTarget, initCommand, nameIn } from '../target.js';
+import { addItem, isPersonal, itemsOf, textOf, usesPlugin, wiredItems } from '../wiring.js';
+import { ageFinding, isOfThisVersion } from './wiring-version.js';
 
 export interface InstallFinding {
   code: 'hooks-missing' | 'hooks-outdated' | 'hooks-newer' | 'hooks-not-firing';
