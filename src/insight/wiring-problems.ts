@@ -10,48 +10,49 @@ import { packageRoot } from '../workspace/package-root.js';
 import { isGuarded } from '../workspace/workspace.js';
 import { checkWiring, type WiringProblem } from './check-wiring.js';
 
-const NOTE = 'wiring-checked';
+const CACHE_FILE = 'wiring-checked';
 /** Not every folder of transcripts is among the inputs, so even a result whose inputs are unchanged expires. */
 const GOOD_FOR_MS = 60 * 60_000;
 /** A version manager's launcher stays the same file when the client behind it is upgraded. */
 const VERSIONS_GOOD_FOR_MS = 24 * GOOD_FOR_MS;
 
 /** Only a result without problems is reused, so no message is ever read back from the disk. */
-interface Note {
+interface CachedResult {
   at: number;
-  /** Whose result it is: worktrees share the state, and so may two copies of this package. */
+  /** The checkout and the package that were checked, since several of each can share one `state/`. */
   owner: string;
   /** Absent if there were problems. */
   inputs?: Inputs;
-  /** Absent if a version was not served, so that an upgrade ends the warning at once. */
+  /** Absent if a client's version was unsupported, so that an upgrade ends the warning at once. */
   asked?: AskedVersions;
   askedAt: number;
 }
 
-/** Why agents may be going unguarded here. On a sound setup this costs one note and a look at some files' times. */
+/** Why agents may be going unguarded here. On a sound setup this costs one cache read and a few `stat` calls. */
 export function wiringProblems(guard: Guard): WiringProblem[] {
   const { workspace, env } = guard;
   if (!isGuarded(workspace.root)) return [];
   const [at, owner] = [guard.now().getTime(), `${workspace.checkout}\n${packageRoot()}`];
-  const file = path.join(workspace.state, NOTE);
-  const note = ignoringErrors(() => readNote<Partial<Note>>(file));
-  const isRecent = note?.owner === owner && Math.abs(at - Number(note.at)) < GOOD_FOR_MS;
-  if (isRecent && note.inputs?.files && note.inputs.variables && areUnchanged(note.inputs, env)) return [];
+  const file = path.join(workspace.state, CACHE_FILE);
+  const cached = ignoringErrors(() => readNote<Partial<CachedResult>>(file));
+  const isRecent = cached?.owner === owner && Math.abs(at - Number(cached.at)) < GOOD_FOR_MS;
+  if (isRecent && cached.inputs?.files && cached.inputs.variables && areUnchanged(cached.inputs, env))
+    return [];
 
-  const reusesVersions = Math.abs(at - Number(note?.askedAt)) < VERSIONS_GOOD_FOR_MS;
+  const reusesVersions = Math.abs(at - Number(cached?.askedAt)) < VERSIONS_GOOD_FOR_MS;
   const { problems, inputs, asked } = checkWiring(
     guard,
-    objectOf(reusesVersions && note?.asked) as AskedVersions,
+    objectOf(reusesVersions && cached?.asked) as AskedVersions,
   );
-  const checked: Note = {
+  const checked: CachedResult = {
     at,
     owner,
     inputs: problems.length === 0 ? inputs : undefined,
     asked: problems.some(({ code }) => code === 'client-unsupported') ? undefined : asked,
-    askedAt: reusesVersions ? Number(note?.askedAt) : at,
+    askedAt: reusesVersions ? Number(cached?.askedAt) : at,
   };
   ignoringErrors(() => {
-    // `status` neither makes the state nor clears what a clone brought, as any write there would.
+    // A write under `state/` would create it, or clear what a clone put there. `status` must do neither.
     const isOwn = isStateChecked(workspace.root) || foreignState(workspace.root).length === 0;
     if (isOwn && exists(workspace.state)) writeNote(file, checked);
   });

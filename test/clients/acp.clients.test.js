@@ -84,6 +84,27 @@ test.each([
   expect((await box.cli(['history', 'search', 'still here'])).stdout).toContain('Still here.');
 });
 
+test.each([
+  ['gemini', gemini, ['--acp', '--approval-mode', 'yolo']],
+  ['opencode', opencode, ['acp']],
+])('%s with hooks of its own is recorded once, by the proxy', async (name, rig, flags) => {
+  const box = scratch({ git: true });
+  expect((await box.cli(['init', '--host', name])).code).toBe(0);
+  await box.start();
+  const scripts = { main: [rig.shell('ls'), 'Done.'] };
+  const { env } = await rig.prepare(box, { scripts });
+  const client = await connect(box, { agent: [clientPath(name), ...flags], env });
+  await client.ask(await client.open(), 'SCRIPT:main');
+  await client.close();
+  await box.cli(['history', 'sync']);
+  expect(transcript(box).filter((line) => /^(user|assistant)/.test(line))).toEqual([
+    'user: SCRIPT:main',
+    'assistant: Done.',
+  ]);
+  // The hooks ran, and left the conversation to the proxy.
+  expect(box.exists('.session-guard/state/history/excluded')).toBe(true);
+});
+
 test('with --no-record, an agent with hooks of its own is guarded and recorded once', async () => {
   const box = scratch({ git: true });
   expect((await box.cli(['init', '--host', 'gemini'])).code).toBe(0);

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
+import { inspectClients } from '../../install/checks/clients.js';
 import { inspectInstall } from '../../install/operations.js';
 import { exists } from '../../workspace/files.js';
 import { GUARD_DIR } from '../../workspace/layout.js';
@@ -14,4 +15,13 @@ export async function hookFindings(guard: Guard): Promise<Finding[]> {
   return (await inspectInstall(guard))
     .filter(({ code }) => ranInit || code !== 'hooks-missing')
     .map(({ code, message, remedy }) => ({ code, message, sessions: [], ...byHand(remedy) }));
+}
+
+export function clientFindings(guard: Guard): Finding[] {
+  return inspectClients(guard).findings.map(({ code, message, remedy }) => ({
+    code,
+    message,
+    sessions: [],
+    ...byHand(remedy),
+  }));
 }

@@ -1,7 +1,7 @@
 import { shortName } from '../../../agents/identity.js';
 import { diffstatLine } from '../../../continuity/rules/diffstat-line.js';
 import type { SummaryTurn, WorkSummary } from '../../../continuity/summary.js';
-import { named, oneLine, plural, quoted } from '../../../lib/text.js';
+import { firstFew, named, oneLine, plural, quoted } from '../../../lib/text.js';
 import type { Paint } from '../terminal.js';
 import { block, localTime } from './layout.js';
 
@@ -24,10 +24,7 @@ export function summaryText(
   ];
   return blocks
     .filter(([, items]) => items.length > 0)
-    .map(([heading, items]) => {
-      const rest = items.length > MOST_ITEMS ? [`and ${items.length - MOST_ITEMS} more`] : [];
-      return `${block(paint, heading, [...items.slice(0, MOST_ITEMS), ...rest].join('\n'))}\n\n`;
-    })
+    .map(([heading, items]) => `${block(paint, heading, firstFew(items, MOST_ITEMS).join('\n'))}\n\n`)
     .join('');
 }
 
