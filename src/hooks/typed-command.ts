@@ -78,7 +78,7 @@ function byRetyping(guard: Guard, command: string, confirming: string | undefine
   };
 }
 
-export interface ForcedArguments {
+interface ForcedArguments {
   /** The topic or id, as typed. */
   subject: string;
   force: boolean;
@@ -87,7 +87,7 @@ export interface ForcedArguments {
 }
 
 /** `<subject> [--force [<active id>]]`. It is the person's own text, and never goes near a shell. */
-export function parseForced(args: string): ForcedArguments {
+function parseForced(args: string): ForcedArguments {
   const flag = /(?<=^|\s)--force(?=\s|$)/.exec(args);
   if (!flag) return { subject: args.trim(), force: false };
   const before = args.slice(0, flag.index).trim();
@@ -103,7 +103,7 @@ export function parseForced(args: string): ForcedArguments {
 }
 
 /** `[id] [--archive] [--summary] [any text, which is the summary]` */
-export function parseCloseout(args: string): { id?: string; summary?: string; archive: boolean } {
+function parseCloseout(args: string): { id?: string; summary?: string; archive: boolean } {
   const withoutFlags = args.replace(/(?<=^|\s)--(archive|summary)(\s+|$)/g, '').trim();
   const [word = ''] = withoutFlags.split(/\s/, 1);
   const id = isWellFormedId(word) ? word : undefined;
