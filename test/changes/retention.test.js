@@ -128,6 +128,16 @@ describe('by age', () => {
   });
 });
 
+test('with no limits, as after a mistake in the config, the daily prune drops nothing', async () => {
+  const ws = project({ 'a.js': CODE }, { limits: { keepFor: Infinity, mostBytes: Infinity } });
+  ws.agent('ann').edit('a.js', 'total', 'count');
+  ws.sh('git commit -qam Count');
+  pruneIfDue({ ...ws.recording, now: () => new Date(Date.now() + 1.5 * DAY) }, true);
+  expect(fs.existsSync(`${ws.record.store}/pruning`)).toBe(true);
+  await vi.waitFor(() => expect(fs.existsSync(`${ws.record.store}/pruning`)).toBe(false), 20_000);
+  expect(ws.changes()).toHaveLength(1);
+});
+
 describe('at the size limit', () => {
   test("a large file's rewrites go before a deleted file, an agent's lines and committed work", () => {
     const ws = project({ 'a.js': CODE, 'b.js': CODE });

@@ -1,5 +1,6 @@
 // The project that chaos edits, records and undoes in, and what must hold of it.
 import { execFileSync, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 
@@ -79,7 +80,7 @@ export function projectTexts(root) {
 }
 
 /** Once every process has stopped and one more call has been recorded. */
-export function* projectFaults(root, gitBefore) {
+export function* projectFaults(root, gitBefore, promised = { noted: [], writers: new Map() }) {
   yield* tornFiles(root);
   const gitNow = gitFiles(root);
   for (const name of new Set([...gitBefore.keys(), ...gitNow.keys()]))
@@ -87,13 +88,15 @@ export function* projectFaults(root, gitBefore) {
   const app = path.join(root, 'app');
   for (const name of fs.existsSync(app) ? fs.readdirSync(app, { recursive: true }) : [])
     if (name !== 'deep' && !PROJECT_FILES.includes(`app/${name}`)) yield `app/${name} was left behind`;
-  yield* storeFaults(root);
+  yield* storeFaults(root, promised);
 }
 
-function* storeFaults(root) {
+function* storeFaults(root, promised) {
   const log = path.join(root, STORE, 'log');
   const lines = fs.readdirSync(log).flatMap((day) => readIfPresent(path.join(log, day)).split('\n'));
-  const files = lines.flatMap((line) => (/^\{.*\}$/.test(line) ? JSON.parse(line).files : []));
+  const changes = lines.flatMap((line) => (/^\{.*\}$/.test(line) ? JSON.parse(line) : []));
+  yield* ownerFaults(changes, promised);
+  const files = changes.flatMap((change) => change.files);
   const versions = files.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
   const input = versions.map((version) => `${version.split(':')[1]}\n`).join('');
   const git = (...args) => spawnSync('git', ['--git-dir', STORE, ...args], { ...gitOptions(root), input });
@@ -101,4 +104,25 @@ function* storeFaults(root) {
     if (line.endsWith('missing')) yield `a recorded version is not in the store: ${line}`;
   const check = git('fsck', '--no-dangling');
   if (check.status !== 0) yield `git finds the store damaged: ${check.stderr}`;
+}
+
+/** The git blob id of the file that an operation of this name writes. */
+export function blobOf(name) {
+  return createHash('sha1')
+    .update(`blob ${textOf(name).length}\0${textOf(name)}`)
+    .digest('hex');
+}
+
+/** `writers` gives the agent that was ordered to write each blob with an edit tool, and `noted` the calls that ended. */
+function* ownerFaults(changes, { noted, writers }) {
+  for (const { id, agent, certainty, tool, files } of changes) {
+    if (certainty !== 'named' || tool !== 'Write') continue;
+    for (const { path: name, after = '' } of files)
+      if (writers.get(after.split(':')[1]) !== agent) yield `change ${id} wrongly names ${agent} for ${name}`;
+  }
+  for (const { file, agent } of noted) {
+    const found = changes.filter(({ files }) => files.some((entry) => entry.path === file));
+    if (found.length !== 1 || found[0].agent !== agent)
+      yield `${file} by ${agent} is in the log as [${found.map((change) => change.agent ?? change.certainty)}]`;
+  }
 }

@@ -66,7 +66,12 @@ process.on('message', async (order) => {
       library.openGuard({ directory: order.root, actor: person }),
       order,
     );
-    process.send({ opened: result?.opened, wrote: result?.wrote, undid: Boolean(result?.change) });
+    process.send({
+      opened: result?.opened,
+      wrote: result?.wrote,
+      noted: result?.noted,
+      undid: Boolean(result?.change),
+    });
   } catch (error) {
     process.send({ error: { code: error.code ?? 'internal', message: error.cause?.stack ?? error.stack } });
   }

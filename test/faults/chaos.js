@@ -1,5 +1,6 @@
 // Real processes run mixed commands in one workspace while they are killed, paused, robbed of the lock and
 // lied to about the time. Some edit, record and undo in its project, on a disk that now and then fills up.
+// Others call through the shim, while the hook server is killed, stopped and replaced under them.
 // The seed fixes what is ordered; how the processes interleave is up to the kernel.
 //   node test/faults/chaos.js [--operations 1000] [--seed 1]
 import fs from 'node:fs';
@@ -9,10 +10,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { activeTogether, finalFaults, sessionsIn } from './chaos-checks.js';
 import { bundleWorker, COMMANDS, commandClient, libraryClient } from './chaos-clients.js';
-import { makeProject, PROJECT_FILES, projectFaults, projectTexts, tornFiles } from './chaos-project.js';
+import {
+  blobOf,
+  makeProject,
+  PROJECT_FILES,
+  projectFaults,
+  projectTexts,
+  tornFiles,
+} from './chaos-project.js';
+import { installShim, killProcessesOf, SERVER_FATES, serverIn, shutdownFaults } from './chaos-server.js';
 
 const WORKERS = 4;
 const AGENTS = ['ann', 'bob', 'cy'];
+const SERVED_AGENTS = ['dee', 'eli'];
 const OPERATIONS_A_WORKSPACE = 250;
 const HANG_MS = 150_000;
 const HOUR = 3_600_000;
@@ -34,7 +44,8 @@ const WEIGHTS = {
   claim: 1,
 };
 const MIX = Object.entries(WEIGHTS).flatMap(([operation, weight]) => Array(weight).fill(operation));
-const CHANGES_MIX = ['edit', 'edit', 'script', 'script', 'undo-path', 'undo-change', 'undo-agent'];
+const CHANGES_MIX = ['edit', 'edit', 'script', 'script', 'undo-path', 'undo-change', 'undo-agent', 'prune'];
+const SERVED_MIX = ['note', 'note', 'note', 'edit', 'script', 'forbidden'];
 /** The honest answers to losing a race. Any other error is a violation. */
 const REFUSALS = ['session-active', 'no-active-session', 'consent-void', 'conflict', 'not-found', 'usage'];
 
@@ -64,6 +75,8 @@ const tally = {
   clockJumps: 0,
   fullDisks: 0,
   undos: 0,
+  servedCalls: 0,
+  serverFaults: 0,
   scans: 0,
 };
 const violations = new Set();
@@ -74,13 +87,13 @@ function violate(what) {
   violations.add(what);
 }
 
-function describe({ root, name, operation, clockOffset, signal = 'no signal' }) {
+function describe({ root, name, operation, clockOffset, serverFate, signal = serverFate ?? 'no signal' }) {
   return `${path.basename(root)}: ${name} (${operation}, clock moved ${clockOffset} ms, ${signal})`;
 }
 
-function drawOrder(root, { mix, agent }) {
+function drawOrder(root, { mix, agent, served }) {
   const fate = random();
-  return {
+  const order = {
     root,
     operation: pick(mix),
     name: `op${++tally.operations}`,
@@ -94,6 +107,10 @@ function drawOrder(root, { mix, agent }) {
     pauseMs: random() < 0.03 ? 3000 : random() * 200,
     robsLock: random() < 0.95,
   };
+  if (!served) return order;
+  // These callers are left alone, so that every one of their calls must be judged and recorded.
+  const serverFate = fate < 0.4 ? pick(Object.keys(SERVER_FATES)) : undefined;
+  return { ...order, served, serverFate, room: undefined, clockOffset: 0, signal: undefined };
 }
 
 /** Makes the lock look abandoned, so that several waiters take it at once, whether or not its holder lives. */
@@ -118,28 +135,42 @@ async function interfere(child, order, answered, typicalMs) {
   child.kill('SIGCONT');
 }
 
+async function disturbServer(order, answered, typicalMs) {
+  const pid = serverIn(order.root);
+  if (!pid || (await Promise.race([answered.then(() => true), sleep(order.delay * typicalMs)]))) return;
+  tally.serverFaults++;
+  await SERVER_FATES[order.serverFate](pid, order);
+}
+
 /** An undo does not try again by itself when the disk is full or it has lost the lock: it says so. */
 function isHonest({ code, message }, { agent, room }) {
   if (REFUSALS.includes(code) || message.startsWith('Agents are still working')) return true;
-  return Boolean(agent) && (/took over/.test(message) || (room !== undefined && /ENOSPC/.test(message)));
+  return (
+    Boolean(agent) &&
+    (/took over|changed under this prune/.test(message) || (room !== undefined && /ENOSPC/.test(message)))
+  );
 }
 
 async function carryOut(client, order, promised) {
   const began = performance.now();
+  if (order.agent) promised.writers.set(blobOf(order.name), `claude-${order.agent}`);
   const { child, answer } = await client.begin(order);
   const watchdog = setTimeout(() => {
     violate(`${describe(order)} hung`);
     child.kill('SIGKILL');
   }, HANG_MS);
   if (order.signal) await interfere(child, order, answer, client.typicalMs ?? 50);
-  const { killed, error, opened, wrote, undid } = await answer;
+  if (order.serverFate) await disturbServer(order, answer, client.typicalMs ?? 50);
+  const { killed, error, opened, wrote, noted, undid } = await answer;
   clearTimeout(watchdog);
   // Signals are aimed by how long operations take here, so that they land inside them on any machine.
-  if (!order.signal)
+  if (!order.signal && !order.serverFate)
     client.typicalMs = 0.8 * (client.typicalMs ?? 50) + 0.2 * Math.min(performance.now() - began, 500);
 
   if (order.clockOffset) tally.clockJumps++;
   if (order.room !== undefined) tally.fullDisks++;
+  if (order.served) tally.servedCalls++;
+  if (noted) promised.noted.push(noted);
   if (undid) tally.undos++;
   tally[killed ? 'killed' : error ? 'refused' : 'succeeded']++;
   if (error && !isHonest(error, order)) violate(`${describe(order)} failed: ${error.message}`);
@@ -150,7 +181,8 @@ async function carryOut(client, order, promised) {
 
 async function round(root, lanes, until) {
   const gitBefore = makeProject(root);
-  const promised = { opened: [], wrote: [] };
+  installShim(root);
+  const promised = { opened: [], wrote: [], noted: [], writers: new Map() };
   const watcher = setInterval(() => {
     tally.scans++;
     const active = activeTogether(root);
@@ -172,17 +204,21 @@ async function round(root, lanes, until) {
   const undone = await (await lanes[0].client.begin(last)).answer;
   if (undone.error || projectTexts(root) !== texts)
     violate(`${path.basename(root)}: a last undo did not bring the files back: ${undone.error?.message}`);
-  for (const fault of [...finalFaults(root, promised), ...projectFaults(root, gitBefore)])
+  const left = await shutdownFaults(root);
+  for (const fault of [...left, ...finalFaults(root, promised), ...projectFaults(root, gitBefore, promised)])
     violate(`${path.basename(root)}: ${fault}`);
 }
 
 const base = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'session-guard-chaos-')));
 const lanes = [
   ...AGENTS.map((agent) => ({ client: libraryClient(base), mix: CHANGES_MIX, agent })),
+  ...SERVED_AGENTS.map((agent) => ({ client: libraryClient(base), mix: SERVED_MIX, agent, served: true })),
   ...Array.from({ length: WORKERS }, () => ({ client: libraryClient(base), mix: MIX })),
   { client: commandClient(base), mix: COMMANDS },
 ];
+let root;
 const stopAll = () => {
+  if (root) killProcessesOf(root);
   for (const { client } of lanes) client.stop();
 };
 // A child that is paused when this process is interrupted would otherwise stay paused.
@@ -192,7 +228,7 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exi
 const began = performance.now();
 await bundleWorker(base);
 while (tally.operations < total) {
-  const root = path.join(base, `from-${tally.operations}`);
+  root = path.join(base, `from-${tally.operations}`);
   await round(root, lanes, Math.min(total, tally.operations + OPERATIONS_A_WORKSPACE));
   console.error(`${tally.operations} of ${total} operations, ${violations.size} violations`);
 }

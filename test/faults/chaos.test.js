@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { PACKAGE, scratch } from '../support/scratch.js';
 import { activeTogether, finalFaults } from './chaos-checks.js';
-import { makeProject, projectFaults } from './chaos-project.js';
+import { blobOf, makeProject, projectFaults } from './chaos-project.js';
 
 test('a short run of chaos finds no violation', async () => {
   const run = await scratch().run(process.execPath, [
@@ -44,4 +44,16 @@ test('its checks notice a torn file, a stray one, a changed git file and a lost 
   expect([...projectFaults(box.root, git)].join()).toMatch(
     /a\.txt is not whole.*index\.lock was changed.*left behind.*not in the store/,
   );
+});
+
+test('its checks notice a wrong owner, and a call that was recorded twice or never', () => {
+  const box = scratch();
+  const git = makeProject(box.root);
+  box.git('init', '--quiet', '--bare', '.git/session-guard/.changes');
+  const files = [{ path: 'notes/op1.txt', after: `100644:${blobOf('op1')}` }];
+  const line = JSON.stringify({ id: 'c1', certainty: 'named', tool: 'Write', agent: 'bob', files });
+  box.write('.git/session-guard/.changes/log/day.jsonl', `${line}\n${line}\n`);
+  const noted = ['op1', 'op2'].map((name) => ({ file: `notes/${name}.txt`, agent: 'ann' }));
+  const faults = projectFaults(box.root, git, { noted, writers: new Map([[blobOf('op1'), 'ann']]) });
+  expect([...faults].join()).toMatch(/wrongly names bob.*op1\.txt .* as \[bob,bob\].*op2\.txt .* as \[\]/);
 });

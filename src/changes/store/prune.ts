@@ -65,8 +65,9 @@ export function pruneIfDue({ record, limits, now, warn }: Prunable, atTurnBounda
   if (!isFull && !expires) return;
   startPrune(record, {
     checkout: record.checkout,
-    mostBytes: limits.mostBytes,
-    expireBefore: expires ? time - limits.keepFor : undefined,
+    // A limit can be infinite, which JSON cannot hold.
+    mostBytes: Math.min(limits.mostBytes, Number.MAX_SAFE_INTEGER),
+    expireBefore: expires ? Math.max(0, time - limits.keepFor) : undefined,
     now: time,
   });
 }
