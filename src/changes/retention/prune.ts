@@ -20,7 +20,7 @@ import { authoredVersion } from '../authorship/versions.js';
 import { blobOf, type Change } from '../rules/change.js';
 import { fileHistories, type Step } from '../rules/file-history.js';
 import { type ChangeRecord, recordAt } from '../store/location.js';
-import { withLock } from '../store/lock.js';
+import { type Lock, withLock } from '../store/lock.js';
 import { followLog, readLog, rewriteLog } from '../store/log.js';
 import { listLosses, unmarkLoss } from '../store/losses.js';
 import { currentPrompts, expirePrompt, listPrompts } from '../store/prompts.js';
@@ -38,15 +38,15 @@ const ITEMS_AT_ONCE = 100;
 /** Longer than a waiting hook sleeps between its tries for the lock. */
 const YIELD_MS = 10;
 
-type Locked = (work: () => void) => void;
+type Locked = (work: (lock: Lock) => void) => void;
 
 export function prune(record: ChangeRecord, job: Omit<PruneJob, 'checkout'>): void {
   if (checkStore(record) === undefined) return;
   const [claim, stamp] = [pruneFile(record, 'pruning'), processStamp()];
   const locked: Locked = (work) => {
-    withLock(record, () => {
+    withLock(record, (lock) => {
       if (readText(claim) !== stamp) throw new GuardError('io', 'The store changed under this prune.');
-      work();
+      work(lock);
     });
     sleepSync(YIELD_MS);
   };
@@ -96,10 +96,11 @@ function pruneOnce(record: ChangeRecord, job: Omit<PruneJob, 'checkout'>, locked
   };
   revive(kept);
   removeObjects(record, new Set([...unused, ...drops.present]), (work) =>
-    locked(() => {
+    locked((lock) => {
       revive(readNewChanges());
       for (const id of snapshots(record).flatMap((snapshot) => snapshot.versions().map(blobOf)))
         if (!drops.present.has(id)) revived.add(id);
+      lock.confirm();
       work(revived);
     }),
   );

@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type JsonObject, parseObject } from '../../lib/json.js';
 import { parseJsonLine, parseJsonLines } from '../../lib/json-lines.js';
-import { ifPresent, replaceFile, statOf } from '../../workspace/files.js';
+import { ifPresent, removeFile, rename, statOf, uniqueToken, writeSynced } from '../../workspace/files.js';
 import type { Change } from '../rules/change.js';
+import type { Lock } from './lock.js';
 import type { ChangeRecord } from './location.js';
 
 const NEWLINE = 10;
@@ -151,7 +152,7 @@ export interface RewriteOptions {
   /** Only files that hold one of these texts are looked at. */
   holding?: string[];
   /** For a caller that does not hold the lock: runs the replacing of one file under it. */
-  locked?(work: () => void): void;
+  locked?(work: (lock?: Lock) => void): void;
 }
 
 /**
@@ -178,14 +179,19 @@ export function rewriteLog(
     const old = wholeLines(bytes);
     const edited = editLines(old);
     if (old.length === bytes.length && edited.equals(old)) continue;
-    locked(() => {
+    locked((lock) => {
       // Hooks may have added to the file meanwhile, or rolled its last lines back.
       const now = bytesOf(file);
       const result = startsWith(now, old)
         ? Buffer.concat([edited, editLines(now.subarray(old.length))])
         : editLines(now);
-      if (result.length > 0) replaceFile(file, result);
-      else ifPresent(() => fs.unlinkSync(file));
+      // Whoever takes the lock over removes such drafts, so a writer that was paused cannot rename a stale one.
+      const draft = path.join(record.store, `.tmp-${uniqueToken()}`);
+      writeSynced(draft, result);
+      lock?.confirm();
+      rename(draft, file);
+      // Nothing is appended to a day that has a later one.
+      if (result.length === 0 && file !== logFiles(record).at(-1)) removeFile(file);
     });
   }
 }
