@@ -228,3 +228,20 @@ test('forgetting a file leaves a damaged line of the log as it is', () => {
   forgetFiles(ws.record, ['other.txt']);
   expect(fs.readFileSync(log)).toEqual(before);
 });
+
+test('a long undo releases the lock between batches, and an edit made then keeps its owner', () => {
+  const names = Array.from({ length: 101 }, (_, n) => `src/${String(n).padStart(3, '0')}.js`);
+  const ws = project(Object.fromEntries(names.map((name) => [name, CODE])));
+  const [codemod] = ws.agent('ann').run("for f in src/*; do echo '// checked' >> $f; done");
+  // The undo reads the clock before each batch.
+  let batches = 0;
+  const { now } = ws.recording;
+  ws.recording.now = () => {
+    if (!fs.existsSync(`${ws.record.store}/lock`) && ws.box.read(names[0]) === CODE && ++batches === 1)
+      ws.agent('bob').edit(names[100], 'total', 'count');
+    return now();
+  };
+  const { restored, conflicts } = ws.undoChange(codemod);
+  expect([restored.length, conflicts]).toMatchObject([100, [{ path: names[100], reason: 'changed' }]]);
+  expect(ws.blame(names[100])[0]).toBe('export function count(items) {:bob');
+});

@@ -1,7 +1,8 @@
 // Getting destroyed work back, through the hooks and the command line.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { undo } from '../../src/changes/operations.js';
+import { forgetChanges, undo } from '../../src/changes/operations.js';
+import { blame } from '../../src/changes/queries.js';
 import { project } from './team.js';
 
 const offeredIn = (text) => /undo --change (\w+)/.exec(text)[1];
@@ -99,4 +100,29 @@ test('several changes, or several agents, are undone together', async () => {
   expect((await undo(box.guard(), { agent: ['ann', 'bob'], dryRun: true })).undone).toEqual(change);
   expect(await undo(box.guard(), { change })).toMatchObject({ undone: change, conflicts: [] });
   expect(box.read('src/a.ts')).toBe('one\ntwo\n');
+});
+
+test('after `changes --forget`, an edit can be undone and is blamed for its own line only', async () => {
+  const { box, join } = project();
+  const [ann, bob] = [await join('ann'), await join('bob')];
+  await ann.edit('src/a.ts', 'one', 'first');
+  await forgetChanges(box.guard(), ['src/a.ts'], { yes: true });
+  await bob.edit('src/a.ts', 'two', 'second');
+  expect(blame(box.guard(), 'src/a.ts').map(({ agent }) => agent)).toEqual([null, 'claude-bob']);
+  await undo(box.guard(), { paths: ['src/a.ts'] });
+  expect(box.read('src/a.ts')).toBe('first\ntwo\n');
+});
+
+test("a formatter's pass over an agent's line does not end its protection", async () => {
+  const { box, join } = project();
+  const [ann, bob] = [await join('ann'), await join('bob')];
+  await ann.edit('src/a.ts', 'one', 'export const retries = 3');
+  await script(box, bob, "sed -i 's/3$/3;/' src/a.ts");
+  expect(await bob.refusalOf('git checkout -- .')).toContain(
+    'claude-ann has uncommitted changes in src/a.ts',
+  );
+  await bob.edit('src/a.ts', '3', '5');
+  expect(await bob.refusalOf('git checkout -- .')).toContain(
+    'claude-ann has uncommitted changes in src/a.ts',
+  );
 });

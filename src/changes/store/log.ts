@@ -5,8 +5,8 @@ import { type JsonObject, parseObject } from '../../lib/json.js';
 import { parseJsonLine, parseJsonLines } from '../../lib/json-lines.js';
 import { ifPresent, removeFile, rename, statOf, uniqueToken, writeSynced } from '../../workspace/files.js';
 import type { Change } from '../rules/change.js';
-import type { Lock } from './lock.js';
 import type { ChangeRecord } from './location.js';
+import type { Lock } from './lock.js';
 
 const NEWLINE = 10;
 const AGENT_FIELD = /"(?:agent|parent)":"(?:[^"\\\n]|\\.)*"|"candidates":\[[^\]\n]*\]/g;
