@@ -30,6 +30,7 @@ const DEFERRED = [
   { filter: /^node:module$/, names: ['createRequire'] },
   { filter: /^picomatch$/, names: ['default'] },
   { filter: /^markdown-it$/, names: ['default'] },
+  { filter: /^semver\/functions\//, names: ['default'] },
   { filter: /^string-width$/, names: ['default'] },
   { filter: /^jsonc-parser$/, names: await functionsOf('jsonc-parser') },
   { filter: /\/config\/parse\.js$/, names: ['parseConfig', 'saferConfig'] },
@@ -49,7 +50,9 @@ export const deferredModules = {
     }
     build.onLoad({ filter: /./, namespace: 'deferred' }, ({ path, pluginData: { names, resolveDir } }) => {
       const wrappers = names.map((name, index) => {
-        const real = `require(${JSON.stringify(path)})${name === 'default' ? '' : `.${name}`}`;
+        const loaded = `require(${JSON.stringify(path)})`;
+        // The default export of a CommonJS module is the module itself.
+        const real = name === 'default' ? `(${loaded}.default ?? ${loaded})` : `${loaded}.${name}`;
         return `const call${index} = (...args) => ${real}(...args); export { call${index} as ${name} };`;
       });
       return { contents: wrappers.join('\n'), resolveDir };

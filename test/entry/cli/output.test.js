@@ -44,7 +44,8 @@ test('a table lines up when a cell has wide characters', async () => {
   const box = scratch();
   await box.start();
   await box.cli(['claim', '設計/**', 'design/**']);
-  const lines = (await box.cli(['claims'])).stdout.trimEnd().split('\n');
+  // The built program, because it loads the width tables on first use.
+  const lines = (await box.cliProcess(['claims'])).stdout.trimEnd().split('\n');
   expect(lines.map((line) => /^\S+ +/.exec(line)[0]).sort()).toEqual(['design/**  ', '設計/**    ']);
 });
 
