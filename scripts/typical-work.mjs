@@ -4,8 +4,9 @@ import path from 'node:path';
 import { loadBundle } from '../dist/launcher.cjs';
 
 await loadBundle('cli').main(['start', 'build']);
-await loadBundle('glance').main(['status']);
-loadBundle('recall');
+const glance = loadBundle('glance');
+for (const command of ['status', 'statusline']) await glance.main([command]);
+await loadBundle('recall').main(['recall', 'build']);
 
 fs.writeFileSync('.session-guard/config.json', '{ "routing": "default" }');
 const { runHook } = loadBundle('handler');

@@ -3,7 +3,7 @@ import { openGuard } from '../../agents/guard.js';
 import { oneLine, printable } from '../../lib/text.js';
 import { peekActive } from '../../sessions/active.js';
 import { allSessionFolders, listArtifacts } from '../../sessions/store.js';
-import { GROUPS, loadAllCommands, loadCommand } from '../catalog.js';
+import { CATALOG, GROUPS, loadCommand } from '../catalog.js';
 import type { Command } from '../define.js';
 import { option } from '../fields.js';
 import { COMMON_FIELDS, type Parameter, syntaxOf } from './syntax.js';
@@ -94,20 +94,20 @@ async function candidatesAt(position: Position, typed: string, io: Io): Promise<
     return optionsOf(command).flatMap(({ names, description }) =>
       names.map((value) => ({ value, description })),
     );
-  if (!command) return commandsAfter(name);
+  if (!command) return commandsAfter(name, typed);
   const all = syntaxOf(command.fields).arguments;
   const argument = all[argumentsGiven] ?? all.find(({ notation }) => notation.includes('...'));
   return argument ? valuesFor(argument, directory, io) : [];
 }
 
-/** The words that can continue a command's name. */
-async function commandsAfter(start: string[]): Promise<Candidate[]> {
-  const summaries = new Map<string, string>();
-  for (const { name, summary } of await loadAllCommands()) {
+/** The words that can continue a command's name. Only the commands that may match are loaded, for their summaries. */
+async function commandsAfter(start: string[], typed: string): Promise<Candidate[]> {
+  const summaries = new Map<string, string | undefined>();
+  for (const name of Object.values(CATALOG).flatMap(Object.keys)) {
     const words = name.split(' ');
     const next = words[start.length];
-    if (next && start.every((word, index) => word === words[index]))
-      summaries.set(next, GROUPS[next]?.summary ?? summary);
+    if (next?.includes(typed) && start.every((word, index) => word === words[index]))
+      summaries.set(next, (GROUPS[next] ?? (await loadCommand(words)))?.summary);
   }
   return [...summaries].map(([value, description]) => ({ value, description }));
 }
