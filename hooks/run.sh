@@ -3,7 +3,7 @@
 # `session-guard init` copies this file, so edits are lost. Whatever goes wrong, it exits 0 and the tool runs.
 #
 # It decides nothing. It forwards the call to the workspace's hook server, or else starts Node, which starts a server.
-# shellcheck disable=SC3025,SC3028,SC3040,SC3045,SC3067 # /dev/tcp, `read -t` and the like run only under bash 3.2 or later.
+# shellcheck disable=SC3013,SC3025,SC3028,SC3040,SC3045,SC3067 # /dev/tcp, `read -t` and the like run only under bash 3.2 or later.
 
 # Git Bash and its kin spell paths in two ways, and $0 may begin with a drive. There Node does all of this.
 case $OSTYPE$OS in msys* | cygwin* | *Windows_NT) exec node "${0%.sh}.cjs" "$1" ;; esac
@@ -59,33 +59,37 @@ ask_server() {
   false
 }
 
-host=$1 launched_in=$PWD attempt=$SESSION_GUARD_ATTEMPT
+host=$1 launched_in=$PWD attempt=$SESSION_GUARD_ATTEMPT payload=''
 find_workspace 2>/dev/null
 cd -- "$launched_in" 2>/dev/null || cd /
 if find_server 2>/dev/null; then
   # Only bash can open a socket. -p keeps it from loading the user's start-up file and exported functions.
   [ -z "$BASH_VERSION" ] && command -v bash >/dev/null && exec bash --posix -p "$0" "$host"
-  [ -z "$BASH_VERSION" ] || { set -o posix && attempt=0; }
-else
-  port=''
+  if [ -n "$BASH_VERSION" ]; then
+    # The builtin saves a fork, but reads byte by byte, so `cat` takes the rest of a long payload.
+    ! IFS= read -r -d '' -n 2500 payload || payload=$payload$(cat)
+    # A connection that breaks must not end this script.
+    set -o posix && trap '' PIPE && attempt=0
+    { ask_server 3<>"/dev/tcp/127.0.0.1/$port"; } 2>/dev/null && exit 0
+  fi
 fi
-payload=$(cat)
-# A connection that breaks must not end this script.
-trap '' PIPE
-[ -n "$port" ] && [ -n "$BASH_VERSION" ] && { ask_server 3<>"/dev/tcp/127.0.0.1/$port"; } 2>/dev/null && exit 0
 
 # Sets $runtime to the file in the workspace $1 that names the programs to run, unless a clone or an archive brought it.
 trust_runtime() {
   state=$1/.session-guard/state
   [ -f "$state/runtime" ] && [ ! -L "$state/runtime" ] && [ ! -L "$state" ] && [ ! -L "${state%/*}" ] || return
-  if tracked=$(unset GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE && exec git -C "$1/" -c core.fsmonitor=false \
+  stamp='' && { [ ! -f "$state/checked" ] || IFS= read -r stamp <"$state/checked"; }
+  # The guard stamps the folder once it has asked git. A committed stamp is older than the index, which git writes last.
+  if [ "$stamp" = "$1" ] && [ ! -L "$state/checked" ] && find_upward .git "$1" && [ -f "$found/.git/index" ] &&
+    [ "$state/checked" -nt "$found/.git/index" ]; then
+    true
+  elif tracked=$(unset GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE && exec git -C "$1/" -c core.fsmonitor=false \
     -c safe.bareRepository=explicit -c 'safe.directory=*' \
     ls-files --recurse-submodules -- ':(icase).session-guard/state/runtime'); then
     [ -z "$tracked" ]
   else
-    # Without git, go by the guard's stamp, or by the mode: it makes the folder private, and unpacking does not.
-    { [ -f "$state/checked" ] && IFS= read -r stamp <"$state/checked" && [ "$stamp" = "$1" ]; } ||
-      case $(ls -ld "$state") in d??????---*) ;; *) false ;; esac
+    # Without git, go by the stamp, or by the mode: it makes the folder private, and unpacking does not.
+    [ "$stamp" = "$1" ] || case $(ls -ld "$state") in d??????---*) ;; *) false ;; esac
   fi && runtime=$state/runtime
 }
 
@@ -126,7 +130,7 @@ run_node() {
 
 # Warns once in each conversation. The note is made only if its name is free, so a link planted there is never followed.
 warn() {
-  conversation=$(printf %s "$payload" | sed -n '1s/^[^{]*{[^{]*"session_id": *"\([A-Za-z0-9_-]*\)".*/\1/p')
+  conversation=$({ printf %s "$payload" && cat; } | sed -n '1s/^[^{]*{[^{]*"session_id": *"\([A-Za-z0-9_-]*\)".*/\1/p')
   note=${TMPDIR:-/tmp}/session-guard-warned-${conversation:-unknown}
   [ -e "$note" ] && [ -z "$SESSION_GUARD_PROBE" ] && return
   (set -C && true >"$note") 2>/dev/null
@@ -135,7 +139,7 @@ warn() {
 
 if ! find_package 2>/dev/null; then
   warn 'is not installed on this machine' 'Install the session-guard package, and run: session-guard init'
-elif ! printf %s "$payload" 2>/dev/null | run_node; then
+elif ! if [ -n "$payload" ]; then printf %s "$payload" 2>/dev/null | run_node; else (run_node); fi; then
   warn 'failed to run' 'See: session-guard doctor'
 fi
 exit 0

@@ -22,9 +22,9 @@ const BUNDLE = {
   legalComments: 'none',
   metafile: true,
   logLevel: 'warning',
-  define: { 'import.meta.url': 'importMeta.url' },
+  define: { 'import.meta.url': 'importMeta.url', 'import.meta.dirname': 'importMeta.dirname' },
   banner: {
-    js: '"use strict";const importMeta={get url(){return require("node:url").pathToFileURL(__filename).href}};',
+    js: '"use strict";const importMeta={get url(){return require("node:url").pathToFileURL(__filename).href},get dirname(){return require("node:path").dirname(__filename)}};',
   },
 };
 

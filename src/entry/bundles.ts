@@ -2,7 +2,7 @@
 // quick command or a hook, and Node 20 has no compile cache of its own.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
-import { fileURLToPath } from 'node:url';
+import path from 'node:path';
 import vm from 'node:vm';
 import { ignoringErrors } from '../lib/errors.js';
 
@@ -18,7 +18,7 @@ interface Bundles {
  * may write there. V8 ties a cache to its source by length alone, but a build or an upgrade replaces the whole folder.
  */
 export function loadBundle<Name extends keyof Bundles>(name: Name): Bundles[Name] {
-  const file = fileURLToPath(new URL(`${name}.cjs`, import.meta.url));
+  const file = path.join(import.meta.dirname, `${name}.cjs`);
   const cacheFile = `${file}.${process.version}-${process.platform}-${process.arch}.cache`;
   const cachedData = ignoringErrors(() => fs.readFileSync(cacheFile));
   const changedAt = (): number => fs.statSync(file).ctimeMs;

@@ -1,6 +1,7 @@
 import type { AgentRecord } from '../agents/identity.js';
 import { amendAgent, type DiskClock, signOfLife, updateAgent } from '../agents/presence.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
+import { isFromFailedAttempt } from '../lib/caller.js';
 import type { Store } from '../workspace/store.js';
 import { recordEvents } from './events.js';
 import { closeTurnSpan, pausedSessionOf } from './paused-turns.js';
@@ -31,7 +32,8 @@ export function recordPresence(
     ended: false,
     ...changes?.(known, diskClock),
   }));
-  if (active && !isPresent(before)) {
+  // A hook server that died may have stored the record and not the event. No event is logged twice.
+  if (active && (!isPresent(before) || isFromFailedAttempt(Date.parse(before?.joinedAt ?? '')))) {
     const { id, host, parent, label } = identity(before);
     recordEvents(store, active, { type: 'joined', agent: id, host, parent, label });
   }
@@ -44,7 +46,7 @@ export function leave(store: Store, id: string, active: Session | undefined): vo
   const known = amendAgent(store.workspace, id, ({ ended }) =>
     ended ? {} : { ended: true, endedAt: now.toISOString() },
   );
-  if (!known || known.ended) return;
+  if (!known || (known.ended && !isFromFailedAttempt(Date.parse(known.endedAt ?? '')))) return;
   closeTurnSpan(store.workspace, id, now.getTime());
   const session = active?.id === known.session ? active : pausedSessionOf(store.workspace, known);
   if (session) recordEvents(store, session, { type: 'left', agent: id });

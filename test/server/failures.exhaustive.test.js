@@ -17,6 +17,24 @@ const CALLS = {
     expect(box.events(id, 'joined').filter((event) => event.agent === starting.id)).toHaveLength(1);
   },
 
+  async departure({ box, id, agent }, round, arm) {
+    const ending = agent({ conversation: `old${round}` });
+    await ending.event('SessionStart');
+    arm();
+    await ending.event('SessionEnd');
+    expect(box.events(id, 'left').filter((event) => event.agent === ending.id)).toHaveLength(1);
+  },
+
+  async redirect({ box, id, agent }, round, arm) {
+    arm();
+    const { updatedInput } = await agent().before('Write', {
+      file_path: box.path(`artifacts/${round}.md`),
+      content: 'x',
+    });
+    expect(updatedInput.file_path).toBe(box.path(`sessions/${id}/artifacts/${round}.md`));
+    expect(box.events(id, 'redirected')).toHaveLength(round);
+  },
+
   async refusal({ box, id, agent }, round, arm) {
     const file_path = box.path(`sessions/session-${round}/metadata.json`);
     arm();
@@ -51,21 +69,24 @@ const CALLS = {
   },
 };
 
-describe.each(Object.keys(CALLS))('a %s takes effect once', (name) => {
-  test('wherever the server is killed', { timeout: 600_000 }, async () => {
-    const setting = await served();
-    await claudeAgent(setting.box).event('SessionStart');
-    const step = effort({ brief: 100, full: 1 });
-    let round = 0;
-    for (let write = 1, wasKilled = true; wasKilled && write < 100; write += step) {
-      const server = await setting.interruptible('SIGKILL');
-      await CALLS[name](setting, ++round, () => server.arm(write));
-      wasKilled = server.isReached();
-      expect(wasKilled || write > 1).toBe(true);
-      await setting.pid();
-    }
-  });
-});
+describe.each(effort({ brief: ['write'], full: Object.keys(CALLS) }))(
+  'the hook of a %s takes effect once',
+  (name) => {
+    test('wherever the server is killed', { timeout: 600_000 }, async () => {
+      const setting = await served();
+      await claudeAgent(setting.box).event('SessionStart');
+      const step = effort({ brief: 100, full: 1 });
+      let round = 0;
+      for (let write = 1, wasKilled = true; wasKilled && write < 100; write += step) {
+        const server = await setting.interruptible('SIGKILL');
+        await CALLS[name](setting, ++round, () => server.arm(write));
+        wasKilled = server.isReached();
+        expect(wasKilled || write > 1).toBe(true);
+        await setting.pid();
+      }
+    });
+  },
+);
 
 test('a server that is stopped in mid-call is killed, so that it cannot finish the call later', async () => {
   const setting = await served();

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { fileURLToPath } from 'node:url';
+import path from 'node:path';
 import { errnoOf, ignoringErrors, messageOf } from '../../lib/errors.js';
 import { LIMITS, tooLargeError } from '../../lib/limits.js';
 import { sleepSync } from '../../lib/time.js';
@@ -42,8 +42,7 @@ export async function serveHook(host: string, { byShim = false } = {}): Promise<
       otherRelease: byShim && shimFolder === undefined,
     };
     write(await loadBundle('handler').runHook(host, payload, env, caller));
-    if (folder)
-      ignoringErrors(() => startServer(fileURLToPath(new URL('server.cjs', import.meta.url)), folder, env));
+    if (folder) ignoringErrors(() => startServer(path.join(import.meta.dirname, 'server.cjs'), folder, env));
   } catch (error) {
     write(JSON.stringify({ systemMessage: `session-guard did not check this call: ${messageOf(error)}` }));
   }

@@ -1,6 +1,6 @@
 // The entry of dist/server.cjs, for both threads of the hook server. It owns no data: each call reads and writes the
 // disk as it would in its own process, so a server may be killed at any moment, and two are harmless.
-import { fileURLToPath } from 'node:url';
+import path from 'node:path';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
 import type { Environment } from '../../lib/environment.js';
 import type { ServerSettings } from '../../server/control.js';
@@ -19,7 +19,7 @@ function serve(settings: ServerSettings): void {
   const startedWith = fingerprint(settings);
   const { keepWarm, runForwardedHook } = loadBundle('handler');
   keepWarm();
-  const listener = new Worker(fileURLToPath(import.meta.url), {
+  const listener = new Worker(path.join(import.meta.dirname, 'server.cjs'), {
     workerData: { settings, startedWith },
     resourceLimits: { maxYoungGenerationSizeMb: 2 },
   });
