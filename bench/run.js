@@ -7,6 +7,7 @@ const SUITES = [
   'changes',
   'large-checkout',
   'endurance',
+  'retention',
   'commands',
   'history',
   'briefing',

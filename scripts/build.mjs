@@ -44,7 +44,7 @@ const PROGRAMS = {
   'glance.cjs': {
     entryPoints: ['src/entry/cli/main.ts'],
     slim: true,
-    without: ['src/entry/cli/parser.ts', ...commandsOtherThan('status.ts')],
+    without: ['src/entry/cli/parser.ts', ...commandsOtherThan('status.ts', 'statusline.ts')],
     plugins: [
       swap('src/insight/check-wiring.ts', { path: './check-wiring.cjs', external: true }, 'require-call'),
     ],
@@ -60,8 +60,8 @@ const PROGRAMS = {
 };
 
 /** What a bundle can leave out if it runs only the commands of one file. */
-function commandsOtherThan(kept) {
-  const others = fs.readdirSync('src/entry/operations').filter((name) => name !== kept);
+function commandsOtherThan(...kept) {
+  const others = fs.readdirSync('src/entry/operations').filter((name) => !kept.includes(name));
   return [
     'src/entry/cli/complete.ts',
     'src/entry/mcp/server.ts',
