@@ -6,18 +6,11 @@ import path from 'node:path';
 import vm from 'node:vm';
 import { ignoringErrors } from '../lib/errors.js';
 
-interface Bundles {
-  cli: typeof import('./cli/main.js');
-  glance: typeof import('./cli/main.js');
-  recall: typeof import('./cli/main.js');
-  handler: typeof import('./hook/handler.js');
-}
-
 /**
  * The build leaves a cache for the Node that ran it. Under another Node the first process saves one as it exits, if it
  * may write there. V8 ties a cache to its source by length alone, but a build or an upgrade replaces the whole folder.
  */
-export function loadBundle<Name extends keyof Bundles>(name: Name): Bundles[Name] {
+export function loadBundle<Exports>(name: string, { savesCache = true } = {}): Exports {
   const file = path.join(import.meta.dirname, `${name}.cjs`);
   const cacheFile = `${file}.${process.version}-${process.platform}-${process.arch}.cache`;
   const cachedData = ignoringErrors(() => fs.readFileSync(cacheFile));
@@ -26,14 +19,14 @@ export function loadBundle<Name extends keyof Bundles>(name: Name): Bundles[Name
   const source = `(function(module,exports,require,__filename){${fs.readFileSync(file, 'utf8')}\n})`;
   const script = new vm.Script(source, { filename: file, cachedData });
   // At the exit, since a cache holds only the functions that have run.
-  if (!cachedData)
+  if (!cachedData && savesCache)
     process.once('exit', () => ignoringErrors(() => changedAt() === loaded && saveCache(script, cacheFile)));
 
   const bundle = { exports: {} };
   // Making a real `require` loads Node's ES module loader, which a bundle that needs only built-ins can do without.
   const require = (name: string): unknown => process.getBuiltinModule(name) ?? createRequire(file)(name);
   script.runInThisContext()(bundle, bundle.exports, require, file);
-  return bundle.exports as Bundles[Name];
+  return bundle.exports as Exports;
 }
 
 function saveCache(script: vm.Script, cacheFile: string): void {

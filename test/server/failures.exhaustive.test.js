@@ -27,11 +27,8 @@ const CALLS = {
 
   async redirect({ box, id, agent }, round, arm) {
     arm();
-    const { updatedInput } = await agent().before('Write', {
-      file_path: box.path(`artifacts/${round}.md`),
-      content: 'x',
-    });
-    expect(updatedInput.file_path).toBe(box.path(`sessions/${id}/artifacts/${round}.md`));
+    const { file } = await agent().write(`artifacts/${round}.md`);
+    expect(file).toBe(box.path(`sessions/${id}/artifacts/${round}.md`));
     expect(box.events(id, 'redirected')).toHaveLength(round);
   },
 

@@ -5,7 +5,7 @@ import { loadBundle } from '../bundles.js';
 export { loadBundle };
 
 export function launch(argv: string[]): Promise<void> {
-  return loadBundle(bundleFor(argv)).main(argv);
+  return loadBundle<typeof import('./main.js')>(bundleFor(argv)).main(argv);
 }
 
 function bundleFor([command = '', ...rest]: string[]): 'cli' | 'glance' | 'recall' {

@@ -41,7 +41,7 @@ export async function serveHook(host: string, { byShim = false } = {}): Promise<
       deadline: earlier.since && earlier.since + DEADLINE_MS,
       otherRelease: byShim && shimFolder === undefined,
     };
-    write(await loadBundle('handler').runHook(host, payload, env, caller));
+    write(await loadBundle<typeof import('./handler.js')>('handler').runHook(host, payload, env, caller));
     if (folder) ignoringErrors(() => startServer(path.join(import.meta.dirname, 'server.cjs'), folder, env));
   } catch (error) {
     write(JSON.stringify({ systemMessage: `session-guard did not check this call: ${messageOf(error)}` }));

@@ -17,7 +17,10 @@ if (parentPort) {
 
 function serve(settings: ServerSettings): void {
   const startedWith = fingerprint(settings);
-  const { keepWarm, runForwardedHook } = loadBundle('handler');
+  // A code cache that was saved under this process's V8 flags would be of no use to any other.
+  const { keepWarm, runForwardedHook } = loadBundle<typeof import('./handler.js')>('handler', {
+    savesCache: false,
+  });
   keepWarm();
   const listener = new Worker(path.join(import.meta.dirname, 'server.cjs'), {
     workerData: { settings, startedWith },
