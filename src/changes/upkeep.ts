@@ -1,9 +1,11 @@
 // Edits to what has been recorded, other than pruning: forgetting files and prompts, and filing changes in a session.
 import { allArchivedVersions, dropArchive } from './authorship/archive.js';
+import { formerNames } from './authorship/committed-writers.js';
 import { underAny } from './histories.js';
 import { cancelPrune } from './retention/prune.js';
-import { blobsOf, dropCheckpoints, removeObjects, snapshots } from './retention/sweep.js';
+import { blobsOf, removeObjects, snapshots } from './retention/sweep.js';
 import { blobOf, type Change, type FileEntry, isBy } from './rules/change.js';
+import { dropCheckpoints } from './store/checkpoints.js';
 import type { ChangeRecord } from './store/location.js';
 import { withLock } from './store/lock.js';
 import { needleFor, readLog, rewriteLog } from './store/log.js';
@@ -55,7 +57,10 @@ function survey(
       snapshot.namesUnder('').map((path) => ({ path, after: snapshot.version(path) })),
     ),
   ];
-  const isForgotten = withOtherNames(given, entries);
+  const isForgotten = withOtherNames(
+    [...given, ...given.flatMap((name) => formerNames(record, name))],
+    entries,
+  );
   const blobsIn = (files: FileEntry[]): string[] => blobsOf({ files });
   const theirs = entries.filter(({ path }) => isForgotten(path));
   const doomed = new Set(blobsIn(theirs));

@@ -50,7 +50,7 @@ export function textEraser(text: string, allSessionIds: string[]): Eraser {
     needles,
     sessionIds,
     inText,
-    inPrompt: (prompt) => inText(prompt.text),
+    inPrompt: (prompt) => inText(prompt.isExcerpt ? withoutStartOf(text, prompt.text) : prompt.text),
     inFile(file, name) {
       const groups = isJournalName(name)
         ? spansInJournal(file, spellings, needles)
@@ -92,4 +92,11 @@ function holdsPrompt(journal: JournalFile, { text }: Prompt): boolean {
   for (const { message } of readJournal(journal))
     if (message.role === 'user' && message.text.includes(start)) return true;
   return false;
+}
+
+/** An excerpt of a prompt may end in the middle of the text. A few characters could be chance, and tell nothing. */
+function withoutStartOf(text: string, excerpt: string): string {
+  for (let length = Math.min(text.length - 1, excerpt.length); length >= 6; length--)
+    if (excerpt.endsWith(text.slice(0, length))) return excerpt.slice(0, -length);
+  return excerpt;
 }

@@ -1,19 +1,21 @@
 // After a call: tells those concerned of uncommitted work that it destroyed.
 import { advanceCheckpoints, type LostWork, lostWork } from '../changes/ownership.js';
 import { blobOf, type Change } from '../changes/rules/change.js';
+import { logHolds } from '../changes/store/log.js';
 import { markLoss } from '../changes/store/losses.js';
 import { BlobReader, type ChangeRecord, locateRecord, projectGit } from '../changes/store.js';
 import type { Verdict } from '../hosts/hook-event.js';
 import type { CallContext } from '../writes/call-context.js';
 import { agentsHere } from './live-agents.js';
 import { isFirstTelling, leaveMessage } from './notes.js';
-import { areWipedOut } from './rules/lines.js';
+import { areWipedOut, droppedLines } from './rules/lines.js';
 import { describeLoss, describeLossToOwner } from './rules/loss-wording.js';
 import { ownerOf } from './rules/owners.js';
 import { groups } from './rules/wording.js';
 
 /** How many of the newest commits are searched for work that a call committed before it switched away. */
 const MOST_COMMITS = 20;
+const MOST_SCREENED = 8;
 
 /** `edited` says that the call named the text to replace, so that lines which it changed were meant to change. */
 export function reportLosses(callContext: CallContext, changes: Change[], edited: boolean): Verdict {
@@ -21,11 +23,11 @@ export function reportLosses(callContext: CallContext, changes: Change[], edited
   const { workspace } = guard;
   const agents = agentsHere(callContext);
   const record = locateRecord(workspace, guard.env);
-  if (edited && agents.live.size < 2) {
+  const blobs = new BlobReader(record);
+  if ((edited && agents.live.size < 2) || isPlainlyHarmless(record, changes, edited, blobs)) {
     advanceCheckpoints(record, changes);
     return {};
   }
-  const blobs = new BlobReader(record);
   // With no repository every line counts as uncommitted, and rewriting one older than the record is ordinary work.
   const isFresh = (work: LostWork): boolean => Boolean(record.repository) || work.changes.length > 0;
   const lost = lostWork(record, changes, agent.id).filter(
@@ -55,6 +57,24 @@ export function reportLosses(callContext: CallContext, changes: Change[], edited
     }
   }
   return { context: forAgent.join('\n') || undefined, notice: forPerson.join('\n') || undefined };
+}
+
+/** Spares most edits a run of git: they neither delete a file, nor drop its lines unasked, nor put back a version. */
+function isPlainlyHarmless(
+  record: ChangeRecord,
+  changes: Change[],
+  edited: boolean,
+  { read }: BlobReader,
+): boolean {
+  const files = changes.flatMap((change) => change.files).filter(({ before }) => before);
+  if (files.length > MOST_SCREENED || changes.some(({ byEditTool }) => !byEditTool)) return false;
+  return files.every(({ before = '', after }) => {
+    if (!after || logHolds(record, `"before":"${after}"`)) return false;
+    if (edited) return true;
+    const [old, fresh] = [read(before)?.toString(), read(after)?.toString()];
+    const lines = old?.split('\n').map((text, index) => ({ line: index + 1, text }));
+    return lines !== undefined && fresh !== undefined && droppedLines(lines, fresh).length === 0;
+  });
 }
 
 function entryOf({ change, path }: LostWork): Change['files'][number] {

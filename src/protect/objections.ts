@@ -79,7 +79,7 @@ export async function findObjections(
     const objection = decideProtection(threat, {
       caller: agent,
       agents,
-      stakes: whyOff(guard) ? [] : stakesOf(threat, records()),
+      stakes: whyOff(guard) ? [] : stakesOf(threat, records(), agent.id),
       claimOn(file) {
         const name = within(workspace.root, file);
         return name ? blockingClaim(claims, agent.id, name, false) : undefined;

@@ -29,7 +29,7 @@ export function recordsOf({ root, checkout }: Workspace, own: ChangeRecord): Cha
     .filter((record) => record.store === store);
 }
 
-export function stakesOf(threat: Threat, records: ChangeRecord[]): Stake[] {
+export function stakesOf(threat: Threat, records: ChangeRecord[], caller: string): Stake[] {
   return records.flatMap((record) => {
     // Git works in one checkout, though others may lie in folders of it. The stash belongs to them all.
     if (threat.stashed) return stashedStakes(record, threat.stashed, threat.top ?? '');
@@ -37,7 +37,7 @@ export function stakesOf(threat: Threat, records: ChangeRecord[]): Stake[] {
     const names = threat.paths.flatMap(
       (file) => within(record.checkout, file) ?? (within(file, record.checkout) === undefined ? [] : ''),
     );
-    if (names.length === 0) return [];
+    if (names.length === 0 || (threat.kind === 'overwrite' && isOnlyWriter(record, names, caller))) return [];
     const isNamed = underAny(names);
     const all = names.length > MOST_SEARCHED;
     return uncommittedWork(record, all ? [''] : names).flatMap(({ path: name, changes, ...work }) => {
@@ -48,6 +48,14 @@ export function stakesOf(threat: Threat, records: ChangeRecord[]): Stake[] {
       return isHit ? [{ ...work, file, candidates, changes: changes.map(({ id }) => id) }] : [];
     });
   });
+}
+
+/** The log alone shows this for most writes, with no run of git. A renamed file may hold anybody's lines. */
+function isOnlyWriter(record: ChangeRecord, paths: string[], caller: string): boolean {
+  return selectChanges(record, { paths }).every(
+    ({ agent = caller, candidates, files }) =>
+      agent === caller && !candidates && files.every(({ from }) => from === undefined),
+  );
 }
 
 function stashedStakes(record: ChangeRecord, stashed: Difference[], top: string): Stake[] {

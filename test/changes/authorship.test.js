@@ -5,6 +5,7 @@ import { blame } from '../../src/changes/queries.js';
 import { prune } from '../../src/changes/retention/prune.js';
 import { setPrompt } from '../../src/changes/store/prompts.js';
 import { forgetFiles, forgetInPrompts } from '../../src/changes/upkeep.js';
+import { textEraser } from '../../src/forget/eraser.js';
 import { PACKAGE } from '../support/scratch.js';
 import { engineIn, project } from './engine.js';
 
@@ -63,6 +64,20 @@ describe.each(Object.entries(WAYS))('work from a worktree that arrives by %s', (
   });
 });
 
+test('work that is rebased in its own checkout keeps its writer', () => {
+  const ws = project({ 'cart.js': BASE });
+  const ann = ws.agent('ann');
+  ann.run('git checkout -qb tax');
+  ann.edit('cart.js', fn('gross'), `${fn('gross')}\n${fn('tax')}`);
+  ann.run('git commit -qam Tax; git checkout -q main');
+  ws.box.write('cart.js', `${fn('mine')}${BASE}`);
+  ws.sh('git commit -qam Mine');
+  ws.agent('bob').run('git rebase -q main tax');
+  expect(written(ws)).toEqual({ ann: `\n${fn('tax')}` });
+  expire(ws);
+  expect([ws.changes(), written(ws)]).toEqual([[], { ann: `\n${fn('tax')}` }]);
+});
+
 function expiredWork(prompt = 'Add the tax') {
   const ws = project({ 'cart.js': BASE });
   const ann = ws.agent('ann');
@@ -108,11 +123,21 @@ describe('expired work', () => {
     expect(ws.sh(`grep -rl Zaphod '${ws.record.store}' || true`)).toBe('');
   });
 
-  test('goes with `changes --forget`', () => {
+  test('goes with `changes --forget`, also under a later name', () => {
     const ws = expiredWork();
-    forgetFiles(ws.record, ['cart.js']);
-    expect(written(ws)).toEqual({});
+    ws.sh('git mv cart.js basket.js; git commit -qm Rename');
+    expire(ws);
+    forgetFiles(ws.record, ['basket.js']);
+    expect(written(ws, 'basket.js')).toEqual({});
     expect(fs.readdirSync(`${ws.record.store}/authors`)).toEqual([]);
+  });
+
+  test('loses the start of a forgotten text at which its prompt was cut', () => {
+    const phrase = 'the Andromeda merger closes on Friday';
+    const ws = expiredWork(`${'Add the tax. '.repeat(14)}${phrase}`);
+    expect(lines(ws).at(-1).prompt).toContain('Andromeda');
+    forgetInPrompts(ws.record, textEraser(phrase, []).inPrompt);
+    expect(lines(ws).at(-1).prompt).toBe('Add the tax. '.repeat(14));
   });
 
   // Never edit the fixture: every later release must read it.

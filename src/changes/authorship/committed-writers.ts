@@ -23,9 +23,7 @@ export function committedWriters(record: ChangeRecord, path: string, texts: stri
   const sources = [...new Set(lines.map(({ source }) => source))];
   const blobs = blobsAt(record, sources);
   const blobAt = new Map(sources.map((source, index) => [source, blobs[index]]));
-  const names = [
-    ...new Set([path, ...sources.map((source) => source.slice(source.indexOf(':') + 1 + prefix.length))]),
-  ];
+  const names = [...new Set([path, ...namesIn(lines, prefix)])];
   const archived = names.flatMap((name) => archivedVersions(record, name));
   const versions = [...archived, ...versionsInLog(record, names, new Set(blobs))];
   if (versions.length === 0) return [];
@@ -111,4 +109,16 @@ function versionsInLog(record: ChangeRecord, names: string[], committed: Set<unk
   const endOf = (run: Step[]): string => run.at(-1)?.change?.at ?? '';
   runs.sort((a, b) => endOf(a).localeCompare(endOf(b)));
   return runs.flatMap((run) => authoredVersion(record, run) ?? []);
+}
+
+/** The names under which blame would look for a file's archived authors, after renames that have left the log. */
+export function formerNames(record: ChangeRecord, path: string): string[] {
+  const [head, prefix] = [headCommit(record), record.repository?.prefix ?? ''];
+  if (!head || !blobsAt(record, [`${head}:${prefix}${path}`])[0]) return [];
+  const names = namesIn(gitBlame(record, head, path), prefix);
+  return names.filter((name) => archivedVersions(record, name).length > 0);
+}
+
+function namesIn(lines: { source: string }[], prefix: string): string[] {
+  return [...new Set(lines.map(({ source }) => source.slice(source.indexOf(':') + 1 + prefix.length)))];
 }

@@ -19,6 +19,7 @@ import { archivedPrompts, archiveVersion } from '../authorship/archive.js';
 import { authoredVersion } from '../authorship/versions.js';
 import { blobOf, type Change } from '../rules/change.js';
 import { fileHistories, type Step } from '../rules/file-history.js';
+import { dropCheckpoints } from '../store/checkpoints.js';
 import { type ChangeRecord, recordAt } from '../store/location.js';
 import { type Lock, withLock } from '../store/lock.js';
 import { followLog, readLog, rewriteLog } from '../store/log.js';
@@ -30,7 +31,7 @@ import { Snapshot } from '../store/snapshot.js';
 import { commitFacts, committedBlobs } from './commit-facts.js';
 import { type Episode, episodesOf } from './episodes.js';
 import { chooseDrops, type Drops, type Holdings, isBulk } from './policy.js';
-import { blobsOf, dropCheckpoints, objectSizes, removeObjects, snapshots } from './sweep.js';
+import { blobsOf, objectSizes, removeObjects, snapshots } from './sweep.js';
 
 /** A prune fills this share of the size limit, which leaves room for what is stored before the next one. */
 const FILL = 0.85;

@@ -35,13 +35,6 @@ export function snapshots(record: ChangeRecord): Snapshot[] {
   return listFolder(parent).map(({ name }) => new Snapshot({ ...record, local: path.join(parent, name) }));
 }
 
-/** The line engine's checkpoints are worked out from the log, and hold fingerprints of old lines. */
-export function dropCheckpoints({ local }: ChangeRecord): void {
-  const parent = path.dirname(local);
-  for (const { name } of listFolder(parent))
-    fs.rmSync(path.join(parent, name, 'lines'), { recursive: true, force: true });
-}
-
 export function objectSizes(record: ChangeRecord): Holdings['sizes'] {
   const format = '--batch-check=%(objectname) %(objectsize) %(objectsize:disk)';
   const listed = storeGit(record, ['cat-file', '--batch-all-objects', '--unordered', format], PATIENT);

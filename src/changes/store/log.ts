@@ -66,6 +66,10 @@ function bytesOf(file: string): Buffer {
   return ifPresent(() => fs.readFileSync(file)) ?? Buffer.alloc(0);
 }
 
+export function logHolds(record: ChangeRecord, text: string): boolean {
+  return logFiles(record).some((file) => bytesOf(file).includes(text));
+}
+
 /** The agents named in the lines that hold a text, found without parsing those lines. */
 export function agentsInLog(record: ChangeRecord, needle: string): string[] {
   const fields = new Set<string>();
