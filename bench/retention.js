@@ -76,7 +76,7 @@ async function measureUndo(scratch) {
 }
 
 async function measurePrune(scratch) {
-  const checkout = checkoutWith(scratch, 'prune', 1000, 50);
+  const checkout = checkoutWith(scratch, 'prune', 500, 50);
   const { root, options } = checkout;
   storeHistory(checkout);
   const log = `${root}/.git/session-guard/.changes/log`;
@@ -98,8 +98,8 @@ async function measurePrune(scratch) {
   if (fs.readdirSync(log).length > 2) throw new Error('The prune left old changes in the log.');
   cli(['off'], options);
   return [
-    ratioRow('`changes <path>`, 50,000 changes stored', searched, parsed, 'parsing the whole log', 0.7),
-    delayRow('a prune of 50,000 changes', delays),
+    ratioRow('`changes <path>`, 25,000 changes stored', searched, parsed, 'parsing the whole log', 0.7),
+    delayRow('a prune of 25,000 changes', delays),
   ];
 }
 

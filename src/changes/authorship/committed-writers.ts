@@ -13,7 +13,7 @@ import type { ChangeRecord } from '../store/location.js';
 import { needleFor } from '../store/log.js';
 import { archivedVersions } from './archive.js';
 import { type CommittedLine, type Match, matchWriters } from './match.js';
-import { type AuthoredVersion, authoredVersion } from './versions.js';
+import { type AuthoredVersion, authoredVersions } from './versions.js';
 
 /** `texts` are the file's lines on disk. A line gets no writer unless it is committed and its writer is certain. */
 export function committedWriters(record: ChangeRecord, path: string, texts: string[]): (Match | undefined)[] {
@@ -108,7 +108,7 @@ function versionsInLog(record: ChangeRecord, names: string[], committed: Set<unk
   }
   const endOf = (run: Step[]): string => run.at(-1)?.change?.at ?? '';
   runs.sort((a, b) => endOf(a).localeCompare(endOf(b)));
-  return runs.flatMap((run) => authoredVersion(record, run) ?? []);
+  return authoredVersions(record, runs);
 }
 
 /** The names under which blame would look for a file's archived authors, after renames that have left the log. */

@@ -2,10 +2,13 @@
 import { quickHash } from '../../workspace/paths.js';
 import { blobOf, type Change } from '../rules/change.js';
 import { contentOf, isStandIn } from '../rules/content.js';
-import { type FileState, type Step, versionsIn } from '../rules/file-history.js';
+import type { FileState, Step } from '../rules/file-history.js';
 import { LineHistory } from '../rules/line-history.js';
 import type { ChangeRecord } from '../store/location.js';
 import { BlobReader } from '../store/objects.js';
+
+/** The versions of about this many steps are read with one run of git, and are in memory together. */
+const STEPS_AT_ONCE = 500;
 
 /** What is remembered of a change. */
 export type Writer = Pick<Change, 'id' | 'at' | 'certainty' | 'agent' | 'prompt'>;
@@ -32,14 +35,27 @@ export function fingerprints(lines: string[]): string[] {
   return ['^', ...lines.map(printOf), '$'];
 }
 
-/** The last version that these steps wrote, with the lines that they wrote. Undefined if there are none. */
-export function authoredVersion(record: ChangeRecord, given: Step[]): AuthoredVersion | undefined {
+/** For each run of steps, the last version that it wrote, with the lines that it wrote. Runs with none are left out. */
+export function authoredVersions(record: ChangeRecord, runs: Step[][]): AuthoredVersion[] {
+  const found: AuthoredVersion[] = [];
+  for (let next = 0; next < runs.length; ) {
+    const some: Step[][] = [];
+    for (let steps = 0; next < runs.length && steps < STEPS_AT_ONCE; steps += some.at(-1)?.length ?? 0)
+      some.push(runs[next++] as Step[]);
+    const blobs = new BlobReader(record);
+    blobs.load(
+      some.flat().flatMap(({ before, after }) => [before.version ?? [], after.version ?? []].flat()),
+    );
+    for (const run of some) found.push(...[authoredVersion(run, blobs) ?? []].flat());
+  }
+  return found;
+}
+
+function authoredVersion(given: Step[], blobs: BlobReader): AuthoredVersion | undefined {
   const end = given.findLastIndex(({ change, after }) => change && !change.byGit && after.version);
   const steps = given.slice(0, end + 1);
   const now = steps.at(-1)?.after;
   if (!now?.version) return undefined;
-  const blobs = new BlobReader(record);
-  blobs.load(versionsIn({ steps, now }));
   const textsOf = ({ version }: FileState): string[] => contentOf(version, blobs.read).lines;
   const tracked = LineHistory.startingWith(textsOf(steps[0]?.before ?? now));
   for (const step of steps) tracked.advance(step, textsOf(step.after));

@@ -16,7 +16,7 @@ import {
   walk,
 } from '../../workspace/files.js';
 import { archivedPrompts, archiveVersion } from '../authorship/archive.js';
-import { authoredVersion } from '../authorship/versions.js';
+import { authoredVersions } from '../authorship/versions.js';
 import { blobOf, type Change } from '../rules/change.js';
 import { fileHistories, type Step } from '../rules/file-history.js';
 import { dropCheckpoints } from '../store/checkpoints.js';
@@ -138,12 +138,12 @@ function holdingsOf(record: ChangeRecord, sizes: Holdings['sizes'], losses: stri
 
 /** Notes who wrote the lines of the committed work that is about to leave the log. */
 function archiveAuthors(record: ChangeRecord, holdings: Holdings, drops: Drops, locked: Locked): void {
-  const versions = holdings.episodes.flatMap(({ steps, fate }) => {
+  const runs = holdings.episodes.flatMap(({ steps, fate }) => {
     if (fate !== 'committed' || !steps.some((step) => drops.steps.has(step))) return [];
     const blobs = steps.flatMap(({ after }) => (after.version ? blobOf(after.version) : []));
-    return isBulk('', blobs, holdings) ? [] : (authoredVersion(record, steps) ?? []);
+    return isBulk('', blobs, holdings) ? [] : [steps];
   });
-  inSlices(versions, locked, (version) => archiveVersion(record, version));
+  inSlices(authoredVersions(record, runs), locked, (version) => archiveVersion(record, version));
 }
 
 /** An edit for `rewriteLog`. A rename over a file is two steps, and its entry stays unless both go. */
