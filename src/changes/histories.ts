@@ -71,11 +71,11 @@ export class Histories {
   }
 
   /** Goes through a history from its checkpoint on, and leaves a new one if that would save enough work. */
-  tracked(history: FileHistory, { mayWrite = true } = {}): LineHistory {
+  tracked(history: FileHistory): LineHistory {
     const { steps, now } = history;
     const textsOf = (state: FileState): string[] => contentOf(state.version, this.blobs.read).lines;
     const checkpoint = readCheckpoint(this.record, steps, textsOf);
-    const tracked = checkpoint.tracked ?? LineHistory.startingWith(textsOf(steps[0]?.before ?? now));
+    const tracked = checkpoint.tracked ?? LineHistory.from(steps[0]?.before ?? now, textsOf);
     // A last step that is not in the log yet will have a change once it is.
     const recorded = steps.findLastIndex(({ change }) => change) + 1;
     let work = 0;
@@ -92,7 +92,7 @@ export class Histories {
           step.after === now ? textsOf(now) : contentOf(step.after.version, blobs.read).lines,
         );
         work += tracked.lines.length + STEP_COST;
-        if (++next === recorded && mayWrite && work >= CHECKPOINT_WORK && !checkpoint.isAhead)
+        if (++next === recorded && work >= CHECKPOINT_WORK && !checkpoint.isAhead)
           writeCheckpoint(this.record, steps.slice(0, recorded), tracked);
       }
     }

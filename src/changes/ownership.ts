@@ -7,7 +7,6 @@ import { committedFiles } from './capture/project.js';
 import { Histories, underAny } from './histories.js';
 import { blobOf, type Change, isBy } from './rules/change.js';
 import {
-  type Commit,
   type Committed,
   isAsCommitted,
   lostParts,
@@ -15,8 +14,7 @@ import {
   uncommittedParts,
 } from './rules/committed.js';
 import { contentOf, isStandIn, type ReadVersion, readable } from './rules/content.js';
-import { type FileHistory, type Step, versionsIn } from './rules/file-history.js';
-import { authorOf } from './rules/line-history.js';
+import { type FileHistory, versionsIn } from './rules/file-history.js';
 import type { ChangeRecord } from './store/location.js';
 
 /** Below this size, going through many versions at once is quick enough. */
@@ -77,16 +75,6 @@ export function uncommittedWork(record: ChangeRecord, paths: string[]): Work[] {
     if (step && !step.change?.byGit && !step.change?.undoes) pieces.push({ writer: step.change });
     return byOwner(file.now.path, pieces);
   });
-}
-
-/** The steps of a file that the commit does not wholly hold, with those whose work a stash kept meanwhile. */
-export function uncommittedSteps(histories: Histories, file: FileHistory, commit: Commit): Step[] {
-  const since = stepsSinceCommit(file, commit.file, commit.head);
-  if (since.length === file.steps.length || since.every(authorOf)) return since;
-  const parts = uncommittedParts(file, histories.tracked(file, { mayWrite: false }), commit);
-  const [authors, later] = [new Set(parts.map(({ change }) => change)), new Set(since)];
-  const first = file.steps.findIndex((step) => later.has(step) || (step.change && authors.has(step.change)));
-  return file.steps.slice(first);
 }
 
 /**

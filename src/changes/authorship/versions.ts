@@ -57,9 +57,7 @@ function authoredVersion(given: Step[], blobs: BlobReader): AuthoredVersion | un
   const now = steps.at(-1)?.after;
   if (!now?.version) return undefined;
   const textsOf = ({ version }: FileState): string[] => contentOf(version, blobs.read).lines;
-  const tracked = LineHistory.startingWith(textsOf(steps[0]?.before ?? now));
-  for (const step of steps) tracked.advance(step, textsOf(step.after));
-  const { lines } = tracked;
+  const { lines } = LineHistory.from(steps[0]?.before ?? now, textsOf, steps);
   if (lines.some(({ text }) => isStandIn(text))) return undefined;
 
   const prints = fingerprints(lines.map(({ text }) => text));

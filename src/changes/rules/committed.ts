@@ -1,10 +1,10 @@
-import { isBlank } from './blocks.js';
+import { isSignificant, isWhole } from './blocks.js';
 import { blobOf, type Change, type Version } from './change.js';
-import { contentOf, type ReadVersion } from './content.js';
-import type { FileHistory, Step } from './file-history.js';
+import { contentOf, type ReadVersion, withoutReturn } from './content.js';
+import { type FileHistory, isReverseOf, type Step } from './file-history.js';
 import { matchLines } from './line-diff.js';
-import type { Effect, Line, LineHistory } from './line-history.js';
-import type { Edit, Trace } from './line-undo.js';
+import { authorOf, type Effect, type Line, type LineHistory } from './line-history.js';
+import { codeOf, type Edit, type Trace } from './line-undo.js';
 
 /** A file as a commit has it. */
 export interface Committed {
@@ -16,11 +16,6 @@ export interface Committed {
 export interface Commit {
   head?: string;
   file?: Committed;
-}
-
-/** Git may have converted the line endings on the way into the commit. */
-function withoutReturn(line: string): string {
-  return line.endsWith('\r') ? line.slice(0, -1) : line;
 }
 
 function committedTexts(committed: Committed | undefined): string[] {
@@ -144,16 +139,36 @@ export function lostParts(history: FileHistory, tracked: LineHistory, loss: Loss
   ];
 }
 
-/** A test for the changes that the commit cannot be known to hold: those since the file last had its content. */
-function changesSinceCommit(history: FileHistory, { file, head }: Commit): (change: Change) => boolean {
+/** The steps that the commit cannot be known to hold. */
+export function uncommittedSteps(history: FileHistory, { file, head }: Commit): Step[] {
   const since = stepsSinceCommit(history, file, head);
-  // A stash that was popped since has brought back earlier work.
-  const stashed = history.steps
-    .slice(0, history.steps.length - since.length)
-    .findLast(({ change }) => change?.byGit);
-  const isPopped = stashed && since.some(({ change }) => change?.byGit);
-  const changes = new Set(since.map(({ change }) => change));
-  return (change) => changes.has(change) || Boolean(isPopped && change.head === stashed.change?.head);
+  const [first = since[0]] = stashedBefore(history, since);
+  return first ? history.steps.slice(history.steps.indexOf(first)) : [];
+}
+
+function changesSinceCommit(history: FileHistory, commit: Commit): (change: Change) => boolean {
+  const changes = new Set(uncommittedSteps(history, commit).map(({ change }) => change));
+  return (change) => changes.has(change);
+}
+
+/**
+ * The earlier steps whose work a pop among `since` may have brought back: git took it away, and it was still away
+ * when the next commit was checked out.
+ */
+function stashedBefore({ steps }: FileHistory, since: Step[]): Step[] {
+  if (!since.some(({ change }) => change?.byGit)) return [];
+  const earlier = steps.slice(0, steps.length - since.length);
+  const byGit = earlier.filter(({ change }) => change?.byGit);
+  // A stash and its pop on one commit cancel each other.
+  const stashes: Step[] = [];
+  for (const step of byGit) {
+    const last = stashes.at(-1);
+    if (last && last.change?.head === step.change?.head && isReverseOf(step, last)) stashes.pop();
+    else stashes.push(step);
+  }
+  return earlier.filter(({ change, order }) =>
+    stashes.some((stash) => stash.order > order && stash.change?.head === change?.head),
+  );
 }
 
 /** Each traced step's edits, without those that the commit holds, and without the formatting of uncommitted lines. */
@@ -166,47 +181,70 @@ export function uncommittedEdits(
 ): Map<Step, Edit[]> {
   const since = stepsSinceCommit(history, file, head);
   const afterCommit = new Set(isAsCommitted(since[0]?.before.version, file, read) ? since : []);
-  const isAfterCommit = (step?: Step): boolean =>
-    step !== undefined && (afterCommit.has(step) || step.change?.head === head);
+  const stashed = new Set(stashedBefore(history, since));
   const present = new Set(tracked.lines);
   const inCommit = new Set(towardsCommit(tracked, history.now.path, file).after);
-  /** The commit's lines, and what formatters have made of them. */
+  // The commit's lines, and what formatters have made of them.
   const ofCommit = new Set(inCommit);
-  const isCode = ({ text }: Line): boolean => !isBlank(text);
-  const survives = (line: Line): boolean => {
-    if (ofCommit.has(line)) return false;
-    if (present.has(line)) return true;
-    const formatted = trace.formattedBy.get(line);
-    return formatted ? formatted.added.some(survives) : isAfterCommit(trace.touchedBy.get(line));
-  };
+  const formatsCommitted = ({ removed }: Edit): boolean =>
+    codeOf(removed).every((line) => ofCommit.has(line));
+  for (const edit of [...trace.edits.values()].flat())
+    if (edit.formatting && formatsCommitted(edit)) for (const line of codeOf(edit.added)) ofCommit.add(line);
+  // The lines that later uncommitted edits have removed.
+  const superseded = new Set<Line>();
+  const formsOf = (line: Line): Line[] => [
+    line,
+    ...(trace.formattedBy.get(line)?.added.flatMap(formsOf) ?? []),
+  ];
+  const isHeld = (line: Line): boolean => formsOf(line).some((form) => ofCommit.has(form));
+  const survives = (line: Line): boolean =>
+    !isHeld(line) && formsOf(line).some((form) => present.has(form) || superseded.has(form));
+  const isLacking = (line?: Line): boolean =>
+    line !== undefined && ofCommit.has(line) && !formsOf(line).some((form) => present.has(form));
+
   const uncommittedOf = (edit: Edit, step: Step): Edit[] => {
-    const { added, removed, texts, formatting } = edit;
-    if (formatting && removed.some(isCode)) {
-      if (!removed.filter(isCode).every((line) => ofCommit.has(line))) return [];
-      for (const line of added) ofCommit.add(line);
-      return [edit];
+    const { added, removed, texts } = edit;
+    const isAfterCommit = afterCommit.has(step) || step.change?.head === head;
+    if (edit.formatting && codeOf(removed).length > 0)
+      return formatsCommitted(edit) && (isAfterCommit || !added.some((line) => inCommit.has(line)))
+        ? [edit]
+        : [];
+    if (isAfterCommit) return [edit];
+    // Only a line that says something new shows whether the commit has the edit.
+    const old = new Set(texts);
+    const fresh = added.filter(({ text }) => !old.has(text));
+    const telling = fresh.some(({ text }) => isSignificant(text))
+      ? fresh.filter(({ text }) => isSignificant(text))
+      : fresh;
+    if (!telling.some(isHeld)) {
+      const removesUncommitted =
+        stashed.has(step) && removed.some(({ origin }) => origin.writer?.head === step.change?.head);
+      const wroteUncommitted = stashed.has(step) && telling.length > 0;
+      return telling.some(survives) || removed.some(isLacking) || removesUncommitted || wroteUncommitted
+        ? [edit]
+        : [];
     }
-    if (isAfterCommit(step)) return [edit];
-    const code = added.some(isCode) ? added.filter(isCode) : added;
-    const isLacking = (line?: Line): boolean =>
-      line !== undefined && inCommit.has(line) && !present.has(line);
-    if (!code.some((line) => inCommit.has(line)))
-      return code.some(survives) || removed.some(isLacking) ? [edit] : [];
+    if (!telling.some(survives) && !codeOf(removed).some(isLacking)) return [];
     // The commit holds a part of this hunk, as after `git add -p`.
-    const rest = {
-      ...edit,
-      added: added.filter((line) => !inCommit.has(line)),
-      removed: removed.filter(isLacking),
-      texts: texts.filter((_, index) => isLacking(removed[index])),
-      alternatives: undefined,
-    };
-    return rest.added.some((line) => isCode(line) && survives(line)) || rest.removed.some(isCode)
-      ? [rest]
-      : [];
+    const rest = { added: added.filter((line) => !isHeld(line)), removed: removed.filter(isLacking) };
+    const isTorn = !Object.values(rest).every((lines) => isWhole(lines.map(({ text }) => text)));
+    return [
+      {
+        ...edit,
+        ...rest,
+        texts: texts.filter((_, index) => isLacking(removed[index])),
+        alternatives: undefined,
+        isTorn,
+      },
+    ];
   };
-  return new Map(
-    [...trace.edits].map(([step, edits]) => [step, edits.flatMap((edit) => uncommittedOf(edit, step))]),
-  );
+  const kept = new Map<Step, Edit[]>();
+  for (const [step, edits] of [...trace.edits].reverse()) {
+    const own = edits.flatMap((edit) => uncommittedOf(edit, step));
+    kept.set(step, own);
+    if (authorOf(step)) for (const line of own.flatMap(({ removed }) => removed)) superseded.add(line);
+  }
+  return kept;
 }
 
 /**

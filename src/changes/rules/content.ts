@@ -44,6 +44,11 @@ export function joinLines({ lines, endsInNewline }: Content): Buffer {
   return Buffer.from(lines.join('\n') + (endsInNewline && lines.length > 0 ? '\n' : ''), 'latin1');
 }
 
+/** Git may convert line ends on the way into a commit or out of it, so lines are compared without them. */
+export function withoutReturn(line: string): string {
+  return line.endsWith('\r') ? line.slice(0, -1) : line;
+}
+
 /** A line as a person reads it. */
 export function readable(line: string): string {
   if (!/[\r\x80-\xff]/.test(line)) return line;

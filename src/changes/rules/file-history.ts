@@ -90,6 +90,10 @@ export function versionsIn({ steps, now }: FileHistory): Version[] {
   );
 }
 
+export function isReverseOf(step: Step, earlier: Step): boolean {
+  return step.after.version === earlier.before.version && step.before.version === earlier.after.version;
+}
+
 export function isSameState(a: FileState, b: FileState): boolean {
   return a.version === b.version && (a.path === b.path || !a.version);
 }

@@ -40,13 +40,18 @@ export function diffLines(
 
 /** For each line of `after`, the index of the same line in `before`, or -1 if it is new. */
 export function matchLines(before: readonly Key[], after: readonly Key[]): number[] {
-  const matches = new Array<number>(after.length).fill(-1);
+  return matchesOutside(diffLines(before, after), after.length);
+}
+
+/** The same, given the parts that differ and the length of the new version. */
+export function matchesOutside(differences: Span[], length: number): number[] {
+  const matches = new Array<number>(length).fill(-1);
   let [old, fresh] = [0, 0];
-  for (const { end, from, to } of diffLines(before, after)) {
+  for (const { end, from, to } of differences) {
     while (fresh < from) matches[fresh++] = old++;
     [old, fresh] = [end, to];
   }
-  while (fresh < after.length) matches[fresh++] = old++;
+  while (fresh < length) matches[fresh++] = old++;
   return matches;
 }
 

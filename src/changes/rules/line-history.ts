@@ -3,10 +3,10 @@
 import { isBlank } from './blocks.js';
 import type { Change } from './change.js';
 import { areMissing, isStandIn } from './content.js';
-import type { Step } from './file-history.js';
+import { type FileState, isReverseOf, type Step } from './file-history.js';
 import { Formatting } from './formatting.js';
 import { matchLines } from './line-diff.js';
-import { type Hunk, hunksBetween } from './line-hunks.js';
+import { type Hunk, hunksBetween, reversed } from './line-hunks.js';
 import { findReturns, keyOf, type Removal, type Return, withinLimits } from './line-returns.js';
 
 /** Shared between lines, and never changed. */
@@ -37,33 +37,45 @@ export interface Effect {
 
 export const NO_ORIGIN: Origin = { contributors: [] };
 
+/** Gives the lines of any version in a file's history. */
+export type TextsOf = (state: FileState) => string[];
+
 export class LineHistory {
   constructor(
+    private readonly textsOf: TextsOf,
     public lines: Line[],
     /** Blocks that were removed and have not come back, oldest first. */
     public removals: Removal[] = [],
   ) {}
 
-  static startingWith(texts: string[]): LineHistory {
-    return new LineHistory(texts.map((text) => ({ text, origin: NO_ORIGIN })));
+  /** Begins with lines that have no writer, and goes through `steps`. */
+  static from(first: FileState, textsOf: TextsOf, steps: Step[] = []): LineHistory {
+    const history = new LineHistory(
+      textsOf,
+      textsOf(first).map((text) => ({ text, origin: NO_ORIGIN })),
+    );
+    for (const step of steps) history.advance(step);
+    return history;
   }
 
-  /** Goes on to the version that `step` made, whose lines are `texts`. */
-  advance(step: Step, texts: string[]): Effect {
+  /** Goes on to the version that `step` made. */
+  advance(step: Step, texts = this.textsOf(step.after)): Effect {
     const before = this.lines;
     const old = before.map(({ text }) => text);
     const byEditTool = isByEditTool(step.change);
-    const stated = step.hunks?.map(([start, removed, from, added]) => ({
-      start,
-      end: start + removed,
-      from,
-      to: from + added,
-    }));
-    const hunks = hunksBetween(old, texts, { path: step.after.path, byEditTool, stated });
+    // Two diffs need not agree, so a step that is an earlier one backwards gets that one's hunks.
+    const mirror = byEditTool
+      ? undefined
+      : this.removals.findLast((removal) => isReverseOf(step, removal.step))?.step;
+    const hunks = mirror ? hunksOf(mirror, texts, old).map(reversed) : hunksOf(step, old, texts);
     const removed = hunks
       .filter(({ start, end }) => start < end)
       .map((hunk) => removalOf(step, hunk, before));
-    const returns = findReturns({ step, hunks, old, texts, byEditTool }, this.removals, removed);
+    const returns = findReturns(
+      { step, hunks, old, texts, mirror, textsOf: this.textsOf },
+      this.removals,
+      removed,
+    );
     // Nothing tells which lines are new if the bytes before them were not kept.
     const isUnknown = areMissing(old) && !isStandIn(texts[0] ?? '');
     const origins = new Origins(
@@ -103,8 +115,18 @@ export class LineHistory {
   linesOf(path: string, texts: string[]): Effect {
     const change: Change = { id: '', at: '', certainty: 'outside', byGit: true, files: [] };
     const step = { change, order: Infinity, before: { path }, after: { path } };
-    return new LineHistory(this.lines, this.removals).advance(step, texts);
+    return new LineHistory(this.textsOf, this.lines, this.removals).advance(step, texts);
   }
+}
+
+function hunksOf({ change, after, hunks }: Step, old: string[], texts: string[]): Hunk[] {
+  const stated = hunks?.map(([start, removed, from, added]) => ({
+    start,
+    end: start + removed,
+    from,
+    to: from + added,
+  }));
+  return hunksBetween(old, texts, { path: after.path, byEditTool: isByEditTool(change), stated });
 }
 
 /** The change whose own work a step is. What git or an undo puts in place is nobody's. */

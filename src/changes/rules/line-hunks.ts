@@ -181,7 +181,7 @@ function joinRewrittenBlocks(hunks: Hunk[], before: Texts, after: Texts): Hunk[]
   return result;
 }
 
-function reversed({ start, end, from, to, formatting }: Hunk): Hunk {
+export function reversed({ start, end, from, to, formatting }: Hunk): Hunk {
   return { start: from, end: to, from: start, to: end, formatting };
 }
 

@@ -1,10 +1,11 @@
 // Finds the new lines of a step that are removed ones, moved or come back. Equal text is never enough for that:
 // a whole block must return.
 import { isBlank, isSignificant } from './blocks.js';
+import { withoutReturn } from './content.js';
 import type { Step } from './file-history.js';
-import { matchLines } from './line-diff.js';
-import type { Line } from './line-history.js';
-import type { Hunk } from './line-hunks.js';
+import { matchesOutside, matchLines } from './line-diff.js';
+import type { Line, TextsOf } from './line-history.js';
+import { type Hunk, hunksBetween } from './line-hunks.js';
 
 /** The old side of one hunk. It is compared by its keys alone, since a checkpoint keeps no text. */
 export interface Removal {
@@ -31,13 +32,17 @@ interface Arrival {
   hunks: Hunk[];
   old: string[];
   texts: string[];
-  byEditTool: boolean;
+  /** The earlier step that this one is the exact reverse of. */
+  mirror?: Step;
+  textsOf: TextsOf;
 }
 
 /** Besides the latest step's, this many removed lines are remembered; and as many again for what git removed. */
 const MOST_REMEMBERED = 10_000;
 /** How many of the removals that a line could belong to are tried, the latest first. */
 const MOST_TRIED = 8;
+/** How many earlier versions are compared as a whole with what git or an undo brings. */
+const MOST_SOURCES = 3;
 /** How many lines one step compares in all, which bounds the search in a huge file. */
 const MOST_COMPARED = 2_000_000;
 /** A block with fewer letters and digits could be the same by chance. Git's blame has the same limit for moves. */
@@ -57,6 +62,11 @@ const isSignificantKey = (key: number): boolean => key % 2 === 1;
 /** By index in the new version. `earlier` are the removals of former steps, and `own` those of this one. */
 export function findReturns(arrival: Arrival, earlier: Removal[], own: Removal[]): Map<number, Return> {
   const search = new Search(arrival);
+  for (const source of sourcesOf(arrival, earlier))
+    search.fromVersionBefore(
+      source,
+      earlier.filter((removal) => removal.step === source),
+    );
   search.moves(own.filter(({ kind }) => kind !== 'formatted'));
   search.amongEarlier(earlier);
   const { step } = arrival;
@@ -66,6 +76,15 @@ export function findReturns(arrival: Arrival, earlier: Removal[], own: Removal[]
   const cut = isCut ? earlier.filter((removal) => removal.step === last && removal.kind === 'removed') : [];
   search.moves(cut);
   return search.found;
+}
+
+/** The steps whose earlier version this one may bring back as a whole, as a pop does that of its stash. */
+function sourcesOf({ step: { change, after }, mirror }: Arrival, earlier: Removal[]): Step[] {
+  if (mirror) return [mirror];
+  if (!after.version || !(change?.byGit || change?.undoes)) return [];
+  const isSource = (other: Step): boolean | undefined =>
+    change.undoes ? change.undoes.includes(other.change?.id ?? '') : other.change?.byGit;
+  return [...new Set(earlier.map(({ step }) => step))].filter(isSource).slice(-MOST_SOURCES).reverse();
 }
 
 class Search {
@@ -81,14 +100,42 @@ class Search {
       .map((hunk) => ({ hunk, keys: arrival.texts.slice(hunk.from, hunk.to).map(keyOf) }));
   }
 
-  amongEarlier(removals: Removal[]): void {
+  /** Compares whole versions, so that each line is known by all that is around it. */
+  fromVersionBefore(source: Step, removals: Removal[]): void {
+    const { step, texts, textsOf, mirror } = this.arrival;
     const arrived = new Set(this.added.flatMap(({ keys }) => keys));
+    if (!removals.some(({ keys }) => keys.some((key) => arrived.has(key)))) return;
+    const [then, now] = [mirror ? texts : textsOf(source.before), texts].map((all) =>
+      all.map(withoutReturn),
+    ) as [string[], string[]];
+    const matches = matchesOutside(
+      hunksBetween(then, now, { path: step.after.path, byEditTool: true }),
+      now.length,
+    );
+    const byIndex = new Map<number | undefined, Removal>();
+    for (const removal of removals)
+      for (const offset of removal.keys.keys()) byIndex.set(removal.start + offset, removal);
+    for (const { hunk } of this.added) {
+      for (let index = hunk.from; index < hunk.to; index++) {
+        const removal = byIndex.get(matches[index]);
+        const offset = (matches[index] ?? 0) - (removal?.start ?? 0);
+        if (removal && !this.found.has(index) && this.isFree(removal.lines[offset]))
+          this.take(index, removal, offset, 'restored');
+      }
+    }
+  }
+
+  amongEarlier(removals: Removal[]): void {
+    const arrived = new Set(
+      this.added.flatMap(({ hunk, keys }) => keys.filter((_, offset) => !this.found.has(hunk.from + offset))),
+    );
     const byKey = new Map<number, Removal[]>();
     for (const removal of arrived.size > 0 ? removals : []) {
       const significant = removal.keys.filter(isSignificantKey);
       for (const key of significant.length > 0 ? significant : removal.keys)
         if (arrived.has(key) && !byKey.get(key)?.push(removal)) byKey.set(key, [removal]);
     }
+    if (byKey.size === 0) return;
     const { texts } = this.arrival;
     // Blocks that return to their own places go first, so that none is taken for its like elsewhere.
     for (const wanted of [2, 1, 0]) {
@@ -110,12 +157,9 @@ class Search {
 
   /** Whether the step puts back what was there, as git, an undo, or a command that had set the file aside. */
   private restores({ step: removing }: Removal): boolean {
-    const { step, byEditTool } = this.arrival;
-    const { change } = step;
+    const { change } = this.arrival.step;
     if (change?.undoes) return change.undoes.includes(removing.change?.id ?? '');
-    if (change?.byGit || (change && change.id === removing.change?.id)) return true;
-    if (byEditTool) return false;
-    return step.after.version === removing.before.version && step.before.version === removing.after.version;
+    return Boolean(change?.byGit || (change && change.id === removing.change?.id));
   }
 
   /**

@@ -31,6 +31,8 @@ export interface Edit {
   formatting?: boolean;
   /** The same hunk at the other places where it fits. */
   alternatives?: Edit[];
+  /** It is a part of a hunk that cannot be taken back without the rest. */
+  isTorn?: boolean;
 }
 
 interface Splice {
@@ -45,7 +47,7 @@ interface Obstacle {
 }
 
 const textsOf = (lines: Line[]): string[] => lines.map(({ text }) => text);
-const codeOf = (lines: Line[]): Line[] => lines.filter(({ text }) => !isBlank(text));
+export const codeOf = (lines: Line[]): Line[] => lines.filter(({ text }) => !isBlank(text));
 
 /** What each step since some version did. */
 export class Trace {
@@ -85,11 +87,13 @@ export class Trace {
         else this.rewrittenAs.delete(line);
       }
     }
-    for (const { added, above, below } of edits) {
-      const moved = added.filter((line) => this.touchedBy.has(line) && line.origin.arranger === step.change);
-      // Moving a block past another is the same as moving the other one, so its new neighbours count as moved too.
-      for (const line of moved.length > 0 ? [...moved, above.line, below.line] : [])
-        if (line) this.movedBy.set(line, step);
+    const isMoved = (line: Line): boolean => this.touchedBy.has(line) && line.origin.arranger === step.change;
+    const moved = new Set(edits.flatMap(({ added }) => added.filter(isMoved)));
+    for (const line of moved) this.movedBy.set(line, step);
+    for (const { added, removed, above, below } of edits) {
+      // Moving a block past another is the same as moving the other one, so its neighbours count as moved too.
+      if (added.some((line) => moved.has(line)) || removed.some((line) => moved.has(line)))
+        for (const { line } of [above, below]) if (line) this.movedBy.set(line, step);
       for (const line of added) {
         this.touchedBy.set(line, step);
         this.formattedBy.delete(line);
@@ -161,6 +165,7 @@ class Placer {
   }
 
   place(edit: Edit): Splice | Obstacle {
+    if (edit.isTorn) return { lines: [] };
     const found = this.placeAt(edit);
     if ('start' in found) return found;
     const others = (edit.alternatives ?? []).map((other) => this.placeAt(other));

@@ -35,9 +35,9 @@ export function revert(history: FileHistory, steps: Step[], { read, committed }:
   if (others.length === 0 && isAllUncommitted) return { kind: 'restore', target: first.before };
 
   const textsOf = ({ version }: FileState): string[] => contentOf(version, read).lines;
-  const tracked = LineHistory.startingWith(textsOf(first.before));
+  const tracked = LineHistory.from(first.before, textsOf);
   const trace = new Trace();
-  for (const step of since) trace.add(step, tracked.advance(step, textsOf(step.after)));
+  for (const step of since) trace.add(step, tracked.advance(step));
   const edits = committed ? uncommittedEdits(history, tracked, trace, committed, read) : trace.edits;
   const present = textsOf(now);
 

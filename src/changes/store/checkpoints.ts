@@ -6,8 +6,8 @@ import { ignoringErrors } from '../../lib/errors.js';
 import { listFolder, readText, rename, viaTemporary } from '../../workspace/files.js';
 import { quickHash } from '../../workspace/paths.js';
 import type { Change } from '../rules/change.js';
-import type { FileState, Step } from '../rules/file-history.js';
-import { type Line, LineHistory, type Origin } from '../rules/line-history.js';
+import type { Step } from '../rules/file-history.js';
+import { type Line, LineHistory, type Origin, type TextsOf } from '../rules/line-history.js';
 import type { Removal } from '../rules/line-returns.js';
 import type { ChangeRecord } from './location.js';
 
@@ -43,11 +43,7 @@ function digestOf(steps: Step[]): string {
   return quickHash(`${ENGINE} ${steps.map(({ change, after }) => `${change?.id} ${after.version}`).join()}`);
 }
 
-export function readCheckpoint(
-  record: ChangeRecord,
-  steps: Step[],
-  textsOf: (state: FileState) => string[],
-): Checkpoint {
+export function readCheckpoint(record: ChangeRecord, steps: Step[], textsOf: TextsOf): Checkpoint {
   const restore = (): Checkpoint | undefined => {
     const text = readText(fileFor(record, steps));
     if (text === undefined) return undefined;
@@ -55,13 +51,13 @@ export function readCheckpoint(
     const last = steps[stored.steps - 1];
     if (!last) return { steps: 0, isAhead: true };
     if (stored.digest !== digestOf(steps.slice(0, stored.steps))) return undefined;
-    const tracked = decode(stored, steps, textsOf(last.after));
+    const tracked = decode(stored, steps, textsOf(last.after), textsOf);
     return tracked && { steps: stored.steps, tracked };
   };
   return ignoringErrors(restore) ?? { steps: 0 };
 }
 
-function decode(stored: Stored, steps: Step[], texts: string[]): LineHistory | undefined {
+function decode(stored: Stored, steps: Step[], texts: string[], textsOf: TextsOf): LineHistory | undefined {
   const changeAt = (index: number): Change | undefined => steps[index]?.change;
   const origins = stored.origins.map(
     ([writer, arranger, remover, ...contributors]): Origin => ({
@@ -82,7 +78,7 @@ function decode(stored: Stored, steps: Step[], texts: string[]): LineHistory | u
     step: steps[removal.step] as Step,
     lines: removal.lines.map((index) => origins[index] && { text: '', origin: origins[index] }),
   }));
-  return lines.length === texts.length ? new LineHistory(lines, removals) : undefined;
+  return lines.length === texts.length ? new LineHistory(textsOf, lines, removals) : undefined;
 }
 
 /** Takes no lock and may fail, as in a read-only store: the next reader then has more steps to go through. */

@@ -2,9 +2,9 @@
 import { GuardError } from '../../lib/errors.js';
 import { headCommit } from '../capture/git-position.js';
 import { Histories, underAny } from '../histories.js';
-import { committedAs, committedVersions, uncommittedSteps } from '../ownership.js';
+import { committedAs, committedVersions } from '../ownership.js';
 import { type Change, isBy } from '../rules/change.js';
-import { type Commit, isAsCommitted } from '../rules/committed.js';
+import { type Commit, isAsCommitted, uncommittedSteps } from '../rules/committed.js';
 import type { FileHistory, Step } from '../rules/file-history.js';
 import type { ChangeRecord } from '../store/location.js';
 
@@ -88,7 +88,7 @@ function agentsWork(record: ChangeRecord, histories: Histories, agents: string[]
   const shared = new Map<string, Change>();
   const chosen = files.flatMap((file): Chosen[] => {
     const committed = { head, file: committedAs(file, commit) };
-    const since = uncommittedSteps(histories, file, committed);
+    const since = uncommittedSteps(file, committed);
     for (const { change } of since.filter(mayBeTheirs)) if (change) shared.set(change.id, change);
     const steps = since.filter(isTheirs);
     if (steps.length === 0) return [];

@@ -1,6 +1,7 @@
 // Three agents work on one file of ordinary functions. The model keeps the program as a tree and never compares
 // texts, so it knows independently of the engine who wrote each part and what the file would be without a change.
 import { createHash } from 'node:crypto';
+import { uncommittedSteps } from '../../../src/changes/rules/committed.js';
 import { fileHistories } from '../../../src/changes/rules/file-history.js';
 import { LineHistory } from '../../../src/changes/rules/line-history.js';
 import { revert } from '../../../src/changes/rules/revert.js';
@@ -14,7 +15,7 @@ const STOCK = ['guard', 'loop', 'log'];
 const ACTIONS = [
   ...['addFunction', 'addFunction', 'removeFunction', 'removeFunction', 'replaceFunction', 'moveFunction'],
   ...['addStatement', 'addStatement', 'removeStatement', 'editStatement', 'editStatement', 'twoEdits'],
-  ...['format', 'stash', 'commit'],
+  ...['format', 'stash', 'stash', 'commit'],
 ];
 
 export class Work {
@@ -98,7 +99,10 @@ export class Work {
 
   act(action, agent) {
     if (['format', 'stash', 'commit'].includes(action)) return this[action](agent);
-    const operations = this[action]();
+    this.perform(this[action](), agent);
+  }
+
+  perform(operations, agent) {
     const before = this.lines();
     for (const operation of operations) this.program = apply(this.program, operation);
     for (const { part } of this.lines())
@@ -182,12 +186,24 @@ export class Work {
     this.record(agent, {});
   }
 
+  /** While the work is stashed, another agent may change and commit a function that the stash leaves alone. */
   stash(agent) {
-    const { program, style } = this;
-    for (const state of [this.committed, { program, style }]) {
-      Object.assign(this, state);
-      this.record(agent, { byGit: true });
+    const { style } = this;
+    let { program } = this;
+    const stashed = this.log.filter(({ isCommitted }) => !isCommitted);
+    Object.assign(this, this.committed);
+    this.record(agent, { byGit: true });
+    const untouched = program.filter((one) => this.program.includes(one));
+    const isMoved = stashed.some(({ operations }) => operations.some(({ move }) => move));
+    if (untouched.length > 0 && style === this.style && !isMoved && this.below(2)) {
+      const operations = this.addStatement(this.pick(untouched));
+      this.perform(operations, this.pick(AGENTS));
+      program = apply(program, operations[0]);
+      this.commit();
+      for (const entry of stashed) entry.isCommitted = false;
     }
+    Object.assign(this, { program, style });
+    this.record(agent, { byGit: true });
   }
 
   commit() {
@@ -219,7 +235,12 @@ export class Work {
 
   /** The engine's result: a text, or undefined for a conflict. */
   undo({ entries, committed }) {
-    const steps = this.history.steps.filter((step) => entries.some(({ change }) => change === step.change));
+    const [{ change: first }] = entries;
+    const steps = committed
+      ? uncommittedSteps(this.history, committed).filter(
+          ({ change }) => change.agent === first.agent && !change.byGit,
+        )
+      : this.history.steps.filter(({ change }) => change === first);
     const { kind, target } = revert(this.history, steps, { read: this.read, committed });
     if (kind === 'conflict') return undefined;
     return (target?.merged?.bytes ?? this.read(target?.version ?? this.version)).toString();
@@ -229,8 +250,7 @@ export class Work {
   wrongWriters() {
     if (!this.history) return [];
     const textsOf = ({ version }) => this.read(version).toString().split('\n').slice(0, -1);
-    const tracked = LineHistory.startingWith(textsOf(this.history.steps[0].before));
-    for (const step of this.history.steps) tracked.advance(step, textsOf(step.after));
+    const tracked = LineHistory.from(this.history.steps[0].before, textsOf, this.history.steps);
     return this.lines().filter(({ part, text }, index) => {
       const isOwn = /_[a-z]+\d|fetch\(.*\)|^\s*[1-9]\d*,$/.test(text);
       return isOwn && tracked.lines[index].origin.writer?.agent !== this.writers.get(part);
