@@ -3,7 +3,8 @@
 const CLOSER = /^[ \t]*(?:[)\]}]|<\/|(?:end|fi|done|esac)\b)/;
 const CONTINUATION = /^[ \t]*(?:\{|\.\w|(?:else|elif|elsif|except|catch|finally|rescue)\b)/;
 const ANNOTATION = /^[ \t]*(?:@\w|#|\/\/|\/\*|\*|--)/;
-const STRINGS = /"(?:[^"\\]|\\.){0,500}"|'(?:[^'\\]|\\.){0,500}'/g;
+/** An apostrophe after `&` or `<` begins a lifetime in Rust. */
+const STRINGS = /"(?:[^"\\]|\\.){0,500}"|(?<![&<])'(?![a-z]>)(?:[^'\\]|\\.){0,500}'/g;
 
 export function isBlank(text: string): boolean {
   return /^[ \t\r]*$/.test(text);

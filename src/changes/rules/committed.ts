@@ -1,10 +1,8 @@
-import { isSignificant, isWhole } from './blocks.js';
 import { blobOf, type Change, type Version } from './change.js';
 import { contentOf, type ReadVersion, withoutReturn } from './content.js';
 import { type FileHistory, isReverseOf, type Step } from './file-history.js';
 import { matchLines } from './line-diff.js';
-import { authorOf, type Effect, type Line, type LineHistory } from './line-history.js';
-import { codeOf, type Edit, type Trace } from './line-undo.js';
+import type { Effect, LineHistory } from './line-history.js';
 
 /** A file as a commit has it. */
 export interface Committed {
@@ -39,7 +37,7 @@ export function isAsCommitted(
 }
 
 /** The hunks that lead from the present lines to the commit's, whose `after` are the same objects where they can be. */
-function towardsCommit(tracked: LineHistory, path: string, file: Committed | undefined): Effect {
+export function towardsCommit(tracked: LineHistory, path: string, file: Committed | undefined): Effect {
   const withReturns = new Set(
     tracked.lines.filter(({ text }) => text.endsWith('\r')).map(({ text }) => text),
   );
@@ -155,7 +153,11 @@ function changesSinceCommit(history: FileHistory, commit: Commit): (change: Chan
  * The earlier steps whose work a pop among `since` may have brought back: git took it away, and it was still away
  * when the next commit was checked out.
  */
-function stashedBefore({ steps }: FileHistory, since: Step[]): Step[] {
+export function stashedBefore(
+  { steps }: FileHistory,
+  since: Step[],
+  isPopped = (_stash: Step): boolean => true,
+): Step[] {
   if (!since.some(({ change }) => change?.byGit)) return [];
   const earlier = steps.slice(0, steps.length - since.length);
   const byGit = earlier.filter(({ change }) => change?.byGit);
@@ -166,85 +168,10 @@ function stashedBefore({ steps }: FileHistory, since: Step[]): Step[] {
     if (last && last.change?.head === step.change?.head && isReverseOf(step, last)) stashes.pop();
     else stashes.push(step);
   }
+  const popped = stashes.filter(isPopped);
   return earlier.filter(({ change, order }) =>
-    stashes.some((stash) => stash.order > order && stash.change?.head === change?.head),
+    popped.some((stash) => stash.order > order && stash.change?.head === change?.head),
   );
-}
-
-/** Each traced step's edits, without those that the commit holds, and without the formatting of uncommitted lines. */
-export function uncommittedEdits(
-  history: FileHistory,
-  tracked: LineHistory,
-  trace: Trace,
-  { file, head }: Commit,
-  read: ReadVersion,
-): Map<Step, Edit[]> {
-  const since = stepsSinceCommit(history, file, head);
-  const afterCommit = new Set(isAsCommitted(since[0]?.before.version, file, read) ? since : []);
-  const stashed = new Set(stashedBefore(history, since));
-  const present = new Set(tracked.lines);
-  const inCommit = new Set(towardsCommit(tracked, history.now.path, file).after);
-  // The commit's lines, and what formatters have made of them.
-  const ofCommit = new Set(inCommit);
-  const formatsCommitted = ({ removed }: Edit): boolean =>
-    codeOf(removed).every((line) => ofCommit.has(line));
-  for (const edit of [...trace.edits.values()].flat())
-    if (edit.formatting && formatsCommitted(edit)) for (const line of codeOf(edit.added)) ofCommit.add(line);
-  // The lines that later uncommitted edits have removed.
-  const superseded = new Set<Line>();
-  const formsOf = (line: Line): Line[] => [
-    line,
-    ...(trace.formattedBy.get(line)?.added.flatMap(formsOf) ?? []),
-  ];
-  const isHeld = (line: Line): boolean => formsOf(line).some((form) => ofCommit.has(form));
-  const survives = (line: Line): boolean =>
-    !isHeld(line) && formsOf(line).some((form) => present.has(form) || superseded.has(form));
-  const isLacking = (line?: Line): boolean =>
-    line !== undefined && ofCommit.has(line) && !formsOf(line).some((form) => present.has(form));
-
-  const uncommittedOf = (edit: Edit, step: Step): Edit[] => {
-    const { added, removed, texts } = edit;
-    const isAfterCommit = afterCommit.has(step) || step.change?.head === head;
-    if (edit.formatting && codeOf(removed).length > 0)
-      return formatsCommitted(edit) && (isAfterCommit || !added.some((line) => inCommit.has(line)))
-        ? [edit]
-        : [];
-    if (isAfterCommit) return [edit];
-    // Only a line that says something new shows whether the commit has the edit.
-    const old = new Set(texts);
-    const fresh = added.filter(({ text }) => !old.has(text));
-    const telling = fresh.some(({ text }) => isSignificant(text))
-      ? fresh.filter(({ text }) => isSignificant(text))
-      : fresh;
-    if (!telling.some(isHeld)) {
-      const removesUncommitted =
-        stashed.has(step) && removed.some(({ origin }) => origin.writer?.head === step.change?.head);
-      const wroteUncommitted = stashed.has(step) && telling.length > 0;
-      return telling.some(survives) || removed.some(isLacking) || removesUncommitted || wroteUncommitted
-        ? [edit]
-        : [];
-    }
-    if (!telling.some(survives) && !codeOf(removed).some(isLacking)) return [];
-    // The commit holds a part of this hunk, as after `git add -p`.
-    const rest = { added: added.filter((line) => !isHeld(line)), removed: removed.filter(isLacking) };
-    const isTorn = !Object.values(rest).every((lines) => isWhole(lines.map(({ text }) => text)));
-    return [
-      {
-        ...edit,
-        ...rest,
-        texts: texts.filter((_, index) => isLacking(removed[index])),
-        alternatives: undefined,
-        isTorn,
-      },
-    ];
-  };
-  const kept = new Map<Step, Edit[]>();
-  for (const [step, edits] of [...trace.edits].reverse()) {
-    const own = edits.flatMap((edit) => uncommittedOf(edit, step));
-    kept.set(step, own);
-    if (authorOf(step)) for (const line of own.flatMap(({ removed }) => removed)) superseded.add(line);
-  }
-  return kept;
 }
 
 /**

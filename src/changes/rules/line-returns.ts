@@ -67,12 +67,18 @@ export function findReturns(arrival: Arrival, earlier: Removal[], own: Removal[]
       source,
       earlier.filter((removal) => removal.step === source),
     );
+  // Blocks that return to their own places go first, so that none is taken for its like elsewhere.
+  search.amongEarlier(earlier, [2, 1]);
   search.moves(own.filter(({ kind }) => kind !== 'formatted'));
-  search.amongEarlier(earlier);
+  search.amongEarlier(earlier, [0]);
   const { step } = arrival;
   // A cut and a paste are two calls of one agent.
   const last = earlier.at(-1)?.step;
-  const isCut = last?.change?.agent === step.change?.agent && last?.after.version === step.before.version;
+  const isCut =
+    !last?.change?.byGit &&
+    !last?.change?.undoes &&
+    last?.change?.agent === step.change?.agent &&
+    last?.after.version === step.before.version;
   const cut = isCut ? earlier.filter((removal) => removal.step === last && removal.kind === 'removed') : [];
   search.moves(cut);
   return search.found;
@@ -125,7 +131,8 @@ class Search {
     }
   }
 
-  amongEarlier(removals: Removal[]): void {
+  /** `neighbours` says how many of its two neighbours a block must have again, for each pass in turn. */
+  amongEarlier(removals: Removal[], neighbours: number[]): void {
     const arrived = new Set(
       this.added.flatMap(({ hunk, keys }) => keys.filter((_, offset) => !this.found.has(hunk.from + offset))),
     );
@@ -137,8 +144,7 @@ class Search {
     }
     if (byKey.size === 0) return;
     const { texts } = this.arrival;
-    // Blocks that return to their own places go first, so that none is taken for its like elsewhere.
-    for (const wanted of [2, 1, 0]) {
+    for (const wanted of neighbours) {
       for (const { hunk, keys } of this.added) {
         const around = [keyOf(texts[hunk.from - 1] ?? ''), keyOf(texts[hunk.to] ?? '')];
         const missing = keys.filter((_, offset) => !this.found.has(hunk.from + offset));

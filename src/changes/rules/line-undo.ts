@@ -10,7 +10,7 @@ import {
   skipBlanks,
 } from './blocks.js';
 import type { Step } from './file-history.js';
-import type { Effect, Line } from './line-history.js';
+import type { Effect, Line, LineHistory } from './line-history.js';
 import type { Hunk } from './line-hunks.js';
 
 /** The nearest line on one side of a hunk that is not blank. Undefined at the edge of the file. */
@@ -54,11 +54,25 @@ export class Trace {
   readonly edits = new Map<Step, Edit[]>();
   /** The latest step that added or removed each line. */
   readonly touchedBy = new Map<Line, Step>();
-  /** The latest step that moved each line, or moved a block next to it. */
+  /** The latest step that moved each line. */
   readonly movedBy = new Map<Line, Step>();
+  /** The same for a move's neighbours, since moving a block past another is the same as moving the other. */
+  readonly passedBy = new Map<Line, Step>();
   readonly formattedBy = new Map<Line, Edit>();
   /** The line that an edit put in each one's exact place. */
   readonly rewrittenAs = new Map<Line, Line>();
+
+  /** The first later step by which git brought back a line that this one removed, or removed one that it added. */
+  firstToReverse(step: Step): Step | undefined {
+    const linesOf = (edits: Edit[] = []): Line[] =>
+      codeOf(edits.flatMap(({ added, removed }) => [...added, ...removed]));
+    const own = new Set(linesOf(this.edits.get(step)));
+    const isReverse = ([other, edits]: [Step, Edit[]]): boolean =>
+      other.order > step.order &&
+      Boolean(other.change?.byGit) &&
+      linesOf(edits).some((line) => own.has(line));
+    return [...this.edits].find(isReverse)?.[0];
+  }
 
   add(step: Step, { hunks, before, after, old }: Effect): void {
     const editAt = ({ start, end, from, to, formatting }: Hunk, by = 0): Edit => ({
@@ -79,8 +93,10 @@ export class Trace {
       const isInPlace = haveSameShape(textsOf(edit.removed), textsOf(edit.added));
       for (const [index, line] of edit.removed.entries()) {
         this.touchedBy.set(line, step);
-        const mover = edit.formatting && this.movedBy.get(line);
-        if (mover) for (const formatted of edit.added) this.movedBy.set(formatted, mover);
+        for (const moves of edit.formatting ? [this.movedBy, this.passedBy] : []) {
+          const mover = moves.get(line);
+          if (mover) for (const formatted of edit.added) moves.set(formatted, mover);
+        }
         if (edit.formatting) this.formattedBy.set(line, edit);
         else this.formattedBy.delete(line);
         if (isInPlace && !edit.formatting) this.rewrittenAs.set(line, edit.added[index] as Line);
@@ -91,15 +107,21 @@ export class Trace {
     const moved = new Set(edits.flatMap(({ added }) => added.filter(isMoved)));
     for (const line of moved) this.movedBy.set(line, step);
     for (const { added, removed, above, below } of edits) {
-      // Moving a block past another is the same as moving the other one, so its neighbours count as moved too.
       if (added.some((line) => moved.has(line)) || removed.some((line) => moved.has(line)))
-        for (const { line } of [above, below]) if (line) this.movedBy.set(line, step);
+        for (const { line } of [above, below]) if (line) this.passedBy.set(line, step);
       for (const line of added) {
         this.touchedBy.set(line, step);
         this.formattedBy.delete(line);
       }
     }
   }
+}
+
+/** A file's present lines, how they came about, and the edits of each step that an undo may take back. */
+export interface Traced {
+  tracked: LineHistory;
+  trace: Trace;
+  edits: Map<Step, Edit[]>;
 }
 
 function neighbourOf(lines: Line[], start: number, by: 1 | -1): Neighbour {
@@ -194,8 +216,10 @@ class Placer {
     const isGone = standing.every((line) => !this.indexes.has(line));
     if (isBack && isGone && !isMove && added.length + removed.length > 0) return NOTHING;
 
+    const own = new Set(standing);
+    const isElsewhere = (now: Line): boolean => this.indexes.has(now) && !own.has(now);
     const elsewhere = removed.filter(
-      (line) => !this.ownAdded.has(line) && this.asFormatted([line]).some((now) => this.indexes.has(now)),
+      (line) => !this.ownAdded.has(line) && this.asFormatted([line]).some(isElsewhere),
     );
     if (elsewhere.length > 0) return { lines: elsewhere };
     if (added.length === 0) return this.putBack(edit, above, below);
@@ -245,9 +269,9 @@ class Placer {
     return line ? undefined : this.indexOf({}, side);
   }
 
-  private anyMoved(lines: (Line | undefined)[]): boolean {
+  private anyMoved(lines: (Line | undefined)[], moves = [this.trace.movedBy, this.trace.passedBy]): boolean {
     const forms = lines.flatMap((line) => (line ? [line, ...this.asFormatted([line])] : []));
-    return forms.some((line) => (this.trace.movedBy.get(line)?.order ?? -1) > this.step.order);
+    return forms.some((line) => moves.some((by) => (by.get(line)?.order ?? -1) > this.step.order));
   }
 
   private skip(start: number, by: 1 | -1): number {
@@ -283,7 +307,9 @@ class Placer {
     const [previous, next] = [this.lines[up], this.lines[down]];
     const isNewAbove = up !== this.successorOf(edit.above, -1);
     const isNewBelow = down !== this.successorOf(edit.below, 1);
-    const obstacle = { lines: [previous, next, edit.above.line, edit.below.line] };
+    const obstacle = { lines: [previous, next, edit.above.line, edit.below.line, ...edit.added] };
+    // Lines that were moved on their own may only be the like of the hunk's.
+    if (isNewAbove && isNewBelow && this.anyMoved(edit.added, [this.trace.movedBy])) return obstacle;
     // After a move, nothing says whether what comes back belongs to the old place or to the new one.
     const isPlaced = removed.length > 0 || edit.added.some((line) => this.ownRemoved.has(line));
     if (isPlaced && (isNewAbove || isNewBelow) && this.anyMoved([...obstacle.lines, ...edit.added]))

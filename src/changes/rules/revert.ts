@@ -1,10 +1,11 @@
 // What a file would be without some steps of its history: the exact result, or a conflict.
 import { type Change, isLink, modeOf, type Version } from './change.js';
-import { type Commit, isAsCommitted, uncommittedEdits } from './committed.js';
+import { type Commit, isAsCommitted } from './committed.js';
 import { contentOf, isStandIn, joinLines, type ReadVersion } from './content.js';
 import { type FileHistory, type FileState, isSameState, type Step, versionsIn } from './file-history.js';
-import { LineHistory } from './line-history.js';
-import { Trace, withoutEdits } from './line-undo.js';
+import { LineHistory, type TextsOf } from './line-history.js';
+import { Trace, type Traced, withoutEdits } from './line-undo.js';
+import { traceUncommitted } from './uncommitted-edits.js';
 
 /** What a file should become: a recorded version, merged bytes, or with neither, deleted. */
 export interface Target extends FileState {
@@ -27,18 +28,20 @@ export interface ReversalFacts {
 export function revert(history: FileHistory, steps: Step[], { read, committed }: ReversalFacts): Reversal {
   const [first, last] = [steps[0], steps.at(-1)];
   const { now } = history;
-  if (!first || !last || isSameState(now, first.before)) return { kind: 'nothing' };
+  if (!first || !last) return { kind: 'nothing' };
   const chosen = new Set(steps);
   const since = history.steps.slice(history.steps.indexOf(first));
   const others = since.filter((step) => !chosen.has(step));
+  // Where the file is as it was, only a chosen step that removed others' later work leaves something to bring back.
+  if (isSameState(now, first.before) && (others.length === 0 || last !== since.at(-1)))
+    return { kind: 'nothing' };
   const isAllUncommitted = !committed || isAsCommitted(first.before.version, committed.file, read);
   if (others.length === 0 && isAllUncommitted) return { kind: 'restore', target: first.before };
 
   const textsOf = ({ version }: FileState): string[] => contentOf(version, read).lines;
-  const tracked = LineHistory.from(first.before, textsOf);
-  const trace = new Trace();
-  for (const step of since) trace.add(step, tracked.advance(step));
-  const edits = committed ? uncommittedEdits(history, tracked, trace, committed, read) : trace.edits;
+  const { tracked, trace, edits } = committed
+    ? traceUncommitted(history, first, committed, read)
+    : traceAll(since, textsOf);
   const present = textsOf(now);
 
   let { lines } = tracked;
@@ -59,6 +62,13 @@ export function revert(history: FileHistory, steps: Step[], { read, committed }:
   const target = targetOf(history, steps, texts, read);
   if (!target) return conflict(others);
   return !target.merged && isSameState(target, now) ? { kind: 'nothing' } : { kind: 'restore', target };
+}
+
+function traceAll(steps: Step[], textsOf: TextsOf): Traced {
+  const tracked = LineHistory.from((steps[0] as Step).before, textsOf);
+  const trace = new Trace();
+  for (const step of steps) trace.add(step, tracked.advance(step));
+  return { tracked, trace, edits: trace.edits };
 }
 
 function conflict(steps: Step[]): Reversal {

@@ -1,0 +1,86 @@
+// Whether the after-hook and `blame` cost more on the 200th version of a large lock file than on its second.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { checkoutWith } from './checkout.js';
+import { CLI, execute, inScratch, interleave, peakMegabytes, ratioRow } from './measure.js';
+
+const VERSIONS = Number(process.env.BENCH_VERSIONS ?? 200);
+const PACKAGES = 40_000;
+/** Each version updates this many packages, all over the file. */
+const UPDATED = 200;
+const ROUNDS = 3;
+const MOST_MEGABYTES = 400;
+
+/** A file of 200,000 lines, which two agents update in turn with a command. */
+function lockFile(checkout, name) {
+  const entry = (index, version) => {
+    const hash = createHash('sha1').update(`${index} ${version}`).digest('base64');
+    return `"package-${index}@^1":\n  version "1.${version}.0"\n  integrity sha1-${hash}\n  optional false\n\n`;
+  };
+  const entries = Array.from({ length: PACKAGES }, (_, index) => entry(index, 0));
+  let version = 0;
+  const payload = (event) => {
+    const fields = JSON.parse(checkout.payload(event, 'Bash', { command: './update' }, `${name}-${version}`));
+    return JSON.stringify({ ...fields, session_id: fields.session_id.replace(/.$/, version % 2) });
+  };
+  return {
+    /** Writes the next version within a call, and returns the input of the call's after-hook. */
+    update() {
+      version++;
+      checkout.send(payload('PreToolUse'));
+      for (let n = 0; n < UPDATED; n++) {
+        const index = createHash('sha1').update(`${version} ${n}`).digest().readUInt32BE() % PACKAGES;
+        entries[index] = entry(index, version);
+      }
+      fs.writeFileSync(`${checkout.root}/${name}`, entries.join(''));
+      return payload('PostToolUse');
+    },
+    name,
+  };
+}
+
+export function run() {
+  return inScratch((scratch) => {
+    // Without the server, each hook is a process whose time and memory are its own.
+    scratch.env.SESSION_GUARD_SERVER = 'off';
+    const checkout = checkoutWith(scratch, 'long-history', 1);
+    const { options, send } = checkout;
+    const old = lockFile(checkout, 'old.lock');
+    for (let version = 1; version < VERSIONS; version++) send(old.update());
+    let young;
+    const secondVersion = (round) => {
+      young = lockFile(checkout, `young-${round}.lock`);
+      send(young.update());
+      return young.update();
+    };
+    const blameOf = (file) => ({
+      run: () =>
+        execute('sh', ['-c', '"$@" | tail -n 3', 'sh', process.execPath, CLI, 'blame', file().name], options),
+      expect: /claude/,
+    });
+    const ms = interleave(
+      {
+        youngHook: { prepare: secondVersion, run: send },
+        youngBlame: blameOf(() => young),
+        oldHook: { prepare: () => old.update(), run: send },
+        oldBlame: blameOf(() => old),
+      },
+      ROUNDS,
+    );
+    const megabytes = {
+      'the after-hook': peakMegabytes(['hook', 'claude'], { ...options, input: old.update() }),
+      '`blame`': peakMegabytes(['blame', old.name], options),
+    };
+    const subject = `version ${VERSIONS} of a 200,000-line file`;
+    return [
+      ratioRow(`the after-hook, ${subject}`, ms.oldHook, ms.youngHook, 'the second', 1.5),
+      ratioRow(`\`blame\`, ${subject}`, ms.oldBlame, ms.youngBlame, 'the second', 1.5),
+      ...Object.entries(megabytes).map(([name, peak]) => ({
+        work: `memory of ${name}, the same`,
+        figure: `${peak} MB`,
+        target: `≤ ${MOST_MEGABYTES} MB`,
+        met: peak <= MOST_MEGABYTES,
+      })),
+    ];
+  });
+}

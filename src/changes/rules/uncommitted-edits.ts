@@ -1,0 +1,104 @@
+// Narrows a file's edits to those that its commit lacks, for an undo that must leave committed work alone.
+import { isSignificant, isWhole } from './blocks.js';
+import {
+  type Commit,
+  isAsCommitted,
+  stashedBefore,
+  stepsSinceCommit,
+  towardsCommit,
+  uncommittedSteps,
+} from './committed.js';
+import { contentOf, type ReadVersion } from './content.js';
+import type { FileHistory, Step } from './file-history.js';
+import { authorOf, type Line, LineHistory } from './line-history.js';
+import { codeOf, type Edit, Trace, type Traced } from './line-undo.js';
+
+/**
+ * Traces a file from `first` on. The edits leave out what the commit holds, and the formatting of uncommitted
+ * lines, which goes with those lines.
+ */
+export function traceUncommitted(
+  history: FileHistory,
+  first: Step,
+  commit: Commit,
+  read: ReadVersion,
+): Traced {
+  const { file, head } = commit;
+  const since = stepsSinceCommit(history, file, head);
+  const afterCommit = new Set(isAsCommitted(since[0]?.before.version, file, read) ? since : []);
+  const [earliest = first] = uncommittedSteps(history, commit);
+  const start = earliest.order < first.order ? earliest : first;
+  const tracked = LineHistory.from(start.before, ({ version }) => contentOf(version, read).lines);
+  const trace = new Trace();
+  let committedLines: Line[] | undefined;
+  for (const step of history.steps.slice(history.steps.indexOf(start))) {
+    if (afterCommit.has(step)) committedLines ??= tracked.lines;
+    trace.add(step, tracked.advance(step));
+  }
+  // A commit of only a part of the file was never on disk, so its lines must be found by a diff.
+  const inCommit = new Set(committedLines ?? towardsCommit(tracked, history.now.path, file).after);
+  const isPoppedSince = (stash: Step): boolean => {
+    const pop = trace.firstToReverse(stash);
+    if (!pop || since.includes(pop)) return pop !== undefined;
+    // Work that was popped earlier must have been stashed again before the next commit.
+    const again = trace.firstToReverse(pop);
+    return again !== undefined && again.change?.head === pop.change?.head && isPoppedSince(again);
+  };
+  const stashed = new Set(stashedBefore(history, since, isPoppedSince));
+  const present = new Set(tracked.lines);
+  // The commit's lines, and what formatters have made of them.
+  const ofCommit = new Set(inCommit);
+  const formatsCommitted = ({ removed }: Edit): boolean =>
+    codeOf(removed).every((line) => ofCommit.has(line));
+  for (const edit of [...trace.edits.values()].flat())
+    if (edit.formatting && formatsCommitted(edit)) for (const line of codeOf(edit.added)) ofCommit.add(line);
+  // The lines that later uncommitted edits have removed.
+  const superseded = new Set<Line>();
+  const formsOf = (line: Line): Line[] => [
+    line,
+    ...(trace.formattedBy.get(line)?.added.flatMap(formsOf) ?? []),
+  ];
+  const isHeld = (line: Line): boolean => formsOf(line).some((form) => ofCommit.has(form));
+  const survives = (line: Line): boolean =>
+    !isHeld(line) && formsOf(line).some((form) => present.has(form) || superseded.has(form));
+  const isLacking = (line?: Line): boolean =>
+    line !== undefined && ofCommit.has(line) && !formsOf(line).some((form) => present.has(form));
+
+  const uncommittedOf = (edit: Edit, step: Step): Edit[] => {
+    const { added, removed, texts } = edit;
+    const isAfterCommit = afterCommit.has(step) || step.change?.head === head;
+    if (edit.formatting && codeOf(removed).length > 0)
+      return formatsCommitted(edit) && (isAfterCommit || !added.some((line) => inCommit.has(line)))
+        ? [edit]
+        : [];
+    if (isAfterCommit) return [edit];
+    // Only a line that says something new shows whether the commit has the edit.
+    const old = new Set(texts);
+    const fresh = added.filter(({ text }) => !old.has(text));
+    const telling = fresh.some(({ text }) => isSignificant(text))
+      ? fresh.filter(({ text }) => isSignificant(text))
+      : fresh;
+    if (!telling.some(isHeld))
+      return stashed.has(step) || telling.some(survives) || removed.some(isLacking) ? [edit] : [];
+    if (!telling.some(survives) && !codeOf(removed).some(isLacking)) return [];
+    // The commit holds a part of this hunk, as after `git add -p`.
+    const rest = { added: added.filter((line) => !isHeld(line)), removed: removed.filter(isLacking) };
+    const isTorn = !Object.values(rest).every((lines) => isWhole(lines.map(({ text }) => text)));
+    return [
+      {
+        ...edit,
+        ...rest,
+        texts: texts.filter((_, index) => isLacking(removed[index])),
+        alternatives: undefined,
+        isTorn,
+      },
+    ];
+  };
+  const kept = new Map<Step, Edit[]>();
+  for (const [step, edits] of [...trace.edits].reverse()) {
+    const own = edits.flatMap((edit) => uncommittedOf(edit, step));
+    kept.set(step, own);
+    if (authorOf(step)) for (const line of own.flatMap(({ removed }) => removed)) superseded.add(line);
+  }
+  return { tracked, trace, edits: kept };
+}
