@@ -1,11 +1,14 @@
 // npm run bench [-- <suite>… <folder>] prints a Markdown table, and exits 1 if a target is missed.
-// The folder, named by a path with a slash in it, holds dialogues for the suite `recall`, or calls.jsonl for those that play a mix of calls.
+// The folder, named by a path with a slash in it, is a repository for the suite `real-history`. Or it holds dialogues
+// for `recall`, or calls.jsonl for those that play a mix of calls.
 import os from 'node:os';
 
 const SUITES = [
   'hooks',
   'changes',
   'large-checkout',
+  'long-history',
+  'real-history',
   'endurance',
   'retention',
   'commands',
