@@ -66,7 +66,7 @@ test("a store with an edit's hunks, a journal and a step that was held back open
   const listed = changes(guard);
   expect(listed.map(({ agent, certainty }) => [agent, certainty])).toEqual([
     ['ann', 'named'],
-    ['bob', 'observed'],
+    [null, 'shared'],
     [null, 'outside'],
   ]);
   await undo(guard, { change: listed[1].id });

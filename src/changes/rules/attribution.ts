@@ -61,7 +61,7 @@ export interface Suspect extends Pick<OpenCall, 'id' | 'agent' | 'parent' | 'pro
   evidence: Evidence;
   /** The call is not known to have started. It counts only if it later reports that it ran. */
   idle?: boolean;
-  /** The call has reported success, and no person had time to save the file while it waited for approval. */
+  /** Set once the call has reported its end: whether it succeeded, with no wait in which the person could save the file. */
   confirmed?: boolean;
 }
 
@@ -145,10 +145,11 @@ export function withOutcomes(step: Step, calls: OpenCall[]): Step {
     const ran = call?.ending === 'succeeded' || (call?.ending === 'failed' && call.command);
     if (!ran && (suspect.idle || call?.ending === 'failed')) return [];
     if (call?.ranFrom && step.changedAt < call.ranFrom) return [];
-    if (!call) return suspect;
     // Nothing says when it stopped, so the person may well have saved the file afterwards.
-    if (!ran && suspect.evidence !== 'text' && call.tool !== WRAPPED_PROGRAM)
+    const neverReported = !ran && suspect.confirmed === undefined;
+    if (neverReported && suspect.evidence !== 'text' && suspect.tool !== WRAPPED_PROGRAM)
       return { ...suspect, evidence: 'background' };
+    if (!call || !ran) return suspect;
     const name = call.names.findLast(({ path }) => path === step.path);
     // Another command may have written over an edit tool's file, which does not hold the text that it wrote.
     const contested = !call.command && name?.expected && step.suspects.some(mayWriteAnything);
