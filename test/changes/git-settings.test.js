@@ -47,7 +47,7 @@ describe('an edit after a git command on the same line', () => {
 
 test('without a reflog, a commit is still told from a checkout', () => {
   const { ws, ann, owners } = withSettings(
-    'git config core.logAllRefUpdates false; git checkout -qb other; git rm -q b.txt; git commit -qm Gone; git checkout -q main; rm -r .git/logs; sleep 0.02',
+    'git config core.logAllRefUpdates false; git checkout -qb other; git rm -q b.txt; git commit -qm Gone; git checkout -q main; rm -rf .git/logs; sleep 0.02',
   );
   ann.run('git checkout -q other');
   ann.run('sleep 0.02; echo six >> a.txt; git commit -qam Six');
