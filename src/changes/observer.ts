@@ -23,6 +23,7 @@ import {
   endCalls,
   endedWithTurn,
   noteDialog,
+  noteInterrupt,
   type Outcome,
   recordCheckout,
 } from './recorder.js';
@@ -133,6 +134,7 @@ async function atBoundary(
     if (isThorough || callsOf(where.record, agent.id).some(hasEnded))
       made.push(...endCalls(await watched(where), agent, hasEnded, isThorough ? 'thorough' : 'command'));
   }
+  if (event.kind === 'turn-end' && event.interrupted) noteInterrupt(recording, agent);
   if (event.kind !== 'agent-end' && event.kind !== 'calls-ended') notePrompt(guard, recording.record, event);
   return made;
 }

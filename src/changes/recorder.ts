@@ -99,6 +99,13 @@ export function noteDialog({ record }: Recording, agent: AgentIdentity, callId?:
   if (call) calls.updateCall(record, call.id, { waiting: true });
 }
 
+/** An interrupt can stop an agent's subagents too, and the client then says nothing of their commands. */
+export function noteInterrupt({ record }: Recording, agent: AgentIdentity): void {
+  for (const { id, parent, command, tool } of calls.openCalls(record))
+    if (parent === agent.id && command && tool !== WRAPPED_PROGRAM)
+      calls.updateCall(record, id, { background: true });
+}
+
 /** Closes the call. Returns the agent's changes since it last reported, with the `shared` ones that it may have made. */
 export function endCall(
   recording: Recording,

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { diffstat } from '../../src/changes/diffs.js';
 import { lostWork, uncommittedWork } from '../../src/changes/ownership.js';
+import { noteInterrupt } from '../../src/changes/recorder.js';
 import { project } from './engine.js';
 
 const LINES = 'one\ntwo\nthree\n';
@@ -76,6 +77,14 @@ describe('certainty', () => {
     box.write('b.txt', 'after\n');
     ws.look();
     expect(ws.summary()).toEqual(['shared ann modified:a.txt', 'outside modified:b.txt']);
+  });
+
+  test("a subagent's command that an interrupt may have stopped has no share in others' changes", () => {
+    const { ws, ann, bob } = twoAgents();
+    ws.agent('helper', 'ann').begin(command());
+    noteInterrupt(ws.recording, ann.identity);
+    bob.run('echo more >> a.txt');
+    expect(ws.summary()).toEqual(['observed bob modified:a.txt']);
   });
 
   test('a command that is seen in parts is one change', () => {

@@ -5,7 +5,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { GuardError } from '../../lib/errors.js';
 import {
-  exists,
   listFolder,
   lstatOf,
   makePrivateFolder,
@@ -39,10 +38,6 @@ export interface UndoNote extends StoredNote {
 
 function notesFolder({ checkout }: ChangeRecord): string {
   return path.join(checkout, STATE_DIR, 'undo');
-}
-
-export function hasUndoNotes(record: ChangeRecord): boolean {
-  return exists(notesFolder(record)) && listFolder(notesFolder(record)).length > 0;
 }
 
 /** Makes the folder of a note, which is also where the undo prepares the files that it will put in place. */
