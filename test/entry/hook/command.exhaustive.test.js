@@ -65,9 +65,10 @@ describe.each(HOSTS)('session-guard hook, called by $name', (host) => {
     expect(hear(await fire('before-shell', { pwd })).refusal).toContain(id);
   });
 
-  test('leaves the session active when the conversation ends', async () => {
+  // VS Code reports no end.
+  test.each(fixtureNames(host.name, /^end$/))('leaves the session active at the %s', async (end) => {
     const { box, id, fire } = await guarded();
-    for (const name of ['start', 'turn-end', 'end'])
+    for (const name of ['start', 'turn-end', end])
       expect(hear((await fire(name)) ?? {}).refusal).toBeUndefined();
     expect(box.activeIds()).toEqual([id]);
     expect(box.events(id, 'joined')).toMatchObject([{ host: host.name }]);
