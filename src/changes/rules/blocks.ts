@@ -6,6 +6,8 @@ const ANNOTATION = /^[ \t]*(?:@\w|#|\/\/|\/\*|\*|--)/;
 /** An apostrophe after `&` or `<` begins a lifetime in Rust. */
 const STRINGS = /"(?:[^"\\]|\\.){0,500}"|(?<![&<])'(?![a-z]>)(?:[^'\\]|\\.){0,500}'/g;
 
+const MOST_ABOVE = 200;
+
 export function isBlank(text: string): boolean {
   return /^[ \t\r]*$/.test(text);
 }
@@ -69,6 +71,19 @@ export function blockEnd(texts: readonly string[], start: number): number {
     end = at + 1;
   }
   return end;
+}
+
+/** The words of the lines that open the blocks around the one at `index`, as far as they are within reach. */
+export function scopeOf(texts: readonly string[], index: number): string {
+  let indent = indentOf(texts[skipBlanks((at) => texts[at], index, 1)] ?? '');
+  let words = '';
+  for (let at = index - 1; at >= Math.max(0, index - MOST_ABOVE) && indent > 0; at--) {
+    const text = texts[at] as string;
+    if (indentOf(text) >= indent || !isSignificant(text)) continue;
+    indent = indentOf(text);
+    words += text.replace(/\W/g, '');
+  }
+  return words;
 }
 
 /** The index of the nearest line that is not blank, from `start` on in one direction. It may be outside the file. */

@@ -1,6 +1,6 @@
 // Follows a file's lines from one version to the next. A line stays the same object for as long as it stands,
 // moves or comes back, which is what undo goes by. Its origin is what blame and protection go by.
-import { isBlank } from './blocks.js';
+import { isBlank, scopeOf } from './blocks.js';
 import type { Change } from './change.js';
 import { areMissing, isStandIn } from './content.js';
 import { type FileState, isReverseOf, type Step } from './file-history.js';
@@ -70,7 +70,7 @@ export class LineHistory {
     const hunks = mirror ? hunksOf(mirror, texts, old).map(reversed) : hunksOf(step, old, texts);
     const removed = hunks
       .filter(({ start, end }) => start < end)
-      .map((hunk) => removalOf(step, hunk, before));
+      .map((hunk) => removalOf(step, hunk, before, old));
     const returns = findReturns(
       { step, hunks, old, texts, mirror, textsOf: this.textsOf },
       this.removals,
@@ -140,7 +140,12 @@ function isByEditTool(change: Change | undefined): boolean {
   return change.byEditTool ?? /edit|write|patch|replace|create/i.test(change.tool ?? '');
 }
 
-function removalOf(step: Step, { start, end, from, to, formatting }: Hunk, before: Line[]): Removal {
+function removalOf(
+  step: Step,
+  { start, end, from, to, formatting }: Hunk,
+  before: Line[],
+  old: string[],
+): Removal {
   const lines = before.slice(start, end);
   return {
     step,
@@ -148,6 +153,7 @@ function removalOf(step: Step, { start, end, from, to, formatting }: Hunk, befor
     lines,
     keys: lines.map(({ text }) => keyOf(text)),
     around: [keyOf(before[start - 1]?.text ?? ''), keyOf(before[end]?.text ?? '')],
+    scope: keyOf(scopeOf(old, start)),
     kind: formatting ? 'formatted' : from < to ? 'replaced' : 'removed',
   };
 }

@@ -1,6 +1,6 @@
 // Finds the new lines of a step that are removed ones, moved or come back. Equal text is never enough for that:
 // a whole block must return.
-import { isBlank, isSignificant } from './blocks.js';
+import { isBlank, isSignificant, scopeOf } from './blocks.js';
 import { withoutReturn } from './content.js';
 import type { Step } from './file-history.js';
 import { matchesOutside, matchLines } from './line-diff.js';
@@ -17,6 +17,8 @@ export interface Removal {
   keys: number[];
   /** The keys of the lines just above and below it. */
   around: [number, number];
+  /** A key of the blocks that it was in, which tells a stock statement from its like in another function. */
+  scope: number;
   kind: 'removed' | 'replaced' | 'formatted';
 }
 
@@ -149,10 +151,14 @@ class Search {
         const around = [keyOf(texts[hunk.from - 1] ?? ''), keyOf(texts[hunk.to] ?? '')];
         const missing = keys.filter((_, offset) => !this.found.has(hunk.from + offset));
         const candidates = new Set(missing.flatMap((key) => byKey.get(key)?.slice(-MOST_TRIED) ?? []));
+        // A block that begins inside the hunk has the scope of the line that it begins at.
+        const scopeAt = ({ keys: [first = 0] }: Removal): number =>
+          keyOf(scopeOf(texts, hunk.from + Math.max(0, keys.indexOf(first))));
         for (const removal of [...candidates].sort((a, b) => b.step.order - a.step.order)) {
           const inPlace = Number(removal.around[0] === around[0]) + Number(removal.around[1] === around[1]);
           // A hunk of a whole file has no place to go by.
           if (inPlace !== wanted && keys.length < texts.length) continue;
+          if (scopeAt(removal) !== removal.scope) continue;
           if (this.restores(removal)) this.takeBlock(removal, hunk, keys, 'restored', inPlace > 0);
           else if (inPlace === 2 && !hunk.formatting && removal.keys.join() === keys.join())
             this.takeBlock(removal, hunk, keys, 'retyped');

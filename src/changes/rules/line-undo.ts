@@ -311,8 +311,8 @@ class Placer {
     // Lines that were moved on their own may only be the like of the hunk's.
     if (isNewAbove && isNewBelow && this.anyMoved(edit.added, [this.trace.movedBy])) return obstacle;
     // After a move, nothing says whether what comes back belongs to the old place or to the new one.
-    const isPlaced = removed.length > 0 || edit.added.some((line) => this.ownRemoved.has(line));
-    if (isPlaced && (isNewAbove || isNewBelow) && this.anyMoved([...obstacle.lines, ...edit.added]))
+    const isMove = edit.added.some((line) => this.ownRemoved.has(line));
+    if ((isNewAbove || isNewBelow) && (isMove || (removed.length > 0 && this.anyMoved(obstacle.lines))))
       return obstacle;
     if (haveSameShape(textsOf(codeOf(edit.added)), removed)) return undefined;
     // Half of a construct makes sense only beside the lines that it had.
@@ -357,7 +357,13 @@ class Placer {
     if (between?.length === 0 && top !== undefined)
       return above === undefined && below === undefined ? obstacle : this.insert(edit, top, 1);
 
-    if (this.anyMoved(obstacle.lines) || !isWhole(removed) || (between && !isWhole(textsOf(between))))
+    const isMove = edit.removed.some((line) => this.ownAdded.has(line));
+    if (
+      isMove ||
+      this.anyMoved(obstacle.lines) ||
+      !isWhole(removed) ||
+      (between && !isWhole(textsOf(between)))
+    )
       return obstacle;
     const indent = indentOf(removed[0] ?? '');
     // The lines go next to a neighbour, where they take no other line's body, comment or `else` from it.
@@ -379,8 +385,8 @@ class Placer {
       return this.insert(edit, above, 1);
     // A line of an outer level says nothing of the block that the lines were in, unless it closes that block.
     const next = edit.below.line?.text;
-    const isAnchor =
-      next !== undefined && (top !== undefined || indentOf(next) >= indent || continuesAbove(next));
+    const isInBlock = between?.every(({ text }) => indentOf(text) >= indent);
+    const isAnchor = next !== undefined && (isInBlock || indentOf(next) >= indent || continuesAbove(next));
     if (isAnchor && below !== undefined && fitsBetween(this.skip(below - 1, -1), below))
       return this.insert(edit, below, -1);
     return obstacle;

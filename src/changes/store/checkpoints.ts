@@ -13,7 +13,7 @@ import type { ChangeRecord } from './location.js';
 
 const FOLDER = 'lines';
 /** Raised whenever the engine would give a line another origin, which sets all earlier checkpoints aside. */
-const ENGINE = 1;
+const ENGINE = 2;
 const NONE = -1;
 
 /** Changes are given by the index of their step, and origins by their index in `origins`. */

@@ -66,9 +66,18 @@ function outcomes(list, { within, ...operation }) {
     return outcomes(list[index].body, operation).map((body) => list.with(index, { ...list[index], body }));
   if (edit) return [list.with(index, { ...list[index], version })];
   const rest = add ? list : list.toSpliced(index, 1);
-  return remove
-    ? [rest]
-    : placesIn(rest, operation).map((place) => rest.toSpliced(place, 0, add ?? list[index]));
+  if (remove) return [rest];
+  const placed = placesIn(rest, operation).map((place) => rest.toSpliced(place, 0, add ?? list[index]));
+  return move ? [...placed, ...mirrored(list, operation.mirror)] : placed;
+}
+
+/** Moving a function past others gives the same file as moving those past it, so a record may be read either way. */
+function mirrored(list, mirror) {
+  const indexes = list.flatMap(({ id }, index) => (mirror.passed.includes(id) ? index : []));
+  if (indexes.length === 0) return [];
+  const rest = [...list];
+  const block = rest.splice(indexes[0], indexes.at(-1) + 1 - indexes[0]);
+  return placesIn(rest, mirror).map((place) => rest.toSpliced(place, 0, ...block));
 }
 
 /** The places between the nearest of an operation's neighbours that are there. */

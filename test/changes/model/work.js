@@ -145,7 +145,11 @@ export class Work {
   moveFunction() {
     const moved = this.pick(this.program);
     const others = this.program.filter((other) => other !== moved);
-    return [{ move: moved.id, ...placeIn(others, this.below(others.length + 1)) }];
+    const [from, to] = [this.program.indexOf(moved), this.below(others.length + 1)];
+    const passed = others.slice(Math.min(from, to), Math.max(from, to)).map(({ id }) => id);
+    const rest = this.program.filter(({ id }) => !passed.includes(id));
+    const mirror = { passed, ...placeIn(rest, rest.indexOf(moved) + Number(to < from)) };
+    return [{ move: moved.id, mirror, ...placeIn(others, to) }];
   }
 
   addStatement({ id, body } = this.pick(this.program)) {
@@ -191,11 +195,18 @@ export class Work {
     const { style } = this;
     let { program } = this;
     const stashed = this.log.filter(({ isCommitted }) => !isCommitted);
+    const before = this.version;
     Object.assign(this, this.committed);
     this.record(agent, { byGit: true });
     const untouched = program.filter((one) => this.program.includes(one));
     const isMoved = stashed.some(({ operations }) => operations.some(({ move }) => move));
-    if (untouched.length > 0 && style === this.style && !isMoved && this.below(2)) {
+    if (
+      this.version !== before &&
+      untouched.length > 0 &&
+      style === this.style &&
+      !isMoved &&
+      this.below(2)
+    ) {
       const operations = this.addStatement(this.pick(untouched));
       this.perform(operations, this.pick(AGENTS));
       program = apply(program, operations[0]);
