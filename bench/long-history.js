@@ -39,6 +39,18 @@ function lockFile(checkout, name) {
   };
 }
 
+/** A process inherits its parent's peak through exec, so a shell goes between them. */
+function hookMegabytes({ root, options }, input) {
+  const [probe, result] = ['hook-peak.cjs', 'hook-peak'].map((name) => `${options.env.HOME}/${name}`);
+  const save = `require('node:fs').writeFileSync(${JSON.stringify(result)}, String(process.resourceUsage().maxRSS))`;
+  fs.writeFileSync(probe, `process.on('exit', () => ${save});`);
+  const { command } = JSON.parse(fs.readFileSync(`${root}/.claude/settings.json`, 'utf8')).hooks
+    .PostToolUse[0].hooks[0];
+  const env = { ...options.env, CLAUDE_PROJECT_DIR: root, NODE_OPTIONS: `--require ${probe}` };
+  execute('sh', ['-c', 'sh -c "$1"; exit', 'sh', command], { cwd: root, env, input });
+  return Math.round((Number(fs.readFileSync(result, 'utf8')) * 1024) / 1e6);
+}
+
 export function run() {
   return inScratch((scratch) => {
     // Without the server, each hook is a process whose time and memory are its own.
@@ -68,7 +80,7 @@ export function run() {
       ROUNDS,
     );
     const megabytes = {
-      'the after-hook': peakMegabytes(['hook', 'claude'], { ...options, input: old.update() }),
+      'the after-hook': hookMegabytes(checkout, old.update()),
       '`blame`': peakMegabytes(['blame', old.name], options),
     };
     const subject = `version ${VERSIONS} of a 200,000-line file`;

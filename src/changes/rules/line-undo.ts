@@ -216,6 +216,8 @@ class Placer {
     const isGone = standing.every((line) => !this.indexes.has(line));
     if (isBack && isGone && !isMove && added.length + removed.length > 0) return NOTHING;
 
+    const around = [edit.above.line, edit.below.line];
+    if (isMove && this.anyMoved([...around, ...added])) return { lines: [...around, ...added] };
     const own = new Set(standing);
     const isElsewhere = (now: Line): boolean => this.indexes.has(now) && !own.has(now);
     const elsewhere = removed.filter(

@@ -36,7 +36,9 @@ export function revert(history: FileHistory, steps: Step[], { read, committed }:
   if (isSameState(now, first.before) && (others.length === 0 || last !== since.at(-1)))
     return { kind: 'nothing' };
   const isAllUncommitted = !committed || isAsCommitted(first.before.version, committed.file, read);
-  if (others.length === 0 && isAllUncommitted) return { kind: 'restore', target: first.before };
+  const isLatest =
+    others.length === 0 || (!committed && since[steps.length - 1] === last && isSameState(now, last.after));
+  if (isLatest && isAllUncommitted) return { kind: 'restore', target: first.before };
 
   const textsOf = ({ version }: FileState): string[] => contentOf(version, read).lines;
   const { tracked, trace, edits } = committed

@@ -3,6 +3,9 @@ import { print } from './languages.js';
 
 /** Whether `text` is what the file would be without these entries of the log. */
 export function isRight(work, entries, text) {
+  // If all the later work came to nothing, the file must be as it was before the change.
+  const [{ before, after }] = entries[0].change.files;
+  if (entries.length === 1 && after === work.version && text === work.read(before).toString()) return true;
   const programs = programsWithout(work, entries);
   const parts = new Set(programs.flatMap((program) => work.lines(program).map(({ part }) => part)));
   const mixed = work.log.some(({ change, operations }) => operations.length === 0 && !change.byGit);
