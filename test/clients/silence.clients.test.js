@@ -61,7 +61,7 @@ test('Codex with unapproved hooks is reported until they run', async () => {
   await expectHistory(box, 'The heron has landed.');
 });
 
-test("OpenCode 2 with the first release's plugin is reported until init is run", async () => {
+test("OpenCode 2 with the last release's plugin is guarded, and reported until init is run", async () => {
   const box = scratch({ git: true, config: {} });
   for (const [name, text] of Object.entries(frozen('installed-project')))
     box.write(
@@ -70,12 +70,11 @@ test("OpenCode 2 with the first release's plugin is reported until init is run",
     );
   link(box, clientPath('opencode2'), 'opencode');
   const id = await box.start();
-  await play(opencode2, box, { scripts });
+  expect((await play(opencode2, box, { scripts })).saw('main', 0)).toContain(id);
   const problems = await reported(box);
-  expect(problems.map(({ code }) => code)).toEqual(['client-unheard', 'hooks-outdated']);
-  expect(problems[1].remedy).toContain('session-guard init --host opencode');
+  expect(problems).toMatchObject([{ code: 'hooks-outdated' }]);
 
-  await box.sh(problems[1].remedy.replace('Run: ', ''));
+  await box.sh(problems[0].remedy.replace('Run: ', ''));
   expect(await reported(box)).toEqual([]);
   expect((await play(opencode2, box, { scripts })).saw('main', 0)).toContain(id);
   expect(await reported(box)).toEqual([]);

@@ -129,16 +129,16 @@ describe("a client's version", () => {
 
 describe('wiring from another release', () => {
   test.for(['project', 'user'])(
-    "the first release's %s wiring is reported until its remedy is run",
+    "the last release's %s wiring is reported until its remedy is run",
     async (scope) => {
       const box = wiredByRelease(scope);
       installPackage(box, 'opencode', '@opencode/cli', '2.2.5');
       const found = (await box.cli(['status', '--json'])).json.problems;
       expect(found).toMatchObject([
-        { code: 'hooks-outdated', message: expect.stringContaining('from an older release') },
+        { code: 'hooks-outdated', message: expect.stringContaining('from another release') },
       ]);
       const codes = (await doctor(box.guard())).map(({ code }) => code);
-      expect(new Set(codes)).toEqual(new Set(['hooks-outdated']));
+      expect(codes).toEqual(['hooks-outdated']);
       await box.sh(found[0].remedy.replace('Run: ', ''));
       expect((await box.cli(['status', '--json'])).json.problems).toEqual([]);
     },

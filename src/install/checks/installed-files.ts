@@ -31,24 +31,23 @@ export async function inspectTargets(
   user: InstallTarget,
   env: Environment,
 ): Promise<InstallFinding[]> {
+  const targets = [project, user];
   const findings: InstallFinding[] = [];
-  const reader = new Plan(project);
-  const isWiredAt = (target: InstallTarget, host: WiredHost): boolean =>
-    wiredItems(new Plan(target), host).length > 0;
-  const anyWired = WIRED_HOSTS.some((host) => isWiredAt(project, host) || isWiredAt(user, host));
-  const expected = anyWired ? reader.receipt.hosts : detectedHosts(reader).map((host) => host.name);
-  for (const host of WIRED_HOSTS) {
-    const targets = [project, user].filter((target) => isWiredAt(target, host));
-    const turnedOff = targets.length > 0 ? hooksOffFindings(host, [project, user]) : [];
-    findings.push(...turnedOff);
-    for (const target of turnedOff.length > 0 ? [] : targets) {
-      const finding =
-        inspectFiles(target, host) ??
-        inspectEdited(target, host) ??
-        (await probe(target, host, project.base, env));
+  const wired = new Set<WiredHost>();
+  for (const target of targets) {
+    const { hosts, sound, findings: inFiles } = inspectTarget(target);
+    findings.push(...inFiles);
+    for (const host of hosts) wired.add(host);
+    for (const host of sound) {
+      const finding = await probe(target, host, project.base, env);
       if (finding) findings.push(finding);
     }
-    if (targets.length === 0 && expected.includes(host.name) && !usesPlugin(host, [project, user])) {
+  }
+  const reader = new Plan(project);
+  const expected = wired.size > 0 ? reader.receipt.hosts : detectedHosts(reader).map((host) => host.name);
+  for (const host of WIRED_HOSTS) {
+    if (wired.has(host)) findings.push(...hooksOffFindings(host, targets));
+    else if (expected.includes(host.name) && !usesPlugin(host, targets)) {
       const message = `No hooks are installed for ${host.name}, so its agents are not guarded.`;
       findings.push({ code: 'hooks-missing', message, remedy: `Run: ${initCommand(project, host)}` });
     }
@@ -56,22 +55,37 @@ export async function inspectTargets(
   return findings;
 }
 
-/** What the files alone show to be wrong with the hooks that are installed, with one finding for all that are stale. */
+/** For `status`, which runs no hook line and has a check of its own for missing files. */
 export function staleWiring(target: InstallTarget): InstallFinding[] {
-  const plan = new Plan(target);
-  const found = WIRED_HOSTS.filter((host) => wiredItems(plan, host).length > 0).map((host) => ({
-    host,
-    finding: inspectFiles(target, host),
-  }));
-  const stale = found
-    .filter(({ finding }) => finding?.code === 'hooks-outdated' || finding?.code === 'hooks-newer')
-    .map(({ host }) => host);
+  const { hosts, findings } = inspectTarget(target);
   return [
-    ...found.flatMap(({ host }) => hooksOffFindings(host, [target])),
-    ...found.flatMap(({ finding }) => (finding?.code === 'hooks-not-firing' ? finding : [])),
-    ...found.flatMap(({ host, finding }) => (finding ? [] : (inspectEdited(target, host) ?? []))),
-    ...(stale.length > 0 ? [ageFinding(plan, stale, initCommand(target, ...stale))] : []),
+    ...hosts.flatMap((host) => hooksOffFindings(host, [target])),
+    ...findings.filter(({ code }) => code !== 'hooks-missing'),
   ];
+}
+
+/** The hosts that are wired, those of them whose files are sound, and what is wrong with the others' files. */
+function inspectTarget(target: InstallTarget): {
+  hosts: WiredHost[];
+  sound: WiredHost[];
+  findings: InstallFinding[];
+} {
+  const plan = new Plan(target);
+  const hosts = WIRED_HOSTS.filter((host) => wiredItems(plan, host).length > 0);
+  const sound: WiredHost[] = [];
+  const findings: InstallFinding[] = [];
+  const stale = new Map<WiredHost, string>();
+  for (const host of hosts) {
+    const result = inspectFiles(target, host) ?? inspectEdited(target, host);
+    if (!result) sound.push(host);
+    else if ('staleFiles' in result) stale.set(host, result.staleFiles);
+    else findings.push(result);
+  }
+  // One notice covers them all. After an upgrade it would have to list every file, so it names only a lone host's.
+  const files = stale.size === 1 ? [...stale.values()].join() : undefined;
+  if (stale.size > 0)
+    findings.push(ageFinding(plan, [...stale.keys()], initCommand(target, ...stale.keys()), files));
+  return { hosts, sound, findings };
 }
 
 /** Settings with which the client runs no hook, wherever the hooks are installed. */
@@ -94,7 +108,10 @@ function hooksOffFindings(host: WiredHost, targets: InstallTarget[]): InstallFin
 }
 
 /** The wiring is outdated if `init` would change it. Optional parts that a person has removed do not count. */
-function inspectFiles(target: InstallTarget, host: WiredHost): InstallFinding | undefined {
+function inspectFiles(
+  target: InstallTarget,
+  host: WiredHost,
+): InstallFinding | { staleFiles: string } | undefined {
   const plan = new Plan(target);
   const remedy = `Run: ${initCommand(target, host)}`;
   addShims(plan);
@@ -116,8 +133,7 @@ function inspectFiles(target: InstallTarget, host: WiredHost): InstallFinding | 
   if (missing.length > 0 && lacksOwnFile) {
     return { code: 'hooks-missing', message: `The hooks of ${host.name} lack ${names(missing)}.`, remedy };
   }
-  if (plan.steps.length === 0) return undefined;
-  return ageFinding(plan, [host], initCommand(target, host), names(plan.steps));
+  return plan.steps.length > 0 ? { staleFiles: names(plan.steps) } : undefined;
 }
 
 /** `init` leaves a plugin that a person or a formatter has edited, so only the receipt shows which version's it was. */

@@ -2,11 +2,9 @@
 
 import lt from 'semver/functions/lt.js';
 import { GuardError } from '../../lib/errors.js';
-import { exists } from '../../workspace/files.js';
 import { packageVersion } from '../../workspace/package-root.js';
 import { within } from '../../workspace/paths.js';
 import type { Plan } from '../plan.js';
-import { receiptFile } from '../receipt.js';
 import { versionIn } from './rules.js';
 
 interface AgeFinding {
@@ -41,7 +39,6 @@ export function isOfThisVersion({ receipt }: Plan): boolean {
 export function ageFinding(plan: Plan, hosts: { name: string }[], init: string, files?: string): AgeFinding {
   const { version } = plan.receipt;
   const subject = `${plan.target.scope === 'user' ? 'Your user-level' : 'The'} hooks of ${hosts.map(({ name }) => name).join(', ')}`;
-  const where = files ? ` in ${files}` : '';
   if (version && lt(ownVersion(), version)) {
     return {
       code: 'hooks-newer',
@@ -49,8 +46,7 @@ export function ageFinding(plan: Plan, hosts: { name: string }[], init: string, 
       remedy: upgradeTo(version),
     };
   }
-  const isOlder = !isOfThisVersion(plan) && exists(receiptFile(plan.target));
-  const message = `${subject} ${isOlder ? 'are from an older release, and ' : ''}differ from this version's${where}.`;
+  const message = `${subject} are from another release, or were changed by hand${files ? `: ${files}` : ''}.`;
   return { code: 'hooks-outdated', message, remedy: `Run: ${init}` };
 }
 
