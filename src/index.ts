@@ -27,7 +27,8 @@ export { archive, doctor, fix, merge, restore } from './entry/operations/repair.
 export { check, list, log, show } from './entry/operations/sessions.js';
 export { init, inspectInstall, pauseHooks, uninstall } from './entry/operations/setup.js';
 export { disableSink, enableSink, flushSinks, listSinks } from './entry/operations/sinks.js';
-export { status, statusline } from './entry/operations/status.js';
+export { status } from './entry/operations/status.js';
+export { statusline } from './entry/operations/statusline.js';
 export { claim, explain, listClaims, preWrite, promote, release } from './entry/operations/writes.js';
 export { type ErrorCode, GuardError } from './lib/errors.js';
 

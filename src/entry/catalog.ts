@@ -15,6 +15,7 @@ const sessions = () => import('./operations/sessions.js');
 const setup = () => import('./operations/setup.js');
 const sinks = () => import('./operations/sinks.js');
 const status = () => import('./operations/status.js');
+const statusline = () => import('./operations/statusline.js');
 const writes = () => import('./operations/writes.js');
 
 /** Every command, under its heading in the help and in the command reference. */
@@ -43,7 +44,7 @@ export const CATALOG: Record<string, Record<string, (() => Promise<unknown>) | u
     hook: agents,
   },
   Changes: { changes, blame: changes, undo: changes },
-  'Handoff and insight': { status, next, stats: insight, report: insight, statusline: status, completion },
+  'Handoff and insight': { status, next, stats: insight, report: insight, statusline, completion },
   Conversations: {
     recall,
     mcp: undefined,
