@@ -12,6 +12,7 @@ const SUITES = [
   'endurance',
   'retention',
   'commands',
+  'operations',
   'history',
   'briefing',
   'recall',
