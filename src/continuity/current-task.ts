@@ -1,6 +1,7 @@
 // What each agent was last asked, from the record of changes. It reads no journal, so `status` stays quick.
 import type { Guard } from '../agents/guard.js';
-import { currentPrompt, locateRecord, readPrompt } from '../changes/store.js';
+import { locateRecord } from '../changes/store/location.js';
+import { currentPrompt, readPrompt } from '../changes/store/prompts.js';
 import type { Session } from '../sessions/session.js';
 import { orWarn } from '../sessions/tolerant-reads.js';
 import { type TaskOf, taskLine } from './rules/excerpt.js';

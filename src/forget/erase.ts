@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { versionsHolding } from '../changes/search-versions.js';
-import { locateRecord } from '../changes/store.js';
+import { locateRecord } from '../changes/store/location.js';
 import { forgetInPrompts } from '../changes/upkeep.js';
 import { journalAt } from '../history/journal/files.js';
 import { asGuardError } from '../lib/errors.js';

@@ -1,11 +1,11 @@
 // What the guard does at each event, in order. If judging a tool call fails, the call counts as unchecked. Any other
 // step that fails costs a warning, and the rest still run.
 import type { Guard } from '../agents/guard.js';
+import { takeMessages } from '../agents/messages.js';
 import { recordEvent } from '../changes/observer.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
 import { noteUnjudgedCall } from '../install/checks/unjudged.js';
 import { commandWord } from '../lib/text.js';
-import { takeMessages } from '../protect/notes.js';
 import { leave } from '../sessions/attendance.js';
 import { closeTurnSpan } from '../sessions/paused-turns.js';
 import { adoptionFile } from '../sessions/unfiled.js';

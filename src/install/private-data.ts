@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { locateRecord } from '../changes/store.js';
+import { locateRecord } from '../changes/store/location.js';
 import type { Environment } from '../lib/environment.js';
 import { allSessionFolders } from '../sessions/store.js';
 import { exists, statOf } from '../workspace/files.js';

@@ -1,13 +1,17 @@
 // After a call: tells those concerned of uncommitted work that it destroyed.
+
+import { leaveMessage } from '../agents/messages.js';
 import { advanceCheckpoints, type LostWork, lostWork } from '../changes/ownership.js';
 import { blobOf, type Change } from '../changes/rules/change.js';
+import { projectGit } from '../changes/store/git.js';
+import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
 import { logHolds } from '../changes/store/log.js';
 import { markLoss } from '../changes/store/losses.js';
-import { BlobReader, type ChangeRecord, locateRecord, projectGit } from '../changes/store.js';
+import { BlobReader } from '../changes/store/objects.js';
 import type { Verdict } from '../hosts/hook-event.js';
 import type { CallContext } from '../writes/call-context.js';
 import { agentsHere } from './live-agents.js';
-import { isFirstTelling, leaveMessage } from './notes.js';
+import { isFirstTelling } from './notes.js';
 import { areWipedOut, droppedLines } from './rules/lines.js';
 import { describeLoss, describeLossToOwner } from './rules/loss-wording.js';
 import { ownerOf } from './rules/owners.js';

@@ -1,8 +1,8 @@
 // What the guard remembers under `state/` so that it says each thing once.
 import path from 'node:path';
 import { isFromFailedAttempt } from '../lib/caller.js';
-import { createNote, listFolder, readNote, removeFile, statOf, writeNote } from '../workspace/files.js';
-import { fileKey, quickHash } from '../workspace/paths.js';
+import { createNote, readNote, statOf, writeNote } from '../workspace/files.js';
+import { quickHash } from '../workspace/paths.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
 import type { Stake } from './rules/table.js';
 
@@ -26,24 +26,4 @@ export function noteShown(workspace: Workspace, caller: string, stakes: Stake[])
 /** True for exactly one of the callers that give the same words. */
 export function isFirstTelling(workspace: Workspace, ...what: string[]): boolean {
   return createNote(stateFile(workspace, 'told', quickHash(JSON.stringify(what))), {});
-}
-
-/** Leaves a message for an agent's next call. */
-export function leaveMessage(workspace: Workspace, agent: string, text: string): void {
-  writeNote(stateFile(workspace, 'messages', `${fileKey(agent)}.${quickHash(text)}`), { text });
-}
-
-/** Of several hooks of one agent that run at once, each message goes to the one that removes it. */
-export function takeMessages(workspace: Workspace, agent: string): string[] {
-  return messageFiles(workspace, agent).flatMap((file) => {
-    const text = readNote(file)?.text;
-    return removeFile(file) && typeof text === 'string' ? text : [];
-  });
-}
-
-function messageFiles({ state }: Workspace, agent: string): string[] {
-  const folder = path.join(state, 'messages');
-  return listFolder(folder).flatMap(({ name }) =>
-    name.startsWith(`${fileKey(agent)}.`) ? path.join(folder, name) : [],
-  );
 }

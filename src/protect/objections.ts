@@ -1,7 +1,7 @@
 // Gathers the facts for the table. It is loaded only when somebody else is at work.
 import { recordBeforeJudging } from '../changes/observer.js';
 import { whyOff } from '../changes/open.js';
-import { type ChangeRecord, locateRecord } from '../changes/store.js';
+import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
 import { blockingClaim } from '../claims/rules.js';
 import type { FileChange } from '../hosts/hook-event.js';
 import type { GitCommand } from '../shell/git/types.js';

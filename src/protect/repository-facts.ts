@@ -1,7 +1,8 @@
 // Answers the questions that the reading of a git command puts to the workspace's repository.
 
 import path from 'node:path';
-import { type ChangeRecord, isTimeout, locateRecord, projectGit } from '../changes/store.js';
+import { isTimeout, projectGit } from '../changes/store/git.js';
+import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
 import type { Difference, GitWorld, Operation, Repository } from '../shell/git/types.js';
 import { exists, readText, statOf } from '../workspace/files.js';
 import { parseStatus, STATUS_COMMAND, versionOf } from '../workspace/git/status.js';

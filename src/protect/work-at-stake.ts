@@ -3,7 +3,7 @@ import path from 'node:path';
 import { underAny } from '../changes/histories.js';
 import { uncommittedWork } from '../changes/ownership.js';
 import { selectChanges } from '../changes/select.js';
-import { type ChangeRecord, locateRecord } from '../changes/store.js';
+import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
 import type { Difference } from '../shell/git/types.js';
 import { lstatOf } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';

@@ -27,13 +27,6 @@ export function describeLossToOwner(change: Change, losses: Loss[]): string {
   ].join('\n');
 }
 
-export function describeUndoToOwner(id: string, paths: string[], by: { id: string } | undefined): string {
-  return [
-    `session-guard: ${by ? agentName(by) : 'the person'} undid your changes in ${fileList(paths)} (change ${id}).`,
-    'Read those files again before you edit them, and do not redo that work unless you are asked to.',
-  ].join('\n');
-}
-
 function whoDid({ agent, candidates = [], certainty }: Change): string {
   const names = (agent === undefined ? candidates : [agent]).map((id) => agentName({ id }));
   return `a call by ${names.join(' or ')}${certainty === 'named' ? '' : ' most likely'}`;

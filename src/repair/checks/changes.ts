@@ -1,14 +1,11 @@
 import type { Guard } from '../../agents/guard.js';
 import { foreignRepositories } from '../../changes/capture/listed-files.js';
 import { isTooSlow } from '../../changes/capture/scan.js';
-import {
-  checkStore,
-  damageInLog,
-  findGit,
-  isWritable,
-  locateRecord,
-  readScanState,
-} from '../../changes/store.js';
+import { findGit } from '../../changes/store/git.js';
+import { locateRecord } from '../../changes/store/location.js';
+import { damageInLog } from '../../changes/store/log.js';
+import { readScanState } from '../../changes/store/scan-state.js';
+import { checkStore, isWritable } from '../../changes/store/setup.js';
 import { asGuardError } from '../../lib/errors.js';
 import { named, plural } from '../../lib/text.js';
 import { byHand, type Finding } from '../findings.js';
