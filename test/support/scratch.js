@@ -66,6 +66,10 @@ class Scratch {
     for (const folder of [this.root, this.home, bin, tmp]) fs.mkdirSync(folder, { recursive: true });
     for (const program of EXECUTABLES) fs.symlinkSync(`${PACKAGE}/bin/${program}.cjs`, `${bin}/${program}`);
     fs.writeFileSync(`${this.home}/.gitconfig`, '[user]\nname = Test\nemail = test@example.invalid\n');
+    if (process.env.REFTABLE_GIT) {
+      fs.symlinkSync(process.env.REFTABLE_GIT, `${bin}/git`);
+      fs.appendFileSync(`${this.home}/.gitconfig`, '[init]\ndefaultRefFormat = reftable\n');
+    }
     this.env = {
       HOME: this.home,
       TMPDIR: tmp,
