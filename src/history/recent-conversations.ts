@@ -8,9 +8,9 @@ import type { Consulted } from '../workspace/consulted.js';
 import { openToRead } from '../workspace/files.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { membershipTest } from './import/membership.js';
-import { isDatabase, recentFiles } from './import/recent-files.js';
+import { recentFiles } from './import/recent-files.js';
 import { readItems } from './import/records.js';
-import { usualRoots } from './import/roots.js';
+import { isDatabase, usualRoots } from './import/roots.js';
 import { formatOf, tablesOf, withDatabase } from './import/sqlite.js';
 
 /** A first reply that lies further into a transcript is not looked for. */

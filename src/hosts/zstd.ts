@@ -1,5 +1,4 @@
 import { GuardError, messageOf } from '../lib/errors.js';
-import { newerNodeError } from '../lib/newer-node.js';
 import { LINE_LIMIT } from '../workspace/files/lines.js';
 
 type Decompress = (
@@ -27,4 +26,14 @@ export function unzstd(packed: Uint8Array, what: string): Buffer {
     throw new GuardError('damaged', `${what} cannot be decompressed: ${messageOf(error)}`, { cause: error });
   }
   return Buffer.concat(frames);
+}
+
+function newerNodeError(what: string): GuardError {
+  return new GuardError(
+    'unsupported',
+    `${what}, which needs Node 22.15 or later; this is Node ${process.versions.node}.`,
+    {
+      hints: ['Run the same command with a newer Node. Other sources work on this one.'],
+    },
+  );
 }

@@ -1,4 +1,5 @@
 // The slow part of `status`. Its bundle loads this file, as dist/check-wiring.cjs, only when the last result is stale.
+
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { inspectClients } from '../install/checks/clients.js';
@@ -6,14 +7,14 @@ import { type InstallFinding, staleWiring } from '../install/checks/installed-fi
 import type { AskedVersions } from '../install/checks/programs.js';
 import { missingHooksProblem } from '../install/in-git.js';
 import { type InstallTarget, projectTarget, targetsOf, userTarget } from '../install/target.js';
-import { errnoOf, GuardError } from '../lib/errors.js';
+import { GuardError, ignoringFileErrors } from '../lib/errors.js';
 import type { Problem } from '../sessions/scan.js';
 import { Consulted, type Inputs } from '../workspace/consulted.js';
 import { listFolder } from '../workspace/files.js';
 import { packageRoot } from '../workspace/package-root.js';
 
 export interface WiringProblem extends Problem {
-  /** Not given to an agent, nor where the message holds it. */
+  /** Absent if the caller is an agent, or if the message already includes the remedy. */
   remedy?: string;
 }
 
@@ -23,6 +24,7 @@ export interface WiringCheck {
   asked: AskedVersions;
 }
 
+/** A file that cannot be read is for `doctor` to explain, and must not hide the session. */
 export function checkWiring(guard: Guard, earlier: AskedVersions): WiringCheck {
   const { workspace } = guard;
   const consulted = new Consulted(guard.env);
@@ -32,14 +34,15 @@ export function checkWiring(guard: Guard, earlier: AskedVersions): WiringCheck {
   consulted.note(path.join(packageRoot(), 'dist', 'hook.cjs'));
   for (const { hooks } of targets) {
     consulted.note(hooks);
-    for (const { name } of attempt(() => listFolder(hooks)) ?? []) consulted.note(path.join(hooks, name));
+    for (const { name } of ignoringFileErrors(() => listFolder(hooks)) ?? [])
+      consulted.note(path.join(hooks, name));
   }
 
-  const clients = attempt(() => inspectClients(guard, consulted, earlier));
+  const clients = ignoringFileErrors(() => inspectClients(guard, consulted, earlier));
   const [project, user] = [projectTarget(workspace), userTarget(guard.env)];
   const main = projectTarget({ ...workspace, checkout: workspace.root });
-  const vanished = attempt(() => missingHooksProblem(project, main, user));
-  const stale = [project, user].flatMap((target) => attempt(() => staleOrNewer(target)) ?? []);
+  const vanished = ignoringFileErrors(() => missingHooksProblem(project, main, user));
+  const stale = [project, user].flatMap((target) => ignoringFileErrors(() => staleOrNewer(target)) ?? []);
   const findings = [...(clients?.findings ?? []), ...stale].map((finding) => ({ ...finding, sessions: [] }));
   return {
     problems: [...(vanished ? [vanished] : []), ...findings],
@@ -54,15 +57,5 @@ function staleOrNewer(target: InstallTarget): InstallFinding[] {
   } catch (error) {
     if (!(error instanceof GuardError) || error.code !== 'newer-format') throw error;
     return [{ code: 'hooks-newer', message: error.message, remedy: 'Upgrade session-guard.' }];
-  }
-}
-
-/** A file that cannot be read is for `doctor` to explain, and must not hide the session. */
-function attempt<T>(check: () => T): T | undefined {
-  try {
-    return check();
-  } catch (error) {
-    if (error instanceof GuardError || errnoOf(error)) return undefined;
-    throw error;
   }
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ignoringErrors } from '../../lib/errors.js';
 import { type Consulted, tryStat } from '../../workspace/consulted.js';
-import { entersFolder, type Root, takesEntry } from './roots.js';
+import { entersFolder, isDatabase, type Root, takesEntry } from './roots.js';
 
 /** A client keeps every project's transcripts together, often thousands. These bound the search of one root. */
 const MOST = { entries: 5000, files: 100, foldersNoted: 60 };
@@ -47,11 +47,6 @@ export function recentFiles(root: Root, since: number, consulted: Consulted): Fo
   for (const { path: folder, stats } of folders.slice(0, 2 * MOST.foldersNoted))
     consulted.note(folder, stats);
   return newestFirst(files).slice(0, MOST.files);
-}
-
-/** A database's modification time is unreliable, since changes go to its write-ahead log. */
-export function isDatabase(file: string): boolean {
-  return /\.(db|sqlite3?)$/.test(file);
 }
 
 /** Last name first, which is newest first where names are dates. */

@@ -130,7 +130,7 @@ export function statTranscript(file: string, root: Root): TranscriptFile | undef
   const stats = statOf(file);
   if (!stats?.isFile()) return undefined;
   // A database in WAL mode changes without its own file being touched.
-  const log = /\.(db|sqlite3?)$/.test(file) || file === root.file ? statOf(`${file}-wal`) : undefined;
+  const log = isDatabase(file) || file === root.file ? statOf(`${file}-wal`) : undefined;
   const signature = `${stats.ino} ${stats.size} ${stats.ctimeMs} ${log?.size ? `${log.size} ${log.mtimeMs} ${lastCommit(file)}` : ''}`;
   return { path: file, root, inode: stats.ino, modifiedMs: stats.mtimeMs, signature };
 }
@@ -147,4 +147,9 @@ function lastCommit(database: string): string {
   } finally {
     fs.closeSync(descriptor);
   }
+}
+
+/** A database's modification time is unreliable, since changes go to its write-ahead log. */
+export function isDatabase(file: string): boolean {
+  return /\.(db|sqlite3?)$/.test(file);
 }

@@ -1,6 +1,8 @@
-import { GuardError } from '../../lib/errors.js';
+import { GuardError, messageOf } from '../../lib/errors.js';
 import { isObject, type JsonObject, parseObject } from '../../lib/json.js';
 import { parseMoment } from '../../lib/time.js';
+import { uniqueToken } from '../../workspace/files.js';
+import type { HistoryStore } from './types.js';
 import { type ConversationInfo, MESSAGE_KINDS, type NewMessage, ROLES } from './types.js';
 
 export const JOURNAL_FORMAT = 1;
@@ -109,6 +111,19 @@ export function toStoredMessage(message: NewMessage, defaults: { id: string; at:
   };
 }
 
-export function badMessage(fault: string): GuardError {
+function badMessage(fault: string): GuardError {
   return new GuardError('usage', `A message cannot be saved: ${fault}. Nothing was changed.`);
+}
+
+/** Validates a caller's messages before anything is written, so that a cycle or a BigInt changes nothing. */
+export function checkMessages(store: HistoryStore, messages: NewMessage[]): StoredMessage[] {
+  if (!Array.isArray(messages)) throw badMessage('the messages are not a list');
+  let plain: NewMessage[];
+  try {
+    plain = JSON.parse(JSON.stringify(messages));
+  } catch (error) {
+    throw badMessage(messageOf(error).split('\n')[0] ?? '');
+  }
+  const at = store.now().toISOString();
+  return plain.map((message) => toStoredMessage(message, { id: uniqueToken(), at }));
 }

@@ -36,8 +36,8 @@ interface Located {
 }
 
 /**
- * Streams a journal's messages, with fragments joined, speakers judged and each id once. The text is as it was said: mask it
- * before it leaves `history/`. A file that cannot be read throws, and is never taken for an empty one.
+ * Streams a journal's messages, with fragments joined, speakers corrected and each id once. The text is unmasked,
+ * so mask it before it leaves `history/`. A file that cannot be read throws, and never counts as empty.
  */
 export function* readJournal(file: JournalFile, options: ReadOptions = {}): Generator<Entry> {
   const descriptor = openToRead(file.path);

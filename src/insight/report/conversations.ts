@@ -35,27 +35,27 @@ export function conversationsOf(
 ): PageConversation[] {
   const journals = orWarn(store, session, () => journalsIn(store.workspace, session)) ?? [];
   return [...byConversation(journals).values()].flatMap((files) => {
-    const said = orWarn(store, session, () => whatWasSaid(store, files, allowance));
-    if (!said?.at) return [];
+    const transcript = orWarn(store, session, () => readTranscript(store, files, allowance));
+    if (!transcript?.at) return [];
     const [{ conversation, agent = '', parent }] = files;
     // Under `exec` and the ACP proxy an agent goes by a name of its own, which its journal's header has.
     const id = !tally.agents.has(conversation) && tally.agents.has(agent) ? agent : conversation;
-    return { id: conversation, agent: shortName(id), parent: parent && shortName(parent), ...said };
+    return { id: conversation, agent: shortName(id), parent: parent && shortName(parent), ...transcript };
   });
 }
 
-type Said = Omit<PageConversation, 'id' | 'agent' | 'parent'>;
+type Transcript = Omit<PageConversation, 'id' | 'agent' | 'parent'>;
 
-function whatWasSaid(store: Store, files: JournalFile[], allowance: Allowance): Said {
-  const said: Said = { title: '', at: '', messages: [], omittedMessages: 0 };
+function readTranscript(store: Store, files: JournalFile[], allowance: Allowance): Transcript {
+  const transcript: Transcript = { title: '', at: '', messages: [], omittedMessages: 0 };
   for (const message of readMessages(files, damageReporter(store))) {
     const { role, kind, at, text } = message;
-    said.at ||= at;
-    if (role === 'user' && !kind) said.title ||= oneLine(maskSecrets(text), TITLE_WIDTH);
-    if (allowance.isSpent) said.omittedMessages++;
-    else said.messages.push(pageMessage(message, allowance));
+    transcript.at ||= at;
+    if (role === 'user' && !kind) transcript.title ||= oneLine(maskSecrets(text), TITLE_WIDTH);
+    if (allowance.isSpent) transcript.omittedMessages++;
+    else transcript.messages.push(pageMessage(message, allowance));
   }
-  return said;
+  return transcript;
 }
 
 function pageMessage(

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { errnoOf, GuardError } from '../../lib/errors.js';
+import { errnoOf, GuardError, ignoringErrors } from '../../lib/errors.js';
 import { type JsonObject, prettyJson } from '../../lib/json.js';
 import { pendingIntentNames, type Step } from '../../sessions/commit/intent.js';
 import { draftsOf, newDraft } from '../../sessions/commit/leftovers.js';
@@ -94,12 +94,11 @@ export class BackupDraft {
    * being handled.
    */
   discard(): void {
-    try {
+    // If this fails, a later command removes the draft.
+    ignoringErrors(() => {
       if (pendingIntentNames(this.#store.workspace, this.#draft)) return;
       for (const file of [this.#draft, archiveOf(this.#draft)]) fs.rmSync(file, { force: true });
-    } catch {
-      // A later command removes it.
-    }
+    });
   }
 
   async #save(manifestFile: string, metadata: JsonObject, summaryToCome: string): Promise<void> {

@@ -60,7 +60,7 @@ function whyNothing(): string {
   return since ? `No session has been active since ${asMoment(since)}.` : 'There are no sessions yet.';
 }
 
-export function summary({ summary, outcome }: Session): Child {
+function summary({ summary, outcome }: Session): Child {
   const text = summary
     // The title and the id that open a summary are in the header already.
     .replace(/^# .*\n+Session: .*\n/, '')
