@@ -19,6 +19,9 @@ const BUNDLE = {
   // A real `import()` would start Node's module loader, even for a built-in.
   supported: { 'dynamic-import': false },
   plugins: [sharedBuiltins, deferredModules],
+  // It is large and seldom needed, and its non-ASCII text would make a whole bundle slower to read.
+  alias: { 'markdown-it': './markdown-it.cjs' },
+  external: ['./markdown-it.cjs'],
   legalComments: 'none',
   metafile: true,
   logLevel: 'warning',
@@ -32,12 +35,16 @@ const PROGRAMS = {
   // Only a few commands use execa or the MCP SDK, and the rest should not have to parse them.
   'cli.cjs': {
     entryPoints: ['src/entry/cli/main.ts'],
-    alias: { execa: './execa.cjs' },
-    external: ['./execa.cjs'],
+    alias: { ...BUNDLE.alias, execa: './execa.cjs' },
+    external: [...BUNDLE.external, './execa.cjs'],
     plugins: [swap('src/entry/mcp/sdk.ts', { path: './mcp-sdk.cjs', external: true })],
   },
   'prune.cjs': { entryPoints: ['src/entry/prune.ts'] },
   'snapshot.cjs': { entryPoints: ['src/entry/snapshot.ts'] },
+  'markdown-it.cjs': {
+    stdin: { contents: "module.exports = require('markdown-it')", resolveDir: '.' },
+    alias: {},
+  },
   'execa.cjs': { entryPoints: ['execa'] },
   'mcp-sdk.cjs': { entryPoints: ['src/entry/mcp/sdk.ts'] },
   // The same entry without the parser and what it leads to: `status` and `statusline` alone.
