@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { checkoutWith } from './checkout.js';
-import { CLI, execute, inScratch, interleave, peakMegabytes, ratioRow } from './measure.js';
+import { CLI, execute, inScratch, interleave, PACKAGE, peakMegabytes, ratioRow } from './measure.js';
 
 const VERSIONS = Number(process.env.BENCH_VERSIONS ?? 200);
 const PACKAGES = 40_000;
@@ -40,14 +40,12 @@ function lockFile(checkout, name) {
 }
 
 /** A process inherits its parent's peak through exec, so a shell goes between them. */
-function hookMegabytes({ root, options }, input) {
+function hookMegabytes({ options }, input) {
   const [probe, result] = ['hook-peak.cjs', 'hook-peak'].map((name) => `${options.env.HOME}/${name}`);
   const save = `require('node:fs').writeFileSync(${JSON.stringify(result)}, String(process.resourceUsage().maxRSS))`;
   fs.writeFileSync(probe, `process.on('exit', () => ${save});`);
-  const { command } = JSON.parse(fs.readFileSync(`${root}/.claude/settings.json`, 'utf8')).hooks
-    .PostToolUse[0].hooks[0];
-  const env = { ...options.env, CLAUDE_PROJECT_DIR: root, NODE_OPTIONS: `--require ${probe}` };
-  execute('sh', ['-c', 'sh -c "$1"; exit', 'sh', command], { cwd: root, env, input });
+  const hook = [process.execPath, '-r', probe, `${PACKAGE}dist/hook.cjs`, 'claude'];
+  execute('sh', ['-c', '"$@"; exit', 'sh', ...hook], { ...options, input });
   return Math.round((Number(fs.readFileSync(result, 'utf8')) * 1024) / 1e6);
 }
 

@@ -131,7 +131,7 @@ export function advanceCheckpoints(record: ChangeRecord, changes: Change[]): voi
 }
 
 /** The paths that a file has had, latest first. */
-export function namesOf({ steps, now }: FileHistory): string[] {
+function namesOf({ steps, now }: FileHistory): string[] {
   return [...new Set([now.path, ...steps.map(({ before }) => before.path).reverse()])];
 }
 

@@ -35,7 +35,7 @@ export interface Effect {
   old: string[];
 }
 
-export const NO_ORIGIN: Origin = { contributors: [] };
+const NO_ORIGIN: Origin = { contributors: [] };
 
 /** Gives the lines of any version in a file's history. */
 export type TextsOf = (state: FileState) => string[];

@@ -49,6 +49,8 @@ const MOST_SOURCES = 3;
 const MOST_COMPARED = 2_000_000;
 /** A block with fewer letters and digits could be the same by chance. Git's blame has the same limit for moves. */
 const LEAST_MOVED = 20;
+/** Two functions can have this many stock lines in common. */
+const MOST_BY_CHANCE = 6;
 
 /** A 31-bit hash of a line without its line end. It is odd for a significant line, and 0 for a blank one. */
 export function keyOf(text: string): number {
@@ -159,12 +161,29 @@ class Search {
           // A hunk of a whole file has no place to go by.
           if (inPlace !== wanted && keys.length < texts.length) continue;
           if (scopeAt(removal) !== removal.scope) continue;
-          if (this.restores(removal)) this.takeBlock(removal, hunk, keys, 'restored', inPlace > 0);
+          if (this.restores(removal))
+            this.takeBlock(
+              inPlace === 2 ? removal : this.committedPartOf(removal),
+              hunk,
+              keys,
+              'restored',
+              inPlace > 0,
+            );
           else if (inPlace === 2 && !hunk.formatting && removal.keys.join() === keys.join())
             this.takeBlock(removal, hunk, keys, 'retyped');
         }
       }
     }
+  }
+
+  /** Away from its own place, git brings back a line that no commit had only if git took it, as in a stash. */
+  private committedPartOf(removal: Removal): Removal {
+    const { change: remover } = removal.step;
+    if (!this.arrival.step.change?.byGit || !remover?.head || remover.byGit) return removal;
+    const lines = removal.lines.map((line) =>
+      line?.origin.writer?.head === remover.head ? undefined : line,
+    );
+    return { ...removal, lines };
   }
 
   /** Whether the step puts back what was there, as git, an undo, or a command that had set the file aside. */
@@ -223,7 +242,12 @@ class Search {
           removal.step === step
             ? moved.length > 2 || Math.max(left, arrived) > 0.5
             : Math.min(left, arrived) === 1;
-        if (!isMost || moved.join('').replace(/\W/g, '').length < LEAST_MOVED) continue;
+        // What git or an undo removes here and adds there is rarely a move, unless somebody had moved it before.
+        const isChance =
+          Boolean(step.change?.byGit || step.change?.undoes) &&
+          moved.length <= MOST_BY_CHANCE &&
+          !removal.lines[removal.keys.indexOf(key)]?.origin.arranger;
+        if (isChance || !isMost || moved.join('').replace(/\W/g, '').length < LEAST_MOVED) continue;
         for (const [at, match] of matches.entries()) this.take(hunk.from + at, removal, match, 'moved');
       }
     }
