@@ -11,8 +11,8 @@ import type { Attempt } from './protocol.js';
 /** A server that has not come up after this long never will, and another hook may try. */
 const START_MS = 10_000;
 
-/** Left to itself, V8 grows the young generation to 48 MB, which calls as short as these have no use for. */
-const SMALL_HEAP = '--max-semi-space-size=2';
+/** Left to itself, V8 lets garbage pile up to several times the live heap, for which calls this short are no faster. */
+const SMALL_HEAP = ['--max-semi-space-size=2', '--heap-growing-percent=25'];
 
 /** What a server's process is started with. */
 export interface ServerSettings {
@@ -48,7 +48,7 @@ export function startServer(program: string, folder: string, env: Environment): 
   };
   process
     .getBuiltinModule('node:child_process')
-    .spawn(process.execPath, [SMALL_HEAP, program, JSON.stringify(settings)], {
+    .spawn(process.execPath, [...SMALL_HEAP, program, JSON.stringify(settings)], {
       // It keeps no folder in use, and no agent's variables: each call brings its caller's.
       cwd: path.parse(program).root,
       env: {},
