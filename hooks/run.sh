@@ -59,7 +59,7 @@ ask_server() {
   false
 }
 
-host=$1 launched_in=$PWD attempt=$SESSION_GUARD_ATTEMPT payload=''
+host=$1 launched_in=$PWD attempt=$SESSION_GUARD_ATTEMPT payload='' CDPATH=''
 find_workspace 2>/dev/null
 cd -- "$launched_in" 2>/dev/null || cd /
 if find_server 2>/dev/null; then

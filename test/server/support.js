@@ -16,9 +16,9 @@ export const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interv
 export const exitOf = (pid) => eventually(() => expect(startTimeOf(pid)).toBeUndefined());
 
 /** A wired workspace with a session. `ownProcesses()` counts the hooks that ran in a Node process of their own. */
-export async function served(options) {
+export async function served({ hosts = [], ...options } = {}) {
   const box = scratch({ git: true, server: true, ...options });
-  await init(box.guard(), { hosts: ['claude'] });
+  await init(box.guard(), { hosts: ['claude', ...hosts] });
   const id = await box.start();
   const starts = box.write('../node-starts', '');
   const node = box.write(

@@ -11,7 +11,7 @@ const HARMLESS_SUBCOMMANDS: readonly string[] = [
 ];
 
 /** The commands that `read.ts` has a reader for, and that can put uncommitted work at stake. */
-export const JUDGED_SUBCOMMANDS = [
+const JUDGED_SUBCOMMANDS = [
   ...['checkout', 'switch', 'restore', 'reset', 'read-tree', 'checkout-index', 'stash', 'clean', 'rm'],
   ...['worktree', 'apply', 'add', 'stage', 'commit', 'rebase', 'merge', 'pull', 'cherry-pick', 'revert'],
   ...['am', 'bisect'],
