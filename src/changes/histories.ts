@@ -1,7 +1,7 @@
 // Reads from the log all that is known of some files, following their renames.
 import { Disk } from './capture/disk.js';
 import { type Change, isUnder, type Version } from './rules/change.js';
-import { contentOf } from './rules/content.js';
+import { contentOf, type ReadVersion } from './rules/content.js';
 import { type FileHistory, type FileState, fileHistories, versionsIn } from './rules/file-history.js';
 import { type Line, LineHistory } from './rules/line-history.js';
 import { readCheckpoint, writeCheckpoint } from './store/checkpoints.js';
@@ -15,6 +15,9 @@ const MOST_LINES_READ_AHEAD = 400_000;
 /** In lines gone through: what reading one version costs, and the work that is worth a checkpoint. */
 const STEP_COST = 500;
 const CHECKPOINT_WORK = 10_000;
+/** This many files are read with one run of git, if the versions of each add up to about this many bytes or fewer. */
+const FILES_READ_AHEAD = 200;
+const SMALL_HISTORY_BYTES = 128 * 1024;
 
 /** The log, or the part of it that holds one of some texts. Empty if nothing has been recorded. */
 export function readChanges(record: ChangeRecord, filter?: Parameters<typeof readLog>[1]): Change[] {
@@ -70,10 +73,24 @@ export class Histories {
     return this.tracked(history).lines;
   }
 
+  /** `tracked` for many files, without a run of git for each. */
+  *trackedEach(files: FileHistory[]): Generator<[FileHistory, LineHistory]> {
+    const isSmall = ({ steps, now }: FileHistory): boolean =>
+      now.version !== undefined &&
+      steps.length * (this.blobs.read(now.version)?.length ?? Infinity) <= SMALL_HISTORY_BYTES;
+    for (let start = 0; start < files.length; start += FILES_READ_AHEAD) {
+      const batch = files.slice(start, start + FILES_READ_AHEAD);
+      const readAhead = new BlobReader(this.record);
+      readAhead.load(batch.filter(isSmall).flatMap(versionsIn));
+      for (const file of batch) yield [file, this.tracked(file, isSmall(file) ? readAhead : undefined)];
+    }
+  }
+
   /** Goes through a history from its checkpoint on, and leaves a new one if that would save enough work. */
-  tracked(history: FileHistory): LineHistory {
+  tracked(history: FileHistory, readAhead?: BlobReader): LineHistory {
     const { steps, now } = history;
-    const textsOf = (state: FileState): string[] => contentOf(state.version, this.blobs.read).lines;
+    const read: ReadVersion = (version) => readAhead?.read(version) ?? this.blobs.read(version);
+    const textsOf = (state: FileState): string[] => contentOf(state.version, read).lines;
     const checkpoint = readCheckpoint(this.record, steps, textsOf);
     const tracked = checkpoint.tracked ?? LineHistory.from(steps[0]?.before ?? now, textsOf);
     // A last step that is not in the log yet will have a change once it is.
@@ -84,7 +101,7 @@ export class Histories {
         next,
         next + Math.ceil(MOST_LINES_READ_AHEAD / (tracked.lines.length + 1000)),
       );
-      const blobs = new BlobReader(this.record);
+      const blobs = readAhead ?? new BlobReader(this.record);
       blobs.load(batch.flatMap(({ after }) => (after === now ? [] : (after.version ?? []))));
       for (const step of batch) {
         tracked.advance(

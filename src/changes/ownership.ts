@@ -58,9 +58,8 @@ export function uncommittedWork(record: ChangeRecord, paths: string[]): Work[] {
   const commit = committedVersions(record, head, files, read);
   // A rename is work even if the bytes are as committed.
   const changed = files.filter((file) => !isAsCommitted(file.now.version, commit.get(file.now.path), read));
-  return changed.flatMap((file) => {
+  return Array.from(histories.trackedEach(changed), ([file, tracked]) => {
     const committed = committedAs(file, commit);
-    const tracked = histories.tracked(file);
     const pieces = uncommittedParts(file, tracked, { head, file: committed }).map(
       ({ change, index = -1 }): Piece => ({
         writer: change,
@@ -74,7 +73,7 @@ export function uncommittedWork(record: ChangeRecord, paths: string[]): Work[] {
     const step = (commit.has(file.now.path) ? undefined : moved) ?? unexplained;
     if (step && !step.change?.byGit && !step.change?.undoes) pieces.push({ writer: step.change });
     return byOwner(file.now.path, pieces);
-  });
+  }).flat();
 }
 
 /**
