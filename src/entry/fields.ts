@@ -33,7 +33,7 @@ export const textOrNull = z.pipe(
 );
 
 /** A date or a duration ago. A `Date` becomes text first, so that MCP can describe the field in JSON Schema. */
-export const moment = z.pipe(
+const moment = z.pipe(
   z.transform((value) => (value instanceof Date ? (value.toJSON() ?? String(value)) : value)),
   z.string('must be a string or a Date'),
 );
