@@ -12,6 +12,7 @@ const ORDER = [
   'history',
   'changes',
   'protect',
+  'kept',
   'recall',
   'continuity',
   'lifecycle',

@@ -59,8 +59,25 @@ interface Target {
   request: UndoRequest;
 }
 
-/** Takes changes back, and keeps every later edit by others. A conflict is part of the result, not an error. */
-export async function undo(guard: Guard, options: UndoOptions = {}): Promise<UndoResult> {
+export function emptyUndoResult(): UndoResult {
+  return {
+    change: null,
+    restored: [],
+    conflicts: [],
+    files: [],
+    undone: [],
+    alsoUndone: [],
+    observed: [],
+    shared: [],
+  };
+}
+
+/** The record's part of an undo. `caller` is given if `callerOf` has been asked already, which uses up a ticket. */
+export async function undo(
+  guard: Guard,
+  options: UndoOptions = {},
+  caller?: AgentIdentity,
+): Promise<UndoResult> {
   const { paths = [], dryRun = false, yes, approve } = options;
   const [changes, agents] = [[options.change ?? []].flat(), [options.agent ?? []].flat()];
   if (changes.length > 0 && agents.length > 0)
@@ -72,7 +89,7 @@ export async function undo(guard: Guard, options: UndoOptions = {}): Promise<Und
   }
   requireRecording(guard, 'undo');
   const own = openRecord(guard);
-  const by = callerOf(guard, [...changes, ...agents, ...paths]);
+  const by = caller ?? callerOf(guard, [...changes, ...agents, ...paths]);
   const names = paths.map((name) => recordedPath(guard, name));
   let targets: Target[] = [{ record: own, request: { kind: 'last', paths: names } }];
   if (changes.length > 0) targets = changeTargets(own, changes, names);
@@ -81,16 +98,7 @@ export async function undo(guard: Guard, options: UndoOptions = {}): Promise<Und
 
   const run = (writes: boolean, agreed?: Set<string>): UndoResult => {
     const id = newChangeId();
-    const result: UndoResult = {
-      change: null,
-      restored: [],
-      conflicts: [],
-      files: [],
-      undone: [],
-      alsoUndone: [],
-      observed: [],
-      shared: [],
-    };
+    const result = emptyUndoResult();
     for (const { record, request } of targets) {
       const shown = (name: string): string => (record === own ? name : path.join(record.checkout, name));
       const check = (plan: UndoPlan): void => {
@@ -126,7 +134,7 @@ export async function undo(guard: Guard, options: UndoOptions = {}): Promise<Und
 }
 
 /** A subagent's shell can look like its parent's, and the hook's ticket tells them apart. */
-function callerOf({ actor, workspace }: Guard, operands: string[]): AgentIdentity | undefined {
+export function callerOf({ actor, workspace }: Guard, operands: string[]): AgentIdentity | undefined {
   return actor.kind === 'agent'
     ? (takeTicket(workspace, actor.agent, 'undo', operands) ?? actor.agent)
     : undefined;
@@ -205,17 +213,24 @@ export interface ForgetChangesOptions {
   approve?(found: ForgottenFiles): boolean | Promise<boolean>;
 }
 
-/** Drops every recorded version of these files. It cannot be taken back, and is never an agent's to do. */
+/** Drops every recorded version of these files. `forgetCopies` drops their kept copies, and lists the path of each. */
 export async function forgetChanges(
   guard: Guard,
   given: string[],
   { dryRun, yes, approve }: ForgetChangesOptions = {},
+  forgetCopies: (paths: string[], dryRun: boolean) => string[] = () => [],
 ): Promise<ForgottenFiles> {
   requireAdministrator(guard, "drop a file's recorded versions");
   if (given.length === 0) throw new GuardError('usage', '--forget needs a path.');
   const record = openRecord(guard);
   const paths = given.map((name) => recordedPath(guard, name));
-  const found = forgetFiles(record, paths, true);
+  const forget = (onlyCounts: boolean): ForgottenFiles => {
+    const copied = forgetCopies(paths, onlyCounts);
+    const files = forgetFiles(record, paths, onlyCounts);
+    const all = [...new Set([...files.paths, ...copied])].sort();
+    return { ...files, paths: all, versions: files.versions + copied.length };
+  };
+  const found = forget(true);
   if (found.paths.length === 0)
     throw new GuardError('not-found', `No version of ${given.map(named).join(', ')} is recorded.`);
   if (dryRun) return found;
@@ -223,5 +238,5 @@ export async function forgetChanges(
     const hints = approve ? [] : [`To drop ${found.versions} of them for good, add --yes.`];
     throw new GuardError('declined', 'No recorded version was dropped.', { hints, facts: { ...found } });
   }
-  return forgetFiles(record, paths);
+  return forget(false);
 }

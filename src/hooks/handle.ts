@@ -3,12 +3,13 @@
 import type { Guard } from '../agents/guard.js';
 import { takeMessages } from '../agents/messages.js';
 import { recordEvent } from '../changes/observer.js';
-import type { HookEvent, Verdict } from '../hosts/hook-event.js';
+import type { HookEvent, ToolCall, Verdict } from '../hosts/hook-event.js';
 import { noteUnjudgedCall } from '../install/checks/unjudged.js';
 import { commandWord } from '../lib/text.js';
 import { leave } from '../sessions/attendance.js';
 import { closeTurnSpan } from '../sessions/paused-turns.js';
 import { adoptionFile } from '../sessions/unfiled.js';
+import { onlyReads } from '../shell/reads-only.js';
 import { exists, isStateReadOnly } from '../workspace/files.js';
 import { warnOnError } from '../workspace/store.js';
 import { deliverRest } from '../writes/worktree-copies.js';
@@ -31,7 +32,7 @@ export async function handleEvent(outer: Guard, event: HookEvent): Promise<Verdi
   const changed = await changeSession(guard, event);
   const { call, report } = await resolveCall(guard, event);
   // A client sends this without waiting for the answer, so it may come after the agent's turn has ended.
-  if (event.kind === 'calls-ended') return combine(report, await runSteps(call, recordChanges));
+  if (event.kind === 'calls-ended') return combine(report, await runSteps(call, recordChanges, reportCopies));
   const arrival = await runSteps(call, variablesForHost, attend, finishAdoption);
   // A refused slash command never reaches the model, so it carries no briefing.
   return changed?.refuse ? combine(report, changed) : combine(report, changed, arrival, await respond(call));
@@ -44,7 +45,7 @@ function respond({ event, ...context }: Call): Promise<Verdict> {
     case 'after-tool':
       return afterTool({ ...context, event });
     case 'agent-start':
-      return runSteps({ ...context, event }, recordChanges, captureHistory, startConversation);
+      return runSteps({ ...context, event }, recordChanges, reportCopies, captureHistory, startConversation);
     case 'prompt':
       return runSteps(
         { ...context, event },
@@ -52,18 +53,27 @@ function respond({ event, ...context }: Call): Promise<Verdict> {
         // A command that the person types in the client has no hook of its own.
         setOverride,
         recordChanges,
+        reportCopies,
         captureHistory,
         // A command left running in the background can change a session after its own call was checked.
         reportSessionProblems,
       );
     case 'turn-end':
-      return runSteps({ ...context, event }, recordChanges, deliverRest, captureHistory, endPausedTurn);
+      return runSteps(
+        { ...context, event },
+        recordChanges,
+        reportCopies,
+        deliverRest,
+        captureHistory,
+        endPausedTurn,
+      );
     case 'compaction':
       return runSteps({ ...context, event }, deliverRest, captureHistory);
     case 'agent-end':
       return runSteps(
         { ...context, event },
         recordChanges,
+        reportCopies,
         deliverRest,
         captureHistory,
         depart,
@@ -75,8 +85,10 @@ function respond({ event, ...context }: Call): Promise<Verdict> {
 }
 
 async function beforeTool(call: Call<'before-tool'>): Promise<Verdict> {
-  const judged = await judgeToolCall(call);
-  if (judged.refuse) return judged;
+  const allowed = await judgeToolCall(call);
+  if (allowed.refuse) return allowed;
+  const judged = combine(allowed, await runSteps(call, () => keepCopies(call, allowed)));
+  if (judged.refuse) return { refuse: judged.refuse };
   const verdict = combine(judged, await runSteps(call, () => variablesForCommand(call, judged.ask)));
   // Some hosts drop text before a call, and a call that the person declines may drop it too.
   const messages = call.event.contextOnlyAfter || verdict.ask ? [] : [deliverMessages];
@@ -85,7 +97,10 @@ async function beforeTool(call: Call<'before-tool'>): Promise<Verdict> {
 
 async function afterTool(call: Call<'after-tool'>): Promise<Verdict> {
   const verdict = await logToolCall(call);
-  return combine(verdict, await runSteps(call, () => recordChanges(call, verdict), deliverMessages));
+  return combine(
+    verdict,
+    await runSteps(call, () => recordChanges(call, verdict), reportCopies, deliverMessages),
+  );
 }
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a step that has nothing to say is an ordinary void function.
@@ -133,7 +148,23 @@ async function recordChanges(call: Call, verdict?: Verdict): Promise<Verdict | u
   if (!changes.some(({ files }) => files.some(({ before }) => before))) return undefined;
   const tool = event.kind === 'after-tool' ? event.call : undefined;
   const edited = tool?.kind === 'files' && tool.changes.every(({ action }) => action === 'edit');
-  return (await import('../protect/losses.js')).reportLosses(call, changes, edited);
+  const { copiedFiles } = await import('./kept-copies.js');
+  return (await import('../protect/losses.js')).reportLosses(call, changes, edited, () => copiedFiles(call));
+}
+
+async function keepCopies(call: Call<'before-tool'>, verdict: Verdict): Promise<Answer> {
+  if (mayWrite(call.event.call)) return (await import('./kept-copies.js')).keepBeforeCall(call, verdict);
+}
+
+/** It follows `recordChanges`, which asks which copies are still open. */
+async function reportCopies(call: Call): Promise<Answer> {
+  const { event } = call;
+  if (event.kind !== 'after-tool') return (await import('./kept-copies.js')).reportAtBoundary(call);
+  if (mayWrite(event.call)) return (await import('./kept-copies.js')).reportAfterCall({ ...call, event });
+}
+
+function mayWrite(tool: ToolCall): boolean {
+  return tool.kind === 'shell' ? !onlyReads(tool.command, tool.dialect) : tool.kind === 'files';
 }
 
 function deliverMessages({ guard, agent }: Call): Verdict {

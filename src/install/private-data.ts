@@ -1,6 +1,8 @@
 import path from 'node:path';
 import { locateRecord } from '../changes/store/location.js';
+import { keptFolder } from '../kept/store.js';
 import type { Environment } from '../lib/environment.js';
+import { ignoringErrors } from '../lib/errors.js';
 import { allSessionFolders } from '../sessions/store.js';
 import { exists, statOf } from '../workspace/files.js';
 import { BACKUPS_DIR, HISTORY_FOLDER, UNFILED_FOLDER } from '../workspace/layout.js';
@@ -25,10 +27,13 @@ export function privateDataOf(workspace: Workspace, env: Environment, discarded:
       path: path.join(archived ? archive : sessions, '*', HISTORY_FOLDER),
       holds: 'conversations, unmasked',
     }));
+  const record = locateRecord(workspace, env);
+  const kept = ignoringErrors(() => keptFolder(record));
   const others = [
     { path: path.join(sessions, UNFILED_FOLDER), holds: 'conversations held with no session, unmasked' },
     { path: path.join(root, BACKUPS_DIR), holds: 'backups of sessions, with their conversations' },
-    { path: locateRecord(workspace, env).store, holds: 'recorded versions of files, and prompts' },
+    ...(kept ? [{ path: kept, holds: 'kept copies of ignored, secret and large files' }] : []),
+    { path: record.store, holds: 'recorded versions of files, and prompts' },
     { path: state, holds: 'notes on agents, and any search index of conversations' },
   ];
   const stays = (data: PrivateData): boolean =>

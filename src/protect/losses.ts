@@ -21,8 +21,16 @@ import { groups } from './rules/wording.js';
 const MOST_COMMITS = 20;
 const MOST_SCREENED = 8;
 
-/** `edited` says that the call named the text to replace, so that lines which it changed were meant to change. */
-export function reportLosses(callContext: CallContext, changes: Change[], edited: boolean): Verdict {
+/**
+ * `edited` says that the call named the text to replace, so that lines which it changed were meant to change.
+ * `copiedFiles` lists the files that have a kept copy, and so get a notice of their own.
+ */
+export function reportLosses(
+  callContext: CallContext,
+  changes: Change[],
+  edited: boolean,
+  copiedFiles: () => string[],
+): Verdict {
   const { guard, agent } = callContext;
   const { workspace } = guard;
   const agents = agentsHere(callContext);
@@ -37,6 +45,7 @@ export function reportLosses(callContext: CallContext, changes: Change[], edited
   const lost = lostWork(record, changes, agent.id).filter(
     (work) => work.how !== 'overwritten' || (!edited && isFresh(work) && isWipedOut(work, blobs)),
   );
+  const copied = new Set(lost.length > 0 ? copiedFiles() : []);
   const [forAgent, forPerson]: [string[], string[]] = [[], []];
   for (const [{ change }, works] of groups(lost, (work) => work.change.id)) {
     const byGit = works.find((work) => work.change.byGit)?.change;
@@ -45,9 +54,13 @@ export function reportLosses(callContext: CallContext, changes: Change[], edited
       const { before } = entryOf(work);
       const live = work.agent === undefined ? undefined : ownerOf({ ...work, agent: work.agent }, agents);
       if (live?.id === agent.id || (before && committed.includes(blobOf(before)))) return [];
+      const isGone = before !== undefined && blobs.read(before) === undefined;
+      if (isGone && copied.has(work.path)) return [];
       // `git clean -x` removes the notes of who is live, so a writer of whom nothing is known may well be.
       const toTell = live?.id ?? (work.agent && !agents.find(work.agent) ? work.agent : undefined);
-      return [{ path: work.path, toTell, owner: live ?? (work.agent ? { id: work.agent } : undefined) }];
+      return [
+        { path: work.path, isGone, toTell, owner: live ?? (work.agent ? { id: work.agent } : undefined) },
+      ];
     });
     if (losses.length === 0) continue;
     markLoss(record, change.id);

@@ -15,6 +15,7 @@ const EXPIRING_FOLDERS = [
   'messages',
   'variables',
   'launches',
+  'activity',
 ];
 
 /** Hooks leave small files under `state/`. At most once a day, this removes those that have not changed for a month. */

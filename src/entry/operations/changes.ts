@@ -1,7 +1,7 @@
 import type { Guard } from '../../agents/guard.js';
 import { recordedPath } from '../../changes/given-paths.js';
-import * as undoing from '../../changes/operations.js';
 import * as queries from '../../changes/queries.js';
+import * as undoing from '../../kept/operations.js';
 import { GuardError } from '../../lib/errors.js';
 import { named } from '../../lib/text.js';
 import { trackedUnder } from '../../workspace/git/provenance.js';

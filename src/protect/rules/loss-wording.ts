@@ -5,6 +5,8 @@ import { agentName, fileList, groups } from './wording.js';
 /** Work that a change took away. */
 export interface Loss {
   path: string;
+  /** The record lacks its bytes, as it does those of a file over 10 MB. */
+  isGone?: boolean;
   /** Who it belongs to; undefined for the person, and where that is not known. */
   owner?: { id: string; label?: string };
 }
@@ -16,14 +18,14 @@ export function describeLoss(change: Change, losses: Loss[]): string {
       `- by ${owner ? agentName(owner) : 'the person or an unknown writer'}, in ${filesOf(lost)}`,
   );
   const opening = `session-guard: ${whoDid(change)} deleted or reverted uncommitted work:`;
-  return [opening, ...owners, `To take that change back: ${undoCommand(change)}`].join('\n');
+  return [opening, ...owners, ...wayBack('To take that change back', change, losses)].join('\n');
 }
 
 export function describeLossToOwner(change: Change, losses: Loss[]): string {
   return [
     `session-guard: ${whoDid(change)} deleted or reverted your uncommitted work in ${filesOf(losses)}`,
     'Read those files again before you edit them.',
-    `Unless the person wanted that work gone, you can bring it back with: ${undoCommand(change)}`,
+    ...wayBack('Unless the person wanted that work gone, you can bring it back with', change, losses),
   ].join('\n');
 }
 
@@ -36,6 +38,11 @@ function filesOf(losses: Loss[]): string {
   return fileList(losses.map(({ path }) => path));
 }
 
-function undoCommand({ id }: Change): string {
-  return `session-guard undo --change ${shellQuote(id)}`;
+/** An undo is offered only if it has something to bring back. */
+function wayBack(offer: string, { id }: Change, losses: Loss[]): string[] {
+  const gone = losses.filter(({ isGone }) => isGone);
+  return [
+    ...(gone.length > 0 ? [`No copy was kept of ${filesOf(gone)}, so no undo can bring that back.`] : []),
+    ...(gone.length < losses.length ? [`${offer}: session-guard undo --change ${shellQuote(id)}`] : []),
+  ];
 }

@@ -1,0 +1,112 @@
+// Finds the files that a call would remove or overwrite, and that the change record could not bring back.
+
+import type fs from 'node:fs';
+import path from 'node:path';
+import { coveredAmong, ignoreOptions } from '../changes/capture/listing.js';
+import { isRecordable, MOST_FILE_BYTES } from '../changes/rules/scope.js';
+import type { ChangeRecord } from '../changes/store/location.js';
+import { Snapshot } from '../changes/store/snapshot.js';
+import type { FileChange } from '../hosts/hook-event.js';
+import { ignoringErrors } from '../lib/errors.js';
+import { exists, listFolder, lstatOf } from '../workspace/files.js';
+import { checkoutOf } from '../workspace/git/worktree.js';
+import { GUARD_DIR, SESSIONS_DIR } from '../workspace/layout.js';
+import { within } from '../workspace/paths.js';
+import type { CallContext } from '../writes/call-context.js';
+import { noteActivity, ownFiles } from './own-files.js';
+import { isRegenerated } from './rules.js';
+
+export interface FileAtRisk {
+  /** Relative to the checkout. */
+  path: string;
+  stats: fs.Stats;
+  own?: true;
+}
+
+/** The changes have absolute paths. The folders above the files are listed too, since git needs its empty ones. */
+export function filesAtRisk(
+  { guard: { workspace }, agent, active }: CallContext,
+  record: ChangeRecord,
+  changes: FileChange[],
+): FileAtRisk[] {
+  const { checkout } = record;
+  let snapshot: Snapshot | undefined;
+  const isInRecord = ({ path: name, stats }: FileAtRisk): boolean => {
+    snapshot ??= new Snapshot(record);
+    return stats.size <= MOST_FILE_BYTES && snapshot.entry(name) !== undefined;
+  };
+  const [doomed, edited] = [new Map<string, FileAtRisk>(), new Map<string, FileAtRisk>()];
+  for (const change of changes) {
+    const name = within(checkout, change.path);
+    if (name === undefined || change.action === 'mkdir' || isRenamed(change, changes, checkout)) continue;
+    const removes = change.action === 'remove';
+    if (!removes && lstatOf(change.path)?.isDirectory()) continue;
+    for (const found of filesUnder(checkout, name, isInNestedRepository(record, name))) {
+      if (isInRecord(found)) continue;
+      if (removes || change.action === 'write') doomed.set(found.path, found);
+      if (!removes) edited.set(found.path, found);
+    }
+  }
+  const files = [...doomed.values()].filter(({ stats }) => !stats.isDirectory());
+  if (files.length + edited.size === 0) return [];
+
+  const isOwn = ownFiles(workspace, agent);
+  for (const found of new Set([...files, ...edited.values()])) {
+    const file = path.join(checkout, found.path);
+    if (isOwn(file, found.stats)) found.own = true;
+    else if (edited.has(found.path)) noteActivity(workspace, agent, { changed: file });
+  }
+  // The snapshot lacks a file that is new since the last scan, but the call's own scan will record it.
+  const small = files
+    .filter(({ stats, own }) => !own && stats.size <= MOST_FILE_BYTES)
+    .map((file) => file.path);
+  const covered = coveredAmong(record, small.filter(isRecordable), ignoreOptions(record, active?.id));
+  for (const name of covered) doomed.delete(name);
+  return files.some((file) => doomed.has(file.path)) ? [...doomed.values()] : [];
+}
+
+/** What moves within the checkout is not lost, unless the same call goes on to destroy it there. */
+function isRenamed(change: FileChange, changes: FileChange[], checkout: string): boolean {
+  if (change.action !== 'remove') return false;
+  const arrivals = changes.filter(({ movedFrom }) => movedFrom === change.path);
+  const survives = (arrival: FileChange): boolean =>
+    within(checkout, arrival.path) !== undefined &&
+    changes
+      .slice(changes.indexOf(arrival) + 1)
+      .filter(
+        ({ action, movedFrom }) => action === 'remove' || (action === 'write' && movedFrom !== change.path),
+      )
+      .every(
+        (later) =>
+          later === change ||
+          (within(later.path, arrival.path) ?? within(arrival.path, later.path)) === undefined,
+      );
+  return arrivals[0] !== undefined && survives(arrivals[0]);
+}
+
+function isInNestedRepository({ checkout }: ChangeRecord, name: string): boolean {
+  const top = name.includes('/') ? checkoutOf(path.dirname(path.join(checkout, name)))?.top : undefined;
+  const inner = top && within(checkout, top);
+  // A build folder can hold the clones of dependencies.
+  return Boolean(inner) && !isRegenerated(inner ?? '', true);
+}
+
+/** The path and all under it, without what is regenerated, the checkout's own repository and the guard's files. */
+function* filesUnder(checkout: string, name: string, isNested: boolean): Generator<FileAtRisk> {
+  const file = path.join(checkout, name);
+  const stats = ignoringErrors(() => lstatOf(file));
+  if (!stats || isRegenerated(name, stats.isDirectory(), isNested) || isOutOfScope(name, stats)) return;
+  if (stats.isFile() || stats.isSymbolicLink()) yield { path: name, stats };
+  if (!stats.isDirectory() || exists(path.join(file, 'CACHEDIR.TAG'))) return;
+  if (name !== '') yield { path: name, stats };
+  const holdsRepository = name !== '' && exists(path.join(file, '.git'));
+  for (const entry of ignoringErrors(() => listFolder(file)) ?? [])
+    yield* filesUnder(checkout, path.posix.join(name, entry.name), isNested || holdsRepository);
+}
+
+function isOutOfScope(name: string, stats: fs.Stats): boolean {
+  const [top] = name.split('/');
+  if (top === '.git' || top === GUARD_DIR || name.endsWith('.git/index.lock')) return true;
+  if (top === SESSIONS_DIR && stats.isDirectory()) return false;
+  return name !== '' && !isRecordable(name.replace(/\/\.git(?=\/|$)/g, '/git'));
+}

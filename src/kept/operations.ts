@@ -1,0 +1,185 @@
+// `undo` and `changes --forget` over both the change record and the kept copies.
+import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
+import { recordedPath } from '../changes/given-paths.js';
+import { openRecord, whyOff } from '../changes/open.js';
+import * as recorded from '../changes/operations.js';
+import { isUnder } from '../changes/rules/change.js';
+import { findChange, selectChanges } from '../changes/select.js';
+import { type ChangeRecord, recordAt } from '../changes/store/location.js';
+import type { AgentIdentity } from '../hosts/hook-event.js';
+import { GuardError, ignoringErrors } from '../lib/errors.js';
+import { named } from '../lib/text.js';
+import { exists } from '../workspace/files.js';
+import { type Restorable, restoreFiles } from './restore.js';
+import { type Copy, isIntact, keptFolder, readCopies } from './store.js';
+import { forgetCopies } from './upkeep.js';
+
+/** What the copies can do of a request, and the rest of it, which is for the record. */
+interface Split {
+  wanted: Restorable[];
+  rest?: recorded.UndoOptions;
+}
+
+/** Takes changes back, and keeps every later edit by others. A conflict is part of the result, not an error. */
+export async function undo(guard: Guard, options: recorded.UndoOptions = {}): Promise<recorded.UndoResult> {
+  const record = openRecord(guard);
+  const folder = whyOff(guard) ? undefined : keptFolder(record);
+  const copies = readCopies(folder);
+  if (!folder || copies.length === 0) return recorded.undo(guard, options);
+
+  const { paths = [], change = [], agent = [], dryRun } = options;
+  const by = recorded.callerOf(guard, [change, agent, paths].flat());
+  const names = paths.map((name) => recordedPath(guard, name));
+  let split: Split = { wanted: [], rest: options };
+  if ([agent].flat().length === 0) {
+    split =
+      [change].flat().length > 0
+        ? splitByIds(record, copies, options, names)
+        : splitByPaths(record, copies, options, names);
+  }
+  const foreign = split.wanted.find(({ copy }) => !mayRestore(by, copy));
+  if (foreign) throw notAllowedError(foreign);
+
+  const result = split.rest ? await recorded.undo(guard, split.rest, by) : recorded.emptyUndoResult();
+  // The record lists a file over 10 MB without its bytes, which the call's copy has.
+  const large = result.conflicts.flatMap((conflict) => {
+    const isLarge = conflict.reason === 'not-kept' || conflict.reason === 'cannot-store';
+    const found = isLarge ? copyBehind(record, copies, [change].flat(), conflict.path) : undefined;
+    return found && mayRestore(by, found.copy) ? { ...found, conflict } : [];
+  });
+  result.conflicts = result.conflicts.filter(
+    (conflict) => !large.some((found) => found.conflict === conflict),
+  );
+
+  // Where several copies hold one file, the oldest is from before all of the changes.
+  const wanted = [...split.wanted, ...large].sort((a, b) => copies.indexOf(b.copy) - copies.indexOf(a.copy));
+  for (const worktree of new Set(wanted.map(({ copy }) => copy.worktree))) {
+    const theirs = wanted.filter(({ copy }) => copy.worktree === worktree);
+    const where = checkoutFor(record, worktree);
+    const files = [...new Map(theirs.map((one) => [one.file.path, one])).values()];
+    const restored = restoreFiles(guard, where, folder, files, {
+      id: result.change ?? undefined,
+      dryRun,
+      by,
+    });
+    const shown = <T extends { path: string }>(item: T): T =>
+      where === record ? item : { ...item, path: path.join(where.checkout, item.path) };
+    result.files = result.files.concat(restored.files.map(shown));
+    result.conflicts = result.conflicts.concat(restored.conflicts.map(shown));
+    if (restored.files.length > 0) result.undone.push(...new Set(theirs.map(({ copy }) => copy.id)));
+    result.change ??= restored.id ?? null;
+  }
+  return { ...result, restored: result.files.map((file) => file.path) };
+}
+
+/** The files of a worktree that is gone are restored into the present checkout. */
+function checkoutFor(record: ChangeRecord, worktree: string | undefined): ChangeRecord {
+  const found = recordAt(record, worktree);
+  return found && exists(found.checkout) ? found : record;
+}
+
+function isAmong(file: string, names: string[]): boolean {
+  return names.length === 0 || names.some((name) => isUnder(file, name));
+}
+
+function filesOf(copy: Copy, names: string[]): Restorable[] {
+  return copy.files.filter((file) => isAmong(file.path, names)).map((file) => ({ copy, file }));
+}
+
+function splitByIds(
+  record: ChangeRecord,
+  copies: Copy[],
+  options: recorded.UndoOptions,
+  names: string[],
+): Split {
+  const wanted: Restorable[] = [];
+  const others = [options.change ?? []].flat().filter((part) => {
+    const [copy, another] = copies.filter(({ id }) => part !== '' && id.includes(part));
+    if (!copy) return true;
+    // An undo that wrote both kinds of file has one id in both places.
+    const changes = ignoringErrors(() => findChange(record, part)) ?? [];
+    if (another || changes.some(({ id }) => id !== copy.id))
+      throw new GuardError('usage', `${JSON.stringify(part)} matches several changes.`);
+    const files = filesOf(copy, names);
+    const isRecorded = changes.some((change) => change.files.some((file) => isAmong(file.path, names)));
+    if (files.length === 0 && !isRecorded)
+      throw new GuardError('not-found', `Change ${copy.id} did not touch ${names.map(named).join(', ')}.`);
+    for (const file of files) wanted.push(file);
+    return isRecorded;
+  });
+  return { wanted, rest: others.length > 0 ? { ...options, change: others } : undefined };
+}
+
+/** A path is restored from its newest copy that differs, unless the record has a later change to it. */
+function splitByPaths(
+  record: ChangeRecord,
+  copies: Copy[],
+  options: recorded.UndoOptions,
+  names: string[],
+): Split {
+  const wanted: Restorable[] = [];
+  const others = (options.paths ?? []).filter((_, index) => {
+    const name = names[index] ?? '';
+    const isNamed = ({ file }: Restorable): boolean => file.path === name && file.type !== 'folder';
+    const isLost = ({ file }: Restorable): boolean => !ignoringErrors(() => isIntact(record.checkout, file));
+    const copy = copies.findLast((candidate) => {
+      const files = candidate.worktree === record.worktree ? filesOf(candidate, [name]) : [];
+      // Naming a folder must not take back the person's own last edit of a `.env` in it.
+      const isMeant = candidate.kind !== 'version' || candidate.reported || files.some(isNamed);
+      return isMeant && files.some(isLost);
+    });
+    const last = copy && selectChanges(record, { paths: [name] }).at(-1);
+    if (!copy || (last && copy.endedAt && last.at > copy.endedAt)) return true;
+    const files = filesOf(copy, [name]);
+    for (const file of files) wanted.push(file);
+    return last !== undefined && !files.some(isNamed);
+  });
+  return {
+    wanted,
+    rest: others.length > 0 || names.length === 0 ? { ...options, paths: others } : undefined,
+  };
+}
+
+/** The copy of a file that was open when the last of these recorded changes to it was made. */
+function copyBehind(
+  record: ChangeRecord,
+  copies: Copy[],
+  ids: string[],
+  name: string,
+): Restorable | undefined {
+  const change = selectChanges(record, { paths: [name] }).findLast(
+    ({ id }) => ids.length === 0 || ids.some((part) => id.includes(part)),
+  );
+  return copies
+    .filter(({ kind, worktree }) => kind === 'call' && worktree === change?.worktree)
+    .filter(({ at, endedAt }) => change && at <= change.at && change.at <= (endedAt ?? change.at))
+    .flatMap((copy) => filesOf(copy, [name]))
+    .at(-1);
+}
+
+function mayRestore(by: AgentIdentity | undefined, { agent, parent }: Copy): boolean {
+  return !by || agent === by.id || parent === by.id;
+}
+
+function notAllowedError({ copy: { id, agent }, file }: Restorable): GuardError {
+  return new GuardError(
+    'not-allowed',
+    `Change ${id} to ${named(file.path)} is not known to be yours. An agent may undo only its own and its subagents' changes.`,
+    {
+      hints: [`The person can run: session-guard undo --change ${id}`],
+      facts: { change: id, agent: agent ?? null },
+    },
+  );
+}
+
+/** Drops every recorded version and kept copy of these files. It cannot be taken back, and is never an agent's to do. */
+export function forgetChanges(
+  guard: Guard,
+  given: string[],
+  options: recorded.ForgetChangesOptions = {},
+): ReturnType<typeof recorded.forgetChanges> {
+  return recorded.forgetChanges(guard, given, options, (names, dryRun) =>
+    forgetCopies(guard, (file) => isAmong(file, names), dryRun).map((kept) => kept.path),
+  );
+}

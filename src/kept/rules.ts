@@ -1,0 +1,75 @@
+// Which files are worth a copy, and what is said about one.
+import { shortName } from '../agents/identity.js';
+import { inlineList, named } from '../lib/text.js';
+
+export const MOST_COPY_BYTES = 200 * 1024 * 1024;
+
+const MOST_NAMED = 5;
+
+/** Package managers and tools fill these, and nobody else uses their names. */
+const TOOL_OUTPUT = new Set([
+  ...[
+    'node_modules',
+    'bower_components',
+    '.venv',
+    'venv',
+    '__pycache__',
+    '.tox',
+    '.nox',
+    '.gradle',
+    '.DS_Store',
+  ],
+  ...[
+    '.next',
+    '.nuxt',
+    '.svelte-kit',
+    '.turbo',
+    '.vite',
+    '.angular',
+    '.dart_tool',
+    '.nyc_output',
+    '.coverage',
+  ],
+]);
+const TOOL_SUFFIX = /^\..*cache$|\.(?:pyc|class|o|tsbuildinfo|egg-info|pid)$/;
+const BUILD_FOLDERS = new Set(['dist', 'build', '_build', 'target', 'coverage', 'htmlcov', 'cache', 'logs']);
+const LOG_FILE = /\.log(?:\.\d+)?$/;
+
+/**
+ * Whether a path is plainly made again by a build, an install or a run. In a nested repository, whose files are
+ * never recorded, a folder named `build` may hold source.
+ */
+export function isRegenerated(name: string, isFolder: boolean, isNested = false): boolean {
+  const parts = name.split('/');
+  if (parts.includes('.git')) return false;
+  return parts.some((part, index) => {
+    if (TOOL_OUTPUT.has(part) || TOOL_SUFFIX.test(part)) return true;
+    if (isNested) return false;
+    return isFolder || index < parts.length - 1 ? BUILD_FOLDERS.has(part) : LOG_FILE.test(part);
+  });
+}
+
+export function isEnvFile(baseName: string): boolean {
+  return baseName.startsWith('.env');
+}
+
+/** Adding lines, as `echo … >> .env` does, loses nothing. */
+export function keepsEveryLine(before: string, after: string): boolean {
+  const lines = new Set(after.split(/\r?\n/));
+  return before.split(/\r?\n/).every((line) => line === '' || lines.has(line));
+}
+
+/** A nested repository is named once, not by its thousands of files. */
+export function listFiles(names: string[]): string {
+  const repositories = [...new Set(names.flatMap((name) => /^(.+?\/)\.git(?:\/|$)/.exec(name)?.[1] ?? []))];
+  const shown = names.map((name) => repositories.find((folder) => name.startsWith(folder)) ?? name);
+  return inlineList([...new Set(shown)], MOST_NAMED, named);
+}
+
+/** For the person and for the agent whose call it was. */
+export function describeCopies(agent: string, names: string[], ids: string[]): string {
+  return [
+    `session-guard: a call by ${named(shortName(agent))} removed or overwrote files that git cannot bring back: ${listFiles(names)}`,
+    `A copy was kept. To bring it back: session-guard undo ${ids.map((id) => `--change ${id}`).join(' ')}`,
+  ].join('\n');
+}

@@ -1,0 +1,105 @@
+// Removes kept copies: when they expire, when there are too many, and when a person asks to forget them.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
+import { openRecord } from '../changes/open.js';
+import { listFolder, lstatOf, readNote, removeFile, writeNote } from '../workspace/files.js';
+import { listFiles } from './rules.js';
+import {
+  bytesFile,
+  type Copy,
+  keptFolder,
+  keptRoot,
+  limitsOf,
+  readCopies,
+  removeCopy,
+  removeDrafts,
+  updateCopy,
+} from './store.js';
+
+const HOUR_MS = 3_600_000;
+const EXPIRY_NOTE = 'expiry.json';
+
+/**
+ * Applies the workspace's limits to its copies. It also notes when they will all have expired, so that another
+ * workspace's hook can remove them if this one is deleted or no longer used.
+ */
+export function expireCopies(guard: Guard, folder: string): void {
+  const { keepFor, mostBytes } = limitsOf(guard.config);
+  const now = guard.now().getTime();
+  const isCurrent = ({ kind, endedAt }: Copy): boolean => kind === 'version' && !endedAt;
+  const sizeOf = ({ files }: Copy): number => files.reduce((total, { size = 0 }) => total + size, 0);
+  const isScratch = ({ files }: Copy): boolean => files.every(({ own, type }) => own || type === 'folder');
+  // Newest first, and the agents' own files last.
+  const copies = readCopies(folder)
+    .filter((copy) => !isCurrent(copy))
+    .reverse()
+    .sort((a, b) => Number(isScratch(a)) - Number(isScratch(b)));
+  let total = 0;
+  for (const copy of copies) {
+    const isOld = now - Date.parse(copy.endedAt ?? copy.at) > keepFor;
+    if (!isOld) total += sizeOf(copy);
+    if (!isOld && (total <= mostBytes || !copy.endedAt || copy === copies[0])) continue;
+    removeCopy(folder, copy.id);
+    if (isOld || !copy.reported) continue;
+    const names = listFiles(copy.files.flatMap((file) => (file.sha256 ? file.path : [])));
+    guard.notify({
+      kind: 'warning',
+      message: `Kept copies are over their size limit, so that of ${names} was dropped.`,
+    });
+  }
+  removeDrafts(folder, Date.now() - HOUR_MS);
+  for (const { name } of listFolder(path.join(folder, 'open')))
+    if (!lstatOf(path.join(folder, path.extname(name).slice(1)))) removeFile(path.join(folder, 'open', name));
+  // A turn can make copies for hours after this.
+  const expiresAt = Math.min(now + keepFor + 24 * HOUR_MS, Number.MAX_SAFE_INTEGER);
+  writeNote(path.join(folder, EXPIRY_NOTE), { expiresAt });
+}
+
+/** Removes the copies of the workspaces that have not been used for as long as they keep copies. */
+export function removeAbandonedCopies(guard: Guard, own: string | undefined): void {
+  const root = keptRoot(guard.env);
+  for (const entry of root ? listFolder(root) : []) {
+    const folder = path.join(root ?? '', entry.name);
+    if (!entry.isDirectory() || folder === own) continue;
+    const noted = readNote<{ expiresAt?: number }>(path.join(folder, EXPIRY_NOTE))?.expiresAt;
+    const expiresAt = noted ?? (lstatOf(folder)?.mtimeMs ?? 0) + limitsOf(guard.config).keepFor;
+    if (expiresAt < guard.now().getTime()) fs.rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** One file of one copy. */
+export interface KeptVersion {
+  id: string;
+  path: string;
+}
+
+/**
+ * Deletes the kept files that `isForgotten` chooses, by their path in the checkout or by the file that has their
+ * bytes. The bytes go first, so that a run which is cut short leaves none that a second cannot find.
+ */
+export function forgetCopies(
+  guard: Guard,
+  isForgotten: (name: string, bytesFile: string) => boolean,
+  dryRun: boolean,
+): KeptVersion[] {
+  const folder = keptFolder(openRecord(guard));
+  if (!folder) return [];
+  if (!dryRun) removeDrafts(folder);
+  return readCopies(folder).flatMap((copy) => {
+    const doomed = copy.files.flatMap((file) => {
+      const bytes = bytesFile(folder, copy, file);
+      return bytes && isForgotten(file.path, bytes) ? { file, bytes } : [];
+    });
+    if (!dryRun && doomed.length > 0) {
+      for (const { bytes } of doomed) removeFile(bytes);
+      // The entry stays, so that an undo can say `not-kept`. Its hash would confirm a guess at the secret.
+      const gone = new Set(doomed.map(({ file }) => file.sha256));
+      const files = copy.files.map((file) =>
+        gone.has(file.sha256) ? { path: file.path, type: file.type, own: file.own } : file,
+      );
+      updateCopy(folder, { ...copy, files });
+    }
+    return doomed.map(({ file }) => ({ id: copy.id, path: file.path }));
+  });
+}
