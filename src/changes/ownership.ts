@@ -3,9 +3,9 @@
 import { Disk } from './capture/disk.js';
 import { filteredAmong, unfilteredVersion } from './capture/filters.js';
 import { headCommit } from './capture/git-position.js';
-import { committedFiles } from './capture/project.js';
+import { committedFiles, OBJECT_ID } from './capture/project.js';
 import { Histories, underAny } from './histories.js';
-import { blobOf, type Change, isBy } from './rules/change.js';
+import { blobOf, type Change, isBy, type Version } from './rules/change.js';
 import {
   type Committed,
   isAsCommitted,
@@ -15,10 +15,14 @@ import {
 } from './rules/committed.js';
 import { contentOf, isStandIn, type ReadVersion, readable } from './rules/content.js';
 import { type FileHistory, versionsIn } from './rules/file-history.js';
+import { blobsOfCommit } from './store/checkpoints.js';
 import type { ChangeRecord } from './store/location.js';
 
 /** Below this size, going through many versions at once is quick enough. */
 const LARGE_BYTES = 256 * 1024;
+
+/** For more files than this, asking git is quicker than searching a commit's listing for each. */
+const MOST_LOOKED_UP = 100;
 
 /** One owner's work in one file. */
 export interface Work {
@@ -82,8 +86,14 @@ export function uncommittedWork(record: ChangeRecord, paths: string[]): Work[] {
  */
 export function lostWork(record: ChangeRecord, changes: Change[], agent: string): LostWork[] {
   return changes.flatMap((change) => {
-    const paths = change.files.filter(({ before }) => before).map(({ path }) => path);
-    if (change.undoes || paths.length === 0) return [];
+    const { head, files, undoes } = change;
+    const existed = undoes ? [] : files.filter(({ before }) => before);
+    const mayLookUp = head && OBJECT_ID.test(head) && existed.length > 0 && existed.length <= MOST_LOOKED_UP;
+    const idOf = mayLookUp ? blobsOfCommit(record, head) : undefined;
+    const paths = existed
+      .filter(({ path, before = '' }) => idOf?.(path) !== blobOf(before))
+      .map(({ path }) => path);
+    if (paths.length === 0) return [];
     const histories = new Histories(record, paths);
     const hit = histories.files.flatMap(({ steps }) => {
       const step = steps.find(
@@ -95,14 +105,25 @@ export function lostWork(record: ChangeRecord, changes: Change[], agent: string)
         ? { step, file: { steps: upToEnd, now: (upToEnd.at(-1) ?? step).after } }
         : [];
     });
-    const commit = committedVersions(
-      record,
-      change.head,
-      hit.map(({ file }) => file),
-      histories.blobs.read,
-    );
     const { read } = histories.blobs;
-    histories.blobs.load(hit.flatMap(({ step }) => step.before.version ?? []));
+    // The store has the bytes of a committed version that was once on disk, and a new file has none.
+    const recorded = new Map<string, Version>();
+    const unknown = hit.flatMap(({ file }) => {
+      if (!idOf) return file;
+      const path = namesOf(file).find(idOf);
+      if (path === undefined) return [];
+      const id = idOf(path);
+      const version = versionsIn(file).find((known) => blobOf(known) === id);
+      if (version) recorded.set(path, version);
+      return version ? [] : file;
+    });
+    histories.blobs.load([...recorded.values(), ...hit.flatMap(({ step }) => step.before.version ?? [])]);
+    const notKept = hit.filter(({ file }) =>
+      namesOf(file).some((name) => recorded.has(name) && !read(recorded.get(name) ?? '')),
+    );
+    const commit = committedVersions(record, head, [...unknown, ...notKept.map(({ file }) => file)], read);
+    for (const [path, version] of recorded)
+      if (!commit.has(path)) commit.set(path, { version, bytes: read(version) });
 
     return hit.flatMap(({ step, file }) => {
       const committed = committedAs(file, commit);
@@ -110,7 +131,7 @@ export function lostWork(record: ChangeRecord, changes: Change[], agent: string)
       const reverted = isAsCommitted(step.after.version, committed, read);
       const how = step.after.version ? (reverted ? 'reverted' : 'overwritten') : 'deleted';
       const old = contentOf(step.before.version, read).lines;
-      const loss = { step, old, reverted, commit: { head: change.head, file: committed } };
+      const loss = { step, old, reverted, commit: { head, file: committed } };
       const others = lostParts(file, histories.tracked(file), loss)
         .filter((part) => !part.change || !isBy(part.change, agent))
         .map(({ change: writer, index = -1 }): Piece => ({ writer, line: numbered(old[index], index) }));

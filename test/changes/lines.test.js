@@ -264,6 +264,17 @@ describe('with git', () => {
   });
 });
 
+test("finding that a command lost nobody's work runs no git once the commit is listed", () => {
+  const { ws, ann, bob } = team({ 'a.txt': 'a\n', 'b.txt': 'b\n' });
+  lostWork(ws.record, ann.run('echo 1 > a.txt'), 'ann');
+  const withoutGit = { ...ws.record, env: { ...ws.record.env, PATH: '' } };
+  expect(lostWork(withoutGit, ann.run('echo 2 > b.txt'), 'ann')).toEqual([]);
+  ann.write('new.txt', 'mine\n');
+  expect(lostWork(withoutGit, bob.run('rm new.txt'), 'bob')).toMatchObject([
+    { agent: 'ann', how: 'deleted' },
+  ]);
+});
+
 describe('a checkpoint', () => {
   function longFile() {
     const made = team({ 'big.txt': Array.from({ length: 6000 }, (_, index) => `line ${index}.\n`).join('') });
@@ -272,7 +283,13 @@ describe('a checkpoint', () => {
     made.ann.run('git stash -q');
     made.ws.blame('big.txt');
     const folder = path.join(made.ws.record.local, 'lines');
-    return { ...made, file: path.join(folder, fs.readdirSync(folder)[0]) };
+    return {
+      ...made,
+      file: path.join(
+        folder,
+        fs.readdirSync(folder).find((name) => name.endsWith('.json')),
+      ),
+    };
   }
   const FIRST = ['line 0.:-', 'secret one:ann', 'second:bob'];
 

@@ -7,7 +7,7 @@ import type { ChangeRecord } from '../store/location.js';
 import { encodeName, splitNames } from '../store/names.js';
 import { blobId, unreadId } from '../store/objects.js';
 
-const OBJECT_ID = /^[\da-f]{40,64}$/;
+export const OBJECT_ID = /^[\da-f]{40,64}$/;
 /** Paths are given to git as arguments, of which a system allows only so many. */
 const MOST_ARGUMENTS = 200;
 

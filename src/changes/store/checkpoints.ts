@@ -3,13 +3,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ignoringErrors } from '../../lib/errors.js';
-import { listFolder, readText, rename, viaTemporary } from '../../workspace/files.js';
+import { listFolder, readBytes, readText, rename, viaTemporary } from '../../workspace/files.js';
 import { quickHash } from '../../workspace/paths.js';
 import type { Change } from '../rules/change.js';
 import type { Step } from '../rules/file-history.js';
 import { type Line, LineHistory, type Origin, type TextsOf } from '../rules/line-history.js';
 import type { Removal } from '../rules/line-returns.js';
+import { projectGit } from './git.js';
 import type { ChangeRecord } from './location.js';
+import { encodeName } from './names.js';
 
 const FOLDER = 'lines';
 /** Raised whenever the engine would give a line another origin, which sets all earlier checkpoints aside. */
@@ -81,16 +83,38 @@ function decode(stored: Stored, steps: Step[], texts: string[], textsOf: TextsOf
   return lines.length === texts.length ? new LineHistory(textsOf, lines, removals) : undefined;
 }
 
-/** Takes no lock and may fail, as in a read-only store: the next reader then has more steps to go through. */
 export function writeCheckpoint(record: ChangeRecord, steps: Step[], tracked: LineHistory): void {
-  const file = fileFor(record, steps);
+  save(fileFor(record, steps), JSON.stringify(encode(steps, tracked)));
+}
+
+/** Takes no lock and may fail, as in a read-only store: the next reader then has more to work out. */
+function save(file: string, data: string | Buffer): void {
   ignoringErrors(() => {
     fs.mkdirSync(path.dirname(file), { recursive: true });
     viaTemporary(file, (temporary) => {
-      fs.writeFileSync(temporary, JSON.stringify(encode(steps, tracked)));
+      fs.writeFileSync(temporary, data);
       rename(temporary, file);
     });
   });
+}
+
+/**
+ * Looks up the blob id that a commit has for a path. The listing of the latest commit asked for is kept, which
+ * spares most hooks a run of git.
+ */
+export function blobsOfCommit(record: ChangeRecord, commit: string): (name: string) => string | undefined {
+  const file = path.join(record.local, FOLDER, 'commit');
+  // The commit's id comes last, so that a listing which was cut short is not used.
+  const mark = Buffer.from(`${commit}\n`);
+  const kept = readBytes(file);
+  const isKept = kept?.subarray(-mark.length).equals(mark);
+  const listing =
+    kept && isKept ? kept : Buffer.concat([projectGit(record, ['ls-tree', '-r', '-z', commit, '--']), mark]);
+  if (!isKept) save(file, listing);
+  return (name) => {
+    const end = listing.indexOf(encodeName(`\t${name}\0`));
+    return end < 0 ? undefined : listing.toString('latin1', listing.lastIndexOf(' ', end) + 1, end);
+  };
 }
 
 function encode(steps: Step[], { lines, removals }: LineHistory): Stored {
