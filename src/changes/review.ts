@@ -1,14 +1,13 @@
 // The record of changes by session and file, for a person to look over. It writes nothing.
 import type { Guard } from '../agents/guard.js';
-import { readForgotten } from '../history/forgotten/markers.js';
 import { withRenamesOnce } from './diffs.js';
+import { maskerFor } from './masking.js';
 import { openRecord, whyOff } from './open.js';
 import { promptReader } from './queries.js';
 import { Examination } from './review/examine.js';
 import { Listing } from './review/listing.js';
 import type { Review } from './review/types.js';
 import type { Change } from './rules/change.js';
-import { maskFile } from './rules/masking.js';
 import { findGit } from './store/git.js';
 import { readLogBackwards } from './store/log.js';
 import { checkStore } from './store/setup.js';
@@ -51,9 +50,7 @@ export function reviewChanges(guard: Guard, { sessions, since = '', diffs }: Rev
     if (at >= since) listing.add(change, sessions.has(session) ? session : undefined);
   }
   if (findGit(guard.env)) {
-    // Recorded versions keep a forgotten text, since an undo must restore exact bytes.
-    const { blank } = readForgotten(guard.workspace);
-    const clean = diffs ? (text: string): string => maskFile(blank(text)) : undefined;
+    const clean = diffs ? maskerFor(guard.workspace) : undefined;
     new Examination(logEnd.reverse(), clean).run(record, listing.files);
   }
   const isOff = whyOff(guard);

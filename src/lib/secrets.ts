@@ -29,11 +29,11 @@ export function maskSecretsInProse(text: string): string {
   return replaceSpans(text, [...shapedSecrets(source), ...random], () => MASK);
 }
 
-/** Puts what `mask` makes of each secret in its place. */
-export function replaceSecrets(text: string, mask: (secret: string) => string): string {
+/** Puts what `mask` makes of each secret in its place: in the text, or in `copy`, which has the same length. */
+export function replaceSecrets(text: string, mask: (secret: string) => string, copy = text): string {
   const source = sourceOf(text);
   return replaceSpans(
-    text,
+    copy,
     [...shapedSecrets(source), ...namedSecrets(source), ...argumentSecrets(source)],
     mask,
   );

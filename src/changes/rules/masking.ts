@@ -5,9 +5,12 @@ const KEY_ENDS = '-----END ';
 /** An RSA key of 8,192 bits has about 100. */
 const MOST_KEY_LINES = 200;
 
-/** Masks secrets and keeps every line in its place, which `maskSecrets` does not for a secret of several lines. */
-export function maskFile(text: string): string {
-  const masked = replaceSecrets(text, (secret) => secret.replace(/[^\r\n]+/g, MASK));
+/**
+ * Masks secrets and keeps every line in its place, which `maskSecrets` does not for a secret of several lines.
+ * Secrets are looked for in `text`, since blanking a part of one would hide its shape. Outputs use `maskerFor`.
+ */
+export function maskFile(text: string, blanked = text): string {
+  const masked = replaceSecrets(text, (secret) => secret.replace(/[^\r\n]+/g, MASK), blanked);
   return KEY_BEGINS.test(text) ? withKeysMasked(text.split('\n'), masked.split('\n')).join('\n') : masked;
 }
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { shortName } from '../../agents/identity.js';
-import { maskFile } from '../../changes/rules/masking.js';
+import type { Masker } from '../../changes/masking.js';
 import type { SessionEvent } from '../../sessions/event-types.js';
 import type { Session } from '../../sessions/session.js';
 import { eachSoundEvent, orWarn, readDocument } from '../../sessions/tolerant-reads.js';
@@ -29,7 +29,7 @@ export interface PageArtifact {
 export interface Contents {
   allowance: Allowance;
   /** Blanks any text that was given to `history forget`. */
-  blank(text: string): string;
+  mask: Masker;
 }
 
 /** With `contents`, each has the start of its text. */
@@ -82,7 +82,7 @@ function textOf(
   store: Store,
   session: Session,
   { name, stats }: TreeEntry,
-  { allowance, blank }: Contents,
+  { allowance, mask }: Contents,
 ): Pick<PageArtifact, 'text' | 'withheld'> {
   if (stats.isSymbolicLink()) return { withheld: 'link' };
   if (stats.size > MOST_BYTES) return { withheld: 'large' };
@@ -90,5 +90,5 @@ function textOf(
   const text = readDocument(store, session, path.join(ARTIFACTS_FOLDER, name));
   if (text === undefined) return { withheld: 'unreadable' };
   if (text.includes('\0')) return { withheld: 'binary' };
-  return { text: allowance.spend(maskedExcerpt(blank(text), MOST_CHARACTERS, maskFile)) };
+  return { text: allowance.spend(maskedExcerpt(text, MOST_CHARACTERS, mask)) };
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { shortName } from '../../agents/identity.js';
-import { readForgotten } from '../../history/forgotten/markers.js';
+import { maskerFor } from '../../changes/masking.js';
 import { isObject } from '../../lib/json.js';
 import { maskSecrets } from '../../lib/secrets.js';
 import { printable } from '../../lib/text.js';
@@ -40,7 +40,7 @@ export function pageData(
     conversations: asked.conversations ? new Allowance(MOST_CHARACTERS.conversations) : undefined,
     contents:
       asked.conversations || asked.changes
-        ? { allowance: new Allowance(MOST_CHARACTERS.artifacts), blank: readForgotten(store.workspace).blank }
+        ? { allowance: new Allowance(MOST_CHARACTERS.artifacts), mask: maskerFor(store.workspace) }
         : undefined,
   };
   return {
