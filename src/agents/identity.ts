@@ -27,6 +27,8 @@ export interface AgentRecord extends AgentPresence {
   command?: ShellCommand;
   /** When it was last briefed, in milliseconds. */
   briefedAt?: number;
+  /** How many prompts it has had, which numbers its turns. */
+  prompts?: number;
   pausedTurns?: TurnSpan[];
   /** It was prompted with no session active, and the person was told so. */
   reminded?: boolean;

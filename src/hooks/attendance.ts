@@ -34,7 +34,7 @@ export async function attend(call: Call): Promise<Verdict> {
     client: client ?? current?.client ?? null,
     command: commandAfter(event, current, diskClock),
     ...briefingAfter(call, current),
-    ...turnAfter(call),
+    ...turnAfter(call, current),
   }));
   trackPausedTurn(call);
   if (event.kind === 'turn-end' && event.error) {
@@ -58,9 +58,10 @@ function commandAfter(
 }
 
 /** Whether the agent is at work after this event, and if not, why. */
-function turnAfter({ guard, agent, event }: Call): Partial<AgentRecord> {
+function turnAfter({ guard, agent, event }: Call, known: AgentRecord | undefined): Partial<AgentRecord> {
   switch (event.kind) {
     case 'prompt':
+      return { turn: undefined, prompts: (known?.prompts ?? 0) + 1 };
     case 'before-tool':
       return { turn: undefined };
     case 'dialog':

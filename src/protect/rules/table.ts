@@ -126,3 +126,13 @@ function linesAtStake({ kind, content, lines }: Threat, stake: Stake): NumberedL
 export function isForPerson({ rule }: Objection): boolean {
   return rule !== 'overwrites-work';
 }
+
+/** What is remembered of a call that was refused once. */
+export interface StopNote {
+  turn?: number;
+}
+
+/** A repeat passes in the turn of the stop. With no way back it passes in the next, once the person has answered. */
+export function isRepeat(note: StopNote | undefined, turn: number, noWayBack = false): boolean {
+  return note?.turn === (noWayBack ? turn - 1 : turn);
+}
