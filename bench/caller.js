@@ -1,5 +1,6 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { cli, execute } from './measure.js';
+import { CLI, execute } from './measure.js';
 
 /** Starts a conversation of Claude Code. `call` makes a case that runs the hook's line from these settings. */
 export function caller({ env }, root, settings) {
@@ -32,10 +33,16 @@ export function caller({ env }, root, settings) {
   return { root, call, payload, send: start.run, startMs };
 }
 
+export function serverOf(options) {
+  return JSON.parse(
+    execFileSync(process.execPath, [CLI, 'status', '--json'], { ...options, maxBuffer: Infinity }),
+  ).server;
+}
+
 /** The process id of the workspace's hook server, once the hook before has started it. */
 export function serverPid(options) {
   for (let tries = 0; tries < 100; tries++) {
-    const { server } = JSON.parse(cli(['status', '--json'], options));
+    const server = serverOf(options);
     if (server) return server.pid;
   }
   throw new Error('No hook server started.');

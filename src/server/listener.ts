@@ -21,6 +21,21 @@ const QUEUE_MS = 600;
 const STUCK_MS = DEADLINE_MS + 3000;
 const STUCK = JSON.stringify({ systemMessage: 'session-guard did not check this call: it took too long.' });
 
+const MEMORY = { bytes: 135e6, settledAfterCalls: 1000, growth: 1.25 };
+
+/**
+ * Returns a test of whether the server should make way for a fresh one, which is the one way to give back all memory.
+ * A very large checkout needs more than the limit from the start, so there only growth counts.
+ */
+export function memoryCheck(): (calls: number, bytes: number) => boolean {
+  let settled: number | undefined;
+  return (calls, bytes) => {
+    if (calls < MEMORY.settledAfterCalls) return false;
+    settled ??= bytes;
+    return bytes > Math.max(MEMORY.bytes, settled * MEMORY.growth);
+  };
+}
+
 /** Changes when the workspace is moved or replaced, the package is upgraded, or `init` records another copy. */
 export function fingerprint({ folder, packageFiles }: ServerSettings): string {
   const statsOf = (file: string): fs.Stats | undefined =>
@@ -47,9 +62,10 @@ export async function listen(
     if (server.listening) server.close();
   };
 
-  let lastCallAt = performance.now();
+  let [calls, lastCallAt] = [0, performance.now()];
   const runOnMain = dispatcher(main, retire);
   const handle = async (request: Request, since: number): Promise<Outcome> => {
+    calls++;
     lastCallAt = performance.now();
     if (isOutdated()) retire();
     return server.listening ? runOnMain(request, since) : { begun: false };
@@ -58,8 +74,10 @@ export async function listen(
   server.on('connection', (socket) => void serveConnection(socket, { endpoint, answerFile, handle }));
   main.on('message', (message) => message === 'retire' && retire());
 
+  const hasGrown = memoryCheck();
   const upkeep = setInterval(() => {
-    if (performance.now() - lastCallAt > IDLE_MS || !isPublished() || isOutdated()) retire();
+    const isIdle = performance.now() - lastCallAt > IDLE_MS;
+    if (isIdle || !isPublished() || isOutdated() || hasGrown(calls, process.memoryUsage.rss())) retire();
     else ignoringErrors(() => fs.utimesSync(endpointFile, new Date(), new Date()));
   }, TOUCH_EVERY_MS);
   await once(server, 'close');

@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { changes } from '../../src/index.js';
 import { forward } from '../../src/server/client.js';
 import { endpointText } from '../../src/server/endpoint.js';
+import { memoryCheck } from '../../src/server/listener.js';
 import { processScope, startTimeOf } from '../../src/server/process-identity.js';
 import { parseRequest } from '../../src/server/protocol.js';
 import { AWKWARD_NAME } from '../support/scratch.js';
@@ -117,4 +118,13 @@ test.each(['C', 'C.UTF-8'])("the shim's environment arrives unchanged in the loc
   const request = parseRequest(stdout);
   expect(request).toMatchObject({ host: 'claude', cwd: '/ws', env, payload: '{}' });
   expect(Object.keys(request.env)).not.toEqual(expect.arrayContaining(['B']));
+});
+
+test('a server makes way when it has grown, but not for being large from the start', () => {
+  const verdicts = (...megabytes) => {
+    const hasGrown = memoryCheck();
+    return megabytes.map((size, index) => hasGrown(index * 1000, size * 1e6));
+  };
+  expect(verdicts(200, 100, 130, 140)).toEqual([false, false, false, true]);
+  expect(verdicts(90, 200, 240, 260)).toEqual([false, false, false, true]);
 });
