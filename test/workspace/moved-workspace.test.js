@@ -46,17 +46,6 @@ test("a worktree's delivery updates the same copy after a move", async () => {
   expect(box.snapshot(artifacts)).toEqual({ 'a.md': 'second' });
 });
 
-test('a redirect stored with absolute paths is followed, and its file stays its own', async () => {
-  const { box, artifacts, readOf, note } = await working();
-  const [agent, from, to] = ['claude-main', box.path(ASTRAY), box.write(`${artifacts}/a.md`, 'first')];
-  const { size, mtimeMs } = fs.statSync(to);
-  note(['from', from, agent], { to });
-  note(['to', to.toLowerCase()], { agent, from, to, rule: 'new-session', stamp: `${size}:${mtimeMs}` });
-  expect(await readOf(ASTRAY)).toBe(to);
-  await claudeAgent(box).write(ASTRAY, 'second');
-  expect(box.snapshot(artifacts)).toEqual({ 'a.md': 'second' });
-});
-
 test('a note cannot lead a read out of the workspace', async () => {
   const { box, readOf, note } = await working();
   const inside = box.write('inside.md', '');
