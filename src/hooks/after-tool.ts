@@ -124,7 +124,8 @@ function logWrite(call: Call, written: Target, moved: string | undefined, events
   const landed = deliverFile(call, file) ?? file;
   const relativeOf = (absolute: string): string | undefined =>
     absolute === written.file ? written.relative : locate(workspace, absolute, workspace.root).relative;
-  const from = redirect?.pending ? relativeOf(redirect.from) : undefined;
+  const isNew = redirect && (redirect.pending || isFromFailedAttempt(redirect.settledAt));
+  const from = isNew ? relativeOf(redirect.from) : undefined;
   if (from && redirect?.rule !== 'worktree') {
     events.push({
       type: 'redirected',

@@ -21,7 +21,7 @@ const QUEUE_MS = 600;
 const STUCK_MS = DEADLINE_MS + 3000;
 const STUCK = JSON.stringify({ systemMessage: 'session-guard did not check this call: it took too long.' });
 
-const MEMORY = { bytes: 135e6, settledAfterCalls: 1000, growth: 1.25 };
+const MEMORY = { bytes: 130e6, settledAfterCalls: 1000, growth: 1.15 };
 
 /**
  * Returns a test of whether the server should make way for a fresh one, which is the one way to give back all memory.

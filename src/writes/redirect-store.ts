@@ -21,6 +21,8 @@ export interface Redirect {
   writtenBy?: number;
   /** The file as the agent last left it. */
   stamp?: string;
+  /** When it ceased to be pending. */
+  settledAt?: number;
 }
 
 function fileFor(workspace: Workspace, ...key: string[]): string {

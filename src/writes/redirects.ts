@@ -93,8 +93,16 @@ export function reserveRedirect(
 }
 
 /** The agent has written its target, through the redirect or directly. */
-export function settleRedirect(workspace: Workspace, { agent, from, to, rule }: Redirect): void {
-  writeHold(workspace, { agent, from, to, rule, stamp: stampOf(to) });
+export function settleRedirect(workspace: Workspace, redirect: Redirect): void {
+  const { agent, from, to, rule, pending, settledAt } = redirect;
+  writeHold(workspace, {
+    agent,
+    from,
+    to,
+    rule,
+    stamp: stampOf(to),
+    settledAt: pending ? Date.now() : settledAt,
+  });
   leaveForwarding(workspace, from, to);
 }
 

@@ -126,5 +126,5 @@ test('a server makes way when it has grown, but not for being large from the sta
     return megabytes.map((size, index) => hasGrown(index * 1000, size * 1e6));
   };
   expect(verdicts(200, 100, 130, 140)).toEqual([false, false, false, true]);
-  expect(verdicts(90, 200, 240, 260)).toEqual([false, false, false, true]);
+  expect(verdicts(90, 200, 220, 240)).toEqual([false, false, false, true]);
 });
