@@ -9,6 +9,8 @@ import { Work } from './model/work.js';
 const FIRST = Number(process.env.SEED ?? 0);
 const RUNS = Number(process.env.SEEDS ?? effort({ brief: 200, full: 10_000 }));
 const WITH_GIT = Math.min(RUNS, effort({ brief: 12, full: 500 }));
+/** Runs that need a rare order of events: like lines in two functions, with a stash or a rewrite between. */
+const HARD_SEEDS = [265, 1142, 1646, 7019, 16_397, 18_522, 30_672, 32_355, 32_837, 34_883, 37_014];
 const TIMEOUT_MS = 3_600_000;
 
 test(
@@ -16,7 +18,7 @@ test(
   async () => {
     const wrong = [];
     let [undos, conflicts] = [0, 0];
-    for (let seed = FIRST; seed < FIRST + RUNS; seed++) {
+    for (const seed of new Set([...Array.from({ length: RUNS }, (_, n) => FIRST + n), ...HARD_SEEDS])) {
       const work = new Work(seed);
       for (const { text } of work.wrongWriters()) wrong.push(`seed ${seed}: the writer of ${text}`);
       for (const undo of work.undos()) {

@@ -94,6 +94,25 @@ export function isReverseOf(step: Step, earlier: Step): boolean {
   return step.after.version === earlier.before.version && step.before.version === earlier.after.version;
 }
 
+/** Leaves out each stash that was popped straight away, unless one of the two is among `needed`. */
+export function withoutRoundTrips(steps: Step[], needed: Step[]): Step[] {
+  const mayGo = (step: Step): boolean => Boolean(step.change?.byGit) && !needed.includes(step);
+  const kept: Step[] = [];
+  for (const step of steps) {
+    const last = kept.at(-1);
+    if (
+      last &&
+      mayGo(last) &&
+      mayGo(step) &&
+      last.change?.head === step.change?.head &&
+      isReverseOf(step, last)
+    )
+      kept.pop();
+    else kept.push(step);
+  }
+  return kept;
+}
+
 export function isSameState(a: FileState, b: FileState): boolean {
   return a.version === b.version && (a.path === b.path || !a.version);
 }

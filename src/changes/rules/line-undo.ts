@@ -90,7 +90,9 @@ export class Trace {
     }));
     this.edits.set(step, edits);
     for (const edit of edits) {
-      const isInPlace = haveSameShape(textsOf(edit.removed), textsOf(edit.added));
+      // The lines of a rewritten block have no counterparts, even if it has the same shape.
+      const isFlat = new Set(textsOf(edit.removed).map(indentOf)).size === 1;
+      const isInPlace = isFlat && haveSameShape(textsOf(edit.removed), textsOf(edit.added));
       for (const [index, line] of edit.removed.entries()) {
         this.touchedBy.set(line, step);
         for (const moves of edit.formatting ? [this.movedBy, this.passedBy] : []) {

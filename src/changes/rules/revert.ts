@@ -2,7 +2,14 @@
 import { type Change, isLink, modeOf, type Version } from './change.js';
 import { type Commit, isAsCommitted } from './committed.js';
 import { contentOf, isStandIn, joinLines, type ReadVersion } from './content.js';
-import { type FileHistory, type FileState, isSameState, type Step, versionsIn } from './file-history.js';
+import {
+  type FileHistory,
+  type FileState,
+  isSameState,
+  type Step,
+  versionsIn,
+  withoutRoundTrips,
+} from './file-history.js';
 import { LineHistory, type TextsOf } from './line-history.js';
 import { Trace, type Traced, withoutEdits } from './line-undo.js';
 import { traceUncommitted } from './uncommitted-edits.js';
@@ -43,7 +50,7 @@ export function revert(history: FileHistory, steps: Step[], { read, committed }:
   const textsOf = ({ version }: FileState): string[] => contentOf(version, read).lines;
   const { tracked, trace, edits } = committed
     ? traceUncommitted(history, first, committed, read)
-    : traceAll(since, textsOf);
+    : traceAll(withoutRoundTrips(since, steps), textsOf);
   const present = textsOf(now);
 
   let { lines } = tracked;

@@ -9,7 +9,7 @@ import {
   uncommittedSteps,
 } from './committed.js';
 import { contentOf, type ReadVersion } from './content.js';
-import type { FileHistory, Step } from './file-history.js';
+import { type FileHistory, type Step, withoutRoundTrips } from './file-history.js';
 import { authorOf, type Line, LineHistory } from './line-history.js';
 import { codeOf, type Edit, Trace, type Traced } from './line-undo.js';
 
@@ -31,7 +31,10 @@ export function traceUncommitted(
   const tracked = LineHistory.from(start.before, ({ version }) => contentOf(version, read).lines);
   const trace = new Trace();
   let committedLines: Line[] | undefined;
-  for (const step of history.steps.slice(history.steps.indexOf(start))) {
+  for (const step of withoutRoundTrips(
+    history.steps.slice(history.steps.indexOf(start)),
+    since.slice(0, 1),
+  )) {
     if (afterCommit.has(step)) committedLines ??= tracked.lines;
     trace.add(step, tracked.advance(step));
   }
@@ -42,7 +45,12 @@ export function traceUncommitted(
     if (!pop || since.includes(pop)) return pop !== undefined;
     // Work that was popped earlier must have been stashed again before the next commit.
     const again = trace.firstToReverse(pop);
-    return again !== undefined && again.change?.head === pop.change?.head && isPoppedSince(again);
+    return (
+      again !== undefined &&
+      !since.includes(again) &&
+      again.change?.head === pop.change?.head &&
+      isPoppedSince(again)
+    );
   };
   const stashed = new Set(stashedBefore(history, since, isPoppedSince));
   const present = new Set(tracked.lines);
@@ -52,6 +60,7 @@ export function traceUncommitted(
     codeOf(removed).every((line) => ofCommit.has(line));
   for (const edit of [...trace.edits.values()].flat())
     if (edit.formatting && formatsCommitted(edit)) for (const line of codeOf(edit.added)) ofCommit.add(line);
+  const lackingTexts = new Set([...inCommit].filter((line) => !present.has(line)).map(({ text }) => text));
   // The lines that later uncommitted edits have removed.
   const superseded = new Set<Line>();
   const formsOf = (line: Line): Line[] => [
@@ -71,13 +80,20 @@ export function traceUncommitted(
       return formatsCommitted(edit) && (isAfterCommit || !added.some((line) => inCommit.has(line)))
         ? [edit]
         : [];
-    if (isAfterCommit) return [edit];
+    if (isAfterCommit || (stashed.has(step) && committedLines)) return [edit];
     // Only a line that says something new shows whether the commit has the edit.
     const old = new Set(texts);
     const fresh = added.filter(({ text }) => !old.has(text));
     const telling = fresh.some(({ text }) => isSignificant(text))
       ? fresh.filter(({ text }) => isSignificant(text))
       : fresh;
+    // A stash can bring committed lines back without their being recognised, so their text counts too.
+    if (
+      !stashed.has(step) &&
+      telling.length > 0 &&
+      telling.every((line) => !present.has(line) && lackingTexts.has(line.text))
+    )
+      return [];
     if (!telling.some(isHeld))
       return stashed.has(step) || telling.some(survives) || removed.some(isLacking) ? [edit] : [];
     if (!telling.some(survives) && !codeOf(removed).some(isLacking)) return [];
