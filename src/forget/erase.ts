@@ -5,6 +5,7 @@ import { versionsHolding } from '../changes/search-versions.js';
 import { locateRecord } from '../changes/store/location.js';
 import { forgetInPrompts } from '../changes/upkeep.js';
 import { journalAt } from '../history/journal/files.js';
+import { dropSpares, refreshSpares } from '../kept/spares.js';
 import { asGuardError } from '../lib/errors.js';
 import { purgeRecallIndex } from '../recall/purge.js';
 import { fileOf } from '../sessions/commit/intent.js';
@@ -53,6 +54,7 @@ export async function erase(
   dryRun: boolean,
 ): Promise<ForgetReport> {
   const { workspace } = guard;
+  if (!dryRun) dropSpares(guard);
   const plan = (): Plan<string[]> => {
     const steps = documentSteps(workspace, eraser);
     return { result: steps.map(fileOf), steps: [...steps, ...draftRemovalSteps(workspace)] };
@@ -65,6 +67,7 @@ export async function erase(
 
   const { messages, conversations, others } = eraseInKeptFiles(guard, eraser, ids, dryRun);
   if (!dryRun) purgeRecallIndex(workspace);
+  if (!dryRun) refreshSpares(guard, 'all');
 
   const { needles } = eraser;
   const files = dryRun ? userFilesHolding(workspace, needles) : [];

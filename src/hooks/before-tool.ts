@@ -44,7 +44,7 @@ export async function judgeToolCall(call: Call<'before-tool'>): Promise<Verdict>
   }
 }
 
-function refusal(
+export function refusal(
   { guard, active, agent, known }: Call,
   rule: string,
   message: string,

@@ -5,9 +5,10 @@ import { takeMessages } from '../agents/messages.js';
 import { recordEvent } from '../changes/observer.js';
 import type { HookEvent, ToolCall, Verdict } from '../hosts/hook-event.js';
 import { noteUnjudgedCall } from '../install/checks/unjudged.js';
-import { commandWord } from '../lib/text.js';
+import { commandWord, plural } from '../lib/text.js';
 import { leave } from '../sessions/attendance.js';
 import { closeTurnSpan } from '../sessions/paused-turns.js';
+import { pointerFile } from '../sessions/pointer.js';
 import { adoptionFile } from '../sessions/unfiled.js';
 import { onlyReads } from '../shell/reads-only.js';
 import { exists, isStateReadOnly } from '../workspace/files.js';
@@ -28,9 +29,11 @@ export async function handleEvent(outer: Guard, event: HookEvent): Promise<Verdi
     return {};
   }
   const guard: Guard = { ...outer, actor: { kind: 'agent', agent: event.agent } };
+  const restored = await warnOnError(guard, () => restoreRecords(guard, event));
   // Run slash commands and idle closure before reading the active session: both can change it.
   const changed = await changeSession(guard, event);
-  const { call, report } = await resolveCall(guard, event);
+  const { call, report: problem } = await resolveCall(guard, event);
+  const report = combine(restored, problem);
   // A client sends this without waiting for the answer, so it may come after the agent's turn has ended.
   if (event.kind === 'calls-ended') return combine(report, await runSteps(call, recordChanges, reportCopies));
   const arrival = await runSteps(call, variablesForHost, attend, finishAdoption);
@@ -45,7 +48,14 @@ function respond({ event, ...context }: Call): Promise<Verdict> {
     case 'after-tool':
       return afterTool({ ...context, event });
     case 'agent-start':
-      return runSteps({ ...context, event }, recordChanges, reportCopies, captureHistory, startConversation);
+      return runSteps(
+        { ...context, event },
+        recordChanges,
+        reportCopies,
+        captureHistory,
+        startConversation,
+        keepSpares,
+      );
     case 'prompt':
       return runSteps(
         { ...context, event },
@@ -57,6 +67,7 @@ function respond({ event, ...context }: Call): Promise<Verdict> {
         captureHistory,
         // A command left running in the background can change a session after its own call was checked.
         reportSessionProblems,
+        keepSpares,
       );
     case 'turn-end':
       return runSteps(
@@ -66,9 +77,10 @@ function respond({ event, ...context }: Call): Promise<Verdict> {
         deliverRest,
         captureHistory,
         endPausedTurn,
+        keepSpares,
       );
     case 'compaction':
-      return runSteps({ ...context, event }, deliverRest, captureHistory);
+      return runSteps({ ...context, event }, deliverRest, captureHistory, keepSpares);
     case 'agent-end':
       return runSteps(
         { ...context, event },
@@ -78,6 +90,7 @@ function respond({ event, ...context }: Call): Promise<Verdict> {
         captureHistory,
         depart,
         endPausedTurn,
+        keepSpares,
       );
     default:
       return runSteps({ ...context, event }, recordChanges);
@@ -92,7 +105,7 @@ async function beforeTool(call: Call<'before-tool'>): Promise<Verdict> {
   const verdict = combine(judged, await runSteps(call, () => variablesForCommand(call, judged.ask)));
   // Some hosts drop text before a call, and a call that the person declines may drop it too.
   const messages = call.event.contextOnlyAfter || verdict.ask ? [] : [deliverMessages];
-  return combine(verdict, await runSteps(call, () => recordChanges(call, verdict), ...messages));
+  return combine(verdict, await runSteps(call, () => recordChanges(call, verdict), keepSpares, ...messages));
 }
 
 async function afterTool(call: Call<'after-tool'>): Promise<Verdict> {
@@ -161,6 +174,28 @@ async function reportCopies(call: Call): Promise<Answer> {
   const { event } = call;
   if (event.kind !== 'after-tool') return (await import('./kept-copies.js')).reportAtBoundary(call);
   if (mayWrite(event.call)) return (await import('./kept-copies.js')).reportAfterCall({ ...call, event });
+}
+
+/** It precedes all else, since `git clean -x` takes the active session's metadata too. */
+async function restoreRecords(guard: Guard, event: HookEvent): Promise<Verdict | undefined> {
+  // Another agent's command may have done it, and then the pointer has gone as well.
+  if (isOtherTool(event) && exists(pointerFile(guard.workspace))) return undefined;
+  const count = (await import('../kept/spares.js')).restoreSpares(guard);
+  if (count === 0) return undefined;
+  const text = `session-guard: a command removed the sessions' own records, such as conversations and backups. They were put back (${plural(count, 'file')}).`;
+  return { context: text, notice: text };
+}
+
+async function keepSpares({ guard, event }: Call): Promise<void> {
+  if (isOtherTool(event)) return;
+  const { refreshSpares } = await import('../kept/spares.js');
+  if (event.kind === 'before-tool') refreshSpares(guard, 'changed');
+  else refreshSpares(guard, event.kind === 'agent-start' && !event.agent.parent ? 'all' : 'written');
+}
+
+/** A tool call that is not a command which may write. */
+function isOtherTool(event: HookEvent): boolean {
+  return 'call' in event && (event.call.kind !== 'shell' || !mayWrite(event.call));
 }
 
 function mayWrite(tool: ToolCall): boolean {

@@ -5,15 +5,17 @@ import { readAgent } from '../agents/presence.js';
 import { whyOff } from '../changes/open.js';
 import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
 import type { FileChange, HookEvent, Verdict } from '../hosts/hook-event.js';
-import { closeCopies, keepCopies, type Loss, openCopies } from '../kept/calls.js';
+import { closeCopies, keepCopies, type Loss, openCopies, type Unkept } from '../kept/calls.js';
 import { findEnvFiles, keepEnvVersions } from '../kept/env-files.js';
 import { noteActivity } from '../kept/own-files.js';
-import { describeCopies, isEnvFile, listFiles } from '../kept/rules.js';
+import { describeCopies, isEnvFile, listFiles, stopKeys } from '../kept/rules.js';
 import { keptFolder } from '../kept/store.js';
 import { exists, lstatOf } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
+import { warnOnError } from '../workspace/store.js';
 import { effectsOf } from '../writes/judge-shell.js';
 import { locate } from '../writes/write-facts.js';
+import { refusal } from './before-tool.js';
 import type { Call } from './call.js';
 
 /** The git commands that can take files from the working tree without keeping them. */
@@ -33,20 +35,42 @@ export function copiedFiles(call: Call): string[] {
 }
 
 /** Before a call that has been let through. One that would destroy files with no way back is stopped once. */
-export async function keepBeforeCall(call: Call<'before-tool'>, { paths }: Verdict): Promise<Verdict> {
+export async function keepBeforeCall(call: Call<'before-tool'>, verdict: Verdict): Promise<Verdict> {
   const record = recordFor(call);
   if (!record) return {};
-  const changes = await changesOf(call, paths);
+  const changes = await changesOf(call, verdict.paths);
   const unkept = changes.length > 0 ? keepCopies(call, changes, call.event.callId) : undefined;
   const named = changes.flatMap(({ path }) => within(record.checkout, path) ?? []);
   const found = named.filter((name) => isEnvFile(name.slice(name.lastIndexOf('/') + 1)));
   if (call.event.call.kind === 'shell')
     found.push(...findEnvFiles(record.checkout, ['', within(record.checkout, call.event.cwd) ?? '']));
   if (found.length > 0 || call.event.call.kind === 'shell')
-    keepEnvVersions(call, record, found, { since: runningCommand(call.known)?.began });
-  return unkept
-    ? { notice: `session-guard: no copy could be kept of ${listFiles(unkept.names)}. ${unkept.reason}` }
-    : {};
+    warnOnError(call.guard, () =>
+      keepEnvVersions(call, record, found, { since: runningCommand(call.known)?.began }),
+    );
+  return unkept ? stopUnkept(call, unkept, verdict.ask) : {};
+}
+
+/** `asked` is a question that the call raises already. One answer covers the whole call, so the dialog shows both. */
+async function stopUnkept(
+  call: Call<'before-tool'>,
+  { checkout, names, reason }: Unkept,
+  asked: Verdict['ask'],
+): Promise<Verdict> {
+  const harm = `it would remove or overwrite files that git cannot bring back, and no copy could be kept: ${listFiles(names)}
+${reason}`;
+  if (!call.guard.config.protect) return { notice: `session-guard: this call runs, though ${harm}` };
+  const { stopOnce } = await import('../protect/stop-once.js');
+  const files = stopKeys(names).map((name) => `${checkout}/${name}`);
+  const concern = { rule: 'cannot-keep', harm, path: names[0], files, noWayBack: true };
+  const stop = stopOnce(call, [concern], Boolean(call.event.attended) && call.event.call.kind === 'shell');
+  if (!stop) return {};
+  if (!stop.question) return refusal(call, stop.rule, stop.message, stop.path);
+  const question = asked
+    ? `${asked.reason}
+${stop.question}`
+    : stop.question;
+  return { ask: { ...asked, reason: question }, context: stop.message };
 }
 
 /** The call's changes to files that exist, with absolute paths. */
@@ -65,8 +89,9 @@ async function changesOf(call: Call<'before-tool'>, redirects: Verdict['paths'])
     }));
   if (effects?.git?.some(({ subcommand }) => DISCARDING.includes(subcommand))) {
     const { removedByGit } = await import('../kept/git-removals.js');
-    for (const path of removedByGit(effects.git, workspace.root, workspace.checkout, env))
-      changes.push({ action: 'remove', path, movedFrom: undefined });
+    const { git } = effects;
+    const removed = warnOnError(call.guard, () => removedByGit(git, workspace.root, workspace.checkout, env));
+    for (const path of removed ?? []) changes.push({ action: 'remove', path, movedFrom: undefined });
   }
   return changes.some(({ path }) => exists(path)) ? changes : [];
 }

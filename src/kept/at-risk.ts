@@ -60,8 +60,10 @@ export function filesAtRisk(
   const small = files
     .filter(({ stats, own }) => !own && stats.size <= MOST_FILE_BYTES)
     .map((file) => file.path);
-  const covered = coveredAmong(record, small.filter(isRecordable), ignoreOptions(record, active?.id));
-  for (const name of covered) doomed.delete(name);
+  const covered = ignoringErrors(() =>
+    coveredAmong(record, small.filter(isRecordable), ignoreOptions(record, active?.id)),
+  );
+  for (const name of covered ?? []) doomed.delete(name);
   return files.some((file) => doomed.has(file.path)) ? [...doomed.values()] : [];
 }
 

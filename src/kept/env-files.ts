@@ -85,7 +85,8 @@ export function keepEnvVersions(
   );
   watched.replaced = watched.replaced.filter((entry) => !recent.includes(entry)).slice(-MOST_REPLACED);
   const losses = recent.flatMap(({ id }) => lossOf(context, record, folder, id));
-  if (JSON.stringify(watched) !== before) writeNote(noteFile(makeKeptFolder(record), record), watched);
+  if (JSON.stringify(watched) !== before)
+    ignoringErrors(() => writeNote(noteFile(makeKeptFolder(record), record), watched));
   return losses;
 }
 

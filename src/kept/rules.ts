@@ -5,6 +5,7 @@ import { inlineList, named } from '../lib/text.js';
 export const MOST_COPY_BYTES = 200 * 1024 * 1024;
 
 const MOST_NAMED = 5;
+const MOST_STOP_KEYS = 100;
 
 /** Package managers and tools fill these, and nobody else uses their names. */
 const TOOL_OUTPUT = new Set([
@@ -64,6 +65,13 @@ export function listFiles(names: string[]): string {
   const repositories = [...new Set(names.flatMap((name) => /^(.+?\/)\.git(?:\/|$)/.exec(name)?.[1] ?? []))];
   const shown = names.map((name) => repositories.find((folder) => name.startsWith(folder)) ?? name);
   return inlineList([...new Set(shown)], MOST_NAMED, named);
+}
+
+/** What a stopped call is remembered by: its files or, if those are many, the folders at the top that hold them. */
+export function stopKeys(names: string[]): string[] {
+  return names.length <= MOST_STOP_KEYS
+    ? names
+    : [...new Set(names.map((name) => name.replace(/\/.*/s, '/')))];
 }
 
 /** For the person and for the agent whose call it was. */

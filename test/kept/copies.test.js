@@ -3,6 +3,8 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { openRecord } from '../../src/changes/open.js';
+import { keptFolder, writeCopy } from '../../src/kept/store.js';
 import { ENV, keptHolding, keptRoot, MEGABYTE, runOffered, script, withPrivateFiles } from './support.js';
 
 const said = ({ before, after }) =>
@@ -195,4 +197,43 @@ test("copies expire after changes.keep, a deleted workspace's too, but not a .en
   };
   expect(await startAfter(1)).toEqual([1, 2]);
   expect(await startAfter(2)).toEqual([0, 1]);
+});
+
+test.for([
+  ['is over 200 MB', (box) => fs.truncateSync(box.path('dev.sqlite'), 201 * MEGABYTE)],
+  [
+    'cannot be written',
+    (box) => {
+      fs.rmSync(keptRoot(box), { recursive: true });
+      box.write(keptRoot(box), '');
+    },
+  ],
+])("if the copy %s, the call passes only after the person's next prompt", async ([, prepare]) => {
+  const { box, agent } = await withPrivateFiles();
+  prepare(box);
+  expect((await agent.bash('rm dev.sqlite')).refused).toContain('no copy could be kept: dev.sqlite');
+  expect((await agent.bash('rm -f dev.sqlite')).refused).toContain('ask the person');
+  await agent.event('UserPromptSubmit', { prompt: 'Yes, remove it' });
+  const { after } = await agent.bash('rm dev.sqlite');
+  expect([box.exists('dev.sqlite'), after.systemMessage]).toEqual([false, undefined]);
+});
+
+test('a copy that misses its deadline leaves nothing behind', async () => {
+  const { box } = await withPrivateFiles();
+  const late = () => writeCopy(keptRoot(box), box.root, { id: 'a'.repeat(12) }, [{ path: 'dev.sqlite' }], 0);
+  expect(late).toThrow('too long');
+  expect(keptHolding(box, 'SQLite')).toEqual([]);
+});
+
+test('a copy in format 1 can be restored, and one in a newer format is refused', async () => {
+  const { box } = await withPrivateFiles();
+  const folder = keptFolder(openRecord(box.guard()));
+  const stored = JSON.parse(fs.readFileSync(new URL('../fixtures/kept-format-1.json', import.meta.url)));
+  for (const [name, content] of Object.entries(stored)) box.write(path.join(folder, name), content);
+  expect((await box.cli(['undo', '--change', '5f0c2a9be417'])).code).toBe(0);
+  expect(box.snapshot('data')).toEqual({ latest: '-> users.csv', 'users.csv': 'id,name\n1,Ada\n' });
+  expect(fs.statSync(box.path('data/users.csv')).mode & 0o777).toBe(0o640);
+
+  box.write(path.join(folder, '5f0c2a9be417/copy.json'), { ...stored['5f0c2a9be417/copy.json'], format: 2 });
+  expect((await box.cli(['undo', 'data', '--json'])).json.error.code).toBe('newer-format');
 });

@@ -64,6 +64,9 @@ export function listCandidates(
     still.length !== (before.nested?.length ?? 0) ||
     (!seen && files.some(isIgnoreFile));
   const { tracked = [], dropped = [] } = rulesChanged ? listing.listIgnored(record, options) : {};
+  const others = listing.listOtherArtifacts(record, options, before.artifacts);
+  const isListed = new Set(others.names.length > 0 ? files : []);
+  const adopted = [...tracked, ...others.names.filter((name) => !isListed.has(name))];
   const [noticed, agents] = [new Set(seen), [...(watcher?.agents ?? [])]];
   watcher?.agents.clear();
   const isMissed = (name: string, changedAt: number): boolean =>
@@ -76,11 +79,16 @@ export function listCandidates(
       ...(depth === 'thorough' && before.scannedAt !== undefined ? listing.listTouched(record) : []),
     ],
     listedFiles: files.length,
-    adopted: tracked.filter((name) => !snapshot.entry(name)),
+    adopted: adopted.filter((name) => !snapshot.entry(name)),
     dropped,
     rulesChanged,
     missedBy: seen && ((name, changedAt) => (isMissed(name, changedAt) ? agents : undefined)),
-    listed: { ...stamps, nested, slowListings: wasSlow ? (before.slowListings ?? 0) + 1 : 0 },
+    listed: {
+      ...stamps,
+      nested,
+      artifacts: others.stamp,
+      slowListings: wasSlow ? (before.slowListings ?? 0) + 1 : 0,
+    },
   };
 }
 

@@ -39,6 +39,22 @@ export function ignoreOptions({ checkout }: ChangeRecord, session: string | unde
   return patterns.map((pattern) => `--exclude=${pattern}`);
 }
 
+/**
+ * The artifacts that `options` leave out because there are many sessions, unless the stamp is still `known`. Once
+ * they are in the snapshot, any listing shows what happens to them.
+ */
+export function listOtherArtifacts(
+  record: ChangeRecord,
+  options: string[],
+  known: string | undefined,
+): { stamp?: string; names: string[] } {
+  const all = ignorePatterns('*').map((pattern) => `--exclude=${pattern}`);
+  if (all.join() === options.join()) return { names: [] };
+  const stamp = `${statOf(path.join(record.checkout, SESSIONS_DIR))?.mtimeMs} ${new Date().toISOString().slice(0, 13)}`;
+  const names = stamp === known ? [] : listStore(record, [...all, '--others', '--', SESSIONS_DIR]);
+  return { stamp, names: names.filter(isRecordable) };
+}
+
 function listStore(
   record: ChangeRecord,
   args: string[],

@@ -26,6 +26,8 @@ export interface ScanState {
   rules?: string;
   /** At the last listing, a stamp of the project's index. */
   tracked?: string;
+  /** When the artifacts of the sessions that are not walked were last listed, a stamp of `sessions/` and the hour. */
+  artifacts?: string;
   /** Repositories inside the checkout, which are left out. */
   nested?: string[];
   /** Since this time a background process has been taking the first snapshot. */
