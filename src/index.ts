@@ -1,5 +1,6 @@
 export { enrol, environment, exec } from './entry/operations/agents.js';
 export { blame, changes, forgetChanges, undo } from './entry/operations/changes.js';
+export { commit, diff } from './entry/operations/commits.js';
 export { report, stats } from './entry/operations/insight.js';
 export {
   agentSdkHooks,
@@ -36,6 +37,9 @@ export { type ErrorCode, GuardError } from './lib/errors.js';
 
 export type { GuardOptions } from './agents/guard.js';
 export type { Actor, AgentPresence, AgentState } from './agents/identity.js';
+export type { CommitOptions, CommitResult } from './changes/commit/commit.js';
+export type { DiffOptions, DiffResult } from './changes/commit/diff.js';
+export type { CommitConflict, DiffFile } from './changes/commit/draft.js';
 export type { Diffstat } from './changes/diffs.js';
 export type { ForgetChangesOptions, UndoConflict, UndoOptions, UndoResult } from './changes/operations.js';
 export type {

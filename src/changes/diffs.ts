@@ -40,14 +40,14 @@ export function diffOf(
   if (!old || !fresh) notes.push('its bytes were not kept');
   else if (isBinary(old) || isBinary(fresh)) notes.push(`binary, ${old.length} -> ${fresh.length} bytes`);
   else {
-    const lines = hunks(clean(old.toString()), clean(fresh.toString()));
+    const lines = hunksOfTexts(clean(old.toString()), clean(fresh.toString()));
     if (lines.length === 0 && !old.equals(fresh)) notes.push('only text that is masked or not UTF-8 differs');
     return [...notes, ...lines, ''].join('\n');
   }
   return [...notes, ''].join('\n');
 }
 
-function hunks(old: string, fresh: string): string[] {
+export function hunksOfTexts(old: string, fresh: string): string[] {
   const diff = (a: string, b: string, maxEditLength = Infinity) =>
     structuredPatch('', '', a, b, '', '', { context: 3, maxEditLength })?.hunks;
   const found = diff(old, fresh, old && fresh ? MOST_EDITS : Infinity) ?? [

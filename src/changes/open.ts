@@ -1,6 +1,7 @@
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { DEFAULT_LIMITS, type Recording } from './capture/recording.js';
+import { settleKilledCommit } from './commit/publish.js';
 import { findGit } from './store/git.js';
 import { type ChangeRecord, locateRecord } from './store/location.js';
 import { adoptEarlierStore } from './store/setup.js';
@@ -29,6 +30,7 @@ export function recordingFor(
 export function openRecord(guard: Guard): ChangeRecord {
   const record = locateRecord(guard.workspace, guard.env);
   adoptEarlierStore(record);
+  settleKilledCommit(record);
   return record;
 }
 

@@ -1,35 +1,37 @@
 // `undo` and `changes --forget`: who may, what is asked first, and the result that the CLI and the library give.
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
-import { takeTicket } from '../agents/tickets.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { GuardError } from '../lib/errors.js';
 import { commandWord, inlineList, named } from '../lib/text.js';
+import { parseSince } from '../lib/time.js';
 import { peekWorking, requireAdministrator } from '../sessions/active.js';
 import { exists } from '../workspace/files.js';
 import { newChangeId } from './capture/grouping.js';
 import { recordedPath } from './given-paths.js';
 import { openRecord, recordingFor, requireRecording } from './open.js';
-import { agentNamed, type ChangedFile } from './queries.js';
+import type { ChangedFile } from './queries.js';
 import { type Change, isUnder, kindOf } from './rules/change.js';
 import { explained, type UndoConflict } from './rules/conflict.js';
-import { findChange, selectChanges } from './select.js';
+import { type ChangeFilter, findChange, selectChanges } from './select.js';
 import { type ChangeRecord, recordAt } from './store/location.js';
 import type { UndoRequest } from './undo/choose.js';
 import { tellOfUndo } from './undo/notice.js';
 import type { UndoPlan } from './undo/plan.js';
 import { undoChanges } from './undo/undo.js';
 import { type ForgottenFiles, forgetFiles } from './upkeep.js';
+import { callerOf, resolveWhose, type Whose } from './whose.js';
 
-export interface UndoOptions {
+/** `agent` takes back what it left uncommitted. `turn` takes back all that the prompt led to. */
+export interface UndoOptions extends Whose {
   /** Files or folders, from the current folder. Alone, each one's last change is taken back. */
   paths?: string[];
   /** Any unique part of a change's id, or of several. */
   change?: string | string[];
-  /** Any unique part of an agent's id, or of several: all that they and their subagents left uncommitted goes. */
-  agent?: string | string[];
+  /** With `agent`: only what it changed since a date, or a duration before now such as `2h`. */
+  since?: string | Date;
   dryRun?: boolean;
-  /** With `agent`: takes the files that are only likely to be its, without asking. */
+  /** With `agent` or `turn`: takes the files that are only likely to be its, without asking. */
   yes?: boolean;
   /** Asked about those files, unless `yes` is set. */
   approve?(observed: string[]): boolean | Promise<boolean>;
@@ -79,21 +81,27 @@ export async function undo(
   caller?: AgentIdentity,
 ): Promise<UndoResult> {
   const { paths = [], dryRun = false, yes, approve } = options;
-  const [changes, agents] = [[options.change ?? []].flat(), [options.agent ?? []].flat()];
-  if (changes.length > 0 && agents.length > 0)
-    throw new GuardError('usage', 'Give --change or --agent, not both.');
-  if (changes.length + agents.length + paths.length === 0) {
-    throw new GuardError('usage', 'Say what to undo: a path, --change <id> or --agent <id>.', {
+  const changes = [options.change ?? []].flat();
+  const [byAgent, byTurn] = [options.agent, options.turn].map((given) => [given ?? []].flat().length > 0);
+  if (changes.length > 0 && (byAgent || byTurn))
+    throw new GuardError('usage', `Give --change or ${byAgent ? '--agent' : '--turn'}, not both.`);
+  if (options.since !== undefined && (!byAgent || byTurn))
+    throw new GuardError('usage', '--since goes only with --agent.');
+  if (changes.length + paths.length === 0 && !byAgent && !byTurn) {
+    throw new GuardError('usage', 'Say what to undo: a path, --change <id>, --turn <id> or --agent <id>.', {
       hints: ['To list the changes: session-guard changes'],
     });
   }
   requireRecording(guard, 'undo');
   const own = openRecord(guard);
-  const by = caller ?? callerOf(guard, [...changes, ...agents, ...paths]);
+  const by = caller ?? callerOf(guard, 'undo', paths);
+  const { agents, turns } = resolveWhose(guard, own, options, () => by);
+  const since = options.since === undefined ? undefined : new Date(parseSince(options.since, guard.now()));
   const names = paths.map((name) => recordedPath(guard, name));
   let targets: Target[] = [{ record: own, request: { kind: 'last', paths: names } }];
   if (changes.length > 0) targets = changeTargets(own, changes, names);
-  if (agents.length > 0) targets = agentTargets(guard, own, agents, names);
+  if (byAgent || byTurn) targets = agentTargets(own, { agent: agents, turns, since, paths: names });
+  const flags = turns?.map((turn) => `--turn ${turn}`) ?? agents.map((id) => `--agent ${commandWord(id)}`);
   const session = peekWorking(guard).active?.id;
 
   const run = (writes: boolean, agreed?: Set<string>): UndoResult => {
@@ -102,8 +110,8 @@ export async function undo(
     for (const { record, request } of targets) {
       const shown = (name: string): string => (record === own ? name : path.join(record.checkout, name));
       const check = (plan: UndoPlan): void => {
-        const observed = request.kind === 'agent' ? observedIn(plan).map(shown) : [];
-        if (agreed && observed.some((name) => !agreed.has(name))) throw unapprovedError(observed, agents);
+        const observed = byAgent || byTurn ? observedIn(plan).map(shown) : [];
+        if (agreed && observed.some((name) => !agreed.has(name))) throw unapprovedError(observed, flags);
         result.observed = result.observed.concat(observed);
       };
       const outcome = undoChanges(recordingFor(guard, session, record), request, {
@@ -124,31 +132,27 @@ export async function undo(
     return { ...result, restored: result.files.map((file) => file.path) };
   };
 
-  if (dryRun || yes || agents.length === 0) return run(!dryRun);
+  if (dryRun || yes || !(byAgent || byTurn)) return run(!dryRun);
   // The question is asked with no lock held, so the real run checks that its subject has not grown.
   const { observed } = run(false);
-  if (observed.length > 0 && !approve) throw unapprovedError(observed, agents);
+  if (observed.length > 0 && !approve) throw unapprovedError(observed, flags);
   if (observed.length > 0 && !(await approve?.(observed)))
     throw new GuardError('declined', 'Nothing was undone.');
   return run(true, new Set(observed));
 }
 
-/** A subagent's shell can look like its parent's, and the hook's ticket tells them apart. */
-export function callerOf({ actor, workspace }: Guard, operands: string[]): AgentIdentity | undefined {
-  return actor.kind === 'agent'
-    ? (takeTicket(workspace, actor.agent, 'undo', operands) ?? actor.agent)
-    : undefined;
-}
-
-/** Without paths, the agents' work is taken back in every checkout that is still there. */
-function agentTargets(guard: Guard, own: ChangeRecord, parts: string[], paths: string[]): Target[] {
-  const agents = parts.map((part) => agentNamed(guard, own, part));
-  if (paths.length > 0) return [{ record: own, request: { kind: 'agent', agents, paths } }];
-  return [...pathsByCheckout(selectChanges(own, { agent: agents }))].flatMap(([worktree, names]) => {
+/** Without paths, the work of agents or turns is taken back in every checkout that is still there. */
+function agentTargets(
+  own: ChangeRecord,
+  filter: ChangeFilter & { agent: string[]; paths: string[] },
+): Target[] {
+  const { agent: agents, turns, since } = filter;
+  const requestFor = (paths: string[]): UndoRequest =>
+    turns ? { kind: 'turn', turns, paths } : { kind: 'agent', agents, since: since?.toISOString(), paths };
+  if (filter.paths.length > 0) return [{ record: own, request: requestFor(filter.paths) }];
+  return [...pathsByCheckout(selectChanges(own, filter))].flatMap(([worktree, names]) => {
     const record = recordAt(own, worktree);
-    return record && exists(record.checkout)
-      ? { record, request: { kind: 'agent', agents, paths: names } }
-      : [];
+    return record && exists(record.checkout) ? { record, request: requestFor(names) } : [];
   });
 }
 
@@ -191,14 +195,14 @@ function observedIn({ restorations }: UndoPlan): string[] {
     .flatMap(({ entries }) => entries.map((entry) => entry.path));
 }
 
-function unapprovedError(observed: string[], agents: string[]): GuardError {
+function unapprovedError(observed: string[], flags: string[]): GuardError {
   const list = inlineList(observed, 20, named);
   return new GuardError(
     'declined',
     `Nothing was undone. These changed while that agent's command ran, but may be a person's saves: ${list}.`,
     {
       hints: [
-        `To look first: session-guard changes --diff ${agents.map((agent) => `--agent ${commandWord(agent)}`).join(' ')}`,
+        `To look first: session-guard changes --diff ${flags.join(' ')}`,
         'To take them too, add --yes.',
       ],
       facts: { observed },

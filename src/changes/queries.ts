@@ -1,7 +1,7 @@
 // `changes` and `blame`, in the shape that the CLI prints as JSON and the library returns. They write nothing.
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
-import { readAgents } from '../agents/presence.js';
+import { GuardError } from '../lib/errors.js';
 import { maskSecrets } from '../lib/secrets.js';
 import { parseSince } from '../lib/time.js';
 import { findSession } from '../sessions/store.js';
@@ -12,13 +12,14 @@ import type { Writer } from './authorship/versions.js';
 import { writersOf } from './blame.js';
 import { diffOf, versionsOf } from './diffs.js';
 import { recordedPath } from './given-paths.js';
+import { maskerFor } from './masking.js';
 import { openRecord, whyOff } from './open.js';
 import { type Certainty, type Change, kindOf } from './rules/change.js';
-import { maskFile, maskLines } from './rules/masking.js';
-import { findAgent, selectChanges } from './select.js';
+import { selectChanges } from './select.js';
+import { findGit } from './store/git.js';
 import type { ChangeRecord } from './store/location.js';
 import { readPrompt } from './store/prompts.js';
-import { checkStore } from './store/setup.js';
+import { callerOf, resolveWhose, type Whose } from './whose.js';
 
 /** The versions of this many changes are in memory at a time. */
 const DIFFED_AT_ONCE = 200;
@@ -38,6 +39,8 @@ export interface ListedChange {
   /** For a `shared` change, the agents whose commands were running. Otherwise empty. */
   candidates: string[];
   session: string | null;
+  /** One prompt to one agent, with all that it and its subagents changed for it. */
+  turn: string | null;
   prompt: string | null;
   tool: string | null;
   files: ChangedFile[];
@@ -47,11 +50,9 @@ export interface ListedChange {
   byGit?: true;
 }
 
-export interface ChangesOptions {
+export interface ChangesOptions extends Whose {
   /** Files or folders, from the current folder. */
   paths?: string[];
-  /** Any unique part of an agent's id, or of several. Their subagents' changes are listed too. */
-  agent?: string | string[];
   session?: string;
   /** A date, or a duration before now such as `2h`. */
   since?: string | Date;
@@ -63,6 +64,8 @@ export interface ChangesOptions {
 }
 
 export interface BlameOptions {
+  /** Only these lines, as `<from>,<to>`. They are numbered from 1, and either end may be left out. */
+  lines?: string;
   /** Leaves secrets unmasked. */
   raw?: boolean;
 }
@@ -79,11 +82,13 @@ export interface BlamedLine {
 
 /** The recorded changes, oldest first. */
 export function changes(guard: Guard, options: ChangesOptions = {}): ListedChange[] {
-  const { paths = [], agent, session, since, last, diff, raw } = options;
+  const { paths = [], session, since, last, diff, raw } = options;
   const record = openRecord(guard);
+  const { agents, turns } = resolveWhose(guard, record, options, () => callerOf(guard, 'changes', paths));
   const selected = selectChanges(record, {
     paths: paths.map((given) => recordedPath(guard, given)),
-    agent: agent === undefined ? undefined : [agent].flat().map((part) => agentNamed(guard, record, part)),
+    agent: agents,
+    turns,
     session: session === undefined ? undefined : findSession(guard.workspace, session).id,
     last,
     wholeCalls: true,
@@ -92,7 +97,7 @@ export function changes(guard: Guard, options: ChangesOptions = {}): ListedChang
   warnIfOff(guard);
   const promptOf = promptReader(guard, record, raw);
   const listed = selected.map((change) => listing(change, promptOf(change)));
-  const clean = raw ? (text: string) => text : maskFile;
+  const clean = maskerFor(guard.workspace, raw);
   for (let start = 0; diff && start < selected.length; start += DIFFED_AT_ONCE) {
     const some = selected.slice(start, start + DIFFED_AT_ONCE);
     const read = versionsOf(record, some);
@@ -116,19 +121,24 @@ function listing(change: Change, prompt: string | null): ListedChange {
     certainty,
     candidates = [],
     session = null,
+    turn = null,
     tool = null,
     worktree,
     byGit,
   } = change;
   const files = change.files.map((file) => ({ path: file.path, kind: kindOf(file) }));
-  const listed: ListedChange = { id, at, agent, certainty, candidates, session, prompt, tool, files };
+  const listed: ListedChange = { id, at, agent, certainty, candidates, session, turn, prompt, tool, files };
   if (worktree) listed.worktree = worktree;
   if (byGit) listed.byGit = true;
   return listed;
 }
 
 /** Each line of a file as it is now, with who wrote it. */
-export function blame(guard: Guard, file: string, { raw }: BlameOptions = {}): BlamedLine[] {
+export function blame(
+  guard: Guard,
+  file: string,
+  { raw, lines: range = '1,' }: BlameOptions = {},
+): BlamedLine[] {
   const record = openRecord(guard);
   const name = recordedPath(guard, file);
   const lines = blameLines(
@@ -137,37 +147,42 @@ export function blame(guard: Guard, file: string, { raw }: BlameOptions = {}): B
   );
   warnIfOff(guard);
   const texts = lines.map(({ text }) => text);
-  const [shown, promptOf] = [raw ? texts : maskLines(texts), promptReader(guard, record, raw)];
-  return lines.map(({ writer }, index) => ({
-    line: index + 1,
-    text: shown[index] ?? '',
+  const shown = maskerFor(guard.workspace, raw)(texts.join('\n')).split('\n');
+  const promptOf = promptReader(guard, record, raw);
+  const [from, to] = parseRange(range, lines.length);
+  return lines.slice(from - 1, to).map(({ writer }, offset) => ({
+    line: from + offset,
+    text: shown[from + offset - 1] ?? '',
     agent: writer?.agent ?? null,
-    change: writer?.id ?? null,
+    change: writer?.id || null,
     prompt: writer ? promptOf(writer) : null,
     at: writer?.at ?? null,
     certainty: writer?.certainty ?? null,
   }));
 }
 
+/** Reads a range as `git blame -L` does, where `40,+5` is five lines. */
+function parseRange(range: string, length: number): [from: number, to: number] {
+  const [whole, first, plus, last] = /^(\d*)(?:,(\+?)(\d*))?$/.exec(range) ?? [];
+  const from = Number(first || 1);
+  const to = last ? Number(last) + (plus ? from - 1 : 0) : Infinity;
+  if (!whole || from < 1 || to < from)
+    throw new GuardError('usage', `${JSON.stringify(range)} is not a range of lines, such as 40,60.`);
+  if (from > Math.max(length, 1))
+    throw new GuardError('usage', `The range begins at line ${from}, but the file has only ${length}.`);
+  return [from, to];
+}
+
 /** This checkout's history comes first. Lines that it gives no writer may have come through a commit. */
 function blameLines(record: ChangeRecord, name: string): { text: string; writer?: Writer }[] {
   const lines = writersOf(record, name);
-  if (lines.every(({ writer }) => writer?.certainty === 'named') || checkStore(record) === undefined)
-    return lines;
+  if (lines.every(({ writer }) => writer?.certainty === 'named') || !findGit(record.env)) return lines;
   const texts = lines.map(({ text }) => text);
   const committed = committedWriters(record, name, texts);
   return lines.map(({ text, writer }, index) => {
     const match = committed[index];
     return { text, writer: match && outranks(match, writer) ? match.writer : writer };
   });
-}
-
-export function agentNamed({ workspace }: Guard, record: ChangeRecord, part: string): string {
-  return findAgent(
-    record,
-    part,
-    readAgents(workspace).map(({ id }) => id),
-  );
 }
 
 function warnIfOff(guard: Guard): void {

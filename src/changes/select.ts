@@ -5,7 +5,7 @@ import { inlineList } from '../lib/text.js';
 import { needlesFor, readChanges, underAny } from './histories.js';
 import { type Change, isBy } from './rules/change.js';
 import type { ChangeRecord } from './store/location.js';
-import { agentsInLog, needleFor, readLogEnd } from './store/log.js';
+import { agentsInLog, needleFor, readLogBackwards, readLogEnd } from './store/log.js';
 import { checkStore } from './store/setup.js';
 
 /** A change can take several lines of the log, so this many are read for each that is wanted. */
@@ -16,6 +16,8 @@ export interface ChangeFilter {
   paths?: string[];
   /** A whole id, or several. Subagents' changes count too, and `shared` ones for which the agent is a candidate. */
   agent?: string | string[];
+  /** Whole ids. */
+  turns?: string[];
   session?: string;
   since?: Date;
   /** At most this many, the latest. */
@@ -27,10 +29,10 @@ export interface ChangeFilter {
 /** Oldest first, from every checkout. The parts of a long command are joined into one change. */
 export function selectChanges(
   record: ChangeRecord,
-  { paths = [], agent, session, since, last, wholeCalls }: ChangeFilter = {},
+  { paths = [], agent, turns, session, since, last, wholeCalls }: ChangeFilter = {},
 ): Change[] {
   const agents = [agent ?? []].flat();
-  const ids = agents.length > 0 ? agents : [session ?? []].flat();
+  const ids = turns ?? (agents.length > 0 ? agents : [session ?? []].flat());
   const holding =
     (paths.length > 0 ? needlesFor(paths) : undefined) ?? (ids.length > 0 ? ids.map(needleFor) : undefined);
   const [wanted, from] = [underAny(paths), since?.toISOString() ?? ''];
@@ -42,6 +44,7 @@ export function selectChanges(
       : readChanges(record, { holding, since });
   for (const change of lines) {
     if (change.at < from || (session !== undefined && change.session !== session)) continue;
+    if (turns && !turns.includes(change.turn ?? '')) continue;
     if (agents.length > 0 && !agents.some((id) => isBy(change, id) || change.candidates?.includes(id)))
       continue;
     if (paths.length > 0)
@@ -84,6 +87,27 @@ export function findChange(record: ChangeRecord, part: string): Change[] {
     found.map((change) => change.id),
   );
   return found.filter((change) => change.id === id);
+}
+
+/** The whole id of the one turn whose id holds `part`. `last` is the latest that changed a file, of `agents` if any. */
+export function findTurn(record: ChangeRecord, part: string, agents: string[]): string {
+  if (part === '') throw new GuardError('usage', 'The id of a turn is empty.');
+  if (part !== 'last') {
+    const turns = readChanges(record, { holding: [needleFor(part).slice(1)] }).flatMap(
+      ({ turn }) => turn ?? [],
+    );
+    return theOnly(
+      'turn',
+      part,
+      turns.filter((turn) => turn.includes(part)),
+    );
+  }
+  // A prompt such as "undo that" must not become the turn that is meant.
+  for (const change of checkStore(record) === undefined ? [] : readLogBackwards(record)) {
+    const isTheirs = agents.length === 0 || agents.some((agent) => isBy(change, agent));
+    if (change.turn && !change.byGit && !change.undoes && isTheirs) return change.turn;
+  }
+  return theOnly('turn', part, []);
 }
 
 /** The whole id of the one agent whose id or short name holds `part`. `others` are agents with no change, perhaps. */

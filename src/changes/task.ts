@@ -17,10 +17,13 @@ export function notePrompt(
 ): void {
   const note = (text: string | undefined): void =>
     setPrompt(record, agent, text && readForgotten(workspace).blank(text));
-  if (!config.history) note(undefined);
-  else if (prompt) note(prompt);
-  else if (task && !currentPrompt(record, agent.id))
-    note(task.textOf(parseObject(firstLine(task.file)) ?? {}));
+  if (!config.history) {
+    if (prompt || currentPrompt(record, agent.id)) note(undefined);
+  } else if (prompt) note(prompt);
+  else if (task && !currentPrompt(record, agent.id)) {
+    const text = task.textOf(parseObject(firstLine(task.file)) ?? {});
+    if (text) note(text);
+  }
 }
 
 function firstLine(file: string): string {

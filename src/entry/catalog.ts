@@ -3,6 +3,7 @@ import { type Command, command, definedCommands, definedTools } from './define.j
 
 const agents = () => import('./operations/agents.js');
 const changes = () => import('./operations/changes.js');
+const commits = () => import('./operations/commits.js');
 const completion = () => import('./operations/completion.js');
 const history = () => import('./operations/history.js');
 const insight = () => import('./operations/insight.js');
@@ -43,7 +44,7 @@ export const CATALOG: Record<string, Record<string, (() => Promise<unknown>) | u
     'pre-write': writes,
     hook: agents,
   },
-  Changes: { changes, blame: changes, undo: changes },
+  Changes: { changes, diff: commits, commit: commits, blame: changes, undo: changes },
   'Handoff and insight': { status, next, stats: insight, report: insight, statusline, completion },
   Conversations: {
     recall,
@@ -66,9 +67,8 @@ export const CATALOG: Record<string, Record<string, (() => Promise<unknown>) | u
 };
 
 /** The commands that `--help` opens with, in order. It only names the others. */
-export const DAILY = 'init status start pause resume next closeout list changes undo recall doctor'.split(
-  ' ',
-);
+export const DAILY =
+  'init status changes diff commit blame undo start pause resume next closeout list recall doctor'.split(' ');
 
 /** The commands that only hold subcommands. */
 export const GROUPS: Record<string, Pick<Command, 'summary' | 'examples'>> = {

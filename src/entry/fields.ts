@@ -33,7 +33,7 @@ export const textOrNull = z.pipe(
 );
 
 /** A date or a duration ago. A `Date` becomes text first, so that MCP can describe the field in JSON Schema. */
-const moment = z.pipe(
+export const moment = z.pipe(
   z.transform((value) => (value instanceof Date ? (value.toJSON() ?? String(value)) : value)),
   z.string('must be a string or a Date'),
 );
@@ -105,6 +105,17 @@ export function spellingOf(field: Field): Spelling | undefined {
 // Options that several operations share.
 export const raw = option('--raw', 'leave secrets unmasked');
 export const session = option('--session <id>', 'only this session; a unique part of its id is enough');
+export const paths = argument('[path...]', texts, { description: 'only these files or folders' });
+export const agent = option(
+  '--agent <agent>',
+  "only this agent's and its subagents': a part of its id, or me",
+  textOrTexts,
+);
+export const turn = option(
+  '--turn <turn>',
+  'only what this prompt led to: a part of its id, or last',
+  textOrTexts,
+);
 export const since = option(
   '--since <when>',
   'only since a date such as 2026-03-01, or a duration ago such as 7d',

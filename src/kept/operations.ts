@@ -7,6 +7,7 @@ import * as recorded from '../changes/operations.js';
 import { isUnder } from '../changes/rules/change.js';
 import { findChange, selectChanges } from '../changes/select.js';
 import { type ChangeRecord, recordAt } from '../changes/store/location.js';
+import { callerOf } from '../changes/whose.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { GuardError, ignoringErrors } from '../lib/errors.js';
 import { named } from '../lib/text.js';
@@ -28,11 +29,11 @@ export async function undo(guard: Guard, options: recorded.UndoOptions = {}): Pr
   const copies = readCopies(folder);
   if (!folder || copies.length === 0) return recorded.undo(guard, options);
 
-  const { paths = [], change = [], agent = [], dryRun } = options;
-  const by = recorded.callerOf(guard, [change, agent, paths].flat());
+  const { paths = [], change = [], agent = [], turn = [], dryRun } = options;
+  const by = callerOf(guard, 'undo', paths);
   const names = paths.map((name) => recordedPath(guard, name));
   let split: Split = { wanted: [], rest: options };
-  if ([agent].flat().length === 0) {
+  if ([agent, turn].flat().length === 0) {
     split =
       [change].flat().length > 0
         ? splitByIds(record, copies, options, names)

@@ -21,6 +21,8 @@ export interface GitCall extends GitOptions {
   env: Environment;
   /** Variables to set for this call, such as `GIT_DIR`. */
   variables?: Environment;
+  /** Makes the error for a failure, from all that git printed. */
+  failure?(output: string): Error;
 }
 
 const DEFAULT_TIMEOUT_MS = 20_000;
@@ -67,6 +69,7 @@ export function runGit(args: string[], call: GitCall): Buffer {
       facts: { timedOut: true },
     });
   if (status === 0) return stdout;
+  if (call.failure && !error) throw call.failure(`${stdout}${stderr}`);
   const reason = error?.message ?? stderr.toString().trim().split('\n').at(-1);
   throw new GuardError('io', `git ${args[0]} failed: ${reason}`, { cause: error });
 }

@@ -11,7 +11,7 @@ export interface GuardCommand {
 
 // The hook cannot afford to load the commands' definitions, so test/entry/cli/reference.test.js generates this from them.
 const VALUE_OPTIONS =
-  'agent carry change conversation directory/C format host keep limit note note-file out promote reason role session shell since summary ttl';
+  'agent carry change conversation directory/C format host keep limit lines/L message/m note note-file out promote reason role session shell since summary ttl turn';
 
 const ADMINISTRATIVE = new Set(['off', 'on', 'uninstall', 'merge', 'restore', 'archive', 'hook']);
 const LIFECYCLE = new Set(['start', 'ensure', 'next', 'resume', 'pause', 'closeout']);
@@ -44,7 +44,7 @@ export function isAdministrative({ verb, operands, flags }: GuardCommand): boole
     (verb === 'changes' && flags.has('forget')) ||
     (verb === 'history' && operands[0] === 'forget') ||
     (verb === 'doctor' && flags.has('fix')) ||
-    (verb === 'init' && flags.has('replace')) ||
+    (verb === 'init' && (flags.has('replace') || flags.has('share-conversations'))) ||
     (verb === 'sink' && (operands[0] === 'enable' || operands[0] === 'disable'))
   );
 }

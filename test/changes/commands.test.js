@@ -25,6 +25,7 @@ test('changes and blame give the documented JSON, masked unless raw', async () =
     at: expect.any(String),
     candidates: [],
     session: null,
+    turn: expect.stringMatching(/^[\da-f]{8}$/),
   };
   const { json } = await box.cli(['changes', '--json']);
   expect(json).toEqual({

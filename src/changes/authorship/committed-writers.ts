@@ -11,6 +11,7 @@ import { matchLines } from '../rules/line-diff.js';
 import { projectGit } from '../store/git.js';
 import type { ChangeRecord } from '../store/location.js';
 import { needleFor } from '../store/log.js';
+import { checkStore } from '../store/setup.js';
 import { archivedVersions } from './archive.js';
 import { type CommittedLine, type Match, matchWriters } from './match.js';
 import { type AuthoredVersion, authoredVersions } from './versions.js';
@@ -20,6 +21,46 @@ export function committedWriters(record: ChangeRecord, path: string, texts: stri
   const [head, prefix] = [headCommit(record), record.repository?.prefix ?? ''];
   if (!head || !blobsAt(record, [`${head}:${prefix}${path}`])[0]) return [];
   const lines = gitBlame(record, head, path);
+  const recorded = checkStore(record) === undefined ? [] : recordedWriters(record, head, path, lines);
+  const named = trailerWriters(
+    record,
+    lines.filter((_, index) => !recorded[index]),
+  );
+  return matchLines(
+    lines.map(({ text }) => readable(text)),
+    texts,
+  ).map((index) => recorded[index] ?? named.get(lines[index]?.commit));
+}
+
+/** By commit, the one agent that its `Agent:` trailers name. Such a writer has no change, so its id is empty. */
+function trailerWriters(record: ChangeRecord, lines: CommittedLine[]): Map<string | undefined, Match> {
+  const times = new Map(lines.map(({ commit, committedAt }) => [commit, committedAt]));
+  if (times.size === 0) return new Map();
+  const format = ['--no-show-signature', '-z', '--format=%H%n%(trailers:key=Agent,valueonly,unfold)'];
+  const listed = projectGit(record, ['log', '--no-walk', '--stdin', ...format], {
+    input: `${[...times.keys()].join('\n')}\n`,
+  });
+  return new Map(
+    listed
+      .toString()
+      .split('\0')
+      .flatMap((entry) => {
+        const [commit = '', agent, ...others] = entry.trim().split('\n');
+        const at = new Date(times.get(commit) ?? 0).toJSON();
+        return agent && others.length === 0
+          ? [[commit, { writer: { id: '', at, certainty: 'named', agent } }]]
+          : [];
+      }),
+  );
+}
+
+function recordedWriters(
+  record: ChangeRecord,
+  head: string,
+  path: string,
+  lines: (CommittedLine & { source: string })[],
+): (Match | undefined)[] {
+  const prefix = record.repository?.prefix ?? '';
   const sources = [...new Set(lines.map(({ source }) => source))];
   const blobs = blobsAt(record, sources);
   const blobAt = new Map(sources.map((source, index) => [source, blobs[index]]));
@@ -41,7 +82,7 @@ export function committedWriters(record: ChangeRecord, path: string, texts: stri
     .toString()
     .split(/\s+/);
   const oldestPlace = new Map(history.map((word, index) => [word, index]));
-  const writers = matchWriters(
+  return matchWriters(
     lines.map((line) => ({ ...line, blob: blobAt.get(line.source) })),
     versions,
     {
@@ -50,10 +91,6 @@ export function committedWriters(record: ChangeRecord, path: string, texts: stri
       wasEarlier: (blob, commit) => (oldestPlace.get(blob) ?? 0) > (oldestPlace.get(commit) ?? 0) + 6,
     },
   );
-  return matchLines(
-    lines.map(({ text }) => readable(text)),
-    texts,
-  ).map((index) => writers[index]);
 }
 
 function blobsAt(record: ChangeRecord, sources: string[]): (string | undefined)[] {

@@ -9,7 +9,7 @@ import { commit } from '../store/commit.js';
 import type { Lock } from '../store/lock.js';
 import { readLog } from '../store/log.js';
 import { BlobReader, BlobWriter } from '../store/objects.js';
-import { currentPrompt } from '../store/prompts.js';
+import { currentWork } from '../store/prompts.js';
 import { noteGrowth } from '../store/prune.js';
 import type { GitPosition, ScanState } from '../store/scan-state.js';
 import { Snapshot } from '../store/snapshot.js';
@@ -76,7 +76,7 @@ export function capture(recording: Recording, lock: Lock, scan: Scan): Change[] 
     const open = found.changed.size + snapshot.held.length + notes.ended.length > 0 ? openCalls(record) : [];
     const calls = (scan.calls?.(open) ?? open).map((call) => ({
       ...call,
-      prompt: currentPrompt(record, call.agent),
+      ...currentWork(record, call.agent, call.parent),
       // A script that has made a stash is likely to pop it.
       setsAside: call.setsAside || (call.command && scan.git?.stashes.at(-1) !== call.stash),
     }));

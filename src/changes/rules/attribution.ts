@@ -22,6 +22,7 @@ export interface OpenCall {
   agent: string;
   parent?: string;
   prompt?: string;
+  turn?: string;
   tool?: string;
   /** A command may change any file. An edit tool changes only those that it names. */
   command: boolean;
@@ -57,7 +58,8 @@ export interface OpenCall {
 const EVIDENCE = ['text', 'names', 'running', 'unlikely', 'background'] as const;
 type Evidence = (typeof EVIDENCE)[number];
 
-export interface Suspect extends Pick<OpenCall, 'id' | 'agent' | 'parent' | 'prompt' | 'tool' | 'command'> {
+export interface Suspect
+  extends Pick<OpenCall, 'id' | 'agent' | 'parent' | 'prompt' | 'turn' | 'tool' | 'command'> {
   evidence: Evidence;
   /** The call is not known to have started. It counts only if it later reports that it ran. */
   idle?: boolean;
@@ -89,8 +91,8 @@ export interface ScannedFile {
 export const WRAPPED_PROGRAM = 'exec';
 
 export function suspectOf(call: OpenCall, evidence: Evidence, idle?: boolean): Suspect {
-  const { id, agent, parent, prompt, tool, command } = call;
-  return { id, agent, parent, prompt, tool, command, evidence, idle };
+  const { id, agent, parent, prompt, turn, tool, command } = call;
+  return { id, agent, parent, prompt, turn, tool, command, evidence, idle };
 }
 
 /** The calls that could have made a difference which no edit tool's strings explain. */
@@ -192,8 +194,8 @@ export function attribute(step: Step): Attribution {
   if (!call) return { certainty: 'outside' };
   const candidates = [...new Set(main.map(({ agent }) => agent))].sort();
   if (candidates.length > 1 || call.evidence === 'background') return { certainty: 'shared', candidates };
-  const { agent, parent, prompt, tool } = call;
-  return { certainty: isCertain(step, call) ? 'named' : 'observed', agent, parent, prompt, tool, call };
+  const { agent, parent, prompt, turn, tool } = call;
+  return { certainty: isCertain(step, call) ? 'named' : 'observed', agent, parent, prompt, turn, tool, call };
 }
 
 /** Without the call's own text as proof, it must have reported success, and no other call may have had a chance. */

@@ -29,6 +29,8 @@ export interface Author {
   candidates?: string[];
   /** The id of the prompt that the agent was working on. */
   prompt?: string;
+  /** The id of the turn: one prompt to one agent, with all that it and its subagents changed for it. */
+  turn?: string;
   tool?: string;
 }
 

@@ -83,6 +83,11 @@ export function fileHistories(
   return all;
 }
 
+/** The paths that a file has had, latest first. */
+export function namesOf({ steps, now }: FileHistory): string[] {
+  return [...new Set([now.path, ...steps.map(({ before }) => before.path).reverse()])];
+}
+
 /** Every version that a history passes through. */
 export function versionsIn({ steps, now }: FileHistory): Version[] {
   return [...steps.map(({ before }) => before.version), now.version].filter(

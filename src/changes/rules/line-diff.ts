@@ -31,7 +31,7 @@ export function diffLines(
       differences.push(span);
       continue;
     }
-    const anchors = longestAscending(uniquePairs(before, after, span));
+    const anchors = anchorsOf(before, after, span);
     if (anchors.length > 0) for (const gap of gapsBetween(anchors, span).reverse()) pending.push(gap);
     else for (const gap of gapsBetween(myersPairs(before, after, span), span)) differences.push(gap);
   }
@@ -68,6 +68,11 @@ function trimmed(before: readonly Key[], after: readonly Key[], span: Span): Spa
 
 /** A line's index in the old version and in the new one. */
 type Pair = [old: number, fresh: number];
+
+/** The lines of a span that occur once on each side, and in the same order. */
+export function anchorsOf(before: readonly Key[], after: readonly Key[], span: Span): Pair[] {
+  return longestAscending(uniquePairs(before, after, span));
+}
 
 function uniquePairs(before: readonly Key[], after: readonly Key[], { start, end, from, to }: Span): Pair[] {
   const oldIndex = new Map<Key | undefined, number>();
@@ -129,7 +134,7 @@ function indexesAlsoIn(lines: Key[], others: Key[]): number[] {
   return lines.flatMap((line, index) => (known.has(line) ? index : []));
 }
 
-function gapsBetween(pairs: Pair[], span: Span): Span[] {
+export function gapsBetween(pairs: Pair[], span: Span): Span[] {
   const gaps: Span[] = [];
   let { start, from } = span;
   for (const [end, to] of pairs.concat([[span.end, span.to]])) {

@@ -14,10 +14,6 @@ export function maskFile(text: string, blanked = text): string {
   return KEY_BEGINS.test(text) ? withKeysMasked(text.split('\n'), masked.split('\n')).join('\n') : masked;
 }
 
-export function maskLines(lines: string[]): string[] {
-  return lines.length === 0 ? [] : maskFile(lines.join('\n')).split('\n');
-}
-
 /** In a program or a comment each line of a key has quotes or a mark around it, which hide the key's shape. */
 function withKeysMasked(lines: string[], masked: string[]): string[] {
   let left = 0;

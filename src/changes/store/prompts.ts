@@ -4,7 +4,8 @@ import type { AgentIdentity } from '../../hosts/hook-event.js';
 import { asString } from '../../lib/json.js';
 import { maskSecrets } from '../../lib/secrets.js';
 import { listFolder, readNote, removeFile, statOf, uniqueToken, writeNote } from '../../workspace/files.js';
-import { fileKey } from '../../workspace/paths.js';
+import { fileKey, quickHash } from '../../workspace/paths.js';
+import type { Author } from '../rules/change.js';
 import type { ChangeRecord } from './location.js';
 
 /** A pasted log can be megabytes. */
@@ -28,27 +29,41 @@ function agentFile({ store }: ChangeRecord, agent: string): string {
   return path.join(store, 'agents', fileKey(agent));
 }
 
-/** Notes what an agent is working on from here on. Undefined says that this is not known. */
+/** Notes what an agent is working on from here on. Without a text, it only begins a turn. */
 export function setPrompt(
   record: ChangeRecord,
   { id: agent, parent }: AgentIdentity,
   text: string | undefined,
 ): void {
-  removeFile(agentFile(record, agent));
-  if (!text) return;
   const prompt = uniqueToken();
+  // A subagent's task stays in the turn that gave it, even if the parent is prompted again meanwhile.
+  const turn = (parent && currentWork(record, parent).turn) || quickHash(prompt).slice(-8);
+  if (!text) {
+    writeNote(agentFile(record, agent), { agent, turn });
+    return;
+  }
+  removeFile(agentFile(record, agent));
   // The cut falls between words: half of a secret would no longer be recognised and masked.
   const kept =
     text.length > MOST_CHARACTERS
       ? `${text.slice(0, MOST_CHARACTERS).replace(/(?<!\S)\S*$/, '')}\u2026`
       : text;
   writeNote(promptFile(record, prompt), { agent, parent, text: kept } satisfies Prompt);
-  writeNote(agentFile(record, agent), { agent, prompt });
+  writeNote(agentFile(record, agent), { agent, prompt, turn });
 }
 
-/** The id of the prompt that an agent is working on. */
+/** The ids of the prompt and the turn that an agent is working on. */
+export function currentWork(
+  record: ChangeRecord,
+  agent: string,
+  parent?: string,
+): Pick<Author, 'prompt' | 'turn'> {
+  const { prompt, turn } = readNote<Author>(agentFile(record, agent)) ?? {};
+  return { prompt, turn: turn ?? (parent && currentWork(record, parent).turn) };
+}
+
 export function currentPrompt(record: ChangeRecord, agent: string): string | undefined {
-  return readNote<{ prompt?: string }>(agentFile(record, agent))?.prompt;
+  return currentWork(record, agent).prompt;
 }
 
 export function readPrompt(record: ChangeRecord, id: string): string | undefined {

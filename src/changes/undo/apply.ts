@@ -115,7 +115,8 @@ export function applyBatch({ checkout }: ChangeRecord, { restorations, note, sta
   return applied;
 }
 
-function putInPlace(checkout: string, name: string, prepared: string): void {
+/** Replaces a file in one step, and follows no link on the way to it. */
+export function putInPlace(checkout: string, name: string, prepared: string): void {
   makeFolders(checkout, path.posix.dirname(name));
   const file = fileAt(checkout, name);
   if (new Disk(checkout).lstat(name)?.isDirectory()) removeEmptyTree(checkout, name);

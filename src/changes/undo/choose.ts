@@ -12,7 +12,9 @@ import type { ChangeRecord } from '../store/location.js';
 export type UndoRequest =
   | { kind: 'last'; paths: string[] }
   | { kind: 'change'; ids: string[]; paths: string[] }
-  | { kind: 'agent'; agents: string[]; paths: string[] };
+  | { kind: 'turn'; turns: string[]; paths: string[] }
+  /** `since` is an ISO time. */
+  | { kind: 'agent'; agents: string[]; since?: string; paths: string[] };
 
 export interface Chosen {
   file: FileHistory;
@@ -37,15 +39,20 @@ export function choose(
   isFresh: (change: Change) => boolean,
 ): Choice {
   const histories = new Histories(record, request.paths);
-  if (request.kind === 'agent') return agentsWork(record, histories, request.agents);
+  if (request.kind === 'agent') return agentsWork(record, histories, request);
   const chosen =
     request.kind === 'last'
       ? lastChanges(histories.files, request.paths, isFresh)
       : histories.files.map((file) => ({
           file,
-          steps: file.steps.filter(({ change }) => change && request.ids.includes(change.id)),
+          steps: file.steps.filter(({ change }) => change && isAskedFor(change, request)),
         }));
   return { histories, chosen: chosen.filter(({ steps }) => steps.length > 0), shared: [] };
+}
+
+function isAskedFor(change: Change, request: { ids: string[] } | { turns: string[] }): boolean {
+  if ('ids' in request) return request.ids.includes(change.id);
+  return !change.byGit && request.turns.includes(change.turn ?? '');
 }
 
 /**
@@ -75,11 +82,20 @@ function lastChanges(files: FileHistory[], paths: string[], isFresh: (change: Ch
   return files.map((file) => ({ file, steps: file.steps.filter((step) => chosen.has(step)) }));
 }
 
-function agentsWork(record: ChangeRecord, histories: Histories, agents: string[]): Choice {
+function agentsWork(
+  record: ChangeRecord,
+  histories: Histories,
+  { agents, since: from = '' }: { agents: string[]; since?: string },
+): Choice {
   const isTheirs = ({ change }: Step): boolean =>
-    Boolean(change && !change.byGit && agents.some((agent) => isBy(change, agent)));
+    Boolean(change && !change.byGit && change.at >= from && agents.some((agent) => isBy(change, agent)));
   const mayBeTheirs = ({ change }: Step): boolean =>
-    Boolean(!change?.byGit && change?.candidates?.some((agent) => agents.includes(agent)));
+    Boolean(
+      change &&
+        !change.byGit &&
+        change.at >= from &&
+        change.candidates?.some((agent) => agents.includes(agent)),
+    );
   const files = histories.files.filter(({ steps }) =>
     steps.some((step) => isTheirs(step) || mayBeTheirs(step)),
   );

@@ -8,7 +8,7 @@ import { recordUndoNotes, withPathsRecorded } from '../recorder.js';
 import type { Author, Change, FileEntry } from '../rules/change.js';
 import type { ChangeRecord } from '../store/location.js';
 import { withLock } from '../store/lock.js';
-import { currentPrompt } from '../store/prompts.js';
+import { currentWork } from '../store/prompts.js';
 import { checkStore, isWritable } from '../store/setup.js';
 import { type Applied, applyBatch, batchesOf, prepareBatch } from './apply.js';
 import { choose, type UndoRequest } from './choose.js';
@@ -59,7 +59,7 @@ export function undoChanges(
   const choice = choose(record, request, (change) => fresh.has(change.id));
   const allowed = by ? withinRights(record, choice, by.id) : choice;
   const { plan, added } =
-    request.kind === 'agent'
+    request.kind === 'agent' || request.kind === 'turn'
       ? { plan: planUndo(record, allowed), added: new Set() }
       : planRecovery(record, allowed);
   approve?.(plan);
@@ -100,7 +100,7 @@ export function undoChanges(
 }
 
 /** Records what has changed in these paths. Returns the ids of the changes that no call made. */
-function recordPresentState(recording: Recording, paths: string[]): Set<string> {
+export function recordPresentState(recording: Recording, paths: string[]): Set<string> {
   const fresh = new Set<string>();
   for (let start = 0; start < paths.length; start += SCANNED_AT_ONCE) {
     if (start > 0) sleepSync(YIELD_MS);
@@ -126,7 +126,7 @@ function authorOf(record: ChangeRecord, by: AgentIdentity | undefined): Author {
     certainty: 'named',
     agent: by.id,
     parent: by.parent,
-    prompt: currentPrompt(record, by.id),
+    ...currentWork(record, by.id, by.parent),
     tool: 'undo',
   };
 }

@@ -5,36 +5,35 @@ import * as undoing from '../../kept/operations.js';
 import { GuardError } from '../../lib/errors.js';
 import { named } from '../../lib/text.js';
 import { trackedUnder } from '../../workspace/git/provenance.js';
-import { blameText, changeBlocks, forgottenText, undoText } from '../cli/views/changes.js';
+import { askAboutObserved, blameText, changeBlocks, forgottenText, undoText } from '../cli/views/changes.js';
 import { type Call, type Outcome, operation } from '../define.js';
 import {
+  agent,
   argument,
   callback,
   count,
   flag,
+  moment,
   option,
   optional,
+  paths,
   raw,
   session,
   since,
   text,
   textOrTexts,
   texts,
+  turn,
 } from '../fields.js';
 
 /** Two weeks can hold a hundred thousand changes, which would flood a terminal or a model. */
 const MOST_SHOWN = 500;
 
-const paths = argument('[path...]', texts, { description: 'only these files or folders' });
-
 export const changes = operation(queries.changes, {
   options: {
     paths,
-    agent: option(
-      '--agent <agent>',
-      "only this agent's and its subagents'; part of its id is enough",
-      textOrTexts,
-    ),
+    agent,
+    turn,
     session,
     since,
     diff: option('--diff', 'show the lines that changed'),
@@ -57,7 +56,7 @@ export const changes = operation(queries.changes, {
     async run(call) {
       const { guard, input, terminal } = call;
       if (input.forget) {
-        const filter = (['agent', 'session', 'since', 'diff'] as const).find(
+        const filter = (['agent', 'turn', 'session', 'since', 'diff'] as const).find(
           (key) => input[key] !== undefined,
         );
         if (filter) throw new GuardError('usage', `--${filter} does not go with --forget.`);
@@ -78,7 +77,7 @@ export const changes = operation(queries.changes, {
     name: 'changes',
     description:
       "Lists what each tool call did to the workspace's files, oldest first, with its agent and prompt.",
-    exposes: ['paths', 'agent', 'session', 'since', 'diff'],
+    exposes: ['paths', 'agent', 'turn', 'session', 'since', 'diff'],
     paged: 'changes',
     run: (guard, input) => ({ changes: queries.changes(guard, input) }),
   },
@@ -91,11 +90,11 @@ export const forgetChanges = operation(undoing.forgetChanges, {
 
 export const blame = operation(queries.blame, {
   parameters: { path: argument('<path>', text, { description: 'a file in the workspace' }) },
-  options: { raw },
+  options: { lines: option('-L, --lines <range>', 'only these lines, such as 40,60'), raw },
   command: {
     name: 'blame',
     summary: 'Show which agent wrote each line of a file, when, and on which prompt',
-    examples: ['session-guard blame src/auth/token.ts'],
+    examples: ['session-guard blame src/auth/token.ts', 'session-guard blame src/auth/token.ts -L 40,60'],
     run({ guard, input: { path, ...options }, terminal }) {
       const lines = queries.blame(guard, path, options);
       return { json: { lines }, text: () => blameText(lines, terminal.paint) };
@@ -119,28 +118,32 @@ export const undo = operation(undoing.undo, {
       'take back all that this agent and its subagents left uncommitted',
       textOrTexts,
     ),
+    turn: option(
+      '--turn <turn>',
+      'take back what this prompt led to: a part of its id, or last',
+      textOrTexts,
+    ),
+    since: option('--since <when>', 'with --agent: only since a date, or a duration ago such as 2h', moment),
     dryRun: option('--dry-run', 'say what would happen, and change nothing'),
-    yes: option('-y, --yes', "with --agent: also take files that are only likely to be the agent's"),
+    yes: option(
+      '-y, --yes',
+      "with --agent or --turn: also take files that are only likely to be the agent's",
+    ),
     approve: callback,
   },
   command: {
     name: 'undo',
-    summary: "Take back a file's last change, one change or an agent's work, and keep everyone else's",
+    summary: "Take back a file's last change, a turn or an agent's work, and keep everyone else's",
     examples: [
       'session-guard undo src/auth/token.ts',
       'session-guard undo --change 3f9a1c',
+      'session-guard undo --turn last',
       'session-guard undo --agent codex --dry-run',
     ],
     async run({ guard, input, prompt, terminal }) {
       const result = await undoing.undo(guard, {
         ...input,
-        approve:
-          prompt &&
-          ((files) => {
-            prompt.say("These changed while that agent's command ran, but may be your own saves:");
-            for (const file of files) prompt.say(`  ${named(file)}`);
-            return prompt.confirm('Take them back too?');
-          }),
+        approve: askAboutObserved(prompt, 'Take them back too?'),
       });
       const { change, restored, conflicts, observed, shared, alsoUndone } = result;
       return {
@@ -148,7 +151,7 @@ export const undo = operation(undoing.undo, {
           change,
           restored,
           conflicts,
-          ...(input.agent !== undefined && { observed, shared }),
+          ...((input.agent ?? input.turn) !== undefined && { observed, shared }),
           ...(alsoUndone.length > 0 && { alsoUndone }),
         },
         text: () => undoText(result, input, terminal.paint),

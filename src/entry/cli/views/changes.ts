@@ -4,21 +4,33 @@ import type { BlamedLine, ListedChange } from '../../../changes/queries.js';
 import { whyLeft } from '../../../changes/rules/conflict.js';
 import type { ForgottenFiles } from '../../../changes/upkeep.js';
 import { commandWord, named, plural, printable, quoted } from '../../../lib/text.js';
+import type { Prompt } from '../prompt.js';
 import type { Paint } from '../terminal.js';
 import { localTime, table } from './layout.js';
 
+/** Each turn's changes are together, at the place of its last one, so the latest turn is at the bottom. */
 export function* changeBlocks(changes: ListedChange[], paint: Paint): Generator<string> {
-  const prompts = new Map<string | null, string>([[null, '']]);
+  const turns = new Map<string | ListedChange, ListedChange[]>();
   for (const change of changes) {
-    const { id, at, tool, prompt, worktree, byGit, files } = change;
-    if (!prompts.has(prompt))
-      prompts.set(prompt, `  ${paint('dim', `asked: ${quoted(prompt ?? '', 100)}`)}\n`);
-    const how = [tool && named(tool), byGit && 'brought by git', worktree && `in ${named(worktree)}`].filter(
-      Boolean,
-    );
-    yield `${[paint('yellow', named(id)), localTime(at), paint('bold', authorOf(change)), ...how].join('  ')}\n${prompts.get(prompt)}`;
-    for (const { kind, path, diff = '' } of files)
-      yield `  ${kind.padEnd(8)} ${named(path)}\n${colouredDiff(diff, paint)}`;
+    const key = change.turn ?? change;
+    const turn = turns.get(key) ?? [];
+    turn.push(change);
+    turns.delete(key);
+    turns.set(key, turn);
+  }
+  let separator = '';
+  for (const [key, turn] of turns) {
+    yield separator + (typeof key === 'string' ? `${paint('bold', `turn ${named(key)}`)}\n` : '');
+    separator = '\n';
+    for (const [index, change] of turn.entries()) {
+      const { id, at, tool, prompt, worktree, byGit, files } = change;
+      const how = [tool && named(tool), byGit && 'brought by git', worktree && `in ${named(worktree)}`];
+      yield `${[paint('yellow', named(id)), localTime(at), paint('bold', authorOf(change)), ...how].filter(Boolean).join('  ')}\n`;
+      if (prompt && prompt !== turn[index - 1]?.prompt)
+        yield `  ${paint('dim', `asked: ${quoted(prompt, 100)}`)}\n`;
+      for (const { kind, path, diff = '' } of files)
+        yield `  ${kind.padEnd(8)} ${named(path)}\n${colouredDiff(diff, paint)}`;
+    }
   }
 }
 
@@ -30,11 +42,11 @@ function authorOf({ agent, certainty, candidates, tool }: ListedChange): string 
 
 const COLOURS = { '+': 'green', '-': 'red', '@': 'cyan', ' ': undefined } as const;
 
-function colouredDiff(diff: string, paint: Paint): string {
+export function colouredDiff(diff: string, paint: Paint, indent = '    '): string {
   return diff.replace(/([^\n]*)\n/g, (_, raw: string) => {
     const [line, mark] = [printable(raw.replace(/\r$/, '')), raw.charAt(0)];
     const colour = mark in COLOURS ? COLOURS[mark as keyof typeof COLOURS] : 'dim';
-    return `    ${colour ? paint(colour, line) : line}\n`;
+    return `${indent}${colour ? paint(colour, line) : line}\n`;
   });
 }
 
@@ -50,7 +62,7 @@ export function forgottenText(verb: string, { paths, changes, versions, alsoIn }
 
 /** Prompts are too long to print beside each line, so they are listed at the end, by change. */
 export function blameText(lines: BlamedLine[], paint: Paint): string {
-  const width = String(lines.length).length;
+  const width = String(lines.at(-1)?.line).length;
   const rows = lines.map((line) => [
     line.change ? named(line.change) : '-',
     writerOf(line),
@@ -71,19 +83,30 @@ function writerOf({ agent, certainty }: BlamedLine): string {
   return named(shortName(agent)) + (certainty === 'observed' ? ' (likely)' : '');
 }
 
+export function askAboutObserved(prompt: Prompt | undefined, question: string): UndoOptions['approve'] {
+  if (!prompt) return undefined;
+  return (files) => {
+    prompt.say("These changed while that agent's command ran, but may be your own saves:");
+    for (const file of files) prompt.say(`  ${named(file)}`);
+    return prompt.confirm(question);
+  };
+}
+
 const DID = { added: 'brought back', modified: 'restored', deleted: 'deleted' } as const;
 const WOULD = { added: 'bring back', modified: 'restore', deleted: 'delete' } as const;
 
 export function undoText(
   { change, files, undone, conflicts, observed, shared, alsoUndone }: UndoResult,
-  { dryRun, agent }: UndoOptions,
+  { dryRun, agent, turn }: UndoOptions,
   paint: Paint,
 ): string {
   const likely = new Set(observed);
   const which = undone.length === 1 ? `change ${undone[0]}` : plural(undone.length, 'change');
   const isExplained = conflicts.length > 0 || shared.length > 0;
   const why =
-    agent === undefined ? 'none of that change is left' : 'no uncommitted work of that agent was found';
+    agent === undefined || turn
+      ? `none of that ${turn ? 'turn' : 'change'} is left`
+      : 'no uncommitted work of that agent was found';
   return [
     files.length > 0
       ? `${dryRun ? 'Would take' : 'Took'} back ${which}, in ${plural(files.length, 'file')}:`

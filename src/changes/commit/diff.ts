@@ -1,0 +1,106 @@
+// `diff`: one net patch of an agent's or a turn's uncommitted work. It writes nothing under `.git`.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import type { Guard } from '../../agents/guard.js';
+import type { AgentIdentity } from '../../hosts/hook-event.js';
+import { hunksOfTexts } from '../diffs.js';
+import { recordedPath } from '../given-paths.js';
+import { type Masker, maskerFor } from '../masking.js';
+import { openRecord, requireRecording } from '../open.js';
+import { type Change, isBy } from '../rules/change.js';
+import { isBinary } from '../rules/content.js';
+import type { ChangeRecord } from '../store/location.js';
+import { callerOf, ownId, resolveWhose, type Whose } from '../whose.js';
+import { type CommitConflict, type DiffFile, describe, draftOf } from './draft.js';
+import { type PlannedFile, planCommit, type Selection } from './plan.js';
+import { ProjectGit } from './project-git.js';
+
+/** With neither `agent` nor `turn`, an agent gets its own work, and a person or a script everybody's. */
+export interface DiffOptions extends Whose {
+  /** Files or folders, from the current folder. */
+  paths?: string[];
+}
+
+export interface DiffResult {
+  files: DiffFile[];
+  /** For `git apply`, on the checked-out commit. Secrets are not masked. */
+  patch: string;
+  /** The files that are left out, because the chosen changes cannot stand alone in them. */
+  conflicts: CommitConflict[];
+}
+
+export function diff(guard: Guard, options: DiffOptions = {}): DiffResult {
+  const result = diffAsBytes(guard, options);
+  return { ...result, patch: result.patch.toString() };
+}
+
+/** For a file that is not UTF-8, only the bytes apply. A masked patch is for reading. */
+export function diffAsBytes(
+  guard: Guard,
+  options: DiffOptions,
+  masked = false,
+): Omit<DiffResult, 'patch'> & { patch: Buffer } {
+  requireRecording(guard, 'diff');
+  const record = openRecord(guard);
+  const selection = selectionOf(guard, record, options, callerOf(guard, 'diff', options.paths ?? []));
+  return withoutWriting(record, (git) => {
+    const draft = draftOf(git, planCommit(git, selection));
+    const { files, patch } = describe(git, draft, !masked);
+    return {
+      files,
+      patch: masked
+        ? Buffer.from(draft.files.map((file) => maskedPatch(file, maskerFor(guard.workspace))).join(''))
+        : patch,
+      conflicts: draft.conflicts,
+    };
+  });
+}
+
+export function selectionOf(
+  guard: Guard,
+  record: ChangeRecord,
+  options: DiffOptions,
+  caller: AgentIdentity | undefined,
+): Selection {
+  const paths = (options.paths ?? []).map((given) => recordedPath(guard, given));
+  const { agents, turns } = resolveWhose(guard, record, options, () => caller);
+  if (agents.length === 0 && !turns) {
+    if (!caller) return { paths };
+    agents.push(ownId(caller));
+  }
+  const isChosen = (change: Change | undefined): boolean =>
+    change !== undefined &&
+    (agents.length === 0 || agents.some((agent) => isBy(change, agent))) &&
+    (!turns || turns.includes(change.turn ?? ''));
+  return { paths, isChosen, isShared: ({ candidates = [] }) => candidates.some((id) => agents.includes(id)) };
+}
+
+/** New objects go to a temporary folder, so this also works where `.git` is read-only. */
+export function withoutWriting<T>(record: ChangeRecord, work: (git: ProjectGit) => T): T {
+  const scratch = fs.mkdtempSync(path.join(record.env.TMPDIR || os.tmpdir(), 'session-guard-diff-'));
+  try {
+    const objects = path.join(scratch, 'objects');
+    const git = new ProjectGit(record, scratch, { GIT_OBJECT_DIRECTORY: objects });
+    fs.mkdirSync(path.join(objects, 'info'), { recursive: true });
+    fs.writeFileSync(
+      path.join(objects, 'info', 'alternates'),
+      `${path.join(git.repository.commonDir, 'objects')}\n`,
+    );
+    return work(git);
+  } finally {
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** Each side is masked whole, since a hunk may show only a part of a secret. */
+function maskedPatch({ base, result }: PlannedFile, mask: Masker): string {
+  const header = [
+    `--- ${base ? `a/${base.path}` : '/dev/null'}`,
+    `+++ ${result ? `b/${result.path}` : '/dev/null'}`,
+  ];
+  const [old, fresh] = [base, result].map((blob) => (blob ? blob.bytes : Buffer.alloc(0)));
+  const isText = old && fresh && !isBinary(old) && !isBinary(fresh);
+  const body = isText ? hunksOfTexts(mask(old.toString()), mask(fresh.toString())) : ['Binary files differ'];
+  return [...header, ...body, ''].join('\n');
+}

@@ -1,0 +1,182 @@
+// Runs the project's git hooks on a copy of the commit, because a hook such as lint-staged resets the whole working
+// tree when it fails. The copy has a git folder of its own that shares all but HEAD and the index with the project,
+// as a linked worktree's does. So git ignores `core.worktree` there, even in a hook that clears git's variables.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { GuardError, ignoringErrors } from '../../lib/errors.js';
+import { quotedLines } from '../../lib/text.js';
+import { exists, lstatOf, readNote, writeNote } from '../../workspace/files.js';
+import { readGitFile } from '../../workspace/git/repository.js';
+import { physicalPath, within } from '../../workspace/paths.js';
+import { underAny } from '../histories.js';
+import { literalPattern } from '../rules/scope.js';
+import { splitNames } from '../store/names.js';
+import type { ProjectGit } from './project-git.js';
+
+const HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'] as const;
+const DEPENDENCIES = /(?:^|\/)(?:node_modules|\.venv|venv|vendor)\/?$/;
+const MOST_OUTPUT = 20_000;
+
+export class HookCopy {
+  readonly index: string;
+  private readonly gitDir: string;
+  private readonly top: string;
+  private hooksPath: string;
+  /** What the copy has of the checkout besides the commit. No hook may add these to it. */
+  private borrowed: string[] = [];
+
+  /** Undefined if the project has no hook that a commit runs. */
+  static of(git: ProjectGit): HookCopy | undefined {
+    const folder = physicalPath(
+      path.resolve(git.repository.top, git.text(['rev-parse', '--git-path', 'hooks'])),
+    );
+    const present = HOOKS.filter((name) => exists(path.join(folder, name)));
+    return present.length > 0 ? new HookCopy(git, folder, present) : undefined;
+  }
+
+  private constructor(
+    private readonly git: ProjectGit,
+    private readonly folder: string,
+    private readonly present: string[],
+  ) {
+    this.gitDir = path.join(git.scratch, 'copy.git');
+    this.index = path.join(this.gitDir, 'index');
+    this.top = copyFolder(git);
+    this.hooksPath = folder;
+  }
+
+  /** Makes the copy hold `tree`, runs the hooks that come before a commit, and returns the message as they leave it. */
+  check(tree: string, message: string): string {
+    this.attach();
+    this.inCopy(['read-tree', '--reset', '-u', '--no-recurse-submodules', tree]);
+    this.inCopy(['clean', '-ffdxq']);
+    this.borrowed = [...this.linkDependencies(), ...this.copyHooks()];
+    fs.writeFileSync(
+      path.join(this.gitDir, 'borrowed'),
+      this.borrowed.map((name) => `${literalPattern(name)}\n`).join(''),
+    );
+
+    const file = path.join(this.gitDir, 'COMMIT_EDITMSG');
+    this.run('pre-commit');
+    fs.writeFileSync(file, message);
+    this.run('prepare-commit-msg', file, 'message');
+    this.run('commit-msg', file);
+    const isBorrowed = underAny(this.borrowed);
+    const added = [...this.git.differences(this.index, tree)].filter(
+      ([name, { before }]) => !before && isBorrowed(name),
+    );
+    if (added.length > 0)
+      this.git.updateIndex(this.index, new Map(added.map(([name]) => [name, undefined])), tree.length);
+    return fs.readFileSync(file, 'utf8');
+  }
+
+  /** As in git, this hook's failure changes nothing. */
+  afterCommit(): void {
+    ignoringErrors(() => this.run('post-commit'));
+  }
+
+  private attach(): void {
+    const { gitDir, commonDir } = this.git.repository;
+    for (const name of ['index.lock', 'HEAD.lock']) fs.rmSync(path.join(this.gitDir, name), { force: true });
+    fs.mkdirSync(this.gitDir, { recursive: true });
+    fs.writeFileSync(path.join(this.gitDir, 'commondir'), `${commonDir}\n`);
+    fs.writeFileSync(path.join(this.gitDir, 'HEAD'), `${readGitFile(gitDir, 'HEAD')}\n`);
+    fs.rmSync(path.join(this.top, '.git'), { recursive: true, force: true });
+    fs.writeFileSync(path.join(this.top, '.git'), `gitdir: ${this.gitDir}\n`);
+    if (physicalPath(this.git.text(['rev-parse', '--show-toplevel'], { cwd: this.top })) !== this.top)
+      throw new GuardError(
+        'unsupported',
+        "Git's settings tie this repository to one folder, so its hooks cannot run on a copy. Nothing was committed.",
+      );
+    // With a reftable, the file named HEAD is a placeholder.
+    if (exists(path.join(commonDir, 'reftable'))) {
+      fs.mkdirSync(path.join(this.gitDir, 'reftable'), { recursive: true });
+      const branch = ignoringErrors(() => this.git.text(['symbolic-ref', 'HEAD']));
+      this.inCopy(
+        branch
+          ? ['symbolic-ref', 'HEAD', branch]
+          : ['update-ref', '--no-deref', 'HEAD', this.git.head() ?? ''],
+      );
+    }
+  }
+
+  private inCopy(args: string[]): void {
+    this.git.run(args, { cwd: this.top, variables: { GIT_DIR: this.gitDir, GIT_WORK_TREE: this.top } });
+  }
+
+  private linkDependencies(): string[] {
+    const untracked = splitNames(this.git.run(['ls-files', '-z', '--others', '--directory']));
+    const names = untracked.filter((name) => DEPENDENCIES.test(name)).map((name) => name.replace(/\/$/, ''));
+    return names.filter((name) => {
+      const link = path.join(this.top, name);
+      if (lstatOf(link) || !exists(path.dirname(link)) || physicalPath(link) !== link) return false;
+      fs.symlinkSync(path.join(this.git.repository.top, name), link, 'junction');
+      return true;
+    });
+  }
+
+  /** Hooks that are kept in the working tree often find the project from their own place, so they run from the copy. */
+  private copyHooks(): string[] {
+    const { top, commonDir } = this.git.repository;
+    const name = within(commonDir, this.folder) === undefined ? within(top, this.folder) : undefined;
+    if (!name || physicalPath(path.join(this.top, name)) !== path.join(this.top, name)) return [];
+    // Husky's folder only forwards to the scripts beside it.
+    const whole = name.replace(/\/_$/, '');
+    fs.cpSync(path.join(top, whole), path.join(this.top, whole), {
+      recursive: true,
+      force: false,
+      dereference: true,
+    });
+    this.hooksPath = path.join(this.top, name);
+    return [whole];
+  }
+
+  private run(hook: (typeof HOOKS)[number], ...args: string[]): void {
+    if (!this.present.includes(hook)) return;
+    const settings = [
+      `core.hooksPath=${this.hooksPath}`,
+      `core.excludesFile=${path.join(this.gitDir, 'borrowed')}`,
+    ];
+    this.git.run(
+      [
+        ...settings.flatMap((setting) => ['-c', setting]),
+        'hook',
+        'run',
+        '--ignore-missing',
+        hook,
+        '--',
+        ...args,
+      ],
+      {
+        cwd: this.top,
+        variables: { GIT_INDEX_FILE: this.index, GIT_EDITOR: ':', LC_ALL: this.git.record.env.LC_ALL },
+        failure(printed) {
+          const output = printed.trimEnd().slice(-MOST_OUTPUT);
+          const said = output ? ` It said:\n${quotedLines(output)}` : '';
+          return new GuardError(
+            'declined',
+            `The ${hook} hook failed, so nothing was committed. It ran on a copy, and the checkout is as it was.${said}`,
+            { facts: { hook, output } },
+          );
+        },
+      },
+    );
+  }
+}
+
+/** The copy is kept between commits, in a private temporary folder: many tools skip whatever lies under `.git`. */
+function copyFolder({ scratch, record }: ProjectGit): string {
+  const note = path.join(scratch, 'copy.json');
+  const known = readNote<{ folder: string }>(note);
+  const stats = known && lstatOf(known.folder);
+  const isOurs = stats?.isDirectory() && stats.uid === (process.getuid?.() ?? stats.uid);
+  if (known && isOurs && readGitFile(known.folder, '.git') === `gitdir: ${path.join(scratch, 'copy.git')}`)
+    return known.folder;
+  fs.rmSync(path.join(scratch, 'copy.git'), { recursive: true, force: true });
+  const folder = physicalPath(
+    fs.mkdtempSync(path.join(record.env.TMPDIR || os.tmpdir(), 'session-guard-commit-')),
+  );
+  writeNote(note, { folder });
+  return folder;
+}

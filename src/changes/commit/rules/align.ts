@@ -1,0 +1,97 @@
+// Finds which lines of a weave a version has. After a commit of one agent's lines, the committed version was never
+// on disk, and a plain diff would take one agent's brace or blank line for another's. So between the lines that
+// occur only once, this looks for the match that splits the fewest hunks.
+import { anchorsOf, gapsBetween, matchLines, type Span } from '../../rules/line-diff.js';
+import type { WovenLine } from './weave.js';
+
+const MATCH = 10_000;
+const SPLIT = 100;
+/** The search takes time and memory for each pair of lines. Past this many, a plain diff decides. */
+const MOST_PAIRS = 2_000_000;
+
+/** For each of `texts`, the index of its line in the weave, or -1 if the weave has none. */
+export function align(lines: WovenLine[], texts: string[]): number[] {
+  const woven = lines.map(({ text }) => text);
+  const whole = { start: 0, end: lines.length, from: 0, to: texts.length };
+  const matches = new Array<number>(texts.length).fill(-1);
+  const pending = [whole];
+  for (let span = pending.pop(); span; span = pending.pop()) {
+    const { start, end, from, to } = span;
+    if (start === end || from === to) continue;
+    const anchors = anchorsOf(woven, texts, span);
+    for (const [line, text] of anchors) matches[text] = line;
+    if (anchors.length > 0) for (const gap of gapsBetween(anchors, span)) pending.push(gap);
+    else if ((end - start) * (to - from) <= MOST_PAIRS) search(lines, texts, span, matches);
+    else
+      for (const [offset, match] of matchLines(woven.slice(start, end), texts.slice(from, to)).entries())
+        if (match >= 0) matches[from + offset] = start + match;
+  }
+  return matches;
+}
+
+/** Dynamic programming over a line of the weave, a line of the version, and whether the weave's line above is held. */
+function search(
+  lines: WovenLine[],
+  texts: string[],
+  { start, end, from, to }: Span,
+  matches: number[],
+): void {
+  const width = to - from + 1;
+  const best = new Float64Array((end - start + 1) * width * 2);
+  const at = (line: number, text: number, isAboveHeld: boolean): number =>
+    ((line - start) * width + text - from) * 2 + Number(isAboveHeld);
+  const score = (line: number, text: number, isAboveHeld: boolean): number =>
+    best[at(line, text, isAboveHeld)] ?? 0;
+  const cost = (line: number, isAboveHeld: boolean, isHeld: boolean): number =>
+    splits(lines[line - 1], lines[line], isAboveHeld, isHeld) ? SPLIT : 0;
+  const ifMatched = (line: number, text: number, isAboveHeld: boolean): number =>
+    text < to && lines[line]?.text === texts[text]
+      ? MATCH +
+        preferenceFor(lines[line] as WovenLine) -
+        cost(line, isAboveHeld, true) +
+        score(line + 1, text + 1, true)
+      : -Infinity;
+  const ifLeftOut = (line: number, text: number, isAboveHeld: boolean): number =>
+    score(line + 1, text, false) - cost(line, isAboveHeld, false);
+
+  for (let line = end; line >= start; line--)
+    for (let text = to; text >= from; text--)
+      for (let held = 0; held < 2; held++)
+        best[at(line, text, held === 1)] =
+          line === end
+            ? -cost(line, held === 1, true)
+            : Math.max(
+                ifMatched(line, text, held === 1),
+                ifLeftOut(line, text, held === 1),
+                text < to ? score(line, text + 1, held === 1) : -Infinity,
+              );
+
+  for (let [line, text, isAboveHeld] = [start, from, true]; line < end && text < to; ) {
+    const reached = score(line, text, isAboveHeld);
+    if (reached === ifMatched(line, text, isAboveHeld)) {
+      matches[text++] = line++;
+      isAboveHeld = true;
+    } else if (reached === ifLeftOut(line, text, isAboveHeld)) {
+      line++;
+      isAboveHeld = false;
+    } else text++;
+  }
+}
+
+/** Neighbours that came and went together are held together, and a line is not held beside its replacement. */
+function splits(
+  above: WovenLine | undefined,
+  line: WovenLine | undefined,
+  isAboveHeld: boolean,
+  isHeld: boolean,
+): boolean {
+  if (!above || !line) return false;
+  if (above.addedBy === line.addedBy && above.removedBy === line.removedBy) return isAboveHeld !== isHeld;
+  return isAboveHeld && isHeld && line.addedBy !== undefined && above.removedBy === line.addedBy;
+}
+
+/** Of equal lines, the one that leaves the least work uncommitted: one that still stands, or else the last to go. */
+function preferenceFor({ addedBy, removedBy }: WovenLine): number {
+  if (removedBy) return 1 - 1 / (removedBy.step.order + 2);
+  return addedBy ? 2 : 3;
+}

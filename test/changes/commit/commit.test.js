@@ -1,0 +1,301 @@
+import fs from 'node:fs';
+import { describe, expect, test, vi } from 'vitest';
+import { scratch } from '../../support/scratch.js';
+import { engineIn, gitState, tree } from '../engine.js';
+import { CART, team, teamIn } from './team.js';
+
+const withTax = (text) => text.replace('0.2', 'RATE');
+const withNet = (text) => text.replace('sum(items)', 'sum(items.map(price))');
+
+/** Ann and Bob have each changed one of two adjacent lines. */
+function inOneHunk(all = team()) {
+  all.ann.edit('cart.js', '0.2', 'RATE');
+  all.bob.edit('cart.js', 'sum(items)', 'sum(items.map(price))');
+  return all;
+}
+
+test("commits one agent's line of a hunk, and leaves the other's and the person's", async () => {
+  const { box, ann, bob, committed, status } = inOneHunk();
+  box.write('cart.js', box.read('cart.js').replace('round(net + tax)', 'net + tax'));
+  const [onDisk, git] = [box.read('cart.js'), gitState(box.root)];
+  const { patch, files } = ann.diff();
+  expect(gitState(box.root)).toEqual(git);
+  expect(files).toEqual([{ path: 'cart.js', kind: 'modified', added: 1, removed: 1, agents: ['ann'] }]);
+
+  const made = await ann.commit();
+  expect(made).toMatchObject({ commit: box.git('rev-parse', 'HEAD').trim(), files, conflicts: [] });
+  expect(box.git('diff', 'HEAD~', 'HEAD')).toBe(patch);
+  expect([committed('cart.js'), box.read('cart.js'), status()]).toEqual([
+    withTax(CART),
+    onDisk,
+    ' M cart.js\n',
+  ]);
+  expect(await ann.commit()).toMatchObject({ commit: null, files: [] });
+  await bob.commit();
+  expect([committed('cart.js'), box.read('cart.js')]).toEqual([withNet(withTax(CART)), onDisk]);
+});
+
+test('what others have staged stays staged, in the same file too', async () => {
+  const { box, ann, bob, committed, status } = team();
+  bob.edit('cart.js', 'sum(items)', 'sum(items.map(price))');
+  bob.write('price.js', 'export const price = (item) => item.cents;\n');
+  bob.run('git add cart.js price.js');
+  ann.edit('cart.js', '0.2', 'RATE');
+  await ann.commit();
+  expect(committed('cart.js')).toBe(withTax(CART));
+  expect([box.git('show', ':cart.js'), status()]).toEqual([
+    withNet(withTax(CART)),
+    'M  cart.js\nA  price.js\n',
+  ]);
+});
+
+test("a rewrite of another's uncommitted line waits for that agent, who commits its own version", async () => {
+  const { ann, bob, committed, status } = team();
+  const [first] = ann.edit('cart.js', '0.2', 'RATE');
+  bob.edit('cart.js', 'RATE', 'rateOf(country)');
+  bob.write('rates.js', 'export const rateOf = () => 0.2;\n');
+  const conflicts = [{ path: 'cart.js', reason: 'depends', agent: 'ann', change: first.id }];
+  expect(await bob.commit()).toMatchObject({ commit: null, conflicts });
+  expect(committed('cart.js')).toBe(CART);
+  await ann.commit();
+  expect(committed('cart.js')).toBe(withTax(CART));
+  await bob.commit();
+  expect(status()).toBe('');
+});
+
+test("formatting goes with an uncommitted line, and is its maker's on a committed one", async () => {
+  const { ann, bob, committed, status } = team();
+  ann.edit('cart.js', 'net * 0.2', "net * rateOf('de')");
+  bob.run(`sed -i "s/'/\\"/g" cart.js`);
+  await ann.commit();
+  expect(committed('cart.js')).toBe(CART.replace('0.2', 'rateOf("de")'));
+  await bob.commit({ yes: true });
+  expect(status()).toBe('');
+});
+
+test('work that was undone or stashed is not committed, and popped work is', async () => {
+  const { ws, ann, bob, committed } = inOneHunk();
+  ws.undoChange(ann.edit('cart.js', 'money', 'cents')[0]);
+  bob.run('git stash');
+  bob.write('price.js', 'export const price = (item) => item.cents;\n');
+  expect(ann.diff().files).toEqual([]);
+  await bob.commit();
+  bob.run('git stash pop');
+  await ann.commit();
+  expect(committed('cart.js')).toBe(withTax(CART));
+});
+
+test('observed files need --yes or their paths, and shared changes are named and left', async () => {
+  const { ws, ann, bob, status } = team();
+  ann.run('echo 1 > built.txt; echo 2 > other.txt');
+  const ends = [ann, bob].map((agent) => agent.begin({ tool: 'Bash', command: 'make' }));
+  ws.sh('echo 3 > either.txt');
+  const [shared] = ends.flatMap((end) => end());
+  await expect(ann.commit()).rejects.toMatchObject({
+    code: 'declined',
+    facts: { observed: ['built.txt', 'other.txt'] },
+  });
+  await ann.commit({ paths: ['built.txt'] });
+  expect(await ann.commit({ yes: true })).toMatchObject({
+    files: [{ path: 'other.txt' }],
+    shared: [shared.id],
+  });
+  expect(status()).toBe('?? either.txt\n');
+});
+
+test("an agent may commit its subagent's and its parent's work, and no other's", async () => {
+  const { box, ann, member, status } = inOneHunk();
+  const helper = member('helper', 'ann');
+  await expect(ann.commit({ agent: 'bob' })).rejects.toMatchObject({ code: 'not-allowed' });
+  helper.write('notes.md', 'Rates\n');
+  await helper.commit({ agent: 'ann' });
+  expect(status()).toBe(' M cart.js\n');
+  expect(box.git('log', '-1', '--format=%B').trim()).toBe('Work of helper\n\nAgent: ann');
+});
+
+test('blame reads the trailer in a clone, and no prompt is committed', async () => {
+  const { box, ann } = team();
+  const session = await box.start();
+  ann.prompt('Use the secret rate');
+  ann.edit('cart.js', '0.2', 'RATE');
+  await ann.commit({ message: ['Use the rate', 'It varies.'] });
+  expect(box.git('log', '-1', '--format=%an%n%B').trim()).toBe(
+    `Test\nUse the rate\n\nIt varies.\n\nAgent: ann\nSession: ${session}`,
+  );
+  box.git('clone', '--quiet', '.', '../clone');
+  const { json } = await box.cli(['blame', 'cart.js', '-L', '4,+2', '--json', '-C', box.path('../clone')]);
+  expect(json.lines).toMatchObject([
+    { line: 4, agent: null },
+    { line: 5, agent: 'ann', change: null },
+  ]);
+});
+
+test('a file that is too large to record is committed whole', async () => {
+  const { box, ann, status } = team({ 'data.csv': 'a,b\n'.repeat(3_000_000) });
+  ann.around({ tool: 'Bash', command: 'make' }, () => fs.appendFileSync(box.path('data.csv'), 'c,d\n'));
+  await ann.commit({ yes: true });
+  expect(status()).toBe('');
+});
+
+test('a workspace in a folder of the repository commits there', async () => {
+  const { box } = team({ 'shop/cart.js': CART });
+  box.root = box.path('shop');
+  const ws = engineIn(box);
+  ws.look();
+  const { ann, committed } = inOneHunk(teamIn(ws));
+  expect((await ann.commit()).files).toMatchObject([{ path: 'cart.js', agents: ['ann'] }]);
+  expect(committed('shop/cart.js')).toBe(withTax(CART));
+});
+
+test('refuses during a merge, without a choice, and where .git is read-only', async () => {
+  const { ws, box, ann } = inOneHunk();
+  expect((await box.cli(['commit', '-m', 'Work'])).stderr).toContain('Say whose work to commit');
+  vi.spyOn(fs, 'writeFileSync').mockImplementationOnce(() => {
+    throw Object.assign(new Error('read-only file system'), { code: 'EROFS' });
+  });
+  await expect(ann.commit()).rejects.toThrow("Git's folder is read-only here");
+  vi.restoreAllMocks();
+  ws.sh('git merge --quiet --no-ff --no-commit $(git commit-tree -p HEAD -m Other HEAD^{tree})');
+  const { code, stderr } = await box.cli(['commit', '-m', 'Work', '--agent', 'ann']);
+  expect([code, stderr]).toEqual([1, expect.stringContaining('A merge is in progress')]);
+});
+
+test('the printed patch has the exact bytes', async () => {
+  const { box, ann } = team();
+  ann.write('names.txt', Buffer.from('Zo\xeb\r\n', 'latin1'));
+  ann.write('logo.png', Buffer.from([137, 80, 0, 255]));
+  const before = tree(box.root);
+  await box.sh('session-guard diff --agent ann > ../patch && rm names.txt logo.png && git apply ../patch');
+  expect(tree(box.root)).toEqual(before);
+});
+
+describe("the project's hooks", () => {
+  const WIPE =
+    'unset GIT_DIR GIT_WORK_TREE; git reset --quiet --hard; echo "cart.js: no-magic-numbers"; exit 1';
+
+  test('see the branch, the chosen lines and the dependencies, and can edit the message', async () => {
+    const { box, ann, hook } = inOneHunk(team({ 'cart.js': CART, '.gitignore': 'node_modules/\n' }));
+    box.write('node_modules/lint/name', 'lint\n');
+    box.git('config', 'core.hooksPath', '.hooks');
+    hook(
+      '.hooks/pre-commit',
+      `{ git branch --show-current; cat node_modules/lint/name cart.js; } > ${box.home}/seen; git add --force .`,
+    );
+    hook('.hooks/commit-msg', 'echo "Checked: yes" >> "$1"');
+    hook('.hooks/post-commit', `git rev-parse HEAD > ${box.home}/after`);
+    const { commit, files } = await ann.commit();
+    expect(box.read(`${box.home}/seen`)).toBe(`main\nlint\n${withTax(CART)}`);
+    expect(box.read(`${box.home}/after`).trim()).toBe(commit);
+    expect(box.git('log', '-1', '--format=%B')).toContain('Agent: ann\nChecked: yes');
+    expect(files.map(({ path }) => path)).toEqual(['cart.js']);
+  });
+
+  test.each(['a checkout', 'a submodule'])('one that fails and resets all leaves %s whole', async (kind) => {
+    const box = scratch({ git: true });
+    if (kind === 'a submodule') {
+      box.git('-c', 'protocol.file.allow=always', 'submodule', '--quiet', 'add', box.root, 'shop');
+      box.root = box.path('shop');
+    }
+    const ws = engineIn(box);
+    box.write('cart.js', CART);
+    ws.sh('git add cart.js; git commit --quiet --message=Cart');
+    ws.look();
+    const { hook, committed } = inOneHunk(teamIn(ws));
+    hook(`${ws.record.repository.gitDir}/hooks/pre-commit`, WIPE);
+    const before = tree(box.root);
+    const { code, stderr } = await box.cli(['commit', '--agent', 'ann', '-m', 'Rate', '-C', box.root]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining('cart.js: no-magic-numbers')]);
+    expect([tree(box.root), committed('cart.js')]).toEqual([before, CART]);
+  });
+
+  test('what one reformats is merged back, around the lines of others', async () => {
+    const { box, ann, bob, hook, committed, status } = inOneHunk();
+    bob.run('git add cart.js');
+    hook('pre-commit', `sed -i 's/net \\* RATE/(net * RATE)/' cart.js; git add cart.js`);
+    await ann.commit();
+    const formatted = CART.replace('net * 0.2', '(net * RATE)');
+    expect([committed('cart.js'), box.read('cart.js'), status()]).toEqual([
+      formatted,
+      withNet(formatted),
+      'M  cart.js\n',
+    ]);
+    expect(ann.diff().files).toEqual([]);
+  });
+
+  test('a commit that plain git makes while they run survives', async () => {
+    const { box, ann, hook, committed, status } = inOneHunk();
+    box.write('notes.md', 'Rates\n');
+    const plain = `cd ${box.root}; unset GIT_DIR GIT_INDEX_FILE; git add notes.md; git commit --no-verify --message=Notes`;
+    hook('pre-commit', `test -e notes.md || (${plain})`);
+    await ann.commit();
+    expect(box.git('log', '-2', '--format=%s')).toBe('Work of ann\nNotes\n');
+    expect([committed('notes.md'), committed('cart.js'), status()]).toEqual([
+      'Rates\n',
+      withTax(CART),
+      ' M cart.js\n',
+    ]);
+  });
+});
+
+test('commits that start at the same moment all survive', async () => {
+  const { box, status } = inOneHunk();
+  const runs = ['ann', 'bob'].map((agent) => box.cliProcess(['commit', '--agent', agent, '-m', agent]));
+  expect((await Promise.all(runs)).map(({ code }) => code)).toEqual([0, 0]);
+  expect(status()).toBe('');
+});
+
+describe('turns', () => {
+  /** Ann has had two prompts, with a subagent for the second, and then Bob one. */
+  function prompted() {
+    const all = team();
+    const { ann, bob, member } = all;
+    const helper = member('helper', 'ann');
+    ann.prompt('Make the rate a constant');
+    ann.edit('cart.js', '0.2', 'RATE');
+    ann.prompt('Document it');
+    helper.prompt('Write the notes');
+    ann.write('README.md', 'See the notes.\n');
+    bob.prompt('Price the items');
+    bob.edit('cart.js', 'sum(items)', 'sum(items.map(price))');
+    helper.write('notes.md', 'Rates\n');
+    bob.write('price.js', 'export const price = (item) => item.cents;\n');
+    return all;
+  }
+
+  test("hold a subagent's changes, and group the list", async () => {
+    const { box } = prompted();
+    const [first, second, third, ...rest] = (await box.cli(['changes', '--json'])).json.changes.map(
+      ({ turn }) => turn,
+    );
+    expect([new Set([first, second, third]).size, ...rest]).toEqual([3, second, third]);
+    const { stdout } = await box.cli(['changes']);
+    expect(stdout.match(/^turn \w+|\w+\.md$/gm)).toEqual([
+      `turn ${first}`,
+      `turn ${second}`,
+      'README.md',
+      'notes.md',
+      `turn ${third}`,
+    ]);
+  });
+
+  test("`last` is the calling agent's latest, for diff, commit and undo", async () => {
+    const { box, ann, status } = prompted();
+    expect(ann.diff({ turn: 'last' }).files.map(({ path }) => path)).toEqual(['README.md', 'notes.md']);
+    await ann.commit({ turn: 'last' });
+    expect((await box.cli(['undo', '--turn', 'last', '--json'])).json.restored.sort()).toEqual([
+      'cart.js',
+      'price.js',
+    ]);
+    expect([box.read('cart.js'), status()]).toEqual([withTax(CART), ' M cart.js\n']);
+  });
+
+  test('undo --agent --since leaves earlier work', async () => {
+    const { ws, box } = prompted();
+    await box.cli(['undo', '--agent', 'ann', '--since', ws.changes()[1].at]);
+    expect([box.exists('README.md'), box.exists('notes.md'), box.read('cart.js')]).toEqual([
+      false,
+      false,
+      withNet(withTax(CART)),
+    ]);
+  });
+});
