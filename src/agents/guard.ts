@@ -2,7 +2,7 @@ import type { Environment } from '../lib/environment.js';
 import { asGuardError } from '../lib/errors.js';
 import type { Config } from '../workspace/config.js';
 import type { Notice, Store } from '../workspace/store.js';
-import { findWorkspace, readConfig, type Workspace } from '../workspace/workspace.js';
+import { findWorkspace, readConfig, usableConfig, type Workspace } from '../workspace/workspace.js';
 import { detectActor, judgeCaller } from './actor.js';
 import type { Actor } from './identity.js';
 
@@ -43,6 +43,12 @@ export function openGuard(options: GuardOptions = {}): Guard {
   } catch (error) {
     throw asGuardError(error);
   }
+}
+
+/** For work that a typo must not hold up: a bad value in the config is warned of, and that key takes its safer value. */
+export function tolerateBadConfig(guard: Guard): void {
+  const value = usableConfig(guard.workspace, (message) => guard.notify({ kind: 'warning', message }));
+  Object.defineProperty(guard, 'config', { value });
 }
 
 export function guardFor(

@@ -42,6 +42,8 @@ export interface Command<Own extends Fields = Fields, Input = Record<string, unk
   fields?: Own;
   /** It must work in a workspace whose config is bad. */
   toleratesBadConfig?: boolean;
+  /** People need it to get work back, so a bad value in the config falls back for that key alone. */
+  recoversWork?: boolean;
   /** Printed in place of any failure, for a command whose caller cannot use an error. */
   fallback?: Outcome;
   /** Everything after its first argument belongs to another program. */

@@ -7,14 +7,12 @@ import type { Environment } from '../lib/environment.js';
 import { asGuardError } from '../lib/errors.js';
 import { parseObject } from '../lib/json.js';
 import { printable, withNamesQuoted } from '../lib/text.js';
-import { saferConfig } from '../workspace/config/parse.js';
-import type { Config } from '../workspace/config.js';
 import { isStateReadOnly } from '../workspace/files.js';
 import { oddSessionNames, refusedMainLink } from '../workspace/foreign-state.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import { linkError } from '../workspace/own-folders.js';
 import type { Notice } from '../workspace/store.js';
-import { findGuarded, readConfig, type Workspace } from '../workspace/workspace.js';
+import { findGuarded, usableConfig, type Workspace } from '../workspace/workspace.js';
 import { combine } from './call.js';
 import { handleEvent } from './handle.js';
 import { handleOnce } from './repeats.js';
@@ -155,7 +153,7 @@ async function guardIn(
     if (kind === 'idle-closed') notices.push({ notice: `session-guard: ${message}` });
   };
   try {
-    const config = usableConfig(workspace, warn);
+    const config = usableConfig(workspace, (message) => warn(`session-guard: ${message}`));
     const guard = guardFor(workspace, {
       cwd: event.cwd,
       env,
@@ -168,17 +166,5 @@ async function guardIn(
   } catch (error) {
     warn(failure(error));
     return combine(...notices);
-  }
-}
-
-/** A typo in the config must not switch the guard off, nor turn on what the config may have turned off. */
-function usableConfig(workspace: Workspace, warn: (notice: string) => void): Config {
-  try {
-    return readConfig(workspace, (message) => warn(`session-guard: ${message}`), true);
-  } catch (error) {
-    warn(
-      `session-guard: ${asGuardError(error).message} Until that is fixed the default rules apply, and conversations wait to be recorded.`,
-    );
-    return saferConfig();
   }
 }

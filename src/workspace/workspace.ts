@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Environment } from '../lib/environment.js';
-import { GuardError } from '../lib/errors.js';
+import { asGuardError, GuardError } from '../lib/errors.js';
 import { LIMITS } from '../lib/limits.js';
-import { parseConfig } from './config/parse.js';
+import { parseConfig, saferConfig } from './config/parse.js';
 import { type Config, DEFAULT_CONFIG } from './config.js';
 import { exists, makePrivateFolder, readText, statOf } from './files.js';
 import { clientLaunchDir, isSubagentWorktree } from './git/client-worktrees.js';
@@ -35,6 +35,11 @@ export interface Workspace {
 function workspaceAt(root: string, checkout = root): Workspace {
   protectFolders(root);
   protectFolders(checkout);
+  return layoutAt(root, checkout);
+}
+
+/** The folders of a workspace that has been opened already. */
+export function layoutAt(root: string, checkout = root): Workspace {
   return {
     root,
     checkout,
@@ -124,6 +129,18 @@ export function readConfig({ root }: Workspace, warn?: (message: string) => void
   const file = path.join(root, CONFIG_FILE);
   const text = readText(file, LIMITS.configBytes);
   return text === undefined ? DEFAULT_CONFIG : parseConfig(text, file, warn, lenient);
+}
+
+/** A typo in the config must not switch the guard off, nor turn on what the config may have turned off. */
+export function usableConfig(workspace: Workspace, warn: (message: string) => void): Config {
+  try {
+    return readConfig(workspace, warn, true);
+  } catch (error) {
+    warn(
+      `${asGuardError(error).message} Until that is fixed the default rules apply, and conversations wait to be recorded.`,
+    );
+    return saferConfig();
+  }
 }
 
 /** A path under `state/`, which is made, ignoring itself in git, if it is not there. */

@@ -8,6 +8,7 @@ export const status = operation(readStatus, {
     name: 'status',
     summary: 'Show the active session, who is in it, and what to do next',
     examples: ['session-guard status', 'session-guard status --json | jq -r .active.session_id'],
+    recoversWork: true,
     run({ guard, terminal }) {
       const current = readStatus(guard);
       return { json: statusJson(current), text: () => statusScreen(current, guard.now(), terminal.paint) };
