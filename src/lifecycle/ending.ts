@@ -13,10 +13,12 @@ import { readSession } from '../sessions/store.js';
 import { type EndReason, endedMetadata } from '../sessions/transitions.js';
 import { exists } from '../workspace/files.js';
 import { LOG_FOLDER, SUMMARY_FILE } from '../workspace/layout.js';
+import { warnOnError } from '../workspace/store.js';
 import { callContextOf } from '../writes/call-context.js';
 import { deliverRest } from '../writes/worktree-copies.js';
 import { type AbsenceApprover, checkAbsentFiles } from './absent-files.js';
 import { draftBackup, noBackupMessage } from './backup/for-ending.js';
+import { keepKeysFromGit } from './summary/artifact-keys.js';
 import { gatherSummaryFacts } from './summary/facts.js';
 import { captainsLogEntry, closingSummary, openingSummary } from './summary/render.js';
 
@@ -53,6 +55,7 @@ export async function prepareEnding(
   if (session.status === 'active')
     await deliverRest(callContextOf(guard, { active: session, damaged: [] }, () => undefined));
   const absent = await checkAbsentFiles(guard, session, reason, approveAbsent);
+  warnOnError(guard, () => keepKeysFromGit(guard, session), 'The artifacts were not checked for keys: ');
   const facts = { ...gatherSummaryFacts(guard, session, reason, note), absent, backedUp: true };
   const change = endedMetadata(reason, facts.endedAt);
   change.set = { ...salvagedMetadata(session), ...change.set };

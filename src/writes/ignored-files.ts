@@ -23,8 +23,12 @@ export function keepIgnored(
     copyOf === undefined && within(workspace.checkout, from) ? workspace.checkout : workspace.root;
   if (!inner || asked === to || gitSync(checkout, 'check-ignore', '--quiet', '--', asked) === undefined)
     return;
+  ignoreInSession(active.path, inner);
+}
 
-  const ignoreFile = path.join(active.path, IGNORE_FILE);
+/** Adds one file, given by its path inside the session's folder, to that session's ignore rules. */
+export function ignoreInSession(sessionPath: string, inner: string): void {
+  const ignoreFile = path.join(sessionPath, IGNORE_FILE);
   const pattern = `/${inner.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}`;
   if (!exists(ignoreFile)) replaceFile(ignoreFile, sessionIgnoreText('', true));
   const rules = readText(ignoreFile) ?? '';

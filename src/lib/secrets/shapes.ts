@@ -47,6 +47,13 @@ const PAIRS_HEADER =
 /** A quote that follows `=` or precedes `,` belongs to a pair, and any other closes the header. */
 const PAIRS_END = /[ \t]{0,2}[\r\n]|(?<![=\\]|=\\)\\?["'`](?![,;] ?[\w-]{1,40}=)/g;
 
+/** Whether the text holds a private key or a token with a known prefix. Documentation's stand-ins do not count. */
+export function holdsKnownKey(text: string): boolean {
+  const isReal = (key: string): boolean => !/EXAMPLE|x{8}/i.test(key);
+  const hasBody = (key: string): boolean => /[A-Za-z\d+/]{40}/.test(key);
+  return Boolean(text.match(TOKEN)?.some(isReal) || text.match(PRIVATE_KEY)?.some(hasBody));
+}
+
 export function* shapedSecrets({ text, view }: Source): Generator<Span> {
   for (const pattern of [PRIVATE_KEY, TOKEN]) {
     yield* scan(pattern, text, ({ index, 0: found }) => ({ start: index, end: index + found.length }));
