@@ -4,6 +4,7 @@ import { actorName } from '../agents/identity.js';
 import { readAgent } from '../agents/presence.js';
 import { takeTicket } from '../agents/tickets.js';
 import { GuardError, ignoringErrors } from '../lib/errors.js';
+import { maskSecrets } from '../lib/secrets.js';
 import { oneLine } from '../lib/text.js';
 import { DURATION_HELP, parseDuration } from '../lib/time.js';
 import { peekActive, requireActive } from '../sessions/active.js';
@@ -52,7 +53,7 @@ export function claimRequest(guard: Guard, globs: string[], { ttl, reason }: Cla
     throw new GuardError('too-large', `A glob or a reason may have up to ${LONGEST_TEXT} characters.`);
   }
   const wanted = [...new Set(globs.map((glob) => fromWorkspace(guard, glob)))];
-  return { holder, wanted, length, reason };
+  return { holder, wanted, length, reason: reason && maskSecrets(reason) };
 }
 
 /** Takes all the claims or none. Claiming a glob again renews it. */

@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
-import { versionsHolding } from '../changes/search-versions.js';
+import { forgetVersions } from '../changes/retention/forget-versions.js';
 import { locateRecord } from '../changes/store/location.js';
 import { forgetInPrompts } from '../changes/upkeep.js';
 import { journalAt } from '../history/journal/files.js';
 import { dropSpares, refreshSpares } from '../kept/spares.js';
+import { forgetCopies } from '../kept/upkeep.js';
 import { asGuardError } from '../lib/errors.js';
 import { purgeRecallIndex } from '../recall/purge.js';
 import { fileOf } from '../sessions/commit/intent.js';
@@ -13,11 +14,11 @@ import { type Plan, transact } from '../sessions/commit/transaction.js';
 import { exists, listFolder, removeFile, syncFolder } from '../workspace/files.js';
 import { assertNoSymlink } from '../workspace/own-folders.js';
 import { cleanBackup } from './backups.js';
-import { streamMatcher } from './bytes.js';
+import { spansInFile, streamMatcher } from './bytes.js';
 import { documentSteps, draftRemovalSteps } from './documents.js';
 import { type Eraser, isJournalName } from './eraser.js';
-import { type KeptFile, keptFiles } from './kept-files.js';
-import { sinksOf, trackedAmong, transcriptsOf, userFilesHolding } from './remaining.js';
+import { isReport, type KeptFile, keptFiles } from './kept-files.js';
+import { clientFilesHolding, sinksOf, trackedAmong, transcriptsOf, userFilesHolding } from './remaining.js';
 
 /** What was forgotten or, in a dry run, would be. It never repeats the text. Paths are absolute. */
 export interface ForgetReport {
@@ -27,16 +28,19 @@ export interface ForgetReport {
   /** Prompts in the change record. */
   prompts: number;
   backups: string[];
-  /** Summaries, the Captain's Log, metadata, event logs and the guard's notes. */
+  /** Summaries, the Captain's Log, metadata, event logs, reports and the guard's notes. */
   documents: string[];
+  /** Paths in the checkout whose recorded versions or kept copies that held the text are deleted. */
+  versions: string[];
+  /** What can then no longer be undone: a change's or a kept copy's id, and the path. */
+  undos: { id: string; path: string }[];
   /** What the guard cannot clean. */
   remaining: {
     /** People's own files. */
     files: string[];
     /** Sessions whose ids spell the text. */
     sessionIds: string[];
-    /** Paths in the checkout whose recorded versions hold the text. */
-    recordedVersions: string[];
+    /** The clients' own files. */
     transcripts: string[];
     /** Files whose committed versions may hold it. */
     git: string[];
@@ -70,14 +74,20 @@ export async function erase(
   if (!dryRun) refreshSpares(guard, 'all');
 
   const { needles } = eraser;
-  const files = dryRun ? userFilesHolding(workspace, needles) : [];
-  const holdsText = (bytes: Buffer): boolean => streamMatcher(needles)(bytes).length > 0;
+  const holding = userFilesHolding(workspace, needles);
+  const reports = holding.filter(isReport);
+  if (!dryRun) for (const file of reports) eraser.inFile(file, '')?.apply?.();
+  const files = holding.filter((file) => !reports.includes(file));
+  // A client's list of prompts names a conversation by the id that the client gave it.
+  const clientIds = ids
+    .map((id) => Buffer.from(id.slice(id.indexOf('-') + 1)))
+    .filter(({ length }) => length >= 16);
+  const clientFiles = dryRun ? clientFilesHolding(guard.env, [...needles, ...clientIds]) : [];
   const remaining = {
     files,
     sessionIds: eraser.sessionIds,
-    recordedVersions: dryRun && needles.length > 0 ? versionsHolding(record, holdsText) : [],
-    transcripts: transcriptsOf(workspace, conversations),
-    git: trackedAmong(workspace, [...documents, ...files]),
+    transcripts: [...new Set([...transcriptsOf(workspace, conversations), ...clientFiles])],
+    git: trackedAmong(workspace, [...documents, ...holding]),
     sinks: sinksOf(guard, conversations),
     unreadable,
   };
@@ -87,8 +97,25 @@ export async function erase(
     conversations,
     prompts,
     backups,
-    documents: [...documents, ...others],
+    documents: [...documents, ...others, ...reports],
+    ...eraseVersions(guard, needles, dryRun),
     remaining,
+  };
+}
+
+function eraseVersions(
+  guard: Guard,
+  needles: Buffer[],
+  dryRun: boolean,
+): Pick<ForgetReport, 'versions' | 'undos'> {
+  if (needles.length === 0) return { versions: [], undos: [] };
+  const holdsText = (bytes: Buffer): boolean => streamMatcher(needles)(bytes).length > 0;
+  const { paths, changes } = forgetVersions(locateRecord(guard.workspace, guard.env), holdsText, dryRun);
+  const copies = forgetCopies(guard, (_name, file) => spansInFile(file, needles).length > 0, dryRun);
+  const undos = new Map([...changes, ...copies].map((undo) => [`${undo.id} ${undo.path}`, undo]));
+  return {
+    versions: [...new Set([...paths, ...copies.map((copy) => copy.path)])].sort(),
+    undos: [...undos.values()],
   };
 }
 
@@ -122,17 +149,18 @@ async function eraseInBackups(
 }
 
 function eraseInKeptFiles(
-  { workspace }: Guard,
+  guard: Guard,
   eraser: Eraser,
   ids: string[],
   dryRun: boolean,
 ): { messages: number; conversations: string[]; others: string[] } {
+  const { workspace } = guard;
   let messages = 0;
   const [conversations, others]: [Set<string>, string[]] = [new Set(), []];
   // A parent's journal is how a second run finds its subagents', so those go first. `ids` has parents first.
   const depthOf = ({ path: file, name }: KeptFile): number =>
     ids.length > 1 && isJournalName(name) ? ids.indexOf(journalAt(file)?.conversation ?? '') : 0;
-  const files = keptFiles(workspace).map((file) => ({ ...file, depth: depthOf(file) }));
+  const files = keptFiles(guard).map((file) => ({ ...file, depth: depthOf(file) }));
   for (const { path: file, name } of files.sort((a, b) => b.depth - a.depth)) {
     const erasure = eraser.inFile(file, name);
     if (!erasure) continue;

@@ -1,12 +1,14 @@
 // The files that the guard writes by appending or for its own use, and that can be cleaned in place.
 import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
+import { REPORT_PREFIX } from '../changes/rules/scope.js';
+import { locateRecord } from '../changes/store/location.js';
 import { allJournalOwners, historyFolder } from '../history/journal/files.js';
 import { recallFolder } from '../recall/purge.js';
 import { readSession } from '../sessions/store.js';
-import { listFolder, walk } from '../workspace/files.js';
+import { listFolder, readTextLines, walk } from '../workspace/files.js';
 import { EVENTS_FILE, HISTORY_FOLDER, METADATA_FILE } from '../workspace/layout.js';
 import { within } from '../workspace/paths.js';
-import type { Workspace } from '../workspace/workspace.js';
 
 export interface KeptFile {
   path: string;
@@ -32,7 +34,7 @@ export function filesIn(folder: string, prefix: string): KeptFile[] {
     .map(({ name, path }) => ({ name, path }));
 }
 
-export function keptFiles(workspace: Workspace): KeptFile[] {
+export function keptFiles({ workspace, env }: Guard): KeptFile[] {
   const inSessions = allJournalOwners(workspace).flatMap((session) => {
     if (!session) {
       const unfiled = filesIn(historyFolder(workspace, session), `${HISTORY_FOLDER}/`);
@@ -50,5 +52,20 @@ export function keptFiles(workspace: Workspace): KeptFile[] {
       const file = path.join(workspace.state, entry.name);
       return entry.isDirectory() ? filesIn(file, 'state/') : { name: 'state/', path: file };
     });
-  return [...inSessions, ...state.filter((file) => within(recallFolder(workspace), file.path) === undefined)];
+  // An edit that is under way is noted with the text that it replaces.
+  const checkouts = path.dirname(locateRecord(workspace, env).local);
+  const openCalls = listFolder(checkouts).flatMap(({ name }) =>
+    filesIn(path.join(checkouts, name, 'open'), 'state/'),
+  );
+  return [
+    ...inSessions,
+    ...openCalls,
+    ...state.filter((file) => within(recallFolder(workspace), file.path) === undefined),
+  ];
+}
+
+/** A page that `report` wrote. It lies among the person's files, but is the guard's to clean. */
+export function isReport(file: string): boolean {
+  const [first, second] = readTextLines(file);
+  return `${first}\n${second}\n`.replaceAll('\r', '') === REPORT_PREFIX;
 }

@@ -2,8 +2,11 @@
 
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
+import { baseOf, usualRoots } from '../history/import/roots.js';
 import { cursorFolder } from '../history/sinks/approval.js';
 import { Cursor } from '../history/sinks/cursor.js';
+import { HISTORIES } from '../hosts/histories.js';
+import type { Environment } from '../lib/environment.js';
 import { ignoringErrors } from '../lib/errors.js';
 import { asString, objectOf } from '../lib/json.js';
 import { allSessionFolders } from '../sessions/store.js';
@@ -15,6 +18,9 @@ import { spansInFile } from './bytes.js';
 import { filesIn, isKeptName } from './kept-files.js';
 
 const NOT_THE_PROJECT = new Set([SESSIONS_DIR, GUARD_DIR, '.swarm', '.git', 'node_modules']);
+const NOT_THE_CLIENTS = new Set(['.git', 'node_modules']);
+/** Under the home folder, those that no one client owns. */
+const SHARED_FOLDERS = ['', '.local/share'];
 
 /** Artifacts and project files that hold the text. Ignored files are searched, but not ignored folders. */
 export function userFilesHolding(workspace: Workspace, needles: Buffer[]): string[] {
@@ -32,17 +38,17 @@ function projectFiles(checkout: string): string[] {
   const list = (...args: string[]): string | undefined =>
     gitSync(checkout, 'ls-files', '-z', '--exclude-standard', ...args);
   const visible = list('--cached', '--others');
-  if (visible === undefined) return filesWithoutGit(checkout);
+  if (visible === undefined) return filesUnder(checkout, NOT_THE_PROJECT);
   return [...new Set([...namesIn(visible), ...namesIn(list('--others', '--ignored', '--directory'))])]
     .filter((name) => !NOT_THE_PROJECT.has(name.split('/')[0] ?? ''))
     .map((name) => path.join(checkout, name));
 }
 
-function filesWithoutGit(folder: string): string[] {
+function filesUnder(folder: string, skipped: Set<string>): string[] {
   return listFolder(folder).flatMap((entry) => {
     const file = path.join(folder, entry.name);
-    if (NOT_THE_PROJECT.has(entry.name)) return [];
-    return entry.isDirectory() ? filesWithoutGit(file) : file;
+    if (skipped.has(entry.name)) return [];
+    return entry.isDirectory() ? filesUnder(file, skipped) : file;
   });
 }
 
@@ -63,6 +69,21 @@ export function transcriptsOf({ state }: Workspace, conversations: string[]): st
     const isSource = ids.some((id) => conversations.some((conversation) => conversation.endsWith(`-${id}`)));
     return (isSource && asString(cursor.path)) || [];
   });
+}
+
+/** Every file that holds one of the needles, among the clients' transcripts and their other files of prompts. */
+export function clientFilesHolding(env: Environment, needles: Buffer[]): string[] {
+  if (needles.length === 0) return [];
+  const places = HISTORIES.flatMap(({ places }) => places);
+  // Where the place is a client's own folder, all of it is searched: logs, shell snapshots and copies of edited files.
+  const folders = [
+    ...usualRoots(env).map(({ folder }) => folder),
+    ...places.flatMap((place) => (!SHARED_FOLDERS.includes(place.home) && baseOf(env, place)) || []),
+  ];
+  const files = new Set(
+    folders.flatMap((folder) => ignoringErrors(() => filesUnder(folder, NOT_THE_CLIENTS)) ?? []),
+  );
+  return [...files].filter((file) => ignoringErrors(() => spansInFile(file, needles).length > 0)).sort();
 }
 
 /** The sinks that have been sent any part of these conversations. */

@@ -7,7 +7,7 @@ import {
   activate,
   type ConsentQuestion,
 } from '../lifecycle/activation.js';
-import { newSession } from '../lifecycle/start.js';
+import { newSession, usableTopic } from '../lifecycle/start.js';
 import { liveAgents } from '../sessions/active.js';
 import type { Step } from '../sessions/commit/intent.js';
 import { consentVoidError } from '../sessions/refusals.js';
@@ -15,7 +15,6 @@ import { activePeriodOf, type Session } from '../sessions/session.js';
 import { scanSessions, sessionFolder } from '../sessions/store.js';
 import { decideOpening } from '../sessions/transitions.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
-import { checkTopic } from '../workspace/session-id.js';
 import type { Move } from '../writes/merge-session.js';
 import { promote } from '../writes/promote.js';
 import { checkNote, HANDOFF_FILE, type Handoff, handoffBrief, handoffDocument } from './document.js';
@@ -38,9 +37,9 @@ export interface Transition extends Activation {
 }
 
 /** Ends the active session and starts its successor in one commit. With none active, it starts one. */
-export async function next(guard: Guard, topic: string, options: NextOptions = {}): Promise<Transition> {
+export async function next(guard: Guard, given: string, options: NextOptions = {}): Promise<Transition> {
   const { approve, shown } = options;
-  checkTopic(topic);
+  const topic = usableTopic(guard, given);
   checkNote(options.note ?? '');
   const roster = scanSessions(guard.workspace);
   if (shown !== undefined && !isSameActivePeriod(shown ?? undefined, roster.active)) throw consentVoidError();

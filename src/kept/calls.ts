@@ -13,7 +13,15 @@ import { fileKey, within } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
 import { type FileAtRisk, filesAtRisk } from './at-risk.js';
 import { MOST_COPY_BYTES } from './rules.js';
-import { type Copy, isIntact, makeKeptFolder, readCopy, updateCopy, writeCopy } from './store.js';
+import {
+  type Copy,
+  forgottenTest,
+  isIntact,
+  makeKeptFolder,
+  readCopy,
+  updateCopy,
+  writeCopy,
+} from './store.js';
 
 const MOST_COPY_MS = 10_000;
 
@@ -44,13 +52,19 @@ export function keepCopies(context: CallContext, changes: FileChange[], callId?:
     const others = files.filter(({ own }) => !own);
     const names = others.flatMap((file) => (file.stats.isDirectory() ? [] : file.path));
     if (sizeOf(others) > MOST_COPY_BYTES) return { checkout, names, reason: 'They are over 200 MB.' };
-    const wanted = sizeOf(files) > MOST_COPY_BYTES ? others : files;
+    const fitting = sizeOf(files) > MOST_COPY_BYTES ? others : files;
+    if (fitting.length === 0) continue;
+    const holdsForgotten = forgottenTest(workspace, checkout);
+    const withheld = new Set(fitting.map((file) => file.path).filter(holdsForgotten));
+    const wanted = fitting.filter((file) => !withheld.has(file.path));
     try {
       if (wanted.some(({ stats }) => !stats.isDirectory()))
         openCopy(context, record, wanted, callId, deadline);
     } catch (error) {
       if (names.length > 0) return { checkout, names, reason: asGuardError(error).message };
     }
+    const unkept = names.filter((name) => withheld.has(name));
+    if (unkept.length > 0) return { checkout, names: unkept, reason: 'They hold a text that was forgotten.' };
   }
   return undefined;
 }

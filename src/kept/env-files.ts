@@ -14,6 +14,7 @@ import { ownFiles } from './own-files.js';
 import { isEnvFile, isRegenerated, keepsEveryLine } from './rules.js';
 import {
   bytesFile,
+  forgottenTest,
   isIntact,
   keptFolder,
   makeKeptFolder,
@@ -31,7 +32,7 @@ const MOST_REPLACED = 50;
 
 /** What is known of one checkout's `.env*` files. */
 interface Watched {
-  /** By path. A file that the record covers has no `id`. */
+  /** By path. A file that the record covers, or that holds a forgotten text, has no `id`. */
   files: Record<string, { stamp: string; id?: string }>;
   /** Versions that were found replaced and have not been reported. Another agent's hook may be the first to look. */
   replaced: { id: string; at: number; notBy?: string }[];
@@ -113,7 +114,7 @@ function checkFile(
   if (earlier) ignoringErrors(() => updateCopy(folder, { ...earlier, endedAt: at }));
   delete files[name];
   if (!stats || !stamp || physicalPath(file) !== file) return earlier?.id;
-  if (new Snapshot(record).entry(name)) {
+  if (new Snapshot(record).entry(name) || forgottenTest(guard.workspace, checkout)(name)) {
     files[name] = { stamp };
     return earlier?.id;
   }

@@ -21,7 +21,7 @@ import {
 import { writeAt } from '../workspace/git.js';
 import { upward, within } from '../workspace/paths.js';
 import { stateFile } from '../workspace/workspace.js';
-import { bytesFile, type Copy, digest, isIntact, type KeptFile, writeCopy } from './store.js';
+import { bytesFile, type Copy, digest, forgottenTest, isIntact, type KeptFile, writeCopy } from './store.js';
 
 export interface Restorable {
   copy: Copy;
@@ -48,12 +48,14 @@ export function restoreFiles(
     result.conflicts.push({ path: name, reason, agent: null, change: null });
     return [];
   };
+  const holdsForgotten = forgottenTest(guard.workspace, checkout);
   const plan = wanted.flatMap(({ copy, file }) => {
     if (isBlocked(checkout, file)) return leave(file, 'in-the-way');
     if (ignoringErrors(() => isIntact(checkout, file))) return [];
     const bytes = bytesFile(folder, copy, file);
     const needsBytes = file.type === 'file' || file.type === 'link';
     if (needsBytes && (!bytes || digest(bytes) !== file.sha256)) return leave(file, 'not-kept');
+    if (holdsForgotten(file.path)) return leave(file, 'cannot-store');
     return { file, bytes, isPresent: exists(path.join(checkout, file.path)) };
   });
   const replaced = plan.flatMap(({ file }) => (file.type === 'folder' ? [] : { path: file.path }));

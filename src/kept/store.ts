@@ -8,9 +8,10 @@ import path from 'node:path';
 import { DEFAULT_LIMITS } from '../changes/capture/recording.js';
 import type { ChangeRecord } from '../changes/store/location.js';
 import { checkStore } from '../changes/store/setup.js';
+import { readForgotten } from '../history/forgotten/markers.js';
 import { steadyNow } from '../lib/caller.js';
 import { type Environment, userStateFolder } from '../lib/environment.js';
-import { GuardError } from '../lib/errors.js';
+import { GuardError, ignoringErrors } from '../lib/errors.js';
 import { refuseNewerFormat } from '../lib/stored-json.js';
 import type { Config } from '../workspace/config.js';
 import {
@@ -30,6 +31,7 @@ import {
 } from '../workspace/files.js';
 import { writeAt } from '../workspace/git.js';
 import { quickHash } from '../workspace/paths.js';
+import type { Workspace } from '../workspace/workspace.js';
 
 const FORMAT = 1;
 const MANIFEST = 'copy.json';
@@ -100,6 +102,14 @@ export function limitsOf({ changes }: Config): { keepFor: number; mostBytes: num
 
 export function stampOf({ ino, size, mtimeMs, ctimeMs }: fs.Stats): string {
   return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+}
+
+/** Tells whether a file of the checkout holds a forgotten text, and so must not be copied. */
+export function forgottenTest(workspace: Workspace, checkout: string): (name: string) => boolean {
+  const forgotten = ignoringErrors(() => readForgotten(workspace));
+  const bytesOf = (file: string): Buffer | undefined =>
+    ignoringErrors(() => (lstatOf(file)?.isFile() ? fs.readFileSync(file) : undefined));
+  return (name) => Boolean(forgotten?.isIn(() => bytesOf(path.join(checkout, name))));
 }
 
 /** Stores the present state of these paths, whole or not at all. `deadline` is on the scale of `steadyNow`. */

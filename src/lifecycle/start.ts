@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { actorName, isIdentified } from '../agents/identity.js';
 import { finishAdoption } from '../changes/adoption.js';
+import { readForgotten } from '../history/forgotten/markers.js';
 import { ignoringErrors } from '../lib/errors.js';
 import type { JsonObject } from '../lib/json.js';
 import { noticeStaleId } from '../sessions/active.js';
@@ -33,20 +34,24 @@ export async function start(
   topic: string,
   { approve, adopt }: StartOptions = {},
 ): Promise<Activation> {
-  checkTopic(topic);
-  return startAndAdopt(guard, { operation: 'start', name: topic, approve }, adopt);
+  return startAndAdopt(guard, { operation: 'start', name: usableTopic(guard, topic), approve }, adopt);
 }
 
 /** The active session, started only if there is none. */
 export async function ensure(guard: Guard, topic = 'work'): Promise<Activation> {
-  checkTopic(topic);
   const activation = await startAndAdopt(guard, {
     operation: 'ensure',
-    name: topic,
+    name: usableTopic(guard, topic),
     satisfiedBy: () => true,
   });
   noticeStaleId(guard, activation.session);
   return activation;
+}
+
+/** The topic without any forgotten text. A damaged marker must not keep a session from starting. */
+export function usableTopic({ workspace }: Guard, topic: string): string {
+  checkTopic(topic);
+  return ignoringErrors(() => readForgotten(workspace).blank(topic)) ?? topic;
 }
 
 async function startAndAdopt(

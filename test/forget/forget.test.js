@@ -78,7 +78,7 @@ describe('a text', () => {
     expect(box.git('status', '--porcelain')).toBe('');
   });
 
-  test('goes from the prompts of the change record, whose versions of files are listed', async () => {
+  test('goes from the prompts of the change record, and its versions of files are deleted', async () => {
     const box = scratch({ git: true, config: {} });
     const agent = claudeAgent(box);
     await agent.event('UserPromptSubmit', { prompt: `put ${KEY} in the settings` });
@@ -87,9 +87,10 @@ describe('a text', () => {
     const report = await history.forget(box.guard(), { text: KEY });
     expect(report).toMatchObject({
       prompts: 1,
-      remaining: { files: [], recordedVersions: ['settings.ini'] },
+      versions: ['settings.ini'],
+      remaining: { files: [] },
     });
-    expect(filesHolding(box, KEY).filter((name) => !name.includes('/.changes/objects/'))).toEqual([]);
+    expect(filesHolding(box, KEY)).toEqual([]);
   });
 
   test('a marker that a repository committed blanks nothing in its clones', async () => {

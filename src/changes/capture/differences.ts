@@ -7,6 +7,7 @@ import type { BlobReader, BlobWriter } from '../store/objects.js';
 import type { Snapshot } from '../store/snapshot.js';
 import { Disk } from './disk.js';
 import type { Recording } from './recording.js';
+import { SecretCopies } from './secret-copies.js';
 
 /** The bytes of this many files stay in memory, which spares an edit reading back what it has just stored. */
 const MOST_REMEMBERED = 8;
@@ -29,6 +30,7 @@ export function readDifferences(
   deadline: number,
 ): Differences {
   const disk = new Disk(record.checkout);
+  const secretCopies = new SecretCopies(record, disk);
   const found: Differences = { entries: new Map(), changed: new Map(), unfinished: false };
   for (const name of candidates) {
     if (!isRecordable(name)) continue;
@@ -48,6 +50,7 @@ export function readDifferences(
       stats && old && isCurrent(old, stats)
         ? { version: versionIn(old), stats, seenAt: Date.now(), bytes: undefined }
         : disk.read(name, stats);
+    if (!old && file?.bytes && secretCopies.includes(name, file.bytes)) continue;
     const entry = file && fileEntry(name, file.version, file.stats, file.seenAt);
     if (entry ? !old?.equals(entry) : old) found.entries.set(name, entry);
     if (file?.version === known) continue;

@@ -55,6 +55,11 @@ export function listOtherArtifacts(
   return { stamp, names: names.filter(isRecordable) };
 }
 
+/** Ignore rules for the files that were found to be copies of secret files. */
+export function secretCopiesFile({ local }: ChangeRecord): string {
+  return path.join(local, 'secret-copies');
+}
+
 function listStore(
   record: ChangeRecord,
   args: string[],
@@ -65,6 +70,7 @@ function listStore(
   const files = [
     repository && path.join(repository.commonDir, 'info', 'exclude'),
     path.join(local, 'nested'),
+    secretCopiesFile(record),
   ];
   const excludes = files.flatMap((file) => (file && fs.existsSync(file) ? `--exclude-from=${file}` : []));
   return splitNames(

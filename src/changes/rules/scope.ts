@@ -19,6 +19,17 @@ const SECRETS = [
 ];
 const BULK = ['node_modules', '.venv/', 'venv/', '__pycache__/', '.tox/', '.gradle/', '.next/', '.DS_Store'];
 
+const SECRET_PATH = new RegExp(
+  `(?:^|/)(?:${SECRETS.map((pattern) =>
+    pattern.replace('**/', '').replaceAll('.', '\\.').replaceAll('*', '[^/]*').replace(/\/$/, ''),
+  ).join('|')})(?:/|$)`,
+);
+
+/** Whether a file with this path is left out of the record as a secret, unless git tracks it. */
+export function isSecretPath(path: string): boolean {
+  return SECRET_PATH.test(path);
+}
+
 /**
  * Patterns in git's ignore syntax that outrank the project's own; the last that matches decides. They do
  * not apply to files that git tracks.
@@ -39,8 +50,9 @@ export function literalPattern(path: string): string {
   return `/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}`;
 }
 
+export const REPORT_PREFIX = '<!doctype html>\n<!-- session-guard report -->\n';
 /** How a report that holds conversations or diffs begins. Under any name, its bytes stay out of the record. */
-export const PRIVATE_REPORT_PREFIX = '<!doctype html>\n<!-- session-guard report -->\n<!-- private -->\n';
+export const PRIVATE_REPORT_PREFIX = `${REPORT_PREFIX}<!-- private -->\n`;
 
 const SESSION_WORK = new RegExp(`^${SESSIONS_DIR}/(?:${LOG_FOLDER}|[^./][^/]*/${ARTIFACTS_FOLDER})/`);
 const GUARD_FILES = new RegExp(`^(?:${SESSIONS_DIR}|${STATE_DIR}|${BACKUPS_DIR})/`, 'i');

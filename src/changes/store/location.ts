@@ -8,6 +8,8 @@ export type { Repository };
 
 /** A workspace's record of changes, as seen from one of its checkouts. */
 export interface ChangeRecord {
+  /** The workspace's own folder. */
+  root: string;
   /** The folder whose files are recorded. */
   checkout: string;
   /** Its path again if it is a linked worktree, which is how the log tells checkouts apart. */
@@ -40,7 +42,7 @@ export function locateRecord(
     'checkouts',
     linked ? `worktree-${path.basename(repository.gitDir)}` : 'main',
   );
-  return { checkout, worktree: linked ? checkout : undefined, repository, store, local, env };
+  return { root, checkout, worktree: linked ? checkout : undefined, repository, store, local, env };
 }
 
 /** The same record, from the checkout that a change happened in. Undefined if that is gone. */
@@ -49,6 +51,6 @@ export function recordAt(record: ChangeRecord, worktree: string | undefined): Ch
   if (worktree === record.worktree) return record;
   if (!repository) return undefined;
   const checkout = worktree ?? path.resolve(repository.commonDir, '..', repository.prefix);
-  const other = locateRecord({ root: checkout, checkout }, record.env);
+  const other = locateRecord({ root: record.root, checkout }, record.env);
   return other.store === record.store && other.worktree === worktree ? other : undefined;
 }

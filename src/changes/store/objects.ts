@@ -4,7 +4,10 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { deflateSync, inflateSync } from 'node:zlib';
+import { type Forgotten, readForgotten } from '../../history/forgotten/markers.js';
+import { ignoringErrors } from '../../lib/errors.js';
 import { ifPresent, rename, statOf, viaTemporary } from '../../workspace/files.js';
+import { layoutAt } from '../../workspace/workspace.js';
 import { blobOf, type Version } from '../rules/change.js';
 import type { ReadVersion } from '../rules/content.js';
 import { openUnnamed, parseBatch, storeGit, writeAt } from './git.js';
@@ -37,11 +40,12 @@ export function loosePath({ store }: ChangeRecord, id: string): string {
   return path.join(store, 'objects', id.slice(0, 2), id.slice(2));
 }
 
-/** Stores blobs. They are all safe once `finish` returns, and `close` must follow either way. */
+/** Stores blobs, except those that hold a forgotten text. They are all safe once `finish` returns, and `close` must follow either way. */
 export class BlobWriter {
   /** How many bytes it was given to store. */
   bytes = 0;
   private count = 0;
+  private forgotten?: Forgotten;
   private stream?: { descriptor: number; length: number };
 
   constructor(private readonly record: ChangeRecord) {}
@@ -55,6 +59,9 @@ export class BlobWriter {
     const file = loosePath(this.record, id);
     const loose = ++this.count <= MOST_LOOSE || bytes.length > MOST_PACKED_BYTES;
     if (loose && this.has(id)) return;
+    // A damaged marker must not stop the recording, and `doctor` reports it.
+    this.forgotten ??= ignoringErrors(() => readForgotten(layoutAt(this.record.root)));
+    if (this.forgotten?.isIn(() => bytes)) return;
     this.bytes += bytes.length;
     if (loose) {
       fs.mkdirSync(path.dirname(file), { recursive: true });

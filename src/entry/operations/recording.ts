@@ -173,6 +173,8 @@ function forgetCounts({
   prompts,
   backups,
   documents,
+  versions,
+  undos,
 }: ForgetReport): string {
   const places = [
     `${plural(messages, 'message')} of ${plural(conversations.length, 'conversation')}`,
@@ -180,26 +182,34 @@ function forgetCounts({
     plural(backups.length, 'backup'),
     plural(documents.length, 'other file'),
   ];
-  return `${dryRun ? 'Would forget' : 'Forgot'} it in: ${places.join(', ')}.`;
+  return [
+    `${dryRun ? 'Would forget' : 'Forgot'} it in: ${places.join(', ')}.`,
+    ...list(
+      `${dryRun ? 'Would delete' : 'Deleted'} the recorded versions and kept copies that hold it, of:`,
+      versions,
+    ),
+    ...list(
+      `These changes ${dryRun ? 'could then' : 'can'} no longer be undone:`,
+      undos.map(({ id, path }) => `${id} in ${path}`),
+    ),
+  ].join('\n');
+}
+
+function list(heading: string, items: string[]): string[] {
+  return items.length > 0 ? [heading, ...items.map((item) => `  ${oneLine(item, 500)}`)] : [];
 }
 
 function forgetText(report: ForgetReport): string {
-  const { files, sessionIds, recordedVersions, transcripts, git, sinks, unreadable } = report.remaining;
-  const list = (heading: string, items: string[]): string[] =>
-    items.length > 0 ? [heading, ...items.map((item) => `  ${oneLine(item, 500)}`)] : [];
+  const { files, sessionIds, transcripts, git, sinks, unreadable } = report.remaining;
   return [
     forgetCounts(report),
-    ...list('Your own files hold it:', files),
+    ...list('Your own files hold it. While they do, their changes cannot be undone:', files),
     ...list("These sessions' ids spell it:", sessionIds),
-    ...list(
-      'Recorded versions of these hold it. Drop them with: session-guard changes --forget <path>',
-      recordedVersions,
-    ),
-    ...list("The clients' transcripts:", transcripts),
+    ...list("The clients' own files hold it:", transcripts),
     ...list('Git tracks these, so its history may hold it:', git),
     ...list('Sinks that were sent the conversation:', sinks),
     ...list('Backups that could not be read:', unreadable),
-    "The guard cannot clean the clients' own transcripts, git's history or a sink. Replace any key that was in it.",
+    "The guard cannot clean the clients' own files, git's history or a sink. Replace any key that was in it.",
   ].join('\n');
 }
 

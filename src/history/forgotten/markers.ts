@@ -38,6 +38,8 @@ type Marker = z.infer<ReturnType<typeof markerSchema>>;
 export interface Forgotten {
   find: FindSpans;
   blank(text: string): string;
+  /** Whether a file's bytes hold a forgotten text, in UTF-8 or as a Windows editor may save it. */
+  isIn(read: () => Buffer | undefined): boolean;
   /** When this conversation, or the one that started it, was last forgotten. */
   forgottenAt(info: Pick<ConversationInfo, 'conversation' | 'parent'>): string | undefined;
 }
@@ -91,6 +93,13 @@ export function readForgotten(workspace: Workspace): Forgotten {
   return {
     find,
     blank: (text) => blank(text, find(text)),
+    isIn(read) {
+      const bytes = markers.some(({ texts }) => texts.length > 0) && read();
+      if (!bytes) return false;
+      return (
+        find(bytes.toString()).length > 0 || (bytes.includes(0) && find(bytes.toString('utf16le')).length > 0)
+      );
+    },
     forgottenAt: ({ conversation, parent }) =>
       markers
         .filter(({ conversations, salt }) =>

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Place } from '../../hosts/client.js';
 import { HISTORIES } from '../../hosts/histories.js';
 import type { Environment } from '../../lib/environment.js';
 import { ifPresent, openToRead, statOf } from '../../workspace/files.js';
@@ -36,18 +37,22 @@ export interface TranscriptFile {
 
 /** Where each program keeps its conversations, for every project. */
 export function usualRoots(env: Environment, histories = HISTORIES): Root[] {
-  const userHome = env.HOME || env.USERPROFILE;
   return histories
     .flatMap(({ places }) => places)
     .flatMap((place): Root[] => {
-      const { home, variable, folder = '', entries, fileName, depth, unsupported } = place;
-      const base = (variable && env[variable]) || (userHome && path.resolve(userHome, home));
+      const { folder = '', entries, fileName, depth, unsupported } = place;
+      const base = baseOf(env, place);
       if (!base) return [];
       const takes = (name: string): boolean => entries?.test(name) ?? true;
       const takesFile = (name: string): boolean =>
         fileName ? name === fileName : TRANSCRIPT_NAME.test(name);
       return [{ folder: path.resolve(base, folder), takes, takesFile, depth, unsupported }];
     });
+}
+
+export function baseOf(env: Environment, { home, variable }: Place): string | undefined {
+  const userHome = env.HOME || env.USERPROFILE;
+  return (variable && env[variable]) || (userHome && path.resolve(userHome, home));
 }
 
 /** The root for a file also covers its rotated copies and the folder of its subagents. */

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { REPORT_PREFIX } from '../../changes/rules/scope.js';
 import { packageRoot } from '../../workspace/package-root.js';
 
 /** How every report begins, which distinguishes an earlier report from a file that must not be replaced. */
-export const REPORT_PREFIX = '<!doctype html>\n<!-- session-guard report -->\n';
 
 /** One file, around the result of `serialise`. Its policy allows the page's own script and style, by their hashes, and nothing else. */
 export function renderPage(json: string): string {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
-import { PRIVATE_REPORT_PREFIX } from '../../changes/rules/scope.js';
+import { PRIVATE_REPORT_PREFIX, REPORT_PREFIX } from '../../changes/rules/scope.js';
 import { readForgotten } from '../../history/forgotten/markers.js';
 import { GuardError } from '../../lib/errors.js';
 import { GUARD_FOLDERS } from '../../lifecycle/summary/project-changes.js';
@@ -11,7 +11,7 @@ import { ARTIFACTS_FOLDER } from '../../workspace/layout.js';
 import { physicalPath, upward, within } from '../../workspace/paths.js';
 import { readPeriod } from '../period.js';
 import type { StatsOptions } from '../stats.js';
-import { REPORT_PREFIX, renderPage } from './html.js';
+import { renderPage } from './html.js';
 import { keepFromGit } from './keep-from-git.js';
 import { isStream, writeStream } from './output-stream.js';
 import { pageData, serialise } from './page-data.js';
@@ -56,7 +56,7 @@ export function report(
   if (streaming) writeStream(file, page);
   else {
     makeFolder(path.dirname(file));
-    if (isPrivate) checkKeptFromGit(guard, file, changes);
+    if (isPrivate) checkKeptFromGit(guard, file);
     replaceFile(file, page, isPrivate ? 0o600 : undefined);
   }
   const events = data.sessions.reduce((total, session) => total + session.events.length, 0);
@@ -75,16 +75,12 @@ function checkPlace(guard: Guard, file: string): void {
   });
 }
 
-/** Scripts may commit a report of conversations alone on purpose, so that gets only a warning. */
-function checkKeptFromGit(guard: Guard, file: string, mustBe: boolean): void {
+function checkKeptFromGit(guard: Guard, file: string): void {
   const reason = keepFromGit(guard, file);
   if (!reason) return;
-  const message = `git add would take the private report ${file}, since ${reason}.`;
-  if (mustBe)
-    throw new GuardError('conflict', message, {
-      hints: ['Nothing was written. Give --out another name, or a path outside the repository.'],
-    });
-  guard.notify({ kind: 'warning', message });
+  throw new GuardError('conflict', `git add would take the private report ${file}, since ${reason}.`, {
+    hints: ['Nothing was written. Give --out another name, or a path outside the repository.'],
+  });
 }
 
 function checkReplaceable(file: string): void {

@@ -22,15 +22,13 @@ test('git add -A leaves a private report out, under any name, and takes a plain 
 test.each([
   ['git tracks it', (box) => box.git('add', report(box.guard()).path)],
   ['a rule in a .gitignore brings it back', (box) => box.write('.gitignore', '!*.html\n')],
-])('where %s, diffs are refused and conversations get a warning', (reason, prepare) => {
+])('where %s, nothing private is written', (reason, prepare) => {
   const box = scratch({ git: true });
   prepare(box);
   const before = box.snapshot();
-  expect(() => report(box.guard(), { changes: true })).toThrow(reason);
+  for (const options of [{ changes: true }, { conversations: true }])
+    expect(() => report(box.guard(), options)).toThrow(reason);
   expect(box.snapshot()).toEqual(before);
-  const notices = [];
-  report(box.guard({ onNotice: ({ message }) => notices.push(message) }), { conversations: true });
-  expect(notices.join()).toContain(reason);
 });
 
 test('a private report stays out of the record of changes, also where there is no repository', () => {

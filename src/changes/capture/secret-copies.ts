@@ -1,0 +1,84 @@
+// A copy of a secret file is a secret file. Its name joins the checkout's ignore rules for the record, so it stays
+// out when it is edited later.
+import fs from 'node:fs';
+import path from 'node:path';
+import { ignoringErrors } from '../../lib/errors.js';
+import { readText } from '../../workspace/files.js';
+import { isSecretPath, literalPattern } from '../rules/scope.js';
+import { openCalls } from '../store/calls.js';
+import type { ChangeRecord } from '../store/location.js';
+import type { Disk } from './disk.js';
+import { secretCopiesFile, trackedAmong } from './listing.js';
+
+/** A shorter file is like too many others. */
+const LEAST_BYTES = 8;
+const MOST_FOLDERS = 300;
+/** The start of a file of variables or of a key. Only for such a file are other folders searched. */
+const LOOKS_SECRET = /^(?:export )?[A-Z][A-Z\d_]*=|^-----BEGIN .*PRIVATE KEY/m;
+
+export function isSecretFile(record: ChangeRecord, name: string): boolean {
+  if (!isSecretPath(name) && !knownCopies(record).has(literalPattern(name))) return false;
+  return !record.repository || trackedAmong(record, [name]).length === 0;
+}
+
+function knownCopies(record: ChangeRecord): Set<string> {
+  return new Set(readText(secretCopiesFile(record))?.split('\n'));
+}
+
+/** Use a new one for each scan. */
+export class SecretCopies {
+  readonly #folders = new Map<string, { secrets: string[]; inner: string[] }>();
+  #known?: Set<string>;
+  #moves?: Map<string, string | undefined>;
+
+  constructor(
+    private readonly record: ChangeRecord,
+    private readonly disk: Disk,
+  ) {}
+
+  /** Asked of a file that is new to the record. One that git tracks is never secret. */
+  includes(name: string, bytes: Buffer): boolean {
+    this.#known ??= knownCopies(this.record);
+    const isKnown = this.#known.has(literalPattern(name));
+    const sources = isKnown ? [name] : this.#sourcesOf(name, bytes);
+    if (sources.length === 0) return false;
+    const tracked = this.record.repository ? trackedAmong(this.record, [name, ...sources]) : [];
+    if (tracked.includes(name) || sources.every((source) => tracked.includes(source))) return false;
+    if (!isKnown) fs.appendFileSync(secretCopiesFile(this.record), `\n${literalPattern(name)}`);
+    return true;
+  }
+
+  /** The secret files that it was moved from, or that have its bytes. */
+  #sourcesOf(name: string, bytes: Buffer): string[] {
+    if (bytes.length < LEAST_BYTES) return [];
+    const folders = new Set(['.', path.posix.dirname(name)]);
+    if (LOOKS_SECRET.test(bytes.toString('latin1', 0, 1000)))
+      for (const folder of folders)
+        for (const inner of this.#list(folder).inner) if (folders.size < MOST_FOLDERS) folders.add(inner);
+    const alike = [...folders]
+      .flatMap((folder) => this.#list(folder).secrets)
+      .filter((source) => {
+        const stats = source === name ? undefined : this.disk.lstat(source);
+        return stats?.size === BigInt(bytes.length) && this.disk.bytes(source, stats)?.equals(bytes);
+      });
+    this.#moves ??= new Map(
+      openCalls(this.record).flatMap(({ names }) => names.map(({ path: to, movedFrom }) => [to, movedFrom])),
+    );
+    const from = this.#moves.get(name);
+    return from && (isSecretPath(from) || this.#known?.has(literalPattern(from))) ? [...alike, from] : alike;
+  }
+
+  #list(folder: string): { secrets: string[]; inner: string[] } {
+    const listed = this.#folders.get(folder) ?? { secrets: [], inner: [] };
+    if (this.#folders.has(folder)) return listed;
+    this.#folders.set(folder, listed);
+    const place = path.join(this.record.checkout, folder);
+    for (const entry of ignoringErrors(() => fs.readdirSync(place, { withFileTypes: true })) ?? []) {
+      const name = folder === '.' ? entry.name : `${folder}/${entry.name}`;
+      if (entry.isFile() && (isSecretPath(name) || this.#known?.has(literalPattern(name))))
+        listed.secrets.push(name);
+      if (entry.isDirectory() && !/^(\.git|node_modules)$/.test(entry.name)) listed.inner.push(name);
+    }
+    return listed;
+  }
+}

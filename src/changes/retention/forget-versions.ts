@@ -1,0 +1,66 @@
+import { dropArchive } from '../authorship/archive.js';
+import { blobOf, FILE_MODE, type Version, versionOf } from '../rules/change.js';
+import { dropCheckpoints } from '../store/checkpoints.js';
+import type { ChangeRecord } from '../store/location.js';
+import { withLock } from '../store/lock.js';
+import { readLog } from '../store/log.js';
+import { BlobReader } from '../store/objects.js';
+import { checkStore } from '../store/setup.js';
+import { cancelPrune } from './prune.js';
+import { blobsOf, objectSizes, removeObjects, snapshots } from './sweep.js';
+
+/** Versions are read this many at a time: enough to keep the runs of git few, and few enough to bound memory. */
+const BATCH = 64;
+
+export interface ForgottenVersions {
+  /** The paths, in any checkout, that had such a version. */
+  paths: string[];
+  /** The changes whose undo needs one of them. */
+  changes: { id: string; path: string }[];
+}
+
+/**
+ * Deletes the recorded versions that pass `holdsText`, and the line hashes that were made from them. A version is never
+ * edited, since an undo must give exact bytes. The log stays, so their undo says `not-kept`. It reads the whole store.
+ */
+export function forgetVersions(
+  record: ChangeRecord,
+  holdsText: (bytes: Buffer) => boolean,
+  dryRun: boolean,
+): ForgottenVersions {
+  if (checkStore(record) === undefined) return { paths: [], changes: [] };
+  const doomed = blobsHolding(record, holdsText);
+  const changes = readLog(record).flatMap(({ id, files }) =>
+    files
+      .filter((file) => blobsOf({ files: [file] }).some((blob) => doomed.has(blob)))
+      .map(({ path }) => ({ id, path })),
+  );
+  const present = snapshots(record).flatMap((snapshot) =>
+    snapshot.namesUnder('').filter((name) => doomed.has(blobOf(snapshot.version(name) ?? ''))),
+  );
+  const paths = [...new Set([...changes.map(({ path }) => path), ...present])].sort();
+  if (!dryRun)
+    withLock(record, () => {
+      cancelPrune(record);
+      dropCheckpoints(record);
+      for (const name of paths) dropArchive(record, name);
+      // Last, since the bytes are how a second run finds the rest.
+      removeObjects(record, doomed, (work) => work(new Set()));
+    });
+  return { paths, changes };
+}
+
+/** Every object is read, also those that the log no longer names and that no prune has reached yet. */
+function blobsHolding(record: ChangeRecord, test: (bytes: Buffer) => boolean): Set<string> {
+  const all: Version[] = [...objectSizes(record).keys()].map((id) => versionOf(FILE_MODE, id));
+  const found = new Set<string>();
+  for (let start = 0; start < all.length; start += BATCH) {
+    const [batch, reader] = [all.slice(start, start + BATCH), new BlobReader(record)];
+    reader.load(batch);
+    for (const version of batch) {
+      const bytes = reader.read(version);
+      if (bytes && test(bytes)) found.add(blobOf(version));
+    }
+  }
+  return found;
+}
