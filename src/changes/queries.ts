@@ -1,8 +1,9 @@
 // `changes` and `blame`, in the shape that the CLI prints as JSON and the library returns. They write nothing.
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
+import { readingFilter } from '../history/sharing.js';
 import { GuardError } from '../lib/errors.js';
-import { maskSecrets } from '../lib/secrets.js';
+import { MASK, maskSecrets } from '../lib/secrets.js';
 import { parseSince } from '../lib/time.js';
 import { findSession } from '../sessions/store.js';
 import { physicalPath, within } from '../workspace/paths.js';
@@ -10,6 +11,7 @@ import { committedWriters } from './authorship/committed-writers.js';
 import { outranks } from './authorship/match.js';
 import type { Writer } from './authorship/versions.js';
 import { writersOf } from './blame.js';
+import { isSecretFile } from './capture/secret-copies.js';
 import { diffOf, versionsOf } from './diffs.js';
 import { recordedPath } from './given-paths.js';
 import { maskerFor } from './masking.js';
@@ -141,12 +143,12 @@ export function blame(
 ): BlamedLine[] {
   const record = openRecord(guard);
   const name = recordedPath(guard, file);
-  const lines = blameLines(
-    record,
-    within(record.checkout, physicalPath(path.join(record.checkout, name))) ?? name,
-  );
+  const target = within(record.checkout, physicalPath(path.join(record.checkout, name))) ?? name;
+  const lines = blameLines(record, target);
   warnIfOff(guard);
-  const texts = lines.map(({ text }) => text);
+  // In a secret file, any value may be a secret.
+  const isSecret = !raw && isSecretFile(record, target);
+  const texts = lines.map(({ text }) => (isSecret && text ? MASK : text));
   const shown = maskerFor(guard.workspace, raw)(texts.join('\n')).split('\n');
   const promptOf = promptReader(guard, record, raw);
   const [from, to] = parseRange(range, lines.length);
@@ -191,13 +193,14 @@ function warnIfOff(guard: Guard): void {
 }
 
 export function promptReader(
-  { config }: Guard,
+  guard: Guard,
   record: ChangeRecord,
   raw = false,
-): (change: Pick<Change, 'prompt'>) => string | null {
+): (change: Pick<Change, 'prompt' | 'agent'>) => string | null {
+  const may = readingFilter(guard);
   const known = new Map<string, string | null>();
-  return ({ prompt: id }) => {
-    if (!id || !config.history) return null;
+  return ({ prompt: id, agent = '' }) => {
+    if (!id || !guard.config.history || !may(agent)) return null;
     if (!known.has(id)) {
       const text = readPrompt(record, id);
       known.set(id, text === undefined ? null : raw ? text : maskSecrets(text));

@@ -2,6 +2,7 @@ import type { Guard } from '../agents/guard.js';
 import type { AgentPresence } from '../agents/identity.js';
 import { readAgents } from '../agents/presence.js';
 import { journalsOf } from '../history/journal/files.js';
+import { mayRead, SHARE_COMMAND, sharingAnswer } from '../history/sharing.js';
 import { type Exchange, lastExchanges } from '../history/speech.js';
 import type { StartCause } from '../hosts/hook-event.js';
 import type { Session } from '../sessions/session.js';
@@ -13,6 +14,7 @@ import { type QuotedConversation, workText } from './rules/work-text.js';
 /** The whole briefing stays within 4,000 characters, with room for a warning that the hook may add to it. */
 const MOST_CHARACTERS = 3700;
 const MOST_PROMPTS = 5;
+const NOT_HANDED_OVER = `This agent was told of the files and to-dos, but not what was said in the other client. To allow that from now on, run in a terminal: ${SHARE_COMMAND}`;
 
 /** Adds to a main agent's briefing where the work stands. A part that cannot be read costs a warning. */
 export function withWork(
@@ -44,7 +46,10 @@ function conversationToQuote(
   if (!guard.config.history) return undefined;
   for (const agent of predecessors(cause, self, session.id, readAgents(guard.workspace))) {
     const exchanges = exchangesOf(guard, session, agent);
-    if (exchanges.length > 0) return { agent, own: agent.id === self, exchanges };
+    if (exchanges.length === 0) continue;
+    if (mayRead(guard, agent.id)) return { agent, own: agent.id === self, exchanges };
+    if (sharingAnswer(guard) === undefined) guard.notify({ kind: 'warning', message: NOT_HANDED_OVER });
+    return { agent, own: false, exchanges: [], withheld: true };
   }
   return undefined;
 }

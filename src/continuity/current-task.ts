@@ -2,6 +2,7 @@
 import type { Guard } from '../agents/guard.js';
 import { locateRecord } from '../changes/store/location.js';
 import { currentPrompt, readPrompt } from '../changes/store/prompts.js';
+import { readingFilter } from '../history/sharing.js';
 import type { Session } from '../sessions/session.js';
 import { orWarn } from '../sessions/tolerant-reads.js';
 import { type TaskOf, taskLine } from './rules/excerpt.js';
@@ -18,5 +19,10 @@ export function lastPrompts({ workspace, env, config }: Guard): TaskOf {
 
 export function currentTask(guard: Guard, session: Session): TaskOf {
   const promptOf = orWarn(guard, session, () => lastPrompts(guard));
-  return (agent) => taskLine(orWarn(guard, session, () => promptOf?.(agent)));
+  const may = readingFilter(guard);
+  return (agent) =>
+    orWarn(guard, session, () => {
+      const prompt = promptOf?.(agent);
+      return prompt && may(agent) ? taskLine(prompt) : undefined;
+    });
 }

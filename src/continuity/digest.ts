@@ -7,6 +7,7 @@ import { type Change, isUnder } from '../changes/rules/change.js';
 import { selectChanges } from '../changes/select.js';
 import { byConversation } from '../history/conversations.js';
 import { journalsIn } from '../history/journal/files.js';
+import { readable } from '../history/sharing.js';
 import { type Exchange, readExchanges } from '../history/speech.js';
 import type { Todo } from '../lib/todos.js';
 import type { SessionEvent } from '../sessions/event-types.js';
@@ -121,11 +122,11 @@ function byFile(touches: { path: string; agent?: string; deleted: boolean }[]): 
   return [...files.values()].reverse();
 }
 
-function keptTurns({ workspace }: Guard, session: Session): KeptTurns {
+function keptTurns(guard: Guard, session: Session): KeptTurns {
   const kept: KeptTurns['kept'] = [];
   let omittedTurns = 0;
-  const journals = journalsIn(workspace, session).filter(({ parent }) => !parent);
-  for (const [conversation, files] of byConversation(journals)) {
+  const journals = journalsIn(guard.workspace, session).filter(({ parent }) => !parent);
+  for (const [conversation, files] of byConversation(readable(guard, journals))) {
     for (const exchange of readExchanges(files)) {
       kept.splice(kept.findLastIndex(({ at }) => at <= exchange.at) + 1, 0, { ...exchange, conversation });
       if (kept.length > KEPT_TURNS.first + KEPT_TURNS.last)

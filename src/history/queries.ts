@@ -14,10 +14,11 @@ import {
   summariseConversations,
 } from './conversations.js';
 import { damageReporter } from './journal/damage.js';
-import { journalsIn, listJournals } from './journal/files.js';
+import { journalsIn, journalsOf, listJournals } from './journal/files.js';
 import { Tail } from './journal/tail.js';
 import type { JournalFile, Message } from './journal/types.js';
 import { patternFor, searchJournals } from './search.js';
+import { LEFT_OUT, mayRead, readable, readingFilter } from './sharing.js';
 
 const POLL_MS = 100;
 const MOST_SEARCH_CHARACTERS = 10_000;
@@ -46,9 +47,13 @@ export function journalsInScope(guard: Guard, { session, conversation }: History
   const { workspace } = guard;
   const files =
     session === undefined ? listJournals(workspace) : journalsIn(workspace, findSession(workspace, session));
-  if (conversation === undefined) return files;
+  if (conversation === undefined) return readable(guard, files);
   const matches = conversationsNamed(conversation, files);
-  if (matches.length === 1) return files.filter((file) => file.conversation === matches[0]);
+  const [only, rival] = matches;
+  if (only !== undefined && rival === undefined) {
+    requireReadable(guard, only);
+    return files.filter((file) => file.conversation === only);
+  }
   if (matches.length === 0) {
     throw new GuardError('not-found', `No conversation matches "${oneLine(conversation)}".`, {
       hints: ['See them all with: session-guard history list'],
@@ -56,6 +61,10 @@ export function journalsInScope(guard: Guard, { session, conversation }: History
   }
   const message = `"${oneLine(conversation)}" matches ${matches.length} conversations; give more of the id.`;
   throw new GuardError('usage', message, { hints: matches.slice(0, 10) });
+}
+
+function requireReadable(guard: Guard, conversation: string): void {
+  if (!mayRead(guard, conversation)) throw new GuardError('not-allowed', LEFT_OUT);
 }
 
 /** By the whole id, else by the name that `status` shows for its agent, else by a part of the id. */
@@ -99,11 +108,15 @@ export function latestId(guard: Guard, scope: HistoryScope = {}): string | undef
 /** A conversation by its whole or its short id, by default the latest, unmasked. The load shows in the session's log. */
 export function load(guard: Guard, conversation = latestId(guard)): Conversation | undefined {
   if (conversation === undefined) return undefined;
-  const exact = loadConversation(guard, conversation);
-  if (exact) return exact;
-  const ids = new Set(listJournals(guard.workspace).map((file) => file.conversation));
-  const [only, rival] = [...ids].filter((id) => shortName(id) === conversation);
-  return only && !rival ? loadConversation(guard, only) : undefined;
+  const exact = journalsOf(guard.workspace, conversation);
+  const files =
+    exact.length > 0
+      ? exact
+      : listJournals(guard.workspace).filter((file) => shortName(file.conversation) === conversation);
+  const [only, rival] = new Set(files.map((file) => file.conversation));
+  if (only === undefined || rival !== undefined) return undefined;
+  requireReadable(guard, only);
+  return loadConversation(guard, only);
 }
 
 /** Streams the messages in scope, a conversation at a time and oldest first. */
@@ -144,8 +157,11 @@ export async function* follow(guard: Guard, { signal, ...scope }: FollowScope = 
   const first = scope.conversation === undefined ? latestConversation(guard, files, onDamage) : files[0];
   const isFirst = (file: JournalFile): boolean => file.conversation === first?.conversation;
   const session = scope.session === undefined ? undefined : findSession(guard.workspace, scope.session).id;
+  const may = readingFilter(guard);
   const wants = (file: JournalFile): boolean =>
-    (scope.conversation === undefined || isFirst(file)) && (!session || file.session?.id === session);
+    (scope.conversation === undefined || isFirst(file)) &&
+    (!session || file.session?.id === session) &&
+    may(file.conversation);
   const tail = new Tail(
     guard.workspace,
     files.filter((file) => !isFirst(file)),

@@ -1,4 +1,5 @@
 import type { Guard } from '../agents/guard.js';
+import { dropSharingAnswer, saveSharingAnswer, sharingAnswer } from '../history/sharing.js';
 import type { Scope, WiredHost } from '../hosts/host.js';
 import { STATUS_LINE_HOSTS, titlesOf } from '../hosts/registry.js';
 import { GuardError } from '../lib/errors.js';
@@ -40,6 +41,8 @@ export interface InitOptions extends UninstallOptions {
   statusLine?: boolean | (() => Promise<boolean>);
   /** Also register the MCP server with each of the hosts. */
   mcp?: boolean;
+  /** Whether agents may read what was said in other clients. A function is asked once, when two clients are wired. */
+  shareConversations?: boolean | (() => Promise<boolean>);
 }
 
 export type InstallChange =
@@ -71,10 +74,13 @@ export interface UninstallReport extends InstallReport {
 export async function init(guard: Guard, options: InitOptions = {}): Promise<InitReport> {
   const { replace = false, dryRun = false } = options;
   if (replace) requireAdministrator(guard, "replace a person's commands");
+  if (options.shareConversations !== undefined && !dryRun)
+    requireAdministrator(guard, 'decide whether conversations are shared between clients');
   const target = targetFor(guard, options);
   // Asked first, so that the plan is not made from files that change while the person thinks.
   const { hosts, isGuess, unwired } = await chooseHosts(guard, target, options);
   const statusLine = await wantsStatusLine(guard, target, hosts, options);
+  const shares = await wantsSharing(guard, target, hosts, options);
 
   const plan = new Plan(target);
   addShims(plan);
@@ -86,6 +92,7 @@ export async function init(guard: Guard, options: InitOptions = {}): Promise<Ini
   noteVersion(plan);
   addReceipt(plan, hosts);
   if (!dryRun) applyPlan(plan);
+  if (!dryRun && shares !== undefined) saveSharingAnswer(guard, target.scope, shares);
   if (!dryRun && !options.user) noteMainCheckout(guard.workspace.root);
 
   const notes = [...hosts.flatMap((host) => host.wiring.notes(target.scope)), ...mcpNotes];
@@ -123,6 +130,7 @@ export function uninstall(guard: Guard, options: UninstallOptions = {}): Uninsta
   }
   if (!options.dryRun) stopServer(guard.workspace.checkout, guard.env);
   if (!options.dryRun) applyPlan(plan);
+  if (!options.dryRun) dropSharingAnswer(guard, plan.target.scope);
   const discarded = plan.steps.flatMap(({ kind, file }) => (kind === 'discard' ? file : []));
   const privateData = privateDataOf(guard.workspace, guard.env, discarded);
   return { ...reportOf(plan, options.dryRun ?? false), privateData };
@@ -193,4 +201,17 @@ async function wantsStatusLine(
   const lacksOne = (host: WiredHost): boolean =>
     !offered.includes(host.name) && !existingStatusLine(host, [target, userTarget(guard.env)]);
   return capable.some(lacksOne) && statusLine();
+}
+
+/** Undefined if there is no new answer to keep. */
+async function wantsSharing(
+  guard: Guard,
+  target: InstallTarget,
+  hosts: WiredHost[],
+  { shareConversations }: InitOptions,
+): Promise<boolean | undefined> {
+  if (typeof shareConversations !== 'function') return shareConversations;
+  const wired = new Set([...new Plan(target).receipt.hosts, ...hosts.map(({ name }) => name)]);
+  const answer = sharingAnswer(guard, [target.scope, 'user']);
+  return wired.size > 1 && answer === undefined ? shareConversations() : undefined;
 }

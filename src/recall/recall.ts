@@ -1,11 +1,12 @@
+import type { Guard } from '../agents/guard.js';
 import { shortName } from '../agents/identity.js';
 import { ROLES, type Role } from '../history/journal/types.js';
+import { readingFilter } from '../history/sharing.js';
 import { GuardError } from '../lib/errors.js';
 import { quoted } from '../lib/text.js';
 import { parseSince } from '../lib/time.js';
 import { findSession } from '../sessions/store.js';
 import { loadSqlite } from '../workspace/sqlite.js';
-import type { Store } from '../workspace/store.js';
 import type { IndexProgress } from './index/catch-up.js';
 import type { Source } from './index/database.js';
 import { type IndexView, withIndex } from './index/open.js';
@@ -33,7 +34,7 @@ export interface RecallOptions {
 
 /** Answers a question from conversations, summaries and notes, best first and masked. */
 export async function recall(
-  store: Store,
+  guard: Guard,
   words: string,
   options: RecallOptions = {},
 ): Promise<RecallResult> {
@@ -43,9 +44,9 @@ export async function recall(
     throw new GuardError('usage', `--role is ${quoted(role)}, but must be one of ${ROLES.join(', ')}.`);
   if (!Number.isInteger(limit) || limit < 1 || limit > MOST_HITS)
     throw new GuardError('usage', `--limit must be a whole number from 1 to ${MOST_HITS}.`);
-  const since = options.since === undefined ? undefined : parseSince(options.since, store.now());
+  const since = options.since === undefined ? undefined : parseSince(options.since, guard.now());
   const session =
-    options.session === undefined ? undefined : findSession(store.workspace, options.session).id;
+    options.session === undefined ? undefined : findSession(guard.workspace, options.session).id;
   // Loaded even if there is no history yet, so that a missing SQLite is reported on first use.
   loadSqlite('recall');
 
@@ -57,18 +58,22 @@ export async function recall(
             views.flatMap(({ sources }) => sources),
             agent,
           );
+    const may = readingFilter(guard);
     return search(views, {
       question,
       limit,
       since,
       role,
-      wants: (source) => isByAgent(source) && (!session || source.file.session?.id === session),
+      wants: (source) =>
+        isByAgent(source) &&
+        (!session || source.file.session?.id === session) &&
+        (source.conversation === null || may(source.conversation)),
     });
   };
   const onProgress = ({ done, total }: IndexProgress): void => {
     const megabytes = (done < total ? Math.floor : Math.ceil)(done / MEGABYTE);
     const message = 'Indexing the history';
-    store.notify({
+    guard.notify({
       kind: 'progress',
       message,
       done: megabytes,
@@ -77,7 +82,7 @@ export async function recall(
     });
   };
   const terms = new Set([...question.weights.keys(), ...(role ? [roleTerm(role)] : [])]);
-  return { hits: await withIndex(store, { terms, onProgress, use }) };
+  return { hits: await withIndex(guard, { terms, onProgress, use }) };
 }
 
 function agentFilter(sources: Source[], given: string): (source: Source) => boolean {

@@ -16,6 +16,7 @@ test.for([
   ['read-only', false],
 ])("in Codex's %s sandbox, an agent recalls what Claude Code said", async ([sandbox, writes]) => {
   const { box } = await guarded(['claude', 'codex']);
+  await box.cli(['init', '--share-conversations']);
   await play(claude, box, { scripts: { main: [DECISION] } });
   const main = [codex.shell(`session-guard recall '${question}'`), codex.shell('touch "$HOME/outside"')];
   const { saw } = await play(codex, box, { args: ['--sandbox', sandbox], scripts: { main } });
@@ -44,8 +45,10 @@ test.for([
 ])('%s calls the MCP server that init --mcp registered', async ([name, client, call, args]) => {
   const { box } = await guarded([name]);
   expect((await box.cli(['init', '--host', name, '--mcp'])).code).toBe(0);
-  history.append(box.guard(), 'earlier', { role: 'assistant', text: DECISION });
+  history.append(box.guard(), `${name}-earlier`, { role: 'assistant', text: DECISION });
+  history.append(box.guard(), 'elsewhere', { role: 'assistant', text: 'We decided against retries.' });
   const { saw } = await play(client, box, { args, scripts: { main: [call] } });
 
   expect(saw('main', 1)).toContain(`"excerpt":"${DECISION}"`);
+  expect(saw('main', 1)).not.toContain('decided against');
 });

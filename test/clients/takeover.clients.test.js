@@ -26,6 +26,7 @@ function expectWork(request) {
 
 test('Codex takes over from a Claude Code that hit its rate limit', async () => {
   const { box, id } = await guarded(['claude', 'codex']);
+  await box.cli(['init', '--share-conversations']);
   // It stays open at the error, so its conversation has not ended.
   const person = await interactive(box, { main: work(box, claude.rateLimit) });
   await person.types(PROMPT);
@@ -44,13 +45,14 @@ test('Codex takes over from a Claude Code that hit its rate limit', async () => 
   await person.quits();
 });
 
-test('Codex takes over from a headless Claude Code that exits at its rate limit', async () => {
+test('Codex takes over from a headless Claude Code that exits at its rate limit, without its words until the person agrees', async () => {
   const { box } = await guarded(['claude', 'codex']);
   const failed = await claude.run(box, { prompt: PROMPT, scripts: { main: work(box, claude.rateLimit) } });
   expect(failed.code).not.toBe(0);
   const next = await codex.run(box, { scripts: { main: [codex.write('src/upload.js', 'mine\n'), 'Done.'] } });
-  expectWork(next.saw('main', 0));
-  expect(next.saw('main', 0)).toContain(`The last reply:\n> ${REPLY}`);
+  expect(next.saw('main', 0)).toMatch(/> src\/upload\.js \(by claude-\w+\)/);
+  expect(next.saw('main', 0)).toContain('The last conversation is left out');
+  for (const words of [INSTRUCTION, REPLY]) expect(next.saw('main', 0)).not.toContain(words);
   expect(box.read('src/upload.js')).toBe('mine\n');
 });
 

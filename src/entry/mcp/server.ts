@@ -1,5 +1,7 @@
 import * as z from 'zod/mini';
 import { type Guard, openGuard } from '../../agents/guard.js';
+import type { Actor } from '../../agents/identity.js';
+import { CLIENTS } from '../../hosts/registry.js';
 import type { JsonObject } from '../../lib/json.js';
 import { packageVersion } from '../../workspace/package-root.js';
 import type { Notice } from '../../workspace/store.js';
@@ -46,6 +48,7 @@ export async function serve({ workspace, cwd, env, notify }: Guard, tools: Tool[
         return resultOf(async () => {
           // Opened for each call, since the server outlives checkouts and changes to the config.
           const guard = openGuard({ directory: workspace.checkout, cwd, env, onNotice });
+          guard.actor = readerNamed(server.server.getClientVersion()?.name);
           const whole = (await run(guard, input)) as JsonObject;
           const result = paged
             ? { ...whole, ...page(paged, whole[paged] as Iterable<unknown>, offset as number | undefined) }
@@ -56,4 +59,11 @@ export async function serve({ workspace, cwd, env, notify }: Guard, tools: Tool[
     );
   }
   await server.connect(new StdioServerTransport(io.stdin, io.stdout));
+}
+
+/** Whatever reads a result is an agent. Its client is known by the name that it gave, such as `codex-mcp-client`. */
+function readerNamed(clientName = ''): Actor {
+  const words = clientName.toLowerCase().split(/[^a-z]+/);
+  const host = CLIENTS.find(({ name }) => words.includes(name))?.name ?? 'unknown';
+  return { kind: 'agent', agent: { id: '', host, subagent: false } };
 }

@@ -7,8 +7,12 @@ import { callback, flag, option, satisfying, texts } from '../fields.js';
 
 const HOST_NAMES = WIRED_HOSTS.map(({ name }) => name);
 const STATUS_LINE = `${titlesOf(STATUS_LINE_HOSTS)}'s status line`;
+const SHARING_QUESTION =
+  'May an agent read what was said in your other clients? That sends those words to its vendor.';
 
 const dryRun = option('--dry-run', 'print the plan and write nothing');
+const flagOrQuestion = () =>
+  satisfying<boolean>('true, false or a function', (value) => ['boolean', 'function'].includes(typeof value));
 
 export const init = operation(install.init, {
   options: {
@@ -23,11 +27,14 @@ export const init = operation(install.init, {
     statusLine: option(
       '--statusline',
       `show the session in ${STATUS_LINE}, if it has none`,
-      satisfying<boolean>('true, false or a function', (value) =>
-        ['boolean', 'function'].includes(typeof value),
-      ),
+      flagOrQuestion(),
     ),
     mcp: option('--mcp', 'also register the read-only MCP server with those clients'),
+    shareConversations: option(
+      '--share-conversations',
+      'let agents read what was said in other clients',
+      flagOrQuestion(),
+    ),
     dryRun,
     offerHost: callback,
   },
@@ -46,6 +53,7 @@ export const init = operation(install.init, {
         ...input,
         statusLine:
           input.statusLine ?? (ask ? () => ask.confirm(`Show the active session in ${STATUS_LINE}?`) : false),
+        shareConversations: input.shareConversations ?? (ask && (() => ask.confirm(SHARING_QUESTION))),
         offerHost:
           ask && (({ title }) => ask.confirm(`${title} is on your PATH, and is not wired. Wire it?`)),
       });

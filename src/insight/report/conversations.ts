@@ -1,12 +1,13 @@
+import type { Guard } from '../../agents/guard.js';
 import { shortName } from '../../agents/identity.js';
 import { byConversation, readMessages } from '../../history/conversations.js';
 import { damageReporter } from '../../history/journal/damage.js';
 import { journalsIn } from '../../history/journal/files.js';
 import type { JournalFile, Message } from '../../history/journal/types.js';
+import { readable } from '../../history/sharing.js';
 import { maskSecrets } from '../../lib/secrets.js';
 import { oneLine } from '../../lib/text.js';
 import { orWarn } from '../../sessions/tolerant-reads.js';
-import type { Store } from '../../workspace/store.js';
 import type { SessionRecord } from '../period.js';
 import type { Allowance } from './allowance.js';
 import { maskedExcerpt } from './allowance.js';
@@ -29,13 +30,13 @@ export interface PageConversation {
 }
 
 export function conversationsOf(
-  store: Store,
+  guard: Guard,
   { session, tally }: SessionRecord,
   allowance: Allowance,
 ): PageConversation[] {
-  const journals = orWarn(store, session, () => journalsIn(store.workspace, session)) ?? [];
+  const journals = orWarn(guard, session, () => readable(guard, journalsIn(guard.workspace, session))) ?? [];
   return [...byConversation(journals).values()].flatMap((files) => {
-    const transcript = orWarn(store, session, () => readTranscript(store, files, allowance));
+    const transcript = orWarn(guard, session, () => readTranscript(guard, files, allowance));
     if (!transcript?.at) return [];
     const [{ conversation, agent = '', parent }] = files;
     // Under `exec` and the ACP proxy an agent goes by a name of its own, which its journal's header has.
@@ -46,9 +47,9 @@ export function conversationsOf(
 
 type Transcript = Omit<PageConversation, 'id' | 'agent' | 'parent'>;
 
-function readTranscript(store: Store, files: JournalFile[], allowance: Allowance): Transcript {
+function readTranscript(guard: Guard, files: JournalFile[], allowance: Allowance): Transcript {
   const transcript: Transcript = { title: '', at: '', messages: [], omittedMessages: 0 };
-  for (const message of readMessages(files, damageReporter(store))) {
+  for (const message of readMessages(files, damageReporter(guard))) {
     const { role, kind, at, text } = message;
     transcript.at ||= at;
     if (role === 'user' && !kind) transcript.title ||= oneLine(maskSecrets(text), TITLE_WIDTH);

@@ -1,11 +1,11 @@
 import path from 'node:path';
+import type { Guard } from '../../agents/guard.js';
 import { shortName } from '../../agents/identity.js';
 import { maskerFor } from '../../changes/masking.js';
 import { isObject } from '../../lib/json.js';
 import { maskSecrets } from '../../lib/secrets.js';
 import { printable } from '../../lib/text.js';
 import { formatDuration } from '../../lib/time.js';
-import type { Store } from '../../workspace/store.js';
 import { type Stats, statsOf } from '../figures.js';
 import type { Period } from '../period.js';
 import { Allowance } from './allowance.js';
@@ -28,7 +28,7 @@ export interface PageData {
 
 /** Asking for conversations or for changes also includes the text of artifacts. */
 export function pageData(
-  store: Store,
+  guard: Guard,
   period: Period,
   asked: { conversations?: boolean; changes?: boolean },
 ): PageData {
@@ -40,22 +40,22 @@ export function pageData(
     conversations: asked.conversations ? new Allowance(MOST_CHARACTERS.conversations) : undefined,
     contents:
       asked.conversations || asked.changes
-        ? { allowance: new Allowance(MOST_CHARACTERS.artifacts), mask: maskerFor(store.workspace) }
+        ? { allowance: new Allowance(MOST_CHARACTERS.artifacts), mask: maskerFor(guard.workspace) }
         : undefined,
   };
   return {
-    workspace: path.basename(store.workspace.root),
-    generatedAt: store.now().toISOString(),
+    workspace: path.basename(guard.workspace.root),
+    generatedAt: guard.now().toISOString(),
     figures: {
       ...figures,
       medianLength: median === null ? undefined : formatDuration(median),
       refusedAgents: figures.refusedAgents.map(({ agent, count }) => ({ agent: shortName(agent), count })),
     },
-    warnings: warningsOf(store, period),
+    warnings: warningsOf(guard, period),
     // The latest sessions are built first, so that the size limits cut the oldest.
     sessions: period.records
       .toReversed()
-      .map((record) => pageSession(store, record, limits))
+      .map((record) => pageSession(guard, record, limits))
       .reverse(),
   };
 }

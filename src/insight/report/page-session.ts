@@ -1,11 +1,11 @@
 import path from 'node:path';
+import type { Guard } from '../../agents/guard.js';
 import { shortName } from '../../agents/identity.js';
 import { asString } from '../../lib/json.js';
 import { formatDuration } from '../../lib/time.js';
 import { OUTCOME_WORDS } from '../../sessions/outcome.js';
 import { readDocument } from '../../sessions/tolerant-reads.js';
 import { SESSIONS_DIR, SUMMARY_FILE } from '../../workspace/layout.js';
-import type { Store } from '../../workspace/store.js';
 import type { SessionRecord } from '../period.js';
 import type { Allowance } from './allowance.js';
 import { maskedExcerpt } from './allowance.js';
@@ -52,10 +52,10 @@ export interface SizeLimits {
   contents?: Contents;
 }
 
-export function pageSession(store: Store, record: SessionRecord, limits: SizeLimits): PageSession {
+export function pageSession(guard: Guard, record: SessionRecord, limits: SizeLimits): PageSession {
   const { session, outcome, lengthMs, agentCount, tally } = record;
   const { metadata } = session;
-  const folder = path.relative(store.workspace.root, session.path).replaceAll(path.sep, '/');
+  const folder = path.relative(guard.workspace.root, session.path).replaceAll(path.sep, '/');
   return {
     id: session.id,
     folder,
@@ -76,9 +76,9 @@ export function pageSession(store: Store, record: SessionRecord, limits: SizeLim
     })),
     events: eventRows(record, folder, limits),
     omittedEvents: omittedEvents(record, limits.eventsEach),
-    summary: maskedExcerpt(readDocument(store, session, SUMMARY_FILE) ?? '', MOST_CHARACTERS.summary),
-    ...artifactsOf(store, session, limits.contents),
-    conversations: limits.conversations && conversationsOf(store, record, limits.conversations),
+    summary: maskedExcerpt(readDocument(guard, session, SUMMARY_FILE) ?? '', MOST_CHARACTERS.summary),
+    ...artifactsOf(guard, session, limits.contents),
+    conversations: limits.conversations && conversationsOf(guard, record, limits.conversations),
   };
 }
 

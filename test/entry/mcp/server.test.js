@@ -1,12 +1,14 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, onTestFinished, test } from 'vitest';
+import { saveSharingAnswer } from '../../../src/history/sharing.js';
 import { project } from '../../changes/engine.js';
 import { agent, user, withHistory } from '../../recall/support.js';
 
 const KEY = `ghp_${'Zq7x'.repeat(9)}`;
 
 async function connect(box) {
+  saveSharingAnswer(box.guard(), 'project', true);
   const client = new Client({ name: 'test', version: '1' });
   await client.connect(
     new StdioClientTransport({
@@ -38,12 +40,15 @@ test("the tools are read-only and masked, and answer with the commands' JSON", a
     'blame',
     'changes',
     'conversation',
+    'diff',
     'recall',
     'status',
   ]);
 
   const metadata = `sessions/${id}/metadata.json`;
-  expect(await call('status')).toEqual(await printed('status'));
+  expect(await call('status')).toEqual(
+    (await box.cli(['status', '--json'], { env: { CLAUDECODE: '1' } })).json,
+  );
   box.write(metadata, { ...box.readJson(metadata), topic: `rotate ${KEY}` });
   const before = box.snapshot('sessions');
   expect((await call('status')).active.topic).toBe('rotate [masked]');
@@ -99,6 +104,7 @@ test('changes and blame answer as the commands do, and no argument reaches --raw
 
 test('the server answers what it was asked before stdin closed, past a line of junk, and then ends', async () => {
   const { box } = await withHistory({ chat: [agent('One otter.')] });
+  saveSharingAnswer(box.guard(), 'project', true);
   const call = {
     jsonrpc: '2.0',
     id: 1,
