@@ -123,6 +123,16 @@ describe('undo', () => {
 });
 
 describe('a writer', () => {
+  test('keeps its lines when many files are moved and edited at once', () => {
+    const names = Array.from({ length: 25 }, (_, index) => `old/m${index}.js`);
+    const { ann, bob, writers } = team(
+      Object.fromEntries(names.map((name, index) => [name, `import './old';\n${fn(`f${index}`)}`])),
+    );
+    ann.edit('old/m7.js', 'f7Of', 'other');
+    bob.run('mv old new; sed -i s/old/new/ new/*');
+    expect(writers('new/m7.js')).toBe('bob - - - - ann -');
+  });
+
   test.each([
     ['semicolons and quotes', 'm.js', "say('it\\'s')\n", 'say("it\'s");\n'],
     ['an arrow and a key', 'm.ts', "map(x => ({'a':x}))\n", 'map((x) => ({ a: x }));\n'],

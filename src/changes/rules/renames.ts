@@ -2,7 +2,7 @@ import { isSignificant } from './blocks.js';
 import { blobOf, type FileEntry } from './change.js';
 import { contentOf, type ReadVersion } from './content.js';
 
-/** Comparing contents is quadratic, so past this many pairs only identical files count as renamed. */
+/** Comparing contents is quadratic, so past this many pairs only files with the same bytes or the same name are compared. */
 const MOST_COMPARED = 400;
 
 /**
@@ -35,17 +35,32 @@ export function findRenames(
     byBlob.has(blobOf(after)) && hasContent(after) ? byBlob.get(blobOf(after))?.shift() : undefined,
   );
 
-  const added = entries.filter((entry) => !entry.before && !renames.has(entry));
-  if (added.length * deleted.size > MOST_COMPARED) return renames;
-  pairBy(({ before, after }) => {
-    if (before) return undefined;
+  const mostSimilar = ({ before, after }: FileEntry, sources: FileEntry[]): FileEntry | undefined => {
+    if (before || sources.length === 0) return undefined;
     const lines = contentOf(after, read).lines;
-    const scored = [...deleted.values()].map((source) => ({
+    const scored = sources.map((source) => ({
       source,
       score: similarity(contentOf(source.before, read).lines, lines),
     }));
     return scored.filter(({ score }) => score >= 0.5).sort((a, b) => b.score - a.score)[0]?.source;
+  };
+  // However many files move to other folders at once, few of them share a name.
+  const nameOf = ({ path }: FileEntry): string => path.slice(path.lastIndexOf('/') + 1);
+  const byName = new Map<string, FileEntry[]>();
+  for (const entry of deleted.values())
+    if (!byName.get(nameOf(entry))?.push(entry)) byName.set(nameOf(entry), [entry]);
+  pairBy((entry) => {
+    const namesakes = byName.get(nameOf(entry)) ?? [];
+    if (namesakes.length ** 2 > MOST_COMPARED) return undefined;
+    return mostSimilar(
+      entry,
+      namesakes.filter(({ path }) => deleted.has(path)),
+    );
   });
+
+  const added = entries.filter((entry) => !entry.before && !renames.has(entry));
+  if (added.length * deleted.size <= MOST_COMPARED)
+    pairBy((entry) => mostSimilar(entry, [...deleted.values()]));
   return renames;
 }
 
