@@ -18,13 +18,13 @@ export function versionsOf(record: ChangeRecord, changes: Change[]): ReadVersion
 }
 
 /** What the bytes at an entry's path are to be compared with: for a renamed file, those under its old name. */
-export function baseOf({ files }: Change, { before, from }: FileEntry): Version | undefined {
+export function baseOf({ files }: Pick<Change, 'files'>, { before, from }: FileEntry): Version | undefined {
   return from === undefined ? before : files.find(({ path }) => path === from)?.before;
 }
 
 /** The hunks of a unified diff, after a line for whatever they cannot show. `clean` sees each side's whole text. */
 export function diffOf(
-  change: Change,
+  change: Pick<Change, 'files'>,
   file: FileEntry,
   read: ReadVersion,
   clean: (text: string) => string,
@@ -68,7 +68,7 @@ export function withRenamesOnce({ files }: Change): FileEntry[] {
 }
 
 export function lineCounts(
-  change: Change,
+  change: Pick<Change, 'files'>,
   file: FileEntry,
   read: ReadVersion,
 ): { added: number; removed: number } {

@@ -30,8 +30,8 @@ export interface PlannedFile extends PickedFile {
   names: string[];
   /** The file as committed. */
   base?: Blob;
-  /** The same choice, made on another version of the file, such as the staged one. */
-  pickOn(base: Blob | undefined): PickedFile;
+  /** Chooses again: on another version of the file, such as the staged one, or with other changes. */
+  pickOn(base: Blob | undefined, isChosen?: IsChosen): PickedFile;
 }
 
 export interface Plan {
@@ -93,9 +93,22 @@ export function planCommit(git: ProjectGit, { paths, isChosen, isShared, onListe
     return planFile(git, stored, { base, head, blobs, isChosen }) ?? [];
   });
   const shared = files.flatMap(({ left }) => left.filter((change) => isShared?.(change)));
-  const isChanged = ({ base, result, conflict, taken }: PlannedFile): boolean =>
-    conflict !== undefined || ((taken.length > 0 || !isChosen) && !isSame(base, result));
-  return { head, files: files.filter(isChanged), shared, committed, unmerged };
+  return { head, files: changedAmong(files, isChosen), shared, committed, unmerged };
+}
+
+/** The plan for some changes, from the plan for everybody's, without reading anything again. */
+export function narrowPlan(plan: Plan, isChosen: IsChosen): Plan {
+  const files = plan.files
+    .filter(({ taken }) => taken.some(isChosen))
+    .map((file) => ({ ...file, ...file.pickOn(file.base, isChosen) }));
+  return { ...plan, files: changedAmong(files, isChosen) };
+}
+
+function changedAmong(files: PlannedFile[], isChosen: IsChosen | undefined): PlannedFile[] {
+  return files.filter(
+    ({ base, result, conflict, taken }) =>
+      conflict !== undefined || ((taken.length > 0 || !isChosen) && !isSame(base, result)),
+  );
 }
 
 function isSame(a: Blob | undefined, b: Blob | undefined): boolean {
@@ -168,11 +181,11 @@ function planFile(
   const [first, ...rest] = history.steps.slice(start < 0 ? end : start);
   if (!first) return undefined;
   const weave = weaveOf([first, ...rest], ({ version }) => contentOf(version, read).lines);
-  const pickOn = (blob: Blob | undefined): PickedFile => {
+  const pickOn = (blob: Blob | undefined, choice = isChosen): PickedFile => {
     const picked = pickFile(
       { steps: [first, ...rest], now: history.now, weave, read },
       blob && stateOf(blob),
-      isChosen,
+      choice,
     );
     const { result } = picked;
     if (!result) return picked;
