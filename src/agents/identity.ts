@@ -18,6 +18,8 @@ export interface AgentPresence extends AgentIdentity {
   failure?: { at: string; reason: string };
   /** It waits for a dialog's answer or for its first prompt. */
   awaiting?: 'answer' | 'prompt';
+  /** The worktree that it was last in. Absent in the workspace's own checkout. */
+  checkout?: string;
 }
 
 /** What is stored of an agent: its presence, and what its hooks need to remember from one to the next. */
@@ -29,6 +31,10 @@ export interface AgentRecord extends AgentPresence {
   briefedAt?: number;
   /** How many prompts it has had, which numbers its turns. */
   prompts?: number;
+  /** When the scan at its first start was done, in milliseconds. */
+  startedAt?: number;
+  /** Why its last call was put to the person. It stays set until that call has run, or the agent has been told. */
+  asked?: { callId?: string; text: string };
   pausedTurns?: TurnSpan[];
   /** It was prompted with no session active, and the person was told so. */
   reminded?: boolean;

@@ -26,10 +26,11 @@ import {
   noteInterrupt,
   type Outcome,
   recordCheckout,
+  withPathsRecorded,
 } from './recorder.js';
 import type { Change } from './rules/change.js';
 import { callsOf, otherCheckoutsWithCalls } from './store/calls.js';
-import { locateRecord } from './store/location.js';
+import { type ChangeRecord, locateRecord } from './store/location.js';
 import { ensureStore } from './store/setup.js';
 import { notePrompt } from './task.js';
 
@@ -62,9 +63,17 @@ export async function recordEvent(
   return made ?? [];
 }
 
-/** Brings the record up to date for the whole checkout, before a call that would destroy work is judged by it. */
-export async function recordBeforeJudging(callContext: CallContext): Promise<void> {
-  await whileRecording(callContext, async (recording) => recordCheckout(await watched(recording)));
+/** Brings the record of a checkout, or of some of its `paths`, up to date before a destructive call is judged by it. */
+export async function recordBeforeJudging(
+  callContext: CallContext,
+  record: ChangeRecord,
+  paths?: string[],
+): Promise<void> {
+  await whileRecording(callContext, async (own) => {
+    const recording = { ...own, record };
+    if (paths) withPathsRecorded(recording, paths, () => undefined);
+    else recordCheckout(await watched(recording));
+  });
 }
 
 /** A failure earns a warning, and never stops the call. */

@@ -11,7 +11,7 @@ import { newChangeId } from './capture/grouping.js';
 import { recordedPath } from './given-paths.js';
 import { openRecord, recordingFor, requireRecording } from './open.js';
 import type { ChangedFile } from './queries.js';
-import { type Change, isUnder, kindOf } from './rules/change.js';
+import { type Change, isUnder, kindOf, WORKTREE_REMOVAL } from './rules/change.js';
 import { explained, type UndoConflict } from './rules/conflict.js';
 import { type ChangeFilter, findChange, selectChanges } from './select.js';
 import { type ChangeRecord, recordAt } from './store/location.js';
@@ -168,6 +168,10 @@ function changeTargets(own: ChangeRecord, parts: string[], paths: string[]): Tar
   return [...touched].flatMap(([worktree, names]) => {
     const wanted = paths.length > 0 ? paths.filter((given) => touches(names, given)) : names;
     if (wanted.length === 0) return [];
+    const removal = changes.find(
+      (change) => change.worktree === worktree && change.tool === WORKTREE_REMOVAL,
+    );
+    if (removal) return { record: own, request: { kind: 'change', ids, paths: wanted, removal } };
     const record = recordAt(own, worktree);
     if (record && exists(record.checkout)) return { record, request: { kind: 'change', ids, paths: wanted } };
     const id = changes.find((change) => change.worktree === worktree)?.id;

@@ -14,7 +14,7 @@ import {
   uncommittedParts,
 } from './rules/committed.js';
 import { contentOf, isStandIn, type ReadVersion, readable } from './rules/content.js';
-import { type FileHistory, versionsIn } from './rules/file-history.js';
+import { type FileHistory, namesOf, type Step, versionsIn } from './rules/file-history.js';
 import { blobsOfCommit } from './store/checkpoints.js';
 import type { ChangeRecord } from './store/location.js';
 
@@ -62,16 +62,25 @@ export function uncommittedWork(record: ChangeRecord, paths: string[]): Work[] {
   const commit = committedVersions(record, head, files, read);
   // A rename is work even if the bytes are as committed.
   const changed = files.filter((file) => !isAsCommitted(file.now.version, commit.get(file.now.path), read));
+  histories.blobs.load(changed.flatMap(({ steps }) => steps[0]?.before.version ?? []));
   return Array.from(histories.trackedEach(changed), ([file, tracked]) => {
     const committed = committedAs(file, commit);
-    const pieces = uncommittedParts(file, tracked, { head, file: committed }).map(
-      ({ change, index = -1 }): Piece => ({
-        writer: change,
-        line: numbered(tracked.lines[index]?.text, index),
-      }),
-    );
-    // A rename, or a new file with nothing in it.
     const steps = stepsSinceCommit(file, committed, head);
+    const writerOf = gitRunnerOf(file, steps, read);
+    const pieces = uncommittedParts(file, tracked, { head, file: committed }).map(
+      ({ change, index = -1 }): Piece => {
+        const text = tracked.lines[index]?.text;
+        return { writer: change ?? writerOf(text), line: numbered(text, index) };
+      },
+    );
+    // Lines that were removed before the record began.
+    const [first] = file.steps;
+    if (committed && first?.change?.head === head) {
+      const [oldest, present] = [textsOf(first?.before.version, read), textsOf(file.now.version, read)];
+      const texts = [...textsOf(committed.version, () => committed.bytes)];
+      if (texts.some((text) => !oldest.has(text) && !present.has(text))) pieces.push({});
+    }
+    // A rename, or a new file with nothing in it.
     const moved = steps.findLast(({ before, after }) => before.path !== after.path);
     const unexplained = pieces.length === 0 && file.now.version ? steps.at(-1) : undefined;
     const step = (commit.has(file.now.path) ? undefined : moved) ?? unexplained;
@@ -84,7 +93,7 @@ export function uncommittedWork(record: ChangeRecord, paths: string[]): Work[] {
  * The uncommitted work that these changes of one call took away, other than that of `agent` and its
  * subagents. What a later part of the same change put back is not lost. Line numbers are those from before the change.
  */
-export function lostWork(record: ChangeRecord, changes: Change[], agent: string): LostWork[] {
+export function lostWork(record: ChangeRecord, changes: Change[], agent?: string): LostWork[] {
   return changes.flatMap((change) => {
     const { head, files, undoes } = change;
     const existed = undoes ? [] : files.filter(({ before }) => before);
@@ -132,12 +141,29 @@ export function lostWork(record: ChangeRecord, changes: Change[], agent: string)
       const how = step.after.version ? (reverted ? 'reverted' : 'overwritten') : 'deleted';
       const old = contentOf(step.before.version, read).lines;
       const loss = { step, old, reverted, commit: { head, file: committed } };
+      const writerOf = gitRunnerOf(file, file.steps.slice(0, file.steps.indexOf(step)), read);
       const others = lostParts(file, histories.tracked(file), loss)
-        .filter((part) => !part.change || !isBy(part.change, agent))
+        .map(({ change: writer, index = -1 }) => ({ change: writer ?? writerOf(old[index]), index }))
+        .filter((part) => !part.change || agent === undefined || !isBy(part.change, agent))
         .map(({ change: writer, index = -1 }): Piece => ({ writer, line: numbered(old[index], index) }));
       return byOwner(step.before.path, others).map((work): LostWork => ({ ...work, change, how }));
     });
   });
+}
+
+function textsOf(version: Version | undefined, read: ReadVersion): Set<string> {
+  return new Set(contentOf(version, read).lines.map((text) => text.trimEnd()));
+}
+
+/** A line with no writer is older than the record, or else git brought it, as in a merge. That is the work of whoever ran git. */
+function gitRunnerOf(
+  file: FileHistory,
+  steps: Step[],
+  read: ReadVersion,
+): (text?: string) => Change | undefined {
+  const ranGit = steps.findLast(({ change }) => change?.byGit)?.change;
+  const oldest = ranGit && textsOf(file.steps[0]?.before.version, read);
+  return (text = '') => (oldest?.has(text.trimEnd()) ? undefined : ranGit);
 }
 
 /** For a hook that does not ask what was lost: keeps the checkpoints of large files from falling behind. */
@@ -148,11 +174,6 @@ export function advanceCheckpoints(record: ChangeRecord, changes: Change[]): voi
   if (large.length === 0) return;
   const histories = new Histories(record, large);
   for (const file of histories.files) histories.tracked(file);
-}
-
-/** The paths that a file has had, latest first. */
-function namesOf({ steps, now }: FileHistory): string[] {
-  return [...new Set([now.path, ...steps.map(({ before }) => before.path).reverse()])];
 }
 
 /** The file as committed, which may be under a name that it had before a rename. */

@@ -32,6 +32,7 @@ export async function attend(call: Call): Promise<Verdict> {
     call.known?.client === undefined || event.kind === 'agent-start' ? clientOfHook(agent) : null;
   const known = recordPresence(guard, agent, active, (current, diskClock) => ({
     client: client ?? current?.client ?? null,
+    checkout: guard.workspace.checkout === guard.workspace.root ? undefined : guard.workspace.checkout,
     command: commandAfter(event, current, diskClock),
     ...briefingAfter(call, current),
     ...turnAfter(call, current),

@@ -7,6 +7,8 @@ import type { AgentIdentity, FileChange, ToolCall, Verdict } from '../hosts/hook
 import { currentCaller } from '../lib/caller.js';
 import { named } from '../lib/text.js';
 import { judgeProtection } from '../protect/judge.js';
+import { noteRead } from '../protect/last-look.js';
+import type { Stop } from '../protect/stop-once.js';
 import { liveAgents } from '../sessions/active.js';
 import { approvalFor, describeEnding, STOP_VERBS } from '../sessions/consent.js';
 import { errorText, logRefusal } from '../sessions/refusals.js';
@@ -62,6 +64,14 @@ export function refusal(
   return { refuse: message };
 }
 
+/** A client drops the text for the model along with a call that the person declines, so it is also kept for later. */
+export function asking({ guard, agent, event }: Call, stop: Stop | undefined): Verdict {
+  if (!stop?.question) return {};
+  const asked = { callId: event.callId, text: stop.message };
+  warnOnError(guard, () => amendAgent(guard.workspace, agent.id, () => ({ asked })));
+  return { ask: { reason: stop.question }, context: stop.message };
+}
+
 /** For a call that would fail to find a redirected file. It breaks no rule, so no refusal is recorded. */
 function pointTo(file: string): Verdict {
   return { refuse: `session-guard: that file is at ${named(file)}. Call the tool again with that path.` };
@@ -85,8 +95,12 @@ async function beforeFiles(call: Call, changes: FileChange[]): Promise<Verdict> 
   const moved = judgements.find(({ forwarded }) => forwarded)?.forwarded;
   if (moved && event.ignoresRewrite) return pointTo(moved);
   const unredirected = judgements.filter(({ wanted }) => wanted === undefined).map(({ change }) => change);
-  const stop = await judgeProtection(call, { changes: unredirected, cwd: event.cwd }, false);
-  if (stop) return refusal(call, stop.rule, stop.message, stop.path);
+  const stop = await judgeProtection(
+    call,
+    { changes: unredirected, cwd: event.cwd },
+    Boolean(event.attended),
+  );
+  if (stop && !stop.question) return refusal(call, stop.rule, stop.message, stop.path);
 
   const paths = new Map<string, string>();
   const verdicts: Verdict[] = [];
@@ -106,7 +120,7 @@ async function beforeFiles(call: Call, changes: FileChange[]): Promise<Verdict> 
   }
   const inPlace = judgements.filter(({ change }) => !paths.has(change.path));
   const warnings = event.contextOnlyAfter ? undefined : warnOfRecentWrites(call, inPlace);
-  return combine(paths.size > 0 ? { paths } : {}, ...verdicts, warnings);
+  return combine(paths.size > 0 ? { paths } : {}, ...verdicts, warnings, asking(call, stop));
 }
 
 /**
@@ -132,11 +146,11 @@ function redirectIntoWorktree({ guard, active, writableSessionDir }: Call, judge
   };
 }
 
-function beforeRead(
-  { guard, agent, active, writableSessionDir, event: { cwd, ignoresRewrite } }: Call,
-  given: string,
-): Verdict {
-  const { file } = locate(guard.workspace, given, cwd);
+function beforeRead(call: Call, given: string): Verdict {
+  const { guard, agent, active, writableSessionDir } = call;
+  const { cwd, ignoresRewrite } = call.event;
+  const { file, relative } = locate(guard.workspace, given, cwd);
+  if (relative) noteRead(call, file);
   if (exists(file)) return {};
   const inWritableDir = writableSessionDir && within(writableSessionDir, file);
   const inSession =
@@ -184,8 +198,7 @@ async function beforeShell(call: Call, tool: Extract<ToolCall, { kind: 'shell' }
   if (rival)
     return refusal(call, 'claimed', `session-guard: ${rival.id} is claiming the same paths right now.`);
   const warnings = event.contextOnlyAfter ? undefined : warnOfRecentWrites(call, judgements);
-  if (!own.approvable)
-    return combine(warnings, stop?.question ? { ask: { reason: stop.question }, context: stop.message } : {});
+  if (!own.approvable) return combine(warnings, asking(call, stop));
 
   const { action, session } = own.approvable;
   const facts = describeEnding(session, liveAgents(guard, session), guard.now());

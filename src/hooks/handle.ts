@@ -2,10 +2,15 @@
 // step that fails costs a warning, and the rest still run.
 import type { Guard } from '../agents/guard.js';
 import { takeMessages } from '../agents/messages.js';
+import { amendAgent } from '../agents/presence.js';
 import { recordEvent } from '../changes/observer.js';
+import type { Change } from '../changes/rules/change.js';
+import { locateRecord } from '../changes/store/location.js';
+import { readScanState, removedWorktrees } from '../changes/store/scan-state.js';
 import type { HookEvent, ToolCall, Verdict } from '../hosts/hook-event.js';
 import { noteUnjudgedCall } from '../install/checks/unjudged.js';
 import { commandWord, plural } from '../lib/text.js';
+import { noteStart } from '../protect/last-look.js';
 import { leave } from '../sessions/attendance.js';
 import { closeTurnSpan } from '../sessions/paused-turns.js';
 import { pointerFile } from '../sessions/pointer.js';
@@ -36,7 +41,7 @@ export async function handleEvent(outer: Guard, event: HookEvent): Promise<Verdi
   const report = combine(restored, problem);
   // A client sends this without waiting for the answer, so it may come after the agent's turn has ended.
   if (event.kind === 'calls-ended') return combine(report, await runSteps(call, recordChanges, reportCopies));
-  const arrival = await runSteps(call, variablesForHost, attend, finishAdoption);
+  const arrival = await runSteps(call, variablesForHost, attend, finishAdoption, explainDeclined);
   // A refused slash command never reaches the model, so it carries no briefing.
   return changed?.refuse ? combine(report, changed) : combine(report, changed, arrival, await respond(call));
 }
@@ -51,6 +56,7 @@ function respond({ event, ...context }: Call): Promise<Verdict> {
       return runSteps(
         { ...context, event },
         recordChanges,
+        noteStart,
         reportCopies,
         captureHistory,
         startConversation,
@@ -112,7 +118,7 @@ async function afterTool(call: Call<'after-tool'>): Promise<Verdict> {
   const verdict = await logToolCall(call);
   return combine(
     verdict,
-    await runSteps(call, () => recordChanges(call, verdict), reportCopies, deliverMessages),
+    await runSteps(call, () => recordCall(call, verdict), reportCopies, deliverMessages),
   );
 }
 
@@ -156,13 +162,47 @@ async function finishAdoption({ guard }: Call): Promise<void> {
  * the record where a redirected write lands, and what a rewritten command runs.
  */
 async function recordChanges(call: Call, verdict?: Verdict): Promise<Verdict | undefined> {
+  return reportLosses(call, await recordEvent(call, call.event, verdict));
+}
+
+async function reportLosses(call: Call, changes: Change[]): Promise<Verdict | undefined> {
   const { event } = call;
-  const changes = await recordEvent(call, event, verdict);
   if (!changes.some(({ files }) => files.some(({ before }) => before))) return undefined;
   const tool = event.kind === 'after-tool' ? event.call : undefined;
   const edited = tool?.kind === 'files' && tool.changes.every(({ action }) => action === 'edit');
   const { copiedFiles } = await import('./kept-copies.js');
   return (await import('../protect/losses.js')).reportLosses(call, changes, edited, () => copiedFiles(call));
+}
+
+/** After a command, also reports what it did to HEAD, to the stash and to other worktrees. */
+async function recordCall(call: Call<'after-tool'>, verdict: Verdict): Promise<Answer> {
+  const tool = call.event.call;
+  if (tool.kind !== 'shell' || !mayWrite(tool)) return recordChanges(call, verdict);
+  const record = locateRecord(call.guard.workspace, call.guard.env);
+  const { git: before, scannedAt: since = 0 } = readScanState(record);
+  const changes = await recordEvent(call, call.event, verdict);
+  const verdicts = [await reportLosses(call, changes)];
+  const after = readScanState(record).git;
+  if (before && after && before.stamp !== after.stamp) {
+    const { reportGitMove } = await import('../protect/git-moves.js');
+    verdicts.push(reportGitMove(call, record, { before, after, since, changes }));
+  }
+  for (const gone of removedWorktrees(record)) {
+    const { reportRemovedWorktree } = await import('../protect/removed-worktrees.js');
+    verdicts.push(reportRemovedWorktree(call, record, gone, call.known?.command?.began ?? Infinity));
+  }
+  return combine(...verdicts);
+}
+
+/** Tells the agent why the person was asked about a call, once it is clear that the call did not run. */
+function explainDeclined({ guard, agent, known, event }: Call): Answer {
+  const asked = known?.asked;
+  if (!asked || !['prompt', 'before-tool', 'after-tool'].includes(event.kind)) return;
+  const isSameCall = event.kind !== 'prompt' && event.callId === asked.callId;
+  // Another call of the same batch can come while the dialog is still open.
+  if (event.kind === (isSameCall ? 'before-tool' : 'after-tool')) return;
+  amendAgent(guard.workspace, agent.id, () => ({ asked: undefined }));
+  return isSameCall ? {} : { context: `Your last call did not run. ${asked.text}` };
 }
 
 async function keepCopies(call: Call<'before-tool'>, verdict: Verdict): Promise<Answer> {

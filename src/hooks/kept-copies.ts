@@ -15,7 +15,7 @@ import { within } from '../workspace/paths.js';
 import { warnOnError } from '../workspace/store.js';
 import { effectsOf } from '../writes/judge-shell.js';
 import { locate } from '../writes/write-facts.js';
-import { refusal } from './before-tool.js';
+import { asking, refusal } from './before-tool.js';
 import type { Call } from './call.js';
 
 /** The git commands that can take files from the working tree without keeping them. */
@@ -70,7 +70,7 @@ ${reason}`;
     ? `${asked.reason}
 ${stop.question}`
     : stop.question;
-  return { ask: { ...asked, reason: question }, context: stop.message };
+  return { ...asking(call, stop), ask: { ...asked, reason: question } };
 }
 
 /** The call's changes to files that exist, with absolute paths. */

@@ -7,6 +7,8 @@ import type { Claim } from '../claims/rules.js';
 import { currentTask } from '../continuity/current-task.js';
 import { hasUncommittedShim } from '../install/in-git.js';
 import { projectTarget, userTarget } from '../install/target.js';
+import { ignoringErrors } from '../lib/errors.js';
+import { type DestroyedWork, unrestoredWork } from '../protect/unrestored.js';
 import { serverOf } from '../server/control.js';
 import { noticeStaleId } from '../sessions/active.js';
 import { damagedError } from '../sessions/refusals.js';
@@ -42,6 +44,8 @@ export interface Status {
   lastActivity?: string;
   agents: AgentStatus[];
   claims: Claim[];
+  /** Destroyed work that nobody has restored, newest first. */
+  destroyed: DestroyedWork[];
   /** The newest finished session, when none is active. */
   previous?: Session;
   hooksPaused: boolean;
@@ -79,6 +83,7 @@ export function status(guard: Guard): Status {
       new Date(Math.max(lastRecord(sessionScan.active), lastSignOfLife(workspace))).toISOString(),
     agents,
     claims: sessionScan.active ? listClaims(guard) : [],
+    destroyed: ignoringErrors(() => unrestoredWork(guard)) ?? [],
     previous,
     hooksPaused,
     hooksUncommitted: hasUncommittedShim(projectTarget(workspace)),

@@ -33,7 +33,7 @@ export function removedByGit(all: GitCommand[], root: string, checkout: string, 
 }
 
 /** Asks git itself, with a dry run. Paths that are known only at run time could be any. */
-function cleaned({ args }: GitCommand, folder: string): string[] {
+export function cleaned({ args }: GitCommand, folder: string): string[] {
   const options = readGitOptions(args, CLEAN.options);
   if (options.has('dry-run', 'help')) return [];
   // It takes a second `--force` to remove a nested repository.

@@ -6,12 +6,11 @@ import { openRecord, whyOff } from '../changes/open.js';
 import * as recorded from '../changes/operations.js';
 import { isUnder } from '../changes/rules/change.js';
 import { findChange, selectChanges } from '../changes/select.js';
-import { type ChangeRecord, recordAt } from '../changes/store/location.js';
+import { type ChangeRecord, checkoutFor } from '../changes/store/location.js';
 import { callerOf } from '../changes/whose.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { GuardError, ignoringErrors } from '../lib/errors.js';
 import { named } from '../lib/text.js';
-import { exists } from '../workspace/files.js';
 import { type Restorable, restoreFiles } from './restore.js';
 import { type Copy, isIntact, keptFolder, readCopies } from './store.js';
 import { forgetCopies } from './upkeep.js';
@@ -72,12 +71,6 @@ export async function undo(guard: Guard, options: recorded.UndoOptions = {}): Pr
     result.change ??= restored.id ?? null;
   }
   return { ...result, restored: result.files.map((file) => file.path) };
-}
-
-/** The files of a worktree that is gone are restored into the present checkout. */
-function checkoutFor(record: ChangeRecord, worktree: string | undefined): ChangeRecord {
-  const found = recordAt(record, worktree);
-  return found && exists(found.checkout) ? found : record;
 }
 
 function isAmong(file: string, names: string[]): boolean {

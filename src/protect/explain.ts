@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import {
   baseFolder,
@@ -7,7 +8,8 @@ import {
   type ShellExplanation,
 } from '../writes/explain.js';
 import { effectsOf } from '../writes/judge-shell.js';
-import { objectionsTo, refusalText } from './judge.js';
+import { concernsAbout } from './judge.js';
+import { refusalText } from './stop-once.js';
 
 /** What would happen to an agent's shell command, with every change that the guard can see in it. It changes nothing. */
 export async function explainShell(
@@ -21,10 +23,10 @@ export async function explainShell(
   if (explanation.decision === 'refuse') return explanation;
   const caller = callContext.agent;
   const agent = options.subagent ? { ...caller, id: `${caller.id}/subagent`, parent: caller.id } : caller;
-  const objections = await objectionsTo({ ...callContext, agent }, { ...effects, cwd });
-  const [first] = objections;
+  const concerns = await concernsAbout({ ...callContext, agent }, { ...effects, cwd });
+  const [first] = concerns;
   if (!first) return explanation;
-  const [{ file } = {}] = [...first.hit, ...first.claimed];
+  const file = first.path && path.resolve(guard.workspace.checkout, first.path);
   const { changes } = explanation;
-  return { decision: 'refuse', rule: first.rule, reason: refusalText(objections), path: file, changes };
+  return { decision: 'refuse', rule: first.rule, reason: refusalText(concerns), path: file, changes };
 }

@@ -1,12 +1,19 @@
 import { readAgent, readRecentAgents } from '../agents/presence.js';
+import { openCalls } from '../changes/store/calls.js';
+import { locateRecord } from '../changes/store/location.js';
 import type { CallContext } from '../writes/call-context.js';
 import { type Agents, agentsAmong } from './rules/owners.js';
 
-/** Who is live in the workspace. The caller always is, even where nothing could be noted of it. */
+/** Who is live in the workspace. The caller always is, and so is an agent that has long been in one call. */
 export function agentsHere({ guard, agent }: CallContext): Agents {
+  const { workspace } = guard;
   const now = guard.now();
   const at = now.toISOString();
   const caller = { ...agent, session: '', joinedAt: at, lastSeen: at, ended: false };
-  const others = readRecentAgents(guard.workspace, now).filter(({ id }) => id !== agent.id);
-  return agentsAmong([...others, caller], (id) => readAgent(guard.workspace, id), now);
+  const busy = openCalls(locateRecord(workspace, guard.env)).flatMap((call) => {
+    const known = readAgent(workspace, call.agent);
+    return known ? { ...known, lastSeen: at } : [];
+  });
+  const others = [...readRecentAgents(workspace, now), ...busy].filter(({ id }) => id !== agent.id);
+  return agentsAmong([...others, caller], (id) => readAgent(workspace, id), now);
 }

@@ -1,19 +1,25 @@
 // After a call: tells those concerned of uncommitted work that it destroyed.
 
+import path from 'node:path';
 import { leaveMessage } from '../agents/messages.js';
+import { gitPosition } from '../changes/capture/git-position.js';
+import { committedFiles } from '../changes/capture/project.js';
 import { advanceCheckpoints, type LostWork, lostWork } from '../changes/ownership.js';
-import { blobOf, type Change } from '../changes/rules/change.js';
+import { blobOf, type Change, isBy } from '../changes/rules/change.js';
 import { projectGit } from '../changes/store/git.js';
 import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
 import { logHolds } from '../changes/store/log.js';
 import { markLoss } from '../changes/store/losses.js';
 import { BlobReader } from '../changes/store/objects.js';
+import { lastWriteOf } from '../claims/store.js';
 import type { Verdict } from '../hosts/hook-event.js';
+import { createNote } from '../workspace/files.js';
+import { quickHash } from '../workspace/paths.js';
+import { stateFile, type Workspace } from '../workspace/workspace.js';
 import type { CallContext } from '../writes/call-context.js';
 import { agentsHere } from './live-agents.js';
-import { isFirstTelling } from './notes.js';
 import { areWipedOut, droppedLines } from './rules/lines.js';
-import { describeLoss, describeLossToOwner } from './rules/loss-wording.js';
+import { describeDoubtfulLoss, describeLoss, describeLossToOwner, type Loss } from './rules/loss-wording.js';
 import { ownerOf } from './rules/owners.js';
 import { groups } from './rules/wording.js';
 
@@ -42,38 +48,68 @@ export function reportLosses(
   }
   // With no repository every line counts as uncommitted, and rewriting one older than the record is ordinary work.
   const isFresh = (work: LostWork): boolean => Boolean(record.repository) || work.changes.length > 0;
-  const lost = lostWork(record, changes, agent.id).filter(
-    (work) => work.how !== 'overwritten' || (!edited && isFresh(work) && isWipedOut(work, blobs)),
+  const isOwn = (work: LostWork): boolean =>
+    work.agent !== undefined &&
+    (isBy({ ...work, certainty: 'named' }, agent.id) ||
+      ownerOf({ ...work, agent: work.agent }, agents)?.id === agent.id);
+  // What changed in a tracked file that the agent never named may have been the person's save.
+  const isDoubtful = (work: LostWork): boolean =>
+    work.how === 'reverted' &&
+    !work.certain &&
+    work.changes.some(({ byGit, id }) => !byGit && id !== work.change.id) &&
+    lastWriteOf(workspace, path.join(record.checkout, work.path))?.agent !== work.agent;
+  const lost = lostWork(record, changes).filter((work) =>
+    isOwn(work)
+      ? isDoubtful(work)
+      : work.how !== 'overwritten' || (!edited && isFresh(work) && isWipedOut(work, blobs)),
   );
   const copied = new Set(lost.length > 0 ? copiedFiles() : []);
   const [forAgent, forPerson]: [string[], string[]] = [[], []];
   for (const [{ change }, works] of groups(lost, (work) => work.change.id)) {
     const byGit = works.find((work) => work.change.byGit)?.change;
     const committed = byGit ? newlyCommitted(record, byGit) : '';
+    const doubtful: Loss[] = [];
     const losses = works.flatMap((work) => {
       const { before } = entryOf(work);
       const live = work.agent === undefined ? undefined : ownerOf({ ...work, agent: work.agent }, agents);
-      if (live?.id === agent.id || (before && committed.includes(blobOf(before)))) return [];
+      if (before && committed.includes(blobOf(before))) return [];
       const isGone = before !== undefined && blobs.read(before) === undefined;
       if (isGone && copied.has(work.path)) return [];
-      // `git clean -x` removes the notes of who is live, so a writer of whom nothing is known may well be.
-      const toTell = live?.id ?? (work.agent && !agents.find(work.agent) ? work.agent : undefined);
-      return [
-        { path: work.path, isGone, toTell, owner: live ?? (work.agent ? { id: work.agent } : undefined) },
-      ];
+      if (isOwn(work)) {
+        if (!isGone && !(before && isStashed(record, work.path, before))) doubtful.push({ path: work.path });
+        return [];
+      }
+      return [{ path: work.path, isGone, owner: live ?? (work.agent ? { id: work.agent } : undefined) }];
     });
-    if (losses.length === 0) continue;
-    markLoss(record, change.id);
-    // Several agents' calls can each report one shared change.
-    const text = describeLoss(change, losses);
-    if (isFirstTelling(workspace, text, agent.id)) forAgent.push(text);
-    if (!isFirstTelling(workspace, text)) continue;
-    forPerson.push(text);
-    for (const [{ toTell }, theirs] of groups(losses, (loss) => loss.toTell ?? '')) {
-      if (toTell) leaveMessage(workspace, toTell, describeLossToOwner(change, theirs));
-    }
+    const hint = doubtful.length > 0 && losses.length === 0 && describeDoubtfulLoss(change, doubtful);
+    if (hint && isFirstTelling(workspace, hint)) forPerson.push(hint);
+    const { context, notice } = announceLoss(callContext, record, change, losses);
+    if (context) forAgent.push(context);
+    if (notice) forPerson.push(notice);
   }
   return { context: forAgent.join('\n') || undefined, notice: forPerson.join('\n') || undefined };
+}
+
+/** Tells the caller, the person and each owner once, though several agents' calls can report one shared change. */
+export function announceLoss(
+  { guard: { workspace }, agent }: CallContext,
+  record: ChangeRecord,
+  change: Change,
+  losses: Loss[],
+): Verdict {
+  if (losses.length === 0) return {};
+  markLoss(
+    record,
+    change.id,
+    losses.map((loss) => ({ path: loss.path, owner: loss.owner?.id })),
+  );
+  const text = describeLoss(change, losses);
+  const context = isFirstTelling(workspace, text, agent.id) ? text : undefined;
+  if (!isFirstTelling(workspace, text)) return { context };
+  // An owner that is quiet or has ended may come back, and would then rely on its work.
+  for (const [{ owner }, theirs] of groups(losses, (loss) => loss.owner?.id ?? ''))
+    if (owner) leaveMessage(workspace, owner.id, describeLossToOwner(change, theirs));
+  return { context, notice: text };
 }
 
 /** Spares most edits a run of git: they neither delete a file, nor drop its lines unasked, nor put back a version. */
@@ -92,6 +128,16 @@ function isPlainlyHarmless(
     const lines = old?.split('\n').map((text, index) => ({ line: index + 1, text }));
     return lines !== undefined && fresh !== undefined && droppedLines(lines, fresh).length === 0;
   });
+}
+
+/** True for exactly one of the callers that give the same words. */
+function isFirstTelling(workspace: Workspace, ...what: string[]): boolean {
+  return createNote(stateFile(workspace, 'told', quickHash(JSON.stringify(what))), {});
+}
+
+function isStashed(record: ChangeRecord, name: string, version: string): boolean {
+  const stashed = committedFiles(record, gitPosition(record)?.stashes.at(-1), [name]).get(name);
+  return stashed !== undefined && blobOf(stashed.version) === blobOf(version);
 }
 
 function entryOf({ change, path }: LostWork): Change['files'][number] {

@@ -1,22 +1,35 @@
-// Gathers the facts for the table. It is loaded only when somebody else is at work.
+// Gathers the facts for the table. It is loaded only for a call that may harm somebody else.
+import { maskerFor } from '../changes/masking.js';
 import { recordBeforeJudging } from '../changes/observer.js';
 import { whyOff } from '../changes/open.js';
 import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
 import { blockingClaim } from '../claims/rules.js';
 import type { FileChange } from '../hosts/hook-event.js';
-import type { GitCommand } from '../shell/git/types.js';
-import { lstatOf } from '../workspace/files.js';
+import { ignoringErrors } from '../lib/errors.js';
+import type { GitCommand, GitWorld } from '../shell/git/types.js';
+import { lstatOf, readText } from '../workspace/files.js';
 import { checkoutOf } from '../workspace/git/worktree.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
 import { locate } from '../writes/write-facts.js';
-import { wasShown } from './notes.js';
+import { commitsAtStake } from './commit-makers.js';
+import { lastLook } from './last-look.js';
 import { gitWorld } from './repository-facts.js';
+import { droppedLines } from './rules/lines.js';
 import type { Agents } from './rules/owners.js';
-import { decideProtection, type Objection } from './rules/table.js';
+import { decideProtection, type Objection, type Stake, type Threat } from './rules/table.js';
 import { threatOfGit, threatsOfChanges } from './rules/threats.js';
 import { describeHarm, describeWayOut, type Reader } from './rules/wording.js';
-import { recordsOf, stakesOf } from './work-at-stake.js';
+import type { Concern } from './stop-once.js';
+import {
+  arePlainlyOwn,
+  namesIn,
+  olderStakes,
+  otherWriters,
+  recordedStakes,
+  recordsOf,
+  stashedStakes,
+} from './work-at-stake.js';
 
 /** What a call would do. Paths are as it gave them. */
 export interface Intent {
@@ -26,27 +39,63 @@ export interface Intent {
   dialect?: Reader['dialect'];
 }
 
-export interface WordedObjection extends Objection {
-  harm: string;
-  wayOut: string;
-  /** One of the files, for the session's log. */
-  path?: string;
+/** What the search for one call's stakes shares. */
+interface Search {
+  callContext: CallContext;
+  agents: Agents;
+  world: GitWorld;
+  records(): ChangeRecord[];
+  /** Brings the record of a checkout up to date, or only that of some of its files. */
+  scan(record: ChangeRecord, names?: string[]): Promise<void>;
 }
 
 export async function findObjections(
   callContext: CallContext,
   agents: Agents,
   intent: Intent,
-  scan: boolean,
-): Promise<WordedObjection[]> {
+  mayScan: boolean,
+): Promise<Concern[]> {
   const { guard, agent } = callContext;
   const { workspace } = guard;
   const own = locateRecord(workspace, guard.env);
   let found: ChangeRecord[] | undefined;
-  // Listing the worktrees runs git, which a write of a new file has no need of.
-  const records = (): ChangeRecord[] => (found ??= recordsOf(workspace, own));
+  const scanned = new Set<string>();
+  const search: Search = {
+    callContext,
+    agents,
+    world: gitWorld(own),
+    records: () => (found ??= recordsOf(workspace, own)),
+    async scan(record, names) {
+      if (!mayScan || scanned.has(record.local)) return;
+      if (!names) scanned.add(record.local);
+      await recordBeforeJudging(callContext, record, names);
+    },
+  };
+  const reader = readerFor(callContext, intent);
+  const concerns: Concern[] = [];
+  for (const threat of await threatsOf(intent, search)) {
+    // A worktree is how an agent keeps out of the others' way, so what git does there is no matter for claims.
+    const claims = threat.top === checkoutOf(workspace.root)?.top ? callContext.claims() : [];
+    if (whyOff(guard) && claims.length === 0) continue;
+    const objection = decideProtection(threat, {
+      caller: agent,
+      agents,
+      stakes: whyOff(guard) ? [] : await stakesOf(threat, search),
+      commits: threat.range && agents.live.size > 1 ? commitsAtStake(workspace, own, threat.range) : [],
+      worksHere: ({ checkout = workspace.root }) => checkoutOf(checkout)?.top === threat.top,
+      claimOn(file) {
+        const name = within(workspace.root, file);
+        return name ? blockingClaim(claims, agent.id, name, false) : undefined;
+      },
+    });
+    if (objection) concerns.push(concernOf(objection, reader));
+  }
+  return concerns;
+}
+
+async function threatsOf(intent: Intent, { callContext, records, world }: Search): Promise<Threat[]> {
   const place = (file: string, removing: boolean): string =>
-    locate(workspace, file, intent.cwd, removing).file;
+    locate(callContext.guard.workspace, file, intent.cwd, removing).file;
   const changes = intent.changes.map((change) => ({
     ...change,
     path: place(change.path, change.action === 'remove'),
@@ -56,39 +105,76 @@ export async function findObjections(
     exists: (file) => lstatOf(file) !== undefined,
     isInside: (file) => records().some(({ checkout }) => within(checkout, file) !== undefined),
   });
-  if (intent.git?.length) {
-    const { readGit } = await import('../shell/git/read.js');
-    threats.push(...readGit(intent.git, gitWorld(own)).map(threatOfGit));
-  }
-  if (scan && threats.some(({ kind }) => kind === 'discard' || kind === 'hide'))
-    await recordBeforeJudging(callContext);
+  if (!intent.git?.length) return threats;
+  const { readGit } = await import('../shell/git/read.js');
+  return [...threats, ...readGit(intent.git, world).map(threatOfGit)];
+}
 
-  const relative = (file: string): string | undefined =>
-    within(workspace.checkout, file) ?? within(workspace.root, file);
+async function stakesOf(threat: Threat, search: Search): Promise<Stake[]> {
+  const { callContext, agents, world, records, scan } = search;
+  if (threat.stashed) return stashedStakes(records(), threat.stashed, threat.top ?? '');
+  const destroys = threat.kind === 'discard' || (threat.kind === 'hide' && !threat.putBack);
+  const stakes: Stake[] = [];
+  for (const record of records()) {
+    const names = namesIn(record, threat);
+    if (names.length === 0) continue;
+    if (threat.kind === 'overwrite') stakes.push(...(await overwrittenStakes(record, threat, names, search)));
+    else if (!destroys && agents.live.size < 2) continue;
+    else if (threat.top || !arePlainlyOwn(record, names, callContext.guard.workspace, callContext.agent)) {
+      if (threat.kind === 'discard' || threat.kind === 'hide') await scan(record);
+      stakes.push(...recordedStakes(record, threat, names));
+      if (destroys) stakes.push(...olderStakes(record, names, world));
+    }
+  }
+  return stakes;
+}
+
+/** Most writes are judged by the log alone, with no run of git. */
+async function overwrittenStakes(
+  record: ChangeRecord,
+  threat: Threat,
+  names: string[],
+  { callContext, agents, scan }: Search,
+): Promise<Stake[]> {
+  const [[name = ''], [file = '']] = [names, threat.paths];
+  const look = lastLook(callContext, file);
+  const hasChanged = (lstatOf(file)?.mtimeMs ?? 0) > look.at;
+  if (hasChanged) await scan(record, names);
+  const { hasAgents, knownText } = otherWriters(record, name, callContext.agent.id, look);
+  const known = hasChanged ? knownText : undefined;
+  if (known === undefined && !(hasAgents && agents.live.size > 1)) return [];
+  return recordedStakes(record, threat, names).map((stake) =>
+    stake.agent || known === undefined ? stake : { ...stake, unseen: droppedLines(stake.lines, known) },
+  );
+}
+
+function readerFor({ guard }: CallContext, intent: Intent): Reader {
+  const { workspace } = guard;
   const cwd = physicalPath(intent.cwd);
-  const reader: Reader = {
+  return {
     cwd,
     top: checkoutOf(cwd)?.top,
     dialect: intent.dialect,
-    nameOf: (file) => relative(file) || file,
+    nameOf: (file) => (within(workspace.checkout, file) ?? within(workspace.root, file)) || file,
+    maskedLines: (file) => ignoringErrors(() => maskerFor(workspace)(readText(file) ?? '').split('\n')),
     now: guard.now(),
   };
-  return threats.flatMap((threat) => {
-    // A worktree is how an agent keeps out of the others' way, so what git does there is no matter for claims.
-    const claims = threat.top === checkoutOf(workspace.root)?.top ? callContext.claims() : [];
-    const objection = decideProtection(threat, {
-      caller: agent,
-      agents,
-      stakes: whyOff(guard) ? [] : stakesOf(threat, records(), agent.id),
-      claimOn(file) {
-        const name = within(workspace.root, file);
-        return name ? blockingClaim(claims, agent.id, name, false) : undefined;
-      },
-      wasShown: (stake) => wasShown(workspace, agent.id, stake),
-    });
-    if (!objection) return [];
-    const [first] = [...objection.hit, ...objection.claimed];
-    const [harm, wayOut] = [describeHarm(objection, reader), describeWayOut(objection, reader)];
-    return [{ ...objection, harm, wayOut, path: first && reader.nameOf(first.file) }];
-  });
+}
+
+function concernOf(objection: Objection, reader: Reader): Concern {
+  const { rule, decision, hit, claimed, commits, bystanders } = objection;
+  const [first] = [...hit, ...claimed];
+  // Work that its writer has added to since a stop gets a stop of its own.
+  const files = [
+    ...hit.map(({ file, agent, changes }) => JSON.stringify([file, agent, changes.toSorted()])),
+    ...[...commits, ...bystanders].map(({ id }) => id),
+  ];
+  return {
+    rule,
+    harm: describeHarm(objection, reader),
+    wayOut: describeWayOut(objection, reader),
+    path: first && reader.nameOf(first.file),
+    files: decision === 'refuse' ? [] : files,
+    neverAsk: decision === 'refuse-once',
+  };
 }

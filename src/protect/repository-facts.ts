@@ -102,7 +102,8 @@ function repositoryReader(
       if (ref) return resolve(ref) !== undefined;
       return Boolean(STATE_FILES[operation]?.some((name) => exists(path.join(gitDir, name))));
     },
-    stashCount: () => git(['stash', 'list', '--format=%H']).split('\n').length - 1,
+    stashes: () => git(['stash', 'list', '--format=%H']).split('\n').filter(Boolean),
+    branch: () => git(['branch', '--show-current']).trim() || undefined,
     worktrees: () => linkedWorktrees(record),
   };
 }

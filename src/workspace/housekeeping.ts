@@ -11,6 +11,8 @@ const EXPIRING_FOLDERS = [
   'warned',
   'presence',
   'shown',
+  'reads',
+  'commits',
   'told',
   'messages',
   'variables',

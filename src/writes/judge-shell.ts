@@ -36,7 +36,7 @@ async function analyse(
   const session = active
     ? variablesFor(guard.workspace, active)
     : { ACTIVE_SESSION_ID: '', SESSION_ARTIFACTS_DIR: undefined };
-  return analyseShell(
+  const effects = analyseShell(
     command,
     {
       cwd,
@@ -56,6 +56,10 @@ async function analyse(
     },
     { dialect, runPowerShell: reader?.runPowerShell },
   );
+  const removing = effects.git?.filter(({ subcommand }) => ['clean', 'sparse-checkout'].includes(subcommand));
+  if (!removing?.length) return effects;
+  const { guardFilesRemoved } = await import('../protect/guard-files.js');
+  return { ...effects, changes: [...effects.changes, ...guardFilesRemoved(guard.workspace, removing)] };
 }
 
 /** The same table as for file tools. A command cannot be rewritten safely, so a redirect becomes a refusal. */

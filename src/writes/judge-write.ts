@@ -37,7 +37,10 @@ export function judgeWrite(callContext: CallContext, change: FileChange, cwd: st
     const message = `refused to change ${named(target.relative || target.file)}. ${reason} ${advice}`.trim();
     return { ...judged, rule, reason, refusal: { message } };
   };
-  if (decision.verdict === 'refuse') return refused(decision.rule, judged.reason, active && workHere(active));
+  if (decision.verdict === 'refuse') {
+    const advice = change.byGit ? 'Give git paths that leave it out.' : active && workHere(active);
+    return refused(decision.rule, judged.reason, advice);
+  }
 
   // The briefing sends agents to the session's folders, so a clone's link there must not take them outside.
   const asked = path.resolve(cwd, change.path);

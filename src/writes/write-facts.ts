@@ -1,7 +1,9 @@
 import path from 'node:path';
+import { locateRecord } from '../changes/store/location.js';
 import { lastWriteOf } from '../claims/store.js';
 import type { FileChange } from '../hosts/hook-event.js';
 import { HOSTS } from '../hosts/registry.js';
+import { keptRoot } from '../kept/store.js';
 import { perCall } from '../lib/caller.js';
 import { isSessionFolder, sessionFolder } from '../sessions/store.js';
 import { exists, listFolder, lstatOf, readText, statOf, walk } from '../workspace/files.js';
@@ -70,6 +72,7 @@ export function writeFacts(
       return source?.relative !== undefined && !isUnder(source.relative, SESSIONS_DIR) && exists(source.file);
     },
     holdsWorkspace: removing && within(file, workspace.root) !== undefined,
+    hitsStore: () => hitsStore(callContext, change, file),
     activeId: callContext.active?.id,
     damaged: callContext.damaged,
     config: callContext.guard.config,
@@ -84,6 +87,22 @@ export function writeFacts(
     currentText: () => textOf(file),
     wiring: () => wiringAt(callContext, [file, path.resolve(cwd, change.path)], removing),
   };
+}
+
+function hitsStore({ guard }: CallContext, change: FileChange, file: string): boolean {
+  const removing = change.action === 'remove';
+  // Git removes nothing of its own, and most writes are plainly elsewhere.
+  if (change.byGit || (!removing && !/\.git|session-guard/.test(file))) return false;
+  const { store, repository } = locateRecord(guard.workspace, guard.env);
+  const stores = [store, keptRoot(guard.env) ?? store];
+  if (stores.some((folder) => within(folder, file) !== undefined)) return true;
+  if (!removing) return false;
+  const history = ['objects', 'refs', 'reftable', 'packed-refs', 'HEAD'].flatMap((name) =>
+    repository ? path.join(repository.commonDir, name) : [],
+  );
+  // A worktree's `.git` is a file. It may go with the worktree, but not alone.
+  if (repository && file === path.join(repository.top, '.git')) return true;
+  return [...stores, ...history].some((kept) => within(file, kept) !== undefined && exists(kept));
 }
 
 function holdsOthersWork({ guard, agent }: CallContext, target: string): boolean {

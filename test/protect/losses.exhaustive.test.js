@@ -37,10 +37,11 @@ test.each(
   },
 );
 
-test("a lone agent that discards the person's work is let, and both are told", async () => {
+test("a lone agent that discards the person's work at its second try is let, and both are told", async () => {
   const { box, join } = project();
   const agent = await join('lone');
   box.write('src/a.ts', 'by hand\n');
+  await agent.bash('git reset -q --hard');
   const { after } = await agent.bash('git reset -q --hard');
   expect(after.systemMessage).toContain('by the person or an unknown writer, in src/a.ts');
 });
@@ -65,7 +66,10 @@ test.each(
     ['reformats', String.raw`printf 'export const retries =\n  3\ntwo\n' > src/a.ts`],
     ['renames', 'mv src/draft.ts src/retry.ts'],
     ['stashes and pops', 'git stash -qu; git stash pop -q'],
-    ['commits and switches away', 'git add src; git commit -qm all; git checkout -q other'],
+    [
+      'commits and switches away',
+      'git add src; git commit -qm all; git checkout -q other; git checkout -q -',
+    ],
   ]),
 )('nobody is told of a script that %s', async (_, script) => {
   const { box, owner, caller } = await twoAgents();

@@ -259,7 +259,9 @@ function stateOf(box) {
   const unstaged = entries.flatMap(
     (entry) => /^(?:\?|1 .[MDA](?: \S+){6}|u(?: \S+){9}) (.*)/.exec(entry)?.[1] ?? [],
   );
-  return { head, unstaged, files: workingFiles(box.root) };
+  // Another branch at the same commit.
+  const isOnTwin = box.git('branch', '--show-current').trim() === 'twin';
+  return { head, isOnTwin, unstaged, files: workingFiles(box.root) };
 }
 
 function compare(setUp, line) {
@@ -282,7 +284,7 @@ function compare(setUp, line) {
   expect(significant(destroyed)).toEqual(significant(changed));
 
   if (/git (checkout|switch|co) /.test(line))
-    expect(read('switch').length > 0).toBe(before.head !== after.head);
+    expect(read('switch').length > 0).toBe(before.head !== after.head || after.isOnTwin);
   if (/^(cd \w+ && )?git (add|stage|commit)[^&]*$/.test(line)) {
     const taken = before.unstaged.filter((name) => !after.unstaged.includes(name));
     expect(filesOf(read('sweep')).filter((name) => before.unstaged.includes(name))).toEqual(taken.sort());
@@ -340,7 +342,6 @@ test.each([
   'cd "$UNKNOWN" && git reset --hard',
   'mkdir trial && cd trial && git init && git add -A && git reset --hard',
   'cd loose && git init && git add -A',
-  'git restore --pathspec-from-file=list',
   'git add a.txt src/b.ts',
   'git checkout -p',
 ])('`%s` is not judged', (line) => {

@@ -42,7 +42,8 @@ test('what is refused follows the owner: in mid-turn, between turns, at work aga
   await owner.before('Read', { file_path: 'README.md' });
   expect(await refused(caller, ['git add -A'])).toHaveLength(1);
   await owner.event('SessionEnd');
-  expect(await refused(caller, all)).toEqual([]);
+  expect(await refused(caller, SWEEPS)).toEqual([]);
+  expect(await refused(caller, ['git reset --hard', 'git reset --hard'])).toHaveLength(1);
 });
 
 test.each(['Interrupt', 'StopFailure'])('%s ends a turn', async (event) => {
@@ -56,7 +57,7 @@ test('an agent that has been silent for 15 minutes is gone', async () => {
   fallSilent(owner, 14);
   expect(await caller.refusalOf('git stash')).toBeDefined();
   fallSilent(owner, 16);
-  expect(await refused(caller, ['git stash', 'git add -A'])).toEqual([]);
+  expect(await refused(caller, ['git stash', 'git stash', 'git add -A'])).toEqual(['git stash']);
 });
 
 test("commands that leave the other's work alone pass", async () => {
@@ -78,20 +79,11 @@ test("commands that leave the other's work alone pass", async () => {
   expect(await refused(caller, sample(commands))).toEqual([]);
 });
 
-test("a lone agent is never refused, over the person's work either", async () => {
-  const { box, join } = project();
-  const agent = await join('lone');
-  await agent.edit('src/b.ts', 'one', 'mine');
-  box.write('src/a.ts', 'by hand\n');
-  box.write('src/draft.ts', 'by hand\n');
-  expect(await refused(agent, [...DISCARDS, ...SWEEPS, 'echo x > src/a.ts'])).toEqual([]);
-});
-
 test('work that has been committed is not at stake', async () => {
   const { box, caller } = await twoAgents();
   box.git('add', 'src/a.ts', 'src/draft.ts');
   box.git('commit', '--quiet', '--message=Theirs');
-  expect(await refused(caller, [...DISCARDS, ...SWEEPS])).toEqual([]);
+  expect(await refused(caller, [...DISCARDS, 'git add -A'])).toEqual([]);
 });
 
 test.each(['protect', 'changes'])('"%s": false drops the refusals', async (key) => {
@@ -180,7 +172,7 @@ test('a claim stops git from changing its paths, whoever wrote them, but not fro
   expect(await caller.refusalOf('git reset --hard HEAD~1')).toContain('src/** is claimed by claude-holder');
   box.write('src/a.ts', 'by hand\n');
   expect(await caller.refusalOf('git stash')).toContain(String.raw`Reason: "moving \"it\""`);
-  expect(await holder.refusalOf('git stash')).toBeUndefined();
+  expect(await holder.refusalOf('git stash')).not.toContain('is claimed');
 });
 
 test('an alias is judged as what it stands for', async () => {
@@ -321,6 +313,6 @@ test('if git cannot answer, the call passes and the person is warned', async () 
   box.write('.git/index', 'damaged');
   const answer = await caller.before('Bash', { command: 'git reset --hard' });
   expect(answer).toEqual({
-    systemMessage: expect.stringContaining("not checked against other agents' work"),
+    systemMessage: expect.stringContaining("not checked against others' work"),
   });
 });

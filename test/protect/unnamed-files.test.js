@@ -17,5 +17,5 @@ test("a restore of files that the line does not name is refused only while it co
     ),
   ).toBeUndefined();
   await owner.event('SessionEnd');
-  expect(await caller.refusalOf(restoreAll)).toBeUndefined();
+  expect(await caller.refusalOf(restoreAll)).toContain('repeat the call');
 });

@@ -78,7 +78,13 @@ export function placedByGit(record: ChangeRecord, steps: Step[], facts: Facts): 
   for (const step of unchangedSince) if (filtered.has(step.path)) whole.add(step);
   const plain = doubtful.filter(({ path }) => !filtered.has(path));
   const partly = changedAfterGit(record, plain, lastSources(activity, restores), read);
-  return { whole, partly, base: moves.findLast(isCommit)?.to };
+  // A reset may have taken the commit off its branch again.
+  const last = moves.findLast(
+    (move) => isCommit(move) || (move.reason.startsWith('reset') && move.from !== move.to),
+  );
+  const base =
+    last && !isCommit(last) ? moves.findLast((move) => isCommit(move) && move.to === last.to) : last;
+  return { whole, partly, base: base?.to };
 }
 
 function isCommit({ reason }: Move): boolean {

@@ -52,6 +52,9 @@ export interface Change extends Author {
   files: FileEntry[];
 }
 
+/** The `tool` of the change that stands for the uncommitted work of a worktree that was removed. */
+export const WORKTREE_REMOVAL = 'worktree removal';
+
 export const LINK_MODE = 0o120000;
 export const FILE_MODE = 0o100000;
 

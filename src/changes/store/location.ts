@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Environment } from '../../lib/environment.js';
+import { exists } from '../../workspace/files.js';
 import { type Repository, repositoryHolding } from '../../workspace/git/repository.js';
 import { STATE_DIR } from '../../workspace/layout.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -53,4 +54,10 @@ export function recordAt(record: ChangeRecord, worktree: string | undefined): Ch
   const checkout = worktree ?? path.resolve(repository.commonDir, '..', repository.prefix);
   const other = locateRecord({ root: record.root, checkout }, record.env);
   return other.store === record.store && other.worktree === worktree ? other : undefined;
+}
+
+/** Where the files of a checkout are restored: there, or in the present one if it is gone. */
+export function checkoutFor(record: ChangeRecord, worktree: string | undefined): ChangeRecord {
+  const found = recordAt(record, worktree);
+  return found && exists(found.checkout) ? found : record;
 }

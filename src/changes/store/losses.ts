@@ -1,7 +1,6 @@
-// The changes for which a loss notice was given, as a folder of empty files named by their ids.
-import fs from 'node:fs';
+// The changes for which a loss notice was given, as a folder of files named by their ids.
 import path from 'node:path';
-import { exists, listFolder, removeFile } from '../../workspace/files.js';
+import { exists, listFolder, readNote, removeFile, writeNote } from '../../workspace/files.js';
 import { fileKey } from '../../workspace/paths.js';
 import type { ChangeRecord } from './location.js';
 
@@ -9,9 +8,23 @@ function lossFile({ store }: ChangeRecord, id: string): string {
   return path.join(store, 'losses', fileKey(id));
 }
 
-export function markLoss(record: ChangeRecord, id: string): void {
-  fs.mkdirSync(path.join(record.store, 'losses'), { recursive: true });
-  fs.writeFileSync(lossFile(record, id), '');
+/** One owner's work in one file. There is no `owner` for the person's. */
+export interface LostFile {
+  path: string;
+  owner?: string;
+}
+
+export function markLoss(record: ChangeRecord, id: string, files: LostFile[] = []): void {
+  // A long command can be reported in several parts.
+  const all = new Map(
+    [...lostFiles(record, id), ...files].map((file) => [`${file.owner} ${file.path}`, file]),
+  );
+  writeNote(lossFile(record, id), { files: [...all.values()] });
+}
+
+export function lostFiles(record: ChangeRecord, id: string): LostFile[] {
+  const files = readNote(lossFile(record, id))?.files;
+  return Array.isArray(files) ? files : [];
 }
 
 export function isLoss(record: ChangeRecord, id: string): boolean {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { readLatest, writeLatest } from '../../workspace/files/latest-value.js';
-import { removeFile } from '../../workspace/files.js';
+import { exists, listFolder, readText, removeFile } from '../../workspace/files.js';
 import type { ChangeRecord } from './location.js';
 
 /** How far the project's repository had come. */
@@ -22,6 +22,8 @@ export interface ScanState {
   /** When the last scan began. Without it, the snapshot is incomplete or has missed changes. */
   scannedAt?: number;
   git?: GitPosition;
+  /** The linked worktree that it is of, which is how its removal is noticed. */
+  worktree?: string;
   /** At the last listing, a stamp of the project's settings on what is ignored. */
   rules?: string;
   /** At the last listing, a stamp of the project's index. */
@@ -51,9 +53,24 @@ export function readScanState(record: ChangeRecord): ScanState {
 }
 
 export function writeScanState(record: ChangeRecord, state: ScanState): void {
-  writeLatest(stateFile(record), state);
+  writeLatest(stateFile(record), { ...state, worktree: record.worktree });
 }
 
 export function dropScanState(record: ChangeRecord): void {
   removeFile(stateFile(record));
+}
+
+/** The record as seen from each worktree that was scanned and has since been removed, not just moved. */
+export function removedWorktrees(record: ChangeRecord): ChangeRecord[] {
+  const parent = path.dirname(record.local);
+  return listFolder(parent).flatMap(({ name }) => {
+    const id = /^worktree-(.+)$/s.exec(name)?.[1];
+    if (!id || !record.repository) return [];
+    const folder = path.join(record.repository.commonDir, 'worktrees', id);
+    const link = readText(path.join(folder, 'gitdir'))?.trim();
+    if (link && exists(path.resolve(folder, link))) return [];
+    const other = { ...record, local: path.join(parent, name) };
+    const { worktree } = readScanState(other);
+    return worktree && !exists(worktree) ? { ...other, checkout: worktree, worktree } : [];
+  });
 }

@@ -1,5 +1,6 @@
 // Which steps of which files an undo is asked to take back.
 import { GuardError } from '../../lib/errors.js';
+import { Disk } from '../capture/disk.js';
 import { headCommit } from '../capture/git-position.js';
 import { Histories, underAny } from '../histories.js';
 import { committedAs, committedVersions } from '../ownership.js';
@@ -11,7 +12,8 @@ import type { ChangeRecord } from '../store/location.js';
 /** Paths are files or folders, relative to the checkout. */
 export type UndoRequest =
   | { kind: 'last'; paths: string[] }
-  | { kind: 'change'; ids: string[]; paths: string[] }
+  /** `removal` is given if the change was the removal of another worktree, whose work is to come here. */
+  | { kind: 'change'; ids: string[]; paths: string[]; removal?: Change }
   | { kind: 'turn'; turns: string[]; paths: string[] }
   /** `since` is an ISO time. */
   | { kind: 'agent'; agents: string[]; since?: string; paths: string[] };
@@ -40,6 +42,8 @@ export function choose(
 ): Choice {
   const histories = new Histories(record, request.paths);
   if (request.kind === 'agent') return agentsWork(record, histories, request);
+  if (request.kind === 'change' && request.removal)
+    return { histories, chosen: transplanted(record, histories, request.removal, request.paths), shared: [] };
   const chosen =
     request.kind === 'last'
       ? lastChanges(histories.files, request.paths, isFresh)
@@ -48,6 +52,23 @@ export function choose(
           steps: file.steps.filter(({ change }) => change && isAskedFor(change, request)),
         }));
   return { histories, chosen: chosen.filter(({ steps }) => steps.length > 0), shared: [] };
+}
+
+/** As if the change had been made here, and whatever else differs from its worktree had been edited afterwards. */
+function transplanted(record: ChangeRecord, { blobs }: Histories, change: Change, paths: string[]): Chosen[] {
+  const [wanted, disk] = [underAny(paths), new Disk(record.checkout)];
+  return change.files
+    .filter(({ path }) => wanted(path))
+    .flatMap(({ path, before, after }) => {
+      const present = disk.read(path);
+      if (present?.version === before) return [];
+      if (present?.bytes) blobs.remember(present.version, present.bytes);
+      const step = { change, order: 0, before: { path, version: before }, after: { path, version: after } };
+      const edit = { order: 1, before: step.after, after: { path, version: present?.version } };
+      const isEdited = present?.version !== after;
+      const file = { steps: isEdited ? [step, edit] : [step], now: (isEdited ? edit : step).after };
+      return { file, steps: [step] };
+    });
 }
 
 function isAskedFor(change: Change, request: { ids: string[] } | { turns: string[] }): boolean {

@@ -1,5 +1,5 @@
 import type { Change } from '../../changes/rules/change.js';
-import { shellQuote } from '../../lib/text.js';
+import { named, shellQuote } from '../../lib/text.js';
 import { agentName, fileList, groups } from './wording.js';
 
 /** Work that a change took away. */
@@ -27,6 +27,31 @@ export function describeLossToOwner(change: Change, losses: Loss[]): string {
     'Read those files again before you edit them.',
     ...wayBack('Unless the person wanted that work gone, you can bring it back with', change, losses),
   ].join('\n');
+}
+
+/** For the person alone. A save of theirs during the agent's command would have been taken for the agent's. */
+export function describeDoubtfulLoss(change: Change, losses: Loss[]): string {
+  return [
+    `session-guard: ${whoDid(change)} reverted ${filesOf(losses)}, which had changed while one of its commands ran.`,
+    ...wayBack('If those edits were yours', change, losses),
+  ].join('\n');
+}
+
+export function describeLostStash(agent: { id: string }, stash: string, files: string[]): string {
+  return [
+    `session-guard: during a call by ${agentName({ id: agent.id })}, a stash was deleted that held another's work in ${fileList(files)}`,
+    `To bring it back: git stash store --message=restored ${stash}`,
+  ].join('\n');
+}
+
+/** For the other agents in a checkout. A branch is undefined while HEAD is detached. */
+export function describeSwitch(
+  agent: { id: string },
+  from: string | undefined,
+  to: string | undefined,
+): string {
+  const [left, reached] = [from, to].map((name) => (name ? `the branch ${named(name)}` : 'a detached HEAD'));
+  return `session-guard: during a call by ${agentName({ id: agent.id })}, this checkout went from ${left} to ${reached}. A commit of yours would now land there. Read files again before you edit them.`;
 }
 
 function whoDid({ agent, candidates = [], certainty }: Change): string {

@@ -6,6 +6,8 @@ export interface Owner {
   label?: string;
   parent?: string;
   midTurn: boolean;
+  /** The worktree that it is in. Absent in the workspace's own checkout. */
+  checkout?: string;
   /** Its last turn ended in an error, so another agent may have taken its task over. */
   failed?: true;
 }
@@ -36,7 +38,8 @@ export function agentsAmong(
           id,
           label: member.label,
           parent: member.parent,
-          midTurn: member.turn === undefined,
+          midTurn: member.turn === undefined && member.awaiting !== 'prompt',
+          checkout: member.checkout,
           ...(member.turn === 'failed' && { failed: true }),
         });
     }

@@ -2,10 +2,14 @@ import { blobOf, type Change, type Version } from '../../changes/rules/change.js
 import type { Difference } from '../../shell/git/types.js';
 
 /**
- * The changes that wrote a stashed version of a file, given the file's recorded changes, oldest first. None if
- * the record never saw that version, or if it has been put back in the working tree since it was stashed.
+ * The changes that wrote a stashed version of a file, given the file's recorded changes, oldest first. An entry
+ * is undefined for a part that is older than the record. There are none if the version is in the working tree
+ * again, and the result is undefined if the record never saw it.
  */
-export function writersOfStashed(changes: Change[], { path, from, to }: Difference): Change[] {
+export function writersOfStashed(
+  changes: Change[],
+  { path, from, to }: Difference,
+): (Change | undefined)[] | undefined {
   const same = (first?: Version, second?: Version): boolean =>
     (first && blobOf(first)) === (second && blobOf(second));
   const steps = changes.flatMap((change) =>
@@ -13,7 +17,8 @@ export function writersOfStashed(changes: Change[], { path, from, to }: Differen
   );
   const last = steps.findLastIndex(({ before, after }) => same(before, to) || same(after, to));
   const stashing = steps[last];
-  if (!stashing?.change.byGit || !same(stashing.before, to)) return [];
+  if (!stashing) return undefined;
+  if (!stashing.change.byGit || !same(stashing.before, to)) return [];
   const writers: Change[] = [];
   let wanted = to;
   for (const { before, after, change } of steps.slice(0, last).reverse()) {
@@ -23,5 +28,5 @@ export function writersOfStashed(changes: Change[], { path, from, to }: Differen
     writers.push(change);
     wanted = before;
   }
-  return writers;
+  return writers.length > 0 || same(wanted, from) ? writers : [undefined];
 }

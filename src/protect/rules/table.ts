@@ -1,6 +1,6 @@
 // The table in docs/guides/protecting-work.md. Paths are absolute.
 import type { Claim } from '../../claims/rules.js';
-import type { Difference, GitEffect } from '../../shell/git/types.js';
+import type { Difference, DroppedRange, GitEffect } from '../../shell/git/types.js';
 import { droppedLines, type NumberedLine } from './lines.js';
 import { type Agents, lineOf, type Owner, ownerOf } from './owners.js';
 
@@ -21,6 +21,9 @@ export interface Threat {
   /** Set if it takes only these lines out of each file. */
   lines?: Map<string, string[]>;
   stashed?: Difference[];
+  /** For `hide`: the same line brings the work back. */
+  putBack?: boolean;
+  range?: DroppedRange;
   /** For a git command, the top of its checkout. */
   top?: string;
   /** The command that does the same to chosen files, which follow after `--`. */
@@ -37,28 +40,50 @@ export interface Stake {
   candidates?: string[];
   certain: boolean;
   lines: NumberedLine[];
+  /** For a write, those of the person's lines that are newer than the caller's last look at the file. */
+  unseen?: NumberedLine[];
   /** The ids of the changes that it comes from. */
   changes: string[];
+}
+
+export interface MadeCommit {
+  id: string;
+  agent: string;
+  parent?: string;
 }
 
 export interface ProtectionFacts {
   caller: { id: string; parent?: string };
   agents: Agents;
   stakes: Stake[];
+  /** The agents' commits that it would leave on no branch. */
+  commits: MadeCommit[];
+  /** Whether an agent is in the checkout that the threat is to. */
+  worksHere(agent: Owner): boolean;
   /** Another's claim on a file. */
   claimOn(file: string): Claim | undefined;
-  /** Whether the caller has been refused a write over this work before. */
-  wasShown(stake: Stake): boolean;
 }
 
-export type ProtectionRule = 'discards-work' | 'sweeps-work' | 'switches-commit' | 'overwrites-work';
+export type ProtectionRule =
+  'discards-work' | 'sweeps-work' | 'switches-commit' | 'drops-commits' | 'overwrites-work';
+
+/** `owner` is the live agent that the work belongs to, if one does. */
+type OwnedStake = Stake & { owner?: Owner };
 
 export interface Objection {
   rule: ProtectionRule;
+  /**
+   * Where the client can, `refuse` and `stop-once` ask the person. Elsewhere all three refuse the call, and all
+   * but `refuse` let a repeat pass.
+   */
+  decision: 'refuse' | 'stop-once' | 'refuse-once';
   threat: Threat;
   /** The work of others that it would hit. For `overwrite`, only the lines that would go. */
-  hit: (Stake & { owner: Owner })[];
+  hit: OwnedStake[];
   claimed: { file: string; claim: Claim }[];
+  commits: { id: string; owner: Owner }[];
+  /** The agents in mid-turn that would find themselves on another branch. */
+  bystanders: Owner[];
   /** The files that the caller may do this to, and those where its work is mixed with another's. */
   own: string[];
   mixed: string[];
@@ -70,24 +95,29 @@ const RULES: Record<Threat['kind'], ProtectionRule> = {
   drop: 'discards-work',
   sweep: 'sweeps-work',
   switch: 'switches-commit',
+  uncommit: 'drops-commits',
   overwrite: 'overwrites-work',
 };
 
-/** Undefined lets it pass. */
+/** A destructive call passes, as undefined, only when all that it would destroy is the caller's own. */
 export function decideProtection(threat: Threat, facts: ProtectionFacts): Objection | undefined {
   const { caller, agents } = facts;
   const rule = RULES[threat.kind];
-  const losesWork = rule === 'discards-work' || rule === 'overwrites-work';
+  const losesWork = rule !== 'sweeps-work' && rule !== 'switches-commit';
   // A subagent works for its parent, so it may commit the parent's work. It may not destroy it.
   const actsFor = losesWork ? [caller.id] : lineOf(caller.id, caller.parent, agents.find);
-  const owned = facts.stakes.map((stake) => ({ ...stake, owner: likelyOwner(stake, facts) }));
+  const isOther = (owner: Owner | undefined): owner is Owner =>
+    owner !== undefined && !actsFor.includes(owner.id);
+  // A `shared` change has no agent, so it is nobody's own.
+  const isCallers = ({ owner, agent }: OwnedStake): boolean =>
+    agent !== undefined && owner !== undefined && !isOther(owner);
 
-  const hit = owned.flatMap(({ owner, ...stake }) => {
-    if (!owner || actsFor.includes(owner.id) || !(losesWork || owner.midTurn)) return [];
-    const lines = linesAtStake(threat, stake);
-    if (lines?.length === 0 || (threat.kind === 'overwrite' && (owner.failed || facts.wasShown(stake))))
-      return [];
-    return [{ ...stake, owner, lines: lines ?? stake.lines }];
+  const owned = facts.stakes.map((stake) => ({ ...stake, owner: likelyOwner(stake, facts) }));
+  const hit = owned.flatMap((stake): OwnedStake[] => {
+    const owner = isOther(stake.owner) ? stake.owner : undefined;
+    if (isCallers(stake) || !isDefended(threat, owner)) return [];
+    const lines = linesAtStake(threat, stake, owner);
+    return lines?.length === 0 ? [] : [{ ...stake, owner, lines: lines ?? stake.lines }];
   });
   // Other changes to a claimed path are refused by the table for writes, before they get here.
   const claimable = threat.top && (threat.kind === 'discard' || threat.kind === 'hide');
@@ -95,18 +125,31 @@ export function decideProtection(threat: Threat, facts: ProtectionFacts): Object
     const claim = facts.claimOn(file);
     return claim ? [{ file, claim }] : [];
   });
-  if (hit.length + claimed.length === 0) return undefined;
+  const commits = facts.commits.flatMap((commit) => {
+    const owner = ownerOf(commit, agents);
+    return isOther(owner) ? [{ id: commit.id, owner }] : [];
+  });
+  const present = threat.kind === 'switch' && hit.length === 0 ? [...agents.live.values()] : [];
+  const bystanders = present.filter((agent) => isOther(agent) && agent.midTurn && facts.worksHere(agent));
+  if (hit.length + claimed.length + commits.length + bystanders.length === 0) return undefined;
 
-  const isCallers = ({ owner, agent }: (typeof owned)[number]): boolean =>
-    agent !== undefined && owner !== undefined && actsFor.includes(owner.id);
+  const hitsLive = claimed.length > 0 || hit.some(({ owner }) => owner);
+  const decision = !hitsLive ? 'stop-once' : threat.kind === 'overwrite' ? 'refuse-once' : 'refuse';
   const spared = losesWork ? owned.filter((stake) => !isCallers(stake)) : hit;
   const taken = new Set([...spared, ...claimed].map(({ file }) => file));
   const files = [...new Set(owned.filter(isCallers).map(({ file }) => file))].sort();
   const [own, mixed] = [files.filter((file) => !taken.has(file)), files.filter((file) => taken.has(file))];
-  return { rule, threat, hit, claimed, own, mixed };
+  return { rule, decision, threat, hit, claimed, commits, bystanders, own, mixed };
 }
 
-/** Work that one of several agents did is protected too, unless the caller may be that one. */
+/** Whether work that is not the caller's counts. With no `owner` it is the person's, or that of an agent that is gone. */
+function isDefended({ kind, putBack }: Threat, owner: Owner | undefined): boolean {
+  if (kind === 'sweep' || kind === 'switch') return owner?.midTurn === true;
+  if (kind === 'overwrite') return !owner?.failed;
+  return owner !== undefined || !putBack;
+}
+
+/** Work that one of several agents did is taken for a live one's, and first of all for the caller's. */
 function likelyOwner({ agent, parent, candidates = [] }: Stake, facts: ProtectionFacts): Owner | undefined {
   if (agent !== undefined) return ownerOf({ agent, parent }, facts.agents);
   const owners = candidates.flatMap((id) => ownerOf({ agent: id }, facts.agents) ?? []);
@@ -116,15 +159,16 @@ function likelyOwner({ agent, parent, candidates = [] }: Stake, facts: Protectio
 }
 
 /** Undefined where all of the work is at stake, whether or not it has lines. */
-function linesAtStake({ kind, content, lines }: Threat, stake: Stake): NumberedLine[] | undefined {
-  if (kind === 'overwrite') return droppedLines(stake.lines, content);
-  const removed = lines && new Set(lines.get(stake.file));
-  return removed && stake.lines.filter(({ text }) => text.trim() !== '' && removed.has(text));
-}
-
-/** Whether to ask the person, where the client can. Writes are never asked about: the agent can retry instead. */
-export function isForPerson({ rule }: Objection): boolean {
-  return rule !== 'overwrites-work';
+function linesAtStake(
+  { kind, content, lines }: Threat,
+  stake: Stake,
+  owner: Owner | undefined,
+): NumberedLine[] | undefined {
+  if (kind === 'overwrite') return droppedLines(owner ? stake.lines : (stake.unseen ?? []), content);
+  // Of a file that is older than the record, no lines are known.
+  if (!lines || (stake.changes.length === 0 && stake.lines.length === 0)) return undefined;
+  const removed = new Set(lines.get(stake.file));
+  return stake.lines.filter(({ text }) => text.trim() !== '' && removed.has(text));
 }
 
 /** What is remembered of a call that was refused once. */

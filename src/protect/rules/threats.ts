@@ -38,24 +38,22 @@ export function threatsOfChanges(changes: FileChange[], places: Places): Threat[
 }
 
 export function threatOfGit({
-  kind,
   action,
   top,
   files,
   rewritten,
-  unnamed,
   lines,
   stashed,
   limited,
+  ...rest
 }: GitEffect): Threat {
   const absolute = (file: string): string => path.join(top, file);
   return {
-    kind,
+    ...rest,
     action: `\`${action}\``,
     top,
     paths: files.map(absolute),
     rewritten: rewritten?.map(absolute),
-    unnamed,
     lines: lines && new Map([...lines].map(([file, texts]) => [absolute(file), texts])),
     stashed: stashed?.map((difference) => ({ ...difference, path: absolute(difference.path) })),
     limited: limited && ['git', ...limited],

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { shortName } from '../../agents/identity.js';
 import { describeClaim } from '../../claims/rules.js';
-import { maskSecrets } from '../../lib/secrets.js';
 import {
   inlineList,
   named,
@@ -13,7 +12,7 @@ import {
   quotedLines,
   shellQuote,
 } from '../../lib/text.js';
-import type { Objection, Threat } from './table.js';
+import type { Objection, Stake, Threat } from './table.js';
 
 const MOST_OWNERS = 8;
 const MOST_FILES = 10;
@@ -30,6 +29,8 @@ export interface Reader {
   dialect?: 'powershell';
   /** A file as people know it. */
   nameOf(file: string): string;
+  /** All of a file's lines with secrets masked, since one line alone may not look like a secret. Undefined if that fails. */
+  maskedLines(file: string): string[] | undefined;
   now: Date;
 }
 
@@ -39,39 +40,52 @@ const HARM: Record<Threat['kind'], string> = {
   drop: "would delete a stash that holds another's work",
   sweep: 'would sweep up the changes of an agent that is still working',
   switch: 'would change the commit under an agent that is still working',
-  overwrite: 'would drop lines that another agent wrote and has not committed',
+  uncommit: "would drop another agent's commits, which no other branch holds",
+  overwrite: 'would drop lines that somebody else wrote and has not committed',
 };
 
 const UNNAMED_HARM = "is given files that the command does not spell out, so it could discard another's work";
 
 /** What would happen, and to whose work. */
 export function describeHarm(objection: Objection, reader: Reader): string {
-  const { threat, hit, claimed } = objection;
-  const owners = groups(hit, ({ owner }) => owner.id).map(([{ owner }, stakes]) => {
-    const likely = stakes.some(({ certain }) => certain) ? '' : ', most likely,';
+  const { threat, hit, claimed, commits, bystanders } = objection;
+  const owners = groups(hit, writerOf).map(([first, stakes]) => {
+    const isSure = !(first.owner ?? first.agent) || stakes.some(({ certain }) => certain);
     const files = fileList(stakes.map(({ file }) => reader.nameOf(file)));
-    const shown = threat.kind === 'overwrite' ? `\n${showLines(stakes.flatMap(({ lines }) => lines))}` : '';
-    return `- ${agentName(owner)}${likely} has uncommitted changes in ${files}${shown}`;
+    const shown = threat.kind === 'overwrite' ? `\n${showLines(stakes, reader)}` : '';
+    return `- ${writerOf(first)}${isSure ? '' : ', most likely,'} has uncommitted changes in ${files}${shown}`;
   });
   const claims = groups(claimed, ({ claim }) => claim.glob).map(
     ([{ claim }, covered]) =>
       `- ${describeClaim(claim, reader.now)} It covers ${fileList(covered.map(({ file }) => reader.nameOf(file)))}`,
   );
-  const items = [...owners, ...claims];
+  const makers = groups(commits, ({ owner }) => owner.id).map(([{ owner }, made]) => {
+    const ids = made.map(({ id }) => id.slice(0, 12));
+    return `- ${agentName(owner)} made ${inlineList(ids, MOST_FILES)}`;
+  });
+  const working = bystanders.map((agent) => `- ${agentName(agent)} is in mid-turn in this checkout`);
+  const items = [...owners, ...claims, ...makers, ...working];
   const more = items.length > MOST_OWNERS ? [`- and ${items.length - MOST_OWNERS} more`] : [];
   const harm = threat.unnamed ? UNNAMED_HARM : HARM[threat.kind];
   return [`${threat.action} ${harm}:`, ...items.slice(0, MOST_OWNERS), ...more].join('\n');
 }
 
+function writerOf({ owner, agent, candidates = [] }: Objection['hit'][number]): string {
+  if (owner) return agentName(owner);
+  if (agent) return `${agentName({ id: agent })} (no longer at work)`;
+  return candidates.length > 0 ? 'the person or another agent' : 'the person';
+}
+
 /** What the caller can do in its place. */
-export function describeWayOut({ threat, own, mixed }: Objection, reader: Reader): string {
-  if (threat.kind === 'overwrite')
-    return 'Read the file again and keep those lines, or edit only your part. If they really must go, repeat the call and it will pass.';
+export function describeWayOut({ threat, own, mixed, bystanders }: Objection, reader: Reader): string {
+  if (threat.kind === 'overwrite') return 'Read the file again and keep those lines, or edit only your part.';
+  if (threat.kind === 'uncommit') return 'To take back a commit of your own, use git revert.';
   const advice = threat.unnamed ? ['Name the files in the command.'] : [];
   if (threat.kind === 'switch')
     advice.push(
       'Wait until that turn ends, or work on the other commit in a folder of its own: git worktree add',
     );
+  if (bystanders.length > 0) return advice.join('\n');
   if (own.length > 0 && threat.limited)
     advice.push(`For your own files only, run: ${limitedCommand(threat, threat.limited, own, reader)}`);
   else if (own.length > 0) advice.push(`Your own files: ${fileList(own.map(reader.nameOf))}`);
@@ -105,13 +119,12 @@ function limitedCommand(
     : command;
 }
 
-function showLines(lines: { line: number; text: string }[]): string {
-  const shown = lines.toSorted((a, b) => a.line - b.line).slice(0, MOST_LINES);
-  // Masked together, since a key can span lines.
-  const text = maskSecrets(
-    shown.map(({ line, text }) => `${line}: ${text.slice(0, 20 * LINE_WIDTH)}`).join('\n'),
-  );
-  const cut = text.split('\n').map((line) => oneLine(line, LINE_WIDTH));
+function showLines(stakes: Stake[], { maskedLines }: Reader): string {
+  const masked = maskedLines(stakes[0]?.file ?? '');
+  const lines = stakes.flatMap((stake) => stake.lines.map(({ line }) => line)).sort((a, b) => a - b);
+  if (!masked) return plural(lines.length, 'line');
+  const shown = lines.slice(0, MOST_LINES);
+  const cut = shown.map((line) => oneLine(`${line}: ${masked[line - 1] ?? ''}`, LINE_WIDTH));
   const more = lines.length > shown.length ? `\nand ${plural(lines.length - shown.length, 'more line')}` : '';
   return quotedLines(cut.join('\n')) + more;
 }

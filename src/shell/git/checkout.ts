@@ -20,6 +20,8 @@ export class Checkout {
   refsMayAppear = false;
   /** The stashes that the line made, less those that it took off. */
   stashesAdded = 0;
+  /** For each stash that the line made and still has, oldest first: what applying it does. */
+  readonly unstash: (() => void)[] = [];
   /** The files in the output of the line's last `git diff`. */
   lastDiff?: () => TrackedFile[];
   private movedTo?: string;

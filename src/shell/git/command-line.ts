@@ -3,6 +3,7 @@ import type { Call } from '../programs/program.js';
 import { exactText } from '../result.js';
 import type { Shell } from '../shell.js';
 import { isKnown } from '../unknown.js';
+import { readGitOptions } from './options.js';
 import { mayBeAlias } from './subcommands.js';
 import type { GitCommand, GitPlace } from './types.js';
 
@@ -24,7 +25,7 @@ export function gitCommandOf(call: Call): { command: GitCommand; shell: Shell } 
     const [, key = '', value = 'true'] = /^([^=]*)(?:=(.*))?$/s.exec(setting) ?? [];
     return [key.toLowerCase(), value];
   });
-  const input = subcommand === 'apply' ? exactText(shell.stdin.stream) : undefined;
+  const input = subcommand === 'apply' ? exactText(shell.stdin.stream) : listedPathspecs(args, shell);
   const command: GitCommand = {
     place: { cwd: shell.cwd, gitDir, workTree },
     subcommand: globals.has('h', 'help', 'v', 'version') ? 'help' : subcommand,
@@ -34,9 +35,19 @@ export function gitCommandOf(call: Call): { command: GitCommand; shell: Shell } 
       (name) => globals.has(`${name}-pathspecs`) || variable(`GIT_${name.toUpperCase()}_PATHSPECS`) === '1',
     ),
     globbed: args.filter((word) => call.found.has(word)),
-    input: input !== undefined && isKnown(input) ? input : undefined,
+    input: input !== undefined && (isKnown(input) || subcommand !== 'apply') ? input : undefined,
   };
   return { command, shell };
+}
+
+/** The text for `--pathspec-from-file`, where it comes from the line and not from a file that is there already. */
+function listedPathspecs(args: string[], shell: Shell): string | undefined {
+  if (!args.some((word) => word.startsWith('--pathspec-fr'))) return undefined;
+  const name = readGitOptions(args, 'pathspec-from-file=').value('pathspec-from-file') ?? '';
+  if (name === '-') return exactText(shell.stdin.stream);
+  const file = shell.resolve(name);
+  const isWritten = shell.analysis.effects.changes.some((change) => change.path === file);
+  return isWritten ? shell.disk.contentOf(file) : undefined;
 }
 
 export function isKnownPlace({ cwd, gitDir = '', workTree = '' }: GitPlace): boolean {

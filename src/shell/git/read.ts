@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isKnown, UNKNOWN } from '../unknown.js';
 import { APPLY, DIFF } from './apply.js';
 import { Checkout } from './checkout.js';
 import { ADD, COMMIT } from './commit.js';
@@ -10,7 +11,8 @@ import { CHECKOUT_INDEX, READ_TREE, RESET } from './reset.js';
 import { CHECKOUT, RESTORE, SWITCH } from './restore.js';
 import type { Run, Subcommand } from './run.js';
 import { STASH } from './stash.js';
-import { isJudged } from './subcommands.js';
+import { isJudged, movesBranch } from './subcommands.js';
+import { dropCommits } from './switching.js';
 import type { GitCommand, GitEffect, GitWorld } from './types.js';
 
 const FETCH: Subcommand = {
@@ -47,18 +49,18 @@ const READERS = new Map<string, Subcommand>(
     revert: sequence('revert'),
     am: sequence('am'),
     bisect: BISECT,
+    branch: NAME_COMMIT,
     // These put nothing at stake, but bear on the commands after them.
     diff: DIFF,
     fetch: FETCH,
     remote: FETCH,
-    branch: NAME_COMMIT,
     tag: NAME_COMMIT,
   }),
 );
 
 /** What the git commands of one line would do to uncommitted work, in order. */
 export function readGit(commands: GitCommand[], world: GitWorld): GitEffect[] {
-  if (!commands.some(({ subcommand }) => isJudged(subcommand))) return [];
+  if (!commands.some((command) => isJudged(command.subcommand) || movesBranch(command))) return [];
   const effects: GitEffect[] = [];
   const checkouts = new Map<string, Checkout>();
   const initialised: string[] = [];
@@ -76,7 +78,7 @@ export function readGit(commands: GitCommand[], world: GitWorld): GitEffect[] {
     const isInNewRepository = initialised.some(
       (folder) => folder.startsWith(`${top}/`) && `${place.cwd}/`.startsWith(`${folder}/`),
     );
-    const options = readGitOptions(args, reader.options);
+    const options = readGitOptions(withListedPathspecs(command, world), reader.options);
     if (isInNewRepository || options.has('help')) continue;
     const checkout = checkouts.get(top) ?? new Checkout(repository);
     checkouts.set(top, checkout);
@@ -88,17 +90,38 @@ export function readGit(commands: GitCommand[], world: GitWorld): GitEffect[] {
       prefix,
       select: (pathspecs, fallback) => select(pathspecs, { top, prefix, magic }, fallback),
       config: (key) => command.config[key] ?? repository.config(key),
-      report(effect) {
-        if (effect.files.length + (effect.rewritten?.length ?? 0) > 0) effects.push({ top, ...effect });
+      report(given) {
+        const effect = { top, ...given };
+        const movesHead = effect.kind === 'switch' || effect.kind === 'uncommit';
+        if (movesHead || effect.files.length + (effect.rewritten?.length ?? 0) > 0) effects.push(effect);
+        return effect;
       },
     });
   }
   return effects;
 }
 
+/** The arguments, with the pathspecs of `--pathspec-from-file` spelled out. */
+function withListedPathspecs({ args, input, place }: GitCommand, world: GitWorld): string[] {
+  const options = readGitOptions(args, 'pathspec-from-file= pathspec-file-nul');
+  const name = options.value('pathspec-from-file');
+  if (name === undefined) return args;
+  const text =
+    input ?? (isKnown(name) ? world.readText(path.resolve(place.cwd, name)) : undefined) ?? UNKNOWN;
+  const pathspecs = text.split(options.has('pathspec-file-nul') ? '\0' : /\r?\n/).filter(Boolean);
+  // A quoted line has escapes as in C, and is left to be any file.
+  const words = pathspecs.map((word) => (word.startsWith('"') ? UNKNOWN : word));
+  return [...args, ...(options.separator === undefined ? ['--'] : []), ...words];
+}
+
 /** `git branch` and `git tag`, where they give a commit a name that a later command may use. */
-function nameCommit({ options, checkout }: Run): void {
+function nameCommit(run: Run): void {
+  const { options, checkout, command } = run;
   const [name, start = 'HEAD'] = options.operands;
+  if (name !== undefined && movesBranch(command) && !options.has('move', 'M', 'copy', 'C')) {
+    if (!options.has('delete', 'D')) dropCommits(run, 'git branch --force', [name], checkout.expect(start));
+    else dropCommits(run, 'git branch -D', options.operands);
+  }
   if (name === undefined || options.has('delete', 'D', 'list')) return;
   const commit = options.has('move', 'M', 'copy', 'C', 'message') ? undefined : checkout.expect(start);
   if (!commit) checkout.refsMayAppear = true;

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { isKnown } from '../unknown.js';
-import { isStaged, isTracked, isUntracked, pathsOf, replace, stage } from './checkout.js';
+import { isStaged, isTracked, isUncommitted, isUntracked, pathsOf, replace, stage } from './checkout.js';
 import { isTrue } from './options.js';
 import { isIgnoredBy } from './pathspec.js';
-import { isChosenElsewhere, type Run, type Subcommand } from './run.js';
+import { isChosenElsewhere, possiblyChosen, type Run, type Subcommand } from './run.js';
+import type { FileStatus } from './types.js';
 
 export const CLEAN: Subcommand = { options: 'n|dry-run f|force i|interactive d x X e|exclude=', read: clean };
 export const RM: Subcommand = {
@@ -33,6 +34,13 @@ function clean(run: Run): void {
     ...replace(files, () => undefined),
     limited: ['clean', '-f'],
   });
+  reportUnnamed(run, checkout.files.filter(isUntracked), 'git clean');
+}
+
+function reportUnnamed(run: Run, candidates: FileStatus[], action: string): void {
+  const possible = possiblyChosen(run, run.options.operands);
+  const files = pathsOf(candidates.filter((file) => isUncommitted(file) && possible(file.path)));
+  run.report({ kind: 'discard', action, files, unnamed: true });
 }
 
 /** Every folder above these files, each ending in a slash. */
@@ -62,6 +70,7 @@ function rm(run: Run): void {
       ...replace(files, () => undefined),
       limited: ['rm', '-f'],
     });
+    if (options.has('force')) reportUnnamed(run, checkout.files.filter(isTracked), 'git rm');
   }
   for (const file of files) stage(file, undefined);
 }

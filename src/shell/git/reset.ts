@@ -1,6 +1,6 @@
 import { isTracked, replace, stage, type TrackedFile } from './checkout.js';
 import { CHOSEN_ELSEWHERE, isChosenElsewhere, type Run, type Subcommand } from './run.js';
-import { carryTo } from './switching.js';
+import { carryTo, dropCommits } from './switching.js';
 import type { Version } from './types.js';
 
 const RESTORE_CHOSEN = ['restore', '--staged', '--worktree'];
@@ -27,6 +27,7 @@ function reset(run: Run): void {
   const commit = hasRevision ? checkout.expect(first) : checkout.head;
   if ((hasRevision && !commit) || (pathspecs.length > 0 && mode !== 'mixed')) return;
 
+  if (pathspecs.length === 0 && commit !== checkout.head) dropCommits(run, 'git reset', undefined, commit);
   if (mode === 'hard') resetHard(run, commit, 'git reset --hard');
   if (mode === 'merge' && !resetMerge(run, commit, 'git reset --merge')) return;
   if (mode === 'keep' && commit) carryTo(checkout, commit);

@@ -1,9 +1,9 @@
 // `checkout`, and the two commands that share its work: `switch` for commits and `restore` for files.
-import { FRESH, fillUnknown, isKnown, MAYBE } from '../unknown.js';
+import { isKnown } from '../unknown.js';
 import { isTracked, isUncommitted, pathsOf, replace, stage, type TrackedFile } from './checkout.js';
 import { resetHard } from './reset.js';
-import { CHOSEN_ELSEWHERE, isChosenElsewhere, type Run, type Subcommand } from './run.js';
-import { switchTo } from './switching.js';
+import { CHOSEN_ELSEWHERE, isChosenElsewhere, possiblyChosen, type Run, type Subcommand } from './run.js';
+import { dropCommits, switchTo } from './switching.js';
 import type { Version } from './types.js';
 
 const FOR_COMMITS = 'f|force d|detach t|track? orphan= guess recurse-submodules?';
@@ -56,6 +56,12 @@ function checkoutCommit(run: Run, operand: string | undefined): void {
       (guesses ? checkout.repository.remoteBranch(revision) : undefined) ??
       checkout.expect(revision));
   if (!commit) return;
+  if (created && options.has('B', 'force-create'))
+    dropCommits(run, `git ${command.subcommand}`, [created], commit);
+  // Another branch at the same commit changes no file, but takes the commits that are made next.
+  const isBranch = !created && isKnown(revision) && checkout.repository.resolve(`refs/heads/${revision}`);
+  if (isBranch && commit === checkout.head && revision !== checkout.repository.branch())
+    run.report({ kind: 'switch', action: `git ${command.subcommand}`, files: [] });
   if (created) checkout.refs.set(created, commit);
   // `git switch` leaves the files alone unless it is given somewhere to go.
   const forced = options.has('force', 'discard-changes') && !(isSwitch && operand === undefined);
@@ -119,16 +125,4 @@ function restoreFiles(run: Run, pathspecs: string[], { source, index, work, over
     run.report({ kind: 'discard', action, files: pathsOf(atRisk), unnamed: true, limited });
   }
   if (index) for (const file of files) stage(file, versionOf(file));
-}
-
-/** The files that pathspecs known only at run time could stand for, as in `git checkout -- $(git diff --name-only)`. */
-function possiblyChosen(run: Run, pathspecs: string[]): (file: string) => boolean {
-  // Without `--`, the first operand of `checkout` may be the commit.
-  const { operands, separator } = run.options;
-  const paths =
-    run.command.subcommand === 'checkout' && separator === undefined ? operands.slice(1) : pathspecs;
-  const open = paths.filter((word) => !isKnown(word) && !word.includes(FRESH) && !word.startsWith(':'));
-  if (open.length === 0) return () => false;
-  const patterns = open.map((word) => fillUnknown(word.replaceAll(MAYBE, ''), '*'));
-  return run.select([...patterns, ...pathspecs.filter((word) => /^:(?:[!^]|\(exclude\))/.test(word))]).has;
 }

@@ -1,3 +1,4 @@
+import { FRESH, fillUnknown, isKnown, MAYBE } from '../unknown.js';
 import type { Checkout } from './checkout.js';
 import type { GitOptions } from './options.js';
 import type { Selection } from './pathspec.js';
@@ -15,7 +16,8 @@ export interface Run {
   select(pathspecs: string[], fallback?: string): Selection;
   /** A setting by its key in lower case, from `-c` or the repository. */
   config(key: string): string | undefined;
-  report(effect: Omit<GitEffect, 'top'> & { top?: string }): void;
+  /** Returns the effect, which a later command of the line may amend. */
+  report(effect: Omit<GitEffect, 'top'> & { top?: string }): GitEffect;
 }
 
 export interface Subcommand {
@@ -25,9 +27,21 @@ export interface Subcommand {
   read(run: Run): void;
 }
 
-/** With these the files are chosen by a person or by a list, so the line does not say which. */
+/** With `--patch` a person chooses the files. A list of them has been read into the operands by now. */
 export const CHOSEN_ELSEWHERE = 'p|patch pathspec-from-file=';
 
 export function isChosenElsewhere({ options }: Run): boolean {
-  return options.has('patch', 'interactive', 'pathspec-from-file');
+  return options.has('patch', 'interactive');
+}
+
+/** The files that pathspecs known only at run time could stand for, as in `git checkout -- $(git diff --name-only)`. */
+export function possiblyChosen(run: Run, pathspecs: string[]): (file: string) => boolean {
+  // Without `--`, the first operand of `checkout` may be the commit.
+  const { operands, separator } = run.options;
+  const paths =
+    run.command.subcommand === 'checkout' && separator === undefined ? operands.slice(1) : pathspecs;
+  const open = paths.filter((word) => !isKnown(word) && !word.includes(FRESH) && !word.startsWith(':'));
+  if (open.length === 0) return () => false;
+  const patterns = open.map((word) => fillUnknown(word.replaceAll(MAYBE, ''), '*'));
+  return run.select([...patterns, ...pathspecs.filter((word) => /^:(?:[!^]|\(exclude\))/.test(word))]).has;
 }

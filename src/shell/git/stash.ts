@@ -20,12 +20,16 @@ function stash(run: Run): void {
   if (verb === 'push' || verb === 'save') push(run, verb === 'push' ? operands : []);
   if (verb === 'drop') drop(run, [positionOf(operands[0])], 'git stash drop');
   if (verb === 'clear') {
-    const count = Math.min(checkout.repository.stashCount() + checkout.stashesAdded, MOST_STASHES);
+    const count = Math.min(checkout.repository.stashes().length + checkout.stashesAdded, MOST_STASHES);
     drop(run, [...Array(Math.max(count, 0)).keys()], 'git stash clear');
   }
   const base = verb === 'branch' && checkout.find(`stash@{${positionOf(operands[1])}}^`);
   if (base) switchTo(run, base, 'git stash branch');
-  if (verb === 'pop' || verb === 'drop') checkout.stashesAdded--;
+  const own = checkout.unstash.length - 1 - positionOf(operands[0]);
+  if (verb === 'pop' || verb === 'apply') checkout.unstash[own]?.();
+  if (verb !== 'pop' && verb !== 'drop') return;
+  checkout.stashesAdded--;
+  if (own >= 0) checkout.unstash.splice(own, 1);
 }
 
 function push(run: Run, pathspecs: string[]): void {
@@ -39,16 +43,23 @@ function push(run: Run, pathspecs: string[]): void {
     if (options.has('staged')) return isStaged(file);
     return isTracked(file) || file.head !== undefined || (untrackedToo && isUntracked(file));
   });
-  if (files.some((file) => isStaged(file) || file.work !== file.index)) checkout.stashesAdded++;
+  const changed = files.filter((file) => isStaged(file) || file.work !== file.index);
+  const versions = changed.map(({ work }) => work);
   const keepsIndex = options.has('keep-index');
   const flags = ['keep-index', 'staged'].filter(options.flag).map((name) => `--${name}`);
-  run.report({
+  const effect = run.report({
     kind: 'hide',
     action: 'git stash',
     ...replace(files, ({ head, index }) => (keepsIndex ? index : head)),
     limited: ['stash', 'push', ...flags, ...(untrackedToo ? ['--include-untracked'] : [])],
   });
   if (!keepsIndex) for (const file of files) stage(file, file.head);
+  if (changed.length === 0) return;
+  checkout.stashesAdded++;
+  checkout.unstash.push(() => {
+    effect.putBack = true;
+    for (const [index, file] of changed.entries()) file.work = versions[index];
+  });
 }
 
 /** NaN for a name that is not a place in the list. */
@@ -65,7 +76,7 @@ function drop({ checkout, report }: Run, positions: number[], action: string): v
   report({ kind: 'drop', action, files: [...new Set(stashed.map(({ path }) => path))], stashed });
 }
 
-function contentsOf(repository: Repository, name: string): Difference[] {
+export function contentsOf(repository: Repository, name: string): Difference[] {
   const commit = repository.resolve(name);
   if (!commit) return [];
   const untracked = repository.resolve(`${commit}^3`);
@@ -80,5 +91,5 @@ export function autostash({ checkout, report }: Run, action: string): void {
   const files = checkout.files.filter(
     (file) => (isTracked(file) || isStaged(file)) && file.work !== file.head,
   );
-  report({ kind: 'hide', action, files: pathsOf(files) });
+  report({ kind: 'hide', action, files: pathsOf(files), putBack: true });
 }

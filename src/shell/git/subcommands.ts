@@ -1,3 +1,5 @@
+import type { GitCommand } from './types.js';
+
 /**
  * Git's own commands that leave uncommitted work alone, whatever their arguments. No alias can have such a
  * name. Any other word after `git` may be an alias.
@@ -23,4 +25,36 @@ export function isJudged(subcommand: string): boolean {
 
 export function mayBeAlias(subcommand: string): boolean {
   return subcommand !== 'mv' && !isJudged(subcommand) && !HARMLESS_SUBCOMMANDS.includes(subcommand);
+}
+
+/** `git branch`, with the force that it needs to take commits off one. */
+export function movesBranch({ subcommand, args }: GitCommand): boolean {
+  return subcommand === 'branch' && args.some((word) => /^-[a-zA-Z]*[Df]|^--forc/.test(word));
+}
+
+/** False where the words alone show that the command discards and hides nothing, so that git need not be asked. */
+export function mayDiscard({ subcommand, args }: GitCommand): boolean {
+  const has = (pattern: RegExp): boolean => args.some((word) => pattern.test(word));
+  const isForced = has(/^-[a-zA-Z]*f|^--f|^--di/);
+  switch (subcommand) {
+    case 'checkout':
+      return isForced || !has(/^-[bB]$/);
+    case 'switch':
+    case 'rm':
+    case 'worktree':
+      return isForced;
+    case 'reset':
+      return has(/^--(h|me)/);
+    case 'restore':
+      return !has(/^(--staged|-S)$/) || has(/^-[a-zA-Z]*W|^--w|^--no-/);
+    case 'stash':
+      return !['list', 'show', 'pop', 'apply'].includes(args[0] ?? '');
+    case 'apply':
+      return has(/^-[a-zA-Z3]*R|^--rev/);
+    default:
+      return (
+        ['clean', 'read-tree', 'checkout-index'].includes(subcommand) ||
+        (isJudged(subcommand) && has(/^--(ab|sk)/))
+      );
+  }
 }

@@ -9,7 +9,7 @@ export interface GitCommand {
   magic: string[];
   /** The words that the shell made from a glob, which nobody named one by one. */
   globbed: string[];
-  /** What is piped into it, if the line spells that out. */
+  /** The patch or the list of pathspecs that it reads, if that comes from the line. */
   input?: string;
 }
 
@@ -55,7 +55,10 @@ export interface Repository {
   differences(from: string | undefined, to: string): Difference[];
   config(key: string): string | undefined;
   isInProgress(operation: Operation): boolean;
-  stashCount(): number;
+  /** Their commits, newest first. */
+  stashes(): string[];
+  /** Undefined while HEAD is detached. */
+  branch(): string | undefined;
   /** The top folders of the linked worktrees. */
   worktrees(): string[];
 }
@@ -66,14 +69,21 @@ export interface GitWorld {
   readText(file: string): string | undefined;
 }
 
+/** The commits from `tip` down, which these branches would stop holding, less those that `to` holds. */
+export interface DroppedRange {
+  tip: string;
+  to?: string;
+  branches: string[];
+}
+
 /** What one git command would do to uncommitted work. */
 export interface GitEffect {
   /**
    * `discard` replaces or deletes the files, and `hide` moves their changes into a stash. `drop` deletes a
    * stash that holds them. `sweep` stages or commits them without naming them. `switch` leaves them on
-   * another commit.
+   * another commit. `uncommit` takes commits off a branch.
    */
-  kind: 'discard' | 'hide' | 'drop' | 'sweep' | 'switch';
+  kind: 'discard' | 'hide' | 'drop' | 'sweep' | 'switch' | 'uncommit';
   /** Such as `git reset --hard`. It holds no word of the caller's own. */
   action: string;
   /** The top of the checkout, which the paths are relative to. */
@@ -88,6 +98,10 @@ export interface GitEffect {
   lines?: Map<string, string[]>;
   /** For `drop`: what the stashes hold. */
   stashed?: Difference[];
+  /** For `hide`: the same line brings the changes back. */
+  putBack?: boolean;
+  /** For `uncommit`. */
+  range?: DroppedRange;
   /** Git's arguments for doing the same to chosen files, which follow after `--`. */
   limited?: string[];
 }

@@ -70,17 +70,16 @@ function changeFiles(subcommand: string, args: string[], shell: Shell): Result {
   if (subcommand === 'mv') move(args, shell);
   if (subcommand === 'worktree') removeWorktree(options.operands, shell);
   if (subcommand === 'rm' && !options.has('cached')) {
-    for (const file of selectPaths(options.operands, [], shell)) removePath(shell, file);
+    for (const file of selectPaths(options.operands, shell)) removePath(shell, file);
   }
-  if (subcommand === 'clean' && options.has('x', 'X')) {
-    // With -X, an -e pattern adds to what is removed.
-    removeIgnored(options.operands, options.has('x') ? options.values('e', 'exclude') : [], shell);
-  }
+  // What an -e pattern spares, or with -X adds, only git can say: see `protect/guard-files.ts`.
+  if (subcommand === 'clean' && options.has('x', 'X') && !options.has('e', 'exclude'))
+    removeIgnored(options.operands, shell);
   const [verb = 'push', ...pathspecs] = args[0]?.startsWith('-')
     ? ['push', ...options.operands]
     : options.operands;
   if (subcommand === 'stash' && options.has('a', 'all') && (verb === 'push' || verb === 'save')) {
-    removeIgnored(verb === 'push' ? pathspecs : [], [], shell);
+    removeIgnored(verb === 'push' ? pathspecs : [], shell);
   }
   return UNKNOWN_RESULT;
 }
@@ -97,25 +96,25 @@ function removeWorktree([verb, name]: string[], shell: Shell): void {
   if (shell.kindOf(`${worktree}/${STATE_DIR}`) === 'directory') removePath(shell, worktree);
 }
 
-function removeIgnored(pathspecs: string[], spared: string[], shell: Shell): void {
+function removeIgnored(pathspecs: string[], shell: Shell): void {
   const everything = pathspecs.every((pathspec) => EXCLUSION.test(pathspec)) ? ['.'] : [];
-  for (const file of selectPaths([...everything, ...pathspecs], spared, shell)) {
+  for (const file of selectPaths([...everything, ...pathspecs], shell)) {
     record(shell, { action: 'remove', path: file, ignoredToo: true });
   }
 }
 
 /** The paths that pathspecs name. Exclusions are applied to the entries directly in a named folder. */
-function selectPaths(pathspecs: string[], spared: string[], shell: Shell): string[] {
+function selectPaths(pathspecs: string[], shell: Shell): string[] {
   const exclusions = pathspecs
     .filter((spec) => EXCLUSION.test(spec))
     .map((spec) => spec.replace(EXCLUSION, ''));
-  const excluded = excluder([...spared, ...exclusions]);
+  const excluded = excluder(exclusions);
   return pathspecs
     .filter((pathspec) => !EXCLUSION.test(pathspec))
     .flatMap((pathspec) => {
       const spec = pathspec === ':/' ? '.' : pathspec;
       if (hasWildcard(spec) && !shell.kindOf(spec)) return pathsMatching(spec, shell);
-      if (spared.length + exclusions.length === 0 || shell.kindOf(spec) !== 'directory') return [spec];
+      if (exclusions.length === 0 || shell.kindOf(spec) !== 'directory') return [spec];
       return shell.disk.list(shell.resolve(spec)).map((name) => path.posix.join(spec, name));
     })
     .filter((file) => !excluded(file));

@@ -9,6 +9,8 @@ export const SHELLS: Program[] = [
   { names: ['sh', 'bash', 'zsh', 'dash'], run: startShell },
   { names: ['eval'], run: (call) => call.script(call.args.join(' '), call.shell) },
   { names: ['xargs'], run: xargs },
+  { names: ['parallel'], run: parallel },
+  { names: ['watch'], run: watch },
   // Only a file that this line wrote can be analysed.
   { names: ['source', '.'], run: source },
 ];
@@ -66,6 +68,40 @@ function xargs(call: Call): Result {
       ? command.map((word) => word.replaceAll(slot, () => batch.join('')))
       : command.concat(batch);
     results.push(call.run(argv, Object.assign(shell.fork(), { stdin: { stream: '' } })));
+  }
+  return { ...inSequence(results), ok: undefined };
+}
+
+/** It gives its words to a shell, unless told to run them as they are. */
+function watch(call: Call): Result {
+  const { operands, has } = readLeadingOptions(call.args, 'n interval q equexit');
+  return has('x', 'exec') ? call.run(operands) : call.script(operands.join(' '), call.shell.spawn());
+}
+
+/** GNU parallel gives a shell its command once for each item. With no command, each item is one. */
+function parallel(call: Call): Result {
+  const { shell } = call;
+  const options = readLeadingOptions(
+    call.args,
+    'j jobs P I n N L a arg-file d delimiter halt timeout joblog',
+  );
+  const { operands } = options;
+  const end = operands.findIndex((word) => word.startsWith(':::'));
+  const command = (end < 0 ? operands : operands.slice(0, end)).join(' ');
+  const given = operands.slice(end + 1);
+  // Several sources are combined, and `::::` names files of items.
+  const isListed = operands[end] === ':::' && !given.some((word) => word.startsWith(':::'));
+  const input = end < 0 && !options.has('a', 'arg-file') ? textOf(shell.stdin.stream) : UNKNOWN;
+  const items = isListed ? given : itemsOf(input, options.has('0', 'null') ? '\0' : '\n');
+  if (options.has('dry-run')) return UNKNOWN_RESULT;
+  const slot = options.value('I') ?? '{}';
+  const parts = /\{[\d./#%]+\}/g;
+  const template = command.includes(slot) || parts.test(command) ? command : `${command} ${slot}`;
+  const script = template.replaceAll(parts, UNKNOWN).replaceAll(slot, () => '"$1"');
+  const results: Result[] = [];
+  for (const item of items) {
+    if (results.length > 0 && !shell.budget.mayRepeat) break;
+    results.push(call.script(command ? script : item, shell.spawn(['sh', item])));
   }
   return { ...inSequence(results), ok: undefined };
 }

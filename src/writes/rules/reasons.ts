@@ -5,6 +5,8 @@ export const RULE_REASONS: Record<WriteDecision['rule'], string> = {
   'guard-files': "It is one of session-guard's own files, which only a person may change.",
   'hook-entries':
     "It would remove or disable session-guard's hooks, which only a person may do. Other settings can be changed with an edit tool.",
+  repository:
+    "It holds the repository's history or session-guard's record of changes, which only a person may remove.",
   record: "It is part of a session's record, which only session-guard writes.",
   status:
     "It could change a session's status or owner. Other keys of the metadata can be changed with an edit tool.",
@@ -50,7 +52,8 @@ const WORDS = new Map<string | undefined, string>(
     'discards-work': "It would have discarded another's uncommitted work.",
     'sweeps-work': 'It would have swept up the changes of an agent that was still working.',
     'switches-commit': 'It would have changed the commit under an agent that was still working.',
-    'overwrites-work': 'It would have dropped lines that another agent had not committed.',
+    'drops-commits': "It would have dropped another agent's commits.",
+    'overwrites-work': 'It would have dropped lines that somebody else had not committed.',
   }),
 );
 

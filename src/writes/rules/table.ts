@@ -9,6 +9,7 @@ import {
   IGNORE_FILE,
   METADATA_FILE,
   SESSIONS_DIR,
+  SUMMARY_FILE,
 } from '../../workspace/layout.js';
 import { isWellFormedId, looksLikeSession } from '../../workspace/session-id.js';
 import {
@@ -27,6 +28,7 @@ export type RedirectRule = 'other-session' | 'nested-session' | 'route' | 'stric
 export type RefusalRule =
   | 'guard-files'
   | 'hook-entries'
+  | 'repository'
   | 'record'
   | 'status'
   | 'new-session'
@@ -56,6 +58,8 @@ export interface WriteFacts extends Naming, RouteFacts {
   renamesProjectFile(): boolean;
   /** The target is a folder above the workspace. */
   holdsWorkspace: boolean;
+  /** The change would destroy the repository's history, the change record or the kept copies. */
+  hitsStore(): boolean;
   activeId: string | undefined;
   /** None is known to be active, but unreadable metadata may say that one is. */
   damaged: boolean;
@@ -95,6 +99,7 @@ function protectionOf(place: Place, facts: WriteFacts): RefusalRule | undefined 
   const removing = change.action === 'remove';
   if (place.zone === 'guard') return 'guard-files';
   if (removing && (facts.holdsWorkspace || place.zone === 'container')) return 'remove-session';
+  if (facts.hitsStore()) return 'repository';
   for (const { kind, text } of facts.wiring()) {
     if (kind === 'file' ? holdsOurMark(text) : !keepsHookEntries(text, textAfter(change, text)))
       return 'hook-entries';
@@ -109,6 +114,7 @@ function protectionOf(place: Place, facts: WriteFacts): RefusalRule | undefined 
   const inner = facts.foldCase(place.inner);
   if (inner === '') return removing ? 'remove-session' : undefined;
   if (inner === EVENTS_FILE || inner === IGNORE_FILE || isUnder(inner, HISTORY_FOLDER)) return 'record';
+  if (removing && inner === SUMMARY_FILE && facts.exists) return 'record';
   if (inner !== METADATA_FILE) return undefined;
   if (!facts.exists) return 'new-session';
   const before = facts.currentText();

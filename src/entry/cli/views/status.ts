@@ -5,7 +5,7 @@ import type { Advice } from '../../../insight/advice.js';
 import type { AgentStatus, Status } from '../../../insight/status.js';
 import { COMMIT_ADVICE } from '../../../install/in-git.js';
 import { asString } from '../../../lib/json.js';
-import { oneLine } from '../../../lib/text.js';
+import { inlineList, oneLine } from '../../../lib/text.js';
 import { formatDuration } from '../../../lib/time.js';
 import { OUTCOME_WORDS, outcomeOf } from '../../../sessions/outcome.js';
 import type { Session } from '../../../sessions/session.js';
@@ -15,7 +15,7 @@ import type { Paint } from '../terminal.js';
 import { block, table } from './layout.js';
 
 /** Row limits, so that the status fits one screen. `--json` has everything. */
-const MOST = { agents: 8, claims: 4, problems: 4 };
+const MOST = { agents: 8, claims: 4, destroyed: 4, problems: 4 };
 
 type Ago = (moment: string | undefined) => string;
 
@@ -26,6 +26,11 @@ export function statusScreen(status: Status, now: Date, paint: Paint): string {
     return Number.isNaN(age) ? 'at an unknown time' : `${formatDuration(age)} ago`;
   };
   const claimRows = claims.map((claim) => claimRow(claim, now));
+  const lossRows = status.destroyed.map(({ at, files, undo }) => [
+    ago(at),
+    oneLine(inlineList([...new Set(files.map((file) => file.path))], 3), 60),
+    undo,
+  ]);
   const faults = problems.map(({ message, remedy }) => [
     oneLine(remedy ? `${message} ${remedy}` : message, 600),
   ]);
@@ -35,6 +40,7 @@ export function statusScreen(status: Status, now: Date, paint: Paint): string {
     status.hooksUncommitted && paint('yellow', COMMIT_ADVICE),
     agents.length > 0 && agentsBlock(agents, ago, paint),
     claims.length > 0 && block(paint, 'Claims', bounded(claimRows, MOST.claims)),
+    lossRows.length > 0 && block(paint, 'Destroyed and not restored', bounded(lossRows, MOST.destroyed)),
     problems.length > 0 && block(paint, paint('red', 'Problems'), bounded(faults, MOST.problems)),
     block(paint, 'Next', table(advice.map(adviceRow))),
   ]

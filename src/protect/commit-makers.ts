@@ -1,0 +1,32 @@
+// Which agent made a commit. Git gives every agent the person's name, so the guard keeps a note under `state/`.
+import path from 'node:path';
+import { projectGit } from '../changes/store/git.js';
+import type { ChangeRecord } from '../changes/store/location.js';
+import type { AgentIdentity } from '../hosts/hook-event.js';
+import type { DroppedRange } from '../shell/git/types.js';
+import { createNote, readNote } from '../workspace/files.js';
+import { stateFile, type Workspace } from '../workspace/workspace.js';
+import type { MadeCommit } from './rules/table.js';
+
+const MOST_COMMITS = 200;
+
+export function noteMaker(workspace: Workspace, commit: string, { id, parent }: AgentIdentity): void {
+  createNote(stateFile(workspace, 'commits', commit), { agent: id, parent });
+}
+
+/** The agents' commits that no branch or tag would hold any more. */
+export function commitsAtStake(
+  { state }: Workspace,
+  record: ChangeRecord,
+  { tip, to, branches }: DroppedRange,
+): MadeCommit[] {
+  const holders = [...branches.map((name) => `--exclude=${name}`), '--branches', '--remotes', '--tags'];
+  const range = [`--max-count=${MOST_COMMITS}`, tip, '--not', ...(to ? [to] : []), ...holders, '--'];
+  const ids = projectGit(record, ['rev-list', ...range])
+    .toString()
+    .split('\n');
+  return ids.filter(Boolean).flatMap((id) => {
+    const { agent, parent } = readNote<MadeCommit>(path.join(state, 'commits', id)) ?? {};
+    return typeof agent === 'string' ? { id, agent, parent } : [];
+  });
+}
