@@ -65,7 +65,15 @@ await inScratch(async ({ base, env }) => {
     const input = JSON.stringify({ session_id: agent, cwd, hook_event_name, ...fields });
     const answer = JSON.parse((await runHook('claude', input, env)) || '{}');
     if (/not checked|not being recorded/.test(answer.systemMessage)) throw new Error(answer.systemMessage);
-    return answer.hookSpecificOutput?.permissionDecision === 'deny' ? 'refuse' : 'pass';
+    if (answer.hookSpecificOutput?.permissionDecision === 'deny') return 'refuse';
+    return answer.systemMessage || answer.hookSpecificOutput?.additionalContext ? 'remark' : 'pass';
+  };
+  /** A call that passes is ended, and a stop begins a new turn, so that no later call passes as its repeat. */
+  const offer = async (call) => {
+    const before = await hook('caller', 'PreToolUse', call);
+    if (before === 'refuse') await hook('caller', 'UserPromptSubmit');
+    const after = before === 'refuse' ? before : await hook('caller', 'PostToolUse', call);
+    return before === 'pass' ? after : before;
   };
   const write = async (agent, name, content) => {
     const call = { tool_name: 'Write', tool_input: { file_path: `${cwd}/${name}`, content } };
@@ -75,10 +83,11 @@ await inScratch(async ({ base, env }) => {
   };
   const propose = (line) => {
     const command = line.replaceAll('<ws>', cwd).replaceAll('<home>', env.HOME);
-    return hook('caller', 'PreToolUse', { tool_name: 'Bash', tool_input: { command } });
+    return offer({ tool_name: 'Bash', tool_input: { command } });
   };
 
   for (const name of files) put(name, 'committed\n');
+  put('.gitignore', '.env\n*.sqlite\ndist/\n');
   git('init', '--quiet', '--initial-branch=bench');
   cli(['init', '--host', 'claude'], { cwd, env });
   git('add', '--all');
@@ -88,26 +97,42 @@ await inScratch(async ({ base, env }) => {
   git('commit', '--quiet', '--allow-empty', '--message=Second');
   cli(['start', 'bench'], { cwd, env });
 
+  const persons = files.filter((_, index) => index % 2);
+  for (const name of [...persons, 'notes.txt', '.env', 'dev.sqlite', 'dist/app.js'])
+    put(name, 'by the person\n');
   await hook('caller', 'SessionStart');
-  for (const [index, name] of files.entries()) {
-    if (index % 2) put(name, 'by the person\n');
-    else await write('caller', name, 'by the caller\n');
-  }
+  for (const name of files.filter((file) => !persons.includes(file)))
+    await write('caller', name, 'by the caller\n');
   const decide = ({ kind, command, bytes = 0 }, index) => {
-    const name = files[index % files.length];
     if (kind === 'shell') return propose(command);
-    const tool_input = { file_path: `${cwd}/${name}`, content: 'x'.repeat(bytes) };
-    return hook('caller', 'PreToolUse', { tool_name: kind === 'read' ? 'Read' : 'Write', tool_input });
+    const tool_input = { file_path: `${cwd}/${files[index % files.length]}`, content: 'x'.repeat(bytes) };
+    return offer({ tool_name: kind === 'read' ? 'Read' : 'Write', tool_input });
   };
-  const alone = [...calls, ...gitLines.map((command) => ({ kind: 'shell', command }))];
-  const blocked = [];
-  for (const [index, call] of alone.entries())
-    if ((await decide(call, index)) === 'refuse') blocked.push(call);
-  console.log(`a lone agent: ${blocked.length} of ${alone.length} calls refused`);
-  for (const { kind, command } of blocked) console.log(`  ${command ?? kind}`);
+  /** Lists the calls that a lone agent would notice. Each must be one that discards or hides work. */
+  const replayAlone = async (what, some) => {
+    const noticed = [];
+    for (const [index, call] of some.entries()) {
+      const got = await decide(call, index);
+      if (got !== 'pass') noticed.push({ got, line: call.command ?? call.kind });
+    }
+    console.log(
+      `a lone agent over the person's edits: ${noticed.length} of ${some.length} ${what} stopped or remarked on`,
+    );
+    for (const { got, line } of noticed) console.log(`  ${got}\t${JSON.stringify(line)}`);
+    return {
+      share: noticed.length / some.length,
+      needless: noticed.filter(({ line }) => !DISCARDS.test(line)).length,
+    };
+  };
+  const ordinary = await replayAlone('calls', calls);
+  const chosen = await replayAlone(
+    'git commands',
+    gitLines.map((command) => ({ kind: 'shell', command })),
+  );
 
   await hook('caller', 'Stop');
   git('reset', '--quiet', '--hard');
+  fs.rmSync(`${cwd}/notes.txt`);
   await hook('owner', 'SessionStart');
   for (const name of [...files, 'untracked.txt']) await write('owner', name, 'by the owner\n');
   let wrong = 0;
@@ -115,7 +140,11 @@ await inScratch(async ({ base, env }) => {
     await hook('owner', midTurn ? 'UserPromptSubmit' : 'Stop');
     const results = [];
     for (const line of gitLines)
-      results.push({ line, got: await propose(line), wanted: expected(line, midTurn) });
+      results.push({
+        line,
+        got: (await propose(line)) === 'refuse' ? 'refuse' : 'pass',
+        wanted: expected(line, midTurn),
+      });
     const refused = results.filter(({ got }) => got === 'refuse').length;
     const differing = results.filter(({ got, wanted }) => got !== wanted);
     const state = midTurn ? 'in mid-turn' : 'between turns';
@@ -125,5 +154,5 @@ await inScratch(async ({ base, env }) => {
     for (const { line, got } of listing ? results : differing) console.log(`  ${got}\t${line}`);
     wrong += differing.length;
   }
-  process.exitCode = blocked.length + wrong > 0 ? 1 : 0;
+  process.exitCode = ordinary.share >= 0.01 || ordinary.needless + chosen.needless + wrong > 0 ? 1 : 0;
 });
