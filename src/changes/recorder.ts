@@ -86,7 +86,7 @@ export function beginCall(
       // An edit's strings are kept only for a file that the record covers, since another may hold secrets.
       const names = opened.names.map((name) => (snapshot.entry(name.path) ? name : withoutStrings(name)));
       const stash = opened.command ? readScanState(record).git?.stashes.at(-1) : undefined;
-      calls.updateCall(record, opened.id, { starting: false, names, stash });
+      calls.updateCall(record, opened.id, { starting: false, names, stash, scannedAt: Date.now() });
     },
   });
 }
@@ -129,6 +129,9 @@ export function endCall(
   const outcome: Partial<OpenCall> = { ending: failed ? 'failed' : 'succeeded' };
   // A command that goes on has not done all that it names, so nothing is certain of it.
   if (background) outcome.starting = true;
+  // Nor of one that was open for long, if the client does not say that it was running: it may have awaited approval.
+  if (given.command && durationMs === undefined && Date.now() - (opened?.scannedAt ?? 0) > REPORTING_MS)
+    outcome.starting = true;
 
   const command = call.command ?? '';
   return scanFor(recording, given.command ? ending : given, {

@@ -110,7 +110,7 @@ describe('a command is named', () => {
     expect(owners()).toEqual(['1 observed a']);
   });
 
-  test.each(['its dialog', 'how long it took'])(
+  test.each(['its dialog', 'how long it took', 'how long it was open'])(
     'only if it did not wait for approval, as %s shows',
     async (sign) => {
       const { agents, replace, owners } = await team('a');
@@ -120,11 +120,20 @@ describe('a command is named', () => {
       replace('four', 'by hand');
       await new Promise((resolve) => setTimeout(resolve, sign === 'its dialog' ? 0 : 150));
       replace('one', '1');
-      await call.end({ duration_ms: 5 });
+      await call.end(sign === 'how long it was open' ? {} : { duration_ms: 5 });
       vi.restoreAllMocks();
       expect(owners()).toEqual(['1 observed a', 'by hand observed a']);
     },
   );
+});
+
+test('a write is not named if the file holds other text than it wrote', async () => {
+  const { box, agents, owners } = await team('a');
+  const input = { file_path: box.path(FILE), content: 'one\n2\n' };
+  await agents[0].before('Write', input);
+  box.write(FILE, 'one\n2\nby hand\n');
+  await agents[0].after('Write', input);
+  expect(owners()).toEqual(['2 observed a', 'by hand observed a']);
 });
 
 describe('a call at a dialog', () => {

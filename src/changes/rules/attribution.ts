@@ -153,8 +153,8 @@ export function withOutcomes(step: Step, calls: OpenCall[]): Step {
       return { ...suspect, evidence: 'background' };
     if (!call || !ran) return suspect;
     const name = call.names.findLast(({ path }) => path === step.path);
-    // Another command may have written over an edit tool's file, which does not hold the text that it wrote.
-    const contested = !call.command && name?.expected && step.suspects.some(mayWriteAnything);
+    // Somebody may have written over an edit tool's file, since it does not hold the text that the tool wrote.
+    const contested = !call.command && name?.expected;
     const doubted = suspect.evidence === 'names' && (call.ending !== 'succeeded' || contested);
     return {
       ...suspect,
@@ -164,10 +164,6 @@ export function withOutcomes(step: Step, calls: OpenCall[]): Step {
     };
   });
   return { ...step, suspects };
-}
-
-function mayWriteAnything({ command, evidence, idle }: Suspect): boolean {
-  return command && evidence === 'running' && !idle;
 }
 
 /** The suspects with the strongest evidence. */

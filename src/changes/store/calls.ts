@@ -22,6 +22,8 @@ export interface StoredCall extends OpenCall {
   /** The client said that it goes on in the background, so the end of a turn does not end it. */
   outlivesTurn?: boolean;
   openedAt: number;
+  /** When the scan at its start had finished, and the client could go on. */
+  scannedAt?: number;
   /** The folder of the checkout. */
   checkout: string;
   /** A hash of what the call does, which matches its end to its start where the client gives no id. */
