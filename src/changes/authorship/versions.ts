@@ -31,7 +31,7 @@ export interface AuthoredVersion {
 /** One for each line, between two that stand for the file's start and end. Formatting does not change them. */
 export function fingerprints(lines: string[]): string[] {
   const printOf = (text: string): string =>
-    quickHash(text.replace(/[ \t\r;,]/g, '').replace(/['`]/g, '"')).slice(-7);
+    quickHash(text.replace(/^\xef\xbb\xbf|[ \t\r;,]/g, '').replace(/['`]/g, '"')).slice(-7);
   return ['^', ...lines.map(printOf), '$'];
 }
 

@@ -6,6 +6,11 @@ const ANNOTATION = /^[ \t]*(?:@\w|#|\/\/|\/\*|\*|--)/;
 /** An apostrophe after `&` or `<` begins a lifetime in Rust. */
 const STRINGS = /"(?:[^"\\]|\\.){0,500}"|(?<![&<])'(?![a-z]>)(?:[^'\\]|\\.){0,500}'/g;
 
+/** A table's heading and a key, in TOML and INI files. */
+const SECTION = /^\[\[?[\w."' -]+\]\]?\s*$/;
+const SETTING = /^[\w."-]+\s*=/;
+const LIST_ITEM = /^[ \t]*-(?:\s|$)/;
+
 const MOST_ABOVE = 200;
 
 export function isBlank(text: string): boolean {
@@ -25,6 +30,16 @@ export function isAnnotation(text: string): boolean {
 /** Whether a line can only follow an earlier part of its statement, like `}` or `else`. */
 export function continuesAbove(text: string): boolean {
   return CLOSER.test(text) || CONTINUATION.test(text);
+}
+
+/** Whether a line that follows these whole statements would be read as a part of the last one. */
+export function extendsLast(texts: readonly string[], next: string): boolean {
+  const indent = indentOf(texts[0] ?? '');
+  if (indentOf(next) !== indent) return indentOf(next) > indent;
+  if (SETTING.test(next)) return texts.some((text) => SECTION.test(text));
+  if (!LIST_ITEM.test(next)) return continuesAbove(next);
+  // YAML lets a list stand at the level of its key.
+  return /:\s*$/.test(texts.findLast((text) => indentOf(text) === indent && !LIST_ITEM.test(text)) ?? '');
 }
 
 export function indentOf(text: string): number {

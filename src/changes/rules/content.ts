@@ -6,8 +6,13 @@ export type ReadVersion = (version: Version) => Buffer | undefined;
 /** A file as lines. They are decoded as Latin-1, which gives every byte back whatever the encoding. */
 export interface Content {
   lines: string[];
-  endsInNewline: boolean;
+  /** It is not a part of the first line, which may come to stand elsewhere. */
+  hasBom?: boolean;
+  /** The line end that the last line lacks. In a CRLF file, that line has its `\r` in `lines` all the same. */
+  missingEnd?: '' | '\n' | '\r\n';
 }
+
+const BOM = '\xef\xbb\xbf';
 
 /** Git's own test for a binary file: a NUL among the first 8,000 bytes. */
 export function isBinary(bytes: Buffer): boolean {
@@ -16,11 +21,11 @@ export function isBinary(bytes: Buffer): boolean {
 
 /** What has no lines (a binary file, a link, bytes not kept) counts as one line that stands for all of it. */
 export function contentOf(version: Version | undefined, read: ReadVersion): Content {
-  if (!version) return { lines: [], endsInNewline: true };
+  if (!version) return { lines: [] };
   const bytes = isLink(version) ? undefined : read(version);
   if (bytes && !isBinary(bytes)) return splitLines(bytes);
   const kind = isLink(version) ? 'link' : bytes ? 'binary' : 'missing';
-  return { lines: [`\n${kind} ${blobOf(version)}`], endsInNewline: true };
+  return { lines: [`\n${kind} ${blobOf(version)}`] };
 }
 
 /** Whether the lines stand for bytes that were not kept. */
@@ -34,14 +39,20 @@ export function isStandIn(line: string): boolean {
 }
 
 export function splitLines(bytes: Buffer): Content {
-  const lines = bytes.toString('latin1').split('\n');
-  const endsInNewline = lines.at(-1) === '';
-  if (endsInNewline) lines.pop();
-  return { lines, endsInNewline };
+  const text = bytes.toString('latin1');
+  const hasBom = text.startsWith(BOM);
+  const lines = text.slice(hasBom ? BOM.length : 0).split('\n');
+  const last = lines.pop();
+  if (!last) return { lines, hasBom, missingEnd: '' };
+  const isCrlf = lines.at(-1)?.endsWith('\r');
+  lines.push(isCrlf ? `${last}\r` : last);
+  return { lines, hasBom, missingEnd: isCrlf ? '\r\n' : '\n' };
 }
 
-export function joinLines({ lines, endsInNewline }: Content): Buffer {
-  return Buffer.from(lines.join('\n') + (endsInNewline && lines.length > 0 ? '\n' : ''), 'latin1');
+export function joinLines({ lines, hasBom, missingEnd = '' }: Content): Buffer {
+  const text = lines.length > 0 ? `${lines.join('\n')}\n` : '';
+  const cut = text.endsWith(missingEnd) ? missingEnd.length : 1;
+  return Buffer.from((hasBom ? BOM : '') + text.slice(0, text.length - cut), 'latin1');
 }
 
 /** Git may convert line ends on the way into a commit or out of it, so lines are compared without them. */

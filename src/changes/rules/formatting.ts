@@ -8,12 +8,17 @@ import type { Span } from './line-diff.js';
 const MOST_WRAPPED = 2000;
 const PYTHON = /\.(?:py[iw]?|bzl)$/i;
 const INDENTED = /\.(?:py[iw]?|bzl|ya?ml|mk|mak)$|(?:^|\/)(?:gnu)?makefile(?:\.\w+)?$/i;
-const HASH_COMMENTS = /\.(?:rb|sh|bash|zsh|toml|pl|r|tf)$/i;
+const SHELL = /\.(?:sh|bash|zsh|mk|mak)$|(?:^|\/)(?:gnu)?makefile(?:\.\w+)?$/i;
+const STYLES = /\.(?:css|scss|less)$/i;
+const HASH_COMMENTS = /\.(?:rb|toml|pl|r|tf)$/i;
 const PROSE = /\.(?:md|mdx|markdown|rst|txt)$/i;
 /** What a whole expression follows, so that parentheses around all of it change nothing. */
-const BEFORE_EXPRESSION =
-  /^(?:[=:?,([{]|=>|&&|\|\||return|yield|throw|await|import|in|if|elif|while|assert|with)$/;
-const AFTER_EXPRESSION = /^(?:[;:,)\]}]|\n)?$/;
+const BEFORE_EXPRESSION = /^(?:[=:?,([{]|=>|&&|\|\||return|yield|throw|await)$/;
+const BEFORE_PYTHON_EXPRESSION = /^(?:import|in|if|elif|while|assert|with)$/;
+const AFTER_EXPRESSION = /^[;:,)\]}\n]?$/;
+/** An expression goes on in a line that begins with one of these. */
+const INFIX = /^(?:[-+*/%.?<>|&=]|[=!]==?|&&|\|\||as)$/;
+const REOPENS = /^[ \t]*\)+ *\{\s*$/;
 const OPERATORS = String.raw`=>|&&|\|\||[=!]==?|\+\+|--`;
 const WORD = String.raw`[\w$\x80-\xff]+`;
 
@@ -21,10 +26,10 @@ const STRINGS = String.raw`"""[^]*?"""|'''[^]*?'''|\x60(?:[^\x60\\]|\\[^])*\x60|
 const SLASH_COMMENTS = String.raw`//.*|/\*[^]*?\*/`;
 
 /** `literals` finds the comments and strings of a text, and `tokens` finds those and all the rest. */
-function syntaxWith(literals: string): { literals: RegExp; tokens: RegExp } {
+function syntaxWith(literals: string, word = WORD): { literals: RegExp; tokens: RegExp } {
   return {
     literals: new RegExp(literals, 'g'),
-    tokens: new RegExp(`(${literals})|${WORD}|${OPERATORS}|[^ \\t\\r]`, 'g'),
+    tokens: new RegExp(`(${literals})|${word}|${OPERATORS}|[^ \\t\\r]`, 'g'),
   };
 }
 
@@ -33,10 +38,16 @@ const SYNTAX = {
   hashes: syntaxWith(`#.*|${STRINGS}`),
   // A lone apostrophe begins a lifetime, and any string may run over several lines.
   rust: syntaxWith(String.raw`${SLASH_COMMENTS}|"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\.)'`),
+  // A shell splits words only at spaces and operators, and its two kinds of quotes differ in meaning.
+  shell: syntaxWith(`(?<!\\S)#.*|${STRINGS}`, String.raw`(?:[^ \t\r\n|&;<>()=:'"\x60\\]|${STRINGS})+`),
+  // `p .note` is another selector than `p.note`.
+  styles: syntaxWith(`${SLASH_COMMENTS}|${STRINGS}`, String.raw`[-.#\w$\x80-\xff]+`),
   prose: syntaxWith('(?!)'),
 };
 
 function syntaxOf(path: string): keyof typeof SYNTAX {
+  if (SHELL.test(path)) return 'shell';
+  if (STYLES.test(path)) return 'styles';
   if (INDENTED.test(path) || HASH_COMMENTS.test(path)) return 'hashes';
   if (PROSE.test(path)) return 'prose';
   return path.endsWith('.rs') ? 'rust' : 'slashes';
@@ -74,7 +85,14 @@ export class Formatting {
     let [old, fresh, depth] = ['', '', 0];
     while (group.end - start + group.to - from < MOST_WRAPPED) {
       const isLevel = old === fresh && group.end > start && group.to > from;
-      if (isLevel && depth === 0) return this.isSameCode(group) ? group : undefined;
+      if (isLevel && depth === 0) {
+        if (this.isSameCode(group)) return group;
+        // A line such as `) {` has no key and leaves the depth as it is, so one side may still lack it.
+        if (group.to < to && REOPENS.test(after[group.to] ?? '')) group.to++;
+        else if (group.end < end && REOPENS.test(before[group.end] ?? '')) group.end++;
+        else return undefined;
+        continue;
+      }
       const takeOld = isLevel ? depth > 0 : group.end === start || old.length < fresh.length;
       if (takeOld ? group.end === end : group.to === to) return undefined;
       const text = (takeOld ? before[group.end++] : after[group.to++]) as string;
@@ -127,7 +145,7 @@ export class Formatting {
 
   private tokensOf(text: string): string {
     const tokens = [...text.matchAll(SYNTAX[this.syntax].tokens)].map(([token, literal]) =>
-      literal ? plainLiteral(literal) : token,
+      literal && this.syntax !== 'shell' ? plainLiteral(literal) : token,
     );
     const dropped = this.optionalBrackets(tokens);
     const code = tokens.filter((token, index) => token !== '\n' && !dropped.has(index));
@@ -152,9 +170,13 @@ export class Formatting {
       else if (token === ',' && innermost) innermost.hasComma = true;
       else if (/^[)\]}]$/.test(token) && innermost) {
         open.pop();
-        const next = tokens[index + 1] ?? '';
+        const isWrapped = tokens[index + 1] === '\n' && INFIX.test(tokens[index + 2] ?? '');
+        const next = tokens[index + (isWrapped ? 2 : 1)] ?? '';
+        const beginsExpression =
+          BEFORE_EXPRESSION.test(innermost.previous) ||
+          (this.syntax === 'hashes' && BEFORE_PYTHON_EXPRESSION.test(innermost.previous));
         const isList = innermost.hasComma && innermost.previous !== 'import';
-        const wrapsAll = BEFORE_EXPRESSION.test(innermost.previous) && AFTER_EXPRESSION.test(next) && !isList;
+        const wrapsAll = beginsExpression && AFTER_EXPRESSION.test(next) && !isList;
         const isParameter = next === '=>' && index === innermost.index + 2;
         const isBody = this.syntax === 'rust' && token === '}' && /^(?:=>|\|\|?)$/.test(innermost.previous);
         if (isBody || (token === ')' && (wrapsAll || isParameter) && previous !== '('))
@@ -170,5 +192,6 @@ export class Formatting {
 function plainLiteral(literal: string): string {
   const quote = /^(?:"""|'''|["'])/.exec(literal)?.[0];
   if (quote) return `"${literal.slice(quote.length, -quote.length).replace(/\\(["'])/g, '$1')}"`;
-  return literal.startsWith('`') ? literal : literal.replace(/[ \t\n]+/g, '');
+  if (!literal.startsWith('`')) return literal.replace(/[ \t\n]+/g, '');
+  return literal.replace(/\$\{[^}]*\}/g, (code) => code.replace(SYNTAX.slashes.literals, plainLiteral));
 }

@@ -2,6 +2,7 @@
 // text. Blank lines have no identity that a diff could be trusted with, so they are counted instead.
 import {
   continuesAbove,
+  extendsLast,
   haveSameShape,
   indentOf,
   isAnnotation,
@@ -324,11 +325,7 @@ class Placer {
     if (isPart && (isNewAbove || isNewBelow) && !haveSameShape(added.slice(-1), removed.slice(-1)))
       return obstacle;
     const indent = indentOf(added[0] ?? '');
-    if (!isPart && isNewBelow && next) {
-      const extendsIt =
-        indentOf(next.text) > indent || (indentOf(next.text) === indent && continuesAbove(next.text));
-      if (extendsIt) return obstacle;
-    }
+    if (!isPart && isNewBelow && next && extendsLast(added, next.text)) return obstacle;
     if (removed.length > 0 || !previous) return undefined;
     const describesIt =
       isNewAbove && up === start - 1 && isAnnotation(previous.text) && !added.every(isAnnotation);
@@ -373,7 +370,7 @@ class Placer {
     // The lines go next to a neighbour, where they take no other line's body, comment or `else` from it.
     const fitsBetween = (up: number, down: number): boolean => {
       const [previous, next] = [this.lines[up]?.text ?? '', this.lines[down]?.text ?? ''];
-      const takesBelow = indentOf(next) > indent || (indentOf(next) === indent && continuesAbove(next));
+      const takesBelow = extendsLast(removed, next);
       const hasNoBlock = indentOf(previous) < indent && up !== top;
       const takesAbove = up !== top && isAnnotation(previous);
       const isPrefix = isAnnotation(removed.at(-1) ?? '') && down !== bottom;

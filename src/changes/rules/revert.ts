@@ -1,4 +1,5 @@
 // What a file would be without some steps of its history: the exact result, or a conflict.
+import { ignoringErrors } from '../../lib/errors.js';
 import { type Change, isLink, modeOf, type Version } from './change.js';
 import { type Commit, isAsCommitted } from './committed.js';
 import { contentOf, isStandIn, joinLines, type ReadVersion } from './content.js';
@@ -69,7 +70,14 @@ export function revert(history: FileHistory, steps: Step[], { read, committed }:
     return isSame ? { kind: 'nothing' } : conflict(others.slice(-1));
   }
   const target = targetOf(history, steps, texts, read);
-  if (!target) return conflict(others);
+  // In JSON a line's comma depends on the lines after it, so edits of different lines can depend on each other.
+  const breaksJson =
+    now.path.endsWith('.json') &&
+    target?.merged &&
+    !isJson(texts) &&
+    isJson(present) &&
+    isJson(textsOf(first.before));
+  if (!target || breaksJson) return conflict(others);
   return !target.merged && isSameState(target, now) ? { kind: 'nothing' } : { kind: 'restore', target };
 }
 
@@ -78,6 +86,10 @@ function traceAll(steps: Step[], textsOf: TextsOf): Traced {
   const trace = new Trace();
   for (const step of steps) trace.add(step, tracked.advance(step));
   return { tracked, trace, edits: trace.edits };
+}
+
+function isJson(texts: string[]): boolean {
+  return ignoringErrors(() => JSON.parse(texts.join('\n'))) !== undefined;
 }
 
 function conflict(steps: Step[]): Reversal {
@@ -124,10 +136,9 @@ function targetOf(
     return version ? { path, version } : undefined;
   }
   if (mode === undefined) return undefined;
-  const endsInNewline = reverted(({ version }) =>
-    version ? contentOf(version, read).endsInNewline : undefined,
-  );
-  const bytes = joinLines({ lines: texts, endsInNewline: endsInNewline ?? true });
+  const hasBom = reverted(({ version }) => contentOf(version, read).hasBom);
+  const missingEnd = reverted(({ version }) => contentOf(version, read).missingEnd);
+  const bytes = joinLines({ lines: texts, hasBom, missingEnd });
   const unchanged = now.version && modeOf(now.version) === mode && read(now.version)?.equals(bytes);
   return unchanged ? { path, version: now.version } : { path, merged: { mode, bytes } };
 }

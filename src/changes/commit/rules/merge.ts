@@ -28,6 +28,10 @@ export function withEdits(
       next = at + end - start;
     }
   }
-  const { endsInNewline } = own.endsInNewline === old.endsInNewline ? fresh : own;
-  return { bytes: joinLines({ lines: [...parts, own.lines.slice(next)].flat(), endsInNewline }), isWhole };
+  const { hasBom } = own.hasBom === old.hasBom ? fresh : own;
+  const { missingEnd } = own.missingEnd === old.missingEnd ? fresh : own;
+  return {
+    bytes: joinLines({ lines: [...parts, own.lines.slice(next)].flat(), hasBom, missingEnd }),
+    isWhole,
+  };
 }

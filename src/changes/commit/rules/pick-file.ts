@@ -1,6 +1,6 @@
 // Adds to the choice of a file's lines that of its name, its mode, and whether it exists at all.
 import { blobOf, type Change, isLink, modeOf, type Version } from '../../rules/change.js';
-import { contentOf, isBinary, isStandIn, joinLines, type ReadVersion } from '../../rules/content.js';
+import { contentOf, isStandIn, joinLines, type ReadVersion } from '../../rules/content.js';
 import type { FileState, Step } from '../../rules/file-history.js';
 import { authorOf } from '../../rules/line-history.js';
 import { type IsChosen, pickLines } from './pick.js';
@@ -86,15 +86,16 @@ export function pickFile(work: FileWork, base: FileState | undefined, isChosen?:
   };
   const path = property((state) => state.path) ?? now.path;
   const mode = property(({ version }) => version && gitMode(version)) ?? '100644';
-  const endsInNewline = property(({ version }) => {
-    const bytes = version ? read(version) : undefined;
-    return bytes?.length && !isBinary(bytes) ? bytes.at(-1) === 10 : undefined;
+  const hasBom = property(({ version }) => contentOf(version, read).hasBom);
+  const missingEnd = property(({ version }) => {
+    const content = contentOf(version, read);
+    return content.lines.length > 0 ? content.missingEnd : undefined;
   });
   if (!isChosen) return done({ path: now.path, mode, bytes: now.version ? read(now.version) : undefined });
 
   const texts = picked.lines.map(({ text }) => text);
   if (!texts.some(isStandIn))
-    return done({ path, mode, bytes: joinLines({ lines: texts, endsInNewline: endsInNewline ?? true }) });
+    return done({ path, mode, bytes: joinLines({ lines: texts, hasBom, missingEnd }) });
   // One line stands for all of a binary file or a link, so it cannot be mixed with others.
   if (texts.length > 1) rivals.push(left.at(-1));
   const version = picked.lines[0]?.addedBy?.step.after.version ?? start.version ?? '';
