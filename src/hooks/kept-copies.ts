@@ -19,7 +19,18 @@ import { asking, refusal } from './before-tool.js';
 import type { Call } from './call.js';
 
 /** The git commands that can take files from the working tree without keeping them. */
-const DISCARDING = ['clean', 'reset', 'checkout', 'restore', 'switch', 'rm', 'read-tree', 'checkout-index'];
+const DISCARDING = [
+  'clean',
+  'reset',
+  'checkout',
+  'restore',
+  'switch',
+  'rm',
+  'read-tree',
+  'checkout-index',
+  'worktree',
+  'sparse-checkout',
+];
 
 function recordFor({ guard }: Call): ChangeRecord | undefined {
   return whyOff(guard) ? undefined : locateRecord(guard.workspace, guard.env);
@@ -57,8 +68,7 @@ async function stopUnkept(
   { checkout, names, reason }: Unkept,
   asked: Verdict['ask'],
 ): Promise<Verdict> {
-  const harm = `it would remove or overwrite files that git cannot bring back, and no copy could be kept: ${listFiles(names)}
-${reason}`;
+  const harm = `it would remove or overwrite files that git cannot bring back, and no copy could be kept: ${listFiles(names)}\n${reason}`;
   if (!call.guard.config.protect) return { notice: `session-guard: this call runs, though ${harm}` };
   const { stopOnce } = await import('../protect/stop-once.js');
   const files = stopKeys(names).map((name) => `${checkout}/${name}`);
@@ -66,10 +76,7 @@ ${reason}`;
   const stop = stopOnce(call, [concern], Boolean(call.event.attended) && call.event.call.kind === 'shell');
   if (!stop) return {};
   if (!stop.question) return refusal(call, stop.rule, stop.message, stop.path);
-  const question = asked
-    ? `${asked.reason}
-${stop.question}`
-    : stop.question;
+  const question = asked ? `${asked.reason}\n${stop.question}` : stop.question;
   return { ...asking(call, stop), ask: { ...asked, reason: question } };
 }
 
@@ -81,17 +88,21 @@ async function changesOf(call: Call<'before-tool'>, redirects: Verdict['paths'])
   const changes = (tool.kind === 'files' ? tool.changes : (effects?.changes ?? []))
     // Git's removals are read below, more exactly.
     .filter(({ byGit, movedFrom }) => !byGit || movedFrom)
-    .map((change) => ({
-      ...change,
-      path: locate(workspace, redirects?.get(change.path) ?? change.path, cwd, change.action === 'remove')
-        .file,
-      movedFrom: change.movedFrom && locate(workspace, change.movedFrom, cwd, true).file,
-    }));
+    .map(
+      (change): FileChange => ({
+        ...change,
+        // Unlike an edit tool, `sed -i` does not spell out the text that it removes.
+        action: effects && change.action === 'edit' ? 'write' : change.action,
+        path: locate(workspace, redirects?.get(change.path) ?? change.path, cwd, change.action === 'remove')
+          .file,
+        movedFrom: change.movedFrom && locate(workspace, change.movedFrom, cwd, true).file,
+      }),
+    );
   if (effects?.git?.some(({ subcommand }) => DISCARDING.includes(subcommand))) {
     const { removedByGit } = await import('../kept/git-removals.js');
     const { git } = effects;
     const removed = warnOnError(call.guard, () => removedByGit(git, workspace.root, workspace.checkout, env));
-    for (const path of removed ?? []) changes.push({ action: 'remove', path, movedFrom: undefined });
+    for (const path of removed ?? []) changes.push({ action: 'remove', path });
   }
   return changes.some(({ path }) => exists(path)) ? changes : [];
 }

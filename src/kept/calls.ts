@@ -2,14 +2,16 @@
 // are kept. An empty file in `open/` names each open copy, so that a hook finds its agent's without reading the rest.
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
 import { newChangeId } from '../changes/capture/grouping.js';
 import { type ChangeRecord, locateRecord, recordAt } from '../changes/store/location.js';
 import { ensureStore } from '../changes/store/setup.js';
 import type { FileChange } from '../hosts/hook-event.js';
 import { steadyNow, timeLeft } from '../lib/caller.js';
 import { asGuardError, ignoringErrors } from '../lib/errors.js';
-import { listFolder, removeFile } from '../workspace/files.js';
+import { exists, listFolder, lstatOf, removeFile } from '../workspace/files.js';
 import { fileKey, within } from '../workspace/paths.js';
+import { findGuarded } from '../workspace/workspace.js';
 import type { CallContext } from '../writes/call-context.js';
 import { type FileAtRisk, filesAtRisk } from './at-risk.js';
 import { MOST_COPY_BYTES } from './rules.js';
@@ -42,12 +44,12 @@ export interface Loss {
 export function keepCopies(context: CallContext, changes: FileChange[], callId?: string): Unkept | undefined {
   const { workspace, env } = context.guard;
   const deadline = steadyNow() + timeLeft(MOST_COPY_MS);
-  const isHere = ({ path: file }: FileChange): boolean => within(workspace.checkout, file) !== undefined;
-  // An agent in a worktree can reach into the main checkout.
-  for (const checkout of new Set([workspace.checkout, workspace.root])) {
+  const places = changes.map((change) => checkoutHolding(context.guard, change));
+  for (const checkout of new Set(places)) {
+    if (checkout === undefined) continue;
     const record = locateRecord({ root: workspace.root, checkout }, env);
     ensureStore(record);
-    const theirs = checkout === workspace.checkout ? changes : changes.filter((change) => !isHere(change));
+    const theirs = changes.filter((_, index) => places[index] === checkout);
     const files = filesAtRisk(context, record, theirs);
     const others = files.filter(({ own }) => !own);
     const names = others.flatMap((file) => (file.stats.isDirectory() ? [] : file.path));
@@ -67,6 +69,15 @@ export function keepCopies(context: CallContext, changes: FileChange[], callId?:
     if (unkept.length > 0) return { checkout, names: unkept, reason: 'They hold a text that was forgotten.' };
   }
   return undefined;
+}
+
+/** A call can reach into the workspace's other worktrees, or remove one. */
+function checkoutHolding({ workspace, env }: Guard, { action, path: file }: FileChange): string | undefined {
+  const own = within(workspace.checkout, file) === undefined ? undefined : workspace.checkout;
+  const isCheckout = action === 'remove' && lstatOf(file)?.isDirectory() && exists(path.join(file, '.git'));
+  if (!isCheckout && (own || !exists(file))) return own;
+  const found = findGuarded(isCheckout ? file : path.dirname(file), env);
+  return found?.root === workspace.root ? found.checkout : own;
 }
 
 function sizeOf(files: FileAtRisk[]): number {
@@ -108,9 +119,10 @@ export function closeCopies(
 ): Loss[] {
   return openCopies(folder, agent.id).flatMap((copy) => {
     const marker = markerFile(folder, agent.id, copy.id);
-    const checkout = recordAt(record, copy.worktree)?.checkout;
+    // The files of a worktree that was removed are no loss if this checkout has the same.
+    const { checkout } = recordAt(record, copy.worktree) ?? record;
     const changed = (): Copy['files'] =>
-      copy.files.filter((file) => !checkout || !ignoringErrors(() => isIntact(checkout, file)));
+      copy.files.filter((file) => !ignoringErrors(() => isIntact(checkout, file)));
     if (!isOver(copy, () => changed().length > 0) || !removeFile(marker)) return [];
     const files = changed().filter(({ type }) => type !== 'absent');
     const names = files.flatMap((file) => (file.own || file.type === 'folder' ? [] : file.path));

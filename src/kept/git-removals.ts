@@ -8,7 +8,7 @@ import { gitWorld } from '../protect/repository-facts.js';
 import { readGitOptions } from '../shell/git/options.js';
 import { readGit } from '../shell/git/read.js';
 import { CLEAN } from '../shell/git/remove.js';
-import type { GitCommand } from '../shell/git/types.js';
+import type { GitCommand, GitWorld } from '../shell/git/types.js';
 import { isKnown } from '../shell/unknown.js';
 import { gitSync } from '../workspace/git.js';
 import { physicalPath, within } from '../workspace/paths.js';
@@ -27,9 +27,27 @@ export function removedByGit(all: GitCommand[], root: string, checkout: string, 
     const discarded = readGit(others, world).flatMap(({ kind, top, files }) =>
       kind === 'discard' ? files.map((file) => path.join(top, file)) : [],
     );
-    const cleans = commands.filter(({ subcommand }) => subcommand === 'clean');
-    return [...discarded, ...cleans.flatMap((command) => cleaned(command, folder))];
+    return [...discarded, ...commands.flatMap((command) => removedUnasked(command, folder, world))];
   });
+}
+
+/** The commands that also delete ignored files, which `readGit` does not look at. */
+function removedUnasked(command: GitCommand, folder: string, world: GitWorld): string[] {
+  const { subcommand, args, place } = command;
+  if (subcommand === 'clean') return cleaned(command, folder);
+  const [verb = '', ...operands] = readGitOptions(args, '').operands;
+  const isRemoval = subcommand === 'worktree' && verb === 'remove';
+  const isNarrowing = subcommand === 'sparse-checkout' && ['set', 'init', 'reapply'].includes(verb);
+  const repository = isRemoval || isNarrowing ? world.open(place)?.repository : undefined;
+  if (!repository) return [];
+  const given = operands.map((operand) => physicalPath(path.resolve(folder, operand)));
+  if (isRemoval)
+    return repository.worktrees().filter((top) => given.includes(top) || top.endsWith(`/${operands[0]}`));
+  // Git removes the tracked folders that it leaves out, with the ignored files in them.
+  return cleaned({ ...command, args: ['-dX'] }, repository.top).filter(
+    (file) =>
+      path.dirname(file) !== repository.top && given.every((kept) => within(kept, file) === undefined),
+  );
 }
 
 /** Asks git itself, with a dry run. Paths that are known only at run time could be any. */

@@ -17,6 +17,7 @@ test.for([
   ['echo PORT=1 > .env', '.env'],
   ['sed -i s/orchid/x/ .env', '.env'],
   ['rm dev.sqlite', 'dev.sqlite'],
+  ['sed -i d dev.sqlite', 'dev.sqlite'],
   ['mv dev.sqlite ../elsewhere', 'dev.sqlite'],
   ['git clean -qfdx data', 'data/latest, data/uploads/é 1.png'],
   ['rm -rf data .env', 'data/latest, data/uploads/é 1.png, .env'],
@@ -67,6 +68,23 @@ test('a nested repository comes back whole, and so does work that git discards i
 
   await runOffered(box, (await agent.bash('cd vendor/tool && git reset --hard')).after.systemMessage);
   expect(box.read('vendor/tool/build/rules.mk')).toBe('all: check\n');
+});
+
+test('ignored files that git removes with a worktree or a sparse checkout come back', async () => {
+  const { box, agent } = await withPrivateFiles();
+  box.git('worktree', 'add', '--quiet', '../side');
+  box.write('../side/.env', ENV);
+  box.write('../side/side.sqlite', 'rows');
+  const { systemMessage } = (await agent.bash('git worktree remove ../side')).after;
+  expect(systemMessage).toContain('bring back: side.sqlite\n');
+  await runOffered(box, systemMessage);
+  expect(box.read('side.sqlite')).toBe('rows');
+
+  box.write('src/fixtures.sqlite', 'seed');
+  const { after } = await agent.bash('git sparse-checkout set .session-guard docs');
+  expect(box.exists('src')).toBe(false);
+  await runOffered(box, after.systemMessage);
+  expect(box.read('src/fixtures.sqlite')).toBe('seed');
 });
 
 test('a file over 10 MB comes back from its copy, and without one no undo is offered', async () => {
@@ -172,10 +190,13 @@ test("an undo follows no link, and an agent may not undo another's call", async 
   expect(box.read('data/users.csv')).toBe('id,name\n');
 });
 
-test('changes --forget deletes the copies, and their undo says so', async () => {
+test.for([
+  ['changes', '--forget', '.env'],
+  ['history', 'forget', 'orchid-tundra-41'],
+])('%s %s deletes the copies, and their undo says so', async (command) => {
   const { box, agent } = await withPrivateFiles();
   const { systemMessage } = (await agent.bash('cp .env.example .env')).after;
-  expect((await box.cli(['changes', '--forget', '.env', '--yes', '--json'])).json.paths).toEqual(['.env']);
+  expect((await box.cli([...command, '--yes'])).stdout).toContain('.env');
   expect(keptHolding(box, 'orchid')).toEqual([]);
   expect((await runOffered(box, `${systemMessage} --json`)).json.conflicts).toMatchObject([
     { reason: 'not-kept' },
