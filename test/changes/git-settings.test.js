@@ -12,16 +12,17 @@ function withSettings(setup) {
 }
 
 describe('an edit after a git command on the same line', () => {
-  test.each(['true', 'git config core.autocrlf true; rm a.txt; git checkout -q a.txt'])(
-    'is told from what the pop brought back (%s)',
-    (setup) => {
-      const { ann, bob, owners } = withSettings(setup);
-      ann.edit('a.txt', 'one', 'by ann');
-      bob.run('git stash -q');
-      bob.run('git stash pop -q && sed -i s/five/5/ a.txt');
-      expect(owners('a.txt')).toEqual(['by ann:ann', '5:bob']);
-    },
-  );
+  test.each([
+    'true',
+    'git config core.autocrlf true; rm a.txt; git checkout -q a.txt',
+    `git config filter.up.smudge 'sed s/two/TWO/'; git config filter.up.clean 'sed s/TWO/two/'; echo 'a.txt filter=up' > .git/info/attributes; rm a.txt; git checkout -q a.txt`,
+  ])('is told from what the pop brought back (%s)', (setup) => {
+    const { ann, bob, owners } = withSettings(setup);
+    ann.edit('a.txt', 'one', 'by ann');
+    bob.run('git stash -q');
+    bob.run('git stash pop -q && sed -i s/five/5/ a.txt');
+    expect(owners('a.txt')).toEqual(['by ann:ann', '5:bob']);
+  });
 
   test.each([
     'git merge -q other',

@@ -5,9 +5,11 @@ import { blobOf, isLink } from '../rules/change.js';
 import type { ReadVersion } from '../rules/content.js';
 import { parseBatch, projectGit } from '../store/git.js';
 import type { ChangeRecord } from '../store/location.js';
-import { encodeName, splitNames } from '../store/names.js';
+import { needleFor, readLog } from '../store/log.js';
+import { splitNames } from '../store/names.js';
 import { blobId, isUnread } from '../store/objects.js';
 import type { GitPosition, ScanState } from '../store/scan-state.js';
+import { filteredAmong } from './filters.js';
 import { IN_PROGRESS, MERGE_RESULT, type Move, movesSince, writtenAt } from './git-position.js';
 import { askAbout } from './project.js';
 
@@ -74,10 +76,19 @@ export function placedByGit(record: ChangeRecord, steps: Step[], facts: Facts): 
   const doubtful = steps.filter(
     (step) => step.after && (touched.has(step.path) || (checksOut && !whole.has(step))),
   );
-  const filtered = filteredAmong(record, doubtful);
+  const filtered = filteredAmong(
+    record,
+    doubtful.map(({ path }) => path),
+  );
   for (const step of unchangedSince) if (filtered.has(step.path)) whole.add(step);
   const plain = doubtful.filter(({ path }) => !filtered.has(path));
   const partly = changedAfterGit(record, plain, lastSources(activity, restores), read);
+  if (before.stashes.some((stash) => !now.stashes.includes(stash))) {
+    const later = doubtful.filter(
+      ({ path, changedAt }) => filtered.has(path) && changedAt > indexedAt + ROUNDING_MS,
+    );
+    for (const [step, bytes] of changedAfterPop(record, later, read)) partly.set(step, bytes);
+  }
   // A reset may have taken the commit off its branch again.
   const last = moves.findLast(
     (move) => isCommit(move) || (move.reason.startsWith('reset') && move.from !== move.to),
@@ -148,18 +159,6 @@ function withLineEnds(bytes: Buffer, end: string): Buffer {
   return Buffer.from(bytes.toString('latin1').replace(/\r?\n/g, end), 'latin1');
 }
 
-/** The paths whose bytes git converts on checkout, other than by their line ends. */
-function filteredAmong(record: ChangeRecord, steps: Step[]): Set<string> {
-  if (steps.length === 0) return new Set();
-  const input = Buffer.concat(steps.map(({ path }) => encodeName(`${path}\0`)));
-  const args = ['check-attr', '--stdin', '-z', 'filter', 'ident', 'working-tree-encoding'];
-  // Each answer is a path, an attribute and its value.
-  const fields = splitNames(projectGit(record, args, { input }));
-  return new Set(
-    fields.filter((_, at) => at % 3 === 0 && !/^(?:unspecified|unset)$/.test(fields[at + 2] ?? '')),
-  );
-}
-
 /** Where git may have taken the versions that it wrote last. None if it merged files and kept no copy of the result. */
 function lastSources({ before, now, moves, merging }: Activity, restores: boolean | undefined): string[] {
   if (merging.length > 0 && !merging.includes(MERGE_RESULT)) return [];
@@ -203,6 +202,20 @@ function changedAfterGit(
       return origin ? [[step, origin] as const] : [];
     }),
   );
+}
+
+/** The same for files with a filter, whose stashed bytes only the log has: they are the last that git took away. */
+function changedAfterPop(record: ChangeRecord, steps: Step[], read: ReadVersion): [Step, Buffer][] {
+  if (steps.length === 0 || steps.length > MOST_SPLIT) return [];
+  const byGit = readLog(record, { holding: steps.map(({ path }) => needleFor(path)) })
+    .filter((change) => change.byGit && change.worktree === record.worktree)
+    .flatMap(({ files }) => files);
+  return steps.flatMap((step): [Step, Buffer][] => {
+    const taken = byGit.findLast(({ path }) => path === step.path)?.before;
+    const [old, last, stashed] = [step.before, step.after, taken].map((version) => version && read(version));
+    const origin = old && last && stashed && taken !== step.after && originOf(old, last, [stashed]);
+    return origin ? [[step, origin]] : [];
+  });
 }
 
 /**

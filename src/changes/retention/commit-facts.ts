@@ -1,7 +1,7 @@
 // Asks the project's repository which recorded versions are safe in a commit.
 
 import { headCommit } from '../capture/git-position.js';
-import { askAbout, committedFiles } from '../capture/project.js';
+import { askAbout, committedFiles, OBJECT_ID } from '../capture/project.js';
 import { blobOf, type Change } from '../rules/change.js';
 import { isAsCommitted } from '../rules/committed.js';
 import { contentOf } from '../rules/content.js';
@@ -13,7 +13,6 @@ import type { CommitFacts } from './episodes.js';
 
 /** A stash and the reflog do not count: git may drop either at any time. */
 const LASTING_REFS = ['--branches', '--remotes', '--tags'];
-const OBJECT_ID = /^[\da-f]{40,64}$/;
 const PATIENT = { timeout: 5 * 60_000 };
 
 /** The blobs of the commits that were made while these changes were, and of those that they started from. */
