@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { sharingAnswer } from '../../src/history/sharing.js';
 import { terminal } from '../support/terminal.js';
 import { withClients } from './clients-on-path.js';
 
@@ -16,6 +17,17 @@ test('at a terminal init offers each, and wires those accepted', async () => {
     false,
     false,
   ]);
+});
+
+test('init asks once whether two clients may share conversations', async () => {
+  const box = withClients();
+  const line = 'session-guard init --host codex --host gemini';
+  const screen = terminal(box, line);
+  await screen.waitFor('That sends those words to its vendor. [y/N]');
+  screen.type('y\n');
+  expect((await screen.done).code).toBe(0);
+  expect(sharingAnswer(box.guard())).toBe(true);
+  expect((await terminal(box, line).done).stdout).not.toContain('[y/N]');
 });
 
 test.for([

@@ -1,4 +1,4 @@
-import type { HistoryStore } from '../../history/journal/types.js';
+import type { Guard } from '../../agents/guard.js';
 import { asString, objectOf } from '../../lib/json.js';
 import { oneLine } from '../../lib/text.js';
 import { ClientTools } from './client-tools.js';
@@ -182,6 +182,6 @@ export interface Connection {
   client: Peer;
   agent: Peer;
   guardedAgent: GuardedAgent;
-  store: HistoryStore;
+  store: Guard;
   warn(message: string): void;
 }

@@ -1,4 +1,6 @@
+import { journalsOf } from '../../history/journal/files.js';
 import type { Message } from '../../history/journal/types.js';
+import { SHARE_COMMAND, sharingAnswer } from '../../history/sharing.js';
 import { messageOf } from '../../lib/errors.js';
 import { asString, isObject, type JsonObject, objectOf } from '../../lib/json.js';
 import { oneLine } from '../../lib/text.js';
@@ -92,6 +94,11 @@ export class Reopener {
       client.send(earlier ?? request.failure(ERROR_CODES.notFound, unknown));
       return;
     }
+    if (!this.#mayRecap(conversation)) {
+      const refusal = `Another agent held this conversation. To let this one read it, run: ${SHARE_COMMAND}`;
+      client.send(request.failure(ERROR_CODES.internal, refusal));
+      return;
+    }
     this.#newConversations.beginForRestore(request, conversation, async (answer) => {
       if (!asString(answer.result.sessionId)) return client.send(answer);
       conversation.recap = recapOf(earlier);
@@ -99,6 +106,15 @@ export class Reopener {
       if (request.method === LOAD) await this.#replay(conversation, earlier);
       client.send(answer.with(['result', 'sessionId'], undefined));
     });
+  }
+
+  /** The editor may have been pointed at another vendor's agent since the conversation was held. */
+  #mayRecap({ id }: Conversation): boolean {
+    const { store } = this.#connection;
+    const isOwn = journalsOf(store.workspace, journalId(id)).every(
+      ({ agent, source }) => (agent ?? source) === source || agent === this.#ids.agentName,
+    );
+    return isOwn || sharingAnswer(store) === true;
   }
 
   #earlierTurns(request: Frame, { id }: Conversation): Earlier {

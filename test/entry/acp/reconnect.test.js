@@ -3,6 +3,8 @@ import { expect, test } from 'vitest';
 import { recapOf, replayOf } from '../../../src/entry/acp/restore.js';
 import { listJournals } from '../../../src/history/journal/files.js';
 import { latest } from '../../../src/history/queries.js';
+import { saveSharingAnswer } from '../../../src/history/sharing.js';
+import { history } from '../../../src/index.js';
 import { connect, recorded, transcript } from '../../support/acp.js';
 import { scratch } from '../../support/scratch.js';
 
@@ -138,4 +140,15 @@ test('the recap is capped, keeps the first prompt and the newest turns, and cann
   expect(recap.length).toBeLessThan(65_000);
   expect(recap).toMatch(/turn 0 .*\[\d+ messages left out\].*turn 4999 /s);
   expect(recap.match(/<\/earlier-conversation>/g)).toHaveLength(1);
+});
+
+test("another agent's conversation is restored only once the person has agreed", async () => {
+  const box = scratch();
+  const held = { conversation: 'acp-held', source: 'acp', agent: 'other-agent' };
+  history.append(box.guard(), held, { role: 'user', text: FIRST_TURN[0] });
+  const client = await connect(box, {});
+  expect((await client.load('held')).error.message).toContain('--share-conversations');
+  saveSharingAnswer(box.guard(), 'project', true);
+  await client.load('held');
+  expect(await client.ask('held', 'recall')).toContain('quince');
 });
