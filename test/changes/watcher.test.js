@@ -141,3 +141,18 @@ test('an edit appends to the journal, and leaves the index as it is', () => {
   ws.agent('ann').edit('a.txt', 'a', 'b');
   expect([index(), ws.summary()]).toEqual([before, ['named ann modified:a.txt']]);
 });
+
+test('an edit reads only the end of a long journal', () => {
+  const ws = project({ 'a.txt': '0\n' });
+  const edit = (count) => ws.agent('ann').edit('a.txt', `${count}\n`, `${count + 1}\n`);
+  for (let count = 0; count < 20; count++) edit(count);
+  const [opened, read] = [vi.spyOn(fs, 'openSync'), vi.spyOn(fs, 'readSync')];
+  onTestFinished(() => vi.restoreAllMocks());
+  edit(20);
+  const journal = opened.mock.calls.map(([file]) => String(file)).find((file) => file.includes('/journal-'));
+  const lines = read.mock.calls
+    .map(([, bytes]) => String(bytes))
+    .filter((text) => text.startsWith('\n{"at":'));
+  expect(lines.join('').length).toBeGreaterThan(0);
+  expect(lines.join('').length).toBeLessThan(fs.statSync(journal).size / 2);
+});

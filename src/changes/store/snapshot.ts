@@ -42,8 +42,10 @@ interface Loaded {
   /** Tells the index file from any that replaces it. */
   stamp?: string;
   index?: IndexFile;
-  /** The part of the journal that has been applied to `updates` and `held`. */
-  journal: Buffer;
+  /** Changes with every write to the journal. */
+  journalStamp?: string;
+  /** The last line that has been applied to `updates` and `held`. Reading goes on from there. */
+  lastLine: { at: number; text: string };
   /** The length of the whole journal, which may end in a line that does not count. */
   length: number;
   updates: Map<string, IndexEntry | undefined>;
@@ -121,13 +123,24 @@ function journalFile({ local }: ChangeRecord, generation: string): string {
   return path.join(local, `journal-${generation}`);
 }
 
-function readJournal(file: string): Buffer {
-  return (statOf(file) && ifPresent(() => fs.readFileSync(file))) ?? Buffer.alloc(0);
+function stampOf(stats: fs.Stats | undefined): string | undefined {
+  return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+}
+
+function readRange(file: string, start: number, end: number): Buffer {
+  const descriptor = end > start ? ifPresent(() => fs.openSync(file, 'r')) : undefined;
+  if (descriptor === undefined) return Buffer.alloc(0);
+  try {
+    const bytes = Buffer.allocUnsafe(end - start);
+    return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, bytes.length, start));
+  } finally {
+    fs.closeSync(descriptor);
+  }
 }
 
 function load(record: ChangeRecord): Loaded {
   const stats = statOf(indexFile(record));
-  const stamp = stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+  const stamp = stampOf(stats);
   let loaded = cache.get(record.local);
   cache.delete(record.local);
   if (!loaded || loaded.stamp !== stamp) {
@@ -136,34 +149,45 @@ function load(record: ChangeRecord): Loaded {
   }
   if (!loaded.index) return loaded;
 
-  const journal = readJournal(journalFile(record, loaded.index.generation));
-  if (!journal.subarray(0, loaded.journal.length).equals(loaded.journal))
-    loaded = withoutJournal(stamp, loaded.index);
-  applyJournal(loaded, journal);
+  loaded = withJournal(loaded, journalFile(record, loaded.index.generation));
   cache.set(record.local, loaded);
   for (const oldest of [...cache.keys()].slice(0, -MOST_CACHED)) cache.delete(oldest);
   return loaded;
 }
 
 function withoutJournal(stamp: string | undefined, index: IndexFile | undefined): Loaded {
-  return { stamp, index, journal: Buffer.alloc(0), length: 0, updates: new Map(), held: [] };
+  return { stamp, index, lastLine: { at: 0, text: '' }, length: 0, updates: new Map(), held: [] };
 }
 
-function applyJournal(loaded: Loaded, journal: Buffer): void {
-  for (let start = loaded.journal.length; start < journal.length; ) {
-    const next = journal.indexOf(NEWLINE, start + 1);
-    const end = next < 0 ? journal.length : next;
-    const line = parseObject(journal.toString('utf8', start, end)) as JournalLine | undefined;
-    const counts = line?.at === start;
+/**
+ * Reads only what is new. One hook loads the snapshot several times, and a buffer of the whole journal for each would
+ * pile up in the hook server: V8 is slow to free them, and the C library then keeps the space.
+ */
+function withJournal(loaded: Loaded, file: string): Loaded {
+  const stats = statOf(file);
+  if (stampOf(stats) === loaded.journalStamp) return loaded;
+  const { at: offset, text: known } = loaded.lastLine;
+  const tail = readRange(file, offset, stats?.size ?? 0);
+  const knownBytes = Buffer.byteLength(known);
+  if (tail.toString('utf8', 0, knownBytes) !== known)
+    return withJournal(withoutJournal(loaded.stamp, loaded.index), file);
+
+  for (let start = knownBytes; start < tail.length; ) {
+    const next = tail.indexOf(NEWLINE, start + 1);
+    const end = next < 0 ? tail.length : next;
+    const [at, text] = [offset + start, tail.toString('utf8', start, end)];
+    const line = parseObject(text) as JournalLine | undefined;
     start = end;
-    if (!counts) continue;
+    if (line?.at !== at) continue;
     for (const [name, entry] of line.entries ?? [])
       loaded.updates.set(name, entry ? Buffer.from(entry, 'base64') : undefined);
     loaded.held = line.held ?? loaded.held;
     loaded.lastToken = line.token;
-    loaded.journal = journal.subarray(0, end);
+    loaded.lastLine = { at, text };
   }
-  loaded.length = journal.length;
+  loaded.length = offset + tail.length;
+  loaded.journalStamp = stampOf(stats);
+  return loaded;
 }
 
 /** The end of the journal as it is now. Take it before confirming the lock, and append to it afterwards. */
