@@ -38,8 +38,16 @@ const CHECKED_READERS = new Map<string, (args: string[]) => boolean>([
 const POWERSHELL_READER =
   /^(?:get-(?:childitem|content|item|location)|(?:select|sort|measure)-object|select-string|test-path|set-location|gci|gc|dir|ls|cat|cd|pwd)(?:\s|$)/i;
 
+/** Several steps of both hooks of a call ask about the same command. */
+let last = { command: '', onlyReads: true };
+
 export function onlyReads(command: string, dialect?: 'powershell'): boolean {
   if (dialect) return powerShellOnlyReads(command);
+  if (command !== last.command) last = { command, onlyReads: shellOnlyReads(command) };
+  return last.onlyReads;
+}
+
+function shellOnlyReads(command: string): boolean {
   // No substitution counts as reading, and the parser's time grows with the depth of one.
   if (command.length > BOUNDS.source || command.split(/[({[]/).length > BOUNDS.nesting * 4) return false;
   const { commands, errors = [] } = parse(command);
