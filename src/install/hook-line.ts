@@ -75,7 +75,9 @@ function projectLine(host: HostAdapter, warning?: Warning): string {
   // Only a worktree whose branch lacks the shim pays for starting git.
   const gitDir = `git -C "${launchFolder(host)}" rev-parse --path-format=absolute --git-common-dir 2>&-`;
   const inMain = host.wiring?.lookup.readsMainCheckout ? `[ -f "$d/$f" ] || d=$(${gitDir})/..; ` : '';
-  const run = `${inMain}[ -f "$d/$f" ] && sh "$d/$f" ${host.name}`;
+  // The shim needs bash to reach the server, and would otherwise be started twice.
+  const shell = 'set sh; [ -x /bin/bash ] && set /bin/bash --posix -p';
+  const run = `${inMain}${shell}; [ -f "$d/$f" ] && "$@" "$d/$f" ${host.name}`;
   return `f=${SHIM} d=${launchFolder(host)}; ${search}; ${run} || ${withoutShim(warning)}`;
 }
 
