@@ -38,9 +38,16 @@ find_server() {
     read -r pid port password countersign _ <"$endpoint" && kill -0 "$pid"
 }
 
-send_request() {
-  printf '%s\0' "$host" $$ "$stat" "$launched_in" && export -p && printf '\0%s\0' "$payload"
+# Fails if the payload goes on past 256 KB, which Node reads much sooner than the shell.
+read_payload() {
+  # The builtin saves a fork, but reads byte by byte. Unlike `head`, `dd` takes no more than it passes on.
+  IFS= read -r -d '' -n 2500 payload || return 0
+  payload=$payload$(dd bs=16384 count=16)
+  if IFS= read -r -d '' -n 1 more; then payload=$payload$more && false; fi
 }
+
+whole_payload() { printf %s "$payload" && cat; }
+send_request() { printf '%s\0' "$host" $$ "$stat" "$launched_in" && export -p && printf '\0%s\0' "$payload"; }
 
 # Prints the answer of the server on descriptor 3, or fails. src/server/protocol.ts describes the exchange.
 ask_server() {
@@ -65,13 +72,9 @@ cd -- "$launched_in" 2>/dev/null || cd /
 if find_server 2>/dev/null; then
   # Only bash can open a socket. -p keeps it from loading the user's start-up file and exported functions.
   [ -z "$BASH_VERSION" ] && command -v bash >/dev/null && exec bash --posix -p "$0" "$host"
-  if [ -n "$BASH_VERSION" ]; then
-    # The builtin saves a fork, but reads byte by byte, so `cat` takes the rest of a long payload.
-    ! IFS= read -r -d '' -n 2500 payload || payload=$payload$(cat)
-    # A connection that breaks must not end this script.
-    set -o posix && trap '' PIPE && attempt=0
-    { ask_server 3<>"/dev/tcp/127.0.0.1/$port"; } 2>/dev/null && exit 0
-  fi
+  # A connection that breaks must not end this script.
+  [ -n "$BASH_VERSION" ] && set -o posix && trap '' PIPE && attempt=0 &&
+    { read_payload && ask_server 3<>"/dev/tcp/127.0.0.1/$port"; } 2>/dev/null && exit 0
 fi
 
 # Sets $runtime to the file in the workspace $1 that names the programs to run, unless a clone or an archive brought it.
@@ -130,7 +133,7 @@ run_node() {
 
 # Warns once in each conversation. The note is made only if its name is free, so a link planted there is never followed.
 warn() {
-  conversation=$({ printf %s "$payload" && cat; } | sed -n '1s/^[^{]*{[^{]*"session_id": *"\([A-Za-z0-9_-]*\)".*/\1/p')
+  conversation=$(whole_payload | sed -n '1s/^[^{]*{[^{]*"session_id": *"\([A-Za-z0-9_-]*\)".*/\1/p')
   note=${TMPDIR:-/tmp}/session-guard-warned-${conversation:-unknown}
   [ -e "$note" ] && [ -z "$SESSION_GUARD_PROBE" ] && return
   (set -C && true >"$note") 2>/dev/null
@@ -139,7 +142,7 @@ warn() {
 
 if ! find_package 2>/dev/null; then
   warn 'is not installed on this machine' 'Install the session-guard package, and run: session-guard init'
-elif ! if [ -n "$payload" ]; then printf %s "$payload" 2>/dev/null | run_node; else (run_node); fi; then
+elif ! if [ -n "$payload" ]; then whole_payload 2>/dev/null | run_node; else (run_node); fi; then
   warn 'failed to run' 'See: session-guard doctor'
 fi
 exit 0

@@ -26,12 +26,27 @@ test('the first hook starts a server, which then judges and records every call',
   await agent().write('src/a.js');
   expect(changes(box.guard())).toMatchObject([{ agent: 'claude-main', files: [{ path: 'src/a.js' }] }]);
 
-  const content = `${'語'.repeat(400_000)}\n$(x) %s \\ "`;
+  const content = `${'語'.repeat(10_000)}\n$(x) %s \\ "`;
   const { file } = await agent().write('artifacts/big.txt', content);
   expect([file, box.read(file) === content]).toEqual([box.path(`sessions/${id}/artifacts/big.txt`), true]);
   await eventually(() => expect(serverFiles(box.base)).toEqual([endpointFile()]));
   expect(ownProcesses()).toBe(1);
 });
+
+test.each(['C', 'C.UTF-8'])(
+  'a very long payload goes whole to its own process, in the locale %s',
+  async (LC_ALL) => {
+    const { box, agent, warm, ownProcesses } = await served();
+    await warm();
+    for (const shift of ['', 'a', 'aa']) {
+      const content = `${shift}${'語'.repeat(200_000)}\n$(x) %s \\ "`;
+      const call = { file_path: box.path(`artifacts/big-${shift}.txt`), content };
+      const { updatedInput } = await agent({ env: { LC_ALL } }).before('Write', call);
+      expect(updatedInput.content === content).toBe(true);
+    }
+    expect(ownProcesses()).toBe(4);
+  },
+);
 
 test("a call is judged in its caller's environment, and a slash command in its own process", async () => {
   const { box, id, agent, warm, ownProcesses } = await served();
