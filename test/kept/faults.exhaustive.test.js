@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { undo } from '../../src/kept/operations.js';
-import { keptRoot, withPrivateFiles } from '../kept/support.js';
+import { intercepting, systemError } from '../faults/intercept.js';
 import { effort } from '../support/effort.js';
-import { intercepting, systemError } from './intercept.js';
+import { keptRoot, withPrivateFiles } from './support.js';
 
 const COMMAND = { command: 'rm dev.sqlite && cp .env.example .env' };
 const FILES = ['dev.sqlite', '.env'];
