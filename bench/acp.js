@@ -6,13 +6,13 @@ import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { CLI } from './measure.js';
+import { CLI, scaled } from './support/measure.js';
 
 const SELF = fileURLToPath(import.meta.url);
-const ROUNDS = 3000;
+const ROUNDS = scaled(3000, 400);
 const WARM_UP = 300;
 const MEGABYTE = 1024 * 1024;
-const FLOOD_MEGABYTES = 1024;
+const FLOOD_MEGABYTES = scaled(1024, 32);
 /** Flat means that the peak of the second half is within this of the peak of the first. */
 const FLAT = 1.1;
 

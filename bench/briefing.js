@@ -1,6 +1,6 @@
 // Measures the hook that briefs an agent after compaction, when its conversation is one journal of 100 MB.
 import fs from 'node:fs';
-import { cli, emptyNode, execute, inScratch, interleave, ratioRow } from './measure.js';
+import { cli, emptyNode, execute, inScratch, interleave, ratioRow, scaled } from './support/measure.js';
 
 const MEGABYTE = 1_000_000;
 const OUTPUT = 'a line of a "test" run, path/to/file.ts\n'.repeat(50);
@@ -48,7 +48,7 @@ function compacted({ base, env }, name, promptEvery) {
 function writeJournal(folder, promptEvery) {
   const at = new Date().toISOString();
   const records = [{ journal: 'j', format: 1, conversation: 'claude-long', source: 'claude', createdAt: at }];
-  for (let n = 0; n < (100 * MEGABYTE) / OUTPUT.length; n++) {
+  for (let n = 0; n < scaled(100 * MEGABYTE) / OUTPUT.length; n++) {
     const said =
       n % promptEvery === 0
         ? { role: 'user', text: 'Add retries' }

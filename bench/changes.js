@@ -1,26 +1,9 @@
-// What the record of changes costs: in the hooks of a mix of tool calls, and in its own commands.
-import { callMix } from './call-mix.js';
-import { checkoutWith, fileName, storeHistory } from './checkout.js';
-import { claudeLine, openCodePlugin, piExtension } from './clients.js';
-import { cli, emptyNode, inScratch, interleave, peakMegabytes, ratioRow } from './measure.js';
-import { playMix } from './play-mix.js';
-
-async function measureMixes(scratch, calls) {
-  const checkout = checkoutWith(scratch, 'mix', 2000);
-  const rows = [];
-  for (const [name, connect, targets] of [
-    ['hook line', claudeLine, { mean: 0.6, read: 0.3, write: 0.9 }],
-    ["OpenCode's plugin", openCodePlugin, { mean: 0.3 }],
-    ["pi's extension", piExtension, { mean: 0.3 }],
-  ])
-    rows.push(
-      ...(await playMix(scratch, checkout, await connect(checkout), calls, `2,000 files, ${name}`, targets)),
-    );
-  return rows;
-}
+// What the commands that read the record of changes cost.
+import { checkoutWith, fileName, storeHistory } from './support/checkout.js';
+import { cli, emptyNode, inScratch, interleave, peakMegabytes, ratioRow, scaled } from './support/measure.js';
 
 function measureCommands(scratch, rounds = 7) {
-  const checkout = checkoutWith(scratch, 'history', 2000, 50);
+  const checkout = checkoutWith(scratch, 'history', scaled(2000, 200), scaled(50, 2));
   storeHistory(checkout);
   const command = (argsFor, expect) => ({
     prepare: argsFor,
@@ -57,9 +40,6 @@ function measureReport({ base }, { options }) {
   };
 }
 
-export function run({ folder }) {
-  return inScratch(async (scratch) => [
-    ...(await measureMixes(scratch, callMix(folder))),
-    ...measureCommands(scratch),
-  ]);
+export function run() {
+  return inScratch(measureCommands);
 }

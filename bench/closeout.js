@@ -5,9 +5,10 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { CLI } from './measure.js';
+import { CLI, scaled } from './support/measure.js';
 
 const MEGABYTE = 1024 * 1024;
+const ARTIFACTS = scaled(10_000);
 const REPORT_PEAK =
   "process.on('exit', () => require('node:fs').writeFileSync('peak', String(process.resourceUsage().maxRSS)));";
 // Stops at the commit of its intent, with the lock held and the work still to do.
@@ -37,9 +38,10 @@ function timed(root, args, preload) {
 function largeCloseout(root) {
   const artifacts = path.join(timed(root, ['start', 'large']).json.session.path, 'artifacts');
   const block = randomBytes(MEGABYTE);
-  for (let count = 0; count < 512; count++) fs.appendFileSync(path.join(artifacts, 'large.bin'), block);
+  for (let count = 0; count < scaled(512); count++)
+    fs.appendFileSync(path.join(artifacts, 'large.bin'), block);
   const small = block.subarray(0, Math.ceil((512 * MEGABYTE) / 9999));
-  for (let count = 1; count < 10_000; count++)
+  for (let count = 1; count < ARTIFACTS; count++)
     fs.writeFileSync(path.join(artifacts, 'code', `${count}.bin`), small);
 
   const { seconds, json } = timed(root, ['closeout'], REPORT_PEAK);
@@ -49,7 +51,7 @@ function largeCloseout(root) {
     work: 'closeout of 1 GB in 10,000 artifacts, peak memory',
     figure: `${peak.toFixed(0)} MB, in ${seconds.toFixed(1)} s`,
     target: 'under 200 MB',
-    met: peak < 200 && stored === 10_000,
+    met: peak < 200 && stored === ARTIFACTS,
   };
 }
 

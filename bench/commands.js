@@ -1,4 +1,5 @@
-import { cli, emptyNode, inScratch, interleave, ratioRow, workspaceWith } from './measure.js';
+import { checkoutWith } from './support/checkout.js';
+import { cli, emptyNode, inScratch, interleave, ratioRow, scaled, workspaceWith } from './support/measure.js';
 
 export function run() {
   return inScratch((scratch) => {
@@ -13,10 +14,13 @@ export function run() {
       const start = { ...command(['start', 'bench'], /Started/), prepare: () => cli(['closeout'], options) };
       return { command, start, list: command(['list'], /completed/) };
     };
-    const [hundred, half, full] = [workspace(100), workspace(5000), workspace(10_000)];
+    const [hundred, half, full] = [workspace(100), workspace(scaled(5000)), workspace(scaled(10_000))];
+    const wired = checkoutWith(scratch, 'wired', 100).options;
     const quick = interleave({
       node: emptyNode(scratch),
       status: hundred.command(['status'], /bench/),
+      wired: { run: () => cli(['status'], wired), expect: /1 live/ },
+      help: hundred.command(['--help'], /Daily use/),
       statusline: hundred.command(['statusline'], /bench/),
     });
     const slow = interleave(
@@ -31,6 +35,8 @@ export function run() {
     );
     return [
       ratioRow('`status`, 100 sessions', quick.status, quick.node, 'empty Node', 2),
+      ratioRow('`status` after `init`, with an agent at work', quick.wired, quick.node, 'empty Node', 2),
+      ratioRow('`--help`', quick.help, quick.node, 'empty Node'),
       ratioRow('`statusline`, 100 sessions', quick.statusline, quick.node, 'empty Node', 2),
       ratioRow('`start`, 10,000 sessions', slow.start, slow.node, 'empty Node', 15),
       ratioRow('`list`, 10,000 sessions', slow.list, slow.node, 'empty Node', 15),

@@ -1,42 +1,32 @@
-// The hook server's memory after many calls. They come through pi's extension, which starts no process for them.
-import { spawnSync } from 'node:child_process';
-import { callMix } from './call-mix.js';
-import { serverOf } from './caller.js';
-import { checkoutWith } from './checkout.js';
-import { piExtension } from './clients.js';
-import { inScratch } from './measure.js';
-import { playCall } from './play-mix.js';
+// One hook server's memory over many calls. They come through pi's extension, which starts no process for them.
+import { callMix } from './support/call-mix.js';
+import { serverPid } from './support/caller.js';
+import { checkoutWith } from './support/checkout.js';
+import { piExtension } from './support/clients.js';
+import { inScratch, residentMegabytes, scaled } from './support/measure.js';
+import { playCall } from './support/play-mix.js';
 
-const CALLS = Number(process.env.BENCH_CALLS ?? 100_000);
+const CALLS = scaled(100_000, 200);
 const MOST_MEGABYTES = 150;
-const CALLS_PER_SAMPLE = 250;
-
-/** Zero if the process has gone. */
-function megabytesOf(pid) {
-  const { stdout } = spawnSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' });
-  return Math.round((Number(stdout) * 1024) / 1e6);
-}
+const CALLS_PER_SAMPLE = 100;
 
 export function run({ folder }) {
   return inScratch(async (scratch) => {
     const checkout = checkoutWith(scratch, 'endurance', 2000);
-    const [calls, client] = [callMix(folder), await piExtension(checkout)];
-    const [samples, servers] = [[], new Set()];
+    const [calls, client, pid] = [callMix(folder), await piExtension(checkout), serverPid(checkout.options)];
+    const samples = [];
     for (let count = 1; count <= CALLS; count++) {
       await playCall(checkout, client, calls[count % calls.length]);
-      if (count % CALLS_PER_SAMPLE !== 0) continue;
-      const server = serverOf(checkout.options);
-      // A server that has grown makes way for another, and there is none until the next call.
-      const megabytes = server && megabytesOf(server.pid);
-      if (!megabytes) continue;
-      servers.add(server.pid);
-      samples.push(megabytes);
+      // This fails if the server has gone.
+      if (count % CALLS_PER_SAMPLE === 0) samples.push(residentMegabytes(pid));
     }
     const most = Math.max(...samples);
     return [
       {
-        work: `the hook server's memory over ${CALLS.toLocaleString('en')} calls: at first; at the end; at most`,
-        figure: `${samples[0]} MB; ${samples.at(-1)} MB; ${most} MB (servers used: ${servers.size})`,
+        work: `the hook server's memory over ${CALLS.toLocaleString('en')} calls: after a tenth; half; all; at most`,
+        figure: [samples[Math.floor(samples.length / 10)], samples[samples.length >> 1], samples.at(-1), most]
+          .map((megabytes) => `${megabytes} MB`)
+          .join('; '),
         target: `< ${MOST_MEGABYTES} MB`,
         met: most < MOST_MEGABYTES,
       },

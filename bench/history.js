@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CLI, inScratch, interleave, peakMegabytes, quantile, ratioRow } from './measure.js';
+import { CLI, inScratch, interleave, peakMegabytes, quantile, ratioRow, scaled } from './support/measure.js';
 
 const MEGABYTE = 1_000_000;
 const WORDS =
@@ -77,8 +77,8 @@ function writeTranscript(file, sessionId, bytes) {
 function captureRows(base) {
   const cases = [
     ['small', 0.1, 10],
-    ['large', 100, 10],
-    ['crowded', 0.1, 10_000],
+    ['large', scaled(100), 10],
+    ['crowded', 0.1, scaled(10_000)],
   ].map(([name, megabytes, sessions]) => {
     const { root, env, inside, cli } = workspace(base, name);
     for (let index = 0; index < sessions; index++) {
@@ -151,8 +151,8 @@ async function followerRows(base) {
       delays.push(performance.now() - began);
       await sleep(30);
     }
-    await sleep(10_000);
-    const [usedBefore, idleMs] = [cpuMs(watcher.pid), 30_000];
+    await sleep(scaled(10_000));
+    const [usedBefore, idleMs] = [cpuMs(watcher.pid), scaled(30_000)];
     await sleep(idleMs);
     const [p95, share] = [quantile(delays, 0.95), ((cpuMs(watcher.pid) - usedBefore) / idleMs) * 100];
     return [
@@ -189,7 +189,7 @@ function searchRows(base) {
   const word = 'kingfisher';
   for (let index = 0; index < 20; index++) {
     const file = `${env.HOME}/c.jsonl`;
-    writeTranscript(file, `c${index}`, 10.4 * MEGABYTE);
+    writeTranscript(file, `c${index}`, scaled(10.4 * MEGABYTE));
     fs.appendFileSync(file, line(`c${index}`, 'user', `I saw a ${word}.`));
     cli('history', 'import', file);
   }

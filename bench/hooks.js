@@ -1,7 +1,16 @@
 // Single hooks, with and without the hook server, through the line that `init` writes into Claude Code's settings.
 import fs from 'node:fs';
-import { caller } from './caller.js';
-import { cli, emptyNode, inScratch, interleave, PACKAGE, ratioRow, workspaceWith } from './measure.js';
+import { caller } from './support/caller.js';
+import {
+  cli,
+  emptyNode,
+  inScratch,
+  interleave,
+  PACKAGE,
+  ratioRow,
+  scaled,
+  workspaceWith,
+} from './support/measure.js';
 
 const SILENT = /^$/;
 
@@ -58,13 +67,16 @@ function callsIn({ root, call }) {
 export function run() {
   return inScratch((scratch) => {
     const serverless = { ...scratch, env: { ...scratch.env, SESSION_GUARD_SERVER: 'off' } };
-    const [small, large] = [guarded(scratch, 'small', 10, 10), guarded(scratch, 'large', 10_000, 100_000)];
+    const [small, large] = [
+      guarded(scratch, 'small', 10, 10),
+      guarded(scratch, 'large', scaled(10_000), scaled(100_000)),
+    ];
     const [few, many] = [callsIn(small), callsIn(large)];
     const all = ({ judged, reading }, prefix = '') =>
       Object.fromEntries(
         Object.entries({ ...judged, ...reading }).map(([name, call]) => [prefix + name, call]),
       );
-    const jq = `bash '${PACKAGE}bench/jq-guard.sh'`;
+    const jq = `bash '${PACKAGE}bench/support/jq-guard.sh'`;
     const ms = interleave({
       node: emptyNode(scratch),
       jq: small.call('PreToolUse', 'Write', few.write('sessions/rogue/a.md'), /deny/, jq),

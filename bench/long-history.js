@@ -1,11 +1,20 @@
 // Whether the after-hook and `blame` cost more on the 200th version of a large lock file than on its second.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { checkoutWith } from './checkout.js';
-import { CLI, execute, inScratch, interleave, PACKAGE, peakMegabytes, ratioRow } from './measure.js';
+import { checkoutWith } from './support/checkout.js';
+import {
+  CLI,
+  execute,
+  inScratch,
+  interleave,
+  PACKAGE,
+  peakMegabytes,
+  ratioRow,
+  scaled,
+} from './support/measure.js';
 
-const VERSIONS = Number(process.env.BENCH_VERSIONS ?? 200);
-const PACKAGES = 40_000;
+const VERSIONS = scaled(200, 2);
+const PACKAGES = scaled(40_000);
 /** Each version updates this many packages, all over the file. */
 const UPDATED = 200;
 const ROUNDS = 3;

@@ -6,18 +6,18 @@ import { Readable, Writable } from 'node:stream';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { writeBulkHistory } from '../test/support/bulk-history.js';
-import { checkoutWith, fileName, storeHistory } from './checkout.js';
-import { CLI, emptyNode, inScratch, PACKAGE, quantile } from './measure.js';
+import { checkoutWith, fileName, storeHistory } from './support/checkout.js';
+import { CLI, emptyNode, inScratch, PACKAGE, quantile, scaled } from './support/measure.js';
 
 const library = await import(`${PACKAGE}dist/lib/index.js`);
 const { loadAllCommands } = await import(`${PACKAGE}dist/lib/entry/catalog.js`);
 
 const SIZES = {
   small: { sessions: 5, files: 20, conversations: 2 },
-  large: { sessions: 1000, files: 2000, conversations: 100 },
+  large: { sessions: scaled(1000), files: scaled(2000, 20), conversations: scaled(100) },
 };
 const [EVENTS_PER_SESSION, EDITS_PER_FILE, MESSAGES_PER_CONVERSATION] = [50, 5, 100];
-const ROUNDS = 3;
+const ROUNDS = scaled(3);
 const FILE = fileName(7);
 const SUBJECTS = [
   'the retry limit',

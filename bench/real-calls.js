@@ -5,7 +5,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { runHook } from '../dist/lib/index.js';
-import { cli, execute, inScratch } from './measure.js';
+import { cli, execute, inScratch } from './support/measure.js';
 
 const [folder, listing] = process.argv.slice(2);
 if (!folder) {

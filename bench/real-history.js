@@ -10,7 +10,7 @@ import { beginCall, endCall } from '../dist/lib/changes/recorder.js';
 import { locateRecord } from '../dist/lib/changes/store/location.js';
 import { choose } from '../dist/lib/changes/undo/choose.js';
 import { planUndo } from '../dist/lib/changes/undo/plan.js';
-import { inScratch, PACKAGE } from './measure.js';
+import { inScratch, PACKAGE } from './support/measure.js';
 
 const MOST_COMMITS = Number(process.env.BENCH_COMMITS ?? 400);
 /** After each so many commits, every one of them is undone on its own. */

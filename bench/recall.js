@@ -1,9 +1,9 @@
 // Measures how well and how fast `recall` answers. Its argument is a folder of dialogues with known answers.
 import fs from 'node:fs';
-import { cli, emptyNode, inScratch, interleave, peakMegabytes, ratioRow } from './measure.js';
 import { CODING } from './recall/coding.js';
 import { hitRate, ranksOf, readSets } from './recall/dialogues.js';
 import { COMMONEST, PLANTED, writeLargeHistory } from './recall/large-history.js';
+import { cli, emptyNode, inScratch, interleave, peakMegabytes, ratioRow, scaled } from './support/measure.js';
 
 const MEGABYTE = 1_000_000;
 const QUESTION = 'which backoff settled storage gateway rejects uploads error'.split(' ');
@@ -28,7 +28,7 @@ async function qualityRow(name, sets, least) {
 }
 
 function speedRows(scratch) {
-  const options = { cwd: writeLargeHistory(scratch, 200 * MEGABYTE), env: scratch.env };
+  const options = { cwd: writeLargeHistory(scratch, scaled(200 * MEGABYTE)), env: scratch.env };
   const began = performance.now();
   const indexingPeak = peakMegabytes(['recall', ...QUESTION], options);
   const seconds = (performance.now() - began) / 1000;

@@ -5,9 +5,9 @@ import os from 'node:os';
 import path from 'node:path';
 import { launchBrowser, openFile } from '../test/support/browser.js';
 import { writeBulkHistory } from '../test/support/bulk-history.js';
-import { CLI, inScratch, peakMegabytes } from './measure.js';
+import { CLI, inScratch, peakMegabytes, scaled } from './support/measure.js';
 
-const ROUNDS = 5;
+const ROUNDS = scaled(5);
 
 async function row(work, targetMs, measure) {
   const times = [];
@@ -34,7 +34,7 @@ function memoryRows({ base, env }) {
     [1, 500_000],
   ];
   const folders = shapes.map(([sessions, each]) => {
-    writeBulkHistory(`${base}/${sessions}-${each}`, sessions, each);
+    writeBulkHistory(`${base}/${sessions}-${each}`, sessions, scaled(each));
     return `${base}/${sessions}-${each}`;
   });
   return ['stats', 'report'].map((command) => {
@@ -63,7 +63,7 @@ export async function run() {
     return time;
   };
   try {
-    writeBulkHistory(root, 1000, 100);
+    writeBulkHistory(root, 1000, scaled(100));
     const size = '1,000 sessions, 100,000 events';
     return [
       await row(`stats: ${size}`, 2000, () => timed(() => cli('stats'))),

@@ -3,10 +3,10 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { checkoutWith, fileName, fileText, storeHistory } from './checkout.js';
-import { CLI, cli, execute, inScratch, interleave, PACKAGE, ratioRow } from './measure.js';
+import { checkoutWith, fileName, fileText, storeHistory } from './support/checkout.js';
+import { CLI, cli, execute, inScratch, interleave, PACKAGE, ratioRow, scaled } from './support/measure.js';
 
-const UNDONE_FILES = Number(process.env.BENCH_FILES ?? 20_000);
+const UNDONE_FILES = scaled(20_000);
 
 /** Edits one file again and again while a program runs. Gives the slowest hook, and checks every edit's owner. */
 async function editDuring({ root, call, options }, args) {
@@ -76,7 +76,7 @@ async function measureUndo(scratch) {
 }
 
 async function measurePrune(scratch) {
-  const checkout = checkoutWith(scratch, 'prune', 500, 50);
+  const checkout = checkoutWith(scratch, 'prune', scaled(500, 20), 50);
   const { root, options } = checkout;
   storeHistory(checkout);
   const log = `${root}/.git/session-guard/.changes/log`;

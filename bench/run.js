@@ -1,10 +1,12 @@
 // npm run bench [-- <suite>… <folder>] prints a Markdown table, and exits 1 if a target is missed.
 // The folder, named by a path with a slash in it, is a repository for the suite `real-history`. Or it holds dialogues
-// for `recall`, or calls.jsonl for those that play a mix of calls.
+// for `recall`, or calls.jsonl for those that play a mix of calls. BENCH_SCALE=0.01 tries a suite at a small size.
 import os from 'node:os';
+import { SCALE } from './support/measure.js';
 
 const SUITES = [
   'hooks',
+  'calls',
   'changes',
   'large-checkout',
   'long-history',
@@ -33,11 +35,14 @@ if (unknown) {
 console.log(
   `Node ${process.version}, ${os.type()}, ${os.availableParallelism()} cores of ${os.cpus()[0]?.model}\n`,
 );
+if (SCALE !== 1) console.log(`Sizes are ${SCALE} times those that the rows name.\n`);
 console.log('| work | figure | target |\n|---|---|---|');
 for (const name of wanted) {
+  const began = performance.now();
   const suite = await import(`./${name}.js`);
   for (const { work, figure, target, met } of await suite.run({ folder })) {
     console.log(`| ${work} | ${figure} | ${target}${met === false ? ', **missed**' : ''} |`);
     if (met === false) process.exitCode = 1;
   }
+  console.error(`${name} took ${Math.round((performance.now() - began) / 1000)} s.`);
 }

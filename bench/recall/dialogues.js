@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { history, openGuard, recall } from '../../dist/lib/index.js';
-import { inScratch } from '../measure.js';
+import { inScratch } from '../support/measure.js';
 
 /**
  * Loads each set into a workspace of its own, and asks each question as written, with no option. Gives the rank of

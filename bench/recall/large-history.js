@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { workspaceWith } from '../measure.js';
+import { workspaceWith } from '../support/measure.js';
 
 const SESSIONS = 200;
 const CONVERSATIONS_EACH = 5;

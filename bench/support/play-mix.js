@@ -3,9 +3,10 @@ import fs from 'node:fs';
 import { callMix, runsBuildTool } from './call-mix.js';
 import { serverPid } from './caller.js';
 import { fileName } from './checkout.js';
-import { emptyNode, ratioRow } from './measure.js';
+import { emptyNode, ratioRow, scaled } from './measure.js';
 
 const WARM_UP_CALLS = 30;
+const CALLS_PER_BASELINE = 15;
 /** One in so many runs of a build tool rewrites this many files, and one in so many writes makes a new file. */
 const [BUILDS_PER_REWRITE, FILES_REWRITTEN, WRITES_PER_NEW_FILE] = [3, 3, 5];
 const KINDS = { read: 'a read', write: 'a write', shell: 'a shell call' };
@@ -60,13 +61,14 @@ function recordedChanges({ root }) {
 }
 
 /** `targets` may hold a most for the `mean` and for each kind of call. It fails if a change went unrecorded. */
-export async function playMix(scratch, checkout, client, calls, label, targets) {
+export async function playMix(scratch, checkout, client, mix, label, targets) {
+  const calls = mix.slice(0, scaled(mix.length, 30));
   serverPid(checkout.options);
   for (const call of callMix().slice(0, WARM_UP_CALLS)) await playCall(checkout, client, call);
   const [node, nodeTimes, played] = [emptyNode(scratch), [], []];
   const recordedBefore = recordedChanges(checkout);
   for (const [index, call] of calls.entries()) {
-    if (index % 5 === 0) nodeTimes.push((await timed(node.run)).ms);
+    if (index % CALLS_PER_BASELINE === 0) nodeTimes.push((await timed(node.run)).ms);
     played.push({ kind: call.kind, ...(await playCall(checkout, client, call)) });
   }
   const [made, recorded] = [

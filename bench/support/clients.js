@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import { pathToFileURL } from 'node:url';
 
-const TROUBLE = /not being recorded|too large to look|not guarding|not checked|did not check/;
+const TROUBLE = /not being recorded|too large to scan|not guarding|not checked|did not check/;
 
 function checked(message) {
   if (TROUBLE.test(message)) throw new Error(message);

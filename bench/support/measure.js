@@ -4,10 +4,12 @@ import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-export const PACKAGE = fileURLToPath(new URL('..', import.meta.url));
+export const PACKAGE = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = `${PACKAGE}bin/session-guard.cjs`;
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 61);
-const WARM_UP = 3;
+/** Below 1, it shrinks every suite's sizes and rounds, to try the suite out. */
+export const SCALE = Number(process.env.BENCH_SCALE ?? 1);
+export const scaled = (size, least = 1) => Math.max(least, Math.round(size * SCALE));
+const WARM_UP = scaled(3);
 
 /** Runs `use` with a scratch folder, a scratch HOME and an environment built from nothing. */
 export async function inScratch(use) {
@@ -43,6 +45,10 @@ export function peakMegabytes(args, options) {
   return Math.round((Number(fs.readFileSync(result, 'utf8')) * 1024) / 1e6);
 }
 
+export function residentMegabytes(pid) {
+  return Math.round((Number(execute('ps', ['-o', 'rss=', '-p', String(pid)])) * 1024) / 1e6);
+}
+
 export function emptyNode({ base, env }) {
   fs.writeFileSync(`${base}/empty.cjs`, '');
   return { run: () => execute(process.execPath, [`${base}/empty.cjs`], { env }) };
@@ -52,9 +58,9 @@ export function emptyNode({ base, env }) {
  * The median milliseconds of each case. Cases take turns, so that a busy moment hits all alike. `prepare`
  * is not timed, and `expect` keeps a case honest: output that does not match stops the run.
  */
-export function interleave(cases, rounds = ROUNDS) {
+export function interleave(cases, rounds = 31) {
   const times = Object.fromEntries(Object.keys(cases).map((name) => [name, []]));
-  for (let round = -WARM_UP; round < rounds; round++) {
+  for (let round = -WARM_UP; round < scaled(rounds); round++) {
     for (const [name, { prepare, run, expect }] of Object.entries(cases)) {
       const prepared = prepare?.(round + WARM_UP);
       const began = performance.now();

@@ -28,12 +28,12 @@ export function caller({ env }, root, settings) {
   const start = call('SessionStart');
   const began = performance.now();
   const output = start.run(start.prepare());
-  if (output.includes('too large to look')) throw new Error(output);
+  if (output.includes('too large to scan')) throw new Error(output);
   const startMs = performance.now() - began;
   return { root, call, payload, send: start.run, startMs };
 }
 
-export function serverOf(options) {
+function serverOf(options) {
   return JSON.parse(
     execFileSync(process.execPath, [CLI, 'status', '--json'], { ...options, maxBuffer: Infinity }),
   ).server;

@@ -42,7 +42,21 @@ export function checkoutWith(scratch, name, files, edits = 0) {
   if (edits > 0) writeAll(edits);
   cli(['ensure', 'bench'], options);
   const head = git('rev-parse', 'HEAD').trim();
-  return { ...caller(scratch, root, `${root}/.claude/settings.json`), files, edits, options, head };
+  const began = performance.now();
+  const conversation = caller(scratch, root, `${root}/.claude/settings.json`);
+  awaitFirstSnapshot(root);
+  return { ...conversation, files, edits, options, head, snapshotMs: performance.now() - began };
+}
+
+/** In a large checkout, a process of its own takes it. */
+function awaitFirstSnapshot(root) {
+  for (;;) {
+    const state = fs.readFileSync(`${root}/.git/session-guard/.changes/checkouts/main/state`, 'utf8');
+    const { delegatedAt, slowUntil } = JSON.parse(/\{.*\}$/.exec(state)?.[0] ?? '{"delegatedAt":1}');
+    if (slowUntil) throw new Error('The guard gave up on the first snapshot.');
+    if (!delegatedAt) return;
+    execute('sleep', ['0.1']);
+  }
 }
 
 /** Stores the checkout's edits, with every version's bytes, as the work of 200 agents over ten days. */
