@@ -8,6 +8,7 @@ const SUITES = [
   'hooks',
   'calls',
   'changes',
+  'commits',
   'large-checkout',
   'long-history',
   'real-history',

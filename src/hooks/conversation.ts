@@ -1,10 +1,12 @@
 import path from 'node:path';
+import { isIdentified } from '../agents/identity.js';
 import { amendAgent } from '../agents/presence.js';
 import { markLaunched } from '../agents/tickets.js';
 import type { Verdict } from '../hosts/hook-event.js';
 import { staleIdMessage } from '../sessions/active.js';
-import { briefing, DAMAGED_BRIEFING, NO_SESSION_BRIEFING } from '../spawn/briefing.js';
+import { briefing, DAMAGED_BRIEFING, howToCommit, NO_SESSION_BRIEFING } from '../spawn/briefing.js';
 import { isStateReadOnly } from '../workspace/files.js';
+import { repositoryHolding } from '../workspace/git/repository.js';
 import { removeExpiredState } from '../workspace/housekeeping.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import type { CallContext } from '../writes/call-context.js';
@@ -32,9 +34,13 @@ export function startConversation(call: Call<'agent-start'>): Verdict {
   });
 }
 
-export function briefingFor({ active, damaged, writableSessionDir = '' }: CallContext): string {
+export function briefingFor({ guard, agent, active, damaged, writableSessionDir = '' }: CallContext): string {
   if (damaged) return DAMAGED_BRIEFING;
-  return active ? briefing(active, path.join(writableSessionDir, ARTIFACTS_FOLDER)) : NO_SESSION_BRIEFING;
+  const canCommit =
+    guard.config.changes !== false && isIdentified(agent) && repositoryHolding(guard.workspace.checkout);
+  const more = canCommit ? [howToCommit(agent.id)] : [];
+  if (!active) return [NO_SESSION_BRIEFING, ...more].join('\n');
+  return briefing(active, path.join(writableSessionDir, ARTIFACTS_FOLDER), ...more);
 }
 
 /** Tells the person, once in each conversation, that no session is active. */

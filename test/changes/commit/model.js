@@ -52,7 +52,7 @@ export class Model {
   }
 
   /** One random operation. `needs` are the earlier ones without which it cannot be committed. */
-  act(author) {
+  act(author, { onlyLines = false } = {}) {
     const op = { author, needs: [] };
     this.ops.push(op);
     const files = standing(this.files);
@@ -78,7 +78,9 @@ export class Model {
       parts.splice(parts.indexOf(this.pick([undefined, ...standing(parts)])) + 1, 0, added);
     const makersOf = ({ parts }) =>
       standing(parts).flatMap((inner) => [inner.values.at(-1).op, ...makersOf(inner)]);
-    const onFile = !file ? 'create' : action === 'file' && this.pick(['create', 'rename', 'chmod', 'delete']);
+    const onFile = !file
+      ? 'create'
+      : action === 'file' && !onlyLines && this.pick(['create', 'rename', 'chmod', 'delete']);
     if (onFile === 'create') {
       this.files.push(this.newFile(op, this.pick(['js', 'crlf', 'filtered', 'bin'])));
       return;

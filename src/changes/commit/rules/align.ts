@@ -2,7 +2,7 @@
 // on disk, and a plain diff would take one agent's brace or blank line for another's. So between the lines that
 // occur only once, this looks for the match that splits the fewest hunks.
 import { anchorsOf, gapsBetween, matchLines, type Span } from '../../rules/line-diff.js';
-import type { WovenLine } from './weave.js';
+import type { Edit, WovenLine } from './weave.js';
 
 const MATCH = 10_000;
 const SPLIT = 100;
@@ -14,6 +14,7 @@ export function align(lines: WovenLine[], texts: string[]): number[] {
   const woven = lines.map(({ text }) => text);
   const whole = { start: 0, end: lines.length, from: 0, to: texts.length };
   const matches = new Array<number>(texts.length).fill(-1);
+  const preference = preferences(lines, texts);
   const pending = [whole];
   for (let span = pending.pop(); span; span = pending.pop()) {
     const { start, end, from, to } = span;
@@ -21,7 +22,7 @@ export function align(lines: WovenLine[], texts: string[]): number[] {
     const anchors = anchorsOf(woven, texts, span);
     for (const [line, text] of anchors) matches[text] = line;
     if (anchors.length > 0) for (const gap of gapsBetween(anchors, span)) pending.push(gap);
-    else if ((end - start) * (to - from) <= MOST_PAIRS) search(lines, texts, span, matches);
+    else if ((end - start) * (to - from) <= MOST_PAIRS) search(lines, texts, span, preference, matches);
     else
       for (const [offset, match] of matchLines(woven.slice(start, end), texts.slice(from, to)).entries())
         if (match >= 0) matches[from + offset] = start + match;
@@ -34,6 +35,7 @@ function search(
   lines: WovenLine[],
   texts: string[],
   { start, end, from, to }: Span,
+  preference: (line: WovenLine) => number,
   matches: number[],
 ): void {
   const width = to - from + 1;
@@ -47,7 +49,7 @@ function search(
   const ifMatched = (line: number, text: number, isAboveHeld: boolean): number =>
     text < to && lines[line]?.text === texts[text]
       ? MATCH +
-        preferenceFor(lines[line] as WovenLine) -
+        preference(lines[line] as WovenLine) -
         cost(line, isAboveHeld, true) +
         score(line + 1, text + 1, true)
       : -Infinity;
@@ -90,8 +92,23 @@ function splits(
   return isAboveHeld && isHeld && line.addedBy !== undefined && above.removedBy === line.addedBy;
 }
 
-/** Of equal lines, the one that leaves the least work uncommitted: one that still stands, or else the last to go. */
-function preferenceFor({ addedBy, removedBy }: WovenLine): number {
-  if (removedBy) return 1 - 1 / (removedBy.step.order + 2);
-  return addedBy ? 2 : 3;
+/** Ranks equal lines. The lines that occur only once show which edits the version has, and so which it should hold. */
+function preferences(lines: WovenLine[], texts: string[]): (line: WovenLine) => number {
+  const [inVersion, counts] = [new Set(texts), new Map<string, number>()];
+  for (const { text } of lines) counts.set(text, (counts.get(text) ?? 0) + 1);
+  const unique = lines.filter(({ text }) => counts.get(text) === 1);
+  const isMade = new Map<Edit | undefined, boolean>();
+  for (const { text, addedBy, removedBy } of unique)
+    if (inVersion.has(text) === Boolean(removedBy)) isMade.set(removedBy ?? addedBy, false);
+  for (const { text, addedBy } of unique) if (inVersion.has(text)) isMade.set(addedBy, true);
+
+  return ({ addedBy, removedBy }) => {
+    const [isAdded, isRemoved] = [
+      addedBy ? isMade.get(addedBy) : true,
+      removedBy ? isMade.get(removedBy) : false,
+    ];
+    const evidence = isAdded === false || isRemoved ? -SPLIT : isAdded && isRemoved === false ? SPLIT : 0;
+    // Otherwise, the line that leaves the least work uncommitted: one that still stands, or else the last to go.
+    return evidence + (removedBy ? 1 - 1 / (removedBy.step.order + 2) : addedBy ? 2 : 3);
+  };
 }

@@ -52,44 +52,53 @@ export function weaveOf(steps: [Step, ...Step[]], textsOf: TextsOf): Weave {
 
 class Weaver {
   /** Stands above the first line. */
-  readonly top: Link;
+  readonly top: Link = { text: '' };
   readonly edits: Edit[] = [];
   private readonly history: LineHistory;
-  private readonly links = new Map<Line, Link>();
+  /** The lines that the file has now. */
+  private present: Link[];
+  /** Where each line of the history was when it was last removed. */
+  private readonly gone = new Map<Line, Link>();
 
   constructor(state: FileState, textsOf: TextsOf) {
     this.history = LineHistory.from(state, textsOf);
-    this.top = { text: '' };
     let last = this.top;
-    for (const line of this.history.lines) {
-      last = insertAfter(last, { text: line.text });
-      this.links.set(line, last);
-    }
+    this.present = this.history.lines.map(({ text }) => (last = insertAfter(last, { text })));
   }
 
   advance(step: Step): void {
-    const present = this.history.lines.map((line) => this.links.get(line) as Link);
-    const { hunks, after } = this.history.advance(step);
-    const made = hunks.map((hunk) => this.remove(step, hunk, present, after));
+    const { hunks, before, after } = this.history.advance(step);
+    const made = hunks.map((given, index) => {
+      const hunk = withSeparatorFirst(given, hunks[index - 1]?.end ?? 0, this.present, after);
+      for (let at = hunk.start; at < hunk.end; at++)
+        this.gone.set(before[at] as Line, this.present[at] as Link);
+      const fresh = after.slice(hunk.from, hunk.to);
+      return { hunk, fresh, ...this.remove(step, hunk, fresh) };
+    });
     // Lines are added once all are removed, since a block may have moved up.
-    for (const { edit, hunk, kept } of made) {
+    const next: Link[] = [];
+    for (const { edit, hunk, fresh, kept } of made) {
+      for (let at = hunk.start - (hunk.from - next.length); at < hunk.start; at++)
+        next.push(this.present[at] as Link);
       const isInPlace = edit.removed.length === kept.filter((link) => !link).length;
-      let [above, rewritten] = [this.links.get(after[hunk.from - 1] as Line) ?? this.top, 0];
-      for (const [offset, link] of kept.entries()) {
-        const line = after[hunk.from + offset] as Line;
-        above =
-          link ??
-          this.add(edit, line, above, isInPlace ? edit.removed.slice(rewritten, ++rewritten) : edit.removed);
-        this.links.set(line, above);
+      const code = fresh.find(({ text }) => !isBlank(text));
+      const remover = code && this.gone.get(code)?.removedBy;
+      let rewritten = 0;
+      for (const [offset, line] of fresh.entries()) {
+        const above = next.at(-1) ?? this.top;
+        const link = kept[offset] ?? this.bringBack(edit, line, above, remover);
+        const replaced = isInPlace && !kept[offset] ? edit.removed[rewritten++] : undefined;
+        next.push(link ?? this.add(edit, line, above, replaced));
       }
     }
+    this.present = next.concat(this.present.slice(made.at(-1)?.hunk.end ?? 0));
   }
 
   /** A rewritten block can still hold some of its lines. `kept` has those, by their place in the new block. */
-  private remove(step: Step, hunk: Hunk, present: Link[], after: Line[]) {
-    const [old, fresh] = [present.slice(hunk.start, hunk.end), after.slice(hunk.from, hunk.to)];
+  private remove(step: Step, hunk: Hunk, fresh: Line[]): { edit: Edit; kept: (Link | undefined)[] } {
+    const old = this.present.slice(hunk.start, hunk.end);
     const textOf = ({ text }: Line | Link): string => text;
-    const kept = matchLines(old.map(textOf), fresh.map(textOf)).map((index): Link | undefined => old[index]);
+    const kept = matchLines(old.map(textOf), fresh.map(textOf)).map((index) => old[index]);
     const stays = new Set(kept);
     // A blank line that a formatter puts inside somebody's block goes with that block.
     const host = hunk.formatting && old.length === 0 ? fresh[0]?.origin.writer : undefined;
@@ -99,31 +108,62 @@ class Weaver {
       formatting: hunk.formatting,
       added: [],
       removed: old.filter((link) => !stays.has(link)),
-      opener: openerOf(present, hunk.start, fresh),
+      opener: openerOf(this.present, hunk.start, fresh),
     };
     // When a pop removes a line again, that is still the work of whoever removed it first.
     for (const link of edit.removed) link.removedBy = (!authorOf(step) && link.returned?.removedBy) || edit;
     this.edits.push(edit);
-    return { edit, hunk, kept };
+    return { edit, kept };
   }
 
-  /** Puts a line below `above`, and below those of the lines that it replaces which lie there. */
-  private add(edit: Edit, line: Line, above: Link, replaced: WovenLine[]): Link {
-    const earlier = authorOf(edit.step) ? undefined : this.links.get(line);
-    let place = above;
+  /** Finds a line that git or an undo puts back in its place. A blank line returns with the code that it left with. */
+  private bringBack(edit: Edit, line: Line, above: Link, remover: Edit | undefined): Link | undefined {
+    if (authorOf(edit.step)) return undefined;
+    const isIt = (link: Link): boolean =>
+      remover && isBlank(line.text) ? link.removedBy === remover : link === this.gone.get(line);
     for (let link = above.next; link?.removedBy; link = link.next) {
-      if (link === earlier && link.text === line.text) {
-        link.returned = { removedBy: link.removedBy, by: edit };
-        link.removedBy = undefined;
-        return link;
-      }
-      if (link.removedBy === edit && (replaced.length > 1 || replaced[0] === link)) place = link;
+      if (link.text !== line.text || !isIt(link)) continue;
+      link.returned = { removedBy: link.removedBy, by: edit };
+      link.removedBy = undefined;
+      return link;
     }
-    const addedBy = earlier?.addedBy ?? edit;
+    return undefined;
+  }
+
+  /** Puts a line below `above`, and below the one that it rewrites or else all that its edit has removed there. */
+  private add(edit: Edit, line: Line, above: Link, replaced: WovenLine | undefined): Link {
+    let place = above;
+    for (let link = above.next; link?.removedBy && place !== replaced; link = link.next)
+      if (link.removedBy === edit) place = link;
+    const addedBy = (authorOf(edit.step) ? undefined : this.gone.get(line)?.addedBy) ?? edit;
     const link = insertAfter(place, { text: line.text, addedBy });
     addedBy.added.push(link);
     return link;
   }
+}
+
+/**
+ * A block that comes or goes between blank lines could take either with it. It always takes the one above, so that
+ * any mixture of blocks keeps its spacing. The exception is a blank line that came as the end of another block.
+ */
+function withSeparatorFirst(hunk: Hunk, limit: number, before: Link[], after: Line[]): Hunk {
+  let { start, end, from, to } = hunk;
+  if (start < end && from < to) return hunk;
+  const last = (): string | undefined => (start < end ? before[end - 1] : after[to - 1])?.text;
+  const endsBlock = (at: number): boolean => {
+    const { addedBy } = before[at] as Link;
+    return (
+      addedBy !== undefined && addedBy.added.at(-1) === before[at] && !isBlank(addedBy.added[0]?.text ?? '')
+    );
+  };
+  while (
+    start > limit &&
+    before[start - 1]?.text === last() &&
+    isBlank(last() ?? '') &&
+    !endsBlock(start - 1)
+  )
+    [start, end, from, to] = [start - 1, end - 1, from - 1, to - 1];
+  return { ...hunk, start, end, from, to };
 }
 
 function insertAfter(place: Link, link: Link): Link {
