@@ -4,12 +4,10 @@ import type { Committed } from '../rules/committed.js';
 import { MOST_FILE_BYTES } from '../rules/scope.js';
 import { parseBatch, projectGit } from '../store/git.js';
 import type { ChangeRecord } from '../store/location.js';
-import { encodeName, splitNames } from '../store/names.js';
+import { encodeName, fitAsArguments, splitNames } from '../store/names.js';
 import { blobId, unreadId } from '../store/objects.js';
 
 export const OBJECT_ID = /^[\da-f]{40,64}$/;
-/** Paths are given to git as arguments, of which a system allows only so many. */
-const MOST_ARGUMENTS = 200;
 
 /** What `git cat-file` says of each `<revision>:<path>`, with `--batch-check` or `--batch`. */
 export function askAbout(record: ChangeRecord, option: string, objects: string[]): Buffer {
@@ -27,9 +25,8 @@ export function committedFiles(
   const files = new Map<string, Committed>();
   if (!commit || !OBJECT_ID.test(commit) || paths.length === 0) return files;
   const wanted = new Set(paths);
-  const fewAndPlain = paths.length <= MOST_ARGUMENTS && paths.every((name) => !/[\udc80-\udcff]/u.test(name));
   const listed = splitNames(
-    projectGit(record, ['ls-tree', '-r', '-l', '-z', commit, '--', ...(fewAndPlain ? paths : [])]),
+    projectGit(record, ['ls-tree', '-r', '-l', '-z', commit, '--', ...(fitAsArguments(paths) ? paths : [])]),
   )
     .map((line) => /^(\d+) blob (\S+) +(\d+)\t(.*)$/s.exec(line) ?? [])
     .map(([, mode, id = '', size, name = '']) => ({ mode, id, name, large: Number(size) > MOST_FILE_BYTES }))

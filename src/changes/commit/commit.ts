@@ -73,7 +73,7 @@ export async function commit(guard: Guard, options: CommitOptions = {}): Promise
     if (plan.unmerged.length > 0)
       throw unfinishedError(`Git has unresolved conflicts in ${inlineList(plan.unmerged, 5, named)}`);
     if (caller) for (const file of plan.files) checkRights(caller, file.taken);
-    const draft = draftOf(git, plan);
+    const draft = draftOf(git, plan, { whole: !dryRun });
     const observed = draft.files
       .filter(({ taken }) => taken.some(({ certainty }) => certainty === 'observed'))
       .map(({ names }) => names.map((name) => inCheckout(git, name)))

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { shortName } from '../../agents/identity.js';
 import { named } from '../../lib/text.js';
 import type { Change } from '../rules/change.js';
-import { decodeName } from '../store/names.js';
+import { decodeName, fitAsArguments } from '../store/names.js';
 import { entriesOf, type Plan, type PlannedFile } from './plan.js';
 import type { ProjectGit } from './project-git.js';
 
@@ -33,13 +33,16 @@ export interface Draft {
   index: string;
   /** What it is based on: the plan's commit, or the empty tree. */
   base: string;
+  /** If there are any, the index has only these paths. */
+  scope: string[];
   files: PlannedFile[];
   conflicts: CommitConflict[];
 }
 
 const KINDS: Record<string, DiffFile['kind']> = { A: 'added', D: 'deleted', R: 'renamed' };
 
-export function draftOf(git: ProjectGit, plan: Plan): Draft {
+/** A commit needs the `whole` index. Reading all of a large tree would be a good part of what a diff costs. */
+export function draftOf(git: ProjectGit, plan: Plan, { whole = false } = {}): Draft {
   const [index, base] = [path.join(git.scratch, 'draft-index'), git.treeOf(plan.head)];
   const vacated = new Set(plan.files.map((file) => file.base?.path));
   const staying = [...plan.committed].flatMap(([name, entry]) => (entry && !vacated.has(name) ? name : []));
@@ -64,13 +67,15 @@ export function draftOf(git: ProjectGit, plan: Plan): Draft {
     }));
   };
   const files = plan.files.filter((file) => conflictsOf(file).length === 0);
+  const names = files.flatMap((file) => [file.base?.path ?? [], file.result?.path ?? []].flat());
+  const scope = !whole && fitAsArguments(names) ? names : [];
   if (files.length > 0) {
     // A git that was killed leaves its lock.
     for (const file of [index, `${index}.lock`]) fs.rmSync(file, { force: true });
-    git.run(['read-tree', base], { variables: { GIT_INDEX_FILE: index } });
+    if (scope.length === 0) git.run(['read-tree', base], { variables: { GIT_INDEX_FILE: index } });
     git.updateIndex(index, entriesOf(git, files), base.length);
   }
-  return { index, base, files, conflicts: plan.files.flatMap(conflictsOf) };
+  return { index, base, scope, files, conflicts: plan.files.flatMap(conflictsOf) };
 }
 
 export function inCheckout({ repository }: ProjectGit, name: string): string {
@@ -85,8 +90,8 @@ export function describe(
 ): { files: DiffFile[]; patch: Buffer } {
   if (draft.files.length === 0) return { files: [], patch: Buffer.alloc(0) };
   const format = ['-z', '--find-renames', '--raw', '--numstat', ...(withPatch ? ['--binary'] : [])];
-  const output = git.run(['diff-index', '--cached', ...format, draft.base, '--'], {
-    variables: { GIT_INDEX_FILE: draft.index },
+  const output = git.run(['diff-index', '--cached', ...format, draft.base, '--', ...draft.scope], {
+    variables: { GIT_INDEX_FILE: draft.index, GIT_LITERAL_PATHSPECS: '1' },
   });
   let at = 0;
   const field = (): string => {

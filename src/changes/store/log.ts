@@ -10,8 +10,8 @@ import type { Lock } from './lock.js';
 
 const NEWLINE = 10;
 const AGENT_FIELD = /"(?:agent|parent)":"(?:[^"\\\n]|\\.)*"|"candidates":\[[^\]\n]*\]/g;
-/** Past this many texts to look for, parsing every line is quicker than searching for each. */
-const MOST_NEEDLES = 16;
+/** Past this many texts to look for, parsing every line is quicker than searching. */
+const MOST_NEEDLES = 2000;
 
 export interface LogFilter {
   /** Only lines that hold one of these texts are parsed. The caller still checks what comes back. */
@@ -89,15 +89,26 @@ function changesIn(bytes: Buffer, holding?: string[]): Change[] {
 
 /** Searching the bytes is several times quicker than parsing every line. `bench/retention.js` measures both. */
 function linesHolding(bytes: Buffer, needles: string[]): string[] {
-  const found = new Map<number, string>();
-  for (const needle of needles.map((text) => Buffer.from(text))) {
-    for (let at = bytes.indexOf(needle); at >= 0; ) {
-      const [start, end] = [bytes.lastIndexOf(NEWLINE, at) + 1, bytes.indexOf(NEWLINE, at) >>> 0];
-      found.set(start, bytes.toString('utf8', start, Math.min(end, bytes.length)));
-      at = end < bytes.length ? bytes.indexOf(needle, end) : -1;
-    }
+  const [lines, find] = [[] as string[], finderIn(bytes, needles)];
+  for (let at = find(0); at >= 0; ) {
+    const [start, end] = [bytes.lastIndexOf(NEWLINE, at) + 1, bytes.indexOf(NEWLINE, at) >>> 0];
+    lines.push(bytes.toString('utf8', start, Math.min(end, bytes.length)));
+    at = end < bytes.length ? find(end + 1) : -1;
   }
-  return [...found].sort(([a], [b]) => a - b).map(([, line]) => line);
+  return lines;
+}
+
+/** Gives the place of the next needle, or -1. One pattern finds several in one pass, but needs the bytes as a string. */
+function finderIn(bytes: Buffer, needles: string[]): (from: number) => number {
+  const [only] = needles;
+  if (needles.length <= 1) return (from) => (only === undefined ? -1 : bytes.indexOf(only, from));
+  const escaped = needles.map((needle) => needle.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const pattern = new RegExp(Buffer.from(escaped.join('|')).toString('latin1'), 'g');
+  const text = bytes.toString('latin1');
+  return (from) => {
+    pattern.lastIndex = from;
+    return pattern.exec(text)?.index ?? -1;
+  };
 }
 
 /** Undefined for a damaged line, such as one that a crash cut short. */

@@ -24,6 +24,11 @@ export function splitNames(output: Buffer): string[] {
   return names.filter((name) => name !== '');
 }
 
+/** Whether git can be given these names as arguments, which must be text, and of which a system allows only so many. */
+export function fitAsArguments(names: string[]): boolean {
+  return names.length <= 200 && !names.some((name) => ESCAPED.test(name));
+}
+
 /** What to hand to `fs` for a name under a folder. */
 export function fileAt(folder: string, name: string): string | Buffer {
   return ESCAPED.test(name)
