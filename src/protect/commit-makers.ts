@@ -14,9 +14,14 @@ export function noteMaker(workspace: Workspace, commit: string, { id, parent }: 
   createNote(stateFile(workspace, 'commits', commit), { agent: id, parent });
 }
 
+export function makerOf({ state }: Workspace, commit: string): MadeCommit | undefined {
+  const { agent, parent } = readNote<MadeCommit>(path.join(state, 'commits', commit)) ?? {};
+  return typeof agent === 'string' ? { id: commit, agent, parent } : undefined;
+}
+
 /** The agents' commits that no branch or tag would hold any more. */
 export function commitsAtStake(
-  { state }: Workspace,
+  workspace: Workspace,
   record: ChangeRecord,
   { tip, to, branches }: DroppedRange,
 ): MadeCommit[] {
@@ -25,8 +30,5 @@ export function commitsAtStake(
   const ids = projectGit(record, ['rev-list', ...range])
     .toString()
     .split('\n');
-  return ids.filter(Boolean).flatMap((id) => {
-    const { agent, parent } = readNote<MadeCommit>(path.join(state, 'commits', id)) ?? {};
-    return typeof agent === 'string' ? { id, agent, parent } : [];
-  });
+  return ids.filter(Boolean).flatMap((id) => makerOf(workspace, id) ?? []);
 }

@@ -14,6 +14,7 @@ import { gitWorld } from './repository-facts.js';
 import { describeLostStash, describeSwitch } from './rules/loss-wording.js';
 import { ownerOf } from './rules/owners.js';
 import { threatOfGit } from './rules/threats.js';
+import { reportStaleCommit } from './stale-commits.js';
 import { recordsOf, stashedStakes } from './work-at-stake.js';
 
 export interface GitMove {
@@ -29,14 +30,20 @@ export function reportGitMove(callContext: CallContext, record: ChangeRecord, mo
   const { guard, agent } = callContext;
   const { workspace } = guard;
   const { before, after, since } = move;
-  for (const { to, reason } of movesSince(record, before, after, since))
+  const moves = movesSince(record, before, after, since);
+  for (const { to, reason } of moves)
     if (/^(commit|cherry-pick|revert|am)\b/.test(reason)) noteMaker(workspace, to, agent);
   if (before.branch !== after.branch) {
     const text = describeSwitch(agent, before.branch, after.branch);
     for (const { id, checkout = workspace.root } of agentsHere(callContext).live.values())
       if (id !== agent.id && checkout === workspace.checkout) leaveMessage(workspace, id, text);
   }
-  const text = lostStashes(callContext, record, move).join('\n');
+  const last = moves.at(-1);
+  const stale =
+    last?.from &&
+    last.reason.startsWith('commit:') &&
+    reportStaleCommit(callContext, record, last.from, last.to);
+  const text = [...(stale ? [stale] : []), ...lostStashes(callContext, record, move)].join('\n');
   return { context: text, notice: text };
 }
 

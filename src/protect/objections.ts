@@ -23,6 +23,7 @@ import { describeHarm, describeWayOut, type Reader } from './rules/wording.js';
 import type { Concern } from './stop-once.js';
 import {
   arePlainlyOwn,
+  committedStakes,
   namesIn,
   olderStakes,
   otherWriters,
@@ -74,6 +75,8 @@ export async function findObjections(
   const reader = readerFor(callContext, intent);
   const concerns: Concern[] = [];
   for (const threat of await threatsOf(intent, search)) {
+    // One refusal is enough for `git commit --all`.
+    if (threat.kind === 'commit' && concerns.some(({ rule }) => rule === 'sweeps-work')) continue;
     // A worktree is how an agent keeps out of the others' way, so what git does there is no matter for claims.
     const claims = threat.top === checkoutOf(workspace.root)?.top ? callContext.claims() : [];
     if (whyOff(guard) && claims.length === 0) continue;
@@ -120,7 +123,10 @@ async function stakesOf(threat: Threat, search: Search): Promise<Stake[]> {
     if (names.length === 0) continue;
     if (threat.kind === 'overwrite') stakes.push(...(await overwrittenStakes(record, threat, names, search)));
     else if (!destroys && agents.live.size < 2) continue;
-    else if (threat.top || !arePlainlyOwn(record, names, callContext.guard.workspace, callContext.agent)) {
+    else if (threat.versions) {
+      await scan(record);
+      stakes.push(...(await committedStakes(record, threat.versions)));
+    } else if (threat.top || !arePlainlyOwn(record, names, callContext.guard.workspace, callContext.agent)) {
       if (threat.kind === 'discard' || threat.kind === 'hide') await scan(record);
       stakes.push(...recordedStakes(record, threat, names));
       if (destroys) stakes.push(...olderStakes(record, names, world));
@@ -175,6 +181,6 @@ function concernOf(objection: Objection, reader: Reader): Concern {
     wayOut: describeWayOut(objection, reader),
     path: first && reader.nameOf(first.file),
     files: decision === 'refuse' ? [] : files,
-    neverAsk: decision === 'refuse-once',
+    neverAsk: decision === 'refuse-once' || (decision === 'refuse' && rule === 'commits-work'),
   };
 }

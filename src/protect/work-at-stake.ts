@@ -109,6 +109,25 @@ export function recordedStakes(record: ChangeRecord, threat: Threat, names: stri
   });
 }
 
+/** The work that a commit of these versions would hold. A staged file may lack what was written after `git add`. */
+export async function committedStakes(
+  record: ChangeRecord,
+  versions: NonNullable<Threat['versions']>,
+): Promise<Stake[]> {
+  const { changesHeldBy } = await import('../changes/commit/staged.js');
+  return [...changesHeldBy(record, versions)].flatMap(([name, changes]) =>
+    changes.map(({ id, agent, parent, candidates, certainty }) => ({
+      file: path.join(record.checkout, name),
+      agent,
+      parent,
+      candidates,
+      certain: certainty === 'named',
+      lines: [],
+      changes: [id],
+    })),
+  );
+}
+
 /** The uncommitted files in these paths that have not changed since the record began. They are the person's. */
 export function olderStakes(record: ChangeRecord, names: string[], world: GitWorld): Stake[] {
   const [snapshot, isNamed] = [new Snapshot(record), underAny(names)];

@@ -69,7 +69,7 @@ test("commands that leave the other's work alone pass", async () => {
     'git reset',
     'git rm src/a.ts',
     'git mv src/b.ts src/a.ts',
-    'git add src/a.ts && git commit -m done',
+    'git add src/b.ts && git commit -m done',
     'git clean -n',
     'rm src/mine.ts README.md',
     'mv src/draft.ts src/retry.ts',

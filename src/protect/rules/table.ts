@@ -24,6 +24,8 @@ export interface Threat {
   /** For `hide`: the same line brings the work back. */
   putBack?: boolean;
   range?: DroppedRange;
+  /** For `commit`. Unlike the other paths, these are from `top`. */
+  versions?: GitEffect['versions'];
   /** For a git command, the top of its checkout. */
   top?: string;
   /** The command that does the same to chosen files, which follow after `--`. */
@@ -65,7 +67,7 @@ export interface ProtectionFacts {
 }
 
 export type ProtectionRule =
-  'discards-work' | 'sweeps-work' | 'switches-commit' | 'drops-commits' | 'overwrites-work';
+  'discards-work' | 'sweeps-work' | 'commits-work' | 'switches-commit' | 'drops-commits' | 'overwrites-work';
 
 /** `owner` is the live agent that the work belongs to, if one does. */
 type OwnedStake = Stake & { owner?: Owner };
@@ -94,6 +96,7 @@ const RULES: Record<Threat['kind'], ProtectionRule> = {
   hide: 'discards-work',
   drop: 'discards-work',
   sweep: 'sweeps-work',
+  commit: 'commits-work',
   switch: 'switches-commit',
   uncommit: 'drops-commits',
   overwrite: 'overwrites-work',
@@ -103,7 +106,7 @@ const RULES: Record<Threat['kind'], ProtectionRule> = {
 export function decideProtection(threat: Threat, facts: ProtectionFacts): Objection | undefined {
   const { caller, agents } = facts;
   const rule = RULES[threat.kind];
-  const losesWork = rule !== 'sweeps-work' && rule !== 'switches-commit';
+  const losesWork = !['sweep', 'commit', 'switch'].includes(threat.kind);
   // A subagent works for its parent, so it may commit the parent's work. It may not destroy it.
   const actsFor = losesWork ? [caller.id] : lineOf(caller.id, caller.parent, agents.find);
   const isOther = (owner: Owner | undefined): owner is Owner =>
@@ -133,7 +136,8 @@ export function decideProtection(threat: Threat, facts: ProtectionFacts): Object
   const bystanders = present.filter((agent) => isOther(agent) && agent.midTurn && facts.worksHere(agent));
   if (hit.length + claimed.length + commits.length + bystanders.length === 0) return undefined;
 
-  const hitsLive = claimed.length > 0 || hit.some(({ owner }) => owner);
+  const hitsLive =
+    claimed.length > 0 || hit.some(({ owner }) => (threat.kind === 'commit' ? owner?.midTurn : owner));
   const decision = !hitsLive ? 'stop-once' : threat.kind === 'overwrite' ? 'refuse-once' : 'refuse';
   const spared = losesWork ? owned.filter((stake) => !isCallers(stake)) : hit;
   const taken = new Set([...spared, ...claimed].map(({ file }) => file));
@@ -145,6 +149,7 @@ export function decideProtection(threat: Threat, facts: ProtectionFacts): Object
 /** Whether work that is not the caller's counts. With no `owner` it is the person's, or that of an agent that is gone. */
 function isDefended({ kind, putBack }: Threat, owner: Owner | undefined): boolean {
   if (kind === 'sweep' || kind === 'switch') return owner?.midTurn === true;
+  if (kind === 'commit') return owner !== undefined;
   if (kind === 'overwrite') return !owner?.failed;
   return owner !== undefined || !putBack;
 }

@@ -39,6 +39,7 @@ const HARM: Record<Threat['kind'], string> = {
   hide: "would take another's work out of the working tree",
   drop: "would delete a stash that holds another's work",
   sweep: 'would sweep up the changes of an agent that is still working',
+  commit: "would commit another agent's work",
   switch: 'would change the commit under an agent that is still working',
   uncommit: "would drop another agent's commits, which no other branch holds",
   overwrite: 'would drop lines that somebody else wrote and has not committed',
@@ -81,6 +82,13 @@ export function describeWayOut({ threat, own, mixed, bystanders }: Objection, re
   if (threat.kind === 'overwrite') return 'Read the file again and keep those lines, or edit only your part.';
   if (threat.kind === 'uncommit') return 'To take back a commit of your own, use git revert.';
   const advice = threat.unnamed ? ['Name the files in the command.'] : [];
+  if (threat.kind === 'commit' || threat.kind === 'sweep') {
+    const where = threat.top === reader.top ? '' : ` in ${named(threat.top ?? '')}`;
+    advice.push(
+      `To commit only your own lines, with nothing to stage first, run${where}: session-guard commit -m <message>`,
+    );
+  }
+  if (threat.kind === 'commit') return advice.join('\n');
   if (threat.kind === 'switch')
     advice.push(
       'Wait until that turn ends, or work on the other commit in a folder of its own: git worktree add',

@@ -45,6 +45,8 @@ function commit(run: Run): void {
 
   const committed = (hasPaths && !options.has('include') ? taken : checkout.files).filter(isStaged);
   if (committed.length === 0 && !options.has('amend', 'allow-empty')) return;
+  const versions = new Map(committed.map(({ path, index }) => [path, index]));
+  run.report({ kind: 'commit', action: 'git commit', files: pathsOf(committed), versions });
   checkout.moveHead(checkout.unseenCommit());
   for (const file of committed) file.head = file.index;
 }

@@ -81,9 +81,9 @@ export interface GitEffect {
   /**
    * `discard` replaces or deletes the files, and `hide` moves their changes into a stash. `drop` deletes a
    * stash that holds them. `sweep` stages or commits them without naming them. `switch` leaves them on
-   * another commit. `uncommit` takes commits off a branch.
+   * another commit. `uncommit` takes commits off a branch. `commit` commits the files, however they were chosen.
    */
-  kind: 'discard' | 'hide' | 'drop' | 'sweep' | 'switch' | 'uncommit';
+  kind: 'discard' | 'hide' | 'drop' | 'sweep' | 'switch' | 'uncommit' | 'commit';
   /** Such as `git reset --hard`. It holds no word of the caller's own. */
   action: string;
   /** The top of the checkout, which the paths are relative to. */
@@ -100,6 +100,8 @@ export interface GitEffect {
   stashed?: Difference[];
   /** For `hide`: the same line brings the changes back. */
   putBack?: boolean;
+  /** For `commit`: each file's version in it. */
+  versions?: Map<string, Version>;
   /** For `uncommit`. */
   range?: DroppedRange;
   /** Git's arguments for doing the same to chosen files, which follow after `--`. */

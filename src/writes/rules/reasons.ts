@@ -51,6 +51,7 @@ const WORDS = new Map<string | undefined, string>(
     administration: 'Only a person may run that command.',
     'discards-work': "It would have discarded another's uncommitted work.",
     'sweeps-work': 'It would have swept up the changes of an agent that was still working.',
+    'commits-work': "It would have committed another agent's work.",
     'switches-commit': 'It would have changed the commit under an agent that was still working.',
     'drops-commits': "It would have dropped another agent's commits.",
     'overwrites-work': 'It would have dropped lines that somebody else had not committed.',

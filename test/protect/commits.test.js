@@ -1,0 +1,55 @@
+import { expect, test } from 'vitest';
+import { project, twoAgents } from './team.js';
+
+const WAY_OUT =
+  /claude-owner has uncommitted changes in src\/\w+\.ts.*run: session-guard commit -m <message>/s;
+
+test("a plain commit of a file with another's lines is refused, with a command that takes only the caller's", async () => {
+  const { box, caller } = await twoAgents();
+  await caller.edit('src/a.ts', 'two', 'export const timeout = 30;');
+  for (const attempt of ['first', 'repeated'])
+    expect((await caller.bash('git add src/a.ts && git commit -m Timeout')).refused, attempt).toMatch(
+      WAY_OUT,
+    );
+  expect(await caller.refusalOf('git add -A')).toMatch(WAY_OUT);
+  const { ran, after } = await caller.bash('session-guard commit -m Timeout');
+  expect([ran.code, after]).toEqual([0, {}]);
+  expect(box.git('show', 'HEAD:src/a.ts')).toBe('one\nexport const timeout = 30;\n');
+});
+
+test("a commit is judged by the index: another's staged file counts, and lines written after `git add` do not", async () => {
+  const { owner, caller } = await twoAgents();
+  await owner.bash('git add src/draft.ts');
+  expect(await caller.refusalOf('git add src/b.ts && git commit -m Mine')).toMatch(WAY_OUT);
+  expect(await caller.refusalOf('git commit -m Mine src/b.ts')).toBeUndefined();
+  await owner.bash('git reset --quiet');
+  await caller.bash('git add src/b.ts');
+  await owner.edit('src/b.ts', 'two', 'theirs');
+  expect(await caller.refusalOf('git commit -m Mine')).toBeUndefined();
+});
+
+test("the lines of an agent between turns stop it once, also in a worktree, and a gone agent's or the person's pass", async () => {
+  const { box, join, fallSilent } = project();
+  box.git('worktree', 'add', '--quiet', '../topic');
+  const [owner, caller] = [await join('owner', { cwd: box.path('../topic') }), await join('caller')];
+  await owner.edit('src/a.ts', 'one', 'export const retries = 3;');
+  await owner.event('Stop');
+  box.write('../topic/README.md', 'By hand\n');
+  const command = 'cd ../topic && git add -A && git commit -m All';
+  expect(await caller.refusalOf(command)).toContain(`run in ${box.path('../topic')}: session-guard commit`);
+  expect(await caller.refusalOf(command)).toBeUndefined();
+  fallSilent(owner, 20);
+  expect(await (await join('third')).refusalOf(command)).toBeUndefined();
+});
+
+test('both agents are told when a commit from an old index reverts the other', async () => {
+  const { owner, caller } = await twoAgents();
+  await caller.bash('GIT_INDEX_FILE=.git/private git read-tree HEAD');
+  expect((await owner.bash('git commit -m Retries src/a.ts')).after).toEqual({});
+  const { after } = await caller.bash(
+    'export GIT_INDEX_FILE=.git/private; git add src/b.ts; git commit -m Mine',
+  );
+  const told = expect.stringMatching(/changes src\/a\.ts, .*reverts committed work/);
+  expect(after.additionalContext).toEqual(told);
+  expect(JSON.stringify(await owner.bash('ls'))).toEqual(told);
+});
