@@ -40,6 +40,11 @@ conversation() {
   if [ "$1" = claude ]; then echo 7be04d12; else echo 9f3c21ab; fi
 }
 
+# The variable by which a command knows which agent runs it.
+marker() {
+  if [ "$1" = claude ]; then echo CLAUDE_CODE_SESSION_ID; else echo CODEX_THREAD_ID; fi
+}
+
 # Prints what the hook's last answer had for the person, or its refusal.
 said() {
   isolated node -e '
@@ -54,7 +59,7 @@ agent() {
   call="\"tool_name\":\"Bash\",\"tool_input\":{\"command\":\"$2\"}"
   event "$1" PreToolUse "$call"
   if ! grep -q '"deny"' "$scratch/answer"; then
-    isolated sh -c "$2"
+    isolated env "$(marker "$1")=$(conversation "$1")" sh -c "$2"
     event "$1" PostToolUse "$call"
   fi
   said
@@ -63,8 +68,9 @@ agent() {
 echo '# Two agents and a person share a checkout. The agents are stand-ins; the hooks are real.'
 printf 'retries = 1\ntimeout = 5\n' >app.conf
 echo "sed -e /retries/d app.conf >new && mv new app.conf && rm notes.md" >tidy.sh
+printf '[user]\nname = Demo\nemail = demo@example.invalid\n' >"$scratch/home/.gitconfig"
 isolated sh -ec 'git init --quiet; session-guard init --host claude --host codex; git add --all
-  git -c user.name=Demo -c user.email=demo@example.invalid commit --quiet --message=Begin' >/dev/null 2>&1
+  git commit --quiet --message=Begin' >/dev/null 2>&1
 step 0 "echo 'Ask about the timeout.' > notes.md"
 event claude UserPromptSubmit '"prompt":"Raise the timeout, then tidy up"'
 event codex UserPromptSubmit '"prompt":"Retry three times"'
@@ -77,6 +83,13 @@ step 0 "echo 'debug = true' >> app.conf"
 step 0 'session-guard changes notes.md'
 step 0 "session-guard undo --change $change"
 step 0 'cat notes.md app.conf'
+
+printf '\n# Each agent commits only its own line of that file.\n'
+agent codex 'git add app.conf && git commit -m Retries'
+agent codex 'session-guard commit -m Retries'
+step 0 'session-guard diff --agent claude'
+step 0 'session-guard commit --agent claude -m Timeout'
+step 0 'git diff --unified=0 app.conf'
 event claude SessionEnd '"reason":"other"'
 event codex SessionEnd '"reason":"other"'
 

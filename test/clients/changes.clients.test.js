@@ -4,7 +4,7 @@ import { gitState } from '../changes/engine.js';
 import { claude } from './rigs/claude.js';
 import { codex, codexInCodeMode } from './rigs/codex.js';
 import { patchOf } from './rigs/rig.js';
-import { guarded, play, recordedChanges } from './story.js';
+import { guarded, inOrder, play, recordedChanges } from './story.js';
 
 const APP = 'one\ntwo\nthree\nfour\n';
 const LOGO = Buffer.from([0x89, 0x50, 0x00, 0xff, 0x0d, 0x0a]);
@@ -22,29 +22,6 @@ async function committed(hosts, files) {
   box.git('add', 'build.sh', ...Object.keys(files));
   box.git('commit', '--quiet', '--message=Files');
   return box;
-}
-
-/**
- * Orders the steps of several clients. A model is asked for a step once the one before has run: it then says
- * what has been `reached`, holds its client in mid-turn until another reaches `wait`, and runs `first`.
- */
-function inOrder() {
-  const moments = new Map();
-  const moment = (name) => {
-    if (!moments.has(name)) {
-      const made = {};
-      made.promise = new Promise((resolve) => Object.assign(made, { resolve }));
-      moments.set(name, made);
-    }
-    return moments.get(name);
-  };
-  return ({ reached, wait, first }, step) =>
-    async () => {
-      if (reached) moment(reached).resolve();
-      if (wait) await moment(wait).promise;
-      await first?.();
-      return step;
-    };
 }
 
 test("Claude Code, Codex and a person share a checkout, and none loses another's work", async () => {

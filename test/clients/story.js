@@ -140,3 +140,26 @@ export async function expectOwnership(client) {
   );
   expect(box.exists(`.swarm/backups/${mine}.json`)).toBe(true);
 }
+
+/**
+ * Orders the steps of several clients. A model is asked for a step once the one before has run: it then says
+ * what has been `reached`, holds its client in mid-turn until another reaches `wait`, and runs `first`.
+ */
+export function inOrder() {
+  const moments = new Map();
+  const moment = (name) => {
+    if (!moments.has(name)) {
+      const made = {};
+      made.promise = new Promise((resolve) => Object.assign(made, { resolve }));
+      moments.set(name, made);
+    }
+    return moments.get(name);
+  };
+  return ({ reached, wait, first }, step) =>
+    async () => {
+      if (reached) moment(reached).resolve();
+      if (wait) await moment(wait).promise;
+      await first?.();
+      return step;
+    };
+}
