@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
+import { readLog } from '../../src/changes/store/log.js';
 import { effort } from '../support/effort.js';
 import { project } from './engine.js';
 
@@ -40,7 +41,24 @@ test('a writer that lost the lock before its line in the journal takes the snaps
   expect(ws.summary()).toEqual(['named ann modified:a.txt', 'named bob modified:a.txt']);
 });
 
-test('nor does one that lost it while it rewrote the index', () => {
+test.each([
+  ['its marker', 'writeFileSync', '/pending_'],
+  ['its line in the log', 'appendFileSync', '/log/'],
+])('a writer that lost the lock before %s records no change twice', (_, method, name) => {
+  const ws = project({ 'a.txt': 'one\ntwo\n' });
+  const [ann, bob] = [ws.agent('ann'), ws.agent('bob')];
+  pauseAt(
+    ws,
+    method,
+    (file) => file.includes(name),
+    () => bob.edit('a.txt', 'two', '2'),
+  );
+  expect(() => ann.edit('a.txt', 'one', '1')).toThrow('took over');
+  ws.look();
+  expect(readLog(ws.record).map(({ agent }) => agent)).toEqual(['ann', 'bob']);
+});
+
+test('a writer that lost the lock while it rewrote the index takes the snapshot no step back', () => {
   const ws = project({ 'a.txt': 'one\ntwo\n' });
   const [ann, bob] = [ws.agent('ann'), ws.agent('bob')];
   ann.edit('a.txt', 'one', '1');

@@ -48,16 +48,43 @@ function appendToBoth(
   const lines = (endsLine(log, length) ? '' : '\n') + serialise(changes);
   const name = `pending_${path.basename(log)}_${length}_${token}`;
   const marker = path.join(record.store, name);
-  lock.confirm();
   try {
     fs.writeFileSync(marker, path.basename(record.local));
+    lock.confirm();
     fs.appendFileSync(log, lines);
+    lock.confirm();
     journal.append(update, token);
   } catch (error) {
-    rollBack(record, name);
+    if (isHeld(lock)) rollBack(record, name);
+    else {
+      // Whoever took the lock over has found the same changes, and cutting the log back would cut theirs.
+      removeFile(marker);
+      blankOut(log, Buffer.from(lines));
+    }
     throw error;
   }
   removeFile(marker);
+}
+
+function isHeld(lock: Lock): boolean {
+  try {
+    lock.confirm();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Turns these lines of the log into empty ones, if they are in it. */
+function blankOut(log: string, lines: Buffer): void {
+  const descriptor = ifPresent(() => fs.openSync(log, 'r+'));
+  if (descriptor === undefined) return;
+  try {
+    const at = fs.readFileSync(descriptor).lastIndexOf(lines);
+    if (at >= 0) fs.writeSync(descriptor, '\n'.repeat(lines.length), at);
+  } finally {
+    fs.closeSync(descriptor);
+  }
 }
 
 /** Takes back what a writer that did not finish has left. Needs the lock. */
