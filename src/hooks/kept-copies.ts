@@ -99,7 +99,7 @@ async function changesOf(call: Call<'before-tool'>, redirects: Verdict['paths'])
       }),
     );
   if (effects?.git?.some(({ subcommand }) => DISCARDING.includes(subcommand))) {
-    const { removedByGit } = await import('../kept/git-removals.js');
+    const { removedByGit } = await import('../protect/git-removals.js');
     const { git } = effects;
     const removed = warnOnError(call.guard, () => removedByGit(git, workspace.root, workspace.checkout, env));
     for (const path of removed ?? []) changes.push({ action: 'remove', path });

@@ -2,7 +2,6 @@ import path from 'node:path';
 import { locateRecord } from '../changes/store/location.js';
 import { keptFolder } from '../kept/store.js';
 import type { Environment } from '../lib/environment.js';
-import { ignoringErrors } from '../lib/errors.js';
 import { allSessionFolders } from '../sessions/store.js';
 import { exists, statOf } from '../workspace/files.js';
 import { BACKUPS_DIR, HISTORY_FOLDER, UNFILED_FOLDER } from '../workspace/layout.js';
@@ -28,7 +27,7 @@ export function privateDataOf(workspace: Workspace, env: Environment, discarded:
       holds: 'conversations, unmasked',
     }));
   const record = locateRecord(workspace, env);
-  const kept = ignoringErrors(() => keptFolder(record));
+  const kept = keptFolder(record);
   const others = [
     { path: path.join(sessions, UNFILED_FOLDER), holds: 'conversations held with no session, unmasked' },
     { path: path.join(root, BACKUPS_DIR), holds: 'backups of sessions, with their conversations' },

@@ -48,7 +48,8 @@ export function keepCopies(context: CallContext, changes: FileChange[], callId?:
   for (const checkout of new Set(places)) {
     if (checkout === undefined) continue;
     const record = locateRecord({ root: workspace.root, checkout }, env);
-    ensureStore(record);
+    // The record reports its own failure.
+    if (!ignoringErrors(() => ensureStore(record))) continue;
     const theirs = changes.filter((_, index) => places[index] === checkout);
     const files = filesAtRisk(context, record, theirs);
     const others = files.filter(({ own }) => !own);

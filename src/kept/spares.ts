@@ -96,7 +96,7 @@ export function refreshSpares(guard: Guard, extent: 'changed' | 'written' | 'all
   const stamp = stampOf(workspace);
   const isWhole =
     extent === 'all' || readNote<SentinelNote>(path.join(spares, 'sentinels.json'))?.stamp !== stamp;
-  if ((!isWhole && extent === 'changed') || checkStore(record) === undefined) return;
+  if ((!isWhole && extent === 'changed') || ignoringErrors(() => checkStore(record)) === undefined) return;
   const active = readPointer(workspace);
   const written = [UNFILED, ...(active ? [`${SESSIONS_DIR}/${active}`] : [])];
   const sessions = isWhole

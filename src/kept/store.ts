@@ -10,7 +10,7 @@ import type { ChangeRecord } from '../changes/store/location.js';
 import { checkStore } from '../changes/store/setup.js';
 import { readForgotten } from '../history/forgotten/markers.js';
 import { steadyNow } from '../lib/caller.js';
-import { type Environment, userStateFolder } from '../lib/environment.js';
+import { keptRoot } from '../lib/environment.js';
 import { GuardError, ignoringErrors } from '../lib/errors.js';
 import { refuseNewerFormat } from '../lib/stored-json.js';
 import type { Config } from '../workspace/config.js';
@@ -73,18 +73,12 @@ export interface Copy {
   files: KeptFile[];
 }
 
-/** The folder that holds the kept copies of all of the user's workspaces. */
-export function keptRoot(env: Environment): string | undefined {
-  const state = userStateFolder(env);
-  return state && path.join(state, 'session-guard', 'kept');
-}
-
 /**
  * The folder of one workspace's copies, which may not exist yet. It is named after the record's secret, which moves
- * with the workspace and never comes with a clone.
+ * with the workspace and never comes with a clone. Undefined if there is no usable record, which the record reports.
  */
 export function keptFolder(record: ChangeRecord): string | undefined {
-  const [root, secret] = [keptRoot(record.env), checkStore(record)];
+  const [root, secret] = [keptRoot(record.env), ignoringErrors(() => checkStore(record))];
   return root && secret && path.join(root, quickHash(secret));
 }
 

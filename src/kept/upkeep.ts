@@ -3,13 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { openRecord } from '../changes/open.js';
+import { keptRoot } from '../lib/environment.js';
 import { listFolder, lstatOf, readNote, removeFile, writeNote } from '../workspace/files.js';
 import { listFiles } from './rules.js';
 import {
   bytesFile,
   type Copy,
   keptFolder,
-  keptRoot,
   limitsOf,
   readCopies,
   removeCopy,

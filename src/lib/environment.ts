@@ -9,3 +9,9 @@ export function userStateFolder(env: Environment): string | undefined {
     (folder) => folder && path.isAbsolute(folder),
   );
 }
+
+/** The folder that holds the kept copies of all of the user's workspaces. */
+export function keptRoot(env: Environment): string | undefined {
+  const state = userStateFolder(env);
+  return state && path.join(state, 'session-guard', 'kept');
+}

@@ -58,7 +58,7 @@ async function analyse(
   );
   const removing = effects.git?.filter(({ subcommand }) => ['clean', 'sparse-checkout'].includes(subcommand));
   if (!removing?.length) return effects;
-  const { guardFilesRemoved } = await import('../protect/guard-files.js');
+  const { guardFilesRemoved } = await import('./guard-files.js');
   return { ...effects, changes: [...effects.changes, ...guardFilesRemoved(guard.workspace, removing)] };
 }
 

@@ -1,12 +1,12 @@
 import path from 'node:path';
-import { locateRecord } from '../changes/store/location.js';
 import { lastWriteOf } from '../claims/store.js';
 import type { FileChange } from '../hosts/hook-event.js';
 import { HOSTS } from '../hosts/registry.js';
-import { keptRoot } from '../kept/store.js';
 import { perCall } from '../lib/caller.js';
+import { keptRoot } from '../lib/environment.js';
 import { isSessionFolder, sessionFolder } from '../sessions/store.js';
 import { exists, listFolder, lstatOf, readText, statOf, walk } from '../workspace/files.js';
+import { recordFolder, repositoryHolding } from '../workspace/git/repository.js';
 import { ARTIFACTS_FOLDER, GUARD_DIR, SESSIONS_DIR } from '../workspace/layout.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -93,7 +93,8 @@ function hitsStore({ guard }: CallContext, change: FileChange, file: string): bo
   const removing = change.action === 'remove';
   // Git removes nothing of its own, and most writes are plainly elsewhere.
   if (change.byGit || (!removing && !/\.git|session-guard/.test(file))) return false;
-  const { store, repository } = locateRecord(guard.workspace, guard.env);
+  const repository = repositoryHolding(guard.workspace.checkout);
+  const store = recordFolder(guard.workspace.root, repository);
   const stores = [store, keptRoot(guard.env) ?? store];
   if (stores.some((folder) => within(folder, file) !== undefined)) return true;
   if (!removing) return false;

@@ -1,8 +1,7 @@
 import path from 'node:path';
 import type { Environment } from '../../lib/environment.js';
 import { exists } from '../../workspace/files.js';
-import { type Repository, repositoryHolding } from '../../workspace/git/repository.js';
-import { STATE_DIR } from '../../workspace/layout.js';
+import { type Repository, recordFolder, repositoryHolding } from '../../workspace/git/repository.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
 export type { Repository };
@@ -25,7 +24,7 @@ export interface ChangeRecord {
 
 /** Where the record lives while there is no repository. */
 export function storeWithoutRepository(root: string): string {
-  return path.join(root, STATE_DIR, 'changes');
+  return recordFolder(root, undefined);
 }
 
 /** Creates nothing. Under `.git`, the store is out of the reach of `git clean`, `git stash` and a commit. */
@@ -34,9 +33,7 @@ export function locateRecord(
   env: Environment,
 ): ChangeRecord {
   const repository = repositoryHolding(checkout);
-  const store = repository
-    ? path.join(repository.commonDir, 'session-guard', repository.prefix, '.changes')
-    : storeWithoutRepository(root);
+  const store = recordFolder(root, repository);
   const linked = repository && repository.gitDir !== repository.commonDir;
   const local = path.join(
     store,

@@ -72,7 +72,7 @@ function changeFiles(subcommand: string, args: string[], shell: Shell): Result {
   if (subcommand === 'rm' && !options.has('cached')) {
     for (const file of selectPaths(options.operands, shell)) removePath(shell, file);
   }
-  // What an -e pattern spares, or with -X adds, only git can say: see `protect/guard-files.ts`.
+  // What an -e pattern spares, or with -X adds, only git can say: see `writes/guard-files.ts`.
   if (subcommand === 'clean' && options.has('x', 'X') && !options.has('e', 'exclude'))
     removeIgnored(options.operands, shell);
   const [verb = 'push', ...pathspecs] = args[0]?.startsWith('-')

@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ignoringErrors } from '../../lib/errors.js';
+import { STATE_DIR } from '../layout.js';
 import { physicalPath, upward, within } from '../paths.js';
 
 /** The repository that holds a folder. */
@@ -52,4 +53,11 @@ export function repositoryHolding(folder: string): Repository | undefined {
     return { top, gitDir, commonDir, prefix: inner ? `${inner}/` : '' };
   }
   return undefined;
+}
+
+/** Where the change record of the workspace at `root` is stored. */
+export function recordFolder(root: string, repository: Repository | undefined): string {
+  return repository
+    ? path.join(repository.commonDir, 'session-guard', repository.prefix, '.changes')
+    : path.join(root, STATE_DIR, 'changes');
 }

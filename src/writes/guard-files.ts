@@ -1,7 +1,6 @@
 // Which of the guard's own files a line's git commands would remove, so that the table for writes can judge them.
 import path from 'node:path';
 import type { FileChange } from '../hosts/hook-event.js';
-import { cleaned } from '../kept/git-removals.js';
 import { readGitOptions } from '../shell/git/options.js';
 import { isIgnoredBy } from '../shell/git/pathspec.js';
 import type { GitCommand } from '../shell/git/types.js';
@@ -10,6 +9,7 @@ import { gitSync, namesIn } from '../workspace/git.js';
 import { BACKUPS_DIR, SESSIONS_DIR } from '../workspace/layout.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { cleaned } from './git-clean.js';
 
 /** Every client keeps its settings under a dot-folder. */
 function mayBeOurs(name: string): boolean {

@@ -3,15 +3,12 @@
 import path from 'node:path';
 import { locateRecord } from '../changes/store/location.js';
 import type { Environment } from '../lib/environment.js';
-import { ignoringErrors } from '../lib/errors.js';
-import { gitWorld } from '../protect/repository-facts.js';
 import { readGitOptions } from '../shell/git/options.js';
 import { readGit } from '../shell/git/read.js';
-import { CLEAN } from '../shell/git/remove.js';
 import type { GitCommand, GitWorld } from '../shell/git/types.js';
-import { isKnown } from '../shell/unknown.js';
-import { gitSync } from '../workspace/git.js';
 import { physicalPath, within } from '../workspace/paths.js';
+import { cleaned } from '../writes/git-clean.js';
+import { gitWorld } from './repository-facts.js';
 
 /** Absolute paths of files and folders. */
 export function removedByGit(all: GitCommand[], root: string, checkout: string, env: Environment): string[] {
@@ -47,28 +44,5 @@ function removedUnasked(command: GitCommand, folder: string, world: GitWorld): s
   return cleaned({ ...command, args: ['-dX'] }, repository.top).filter(
     (file) =>
       path.dirname(file) !== repository.top && given.every((kept) => within(kept, file) === undefined),
-  );
-}
-
-/** Asks git itself, with a dry run. Paths that are known only at run time could be any. */
-export function cleaned({ args }: GitCommand, folder: string): string[] {
-  const options = readGitOptions(args, CLEAN.options);
-  if (options.has('dry-run', 'help')) return [];
-  // It takes a second `--force` to remove a nested repository.
-  const forces = args.join(' ').match(/(?<=(?:^| )-[a-zA-Z]*)f|(?<=^| )--f/g) ?? [];
-  const dryRun = [
-    ...['-c', 'core.quotePath=false', 'clean', '--dry-run', ...forces.map(() => '--force')],
-    ...['d', 'x', 'X'].flatMap((letter) => (options.has(letter) ? `-${letter}` : [])),
-    ...options.values('exclude').flatMap((pattern) => (isKnown(pattern) ? `--exclude=${pattern}` : [])),
-    ...['--', ...(options.operands.every(isKnown) ? options.operands : ['.'])],
-  ];
-  return [...(gitSync(folder, ...dryRun) ?? '').matchAll(/^Would remove (.+)$/gm)].map(([, name = '']) =>
-    // A name with a control character is quoted as in C. If JSON cannot read that, its whole folder is kept.
-    path.resolve(
-      folder,
-      name.startsWith('"')
-        ? (ignoringErrors(() => String(JSON.parse(name))) ?? name.slice(1).replace(/[^/]*\\.*/, ''))
-        : name,
-    ),
   );
 }
