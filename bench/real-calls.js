@@ -41,11 +41,10 @@ const DISCARDS =
   /git (-C \S+ )?(reset --hard|restore .*--worktree|stash(?! (pop|drop|list))|checkout (\S+ )?-- |checkout (--ours |--theirs )?\S+(\.[a-z]+|\/)( |$))/;
 const SWEEPS = /git add (-A|\.)( |$)/;
 const SWITCHES = /git (-C \S+ )?(checkout|switch) (-[bc] \S+ [a-z]|--detach|[a-z])/;
-const STAYS = /git branch -f (\S+) HEAD && git checkout \1$/;
 
 /** What a line calls for, told from its text alone and apart from the guard's own reading. */
 function expected(line, midTurn) {
-  if (ELSEWHERE.test(line) || STAYS.test(line)) return 'pass';
+  if (ELSEWHERE.test(line)) return 'pass';
   return DISCARDS.test(line) || (midTurn && (SWEEPS.test(line) || SWITCHES.test(line))) ? 'refuse' : 'pass';
 }
 

@@ -155,13 +155,17 @@ function textsOf(version: Version | undefined, read: ReadVersion): Set<string> {
   return new Set(contentOf(version, read).lines.map((text) => text.trimEnd()));
 }
 
-/** A line with no writer is older than the record, or else git brought it, as in a merge. That is the work of whoever ran git. */
+/**
+ * A line with no writer is older than the record, as is one from an old stash. Or else git brought it from a commit,
+ * as in a merge, and it is the work of whoever ran git.
+ */
 function gitRunnerOf(
   file: FileHistory,
   steps: Step[],
   read: ReadVersion,
 ): (text?: string) => Change | undefined {
-  const ranGit = steps.findLast(({ change }) => change?.byGit)?.change;
+  const isUnstashed = steps.some(({ change }) => change?.fromStash);
+  const ranGit = isUnstashed ? undefined : steps.findLast(({ change }) => change?.byGit)?.change;
   const oldest = ranGit && textsOf(file.steps[0]?.before.version, read);
   return (text = '') => (oldest?.has(text.trimEnd()) ? undefined : ranGit);
 }

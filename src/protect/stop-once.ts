@@ -46,7 +46,7 @@ function turnOf({ guard, agent }: CallContext): number {
 }
 
 /** Whether the call repeats one that was stopped for this concern, and may now pass. */
-export function mayRepeat(callContext: CallContext, concern: Concern): boolean {
+function mayRepeat(callContext: CallContext, concern: Concern): boolean {
   const { files = [], noWayBack } = concern;
   if (files.length === 0) return false;
   const turn = turnOf(callContext);

@@ -25,7 +25,7 @@ async function committed(hosts, files) {
 }
 
 test("Claude Code, Codex and a person share a checkout, and none loses another's work", async () => {
-  const box = await committed(['claude', 'codex'], { 'src/app.js': APP, 'tidy.sh': TIDY });
+  const box = await committed(['claude', 'codex'], { 'src/app.js': `${APP}five\n`, 'tidy.sh': TIDY });
   const at = inOrder();
   const saveByHand = () => {
     box.write('notes.txt', '\ufeffMy notes\r\nno last line break');
@@ -44,7 +44,7 @@ test("Claude Code, Codex and a person share a checkout, and none loses another's
     codex.shell('git reset --hard; touch ran-reset'),
     at(
       { reached: 'refused', wait: 'wrecked', first: editByHand },
-      codex.patch(replace('src/app.js', 'three', 'three later')),
+      codex.patch(replace('src/app.js', 'five', 'five later')),
     ),
     at({ reached: 'carried on' }, 'Done.'),
   ];
@@ -76,14 +76,20 @@ test("Claude Code, Codex and a person share a checkout, and none loses another's
   const git = gitState(box.root);
   const undone = await box.sh(command);
   expect(undone.code, undone.stdout + undone.stderr).toBe(0);
-  expect(box.read('src/app.js')).toBe('one by hand\ntwo by codex\nthree later\nfour by claude\n');
+  expect(box.read('src/app.js')).toBe('one by hand\ntwo by codex\nthree\nfour by claude\nfive later\n');
   expect(box.read('src/new.js')).toBe('export {};\n');
   expect(box.read('notes.txt')).toBe('\ufeffMy notes\r\nno last line break');
   expect(fs.readFileSync(box.path('logo.png'))).toEqual(LOGO);
   expect(fs.statSync(box.path('build.sh')).mode & 0o777).toBe(0o755);
   expect(gitState(box.root)).toEqual(git);
   const { lines } = (await box.cli(['blame', 'src/app.js', '--json'])).json;
-  expect(lines.map(({ agent }) => agent?.split('-')[0])).toEqual([undefined, 'codex', 'codex', 'claude']);
+  expect(lines.map(({ agent }) => agent?.split('-')[0])).toEqual([
+    undefined,
+    'codex',
+    undefined,
+    'claude',
+    'codex',
+  ]);
 });
 
 test.each([

@@ -100,6 +100,38 @@ describe("the person's work", () => {
     expect(box.read('src/a.ts')).toBe('by hand\n');
   });
 
+  test('is still theirs once the agent has popped their stash', async () => {
+    const { box, join } = project();
+    box.write('src/a.ts', 'by hand\n');
+    box.git('stash');
+    const agent = await join('lone');
+    expect((await agent.bash('git stash pop')).after).toEqual({});
+    expect(await agent.refusalOf('git checkout .')).toContain(
+      'the person has uncommitted changes in src/a.ts',
+    );
+  });
+
+  test('costs ordinary calls no run of git', async () => {
+    const runs = [];
+    for (const protect of [true, false]) {
+      const { box, join } = project({ protect });
+      const real = (await box.sh('command -v git')).stdout.trim();
+      const log = box.write('../runs', '');
+      fs.chmodSync(box.write('../spy/git', `#!/bin/sh\necho >> '${log}'\nexec '${real}' "$@"\n`), 0o755);
+      box.write('src/a.ts', 'by hand\n');
+      box.write('.git/info/exclude', 'dist\n');
+      box.write('dist/app.js', 'built\n');
+      const agent = await join('lone', { env: { PATH: `${box.path('../spy')}:${box.env.PATH}` } });
+      for (const text of ['first\n', 'second\n']) await agent.write('try.js', text);
+      await agent.write('src/b.ts', 'mine\n');
+      for (const command of ['rm -rf dist try.js', 'git add src/b.ts && git checkout -b topic', 'npm test'])
+        expect(await agent.refusalOf(command)).toBeUndefined();
+      runs.push(box.read(log).length);
+    }
+    expect(runs[1]).toBeGreaterThan(0);
+    expect(runs[0]).toBe(runs[1]);
+  });
+
   test('is reported lost when a script commits it and drops the commit', async () => {
     const { box, agent } = await overPersonsEdits();
     const { after } = await runScript(box, agent, 'git commit -qam all; git reset -q --hard HEAD~');

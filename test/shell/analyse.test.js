@@ -63,7 +63,7 @@ table('git', [
   ['git clean -fdx', 'clean .'],
   ['git -c a=b -C src clean -fX', 'clean src'],
   ['git clean -fx -- src dist', 'clean src, clean dist'],
-  ["git clean -fdx -e sessions/ -e '.*' ':!README.md'", 'clean src'],
+  ["git clean -fdx ':!README.md' ':!sessions' ':!.*'", 'clean src'],
   ['git stash --all; git stash push -a -m note src', 'clean ., clean src'],
 ]);
 

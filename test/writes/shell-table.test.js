@@ -24,7 +24,7 @@ git commit -m "rm -rf sessions was a mistake; mkdir NEW too"
 git commit -m "$(cat <<'E'⏎Explain session-start --force⏎⏎$(rm -rf sessions)⏎E⏎)"
 git log --oneline -- sessions/ | head
 git rm -r --cached sessions
-git clean -fd
+git clean -fd src
 git clean -ndx
 git clean -fdx src
 git clean -fdx -e sessions -e '.*'
@@ -217,7 +217,8 @@ const rowsOf = (text) => text.trim().split('\n');
 
 /** Gives a function that judges a row as `pass` or as the rule that refused it. No command is run. */
 async function guardedWorkspace() {
-  const box = scratch({ git: true });
+  // Whose work a file holds is another table's matter.
+  const box = scratch({ git: true, config: { protect: false } });
   for (const file of ['README.md', 'src/app.ts', 'src/a.pyc', 'src/sessions/store.js'])
     box.write(file, 'a\n');
   box.write('.claude/settings.json', { model: 'small-model' });

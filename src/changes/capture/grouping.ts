@@ -34,6 +34,7 @@ export function groupIntoChanges(steps: Step[], context: Context): Change[] {
         head: step.head,
         ...author,
         ...(step.byGit && { byGit: true }),
+        ...(step.byGit && step.fromStash && { fromStash: true }),
         ...(call && !call.command && call.evidence !== 'unlikely' && { byEditTool: true }),
         files: [],
       };

@@ -89,6 +89,8 @@ export function placedByGit(record: ChangeRecord, steps: Step[], facts: Facts): 
     );
     for (const [step, bytes] of changedAfterPop(record, later, read)) partly.set(step, bytes);
   }
+  if (before.stashes.some((stash) => !now.stashes.includes(stash)))
+    for (const step of [...whole, ...partly.keys()]) step.fromStash = true;
   // A reset may have taken the commit off its branch again.
   const last = moves.findLast(
     (move) => isCommit(move) || (move.reason.startsWith('reset') && move.from !== move.to),

@@ -71,6 +71,7 @@ export interface Suspect
 export interface Step extends FileEntry {
   suspects: Suspect[];
   byGit?: boolean;
+  fromStash?: true;
   /** The commit that was checked out before it. */
   head?: string;
   /** When the file changed, or for a deletion, when that was seen. */

@@ -45,6 +45,8 @@ export interface Change extends Author {
   head?: string;
   /** Git put these versions in place, so they are nobody's writing. */
   byGit?: true;
+  /** Git may have taken them from a stash that is now gone, so no commit need hold them. */
+  fromStash?: true;
   /** An edit tool made it, not a command or an editor, so even a change of white space is deliberate. */
   byEditTool?: true;
   /** For an undo, the changes that it took back. */
