@@ -1,4 +1,4 @@
-export { enrol, environment, exec } from './entry/operations/agents.js';
+export { enrol, environment, exec, tell } from './entry/operations/agents.js';
 export { blame, changes, forgetChanges, undo } from './entry/operations/changes.js';
 export { commit, diff } from './entry/operations/commits.js';
 export { report, stats } from './entry/operations/insight.js';

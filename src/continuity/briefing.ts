@@ -1,15 +1,16 @@
 import type { Guard } from '../agents/guard.js';
-import type { AgentPresence } from '../agents/identity.js';
-import { readAgents } from '../agents/presence.js';
+import { type AgentPresence, isLive } from '../agents/identity.js';
+import { readAgents, readRecentAgents } from '../agents/presence.js';
+import { agentAmong } from '../agents/tell.js';
 import { journalsOf } from '../history/journal/files.js';
 import { mayRead, SHARE_COMMAND, sharingAnswer } from '../history/sharing.js';
 import { type Exchange, lastExchanges } from '../history/speech.js';
 import type { StartCause } from '../hosts/hook-event.js';
 import type { Session } from '../sessions/session.js';
 import { orWarn } from '../sessions/tolerant-reads.js';
-import { lastPrompts } from './current-task.js';
+import { currentTask, lastPrompts } from './current-task.js';
 import { SessionDigest } from './digest.js';
-import { type QuotedConversation, workText } from './rules/work-text.js';
+import { type QuotedConversation, type WorkState, workText } from './rules/work-text.js';
 
 /** The whole briefing stays within 4,000 characters, with room for a warning that the hook may add to it. */
 const MOST_CHARACTERS = 3700;
@@ -29,11 +30,33 @@ export function withWork(
     {
       files: digest.files(),
       todos: digest.todos(),
+      others: othersHere(guard, session, self),
       conversation: orWarn(guard, session, () => conversationToQuote(guard, session, self, cause)),
     },
     MOST_CHARACTERS - briefing.length - 1,
   );
   return work ? `${briefing}\n${work}` : briefing;
+}
+
+function othersHere(guard: Guard, session: Session, self: string): WorkState['others'] {
+  const [now, taskOf] = [guard.now(), currentTask(guard, session)];
+  return readRecentAgents(guard.workspace, now)
+    .filter((agent) => agent.id !== self && !agent.subagent && isLive(agent, now))
+    .map(({ id }) => ({ id, task: mayRead(guard, id) ? taskOf(id) : undefined }));
+}
+
+/** One agent's files and the end of its conversation, for an agent that is already open and takes the work over. */
+export function handoffOf(guard: Guard, session: Session, part: string): { agent: string; handoff: string } {
+  const agent = agentAmong(readAgents(guard.workspace), part);
+  const digest = new SessionDigest(guard, session);
+  const exchanges = guard.config.history ? exchangesOf(guard, session, agent) : [];
+  const said = mayRead(guard, agent.id) ? { exchanges } : { exchanges: [], withheld: true as const };
+  const state = {
+    files: digest.files().filter(({ agents }) => agents.includes(agent.id)),
+    todos: digest.todos(),
+    conversation: exchanges.length > 0 ? { agent, own: false, ...said } : undefined,
+  };
+  return { agent: agent.id, handoff: workText(state, MOST_CHARACTERS) };
 }
 
 /** Only agents that this machine's hooks have seen are asked about, so a journal from a clone is never quoted. */

@@ -36,6 +36,7 @@ export const CATALOG: Record<string, Record<string, (() => Promise<unknown>) | u
   Agents: {
     exec: agents,
     env: agents,
+    tell: agents,
     explain: writes,
     promote: writes,
     claim: writes,

@@ -104,6 +104,7 @@ function respond({ event, ...context }: Call): Promise<Verdict> {
 }
 
 async function beforeTool(call: Call<'before-tool'>): Promise<Verdict> {
+  await runSteps(call, settleCommit);
   const allowed = await judgeToolCall(call);
   if (allowed.refuse) return allowed;
   const judged = combine(allowed, await runSteps(call, () => keepCopies(call, allowed)));
@@ -118,7 +119,7 @@ async function afterTool(call: Call<'after-tool'>): Promise<Verdict> {
   const verdict = await logToolCall(call);
   return combine(
     verdict,
-    await runSteps(call, () => recordCall(call, verdict), reportCopies, deliverMessages),
+    await runSteps(call, () => recordCall(call, verdict), reportCopies, explainFailure, deliverMessages),
   );
 }
 
@@ -192,6 +193,20 @@ async function recordCall(call: Call<'after-tool'>, verdict: Verdict): Promise<A
     verdicts.push(reportRemovedWorktree(call, record, gone, call.known?.command?.began ?? Infinity));
   }
   return combine(...verdicts);
+}
+
+/** A `commit` that was killed may have left git's index locked. */
+async function settleCommit({ guard, event: { call } }: Call<'before-tool'>): Promise<void> {
+  if (call.kind !== 'shell' || !/\bgit\b/.test(call.command)) return;
+  (await import('../changes/commit/publish.js')).settleKilledCommit(locateRecord(guard.workspace, guard.env));
+}
+
+async function explainFailure(call: Call<'after-tool'>): Promise<Answer> {
+  const { guard, event } = call;
+  if (!event.failed || event.call.kind !== 'shell' || !mayWrite(event.call) || guard.config.changes === false)
+    return;
+  const { reportOthersEditing } = await import('../protect/others-editing.js');
+  return { context: reportOthersEditing(call, locateRecord(guard.workspace, guard.env)) };
 }
 
 /** Tells the agent why the person was asked about a call, once it is clear that the call did not run. */

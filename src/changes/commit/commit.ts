@@ -12,6 +12,7 @@ import { underAny } from '../histories.js';
 import { openRecord, recordingFor, requireRecording } from '../open.js';
 import { type Change, isBy } from '../rules/change.js';
 import type { ChangeRecord } from '../store/location.js';
+import type { Lock } from '../store/lock.js';
 import { checkStore, isWritable } from '../store/setup.js';
 import { recordPresentState } from '../undo/undo.js';
 import { callerOf } from '../whose.js';
@@ -101,13 +102,14 @@ export async function commit(guard: Guard, options: CommitOptions = {}): Promise
   const isUnapproved = ({ observed }: CommitResult, agreed: string[]): boolean =>
     !yes && observed.some((name) => !agreed.includes(name));
   const run = (agreed: string[]): CommitResult =>
-    asOnlyCommit(record, (git) => {
+    asOnlyCommit(record, (git, lock) => {
       for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         const [draft, result, parent] = prepare(git, (paths) => recordPresentState(recording, paths));
         if (draft.files.length === 0 || draft.conflicts.length > 0 || isUnapproved(result, agreed))
           return result;
         const made = commitDraft(guard, git, draft, {
           parent,
+          lock,
           message: withTrailers(git, message, draft, session),
         });
         if (made) return { ...result, ...made };
@@ -134,7 +136,7 @@ function commitDraft(
   guard: Guard,
   git: ProjectGit,
   draft: Draft,
-  given: { parent?: string; message: string },
+  given: { parent?: string; message: string; lock: Lock },
 ): Pick<CommitResult, 'commit' | 'files'> | undefined {
   const { parent } = given;
   const treeIn = (index: string): string =>
@@ -159,6 +161,7 @@ function commitDraft(
         `Git could not make the commit, so nothing was committed. It said:\n${quotedLines(output.trim())}`,
       ),
   });
+  given.lock.confirm();
   const isPublished = publish(git, {
     commit: id,
     parent,

@@ -6,12 +6,15 @@ import path from 'node:path';
 import { errnoOf, GuardError, ignoringErrors } from '../../lib/errors.js';
 import { sleepSync } from '../../lib/time.js';
 import { withLockFile } from '../../workspace/files/lock-file.js';
-import { exists, readNote, rename, writeNote } from '../../workspace/files.js';
+import { exists, readNote, rename, statOf, writeNote } from '../../workspace/files.js';
 import type { ChangeRecord } from '../store/location.js';
+import type { Lock } from '../store/lock.js';
 import { type Entries, ProjectGit } from './project-git.js';
 
-/** Commits wait for each other's hooks. A lock whose holder has died is taken over at once. */
-const QUEUE = { waitMs: 30 * 60_000, staleMs: 30 * 60_000 };
+/** Commits wait for each other's hooks. A lock whose holder has died is taken over at once, if that can be seen. */
+const QUEUE = { waitMs: 11 * 60_000, staleMs: 10 * 60_000 };
+/** A commit in a sandbox cannot be seen from outside it, but one that is still publishing after this long is dead. */
+const PUBLISHING_MS = 60_000;
 const INDEX_WAIT_MS = 20_000;
 const RETRY_MS = 20;
 
@@ -26,21 +29,27 @@ function filesOf({ local, repository }: ChangeRecord) {
 }
 
 /** Runs `work` as this checkout's only `commit`, once any that was killed has been put right. */
-export function asOnlyCommit<T>(record: ChangeRecord, work: (git: ProjectGit) => T, times = QUEUE): T {
+export function asOnlyCommit<T>(
+  record: ChangeRecord,
+  work: (git: ProjectGit, lock: Lock) => T,
+  times = QUEUE,
+): T {
   const { folder, note } = filesOf(record);
   const git = new ProjectGit(record, folder);
   fs.mkdirSync(folder, { recursive: true });
-  return withLockFile(path.join(folder, 'lock'), times, () => {
+  return withLockFile(path.join(folder, 'lock'), times, (lock) => {
     if (exists(note)) settle(git);
-    return work(git);
+    return work(git, lock);
   });
 }
 
 /** For any command: puts the index right if a `commit` was killed while it held git's lock. */
 export function settleKilledCommit(record: ChangeRecord): void {
+  const note = statOf(filesOf(record).note);
+  if (!note) return;
+  const staleMs = Date.now() - note.mtimeMs > PUBLISHING_MS ? 0 : QUEUE.staleMs;
   // It fails if that commit is still running, or `.git` is read-only here.
-  if (exists(filesOf(record).note))
-    ignoringErrors(() => asOnlyCommit(record, () => {}, { ...QUEUE, waitMs: 0 }));
+  ignoringErrors(() => asOnlyCommit(record, () => {}, { waitMs: 0, staleMs }));
 }
 
 export interface Publication {

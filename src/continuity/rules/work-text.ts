@@ -24,6 +24,8 @@ export interface WorkState {
   /** The most recently changed comes first. */
   files: TouchedFile[];
   todos: Todo[];
+  /** The other agents that are live, each with the start of its prompt if the reader may see that. */
+  others?: { id: string; task?: string }[];
   conversation?: QuotedConversation;
 }
 
@@ -32,13 +34,14 @@ const OPENING =
 const WITHHELD =
   'The last conversation is left out: it was held in another client, and the person has not agreed to share it.';
 /** The most that each list may take of the room. The conversation has the rest. */
-const SHARE = { files: 0.25, todos: 0.15 };
+const SHARE = { files: 0.25, todos: 0.15, others: 0.1 };
 const SHORTEST_QUOTE = 120;
 
 /** At most `room` characters, and empty if there is nothing to tell. */
-export function workText({ files, todos, conversation }: WorkState, room: number): string {
+export function workText({ files, todos, others = [], conversation }: WorkState, room: number): string {
   const scale = conversation ? room : room * 2;
   const lists = [
+    ...list('Other agents here now:', others, agentLine, room * SHARE.others),
     ...list('Files changed in this session, latest first:', files, fileLine, scale * SHARE.files),
     ...list('Open to-dos:', todos, ({ text }) => oneLine(excerpt(text, 160), 160), scale * SHARE.todos),
   ];
@@ -58,6 +61,10 @@ function list<T>(heading: string, items: T[], line: (item: T) => string, room: n
   }
   const rest = items.length - (lines.length - 1);
   return items.length === 0 ? [] : [...lines, ...(rest > 0 ? [`and ${rest} more`] : [])];
+}
+
+function agentLine({ id, task }: { id: string; task?: string }): string {
+  return oneLine(shortName(id), 40) + (task ? `: ${task}` : '');
 }
 
 function fileLine({ path, agents, deleted }: TouchedFile): string {
@@ -92,6 +99,6 @@ function headingOf({ agent, own }: QuotedConversation): string {
   const failure = agent.turn === 'failed' && agent.failure;
   const how = failure
     ? `whose last turn failed with the error ${quoted(failure.reason, 40)}`
-    : 'which has ended';
+    : `which ${agent.ended ? 'has ended' : 'is still open'}`;
   return `The end of the conversation with ${named(oneLine(shortName(agent.id), 60))}, ${how}:`;
 }

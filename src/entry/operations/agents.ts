@@ -1,6 +1,8 @@
+import { shortName } from '../../agents/identity.js';
+import * as telling from '../../agents/tell.js';
 import { HOSTS } from '../../hosts/registry.js';
 import { GuardError } from '../../lib/errors.js';
-import { oneLine } from '../../lib/text.js';
+import { named, oneLine } from '../../lib/text.js';
 import * as spawning from '../../spawn/environment.js';
 import { exec as runAgent } from '../../spawn/exec.js';
 import { exportLines } from '../../spawn/shell-exports.js';
@@ -29,6 +31,29 @@ export const exec = operation(runAgent, {
         (onSpawn) => runAgent(guard, argv, { agent, onSpawn }),
         atTerminal ? ['SIGINT', 'SIGQUIT'] : [],
       );
+    },
+  },
+});
+
+export const tell = operation(telling.tell, {
+  parameters: {
+    to: argument('<agent>', text, { description: 'a part of its id, or all' }),
+    text: argument('<text...>', text),
+  },
+  command: {
+    name: 'tell',
+    summary: "Leave a message for an agent's next tool call",
+    examples: [
+      'session-guard tell codex "Please commit src/auth first"',
+      'session-guard tell all The API is frozen',
+    ],
+    run({ guard, input }) {
+      const { to } = telling.tell(guard, input.to, input.text);
+      const names = to.map((id) => named(shortName(id))).join(', ');
+      return {
+        json: { to },
+        text: names ? `Left for the next tool call of ${names}.` : 'No other agent is here.',
+      };
     },
   },
 });

@@ -32,9 +32,20 @@ export const show = operation(queries.show, {
   command: {
     name: 'show',
     summary: "Show a session's summary, details and artifacts; by default the active one's",
-    examples: ['session-guard show', 'session-guard show login-bug --json'],
+    examples: [
+      'session-guard show',
+      'session-guard show login-bug --json',
+      'session-guard show --agent codex',
+    ],
+    fields: {
+      agent: option('--agent <agent>', "show this agent's handoff instead; part of its id is enough"),
+    },
     async run({ guard, input, terminal }) {
       const { session, artifacts } = queries.show(guard, input.id);
+      if (input.agent !== undefined) {
+        const found = (await import('../../continuity/briefing.js')).handoffOf(guard, session, input.agent);
+        return { json: found, text: found.handoff || 'Nothing is recorded of that agent in this session.' };
+      }
       const summary = (await import('../../continuity/summary.js')).summaryOf(guard, session);
       return {
         json: { session: sessionJson(session), artifacts, summary },

@@ -49,6 +49,19 @@ test('what others have staged stays staged, in the same file too', async () => {
   ]);
 });
 
+test("the agent's own staging is settled by its commit, and another's edit follows a rename", async () => {
+  const { box, ann, bob, committed, status } = team({ 'cart.js': CART, 'old.md': 'Old\n' });
+  bob.edit('cart.js', 'sum(items)', 'sum(items.map(price))');
+  ann.write('notes.md', 'Rates\n');
+  ann.run('git mv cart.js basket.js; git rm --quiet old.md; git add --intent-to-add notes.md');
+  ann.edit('basket.js', '0.2', 'RATE');
+  const { files } = await ann.commit({ yes: true });
+  expect(files.map(({ kind }) => kind)).toEqual(['renamed', 'added', 'deleted']);
+  expect([committed('basket.js'), status()]).toEqual([withTax(CART), ' M basket.js\n']);
+  await bob.commit();
+  expect(committed('basket.js')).toBe(box.read('basket.js'));
+});
+
 test("a rewrite of another's uncommitted line waits for that agent, who commits its own version", async () => {
   const { ann, bob, committed, status } = team();
   const [first] = ann.edit('cart.js', '0.2', 'RATE');

@@ -28,7 +28,7 @@ export function commitText(
       ...conflicts.map((conflict) => `  ${explainConflict(conflict)}`),
     );
     lines.push(
-      'To commit the other files, name them. The person can commit several agents together by repeating --agent.',
+      'To ask an agent: session-guard tell <agent> <text>. To commit the other files, name them. The person can commit several agents together by repeating --agent.',
     );
   } else if (files.length === 0) lines.push('Nothing to commit: none of the chosen work is uncommitted.');
   else
