@@ -1,12 +1,20 @@
 // Run by the build in an empty folder, so that the bundles' code caches hold the functions that most calls need.
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { loadBundle } from '../dist/launcher.cjs';
 
-await loadBundle('cli').main(['start', 'build']);
-const glance = loadBundle('glance');
-for (const command of ['status', 'statusline']) await glance.main([command]);
-await loadBundle('recall').main(['recall', 'build']);
+/** With no PATH, since `init` and `status` would ask the builder's own clients for their versions. */
+async function runCommands(bundle, ...commands) {
+  const [{ main }, { PATH }] = [loadBundle(bundle), process.env];
+  process.env.PATH = '';
+  for (const command of commands) await main(command.split(' '));
+  process.env.PATH = PATH;
+}
+
+spawnSync('git', ['init']);
+await runCommands('cli', '--help', 'init --host claude', 'start build');
+await runCommands('recall', 'recall build');
 
 fs.writeFileSync('.session-guard/config.json', '{ "routing": "default" }');
 const { runHook } = loadBundle('handler');
@@ -29,3 +37,6 @@ for (const [index, [tool_name, tool_input, content]] of calls.entries()) {
   fs.writeFileSync(file_path, content);
   await send('PostToolUse', { ...call, tool_response: {} });
 }
+
+// The second `status` finds the first one's check of the wiring.
+await runCommands('glance', 'status', 'status', 'statusline');

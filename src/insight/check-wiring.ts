@@ -5,12 +5,13 @@ import type { Guard } from '../agents/guard.js';
 import { inspectClients } from '../install/checks/clients.js';
 import { type InstallFinding, staleWiring } from '../install/checks/installed-files.js';
 import type { AskedVersions } from '../install/checks/programs.js';
-import { missingHooksProblem } from '../install/in-git.js';
+import { hasUncommittedShim, missingHooksProblem } from '../install/in-git.js';
 import { type InstallTarget, projectTarget, targetsOf, userTarget } from '../install/target.js';
 import { GuardError, ignoringFileErrors } from '../lib/errors.js';
 import type { Problem } from '../sessions/scan.js';
 import { Consulted, type Inputs } from '../workspace/consulted.js';
 import { listFolder } from '../workspace/files.js';
+import { repositoryHolding } from '../workspace/git/repository.js';
 import { packageRoot } from '../workspace/package-root.js';
 
 export interface WiringProblem extends Problem {
@@ -20,6 +21,8 @@ export interface WiringProblem extends Problem {
 
 export interface WiringCheck {
   problems: WiringProblem[];
+  /** Whether the files that `init` wrote are still uncommitted. */
+  uncommitted: boolean;
   inputs: Inputs;
   asked: AskedVersions;
 }
@@ -46,9 +49,20 @@ export function checkWiring(guard: Guard, earlier: AskedVersions): WiringCheck {
   const findings = [...(clients?.findings ?? []), ...stale].map((finding) => ({ ...finding, sessions: [] }));
   return {
     problems: [...(vanished ? [vanished] : []), ...findings],
+    uncommitted: checkCommitted(project, consulted),
     inputs: consulted.inputs,
     asked: clients?.asked ?? earlier,
   };
+}
+
+/** The index changes all the time, so it counts only while a commit is awaited, which may leave no reflog. */
+function checkCommitted(project: InstallTarget, consulted: Consulted): boolean {
+  const { gitDir = path.join(project.base, '.git') } = repositoryHolding(project.base) ?? {};
+  for (const name of ['HEAD', 'logs/HEAD', 'reftable/tables.list']) consulted.note(path.join(gitDir, name));
+  if (!hasUncommittedShim(project)) return false;
+  for (const name of ['index', 'info/exclude']) consulted.note(path.join(gitDir, name));
+  consulted.note(path.join(project.base, '.gitignore'));
+  return true;
 }
 
 function staleOrNewer(target: InstallTarget): InstallFinding[] {

@@ -5,8 +5,7 @@ import { lastSignOfLife, readAgents } from '../agents/presence.js';
 import { listClaims } from '../claims/operations.js';
 import type { Claim } from '../claims/rules.js';
 import { currentTask } from '../continuity/current-task.js';
-import { hasUncommittedShim } from '../install/in-git.js';
-import { projectTarget, userTarget } from '../install/target.js';
+import { userTarget } from '../install/target.js';
 import { ignoringErrors } from '../lib/errors.js';
 import { type DestroyedWork, unrestoredWork } from '../protect/unrestored.js';
 import { serverOf } from '../server/control.js';
@@ -67,7 +66,7 @@ export function status(guard: Guard): Status {
   noticeStaleId(guard, active);
 
   const problems = sessionProblems(workspace, sessionScan);
-  const unguarded = wiringProblems(guard);
+  const { problems: unguarded, uncommitted } = wiringProblems(guard);
   const vanished = unguarded.some(({ code }) => code === 'hooks-missing');
   const hooksPaused = areHooksOff(workspace);
   const previous = active ? undefined : lastEnded(sessionScan.sessions);
@@ -86,7 +85,7 @@ export function status(guard: Guard): Status {
     destroyed: ignoringErrors(() => unrestoredWork(guard)) ?? [],
     previous,
     hooksPaused,
-    hooksUncommitted: hasUncommittedShim(projectTarget(workspace)),
+    hooksUncommitted: uncommitted,
     server: serverOf(workspace.checkout, guard.env) ?? serverOf(workspace.root, guard.env),
     problems: [...problems, ...unguarded],
     advice: adviceFor(guard.actor, {
