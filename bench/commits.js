@@ -1,10 +1,10 @@
 // `diff` and `commit` for one agent's few files, in a large checkout with a long record and others' uncommitted work.
-import { checkoutWith, fileName, storeHistory } from './checkout.js';
-import { cli, emptyNode, execute, inScratch, interleave, ratioRow } from './measure.js';
+import { checkoutWith, fileName, storeHistory } from './support/checkout.js';
+import { cli, emptyNode, execute, inScratch, interleave, ratioRow, scaled } from './support/measure.js';
 
-const [FILES, EDITS, ROUNDS] = [20_000, 5, 7];
+const [FILES, EDITS, ROUNDS] = [scaled(20_000, 100), 5, 7];
 /** Two agents work in each of these files. */
-const WORKED_ON = Array.from({ length: 20 }, (_, index) => index * 997);
+const WORKED_ON = Array.from({ length: 20 }, (_, index) => index * Math.floor(FILES / 20));
 
 export function run() {
   return inScratch((scratch) => {

@@ -9,6 +9,7 @@ import { playCall } from './support/play-mix.js';
 const CALLS = scaled(100_000, 200);
 const MOST_MEGABYTES = 150;
 const CALLS_PER_SAMPLE = 100;
+const CALLS_PER_COMMIT = 1000;
 
 export function run({ folder }) {
   return inScratch(async (scratch) => {
@@ -17,6 +18,7 @@ export function run({ folder }) {
     const samples = [];
     for (let count = 1; count <= CALLS; count++) {
       await playCall(checkout, client, calls[count % calls.length]);
+      if (count % CALLS_PER_COMMIT === 0) checkout.commitAll();
       // This fails if the server has gone.
       if (count % CALLS_PER_SAMPLE === 0) samples.push(residentMegabytes(pid));
     }

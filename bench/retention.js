@@ -88,11 +88,7 @@ async function measurePrune(scratch) {
   });
   const { searched, parsed } = interleave({ searched: listing(1), parsed: listing(17) }, 5);
 
-  execute(
-    'git',
-    ['-c', 'user.name=bench', '-c', 'user.email=bench@example.com', 'commit', '-qam', 'All'],
-    options,
-  );
+  checkout.commitAll();
   const job = { checkout: root, mostBytes: 2 ** 30, now: Date.now(), expireBefore: Date.now() };
   const delays = await editDuring(checkout, [`${PACKAGE}dist/prune.cjs`, JSON.stringify(job)]);
   if (fs.readdirSync(log).length > 2) throw new Error('The prune left old changes in the log.');

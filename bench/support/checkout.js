@@ -37,15 +37,18 @@ export function checkoutWith(scratch, name, files, edits = 0) {
   writeAll(0);
   git('init', '--quiet');
   cli(['init', '--host', 'claude,opencode,pi'], options);
-  git('-c', 'core.bigFileThreshold=1', 'add', '--all');
-  git('commit', '--quiet', '--message=Begin');
+  const commitAll = () => {
+    git('-c', 'core.bigFileThreshold=1', 'add', '--all');
+    git('commit', '--quiet', '--message=Work');
+  };
+  commitAll();
   if (edits > 0) writeAll(edits);
   cli(['ensure', 'bench'], options);
   const head = git('rev-parse', 'HEAD').trim();
   const began = performance.now();
   const conversation = caller(scratch, root, `${root}/.claude/settings.json`);
   awaitFirstSnapshot(root);
-  return { ...conversation, files, edits, options, head, snapshotMs: performance.now() - began };
+  return { ...conversation, files, edits, options, head, commitAll, snapshotMs: performance.now() - began };
 }
 
 /** In a large checkout, a process of its own takes it. */
