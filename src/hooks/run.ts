@@ -2,7 +2,7 @@ import { guardFor } from '../agents/guard.js';
 import { underExec } from '../agents/identity.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
 import { HOSTS } from '../hosts/registry.js';
-import { type Caller, currentCaller, limitTime, onBehalfOf } from '../lib/caller.js';
+import { type Caller, currentCaller, limitTime, NeedsOwnProcess, onBehalfOf } from '../lib/caller.js';
 import type { Environment } from '../lib/environment.js';
 import { asGuardError } from '../lib/errors.js';
 import { parseObject } from '../lib/json.js';
@@ -44,7 +44,7 @@ export async function runHook(
   );
 }
 
-/** `runHook` for the hook server. If the call must run in its own process, it does nothing and gives undefined. */
+/** `runHook` for the hook server. If the call must run in its own process, it gives undefined. */
 export function runForwardedHook(
   hostName: string,
   payloadText: string,
@@ -74,6 +74,7 @@ async function answerHook(
       verdict = await guardEvent({ ...event, agent: underExec(event.agent, env) }, env, payloadText);
     }
   } catch (error) {
+    if (error instanceof NeedsOwnProcess) return undefined;
     verdict = { notice: failure(error) };
   }
   // Another release's shim may pass a payload in a way that this one cannot read.
@@ -164,6 +165,7 @@ async function guardIn(
     const handle = (): Promise<Verdict> => handleEvent(guard, event);
     return combine(await (writable ? handleOnce(workspace, event, payload, handle) : handle()), ...notices);
   } catch (error) {
+    if (error instanceof NeedsOwnProcess) throw error;
     warn(failure(error));
     return combine(...notices);
   }

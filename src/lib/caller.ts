@@ -51,6 +51,9 @@ export function currentCaller(): Omit<Scope, 'expiresAt' | 'values'> {
   return scopes.getStore() ?? { cwd: process.cwd(), pid: process.pid, env: process.env };
 }
 
+/** Thrown in the hook server before a call has been judged. The hook's own process then runs it again. */
+export class NeedsOwnProcess extends Error {}
+
 export function callerEnv(): Environment {
   return scopes.getStore()?.env ?? process.env;
 }

@@ -1,3 +1,4 @@
+import { NeedsOwnProcess } from '../lib/caller.js';
 import { asGuardError } from '../lib/errors.js';
 import { mayDiscard } from '../shell/git/subcommands.js';
 import { lstatOf } from '../workspace/files.js';
@@ -50,6 +51,7 @@ export async function judgeProtection(
   try {
     return stopOnce(callContext, await concernsAbout(callContext, intent, true), canAsk);
   } catch (error) {
+    if (error instanceof NeedsOwnProcess) throw error;
     const message = `A call was not checked against others' work: ${asGuardError(error).message}`;
     callContext.guard.notify({ kind: 'warning', message });
     return undefined;

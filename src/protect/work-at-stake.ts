@@ -7,11 +7,13 @@ import { type Change, FILE_MODE, versionOf } from '../changes/rules/change.js';
 import { isRecordable } from '../changes/rules/scope.js';
 import { selectChanges } from '../changes/select.js';
 import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
+import { logBytes } from '../changes/store/log.js';
 import { BlobReader } from '../changes/store/objects.js';
 import { Snapshot } from '../changes/store/snapshot.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { ownFiles } from '../kept/own-files.js';
 import { isRegenerated } from '../kept/rules.js';
+import { currentCaller, NeedsOwnProcess } from '../lib/caller.js';
 import type { Difference, GitWorld } from '../shell/git/types.js';
 import { lstatOf, walk } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
@@ -23,6 +25,8 @@ import type { Stake, Threat } from './rules/table.js';
 
 /** Past this many paths it is quicker to read all of the log than to search it for each. */
 const MOST_SEARCHED = 50;
+/** Replaying a longer log for whole folders would hold up the hook server, and leave it larger for good. */
+const MOST_SERVED_LOG_BYTES = 256 * 1024;
 
 /** The record as seen from each checkout of the workspace, since a command can reach into any of them. */
 export function recordsOf({ root, checkout }: Workspace, own: ChangeRecord): ChangeRecord[] {
@@ -98,6 +102,9 @@ function changesIn(record: ChangeRecord, names: string[]): Change[] {
 export function recordedStakes(record: ChangeRecord, threat: Threat, names: string[]): Stake[] {
   const isNamed = underAny(names);
   const all = names.length > MOST_SEARCHED;
+  const isBroad = all || names.some((name) => lstatOf(path.join(record.checkout, name))?.isDirectory());
+  if (isBroad && currentCaller().forwarded && logBytes(record) > MOST_SERVED_LOG_BYTES)
+    throw new NeedsOwnProcess();
   return uncommittedWork(record, all ? [''] : names).flatMap(({ path: name, changes, ...work }) => {
     const file = path.join(record.checkout, name);
     // Git can also undo a deletion, or half of a rename. A removal or a write hits only what is there.

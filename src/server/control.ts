@@ -14,6 +14,9 @@ const START_MS = 10_000;
 /** Left to itself, V8 lets garbage pile up to several times the live heap, for which calls this short are no faster. */
 const SMALL_HEAP = ['--max-semi-space-size=2', '--heap-growing-percent=25'];
 
+/** Otherwise glibc raises this threshold to the largest block that was freed, and then keeps such blocks for good. */
+const RETURN_LARGE_BLOCKS = { MALLOC_MMAP_THRESHOLD_: '131072' };
+
 /** What a server's process is started with. */
 export interface ServerSettings {
   folder: string;
@@ -51,7 +54,7 @@ export function startServer(program: string, folder: string, env: Environment): 
     .spawn(process.execPath, [...SMALL_HEAP, program, JSON.stringify(settings)], {
       // It keeps no folder in use, and no agent's variables: each call brings its caller's.
       cwd: path.parse(program).root,
-      env: {},
+      env: RETURN_LARGE_BLOCKS,
       // A client waits for whoever holds a hook's streams.
       stdio: 'ignore',
       detached: true,

@@ -59,6 +59,26 @@ test("a call is judged in its caller's environment, and a slash command in its o
   expect([box.readJson(`sessions/${id}/metadata.json`).status, ownProcesses()]).toEqual(['paused', 2]);
 });
 
+test('a call that replays a long record runs in its own process, and is judged once', async () => {
+  const { box, id, agent, warm, ownProcesses } = await served();
+  await warm();
+  await agent({ conversation: 'owner' }).write('src/a.js');
+  const removal = { command: 'rm -rf src' };
+  expect([await agent({ conversation: 'first' }).before('Bash', removal), ownProcesses()]).toMatchObject([
+    REFUSED,
+    1,
+  ]);
+
+  const log = box.path('.git/session-guard/.changes/log');
+  const file = `${log}/${fs.readdirSync(log)[0]}`;
+  fs.appendFileSync(file, fs.readFileSync(file, 'utf8').replaceAll('src/a.js', 'gone.js').repeat(2000));
+  expect([await agent({ conversation: 'second' }).before('Bash', removal), ownProcesses()]).toMatchObject([
+    REFUSED,
+    2,
+  ]);
+  expect(box.events(id, 'refused')).toHaveLength(2);
+});
+
 test("a worktree and the Node shim use the main checkout's server", async () => {
   const { box, agent, warm, ownProcesses } = await served();
   box.git('add', '.');

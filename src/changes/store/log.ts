@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type JsonObject, parseObject } from '../../lib/json.js';
 import { parseJsonLine, parseJsonLines } from '../../lib/json-lines.js';
+import { readBlocks } from '../../workspace/files/lines.js';
 import { ifPresent, removeFile, rename, statOf, uniqueToken, writeSynced } from '../../workspace/files.js';
 import type { Change } from '../rules/change.js';
 import type { ChangeRecord } from './location.js';
@@ -35,9 +36,10 @@ export function needleFor(text: string): string {
 
 export function readLog(record: ChangeRecord, { holding, since }: LogFilter = {}): Change[] {
   const firstDay = since?.toISOString().slice(0, 10) ?? '';
+  const sought = holding && holding.length <= MOST_NEEDLES ? searchFor(holding) : undefined;
   return logFiles(record)
     .filter((file) => path.basename(file) >= firstDay)
-    .flatMap((file) => changesIn(bytesOf(file), holding));
+    .flatMap((file) => Array.from(blocksOf(file), (bytes) => changesIn(bytes, sought)).flat());
 }
 
 /** The last lines of the log, which costs no reading of earlier days. */
@@ -66,30 +68,46 @@ function bytesOf(file: string): Buffer {
   return ifPresent(() => fs.readFileSync(file)) ?? Buffer.alloc(0);
 }
 
+/** Whole lines, each block valid until the next. Hooks search the log, and their memory must not grow with it. */
+function* blocksOf(file: string): Generator<Buffer> {
+  const descriptor = ifPresent(() => fs.openSync(file, 'r'));
+  if (descriptor === undefined) return;
+  try {
+    for (const { bytes } of readBlocks(descriptor)) yield bytes;
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
 export function logHolds(record: ChangeRecord, text: string): boolean {
-  return logFiles(record).some((file) => bytesOf(file).includes(text));
+  for (const file of logFiles(record))
+    for (const bytes of blocksOf(file)) if (bytes.includes(text)) return true;
+  return false;
+}
+
+export function logBytes(record: ChangeRecord): number {
+  return logFiles(record).reduce((sum, file) => sum + (statOf(file)?.size ?? 0), 0);
 }
 
 /** The agents named in the lines that hold a text, found without parsing those lines. */
 export function agentsInLog(record: ChangeRecord, needle: string): string[] {
   const fields = new Set<string>();
   for (const file of logFiles(record)) {
-    const text = linesHolding(bytesOf(file), [needle]).join('\n');
+    const text = linesHolding(bytesOf(file), needle).join('\n');
     for (const field of text.match(AGENT_FIELD) ?? []) fields.add(field);
   }
   const values = [...fields].map((field) => Object.values(parseObject(`{${field}}`) ?? {}));
   return [...new Set(values.flat(2))].filter((id) => typeof id === 'string');
 }
 
-function changesIn(bytes: Buffer, holding?: string[]): Change[] {
-  const lines =
-    holding && holding.length <= MOST_NEEDLES ? linesHolding(bytes, holding) : bytes.toString().split('\n');
+function changesIn(bytes: Buffer, sought?: string | RegExp): Change[] {
+  const lines = sought === undefined ? bytes.toString().split('\n') : linesHolding(bytes, sought);
   return [...parseJsonLines(lines, asChange)];
 }
 
 /** Searching the bytes is several times quicker than parsing every line. `bench/retention.js` measures both. */
-function linesHolding(bytes: Buffer, needles: string[]): string[] {
-  const [lines, find] = [[] as string[], finderIn(bytes, needles)];
+function linesHolding(bytes: Buffer, sought: string | RegExp): string[] {
+  const [lines, find] = [[] as string[], finderIn(bytes, sought)];
   for (let at = find(0); at >= 0; ) {
     const [start, end] = [bytes.lastIndexOf(NEWLINE, at) + 1, bytes.indexOf(NEWLINE, at) >>> 0];
     lines.push(bytes.toString('utf8', start, Math.min(end, bytes.length)));
@@ -98,16 +116,20 @@ function linesHolding(bytes: Buffer, needles: string[]): string[] {
   return lines;
 }
 
-/** Gives the place of the next needle, or -1. One pattern finds several in one pass, but needs the bytes as a string. */
-function finderIn(bytes: Buffer, needles: string[]): (from: number) => number {
-  const [only] = needles;
-  if (needles.length <= 1) return (from) => (only === undefined ? -1 : bytes.indexOf(only, from));
+/** One pattern finds several needles in one pass, but needs the bytes as a string. With none, it finds nothing. */
+function searchFor(needles: string[]): string | RegExp {
+  if (needles.length <= 1) return needles[0] ?? /(?!)/g;
   const escaped = needles.map((needle) => needle.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  const pattern = new RegExp(Buffer.from(escaped.join('|')).toString('latin1'), 'g');
+  return new RegExp(Buffer.from(escaped.join('|')).toString('latin1'), 'g');
+}
+
+/** Gives the place of the next match, or -1. */
+function finderIn(bytes: Buffer, sought: string | RegExp): (from: number) => number {
+  if (typeof sought === 'string') return (from) => bytes.indexOf(sought, from);
   const text = bytes.toString('latin1');
   return (from) => {
-    pattern.lastIndex = from;
-    return pattern.exec(text)?.index ?? -1;
+    sought.lastIndex = from;
+    return sought.exec(text)?.index ?? -1;
   };
 }
 

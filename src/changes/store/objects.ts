@@ -36,6 +36,11 @@ function asObject(bytes: Buffer): Buffer {
   return Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]);
 }
 
+/** By default zlib takes 16 KB, and even the shortest result keeps all of it alive. */
+function chunkSizeFor(input: Buffer): number {
+  return input.length + 512;
+}
+
 export function loosePath({ store }: ChangeRecord, id: string): string {
   return path.join(store, 'objects', id.slice(0, 2), id.slice(2));
 }
@@ -65,7 +70,7 @@ export class BlobWriter {
     this.bytes += bytes.length;
     if (loose) {
       fs.mkdirSync(path.dirname(file), { recursive: true });
-      const packed = deflateSync(asObject(bytes), { level: 1 });
+      const packed = deflateSync(asObject(bytes), { level: 1, chunkSize: chunkSizeFor(bytes) });
       viaTemporary(file, (temporary) => {
         fs.writeFileSync(temporary, packed);
         rename(temporary, file);
@@ -139,7 +144,7 @@ export class BlobReader {
     if (!packed) return undefined;
     try {
       // The stream's own checksum catches damage.
-      const object = inflateSync(packed);
+      const object = inflateSync(packed, { chunkSize: chunkSizeFor(packed) });
       return object.subarray(object.indexOf(0) + 1);
     } catch {
       return undefined;

@@ -49,7 +49,7 @@ function serve(settings: ServerSettings): void {
  * home and temporary folders, and what a child inherits. The function returns the environment to give the handler.
  */
 function environmentAdopter(): (env: Environment) => Environment {
-  let current: Environment = {};
+  let current: Environment = { ...process.env };
   return (env) => {
     for (const name in current) if (!(name in env)) delete process.env[name];
     for (const name in env) if (env[name] !== current[name]) process.env[name] = env[name];
