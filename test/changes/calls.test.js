@@ -127,6 +127,17 @@ describe('a command is named', () => {
   );
 });
 
+test.each([2, 48])('an edit keeps its writer when the clock jumps %d hours while it runs', async (hours) => {
+  const { agents, replace, owners } = await team('a', 'b');
+  const edit = await agents[0].editing('one', 'by a');
+  replace('one', 'by a');
+  vi.spyOn(Date, 'now').mockReturnValue(Date.now() + hours * 3_600_000);
+  await agents[1].scan();
+  vi.restoreAllMocks();
+  await edit.end();
+  expect(owners()).toEqual(['by a named a']);
+});
+
 test('a write is not named if the file holds other text than it wrote', async () => {
   const { box, agents, owners } = await team('a');
   const input = { file_path: box.path(FILE), content: 'one\n2\n' };

@@ -13,6 +13,7 @@ import { parseChange } from './log.js';
 /** A client that was killed ends no turn. Its calls stop counting after this much silence. */
 const OPEN_FOR_MS = 60 * 60_000;
 const KEPT_FOR_MS = 24 * OPEN_FOR_MS;
+const JUST_OPENED_MS = 60_000;
 
 export interface StoredCall extends OpenCall {
   /** The client's id of the call. */
@@ -71,11 +72,17 @@ export function callsOf(record: ChangeRecord, agent: string): StoredCall[] {
   return readCalls(record, KEPT_FOR_MS).filter((call) => call.agent === agent);
 }
 
+/** By the steady clock, so that a call survives a jump of the time of day, as when a laptop wakes up. */
+function isJustOpened(id: string): boolean {
+  const ageMs = (Number(process.hrtime.bigint()) - Number.parseInt(id, 10)) / 1e6;
+  return ageMs >= 0 && ageMs < JUST_OPENED_MS;
+}
+
 function readCalls(record: ChangeRecord, mostSilence: number): StoredCall[] {
   const names = listFolder(callsFolder(record)).map(({ name }) => name);
   return names.sort().flatMap((name) => {
     const file = path.join(callsFolder(record), name);
-    const silentFor = Date.now() - (statOf(file)?.mtimeMs ?? Date.now());
+    const silentFor = isJustOpened(name) ? 0 : Date.now() - (statOf(file)?.mtimeMs ?? Date.now());
     if (silentFor > KEPT_FOR_MS) removeFile(file);
     if (silentFor > mostSilence) return [];
     const lines = (readText(file) ?? '').split('\n').map((line) => parseObject(line));
