@@ -29,7 +29,7 @@ export function scratch({ name = 'ws', git = false, config, server = inject('sui
   if (!server) box.env.SESSION_GUARD_SERVER = 'off';
   onTestFinished(() => {
     killServers(base);
-    fs.rmSync(base, { recursive: true, force: true, maxRetries: 5 });
+    return remove(base);
   });
   if (git) {
     box.git('init', '--quiet', '--initial-branch=main');
@@ -37,6 +37,16 @@ export function scratch({ name = 'ws', git = false, config, server = inject('sui
   }
   if (config) box.write('.session-guard/config.json', config);
   return box;
+}
+
+async function remove(folder) {
+  const options = { recursive: true, force: true };
+  try {
+    fs.rmSync(folder, options);
+  } catch {
+    // A client that is still exiting wrote another file. Only the asynchronous form lists the folder again on a retry.
+    await fs.promises.rm(folder, { ...options, maxRetries: 10 });
+  }
 }
 
 /** The guard looks for clients on the PATH, so a folder that holds the developer's own is replaced by links to the rest. */

@@ -11,5 +11,5 @@ export const SUITES = {
   root: {}, // root, for other users and for mounts
   exhaustive: { testTimeout: 600_000 }, // time; `npm test` makes a brief pass of these files (see effort.js)
   install: { fileParallelism: false, testTimeout: 900_000, hookTimeout: 900_000 }, // the npm registry
-  clients: { fileParallelism: false, testTimeout: 600_000, hookTimeout: 600_000 }, // the pinned clients, tmux, `pwsh`, NODE22
+  clients: { maxWorkers: 2, testTimeout: 600_000, hookTimeout: 600_000 }, // the pinned clients, tmux, `pwsh`, NODE22
 };
