@@ -164,10 +164,12 @@ function gitRunnerOf(
   steps: Step[],
   read: ReadVersion,
 ): (text?: string) => Change | undefined {
-  const isUnstashed = steps.some(({ change }) => change?.fromStash);
-  const ranGit = isUnstashed ? undefined : steps.findLast(({ change }) => change?.byGit)?.change;
-  const oldest = ranGit && textsOf(file.steps[0]?.before.version, read);
-  return (text = '') => (oldest?.has(text.trimEnd()) ? undefined : ranGit);
+  const ranGit = steps.findLast(({ change }) => change?.byGit)?.change;
+  const unstashed = steps.filter(({ change }) => change?.fromStash).map(({ after }) => after.version);
+  const older = ranGit
+    ? [file.steps[0]?.before.version, ...unstashed].map((version) => textsOf(version, read))
+    : [];
+  return (text = '') => (older.some((texts) => texts.has(text.trimEnd())) ? undefined : ranGit);
 }
 
 /** For a hook that does not ask what was lost: keeps the checkpoints of large files from falling behind. */

@@ -79,12 +79,14 @@ describe("the person's work", () => {
   });
 
   test('is asked about each time, and after a No the agent learns why', async () => {
-    const { agent } = await overPersonsEdits(ATTENDED);
+    const { box, agent } = await overPersonsEdits(ATTENDED);
     const ask = async () => (await agent.before('Bash', { command: 'git reset --hard' })).permissionDecision;
     expect([await ask(), await ask()]).toEqual(['ask', 'ask']);
     expect((await prompt(agent)).additionalContext).toMatch(/did not run.*src\/a\.ts/s);
     await agent.bash('git reset --hard');
     expect((await prompt(agent)).additionalContext ?? '').not.toContain('did not run');
+    box.write('src/b.ts', 'unseen\n');
+    expect((await agent.write('src/b.ts')).before.permissionDecision).toBe('ask');
   });
 
   test('in a stash stops a drop once, and a dropped stash is reported with a command that works', async () => {
