@@ -259,7 +259,7 @@ export class Timeline {
       names.flatMap(({ path, movedFrom }) => (movedFrom ? [[path, movedFrom] as const] : [])),
     );
     const firsts = [...new Map(steps.toReversed().map((step) => [step.path, step])).values()].reverse();
-    for (const pair of findRenames(firsts, new Map(stated), reader.read)) {
+    for (const pair of findRenames(firsts, new Map(stated), reader)) {
       const [target, source] = pair as [Step, Step];
       const isOneCall =
         mainSuspects(target).some(({ id }) => isSuspect(source, id)) ||

@@ -1,9 +1,17 @@
 import { isSignificant } from './blocks.js';
-import { blobOf, type FileEntry } from './change.js';
+import { blobOf, type FileEntry, type Version } from './change.js';
 import { contentOf, type ReadVersion } from './content.js';
 
-/** Comparing contents is quadratic, so past this many pairs only files with the same bytes or the same name are compared. */
-const MOST_COMPARED = 400;
+/** Past this many deleted or new files, only those with the same bytes or the same name are compared. Git has this limit too. */
+const MOST_COMPARED = 1000;
+/** A line that more files than this have says nothing of any one. Leaving it out keeps the search linear. */
+const MOST_HOLDERS = 20;
+
+interface Blobs {
+  read: ReadVersion;
+  /** Reads ahead, which is cheaper than one at a time. */
+  load(versions: Version[]): void;
+}
 
 /**
  * Finds which written files are deleted ones under a new name: those that a call said so of, identical ones,
@@ -12,7 +20,7 @@ const MOST_COMPARED = 400;
 export function findRenames(
   entries: FileEntry[],
   stated: ReadonlyMap<string, string>,
-  read: ReadVersion,
+  blobs: Blobs,
 ): Map<FileEntry, FileEntry> {
   const renames = new Map<FileEntry, FileEntry>();
   const deleted = new Map(entries.filter(({ after }) => !after).map((entry) => [entry.path, entry]));
@@ -30,41 +38,57 @@ export function findRenames(
     if (!byBlob.get(blob)?.push(entry)) byBlob.set(blob, [entry]);
   }
   // Files with nothing in them are all alike, so only a call's own word makes one of them a rename.
-  const hasContent = (version: string): boolean => contentOf(version, read).lines.some(isSignificant);
+  const hasContent = (version: string): boolean => contentOf(version, blobs.read).lines.some(isSignificant);
   pairBy(({ after = '' }) =>
     byBlob.has(blobOf(after)) && hasContent(after) ? byBlob.get(blobOf(after))?.shift() : undefined,
   );
 
-  const mostSimilar = ({ before, after }: FileEntry, sources: FileEntry[]): FileEntry | undefined => {
-    if (before || sources.length === 0) return undefined;
-    const lines = contentOf(after, read).lines;
-    const scored = sources.map((source) => ({
-      source,
-      score: similarity(contentOf(source.before, read).lines, lines),
-    }));
-    return scored.filter(({ score }) => score >= 0.5).sort((a, b) => b.score - a.score)[0]?.source;
+  const pairSimilar = (groups: FileEntry[][]): void => {
+    const sides = groups
+      .map((group) => ({
+        sources: group.filter(({ path }) => deleted.has(path)),
+        targets: group.filter((entry) => !entry.before && !renames.has(entry)),
+      }))
+      .filter((side) => Object.values(side).every(({ length }) => length > 0 && length <= MOST_COMPARED));
+    const compared = sides.flatMap(({ sources, targets }) => [...sources, ...targets]);
+    blobs.load(compared.flatMap(({ before, after }) => after ?? before ?? []));
+    for (const { sources, targets } of sides) {
+      for (const { source, target } of similarPairs(sources, targets, blobs.read))
+        if (!renames.has(target) && deleted.delete(source.path)) renames.set(target, source);
+    }
   };
   // However many files move to other folders at once, few of them share a name.
-  const nameOf = ({ path }: FileEntry): string => path.slice(path.lastIndexOf('/') + 1);
   const byName = new Map<string, FileEntry[]>();
-  for (const entry of deleted.values())
-    if (!byName.get(nameOf(entry))?.push(entry)) byName.set(nameOf(entry), [entry]);
-  pairBy((entry) => {
-    const namesakes = byName.get(nameOf(entry)) ?? [];
-    if (namesakes.length ** 2 > MOST_COMPARED) return undefined;
-    return mostSimilar(
-      entry,
-      namesakes.filter(({ path }) => deleted.has(path)),
-    );
-  });
-
-  const added = entries.filter((entry) => !entry.before && !renames.has(entry));
-  if (added.length * deleted.size <= MOST_COMPARED)
-    pairBy((entry) => mostSimilar(entry, [...deleted.values()]));
+  for (const entry of entries) {
+    const name = entry.path.slice(entry.path.lastIndexOf('/') + 1);
+    if (!byName.get(name)?.push(entry)) byName.set(name, [entry]);
+  }
+  pairSimilar([...byName.values()]);
+  pairSimilar([entries]);
   return renames;
 }
 
-function similarity(a: string[], b: string[]): number {
-  const [left, right] = [new Set(a.filter(isSignificant)), new Set(b.filter(isSignificant))];
-  return [...left].filter((line) => right.has(line)).length / Math.max(left.size, right.size, 1);
+/** The pairs that share at least half of their lines, the most similar first. */
+function similarPairs(sources: FileEntry[], targets: FileEntry[], read: ReadVersion) {
+  const linesOf = (version?: Version): Set<string> =>
+    new Set(contentOf(version, read).lines.filter(isSignificant));
+  const holders = new Map<string, { source: FileEntry; size: number }[]>();
+  for (const source of sources) {
+    const lines = linesOf(source.before);
+    const holder = { source, size: lines.size };
+    for (const line of lines) if (!holders.get(line)?.push(holder)) holders.set(line, [holder]);
+  }
+  const pairs = targets.flatMap((target) => {
+    const lines = linesOf(target.after);
+    const shared = new Map<{ source: FileEntry; size: number }, number>();
+    for (const line of lines) {
+      const found = holders.get(line) ?? [];
+      if (found.length <= MOST_HOLDERS)
+        for (const holder of found) shared.set(holder, (shared.get(holder) ?? 0) + 1);
+    }
+    return [...shared]
+      .map(([{ source, size }, count]) => ({ source, target, score: count / Math.max(size, lines.size) }))
+      .filter(({ score }) => score >= 0.5);
+  });
+  return pairs.sort((a, b) => b.score - a.score);
 }
