@@ -7,6 +7,7 @@ import { transformSync } from 'esbuild';
 import { writersOf } from '../dist/lib/changes/blame.js';
 import { DEFAULT_LIMITS } from '../dist/lib/changes/capture/recording.js';
 import { beginCall, endCall } from '../dist/lib/changes/recorder.js';
+import { namesOf as pathsOf } from '../dist/lib/changes/rules/file-history.js';
 import { locateRecord } from '../dist/lib/changes/store/location.js';
 import { choose } from '../dist/lib/changes/undo/choose.js';
 import { planUndo } from '../dist/lib/changes/undo/plan.js';
@@ -16,6 +17,12 @@ const MOST_COMMITS = Number(process.env.BENCH_COMMITS ?? 400);
 /** After each so many commits, every one of them is undone on its own. */
 const BATCH = 40;
 const MOST_BLAMED = 200;
+/** A revert would otherwise guess new folders for files, and call each guess a conflict. */
+const GIT_SETTINGS = [
+  'user.name=bench',
+  'user.email=bench@example.com',
+  'merge.directoryRenames=false',
+].flatMap((setting) => ['-c', setting]);
 const LOADERS = { js: 'jsx', jsx: 'jsx', cjs: 'js', mjs: 'js', ts: 'ts', tsx: 'tsx', json: 'json' };
 
 /** Undefined for a kind of file that there is no parser for. */
@@ -58,8 +65,7 @@ class Replay {
   }
 
   git(cwd, ...args) {
-    const identity = ['-c', 'user.name=bench', '-c', 'user.email=bench@example.com'];
-    const ran = spawnSync('git', [...identity, ...args], { cwd, env: this.env, maxBuffer: 1 << 28 });
+    const ran = spawnSync('git', [...GIT_SETTINGS, ...args], { cwd, env: this.env, maxBuffer: 1 << 28 });
     if (ran.status !== 0 && args[0] !== 'revert')
       throw new Error(`git ${args.join(' ')} failed: ${ran.stderr}`);
     return ran.stdout.toString();
@@ -89,10 +95,8 @@ class Replay {
     const paths = changes.flatMap(({ files }) => files.map((file) => file.path));
     if (paths.length === 0) return;
     const request = { kind: 'change', ids: changes.map(({ id }) => id), paths };
-    const plan = planUndo(
-      this.record,
-      choose(this.record, request, () => false),
-    );
+    const choice = choose(this.record, request, () => false);
+    const plan = planUndo(this.record, choice);
     const ours = new Map(
       plan.restorations.flatMap(({ entries }) =>
         entries.map(({ path: name, after }) => [name, after && plan.read(after)]),
@@ -111,17 +115,23 @@ class Replay {
       fs.lstatSync(`${folder}/${name}`, { throwIfNoEntry: false })?.isFile()
         ? fs.readFileSync(`${folder}/${name}`)
         : undefined;
-    for (const name of new Set([...ours.keys(), ...left, ...unmerged, ...namesOf('--cached')])) {
-      const [present, theirs] = [bytesIn(this.root, name), bytesIn(this.clone, name)];
-      const result = ours.has(name) ? ours.get(name) : present;
-      const isSame = result && theirs ? result.equals(theirs) : result === theirs;
-      // The two can report one conflict under different names of a renamed file.
-      if (!ours.has(name) && !left.has(name) && (unmerged.size > 0 || left.size > 0) && !(present && theirs))
+    const same = (a, b) => (a && b ? a.equals(b) : a === b);
+    const resultAt = (name) => (ours.has(name) ? ours.get(name) : bytesIn(this.root, name));
+    // The two can report one conflict under different names of a renamed file, so a file is judged by all its names.
+    const files = choice.chosen.map(({ file }) => pathsOf(file));
+    const known = new Set(files.flat());
+    const others = [...unmerged, ...namesOf('--cached')].filter((name) => !known.has(name));
+    for (const names of [...files, ...[...new Set(others)].map((name) => [name])]) {
+      const [name] = names;
+      const isLeft = names.some((one) => left.has(one));
+      if (!names.some((one) => unmerged.has(one))) {
+        const isSame = names.every((one) => same(resultAt(one), bytesIn(this.clone, one)));
+        this.note(isSame ? 'same' : isLeft ? 'refused' : 'different', commit, name);
         continue;
-      if (!present && !theirs && !result) continue;
-      if (!unmerged.has(name))
-        this.note(left.has(name) ? 'refused' : isSame ? 'same' : 'different', commit, name);
-      else if (left.has(name) || !ours.has(name)) this.note('bothConflict', commit, name);
+      }
+      const [present, written] = [bytesIn(this.root, name), names.filter((one) => ours.has(one))];
+      const result = written.map(resultAt).find(Boolean);
+      if (written.length === 0) this.note('bothConflict', commit, name);
       else if (!result || !present || !parses(name, present)) this.note('unparsed', commit, name);
       else this.note(parses(name, result) ? 'parses' : 'broken', commit, name);
     }
