@@ -113,6 +113,31 @@ describe('undo', () => {
     expect(box.read('m.js')).toBe('one()\ntwo();\n');
   });
 
+  test('takes back a move of many files to new names, with the edits made since', () => {
+    const texts = Array.from({ length: 25 }, (_, index) => {
+      const steps = ['load', 'check', 'save'].map((verb) => `${verb}${index}(input);`);
+      return `import './old';\n${fn(`f${index}`, steps.join('\n  '))}`;
+    });
+    const { ws, box, ann, bob } = team(
+      Object.fromEntries(texts.map((text, index) => [`m${index}.js`, text])),
+    );
+    const [change] = ann.run('for f in m*.js; do sed s/old/new/ $f > new-$f; rm $f; done');
+    bob.edit('new-m7.js', 'save7', 'store7');
+    expect(ws.undoChange(change).conflicts).toEqual([]);
+    expect(box.read('m7.js')).toBe(texts[7].replace('save7', 'store7'));
+    expect(fs.existsSync(box.path('new-m7.js'))).toBe(false);
+  });
+
+  test('takes back the renaming of a recursive function, around a later edit inside it', () => {
+    const steps = ['open', 'read', 'parse', 'check', 'close'].map((verb) => `${verb}(input);`).join('\n  ');
+    const walker = (name) => fn(name, `${steps}\n  return ${name}(input.next);`);
+    const { ws, box, ann, bob, script } = team({ 'm.js': walker('walk') });
+    const [change] = script(ann, 'm.js', walker('visit'));
+    bob.edit('m.js', 'parse(input)', 'parse(input, strict)');
+    expect(ws.undoChange(change).conflicts).toEqual([]);
+    expect(box.read('m.js')).toBe(walker('walk').replace('parse(input)', 'parse(input, strict)'));
+  });
+
   test('an empty file that is removed while another is made is no rename', () => {
     const { ws, box, ann, bob } = team({ 'old/__init__.py': '' });
     ann.run('rm -r old; mkdir new; touch new/__init__.py');

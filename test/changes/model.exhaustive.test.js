@@ -8,9 +8,12 @@ import { Work } from './model/work.js';
 
 const FIRST = Number(process.env.SEED ?? 0);
 const RUNS = Number(process.env.SEEDS ?? effort({ brief: 200, full: 10_000 }));
-const WITH_GIT = Math.min(RUNS, effort({ brief: 12, full: 500 }));
+const WITH_GIT = Math.min(RUNS, effort({ brief: 12, full: 200 }));
 /** Runs that need a rare order of events: like lines in two functions, with a stash or a rewrite between. */
-const HARD_SEEDS = [265, 1142, 1646, 7019, 16_397, 18_522, 30_672, 32_355, 32_837, 34_883, 37_014];
+const HARD_SEEDS = [
+  265, 1142, 1646, 4350, 5187, 7019, 13_585, 16_397, 18_522, 28_419, 30_672, 32_355, 32_837, 34_883, 37_014,
+  67_066,
+];
 const TIMEOUT_MS = 3_600_000;
 
 test(

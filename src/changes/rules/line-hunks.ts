@@ -24,6 +24,8 @@ const MOST_SLIDE = 100;
 /** Longer hunks are placed by their edges alone. */
 const MOST_WEIGHED = 500;
 const NOT_WHOLE = 1000;
+/** A renamed function is still the same one if it keeps more than this many lines for each that changes. */
+const KEPT_PER_CHANGED = 3;
 
 export function hunksBetween(before: Texts, after: Texts, { path, byEditTool, stated }: HunkFacts): Hunk[] {
   const whole = { start: 0, end: before.length, from: 0, to: after.length };
@@ -199,25 +201,27 @@ function rewrittenUpTo(
       opener = end - 1;
       continue;
     }
-    let [kept, changed, touched, index] = [0, 0, 0, next];
+    let [untouched, edited, replaced, index] = [0, 0, 0, next];
     let current: Hunk | undefined = hunk;
     for (let at = opener; at < end; at++) {
       while (current && current.end <= at) current = hunks[index++];
       const text = texts[at] as string;
       if (!isSignificant(text)) continue;
-      if (!current || at < current.start || current.formatting) kept++;
+      if (!current || at < current.start || current.formatting) untouched++;
       else {
-        touched++;
         const counterparts = others.slice(current.from, Math.min(current.to, current.from + MOST_SLIDE));
-        if (counterparts.some((other) => areSimilar(text, other))) kept++;
-        else changed++;
+        if (counterparts.some((other) => areSimilar(text, other))) edited++;
+        else replaced++;
       }
     }
-    // A function that gets another name and another body at once is another function, whatever the two share.
+    // A function that gets another name and another body at once is another function, unless most of it stays.
     const name = declaredName(texts[opener] ?? '');
     const isRenamed =
       name !== undefined && !others.slice(hunk.from, hunk.to).some((other) => other.includes(name));
-    if (isRenamed ? touched > 1 : changed >= kept && changed > 1) return end;
+    const [gone, kept] = isRenamed
+      ? [edited + replaced, untouched / KEPT_PER_CHANGED]
+      : [replaced, untouched + edited];
+    if (gone > 1 && gone >= kept) return end;
   }
   return hunk.end;
 }

@@ -246,11 +246,20 @@ class Search {
         const isChance =
           Boolean(step.change?.byGit || step.change?.undoes) &&
           moved.length <= MOST_BY_CHANCE &&
-          !removal.lines[removal.keys.indexOf(key)]?.origin.arranger;
+          !removal.lines[removal.keys.indexOf(key)]?.origin.arranger &&
+          !this.keepsScope(removal, hunk.from + offset);
         if (isChance || !isMost || moved.join('').replace(/\W/g, '').length < LEAST_MOVED) continue;
         for (const [at, match] of matches.entries()) this.take(hunk.from + at, removal, match, 'moved');
       }
     }
+  }
+
+  /** Whether a new line is inside the same blocks as its like among those that this step removed. */
+  private keepsScope({ step, start, keys }: Removal, index: number): boolean {
+    const { old, texts } = this.arrival;
+    const scope = scopeOf(texts, index);
+    const was = start + keys.indexOf(keyOf(texts[index] ?? ''));
+    return step === this.arrival.step && scope !== '' && scope === scopeOf(old, was);
   }
 
   private isFree(line: Line | undefined): boolean {

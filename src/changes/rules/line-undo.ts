@@ -32,8 +32,8 @@ export interface Edit {
   formatting?: boolean;
   /** The same hunk at the other places where it fits. */
   alternatives?: Edit[];
-  /** It is a part of a hunk that cannot be taken back without the rest. */
-  isTorn?: boolean;
+  /** The commit holds an inseparable part of it, or may hold all of it. Taking it back is a conflict. */
+  isUncertain?: boolean;
 }
 
 interface Splice {
@@ -190,7 +190,7 @@ class Placer {
   }
 
   place(edit: Edit): Splice | Obstacle {
-    if (edit.isTorn) return { lines: [] };
+    if (edit.isUncertain) return { lines: [] };
     const found = this.placeAt(edit);
     if ('start' in found) return found;
     const others = (edit.alternatives ?? []).map((other) => this.placeAt(other));

@@ -40,12 +40,11 @@ export function revert(history: FileHistory, steps: Step[], { read, committed }:
   const chosen = new Set(steps);
   const since = history.steps.slice(history.steps.indexOf(first));
   const others = since.filter((step) => !chosen.has(step));
-  // Where the file is as it was, only a chosen step that removed others' later work leaves something to bring back.
-  if (isSameState(now, first.before) && (others.length === 0 || last !== since.at(-1)))
-    return { kind: 'nothing' };
+  // With another's step among them, the chosen ones may have removed work that must come back.
+  const areConsecutive = since[steps.length - 1] === last;
+  if (areConsecutive && isSameState(now, first.before)) return { kind: 'nothing' };
   const isAllUncommitted = !committed || isAsCommitted(first.before.version, committed.file, read);
-  const isLatest =
-    others.length === 0 || (!committed && since[steps.length - 1] === last && isSameState(now, last.after));
+  const isLatest = others.length === 0 || (!committed && areConsecutive && isSameState(now, last.after));
   if (isLatest && isAllUncommitted) return { kind: 'restore', target: first.before };
 
   const textsOf = ({ version }: FileState): string[] => contentOf(version, read).lines;

@@ -93,20 +93,21 @@ export function traceUncommitted(
       telling.length > 0 &&
       telling.every((line) => !present.has(line) && lackingTexts.has(line.text))
     )
-      return [];
+      // Equal text cannot settle whether they belong in the file if an undo might put them back.
+      return telling.some(survives) ? [{ ...edit, isUncertain: true }] : [];
     if (!telling.some(isHeld))
       return stashed.has(step) || telling.some(survives) || removed.some(isLacking) ? [edit] : [];
     if (!telling.some(survives) && !codeOf(removed).some(isLacking)) return [];
     // The commit holds a part of this hunk, as after `git add -p`.
     const rest = { added: added.filter((line) => !isHeld(line)), removed: removed.filter(isLacking) };
-    const isTorn = !Object.values(rest).every((lines) => isWhole(lines.map(({ text }) => text)));
+    const isUncertain = !Object.values(rest).every((lines) => isWhole(lines.map(({ text }) => text)));
     return [
       {
         ...edit,
         ...rest,
         texts: texts.filter((_, index) => isLacking(removed[index])),
         alternatives: undefined,
-        isTorn,
+        isUncertain,
       },
     ];
   };
