@@ -36,6 +36,6 @@ export function writersOf(record: ChangeRecord, path: string): WrittenLine[] {
   const history = histories.files.find(({ now }) => now.path === path && now.version);
   if (!history) return splitLines(file.bytes).lines.map((text) => ({ text: readable(text) }));
   return histories
-    .lines(history)
-    .map(({ text, origin }) => ({ text: readable(text), writer: origin.writer }));
+    .tracked(history)
+    .lines.map(({ text, origin }) => ({ text: readable(text), writer: origin.writer }));
 }

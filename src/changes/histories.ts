@@ -3,7 +3,7 @@ import { Disk } from './capture/disk.js';
 import { type Change, isUnder, type Version } from './rules/change.js';
 import { contentOf, type ReadVersion } from './rules/content.js';
 import { type FileHistory, type FileState, fileHistories, versionsIn } from './rules/file-history.js';
-import { type Line, LineHistory } from './rules/line-history.js';
+import { LineHistory } from './rules/line-history.js';
 import { readCheckpoint, writeCheckpoint } from './store/checkpoints.js';
 import type { ChangeRecord } from './store/location.js';
 import { needleFor, readLog } from './store/log.js';
@@ -66,11 +66,6 @@ export class Histories {
   /** Reads these files' versions ahead, so that they cost one run of git between them. */
   preload(files: FileHistory[]): void {
     this.blobs.load(files.flatMap(versionsIn));
-  }
-
-  /** The lines that a file has at the end of a history, which may be the first part of a longer one. */
-  lines(history: FileHistory): Line[] {
-    return this.tracked(history).lines;
   }
 
   /** `tracked` for many files, without a run of git for each. */

@@ -204,3 +204,10 @@ test.each(['recorded', 'not recorded'])(
     expect(ws.box.read('a.txt')).toBe('1\ndeux\n3\n');
   },
 );
+
+test('a file that is saved while its undo awaits approval is left as it is', () => {
+  const { ws, box, ann } = twoAgents();
+  const [change] = ann.edit('a.txt', 'one', '1');
+  const outcome = ws.undoChange(change, { approve: () => box.write('a.txt', 'by hand\n') });
+  expect([reasons(outcome), box.read('a.txt')]).toEqual([[['a.txt', 'changed', undefined]], 'by hand\n']);
+});
