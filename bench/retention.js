@@ -80,13 +80,13 @@ async function measurePrune(scratch) {
   const { root, options } = checkout;
   storeHistory(checkout);
   const log = `${root}/.git/session-guard/.changes/log`;
-  // Past 16 paths, the log is parsed whole.
+  // Past 2,000 paths, the log is parsed whole.
   const listing = (count) => ({
     run: () =>
       cli(['changes', fileName(7), ...Array.from({ length: count - 1 }, (_, n) => `none-${n}`)], options),
     expect: /file-7\b/,
   });
-  const { searched, parsed } = interleave({ searched: listing(1), parsed: listing(17) }, 5);
+  const { searched, parsed } = interleave({ searched: listing(1), parsed: listing(2001) }, 5);
 
   checkout.commitAll();
   const job = { checkout: root, mostBytes: 2 ** 30, now: Date.now(), expireBefore: Date.now() };

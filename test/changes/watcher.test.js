@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { caughtUpWatcher, keepWarm } from '../../src/changes/capture/watcher.js';
 import { beginCall, endCall, endCalls } from '../../src/changes/recorder.js';
+import { onBehalfOf } from '../../src/lib/caller.js';
 import { engineIn, project } from './engine.js';
 
 const ANN = { id: 'ann', host: 'test', subagent: false };
@@ -132,6 +133,18 @@ test("without a watcher, a slow checkout is listed only at a turn's end, and wha
   ann.run('echo more | tee -a a.txt >> b.txt', [{ action: 'append', path: 'a.txt' }]);
   ann.endTurn();
   expect(ws.summary()).toEqual(['named ann modified:a.txt', 'shared ann modified:b.txt']);
+});
+
+test('a hook that has run out of time does not take the checkout for too large', async () => {
+  const ws = project({ 'a.txt': 'a\n' });
+  ws.look();
+  const spy = vi.spyOn(childProcess, 'spawnSync').mockReturnValue({ error: { code: 'ETIMEDOUT' } });
+  const caller = { cwd: ws.record.checkout, pid: process.pid, deadline: Date.now() };
+  await onBehalfOf(caller, ws.record.env, async () => endCalls(ws.recording, ANN));
+  expect(spy).toHaveBeenCalled();
+  spy.mockRestore();
+  ws.agent('ann').run('echo more >> a.txt');
+  expect(ws.summary()).toEqual(['observed ann modified:a.txt']);
 });
 
 test('an edit appends to the journal, and leaves the index as it is', () => {

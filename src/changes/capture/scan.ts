@@ -1,7 +1,7 @@
 // Finds the files that may have changed: among some paths, or in a whole checkout by its watcher or by a git listing.
 import { spawn } from 'node:child_process';
 import path from 'node:path';
-import { steadyNow } from '../../lib/caller.js';
+import { steadyNow, timeLeft } from '../../lib/caller.js';
 import { GuardError } from '../../lib/errors.js';
 import { sleepSync } from '../../lib/time.js';
 import { withLockFile } from '../../workspace/files/lock-file.js';
@@ -29,6 +29,7 @@ const MOST_UNFINISHED = 10;
 const BATCH = 5000;
 const FIRST_SNAPSHOT_MS = 15 * 60_000;
 const POLL_MS = 20;
+const LAST_MOMENT_MS = 20;
 
 export interface ScanRequest<T> extends ScanOptions {
   /** The paths that the caller's calls name. They are scanned even where the whole checkout cannot be. */
@@ -91,7 +92,8 @@ export function scanCheckout<T>(recording: Recording, request: ScanRequest<T>, d
     const { unfinished = 0, ...rest } = readScanState(record);
     const mayGoOn = error instanceof GuardError && error.facts.unfinished && unfinished < MOST_UNFINISHED;
     if (mayGoOn) writeScanState(record, { ...rest, unfinished: unfinished + 1 });
-    else giveUp(recording);
+    // A listing that the hook's own deadline cut short says nothing about the checkout.
+    else if (!isTimeout(error) || timeLeft(Infinity) > LAST_MOMENT_MS) giveUp(recording);
     return scanPaths(recording, request);
   }
 }
