@@ -51,7 +51,11 @@ const PROGRAMS = {
   'glance.cjs': {
     entryPoints: ['src/entry/cli/main.ts'],
     slim: true,
-    without: ['src/entry/cli/parser.ts', ...commandsOtherThan('status.ts', 'statusline.ts')],
+    without: [
+      'src/entry/cli/parser.ts',
+      'src/entry/cli/watch-agents.ts',
+      ...commandsOtherThan('status.ts', 'statusline.ts'),
+    ],
     plugins: [
       swap('src/insight/check-wiring.ts', { path: './check-wiring.cjs', external: true }, 'require-call'),
     ],

@@ -40,3 +40,15 @@ test("the briefing names the agent and the others, and `show --agent` gives one 
   const { stdout } = await box.cli(['show', '--agent', 'owner']);
   expect([stdout.includes('src/back-off.ts'), stdout.includes('src/mine.ts')]).toEqual([true, false]);
 });
+
+test("`status --watch` follows each agent's uncommitted lines, and who is waiting", async () => {
+  const { box, owner, caller } = await twoAgents();
+  const { child, done, output } = box.spawn('session-guard', ['status', '--watch']);
+  const shows = (pattern) => expect.poll(output, { timeout: 30_000 }).toMatch(pattern);
+  await shows(/claude-owner +working +- +\+2 -1 in 2 files/);
+  await owner.edit('README.md', 'one', 'Retries');
+  await caller.event('Notification', { notification_type: 'permission_prompt' });
+  await shows(/claude-owner +working +- +\+3 -2 in 3 files.*Waiting for you: claude-caller/s);
+  child.kill('SIGTERM');
+  expect((await done).code).toBe(0);
+});
