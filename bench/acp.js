@@ -6,7 +6,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { CLI, scaled } from './support/measure.js';
+import { CLI, SCALE, scaled } from './support/measure.js';
 
 const SELF = fileURLToPath(import.meta.url);
 const ROUNDS = scaled(3000, 400);
@@ -119,7 +119,7 @@ async function memory(place) {
 
 export async function run() {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'session-guard-bench-'));
-  const place = { cwd: folder, env: { HOME: folder, PATH: '/usr/bin:/bin' } };
+  const place = { cwd: folder, env: { HOME: folder, PATH: '/usr/bin:/bin', BENCH_SCALE: String(SCALE) } };
   try {
     execFileSync(process.execPath, [CLI, '-C', folder, 'start', 'bench'], place);
     return [await latency(place), await memory(place)];

@@ -1,5 +1,5 @@
 // Times every command, library function and MCP tool, on a small and a large workspace. The lists come from the
-// definitions, so a new operation is timed without arguments, or stops the run until it has a case below.
+// definitions, so a new operation is timed without arguments, or fails its row until it has a case below.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { Readable, Writable } from 'node:stream';
@@ -19,6 +19,8 @@ const SIZES = {
 const [EVENTS_PER_SESSION, EDITS_PER_FILE, MESSAGES_PER_CONVERSATION] = [50, 5, 100];
 const ROUNDS = scaled(3);
 const FILE = fileName(7);
+/** The first of the stored history's agents, whose lines rest on no other's. */
+const AGENT = 'agent-0-of';
 const SUBJECTS = [
   'the retry limit',
   'the token refresh',
@@ -100,12 +102,15 @@ const COMMANDS = {
   resume: [(id) => [id], endedSession],
   check: [(id) => [id], activeId],
   exec: [() => ['true']],
+  tell: [() => ['all', 'The schema is frozen.']],
   explain: [() => [FILE]],
   promote: [(name) => [name], newArtifact],
   claim: [() => ['docs/**']],
   'pre-write': [() => ['artifacts/a.md']],
   hook: [() => ['claude']],
   blame: [() => [FILE]],
+  diff: [() => ['--agent', AGENT]],
+  commit: [() => ['--agent', AGENT, '--dry-run']],
   undo: [() => [FILE, '--dry-run']],
   next: [() => [`topic ${++serial}`], endedSession],
   report: [() => ['--out', '../report.html', '--changes']],
@@ -134,6 +139,8 @@ const FUNCTIONS = {
   claim: [() => [['docs/**']]],
   preWrite: COMMANDS['pre-write'],
   undo: [() => [{ paths: [FILE], dryRun: true }]],
+  diff: [() => [{ agent: AGENT }]],
+  commit: [() => [{ agent: AGENT, dryRun: true }]],
   forgetChanges: [() => [[FILE], { dryRun: true }]],
   report: [() => [{ out: '../report.html', changes: true }]],
   'history.append': [() => ['chat-0', messages(2)]],
@@ -153,6 +160,7 @@ const FUNCTIONS = {
 const TOOLS = {
   recall: [() => [{ question: 'what about the retry limit' }]],
   blame: [() => [{ path: FILE }]],
+  diff: [() => [{ agent: AGENT }]],
 };
 
 async function workspaceOf(scratch, name, { sessions, files, conversations }) {
@@ -231,7 +239,9 @@ async function timeAll(workspace) {
     ))
       times.set(
         label,
-        await median(run, async () => argumentsFrom(await before(workspace.open(), workspace))),
+        await median(run, async () => argumentsFrom(await before(workspace.open(), workspace))).catch(
+          (error) => console.error(`${label}: ${error.message}`) ?? Number.NaN,
+        ),
       );
   } finally {
     await client.close();
@@ -251,6 +261,7 @@ export function run() {
         work,
         figure: `${small.get(work).toFixed(0)} ms small, ${ms.toFixed(0)} ms large`,
         target: '',
+        met: Number.isNaN(ms + small.get(work)) ? false : undefined,
       }));
     return [{ work: 'an empty Node process', figure: `${node.toFixed(0)} ms`, target: '' }, ...rows];
   });

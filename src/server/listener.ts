@@ -24,7 +24,8 @@ const STUCK = JSON.stringify({ systemMessage: 'session-guard did not check this 
 const MEMORY = { bytes: 130e6, settledAfterCalls: 1000, growth: 1.15 };
 
 /**
- * Returns a test of whether the server should make way for a fresh one, which is the one way to give back all memory.
+ * Returns a test of whether the server should make way for a fresh one. The C library keeps much of what one heavy call
+ * took, such as comparing a very large file, and exiting is the one way to give that back.
  * A very large checkout needs more than the limit from the start, so there only growth counts.
  */
 export function memoryCheck(): (calls: number, bytes: number) => boolean {
