@@ -259,9 +259,9 @@ function stateOf(box) {
   const unstaged = entries.flatMap(
     (entry) => /^(?:\?|1 .[MDA](?: \S+){6}|u(?: \S+){9}) (.*)/.exec(entry)?.[1] ?? [],
   );
-  // Another branch at the same commit.
-  const isOnTwin = box.git('branch', '--show-current').trim() === 'twin';
-  return { head, isOnTwin, unstaged, files: workingFiles(box.root) };
+  // Either of these branches may be at the same commit.
+  const hasSwitched = ['twin', 'other'].includes(box.git('branch', '--show-current').trim());
+  return { head, hasSwitched, unstaged, files: workingFiles(box.root) };
 }
 
 function compare(setUp, line) {
@@ -284,7 +284,7 @@ function compare(setUp, line) {
   expect(significant(destroyed)).toEqual(significant(changed));
 
   if (/git (checkout|switch|co) /.test(line))
-    expect(read('switch').length > 0).toBe(before.head !== after.head || after.isOnTwin);
+    expect(read('switch').length > 0).toBe(before.head !== after.head || after.hasSwitched);
   if (/^(cd \w+ && )?git (add|stage|commit)[^&]*$/.test(line)) {
     const taken = before.unstaged.filter((name) => !after.unstaged.includes(name));
     expect(filesOf(read('sweep')).filter((name) => before.unstaged.includes(name))).toEqual(taken.sort());

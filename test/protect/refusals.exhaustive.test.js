@@ -25,6 +25,9 @@ const SWEEPS = sample([
   'gh pr checkout 7',
 ]);
 
+/** A commit of the lines of an agent that is between turns is still stopped once. */
+const COMMITS = SWEEPS.filter((command) => command.startsWith('git commit'));
+
 async function refused(agent, commands) {
   const found = [];
   for (const command of commands) if (await agent.refusalOf(command)) found.push(command);
@@ -38,7 +41,7 @@ test('what is refused follows the owner: in mid-turn, between turns, at work aga
   const all = [...DISCARDS, ...SWEEPS];
   expect(await refused(caller, all)).toEqual(all);
   await owner.event('Stop');
-  expect(await refused(caller, all)).toEqual(DISCARDS);
+  expect(await refused(caller, all)).toEqual([...DISCARDS, ...COMMITS]);
   await owner.before('Read', { file_path: 'README.md' });
   expect(await refused(caller, ['git add -A'])).toHaveLength(1);
   await owner.event('SessionEnd');
@@ -49,7 +52,7 @@ test('what is refused follows the owner: in mid-turn, between turns, at work aga
 test.each(['Interrupt', 'StopFailure'])('%s ends a turn', async (event) => {
   const { owner, caller } = await twoAgents();
   await owner.event(event);
-  expect(await refused(caller, SWEEPS)).toEqual([]);
+  expect(await refused(caller, SWEEPS)).toEqual(COMMITS);
 });
 
 test('an agent that has been silent for 15 minutes is gone', async () => {
