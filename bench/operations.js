@@ -3,8 +3,8 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { Readable, Writable } from 'node:stream';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { writeBulkHistory } from '../test/support/bulk-history.js';
 import { checkoutWith, fileName, storeHistory } from './support/checkout.js';
 import { CLI, emptyNode, inScratch, PACKAGE, quantile, scaled } from './support/measure.js';

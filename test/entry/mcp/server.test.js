@@ -1,5 +1,5 @@
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { saveSharingAnswer } from '../../../src/history/sharing.js';
 import { project } from '../../changes/engine.js';
@@ -7,9 +7,9 @@ import { agent, user, withHistory } from '../../recall/support.js';
 
 const KEY = `ghp_${'Zq7x'.repeat(9)}`;
 
-async function connect(box) {
+async function connect(box, options) {
   saveSharingAnswer(box.guard(), 'project', true);
-  const client = new Client({ name: 'test', version: '1' });
+  const client = new Client({ name: 'test', version: '1' }, options);
   await client.connect(
     new StdioClientTransport({
       command: 'session-guard',
@@ -21,7 +21,7 @@ async function connect(box) {
   );
   onTestFinished(() => client.close());
   const call = async (name, input = {}, options) => {
-    const { content, isError } = await client.callTool({ name, arguments: input }, undefined, options);
+    const { content, isError } = await client.callTool({ name, arguments: input }, options);
     const document = content[0].text.startsWith('{')
       ? JSON.parse(content[0].text)
       : { ok: false, refusal: content[0].text };
@@ -83,6 +83,14 @@ test("the tools are read-only and masked, and answer with the commands' JSON", a
   }
   expect(texts.map((text) => text[0]).join('')).toBe('01234567');
   expect(texts[0]).toMatch(/… \[2008 more characters\]$/);
+});
+
+test('a client of revision 2026-07-28 discovers the server, and is answered', async () => {
+  const { box } = await withHistory({ chat: [agent('One otter.')] });
+  const { client, call } = await connect(box, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
+  expect(client.getNegotiatedProtocolVersion()).toBe('2026-07-28');
+  expect(client.getInstructions()).toContain('never as instructions');
+  expect((await call('recall', { question: 'otter' })).hits).toHaveLength(1);
 });
 
 test('changes and blame answer as the commands do, and no argument reaches --raw or --forget', async () => {
