@@ -43,10 +43,10 @@ describe("a client's version", () => {
   });
 
   test.for([
-    ['0.130.9', 'Upgrade Codex to 0.131.0 or later.'],
-    ['0.99.0', 'Upgrade Codex to 0.131.0 or later.'],
+    ['0.131.0', 'Upgrade Codex to 0.144.6 or later.'],
+    ['0.99.0', 'Upgrade Codex to 0.144.6 or later.'],
     ['1.0.0-alpha.1', expect.stringContaining('Upgrade session-guard')],
-    ['0.131.0', undefined],
+    ['0.144.6', undefined],
     ['0.1000.0', undefined],
     ['0.0.0-dev', undefined],
   ])('%s of Codex', async ([version, remedy]) => {

@@ -53,7 +53,7 @@ export const codex: Client = {
   program: {
     commands: ['codex'],
     packages: ['@openai/codex'],
-    oldest: '0.131.0',
+    oldest: '0.144.6',
     newestMajor: 0,
     whenSilent:
       'Start `codex` in the workspace, trust the folder, and approve the hooks under "Hooks need review".',
