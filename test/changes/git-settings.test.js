@@ -46,6 +46,18 @@ describe('an edit after a git command on the same line', () => {
   });
 });
 
+// The older strategy, which is all that git 2.30 has, leaves no AUTO_MERGE.
+test.each(['', '--strategy=recursive'])(
+  "what `cherry-pick -n %s` brings is not the agent's writing",
+  (flag) => {
+    const { ws, ann } = withSettings(
+      'git checkout -qb other; echo theirs >> a.txt; git commit -qam Other; git checkout -q main; sed -i s/one/1/ a.txt; git commit -qam One',
+    );
+    ann.run(`git cherry-pick -n ${flag} other`);
+    expect(ws.summary()).toEqual(['observed ann git modified:a.txt']);
+  },
+);
+
 test('without a reflog, a commit is still told from a checkout', () => {
   const { ws, ann, owners } = withSettings(
     'git config core.logAllRefUpdates false; git checkout -qb other; git rm -q b.txt; git commit -qm Gone; git checkout -q main; rm -rf .git/logs; sleep 0.02',

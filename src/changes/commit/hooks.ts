@@ -77,11 +77,13 @@ export class HookCopy {
   }
 
   private attach(): void {
-    const { gitDir, commonDir } = this.git.repository;
+    const { commonDir } = this.git.repository;
     for (const name of ['index.lock', 'HEAD.lock']) fs.rmSync(path.join(this.gitDir, name), { force: true });
-    fs.mkdirSync(this.gitDir, { recursive: true });
+    // Git needs this folder in a repository with a reftable, and ignores it in any other.
+    fs.mkdirSync(path.join(this.gitDir, 'reftable'), { recursive: true });
     fs.writeFileSync(path.join(this.gitDir, 'commondir'), `${commonDir}\n`);
-    fs.writeFileSync(path.join(this.gitDir, 'HEAD'), `${readGitFile(gitDir, 'HEAD')}\n`);
+    // Git recognises its folder by this file. The real value is set below, in whichever way git stores refs.
+    fs.writeFileSync(path.join(this.gitDir, 'HEAD'), 'ref: refs/heads/session-guard-unborn\n');
     fs.rmSync(path.join(this.top, '.git'), { recursive: true, force: true });
     fs.writeFileSync(path.join(this.top, '.git'), `gitdir: ${this.gitDir}\n`);
     if (physicalPath(this.git.text(['rev-parse', '--show-toplevel'], { cwd: this.top })) !== this.top)
@@ -89,16 +91,10 @@ export class HookCopy {
         'unsupported',
         "Git's settings tie this repository to one folder, so its hooks cannot run on a copy. Nothing was committed.",
       );
-    // With a reftable, the file named HEAD is a placeholder.
-    if (exists(path.join(commonDir, 'reftable'))) {
-      fs.mkdirSync(path.join(this.gitDir, 'reftable'), { recursive: true });
-      const branch = ignoringErrors(() => this.git.text(['symbolic-ref', 'HEAD']));
-      this.inCopy(
-        branch
-          ? ['symbolic-ref', 'HEAD', branch]
-          : ['update-ref', '--no-deref', 'HEAD', this.git.head() ?? ''],
-      );
-    }
+    const branch = ignoringErrors(() => this.git.text(['symbolic-ref', 'HEAD']));
+    this.inCopy(
+      branch ? ['symbolic-ref', 'HEAD', branch] : ['update-ref', '--no-deref', 'HEAD', this.git.head() ?? ''],
+    );
   }
 
   private inCopy(args: string[]): void {

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { errnoOf } from '../../lib/errors.js';
 import { exists, listFolder, lstatOf, replaceFile, statOf } from '../files.js';
+import { gitSync } from '../git.js';
 import { EVENTS_FILE, GUARD_DIR, SESSIONS_DIR, STATE_DIR } from '../layout.js';
 import { physicalPath, upward, within } from '../paths.js';
 import { isClientWorktree } from './client-worktrees.js';
@@ -12,7 +13,7 @@ export interface Checkout {
   inMain(folder: string): string | undefined;
 }
 
-/** Reads git's own files, because starting git would cost more than the rest of a hook. */
+/** Follows git's pointer files itself, because starting git would cost more than the rest of a hook. */
 export function checkoutOf(start: string): Checkout | undefined {
   for (const top of upward(start)) {
     const stats = statOf(path.join(top, '.git'));
@@ -50,7 +51,7 @@ type Preference = (checkout: LinkedCheckout, folder: string) => boolean;
 
 /**
  * Strongest first. Only the chosen checkout ever gets `state/` and event logs, which git never carries, so the
- * choice is stable whatever worktrees and branches come later.
+ * choice is stable whatever worktrees and branches come later, and git is asked only before the first session.
  */
 const PREFERENCES: Preference[] = [
   (_, folder) => (lstatOf(path.join(folder, STATE_DIR, 'active'))?.size ?? 0) > '\n'.length,
@@ -59,7 +60,7 @@ const PREFERENCES: Preference[] = [
   (_, folder) => exists(path.join(folder, GUARD_DIR)),
   ({ gitDir, common }) => gitDir === common && !isBare(common),
   ({ gitDir, common }) => gitDir !== common,
-  ({ gitDir, common }) => readGitFile(gitDir, 'HEAD') === readGitFile(common, 'HEAD'),
+  ({ gitDir, common }) => branchIn(gitDir) === branchIn(common),
 ];
 
 /**
@@ -81,7 +82,11 @@ function holdsRecords(sessions: string): boolean {
 }
 
 function isBare(common: string): boolean {
-  return /^\s*bare\s*=\s*true/im.test(readGitFile(common, 'config') ?? '');
+  return gitSync(common, `--git-dir=${common}`, 'config', '--bool', 'core.bare')?.trim() === 'true';
+}
+
+function branchIn(gitDir: string): string | undefined {
+  return gitSync(gitDir, `--git-dir=${gitDir}`, 'symbolic-ref', '--quiet', 'HEAD');
 }
 
 /** The folder that holds the repository as its `.git`, in the usual layout. */
