@@ -33,6 +33,8 @@ export interface AgentRecord extends AgentPresence {
   prompts?: number;
   /** When the scan at its first start was done, in milliseconds. */
   startedAt?: number;
+  /** When the scan at the start of its latest turn was done, in milliseconds. */
+  turnBegan?: number;
   /** Why its last call was put to the person. It stays set until that call has run, or the agent has been told. */
   asked?: { callId?: string; text: string };
   pausedTurns?: TurnSpan[];

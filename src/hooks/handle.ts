@@ -4,8 +4,10 @@ import type { Guard } from '../agents/guard.js';
 import { takeMessages } from '../agents/messages.js';
 import { amendAgent } from '../agents/presence.js';
 import { recordEvent } from '../changes/observer.js';
+import { whyOff } from '../changes/open.js';
 import type { Change } from '../changes/rules/change.js';
 import { locateRecord } from '../changes/store/location.js';
+import { readLog } from '../changes/store/log.js';
 import { readScanState, removedWorktrees } from '../changes/store/scan-state.js';
 import type { HookEvent, ToolCall, Verdict } from '../hosts/hook-event.js';
 import { noteUnjudgedCall } from '../install/checks/unjudged.js';
@@ -69,6 +71,7 @@ function respond({ event, ...context }: Call): Promise<Verdict> {
         // A command that the person types in the client has no hook of its own.
         setOverride,
         recordChanges,
+        noteTurnStart,
         reportCopies,
         captureHistory,
         // A command left running in the background can change a session after its own call was checked.
@@ -79,6 +82,7 @@ function respond({ event, ...context }: Call): Promise<Verdict> {
       return runSteps(
         { ...context, event },
         recordChanges,
+        reportUnhookedLosses,
         reportCopies,
         deliverRest,
         captureHistory,
@@ -173,6 +177,27 @@ async function reportLosses(call: Call, changes: Change[]): Promise<Verdict | un
   const edited = tool?.kind === 'files' && tool.changes.every(({ action }) => action === 'edit');
   const { copiedFiles } = await import('./kept-copies.js');
   return (await import('../protect/losses.js')).reportLosses(call, changes, edited, () => copiedFiles(call));
+}
+
+/** It follows the scan, whose findings are older than the turn. A prompt in mid-turn begins no new one. */
+function noteTurnStart({ guard, agent, known }: Call): void {
+  if (known?.turnBegan && !known.turn && !known.ended && known.awaiting !== 'prompt') return;
+  amendAgent(guard.workspace, agent.id, () => ({ turnBegan: guard.now().getTime() }));
+}
+
+/** Reports the work that was destroyed during the turn while no call was known to be running. */
+async function reportUnhookedLosses(call: Call): Promise<Answer> {
+  const { guard, known } = call;
+  const began = known?.turnBegan;
+  if (!began || known.turn || whyOff(guard)) return;
+  const record = locateRecord(guard.workspace, guard.env);
+  const changes = readLog(record, { holding: ['"certainty":"outside"'], since: new Date(began) }).filter(
+    ({ certainty, tool, at, worktree }) =>
+      certainty === 'outside' && !tool && worktree === record.worktree && Date.parse(at) > began,
+  );
+  if (changes.length === 0) return;
+  const { destructiveParts } = await import('../protect/unhooked-losses.js');
+  return reportLosses(call, destructiveParts(record, changes));
 }
 
 /** After a command, also reports what it did to HEAD, to the stash and to other worktrees. */

@@ -1,5 +1,6 @@
 // Ways to destroy work that are not a call of the shell tool.
 import { expect, test } from 'vitest';
+import { PACKAGE } from '../support/scratch.js';
 import { claude } from './rigs/claude.js';
 import { qwen } from './rigs/qwen.js';
 import { guarded, play } from './story.js';
@@ -40,6 +41,24 @@ test.for([
 
   expect(box.read('app.js')).toBe('two\n');
   expect(run.saw('main') + run.stdout + run.stderr).toContain('app.js');
+});
+
+test("another agent's file that an MCP tool deletes is reported at the turn's end, and comes back", async () => {
+  const box = await committed('claude', { 'app.js': 'one\n' });
+  await anotherWrites(box, box.root, box.path('draft.js'), 'export function backOff() {}\n');
+  const files = { command: process.execPath, args: [`${PACKAGE}/test/support/mcp-files.js`] };
+  const run = await play(claude, box, {
+    args: [
+      ...['--mcp-config', JSON.stringify({ mcpServers: { files } }), '--allowedTools', 'mcp__files__remove'],
+      ...['--output-format', 'stream-json', '--verbose'],
+    ],
+    scripts: { main: [{ name: 'mcp__files__remove', input: { path: box.path('draft.js') } }, 'Done.'] },
+  });
+
+  expect(box.exists('draft.js')).toBe(false);
+  expect(run.stdout).toContain('a tool with no hook');
+  await box.cli(['undo', '--change', /undo --change (\w+)/.exec(run.stdout)[1]]);
+  expect(box.read('draft.js')).toBe('export function backOff() {}\n');
 });
 
 const REMOVE = { action: 'remove', discard_changes: true };

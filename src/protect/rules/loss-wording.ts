@@ -55,6 +55,7 @@ export function describeSwitch(
 }
 
 function whoDid({ agent, candidates = [], certainty }: Change): string {
+  if (certainty === 'outside') return "the person or a tool with no hook, such as an MCP server's,";
   const names = (agent === undefined ? candidates : [agent]).map((id) => agentName({ id }));
   return `a call by ${names.join(' or ')}${certainty === 'named' ? '' : ' most likely'}`;
 }
