@@ -4,6 +4,7 @@ import { runningCommand } from '../agents/identity.js';
 import { readAgent } from '../agents/presence.js';
 import { whyOff } from '../changes/open.js';
 import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
+import { saveCommand } from '../changes/store/prompts.js';
 import type { FileChange, HookEvent, Verdict } from '../hosts/hook-event.js';
 import { closeCopies, keepCopies, type Loss, openCopies, type Unkept } from '../kept/calls.js';
 import { findEnvFiles, keepEnvVersions } from '../kept/env-files.js';
@@ -164,10 +165,14 @@ function isIdle(event: HookEvent): boolean {
 }
 
 /** A call that names a `.env` file has it in its own copy too, which is the one to offer. */
-function report({ agent }: Call, ofCalls: Loss[], versions: Loss[]): Verdict {
+function report(call: Call, ofCalls: Loss[], versions: Loss[]): Verdict {
+  const { agent, event, guard } = call;
   const told = new Set(ofCalls.flatMap(({ names }) => names));
   const losses = [...ofCalls, ...versions.filter(({ names }) => !names.some((name) => told.has(name)))];
   if (losses.length === 0) return {};
+  const [record, tool] = [recordFor(call), event.kind === 'after-tool' ? event.call : undefined];
+  if (record && tool?.kind === 'shell' && guard.config.history)
+    for (const { id } of losses) saveCommand(record, id, agent, tool.command);
   const names = losses.flatMap((loss) => loss.names);
   const text = describeCopies(
     agent.id,

@@ -11,8 +11,9 @@ import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
 import { logHolds } from '../changes/store/log.js';
 import { markLoss } from '../changes/store/losses.js';
 import { BlobReader } from '../changes/store/objects.js';
+import { saveCommand } from '../changes/store/prompts.js';
 import { lastWriteOf } from '../claims/store.js';
-import type { Verdict } from '../hosts/hook-event.js';
+import type { HookEvent, Verdict } from '../hosts/hook-event.js';
 import { createNote } from '../workspace/files.js';
 import { quickHash } from '../workspace/paths.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
@@ -92,7 +93,7 @@ export function reportLosses(
 
 /** Tells the caller, the person and each owner once, though several agents' calls can report one shared change. */
 export function announceLoss(
-  { guard: { workspace }, agent }: CallContext,
+  { guard: { workspace, config }, agent, event }: CallContext & { event?: HookEvent },
   record: ChangeRecord,
   change: Change,
   losses: Loss[],
@@ -103,6 +104,9 @@ export function announceLoss(
     change.id,
     losses.map((loss) => ({ path: loss.path, owner: loss.owner?.id })),
   );
+  const tool = event?.kind === 'after-tool' ? event.call : undefined;
+  if (tool?.kind === 'shell' && change.agent === agent.id && config.history)
+    saveCommand(record, change.id, agent, tool.command);
   const text = describeLoss(change, losses);
   const context = isFirstTelling(workspace, text, agent.id) ? text : undefined;
   if (!isFirstTelling(workspace, text)) return { context };

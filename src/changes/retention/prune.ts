@@ -24,7 +24,7 @@ import { type ChangeRecord, recordAt } from '../store/location.js';
 import { type Lock, withLock } from '../store/lock.js';
 import { followLog, readLog, rewriteLog } from '../store/log.js';
 import { listLosses, unmarkLoss } from '../store/losses.js';
-import { currentPrompts, expirePrompt, listPrompts } from '../store/prompts.js';
+import { commandId, currentPrompts, expirePrompt, listPrompts } from '../store/prompts.js';
 import { hasGrown, type PruneJob, pruneFile } from '../store/prune.js';
 import { checkStore } from '../store/setup.js';
 import { Snapshot } from '../store/snapshot.js';
@@ -108,7 +108,7 @@ function pruneOnce(record: ChangeRecord, job: Omit<PruneJob, 'checkout'>, locked
 
   const ids = new Set(kept.map(({ id }) => id));
   for (const id of losses) if (!ids.has(id)) unmarkLoss(record, id);
-  const inUse = new Set([...kept.map(({ prompt }) => prompt), ...current]);
+  const inUse = new Set([...kept.map(({ prompt }) => prompt), ...current, ...losses.map(commandId)]);
   const archived = archivedPrompts(record);
   const expired = prompts.filter(({ id, isExcerpt }) => !inUse.has(id) && !(isExcerpt && archived.has(id)));
   inSlices(expired, locked, ({ id }) => expirePrompt(record, id, archived.has(id)));

@@ -1,4 +1,5 @@
-// Prompts are kept apart from the log, one file each, so that forgetting a text rewrites only these.
+// Prompts are kept apart from the log, one file each, so that forgetting a text rewrites only these. The
+// command line that destroyed somebody's work is a conversation's words too, and is kept in the same way.
 import path from 'node:path';
 import type { AgentIdentity } from '../../hosts/hook-event.js';
 import { asString } from '../../lib/json.js';
@@ -12,6 +13,7 @@ import type { ChangeRecord } from './location.js';
 const MOST_CHARACTERS = 20_000;
 /** This much is kept of the prompt behind committed work that has expired. */
 const EXCERPT_CHARACTERS = 200;
+const COMMAND_CHARACTERS = 1000;
 
 export interface Prompt {
   agent: string;
@@ -50,6 +52,18 @@ export function setPrompt(
       : text;
   writeNote(promptFile(record, prompt), { agent, parent, text: kept } satisfies Prompt);
   writeNote(agentFile(record, agent), { agent, prompt, turn });
+}
+
+/** The id under which the command line of a change, or of a kept copy, is stored. */
+export function commandId(change: string): string {
+  return `command-${change}`;
+}
+
+export function saveCommand(record: ChangeRecord, change: string, by: AgentIdentity, line: string): void {
+  const masked = maskSecrets(line);
+  const text = masked.slice(0, COMMAND_CHARACTERS);
+  const note: Prompt = { agent: by.id, parent: by.parent, text, ...(text !== masked && { isExcerpt: true }) };
+  writeNote(promptFile(record, commandId(change)), note);
 }
 
 /** The ids of the prompt and the turn that an agent is working on. */
