@@ -1,10 +1,12 @@
 // The invented work of the last session in docs/report.png. Its files are really written, and recorded as a hook would.
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { openRecord, recordingFor } from '../dist/lib/changes/open.js';
 import { beginCall, endCall, endCalls } from '../dist/lib/changes/recorder.js';
-import { setPrompt } from '../dist/lib/changes/store/prompts.js';
-import { history } from '../dist/lib/index.js';
+import { markLoss } from '../dist/lib/changes/store/losses.js';
+import { saveCommand, setPrompt } from '../dist/lib/changes/store/prompts.js';
+import { commit, history } from '../dist/lib/index.js';
 
 export const AGENTS = [
   { agent: 'claude-4f1c09ab', host: 'claude' },
@@ -30,18 +32,33 @@ const RETRY = `export async function chargeWithRetry(order: Order): Promise<Rece
   }
 }
 `;
-const lines = (count, text) => Array.from({ length: count }, (_, index) => `${text} ${index}\n`).join('');
+const LEDGER = 'export function enter(entry: Entry): void {\n  entries.push(entry);\n}\n';
+const FORMATTED = ['cart', 'prices', 'tax'].map((name) => `src/orders/${name}.ts`);
 const BEFORE = {
   'src/payments/retry.ts': RETRY,
-  'src/payments/ledger.ts': lines(60, '// entry'),
-  'src/payments/dedupe.ts': lines(31, '// cache'),
+  'src/payments/ledger.ts': LEDGER,
+  'src/payments/dedupe.ts': 'export const seen = new Set<string>();\n',
+  'docs/runbook.md': '# Runbook\n',
+  ...Object.fromEntries(FORMATTED.map((name) => [name, "export const currency = 'EUR';\n"])),
 };
 /** Minute, agent, tool, path, and the new text or none for a deletion. */
 const EDITS = [
   [40, 0, 'Bash', 'src/payments/dedupe.ts'],
-  [75, 1, 'Write', 'test/timeout.test.ts', lines(48, '// case')],
-  [110, 2, 'apply_patch', 'src/payments/ledger.ts', lines(57, '// entry') + lines(14, '// key')],
-  [150, 0, 'Edit', 'src/payments/ledger.ts', lines(57, '// entry') + lines(19, '// key')],
+  [
+    75,
+    1,
+    'Write',
+    'test/timeout.test.ts',
+    "test('a timeout charges once', () => expect(chargesAfterTimeout()).toBe(1));\n",
+  ],
+  [
+    110,
+    2,
+    'apply_patch',
+    'src/payments/ledger.ts',
+    LEDGER.replace('{\n', '{\n  requireUnique(entry.key);\n'),
+  ],
+  [120, 2, 'apply_patch', 'docs/runbook.md', '# Runbook\n\nA repeated key is refused.\n'],
   [
     270,
     0,
@@ -71,6 +88,9 @@ export async function inventWork(guard, session, setMinute) {
     else fs.writeFileSync(file, text);
   };
   for (const [name, text] of Object.entries(BEFORE)) put(name, text);
+  const git = (...args) => execFileSync('git', args, { cwd: record.checkout, env: guard.env });
+  git('add', 'src', 'docs');
+  git('commit', '--quiet', '--message=Storefront');
   endCalls(recording, identities[0]);
 
   for (const [index, [prompt, answer]] of TURNS.entries()) {
@@ -91,4 +111,17 @@ export async function inventWork(guard, session, setMinute) {
     put(name, text);
     endCall(recording, identities[agent], call);
   }
+  const run = (command, work) => {
+    const call = { tool: 'Bash', command, changes: [] };
+    beginCall(recording, identities[0], call);
+    work();
+    return endCall(recording, identities[0], call);
+  };
+  run('npm run format', () => {
+    for (const name of FORMATTED) put(name, BEFORE[name].replaceAll("'", '"'));
+  });
+  const [{ id }] = run('sh scripts/reset-docs.sh', () => git('checkout', '--quiet', 'docs'));
+  markLoss(record, id, [{ path: 'docs/runbook.md', owner: identities[2].id }]);
+  saveCommand(record, id, identities[0], 'sh scripts/reset-docs.sh');
+  await commit(guard, { agent: identities[1].id, message: 'Test a timeout' });
 }

@@ -1,5 +1,6 @@
 // Makes docs/report.png from invented sessions. Run `npm run build` first.
 // Given a folder, it also puts the page there, with pictures of it in the dark and at a phone's width.
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -72,9 +73,16 @@ function eventsOf(session, began, minutes, agentCount) {
 async function inventWorkspace(root) {
   let time = 0;
   const actor = { kind: 'person', via: 'terminal' };
+  const env = { PATH: process.env.PATH, HOME: path.dirname(root) };
+  fs.writeFileSync(
+    path.join(env.HOME, '.gitconfig'),
+    '[user]\nname = Sample\nemail = sample@example.invalid\n',
+  );
+  execFileSync('git', ['init', '--quiet'], { cwd: root, env });
+  fs.writeFileSync(path.join(root, '.git/info/exclude'), '/sessions\n');
   const guard = openGuard({
     directory: root,
-    env: { PATH: process.env.PATH, HOME: root },
+    env,
     actor,
     now: () => new Date(time),
   });
@@ -106,8 +114,8 @@ try {
   const out = path.join(extras ?? base, 'report.html');
   const page = report(await inventWorkspace(root), { out, changes: true }).path;
   const shoot = async (file, options, fullPage) => {
-    const opened = await openFile(browser, page, { viewport: { width: 1280, height: 1572 }, ...options });
-    await opened.page.locator('.file', { hasText: 'retry.ts' }).click();
+    const opened = await openFile(browser, page, { viewport: { width: 1280, height: 1900 }, ...options });
+    await opened.page.locator('.workers .worker').first().click();
     await opened.page.mouse.move(0, 0);
     await opened.page.screenshot({ path: file, fullPage });
     if (opened.faults.length > 0) throw new Error(opened.faults.join('\n'));

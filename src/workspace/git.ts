@@ -21,6 +21,8 @@ export interface GitCall extends GitOptions {
   env: Environment;
   /** Variables to set for this call, such as `GIT_DIR`. */
   variables?: Environment;
+  /** A status other than 0 that is no failure. */
+  mayExitWith?: number;
   /** Makes the error for a failure, from all that git printed. */
   failure?(output: string): Error;
 }
@@ -68,7 +70,7 @@ export function runGit(args: string[], call: GitCall): Buffer {
     throw new GuardError('io', `git ${args[0]} took more than ${timeout / 1000} s.`, {
       facts: { timedOut: true },
     });
-  if (status === 0) return stdout;
+  if (status === 0 || status === call.mayExitWith) return stdout;
   if (call.failure && !error) throw call.failure(`${stdout}${stderr}`);
   const reason = error?.message ?? stderr.toString().trim().split('\n').at(-1);
   throw new GuardError('io', `git ${args[0]} failed: ${reason}`, { cause: error });

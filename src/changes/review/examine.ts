@@ -1,37 +1,39 @@
-// Reads the versions of the latest edits, to count their lines, diff them, and plan an undo of each.
+// Reads the versions of the latest edits, to compare them, plan an undo of each, and add them up by scope.
 import { exists } from '../../workspace/files.js';
+import { SESSIONS_DIR } from '../../workspace/layout.js';
 import { Disk } from '../capture/disk.js';
-import { baseOf, diffOf, lineCounts } from '../diffs.js';
+import { baseOf } from '../diffs.js';
 import { Histories } from '../histories.js';
-import { blobOf, type Change, type Version } from '../rules/change.js';
+import { blobOf, type Change, isUnder, type Version } from '../rules/change.js';
 import { explained } from '../rules/conflict.js';
-import type { ReadVersion } from '../rules/content.js';
+import { contentOf } from '../rules/content.js';
 import { type FileHistory, versionsIn } from '../rules/file-history.js';
+import { LineHistory } from '../rules/line-history.js';
 import { type ChangeRecord, recordAt } from '../store/location.js';
-import { blobSizes } from '../store/objects.js';
+import { type BlobReader, blobSizes } from '../store/objects.js';
 import type { Chosen } from '../undo/choose.js';
 import { planUndo } from '../undo/plan.js';
-import type { Edit, ReviewedFile, Undoable } from './types.js';
+import type { Comparer } from './compare.js';
+import { NetChanges } from './net.js';
+import { type Edit, isIn, type ReviewedFile, type Undoable, type Writers } from './types.js';
+import type { Uncommitted } from './uncommitted.js';
 
 const MOST_FILES = 500;
 /** Each batch starts git twice, and has its files' present bytes in memory. */
 const AT_ONCE = { files: 100, bytes: 16 * 1024 ** 2 };
 const MOST_STEPS = 100;
 const MOST_BYTES = { file: 4 * 1024 ** 2, all: 32 * 1024 ** 2 };
-const MOST_DIFF_CHARACTERS = { edit: 20_000, all: 2_000_000 };
-/** Diffing is quadratic, so files that were all rewritten can take long well within the other limits. */
-const MOST_MS = 15_000;
 
 /** Fills in the edits of the first of `files`. The others stay as they are, and say `unchecked`. */
 export class Examination {
   private bytesLeft = MOST_BYTES.all;
-  private charactersLeft = MOST_DIFF_CHARACTERS.all;
-  private readonly deadline = performance.now() + MOST_MS;
+  readonly writers: Writers = new Map();
 
-  /** `logEnd` is the last lines of the log. Without `clean`, which sees each whole text, no diff is made. */
+  /** `logEnd` is the last lines of the log. `uncommitted` is absent where git cannot say what is committed. */
   constructor(
     private readonly logEnd: Change[],
-    private readonly clean?: (text: string) => string,
+    private readonly comparer: Comparer,
+    private readonly uncommitted?: Uncommitted,
   ) {}
 
   run(own: ChangeRecord, files: ReviewedFile[]): void {
@@ -43,34 +45,72 @@ export class Examination {
       const latest = there.filter(({ edits }) => recent.has(edits[0]?.change.id ?? '')).slice(0, MOST_FILES);
       // The store still has the versions of a worktree that is gone, so its diffs can be shown.
       const place = record ?? { ...own, checkout: worktree ?? own.checkout, worktree };
-      for (const edits of batchesOf(latest, new Disk(place.checkout)))
-        if (this.mayGoOn()) this.examine(place, edits);
+      for (const batch of batchesOf(latest, new Disk(place.checkout)))
+        if (this.bytesLeft > 0 && this.comparer.hasTime) this.examine(place, batch, place === own);
       if (isGone)
         for (const edit of there.flatMap(({ edits }) => edits)) edit.undo = { state: 'worktree-gone' };
     }
   }
 
-  private mayGoOn(): boolean {
-    return this.bytesLeft > 0 && performance.now() < this.deadline;
-  }
-
-  private examine(record: ChangeRecord, edits: Edit[]): void {
+  private examine(record: ChangeRecord, listed: ReviewedFile[], isOwn: boolean): void {
+    const { comparer } = this;
+    const edits = listed.flatMap((file) => file.edits);
     const histories = new Histories(record, [...new Set(edits.map(({ file }) => file.path))], this.logEnd);
     const recent = histories.files.map(({ steps, now }) => ({ steps: steps.slice(-MOST_STEPS), now }));
     const sizes = blobSizes(record, [...recent.flatMap(versionsIn), ...edits.flatMap(sidesOf)]);
     const sizeOf = (version?: Version): number => (version && sizes.get(blobOf(version))) || 0;
     const files = recent.map((file) => this.affordablePart(file, sizeOf));
     histories.preload(files.filter(({ steps }) => steps.length > 0));
-    for (const edit of edits) {
-      const chosen = stepsOf(edit, files);
-      // A history that was cut in the middle of a long command has only part of the edit.
-      const isWhole = chosen.some(({ steps }) => steps[0]?.before.version === baseOf(edit.change, edit.file));
-      const larger = Math.max(...sidesOf(edit).map(sizeOf));
-      if (isWhole && performance.now() < this.deadline) {
-        edit.undo = undoableAs(planUndo(record, { histories, chosen, shared: [] }), edit);
-        this.describe(edit, histories.blobs.read);
-      } else if (larger > MOST_BYTES.file / 4) edit.bytes = larger;
+    const { blobs } = histories;
+    for (const file of listed) {
+      const touched = new Set<FileHistory>();
+      let areAllWhole = file.editsLeft === 0;
+      for (const edit of file.edits) {
+        const chosen = stepsOf(edit, files);
+        const pair = { path: edit.file.path, before: baseOf(edit.change, edit.file), after: edit.file.after };
+        // A history that was cut in the middle of a long command has only part of the edit.
+        const isWhole = chosen.some(({ steps }) =>
+          steps.some(({ before }) => before.version === pair.before),
+        );
+        const larger = Math.max(...sidesOf(edit).map(sizeOf));
+        if (isWhole && comparer.hasTime) {
+          edit.undo = undoableAs(planUndo(record, { histories, chosen, shared: [] }), edit);
+          edit.lines = comparer.lines(pair, blobs.read);
+          edit.diff = comparer.diff(pair, blobs.read);
+        } else {
+          areAllWhole = false;
+          if (larger > MOST_BYTES.file / 4) edit.bytes = larger;
+        }
+        for (const { file: history } of chosen) touched.add(history);
+      }
+      file.isExamined = areAllWhole;
+      for (const history of touched) {
+        if (areAllWhole) this.addUp(file, history, blobs, isOwn ? this.uncommitted : undefined);
+        if (isOwn && isUnder(history.now.path, SESSIONS_DIR)) this.noteWriters(history, blobs);
+      }
     }
+  }
+
+  /** Gives each scope the part of its work in this file that is not among its uncommitted files. */
+  private addUp(listed: ReviewedFile, history: FileHistory, blobs: BlobReader, git?: Uncommitted): void {
+    const { path, version } = history.now;
+    const tracking = git && (!version || git.isTracked(path)) ? git : undefined;
+    const ids = new Set(listed.edits.map(({ change }) => change.id));
+    const net = new NetChanges(history, blobs, this.comparer);
+    for (const scope of listed.review.scopes.values()) {
+      const file = net.of(
+        (change) =>
+          ids.has(change.id) && isIn(scope, change) && (tracking?.mayBeCommitted(change, path) ?? true),
+      );
+      if (file) scope.files.push({ ...file, listed, state: tracking ? 'committed' : 'untracked' });
+    }
+  }
+
+  private noteWriters({ steps, now }: FileHistory, { read }: BlobReader): void {
+    if (!now.version || this.writers.has(now.path)) return;
+    const textsOf = ({ version }: { version?: Version }): string[] => contentOf(version, read).lines;
+    const { lines } = LineHistory.from(steps[0]?.before ?? now, textsOf, steps);
+    this.writers.set(now.path, [...new Set(lines.map(({ origin }) => origin.writer))]);
   }
 
   /** The latest steps whose versions fit. What an undo would do depends only on the steps from its own on. */
@@ -82,23 +122,15 @@ export class Examination {
     if (start < steps.length) this.bytesLeft -= bytes;
     return { steps: steps.slice(start), now };
   }
-
-  private describe(edit: Edit, read: ReadVersion): void {
-    const { change, file } = edit;
-    if (sidesOf(edit).every(read)) edit.lines = lineCounts(change, file, read);
-    if (!this.clean || this.charactersLeft <= 0) return;
-    edit.diff = cut(diffOf(change, file, read, this.clean));
-    this.charactersLeft -= edit.diff.text.length;
-  }
 }
 
-function* batchesOf(files: ReviewedFile[], disk: Disk): Generator<Edit[]> {
+function* batchesOf(files: ReviewedFile[], disk: Disk): Generator<ReviewedFile[]> {
   let [start, bytes] = [0, 0];
   for (const [index, { path }] of files.entries()) {
     bytes += Number(disk.lstat(path)?.size ?? 0);
     const end = index + 1;
     if (end < files.length && end - start < AT_ONCE.files && bytes < AT_ONCE.bytes) continue;
-    yield files.slice(start, end).flatMap(({ edits }) => edits);
+    yield files.slice(start, end);
     [start, bytes] = [end, 0];
   }
 }
@@ -121,17 +153,4 @@ function undoableAs(
   if (!conflict && restorations.length > 0) return { state: 'possible' };
   if (undo.state === 'done') return undo;
   return conflict ? { state: 'conflict', conflict: explained(conflict) } : { state: 'done' };
-}
-
-/** At the end of a line, unless that would leave out most of what fits, as with a minified file. */
-function cut(diff: string): NonNullable<Edit['diff']> {
-  const most = MOST_DIFF_CHARACTERS.edit;
-  if (diff.length <= most) return { text: diff, linesLeft: 0 };
-  const lineEnd = diff.lastIndexOf('\n', most - 1) + 1;
-  const end = lineEnd > most / 2 ? lineEnd : most;
-  // A slice would keep the whole diff in memory.
-  return {
-    text: Buffer.from(diff.slice(0, end)).toString(),
-    linesLeft: diff.slice(end).split('\n').length - 1,
-  };
 }

@@ -1,12 +1,13 @@
 // Sorts changes by session and file, within limits that do not depend on the size of the log.
 import { withRenamesOnce } from '../diffs.js';
-import type { Change, FileEntry } from '../rules/change.js';
+import type { Author, Change, FileEntry } from '../rules/change.js';
 import { joinParts } from '../select.js';
 import type { Review, ReviewedFile, Undoable } from './types.js';
 
 const MOST_FILES = { session: 1000, all: 20_000 };
 const MOST_EDITS = { file: 50, all: 5000 };
 const MOST_AUTHORS = 20;
+const MOST_SCOPES = 200;
 
 /** Give it the changes with the latest first, so that what it leaves out is the oldest. */
 export class Listing {
@@ -17,18 +18,36 @@ export class Listing {
   private readonly byName = new Map<string, ReviewedFile>();
   /** The undos that still stand, under the id of each change that they took back. */
   private readonly undos = new Map<string, { id: string; paths: Set<string> }[]>();
+  /** What git did to a file, which is listed if it turns out to have replaced an edit. */
+  private readonly placed = new Map<string, { change: Change; entry: FileEntry; otherFiles: number }>();
   private editCount = 0;
 
-  add(change: Change, session: string | undefined): void {
-    const review = this.reviews.get(session) ?? { files: [], editsLeft: 0, placedByGit: 0 };
-    this.reviews.set(session, review);
+  constructor(
+    private readonly sessionOf: (change: Change) => string | undefined,
+    private readonly since: string,
+  ) {}
+
+  add(change: Change): void {
+    if (change.at < this.since) return;
+    const session = this.sessionOf(change);
+    const review = this.reviewOf(session);
     const entries = withRenamesOnce(change);
+    const key = (path: string): string => `${session}\0${change.worktree}\0${path}`;
     this.noteUndo(change);
     if (change.byGit) {
       review.placedByGit += entries.length;
+      for (const entry of this.placed.size < MOST_FILES.all ? entries : []) {
+        const { from: _, ...plain } = entry;
+        const placing = {
+          change: { ...change, files: [plain] },
+          entry: plain,
+          otherFiles: entries.length - 1,
+        };
+        this.placed.set(key(entry.path), placing);
+      }
       return;
     }
-    const key = (path: string): string => `${session}\0${change.worktree}\0${path}`;
+    if (this.editCount < MOST_EDITS.all && !change.undoes) addScopes(review, change);
     let byPath: Map<string, FileEntry> | undefined;
     const renamed: [string, ReviewedFile][] = [];
     for (const entry of entries) {
@@ -38,6 +57,12 @@ export class Listing {
         review.editsLeft++;
         continue;
       }
+      const placing = this.placed.get(name);
+      // With another commit checked out, the edit may have been committed, and git then took nothing away.
+      if (this.placed.delete(name) && placing && placing.change.head === change.head) {
+        this.addEdit(file, placing.change, placing.entry, placing.otherFiles);
+        review.placedByGit--;
+      }
       if (entry.from) byPath ??= new Map(change.files.map((other) => [other.path, other]));
       const source = entry.from ? byPath?.get(entry.from) : undefined;
       if (source) {
@@ -45,10 +70,19 @@ export class Listing {
         renamed.push([key(source.path), file]);
       } else this.byName.set(name, file);
       file.firstPath = entry.from ?? (entry.before && entry.path);
-      addAuthor(file, change);
+      addAuthor(file.authors, change);
       this.addEdit(file, { ...change, files: source ? [source, entry] : [entry] }, entry, entries.length - 1);
     }
     for (const [name, file] of renamed) this.byName.set(name, file);
+  }
+
+  private reviewOf(session: string | undefined): Review {
+    const review: Review = this.reviews.get(session) ?? {
+      ...emptyReview(),
+      includes: (change) => this.sessionOf(change) === session,
+    };
+    this.reviews.set(session, review);
+    return review;
   }
 
   private newFile(
@@ -64,6 +98,7 @@ export class Listing {
       authors: [],
       edits: [],
       editsLeft: 0,
+      review,
     };
     review.files.push(file);
     this.files.push(file);
@@ -72,7 +107,10 @@ export class Listing {
 
   private addEdit(file: ReviewedFile, change: Change, entry: FileEntry, otherFiles: number): void {
     // A long command is logged in parts, which share an id.
-    const later = file.edits.find((edit) => edit.change.id === change.id && edit.file.path === entry.path);
+    const later = file.edits.find(
+      (edit) =>
+        edit.change.id === change.id && edit.change.byGit === change.byGit && edit.file.path === entry.path,
+    );
     if (later) {
       later.change = joinParts(change, later.change);
       later.file = { ...entry, after: later.file.after };
@@ -95,9 +133,28 @@ export class Listing {
   }
 }
 
-function addAuthor({ authors }: ReviewedFile, { agent, certainty, candidates, tool }: Change): void {
+export function emptyReview(): Review {
+  const scopes = new Map([['', { files: [] }]]);
+  return { files: [], editsLeft: 0, placedByGit: 0, scopes, includes: () => false };
+}
+
+function addScopes({ scopes }: Review, { files: _, ...change }: Change): void {
+  const { agent, parent, turn } = change;
+  for (const choice of [{ agent }, { agent: parent }, { turn }]) {
+    const key = choice.agent ?? choice.turn;
+    if (!key || (!scopes.has(key) && scopes.size >= MOST_SCOPES)) continue;
+    const scope = scopes.get(key) ?? { ...choice, files: [] };
+    if (!scope.first || scope.first.parent || !parent) scope.first = change;
+    scopes.set(key, scope);
+  }
+}
+
+export function addAuthor(
+  authors: ReviewedFile['authors'],
+  { agent, parent, certainty, candidates, tool }: Author,
+): void {
   // With no agent, the tool tells a person's `undo` from an edit that nobody is known to have made.
-  const author = { agent, certainty, candidates, tool: certainty === 'outside' ? tool : undefined };
+  const author = { agent, parent, certainty, candidates, tool: certainty === 'outside' ? tool : undefined };
   const isKnown = authors.some(
     (other) =>
       other.agent === agent &&

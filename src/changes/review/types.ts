@@ -1,4 +1,5 @@
-import type { Author, Change, FileEntry } from '../rules/change.js';
+import type { DiffFile } from '../commit/draft.js';
+import { type Author, type Change, type FileEntry, isBy } from '../rules/change.js';
 import type { UndoConflict } from '../rules/conflict.js';
 
 /** What `undo --change` would do to one file if it were run now. */
@@ -11,6 +12,17 @@ export type Undoable =
   | { state: 'recording-off' }
   | { state: 'unchecked' };
 
+export interface LineCounts {
+  added: number;
+  removed: number;
+}
+
+/** Masked. `linesLeft` says how many more lines the whole has. */
+export interface Diff {
+  text: string;
+  linesLeft: number;
+}
+
 /** What one change did to one file. */
 export interface Edit {
   /** With this file's entry alone, after that of its old name if it was renamed. */
@@ -20,11 +32,10 @@ export interface Edit {
   otherFiles: number;
   undo: Undoable;
   /** The rest is known only for the edits that were examined. */
-  lines?: { added: number; removed: number };
+  lines?: LineCounts;
   /** Of the larger side, if that alone kept it from being examined. */
   bytes?: number;
-  /** Masked. `linesLeft` says how many more lines the whole has. */
-  diff?: { text: string; linesLeft: number };
+  diff?: Diff;
 }
 
 export interface ReviewedFile {
@@ -35,12 +46,47 @@ export interface ReviewedFile {
   firstPath?: string;
   exists: boolean;
   /** Each once, the latest first. */
-  authors: Pick<Author, 'agent' | 'certainty' | 'candidates' | 'tool'>[];
+  authors: Pick<Author, 'agent' | 'parent' | 'certainty' | 'candidates' | 'tool'>[];
   /** The latest first. */
   edits: Edit[];
   /** How many earlier edits are not among them. */
   editsLeft: number;
+  /** The review that lists it. */
+  review: Review;
+  /** Its versions were read, so what is missing from a scope's files has come to nothing. */
+  isExamined?: boolean;
 }
+
+/** What a scope's changes to one file add up to. */
+export interface NetFile extends Pick<DiffFile, 'path' | 'from' | 'kind'> {
+  /** `blocked`: uncommitted, and left out by `diff` for the reason in `why`. `untracked`: git does not have it here. */
+  state: 'uncommitted' | 'blocked' | 'committed' | 'untracked';
+  why?: string;
+  changes: Change[];
+  isFormatting: boolean;
+  lines?: LineCounts;
+  diff?: Diff;
+  /** Where that is known from the start. Otherwise it is the listed file with this path. */
+  listed?: ReviewedFile;
+}
+
+/** The work of an agent with its subagents, or of a turn or, with neither, of everybody in the session. */
+export interface Scope {
+  agent?: string;
+  turn?: string;
+  /** Its earliest change, and for a turn the earliest of the agent that was prompted. */
+  first?: Omit<Change, 'files'>;
+  files: NetFile[];
+  /** It holds all that `diff` shows when given no choice. */
+  isAllUncommitted?: boolean;
+}
+
+export function isIn({ agent, turn }: Scope, change: Author): boolean {
+  return turn ? change.turn === turn : !agent || isBy(change, agent);
+}
+
+/** By path, the changes that wrote a file's present lines, as `blame` gives them. Undefined for an unknown one. */
+export type Writers = Map<string, (Change | undefined)[]>;
 
 /** The changes of one session, or those made outside any. */
 export interface Review {
@@ -48,6 +94,9 @@ export interface Review {
   files: ReviewedFile[];
   /** How many edits there are to files that are not among them. */
   editsLeft: number;
-  /** How many times git put a file in place. That is nobody's writing, and is only counted. */
+  /** How many times git put a file in place, other than straight after a listed edit. */
   placedByGit: number;
+  /** Everybody's first, under the empty key. */
+  scopes: Map<string, Scope>;
+  includes(change: Change): boolean;
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
-import { shortName } from '../../agents/identity.js';
 import type { Masker } from '../../changes/masking.js';
+import type { Writers } from '../../changes/review/types.js';
+import type { Author } from '../../changes/rules/change.js';
 import type { SessionEvent } from '../../sessions/event-types.js';
 import type { Session } from '../../sessions/session.js';
 import { eachSoundEvent, orWarn, readDocument } from '../../sessions/tolerant-reads.js';
@@ -9,22 +10,28 @@ import { ARTIFACTS_FOLDER, SESSIONS_DIR } from '../../workspace/layout.js';
 import type { Store } from '../../workspace/store.js';
 import type { Allowance } from './allowance.js';
 import { maskedExcerpt } from './allowance.js';
+import { type PageAuthor, pageAuthors } from './changed-files.js';
 
 const MOST_ARTIFACTS = 1000;
 const MOST_CHARACTERS = 20_000;
 const MOST_BYTES = 1024 * 1024;
+/** A write is recorded after it, and some file systems round a time up. */
+const SLACK_MS = 2000;
+const UNKNOWN: Author = { certainty: 'outside' };
 
 export interface PageArtifact {
   /** Its path under `artifacts/`. */
   name: string;
-  modifiedMs: number;
   bytes: number;
-  /** The last write that the event log has of it. */
-  written?: { by: string; atMs: number };
+  authors: PageAuthor[];
+  /** When it was last written. */
+  atMs: number;
   text?: string;
   /** Why there is no text, if texts were asked for. */
   withheld?: 'link' | 'binary' | 'large' | 'unreadable' | 'no-room';
 }
+
+type Write = Author & { at: string };
 
 export interface Contents {
   allowance: Allowance;
@@ -37,34 +44,46 @@ export function artifactsOf(
   store: Store,
   session: Session,
   contents: Contents | undefined,
+  writers: Writers,
 ): { artifacts: PageArtifact[]; artifactCount: number } {
   const entries = orWarn(store, session, () => [...walk(path.join(session.path, ARTIFACTS_FOLDER))]) ?? [];
   const files = entries.filter(({ stats }) => !stats.isDirectory());
   const listed = files.slice(0, MOST_ARTIFACTS);
   const writes = lastWrites(store, session, listed);
+  const folder = path.relative(store.workspace.root, session.path).replaceAll(path.sep, '/');
   const artifacts = listed.map((file) => ({
     name: file.name,
-    modifiedMs: Math.floor(file.stats.mtimeMs),
     bytes: file.stats.size,
-    written: writes.get(file.name),
+    ...authorship(file, writers.get(`${folder}/${ARTIFACTS_FOLDER}/${file.name}`), writes.get(file.name)),
     ...(contents && textOf(store, session, file, contents)),
   }));
   return { artifacts, artifactCount: files.length };
 }
 
+/** The writers of its lines, as `blame` gives them. Where the record of changes has none, the event log may know one. */
+function authorship(
+  { stats }: TreeEntry,
+  writers: (Write | undefined)[] = [],
+  logged?: Write,
+): Pick<PageArtifact, 'authors' | 'atMs'> {
+  const modifiedMs = Math.floor(stats.mtimeMs);
+  const isSavedSince = !logged || modifiedMs > Date.parse(logged.at) + SLACK_MS;
+  const fromLog = [...(logged ? [logged] : []), ...(isSavedSince ? [undefined] : [])];
+  const isRecorded = writers.some(Boolean);
+  const all = isRecorded ? writers : fromLog;
+  const times = all.flatMap((write) => (write ? Date.parse(write.at) : isRecorded ? [] : modifiedMs));
+  return { authors: pageAuthors(all.map((write) => write ?? UNKNOWN)), atMs: Math.max(...times) };
+}
+
 /** From the whole log, since a file of the period may have been written before it. */
-function lastWrites(
-  store: Store,
-  session: Session,
-  files: TreeEntry[],
-): Map<string, PageArtifact['written']> {
-  const writes = new Map<string, PageArtifact['written']>(files.map(({ name }) => [name, undefined]));
+function lastWrites(store: Store, session: Session, files: TreeEntry[]): Map<string, Write | undefined> {
+  const writes = new Map<string, Write | undefined>(files.map(({ name }) => [name, undefined]));
   const folder = `${SESSIONS_DIR}/${session.id}/${ARTIFACTS_FOLDER}/`;
   for (const event of files.length > 0 ? eachSoundEvent(store, session) : []) {
     for (const file of pathsWritten(event)) {
       const name = file.slice(folder.length);
       if (!event.agent || !file.startsWith(folder) || !writes.has(name)) continue;
-      const write = { by: shortName(event.agent), atMs: Date.parse(event.at) };
+      const write: Write = { agent: event.agent, certainty: 'named', at: event.at };
       writes.set(name, event.type === 'removed' ? undefined : write);
     }
   }

@@ -1,9 +1,21 @@
+// A session's changes as the page shows them. Every author and count is settled here, or before.
 import { shortName } from '../../agents/identity.js';
-import type { Edit, Review, ReviewedFile, Undoable } from '../../changes/review/types.js';
-import { type Certainty, type Change, kindOf } from '../../changes/rules/change.js';
-import { whyLeft } from '../../changes/rules/conflict.js';
-import { maskSecrets } from '../../lib/secrets.js';
-import { printable, shellQuote } from '../../lib/text.js';
+import { addAuthor } from '../../changes/review/listing.js';
+import {
+  type Diff,
+  type Edit,
+  isIn,
+  type LineCounts,
+  type NetFile,
+  type Review,
+  type ReviewedFile,
+  type Scope,
+} from '../../changes/review/types.js';
+import { type Author, type Certainty, type Change, kindOf } from '../../changes/rules/change.js';
+import type { Commands, PageUndo } from './commands.js';
+
+/** In the order shown. `gone`: nothing is left of the changes. `unexamined`: they are past the report's limits. */
+const STATES = ['uncommitted', 'blocked', 'committed', 'untracked', 'unexamined', 'gone'] as const;
 
 export interface PageAuthor {
   /** One agent, or the candidates for a `shared` change, or none. */
@@ -13,35 +25,22 @@ export interface PageAuthor {
   isPerson?: boolean;
 }
 
-type Kind = ReturnType<typeof kindOf> | 'renamed';
-
-export interface PageEdit extends Pick<Edit, 'lines' | 'bytes' | 'diff' | 'otherFiles'> {
-  id: string;
-  at: string;
+export interface PageEdit
+  extends Pick<Edit, 'lines' | 'bytes'>,
+    Pick<Change, 'id' | 'at' | 'tool' | 'byGit'> {
   author: PageAuthor;
-  tool?: string;
-  kind: Kind;
+  kind: NetFile['kind'];
   from?: string;
   /** An index into the session's `prompts`. Null if the page has no room for it. */
   prompt?: number | null;
-  undo: {
-    state: Undoable['state'];
-    command?: string;
-    /** The file's name cannot be typed safely, so the undo command covers every file of the change. */
-    isWhole?: boolean;
-    /** The undo that took it back. */
-    by?: string;
-    why?: string;
-  };
+  /** An index into the session's `diffs`. */
+  diff?: number;
+  undo: PageUndo;
 }
 
+/** One file's history in the session. */
 export interface PageFile {
   path: string;
-  worktree?: string;
-  /** Over the whole session. A `temporary` file was added and deleted again. */
-  kind: Kind | 'temporary';
-  from?: string;
-  authors: PageAuthor[];
   /** Oldest first. */
   edits: PageEdit[];
   editsLeft: number;
@@ -49,111 +48,188 @@ export interface PageFile {
   command?: string;
 }
 
+/** What a review's changes to one file add up to. */
+export interface PageRow extends Pick<NetFile, 'path' | 'from' | 'lines' | 'why'> {
+  worktree?: string;
+  kind?: NetFile['kind'];
+  authors: PageAuthor[];
+  /** Indexes into the session's `files` and `diffs`. */
+  file?: number;
+  diff?: number;
+  undo?: PageUndo;
+}
+
+interface Rows {
+  rows: PageRow[];
+  /** Absent unless it is known for every row, since a part would pass for the whole. */
+  lines?: LineCounts;
+}
+
+export interface PageGroup extends Rows {
+  state: (typeof STATES)[number];
+  /** The files in which only the formatting changed. They count in the group's `lines`, but are not in its `rows`. */
+  formatted: Rows;
+}
+
+/** Everybody's work in the session, an agent's with its subagents', or a turn's. */
+export interface PageReview {
+  /** For a turn, the agent that was prompted. */
+  agent?: string;
+  turn?: { id: string; at: string; prompt?: number | null };
+  /** Without the files that have no net change. */
+  fileCount: number;
+  lines?: LineCounts;
+  groups: PageGroup[];
+  commands: string[];
+}
+
 export interface ChangedFiles extends Pick<Review, 'editsLeft' | 'placedByGit'> {
+  /** Everybody's first. */
+  reviews: PageReview[];
   files: PageFile[];
   prompts: string[];
+  diffs: Diff[];
   /** A command that lists all of the changes. */
   command: string;
 }
 
 export interface TextOptions {
-  /** Blanks any text that was given to `history forget`. */
-  blank(text: string): string;
+  commands: Commands;
   /** Absent unless diffs and prompts were asked for. Null if there is no room for it. */
-  promptOf?(change: Change): string | null | undefined;
+  promptOf?(change: Pick<Change, 'prompt'>): string | null | undefined;
 }
 
 export function changedFiles(
   review: Review,
   session: string | undefined,
-  wording: TextOptions,
+  options: TextOptions,
 ): ChangedFiles {
-  const { blank, promptOf } = wording;
-  const prompts = new Map<string, number>();
-  const placeOf = (prompt: string): number =>
-    prompts.get(prompt) ?? prompts.set(prompt, prompts.size).size - 1;
-  /** Undefined for a name that the page would have to alter, so that the command would miss its file. */
-  const word = (name: string): string | undefined =>
-    printable(maskSecrets(blank(name))) === name ? pastedWord(name, process.platform) : undefined;
-  const sessionWord = session && word(session);
-  const listing = `session-guard changes${sessionWord ? ` --session ${sessionWord}` : ''}`;
+  const { commands, promptOf } = options;
+  const [prompts, diffs] = [new Map<string, number>(), new Map<Diff, number>()];
+  const places = new Map(review.files.map((file, index) => [file, index]));
+  const byPath = new Map(review.files.toReversed().map((file) => [`${file.worktree}/${file.path}`, file]));
+  const listedAs = ({ listed, changes }: NetFile, path: string | undefined): ReviewedFile | undefined =>
+    listed ?? byPath.get(`${changes[0]?.worktree}/${path}`);
+  const promptFor = (change: Pick<Change, 'prompt'>): PageEdit['prompt'] => {
+    const prompt = promptOf?.(change);
+    return typeof prompt === 'string' ? indexIn(prompts, prompt) : prompt;
+  };
 
   const pageEdit = (edit: Edit): PageEdit => {
-    const { change, file, otherFiles, lines, bytes, diff } = edit;
-    const prompt = promptOf?.(change);
+    const { change, file, lines, bytes, diff } = edit;
     return {
       id: change.id,
       at: change.at,
       author: pageAuthor(change),
       tool: change.tool,
+      byGit: change.byGit,
       kind: file.from === undefined ? kindOf(file) : 'renamed',
       from: file.from,
-      prompt: typeof prompt === 'string' ? placeOf(prompt) : prompt,
-      undo: pageUndo(edit, word(file.path)),
-      otherFiles,
+      prompt: promptFor(change),
+      undo: commands.undoEdit(edit),
       lines,
       bytes,
-      diff,
+      diff: diff && indexIn(diffs, diff),
     };
   };
-  const pageFile = (file: ReviewedFile): PageFile => {
-    const { path, worktree, firstPath, authors, edits, editsLeft } = file;
-    const kind = overallKind(file);
+  const pageFile = ({ path, firstPath = path, edits, editsLeft }: ReviewedFile): PageFile => {
     const isPartial = editsLeft > 0 || (promptOf && edits.some(({ diff }) => diff?.linesLeft !== 0));
-    const names = isPartial ? [...new Set([path, firstPath ?? path])].map(word) : [];
+    const command = isPartial ? commands.listing(session, [...new Set([path, firstPath])]) : undefined;
+    return { path, edits: edits.map(pageEdit).reverse(), editsLeft, command };
+  };
+  const netRow = (net: NetFile): PageRow => {
+    const { path, from, kind, lines, why, diff, changes } = net;
+    const listed = listedAs(net, path);
+    const only = changes.length === 1 && listed?.edits.find(({ change }) => change.id === changes[0]?.id);
+    const command = changes.length > 0 ? commands.undoInFile(changes, path) : undefined;
     return {
-      path,
-      worktree,
-      kind,
-      from: kind === 'renamed' ? firstPath : undefined,
-      authors: authors.map(pageAuthor).reverse(),
-      edits: edits.map(pageEdit).reverse(),
-      editsLeft,
-      command: isPartial ? [listing, '--diff', ...(names.every(Boolean) ? names : [])].join(' ') : undefined,
+      ...{ path, from, kind, lines, why, worktree: net.listed?.worktree },
+      authors: pageAuthors(changes),
+      file: listed && places.get(listed),
+      diff: diff && indexIn(diffs, diff),
+      undo: only ? commands.undoEdit(only) : command ? { state: 'possible', command } : undefined,
+    };
+  };
+  const bareRow = (scope: Scope, file: ReviewedFile): PageRow => ({
+    path: file.path,
+    worktree: file.worktree,
+    authors: pageAuthors(authorsIn(scope, file)),
+    file: places.get(file),
+  });
+
+  const pageReview = (scope: Scope): PageReview => {
+    const { agent, turn, first, files } = scope;
+    const netted = new Set(files.flatMap((net) => [listedAs(net, net.path), listedAs(net, net.from)]));
+    const others = review.files.filter((file) => !netted.has(file) && authorsIn(scope, file).length > 0);
+    const groups = STATES.flatMap((state): PageGroup | [] => {
+      const nets = files.filter((file) => file.state === state).sort((a, b) => (a.path < b.path ? -1 : 1));
+      const bare = others.filter(({ isExamined }) => state === (isExamined ? 'gone' : 'unexamined'));
+      if (nets.length + bare.length === 0) return [];
+      const formatted = nets.filter(({ isFormatting }) => isFormatting).map(netRow);
+      const rows = [
+        ...nets.filter(({ isFormatting }) => !isFormatting).map(netRow),
+        ...bare.map((file) => bareRow(scope, file)),
+      ];
+      const lines = sumOf([...rows, ...formatted]);
+      return { state, rows, lines, formatted: { rows: formatted, lines: sumOf(formatted) } };
+    });
+    const left = groups.filter(({ state }) => state !== 'gone');
+    const names = left.flatMap(({ rows, formatted }) => [...rows, ...formatted.rows]);
+    const who = agent ?? (turn && (first?.parent ?? first?.agent));
+    return {
+      agent: who && shortName(who),
+      turn: turn && first ? { id: turn, at: first.at, prompt: promptFor(first) } : undefined,
+      fileCount: new Set(names.map(({ worktree, path }) => `${worktree}/${path}`)).size,
+      lines: review.editsLeft > 0 ? undefined : sumOf(left),
+      groups,
+      commands: commands.forScope(scope),
     };
   };
 
-  const files = review.files.map(pageFile);
+  const [reviews, files] = [[...review.scopes.values()].map(pageReview), review.files.map(pageFile)];
   const { editsLeft, placedByGit } = review;
-  return { files, prompts: [...prompts.keys()], editsLeft, placedByGit, command: listing };
+  const command = commands.listing(session);
+  return {
+    reviews,
+    files,
+    prompts: [...prompts.keys()],
+    diffs: [...diffs.keys()],
+    editsLeft,
+    placedByGit,
+    command,
+  };
 }
 
-function overallKind({ path, firstPath, exists }: ReviewedFile): PageFile['kind'] {
-  if (firstPath === undefined) return exists ? 'added' : 'temporary';
-  if (!exists) return 'deleted';
-  return firstPath === path ? 'modified' : 'renamed';
+function indexIn<T>(table: Map<T, number>, value: T): number {
+  return table.get(value) ?? table.set(value, table.size).size - 1;
 }
 
-function pageAuthor({
-  agent,
-  certainty,
-  candidates = [],
-  tool,
-}: ReviewedFile['authors'][number]): PageAuthor {
+function sumOf(parts: { lines?: LineCounts }[]): LineCounts | undefined {
+  const sum = { added: 0, removed: 0 };
+  for (const { lines } of parts) {
+    if (!lines) return undefined;
+    sum.added += lines.added;
+    sum.removed += lines.removed;
+  }
+  return sum;
+}
+
+/** Oldest first. Only a file's edits know their turn. */
+function authorsIn(scope: Scope, { authors, edits }: ReviewedFile): Author[] {
+  const all = scope.turn ? edits.flatMap(({ change }) => (change.byGit ? [] : change)) : authors;
+  return all.filter((author) => isIn(scope, author)).reverse();
+}
+
+/** Each once. An agent that named the file once is its author for certain. */
+export function pageAuthors(changes: Author[]): PageAuthor[] {
+  const named = new Set(changes.flatMap(({ agent, certainty }) => (certainty === 'named' ? agent : [])));
+  const authors: Author[] = [];
+  for (const change of changes)
+    if (change.certainty !== 'observed' || !named.has(change.agent)) addAuthor(authors, change);
+  return authors.map(pageAuthor);
+}
+
+function pageAuthor({ agent, certainty, candidates = [], tool }: Author): PageAuthor {
   const isPerson = certainty === 'outside' && tool !== undefined;
   return { agents: (agent ? [agent] : candidates).map(shortName), certainty, ...(isPerson && { isPerson }) };
-}
-
-/** `name` narrows the command to the one file. It is undefined if it cannot be typed. */
-function pageUndo({ change, undo, otherFiles }: Edit, name: string | undefined): PageEdit['undo'] {
-  const { state } = undo;
-  if (state === 'conflict') return { state, why: whyLeft(undo.conflict) };
-  if (state !== 'possible' && state !== 'unchecked') return undo;
-  const whole = `session-guard undo --change ${shellQuote(change.id)}`;
-  // Without a path it works from any folder.
-  if (state === 'possible' && otherFiles === 0) return { state, command: whole };
-  return name ? { state, command: `${whole} ${name}` } : { state, command: whole, isWhole: true };
-}
-
-/**
- * A name as one word of a command that a person pastes into their own shell. Undefined if no spelling is safe in all
- * of the platform's shells.
- */
-export function pastedWord(name: string, platform: NodeJS.Platform): string | undefined {
-  const operand = name.replace(/^-/, './-');
-  // fish reads a backslash even between single quotes.
-  if (platform !== 'win32') return /[\\\t\n\p{Cs}]/u.test(operand) ? undefined : shellQuote(operand);
-  // Only double quotes group in cmd, PowerShell and Git Bash alike, and each of them expands something within.
-  if (/^[\w./-]+$/.test(operand)) return operand;
-  return /^[\p{L}\p{M}\p{N} _./@+,'[\]-]+$/u.test(operand) ? `"${operand}"` : undefined;
 }

@@ -1,10 +1,16 @@
 // An event as the page shows it. Paths are whole, and say where a file is today.
 import { shortName } from '../../agents/identity.js';
+import type { ReviewedFile } from '../../changes/review/types.js';
+import { isUnder } from '../../changes/rules/change.js';
 import { plural } from '../../lib/text.js';
 import type { SessionEvent } from '../../sessions/event-types.js';
 import { isRefusal } from '../../sessions/tally.js';
+import { LOG_FOLDER, SESSIONS_DIR } from '../../workspace/layout.js';
 import { ruleInWords } from '../../writes/rules/reasons.js';
 import type { Allowance } from './allowance.js';
+
+/** A change is recorded within this time of its event. */
+const SLACK_MS = 2000;
 
 /**
  * A row and not an object, because there may be hundreds of thousands. `lane` is -1 for no agent, `aside` is a few
@@ -34,6 +40,27 @@ export function eventRow(event: SessionEvent, context: RowContext): EventRow {
   const aside = [explanation ? undefined : asideOf(event), lane < 0 && agent && `by a ${agent}`];
   const row = [Date.parse(at), type, lane, paths, aside.filter(Boolean).join(', ')] as const;
   return explanation ? [...row, explanation] : [...row];
+}
+
+/** The event log has the writes that a call named. The record of changes also has a script's, and a person's. */
+export function unnamedWrites(files: ReviewedFile[], logged: EventRow[], { laneOf }: RowContext): EventRow[] {
+  const times = new Map(files.map(({ path }): [string, number[]] => [path, []]));
+  for (const [at, type, , subject] of logged)
+    if (type === 'wrote' || type === 'removed') times.get(subject)?.push(at);
+  // The guard itself writes the captain's log.
+  const written = files.filter(({ path }) => !isUnder(path, `${SESSIONS_DIR}/${LOG_FOLDER}`));
+  return written.flatMap(({ path, edits }) =>
+    edits.flatMap(({ change, file }): EventRow[] => {
+      const { agent = '', candidates, certainty, byGit, undoes } = change;
+      const at = Date.parse(change.at);
+      const isLogged = times.get(path)?.some((time) => Math.abs(time - at) < SLACK_MS);
+      if (certainty === 'named' || byGit || undoes || isLogged) return [];
+      const lane = laneOf.get(agent) ?? -1;
+      const names = (agent ? [agent] : (candidates ?? [])).map(shortName).join(' or ');
+      const aside = lane >= 0 ? 'found after its command' : names ? `by ${names}` : 'author unknown';
+      return [[at, file.after ? 'wrote' : 'removed', lane, path, aside]];
+    }),
+  );
 }
 
 function asideOf({ type, reason, ms }: SessionEvent): string {

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
 import { shortName } from '../../agents/identity.js';
 import { maskerFor } from '../../changes/masking.js';
+import type { Reviews } from '../../changes/review.js';
 import { isObject } from '../../lib/json.js';
 import { maskSecrets } from '../../lib/secrets.js';
 import { printable } from '../../lib/text.js';
@@ -31,6 +32,7 @@ export function pageData(
   guard: Guard,
   period: Period,
   asked: { conversations?: boolean; changes?: boolean },
+  reviews: Reviews,
 ): PageData {
   const { perSession: _, ...figures } = statsOf(period);
   const { median } = figures.lengthMs;
@@ -55,7 +57,7 @@ export function pageData(
     // The latest sessions are built first, so that the size limits cut the oldest.
     sessions: period.records
       .toReversed()
-      .map((record) => pageSession(guard, record, limits))
+      .map((record) => pageSession(guard, record, limits, reviews))
       .reverse(),
   };
 }

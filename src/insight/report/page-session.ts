@@ -1,6 +1,8 @@
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
 import { shortName } from '../../agents/identity.js';
+import type { Review } from '../../changes/review/types.js';
+import type { Reviews } from '../../changes/review.js';
 import { asString } from '../../lib/json.js';
 import { formatDuration } from '../../lib/time.js';
 import { OUTCOME_WORDS } from '../../sessions/outcome.js';
@@ -11,7 +13,7 @@ import type { Allowance } from './allowance.js';
 import { maskedExcerpt } from './allowance.js';
 import { artifactsOf, type Contents, type PageArtifact } from './artifacts.js';
 import { conversationsOf, type PageConversation } from './conversations.js';
-import { type EventRow, eventRow } from './event-row.js';
+import { type EventRow, eventRow, unnamedWrites } from './event-row.js';
 import { eventsToShow, omittedEvents } from './events.js';
 
 const MOST_CHARACTERS = { topic: 300, summary: 50_000 };
@@ -52,7 +54,12 @@ export interface SizeLimits {
   contents?: Contents;
 }
 
-export function pageSession(guard: Guard, record: SessionRecord, limits: SizeLimits): PageSession {
+export function pageSession(
+  guard: Guard,
+  record: SessionRecord,
+  limits: SizeLimits,
+  reviews: Reviews,
+): PageSession {
   const { session, outcome, lengthMs, agentCount, tally } = record;
   const { metadata } = session;
   const folder = path.relative(guard.workspace.root, session.path).replaceAll(path.sep, '/');
@@ -74,10 +81,10 @@ export function pageSession(guard: Guard, record: SessionRecord, limits: SizeLim
       name: shortName(id),
       about: [label ?? host, parent && `under ${shortName(parent)}`].filter(Boolean).join(', '),
     })),
-    events: eventRows(record, folder, limits),
+    events: eventRows(record, folder, limits, reviews.bySession.get(session.id)),
     omittedEvents: omittedEvents(record, limits.eventsEach),
     summary: maskedExcerpt(readDocument(guard, session, SUMMARY_FILE) ?? '', MOST_CHARACTERS.summary),
-    ...artifactsOf(guard, session, limits.contents),
+    ...artifactsOf(guard, session, limits.contents, reviews.writers),
     conversations: limits.conversations && conversationsOf(guard, record, limits.conversations),
   };
 }
@@ -93,13 +100,13 @@ function eventRows(
   record: SessionRecord,
   folder: string,
   { eventsEach, explanations }: SizeLimits,
+  review: Review | undefined,
 ): EventRow[] {
   const laneOf = new Map([...record.tally.agents.keys()].map((id, lane) => [id, lane]));
   const first = `${SESSIONS_DIR}/${record.session.id}/`;
   const placeOf = (file: string): string =>
     record.session.archived && file.startsWith(first) ? `${folder}/${file.slice(first.length)}` : file;
   const context = { laneOf, placeOf, explanations };
-  return Array.from(eventsToShow(record, eventsEach), (event) => eventRow(event, context)).sort(
-    ([a], [b]) => a - b,
-  );
+  const logged = Array.from(eventsToShow(record, eventsEach), (event) => eventRow(event, context));
+  return logged.concat(unnamedWrites(review?.files ?? [], logged, context)).sort(([a], [b]) => a - b);
 }

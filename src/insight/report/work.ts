@@ -2,19 +2,24 @@
 
 import type { Guard } from '../../agents/guard.js';
 import { shortName } from '../../agents/identity.js';
+import { emptyReview } from '../../changes/review/listing.js';
 import type { Review } from '../../changes/review/types.js';
-import { type Reviews, reviewChanges } from '../../changes/review.js';
+import { NO_REVIEWS, type Reviews, reviewChanges } from '../../changes/review.js';
+import { commandId } from '../../changes/store/prompts.js';
 import { type KeptTurns, SessionDigest } from '../../continuity/digest.js';
 import { excerpt, shortened, type TaskOf, taskLine } from '../../continuity/rules/excerpt.js';
 import { readForgotten } from '../../history/forgotten/markers.js';
 import { messageOf } from '../../lib/errors.js';
+import { unrestoredWork } from '../../protect/unrestored.js';
 import type { Period } from '../period.js';
 import { type ChangedFiles, changedFiles, type TextOptions } from './changed-files.js';
-import type { PageData } from './page-data.js';
+import { Commands } from './commands.js';
+import { type PageData, pageData } from './page-data.js';
 
 const MOST_PROMPT_CHARACTERS = { each: 1000, all: 1_000_000 };
+const MOST_LOSSES = 100;
+const MOST_LOST_FILES = 10;
 const MOST_OPENING_CHARACTERS = 4000;
-const NO_CHANGES: Review = { files: [], editsLeft: 0, placedByGit: 0 };
 
 export interface Included {
   conversations: boolean;
@@ -23,34 +28,47 @@ export interface Included {
 }
 
 export interface Work {
-  /** The first prompt. This, `answer`, `prompts` and tasks are a conversation's words, and are only in a private report. */
-  asked?: string;
-  /** The last answer, with its prompt unless that is the first. */
-  answer?: { text: string; agent: string; to?: string };
+  /**
+   * Each main agent's first prompt and last answer, the latest answer first. `to` is the answer's own prompt, if that
+   * is another. These, `prompts` and tasks are a conversation's words, and are only in a private report.
+   */
+  exchanges?: { agent: string; asked?: string; answer?: { text: string; to?: string } }[];
   prompts?: number;
   agents: { name: string; task?: string; label?: string; host?: string; parent?: string }[];
   changed: ChangedFiles;
 }
 
+interface PageLoss {
+  at: string;
+  agent?: string;
+  /** The command line that did it. Like a prompt, it is only in a private report. */
+  command?: string;
+  files: { path: string; owner?: string }[];
+  filesLeft: number;
+  undo: string;
+}
+
 export interface ReportData extends Omit<PageData, 'sessions'> {
   sessions: (PageData['sessions'][number] & { work: Work })[];
   included: Included;
+  /** What `status` lists as destroyed and not restored, whatever the period. */
+  destroyed: PageLoss[];
   /** The changes made outside any session, if there are any. */
   unfiledChanges?: ChangedFiles;
   /** Why the record of changes could not be read. */
   changesError?: string;
 }
 
-/** `data` has the period's sessions, in the same order. */
-export function withWork(guard: Guard, data: PageData, period: Period, included: Included): ReportData {
-  const { reviews, changesError } = readReviews(guard, period, included.changes);
+export function reportData(guard: Guard, period: Period, included: Included): ReportData {
+  const { reviews, destroyed, changesError } = readRecord(guard, period, included);
+  const data = pageData(guard, period, included, reviews);
   const wording: TextOptions = {
-    blank: readForgotten(guard.workspace).blank,
+    commands: new Commands(readForgotten(guard.workspace).blank),
     promptOf: included.changes ? promptsWithinLimit(reviews) : undefined,
   };
   // The latest first, since those are the prompts to keep.
   const work = period.records.toReversed().map((record): Work => {
-    const review = reviews.bySession.get(record.session.id) ?? NO_CHANGES;
+    const review = reviews.bySession.get(record.session.id) ?? emptyReview();
     const hasWords = included.changes || included.conversations;
     const digest = new SessionDigest(guard, record.session);
     const taskOf = hasWords ? taskReader(digest.tasks(), review, reviews) : undefined;
@@ -71,24 +89,37 @@ export function withWork(guard: Guard, data: PageData, period: Period, included:
     ...data,
     sessions: data.sessions.map((session, index) => ({ ...session, work: work.at(-1 - index) as Work })),
     included,
+    destroyed,
     unfiledChanges: unfiled?.files.length ? changedFiles(unfiled, undefined, wording) : undefined,
     changesError,
   };
 }
 
 /** A damaged record costs a warning, and not the report. */
-function readReviews(
+function readRecord(
   guard: Guard,
   { records, since }: Period,
-  diffs: boolean,
-): { reviews: Reviews; changesError?: string } {
+  { changes, conversations }: Included,
+): Pick<ReportData, 'destroyed' | 'changesError'> & { reviews: Reviews } {
   try {
     const sessions = new Set(records.map(({ session }) => session.id));
-    return { reviews: reviewChanges(guard, { sessions, since, diffs }) };
+    const reviews = reviewChanges(guard, { sessions, since, diffs: changes });
+    const losses = unrestoredWork(guard).slice(0, MOST_LOSSES);
+    const destroyed = losses.map(({ change, at, agent, files, undo }) => ({
+      at,
+      agent: agent && shortName(agent),
+      command: ((changes || conversations) && reviews.promptOf({ prompt: commandId(change) })) || undefined,
+      files: files
+        .slice(0, MOST_LOST_FILES)
+        .map(({ path, owner }) => ({ path, owner: owner && shortName(owner) })),
+      filesLeft: Math.max(0, files.length - MOST_LOST_FILES),
+      undo,
+    }));
+    return { reviews, destroyed };
   } catch (error) {
     const changesError = `The record of changes could not be read: ${messageOf(error)}`;
     guard.notify({ kind: 'warning', message: changesError });
-    return { reviews: { bySession: new Map(), promptOf: () => null }, changesError };
+    return { reviews: NO_REVIEWS, destroyed: [], changesError };
   }
 }
 
@@ -108,22 +139,22 @@ function promptsWithinLimit({ promptOf }: Reviews): TextOptions['promptOf'] {
   };
 }
 
-function firstAndLastWords({ kept, omittedTurns }: KeptTurns): Pick<Work, 'asked' | 'answer' | 'prompts'> {
-  const asked = kept.filter(({ prompt }) => prompt);
+function firstAndLastWords({ kept, omittedTurns }: KeptTurns): Pick<Work, 'exchanges' | 'prompts'> {
   // With several agents, the one that was asked last need not have answered last.
-  const last = kept.reduce<(typeof kept)[number] | undefined>(
-    (latest, turn) => (turn.repliedAt && turn.repliedAt >= (latest?.repliedAt ?? '') ? turn : latest),
-    undefined,
-  );
-  return {
-    asked: asked[0] && excerpt(asked[0].prompt ?? '', MOST_OPENING_CHARACTERS),
-    answer: last && {
-      text: excerpt(last.reply ?? '', MOST_OPENING_CHARACTERS),
-      agent: shortName(last.conversation),
-      to: last === asked[0] ? undefined : taskLine(last.prompt),
-    },
-    prompts: asked.length + omittedTurns,
-  };
+  const byAnswer = kept.toReversed().sort((a, b) => (b.repliedAt ?? '').localeCompare(a.repliedAt ?? ''));
+  const exchanges = [...new Set(byAnswer.map(({ conversation }) => conversation))].map((id) => {
+    const first = kept.find(({ conversation, prompt }) => conversation === id && prompt);
+    const last = byAnswer.find(({ conversation, repliedAt }) => conversation === id && repliedAt);
+    return {
+      agent: shortName(id),
+      asked: first && excerpt(first.prompt ?? '', MOST_OPENING_CHARACTERS),
+      answer: last && {
+        text: excerpt(last.reply ?? '', MOST_OPENING_CHARACTERS),
+        to: last === first ? undefined : taskLine(last.prompt),
+      },
+    };
+  });
+  return { exchanges, prompts: kept.filter(({ prompt }) => prompt).length + omittedTurns };
 }
 
 /** A turn reaches the journal only when it ends. Until then, the prompt behind an agent's first change stands in. */

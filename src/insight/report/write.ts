@@ -14,8 +14,8 @@ import type { StatsOptions } from '../stats.js';
 import { renderPage } from './html.js';
 import { keepFromGit } from './keep-from-git.js';
 import { isStream, writeStream } from './output-stream.js';
-import { pageData, serialise } from './page-data.js';
-import { withWork } from './work.js';
+import { serialise } from './page-data.js';
+import { reportData } from './work.js';
 
 const DEFAULT_NAME = 'session-report.html';
 
@@ -50,7 +50,7 @@ export function report(
   const isPrivate = conversations || changes;
   const period = readPeriod(guard, since);
   const included = { conversations, changes };
-  const data = withWork(guard, pageData(guard, period, included), period, included);
+  const data = reportData(guard, period, included);
   const html = renderPage(serialise(data, readForgotten(guard.workspace).blank));
   const page = isPrivate ? html.replace(REPORT_PREFIX, PRIVATE_REPORT_PREFIX) : html;
   if (streaming) writeStream(file, page);

@@ -84,6 +84,18 @@ test('a tap on a phone brings the session onto the screen, with a way back', asy
   };
   await page.tap('.session:has-text("parser")');
   expect(await isOnTopHalf('.title h2:text("parser")')).toBe(true);
+  const heights = await page
+    .locator('button:visible')
+    .evaluateAll((all) => all.map((one) => one.offsetHeight));
+  expect(Math.min(...heights)).toBeGreaterThanOrEqual(44);
   await page.getByRole('button', { name: 'All sessions' }).tap();
   expect(await isOnTopHalf('.session[aria-current]')).toBe(true);
+});
+
+test("an arrow key brings the next session's title onto the screen", async () => {
+  const { page } = await open((await twoSessions()).guard, { viewport: { width: 1280, height: 300 } });
+  await page.focus('.session[aria-current]');
+  await page.locator('.log').evaluate((log) => log.scrollIntoView());
+  await page.keyboard.press('ArrowDown');
+  expect((await page.locator('.title h2:text("parser")').boundingBox()).y).toBeGreaterThanOrEqual(0);
 });

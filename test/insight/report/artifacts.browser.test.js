@@ -17,7 +17,10 @@ test('an artifact opens to its author, time, path and masked text, the text only
 
   const plain = await open(guard);
   await plain.page.click('.artifacts summary');
-  expect(await plain.texts('.artifacts .facts')).toEqual(['by claude-main · 2 Mar 2020, 12:00']);
+  expect(await plain.texts('.artifacts .facts > *')).toEqual([
+    'claude-main',
+    expect.not.stringContaining('2020'),
+  ]);
   expect(await plain.texts('.artifacts .opened code')).toEqual([
     `${folder}/artifacts/docs/plan.md`,
     'session-guard report --changes',
@@ -59,13 +62,17 @@ test('what a script or a program under exec wrote has its author, in the lanes a
   box.write(`${folder}/artifacts/c.md`, 'by hand');
   await box.cli(['closeout', session.id]);
   const { page, texts } = await open(guard);
-  const authors = (await texts('.artifacts .facts')).map((text) => text.split(' · ')[0]);
-  expect(authors).toEqual(['by builder', 'by claude-main', 'author unknown']);
+  expect(await texts('.artifacts .authors')).toEqual(['builderlikely', 'claude-mainlikely', 'unknown']);
   const lanes = await page.locator('.track').evaluateAll((all) => all.map((track) => track.ariaLabel));
   expect(lanes).toEqual(Array(2).fill('1 write, 0 redirects, 0 refusals'));
   expect(await texts('.summary li')).toEqual(
     expect.arrayContaining(['builder (exec): 1 file written', 'claude-main (claude): 1 file written']),
   );
+  await page.fill('#filter', 'builder');
+  expect(await texts('.artifacts .name')).toEqual(['a.md']);
+  await page.fill('#filter', '');
+  await page.click('.agent:has-text("claude-main")');
+  expect(await texts('.artifacts .name')).toEqual(['b.md']);
 });
 
 test('with no record of changes, what no hook saw has an unknown author', async () => {
@@ -73,6 +80,9 @@ test('with no record of changes, what no hook saw has an unknown author', async 
   box.write(`${folder}/artifacts/a.md`, 'by hand');
   const { file } = await claudeAgent(box).write(`${folder}/artifacts/b.md`);
   fs.utimesSync(file, new Date(), new Date(Date.now() + 60_000));
-  const authors = (await (await open(guard)).texts('.artifacts .facts')).map((text) => text.split(' · ')[0]);
-  expect(authors).toEqual(['author unknown', 'by claude-main, then by someone unknown']);
+  expect(await (await open(guard)).texts('.artifacts .author')).toEqual([
+    'unknown',
+    'claude-main',
+    'unknown',
+  ]);
 });

@@ -37,6 +37,20 @@ test('a Windows path keeps its backslashes, whether or not its writer escaped it
   expect(await texts('.summary p')).toEqual([...paths, ...paths, 'snake_case *plain*']);
 });
 
+test('paths, globs and products keep their marks, and emphasis still works', async () => {
+  const plain = [
+    'src/__init__.py',
+    '__init__ or __str__',
+    'pages/_app_.tsx',
+    '2*3*4',
+    '2**8 or 2**9',
+    'a/**/*.ts, b/**/*.js',
+  ];
+  const { texts } = await shown([...plain, '**src/__init__.py**, **docs/**. _Done_ *now*'].join('\n\n'));
+  expect((await texts('.summary p')).slice(0, -1)).toEqual(plain);
+  expect(await texts('.summary :is(strong, em)')).toEqual(['src/__init__.py', 'docs/', 'Done', 'now']);
+});
+
 test('HTML stays text, no image is fetched, and only a web address is a link', async () => {
   const { page, texts } = await shown(
     [

@@ -81,7 +81,9 @@ describe('the page', () => {
     expect(await background()).toBe('rgb(16, 18, 22)');
     await page.selectOption('#theme', 'Light');
     expect(await background()).toBe('rgb(245, 245, 242)');
-    expect(await texts('#detail')).toEqual(['There are no sessions yet.']);
+    expect(await texts('#detail')).toEqual([
+      expect.stringMatching(/^There are no sessions yet.*session-guard start/),
+    ]);
   });
 
   test('draws a page at a time of 1,000 sessions and 100,000 events, and searches them all', async () => {

@@ -1,11 +1,10 @@
 import { expect, test } from 'vitest';
-import { report } from '../../../src/index.js';
-import { pastedWord } from '../../../src/insight/report/changed-files.js';
+import { pastedWord } from '../../../src/insight/report/commands.js';
 import { project } from '../../changes/engine.js';
+import { dataOf } from './support.js';
 
 function editOf(box, path) {
-  const page = box.read(report(box.guard(), { out: '../report.html' }).path);
-  const { unfiledChanges } = JSON.parse(/id="data">(.*?)<\/script>/s.exec(page)[1]);
+  const { unfiledChanges } = dataOf(box, {});
   return unfiledChanges.files.find((file) => file.path === path).edits[0];
 }
 
@@ -14,9 +13,9 @@ test("the command for one file leaves what git brought in the same call's other 
   sh('git checkout -qb other; echo new > merged.txt; git commit -qam Other; git checkout -q main');
   look();
   agent('ann').run('git merge -q other; echo built > built.txt');
-  const { undo, otherFiles } = editOf(box, 'built.txt');
+  const { undo } = editOf(box, 'built.txt');
   expect((await box.sh(undo.command)).code).toBe(0);
-  expect([box.exists('built.txt'), box.read('merged.txt'), otherFiles]).toEqual([false, 'new\n', 1]);
+  expect([box.exists('built.txt'), box.read('merged.txt'), undo.otherFiles]).toEqual([false, 'new\n', 1]);
 });
 
 test('the command for one file leaves the other parts of a long command', async () => {
@@ -29,12 +28,16 @@ test('the command for one file leaves the other parts of a long command', async 
   const [first, second] = ['first.txt', 'second.txt'].map((path) => editOf(box, path));
   expect(first.id).toBe(second.id);
   await box.sh(second.undo.command);
-  expect([box.exists('first.txt'), box.exists('second.txt'), first.otherFiles]).toEqual([true, false, 1]);
+  expect([box.exists('first.txt'), box.exists('second.txt'), first.undo.otherFiles]).toEqual([
+    true,
+    false,
+    1,
+  ]);
 });
 
 test.each([
   ['src/a.ts', 'src/a.ts', 'src/a.ts'],
-  ['-dash', './-dash', './-dash'],
+  [':/-dash', ':/-dash', ':/-dash'],
   ["it's é", `'it'\\''s é'`, `"it's é"`],
   ['@a,b', '@a,b', '"@a,b"'],
   ['a&calc', "'a&calc'", undefined],

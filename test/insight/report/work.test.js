@@ -1,20 +1,26 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { readForgotten, saveMarker } from '../../../src/history/forgotten/markers.js';
-import { changes, report, undo } from '../../../src/index.js';
+import { changes, undo } from '../../../src/index.js';
 import { project } from '../../changes/engine.js';
 import { conversation, KEY, workspace } from '../../continuity/support.js';
+import { dataOf } from './support.js';
 
 const KEY_LINE = 'MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj';
 
-function dataOf(box, options = { changes: true }) {
-  const page = box.read(report(box.guard(), { out: '../report.html', ...options }).path);
-  return JSON.parse(/<script type="application\/json" id="data">(.*?)<\/script>/s.exec(page)[1]);
-}
-
 /** The files changed outside any session, by path. */
 function filesOf(box, options) {
-  return Object.fromEntries(dataOf(box, options).unfiledChanges.files.map((file) => [file.path, file]));
+  const { files, diffs, reviews } = dataOf(box, options).unfiledChanges;
+  const rows = reviews[0].groups.flatMap((group) =>
+    group.rows.map((row) => ({ ...row, state: group.state })),
+  );
+  return Object.fromEntries(
+    files.map((file, index) => {
+      const edits = file.edits.map((edit) => ({ ...edit, diff: diffs[edit.diff] }));
+      const row = rows.find((other) => other.file === index);
+      return [file.path, { ...row, ...file, edits, diff: diffs[row.diff] }];
+    }),
+  );
 }
 
 test('a session has its words and diffs only on request, and its paths and authors always', async () => {
@@ -25,19 +31,23 @@ test('a session has its words and diffs only on request, and its paths and autho
   expect(plain.sessions[0].work.changed.files).toMatchObject([
     {
       path: 'retry.js',
-      kind: 'added',
-      authors: [{ agents: ['claude-one'], certainty: 'named' }],
-      edits: [{ lines: { added: 1, removed: 0 }, undo: { state: 'possible' } }],
+      edits: [
+        {
+          author: { agents: ['claude-one'], certainty: 'named' },
+          lines: { added: 1, removed: 0 },
+          undo: { state: 'possible' },
+        },
+      ],
     },
   ]);
   expect(JSON.stringify(dataOf(box, { conversations: true }))).not.toContain('again(');
   expect(dataOf(box).sessions[0].work).toMatchObject({
-    asked: 'Add retries [masked]',
-    answer: { text: 'Added them.', agent: 'claude-one' },
+    exchanges: [{ agent: 'claude-one', asked: 'Add retries [masked]', answer: { text: 'Added them.' } }],
     agents: [{ name: 'claude-one', task: 'Add retries [masked]' }],
     changed: {
       prompts: ['Add retries [masked]'],
-      files: [{ edits: [{ prompt: 0, diff: { text: '@@ -0,0 +1,1 @@\n+again();\n', linesLeft: 0 } }] }],
+      files: [{ edits: [{ prompt: 0, diff: 0 }] }],
+      diffs: [{ text: '@@ -0,0 +1,1 @@\n+again();\n', linesLeft: 0 }],
     },
   });
 });
@@ -63,13 +73,13 @@ test('what the page says of an undo is what undo then does', async () => {
     why: `bob has since changed the same lines (change ${third.id})`,
   });
   expect((await undo(box.guard(), { change: second.id })).conflicts).toHaveLength(1);
-  expect(dashed.edits[0].undo.command).toMatch(/ \.\/-dash$/);
+  expect(dashed.edits[0].undo.command).toMatch(/ :\/-dash$/);
   expect((await box.sh(quoted.edits[0].undo.command)).code).toBe(0);
   expect([box.exists("it's new"), box.exists('-dash')]).toEqual([false, true]);
 
   const { change } = await undo(box.guard(), { change: first.id });
   expect(filesOf(box)['a.txt'].edits[0].undo).toEqual({ state: 'done', by: change });
-  expect(filesOf(box)["it's new"].kind).toBe('temporary');
+  expect(filesOf(box)["it's new"].state).toBe('gone');
   await undo(box.guard(), { change });
   expect(filesOf(box)['a.txt'].edits[0].undo.state).toBe('possible');
   box.write('.session-guard/config.json', { changes: false });
@@ -93,19 +103,20 @@ test('binary, deleted, renamed, pruned, long and huge files each say what they a
     from: 'old',
     edits: [
       { kind: 'modified', undo: { state: 'possible' } },
-      { kind: 'renamed', otherFiles: 3, undo: { state: 'possible' } },
+      { kind: 'renamed', undo: { state: 'possible', otherFiles: 3 } },
     ],
   });
   expect(files.gone).toMatchObject({ kind: 'deleted', edits: [{ undo: { state: 'possible' } }] });
   expect(files['logo.png'].edits[0].diff.text).toBe('binary, 0 -> 2 bytes\n');
   expect(files.huge.edits[0]).toMatchObject({ bytes: 5_000_000, undo: { state: 'unchecked' } });
   expect(files.pruned.edits[0]).toMatchObject({
-    diff: { text: 'its bytes were not kept\n' },
+    // The commit still has the bytes that the record lost.
+    diff: { text: '@@ -1,1 +1,1 @@\n-was\n+is\n' },
     undo: { why: 'its earlier bytes were not kept' },
   });
   const { text, linesLeft } = files.long.edits[0].diff;
   expect([text.length <= 20_000, text.match(/^\+line/gm).length + linesLeft]).toEqual([true, 3000]);
-  expect(files.long.command).toBe('session-guard changes --diff long');
+  expect(files.long.command).toBe('session-guard changes --diff :/long');
 });
 
 test('a secret of several lines stays masked when a diff shows only its middle, as does a forgotten text', () => {
@@ -152,7 +163,7 @@ test('past its limits the page keeps the latest, and counts the rest', () => {
   expect([files.length, editsLeft, files[1].path]).toEqual([1000, 101, 'file-1099']);
   expect([files[0].edits.length, files[0].editsLeft, files[0].edits.at(-1).id]).toEqual([50, 10, 'c1159']);
   expect(files.at(-1)).toMatchObject({
-    command: 'session-guard changes --diff file-101',
+    command: 'session-guard changes --diff :/file-101',
     edits: [{ undo: { state: 'unchecked' } }],
   });
   expect(dataOf(box, { since: '2098-01-01' }).unfiledChanges).toBeUndefined();
@@ -164,10 +175,16 @@ test('a damaged record of changes is said, and the rest of the report is written
   expect(dataOf(box).changesError).toMatch(/format is damaged/);
 });
 
-test('the last answer is the one given last, whoever was asked last', async () => {
+test('each answer stays with its own question, and the one given last comes first', async () => {
   const { box } = await workspace();
   const slow = await conversation(box, 'slow', 'Port the parser');
   await conversation(box, 'quick', 'Fix a typo', 'Fixed.');
   await slow.say({ role: 'assistant', text: 'Ported.', at: new Date(Date.now() + 1000).toISOString() });
-  expect(dataOf(box).sessions[0].work).toMatchObject({ answer: { text: 'Ported.' }, prompts: 2 });
+  expect(dataOf(box).sessions[0].work).toMatchObject({
+    exchanges: [
+      { asked: 'Port the parser', answer: { text: 'Ported.' } },
+      { asked: 'Fix a typo', answer: { text: 'Fixed.' } },
+    ],
+    prompts: 2,
+  });
 });

@@ -50,15 +50,28 @@ export function section(title: string, ...content: Child[]): HTMLElement {
   return h('section', {}, h('h3', {}, title), content);
 }
 
-/** A long list, built a page at a time. The first page reaches at least to the item at `reach`. */
+interface Paging {
+  /** Tells this list from others with the same selector. */
+  name?: string;
+  /** The index of an item that must be on the first page. */
+  reach?: number;
+  atFirst?: number;
+}
+
+/** A long list, built a page at a time. How far it was extended is kept with the browser's history, for a reload. */
 export function paged<T>(
   selector: string,
   items: readonly T[],
   render: (item: T, index: number) => HTMLElement,
-  reach = 0,
+  { name = '', reach = -1, atFirst = PAGE_SIZE }: Paging = {},
 ): HTMLElement[] {
   const list = h(selector);
-  const more = h('button.more', { type: 'button', onclick: () => focusWithin(extend(PAGE_SIZE)) });
+  const key = `${selector} ${name}`;
+  const onclick = (): void => {
+    focusWithin(extend(PAGE_SIZE));
+    history.replaceState({ ...history.state, [key]: list.children.length }, '');
+  };
+  const more = h('button.more', { type: 'button', onclick });
   function extend(count: number): HTMLElement | undefined {
     const from = list.children.length;
     const added = items.slice(from, from + count).map((item, index) => render(item, from + index));
@@ -68,7 +81,7 @@ export function paged<T>(
     more.textContent = `Show more (${number(left)} left)`;
     return added[0];
   }
-  extend(Math.max(0, reach) + PAGE_SIZE);
+  extend(Math.max(history.state?.[key] ?? 0, reach < atFirst ? atFirst : reach + PAGE_SIZE));
   return [list, more];
 }
 

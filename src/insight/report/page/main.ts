@@ -2,9 +2,10 @@ import { wireControls } from './controls.js';
 import { report } from './data.js';
 import { drawList } from './overview/list.js';
 import { drawOverview } from './overview/overview.js';
+import { drawUnfiledChanges } from './review/review.js';
 import { drawDetail } from './session/detail.js';
-import { drawUnfiledChanges } from './session/files.js';
 import { drawTimeline } from './session/timeline.js';
+import { showOpenedRow } from './view.js';
 import { drawWarnings } from './warnings.js';
 
 wireControls();
@@ -14,4 +15,6 @@ drawTimeline();
 drawDetail();
 drawList();
 drawUnfiledChanges();
-document.querySelector('details[open]')?.scrollIntoView();
+// After a reload or Back, the browser restores the scroll position.
+const [arrival] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+if (arrival?.type === 'navigate') showOpenedRow();

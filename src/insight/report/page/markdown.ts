@@ -7,9 +7,14 @@ const PLAIN_TAGS = new Set('p ul li blockquote table thead tbody tr strong em s'
 /** A drive, a `.` or `..`, or a name, and then backslashes of which the first is single, as in `C:\temp\_cache`. */
 const WINDOWS_PATH = /^(?:[A-Za-z]:\\(?!\\)|(?:\\\\)?[^\s\\]*\\[\p{L}\p{N}])/u;
 const LONGEST_PATH = 260;
+/** What comes before and after a run of `*` in a product such as `2*3`, or in a glob. The space stands for the run. */
+const AROUND_STARS = /[\da-z)\]] [\da-z([]|\/ (?:[/\w]|\.\w)|\w \//i;
+/** Underscores that are part of a file's name, as in `src/_app_.tsx`, or of a name such as `__init__`. */
+const WITH_UNDERSCORES = /\/_|_\/|_\.\w|__[a-z]\w*__/;
 
 const parser = new MarkdownIt({ html: false, breaks: true });
 parser.inline.ruler.before('escape', 'windows-path', keepBackslashInPath);
+parser.inline.ruler.before('emphasis', 'code-marks', keepMarksInCode);
 
 export function markdown(source: string): HTMLElement {
   const root = h('div.markdown');
@@ -33,6 +38,26 @@ function keepBackslashInPath(state: StateInline, silent: boolean): boolean {
   const [literal = '\\'] = /^\\_*/.exec(src.slice(pos, Math.min(state.posMax, pos + LONGEST_PATH))) ?? [];
   if (!silent) state.pending += literal;
   state.pos += literal.length;
+  return true;
+}
+
+/** Agents write paths, globs and arithmetic without backticks, and mean no emphasis by the `_` and `*` in them. */
+function keepMarksInCode(state: StateInline, silent: boolean): boolean {
+  const { src, pos } = state;
+  const rest = src.slice(pos, Math.min(state.posMax, pos + LONGEST_PATH));
+  const [marks] = /^(?:\*+|_+)/.exec(rest) ?? [];
+  if (!marks) return false;
+  const before = src
+    .slice(Math.max(0, pos - LONGEST_PATH), pos)
+    .split(/\s/)
+    .at(-1);
+  const [after] = rest.slice(marks.length).split(/\s/, 1);
+  const isCode = marks.startsWith('*')
+    ? AROUND_STARS.test(`${before} ${after}`)
+    : WITH_UNDERSCORES.test(`${before}${marks}${after}`);
+  if (!isCode) return false;
+  if (!silent) state.pending += marks;
+  state.pos += marks.length;
   return true;
 }
 

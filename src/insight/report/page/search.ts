@@ -1,7 +1,17 @@
 import { type Session, sessions } from './data.js';
 
 /** Times, and the names of other sessions, which a search for their topics should find alone. */
-const UNSEARCHED = new Set(['at', 'start', 'end', 'previous', 'next', 'replacedBy', 'kind', 'outcome']);
+const UNSEARCHED = new Set([
+  'at',
+  'start',
+  'end',
+  'previous',
+  'next',
+  'replacedBy',
+  'kind',
+  'outcome',
+  'certainty',
+]);
 
 /** Built on the first search, so that opening a large report does not pay for it. */
 const searchTexts = new Map<Session, string>();
@@ -33,7 +43,25 @@ function searchText(session: Session): string {
   return text;
 }
 
-/** The sessions in that state, if one is given, that hold every word of the filter. */
+/** Whether the filter is the item's whole path or name, or the last parts of it. */
+function isNamed(item: unknown, filter: string): boolean {
+  const { path, name = path } = item as { path?: string; name?: string };
+  return name !== undefined && `/${name}`.toLowerCase().endsWith(`/${filter.trim().toLowerCase()}`);
+}
+
+/** 0 for a session with this very topic, 1 for one with a file of this name, 2 for a topic that holds it, else 3. */
+function rankOf({ topic, artifacts, work }: Session, filter: string): number {
+  const [title, wanted] = [wordsOf(topic).join(' '), wordsOf(filter).join(' ')];
+  if (title === wanted) return 0;
+  if ([artifacts, work.changed.files].some((files) => files.some((file) => isNamed(file, filter)))) return 1;
+  return title.includes(wanted) ? 2 : 3;
+}
+
+export function isExactMatch(session: Session, filter: string): boolean {
+  return rankOf(session, filter) < 2;
+}
+
+/** The sessions in that state, if one is given, that hold every word of the filter. The best matches come first. */
 export function matchingSessions({ filter, state }: { filter: string; state: string }): readonly Session[] {
   if (filter === latest.filter && state === latest.state) return latest.found;
   const words = wordsOf(filter);
@@ -41,6 +69,10 @@ export function matchingSessions({ filter, state }: { filter: string; state: str
     (session) =>
       (!state || session.state === state) && words.every((word) => searchText(session).includes(word)),
   );
+  if (words.length > 0) {
+    const ranks = new Map(found.map((session) => [session, rankOf(session, filter)]));
+    found.sort((a, b) => (ranks.get(a) ?? 0) - (ranks.get(b) ?? 0));
+  }
   latest = { filter, state, found };
   return found;
 }
@@ -61,5 +93,6 @@ export function narrowed<T>(
   const texts = items.map((item) => textOf(describe(item)));
   const found = words.filter((word) => texts.some((text) => text.includes(word)));
   const picked = items.filter((_, index) => found.every((word) => texts[index]?.includes(word)));
+  picked.sort((a, b) => Number(isNamed(b, filter)) - Number(isNamed(a, filter)));
   return picked.length > 0 ? picked : items;
 }

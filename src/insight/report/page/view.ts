@@ -1,10 +1,10 @@
 // What the page shows. It lives in the address. Controls only ever call `go`, and are drawn from `view`.
 import { type Session, sessionNamed } from './data.js';
 import { type Child, fill, h } from './dom.js';
-import { matchingSessions } from './search.js';
+import { isExactMatch, matchingSessions } from './search.js';
 
 /** Choices within one session, which are dropped when another is selected. */
-const WITHIN_SESSION = { agent: '', file: '', artifact: '', conversation: '' };
+const WITHIN_SESSION = { agent: '', turn: '', file: '', artifact: '', conversation: '' };
 
 /** `hide` lists kinds of event, with commas between. */
 const BLANK = { session: '', filter: '', state: '', theme: '', hide: '', ...WITHIN_SESSION };
@@ -33,7 +33,11 @@ export function selectedSession(): Session | undefined {
 export function go(changes: Partial<View>, gesture?: string): void {
   const leaving = changes.session !== undefined && changes.session !== view.session;
   const stale = !sessionNamed(view.session) && { session: '' };
-  const next = settled({ ...view, ...stale, ...(leaving && WITHIN_SESSION), ...changes });
+  const turn = changes.agent === undefined ? view.turn : '';
+  const next = settled(
+    { ...view, turn, ...stale, ...(leaving && WITHIN_SESSION), ...changes },
+    'filter' in changes,
+  );
   if (changedKeys(next).length === 0) return;
   writeAddress(next, gesture && gesture === lastGesture ? 'replaceState' : 'pushState');
   lastGesture = gesture;
@@ -58,12 +62,17 @@ export function live(keys: Watcher['keys'], render: () => Child): HTMLElement {
   return element;
 }
 
-/** Where no session is named, or the filter hides the one that is, the first match is selected. */
-function settled(wanted: View): View {
+/**
+ * Where no session is named, or the filter hides the one that is, the first match is selected. So is a
+ * session that a filter which has just been typed names exactly.
+ */
+function settled(wanted: View, isNewFilter = false): View {
   const named = sessionNamed(wanted.session);
   if (wanted.session && !named) return wanted;
   const matching = matchingSessions(wanted);
-  if (!matching[0] || (named && matching.includes(named))) return wanted;
+  const isOutranked = (session: Session): boolean =>
+    isNewFilter && session !== matching[0] && isExactMatch(matching[0] ?? session, wanted.filter);
+  if (!matching[0] || (named && matching.includes(named) && !isOutranked(named))) return wanted;
   return { ...wanted, ...(named && WITHIN_SESSION), session: matching[0].id };
 }
 
@@ -71,22 +80,31 @@ function changedKeys(next: View): (keyof View)[] {
   return (Object.keys(BLANK) as (keyof View)[]).filter((key) => next[key] !== view[key]);
 }
 
-function show(next: View): void {
+function show(next: View, redrawsAll = false): void {
   const changed = changedKeys(next);
   const focused = document.activeElement;
   view = next;
   for (const watcher of [...watchers]) {
     if (watcher.element?.isConnected === false) watchers.delete(watcher);
-    else if (watcher.keys.some((key) => changed.includes(key))) watcher.draw();
+    else if (redrawsAll || watcher.keys.some((key) => changed.includes(key))) watcher.draw();
   }
   const key = focused?.isConnected ? undefined : focused?.getAttribute('data-key');
   if (key)
     document.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
 }
 
+/** Scrolls to the row that the address names. */
+export function showOpenedRow(): void {
+  const keys = (['file', 'artifact', 'conversation'] as const).filter((key) => view[key]);
+  const rows = keys.map((key) => `[data-key="${CSS.escape(`${key} ${view[key]}`)}"]`);
+  if (rows.length > 0) document.querySelector(rows.join())?.scrollIntoView();
+}
+
+// The address may name a row that its list has not built yet. After Back, the browser then restores the scroll position.
 window.addEventListener('popstate', () => {
   lastGesture = undefined;
-  show(settled(readAddress(BLANK)));
+  show(settled(readAddress(BLANK)), true);
+  showOpenedRow();
 });
 
 // The view is stored in the fragment of the page's address.
@@ -107,7 +125,7 @@ function writeAddress(view: Record<string, string>, how: 'pushState' | 'replaceS
   const fragment = String(new URLSearchParams(Object.entries(view).filter(([, value]) => value)));
   const isWritten = (): boolean => location.hash.slice(1) === fragment;
   try {
-    if (!isWritten()) history[how](null, '', `#${fragment}`);
+    if (!isWritten()) history[how](history.state, '', `#${fragment}`);
   } catch {
     // Some browsers throw at the limit, and some do nothing. The check below covers both.
   }

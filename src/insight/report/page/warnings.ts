@@ -1,6 +1,7 @@
 import type { Problem } from '../../../sessions/scan.js';
 import { commandToCopy } from './copy.js';
 import { report, type Session } from './data.js';
+import { destroyedWork } from './destroyed.js';
 import { byId, type Child, fill, h } from './dom.js';
 import { number } from './format.js';
 
@@ -12,7 +13,12 @@ export function drawWarnings(): void {
   const notes = omissions.map(({ text, command }) =>
     h('p', {}, text, ' ', command && commandToCopy(command)),
   );
-  fill(byId('warnings'), problemBox(problems), notes.length > 0 && h('div.omissions', {}, notes));
+  fill(
+    byId('warnings'),
+    destroyedWork(),
+    problemBox(problems),
+    notes.length > 0 && h('div.omissions', {}, notes),
+  );
 }
 
 /** Nothing is wrong with the session in charge itself. */

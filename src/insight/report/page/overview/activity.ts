@@ -5,7 +5,6 @@ import { narrowed } from '../search.js';
 import { glyph, lanes } from '../session/lanes.js';
 import { log } from '../session/log.js';
 import { scaleOver } from '../session/scale.js';
-import { unnamedWrites } from '../session/writers.js';
 import { go, live, view } from '../view.js';
 
 const KINDS: [Kind, string][] = [
@@ -17,8 +16,7 @@ const KINDS: [Kind, string][] = [
 
 /** The lanes, and the events below them. The filter narrows both, as do the legend and the agents' names. */
 export function activity(session: Session): Child {
-  const logged = eventsOf(session);
-  const all = [...logged, ...unnamedWrites(session, logged)].sort((a, b) => a.at - b.at);
+  const all = eventsOf(session);
   if (all.length === 0) return section('Activity', h('p.empty', {}, whyEmpty(session)));
   const scale = scaleOver(all.map(({ at }) => at));
   const draw = (): Child => {

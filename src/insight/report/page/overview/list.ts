@@ -2,7 +2,7 @@ import { type Session, sessions } from '../data.js';
 import { byId, fill, h, paged } from '../dom.js';
 import { asClock, asDay, counted, dotted, number } from '../format.js';
 import { matchingSessions } from '../search.js';
-import { showDetail } from '../session/detail.js';
+import { showDetail, showTitle } from '../session/detail.js';
 import { go, view, watch } from '../view.js';
 import { agentsText, stateBadge } from './header.js';
 
@@ -27,7 +27,7 @@ function listMatches(): void {
     matching.length === sessions.length ? total : `${number(matching.length)} of ${total}`,
   );
   buttons.clear();
-  fill(byId('list'), paged('ol', matching, sessionItem, selectedIndex()));
+  fill(byId('list'), paged('ol', matching, sessionItem, { name: 'sessions', reach: selectedIndex() }));
 }
 
 function sessionItem(session: Session, index: number): HTMLElement {
@@ -72,5 +72,6 @@ function moveInList(event: KeyboardEvent): void {
   if (!to) return;
   event.preventDefault();
   go({ session: to.id }, 'arrows');
-  buttons.get(to.id)?.focus();
+  buttons.get(to.id)?.focus({ preventScroll: true });
+  showTitle();
 }

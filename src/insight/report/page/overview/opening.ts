@@ -1,52 +1,57 @@
 // What a session was asked, what came of it, and who worked on it.
 
-import type { PageFile } from '../../changed-files.js';
 import type { Work } from '../../work.js';
 import { commandToCopy } from '../copy.js';
 import { report, type Session } from '../data.js';
 import { type Child, h, paged } from '../dom.js';
 import { counted, dotted } from '../format.js';
 import { markdown } from '../markdown.js';
+import { reviewOf } from '../review/choice.js';
+import { lineTotals } from '../review/diff.js';
+import { sizeOf } from '../review/review.js';
 import { type Agents, dot, titleOf } from '../session/authors.js';
-import { lineTotals } from '../session/diff.js';
-import { isBy } from '../session/files.js';
-import { filesOf } from '../session/logged-files.js';
 import { go, live, view } from '../view.js';
 
 export function opening(session: Session): Child {
-  const [{ work }, files] = [session, filesOf(session)];
+  const { work } = session;
   return h(
     'section.opening',
     { 'aria-label': 'Overview of the session' },
-    result(session, files),
-    words(work),
-    agentList(work.agents, files),
+    result(session),
+    live(['agent'], () => words(work)),
+    agentList(session),
   );
 }
 
-function result({ work: { changed, prompts }, artifactCount }: Session, files: PageFile[]): Child {
-  const { editsLeft } = changed;
-  const isWhole = editsLeft === 0 && files.every((file) => file.editsLeft === 0);
+function result(session: Session): Child {
+  const {
+    work: { changed, prompts },
+    artifactCount,
+  } = session;
+  const { fileCount = 0, lines } = reviewOf(session, '') ?? {};
   const others = dotted(
     Boolean(prompts) && counted(prompts ?? 0, 'prompt'),
     artifactCount > 0 && counted(artifactCount, 'artifact'),
   );
-  if (files.length === 0) return others && h('p.quiet', {}, others);
+  if (fileCount === 0) return others && h('p.quiet', {}, others);
   return h(
     'p.result',
     {},
-    h('b', {}, `${editsLeft > 0 ? 'At least ' : ''}${counted(files.length, 'file')} changed`),
-    isWhole && lineTotals(files.flatMap(({ edits }) => edits)),
+    h('b', {}, `${changed.editsLeft > 0 ? 'At least ' : ''}${counted(fileCount, 'file')} changed`),
+    lineTotals(lines),
     others && h('span.quiet', {}, others),
   );
 }
 
-function words({ asked, answer, agents }: Work): Child {
+/** A question and an answer are always those of one agent: the chosen one, or else the one that answered last. */
+function words({ exchanges = [], agents }: Work): Child {
   if (!report.included.changes && !report.included.conversations) {
     const how = h('span.quiet', {}, 'For what was asked and answered, and the diffs:');
     return h('p.undo', {}, how, commandToCopy('session-guard report --changes'));
   }
-  if (!asked && !answer) return h('p.empty', {}, 'No prompt or answer is on record for this session.');
+  const exchange = exchanges.find(({ agent }) => agent === view.agent) ?? exchanges[0];
+  if (!exchange) return h('p.empty', {}, 'No prompt or answer is on record for this session.');
+  const { agent, asked, answer } = exchange;
   const scrolling = (name: string, content: Child): HTMLElement =>
     h('div.said', { tabindex: 0, role: 'region', 'aria-label': name }, content);
   const hasRivals = agents.filter(({ parent }) => !parent).length > 1;
@@ -56,23 +61,23 @@ function words({ asked, answer, agents }: Work): Child {
     h(
       'div.asked',
       {},
-      h('h3', {}, 'Asked'),
+      h('h3', {}, 'Asked', hasRivals && h('span.aside', {}, ` of ${agent}`)),
       asked ? scrolling('First prompt', asked) : h('p.empty', {}, 'Not on record.'),
     ),
     h(
       'div.answer',
       {},
-      h('h3', {}, 'Last answer', answer && hasRivals && h('span.aside', {}, ` from ${answer.agent}`)),
+      h('h3', {}, 'Last answer'),
       answer?.to && h('p.quiet', {}, `To “${answer.to}”`),
       answer ? scrolling('Last answer', markdown(answer.text)) : h('p.empty', {}, 'None on record.'),
     ),
   );
 }
 
-/** Choosing one narrows the files and the events to its own. */
-function agentList(agents: Agents, files: PageFile[]): Child {
+/** Choosing one narrows the changes, events, artifacts and conversations to its own. */
+function agentList(session: Session): Child {
+  const { agents } = session.work;
   const row = ({ name, label, host, parent, task }: Agents[number]): HTMLElement => {
-    const count = files.filter((file) => isBy(file, name)).length;
     const draw = (): Child => {
       const isChosen = view.agent === name;
       const onclick = (): void => go({ agent: isChosen ? '' : name });
@@ -81,7 +86,7 @@ function agentList(agents: Agents, files: PageFile[]): Child {
         { type: 'button', 'aria-pressed': isChosen, 'data-key': `worker ${name}`, onclick },
         h('span.task', {}, dot(agents, name), h('b', {}, titleOf(agents, name))),
         h('span.quiet', {}, dotted(task || label ? name : host, Boolean(task) && label)),
-        h('span.quiet.size', {}, count > 0 ? counted(count, 'file') : 'no files'),
+        h('span.quiet.size', {}, sizeOf(reviewOf(session, name))),
       );
     };
     return h(

@@ -2,11 +2,11 @@ import { commandToCopy } from '../copy.js';
 import type { Session } from '../data.js';
 import { disclosure } from '../disclosure.js';
 import { type Child, h, paged, section } from '../dom.js';
-import { asMoment, asSize, dotted, number } from '../format.js';
+import { asMoment, asSize, number } from '../format.js';
 import { markdown } from '../markdown.js';
 import { narrowed } from '../search.js';
 import { live, view } from '../view.js';
-import { artifactAuthor } from './writers.js';
+import { authorTags, includesAgent } from './authors.js';
 
 type Artifact = Session['artifacts'][number];
 
@@ -21,28 +21,31 @@ const WITHHELD = {
 export function artifacts(session: Session): Child {
   const { artifacts: all, artifactCount } = session;
   const list = (): Child => {
-    const shown = narrowed(session, view.filter, all);
-    const opened = shown.findIndex(({ name }) => name === view.artifact);
+    const own = all.filter(
+      ({ authors }) => !view.agent || includesAgent(authors, session.work.agents, view.agent),
+    );
+    const shown = narrowed(session, view.filter, own);
+    const reach = shown.findIndex(({ name }) => name === view.artifact);
     return [
-      paged('ul.artifacts', shown, (artifact) => h('li', {}, row(session, artifact)), opened),
+      paged('ul.artifacts', shown, (artifact) => h('li', {}, row(session, artifact)), { reach }),
       shown.length < all.length &&
-        h('p.note', {}, `The filter hides ${number(all.length - shown.length)} more.`),
+        h('p.note', {}, `The filter or the chosen agent hides ${number(all.length - shown.length)} more.`),
     ];
   };
   const unlisted = artifactCount - all.length;
   return section(
     `Artifacts (${number(artifactCount)})`,
-    artifactCount === 0 ? h('p.empty', {}, 'None.') : live(['filter'], list),
+    artifactCount === 0 ? h('p.empty', {}, 'None.') : live(['filter', 'agent'], list),
     unlisted > 0 && h('p.note', {}, `${number(unlisted)} more are in the session's folder.`),
   );
 }
 
 function row(session: Session, artifact: Artifact): HTMLElement {
-  const { name, modifiedMs, bytes } = artifact;
+  const { name, authors, atMs, bytes } = artifact;
   const cut = name.lastIndexOf('/') + 1;
   const heading = [
     h('code.name', {}, h('span.quiet', {}, name.slice(0, cut)), name.slice(cut)),
-    h('span.facts', {}, dotted(artifactAuthor(session, artifact), asMoment(modifiedMs))),
+    h('span.facts', {}, authorTags(authors, session.work.agents, 'id'), h('time', {}, asMoment(atMs))),
   ];
   return disclosure('artifact', name, heading, () => [
     h(

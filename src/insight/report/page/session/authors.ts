@@ -5,6 +5,7 @@ import { h } from '../dom.js';
 
 export type Agents = Work['agents'];
 
+const MOST_TAGS = 3;
 const EXPLANATIONS: Record<PageAuthor['certainty'], string> = {
   named: 'The call named this file.',
   observed: "The file changed while only this agent's command ran. It may be a person's save.",
@@ -16,6 +17,21 @@ const EXPLANATIONS: Record<PageAuthor['certainty'], string> = {
 export function titleOf(agents: Agents, name: string): string {
   const agent = agents.find((other) => other.name === name);
   return agent?.task ?? agent?.label ?? name;
+}
+
+export function authorTags(authors: PageAuthor[], agents: Agents, shownAs: 'task' | 'id'): HTMLElement {
+  return h(
+    'span.authors',
+    {},
+    authors.slice(0, MOST_TAGS).map((author) => authorTag(author, agents, shownAs)),
+    authors.length > MOST_TAGS && h('span.quiet', {}, `+${authors.length - MOST_TAGS}`),
+  );
+}
+
+/** Whether one of the authors is this agent or a subagent of it. */
+export function includesAgent(authors: PageAuthor[], agents: Agents, name: string): boolean {
+  const family = [name, ...agents.flatMap((agent) => (agent.parent === name ? agent.name : []))];
+  return authors.some((author) => author.agents.some((one) => family.includes(one)));
 }
 
 /** `shownAs` is `id` where a prompt stands next to the tag, and the task would repeat it. */

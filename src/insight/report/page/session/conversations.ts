@@ -16,10 +16,10 @@ export function conversations(session: Session): Child {
   const list = (): Child => {
     const own = all.filter(({ agent }) => !view.agent || agent === view.agent);
     const shown = narrowed(session, view.filter, own);
-    const opened = shown.findIndex(({ id }) => id === view.conversation);
+    const reach = shown.findIndex(({ id }) => id === view.conversation);
     const hidden = all.length - shown.length;
     return [
-      paged('ul.conversations', shown, (conversation) => h('li', {}, row(session, conversation)), opened),
+      paged('ul.conversations', shown, (conversation) => h('li', {}, row(session, conversation)), { reach }),
       hidden > 0 &&
         h('p.note', {}, `The filter or the chosen agent hides ${counted(hidden, 'conversation')}.`),
     ];
@@ -41,7 +41,7 @@ function row(session: Session, conversation: Conversation): HTMLElement {
   ];
   const rest = `This report has no room for ${counted(omittedMessages, 'later message')}. session-guard history export has them all.`;
   return disclosure('conversation', id, heading, () => [
-    paged('ol.messages', shown, message),
+    paged('ol.messages', shown, message, { name: id }),
     omittedMessages > 0 && h('p.note', {}, rest),
   ]);
 }

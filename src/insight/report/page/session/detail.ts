@@ -1,3 +1,4 @@
+import { commandToCopy } from '../copy.js';
 import { report, type Session, sessionNamed, sessions } from '../data.js';
 import { byId, type Child, fill, h, section } from '../dom.js';
 import { asMoment } from '../format.js';
@@ -5,16 +6,16 @@ import { markdown } from '../markdown.js';
 import { activity } from '../overview/activity.js';
 import { header } from '../overview/header.js';
 import { opening } from '../overview/opening.js';
+import { changes } from '../review/review.js';
 import { selectedSession, view, watch } from '../view.js';
 import { artifacts } from './artifacts.js';
 import { conversations } from './conversations.js';
-import { changedFiles } from './files.js';
 
 /** A session's detail, from the top down. Each is built once for a session, and uses `live` for what can change. */
 const PANELS: ((session: Session) => Child)[] = [
   header,
   opening,
-  changedFiles,
+  changes,
   activity,
   summary,
   artifacts,
@@ -25,7 +26,7 @@ export function drawDetail(): void {
   let shown: Session | undefined;
   watch(['session', 'filter', 'state'], () => {
     const session = selectedSession();
-    if (!session) fill(byId('detail'), h('p.empty', {}, whyNothing()));
+    if (!session) fill(byId('detail'), h('p.empty.undo', {}, whyNothing()));
     else if (session !== shown)
       fill(
         byId('detail'),
@@ -39,10 +40,21 @@ export function drawDetail(): void {
 /** Brings the detail onto the screen. On a narrow one it lies below the list. */
 export function showDetail(): void {
   const detail = byId('detail');
-  const { top, left } = detail.getBoundingClientRect();
-  const isBelowList = left < byId('list').getBoundingClientRect().right;
-  if (isBelowList) detail.focus({ preventScroll: true });
-  if (isBelowList || top < 0) detail.scrollIntoView();
+  if (!isBelowList()) showTitle();
+  else {
+    detail.focus({ preventScroll: true });
+    detail.scrollIntoView();
+  }
+}
+
+/** Beside the list, the detail is scrolled until its title is on the screen. */
+export function showTitle(): void {
+  const { top } = byId('detail').getBoundingClientRect();
+  if (!isBelowList() && top < 0) byId('detail').scrollIntoView();
+}
+
+function isBelowList(): boolean {
+  return byId('detail').getBoundingClientRect().left < byId('list').getBoundingClientRect().right;
 }
 
 function backToList(): HTMLElement {
@@ -53,11 +65,12 @@ function backToList(): HTMLElement {
   return h('button.link.back', { type: 'button', onclick }, '↑ All sessions');
 }
 
-function whyNothing(): string {
+function whyNothing(): Child {
   if (view.session && !sessionNamed(view.session)) return `${view.session} is not in this report.`;
   if (sessions.length > 0) return 'No session matches the filter.';
   const { since } = report.figures;
-  return since ? `No session has been active since ${asMoment(since)}.` : 'There are no sessions yet.';
+  if (since) return `No session has been active since ${asMoment(since)}.`;
+  return ['There are no sessions yet. To begin one:', commandToCopy('session-guard start "<topic>"')];
 }
 
 function summary({ summary, outcome }: Session): Child {

@@ -1,16 +1,11 @@
-import type { PageEdit } from '../../changed-files.js';
+import type { Diff, LineCounts } from '../../../../changes/review/types.js';
 import { type Child, h } from '../dom.js';
-import { number } from '../format.js';
+import { counted, number } from '../format.js';
 
 const HUNK = /^@@ -(\d+),\d+ \+(\d+),\d+ @@$/;
 const ROWS: Record<string, string> = { '+': 'div.added', '-': 'div.removed', ' ': 'div' };
 
-/** Lines added and removed. Nothing unless all of them are known, since a part would pass for the whole. */
-export function lineTotals(edits: PageEdit[]): Child {
-  if (!edits.every(({ lines }) => lines)) return undefined;
-  const total = (side: 'added' | 'removed'): number =>
-    edits.reduce((sum, { lines }) => sum + (lines?.[side] ?? 0), 0);
-  const [added, removed] = [total('added'), total('removed')];
+export function lineTotals({ added, removed }: LineCounts = { added: 0, removed: 0 }): Child {
   return (
     added + removed > 0 &&
     h(
@@ -24,17 +19,16 @@ export function lineTotals(edits: PageEdit[]): Child {
 }
 
 /** The hunks of a unified diff, after the lines that say what hunks cannot, such as that the file is binary. */
-export function diffView(text: string): Child {
+export function diffView({ text, linesLeft }: Diff): Child {
   const lines = text.replace(/\n$/, '').split('\n');
   const start = lines.findIndex((line) => HUNK.test(line));
-  // The edit's heading tells of a rename.
-  const notes = (start < 0 ? lines : lines.slice(0, start)).filter((line) => !/^(renamed |$)/.test(line));
+  const notes = (start < 0 ? lines : lines.slice(0, start)).filter(Boolean);
   return [
     notes.map((note) =>
       h('p.quiet', {}, `${note.replace(/^./, (first) => first.toUpperCase()).replace('->', '→')}.`),
     ),
-    start >= 0 &&
-      h('div.diff', { tabindex: 0, role: 'region', 'aria-label': 'Diff' }, rows(lines.slice(start))),
+    start >= 0 && h('div.diff', {}, rows(lines.slice(start))),
+    linesLeft > 0 && h('p.quiet', {}, `Cut short, with ${counted(linesLeft, 'line')} left.`),
   ];
 }
 
