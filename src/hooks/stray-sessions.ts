@@ -2,7 +2,10 @@ import path from 'node:path';
 import type { Verdict } from '../hosts/hook-event.js';
 import { ignoringErrors } from '../lib/errors.js';
 import { firstFew, inlineList, named, plural } from '../lib/text.js';
+import { hasPendingIntent } from '../sessions/commit/intent.js';
+import { transact } from '../sessions/commit/transaction.js';
 import { readEvents, recordEvents } from '../sessions/events.js';
+import { readPointer } from '../sessions/pointer.js';
 import { problemsOf } from '../sessions/scan.js';
 import type { Session, SessionFolder } from '../sessions/session.js';
 import { listSessionFolders, readSession, scanSessions } from '../sessions/store.js';
@@ -44,12 +47,19 @@ export async function handleStraySessions(callContext: CallContext, call: ShellC
   const foldersChanged = touched(workspace.sessions);
   const count = readLatest<{ count: number }>(checkFile(workspace))?.count ?? 0;
   const checksAll = count <= MOST_CHECKED_EACH_TIME || foldersChanged || call.command.includes('metadata');
-  const suspects = active && checksAll ? listSessionFolders(workspace) : [];
+  if (!active || !checksAll) return {};
+  const suspects = listSessionFolders(workspace).filter(
+    ({ id }) => id !== active.id && id !== workspaceActive?.id,
+  );
+  if (suspects.length === 0) return {};
+  // Since this hook read the active session, another may have been started. Until that is finished, it looks hand-made.
+  if (hasPendingIntent(workspace)) await transact(guard, 'scan', () => ({ result: undefined }));
+  const activeNow = readPointer(workspace);
 
   const verdicts: Verdict[] = [];
   const brought: string[] = [];
   for (const folder of suspects) {
-    if (!active || folder.id === active.id || folder.id === workspaceActive?.id) continue;
+    if (folder.id === activeNow) continue;
     const isNew = foldersChanged && isWhollyNew(folder, call.began);
     if (!isNew && !touched(path.join(folder.path, METADATA_FILE))) continue;
     const openedByGuard = isNew && wasOpenedByGuard(folder);
@@ -62,7 +72,7 @@ export async function handleStraySessions(callContext: CallContext, call: ShellC
   if (brought.length > 0) {
     const names = inlineList(brought, MOST_LISTED);
     verdicts.push({
-      context: `session-guard: git brought ${plural(brought.length, 'session folder')} (${names}), left as it came. The active session is still ${active?.id}.`,
+      context: `session-guard: git brought ${plural(brought.length, 'session folder')} (${names}), left as it came. The active session is still ${active.id}.`,
     });
   }
   return combine(...verdicts);

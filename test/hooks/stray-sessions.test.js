@@ -1,5 +1,8 @@
+import fs from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { handleStraySessions } from '../../src/hooks/stray-sessions.js';
+import { listSessionFolders, readSession } from '../../src/sessions/store.js';
 import { claudeAgent } from '../support/hook.js';
 import { scratch } from '../support/scratch.js';
 
@@ -55,6 +58,28 @@ test('a folder from before the call, and one that the guard published during it,
   );
   await agent.after('Bash', call);
   expect(box.sessionIds()).toHaveLength(4);
+});
+
+test('a session that is half started when a hook looks is not folded into the one that it replaces', async () => {
+  const box = scratch();
+  await box.start('first');
+  await box.cli(['pause']);
+  const guard = box.guard();
+  const paused = readSession(listSessionFolders(guard.workspace)[0]);
+  await pause(30);
+  const began = Date.now() - 15;
+
+  const { openSync } = fs;
+  const open = vi.spyOn(fs, 'openSync').mockImplementation((file, ...rest) => {
+    if (/second\/events\.jsonl$/.test(file)) throw Object.assign(new Error('disk fault'), { code: 'EIO' });
+    return openSync(file, ...rest);
+  });
+  await expect(box.start('second')).rejects.toThrow('disk fault');
+  open.mockRestore();
+
+  const finishingTurn = { guard, active: paused, agent: { id: 'claude-main' } };
+  expect(await handleStraySessions(finishingTurn, { began, command: 'npm test', byGit: false })).toEqual({});
+  expect(box.activeIds()).toEqual([expect.stringMatching(/-second$/)]);
 });
 
 test.each([
