@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { claudeAgent } from '../support/hook.js';
-import { twoAgents } from './team.js';
+import { project, twoAgents } from './team.js';
 
 test("`tell` reaches an agent's next call once, quoted under the sender's name", async () => {
   const { box, owner, caller } = await twoAgents();
@@ -51,4 +51,17 @@ test("`status --watch` follows each agent's uncommitted lines, and who is waitin
   await shows(/claude-owner +working +- +\+3 -2 in 3 files.*Waiting for you: claude-caller/s);
   child.kill('SIGTERM');
   expect((await done).code).toBe(0);
+});
+
+test("`cherry-pick --abort` is refused over another agent's staged work", async () => {
+  const { box, join } = project();
+  await box.sh(
+    'git checkout -q other; echo theirs > src/shared.ts; git commit -qm Theirs src; git checkout -q main; echo ours > src/shared.ts; git commit -qm Ours src',
+  );
+  const [owner, caller] = [await join('owner'), await join('caller')];
+  await caller.bash('git cherry-pick other || true');
+  expect(await caller.refusalOf('git cherry-pick --abort')).toBeUndefined();
+  await owner.edit('src/a.ts', 'one', 'export const retries = 3;');
+  await owner.bash('git add src/a.ts');
+  expect(await caller.refusalOf('git cherry-pick --abort')).toContain('src/a.ts');
 });
