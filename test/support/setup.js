@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { afterAll, vi } from 'vitest';
 
 // The shell that runs the tests may belong to an agent or to a session. Code under test must not see that.
@@ -6,6 +7,10 @@ const INHERITED =
 for (const name of Object.keys(process.env)) {
   if (INHERITED.test(name)) delete process.env[name];
 }
+
+// Code that is called in this process finds git by this PATH, and an older one cannot read a reftable.
+if (process.env.REFTABLE_GIT)
+  process.env.PATH = `${path.dirname(process.env.REFTABLE_GIT)}${path.delimiter}${process.env.PATH}`;
 
 // The next file may run in this same process.
 afterAll(() => {
