@@ -35,8 +35,8 @@ test('in Firefox the page opens, filters, shows a diff, copies, turns dark and f
   await page.select('#theme', 'dark');
   await page.reload();
   expect(await texts('.diff .added')).toEqual([WIDE]);
-  await page.click('.edit button');
-  await page.waitForFunction(() => document.querySelector('.edit button').textContent === 'Copied');
+  await page.click('.file button');
+  await page.waitForFunction(() => document.querySelector('.file button').textContent === 'Copied');
   const look = () => [
     getComputedStyle(document.body).backgroundColor,
     document.documentElement.scrollWidth <= 390,

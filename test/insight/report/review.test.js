@@ -160,7 +160,8 @@ test("an artifact's authors are those of blame, after a move, an idle sed and a 
 });
 
 test('destroyed work is listed until it is restored, with its masked command in a private report only', async () => {
-  const { box } = project({ 'a.js': ROUTES });
+  const { box } = project({ 'a.js': ROUTES, '.gitignore': '*.db\n' });
+  box.write('dev.db', 'orders\n');
   await box.start('routes');
   const [ann, bob] = ['ann', 'bob'].map((conversation) => claudeAgent(box, { conversation }));
   await ann.write('a.js', `${ROUTES}\n${handler('update')}`);
@@ -179,4 +180,7 @@ test('destroyed work is listed until it is restored, with its masked command in 
   expect((await box.sh('grep -rl Nightingale .git')).stdout).toBe('');
   await box.sh(destroyed[0].undo);
   expect([box.read('a.js'), dataOf(box).destroyed]).toEqual([expect.stringContaining('update'), []]);
+
+  await bob.bash('rm dev.db');
+  expect(dataOf(box).destroyed).toMatchObject([{ command: 'rm dev.db', files: [{ path: 'dev.db' }] }]);
 });

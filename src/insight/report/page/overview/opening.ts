@@ -54,14 +54,14 @@ function words({ exchanges = [], agents }: Work): Child {
   const { agent, asked, answer } = exchange;
   const scrolling = (name: string, content: Child): HTMLElement =>
     h('div.said', { tabindex: 0, role: 'region', 'aria-label': name }, content);
-  const hasRivals = agents.filter(({ parent }) => !parent).length > 1;
+  const isAmbiguous = view.agent !== '' || agents.filter(({ parent }) => !parent).length > 1;
   return h(
     'div.exchange',
     {},
     h(
       'div.asked',
       {},
-      h('h3', {}, 'Asked', hasRivals && h('span.aside', {}, ` of ${agent}`)),
+      h('h3', {}, 'Asked', isAmbiguous && h('span.aside', {}, ` of ${agent}`)),
       asked ? scrolling('First prompt', asked) : h('p.empty', {}, 'Not on record.'),
     ),
     h(

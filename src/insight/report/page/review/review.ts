@@ -5,7 +5,7 @@ import { report, type Session } from '../data.js';
 import { byId, type Child, fill, h, paged } from '../dom.js';
 import { asMoment, counted, dotted, number } from '../format.js';
 import { narrowed } from '../search.js';
-import { type Agents, dot, titleOf } from '../session/authors.js';
+import { type Agents, dot } from '../session/authors.js';
 import { go, live, view } from '../view.js';
 import { reviewOf } from './choice.js';
 import { lineTotals } from './diff.js';
@@ -29,7 +29,7 @@ export function changes(session: Session): Child {
   const { changed, agents } = session.work;
   const draw = (): Child => {
     const review = reviewOf(session, view.agent, view.turn);
-    const whose = view.turn ? 'in this turn' : view.agent && `by ${titleOf(agents, view.agent)}`;
+    const whose = view.turn ? 'in this turn' : view.agent && `by ${view.agent}`;
     const onclick = (): void => go({ agent: '', turn: '' });
     const pick = (rows: PageRow[]): PageRow[] =>
       narrowed(session, view.filter, rows, (row) => wordsOf(row, changed));
