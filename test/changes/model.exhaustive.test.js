@@ -14,6 +14,8 @@ const HARD_SEEDS = [
   265, 1142, 1646, 4350, 5187, 7019, 13_585, 16_397, 18_522, 28_419, 30_672, 32_355, 32_837, 34_883, 37_014,
   67_066,
 ];
+/** The same among runs of ten actions. */
+const LONG_SEEDS = [206_157];
 const TIMEOUT_MS = 3_600_000;
 
 test(
@@ -21,8 +23,12 @@ test(
   async () => {
     const wrong = [];
     let [undos, conflicts] = [0, 0];
-    for (const seed of new Set([...Array.from({ length: RUNS }, (_, n) => FIRST + n), ...HARD_SEEDS])) {
-      const work = new Work(seed);
+    const seeds = new Set([...Array.from({ length: RUNS }, (_, n) => FIRST + n), ...HARD_SEEDS]);
+    for (const [seed, actions] of [
+      ...[...seeds].map((one) => [one]),
+      ...LONG_SEEDS.map((one) => [one, 10]),
+    ]) {
+      const work = new Work(seed, actions);
       for (const { text } of work.wrongWriters()) wrong.push(`seed ${seed}: the writer of ${text}`);
       for (const undo of work.undos()) {
         const text = work.undo(undo);

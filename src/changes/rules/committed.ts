@@ -16,7 +16,7 @@ export interface Commit {
   file?: Committed;
 }
 
-function committedTexts(committed: Committed | undefined): string[] {
+export function committedTexts(committed: Committed | undefined): string[] {
   return contentOf(committed?.version, () => committed?.bytes).lines.map(withoutReturn);
 }
 

@@ -13,7 +13,7 @@ import {
 } from './file-history.js';
 import { LineHistory, type TextsOf } from './line-history.js';
 import { Trace, type Traced, withoutEdits } from './line-undo.js';
-import { traceUncommitted } from './uncommitted-edits.js';
+import { dropsCommitted, traceUncommitted } from './uncommitted-edits.js';
 
 /** What a file should become: a recorded version, merged bytes, or with neither, deleted. */
 export interface Target extends FileState {
@@ -68,6 +68,7 @@ export function revert(history: FileHistory, steps: Step[], { read, committed }:
     const isSame = texts.length === present.length && texts.every((text, index) => text === present[index]);
     return isSame ? { kind: 'nothing' } : conflict(others.slice(-1));
   }
+  if (committed && dropsCommitted(history, chosen, texts, committed, read)) return conflict(others);
   const target = targetOf(history, steps, texts, read);
   // In JSON a line's comma depends on the lines after it, so edits of different lines can depend on each other.
   const breaksJson =

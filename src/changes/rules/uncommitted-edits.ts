@@ -1,15 +1,16 @@
 // Narrows a file's edits to those that its commit lacks, for an undo that must leave committed work alone.
-import { isSignificant, isWhole } from './blocks.js';
+import { indentOf, isSignificant, isWhole } from './blocks.js';
 import {
   type Commit,
+  committedTexts,
   isAsCommitted,
   stashedBefore,
   stepsSinceCommit,
   towardsCommit,
   uncommittedSteps,
 } from './committed.js';
-import { contentOf, type ReadVersion } from './content.js';
-import { type FileHistory, type Step, withoutRoundTrips } from './file-history.js';
+import { contentOf, type ReadVersion, withoutReturn } from './content.js';
+import { type FileHistory, type FileState, type Step, withoutRoundTrips } from './file-history.js';
 import { authorOf, type Line, LineHistory } from './line-history.js';
 import { codeOf, type Edit, Trace, type Traced } from './line-undo.js';
 
@@ -118,4 +119,41 @@ export function traceUncommitted(
     if (authorOf(step)) for (const line of own.flatMap(({ removed }) => removed)) superseded.add(line);
   }
   return { tracked, trace, edits: kept };
+}
+
+/**
+ * Whether an undo of uncommitted steps would remove a committed line from its block. This goes by the texts alone, so it
+ * holds even where a diff took one line for its like elsewhere. A line that another step had removed may go again.
+ */
+export function dropsCommitted(
+  history: FileHistory,
+  chosen: Set<Step>,
+  result: string[],
+  commit: Commit,
+  read: ReadVersion,
+): boolean {
+  const countsOf = ({ version }: FileState) => countByBlock(contentOf(version, read).lines);
+  const [present, left] = [countsOf(history.now), countByBlock(result)];
+  const lost = new Set<string>();
+  for (const [key, count] of countByBlock(committedTexts(commit.file)))
+    if ((left.get(key) ?? 0) < Math.min(count, present.get(key) ?? 0)) lost.add(key);
+  for (const step of lost.size > 0 ? uncommittedSteps(history, commit) : []) {
+    if (chosen.has(step) || step.change?.byGit) continue;
+    const [before, after] = [countsOf(step.before), countsOf(step.after)];
+    for (const key of lost) if ((after.get(key) ?? 0) < (before.get(key) ?? 0)) lost.delete(key);
+  }
+  return lost.size > 0;
+}
+
+/** How often each significant line occurs under each line that opens a block. */
+function countByBlock(texts: string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  const openers: string[] = [];
+  for (const text of texts.filter(isSignificant).map(withoutReturn)) {
+    while (openers.length > 0 && indentOf(openers.at(-1) ?? '') >= indentOf(text)) openers.pop();
+    const key = `${openers.at(-1) ?? ''}\n${text}`;
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+    openers.push(text);
+  }
+  return counts;
 }
