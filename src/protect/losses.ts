@@ -14,7 +14,9 @@ import { BlobReader } from '../changes/store/objects.js';
 import { saveCommand } from '../changes/store/prompts.js';
 import { lastWriteOf } from '../claims/store.js';
 import type { HookEvent, Verdict } from '../hosts/hook-event.js';
-import { createNote } from '../workspace/files.js';
+import { sessionFolder } from '../sessions/store.js';
+import { createNote, exists } from '../workspace/files.js';
+import { SESSIONS_DIR } from '../workspace/layout.js';
 import { quickHash } from '../workspace/paths.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
 import type { CallContext } from '../writes/call-context.js';
@@ -59,7 +61,8 @@ export function reportLosses(
     !work.certain &&
     work.changes.some(({ byGit, id }) => !byGit && id !== work.change.id) &&
     lastWriteOf(workspace, path.join(record.checkout, work.path))?.agent !== work.agent;
-  const lost = lostWork(record, changes).filter((work) =>
+  const gone = lostWork(record, changes).filter((work) => !isArchived(workspace, work));
+  const lost = gone.filter((work) =>
     isOwn(work)
       ? isDoubtful(work)
       : work.how !== 'overwritten' || (!edited && isFresh(work) && isWipedOut(work, blobs)),
@@ -137,6 +140,13 @@ function isPlainlyHarmless(
 /** True for exactly one of the callers that give the same words. */
 function isFirstTelling(workspace: Workspace, ...what: string[]): boolean {
   return createNote(stateFile(workspace, 'told', quickHash(JSON.stringify(what))), {});
+}
+
+/** The archive is not recorded, so a session that moves there seems to have been deleted. */
+function isArchived(workspace: Workspace, { how, path: name }: LostWork): boolean {
+  const [top, id = '', ...rest] = name.split('/');
+  if (how !== 'deleted' || top !== SESSIONS_DIR) return false;
+  return exists(path.join(sessionFolder(workspace, id, true).path, ...rest));
 }
 
 function isStashed(record: ChangeRecord, name: string, version: string): boolean {

@@ -71,3 +71,13 @@ test('nothing is said of a deletion between turns, or of a file that is back', a
   box.write('todo.md', `${NOTES}todo.md`);
   expect(await noticeAtEnd(agent)).toBeUndefined();
 });
+
+test('a session that is archived during a turn is no loss', async () => {
+  const { box, join } = project();
+  const id = await box.start();
+  const [writer, other] = [await join('writer'), await join('other')];
+  await writer.write(`sessions/${id}/artifacts/docs/plan.md`, NOTES);
+  await box.cli(['closeout', '--archive', id]);
+  expect(box.exists(`sessions/${id}`)).toBe(false);
+  expect(await noticeAtEnd(other)).toBeUndefined();
+});
