@@ -9,7 +9,9 @@ test("the demo refuses a reset, undoes a script, commits by agent, and keeps to 
   expect(stdout).toMatch(
     /Started.*already active.*wrote sessions\/session-\d+-\d+-fix-the-login-bug\/artifacts\/docs\/findings\.md.*Completed/s,
   );
-  expect(stdout).toMatch(/run: session-guard commit.*Committed.*\+timeout = 30.*Committed.*@@[^\n]*\n\+debug = true\n/s);
+  expect(stdout).toMatch(
+    /run: session-guard commit.*Committed.*\+timeout = 30.*Committed.*@@[^\n]*\n\+debug = true\n/s,
+  );
   expect(code).toBe(0);
   expect(box.snapshot()).toEqual({});
 });

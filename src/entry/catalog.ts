@@ -68,8 +68,9 @@ export const CATALOG: Record<string, Record<string, (() => Promise<unknown>) | u
 };
 
 /** The commands that `--help` opens with, in order. It only names the others. */
-export const DAILY =
-  'init status changes diff commit blame undo start pause resume next closeout list recall doctor'.split(' ');
+export const DAILY = 'init status changes diff commit blame undo start closeout list recall doctor'.split(
+  ' ',
+);
 
 /** The commands that only hold subcommands. */
 export const GROUPS: Record<string, Pick<Command, 'summary' | 'examples'>> = {

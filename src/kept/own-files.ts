@@ -7,9 +7,10 @@ import { ignoringErrors } from '../lib/errors.js';
 import { parseObject } from '../lib/json.js';
 import { makeFolder, readText, writeInPlace } from '../workspace/files.js';
 import { fileKey } from '../workspace/paths.js';
+import { storedPath } from '../workspace/stored-path.js';
 import type { Workspace } from '../workspace/workspace.js';
 
-/** Times are by the file system's clock, and paths are absolute. */
+/** Times are by the file system's clock, and paths are absolute, but relative to the workspace on disk. */
 interface Activity {
   ran?: [from: number, to: number];
   wrote?: [file: string, modified: number];
@@ -21,12 +22,20 @@ function listFile({ state }: Workspace, agent: AgentIdentity): string {
   return path.join(state, 'activity', fileKey(agent.parent ?? agent.id));
 }
 
+function withPaths({ ran, wrote, changed }: Activity, convert: (file: string) => string): Activity {
+  return { ran, wrote: wrote && [convert(wrote[0]), wrote[1]], changed: changed && convert(changed) };
+}
+
 /** Never throws, so that a full disk stops no call. */
 export function noteActivity(workspace: Workspace, agent: AgentIdentity, activity: Activity): void {
   const file = listFile(workspace, agent);
   ignoringErrors(() => {
     makeFolder(path.dirname(file));
-    writeInPlace(file, `\n${JSON.stringify(activity)}`, 'a');
+    writeInPlace(
+      file,
+      `\n${JSON.stringify(withPaths(activity, (name) => storedPath(workspace, name)))}`,
+      'a',
+    );
   });
 }
 
@@ -36,7 +45,9 @@ export function ownFiles(
   agent: AgentIdentity,
 ): (file: string, stats: fs.Stats) => boolean {
   const lines = (readText(listFile(workspace, agent)) ?? '').split('\n');
-  const activities: Activity[] = lines.map((line) => parseObject(line) ?? {});
+  const activities = lines.map((line) =>
+    withPaths(parseObject(line) ?? {}, (name) => path.resolve(workspace.root, name)),
+  );
   const spans = activities.flatMap(({ ran }) => (ran ? [ran] : []));
   const written = new Map(activities.flatMap(({ wrote }) => (wrote ? [wrote] : [])));
   const others = new Set(activities.map(({ changed }) => changed));

@@ -73,6 +73,7 @@ const runsOf = (id) => ({
   // Its patch is for `git apply`, so only its MCP tool masks.
   diff: [['--stat']],
   commit: [['--agent', 'owner', '--dry-run']],
+  tell: [['all', `Deploy with ${SECRETS.prompt}`]],
   stats: [[]],
   completion: [['bash']],
   recall: [['deploy'], ['replace'], ['DB_PASSWORD']],

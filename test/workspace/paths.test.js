@@ -43,6 +43,7 @@ test.each([
       foldCase,
       isNonSessionEntry: () => false,
       renamesProjectFile: () => false,
+      hitsStore: () => false,
       wiring: () => [],
     }).rule;
   expect(ruleWith((name) => name.toLowerCase())).toBe(rule);

@@ -22,6 +22,7 @@ test.each(['artifacts', 'artifacts/docs', 'artifacts/docs/plan.md'])(
   async (name) => {
     const { box, outside } = withLink(name);
     box.git('add', '--all');
+    box.git('commit', '--quiet', '--message=Link');
     const agent = claudeAgent(box);
     expect((await agent.write(FILE)).refused).toContain('is a link');
     expect((await agent.bash(`echo x > ${FILE}`)).refused).toContain('is a link');
