@@ -14,6 +14,8 @@ const PLAIN = {
 };
 /** These replace modules or patch `fs` for good, so each needs a process of its own. */
 const FAULT_TESTS = ['test/faults/**/*.test.js', filesOf('exhaustive')];
+/** The one exhaustive file of which `npm test` makes a brief pass. */
+const UNDO_MODEL = 'test/changes/model.exhaustive.test.js';
 
 // The timeouts only end a hang. Nothing here measures speed: that is the job of bench/.
 const project = (name, settings) => ({
@@ -40,7 +42,12 @@ export default defineConfig({
         exclude: [...PLAIN.exclude, ...FAULT_TESTS],
         isolate: false,
       }),
-      project('unit-faults', { ...PLAIN, include: FAULT_TESTS }),
+      project('unit-faults', { ...PLAIN, include: ['test/faults/!(*.exhaustive).test.js', UNDO_MODEL] }),
+      project('unit-brief', {
+        ...PLAIN,
+        include: [filesOf('exhaustive')],
+        exclude: [...PLAIN.exclude, UNDO_MODEL],
+      }),
       ...Object.entries(SUITES).map(([name, settings]) => project(name, settings)),
     ],
   },

@@ -1,7 +1,7 @@
 import { inject } from 'vitest';
 
 /**
- * A file named `*.exhaustive.test.js` is run twice: briefly by `npm test`, and in full by
+ * A file named `*.exhaustive.test.js` can be run briefly, as by `npm run test:git`, or in full by
  * `npm run test:exhaustive`. This chooses the value for the run at hand.
  */
 export function effort({ brief, full }) {

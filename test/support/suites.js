@@ -9,7 +9,7 @@ export const SUITES = {
   node22: {}, // Node 22.15 or later, for SQLite and zstd
   windows: {}, // `pwsh` and `wine`, and in WINDOWS_NODE the path of a node.exe
   root: {}, // root, for other users and for mounts
-  exhaustive: { testTimeout: 600_000 }, // time; `npm test` makes a brief pass of these files (see effort.js)
+  exhaustive: { testTimeout: 600_000 }, // time (see effort.js)
   install: { fileParallelism: false, testTimeout: 900_000, hookTimeout: 900_000 }, // the npm registry
   clients: { maxWorkers: 2, testTimeout: 600_000, hookTimeout: 600_000 }, // the pinned clients, tmux, `pwsh`, NODE22
 };

@@ -7,7 +7,7 @@ test.for([{ idleTimeout: 'soon' }, '{ "idleTimeout": '])(
     const { box, join } = project();
     await (await join('main')).edit('src/a.ts', 'one', 'uno');
     box.write('.session-guard/config.json', config);
-    for (const args of [['status'], ['changes'], ['blame', 'src/a.ts'], ['undo', 'src/a.ts']])
+    for (const args of [['status'], ['changes'], ['diff'], ['blame', 'src/a.ts'], ['undo', 'src/a.ts']])
       expect(await box.cli(args)).toMatchObject({
         code: 0,
         stderr: expect.stringContaining('Until that is fixed'),
