@@ -31,7 +31,7 @@ export interface ClientProgram {
   packages: string[];
   /** An unrelated program may bear the same name, so only a copy from one of `packages` counts. */
   hasCommonName?: true;
-  /** The first version that has what our wiring relies on. docs/reference/hosts.md gives the source of each. */
+  /** The first version that has what our wiring relies on. Each client gives the reason beside its value. */
   oldest: string;
   /** The highest major version that our wiring has been run with. */
   newestMajor: number;

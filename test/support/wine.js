@@ -1,4 +1,4 @@
-// Windows Node and cmd, under Wine. Wine is not Windows: docs/reference/windows.md says what that leaves unknown.
+// Windows Node and cmd, under Wine. Wine is not Windows: docs/reference/guarantees.md says what that leaves unknown.
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';

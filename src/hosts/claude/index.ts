@@ -105,6 +105,7 @@ export const claude: Client = {
   program: {
     commands: ['claude'],
     packages: ['@anthropic-ai/claude-code'],
+    // From its changelog: in earlier versions, one unknown hook event voids the whole settings file.
     oldest: '2.1.101',
     newestMajor: 2,
     whenSilent:

@@ -53,6 +53,8 @@ export const codex: Client = {
   program: {
     commands: ['codex'],
     packages: ['@openai/codex'],
+    // The oldest that was run with success; 0.131 ran no hooks. It does not report the end of a
+    // conversation, so it fails the subagent test where that expects the parent to leave.
     oldest: '0.144.6',
     newestMajor: 0,
     whenSilent:

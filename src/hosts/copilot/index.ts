@@ -79,6 +79,8 @@ export const copilot: Client = {
     commands: ['copilot'],
     packages: ['@github/copilot'],
     hasCommonName: true,
+    // From its changelog: the first with all that the hooks use. Before 1.0.62 its tools have other
+    // names, so no call is judged.
     oldest: '1.0.67',
     newestMajor: 1,
     whenSilent:

@@ -61,6 +61,7 @@ export const gemini: Client = {
   program: {
     commands: ['gemini'],
     packages: ['@google/gemini-cli'],
+    // From its announcement, as others quote it: hooks are on by default from this version.
     oldest: '0.26.0',
     newestMajor: 0,
     whenSilent:

@@ -83,6 +83,7 @@ export const opencode: Client = {
   program: {
     commands: ['opencode', 'opencode2'],
     packages: ['opencode-ai', '@opencode/cli'],
+    // From its plugin documentation: the first that is known to load a plugin that is an object.
     oldest: '1.18.29',
     newestMajor: 2,
     whenSilent:

@@ -76,6 +76,8 @@ export const pi: Client = {
     commands: ['pi'],
     packages: ['@earendil-works/pi-coding-agent', '@mariozechner/pi-coding-agent'],
     hasCommonName: true,
+    // From its changelog: earlier versions drop a leading `@` from a path, and so write a different
+    // file from the one that was judged.
     oldest: '1.11.0',
     newestMajor: 1,
     whenSilent:

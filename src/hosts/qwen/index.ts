@@ -61,6 +61,7 @@ export const qwen: Client = {
   program: {
     commands: ['qwen'],
     packages: ['@qwen-code/qwen-code'],
+    // The only version that was run.
     oldest: '0.24.4',
     newestMajor: 0,
     whenSilent:
