@@ -17,6 +17,8 @@ test.for([
   ['echo PORT=1 > .env', '.env'],
   ['sed -i s/orchid/x/ .env', '.env'],
   ['rm dev.sqlite', 'dev.sqlite'],
+  ['sort -ro dev.sqlite README.md', 'dev.sqlite'],
+  ['uniq -f 1 README.md dev.sqlite', 'dev.sqlite'],
   ['sed -i d dev.sqlite', 'dev.sqlite'],
   ['mv dev.sqlite ../elsewhere', 'dev.sqlite'],
   ['git clean -qfdx data', 'data/latest, data/uploads/é 1.png'],
@@ -37,6 +39,17 @@ test.for([
     expect(fs.statSync(box.path('.env')).mode & 0o777).toBe(0o640);
   },
 );
+
+test('what rsync --delete removes is kept', async () => {
+  const { box, agent } = await withPrivateFiles();
+  box.write('data/orders.csv', 'id,total\n1,40\n');
+  const call = { command: 'rsync -a --delete src/ data/' };
+  await agent.before('Bash', call);
+  // The same effect, since this suite may not rely on rsync.
+  await box.run('sh', ['-c', 'rm data/orders.csv && cp src/* data']);
+  await runOffered(box, (await agent.after('Bash', call)).systemMessage);
+  expect(box.read('data/orders.csv')).toBe('id,total\n1,40\n');
+});
 
 test('an undo keeps what it replaces, and can be reversed', async () => {
   const { box, agent } = await withPrivateFiles();

@@ -78,6 +78,7 @@ table('programs that the differential test does not run', [
   ['tar czf a.tgz sessions; unzip -l a.zip; unzip a.zip -d out', 'write a.tgz, write out/unknown'],
   ["rsync -a --exclude '*.pyc' src/ out", 'mkdir out, write out/.env, write out/app.ts'],
   [`rsync -a --delete ${OLD}/ ${NOW}`, `remove ${NOW}/artifacts, write ${NOW}/metadata.json`],
+  ['sort -o a b; sort -uo c c; uniq -f 1 d e; sort -k 1 f; uniq -f 1 g', 'write a, edit c, write e'],
   ['rsync -an src out; rsync -a src host:out', ''],
   ["sed -i '' s/a/b/ README.md; sed -i .bak s/a/b/ src/app.ts", 'edit README.md, edit src/app.ts'],
   ['npx rimraf src; sudo -u root rm README.md', 'remove src, remove README.md'],

@@ -1,3 +1,4 @@
+import { record, writeFile } from '../changes.js';
 import { escapePattern, matcher } from '../pattern.js';
 import { asLines, linesOf, listing, type Result, UNKNOWN_RESULT } from '../result.js';
 import { isKnown, MAYBE, UNKNOWN } from '../unknown.js';
@@ -8,12 +9,27 @@ import type { Call, Program } from './program.js';
 export const FILTERS: Program[] = [
   { names: ['grep'], run: grep, readOnly: true },
   { names: ['head', 'tail'], run: someLines, readOnly: true },
-  { names: ['sort', 'uniq'], run: sameLines, readOnly: true },
+  { names: ['sort'], run: sort, readOnly: true },
+  { names: ['uniq'], run: uniq, readOnly: true },
 ];
 
 function filtered({ shell }: Call, filter: (lines: string[]) => string[]): Result {
   const { stream } = shell.stdin;
   return listing(shell.disk, () => asLines(filter(linesOf(stream))));
+}
+
+function sort(call: Call): Result {
+  const { operands, value } = readOptions(call.args, 'o output k t S T');
+  const output = value('o', 'output');
+  if (output && operands.includes(output)) record(call.shell, { action: 'edit', path: output });
+  else if (output) writeFile(call.shell, output);
+  return sameLines(call);
+}
+
+function uniq(call: Call): Result {
+  const [, output] = readOptions(call.args, 'f skip-fields s skip-chars w check-chars').operands;
+  if (output && output !== '-') writeFile(call.shell, output);
+  return sameLines(call);
 }
 
 function sameLines(call: Call): Result {
