@@ -3,10 +3,11 @@ import path from 'node:path';
 import type { FileChange } from '../hosts/hook-event.js';
 import { readGitOptions } from '../shell/git/options.js';
 import { isIgnoredBy } from '../shell/git/pathspec.js';
+import { STASH } from '../shell/git/stash.js';
 import type { GitCommand } from '../shell/git/types.js';
 import { checkoutOf } from '../workspace/git/worktree.js';
 import { gitSync, namesIn } from '../workspace/git.js';
-import { BACKUPS_DIR, SESSIONS_DIR } from '../workspace/layout.js';
+import { BACKUPS_DIR, GUARD_DIR, SESSIONS_DIR } from '../workspace/layout.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { cleaned } from './git-clean.js';
@@ -19,17 +20,41 @@ function mayBeOurs(name: string): boolean {
 
 export function guardFilesRemoved({ checkout }: Workspace, commands: GitCommand[]): FileChange[] {
   const top = checkoutOf(checkout)?.top;
-  return commands.flatMap((command) => {
+  return commands.flatMap((command, index) => {
     const folder = physicalPath(command.place.workTree ?? command.place.cwd);
     if (!top || checkoutOf(folder)?.top !== top) return [];
     const removed =
-      command.subcommand === 'clean' ? cleaned(command, folder) : leftOut(command, top, checkout);
+      command.subcommand === 'clean'
+        ? cleaned(command, folder)
+        : [
+            ...leftOut(command, top, checkout),
+            ...stashedWiring(command, commands.slice(index + 1), folder, checkout),
+          ];
     return removed
       .filter(
         (file) => within(file, checkout) !== undefined || mayBeOurs(within(checkout, file) ?? 'outside'),
       )
       .map((file): FileChange => ({ action: 'remove', path: file, byGit: true }));
   });
+}
+
+/** What `git stash -u` would take of the untracked wiring, unless the line brings it back. A session may be stashed. */
+function stashedWiring(command: GitCommand, later: GitCommand[], folder: string, checkout: string): string[] {
+  if (command.subcommand !== 'stash') return [];
+  const options = readGitOptions(command.args, STASH.options);
+  const [verb, ...pathspecs] = command.args[0]?.startsWith('-')
+    ? ['push', ...options.operands]
+    : options.operands;
+  const isPutBack = later.some(
+    ({ subcommand, args }) => subcommand === 'stash' && /^(pop|apply)$/.test(args[0] ?? ''),
+  );
+  if (!options.has('include-untracked') || (verb !== 'push' && verb !== 'save') || isPutBack) return [];
+  return cleaned({ ...command, args: ['-d', '--', ...(verb === 'push' ? pathspecs : [])] }, folder).filter(
+    (file) => {
+      const name = within(checkout, file) ?? '';
+      return name.startsWith(`${GUARD_DIR}/`) ? name.startsWith(`${GUARD_DIR}/hooks`) : name.startsWith('.');
+    },
+  );
 }
 
 /** The tracked files that `git sparse-checkout` would take out of the working tree, among those that may be ours. */

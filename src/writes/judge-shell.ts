@@ -56,7 +56,9 @@ async function analyse(
     },
     { dialect, runPowerShell: reader?.runPowerShell },
   );
-  const removing = effects.git?.filter(({ subcommand }) => ['clean', 'sparse-checkout'].includes(subcommand));
+  const removing = effects.git?.filter(({ subcommand }) =>
+    ['clean', 'sparse-checkout', 'stash'].includes(subcommand),
+  );
   if (!removing?.length) return effects;
   const { guardFilesRemoved } = await import('./guard-files.js');
   return { ...effects, changes: [...effects.changes, ...guardFilesRemoved(guard.workspace, removing)] };

@@ -320,15 +320,20 @@ describe("the repository and the guard's files", () => {
     expect(await agent.refusalOf('rm -f .git/index.lock .git/hooks/pre-commit')).toBeUndefined();
   });
 
-  test('are safe from git clean and sparse-checkout, which are judged as git would act', async () => {
+  test('are safe from git clean, stash -u and sparse-checkout, which are judged as git would act', async () => {
     const { box, join } = project();
     expect((await box.cli(['init', '--host', 'claude', '--host', 'codex'])).code).toBe(0);
     await box.start();
     const agent = await join('lone');
     const refusal = (command) => agent.refusalOf(command);
     expect(await refusal('git clean -fd')).toContain('refused to change');
+    for (const attempt of ['first', 'repeated'])
+      expect(await refusal('git stash -u'), attempt).toContain("session-guard's hooks");
+    for (const command of ['git stash', 'git stash push -u -- src', 'git stash -u; npm test; git stash pop'])
+      expect(await refusal(command), command).toBeUndefined();
     box.git('add', '--all', '--', '.', ':!sessions');
     box.git('commit', '--quiet', '--message=Wiring');
+    expect((await refusal('git stash -u')) ?? '').not.toContain('refused to change');
     expect(await refusal('git clean -fd')).toContain('refused to change sessions');
     expect(await refusal('git clean -fdx -e sessions -e .session-guard -e .claude')).toBeUndefined();
     box.git('add', '--all');
