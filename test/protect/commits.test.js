@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { runOffered } from '../kept/support.js';
 import { project, twoAgents } from './team.js';
 
 const WAY_OUT =
@@ -52,4 +53,20 @@ test('both agents are told when a commit from an old index reverts the other', a
   const told = expect.stringMatching(/changes src\/a\.ts, .*reverts committed work/);
   expect(after.additionalContext).toEqual(told);
   expect(JSON.stringify(await owner.bash('ls'))).toEqual(told);
+});
+
+test("an agent whose edit is wiped by the failing hook of another's commit is told, and can restore it", async () => {
+  const { box, owner, caller } = await twoAgents();
+  const call = { command: 'git add src/b.ts && git commit -m Mine' };
+  expect(await caller.before('Bash', call)).toEqual({});
+  await owner.edit('README.md', 'one', 'Retries are on by default.');
+  // This is what lint-staged does when a task fails.
+  box.git('reset', '--quiet', '--hard');
+  await caller.after('Bash', call);
+
+  const { additionalContext } = (await owner.bash('ls')).before;
+  expect(additionalContext).toMatch(/reverted your uncommitted work in README.md/);
+  const env = { CLAUDECODE: '1', CLAUDE_CODE_SESSION_ID: 'owner' };
+  expect((await runOffered(box, additionalContext, { env })).code).toBe(0);
+  expect(box.read('README.md')).toBe('Retries are on by default.\ntwo\n');
 });
