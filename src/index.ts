@@ -40,7 +40,7 @@ export type { Actor, AgentPresence, AgentState } from './agents/identity.js';
 export type { CommitOptions, CommitResult } from './changes/commit/commit.js';
 export type { DiffOptions, DiffResult } from './changes/commit/diff.js';
 export type { CommitConflict, DiffFile } from './changes/commit/draft.js';
-export type { Diffstat } from './changes/diffs.js';
+export type { Diffstat } from './changes/diffstat.js';
 export type { ForgetChangesOptions, UndoConflict, UndoOptions, UndoResult } from './changes/operations.js';
 export type {
   BlamedLine,

@@ -78,30 +78,3 @@ export function lineCounts(
   const kept = matchLines(old, fresh).filter((match) => match >= 0).length;
   return { added: fresh.length - kept, removed: old.length - kept };
 }
-
-export interface Diffstat {
-  /** Undefined for the changes that are `shared` or `outside`. */
-  agent?: string;
-  files: { path: string; added: number; removed: number }[];
-}
-
-/** Lines added and removed, by agent and file, summed over the changes. What git brought is left out. */
-export function diffstat(record: ChangeRecord, changes: Change[]): Diffstat[] {
-  const written = changes.filter(({ byGit }) => !byGit);
-  const read = versionsOf(record, written);
-  const agents = new Map<string | undefined, Map<string, Diffstat['files'][number]>>();
-  for (const change of written) {
-    const files = agents.get(change.agent) ?? new Map();
-    agents.set(change.agent, files);
-    for (const file of withRenamesOnce(change)) {
-      const counts = lineCounts(change, file, read);
-      const { added = 0, removed = 0 } = files.get(file.path) ?? {};
-      files.set(file.path, {
-        path: file.path,
-        added: added + counts.added,
-        removed: removed + counts.removed,
-      });
-    }
-  }
-  return [...agents].map(([agent, files]) => ({ agent, files: [...files.values()] }));
-}

@@ -1,9 +1,10 @@
 // What a session was asked, what it changed and what is left to do. The closing summary, the briefing, a handoff,
 // `show` and the report all describe a session from this, so that they agree.
 import type { Guard } from '../agents/guard.js';
-import { type Diffstat, diffstat } from '../changes/diffs.js';
+import { type Diffstat, diffstat, netHistories } from '../changes/diffstat.js';
 import { openRecord } from '../changes/open.js';
 import { type Change, isUnder } from '../changes/rules/change.js';
+import { type FileHistory, namesOf } from '../changes/rules/file-history.js';
 import { selectChanges } from '../changes/select.js';
 import { byConversation } from '../history/conversations.js';
 import { journalsIn } from '../history/journal/files.js';
@@ -39,6 +40,7 @@ export class SessionDigest {
   readonly #resumedAt?: string;
   #events?: SessionEvent[];
   #changes?: Change[];
+  #histories?: FileHistory[];
 
   /** With `resumedAt`, the files and the diffstat cover only the work since the session was last resumed. */
   constructor(guard: Guard, session: Session, resumedAt?: string) {
@@ -52,10 +54,12 @@ export class SessionDigest {
 
   /** The latest first. Where the record of changes has nothing, as when it is off, the event log names them. */
   files(): TouchedFile[] {
-    const recorded = this.#recordedChanges().flatMap(({ agent, files }) =>
-      files.map(({ path, after }) => ({ path, agent, deleted: !after })),
+    // What git put in place, as in a checkout, is not the session's work.
+    const recorded = this.#recordedChanges().flatMap(({ agent, files, byGit }) =>
+      byGit ? [] : files.map(({ path, after }) => ({ path, agent, deleted: !after })),
     );
-    if (recorded.length > 0) return byFile(recorded);
+    const unchanged = this.unchanged();
+    if (recorded.length > 0) return byFile(recorded.filter(({ path }) => !unchanged.has(path)));
     const events = this.#resumedAt ? sinceResume(this.events()) : this.events();
     return byFile(
       events.flatMap(({ type, path, agent }) =>
@@ -66,14 +70,16 @@ export class SessionDigest {
     );
   }
 
-  /** Lines added and removed in the project's files, by agent. Artifacts are left out. */
+  /** The files that changed along the way, but in which none of the session's work is left. */
+  unchanged(): Set<string> {
+    const changed = new Set(this.#netHistories().flatMap(namesOf));
+    const paths = this.#recordedChanges().flatMap(({ files }) => files.map(({ path }) => path));
+    return new Set(paths.filter((path) => !changed.has(path)));
+  }
+
+  /** Net lines added and removed in the project's files, by agent. Artifacts are left out. */
   diffstat(): Diffstat[] {
-    const inProject = this.#recordedChanges()
-      .map((change) => ({
-        ...change,
-        files: change.files.filter(({ path }) => !isUnder(path, SESSIONS_DIR)),
-      }))
-      .filter(({ files }) => files.length > 0);
+    const inProject = this.#netHistories().filter(({ now }) => !isUnder(now.path, SESSIONS_DIR));
     return inProject.length === 0 ? [] : this.#read(() => diffstat(openRecord(this.#guard), inProject), []);
   }
 
@@ -90,15 +96,19 @@ export class SessionDigest {
     return this.#read(() => keptTurns(this.#guard, this.#session), { kept: [], omittedTurns: 0 });
   }
 
-  /** What git put in place, as in a checkout, is not the session's work. */
+  #netHistories(): FileHistory[] {
+    const changes = this.#recordedChanges();
+    if (changes.length === 0) return [];
+    this.#histories ??= this.#read(() => netHistories(openRecord(this.#guard), changes), []);
+    return this.#histories;
+  }
+
   #recordedChanges(): Change[] {
     const filter = {
       session: this.#session.id,
       since: this.#resumedAt ? new Date(this.#resumedAt) : undefined,
     };
-    this.#changes ??= this.#read(() => selectChanges(openRecord(this.#guard), filter), []).filter(
-      ({ byGit }) => !byGit,
-    );
+    this.#changes ??= this.#read(() => selectChanges(openRecord(this.#guard), filter), []);
     return this.#changes;
   }
 

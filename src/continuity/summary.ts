@@ -2,7 +2,7 @@
 
 import type { Guard } from '../agents/guard.js';
 import { shortName } from '../agents/identity.js';
-import type { Diffstat } from '../changes/diffs.js';
+import type { Diffstat } from '../changes/diffstat.js';
 import { maskSecrets } from '../lib/secrets.js';
 import type { Todo } from '../lib/todos.js';
 import { selectSession } from '../sessions/queries.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { diffstat } from '../../src/changes/diffs.js';
+import { diffstat, netHistories } from '../../src/changes/diffstat.js';
 import { lostWork, uncommittedWork } from '../../src/changes/ownership.js';
 import { noteInterrupt } from '../../src/changes/recorder.js';
 import { project } from './engine.js';
@@ -214,7 +214,7 @@ describe('whose work is at stake', () => {
     const { ws, ann, bob } = twoAgents();
     ann.edit('a.txt', 'two', '2\n2b');
     bob.run('rm b.txt');
-    expect(diffstat(ws.record, ws.changes())).toEqual([
+    expect(diffstat(ws.record, netHistories(ws.record, ws.changes()))).toEqual([
       { agent: 'ann', files: [{ path: 'a.txt', added: 2, removed: 1 }] },
       { agent: 'bob', files: [{ path: 'b.txt', added: 0, removed: 3 }] },
     ]);

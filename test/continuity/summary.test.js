@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { summary } from '../../src/index.js';
+import { project } from '../protect/team.js';
 import { conversation, KEY, workspace } from './support.js';
 
 test('closeout and show print the words, and nothing that git would take holds them', async () => {
@@ -15,13 +16,13 @@ test('closeout and show print the words, and nothing that git would take holds t
     expect(stdout).toMatch(
       /^Asked and answered\n.*claude-first\n +asked: +"Add quince.*\n +replied: "The medlar/,
     );
-    expect(stdout).toContain('claude-first: +4 -1 in 1 file (retry.js +4 -1)');
+    expect(stdout).toContain('claude-first: +3 -0 in 1 file (retry.js +3 -0)');
     expect(stdout).toContain('"test the jitter"');
     expect(stdout).not.toContain(KEY);
   }
   expect((await box.cli(['show', id, '--json'])).json.summary).toEqual(summary(box.guard(), id));
   expect(box.read(`sessions/${id}/session-summary.md`)).toContain(
-    '- claude-first: +4 -1 in 1 file (`retry.js` +4 -1)',
+    '- claude-first: +3 -0 in 1 file (`retry.js` +3 -0)',
   );
   box.git('add', '--all');
   expect(box.git('diff', '--cached', '--text')).toContain('test the jitter');
@@ -39,4 +40,47 @@ test('a long session keeps its first and last turns, and counts the rest', async
   const { turns, omittedTurns } = summary(box.guard());
   expect([turns.length, omittedTurns]).toEqual([20, 10]);
   expect([4, 5, 19].map((n) => turns[n].reply)).toEqual(['reply 4', 'reply 15', 'reply 29']);
+});
+
+test('the summary counts the work that stands, as diff does, and not what was discarded or undone', async () => {
+  const { box, join } = project();
+  await box.start();
+  const agent = await join('main');
+  await agent.edit('README.md', 'one', 'discarded');
+  await agent.bash('git reset --hard');
+  await agent.write('scratch.js', 'console.log(1);\n');
+  await agent.bash('rm scratch.js');
+  await agent.edit('src/b.ts', 'one', 'undone');
+  await box.cli(['undo', 'src/b.ts']);
+  await agent.edit('src/a.ts', 'one', 'first try');
+  await agent.edit('src/a.ts', 'first try', 'second\ntry');
+  await agent.bash('git stash');
+  await agent.bash('git stash pop');
+
+  const files = [{ path: 'src/a.ts', added: 2, removed: 1 }];
+  expect((await box.cli(['diff', '--agent', agent.id, '--json'])).json.files).toMatchObject(files);
+  expect(summary(box.guard()).diffstat).toEqual([{ agent: agent.id, files }]);
+  const [id] = box.sessionIds();
+  await box.cli(['closeout', id]);
+  expect(box.read(`sessions/${id}/session-summary.md`)).not.toMatch(/(README.md|b\.ts)` \(committed/);
+});
+
+test('work that was committed on another branch still counts', async () => {
+  const { box, join } = project();
+  await box.start();
+  const agent = await join('main');
+  await agent.bash('git switch -c feature');
+  await agent.edit('src/a.ts', 'one', 'export const retries = 3;');
+  await agent.bash('rm src/b.ts');
+  await agent.bash('git commit -m Retry src && git switch main');
+  expect(box.read('src/a.ts')).toBe('one\ntwo\n');
+  expect(summary(box.guard()).diffstat).toEqual([
+    {
+      agent: agent.id,
+      files: [
+        { path: 'src/a.ts', added: 1, removed: 1 },
+        { path: 'src/b.ts', added: 0, removed: 2 },
+      ],
+    },
+  ]);
 });

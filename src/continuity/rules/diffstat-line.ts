@@ -1,5 +1,5 @@
 import { shortName } from '../../agents/identity.js';
-import type { Diffstat } from '../../changes/diffs.js';
+import type { Diffstat } from '../../changes/diffstat.js';
 import { firstFew, plural } from '../../lib/text.js';
 
 const MOST_FILES = 10;

@@ -30,6 +30,7 @@ export function gatherSummaryFacts(
   // A repair may end a session that was abandoned months ago. What git has seen since is not its work.
   const began = reason === 'repair' ? undefined : (reopened ?? session.createdAt);
   const byGit = began === undefined ? undefined : projectChanges(guard.workspace, new Date(began));
+  const unchanged = digest.unchanged();
   return {
     session,
     reason,
@@ -38,7 +39,8 @@ export function gatherSummaryFacts(
     resumedAt,
     artifacts,
     events: digest.events(),
-    changedFiles: byGit ?? inProject(touched),
+    changedFiles:
+      byGit?.filter(({ path, state }) => state !== 'committed' || !unchanged.has(path)) ?? inProject(touched),
     diffstat: digest.diffstat(),
     touched,
     todos: digest.todos(),

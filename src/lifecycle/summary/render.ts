@@ -1,5 +1,5 @@
 import { shortName } from '../../agents/identity.js';
-import type { Diffstat } from '../../changes/diffs.js';
+import type { Diffstat } from '../../changes/diffstat.js';
 import { sinceResume } from '../../continuity/digest.js';
 import { diffstatLine } from '../../continuity/rules/diffstat-line.js';
 import type { TouchedFile } from '../../continuity/rules/work-text.js';
