@@ -29,3 +29,37 @@ test('a file that one command ignores and deletes can be brought back', () => {
   ws.undoChange(change);
   expect(ws.box.read('drafts/plan.md')).toBe('The plan\n');
 });
+
+test("writing a file's present text again does not take a running command's lines", () => {
+  const ws = project({ 'a.txt': 'one\n' });
+  const end = ws.agent('ann').begin({ tool: 'Bash', command: './generate' });
+  ws.box.write('a.txt', 'one\ntwo\n');
+  ws.agent('bob').write('a.txt', 'one\ntwo\n');
+  end();
+  expect(ws.blame('a.txt')).toEqual(['one:-', 'two:ann']);
+});
+
+test('a rename stays whole while a command that may set files aside is running', () => {
+  const ws = project();
+  ws.agent('ann').write('a.txt', 'one\n');
+  const end = ws.agent('bob').begin({ tool: 'Bash', command: 'npx lint-staged' });
+  ws.agent('cy').run('mv a.txt b.txt');
+  end();
+  expect(ws.blame('b.txt')).toEqual(['one:ann']);
+});
+
+test.each([
+  ['through a passing name', ['mv a.txt c.txt', 'mv c.txt d.txt'], 'd.txt'],
+  ['to a name that it has just freed', ['mv b.txt c.txt', 'mv a.txt b.txt'], 'b.txt'],
+  ['away and back', ['mv a.txt c.txt', 'mv c.txt a.txt'], 'a.txt'],
+])('lines keep their writer when other hooks see a script move their file %s', (_, moves, name) => {
+  const ws = project({ 'b.txt': 'other\n' });
+  ws.agent('ann').write('a.txt', 'one\n');
+  ws.agent('bob').around({ tool: 'Bash', command: './reorganize' }, () => {
+    for (const move of moves) {
+      ws.sh(move);
+      ws.look();
+    }
+  });
+  expect(ws.blame(name)).toEqual(['one:ann']);
+});

@@ -2,6 +2,7 @@ import { uniqueToken } from '../../workspace/files.js';
 import { quickHash } from '../../workspace/paths.js';
 import { attribute, type Step } from '../rules/attribution.js';
 import type { Change } from '../rules/change.js';
+import { otherHalfOf } from '../rules/net-effect.js';
 
 interface Context {
   at: Date;
@@ -48,24 +49,23 @@ export function groupIntoChanges(steps: Step[], context: Context): Change[] {
 
 /** Sorts steps into rounds in which no file occurs twice, keeping each file's order and a rename's halves together. */
 function inRounds(steps: Step[]): Step[][] {
-  const sources = new Set(steps.map(({ from }) => from));
+  const waiting = new Map<string, Step[]>();
+  for (const step of steps) if (!waiting.get(step.path)?.push(step)) waiting.set(step.path, [step]);
+  const isReady = (step: Step): boolean => {
+    const half = otherHalfOf(step, (path) => waiting.get(path) ?? []);
+    return !half || waiting.get(half.path)?.[0] === half;
+  };
   const rounds: Step[][] = [];
-  const nextRound = new Map<string, number>();
-  // The steps of the files that were renamed are placed first, so that each new name can join its old one.
-  const ordered = [
-    ...steps.filter(({ path }) => sources.has(path)),
-    ...steps.filter(({ path }) => !sources.has(path)),
-  ];
-  const roundOf = new Map<Step, number>();
-  for (const step of ordered) {
-    const withSource = step.from === undefined ? 0 : (nextRound.get(step.from) ?? 1) - 1;
-    const number = Math.max(nextRound.get(step.path) ?? 0, withSource);
-    roundOf.set(step, number);
-    nextRound.set(step.path, number + 1);
-  }
-  for (const step of steps) {
-    const number = roundOf.get(step) ?? 0;
-    if (!rounds[number]?.push(step)) rounds[number] = [step];
+  while (waiting.size > 0) {
+    const next = [...waiting.values()].flatMap(([first]) => first ?? []);
+    const ready = next.filter(isReady);
+    // Renames that wait for each other cannot all be kept whole.
+    const round = ready.length > 0 ? ready : next;
+    for (const { path } of round) {
+      waiting.get(path)?.shift();
+      if (waiting.get(path)?.length === 0) waiting.delete(path);
+    }
+    rounds.push(round);
   }
   return rounds;
 }

@@ -12,7 +12,7 @@ import {
 } from '../rules/attribution.js';
 import { type FileEntry, isLink, modeOf, type Version, versionOf } from '../rules/change.js';
 import { type Edit, hasFingerprint, splitByEdits } from '../rules/edits.js';
-import { isProven, isSuspect, mustWait, sum, withStep } from '../rules/net-effect.js';
+import { isProven, isSuspect, mustWait, otherHalfOf, sum, withStep } from '../rules/net-effect.js';
 import { findRenames } from '../rules/renames.js';
 import type { ChangeRecord } from '../store/location.js';
 import { type BlobReader, blobId } from '../store/objects.js';
@@ -96,8 +96,16 @@ export class Timeline {
     return this.steps.get(path) ?? [];
   }
 
-  /** Takes the given number of steps from the start of each file's list. */
+  /** Takes the given number of steps from the start of each file's list, and the other half of any rename among them. */
   private release(counts: Map<string, number>): Step[] {
+    const due = [...counts].flatMap(([path, count]) => this.stepsOf(path).slice(0, count));
+    for (const step of due) {
+      const half = this.otherHalfOf(step);
+      if (!half) continue;
+      const [steps, count] = [this.stepsOf(half.path), counts.get(half.path) ?? 0];
+      due.push(...steps.slice(count, steps.indexOf(half) + 1));
+      counts.set(half.path, Math.max(count, steps.indexOf(half) + 1));
+    }
     return [...counts].flatMap(([path, count]) =>
       this.stepsOf(path)
         .splice(0, count)
@@ -115,8 +123,30 @@ export class Timeline {
     const steps = this.splitOffGit(wanted.flatMap(([path, after]) => this.stepsTo(path, after)));
     this.pairRenames(steps);
     const adopted = new Set(this.inputs.scan.adopted);
-    for (const step of steps.filter((found) => !this.isSilent(found, adopted.has(found.path))))
+    const changes = steps.filter((found) => !this.isSilent(found, adopted.has(found.path)));
+    const sources = changes.filter(({ to }) => to !== undefined);
+    const add = (step: Step): void => {
       this.steps.set(step.path, withStep(this.stepsOf(step.path), step, reader.read));
+    };
+    const origins = new Map(
+      sources.map(({ path }) => [path, this.stepsOf(path).findLast(({ from }) => from)]),
+    );
+    for (const step of sources) add(step);
+    for (const step of changes.filter(({ to }) => to === undefined))
+      add(step.from === undefined ? step : this.withSource(step, origins.get(step.from)));
+  }
+
+  /** A file that only passed through its last name, by way of the step `arrival`, comes from the name before that. */
+  private withSource(step: Step, arrival: Step | undefined): Step {
+    if (this.otherHalfOf(step)) return step;
+    const source = arrival && this.otherHalfOf(arrival);
+    if (!source || source.path === step.path) return { ...step, from: undefined };
+    source.to = step.path;
+    return { ...step, from: source.path, suspects: source.suspects };
+  }
+
+  private otherHalfOf(step: Step): Step | undefined {
+    return otherHalfOf(step, (path) => this.stepsOf(path));
   }
 
   /** One step for each open edit that the file shows, and one for whatever else has changed in it. */
@@ -132,9 +162,10 @@ export class Timeline {
     if (edits.length === 0) return unexplained;
     const split = before === after ? undefined : this.splitByEdits(fresh, edits, withSuspects);
     const held = this.stepsOf(path).at(-1);
+    // A step that was found before the edit began is not its work, even if the edit wrote the same text.
     const isOverlooked = ({ call, ran }: OpenEdit): boolean =>
       !split?.some((step) => isProven(step) && isSuspect(step, call.id)) &&
-      (ran || (held !== undefined && isSuspect(held, call.id)));
+      ((ran && Boolean(call.starting)) || (held !== undefined && isSuspect(held, call.id)));
     if (!held || isProven(held) || !edits.some(isOverlooked)) return this.noteProven(split) ?? unexplained;
 
     // The held step may be an edit that was half written, or one that had not yet reported. Try again from before it.
@@ -269,7 +300,7 @@ export class Timeline {
       // Both halves must be in one change, which claims no more than is known of either.
       const { suspects } = doubtOf(target) > doubtOf(source) ? target : source;
       Object.assign(target, { from: source.path, suspects, hunks: undefined });
-      source.suspects = suspects;
+      Object.assign(source, { to: target.path, suspects });
     }
   }
 

@@ -78,6 +78,8 @@ export interface Step extends FileEntry {
   changedAt: number;
   /** It is the sum of several steps, so the file was written more than once. */
   merged?: boolean;
+  /** For the deletion that is half of a rename, the file's new path. */
+  to?: string;
 }
 
 /** A file that differs from its last recorded version. */

@@ -8,6 +8,8 @@ const EMPTY_BLOB = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
 
 /** Adds a step to the unlogged steps of its file, which are oldest first. */
 export function withStep(earlier: Step[], step: Step, read: ReadVersion): Step[] {
+  // Another file has taken this path. Summing would pass its lines off as newly written.
+  if (step.from !== undefined) return [...earlier, step];
   const isRelated = (other: Step): boolean =>
     !isProven(other) && !isProven(step) && other.suspects.some(({ id }) => isSuspect(step, id));
   const start = earlier.findLastIndex((other) => !isRelated(other)) + 1;
@@ -26,11 +28,18 @@ export function sum(first: Step, second: Step): Step {
   return {
     ...first,
     after: second.after,
+    to: second.to,
     changedAt: second.changedAt,
     suspects: [...first.suspects.filter(({ id }) => !isSuspect(second, id)), ...second.suspects],
     byGit: first.byGit && second.byGit,
     merged: true,
   };
+}
+
+/** For one half of a rename, the other, if it is among the unlogged steps of its file. */
+export function otherHalfOf(step: Step, stepsOf: (path: string) => Step[]): Step | undefined {
+  if (step.to !== undefined) return stepsOf(step.to).find(({ from, after }) => after && from === step.path);
+  return step.from === undefined ? undefined : stepsOf(step.from).find(({ to }) => to === step.path);
 }
 
 export function isProven({ suspects }: Step): boolean {
