@@ -68,7 +68,7 @@ test('a writer that lost the lock while it rewrote the index takes the snapshot 
     (_, to) => to.endsWith('/index'),
     () => bob.edit('a.txt', 'two', '2'),
   );
-  expect(() => ws.look()).toThrow('ENOENT');
+  expect(() => ws.look()).toThrow('took over');
   ws.look();
   expect(ws.summary()).toEqual(['named ann modified:a.txt', 'named bob modified:a.txt']);
 });

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { type FileLock, withLockFile } from '../../workspace/files/lock-file.js';
+import { statOf } from '../../workspace/files.js';
 import { rollBackPending } from './commit.js';
 import type { ChangeRecord } from './location.js';
 
@@ -8,9 +9,16 @@ const TIMES = { waitMs: 12_000, staleMs: 60_000 };
 
 export type Lock = Pick<FileLock, 'confirm'>;
 
+const lockFile = ({ store }: ChangeRecord): string => path.join(store, 'lock');
+
+/** When the lock was taken, by the file system's clock, which is the one to compare other files' times with. */
+export function lockedAt(record: ChangeRecord): number {
+  return statOf(lockFile(record))?.mtimeMs ?? 0;
+}
+
 /** Runs `work` as the store's only writer. It is synchronous and loads nothing, since every edit takes it. */
 export function withLock<T>(record: ChangeRecord, work: (lock: Lock) => T): T {
-  return withLockFile(path.join(record.store, 'lock'), TIMES, (lock) => {
+  return withLockFile(lockFile(record), TIMES, (lock) => {
     rollBackPending(record);
     return work(lock);
   });

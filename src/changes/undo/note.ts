@@ -17,6 +17,7 @@ import { STATE_DIR } from '../../workspace/layout.js';
 import { physicalPath } from '../../workspace/paths.js';
 import { blobOf, type Change, type Version } from '../rules/change.js';
 import type { ChangeRecord } from '../store/location.js';
+import { lockedAt } from '../store/lock.js';
 import { blobId } from '../store/objects.js';
 
 /** An undo that has not finished after this long was killed. */
@@ -81,7 +82,7 @@ export function readUndoNotes(
   if (!lstatOf(parent)?.isDirectory() || physicalPath(parent) !== parent) return notes;
   for (const entry of listFolder(parent).filter((found) => found.isDirectory())) {
     const folder = path.join(parent, entry.name);
-    const isOld = Date.now() - (lstatOf(folder)?.mtimeMs ?? 0) > RUNS_FOR_MS;
+    const isOld = lockedAt(record) - (lstatOf(folder)?.mtimeMs ?? 0) > RUNS_FOR_MS;
     const file = path.join(folder, 'note');
     const note = lstatOf(file)?.isFile() ? readNote<StoredNote>(file) : undefined;
     if (note?.secret === secret)

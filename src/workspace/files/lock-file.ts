@@ -32,6 +32,10 @@ export function withLockFile<T>(file: string, options: LockOptions, work: (lock:
   const lock = acquireLockFile(file, options);
   try {
     return work(lock);
+  } catch (error) {
+    // Whoever takes a lock over removes its holder's drafts, so that is the cause to name.
+    if (errnoOf(error) === 'ENOENT') lock.confirm();
+    throw error;
   } finally {
     lock.release();
   }
