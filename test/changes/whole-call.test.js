@@ -51,9 +51,10 @@ test('a rename stays whole while a command that may set files aside is running',
 test.each([
   ['through a passing name', ['mv a.txt c.txt', 'mv c.txt d.txt'], 'd.txt'],
   ['to a name that it has just freed', ['mv b.txt c.txt', 'mv a.txt b.txt'], 'b.txt'],
+  ['and git restore the old name', ['mv a.txt c.txt', 'git checkout -q a.txt'], 'c.txt'],
   ['away and back', ['mv a.txt c.txt', 'mv c.txt a.txt'], 'a.txt'],
 ])('lines keep their writer when other hooks see a script move their file %s', (_, moves, name) => {
-  const ws = project({ 'b.txt': 'other\n' });
+  const ws = project({ 'a.txt': 'first\n', 'b.txt': 'other\n' });
   ws.agent('ann').write('a.txt', 'one\n');
   ws.agent('bob').around({ tool: 'Bash', command: './reorganize' }, () => {
     for (const move of moves) {

@@ -18,6 +18,8 @@ export function withStep(earlier: Step[], step: Step, read: ReadVersion): Step[]
 
   const last = earlier.at(-1);
   if (!last || !isRelated(last)) return [...earlier, step];
+  // The file lives on under its new name, and what git puts at the old one is another.
+  if (last.to !== undefined && step.byGit) return [...earlier, step];
   const isAlike = Boolean(last.byGit) === Boolean(step.byGit) && idsOf(last) === idsOf(step);
   return isAlike || bringsBack(last, step, read)
     ? [...earlier.slice(0, -1), sum(last, step)]
