@@ -131,6 +131,8 @@ export class Timeline {
     const origins = new Map(
       sources.map(({ path }) => [path, this.stepsOf(path).findLast(({ from }) => from)]),
     );
+    // Files are logged in the order in which they were found, though the sources of renames are added first.
+    for (const { path } of changes) this.steps.set(path, this.stepsOf(path));
     for (const step of sources) add(step);
     for (const step of changes.filter(({ to }) => to === undefined))
       add(step.from === undefined ? step : this.withSource(step, origins.get(step.from)));
