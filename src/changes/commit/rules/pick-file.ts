@@ -1,6 +1,6 @@
 // Adds to the choice of a file's lines that of its name, its mode, and whether it exists at all.
 import { blobOf, type Change, isLink, modeOf, type Version } from '../../rules/change.js';
-import { contentOf, isStandIn, joinLines, type ReadVersion } from '../../rules/content.js';
+import { type Content, contentOf, isStandIn, joinLines, type ReadVersion } from '../../rules/content.js';
 import type { FileState, Step } from '../../rules/file-history.js';
 import { authorOf } from '../../rules/line-history.js';
 import { type IsChosen, pickLines } from './pick.js';
@@ -34,6 +34,18 @@ export interface FileWork {
 /** Of a file's permissions, git keeps only whether its owner may run it. */
 function gitMode(version: Version): string {
   return isLink(version) ? '120000' : modeOf(version) & 0o100 ? '100755' : '100644';
+}
+
+/** How a version begins and ends. Each is asked about several times, and is split into lines only once. */
+function endsReader(read: ReadVersion): (state: FileState) => Omit<Content, 'lines'> {
+  const known = new Map<Version | undefined, Omit<Content, 'lines'>>();
+  return ({ version }) => {
+    if (!known.has(version)) {
+      const { lines, hasBom, missingEnd } = contentOf(version, read);
+      known.set(version, { hasBom, missingEnd: lines.length > 0 ? missingEnd : undefined });
+    }
+    return known.get(version) ?? {};
+  };
 }
 
 /** `base` is the committed or staged file. Without `isChosen`, all that is on disk is taken. */
@@ -86,11 +98,10 @@ export function pickFile(work: FileWork, base: FileState | undefined, isChosen?:
   };
   const path = property((state) => state.path) ?? now.path;
   const mode = property(({ version }) => version && gitMode(version)) ?? '100644';
-  const hasBom = property(({ version }) => contentOf(version, read).hasBom);
-  const missingEnd = property(({ version }) => {
-    const content = contentOf(version, read);
-    return content.lines.length > 0 ? content.missingEnd : undefined;
-  });
+  // These also note the changes that did nothing but add or remove a BOM or the last line end.
+  const endsOf = endsReader(read);
+  const hasBom = property((state) => endsOf(state).hasBom);
+  const missingEnd = property((state) => endsOf(state).missingEnd);
   if (!isChosen) return done({ path: now.path, mode, bytes: now.version ? read(now.version) : undefined });
 
   const texts = picked.lines.map(({ text }) => text);
