@@ -1,5 +1,6 @@
 // The net effect of a run of changes: work that was later rewritten, discarded or undone does not count.
 import { type Edit, weaveOf } from './commit/rules/weave.js';
+import { latestAffordable } from './histories.js';
 import { blobOf, type Change } from './rules/change.js';
 import { contentOf, isStandIn } from './rules/content.js';
 import { type FileHistory, fileHistories, isSameState, type Step, versionsIn } from './rules/file-history.js';
@@ -11,6 +12,8 @@ export interface Diffstat {
   /** Undefined for the changes that are `shared` or `outside`. */
   agent?: string;
   files: { path: string; added: number; removed: number }[];
+  /** How many more files it changed, whose lines are past the limit on what is counted. */
+  uncountedFiles?: number;
 }
 
 /**
@@ -44,7 +47,9 @@ export function netHistories(record: ChangeRecord, changes: Change[]): FileHisto
 /** Lines added and removed, by agent and file. What git brought is left out. */
 export function diffstat(record: ChangeRecord, histories: FileHistory[]): Diffstat[] {
   const blobs = new BlobReader(record);
-  blobs.load(histories.flatMap(versionsIn));
+  const affordable = latestAffordable(record, histories);
+  const counted = histories.filter((history) => affordable.has(history));
+  blobs.load(counted.flatMap(versionsIn));
   const agents = new Map<string | undefined, Map<string, Diffstat['files'][number]>>();
   const countsOf = ({ agent }: Change, path: string): Diffstat['files'][number] => {
     const files = agents.get(agent) ?? new Map();
@@ -52,7 +57,7 @@ export function diffstat(record: ChangeRecord, histories: FileHistory[]): Diffst
     if (!files.has(path)) files.set(path, { path, added: 0, removed: 0 });
     return files.get(path);
   };
-  for (const { steps, now } of histories) {
+  for (const { steps, now } of counted) {
     const [first, ...rest] = steps;
     if (!first) continue;
     const { edits } = weaveOf([first, ...rest], ({ version }) => contentOf(version, blobs.read).lines);
@@ -67,7 +72,20 @@ export function diffstat(record: ChangeRecord, histories: FileHistory[]): Diffst
     const last = steps.findLast(isWritten)?.change;
     if (last && edits.length === 0) countsOf(last, now.path);
   }
-  return [...agents].map(([agent, files]) => ({ agent, files: [...files.values()] }));
+  const uncounted = filesByAgent(histories.filter((history) => !affordable.has(history)));
+  return [...new Set([...agents.keys(), ...uncounted.keys()])].map((agent) => ({
+    agent,
+    files: [...(agents.get(agent)?.values() ?? [])],
+    ...(uncounted.has(agent) && { uncountedFiles: uncounted.get(agent) }),
+  }));
+}
+
+function filesByAgent(histories: FileHistory[]): Map<string | undefined, number> {
+  const counts = new Map<string | undefined, number>();
+  for (const { steps } of histories)
+    for (const agent of new Set(steps.filter(isWritten).map(({ change }) => change?.agent)))
+      counts.set(agent, (counts.get(agent) ?? 0) + 1);
+  return counts;
 }
 
 /** The lines that an edit added and that still stand, and the older ones that it removed and that are still gone. */

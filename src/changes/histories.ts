@@ -1,13 +1,13 @@
 // Reads from the log all that is known of some files, following their renames.
 import { Disk } from './capture/disk.js';
-import { type Change, isUnder, type Version } from './rules/change.js';
+import { blobOf, type Change, isUnder, type Version } from './rules/change.js';
 import { contentOf, type ReadVersion } from './rules/content.js';
 import { type FileHistory, type FileState, fileHistories, versionsIn } from './rules/file-history.js';
 import { LineHistory } from './rules/line-history.js';
 import { readCheckpoint, writeCheckpoint } from './store/checkpoints.js';
 import type { ChangeRecord } from './store/location.js';
 import { needleFor, readLog } from './store/log.js';
-import { BlobReader } from './store/objects.js';
+import { BlobReader, blobSizes } from './store/objects.js';
 import { checkStore } from './store/setup.js';
 
 /** Versions are read in batches, each with one run of git, and are let go of after use. */
@@ -18,6 +18,8 @@ const CHECKPOINT_WORK = 10_000;
 /** This many files are read with one run of git, if the versions of each add up to about this many bytes or fewer. */
 const FILES_READ_AHEAD = 200;
 const SMALL_HISTORY_BYTES = 128 * 1024;
+/** What a summary or a report follows line by line, over all files. */
+const MOST_FOLLOWED = { steps: 5000, bytes: 64 * 1024 ** 2 };
 
 /** The log, or the part of it that holds one of some texts. Empty if nothing has been recorded. */
 export function readChanges(record: ChangeRecord, filter?: Parameters<typeof readLog>[1]): Change[] {
@@ -37,6 +39,29 @@ export function underAny(paths: string[]): (name: string) => boolean {
 
 export function needlesFor(paths: string[]): string[] | undefined {
   return paths.includes('') ? undefined : paths.map(needleFor);
+}
+
+/** The histories that a summary or a report has room for. The most recently changed files have the first claim. */
+export function latestAffordable(record: ChangeRecord, files: FileHistory[]): Set<FileHistory> {
+  const changedAt = ({ steps }: FileHistory): number =>
+    Date.parse(steps.findLast(({ change }) => change)?.change?.at ?? '');
+  const latest = files.toSorted((a, b) => changedAt(b) - changedAt(a));
+  const few = fitting(latest, MOST_FOLLOWED.steps, ({ steps }) => steps.length);
+  const sizes = blobSizes(record, few.flatMap(versionsIn));
+  const bytesOf = (file: FileHistory): number =>
+    versionsIn(file).reduce((sum, version) => sum + (sizes.get(blobOf(version)) ?? 0), 0);
+  return new Set(fitting(few, MOST_FOLLOWED.bytes, bytesOf));
+}
+
+/** A file that does not fit is passed over, so that one long history does not keep all the others out. */
+function fitting(files: FileHistory[], most: number, costOf: (file: FileHistory) => number): FileHistory[] {
+  let room = most;
+  return files.filter((file) => {
+    const cost = costOf(file);
+    if (cost > room) return false;
+    room -= cost;
+    return true;
+  });
 }
 
 export class Histories {

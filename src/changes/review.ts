@@ -2,7 +2,6 @@
 import type { Guard } from '../agents/guard.js';
 import { peekWorking } from '../sessions/active.js';
 import { withoutWriting } from './commit/diff.js';
-import { planCommit } from './commit/plan.js';
 import type { ProjectGit } from './commit/project-git.js';
 import { withRenamesOnce } from './diffs.js';
 import { maskerFor } from './masking.js';
@@ -12,7 +11,7 @@ import { Comparer } from './review/compare.js';
 import { Examination } from './review/examine.js';
 import { Listing } from './review/listing.js';
 import type { Review, Writers } from './review/types.js';
-import { Uncommitted } from './review/uncommitted.js';
+import { planLatest, Uncommitted } from './review/uncommitted.js';
 import type { Change } from './rules/change.js';
 import { findGit } from './store/git.js';
 import type { ChangeRecord } from './store/location.js';
@@ -58,9 +57,9 @@ function review(guard: Guard, record: ChangeRecord, options: ReviewOptions, git?
       recordPresentState(recordingFor(guard, peekWorking(guard).active?.id, record), paths);
   };
   if (!git) catchUp(['']);
-  const plan = git && planCommit(git, { paths: [], onListed: catchUp });
+  const planned = git && planLatest(git, catchUp);
   const comparer = new Comparer(options.diffs ? maskerFor(guard.workspace) : undefined);
-  const uncommitted = git && plan && new Uncommitted(git, plan, comparer);
+  const uncommitted = git && planned && new Uncommitted(git, planned.plan, planned.leftOut, comparer);
   const { listing, logEnd } = list(record, options);
   uncommitted?.addTo(listing.reviews.values());
   const examination = new Examination(logEnd, comparer, uncommitted);

@@ -63,9 +63,9 @@ export function summaryOf(guard: Guard, session: Session): WorkSummary {
     })),
     omittedTurns,
     agents: agents.map((id) => ({ id, name: shortName(id), task: taskOf(id) ?? null })),
-    diffstat: digest.diffstat().map(({ agent, files }) => ({
-      agent,
-      files: files.map((file) => ({ ...file, path: maskSecrets(file.path) })),
+    diffstat: digest.diffstat().map((stat) => ({
+      ...stat,
+      files: stat.files.map((file) => ({ ...file, path: maskSecrets(file.path) })),
     })),
     todos: digest.todos().map(({ text, file }) => ({ text: maskSecrets(text), file: maskSecrets(file) })),
   };

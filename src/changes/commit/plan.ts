@@ -22,6 +22,8 @@ export interface Selection {
   isShared?(change: Change): boolean;
   /** Given the files that differ from the commit, before the record is read. */
   onListed?(paths: string[]): void;
+  /** Given the uncommitted files' histories before any version is read, it returns those to plan. All by default. */
+  limit?(files: FileHistory[]): Set<FileHistory>;
 }
 
 /** Paths are from the top of the repository. */
@@ -45,7 +47,7 @@ export interface Plan {
   unmerged: string[];
 }
 
-export function planCommit(git: ProjectGit, { paths, isChosen, isShared, onListed }: Selection): Plan {
+export function planCommit(git: ProjectGit, { paths, isChosen, isShared, onListed, limit }: Selection): Plan {
   const { prefix } = git.repository;
   const scope = [
     '--branch',
@@ -68,7 +70,8 @@ export function planCommit(git: ProjectGit, { paths, isChosen, isShared, onListe
   const isRelevant = ({ steps }: FileHistory): boolean =>
     steps.some(({ change }) => !isChosen || isChosen(change) || (change && isShared?.(change)));
   const bases = [...committedNames(histories.files, (name) => committed.get(prefix + name), new Set(listed))];
-  const relevant = bases.filter(([file]) => isRelevant(file));
+  const allowed = limit?.(bases.map(([file]) => file));
+  const relevant = bases.filter(([file]) => isRelevant(file) && (allowed?.has(file) ?? true));
   histories.preload(relevant.map(([file]) => file));
   const attributes = attributesOf(
     git,

@@ -83,9 +83,10 @@ export class Examination {
         }
         for (const { file: history } of chosen) touched.add(history);
       }
-      file.isExamined = areAllWhole;
+      const uncommitted = isOwn ? this.uncommitted : undefined;
+      file.isExamined = areAllWhole && !file.edits.some((edit) => uncommitted?.isLeftOut(edit.file.path));
       for (const history of touched) {
-        if (areAllWhole) this.addUp(file, history, blobs, isOwn ? this.uncommitted : undefined);
+        if (file.isExamined) this.addUp(file, history, blobs, uncommitted);
         if (isOwn && isUnder(history.now.path, SESSIONS_DIR)) this.noteWriters(history, blobs);
       }
     }

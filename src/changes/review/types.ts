@@ -79,6 +79,8 @@ export interface Scope {
   files: NetFile[];
   /** It holds all that `diff` shows when given no choice. */
   isAllUncommitted?: boolean;
+  /** It has changes to files whose uncommitted work is past the limits, so `diff` may show more. */
+  isPartial?: boolean;
 }
 
 export function isIn({ agent, turn }: Scope, change: Author): boolean {

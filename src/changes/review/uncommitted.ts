@@ -1,15 +1,43 @@
 // The uncommitted part of each review: the files, counts and conflicts that `diff` gives for the same choice.
 import { attributesOf } from '../commit/as-stored.js';
 import { type DiffFile, describe, draftOf, explainConflict, inCheckout } from '../commit/draft.js';
-import { narrowPlan, type Plan, type PlannedFile } from '../commit/plan.js';
+import { narrowPlan, type Plan, type PlannedFile, planCommit } from '../commit/plan.js';
 import type { ProjectGit } from '../commit/project-git.js';
 import type { Blob } from '../commit/rules/pick-file.js';
+import { latestAffordable } from '../histories.js';
 import { type Change, kindOf, type Version, versionOf } from '../rules/change.js';
+import { type FileHistory, namesOf } from '../rules/file-history.js';
 import { splitNames } from '../store/names.js';
 import { blobId } from '../store/objects.js';
 import type { Comparer } from './compare.js';
 import { Numstat } from './numstat.js';
 import { isIn, type NetFile, type Review, type Scope } from './types.js';
+
+/** The files that differ from the commit, but that the plan had no room for. */
+interface LeftOut {
+  names: Set<string>;
+  /** One of their changes for each session, agent and turn that has any. */
+  changes: Change[];
+}
+
+/** The plan for everybody's changes to as many of the latest files as a report has room for. */
+export function planLatest(
+  git: ProjectGit,
+  onListed: (paths: string[]) => void,
+): { plan: Plan; leftOut: LeftOut } {
+  const [names, changes] = [new Set<string>(), new Map<string, Change>()];
+  const limit = (files: FileHistory[]): Set<FileHistory> => {
+    const affordable = latestAffordable(git.record, files);
+    for (const file of files.filter((other) => !affordable.has(other))) {
+      for (const name of namesOf(file)) names.add(name);
+      for (const { change } of file.steps)
+        if (change && !change.byGit) changes.set(`${change.session} ${change.agent} ${change.turn}`, change);
+    }
+    return affordable;
+  };
+  const plan = planCommit(git, { paths: [], onListed, limit });
+  return { plan, leftOut: { names, changes: [...changes.values()] } };
+}
 
 export class Uncommitted {
   /** By path, the ids of the changes that the checked-out commit lacks. */
@@ -26,6 +54,7 @@ export class Uncommitted {
   constructor(
     private readonly git: ProjectGit,
     private readonly plan: Plan,
+    private readonly leftOut: LeftOut,
     private readonly comparer: Comparer,
   ) {
     this.changes = [...new Set(plan.files.flatMap(({ taken }) => taken))];
@@ -52,9 +81,10 @@ export class Uncommitted {
     const isWholeSession = !scope.agent && !scope.turn;
     const isChosen = (change: Change | undefined): boolean =>
       change !== undefined && (isWholeSession ? isInSession(change) : isIn(scope, change));
+    scope.isPartial = this.leftOut.changes.some(isChosen);
     const choice = this.changes.map((change) => Number(isChosen(change))).join('');
     if (!choice.includes('1')) return;
-    scope.isAllUncommitted = isWholeSession && !choice.includes('0');
+    scope.isAllUncommitted = isWholeSession && !choice.includes('0') && this.leftOut.changes.every(isChosen);
     const key = scope.isAllUncommitted ? 'all' : choice;
     if (!this.byChoice.has(key) && this.comparer.hasTime)
       this.byChoice.set(
@@ -62,6 +92,11 @@ export class Uncommitted {
         this.filesOf(scope.isAllUncommitted ? this.plan : narrowPlan(this.plan, isChosen)),
       );
     scope.files.push(...(this.byChoice.get(key) ?? []));
+  }
+
+  /** Whether it is unknown which of the file's changes are committed. */
+  isLeftOut(path: string): boolean {
+    return this.leftOut.names.has(path);
   }
 
   /** No change is committed while the commit that it was made on is still checked out. */

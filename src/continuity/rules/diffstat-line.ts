@@ -7,7 +7,11 @@ const MOST_FILES = 10;
 type Escape = (text: string) => string;
 
 /** One agent's totals and its largest changes. The two functions make a name and a path safe where it is shown. */
-export function diffstatLine({ agent, files }: Diffstat, safeName: Escape, safePath: Escape): string {
+export function diffstatLine(
+  { agent, files, uncountedFiles }: Diffstat,
+  safeName: Escape,
+  safePath: Escape,
+): string {
   const total = (key: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[key], 0);
   const bySize = files.toSorted((a, b) => b.added + b.removed - a.added - a.removed);
   const largest = firstFew(
@@ -16,5 +20,10 @@ export function diffstatLine({ agent, files }: Diffstat, safeName: Escape, safeP
     ({ path, added, removed }) => `${safePath(path)} +${added} -${removed}`,
   );
   const who = agent ? safeName(shortName(agent)) : 'a person, a script or several agents';
-  return `${who}: +${total('added')} -${total('removed')} in ${plural(files.length, 'file')} (${largest.join(', ')})`;
+  const parts = [
+    files.length > 0 &&
+      `+${total('added')} -${total('removed')} in ${plural(files.length, 'file')} (${largest.join(', ')})`,
+    uncountedFiles && `${plural(uncountedFiles, 'file')} not counted, past the size limit`,
+  ];
+  return `${who}: ${parts.filter(Boolean).join('; ')}`;
 }

@@ -80,6 +80,8 @@ export interface PageReview {
   fileCount: number;
   lines?: LineCounts;
   groups: PageGroup[];
+  /** Some of its files are past the limits, so `diff` may show more uncommitted work. */
+  isPartial?: boolean;
   commands: string[];
 }
 
@@ -158,7 +160,7 @@ export function changedFiles(
   });
 
   const pageReview = (scope: Scope): PageReview => {
-    const { agent, turn, first, files } = scope;
+    const { agent, turn, first, files, isPartial } = scope;
     const netted = new Set(files.flatMap((net) => [listedAs(net, net.path), listedAs(net, net.from)]));
     const others = review.files.filter((file) => !netted.has(file) && authorsIn(scope, file).length > 0);
     const groups = STATES.flatMap((state): PageGroup | [] => {
@@ -180,8 +182,9 @@ export function changedFiles(
       agent: who && shortName(who),
       turn: turn && first ? { id: turn, at: first.at, prompt: promptFor(first) } : undefined,
       fileCount: new Set(names.map(({ worktree, path }) => `${worktree}/${path}`)).size,
-      lines: review.editsLeft > 0 ? undefined : sumOf(left),
+      lines: review.editsLeft > 0 || isPartial ? undefined : sumOf(left),
       groups,
+      isPartial,
       commands: commands.forScope(scope),
     };
   };

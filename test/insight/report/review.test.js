@@ -1,5 +1,9 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { diffstat, netHistories } from '../../../src/changes/diffstat.js';
+import { serialise } from '../../../src/changes/store/log.js';
 import { setPrompt } from '../../../src/changes/store/prompts.js';
+import { diffstatLine } from '../../../src/continuity/rules/diffstat-line.js';
 import { blame, commit, diff, undo } from '../../../src/index.js';
 import { engineIn, project } from '../../changes/engine.js';
 import { claudeAgent } from '../../support/hook.js';
@@ -89,6 +93,36 @@ test('counts are those of diff for new, binary and opaque files too, whatever al
       files.map(({ path, added, removed }) => `uncommitted ${path} +${added} -${removed}`),
     );
   }
+});
+
+test('past 5,000 changes the latest files keep their counts, and the others are said to be left out', () => {
+  const { box, agent, record, changes } = project({ 'busy.js': ROUTES, 'late.js': ROUTES });
+  agent('ann').edit('busy.js', 'list', 'all');
+  agent('bob').edit('late.js', 'show', 'find');
+  // With Ann's latest edit, these fill the limit, so busy.js fits only if late.js is not counted first.
+  const [first] = changes();
+  const [{ path, before, after }] = first.files;
+  const earlier = Array.from({ length: 4999 }, (_, index) => ({
+    ...first,
+    id: index.toString(16).padStart(12, '0'),
+    at: '2020-01-01T00:00:00.000Z',
+    files: [index % 2 ? { path, before, after } : { path, before: after, after: before }],
+  }));
+  earlier[0].files = [{ path, after: before }];
+  fs.writeFileSync(`${record.store}/log/2020-01-01.jsonl`, serialise(earlier));
+
+  const { reviews } = dataOf(box, { since: '1d' }).unfiledChanges;
+  expect(outline(reviews[0])).toEqual(['uncommitted late.js +1 -1', 'unexamined busy.js']);
+  expect([reviews[0].isPartial, reviews[0].lines]).toEqual([true, undefined]);
+  expect(outline(ofAgent(reviews, 'ann'))).toEqual(['unexamined busy.js']);
+  const { added, removed } = diff(box.guard(), { agent: 'bob', paths: ['late.js'] }).files[0];
+  expect(ofAgent(reviews, 'bob')).toMatchObject({ isPartial: false, lines: { added, removed } });
+
+  const stats = diffstat(record, netHistories(record, changes()));
+  expect(stats.map((stat) => diffstatLine(stat, String, String))).toEqual([
+    'bob: +1 -1 in 1 file (late.js +1 -1)',
+    'ann: 1 file not counted, past the size limit',
+  ]);
 });
 
 test('work that builds on uncommitted lines says whose they are', () => {

@@ -117,6 +117,12 @@ function groups(review: PageReview, context: ListContext, pick: (rows: PageRow[]
   };
   return [
     review.commands.length > 0 && h('p.undo.commands', {}, review.commands.map(commandToCopy)),
+    review.isPartial &&
+      h(
+        'p.note',
+        {},
+        'Some files have too many changes to compare here, so diff may show more uncommitted work.',
+      ),
     picked.length < all.length &&
       h('p.note', {}, `The filter hides ${number(all.length - picked.length)} more.`),
     review.groups.map(group),
