@@ -73,7 +73,8 @@ describe('a text', () => {
     live.append({ role: 'user', text: KEY });
     live.close();
     await claudeAgent(box).event('UserPromptSubmit', { prompt: `try ${KEY}` });
-    expect(texts(box.guard())).toEqual([`use ${STARS}`, 'Done.', `${STARS} again`, STARS]);
+    // Two conversations can begin in the same millisecond, and then have no order.
+    expect(texts(box.guard()).sort()).toEqual([STARS, `${STARS} again`, 'Done.', `use ${STARS}`]);
     expect(filesHolding(box, KEY)).toEqual([]);
     expect(box.git('status', '--porcelain')).toBe('');
   });
