@@ -50,7 +50,9 @@ export type {
   ListedChange,
 } from './changes/queries.js';
 export type { Certainty } from './changes/rules/change.js';
+export type { LostFile } from './changes/store/losses.js';
 export type { ForgottenFiles } from './changes/upkeep.js';
+export type { Whose } from './changes/whose.js';
 export type { ClaimOptions } from './claims/operations.js';
 export type { Claim } from './claims/rules.js';
 export type { SummaryAgent, SummaryTurn, WorkSummary } from './continuity/summary.js';
@@ -116,6 +118,7 @@ export type { Closeout, CloseoutOptions } from './lifecycle/closeout.js';
 export type { Ended } from './lifecycle/ending.js';
 export type { Pause, PauseOptions } from './lifecycle/pause.js';
 export type { StartOptions } from './lifecycle/start.js';
+export type { DestroyedWork } from './protect/unrestored.js';
 export type { RecallOptions } from './recall/recall.js';
 export type { HitKind, RecallHit, RecallResult } from './recall/types.js';
 export type { Finding } from './repair/findings.js';
