@@ -1,12 +1,14 @@
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Guard } from '../agents/guard.js';
 import type { ClientHistory } from '../hosts/client.js';
 import { historyOf } from '../hosts/histories.js';
 import type { HookEvent } from '../hosts/hook-event.js';
 import type { ReadState, RecordFormat } from '../hosts/transcript-format.js';
+import { timeLeft } from '../lib/caller.js';
 import { GuardError } from '../lib/errors.js';
 import { isObject, type JsonObject } from '../lib/json.js';
-import { walk } from '../workspace/files.js';
+import { statOf, walk } from '../workspace/files.js';
 import { excludeTurnsSoFar, hasProxyJournal, PROXY_RECORDS_VARIABLE } from './exclusions.js';
 import { readSource } from './import/read-source.js';
 import { describeThread, type ImportOptions, TurnBatcher } from './import/turn-batcher.js';
@@ -14,6 +16,10 @@ import { appendBatch } from './journal/append.js';
 import type { ConversationInfo } from './journal/types.js';
 
 type Live = NonNullable<ClientHistory['live']>;
+
+/** Copilot CLI writes a batch about every 100 ms. */
+const MOST_WAIT_MS = 500;
+const POLL_MS = 10;
 
 /** Journals what the agent and its subagents have said since the last call. It reads only what is new. */
 export async function captureHistory(guard: Guard, event: HookEvent): Promise<void> {
@@ -27,6 +33,8 @@ export async function captureHistory(guard: Guard, event: HookEvent): Promise<vo
   if (!guard.config.history)
     return excludeTurnsSoFar(guard, describeAgent(event, live, rules).conversation, true);
   const file = event.transcriptPath && path.resolve(event.cwd, event.transcriptPath);
+  if (file && live.writesLate && (event.kind === 'turn-end' || event.kind === 'agent-end'))
+    await nextWrite(file);
   const reading = file ? readSource(guard, file, rules) : undefined;
   const sent =
     live.payloadFormat && isObject(event.transcript)
@@ -47,6 +55,13 @@ export async function captureHistory(guard: Guard, event: HookEvent): Promise<vo
       `${file} is in no known format, so only the last reply of each turn is saved.`,
     );
   }
+}
+
+/** Waits until an existing file is written again, or for so long that the client must have written it already. */
+async function nextWrite(file: string): Promise<void> {
+  const modified = (): number | undefined => statOf(file)?.mtimeMs;
+  const [before, until] = [modified(), performance.now() + timeLeft(MOST_WAIT_MS)];
+  while (before !== undefined && modified() === before && performance.now() < until) await sleep(POLL_MS);
 }
 
 function readFromPayload(

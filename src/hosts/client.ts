@@ -48,6 +48,8 @@ export interface ClientHistory {
   wording?: Wording;
   /** Present if its hooks lead to the conversation, so that it is recorded as it goes. */
   live?: {
+    /** It writes its transcript in batches, so a turn's last reply may reach the file only after the hook has begun. */
+    writesLate?: true;
     /** The format of `HookEvent.transcript`. */
     payloadFormat?: RecordFormat;
     /** The folder of a conversation's subagent transcripts, relative to the folder of its own. */

@@ -12,5 +12,8 @@ export const history: ClientHistory = {
     },
   ],
   records: { copilot },
-  live: { idsInPath: (file) => ({ id: /([^\\/]+)[\\/]events\.jsonl$/.exec(file)?.[1] }) },
+  live: {
+    writesLate: true,
+    idsInPath: (file) => ({ id: /([^\\/]+)[\\/]events\.jsonl$/.exec(file)?.[1] }),
+  },
 };
