@@ -9,12 +9,13 @@ import { recordingFor, whyOff } from './open.js';
 import { beginCall, endCall, endCalls } from './recorder.js';
 import { WRAPPED_PROGRAM } from './rules/attribution.js';
 import { callsOf, updateCall } from './store/calls.js';
+import { setPrompt } from './store/prompts.js';
 import { readScanState } from './store/scan-state.js';
 import { ensureStore } from './store/setup.js';
 import { notePrompt } from './task.js';
 
 export interface ProgramRecorder {
-  /** The whole run counts as one command. If the program has hooks, its first event ends that, and they take over. */
+  /** The whole run counts as one turn and one command. If the program has hooks, its first event ends that, and they take over. */
   begin(): void;
   stillRunning(): void;
   /** Ends the calls of the last turn that never reported back, and notes what the agent is now asked. */
@@ -47,7 +48,11 @@ export function programRecorder(
     else if (open.length > 0) endCalls(recording, agent, () => true);
   };
   return {
-    begin: () => attempt((recording) => beginCall(recording, agent, run)),
+    begin: () =>
+      attempt((recording) => {
+        setPrompt(recording.record, agent, undefined);
+        beginCall(recording, agent, run);
+      }),
     stillRunning: () =>
       attempt(({ record }) => {
         for (const { id } of callsOf(record, agent.id)) updateCall(record, id, {});

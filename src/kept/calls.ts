@@ -5,6 +5,7 @@ import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { newChangeId } from '../changes/capture/grouping.js';
 import { type ChangeRecord, locateRecord, recordAt } from '../changes/store/location.js';
+import { currentWork } from '../changes/store/prompts.js';
 import { ensureStore } from '../changes/store/setup.js';
 import type { FileChange } from '../hosts/hook-event.js';
 import { steadyNow, timeLeft } from '../lib/caller.js';
@@ -95,7 +96,8 @@ function openCopy(
   const [folder, id] = [makeKeptFolder(record), newChangeId()];
   const { worktree, checkout } = record;
   const head = { id, at: guard.now().toISOString(), agent: agent.id, parent: agent.parent, callId, worktree };
-  writeCopy(folder, checkout, { kind: 'call', ...head }, files, deadline);
+  const { turn } = currentWork(record, agent.id, agent.parent);
+  writeCopy(folder, checkout, { kind: 'call', ...head, turn }, files, deadline);
   fs.mkdirSync(path.join(folder, 'open'), { recursive: true });
   fs.writeFileSync(markerFile(folder, agent.id, id), '');
 }

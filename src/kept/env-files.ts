@@ -3,6 +3,7 @@
 import path from 'node:path';
 import { newChangeId } from '../changes/capture/grouping.js';
 import type { ChangeRecord } from '../changes/store/location.js';
+import { currentWork } from '../changes/store/prompts.js';
 import { Snapshot } from '../changes/store/snapshot.js';
 import { ignoringErrors } from '../lib/errors.js';
 import { exists, listFolder, readNote, readText, statOf, writeNote } from '../workspace/files.js';
@@ -132,15 +133,16 @@ function checkFile(
   return earlier?.id;
 }
 
-function lossOf({ agent }: CallContext, { checkout }: ChangeRecord, folder: string, id: string): Loss[] {
+function lossOf({ agent }: CallContext, record: ChangeRecord, folder: string, id: string): Loss[] {
   const copy = readCopy(folder, id);
   const [kept] = copy?.files ?? [];
   const bytes = copy && kept && bytesFile(folder, copy, kept);
   if (!copy || !kept || !bytes || (kept.own && copy.agent === agent.id)) return [];
-  const now = ignoringErrors(() => readText(path.join(checkout, kept.path), MOST_BYTES)) ?? '';
+  const now = ignoringErrors(() => readText(path.join(record.checkout, kept.path), MOST_BYTES)) ?? '';
   if (keepsEveryLine(readText(bytes) ?? '', now)) return [];
+  const { turn } = currentWork(record, agent.id, agent.parent);
   ignoringErrors(() =>
-    updateCopy(folder, { ...copy, agent: agent.id, parent: agent.parent, reported: true }),
+    updateCopy(folder, { ...copy, agent: agent.id, parent: agent.parent, turn, reported: true }),
   );
   return [{ id, names: [kept.path] }];
 }

@@ -65,6 +65,8 @@ export interface Copy {
   endedAt?: string;
   agent?: string;
   parent?: string;
+  /** The turn in which the agent destroyed the files. */
+  turn?: string;
   callId?: string;
   /** The linked worktree that the files were in. */
   worktree?: string;

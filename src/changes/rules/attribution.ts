@@ -192,7 +192,10 @@ export function attribute(step: Step): Attribution {
   const call = main.find(({ confirmed }) => confirmed) ?? main.at(-1);
   if (!call) return { certainty: 'outside' };
   const candidates = [...new Set(main.map(({ agent }) => agent))].sort();
-  if (candidates.length > 1 || call.evidence === 'background') return { certainty: 'shared', candidates };
+  if (candidates.length > 1 || call.evidence === 'background') {
+    const candidateTurns = [...new Set(main.flatMap(({ turn }) => turn ?? []))];
+    return { certainty: 'shared', candidates, ...(candidateTurns.length > 0 && { candidateTurns }) };
+  }
   const { agent, parent, prompt, turn, tool } = call;
   return { certainty: isCertain(step, call) ? 'named' : 'observed', agent, parent, prompt, turn, tool, call };
 }

@@ -27,6 +27,8 @@ export interface Author {
   parent?: string;
   /** For a `shared` change, the agents whose calls were running. */
   candidates?: string[];
+  /** For a `shared` change, the turns that those calls were in. */
+  candidateTurns?: string[];
   /** The id of the prompt that the agent was working on. */
   prompt?: string;
   /** The id of the turn: one prompt to one agent, with all that it and its subagents changed for it. */
