@@ -38,6 +38,8 @@ export interface Command<Own extends Fields = Fields, Input = Record<string, unk
   /** One imperative line. */
   summary: string;
   examples: [string, ...string[]];
+  /** Added to a usage error, for a command that people mistake for another. */
+  usageHint?: string;
   /** Fields that the library function lacks, or takes in another form. */
   fields?: Own;
   /** It must work in a workspace whose config is bad. */

@@ -57,7 +57,7 @@ export async function parseCommandLine(
 
 function addCommand(
   root: Program,
-  { name, summary, examples, fields, passThrough = false }: Command,
+  { name, summary, examples, fields, usageHint, passThrough = false }: Command,
 ): Program {
   const [first = '', second] = name.split(' ');
   const program = second ? groupNamed(root, first).command(second) : root.command(first);
@@ -65,7 +65,7 @@ function addCommand(
   program.description(summary).passThroughOptions(passThrough);
   for (const { notation } of syntax.arguments) program.argument(notation);
   for (const option of syntax.options) addOption(program, option);
-  return addCommonParts(program, examples);
+  return addCommonParts(program, examples, usageHint);
 }
 
 function groupNamed(root: Program, name: string): Program {
@@ -82,7 +82,7 @@ function addOption(program: Program, parameter: Parameter): void {
 }
 
 /** Adds what every level of the command line has: examples, the common options and usage errors. */
-function addCommonParts(program: Program, examples: string[]): Program {
+function addCommonParts(program: Program, examples: string[], usageHint?: string): Program {
   if (examples.length > 0) program.addHelpText('before', `Examples:\n${indent(examples.join('\n'))}\n`);
   program
     .exitOverride((error) => {
@@ -92,7 +92,7 @@ function addCommonParts(program: Program, examples: string[]): Program {
       const name = levelsOf(program)
         .map((level) => level.name())
         .join(' ');
-      throw new GuardError('usage', fault, { hints: [`See: ${name} --help`] });
+      throw new GuardError('usage', fault, { hints: [usageHint ?? [], `See: ${name} --help`].flat() });
     })
     .optionsGroup('Common options:');
   for (const option of COMMON_OPTIONS) addOption(program, option);

@@ -65,6 +65,8 @@ export const commit = operation(committing.commit, {
       'session-guard commit --agent codex -m "Add rate limits"',
       'session-guard commit --turn last --dry-run',
     ],
+    usageHint:
+      "This is not git's commit, and needs no -a or `git add`: it takes all of an agent's own lines. Run: session-guard commit -m <message>",
     async run({ guard, input, prompt, terminal }) {
       const result = await committing.commit(guard, {
         ...input,
