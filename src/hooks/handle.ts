@@ -3,6 +3,7 @@
 import type { Guard } from '../agents/guard.js';
 import { takeMessages } from '../agents/messages.js';
 import { amendAgent } from '../agents/presence.js';
+import { tellOfOverlaps } from '../changes/commit/overlaps.js';
 import { recordEvent } from '../changes/observer.js';
 import { whyOff } from '../changes/open.js';
 import type { Change } from '../changes/rules/change.js';
@@ -167,7 +168,12 @@ async function finishAdoption({ guard }: Call): Promise<void> {
  * the record where a redirected write lands, and what a rewritten command runs.
  */
 async function recordChanges(call: Call, verdict?: Verdict): Promise<Verdict | undefined> {
-  return reportLosses(call, await recordEvent(call, call.event, verdict));
+  return reportChanges(call, await recordEvent(call, call.event, verdict));
+}
+
+function reportChanges(call: Call, changes: Change[]): Promise<Verdict | undefined> {
+  if (changes.length > 0) warnOnError(call.guard, () => tellOfOverlaps(call.guard, changes));
+  return reportLosses(call, changes);
 }
 
 async function reportLosses(call: Call, changes: Change[]): Promise<Verdict | undefined> {
@@ -207,7 +213,7 @@ async function recordCall(call: Call<'after-tool'>, verdict: Verdict): Promise<A
   const record = locateRecord(call.guard.workspace, call.guard.env);
   const { git: before, scannedAt: since = 0 } = readScanState(record);
   const changes = await recordEvent(call, call.event, verdict);
-  const verdicts = [await reportLosses(call, changes)];
+  const verdicts = [await reportChanges(call, changes)];
   const after = readScanState(record).git;
   if (before && after && before.stamp !== after.stamp) {
     const { reportGitMove } = await import('../protect/git-moves.js');
