@@ -5,10 +5,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { errnoOf, GuardError, ignoringErrors } from '../../lib/errors.js';
 import { sleepSync } from '../../lib/time.js';
-import { withLockFile } from '../../workspace/files/lock-file.js';
+import { type FileLock, withLockFile } from '../../workspace/files/lock-file.js';
 import { exists, readNote, rename, statOf, writeNote } from '../../workspace/files.js';
 import type { ChangeRecord } from '../store/location.js';
-import type { Lock } from '../store/lock.js';
 import { type Entries, ProjectGit } from './project-git.js';
 
 /** Commits wait for each other's hooks. A lock whose holder has died is taken over at once, if that can be seen. */
@@ -18,34 +17,43 @@ const PUBLISHING_MS = 60_000;
 const INDEX_WAIT_MS = 20_000;
 const RETRY_MS = 20;
 
-function filesOf({ local, repository }: ChangeRecord) {
-  const [folder, index] = [path.join(local, 'commit'), path.join(repository?.gitDir ?? '', 'index')];
-  const [note, before, after] = [
-    path.join(folder, 'publishing'),
-    path.join(folder, 'index-before'),
-    path.join(folder, 'index-after'),
-  ];
-  return { folder, note, before, after, index, lock: `${index}.lock` };
+/** Where a checkout's commits keep their working files. */
+export function commitFolder(local: string): string {
+  return path.join(local, 'commit');
+}
+
+export function withCommitLock<T>(folder: string, work: (lock: FileLock) => T, times = QUEUE): T {
+  fs.mkdirSync(folder, { recursive: true });
+  return withLockFile(path.join(folder, 'lock'), times, work);
+}
+
+function filesOf({ scratch, repository }: ProjectGit) {
+  return {
+    note: path.join(scratch, 'publishing'),
+    before: path.join(scratch, 'index-before'),
+    after: path.join(scratch, 'index-after'),
+    index: path.join(repository.gitDir, 'index'),
+    lock: path.join(repository.gitDir, 'index.lock'),
+  };
 }
 
 /** Runs `work` as this checkout's only `commit`, once any that was killed has been put right. */
 export function asOnlyCommit<T>(
   record: ChangeRecord,
-  work: (git: ProjectGit, lock: Lock) => T,
+  work: (git: ProjectGit, lock: FileLock) => T,
   times = QUEUE,
 ): T {
-  const { folder, note } = filesOf(record);
-  const git = new ProjectGit(record, folder);
-  fs.mkdirSync(folder, { recursive: true });
-  return withLockFile(path.join(folder, 'lock'), times, (lock) => {
-    if (exists(note)) settle(git);
+  const git = new ProjectGit(record, commitFolder(record.local));
+  const settled = (lock: FileLock): T => {
+    if (exists(filesOf(git).note)) settle(git);
     return work(git, lock);
-  });
+  };
+  return withCommitLock(git.scratch, settled, times);
 }
 
 /** For any command: puts the index right if a `commit` was killed while it held git's lock. */
 export function settleKilledCommit(record: ChangeRecord): void {
-  const note = statOf(filesOf(record).note);
+  const note = statOf(path.join(commitFolder(record.local), 'publishing'));
   if (!note) return;
   const staleMs = Date.now() - note.mtimeMs > PUBLISHING_MS ? 0 : QUEUE.staleMs;
   // It fails if that commit is still running, or `.git` is read-only here.
@@ -61,55 +69,87 @@ export interface Publication {
   restage(index: string): Entries;
 }
 
-/** False if the branch is no longer at `parent`, and then nothing has changed. */
+/**
+ * False if the branch is no longer at `parent`, and then nothing has changed. A lock that a kill leaves behind blocks
+ * the person's git, so the new index is prepared first, and the lock is held only while the branch moves.
+ */
 export function publish(git: ProjectGit, { commit, parent, reason, restage }: Publication): boolean {
-  const { note, before, after, index, lock } = filesOf(git.record);
-  let isDone = false;
-  writeNote(note, { commit });
+  const { note, before, after, index, lock } = filesOf(git);
+  const deadline = Date.now() + INDEX_WAIT_MS;
+  for (;;) {
+    waitForIndex(lock, deadline);
+    try {
+      writeNote(note, { commit });
+      // Links keep the index's time, by which git tells the entries that it cannot trust.
+      if (exists(index)) fs.linkSync(index, before);
+      else git.run(['read-tree', '--empty'], { variables: { GIT_INDEX_FILE: before } });
+      if (git.head() !== parent) return false;
+      fs.linkSync(before, after);
+      git.updateIndex(after, restage(after), commit.length);
+
+      deferSignals();
+      if (!linkIfFree(note, lock)) continue;
+      // Git never writes an index in place, so one that has changed meanwhile is another file.
+      const isCurrent = !exists(index) || inodeOf(index) === inodeOf(before);
+      if (isCurrent) rename(after, index);
+      if (isCurrent && !moveBranch(git, { commit, parent, reason })) return false;
+      fs.unlinkSync(lock);
+      if (isCurrent) return true;
+    } finally {
+      settle(git);
+    }
+  }
+}
+
+function moveBranch(git: ProjectGit, { commit, parent, reason }: Omit<Publication, 'restage'>): boolean {
   try {
-    takeIndexLock(note, lock);
-    if (git.head() !== parent) return false;
-    // Links keep the index's time, by which git tells the entries that it cannot trust.
-    if (exists(index)) fs.linkSync(index, before);
-    else git.run(['read-tree', '--empty'], { variables: { GIT_INDEX_FILE: before } });
-    fs.linkSync(before, after);
-    git.updateIndex(after, restage(after), commit.length);
-    rename(after, index);
-    try {
-      git.run(['update-ref', '-m', reason, 'HEAD', commit, parent ?? '']);
-    } catch (error) {
-      if (git.head() === parent) throw error;
-      return git.head() === commit;
-    }
-    isDone = true;
+    git.run(['update-ref', '-m', reason, 'HEAD', commit, parent ?? '']);
     return true;
-  } finally {
-    settle(git, isDone);
+  } catch (error) {
+    if (git.head() === parent) throw error;
+    return git.head() === commit;
   }
 }
 
-function takeIndexLock(note: string, lock: string): void {
-  for (let waited = 0; ; waited += RETRY_MS) {
-    try {
-      fs.linkSync(note, lock);
-      return;
-    } catch (error) {
-      if (errnoOf(error) !== 'EEXIST') throw error;
-    }
-    if (waited >= INDEX_WAIT_MS)
-      throw new GuardError('io', `Another git process holds ${lock}, so nothing was committed.`, {
-        hints: ['Try again when it has ended. If none is running, remove that file.'],
-      });
-    sleepSync(RETRY_MS);
+function inodeOf(file: string): bigint {
+  return fs.statSync(file, { bigint: true }).ino;
+}
+
+function waitForIndex(lock: string, deadline: number): void {
+  while (exists(lock) && Date.now() < deadline) sleepSync(RETRY_MS);
+  if (Date.now() >= deadline)
+    throw new GuardError('io', `Another git process holds ${lock}, so nothing was committed.`, {
+      hints: ['Try again when it has ended. If none is running, remove that file.'],
+    });
+}
+
+function linkIfFree(file: string, name: string): boolean {
+  try {
+    fs.linkSync(file, name);
+    return true;
+  } catch (error) {
+    if (errnoOf(error) !== 'EEXIST') throw error;
+    return false;
   }
 }
 
-/** While the lock is ours, nobody else has changed the index, so it can be put back if the branch has not moved. */
-function settle(git: ProjectGit, isDone = false): void {
-  const { note, before, after, index, lock } = filesOf(git.record);
+/** Holds back a signal that would end the process until the code that is running now has returned to the event loop. */
+function deferSignals(): void {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'].filter((name) => process.listenerCount(name) === 0)) {
+    const raise = (): boolean => process.kill(process.pid, signal);
+    process.once(signal, raise);
+    // Signals are delivered between two rounds of immediates.
+    setImmediate(() => setImmediate(() => process.off(signal, raise)));
+  }
+}
+
+/** While the lock is ours, nobody else can change the index, so it can be put back if the branch has not moved. */
+function settle(git: ProjectGit): void {
+  const { note, before, after, index, lock } = filesOf(git);
   const commit = readNote<{ commit: string }>(note)?.commit;
   if (commit && readNote<{ commit: string }>(lock)?.commit === commit) {
-    if (!isDone && exists(before) && git.head() !== commit) rename(before, index);
+    const isReplaced = exists(before) && !exists(after);
+    if (isReplaced && git.head() !== commit) rename(before, index);
     fs.unlinkSync(lock);
   }
   for (const file of [before, `${before}.lock`, after, `${after}.lock`, note])

@@ -16,7 +16,7 @@ for (const [owner, name] of steps) {
     if (isLocked && ++count === Number(process.env.KILL_AT)) process.kill(process.pid, 'SIGKILL');
     isLocked ||= String(args[0]).endsWith('/commit/lock');
     if (process.env.KILL_BEFORE && args[1]?.includes?.(process.env.KILL_BEFORE))
-      process.kill(process.pid, 'SIGKILL');
+      process.kill(process.pid, process.env.KILL_WITH ?? 'SIGKILL');
     return real(...args);
   };
 }
