@@ -8,6 +8,7 @@ import { parseSince } from '../lib/time.js';
 import { peekWorking, requireAdministrator } from '../sessions/active.js';
 import { exists } from '../workspace/files.js';
 import { newChangeId } from './capture/grouping.js';
+import { removeHookCopies } from './commit/hooks.js';
 import { recordedPath } from './given-paths.js';
 import { openRecord, recordingFor, requireRecording } from './open.js';
 import type { ChangedFile } from './queries.js';
@@ -246,5 +247,6 @@ export async function forgetChanges(
     const hints = approve ? [] : [`To drop ${found.versions} of them for good, add --yes.`];
     throw new GuardError('declined', 'No recorded version was dropped.', { hints, facts: { ...found } });
   }
+  removeHookCopies(record);
   return forget(false);
 }

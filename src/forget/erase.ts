@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
+import { removeHookCopies } from '../changes/commit/hooks.js';
 import { forgetVersions } from '../changes/retention/forget-versions.js';
 import { locateRecord } from '../changes/store/location.js';
 import { forgetInPrompts } from '../changes/upkeep.js';
@@ -58,7 +59,9 @@ export async function erase(
   dryRun: boolean,
 ): Promise<ForgetReport> {
   const { workspace } = guard;
+  const record = locateRecord(workspace, guard.env);
   if (!dryRun) dropSpares(guard);
+  if (!dryRun) removeHookCopies(record);
   const plan = (): Plan<string[]> => {
     const steps = documentSteps(workspace, eraser);
     return { result: steps.map(fileOf), steps: [...steps, ...draftRemovalSteps(workspace)] };
@@ -66,7 +69,6 @@ export async function erase(
   // Before the backups, since a commit first finishes any closeout that was cut short, and that may add one.
   const documents = dryRun ? plan().result : await transact(guard, 'forget', plan);
   const { backups, unreadable } = await eraseInBackups(guard, eraser, dryRun);
-  const record = locateRecord(workspace, guard.env);
   const prompts = forgetInPrompts(record, eraser.inPrompt, dryRun);
 
   const { messages, conversations, others } = eraseInKeptFiles(guard, eraser, ids, dryRun);

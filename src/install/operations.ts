@@ -1,4 +1,6 @@
 import type { Guard } from '../agents/guard.js';
+import { removeHookCopies } from '../changes/commit/hooks.js';
+import { locateRecord } from '../changes/store/location.js';
 import { dropSharingAnswer, saveSharingAnswer, sharingAnswer } from '../history/sharing.js';
 import type { Scope, WiredHost } from '../hosts/host.js';
 import { STATUS_LINE_HOSTS, titlesOf } from '../hosts/registry.js';
@@ -130,6 +132,7 @@ export function uninstall(guard: Guard, options: UninstallOptions = {}): Uninsta
   }
   if (!options.dryRun) stopServer(guard.workspace.checkout, guard.env);
   if (!options.dryRun) applyPlan(plan);
+  if (!options.dryRun) removeHookCopies(locateRecord(guard.workspace, guard.env));
   if (!options.dryRun) dropSharingAnswer(guard, plan.target.scope);
   const discarded = plan.steps.flatMap(({ kind, file }) => (kind === 'discard' ? file : []));
   const privateData = privateDataOf(guard.workspace, guard.env, discarded);

@@ -6,17 +6,20 @@ import os from 'node:os';
 import path from 'node:path';
 import { GuardError, ignoringErrors } from '../../lib/errors.js';
 import { quotedLines } from '../../lib/text.js';
-import { exists, lstatOf, readNote, writeNote } from '../../workspace/files.js';
-import { readGitFile } from '../../workspace/git/repository.js';
+import { exists, listFolder, lstatOf, readNote, writeNote } from '../../workspace/files.js';
 import { physicalPath, within } from '../../workspace/paths.js';
 import { underAny } from '../histories.js';
 import { literalPattern } from '../rules/scope.js';
+import type { ChangeRecord } from '../store/location.js';
 import { splitNames } from '../store/names.js';
+import { checkStore } from '../store/setup.js';
 import type { ProjectGit } from './project-git.js';
+import { commitFolder, withCommitLock } from './publish.js';
 
 const HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'] as const;
 const DEPENDENCIES = /(?:^|\/)(?:node_modules|\.venv|venv|vendor)\/?$/;
 const MOST_OUTPUT = 20_000;
+const FOLDER_PREFIX = 'session-guard-commit-';
 
 export class HookCopy {
   readonly index: string;
@@ -163,16 +166,33 @@ export class HookCopy {
 
 /** The copy is kept between commits, in a private temporary folder: many tools skip whatever lies under `.git`. */
 function copyFolder({ scratch, record }: ProjectGit): string {
-  const note = path.join(scratch, 'copy.json');
-  const known = readNote<{ folder: string }>(note);
-  const stats = known && lstatOf(known.folder);
-  const isOurs = stats?.isDirectory() && stats.uid === (process.getuid?.() ?? stats.uid);
-  if (known && isOurs && readGitFile(known.folder, '.git') === `gitdir: ${path.join(scratch, 'copy.git')}`)
-    return known.folder;
-  fs.rmSync(path.join(scratch, 'copy.git'), { recursive: true, force: true });
-  const folder = physicalPath(
-    fs.mkdtempSync(path.join(record.env.TMPDIR || os.tmpdir(), 'session-guard-commit-')),
-  );
-  writeNote(note, { folder });
+  let folder = existingCopy(scratch);
+  if (!folder) {
+    fs.rmSync(path.join(scratch, 'copy.git'), { recursive: true, force: true });
+    folder = physicalPath(fs.mkdtempSync(path.join(record.env.TMPDIR || os.tmpdir(), FOLDER_PREFIX)));
+    writeNote(path.join(scratch, 'copy.json'), { folder });
+  }
+  fs.chmodSync(folder, 0o700);
   return folder;
+}
+
+/** Once the system has cleared its temporary files, another user may have made a folder of the same name. */
+function existingCopy(scratch: string): string | undefined {
+  const { folder = '' } = readNote<{ folder?: string }>(path.join(scratch, 'copy.json')) ?? {};
+  const stats = path.basename(folder).startsWith(FOLDER_PREFIX) ? lstatOf(folder) : undefined;
+  return stats?.isDirectory() && stats.uid === (process.getuid?.() ?? stats.uid) ? folder : undefined;
+}
+
+/** Deletes every checkout's copy. It waits for a running commit, whose hooks would take the files for deleted. */
+export function removeHookCopies(record: ChangeRecord): void {
+  if (!record.repository || !ignoringErrors(() => checkStore(record))) return;
+  const checkouts = path.dirname(record.local);
+  for (const { name } of listFolder(checkouts)) {
+    const scratch = commitFolder(path.join(checkouts, name));
+    if (!exists(scratch)) continue;
+    withCommitLock(scratch, () => {
+      for (const folder of [existingCopy(scratch) ?? [], path.join(scratch, 'copy.git')].flat())
+        fs.rmSync(folder, { recursive: true, force: true });
+    });
+  }
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
+import { exec } from '../../../src/index.js';
 import { scratch } from '../../support/scratch.js';
 import { engineIn, gitState, tree } from '../engine.js';
 import { CART, team, teamIn } from './team.js';
@@ -173,6 +174,26 @@ test('refuses during a merge, without a choice, and where .git is read-only', as
   expect([code, stderr]).toEqual([1, expect.stringContaining('A merge is in progress')]);
 });
 
+test("git's own options are answered with the command to run", async () => {
+  const { code, stderr } = await scratch().cli(['commit', '-am', 'Use the rate']);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('Run: session-guard commit -m <message>')]);
+});
+
+test('what is staged while the new index is being prepared stays staged', async () => {
+  const { box, ann, status } = inOneHunk();
+  box.write('notes.md', 'Rates\n');
+  const link = fs.linkSync;
+  const spy = vi.spyOn(fs, 'linkSync').mockImplementation((from, to) => {
+    if (to.endsWith('index.lock')) {
+      spy.mockRestore();
+      box.git('add', 'notes.md');
+    }
+    link(from, to);
+  });
+  await ann.commit();
+  expect(status()).toBe(' M cart.js\nA  notes.md\n');
+});
+
 test('the printed patch has the exact bytes', async () => {
   const { box, ann } = team();
   ann.write('names.txt', Buffer.from('Zo\xeb\r\n', 'latin1'));
@@ -233,6 +254,21 @@ describe("the project's hooks", () => {
       'M  cart.js\n',
     ]);
     expect(ann.diff().files).toEqual([]);
+  });
+
+  test.each([
+    ['uninstall'],
+    ['history', 'forget', 'net * RATE', '--yes'],
+    ['changes', '--forget', 'cart.js', '--yes'],
+  ])('run in a private copy, which %s removes', async (...command) => {
+    const { box, ann, hook } = inOneHunk(team({ 'cart.js': CART, '.gitignore': 'node_modules/\n' }));
+    box.write('node_modules/lint/name', 'lint\n');
+    hook('pre-commit', `pwd > ${box.home}/copy`);
+    await ann.commit();
+    const copy = box.read(`${box.home}/copy`).trim();
+    expect([fs.statSync(copy).mode & 0o777, box.read(`${copy}/cart.js`)]).toEqual([0o700, withTax(CART)]);
+    expect(await box.cli(command)).toMatchObject({ code: 0 });
+    expect([box.exists(copy), box.exists('node_modules/lint/name')]).toEqual([false, true]);
   });
 
   test('a commit that plain git makes while they run survives', async () => {
@@ -300,6 +336,14 @@ describe('turns', () => {
       'price.js',
     ]);
     expect([box.read('cart.js'), status()]).toEqual([withTax(CART), ' M cart.js\n']);
+  });
+
+  test('a run under `exec` is one', async () => {
+    const { box } = prompted();
+    await box.start();
+    await exec(box.guard(), ['sh', '-c', 'echo built > report.txt'], { agent: 'worker' });
+    const { json } = await box.cli(['undo', '--turn', 'last', '--yes', '--json']);
+    expect(json.restored).toEqual(['report.txt']);
   });
 
   test('undo --agent --since leaves earlier work', async () => {
