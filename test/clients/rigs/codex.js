@@ -34,6 +34,8 @@ sandbox_mode = "workspace-write"
 sandbox_workspace_write.exclude_slash_tmp = true
 allow_login_shell = false
 check_for_update_on_startup = false
+# Otherwise the interactive client offers a newer model, in a dialog that opens after its input box.
+notice.model_migrations."gpt-5.5" = "gpt-6-sol"
 analytics.enabled = false
 feedback.enabled = false
 features.plugins = false
