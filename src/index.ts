@@ -1,36 +1,20 @@
-export { enrol, environment, exec, tell } from './entry/operations/agents.js';
-export { blame, changes, forgetChanges, undo } from './entry/operations/changes.js';
-export { commit, diff } from './entry/operations/commits.js';
-export { report, stats } from './entry/operations/insight.js';
-export {
-  agentSdkHooks,
-  explainShell,
-  guardQuery,
-  history,
-  maskSecrets,
-  openGuard,
-  runHook,
-  sessionJson,
-  summary,
-} from './entry/operations/library.js';
-export {
-  closeout,
-  ensure,
-  pause,
-  resume,
-  start,
-  unfiledConversations,
-} from './entry/operations/lifecycle.js';
-export { next } from './entry/operations/next.js';
-export { recall } from './entry/operations/recall.js';
-export { acp, watch } from './entry/operations/recording.js';
-export { archive, doctor, fix, merge, restore } from './entry/operations/repair.js';
-export { check, list, log, show } from './entry/operations/sessions.js';
-export { init, inspectInstall, pauseHooks, uninstall } from './entry/operations/setup.js';
-export { disableSink, enableSink, flushSinks, listSinks } from './entry/operations/sinks.js';
-export { status } from './entry/operations/status.js';
-export { statusline } from './entry/operations/statusline.js';
-export { claim, explain, listClaims, preWrite, promote, release } from './entry/operations/writes.js';
+// These files export the library's functions and nothing else.
+export * from './entry/operations/agents.js';
+export * from './entry/operations/changes.js';
+export * from './entry/operations/commits.js';
+export * from './entry/operations/insight.js';
+export * from './entry/operations/library.js';
+export * from './entry/operations/lifecycle.js';
+export * from './entry/operations/next.js';
+export * from './entry/operations/recall.js';
+export * from './entry/operations/recorders.js';
+export * from './entry/operations/repair.js';
+export * from './entry/operations/sessions.js';
+export * from './entry/operations/setup.js';
+export * from './entry/operations/sinks.js';
+export * from './entry/operations/status.js';
+export * from './entry/operations/statusline.js';
+export * from './entry/operations/writes.js';
 export { type ErrorCode, GuardError } from './lib/errors.js';
 
 // Every type that those functions take or return.

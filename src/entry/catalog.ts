@@ -1,71 +1,56 @@
-// Where each command is defined, and its place in the help. Running a command loads only the file that defines it.
+// Where the commands are defined, and their places in the help. Running a command loads only the file that defines it.
 import { type Command, command, definedCommands, definedTools } from './define.js';
 
-const agents = () => import('./operations/agents.js');
-const changes = () => import('./operations/changes.js');
-const commits = () => import('./operations/commits.js');
-const completion = () => import('./operations/completion.js');
-const history = () => import('./operations/history.js');
-const insight = () => import('./operations/insight.js');
-const lifecycle = () => import('./operations/lifecycle.js');
-const next = () => import('./operations/next.js');
-const recall = () => import('./operations/recall.js');
-const recording = () => import('./operations/recording.js');
-const repair = () => import('./operations/repair.js');
-const sessions = () => import('./operations/sessions.js');
-const setup = () => import('./operations/setup.js');
-const sinks = () => import('./operations/sinks.js');
-const status = () => import('./operations/status.js');
-const statusline = () => import('./operations/statusline.js');
-const writes = () => import('./operations/writes.js');
-
-/** Every command, under its heading in the help and in the command reference. */
-export const CATALOG: Record<string, Record<string, (() => Promise<unknown>) | undefined>> = {
-  Setup: { init: setup, uninstall: setup, off: setup, on: setup },
-  Sessions: {
-    start: lifecycle,
-    ensure: lifecycle,
-    closeout: lifecycle,
-    pause: lifecycle,
-    resume: lifecycle,
-    list: sessions,
-    show: sessions,
-    log: sessions,
-    check: sessions,
-  },
-  Agents: {
-    exec: agents,
-    env: agents,
-    tell: agents,
-    explain: writes,
-    promote: writes,
-    claim: writes,
-    release: writes,
-    claims: writes,
-    'pre-write': writes,
-    hook: agents,
-  },
-  Changes: { changes, diff: commits, commit: commits, blame: changes, undo: changes },
-  'Handoff and insight': { status, next, stats: insight, report: insight, statusline, completion },
-  Conversations: {
-    recall,
-    mcp: undefined,
-    'history list': history,
-    'history show': history,
-    'history search': history,
-    'history export': history,
-    'history import': recording,
-    'history sync': recording,
-    'history forget': recording,
-    watch: recording,
-    acp: recording,
-    'sink list': sinks,
-    'sink enable': sinks,
-    'sink disable': sinks,
-    'sink flush': sinks,
-  },
-  Repair: { doctor: repair, merge: repair, restore: repair, archive: repair },
+/** The files of definitions, each with the heading of its commands in the help and in the command reference. */
+export const FILES = {
+  setup: { heading: 'Setup', load: () => import('./operations/setup.js') },
+  lifecycle: { heading: 'Sessions', load: () => import('./operations/lifecycle.js') },
+  sessions: { heading: 'Sessions', load: () => import('./operations/sessions.js') },
+  agents: { heading: 'Agents', load: () => import('./operations/agents.js') },
+  writes: { heading: 'Agents', load: () => import('./operations/writes.js') },
+  changes: { heading: 'Changes', load: () => import('./operations/changes.js') },
+  commits: { heading: 'Changes', load: () => import('./operations/commits.js') },
+  status: { heading: 'Handoff and insight', load: () => import('./operations/status.js') },
+  next: { heading: 'Handoff and insight', load: () => import('./operations/next.js') },
+  insight: { heading: 'Handoff and insight', load: () => import('./operations/insight.js') },
+  statusline: { heading: 'Handoff and insight', load: () => import('./operations/statusline.js') },
+  completion: { heading: 'Handoff and insight', load: () => import('./operations/completion.js') },
+  recall: { heading: 'Conversations', load: () => import('./operations/recall.js') },
+  mcp: { heading: 'Conversations', load: defineMcpCommand },
+  history: { heading: 'Conversations', load: () => import('./operations/history.js') },
+  recording: { heading: 'Conversations', load: () => import('./operations/recording.js') },
+  recorders: { heading: 'Conversations', load: () => import('./operations/recorders.js') },
+  sinks: { heading: 'Conversations', load: () => import('./operations/sinks.js') },
+  repair: { heading: 'Repair', load: () => import('./operations/repair.js') },
 };
+
+// biome-ignore format: test/entry/cli/reference.test.js generates this from the definitions.
+const COMMANDS_IN: Record<string, string[]> = {
+  setup: ['init', 'uninstall', 'off', 'on'],
+  lifecycle: ['start', 'ensure', 'closeout', 'pause', 'resume'],
+  sessions: ['list', 'show', 'log', 'check'],
+  agents: ['exec', 'tell', 'env', 'hook'],
+  writes: ['explain', 'pre-write', 'promote', 'claim', 'release', 'claims'],
+  changes: ['changes', 'blame', 'undo'],
+  commits: ['diff', 'commit'],
+  status: ['status'],
+  next: ['next'],
+  insight: ['stats', 'report'],
+  statusline: ['statusline'],
+  completion: ['completion'],
+  recall: ['recall'],
+  mcp: ['mcp'],
+  history: ['history list', 'history show', 'history search', 'history export'],
+  recording: ['history import', 'history sync', 'history forget'],
+  recorders: ['watch', 'acp'],
+  sinks: ['sink list', 'sink enable', 'sink disable', 'sink flush'],
+  repair: ['doctor', 'merge', 'restore', 'archive'],
+};
+
+/** Every command, in the order of the help. */
+export const CATALOG = Object.entries(FILES).flatMap(([key, file]) =>
+  (COMMANDS_IN[key] ?? []).map((name) => ({ name, ...file })),
+);
 
 /** The commands that `--help` opens with, in order. It only names the others. */
 export const DAILY = 'init status changes diff commit blame undo start closeout list recall doctor'.split(
@@ -86,31 +71,28 @@ export const GROUPS: Record<string, Pick<Command, 'summary' | 'examples'>> = {
 
 /** The command whose name `words` start with, if any. */
 export async function loadCommand(words: string[]): Promise<Command | undefined> {
-  const isNamed = (name: string): boolean => name.split(' ').every((word, index) => word === words[index]);
-  const [name = '', load] = entries().find(([name]) => isNamed(name)) ?? [];
-  await load?.();
-  return definedCommands.get(name);
+  const entry = CATALOG.find(({ name }) => name.split(' ').every((word, index) => word === words[index]));
+  await entry?.load();
+  return entry && definedCommands.get(entry.name);
 }
 
 export async function loadAllCommands(): Promise<Command[]> {
-  for (const [, load] of entries()) await load?.();
-  return entries().flatMap(([name]) => definedCommands.get(name) ?? []);
+  for (const { load } of Object.values(FILES)) await load();
+  return [...definedCommands.values()];
 }
 
-function entries(): [string, (() => Promise<unknown>) | undefined][] {
-  return Object.values(CATALOG).flatMap((section) => Object.entries(section));
+/** This one is defined here because it serves the tools of all the others. */
+function defineMcpCommand(): void {
+  command({
+    name: 'mcp',
+    summary: 'Serve the history, the status and the changes to an MCP client over stdio, read-only',
+    examples: ['session-guard init --mcp', 'session-guard mcp -C path/to/project'],
+    // A client shows a failed call to the agent, but says little about a server that did not start.
+    config: 'unchecked',
+    async run({ guard, terminal }) {
+      await loadAllCommands();
+      await (await import('./mcp/server.js')).serve(guard, [...definedTools.values()], terminal.io);
+      return {};
+    },
+  });
 }
-
-// This one is defined here because it serves the tools of all the others.
-command({
-  name: 'mcp',
-  summary: 'Serve the history, the status and the changes to an MCP client over stdio, read-only',
-  examples: ['session-guard init --mcp', 'session-guard mcp -C path/to/project'],
-  // A client shows a failed call to the agent, but says little about a server that did not start.
-  toleratesBadConfig: true,
-  async run({ guard, terminal }) {
-    await loadAllCommands();
-    await (await import('./mcp/server.js')).serve(guard, [...definedTools.values()], terminal.io);
-    return {};
-  },
-});

@@ -1,5 +1,6 @@
 // An operation is defined once, in operations/. Its library function, its command and its MCP tool are derived here.
-import type { Guard as OpenedGuard } from '../agents/guard.js';
+import * as z from 'zod/mini';
+import { type Guard as OpenedGuard, tolerateBadConfig } from '../agents/guard.js';
 import { asGuardError, errnoOf } from '../lib/errors.js';
 import { isObject, type JsonObject } from '../lib/json.js';
 import type { Prompt } from './cli/prompt.js';
@@ -42,10 +43,11 @@ export interface Command<Own extends Fields = Fields, Input = Record<string, unk
   usageHint?: string;
   /** Fields that the library function lacks, or takes in another form. */
   fields?: Own;
-  /** It must work in a workspace whose config is bad. */
-  toleratesBadConfig?: boolean;
-  /** People need it to get work back, so a bad value in the config falls back for that key alone. */
-  recoversWork?: boolean;
+  /**
+   * By default a bad config stops the command. With `lenient`, for operations that get work back, each bad value falls
+   * back with a warning, in the library and over MCP too. With `unchecked`, the config is not read beforehand.
+   */
+  config?: 'lenient' | 'unchecked';
   /** Printed in place of any failure, for a command whose caller cannot use an error. */
   fallback?: Outcome;
   /** Everything after its first argument belongs to another program. */
@@ -72,14 +74,20 @@ interface Signature {
   options?: Fields;
 }
 
-interface Operation<P extends Fields, O extends Fields, Own extends Fields, Exposed extends keyof (P & O)> {
-  /** The function's parameters after the guard, in order, up to its options. */
-  parameters?: P;
-  options?: O;
-  /** Its input is the parameters and options that have a spelling, and its own fields. */
-  command?: Command<Own, Omit<Values<P & O>, keyof Own> & Values<Own>>;
-  /** Tools are read-only. */
-  tool?: ToolDefinition<Values<P & O>, Exposed>;
+/** An operation's command either calls the function itself, in `run`, or has only to `print` what it returns. */
+type OperationCommand<Own extends Fields, Input, Result> =
+  | Command<Own, Input>
+  | (Omit<Command<Own>, 'run'> & { print(result: Result, call: Call<Input>): Outcome | Promise<Outcome> });
+
+/** Has the compiler check that the fields name exactly the options that the function takes. */
+type FieldsFor<Args extends unknown[], O> =
+  Required<Args> extends [...unknown[], infer Options]
+    ? Record<keyof Options, Field> & Record<Exclude<keyof O, keyof Options>, never>
+    : never;
+
+interface UntypedDefinition extends Signature {
+  command?: OperationCommand<Fields, JsonObject, unknown>;
+  tool?: ToolDefinition<JsonObject, string>;
 }
 
 type NoFields = Record<never, Field>;
@@ -88,7 +96,7 @@ type NoFields = Record<never, Field>;
 export const definedCommands = new Map<string, Command>();
 export const definedTools = new Map<string, Tool>();
 
-const guardField = satisfying(
+const guardField = satisfying<OpenedGuard>(
   'what openGuard() returns',
   (value) => isObject(value) && isObject(value.workspace) && typeof value.now === 'function',
 );
@@ -103,24 +111,49 @@ export function operation<
   Exposed extends keyof (P & O) = never,
 >(
   implementation: (guard: OpenedGuard, ...args: Args) => Result,
-  definition: Operation<P, O, Own, Exposed> = {},
+  definition: {
+    /** The function's parameters after the guard, in order, up to its options. */
+    parameters?: P;
+    options?: O & FieldsFor<Args, O>;
+    /** Its input is the parameters and options that have a spelling, and its own fields. */
+    command?: OperationCommand<Own, Omit<Values<P & O>, keyof Own> & Values<Own>, Awaited<Result>>;
+    /** Tools are read-only. */
+    tool?: ToolDefinition<Values<P & O>, Exposed>;
+  } = {},
 ): (guard: Guard, ...args: Args) => Result {
-  const {
-    parameters,
-    options,
-    command: spec,
-    tool,
-  } = definition as Signature & { command?: Command; tool?: ToolDefinition<JsonObject, string> };
+  const { parameters = {}, options, command: spec, tool } = definition as UntypedDefinition;
   const fields: Fields = { ...parameters, ...options };
-  if (spec) definedCommands.set(spec.name, { ...spec, fields: { ...fields, ...spec.fields } });
+  const prepare = (guard: OpenedGuard): OpenedGuard =>
+    spec?.config === 'lenient' ? withLenientConfig(guard) : guard;
+  if (spec) {
+    const run = async (given: Call<JsonObject>): Promise<Outcome> => {
+      const call = { ...given, guard: prepare(given.guard) };
+      if ('run' in spec) return spec.run(call);
+      const args = [
+        ...Object.keys(parameters).map((key) => call.input[key]),
+        ...(options ? [call.input] : []),
+      ];
+      return spec.print(await implementation(call.guard, ...(args as Args)), call);
+    };
+    definedCommands.set(spec.name, { ...spec, run, fields: { ...fields, ...spec.fields } });
+  }
   if (tool) {
     const exposed = Object.entries(fields).filter(([key]) => tool.exposes.includes(key));
-    definedTools.set(tool.name, { ...tool, fields: Object.fromEntries(exposed) });
+    const run: Tool['run'] = (guard, input) => tool.run(prepare(guard), input);
+    definedTools.set(tool.name, { ...tool, run, fields: Object.fromEntries(exposed) });
   }
-  return libraryFunction(implementation, {
-    parameters: { guard: guardField, ...parameters },
+  const signature = {
+    parameters: { guard: z.pipe(guardField, z.transform(prepare)), ...parameters },
     options,
-  }) as never;
+  };
+  return libraryFunction(implementation, signature) as never;
+}
+
+/** A copy, since a program may go on to use its guard for operations that a bad config should stop. */
+function withLenientConfig(guard: OpenedGuard): OpenedGuard {
+  const copy = Object.defineProperties({}, Object.getOwnPropertyDescriptors(guard)) as OpenedGuard;
+  tolerateBadConfig(copy);
+  return copy;
 }
 
 /** Defines a command that has no library function of its own. */
@@ -150,17 +183,15 @@ export function libraryFunction<F extends (...args: never[]) => unknown>(
 }
 
 /** For a function whose results are read lazily: a file system error at that time is a `GuardError` too. */
-export function lazily<Args extends unknown[], Item>(
-  open: (...args: Args) => Iterable<Item>,
-): (...args: Args) => Iterable<Item> {
-  function* read(items: Iterable<Item>): Generator<Item> {
+export function lazily<F extends (...args: never[]) => Iterable<unknown>>(open: F): F {
+  function* read(items: Iterable<unknown>): Generator<unknown> {
     try {
       yield* items;
     } catch (error) {
       rethrow(error);
     }
   }
-  return (...args) => read(open(...args));
+  return ((...args: never[]) => read(open(...args))) as unknown as F;
 }
 
 function rethrow(error: unknown): never {

@@ -122,14 +122,15 @@ export const since = option(
   moment,
 );
 
-/** Returns the value as the field parses it, or throws a usage error that calls it `name`. Null counts as left out. */
+/** Returns the value as the field parses it, or throws a usage error that calls it `name`. Null counts as left out, unless the field takes it. */
 export function parseField<Value>(
   field: Field<Value>,
   value: unknown,
   name: string,
   describe = typeName,
 ): Value {
-  const result = field.safeParse(value ?? undefined, { reportInput: true });
+  const isLeftOut = value === null && !field.safeParse(null).success;
+  const result = field.safeParse(isLeftOut ? undefined : value, { reportInput: true });
   if (result.success) return result.data;
   const { path, code, message, input } = result.error.issues[0] as z.core.$ZodIssue;
   const argument =

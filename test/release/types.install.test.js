@@ -31,13 +31,9 @@ function typesInSignatures({ checker, exported }) {
   function visitValue(symbol) {
     const type = checker.getTypeOfSymbol(symbol);
     const [signature] = type.getCallSignatures();
-    if (!signature) return type.getProperties().forEach(visitValue);
+    if (!signature) return type.getProperties().map(resolve).forEach(visitValue);
     // An operation's function has the guard of `operation`, and the other types of its implementation.
-    const declaration = symbol.valueDeclaration;
-    const { initializer } = ts.isShorthandPropertyAssignment(declaration)
-      ? resolve(checker.getShorthandAssignmentValueSymbol(declaration)).valueDeclaration
-      : declaration;
-    if (ts.isIdentifier(initializer)) return visitValue(resolve(checker.getSymbolAtLocation(initializer)));
+    const { initializer } = symbol.valueDeclaration;
     let implementation = initializer;
     while (ts.isCallExpression(implementation)) [implementation] = implementation.arguments;
     const written = checker.getTypeAtLocation(implementation).getCallSignatures()[0].declaration;

@@ -124,7 +124,7 @@ async function outputsOf({ box, id, owner, other }) {
   outputs.compacted = (await owner.event('SessionStart', { source: 'compact' })).additionalContext;
   const { tools, call } = await mcpClient(box, 'claude-code');
   for (const tool of tools) outputs[`mcp ${tool}`] = await call(tool, TOOL_INPUTS[tool]);
-  const commands = Object.values(CATALOG).flatMap(Object.keys);
+  const commands = CATALOG.map(({ name }) => name);
   const runs = runsOf(id);
   expect(commands.filter((name) => !runs[name])).toEqual(SERVERS);
   for (const name of Object.keys(runs).filter((known) => commands.includes(known))) {

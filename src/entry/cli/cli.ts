@@ -1,5 +1,5 @@
 import { detectActor } from '../../agents/actor.js';
-import { openGuard, tolerateBadConfig } from '../../agents/guard.js';
+import { openGuard } from '../../agents/guard.js';
 import { asGuardError, GuardError } from '../../lib/errors.js';
 import { withNamesQuoted } from '../../lib/text.js';
 import { oddSessionNames } from '../../workspace/foreign-state.js';
@@ -68,9 +68,8 @@ async function execute({ command, input, common }: Invocation, terminal: Termina
       print(notice.kind === 'progress' ? notice : { ...notice, message: quote(notice.message) }),
   });
   const quote = (text: string): string => withNamesQuoted(text, oddSessionNames(guard.workspace));
-  if (command.recoversWork) tolerateBadConfig(guard);
   // Reading the config is what checks it.
-  if (!command.toleratesBadConfig) void guard.config;
+  if (command.config === undefined) void guard.config;
   const prompt = hasTerminal && !terminal.json && common.input !== false ? new Prompt(io) : undefined;
   try {
     const outcome = await command.run({ guard, input, terminal, prompt, directory });

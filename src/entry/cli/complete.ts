@@ -103,7 +103,7 @@ async function candidatesAt(position: Position, typed: string, io: Io): Promise<
 /** The words that can continue a command's name. Only the commands that may match are loaded, for their summaries. */
 async function commandsAfter(start: string[], typed: string): Promise<Candidate[]> {
   const summaries = new Map<string, string | undefined>();
-  for (const name of Object.values(CATALOG).flatMap(Object.keys)) {
+  for (const { name } of CATALOG) {
     const words = name.split(' ');
     const next = words[start.length];
     if (next?.includes(typed) && start.every((word, index) => word === words[index]))

@@ -145,9 +145,9 @@ function parseValue({ field, names, notation }: Parameter, value: unknown): unkn
 function overview(commands: Command[]): string {
   const section = (heading: string, rows: string[][]): string => `${heading}\n${indent(table(rows))}\n`;
   const daily = DAILY.flatMap((name) => commands.filter((command) => command.name === name));
-  const others = Object.entries(CATALOG).map(([heading, entries]) => {
-    const names = new Set(Object.keys(entries).map((name) => name.replace(/ .*/, '')));
-    return [heading, [...names].filter((name) => !DAILY.includes(name)).join(', ')];
+  const others = [...new Set(CATALOG.map(({ heading }) => heading))].map((heading) => {
+    const names = CATALOG.filter((entry) => entry.heading === heading && !DAILY.includes(entry.name));
+    return [heading, [...new Set(names.map(({ name }) => name.replace(/ .*/, '')))].join(', ')];
   });
   const options = COMMON_OPTIONS.map((option) => [option.notation, helpOf(option)]);
   return [

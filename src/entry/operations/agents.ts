@@ -88,7 +88,7 @@ command({
   summary: "Answer one hook call: the host's payload on stdin, its answer on stdout",
   examples: ['session-guard hook claude < payload.json'],
   fields: { host: argument('<host>', text) },
-  toleratesBadConfig: true,
+  config: 'unchecked',
   async run({ guard, input: { host }, directory }) {
     const names = HOSTS.map(({ name }) => name);
     if (!names.includes(host))

@@ -43,7 +43,7 @@ export const changes = operation(queries.changes, {
   command: {
     name: 'changes',
     summary: 'List what each tool call changed, and whose call it was',
-    recoversWork: true,
+    config: 'lenient',
     examples: [
       'session-guard changes --since 2h',
       'session-guard changes --diff src/auth',
@@ -95,7 +95,7 @@ export const blame = operation(queries.blame, {
   command: {
     name: 'blame',
     summary: 'Show which agent wrote each line of a file, when, and on which prompt',
-    recoversWork: true,
+    config: 'lenient',
     examples: ['session-guard blame src/auth/token.ts', 'session-guard blame src/auth/token.ts -L 40,60'],
     run({ guard, input: { path, ...options }, terminal }) {
       const lines = queries.blame(guard, path, options);
@@ -136,7 +136,7 @@ export const undo = operation(undoing.undo, {
   command: {
     name: 'undo',
     summary: "Take back a file's last change, a turn or an agent's work, and keep everyone else's",
-    recoversWork: true,
+    config: 'lenient',
     examples: [
       'session-guard undo src/auth/token.ts',
       'session-guard undo --change 3f9a1c',

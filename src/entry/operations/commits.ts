@@ -10,7 +10,7 @@ export const diff = operation(diffing.diff, {
   options: { paths, agent, turn },
   command: {
     name: 'diff',
-    recoversWork: true,
+    config: 'lenient',
     summary: "Show an agent's or a turn's uncommitted work as one patch",
     examples: [
       'session-guard diff --stat',

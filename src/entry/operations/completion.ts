@@ -70,7 +70,7 @@ command({
     'session-guard completion fish | source    # in ~/.config/fish/config.fish',
   ],
   fields: { name: argument('<shell>', text, { choices: [...SCRIPTS.keys()] }) },
-  toleratesBadConfig: true,
+  config: 'unchecked',
   run({ input: { name } }) {
     const shell = name.toLowerCase().replace(/^.*\//, '');
     const script = SCRIPTS.get(shell);

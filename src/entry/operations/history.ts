@@ -1,4 +1,5 @@
-// Reading the history. What writes to it is in recording.ts.
+// The functions of `history` that read. Those that write are in recording.ts.
+
 import type { Message } from '../../history/journal/types.js';
 import { markdownOf } from '../../history/markdown.js';
 import * as queries from '../../history/queries.js';
@@ -24,10 +25,7 @@ export const list = operation(queries.listConversations, {
     name: 'history list',
     summary: 'List the recorded conversations, the most recent last',
     examples: ['session-guard history list', 'session-guard history list --session login-bug --json'],
-    run({ guard, input }) {
-      const conversations = queries.listConversations(guard, input);
-      return { json: { conversations }, text: () => conversationsTable(conversations) };
-    },
+    print: (conversations) => ({ json: { conversations }, text: () => conversationsTable(conversations) }),
   },
 });
 
@@ -80,7 +78,7 @@ export const search = operation(lazily(queries.search), {
   },
 });
 
-export const exportMessages = operation(lazily(queries.exportMessages), {
+const exportMessages = operation(lazily(queries.exportMessages), {
   options: { ...scope, conversation },
   command: {
     name: 'history export',
@@ -112,6 +110,8 @@ export const exportMessages = operation(lazily(queries.exportMessages), {
     }),
   },
 });
+
+export { exportMessages as export };
 
 function* take<Item>(items: Iterable<Item>, limit = Infinity): Generator<Item> {
   let taken = 0;

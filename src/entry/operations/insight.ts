@@ -14,10 +14,7 @@ export const stats = operation(readStats, {
     name: 'stats',
     summary: 'Count the sessions, what the guard prevented, and the bottlenecks',
     examples: ['session-guard stats --since 7d', 'session-guard stats --json | jq .duplicatesPrevented'],
-    run({ guard, input, terminal }) {
-      const figures = readStats(guard, input);
-      return { json: figures, text: () => statsText(figures, terminal.paint) };
-    },
+    print: (figures, { terminal }) => ({ json: figures, text: () => statsText(figures, terminal.paint) }),
   },
 });
 

@@ -12,8 +12,8 @@ import { agentSdkHooks as hooksForSdk } from '../agent-sdk/hooks.js';
 import { guardQuery as wrapQuery } from '../agent-sdk/query.js';
 import { type Guard, libraryFunction, operation } from '../define.js';
 import { callback, flag, object, optional, satisfying, text } from '../fields.js';
-import { exportMessages, follow, latest, list, load, search } from './history.js';
-import { append, forget, importFiles, replace, sync } from './recording.js';
+import * as reading from './history.js';
+import * as recording from './recording.js';
 
 const actor = satisfying('a person, a script or an agent with an id', (value) => {
   if (!isObject(value)) return false;
@@ -26,19 +26,7 @@ export const openGuard = libraryFunction((options?: GuardOptions) => open(option
   options: { directory: optional(text), cwd, env, actor: optional(actor), now: callback, onNotice: callback },
 });
 
-export const history = {
-  append,
-  replace,
-  load,
-  list,
-  latest,
-  export: exportMessages,
-  search,
-  follow,
-  import: importFiles,
-  forget,
-  sync,
-};
+export const history = { ...reading, ...recording };
 
 export const summary = operation(readSummary, { parameters: { id: optional(text) } });
 
@@ -47,11 +35,9 @@ export const explainShell = operation(explainCommand, {
   options: { subagent: optional(flag) },
 });
 
-export const runHook: (host: string, payload: string, env: Environment) => Promise<string> = libraryFunction(
-  answerHook,
-  {
-    parameters: { host: text, payload: text, env: object },
-  },
+export const runHook = libraryFunction(
+  async (host: string, payload: string, env: Environment): Promise<string> => answerHook(host, payload, env),
+  { parameters: { host: text, payload: text, env: object } },
 );
 
 export const agentSdkHooks = libraryFunction(hooksForSdk, { options: { cwd, env, hooks: optional(object) } });

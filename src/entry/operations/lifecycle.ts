@@ -2,7 +2,7 @@ import type { Guard } from '../../agents/guard.js';
 import { shortName } from '../../agents/identity.js';
 import { maskSecrets } from '../../lib/secrets.js';
 import { commandWord, oneLine, printable } from '../../lib/text.js';
-import type { Activation, Approver } from '../../lifecycle/activation.js';
+import type { Approver } from '../../lifecycle/activation.js';
 import * as adoption from '../../lifecycle/adoption.js';
 import { closeout as closeOutSession } from '../../lifecycle/closeout.js';
 import { pause as pauseSession } from '../../lifecycle/pause.js';
@@ -15,6 +15,7 @@ import { ARTIFACTS_FOLDER } from '../../workspace/layout.js';
 import { shownFolder } from '../../workspace/paths.js';
 import { checkTopic } from '../../workspace/session-id.js';
 import type { Prompt } from '../cli/prompt.js';
+import { activationOutcome } from '../cli/views/activation.js';
 import { summaryText } from '../cli/views/summary.js';
 import { operation } from '../define.js';
 import { argument, callback, option, optional, text, texts } from '../fields.js';
@@ -35,10 +36,8 @@ export const start = operation(startSession, {
     async run({ guard, input: { topic }, prompt }) {
       checkTopic(topic);
       const adopt = prompt && guard.actor.kind === 'person' ? await offerUnfiled(guard, prompt) : undefined;
-      return activationOutcome(
-        'Started',
-        await startSession(guard, topic, { approve: prompt && approver(prompt), adopt }),
-      );
+      const approve = prompt && approver(prompt);
+      return activationOutcome('Started', await startSession(guard, topic, { approve, adopt }));
     },
   },
 });
@@ -51,10 +50,10 @@ export const ensure = operation(ensureSession, {
     name: 'ensure',
     summary: "Print the active session's id, starting one only if there is none",
     examples: ['id=$(session-guard ensure nightly build)'],
-    async run({ guard, input }) {
-      const { session, created } = await ensureSession(guard, input.topic);
-      return { json: { session: sessionJson(session), created }, text: printable(session.id) };
-    },
+    print: ({ session, created }) => ({
+      json: { session: sessionJson(session), created },
+      text: printable(session.id),
+    }),
   },
 });
 
@@ -73,17 +72,13 @@ export const closeout = operation(closeOutSession, {
       'session-guard closeout "$id" --archive',
     ],
     async run({ guard, input, prompt, terminal }) {
-      const { session, ended, backup, log } = await closeOutSession(guard, {
-        ...input,
-        approveAbsent:
-          prompt &&
-          ((missing) => prompt.confirm(`${missing}\nEnd it, and leave them out of its backup and summary?`)),
-      });
+      const question = 'End it, and leave them out of its backup and summary?';
+      const approveAbsent = prompt && ((missing: string) => prompt.confirm(`${missing}\n${question}`));
+      const { session, ended, backup, log } = await closeOutSession(guard, { ...input, approveAbsent });
+      const notEven = input.summary ? ', not even the summary' : '';
       const lines = ended
         ? [`Completed ${session.id}`, `Backup: ${backup ?? 'none'}`, `Log:    ${log}`]
-        : [
-            `${session.id} had ended already. Nothing was added${input.summary ? ', not even the summary' : ''}.`,
-          ];
+        : [`${session.id} had ended already. Nothing was added${notEven}.`];
       if (input.archive) lines.push(`Archived in ${session.path}`);
       const summary = (await import('../../continuity/summary.js')).summaryOf(guard, session);
       return {
@@ -100,8 +95,7 @@ export const pause = operation(pauseSession, {
     name: 'pause',
     summary: 'Set the active session aside, to resume later',
     examples: ['session-guard pause'],
-    async run({ guard, input }) {
-      const { session, paused } = await pauseSession(guard, input);
+    print({ session, paused }) {
       const lines = [
         paused ? `Paused ${session.id}` : `${session.id} is paused already.`,
         `To carry on with it: session-guard resume ${commandWord(session.id)}`,
@@ -119,33 +113,12 @@ export const resume = operation(resumeSession, {
     summary: 'Reopen a finished or paused session; if one is active, ask a person first',
     examples: ['session-guard resume login-bug'],
     fields: { force },
-    run: async ({ guard, input, prompt }) =>
-      activationOutcome(
-        'Resumed',
-        await resumeSession(guard, input.id, { approve: prompt && approver(prompt) }),
-      ),
+    async run({ guard, input: { id }, prompt }) {
+      const approve = prompt && approver(prompt);
+      return activationOutcome('Resumed', await resumeSession(guard, id, { approve }));
+    },
   },
 });
-
-/** What `start`, `resume` and `next` print. `verb` is what was done to the session, such as `Started`. */
-export function activationOutcome(
-  verb: string,
-  { session, created, replaced }: Activation,
-): { json: object; text: string } {
-  const lines = [
-    ...(replaced ? [`Completed ${replaced.session.id} (backup: ${replaced.backup})`] : []),
-    created ? `${verb} ${session.id}` : `${session.id} is active already.`,
-    `Artifacts: ${shownFolder(session.path, ARTIFACTS_FOLDER)}`,
-  ];
-  return {
-    json: {
-      session: sessionJson(session),
-      created,
-      replaced: replaced ? sessionJson(replaced.session) : null,
-    },
-    text: printable(lines.join('\n')),
-  };
-}
 
 function approver(prompt: Prompt): Approver {
   return ({ ending, liveAgents, attempted }) => {
@@ -166,12 +139,8 @@ async function offerUnfiled(guard: Guard, prompt: Prompt): Promise<string[]> {
   const chosen: string[] = [];
   for (const { agent, title } of peekActive(guard).active ? [] : adoption.unfiledConversations(guard)) {
     const about = title && ` ("${oneLine(maskSecrets(title), 60)}")`;
-    if (
-      await prompt.confirm(
-        `${oneLine(shortName(agent))} has unfiled work${about}. File it in the new session?`,
-      )
-    )
-      chosen.push(agent);
+    const question = `${oneLine(shortName(agent))} has unfiled work${about}. File it in the new session?`;
+    if (await prompt.confirm(question)) chosen.push(agent);
   }
   return chosen;
 }

@@ -6,9 +6,9 @@ import { GuardError } from '../../lib/errors.js';
 import { oneLine, plural, shellQuote } from '../../lib/text.js';
 import { readText, statOf } from '../../workspace/files.js';
 import { runWizard } from '../cli/next-wizard.js';
+import { activationOutcome } from '../cli/views/activation.js';
 import { operation } from '../define.js';
-import { argument, callback, listOf, option, optional, text, textOrNull, texts } from '../fields.js';
-import { activationOutcome } from './lifecycle.js';
+import { argument, callback, listOf, object, option, optional, text, textOrNull, texts } from '../fields.js';
 
 const MOST_NOTE_BYTES = 1024 * 1024;
 
@@ -25,6 +25,7 @@ export const next = operation(handOff, {
       texts,
     ),
     approve: callback,
+    shown: z.nullish(object),
   },
   command: {
     name: 'next',

@@ -33,10 +33,7 @@ export const recall = operation(answer, {
       'session-guard recall what did we decide about retries',
       'session-guard recall ECONNRESET --role tool --since 7d --json',
     ],
-    async run({ guard, input: { question, ...options }, terminal }) {
-      const result = await answer(guard, question, options);
-      return { json: result, text: () => hitsText(result.hits, terminal.paint) };
-    },
+    print: (result, { terminal }) => ({ json: result, text: () => hitsText(result.hits, terminal.paint) }),
   },
   tool: {
     name: 'recall',

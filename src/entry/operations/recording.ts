@@ -1,5 +1,4 @@
-// Adding to the history, and removing from it.
-import type { Readable } from 'node:stream';
+// The functions of `history` that add to it or remove from it.
 import * as z from 'zod/mini';
 import type { Guard } from '../../agents/guard.js';
 import type { ForgetReport } from '../../forget/erase.js';
@@ -11,25 +10,21 @@ import * as transcripts from '../../history/sync.js';
 import { decodeText } from '../../lib/encoding.js';
 import { GuardError } from '../../lib/errors.js';
 import { oneLine, plural } from '../../lib/text.js';
-import { acp as relay } from '../acp/run.js';
+import { syncText } from '../cli/views/history.js';
 import { operation } from '../define.js';
-import {
-  argument,
-  callback,
-  option,
-  optional,
-  satisfying,
-  signal,
-  text,
-  textOrNull,
-  texts,
-} from '../fields.js';
+import { argument, callback, option, optional, text, textOrNull, texts } from '../fields.js';
 
 /** A conversation's id, alone or with the details to store in its journal. */
 export type ConversationRef = string | (Partial<ConversationInfo> & { conversation: string });
 
-const paths = argument('[path...]', texts);
-const stream = satisfying('a stream', (value) => typeof Object(value).on === 'function');
+const name = z.string().check(z.minLength(1));
+const conversationInfo = z.object({
+  conversation: name,
+  source: optional(name),
+  agent: optional(name),
+  parent: optional(name),
+  cwd: optional(name),
+});
 
 /** Adds messages durably, and returns how many were new. An id that is there already is not added again. */
 export const append = operation(
@@ -43,7 +38,7 @@ export const replace = operation(
     replaceMessages(guard, infoOf(conversation), messages),
 );
 
-export const importFiles = operation(transcripts.importFiles, {
+const importFiles = operation(transcripts.importFiles, {
   parameters: { paths: argument('<path...>', texts) },
   command: {
     name: 'history import',
@@ -52,76 +47,19 @@ export const importFiles = operation(transcripts.importFiles, {
       'session-guard history import ~/.codex/sessions/2026/03',
       'session-guard history import export.json',
     ],
-    run({ guard, input }) {
-      const report = transcripts.importFiles(guard, input.paths);
-      return { json: report, text: syncText(report) };
-    },
+    print: (report) => ({ json: report, text: syncText(report) }),
   },
 });
 
+export { importFiles as import };
+
 export const sync = operation(transcripts.sync, {
-  parameters: { paths },
+  parameters: { paths: argument('[path...]', texts) },
   command: {
     name: 'history sync',
     summary: 'Record what is new in the transcripts once, and send it to the sinks',
     examples: ['session-guard history sync', 'session-guard history sync ~/.openclaw/agents/main/sessions'],
-    async run({ guard, input }) {
-      const report = await transcripts.sync(guard, input.paths);
-      return { json: report, text: syncText(report) };
-    },
-  },
-});
-
-export const watch = operation(transcripts.watch, {
-  parameters: { paths },
-  options: { signal, onPass: callback },
-  command: {
-    name: 'watch',
-    summary: "Record transcripts as they are written; by default, this workspace's",
-    examples: ['session-guard watch', 'session-guard watch ~/.openclaw/agents/main/sessions --json'],
-    run({ guard, input, terminal }) {
-      let isFirstPass = true;
-      const onPass = (report: transcripts.SyncReport): void => {
-        const lines = isFirstPass
-          ? [`${syncText(report)} Watching for more; stop with Ctrl-C.`]
-          : report.conversations.map(
-              ({ conversation, added }) => `${oneLine(conversation, 200)}: ${plural(added, 'new message')}`,
-            );
-        isFirstPass = false;
-        if (terminal.json) terminal.printJson({ ok: true, ...report });
-        else terminal.write(`${lines.join('\n')}\n`);
-      };
-      return terminal.untilStopped((signal) => transcripts.watch(guard, input.paths, { signal, onPass }));
-    },
-  },
-});
-
-export const acp = operation(relay, {
-  parameters: { argv: argument('<agent...>', texts) },
-  options: {
-    input: stream,
-    output: stream,
-    agent: option('--agent <name>', 'the name under which its work is recorded'),
-    record: option('--no-record', "leave the recording to the agent's own hooks"),
-    onSpawn: callback,
-  },
-  command: {
-    name: 'acp',
-    summary: 'Proxy between an ACP client and its agent, recording and restoring the conversation',
-    examples: [
-      'session-guard acp -- gemini --acp',
-      "acpx --agent 'session-guard acp -- my-agent' sessions new",
-    ],
-    passThrough: true,
-    run({ guard, input: { argv, agent, record }, terminal }) {
-      const { stdin, stdout, stderr } = terminal.io;
-      // A client that has gone must not end this process before the turn is saved.
-      stdout.removeAllListeners('error');
-      stderr.on('error', () => {});
-      return terminal.superviseChild((onSpawn) =>
-        relay(guard, argv, { agent, record, input: stdin, output: stdout, onSpawn }),
-      );
-    },
+    print: (report) => ({ json: report, text: syncText(report) }),
   },
 });
 
@@ -150,48 +88,37 @@ export const forget = operation(forgetInHistory, {
         prompt.say(forgetText(found));
         return prompt.confirm('Forget it? This cannot be undone.');
       };
-      const target = { text: fromStdin ? await readAll(terminal.io.stdin) : text, conversation };
+      const target = {
+        text: fromStdin ? decodeText(Buffer.concat(await terminal.io.stdin.toArray())) : text,
+        conversation,
+      };
       const report = await forgetInHistory(guard, target, { dryRun, approve: yes ? undefined : approve });
       return { json: report, text: forgetText(report) };
     },
   },
 });
 
-async function readAll(input: Readable): Promise<string> {
-  return decodeText(Buffer.concat(await input.toArray()));
-}
-
 function needsYesError(found: ForgetReport): GuardError {
   const message = `${forgetCounts(found)}\nNothing was changed, since there is no terminal to ask on.`;
   return new GuardError('usage', message, { hints: ['To go ahead, add --yes.'], facts: { ...found } });
 }
 
-function forgetCounts({
-  dryRun,
-  messages,
-  conversations,
-  prompts,
-  backups,
-  documents,
-  versions,
-  undos,
-}: ForgetReport): string {
+function forgetCounts(report: ForgetReport): string {
+  const { dryRun, messages, conversations, prompts, backups, documents, versions, undos } = report;
   const places = [
     `${plural(messages, 'message')} of ${plural(conversations.length, 'conversation')}`,
     plural(prompts, 'recorded prompt'),
     plural(backups.length, 'backup'),
     plural(documents.length, 'other file'),
   ];
+  const [forgot, deleted, can] = dryRun
+    ? ['Would forget', 'Would delete', 'could then']
+    : ['Forgot', 'Deleted', 'can'];
+  const changes = undos.map(({ id, path }) => `${id} in ${path}`);
   return [
-    `${dryRun ? 'Would forget' : 'Forgot'} it in: ${places.join(', ')}.`,
-    ...list(
-      `${dryRun ? 'Would delete' : 'Deleted'} the recorded versions and kept copies that hold it, of:`,
-      versions,
-    ),
-    ...list(
-      `These changes ${dryRun ? 'could then' : 'can'} no longer be undone:`,
-      undos.map(({ id, path }) => `${id} in ${path}`),
-    ),
+    `${forgot} it in: ${places.join(', ')}.`,
+    ...list(`${deleted} the recorded versions and kept copies that hold it, of:`, versions),
+    ...list(`These changes ${can} no longer be undone:`, changes),
   ].join('\n');
 }
 
@@ -213,25 +140,8 @@ function forgetText(report: ForgetReport): string {
   ].join('\n');
 }
 
-function syncText({ files, added, conversations }: transcripts.SyncReport): string {
-  const gain =
-    added > 0
-      ? `${plural(added, 'new message')} in ${plural(conversations.length, 'conversation')}`
-      : 'nothing new';
-  return `Read ${plural(files, 'file')}: ${gain}.`;
-}
-
 function infoOf(given: ConversationRef): ConversationInfo {
-  const {
-    conversation,
-    source = 'library',
-    agent,
-    parent,
-    cwd,
-  } = typeof given === 'string' ? { conversation: given } : { ...given };
-  const fields = [conversation, source, ...[agent, parent, cwd].filter((value) => value !== undefined)];
-  if (fields.some((value) => typeof value !== 'string' || value === '')) {
-    throw new GuardError('usage', "A conversation's id, source, agent, parent and cwd must each be text.");
-  }
-  return { conversation, source, agent, parent, cwd };
+  const { data } = conversationInfo.safeParse(typeof given === 'string' ? { conversation: given } : given);
+  if (data) return { ...data, source: data.source ?? 'library' };
+  throw new GuardError('usage', "A conversation's id, source, agent, parent and cwd must each be text.");
 }

@@ -4,7 +4,7 @@ import { oneLine, plural, printable } from '../../lib/text.js';
 import { formatDuration } from '../../lib/time.js';
 import { archive as archiveSessions } from '../../lifecycle/archive.js';
 import { doctor as diagnose } from '../../repair/doctor.js';
-import { type KeepQuestion, fix as repair } from '../../repair/fix.js';
+import { type FixOptions, type KeepQuestion, fix as repair } from '../../repair/fix.js';
 import { type MergeQuestion, merge as mergeSession } from '../../repair/merge.js';
 import { restore as restoreSession } from '../../repair/restore.js';
 import { saysActive, sessionJson } from '../../sessions/session.js';
@@ -33,7 +33,7 @@ export const doctor = operation(diagnose, {
       fix: option('--fix', 'keep one session active, end the rest, and write missing metadata'),
       ...fixOptions,
     },
-    toleratesBadConfig: true,
+    config: 'unchecked',
     async run(call) {
       const { guard, input, terminal } = call;
       if (input.fix) return runFix(call);
@@ -86,8 +86,7 @@ export const restore = operation(restoreSession, {
       'session-guard restore login-bug',
       'session-guard restore .swarm/backups/session-20250301-091500-login-bug.json',
     ],
-    async run({ guard, input: { backupOrId, ...options } }) {
-      const restoration = await restoreSession(guard, backupOrId, options);
+    print(restoration) {
       const { session, missing, differing, copies } = restoration;
       return {
         json: { ...restoration, session: sessionJson(session) },
@@ -107,8 +106,7 @@ export const archive = operation(archiveSessions, {
       'session-guard archive --dry-run  # every finished session',
       'session-guard archive login-bug',
     ],
-    async run({ guard, input: { ids, dryRun = false } }) {
-      const sessions = await archiveSessions(guard, { ids, dryRun });
+    print(sessions, { input: { dryRun = false } }) {
       const lines = sessions.map(({ id }) => `${dryRun ? 'Would archive' : 'Archived'} ${oneLine(id, 255)}`);
       return {
         json: { archived: sessions.map(sessionJson), dryRun },
@@ -118,12 +116,9 @@ export const archive = operation(archiveSessions, {
   },
 });
 
-async function runFix({
-  guard,
-  input: { keep, dryRun = false },
-  prompt,
-  terminal,
-}: Call<{ keep?: string; dryRun?: boolean }>): Promise<Outcome> {
+async function runFix(call: Call<FixOptions>): Promise<Outcome> {
+  const { guard, input, prompt, terminal } = call;
+  const { keep, dryRun = false } = input;
   const { repairs, kept, remaining } = await repair(guard, {
     keep,
     dryRun,

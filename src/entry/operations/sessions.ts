@@ -18,8 +18,7 @@ export const list = operation(queries.list, {
     name: 'list',
     summary: 'List the sessions, oldest first',
     examples: ['session-guard list', 'session-guard list --all --json'],
-    run({ guard, input, terminal }) {
-      const sessions = queries.list(guard, input);
+    print(sessions, { guard, terminal }) {
       const archivedCount = queries.countArchived(guard);
       if (terminal.json) return { json: { sessions: sessions.map(sessionJson), archivedCount } };
       return { text: table(sessions.map(sessionRow)) || nothingListed(archivedCount) };
@@ -40,8 +39,7 @@ export const show = operation(queries.show, {
     fields: {
       agent: option('--agent <agent>', "show this agent's handoff instead; part of its id is enough"),
     },
-    async run({ guard, input, terminal }) {
-      const { session, artifacts } = queries.show(guard, input.id);
+    async print({ session, artifacts }, { guard, input, terminal }) {
       if (input.agent !== undefined) {
         const found = (await import('../../continuity/briefing.js')).handoffOf(guard, session, input.agent);
         return { json: found, text: found.handoff || 'Nothing is recorded of that agent in this session.' };
@@ -62,8 +60,7 @@ export const log = operation(queries.log, {
     summary: 'Show who joined, wrote, was redirected or refused in a session',
     examples: ['session-guard log', 'session-guard log login-bug --json'],
     fields: { all: option('--all', 'also show lock waits and saves of conversations') },
-    async run({ guard, input, terminal }) {
-      const { session, events, damagedLines } = queries.log(guard, input.id);
+    async print({ session, events, damagedLines }, { guard, input, terminal }) {
       if (damagedLines > 0) {
         const message = `${plural(damagedLines, 'damaged line')} of the record could not be shown.`;
         guard.notify({ kind: 'warning', message });
@@ -84,10 +81,7 @@ export const check = operation(queries.check, {
     name: 'check',
     summary: 'Exit 1 unless this is the active session or none is active',
     examples: ['session-guard check "$ACTIVE_SESSION_ID" || exit 1'],
-    run({ guard, input }) {
-      const active = queries.check(guard, input.id);
-      return { json: { active: active ? sessionJson(active) : null } };
-    },
+    print: (active) => ({ json: { active: active ? sessionJson(active) : null } }),
   },
 });
 
@@ -127,11 +121,8 @@ function nothingListed(archivedCount: number): string {
 function eventRow(event: SessionEvent, taskOf: (agent: string) => string | undefined): string[] {
   const { at, type, agent, from, path, session, conversation, reason, count, ms } = event;
   const task = type === 'joined' && taskOf(String(agent));
-  const subject = task
-    ? quoted(task)
-    : [from, path ?? (conversation && shortName(String(conversation))) ?? session]
-        .filter(Boolean)
-        .join(' -> ');
+  const target = path ?? (conversation && shortName(String(conversation))) ?? session;
+  const subject = task ? quoted(task) : [from, target].filter(Boolean).join(' -> ');
   const notes = [reason, count, ms && `${ms} ms`].filter(Boolean).join(', ');
   const cells = [localTime(at), shortName(String(agent ?? '')), type, `${subject} ${notes && `(${notes})`}`];
   return cells.map((cell) => oneLine(cell, 400));

@@ -11,8 +11,9 @@ const SHARING_QUESTION =
   'May an agent read what was said in your other clients? That sends those words to its vendor.';
 
 const dryRun = option('--dry-run', 'print the plan and write nothing');
-const flagOrQuestion = () =>
-  satisfying<boolean>('true, false or a function', (value) => ['boolean', 'function'].includes(typeof value));
+const flagOrQuestion = satisfying<boolean>('true, false or a function', (value) =>
+  ['boolean', 'function'].includes(typeof value),
+);
 
 export const init = operation(install.init, {
   options: {
@@ -24,16 +25,12 @@ export const init = operation(install.init, {
     ),
     user: option('--user', 'wire your own settings, for every guarded workspace'),
     replace: option('--replace', 'replace your own commands and skills of the same names, keeping backups'),
-    statusLine: option(
-      '--statusline',
-      `show the session in ${STATUS_LINE}, if it has none`,
-      flagOrQuestion(),
-    ),
+    statusLine: option('--statusline', `show the session in ${STATUS_LINE}, if it has none`, flagOrQuestion),
     mcp: option('--mcp', 'also register the read-only MCP server with those clients'),
     shareConversations: option(
       '--share-conversations',
       'let agents read what was said in other clients',
-      flagOrQuestion(),
+      flagOrQuestion,
     ),
     dryRun,
     offerHost: callback,
@@ -73,9 +70,8 @@ export const uninstall = operation(install.uninstall, {
     name: 'uninstall',
     summary: 'Remove what init added, keeping every session',
     examples: ['session-guard uninstall --dry-run', 'session-guard uninstall --user'],
-    toleratesBadConfig: true,
-    run({ guard, input }) {
-      const report = install.uninstall(guard, input);
+    config: 'unchecked',
+    print(report, { input }) {
       const left = report.privateData.map(({ path, holds }) => `  ${shownFolder(path)}  ${holds}`);
       const notes = left.length > 0 ? ['This private data stays until you delete it:', ...left] : [];
       if (input.user)
@@ -98,7 +94,7 @@ for (const [name, summary] of Object.entries(SWITCHES)) {
     name,
     summary,
     examples: [`session-guard ${name}`],
-    toleratesBadConfig: true,
+    config: 'unchecked',
     run({ guard }) {
       const hooksPaused = name === 'off';
       install.pauseHooks(guard, hooksPaused);

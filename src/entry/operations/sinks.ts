@@ -16,8 +16,7 @@ export const listSinks = operation(sinks.listSinks, {
     name: 'sink list',
     summary: 'List the sinks in the config, and whether each may run here',
     examples: ['session-guard sink list'],
-    run({ guard }) {
-      const found = sinks.listSinks(guard);
+    print(found) {
       const rows = found.map((sink) => [sink.name, sink.state, escaped(describeSink(sink))]);
       return { json: { sinks: found }, text: table(rows) || `There are no sinks in ${CONFIG_FILE}.` };
     },
@@ -30,8 +29,7 @@ export const enableSink = operation(sinks.enableSink, {
     name: 'sink enable',
     summary: 'Let a sink run on this machine, as the config defines it now',
     examples: ['session-guard sink enable memory'],
-    run({ guard, input: { name } }) {
-      const sink = sinks.enableSink(guard, name);
+    print(sink, { input: { name } }) {
       return { json: { sink }, text: `Enabled ${name} on this machine. It ${escaped(describeSink(sink))}` };
     },
   },
@@ -43,14 +41,11 @@ export const disableSink = operation(sinks.disableSink, {
     name: 'sink disable',
     summary: 'Stop a sink from running on this machine',
     examples: ['session-guard sink disable memory'],
-    toleratesBadConfig: true,
-    run({ guard, input: { name } }) {
-      sinks.disableSink(guard, name);
-      return {
-        json: { sink: { name, state: 'disabled' } },
-        text: `Disabled ${escaped(name)} on this machine.`,
-      };
-    },
+    config: 'unchecked',
+    print: (_, { input: { name } }) => ({
+      json: { sink: { name, state: 'disabled' } },
+      text: `Disabled ${escaped(name)} on this machine.`,
+    }),
   },
 });
 

@@ -9,7 +9,7 @@ export const status = operation(readStatus, {
     name: 'status',
     summary: 'Show the active session, who is in it, and what to do next',
     examples: ['session-guard status', 'session-guard status --json | jq -r .active.session_id'],
-    recoversWork: true,
+    config: 'lenient',
     fields: {
       watch: option('--watch', "stay on screen, with each agent's state, task and uncommitted lines"),
     },

@@ -18,7 +18,7 @@ export const statusline = operation(readStatusline, {
     name: 'statusline',
     summary: `Print the active session on one line, for ${titlesOf(STATUS_LINE_HOSTS)}'s status line or a shell prompt`,
     examples: ['session-guard statusline', "PS1='$(session-guard statusline) \\$ '"],
-    toleratesBadConfig: true,
+    config: 'unchecked',
     fallback: { json: { line: '' } },
     async run({ guard, terminal, directory }) {
       const payload = await readPayload(terminal.io);

@@ -42,8 +42,7 @@ export const preWrite = operation(pathToWrite, {
     name: 'pre-write',
     summary: 'Print the path that a script should write to, or exit 1 if the write is refused',
     examples: ['file=$(session-guard pre-write artifacts/report.md) && echo done > "$file"'],
-    run({ guard, input: { path: requested }, terminal }) {
-      const path = pathToWrite(guard, requested);
+    print(path, { input: { path: requested }, terminal }) {
       const controls = (name: string): number =>
         name.split('\n').length + printable(name).length - name.length;
       // Control characters in a folder name that the caller did not choose could forge a line or an escape code.
@@ -65,10 +64,7 @@ export const promote = operation(promoteArtifact, {
     name: 'promote',
     summary: 'Copy an artifact into the project, without overwriting a file',
     examples: ['session-guard promote docs/design.md', 'session-guard promote code/parser.ts src/'],
-    run({ guard, input }) {
-      const copy = promoteArtifact(guard, input.artifact, input.destination);
-      return { json: copy, text: `Copied ${named(copy.from)} to ${named(copy.to)}` };
-    },
+    print: (copy) => ({ json: copy, text: `Copied ${named(copy.from)} to ${named(copy.to)}` }),
   },
 });
 
@@ -82,8 +78,7 @@ export const claim = operation(claimPaths, {
     name: 'claim',
     summary: 'Keep other agents from writing these paths for a while',
     examples: ["session-guard claim 'src/auth/**' --ttl 1h --reason 'moving to tokens'"],
-    async run({ guard, input: { globs, ...options } }) {
-      const granted = await claimPaths(guard, globs, options);
+    print(granted) {
       const lines = granted.map(
         ({ glob, holder, expiresAt }) =>
           `Claimed ${oneLine(glob, 200)} for ${oneLine(holder)} until ${expiresAt}`,
@@ -99,8 +94,7 @@ export const release = operation(claims.release, {
     name: 'release',
     summary: "Release these claims, or all of the caller's own",
     examples: ['session-guard release', "session-guard release 'src/auth/**'"],
-    async run({ guard, input }) {
-      const released = await claims.release(guard, input.globs);
+    print(released) {
       const lines = released.map(({ glob }) => `Released ${oneLine(glob, 200)}`);
       return { json: { released }, text: lines.join('\n') || 'You hold no such claim.' };
     },
@@ -112,8 +106,7 @@ export const listClaims = operation(claims.listClaims, {
     name: 'claims',
     summary: 'List the claims in force',
     examples: ['session-guard claims'],
-    run({ guard }) {
-      const held = claims.listClaims(guard);
+    print(held, { guard }) {
       const rows = held.map(({ glob, holder, expiresAt, reason = '' }) => [
         oneLine(glob),
         oneLine(holder),

@@ -2,9 +2,7 @@ import { expect, test } from 'vitest';
 import { CATALOG, DAILY } from '../../../src/entry/catalog.js';
 import { scratch } from '../../support/scratch.js';
 
-const NAMES = Object.values(CATALOG).flatMap((section) =>
-  Object.keys(section).map((name) => name.split(' ')[0]),
-);
+const NAMES = CATALOG.map(({ name }) => name.split(' ')[0]);
 
 test('--help opens with at most a dozen daily commands, and names every other', async () => {
   const { code, stdout } = await scratch().cli(['--help']);

@@ -1,12 +1,20 @@
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
-import { CATALOG, loadAllCommands } from '../../../src/entry/catalog.js';
-import { COMMON_FIELDS, helpOf, syntaxOf, usageOf } from '../../../src/entry/cli/syntax.js';
-import { definedCommands } from '../../../src/entry/define.js';
+import { fileURLToPath } from 'node:url';
+import { expect, test, vi } from 'vitest';
 import { GuardError } from '../../../src/lib/errors.js';
-import { PACKAGE } from '../../support/scratch.js';
 
-const commands = await loadAllCommands();
+// Each file is loaded afresh and in turn, to learn which commands it defines.
+vi.resetModules();
+const { FILES } = await import('../../../src/entry/catalog.js');
+const { COMMON_FIELDS, helpOf, syntaxOf, usageOf } = await import('../../../src/entry/cli/syntax.js');
+const { definedCommands } = await import('../../../src/entry/define.js');
+const files = [];
+for (const [key, { heading, load }] of Object.entries(FILES)) {
+  const earlier = definedCommands.size;
+  await load();
+  files.push({ key, heading, commands: [...definedCommands.values()].slice(earlier) });
+}
+const commands = [...definedCommands.values()];
 
 const EXITS = [
   [0, 'Done', []],
@@ -52,16 +60,29 @@ function reference() {
     '## Exit codes',
     'Under `--json` a failure is `{"ok":false,"error":{"code","message","hints"}}`. `exec` passes on the exit code of the program that it ran.',
     table(['Exit code', 'Meaning', '`error.code`'], exits),
-    ...Object.entries(CATALOG).flatMap(([heading, section]) => [
+    ...[...new Set(files.map(({ heading }) => heading))].flatMap((heading) => [
       `## ${heading}`,
-      commands
-        .filter(({ name }) => name in section)
-        .flatMap(entry)
+      files
+        .filter((file) => file.heading === heading)
+        .flatMap((file) => file.commands.flatMap(entry))
         .join('\n'),
     ]),
   ];
   return `${parts.join('\n\n')}\n`;
 }
+
+/** Checks one generated declaration in a source file. `-u` rewrites it. */
+async function expectDeclaration(name, pattern, text) {
+  const file = fileURLToPath(new URL(`../../../${name}`, import.meta.url));
+  await expect(fs.readFileSync(file, 'utf8').replace(pattern, text)).toMatchFileSnapshot(file);
+}
+
+test('the catalog knows which file defines each command', async () => {
+  const lines = files.map(
+    (file) => `  ${file.key}: [${file.commands.map(({ name }) => `'${name}'`).join(', ')}],\n`,
+  );
+  await expectDeclaration('src/entry/catalog.ts', /(?<=const COMMANDS_IN.*\n)[^}]*/, lines.join(''));
+});
 
 test('docs/reference/commands.md is what the definitions say', async () => {
   await expect(reference()).toMatchFileSnapshot('../../../docs/reference/commands.md');
@@ -77,18 +98,11 @@ test("the hook's parser knows which options take a value", async () => {
   const valued = new Set(options.filter(({ notation }) => notation.endsWith('>')).map(namesOf));
   // It has one list for all commands, so a name cannot be a flag in one and take a value in another.
   expect(options.filter((option) => !option.placeholder && valued.has(namesOf(option)))).toEqual([]);
-  const file = `${PACKAGE}/src/writes/guard-command.ts`;
   const line = `const VALUE_OPTIONS =\n  '${[...valued].sort().join(' ')}';`;
-  await expect(
-    fs.readFileSync(file, 'utf8').replace(/const VALUE_OPTIONS =[^;]*;/, line),
-  ).toMatchFileSnapshot(file);
+  await expectDeclaration('src/writes/guard-command.ts', /const VALUE_OPTIONS =[^;]*;/, line);
 });
 
 test('the table of exit codes is true', () => {
   for (const [exit, , codes] of EXITS)
     for (const name of codes) expect([name, new GuardError(name, '').exitCode]).toEqual([name, exit]);
-});
-
-test('the catalog lists exactly the commands that are defined', () => {
-  expect(Object.values(CATALOG).flatMap(Object.keys).sort()).toEqual([...definedCommands.keys()].sort());
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { definedTools } from '../../../src/entry/define.js';
 import * as library from '../../../src/index.js';
 import { scratch } from '../../support/scratch.js';
 
@@ -50,4 +51,16 @@ test('null stands for an argument or option that is left out', async () => {
   const id = await box.start();
   expect(library.show(box.guard(), null).session.id).toBe(id);
   expect((await library.closeout(box.guard(), { id: null, summary: null })).ended).toBe(true);
+});
+
+test('a bad value in the config stops neither the function nor the tool that gets work back', async () => {
+  const box = scratch();
+  const id = await box.start();
+  box.write('.session-guard/config.json', '{ "idleTimeout": "soon" }');
+  const notices = [];
+  const guard = box.guard({ onNotice: ({ message }) => notices.push(message) });
+  expect(library.status(guard).active.id).toBe(id);
+  expect(notices).toEqual([expect.stringContaining('idleTimeout')]);
+  expect(definedTools.get('status').run(guard, {}).active.session_id).toBe(id);
+  await expect(library.ensure(guard)).rejects.toMatchObject({ code: 'bad-config' });
 });

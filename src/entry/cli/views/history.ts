@@ -3,12 +3,21 @@ import type { ConversationSummary } from '../../../history/conversations.js';
 import type { Message } from '../../../history/journal/types.js';
 import { speakerOf } from '../../../history/markdown.js';
 import type { SearchHit } from '../../../history/queries.js';
-import { oneLine, printable } from '../../../lib/text.js';
+import type { SyncReport } from '../../../history/sync.js';
+import { oneLine, plural, printable } from '../../../lib/text.js';
 import type { Paint, Terminal } from '../terminal.js';
 import { localTime, table } from './layout.js';
 
 /** Half a secret cannot be masked, so the last word of a streaming message is held back this long. */
 const LAST_WORD_MS = 500;
+
+export function syncText({ files, added, conversations }: SyncReport): string {
+  const gain =
+    added > 0
+      ? `${plural(added, 'new message')} in ${plural(conversations.length, 'conversation')}`
+      : 'nothing new';
+  return `Read ${plural(files, 'file')}: ${gain}.`;
+}
 
 export function conversationsTable(conversations: ConversationSummary[]): string {
   if (conversations.length === 0)
