@@ -1,5 +1,6 @@
 // Reads from the log all that is known of some files, following their renames.
 import { Disk } from './capture/disk.js';
+import { groupIntoChanges } from './capture/grouping.js';
 import { blobOf, type Change, isUnder, type Version } from './rules/change.js';
 import { contentOf, type ReadVersion } from './rules/content.js';
 import { type FileHistory, type FileState, fileHistories, versionsIn } from './rules/file-history.js';
@@ -9,6 +10,7 @@ import type { ChangeRecord } from './store/location.js';
 import { needleFor, readLog } from './store/log.js';
 import { BlobReader, blobSizes } from './store/objects.js';
 import { checkStore } from './store/setup.js';
+import { Snapshot } from './store/snapshot.js';
 
 /** Versions are read in batches, each with one run of git, and are let go of after use. */
 const MOST_LINES_READ_AHEAD = 400_000;
@@ -24,6 +26,16 @@ const MOST_FOLLOWED = { steps: 5000, bytes: 64 * 1024 ** 2 };
 /** The log, or the part of it that holds one of some texts. Empty if nothing has been recorded. */
 export function readChanges(record: ChangeRecord, filter?: Parameters<typeof readLog>[1]): Change[] {
   return checkStore(record) === undefined ? [] : readLog(record, filter);
+}
+
+/**
+ * What the calls that are still running in this checkout have changed so far, as it would be logged now. Read it after
+ * the log, so that a step which is logged in between is not seen twice.
+ */
+export function heldChanges(record: ChangeRecord): Change[] {
+  const context = { at: new Date(), worktree: record.worktree, sessionOf: () => undefined };
+  const steps = checkStore(record) === undefined ? [] : new Snapshot(record).held;
+  return groupIntoChanges(steps, context).filter(({ certainty }) => certainty !== 'outside');
 }
 
 /** A test for being one of these paths, or under one. */
@@ -67,6 +79,7 @@ function fitting(files: FileHistory[], most: number, costOf: (file: FileHistory)
 export class Histories {
   readonly files: FileHistory[];
   readonly blobs: BlobReader;
+  private readonly held: Set<Change>;
 
   /**
    * `paths` are files or folders of the record's checkout. Each history ends at what is on disk now.
@@ -79,7 +92,8 @@ export class Histories {
   ) {
     this.blobs = new BlobReader(record);
     const disk = new Disk(record.checkout);
-    const { changes, wanted } = withRenames(record, paths, logEnd);
+    const { changes, held, wanted } = withRenames(record, paths, logEnd);
+    this.held = new Set(held);
     const onDisk = (name: string): Version | undefined => {
       const file = disk.read(name);
       if (file?.bytes) this.blobs.remember(file.version, file.bytes);
@@ -113,8 +127,8 @@ export class Histories {
     const textsOf = (state: FileState): string[] => contentOf(state.version, read).lines;
     const checkpoint = readCheckpoint(this.record, steps, textsOf);
     const tracked = checkpoint.tracked ?? LineHistory.from(steps[0]?.before ?? now, textsOf);
-    // A last step that is not in the log yet will have a change once it is.
-    const recorded = steps.findLastIndex(({ change }) => change) + 1;
+    // Steps that are not in the log yet may still get another change.
+    const recorded = steps.findLastIndex(({ change }) => change && !this.held.has(change)) + 1;
     let work = 0;
     for (let next = checkpoint.steps; next < steps.length; ) {
       const batch = steps.slice(
@@ -141,12 +155,12 @@ function withRenames(
   record: ChangeRecord,
   given: string[],
   logEnd?: Change[],
-): { changes: Change[]; wanted(name: string): boolean } {
+): { changes: Change[]; held: Change[]; wanted(name: string): boolean } {
   const paths = [...given];
   for (;;) {
-    const changes = (logEnd ?? readChanges(record, { holding: needlesFor(paths) })).filter(
-      ({ worktree }) => worktree === record.worktree,
-    );
+    const logged = logEnd ?? readChanges(record, { holding: needlesFor(paths) });
+    const held = heldChanges(record);
+    const changes = [...logged.filter(({ worktree }) => worktree === record.worktree), ...held];
     const wanted = underAny(paths);
     const others = changes.flatMap(({ files }) =>
       files.flatMap(({ path, from }) => {
@@ -154,7 +168,7 @@ function withRenames(
         return wanted(path) ? from : path;
       }),
     );
-    if (others.length === 0) return { changes, wanted };
+    if (others.length === 0) return { changes, held, wanted };
     for (const name of new Set(others)) paths.push(name);
   }
 }

@@ -1,20 +1,23 @@
 // Whose work is in a file: each line's writer, what of it is not committed, and what a change took away.
 
+import { steadyNow, timeLeft } from '../lib/caller.js';
 import { Disk } from './capture/disk.js';
 import { filteredAmong, unfilteredVersion } from './capture/filters.js';
 import { headCommit } from './capture/git-position.js';
-import { committedFiles, OBJECT_ID } from './capture/project.js';
+import { committedEntries, committedFiles, OBJECT_ID } from './capture/project.js';
 import { Histories, underAny } from './histories.js';
-import { blobOf, type Change, isBy, type Version } from './rules/change.js';
+import { blobOf, type Change, isBy, type Version, versionOf } from './rules/change.js';
 import {
   type Committed,
   isAsCommitted,
   lostParts,
   stepsSinceCommit,
   uncommittedParts,
+  uncommittedSteps,
 } from './rules/committed.js';
 import { contentOf, isStandIn, type ReadVersion, readable } from './rules/content.js';
 import { type FileHistory, namesOf, type Step, versionsIn } from './rules/file-history.js';
+import { authorOf } from './rules/line-history.js';
 import { blobsOfCommit } from './store/checkpoints.js';
 import type { ChangeRecord } from './store/location.js';
 
@@ -23,6 +26,8 @@ const LARGE_BYTES = 256 * 1024;
 
 /** For more files than this, asking git is quicker than searching a commit's listing for each. */
 const MOST_LOOKED_UP = 100;
+/** The hook's deadline is checked after each batch of this many files. */
+const FILES_AT_ONCE = 2000;
 
 /** One owner's work in one file. */
 export interface Work {
@@ -53,12 +58,44 @@ interface Piece {
 
 /**
  * The uncommitted work in these files or folders (`''` is the whole checkout), by file and owner. It covers
- * files with a recorded change: what else is uncommitted is older than the record, and no agent's.
+ * files with a recorded change: what else is uncommitted is older than the record, and no agent's. Once half of the
+ * hook's time is used up, the remaining files get `roughWork`, so that a destructive call is still judged in time.
  */
 export function uncommittedWork(record: ChangeRecord, paths: string[]): Work[] {
+  const deadline = steadyNow() + timeLeft(Infinity) / 2;
   const histories = new Histories(record, paths);
-  const [wanted, head, { read }] = [underAny(paths), headCommit(record), histories.blobs];
+  const [wanted, head] = [underAny(paths), headCommit(record)];
   const files = histories.files.filter((file) => namesOf(file).some(wanted));
+  const found: Work[][] = [];
+  while (files.length > 0 && steadyNow() < deadline)
+    found.push(exactWork(record, histories, files.splice(0, FILES_AT_ONCE), head));
+  return [...found.flat(), ...roughWork(record, files, head)];
+}
+
+/** Reads no version: whoever has changed a file since its commit owns work in it, even if none of their lines is left. */
+function roughWork(record: ChangeRecord, files: FileHistory[], head: string | undefined): Work[] {
+  const entries = committedEntries(record, head, files.flatMap(namesOf));
+  const commit = new Map(entries.map(({ name, mode, id }) => [name, { version: versionOf(mode, id) }]));
+  return files.flatMap((file) => {
+    const { path, version = '' } = file.now;
+    if (blobOf(version) === blobOf(commit.get(path)?.version ?? '')) return [];
+    const committed = committedAs(file, commit);
+    const steps = uncommittedSteps(file, { head, file: committed });
+    const pieces: Piece[] = steps.map((step) => ({ writer: authorOf(step) }));
+    // What differed from the commit before the first of those steps is no agent's.
+    const isFromCommit =
+      steps[0] && blobOf(steps[0].before.version ?? '') === blobOf(committed?.version ?? '');
+    return byOwner(path, isFromCommit ? pieces : [...pieces, {}]);
+  });
+}
+
+function exactWork(
+  record: ChangeRecord,
+  histories: Histories,
+  files: FileHistory[],
+  head: string | undefined,
+): Work[] {
+  const { read } = histories.blobs;
   const commit = committedVersions(record, head, files, read);
   // A rename is work even if the bytes are as committed.
   const changed = files.filter((file) => !isAsCommitted(file.now.version, commit.get(file.now.path), read));

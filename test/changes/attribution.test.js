@@ -1,8 +1,9 @@
 import fs from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { diffstat, netHistories } from '../../src/changes/diffstat.js';
 import { lostWork, uncommittedWork } from '../../src/changes/ownership.js';
 import { noteInterrupt } from '../../src/changes/recorder.js';
+import { onBehalfOf } from '../../src/lib/caller.js';
 import { project } from './engine.js';
 
 const LINES = 'one\ntwo\nthree\n';
@@ -77,6 +78,36 @@ describe('certainty', () => {
     box.write('b.txt', 'after\n');
     ws.look();
     expect(ws.summary()).toEqual(['shared ann modified:a.txt', 'outside modified:b.txt']);
+  });
+
+  test("a command that never reports back may still have written what changed during another's", () => {
+    const { ws, box, ann, bob } = twoAgents();
+    ann.begin(command('./generate'));
+    const endTests = bob.begin(command());
+    box.write('a.txt', 'generated\n');
+    ann.endTurn();
+    endTests();
+    expect(ws.summary()).toEqual(['shared ann+bob modified:a.txt']);
+  });
+
+  test("the person's save just before a command that names the file stays the person's", () => {
+    const { ws, box, ann } = twoAgents();
+    box.write('a.txt', `${LINES}by hand\n`);
+    ann.run('echo four >> a.txt', [{ action: 'append', path: 'a.txt' }]);
+    expect(ws.summary()).toEqual(['outside modified:a.txt', 'named ann modified:a.txt']);
+    expect(ws.blame('a.txt').slice(-2)).toEqual(['by hand:-', 'four:ann']);
+  });
+
+  test('blame and a dry run of undo see what a running command has changed so far', () => {
+    const { ws, box, ann } = twoAgents();
+    ann.begin(command());
+    box.write('a.txt', `${LINES}four\n`);
+    ws.look();
+    expect(ws.summary()).toEqual([]);
+    expect(ws.blame('a.txt').at(-1)).toBe('four:ann');
+    const planned = ws.undoAgent('ann', { dryRun: true }).restored;
+    expect(planned.map(({ path }) => path)).toEqual(['a.txt']);
+    expect(ws.undoAgent('ann').restored).toEqual(planned);
   });
 
   test("a subagent's command that an interrupt may have stopped has no share in others' changes", () => {
@@ -187,6 +218,26 @@ describe('whose work is at stake', () => {
     expect(owners(uncommittedWork(ws.record, ['src']))).toEqual([['src/new.bin', 'ann']]);
     ws.sh('git add -A; git commit -qm All');
     expect(uncommittedWork(ws.record, [''])).toEqual([]);
+  });
+
+  test('a hook that has no time to follow lines still names every owner', async () => {
+    const { ws, box, ann, bob } = twoAgents({ 'a.txt': LINES, 'b.txt': LINES, 'c.txt': LINES });
+    bob.edit('c.txt', 'two', '2');
+    bob.run('git commit -qam Two');
+    ann.edit('a.txt', 'two', '2');
+    bob.edit('a.txt', 'three', '3');
+    box.write('b.txt', 'by hand\n');
+    ws.look();
+    const caller = { cwd: box.root, pid: process.pid, deadline: Date.now() + 600_000 };
+    const work = await onBehalfOf(caller, box.env, async () => {
+      const now = process.uptime();
+      // Two thirds of the time have gone by when the log has been read.
+      const clock = vi.spyOn(process, 'uptime').mockReturnValue(now + 400);
+      clock.mockReturnValueOnce(now).mockReturnValueOnce(now);
+      onTestFinished(() => clock.mockRestore());
+      return uncommittedWork(ws.record, ['']);
+    });
+    expect(owners(work)).toEqual([['a.txt', 'ann'], ['a.txt', 'bob'], ['b.txt']]);
   });
 
   test("a call is found to have destroyed others' uncommitted work, and not its own or what is committed", () => {

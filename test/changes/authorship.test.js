@@ -96,6 +96,19 @@ describe('expired work', () => {
     expect(written(ws, 'bäsket 1.js')).toEqual({ ann: `\n${fn('tax')}` });
   });
 
+  test('keeps its writers in a file of over 1 MB, in a small archive', () => {
+    const rows = Array.from({ length: 51_000 }, (_, n) => `${n},part-${n},${n % 97}.50\n`).join('');
+    const ws = project({ 'prices.csv': 'id,name,price\n' });
+    ws.agent('ann').write('prices.csv', `id,name,price\n${rows}`);
+    ws.agent('bob').edit('prices.csv', 'part-7,', 'bolt,');
+    ws.sh('git commit -qam Prices');
+    expire(ws);
+    expect(ws.changes()).toEqual([]);
+    const agents = lines(ws, 'prices.csv').map(({ agent }) => agent);
+    expect([agents[0], agents[1], agents[8], agents.at(-1)]).toEqual([null, 'ann', 'bob', 'ann']);
+    expect(ws.sh(`cat '${ws.record.store}'/authors/*`).length).toBeLessThan(2000);
+  });
+
   test("is not given the person's braces and blank lines", () => {
     const ws = expiredWork();
     ws.box.write('cart.js', `${BASE}\n${fn('first')}\n${fn('tax')}\n${fn('last')}`);

@@ -37,6 +37,29 @@ describe('undo', () => {
     expect(box.read('m.js')).toBe(module(fn('first'), fn('old'), fn('fresh'), fn('last')));
   });
 
+  test.each(['undoChange', 'undoAgent'])(
+    '%s leaves a line that another agent removed and wrote again',
+    (how) => {
+      const { ws, box, ann, bob } = team({ 'm.js': fn('price') });
+      const [change] = ann.edit('m.js', 'priceOf(input)', 'priceOf(input, TAX)');
+      bob.edit('m.js', 'priceOf(input, TAX)', 'priceOf(input)');
+      const [retyped] = bob.edit('m.js', 'priceOf(input)', 'priceOf(input, TAX)');
+      const { conflicts } = ws[how](how === 'undoAgent' ? 'ann' : change);
+      expect(conflicts).toMatchObject([{ reason: 'changed', by: [{ id: retyped.id }] }]);
+      expect(box.read('m.js')).toContain('TAX');
+    },
+  );
+
+  test('takes back a line that the agent itself removed and wrote again', () => {
+    const { ws, box, ann, bob } = team({ 'm.js': module(fn('price'), fn('last')) });
+    ann.edit('m.js', 'priceOf(input)', 'priceOf(input, TAX)');
+    ann.edit('m.js', 'priceOf(input, TAX)', 'priceOf(input)');
+    ann.edit('m.js', 'priceOf(input)', 'priceOf(input, TAX)');
+    bob.edit('m.js', 'lastOf', 'finalOf');
+    expect(ws.undoAgent('ann').conflicts).toEqual([]);
+    expect(box.read('m.js')).toBe(module(fn('price'), fn('last', 'return finalOf(input);')));
+  });
+
   test('leaves a constant outside the comment that it stood above', () => {
     const { ws, box, ann } = team({ 'm.js': documented('old') });
     ann.write('m.js', module(documented('fresh'), documented('old')));

@@ -12,7 +12,7 @@ const WITH_GIT = Math.min(RUNS, effort({ brief: 12, full: 200 }));
 /** Runs that need a rare order of events: like lines in two functions, with a stash or a rewrite between. */
 const HARD_SEEDS = [
   265, 1142, 1646, 4350, 5187, 7019, 13_585, 16_397, 18_522, 28_419, 30_672, 32_355, 32_837, 34_883, 37_014,
-  67_066,
+  67_066, 120_219,
 ];
 /** The same among runs of ten actions. */
 const LONG_SEEDS = [206_157];

@@ -45,8 +45,8 @@ export function matchWriters(
   for (const { blob, blocks } of versions) {
     const byNumber = recorded.get(blob) ?? new Map<number, Writer>();
     recorded.set(blob, byNumber);
-    for (const { writer, line, prints } of blocks)
-      for (let offset = 0; offset < prints.length - 2; offset++) byNumber.set(line + offset, writer);
+    for (const { writer, line, prints, count = prints.length - 2 } of blocks)
+      for (let offset = 0; offset < count; offset++) byNumber.set(line + offset, writer);
   }
   const doubtful = slidable(lines);
   const matches = lines.map(({ blob, line }, index): Match | undefined => {

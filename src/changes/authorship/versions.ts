@@ -1,14 +1,16 @@
 // Who wrote which lines of one version of a file, in a form that holds none of the text and outlives the log.
 import { quickHash } from '../../workspace/paths.js';
 import { blobOf, type Change } from '../rules/change.js';
-import { contentOf, isStandIn } from '../rules/content.js';
+import { contentOf, isStandIn, type ReadVersion } from '../rules/content.js';
 import type { FileState, Step } from '../rules/file-history.js';
 import { LineHistory } from '../rules/line-history.js';
 import type { ChangeRecord } from '../store/location.js';
-import { BlobReader } from '../store/objects.js';
+import { readingAhead } from '../store/objects.js';
 
 /** The versions of about this many steps are read with one run of git, and are in memory together. */
 const STEPS_AT_ONCE = 500;
+/** The archive never expires, so a version with more written lines than this is kept without their fingerprints. */
+const MOST_PRINTS = 50_000;
 
 /** What is remembered of a change. */
 export type Writer = Pick<Change, 'id' | 'at' | 'certainty' | 'agent' | 'prompt'>;
@@ -20,6 +22,8 @@ export interface Block {
   line: number;
   /** The fingerprints of the line before the block, of its own lines, and of the line after it. */
   prints: string[];
+  /** How many lines it has, if `prints` is empty. It is then found only in a commit of that very version. */
+  count?: number;
 }
 
 export interface AuthoredVersion {
@@ -42,25 +46,27 @@ export function authoredVersions(record: ChangeRecord, runs: Step[][]): Authored
     const some: Step[][] = [];
     for (let steps = 0; next < runs.length && steps < STEPS_AT_ONCE; steps += some.at(-1)?.length ?? 0)
       some.push(runs[next++] as Step[]);
-    const blobs = new BlobReader(record);
-    blobs.load(
-      some.flat().flatMap(({ before, after }) => [before.version ?? [], after.version ?? []].flat()),
+    const states = some.flat().flatMap(({ before, after }) => [before, after]);
+    const read = readingAhead(
+      record,
+      states.flatMap(({ version }) => version ?? []),
     );
-    for (const run of some) found.push(...[authoredVersion(run, blobs) ?? []].flat());
+    found.push(...some.flatMap((run) => authoredVersion(run, read) ?? []));
   }
   return found;
 }
 
-function authoredVersion(given: Step[], blobs: BlobReader): AuthoredVersion | undefined {
+function authoredVersion(given: Step[], read: ReadVersion): AuthoredVersion | undefined {
   const end = given.findLastIndex(({ change, after }) => change && !change.byGit && after.version);
   const steps = given.slice(0, end + 1);
   const now = steps.at(-1)?.after;
   if (!now?.version) return undefined;
-  const textsOf = ({ version }: FileState): string[] => contentOf(version, blobs.read).lines;
+  const textsOf = ({ version }: FileState): string[] => contentOf(version, read).lines;
   const { lines } = LineHistory.from(steps[0]?.before ?? now, textsOf, steps);
   if (lines.some(({ text }) => isStandIn(text))) return undefined;
 
-  const prints = fingerprints(lines.map(({ text }) => text));
+  const isHuge = lines.filter(({ origin }) => origin.writer).length > MOST_PRINTS;
+  const prints = isHuge ? [] : fingerprints(lines.map(({ text }) => text));
   const blocks: Block[] = [];
   for (let start = 0, next = 1; start < lines.length; start = next++) {
     const change = lines[start]?.origin.writer;
@@ -68,7 +74,12 @@ function authoredVersion(given: Step[], blobs: BlobReader): AuthoredVersion | un
     if (!change) continue;
     const { id, at, certainty, agent, prompt } = change;
     const writer = { id, at, certainty, agent, prompt };
-    blocks.push({ writer, line: start + 1, prints: prints.slice(start, next + 2) });
+    blocks.push({
+      writer,
+      line: start + 1,
+      prints: prints.slice(start, next + 2),
+      count: isHuge ? next - start : undefined,
+    });
   }
   return blocks.length > 0 ? { path: now.path, blob: blobOf(now.version), blocks } : undefined;
 }

@@ -133,6 +133,6 @@ function heldBy(step: Step, { present }: Holdings): string[] {
   return blobsOf(step).filter((id) => id === before || present.get(id) !== step.after.path);
 }
 
-export function isBulk(path: string, blobs: string[], { sizes }: Pick<Holdings, 'sizes'>): boolean {
+function isBulk(path: string, blobs: string[], { sizes }: Holdings): boolean {
   return GENERATED.test(path) || blobs.some((id) => (sizes.get(id)?.bytes ?? 0) > LARGE_BYTES);
 }

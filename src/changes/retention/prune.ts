@@ -30,7 +30,7 @@ import { checkStore } from '../store/setup.js';
 import { Snapshot } from '../store/snapshot.js';
 import { commitFacts, committedBlobs } from './commit-facts.js';
 import { type Episode, episodesOf } from './episodes.js';
-import { chooseDrops, type Drops, type Holdings, isBulk } from './policy.js';
+import { chooseDrops, type Drops, type Holdings } from './policy.js';
 import { blobsOf, objectSizes, removeObjects, snapshots } from './sweep.js';
 
 /** A prune fills this share of the size limit, which leaves room for what is stored before the next one. */
@@ -138,11 +138,9 @@ function holdingsOf(record: ChangeRecord, sizes: Holdings['sizes'], losses: stri
 
 /** Notes who wrote the lines of the committed work that is about to leave the log. */
 function archiveAuthors(record: ChangeRecord, holdings: Holdings, drops: Drops, locked: Locked): void {
-  const runs = holdings.episodes.flatMap(({ steps, fate }) => {
-    if (fate !== 'committed' || !steps.some((step) => drops.steps.has(step))) return [];
-    const blobs = steps.flatMap(({ after }) => (after.version ? blobOf(after.version) : []));
-    return isBulk('', blobs, holdings) ? [] : [steps];
-  });
+  const runs = holdings.episodes
+    .filter(({ steps, fate }) => fate === 'committed' && steps.some((step) => drops.steps.has(step)))
+    .map(({ steps }) => steps);
   inSlices(authoredVersions(record, runs), locked, (version) => archiveVersion(record, version));
 }
 

@@ -65,6 +65,8 @@ export interface Suspect
   idle?: boolean;
   /** Set once the call has reported its end: whether it succeeded, with no wait in which the person could save the file. */
   confirmed?: boolean;
+  /** The command never reported its end. It may have written the file, but so may the person, after it had stopped. */
+  unreported?: boolean;
 }
 
 /** One file's move from one version to the next, before it is part of a change. */
@@ -150,10 +152,12 @@ export function withOutcomes(step: Step, calls: OpenCall[]): Step {
     const ran = call?.ending === 'succeeded' || (call?.ending === 'failed' && call.command);
     if (!ran && (suspect.idle || call?.ending === 'failed')) return [];
     if (call?.ranFrom && step.changedAt < call.ranFrom) return [];
-    // Nothing says when it stopped, so the person may well have saved the file afterwards.
     const neverReported = !ran && suspect.confirmed === undefined;
-    if (neverReported && suspect.evidence !== 'text' && suspect.tool !== WRAPPED_PROGRAM)
-      return { ...suspect, evidence: 'background' };
+    if (neverReported && suspect.evidence !== 'text' && suspect.tool !== WRAPPED_PROGRAM) {
+      // An interrupted command may well have written the file, so it stays a rival to the commands that did report.
+      const isRival = suspect.command && ['names', 'running'].includes(suspect.evidence);
+      return { ...suspect, evidence: isRival ? 'running' : 'background', unreported: true };
+    }
     if (!call || !ran) return suspect;
     const name = call.names.findLast(({ path }) => path === step.path);
     // Somebody may have written over an edit tool's file, since it does not hold the text that the tool wrote.
@@ -189,10 +193,11 @@ export interface Attribution extends Author {
 
 export function attribute(step: Step): Attribution {
   const main = mainSuspects(step);
-  const call = main.find(({ confirmed }) => confirmed) ?? main.at(-1);
+  const call =
+    main.find(({ confirmed }) => confirmed) ?? main.findLast(({ unreported }) => !unreported) ?? main.at(-1);
   if (!call) return { certainty: 'outside' };
   const candidates = [...new Set(main.map(({ agent }) => agent))].sort();
-  if (candidates.length > 1 || call.evidence === 'background') {
+  if (candidates.length > 1 || call.evidence === 'background' || call.unreported) {
     const candidateTurns = [...new Set(main.flatMap(({ turn }) => turn ?? []))];
     return { certainty: 'shared', candidates, ...(candidateTurns.length > 0 && { candidateTurns }) };
   }

@@ -31,7 +31,7 @@ export function diffLines(
       differences.push(span);
       continue;
     }
-    const anchors = anchorsOf(before, after, span);
+    const anchors = anchorsOf(before, after, span, next === within ? within : span);
     if (anchors.length > 0) for (const gap of gapsBetween(anchors, span).reverse()) pending.push(gap);
     else for (const gap of gapsBetween(myersPairs(before, after, span), span)) differences.push(gap);
   }
@@ -69,9 +69,17 @@ function trimmed(before: readonly Key[], after: readonly Key[], span: Span): Spa
 /** A line's index in the old version and in the new one. */
 type Pair = [old: number, fresh: number];
 
-/** The lines of a span that occur once on each side, and in the same order. */
-export function anchorsOf(before: readonly Key[], after: readonly Key[], span: Span): Pair[] {
-  return longestAscending(uniquePairs(before, after, span));
+/**
+ * The lines of a span that occur once on each side, and in the same order. Where some have changed places, those that
+ * also occur elsewhere in `around` give way, since a stock statement is more likely to be written twice than moved.
+ */
+export function anchorsOf(before: readonly Key[], after: readonly Key[], span: Span, around = span): Pair[] {
+  const pairs = uniquePairs(before, after, span);
+  const anchors = longestAscending(pairs);
+  if (anchors.length === pairs.length || around === span) return anchors;
+  const stock = new Set([...before.slice(around.start, span.start), ...before.slice(span.end, around.end)]);
+  const rare = pairs.filter(([old]) => !stock.has(before[old] as Key));
+  return rare.length > 0 ? longestAscending(rare) : anchors;
 }
 
 function uniquePairs(before: readonly Key[], after: readonly Key[], { start, end, from, to }: Span): Pair[] {

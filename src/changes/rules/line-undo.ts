@@ -62,6 +62,8 @@ export class Trace {
   readonly formattedBy = new Map<Line, Edit>();
   /** The line that an edit put in each one's exact place. */
   readonly rewrittenAs = new Map<Line, Line>();
+  /** The removed lines that each step wrote again. They are its own work, which an undo of an earlier step must leave. */
+  readonly retyped = new Map<Step, Line[]>();
 
   /** The first later step by which git brought back a line that this one removed, or removed one that it added. */
   firstToReverse(step: Step): Step | undefined {
@@ -106,6 +108,8 @@ export class Trace {
         else this.rewrittenAs.delete(line);
       }
     }
+    const isRetyped = (line: Line): boolean => this.touchedBy.has(line) && line.origin.writer === step.change;
+    if (step.change) this.retyped.set(step, codeOf(edits.flatMap(({ added }) => added.filter(isRetyped))));
     const isMoved = (line: Line): boolean => this.touchedBy.has(line) && line.origin.arranger === step.change;
     const moved = new Set(edits.flatMap(({ added }) => added.filter(isMoved)));
     for (const line of moved) this.movedBy.set(line, step);
@@ -163,6 +167,7 @@ export function withoutEdits(
       rivals: [...new Set(steps)].filter((other): other is Step => (other?.order ?? -1) > step.order),
     };
   }
+  if (edits.length > 0) trace.retyped.delete(step);
   const parts = splices.flatMap((splice, index) => [
     lines.slice(splices[index - 1]?.end ?? 0, splice.start),
     splice.lines,
@@ -177,6 +182,7 @@ class Placer {
   private readonly indexes = new Map<Line, number>();
   private readonly ownAdded: Set<Line>;
   private readonly ownRemoved: Set<Line>;
+  private readonly retypedSince: Set<Line>;
 
   constructor(
     private readonly lines: Line[],
@@ -187,6 +193,9 @@ class Placer {
     for (const [index, line] of lines.entries()) this.indexes.set(line, index);
     this.ownAdded = new Set(edits.flatMap(({ added }) => added));
     this.ownRemoved = new Set(edits.flatMap(({ removed }) => removed));
+    this.retypedSince = new Set(
+      [...trace.retyped].flatMap(([{ order }, own]) => (order > step.order ? own : [])),
+    );
   }
 
   place(edit: Edit): Splice | Obstacle {
@@ -228,7 +237,10 @@ class Placer {
     );
     if (elsewhere.length > 0) return { lines: elsewhere };
     if (added.length === 0) return this.putBack(edit, above, below);
-    const missing = standing.filter((line) => !this.indexes.has(line));
+    const missing = [
+      ...standing.filter((line) => !this.indexes.has(line)),
+      ...[...added, ...standing].filter((line) => this.retypedSince.has(line)),
+    ];
     if (missing.length > 0) return { lines: missing };
     const [start, end] = [
       this.indexes.get(standing[0] as Line) ?? 0,

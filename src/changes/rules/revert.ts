@@ -44,13 +44,16 @@ export function revert(history: FileHistory, steps: Step[], { read, committed }:
   const areConsecutive = since[steps.length - 1] === last;
   if (areConsecutive && isSameState(now, first.before)) return { kind: 'nothing' };
   const isAllUncommitted = !committed || isAsCommitted(first.before.version, committed.file, read);
-  const isLatest = others.length === 0 || (!committed && areConsecutive && isSameState(now, last.after));
-  if (isLatest && isAllUncommitted) return { kind: 'restore', target: first.before };
+  if (others.length === 0 && isAllUncommitted) return { kind: 'restore', target: first.before };
 
   const textsOf = ({ version }: FileState): string[] => contentOf(version, read).lines;
   const { tracked, trace, edits } = committed
     ? traceUncommitted(history, first, committed, read)
     : traceAll(withoutRoundTrips(since, steps), textsOf);
+  // The later steps may have come to nothing. They have not if one of them wrote a line again, which is then its own.
+  const isAsLeft = !committed && areConsecutive && isSameState(now, last.after);
+  if (isAsLeft && !others.some((step) => trace.retyped.get(step)?.length))
+    return { kind: 'restore', target: first.before };
   const present = textsOf(now);
 
   let { lines } = tracked;

@@ -15,7 +15,7 @@ import { encodeName } from './names.js';
 
 const FOLDER = 'lines';
 /** Raised whenever the engine would give a line another origin, which sets all earlier checkpoints aside. */
-const ENGINE = 3;
+const ENGINE = 4;
 const NONE = -1;
 
 /** Changes are given by the index of their step, and origins by their index in `origins`. */

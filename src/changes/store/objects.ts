@@ -103,6 +103,15 @@ export function blobSizes(record: ChangeRecord, versions: Version[]): Map<string
   return new Map([...listed.matchAll(/^(\w+) blob (\d+)$/gm)].map(([, id = '', size]) => [id, Number(size)]));
 }
 
+/** For going through many versions in turn: reads the small ones with one run of git, and holds no large one in memory. */
+export function readingAhead(record: ChangeRecord, versions: Version[]): ReadVersion {
+  const sizes = blobSizes(record, versions);
+  const isSmall = (version: Version): boolean => (sizes.get(blobOf(version)) ?? 0) <= MOST_PACKED_BYTES;
+  const small = new BlobReader(record);
+  small.load(versions.filter(isSmall));
+  return (version) => (isSmall(version) ? small : new BlobReader(record)).read(version);
+}
+
 /** Reads blobs, each once. Bytes that do not match their id count as not kept. */
 export class BlobReader {
   private readonly known = new Map<string, Buffer | undefined>();
