@@ -12,8 +12,8 @@ export const IN_PROGRESS = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'RE
 /** The tree that a merge, or a stash that was applied, wrote into the checkout. */
 export const MERGE_RESULT = 'AUTO_MERGE';
 const MERGING = [...IN_PROGRESS, MERGE_RESULT];
-/** Each stash is compared with every changed file, so only the latest are. */
-const MOST_STASHES = 5;
+/** The position is stored at every scan, so it holds only the latest stashes. */
+const MOST_STASHES = 50;
 /** This many entries of the reflog are enough to find the same place in it again. */
 const REMEMBERED_MOVES = 8;
 const MOST_MOVES = 500;

@@ -43,6 +43,8 @@ interface Activity {
 const ROUNDING_MS = 0.01;
 /** Past this many files that differ from what git left, none is read to see what changed afterwards. */
 const MOST_SPLIT = 200;
+/** Each stash is compared with every changed file, so only the latest are. */
+const COMPARED_STASHES = 5;
 const INDEX = ':0';
 
 export function placedByGit(record: ChangeRecord, steps: Step[], facts: Facts): PlacedByGit {
@@ -66,8 +68,9 @@ export function placedByGit(record: ChangeRecord, steps: Step[], facts: Facts): 
   const unchangedSince = written.filter(({ changedAt }) => changedAt <= indexedAt + ROUNDING_MS);
   const merged = merging.filter((name) => name === MERGE_RESULT);
   const sources = [...(before.head ? [before.head] : []), ...(restores ? [INDEX] : []), ...merged];
-  const stashed =
-    indexedAt > scannedAt ? withUntracked([...new Set([...before.stashes, ...now.stashes])]) : [];
+  const latest = new Set([before, now].flatMap(({ stashes }) => stashes.slice(-COMPARED_STASHES)));
+  const popped = before.stashes.filter((stash) => !now.stashes.includes(stash)).slice(-COMPARED_STASHES);
+  const stashed = indexedAt > scannedAt ? withUntracked([...new Set([...latest, ...popped])]) : [];
   for (const step of identical(record, unchangedSince, sources, read)) whole.add(step);
   for (const step of identical(record, written, stashed, read)) whole.add(step);
 
@@ -82,15 +85,14 @@ export function placedByGit(record: ChangeRecord, steps: Step[], facts: Facts): 
   );
   for (const step of unchangedSince) if (filtered.has(step.path)) whole.add(step);
   const plain = doubtful.filter(({ path }) => !filtered.has(path));
-  const partly = changedAfterGit(record, plain, lastSources(activity, restores), read);
-  if (before.stashes.some((stash) => !now.stashes.includes(stash))) {
+  const partly = changedAfterGit(record, plain, lastSources(activity, popped, restores), read);
+  if (popped.length > 0) {
     const later = doubtful.filter(
       ({ path, changedAt }) => filtered.has(path) && changedAt > indexedAt + ROUNDING_MS,
     );
     for (const [step, bytes] of changedAfterPop(record, later, read)) partly.set(step, bytes);
-  }
-  if (before.stashes.some((stash) => !now.stashes.includes(stash)))
     for (const step of [...whole, ...partly.keys()]) step.fromStash = true;
+  }
   // A reset may have taken the commit off its branch again.
   const last = moves.findLast(
     (move) => isCommit(move) || (move.reason.startsWith('reset') && move.from !== move.to),
@@ -162,9 +164,12 @@ function withLineEnds(bytes: Buffer, end: string): Buffer {
 }
 
 /** Where git may have taken the versions that it wrote last. None if it merged files and kept no copy of the result. */
-function lastSources({ before, now, moves, merging }: Activity, restores: boolean | undefined): string[] {
+function lastSources(
+  { moves, merging }: Activity,
+  popped: string[],
+  restores: boolean | undefined,
+): string[] {
   if (merging.length > 0 && !merging.includes(MERGE_RESULT)) return [];
-  const popped = before.stashes.filter((stash) => !now.stashes.includes(stash));
   return [
     ...merging.filter((name) => name === MERGE_RESULT),
     ...withUntracked(popped),

@@ -108,7 +108,11 @@ function pruneOnce(record: ChangeRecord, job: Omit<PruneJob, 'checkout'>, locked
 
   const ids = new Set(kept.map(({ id }) => id));
   for (const id of losses) if (!ids.has(id)) unmarkLoss(record, id);
-  const inUse = new Set([...kept.map(({ prompt }) => prompt), ...current, ...losses.map(commandId)]);
+  const inUse = new Set([
+    ...kept.map(({ prompt }) => prompt),
+    ...current,
+    ...[...ids, ...losses].map(commandId),
+  ]);
   const archived = archivedPrompts(record);
   const expired = prompts.filter(({ id, isExcerpt }) => !inUse.has(id) && !(isExcerpt && archived.has(id)));
   inSlices(expired, locked, ({ id }) => expirePrompt(record, id, archived.has(id)));

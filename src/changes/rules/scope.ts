@@ -39,9 +39,10 @@ export function ignorePatterns(sessions: string): string[] {
   const artifacts = `/${SESSIONS_DIR}/${sessions}/${ARTIFACTS_FOLDER}`;
   const log = `/${SESSIONS_DIR}/${LOG_FOLDER}`;
   return [
-    ...[`!/${SESSIONS_DIR}`, `/${SESSIONS_DIR}/*`, `!/${SESSIONS_DIR}/${sessions}/`, `/${SESSIONS_DIR}/.*`],
-    ...[`/${SESSIONS_DIR}/*/*`, `!${artifacts}`, `!${artifacts}/**`, `!${log}`, `!${log}/**`],
+    ...[`!/${SESSIONS_DIR}`, `/${SESSIONS_DIR}/*/*`, `!${artifacts}`, `!${artifacts}/**`, `!${log}/**`],
     ...[`/${STATE_DIR}`, `/${BACKUPS_DIR}`, ...SECRETS, ...BULK],
+    // Git tries the last patterns first, and may have thousands of sessions' folders to test.
+    ...[`/${SESSIONS_DIR}/*`, `!/${SESSIONS_DIR}/${sessions}/`, `/${SESSIONS_DIR}/.*`, `!${log}`],
   ];
 }
 
