@@ -3,8 +3,7 @@ import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { GuardError } from '../lib/errors.js';
-import { commandWord, inlineList, named } from '../lib/text.js';
-import { parseSince } from '../lib/time.js';
+import { commandWord, named } from '../lib/text.js';
 import { peekWorking, requireAdministrator } from '../sessions/active.js';
 import { exists } from '../workspace/files.js';
 import { newChangeId } from './capture/grouping.js';
@@ -14,17 +13,17 @@ import { openRecord, recordingFor, requireRecording } from './open.js';
 import type { ChangedFile } from './queries.js';
 import { type Change, isUnder, kindOf, WORKTREE_REMOVAL } from './rules/change.js';
 import { explained, type UndoConflict } from './rules/conflict.js';
-import { type ChangeFilter, findChange, selectChanges } from './select.js';
+import { findChange, selectChanges, type WorkFilter } from './select.js';
 import { type ChangeRecord, recordAt } from './store/location.js';
 import type { UndoRequest } from './undo/choose.js';
 import { tellOfUndo } from './undo/notice.js';
 import type { UndoPlan } from './undo/plan.js';
-import { undoChanges } from './undo/undo.js';
+import { applyUndo, prepareUndo } from './undo/undo.js';
 import { type ForgottenFiles, forgetFiles } from './upkeep.js';
-import { callerOf, resolveWhose, type Whose } from './whose.js';
+import { type Approval, callerOf, resolveWhose, type Whose, withApproval } from './whose.js';
 
-/** `agent` takes back what it left uncommitted. `turn` takes back all that the prompt led to. */
-export interface UndoOptions extends Whose {
+/** `agent` and `turn` take back what they left uncommitted, and only they need approval. */
+export interface UndoOptions extends Whose, Approval {
   /** Files or folders, from the current folder. Alone, each one's last change is taken back. */
   paths?: string[];
   /** Any unique part of a change's id, or of several. */
@@ -32,10 +31,6 @@ export interface UndoOptions extends Whose {
   /** With `agent`: only what it changed since a date, or a duration before now such as `2h`. */
   since?: string | Date;
   dryRun?: boolean;
-  /** With `agent` or `turn`: takes the files that are only likely to be its, without asking. */
-  yes?: boolean;
-  /** Asked about those files, unless `yes` is set. */
-  approve?(observed: string[]): boolean | Promise<boolean>;
 }
 
 export type { UndoConflict };
@@ -52,7 +47,7 @@ export interface UndoResult {
   undone: string[];
   /** Those of them that were not asked for: later edits of the same lines by the agent that destroyed the work. */
   alsoUndone: string[];
-  /** With `agent`: the paths that had `observed` changes, and the ids of the `shared` changes that it left. */
+  /** With `agent` or `turn`: the paths that had `observed` changes, and the ids of the `shared` changes that it left. */
   observed: string[];
   shared: string[];
 }
@@ -75,85 +70,83 @@ export function emptyUndoResult(): UndoResult {
   };
 }
 
-/** The record's part of an undo. `caller` is given if `callerOf` has been asked already, which uses up a ticket. */
+/**
+ * The record's part of an undo. `resolved` is for a caller that has worked out who asks, which uses up a ticket, and
+ * whose work is meant, and that has `observed` files of its own to restore.
+ */
 export async function undo(
   guard: Guard,
   options: UndoOptions = {},
-  caller?: AgentIdentity,
+  resolved?: { by?: AgentIdentity; work: WorkFilter; observed?: string[] },
 ): Promise<UndoResult> {
-  const { paths = [], dryRun = false, yes, approve } = options;
-  const changes = [options.change ?? []].flat();
-  const [byAgent, byTurn] = [options.agent, options.turn].map((given) => [given ?? []].flat().length > 0);
-  if (changes.length > 0 && (byAgent || byTurn))
-    throw new GuardError('usage', `Give --change or ${byAgent ? '--agent' : '--turn'}, not both.`);
-  if (options.since !== undefined && (!byAgent || byTurn))
-    throw new GuardError('usage', '--since goes only with --agent.');
-  if (changes.length + paths.length === 0 && !byAgent && !byTurn) {
-    throw new GuardError('usage', 'Say what to undo: a path, --change <id>, --turn <id> or --agent <id>.', {
-      hints: ['To list the changes: session-guard changes'],
-    });
-  }
+  const { paths = [], change = [], dryRun } = options;
+  const isWork = checkUsage(options);
   requireRecording(guard, 'undo');
   const own = openRecord(guard);
-  const by = caller ?? callerOf(guard, 'undo', paths);
-  const { agents, turns } = resolveWhose(guard, own, options, () => by);
-  const since = options.since === undefined ? undefined : new Date(parseSince(options.since, guard.now()));
+  const by = resolved ? resolved.by : callerOf(guard, 'undo', paths);
+  const work = resolved?.work ?? resolveWhose(guard, own, options, by);
   const names = paths.map((name) => recordedPath(guard, name));
   let targets: Target[] = [{ record: own, request: { kind: 'last', paths: names } }];
-  if (changes.length > 0) targets = changeTargets(own, changes, names);
-  if (byAgent || byTurn) targets = agentTargets(own, { agent: agents, turns, since, paths: names });
-  const flags = turns?.map((turn) => `--turn ${turn}`) ?? agents.map((id) => `--agent ${commandWord(id)}`);
+  if ([change].flat().length > 0) targets = changeTargets(own, [change].flat(), names);
+  if (isWork) targets = workTargets(own, work, names);
   const session = peekWorking(guard).active?.id;
 
-  const run = (writes: boolean, agreed?: Set<string>): UndoResult => {
-    const id = newChangeId();
-    const result = emptyUndoResult();
-    for (const { record, request } of targets) {
+  const flags =
+    work.turns?.map((turn) => `--turn ${turn}`) ??
+    [work.agent ?? []].flat().map((id) => `--agent ${commandWord(id)}`);
+  const hints = [
+    `To look first: session-guard changes --diff ${flags.join(' ')}`,
+    'To take them too, add --yes.',
+  ];
+  return withApproval(options, { done: 'undone', hints }, (check) => {
+    const planned = targets.map(({ record, request }) => {
+      const recording = recordingFor(guard, session, record);
       const shown = (name: string): string => (record === own ? name : path.join(record.checkout, name));
-      const check = (plan: UndoPlan): void => {
-        const observed = byAgent || byTurn ? observedIn(plan).map(shown) : [];
-        if (agreed && observed.some((name) => !agreed.has(name))) throw unapprovedError(observed, flags);
-        result.observed = result.observed.concat(observed);
-      };
-      const outcome = undoChanges(recordingFor(guard, session, record), request, {
-        id,
-        by,
-        dryRun: !writes,
-        approve: check,
-      });
+      return { recording, shown, plan: prepareUndo(recording, request, { by, dryRun }) };
+    });
+    const observed = isWork ? planned.flatMap(({ plan, shown }) => observedIn(plan).map(shown)) : [];
+    observed.push(...(resolved?.observed ?? []));
+    if (!dryRun) check(observed);
+
+    const id = newChangeId();
+    const result = { ...emptyUndoResult(), observed };
+    for (const { recording, shown, plan } of planned) {
+      const outcome = applyUndo(recording, plan, { by, dryRun }, id);
+      tellOfUndo(guard.workspace, outcome, by);
       result.change ??= outcome.id ?? null;
       for (const file of outcome.restored) result.files.push({ path: shown(file.path), kind: kindOf(file) });
       for (const conflict of outcome.conflicts)
         result.conflicts.push({ ...explained(conflict), path: shown(conflict.path) });
-      for (const other of outcome.undone) result.undone.push(other.id);
-      for (const other of outcome.alsoUndone) result.alsoUndone.push(other.id);
-      if (writes) tellOfUndo(guard.workspace, outcome, by);
-      for (const other of outcome.shared) result.shared.push(other.id);
+      for (const other of outcome.undone) {
+        result.undone.push(other.id);
+        if (plan.added?.has(other)) result.alsoUndone.push(other.id);
+      }
+      for (const other of plan.shared) result.shared.push(other.id);
     }
     return { ...result, restored: result.files.map((file) => file.path) };
-  };
+  });
+}
 
-  if (dryRun || yes || !(byAgent || byTurn)) return run(!dryRun);
-  // The question is asked with no lock held, so the real run checks that its subject has not grown.
-  const { observed } = run(false);
-  if (observed.length > 0 && !approve) throw unapprovedError(observed, flags);
-  if (observed.length > 0 && !(await approve?.(observed)))
-    throw new GuardError('declined', 'Nothing was undone.');
-  return run(true, new Set(observed));
+/** Returns whether the options choose by agent or turn. */
+function checkUsage(options: UndoOptions): boolean {
+  const has = (key: 'paths' | 'change' | 'agent' | 'turn'): boolean => [options[key] ?? []].flat().length > 0;
+  const isWork = has('agent') || has('turn');
+  if (has('change') && isWork)
+    throw new GuardError('usage', `Give --change or ${has('agent') ? '--agent' : '--turn'}, not both.`);
+  if (options.since !== undefined && (!has('agent') || has('turn')))
+    throw new GuardError('usage', '--since goes only with --agent.');
+  if (isWork || has('change') || has('paths')) return isWork;
+  throw new GuardError('usage', 'Say what to undo: a path, --change <id>, --turn <id> or --agent <id>.', {
+    hints: ['To list the changes: session-guard changes'],
+  });
 }
 
 /** Without paths, the work of agents or turns is taken back in every checkout that is still there. */
-function agentTargets(
-  own: ChangeRecord,
-  filter: ChangeFilter & { agent: string[]; paths: string[] },
-): Target[] {
-  const { agent: agents, turns, since } = filter;
-  const requestFor = (paths: string[]): UndoRequest =>
-    turns ? { kind: 'turn', turns, paths } : { kind: 'agent', agents, since: since?.toISOString(), paths };
-  if (filter.paths.length > 0) return [{ record: own, request: requestFor(filter.paths) }];
-  return [...pathsByCheckout(selectChanges(own, filter))].flatMap(([worktree, names]) => {
+function workTargets(own: ChangeRecord, work: WorkFilter, paths: string[]): Target[] {
+  if (paths.length > 0) return [{ record: own, request: { kind: 'work', work, paths } }];
+  return [...pathsByCheckout(selectChanges(own, work))].flatMap(([worktree, names]) => {
     const record = recordAt(own, worktree);
-    return record && exists(record.checkout) ? { record, request: requestFor(names) } : [];
+    return record && exists(record.checkout) ? { record, request: { kind: 'work', work, paths: names } } : [];
   });
 }
 
@@ -198,21 +191,6 @@ function observedIn({ restorations }: UndoPlan): string[] {
   return restorations
     .filter(({ undoes }) => undoes.some(({ certainty }) => certainty === 'observed'))
     .flatMap(({ entries }) => entries.map((entry) => entry.path));
-}
-
-function unapprovedError(observed: string[], flags: string[]): GuardError {
-  const list = inlineList(observed, 20, named);
-  return new GuardError(
-    'declined',
-    `Nothing was undone. These changed while that agent's command ran, but may be a person's saves: ${list}.`,
-    {
-      hints: [
-        `To look first: session-guard changes --diff ${flags.join(' ')}`,
-        'To take them too, add --yes.',
-      ],
-      facts: { observed },
-    },
-  );
 }
 
 export interface ForgetChangesOptions {

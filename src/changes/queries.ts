@@ -4,7 +4,6 @@ import type { Guard } from '../agents/guard.js';
 import { readingFilter } from '../history/sharing.js';
 import { GuardError } from '../lib/errors.js';
 import { MASK, maskSecrets } from '../lib/secrets.js';
-import { parseSince } from '../lib/time.js';
 import { findSession } from '../sessions/store.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import { committedWriters } from './authorship/committed-writers.js';
@@ -84,54 +83,44 @@ export interface BlamedLine {
 
 /** The recorded changes, oldest first. */
 export function changes(guard: Guard, options: ChangesOptions = {}): ListedChange[] {
-  const { paths = [], session, since, last, diff, raw } = options;
+  const { paths = [], session, last, diff, raw } = options;
   const record = openRecord(guard);
-  const { agents, turns } = resolveWhose(guard, record, options, () => callerOf(guard, 'changes', paths));
   const selected = selectChanges(record, {
+    ...resolveWhose(guard, record, options, callerOf(guard, 'changes', paths)),
     paths: paths.map((given) => recordedPath(guard, given)),
-    agent: agents,
-    turns,
     session: session === undefined ? undefined : findSession(guard.workspace, session).id,
     last,
     wholeCalls: true,
-    since: since === undefined ? undefined : new Date(parseSince(since, guard.now())),
   });
   warnIfOff(guard);
-  const promptOf = promptReader(guard, record, raw);
-  const listed = selected.map((change) => listing(change, promptOf(change)));
-  const clean = maskerFor(guard.workspace, raw);
-  for (let start = 0; diff && start < selected.length; start += DIFFED_AT_ONCE) {
-    const some = selected.slice(start, start + DIFFED_AT_ONCE);
-    const read = versionsOf(record, some);
-    for (const [index, change] of some.entries()) {
+  const [promptOf, mask] = [promptReader(guard, record, raw), maskerFor(guard.workspace, raw)];
+  const listed: ListedChange[] = [];
+  for (let start = 0; start < selected.length; start += DIFFED_AT_ONCE) {
+    const batch = selected.slice(start, start + DIFFED_AT_ONCE);
+    const read = diff ? versionsOf(record, batch) : undefined;
+    for (const change of batch) {
+      const { id, at, agent = null, certainty, candidates = [], turn = null, tool = null } = change;
+      const { session = null, worktree, byGit } = change;
       const files = change.files.map((file) => ({
         path: file.path,
         kind: kindOf(file),
-        diff: diffOf(change, file, read, clean),
+        ...(read && { diff: diffOf(change, file, read, mask) }),
       }));
-      (listed[start + index] as ListedChange).files = files;
+      const always = {
+        id,
+        at,
+        agent,
+        certainty,
+        candidates,
+        session,
+        turn,
+        prompt: promptOf(change),
+        tool,
+        files,
+      };
+      listed.push({ ...always, ...(worktree && { worktree }), ...(byGit && { byGit }) });
     }
   }
-  return listed;
-}
-
-function listing(change: Change, prompt: string | null): ListedChange {
-  const {
-    id,
-    at,
-    agent = null,
-    certainty,
-    candidates = [],
-    session = null,
-    turn = null,
-    tool = null,
-    worktree,
-    byGit,
-  } = change;
-  const files = change.files.map((file) => ({ path: file.path, kind: kindOf(file) }));
-  const listed: ListedChange = { id, at, agent, certainty, candidates, session, turn, prompt, tool, files };
-  if (worktree) listed.worktree = worktree;
-  if (byGit) listed.byGit = true;
   return listed;
 }
 

@@ -5,12 +5,13 @@ import { recordedPath } from '../changes/given-paths.js';
 import { openRecord, whyOff } from '../changes/open.js';
 import * as recorded from '../changes/operations.js';
 import { isUnder } from '../changes/rules/change.js';
-import { findChange, selectChanges } from '../changes/select.js';
-import { type ChangeRecord, checkoutFor } from '../changes/store/location.js';
-import { callerOf } from '../changes/whose.js';
+import { type Deed, findChange, selectChanges, selectionOf, type WorkFilter } from '../changes/select.js';
+import { type ChangeRecord, checkoutFor, recordAt } from '../changes/store/location.js';
+import { callerOf, resolveWhose } from '../changes/whose.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { GuardError, ignoringErrors } from '../lib/errors.js';
 import { named } from '../lib/text.js';
+import { exists, lstatOf } from '../workspace/files.js';
 import { type Restorable, restoreFiles } from './restore.js';
 import { type Copy, isIntact, keptFolder, readCopies } from './store.js';
 import { forgetCopies } from './upkeep.js';
@@ -18,6 +19,9 @@ import { forgetCopies } from './upkeep.js';
 /** What the copies can do of a request, and the rest of it, which is for the record. */
 interface Split {
   wanted: Restorable[];
+  /** Those of them that changed while a command ran which did not name them. */
+  observed?: string[];
+  left?: recorded.UndoConflict[];
   rest?: recorded.UndoOptions;
 }
 
@@ -31,26 +35,27 @@ export async function undo(guard: Guard, options: recorded.UndoOptions = {}): Pr
   const { paths = [], change = [], agent = [], turn = [], dryRun } = options;
   const by = callerOf(guard, 'undo', paths);
   const names = paths.map((name) => recordedPath(guard, name));
-  let split: Split = { wanted: [], rest: options };
-  if ([agent, turn].flat().length === 0) {
-    split =
-      [change].flat().length > 0
-        ? splitByIds(record, copies, options, names)
-        : splitByPaths(record, copies, options, names);
-  }
+  const destroyed = copies.filter(({ reported }) => reported).map(asDeed);
+  const work = resolveWhose(guard, record, options, by, destroyed);
+  let split: Split;
+  if ([agent, turn].flat().length > 0) split = { ...destroyedBy(record, copies, work, names), rest: options };
+  else if ([change].flat().length > 0) split = splitByIds(record, copies, options, names);
+  else split = splitByPaths(record, copies, options, names);
   const foreign = split.wanted.find(({ copy }) => !mayRestore(by, copy));
   if (foreign) throw notAllowedError(foreign);
 
-  const result = split.rest ? await recorded.undo(guard, split.rest, by) : recorded.emptyUndoResult();
+  const result = split.rest
+    ? await recorded.undo(guard, split.rest, { by, work, observed: split.observed })
+    : recorded.emptyUndoResult();
   // The record lists a file over 10 MB without its bytes, which the call's copy has.
   const large = result.conflicts.flatMap((conflict) => {
     const isLarge = conflict.reason === 'not-kept' || conflict.reason === 'cannot-store';
     const found = isLarge ? copyBehind(record, copies, [change].flat(), conflict.path) : undefined;
     return found && mayRestore(by, found.copy) ? { ...found, conflict } : [];
   });
-  result.conflicts = result.conflicts.filter(
-    (conflict) => !large.some((found) => found.conflict === conflict),
-  );
+  result.conflicts = result.conflicts
+    .filter((conflict) => !large.some((found) => found.conflict === conflict))
+    .concat(split.left ?? []);
 
   // Where several copies hold one file, the oldest is from before all of the changes.
   const wanted = [...split.wanted, ...large].sort((a, b) => copies.indexOf(b.copy) - copies.indexOf(a.copy));
@@ -79,6 +84,39 @@ function isAmong(file: string, names: string[]): boolean {
 
 function filesOf(copy: Copy, names: string[]): Restorable[] {
   return copy.files.filter((file) => isAmong(file.path, names)).map((file) => ({ copy, file }));
+}
+
+/** A `.env` version is kept long before it is destroyed, so only a call's own copy is dated by its start. */
+function asDeed(copy: Copy): Deed {
+  return { ...copy, at: copy.kind === 'call' ? copy.at : (copy.endedAt ?? copy.at) };
+}
+
+/** The files of others that these agents or turns destroyed. One that has been written since is left, and its copy named. */
+function destroyedBy(record: ChangeRecord, copies: Copy[], work: WorkFilter, names: string[]): Split {
+  const { isChosen } = selectionOf(work);
+  const byFile = new Map<string, { first: Restorable; endedAt: string; isNamed: boolean }>();
+  for (const copy of copies.filter((one) => one.reported && isChosen(asDeed(one)))) {
+    const where = recordAt(record, copy.worktree);
+    if (!where || !exists(where.checkout) || (names.length > 0 && where !== record)) continue;
+    for (const one of filesOf(copy, names).filter(({ file }) => copy.kind === 'version' || !file.own)) {
+      const file = path.join(where.checkout, one.file.path);
+      const { first = one, isNamed = false } = byFile.get(file) ?? {};
+      byFile.set(file, { first, endedAt: copy.endedAt ?? copy.at, isNamed: isNamed || copy.kind === 'call' });
+    }
+  }
+  const split: Required<Omit<Split, 'rest'>> = { wanted: [], observed: [], left: [] };
+  for (const [file, { first, endedAt, isNamed }] of byFile) {
+    const { checkout } = checkoutFor(record, first.copy.worktree);
+    if (ignoringErrors(() => isIntact(checkout, first.file))) continue;
+    const shown = checkout === record.checkout ? first.file.path : file;
+    if (Math.floor(lstatOf(file)?.ctimeMs ?? 0) > Date.parse(endedAt)) {
+      split.left.push({ path: shown, reason: 'changed', agent: null, change: null, copy: first.copy.id });
+      continue;
+    }
+    split.wanted.push(first);
+    if (!isNamed) split.observed.push(shown);
+  }
+  return split;
 }
 
 function splitByIds(

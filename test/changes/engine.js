@@ -7,7 +7,7 @@ import { beginCall, endCall, endCalls } from '../../src/changes/recorder.js';
 import { kindOf } from '../../src/changes/rules/change.js';
 import { selectChanges } from '../../src/changes/select.js';
 import { locateRecord } from '../../src/changes/store/location.js';
-import { undoChanges } from '../../src/changes/undo/undo.js';
+import { applyUndo, prepareUndo } from '../../src/changes/undo/undo.js';
 import { scratch } from '../support/scratch.js';
 
 /** A workspace with these files, committed if it has a repository, and the recorder's first snapshot of it. */
@@ -78,7 +78,11 @@ export function engineIn(box, { checkout = box.root, limits = {} } = {}) {
     };
   };
 
-  const undo = (request, options) => undoChanges(recording, { paths: [], ...request }, options);
+  const undo = (request, options = {}) => {
+    const plan = prepareUndo(recording, { paths: [], ...request }, options);
+    options.approve?.(plan);
+    return { ...applyUndo(recording, plan, options), shared: plan.shared };
+  };
   return {
     box,
     record,
@@ -113,7 +117,7 @@ export function engineIn(box, { checkout = box.root, limits = {} } = {}) {
         },
         options,
       ),
-    undoAgent: (id, options) => undo({ kind: 'agent', agents: [id], paths: [''] }, options),
+    undoAgent: (id, options) => undo({ kind: 'work', work: { agent: id }, paths: [''] }, options),
   };
 }
 

@@ -15,24 +15,20 @@ import type { ChangeRecord } from '../store/location.js';
 import type { Lock } from '../store/lock.js';
 import { checkStore, isWritable } from '../store/setup.js';
 import { recordPresentState } from '../undo/undo.js';
-import { callerOf } from '../whose.js';
+import { type Approval, callerOf, withApproval } from '../whose.js';
 import { mergeBack, restaged } from './carry-over.js';
-import { type DiffOptions, selectionOf, withoutWriting } from './diff.js';
+import { type DiffOptions, resolveSelection, withoutWriting } from './diff.js';
 import { type CommitConflict, type DiffFile, type Draft, describe, draftOf, inCheckout } from './draft.js';
 import { HookCopy } from './hooks.js';
-import { planCommit } from './plan.js';
+import { planCommit, type Selection } from './plan.js';
 import type { ProjectGit } from './project-git.js';
 import { asOnlyCommit, publish } from './publish.js';
 
 /** With neither `agent` nor `turn`, an agent commits its own work. A person or a script must choose. */
-export interface CommitOptions extends DiffOptions {
+export interface CommitOptions extends DiffOptions, Approval {
   /** Several are paragraphs. Only a dry run needs none. */
   message?: string | string[];
   dryRun?: boolean;
-  /** Takes the files that are only likely to be the agent's, without asking. So does naming them in `paths`. */
-  yes?: boolean;
-  /** Asked about those files, unless `yes` is set. */
-  approve?(observed: string[]): boolean | Promise<boolean>;
 }
 
 export interface CommitResult {
@@ -48,87 +44,66 @@ export interface CommitResult {
 /** Each time that the branch moves while the hooks run, the commit is made again on top of it. */
 const MOST_ATTEMPTS = 10;
 
+const APPROVAL_HINTS = [
+  'To look first, run the same command with `diff` for `commit`, and no message.',
+  'To take them too, add --yes. Or name the files to commit.',
+];
+
 /** A conflict is part of the result, not an error. */
 export async function commit(guard: Guard, options: CommitOptions = {}): Promise<CommitResult> {
-  const { dryRun, yes, approve } = options;
+  const { dryRun, paths = [] } = options;
   const message = tidied([options.message ?? []].flat().join('\n\n'));
   if (!dryRun && (!message || message.includes('\0')))
     throw new GuardError('usage', 'A commit needs a message of plain text: -m <text>.');
   requireRecording(guard, 'commit');
   const record = openRecord(guard);
-  const caller = callerOf(guard, 'commit', options.paths ?? []);
-  const selection = selectionOf(guard, record, options, caller);
+  const caller = callerOf(guard, 'commit', paths);
+  const selection = resolveSelection(guard, record, options, caller);
   if (!selection.isChosen)
     throw new GuardError('usage', 'Say whose work to commit: --agent <id> or --turn <id>.', {
       hints: ['To see who has changed what: session-guard diff --stat'],
     });
-  const session = peekWorking(guard).active?.id;
-  const isNamed = underAny(selection.paths.filter(Boolean));
-
-  const prepare = (
-    git: ProjectGit,
-    onListed?: (paths: string[]) => void,
-  ): [Draft, CommitResult, string | undefined] => {
-    refuseDuringMerge(record);
-    const plan = planCommit(git, { ...selection, onListed });
-    if (plan.unmerged.length > 0)
-      throw unfinishedError(`Git has unresolved conflicts in ${inlineList(plan.unmerged, 5, named)}`);
-    if (caller) for (const file of plan.files) checkRights(caller, file.taken);
-    const draft = draftOf(git, plan, { whole: !dryRun });
-    const observed = draft.files
-      .filter(({ taken }) => taken.some(({ certainty }) => certainty === 'observed'))
-      .map(({ names }) => names.map((name) => inCheckout(git, name)))
-      .flatMap((names) => (names.some(isNamed) ? [] : names.slice(0, 1)));
-    const shared = [...new Set(plan.shared.map(({ id }) => id))];
-    return [draft, { commit: null, files: [], conflicts: draft.conflicts, observed, shared }, plan.head];
-  };
   if (dryRun || checkStore(record) === undefined)
     return withoutWriting(record, (git) => {
-      const [draft, result] = prepare(git);
-      return { ...result, files: dryRun ? describe(git, draft).files : [] };
+      const { draft, result } = prepare(git, selection, caller, false);
+      return { ...result, files: describe(git, draft).files };
     });
-  if (!isWritable(record))
-    throw new GuardError(
-      'io',
-      "Git's folder is read-only here, as it is in some agents' sandboxes, so nothing was committed.",
-      {
-        hints: [
-          'Ask to run this same command outside the sandbox, or ask the person to run it with --agent.',
-        ],
-      },
-    );
+  if (!isWritable(record)) throw readOnlyError();
 
-  const recording = recordingFor(guard, session, record);
-  const isUnapproved = ({ observed }: CommitResult, agreed: string[]): boolean =>
-    !yes && observed.some((name) => !agreed.includes(name));
-  const run = (agreed: string[]): CommitResult =>
+  const session = peekWorking(guard).active?.id;
+  const onListed = (names: string[]) => recordPresentState(recordingFor(guard, session, record), names);
+  return withApproval(options, { done: 'committed', hints: APPROVAL_HINTS }, (check) =>
     asOnlyCommit(record, (git, lock) => {
       for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        const [draft, result, parent] = prepare(git, (paths) => recordPresentState(recording, paths));
-        if (draft.files.length === 0 || draft.conflicts.length > 0 || isUnapproved(result, agreed))
-          return result;
-        const made = commitDraft(guard, git, draft, {
-          parent,
-          lock,
-          message: withTrailers(git, message, draft, session),
-        });
+        const { draft, result } = prepare(git, { ...selection, onListed }, caller, true);
+        if (draft.files.length === 0 || draft.conflicts.length > 0) return result;
+        check(result.observed);
+        const made = commitDraft(guard, git, draft, withTrailers(git, message, draft, session), lock);
         if (made) return { ...result, ...made };
       }
-      throw new GuardError(
-        'conflict',
-        `The branch moved ${MOST_ATTEMPTS} times during this commit, so nothing was committed.`,
-      );
-    });
+      const reason = `The branch moved ${MOST_ATTEMPTS} times during this commit, so nothing was committed.`;
+      throw new GuardError('conflict', reason);
+    }),
+  );
+}
 
-  // The question is asked with no lock held, so the second run checks that its subject has not grown.
-  let [result, agreed] = [run([]), [] as string[]];
-  while (result.conflicts.length === 0 && isUnapproved(result, agreed)) {
-    if (!approve) throw unapprovedError(result.observed);
-    if (!(await approve(result.observed))) throw new GuardError('declined', 'Nothing was committed.');
-    agreed = result.observed;
-    result = run(agreed);
-  }
-  return result;
+/** The draft, and the result as it stands before anything is committed. */
+function prepare(git: ProjectGit, selection: Selection, caller: AgentIdentity | undefined, whole: boolean) {
+  refuseDuringMerge(git.record);
+  const plan = planCommit(git, selection);
+  if (plan.unmerged.length > 0)
+    throw unfinishedError(`Git has unresolved conflicts in ${inlineList(plan.unmerged, 5, named)}`);
+  if (caller) for (const file of plan.files) checkRights(caller, file.taken);
+  const draft = draftOf(git, plan, { whole });
+  // To name a file is to approve it.
+  const isNamed = underAny(selection.paths.filter(Boolean));
+  const observed = draft.files
+    .filter(({ taken }) => taken.some(({ certainty }) => certainty === 'observed'))
+    .map(({ names }) => names.map((name) => inCheckout(git, name)))
+    .flatMap((names) => (names.some(isNamed) ? [] : names.slice(0, 1)));
+  const shared = [...new Set(plan.shared.map(({ id }) => id))];
+  const result: CommitResult = { commit: null, files: [], conflicts: draft.conflicts, observed, shared };
+  return { draft, result };
 }
 
 /** Undefined if the branch has moved. */
@@ -136,13 +111,14 @@ function commitDraft(
   guard: Guard,
   git: ProjectGit,
   draft: Draft,
-  given: { parent?: string; message: string; lock: Lock },
+  givenMessage: string,
+  lock: Lock,
 ): Pick<CommitResult, 'commit' | 'files'> | undefined {
-  const { parent } = given;
+  const { parent } = draft;
   const treeIn = (index: string): string =>
     git.text(['write-tree'], { variables: { GIT_INDEX_FILE: index } });
   const [chosen, hooks] = [treeIn(draft.index), HookCopy.of(git)];
-  const message = hooks ? `${tidied(hooks.check(chosen, given.message))}\n` : given.message;
+  const message = hooks ? `${tidied(hooks.check(chosen, givenMessage))}\n` : givenMessage;
   const index = hooks?.index ?? draft.index;
   const tree = hooks ? treeIn(index) : chosen;
   const [all, byHooks] = [
@@ -161,7 +137,7 @@ function commitDraft(
         `Git could not make the commit, so nothing was committed. It said:\n${quotedLines(output.trim())}`,
       ),
   });
-  given.lock.confirm();
+  lock.confirm();
   const isPublished = publish(git, {
     commit: id,
     parent,
@@ -238,16 +214,10 @@ function unfinishedError(what: string): GuardError {
   });
 }
 
-function unapprovedError(observed: string[]): GuardError {
-  return new GuardError(
-    'declined',
-    `Nothing was committed. These changed while the agent's command ran, but may be a person's saves: ${inlineList(observed, 20, named)}.`,
-    {
-      hints: [
-        'To look first, run the same command with `diff` for `commit`, and no message.',
-        'To take them too, add --yes. Or name the files to commit.',
-      ],
-      facts: { observed },
-    },
-  );
+function readOnlyError(): GuardError {
+  const message =
+    "Git's folder is read-only here, as it is in some agents' sandboxes, so nothing was committed.";
+  return new GuardError('io', message, {
+    hints: ['Ask to run this same command outside the sandbox, or ask the person to run it with --agent.'],
+  });
 }

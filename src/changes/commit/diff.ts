@@ -8,8 +8,8 @@ import { hunksOfTexts } from '../diffs.js';
 import { recordedPath } from '../given-paths.js';
 import { type Masker, maskerFor } from '../masking.js';
 import { openRecord, requireRecording } from '../open.js';
-import { type Change, isBy } from '../rules/change.js';
 import { isBinary } from '../rules/content.js';
+import { selectionOf } from '../select.js';
 import type { ChangeRecord } from '../store/location.js';
 import { callerOf, ownId, resolveWhose, type Whose } from '../whose.js';
 import { type CommitConflict, type DiffFile, describe, draftOf } from './draft.js';
@@ -43,7 +43,7 @@ export function diffAsBytes(
 ): Omit<DiffResult, 'patch'> & { patch: Buffer } {
   requireRecording(guard, 'diff');
   const record = openRecord(guard);
-  const selection = selectionOf(guard, record, options, callerOf(guard, 'diff', options.paths ?? []));
+  const selection = resolveSelection(guard, record, options, callerOf(guard, 'diff', options.paths ?? []));
   return withoutWriting(record, (git) => {
     const draft = draftOf(git, planCommit(git, selection));
     const { files, patch } = describe(git, draft, !masked);
@@ -57,23 +57,17 @@ export function diffAsBytes(
   });
 }
 
-export function selectionOf(
+/** It has no `isChosen` if a person or a script has named nobody. */
+export function resolveSelection(
   guard: Guard,
   record: ChangeRecord,
   options: DiffOptions,
   caller: AgentIdentity | undefined,
 ): Selection {
   const paths = (options.paths ?? []).map((given) => recordedPath(guard, given));
-  const { agents, turns } = resolveWhose(guard, record, options, () => caller);
-  if (agents.length === 0 && !turns) {
-    if (!caller) return { paths };
-    agents.push(ownId(caller));
-  }
-  const isChosen = (change: Change | undefined): boolean =>
-    change !== undefined &&
-    (agents.length === 0 || agents.some((agent) => isBy(change, agent))) &&
-    (!turns || turns.includes(change.turn ?? ''));
-  return { paths, isChosen, isShared: ({ candidates = [] }) => candidates.some((id) => agents.includes(id)) };
+  const work = resolveWhose(guard, record, options, caller);
+  if (work.agent.length > 0 || work.turns) return { paths, ...selectionOf(work) };
+  return { paths, ...(caller && selectionOf({ agent: ownId(caller) })) };
 }
 
 /** New objects go to a temporary folder, so this also works where `.git` is read-only. */

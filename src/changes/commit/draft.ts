@@ -31,7 +31,9 @@ export interface CommitConflict {
 export interface Draft {
   /** The index file. It has the plan's commit and every file that is not in conflict. */
   index: string;
-  /** What it is based on: the plan's commit, or the empty tree. */
+  /** The plan's commit. Undefined on an unborn branch. */
+  parent?: string;
+  /** That commit, or else the empty tree. */
   base: string;
   /** If there are any, the index has only these paths. */
   scope: string[];
@@ -75,7 +77,7 @@ export function draftOf(git: ProjectGit, plan: Plan, { whole = false } = {}): Dr
     if (scope.length === 0) git.run(['read-tree', base], { variables: { GIT_INDEX_FILE: index } });
     git.updateIndex(index, entriesOf(git, files), base.length);
   }
-  return { index, base, scope, files, conflicts: plan.files.flatMap(conflictsOf) };
+  return { index, parent: plan.head, base, scope, files, conflicts: plan.files.flatMap(conflictsOf) };
 }
 
 export function inCheckout({ repository }: ProjectGit, name: string): string {

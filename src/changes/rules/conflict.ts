@@ -9,6 +9,8 @@ export interface UndoConflict {
   /** Who has since changed the same lines, and by which change. Null where that is not known. */
   agent: string | null;
   change: string | null;
+  /** For a file that the record does not cover: the kept copy, which `undo --change` restores all the same. */
+  copy?: string;
 }
 
 export function explained({ path, reason, by: rivals = [] }: Conflict): UndoConflict {
@@ -16,7 +18,9 @@ export function explained({ path, reason, by: rivals = [] }: Conflict): UndoConf
   return { path, reason, agent: rival?.agent ?? null, change: rival?.id ?? null };
 }
 
-export function whyLeft({ reason, agent, change }: UndoConflict): string {
+export function whyLeft({ reason, agent, change, copy }: UndoConflict): string {
+  if (copy)
+    return `it has been written since. To restore it all the same: session-guard undo --change ${copy}`;
   switch (reason) {
     case 'changed':
       return `${agent ? named(shortName(agent)) : 'somebody'} has since changed the same lines${change ? ` (change ${change})` : ''}`;

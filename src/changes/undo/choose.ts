@@ -4,9 +4,10 @@ import { Disk } from '../capture/disk.js';
 import { headCommit } from '../capture/git-position.js';
 import { Histories, underAny } from '../histories.js';
 import { committedAs, committedVersions } from '../ownership.js';
-import { type Change, isBy } from '../rules/change.js';
+import type { Change } from '../rules/change.js';
 import { type Commit, isAsCommitted, uncommittedSteps } from '../rules/committed.js';
 import type { FileHistory, Step } from '../rules/file-history.js';
+import { selectionOf, type WorkFilter } from '../select.js';
 import type { ChangeRecord } from '../store/location.js';
 
 /** Paths are files or folders, relative to the checkout. */
@@ -14,9 +15,8 @@ export type UndoRequest =
   | { kind: 'last'; paths: string[] }
   /** `removal` is given if the change was the removal of another worktree, whose work is to come here. */
   | { kind: 'change'; ids: string[]; paths: string[]; removal?: Change }
-  | { kind: 'turn'; turns: string[]; paths: string[] }
-  /** `since` is an ISO time. */
-  | { kind: 'agent'; agents: string[]; since?: string; paths: string[] };
+  /** What these agents or turns have left uncommitted. */
+  | { kind: 'work'; work: WorkFilter; paths: string[] };
 
 export interface Chosen {
   file: FileHistory;
@@ -30,7 +30,7 @@ export interface Chosen {
 export interface Choice {
   histories: Histories;
   chosen: Chosen[];
-  /** Uncommitted changes that the agent may have made, which only `--change` takes back. */
+  /** Uncommitted changes that the chosen agents may have made, which only `--change` takes back. */
   shared: Change[];
 }
 
@@ -41,16 +41,15 @@ export function choose(
   isFresh: (change: Change) => boolean,
 ): Choice {
   const histories = new Histories(record, request.paths);
-  if (request.kind === 'agent') return agentsWork(record, histories, request);
+  if (request.kind === 'work') return uncommittedWork(record, histories, request.work);
+  const { files } = histories;
   if (request.kind === 'change' && request.removal)
     return { histories, chosen: transplanted(record, histories, request.removal, request.paths), shared: [] };
-  const chosen =
+  const isWanted =
     request.kind === 'last'
-      ? lastChanges(histories.files, request.paths, isFresh)
-      : histories.files.map((file) => ({
-          file,
-          steps: file.steps.filter(({ change }) => change && isAskedFor(change, request)),
-        }));
+      ? lastChanges(files, request.paths, isFresh)
+      : ({ change }: Step) => request.ids.includes(change?.id ?? '');
+  const chosen = files.map((file) => ({ file, steps: file.steps.filter(isWanted) }));
   return { histories, chosen: chosen.filter(({ steps }) => steps.length > 0), shared: [] };
 }
 
@@ -71,17 +70,12 @@ function transplanted(record: ChangeRecord, { blobs }: Histories, change: Change
     });
 }
 
-function isAskedFor(change: Change, request: { ids: string[] } | { turns: string[] }): boolean {
-  if ('ids' in request) return request.ids.includes(change.id);
-  return !change.byGit && request.turns.includes(change.turn ?? '');
-}
-
 /**
  * Each path's last change. An edit that only this undo has noticed is normally kept, because the caller cannot
  * have seen it in `changes`. It is the one meant if it deleted the file, if it put back an earlier version, as a
  * client's rewind does, or if the file has no other change.
  */
-function lastChanges(files: FileHistory[], paths: string[], isFresh: (change: Change) => boolean): Chosen[] {
+function lastChanges(files: FileHistory[], paths: string[], isFresh: (change: Change) => boolean) {
   const wanted = underAny(paths);
   const byPath = new Map<string, Step[]>();
   for (const step of files.flatMap(({ steps }) => steps)) {
@@ -100,23 +94,14 @@ function lastChanges(files: FileHistory[], paths: string[], isFresh: (change: Ch
   }
   const missing = paths.find((path) => ![...byPath.keys()].some(underAny([path])));
   if (missing !== undefined) throw new GuardError('not-found', `No change to ${missing || '.'} is recorded.`);
-  return files.map((file) => ({ file, steps: file.steps.filter((step) => chosen.has(step)) }));
+  return (step: Step): boolean => chosen.has(step);
 }
 
-function agentsWork(
-  record: ChangeRecord,
-  histories: Histories,
-  { agents, since: from = '' }: { agents: string[]; since?: string },
-): Choice {
-  const isTheirs = ({ change }: Step): boolean =>
-    Boolean(change && !change.byGit && change.at >= from && agents.some((agent) => isBy(change, agent)));
+function uncommittedWork(record: ChangeRecord, histories: Histories, work: WorkFilter): Choice {
+  const { isChosen, isShared } = selectionOf(work);
+  const isTheirs = ({ change }: Step): boolean => !change?.byGit && isChosen(change);
   const mayBeTheirs = ({ change }: Step): boolean =>
-    Boolean(
-      change &&
-        !change.byGit &&
-        change.at >= from &&
-        change.candidates?.some((agent) => agents.includes(agent)),
-    );
+    change !== undefined && !change.byGit && isShared(change);
   const files = histories.files.filter(({ steps }) =>
     steps.some((step) => isTheirs(step) || mayBeTheirs(step)),
   );

@@ -33,6 +33,8 @@ export interface UndoPlan {
   restorations: Restoration[];
   conflicts: Conflict[];
   shared: Change[];
+  /** The changes that it takes back unasked: see `planRecovery`. */
+  added?: Set<Change>;
   /** Has the bytes of every version in `restorations`. */
   read(version: Version): Buffer | undefined;
 }

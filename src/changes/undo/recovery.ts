@@ -51,9 +51,9 @@ function notAllowedError({ id, agent: author }: Change, path: string, agent: str
 
 /**
  * Plans an undo. Where a change that a loss notice named is blocked only by later edits of the agent that made
- * it, those are taken back too, and returned as `added`. So the command in the notice works the first time.
+ * it, those are taken back too, and listed in `added`. So the command in the notice works the first time.
  */
-export function planRecovery(record: ChangeRecord, choice: Choice): { plan: UndoPlan; added: Set<Change> } {
+export function planRecovery(record: ChangeRecord, choice: Choice): UndoPlan {
   const added = new Set<Change>();
   for (let { chosen } = choice; ; ) {
     const plan = planUndo(record, { ...choice, chosen });
@@ -65,7 +65,7 @@ export function planRecovery(record: ChangeRecord, choice: Choice): { plan: Undo
         ? { ...old, steps: [...old.steps, ...more].sort((a, b) => a.order - b.order) }
         : old;
     });
-    if (wider.every((file, index) => file === chosen[index])) return { plan, added };
+    if (wider.every((file, index) => file === chosen[index])) return { ...plan, added };
     chosen = wider;
   }
 }

@@ -16,13 +16,9 @@ import { type Conflict, planUndo, type Restoration, type UndoPlan } from './plan
 import { planRecovery, withinRights } from './recovery.js';
 
 export interface UndoSettings {
-  /** The id that the undo gets as a change. */
-  id?: string;
   /** The agent that asks. Undefined for a person or a script, who may undo anybody's changes. */
   by?: AgentIdentity;
   dryRun?: boolean;
-  /** Sees the plan before anything is written, and may throw to stop it. */
-  approve?(plan: UndoPlan): void;
 }
 
 export interface UndoOutcome {
@@ -31,10 +27,7 @@ export interface UndoOutcome {
   restored: FileEntry[];
   /** The changes that it took back, wholly or in part. */
   undone: Change[];
-  /** Those of them that were not asked for: see `planRecovery`. */
-  alsoUndone: Change[];
   conflicts: Conflict[];
-  shared: Change[];
 }
 
 /** The first scan holds the lock for this many paths at a time. */
@@ -42,29 +35,32 @@ const SCANNED_AT_ONCE = 1000;
 /** Longer than a waiting hook sleeps between its tries for the lock. */
 const YIELD_MS = 5;
 
-/**
- * Takes changes back in the recording's checkout. It plans with no lock held, and then locks the store for one
- * batch of files at a time, so other agents' hooks go on. Each batch is logged as a part of the same change.
- */
-export function undoChanges(
+/** Works out an undo in the recording's checkout, with no lock held. */
+export function prepareUndo(
   recording: Recording,
   request: UndoRequest,
-  { id = newChangeId(), by, dryRun, approve }: UndoSettings = {},
+  { by, dryRun }: UndoSettings,
+): UndoPlan {
+  const { record } = recording;
+  const records = !dryRun && checkStore(record) !== undefined && isWritable(record);
+  const fresh = records ? recordPresentState(recording, request.paths) : new Set();
+  const choice = choose(record, request, (change) => fresh.has(change.id));
+  const allowed = by ? withinRights(record, choice, by.id) : choice;
+  return request.kind === 'work' ? planUndo(record, allowed) : planRecovery(record, allowed);
+}
+
+/** Locks the store for one batch of files at a time, so other agents' hooks go on. All batches are logged under `id`. */
+export function applyUndo(
+  recording: Recording,
+  plan: UndoPlan,
+  { by, dryRun }: UndoSettings,
+  id = newChangeId(),
 ): UndoOutcome {
   const { record } = recording;
   const secret = checkStore(record);
-  // Where the store cannot be written, the call's own hook records the undo from its notes.
-  const locked = secret !== undefined && !dryRun && isWritable(record);
-  const fresh = locked ? recordPresentState(recording, request.paths) : new Set();
-  const choice = choose(record, request, (change) => fresh.has(change.id));
-  const allowed = by ? withinRights(record, choice, by.id) : choice;
-  const { plan, added } =
-    request.kind === 'agent' || request.kind === 'turn'
-      ? { plan: planUndo(record, allowed), added: new Set() }
-      : planRecovery(record, allowed);
-  approve?.(plan);
-
   const writes = !dryRun && secret !== undefined;
+  // Where the store cannot be written, the call's own hook records the undo from its notes.
+  const locked = writes && isWritable(record);
   const common = { id, session: recording.session, worktree: record.worktree, head: headCommit(record) };
   const results = batchesOf(plan).map((batch): Applied => {
     const files = batch.flatMap(({ entries }) => entries);
@@ -86,16 +82,11 @@ export function undoChanges(
   });
 
   const done = new Set(results.flatMap((result) => result.done));
-  const undone = undoneBy(
-    plan.restorations.filter(({ entries }) => entries.some((entry) => done.has(entry))),
-  );
   return {
     id: writes && done.size > 0 ? id : undefined,
     restored: [...done],
-    undone,
-    alsoUndone: undone.filter((change) => added.has(change)),
+    undone: undoneBy(plan.restorations.filter(({ entries }) => entries.some((entry) => done.has(entry)))),
     conflicts: [...plan.conflicts, ...results.flatMap((result) => result.conflicts)],
-    shared: plan.shared,
   };
 }
 
@@ -104,11 +95,8 @@ export function recordPresentState(recording: Recording, paths: string[]): Set<s
   const fresh = new Set<string>();
   for (let start = 0; start < paths.length; start += SCANNED_AT_ONCE) {
     if (start > 0) sleepSync(YIELD_MS);
-    const found = withPathsRecorded(
-      recording,
-      paths.slice(start, start + SCANNED_AT_ONCE),
-      (changes) => changes,
-    );
+    const batch = paths.slice(start, start + SCANNED_AT_ONCE);
+    const found = withPathsRecorded(recording, batch, (changes) => changes);
     for (const { id, certainty, undoes } of found) if (certainty === 'outside' && !undoes) fresh.add(id);
   }
   return fresh;
@@ -122,11 +110,6 @@ function undoneBy(restorations: Restoration[]): Change[] {
 
 function authorOf(record: ChangeRecord, by: AgentIdentity | undefined): Author {
   if (!by) return { certainty: 'outside', tool: 'undo' };
-  return {
-    certainty: 'named',
-    agent: by.id,
-    parent: by.parent,
-    ...currentWork(record, by.id, by.parent),
-    tool: 'undo',
-  };
+  const { id: agent, parent } = by;
+  return { certainty: 'named', agent, parent, ...currentWork(record, agent, parent), tool: 'undo' };
 }

@@ -51,14 +51,14 @@ export class Commands {
     return name && `session-guard undo ${[...flags].join(' ')} ${name}`;
   }
 
-  /** `undo --agent` takes only uncommitted work, and `undo --turn` all of it. */
+  /** `undo` takes only an agent's or a turn's uncommitted work. */
   forScope({ agent, turn, first, files, isAllUncommitted }: Scope): string[] {
     if (isAllUncommitted) return ['session-guard diff'];
     const id = this.word(turn ?? agent ?? '');
     if (!(turn ?? agent) || !id || files.length === 0) return [];
     const choice = `${turn ? '--turn' : '--agent'} ${id}`;
     const undo = `session-guard undo ${choice}`;
-    if (files.every(({ state }) => state === 'committed')) return turn ? [undo] : [];
+    if (files.every(({ state }) => state === 'committed')) return [];
     if (!files.some(({ state }) => state === 'uncommitted')) return [undo];
     const author = shortName(agent ?? first?.parent ?? first?.agent ?? 'an agent');
     const message = this.word(`Changes by ${author}`) ?? 'Changes';

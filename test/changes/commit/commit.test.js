@@ -338,6 +338,32 @@ describe('turns', () => {
     expect([box.read('cart.js'), status()]).toEqual([withTax(CART), ' M cart.js\n']);
   });
 
+  test('undo leaves what is committed, and names the shared changes of that turn alone', async () => {
+    const { ws, box, ann, bob } = team();
+    const share = (name) => {
+      const ends = [ann, bob].map((agent) => agent.begin({ tool: 'Bash', command: 'make' }));
+      ws.sh(`echo 1 > ${name}`);
+      return ends.flatMap((end) => end())[0].id;
+    };
+    ann.prompt('Build it');
+    share('earlier.txt');
+    ann.prompt('Make the rate a constant');
+    ann.edit('cart.js', '0.2', 'RATE');
+    await ann.commit();
+    ann.edit('cart.js', 'money', 'cents');
+    const shared = [share('either.txt')];
+    expect(await ann.commit({ turn: 'last', dryRun: true })).toMatchObject({ shared });
+    const { json } = await box.cli(['undo', '--turn', 'last', '--json']);
+    expect([json.shared, box.read('cart.js')]).toEqual([shared, withTax(CART)]);
+  });
+
+  test('`last` does not pass over the work of an agent that has none', async () => {
+    const { box, member } = prompted();
+    member('script').write('report.txt', 'Built\n');
+    const { stderr } = await box.cli(['undo', '--turn', 'last']);
+    expect([stderr, box.exists('price.js')]).toEqual([expect.stringContaining('--agent script'), true]);
+  });
+
   test('a run under `exec` is one', async () => {
     const { box } = prompted();
     await box.start();

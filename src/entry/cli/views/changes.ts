@@ -104,9 +104,9 @@ export function undoText(
   const which = undone.length === 1 ? `change ${undone[0]}` : plural(undone.length, 'change');
   const isExplained = conflicts.length > 0 || shared.length > 0;
   const why =
-    agent === undefined || turn
-      ? `none of that ${turn ? 'turn' : 'change'} is left`
-      : 'no uncommitted work of that agent was found';
+    (turn ?? agent) === undefined
+      ? 'none of that change is left'
+      : `no uncommitted work of that ${turn ? 'turn' : 'agent'} was found`;
   return [
     files.length > 0
       ? `${dryRun ? 'Would take' : 'Took'} back ${which}, in ${plural(files.length, 'file')}:`
