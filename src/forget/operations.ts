@@ -2,6 +2,7 @@ import type { Guard } from '../agents/guard.js';
 import { saveMarker } from '../history/forgotten/markers.js';
 import { listJournals } from '../history/journal/files.js';
 import { journalsInScope } from '../history/queries.js';
+import { queueRemovals } from '../history/sinks/removals.js';
 import { asGuardError, GuardError } from '../lib/errors.js';
 import { quoted } from '../lib/text.js';
 import { purgeRecallIndex } from '../recall/purge.js';
@@ -55,6 +56,7 @@ export async function forget(
       throw new GuardError('declined', 'Cancelled. Nothing was forgotten.');
     // First, so that no hook or import puts back what has been cleaned while the rest is still being done.
     saveMarker(guard.workspace, { text, conversations: ids }, guard.now());
+    queueRemovals(guard, ids, eraser.inText);
     // Here as well as at the end: once a conversation's journal is gone, a second run finds nothing to finish.
     purgeRecallIndex(guard.workspace);
     const done = await erase(guard, eraser, ids, false);

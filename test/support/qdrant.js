@@ -62,6 +62,11 @@ function strictMode({ batch = Infinity, rate = Infinity }) {
 }
 
 function route(collections, method, url, text) {
+  const [, cleaned] = /^\/collections\/([^/]+)\/points\/delete$/.exec(url.pathname) ?? [];
+  if (method === 'POST' && collections.has(cleaned)) {
+    for (const id of JSON.parse(text).points) collections.get(cleaned).points.delete(id);
+    return success({ status: url.searchParams.get('wait') === 'true' ? 'completed' : 'acknowledged' });
+  }
   const [, name, points] = /^\/collections\/([^/]+)(\/points)?$/.exec(url.pathname) ?? [];
   if (!name || method !== 'PUT') return failure(404, 'No such route');
   // JavaScript reads half a surrogate pair; the server's parser does not.

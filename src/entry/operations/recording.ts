@@ -134,9 +134,9 @@ function forgetText(report: ForgetReport): string {
     ...list("These sessions' ids spell it:", sessionIds),
     ...list("The clients' own files hold it:", transcripts),
     ...list('Git tracks these, so its history may hold it:', git),
-    ...list('Sinks that were sent the conversation:', sinks),
+    ...list('Sinks that were sent the conversation, and are told at their next flush:', sinks),
     ...list('Backups that could not be read:', unreadable),
-    "The guard cannot clean the clients' own files, git's history or a sink. Replace any key that was in it.",
+    "The guard cannot clean the clients' own files or git's history. Replace any key that was in it.",
   ].join('\n');
 }
 

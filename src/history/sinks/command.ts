@@ -1,5 +1,6 @@
 import type { SinkContext } from './approval.js';
 import { type Deliver, TransientError, withRetries } from './delivery.js';
+import { toJsonLines } from './record.js';
 
 const TIMEOUT_MS = 60_000;
 const STDERR_KEPT = 300;
@@ -12,7 +13,7 @@ export function commandSink({ workspace, env }: SinkContext, [program = '', ...a
       cwd: workspace.root,
       env,
       extendEnv: false,
-      input: batch.map((record) => `${JSON.stringify(record)}\n`).join(''),
+      input: toJsonLines(batch),
       stdout: 'ignore',
       buffer: false,
       reject: false,

@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isObject } from '../../lib/json.js';
+import { objectOf } from '../../lib/json.js';
 import { refuseNewerFormat } from '../../lib/stored-json.js';
 import { makeFolder, readNote, readText, replaceFile, statOf, syncFolder } from '../../workspace/files.js';
 import { fileKey } from '../../workspace/paths.js';
 import type { JournalFile } from '../journal/types.js';
-import type { SinkRecord } from './record.js';
 
 const CURSOR_FORMAT = 1;
 
@@ -14,73 +13,50 @@ const CURSOR_FORMAT = 1;
  * or replaced journal is not sent twice. The offsets only avoid rereading journals from the start.
  */
 export class Cursor {
-  readonly #folder: string;
-  readonly #offsets = new Map<string, number>();
-  #moved = false;
+  /** How far each journal has been delivered, by `journalKey`. */
+  readonly offsets = new Map<string, number>();
+  readonly #file: string;
+  readonly #lists: string;
 
-  constructor(folder: string, journals: Journal[]) {
-    this.#folder = folder;
+  /** Only the offsets in `journals` are loaded. */
+  constructor(folder: string, journals: JournalFile[]) {
+    this.#file = path.join(folder, 'cursor.json');
+    this.#lists = path.join(folder, 'delivered');
     const note = readNote(this.#file);
     refuseNewerFormat(this.#file, note?.format, CURSOR_FORMAT);
-    const saved = isObject(note?.offsets) ? note.offsets : {};
-    for (const { key, size } of journals) {
-      const offset = saved[key];
-      if (typeof offset === 'number' && offset <= size) this.#offsets.set(key, offset);
+    for (const journal of journals) {
+      const key = journalKey(journal);
+      const offset = objectOf(note?.offsets)[key];
+      if (typeof offset === 'number' && offset <= journal.size) this.offsets.set(key, offset);
     }
   }
 
-  offsetIn({ key }: Journal): number {
-    return this.#offsets.get(key) ?? 0;
-  }
-
   delivered(conversation: string): Set<string> {
-    return new Set(readText(this.#listOf(conversation))?.split('\n'));
+    return new Set(readText(path.join(this.#lists, fileKey(conversation)))?.split('\n'));
   }
 
-  /** Call it only once the sink has `records`, and so all that comes before the offsets in `reached`. */
-  advance(records: Pick<SinkRecord, 'id' | 'conversation'>[], reached: Map<string, number>): void {
-    const lists = new Map<string, string>();
-    // Each list begins a new line, so that a torn write spoils no id but its own.
-    for (const { id, conversation } of records)
-      lists.set(conversation, `${lists.get(conversation) ?? '\n'}${id}\n`);
-    for (const [conversation, ids] of lists) appendSynced(this.#listOf(conversation), ids);
-    if (lists.size > 0) syncFolder(path.join(this.#folder, 'delivered'));
-    for (const [key, offset] of reached) this.#offsets.set(key, offset);
-    this.#moved ||= reached.size > 0;
+  /** Call only once the sink has the records with these ids, which are given by conversation. */
+  markDelivered(ids: Map<string, Set<string>>): void {
+    if (ids.size === 0) return;
+    makeFolder(this.#lists);
+    for (const [conversation, added] of ids) {
+      // Each append begins a new line, so that a torn write spoils no id but its own.
+      const lines = `\n${[...added].join('\n')}\n`;
+      fs.appendFileSync(path.join(this.#lists, fileKey(conversation)), lines, { flush: true });
+    }
+    syncFolder(this.#lists);
   }
 
   save(): void {
-    if (!this.#moved) return;
     replaceFile(
       this.#file,
-      JSON.stringify({ format: CURSOR_FORMAT, offsets: Object.fromEntries(this.#offsets) }),
+      JSON.stringify({ format: CURSOR_FORMAT, offsets: Object.fromEntries(this.offsets) }),
     );
   }
-
-  get #file(): string {
-    return path.join(this.#folder, 'cursor.json');
-  }
-
-  #listOf(conversation: string): string {
-    return path.join(this.#folder, 'delivered', fileKey(conversation));
-  }
 }
-
-export type Journal = JournalFile & { key: string };
 
 /** A copied journal shares its original's id but may diverge, so offsets are keyed by inode too. */
-export function keyed(file: JournalFile): Journal {
+export function journalKey(file: JournalFile): string {
   const stats = statOf(file.path);
-  return { ...file, key: `${file.fileId} ${stats?.ino} ${stats?.birthtimeMs}` };
-}
-
-function appendSynced(file: string, text: string): void {
-  makeFolder(path.dirname(file));
-  const descriptor = fs.openSync(file, 'a');
-  try {
-    fs.writeFileSync(descriptor, text);
-    fs.fdatasyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  return `${file.fileId} ${stats?.ino} ${stats?.birthtimeMs}`;
 }

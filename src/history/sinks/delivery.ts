@@ -8,12 +8,12 @@ export type Deliver = (batch: SinkRecord[]) => Promise<void>;
 
 /** A failure that is worth retrying, such as a refused connection. */
 export class TransientError extends Error {
-  /** How long the destination asked us to wait. */
-  readonly retryAfterMs: number;
-
-  constructor(message: string, retryAfterMs = 0) {
+  /** `retryAfterMs` is how long the destination asked us to wait. */
+  constructor(
+    message: string,
+    readonly retryAfterMs = 0,
+  ) {
     super(message);
-    this.retryAfterMs = retryAfterMs;
   }
 }
 

@@ -1,22 +1,24 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { acquireLock } from '../../sessions/commit/lock.js';
 import type { SinkConfig } from '../../workspace/config/sinks.js';
-import { isMissing, makeFolder } from '../../workspace/files.js';
+import { isMissing, makeFolder, removeFile } from '../../workspace/files.js';
 import { listJournals } from '../journal/files.js';
 import { type Entry, readJournal } from '../journal/reader.js';
+import type { JournalFile } from '../journal/types.js';
 import { cursorFolder, type SinkContext } from './approval.js';
 import { commandSink } from './command.js';
-import { Cursor, type Journal, keyed } from './cursor.js';
+import { Cursor, journalKey } from './cursor.js';
 import { qdrantSink } from './qdrant.js';
 import { recordOf, type SinkRecord } from './record.js';
+import { queuedRemovals } from './removals.js';
 
 const BATCH_MESSAGES = 200;
 const BATCH_CHARACTERS = 1_000_000;
 
 interface Batch {
   records: SinkRecord[];
-  /** The ids of `records`, under the journal's own spelling of each conversation. */
-  receipts: { id: string; conversation: string }[];
+  /** The ids of `records`, by the journal's own spelling of each conversation. */
+  ids: Map<string, Set<string>>;
   /** How far each journal has been read, by its key. */
   reached: Map<string, number>;
 }
@@ -38,35 +40,50 @@ export async function drain(
     }),
   );
   try {
-    const journals = listJournals(context.workspace).map(keyed);
-    const cursor = new Cursor(folder, journals);
+    const journals = listJournals(context.workspace);
+    const removals = queuedRemovals(folder);
+    // A blanked message is a new record, so after a `forget` the journals are read from the start.
+    const cursor = new Cursor(folder, removals.size > 0 ? [] : journals);
+    let hasMoved = false;
     try {
-      for (const { records, receipts, reached } of batchesOf(journals, cursor)) {
+      for (const { records, ids, reached } of batchesOf(journals, cursor)) {
         // With nothing to send, the lock still needs a turn of the event loop to stay fresh.
         await (records.length > 0 ? deliver(records) : nextTurn());
-        cursor.advance(receipts, reached);
+        cursor.markDelivered(ids);
+        for (const [key, offset] of reached) cursor.offsets.set(key, offset);
+        hasMoved ||= reached.size > 0;
         onSent(records.length);
       }
     } finally {
-      cursor.save();
+      if (hasMoved) cursor.save();
+    }
+    // Removals go last, in case a `forget` that is still running has yet to clean what was just sent.
+    for (const [file, queued] of removals) {
+      const conversations = new Set(queued.map(({ conversation }) => conversation));
+      const delivered = new Set([...conversations].flatMap((id) => [...cursor.delivered(id)]));
+      const records = queued.filter(({ id }) => delivered.has(id));
+      while (records.length > 0) await deliver(records.splice(0, BATCH_MESSAGES));
+      removeFile(file);
     }
   } finally {
     await lock.release();
   }
 }
 
-function* batchesOf(journals: Journal[], cursor: Cursor): Generator<Batch> {
-  const empty = (): Batch => ({ records: [], receipts: [], reached: new Map() });
+function* batchesOf(journals: JournalFile[], cursor: Cursor): Generator<Batch> {
+  const empty = (): Batch => ({ records: [], ids: new Map(), reached: new Map() });
   let [batch, read, characters] = [empty(), 0, 0];
   for (const journal of journals) {
-    const { conversation, key } = journal;
-    let known: Set<string> | undefined;
-    for (const { message, storedText, next } of unread(journal, cursor.offsetIn(journal))) {
-      known ??= cursor.delivered(conversation);
+    const { conversation } = journal;
+    const key = journalKey(journal);
+    let delivered: Set<string> | undefined;
+    for (const { message, storedText, next } of unread(journal, cursor.offsets.get(key) ?? 0)) {
+      delivered ??= cursor.delivered(conversation);
       const record = recordOf(message, storedText);
-      if (!known.has(record.id) && !batch.receipts.some(({ id }) => id === record.id)) {
+      const batched = batch.ids.get(conversation) ?? new Set();
+      if (!delivered.has(record.id) && !batched.has(record.id)) {
         batch.records.push(record);
-        batch.receipts.push({ id: record.id, conversation });
+        batch.ids.set(conversation, batched.add(record.id));
       }
       batch.reached.set(key, next);
       characters += record.text.length;
@@ -79,7 +96,7 @@ function* batchesOf(journals: Journal[], cursor: Cursor): Generator<Batch> {
 }
 
 /** It stops before a message that is still being streamed. */
-function* unread(journal: Journal, from: number): Generator<Entry> {
+function* unread(journal: JournalFile, from: number): Generator<Entry> {
   try {
     if (from < journal.size) yield* readJournal(journal, { from, settled: true });
   } catch (error) {

@@ -1,10 +1,9 @@
 import type { Environment } from '../../lib/environment.js';
 import { errnoOf, messageOf } from '../../lib/errors.js';
-import { asString, isObject, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
+import { asString, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
 import { DEFAULT_COLLECTION, type QdrantSinkConfig } from '../../workspace/config/sinks.js';
 import { type Deliver, TransientError, withRetries } from './delivery.js';
-import type { SinkRecord } from './record.js';
-import { uuidV5 } from './record.js';
+import { type SinkRecord, uuidV5 } from './record.js';
 
 const TIMEOUT_MS = 30_000;
 const VECTOR = 'text';
@@ -21,35 +20,48 @@ interface Answer {
   body: JsonObject;
 }
 
-/** Upserts points whose BM25 vectors the server computes, and creates the collection if it is missing. */
+/**
+ * Upserts points whose BM25 vectors the server computes, and creates the collection if it is missing.
+ * The points of a forgotten record are deleted.
+ */
 export function qdrantSink(sink: QdrantSinkConfig, env: Environment): Deliver {
   const collection = `${sink.url.replace(/\/+$/, '')}/collections/${sink.collection ?? DEFAULT_COLLECTION}`;
-  /** False if the server takes only smaller requests. */
-  const upsert = async (points: JsonObject[]): Promise<boolean> => {
-    const headers = headersFor(sink, env);
-    const send = (): Promise<Answer> => put(`${collection}/points?wait=true`, headers, { points });
-    let answer = await send();
-    if (answer.status === 404) {
-      const created = await put(collection, headers, { sparse_vectors: { [VECTOR]: { modifier: 'idf' } } });
-      // 409: another machine has just created it.
-      if (created.status !== 409) requireSuccess(created);
-      answer = await send();
-    }
-    if (points.length > 1 && isTooLarge(answer)) return false;
-    requireSuccess(answer);
-    const { result } = answer.body;
-    if (!isObject(result) || result.status !== 'completed')
-      throw new TransientError('Qdrant did not confirm the write');
-    return true;
+  const send = (method: string, route: string, body: JsonObject): Promise<Answer> =>
+    request(collection + route, { method, headers: headersFor(sink, env), body: JSON.stringify(body) });
+
+  const upsert = async (points: unknown[]): Promise<Answer> => {
+    const put = (): Promise<Answer> => send('PUT', '/points?wait=true', { points });
+    const answer = await put();
+    if (answer.status !== 404) return answer;
+    const created = await send('PUT', '', { sparse_vectors: { [VECTOR]: { modifier: 'idf' } } });
+    // 409: another machine has just created it.
+    if (created.status !== 409) requireSuccess(created);
+    return put();
   };
+  const remove = async (points: unknown[]): Promise<Answer | undefined> => {
+    const answer = await send('POST', '/points/delete?wait=true', { points });
+    // A collection that has been dropped holds nothing to delete.
+    return answer.status === 404 ? undefined : answer;
+  };
+
   let size = POINTS_A_REQUEST;
-  return async (batch) => {
-    const points = batch.flatMap(pointsOf);
+  const inRequests = async (points: unknown[], write: typeof remove): Promise<void> => {
     while (points.length > 0) {
-      const request = points.slice(0, size);
-      if (await withRetries(() => upsert(request))) points.splice(0, request.length);
-      else size = Math.ceil(request.length / 2);
+      await withRetries(async () => {
+        const some = points.slice(0, size);
+        const answer = await write(some);
+        if (answer && some.length > 1 && isTooLarge(answer)) {
+          size = Math.ceil(some.length / 2);
+          return;
+        }
+        if (answer) requireCompleted(answer);
+        points.splice(0, some.length);
+      });
     }
+  };
+  return async (batch) => {
+    await inRequests(batch.filter(({ forgotten }) => !forgotten).flatMap(pointsOf), upsert);
+    await inRequests(batch.filter(({ forgotten }) => forgotten).flatMap(possiblePointIds), remove);
   };
 }
 
@@ -66,10 +78,20 @@ function reasonOf({ body }: Answer): string {
 
 function pointsOf({ id, text, ...fields }: SinkRecord): JsonObject[] {
   return partsOf(text).map((part, index, parts) => ({
-    id: index === 0 ? id : uuidV5(id, String(index)),
+    id: pointId(id, index),
     vector: { [VECTOR]: { text: part, model: 'qdrant/bm25' } },
     payload: { ...fields, text: part, part: index + 1, parts: parts.length },
   }));
+}
+
+function pointId(recordId: string, part: number): string {
+  return part === 0 ? recordId : uuidV5(recordId, String(part));
+}
+
+/** A blanked text no longer shows where it was cut, but every part except the last was at least half full. */
+function possiblePointIds({ id, text }: SinkRecord): string[] {
+  const length = Math.ceil(text.length / (POINT_CHARACTERS / 2));
+  return Array.from({ length }, (_, part) => pointId(id, part));
 }
 
 /** Cuts after a space where there is one, so that words stay findable, and never inside a surrogate pair. */
@@ -96,12 +118,10 @@ function headersFor({ apiKeyEnv }: QdrantSinkConfig, env: Environment): Record<s
   return { ...headers, 'api-key': key };
 }
 
-async function put(url: string, headers: Record<string, string>, body: JsonObject): Promise<Answer> {
+async function request(url: string, options: RequestInit): Promise<Answer> {
   try {
     const response = await fetch(url, {
-      method: 'PUT',
-      headers,
-      body: JSON.stringify(body),
+      ...options,
       // The person approved one address. A redirect would take the text and the key to another.
       redirect: 'manual',
       signal: AbortSignal.timeout(TIMEOUT_MS),
@@ -113,6 +133,12 @@ async function put(url: string, headers: Record<string, string>, body: JsonObjec
     if (name === 'TimeoutError') throw new Error(`Qdrant did not answer within ${TIMEOUT_MS / 1000} s`);
     throw new TransientError(`Qdrant could not be reached (${errnoOf(cause) ?? messageOf(cause)})`);
   }
+}
+
+function requireCompleted(answer: Answer): void {
+  requireSuccess(answer);
+  if (objectOf(answer.body.result).status !== 'completed')
+    throw new TransientError('Qdrant did not confirm the write');
 }
 
 function requireSuccess(answer: Answer): void {

@@ -11,6 +11,8 @@ export interface SinkRecord extends Message {
   format: number;
   /** The message's id in its conversation. `id` is a UUID. */
   messageId: string;
+  /** `history forget` has removed the record with this `id`. Its text is blanked. */
+  forgotten?: true;
 }
 
 /**
@@ -25,6 +27,10 @@ export function recordOf(message: Message, storedText = message.text): SinkRecor
   const stored = storedText === message.text ? text : maskSecrets(wellFormed(storedText) as string);
   const id = uuidV5(NAMESPACE, JSON.stringify([message.conversation, message.id, stored]));
   return { format: RECORD_FORMAT, ...clean, id, messageId: clean.id, text };
+}
+
+export function toJsonLines(records: SinkRecord[]): string {
+  return records.map((record) => `${JSON.stringify(record)}\n`).join('');
 }
 
 /** Strict JSON parsers refuse half a surrogate pair, and one such message would hold up the sink for good. */

@@ -6,6 +6,7 @@ import { replaceMessages } from '../../../src/history/journal/replace.js';
 import { flushSinks } from '../../../src/history/sinks/flush.js';
 import { enableSink } from '../../../src/history/sinks/operations.js';
 import { uuidV5 } from '../../../src/history/sinks/record.js';
+import { history } from '../../../src/index.js';
 import { qdrantStandIn } from '../../support/qdrant.js';
 import { scratch } from '../../support/scratch.js';
 
@@ -202,6 +203,42 @@ describe('a command', () => {
     say(box, 'one', 'two');
     await Promise.all([1, 2, 3].map(() => box.cliProcess(['sink', 'flush'])));
     expect(received(box)).toEqual(['one', 'two']);
+  });
+});
+
+describe('after `history forget`', () => {
+  const KEY = 'the otter is behind the shed';
+
+  test('a sink is told to replace what it has, once, also after an outage', async () => {
+    const { box } = await enabled(TO_FILE);
+    say(box, 'harmless', `Look: ${KEY}.`);
+    await flushSinks(box.guard());
+    say(box, `Unsent: ${KEY}`);
+    await history.forget(box.guard(), { text: KEY });
+    fs.writeFileSync(box.path('../down'), '');
+    await flushSinks(box.guard());
+    fs.rmSync(box.path('../down'));
+    await flushSinks(box.guard());
+    await flushSinks(box.guard());
+
+    const [, leaked, ...later] = records(box);
+    const stars = '*'.repeat(KEY.length);
+    expect(later).toMatchObject([
+      { text: `Look: ${stars}.` },
+      { text: `Unsent: ${stars}` },
+      { ...leaked, text: '*'.repeat(leaked.text.length), forgotten: true },
+    ]);
+  });
+
+  test('Qdrant loses every part of a forgotten conversation, and nothing else', async () => {
+    const server = await qdrantStandIn();
+    const { box } = await enabled({ name: 'q', type: 'qdrant', url: server.url });
+    say(box, 'short', `${'x'.repeat(4100)} `.repeat(5));
+    appendMessages(box.guard(), { conversation: 'other', source: 'test' }, messages(['kept']));
+    await flushSinks(box.guard());
+    await history.forget(box.guard(), { conversation: 'chat' });
+    expect(await flushSinks(box.guard())).toEqual([{ name: 'q', sent: 0 }]);
+    expect(server.points('session-guard').map(({ payload }) => payload.text)).toEqual(['kept']);
   });
 });
 
