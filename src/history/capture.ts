@@ -9,7 +9,7 @@ import { timeLeft } from '../lib/caller.js';
 import { GuardError } from '../lib/errors.js';
 import { isObject, type JsonObject } from '../lib/json.js';
 import { statOf, walk } from '../workspace/files.js';
-import { excludeTurnsSoFar, hasProxyJournal, PROXY_RECORDS_VARIABLE } from './exclusions.js';
+import { excludeTurnsSoFar, hasProxiedTurns, PROXY_RECORDS_VARIABLE } from './exclusions.js';
 import { readSource } from './import/read-source.js';
 import { describeThread, type ImportOptions, TurnBatcher } from './import/turn-batcher.js';
 import { appendBatch } from './journal/append.js';
@@ -28,7 +28,7 @@ export async function captureHistory(guard: Guard, event: HookEvent): Promise<vo
   const rules: ImportOptions = {
     agent: guard.env.SESSION_GUARD_AGENT || undefined,
     host: event.agent.host,
-    isProxied: (info) => Boolean(guard.env[PROXY_RECORDS_VARIABLE]) && hasProxyJournal(guard.workspace, info),
+    isProxied: (info) => Boolean(guard.env[PROXY_RECORDS_VARIABLE]) && hasProxiedTurns(guard.workspace, info),
   };
   if (!guard.config.history)
     return excludeTurnsSoFar(guard, describeAgent(event, live, rules).conversation, true);

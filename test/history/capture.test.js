@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
 import { captureHistory } from '../../src/history/capture.js';
+import { excludeProxiedTurn } from '../../src/history/exclusions.js';
 import { closeout, history, start } from '../../src/index.js';
 import { scratch } from '../support/scratch.js';
 import {
@@ -167,6 +168,7 @@ test.each([
 ])('the hooks of a conversation %s', async (_, journal, expected) => {
   const { guard, file, hook } = await conversation();
   guard.env = { ...guard.env, SESSION_GUARD_PROXY_RECORDS: '1' };
+  excludeProxiedTurn(guard, journal.slice(4), journal);
   history.append(guard, journal, [{ role: 'user', text: 'hello' }]);
   appendLines(file, claudeLine('user', 'hello'), claudeLine('assistant', 'Hi.'));
   await hook('turn-end', { lastReply: 'Hi.' });

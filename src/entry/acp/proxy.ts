@@ -149,7 +149,7 @@ export class AcpProxy {
       ? sent.inserting(['params', 'prompt', 0], { type: 'text', text: preface.text })
       : sent;
     [conversation.reopened, conversation.muted] = [false, 'no'];
-    conversation.recorder.beginTurn(prompt);
+    conversation.recorder.beginTurn(prompt, sessionIdOf(sent) ?? conversation.id);
     guardedAgent.prompted(blocksText(prompt));
     agent.send(whole, (answer) => {
       const failed = answer.error !== undefined;

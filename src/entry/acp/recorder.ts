@@ -1,6 +1,8 @@
+import { excludeProxiedTurn } from '../../history/exclusions.js';
 import type { LiveMessage } from '../../history/journal/live.js';
 import type { ConversationInfo, HistoryStore } from '../../history/journal/types.js';
 import { asString, type JsonObject } from '../../lib/json.js';
+import { warnOnError } from '../../workspace/store.js';
 import { BufferedJournal } from './buffered-journal.js';
 import { blocksText, blockText, rawText } from './content.js';
 
@@ -30,7 +32,7 @@ interface OpenCall {
 export class Recorder {
   readonly info: ConversationInfo;
   readonly #bufferedJournal: BufferedJournal;
-  readonly #isSubagent: boolean;
+  readonly #store: HistoryStore;
   readonly #calls = new Map<unknown, OpenCall>();
   /** What has been recorded of the latest notes. */
   readonly #notes = new Map<string, string>();
@@ -38,11 +40,12 @@ export class Recorder {
   #turns = 0;
   /** Whether anything has been said since the last turn ended. */
   #spoken = false;
+  #endExclusion?: () => void;
 
   constructor(store: HistoryStore, info: ConversationInfo) {
     this.info = info;
     this.#bufferedJournal = new BufferedJournal(store, info);
-    this.#isSubagent = info.parent !== undefined;
+    this.#store = store;
   }
 
   get busy(): boolean {
@@ -54,7 +57,13 @@ export class Recorder {
     this.#bufferedJournal.add({ do: 'create' });
   }
 
-  beginTurn(prompt: unknown): void {
+  /** `agentId` is the agent's own id for the conversation, under which it may keep a transcript of this turn. */
+  beginTurn(prompt: unknown, agentId: string): void {
+    const store = this.#store;
+    if (!this.busy && store.config.history)
+      this.#endExclusion = warnOnError(store, () =>
+        excludeProxiedTurn(store, agentId, this.info.conversation),
+      );
     this.#turns++;
     this.#append({ role: 'user', text: blocksText(prompt) });
   }
@@ -63,7 +72,7 @@ export class Recorder {
     const { sessionUpdate: kind, content } = update;
     const speaker = SPEAKERS.get(kind);
     // The client's prompt is recorded already, so skip the agent's echo. A subagent's prompt comes only here.
-    if (speaker?.role === 'user' && !this.#isSubagent) return;
+    if (speaker?.role === 'user' && !this.info.parent) return;
     if (speaker) this.#stream({ ...speaker, text: blockText(content) }, asString(update.messageId));
     else if (kind === 'tool_call' || kind === 'tool_call_update') this.toolCall(update);
     else this.#noteUpdate(update);
@@ -120,6 +129,8 @@ export class Recorder {
     if (!this.busy) {
       for (const call of this.#calls.values()) this.#result(call);
       this.#calls.clear();
+      warnOnError(this.#store, () => this.#endExclusion?.());
+      this.#endExclusion = undefined;
     }
     if (interrupted || this.#spoken) this.#bufferedJournal.add({ do: 'end', interrupted });
     this.#spoken = false;

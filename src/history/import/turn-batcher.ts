@@ -1,10 +1,10 @@
 import type { Thread, Turn } from '../../hosts/transcript-format.js';
 import { quickHash } from '../../workspace/paths.js';
-import { excludedUntil } from '../exclusions.js';
+import { exclusionTest } from '../exclusions.js';
 import { appendBatch } from '../journal/append.js';
 import type { Mark } from '../journal/format.js';
 import type { Incoming } from '../journal/new-records.js';
-import { saidAfter } from '../journal/new-records.js';
+import { withoutTurns } from '../journal/new-records.js';
 import type { ConversationInfo, HistoryStore } from '../journal/types.js';
 
 const BATCH = { turns: 2000, characters: 2_000_000 };
@@ -107,8 +107,10 @@ export class TurnBatcher {
   flush(): void {
     for (const [conversation, { info, ...batch }] of this.#batches) {
       if (this.#rules.isProxied?.(info)) continue;
-      const until = this.#rules.afresh ? '' : excludedUntil(this.#store.workspace, info);
-      const added = appendBatch(this.#store, info, until ? saidAfter(until, batch) : batch);
+      const wanted = this.#rules.afresh
+        ? batch
+        : withoutTurns(batch, exclusionTest(this.#store.workspace, info));
+      const added = appendBatch(this.#store, info, wanted);
       if (added > 0) this.added.set(conversation, (this.added.get(conversation) ?? 0) + added);
     }
     this.#batches = new Map();

@@ -7,7 +7,7 @@ import { journalAt, withAppendLock } from './files.js';
 import type { JournalRecord } from './format.js';
 import { checkMessages } from './format.js';
 import { MessageIdIndex } from './message-id-index.js';
-import { type Batch, type DatedRecord, newRecords, saidAfter } from './new-records.js';
+import { type Batch, type DatedRecord, newRecords, withoutTurns } from './new-records.js';
 import { hasReply } from './replies.js';
 import { SessionTimeline } from './session-timeline.js';
 import type { ConversationInfo, HistoryStore, NewMessage } from './types.js';
@@ -71,7 +71,7 @@ function withoutForgotten(forgotten: Forgotten, info: ConversationInfo, batch: B
   const until = forgotten.forgottenAt(info) ?? '';
   // A turn with no time of its own may be one of the forgotten ones.
   if (until && batch.timed === false) return { messages: [] };
-  const kept = saidAfter(until, batch);
+  const kept = withoutTurns(batch, (at) => at <= until);
   return {
     ...kept,
     messages: kept.messages.map((message) => ({ ...message, text: forgotten.blank(message.text) })),

@@ -26,12 +26,11 @@ export interface Batch {
   lastReply?: string;
 }
 
-/** The batch without what was said up to a moment. */
-export function saidAfter(moment: string, batch: Batch): Batch {
+export function withoutTurns(batch: Batch, isLeftOut: (at: string) => boolean): Batch {
   return {
     ...batch,
-    messages: batch.messages.filter(({ at }) => at > moment),
-    marks: batch.marks?.filter(({ at }) => at > moment),
+    messages: batch.messages.filter(({ at }) => !isLeftOut(at)),
+    marks: batch.marks?.filter(({ at }) => !isLeftOut(at)),
   };
 }
 
