@@ -72,7 +72,7 @@ function parse(
     kind: row.kind,
     agent,
     cwd,
-    launchDir: env[client.wiring?.lookup.launchVariable ?? ''] ?? cwd,
+    launchDir: env[client.wiring?.launchVariable ?? ''] ?? cwd,
     transcriptPath: asString(payload.transcript_path),
     tool: asString(payload.tool_name),
     callId: optionalId(payload.tool_use_id),

@@ -1,18 +1,14 @@
 // The transcripts of pi, and of OpenClaw, which is built on it: a header, then entries that each name their parent.
 import { asString, isObject, type JsonObject, objectOf } from '../lib/json.js';
+import type { Content } from './message.js';
+import { note, speech, thought, toolCall, toolResult } from './message.js';
 import {
-  type Content,
   countedKey,
-  note,
   objectsOf,
   type ReadState,
   type RecordFormat,
-  speech,
   type Turn,
-  thought,
   timeOf,
-  toolCall,
-  toolResult,
   turnsOf,
 } from './transcript-format.js';
 

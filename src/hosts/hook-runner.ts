@@ -8,7 +8,7 @@ import { forward } from '../server/client.js';
 import { servedFolder } from '../server/endpoint.js';
 import { USER_DIR } from '../workspace/layout.js';
 
-// `pluginFile` puts these before the bundled code.
+// `init` puts these before the bundled code.
 declare const HOOK_LINE: string;
 declare const WINDOWS_SCRIPT: string;
 declare const TOOLS_BEFORE: string[];

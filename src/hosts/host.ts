@@ -2,7 +2,7 @@ import type { Environment } from '../lib/environment.js';
 import type { JsonObject } from '../lib/json.js';
 import type { Client } from './client.js';
 import type { AgentIdentity, HookEvent, Verdict } from './hook-event.js';
-import type { HookTable } from './table.js';
+import type { HookTable, Subscription } from './table.js';
 
 /** A client that runs our hooks, with the functions that `adapterOf` derives from its table. */
 export interface HostAdapter extends Client, Pick<HookTable, 'recognises' | 'hasEnvFile'> {
@@ -16,21 +16,73 @@ export interface HostAdapter extends Client, Pick<HookTable, 'recognises' | 'has
   idVariables?: string[];
 }
 
-export type WiredHost = HostAdapter & Required<Pick<Client, 'wiring' | 'program'>>;
+export type WiredHost = HostAdapter & Required<Pick<Client, 'hooks' | 'wiring' | 'program'>>;
+
+export const SKIPS_CLAUDE_MD =
+  'with an AGENTS.md here it does not read CLAUDE.md. If you rely on that, refer to it there.';
 
 export type Scope = 'project' | 'user';
 
-export interface PlanOptions {
-  scope: Scope;
-  /** The shell line that hands a payload on stdin to the guard, and never fails. */
-  hookLine: string;
-  /** The same for a client that has a setting of its own for Windows, or starts the guard itself. */
-  windows?: { powerShell: string; cmdOrPowerShell: string; nodeScript: string };
-  /** Files of ours whose names a person uses for commands of their own. */
-  taken?: string[];
+/** What hands a payload on stdin to the guard and never fails, in each form that a client may need. */
+export interface HookLine {
+  /** For `sh`, and for the client's `windowsShell`. */
+  command: string;
+  powerShell: string;
+  cmdOrPowerShell: string;
+  /** For `node -e`. */
+  nodeScript: string;
 }
 
-/** Where a client lists its MCP servers, in JSON or TOML. A file is relative to the workspace or the home folder. */
+/** How `init` connects a client. A file is relative to the workspace or, in user scope, to the home folder. */
+export interface HostWiring {
+  /** Files or folders that show the client to be in use. */
+  signs: Record<Scope, string[]>;
+  /** A variable that moves the client's folder out of the home folder. */
+  home: { folder: string; variable: string };
+  /** The files through which it calls the guard. With neither `entry` nor `document`, they hold our plugin for it. */
+  files: Record<Scope, string[]>;
+  /** If `files` are the person's JSON settings: the fields of the entry to add under `hooks.<event>`. */
+  entry?(line: HookLine, subscription: Subscription): JsonObject;
+  /** If `files` are JSON files of our own: their contents. */
+  document?(subscriptions: Subscription[], lineFor: (event: string) => HookLine): JsonObject;
+  /** The Markdown file that gets the section on the protocol. */
+  instructions: Partial<Record<Scope, string>>;
+  /** The slash commands that a `typed-command` event carries out, and that event's matcher for some of them. */
+  commands?: { all(): SlashCommand[]; matcher(names: string[]): string };
+  /** What the person still has to do or know: trust steps, and launching from a subfolder. */
+  notes(scope: Scope): string[];
+  mcp?: McpSettings;
+  /** The setting that runs `session-guard statusline`. It goes into the last of `files`. */
+  statusLine?: { key: string; value(scope: Scope): JsonObject };
+  /** For a client that can install this package as a plugin. `userSettings` is relative to `home`. */
+  plugin?: { rootVariable: string; userSettings: string };
+  /** A variable that gives hooks the launch folder, where their own folder follows the agent's `cd`. */
+  launchVariable?: string;
+  /** What may run a hook's command on Windows, besides `sh`. */
+  windowsShell?: 'powershell' | 'cmd-or-powershell';
+  /** Project files that load only from the launch folder. Any other also loads from the top of the repository. */
+  launchFolderOnly?: string[];
+  /** In a git worktree it also loads the main checkout's personal settings. */
+  readsMainCheckout?: boolean;
+  /** The user's hooks do not leave a call to the project's, which the client may skip. Both may then run. */
+  userHooksAlwaysAct?: boolean;
+  /** Instructions that the client reads only while it has no file of its own. */
+  fallbackInstructions?: string;
+  /** It expands `@file` in its instructions. */
+  expandsImports?: boolean;
+  /** Settings that stop it running any hook, as paths of keys in its JSON files. */
+  hooksOffSettings?: { keys: string[]; userOnly?: true }[];
+}
+
+export interface SlashCommand {
+  name: string;
+  file: string;
+  text: string;
+  /** Other files by which a person may already own the same name. */
+  rivals: string[];
+}
+
+/** Where a client lists its MCP servers, in JSON or TOML. */
 export interface McpSettings {
   file: Record<Scope, string>;
   /** The user's file once a variable has moved the client's folder, if it then lies inside that folder. */
@@ -42,78 +94,3 @@ export interface McpSettings {
   /** The step that is left to the person in a project. */
   note?: string;
 }
-
-export interface HostWiring {
-  /** Files or folders in a project that show it uses this client. */
-  signs: string[];
-  /** The same in the home folder. */
-  userSigns: string[];
-  lookup: Lookup;
-  plan(options: PlanOptions): WiringItem[];
-  /** What the person still has to do or know: trust steps, and launching from a subfolder. */
-  notes(scope: Scope): string[];
-  /** For a client that can use an MCP server. */
-  mcp?: McpSettings;
-  /** For a client that can show a command's output as its status line. */
-  statusLine?(scope: Scope): StatusLine;
-  /** For a client that can install this package as a plugin. `userSettings` is relative to `lookup.home`. */
-  plugin?: { rootVariable: string; userSettings: string };
-}
-
-/** The setting that runs `session-guard statusline`: `value` under `key` in the JSON file `file`. */
-export interface StatusLine {
-  file: string;
-  key: string;
-  value: JsonObject;
-  /** Every file of the scope in which the person may have set one already. */
-  settingsFiles: readonly string[];
-}
-
-/** How a client finds its hooks and instructions, where it differs from the others. */
-export interface Lookup {
-  /** A variable that gives hooks the launch folder, where their own folder follows the agent's `cd`. */
-  launchVariable?: string;
-  /** What may run `hookLine` on Windows, besides `sh`. The line is then written for those shells too. */
-  windowsShell?: 'powershell' | 'cmd-or-powershell';
-  /** Project files that load only from the launch folder. Any other also loads from the top of the repository. */
-  launchFolderOnly?: string[];
-  /** In a git worktree it also loads the main checkout's personal settings. */
-  readsMainCheckout?: boolean;
-  /** The user's hooks do not leave a call to the project's, which the client may skip. Both may then run. */
-  userHooksAlwaysAct?: boolean;
-  /** What its payload calls the start of a conversation, if not `SessionStart`. */
-  startEvent?: string;
-  /** Instructions that the client reads only while it has no file of its own. */
-  fallbackInstructions?: string;
-  /** It expands `@file` in its instructions. */
-  expandsImports?: boolean;
-  /** Settings that stop it running any hook, as paths of keys in its JSON files. */
-  hooksOffSettings?: { keys: string[]; userOnly?: true }[];
-  /** A variable that moves the client's folder out of the home folder. */
-  home?: { folder: string; variable: string };
-}
-
-export interface HookGroup {
-  matcher?: string;
-  hooks: {
-    type: 'command';
-    command: string;
-    commandWindows?: string;
-    timeout?: number;
-    name?: string;
-    async?: true;
-  }[];
-}
-
-/** `file` is relative to the workspace or, in user scope, to the home folder. */
-export type WiringItem = { file: string } & (
-  | /** Groups to append under `hooks.<event>` of a JSON settings file. */
-  { kind: 'hooks'; events: Record<string, HookGroup[]> }
-  /**
-   * A file that is wholly ours. `bundle` names a file in `dist/plugins/` whose code follows `text`. `rivals` are
-   * other files by which a person may already own the same name.
-   */
-  | { kind: 'file'; text: string; bundle?: string; rivals?: string[] }
-  /** The marked section on the protocol, in a Markdown file of instructions. */
-  | { kind: 'section' }
-);

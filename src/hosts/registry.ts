@@ -8,7 +8,7 @@ import { crow } from './crow/index.js';
 import { cursor } from './cursor/index.js';
 import { gemini } from './gemini/index.js';
 import { hermes } from './hermes/index.js';
-import type { HostAdapter, WiredHost } from './host.js';
+import type { HostAdapter, Scope, WiredHost } from './host.js';
 import { openclaw } from './openclaw/index.js';
 import { opencode } from './opencode/index.js';
 import { pi } from './pi/index.js';
@@ -52,4 +52,12 @@ export const AGENT_MARKERS: readonly string[] = [
 /** The hosts' titles, for a sentence. */
 export function titlesOf(hosts: readonly Client[]): string {
   return hosts.map(({ title }) => title).join(' or ');
+}
+
+/** The files that connect the clients to the guard: the person's settings with our hooks, or files wholly ours. */
+export function wiringFiles(scope: Scope): { kind: 'hooks' | 'file'; file: string }[] {
+  return WIRED_HOSTS.flatMap(({ wiring: { files, entry, commands } }) => [
+    ...files[scope].map((file) => ({ kind: entry ? 'hooks' : 'file', file }) as const),
+    ...(commands?.all() ?? []).map(({ file }) => ({ kind: 'file', file }) as const),
+  ]);
 }

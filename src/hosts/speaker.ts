@@ -1,31 +1,28 @@
-// Decides who spoke: text that a client wrote is a note, and whatever a person typed is theirs.
-import type { NewMessage } from './message.js';
+import type { Content } from './message.js';
+import { note, speech } from './message.js';
 import type { TypedText, Wording } from './wording.js';
 
-export type Part = Pick<NewMessage, 'role' | 'kind' | 'tool' | 'text'>;
-
-const byPerson = (text: string): Part => ({ role: 'user', text });
-export const byClient = (text: string): Part => ({ role: 'system', kind: 'note', text });
+export const byClient = note;
 
 /**
  * Splits a message, as a client stored it, by who wrote what. Undefined if it needs no change.
  * The first part takes the message's place, and any other follows it.
  */
-export function judgeSpeaker(wording: Wording, message: Part): Part[] | undefined {
+export function judgeSpeaker(wording: Wording, message: Content): Content[] | undefined {
   if (message.kind === 'tool-result') {
     const reason = reasonForRefusal(wording, message.text);
-    return reason ? [message, byPerson(reason)] : undefined;
+    return reason ? [message, speech('user', reason)] : undefined;
   }
   if (message.role !== 'user' || message.kind) return undefined;
   const { typed, added } = separate(wording, message.text);
   if (typed === message.text) return undefined;
-  if (typed.trim() === '') return [byClient(message.text)];
-  return [byPerson(typed.trim()), ...(added.trim() ? [byClient(added.trim())] : [])];
+  if (typed.trim() === '') return [note(message.text)];
+  return [speech('user', typed.trim()), ...(added.trim() ? [note(added.trim())] : [])];
 }
 
 /** Whether a person typed any of a text that a client stored as theirs. */
 export function hasTypedText(wording: Wording, text: string): boolean {
-  return text.trim() !== '' && judgeSpeaker(wording, byPerson(text))?.[0]?.kind !== 'note';
+  return text.trim() !== '' && judgeSpeaker(wording, speech('user', text))?.[0]?.kind !== 'note';
 }
 
 function reasonForRefusal({ refusal, afterRefusal }: Wording, result: string): string | undefined {

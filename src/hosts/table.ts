@@ -1,14 +1,19 @@
 // How a client is described: one table of its events, tools and quirks. `adapter.ts` derives the parser from it,
-// and `wiring.ts` the entries and matchers that `init` writes.
+// and `subscriptions` the matchers that `init` writes.
 import type { Environment } from '../lib/environment.js';
 import type { JsonObject } from '../lib/json.js';
 import type { AgentIdentity, EventDetails, HookEvent, Quirks, ToolCall, Verdict } from './hook-event.js';
+
+/** For a client that needs a figure. A hook's own deadline is shorter. */
+export const TIMEOUT_SECONDS = 30;
 
 export interface HookTable {
   /** By the client's name for the event. Each is wired, in this order. */
   events: Record<string, EventRow>;
   /** By the client's name for the tool. Calls of any other tool pass unjudged. */
   tools: Record<string, ToolRow>;
+  /** Its matcher for a list of tools, if that is not their names with `|` between. */
+  matcherOf?(tools: string[]): string;
   /** What holds for every event of this client. */
   quirks?: Quirks;
   /** For a client that runs another's hook entries: whether this payload is really its own. */
@@ -73,4 +78,26 @@ export interface Reply {
   context?: string;
   notice?: string;
   env?: Record<string, string>;
+}
+
+export type Subscription = EventRow & { event: string };
+
+/** The table's events with their matchers. `commands` is the matcher for typed commands. */
+export function subscriptions(table: HookTable, commands?: string): Subscription[] {
+  const { matcherOf = (tools) => tools.join('|') } = table;
+  const matchers: Partial<Record<HookEvent['kind'], string>> = {
+    'before-tool': matcherOf(Object.keys(table.tools)),
+    'after-tool': matcherOf(changingTools(table)),
+    'typed-command': commands,
+  };
+  return Object.entries(table.events).map(([event, row]) => ({ event, matcher: matchers[row.kind], ...row }));
+}
+
+export function changingTools({ tools }: HookTable): string[] {
+  return Object.keys(tools).filter((name) => tools[name]?.changesFiles);
+}
+
+/** For a client that takes every matcher for a regular expression, which may match part of a name. */
+export function anchored(tools: string[]): string {
+  return `^(${tools.join('|')})$`;
 }

@@ -1,10 +1,11 @@
-import { asString, isObject, type JsonObject, objectOf } from '../lib/json.js';
+import { isObject, type JsonObject } from '../lib/json.js';
 import { parseMoment } from '../lib/time.js';
 import { quickHash } from '../workspace/paths.js';
-import type { NewMessage } from './message.js';
+import type { Content } from './message.js';
 
 /** A message as a client stored it. */
-export interface Turn extends Omit<NewMessage, 'id'> {
+export interface Turn extends Content {
+  at?: string;
   /** Names it within its conversation, in the same way on every read. */
   key: string;
   /** The key that the same message has in the program's other format. */
@@ -24,8 +25,6 @@ export interface TurnMark {
   key: string;
   at?: string;
 }
-
-export type Content = Omit<Turn, 'key' | 'at'>;
 
 /** The conversation that the records being read belong to. */
 export interface Thread {
@@ -94,43 +93,6 @@ export function timeOf(value: unknown): string | undefined {
   return isUsual && !Number.isNaN(Date.parse(value)) ? value : parseMoment(value);
 }
 
-/** The text of a string, a block or a list of blocks. An image or a file is named, never copied. */
-export function textOf(content: unknown): string {
-  const ofBlock = (block: unknown): string => {
-    if (typeof block === 'string') return block;
-    const { text, type, inlineData } = objectOf(block);
-    if (typeof text === 'string') return text;
-    if (inlineData) return '[attachment]';
-    return /image|audio|document|file|resource/.exec(asString(type) ?? '')?.[0].replace(/.+/, '[$&]') ?? '';
-  };
-  return (Array.isArray(content) ? content : [content]).map(ofBlock).filter(Boolean).join('\n');
-}
-
-function asText(value: unknown): string {
-  return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
-}
-
-export function speech(role: 'user' | 'assistant', content: unknown): Content {
-  return { role, text: textOf(content) };
-}
-
-export function thought(content: unknown): Content {
-  return { role: 'assistant', kind: 'thought', text: textOf(content) };
-}
-
-export function note(content: unknown): Content {
-  return { role: 'system', kind: 'note', text: textOf(content) };
-}
-
-export function toolCall(name: unknown, input: unknown): Content {
-  return { role: 'assistant', kind: 'tool-call', tool: asString(name), text: asText(input ?? {}) };
-}
-
-export function toolResult(output: unknown, name?: unknown): Content {
-  const text = isObject(output) ? asText(output) : textOf(output);
-  return { role: 'tool', kind: 'tool-result', tool: asString(name), text };
-}
-
 export function marked(turn: Turn, mark: 'note' | 'verbatim'): Turn {
   return { ...turn, marks: [{ mark, key: turn.key, at: turn.at }] };
 }
@@ -145,4 +107,9 @@ export function countedKey(state: ReadState, stretch: string | undefined, conten
   state.count = stretch === state.stretch ? (state.count ?? 0) + 1 : 1;
   state.stretch = stretch;
   return `${stretch} ${state.count} ${quickHash(contents.map(({ text }) => text).join('\n'))}`;
+}
+
+/** The id of a conversation whose transcript is named after it. */
+export function uuidInPath(file: string): string | undefined {
+  return /([\da-f-]{36})\.jsonl$/.exec(file)?.[1];
 }

@@ -29,3 +29,18 @@ export interface TypedText {
 
 export const startingWith = (...patterns: string[]): RegExp => new RegExp(`^\\s*(?:${patterns.join('|')})`);
 export const named = (...names: string[]): RegExp => new RegExp(`^(?:${names.join('|')})$`);
+
+/** For a client that stores a typed shell command as `pattern`, which captures the command and then its output. */
+export function shellCommands(markup: RegExp, pattern: RegExp): Wording['commands'] {
+  const read = (text: string): TypedText | undefined => {
+    const [, command, ...output] = pattern.exec(text) ?? [];
+    return command === undefined ? undefined : { typed: `!${command.trim()}`, added: output.join('') };
+  };
+  return { markup, read };
+}
+
+/** `text` without the elements of this name, which the client has put among a person's words. */
+export function withoutElements(text: string, name: string): string {
+  const [before = '', ...rest] = text.split(`<${name}>`);
+  return (before + rest.map((piece) => piece.split(`</${name}>`).at(-1)).join('')).trim();
+}

@@ -9,7 +9,11 @@ type Decompress = (
 /** `what` names the data in an error. */
 export function unzstd(packed: Uint8Array, what: string): Buffer {
   const zlib = process.getBuiltinModule('node:zlib') as { zstdDecompressSync?: Decompress };
-  if (!zlib.zstdDecompressSync) throw newerNodeError(`${what} is compressed with zstd`);
+  if (!zlib.zstdDecompressSync) {
+    const message = `${what} is compressed with zstd, which needs Node 22.15 or later; this is Node ${process.versions.node}.`;
+    const hints = ['Run the same command with a newer Node. Other sources work on this one.'];
+    throw new GuardError('unsupported', message, { hints });
+  }
   const frames: Buffer[] = [];
   try {
     // A call may stop at the end of the first frame.
@@ -26,14 +30,4 @@ export function unzstd(packed: Uint8Array, what: string): Buffer {
     throw new GuardError('damaged', `${what} cannot be decompressed: ${messageOf(error)}`, { cause: error });
   }
   return Buffer.concat(frames);
-}
-
-function newerNodeError(what: string): GuardError {
-  return new GuardError(
-    'unsupported',
-    `${what}, which needs Node 22.15 or later; this is Node ${process.versions.node}.`,
-    {
-      hints: ['Run the same command with a newer Node. Other sources work on this one.'],
-    },
-  );
 }

@@ -7,7 +7,7 @@ import { exists } from '../workspace/files.js';
 import { ProgramSearch } from './checks/programs.js';
 import { Plan } from './plan.js';
 import { type InstallTarget, userTarget } from './target.js';
-import { usesPlugin, wiredItems } from './wiring.js';
+import { isWired, usesPlugin } from './wiring.js';
 
 export type HostOffer = (client: { name: string; title: string }) => boolean | Promise<boolean>;
 
@@ -35,7 +35,9 @@ export async function chooseHosts(
 
   const unwired: WiredHost[] = [];
   for (const host of installed) {
-    if (chosen.has(host) || isWiredForUser(guard, host) || usesPlugin(host, [target])) continue;
+    if (chosen.has(host) || usesPlugin(new Plan(target), host)) continue;
+    const user = new Plan(userTarget(guard.env));
+    if (isWired(user, host) || usesPlugin(user, host)) continue;
     if ((await offerHost?.({ name: host.name, title: host.title })) === true) chosen.add(host);
     else unwired.push(host);
   }
@@ -48,10 +50,8 @@ function namedHosts(names: string[]): WiredHost[] {
   const known = WIRED_HOSTS.map((host) => host.name);
   const unknown = wanted.find((name) => !known.includes(name));
   if (unknown !== undefined) {
-    throw new GuardError(
-      'usage',
-      `There is no installer for "${oneLine(unknown)}". Known hosts: ${known.join(', ')}.`,
-    );
+    const message = `There is no installer for "${oneLine(unknown)}". Known hosts: ${known.join(', ')}.`;
+    throw new GuardError('usage', message);
   }
   return WIRED_HOSTS.filter((host) => wanted.includes(host.name));
 }
@@ -60,15 +60,7 @@ function namedHosts(names: string[]): WiredHost[] {
 export function detectedHosts({ target, receipt }: Plan): WiredHost[] {
   // After the first `init`, a Markdown file is no sign of a client: `init` may have made it for another.
   const counts = (sign: string): boolean => receipt.hosts.length === 0 || !sign.endsWith('.md');
-  return WIRED_HOSTS.filter(({ name, wiring }) => {
-    const signs = target.scope === 'user' ? wiring.userSigns : wiring.signs;
-    return (
-      receipt.hosts.includes(name) || signs.some((sign) => counts(sign) && exists(target.locate(name, sign)))
-    );
-  });
-}
-
-function isWiredForUser({ env }: Guard, host: WiredHost): boolean {
-  const user = userTarget(env);
-  return wiredItems(new Plan(user), host).length > 0 || usesPlugin(host, [user]);
+  const hasSign = (host: WiredHost): boolean =>
+    host.wiring.signs[target.scope].some((sign) => counts(sign) && exists(target.locate(host, sign)));
+  return WIRED_HOSTS.filter((host) => receipt.hosts.includes(host.name) || hasSign(host));
 }

@@ -1,6 +1,7 @@
 // What git can do to a project's wiring: a stash, a clean or a checkout takes away files that were never committed.
 
 import path from 'node:path';
+import type { WiredHost } from '../hosts/host.js';
 import { WIRED_HOSTS } from '../hosts/registry.js';
 import type { Problem } from '../sessions/scan.js';
 import { exists } from '../workspace/files.js';
@@ -8,7 +9,7 @@ import { parseStatus, STATUS_COMMAND } from '../workspace/git/status.js';
 import { gitSync } from '../workspace/git.js';
 import { Plan } from './plan.js';
 import type { InstallTarget } from './target.js';
-import { usesPlugin, wiredItems } from './wiring.js';
+import { isWired, usesPlugin } from './wiring.js';
 
 export const COMMIT_ADVICE =
   "Commit init's files. Until then, git stash -u or git clean takes them away, and the guard with them.";
@@ -28,11 +29,10 @@ export function missingHooksProblem(
   if (!exists(path.join(project.state, 'runtime'))) return undefined;
   const targets = [project, main].filter(({ hooks }) => exists(path.join(hooks, 'run.sh')));
   const expected = targets[0] && new Plan(targets[0]).receipt.hosts;
-  const unguarded = WIRED_HOSTS.filter(
-    (host) =>
-      ![...targets, user].some((target) => wiredItems(new Plan(target), host).length > 0) &&
-      !usesPlugin(host, [project, user]),
-  ).map(({ name }) => name as string);
+  const isGuarded = (host: WiredHost): boolean =>
+    [...targets, user].some((target) => isWired(new Plan(target), host)) ||
+    [project, user].some((target) => usesPlugin(new Plan(target), host));
+  const unguarded = WIRED_HOSTS.filter((host) => !isGuarded(host)).map(({ name }) => name);
   // Without the shim there is no receipt to say which hosts were wired, so report only if none is guarded.
   const lost = expected?.filter((name) => unguarded.includes(name));
   if (lost ? lost.length === 0 : unguarded.length < WIRED_HOSTS.length) return undefined;

@@ -3,27 +3,29 @@ import { removeHookCopies } from '../changes/commit/hooks.js';
 import { locateRecord } from '../changes/store/location.js';
 import { dropSharingAnswer, saveSharingAnswer, sharingAnswer } from '../history/sharing.js';
 import type { Scope, WiredHost } from '../hosts/host.js';
-import { STATUS_LINE_HOSTS, titlesOf } from '../hosts/registry.js';
+import { STATUS_LINE_HOSTS, titlesOf, WIRED_HOSTS } from '../hosts/registry.js';
 import { GuardError } from '../lib/errors.js';
+import { prettyJson } from '../lib/json.js';
 import { stopServer } from '../server/control.js';
 import { requireAdministrator } from '../sessions/active.js';
 import { noteMainCheckout } from '../workspace/git/worktree.js';
 import { areHooksOff, setHooksOff } from '../workspace/hooks-off.js';
 import { applyPlan } from './apply.js';
-import { type InstallFinding, inspectTargets } from './checks/installed-files.js';
+import { inspectTargets } from './checks/installed-files.js';
 import { ProgramSearch } from './checks/programs.js';
+import type { InstallFinding } from './checks/wiring-version.js';
 import { noteVersion } from './checks/wiring-version.js';
 import { chooseHosts, type HostOffer } from './choose-hosts.js';
 import { COMMIT_ADVICE, hasUncommittedShim } from './in-git.js';
-import { addMcpServer, removeMcpServers } from './items/mcp-server.js';
-import { shadowingFiles } from './items/own-files.js';
+import { addMcpServer, removeMcpServer } from './items/mcp-server.js';
+import { conflictingFiles } from './items/own-files.js';
 import { addStatusLine, existingStatusLine, removeStatusLine } from './items/status-line.js';
 import { type LeftAlone, Plan, type Step } from './plan.js';
 import { type PrivateData, privateDataOf } from './private-data.js';
 import { receiptFile } from './receipt.js';
 import { addRuntime, addShims, removeRuntime, removeShims } from './shims.js';
 import { type InstallTarget, initCommand, nameIn, projectTarget, userTarget } from './target.js';
-import { addItem, addReceipt, itemsOf, removeWirings } from './wiring.js';
+import { addItem, commandsOf, itemsOf, removeItem } from './wiring.js';
 
 export interface UninstallOptions {
   /** The home folder's settings, in place of the workspace's. */
@@ -93,19 +95,18 @@ export async function init(guard: Guard, options: InitOptions = {}): Promise<Ini
   const mcpNotes = options.mcp ? hosts.flatMap((host) => addMcpServer(plan, host)) : [];
   noteVersion(plan);
   addReceipt(plan, hosts);
-  if (!dryRun) applyPlan(plan);
-  if (!dryRun && shares !== undefined) saveSharingAnswer(guard, target.scope, shares);
-  if (!dryRun && !options.user) noteMainCheckout(guard.workspace.root);
+  if (!dryRun) {
+    applyPlan(plan);
+    if (shares !== undefined) saveSharingAnswer(guard, target.scope, shares);
+    if (!options.user) noteMainCheckout(guard.workspace.root);
+  }
 
   const notes = [...hosts.flatMap((host) => host.wiring.notes(target.scope)), ...mcpNotes];
   if (isGuess)
     notes.unshift(`Found no sign of any client, and chose ${titlesOf(hosts)}. Add others with --host.`);
-  notes.push(
-    ...unwired.map(
-      (host) => `${host.title} is on your PATH, and is not wired. Run: ${initCommand(target, host)}`,
-    ),
-  );
-  if (!options.user) notes.push(...shadowNotes(plan, userTarget(guard.env), hosts));
+  for (const host of unwired)
+    notes.push(`${host.title} is on your PATH, and is not wired. Run: ${initCommand(target, host)}`);
+  if (!options.user) notes.push(...hosts.flatMap((host) => shadowNotes(userTarget(guard.env), host)));
   if (!options.user && hasUncommittedShim(target)) notes.push(COMMIT_ADVICE);
   if (areHooksOff(guard.workspace))
     notes.push('The hooks are paused in this workspace. Run: session-guard on');
@@ -121,19 +122,23 @@ export async function init(guard: Guard, options: InitOptions = {}): Promise<Ini
 export function uninstall(guard: Guard, options: UninstallOptions = {}): UninstallReport {
   requireAdministrator(guard, 'uninstall the guard');
   const plan = new Plan(targetFor(guard, options));
-  removeMcpServers(plan);
-  for (const host of STATUS_LINE_HOSTS) removeStatusLine(plan, host);
-  removeWirings(plan);
+  for (const host of WIRED_HOSTS) removeMcpServer(plan, host);
+  for (const host of WIRED_HOSTS) {
+    removeStatusLine(plan, host);
+    for (const item of itemsOf(plan, host, true)) removeItem(plan, item);
+  }
   // Entries that could not be taken out still need their shim, and the next try needs the receipt.
   if (!plan.leftAlone.some(({ cause }) => cause === 'unfit')) {
     removeShims(plan);
     removeRuntime(plan, guard.workspace);
     plan.write(receiptFile(plan.target), undefined);
   }
-  if (!options.dryRun) stopServer(guard.workspace.checkout, guard.env);
-  if (!options.dryRun) applyPlan(plan);
-  if (!options.dryRun) removeHookCopies(locateRecord(guard.workspace, guard.env));
-  if (!options.dryRun) dropSharingAnswer(guard, plan.target.scope);
+  if (!options.dryRun) {
+    stopServer(guard.workspace.checkout, guard.env);
+    applyPlan(plan);
+    removeHookCopies(locateRecord(guard.workspace, guard.env));
+    dropSharingAnswer(guard, plan.target.scope);
+  }
   const discarded = plan.steps.flatMap(({ kind, file }) => (kind === 'discard' ? file : []));
   const privateData = privateDataOf(guard.workspace, guard.env, discarded);
   return { ...reportOf(plan, options.dryRun ?? false), privateData };
@@ -153,14 +158,18 @@ export function pauseHooks(guard: Guard, paused: boolean): void {
   if (paused) stopServer(guard.workspace.checkout, guard.env);
 }
 
+/** The receipt is written before the files that it lists, so that an interrupted `init` can be undone too. */
+function addReceipt(plan: Plan, hosts: WiredHost[]): void {
+  const { receipt, steps, target } = plan;
+  receipt.hosts = [...new Set([...receipt.hosts, ...hosts.map((host) => host.name)])].sort();
+  const others = steps.splice(0);
+  plan.write(receiptFile(target), prettyJson(receipt));
+  steps.push(...others);
+}
+
 function reportOf({ target, steps, leftAlone }: Plan, dryRun: boolean): InstallReport {
-  return {
-    scope: target.scope,
-    base: target.base,
-    dryRun,
-    changes: steps.map((step) => changeOf(target, step)),
-    leftAlone,
-  };
+  const changes = steps.map((step) => changeOf(target, step));
+  return { scope: target.scope, base: target.base, dryRun, changes, leftAlone };
 }
 
 function changeOf(target: InstallTarget, step: Step): InstallChange {
@@ -170,9 +179,10 @@ function changeOf(target: InstallTarget, step: Step): InstallChange {
   return { action: step.before ? 'update' : 'create', path };
 }
 
-function shadowNotes(plan: Plan, home: InstallTarget, hosts: WiredHost[]): string[] {
-  return hosts
-    .flatMap((host) => shadowingFiles(new Plan(home), host.name, itemsOf(plan, host)))
+/** A person's own command in the home folder wins over a project's of the same name. */
+function shadowNotes(home: InstallTarget, host: WiredHost): string[] {
+  return commandsOf(home, host)
+    .flatMap((command) => conflictingFiles(new Plan(home), command))
     .map((file) => `Your own ${file} hides the project's command of that name. Rename it to use ours.`);
 }
 
@@ -189,9 +199,8 @@ async function wantsStatusLine(
   guard: Guard,
   target: InstallTarget,
   hosts: WiredHost[],
-  options: InitOptions,
+  { statusLine = false }: InitOptions,
 ): Promise<boolean> {
-  const { statusLine = false } = options;
   const capable = hosts.filter((host) => STATUS_LINE_HOSTS.includes(host));
   if (statusLine === true && capable.length === 0) {
     throw new GuardError('usage', `The status line is for ${titlesOf(STATUS_LINE_HOSTS)}.`, {

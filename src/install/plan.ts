@@ -6,7 +6,7 @@ import { exists, listFolder, readBytes, statOf } from '../workspace/files.js';
 import { committedLinkOut } from '../workspace/git/provenance.js';
 import { isInState, linkOnWayTo } from '../workspace/own-folders.js';
 import { physicalPath, upward, within } from '../workspace/paths.js';
-import { type EmptyContainers, editSettings } from './edit/settings.js';
+import { type EmptyContainers, editSettings, type Settings } from './edit/settings.js';
 import { openText, UneditableFile } from './edit/text-file.js';
 import { type Receipt, readReceipt } from './receipt.js';
 import { type InstallTarget, nameIn } from './target.js';
@@ -48,6 +48,11 @@ export class Plan {
   readText(file: string): string | undefined {
     const bytes = this.read(file);
     return bytes && decodeText(bytes);
+  }
+
+  /** Empty if the file is missing or unreadable. */
+  textOf(file: string): string {
+    return this.attempt(file, () => this.readText(file)) ?? '';
   }
 
   /** Undefined content removes the file. */
@@ -113,10 +118,8 @@ export class Plan {
     });
   }
 
-  editJson(link: string, change: (json: string, emptyContainers: EmptyContainers) => string): void {
-    this.edit(link, (text, emptyContainers) =>
-      editSettings(text, emptyContainers, (json) => change(json, emptyContainers)),
-    );
+  editJson(link: string, change: (settings: Settings) => void): void {
+    this.edit(link, (text, emptyContainers) => editSettings(text, emptyContainers, change));
   }
 
   /** Whether the path to `file` has a link that must not be followed, which is then reported. */

@@ -16,10 +16,8 @@ function shimNames({ scope }: InstallTarget): string[] {
 
 export function addShims(plan: Plan): void {
   for (const name of shimNames(plan.target)) {
-    const text =
-      name === '.gitattributes'
-        ? ATTRIBUTES
-        : fs.readFileSync(path.join(packageRoot(), 'hooks', name), 'utf8');
+    const source = path.join(packageRoot(), 'hooks', name);
+    const text = name === '.gitattributes' ? ATTRIBUTES : fs.readFileSync(source, 'utf8');
     plan.write(path.join(plan.target.hooks, name), withLineEnds(text));
   }
 }

@@ -1,7 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
-import type { Scope } from '../hosts/host.js';
-import { WIRED_HOSTS } from '../hosts/registry.js';
+import type { Scope, WiredHost } from '../hosts/host.js';
 import type { Environment } from '../lib/environment.js';
 import { GUARD_DIR, USER_DIR } from '../workspace/layout.js';
 import { physicalPath, within } from '../workspace/paths.js';
@@ -16,7 +15,7 @@ export interface InstallTarget {
   hooks: string;
   /** Holds this machine's paths. */
   state: string;
-  locate(host: string, file: string): string;
+  locate(host: WiredHost, file: string): string;
 }
 
 export function projectTarget({ checkout, state }: Workspace): InstallTarget {
@@ -36,10 +35,8 @@ export function userTarget(env: Environment): InstallTarget {
     base,
     hooks: path.join(base, USER_DIR, 'hooks'),
     state: path.join(base, USER_DIR, 'state'),
-    locate(host, file) {
-      const home = WIRED_HOSTS.find(({ name }) => name === host)?.wiring.lookup.home;
-      const moved = home && env[home.variable];
-      const inside = home && within(home.folder, file);
+    locate({ wiring: { home } }, file) {
+      const [moved, inside] = [env[home.variable], within(home.folder, file)];
       return moved && inside !== undefined ? path.resolve(moved, inside) : path.join(base, file);
     },
   };
@@ -49,6 +46,11 @@ export function userTarget(env: Environment): InstallTarget {
 export function targetsOf(workspace: Workspace, env: Environment): InstallTarget[] {
   const checkouts = [...new Set([workspace.checkout, workspace.root])];
   return [...checkouts.map((checkout) => projectTarget({ ...workspace, checkout })), userTarget(env)];
+}
+
+/** The files through which the host would call the guard. */
+export function hookFiles(target: InstallTarget, host: WiredHost): string[] {
+  return host.wiring.files[target.scope].map((file) => target.locate(host, file));
 }
 
 /** A path as reports and the receipt give it: relative to the target's base, if it is inside that. */

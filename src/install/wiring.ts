@@ -1,114 +1,131 @@
-// Turns the adapters' wirings into plans. Nothing here knows one client from another.
+// Turns the clients' wiring tables into plans. Nothing here knows one client from another.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { WiredHost, WiringItem } from '../hosts/host.js';
-import { WIRED_HOSTS } from '../hosts/registry.js';
+import type { HookLine, Scope, SlashCommand, WiredHost } from '../hosts/host.js';
+import type { Subscription } from '../hosts/table.js';
+import { changingTools, subscriptions } from '../hosts/table.js';
 import { prettyJson } from '../lib/json.js';
 import { IGNORE_FILE } from '../workspace/layout.js';
 import { packageRoot } from '../workspace/package-root.js';
-import { addSection, gitignoreSection, PROTOCOL, removeSection } from './edit/section.js';
-import { addHooks, hasOurHooks, removeHooks } from './edit/settings.js';
-import { carriesHooks, hookLines, isOurLine, warningAtStart } from './hook-line.js';
+import type { Section } from './edit/section.js';
+import { addSection, PROTOCOL, removeSection } from './edit/section.js';
+import type { HookGroups } from './edit/settings.js';
+import { hasOurHooks, Settings, setHooks } from './edit/settings.js';
+import { hookLine, isOurLine } from './hook-line.js';
 import { addProtocol } from './items/instructions.js';
+import type { OwnFile } from './items/own-files.js';
 import { addFile, conflictingFiles, removeFile } from './items/own-files.js';
-import { Plan } from './plan.js';
-import { receiptFile } from './receipt.js';
+import type { Plan } from './plan.js';
 import type { InstallTarget } from './target.js';
+import { hookFiles } from './target.js';
+
+/** One file's part in a client's wiring. `file` is absolute. */
+type Item =
+  | { kind: 'hooks'; file: string; groups: HookGroups }
+  | ({ kind: 'file' } & OwnFile)
+  | { kind: 'section'; file: string };
 
 /** What to install for a host. Without `replace`, it sets no hook on a command whose name a person's file has. */
-export function itemsOf(plan: Plan, host: WiredHost, replace = false): WiringItem[] {
-  const options = { ...hookLines(host, plan.target.scope), taken: [] as string[] };
-  for (const item of replace ? [] : host.wiring.plan(options).map(withBundle)) {
-    if (item.kind === 'file' && conflictingFiles(plan, host.name, item).length > 0)
-      options.taken.push(item.file);
-  }
-  const quiet = host.wiring.plan({ ...options, ...hookLines(host, plan.target.scope, false) });
-  return host.wiring.plan(options).map((item, index) => withBundle(withQuietLines(host, item, quiet[index])));
+export function itemsOf(plan: Plan, host: WiredHost, replace = false): Item[] {
+  const { scope } = plan.target;
+  const { entry, document, instructions, commands } = host.wiring;
+  const ownCommands = commandsOf(plan.target, host);
+  const free = ownCommands.filter((command) => replace || conflictingFiles(plan, command).length === 0);
+  const wanted = subscriptions(host.hooks, commands?.matcher(free.map(({ name }) => name)));
+  const lineFor = (event?: string): HookLine => hookLine(host, scope, event);
+  const hookItem = (file: string): Item => {
+    if (entry) return { kind: 'hooks', file, groups: hookGroups(host, scope, wanted) };
+    const text = document ? prettyJson(document(wanted, lineFor)) : pluginText(host, lineFor());
+    return { kind: 'file', file, text, rivals: [] };
+  };
+  const section = instructions[scope] && plan.target.locate(host, instructions[scope]);
+  return [
+    ...ownCommands.map((command): Item => ({ kind: 'file', ...command })),
+    ...hookFiles(plan.target, host).map(hookItem),
+    ...(section ? [{ kind: 'section', file: section } as const] : []),
+  ];
 }
 
-/** `item`, with the shorter lines of `quiet` for all events but the start. A plugin has only one line, and keeps it. */
-function withQuietLines(host: WiredHost, item: WiringItem, quiet?: WiringItem): WiringItem {
-  if (item.kind === 'hooks' && quiet?.kind === 'hooks')
-    return { ...item, events: warningAtStart(host, quiet.events, item.events) };
-  if (item.kind !== 'file' || quiet?.kind !== 'file' || !item.file.endsWith('.json')) return item;
-  const [settings, { hooks }] = [JSON.parse(item.text), JSON.parse(quiet.text)];
-  return { ...item, text: prettyJson({ ...settings, hooks: warningAtStart(host, hooks, settings.hooks) }) };
+export function commandsOf(target: InstallTarget, host: WiredHost): SlashCommand[] {
+  const locate = (file: string): string => target.locate(host, file);
+  const commands = host.wiring.commands?.all() ?? [];
+  return commands.map((command) => ({
+    ...command,
+    file: locate(command.file),
+    rivals: command.rivals.map(locate),
+  }));
 }
 
-function withBundle(item: WiringItem): WiringItem {
-  if (item.kind !== 'file' || !item.bundle) return item;
-  const code = fs.readFileSync(path.join(packageRoot(), 'dist', 'plugins', item.bundle), 'utf8');
-  return { ...item, text: `${item.text}\n${code}` };
-}
-
-/** The items through which the host calls the guard now. */
-export function wiredItems(plan: Plan, host: WiredHost): WiringItem[] {
-  return itemsOf(plan, host).filter((item) => {
-    const text = textOf(plan, host, item);
-    if (!carriesHooks(item) || !isOurLine(text)) return false;
-    // A file that no longer parses counts, so that it is reported as broken rather than as missing.
-    return item.kind === 'file' || plan.attempt(item.file, () => hasOurHooks(text)) !== false;
+export function hookGroups(host: WiredHost, place: Scope | 'plugin', wanted: Subscription[]): HookGroups {
+  const groups = wanted.map((row) => {
+    const entry = { type: 'command', ...host.wiring.entry?.(hookLine(host, place, row.event), row) };
+    return [row.event, { matcher: row.matcher || undefined, hooks: [entry] }];
   });
+  return Object.fromEntries(groups);
 }
 
-/** Whether the host has this package enabled as a plugin. */
-export function usesPlugin(host: WiredHost, targets: InstallTarget[]): boolean {
-  return targets.some((target) => {
-    const plan = new Plan(target);
-    return itemsOf(plan, host).some((item) =>
-      /"session-guard@[^"]*"\s*:\s*true/.test(textOf(plan, host, item)),
+/** A plugin that runs inside its client: the constants that `hook-runner.ts` expects, then its built code. */
+export function pluginText({ name, hooks }: WiredHost, { command, nodeScript }: HookLine): string {
+  return `// Written by session-guard init. Do not edit it. It passes this client's events to the guard and applies the
+// answers. If the guard cannot be reached, the tool runs.
+const HOOK_LINE = ${JSON.stringify(command)};
+const WINDOWS_SCRIPT = ${JSON.stringify(nodeScript)};
+const TOOLS_BEFORE = ${JSON.stringify(Object.keys(hooks.tools))};
+const TOOLS_AFTER = ${JSON.stringify(changingTools(hooks))};
+
+${fs.readFileSync(path.join(packageRoot(), 'dist', 'plugins', `${name}.js`), 'utf8')}`;
+}
+
+/** The files through which the host calls the guard now. */
+export function wiredFiles(plan: Plan, host: WiredHost): string[] {
+  return hookFiles(plan.target, host).filter((file) => {
+    const text = plan.textOf(file);
+    // A file that no longer parses counts, so that it is reported as broken rather than as missing.
+    return (
+      isOurLine(text) &&
+      (!host.wiring.entry || plan.attempt(file, () => hasOurHooks(new Settings(text))) !== false)
     );
   });
 }
 
-/** The item's file as it is now, or empty if it is missing or unreadable. */
-export function textOf(plan: Plan, host: WiredHost, item: WiringItem): string {
-  const file = plan.target.locate(host.name, item.file);
-  return plan.attempt(file, () => plan.readText(file)) ?? '';
+export function isWired(plan: Plan, host: WiredHost): boolean {
+  return wiredFiles(plan, host).length > 0;
+}
+
+/** Whether the host has this package enabled as a plugin. */
+export function usesPlugin(plan: Plan, host: WiredHost): boolean {
+  return hookFiles(plan.target, host).some((file) =>
+    /"session-guard@[^"]*"\s*:\s*true/.test(plan.textOf(file)),
+  );
 }
 
 /** By the clients' convention, a file of this name is one person's and stays out of git. */
-export function isPersonal(item: WiringItem): boolean {
-  return item.file.endsWith('.local.json');
+export function isPersonal(file: string): boolean {
+  return file.endsWith('.local.json');
 }
 
-export function addItem(plan: Plan, host: WiredHost, item: WiringItem, replace = false): void {
-  const file = plan.target.locate(host.name, item.file);
-  if (item.kind === 'file') addFile(plan, host.name, item, replace);
-  else if (item.kind === 'section') addProtocol(plan, host, file);
-  else plan.editJson(file, (json, emptyContainers) => addHooks(json, item.events, emptyContainers));
-  if (isPersonal(item))
-    plan.edit(ignoreFileOf(file), (text) => addSection(text, gitignoreSection(path.basename(file))));
+export function addItem(plan: Plan, host: WiredHost, item: Item, replace = false): void {
+  if (item.kind === 'file') addFile(plan, item, replace);
+  else if (item.kind === 'section') addProtocol(plan, host, item.file);
+  else plan.editJson(item.file, (settings) => setHooks(settings, item.groups));
+  if (isPersonal(item.file)) editIgnoreFile(plan, item.file, addSection);
 }
 
-/** The receipt is written before the files that it lists, so that an interrupted `init` can be undone too. */
-export function addReceipt(plan: Plan, hosts: WiredHost[]): void {
-  const { receipt, steps, target } = plan;
-  receipt.hosts = [...new Set([...receipt.hosts, ...hosts.map((host) => host.name)])].sort();
-  const others = steps.splice(0);
-  plan.write(receiptFile(target), prettyJson(receipt));
-  steps.push(...others);
-}
-
-export function removeWirings(plan: Plan): void {
-  for (const host of WIRED_HOSTS) {
-    for (const item of itemsOf(plan, host, true)) {
-      const file = plan.target.locate(host.name, item.file);
-      if (item.kind === 'file') removeFile(plan, host.name, item);
-      else if (item.kind === 'section')
-        strip(plan, file, () => plan.edit(file, (text) => removeSection(text, PROTOCOL)));
-      else strip(plan, file, () => plan.editJson(file, removeHooks));
-      if (isPersonal(item))
-        plan.edit(ignoreFileOf(file), (text) => removeSection(text, gitignoreSection(path.basename(file))));
-    }
+export function removeItem(plan: Plan, item: Item): void {
+  if (item.kind === 'file') removeFile(plan, item);
+  // A file that holds nothing of ours is skipped, so that `uninstall` does not report it if it is broken.
+  else if (plan.textOf(item.file).includes('session-guard')) {
+    if (item.kind === 'section') plan.edit(item.file, (text) => removeSection(text, PROTOCOL));
+    else plan.editJson(item.file, (settings) => setHooks(settings, {}));
   }
+  if (isPersonal(item.file)) editIgnoreFile(plan, item.file, removeSection);
 }
 
-/** Skips a file that holds nothing of ours, so that `uninstall` does not report it if it is broken. */
-function strip(plan: Plan, file: string, remove: () => void): void {
-  if (plan.attempt(file, () => plan.readText(file))?.includes('session-guard')) remove();
-}
-
-function ignoreFileOf(file: string): string {
-  return path.join(path.dirname(file), IGNORE_FILE);
+function editIgnoreFile(plan: Plan, file: string, edit: (text: string, section: Section) => string): void {
+  const section = {
+    begin: '# session-guard:begin',
+    end: '# session-guard:end',
+    body: `/${path.basename(file)}`,
+  };
+  plan.edit(path.join(path.dirname(file), IGNORE_FILE), (text) => edit(text, section));
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { lastWriteOf } from '../claims/store.js';
 import type { FileChange } from '../hosts/hook-event.js';
-import { HOSTS } from '../hosts/registry.js';
+import { wiringFiles } from '../hosts/registry.js';
 import { perCall } from '../lib/caller.js';
 import { keptRoot } from '../lib/environment.js';
 import { isSessionFolder, sessionFolder } from '../sessions/store.js';
@@ -133,8 +133,8 @@ function wiringAt({ guard }: CallContext, names: string[], deep: boolean): Retur
     ['user', guard.env.HOME || guard.env.USERPROFILE],
   ] as const;
   return bases.flatMap(([scope, base]) =>
-    HOSTS.flatMap((host) => host.wiring?.plan({ scope, hookLine: '' }) ?? []).flatMap(({ kind, file }) => {
-      if (kind === 'section' || base === undefined) return [];
+    wiringFiles(scope).flatMap(({ kind, file }) => {
+      if (base === undefined) return [];
       const wired = path.join(base, file);
       const touched = names.some((name) => name === wired || (deep && within(name, wired) !== undefined));
       return touched ? [{ kind, text: textOf(wired) }] : [];

@@ -5,7 +5,7 @@ import { originOfHook } from '../../src/agents/ancestry.js';
 import { ancestryByPs } from '../../src/agents/processes.js';
 import { runHook } from '../../src/hooks/run.js';
 import { closeout, init, start } from '../../src/index.js';
-import { hookLine, pluginLine } from '../../src/install/hook-line.js';
+import { hookLine } from '../../src/install/hook-line.js';
 import { hostNamed } from '../hosts/payloads.js';
 import { claudeAgent } from '../support/hook.js';
 import { PACKAGE, scratch } from '../support/scratch.js';
@@ -30,7 +30,7 @@ async function launch(box, name, conversation = 'main') {
     return JSON.parse((await answers.next()).value);
   };
   const send = async (text, env) =>
-    (await job(['sh', '-c', hookLine(hostNamed('claude'), 'project')], env, text)).stdout;
+    (await job(['sh', '-c', hookLine(hostNamed('claude'), 'project').command], env, text)).stdout;
   const agent = claudeAgent(box, { conversation, env: ATTENDED, send });
   const child = (line, env) => job(['bash', '-c', line], { ...box.env, ...env });
   await agent.event('SessionStart');
@@ -140,7 +140,10 @@ describe("an agent's script", () => {
       'runner',
       'cd / && env -i PATH="$PATH" CLAUDE_CODE_SESSION_ATTENDED=1 session-guard hook claude < "$OLDPWD/payload.json"',
     ],
-    ['runner', `sh -c '${hookLine(hostNamed('claude'), 'project').replaceAll("'", "'\\''")}' < payload.json`],
+    [
+      'runner',
+      `sh -c '${hookLine(hostNamed('claude'), 'project').command.replaceAll("'", "'\\''")}' < payload.json`,
+    ],
     ['claude', 'exec sh .session-guard/hooks/run.sh claude < payload.json'],
   ])("cannot send a person's slash command: %s, %#", async (name, line) => {
     const { box, id } = await personsSession();
@@ -234,15 +237,12 @@ test.each(['QWEN_CODE', 'PI_CODING_AGENT'])('%s marks an agent', async (name) =>
 });
 
 test.each([
-  ['project', hookLine(hostNamed('claude'), 'project')],
-  ['user', hookLine(hostNamed('claude'), 'user')],
-  ['plugin', pluginLine(hostNamed('claude'))],
+  ['project', hookLine(hostNamed('claude'), 'project').command],
+  ['user', hookLine(hostNamed('claude'), 'user').command],
+  ['plugin', hookLine(hostNamed('claude'), 'plugin').command],
   [
     'cmd-ready',
-    hookLine(
-      { ...hostNamed('claude'), wiring: { lookup: { windowsShell: 'cmd-or-powershell' } } },
-      'project',
-    ),
+    hookLine({ ...hostNamed('claude'), wiring: { windowsShell: 'cmd-or-powershell' } }, 'project').command,
   ],
 ])("the %s hook line counts as the hook's own process", (_scope, line) => {
   const commands = [

@@ -1,6 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { hasAgentMarker } from '../../src/agents/identity.js';
 import { HOSTS } from '../../src/hosts/registry.js';
+import { subscriptions } from '../../src/hosts/table.js';
+import { Plan } from '../../src/install/plan.js';
+import { itemsOf } from '../../src/install/wiring.js';
 import { damaged, fixtureNames, payloadOf } from './payloads.js';
 import { PROTOCOLS } from './protocols.js';
 
@@ -138,18 +141,23 @@ describe.each(HOSTS)('$name', (host) => {
 
 describe.each(HOSTS.filter((host) => host.wiring))('the wiring of $name', (host) => {
   test.each(['project', 'user'])('wires the hook line in %s scope', (scope) => {
-    const items = host.wiring.plan({ scope, hookLine: 'THE-HOOK-LINE' });
-    expect(JSON.stringify(items)).toContain('THE-HOOK-LINE');
+    const target = { scope, base: '/none', hooks: '/none/hooks', locate: (_host, file) => file };
+    const items = itemsOf(new Plan(target), host, true);
+    expect(items.map((item) => item.text ?? JSON.stringify(item)).join()).toMatch(/hooks\/(run|outer)\.sh/);
     for (const { file } of items) expect(file).not.toMatch(/^[/~]|\.\./);
   });
 
   test('subscribes to every payload that it reads', () => {
-    const { events } = host.wiring
-      .plan({ scope: 'project', hookLine: 'x' })
-      .find(({ kind }) => kind !== 'section');
-    for (const name of events ? fixtureNames(host.name, /^(?!ignored)/) : []) {
-      const { hook_event_name: event, tool_name: tool, trigger } = payloadOf(host.name, name);
-      const heard = events[event]?.some(({ matcher = '' }) => new RegExp(matcher).test(tool ?? trigger));
+    for (const name of host.wiring.entry ? fixtureNames(host.name, /^(?!ignored)/) : []) {
+      const {
+        hook_event_name: event,
+        tool_name: tool,
+        trigger,
+        notification_type: type,
+      } = payloadOf(host.name, name);
+      const heard = subscriptions(host.hooks).some(
+        (row) => row.event === event && new RegExp(row.matcher ?? '').test(tool ?? trigger ?? type),
+      );
       expect(heard, name).toBe(true);
     }
   });

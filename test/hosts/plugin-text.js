@@ -1,9 +1,5 @@
-import fs from 'node:fs';
-import { PACKAGE } from '../support/scratch.js';
+import { pluginText as textFor } from '../../src/install/wiring.js';
 import { hostNamed } from './payloads.js';
 
-/** The plugin that `init` writes for a host, with `hookLine` in the guard's place. */
-export function pluginText(host, hookLine) {
-  const [{ text, bundle }] = hostNamed(host).wiring.plan({ scope: 'user', hookLine });
-  return text + fs.readFileSync(`${PACKAGE}/dist/plugins/${bundle}`, 'utf8');
-}
+/** The plugin that `init` writes for a host, with `command` in the guard's place. */
+export const pluginText = (host, command) => textFor(hostNamed(host), { command, nodeScript: '' });

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { WIRED_HOSTS } from '../../src/hosts/registry.js';
 import { init } from '../../src/index.js';
-import { hookLines } from '../../src/install/hook-line.js';
+import { hookLine } from '../../src/install/hook-line.js';
 import { inspectInstall } from '../../src/install/operations.js';
 import { findGit } from '../../src/workspace/git.js';
 import { AWKWARD_NAME, PACKAGE, scratch } from '../support/scratch.js';
@@ -22,15 +22,14 @@ async function wired(options, ...scopes) {
 
 function begin(box, scope, { cwd = '.', PATH = pathWithOnly(box, ['git']) } = {}) {
   const input = JSON.stringify({ ...START, session_id: 'main', cwd: box.path(cwd) });
-  const { nodeScript } = hookLines(claude, scope).windows;
+  const { nodeScript } = hookLine(claude, scope);
   return box.run(process.execPath, ['-e', nodeScript], { cwd, input, env: { PATH } });
 }
 
 test.each(['project', 'user'])(
   'no %s script has a character that cmd or PowerShell would act on',
   (scope) => {
-    for (const host of WIRED_HOSTS)
-      expect(hookLines(host, scope).windows.nodeScript).not.toMatch(/[\s"`$%&|<>^\\]/);
+    for (const host of WIRED_HOSTS) expect(hookLine(host, scope).nodeScript).not.toMatch(/[\s"`$%&|<>^\\]/);
   },
 );
 

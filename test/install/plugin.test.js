@@ -1,21 +1,21 @@
 // The plugin's files are generated here from the wiring that `init` uses. `vitest --update` rewrites them.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { claudeCommands } from '../../src/hosts/claude/commands.js';
-import { claudeHooks } from '../../src/hosts/claude/index.js';
-import { pluginLine, warningAtStart } from '../../src/install/hook-line.js';
+import { commands } from '../../src/hosts/claude/commands.js';
+import { subscriptions } from '../../src/hosts/table.js';
+import { hookGroups } from '../../src/install/wiring.js';
 import { prettyJson } from '../../src/lib/json.js';
 import { hostNamed } from '../hosts/payloads.js';
 import { PACKAGE } from '../support/scratch.js';
 
 test('the plugin has the hooks that init installs', async () => {
   const claude = hostNamed('claude');
-  const [quiet, warning] = [false, true].map((warns) => claudeHooks(pluginLine(claude, warns), []));
-  const hooks = warningAtStart(claude, quiet, warning);
+  const groups = hookGroups(claude, 'plugin', subscriptions(claude.hooks, commands.matcher([])));
+  const hooks = Object.fromEntries(Object.entries(groups).map(([event, group]) => [event, [group]]));
   await expect(prettyJson({ hooks })).toMatchFileSnapshot(`${PACKAGE}/plugin/hooks.json`);
 });
 
-test.for(claudeCommands())('the plugin has the /$name that init installs', async ({ name, text }) => {
+test.for(commands.all())('the plugin has the /$name that init installs', async ({ name, text }) => {
   await expect(text).toMatchFileSnapshot(`${PACKAGE}/plugin/commands/${name}.md`);
 });
 

@@ -1,19 +1,20 @@
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { addHooks, editSettings, removeHooks } from '../../src/install/edit/settings.js';
+import { editSettings, setHooks } from '../../src/install/edit/settings.js';
 
 const ours = (version, matcher) => ({
   ...(matcher && { matcher }),
   hooks: [{ type: 'command', command: `sh .session-guard/hooks/run.sh ${version}` }],
 });
 const withoutOurSection = { hooks: [{ type: 'command', command: 'session-guard check "$SESSION_ID"' }] };
-const EVENTS = { Stop: [ours(2)], PreToolUse: [ours(2, 'Bash')] };
+const GROUPS = { Stop: ours(2), PreToolUse: ours(2, 'Bash') };
+const EVENTS = { Stop: [GROUPS.Stop], PreToolUse: [GROUPS.PreToolUse] };
 
 const add = (text, emptyContainers = {}) =>
-  editSettings(text, emptyContainers, (json) => addHooks(json, EVENTS, emptyContainers));
+  editSettings(text, emptyContainers, (settings) => setHooks(settings, GROUPS));
 const remove = (text, emptyContainers = {}) =>
-  editSettings(text, emptyContainers, (json) => removeHooks(json, emptyContainers));
+  editSettings(text, emptyContainers, (settings) => setHooks(settings, {}));
 
 /** Settings with any spacing, comments and trailing commas between their tokens. */
 const anySettings = fc.gen().chain((gen) =>

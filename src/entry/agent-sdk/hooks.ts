@@ -1,5 +1,7 @@
 import path from 'node:path';
-import { claudeHooks } from '../../hosts/claude/index.js';
+import { commands } from '../../hosts/claude/commands.js';
+import { hooks as table } from '../../hosts/claude/index.js';
+import { subscriptions } from '../../hosts/table.js';
 import { Launch } from './launch.js';
 import type { AgentSdkHookGroup, AgentSdkHooks, AgentSdkOptions } from './types.js';
 
@@ -12,13 +14,13 @@ export function agentSdkHooks<Options extends object = AgentSdkOptions>(
   const env = { ...(given.env ?? process.env) };
   const launch = new Launch(path.resolve(given.cwd ?? '.'), env, Boolean(given.resume || given.continue));
   const hooks = { ...given.hooks } as Record<string, AgentSdkHookGroup[]>;
-  for (const [event, groups] of Object.entries(claudeHooks('', []))) {
-    const ours = groups.map(({ matcher, hooks: [entry] }) => ({
-      matcher,
-      timeout: entry?.timeout,
+  for (const { event, matcher, timeoutSeconds: timeout } of subscriptions(table, commands.matcher([]))) {
+    const ours = {
+      matcher: matcher || undefined,
+      timeout,
       hooks: [(input: object) => launch.handle({ ...input })],
-    }));
-    hooks[event] = [...(hooks[event] ?? []), ...ours];
+    };
+    hooks[event] = [...(hooks[event] ?? []), ours];
   }
   return {
     options: { ...(given as Options), env: { ...env, ...launch.variables }, hooks },

@@ -1,5 +1,6 @@
 // The slash commands that `init` gives Claude Code.
 import type { TypedCommand } from '../hook-event.js';
+import type { SlashCommand } from '../host.js';
 
 const COMMANDS: Record<TypedCommand, { description: string; hint: string }> = {
   'session-start': { description: 'Start a work session', hint: '<topic> [--force]' },
@@ -19,6 +20,8 @@ const COMMANDS: Record<TypedCommand, { description: string; hint: string }> = {
 
 const PLUGIN_PREFIX = 'session-guard:';
 
+export const commands = { all: claudeCommands, matcher: commandMatcher };
+
 export function typedCommandOf(name: string): TypedCommand | undefined {
   const bare = name.startsWith(PLUGIN_PREFIX) ? name.slice(PLUGIN_PREFIX.length) : name;
   return Object.hasOwn(COMMANDS, bare) ? (bare as TypedCommand) : undefined;
@@ -28,14 +31,16 @@ export function typedCommandOf(name: string): TypedCommand | undefined {
  * Matches the bare `names`, and all of the plugin's prefixed ones. A person's own command must not be among
  * `names`: unless it sets `disable-model-invocation`, the model can make it look typed.
  */
-export function commandMatcher(names: string[]): string {
+function commandMatcher(names: string[]): string {
   return `^(${[...names, `${PLUGIN_PREFIX}(${Object.keys(COMMANDS).join('|')})`].join('|')})$`;
 }
 
 /** The hook carries a command out. Its text has no shell part, where the arguments would be pasted unquoted. */
-export function claudeCommands(): { name: string; text: string }[] {
+function claudeCommands(): SlashCommand[] {
   return Object.entries(COMMANDS).map(([name, { description, hint }]) => ({
     name,
+    file: `.claude/commands/${name}.md`,
+    rivals: [`.claude/skills/${name}/SKILL.md`],
     text: `---
 description: ${description}
 argument-hint: "${hint}"

@@ -1,26 +1,19 @@
 import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import type { Client } from '../client.js';
 import type { HookEvent } from '../hook-event.js';
-import type { HookGroup, PlanOptions, Scope, StatusLine, WiringItem } from '../host.js';
 import { COMMON, commonAnswer, dialogNotification, lastReplyIn, optionalId } from '../payload.js';
 import type { HookTable } from '../table.js';
+import { TIMEOUT_SECONDS } from '../table.js';
 import { editTool, exitWorktreeTool, multiEditTool, readTool, shellTool, writeTool } from '../tools.js';
-import { hookGroups, subscriptions, TIMEOUT_SECONDS } from '../wiring.js';
-import { claudeCommands, commandMatcher, typedCommandOf } from './commands.js';
+import { objectsOf } from '../transcript-format.js';
+import { commands, typedCommandOf } from './commands.js';
 import { history } from './history.js';
 
-/**
- * Launched in a subfolder, Claude Code skips the project's shared settings but loads the repository's local
- * ones. So both get the hooks, and it runs a line that it finds in both only once.
- */
-const CLAUDE_SETTINGS = {
-  project: ['.claude/settings.json', '.claude/settings.local.json'],
-  user: ['.claude/settings.json'],
-} as const;
-
+const SETTINGS = '.claude/settings.json';
+const PROJECT_PATH = 'PATH="$PATH:$CLAUDE_PROJECT_DIR/node_modules/.bin" ';
 const EDIT_KEYS = { from: 'old_string', to: 'new_string', all: 'replace_all', matching: 'exact' } as const;
 
-const hooks: HookTable = {
+export const hooks: HookTable = {
   events: {
     SessionStart: {
       ...COMMON.start,
@@ -84,6 +77,8 @@ const hooks: HookTable = {
     }),
     ExitWorktree: exitWorktreeTool((_input, payload) => worktreeOf(payload)),
   },
+  // `Delete` is a tool of Cursor, which runs these entries too.
+  matcherOf: (tools) => [...tools, 'Delete'].join('|'),
   details: (payload, env, { subagent }) => ({
     attended: env.CLAUDE_CODE_SESSION_ATTENDED === '1',
     ...(subagent && { transcriptPath: asString(payload.agent_transcript_path), task: taskOf(payload) }),
@@ -113,21 +108,30 @@ export const claude: Client = {
   },
   hooks,
   wiring: {
-    signs: ['.claude', 'CLAUDE.md', 'CLAUDE.local.md'],
-    userSigns: ['.claude'],
-    lookup: {
-      launchVariable: 'CLAUDE_PROJECT_DIR',
-      // Where Git Bash is missing, and wherever Copilot CLI runs these entries.
-      windowsShell: 'powershell',
-      launchFolderOnly: ['.claude/settings.json'],
-      readsMainCheckout: true,
-      expandsImports: true,
-      fallbackInstructions: 'AGENTS.md',
-      hooksOffSettings: [{ keys: ['disableAllHooks'] }],
-      home: { folder: '.claude', variable: 'CLAUDE_CONFIG_DIR' },
+    signs: { project: ['.claude', 'CLAUDE.md', 'CLAUDE.local.md'], user: ['.claude'] },
+    home: { folder: '.claude', variable: 'CLAUDE_CONFIG_DIR' },
+    // Launched in a subfolder, it skips the project's shared settings but loads the repository's local ones.
+    // So both get the hooks, and it runs a line that it finds in both only once.
+    files: { project: [SETTINGS, '.claude/settings.local.json'], user: [SETTINGS] },
+    launchFolderOnly: [SETTINGS],
+    entry: ({ command }, { timeoutSeconds: timeout, async }) => ({ command, timeout, async }),
+    instructions: { project: 'CLAUDE.md', user: '.claude/CLAUDE.md' },
+    commands,
+    launchVariable: 'CLAUDE_PROJECT_DIR',
+    // Where Git Bash is missing, and wherever Copilot CLI runs these entries.
+    windowsShell: 'powershell',
+    readsMainCheckout: true,
+    expandsImports: true,
+    fallbackInstructions: 'AGENTS.md',
+    hooksOffSettings: [{ keys: ['disableAllHooks'] }],
+    // In a project it goes into the local settings: in the shared ones it would hide each teammate's status line.
+    statusLine: {
+      key: 'statusLine',
+      value: (scope) => ({
+        type: 'command',
+        command: `${scope === 'user' ? '' : PROJECT_PATH}session-guard statusline`,
+      }),
     },
-    plan,
-    statusLine,
     plugin: { rootVariable: 'CLAUDE_PLUGIN_ROOT', userSettings: 'settings.json' },
     mcp: {
       file: { project: '.mcp.json', user: '.claude.json' },
@@ -171,7 +175,7 @@ function backgroundCallsOf({ background_tasks: tasks }: JsonObject): string[] | 
 
 function changingCallsOf({ tool_calls: calls }: JsonObject): { callIds: string[] } | undefined {
   const mayBeOpen = (tool = ''): boolean => tool === 'Skill' || hooks.tools[tool]?.changesFiles === true;
-  const callIds = (Array.isArray(calls) ? calls.map(objectOf) : [])
+  const callIds = objectsOf(calls)
     .filter(({ tool_name: tool }) => mayBeOpen(asString(tool)))
     .flatMap(({ tool_use_id: id }) => optionalId(id) ?? []);
   return callIds.length > 0 ? { callIds } : undefined;
@@ -181,47 +185,4 @@ function changingCallsOf({ tool_calls: calls }: JsonObject): { callIds: string[]
 function worktreeOf({ cwd, tool_response: result }: JsonObject): string | undefined {
   const top = /^.*[\\/]\.claude[\\/]worktrees[\\/][^\\/]+/.exec(asString(cwd) ?? '')?.[0];
   return asString(objectOf(result).worktreePath) ?? top ?? asString(cwd);
-}
-
-function plan({ scope, hookLine, taken = [] }: PlanOptions): WiringItem[] {
-  const fileOf = (name: string): string => `.claude/commands/${name}.md`;
-  const commands = claudeCommands();
-  const names = commands.map(({ name }) => name).filter((name) => !taken.includes(fileOf(name)));
-  const events = claudeHooks(hookLine, names);
-  return [
-    ...commands.map(
-      ({ name, text }): WiringItem => ({
-        kind: 'file',
-        file: fileOf(name),
-        text,
-        rivals: [`.claude/skills/${name}/SKILL.md`],
-      }),
-    ),
-    ...CLAUDE_SETTINGS[scope].map((file): WiringItem => ({ kind: 'hooks', file, events })),
-    { kind: 'section', file: scope === 'user' ? '.claude/CLAUDE.md' : 'CLAUDE.md' },
-  ];
-}
-
-/** `commands` are the slash commands to carry out. */
-export function claudeHooks(command: string, commands: string[]): Record<string, HookGroup[]> {
-  // `Delete` is a tool of Cursor, which runs these entries too.
-  const wanted = subscriptions(hooks, (tools) => [...tools, 'Delete'].join('|')).map((row) =>
-    row.kind === 'typed-command' ? { ...row, matcher: commandMatcher(commands) } : row,
-  );
-  return hookGroups(wanted, ({ timeoutSeconds: timeout, async }) => ({
-    command,
-    ...(timeout && { timeout }),
-    ...(async && { async }),
-  }));
-}
-
-/** It goes into the person's own settings: in the shared ones it would hide each teammate's status line. */
-function statusLine(scope: Scope): StatusLine {
-  const path = scope === 'user' ? '' : 'PATH="$PATH:$CLAUDE_PROJECT_DIR/node_modules/.bin" ';
-  return {
-    file: scope === 'user' ? CLAUDE_SETTINGS.user[0] : CLAUDE_SETTINGS.project[1],
-    key: 'statusLine',
-    settingsFiles: CLAUDE_SETTINGS[scope],
-    value: { type: 'command', command: `${path}session-guard statusline` },
-  };
 }

@@ -2,7 +2,10 @@
 // attachment or, in 2.0.76 to 2.1.80, with no trace but the queue's own records. Each way gives one turn.
 import { asString, type JsonObject } from '../../lib/json.js';
 import { quickHash } from '../../workspace/paths.js';
-import { speech, type Turn, textOf, timeOf } from '../transcript-format.js';
+import { speech, textOf } from '../message.js';
+import { hasTypedText } from '../speaker.js';
+import { type Turn, timeOf } from '../transcript-format.js';
+import { wording } from './wording.js';
 
 interface Queued {
   key: string;
@@ -20,10 +23,6 @@ export interface Queue {
   dequeued: number;
   /** How many have been enqueued in all, which tells the same words typed twice apart. */
   count: number;
-}
-
-export function emptyQueue(): Queue {
-  return { waiting: [], removed: [], dequeued: 0, count: 0 };
 }
 
 export function noteOperation(queue: Queue, { operation, content, timestamp, reason }: JsonObject): void {
@@ -59,8 +58,29 @@ export function noteAttachment(queue: Queue, text: string): string | undefined {
   return early.key;
 }
 
+/** Ties a record's turn to its entry in the queue. Returns the queued prompts that are due before it. */
+export function matchToQueue(turns: Turn[], record: JsonObject, queue: Queue): Turn[] {
+  if (record.type === 'assistant') {
+    // The model has answered, so no other record will deliver what has left the queue.
+    queue.waiting.splice(0, queue.dequeued);
+    queue.dequeued = 0;
+    return heldTurns(queue.removed.splice(0));
+  }
+  const spoken = turns.filter(({ role, kind }) => (role === 'user' && !kind) || record.type === 'attachment');
+  const said = spoken.findLast(({ text }) => hasTypedText(wording, text) && text !== '[image]') ?? spoken[0];
+  if (!said || record.type === 'system' || turns.some(({ role }) => role === 'tool')) return [];
+  const isNew = hasTypedText(wording, said.text) && !said.marks;
+  said.twin =
+    record.type === 'attachment'
+      ? noteAttachment(queue, said.text)
+      : notePrompt(queue, said.text, isNew ? said.at : undefined);
+  // The person has moved on, and the model never answered what was removed before.
+  const isUnanswered = record.type === 'user' && !said.twin && isNew;
+  return isUnanswered ? heldTurns(queue.removed.splice(0)) : [];
+}
+
 /** A `user` record has delivered `text`. Returns the key under which the queue may have given it already. */
-export function notePrompt(queue: Queue, text: string, at: string | undefined): string | undefined {
+function notePrompt(queue: Queue, text: string, at: string | undefined): string | undefined {
   const indexIn = (entries: Queued[]): number => entries.findIndex((entry) => isSame(entry, text));
   const removed = queue.dequeued > 0 ? undefined : take(queue.removed, indexIn(queue.removed));
   if (removed) return removed.key;
@@ -74,14 +94,6 @@ export function notePrompt(queue: Queue, text: string, at: string | undefined): 
 /** The removed prompts that have no record of their own so far. */
 export function heldTurns(removed: Queued[]): Turn[] {
   return removed.map(({ key, at, text }) => ({ ...speech('user', text), key, at }));
-}
-
-/** The model has answered, so no other record will deliver what has left the queue. */
-export function releaseHeld(queue: Queue): Turn[] {
-  const turns = heldTurns(queue.removed);
-  queue.waiting.splice(0, queue.dequeued);
-  [queue.removed, queue.dequeued] = [[], 0];
-  return turns;
 }
 
 function isSame(entry: Queued, text: string): boolean {

@@ -1,6 +1,8 @@
 // After a rewind the old prompt stays in the transcript, and the new one names the same parent record.
 import { asString, type JsonObject } from '../../lib/json.js';
-import type { TurnMark } from '../transcript-format.js';
+import { hasTypedText } from '../speaker.js';
+import type { Turn } from '../transcript-format.js';
+import { wording } from './wording.js';
 
 /** How far back a rewind is noticed. The list is saved with the cursor at every hook. */
 const MOST_PROMPTS = 500;
@@ -12,23 +14,22 @@ export interface Branch {
   linked?: boolean;
 }
 
-/** Adds a prompt to the branch, and returns marks for those that it takes the place of. */
-export function noteBranching(
-  branch: Branch,
-  record: JsonObject,
-  keys: string[],
-  at: string | undefined,
-): TurnMark[] {
+/** If the record is a prompt, adds it to the branch, and marks as abandoned those that it takes the place of. */
+export function markRewind(turns: Turn[], record: JsonObject, branch: Branch): void {
+  if (record.parentUuid) branch.linked = true;
+  if (record.type !== 'user' || record.isSidechain || turns.some(({ role }) => role !== 'user')) return;
+  const typed = turns.find(({ text, marks }) => !marks && hasTypedText(wording, text));
   const { prompts } = branch;
+  if (!typed || prompts.some(({ keys }) => keys[0] === turns[0]?.key)) return;
   const parent = asString(record.parentUuid) ?? null;
-  if (prompts.some((prompt) => prompt.keys[0] === keys[0])) return [];
   // A null parent can also mean a broken chain, so it counts as a rewind only while there is a single prompt.
   const canRewind = parent !== null || (branch.linked && prompts.length === 1);
   const index = canRewind ? prompts.findIndex((prompt) => prompt.parent === parent) : -1;
-  const abandoned = index < 0 ? [] : prompts.splice(index);
-  prompts.push({ parent, keys, at });
+  if (index >= 0) {
+    typed.marks = prompts
+      .splice(index)
+      .flatMap(({ keys, at }) => keys.map((key) => ({ mark: 'abandoned', key, at, until: at && typed.at })));
+  }
+  prompts.push({ parent, keys: turns.map(({ key }) => key), at: typed.at });
   if (prompts.length > MOST_PROMPTS) prompts.shift();
-  return abandoned.flatMap((prompt) =>
-    prompt.keys.map((key): TurnMark => ({ mark: 'abandoned', key, at: prompt.at, until: prompt.at && at })),
-  );
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { ignoringErrors } from '../../lib/errors.js';
 import { LINE_LIMIT } from '../../workspace/files/lines.js';
 import { readText } from '../../workspace/files.js';
 
@@ -15,14 +16,10 @@ const MOST_BYTES = LINE_LIMIT - 4096;
 export function wholeOutput(text: string, transcript: string, session: string | undefined): string {
   const stated = PREVIEW.exec(text)?.[1]?.replace('</persisted-output>', '').trim();
   if (!stated) return text;
-  try {
-    const file = outputFile(stated, transcript, session);
-    const whole = file && readText(file, MOST_BYTES);
-    return whole && Buffer.byteLength(JSON.stringify(whole)) <= MOST_BYTES ? whole : text;
-  } catch {
-    // It has been cleaned up, is too large or is no file. The turn is recorded all the same.
-    return text;
-  }
+  // If the file has been cleaned up, is too large or is no plain file, the turn is recorded all the same.
+  const file = ignoringErrors(() => outputFile(stated, transcript, session));
+  const whole = file && ignoringErrors(() => readText(file, MOST_BYTES));
+  return whole && Buffer.byteLength(JSON.stringify(whole)) <= MOST_BYTES ? whole : text;
 }
 
 function outputFile(stated: string, transcript: string, session: string | undefined): string | undefined {

@@ -44,13 +44,9 @@ function readCommand(text: string): TypedText | undefined {
   const added = text.slice(end);
   // Prose after the markup means that a person pasted it, and is asking about it.
   if (!/^\s*(<|$)/.test(added)) return undefined;
-  const {
-    'command-name': name,
-    'command-args': args,
-    'bash-input': shell,
-    'user-memory-input': memory,
-  } = values;
-  if (name) return { typed: [name.replace(/^\/?/, '/'), args].filter(Boolean).join(' '), added };
+  const { 'command-name': name, 'bash-input': shell, 'user-memory-input': memory } = values;
+  if (name)
+    return { typed: [name.replace(/^\/?/, '/'), values['command-args']].filter(Boolean).join(' '), added };
   if (shell) return { typed: `!${shell}`, added };
   return memory ? { typed: `# ${memory}`, added } : undefined;
 }

@@ -5,7 +5,8 @@ import { asString, type JsonObject, objectOf, parseObject } from '../../lib/json
 import { readLines } from '../../workspace/files/lines.js';
 import { ifPresent, listFolder, openToRead, walk } from '../../workspace/files.js';
 import { quickHash } from '../../workspace/paths.js';
-import { type Content, timeOf } from '../transcript-format.js';
+import type { Content } from '../message.js';
+import { timeOf } from '../transcript-format.js';
 
 const TIME_ORDERED_ID = /^[\da-f]{8}-[\da-f]{4}-7/;
 
@@ -28,23 +29,13 @@ type ContentOf = (record: JsonObject) => Content | undefined;
 const parentHashes = new WeakMap<Fork, string[] | undefined>();
 
 export function forkOf(header: JsonObject, parent: string | undefined): Fork | undefined {
-  const {
-    id,
-    forked_from_id,
-    subagent_history_start_ordinal: start,
-    source,
-    timestamp,
-  } = objectOf(header.payload);
-  const from = asString(forked_from_id) ?? (typeof start === 'number' ? parent : undefined);
-  if (!from || !(parent || objectOf(source).subagent)) return undefined;
-  const ordinal = typeof start === 'number' ? start : undefined;
-  return {
-    id: asString(id) ?? '',
-    parent: from,
-    at: timeOf(timestamp ?? header.timestamp),
-    start: ordinal,
-    matched: 0,
-  };
+  const payload = objectOf(header.payload);
+  const ordinal = payload.subagent_history_start_ordinal;
+  const start = typeof ordinal === 'number' ? ordinal : undefined;
+  const from = asString(payload.forked_from_id) ?? (start === undefined ? undefined : parent);
+  if (!from || !(parent || objectOf(payload.source).subagent)) return undefined;
+  const at = timeOf(payload.timestamp ?? header.timestamp);
+  return { id: asString(payload.id) ?? '', parent: from, at, start, matched: 0 };
 }
 
 /** Call it with every record. Where the parent's rollout is at hand, only what that holds counts as a copy. */

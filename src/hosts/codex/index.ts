@@ -2,8 +2,8 @@ import { asString, type JsonObject } from '../../lib/json.js';
 import type { Client } from '../client.js';
 import { COMMON, commonAnswer, optionalId } from '../payload.js';
 import type { HookTable } from '../table.js';
+import { TIMEOUT_SECONDS } from '../table.js';
 import { patchTool, shellTool } from '../tools.js';
-import { hookGroups, projectSection, subscriptions, TIMEOUT_SECONDS } from '../wiring.js';
 import { history } from './history.js';
 
 /** The longest that Codex waits as it leaves a turn or exits. It warns of a higher figure at every start. */
@@ -62,19 +62,17 @@ export const codex: Client = {
   },
   hooks,
   wiring: {
-    signs: ['.codex'],
-    userSigns: ['.codex'],
-    lookup: { home: { folder: '.codex', variable: 'CODEX_HOME' } },
-    plan({ scope, hookLine, windows }) {
-      // Codex trusts a hook by its hash. Any change to an entry makes every user review it again.
-      const events = hookGroups(subscriptions(hooks), ({ timeoutSeconds = TIMEOUT_SECONDS }) => ({
-        command: hookLine,
-        // It runs this in the session's shell, which is PowerShell as a rule, and else in cmd.
-        commandWindows: windows?.cmdOrPowerShell,
-        timeout: timeoutSeconds,
-      }));
-      return [{ kind: 'hooks', file: '.codex/hooks.json', events }, ...projectSection(scope, 'AGENTS.md')];
-    },
+    signs: { project: ['.codex'], user: ['.codex'] },
+    home: { folder: '.codex', variable: 'CODEX_HOME' },
+    files: { project: ['.codex/hooks.json'], user: ['.codex/hooks.json'] },
+    // Codex trusts a hook by its hash. Any change to an entry makes every user review it again.
+    entry: ({ command, cmdOrPowerShell }, { timeoutSeconds = TIMEOUT_SECONDS }) => ({
+      command,
+      // It runs this in the session's shell, which is PowerShell as a rule, and else in cmd.
+      commandWindows: cmdOrPowerShell,
+      timeout: timeoutSeconds,
+    }),
+    instructions: { project: 'AGENTS.md' },
     mcp: { file: { project: '.codex/config.toml', user: '.codex/config.toml' }, key: 'mcp_servers' },
     notes: (scope) => [
       `Codex: start it once${scope === 'user' ? '' : ', trust the folder,'} and approve the hooks under "Hooks need review". Until then \`codex exec\` skips them without a warning.`,

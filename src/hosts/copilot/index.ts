@@ -3,8 +3,8 @@ import { asString, type JsonObject, objectOf, parseObject } from '../../lib/json
 import type { Client } from '../client.js';
 import { COMMON, dialogNotification, unlessEmpty } from '../payload.js';
 import type { HookTable, Reply } from '../table.js';
+import { TIMEOUT_SECONDS } from '../table.js';
 import { editTool, oneOfTools, patchTool, readTool, shellTool, writeTool } from '../tools.js';
-import { projectSection, subscriptions, TIMEOUT_SECONDS } from '../wiring.js';
 import { history } from './history.js';
 
 const EVENTS_WITH_TRANSCRIPT = new Set<unknown>(['Stop', 'SubagentStop', 'PreCompact']);
@@ -22,7 +22,7 @@ const hooks: HookTable = {
     SubagentStart: { kind: 'agent-start', takesContext: true },
     UserPromptSubmit: {
       ...COMMON.prompt,
-      read: (payload) => ({ ...COMMON.prompt.read(payload), mayPrecedeStart: true }),
+      read: ({ prompt }) => ({ prompt: asString(prompt), mayPrecedeStart: true }),
     },
     PreToolUse: { kind: 'before-tool' },
     Notification: dialogNotification('permission_prompt', 'elicitation_dialog'),
@@ -88,30 +88,19 @@ export const copilot: Client = {
   },
   hooks,
   wiring: {
-    signs: ['.github/copilot', '.github/copilot-instructions.md'],
-    userSigns: ['.copilot'],
-    lookup: {
-      launchVariable: 'COPILOT_PROJECT_DIR',
-      userHooksAlwaysAct: true,
-      home: { folder: '.copilot', variable: 'COPILOT_HOME' },
+    signs: { project: ['.github/copilot', '.github/copilot-instructions.md'], user: ['.copilot'] },
+    home: { folder: '.copilot', variable: 'COPILOT_HOME' },
+    files: { project: ['.github/hooks/session-guard.json'], user: ['.copilot/hooks/session-guard.json'] },
+    document(subscriptions, lineFor) {
+      const entries = subscriptions.map(({ event, matcher }) => {
+        const { command: bash, powerShell: powershell } = lineFor(event);
+        return [event, [{ type: 'command', matcher, bash, powershell, timeoutSec: TIMEOUT_SECONDS }]];
+      });
+      return { version: 1, hooks: Object.fromEntries(entries) };
     },
-    plan({ scope, hookLine, windows }) {
-      const entries = subscriptions(hooks).map(({ event, matcher }) => [
-        event,
-        [
-          {
-            type: 'command',
-            matcher,
-            bash: hookLine,
-            powershell: windows?.powerShell,
-            timeoutSec: TIMEOUT_SECONDS,
-          },
-        ],
-      ]);
-      const file = `${scope === 'user' ? '.copilot' : '.github'}/hooks/session-guard.json`;
-      const text = `${JSON.stringify({ version: 1, hooks: Object.fromEntries(entries) }, null, 2)}\n`;
-      return [{ kind: 'file', file, text }, ...projectSection(scope, 'AGENTS.md')];
-    },
+    instructions: { project: 'AGENTS.md' },
+    launchVariable: 'COPILOT_PROJECT_DIR',
+    userHooksAlwaysAct: true,
     notes: (scope) => [
       scope === 'user'
         ? 'Copilot CLI: restart it. The hooks act only in a workspace that has a .session-guard folder.'

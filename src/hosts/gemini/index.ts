@@ -2,10 +2,11 @@ import { asString, objectOf } from '../../lib/json.js';
 import type { Client } from '../client.js';
 import { COMMON, commonAnswer, dialogNotification, unlessEmpty } from '../payload.js';
 import type { HookTable } from '../table.js';
+import { anchored, TIMEOUT_SECONDS } from '../table.js';
 import { editTool, readTool, shellTool, writeTool } from '../tools.js';
-import { anchored, hookGroups, projectSection, subscriptions, TIMEOUT_SECONDS } from '../wiring.js';
 import { history } from './history.js';
 
+const SETTINGS = '.gemini/settings.json';
 /** What Gemini reports as the reply of a turn that had none. */
 const NO_REPLY = '[no response text]';
 
@@ -45,6 +46,7 @@ const hooks: HookTable = {
         context ? { ...input, prompt: `${context}\n\n${input.prompt}` } : undefined,
     },
   },
+  matcherOf: anchored,
   quirks: { contextOnlyAfter: true },
   // A rewrite holds every argument: Gemini replaces them, although its reference says that it merges.
   answer: ({ refuse, input, ...reply }) =>
@@ -69,23 +71,15 @@ export const gemini: Client = {
   },
   hooks,
   wiring: {
-    signs: ['.gemini', 'GEMINI.md'],
-    userSigns: ['.gemini'],
-    lookup: {
-      windowsShell: 'powershell',
-      launchFolderOnly: ['.gemini/settings.json'],
-      expandsImports: true,
-      home: { folder: '.', variable: 'GEMINI_CLI_HOME' },
-    },
-    plan({ scope, hookLine }) {
-      const entry = { name: 'session-guard', command: hookLine, timeout: TIMEOUT_SECONDS * 1000 };
-      const events = hookGroups(subscriptions(hooks, anchored), () => entry);
-      return [
-        { kind: 'hooks', file: '.gemini/settings.json', events },
-        ...projectSection(scope, 'GEMINI.md'),
-      ];
-    },
-    mcp: { file: { project: '.gemini/settings.json', user: '.gemini/settings.json' }, key: 'mcpServers' },
+    signs: { project: ['.gemini', 'GEMINI.md'], user: ['.gemini'] },
+    home: { folder: '.', variable: 'GEMINI_CLI_HOME' },
+    files: { project: [SETTINGS], user: [SETTINGS] },
+    launchFolderOnly: [SETTINGS],
+    entry: ({ command }) => ({ name: 'session-guard', command, timeout: TIMEOUT_SECONDS * 1000 }),
+    instructions: { project: 'GEMINI.md' },
+    windowsShell: 'powershell',
+    expandsImports: true,
+    mcp: { file: { project: SETTINGS, user: SETTINGS }, key: 'mcpServers' },
     notes: (scope) => [
       'Gemini CLI: trust the folder when it asks, or set GEMINI_CLI_TRUST_WORKSPACE=true. `--skip-trust` runs without project hooks.',
       scope === 'user'

@@ -1,10 +1,10 @@
 import type { Environment } from '../../lib/environment.js';
 import { asString, objectOf } from '../../lib/json.js';
 import type { Client } from '../client.js';
+import { SKIPS_CLAUDE_MD } from '../host.js';
 import { failureCode, optionalId, pluginAnswer } from '../payload.js';
 import type { HookTable } from '../table.js';
 import { editTool, patchTool, readTool, shellTool, writeTool } from '../tools.js';
-import { pluginFile, projectSection } from '../wiring.js';
 import { history } from './history.js';
 import { CONVERSATION_VARIABLE, PARENT_VARIABLE, SUBAGENTS_VARIABLE } from './variables.js';
 
@@ -91,16 +91,13 @@ export const opencode: Client = {
   },
   hooks,
   wiring: {
-    signs: ['.opencode', 'opencode.json', 'opencode.jsonc'],
-    userSigns: ['.config/opencode'],
-    lookup: {
-      startEvent: 'experimental.chat.system.transform',
-      home: { folder: '.config', variable: 'XDG_CONFIG_HOME' },
+    signs: { project: ['.opencode', 'opencode.json', 'opencode.jsonc'], user: ['.config/opencode'] },
+    home: { folder: '.config', variable: 'XDG_CONFIG_HOME' },
+    files: {
+      project: ['.opencode/plugins/session-guard.js'],
+      user: ['.config/opencode/plugins/session-guard.js'],
     },
-    plan(options) {
-      const file = `${options.scope === 'user' ? '.config/opencode' : '.opencode'}/plugins/session-guard.js`;
-      return [pluginFile(file, 'opencode.js', hooks, options), ...projectSection(options.scope, 'AGENTS.md')];
-    },
+    instructions: { project: 'AGENTS.md' },
     mcp: {
       file: { project: '.opencode/opencode.json', user: '.config/opencode/opencode.json' },
       key: 'mcp',
@@ -108,11 +105,7 @@ export const opencode: Client = {
     },
     notes: (scope) => [
       'OpenCode: restart it to load the plugin. It needs no trust step, but `--pure` runs without it.',
-      ...(scope === 'user'
-        ? []
-        : [
-            'OpenCode: with an AGENTS.md here it does not read CLAUDE.md. If you rely on that, refer to it there.',
-          ]),
+      ...(scope === 'user' ? [] : [`OpenCode: ${SKIPS_CLAUDE_MD}`]),
     ],
   },
   history,

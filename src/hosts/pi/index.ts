@@ -4,17 +4,12 @@ import { ignoringErrors } from '../../lib/errors.js';
 import { asString, objectOf } from '../../lib/json.js';
 import type { Client } from '../client.js';
 import type { StartCause } from '../hook-event.js';
+import { SKIPS_CLAUDE_MD } from '../host.js';
 import { COMMON, failureCode, pluginAnswer } from '../payload.js';
 import type { HookTable } from '../table.js';
 import { multiEditTool, readTool, shellTool, writeTool } from '../tools.js';
-import { pluginFile, projectSection } from '../wiring.js';
 import { history } from './history.js';
 import { CONVERSATION_VARIABLE } from './variables.js';
-
-const EXTENSION = {
-  project: '.pi/extensions/session-guard.js',
-  user: '.pi/agent/extensions/session-guard.js',
-};
 
 const START_CAUSES = new Map<unknown, StartCause>([
   ['startup', 'startup'],
@@ -85,25 +80,19 @@ export const pi: Client = {
   },
   hooks,
   wiring: {
-    signs: ['.pi'],
-    userSigns: ['.pi/agent'],
-    lookup: {
-      startEvent: 'session_start',
-      // pi skips the extension of a project that is not trusted. Where both load, they settle which one acts.
-      userHooksAlwaysAct: true,
-      home: { folder: '.pi/agent', variable: 'PI_CODING_AGENT_DIR' },
-    },
-    plan: (options) => [
-      pluginFile(EXTENSION[options.scope], 'pi.js', hooks, options),
-      ...projectSection(options.scope, 'AGENTS.md'),
-    ],
+    signs: { project: ['.pi'], user: ['.pi/agent'] },
+    home: { folder: '.pi/agent', variable: 'PI_CODING_AGENT_DIR' },
+    files: { project: ['.pi/extensions/session-guard.js'], user: ['.pi/agent/extensions/session-guard.js'] },
+    instructions: { project: 'AGENTS.md' },
+    // pi skips the extension of a project that is not trusted. Where both load, they settle which one acts.
+    userHooksAlwaysAct: true,
     notes: (scope) =>
       scope === 'user'
         ? ['pi: restart it, or type /reload. `--no-extensions` runs without the guard.']
         : [
             'pi: restart it, and trust the project when it asks. Until then `pi -p` skips the extension without a warning, unless it is given `--approve`.',
             'pi: `session-guard init --user --host pi` needs no trust, and also covers a launch in a subfolder.',
-            'pi: with an AGENTS.md here it does not read CLAUDE.md. If you rely on that, refer to it there.',
+            `pi: ${SKIPS_CLAUDE_MD}`,
           ],
   },
   history,

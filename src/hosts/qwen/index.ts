@@ -3,8 +3,9 @@ import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import type { Client } from '../client.js';
 import { COMMON, commonAnswer, dialogNotification } from '../payload.js';
 import type { HookTable } from '../table.js';
+import { anchored, TIMEOUT_SECONDS } from '../table.js';
 import { editTool, exitWorktreeTool, readTool, shellTool, writeTool } from '../tools.js';
-import { anchored, hookGroups, projectSection, subscriptions, TIMEOUT_SECONDS } from '../wiring.js';
+import { withoutElements } from '../wording.js';
 import { history } from './history.js';
 
 const SETTINGS = '.qwen/settings.json';
@@ -43,6 +44,7 @@ const hooks: HookTable = {
     monitor: shellTool({ folderKey: 'directory', background: () => true }),
     exit_worktree: exitWorktreeTool(({ name }) => asString(name) && `.qwen/worktrees/${name}`),
   },
+  matcherOf: anchored,
   // Its reference lists `updatedInput`, but the call runs as the model gave it.
   quirks: { contextOnlyAfter: true, ignoresRewrite: true },
   details(payload) {
@@ -69,24 +71,19 @@ export const qwen: Client = {
   },
   hooks,
   wiring: {
-    signs: ['.qwen', 'QWEN.md'],
-    userSigns: ['.qwen'],
-    lookup: {
-      windowsShell: 'cmd-or-powershell',
-      launchFolderOnly: [SETTINGS],
-      expandsImports: true,
-      hooksOffSettings: [
-        { keys: ['disableAllHooks'] },
-        { keys: ['tools', 'executionSandbox'], userOnly: true },
-      ],
-      home: { folder: '.qwen', variable: 'QWEN_HOME' },
-    },
-    plan({ scope, hookLine }) {
-      const entry = { name: 'session-guard', command: hookLine, timeout: TIMEOUT_SECONDS };
-      const events = hookGroups(subscriptions(hooks, anchored), () => entry);
-      // It reads AGENTS.md as well as QWEN.md, so a section in the latter would often be read twice.
-      return [{ kind: 'hooks', file: SETTINGS, events }, ...projectSection(scope, 'AGENTS.md')];
-    },
+    signs: { project: ['.qwen', 'QWEN.md'], user: ['.qwen'] },
+    home: { folder: '.qwen', variable: 'QWEN_HOME' },
+    files: { project: [SETTINGS], user: [SETTINGS] },
+    launchFolderOnly: [SETTINGS],
+    entry: ({ command }) => ({ name: 'session-guard', command, timeout: TIMEOUT_SECONDS }),
+    // It reads AGENTS.md as well as QWEN.md, so a section in the latter would often be read twice.
+    instructions: { project: 'AGENTS.md' },
+    windowsShell: 'cmd-or-powershell',
+    expandsImports: true,
+    hooksOffSettings: [
+      { keys: ['disableAllHooks'] },
+      { keys: ['tools', 'executionSandbox'], userOnly: true },
+    ],
     mcp: { file: { project: SETTINGS, user: SETTINGS }, key: 'mcpServers' },
     notes: (scope) => [
       scope === 'user'
@@ -99,19 +96,14 @@ export const qwen: Client = {
 
 /** What the person typed, without the reminders that the client adds. */
 function promptOf({ submitted_prompt: typed, prompt }: JsonObject): string | undefined {
-  if (asString(typed)) return asString(typed);
-  const [before = '', ...rest] = (asString(prompt) ?? '').split('<system-reminder>');
-  return (before + rest.map((piece) => piece.split('</system-reminder>').at(-1)).join('')).trim();
+  return asString(typed) ?? withoutElements(asString(prompt) ?? '', 'system-reminder');
 }
 
 /** Every payload names the main conversation's transcript, even as `agent_transcript_path`. */
 function subagentTranscript(payload: JsonObject): string | undefined {
   const safe = (id: unknown): string | undefined => asString(id)?.replace(/[^\w-]/g, '_');
-  const [main, session, own] = [
-    asString(payload.transcript_path),
-    safe(payload.session_id),
-    safe(payload.agent_id),
-  ];
+  const main = asString(payload.transcript_path);
+  const [session, own] = [payload.session_id, payload.agent_id].map(safe);
   return main && session && own && path.join(main, '../../subagents', session, `agent-${own}.jsonl`);
 }
 

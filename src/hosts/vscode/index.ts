@@ -1,8 +1,9 @@
-import { asString, objectOf } from '../../lib/json.js';
+import { asString } from '../../lib/json.js';
 import type { Client } from '../client.js';
 import { COMMON, commonAnswer } from '../payload.js';
 import type { HookTable } from '../table.js';
 import { editChange, editTool, fileTool, patchTool, readTool, shellTool, writeTool } from '../tools.js';
+import { objectsOf } from '../transcript-format.js';
 
 const EDIT_KEYS = { from: 'oldString', to: 'newString' };
 
@@ -25,7 +26,7 @@ const hooks: HookTable = {
     multi_replace_string_in_file: {
       changesFiles: true,
       call({ replacements }) {
-        const changes = (Array.isArray(replacements) ? replacements.map(objectOf) : []).flatMap((edit) => {
+        const changes = objectsOf(replacements).flatMap((edit) => {
           const path = asString(edit.filePath);
           return path ? editChange(path, edit, EDIT_KEYS) : [];
         });

@@ -8,20 +8,18 @@ import { exists } from '../../workspace/files.js';
 import { programOnPath } from '../../workspace/programs.js';
 import { detectedHosts } from '../choose-hosts.js';
 import { settingOf } from '../edit/settings.js';
-import { hookLines } from '../hook-line.js';
+import { hookLine, startEventOf } from '../hook-line.js';
 import { conflictingFiles } from '../items/own-files.js';
+import type { Step } from '../plan.js';
 import { Plan } from '../plan.js';
 import { digestOf } from '../receipt.js';
 import { addShims } from '../shims.js';
-import { type InstallTarget, initCommand, nameIn } from '../target.js';
-import { addItem, isPersonal, itemsOf, textOf, usesPlugin, wiredItems } from '../wiring.js';
+import { hookFiles, type InstallTarget, initCommand, nameIn } from '../target.js';
+import { addItem, isPersonal, isWired, itemsOf, usesPlugin, wiredFiles } from '../wiring.js';
+import type { InstallFinding } from './wiring-version.js';
 import { ageFinding, isOfThisVersion } from './wiring-version.js';
 
-export interface InstallFinding {
-  code: 'hooks-missing' | 'hooks-outdated' | 'hooks-newer' | 'hooks-not-firing';
-  message: string;
-  remedy: string;
-}
+export type { InstallFinding };
 
 const PROBE_TIMEOUT_MS = 30_000;
 
@@ -31,23 +29,20 @@ export async function inspectTargets(
   user: InstallTarget,
   env: Environment,
 ): Promise<InstallFinding[]> {
-  const targets = [project, user];
+  const plans = [new Plan(project), new Plan(user)] as const;
   const findings: InstallFinding[] = [];
-  const wired = new Set<WiredHost>();
-  for (const target of targets) {
-    const { hosts, sound, findings: inFiles } = inspectTarget(target);
-    findings.push(...inFiles);
-    for (const host of hosts) wired.add(host);
-    for (const host of sound) {
-      const finding = await probe(target, host, project.base, env);
-      if (finding) findings.push(finding);
-    }
+  for (const plan of plans) {
+    const inspection = inspectTarget(plan);
+    findings.push(...inspection.findings);
+    for (const host of inspection.sound)
+      findings.push(...(await probe(plan.target, host, project.base, env)));
   }
-  const reader = new Plan(project);
-  const expected = wired.size > 0 ? reader.receipt.hosts : detectedHosts(reader).map((host) => host.name);
+  const wired = WIRED_HOSTS.filter((host) => plans.some((plan) => isWired(plan, host)));
+  const expected =
+    wired.length > 0 ? plans[0].receipt.hosts : detectedHosts(plans[0]).map((host) => host.name);
   for (const host of WIRED_HOSTS) {
-    if (wired.has(host)) findings.push(...hooksOffFindings(host, targets));
-    else if (expected.includes(host.name) && !usesPlugin(host, targets)) {
+    if (wired.includes(host)) findings.push(...plans.flatMap((plan) => hooksOffFindings(plan, host)));
+    else if (expected.includes(host.name) && !plans.some((plan) => usesPlugin(plan, host))) {
       const message = `No hooks are installed for ${host.name}, so its agents are not guarded.`;
       findings.push({ code: 'hooks-missing', message, remedy: `Run: ${initCommand(project, host)}` });
     }
@@ -57,54 +52,40 @@ export async function inspectTargets(
 
 /** For `status`, which runs no hook line and has a check of its own for missing files. */
 export function staleWiring(target: InstallTarget): InstallFinding[] {
-  const { hosts, findings } = inspectTarget(target);
+  const plan = new Plan(target);
   return [
-    ...hosts.flatMap((host) => hooksOffFindings(host, [target])),
-    ...findings.filter(({ code }) => code !== 'hooks-missing'),
+    ...WIRED_HOSTS.flatMap((host) => (isWired(plan, host) ? hooksOffFindings(plan, host) : [])),
+    ...inspectTarget(plan).findings.filter(({ code }) => code !== 'hooks-missing'),
   ];
 }
 
-/** The hosts that are wired, those of them whose files are sound, and what is wrong with the others' files. */
-function inspectTarget(target: InstallTarget): {
-  hosts: WiredHost[];
-  sound: WiredHost[];
-  findings: InstallFinding[];
-} {
-  const plan = new Plan(target);
-  const hosts = WIRED_HOSTS.filter((host) => wiredItems(plan, host).length > 0);
+/** The wired hosts whose files are sound, and what is wrong with the others' files. */
+function inspectTarget(plan: Plan): { sound: WiredHost[]; findings: InstallFinding[] } {
   const sound: WiredHost[] = [];
   const findings: InstallFinding[] = [];
   const stale = new Map<WiredHost, string>();
-  for (const host of hosts) {
-    const result = inspectFiles(target, host) ?? inspectEdited(target, host);
+  for (const host of WIRED_HOSTS.filter((known) => isWired(plan, known))) {
+    const result = inspectFiles(plan.target, host) ?? inspectEdited(plan, host);
     if (!result) sound.push(host);
     else if ('staleFiles' in result) stale.set(host, result.staleFiles);
     else findings.push(result);
   }
   // One notice covers them all. After an upgrade it would have to list every file, so it names only a lone host's.
   const files = stale.size === 1 ? [...stale.values()].join() : undefined;
-  if (stale.size > 0)
-    findings.push(ageFinding(plan, [...stale.keys()], initCommand(target, ...stale.keys()), files));
-  return { hosts, sound, findings };
+  if (stale.size > 0) findings.push(ageFinding(plan, [...stale.keys()], files));
+  return { sound, findings };
 }
 
 /** Settings with which the client runs no hook, wherever the hooks are installed. */
-function hooksOffFindings(host: WiredHost, targets: InstallTarget[]): InstallFinding[] {
-  const findings: InstallFinding[] = [];
-  for (const plan of targets.map((target) => new Plan(target))) {
-    const { hooksOffSettings = [] } = host.wiring.lookup;
-    const settings = hooksOffSettings.filter(({ userOnly }) => !userOnly || plan.target.scope === 'user');
-    for (const item of itemsOf(plan, host).filter(({ kind }) => kind === 'hooks')) {
-      const text = textOf(plan, host, item);
-      for (const { keys } of settings) {
-        if (!plan.attempt(item.file, () => text && settingOf(text, ...keys))) continue;
-        const file = plan.target.scope === 'user' ? plan.target.locate(host.name, item.file) : item.file;
-        const message = `${file} sets ${keys.join('.')}, so ${host.name} runs no hook.`;
-        findings.push({ code: 'hooks-not-firing', message, remedy: 'Remove that setting.' });
-      }
-    }
-  }
-  return findings;
+function hooksOffFindings(plan: Plan, host: WiredHost): InstallFinding[] {
+  const isUser = plan.target.scope === 'user';
+  return hookFiles(plan.target, host).flatMap((file) =>
+    (host.wiring.hooksOffSettings ?? []).flatMap(({ keys, userOnly }) => {
+      if ((userOnly && !isUser) || !plan.attempt(file, () => settingOf(plan.textOf(file), keys))) return [];
+      const message = `${isUser ? file : nameIn(plan.target, file)} sets ${keys.join('.')}, so ${host.name} runs no hook.`;
+      return { code: 'hooks-not-firing', message, remedy: 'Remove that setting.' };
+    }),
+  );
 }
 
 /** The wiring is outdated if `init` would change it. Optional parts that a person has removed do not count. */
@@ -113,41 +94,40 @@ function inspectFiles(
   host: WiredHost,
 ): InstallFinding | { staleFiles: string } | undefined {
   const plan = new Plan(target);
-  const remedy = `Run: ${initCommand(target, host)}`;
+  const init = initCommand(target, host);
   addShims(plan);
   for (const item of itemsOf(plan, host)) {
-    const text = textOf(plan, host, item);
-    const optional = item.kind === 'section' || isPersonal(item);
-    if (!optional || text.includes('session-guard')) addItem(plan, host, item);
+    const holdsOurs = plan.textOf(item.file).includes('session-guard');
+    if (holdsOurs || (item.kind !== 'section' && !isPersonal(item.file))) addItem(plan, host, item);
   }
   const unfit = plan.leftAlone.find(({ cause }) => cause === 'unfit');
   if (unfit) {
     const message = `${unfit.path} ${unfit.reason}.`;
-    return { code: 'hooks-not-firing', message, remedy: `Fix it, then run: ${initCommand(target, host)}` };
+    return { code: 'hooks-not-firing', message, remedy: `Fix it, then run: ${init}` };
   }
-  const names = (files: { file: string }[]): string =>
-    files.map(({ file }) => nameIn(target, file)).join(', ');
-  const missing = plan.steps.filter(({ file }) => !exists(file));
+  const names = (steps: Step[]): string => steps.map(({ file }) => nameIn(target, file)).join(', ');
+  const missing = names(plan.steps.filter(({ file }) => !exists(file)));
   // Another version may well have had other files.
-  const lacksOwnFile = isOfThisVersion(plan) || !exists(path.join(target.hooks, 'run.sh'));
-  if (missing.length > 0 && lacksOwnFile) {
-    return { code: 'hooks-missing', message: `The hooks of ${host.name} lack ${names(missing)}.`, remedy };
+  if (missing && (isOfThisVersion(plan) || !exists(path.join(target.hooks, 'run.sh')))) {
+    return {
+      code: 'hooks-missing',
+      message: `The hooks of ${host.name} lack ${missing}.`,
+      remedy: `Run: ${init}`,
+    };
   }
   return plan.steps.length > 0 ? { staleFiles: names(plan.steps) } : undefined;
 }
 
 /** `init` leaves a plugin that a person or a formatter has edited, so only the receipt shows which version's it was. */
-function inspectEdited(target: InstallTarget, host: WiredHost): InstallFinding | undefined {
-  const plan = new Plan(target);
-  const old = wiredItems(plan, host).find((item) => {
-    if (item.kind !== 'file' || conflictingFiles(plan, host.name, item).length === 0) return false;
-    const written = plan.receipt.written[nameIn(target, target.locate(host.name, item.file))];
-    return written !== undefined && written !== digestOf(item.text);
-  });
-  return (
-    old &&
-    ageFinding(plan, [host], `${initCommand(target, host)} --replace`, `${old.file}, which has been edited`)
-  );
+function inspectEdited(plan: Plan, host: WiredHost): InstallFinding | undefined {
+  for (const item of itemsOf(plan, host)) {
+    if (item.kind !== 'file' || !wiredFiles(plan, host).includes(item.file)) continue;
+    const name = nameIn(plan.target, item.file);
+    const written = plan.receipt.written[name];
+    if (written !== undefined && written !== digestOf(item.text) && conflictingFiles(plan, item).length > 0)
+      return ageFinding(plan, [host], `${name}, which has been edited`, ' --replace');
+  }
+  return undefined;
 }
 
 /** Runs the hook line as the client would. That is safe: the line and the shim were just found to be ours. */
@@ -156,37 +136,30 @@ async function probe(
   host: WiredHost,
   cwd: string,
   env: Environment,
-): Promise<InstallFinding | undefined> {
+): Promise<InstallFinding[]> {
   const { spawnSync } = await import('node:child_process');
-  const { launchVariable, startEvent = 'SessionStart' } = host.wiring.lookup;
-  const { hookLine, windows } = hookLines(host, target.scope);
+  const { launchVariable } = host.wiring;
+  const { command, nodeScript } = hookLine(host, target.scope);
+  const failure = (fault: string, remedy: string): InstallFinding[] => [
+    { code: 'hooks-not-firing', message: `The hook line of ${host.name} ${fault}`, remedy },
+  ];
   const sh = process.platform === 'win32' ? undefined : programOnPath('sh', env);
   // Without `sh`, every line comes down to one script, run by the Node on the PATH.
   const program = sh ?? programOnPath('node', env);
-  if (!program) {
-    const message = `The hook line of ${host.name} needs Node, which is not on the PATH.`;
-    return {
-      code: 'hooks-not-firing',
-      message,
-      remedy: `Add ${path.dirname(process.execPath)} to the PATH.`,
-    };
-  }
-  const { stdout, stderr, error } = spawnSync(program, sh ? ['-c', hookLine] : ['-e', windows.nodeScript], {
+  if (!program)
+    return failure(
+      'needs Node, which is not on the PATH.',
+      `Add ${path.dirname(process.execPath)} to the PATH.`,
+    );
+  const { stdout, stderr, error } = spawnSync(program, sh ? ['-c', command] : ['-e', nodeScript], {
     cwd,
     env: { ...env, ...(launchVariable && { [launchVariable]: cwd }), SESSION_GUARD_PROBE: '1' },
-    input: JSON.stringify({ hook_event_name: startEvent, cwd }),
+    input: JSON.stringify({ hook_event_name: startEventOf(host), cwd }),
     encoding: 'utf8',
     timeout: PROBE_TIMEOUT_MS,
   });
   const answer = parseObject(stdout ?? '');
-  if (answer?.sessionGuardProbe === host.name) return undefined;
-  const said = oneLine(
-    String(answer?.systemMessage ?? (stderr || stdout || error?.message || 'no answer')),
-    300,
-  );
-  return {
-    code: 'hooks-not-firing',
-    message: `The hook line of ${host.name} does not reach the guard: ${said}`,
-    remedy: `Run: ${initCommand(target, host)}`,
-  };
+  if (answer?.sessionGuardProbe === host.name) return [];
+  const said = String(answer?.systemMessage ?? (stderr || stdout || error?.message || 'no answer'));
+  return failure(`does not reach the guard: ${oneLine(said, 300)}`, `Run: ${initCommand(target, host)}`);
 }

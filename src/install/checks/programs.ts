@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { ClientProgram } from '../../hosts/client.js';
 import type { Environment } from '../../lib/environment.js';
+import { ignoringErrors } from '../../lib/errors.js';
 import { parseObject } from '../../lib/json.js';
 import { Consulted, signatureOf, tryStat } from '../../workspace/consulted.js';
 import { readText } from '../../workspace/files.js';
@@ -15,14 +16,6 @@ const RUN_TIMEOUT_MS = 3000;
 const ENDINGS = process.platform === 'win32' ? ['.exe', '.cmd'] : [''];
 /** A package keeps its program at most this many folders below its `package.json`. */
 const MOST_LEVELS = 4;
-
-export interface InstalledProgram {
-  command: string;
-  /** As found on the PATH. */
-  file: string;
-  /** Present if its files tell it. */
-  version?: string;
-}
 
 /** What `--version` gave, by the signature of the program. Empty where it gave none. */
 export type AskedVersions = Record<string, string>;
@@ -41,9 +34,8 @@ export class ProgramSearch {
     const tops = [root, checkout].flatMap((folder) => checkoutOf(folder)?.top ?? []);
     // The home folder and those above it are no clone, and hold the person's own programs.
     this.#untrusted = [root, checkout, ...tops].filter((folder) => within(folder, home) === undefined);
-    this.#folders = [
-      ...new Set((consulted.env.PATH ?? consulted.env.Path ?? '').split(path.delimiter)),
-    ].filter((folder) => path.isAbsolute(folder) && this.#isTrusted(folder));
+    const folders = new Set((consulted.env.PATH ?? consulted.env.Path ?? '').split(path.delimiter));
+    this.#folders = [...folders].filter((folder) => path.isAbsolute(folder) && this.#isTrusted(folder));
     for (const folder of this.#folders) consulted.note(folder);
   }
 
@@ -51,8 +43,8 @@ export class ProgramSearch {
     return this.#folders.join(path.delimiter);
   }
 
-  /** For each of its commands, the copy that a shell would start. */
-  find(program: ClientProgram): InstalledProgram[] {
+  /** For each of its commands, the copy that a shell would start, with its version if its files tell that. */
+  find(program: ClientProgram): { file: string; version?: string }[] {
     return program.commands.flatMap((command) => {
       const file = this.#folders
         .flatMap((folder) => ENDINGS.map((ending) => path.join(folder, command + ending)))
@@ -61,16 +53,19 @@ export class ProgramSearch {
       this.consulted.note(file);
       const packaged = this.#packageVersion(file, program.packages);
       if (program.hasCommonName && !packaged) return [];
-      return { command, file, version: versionIn(packaged ?? versionFolder(physicalPath(file), command)) };
+      return { file, version: versionIn(packaged ?? versionFolder(physicalPath(file), command)) };
     });
   }
 
-  /** Runs the program, unless `earlier` has its answer. The answer is added to `asked`. */
-  askVersion({ file }: InstalledProgram, earlier: AskedVersions, asked: AskedVersions): string | undefined {
-    const key = `${file} ${signatureOf(tryStat(file))}`;
-    const answer = versionIn(earlier[key] ?? this.#run(file));
-    asked[key] = answer ?? '';
-    return answer;
+  /** The versions of its copies. One whose files do not tell is run, unless `earlier` has its answer, which goes into `asked`. */
+  versionsOf(program: ClientProgram, earlier: AskedVersions, asked: AskedVersions): string[] {
+    const versions = this.find(program).map(({ file, version }) => {
+      if (version) return version;
+      const key = `${file} ${signatureOf(tryStat(file))}`;
+      asked[key] = versionIn(earlier[key] ?? this.#run(file)) ?? '';
+      return asked[key];
+    });
+    return [...new Set(versions)].filter(Boolean);
   }
 
   #run(file: string): string {
@@ -91,12 +86,10 @@ export class ProgramSearch {
   }
 
   #isTrusted(file: string): boolean {
-    try {
-      const spellings = [path.resolve(file), physicalPath(file)];
-      return !this.#untrusted.some((folder) => spellings.some((one) => within(folder, one) !== undefined));
-    } catch {
-      return false;
-    }
+    const physical = ignoringErrors(() => physicalPath(file));
+    const holdsIt = (folder: string): boolean =>
+      [path.resolve(file), physical ?? ''].some((one) => within(folder, one) !== undefined);
+    return physical !== undefined && !this.#untrusted.some(holdsIt);
   }
 
   #packageVersion(file: string, packages: string[]): string | undefined {
@@ -108,18 +101,10 @@ export class ProgramSearch {
     for (const manifest of [...beside, ...above].map((folder) => path.join(folder, 'package.json'))) {
       if (!tryStat(manifest)?.isFile()) continue;
       this.consulted.note(manifest);
-      const { name, version } = manifestAt(manifest);
+      const { name, version } = parseObject(ignoringErrors(() => readText(manifest)) ?? '') ?? {};
       if (packages.includes(String(name))) return String(version);
     }
     return undefined;
-  }
-}
-
-function manifestAt(file: string): { name?: unknown; version?: unknown } {
-  try {
-    return parseObject(readText(file) ?? '') ?? {};
-  } catch {
-    return {};
   }
 }
 

@@ -47,19 +47,14 @@ export class UnguardedSearch {
   find({ name, history }: Client, wiredAt: number): RecentConversation | undefined {
     if (!history) return undefined;
     const { workspace } = this.guard;
-    const since = this.#agents
+    const joined = this.#agents
       .filter(({ host }) => host === name)
-      .reduce(
-        (latest, { joinedAt }) => Math.max(latest, Date.parse(joinedAt) || 0),
-        Math.max(wiredAt, this.#earliest),
-      );
+      .map(({ joinedAt }) => Date.parse(joinedAt) || 0);
+    const since = Math.max(wiredAt, this.#earliest, ...joined);
     // Read afresh, since the conversation may have begun during this search.
     const skips = (id: string): boolean => readAgent(workspace, `${name}-${id}`) !== undefined;
-    for (const found of recentConversations(workspace, history, {
-      since,
-      skips,
-      consulted: this.consulted,
-    })) {
+    const search = { since, skips, consulted: this.consulted };
+    for (const found of recentConversations(workspace, history, search)) {
       if (!this.#ranAsChild(found) && !this.#wasImportedOrForgotten(`${name}-${found.id}`)) return found;
     }
     return undefined;

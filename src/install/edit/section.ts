@@ -23,10 +23,6 @@ In a workspace that has \`.session-guard/\`, all agents share one active session
 - If a write is redirected, use the path that you are given. If one is refused, do not work around it.`,
 };
 
-export function gitignoreSection(name: string): Section {
-  return { begin: '# session-guard:begin', end: '# session-guard:end', body: `/${name}` };
-}
-
 /** Appends the section or brings it up to date. A file with no final newline still has none, so removal is exact. */
 export function addSection(text: string, section: Section): string {
   // After a lone CR, an LF would read as one line end with it, and removal would take both.

@@ -1,7 +1,7 @@
-// Our entries in a client's JSON settings. Each edit changes offsets, so the text is parsed again after it.
+// Our entries in a client's JSON settings.
 import { isDeepStrictEqual } from 'node:util';
 import { getNodeValue, type Node } from 'jsonc-parser';
-import type { HookGroup } from '../../hosts/host.js';
+import type { JsonObject } from '../../lib/json.js';
 import { isOurLine } from '../hook-line.js';
 import {
   appendChild,
@@ -18,116 +18,112 @@ import { lineEndOf, UneditableFile, withLineEnds } from './text-file.js';
 /** The whitespace inside each object or array that was empty before we filled it, by JSON pointer. */
 export type EmptyContainers = Record<string, string>;
 
-/** Appends the groups that are missing. One that is current stays where it is: Codex trusts a hook by its place. */
-export function addHooks(
-  original: string,
-  events: Record<string, HookGroup[]>,
-  emptyContainers: EmptyContainers,
-): string {
-  let text = original;
-  for (const event of new Set([...Object.keys(events), ...eventsIn(text)])) {
-    const wanted = events[event] ?? [];
-    for (const group of wanted) {
-      const entries = ourEntries(text, event);
-      if (entries.filter((entry) => belongsTo(entry, group)).length >= group.hooks.length) continue;
-      const stale = entries.find((entry) => isAlone(entry) && !wanted.some((any) => belongsTo(entry, any)));
-      text = stale
-        ? replaceValue(text, groupOf(stale), group)
-        : append(text, ['hooks', event], group, emptyContainers);
-    }
-    text = dropEntries(text, event, emptyContainers, (entry, index, entries) => {
-      const group = wanted.find((any) => belongsTo(entry, any));
-      // A merge may have doubled one.
-      return (
-        !group ||
-        entries.slice(0, index).filter((earlier) => belongsTo(earlier, group)).length >= group.hooks.length
-      );
-    });
+/** What settings hold under `hooks`: for each event, a group with our one entry. */
+export type HookGroups = Record<string, { matcher?: string; hooks: [JsonObject] }>;
+
+/** As in a JSON pointer, this key stands for the end of an array. */
+const END = '-';
+
+/** A file's JSON text under edit. Each edit changes offsets, so a node is valid only until the next. */
+export class Settings {
+  constructor(
+    public text: string,
+    private readonly emptyContainers: EmptyContainers = {},
+  ) {}
+
+  nodeAt(keys: string[]): Node | undefined {
+    return keys.reduce<Node | undefined>(member, parseRoot(this.text));
   }
-  return text;
-}
 
-export function removeHooks(text: string, emptyContainers: EmptyContainers): string {
-  return eventsIn(text).reduce((rest, event) => dropEntries(rest, event, emptyContainers, () => true), text);
-}
+  /** Adds a value at `keys`, making whatever part of that path is missing. */
+  add(keys: string[], value: unknown): void {
+    const depth = keys.findLastIndex((_, length) => this.nodeAt(keys.slice(0, length)));
+    const [path, [key, ...missing]] = [keys.slice(0, depth), keys.slice(depth)];
+    const container = this.nodeAt(path) as Node;
+    const type = key === END ? 'array' : 'object';
+    if (container.type !== type) throw new UneditableFile(`has a "${path.join('.')}" that is not an ${type}`);
+    if (childrenOf(container).length === 0) {
+      const inside = insideOf(this.text, container);
+      this.emptyContainers[pointer(path)] = withLineEnds(inside.slice(inside.trimEnd().length));
+    }
+    const nested = missing.reduceRight((inner, name) => (name === END ? [inner] : { [name]: inner }), value);
+    this.text = appendChild(this.text, container, nested, key === END ? undefined : key);
+  }
 
-export function hasOurHooks(text: string): boolean {
-  return eventsIn(text).some((event) => ourEntries(text, event).length > 0);
-}
+  /** Removes a node that lies under `path`. Containers left empty go too if we added them, and else get their whitespace back. */
+  remove(node: Node, path: string[]): void {
+    this.text = removeChild(this.text, node);
+    const container = this.nodeAt(path);
+    if (!container || childrenOf(container).length > 0) return;
+    const comments = insideOf(this.text, container).trimEnd();
+    const blank = this.emptyContainers[pointer(path)];
+    if (blank !== undefined && (blank.includes('\n') || !/\/\/.*$/.test(comments))) {
+      this.text = withInside(this.text, container, comments + withLineEnds(blank, lineEndOf(this.text)));
+    } else if (comments === '' && path.length > 0) this.remove(container, path.slice(0, -1));
+  }
 
-export function settingOf(text: string, ...keys: string[]): unknown {
-  const node = nodeAt(text, keys);
-  return node && plainValue(node);
-}
-
-export function addSetting(
-  text: string,
-  key: string,
-  value: unknown,
-  emptyContainers: EmptyContainers,
-): string {
-  const root = parseRoot(text);
-  noteEmptyContainer(text, root, [], emptyContainers);
-  return appendChild(text, root, value, key);
-}
-
-export function removeSetting(text: string, key: string, emptyContainers: EmptyContainers): string {
-  const node = member(parseRoot(text), key);
-  return node ? prune(removeChild(text, node), [], emptyContainers) : text;
-}
-
-/** Adds `name` to the object under `key`, which is made if it is missing. */
-export function addNestedSetting(
-  text: string,
-  key: string,
-  name: string,
-  value: unknown,
-  emptyContainers: EmptyContainers,
-): string {
-  const object = nodeAt(text, [key]);
-  if (!object) return addSetting(text, key, { [name]: value }, emptyContainers);
-  if (object.type !== 'object') throw new UneditableFile(`has a "${key}" that is not an object`);
-  noteEmptyContainer(text, object, [key], emptyContainers);
-  return appendChild(text, object, value, name);
-}
-
-export function removeNestedSetting(
-  text: string,
-  key: string,
-  name: string,
-  emptyContainers: EmptyContainers,
-): string {
-  const node = nodeAt(text, [key, name]);
-  return node ? prune(removeChild(text, node), [key], emptyContainers) : text;
+  /** Removes the setting at `keys`, unless the person has changed it from `value`. */
+  removeIfEqual(keys: string[], value: unknown): void {
+    const node = this.nodeAt(keys);
+    if (node && isDeepStrictEqual(plainValue(node), value)) this.remove(node, keys.slice(0, -1));
+  }
 }
 
 /** Runs `edit` on a file that may be blank or missing, and takes out again a root object that only we needed. */
 export function editSettings(
   text: string,
   emptyContainers: EmptyContainers,
-  edit: (json: string) => string,
+  edit: (settings: Settings) => void,
 ): string {
   const wasBlank = text.trim() === '';
   const json = wasBlank ? `${text}{}${lineEndOf(text)}` : text;
-  const edited = edit(json);
+  const settings = new Settings(json, emptyContainers);
+  edit(settings);
   if (wasBlank) delete emptyContainers[''];
-  if (edited === json) return text;
+  if (settings.text === json) return text;
   // Throws if the edit has broken the JSON.
-  parseRoot(edited);
-  return '' in emptyContainers ? edited : edited.replace(/^(\s*)\{\s*\}(?:\r?\n)?$/, '$1');
+  parseRoot(settings.text);
+  return '' in emptyContainers ? settings.text : settings.text.replace(/^(\s*)\{\s*\}(?:\r?\n)?$/, '$1');
 }
 
-function eventsIn(text: string): string[] {
-  const hooks = member(parseRoot(text), 'hooks');
+export function settingOf(text: string, keys: string[]): unknown {
+  const node = new Settings(text.trim() || '{}').nodeAt(keys);
+  return node && plainValue(node);
+}
+
+/** Makes `wanted` our only entries. One that is current stays where it is: Codex trusts a hook by its place. */
+export function setHooks(settings: Settings, wanted: HookGroups): void {
+  for (const event of new Set([...Object.keys(wanted), ...eventsIn(settings)])) {
+    const group = Object.hasOwn(wanted, event) ? wanted[event] : undefined;
+    const isCurrent = (entry: Node): boolean =>
+      member(groupOf(entry), 'matcher')?.value === group?.matcher &&
+      isDeepStrictEqual(plainValue(entry), group && JSON.parse(JSON.stringify(group.hooks[0])));
+    if (group && !ourEntries(settings, event).some(isCurrent)) {
+      const stale = ourEntries(settings, event).find(isAlone);
+      if (stale) settings.text = replaceValue(settings.text, groupOf(stale), group);
+      else settings.add(['hooks', event, END], group);
+    }
+    // A merge may have doubled the current one.
+    const findSurplus = (): Node | undefined =>
+      ourEntries(settings, event).find((entry, _, entries) => entry !== entries.find(isCurrent));
+    for (let entry = findSurplus(); entry; entry = findSurplus()) {
+      // A person may have put a hook of their own into our group.
+      settings.remove(isAlone(entry) ? groupOf(entry) : entry, ['hooks', event]);
+    }
+  }
+}
+
+export function hasOurHooks(settings: Settings): boolean {
+  return eventsIn(settings).some((event) => ourEntries(settings, event).length > 0);
+}
+
+function eventsIn(settings: Settings): string[] {
+  const hooks = settings.nodeAt(['hooks']);
   return hooks?.type === 'object' ? Object.keys(getNodeValue(hooks)) : [];
 }
 
-function nodeAt(text: string, keys: string[]): Node | undefined {
-  return keys.reduce<Node | undefined>(member, parseRoot(text));
-}
-
-function ourEntries(text: string, event: string): Node[] {
-  return childrenOf(nodeAt(text, ['hooks', event]))
+function ourEntries(settings: Settings, event: string): Node[] {
+  return childrenOf(settings.nodeAt(['hooks', event]))
     .flatMap((group) => childrenOf(member(group, 'hooks')))
     .filter((entry) => isOurLine(String(member(entry, 'command')?.value)));
 }
@@ -141,82 +137,9 @@ function isAlone(entry: Node): boolean {
   return childrenOf(entry.parent).length === 1;
 }
 
-function belongsTo(entry: Node, group: HookGroup): boolean {
-  const value = plainValue(entry);
-  return (
-    member(groupOf(entry), 'matcher')?.value === group.matcher &&
-    group.hooks.some((hook) => isDeepStrictEqual(value, JSON.parse(JSON.stringify(hook))))
-  );
-}
-
 /** The parser's objects have no prototype, so a strict comparison with a plain object would fail. */
 function plainValue(node: Node): unknown {
   return JSON.parse(JSON.stringify(getNodeValue(node)));
-}
-
-/** Appends to the array at `keys`, making whatever part of that path is missing. */
-function append(text: string, keys: string[], item: unknown, emptyContainers: EmptyContainers): string {
-  let container = parseRoot(text);
-  for (const [depth, key] of keys.entries()) {
-    const next = member(container, key);
-    if (!next) {
-      noteEmptyContainer(text, container, keys.slice(0, depth), emptyContainers);
-      const value = keys.slice(depth + 1).reduceRight<unknown>((inner, name) => ({ [name]: inner }), [item]);
-      return appendChild(text, container, value, key);
-    }
-    const type = depth === keys.length - 1 ? 'array' : 'object';
-    if (next.type !== type)
-      throw new UneditableFile(`has a "${keys.slice(0, depth + 1).join('.')}" that is not an ${type}`);
-    container = next;
-  }
-  noteEmptyContainer(text, container, keys, emptyContainers);
-  return appendChild(text, container, item);
-}
-
-function dropEntries(
-  original: string,
-  event: string,
-  emptyContainers: EmptyContainers,
-  shouldDrop: (entry: Node, index: number, entries: Node[]) => boolean,
-): string {
-  let text = original;
-  for (
-    let entry = ourEntries(text, event).find(shouldDrop);
-    entry;
-    entry = ourEntries(text, event).find(shouldDrop)
-  ) {
-    // A person may have put a hook of their own into our group.
-    text = prune(
-      removeChild(text, isAlone(entry) ? groupOf(entry) : entry),
-      ['hooks', event],
-      emptyContainers,
-    );
-  }
-  return text;
-}
-
-function noteEmptyContainer(
-  text: string,
-  container: Node,
-  keys: string[],
-  emptyContainers: EmptyContainers,
-): void {
-  if (childrenOf(container).length > 0) return;
-  const inside = insideOf(text, container);
-  emptyContainers[pointer(keys)] = withLineEnds(inside.slice(inside.trimEnd().length));
-}
-
-/** After a removal, deletes the emptied containers that we added, and restores the whitespace in the person's. */
-function prune(text: string, keys: string[], emptyContainers: EmptyContainers): string {
-  const container = nodeAt(text, keys);
-  if (!container || childrenOf(container).length > 0) return text;
-  const comments = insideOf(text, container).trimEnd();
-  const blank = emptyContainers[pointer(keys)];
-  if (blank !== undefined && (blank.includes('\n') || !/\/\/.*$/.test(comments))) {
-    return withInside(text, container, comments + withLineEnds(blank, lineEndOf(text)));
-  }
-  if (comments !== '' || keys.length === 0) return text;
-  return prune(removeChild(text, container), keys.slice(0, -1), emptyContainers);
 }
 
 function pointer(keys: string[]): string {

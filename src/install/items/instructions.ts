@@ -2,6 +2,7 @@
 import path from 'node:path';
 import type { WiredHost } from '../../hosts/host.js';
 import { WIRED_HOSTS } from '../../hosts/registry.js';
+import { ignoringErrors } from '../../lib/errors.js';
 import { physicalPath, within } from '../../workspace/paths.js';
 import { addSection, PROTOCOL, PROTOCOL_HEADING, removeSection } from '../edit/section.js';
 import { withLineEnds } from '../edit/text-file.js';
@@ -17,14 +18,13 @@ const CODE_OR_COMMENT =
 export function addProtocol(plan: Plan, host: WiredHost, file: string): void {
   placeProtocol(plan, host, file);
   // A file that imports this one needs no copy of its own.
-  for (const other of WIRED_HOSTS.filter(
-    ({ name, wiring }) => name !== host.name && wiring.lookup.expandsImports,
-  )) {
-    for (const item of other.wiring.plan({ scope: plan.target.scope, hookLine: '' })) {
-      const importer = plan.target.locate(other.name, item.file);
-      if (item.kind !== 'section' || !textOf(plan, importer).includes(PROTOCOL.begin)) continue;
-      if (importsProtocol(plan, importer, textOf(plan, importer))) placeProtocol(plan, other, importer);
-    }
+  for (const other of WIRED_HOSTS) {
+    const name = other.wiring.instructions[plan.target.scope];
+    if (other === host || !other.wiring.expandsImports || !name) continue;
+    const importer = plan.target.locate(other, name);
+    const text = textOf(plan, importer);
+    if (text.includes(PROTOCOL.begin) && importsProtocol(plan, importer, text))
+      placeProtocol(plan, other, importer);
   }
   // A copy that this same plan added and took out again is no change.
   const changes = plan.steps.filter((step) => step.kind !== 'write' || !sameBytes(step.before, step.after));
@@ -35,8 +35,7 @@ function placeProtocol(plan: Plan, host: WiredHost, file: string): void {
   plan.edit(file, (text) => {
     const ourImport = importFor(plan, host, text);
     const imported =
-      host.wiring.lookup.expandsImports &&
-      importsProtocol(plan, file, `${withoutOurSection(text)}\n${ourImport}`);
+      host.wiring.expandsImports && importsProtocol(plan, file, `${withoutOurSection(text)}\n${ourImport}`);
     const body = [ourImport, imported ? '' : PROTOCOL.body].filter(Boolean).join('\n\n');
     return body ? addSection(text, { ...PROTOCOL, body }) : removeSection(text, PROTOCOL);
   });
@@ -44,14 +43,13 @@ function placeProtocol(plan: Plan, host: WiredHost, file: string): void {
 
 /** Creating the client's own file would stop it reading its fallback file. Returns an import of that, if it is needed. */
 function importFor(plan: Plan, host: WiredHost, text: string): string {
-  const { fallbackInstructions: name } = host.wiring.lookup;
+  const name = host.wiring.fallbackInstructions;
   if (!name || plan.target.scope === 'user') return '';
-  if (withoutOurSection(text) !== '')
-    return withLineEnds(text).includes(`${PROTOCOL.begin}\n@${name}`) ? `@${name}` : '';
-  const file = plan.target.locate(host.name, name);
-  return plan.attempt(file, () => withoutOurSection(plan.readText(physicalPath(file)) ?? ''))
-    ? `@${name}`
-    : '';
+  const file = plan.target.locate(host, name);
+  const isNeeded = withoutOurSection(text)
+    ? withLineEnds(text).includes(`${PROTOCOL.begin}\n@${name}`)
+    : plan.attempt(file, () => withoutOurSection(plan.readText(physicalPath(file)) ?? ''));
+  return isNeeded ? `@${name}` : '';
 }
 
 function withoutOurSection(text: string): string {
@@ -60,18 +58,15 @@ function withoutOurSection(text: string): string {
 
 /** Whether `text`, as the contents of `file`, leads to another file that holds the protocol. */
 function importsProtocol(plan: Plan, file: string, text: string): boolean {
-  const seen = new Set([physicalPath(file)]);
-  let reached = importsOf(file, text);
-  for (let hop = 0; hop < MOST_HOPS; hop++) {
-    const next: string[] = [];
-    for (const imported of reached) {
-      if (seen.has(imported) || within(plan.target.base, imported) === undefined) continue;
-      seen.add(imported);
-      const contents = textOf(plan, imported);
-      if (contents.includes(PROTOCOL.begin) && contents.includes(PROTOCOL_HEADING)) return true;
-      for (const further of importsOf(imported, contents)) next.push(further);
+  // A map's iterator also visits what is added meanwhile, so this search is breadth first.
+  const hopsTo = new Map([[physicalPath(file), 0]]);
+  for (const [reached, hops] of hopsTo) {
+    const contents = hops === 0 ? text : textOf(plan, reached);
+    if (hops > 0 && contents.includes(PROTOCOL.begin) && contents.includes(PROTOCOL_HEADING)) return true;
+    for (const imported of hops < MOST_HOPS ? importsOf(hops === 0 ? file : reached, contents) : []) {
+      if (!hopsTo.has(imported) && within(plan.target.base, imported) !== undefined)
+        hopsTo.set(imported, hops + 1);
     }
-    reached = next;
   }
   return false;
 }
@@ -83,9 +78,5 @@ function importsOf(file: string, text: string): string[] {
 
 /** Empty if the file cannot be read. That is not reported, since this plan does not edit it. */
 function textOf(plan: Plan, file: string): string {
-  try {
-    return plan.readText(physicalPath(file)) ?? '';
-  } catch {
-    return '';
-  }
+  return ignoringErrors(() => plan.readText(physicalPath(file))) ?? '';
 }

@@ -1,11 +1,12 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { McpSettings, Scope, WiredHost } from '../../hosts/host.js';
-import { WIRED_HOSTS } from '../../hosts/registry.js';
+import type { JsonObject } from '../../lib/json.js';
 import { physicalPath } from '../../workspace/paths.js';
-import { addNestedSetting, removeNestedSetting, settingOf } from '../edit/settings.js';
+import { settingOf } from '../edit/settings.js';
 import { addTable, removeTable, tableAt } from '../edit/toml-table.js';
 import type { Plan } from '../plan.js';
+import type { InstallTarget } from '../target.js';
 
 const NAME = 'session-guard';
 
@@ -22,78 +23,56 @@ const LAUNCH: Record<Scope, [string, ...string[]]> = {
   user: ['session-guard', 'mcp'],
 };
 
-/** Our entry in one client's settings, in JSON or TOML. */
+/** Where our entry goes in one client's settings, and what it is. */
 interface Registration {
   file: string;
-  /** Whose entry has our name there; undefined if none has, or the file cannot be read. */
-  owner(): 'ours' | 'theirs' | undefined;
-  add(): void;
-  remove(): void;
+  isToml: boolean;
+  keys: string[];
+  entry: JsonObject;
 }
 
 /** Returns what the person still has to do. */
-export function addMcpServer(plan: Plan, { name: host, wiring: { mcp: settings } }: WiredHost): string[] {
-  if (!settings) return [];
-  const registration = registrationFor(plan, host, settings);
-  const owner = registration.owner();
-  if (owner === 'theirs') plan.leave(registration.file, 'theirs', `has another MCP server named ${NAME}`);
+export function addMcpServer(plan: Plan, host: WiredHost): string[] {
+  const { mcp } = host.wiring;
+  if (!mcp) return [];
+  const registration = registrationOf(plan.target, host, mcp);
+  const { file, isToml, keys, entry } = registration;
+  const owner = ownerOf(plan, registration);
+  if (owner === 'theirs') plan.leave(file, 'theirs', `has another MCP server named ${NAME}`);
   if (owner) return [];
-  registration.add();
-  if (!registration.owner()) return [];
-  plan.receipt.mcp = [...new Set([...(plan.receipt.mcp ?? []), host])].sort();
-  return settings.note && plan.target.scope === 'project' ? [settings.note] : [];
+  if (isToml) plan.edit(file, (text) => addTable(text, keys, entry));
+  else plan.editJson(file, (settings) => settings.add(keys, entry));
+  if (!ownerOf(plan, registration)) return [];
+  plan.receipt.mcp = [...new Set([...(plan.receipt.mcp ?? []), host.name])].sort();
+  return mcp.note && plan.target.scope === 'project' ? [mcp.note] : [];
 }
 
-export function removeMcpServers(plan: Plan): void {
-  for (const {
-    name: host,
-    wiring: { mcp: settings },
-  } of WIRED_HOSTS) {
-    if (!settings || !plan.receipt.mcp?.includes(host)) continue;
-    const registration = registrationFor(plan, host, settings);
-    if (registration.owner() === 'ours') registration.remove();
-    if (registration.owner())
-      plan.leave(registration.file, 'theirs', `has an MCP server named ${NAME} that was edited`);
+export function removeMcpServer(plan: Plan, host: WiredHost): void {
+  if (!host.wiring.mcp || !plan.receipt.mcp?.includes(host.name)) return;
+  const registration = registrationOf(plan.target, host, host.wiring.mcp);
+  const { file, isToml, keys, entry } = registration;
+  if (ownerOf(plan, registration) === 'ours') {
+    if (isToml) plan.edit(file, (text) => removeTable(text, keys, entry));
+    else plan.editJson(file, (settings) => settings.removeIfEqual(keys, entry));
   }
+  if (ownerOf(plan, registration))
+    plan.leave(file, 'theirs', `has an MCP server named ${NAME} that was edited`);
 }
 
-function registrationFor(plan: Plan, host: string, settings: McpSettings): Registration {
-  const file = fileOf(plan, host, settings);
-  const keys = [settings.key, NAME];
-  const [command, ...args] = LAUNCH[plan.target.scope];
-  const entry = settings.entry?.([command, ...args]) ?? { command, args };
-  const isToml = file.endsWith('.toml');
-  const entryIn = (text: string): unknown =>
-    isToml ? tableAt(text, keys) : settingOf(text.trim() || '{}', ...keys);
-  const present = (): unknown => plan.attempt(file, () => entryIn(plan.readText(physicalPath(file)) ?? ''));
-  return {
-    file,
-    owner() {
-      const found = present();
-      return found === undefined
-        ? undefined
-        : isDeepStrictEqual({ ...(found as object) }, entry)
-          ? 'ours'
-          : 'theirs';
-    },
-    add: () =>
-      isToml
-        ? plan.edit(file, (text) => addTable(text, keys, entry))
-        : plan.editJson(file, (json, emptyContainers) =>
-            addNestedSetting(json, settings.key, NAME, entry, emptyContainers),
-          ),
-    remove: () =>
-      isToml
-        ? plan.edit(file, (text) => removeTable(text, keys, entry))
-        : plan.editJson(file, (json, emptyContainers) =>
-            removeNestedSetting(json, settings.key, NAME, emptyContainers),
-          ),
-  };
+function registrationOf(target: InstallTarget, host: WiredHost, mcp: McpSettings): Registration {
+  const { movedFile = '' } = mcp;
+  const hasMoved = movedFile && target.locate(host, movedFile) !== path.join(target.base, movedFile);
+  const file = target.locate(host, hasMoved ? movedFile : mcp.file[target.scope]);
+  const [command, ...args] = LAUNCH[target.scope];
+  const entry = mcp.entry?.([command, ...args]) ?? { command, args };
+  return { file, isToml: file.endsWith('.toml'), keys: [mcp.key, NAME], entry };
 }
 
-function fileOf({ target }: Plan, host: string, { file, movedFile }: McpSettings): string {
-  const moved = movedFile && target.locate(host, movedFile);
-  return moved && moved !== path.join(target.base, movedFile)
-    ? moved
-    : target.locate(host, file[target.scope]);
+/** Whose entry has our name. Undefined if none has, or the file cannot be read. */
+function ownerOf(plan: Plan, { file, isToml, keys, entry }: Registration): 'ours' | 'theirs' | undefined {
+  const found = plan.attempt(file, () =>
+    (isToml ? tableAt : settingOf)(plan.readText(physicalPath(file)) ?? '', keys),
+  );
+  if (found === undefined) return undefined;
+  return isDeepStrictEqual({ ...(found as object) }, entry) ? 'ours' : 'theirs';
 }
