@@ -24,9 +24,7 @@ export interface Handoff {
 }
 
 export function checkNote(note: string): void {
-  if (typeof note !== 'string' || note.includes('\0')) {
-    throw new GuardError('usage', 'A handoff note must be text.');
-  }
+  if (note.includes('\0')) throw new GuardError('usage', 'A handoff note must be text.');
   if (note.length > MOST_NOTE_CHARACTERS) {
     throw new GuardError('too-large', `A handoff note may have up to ${MOST_NOTE_CHARACTERS} characters.`);
   }

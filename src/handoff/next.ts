@@ -1,25 +1,29 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
-import { GuardError, messageOf } from '../lib/errors.js';
+import { messageOf } from '../lib/errors.js';
 import {
   type Activation,
   type ActivationPlan,
   activate,
   type ConsentQuestion,
+  replaceActive,
 } from '../lifecycle/activation.js';
 import { newSession, usableTopic } from '../lifecycle/start.js';
 import { liveAgents } from '../sessions/active.js';
 import type { Step } from '../sessions/commit/intent.js';
-import { consentVoidError } from '../sessions/refusals.js';
-import { activePeriodOf, type Session } from '../sessions/session.js';
+import { discardDraft, newDraft, requireDraft } from '../sessions/commit/leftovers.js';
+import { consentVoidError, declinedError } from '../sessions/refusals.js';
+import { isSameActivePeriod, type Session } from '../sessions/session.js';
 import { scanSessions, sessionFolder } from '../sessions/store.js';
 import { decideOpening } from '../sessions/transitions.js';
+import { copyFile } from '../workspace/files/copy.js';
+import { exists } from '../workspace/files.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
+import { stateFile } from '../workspace/workspace.js';
 import type { Move } from '../writes/merge-session.js';
 import { promote } from '../writes/promote.js';
 import { checkNote, HANDOFF_FILE, type Handoff, handoffBrief, handoffDocument } from './document.js';
 import { type NextChoices, type NextPlan, planNext } from './plan.js';
-import { StagedCopies } from './staged-copies.js';
 
 export interface NextOptions extends NextChoices {
   /** Asks the person whether the active session may end. Without it, an active session refuses. */
@@ -41,16 +45,16 @@ export async function next(guard: Guard, given: string, options: NextOptions = {
   const { approve, shown } = options;
   const topic = usableTopic(guard, given);
   checkNote(options.note ?? '');
-  const roster = scanSessions(guard.workspace);
-  if (shown !== undefined && !isSameActivePeriod(shown ?? undefined, roster.active)) throw consentVoidError();
-  const decision = decideOpening(roster, guard.actor, { name: topic });
+  const scan = scanSessions(guard.workspace);
+  if (shown !== undefined && !isSameActivePeriod(shown ?? undefined, scan.active)) throw consentVoidError();
+  const decision = decideOpening(scan, guard.actor, { name: topic });
   if (decision.verdict !== 'ask' || !approve) return startWithNote(guard, topic, options);
 
   // Ask here instead of in `activate`, which would count a "no" as a duplicate session prevented.
   const { ending } = decision;
   const question = { ending, liveAgents: liveAgents(guard, ending), attempted: topic };
   if (!(await approve({ ...question, plan: planNext(guard, ending, options) }))) {
-    throw new GuardError('declined', `Cancelled. ${ending.id} is still active.`);
+    throw declinedError(`${ending.id} is still active.`);
   }
   return handOver(guard, topic, ending, options);
 }
@@ -68,29 +72,35 @@ async function handOver(
   approved: Session,
   choices: NextChoices,
 ): Promise<Transition> {
-  const requireApproved = (active: Session | undefined): true => {
-    if (!isSameActivePeriod(active, approved)) throw consentVoidError();
-    return true;
-  };
-  requireApproved(scanSessions(guard.workspace).active);
+  const { workspace } = guard;
+  if (!isSameActivePeriod(scanSessions(workspace).active, approved)) throw consentVoidError();
   // Planned again, because files may have come or gone while the question was open.
   const { handoff, promotions, carries } = planNext(guard, approved, choices);
-  const staged = new StagedCopies(guard.workspace);
-  // A person is handing the session over, so it is not idle however long it lay untouched.
-  const neverIdle = { ...guard, config: { ...guard.config, idleTimeout: Infinity } };
+  // Copying is slow, so it happens outside the lock. The commit then only moves the copies into place.
+  const draft = newDraft(stateFile(workspace), approved.id);
+  const copies = carries.map(({ from, to }, index) => ({
+    source: from,
+    from: path.join(draft, String(index)),
+    to,
+  }));
+  const open = (): ActivationPlan => {
+    requireDraft(
+      copies.every(({ from }) => exists(from)),
+      'The copy of an artifact to carry over',
+    );
+    return planSuccessor(guard, topic, handoff, copies);
+  };
   try {
-    for (const { from, to } of carries) staged.add(from, to);
-    const activation = await activate(neverIdle, {
-      operation: 'next',
-      name: topic,
-      reason: 'handoff',
-      note: handoff.note || undefined,
-      approve: ({ ending }) => requireApproved(ending),
-      open: (replacing) => requireApproved(replacing) && planSuccessor(guard, topic, handoff, staged),
-    });
+    for (const { source, from } of copies) copyFile(source, from);
+    const note = handoff.note || undefined;
+    const activation = await replaceActive(
+      guard,
+      { operation: 'next', name: topic, reason: 'handoff', note, open },
+      approved,
+    );
     return { ...activation, ...promoteEach(guard, promotions), carried: handoff.carried };
   } finally {
-    staged.clear();
+    discardDraft(workspace, draft);
   }
 }
 
@@ -111,7 +121,7 @@ function promoteEach(guard: Guard, moves: Move[]): Pick<Transition, 'promoted' |
   return { promoted, unpromoted };
 }
 
-function planSuccessor(guard: Guard, topic: string, handoff: Handoff, staged?: StagedCopies): ActivationPlan {
+function planSuccessor(guard: Guard, topic: string, handoff: Handoff, copies: Move[] = []): ActivationPlan {
   // With a note, `handoffBrief` returns only the note. Add the line that points to open items and carried files.
   const besideNote = handoff.note && handoffBrief({ ...handoff, note: '' });
   const brief = [handoffBrief(handoff), besideNote].filter(Boolean).join('\n');
@@ -120,13 +130,11 @@ function planSuccessor(guard: Guard, topic: string, handoff: Handoff, staged?: S
     ...(brief && { handoff: brief }),
   });
   const artifacts = path.join(sessionFolder(guard.workspace, id).path, ARTIFACTS_FOLDER);
-  const files: Step[] = staged?.steps(artifacts) ?? [];
+  const files = copies.map(
+    ({ from, to }): Step => ({ do: 'move', path: from, to: path.join(artifacts, to) }),
+  );
   if (brief)
     files.push({ do: 'create', path: path.join(artifacts, HANDOFF_FILE), text: handoffDocument(handoff) });
   // The last step makes it active, and by then an agent must find everything that its briefing names.
   return { id, steps: steps.toSpliced(-1, 0, ...files), forPredecessor: { next_session: id } };
-}
-
-function isSameActivePeriod(a: Session | undefined, b: Session | undefined): boolean {
-  return (a && activePeriodOf(a)) === (b && activePeriodOf(b));
 }

@@ -1,18 +1,23 @@
 import type { Guard } from '../agents/guard.js';
-import type { AgentPresence } from '../agents/identity.js';
-import { actorName } from '../agents/identity.js';
-import { GuardError } from '../lib/errors.js';
+import { type AgentPresence, actorName } from '../agents/identity.js';
+import type { GuardError } from '../lib/errors.js';
 import type { JsonObject } from '../lib/json.js';
 import { liveAgents } from '../sessions/active.js';
 import type { Step } from '../sessions/commit/intent.js';
-import { type Plan, transact } from '../sessions/commit/transaction.js';
+import { transact } from '../sessions/commit/transaction.js';
+import type { NewEvent } from '../sessions/event-types.js';
 import { recordEvents } from '../sessions/events.js';
-import { consentVoidError, errorText, messageForRecord, sessionActiveError } from '../sessions/refusals.js';
-import type { SessionScan } from '../sessions/scan.js';
-import { activePeriodOf, type Session } from '../sessions/session.js';
+import {
+  consentVoidError,
+  declinedError,
+  errorText,
+  messageForRecord,
+  sessionActiveError,
+} from '../sessions/refusals.js';
+import { isSameActivePeriod, type Session } from '../sessions/session.js';
 import { readSession, sessionFolder } from '../sessions/store.js';
-import { decideOpening } from '../sessions/transitions.js';
-import { commitEnding, type Ended, prepareEnding } from './ending.js';
+import { decideOpening, type OpeningDecision } from '../sessions/transitions.js';
+import { type Ended, endSession } from './ending.js';
 import { closeIfIdle } from './idle.js';
 
 /** What a person is asked to approve: the end of this one session. */
@@ -40,7 +45,7 @@ export interface ActivationRequest {
   name: string;
   resuming?: Session;
   /** Runs under the lock, and may throw to refuse. */
-  open(replacing: Session | undefined): ActivationPlan;
+  open(): ActivationPlan;
   /** Whether the active session already satisfies the request, so that nothing need be done. */
   satisfiedBy?(active: Session): boolean;
   approve?: Approver;
@@ -56,66 +61,58 @@ export interface Activation {
   replaced?: Ended;
 }
 
-type FirstCommit =
-  { done: string; created: boolean } | { ask: Session } | { refuse: GuardError; active?: Session };
+/** What the first transaction found: the session is active now, or else why it is not. */
+type FirstOutcome =
+  { id: string; created: boolean } | (Exclude<OpeningDecision, { verdict: 'open' }> & { active?: Session });
 
-/** The one way in which a session becomes active: `start`, `ensure`, `resume` and `next` all come here. */
+/** Makes a session active. `start`, `ensure`, `resume` and `next` all come here. */
 export async function activate(guard: Guard, request: ActivationRequest): Promise<Activation> {
   await closeIfIdle(guard);
-  const first = await transact(guard, request.operation, (scan) => planFirstCommit(guard, request, scan()));
-  if ('done' in first) return { session: reread(guard, first.done), created: first.created };
-  if ('refuse' in first) throw recordRefusal(guard, first.active, first.refuse);
+  const { actor } = guard;
+  const outcome = await transact<FirstOutcome>(guard, request.operation, (scan) => {
+    const { active } = scan();
+    if (active && request.satisfiedBy?.(active)) return { result: { id: active.id, created: false } };
+    const decision = decideOpening(scan(), actor, request);
+    if (decision.verdict !== 'open') return { result: { ...decision, active } };
+    const { id, steps } = request.open();
+    return { result: { id, created: true }, steps, active: id };
+  });
+  if ('id' in outcome) return { session: reread(guard, outcome.id), created: outcome.created };
+  if (outcome.verdict === 'refuse') throw recordRefusal(guard, outcome.active, outcome.error);
 
-  const ending = first.ask;
-  if (!request.approve)
-    throw recordRefusal(guard, ending, sessionActiveError(guard.actor, ending, request.name));
-  if (!(await request.approve({ ending, liveAgents: liveAgents(guard, ending), attempted: request.name }))) {
-    throw recordRefusal(
-      guard,
-      ending,
-      new GuardError('declined', `Cancelled. ${ending.id} is still active.`),
-    );
-  }
-  return replace(guard, request, ending);
+  const { ending } = outcome;
+  if (!request.approve) throw recordRefusal(guard, ending, sessionActiveError(actor, ending, request.name));
+  if (!(await request.approve({ ending, liveAgents: liveAgents(guard, ending), attempted: request.name })))
+    throw recordRefusal(guard, ending, declinedError(`${ending.id} is still active.`));
+  return replaceActive(guard, request, ending);
 }
 
-function planFirstCommit(
+/** Ends the session that a person has approved the end of, and opens its successor, in one commit. */
+export async function replaceActive(
   guard: Guard,
   request: ActivationRequest,
-  sessionScan: SessionScan,
-): Plan<FirstCommit> {
-  const { active } = sessionScan;
-  if (active && request.satisfiedBy?.(active)) return { result: { done: active.id, created: false } };
-  const decision = decideOpening(sessionScan, guard.actor, request);
-  if (decision.verdict === 'refuse') return { result: { refuse: decision.error, active } };
-  if (decision.verdict === 'ask') return { result: { ask: decision.ending } };
-  const { id, steps } = request.open(undefined);
-  return { result: { done: id, created: true }, steps, active: id };
-}
-
-async function replace(guard: Guard, request: ActivationRequest, approved: Session): Promise<Activation> {
-  const ending = await prepareEnding(guard, approved, request.reason ?? 'replaced', request.note);
-  const done = await commitEnding(guard, request.operation, ending, (sessionScan) => {
-    const decision = decideOpening(sessionScan, guard.actor, request);
-    if (decision.verdict !== 'ask' || activePeriodOf(decision.ending) !== activePeriodOf(approved))
-      return undefined;
-    const opening = request.open(approved);
-    const via = guard.actor.kind === 'person' ? guard.actor.via : undefined;
-    const approval: Step = {
-      do: 'event',
-      path: approved.path,
-      event: { type: 'approved', agent: actorName(guard.actor), reason: via, session: opening.id },
-    };
-    // End the old session first, so that a crash between steps never leaves two active.
-    const steps = [
-      approval,
-      ...ending.steps({ replaced_by: opening.id, ...opening.forPredecessor }),
-      ...opening.steps,
-    ];
-    return { result: opening.id, steps, active: opening.id };
+  approved: Session,
+): Promise<Activation> {
+  const { actor } = guard;
+  let successor = '';
+  const replaced = await endSession(guard, approved, {
+    operation: request.operation,
+    reason: request.reason ?? 'replaced',
+    note: request.note,
+    plan(scan, endingSteps) {
+      const decision = decideOpening(scan, actor, request);
+      if (decision.verdict !== 'ask' || !isSameActivePeriod(decision.ending, approved)) return undefined;
+      const { id, steps, forPredecessor } = request.open();
+      successor = id;
+      const via = actor.kind === 'person' ? actor.via : undefined;
+      const event: NewEvent = { type: 'approved', agent: actorName(actor), reason: via, session: id };
+      // End the old session first, so that a crash between steps never leaves two active.
+      const ending = endingSteps({ replaced_by: id, ...forPredecessor });
+      return { steps: [{ do: 'event', path: approved.path, event }, ...ending, ...steps], active: id };
+    },
   });
-  if (!done) throw consentVoidError();
-  return { session: reread(guard, done.result), created: true, replaced: done.ended };
+  if (!replaced) throw consentVoidError();
+  return { session: reread(guard, successor), created: true, replaced };
 }
 
 function reread({ workspace }: Guard, id: string): Session {

@@ -33,18 +33,13 @@ export function unfiledConversations(guard: Guard): UnfiledConversation[] {
 
 /** Steps for the commit that starts the session `id`. Call it under the lock. */
 export function adoptionSteps({ workspace }: Guard, id: string, agents: string[]): Step[] {
-  const events = unfiledEventSteps(workspace, sessionFolder(workspace, id));
+  const session = sessionFolder(workspace, id);
+  const events = unfiledEventSteps(workspace, session);
   if (agents.length === 0) return events;
-  const history = historyFolder(workspace, sessionFolder(workspace, id));
+  const history = historyFolder(workspace, session);
   const moves = journalsIn(workspace, undefined)
     .filter((journal) => isOfAgents(journal, agents))
-    .map(
-      (journal): Step => ({
-        do: 'move',
-        path: journal.path,
-        to: path.join(history, path.basename(journal.path)),
-      }),
-    );
+    .map(({ path: file }): Step => ({ do: 'move', path: file, to: path.join(history, path.basename(file)) }));
   const pending = [...pendingAdoptions(workspace), { session: id, agents }];
   return [
     ...events,

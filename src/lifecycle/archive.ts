@@ -1,8 +1,8 @@
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { commandWord } from '../lib/text.js';
-import { loadActive, requireAdministrator } from '../sessions/active.js';
-import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
+import { finishInterrupted, requireAdministrator } from '../sessions/active.js';
+import type { Step } from '../sessions/commit/intent.js';
 import { transact } from '../sessions/commit/transaction.js';
 import { isFinished, type Session } from '../sessions/session.js';
 import { findSession, readSession, scanSessions, sessionFolder } from '../sessions/store.js';
@@ -24,7 +24,7 @@ export async function archive(
   const { workspace } = guard;
   if (!dryRun) {
     requireAdministrator(guard, 'archive sessions');
-    if (hasPendingIntent(workspace)) await loadActive(guard);
+    await finishInterrupted(guard);
   }
   const named = new Map(
     ids.map((id) => findSession(workspace, id)).map((session) => [session.path, session]),
@@ -36,16 +36,9 @@ export async function archive(
 }
 
 function unfinishedError({ actor }: Guard, { id, status }: Session): GuardError {
-  return new GuardError(
-    'conflict',
-    `${id} is not finished (its status is ${status}), so nothing was archived.`,
-    {
-      hints:
-        actor.kind === 'agent'
-          ? []
-          : [`End it and move it with: session-closeout --archive ${commandWord(id)}`],
-    },
-  );
+  const message = `${id} is not finished (its status is ${status}), so nothing was archived.`;
+  const remedy = `End it and move it with: session-closeout --archive ${commandWord(id)}`;
+  return new GuardError('conflict', message, { hints: actor.kind === 'agent' ? [] : [remedy] });
 }
 
 /** Moves those of `sessions` that are still there and still finished, and returns them as archived. */

@@ -1,13 +1,10 @@
 import type { Guard } from '../agents/guard.js';
-import { loadActive } from '../sessions/active.js';
-import { hasPendingIntent } from '../sessions/commit/intent.js';
 import { consentVoidError, damagedError } from '../sessions/refusals.js';
 import { isFinished, mustNotBeRewritten, type Session } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';
-import type { AbsenceApprover } from './absent-files.js';
 import { moveToArchive } from './archive.js';
-import { commitEnding, ifStillUnfinished, prepareEnding } from './ending.js';
-import { approvalSteps, chooseSession, requireStopConsent } from './stopping.js';
+import { type AbsenceApprover, endSession, ifStillUnfinished } from './ending.js';
+import { chooseSession, planStop, requireStopConsent } from './stopping.js';
 
 export interface CloseoutOptions {
   /** An id or a unique part of one. By default, the active session. */
@@ -29,8 +26,7 @@ export interface Closeout {
 }
 
 export async function closeout(guard: Guard, options: CloseoutOptions = {}): Promise<Closeout> {
-  if (hasPendingIntent(guard.workspace)) await loadActive(guard);
-  const session = chooseSession(guard, options.id);
+  const session = await chooseSession(guard, options.id);
   if (mustNotBeRewritten(session)) throw damagedError(guard.actor, session);
   if (!isFinished(session) || options.archive)
     requireStopConsent(guard, 'closeout', session, options.id !== undefined);
@@ -41,14 +37,14 @@ export async function closeout(guard: Guard, options: CloseoutOptions = {}): Pro
 }
 
 async function end(guard: Guard, session: Session, options: CloseoutOptions): Promise<Closeout> {
-  const ending = await prepareEnding(guard, session, 'closeout', options.summary, options.approveAbsent);
-  const done = await commitEnding(guard, 'closeout', ending, ({ active, rivals }) => {
-    if (!ifStillUnfinished(session)) return undefined;
-    const successor = [active, ...rivals].find((other) => other && other.id !== session.id);
-    const steps = [...approvalSteps(guard, session), ...ending.steps()];
-    return { result: true, steps, active: successor?.id ?? null };
+  const ended = await endSession(guard, session, {
+    operation: 'closeout',
+    reason: 'closeout',
+    note: options.summary,
+    approveAbsent: options.approveAbsent,
+    plan: (scan, endingSteps) => ifStillUnfinished(session) && planStop(guard, scan, session, endingSteps()),
   });
-  if (done) return { ...done.ended, backup: done.ended.backup || undefined, ended: true };
+  if (ended) return { ...ended, backup: ended.backup || undefined, ended: true };
   const current = readSession(session);
   // The session was paused meanwhile, or ended and resumed, so "already ended" would be false.
   if (current.status === 'active' || current.status === 'paused') throw consentVoidError();

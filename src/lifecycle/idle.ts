@@ -3,13 +3,12 @@ import { lastSignOfLife } from '../agents/presence.js';
 import { commandWord } from '../lib/text.js';
 import { formatDuration } from '../lib/time.js';
 import { peekActive } from '../sessions/active.js';
-import { activePeriodOf, type Session } from '../sessions/session.js';
+import { isSameActivePeriod, type Session } from '../sessions/session.js';
 import { lastChange, lastRecord, scanSessions } from '../sessions/store.js';
-import { isIdle } from '../sessions/transitions.js';
-import { commitEnding, type Ended, prepareEnding } from './ending.js';
+import { type Ended, endSession } from './ending.js';
 
 function isSessionIdle(guard: Guard, session: Session): boolean {
-  const idleSince = (time: number): boolean => isIdle(time, guard.config.idleTimeout, guard.now());
+  const idleSince = (time: number): boolean => guard.now().getTime() - time > guard.config.idleTimeout;
   // Cheapest check first: a session in use has a recent event, so its files are never walked.
   return (
     idleSince(lastRecord(session)) &&
@@ -25,15 +24,16 @@ export async function closeIfIdle(guard: Guard): Promise<Ended | undefined> {
   // With several active, which one should go is for a person to say.
   if (scanSessions(guard.workspace).rivals.length > 0) return undefined;
 
-  const ending = await prepareEnding(guard, active, 'idle');
-  const closed = await commitEnding(guard, 'idle-closure', ending, (now) => {
-    const unchanged =
-      now.active && activePeriodOf(now.active) === activePeriodOf(active) && now.rivals.length === 0;
-    if (!unchanged || !isSessionIdle(guard, active)) return undefined;
-    return { result: true, steps: ending.steps(), active: null };
+  const closed = await endSession(guard, active, {
+    operation: 'idle-closure',
+    reason: 'idle',
+    plan(scan, endingSteps) {
+      const isUnchanged = isSameActivePeriod(scan.active, active) && scan.rivals.length === 0;
+      return isUnchanged && isSessionIdle(guard, active) ? { steps: endingSteps(), active: null } : undefined;
+    },
   });
   if (!closed) return undefined;
   const message = `Closed ${active.id}: it was idle for over ${formatDuration(guard.config.idleTimeout)}. To carry on with it: session-guard resume ${commandWord(active.id)}`;
   guard.notify({ kind: 'idle-closed', message });
-  return closed.ended;
+  return closed;
 }

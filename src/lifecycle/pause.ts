@@ -3,16 +3,15 @@ import { actorName } from '../agents/identity.js';
 import { readAgents } from '../agents/presence.js';
 import { GuardError } from '../lib/errors.js';
 import { named } from '../lib/text.js';
-import { loadActive } from '../sessions/active.js';
-import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
+import type { Step } from '../sessions/commit/intent.js';
 import { transact } from '../sessions/commit/transaction.js';
 import { isInTurn, openTurnSpan } from '../sessions/paused-turns.js';
 import { consentVoidError, damagedError } from '../sessions/refusals.js';
-import { activePeriodOf, pausedAt, type Session } from '../sessions/session.js';
+import { isSameActivePeriod, pausedAt, type Session } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';
 import { pausedMetadata } from '../sessions/transitions.js';
 import { warnOnError } from '../workspace/store.js';
-import { approvalSteps, chooseSession, requireStopConsent } from './stopping.js';
+import { chooseSession, planStop, requireStopConsent } from './stopping.js';
 
 export interface PauseOptions {
   /** An id or a unique part of one. By default, the active session. */
@@ -27,8 +26,7 @@ export interface Pause {
 
 /** Sets the active session aside until `resume`. It has not ended, so it gets no summary, backup or log entry. */
 export async function pause(guard: Guard, { id }: PauseOptions = {}): Promise<Pause> {
-  if (hasPendingIntent(guard.workspace)) await loadActive(guard);
-  const session = chooseSession(guard, id);
+  const session = await chooseSession(guard, id);
   if (session.defect && session.defect.kind !== 'missing') throw damagedError(guard.actor, session);
   if (session.status === 'paused') return { session, paused: false };
   if (session.status !== 'active') {
@@ -38,13 +36,10 @@ export async function pause(guard: Guard, { id }: PauseOptions = {}): Promise<Pa
   requireStopConsent(guard, 'pause', session, id !== undefined);
 
   const paused = await transact(guard, 'pause', (scan) => {
-    const { active, rivals, sessions } = scan();
-    const current = sessions.find((other) => other.id === session.id);
+    const current = scan().sessions.find((other) => other.id === session.id);
     if (current?.status === 'paused') return { result: false };
-    if (current?.status !== 'active' || activePeriodOf(current) !== activePeriodOf(session))
-      throw consentVoidError();
-    const successor = [active, ...rivals].find((other) => other && other.id !== session.id);
-    return { result: true, steps: pauseSteps(guard, session), active: successor?.id ?? null };
+    if (current?.status !== 'active' || !isSameActivePeriod(current, session)) throw consentVoidError();
+    return { result: true, ...planStop(guard, scan(), session, pauseSteps(guard, session)) };
   });
   const current = readSession(session);
   if (paused) warnOnError(guard, () => noteTurnsUnderWay(guard, current));
@@ -61,11 +56,9 @@ function noteTurnsUnderWay({ workspace }: Guard, session: Session): void {
 }
 
 /** The metadata stays ignored by git: with no backup yet, a stash or a clean must not take it. */
-function pauseSteps(guard: Guard, session: Session): Step[] {
-  const { path } = session;
+function pauseSteps(guard: Guard, { path }: Session): Step[] {
   const now = guard.now();
   return [
-    ...approvalSteps(guard, session),
     { do: 'metadata', path, ...pausedMetadata(guard.actor, now) },
     { do: 'event', path, event: { type: 'paused', at: now.toISOString(), agent: actorName(guard.actor) } },
   ];

@@ -2,8 +2,8 @@ import type { Guard } from '../agents/guard.js';
 import { actorName } from '../agents/identity.js';
 import { GuardError } from '../lib/errors.js';
 import { named } from '../lib/text.js';
-import { loadActive } from '../sessions/active.js';
-import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
+import { finishInterrupted } from '../sessions/active.js';
+import type { Step } from '../sessions/commit/intent.js';
 import { withOtherBranches } from '../sessions/other-branches.js';
 import { consentVoidError, damagedError } from '../sessions/refusals.js';
 import { type Session, salvagedMetadata } from '../sessions/session.js';
@@ -23,7 +23,7 @@ export async function resume(
   id: string,
   { approve }: Pick<StartOptions, 'approve'> = {},
 ): Promise<Activation> {
-  if (hasPendingIntent(guard.workspace)) await loadActive(guard);
+  await finishInterrupted(guard);
   await closeIfIdle(guard);
   const session = findSession(guard.workspace, id);
   if (session.defect && session.defect.kind !== 'missing') throw damagedError(guard.actor, session);
@@ -57,18 +57,13 @@ function planResume(guard: Guard, session: Session): ActivationPlan {
   const current = readSession(session);
   if (!exists(session.path) || current.endedAt !== session.endedAt) throw consentVoidError();
   const folder = sessionFolder(guard.workspace, id).path;
-  if (session.archived && exists(folder)) {
-    throw new GuardError(
-      'conflict',
-      `${id} is both in the archive and outside it, so it cannot be moved back.`,
-    );
-  }
-  const change = resumedMetadata(guard.actor, guard.now());
-  change.set = { ...salvagedMetadata(session), ...change.set };
+  const clash = `${id} is both in the archive and outside it, so it cannot be moved back.`;
+  if (session.archived && exists(folder)) throw new GuardError('conflict', clash);
+  const { set, unset } = resumedMetadata(guard.actor, guard.now());
   const steps: Step[] = [
     { do: 'ignore', path: folder, active: true },
     { do: 'event', path: folder, event: { type: 'resumed', session: id, agent: actorName(guard.actor) } },
-    { do: 'metadata', path: folder, ...change },
+    { do: 'metadata', path: folder, set: { ...salvagedMetadata(session), ...set }, unset },
   ];
   return { id, steps: session.archived ? [{ do: 'move', path: session.path, to: folder }, ...steps] : steps };
 }

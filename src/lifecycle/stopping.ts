@@ -1,18 +1,21 @@
 // What `closeout` and `pause` share: which session is meant, and who may stop the work in it.
-
 import type { Guard } from '../agents/guard.js';
 import type { AgentPresence } from '../agents/identity.js';
 import { takeTicket } from '../agents/tickets.js';
-import { liveAgents, noticeStaleId, requireActive } from '../sessions/active.js';
+import { finishInterrupted, liveAgents, noticeStaleId, requireActive } from '../sessions/active.js';
 import type { Step } from '../sessions/commit/intent.js';
+import type { Plan } from '../sessions/commit/transaction.js';
 import { decideConsent, STOP_VERBS, type StopAction } from '../sessions/consent.js';
+import type { NewEvent } from '../sessions/event-types.js';
 import { recordEvents } from '../sessions/events.js';
 import { errorText, messageForRecord, notAllowedError } from '../sessions/refusals.js';
+import type { SessionScan } from '../sessions/scan.js';
 import { ownerOf, type Session } from '../sessions/session.js';
 import { findSession, scanSessions } from '../sessions/store.js';
 
 /** Call it before any slow work, so that a session started meanwhile cannot be stopped by mistake. */
-export function chooseSession(guard: Guard, id: string | undefined): Session {
+export async function chooseSession(guard: Guard, id: string | undefined): Promise<Session> {
+  await finishInterrupted(guard);
   if (id !== undefined) return findSession(guard.workspace, id);
   const scan = scanSessions(guard.workspace);
   noticeStaleId(guard, scan.active);
@@ -22,13 +25,8 @@ export function chooseSession(guard: Guard, id: string | undefined): Session {
 export function requireStopConsent(guard: Guard, action: StopAction, session: Session, named: boolean): void {
   const live = liveAgents(guard, session);
   const maybeSubagent = mayBeSubagent(guard, action, live);
-  const consent = decideConsent(guard.actor, {
-    action,
-    session,
-    named,
-    liveAgents: live.length,
-    maybeSubagent,
-  });
+  const request = { action, session, named, liveAgents: live.length, maybeSubagent };
+  const consent = decideConsent(guard.actor, request);
   if (consent.verdict !== 'refuse') return;
   const active = session.status === 'active' ? session : undefined;
   const error = notAllowedError(consent.denial, `${STOP_VERBS[action]} ${session.id}`, active);
@@ -53,10 +51,17 @@ function mayBeSubagent({ actor, workspace }: Guard, action: StopAction, live: Ag
   return takeTicket(workspace, actor.agent, action, [])?.id !== id;
 }
 
-/** An agent that stops a session it does not own got here through the host's dialog. */
-export function approvalSteps({ actor }: Guard, session: Session): Step[] {
-  if (actor.kind !== 'agent' || ownerOf(session) === actor.agent.id) return [];
-  return [
-    { do: 'event', path: session.path, event: { type: 'approved', agent: 'person', reason: 'dialog' } },
-  ];
+/** The transaction that stops work in `session` by `steps`. Any other session that says it is active takes over. */
+export function planStop(
+  { actor }: Guard,
+  scan: SessionScan,
+  session: Session,
+  steps: Step[],
+): Omit<Plan<never>, 'result'> {
+  const successor = [scan.active, ...scan.rivals].find((other) => other && other.id !== session.id);
+  const active = successor?.id ?? null;
+  if (actor.kind !== 'agent' || ownerOf(session) === actor.agent.id) return { steps, active };
+  // An agent that stops a session it does not own got here through the host's dialog.
+  const event: NewEvent = { type: 'approved', agent: 'person', reason: 'dialog' };
+  return { steps: [{ do: 'event', path: session.path, event }, ...steps], active };
 }

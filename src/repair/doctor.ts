@@ -1,29 +1,28 @@
 import type { Guard } from '../agents/guard.js';
+import { readForgotten } from '../history/forgotten/markers.js';
 import { type SessionScan, sessionScanOf } from '../sessions/scan.js';
 import { scanSessions } from '../sessions/store.js';
-import { backupFindings } from './checks/backups.js';
 import { changeFindings } from './checks/changes.js';
-import { cloneFindings } from './checks/clone.js';
-import { configFindings, sinkFindings } from './checks/config.js';
-import { eventFindings } from './checks/events.js';
-import { gitFindings } from './checks/git.js';
-import { historyFindings, markerFindings } from './checks/history.js';
-import { clientFindings, hookFindings } from './checks/hooks.js';
 import { layoutFindings } from './checks/layout.js';
+import { cloneFindings, gitFindings } from './checks/repository.js';
 import { intentFindings, sessionFindings } from './checks/sessions.js';
-import type { Check } from './findings.js';
-import { errorFinding, type Finding } from './findings.js';
+import { clientFindings, hookFindings, sinkFindings } from './checks/setup.js';
+import { backupFindings, eventFindings, historyFindings } from './checks/stored-data.js';
+import { type Check, errorFinding, type Finding, ifUnreadable } from './findings.js';
 
 /** What `doctor` runs, in the order of its report. A check that throws is reported as `<name>-unchecked`. */
 const CHECKS: Record<string, Check> = {
   clone: cloneFindings,
   layout: layoutFindings,
-  config: configFindings,
+  config: (guard) =>
+    ifUnreadable('bad-config', () => guard.config, 'Correct the file, or delete it to use the defaults.'),
   intent: intentFindings,
   sessions: sessionFindings,
   events: eventFindings,
   history: historyFindings,
-  markers: markerFindings,
+  // A marker of `history forget` that cannot be read stops all recording.
+  markers: ({ workspace }) =>
+    ifUnreadable('damaged-marker', () => readForgotten(workspace), 'Make the file readable.'),
   sinks: sinkFindings,
   changes: changeFindings,
   hooks: hookFindings,
@@ -38,11 +37,11 @@ const RUN_AGAIN = 'Mend that, then run doctor again.';
 /** Every problem in the workspace, with its cause and remedy. It changes nothing. */
 export async function doctor(guard: Guard): Promise<Finding[]> {
   const findings: Finding[] = [];
-  let sessionScan: SessionScan;
+  let scan: SessionScan;
   try {
-    sessionScan = scanSessions(guard.workspace);
+    scan = scanSessions(guard.workspace);
   } catch (error) {
-    sessionScan = sessionScanOf([], undefined, () => 0);
+    scan = sessionScanOf([], undefined, () => 0);
     findings.push(errorFinding('sessions-unchecked', error, RUN_AGAIN));
   }
   const isSessionsRead = findings.length === 0;
@@ -50,7 +49,7 @@ export async function doctor(guard: Guard): Promise<Finding[]> {
     // With no sessions to compare it with, the pointer would seem to name one that was removed.
     if (name === 'sessions' && !isSessionsRead) continue;
     try {
-      findings.push(...(await check(guard, sessionScan)));
+      for await (const finding of check(guard, scan)) findings.push(finding);
     } catch (error) {
       findings.push(errorFinding(`${name}-unchecked`, error, RUN_AGAIN));
     }

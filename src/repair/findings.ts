@@ -12,22 +12,38 @@ export interface Finding extends Problem {
 }
 
 /** Looks for one kind of problem, and changes nothing. */
-export type Check = (guard: Guard, sessionScan: SessionScan) => Finding[] | Promise<Finding[]>;
+export type Check = (guard: Guard, scan: SessionScan) => Iterable<Finding> | AsyncIterable<Finding>;
 
-export type Advice = Pick<Finding, 'remedy' | 'fixable' | 'severity'>;
+export function fault(code: string, message: string, remedy: string, sessions: string[] = []): Finding {
+  return { code, message, sessions, remedy, fixable: false, severity: 'fault' };
+}
 
-export const byFix = (does: string): Advice => ({
-  remedy: `\`session-guard doctor --fix\` ${does}`,
-  fixable: true,
-  severity: 'fault',
-});
-export const byHand = (remedy: string, severity: Finding['severity'] = 'fault'): Advice => ({
-  remedy,
-  fixable: false,
-  severity,
-});
+export function untidy(code: string, message: string, remedy: string, sessions: string[] = []): Finding {
+  return { ...fault(code, message, remedy, sessions), severity: 'untidy' };
+}
 
-export function errorFinding(code: string, thrown: unknown, remedy: string): Finding {
+/** A fault that `doctor --fix` mends. `does` says how, and follows that command's name. */
+export function fixable(code: string, message: string, does: string, sessions: string[] = []): Finding {
+  return { ...fault(code, message, `\`session-guard doctor --fix\` ${does}`, sessions), fixable: true };
+}
+
+/** `remedy` is for an error that has no hints of its own. */
+export function errorFinding(code: string, thrown: unknown, remedy: string, sessions?: string[]): Finding {
   const { message, hints } = asGuardError(thrown);
-  return { code, message, sessions: [], ...byHand(hints.join(' ') || remedy) };
+  return fault(code, message, hints.join(' ') || remedy, sessions);
+}
+
+/** The finding for the error that `read` throws, if it does. */
+export function ifUnreadable(
+  code: string,
+  read: () => unknown,
+  remedy: string,
+  sessions?: string[],
+): Finding[] {
+  try {
+    read();
+    return [];
+  } catch (error) {
+    return [errorFinding(code, error, remedy, sessions)];
+  }
 }

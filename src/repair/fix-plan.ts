@@ -9,7 +9,7 @@ import { mustNotBeRewritten, type Session, saysActive } from '../sessions/sessio
 import { lastChange } from '../sessions/store.js';
 import { matchId } from '../workspace/session-id.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { unendedSessions } from './unended.js';
+import { unendedSessions } from './endings.js';
 
 export interface Repair {
   action: 'keep' | 'end' | 'rewrite-metadata' | 'write-metadata' | 'accept-status';
@@ -23,7 +23,6 @@ export interface FixPlan {
   ending: Session[];
   /** No longer active, and still without a backup and a log entry. */
   unended: Session[];
-  /** Not active, and with missing or broken metadata. */
   needingMetadata: Session[];
   /** All of it, as people are shown it. Empty when there is nothing to do. */
   repairs: Repair[];
@@ -40,8 +39,8 @@ export function suggestKept(workspace: Workspace, markedActive: Session[]): Sess
   return markedActive.find(({ id }) => id === pointer) ?? mostRecent(markedActive, lastChange);
 }
 
-export function sessionToKeep(guard: Guard, sessionScan: SessionScan, wanted: string): Session {
-  const session = matchId(sessionScan.sessions, wanted);
+export function sessionToKeep(guard: Guard, scan: SessionScan, wanted: string): Session {
+  const session = matchId(scan.sessions, wanted);
   if (mustNotBeRewritten(session)) throw damagedError(guard.actor, session);
   if (saysActive(session)) return session;
   const reopen = `Repair without --keep, then reopen it with: session-guard resume ${commandWord(session.id)}`;
@@ -50,20 +49,19 @@ export function sessionToKeep(guard: Guard, sessionScan: SessionScan, wanted: st
   });
 }
 
-export function planFix({ workspace }: Guard, sessionScan: SessionScan, kept: Session | undefined): FixPlan {
-  const ending = sessionsMarkedActive(sessionScan).filter(({ id }) => id !== kept?.id);
-  const unended = unendedSessions(workspace, sessionScan);
+/** Whether it is not active, and has missing or broken metadata that a repair can write. */
+export function needsMetadata(session: Session): boolean {
+  const { defect } = session;
+  return defect !== undefined && !defect.heldIn && !saysActive(session) && !mustNotBeRewritten(session);
+}
+
+export function planFix({ workspace }: Guard, scan: SessionScan, kept: Session | undefined): FixPlan {
+  const ending = sessionsMarkedActive(scan).filter(({ id }) => id !== kept?.id);
+  const unended = unendedSessions(workspace, scan);
   const isUnended = (id: string): boolean => unended.some((session) => session.id === id);
-  const needingMetadata = withOtherBranches(
-    workspace,
-    sessionScan.sessions.filter(({ id }) => !isUnended(id)),
-  ).filter(
-    (session) =>
-      session.defect && !session.defect.heldIn && !saysActive(session) && !mustNotBeRewritten(session),
-  );
-  const changed = problemsOf(sessionScan, readPointer(workspace)).find(
-    ({ code }) => code === 'status-changed',
-  );
+  const others = scan.sessions.filter(({ id }) => !isUnended(id));
+  const needingMetadata = withOtherBranches(workspace, others).filter(needsMetadata);
+  const changed = problemsOf(scan, readPointer(workspace)).find(({ code }) => code === 'status-changed');
   const repairs: Repair[] = [];
   const add = (action: Repair['action'], session: string, description: string): void => {
     repairs.push({ action, session, description });

@@ -1,26 +1,25 @@
 import type { Guard } from '../agents/guard.js';
 import { ignoringErrors } from '../lib/errors.js';
-import { markdownText } from '../lib/text.js';
 import { requireAdministrator } from '../sessions/active.js';
 import { hasPendingIntent, type Step } from '../sessions/commit/intent.js';
 import { transact } from '../sessions/commit/transaction.js';
-import { mustNotBeRewritten, type Session, salvagedMetadata, saysActive } from '../sessions/session.js';
+import { type Session, salvagedMetadata } from '../sessions/session.js';
 import { lastChange, readSession, scanSessions } from '../sessions/store.js';
 import { DEFAULT_CONFIG } from '../workspace/config.js';
 import { exists } from '../workspace/files.js';
 import { matchId } from '../workspace/session-id.js';
 import { doctor } from './doctor.js';
-import { endDuplicate, requireStillActive } from './end-duplicate.js';
+import { completeEnding, endDuplicate, requireStillActive } from './endings.js';
 import type { Finding } from './findings.js';
 import {
   type FixPlan,
+  needsMetadata,
   planFix,
   type Repair,
   sessionsMarkedActive,
   sessionToKeep,
   suggestKept,
 } from './fix-plan.js';
-import { completeEnding } from './unended.js';
 
 export interface KeepQuestion {
   /** Each session that says it is active, most recently used first. */
@@ -54,12 +53,12 @@ export async function fix(caller: Guard, options: FixOptions = {}): Promise<Fix>
     requireAdministrator(guard, 'repair the workspace');
     if (hasPendingIntent(guard.workspace)) await transact(guard, 'repair', () => ({ result: undefined }));
   }
-  const sessionScan = scanSessions(guard.workspace);
+  const scan = scanSessions(guard.workspace);
   const kept =
     options.keep === undefined
-      ? await chooseKept(guard, sessionsMarkedActive(sessionScan), options)
-      : sessionToKeep(guard, sessionScan, options.keep);
-  const plan = planFix(guard, sessionScan, kept);
+      ? await chooseKept(guard, sessionsMarkedActive(scan), options)
+      : sessionToKeep(guard, scan, options.keep);
+  const plan = planFix(guard, scan, kept);
   const { repairs } = plan;
   options.onPlan?.(repairs);
   if (options.dryRun)
@@ -90,10 +89,7 @@ async function chooseKept(
 
 async function carryOut(guard: Guard, { kept, ending, unended, needingMetadata }: FixPlan): Promise<void> {
   for (const session of unended) await completeEnding(guard, session);
-  if (kept) {
-    const note = `Ended by a repair, which kept ${markdownText(kept.id)} active.`;
-    for (const duplicate of ending) await endDuplicate(guard, 'repair', { duplicate, kept, note });
-  }
+  if (kept) for (const duplicate of ending) await endDuplicate(guard, 'repair', duplicate, kept);
   // After the endings, so that broken metadata is never rewritten as one more `active`.
   await transact(guard, 'repair', (scan) => {
     const { active } = scan();
@@ -106,23 +102,19 @@ async function carryOut(guard: Guard, { kept, ending, unended, needingMetadata }
 }
 
 function keepActive(session: Session): Step[] {
-  const steps: Step[] = [{ do: 'ignore', path: session.path, active: true }];
-  if (session.defect?.kind !== 'broken') return steps;
-  return [
-    ...steps,
-    { do: 'metadata', path: session.path, set: { ...salvagedMetadata(session), status: 'active' } },
-  ];
+  const { path, defect } = session;
+  const rewrite: Step = { do: 'metadata', path, set: { ...salvagedMetadata(session), status: 'active' } };
+  return [{ do: 'ignore', path, active: true }, ...(defect?.kind === 'broken' ? [rewrite] : [])];
 }
 
 function rebuildMetadata(session: Session): Step[] {
-  if (!session.defect || saysActive(session) || mustNotBeRewritten(session) || !exists(session.path))
-    return [];
+  if (!needsMetadata(session) || !exists(session.path)) return [];
   const closed_at = new Date(lastChange(session)).toISOString();
   const set = { ...salvagedMetadata(session), status: 'closed', closed_at, reconstructed: true };
   const write: Step = { do: 'metadata', path: session.path, set };
   // The real file may yet come from another clone or branch. Git overwrites an ignored file, but refuses
   // to pull over an untracked one.
-  return session.defect.kind === 'missing'
+  return session.defect?.kind === 'missing'
     ? [{ do: 'ignore', path: session.path, active: true }, write]
     : [write];
 }

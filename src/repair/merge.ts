@@ -1,13 +1,12 @@
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
-import { markdownText } from '../lib/text.js';
 import { loadActive, peekActive, requireActive, requireAdministrator } from '../sessions/active.js';
-import { consentVoidError, damagedError } from '../sessions/refusals.js';
-import { activePeriodOf, mustNotBeRewritten, type Session, saysActive } from '../sessions/session.js';
+import { consentVoidError, damagedError, declinedError } from '../sessions/refusals.js';
+import { isSameActivePeriod, mustNotBeRewritten, type Session, saysActive } from '../sessions/session.js';
 import { findSession, readSession } from '../sessions/store.js';
 import { exists } from '../workspace/files.js';
 import { type Move, mergeInto, planMoves } from '../writes/merge-session.js';
-import { endDuplicate, requireStillActive } from './end-duplicate.js';
+import { endDuplicate, requireStillActive } from './endings.js';
 
 export interface MergeQuestion {
   source: Session;
@@ -49,29 +48,13 @@ export async function merge(
   if (mustNotBeRewritten(source)) throw damagedError(guard.actor, source);
   if (dryRun) return { merged: source.id, into, moves: planMoves(source, into) };
   if (approve) {
-    if (!(await approve({ source, into, moves: planMoves(source, into) })))
-      throw new GuardError('declined', 'Cancelled. Nothing was changed.');
+    if (!(await approve({ source, into, moves: planMoves(source, into) }))) throw declinedError();
     requireStillActive(into);
-    if (!isAsShown(source)) throw consentVoidError();
+    const current = readSession(source);
+    if (!exists(source.path) || current.status !== source.status || !isSameActivePeriod(current, source))
+      throw consentVoidError();
   }
-  const note = `Merged into ${markdownText(into.id)}.`;
-  const ended =
-    saysActive(source) || source.status === 'paused'
-      ? await endDuplicate(guard, 'merge', {
-          duplicate: source,
-          kept: into,
-          note,
-          metadata: { merged_into: into.id },
-        })
-      : undefined;
+  const isOpen = saysActive(source) || source.status === 'paused';
+  const ended = isOpen ? await endDuplicate(guard, 'merge', source, into) : undefined;
   return { merged: source.id, into, moves: await mergeInto(guard, source, into), backup: ended?.backup };
-}
-
-function isAsShown(session: Session): boolean {
-  const current = readSession(session);
-  return (
-    exists(session.path) &&
-    current.status === session.status &&
-    activePeriodOf(current) === activePeriodOf(session)
-  );
 }

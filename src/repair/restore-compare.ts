@@ -3,9 +3,10 @@ import path from 'node:path';
 import type { Backup } from '../lifecycle/backup/catalogue.js';
 import type { SessionFolder } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';
-import { listFolder, lstatOf, openToRead } from '../workspace/files.js';
+import { exists, listFolder, lstatOf, makePrivateFolder, openToRead } from '../workspace/files.js';
 import {
   EVENTS_FILE,
+  firstFree,
   HISTORY_FOLDER,
   IGNORE_FILE,
   METADATA_FILE,
@@ -13,44 +14,61 @@ import {
 } from '../workspace/layout.js';
 
 const CHUNK_BYTES = 1024 * 1024;
+/** Added after the extension, so that no reader takes the copy for a journal, a note or metadata. */
+const COPY_SUFFIX = '.from-backup';
+
+/** The backup's version of a file that differs. Both paths are relative to the session's folder. */
+export interface Copy {
+  of: string;
+  path: string;
+}
 
 /** The topmost names that both the unpacked `tree` and the session's folder have, with other contents. */
 export function differingNames(backup: Backup, tree: string, folder: SessionFolder): string[] {
   function* under(prefix: string): Generator<string> {
     for (const child of listFolder(path.join(tree, prefix))) {
       const name = prefix + child.name;
-      const present = lstatOf(path.join(folder.path, name));
+      const file = path.join(folder.path, name);
+      const present = lstatOf(file);
       if (!present || name === IGNORE_FILE) continue;
+      // After a backup the guard still edits the metadata and appends to its logs, so those need not be identical.
+      const grows = name === EVENTS_FILE || name === SUMMARY_FILE || name.startsWith(`${HISTORY_FOLDER}/`);
       if (present.isDirectory() && child.isDirectory()) yield* under(`${name}/`);
-      else if (!isIntact(backup, tree, folder, name)) yield name;
+      else if (name === METADATA_FILE) {
+        if (readSession(folder).defect?.kind === 'broken') yield name;
+      } else if (!holdsSavedVersion(file, backup, tree, name, grows)) yield name;
     }
   }
   return lstatOf(folder.path)?.isDirectory() ? [...under('')].sort() : [];
 }
 
-/**
- * Whether the present file has lost nothing. After a backup the guard still edits the metadata and appends to its
- * logs, so those need not be identical.
- */
-function isIntact(backup: Backup, tree: string, folder: SessionFolder, name: string): boolean {
-  if (name === METADATA_FILE) return readSession(folder).defect?.kind !== 'broken';
-  const [saved, present] = [path.join(tree, name), path.join(folder.path, name)];
-  const grows = name === EVENTS_FILE || name === SUMMARY_FILE || name.startsWith(`${HISTORY_FOLDER}/`);
-  if (!grows || !lstatOf(saved)?.isFile()) return isSame(saved, present);
-  return lstatOf(present)?.isFile() === true && haveSamePrefix(saved, present, savedSize(backup, tree, name));
+/** Names the copy of a file that differs: a free name, or one that holds that copy already. */
+export function placeCopy(backup: Backup, tree: string, folder: SessionFolder, name: string): Copy {
+  // The event log is private, and a copy beside it would not be ignored by git.
+  const isLog = name === EVENTS_FILE;
+  if (isLog) makePrivateFolder(path.join(folder.path, HISTORY_FOLDER));
+  const isTaken = (candidate: string): boolean => {
+    const copy = path.join(folder.path, candidate);
+    return exists(copy) && !holdsSavedVersion(copy, backup, tree, name, isLog);
+  };
+  return { of: name, path: firstFree(`${isLog ? `${HISTORY_FOLDER}/` : ''}${name}${COPY_SUFFIX}`, isTaken) };
 }
 
-/** The unpacked event log ends with the `restored` event, which is not part of the backup. */
-function savedSize({ files = [] }: Backup, tree: string, name: string): number {
-  if (name !== EVENTS_FILE) return fs.lstatSync(path.join(tree, name)).size;
-  return files.find((file) => file.path === name)?.size ?? 0;
-}
-
-/** Whether `copy` holds the backup's version of `name` already. */
-export function isCopyOf(backup: Backup, tree: string, name: string, copy: string): boolean {
+/** Whether `file` is the backup's version of `name` or, if it `grows`, starts with that. */
+function holdsSavedVersion(
+  file: string,
+  backup: Backup,
+  tree: string,
+  name: string,
+  grows: boolean,
+): boolean {
   const saved = path.join(tree, name);
-  if (name !== EVENTS_FILE) return isSame(saved, copy);
-  return lstatOf(copy)?.isFile() === true && haveSamePrefix(saved, copy, savedSize(backup, tree, name));
+  const stats = fs.lstatSync(saved);
+  if (!grows || !stats.isFile()) return isSame(saved, file);
+  // The unpacked event log ends with the `restored` event, which is not part of the backup.
+  const size =
+    name === EVENTS_FILE ? (backup.files?.find((other) => other.path === name)?.size ?? 0) : stats.size;
+  return lstatOf(file)?.isFile() === true && haveSamePrefix(saved, file, size);
 }
 
 function isSame(saved: string, present: string): boolean {

@@ -1,19 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
-import { GuardError, ignoringErrors } from '../lib/errors.js';
+import { GuardError } from '../lib/errors.js';
 import { type Backup, findBackup } from '../lifecycle/backup/catalogue.js';
 import { requireAdministrator } from '../sessions/active.js';
-import { pendingIntentNames, type Step } from '../sessions/commit/intent.js';
-import { newDraft } from '../sessions/commit/leftovers.js';
+import type { Step } from '../sessions/commit/intent.js';
+import { discardDraft, newDraft, requireDraft } from '../sessions/commit/leftovers.js';
 import { type Plan, transact } from '../sessions/commit/transaction.js';
 import { type Session, type SessionFolder, saysActive } from '../sessions/session.js';
 import { readSession, sessionFolder } from '../sessions/store.js';
 import { exists, lstatOf, walk } from '../workspace/files.js';
 import { ARTIFACTS_FOLDER, EVENTS_FILE, IGNORE_FILE, METADATA_FILE } from '../workspace/layout.js';
 import { stateFile } from '../workspace/workspace.js';
-import { differingNames } from './restore-compare.js';
-import { type Copy, copySteps, placeCopies } from './restore-copies.js';
+import { type Copy, differingNames, placeCopy } from './restore-compare.js';
 import { buildSession, isUnsafeLink, restoredEvent } from './restore-draft.js';
 
 export interface RestoreOptions {
@@ -58,29 +57,17 @@ export async function restore(
     // Comparing is slow, so it stays outside the lock.
     const compared = folderOf(guard, backup.id);
     const differing = differingNames(backup, tree, compared);
-    const copies = options.copies ? placeCopies(backup, tree, compared, differing) : [];
-    const { folder, restored, kept } = await transact(guard, 'restore', (scan) => {
+    const copies = options.copies ? differing.map((name) => placeCopy(backup, tree, compared, name)) : [];
+    const { folder, ...files } = await transact(guard, 'restore', (scan) => {
       // Scanning mends a pointer that still names the deleted session.
       scan();
       return planRestore(guard, backup.id, tree, copies);
     });
+    const source = { backup: backup.file, hasContents: backup.files !== undefined };
     const missing = stillMissing(backup, folder);
-    const hasContents = backup.files !== undefined;
-    return {
-      session: readSession(folder),
-      backup: backup.file,
-      hasContents,
-      restored,
-      kept,
-      differing,
-      copies,
-      missing,
-    };
+    return { session: readSession(folder), ...source, ...files, differing, copies, missing };
   } finally {
-    // If this fails, a later command removes the draft.
-    ignoringErrors(() => {
-      if (!pendingIntentNames(guard.workspace, draft)) fs.rmSync(draft, { recursive: true, force: true });
-    });
+    discardDraft(guard.workspace, draft);
   }
 }
 
@@ -98,25 +85,19 @@ function folderOf({ workspace }: Guard, id: string): SessionFolder {
 }
 
 function planRestore(guard: Guard, id: string, tree: string, copies: Copy[]): Plan<RestoredFiles> {
-  if (!exists(path.join(tree, METADATA_FILE))) {
-    throw new GuardError('io', `The unpacked copy of ${id} was removed before it could be used.`, {
-      hints: ['Run the command again.'],
-    });
-  }
+  requireDraft(exists(path.join(tree, METADATA_FILE)), `The unpacked copy of ${id}`);
   const folder = folderOf(guard, id);
   if (lstatOf(folder.path)?.isDirectory() === false) {
     throw new GuardError('conflict', `${folder.path} is a file or a link, so the session cannot go there.`);
   }
   const result: RestoredFiles = { folder, restored: [], kept: [] };
   const moves = [...moveMissing(tree, '', result)];
-  // A file deleted since the comparison is restored under its own name.
-  moves.push(
-    ...copySteps(
-      tree,
-      folder,
-      copies.filter(({ of }) => result.kept.includes(of)),
-    ),
-  );
+  for (const copy of copies) {
+    const to = path.join(folder.path, copy.path);
+    // A file deleted since the comparison is restored under its own name.
+    if (result.kept.includes(copy.of) && !exists(to))
+      moves.push({ do: 'move', path: path.join(tree, copy.of), to });
+  }
   if (moves.length === 0) return { result };
   moves.push({ do: 'remove', path: path.dirname(tree) });
   if (!exists(folder.path)) return { result, steps: moves };

@@ -35,6 +35,11 @@ export async function loadActive(store: Store): Promise<ActiveState> {
   return activeByPointer(store) ?? transact(store, 'scan', (scan) => ({ result: scan() }));
 }
 
+/** Finishes an operation that was interrupted, if there is one, so that the sessions can be read. */
+export async function finishInterrupted(store: Store): Promise<void> {
+  if (hasPendingIntent(store.workspace)) await loadActive(store);
+}
+
 export function requireActive(guard: Guard, { active }: ActiveState = peekActive(guard)): Session {
   if (active) return active;
   // The pointer cannot tell that metadata was damaged in place.

@@ -80,11 +80,9 @@ function repairHint(actor: Actor): string {
 
 export function severalActiveError(actor: Actor, active: Session, others: Session[]): GuardError {
   const list = [`  ${active.id} (in charge)`, ...others.map(({ id }) => `  ${id}`)].join('\n');
+  const choices = options(actor, active);
   return new GuardError('several-active', `Several sessions are active, so none can be added:\n${list}`, {
-    hints:
-      actor.kind === 'agent'
-        ? options(actor, active)
-        : [repairHint(actor), ...options(actor, active).slice(0, 3)],
+    hints: actor.kind === 'agent' ? choices : [repairHint(actor), ...choices.slice(0, 3)],
     facts: { active: sessionJson(active), others: others.map(({ id }) => id) },
   });
 }
@@ -92,13 +90,9 @@ export function severalActiveError(actor: Actor, active: Session, others: Sessio
 export function damagedError(actor: Actor, { path, defect }: Session): GuardError {
   const file = shownFolder(path) + METADATA_FILE;
   if (defect?.kind === 'newer') return newerFormatError(file, defect.detail, METADATA_FORMAT);
-  return new GuardError(
-    'damaged',
-    `${file} cannot be read (${defect?.detail})${defect?.mayBeActive ? ', and that session counts as active until it is repaired' : ''}.`,
-    {
-      hints: [repairHint(actor)],
-    },
-  );
+  const effect = defect?.mayBeActive ? ', and that session counts as active until it is repaired' : '';
+  const message = `${file} cannot be read (${defect?.detail})${effect}.`;
+  return new GuardError('damaged', message, { hints: [repairHint(actor)] });
 }
 
 export function unsettledError(id: string): GuardError {
@@ -124,6 +118,10 @@ export function consentVoidError(): GuardError {
   });
 }
 
+export function declinedError(outcome = 'Nothing was changed.'): GuardError {
+  return new GuardError('declined', `Cancelled. ${outcome}`);
+}
+
 /** An error as one piece of text, for a host that has no place for hints. */
 export function errorText({ message, hints }: GuardError): string {
   return [`session-guard: ${message}`, ...hints.map((hint) => `- ${hint}`)].join('\n');
@@ -137,11 +135,8 @@ export function logRefusal(
   session: Session | undefined,
   refusal: { agent: string; path?: string; reason: string; message: string },
 ): void {
-  const event: NewEvent = {
-    type: 'refused',
-    ...refusal,
-    message: messageForRecord(store.workspace, refusal.message),
-  };
+  const message = messageForRecord(store.workspace, refusal.message);
+  const event: NewEvent = { type: 'refused', ...refusal, message };
   if (session) recordEvents(store, session, event);
   else warnOnError(store, () => logUnfiled(store, event));
 }

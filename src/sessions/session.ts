@@ -168,6 +168,10 @@ export function activePeriodOf(session: Session): string {
   return `${session.id}@${asString(session.metadata.resumed_at) ?? ''}${paused}`;
 }
 
+export function isSameActivePeriod(a: Session | undefined, b: Session | undefined): boolean {
+  return (a && activePeriodOf(a)) === (b && activePeriodOf(b));
+}
+
 export interface SessionJson extends JsonObject {
   session_id: string;
   topic: string;

@@ -64,9 +64,9 @@ export function startedMetadata(id: string, topic: string, actor: Actor, now: Da
   };
 }
 
-export function endedMetadata(reason: EndReason, now: Date): MetadataChange {
+export function endedMetadata(reason: EndReason, now: Date): JsonObject {
   const status = reason === 'idle' ? 'closed' : 'completed';
-  return { set: { status, [`${status}_at`]: now.toISOString(), end_reason: reason } };
+  return { status, [`${status}_at`]: now.toISOString(), end_reason: reason };
 }
 
 export function pausedMetadata(actor: Actor, now: Date): MetadataChange {
@@ -83,8 +83,4 @@ export function resumedMetadata(actor: Actor, now: Date): MetadataChange {
     set: { status: 'active', resumed_at: now.toISOString() },
     unset: ['completed_at', 'closed_at', 'paused_at', 'paused_by_agent', 'end_reason', ...owner],
   };
-}
-
-export function isIdle(lastActivity: number, idleTimeout: number, now: Date): boolean {
-  return now.getTime() - lastActivity > idleTimeout;
 }

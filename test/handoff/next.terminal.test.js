@@ -55,7 +55,7 @@ describe('on a terminal', () => {
       'notes/handoff.md': `# Handoff from ${id}\n\n${handoff}\n\n### Carried over\n\n- \`docs/design.md\`\n\n### Still open\n\n- [ ] write the docs\n`,
     });
     expect(box.read(`sessions/${id}/artifacts/docs/design.md`)).toBe('design');
-    expect(fs.readdirSync(box.path('.session-guard/state/parcels'))).toEqual([]);
+    expect(fs.readdirSync(box.path('.session-guard/state')).join()).not.toContain('.draft-');
   });
 
   test.each([

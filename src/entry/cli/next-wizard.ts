@@ -13,7 +13,7 @@ import { GuardError } from '../../lib/errors.js';
 import { oneLine, plural } from '../../lib/text.js';
 import { liveAgents } from '../../sessions/active.js';
 import { describeEnding } from '../../sessions/consent.js';
-import { sessionActiveError } from '../../sessions/refusals.js';
+import { declinedError, sessionActiveError } from '../../sessions/refusals.js';
 import type { Session } from '../../sessions/session.js';
 import { listArtifacts, scanSessions } from '../../sessions/store.js';
 import { decideOpening } from '../../sessions/transitions.js';
@@ -58,7 +58,7 @@ export async function runWizard(
   const note = given.note ?? (await askNote(prompt));
   const choices = { ...given, note, ...(active && (await askArtifacts(prompt, guard, active, given))) };
   if (!active && !(await prompt.confirm(`Start "${oneLine(topic, 40)}"?`))) {
-    throw new GuardError('declined', 'Cancelled. Nothing was changed.');
+    throw declinedError();
   }
   return next(guard, topic, {
     ...choices,

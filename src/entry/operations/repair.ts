@@ -7,6 +7,7 @@ import { doctor as diagnose } from '../../repair/doctor.js';
 import { type FixOptions, type KeepQuestion, fix as repair } from '../../repair/fix.js';
 import { type MergeQuestion, merge as mergeSession } from '../../repair/merge.js';
 import { restore as restoreSession } from '../../repair/restore.js';
+import { declinedError } from '../../sessions/refusals.js';
 import { saysActive, sessionJson } from '../../sessions/session.js';
 import type { Prompt } from '../cli/prompt.js';
 import { table } from '../cli/views/layout.js';
@@ -147,7 +148,7 @@ async function askWhichToKeep(prompt: Prompt, { candidates, suggested }: KeepQue
   prompt.say(`These sessions say they are active:\n${table(rows)}\nAll but one will be backed up and ended.`);
   for (;;) {
     const answer = await prompt.line(`Keep which one? [1-${rows.length}, or Enter to cancel] `);
-    if (/^(no?)?$/i.test(answer)) throw new GuardError('declined', 'Cancelled. Nothing was changed.');
+    if (/^(no?)?$/i.test(answer)) throw declinedError();
     const matches = candidates.filter(({ session }) => session.id.includes(answer));
     const chosen = candidates[Number(answer) - 1] ?? (matches.length === 1 ? matches[0] : undefined);
     if (chosen) return chosen.session.id;

@@ -82,9 +82,8 @@ export function readBackup(file: string): Backup {
     };
   } catch (cause) {
     if (cause instanceof GuardError) throw cause;
-    throw new GuardError('damaged', `${file} is not a backup that can be used: ${messageOf(cause)}.`, {
-      cause,
-    });
+    const message = `${file} is not a backup that can be used: ${messageOf(cause)}.`;
+    throw new GuardError('damaged', message, { cause });
   }
 }
 

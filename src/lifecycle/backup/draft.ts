@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { errnoOf, GuardError, ignoringErrors } from '../../lib/errors.js';
+import { asGuardError, GuardError, ignoringErrors } from '../../lib/errors.js';
 import { type JsonObject, prettyJson } from '../../lib/json.js';
-import { pendingIntentNames, type Step } from '../../sessions/commit/intent.js';
-import { draftsOf, newDraft } from '../../sessions/commit/leftovers.js';
+import type { Step } from '../../sessions/commit/intent.js';
+import { discardDraft, newDraft, requireDraft } from '../../sessions/commit/leftovers.js';
 import type { SessionFolder } from '../../sessions/session.js';
 import {
   exists,
@@ -23,9 +23,9 @@ import {
   SUMMARY_FILE,
 } from '../../workspace/layout.js';
 import type { Store } from '../../workspace/store.js';
-import { requireFreeSpace } from './free-space.js';
 import { archiveOf, BACKUP_FORMAT, type BackedUpFile, type Manifest } from './manifest.js';
-import { appendToArchive, readArchive, type Storable } from './tar.js';
+import { appendToArchive, type Storable } from './tar.js';
+import { readListedFiles } from './verify.js';
 
 /**
  * A backup made outside the lock, under a hidden name. It becomes a backup only through the steps of the
@@ -34,7 +34,7 @@ import { appendToArchive, readArchive, type Storable } from './tar.js';
 export class BackupDraft {
   readonly #store: Store;
   readonly #session: SessionFolder;
-  readonly #files = new Map<string, BackedUpFile>();
+  readonly #stored = new Map<string, BackedUpFile>();
   /** Each file's inode, size and times when it was last stored, to detect later changes. */
   readonly #stamps = new Map<string, string>();
   readonly #draft: string;
@@ -45,6 +45,11 @@ export class BackupDraft {
     this.#store = store;
     this.#session = session;
     this.#draft = `${newDraft(store.workspace.backups, session.id)}.json`;
+  }
+
+  /** The manifest and the archive, under their hidden names. */
+  get files(): [string, string] {
+    return [this.#draft, archiveOf(this.#draft)];
   }
 
   /** Stores every file and reads it all back. `closing` is the summary section that the commit will add. */
@@ -63,25 +68,12 @@ export class BackupDraft {
 
   /** Call under the lock. */
   publishSteps(manifestFile: string): Step[] {
-    if (!exists(this.#draft) || statOf(archiveOf(this.#draft))?.size !== this.#verifiedBytes) {
-      throw new GuardError('io', `The backup of ${this.#session.id} was removed before it could be used.`, {
-        hints: ['Run the command again.'],
-      });
-    }
+    const isWhole = exists(this.#draft) && statOf(archiveOf(this.#draft))?.size === this.#verifiedBytes;
+    requireDraft(isWhole, `The backup of ${this.#session.id}`);
     return [
       { do: 'move', path: archiveOf(this.#draft), to: archiveOf(manifestFile) },
       { do: 'move', path: this.#draft, to: manifestFile },
     ];
-  }
-
-  /**
-   * Removes this session's other drafts, whose writers lost the race or died. These steps must follow the status
-   * change: a writer whose draft vanishes checks the status to tell a lost race from a disk error.
-   */
-  otherDraftRemovalSteps(): Step[] {
-    return draftsOf(this.#store.workspace.backups, this.#session.id)
-      .filter((file) => file !== this.#draft && file !== archiveOf(this.#draft))
-      .map((file) => ({ do: 'remove', path: file }));
   }
 
   /** After the commit, adds whatever was written since `write`. */
@@ -89,16 +81,8 @@ export class BackupDraft {
     await this.#save(manifestFile, metadata, '');
   }
 
-  /**
-   * Deletes the draft, unless an unfinished commit needs it. Never throws, since it runs while another error is
-   * being handled.
-   */
   discard(): void {
-    // If this fails, a later command removes the draft.
-    ignoringErrors(() => {
-      if (pendingIntentNames(this.#store.workspace, this.#draft)) return;
-      for (const file of [this.#draft, archiveOf(this.#draft)]) fs.rmSync(file, { force: true });
-    });
+    discardDraft(this.#store.workspace, ...this.files);
   }
 
   async #save(manifestFile: string, metadata: JsonObject, summaryToCome: string): Promise<void> {
@@ -108,11 +92,13 @@ export class BackupDraft {
     const archive = archiveOf(manifestFile);
 
     const stored = await appendToArchive(archive, id, changed, this.#progress('Backing up', changed.length));
-    await verify(archive, stored, this.#verifiedBytes, this.#progress('Verifying the backup', stored.length));
+    const onFile = this.#progress('Verifying the backup', stored.length);
+    if (await readListedFiles(archive, stored, { earlierSize: this.#verifiedBytes, onFile }))
+      throw unverified(archive);
     this.#verifiedBytes = fs.statSync(archive).size;
-    for (const file of stored) this.#files.set(file.path, file);
+    for (const file of stored) this.#stored.set(file.path, file);
 
-    const files = [...this.#files.values()];
+    const files = [...this.#stored.values()];
     const inArtifacts = files.filter((file) => file.path.startsWith(`${ARTIFACTS_FOLDER}/`));
     // The folder may have been archived since the commit, and then the summary stays as it was.
     const summary = readText(path.join(folder, SUMMARY_FILE));
@@ -159,23 +145,17 @@ export class BackupDraft {
   }
 }
 
-/** Reads back the entries just added, which begin where the archive ended at `earlierSize`. */
-async function verify(
-  archive: string,
-  stored: BackedUpFile[],
-  earlierSize: number,
-  onFile: () => void,
-): Promise<void> {
-  const unseen = new Map(stored.map((file) => [file.path, file.sha256]));
-  try {
-    for await (const entry of readArchive(archive, earlierSize)) {
-      if (unseen.get(entry.path) === (await entry.read())) unseen.delete(entry.path);
-      onFile();
-    }
-  } catch (error) {
-    throw errnoOf(error) ? error : unverified(archive);
-  }
-  if (unseen.size > 0) throw unverified(archive);
+/** Refuses at once what cannot fit, since finding out by writing would fill the disk under everything else. */
+function requireFreeSpace(folder: string, bytes: number): void {
+  const disk = ignoringErrors(() => fs.statfsSync(folder));
+  // Some FUSE file systems report no size at all.
+  if (!disk?.blocks) return;
+  // Root may use the reserved blocks.
+  const free = (process.getuid?.() === 0 ? disk.bfree : disk.bavail) * disk.bsize;
+  if (bytes <= free) return;
+  const megabytes = (count: number): string => `${(count / 1e6).toFixed(1)} MB`;
+  const message = `ENOSPC: the backup needs ${megabytes(bytes)}, and ${megabytes(free)} are free.`;
+  throw asGuardError(Object.assign(new Error(message), { code: 'ENOSPC' }));
 }
 
 function unverified(file: string): GuardError {

@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { errnoOf, GuardError, messageOf } from '../../lib/errors.js';
-import { oneLine, plural } from '../../lib/text.js';
+import { GuardError } from '../../lib/errors.js';
+import { oneLine } from '../../lib/text.js';
 import { exists, lstatOf, rename, statOf } from '../../workspace/files.js';
 import { HISTORY_FOLDER } from '../../workspace/layout.js';
 import type { BackedUpFile } from './manifest.js';
-import { type ArchiveEntry, readArchive } from './tar.js';
+import type { ArchiveEntry } from './tar.js';
+import { readListedFiles } from './verify.js';
 
 /**
  * Writes `files` from a tar under `tree`, a new folder of the caller's own. A file takes its name only once
@@ -17,33 +18,22 @@ export async function unpack(
   tree: string,
   onFile: () => void,
 ): Promise<void> {
-  const unseen = new Map(files.map((file) => [file.path, file]));
-  if (unseen.size === 0) return;
-  if (!statOf(archive)?.isFile()) throw damaged(archive, 'is missing');
+  if (files.length > 0 && !statOf(archive)?.isFile()) throw damaged(archive, 'is missing');
   const part = path.join(path.dirname(tree), 'part');
-  try {
-    for await (const entry of readArchive(archive)) {
-      const file = unseen.get(entry.path);
-      if (!file || file.type !== entry.header.type || file.size !== entry.header.size) continue;
-      if ((await writeEntry(entry, part)) !== file.sha256) {
-        fs.unlinkSync(part);
-        continue;
-      }
+  const fault = await readListedFiles(archive, files, {
+    read: (entry) => writeEntry(entry, part),
+    onFile(file) {
       rename(part, placeFor(tree, file.path));
-      unseen.delete(file.path);
       onFile();
-      // What follows may be half an entry, from a closeout that died while adding to the backup.
-      if (unseen.size === 0) return;
-    }
-  } catch (error) {
-    throw errnoOf(error) ? error : damaged(archive, `cannot be unpacked (${messageOf(error)})`);
-  }
-  const [first = ''] = unseen.keys();
-  throw damaged(archive, `has ${plural(unseen.size, 'file')} missing or changed, such as ${oneLine(first)}`);
+    },
+  });
+  if (fault) throw damaged(archive, fault);
 }
 
 async function writeEntry(entry: ArchiveEntry, part: string): Promise<string> {
   const { type, linkname, mode = 0o644, mtime } = entry.header;
+  // The entry before this one may not have matched its hash.
+  if (exists(part)) fs.unlinkSync(part);
   if (type === 'symlink') {
     fs.symlinkSync(linkname ?? '', part);
     return entry.read();

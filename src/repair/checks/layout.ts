@@ -21,59 +21,48 @@ import {
 import { linkOnWayTo } from '../../workspace/own-folders.js';
 import { within } from '../../workspace/paths.js';
 import { isWellFormedId } from '../../workspace/session-id.js';
-import { byHand, type Finding } from '../findings.js';
-
-interface ExpectedPath {
-  file: string;
-  kind: 'folder' | 'file';
-  sessions: string[];
-}
+import { type Finding, fault } from '../findings.js';
 
 /**
  * Finds a file where a folder belongs, or the reverse. Readers see an empty folder there, so it would otherwise go
  * unnoticed until a write fails.
  */
-export function layoutFindings(guard: Guard, sessionScan: SessionScan): Finding[] {
-  return expectedPaths(guard, sessionScan).flatMap(({ file, kind, sessions }) => {
-    const found = kindAt(file);
-    if (found === undefined || found === kind) return [];
-    const message = `${named(within(guard.workspace.root, file) ?? file)} is a ${found}, where the guard needs a ${kind}.`;
-    return { code: 'in-the-way', message, sessions, ...byHand('Rename it, or move it elsewhere.') };
-  });
-}
-
-function expectedPaths(guard: Guard, sessionScan: SessionScan): ExpectedPath[] {
+export function* layoutFindings(guard: Guard, scan: SessionScan): Generator<Finding> {
   const { root, sessions, archive, state } = guard.workspace;
-  const all = (
-    kind: ExpectedPath['kind'],
-    folder: string,
+  function* expect(
+    kind: 'folder' | 'file',
+    parent: string,
     names: string[],
-    ids: string[] = [],
-  ): ExpectedPath[] => names.map((name) => ({ file: path.resolve(folder, name), kind, sessions: ids }));
-  const sessionNames = linkOnWayTo(sessions) ? [] : listFolder(sessions).map(({ name }) => name);
-  return [
-    ...all('folder', root, [sessions, archive, GUARD_DIR, state, path.dirname(BACKUPS_DIR), BACKUPS_DIR]),
-    ...all('folder', state, ['staging', 'presence']),
-    ...all('folder', sessions, [LOG_FOLDER, UNFILED_FOLDER]),
-    ...all(
-      'folder',
-      sessions,
-      sessionNames.filter((name) => isWellFormedId(name) && !name.includes('.')),
-    ),
-    ...all('file', sessions, [
-      pointerFile(guard.workspace),
-      `${LOG_FOLDER}/${localParts(guard.now()).date}.md`,
-    ]),
-    ...sessionScan.sessions.flatMap((session) => {
-      // Nothing more is written to a finished session's artifacts, so their layout is not checked.
-      const kinds = isFinished(session) ? [] : ARTIFACT_KINDS.map((kind) => `${ARTIFACTS_FOLDER}/${kind}`);
-      if (session.defect?.kind === 'unreadable') return [];
-      return [
-        ...all('folder', session.path, [ARTIFACTS_FOLDER, HISTORY_FOLDER, ...kinds], [session.id]),
-        ...all('file', session.path, [EVENTS_FILE, SUMMARY_FILE, IGNORE_FILE], [session.id]),
-      ];
-    }),
-  ];
+    ids?: string[],
+  ): Generator<Finding> {
+    for (const name of names) {
+      const file = path.resolve(parent, name);
+      const found = kindAt(file);
+      if (found === undefined || found === kind) continue;
+      const message = `${named(within(root, file) ?? file)} is a ${found}, where the guard needs a ${kind}.`;
+      yield fault('in-the-way', message, 'Rename it, or move it elsewhere.', ids);
+    }
+  }
+  const names = listFolder(sessions).map(({ name }) => name);
+  const ids = names.filter((name) => isWellFormedId(name) && !name.includes('.'));
+  const todaysLog = `${LOG_FOLDER}/${localParts(guard.now()).date}.md`;
+  yield* expect('folder', root, [
+    sessions,
+    archive,
+    GUARD_DIR,
+    state,
+    path.dirname(BACKUPS_DIR),
+    BACKUPS_DIR,
+  ]);
+  yield* expect('folder', state, ['staging', 'presence']);
+  yield* expect('folder', sessions, [LOG_FOLDER, UNFILED_FOLDER, ...ids]);
+  yield* expect('file', sessions, [pointerFile(guard.workspace), todaysLog]);
+  for (const session of scan.sessions.filter(({ defect }) => defect?.kind !== 'unreadable')) {
+    // Nothing more is written to a finished session's artifacts, so their layout is not checked.
+    const kinds = isFinished(session) ? [] : ARTIFACT_KINDS.map((kind) => `${ARTIFACTS_FOLDER}/${kind}`);
+    yield* expect('folder', session.path, [ARTIFACTS_FOLDER, HISTORY_FOLDER, ...kinds], [session.id]);
+    yield* expect('file', session.path, [EVENTS_FILE, SUMMARY_FILE, IGNORE_FILE], [session.id]);
+  }
 }
 
 /** Undefined where there is nothing, and behind a link that the guard refuses, which has its own finding. */

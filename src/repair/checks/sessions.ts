@@ -1,80 +1,71 @@
-import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
+import { ignoringErrors } from '../../lib/errors.js';
 import { hasPendingIntent, readIntent } from '../../sessions/commit/intent.js';
 import { withOtherBranches } from '../../sessions/other-branches.js';
 import { readPointer } from '../../sessions/pointer.js';
-import { type Problem, problemsOf, type SessionScan } from '../../sessions/scan.js';
+import { problemsOf, type SessionScan } from '../../sessions/scan.js';
 import type { Session } from '../../sessions/session.js';
 import { walk } from '../../workspace/files.js';
 import { METADATA_FILE, SESSIONS_DIR } from '../../workspace/layout.js';
 import { isWellFormedId, looksLikeSession } from '../../workspace/session-id.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import { type Advice, byFix, byHand, errorFinding, type Finding } from '../findings.js';
+import { unendedSessions } from '../endings.js';
+import { errorFinding, type Finding, fault, fixable, untidy } from '../findings.js';
 import { sessionsMarkedActive, suggestKept } from '../fix-plan.js';
-import { unendedSessions } from '../unended.js';
 
-const ADVICE: Record<string, Advice> = {
-  'broken-metadata': byFix('writes it afresh, and keeps the old bytes beside it.'),
-  'status-changed': byFix(
-    'accepts the change, and makes the backup and log entry of a session that it finished. To undo it instead: `session-guard resume <id>`.',
-  ),
-  'session-removed': byHand('Put its folder back, or start another session.'),
-  'unreadable-metadata': byHand('Make it a readable file of at most 4 MB.'),
-  'newer-metadata': byHand('Upgrade session-guard to the version that wrote it.'),
+/** For the problems that a person has to mend. */
+const REMEDIES: Record<string, string> = {
+  'session-removed': 'Put its folder back, or start another session.',
+  'unreadable-metadata': 'Make it a readable file of at most 4 MB.',
+  'newer-metadata': 'Upgrade session-guard to the version that wrote it.',
 };
 
-const UNENDED = byFix('ends it, with a backup and a log entry.');
+const ENDS_IT = 'ends it, with a backup and a log entry.';
 
-export function sessionFindings({ workspace }: Guard, sessionScan: SessionScan): Finding[] {
+export function* sessionFindings({ workspace }: Guard, scan: SessionScan): Generator<Finding> {
+  const unended = new Set(unendedSessions(workspace, scan).map(({ id }) => id));
   // Half-way through an operation the pointer lags by design.
-  const problems = problemsOf(sessionScan, hasPendingIntent(workspace) ? undefined : readPointer(workspace));
-  const unended = new Set(unendedSessions(workspace, sessionScan).map(({ id }) => id));
-  const adviceOnUnended = ({ code, sessions: [id = ''] }: Problem): Advice | undefined =>
-    code === 'broken-metadata' && unended.has(id) ? UNENDED : undefined;
-  return [
-    ...problems.map((problem) => ({
-      ...problem,
-      ...(adviceOnUnended(problem) ?? adviceOn(problem, workspace, sessionScan)),
-    })),
-    ...withOtherBranches(workspace, sessionScan.sessions).flatMap((session) => [
-      ...metadataFindings(session, unended.has(session.id)),
-      ...shapeFindings(session),
-    ]),
-  ];
+  const pointer = hasPendingIntent(workspace) ? undefined : readPointer(workspace);
+  for (const { code, message, sessions } of problemsOf(scan, pointer)) {
+    const does = whatFixDoes(workspace, scan, code, unended.has(sessions[0] ?? ''));
+    if (does) yield fixable(code, message, does, sessions);
+    else yield fault(code, message, REMEDIES[code] ?? 'See `session-guard status`.', sessions);
+  }
+  for (const session of withOtherBranches(workspace, scan.sessions)) {
+    if (!session.defect?.heldIn) yield* metadataFindings(session, unended.has(session.id));
+    yield* shapeFindings(session);
+  }
 }
 
-function adviceOn({ code }: Problem, workspace: Workspace, sessionScan: SessionScan): Advice {
-  if (code !== 'several-active') return ADVICE[code] ?? byHand('See `session-guard status`.');
-  // Not always `active`: the suggested session may be one whose metadata is broken.
-  const kept = suggestKept(workspace, sessionsMarkedActive(sessionScan));
-  return byFix(
-    `keeps ${kept?.id} (or the one given to --keep) and ends the rest, each with a backup. \`session-guard merge <id>\` folds a duplicate in.`,
-  );
+function whatFixDoes(
+  workspace: Workspace,
+  scan: SessionScan,
+  code: string,
+  isUnended: boolean,
+): string | undefined {
+  if (code === 'broken-metadata')
+    return isUnended ? ENDS_IT : 'writes it afresh, and keeps the old bytes beside it.';
+  if (code === 'status-changed')
+    return 'accepts the change, and makes the backup and log entry of a session that it finished. To undo it instead: `session-guard resume <id>`.';
+  if (code !== 'several-active') return undefined;
+  // Not always `scan.active`: the suggested session may be one whose metadata is broken.
+  const kept = suggestKept(workspace, sessionsMarkedActive(scan));
+  return `keeps ${kept?.id} (or the one given to --keep) and ends the rest, each with a backup. \`session-guard merge <id>\` folds a duplicate in.`;
 }
 
 function* metadataFindings({ id, defect, status }: Session, isUnended: boolean): Generator<Finding> {
-  if (defect?.heldIn) return;
   if (defect?.kind === 'missing' && isUnended) {
     const message = `${id}/${METADATA_FILE} was deleted while the session was active.`;
-    const remedy = `${UNENDED.remedy} To carry on with it instead: \`session-guard resume <id>\`.`;
-    yield { code: 'missing-metadata', message, sessions: [id], ...UNENDED, remedy };
+    const does = `${ENDS_IT} To carry on with it instead: \`session-guard resume <id>\`.`;
+    yield fixable('missing-metadata', message, does, [id]);
   } else if (defect?.kind === 'missing') {
-    yield {
-      code: 'missing-metadata',
-      message: `${id} has no ${METADATA_FILE}: it was made by hand, was partly deleted, or is still active in another clone.`,
-      sessions: [id],
-      ...byFix('writes one that says closed. If it was deleted, try `session-guard restore <id>` first.'),
-    };
+    const message = `${id} has no ${METADATA_FILE}: it was made by hand, was partly deleted, or is still active in another clone.`;
+    const does = 'writes one that says closed. If it was deleted, try `session-guard restore <id>` first.';
+    yield fixable('missing-metadata', message, does, [id]);
   } else if (!defect && status === 'unknown') {
-    yield {
-      code: 'unknown-status',
-      message: `${id}/${METADATA_FILE} has no status that session-guard knows, so it counts as not active.`,
-      sessions: [id],
-      ...byHand(
-        'End it with `session-closeout <id>`, or reopen it with `session-guard resume <id>`.',
-        'untidy',
-      ),
-    };
+    const message = `${id}/${METADATA_FILE} has no status that session-guard knows, so it counts as not active.`;
+    const remedy = 'End it with `session-closeout <id>`, or reopen it with `session-guard resume <id>`.';
+    yield untidy('unknown-status', message, remedy, [id]);
   }
 }
 
@@ -82,56 +73,33 @@ function* shapeFindings(session: Session): Generator<Finding> {
   const { id } = session;
   const archiving = '`session-guard archive <id>`';
   if (!isWellFormedId(id)) {
-    yield {
-      code: 'misnamed',
-      message: `${id} is not named session-YYYYMMDD-HHMMSS-<topic>.`,
-      sessions: [id],
-      ...byHand(
-        `It works as it is, and a name is an identity, so --fix leaves it. Once it is finished, rename it, or put it away with ${archiving}.`,
-        'untidy',
-      ),
-    };
+    const remedy = `It works as it is, and a name is an identity, so --fix leaves it. Once it is finished, rename it, or put it away with ${archiving}.`;
+    yield untidy('misnamed', `${id} is not named session-YYYYMMDD-HHMMSS-<topic>.`, remedy, [id]);
   }
-  const nested = nestedSession(session);
+  // A folder that cannot be listed must not stop the rest of the report.
+  const nested = ignoringErrors(() => nestedSession(session));
   if (nested) {
-    yield {
-      code: 'nested-sessions',
-      message: `${id} has a session inside it, at ${nested}: a relative path was used from within the session.`,
-      sessions: [id],
-      ...byHand(
-        `Move its files to where they belong, or put the whole session away with ${archiving}.`,
-        'untidy',
-      ),
-    };
+    const message = `${id} has a session inside it, at ${nested}: a relative path was used from within the session.`;
+    const remedy = `Move its files to where they belong, or put the whole session away with ${archiving}.`;
+    yield untidy('nested-sessions', message, remedy, [id]);
   }
 }
 
 function nestedSession(session: Session): string | undefined {
-  try {
-    for (const { name, stats } of walk(session.path)) {
-      const inSessions = path.posix.basename(path.posix.dirname(name)) === SESSIONS_DIR;
-      if (inSessions && stats.isDirectory() && looksLikeSession(path.posix.basename(name))) return name;
-    }
-  } catch {
-    // A folder that cannot be listed must not stop the rest of the report.
+  for (const { name, stats } of walk(session.path)) {
+    const [parent, folder = ''] = name.split('/').slice(-2);
+    if (parent === SESSIONS_DIR && stats.isDirectory() && looksLikeSession(folder)) return name;
   }
   return undefined;
 }
 
-export function intentFindings({ workspace }: Guard): Finding[] {
+export function* intentFindings({ workspace }: Guard): Generator<Finding> {
   try {
     const intent = readIntent(workspace);
-    if (!intent) return [];
+    if (!intent) return;
     const message = `The ${intent.operation} that began at ${intent.at} was interrupted, or is still under way.`;
-    return [
-      {
-        code: 'interrupted',
-        message,
-        sessions: [],
-        ...byFix('finishes it, as does any command that changes state.'),
-      },
-    ];
+    yield fixable('interrupted', message, 'finishes it, as does any command that changes state.');
   } catch (error) {
-    return [errorFinding('damaged-intent', error, 'Make the file readable.')];
+    yield errorFinding('damaged-intent', error, 'Make the file readable.');
   }
 }

@@ -100,11 +100,6 @@ export function hasPendingIntent(workspace: Workspace): boolean {
   return exists(intentFile(workspace));
 }
 
-/** Whether the pending operation still needs this file, which must have a name unlike any other. */
-export function pendingIntentNames(workspace: Workspace, file: string): boolean {
-  return readText(intentFile(workspace))?.includes(path.basename(file)) ?? false;
-}
-
 export function serialiseIntent({ root, state }: Workspace, intent: Intent): string {
   const steps = mapPaths(intent.steps, (file) => confined(within(root, file) ?? file));
   return JSON.stringify({ format: INTENT_FORMAT, origin: statOf(state)?.ino, ...intent, steps });

@@ -1,8 +1,11 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import { listFolder, lstatOf, uniqueToken } from '../../workspace/files.js';
+import { GuardError, ignoringErrors } from '../../lib/errors.js';
+import { listFolder, lstatOf, readText, uniqueToken } from '../../workspace/files.js';
 import { quickHash } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { readPointer } from '../pointer.js';
+import { intentFile } from './intent.js';
 
 /*
  * Slow work is prepared outside the lock, under a hidden name, and a killed process leaves that behind.
@@ -20,6 +23,22 @@ export function newDraft(folder: string, sessionId: string): string {
 
 export function draftsOf(folder: string, sessionId: string): string[] {
   return leftoversIn(folder).filter((file) => path.basename(file).startsWith(draftPrefix(sessionId)));
+}
+
+/** Call under the lock, before planning to commit a draft. `what` names it at the start of a sentence. */
+export function requireDraft(isThere: boolean, what: string): void {
+  if (isThere) return;
+  throw new GuardError('io', `${what} was removed before it could be used.`, {
+    hints: ['Run the command again.'],
+  });
+}
+
+/** Deletes a draft, unless an unfinished commit needs it. It never throws, since a later command can remove it. */
+export function discardDraft(workspace: Workspace, draft: string, ...companions: string[]): void {
+  ignoringErrors(() => {
+    if (readText(intentFile(workspace))?.includes(path.basename(draft))) return;
+    for (const file of [draft, ...companions]) fs.rmSync(file, { recursive: true, force: true });
+  });
 }
 
 /** Drafts and temporary files that nothing has touched for a while before `now`. */
