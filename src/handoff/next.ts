@@ -78,20 +78,20 @@ async function handOver(
   const { handoff, promotions, carries } = planNext(guard, approved, choices);
   // Copying is slow, so it happens outside the lock. The commit then only moves the copies into place.
   const draft = newDraft(stateFile(workspace), approved.id);
-  const copies = carries.map(({ from, to }, index) => ({
-    source: from,
-    from: path.join(draft, String(index)),
-    to,
-  }));
-  const open = (): ActivationPlan => {
+  const copyOf = (index: number): string => path.join(draft, String(index));
+  const copySteps = (artifacts: string): Step[] => {
     requireDraft(
-      copies.every(({ from }) => exists(from)),
+      carries.every((_, index) => exists(copyOf(index))),
       'The copy of an artifact to carry over',
     );
-    return planSuccessor(guard, topic, handoff, copies);
+    const moves = carries.map(
+      ({ to }, index): Step => ({ do: 'move', path: copyOf(index), to: path.join(artifacts, to) }),
+    );
+    return [...moves, { do: 'remove', path: draft }];
   };
   try {
-    for (const { source, from } of copies) copyFile(source, from);
+    for (const [index, { from }] of carries.entries()) copyFile(from, copyOf(index));
+    const open = (): ActivationPlan => planSuccessor(guard, topic, handoff, copySteps);
     const note = handoff.note || undefined;
     const activation = await replaceActive(
       guard,
@@ -121,7 +121,12 @@ function promoteEach(guard: Guard, moves: Move[]): Pick<Transition, 'promoted' |
   return { promoted, unpromoted };
 }
 
-function planSuccessor(guard: Guard, topic: string, handoff: Handoff, copies: Move[] = []): ActivationPlan {
+function planSuccessor(
+  guard: Guard,
+  topic: string,
+  handoff: Handoff,
+  copySteps?: (artifacts: string) => Step[],
+): ActivationPlan {
   // With a note, `handoffBrief` returns only the note. Add the line that points to open items and carried files.
   const besideNote = handoff.note && handoffBrief({ ...handoff, note: '' });
   const brief = [handoffBrief(handoff), besideNote].filter(Boolean).join('\n');
@@ -130,9 +135,7 @@ function planSuccessor(guard: Guard, topic: string, handoff: Handoff, copies: Mo
     ...(brief && { handoff: brief }),
   });
   const artifacts = path.join(sessionFolder(guard.workspace, id).path, ARTIFACTS_FOLDER);
-  const files = copies.map(
-    ({ from, to }): Step => ({ do: 'move', path: from, to: path.join(artifacts, to) }),
-  );
+  const files = copySteps?.(artifacts) ?? [];
   if (brief)
     files.push({ do: 'create', path: path.join(artifacts, HANDOFF_FILE), text: handoffDocument(handoff) });
   // The last step makes it active, and by then an agent must find everything that its briefing names.
