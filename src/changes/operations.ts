@@ -9,6 +9,7 @@ import { exists } from '../workspace/files.js';
 import { newChangeId } from './capture/grouping.js';
 import { removeHookCopies } from './commit/hooks.js';
 import { recordedPath } from './given-paths.js';
+import { heldChanges } from './histories.js';
 import { openRecord, recordingFor, requireRecording } from './open.js';
 import type { ChangedFile } from './queries.js';
 import { type Change, isUnder, kindOf, WORKTREE_REMOVAL } from './rules/change.js';
@@ -144,10 +145,14 @@ function checkUsage(options: UndoOptions): boolean {
 /** Without paths, the work of agents or turns is taken back in every checkout that is still there. */
 function workTargets(own: ChangeRecord, work: WorkFilter, paths: string[]): Target[] {
   if (paths.length > 0) return [{ record: own, request: { kind: 'work', work, paths } }];
-  return [...pathsByCheckout(selectChanges(own, work))].flatMap(([worktree, names]) => {
-    const record = recordAt(own, worktree);
-    return record && exists(record.checkout) ? { record, request: { kind: 'work', work, paths: names } } : [];
-  });
+  return [...pathsByCheckout([...selectChanges(own, work), ...heldChanges(own)])].flatMap(
+    ([worktree, names]) => {
+      const record = recordAt(own, worktree);
+      return record && exists(record.checkout)
+        ? { record, request: { kind: 'work', work, paths: names } }
+        : [];
+    },
+  );
 }
 
 /** A change is taken back in the checkout where it was made. */

@@ -30,17 +30,16 @@ export function attributesOf(git: ProjectGit, paths: string[]): Map<string, Attr
 export function asStored(
   git: ProjectGit,
   { steps, now }: FileHistory,
-  { blobs, attributes = {}, committed }: { blobs: BlobReader; attributes?: Attributes; committed?: Buffer },
+  blobs: BlobReader,
+  attributes: Attributes = {},
+  committed?: Buffer,
 ): FileHistory {
   const isFiltered = FILTERS.some((name) => (attributes[name] ?? 'unset') !== 'unset');
   const clean = (bytes: Buffer): Buffer => {
     if (isFiltered) {
       const path = `--path=${git.repository.prefix}${now.path}`;
-      return git.run([
-        'cat-file',
-        'blob',
-        git.text(['hash-object', '-w', '--stdin', path], { input: bytes }),
-      ]);
+      const id = git.text(['hash-object', '-w', '--stdin', path], { input: bytes });
+      return git.run(['cat-file', 'blob', id]);
     }
     const converts = bytes.includes('\r\n') && convertsLineEnds(git, attributes, bytes, committed);
     return converts ? Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1') : bytes;
@@ -63,7 +62,7 @@ export function asStored(
   };
 }
 
-/** Git's own rule. Left to guess, it spares binary files, a lone CR, and a file that is committed with CRLF. */
+/** Git's own rule. In `auto` mode it does not convert a file that is binary, has a lone CR, or is committed with CRLF. */
 function convertsLineEnds(
   git: ProjectGit,
   { text, eol }: Attributes,

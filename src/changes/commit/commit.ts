@@ -71,11 +71,14 @@ export async function commit(guard: Guard, options: CommitOptions = {}): Promise
   if (!isWritable(record)) throw readOnlyError();
 
   const session = peekWorking(guard).active?.id;
-  const onListed = (names: string[]) => recordPresentState(recordingFor(guard, session, record), names);
+  const narrow = (dirty: string[]): string[] => {
+    recordPresentState(recordingFor(guard, session, record), dirty);
+    return dirty;
+  };
   return withApproval(options, { done: 'committed', hints: APPROVAL_HINTS }, (check) =>
     asOnlyCommit(record, (git, lock) => {
       for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        const { draft, result } = prepare(git, { ...selection, onListed }, caller, true);
+        const { draft, result } = prepare(git, { ...selection, narrow }, caller, true);
         if (draft.files.length === 0 || draft.conflicts.length > 0) return result;
         check(result.observed);
         const made = commitDraft(guard, git, draft, withTrailers(git, message, draft, session), lock);
@@ -115,28 +118,23 @@ function commitDraft(
   lock: Lock,
 ): Pick<CommitResult, 'commit' | 'files'> | undefined {
   const { parent } = draft;
-  const treeIn = (index: string): string =>
-    git.text(['write-tree'], { variables: { GIT_INDEX_FILE: index } });
-  const [chosen, hooks] = [treeIn(draft.index), HookCopy.of(git)];
+  const chosen = git.text(['write-tree'], { index: draft.index });
+  const hooks = HookCopy.of(git);
   const message = hooks ? `${tidied(hooks.check(chosen, givenMessage))}\n` : givenMessage;
   const index = hooks?.index ?? draft.index;
-  const tree = hooks ? treeIn(index) : chosen;
-  const [all, byHooks] = [
-    git.differences(index, draft.base),
-    tree === chosen ? new Map() : git.differences(index, chosen),
-  ];
+  const tree = hooks ? git.text(['write-tree'], { index }) : chosen;
+  const all = git.differences(index, draft.base);
+  const byHooks = tree === chosen ? new Map() : git.differences(index, chosen);
   const { files } = describe(git, { ...draft, index });
   if (all.size === 0) return { commit: null, files };
 
   const options = [...(parent ? ['-p', parent] : []), ...(git.isOn('commit.gpgSign') ? ['-S'] : [])];
-  const id = git.text(['commit-tree', ...options, tree], {
-    input: message,
-    failure: (output) =>
-      new GuardError(
-        'io',
-        `Git could not make the commit, so nothing was committed. It said:\n${quotedLines(output.trim())}`,
-      ),
-  });
+  const failure = (output: string): Error =>
+    new GuardError(
+      'io',
+      `Git could not make the commit, so nothing was committed. It said:\n${quotedLines(output.trim())}`,
+    );
+  const id = git.text(['commit-tree', ...options, tree], { input: message, failure });
   lock.confirm();
   const isPublished = publish(git, {
     commit: id,
@@ -164,11 +162,8 @@ function commitDraft(
 /** As git tidies a message that is given with `-m`. */
 function tidied(message: string): string {
   const lines = message.split('\n').map((line) => line.trimEnd());
-  return lines
-    .join('\n')
-    .replace(/\n{3,}/g, '\n\n')
-    .replace(/^\n+/, '')
-    .trimEnd();
+  const text = lines.filter((line, at) => line || lines[at - 1]).join('\n');
+  return text.trimEnd();
 }
 
 /** A subagent's work is committed under its parent's name. */

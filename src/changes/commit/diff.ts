@@ -47,13 +47,9 @@ export function diffAsBytes(
   return withoutWriting(record, (git) => {
     const draft = draftOf(git, planCommit(git, selection));
     const { files, patch } = describe(git, draft, !masked);
-    return {
-      files,
-      patch: masked
-        ? Buffer.from(draft.files.map((file) => maskedPatch(file, maskerFor(guard.workspace))).join(''))
-        : patch,
-      conflicts: draft.conflicts,
-    };
+    const mask = masked && maskerFor(guard.workspace);
+    const shown = mask ? Buffer.from(draft.files.map((file) => maskedPatch(file, mask)).join('')) : patch;
+    return { files, patch: shown, conflicts: draft.conflicts };
   });
 }
 
@@ -76,11 +72,9 @@ export function withoutWriting<T>(record: ChangeRecord, work: (git: ProjectGit) 
   try {
     const objects = path.join(scratch, 'objects');
     const git = new ProjectGit(record, scratch, { GIT_OBJECT_DIRECTORY: objects });
-    fs.mkdirSync(path.join(objects, 'info'), { recursive: true });
-    fs.writeFileSync(
-      path.join(objects, 'info', 'alternates'),
-      `${path.join(git.repository.commonDir, 'objects')}\n`,
-    );
+    const [info, projects] = [path.join(objects, 'info'), path.join(git.repository.commonDir, 'objects')];
+    fs.mkdirSync(info, { recursive: true });
+    fs.writeFileSync(path.join(info, 'alternates'), `${projects}\n`);
     return work(git);
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });

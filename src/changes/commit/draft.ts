@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { shortName } from '../../agents/identity.js';
 import { named } from '../../lib/text.js';
-import type { Change } from '../rules/change.js';
-import { decodeName, fitAsArguments } from '../store/names.js';
+import { isUnder } from '../rules/change.js';
+import { fitAsArguments, splitNames } from '../store/names.js';
 import { entriesOf, type Plan, type PlannedFile } from './plan.js';
 import type { ProjectGit } from './project-git.js';
 
@@ -45,39 +45,40 @@ const KINDS: Record<string, DiffFile['kind']> = { A: 'added', D: 'deleted', R: '
 
 /** A commit needs the `whole` index. Reading all of a large tree would be a good part of what a diff costs. */
 export function draftOf(git: ProjectGit, plan: Plan, { whole = false } = {}): Draft {
-  const [index, base] = [path.join(git.scratch, 'draft-index'), git.treeOf(plan.head)];
-  const vacated = new Set(plan.files.map((file) => file.base?.path));
-  const staying = [...plan.committed].flatMap(([name, entry]) => (entry && !vacated.has(name) ? name : []));
-  const isInTheWay = ({ base: old, result }: PlannedFile): boolean =>
-    result !== undefined &&
-    result.path !== old?.path &&
-    staying.some((name) => `${name}/`.startsWith(`${result.path}/`) || result.path.startsWith(`${name}/`));
-  const conflictsOf = (file: PlannedFile): CommitConflict[] => {
-    const { reason, rivals = [] } = file.conflict ?? {
-      reason: isInTheWay(file) ? ('in-the-way' as const) : undefined,
-    };
-    if (!reason) return [];
-    const byAgent = new Map<string | undefined, Change | undefined>(
-      rivals.map((rival) => [rival?.agent, rival]),
-    );
-    const name = inCheckout(git, file.names[0] ?? '');
-    return (byAgent.size > 0 ? [...byAgent.values()] : [undefined]).map((rival) => ({
-      path: name,
-      reason,
-      agent: rival?.agent ?? null,
-      change: rival?.id ?? null,
-    }));
-  };
-  const files = plan.files.filter((file) => conflictsOf(file).length === 0);
+  const index = path.join(git.scratch, 'draft-index');
+  const base = plan.head ?? git.text(['hash-object', '-t', 'tree', '--stdin'], { input: '' });
+  const conflicts = conflictsByFile(git, plan);
+  const files = plan.files.filter((file) => !conflicts.has(file));
   const names = files.flatMap((file) => [file.base?.path ?? [], file.result?.path ?? []].flat());
   const scope = !whole && fitAsArguments(names) ? names : [];
   if (files.length > 0) {
     // A git that was killed leaves its lock.
     for (const file of [index, `${index}.lock`]) fs.rmSync(file, { force: true });
-    if (scope.length === 0) git.run(['read-tree', base], { variables: { GIT_INDEX_FILE: index } });
+    if (scope.length === 0) git.run(['read-tree', base], { index });
     git.updateIndex(index, entriesOf(git, files), base.length);
   }
-  return { index, parent: plan.head, base, scope, files, conflicts: plan.files.flatMap(conflictsOf) };
+  return { index, parent: plan.head, base, scope, files, conflicts: [...conflicts.values()].flat() };
+}
+
+/** The files that cannot be committed as planned, each with one conflict for every agent in its way. It runs no git. */
+export function conflictsByFile(git: ProjectGit, plan: Plan): Map<PlannedFile, CommitConflict[]> {
+  const vacated = new Set(plan.files.map((file) => file.base?.path));
+  const staying = [...plan.committed].flatMap(([name, entry]) => (entry && !vacated.has(name) ? name : []));
+  const conflicts = new Map<PlannedFile, CommitConflict[]>();
+  for (const file of plan.files) {
+    const arriving = file.result?.path === file.base?.path ? undefined : file.result?.path;
+    const isBlocked = arriving && staying.some((name) => isUnder(name, arriving) || isUnder(arriving, name));
+    const reason = file.conflict?.reason ?? (isBlocked && 'in-the-way');
+    if (!reason) continue;
+    const rivals = file.conflict?.rivals.length ? file.conflict.rivals : [undefined];
+    const name = inCheckout(git, file.names[0] ?? '');
+    const byAgent = new Map(rivals.map((rival) => [rival?.agent ?? null, rival?.id ?? null]));
+    conflicts.set(
+      file,
+      [...byAgent].map(([agent, change]) => ({ path: name, reason, agent, change })),
+    );
+  }
+  return conflicts;
 }
 
 export function inCheckout({ repository }: ProjectGit, name: string): string {
@@ -93,38 +94,38 @@ export function describe(
   if (draft.files.length === 0) return { files: [], patch: Buffer.alloc(0) };
   const format = ['-z', '--find-renames', '--raw', '--numstat', ...(withPatch ? ['--binary'] : [])];
   const output = git.run(['diff-index', '--cached', ...format, draft.base, '--', ...draft.scope], {
-    variables: { GIT_INDEX_FILE: draft.index, GIT_LITERAL_PATHSPECS: '1' },
+    index: draft.index,
+    variables: { GIT_LITERAL_PATHSPECS: '1' },
   });
-  let at = 0;
-  const field = (): string => {
-    const start = at;
-    at = output.indexOf(0, at) + 1;
-    return decodeName(output.subarray(start, at - 1));
-  };
-  const planned = new Map(
-    draft.files.flatMap((file) => [[file.base?.path, file] as const, [file.result?.path, file] as const]),
+  // The output is each file's status and names, then each file's counts, then an empty field and the patch.
+  const end = output.includes('\0\0') ? output.indexOf('\0\0') + 2 : output.length;
+  const fields = splitNames(output.subarray(0, end)).reverse();
+  const next = (): string => fields.pop() ?? '';
+  const statuses: { kind: DiffFile['kind']; from?: string; name: string }[] = [];
+  while (fields.at(-1)?.startsWith(':')) {
+    const kind = KINDS[next().split(' ')[4]?.charAt(0) ?? ''] ?? 'modified';
+    statuses.push({ kind, from: kind === 'renamed' ? next() : undefined, name: next() });
+  }
+  const takenIn = new Map(
+    draft.files.flatMap(({ base, result, taken }) => [base, result].map((blob) => [blob?.path, taken])),
   );
-  const files: DiffFile[] = [];
-  while (output[at] === ':'.charCodeAt(0)) {
-    const kind = KINDS[field().split(' ')[4]?.charAt(0) ?? ''] ?? 'modified';
-    const [from, name] = [kind === 'renamed' ? field() : undefined, field()];
-    const agents = [...new Set(planned.get(name)?.taken.flatMap(({ agent }) => agent ?? []))];
-    files.push({
+  const files = statuses.map(({ kind, from, name }) => {
+    const [added = 0, removed = 0] = next()
+      .split('\t')
+      .map((count) => Number(count) || 0);
+    // A rename's two names follow its counts.
+    if (from) fields.splice(-2);
+    const agents = [...new Set(takenIn.get(name)?.flatMap(({ agent }) => agent ?? []))];
+    return {
       path: inCheckout(git, name),
       kind,
       ...(from && { from: inCheckout(git, from) }),
-      added: 0,
-      removed: 0,
+      added,
+      removed,
       agents,
-    });
-  }
-  for (const file of files) {
-    const [added, removed] = field().split('\t');
-    Object.assign(file, { added: Number(added) || 0, removed: Number(removed) || 0 });
-    // A rename's two names follow its counts.
-    for (let names = file.from ? 2 : 0; names > 0; names--) field();
-  }
-  return { files, patch: output.subarray(at + 1) };
+    };
+  });
+  return { files, patch: output.subarray(end) };
 }
 
 export function explainConflict({ path: name, reason, agent, change }: CommitConflict): string {

@@ -26,8 +26,6 @@ export class HookCopy {
   private readonly gitDir: string;
   private readonly top: string;
   private hooksPath: string;
-  /** What the copy has of the checkout besides the commit. No hook may add these to it. */
-  private borrowed: string[] = [];
 
   /** Undefined if the project has no hook that a commit runs. */
   static of(git: ProjectGit): HookCopy | undefined {
@@ -54,18 +52,17 @@ export class HookCopy {
     this.attach();
     this.inCopy(['read-tree', '--reset', '-u', '--no-recurse-submodules', tree]);
     this.inCopy(['clean', '-ffdxq']);
-    this.borrowed = [...this.linkDependencies(), ...this.copyHooks()];
-    fs.writeFileSync(
-      path.join(this.gitDir, 'borrowed'),
-      this.borrowed.map((name) => `${literalPattern(name)}\n`).join(''),
-    );
+    // The copy has these of the checkout besides the commit, and no hook may add them to it.
+    const borrowed = [...this.linkDependencies(), ...this.copyHooks()];
+    const patterns = borrowed.map((name) => `${literalPattern(name)}\n`);
+    fs.writeFileSync(path.join(this.gitDir, 'borrowed'), patterns.join(''));
 
     const file = path.join(this.gitDir, 'COMMIT_EDITMSG');
     this.run('pre-commit');
     fs.writeFileSync(file, message);
     this.run('prepare-commit-msg', file, 'message');
     this.run('commit-msg', file);
-    const isBorrowed = underAny(this.borrowed);
+    const isBorrowed = underAny(borrowed);
     const added = [...this.git.differences(this.index, tree)].filter(
       ([name, { before }]) => !before && isBorrowed(name),
     );
@@ -122,46 +119,29 @@ export class HookCopy {
     if (!name || physicalPath(path.join(this.top, name)) !== path.join(this.top, name)) return [];
     // Husky's folder only forwards to the scripts beside it.
     const whole = name.replace(/\/_$/, '');
-    fs.cpSync(path.join(top, whole), path.join(this.top, whole), {
-      recursive: true,
-      force: false,
-      dereference: true,
-    });
+    const options = { recursive: true, force: false, dereference: true };
+    fs.cpSync(path.join(top, whole), path.join(this.top, whole), options);
     this.hooksPath = path.join(this.top, name);
     return [whole];
   }
 
   private run(hook: (typeof HOOKS)[number], ...args: string[]): void {
     if (!this.present.includes(hook)) return;
-    const settings = [
-      `core.hooksPath=${this.hooksPath}`,
-      `core.excludesFile=${path.join(this.gitDir, 'borrowed')}`,
-    ];
-    this.git.run(
-      [
-        ...settings.flatMap((setting) => ['-c', setting]),
-        'hook',
-        'run',
-        '--ignore-missing',
-        hook,
-        '--',
-        ...args,
-      ],
-      {
-        cwd: this.top,
-        variables: { GIT_INDEX_FILE: this.index, GIT_EDITOR: ':', LC_ALL: this.git.record.env.LC_ALL },
-        failure(printed) {
-          const output = printed.trimEnd().slice(-MOST_OUTPUT);
-          const said = output ? ` It said:\n${quotedLines(output)}` : '';
-          return new GuardError(
-            'declined',
-            `The ${hook} hook failed, so nothing was committed. It ran on a copy, and the checkout is as it was.${said}`,
-            { facts: { hook, output } },
-          );
-        },
-      },
-    );
+    const excludes = path.join(this.gitDir, 'borrowed');
+    const settings = ['-c', `core.hooksPath=${this.hooksPath}`, '-c', `core.excludesFile=${excludes}`];
+    this.git.run([...settings, 'hook', 'run', '--ignore-missing', hook, '--', ...args], {
+      cwd: this.top,
+      index: this.index,
+      variables: { GIT_EDITOR: ':', LC_ALL: this.git.record.env.LC_ALL },
+      failure: (output) => hookFailure(hook, output.trimEnd().slice(-MOST_OUTPUT)),
+    });
   }
+}
+
+function hookFailure(hook: string, output: string): GuardError {
+  const said = output ? ` It said:\n${quotedLines(output)}` : '';
+  const message = `The ${hook} hook failed, so nothing was committed. It ran on a copy, and the checkout is as it was.${said}`;
+  return new GuardError('declined', message, { facts: { hook, output } });
 }
 
 /** The copy is kept between commits, in a private temporary folder: many tools skip whatever lies under `.git`. */

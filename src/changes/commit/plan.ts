@@ -4,13 +4,13 @@ import { Histories, underAny } from '../histories.js';
 import { blobOf, type Change, modeOf, versionOf } from '../rules/change.js';
 import { uncommittedSteps } from '../rules/committed.js';
 import { contentOf } from '../rules/content.js';
-import { type FileHistory, type FileState, namesOf, versionsIn } from '../rules/file-history.js';
+import { type FileHistory, type FileState, namesOf, type Step, versionsIn } from '../rules/file-history.js';
 import { splitNames } from '../store/names.js';
 import { type BlobReader, blobId, isUnread } from '../store/objects.js';
 import { asStored, attributesOf } from './as-stored.js';
 import { type Entries, idOf, type ProjectGit } from './project-git.js';
 import type { IsChosen } from './rules/pick.js';
-import { type Blob, type PickedFile, pickFile } from './rules/pick-file.js';
+import { type Blob, type FileWork, type PickedFile, pickFile } from './rules/pick-file.js';
 import { weaveOf } from './rules/weave.js';
 
 export interface Selection {
@@ -20,10 +20,8 @@ export interface Selection {
   isChosen?: IsChosen;
   /** Whether a change that is not chosen should be reported as left. */
   isShared?(change: Change): boolean;
-  /** Given the files that differ from the commit, before the record is read. */
-  onListed?(paths: string[]): void;
-  /** Given the uncommitted files' histories before any version is read, it returns those to plan. All by default. */
-  limit?(files: FileHistory[]): Set<FileHistory>;
+  /** Given the files that differ from the commit, before the record is read, it returns those to plan. */
+  narrow?(dirty: string[]): string[];
 }
 
 /** Paths are from the top of the repository. */
@@ -47,56 +45,54 @@ export interface Plan {
   unmerged: string[];
 }
 
-export function planCommit(git: ProjectGit, { paths, isChosen, isShared, onListed, limit }: Selection): Plan {
+export function planCommit(git: ProjectGit, { paths, isChosen, isShared, narrow }: Selection): Plan {
   const { prefix } = git.repository;
-  const scope = [
-    '--branch',
-    '--no-ahead-behind',
-    '--ignore-submodules',
-    '--',
-    ...(prefix ? [`:(literal)${prefix}`] : []),
-  ];
-  const listing = splitNames(git.run([...STATUS_COMMAND, ...scope])).join('\0');
-  const head = /^# branch\.oid ([\da-f]+)/.exec(listing)?.[1];
-  const status = parseStatus(listing).filter(({ path }) => !path.endsWith('/'));
-  const committed: Entries = new Map(status.map((entry) => [entry.path, entry.head]));
-  const unmerged = status.flatMap((entry) => (entry.unmerged ? entry.path : []));
+  const { head, committed, unmerged } = readStatus(git);
   const listed = [...committed.keys()].map((path) => path.slice(prefix.length));
-  const dirty = paths.length > 0 ? listed.filter(underAny(paths)) : listed;
+  let dirty = paths.length > 0 ? listed.filter(underAny(paths)) : listed;
+  if (narrow && dirty.length > 0) dirty = narrow(dirty);
   if (dirty.length === 0) return { head, files: [], shared: [], committed, unmerged };
-  onListed?.(dirty);
 
   const histories = new Histories(git.record, dirty);
-  const isRelevant = ({ steps }: FileHistory): boolean =>
-    steps.some(({ change }) => !isChosen || isChosen(change) || (change && isShared?.(change)));
-  const bases = [...committedNames(histories.files, (name) => committed.get(prefix + name), new Set(listed))];
-  const allowed = limit?.(bases.map(([file]) => file));
-  const relevant = bases.filter(([file]) => isRelevant(file) && (allowed?.has(file) ?? true));
-  histories.preload(relevant.map(([file]) => file));
+  const names = committedNames(histories.files, (name) => committed.get(prefix + name), new Set(listed));
+  const relevant = [...names]
+    .filter(([{ steps }]) =>
+      steps.some(({ change }) => !isChosen || isChosen(change) || (change && isShared?.(change))),
+    )
+    .map(([file, name]) => ({ file, name: name === undefined ? '' : prefix + name }));
+  histories.preload(relevant.map(({ file }) => file));
   const attributes = attributesOf(
     git,
-    relevant.map(([{ now }]) => prefix + now.path),
+    relevant.map(({ file }) => prefix + file.now.path),
   );
-  const entryOf = (name: string | undefined) =>
-    name === undefined ? undefined : committed.get(prefix + name);
-  const contents = git.readBlobs(relevant.flatMap(([file, name]) => (!isLarge(file) && entryOf(name)) || []));
+  const large = new Set(
+    relevant.filter(({ file }) => versionsIn(file).some(isUnread)).map(({ name }) => name),
+  );
+  const entries = relevant.map(({ name }): [string, string | undefined] => [name, committed.get(name)]);
+  const bases = git.readBlobs(entries, (name) => !large.has(name));
 
-  const files = relevant.flatMap(([file, name]) => {
-    const entry = entryOf(name);
-    const base = entry
-      ? { path: prefix + name, mode: entry.slice(0, 6), bytes: contents.get(entry) }
-      : undefined;
-    const history = entry && isLarge(file) ? sinceEntry(git, file, prefix + name, entry) : file;
-    const { blobs } = histories;
-    const stored = asStored(git, history, {
-      blobs,
-      attributes: attributes.get(prefix + file.now.path),
-      committed: base?.bytes,
-    });
+  const { blobs } = histories;
+  const files = relevant.flatMap(({ file, name }) => {
+    const [entry, base] = [committed.get(name), bases.get(name)];
+    const history = entry && large.has(name) ? sinceEntry(git, file, name, entry) : file;
+    const stored = asStored(git, history, blobs, attributes.get(prefix + file.now.path), base?.bytes);
     return planFile(git, stored, { base, head, blobs, isChosen }) ?? [];
   });
   const shared = files.flatMap(({ left }) => left.filter((change) => isShared?.(change)));
   return { head, files: changedAmong(files, isChosen), shared, committed, unmerged };
+}
+
+function readStatus(git: ProjectGit): Pick<Plan, 'head' | 'committed' | 'unmerged'> {
+  const { prefix } = git.repository;
+  const options = ['--branch', '--no-ahead-behind', '--ignore-submodules'];
+  const scope = prefix ? [`:(literal)${prefix}`] : [];
+  const listing = splitNames(git.run([...STATUS_COMMAND, ...options, '--', ...scope])).join('\0');
+  const status = parseStatus(listing).filter(({ path }) => !path.endsWith('/'));
+  return {
+    head: /^# branch\.oid ([\da-f]+)/.exec(listing)?.[1],
+    committed: new Map(status.map((entry) => [entry.path, entry.head])),
+    unmerged: status.flatMap((entry) => (entry.unmerged ? entry.path : [])),
+  };
 }
 
 /** The plan for some changes, from the plan for everybody's, without reading anything again. */
@@ -119,10 +115,6 @@ function isSame(a: Blob | undefined, b: Blob | undefined): boolean {
   return a.path === b.path && a.mode === b.mode && Boolean(a.bytes && b.bytes?.equals(a.bytes));
 }
 
-function isLarge(file: FileHistory): boolean {
-  return versionsIn(file).some(isUnread);
-}
-
 /**
  * Each uncommitted file's name in the commit, or undefined if it is new. Several files can have had one name. It
  * then goes to the one that had the committed bytes under it, or else to the oldest.
@@ -142,8 +134,9 @@ function committedNames(
   for (const fits of [hadBytes, () => true]) {
     for (const file of uncommitted.filter((other) => !names.has(other))) {
       const name = namesOf(file).find((own) => entryAt(own) && !taken.has(own) && fits(file, own));
-      if (name !== undefined) names.set(file, name);
-      if (name !== undefined) taken.add(name);
+      if (name === undefined) continue;
+      names.set(file, name);
+      taken.add(name);
     }
   }
   for (const file of uncommitted) if (!names.has(file) && file.now.version) names.set(file, undefined);
@@ -172,40 +165,37 @@ function planFile(
     if (bytes) blobs.remember(version, bytes);
     return { path: path.slice(prefix.length), version };
   };
-  const since = uncommittedSteps(history, { head, file: base && stateOf(base) });
-  // A rename or a change of mode leaves the bytes as committed, so it can lie before those steps.
-  const isAsCommitted = ({ path, version }: FileState): boolean =>
-    prefix + path === base?.path && Boolean(version && modeOf(version) & 0o100) === (base.mode === '100755');
-  const end = history.steps.length - since.length;
-  const start =
-    !base || isAsCommitted(since[0]?.before ?? history.now)
-      ? end
-      : history.steps.slice(0, end).findLastIndex(({ before }) => isAsCommitted(before));
-  const [first, ...rest] = history.steps.slice(start < 0 ? end : start);
+  const [first, ...rest] = stepsSince(history, head, base && stateOf(base));
   if (!first) return undefined;
   const weave = weaveOf([first, ...rest], ({ version }) => contentOf(version, read).lines);
+  const work: FileWork = { steps: [first, ...rest], now: history.now, weave, read };
   const pickOn = (blob: Blob | undefined, choice = isChosen): PickedFile => {
-    const picked = pickFile(
-      { steps: [first, ...rest], now: history.now, weave, read },
-      blob && stateOf(blob),
-      choice,
-    );
+    const picked = pickFile(work, blob && stateOf(blob), choice);
     const { result } = picked;
     if (!result) return picked;
+    const oldMode = blob?.mode ?? '100644';
     const ignoresMode =
-      result.mode !== (blob?.mode ?? '100644') &&
-      ![result.mode, blob?.mode].includes('120000') &&
+      result.mode !== oldMode &&
+      ![result.mode, oldMode].includes('120000') &&
       !git.isOn('core.fileMode', true);
     return {
       ...picked,
-      result: {
-        ...result,
-        path: prefix + result.path,
-        mode: ignoresMode ? (blob?.mode ?? '100644') : result.mode,
-      },
+      result: { ...result, path: prefix + result.path, mode: ignoresMode ? oldMode : result.mode },
     };
   };
   return { ...pickOn(base), names: namesOf(history).map((name) => prefix + name), base, pickOn };
+}
+
+/** The uncommitted steps. A rename or a change of mode leaves the bytes as committed, and so can lie before the others. */
+function stepsSince(history: FileHistory, head: string | undefined, base?: Required<FileState>): Step[] {
+  const since = uncommittedSteps(history, { head, file: base });
+  const isRunnable = (version = ''): boolean => Boolean(modeOf(version) & 0o100);
+  const isAsCommitted = ({ path, version }: FileState): boolean =>
+    path === base?.path && isRunnable(version) === isRunnable(base.version);
+  if (!base || isAsCommitted(since[0]?.before ?? history.now)) return since;
+  const earlier = history.steps.slice(0, history.steps.length - since.length);
+  const start = earlier.findLastIndex(({ before }) => isAsCommitted(before));
+  return start < 0 ? since : history.steps.slice(start);
 }
 
 /** Stores the files' results, and gives what must change in an index that has their bases. */

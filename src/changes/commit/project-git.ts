@@ -18,6 +18,11 @@ export type Entries = Map<string, string | undefined>;
 const TIMEOUT_MS = 60 * 60_000;
 const USERS_VARIABLE = /^GIT_(?:AUTHOR_|COMMITTER_|CONFIG_|SSH|EXEC_PATH$|ALLOW_PROTOCOL$)/;
 
+export type Differences = Map<string, { before?: string; after?: string }>;
+
+/** `index` is the index file to use in place of the project's. */
+type Call = Partial<GitCall> & { index?: string };
+
 export function idOf(entry: string): string {
   return entry.slice(entry.indexOf(':') + 1);
 }
@@ -37,26 +42,27 @@ export class ProjectGit {
     this.repository = record.repository;
   }
 
-  run(args: string[], call: Partial<GitCall> = {}): Buffer {
+  run(args: string[], { index, ...call }: Call = {}): Buffer {
     const { env } = this.record;
     const users = Object.entries(env).filter(([name]) => USERS_VARIABLE.test(name));
     const online = { GIT_ALLOW_PROTOCOL: undefined, GIT_NO_LAZY_FETCH: undefined };
-    const variables = { ...online, ...Object.fromEntries(users), ...this.variables, ...call.variables };
+    const variables = {
+      ...online,
+      ...Object.fromEntries(users),
+      ...this.variables,
+      GIT_INDEX_FILE: index,
+      ...call.variables,
+    };
     return runGit(args, { cwd: this.repository.top, env, timeout: TIMEOUT_MS, ...call, variables });
   }
 
-  text(args: string[], call?: Partial<GitCall>): string {
+  text(args: string[], call?: Call): string {
     return this.run(args, call).toString().replace(/\n$/, '');
   }
 
   /** Undefined on an unborn branch. */
   head(): string | undefined {
     return /^[\da-f]{40,64}/.exec(this.text(['cat-file', '--batch-check'], { input: 'HEAD\n' }))?.[0];
-  }
-
-  /** A commit, or the empty tree in place of none. */
-  treeOf(commit: string | undefined): string {
-    return commit ?? this.text(['hash-object', '-t', 'tree', '--stdin'], { input: '' });
   }
 
   /** Whether a setting is on. Any word that git does not take for false counts, such as `input`. */
@@ -71,12 +77,19 @@ export class ProjectGit {
     return value === undefined ? byDefault : !/^(?:false|no|off|0|)$/i.test(value);
   }
 
-  readBlobs(entries: string[]): Map<string, Buffer | undefined> {
-    if (entries.length === 0) return new Map();
-    const blobs = parseBatch(
-      this.run(['cat-file', '--batch'], { input: `${entries.map(idOf).join('\n')}\n` }),
+  /** The files among these entries, by path. One that `isWanted` passes over has no bytes. */
+  readBlobs(
+    entries: Iterable<[string, string | undefined]>,
+    isWanted = (_name: string) => true,
+  ): Map<string, Blob> {
+    const files = [...entries].flatMap(([name, entry]) => (entry ? { name, entry } : []));
+    const wanted = files.filter(({ name }) => isWanted(name));
+    const input = wanted.map(({ entry }) => `${idOf(entry)}\n`).join('');
+    const contents = input ? parseBatch(this.run(['cat-file', '--batch'], { input })) : [];
+    const bytes = new Map(wanted.map(({ name }, at) => [name, contents[at]]));
+    return new Map(
+      files.map(({ name, entry }) => [name, { path: name, mode: entry.slice(0, 6), bytes: bytes.get(name) }]),
     );
-    return new Map(entries.map((entry, index) => [entry, blobs[index]]));
   }
 
   /** Stores files whose bytes are already as git keeps them. Their paths are from the top of the repository. */
@@ -103,26 +116,19 @@ export class ProjectGit {
       .map(([name, entry = `0:${'0'.repeat(idLength)}`]) =>
         encodeName(`${entry.replace(':', ' ')}\t${name}\0`),
       );
-    this.run(['update-index', '-z', '--index-info'], {
-      input: Buffer.concat(lines),
-      variables: { GIT_INDEX_FILE: index },
-    });
+    this.run(['update-index', '-z', '--index-info'], { input: Buffer.concat(lines), index });
   }
 
-  /** The files that an index has otherwise than a tree or a commit. */
-  differences(index: string, tree: string): Map<string, { before?: string; after?: string }> {
+  /** The files in which an index differs from a tree or a commit. */
+  differences(index: string, tree: string): Differences {
     const fields = splitNames(
-      this.run(['diff-index', '--cached', '--no-renames', '-z', tree, '--'], {
-        variables: { GIT_INDEX_FILE: index },
-      }),
+      this.run(['diff-index', '--cached', '--no-renames', '-z', tree, '--'], { index }),
     );
-    const found = new Map<string, { before?: string; after?: string }>();
+    const found: Differences = new Map();
     for (let at = 0; at < fields.length; at += 2) {
-      const [oldMode, newMode, oldId, newId] = (fields[at] ?? '').slice(1).split(' ');
-      found.set(fields[at + 1] ?? '', {
-        before: versionOf(oldMode, oldId),
-        after: versionOf(newMode, newId),
-      });
+      const [header = '', name = ''] = fields.slice(at, at + 2);
+      const [oldMode, newMode, oldId, newId] = header.slice(1).split(' ');
+      found.set(name, { before: versionOf(oldMode, oldId), after: versionOf(newMode, newId) });
     }
     return found;
   }

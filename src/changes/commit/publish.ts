@@ -82,7 +82,7 @@ export function publish(git: ProjectGit, { commit, parent, reason, restage }: Pu
       writeNote(note, { commit });
       // Links keep the index's time, by which git tells the entries that it cannot trust.
       if (exists(index)) fs.linkSync(index, before);
-      else git.run(['read-tree', '--empty'], { variables: { GIT_INDEX_FILE: before } });
+      else git.run(['read-tree', '--empty'], { index: before });
       if (git.head() !== parent) return false;
       fs.linkSync(before, after);
       git.updateIndex(after, restage(after), commit.length);

@@ -22,10 +22,12 @@ export function changesHeldBy(
       const name = file.names.find((own) => versions.get(own)) ?? file.names.find((own) => versions.has(own));
       return name === undefined ? [] : { ...file, name, entry: versions.get(name) };
     });
-    const contents = git.readBlobs(files.flatMap(({ entry }) => (entry?.includes(':') ? entry : [])));
+    const stored = git.readBlobs(
+      files.flatMap(({ name, entry }) => (entry?.includes(':') ? [[name, entry]] : [])),
+    );
     const held = files.map(({ name, entry, result, taken, pickOn }): [string, Change[]] => {
-      const isAsOnDisk = entry ? !contents.has(entry) : !result;
-      const staged = entry ? { path: name, mode: entry.slice(0, 6), bytes: contents.get(entry) } : undefined;
+      const staged = stored.get(name);
+      const isAsOnDisk = entry ? !staged : !result;
       const lacking = new Set(isAsOnDisk ? [] : pickOn(staged).taken);
       return [inCheckout(git, name), taken.filter((change) => !lacking.has(change))];
     });

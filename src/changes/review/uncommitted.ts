@@ -4,7 +4,7 @@ import { type DiffFile, describe, draftOf, explainConflict, inCheckout } from '.
 import { narrowPlan, type Plan, type PlannedFile, planCommit } from '../commit/plan.js';
 import type { ProjectGit } from '../commit/project-git.js';
 import type { Blob } from '../commit/rules/pick-file.js';
-import { latestAffordable } from '../histories.js';
+import { Histories, latestAffordable } from '../histories.js';
 import { type Change, kindOf, type Version, versionOf } from '../rules/change.js';
 import { type FileHistory, namesOf } from '../rules/file-history.js';
 import { splitNames } from '../store/names.js';
@@ -35,7 +35,12 @@ export function planLatest(
     }
     return affordable;
   };
-  const plan = planCommit(git, { paths: [], onListed, limit });
+  const narrow = (dirty: string[]): string[] => {
+    onListed(dirty);
+    const affordable = new Set([...limit(new Histories(git.record, dirty).files)].flatMap(namesOf));
+    return dirty.filter((name) => affordable.has(name));
+  };
+  const plan = planCommit(git, { paths: [], narrow });
   return { plan, leftOut: { names, changes: [...changes.values()] } };
 }
 
