@@ -51,9 +51,10 @@ send_request() { printf '%s\0' "$host" $$ "$stat" "$launched_in" && export -p &&
 
 # Prints the answer of the server on descriptor 3, or fails. src/server/protocol.ts describes the exchange.
 ask_server() {
-  echo "$password" >&3 && read -r -t 1 -n 200 word rest <&3 && [ "$word" = "$countersign" ] || return
-  attempt=$rest stat=''
-  [ ! -e /proc/self/stat ] || IFS= read -r stat </proc/self/stat
+  stat='' && { [ ! -e /proc/self/stat ] || IFS= read -r stat </proc/self/stat; }
+  # The payload is read while the server prepares its reply.
+  echo "$password" >&3 && read_payload && read -r -t 1 -n 200 word rest <&3 && [ "$word" = "$countersign" ] || return
+  attempt=$rest
   # A stopped server would block a write that overfills the socket's buffer.
   if [ ${#payload} -lt 16000 ]; then send_request >&3; else send_request >&3 & fi
   while IFS= read -r -t 1 line <&3; do
@@ -74,7 +75,7 @@ if find_server 2>/dev/null; then
   [ -z "$BASH_VERSION" ] && command -v bash >/dev/null && exec bash --posix -p "$0" "$host"
   # A connection that breaks must not end this script.
   [ -n "$BASH_VERSION" ] && set -o posix && trap '' PIPE && attempt=0 &&
-    { read_payload && ask_server 3<>"/dev/tcp/127.0.0.1/$port"; } 2>/dev/null && exit 0
+    { ask_server 3<>"/dev/tcp/127.0.0.1/$port"; } 2>/dev/null && exit 0
 fi
 
 # Sets $runtime to the file in the workspace $1 that names the programs to run, unless a clone or an archive brought it.
@@ -83,8 +84,8 @@ trust_runtime() {
   [ -f "$state/runtime" ] && [ ! -L "$state/runtime" ] && [ ! -L "$state" ] && [ ! -L "${state%/*}" ] || return
   stamp='' && { [ ! -f "$state/checked" ] || IFS= read -r stamp <"$state/checked"; }
   # The guard stamps the folder once it has asked git. A committed stamp is older than the index, which git writes last.
-  if [ "$stamp" = "$1" ] && [ ! -L "$state/checked" ] && find_upward .git "$1" && [ -f "$found/.git/index" ] &&
-    [ "$state/checked" -nt "$found/.git/index" ]; then
+  if [ "$stamp" = "$1" ] && [ ! -L "$state/checked" ] &&
+    { ! find_upward .git "$1" || { [ -f "$found/.git/index" ] && [ "$state/checked" -nt "$found/.git/index" ]; }; }; then
     true
   elif tracked=$(unset GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE && exec git -C "$1/" -c core.fsmonitor=false \
     -c safe.bareRepository=explicit -c 'safe.directory=*' \

@@ -37,6 +37,13 @@ for (const [index, [tool_name, tool_input, content]] of calls.entries()) {
   fs.writeFileSync(file_path, content);
   await send('PostToolUse', { ...call, tool_response: {} });
 }
+// A redirect and two refusals.
+for (const [tool_name, tool_input] of [
+  ['Write', { file_path: path.resolve('sessions/other/artifacts/a.md'), content: 'one\n' }],
+  ['Write', { file_path: path.resolve('sessions/other/metadata.json'), content: '{}' }],
+  ['Bash', { command: 'mkdir -p sessions/other/{a,b}' }],
+])
+  await send('PreToolUse', { tool_name, tool_input, tool_use_id: 'call' });
 
 // The second `status` finds the first one's check of the wiring.
 await runCommands('glance', 'status', 'status', 'statusline');

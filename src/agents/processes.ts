@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { currentCaller, timeLeft } from '../lib/caller.js';
 import type { Environment } from '../lib/environment.js';
+import { ignoringErrors } from '../lib/errors.js';
+import { parseStat, readProc } from '../server/process-identity.js';
 import type { ProcessInfo } from './ancestry.js';
 
 const MOST_ANCESTORS = 64;
@@ -13,12 +15,8 @@ type Row = ProcessInfo & { parent: number };
 export function readAncestry(): ProcessInfo[] {
   const { pid } = currentCaller();
   if (process.platform === 'linux') return climb(pid, fromProc);
-  try {
-    return ancestryByPs(pid, runPs);
-  } catch {
-    // There is no `ps`, or a sandbox forbids it.
-    return [];
-  }
+  // There may be no `ps`, or a sandbox may forbid it.
+  return ignoringErrors(() => ancestryByPs(pid, runPs)) ?? [];
 }
 
 function climb<R extends Row>(pid: number, read: (pid: number) => R | undefined): R[] {
@@ -28,34 +26,19 @@ function climb<R extends Row>(pid: number, read: (pid: number) => R | undefined)
 }
 
 function fromProc(pid: number): Row | undefined {
-  const fields = statFields(pid);
-  if (!fields) return undefined;
+  const { parent, startTime } = parseStat(readProc(pid, 'stat'));
+  if (!startTime) return undefined;
   return {
-    stamp: `${pid} ${fields[19]}`,
-    parent: Number(fields[1]),
+    stamp: `${pid} ${startTime}`,
+    parent,
     command: readProc(pid, 'cmdline').replaceAll('\0', ' ').trim(),
     env: variablesIn(readProc(pid, 'environ').split('\0')),
   };
 }
 
-function readProc(pid: number, name: string): string {
-  try {
-    return fs.readFileSync(`/proc/${pid}/${name}`, 'utf8');
-  } catch {
-    // It has ended, or is another user's.
-    return '';
-  }
-}
-
-/** The fields after the program's name, which is in parentheses and may hold any character. */
-function statFields(pid: number): string[] | undefined {
-  const stat = readProc(pid, 'stat');
-  return stat === '' ? undefined : stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-}
-
 /** The processes under `roots`, as far as the system shows them. It never throws. */
 export function descendantsOf(roots: number[]): number[] {
-  const parents = readParents();
+  const parents = ignoringErrors(readParents) ?? [];
   const family = new Set(roots);
   // A set's iteration reaches what is added meanwhile.
   for (const member of family) for (const [pid, parent] of parents) if (parent === member) family.add(pid);
@@ -63,17 +46,12 @@ export function descendantsOf(roots: number[]): number[] {
 }
 
 function readParents(): [pid: number, parent: number][] {
-  try {
-    if (process.platform === 'linux') {
-      const pids = fs.readdirSync('/proc').map(Number).filter(Number.isInteger);
-      return pids.map((pid) => [pid, Number(statFields(pid)?.[1])]);
-    }
-    const listing = runPs(['ax', '-o', 'pid=', '-o', 'ppid=']);
-    return [...listing.matchAll(/(\d+) +(\d+)/g)].map(([, pid, parent]) => [Number(pid), Number(parent)]);
-  } catch {
-    // There is no `/proc` or `ps`, or a sandbox forbids it.
-    return [];
+  if (process.platform === 'linux') {
+    const pids = fs.readdirSync('/proc').map(Number).filter(Number.isInteger);
+    return pids.map((pid) => [pid, parseStat(readProc(pid, 'stat')).parent]);
   }
+  const listing = runPs(['ax', '-o', 'pid=', '-o', 'ppid=']);
+  return [...listing.matchAll(/(\d+) +(\d+)/g)].map(([, pid, parent]) => [Number(pid), Number(parent)]);
 }
 
 /** For macOS and the BSDs. `ps` prints an environment after the command line, with only spaces between. */
@@ -106,9 +84,6 @@ function runPs(args: string[]): string {
 
 function variablesIn(entries: string[]): Environment {
   return Object.fromEntries(
-    entries.flatMap((entry) => {
-      const at = entry.indexOf('=');
-      return at > 0 ? [[entry.slice(0, at), entry.slice(at + 1)]] : [];
-    }),
+    entries.map((entry) => entry.split(/=(.*)/s)).filter(([, value]) => value !== undefined),
   );
 }

@@ -16,8 +16,7 @@ export function loadBundle<Exports>(name: string, { savesCache = true } = {}): E
   const cachedData = ignoringErrors(() => fs.readFileSync(cacheFile));
   const changedAt = (): number => fs.statSync(file).ctimeMs;
   const loaded = cachedData ? undefined : changedAt();
-  const source = `(function(module,exports,require,__filename){${fs.readFileSync(file, 'utf8')}\n})`;
-  const script = new vm.Script(source, { filename: file, cachedData });
+  const script = new vm.Script(asFunction(file), { filename: file, cachedData });
   // At the exit, since a cache holds only the functions that have run.
   if (!cachedData && savesCache)
     process.once('exit', () => ignoringErrors(() => changedAt() === loaded && saveCache(script, cacheFile)));
@@ -27,6 +26,18 @@ export function loadBundle<Exports>(name: string, { savesCache = true } = {}): E
   const require = (name: string): unknown => process.getBuiltinModule(name) ?? createRequire(file)(name);
   script.runInThisContext()(bundle, bundle.exports, require, file);
   return bundle.exports as Exports;
+}
+
+/** Put together in a buffer, since joining strings this long costs a millisecond and a garbage collection. */
+function asFunction(file: string): string {
+  const [head, tail] = ['(function(module,exports,require,__filename){', '\n})'];
+  const descriptor = fs.openSync(file, 'r');
+  const source = Buffer.allocUnsafe(head.length + fs.fstatSync(descriptor).size + tail.length);
+  source.write(head);
+  fs.readSync(descriptor, source, { offset: head.length });
+  fs.closeSync(descriptor);
+  source.write(tail, source.length - tail.length);
+  return source.toString();
 }
 
 function saveCache(script: vm.Script, cacheFile: string): void {

@@ -80,11 +80,13 @@ async function scanUnderLock(guard: Guard): Promise<Sessions> {
 
 /** One verdict from several. Texts add up; the rest is set by at most one of them. */
 export function combine(...verdicts: (Verdict | undefined)[]): Verdict {
-  const joined = (key: 'context' | 'notice'): Verdict => {
-    const texts = [...new Set(verdicts.map((verdict) => verdict?.[key]).filter(Boolean))];
-    return texts.length > 0 ? { [key]: texts.join('\n') } : {};
-  };
-  // An empty text is left out, so that a pass stays silent.
-  const rest = verdicts.map(({ context, notice, ...others } = {}) => others);
-  return Object.assign({}, ...rest, joined('context'), joined('notice'));
+  const combined: Verdict = Object.assign({}, ...verdicts);
+  for (const key of ['context', 'notice'] as const) {
+    if (!(key in combined)) continue;
+    const texts = new Set(verdicts.map((verdict) => verdict?.[key]).filter(Boolean));
+    // An empty text is left out, so that a pass stays silent.
+    if (texts.size === 0) delete combined[key];
+    else combined[key] = [...texts].join('\n');
+  }
+  return combined;
 }

@@ -1,6 +1,7 @@
 // What the guard does at each event, in order. If judging a tool call fails, the call counts as unchecked. Any other
 // step that fails costs a warning, and the rest still run.
 import type { Guard } from '../agents/guard.js';
+import { runningCommand } from '../agents/identity.js';
 import { takeMessages } from '../agents/messages.js';
 import { amendAgent } from '../agents/presence.js';
 import { tellOfOverlaps } from '../changes/commit/overlaps.js';
@@ -44,68 +45,45 @@ export async function handleEvent(outer: Guard, event: HookEvent): Promise<Verdi
   const report = combine(restored, problem);
   // A client sends this without waiting for the answer, so it may come after the agent's turn has ended.
   if (event.kind === 'calls-ended') return combine(report, await runSteps(call, recordChanges, reportCopies));
+  // The hook before this command has just done all the rest.
+  if (event.kind === 'shell-env' && runningCommand(call.known))
+    return combine(report, variablesForHost(call));
   const arrival = await runSteps(call, variablesForHost, attend, finishAdoption, explainDeclined);
   // A refused slash command never reaches the model, so it carries no briefing.
   return changed?.refuse ? combine(report, changed) : combine(report, changed, arrival, await respond(call));
 }
 
-function respond({ event, ...context }: Call): Promise<Verdict> {
-  switch (event.kind) {
-    case 'before-tool':
-      return beforeTool({ ...context, event });
-    case 'after-tool':
-      return afterTool({ ...context, event });
-    case 'agent-start':
-      return runSteps(
-        { ...context, event },
-        recordChanges,
-        noteStart,
-        reportCopies,
-        captureHistory,
-        startConversation,
-        keepSpares,
-      );
-    case 'prompt':
-      return runSteps(
-        { ...context, event },
-        remindIfUnfiled,
-        // A command that the person types in the client has no hook of its own.
-        setOverride,
-        recordChanges,
-        noteTurnStart,
-        reportCopies,
-        captureHistory,
-        // A command left running in the background can change a session after its own call was checked.
-        reportSessionProblems,
-        keepSpares,
-      );
-    case 'turn-end':
-      return runSteps(
-        { ...context, event },
-        recordChanges,
-        reportUnhookedLosses,
-        reportCopies,
-        deliverRest,
-        captureHistory,
-        endPausedTurn,
-        keepSpares,
-      );
-    case 'compaction':
-      return runSteps({ ...context, event }, deliverRest, captureHistory, keepSpares);
-    case 'agent-end':
-      return runSteps(
-        { ...context, event },
-        recordChanges,
-        reportCopies,
-        deliverRest,
-        captureHistory,
-        depart,
-        endPausedTurn,
-        keepSpares,
-      );
-    default:
-      return runSteps({ ...context, event }, recordChanges);
-  }
+// biome-ignore lint/suspicious/noConfusingVoidType: a step that has nothing to say is an ordinary void function.
+type Answer = Verdict | undefined | void;
+type Step<C extends Call> = (call: C) => Answer | Promise<Answer>;
+
+const END_OF_WORK = [reportCopies, deliverRest, captureHistory];
+
+/** The steps for the events that are not tool calls. Any other event is only passed to the change record. */
+const STEPS: { [Kind in HookEvent['kind']]?: Step<Call<Kind>>[] } = {
+  'agent-start': [recordChanges, noteStart, reportCopies, captureHistory, startConversation, keepSpares],
+  prompt: [
+    remindIfUnfiled,
+    // A command that the person types in the client has no hook of its own.
+    setOverride,
+    recordChanges,
+    noteTurnStart,
+    reportCopies,
+    captureHistory,
+    // A command left running in the background can change a session after its own call was checked.
+    reportSessionProblems,
+    keepSpares,
+  ],
+  'turn-end': [recordChanges, reportUnhookedLosses, ...END_OF_WORK, endPausedTurn, keepSpares],
+  compaction: [deliverRest, captureHistory, keepSpares],
+  'agent-end': [recordChanges, ...END_OF_WORK, depart, endPausedTurn, keepSpares],
+};
+
+function respond(call: Call): Promise<Verdict> {
+  const { event } = call;
+  if (event.kind === 'before-tool') return beforeTool({ ...call, event });
+  if (event.kind === 'after-tool') return afterTool({ ...call, event });
+  return runSteps(call, ...((STEPS[event.kind] ?? [recordChanges]) as Step<Call>[]));
 }
 
 async function beforeTool(call: Call<'before-tool'>): Promise<Verdict> {
@@ -128,13 +106,7 @@ async function afterTool(call: Call<'after-tool'>): Promise<Verdict> {
   );
 }
 
-// biome-ignore lint/suspicious/noConfusingVoidType: a step that has nothing to say is an ordinary void function.
-type Answer = Verdict | undefined | void;
-
-async function runSteps<C extends Call>(
-  call: C,
-  ...steps: ((call: C) => Answer | Promise<Answer>)[]
-): Promise<Verdict> {
+async function runSteps<C extends Call>(call: C, ...steps: Step<C>[]): Promise<Verdict> {
   const verdicts: Verdict[] = [];
   for (const step of steps) {
     const verdict = await warnOnError(call.guard, async () => step(call));

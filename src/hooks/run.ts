@@ -26,32 +26,19 @@ const STOPPING_MS = 2000;
 const OTHER_RELEASE = 'session-guard: the wiring is from another release. Run: session-guard init';
 
 /**
- * From a host's payload to the text to print. It never throws: if the guard fails, the tool runs.
- * A process that serves another's hook passes that one's `env` and `caller`. `otherRelease` says that the shim
- * which started the hook is not this release's.
+ * From a host's payload to the text to print. If the guard fails, the tool runs. It throws only `NeedsOwnProcess`,
+ * for a forwarded call. A process that serves another's hook passes that one's `env` and `caller`. `otherRelease`
+ * says that the shim which started the hook is not this release's.
  */
-export async function runHook(
+export function runHook(
   hostName: string,
   payloadText: string,
   env: Environment,
-  { otherRelease, ...caller }: Partial<Omit<Caller, 'forwarded'>> & { otherRelease?: boolean } = {},
+  { otherRelease, ...caller }: Partial<Caller> & { otherRelease?: boolean } = {},
 ): Promise<string> {
   const { cwd = process.cwd(), pid = process.pid, deadline = Infinity } = caller;
-  return (
-    (await onBehalfOf({ ...caller, cwd, pid, deadline }, env, () =>
-      answerHook(hostName, payloadText, env, otherRelease),
-    )) ?? ''
-  );
-}
-
-/** `runHook` for the hook server. If the call must run in its own process, it gives undefined. */
-export function runForwardedHook(
-  hostName: string,
-  payloadText: string,
-  env: Environment,
-  caller: Omit<Caller, 'forwarded'>,
-): Promise<string | undefined> {
-  return onBehalfOf({ ...caller, forwarded: true }, env, () => answerHook(hostName, payloadText, env));
+  const answer = (): Promise<string> => answerHook(hostName, payloadText, env, otherRelease);
+  return onBehalfOf({ ...caller, cwd, pid, deadline }, env, answer);
 }
 
 async function answerHook(
@@ -59,7 +46,7 @@ async function answerHook(
   payloadText: string,
   env: Environment,
   otherRelease = false,
-): Promise<string | undefined> {
+): Promise<string> {
   const payload = parseObject(payloadText.replace(/^\ufeff/, '')) ?? {};
   const host =
     HOSTS.find((known) => known.recognises?.(payload, env)) ?? HOSTS.find(({ name }) => name === hostName);
@@ -69,12 +56,12 @@ async function answerHook(
   try {
     event = host.parse(payload, env);
     if (event) {
-      if (currentCaller().forwarded && speaksForPerson(event)) return undefined;
+      if (currentCaller().forwarded && speaksForPerson(event)) throw new NeedsOwnProcess();
       limitTime(isStopping(event) ? STOPPING_MS : HOOK_MS);
       verdict = await guardEvent({ ...event, agent: underExec(event.agent, env) }, env, payloadText);
     }
   } catch (error) {
-    if (error instanceof NeedsOwnProcess) return undefined;
+    if (error instanceof NeedsOwnProcess) throw error;
     verdict = { notice: failure(error) };
   }
   // Another release's shim may pass a payload in a way that this one cannot read.
@@ -116,11 +103,8 @@ function failure(error: unknown): string {
 
 async function guardEvent(event: HookEvent, env: Environment, payload: string): Promise<Verdict> {
   // An agent that has wandered out of the workspace can still write into it.
-  const starts = [event.cwd, event.launchDir, env.SESSION_GUARD_ROOT];
-  const workspace = starts.reduce<Workspace | undefined>(
-    (found, start) => found ?? (start ? findGuarded(start, env) : undefined),
-    undefined,
-  );
+  const from = (start?: string): Workspace | undefined => (start ? findGuarded(start, env) : undefined);
+  const workspace = from(event.cwd) ?? from(event.launchDir) ?? from(env.SESSION_GUARD_ROOT);
   if (!workspace) return {};
   if (areHooksOff(workspace)) {
     return event.kind === 'typed-command'
@@ -155,13 +139,8 @@ async function guardIn(
   };
   try {
     const config = usableConfig(workspace, (message) => warn(`session-guard: ${message}`));
-    const guard = guardFor(workspace, {
-      cwd: event.cwd,
-      env,
-      config,
-      onNotice,
-      actor: { kind: 'agent', agent: event.agent },
-    });
+    const actor = { kind: 'agent', agent: event.agent } as const;
+    const guard = guardFor(workspace, { cwd: event.cwd, env, config, onNotice, actor });
     const handle = (): Promise<Verdict> => handleEvent(guard, event);
     return combine(await (writable ? handleOnce(workspace, event, payload, handle) : handle()), ...notices);
   } catch (error) {

@@ -78,6 +78,16 @@ export function timeLeft(limit: number): number {
   return Math.max(1, Math.floor(Math.min(limit, left)));
 }
 
+/** `find`, asked once for each key in a hook call, and every time outside one. */
+export function oncePerCall<Key, Value>(find: (key: Key) => Value): (key: Key) => Value {
+  const found = perCall(() => new Map<Key, Value>());
+  return (key) => {
+    const known = found();
+    if (known && !known.has(key)) known.set(key, find(key));
+    return known ? (known.get(key) as Value) : find(key);
+  };
+}
+
 /**
  * Replaces a module's variable. The returned function gives a value that `create` makes afresh for each hook call,
  * and undefined outside one.

@@ -1,6 +1,6 @@
 // The caller's side of protocol.ts, for Node and Bun. The clients' plugins bundle it, so it needs only built-in modules.
 import fs from 'node:fs';
-import type { Socket } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import type { Environment } from '../lib/environment.js';
 import { ignoringErrors } from '../lib/errors.js';
 import { type Endpoint, endpointFile, isOwnProcess, isServerOff, readEndpoint } from './endpoint.js';
@@ -22,7 +22,6 @@ export async function forward(folder: string, call: HookCall): Promise<Forwarded
   const file = isServerOff(call.env) ? undefined : endpointFile(folder, call.env);
   const endpoint = file && readEndpoint(file);
   if (!endpoint || !isOwnProcess(endpoint)) return { attempt: NOT_BEGUN };
-  const { connect } = await import('node:net');
   const socket = connect({ host: '127.0.0.1', port: endpoint.port, noDelay: true });
   const outcome = await converse(socket, endpoint, call);
   socket.destroy();

@@ -1,9 +1,11 @@
 // Starts, finds and stops the hook server of a folder.
+import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../lib/environment.js';
 import { ignoringErrors } from '../lib/errors.js';
 import { STATE_DIR } from '../workspace/layout.js';
+import { upward } from '../workspace/paths.js';
 import { endpointFile, isOwnProcess, isServerOff, liveEndpoint, servedFolder } from './endpoint.js';
 import { startTimeOf } from './process-identity.js';
 import type { Attempt } from './protocol.js';
@@ -44,22 +46,17 @@ export function startServer(program: string, folder: string, env: Environment): 
     fs.rmSync(startingFile(file), { force: true });
     return;
   }
-  const settings: ServerSettings = {
-    folder,
-    endpointFile: file,
-    packageFiles: [program, ...process.argv.slice(1, 2)],
-  };
-  process
-    .getBuiltinModule('node:child_process')
-    .spawn(process.execPath, [...SMALL_HEAP, program, JSON.stringify(settings)], {
-      // It keeps no folder in use, and no agent's variables: each call brings its caller's.
-      cwd: path.parse(program).root,
-      env: RETURN_LARGE_BLOCKS,
-      // A client waits for whoever holds a hook's streams.
-      stdio: 'ignore',
-      detached: true,
-      windowsHide: true,
-    })
+  const packageFiles = [program, ...process.argv.slice(1, 2)];
+  const settings: ServerSettings = { folder, endpointFile: file, packageFiles };
+  spawn(process.execPath, [...SMALL_HEAP, program, JSON.stringify(settings)], {
+    // It keeps no folder in use, and no agent's variables: each call brings its caller's.
+    cwd: path.parse(program).root,
+    env: RETURN_LARGE_BLOCKS,
+    // A client waits for whoever holds a hook's streams.
+    stdio: 'ignore',
+    detached: true,
+    windowsHide: true,
+  })
     .on('error', () => {})
     .unref();
 }
@@ -67,8 +64,7 @@ export function startServer(program: string, folder: string, env: Environment): 
 /** False if the folder would be another user's, as under `sudo` with that user's HOME, or is open to others. */
 function makePrivateFolder(folder: string): boolean {
   const user = process.geteuid?.();
-  let existing = folder;
-  while (!fs.existsSync(existing) && existing !== path.dirname(existing)) existing = path.dirname(existing);
+  const existing = [...upward(folder)].find(fs.existsSync) ?? folder;
   if (user !== undefined && fs.statSync(existing).uid !== user) return false;
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   return user === undefined || (fs.statSync(folder).mode & 0o022) === 0;

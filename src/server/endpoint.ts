@@ -4,7 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Environment, userStateFolder } from '../lib/environment.js';
 import { ignoringErrors } from '../lib/errors.js';
+import { linkedCheckoutAt } from '../workspace/git/pointers.js';
 import { GUARD_DIR } from '../workspace/layout.js';
+import { physicalPath, tryStat, upward } from '../workspace/paths.js';
 import { processScope, startTimeOf } from './process-identity.js';
 
 /** The number is the protocol's version, so that a shim never talks to a server that it would misunderstand. */
@@ -41,18 +43,14 @@ export function folderOfCall(shimFolder: string, cwd: string): string {
 
 /** The nearest guarded folder from `start` upward or, in a git worktree, the same folder in the main checkout. */
 export function servedFolder(start: string): string | undefined {
-  const folder = nearestWith(GUARD_DIR, ignoringErrors(() => fs.realpathSync.native(start)) ?? start);
+  const nearestWith = (name: string, from: string): string | undefined =>
+    [...upward(from)].find((folder) => fs.existsSync(path.join(folder, name)));
+  const folder = nearestWith(GUARD_DIR, physicalPath(start));
   const top = folder && nearestWith('.git', folder);
-  if (!folder || !top) return folder;
-  const pointer = fs.statSync(path.join(top, '.git')).isFile() ? readOrEmpty(path.join(top, '.git')) : '';
-  const main = /^gitdir: (.+)\/\.git\/worktrees\//.exec(pointer)?.[1];
-  const inMain = main && path.resolve(top, main, path.relative(top, folder));
-  return inMain && fs.existsSync(path.join(inMain, GUARD_DIR)) ? fs.realpathSync.native(inMain) : folder;
-}
-
-function nearestWith(name: string, folder: string): string | undefined {
-  if (fs.existsSync(path.join(folder, name))) return folder;
-  return path.dirname(folder) === folder ? undefined : nearestWith(name, path.dirname(folder));
+  const linked = top && linkedCheckoutAt(top);
+  if (!linked || linked.gitDir === linked.common || path.basename(linked.common) !== '.git') return folder;
+  const inMain = path.resolve(linked.common, '..', path.relative(top, folder));
+  return fs.existsSync(path.join(inMain, GUARD_DIR)) ? physicalPath(inMain) : folder;
 }
 
 /** The path mirrors the folder's own, so that the shim needs no hash. Undefined if the user has no home folder. */
@@ -68,9 +66,10 @@ export function endpointText({ pid, port, password, countersign, startTime, scop
 
 /** Undefined unless the file is whole and this user's own. */
 export function readEndpoint(file: string): (Endpoint & { touchedAt: number }) | undefined {
-  const stats = ignoringErrors(() => fs.statSync(file, { throwIfNoEntry: false }));
+  const stats = tryStat(file);
   if (!stats?.isFile() || stats.uid !== (process.geteuid?.() ?? stats.uid)) return undefined;
-  const [pid, port, password = '', countersign = '', startTime = '', scope] = readOrEmpty(file).split(/\s/);
+  const text = ignoringErrors(() => fs.readFileSync(file, 'utf8')) ?? '';
+  const [pid, port, password = '', countersign = '', startTime = '', scope] = text.split(/\s/);
   if (!scope) return undefined;
   const touchedAt = stats.mtimeMs;
   return { pid: Number(pid), port: Number(port), password, countersign, startTime, scope, touchedAt };
@@ -86,8 +85,4 @@ export function liveEndpoint(file: string): Endpoint | undefined {
 /** Whether the endpoint's process id still names the server, as seen from this process. */
 export function isOwnProcess({ pid, startTime, scope }: Endpoint): boolean {
   return scope === processScope() && startTimeOf(pid) === startTime;
-}
-
-function readOrEmpty(file: string): string {
-  return ignoringErrors(() => fs.readFileSync(file, 'utf8')) ?? '';
 }

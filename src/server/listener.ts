@@ -2,24 +2,20 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import net from 'node:net';
+import { type AddressInfo, createServer } from 'node:net';
 import path from 'node:path';
 import type { MessagePort } from 'node:worker_threads';
 import { ignoringErrors } from '../lib/errors.js';
 import { GUARD_DIR, STATE_DIR } from '../workspace/layout.js';
+import { tryStat } from '../workspace/paths.js';
 import { type Outcome, serveConnection } from './connection.js';
 import { isPaused, type ServerSettings, startingFile } from './control.js';
 import { type Endpoint, endpointText, readEndpoint, TOUCH_EVERY_MS } from './endpoint.js';
-import { claimJob, type Job, type JobResult, newClaim } from './jobs.js';
+import { dispatcher } from './jobs.js';
 import { processScope, startTimeOf } from './process-identity.js';
-import { DEADLINE_MS, type Request } from './protocol.js';
+import type { Request } from './protocol.js';
 
 const IDLE_MS = 15 * 60_000;
-/** How long a call waits for its turn before it is sent back to run in its own process. */
-const QUEUE_MS = 600;
-/** A handler that runs this far past its deadline is stuck. */
-const STUCK_MS = DEADLINE_MS + 3000;
-const STUCK = JSON.stringify({ systemMessage: 'session-guard did not check this call: it took too long.' });
 
 const MEMORY = { bytes: 130e6, settledAfterCalls: 1000, growth: 1.15 };
 
@@ -39,23 +35,28 @@ export function memoryCheck(): (calls: number, bytes: number) => boolean {
 
 /** Changes when the workspace is moved or replaced, the package is upgraded, or `init` records another copy. */
 export function fingerprint({ folder, packageFiles }: ServerSettings): string {
-  const statsOf = (file: string): fs.Stats | undefined =>
-    ignoringErrors(() => fs.statSync(file, { throwIfNoEntry: false }));
-  const folders = [folder, path.join(folder, GUARD_DIR)].map((name) => statsOf(name)?.ino);
-  const files = [...packageFiles, path.join(folder, STATE_DIR, 'runtime')].map(statsOf);
+  const folders = [folder, path.join(folder, GUARD_DIR)].map((name) => tryStat(name)?.ino);
+  const files = [...packageFiles, path.join(folder, STATE_DIR, 'runtime')].map(tryStat);
   return [...folders, ...files.flatMap((stats) => [stats?.ino, stats?.ctimeMs])].join();
+}
+
+export interface ListenerData {
+  settings: ServerSettings;
+  /** The fingerprint from before the guard's code was loaded. */
+  startedWith: string;
+  /** See `claimJob`. */
+  claims: Int32Array;
 }
 
 /** Resolves when the server has retired and every caller has had its reply. `main` leads to the main thread. */
 export async function listen(
-  settings: ServerSettings,
-  startedWith: string,
+  { settings, startedWith, claims }: ListenerData,
   main: MessagePort,
 ): Promise<void> {
   const { endpointFile } = settings;
-  const server = net.createServer({ noDelay: true }).listen(0, '127.0.0.1');
+  const server = createServer({ noDelay: true }).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  const endpoint = publish(endpointFile, (server.address() as net.AddressInfo).port);
+  const endpoint = publish(endpointFile, (server.address() as AddressInfo).port);
   const isPublished = (): boolean => readEndpoint(endpointFile)?.password === endpoint.password;
   const isOutdated = (): boolean => fingerprint(settings) !== startedWith || isPaused(settings.folder);
   const retire = (): void => {
@@ -64,7 +65,7 @@ export async function listen(
   };
 
   let [calls, lastCallAt] = [0, performance.now()];
-  const runOnMain = dispatcher(main, retire);
+  const runOnMain = dispatcher(main, claims, retire);
   const handle = async (request: Request, since: number): Promise<Outcome> => {
     calls++;
     lastCallAt = performance.now();
@@ -104,39 +105,6 @@ function publish(file: string, port: number): Endpoint {
   fs.writeFileSync(startingFile(file), endpointText(endpoint), { flag: 'r+' });
   fs.renameSync(startingFile(file), file);
   return endpoint;
-}
-
-/** Returns the function that offers a call to the main thread. */
-function dispatcher(
-  main: MessagePort,
-  retire: () => void,
-): (request: Request, since: number) => Promise<Outcome> {
-  const waiting = new Map<number, (outcome: Outcome) => void>();
-  let lastId = 0;
-  main.on('message', ({ id, answer }: JobResult) =>
-    waiting.get(id)?.(answer === undefined ? { begun: true } : { answer }),
-  );
-  return (request, since) =>
-    new Promise((resolve) => {
-      const job: Job = { id: ++lastId, request, deadline: since + DEADLINE_MS, claim: newClaim() };
-      const settle = (outcome: Outcome): void => {
-        clearTimeout(timer);
-        waiting.delete(job.id);
-        resolve(outcome);
-      };
-      const giveUp = (): void => {
-        settle({ answer: STUCK });
-        retire();
-        // The main thread cannot be asked to exit. The delay lets the reply go out first.
-        setImmediate(() => process.kill(process.pid, 'SIGKILL'));
-      };
-      let timer = setTimeout(() => {
-        if (claimJob(job)) settle({ begun: false });
-        else timer = setTimeout(giveUp, STUCK_MS - QUEUE_MS);
-      }, QUEUE_MS);
-      waiting.set(job.id, settle);
-      main.postMessage(job);
-    });
 }
 
 /** The mirror of the workspace's path, as far up as no other server uses it. */

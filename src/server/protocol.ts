@@ -70,16 +70,8 @@ export function parseRequest(bytes: Buffer): Request {
 }
 
 const EXPORT = /^export (\w+)(?:="((?:[^"\\]|\\.)*)"|=\$'((?:[^'\\]|\\.)*)')?$/gms;
-const ESCAPES: Record<string, string> = {
-  a: '\x07',
-  b: '\b',
-  E: '\x1b',
-  f: '\f',
-  n: '\n',
-  r: '\r',
-  t: '\t',
-  v: '\v',
-};
+/** The letters of bash's escapes, and the characters that they stand for. */
+const [LETTERS, ESCAPED] = ['abEfnrtv', '\x07\b\x1b\f\n\r\t\v'];
 
 /** Reads what `export -p` prints in bash's POSIX mode, which is how the shim lists its environment without a fork. */
 function parseExports(latin1: string): Environment {
@@ -88,7 +80,7 @@ function parseExports(latin1: string): Environment {
     const value =
       quoted?.replace(/\\(["$\\`\n])/g, '$1') ??
       escaped?.replace(/\\(?:([0-7]{3})|(.))/g, (_, octal, letter) =>
-        octal ? String.fromCharCode(Number.parseInt(octal, 8)) : (ESCAPES[letter] ?? letter),
+        octal ? String.fromCharCode(Number.parseInt(octal, 8)) : (ESCAPED[LETTERS.indexOf(letter)] ?? letter),
       );
     if (value === undefined) continue;
     env[name] = /[\x80-\xff]/.test(value) ? Buffer.from(value, 'latin1').toString() : value;

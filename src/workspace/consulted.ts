@@ -1,6 +1,6 @@
-import fs from 'node:fs';
+import type fs from 'node:fs';
 import type { Environment } from '../lib/environment.js';
-import { ignoringErrors } from '../lib/errors.js';
+import { tryStat } from './paths.js';
 
 /** What a result was worked out from: a signature for each path, and the value of each variable. */
 export interface Inputs {
@@ -42,7 +42,4 @@ export function signatureOf(stats: fs.Stats | undefined): string {
   return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : '';
 }
 
-/** For other programs' files, where one that cannot be reached is as good as none. */
-export function tryStat(file: string): fs.Stats | undefined {
-  return ignoringErrors(() => fs.statSync(file, { throwIfNoEntry: false }));
-}
+export { tryStat };

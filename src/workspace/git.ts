@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { callerEnv, timeLeft } from '../lib/caller.js';
+import { callerEnv, oncePerCall, timeLeft } from '../lib/caller.js';
 import type { Environment } from '../lib/environment.js';
 import { errnoOf, GuardError, ignoringErrors } from '../lib/errors.js';
 import { uniqueToken } from './paths.js';
@@ -43,9 +43,7 @@ const SAFE_VARIABLES = {
   LC_ALL: 'C',
 };
 
-export function findGit(env: Environment): string | undefined {
-  return programOnPath('git', env);
-}
+export const findGit = oncePerCall((env: Environment) => programOnPath('git', env));
 
 /** Git's output. Throws a `GuardError` if git is missing, fails or times out. */
 export function runGit(args: string[], call: GitCall): Buffer {

@@ -6,9 +6,9 @@ import path from 'node:path';
 import { perCall } from '../lib/caller.js';
 import { GuardError } from '../lib/errors.js';
 import { named } from '../lib/text.js';
-import { foreignState, isStateChecked, stampState, trackedUnder, tryLstat } from './git/provenance.js';
+import { foreignState, isStateChecked, stampState, trackedUnder } from './git/provenance.js';
 import { BACKUPS_DIR, CONFIG_FILE, GUARD_DIR, LOG_FOLDER, SESSIONS_DIR, STATE_DIR } from './layout.js';
-import { physicalPath, within } from './paths.js';
+import { physicalPath, tryLstat, within } from './paths.js';
 import { isWellFormedId } from './session-id.js';
 
 const MARKS = [GUARD_DIR, SESSIONS_DIR, path.posix.dirname(BACKUPS_DIR)].map((name) => path.sep + name);

@@ -6,6 +6,9 @@ const MOST_LINKS = 40;
 
 /** `file` relative to `folder`, with forward slashes: empty for the folder itself, undefined outside it. */
 export function within(folder: string, file: string, flavour: path.PlatformPath = path): string | undefined {
+  // Most paths are normal already, and `relative` is slow.
+  const rest = flavour.sep === '/' && file.startsWith(`${folder}/`) && file.slice(folder.length);
+  if (rest && folder !== '' && !/\/\.{0,2}(\/|$)/.test(rest)) return rest.slice(1);
   const relative = flavour.relative(folder, file);
   const outside =
     relative === '..' || relative.startsWith(`..${flavour.sep}`) || flavour.isAbsolute(relative);
@@ -36,15 +39,21 @@ export function physicalPath(file: string, linksLeft = MOST_LINKS): string {
     const parent = path.dirname(file);
     if (parent === file) return file;
     const resolved = path.join(physicalPath(parent, linksLeft), path.basename(file));
-    const target = linksLeft > 0 ? linkTarget(resolved) : undefined;
+    const target =
+      linksLeft > 0 &&
+      tryLstat(resolved)?.isSymbolicLink() &&
+      ignoringErrors(() => fs.readlinkSync(resolved));
     return target ? physicalPath(path.resolve(path.dirname(resolved), target), linksLeft - 1) : resolved;
   }
 }
 
-function linkTarget(file: string): string | undefined {
-  return ignoringErrors(() =>
-    fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink() ? fs.readlinkSync(file) : undefined,
-  );
+/** For other programs' files, where one that cannot be reached is as good as none. */
+export function tryStat(file: string): fs.Stats | undefined {
+  return ignoringErrors(() => fs.statSync(file, { throwIfNoEntry: false }));
+}
+
+export function tryLstat(file: string): fs.Stats | undefined {
+  return ignoringErrors(() => fs.lstatSync(file, { throwIfNoEntry: false }));
 }
 
 /** A file name for any text: the text itself if it is plain, else a stem of it and a hash. */

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { exists, readText, replaceFile, writeInPlace } from '../workspace/files.js';
+import { repositoryHolding } from '../workspace/git/repository.js';
 import { gitSync } from '../workspace/git.js';
 import { IGNORE_FILE, sessionIgnoreText } from '../workspace/layout.js';
 import { within } from '../workspace/paths.js';
@@ -21,9 +22,9 @@ export function keepIgnored(
   const asked = copyOf === undefined ? from : path.join(active.path, copyOf);
   const checkout =
     copyOf === undefined && within(workspace.checkout, from) ? workspace.checkout : workspace.root;
-  if (!inner || asked === to || gitSync(checkout, 'check-ignore', '--quiet', '--', asked) === undefined)
-    return;
-  ignoreInSession(active.path, inner);
+  if (!inner || asked === to || !repositoryHolding(checkout)) return;
+  if (gitSync(checkout, 'check-ignore', '--quiet', '--', asked) !== undefined)
+    ignoreInSession(active.path, inner);
 }
 
 /** Adds one file, given by its path inside the session's folder, to that session's ignore rules. */

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { readAgent } from '../../src/agents/presence.js';
-import { runForwardedHook, runHook } from '../../src/hooks/run.js';
-import { callerEnv, onBehalfOf, perCall, timeLeft } from '../../src/lib/caller.js';
+import { runHook } from '../../src/hooks/run.js';
+import { callerEnv, NeedsOwnProcess, onBehalfOf, perCall, timeLeft } from '../../src/lib/caller.js';
 import { claudeAgent } from '../support/hook.js';
 import { scratch } from '../support/scratch.js';
 
@@ -53,16 +53,16 @@ test('a lock is not waited for past the deadline, and the call is still judged',
 test('the server declines slash commands and approvals before they have any effect', async () => {
   const box = scratch();
   await box.start();
-  const answers = [];
-  const send = async (text, env) => {
-    answers.push(await runForwardedHook('claude', text, env, callerIn(box)));
-    return answers.at(-1);
+  const declined = [];
+  const send = (text, env) => {
+    const caller = { ...callerIn(box), forwarded: true };
+    return runHook('claude', text, env, caller).catch((error) => void declined.push(error));
   };
   const agent = claudeAgent(box, { send, env: { CLAUDE_CODE_SESSION_ATTENDED: '1' } });
   const before = box.snapshot();
   await agent.typed('session-closeout');
   await agent.before('Bash', { command: 'session-guard closeout' });
-  expect(answers).toEqual([undefined, undefined]);
+  expect(declined).toEqual([expect.any(NeedsOwnProcess), expect.any(NeedsOwnProcess)]);
   expect(box.snapshot()).toEqual(before);
   expect((await agent.before('Bash', { command: "session-guard close''out" })).permissionDecision).toBe(
     'deny',

@@ -5,7 +5,7 @@ import { LIMITS, tooLargeError } from '../../lib/limits.js';
 import { sleepSync } from '../../lib/time.js';
 import { forward } from '../../server/client.js';
 import { killSilentServer, startServer } from '../../server/control.js';
-import { folderOfCall } from '../../server/endpoint.js';
+import { folderOfCall, isServerOff } from '../../server/endpoint.js';
 import { DEADLINE_MS, NOT_BEGUN, parseAttempt } from '../../server/protocol.js';
 import { loadBundle } from '../bundles.js';
 
@@ -26,7 +26,7 @@ export async function serveHook(host: string, { byShim = false } = {}): Promise<
 
     const { env } = process;
     const cwd = ignoringErrors(() => process.cwd()) ?? '/';
-    const folder = shimFolder && ignoringErrors(() => folderOfCall(shimFolder, cwd));
+    const folder = shimFolder && !isServerOff(env) && ignoringErrors(() => folderOfCall(shimFolder, cwd));
     const forwarded =
       folder && !attempt
         ? await forward(folder, { host, payload, cwd, env })
@@ -69,8 +69,11 @@ function grown(buffer: Buffer): Buffer<ArrayBuffer> {
 }
 
 function write(text: string): void {
-  const bytes = Buffer.from(process.platform === 'win32' ? inAscii(text) : text);
-  for (let done = 0; done < bytes.length; ) done += patiently(() => fs.writeSync(1, bytes, done));
+  const sent = process.platform === 'win32' ? inAscii(text) : text;
+  // Room for the longest encoding, which saves measuring a long text first.
+  const bytes = Buffer.allocUnsafe(sent.length * 3);
+  const length = bytes.write(sent);
+  for (let done = 0; done < length; ) done += patiently(() => fs.writeSync(1, bytes, done, length - done));
 }
 
 /** Windows PowerShell may pass a program's output through the console's code page. JSON's escapes survive that. */

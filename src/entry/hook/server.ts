@@ -5,12 +5,12 @@ import { parentPort, Worker, workerData } from 'node:worker_threads';
 import type { Environment } from '../../lib/environment.js';
 import type { ServerSettings } from '../../server/control.js';
 import { claimJob, type Job, type JobResult } from '../../server/jobs.js';
-import { fingerprint, listen } from '../../server/listener.js';
+import { fingerprint, type ListenerData, listen } from '../../server/listener.js';
 import { loadBundle } from '../bundles.js';
 
 if (parentPort) {
   // In a worker, this ends only the thread.
-  void listen(workerData.settings, workerData.startedWith, parentPort).finally(() => process.exit());
+  void listen(workerData, parentPort).finally(() => process.exit());
 } else {
   serve(JSON.parse(process.argv[2] ?? ''));
 }
@@ -18,22 +18,22 @@ if (parentPort) {
 function serve(settings: ServerSettings): void {
   const startedWith = fingerprint(settings);
   // A code cache that was saved under this process's V8 flags would be of no use to any other.
-  const { keepWarm, runForwardedHook } = loadBundle<typeof import('./handler.js')>('handler', {
+  const { keepWarm, runHook } = loadBundle<typeof import('./handler.js')>('handler', {
     savesCache: false,
   });
   keepWarm();
+  const claims = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   const listener = new Worker(path.join(import.meta.dirname, 'server.cjs'), {
-    workerData: { settings, startedWith },
+    workerData: { settings, startedWith, claims } satisfies ListenerData,
     resourceLimits: { maxYoungGenerationSizeMb: 2 },
   });
   const adoptEnvironment = environmentAdopter();
 
-  const run = async (job: Job): Promise<void> => {
-    if (!claimJob(job)) return;
-    const { host, payload, env, cwd, pid } = job.request;
-    const caller = { cwd, pid, deadline: job.deadline };
-    const answer = await runForwardedHook(host, payload, adoptEnvironment(env), caller);
-    listener.postMessage({ id: job.id, answer } satisfies JobResult);
+  const run = async ({ id, host, payload, env, cwd, pid, deadline }: Job): Promise<void> => {
+    if (!claimJob(claims, id)) return;
+    const caller = { cwd, pid, deadline, forwarded: true };
+    const answer = await runHook(host, payload, adoptEnvironment(env), caller).catch(() => undefined);
+    listener.postMessage({ id, answer } satisfies JobResult);
   };
   let queue = Promise.resolve();
   listener.on('message', (job: Job) => {

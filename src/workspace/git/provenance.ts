@@ -7,18 +7,13 @@ import { callerEnv } from '../../lib/caller.js';
 import { ignoringErrors } from '../../lib/errors.js';
 import { isTimeout, namesIn, runGit } from '../git.js';
 import { STATE_DIR } from '../layout.js';
-import { physicalPath, upward, within } from '../paths.js';
+import { physicalPath, tryLstat, upward, within } from '../paths.js';
 import { repositoryHolding } from './repository.js';
 
 /** Holds the workspace's path. While it is newer than git's index, nothing has come into `state/` from git. */
 const STAMP = 'checked';
 const MOST_STAMP_BYTES = 8192;
 const OPEN_TO_OTHERS = 0o007;
-
-/** Undefined if `lstat` fails, for whatever reason. */
-export function tryLstat(file: string): fs.Stats | undefined {
-  return ignoringErrors(() => fs.lstatSync(file, { throwIfNoEntry: false }));
-}
 
 /** What git tracks at or under `name`, relative to `root`. Undefined if git cannot say. */
 export function trackedUnder(root: string, name: string): string[] | undefined {

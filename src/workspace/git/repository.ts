@@ -2,9 +2,10 @@
 // `files.ts` depends on this module, so it calls `fs` directly.
 import fs from 'node:fs';
 import path from 'node:path';
-import { ignoringErrors } from '../../lib/errors.js';
+import { oncePerCall } from '../../lib/caller.js';
 import { STATE_DIR } from '../layout.js';
-import { physicalPath, upward, within } from '../paths.js';
+import { upward, within } from '../paths.js';
+import { linkedCheckoutAt } from './pointers.js';
 
 /** The repository that holds a folder. */
 export interface Repository {
@@ -17,32 +18,8 @@ export interface Repository {
   prefix: string;
 }
 
-/** A checkout whose `.git` is a file. */
-export interface LinkedCheckout {
-  top: string;
-  gitDir: string;
-  /** The git folder that all checkouts share. It is `gitDir` itself unless `git worktree add` made this one. */
-  common: string;
-}
-
-/** The trimmed text of one of git's small files. Undefined unless it is a regular file that this user can read. */
-export function readGitFile(...names: string[]): string | undefined {
-  const file = path.join(...names);
-  return ignoringErrors(() =>
-    fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, 'utf8').trim() : undefined,
-  );
-}
-
-export function linkedCheckoutAt(top: string): LinkedCheckout | undefined {
-  const named = /^gitdir: (.+)$/m.exec(readGitFile(top, '.git') ?? '')?.[1];
-  if (!named) return undefined;
-  const gitDir = physicalPath(path.resolve(top, named.trim()));
-  const common = readGitFile(gitDir, 'commondir');
-  return { top, gitDir, common: common ? physicalPath(path.resolve(gitDir, common)) : gitDir };
-}
-
 /** Like git, this passes over a `.git` that is not a repository. */
-export function repositoryHolding(folder: string): Repository | undefined {
+export const repositoryHolding = oncePerCall((folder: string): Repository | undefined => {
   for (const top of upward(folder)) {
     const dotGit = path.join(top, '.git');
     if (!fs.existsSync(dotGit)) continue;
@@ -53,7 +30,7 @@ export function repositoryHolding(folder: string): Repository | undefined {
     return { top, gitDir, commonDir, prefix: inner ? `${inner}/` : '' };
   }
   return undefined;
-}
+});
 
 /** Where the change record of the workspace at `root` is stored. */
 export function recordFolder(root: string, repository: Repository | undefined): string {

@@ -5,7 +5,7 @@ import { gitSync } from '../git.js';
 import { EVENTS_FILE, GUARD_DIR, SESSIONS_DIR, STATE_DIR } from '../layout.js';
 import { physicalPath, upward, within } from '../paths.js';
 import { isClientWorktree } from './client-worktrees.js';
-import { type LinkedCheckout, linkedCheckoutAt, readGitFile } from './repository.js';
+import { type LinkedCheckout, linkedCheckoutAt, readGitFile } from './pointers.js';
 
 export interface Checkout {
   top: string;
