@@ -1,5 +1,4 @@
-import type { Content } from './message.js';
-import { note, speech } from './message.js';
+import { type Content, note, speech } from './message.js';
 import type { TypedText, Wording } from './wording.js';
 
 export const byClient = note;

@@ -2,22 +2,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { HookLine, Scope, SlashCommand, WiredHost } from '../hosts/host.js';
-import type { Subscription } from '../hosts/table.js';
-import { changingTools, subscriptions } from '../hosts/table.js';
+import { changingTools, type Subscription, subscriptions } from '../hosts/table.js';
 import { prettyJson } from '../lib/json.js';
 import { IGNORE_FILE } from '../workspace/layout.js';
 import { packageRoot } from '../workspace/package-root.js';
-import type { Section } from './edit/section.js';
-import { addSection, PROTOCOL, removeSection } from './edit/section.js';
-import type { HookGroups } from './edit/settings.js';
-import { hasOurHooks, Settings, setHooks } from './edit/settings.js';
+import { addSection, PROTOCOL, removeSection, type Section } from './edit/section.js';
+import { type HookGroups, hasOurHooks, Settings, setHooks } from './edit/settings.js';
 import { hookLine, isOurLine } from './hook-line.js';
 import { addProtocol } from './items/instructions.js';
-import type { OwnFile } from './items/own-files.js';
-import { addFile, conflictingFiles, removeFile } from './items/own-files.js';
+import { addFile, conflictingFiles, type OwnFile, removeFile } from './items/own-files.js';
 import type { Plan } from './plan.js';
-import type { InstallTarget } from './target.js';
-import { hookFiles } from './target.js';
+import { hookFiles, type InstallTarget } from './target.js';
 
 /** One file's part in a client's wiring. `file` is absolute. */
 type Item =

@@ -47,6 +47,10 @@ export class Budget {
     return true;
   }
 
+  affordWords(words: string[]): boolean {
+    return this.afford(words.reduce((sum, { length }) => sum + length + WORD_COST, 0));
+  }
+
   /** Runs `work` one level deeper, unless that is too deep. Past the steps for repeats, recursion stops early. */
   nested<T>(work: () => T): T | undefined {
     if (this.depth >= (this.mayRepeat ? BOUNDS.nesting : 3) || !this.step()) return undefined;

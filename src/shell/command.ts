@@ -77,7 +77,7 @@ export function runProgram([file = '', ...args]: string[], shell: Shell, found: 
   if (program) return program.run(call) ?? UNKNOWN_RESULT;
   recordIfGuard(file, args, shell);
   // A script that this very line wrote can be read, if it is one for a shell.
-  const content = file.includes('/') ? shell.disk.contentOf(shell.resolve(file)) : UNKNOWN;
+  const content = file.includes('/') ? shell.contentOf(file) : UNKNOWN;
   if (content !== UNKNOWN && /^(?!#!)|^#!.*\b(ba|da|z)?sh\b/.test(content)) {
     return runScript(content, shell.spawn([file, ...args]));
   }

@@ -1,16 +1,4 @@
-import type {
-  AndOr,
-  Case,
-  CompoundList,
-  For,
-  Function as FunctionDefinition,
-  If,
-  Pipeline,
-  PipelineNode,
-  Select,
-  Statement,
-  While,
-} from 'unbash';
+import type * as Syntax from 'unbash';
 import { runCommand } from './command.js';
 import { evaluateTest, matchesPattern } from './conditions.js';
 import { withRedirects } from './redirects.js';
@@ -22,11 +10,11 @@ import { expandPattern, expandText, expandWord, runSubstitutions } from './words
 /** One way through an `if` or a `case`. */
 interface Branch {
   taken(): Truth;
-  body: CompoundList;
+  body: Syntax.CompoundList;
 }
 
 /** Follows statements as the shell would. A branch is skipped only if it is certain not to run. */
-export function runStatements(statements: readonly Statement[], shell: Shell): Result {
+export function runStatements(statements: readonly Syntax.Statement[], shell: Shell): Result {
   const results: Result[] = [];
   for (const { command, background } of statements) {
     if (shell.jump) break;
@@ -39,7 +27,7 @@ export function runStatements(statements: readonly Statement[], shell: Shell): R
   return inSequence(results);
 }
 
-function run(node: PipelineNode | AndOr | CompoundList, shell: Shell): Result {
+function run(node: Syntax.PipelineNode | Syntax.AndOr | Syntax.CompoundList, shell: Shell): Result {
   if (!shell.budget.step()) return UNKNOWN_RESULT;
   switch (node.type) {
     case 'Command':
@@ -79,13 +67,13 @@ function run(node: PipelineNode | AndOr | CompoundList, shell: Shell): Result {
   }
 }
 
-function statementsOf({ body, pos, end }: FunctionDefinition): readonly Statement[] {
+function statementsOf({ body, pos, end }: Syntax.Function): readonly Syntax.Statement[] {
   if (body.type === 'CompoundList') return body.commands;
   return [{ type: 'Statement', pos, end, command: body, background: false }];
 }
 
 /** A command after `&&` is assumed to run, so its state carries on. One after `||` is a branch that may not run. */
-function runAndOr({ commands, operators }: AndOr, shell: Shell): Result {
+function runAndOr({ commands, operators }: Syntax.AndOr, shell: Shell): Result {
   const outputs: Stream[] = [];
   let ok: Truth = true;
   for (const [index, command] of commands.entries()) {
@@ -102,7 +90,7 @@ function runAndOr({ commands, operators }: AndOr, shell: Shell): Result {
   return { ok, output: concatenate(outputs) };
 }
 
-function runPipeline({ commands, prefixes }: Pipeline, shell: Shell): Result {
+function runPipeline({ commands, prefixes }: Syntax.Pipeline, shell: Shell): Result {
   let result = SUCCESS;
   for (const [index, command] of commands.entries()) {
     const stage = commands.length > 1 ? shell.fork() : shell;
@@ -113,25 +101,19 @@ function runPipeline({ commands, prefixes }: Pipeline, shell: Shell): Result {
   return { ok, output: result.output };
 }
 
-function branchesOfIf(node: If, shell: Shell): Branch[] {
-  const branches = [node, ...node.elif].map((arm) => ({
-    taken: () => run(arm.clause, shell).ok,
-    body: arm.then,
-  }));
+function branchesOfIf(node: Syntax.If, shell: Shell): Branch[] {
+  const arms = [node, ...node.elif];
+  const branches = arms.map((arm) => ({ taken: () => run(arm.clause, shell).ok, body: arm.then }));
   return node.else ? [...branches, { taken: () => true, body: node.else }] : branches;
 }
 
-function branchesOfCase({ word, items }: Case, shell: Shell): Branch[] {
+function branchesOfCase({ word, items }: Syntax.Case, shell: Shell): Branch[] {
   const subject = expandText(word, shell);
   const fallsThrough = items.some(({ terminator }) => terminator && terminator !== ';;');
+  const matches = (choice: Syntax.Word): Truth => matchesPattern(subject, expandPattern(choice, shell));
   return items.map(({ pattern, body }) => ({
     body,
-    taken: () =>
-      fallsThrough
-        ? undefined
-        : pattern
-            .map((choice) => matchesPattern(subject, expandPattern(choice, shell)))
-            .reduce(either, false),
+    taken: () => (fallsThrough ? undefined : pattern.map(matches).reduce(either, false)),
   }));
 }
 
@@ -154,7 +136,7 @@ function runBranches(branches: Branch[], shell: Shell): Result {
   return UNKNOWN_RESULT;
 }
 
-function runFor({ type, name, wordlist, body }: For | Select, shell: Shell): Result {
+function runFor({ type, name, wordlist, body }: Syntax.For | Syntax.Select, shell: Shell): Result {
   const values = wordlist?.flatMap((word) => expandWord(word, shell)) ?? shell.parameters.slice(1);
   const results: Result[] = [];
   for (const value of type === 'Select' ? [UNKNOWN] : values) {
@@ -167,7 +149,7 @@ function runFor({ type, name, wordlist, body }: For | Select, shell: Shell): Res
 }
 
 /** Only a loop that reads known input is followed round by round. */
-function runWhile({ kind, clause, body }: While, shell: Shell): Result {
+function runWhile({ kind, clause, body }: Syntax.While, shell: Shell): Result {
   const results: Result[] = [];
   do {
     const input = shell.stdin.stream;
@@ -179,7 +161,7 @@ function runWhile({ kind, clause, body }: While, shell: Shell): Result {
   return shell.budget.mayRepeat ? inSequence(results) : UNKNOWN_RESULT;
 }
 
-function runUnknownRounds(body: CompoundList, shell: Shell): Result {
+function runUnknownRounds(body: Syntax.CompoundList, shell: Shell): Result {
   const round = shell.fork();
   run(body, round);
   shell.join([shell.fork(), round]);

@@ -42,5 +42,5 @@ function openInput(redirect: Redirection, shell: Shell): Stream {
   if (part?.type === 'ProcessSubstitution') return substitute(part.script, shell);
   const text = expandText(redirect.target, shell);
   if (redirect.type === 'HereString') return `${text}\n`;
-  return text === '/dev/null' ? '' : shell.disk.contentOf(shell.resolve(text));
+  return text === '/dev/null' ? '' : shell.contentOf(text);
 }

@@ -102,6 +102,11 @@ export class Shell {
     return operand === '' ? undefined : this.disk.kindOf(this.resolve(operand));
   }
 
+  /** Only what the line itself wrote is known. */
+  contentOf(operand: string): string {
+    return this.disk.contentOf(this.resolve(operand));
+  }
+
   /** A subshell, optionally in another folder. */
   fork(folder?: string): Shell {
     this.budget.step((this.variables.size + this.functions.size + this.folderStack.length) / 100);

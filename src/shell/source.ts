@@ -1,7 +1,6 @@
-import { parse, type Statement } from 'unbash';
+import { forEachChild, parse, type Statement, type SyntaxNode } from 'unbash';
 import { BOUNDS } from './bounds.js';
 import { UNKNOWN } from './unknown.js';
-import { withBashRedirections } from './zsh.js';
 
 /** Text of this length or more is left out of a script that is too long to parse whole. */
 const LONG_TEXT = 2048;
@@ -57,4 +56,28 @@ function cutAtDeepNesting(source: string): string {
     if (depth > BOUNDS.nesting) return source.slice(0, index);
   }
   return source;
+}
+
+/** `>!`, `>>!`, `>>|`, `&>!`, `>&|`, `>>&` and the rest, which differ from Bash's only in overriding `noclobber`. */
+const ZSH_OPERATOR = /(>>?)(&?)[!|]|(>>)(&)/g;
+
+/**
+ * Respells zsh's redirections as Bash's, in which `>!` would write to a file named `!`. The same characters
+ * may be text in quotes or a heredoc, so only those that the parser then takes for a redirection are changed.
+ */
+function withBashRedirections(source: string): string {
+  const respell = (wanted: (at: number) => boolean): string =>
+    source.replace(ZSH_OPERATOR, (whole, arrows = '>>', ampersand = '&', _, __, at) =>
+      wanted(at) ? `${ampersand}${arrows}`.padEnd(whole.length) : whole,
+    );
+  const trial = respell(() => true);
+  if (trial === source) return source;
+  const operators = new Set<number>();
+  const visit = (node: SyntaxNode): void => {
+    if (node.type === 'Redirect')
+      for (let at = node.pos; at < (node.target?.pos ?? 0); at++) operators.add(at);
+    forEachChild(node, visit);
+  };
+  visit(parse(trial));
+  return respell((at) => operators.has(at));
 }

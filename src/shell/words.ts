@@ -17,7 +17,10 @@ import type { Shell } from './shell.js';
 import { FRESH, isKnown, UNKNOWN } from './unknown.js';
 
 /** A stretch of a word. Quoted text is neither split nor globbed; `typed` text is globbed, not split. */
-type Piece = { text: string; from: 'quoted' | 'typed' | 'expansion' } | 'next word';
+type Piece = { text: string; from: 'quoted' | 'typed' | 'expansion' | 'gap' };
+
+/** What parts the words of `"$@"` or of an array. */
+const GAP: Piece = { text: ' ', from: 'gap' };
 
 /** Stands on both sides of a part's number, while braces are expanded in the text around it. */
 const SLOT = '\ufdd3';
@@ -42,14 +45,13 @@ export function expandWord(word: Word, shell: Shell, found?: Set<string>): strin
 }
 
 /** A word where the shell neither splits nor globs, as in an assignment. */
-export function expandText(word: Word, shell: Shell): string {
+export function expandText(word: Word, shell: Shell, join = plainText): string {
   const parts: WordPart[] = [];
-  return plainText(piecesOf(templateOf(word, parts), parts, shell));
+  return join(piecesOf(templateOf(word, parts), parts, shell));
 }
 
 export function expandPattern(word: Word, shell: Shell): string {
-  const parts: WordPart[] = [];
-  return patternText(piecesOf(templateOf(word, parts), parts, shell));
+  return expandText(word, shell, patternText);
 }
 
 export function expandHeredoc({ body, delimiter, operator }: HereDoc, shell: Shell): string {
@@ -69,10 +71,7 @@ export function runSubstitutions(node: SyntaxNode, shell: Shell): void {
   else forEachChild(node, (child) => runSubstitutions(child, shell));
 }
 
-function templateOf(
-  node: { text: string; parts?: readonly WordPart[] | undefined },
-  slots: WordPart[],
-): string {
+function templateOf(node: { text: string; parts?: readonly WordPart[] }, slots: WordPart[]): string {
   if (!node.parts) return node.text;
   return node.parts
     .map((part) => {
@@ -106,15 +105,13 @@ function piecesOfPart(part: WordPart, shell: Shell, quoted: boolean): Piece[] {
   }
   const from = quoted ? 'quoted' : 'expansion';
   return valuesOf(part, shell).flatMap((text, index): Piece[] =>
-    index > 0 ? ['next word', { text, from }] : [{ text, from }],
+    index > 0 ? [GAP, { text, from }] : [{ text, from }],
   );
 }
 
 function valuesOf(part: WordPart, shell: Shell): string[] {
   const values = evaluate(part, shell);
-  return shell.budget.afford(values.reduce((sum, { length }) => sum + length + WORD_COST, 0))
-    ? values
-    : [UNKNOWN];
+  return shell.budget.affordWords(values) ? values : [UNKNOWN];
 }
 
 function evaluate(part: WordPart, shell: Shell): string[] {
@@ -148,7 +145,7 @@ function splitFields(pieces: Piece[], shell: Shell): Piece[][] {
   const separators = shell.variables.get('IFS')?.values[0] ?? ' \t\n';
   const fields: Piece[][] = [[]];
   for (const piece of pieces) {
-    if (piece === 'next word') fields.push([]);
+    if (piece === GAP) fields.push([]);
     else if (piece.from !== 'expansion') fields.at(-1)?.push(piece);
     else {
       const texts = piece.text.split(new RegExp(`[${separators.replace(/[\\\]^-]/g, '\\$&')}]`));
@@ -164,9 +161,7 @@ function splitFields(pieces: Piece[], shell: Shell): Piece[][] {
 
 /** Undefined if the field stays as it is. */
 function matchFiles(field: Piece[], shell: Shell): string[] | undefined {
-  if (!field.some((piece) => piece !== 'next word' && piece.from !== 'quoted' && /[*?[]/.test(piece.text))) {
-    return undefined;
-  }
+  if (!field.some(({ from, text }) => from !== 'quoted' && /[*?[]/.test(text))) return undefined;
   const pattern = patternText(field);
   if (!hasWildcard(pattern) || shell.options.has('noglob')) return undefined;
   if (!isKnown(pattern) || !isKnown(shell.resolve(pattern))) return [UNKNOWN];
@@ -179,13 +174,9 @@ function matchFiles(field: Piece[], shell: Shell): string[] | undefined {
 }
 
 function plainText(pieces: Piece[]): string {
-  return pieces.map((piece) => (piece === 'next word' ? ' ' : piece.text)).join('');
+  return pieces.map(({ text }) => text).join('');
 }
 
 function patternText(pieces: Piece[]): string {
-  return pieces
-    .map((piece) =>
-      piece === 'next word' ? ' ' : piece.from === 'quoted' ? escapePattern(piece.text) : piece.text,
-    )
-    .join('');
+  return pieces.map(({ from, text }) => (from === 'quoted' ? escapePattern(text) : text)).join('');
 }

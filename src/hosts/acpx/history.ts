@@ -2,8 +2,7 @@ import path from 'node:path';
 import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import { listFolder, readNote } from '../../workspace/files.js';
 import type { ClientHistory } from '../client.js';
-import type { Content } from '../message.js';
-import { speech, textOf, thought, toolCall, toolResult } from '../message.js';
+import { type Content, speech, textOf, thought, toolCall, toolResult } from '../message.js';
 import {
   countedKey,
   objectsOf,

@@ -1,8 +1,7 @@
 import { asString, isObject, type JsonObject, objectOf } from '../../lib/json.js';
 import { readNote } from '../../workspace/files.js';
 import type { ClientHistory } from '../client.js';
-import type { Content } from '../message.js';
-import { note, speech, textOf, thought, toolCall, toolResult } from '../message.js';
+import { type Content, note, speech, textOf, thought, toolCall, toolResult } from '../message.js';
 import { hasTypedText, judgeSpeaker } from '../speaker.js';
 import {
   countedKey,

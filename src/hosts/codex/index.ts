@@ -1,8 +1,7 @@
 import { asString, type JsonObject } from '../../lib/json.js';
 import type { Client } from '../client.js';
 import { COMMON, commonAnswer, optionalId } from '../payload.js';
-import type { HookTable } from '../table.js';
-import { TIMEOUT_SECONDS } from '../table.js';
+import { type HookTable, TIMEOUT_SECONDS } from '../table.js';
 import { patchTool, shellTool } from '../tools.js';
 import { history } from './history.js';
 

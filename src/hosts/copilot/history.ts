@@ -1,7 +1,6 @@
 import { asString, type JsonObject, objectOf } from '../../lib/json.js';
 import type { ClientHistory } from '../client.js';
-import type { Content } from '../message.js';
-import { note, speech, thought, toolCall, toolResult } from '../message.js';
+import { type Content, note, speech, thought, toolCall, toolResult } from '../message.js';
 import { countedKey, type ReadState, type RecordFormat, timeOf, turnsOf } from '../transcript-format.js';
 
 interface CopilotState extends ReadState {

@@ -2,8 +2,7 @@ import type { Environment } from '../../lib/environment.js';
 import { asString, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
 import type { Client } from '../client.js';
 import { COMMON, dialogNotification, unlessEmpty } from '../payload.js';
-import type { HookTable, Reply } from '../table.js';
-import { TIMEOUT_SECONDS } from '../table.js';
+import { type HookTable, type Reply, TIMEOUT_SECONDS } from '../table.js';
 import { editTool, oneOfTools, patchTool, readTool, shellTool, writeTool } from '../tools.js';
 import { history } from './history.js';
 

@@ -1,8 +1,7 @@
 import { asString, type JsonObject } from '../../lib/json.js';
 import { quickHash } from '../../workspace/paths.js';
 import type { ClientHistory } from '../client.js';
-import type { Content } from '../message.js';
-import { speech, thought, toolCall } from '../message.js';
+import { type Content, speech, thought, toolCall } from '../message.js';
 import { objectsOf, type RecordFormat, turnsOf } from '../transcript-format.js';
 
 const crow: RecordFormat = {

@@ -1,8 +1,7 @@
 import { asString, objectOf } from '../../lib/json.js';
 import type { Client } from '../client.js';
 import { COMMON, commonAnswer, dialogNotification, unlessEmpty } from '../payload.js';
-import type { HookTable } from '../table.js';
-import { anchored, TIMEOUT_SECONDS } from '../table.js';
+import { anchored, type HookTable, TIMEOUT_SECONDS } from '../table.js';
 import { editTool, readTool, shellTool, writeTool } from '../tools.js';
 import { history } from './history.js';
 

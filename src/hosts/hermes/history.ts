@@ -1,15 +1,14 @@
 import path from 'node:path';
 import { asString, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
 import type { ClientHistory } from '../client.js';
-import type { Content } from '../message.js';
-import { note, speech, thought, toolCall, toolResult } from '../message.js';
-import type { Thread } from '../transcript-format.js';
+import { type Content, note, speech, thought, toolCall, toolResult } from '../message.js';
 import {
   countedKey,
   type DatabaseFormat,
   objectsOf,
   type ReadState,
   type RecordFormat,
+  type Thread,
   type Turn,
   timeOf,
   turnsOf,

@@ -1,6 +1,5 @@
 import { asString, type JsonObject, objectOf } from '../../lib/json.js';
-import type { Content } from '../message.js';
-import { note, speech, thought, toolCall, toolResult } from '../message.js';
+import { type Content, note, speech, thought, toolCall, toolResult } from '../message.js';
 import { marked, objectsOf, type Turn, timeOf, turnsOf } from '../transcript-format.js';
 
 /** Parts are edited in place while they stream, so each is taken only once it can no longer change. */

@@ -1,7 +1,6 @@
 import { asString, isObject, type JsonObject, objectOf } from '../../lib/json.js';
 import type { ClientHistory } from '../client.js';
-import type { Content } from '../message.js';
-import { note, speech, thought, toolCall, toolResult } from '../message.js';
+import { type Content, note, speech, thought, toolCall, toolResult } from '../message.js';
 import { objectsOf, type RecordFormat, timeOf, turnsOf, uuidInPath } from '../transcript-format.js';
 import { named, type Wording } from '../wording.js';
 

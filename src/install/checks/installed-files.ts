@@ -10,14 +10,12 @@ import { detectedHosts } from '../choose-hosts.js';
 import { settingOf } from '../edit/settings.js';
 import { hookLine, startEventOf } from '../hook-line.js';
 import { conflictingFiles } from '../items/own-files.js';
-import type { Step } from '../plan.js';
-import { Plan } from '../plan.js';
+import { Plan, type Step } from '../plan.js';
 import { digestOf } from '../receipt.js';
 import { addShims } from '../shims.js';
 import { hookFiles, type InstallTarget, initCommand, nameIn } from '../target.js';
 import { addItem, isPersonal, isWired, itemsOf, usesPlugin, wiredFiles } from '../wiring.js';
-import type { InstallFinding } from './wiring-version.js';
-import { ageFinding, isOfThisVersion } from './wiring-version.js';
+import { ageFinding, type InstallFinding, isOfThisVersion } from './wiring-version.js';
 
 export type { InstallFinding };
 

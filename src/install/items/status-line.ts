@@ -1,8 +1,7 @@
 import type { WiredHost } from '../../hosts/host.js';
 import { settingOf } from '../edit/settings.js';
 import { Plan } from '../plan.js';
-import type { InstallTarget } from '../target.js';
-import { hookFiles } from '../target.js';
+import { hookFiles, type InstallTarget } from '../target.js';
 
 /** The settings file that already gives the host a status line. A project's would hide the user's. */
 export function existingStatusLine(host: WiredHost, targets: InstallTarget[]): string | undefined {

@@ -1,12 +1,7 @@
 import path from 'node:path';
 import { isKnown } from '../unknown.js';
 import { isStaged, isTracked, isUncommitted, pathsOf } from './checkout.js';
-import type { Run, Subcommand } from './run.js';
-
-export const APPLY: Subcommand = {
-  options: 'R|reverse check stat numstat summary apply cached p= C= directory= include= exclude= whitespace=',
-  read: apply,
-};
+import type { Subcommand } from './run.js';
 
 /** It changes nothing, but `git diff | git apply -R` discards what it prints. */
 export const DIFF: Subcommand = {
@@ -25,24 +20,27 @@ export const DIFF: Subcommand = {
   },
 };
 
-function apply({ options, checkout, command, world, report }: Run): void {
-  const onlyLooks = options.has('check', 'stat', 'numstat', 'summary') && !options.has('apply');
-  if (!options.has('reverse') || onlyLooks || options.has('cached', 'directory', 'include', 'exclude'))
-    return;
-  const read = (name: string): string | undefined => {
-    if (name === '-') return command.input;
-    return isKnown(name) ? world.readText(path.resolve(command.place.cwd, name)) : undefined;
-  };
-  const patches = (options.operands.length > 0 ? options.operands : ['-']).map(read);
-  const action = 'git apply --reverse';
-  if (patches.includes(undefined)) {
-    report({ kind: 'discard', action, files: pathsOf(checkout.lastDiff?.() ?? []), limited: ['restore'] });
-    return;
-  }
-  const lines = addedLines(patches.join('\n'), Number(options.value('p') ?? 1));
-  const files = pathsOf(checkout.files.filter(isUncommitted)).filter((file) => lines.has(file));
-  report({ kind: 'discard', action, files, lines });
-}
+export const APPLY: Subcommand = {
+  options: 'R|reverse check stat numstat summary apply cached p= C= directory= include= exclude= whitespace=',
+  read({ options, checkout, command, world, report }) {
+    const onlyLooks = options.has('check', 'stat', 'numstat', 'summary') && !options.has('apply');
+    if (!options.has('reverse') || onlyLooks || options.has('cached', 'directory', 'include', 'exclude'))
+      return;
+    const read = (name: string): string | undefined => {
+      if (name === '-') return command.input;
+      return isKnown(name) ? world.readText(path.resolve(command.place.cwd, name)) : undefined;
+    };
+    const patches = (options.operands.length > 0 ? options.operands : ['-']).map(read);
+    const action = 'git apply --reverse';
+    if (patches.includes(undefined)) {
+      report({ kind: 'discard', action, files: pathsOf(checkout.lastDiff?.() ?? []), limited: ['restore'] });
+      return;
+    }
+    const lines = addedLines(patches.join('\n'), Number(options.value('p') ?? 1));
+    const files = pathsOf(checkout.files.filter(isUncommitted)).filter((file) => lines.has(file));
+    report({ kind: 'discard', action, files, lines });
+  },
+};
 
 /** The lines that a unified diff adds to each file, which are those that its reverse takes out. */
 function addedLines(patch: string, strippedFolders: number): Map<string, string[]> {

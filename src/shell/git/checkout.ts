@@ -6,6 +6,8 @@ export interface TrackedFile extends FileStatus {
   base: Version;
 }
 
+export type VersionOf = (file: TrackedFile) => Version;
+
 /** The id of a commit that does not exist yet, or cannot be named yet, starts with this. */
 const UNSEEN = '?';
 
@@ -71,7 +73,7 @@ export class Checkout {
   }
 
   /** Gives each file's version in a commit. Call it before reading `files`: it adds those that differ there. */
-  versionsIn(commit: string | undefined): (file: TrackedFile) => Version {
+  versionsIn(commit: string | undefined): VersionOf {
     if (commit === undefined || commit === this.head || commit.startsWith(UNSEEN)) return ({ head }) => head;
     const tree = this.trees.get(commit) ?? this.load(commit);
     return ({ path, base }) => (tree.has(path) ? tree.get(path) : base);
@@ -124,7 +126,7 @@ export function pathsOf(files: FileStatus[]): string[] {
 /** Gives these files new contents in the working tree, and says which of them that changes. */
 export function replace(
   files: TrackedFile[],
-  versionOf: (file: TrackedFile) => Version,
+  versionOf: VersionOf,
 ): { files: string[]; rewritten: string[] } {
   const changed = files.filter((file) => file.work !== versionOf(file));
   const result = {

@@ -1,4 +1,4 @@
-import { readLeadingOptions } from '../programs/options.js';
+import { readLeadingOptions } from '../options.js';
 import type { Call } from '../programs/program.js';
 import { exactText } from '../result.js';
 import type { Shell } from '../shell.js';

@@ -9,10 +9,9 @@ import { select } from './pathspec.js';
 import { CLEAN, RM, WORKTREE } from './remove.js';
 import { CHECKOUT_INDEX, READ_TREE, RESET } from './reset.js';
 import { CHECKOUT, RESTORE, SWITCH } from './restore.js';
-import type { Run, Subcommand } from './run.js';
+import { dropCommits, type Subcommand } from './run.js';
 import { STASH } from './stash.js';
 import { isJudged, movesBranch } from './subcommands.js';
-import { dropCommits } from './switching.js';
 import type { GitCommand, GitEffect, GitWorld } from './types.js';
 
 const FETCH: Subcommand = {
@@ -21,9 +20,22 @@ const FETCH: Subcommand = {
     checkout.refsMayAppear = true;
   },
 };
+
+/** `git branch` and `git tag`, where they give a commit a name that a later command may use. */
 const NAME_COMMIT: Subcommand = {
   options: 'f|force d|delete D l|list m|move? M c|copy C message=',
-  read: nameCommit,
+  read(run) {
+    const { options, checkout, command } = run;
+    const [name, start = 'HEAD'] = options.operands;
+    if (name !== undefined && movesBranch(command) && !options.has('move', 'M', 'copy', 'C')) {
+      if (!options.has('delete', 'D')) dropCommits(run, 'git branch --force', [name], checkout.expect(start));
+      else dropCommits(run, 'git branch -D', options.operands);
+    }
+    if (name === undefined || options.has('delete', 'D', 'list')) return;
+    const commit = options.has('move', 'M', 'copy', 'C', 'message') ? undefined : checkout.expect(start);
+    if (!commit) checkout.refsMayAppear = true;
+    else if (options.has('force') || !checkout.find(name)) checkout.refs.set(name, commit);
+  },
 };
 
 const READERS = new Map<string, Subcommand>(
@@ -112,18 +124,4 @@ function withListedPathspecs({ args, input, place }: GitCommand, world: GitWorld
   // A quoted line has escapes as in C, and is left to be any file.
   const words = pathspecs.map((word) => (word.startsWith('"') ? UNKNOWN : word));
   return [...args, ...(options.separator === undefined ? ['--'] : []), ...words];
-}
-
-/** `git branch` and `git tag`, where they give a commit a name that a later command may use. */
-function nameCommit(run: Run): void {
-  const { options, checkout, command } = run;
-  const [name, start = 'HEAD'] = options.operands;
-  if (name !== undefined && movesBranch(command) && !options.has('move', 'M', 'copy', 'C')) {
-    if (!options.has('delete', 'D')) dropCommits(run, 'git branch --force', [name], checkout.expect(start));
-    else dropCommits(run, 'git branch -D', options.operands);
-  }
-  if (name === undefined || options.has('delete', 'D', 'list')) return;
-  const commit = options.has('move', 'M', 'copy', 'C', 'message') ? undefined : checkout.expect(start);
-  if (!commit) checkout.refsMayAppear = true;
-  else if (options.has('force') || !checkout.find(name)) checkout.refs.set(name, commit);
 }

@@ -1,42 +1,40 @@
-import { isTracked, replace, stage, type TrackedFile } from './checkout.js';
-import { CHOSEN_ELSEWHERE, isChosenElsewhere, type Run, type Subcommand } from './run.js';
-import { carryTo, dropCommits } from './switching.js';
-import type { Version } from './types.js';
+import { isTracked, replace, stage, type TrackedFile, type VersionOf } from './checkout.js';
+import {
+  CHOSEN_ELSEWHERE,
+  carryTo,
+  dropCommits,
+  isChosenElsewhere,
+  type Run,
+  type Subcommand,
+} from './run.js';
 
 const RESTORE_CHOSEN = ['restore', '--staged', '--worktree'];
 
-export const RESET: Subcommand = { options: `soft mixed hard merge keep ${CHOSEN_ELSEWHERE}`, read: reset };
-export const READ_TREE: Subcommand = {
-  options: 'u m reset empty n|dry-run prefix= index-output= exclude-per-directory=',
-  read: readTree,
-};
-export const CHECKOUT_INDEX: Subcommand = {
-  options: 'a|all f|force temp stdin prefix= stage=',
-  read: checkoutIndex,
-};
+export const RESET: Subcommand = {
+  options: `soft mixed hard merge keep ${CHOSEN_ELSEWHERE}`,
+  read(run) {
+    const { options, checkout } = run;
+    if (isChosenElsewhere(run)) return;
+    const mode = options.last('soft', 'mixed', 'hard', 'merge', 'keep') ?? 'mixed';
+    const [first, ...rest] = options.operands;
+    const hasRevision =
+      first !== undefined &&
+      (options.separator === undefined ? mode !== 'mixed' || checkout.find(first) : options.separator > 0);
+    const pathspecs = hasRevision ? rest : options.operands;
+    const commit = hasRevision ? checkout.expect(first) : checkout.head;
+    if ((hasRevision && !commit) || (pathspecs.length > 0 && mode !== 'mixed')) return;
 
-function reset(run: Run): void {
-  const { options, checkout } = run;
-  if (isChosenElsewhere(run)) return;
-  const mode = options.last('soft', 'mixed', 'hard', 'merge', 'keep') ?? 'mixed';
-  const [first, ...rest] = options.operands;
-  const hasRevision =
-    first !== undefined &&
-    (options.separator === undefined ? mode !== 'mixed' || checkout.find(first) : options.separator > 0);
-  const pathspecs = hasRevision ? rest : options.operands;
-  const commit = hasRevision ? checkout.expect(first) : checkout.head;
-  if ((hasRevision && !commit) || (pathspecs.length > 0 && mode !== 'mixed')) return;
-
-  if (pathspecs.length === 0 && commit !== checkout.head) dropCommits(run, 'git reset', undefined, commit);
-  if (mode === 'hard') resetHard(run, commit, 'git reset --hard');
-  if (mode === 'merge' && !resetMerge(run, commit, 'git reset --merge')) return;
-  if (mode === 'keep' && commit) carryTo(checkout, commit);
-  if (mode === 'mixed' || mode === 'keep') {
-    const [versionOf, chosen] = [checkout.versionsIn(commit), run.select(pathspecs)];
-    for (const file of checkout.files) if (chosen.has(file.path)) stage(file, versionOf(file));
-  }
-  if (commit && pathspecs.length === 0) checkout.moveHead(commit);
-}
+    if (pathspecs.length === 0 && commit !== checkout.head) dropCommits(run, 'git reset', undefined, commit);
+    if (mode === 'hard') resetHard(run, commit, 'git reset --hard');
+    if (mode === 'merge' && !resetMerge(run, commit, 'git reset --merge')) return;
+    if (mode === 'keep' && commit) carryTo(checkout, commit);
+    if (mode === 'mixed' || mode === 'keep') {
+      const [versionOf, chosen] = [checkout.versionsIn(commit), run.select(pathspecs)];
+      for (const file of checkout.files) if (chosen.has(file.path)) stage(file, versionOf(file));
+    }
+    if (commit && pathspecs.length === 0) checkout.moveHead(commit);
+  },
+};
 
 /** Makes the index and the working tree match a commit. An untracked file is lost only if it is in the way. */
 export function resetHard(run: Run, commit: string | undefined, action: string): void {
@@ -55,39 +53,40 @@ export function resetMerge(run: Run, commit: string | undefined, action: string)
   return true;
 }
 
-function discard(
-  run: Run,
-  files: TrackedFile[],
-  versionOf: (file: TrackedFile) => Version,
-  action: string,
-): void {
+function discard(run: Run, files: TrackedFile[], versionOf: VersionOf, action: string): void {
   run.report({ kind: 'discard', action, ...replace(files, versionOf), limited: RESTORE_CHOSEN });
   for (const file of files) stage(file, versionOf(file));
 }
 
-function readTree(run: Run): void {
-  const { options, checkout } = run;
-  const commit = checkout.expect(options.operands.at(-1) ?? '');
-  if (!commit || options.has('dry-run', 'prefix', 'index-output')) return;
-  if (options.has('u') && options.has('reset')) resetHard(run, commit, 'git read-tree --reset -u');
-  else if (options.operands.length > 1) return;
-  else if (options.has('u')) resetMerge(run, commit, 'git read-tree -m -u');
-  else {
-    const versionOf = checkout.versionsIn(commit);
-    for (const file of checkout.files) stage(file, versionOf(file));
-  }
-}
+export const READ_TREE: Subcommand = {
+  options: 'u m reset empty n|dry-run prefix= index-output= exclude-per-directory=',
+  read(run) {
+    const { options, checkout } = run;
+    const commit = checkout.expect(options.operands.at(-1) ?? '');
+    if (!commit || options.has('dry-run', 'prefix', 'index-output')) return;
+    if (options.has('u') && options.has('reset')) resetHard(run, commit, 'git read-tree --reset -u');
+    else if (options.operands.length > 1) return;
+    else if (options.has('u')) resetMerge(run, commit, 'git read-tree -m -u');
+    else {
+      const versionOf = checkout.versionsIn(commit);
+      for (const file of checkout.files) stage(file, versionOf(file));
+    }
+  },
+};
 
-function checkoutIndex(run: Run): void {
-  const { options, checkout } = run;
-  if (options.has('temp', 'prefix', 'stdin')) return;
-  const chosen = run.select(options.operands, run.prefix);
-  const files = checkout.files.filter(
-    (file) =>
-      file.index !== undefined &&
-      (options.has('force') || file.work === undefined) &&
-      (options.has('all') ? chosen.has(file.path) : chosen.names(file.path)),
-  );
-  const changed = replace(files, ({ index }) => index);
-  run.report({ kind: 'discard', action: 'git checkout-index', ...changed, limited: ['restore'] });
-}
+export const CHECKOUT_INDEX: Subcommand = {
+  options: 'a|all f|force temp stdin prefix= stage=',
+  read(run) {
+    const { options, checkout } = run;
+    if (options.has('temp', 'prefix', 'stdin')) return;
+    const chosen = run.select(options.operands, run.prefix);
+    const files = checkout.files.filter(
+      (file) =>
+        file.index !== undefined &&
+        (options.has('force') || file.work === undefined) &&
+        (options.has('all') ? chosen.has(file.path) : chosen.names(file.path)),
+    );
+    const changed = replace(files, ({ index }) => index);
+    run.report({ kind: 'discard', action: 'git checkout-index', ...changed, limited: ['restore'] });
+  },
+};

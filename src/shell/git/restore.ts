@@ -2,52 +2,54 @@
 import { isKnown } from '../unknown.js';
 import { isTracked, isUncommitted, pathsOf, replace, stage, type TrackedFile } from './checkout.js';
 import { resetHard } from './reset.js';
-import { CHOSEN_ELSEWHERE, isChosenElsewhere, possiblyChosen, type Run, type Subcommand } from './run.js';
-import { dropCommits, switchTo } from './switching.js';
+import {
+  CHOSEN_ELSEWHERE,
+  dropCommits,
+  isChosenElsewhere,
+  possiblyChosen,
+  type Run,
+  type Subcommand,
+  switchTo,
+} from './run.js';
 import type { Version } from './types.js';
 
 const FOR_COMMITS = 'f|force d|detach t|track? orphan= guess recurse-submodules?';
 const FOR_FILES = `2|ours 3|theirs overlay ${CHOSEN_ELSEWHERE}`;
 const FOR_BOTH = 'm|merge conflict=';
 
-export const CHECKOUT: Subcommand = {
-  options: `b= B= ${FOR_COMMITS} ${FOR_FILES} ${FOR_BOTH}`,
-  read: checkoutEither,
-};
 export const SWITCH: Subcommand = {
   options: `c|create= C|force-create= discard-changes ${FOR_COMMITS} ${FOR_BOTH}`,
   read: (run) => checkoutCommit(run, run.options.operands[0]),
 };
-export const RESTORE: Subcommand = {
-  options: `s|source= S|staged W|worktree ignore-unmerged ${FOR_FILES} ${FOR_BOTH}`,
-  read: restore,
-};
 
 /** Without `--`, the first operand is a commit if it names one, and else a path. */
-function checkoutEither(run: Run): void {
-  const { options, checkout } = run;
-  const { operands, separator } = options;
-  const [first, ...rest] = operands;
-  if (isChosenElsewhere(run)) return;
-  const overlay = options.flag('overlay') ?? true;
-  const fromIndex = (): void => restoreFiles(run, operands, { work: true, overlay });
-  if (first === undefined || options.has('b', 'B', 'orphan', 'detach', 'track')) checkoutCommit(run, first);
-  else if (separator === 0) fromIndex();
-  else if (rest.length > 0) {
-    const source = separator ? checkout.expect(first) : checkout.find(first);
-    if (source) restoreFiles(run, rest, { source, work: true, index: true, overlay });
-    else if (!separator) fromIndex();
-  } else if (separator || first === '-' || checkout.find(first)) checkoutCommit(run, first);
-  // A word that is not known may be either, and is not judged.
-  else if (!isKnown(first)) return;
-  else if (run.select([first]).allMatch(() => checkout.indexed())) fromIndex();
-  else checkoutCommit(run, first);
-}
+export const CHECKOUT: Subcommand = {
+  options: `b= B= ${FOR_COMMITS} ${FOR_FILES} ${FOR_BOTH}`,
+  read(run) {
+    const { options, checkout } = run;
+    const { operands, separator } = options;
+    const [first, ...rest] = operands;
+    if (isChosenElsewhere(run)) return;
+    const overlay = options.flag('overlay') ?? true;
+    const fromIndex = (): void => restoreFiles(run, operands, { work: true, overlay });
+    if (first === undefined || options.has('b', 'B', 'orphan', 'detach', 'track')) checkoutCommit(run, first);
+    else if (separator === 0) fromIndex();
+    else if (rest.length > 0) {
+      const source = separator ? checkout.expect(first) : checkout.find(first);
+      if (source) restoreFiles(run, rest, { source, work: true, index: true, overlay });
+      else if (!separator) fromIndex();
+    } else if (separator || first === '-' || checkout.find(first)) checkoutCommit(run, first);
+    // A word that is not known may be either, and is not judged.
+    else if (!isKnown(first)) return;
+    else if (run.select([first]).allMatch(() => checkout.indexed())) fromIndex();
+    else checkoutCommit(run, first);
+  },
+};
 
 function checkoutCommit(run: Run, operand: string | undefined): void {
   const { options, checkout, command } = run;
   const isSwitch = command.subcommand === 'switch';
-  const created = ['b', 'B', 'create', 'force-create', 'orphan'].map(options.value).find(Boolean);
+  const created = options.value('b', 'B', 'create', 'force-create', 'orphan');
   const revision = operand === '-' ? '@{-1}' : (operand ?? 'HEAD');
   const guesses = !created && options.flag('guess') !== false && isKnown(revision);
   const commit = options.has('orphan')
@@ -74,15 +76,19 @@ function checkoutCommit(run: Run, operand: string | undefined): void {
   }
 }
 
-function restore(run: Run): void {
-  const { options, checkout } = run;
-  const index = options.has('staged');
-  const revision = options.value('source') ?? (index ? 'HEAD' : undefined);
-  const source = revision === undefined ? undefined : checkout.expect(revision);
-  if (isChosenElsewhere(run) || options.operands.length === 0 || (revision !== undefined && !source)) return;
-  const work = options.flag('worktree') ?? !index;
-  restoreFiles(run, options.operands, { source, index, work, overlay: options.has('overlay') });
-}
+export const RESTORE: Subcommand = {
+  options: `s|source= S|staged W|worktree ignore-unmerged ${FOR_FILES} ${FOR_BOTH}`,
+  read(run) {
+    const { options, checkout } = run;
+    const index = options.has('staged');
+    const revision = options.value('source') ?? (index ? 'HEAD' : undefined);
+    const source = revision === undefined ? undefined : checkout.expect(revision);
+    if (isChosenElsewhere(run) || options.operands.length === 0 || (revision !== undefined && !source))
+      return;
+    const work = options.flag('worktree') ?? !index;
+    restoreFiles(run, options.operands, { source, index, work, overlay: options.has('overlay') });
+  },
+};
 
 interface Restoring {
   /** A commit; by default the index. */

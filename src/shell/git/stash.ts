@@ -1,36 +1,33 @@
 import { isStaged, isTracked, isUntracked, pathsOf, replace, stage } from './checkout.js';
-import { CHOSEN_ELSEWHERE, isChosenElsewhere, type Run, type Subcommand } from './run.js';
-import { switchTo } from './switching.js';
+import { CHOSEN_ELSEWHERE, isChosenElsewhere, type Run, type Subcommand, switchTo } from './run.js';
 import type { Difference, Repository } from './types.js';
-
-export const STASH: Subcommand = {
-  options: `k|keep-index S|staged u|include-untracked a|all m|message= ${CHOSEN_ELSEWHERE}`,
-  read: stash,
-};
 
 /** `git stash clear` is judged by this many of the newest, since each costs several runs of git. */
 const MOST_STASHES = 10;
 
-function stash(run: Run): void {
-  const { options, checkout, command } = run;
-  const implied = command.args[0]?.startsWith('-') ?? true;
-  // Without the word `push`, git takes pathspecs only after `--`.
-  if (implied && (options.separator ?? options.operands.length) > 0) return;
-  const [verb, ...operands] = implied ? ['push', ...options.operands] : options.operands;
-  if (verb === 'push' || verb === 'save') push(run, verb === 'push' ? operands : []);
-  if (verb === 'drop') drop(run, [positionOf(operands[0])], 'git stash drop');
-  if (verb === 'clear') {
-    const count = Math.min(checkout.repository.stashes().length + checkout.stashesAdded, MOST_STASHES);
-    drop(run, [...Array(Math.max(count, 0)).keys()], 'git stash clear');
-  }
-  const base = verb === 'branch' && checkout.find(`stash@{${positionOf(operands[1])}}^`);
-  if (base) switchTo(run, base, 'git stash branch');
-  const own = checkout.unstash.length - 1 - positionOf(operands[0]);
-  if (verb === 'pop' || verb === 'apply') checkout.unstash[own]?.();
-  if (verb !== 'pop' && verb !== 'drop') return;
-  checkout.stashesAdded--;
-  if (own >= 0) checkout.unstash.splice(own, 1);
-}
+export const STASH: Subcommand = {
+  options: `k|keep-index S|staged u|include-untracked a|all m|message= ${CHOSEN_ELSEWHERE}`,
+  read(run) {
+    const { options, checkout, command } = run;
+    const implied = command.args[0]?.startsWith('-') ?? true;
+    // Without the word `push`, git takes pathspecs only after `--`.
+    if (implied && (options.separator ?? options.operands.length) > 0) return;
+    const [verb, ...operands] = implied ? ['push', ...options.operands] : options.operands;
+    if (verb === 'push' || verb === 'save') push(run, verb === 'push' ? operands : []);
+    if (verb === 'drop') drop(run, [positionOf(operands[0])], 'git stash drop');
+    if (verb === 'clear') {
+      const count = Math.min(checkout.repository.stashes().length + checkout.stashesAdded, MOST_STASHES);
+      drop(run, [...Array(Math.max(count, 0)).keys()], 'git stash clear');
+    }
+    const base = verb === 'branch' && checkout.find(`stash@{${positionOf(operands[1])}}^`);
+    if (base) switchTo(run, base, 'git stash branch');
+    const own = checkout.unstash.length - 1 - positionOf(operands[0]);
+    if (verb === 'pop' || verb === 'apply') checkout.unstash[own]?.();
+    if (verb !== 'pop' && verb !== 'drop') return;
+    checkout.stashesAdded--;
+    if (own >= 0) checkout.unstash.splice(own, 1);
+  },
+};
 
 function push(run: Run, pathspecs: string[]): void {
   const { options, checkout } = run;

@@ -5,12 +5,11 @@ import { hasWildcard } from '../pattern.js';
 import { exactText } from '../result.js';
 import type { Shell } from '../shell.js';
 import { FRESH, isKnown, UNKNOWN } from '../unknown.js';
-import type { Cmdlet, CmdletCall } from './cmdlet.js';
+import { bind, type Cmdlet, type CmdletCall, cmdlet } from './cmdlet.js';
 import { CONTENT_CMDLETS } from './content.js';
 import { ITEM_CMDLETS } from './items.js';
 import { LOCATION_CMDLETS } from './locations.js';
 import { giving, NO_OUTPUT, type Outcome, printedText, UNKNOWN_OUTCOME } from './outcome.js';
-import { bind } from './parameters.js';
 import { filePath, ON_WINDOWS } from './paths.js';
 import type { Value } from './values.js';
 
@@ -18,23 +17,17 @@ const CMDLETS: Cmdlet[] = [
   ...ITEM_CMDLETS,
   ...CONTENT_CMDLETS,
   ...LOCATION_CMDLETS,
-  {
-    names: ['invoke-expression', 'iex'],
-    signature: 'command=',
-    positional: ['command'],
-    run: ({ parameters, input, shell }) =>
-      runText((parameters.get('command') ?? input?.values ?? []).join('\n'), shell),
-  },
-  {
-    names: ['start-process', 'saps', 'start'],
-    signature:
-      'filepath|path= argumentlist|args= workingdirectory= windowstyle= nonewwindow|nnw passthru wait',
-    positional: ['filepath', 'argumentlist'],
-    run: startProcess,
-  },
+  cmdlet('invoke-expression|iex command', 'command=', ({ parameters, input, shell }) =>
+    runText((parameters.get('command') ?? input?.values ?? []).join('\n'), shell),
+  ),
+  cmdlet(
+    'start-process|saps|start filepath argumentlist',
+    'filepath|path= argumentlist|args= workingdirectory= windowstyle= nonewwindow|nnw passthru wait',
+    startProcess,
+  ),
 ];
 
-const BY_NAME = new Map(CMDLETS.flatMap((cmdlet) => cmdlet.names.map((name) => [name, cmdlet])));
+const BY_NAME = new Map(CMDLETS.flatMap((known) => known.names.map((name) => [name, known])));
 
 /** Runs a cmdlet, or hands a program to the same analysis as a Bash command's. */
 export function runNamed(typed: string, args: Value[], shell: Shell, input?: Outcome): Outcome {
@@ -42,18 +35,13 @@ export function runNamed(typed: string, args: Value[], shell: Shell, input?: Out
   if (/^(?:write-output|echo|write)$/.test(name)) return echo(args, input);
   if (/^(?:get-date|get-random|new-guid)$/.test(name)) return giving(FRESH);
   if (/^(?:write-(?:host|warning|verbose)|out-null)$/.test(name)) return NO_OUTPUT;
-  const cmdlet = BY_NAME.get(name);
-  const parameters = cmdlet && bind(args, cmdlet.signature, cmdlet.positional);
+  const known = BY_NAME.get(name);
+  const parameters = known && bind(args, known);
+  if (parameters?.has('whatif')) return NO_OUTPUT;
+  if (parameters) return known.run({ name, parameters, shell, input }) ?? NO_OUTPUT;
   // Outside Windows `rm`, `mv` and the like are the system's programs, so `rm -rf` is read as one.
-  if (!parameters)
-    return runNative(
-      typed,
-      args.flatMap((arg) => nativeArguments(arg, shell)),
-      shell,
-      input,
-    );
-  if (parameters.has('whatif')) return NO_OUTPUT;
-  return cmdlet.run({ name, parameters, shell, input }) ?? NO_OUTPUT;
+  const words = args.flatMap((arg) => nativeArguments(arg, shell));
+  return runNative(typed, words, shell, input);
 }
 
 function echo(args: Value[], input?: Outcome): Outcome {
@@ -69,11 +57,8 @@ function runText(script: string, shell: Shell): Outcome {
 function startProcess({ parameters: { get }, shell }: CmdletCall): void {
   const words = (get('argumentlist') ?? []).join(' ').match(/(?:"[^"]*"|[^\s"])+/g) ?? [];
   const scope = shell.fork(filePath(get('workingdirectory')?.[0] ?? '.', shell));
-  runNative(
-    get('filepath')?.[0] ?? UNKNOWN,
-    words.map((word) => word.replaceAll('"', '')),
-    scope,
-  );
+  const args = words.map((word) => word.replaceAll('"', ''));
+  runNative(get('filepath')?.[0] ?? UNKNOWN, args, scope);
 }
 
 function nativeArguments({ items, bare }: Value, shell: Shell): string[] {
@@ -92,7 +77,7 @@ function runNative(typed: string, args: string[], shell: Shell, input?: Outcome)
   const program =
     file.slice(0, file.length - name.length) + name.toLowerCase().replace(/\.(?:exe|cmd|bat|ps1)$/, '');
   const scope = Object.assign(shell.fork(), { stdin: { stream: input ? printedText(input) : UNKNOWN } });
-  const script = /\.ps1$/i.test(name) ? shell.disk.contentOf(shell.resolve(file)) : UNKNOWN;
+  const script = /\.ps1$/i.test(name) ? shell.contentOf(file) : UNKNOWN;
   if (script !== UNKNOWN) return runText(script, scope);
   // A word with a space in it may be a script for another shell, whose backslashes are escapes.
   const words = args.map((word) =>

@@ -1,7 +1,7 @@
 // The cmdlets that write text to files.
 import { openFile } from '../changes.js';
 import { UNKNOWN } from '../unknown.js';
-import { type Cmdlet, type CmdletCall, FILTERED_PATHS } from './cmdlet.js';
+import { type Cmdlet, type CmdletCall, cmdlet, FILTERED_PATHS } from './cmdlet.js';
 import { giving, type Outcome, printedText } from './outcome.js';
 import { nameFilter, pathsOf } from './paths.js';
 
@@ -9,31 +9,11 @@ const CONTENT = `${FILTERED_PATHS} value= passthru nonewline encoding= asbytestr
 const OUTPUT = 'path|filepath= literalpath|pspath|lp= inputobject= append encoding=';
 
 export const CONTENT_CMDLETS: Cmdlet[] = [
-  {
-    names: ['set-content', 'sc'],
-    signature: CONTENT,
-    positional: ['path', 'value'],
-    run: (call) => write(call, textOf(call, 'value'), false),
-  },
-  {
-    names: ['add-content', 'ac'],
-    signature: CONTENT,
-    positional: ['path', 'value'],
-    run: (call) => write(call, textOf(call, 'value'), true),
-  },
-  {
-    names: ['clear-content', 'clc'],
-    signature: FILTERED_PATHS,
-    positional: ['path'],
-    run: (call) => write(call, '', false),
-  },
-  {
-    names: ['out-file'],
-    signature: `${OUTPUT} force noclobber|nooverwrite width= nonewline`,
-    positional: ['path', 'encoding'],
-    run: outFile,
-  },
-  { names: ['tee-object', 'tee'], signature: `${OUTPUT} variable=`, positional: ['path'], run: teeObject },
+  cmdlet('set-content|sc path value', CONTENT, (call) => write(call, textOf(call, 'value'), false)),
+  cmdlet('add-content|ac path value', CONTENT, (call) => write(call, textOf(call, 'value'), true)),
+  cmdlet('clear-content|clc path', FILTERED_PATHS, (call) => write(call, '', false)),
+  cmdlet('out-file path encoding', `${OUTPUT} force noclobber|nooverwrite width= nonewline`, outFile),
+  cmdlet('tee-object|tee path', `${OUTPUT} variable=`, teeObject),
 ];
 
 function outFile(call: CmdletCall): void {
@@ -57,9 +37,8 @@ function write(call: CmdletCall, text: string, append: boolean): void {
   const { parameters, shell, input } = call;
   // Text from the pipeline is what to write. Only file objects can say where.
   const takesFiles = input?.areFiles && !call.name.startsWith('tee');
-  for (const file of pathsOf(takesFiles ? call : { ...call, input: undefined }).filter(
-    nameFilter(parameters),
-  )) {
+  const files = pathsOf(takesFiles ? call : { ...call, input: undefined });
+  for (const file of files.filter(nameFilter(parameters))) {
     if (append || !parameters.has('noclobber') || !shell.kindOf(file)) openFile(shell, file, append)(text);
   }
 }

@@ -6,42 +6,21 @@ import { makeFolder, removePath, writeFile } from '../changes.js';
 import { copy, move } from '../programs/copy.js';
 import { removeIfEmpty } from '../programs/files.js';
 import { isKnown, UNKNOWN } from '../unknown.js';
-import { type Cmdlet, type CmdletCall, FILTERED_PATHS, PATHS } from './cmdlet.js';
-import type { Outcome } from './outcome.js';
+import { type Cmdlet, type CmdletCall, cmdlet, FILTERED_PATHS, PATHS } from './cmdlet.js';
+import { givingFiles, type Outcome } from './outcome.js';
 import { filePath, matchesAny, nameFilter, pathsOf } from './paths.js';
 import { assign } from './values.js';
 
 export const ITEM_CMDLETS: Cmdlet[] = [
-  {
-    names: ['remove-item', 'ri', 'rm', 'del', 'erase', 'rd', 'rmdir'],
-    signature: `${FILTERED_PATHS} recurse`,
-    positional: ['path'],
-    run: removeItem,
-  },
-  {
-    names: ['move-item', 'mi', 'mv', 'move'],
-    signature: `${FILTERED_PATHS} destination= passthru`,
-    positional: ['path', 'destination'],
-    run: moveItem,
-  },
-  {
-    names: ['rename-item', 'rni', 'ren'],
-    signature: `${PATHS} newname= force passthru`,
-    positional: ['path', 'newname'],
-    run: renameItem,
-  },
-  {
-    names: ['copy-item', 'cpi', 'cp', 'copy'],
-    signature: `${FILTERED_PATHS} destination= recurse container passthru`,
-    positional: ['path', 'destination'],
-    run: copyItem,
-  },
-  {
-    names: ['new-item', 'ni', 'mkdir', 'md'],
-    signature: 'path= name= itemtype|type= value|target= force',
-    positional: ['path'],
-    run: newItem,
-  },
+  cmdlet('remove-item|ri|rm|del|erase|rd|rmdir path', `${FILTERED_PATHS} recurse`, removeItem),
+  cmdlet('move-item|mi|mv|move path destination', `${FILTERED_PATHS} destination= passthru`, moveItem),
+  cmdlet('rename-item|rni|ren path newname', `${PATHS} newname= force passthru`, renameItem),
+  cmdlet(
+    'copy-item|cpi|cp|copy path destination',
+    `${FILTERED_PATHS} destination= recurse container passthru`,
+    copyItem,
+  ),
+  cmdlet('new-item|ni|mkdir|md path', 'path= name= itemtype|type= value|target= force', newItem),
 ];
 
 function removeItem(call: CmdletCall): void {
@@ -113,10 +92,10 @@ function copyItem(call: CmdletCall): void {
   }
 }
 
-function newItem({ name: cmdlet, parameters, shell, input }: CmdletCall): Outcome {
+function newItem({ name: typed, parameters, shell, input }: CmdletCall): Outcome {
   const [name] = parameters.get('name') ?? [];
   const type =
-    parameters.get('itemtype')?.[0]?.toLowerCase() || (cmdlet.startsWith('m') ? 'directory' : 'file');
+    parameters.get('itemtype')?.[0]?.toLowerCase() || (typed.startsWith('m') ? 'directory' : 'file');
   const text = 'file'.startsWith(type) ? (parameters.get('value') ?? input?.values ?? []).join(' ') : UNKNOWN;
   const files = (parameters.get('path') ?? (name ? ['.'] : [])).map((place) =>
     filePath(name ? `${place}/${name}` : place, shell),
@@ -125,5 +104,5 @@ function newItem({ name: cmdlet, parameters, shell, input }: CmdletCall): Outcom
     if ('directory'.startsWith(type)) makeFolder(shell, file);
     else if (parameters.has('force') || !shell.kindOf(file)) writeFile(shell, file, text);
   }
-  return { ok: undefined, values: files.map((file) => shell.resolve(file)), areFiles: true };
+  return givingFiles(files, shell);
 }

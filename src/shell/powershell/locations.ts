@@ -2,54 +2,29 @@
 import path from 'node:path';
 import { BOUNDS } from '../bounds.js';
 import { UNKNOWN } from '../unknown.js';
-import { type Cmdlet, type CmdletCall, FILTERED_PATHS, PATHS } from './cmdlet.js';
-import { giving, givingTruth, type Outcome } from './outcome.js';
+import { type Cmdlet, type CmdletCall, cmdlet, FILTERED_PATHS, PATHS } from './cmdlet.js';
+import { giving, givingFiles, givingTruth, type Outcome } from './outcome.js';
 import { filePath, nameFilter, pathsOf, showsDotFiles } from './paths.js';
 
 export const LOCATION_CMDLETS: Cmdlet[] = [
-  {
-    names: ['set-location', 'sl', 'cd', 'chdir'],
-    signature: `${PATHS} passthru`,
-    positional: ['path'],
-    run: (call) => goTo(pathsOf(call, ['~']), call),
-  },
-  {
-    names: ['push-location', 'pushd'],
-    signature: `${PATHS} passthru`,
-    positional: ['path'],
-    run: pushLocation,
-  },
-  {
-    names: ['pop-location', 'popd'],
-    signature: 'passthru',
-    positional: [],
-    run: (call) => goTo([call.shell.folderStack.pop() ?? UNKNOWN], call),
-  },
-  {
-    names: ['get-location', 'gl', 'pwd'],
-    signature: '',
-    positional: [],
-    run: ({ shell }) => giving(shell.cwd),
-  },
-  {
-    names: ['join-path'],
-    signature: 'path= childpath= additionalchildpath= resolve',
-    positional: ['path', 'childpath', 'additionalchildpath'],
-    run: joinPath,
-  },
-  { names: ['test-path'], signature: PATHS, positional: ['path'], run: testPath },
-  {
-    names: ['get-item', 'gi', 'resolve-path', 'rvpa'],
-    signature: FILTERED_PATHS,
-    positional: ['path'],
-    run: (call) => files(pathsOf(call).filter(nameFilter(call.parameters)), call),
-  },
-  {
-    names: ['get-childitem', 'gci', 'ls', 'dir'],
-    signature: `${FILTERED_PATHS} recurse|s|r directory|ad file|af`,
-    positional: ['path', 'filter'],
-    run: getChildItem,
-  },
+  cmdlet('set-location|sl|cd|chdir path', `${PATHS} passthru`, (call) => goTo(pathsOf(call, ['~']), call)),
+  cmdlet('push-location|pushd path', `${PATHS} passthru`, pushLocation),
+  cmdlet('pop-location|popd', 'passthru', (call) => goTo([call.shell.folderStack.pop() ?? UNKNOWN], call)),
+  cmdlet('get-location|gl|pwd', '', ({ shell }) => giving(shell.cwd)),
+  cmdlet(
+    'join-path path childpath additionalchildpath',
+    'path= childpath= additionalchildpath= resolve',
+    joinPath,
+  ),
+  cmdlet('test-path path', PATHS, testPath),
+  cmdlet('get-item|gi|resolve-path|rvpa path', FILTERED_PATHS, (call) =>
+    givingFiles(pathsOf(call).filter(nameFilter(call.parameters)), call.shell),
+  ),
+  cmdlet(
+    'get-childitem|gci|ls|dir path filter',
+    `${FILTERED_PATHS} recurse|s|r directory|ad file|af`,
+    getChildItem,
+  ),
 ];
 
 function goTo([target, ...others]: string[], { shell }: CmdletCall): Outcome {
@@ -76,10 +51,6 @@ function testPath(call: CmdletCall): Outcome {
   return givingTruth(file && others.length === 0 ? shell.disk.has(shell.resolve(file)) : undefined);
 }
 
-function files(paths: string[], { shell }: CmdletCall): Outcome {
-  return { ok: undefined, values: paths.map((file) => shell.resolve(file)), areFiles: true };
-}
-
 function getChildItem(call: CmdletCall): Outcome {
   const { parameters, shell } = call;
   const passes = nameFilter(parameters);
@@ -88,7 +59,7 @@ function getChildItem(call: CmdletCall): Outcome {
   const named = (parameters.get('path') ?? []).map((text) => filePath(text, shell));
   // With `-Recurse`, a wildcard at the end of a path is tried at every depth, which is not followed here.
   if (recurse && named.some((text) => /[*?[]/.test(path.basename(text).replace(/^\*$/, '')))) {
-    return files([UNKNOWN], call);
+    return givingFiles([UNKNOWN], call.shell);
   }
   const found: string[] = [];
   for (const start of pathsOf(call, ['.'])) {
@@ -103,5 +74,5 @@ function getChildItem(call: CmdletCall): Outcome {
       return recurse ? undefined : 'prune';
     });
   }
-  return files(found, call);
+  return givingFiles(found, call.shell);
 }

@@ -1,7 +1,6 @@
 import { asLines } from '../result.js';
 import type { Shell } from '../shell.js';
 import { type Truth, UNKNOWN } from '../unknown.js';
-import type { Script } from './syntax.js';
 
 /** What a command or an expression gives. PowerShell passes lists of objects, which stand here as their text. */
 export interface Outcome {
@@ -11,14 +10,15 @@ export interface Outcome {
   areFiles?: boolean;
 }
 
-/** The interpreter, for the words and statements that hold scripts of their own. */
-export type Run = (script: Script, shell: Shell) => Outcome;
-
 export const UNKNOWN_OUTCOME: Outcome = { ok: undefined, values: [UNKNOWN] };
 export const NO_OUTPUT: Outcome = { ok: undefined, values: [] };
 
 export function giving(...values: string[]): Outcome {
   return { ok: true, values };
+}
+
+export function givingFiles(files: string[], shell: Shell): Outcome {
+  return { ok: undefined, values: files.map((file) => shell.resolve(file)), areFiles: true };
 }
 
 export function givingTruth(truth: Truth): Outcome {

@@ -3,8 +3,7 @@ import { expandGlob } from '../glob.js';
 import { hasWildcard, matcher } from '../pattern.js';
 import type { Shell } from '../shell.js';
 import { isKnown, UNKNOWN } from '../unknown.js';
-import type { CmdletCall } from './cmdlet.js';
-import type { Parameters } from './parameters.js';
+import type { CmdletCall, Parameters } from './cmdlet.js';
 import { variable } from './values.js';
 
 export const ON_WINDOWS = path.sep === '\\';

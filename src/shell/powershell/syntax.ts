@@ -51,3 +51,8 @@ export function bareWord(argument: Argument | undefined): string | undefined {
 export function onlyPart(argument: Argument | undefined): Part | undefined {
   return argument?.length === 1 && argument[0]?.length === 1 ? argument[0][0] : undefined;
 }
+
+export function scriptOf(argument: Argument | undefined, type: 'block' | 'group'): Script | undefined {
+  const part = onlyPart(argument);
+  return part?.type === type ? part.script : undefined;
+}

@@ -1,9 +1,5 @@
-import path from 'node:path';
-import { WORD_COST } from '../bounds.js';
 import type { Shell } from '../shell.js';
-import { isKnown, UNKNOWN } from '../unknown.js';
-import type { Run } from './outcome.js';
-import type { Argument, Part, Word } from './syntax.js';
+import { UNKNOWN } from '../unknown.js';
 
 /** An argument once it is expanded. */
 export interface Value {
@@ -17,43 +13,6 @@ const CONSTANTS = new Map([
   ['$true', ['True']],
   ['$false', ['False']],
 ]);
-
-export function evaluate(argument: Argument, shell: Shell, run: Run): Value {
-  const first = argument[0]?.[0];
-  return {
-    items: argument.flatMap((word) => evaluateWord(word, shell, run)),
-    bare: first?.type === 'text' && !first.quoted,
-  };
-}
-
-export function evaluateWord(word: Word, shell: Shell, run: Run): string[] {
-  const parts = word.map((part) => evaluatePart(part, shell, run));
-  const size = parts.flat().reduce((sum, { length }) => sum + length + WORD_COST, 0);
-  if (!shell.budget.afford(size)) return [UNKNOWN];
-  return parts.length === 1 ? parts.flat() : [parts.map((values) => values.join(' ')).join('')];
-}
-
-function evaluatePart(part: Part, shell: Shell, run: Run): string[] {
-  switch (part.type) {
-    case 'text':
-      return [part.text];
-    case 'variable':
-      return variable(part.name, shell);
-    case 'group':
-      return run(part.script, shell).values;
-    case 'block':
-      return [UNKNOWN];
-    case 'member':
-      return evaluateWord(part.of, shell, run).map((value) => property(value, part.name));
-  }
-}
-
-/** The properties of a file or a location that are its path, or a part of it. */
-function property(value: string, name = ''): string {
-  if (!isKnown(value) || !path.isAbsolute(value)) return UNKNOWN;
-  if (/^(?:fullname|path)$/i.test(name)) return value;
-  return /^name$/i.test(name) ? path.basename(value) : UNKNOWN;
-}
 
 export function variable(name: string, shell: Shell): string[] {
   const key = variableKey(name, shell);

@@ -2,11 +2,11 @@ import path from 'node:path';
 import { BOUNDS } from '../bounds.js';
 import { isUnmatched, makeFolder, removePath, writeFile, writeInto } from '../changes.js';
 import type { Entry } from '../disk.js';
+import { type Options, readOptions } from '../options.js';
 import { matcher } from '../pattern.js';
 import type { Shell } from '../shell.js';
 import { MAYBE, UNKNOWN } from '../unknown.js';
-import { type Options, readOptions } from './options.js';
-import type { Call, Program } from './program.js';
+import { gnuTool, type Program, program } from './program.js';
 
 const TARGET_OPTIONS = 't target-directory S suffix';
 const RSYNC_OPTIONS =
@@ -14,12 +14,69 @@ const RSYNC_OPTIONS =
   'log-file backup-dir suffix link-dest compare-dest copy-dest max-size min-size T temp-dir rsync-path';
 
 export const COPIERS: Program[] = [
-  { names: ['cp'], run: ({ args, shell }) => copy(args, shell) },
-  { names: ['mv'], run: ({ args, shell }) => move(args, shell) },
-  { names: ['ln'], run: ln },
-  { names: ['rsync'], run: rsync },
-  { names: ['ditto'], run: ditto },
-  { names: ['install'], run: install },
+  program('cp', ({ args, shell }) => copy(args, shell)),
+  program('mv', ({ args, shell }) => move(args, shell)),
+
+  gnuTool('ln', TARGET_OPTIONS, ({ options, shell }) => {
+    if (options.operands.length === 1 && !options.has('t', 'target-directory')) options.operands.push('.');
+    for (const [, link] of pairsOf(options, shell)) {
+      if (options.has('f', 'force') || !shell.kindOf(link)) writeFile(shell, link);
+    }
+  }),
+
+  gnuTool('rsync', RSYNC_OPTIONS, ({ args, options, shell }) => {
+    const destination = options.operands.at(-1) ?? '';
+    const isRemote = (operand: string): boolean => /^[^/]*:/.test(operand);
+    if (options.has('n', 'dry-run', 'list-only')) return;
+    const excluded = excluder(options.values('exclude'));
+    // Which files these select is not worked out, so only the folder that they go to is reported.
+    const selective = options.has('f', 'filter', 'include', 'exclude-from', 'include-from', 'files-from');
+    const sources = options.operands.slice(0, -1);
+    for (const source of sources) {
+      const isFolder = shell.kindOf(source) === 'directory' || source.endsWith('/');
+      if (isFolder && !options.has('r', 'a', 'recursive', 'archive')) continue;
+      const intoFolder = isFolder || sources.length > 1 || namesFolder(destination, shell);
+      const target =
+        intoFolder && !source.endsWith('/') ? `${destination}/${path.basename(source)}` : destination;
+      const known = !isRemote(source) && !selective;
+      const items = known ? itemsOf(source, shell, excluded) : [unseenItem(isFolder)];
+      if (!isRemote(destination)) {
+        const deletes = args.some((arg) => arg.startsWith('--del'));
+        if (deletes && known && sources.length === 1) removeExtras(source, target, shell, excluded);
+        place(items, target, shell, options.has('ignore-existing'));
+      }
+      if (known && options.has('remove-source-files')) {
+        for (const { kind, relative } of items)
+          if (kind === 'file') removePath(shell, under(source, relative));
+      }
+    }
+  }),
+
+  // macOS's copier. It merges what a folder holds into the destination, and does not copy the folder itself.
+  gnuTool(
+    'ditto',
+    'arch bom zlibCompressionLevel keepBinariesList keepBinariesPattern',
+    ({ options, shell }) => {
+      const sources = options.operands.slice(0, -1).filter((source) => !isUnmatched(shell, source));
+      const destination = options.operands.at(-1) ?? '';
+      if (sources.length === 0 || destination === '-' || options.has('h', 'help')) return;
+      if (options.has('c')) writeFile(shell, destination);
+      else if (options.has('x')) writeInto(shell, destination);
+      else {
+        const intoFolder = sources.length > 1 || namesFolder(destination, shell);
+        for (const source of sources) {
+          const keepsName = intoFolder && shell.kindOf(source) !== 'directory' && !source.endsWith('/');
+          const target = keepsName ? `${destination}/${path.basename(source)}` : destination;
+          place(itemsOf(source, shell), target, shell);
+        }
+      }
+    },
+  ),
+
+  gnuTool('install', `${TARGET_OPTIONS} m mode o owner g group`, ({ options, shell }) => {
+    if (options.has('d', 'directory')) for (const folder of options.operands) makeFolder(shell, folder);
+    else for (const [source, target] of pairsOf(options, shell)) place(itemsOf(source, shell), target, shell);
+  }),
 ];
 
 export function move(args: string[], shell: Shell): void {
@@ -41,69 +98,6 @@ export function copy(args: string[], shell: Shell): void {
   for (const [source, target] of pairsOf(options, shell)) {
     if (shell.kindOf(source) === 'directory' && !options.has('r', 'R', 'a', 'recursive', 'archive')) continue;
     place(itemsOf(source, shell), target, shell, options.has('n', 'no-clobber'));
-  }
-}
-
-function ln({ args, shell }: Call): void {
-  const options = readOptions(args, TARGET_OPTIONS);
-  if (options.operands.length === 1 && !options.has('t', 'target-directory')) options.operands.push('.');
-  for (const [, link] of pairsOf(options, shell)) {
-    if (options.has('f', 'force') || !shell.kindOf(link)) writeFile(shell, link);
-  }
-}
-
-function install({ args, shell }: Call): void {
-  const options = readOptions(args, `${TARGET_OPTIONS} m mode o owner g group`);
-  if (options.has('d', 'directory')) for (const folder of options.operands) makeFolder(shell, folder);
-  else for (const [source, target] of pairsOf(options, shell)) place(itemsOf(source, shell), target, shell);
-}
-
-/** macOS's copier. It merges what a folder holds into the destination, and does not copy the folder itself. */
-function ditto({ args, shell }: Call): void {
-  const options = readOptions(args, 'arch bom zlibCompressionLevel keepBinariesList keepBinariesPattern');
-  const sources = options.operands.slice(0, -1).filter((source) => !isUnmatched(shell, source));
-  const destination = options.operands.at(-1) ?? '';
-  if (sources.length === 0 || destination === '-' || options.has('h', 'help')) return;
-  if (options.has('c')) writeFile(shell, destination);
-  else if (options.has('x')) writeInto(shell, destination);
-  else {
-    const intoFolder = sources.length > 1 || namesFolder(destination, shell);
-    for (const source of sources) {
-      const keepsName = intoFolder && shell.kindOf(source) !== 'directory' && !source.endsWith('/');
-      place(
-        itemsOf(source, shell),
-        keepsName ? `${destination}/${path.basename(source)}` : destination,
-        shell,
-      );
-    }
-  }
-}
-
-function rsync({ args, shell }: Call): void {
-  const options = readOptions(args, RSYNC_OPTIONS);
-  const destination = options.operands.at(-1) ?? '';
-  const isRemote = (operand: string): boolean => /^[^/]*:/.test(operand);
-  if (options.has('n', 'dry-run', 'list-only')) return;
-  const excluded = excluder(options.values('exclude'));
-  // Which files these select is not worked out, so only the folder that they go to is reported.
-  const selective = options.has('f', 'filter', 'include', 'exclude-from', 'include-from', 'files-from');
-  const sources = options.operands.slice(0, -1);
-  for (const source of sources) {
-    const isFolder = shell.kindOf(source) === 'directory' || source.endsWith('/');
-    if (isFolder && !options.has('r', 'a', 'recursive', 'archive')) continue;
-    const intoFolder = isFolder || sources.length > 1 || namesFolder(destination, shell);
-    const target =
-      intoFolder && !source.endsWith('/') ? `${destination}/${path.basename(source)}` : destination;
-    const known = !isRemote(source) && !selective;
-    const items = known ? itemsOf(source, shell, excluded) : [unseenItem(isFolder)];
-    if (!isRemote(destination)) {
-      const deletes = args.some((arg) => arg.startsWith('--del'));
-      if (deletes && known && sources.length === 1) removeExtras(source, target, shell, excluded);
-      place(items, target, shell, options.has('ignore-existing'));
-    }
-    if (known && options.has('remove-source-files')) {
-      for (const { kind, relative } of items) if (kind === 'file') removePath(shell, under(source, relative));
-    }
   }
 }
 

@@ -1,31 +1,50 @@
 import type { Replacement } from '../../hosts/hook-event.js';
 import { parsePatch } from '../../hosts/patch.js';
 import { isUnmatched, record } from '../changes.js';
+import { readOptions } from '../options.js';
 import { exactText } from '../result.js';
 import type { Shell } from '../shell.js';
 import { isKnown } from '../unknown.js';
-import { readOptions } from './options.js';
-import type { Call, Program } from './program.js';
+import { type Program, program } from './program.js';
 
 export const EDITORS: Program[] = [
-  { names: ['sed', 'gsed'], run: sed },
-  { names: ['perl'], run: perl },
-  { names: ['apply_patch', 'applypatch'], run: applyPatch },
-];
+  program('sed gsed', ({ args, shell }) => {
+    const at = args.findIndex((arg) => /^-[nErsuz]*i|^--in-place/.test(arg));
+    if (at < 0) return;
+    // BSD's sed takes the suffix for backups as a word of its own.
+    const hasSuffix = args[at]?.endsWith('i') && /^(\.\w+)?$/.test(args[at + 1] ?? '-');
+    const options = readOptions(args.toSpliced(at, hasSuffix ? 2 : 1), 'e expression f file l line-length');
+    const scriptIsOperand = !options.has('e', 'expression', 'f', 'file');
+    const scripts = scriptIsOperand ? options.operands.slice(0, 1) : options.values('e', 'expression');
+    const printsEveryLine =
+      !/^-[Ersuz]*n/.test(args[at] ?? '') && !options.has('n', 'quiet', 'silent', 'f', 'file');
+    const replacements = printsEveryLine ? plainSubstitutions(scripts) : undefined;
+    editAll(options.operands.slice(scriptIsOperand ? 1 : 0), shell, replacements);
+  }),
 
-function sed({ args, shell }: Call): void {
-  const at = args.findIndex((arg) => /^-[nErsuz]*i|^--in-place/.test(arg));
-  if (at < 0) return;
-  // BSD's sed takes the suffix for backups as a word of its own.
-  const hasSuffix = args[at]?.endsWith('i') && /^(\.\w+)?$/.test(args[at + 1] ?? '-');
-  const options = readOptions(args.toSpliced(at, hasSuffix ? 2 : 1), 'e expression f file l line-length');
-  const scriptIsOperand = !options.has('e', 'expression', 'f', 'file');
-  const scripts = scriptIsOperand ? options.operands.slice(0, 1) : options.values('e', 'expression');
-  const printsEveryLine =
-    !/^-[Ersuz]*n/.test(args[at] ?? '') && !options.has('n', 'quiet', 'silent', 'f', 'file');
-  const replacements = printsEveryLine ? plainSubstitutions(scripts) : undefined;
-  editAll(options.operands.slice(scriptIsOperand ? 1 : 0), shell, replacements);
-}
+  program('perl', ({ args, shell }) => {
+    let inPlace = false;
+    let hasProgram = false;
+    let at = 0;
+    for (; args[at]?.startsWith('-'); at++) {
+      const [, letter, rest] = /^-[\dalnpstuwTW]*([ieE])(.*)/s.exec(args[at] ?? '') ?? [];
+      if (letter === 'i') inPlace = true;
+      else if (letter) {
+        hasProgram = true;
+        if (!rest) at++;
+      }
+    }
+    if (inPlace) editAll(args.slice(hasProgram ? at : at + 1), shell);
+    else shell.disk.complete = false;
+  }),
+
+  program('apply_patch applypatch', ({ args, shell }) => {
+    const patch = args[0] ?? exactText(shell.stdin.stream);
+    const exact = isKnown(patch);
+    for (const change of parsePatch(patch))
+      record(shell, exact ? change : { action: change.action, path: change.path });
+  }),
+];
 
 /**
  * The replacements of scripts that substitute only literal text, so that an edit of a settings file can be judged.
@@ -43,32 +62,9 @@ function plainSubstitutions(scripts: string[]): Replacement[] | undefined {
   return replacements;
 }
 
-function perl({ args, shell }: Call): void {
-  let inPlace = false;
-  let hasProgram = false;
-  let at = 0;
-  for (; args[at]?.startsWith('-'); at++) {
-    const [, letter, rest] = /^-[\dalnpstuwTW]*([ieE])(.*)/s.exec(args[at] ?? '') ?? [];
-    if (letter === 'i') inPlace = true;
-    else if (letter) {
-      hasProgram = true;
-      if (!rest) at++;
-    }
-  }
-  if (inPlace) editAll(args.slice(hasProgram ? at : at + 1), shell);
-  else shell.disk.complete = false;
-}
-
 function editAll(files: string[], shell: Shell, replacements?: Replacement[]): void {
   for (const file of files) {
     if (shell.kindOf(file) !== 'directory' && !isUnmatched(shell, file))
       record(shell, { action: 'edit', path: file, replacements });
   }
-}
-
-function applyPatch({ args, shell }: Call): void {
-  const patch = args[0] ?? exactText(shell.stdin.stream);
-  const exact = isKnown(patch);
-  for (const change of parsePatch(patch))
-    record(shell, exact ? change : { action: change.action, path: change.path });
 }

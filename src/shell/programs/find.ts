@@ -2,12 +2,10 @@ import path from 'node:path';
 import { BOUNDS } from '../bounds.js';
 import type { Entry } from '../disk.js';
 import { matcher } from '../pattern.js';
-import { listing, type Result, UNKNOWN_RESULT } from '../result.js';
+import { listing, UNKNOWN_RESULT } from '../result.js';
 import { both, isKnown, MAYBE, not, type Truth, UNKNOWN } from '../unknown.js';
 import { removeIfEmpty } from './files.js';
-import type { Call, Program } from './program.js';
-
-export const FIND: Program = { names: ['find'], run: find };
+import { type Call, program } from './program.js';
 
 /** A file under test. `shown` is its path as find prints it. */
 type Candidate = Entry & { shown: string; pruned?: boolean };
@@ -19,7 +17,7 @@ const DAY_MS = 24 * 60 * MINUTE_MS;
 const WITHOUT_VALUE = /^-(depth|d|xdev|mount|follow|noleaf|daystart|true)$/;
 const UNKNOWN_WITHOUT_VALUE = /^-(readable|writable|executable|nouser|nogroup|ls|quit)$/;
 
-function find(call: Call): Result {
+export const FIND = program('find', (call) => {
   const args = call.args.slice(call.args.findIndex((arg) => !/^-[HLPE]$/.test(arg)));
   const firstTest = args.findIndex((arg) => /^[-(!]/.test(arg));
   const starts = firstTest < 0 ? args : args.slice(0, firstTest);
@@ -28,7 +26,7 @@ function find(call: Call): Result {
   if (!search.acts) return listing(call.shell.disk, run);
   run();
   return UNKNOWN_RESULT;
-}
+});
 
 /** A find expression, and one run of it. */
 class Search {
@@ -173,10 +171,8 @@ class Search {
       if (!acts || !call.shell.budget.mayRepeat) return;
       const operand = (sure ? '' : MAYBE) + (inItsFolder ? `./${path.basename(file.path)}` : file.shown);
       const scope = call.shell.fork(inItsFolder ? path.dirname(file.path) : undefined);
-      call.run(
-        argv.map((word) => word.replaceAll('{}', () => operand)),
-        scope,
-      );
+      const words = argv.map((word) => word.replaceAll('{}', () => operand));
+      call.run(words, scope);
     });
     return (file, sure) => both(run(file, sure), undefined);
   }

@@ -3,24 +3,32 @@ import { STATE_DIR } from '../../workspace/layout.js';
 import { BOUNDS } from '../bounds.js';
 import { record, removePath } from '../changes.js';
 import { aliasOf, aliasWords, gitCommandOf, isKnownPlace } from '../git/command-line.js';
+import { readOptions } from '../options.js';
 import { hasWildcard, matcher } from '../pattern.js';
-import { exactText, printed, type Result, UNKNOWN_RESULT } from '../result.js';
+import { printed, type Result, UNKNOWN_RESULT } from '../result.js';
 import type { Shell } from '../shell.js';
 import { isKnown, UNKNOWN } from '../unknown.js';
 import { excluder, move } from './copy.js';
-import { readOptions } from './options.js';
-import type { Call, Program } from './program.js';
-
-export const GIT: Program = { names: ['git'], run: git };
-
-/** GitHub's CLI, for the one command of it that checks out a commit. */
-export const GH: Program = { names: ['gh'], run: gh };
+import { type Call, gnuTool, type Program, program } from './program.js';
 
 const BRINGS_FILES = new Set([
   ...['checkout', 'switch', 'restore', 'reset', 'stash', 'bisect', 'sparse-checkout'],
   ...['merge', 'pull', 'rebase', 'cherry-pick', 'revert', 'am', 'apply', 'clone', 'submodule', 'worktree'],
 ]);
 const EXCLUSION = /^:(?:[!^]|\(exclude\))/;
+
+export const GIT: Program[] = [
+  program('git', git),
+
+  // GitHub's CLI, for the one command of it that checks out a commit.
+  gnuTool('gh', 'R repo b branch', (call) => {
+    call.shell.disk.complete = false;
+    const { operands, has } = call.options;
+    if (operands.slice(0, 2).join(' ') !== 'pr checkout' || has('h', 'help')) return UNKNOWN_RESULT;
+    if (operands.some((word) => call.found.has(word))) return UNKNOWN_RESULT;
+    return call.run(['git', 'switch', UNKNOWN]);
+  }),
+];
 
 function git(call: Call): Result {
   const { command, shell: here } = gitCommandOf(call);
@@ -45,21 +53,16 @@ function runAlias(call: Call, alias: string, args: string[], shell: Shell): Resu
     const globals = call.args.slice(0, -args.length - 1);
     return call.run(['git', ...globals, ...aliasWords(alias), ...args]);
   }
-  const top = exactText(topLevel(shell).output).replace(/\n$/, '');
+  const top = topLevel(shell) ?? UNKNOWN;
   return call.script(`${alias.slice(1)} "$@"`, shell.fork(top).spawn(['git', ...args]));
-}
-
-function gh(call: Call): Result {
-  call.shell.disk.complete = false;
-  const { operands, has } = readOptions(call.args, 'R repo b branch');
-  if (operands.slice(0, 2).join(' ') !== 'pr checkout' || has('h', 'help')) return UNKNOWN_RESULT;
-  if (operands.some((word) => call.found.has(word))) return UNKNOWN_RESULT;
-  return call.run(['git', 'switch', UNKNOWN]);
 }
 
 /** The changes that the table for writes must see. Those to uncommitted work are read in `../git/`. */
 function changeFiles(subcommand: string, args: string[], shell: Shell): Result {
-  if (subcommand === 'rev-parse' && args.join() === '--show-toplevel') return topLevel(shell);
+  if (subcommand === 'rev-parse' && args.join() === '--show-toplevel') {
+    const top = topLevel(shell);
+    return top ? printed(`${top}\n`) : UNKNOWN_RESULT;
+  }
   const onlyBranches = /^(checkout -[bB]|switch -[cC]) \S+$/.test([subcommand, ...args].join(' '));
   if (BRINGS_FILES.has(subcommand) && !onlyBranches) {
     shell.analysis.effects.gitBringsFiles = true;
@@ -91,7 +94,7 @@ function changeFiles(subcommand: string, args: string[], shell: Shell): Result {
 function removeWorktree([verb, name]: string[], shell: Shell): void {
   if ((verb !== 'remove' && verb !== 'move') || !name) return;
   // Git also takes the last part of a worktree's path, which most often names a sibling of this one.
-  const top = exactText(topLevel(shell).output).replace(/\n$/, '');
+  const top = topLevel(shell) ?? UNKNOWN;
   const worktree = shell.kindOf(name) ? name : path.join(path.dirname(top), name);
   if (shell.kindOf(`${worktree}/${STATE_DIR}`) === 'directory') removePath(shell, worktree);
 }
@@ -131,10 +134,10 @@ function pathsMatching(pathspec: string, shell: Shell): string[] {
   return found;
 }
 
-function topLevel(shell: Shell): Result {
-  for (let folder = shell.cwd; isKnown(folder); folder = path.dirname(folder)) {
-    if (shell.disk.kindOf(path.join(folder, '.git'))) return printed(`${folder}\n`);
+function topLevel({ disk, cwd }: Shell): string | undefined {
+  for (let folder = cwd; isKnown(folder); folder = path.dirname(folder)) {
+    if (disk.kindOf(path.join(folder, '.git'))) return folder;
     if (folder === path.dirname(folder)) break;
   }
-  return UNKNOWN_RESULT;
+  return undefined;
 }

@@ -1,15 +1,23 @@
 import path from 'node:path';
+import { readLeadingOptions } from '../options.js';
 import type { Result } from '../result.js';
 import type { Analysis, Shell } from '../shell.js';
 import { fillUnknown, isKnown, PLACEHOLDER, UNKNOWN } from '../unknown.js';
-import { readLeadingOptions } from './options.js';
-import type { Call, Program } from './program.js';
+import { type Call, type Program, posixTool, program } from './program.js';
 
 export const GUARD_NAMES = ['session-guard', 'session-start', 'session-closeout'];
 
 export const GUARD_LAUNCHERS: Program[] = [
-  { names: GUARD_NAMES.flatMap((name) => [name, `${name}.cjs`]), run: guard },
-  { names: ['node', 'nodejs'], run: node },
+  program(GUARD_NAMES.map((name) => `${name} ${name}.cjs`).join(' '), runGuard),
+
+  posixTool('node nodejs', 'e eval p print r require import C conditions', ({ options, shell, run }) => {
+    const [script = '', ...args] = options.operands;
+    shell.disk.complete = false;
+    if (options.has('e', 'eval', 'p', 'print', 'c', 'check')) return undefined;
+    if (script.endsWith('session-guard/dist/cli.cjs')) return run(['session-guard', ...args]);
+    recordIfGuard(script, args, shell);
+    return GUARD_NAMES.includes(path.basename(script, '.cjs')) ? run([script, ...args]) : undefined;
+  }),
 ];
 
 /** Reports a run of `session-guard`, `session-start` or `session-closeout`, and returns its arguments. */
@@ -37,7 +45,7 @@ export function recordIfGuard(file: string, args: string[], shell: Shell): void 
   else if (!isKnown(file) && args[0] === 'closeout') recordInvocation('session-guard', args, shell);
 }
 
-function guard(call: Call): Result | undefined {
+function runGuard(call: Call): Result | undefined {
   const { shell } = call;
   shell.disk.complete = false;
   const argv = recordInvocation(call.name, call.args, shell);
@@ -53,14 +61,4 @@ function forgetSession(analysis: Analysis): void {
     ...analysis.world,
     env: { ...env, ACTIVE_SESSION_ID: UNKNOWN, SESSION_ARTIFACTS_DIR: UNKNOWN },
   };
-}
-
-function node(call: Call): Result | undefined {
-  const options = readLeadingOptions(call.args, 'e eval p print r require import C conditions');
-  const [script = '', ...args] = options.operands;
-  call.shell.disk.complete = false;
-  if (options.has('e', 'eval', 'p', 'print', 'c', 'check')) return undefined;
-  if (script.endsWith('session-guard/dist/cli.cjs')) return call.run(['session-guard', ...args]);
-  recordIfGuard(script, args, call.shell);
-  return GUARD_NAMES.includes(path.basename(script, '.cjs')) ? call.run([script, ...args]) : undefined;
 }

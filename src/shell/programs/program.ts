@@ -1,3 +1,4 @@
+import { type Options, readLeadingOptions, readOptions } from '../options.js';
 import type { Result } from '../result.js';
 import type { Shell } from '../shell.js';
 
@@ -17,10 +18,27 @@ export interface Call {
   script(text: string, shell: Shell): Result;
 }
 
+/** Gives nothing back if neither the status nor the output is known. */
+type Run<Given> = ((call: Given) => Result | undefined) | ((call: Given) => void);
+
 export interface Program {
   names: string[];
-  /** Gives nothing back if neither the status nor the output is known. */
-  run: ((call: Call) => Result | undefined) | ((call: Call) => void);
+  run: Run<Call>;
   /** It changes no file and runs no other program, whatever its arguments. */
   readOnly?: boolean;
+}
+
+/** A program that reads its arguments in a way of its own. `names` are separated by spaces. */
+export function program(names: string, run: Run<Call>): Program {
+  return { names: names.split(' '), run };
+}
+
+/** A program whose options may stand anywhere. `valued` names those that take a value. */
+export function gnuTool(names: string, valued: string, run: Run<Call & { options: Options }>): Program {
+  return program(names, (call) => run({ ...call, options: readOptions(call.args, valued) }));
+}
+
+/** A program whose options end at its first operand, which may begin another command. */
+export function posixTool(names: string, valued: string, run: Run<Call & { options: Options }>): Program {
+  return program(names, (call) => run({ ...call, options: readLeadingOptions(call.args, valued) }));
 }
