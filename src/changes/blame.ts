@@ -23,15 +23,11 @@ export function writersOf(record: ChangeRecord, path: string): WrittenLine[] {
   if (file.stats.size > MOST_FILE_BYTES)
     throw new GuardError('too-large', `${path} is over 10 MB, so its lines are not recorded.`);
   if (!file.bytes) throw new GuardError('io', `${path} cannot be read.`);
-  if (isLink(file.version) || isBinary(file.bytes)) {
-    throw new GuardError(
-      'unsupported',
-      `${path} is ${isLink(file.version) ? 'a link' : 'binary'}, so it has no lines.`,
-      {
-        hints: ['`session-guard changes <path>` lists who changed it.'],
-      },
-    );
-  }
+  const kind = isLink(file.version) ? 'a link' : isBinary(file.bytes) && 'binary';
+  if (kind)
+    throw new GuardError('unsupported', `${path} is ${kind}, so it has no lines.`, {
+      hints: ['`session-guard changes <path>` lists who changed it.'],
+    });
   const histories = new Histories(record, [path]);
   const history = histories.files.find(({ now }) => now.path === path && now.version);
   if (!history) return splitLines(file.bytes).lines.map((text) => ({ text: readable(text) }));

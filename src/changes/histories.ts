@@ -1,7 +1,8 @@
 // Reads from the log all that is known of some files, following their renames.
+import { inBatches } from '../lib/lists.js';
 import { Disk } from './capture/disk.js';
 import { groupIntoChanges } from './capture/grouping.js';
-import { blobOf, type Change, isUnder, type Version } from './rules/change.js';
+import { blobOf, type Change, type FileEntry, type Version } from './rules/change.js';
 import { contentOf, type ReadVersion } from './rules/content.js';
 import { type FileHistory, type FileState, fileHistories, versionsIn } from './rules/file-history.js';
 import { LineHistory } from './rules/line-history.js';
@@ -40,13 +41,20 @@ export function heldChanges(record: ChangeRecord): Change[] {
 
 /** A test for being one of these paths, or under one. */
 export function underAny(paths: string[]): (name: string) => boolean {
-  if (paths.length < 8) return (name) => paths.some((path) => isUnder(name, path));
   const all = new Set(paths);
   return (name) => {
     for (let end = name.length; end > 0; end = name.lastIndexOf('/', end - 1))
       if (all.has(name.slice(0, end))) return true;
     return all.has('');
   };
+}
+
+/** The paths that are not wanted, but that a wanted file was renamed from or to. */
+export function otherNames(files: FileEntry[], wanted: (name: string) => boolean): string[] {
+  const renames = files.flatMap(({ path, from }) =>
+    from === undefined || wanted(path) === wanted(from) ? [] : [path, from],
+  );
+  return [...new Set(renames)].filter((name) => !wanted(name));
 }
 
 export function needlesFor(paths: string[]): string[] | undefined {
@@ -112,8 +120,7 @@ export class Histories {
     const isSmall = ({ steps, now }: FileHistory): boolean =>
       now.version !== undefined &&
       steps.length * (this.blobs.read(now.version)?.length ?? Infinity) <= SMALL_HISTORY_BYTES;
-    for (let start = 0; start < files.length; start += FILES_READ_AHEAD) {
-      const batch = files.slice(start, start + FILES_READ_AHEAD);
+    for (const batch of inBatches(files, FILES_READ_AHEAD)) {
       const readAhead = new BlobReader(this.record);
       readAhead.load(batch.filter(isSmall).flatMap(versionsIn));
       for (const file of batch) yield [file, this.tracked(file, isSmall(file) ? readAhead : undefined)];
@@ -131,17 +138,13 @@ export class Histories {
     const recorded = steps.findLastIndex(({ change }) => change && !this.held.has(change)) + 1;
     let work = 0;
     for (let next = checkpoint.steps; next < steps.length; ) {
-      const batch = steps.slice(
-        next,
-        next + Math.ceil(MOST_LINES_READ_AHEAD / (tracked.lines.length + 1000)),
-      );
+      const count = Math.ceil(MOST_LINES_READ_AHEAD / (tracked.lines.length + 1000));
+      const batch = steps.slice(next, next + count);
       const blobs = readAhead ?? new BlobReader(this.record);
       blobs.load(batch.flatMap(({ after }) => (after === now ? [] : (after.version ?? []))));
       for (const step of batch) {
-        tracked.advance(
-          step,
-          step.after === now ? textsOf(now) : contentOf(step.after.version, blobs.read).lines,
-        );
+        const texts = step.after === now ? textsOf(now) : contentOf(step.after.version, blobs.read).lines;
+        tracked.advance(step, texts);
         work += tracked.lines.length + STEP_COST;
         if (++next === recorded && work >= CHECKPOINT_WORK && !checkpoint.isAhead)
           writeCheckpoint(this.record, steps.slice(0, recorded), tracked);
@@ -153,22 +156,14 @@ export class Histories {
 
 function withRenames(
   record: ChangeRecord,
-  given: string[],
+  paths: string[],
   logEnd?: Change[],
 ): { changes: Change[]; held: Change[]; wanted(name: string): boolean } {
-  const paths = [...given];
-  for (;;) {
-    const logged = logEnd ?? readChanges(record, { holding: needlesFor(paths) });
-    const held = heldChanges(record);
-    const changes = [...logged.filter(({ worktree }) => worktree === record.worktree), ...held];
-    const wanted = underAny(paths);
-    const others = changes.flatMap(({ files }) =>
-      files.flatMap(({ path, from }) => {
-        if (from === undefined || wanted(path) === wanted(from)) return [];
-        return wanted(path) ? from : path;
-      }),
-    );
-    if (others.length === 0) return { changes, held, wanted };
-    for (const name of new Set(others)) paths.push(name);
-  }
+  const logged = logEnd ?? readChanges(record, { holding: needlesFor(paths) });
+  const held = heldChanges(record);
+  const changes = [...logged.filter(({ worktree }) => worktree === record.worktree), ...held];
+  const wanted = underAny(paths);
+  const entries = changes.flatMap(({ files }) => files);
+  const others = otherNames(entries, wanted);
+  return others.length > 0 ? withRenames(record, [...paths, ...others], logEnd) : { changes, held, wanted };
 }

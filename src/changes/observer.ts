@@ -2,10 +2,13 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { readAgent } from '../agents/presence.js';
+import { readForgotten } from '../history/forgotten/markers.js';
 import type { FileChange, HookEvent, ToolCall, Verdict } from '../hosts/hook-event.js';
 import { asGuardError } from '../lib/errors.js';
+import { parseObject } from '../lib/json.js';
 import { pausedSessionOf } from '../sessions/paused-turns.js';
 import { onlyReads } from '../shell/reads-only.js';
+import { readTextLines, statOf } from '../workspace/files.js';
 import { checkoutOf } from '../workspace/git/worktree.js';
 import { SESSIONS_DIR } from '../workspace/layout.js';
 import { within } from '../workspace/paths.js';
@@ -24,15 +27,14 @@ import {
   endedWithTurn,
   noteDialog,
   noteInterrupt,
-  type Outcome,
   recordCheckout,
   withPathsRecorded,
 } from './recorder.js';
 import type { Change } from './rules/change.js';
 import { callsOf, otherCheckoutsWithCalls } from './store/calls.js';
 import { type ChangeRecord, locateRecord } from './store/location.js';
+import { currentPrompt, setPrompt } from './store/prompts.js';
 import { ensureStore } from './store/setup.js';
-import { notePrompt } from './task.js';
 
 type ToolEvent = Extract<HookEvent, { call: ToolCall }>;
 
@@ -173,11 +175,8 @@ async function atCommand(
     beginCall(await watched(recording), agent, { ...call, changes, fullyKnown }, Boolean(verdict.ask));
     return [];
   }
-  const outcome: Outcome = {
-    failed: event.failed,
-    durationMs: event.durationMs,
-    background: background && { taskId },
-  };
+  const { failed, durationMs } = event;
+  const outcome = { failed, durationMs, background: background && { taskId } };
   const made: Change[] = [];
   for (const where of inCheckouts(guard, agent.id, recording))
     made.push(...endCall(await watched(where), agent, call, outcome));
@@ -238,4 +237,22 @@ function inCheckouts(guard: Guard, agent: string, own: Recording): Recording[] {
     (folder) => recordingAt(guard, own, folder) ?? [],
   );
   return [...others.filter((other) => other !== own), own];
+}
+
+/** Notes what the person has asked the agent, or a subagent's task once the host has written it down. */
+export function notePrompt(
+  { config, workspace }: Guard,
+  record: ChangeRecord,
+  { agent, prompt, task }: Pick<HookEvent, 'agent' | 'prompt' | 'task'>,
+): void {
+  const note = (text: string | undefined): void =>
+    setPrompt(record, agent, text && readForgotten(workspace).blank(text));
+  if (!config.history) {
+    if (prompt || currentPrompt(record, agent.id)) note(undefined);
+  } else if (prompt) note(prompt);
+  else if (task && !currentPrompt(record, agent.id)) {
+    const [firstLine = ''] = statOf(task.file)?.isFile() ? readTextLines(task.file) : [];
+    const text = task.textOf(parseObject(firstLine) ?? {});
+    if (text) note(text);
+  }
 }

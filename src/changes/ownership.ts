@@ -2,15 +2,21 @@
 
 import { steadyNow, timeLeft } from '../lib/caller.js';
 import { Disk } from './capture/disk.js';
-import { filteredAmong, unfilteredVersion } from './capture/filters.js';
 import { headCommit } from './capture/git-position.js';
-import { committedEntries, committedFiles, OBJECT_ID } from './capture/project.js';
+import {
+  committedEntries,
+  committedFiles,
+  filteredAmong,
+  OBJECT_ID,
+  unfilteredVersion,
+} from './capture/project.js';
 import { Histories, underAny } from './histories.js';
-import { blobOf, type Change, isBy, type Version, versionOf } from './rules/change.js';
+import { blobOf, type Change, isBy, isSameBlob, type Version, versionOf } from './rules/change.js';
 import {
   type Committed,
   isAsCommitted,
   lostParts,
+  type Part,
   stepsSinceCommit,
   uncommittedParts,
   uncommittedSteps,
@@ -56,6 +62,8 @@ interface Piece {
   line?: { line: number; text: string };
 }
 
+type WriterOf = (text?: string) => Change | undefined;
+
 /**
  * The uncommitted work in these files or folders (`''` is the whole checkout), by file and owner. It covers
  * files with a recorded change: what else is uncommitted is older than the record, and no agent's. Once half of the
@@ -77,14 +85,13 @@ function roughWork(record: ChangeRecord, files: FileHistory[], head: string | un
   const entries = committedEntries(record, head, files.flatMap(namesOf));
   const commit = new Map(entries.map(({ name, mode, id }) => [name, { version: versionOf(mode, id) }]));
   return files.flatMap((file) => {
-    const { path, version = '' } = file.now;
-    if (blobOf(version) === blobOf(commit.get(path)?.version ?? '')) return [];
+    const { path, version } = file.now;
+    if (isSameBlob(version, commit.get(path)?.version)) return [];
     const committed = committedAs(file, commit);
     const steps = uncommittedSteps(file, { head, file: committed });
     const pieces: Piece[] = steps.map((step) => ({ writer: authorOf(step) }));
     // What differed from the commit before the first of those steps is no agent's.
-    const isFromCommit =
-      steps[0] && blobOf(steps[0].before.version ?? '') === blobOf(committed?.version ?? '');
+    const isFromCommit = steps[0] && isSameBlob(steps[0].before.version, committed?.version);
     return byOwner(path, isFromCommit ? pieces : [...pieces, {}]);
   });
 }
@@ -104,12 +111,8 @@ function exactWork(
     const committed = committedAs(file, commit);
     const steps = stepsSinceCommit(file, committed, head);
     const writerOf = gitRunnerOf(file, steps, read);
-    const pieces = uncommittedParts(file, tracked, { head, file: committed }).map(
-      ({ change, index = -1 }): Piece => {
-        const text = tracked.lines[index]?.text;
-        return { writer: change ?? writerOf(text), line: numbered(text, index) };
-      },
-    );
+    const parts = uncommittedParts(file, tracked, { head, file: committed });
+    const pieces = parts.map((part) => pieceOf(part, tracked.lines[part.index ?? -1]?.text, writerOf));
     // Lines that were removed before the record began.
     const [first] = file.steps;
     if (committed && first?.change?.head === head) {
@@ -131,45 +134,24 @@ function exactWork(
  * subagents. What a later part of the same change put back is not lost. Line numbers are those from before the change.
  */
 export function lostWork(record: ChangeRecord, changes: Change[], agent?: string): LostWork[] {
+  const isOthers = ({ writer }: Piece): boolean => !writer || agent === undefined || !isBy(writer, agent);
   return changes.flatMap((change) => {
     const { head, files, undoes } = change;
     const existed = undoes ? [] : files.filter(({ before }) => before);
     const mayLookUp = head && OBJECT_ID.test(head) && existed.length > 0 && existed.length <= MOST_LOOKED_UP;
     const idOf = mayLookUp ? blobsOfCommit(record, head) : undefined;
-    const paths = existed
-      .filter(({ path, before = '' }) => idOf?.(path) !== blobOf(before))
-      .map(({ path }) => path);
+    const paths = existed.flatMap(({ path, before = '' }) => (idOf?.(path) === blobOf(before) ? [] : path));
     if (paths.length === 0) return [];
     const histories = new Histories(record, paths);
-    const hit = histories.files.flatMap(({ steps }) => {
-      const step = steps.find(
-        ({ change: other }) =>
-          other?.id === change.id && other.at === change.at && other.byGit === change.byGit,
-      );
-      const upToEnd = steps.slice(0, steps.findLastIndex((other) => other.change?.id === change.id) + 1);
-      return step?.before.version
-        ? { step, file: { steps: upToEnd, now: (upToEnd.at(-1) ?? step).after } }
-        : [];
-    });
     const { read } = histories.blobs;
-    // The store has the bytes of a committed version that was once on disk, and a new file has none.
-    const recorded = new Map<string, Version>();
-    const unknown = hit.flatMap(({ file }) => {
-      if (!idOf) return file;
-      const path = namesOf(file).find(idOf);
-      if (path === undefined) return [];
-      const id = idOf(path);
-      const version = versionsIn(file).find((known) => blobOf(known) === id);
-      if (version) recorded.set(path, version);
-      return version ? [] : file;
-    });
-    histories.blobs.load([...recorded.values(), ...hit.flatMap(({ step }) => step.before.version ?? [])]);
-    const notKept = hit.filter(({ file }) =>
-      namesOf(file).some((name) => recorded.has(name) && !read(recorded.get(name) ?? '')),
-    );
-    const commit = committedVersions(record, head, [...unknown, ...notKept.map(({ file }) => file)], read);
-    for (const [path, version] of recorded)
-      if (!commit.has(path)) commit.set(path, { version, bytes: read(version) });
+    const hit = histories.files.flatMap((file) => upToChange(file, change) ?? []);
+    histories.blobs.load(hit.flatMap(({ step }) => step.before.version ?? []));
+    const cut = hit.map(({ file }) => file);
+    const { commit, unknown } = idOf
+      ? committedInStore(cut, idOf, histories)
+      : { commit: new Map(), unknown: cut };
+    for (const [path, committed] of committedVersions(record, head, unknown, read))
+      commit.set(path, committed);
 
     return hit.flatMap(({ step, file }) => {
       const committed = committedAs(file, commit);
@@ -179,13 +161,42 @@ export function lostWork(record: ChangeRecord, changes: Change[], agent?: string
       const old = contentOf(step.before.version, read).lines;
       const loss = { step, old, reverted, commit: { head, file: committed } };
       const writerOf = gitRunnerOf(file, file.steps.slice(0, file.steps.indexOf(step)), read);
-      const others = lostParts(file, histories.tracked(file), loss)
-        .map(({ change: writer, index = -1 }) => ({ change: writer ?? writerOf(old[index]), index }))
-        .filter((part) => !part.change || agent === undefined || !isBy(part.change, agent))
-        .map(({ change: writer, index = -1 }): Piece => ({ writer, line: numbered(old[index], index) }));
-      return byOwner(step.before.path, others).map((work): LostWork => ({ ...work, change, how }));
+      const pieces = lostParts(file, histories.tracked(file), loss).map((part) =>
+        pieceOf(part, old[part.index ?? -1], writerOf),
+      );
+      return byOwner(step.before.path, pieces.filter(isOthers)).map(
+        (work): LostWork => ({ ...work, change, how }),
+      );
     });
   });
+}
+
+/** The step that a change made in an existing file, and the file's history up to the change's last part. */
+function upToChange(
+  history: FileHistory,
+  { id, at, byGit }: Change,
+): { step: Step; file: FileHistory } | undefined {
+  const steps = history.steps.slice(0, history.steps.findLastIndex(({ change }) => change?.id === id) + 1);
+  const step = steps.find(({ change }) => change?.id === id && change.at === at && change.byGit === byGit);
+  return step?.before.version ? { step, file: { steps, now: (steps.at(-1) ?? step).after } } : undefined;
+}
+
+/** Spares a run of git for each file whose committed version was once on disk, or that the commit lacks. */
+function committedInStore(
+  files: FileHistory[],
+  idOf: (name: string) => string | undefined,
+  { blobs }: Histories,
+) {
+  const found = files.flatMap((file) => {
+    const path = namesOf(file).find(idOf);
+    const id = path && idOf(path);
+    return path ? { file, path, version: versionsIn(file).find((known) => blobOf(known) === id) } : [];
+  });
+  blobs.load(found.flatMap(({ version }) => version ?? []));
+  const commit = new Map<string, Committed>();
+  for (const { path, version } of found)
+    if (version) commit.set(path, { version, bytes: blobs.read(version) });
+  return { commit, unknown: found.filter(({ path }) => !commit.get(path)?.bytes).map(({ file }) => file) };
 }
 
 function textsOf(version: Version | undefined, read: ReadVersion): Set<string> {
@@ -196,11 +207,7 @@ function textsOf(version: Version | undefined, read: ReadVersion): Set<string> {
  * A line with no writer is older than the record, as is one from an old stash. Or else git brought it from a commit,
  * as in a merge, and it is the work of whoever ran git.
  */
-function gitRunnerOf(
-  file: FileHistory,
-  steps: Step[],
-  read: ReadVersion,
-): (text?: string) => Change | undefined {
+function gitRunnerOf(file: FileHistory, steps: Step[], read: ReadVersion): WriterOf {
   const ranGit = steps.findLast(({ change }) => change?.byGit)?.change;
   const unstashed = steps.filter(({ change }) => change?.fromStash).map(({ after }) => after.version);
   const older = ranGit
@@ -238,13 +245,10 @@ export function committedVersions(
     const path = namesOf(file).find((name) => commit.has(name));
     const committed = path === undefined ? undefined : commit.get(path);
     if (path === undefined || !committed?.bytes) return [];
-    const wasOnDisk = versionsIn(file).some((version) => blobOf(version) === blobOf(committed.version));
+    const wasOnDisk = versionsIn(file).some((version) => isSameBlob(version, committed.version));
     return wasOnDisk ? [] : { path, file };
   });
-  const filtered = filteredAmong(
-    record,
-    unseen.map(({ path }) => path),
-  );
+  const filtered = filteredAmong(record, unseen);
   for (const { path, file } of unseen) {
     const version = head && filtered.has(path) && unfilteredVersion(record, file, { head, path }, read);
     if (version) commit.set(path, { version, bytes: read(version) });
@@ -252,21 +256,16 @@ export function committedVersions(
   return commit;
 }
 
-function numbered(text: string | undefined, index: number): Piece['line'] {
-  return text === undefined || isStandIn(text) ? undefined : { line: index + 1, text: readable(text) };
+function pieceOf({ change, index = -1 }: Part, text: string | undefined, writerOf: WriterOf): Piece {
+  const line = text === undefined || isStandIn(text) ? undefined : { line: index + 1, text: readable(text) };
+  return { writer: change ?? writerOf(text), line };
 }
 
 function byOwner(path: string, pieces: Piece[]): Work[] {
   const owners = new Map<string | undefined, Work>();
   for (const { writer, line } of pieces) {
-    const work = owners.get(writer?.agent) ?? {
-      path,
-      agent: writer?.agent,
-      parent: writer?.parent,
-      certain: false,
-      lines: [],
-      changes: [],
-    };
+    const { agent, parent } = writer ?? {};
+    const work = owners.get(agent) ?? { path, agent, parent, certain: false, lines: [], changes: [] };
     owners.set(work.agent, work);
     if (line) work.lines.push(line);
     if (writer && !work.changes.includes(writer)) work.changes.push(writer);

@@ -4,7 +4,7 @@ import type { Guard } from '../agents/guard.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import type { Recording } from './capture/recording.js';
-import { reportFailure } from './observer.js';
+import { notePrompt, reportFailure } from './observer.js';
 import { recordingFor, whyOff } from './open.js';
 import { beginCall, endCall, endCalls } from './recorder.js';
 import { WRAPPED_PROGRAM } from './rules/attribution.js';
@@ -12,7 +12,6 @@ import { callsOf, updateCall } from './store/calls.js';
 import { setPrompt } from './store/prompts.js';
 import { readScanState } from './store/scan-state.js';
 import { ensureStore } from './store/setup.js';
-import { notePrompt } from './task.js';
 
 export interface ProgramRecorder {
   /** The whole run counts as one turn and one command. If the program has hooks, its first event ends that, and they take over. */

@@ -6,6 +6,7 @@ import { Disk } from './capture/disk.js';
 import type { Recording } from './capture/recording.js';
 import { type Depth, type ScanRequest, scanCheckout, scanPaths } from './capture/scan.js';
 import { isIgnoreFile } from './capture/watched-files.js';
+import { noteGrowth, pruneIfDue } from './retention/schedule.js';
 import { type NamedPath, type OpenCall, WRAPPED_PROGRAM } from './rules/attribution.js';
 import { blobOf, type Change } from './rules/change.js';
 import { fingerprint, MOST_COMPARED_BYTES } from './rules/edits.js';
@@ -14,7 +15,6 @@ import * as calls from './store/calls.js';
 import type { ChangeRecord } from './store/location.js';
 import type { Lock } from './store/lock.js';
 import { BlobWriter } from './store/objects.js';
-import { noteGrowth, pruneIfDue } from './store/prune.js';
 import { readScanState } from './store/scan-state.js';
 import { ensureStore } from './store/setup.js';
 import { Snapshot } from './store/snapshot.js';
@@ -67,14 +67,9 @@ export function beginCall(
     const isRetry = call.callId
       ? earlier.callId === call.callId
       : !earlier.command && earlier.key === opened.key;
+    const isLeftRunning = isForeground(earlier) && opened.openedAt - earlier.openedAt > PARALLEL_WITHIN_MS;
     if (isRetry) calls.removeCall(record, earlier.id);
-    else if (
-      earlier.command &&
-      !earlier.background &&
-      opened.openedAt - earlier.openedAt > PARALLEL_WITHIN_MS &&
-      earlier.tool !== WRAPPED_PROGRAM
-    )
-      calls.updateCall(record, earlier.id, { background: true });
+    else if (isLeftRunning) calls.updateCall(record, earlier.id, { background: true });
   }
   // Opened before the scan, so that the call is known even if this hook is killed while it waits for the lock.
   calls.addCall(record, { ...opened, names: opened.names.map(withoutStrings), starting: true, waiting });
@@ -101,9 +96,13 @@ export function noteDialog({ record }: Recording, agent: AgentIdentity, callId?:
 
 /** An interrupt can stop an agent's subagents too, and the client then says nothing of their commands. */
 export function noteInterrupt({ record }: Recording, agent: AgentIdentity): void {
-  for (const { id, parent, command, tool } of calls.openCalls(record))
-    if (parent === agent.id && command && tool !== WRAPPED_PROGRAM)
-      calls.updateCall(record, id, { background: true });
+  for (const call of calls.openCalls(record))
+    if (call.parent === agent.id && isForeground(call))
+      calls.updateCall(record, call.id, { background: true });
+}
+
+function isForeground({ command, background, tool }: OpenCall): boolean {
+  return command && !background && tool !== WRAPPED_PROGRAM;
 }
 
 /** Closes the call. Returns the agent's changes since it last reported, with the `shared` ones that it may have made. */
@@ -144,16 +143,8 @@ export function endCall(
     ],
     after(changes) {
       if (background) {
-        const { taskId } = background;
-        calls.addCall(record, {
-          ...ending,
-          names: [],
-          starting: false,
-          waiting: false,
-          background: true,
-          outlivesTurn: true,
-          taskId,
-        });
+        const running = { names: [], starting: false, waiting: false, background: true, outlivesTurn: true };
+        calls.addCall(record, { ...ending, ...running, taskId: background.taskId });
       } else if (opened) calls.removeCall(record, opened.id);
       return collect(record, agent.id, changes);
     },
@@ -286,12 +277,8 @@ function namesOf({ checkout }: ChangeRecord, { command, changes }: RecordedCall)
     if (change.action === 'remove') return change.ignoredToo ? [] : [{ path, removes: true }];
     const name: NamedPath = { path, movedFrom: change.movedFrom && within(checkout, change.movedFrom) };
     if (changes.some((other) => other !== change && other.path === change.path)) return [name];
-    if (
-      change.action === 'write' &&
-      change.content !== undefined &&
-      change.content.length <= MOST_COMPARED_BYTES
-    )
-      name.expected = fingerprint(change.content);
+    const content = change.action === 'write' ? change.content : undefined;
+    if (content !== undefined && content.length <= MOST_COMPARED_BYTES) name.expected = fingerprint(content);
     if (change.action === 'edit' && command === undefined) name.replacements = change.replacements;
     return [name];
   });

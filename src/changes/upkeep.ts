@@ -1,16 +1,15 @@
 // Edits to what has been recorded, other than pruning: forgetting files and prompts, and filing changes in a session.
-import { allArchivedVersions, dropArchive } from './authorship/archive.js';
+import { allArchivedVersions } from './authorship/archive.js';
 import { formerNames } from './authorship/committed-writers.js';
-import { underAny } from './histories.js';
-import { cancelPrune } from './retention/prune.js';
-import { blobsOf, removeObjects, snapshots } from './retention/sweep.js';
-import { blobOf, type Change, type FileEntry, isBy } from './rules/change.js';
-import { dropCheckpoints } from './store/checkpoints.js';
+import { otherNames, underAny } from './histories.js';
+import { purge } from './retention/prune.js';
+import { blobsOf, type Change, type FileEntry, isBy, withoutFiles } from './rules/change.js';
 import type { ChangeRecord } from './store/location.js';
 import { withLock } from './store/lock.js';
 import { needleFor, readLog, rewriteLog } from './store/log.js';
 import { editPrompts, type Prompt } from './store/prompts.js';
 import { checkStore } from './store/setup.js';
+import { allSnapshots } from './store/snapshot.js';
 
 export type { Prompt };
 
@@ -26,22 +25,14 @@ export interface ForgottenFiles {
 /** Drops every recorded version of these files or folders, in every checkout. The files themselves stay. */
 export function forgetFiles(record: ChangeRecord, paths: string[], dryRun = false): ForgottenFiles {
   if (checkStore(record) === undefined) return { paths: [], changes: 0, versions: 0, alsoIn: [] };
-  return dryRun
-    ? survey(record, paths).found
-    : withLock(record, () => {
-        const { found, isForgotten, doomed } = survey(record, paths);
-        cancelPrune(record);
-        dropCheckpoints(record);
-        for (const name of found.paths) dropArchive(record, name);
-        // The bytes go first. If this is cut short, the log still says which they were, and a second run finishes.
-        removeObjects(record, doomed, (work) => work(new Set()));
-        rewriteLog(record, (change) => {
-          const files = change.files.filter(({ path }) => !isForgotten(path));
-          if (files.length === change.files.length) return change;
-          return files.length > 0 ? { ...change, files } : undefined;
-        });
-        return found;
-      });
+  if (dryRun) return survey(record, paths).found;
+  return withLock(record, () => {
+    const { found, isForgotten, doomed } = survey(record, paths);
+    // The bytes go first. If this is cut short, the log still says which they were, and a second run finishes.
+    purge(record, found.paths, doomed);
+    rewriteLog(record, (change) => withoutFiles(change, isForgotten));
+    return found;
+  });
 }
 
 function survey(
@@ -51,41 +42,29 @@ function survey(
   const changes = readLog(record);
   const entries: FileEntry[] = [
     ...changes.flatMap(({ files }) => files),
-    ...snapshots(record).flatMap(({ held }) => held),
     ...Array.from(allArchivedVersions(record), ({ path }) => ({ path })),
-    ...snapshots(record).flatMap((snapshot) =>
-      snapshot.namesUnder('').map((path) => ({ path, after: snapshot.version(path) })),
-    ),
+    ...allSnapshots(record).flatMap((snapshot) => [...snapshot.held, ...snapshot.files()]),
   ];
-  const isForgotten = withOtherNames(
-    [...given, ...given.flatMap((name) => formerNames(record, name))],
-    entries,
-  );
-  const blobsIn = (files: FileEntry[]): string[] => blobsOf({ files });
+  const names = [...given, ...given.flatMap((name) => formerNames(record, name))];
+  const isForgotten = withOtherNames(names, entries);
   const theirs = entries.filter(({ path }) => isForgotten(path));
-  const doomed = new Set(blobsIn(theirs));
+  const doomed = new Set(theirs.flatMap(blobsOf));
   const versions = doomed.size;
   const sharing = entries.filter(
-    ({ path, before, after }) =>
-      !isForgotten(path) && [before, after].some((version) => version && doomed.has(blobOf(version))),
+    (file) => !isForgotten(file.path) && blobsOf(file).some((id) => doomed.has(id)),
   );
-  for (const id of blobsIn(sharing)) doomed.delete(id);
+  for (const id of sharing.flatMap(blobsOf)) doomed.delete(id);
   const pathsIn = (files: FileEntry[]): string[] => [...new Set(files.map(({ path }) => path))].sort();
   const touched = new Set(
     changes.filter(({ files }) => files.some(({ path }) => isForgotten(path))).map(({ id }) => id),
   );
-  return {
-    found: { paths: pathsIn(theirs), changes: touched.size, versions, alsoIn: pathsIn(sharing) },
-    isForgotten,
-    doomed,
-  };
+  const found = { paths: pathsIn(theirs), changes: touched.size, versions, alsoIn: pathsIn(sharing) };
+  return { found, isForgotten, doomed };
 }
 
 function withOtherNames(paths: string[], entries: FileEntry[]): (path: string) => boolean {
   const wanted = underAny(paths);
-  const more = entries.flatMap(({ path, from }) =>
-    from !== undefined && wanted(path) !== wanted(from) ? [path, from] : [],
-  );
+  const more = otherNames(entries, wanted);
   return more.length > 0 ? withOtherNames([...paths, ...more], entries) : wanted;
 }
 

@@ -3,9 +3,9 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { prune } from '../../src/changes/retention/prune.js';
+import { pruneIfDue } from '../../src/changes/retention/schedule.js';
 import { markLoss } from '../../src/changes/store/losses.js';
 import { readPrompt, setPrompt } from '../../src/changes/store/prompts.js';
-import { pruneIfDue } from '../../src/changes/store/prune.js';
 import { forgetFiles } from '../../src/changes/upkeep.js';
 import { engineIn, project } from './engine.js';
 

@@ -1,9 +1,9 @@
 // The authors of committed work that has left the log: under `authors/`, a file for each path, a version a line.
-import fs from 'node:fs';
 import path from 'node:path';
 import { parseJsonLines } from '../../lib/json-lines.js';
 import { listFolder, readTextLines, removeFile } from '../../workspace/files.js';
 import { quickHash } from '../../workspace/paths.js';
+import { appendJsonLine } from '../store/files.js';
 import type { ChangeRecord } from '../store/location.js';
 import type { AuthoredVersion, Block } from './versions.js';
 
@@ -13,11 +13,9 @@ function archiveFile({ store }: ChangeRecord, name: string): string {
   return path.join(store, 'authors', `${quickHash(name)}.jsonl`);
 }
 
-/** Needs the lock. The line break comes first, so that a line which a kill cut short spoils no other. */
+/** Needs the lock. */
 export function archiveVersion(record: ChangeRecord, version: AuthoredVersion): void {
-  const file = archiveFile(record, version.path);
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.appendFileSync(file, `\n${JSON.stringify({ format: FORMAT, ...version })}`);
+  appendJsonLine(archiveFile(record, version.path), { format: FORMAT, ...version });
 }
 
 /** Oldest first. */

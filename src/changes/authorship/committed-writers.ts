@@ -1,8 +1,9 @@
 // The writers of committed lines that this checkout's own history does not explain: lines that git brought from
 // a worktree, a rebase or a squash, and lines whose changes have expired.
 
+import { groupBy } from '../../lib/lists.js';
 import { headCommit } from '../capture/git-position.js';
-import { askAbout } from '../capture/project.js';
+import { blobIdsOf, objectName } from '../capture/project.js';
 import { readChanges } from '../histories.js';
 import { blobOf } from '../rules/change.js';
 import { readable } from '../rules/content.js';
@@ -16,20 +17,21 @@ import { archivedVersions } from './archive.js';
 import { type CommittedLine, type Match, matchWriters } from './match.js';
 import { type AuthoredVersion, authoredVersions } from './versions.js';
 
+interface BlamedLine extends CommittedLine {
+  /** The file's path in the line's commit. */
+  name: string;
+}
+
 /** `texts` are the file's lines on disk. A line gets no writer unless it is committed and its writer is certain. */
 export function committedWriters(record: ChangeRecord, path: string, texts: string[]): (Match | undefined)[] {
-  const [head, prefix] = [headCommit(record), record.repository?.prefix ?? ''];
-  if (!head || !blobsAt(record, [`${head}:${prefix}${path}`])[0]) return [];
+  const head = headCommit(record);
   const lines = gitBlame(record, head, path);
+  if (!head || lines.length === 0) return [];
   const recorded = checkStore(record) === undefined ? [] : recordedWriters(record, head, path, lines);
-  const named = trailerWriters(
-    record,
-    lines.filter((_, index) => !recorded[index]),
-  );
-  return matchLines(
-    lines.map(({ text }) => readable(text)),
-    texts,
-  ).map((index) => recorded[index] ?? named.get(lines[index]?.commit));
+  const unexplained = lines.filter((_, index) => !recorded[index]);
+  const named = trailerWriters(record, unexplained);
+  const committed = lines.map(({ text }) => readable(text));
+  return matchLines(committed, texts).map((index) => recorded[index] ?? named.get(lines[index]?.commit));
 }
 
 /** By commit, the one agent that its `Agent:` trailers name. Such a writer has no change, so its id is empty. */
@@ -37,69 +39,50 @@ function trailerWriters(record: ChangeRecord, lines: CommittedLine[]): Map<strin
   const times = new Map(lines.map(({ commit, committedAt }) => [commit, committedAt]));
   if (times.size === 0) return new Map();
   const format = ['--no-show-signature', '-z', '--format=%H%n%(trailers:key=Agent,valueonly,unfold)'];
-  const listed = projectGit(record, ['log', '--no-walk', '--stdin', ...format], {
-    input: `${[...times.keys()].join('\n')}\n`,
-  });
-  return new Map(
-    listed
-      .toString()
-      .split('\0')
-      .flatMap((entry) => {
-        const [commit = '', agent, ...others] = entry.trim().split('\n');
-        const at = new Date(times.get(commit) ?? 0).toJSON();
-        return agent && others.length === 0
-          ? [[commit, { writer: { id: '', at, certainty: 'named', agent } }]]
-          : [];
-      }),
-  );
+  const input = `${[...times.keys()].join('\n')}\n`;
+  const listed = projectGit(record, ['log', '--no-walk', '--stdin', ...format], { input }).toString();
+  const writers = new Map<string | undefined, Match>();
+  for (const entry of listed.split('\0')) {
+    const [commit = '', agent, ...others] = entry.trim().split('\n');
+    const at = new Date(times.get(commit) ?? 0).toJSON();
+    if (agent && others.length === 0)
+      writers.set(commit, { writer: { id: '', at, certainty: 'named', agent } });
+  }
+  return writers;
 }
 
 function recordedWriters(
   record: ChangeRecord,
   head: string,
   path: string,
-  lines: (CommittedLine & { source: string })[],
+  lines: BlamedLine[],
 ): (Match | undefined)[] {
-  const prefix = record.repository?.prefix ?? '';
-  const sources = [...new Set(lines.map(({ source }) => source))];
-  const blobs = blobsAt(record, sources);
+  const sourceOf = ({ commit, name }: BlamedLine): string => objectName(record, commit, name);
+  const sources = [...new Set(lines.map(sourceOf))];
+  const blobs = blobIdsOf(record, sources);
   const blobAt = new Map(sources.map((source, index) => [source, blobs[index]]));
-  const names = [...new Set([path, ...namesIn(lines, prefix)])];
+  const names = [...new Set([path, ...lines.map(({ name }) => name)])];
   const archived = names.flatMap((name) => archivedVersions(record, name));
   const versions = [...archived, ...versionsInLog(record, names, new Set(blobs))];
   if (versions.length === 0) return [];
-  const stored = new Set([
-    ...archived.map(({ blob }) => blob),
-    ...blobsAt(
-      record,
-      versions.map(({ blob }) => blob),
-    ),
-  ]);
+  const recorded = versions.map(({ blob }) => blob);
+  const stored = new Set([...archived.map(({ blob }) => blob), ...blobIdsOf(record, recorded)]);
 
   // Latest first, each commit followed by the blobs that it replaced and left.
   const format = ['--raw', '--root', '--no-abbrev', '--no-show-signature', '--format=%H', '--topo-order'];
-  const history = projectGit(record, ['log', ...format, head, '--', ...names])
-    .toString()
-    .split(/\s+/);
-  const oldestPlace = new Map(history.map((word, index) => [word, index]));
-  return matchWriters(
-    lines.map((line) => ({ ...line, blob: blobAt.get(line.source) })),
-    versions,
-    {
-      wasStored: (blob) => stored.has(blob),
-      // The commit's own entry is six words long: two modes, two blobs, a status and the path.
-      wasEarlier: (blob, commit) => (oldestPlace.get(blob) ?? 0) > (oldestPlace.get(commit) ?? 0) + 6,
-    },
-  );
+  const history = projectGit(record, ['log', ...format, head, '--', ...names]).toString();
+  const oldestPlace = new Map(history.split(/\s+/).map((word, index) => [word, index]));
+  const withBlobs = lines.map((line) => ({ ...line, blob: blobAt.get(sourceOf(line)) }));
+  return matchWriters(withBlobs, versions, {
+    wasStored: (blob) => stored.has(blob),
+    // The commit's own entry is six words long: two modes, two blobs, a status and the path.
+    wasEarlier: (blob, commit) => (oldestPlace.get(blob) ?? 0) > (oldestPlace.get(commit) ?? 0) + 6,
+  });
 }
 
-function blobsAt(record: ChangeRecord, sources: string[]): (string | undefined)[] {
-  const answers = askAbout(record, '--batch-check', sources).toString().split('\n');
-  return sources.map((_, index) => /^(\w+) blob \d+$/.exec(answers[index] ?? '')?.[1]);
-}
-
-/** `source` is `<commit>:<path in that commit>`. Texts are in Latin-1, as the line engine has them. */
-function gitBlame(record: ChangeRecord, head: string, path: string): (CommittedLine & { source: string })[] {
+/** Empty if the commit lacks the file. Texts are in Latin-1, as the line engine has them. */
+function gitBlame(record: ChangeRecord, head: string | undefined, path: string): BlamedLine[] {
+  if (!head || !blobIdsOf(record, [objectName(record, head, path)])[0]) return [];
   const options = ['--line-porcelain', '-w', '--no-textconv', '--no-ignore-revs-file'];
   const output = projectGit(record, ['blame', ...options, head, '--', path]).toString('latin1');
   const entries = output.matchAll(
@@ -110,7 +93,7 @@ function gitBlame(record: ChangeRecord, head: string, path: string): (CommittedL
     commit,
     committedAt: Number(time) * 1000,
     line: Number(line),
-    source: `${commit}:${unquoted(name)}`,
+    name: unquoted(name).slice(record.repository?.prefix.length),
   }));
 }
 
@@ -127,14 +110,9 @@ function unquoted(name: string): string {
 function versionsInLog(record: ChangeRecord, names: string[], committed: Set<unknown>): AuthoredVersion[] {
   const changes = readChanges(record, { holding: names.map(needleFor) });
   const runs: Step[][] = [];
-  for (const worktree of new Set(changes.map((change) => change.worktree))) {
-    const own = changes.filter((change) => change.worktree === worktree);
-    const files = fileHistories(
-      own,
-      () => undefined,
-      (name) => names.includes(name),
-    );
-    for (const { steps } of files) {
+  const isWanted = (name: string): boolean => names.includes(name);
+  for (const own of groupBy(changes, ({ worktree }) => worktree).values()) {
+    for (const { steps } of fileHistories(own, () => undefined, isWanted)) {
       runs.push([]);
       for (const step of steps) {
         const { change, before } = step;
@@ -150,12 +128,6 @@ function versionsInLog(record: ChangeRecord, names: string[], committed: Set<unk
 
 /** The names under which blame would look for a file's archived authors, after renames that have left the log. */
 export function formerNames(record: ChangeRecord, path: string): string[] {
-  const [head, prefix] = [headCommit(record), record.repository?.prefix ?? ''];
-  if (!head || !blobsAt(record, [`${head}:${prefix}${path}`])[0]) return [];
-  const names = namesIn(gitBlame(record, head, path), prefix);
-  return names.filter((name) => archivedVersions(record, name).length > 0);
-}
-
-function namesIn(lines: { source: string }[], prefix: string): string[] {
-  return [...new Set(lines.map(({ source }) => source.slice(source.indexOf(':') + 1 + prefix.length)))];
+  const names = new Set(gitBlame(record, headCommit(record), path).map(({ name }) => name));
+  return [...names].filter((name) => archivedVersions(record, name).length > 0);
 }

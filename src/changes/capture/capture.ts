@@ -1,23 +1,29 @@
 // The part of a scan that holds the lock: reads the candidates, works out who changed each, and commits the result.
 import { steadyNow, timeLeft } from '../../lib/caller.js';
 import { GuardError } from '../../lib/errors.js';
+import { noteGrowth } from '../retention/schedule.js';
 import type { OpenCall } from '../rules/attribution.js';
 import { blobOf, type Change, type FileEntry, type Version } from '../rules/change.js';
 import type { Holding } from '../rules/net-effect.js';
+import { isRecordable } from '../rules/scope.js';
 import { keepUnreported, openCalls, updateCall } from '../store/calls.js';
 import { commit } from '../store/commit.js';
+import { fileEntry, type IndexEntry, isCurrent, versionIn } from '../store/index-file.js';
 import type { Lock } from '../store/lock.js';
 import { readLog } from '../store/log.js';
 import { BlobReader, BlobWriter } from '../store/objects.js';
 import { currentWork } from '../store/prompts.js';
-import { noteGrowth } from '../store/prune.js';
 import type { GitPosition, ScanState } from '../store/scan-state.js';
 import { Snapshot } from '../store/snapshot.js';
 import { bytesInNote, dropNote, readUndoNotes, type UndoNote } from '../undo/note.js';
-import { readDifferences } from './differences.js';
+import { Disk } from './disk.js';
 import { groupIntoChanges } from './grouping.js';
 import type { Recording } from './recording.js';
+import { SecretCopies } from './secret-copies.js';
 import { Timeline } from './timeline.js';
+
+/** The bytes of this many files stay in memory, which spares an edit reading back what it has just stored. */
+const MOST_REMEMBERED = 8;
 
 /** What the caller of a scan knows. */
 export interface ScanOptions {
@@ -81,9 +87,10 @@ export function capture(recording: Recording, lock: Lock, scan: Scan): Change[] 
       setsAside: call.setsAside || (call.command && scan.git?.stashes.at(-1) !== call.stash),
     }));
     const timeline = new Timeline({ record, scan, snapshot, found, calls, reader: blobs.reader, store });
+    const { worktree } = record;
     const context = {
       at: recording.now(),
-      worktree: record.worktree,
+      worktree,
       sessionOf: recording.sessionOf ?? (() => recording.session),
     };
 
@@ -110,7 +117,9 @@ export function capture(recording: Recording, lock: Lock, scan: Scan): Change[] 
     for (const { id, done, ending } of timeline.editsFound) if (!ending) updateCall(record, id, { done });
     for (const { folder } of notes.ended) dropNote(folder);
     noteGrowth(record, blobs.writer.bytes);
-    handOver(recording, changes, found.unfinished ? undefined : scan.reporter);
+    const reporter = found.unfinished ? undefined : scan.reporter;
+    for (const change of changes.filter(({ undoes }) => !undoes))
+      for (const agent of authorsOf(change)) if (agent !== reporter) keepUnreported(record, agent, change);
     // What was read is kept, so the next scan has less to do.
     if (found.unfinished) throw unfinishedError();
     return changes;
@@ -128,11 +137,6 @@ function unfinishedError(): GuardError {
 /** The agents that made a change, or may have made it. */
 export function authorsOf({ agent, candidates = [] }: Change): string[] {
   return agent ? [agent] : candidates;
-}
-
-function handOver({ record }: Recording, changes: Change[], reporter: string | undefined): void {
-  for (const change of changes.filter(({ undoes }) => !undoes))
-    for (const agent of authorsOf(change)) if (agent !== reporter) keepUnreported(record, agent, change);
 }
 
 function pathsOf({ change }: UndoNote): string[] {
@@ -158,4 +162,55 @@ function filesOfUndo(note: UndoNote, versionOnDisk: (name: string) => Version | 
   return files.map((file) =>
     file.from === undefined || changed.has(file.from) ? file : { ...file, from: undefined },
   );
+}
+
+export interface Differences {
+  /** New entries for the snapshot, including those whose times alone have changed. Undefined for a file that is gone. */
+  entries: Map<string, IndexEntry | undefined>;
+  /** The files whose version differs from the snapshot's. A file that is gone has no version. */
+  changed: Map<string, { version?: Version; changedAt: number }>;
+  /** Time ran out before every candidate was read. */
+  unfinished: boolean;
+}
+
+/** Reads the candidates until `deadline`, on the scale of `steadyNow()`, and stores the bytes that are new. */
+function readDifferences(
+  { record, limits }: Recording,
+  snapshot: Snapshot,
+  candidates: Set<string>,
+  blobs: { reader: BlobReader; writer: BlobWriter },
+  deadline: number,
+): Differences {
+  const disk = new Disk(record.checkout);
+  const secretCopies = new SecretCopies(record, disk);
+  const found: Differences = { entries: new Map(), changed: new Map(), unfinished: false };
+  for (const name of candidates) {
+    if (!isRecordable(name)) continue;
+    if (blobs.writer.bytes > limits.mostBytes)
+      throw new GuardError('too-large', 'The new files would not fit.');
+    found.unfinished = found.entries.size > 0 && steadyNow() > deadline;
+    if (found.unfinished) break;
+    const stats = disk.lstat(name);
+    // A file in a folder that cannot be entered keeps its recorded version.
+    if (disk.forbidden.has(name)) continue;
+    // Git looks through a link that has replaced a folder, and may take the files behind it for the old ones.
+    if (stats?.isSymbolicLink()) for (const inner of snapshot.namesUnder(name)) candidates.add(inner);
+
+    const old = snapshot.entry(name);
+    const known = old && versionIn(old);
+    const file =
+      stats && old && isCurrent(old, stats)
+        ? { version: versionIn(old), stats, seenAt: Date.now(), bytes: undefined }
+        : disk.read(name, stats);
+    if (!old && file?.bytes && secretCopies.includes(name, file.bytes)) continue;
+    const entry = file && fileEntry(name, file.version, file.stats, file.seenAt);
+    if (entry ? !old?.equals(entry) : old) found.entries.set(name, entry);
+    if (file?.version === known) continue;
+    const changedAt = file ? Number(file.stats.ctimeNs) / 1e6 : Date.now();
+    found.changed.set(name, { version: file?.version, changedAt });
+    if (!file?.bytes || (known && blobOf(known) === blobOf(file.version))) continue;
+    blobs.writer.add(blobOf(file.version), file.bytes);
+    if (found.changed.size <= MOST_REMEMBERED) blobs.reader.remember(file.version, file.bytes);
+  }
+  return found;
 }

@@ -37,11 +37,8 @@ export function gitPosition(
   const [branch] = linesFrom(record, ['branch', '--show-current']);
   const stamp = stampOf(record, branch);
   const names = ['HEAD', 'refs/stash', ...MERGING];
-  const [head, stash, ...merging] = linesFrom(
-    record,
-    ['cat-file', '--batch-check'],
-    `${names.join('\n')}\n`,
-  ).map((line) => /^[\da-f]{40,64}(?= )/.exec(line)?.[0]);
+  const answers = linesFrom(record, ['cat-file', '--batch-check'], `${names.join('\n')}\n`);
+  const [head, stash, ...merging] = answers.map((line) => /^[\da-f]{40,64}(?= )/.exec(line)?.[0]);
   lastAsked = {
     stamp,
     branch,
@@ -103,14 +100,11 @@ export function movesSince(
 ): Move[] {
   const known = before.recentMoves;
   if (!now.head) return [];
-  if (!known || known.join() === now.recentMoves?.join())
-    return now.head === before.head ? [] : movesWithoutReflog(record, before.head, now.head, since);
-  const lines = reflog(record, 'HEAD', MOST_MOVES);
+  const lines = known && known.join() !== now.recentMoves?.join() ? reflog(record, 'HEAD', MOST_MOVES) : [];
   const hashes = lines.map(quickHash);
-  const count =
-    known.length === 0
-      ? lines.length
-      : hashes.findIndex((_, at) => known.every((hash, n) => hashes[at + n] === hash));
+  const count = known?.length
+    ? hashes.findIndex((_, at) => known.every((hash, n) => hashes[at + n] === hash))
+    : lines.length;
   if (count <= 0)
     return now.head === before.head ? [] : movesWithoutReflog(record, before.head, now.head, since);
   return lines

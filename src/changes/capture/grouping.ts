@@ -1,3 +1,4 @@
+import { groupBy } from '../../lib/lists.js';
 import { uniqueToken } from '../../workspace/files.js';
 import { quickHash } from '../../workspace/paths.js';
 import { attribute, type Step } from '../rules/attribution.js';
@@ -49,8 +50,7 @@ export function groupIntoChanges(steps: Step[], context: Context): Change[] {
 
 /** Sorts steps into rounds in which no file occurs twice, keeping each file's order and a rename's halves together. */
 function inRounds(steps: Step[]): Step[][] {
-  const waiting = new Map<string, Step[]>();
-  for (const step of steps) if (!waiting.get(step.path)?.push(step)) waiting.set(step.path, [step]);
+  const waiting = groupBy(steps, ({ path }) => path);
   const isReady = (step: Step): boolean => {
     const half = otherHalfOf(step, (path) => waiting.get(path) ?? []);
     return !half || waiting.get(half.path)?.[0] === half;

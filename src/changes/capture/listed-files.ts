@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { steadyNow } from '../../lib/caller.js';
 import { GuardError } from '../../lib/errors.js';
+import { inlineList } from '../../lib/text.js';
 import { type ChangeRecord, locateRecord } from '../store/location.js';
 import { withLock } from '../store/lock.js';
 import type { ScanState } from '../store/scan-state.js';
@@ -55,7 +56,7 @@ export function listCandidates(
   const wasSlow = steadyNow() - began > limits.slowListing;
   if (listed.length > MOST_CANDIDATES) throw new GuardError('too-large', 'There are too many new files.');
   const files = listed.filter((name) => !name.endsWith('/'));
-  const nested = [...still, ...noteNested(recording, listed)];
+  const nested = [...still, ...nestedRepositories(recording, listed)];
   listing.leaveOut(record, nested);
 
   const rulesChanged =
@@ -101,11 +102,11 @@ export function foreignRepositories(record: ChangeRecord, folders: string[]): st
   });
 }
 
-function noteNested({ record, warn }: Recording, listed: string[]): string[] {
+function nestedRepositories({ record, warn }: Recording, listed: string[]): string[] {
   const folders = listed.filter((name) => name.endsWith('/')).map((name) => name.slice(0, -1));
   const foreign = foreignRepositories(record, folders);
   if (foreign.length > 0) {
-    const names = foreign.length > 3 ? `${foreign.slice(0, 3).join(', ')} and others` : foreign.join(', ');
+    const names = inlineList(foreign, 3);
     warn(`Changes inside a submodule or nested repository are not recorded: ${JSON.stringify(names)}.`);
   }
   return folders;

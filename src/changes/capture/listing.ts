@@ -2,27 +2,18 @@
 // of which is then read under the lock, so none of this needs the lock itself.
 import fs from 'node:fs';
 import path from 'node:path';
-import {
-  exists,
-  ifPresent,
-  removeFile,
-  rename,
-  statOf,
-  uniqueToken,
-  viaTemporary,
-} from '../../workspace/files.js';
+import { exists, ifPresent, readBytes, removeFile, statOf } from '../../workspace/files.js';
 import { SESSIONS_DIR } from '../../workspace/layout.js';
 import { ignorePatterns, isRecordable, literalPattern } from '../rules/scope.js';
+import { draftIn, writeAtomically } from '../store/files.js';
 import { projectGit, storeGit } from '../store/git.js';
 import { IndexFile, namedEntry } from '../store/index-file.js';
 import type { ChangeRecord } from '../store/location.js';
-import { encodeName, splitNames } from '../store/names.js';
+import { encodeName, fitAsArguments, splitNames } from '../store/names.js';
 import { Disk } from './disk.js';
 
 /** Walking every session's folders would slow each command. Past this many, only the active one's are walked. */
 const MOST_SESSIONS_WALKED = 100;
-/** Paths are given to git as arguments, of which a system allows only so many. */
-const MOST_ARGUMENTS = 200;
 /** The project's settings that decide which names an ignore rule matches. */
 const COPIED_SETTING = /^core\.(excludesfile|ignorecase|precomposeunicode)(?:\n(.*))?$/s;
 
@@ -35,8 +26,11 @@ export function ignoreOptions({ checkout }: ChangeRecord, session: string | unde
     return seen;
   });
   const active = session?.replace(/[^\w.-]/g, '?') ?? '.none';
-  const patterns = ignorePatterns((count ?? 0) > MOST_SESSIONS_WALKED ? active : '*');
-  return patterns.map((pattern) => `--exclude=${pattern}`);
+  return excluding((count ?? 0) > MOST_SESSIONS_WALKED ? active : '*');
+}
+
+function excluding(sessions: string): string[] {
+  return ignorePatterns(sessions).map((pattern) => `--exclude=${pattern}`);
 }
 
 /**
@@ -48,7 +42,7 @@ export function listOtherArtifacts(
   options: string[],
   known: string | undefined,
 ): { stamp?: string; names: string[] } {
-  const all = ignorePatterns('*').map((pattern) => `--exclude=${pattern}`);
+  const all = excluding('*');
   if (all.join() === options.join()) return { names: [] };
   const stamp = `${statOf(path.join(record.checkout, SESSIONS_DIR))?.mtimeMs} ${new Date().toISOString().slice(0, 13)}`;
   const names = stamp === known ? [] : listStore(record, [...all, '--others', '--', SESSIONS_DIR]);
@@ -103,7 +97,7 @@ export function ignoredAmong(
     ...files.map((name) => [name, namedEntry(name, false)] as const),
     ...folders.map((name) => [name, namedEntry(name, true)] as const),
   ]);
-  const index = path.join(record.local, `.tmp-${uniqueToken()}`);
+  const index = draftIn(record.local);
   try {
     fs.writeFileSync(index, IndexFile.EMPTY.with(entries));
     return new Set(listStore(record, [...options, '--cached', '--ignored'], { index }));
@@ -115,7 +109,7 @@ export function ignoredAmong(
 /** Those of the files that the project's repository tracks. */
 export function trackedAmong(record: ChangeRecord, names: string[]): string[] {
   if (names.length === 0) return [];
-  const paths = names.length <= MOST_ARGUMENTS ? names : [];
+  const paths = fitAsArguments(names) ? names : [];
   const tracked = new Set(splitNames(projectGit(record, ['ls-files', '-z', '--', ...paths])));
   return names.filter((name) => tracked.has(name));
 }
@@ -180,9 +174,5 @@ export function leaveOut({ local }: ChangeRecord, folders: string[]): void {
 }
 
 function writeIfChanged(file: string, data: string | Buffer): void {
-  if (ifPresent(() => fs.readFileSync(file))?.equals(Buffer.from(data))) return;
-  viaTemporary(file, (temporary) => {
-    fs.writeFileSync(temporary, data);
-    rename(temporary, file);
-  });
+  if (!readBytes(file)?.equals(Buffer.from(data))) writeAtomically(file, data);
 }

@@ -9,9 +9,8 @@ import { needleFor, readLog } from '../store/log.js';
 import { splitNames } from '../store/names.js';
 import { blobId, isUnread } from '../store/objects.js';
 import type { GitPosition, ScanState } from '../store/scan-state.js';
-import { filteredAmong } from './filters.js';
 import { IN_PROGRESS, MERGE_RESULT, type Move, movesSince, writtenAt } from './git-position.js';
-import { askAbout } from './project.js';
+import { askAbout, filteredAmong, objectName } from './project.js';
 
 interface PlacedByGit {
   /** The steps that are git's alone. */
@@ -65,7 +64,8 @@ export function placedByGit(record: ChangeRecord, steps: Step[], facts: Facts): 
   // Git writes its index after the files, so a file that changed later than that is not as git left it.
   const indexedAt = writtenAt(record, 'index');
   const written = steps.filter((step) => step.after && !whole.has(step));
-  const unchangedSince = written.filter(({ changedAt }) => changedAt <= indexedAt + ROUNDING_MS);
+  const isAsIndexed = ({ changedAt }: Step): boolean => changedAt <= indexedAt + ROUNDING_MS;
+  const unchangedSince = written.filter(isAsIndexed);
   const merged = merging.filter((name) => name === MERGE_RESULT);
   const sources = [...(before.head ? [before.head] : []), ...(restores ? [INDEX] : []), ...merged];
   const latest = new Set([before, now].flatMap(({ stashes }) => stashes.slice(-COMPARED_STASHES)));
@@ -79,17 +79,12 @@ export function placedByGit(record: ChangeRecord, steps: Step[], facts: Facts): 
   const doubtful = steps.filter(
     (step) => step.after && (touched.has(step.path) || (checksOut && !whole.has(step))),
   );
-  const filtered = filteredAmong(
-    record,
-    doubtful.map(({ path }) => path),
-  );
+  const filtered = filteredAmong(record, doubtful);
   for (const step of unchangedSince) if (filtered.has(step.path)) whole.add(step);
   const plain = doubtful.filter(({ path }) => !filtered.has(path));
   const partly = changedAfterGit(record, plain, lastSources(activity, popped, restores), read);
   if (popped.length > 0) {
-    const later = doubtful.filter(
-      ({ path, changedAt }) => filtered.has(path) && changedAt > indexedAt + ROUNDING_MS,
-    );
+    const later = doubtful.filter((step) => filtered.has(step.path) && !isAsIndexed(step));
     for (const [step, bytes] of changedAfterPop(record, later, read)) partly.set(step, bytes);
     for (const step of [...whole, ...partly.keys()]) step.fromStash = true;
   }
@@ -106,6 +101,10 @@ function isCommit({ reason }: Move): boolean {
   return reason.startsWith('commit');
 }
 
+function writesFiles(move: Move): boolean {
+  return !isCommit(move) || move.reason.startsWith('commit (merge)');
+}
+
 /** A stash's third parent holds its untracked files. */
 function withUntracked(stashes: string[]): string[] {
   return stashes.flatMap((stash) => [stash, `${stash}^3`]);
@@ -115,7 +114,7 @@ function withUntracked(stashes: string[]): string[] {
 function touchedByGit(record: ChangeRecord, { before, now, moves, merging }: Activity): string[] {
   // Each line is a commit and, if given, what to compare it with in place of its parents.
   const lines = moves
-    .filter((move) => move.from !== move.to && (!isCommit(move) || move.reason.startsWith('commit (merge)')))
+    .filter((move) => move.from !== move.to && writesFiles(move))
     .map(({ from, to }) => (from ? `${to} ${from}` : to));
   for (const name of merging.filter((ref) => IN_PROGRESS.includes(ref))) {
     const commit = now.merging?.[name] ?? '';
@@ -135,8 +134,8 @@ function touchedByGit(record: ChangeRecord, { before, now, moves, merging }: Act
   );
 }
 
-function objectsOf({ repository }: ChangeRecord, steps: Step[], sources: string[]): string[] {
-  return steps.flatMap(({ path }) => sources.map((source) => `${source}:${repository?.prefix}${path}`));
+function objectsOf(record: ChangeRecord, steps: Step[], sources: string[]): string[] {
+  return steps.flatMap(({ path }) => sources.map((source) => objectName(record, source, path)));
 }
 
 /** The steps that left the file as one of the sources has it. */
@@ -173,10 +172,7 @@ function lastSources(
   return [
     ...merging.filter((name) => name === MERGE_RESULT),
     ...withUntracked(popped),
-    ...moves
-      .filter((move) => !isCommit(move) || move.reason.startsWith('commit (merge)'))
-      .slice(-1)
-      .map(({ to }) => to),
+    ...[moves.findLast(writesFiles)?.to ?? []].flat(),
     ...(restores ? [INDEX] : []),
   ];
 }
@@ -198,14 +194,7 @@ function changedAfterGit(
     changed.flatMap((step, index) => {
       const [old, last] = [step.before ? read(step.before) : Buffer.alloc(0), step.after && read(step.after)];
       const versions = objects.slice(index * sources.length, (index + 1) * sources.length);
-      const origin =
-        old &&
-        last &&
-        originOf(
-          old,
-          last,
-          versions.filter((bytes) => bytes !== undefined),
-        );
+      const origin = old && last && originOf(old, last, versions);
       return origin ? [[step, origin] as const] : [];
     }),
   );
@@ -229,7 +218,7 @@ function changedAfterPop(record: ChangeRecord, steps: Step[], read: ReadVersion)
  * The version that `last` was made from, if one is closer to it than `old` is. A version is ruled out if it lacks
  * a line that both `old` and `last` have: git then merged the file, or never wrote it.
  */
-function originOf(old: Buffer, last: Buffer, versions: Buffer[]): Buffer | undefined {
+function originOf(old: Buffer, last: Buffer, versions: (Buffer | undefined)[]): Buffer | undefined {
   const linesOf = (bytes: Buffer): Set<string> => new Set(bytes.toString('latin1').split(/\r?\n/));
   const [before, after] = [linesOf(old), linesOf(last)];
   const distance = (lines: Set<string>): number =>
@@ -237,7 +226,7 @@ function originOf(old: Buffer, last: Buffer, versions: Buffer[]): Buffer | undef
     [...after].filter((line) => !lines.has(line)).length;
   const kept = [...before].filter((line) => after.has(line));
   const [closest] = versions
-    .map((bytes) => ({ bytes, lines: linesOf(bytes) }))
+    .flatMap((bytes) => (bytes ? { bytes, lines: linesOf(bytes) } : []))
     .filter(({ lines }) => distance(lines) < distance(before) && kept.every((line) => lines.has(line)))
     .sort((a, b) => distance(a.lines) - distance(b.lines));
   if (!closest || last.includes(0)) return undefined;

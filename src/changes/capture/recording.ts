@@ -1,8 +1,13 @@
+import { spawn } from 'node:child_process';
+import path from 'node:path';
+import { packageRoot } from '../../workspace/package-root.js';
 import type { ChangeRecord } from '../store/location.js';
-import type { Bounds } from '../store/prune.js';
 import type { Watcher } from './watcher.js';
 
-export interface Limits extends Bounds {
+export interface Limits {
+  /** How long the bytes of committed or undone work are kept, in milliseconds. */
+  keepFor: number;
+  mostBytes: number;
   /** Where two listings in a row take longer than this, the checkout is not listed around each command. */
   slowListing: number;
   /** One scan stops after reading files for this long, and the next goes on from there. */
@@ -29,4 +34,12 @@ export interface Recording {
   now(): Date;
   /** Tells the person of something that is not being recorded. */
   warn(message: string): void;
+}
+
+/** Starts one of the package's programs, with `job` as its argument. If it fails to start, a later hook tries again. */
+export function startInBackground({ env }: ChangeRecord, program: string, job: object): void {
+  const args = [path.join(packageRoot(), 'dist', program), JSON.stringify(job)];
+  spawn(process.execPath, args, { env, detached: true, stdio: 'ignore', windowsHide: true })
+    .on('error', () => {})
+    .unref();
 }

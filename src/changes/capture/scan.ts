@@ -1,12 +1,12 @@
 // Finds the files that may have changed: among some paths, or in a whole checkout by its watcher or by a git listing.
-import { spawn } from 'node:child_process';
+
 import path from 'node:path';
 import { steadyNow, timeLeft } from '../../lib/caller.js';
 import { GuardError } from '../../lib/errors.js';
+import { inBatches } from '../../lib/lists.js';
 import { sleepSync } from '../../lib/time.js';
 import { withLockFile } from '../../workspace/files/lock-file.js';
 import { exists } from '../../workspace/files.js';
-import { packageRoot } from '../../workspace/package-root.js';
 import type { Change } from '../rules/change.js';
 import { isRecordable, MOST_FILE_BYTES } from '../rules/scope.js';
 import { isTimeout } from '../store/git.js';
@@ -19,7 +19,7 @@ import { Disk } from './disk.js';
 import { gitPosition } from './git-position.js';
 import { type Found, listCandidates } from './listed-files.js';
 import * as listing from './listing.js';
-import type { Recording } from './recording.js';
+import { type Recording, startInBackground } from './recording.js';
 import { changedFiles } from './watched-files.js';
 
 const SLOW_RETRY_MS = 60 * 60_000;
@@ -122,11 +122,9 @@ function giveUp({ record, warn }: Recording): void {
 function scanWhole<T>(recording: Recording, request: ScanRequest<T>, depth: Depth, before: ScanState): T {
   const { record, watcher } = recording;
   const secret = ensureStore(record);
-  const [scannedAt, git, stamps] = [
-    Date.now(),
-    gitPosition(record, before.git),
-    listing.projectStamps(record),
-  ];
+  const scannedAt = Date.now();
+  const git = gitPosition(record, before.git);
+  const stamps = listing.projectStamps(record);
   const options = listing.ignoreOptions(record, recording.session);
   const nested = (before.nested ?? []).filter((folder) => exists(path.join(record.checkout, folder, '.git')));
   const rules = JSON.stringify([stamps.rules, options]);
@@ -151,26 +149,12 @@ function scanWhole<T>(recording: Recording, request: ScanRequest<T>, depth: Dept
     const state = readScanState(record);
     const head = state.git ? state.git.head : git?.head;
     const missedBy = state.unscanned ? () => state.unscanned : found.missedBy;
-    const changes = capture(recording, lock, {
-      ...request,
-      ...found,
-      secret,
-      state,
-      git,
-      head,
-      missedBy,
-    });
+    const scan = { ...request, ...found, secret, state, git, head, missedBy };
+    const changes = capture(recording, lock, scan);
     // Another hook may have begun a later scan and finished it first.
-    if ((state.scannedAt ?? 0) <= scannedAt || (state.scannedAt ?? 0) > Date.now())
-      writeScanState(record, {
-        ...state,
-        ...found.listed,
-        scannedAt,
-        git,
-        delegatedAt: undefined,
-        unfinished: undefined,
-        unscanned: undefined,
-      });
+    const isOvertaken = (state.scannedAt ?? 0) > scannedAt && (state.scannedAt ?? 0) <= Date.now();
+    const { delegatedAt, unfinished, unscanned, ...lasting } = state;
+    if (!isOvertaken) writeScanState(record, { ...lasting, ...found.listed, scannedAt, git });
     if (watcher) {
       watcher.changed.clear();
       // An adopted file may lie in a folder that is not watched yet.
@@ -196,11 +180,7 @@ function awaitFirstSnapshot(recording: Recording, since: number, waits: boolean)
     return readScanState(record);
   }
   const job: SnapshotJob = { checkout: record.checkout, session, mostBytes: limits.mostBytes };
-  const program = path.join(packageRoot(), 'dist', 'snapshot.cjs');
-  const options = { env: record.env, detached: true, stdio: 'ignore', windowsHide: true } as const;
-  spawn(process.execPath, [program, JSON.stringify(job)], options)
-    .on('error', () => {})
-    .unref();
+  startInBackground(record, 'snapshot.cjs', job);
   const deadline = waits ? readingDeadline(recording) : 0;
   while (readScanState(record).delegatedAt && steadyNow() < deadline) sleepSync(POLL_MS);
   return readScanState(record);
@@ -214,14 +194,11 @@ export function takeFirstSnapshot(recording: Recording): void {
   withLockFile(path.join(record.local, 'first-snapshot'), { waitMs: 0, staleMs: FIRST_SNAPSHOT_MS }, () => {
     if (!readScanState(record).delegatedAt) return;
     try {
-      const names = listing.listDifferences(
-        record,
-        listing.ignoreOptions(record, recording.session),
-        FIRST_SNAPSHOT_MS,
-      );
+      const options = listing.ignoreOptions(record, recording.session);
+      const names = listing.listDifferences(record, options, FIRST_SNAPSHOT_MS);
+      const files = names.filter((name) => !name.endsWith('/'));
       let bytes = 0;
-      while (names.length > 0) {
-        const candidates = names.splice(0, BATCH).filter((name) => !name.endsWith('/'));
+      for (const candidates of inBatches(files, BATCH)) {
         const disk = new Disk(record.checkout);
         const sizes = candidates.map((name) => Number(disk.lstat(name)?.size ?? 0));
         bytes = sizes.reduce((total, size) => total + (size > MOST_FILE_BYTES ? 0 : size), bytes);

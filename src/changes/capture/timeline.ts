@@ -1,5 +1,6 @@
 // Works out how the files of one scan got from their recorded versions to those on disk: step by step, each with
 // its suspects, continuing from the steps that earlier scans held back.
+import { groupBy } from '../../lib/lists.js';
 import {
   doubtOf,
   mainSuspects,
@@ -17,8 +18,7 @@ import { findRenames } from '../rules/renames.js';
 import type { ChangeRecord } from '../store/location.js';
 import { type BlobReader, blobId } from '../store/objects.js';
 import type { Snapshot } from '../store/snapshot.js';
-import type { Scan } from './capture.js';
-import type { Differences } from './differences.js';
+import type { Differences, Scan } from './capture.js';
 import { placedByGit } from './placed-by-git.js';
 
 /** File times come from a coarser clock than `Date`, and may lag it. */
@@ -43,7 +43,7 @@ export class Timeline {
   /** The open edits whose text this scan has found, with `done` brought up to date. */
   readonly editsFound = new Set<OpenCall>();
   /** Each file's steps that are not logged yet, oldest first. */
-  private readonly steps = new Map<string, Step[]>();
+  private readonly steps: Map<string, Step[]>;
   /** The versions that undos have left, which the snapshot does not have yet. */
   private readonly reached = new Map<string, Version | undefined>();
   /** With an incomplete snapshot, nothing says when a difference arose, nor what was running then. */
@@ -52,7 +52,7 @@ export class Timeline {
   constructor(private readonly inputs: Inputs) {
     const { snapshot, scan } = inputs;
     this.isComplete = scan.state.scannedAt !== undefined && !snapshot.isNew;
-    for (const step of snapshot.held) this.steps.set(step.path, [...this.stepsOf(step.path), step]);
+    this.steps = groupBy(snapshot.held, ({ path }) => path);
   }
 
   versionOnDisk(name: string): Version | undefined {
@@ -84,10 +84,8 @@ export class Timeline {
       const settled = steps.map((step) => withOutcomes(step, calls));
       this.steps.set(path, settled);
       // A file's steps are logged in order, so one that cannot wait takes the earlier ones with it.
-      counts.set(
-        path,
-        settled.findLastIndex((step) => !mustWait(step, calls, scan.holding ?? 'running')) + 1,
-      );
+      const last = settled.findLastIndex((step) => !mustWait(step, calls, scan.holding ?? 'running'));
+      counts.set(path, last + 1);
     }
     return { released: this.release(counts), held: [...this.steps.values()].flat() };
   }
@@ -168,13 +166,13 @@ export class Timeline {
     const isOverlooked = ({ call, ran }: OpenEdit): boolean =>
       !split?.some((step) => isProven(step) && isSuspect(step, call.id)) &&
       ((ran && Boolean(call.starting)) || (held !== undefined && isSuspect(held, call.id)));
-    if (!held || isProven(held) || !edits.some(isOverlooked)) return this.noteProven(split) ?? unexplained;
+    if (!held || isProven(held) || !edits.some(isOverlooked)) return this.markEditsDone(split) ?? unexplained;
 
     // The held step may be an edit that was half written, or one that had not yet reported. Try again from before it.
     const whole = unexplained[0] ? sum(held, unexplained[0]) : held;
     const again = this.splitByEdits(whole, edits, (step) => ({ ...step, suspects: whole.suspects }));
     if (again) this.stepsOf(path).pop();
-    return this.noteProven(again ?? split) ?? unexplained;
+    return this.markEditsDone(again ?? split) ?? unexplained;
   }
 
   private editsOf(path: string): OpenEdit[] {
@@ -182,12 +180,8 @@ export class Timeline {
       const isPending = !call.command && !call.done?.includes(path) && call.ending !== 'failed';
       const name = isPending ? call.names.findLast((named) => named.path === path) : undefined;
       if (!name?.replacements && !name?.expected) return [];
-      return {
-        call,
-        replacements: name.replacements,
-        expected: name.expected,
-        ran: call.ending === 'succeeded',
-      };
+      const { replacements, expected } = name;
+      return { call, replacements, expected, ran: call.ending === 'succeeded' };
     });
   }
 
@@ -227,7 +221,8 @@ export class Timeline {
     });
   }
 
-  private noteProven(steps: Step[] | undefined): Step[] | undefined {
+  /** An edit that a step proves is no longer a suspect for the file's other steps. Returns `steps`. */
+  private markEditsDone(steps: Step[] | undefined): Step[] | undefined {
     for (const step of steps?.filter(isProven) ?? []) {
       for (const call of this.inputs.calls.filter(({ id }) => isSuspect(step, id))) {
         call.done = [...(call.done ?? []), step.path];
@@ -269,11 +264,8 @@ export class Timeline {
       isProven(step) ||
       (step.suspects.length > 0 && step.suspects.every(({ command, idle }) => !command && !idle));
     const unexplained = this.isComplete ? steps.filter((step) => !isByEditTool(step)) : [];
-    const {
-      whole,
-      partly,
-      base = scan.head,
-    } = placedByGit(record, unexplained, { ...scan, read: reader.read });
+    const placed = placedByGit(record, unexplained, { ...scan, read: reader.read });
+    const { whole, partly, base = scan.head } = placed;
     return steps.flatMap((step) => {
       const bytes = partly.get(step);
       if (!bytes || !step.after) return whole.has(step) ? { ...step, byGit: true, head: base } : step;

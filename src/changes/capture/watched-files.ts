@@ -117,14 +117,11 @@ function coveredFolders({ record, watcher, snapshot, options }: Watching, names:
   );
   const folders = possible.filter((name) => !snapshot.hasFilesIn(name));
   const ignored = ignoredAmong(record, { folders }, options);
-  rememberIgnored(
-    watcher,
-    [...ignored].map((name) => `${name}/`),
-  );
+  rememberIgnored(watcher, ignored, '/');
   return possible.filter((name) => !ignored.has(name));
 }
 
-function rememberIgnored({ ignored }: Watcher, names: Iterable<string>): void {
+function rememberIgnored({ ignored }: Watcher, names: Iterable<string>, suffix = ''): void {
   if (ignored.size > MOST_REMEMBERED_IGNORED) ignored.clear();
-  for (const name of names) ignored.add(name);
+  for (const name of names) ignored.add(name + suffix);
 }

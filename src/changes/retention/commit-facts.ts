@@ -1,7 +1,8 @@
 // Asks the project's repository which recorded versions are safe in a commit.
 
+import { tally } from '../../lib/lists.js';
 import { headCommit } from '../capture/git-position.js';
-import { askAbout, committedFiles, OBJECT_ID } from '../capture/project.js';
+import { blobIdsOf, committedFiles, OBJECT_ID, objectName } from '../capture/project.js';
 import { blobOf, type Change } from '../rules/change.js';
 import { isAsCommitted } from '../rules/committed.js';
 import { contentOf } from '../rules/content.js';
@@ -27,19 +28,16 @@ export function committedBlobs(record: ChangeRecord, changes: Change[]): Set<str
   const heads = [...new Set(changes.map(({ head = '' }) => head))].filter((head) => OBJECT_ID.test(head));
   const input = heads.map((head) => `${head}\n`).join('');
   const args = ['rev-list', '--ignore-missing', '--stdin', '--not', ...refs, '--'];
-  const abandoned = new Set(
-    projectGit(record, args, { ...PATIENT, input })
-      .toString()
-      .split('\n'),
-  );
-  const { prefix } = record.repository;
+  const listed = projectGit(record, args, { ...PATIENT, input }).toString();
+  const abandoned = new Set(listed.split('\n'));
   const bases = changes.flatMap(({ head = '', files }) =>
-    OBJECT_ID.test(head) && !abandoned.has(head) ? files.map(({ path }) => `${head}:${prefix}${path}`) : [],
+    OBJECT_ID.test(head) && !abandoned.has(head)
+      ? files.map(({ path }) => objectName(record, head, path))
+      : [],
   );
-  const started = askAbout(record, '--batch-check', [...new Set(bases)]).toString();
   return new Set([
     ...[...recent.matchAll(/^:\d+ \d+ (\w+) (\w+) /gm)].flatMap((match) => match.slice(1)),
-    ...(started.match(/^\w+(?= blob \d+$)/gm) ?? []),
+    ...blobIdsOf(record, [...new Set(bases)]).filter((id) => id !== undefined),
   ]);
 }
 
@@ -75,8 +73,5 @@ export function commitFacts(record: ChangeRecord, files: FileHistory[], blobs: S
 
 /** Lines of only punctuation are left out, since other work changes their number too. */
 function countLines({ lines }: { lines: string[] }): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const text of lines.map((line) => line.trim()))
-    if (/[\w\x80-\xff]/.test(text)) counts.set(text, (counts.get(text) ?? 0) + 1);
-  return counts;
+  return tally(lines.map((line) => line.trim()).filter((text) => /[\w\x80-\xff]/.test(text)));
 }

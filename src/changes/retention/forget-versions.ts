@@ -1,13 +1,13 @@
-import { dropArchive } from '../authorship/archive.js';
-import { blobOf, FILE_MODE, type Version, versionOf } from '../rules/change.js';
-import { dropCheckpoints } from '../store/checkpoints.js';
+import { inBatches } from '../../lib/lists.js';
+import { blobOf, blobsOf, FILE_MODE, type FileEntry, type Version, versionOf } from '../rules/change.js';
 import type { ChangeRecord } from '../store/location.js';
 import { withLock } from '../store/lock.js';
 import { readLog } from '../store/log.js';
 import { BlobReader } from '../store/objects.js';
 import { checkStore } from '../store/setup.js';
-import { cancelPrune } from './prune.js';
-import { blobsOf, objectSizes, removeObjects, snapshots } from './sweep.js';
+import { allSnapshots } from '../store/snapshot.js';
+import { purge } from './prune.js';
+import { objectSizes } from './sweep.js';
 
 /** Versions are read this many at a time: enough to keep the runs of git few, and few enough to bound memory. */
 const BATCH = 64;
@@ -30,23 +30,13 @@ export function forgetVersions(
 ): ForgottenVersions {
   if (checkStore(record) === undefined) return { paths: [], changes: [] };
   const doomed = blobsHolding(record, holdsText);
+  const isHit = (file: FileEntry): boolean => blobsOf(file).some((blob) => doomed.has(blob));
   const changes = readLog(record).flatMap(({ id, files }) =>
-    files
-      .filter((file) => blobsOf({ files: [file] }).some((blob) => doomed.has(blob)))
-      .map(({ path }) => ({ id, path })),
+    files.filter(isHit).map(({ path }) => ({ id, path })),
   );
-  const present = snapshots(record).flatMap((snapshot) =>
-    snapshot.namesUnder('').filter((name) => doomed.has(blobOf(snapshot.version(name) ?? ''))),
-  );
-  const paths = [...new Set([...changes.map(({ path }) => path), ...present])].sort();
-  if (!dryRun)
-    withLock(record, () => {
-      cancelPrune(record);
-      dropCheckpoints(record);
-      for (const name of paths) dropArchive(record, name);
-      // Last, since the bytes are how a second run finds the rest.
-      removeObjects(record, doomed, (work) => work(new Set()));
-    });
+  const present = allSnapshots(record).flatMap((snapshot) => snapshot.files().filter(isHit));
+  const paths = [...new Set([...changes, ...present].map(({ path }) => path))].sort();
+  if (!dryRun) withLock(record, () => purge(record, paths, doomed));
   return { paths, changes };
 }
 
@@ -54,8 +44,8 @@ export function forgetVersions(
 function blobsHolding(record: ChangeRecord, test: (bytes: Buffer) => boolean): Set<string> {
   const all: Version[] = [...objectSizes(record).keys()].map((id) => versionOf(FILE_MODE, id));
   const found = new Set<string>();
-  for (let start = 0; start < all.length; start += BATCH) {
-    const [batch, reader] = [all.slice(start, start + BATCH), new BlobReader(record)];
+  for (const batch of inBatches(all, BATCH)) {
+    const reader = new BlobReader(record);
     reader.load(batch);
     for (const version of batch) {
       const bytes = reader.read(version);

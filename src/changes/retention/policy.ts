@@ -1,4 +1,5 @@
 // What a prune drops: by age, only committed or undone work; at the size limit, the least valuable first.
+import { tally } from '../../lib/lists.js';
 import { blobOf, type Change } from '../rules/change.js';
 import type { Step } from '../rules/file-history.js';
 import type { Episode } from './episodes.js';
@@ -60,15 +61,9 @@ export function chooseDrops(holdings: Holdings, { now, expireBefore, room }: Lim
     const isOld = expireBefore !== undefined && episode.steps.every((step) => dateOf(step) < expireBefore);
     for (const step of episode.steps.filter(({ change }) => change)) {
       const rank = rankOf(step, episode, holdings);
+      const [date, blobs] = [dateOf(step), heldBy(step, holdings)];
       if (isOld && rank.startsWith('settled')) drops.steps.add(step);
-      else
-        candidates.push({
-          rank,
-          date: dateOf(step),
-          path: step.after.path,
-          blobs: heldBy(step, holdings),
-          step,
-        });
+      else candidates.push({ rank, date, path: step.after.path, blobs, step });
     }
   }
   for (const [blob, path] of holdings.present) {
@@ -76,8 +71,7 @@ export function chooseDrops(holdings: Holdings, { now, expireBefore, room }: Lim
     candidates.push({ rank, date: 0, path, blobs: [blob] });
   }
 
-  const holders = new Map<string, number>();
-  for (const { blobs } of candidates) for (const id of blobs) holders.set(id, (holders.get(id) ?? 0) + 1);
+  const holders = tally(candidates.flatMap(({ blobs }) => blobs));
   const sizeOf = (id: string): number => holdings.sizes.get(id)?.onDisk ?? 0;
   let total = candidates.filter(({ step }) => step).length * ENTRY_BYTES;
   for (const id of holders.keys()) total += sizeOf(id);

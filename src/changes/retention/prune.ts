@@ -1,37 +1,31 @@
 // Keeps the store within its limits. It plans with no lock held, and takes the lock only for short writes,
 // so hooks go on recording meanwhile. The log is cut before the blobs, so a kill leaves only unused blobs.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { GuardError } from '../../lib/errors.js';
+import { groupBy, inBatches } from '../../lib/lists.js';
 import { inlineList, named } from '../../lib/text.js';
 import { sleepSync } from '../../lib/time.js';
 import { processStamp } from '../../workspace/files/process-stamp.js';
-import {
-  exists,
-  listFolder,
-  readText,
-  removeFile,
-  replaceFile,
-  statOf,
-  walk,
-} from '../../workspace/files.js';
-import { archivedPrompts, archiveVersion } from '../authorship/archive.js';
+import { exists, readText, removeFile, replaceFile, statOf, walk } from '../../workspace/files.js';
+import { archivedPrompts, archiveVersion, dropArchive } from '../authorship/archive.js';
 import { authoredVersions } from '../authorship/versions.js';
-import { blobOf, type Change } from '../rules/change.js';
+import { blobsOf, type Change, withoutFiles } from '../rules/change.js';
 import { fileHistories, type Step } from '../rules/file-history.js';
 import { dropCheckpoints } from '../store/checkpoints.js';
-import { type ChangeRecord, recordAt } from '../store/location.js';
+import { allCheckouts, type ChangeRecord, recordAt, worktreeGitDir } from '../store/location.js';
 import { type Lock, withLock } from '../store/lock.js';
 import { followLog, readLog, rewriteLog } from '../store/log.js';
 import { listLosses, unmarkLoss } from '../store/losses.js';
 import { commandId, currentPrompts, expirePrompt, listPrompts } from '../store/prompts.js';
-import { hasGrown, type PruneJob, pruneFile } from '../store/prune.js';
 import { checkStore } from '../store/setup.js';
-import { Snapshot } from '../store/snapshot.js';
+import { allSnapshots, Snapshot } from '../store/snapshot.js';
 import { commitFacts, committedBlobs } from './commit-facts.js';
 import { type Episode, episodesOf } from './episodes.js';
 import { chooseDrops, type Drops, type Holdings } from './policy.js';
-import { blobsOf, objectSizes, removeObjects, snapshots } from './sweep.js';
+import { hasGrown, type PruneJob, pruneFile } from './schedule.js';
+import { objectSizes, removeObjects } from './sweep.js';
 
 /** A prune fills this share of the size limit, which leaves room for what is stored before the next one. */
 const FILL = 0.85;
@@ -63,9 +57,14 @@ export function prune(record: ChangeRecord, job: Omit<PruneJob, 'checkout'>): vo
   }
 }
 
-/** Stops a prune that is under way, whose plan could bring back what is being forgotten. Needs the lock. */
-export function cancelPrune(record: ChangeRecord): void {
+/** Deletes these blobs, and all that was derived from the versions of these paths. Needs the lock. */
+export function purge(record: ChangeRecord, paths: string[], blobs: Set<string>): void {
+  // This stops a prune that is under way, whose plan could bring back what is being forgotten.
   removeFile(pruneFile(record, 'pruning'));
+  dropCheckpoints(record);
+  for (const name of paths) dropArchive(record, name);
+  // Last, since the bytes are how a second run finds the rest.
+  removeObjects(record, blobs, (work) => work(new Set()));
 }
 
 function pruneOnce(record: ChangeRecord, job: Omit<PruneJob, 'checkout'>, locked: Locked): void {
@@ -88,19 +87,18 @@ function pruneOnce(record: ChangeRecord, job: Omit<PruneJob, 'checkout'>, locked
   const readNewChanges = followLog(record);
   const kept = readNewChanges();
   const unused = new Set(sizes.keys());
-  for (const id of [...kept.flatMap(blobsOf), ...holdings.present.keys()]) unused.delete(id);
+  for (const id of [...blobsIn(kept), ...holdings.present.keys()]) unused.delete(id);
   const revived = new Set<string>();
   const planned = new Set(holdings.changes.map(({ id, at }) => id + at));
   const revive = (changes: Change[]): void => {
-    for (const change of changes.filter(({ id, at }) => !planned.has(id + at)))
-      for (const id of blobsOf(change)) revived.add(id);
+    for (const blob of blobsIn(changes.filter(({ id, at }) => !planned.has(id + at)))) revived.add(blob);
   };
   revive(kept);
   removeObjects(record, new Set([...unused, ...drops.present]), (work) =>
     locked((lock) => {
       revive(readNewChanges());
-      for (const id of snapshots(record).flatMap((snapshot) => snapshot.versions().map(blobOf)))
-        if (!drops.present.has(id)) revived.add(id);
+      const inSnapshots = allSnapshots(record).flatMap((snapshot) => [...snapshot.files(), ...snapshot.held]);
+      for (const id of inSnapshots.flatMap(blobsOf)) if (!drops.present.has(id)) revived.add(id);
       lock.confirm();
       work(revived);
     }),
@@ -118,25 +116,24 @@ function pruneOnce(record: ChangeRecord, job: Omit<PruneJob, 'checkout'>, locked
   inSlices(expired, locked, ({ id }) => expirePrompt(record, id, archived.has(id)));
 }
 
+function blobsIn(changes: Change[]): string[] {
+  return changes.flatMap(({ files }) => files.flatMap(blobsOf));
+}
+
 function holdingsOf(record: ChangeRecord, sizes: Holdings['sizes'], losses: string[]): Holdings {
   const changes = readLog(record);
   const blobs = committedBlobs(record, changes);
-  const episodes = [...new Set(changes.map(({ worktree }) => worktree))].flatMap((worktree) => {
+  const episodes = [...groupBy(changes, ({ worktree }) => worktree)].flatMap(([worktree, own]) => {
     const checkout = recordAt(record, worktree);
     const snapshot = checkout && new Snapshot(checkout);
-    const own = changes.filter((change) => change.worktree === worktree);
-    const files = fileHistories(
-      own,
-      (name) => snapshot?.version(name),
-      () => true,
-    );
+    const files = fileHistories(own, (name) => snapshot?.version(name));
     // The work of a worktree that was removed is looked for in this checkout's commit.
     const facts = commitFacts(checkout ?? record, files, blobs);
     return files.flatMap((file) => episodesOf(file, facts));
   });
   const present = new Map<string, string>();
-  for (const snapshot of snapshots(record))
-    for (const name of snapshot.namesUnder('')) present.set(blobOf(snapshot.version(name) ?? ''), name);
+  for (const file of allSnapshots(record).flatMap((snapshot) => snapshot.files()))
+    for (const id of blobsOf(file)) present.set(id, file.path);
   return { episodes, changes, present, sizes, losses: new Set(losses) };
 }
 
@@ -158,16 +155,11 @@ function withoutSteps(episodes: Episode[], dropped: Set<Step>): (change: Change)
     for (const key of change ? [keyOf(change, before.path), keyOf(change, after.path)] : [])
       goes.set(key, dropped.has(step) && goes.get(key) !== false);
   }
-  return (change) => {
-    const files = change.files.filter((file) => !goes.get(keyOf(change, file.path)));
-    if (files.length === change.files.length) return change;
-    return files.length > 0 ? { ...change, files } : undefined;
-  };
+  return (change) => withoutFiles(change, (name) => goes.get(keyOf(change, name)));
 }
 
 function inSlices<T>(items: T[], locked: Locked, work: (item: T) => void): void {
-  for (let start = 0; start < items.length; start += ITEMS_AT_ONCE)
-    locked(() => items.slice(start, start + ITEMS_AT_ONCE).forEach(work));
+  for (const batch of inBatches(items, ITEMS_AT_ONCE)) locked(() => batch.forEach(work));
 }
 
 function sizeOfFolders({ store }: ChangeRecord, names: string[]): number {
@@ -184,11 +176,9 @@ function evictionNotice({ unsettled }: Drops, mostBytes: number): string {
 }
 
 /** Their changes stay in the log. */
-function dropVanishedWorktrees({ local, repository }: ChangeRecord): void {
-  const parent = path.dirname(local);
-  for (const { name } of listFolder(parent)) {
-    const worktree = /^worktree-(.+)$/s.exec(name)?.[1];
-    if (worktree && repository && !exists(path.join(repository.commonDir, 'worktrees', worktree)))
-      fs.rmSync(path.join(parent, name), { recursive: true, force: true });
+function dropVanishedWorktrees(record: ChangeRecord): void {
+  for (const checkout of allCheckouts(record)) {
+    const gitDir = worktreeGitDir(checkout);
+    if (gitDir && !exists(gitDir)) fs.rmSync(checkout.local, { recursive: true, force: true });
   }
 }

@@ -1,6 +1,8 @@
 // Lists the store's blobs, and removes some of them.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import { inBatches } from '../../lib/lists.js';
 import {
   exists,
   listFolder,
@@ -10,11 +12,9 @@ import {
   uniqueToken,
   walk,
 } from '../../workspace/files.js';
-import { blobOf, type Change } from '../rules/change.js';
 import { storeGit } from '../store/git.js';
 import type { ChangeRecord } from '../store/location.js';
 import { loosePath } from '../store/objects.js';
-import { Snapshot } from '../store/snapshot.js';
 import type { Holdings } from './policy.js';
 
 /** Runs one short piece of work as the store's only writer, given the blobs that are in use again by then. */
@@ -22,18 +22,6 @@ export type Exclusively = (work: (revived: Set<string>) => void) => void;
 
 const PATIENT = { timeout: 5 * 60_000 };
 const REMOVED_AT_ONCE = 2000;
-
-export function blobsOf({ files }: Pick<Change, 'files'>): string[] {
-  return files.flatMap(({ before, after }) =>
-    [before, after].flatMap((version) => (version ? blobOf(version) : [])),
-  );
-}
-
-/** A snapshot of each checkout. */
-export function snapshots(record: ChangeRecord): Snapshot[] {
-  const parent = path.dirname(record.local);
-  return listFolder(parent).map(({ name }) => new Snapshot({ ...record, local: path.join(parent, name) }));
-}
 
 export function objectSizes(record: ChangeRecord): Holdings['sizes'] {
   const format = '--batch-check=%(objectname) %(objectsize) %(objectsize:disk)';
@@ -57,10 +45,9 @@ export function removeObjects(record: ChangeRecord, doomed: Set<string>, exclusi
     });
 
   const loose = [...doomed].filter((id) => exists(loosePath(record, id)));
-  for (let start = 0; start < loose.length; start += REMOVED_AT_ONCE)
+  for (const batch of inBatches(loose, REMOVED_AT_ONCE))
     exclusively((revived) => {
-      for (const id of loose.slice(start, start + REMOVED_AT_ONCE))
-        if (!revived.has(id)) removeFile(loosePath(record, id));
+      for (const id of batch) if (!revived.has(id)) removeFile(loosePath(record, id));
     });
 
   for (const { name } of doomed.size > 0 ? listFolder(path.join(objects, 'pack')) : [])
@@ -77,11 +64,8 @@ function repack(record: ChangeRecord, pack: string, doomed: Set<string>, exclusi
   const draft = path.join(record.store, 'objects', `tmp_${uniqueToken()}`);
   const args = ['pack-objects', '--quiet', '--window=0', draft];
   const input = `${kept.join('\n')}\n`;
-  const hash =
-    kept.length > 0 &&
-    storeGit(record, args, { ...PATIENT, input })
-      .toString()
-      .trim();
+  const packed = kept.length > 0 ? storeGit(record, args, { ...PATIENT, input }) : '';
+  const hash = packed.toString().trim();
   try {
     exclusively((revived) => {
       if (ids.some((id) => doomed.has(id) && revived.has(id))) return;

@@ -74,6 +74,25 @@ export function blobOf(version: Version): string {
   return version.slice(-40);
 }
 
+export function isSameBlob(a: Version | undefined, b: Version | undefined): boolean {
+  return (a && blobOf(a)) === (b && blobOf(b));
+}
+
+/** The blobs that a file had before and after. */
+export function blobsOf({ before, after }: Pick<FileEntry, 'before' | 'after'>): string[] {
+  return [before, after].flatMap((version) => (version ? blobOf(version) : []));
+}
+
+/** The same object if no file goes, and undefined if all do. */
+export function withoutFiles(
+  change: Change,
+  goes: (path: string) => boolean | undefined,
+): Change | undefined {
+  const files = change.files.filter(({ path }) => !goes(path));
+  if (files.length === change.files.length) return change;
+  return files.length > 0 ? { ...change, files } : undefined;
+}
+
 export function isLink(version: Version): boolean {
   return modeOf(version) === LINK_MODE;
 }

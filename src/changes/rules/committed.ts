@@ -1,6 +1,6 @@
-import { blobOf, type Change, type Version } from './change.js';
+import { type Change, isSameBlob, type Version } from './change.js';
 import { contentOf, type ReadVersion, withoutReturn } from './content.js';
-import { type FileHistory, isReverseOf, type Step } from './file-history.js';
+import { type FileHistory, type Step, withoutRoundTrips } from './file-history.js';
 import { matchLines } from './line-diff.js';
 import type { Effect, LineHistory } from './line-history.js';
 
@@ -31,7 +31,7 @@ export function isAsCommitted(
   read: ReadVersion,
 ): boolean {
   if (!version || !committed) return !version && !committed;
-  if (blobOf(version) === blobOf(committed.version)) return true;
+  if (isSameBlob(version, committed.version)) return true;
   const [ours, theirs] = [contentOf(version, read).lines.map(withoutReturn), committedTexts(committed)];
   return ours.length === theirs.length && ours.every((text, index) => text === theirs[index]);
 }
@@ -116,10 +116,8 @@ export function lostParts(history: FileHistory, tracked: LineHistory, loss: Loss
       return [{ change: arranger, index }];
     // A line that its own writer edits again still descends from its contributors' text.
     const isEditedAgain = kind === 'replaced' && !reverted && writer?.agent === step.change?.agent;
-    return [writer, ...(isEditedAgain ? [] : contributors.filter(isUncommitted))].map((change) => ({
-      change,
-      index,
-    }));
+    const authors = isEditedAgain ? [writer] : [writer, ...contributors.filter(isUncommitted)];
+    return authors.map((change) => ({ change, index }));
   });
   if (!reverted) return parts;
   // Bringing a committed line back discards its removal.
@@ -161,14 +159,7 @@ export function stashedBefore(
   if (!since.some(({ change }) => change?.byGit)) return [];
   const earlier = steps.slice(0, steps.length - since.length);
   const byGit = earlier.filter(({ change }) => change?.byGit);
-  // A stash and its pop on one commit cancel each other.
-  const stashes: Step[] = [];
-  for (const step of byGit) {
-    const last = stashes.at(-1);
-    if (last && last.change?.head === step.change?.head && isReverseOf(step, last)) stashes.pop();
-    else stashes.push(step);
-  }
-  const popped = stashes.filter(isPopped);
+  const popped = withoutRoundTrips(byGit, []).filter(isPopped);
   return earlier.filter(({ change, order }) =>
     popped.some((stash) => stash.order > order && stash.change?.head === change?.head),
   );
@@ -183,8 +174,7 @@ export function stepsSinceCommit(
   committed: Committed | undefined,
   head: string | undefined,
 ): Step[] {
-  const blob = committed && blobOf(committed.version);
-  const isCommitted = (version: Version | undefined): boolean => (version && blobOf(version)) === blob;
+  const isCommitted = (version: Version | undefined): boolean => isSameBlob(version, committed?.version);
   const first = steps.findIndex(({ before }) => isCommitted(before.version));
   const reached = steps.findIndex(({ after }) => isCommitted(after.version));
   const written = steps.findLastIndex(

@@ -30,18 +30,13 @@ export interface FileHistory {
 export function fileHistories(
   changes: Change[],
   onDisk: (path: string) => Version | undefined,
-  wanted: (path: string) => boolean,
+  wanted: (path: string) => boolean = () => true,
 ): FileHistory[] {
   const all: FileHistory[] = [];
   // The last in each list holds the path. Any before it were deleted, or replaced by a rename.
   const byPath = new Map<string, FileHistory[]>();
   let order = 0;
-  const advance = (
-    history: FileHistory,
-    change: Change | undefined,
-    after: FileState,
-    hunks?: Hunk[],
-  ): void => {
+  const advance = (history: FileHistory, after: FileState, change?: Change, hunks?: Hunk[]): void => {
     history.steps.push({ change, order: order++, before: history.now, after, hunks });
     history.now = after;
   };
@@ -55,7 +50,7 @@ export function fileHistories(
       all.push(history);
       place(history, path);
     }
-    if (history.now.version !== version) advance(history, undefined, { path, version });
+    if (history.now.version !== version) advance(history, { path, version });
     return history;
   };
 
@@ -72,11 +67,11 @@ export function fileHistories(
       const moved = from === undefined ? undefined : moving.get(from);
       const previous = sources.has(path) ? undefined : before;
       if (moved) {
-        if (previous) advance(holderOf(path, previous), change, { path });
-        advance(moved, change, { path, version: after });
+        if (previous) advance(holderOf(path, previous), { path }, change);
+        advance(moved, { path, version: after }, change);
         place(moved, path);
       } else if (previous || after)
-        advance(holderOf(path, previous), change, { path, version: after }, hunks);
+        advance(holderOf(path, previous), { path, version: after }, change, hunks);
     }
   }
   for (const [path, holders] of byPath) if (holders.length > 0) holderOf(path, onDisk(path));
@@ -105,14 +100,8 @@ export function withoutRoundTrips(steps: Step[], needed: Step[]): Step[] {
   const kept: Step[] = [];
   for (const step of steps) {
     const last = kept.at(-1);
-    if (
-      last &&
-      mayGo(last) &&
-      mayGo(step) &&
-      last.change?.head === step.change?.head &&
-      isReverseOf(step, last)
-    )
-      kept.pop();
+    const isPop = last && last.change?.head === step.change?.head && isReverseOf(step, last);
+    if (isPop && mayGo(last) && mayGo(step)) kept.pop();
     else kept.push(step);
   }
   return kept;

@@ -50,10 +50,8 @@ export class LineHistory {
 
   /** Begins with lines that have no writer, and goes through `steps`. */
   static from(first: FileState, textsOf: TextsOf, steps: Step[] = []): LineHistory {
-    const history = new LineHistory(
-      textsOf,
-      textsOf(first).map((text) => ({ text, origin: NO_ORIGIN })),
-    );
+    const lines = textsOf(first).map((text) => ({ text, origin: NO_ORIGIN }));
+    const history = new LineHistory(textsOf, lines);
     for (const step of steps) history.advance(step);
     return history;
   }
@@ -71,11 +69,8 @@ export class LineHistory {
     const removed = hunks
       .filter(({ start, end }) => start < end)
       .map((hunk) => removalOf(step, hunk, before, old));
-    const returns = findReturns(
-      { step, hunks, old, texts, mirror, textsOf: this.textsOf },
-      this.removals,
-      removed,
-    );
+    const arrival = { step, hunks, old, texts, mirror, textsOf: this.textsOf };
+    const returns = findReturns(arrival, this.removals, removed);
     // Nothing tells which lines are new if the bytes before them were not kept.
     const isUnknown = areMissing(old) && !isStandIn(texts[0] ?? '');
     const origins = new Origins(
@@ -90,21 +85,15 @@ export class LineHistory {
       for (const origin of origins.of(hunk, before, texts)) {
         const text = texts[after.length] as string;
         const back = returns.get(after.length);
-        after.push(
-          back
-            ? Object.assign(back.line, { text, origin: origins.returned(back, origin) })
-            : { text, origin },
-        );
+        if (back) after.push(Object.assign(back.line, { text, origin: origins.returned(back, origin) }));
+        else after.push({ text, origin });
       }
       next = hunk.end;
     }
     while (next < before.length) after.push(before[next++] as Line);
     this.lines = after;
-    this.removals = withinLimits(
-      this.removals,
-      removed,
-      new Set([...returns.values()].map(({ line }) => line)),
-    );
+    const returned = new Set([...returns.values()].map(({ line }) => line));
+    this.removals = withinLimits(this.removals, removed, returned);
     return { hunks, before, after, old };
   }
 
@@ -140,12 +129,8 @@ function isByEditTool(change: Change | undefined): boolean {
   return change.byEditTool ?? /edit|write|patch|replace|create/i.test(change.tool ?? '');
 }
 
-function removalOf(
-  step: Step,
-  { start, end, from, to, formatting }: Hunk,
-  before: Line[],
-  old: string[],
-): Removal {
+function removalOf(step: Step, hunk: Hunk, before: Line[], old: string[]): Removal {
+  const { start, end, from, to, formatting } = hunk;
   const lines = before.slice(start, end);
   return {
     step,
@@ -176,10 +161,8 @@ class Origins {
     if (old.length === 0) return fresh.map(() => rewritten);
     // A rewritten block can still hold some of its lines.
     const key = (text: string): string => this.formatting?.key(text) ?? text;
-    const matches = matchLines(
-      old.map(({ text }) => key(text)),
-      fresh.map(key),
-    );
+    const oldKeys = old.map(({ text }) => key(text));
+    const matches = matchLines(oldKeys, fresh.map(key));
     return fresh.map((text, offset) => {
       const match = matches[offset] ?? -1;
       const source = old[match];

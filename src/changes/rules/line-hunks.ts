@@ -20,6 +20,9 @@ export interface HunkFacts {
 
 type Texts = readonly string[];
 
+/** A step as seen from one of its two versions, whose lines are `texts`. */
+type Side = { texts: Texts; others: Texts; hunks: Hunk[] };
+
 const MOST_SLIDE = 100;
 /** Longer hunks are placed by their edges alone. */
 const MOST_WEIGHED = 500;
@@ -188,12 +191,7 @@ export function reversed({ start, end, from, to, formatting }: Hunk): Hunk {
 }
 
 /** The end of the outermost block that opens in `hunk` and keeps at most half of its lines, or else the hunk's own. */
-function rewrittenUpTo(
-  hunk: Span,
-  side: { texts: Texts; others: Texts; hunks: Hunk[] },
-  next: number,
-): number {
-  const { texts, others, hunks } = side;
+function rewrittenUpTo(hunk: Span, { texts, others, hunks }: Side, next: number): number {
   for (let opener = hunk.start; opener < hunk.end; opener++) {
     if (!isSignificant(texts[opener] ?? '')) continue;
     const end = blockEnd(texts, opener);

@@ -1,5 +1,6 @@
 // Finds the new lines of a step that are removed ones, moved or come back. Equal text is never enough for that:
 // a whole block must return.
+import { groupBy, tally } from '../../lib/lists.js';
 import { isBlank, isSignificant, scopeOf } from './blocks.js';
 import { withoutReturn } from './content.js';
 import type { Step } from './file-history.js';
@@ -66,11 +67,7 @@ const isSignificantKey = (key: number): boolean => key % 2 === 1;
 /** By index in the new version. `earlier` are the removals of former steps, and `own` those of this one. */
 export function findReturns(arrival: Arrival, earlier: Removal[], own: Removal[]): Map<number, Return> {
   const search = new Search(arrival);
-  for (const source of sourcesOf(arrival, earlier))
-    search.fromVersionBefore(
-      source,
-      earlier.filter((removal) => removal.step === source),
-    );
+  for (const source of sourcesOf(arrival, earlier)) search.fromVersionBefore(source, earlier);
   // Blocks that return to their own places go first, so that none is taken for its like elsewhere.
   search.amongEarlier(earlier, [2, 1]);
   search.moves(own.filter(({ kind }) => kind !== 'formatted'));
@@ -111,17 +108,17 @@ class Search {
   }
 
   /** Compares whole versions, so that each line is known by all that is around it. */
-  fromVersionBefore(source: Step, removals: Removal[]): void {
+  fromVersionBefore(source: Step, earlier: Removal[]): void {
+    const removals = earlier.filter((removal) => removal.step === source);
     const { step, texts, textsOf, mirror } = this.arrival;
     const arrived = new Set(this.added.flatMap(({ keys }) => keys));
     if (!removals.some(({ keys }) => keys.some((key) => arrived.has(key)))) return;
-    const [then, now] = [mirror ? texts : textsOf(source.before), texts].map((all) =>
-      all.map(withoutReturn),
-    ) as [string[], string[]];
-    const matches = matchesOutside(
-      hunksBetween(then, now, { path: step.after.path, byEditTool: true }),
-      now.length,
-    );
+    const [then, now] = [
+      (mirror ? texts : textsOf(source.before)).map(withoutReturn),
+      texts.map(withoutReturn),
+    ];
+    const hunks = hunksBetween(then, now, { path: step.after.path, byEditTool: true });
+    const matches = matchesOutside(hunks, now.length);
     const byIndex = new Map<number | undefined, Removal>();
     for (const removal of removals)
       for (const offset of removal.keys.keys()) byIndex.set(removal.start + offset, removal);
@@ -140,12 +137,9 @@ class Search {
     const arrived = new Set(
       this.added.flatMap(({ hunk, keys }) => keys.filter((_, offset) => !this.found.has(hunk.from + offset))),
     );
-    const byKey = new Map<number, Removal[]>();
-    for (const removal of arrived.size > 0 ? removals : []) {
-      const significant = removal.keys.filter(isSignificantKey);
-      for (const key of significant.length > 0 ? significant : removal.keys)
-        if (arrived.has(key) && !byKey.get(key)?.push(removal)) byKey.set(key, [removal]);
-    }
+    const byKey = groupBy(arrived.size > 0 ? removals : [], ({ keys }) =>
+      (keys.some(isSignificantKey) ? keys.filter(isSignificantKey) : keys).filter((key) => arrived.has(key)),
+    );
     if (byKey.size === 0) return;
     const { texts } = this.arrival;
     for (const wanted of neighbours) {
@@ -161,14 +155,8 @@ class Search {
           // A hunk of a whole file has no place to go by.
           if (inPlace !== wanted && keys.length < texts.length) continue;
           if (scopeAt(removal) !== removal.scope) continue;
-          if (this.restores(removal))
-            this.takeBlock(
-              inPlace === 2 ? removal : this.committedPartOf(removal),
-              hunk,
-              keys,
-              'restored',
-              inPlace > 0,
-            );
+          const block = inPlace === 2 ? removal : this.committedPartOf(removal);
+          if (this.restores(removal)) this.takeBlock(block, hunk, keys, 'restored', inPlace > 0);
           else if (inPlace === 2 && !hunk.formatting && removal.keys.join() === keys.join())
             this.takeBlock(removal, hunk, keys, 'retyped');
         }
@@ -234,14 +222,10 @@ class Search {
         const moved = texts
           .slice(hunk.from, hunk.to)
           .filter((text, at) => (matches[at] ?? -1) >= 0 && isSignificant(text));
-        const [left, arrived] = [removal.keys, keys].map(
-          (all) => moved.length / all.filter(isSignificantKey).length,
-        ) as [number, number];
+        const shares = [removal.keys, keys].map((all) => moved.length / all.filter(isSignificantKey).length);
         // Between two calls, only the very same block counts.
         const isMost =
-          removal.step === step
-            ? moved.length > 2 || Math.max(left, arrived) > 0.5
-            : Math.min(left, arrived) === 1;
+          removal.step === step ? moved.length > 2 || Math.max(...shares) > 0.5 : Math.min(...shares) === 1;
         // What git or an undo removes here and adds there is rarely a move, unless somebody had moved it before.
         const isChance =
           Boolean(step.change?.byGit || step.change?.undoes) &&
@@ -280,12 +264,6 @@ class Search {
     this.counts ??= [tally(this.arrival.old), tally(this.arrival.texts)];
     return this.counts.every((counts) => (counts.get(text) ?? 0) <= 1);
   }
-}
-
-function tally(texts: string[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const text of texts) counts.set(text, (counts.get(text) ?? 0) + 1);
-  return counts;
 }
 
 /** The removals to remember after a step, without the lines that came back in it. */

@@ -1,3 +1,4 @@
+import { groupBy, tally } from '../../lib/lists.js';
 import { isSignificant } from './blocks.js';
 import { blobOf, type FileEntry, type Version } from './change.js';
 import { contentOf, type ReadVersion } from './content.js';
@@ -32,11 +33,7 @@ export function findRenames(
   };
 
   pairBy(({ path }) => deleted.get(stated.get(path) ?? ''));
-  const byBlob = new Map<string, FileEntry[]>();
-  for (const entry of deleted.values()) {
-    const blob = blobOf(entry.before ?? '');
-    if (!byBlob.get(blob)?.push(entry)) byBlob.set(blob, [entry]);
-  }
+  const byBlob = groupBy(deleted.values(), ({ before = '' }) => blobOf(before));
   // Files with nothing in them are all alike, so only a call's own word makes one of them a rename.
   const hasContent = (version: string): boolean => contentOf(version, blobs.read).lines.some(isSignificant);
   pairBy(({ after = '' }) =>
@@ -58,11 +55,7 @@ export function findRenames(
     }
   };
   // However many files move to other folders at once, few of them share a name.
-  const byName = new Map<string, FileEntry[]>();
-  for (const entry of entries) {
-    const name = entry.path.slice(entry.path.lastIndexOf('/') + 1);
-    if (!byName.get(name)?.push(entry)) byName.set(name, [entry]);
-  }
+  const byName = groupBy(entries, ({ path }) => path.slice(path.lastIndexOf('/') + 1));
   pairSimilar([...byName.values()]);
   pairSimilar([entries]);
   return renames;
@@ -72,22 +65,21 @@ export function findRenames(
 function similarPairs(sources: FileEntry[], targets: FileEntry[], read: ReadVersion) {
   const linesOf = (version?: Version): Set<string> =>
     new Set(contentOf(version, read).lines.filter(isSignificant));
-  const holders = new Map<string, { source: FileEntry; size: number }[]>();
-  for (const source of sources) {
-    const lines = linesOf(source.before);
-    const holder = { source, size: lines.size };
-    for (const line of lines) if (!holders.get(line)?.push(holder)) holders.set(line, [holder]);
-  }
+  const holders = groupBy(
+    sources.map((source) => ({ source, lines: linesOf(source.before) })),
+    ({ lines }) => [...lines],
+  );
   const pairs = targets.flatMap((target) => {
-    const lines = linesOf(target.after);
-    const shared = new Map<{ source: FileEntry; size: number }, number>();
-    for (const line of lines) {
-      const found = holders.get(line) ?? [];
-      if (found.length <= MOST_HOLDERS)
-        for (const holder of found) shared.set(holder, (shared.get(holder) ?? 0) + 1);
-    }
-    return [...shared]
-      .map(([{ source, size }, count]) => ({ source, target, score: count / Math.max(size, lines.size) }))
+    const own = linesOf(target.after);
+    const telling = [...own]
+      .map((line) => holders.get(line) ?? [])
+      .filter(({ length }) => length <= MOST_HOLDERS);
+    return [...tally(telling.flat())]
+      .map(([{ source, lines }, shared]) => ({
+        source,
+        target,
+        score: shared / Math.max(lines.size, own.size),
+      }))
       .filter(({ score }) => score >= 0.5);
   });
   return pairs.sort((a, b) => b.score - a.score);

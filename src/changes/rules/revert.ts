@@ -12,7 +12,8 @@ import {
   withoutRoundTrips,
 } from './file-history.js';
 import { LineHistory, type TextsOf } from './line-history.js';
-import { Trace, type Traced, withoutEdits } from './line-undo.js';
+import { Trace, type Traced } from './line-trace.js';
+import { withoutEdits } from './line-undo.js';
 import { dropsCommitted, traceUncommitted } from './uncommitted-edits.js';
 
 /** What a file should become: a recorded version, merged bytes, or with neither, deleted. */
@@ -74,12 +75,8 @@ export function revert(history: FileHistory, steps: Step[], { read, committed }:
   if (committed && dropsCommitted(history, chosen, texts, committed, read)) return conflict(others);
   const target = targetOf(history, steps, texts, read);
   // In JSON a line's comma depends on the lines after it, so edits of different lines can depend on each other.
-  const breaksJson =
-    now.path.endsWith('.json') &&
-    target?.merged &&
-    !isJson(texts) &&
-    isJson(present) &&
-    isJson(textsOf(first.before));
+  const wasJson = (): boolean => isJson(present) && isJson(textsOf(first.before));
+  const breaksJson = now.path.endsWith('.json') && target?.merged && !isJson(texts) && wasJson();
   if (!target || breaksJson) return conflict(others);
   return !target.merged && isSameState(target, now) ? { kind: 'nothing' } : { kind: 'restore', target };
 }

@@ -1,4 +1,5 @@
 // Narrows a file's edits to those that its commit lacks, for an undo that must leave committed work alone.
+import { tally } from '../../lib/lists.js';
 import { indentOf, isSignificant, isWhole } from './blocks.js';
 import {
   type Commit,
@@ -12,7 +13,7 @@ import {
 import { contentOf, type ReadVersion, withoutReturn } from './content.js';
 import { type FileHistory, type FileState, type Step, withoutRoundTrips } from './file-history.js';
 import { authorOf, type Line, LineHistory } from './line-history.js';
-import { codeOf, type Edit, Trace, type Traced } from './line-undo.js';
+import { codeOf, type Edit, Trace, type Traced } from './line-trace.js';
 
 /**
  * Traces a file from `first` on. The edits leave out what the commit holds, and the formatting of uncommitted
@@ -32,28 +33,14 @@ export function traceUncommitted(
   const tracked = LineHistory.from(start.before, ({ version }) => contentOf(version, read).lines);
   const trace = new Trace();
   let committedLines: Line[] | undefined;
-  for (const step of withoutRoundTrips(
-    history.steps.slice(history.steps.indexOf(start)),
-    since.slice(0, 1),
-  )) {
+  const steps = history.steps.slice(history.steps.indexOf(start));
+  for (const step of withoutRoundTrips(steps, since.slice(0, 1))) {
     if (afterCommit.has(step)) committedLines ??= tracked.lines;
     trace.add(step, tracked.advance(step));
   }
   // A commit of only a part of the file was never on disk, so its lines must be found by a diff.
   const inCommit = new Set(committedLines ?? towardsCommit(tracked, history.now.path, file).after);
-  const isPoppedSince = (stash: Step): boolean => {
-    const pop = trace.firstToReverse(stash);
-    if (!pop || since.includes(pop)) return pop !== undefined;
-    // Work that was popped earlier must have been stashed again before the next commit.
-    const again = trace.firstToReverse(pop);
-    return (
-      again !== undefined &&
-      !since.includes(again) &&
-      again.change?.head === pop.change?.head &&
-      isPoppedSince(again)
-    );
-  };
-  const stashed = new Set(stashedBefore(history, since, isPoppedSince));
+  const stashed = new Set(stashedBefore(history, since, (stash) => isPoppedAmong(since, stash, trace)));
   const present = new Set(tracked.lines);
   // The commit's lines, and what formatters have made of them.
   const ofCommit = new Set(inCommit);
@@ -85,16 +72,12 @@ export function traceUncommitted(
     // Only a line that says something new shows whether the commit has the edit.
     const old = new Set(texts);
     const fresh = added.filter(({ text }) => !old.has(text));
-    const telling = fresh.some(({ text }) => isSignificant(text))
-      ? fresh.filter(({ text }) => isSignificant(text))
-      : fresh;
+    const significant = fresh.filter(({ text }) => isSignificant(text));
+    const telling = significant.length > 0 ? significant : fresh;
     // A stash can bring committed lines back without their being recognised, so their text counts too.
-    if (
-      !stashed.has(step) &&
-      telling.length > 0 &&
-      telling.every((line) => !present.has(line) && lackingTexts.has(line.text))
-    )
-      // Equal text cannot settle whether they belong in the file if an undo might put them back.
+    const mayBeCommitted = (line: Line): boolean => !present.has(line) && lackingTexts.has(line.text);
+    // Equal text cannot settle whether they belong in the file if an undo might put them back.
+    if (!stashed.has(step) && telling.length > 0 && telling.every(mayBeCommitted))
       return telling.some(survives) ? [{ ...edit, isUncertain: true }] : [];
     if (!telling.some(isHeld))
       return stashed.has(step) || telling.some(survives) || removed.some(isLacking) ? [edit] : [];
@@ -102,15 +85,8 @@ export function traceUncommitted(
     // The commit holds a part of this hunk, as after `git add -p`.
     const rest = { added: added.filter((line) => !isHeld(line)), removed: removed.filter(isLacking) };
     const isUncertain = !Object.values(rest).every((lines) => isWhole(lines.map(({ text }) => text)));
-    return [
-      {
-        ...edit,
-        ...rest,
-        texts: texts.filter((_, index) => isLacking(removed[index])),
-        alternatives: undefined,
-        isUncertain,
-      },
-    ];
+    const lacking = texts.filter((_, index) => isLacking(removed[index]));
+    return [{ ...edit, ...rest, texts: lacking, alternatives: undefined, isUncertain }];
   };
   const kept = new Map<Step, Edit[]>();
   for (const [step, edits] of [...trace.edits].reverse()) {
@@ -119,6 +95,16 @@ export function traceUncommitted(
     if (authorOf(step)) for (const line of own.flatMap(({ removed }) => removed)) superseded.add(line);
   }
   return { tracked, trace, edits: kept };
+}
+
+/** Whether one of the steps in `since` popped this stash. */
+function isPoppedAmong(since: Step[], stash: Step, trace: Trace): boolean {
+  const pop = trace.firstToReverse(stash);
+  if (!pop || since.includes(pop)) return pop !== undefined;
+  // Work that was popped earlier must have been stashed again before the next commit.
+  const again = trace.firstToReverse(pop);
+  if (!again || since.includes(again) || again.change?.head !== pop.change?.head) return false;
+  return isPoppedAmong(since, again, trace);
 }
 
 /**
@@ -147,13 +133,11 @@ export function dropsCommitted(
 
 /** How often each significant line occurs under each line that opens a block. */
 function countByBlock(texts: string[]): Map<string, number> {
-  const counts = new Map<string, number>();
   const openers: string[] = [];
-  for (const text of texts.filter(isSignificant).map(withoutReturn)) {
+  const withOpener = (text: string): string => {
     while (openers.length > 0 && indentOf(openers.at(-1) ?? '') >= indentOf(text)) openers.pop();
-    const key = `${openers.at(-1) ?? ''}\n${text}`;
-    counts.set(key, (counts.get(key) ?? 0) + 1);
     openers.push(text);
-  }
-  return counts;
+    return `${openers.at(-2) ?? ''}\n${text}`;
+  };
+  return tally(texts.filter(isSignificant).map(withoutReturn).map(withOpener));
 }

@@ -2,13 +2,14 @@
 // line holds the fields that have changed since, so that nothing is ever rewritten.
 import fs from 'node:fs';
 import path from 'node:path';
-import { parseObject } from '../../lib/json.js';
-import { ifPresent, listFolder, readText, removeFile, statOf, uniqueToken } from '../../workspace/files.js';
+import { parseJsonLines } from '../../lib/json-lines.js';
+import { listFolder, readTextLines, removeFile, statOf, uniqueToken } from '../../workspace/files.js';
 import { fileKey } from '../../workspace/paths.js';
 import type { OpenCall } from '../rules/attribution.js';
 import type { Change } from '../rules/change.js';
-import type { ChangeRecord } from './location.js';
-import { parseChange } from './log.js';
+import { appendJsonLine, withOpen } from './files.js';
+import { allCheckouts, type ChangeRecord } from './location.js';
+import { asChange } from './log.js';
 
 /** A client that was killed ends no turn. Its calls stop counting after this much silence. */
 const OPEN_FOR_MS = 60 * 60_000;
@@ -48,14 +49,7 @@ export function addCall(record: ChangeRecord, call: StoredCall): void {
 /** Does nothing if the call has been closed. Any update, an empty one too, counts as a sign of life. */
 export function updateCall(record: ChangeRecord, id: string, fields: Partial<StoredCall>): void {
   const { O_WRONLY, O_APPEND } = fs.constants;
-  const descriptor = ifPresent(() => fs.openSync(path.join(callsFolder(record), id), O_WRONLY | O_APPEND));
-  if (descriptor === undefined) return;
-  try {
-    // Each update begins with its newline, so that one which a full disk cut short spoils no other.
-    fs.appendFileSync(descriptor, `\n${JSON.stringify(fields)}`);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  withOpen(path.join(callsFolder(record), id), O_WRONLY | O_APPEND, (file) => appendJsonLine(file, fields));
 }
 
 export function removeCall(record: ChangeRecord, id: string): void {
@@ -85,19 +79,18 @@ function readCalls(record: ChangeRecord, mostSilence: number): StoredCall[] {
     const silentFor = isJustOpened(name) ? 0 : Date.now() - (statOf(file)?.mtimeMs ?? Date.now());
     if (silentFor > KEPT_FOR_MS) removeFile(file);
     if (silentFor > mostSilence) return [];
-    const lines = (readText(file) ?? '').split('\n').map((line) => parseObject(line));
-    const call: Partial<StoredCall> = Object.assign({}, ...lines);
+    const call: Partial<StoredCall> = Object.assign(
+      {},
+      ...parseJsonLines(readTextLines(file), (line) => line),
+    );
     return call.id === name ? (call as StoredCall) : [];
   });
 }
 
 /** The other checkouts of the store in which the agent has a call open. */
 export function otherCheckoutsWithCalls(record: ChangeRecord, agent: string): string[] {
-  const parent = path.dirname(record.local);
-  return listFolder(parent).flatMap(({ name }) => {
-    const local = path.join(parent, name);
-    return (local !== record.local && callsOf({ ...record, local }, agent)[0]?.checkout) || [];
-  });
+  const others = allCheckouts(record).filter(({ local }) => local !== record.local);
+  return others.flatMap((other) => callsOf(other, agent)[0]?.checkout ?? []);
 }
 
 function unreportedFile({ local }: ChangeRecord, agent: string): string {
@@ -106,15 +99,13 @@ function unreportedFile({ local }: ChangeRecord, agent: string): string {
 
 /** Keeps a change that another hook saw first, so that the agent's own next hook can tell of what it destroyed. */
 export function keepUnreported(record: ChangeRecord, agent: string, change: Change): void {
-  const file = unreportedFile(record, agent);
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.appendFileSync(file, `\n${JSON.stringify(change)}`);
+  appendJsonLine(unreportedFile(record, agent), change);
 }
 
 export function takeUnreported(record: ChangeRecord, agent: string): Change[] {
   const file = unreportedFile(record, agent);
   if (!statOf(file)) return [];
-  const changes = (readText(file) ?? '').split('\n').flatMap((line) => parseChange(line) ?? []);
+  const changes = [...parseJsonLines(readTextLines(file), asChange)];
   removeFile(file);
   return changes;
 }

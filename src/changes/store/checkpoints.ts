@@ -3,14 +3,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ignoringErrors } from '../../lib/errors.js';
-import { listFolder, readBytes, readText, rename, viaTemporary } from '../../workspace/files.js';
+import { readBytes, readText } from '../../workspace/files.js';
 import { quickHash } from '../../workspace/paths.js';
 import type { Change } from '../rules/change.js';
 import type { Step } from '../rules/file-history.js';
 import { type Line, LineHistory, type Origin, type TextsOf } from '../rules/line-history.js';
 import type { Removal } from '../rules/line-returns.js';
+import { writeAtomically } from './files.js';
 import { projectGit } from './git.js';
-import type { ChangeRecord } from './location.js';
+import { allCheckouts, type ChangeRecord } from './location.js';
 import { encodeName } from './names.js';
 
 const FOLDER = 'lines';
@@ -89,13 +90,7 @@ export function writeCheckpoint(record: ChangeRecord, steps: Step[], tracked: Li
 
 /** Takes no lock and may fail, as in a read-only store: the next reader then has more to work out. */
 function save(file: string, data: string | Buffer): void {
-  ignoringErrors(() => {
-    fs.mkdirSync(path.dirname(file), { recursive: true });
-    viaTemporary(file, (temporary) => {
-      fs.writeFileSync(temporary, data);
-      rename(temporary, file);
-    });
-  });
+  ignoringErrors(() => writeAtomically(file, data));
 }
 
 /**
@@ -149,8 +144,7 @@ function encode(steps: Step[], { lines, removals }: LineHistory): Stored {
 }
 
 /** Deletes the checkpoints of every checkout. They hold hashes of removed lines. */
-export function dropCheckpoints({ store }: Pick<ChangeRecord, 'store'>): void {
-  const checkouts = path.join(store, 'checkouts');
-  for (const { name } of listFolder(checkouts))
-    fs.rmSync(path.join(checkouts, name, FOLDER), { recursive: true, force: true });
+export function dropCheckpoints(record: ChangeRecord): void {
+  for (const { local } of allCheckouts(record))
+    fs.rmSync(path.join(local, FOLDER), { recursive: true, force: true });
 }

@@ -5,7 +5,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ifPresent, listFolder, readText, removeFile, statOf, uniqueToken } from '../../workspace/files.js';
 import type { Change } from '../rules/change.js';
-import type { ChangeRecord } from './location.js';
+import { readRange, withOpen } from './files.js';
+import { allCheckouts, type ChangeRecord } from './location.js';
 import type { Lock } from './lock.js';
 import { currentLogFile, serialise } from './log.js';
 import {
@@ -45,7 +46,9 @@ function appendToBoth(
   update: SnapshotUpdate,
 ): void {
   const [journal, length, token] = [journalEnd(record), statOf(log)?.size ?? 0, uniqueToken()];
-  const lines = (endsLine(log, length) ? '' : '\n') + serialise(changes);
+  // After a power cut the last line may be incomplete, and the next must not be joined to it.
+  const endsLine = length === 0 || readRange(log, length - 1, length).includes('\n');
+  const lines = (endsLine ? '' : '\n') + serialise(changes);
   const name = `pending_${path.basename(log)}_${length}_${token}`;
   const marker = path.join(record.store, name);
   try {
@@ -77,14 +80,10 @@ function isHeld(lock: Lock): boolean {
 
 /** Turns these lines of the log into empty ones, if they are in it. */
 function blankOut(log: string, lines: Buffer): void {
-  const descriptor = ifPresent(() => fs.openSync(log, 'r+'));
-  if (descriptor === undefined) return;
-  try {
+  withOpen(log, 'r+', (descriptor) => {
     const at = fs.readFileSync(descriptor).lastIndexOf(lines);
     if (at >= 0) fs.writeSync(descriptor, '\n'.repeat(lines.length), at);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  });
 }
 
 /** Takes back what a writer that did not finish has left. Needs the lock. */
@@ -94,30 +93,16 @@ export function rollBackPending(record: ChangeRecord): void {
 }
 
 function rollBack(record: ChangeRecord, name: string): void {
-  const { store, local } = record;
+  const { store } = record;
   const [, log, length, token = ''] = PENDING.exec(name) ?? [];
   const marker = path.join(store, name);
   const writer = log && readText(marker);
   if (log && writer !== undefined) {
-    const checkout = listFolder(path.dirname(local)).find((folder) => folder.name === writer);
-    const committed =
-      checkout && settleTransaction({ ...record, local: path.join(path.dirname(local), writer) }, token);
+    const checkout = allCheckouts(record).find(({ local }) => path.basename(local) === writer);
+    const committed = checkout && settleTransaction(checkout, token);
     const file = path.join(store, 'log', log);
     if (!committed && (statOf(file)?.size ?? 0) > Number(length))
       ifPresent(() => fs.truncateSync(file, Number(length)));
   }
   removeFile(marker);
-}
-
-/** After a power cut the last line may be incomplete, and the next must not be joined to it. */
-function endsLine(file: string, length: number): boolean {
-  if (length === 0) return true;
-  const last = Buffer.alloc(1);
-  const descriptor = fs.openSync(file, 'r');
-  try {
-    fs.readSync(descriptor, last, 0, 1, length - 1);
-  } finally {
-    fs.closeSync(descriptor);
-  }
-  return last[0] === 10;
 }

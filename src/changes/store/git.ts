@@ -4,7 +4,7 @@ import { exists } from '../../workspace/files.js';
 import { type GitOptions, runGit } from '../../workspace/git.js';
 import type { ChangeRecord } from './location.js';
 
-export { findGit, isTimeout, openUnnamed, writeAt } from '../../workspace/git.js';
+export { findGit, isTimeout } from '../../workspace/git.js';
 
 /** Past this a hook gives up on git, so that the agent's call is not held up. */
 const TIMEOUT_MS = 10_000;

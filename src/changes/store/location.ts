@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Environment } from '../../lib/environment.js';
-import { exists } from '../../workspace/files.js';
+import { exists, listFolder } from '../../workspace/files.js';
 import { type Repository, recordFolder, repositoryHolding } from '../../workspace/git/repository.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
@@ -41,6 +41,18 @@ export function locateRecord(
     linked ? `worktree-${path.basename(repository.gitDir)}` : 'main',
   );
   return { root, checkout, worktree: linked ? checkout : undefined, repository, store, local, env };
+}
+
+/** Every checkout that the store has a folder for. Only `local` differs between them. */
+export function allCheckouts(record: ChangeRecord): ChangeRecord[] {
+  const parent = path.dirname(record.local);
+  return listFolder(parent).map(({ name }) => ({ ...record, local: path.join(parent, name) }));
+}
+
+/** Where git keeps the state of a linked worktree. Undefined for the main checkout. */
+export function worktreeGitDir({ local, repository }: ChangeRecord): string | undefined {
+  const name = /^worktree-(.+)$/s.exec(path.basename(local))?.[1];
+  return name && repository && path.join(repository.commonDir, 'worktrees', name);
 }
 
 /** The same record, from the checkout that a change happened in. Undefined if that is gone. */

@@ -1,16 +1,16 @@
 // The log: one change a line, oldest first, in a file a day. Readers take no lock.
 import fs from 'node:fs';
 import path from 'node:path';
-import { type JsonObject, parseObject } from '../../lib/json.js';
+import type { JsonObject } from '../../lib/json.js';
 import { parseJsonLine, parseJsonLines } from '../../lib/json-lines.js';
 import { readBlocks } from '../../workspace/files/lines.js';
-import { ifPresent, removeFile, rename, statOf, uniqueToken, writeSynced } from '../../workspace/files.js';
+import { ifPresent, removeFile, rename, statOf, writeSynced } from '../../workspace/files.js';
 import type { Change } from '../rules/change.js';
+import { draftIn } from './files.js';
 import type { ChangeRecord } from './location.js';
 import type { Lock } from './lock.js';
 
 const NEWLINE = 10;
-const AGENT_FIELD = /"(?:agent|parent)":"(?:[^"\\\n]|\\.)*"|"candidates":\[[^\]\n]*\]/g;
 /** Past this many texts to look for, parsing every line is quicker than searching. */
 const MOST_NEEDLES = 2000;
 
@@ -34,12 +34,29 @@ export function needleFor(text: string): string {
   return JSON.stringify(text).slice(0, -1);
 }
 
-export function readLog(record: ChangeRecord, { holding, since }: LogFilter = {}): Change[] {
+export function readLog(record: ChangeRecord, filter: LogFilter = {}): Change[] {
+  return [...parseJsonLines(linesOfLog(record, filter), asChange)];
+}
+
+export function logHolds(record: ChangeRecord, text: string): boolean {
+  const [line] = linesOfLog(record, { holding: [text] });
+  return line !== undefined;
+}
+
+/** It reads a block at a time. Hooks search the log, and their memory must not grow with it. */
+function* linesOfLog(record: ChangeRecord, { holding, since }: LogFilter): Generator<string> {
   const firstDay = since?.toISOString().slice(0, 10) ?? '';
   const sought = holding && holding.length <= MOST_NEEDLES ? searchFor(holding) : undefined;
-  return logFiles(record)
-    .filter((file) => path.basename(file) >= firstDay)
-    .flatMap((file) => Array.from(blocksOf(file), (bytes) => changesIn(bytes, sought)).flat());
+  for (const file of logFiles(record).filter((day) => path.basename(day) >= firstDay)) {
+    const descriptor = ifPresent(() => fs.openSync(file, 'r'));
+    if (descriptor === undefined) continue;
+    try {
+      for (const { bytes } of readBlocks(descriptor))
+        yield* sought === undefined ? bytes.toString().split('\n') : linesHolding(bytes, sought);
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  }
 }
 
 /** The last lines of the log, which costs no reading of earlier days. */
@@ -68,41 +85,18 @@ function bytesOf(file: string): Buffer {
   return ifPresent(() => fs.readFileSync(file)) ?? Buffer.alloc(0);
 }
 
-/** Whole lines, each block valid until the next. Hooks search the log, and their memory must not grow with it. */
-function* blocksOf(file: string): Generator<Buffer> {
-  const descriptor = ifPresent(() => fs.openSync(file, 'r'));
-  if (descriptor === undefined) return;
-  try {
-    for (const { bytes } of readBlocks(descriptor)) yield bytes;
-  } finally {
-    fs.closeSync(descriptor);
-  }
-}
-
-export function logHolds(record: ChangeRecord, text: string): boolean {
-  for (const file of logFiles(record))
-    for (const bytes of blocksOf(file)) if (bytes.includes(text)) return true;
-  return false;
-}
-
 export function logBytes(record: ChangeRecord): number {
   return logFiles(record).reduce((sum, file) => sum + (statOf(file)?.size ?? 0), 0);
 }
 
-/** The agents named in the lines that hold a text, found without parsing those lines. */
+/** The agents named in the lines that hold a text. */
 export function agentsInLog(record: ChangeRecord, needle: string): string[] {
-  const fields = new Set<string>();
-  for (const file of logFiles(record)) {
-    const text = linesHolding(bytesOf(file), needle).join('\n');
-    for (const field of text.match(AGENT_FIELD) ?? []) fields.add(field);
-  }
-  const values = [...fields].map((field) => Object.values(parseObject(`{${field}}`) ?? {}));
-  return [...new Set(values.flat(2))].filter((id) => typeof id === 'string');
-}
-
-function changesIn(bytes: Buffer, sought?: string | RegExp): Change[] {
-  const lines = sought === undefined ? bytes.toString().split('\n') : linesHolding(bytes, sought);
-  return [...parseJsonLines(lines, asChange)];
+  const changes = readLog(record, { holding: [needle] });
+  return [
+    ...new Set(
+      changes.flatMap(({ agent, parent, candidates = [] }) => [agent ?? [], parent ?? [], candidates].flat()),
+    ),
+  ];
 }
 
 /** Searching the bytes is several times quicker than parsing every line. `bench/retention.js` measures both. */
@@ -134,11 +128,11 @@ function finderIn(bytes: Buffer, sought: string | RegExp): (from: number) => num
 }
 
 /** Undefined for a damaged line, such as one that a crash cut short. */
-export function parseChange(line: string): Change | undefined {
+function parseChange(line: string): Change | undefined {
   return parseJsonLine(line, asChange);
 }
 
-function asChange(object: JsonObject): Change | undefined {
+export function asChange(object: JsonObject): Change | undefined {
   const isChange =
     typeof object.id === 'string' && typeof object.at === 'string' && Array.isArray(object.files);
   return isChange ? (object as unknown as Change) : undefined;
@@ -154,7 +148,8 @@ export function followLog(record: ChangeRecord): () => Change[] {
       if (old?.stamp === stamp) return [];
       const bytes = bytesOf(file);
       known.set(file, { stamp, lines: wholeLines(bytes) });
-      return changesIn(old && startsWith(bytes, old.lines) ? bytes.subarray(old.lines.length) : bytes);
+      const added = old && startsWith(bytes, old.lines) ? bytes.subarray(old.lines.length) : bytes;
+      return [...parseJsonLines(added.toString().split('\n'), asChange)];
     });
 }
 
@@ -222,8 +217,7 @@ export function rewriteLog(
       const result = startsWith(now, old)
         ? Buffer.concat([edited, editLines(now.subarray(old.length))])
         : editLines(now);
-      // Whoever takes the lock over removes such drafts, so a writer that was paused cannot rename a stale one.
-      const draft = path.join(record.store, `.tmp-${uniqueToken()}`);
+      const draft = draftIn(record.store);
       writeSynced(draft, result);
       lock?.confirm();
       rename(draft, file);

@@ -6,11 +6,13 @@ import path from 'node:path';
 import { deflateSync, inflateSync } from 'node:zlib';
 import { type Forgotten, readForgotten } from '../../history/forgotten/markers.js';
 import { ignoringErrors } from '../../lib/errors.js';
-import { ifPresent, rename, statOf, viaTemporary } from '../../workspace/files.js';
+import { ifPresent, statOf } from '../../workspace/files.js';
+import { openUnnamed, writeAt } from '../../workspace/git.js';
 import { layoutAt } from '../../workspace/workspace.js';
 import { blobOf, type Version } from '../rules/change.js';
 import type { ReadVersion } from '../rules/content.js';
-import { openUnnamed, parseBatch, storeGit, writeAt } from './git.js';
+import { writeAtomically } from './files.js';
+import { parseBatch, storeGit } from './git.js';
 import type { ChangeRecord } from './location.js';
 
 const MOST_LOOSE = 100;
@@ -30,10 +32,6 @@ export function unreadId(description: string): string {
 
 export function isUnread(version: Version): boolean {
   return blobOf(version).startsWith(UNREAD);
-}
-
-function asObject(bytes: Buffer): Buffer {
-  return Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]);
 }
 
 /** By default zlib takes 16 KB, and even the shortest result keeps all of it alive. */
@@ -69,12 +67,8 @@ export class BlobWriter {
     if (this.forgotten?.isIn(() => bytes)) return;
     this.bytes += bytes.length;
     if (loose) {
-      fs.mkdirSync(path.dirname(file), { recursive: true });
-      const packed = deflateSync(asObject(bytes), { level: 1, chunkSize: chunkSizeFor(bytes) });
-      viaTemporary(file, (temporary) => {
-        fs.writeFileSync(temporary, packed);
-        rename(temporary, file);
-      });
+      const object = Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]);
+      writeAtomically(file, deflateSync(object, { level: 1, chunkSize: chunkSizeFor(bytes) }));
       return;
     }
     this.stream ??= { descriptor: openUnnamed(this.record.store), length: 0 };
@@ -150,13 +144,8 @@ export class BlobReader {
 
   private readLoose(id: string): Buffer | undefined {
     const packed = ifPresent(() => fs.readFileSync(loosePath(this.record, id)));
-    if (!packed) return undefined;
-    try {
-      // The stream's own checksum catches damage.
-      const object = inflateSync(packed, { chunkSize: chunkSizeFor(packed) });
-      return object.subarray(object.indexOf(0) + 1);
-    } catch {
-      return undefined;
-    }
+    // The stream's own checksum catches damage.
+    const object = packed && ignoringErrors(() => inflateSync(packed, { chunkSize: chunkSizeFor(packed) }));
+    return object?.subarray(object.indexOf(0) + 1);
   }
 }

@@ -110,7 +110,7 @@ export function editPrompts(
 ): number {
   let altered = 0;
   for (const { name } of listFolder(path.join(record.store, 'prompts'))) {
-    const file = path.join(record.store, 'prompts', name);
+    const file = promptFile(record, name);
     const stored = readNote<Prompt>(file);
     const prompt = { agent: '', ...stored, text: asString(stored?.text) ?? '' };
     const edited = edit(prompt, name);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { readLatest, writeLatest } from '../../workspace/files/latest-value.js';
-import { exists, listFolder, readText, removeFile } from '../../workspace/files.js';
-import type { ChangeRecord } from './location.js';
+import { exists, readText, removeFile } from '../../workspace/files.js';
+import { allCheckouts, type ChangeRecord, worktreeGitDir } from './location.js';
 
 /** How far the project's repository had come. */
 export interface GitPosition {
@@ -62,14 +62,11 @@ export function dropScanState(record: ChangeRecord): void {
 
 /** The record as seen from each worktree that was scanned and has since been removed, not just moved. */
 export function removedWorktrees(record: ChangeRecord): ChangeRecord[] {
-  const parent = path.dirname(record.local);
-  return listFolder(parent).flatMap(({ name }) => {
-    const id = /^worktree-(.+)$/s.exec(name)?.[1];
-    if (!id || !record.repository) return [];
-    const folder = path.join(record.repository.commonDir, 'worktrees', id);
+  return allCheckouts(record).flatMap((other) => {
+    const folder = worktreeGitDir(other);
+    if (!folder) return [];
     const link = readText(path.join(folder, 'gitdir'))?.trim();
     if (link && exists(path.resolve(folder, link))) return [];
-    const other = { ...record, local: path.join(parent, name) };
     const { worktree } = readScanState(other);
     return worktree && !exists(worktree) ? { ...other, checkout: worktree, worktree } : [];
   });

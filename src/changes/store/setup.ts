@@ -4,6 +4,7 @@ import { errnoOf, GuardError, newerFormatError } from '../../lib/errors.js';
 import { exists, lstatOf, makePrivateFolder, readNote, rename, uniqueToken } from '../../workspace/files.js';
 import { STATE_DIR } from '../../workspace/layout.js';
 import { physicalPath } from '../../workspace/paths.js';
+import { draftIn } from './files.js';
 import { type ChangeRecord, storeWithoutRepository } from './location.js';
 
 const FORMAT = 1;
@@ -139,7 +140,7 @@ function startAfresh(store: string): string {
 
 /** Tried for real, since a sandbox can refuse a write that the permissions allow. */
 export function isWritable({ store }: ChangeRecord): boolean {
-  const probe = path.join(store, `.tmp-${uniqueToken()}`);
+  const probe = draftIn(store);
   try {
     fs.writeFileSync(probe, '');
   } catch (error) {

@@ -9,11 +9,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ignoringErrors } from '../../lib/errors.js';
 import { parseObject } from '../../lib/json.js';
-import { ifPresent, listFolder, removeFile, rename, statOf, uniqueToken } from '../../workspace/files.js';
+import { ifPresent, listFolder, removeFile, rename, statOf } from '../../workspace/files.js';
 import type { Step } from '../rules/attribution.js';
-import type { Version } from '../rules/change.js';
+import type { FileEntry, Version } from '../rules/change.js';
+import { draftIn, readRange } from './files.js';
 import { type IndexEntry, IndexFile, type IndexUpdates, isCurrent, versionIn } from './index-file.js';
-import type { ChangeRecord } from './location.js';
+import { allCheckouts, type ChangeRecord } from './location.js';
 import type { Lock } from './lock.js';
 import { dropScanState } from './scan-state.js';
 
@@ -101,11 +102,9 @@ export class Snapshot {
     return [...this.index.dueForRefresh(now), ...this.updates.keys()];
   }
 
-  /** Every version that it refers to, those of the held steps included. */
-  versions(): Version[] {
-    const present = this.namesUnder('').map((name) => this.version(name));
-    const held = this.held.flatMap(({ before, after }) => [before, after]);
-    return [...present, ...held].filter((version) => version !== undefined);
+  /** Every file, as if one change had added them all. */
+  files(): FileEntry[] {
+    return this.namesUnder('').map((name) => ({ path: name, after: this.version(name) }));
   }
 
   private *namesInside(folder: string): Generator<string> {
@@ -113,6 +112,10 @@ export class Snapshot {
     for (const name of this.index.names(prefix)) if (!this.updates.has(name)) yield name;
     for (const [name, entry] of this.updates) if (entry && name.startsWith(prefix)) yield name;
   }
+}
+
+export function allSnapshots(record: ChangeRecord): Snapshot[] {
+  return allCheckouts(record).map((checkout) => new Snapshot(checkout));
 }
 
 function indexFile({ local }: ChangeRecord): string {
@@ -125,17 +128,6 @@ function journalFile({ local }: ChangeRecord, generation: string): string {
 
 function stampOf(stats: fs.Stats | undefined): string | undefined {
   return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
-}
-
-function readRange(file: string, start: number, end: number): Buffer {
-  const descriptor = end > start ? ifPresent(() => fs.openSync(file, 'r')) : undefined;
-  if (descriptor === undefined) return Buffer.alloc(0);
-  try {
-    const bytes = Buffer.allocUnsafe(end - start);
-    return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, bytes.length, start));
-  } finally {
-    fs.closeSync(descriptor);
-  }
 }
 
 function load(record: ChangeRecord): Loaded {
@@ -237,13 +229,9 @@ export function compact(record: ChangeRecord, lock: Lock, entries: IndexUpdates 
   if (!index) dropScanState(record);
   const journals = listFolder(record.local).filter(({ name }) => name.startsWith('journal-'));
   const generation = randomBytes(20).toString('hex');
-  if (held.length > 0)
-    fs.writeFileSync(
-      journalFile(record, generation),
-      `\n${JSON.stringify({ at: 0, held } satisfies JournalLine)}`,
-    );
-  // Whoever takes the lock over removes the store's temporary files, and the rename then fails.
-  const draft = path.join(record.store, `.tmp-${uniqueToken()}`);
+  const first: JournalLine = { at: 0, held };
+  if (held.length > 0) fs.writeFileSync(journalFile(record, generation), `\n${JSON.stringify(first)}`);
+  const draft = draftIn(record.store);
   try {
     fs.writeFileSync(draft, (index ?? IndexFile.EMPTY).with(new Map([...updates, ...entries]), generation));
     lock.confirm();

@@ -1,17 +1,10 @@
 // Decides when the store is pruned. The work is done by a process of its own (entry/prune.ts), so no hook waits for it.
-import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { isRunning } from '../../workspace/files/process-stamp.js';
 import { exists, readText, removeFile, statOf } from '../../workspace/files.js';
-import { packageRoot } from '../../workspace/package-root.js';
-import type { ChangeRecord } from './location.js';
-
-export interface Bounds {
-  /** How long the bytes of committed or undone work are kept, in milliseconds. */
-  keepFor: number;
-  mostBytes: number;
-}
+import { type Recording, startInBackground } from '../capture/recording.js';
+import type { ChangeRecord } from '../store/location.js';
 
 /** What the pruning process is asked to do. */
 export interface PruneJob {
@@ -20,13 +13,6 @@ export interface PruneJob {
   /** Committed or undone work from before this time expires. Without it, only the size limit applies. */
   expireBefore?: number;
   now: number;
-}
-
-interface Prunable {
-  record: ChangeRecord;
-  limits: Bounds;
-  now(): Date;
-  warn(message: string): void;
 }
 
 const DAY_MS = 24 * 3_600_000;
@@ -53,7 +39,7 @@ export function hasGrown(record: ChangeRecord, mostBytes: number): boolean {
  * Starts a prune if one is due, and tells the person what the last one had to drop. Size is checked at every
  * call, for the price of two `stat` calls. Age is checked only when a turn begins or ends.
  */
-export function pruneIfDue({ record, limits, now, warn }: Prunable, atTurnBoundary: boolean): void {
+export function pruneIfDue({ record, limits, now, warn }: Recording, atTurnBoundary: boolean): void {
   const evicted = pruneFile(record, 'evicted');
   const notice = exists(evicted) && readText(evicted);
   if (notice && removeFile(evicted)) warn(notice);
@@ -63,13 +49,15 @@ export function pruneIfDue({ record, limits, now, warn }: Prunable, atTurnBounda
   const time = now().getTime();
   const expires = atTurnBoundary && claimExpiry(record, limits.keepFor, time);
   if (!isFull && !expires) return;
-  startPrune(record, {
+  // The file soon stops counting if it stays empty, and a later hook then tries again.
+  fs.writeFileSync(pruneFile(record, 'pruning'), '');
+  startInBackground(record, 'prune.cjs', {
     checkout: record.checkout,
     // A limit can be infinite, which JSON cannot hold.
     mostBytes: Math.min(limits.mostBytes, Number.MAX_SAFE_INTEGER),
     expireBefore: expires ? Math.max(0, time - limits.keepFor) : undefined,
     now: time,
-  });
+  } satisfies PruneJob);
 }
 
 /** True about once a day. A clock that has jumped is believed only when the next turn's reading agrees with it. */
@@ -93,18 +81,4 @@ function isPruning(record: ChangeRecord): boolean {
   return holder
     ? isRunning(holder) !== false && Math.abs(Date.now() - since) < STUCK_AFTER_MS
     : Math.abs(Date.now() - since) < 10_000;
-}
-
-function startPrune(record: ChangeRecord, job: PruneJob): void {
-  fs.writeFileSync(pruneFile(record, 'pruning'), '');
-  const program = path.join(packageRoot(), 'dist', 'prune.cjs');
-  spawn(process.execPath, [program, JSON.stringify(job)], {
-    env: record.env,
-    detached: true,
-    stdio: 'ignore',
-    windowsHide: true,
-  })
-    // The empty `pruning` file soon stops counting, and a later hook tries again.
-    .on('error', () => {})
-    .unref();
 }
