@@ -9,6 +9,7 @@ import { oneLine } from '../lib/text.js';
 import { DURATION_HELP, parseDuration } from '../lib/time.js';
 import { peekActive, requireActive } from '../sessions/active.js';
 import { transact } from '../sessions/commit/transaction.js';
+import type { EventType, NewEvent } from '../sessions/event-types.js';
 import { recordEvents } from '../sessions/events.js';
 import { pausedSessionOf } from '../sessions/paused-turns.js';
 import type { Session } from '../sessions/session.js';
@@ -30,57 +31,48 @@ export function listClaims(guard: Guard): Claim[] {
   return claimsInForce(guard.workspace, peekActive(guard).active?.id, guard.now());
 }
 
-/** A checked request, with its globs relative to the workspace. */
-interface ClaimRequest {
-  holder: string;
-  wanted: string[];
-  length: number;
-  reason?: string;
-}
-
-/** Checks the arguments of `claim`, and finds out who is asking. */
-export function claimRequest(guard: Guard, globs: string[], { ttl, reason }: ClaimOptions): ClaimRequest {
+/**
+ * Checks a request to claim `globs`, and returns the function that takes all the claims or none. Claiming a glob
+ * again renews it.
+ */
+export function prepareClaims(
+  guard: Guard,
+  globs: string[],
+  { ttl, reason }: ClaimOptions,
+): () => Promise<Claim[]> {
   const holder = callerOf(guard, 'claim', globs);
   const length = ttl === undefined ? DEFAULT_CLAIM_MS : parseDuration(ttl);
-  if (length === undefined || length > LONGEST_CLAIM_MS) {
+  if (length === undefined || length > LONGEST_CLAIM_MS)
     throw new GuardError(
       'usage',
-      `--ttl is "${oneLine(String(ttl))}", but must be ${DURATION_HELP}, up to 30d.`,
+      `--ttl is "${oneLine(ttl ?? '')}", but must be ${DURATION_HELP}, up to 30d.`,
     );
-  }
   if (globs.length === 0) throw new GuardError('usage', 'Give at least one path or glob to claim.');
-  if ([...globs, reason ?? ''].some((text) => text.length > LONGEST_TEXT)) {
+  if ([...globs, reason ?? ''].some((text) => text.length > LONGEST_TEXT))
     throw new GuardError('too-large', `A glob or a reason may have up to ${LONGEST_TEXT} characters.`);
-  }
   const wanted = [...new Set(globs.map((glob) => fromWorkspace(guard, glob)))];
-  return { holder, wanted, length, reason: reason && maskSecrets(reason) };
-}
+  const by = { holder, reason: reason && maskSecrets(reason) };
+  const isFolder = (name: string): boolean =>
+    ignoringErrors(() => statOf(path.join(guard.workspace.checkout, name)))?.isDirectory() ?? false;
 
-/** Takes all the claims or none. Claiming a glob again renews it. */
-export async function takeClaims(
-  guard: Guard,
-  { holder, wanted, length, reason }: ClaimRequest,
-): Promise<Claim[]> {
-  // Fail early, without waiting for the lock.
-  if (!sessionOf(guard, holder)) requireActive(guard);
-  const { active, made } = await transact(guard, 'claim', () => {
-    const [active, now] = [sessionOf(guard, holder) ?? requireActive(guard), guard.now()];
-    const held = listClaims(guard);
-    const isFolder = (name: string): boolean =>
-      ignoringErrors(() => statOf(path.join(guard.workspace.checkout, name)))?.isDirectory() ?? false;
-    const rival = wanted.map((glob) => rivalClaim(held, holder, glob, isFolder)).find(Boolean);
-    if (rival) throw new GuardError('conflict', describeClaim(rival, now), { facts: { claim: rival } });
-    const times = { claimedAt: now.toISOString(), expiresAt: new Date(now.getTime() + length).toISOString() };
-    const made = wanted.map((glob): Claim => ({ glob, holder, reason, session: active.id, ...times }));
-    const kept = held.filter((other) => other.holder !== holder || !wanted.includes(other.glob));
-    return { result: { active, made }, steps: [saveClaimsStep(guard.workspace, [...kept, ...made])] };
-  });
-  recordEvents(
-    guard,
-    active,
-    ...made.map(({ glob }) => ({ type: 'claimed', agent: holder, path: glob }) as const),
-  );
-  return made;
+  return async () => {
+    // Fail early, without waiting for the lock.
+    if (!sessionOf(guard, holder)) requireActive(guard);
+    const { active, made } = await transact(guard, 'claim', () => {
+      const [active, now] = [sessionOf(guard, holder) ?? requireActive(guard), guard.now()];
+      const held = listClaims(guard);
+      const rival = wanted.map((glob) => rivalClaim(held, holder, glob, isFolder)).find(Boolean);
+      if (rival) throw new GuardError('conflict', describeClaim(rival, now), { facts: { claim: rival } });
+      const expiresAt = new Date(now.getTime() + length).toISOString();
+      const made = wanted.map(
+        (glob): Claim => ({ glob, ...by, session: active.id, claimedAt: now.toISOString(), expiresAt }),
+      );
+      const kept = held.filter((other) => other.holder !== holder || !wanted.includes(other.glob));
+      return { result: { active, made }, steps: [saveClaimsStep(guard.workspace, [...kept, ...made])] };
+    });
+    recordEvents(guard, active, ...eventsOf('claimed', holder, made));
+    return made;
+  };
 }
 
 /** Releases the caller's claims on `globs`, or all of them. A person or script may also name another's claim. */
@@ -99,13 +91,12 @@ export async function release(guard: Guard, globs: string[] = []): Promise<Claim
     const kept = held.filter((other) => !releasable(other));
     return { result: held.filter(releasable), steps: [saveClaimsStep(guard.workspace, kept)] };
   });
-  if (active)
-    recordEvents(
-      guard,
-      active,
-      ...released.map(({ glob }) => ({ type: 'released', agent: holder, path: glob }) as const),
-    );
+  if (active) recordEvents(guard, active, ...eventsOf('released', holder, released));
   return released;
+}
+
+function eventsOf(type: EventType, agent: string, claims: Claim[]): NewEvent[] {
+  return claims.map(({ glob }) => ({ type, agent, path: glob }));
 }
 
 function sessionOf(guard: Guard, holder: string): Session | undefined {
@@ -124,9 +115,8 @@ function fromWorkspace({ workspace, cwd }: Guard, glob: string): string {
   const inside = (file: string): string | undefined =>
     within(workspace.checkout, file) ?? within(workspace.root, file);
   const here = physicalPath(cwd);
-  const relative = inside(
-    physicalPath(path.resolve(inside(here) === undefined ? workspace.root : here, glob)),
-  );
+  const base = inside(here) === undefined ? workspace.root : here;
+  const relative = inside(physicalPath(path.resolve(base, glob)));
   if (relative === undefined) throw new GuardError('usage', `${oneLine(glob)} is outside the workspace.`);
   return relative || '**';
 }

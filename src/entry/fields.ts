@@ -58,43 +58,29 @@ export function satisfying<Value>(wanted: string, accepts: (value: unknown) => b
 }
 
 /** A positional argument. If it takes several words and its schema is not a list, they are joined with spaces. */
-export function argument<Value>(
-  notation: `<${string}>`,
+export function argument<Notation extends `<${string}>` | `[${string}]`, Value>(
+  notation: Notation,
   schema: Field<Value>,
   more?: Partial<Spelling>,
-): Field<Value>;
-export function argument<Value>(
-  notation: `[${string}]`,
-  schema: Field<Value>,
-  more?: Partial<Spelling>,
-): Field<Value | undefined>;
-export function argument(notation: string, schema: Field, more?: Partial<Spelling>): Field {
+): Field<Notation extends `<${string}>` ? Value : Value | undefined> {
   return spelled(notation.startsWith('<') ? z.clone(schema) : z.optional(schema), { notation, ...more });
 }
 
 /** An option. By default it is text if it has a placeholder, and otherwise a flag. If it is a list, it may be repeated. */
-export function option(notation: `${string}>`, description: string): Field<string | undefined>;
-export function option(notation: string, description: string): Field<boolean | undefined>;
-export function option<Value>(
-  notation: string,
+export function option<Notation extends string, Value = Notation extends `${string}>` ? string : boolean>(
+  notation: Notation,
   description: string,
-  schema: Field<Value>,
+  schema?: Field<Value>,
   choices?: readonly string[],
-): Field<Value | undefined>;
-export function option(
-  notation: string,
-  description: string,
-  schema?: Field,
-  choices?: readonly string[],
-): Field {
+): Field<NoInfer<Value> | undefined> {
   const field = z.optional(schema ?? (notation.endsWith('>') ? text : flag));
   return spelled(field, { notation, description, choices });
 }
 
-function spelled(field: Field, spelling: Spelling): Field {
+function spelled<Value>(field: Field, spelling: Spelling): Field<Value> {
   spellings.set(field, spelling);
   // MCP clients get the description through the field's JSON Schema.
-  return field.register(z.globalRegistry, { description: spelling.description });
+  return field.register(z.globalRegistry, { description: spelling.description }) as Field<Value>;
 }
 
 /** Undefined for a field that only the library takes. */

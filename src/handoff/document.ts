@@ -1,6 +1,6 @@
 import { GuardError } from '../lib/errors.js';
 import { maskSecrets } from '../lib/secrets.js';
-import { oneLine, plural } from '../lib/text.js';
+import { andMore, oneLine, plural } from '../lib/text.js';
 import type { Todo } from '../lib/todos.js';
 import { safeMarkdown, safePath, safeProse, section } from '../lifecycle/summary/render.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
@@ -44,8 +44,7 @@ export function handoffDocument({ note, from, todos, carried }: Handoff): string
   const open = todos
     .slice(0, MOST_TODOS)
     .map(({ text }) => `- [ ] ${oneLine(maskSecrets(text), TODO_WIDTH)}`);
-  if (todos.length > MOST_TODOS)
-    open.push(`- and ${todos.length - MOST_TODOS} more, in that session's notes`);
+  open.push(...andMore(todos.length - MOST_TODOS).map((line) => `- ${line}, in that session's notes`));
   if (open.length > 0) parts.push('### Still open', open.join('\n'));
   return `${parts.join('\n\n')}\n`;
 }

@@ -81,10 +81,14 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** The last line of a list from which `omitted` items were left out, if any were. */
+export function andMore(omitted: number): string[] {
+  return omitted > 0 ? [`and ${omitted} more`] : [];
+}
+
 /** The first `most` items, each formatted by `show`, followed by `and N more` if any were left out. */
 export function firstFew<T>(items: readonly T[], most: number, show: (item: T) => string = String): string[] {
-  const shown = items.slice(0, most).map((item) => show(item));
-  return items.length > most ? [...shown, `and ${items.length - most} more`] : shown;
+  return [...items.slice(0, most).map((item) => show(item)), ...andMore(items.length - most)];
 }
 
 /** `firstFew` inside a sentence: `a, b, c and 2 more`. */

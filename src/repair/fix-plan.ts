@@ -4,7 +4,7 @@ import { commandWord } from '../lib/text.js';
 import { withOtherBranches } from '../sessions/other-branches.js';
 import { readPointer } from '../sessions/pointer.js';
 import { damagedError } from '../sessions/refusals.js';
-import { mostRecent, problemsOf, type SessionScan } from '../sessions/scan.js';
+import { preferredSession, problemsOf, type SessionScan } from '../sessions/scan.js';
 import { mustNotBeRewritten, type Session, saysActive } from '../sessions/session.js';
 import { lastChange } from '../sessions/store.js';
 import { matchId } from '../workspace/session-id.js';
@@ -33,10 +33,8 @@ export function sessionsMarkedActive({ sessions }: SessionScan): Session[] {
   return sessions.filter((session) => saysActive(session) && !mustNotBeRewritten(session));
 }
 
-/** The session that the pointer names, or else the most recently used. */
 export function suggestKept(workspace: Workspace, markedActive: Session[]): Session | undefined {
-  const pointer = readPointer(workspace);
-  return markedActive.find(({ id }) => id === pointer) ?? mostRecent(markedActive, lastChange);
+  return preferredSession(markedActive, readPointer(workspace), lastChange);
 }
 
 export function sessionToKeep(guard: Guard, scan: SessionScan, wanted: string): Session {

@@ -1,40 +1,33 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { currentCaller, isFromFailedAttempt } from '../lib/caller.js';
-import { messageOf } from '../lib/errors.js';
-import type { JsonObject } from '../lib/json.js';
+import { isObject, type JsonObject } from '../lib/json.js';
 import { parseJsonLine, parseJsonLines } from '../lib/json-lines.js';
 import { exists, readTextLines, replaceFile, syncFolder } from '../workspace/files.js';
 import { EVENTS_FILE, IGNORE_FILE, sessionIgnoreText } from '../workspace/layout.js';
+import { type Store, warnOnError } from '../workspace/store.js';
 import type { NewEvent, SessionEvent } from './event-types.js';
 import type { Session, SessionFolder } from './session.js';
 
 const NEWLINE = 0x0a;
 
-interface Recorder {
-  now(): Date;
-  notify(notice: { kind: 'warning'; message: string }): void;
-}
-
 /** Adds to a session's event log without the lock. A failure is reported, and never fails the work that is logged. */
-export function recordEvents(store: Recorder, session: Session, ...events: NewEvent[]): void {
+export function recordEvents(
+  store: Pick<Store, 'now' | 'notify'>,
+  session: Session,
+  ...events: NewEvent[]
+): void {
   if (events.length === 0) return;
-  try {
+  const append = (): void => {
     const ignore = path.join(session.path, IGNORE_FILE);
     // A session kept by hand, or cloned, has no ignore file yet, and its log must not reach git.
     if (!exists(ignore)) replaceFile(ignore, sessionIgnoreText('', session.status === 'active'));
     const at = store.now().toISOString();
     const fresh = currentCaller().retryOf === undefined ? events : notYetLogged(session, events);
-    appendEvents(
-      session.path,
-      fresh.map((event) => ({ at, ...event })),
-    );
-  } catch (error) {
-    store.notify({
-      kind: 'warning',
-      message: `Could not add to ${session.id}'s record: ${messageOf(error)}`,
-    });
-  }
+    const stamped = fresh.map((event) => ({ at, ...event }));
+    appendEvents(session.path, stamped);
+  };
+  warnOnError(store, append, `Could not add to ${session.id}'s record: `);
 }
 
 /** For a hook call that is tried again: the events that its first attempt did not get to log. */
@@ -53,11 +46,9 @@ export function appendEvents(
   { durable = false, via = (file: string): string => file } = {},
 ): void {
   const { O_RDWR, O_APPEND, O_CREAT, O_NOFOLLOW = 0 } = fs.constants;
+  const file = via(path.join(folder, EVENTS_FILE));
   // A link here may have come with a clone, and could lead anywhere.
-  const descriptor = fs.openSync(
-    via(path.join(folder, EVENTS_FILE)),
-    O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW,
-  );
+  const descriptor = fs.openSync(file, O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW);
   try {
     const lines = events.map((event) => `${JSON.stringify(event)}\n`).join('');
     fs.writeFileSync(descriptor, endsMidLine(descriptor) ? `\n${lines}` : lines);
@@ -106,17 +97,7 @@ export function eventOf(line: string): SessionEvent | undefined {
   return parseJsonLine(line, asEvent);
 }
 
-const TEXT_FIELDS = [
-  'agent',
-  'host',
-  'parent',
-  'label',
-  'path',
-  'from',
-  'session',
-  'reason',
-  'message',
-] as const;
+const TEXT_FIELDS = ['agent', 'host', 'parent', 'label', 'path', 'from', 'session', 'reason', 'message'];
 
 /** Anyone can edit the log, so a line may be JSON and still hold the wrong kinds of value. */
 function asEvent(line: JsonObject): SessionEvent | undefined {
@@ -125,14 +106,11 @@ function asEvent(line: JsonObject): SessionEvent | undefined {
     typeof line.at === 'string' &&
     !Number.isNaN(Date.parse(line.at)) &&
     typeof (line.ms ?? 0) === 'number' &&
-    (line.moves === undefined || areMoves(line.moves)) &&
+    (line.moves === undefined || (Array.isArray(line.moves) && line.moves.every(isMove))) &&
     TEXT_FIELDS.every((field) => typeof (line[field] ?? '') === 'string');
   return isSound ? (line as unknown as SessionEvent) : undefined;
 }
 
-function areMoves(value: unknown): boolean {
-  return (
-    Array.isArray(value) &&
-    value.every((move) => typeof move?.from === 'string' && typeof move.path === 'string')
-  );
+function isMove(move: unknown): boolean {
+  return isObject(move) && typeof move.from === 'string' && typeof move.path === 'string';
 }

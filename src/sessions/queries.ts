@@ -1,5 +1,5 @@
 import type { Guard } from '../agents/guard.js';
-import { GuardError } from '../lib/errors.js';
+import { GuardError, ignoringErrors } from '../lib/errors.js';
 import { statOf } from '../workspace/files.js';
 import { matchId } from '../workspace/session-id.js';
 import { noticeStaleId, requireActive } from './active.js';
@@ -70,14 +70,6 @@ export function check(guard: Guard, id: string): Session | undefined {
   const { sessions, active, damaged } = scanSessions(guard.workspace);
   if (!active && damaged[0]) throw damagedError(guard.actor, damaged[0]);
   noticeStaleId(guard, active);
-  if (!active || names(sessions, id, active)) return active;
+  if (!active || ignoringErrors(() => matchId(sessions, id)) === active) return active;
   throw sessionActiveError(guard.actor, active, id);
-}
-
-function names(sessions: Session[], id: string, active: Session): boolean {
-  try {
-    return matchId(sessions, id) === active;
-  } catch {
-    return false;
-  }
 }

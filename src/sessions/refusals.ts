@@ -17,6 +17,7 @@ import { logUnfiled } from './unfiled.js';
 
 const ASK_THE_PERSON =
   'Only a person can end or replace it, from their own terminal. Ask them if that is needed.';
+const REPORT_BACK = 'Report back to the agent or person that started you.';
 
 export function workHere(session: Session): string {
   return `Work in ${session.id}, and put artifacts under ${shownFolder(session.path, ARTIFACTS_FOLDER)}.`;
@@ -52,11 +53,7 @@ export function sessionActiveError(actor: Actor, active: Session, attempted: str
 export function notAllowedError(denial: Denial, doing: string, active: Session | undefined): GuardError {
   const stay = active ? [workHere(active)] : [];
   const [message, ...hints] = {
-    subagent: [
-      `A subagent may not ${doing}.`,
-      ...stay,
-      'Report back to the agent or person that started you.',
-    ],
+    subagent: [`A subagent may not ${doing}.`, ...stay, REPORT_BACK],
     agent: [`An agent may not ${doing}.`, ...stay, 'A person can, from their own terminal. Ask them.'],
     'not-owner': [`An agent may not ${doing}, which it did not start.`, ...stay, ASK_THE_PERSON],
     unidentified: [
@@ -104,12 +101,9 @@ export function unsettledError(id: string): GuardError {
 }
 
 export function noActiveSessionError(paused: Session[] = []): GuardError {
-  return new GuardError('no-active-session', 'No session is active.', {
-    hints: [
-      'Start one with: session-start <topic>',
-      ...paused.slice(-3).map(({ id }) => `${named(id)} is paused.`),
-    ],
-  });
+  const resumable = paused.slice(-3).map(({ id }) => `${named(id)} is paused.`);
+  const hints = ['Start one with: session-start <topic>', ...resumable];
+  return new GuardError('no-active-session', 'No session is active.', { hints });
 }
 
 export function consentVoidError(): GuardError {

@@ -30,43 +30,39 @@ export function sessionScanOf(
   lastActiveId = pointer,
 ): SessionScan {
   const sayingActive = sessions.filter(({ status }) => status === 'active');
-  const active = sayingActive.find(({ id }) => id === pointer) ?? mostRecent(sayingActive, lastUsed);
+  const active = preferredSession(sayingActive, pointer, lastUsed);
   const damaged = sessions.filter(({ defect }) => defect?.mayBeActive);
-  const suggestKept = damaged.find(({ id }) => id === pointer) ?? mostRecent(damaged, lastUsed);
+  const likeliest = preferredSession(damaged, pointer, lastUsed);
+  const isSettled = !lastActiveId || [...sayingActive, ...damaged].some(({ id }) => id === lastActiveId);
   return {
     sessions,
     active,
-    unsettled:
-      lastActiveId && ![...sayingActive, ...damaged].some(({ id }) => id === lastActiveId)
-        ? lastActiveId
-        : undefined,
+    unsettled: isSettled ? undefined : lastActiveId,
     rivals: sayingActive.filter((session) => session !== active),
-    damaged: damaged.sort((a, b) => Number(b === suggestKept) - Number(a === suggestKept)),
+    damaged: damaged.sort((a, b) => Number(b === likeliest) - Number(a === likeliest)),
   };
 }
 
 /** The session that keeps another from starting. Damaged metadata counts as active until it is repaired. */
-export function countsAsActive({
-  active,
-  damaged,
-}: Pick<SessionScan, 'active' | 'damaged'>): Session | undefined {
-  return active ?? damaged[0];
+export function countsAsActive(scan: Pick<SessionScan, 'active' | 'damaged'>): Session | undefined {
+  return scan.active ?? scan.damaged[0];
 }
 
-export function mostRecent(sessions: Session[], lastUsed: (session: Session) => number): Session | undefined {
-  if (sessions.length < 2) return sessions[0];
+/** Of several sessions that may be active, the one that the pointer names, or else the one last used. */
+export function preferredSession(
+  sessions: Session[],
+  pointer: string | undefined,
+  lastUsed: (session: Session) => number,
+): Session | undefined {
+  const named = sessions.find(({ id }) => id === pointer);
+  if (named || sessions.length < 2) return named ?? sessions[0];
   const timed = sessions.map((session) => ({ session, time: lastUsed(session) }));
   return timed.sort((a, b) => b.time - a.time || (a.session.id < b.session.id ? 1 : -1))[0]?.session;
 }
 
-/**
- * Whatever breaks the rule of one active session. Pass the pointer as `pointed` only where it is known to be
- * current.
- */
-export function problemsOf(
-  { sessions, active, rivals, unsettled }: SessionScan,
-  pointed: string | undefined,
-): Problem[] {
+/** Whatever breaks the rule of one active session. Pass the pointer as `pointed` only if it is known to be current. */
+export function problemsOf(scan: SessionScan, pointed: string | undefined): Problem[] {
+  const { sessions, active, rivals, unsettled } = scan;
   const pointer = pointed === undefined ? undefined : (unsettled ?? pointed);
   const problems: Problem[] = [];
   if (active && rivals.length > 0) {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '../lib/errors.js';
+import { ignoringErrors, messageOf } from '../lib/errors.js';
 import { LIMITS } from '../lib/limits.js';
 import { exists, ifPresent, listFolder, readText, statOf, walk } from '../workspace/files.js';
 import { ARTIFACTS_FOLDER, EVENTS_FILE, METADATA_FILE, SUMMARY_FILE } from '../workspace/layout.js';
@@ -49,21 +49,10 @@ export function allSessionFolders(workspace: Workspace): SessionFolder[] {
 }
 
 export function scanSessions(workspace: Workspace): SessionScan {
-  return sessionScanOf(
-    listSessionFolders(workspace).map(readSession),
-    readPointer(workspace),
-    lastUse,
-    readUnsettled(workspace),
-  );
-}
-
-/** A folder that cannot be listed is a defect of that session, and must not hide the others. */
-function lastUse(session: SessionFolder): number {
-  try {
-    return lastChange(session);
-  } catch {
-    return 0;
-  }
+  const sessions = listSessionFolders(workspace).map(readSession);
+  // A folder that cannot be listed is a defect of that session, and must not hide the others.
+  const lastUsed = (session: Session): number => ignoringErrors(() => lastChange(session)) ?? 0;
+  return sessionScanOf(sessions, readPointer(workspace), lastUsed, readUnsettled(workspace));
 }
 
 /** By its id, or a unique part of it. */

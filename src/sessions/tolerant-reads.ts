@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { messageOf } from '../lib/errors.js';
 import { lstatOf, readText } from '../workspace/files.js';
-import type { Store } from '../workspace/store.js';
+import { type Store, warnOnError } from '../workspace/store.js';
 import type { SessionEvent } from './event-types.js';
 import { type EventLog, eachEvent } from './events.js';
 import type { SessionFolder } from './session.js';
@@ -9,6 +9,8 @@ import type { SessionFolder } from './session.js';
 // These read a session in order to describe it. One file that cannot be read costs a warning, not the rest.
 
 const MOST_DOCUMENT_BYTES = 1024 * 1024;
+
+const unreadable = ({ id }: SessionFolder): string => `Part of ${id} could not be read: `;
 
 /** Like `readEvents`, but a log that cannot be read costs only a warning. */
 export function readRecord(store: Store, session: SessionFolder): EventLog {
@@ -26,7 +28,7 @@ export function* eachSoundEvent(
   try {
     yield* eachEvent(session, onDamagedLine);
   } catch (error) {
-    warnUnreadable(store, session, error);
+    store.notify({ kind: 'warning', message: unreadable(session) + messageOf(error) });
   }
 }
 
@@ -39,14 +41,5 @@ export function readDocument(store: Store, session: SessionFolder, name: string)
 }
 
 export function orWarn<T>(store: Store, session: SessionFolder, read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    warnUnreadable(store, session, error);
-    return undefined;
-  }
-}
-
-function warnUnreadable(store: Store, { id }: SessionFolder, error: unknown): void {
-  store.notify({ kind: 'warning', message: `Part of ${id} could not be read: ${messageOf(error)}` });
+  return warnOnError(store, read, unreadable(session));
 }

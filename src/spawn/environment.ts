@@ -28,16 +28,14 @@ export async function enrol(guard: Guard, name = unnamedAgent('agent')): Promise
     throw new GuardError('usage', "An agent's name must be 1 to 200 printable characters.");
   }
   await closeIfIdle(guard);
+  // Fail before `loadActive`, which would create state in a folder that has no session.
   requireActive(guard, peekWorking(guard));
   const session = requireActive(guard, peekWorking(guard, await loadActive(guard)));
   noticeStaleId(guard, session);
   const parent = (guard.actor.kind === 'agent' && guard.actor.agent.id) || undefined;
   recordPresence(guard, { id: name, host: 'exec', parent, subagent: true }, session);
-  return {
-    agent: name,
-    session,
-    env: { ...variablesFor(guard.workspace, session), SESSION_GUARD_AGENT: name },
-  };
+  const env = { ...variablesFor(guard.workspace, session), SESSION_GUARD_AGENT: name };
+  return { agent: name, session, env };
 }
 
 export function unnamedAgent(program: string): string {

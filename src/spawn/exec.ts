@@ -1,7 +1,7 @@
 import type { Guard } from '../agents/guard.js';
 import { markSeen } from '../agents/presence.js';
 import { programRecorder } from '../changes/program.js';
-import { GuardError } from '../lib/errors.js';
+import { GuardError, ignoringErrors } from '../lib/errors.js';
 import { peekActive } from '../sessions/active.js';
 import { leave } from '../sessions/attendance.js';
 import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from './child-process.js';
@@ -28,7 +28,8 @@ export async function exec(guard: Guard, command: string[], options: ExecOptions
   const recorder = programRecorder(guard, identity, () => peekActive(guard).active?.id);
   recorder.begin();
   const heartbeat = setInterval(() => {
-    stillHere(guard, agent);
+    // A missed heartbeat only makes the agent look idle, which is no reason to end the child.
+    ignoringErrors(() => markSeen(guard.workspace, agent));
     recorder.stillRunning();
   }, HEARTBEAT_MS);
   try {
@@ -50,13 +51,5 @@ export async function exec(guard: Guard, command: string[], options: ExecOptions
     clearInterval(heartbeat);
     recorder.end();
     leave(guard, agent, peekActive(guard).active);
-  }
-}
-
-function stillHere(guard: Guard, agent: string): void {
-  try {
-    markSeen(guard.workspace, agent);
-  } catch {
-    // A missed heartbeat only makes the agent look idle, which is no reason to end the child.
   }
 }

@@ -33,10 +33,8 @@ const EXPORTERS = new Map<string, Exporter>(
 export function exportLines(variables: Record<string, string>, shell = 'sh'): string {
   const exporter = EXPORTERS.get(shell.toLowerCase());
   if (!exporter) {
-    throw new GuardError(
-      'usage',
-      `"${oneLine(shell)}" is not a known shell. Known: ${[...EXPORTERS.keys()].join(', ')}.`,
-    );
+    const known = [...EXPORTERS.keys()].join(', ');
+    throw new GuardError('usage', `"${oneLine(shell)}" is not a known shell. Known: ${known}.`);
   }
   return Object.entries(variables)
     .map(([name, value]) => `${exporter(name, value)}\n`)

@@ -21,9 +21,8 @@ export async function runCli(argv: string[], io: Io): Promise<number> {
   } catch (thrown) {
     const error = asGuardError(thrown);
     const ours = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv;
-    new Terminal(io, { json: ours.includes('--json'), color: !ours.includes('--no-color') }).printError(
-      error,
-    );
+    const terminal = new Terminal(io, { json: ours.includes('--json'), color: !ours.includes('--no-color') });
+    terminal.printError(error);
     return error.exitCode;
   }
 }
@@ -88,8 +87,6 @@ function textOf({ text = '' }: Outcome): string {
 /** Quotes session names that hold a line break. Other odd names stay exact, since a script may read them. */
 function withNamesOnOneLine(text: string, workspace: Workspace): string {
   if (!text.trim().includes('\n')) return text;
-  return withNamesQuoted(
-    text,
-    oddSessionNames(workspace).filter((name) => name.includes('\n')),
-  );
+  const broken = oddSessionNames(workspace).filter((name) => name.includes('\n'));
+  return withNamesQuoted(text, broken);
 }

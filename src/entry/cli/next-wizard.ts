@@ -33,9 +33,9 @@ export async function runWizard(
   given: NextChoices,
   prompt?: Prompt,
 ): Promise<Transition> {
-  const roster = scanSessions(guard.workspace);
-  const { active } = roster;
-  const decision = decideOpening(roster, guard.actor, { name: 'the next session' });
+  const scan = scanSessions(guard.workspace);
+  const { active } = scan;
+  const decision = decideOpening(scan, guard.actor, { name: 'the next session' });
   if (!prompt || guard.actor.kind !== 'person' || decision.verdict === 'refuse') {
     // Report the refusal rather than the missing topic: giving one would not help.
     if (givenTopic === undefined && decision.verdict === 'refuse') throw decision.error;

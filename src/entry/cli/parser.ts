@@ -145,6 +145,7 @@ function parseValue({ field, names, notation }: Parameter, value: unknown): unkn
 function overview(commands: Command[]): string {
   const section = (heading: string, rows: string[][]): string => `${heading}\n${indent(table(rows))}\n`;
   const daily = DAILY.flatMap((name) => commands.filter((command) => command.name === name));
+  const summaries = daily.map((command) => [usageOf(command), command.summary]);
   const others = [...new Set(CATALOG.map(({ heading }) => heading))].map((heading) => {
     const names = CATALOG.filter((entry) => entry.heading === heading && !DAILY.includes(entry.name));
     return [heading, [...new Set(names.map(({ name }) => name.replace(/ .*/, '')))].join(', ')];
@@ -152,10 +153,7 @@ function overview(commands: Command[]): string {
   const options = COMMON_OPTIONS.map((option) => [option.notation, helpOf(option)]);
   return [
     'Usage: session-guard <command> [options]\n',
-    section(
-      'Daily use:',
-      daily.map((command) => [usageOf(command), command.summary]),
-    ),
+    section('Daily use:', summaries),
     section('More commands:', others),
     section('Options:', [...options, ['-V, --version', 'print the version']]),
     "For a command's options and examples: session-guard help <command>\n",

@@ -62,9 +62,7 @@ export class Prompt {
       return line.value;
     }
     stderr.write('\n');
-    throw new GuardError(
-      'declined',
-      `${line ? 'Cancelled' : 'No answer came in two minutes'}. Nothing was changed.`,
-    );
+    const why = line ? 'Cancelled' : 'No answer came in two minutes';
+    throw new GuardError('declined', `${why}. Nothing was changed.`);
   }
 }

@@ -39,6 +39,11 @@ export function jsonText(value: unknown): string {
   return printable(JSON.stringify(value));
 }
 
+/** A failure as `--json` and MCP give it. */
+export function errorDocument({ code, message, hints, facts }: GuardError): JsonObject {
+  return { ok: false, error: { code, message, hints, ...facts } };
+}
+
 /** A command's output and signals. */
 export class Terminal {
   readonly io: Io;
@@ -93,8 +98,8 @@ export class Terminal {
       try {
         for (const item of items) yield (count++ > 0 ? ',' : '') + jsonText(item);
       } catch (thrown) {
-        const { code, message, hints, exitCode: failure } = asGuardError(thrown);
-        [ending, exitCode] = [{ ok: false, error: { code, message, hints } }, failure];
+        const error = asGuardError(thrown);
+        [ending, exitCode] = [errorDocument(error), error.exitCode];
       }
       yield `],${jsonText({ count, ...ending }).slice(1)}\n`;
     }
@@ -102,11 +107,12 @@ export class Terminal {
     return { exitCode };
   }
 
-  printError({ code, message, hints, facts, cause }: GuardError): void {
+  printError(error: GuardError): void {
     if (this.json) {
-      this.printJson({ ok: false, error: { code, message, hints, ...facts } });
+      this.printJson(errorDocument(error));
       return;
     }
+    const { code, message, hints, cause } = error;
     const lines = [`${this.#painterFor('stderr')('red', 'session-guard:')} ${printable(message)}`];
     lines.push(...hints.map((hint) => `  - ${printable(hint)}`));
     if (code === 'internal' && cause instanceof Error) lines.push(printable(cause.stack ?? ''));

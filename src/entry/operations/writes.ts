@@ -1,8 +1,10 @@
+import type { Guard } from '../../agents/guard.js';
 import * as claims from '../../claims/operations.js';
+import type { Claim } from '../../claims/rules.js';
 import { GuardError } from '../../lib/errors.js';
 import { named, oneLine, printable } from '../../lib/text.js';
 import { formatDuration } from '../../lib/time.js';
-import { claim as claimPaths } from '../../lifecycle/claim.js';
+import { closeIfIdle } from '../../lifecycle/idle.js';
 import { type Explanation, explain as explainWrite } from '../../writes/explain.js';
 import { preWrite as pathToWrite } from '../../writes/pre-write.js';
 import { promote as promoteArtifact } from '../../writes/promote.js';
@@ -67,6 +69,17 @@ export const promote = operation(promoteArtifact, {
     print: (copy) => ({ json: copy, text: `Copied ${named(copy.from)} to ${named(copy.to)}` }),
   },
 });
+
+/** An idle session is closed first, or the claim would count as activity and keep it open. */
+async function claimPaths(
+  guard: Guard,
+  globs: string[],
+  options: claims.ClaimOptions = {},
+): Promise<Claim[]> {
+  const take = claims.prepareClaims(guard, globs, options);
+  await closeIfIdle(guard);
+  return take();
+}
 
 export const claim = operation(claimPaths, {
   parameters: { globs: argument('<glob...>', texts) },

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { shortName } from '../../agents/identity.js';
 import { describeClaim } from '../../claims/rules.js';
 import {
+  andMore,
   inlineList,
   named,
   oneLine,
@@ -66,7 +67,7 @@ export function describeHarm(objection: Objection, reader: Reader): string {
   });
   const working = bystanders.map((agent) => `- ${agentName(agent)} is in mid-turn in this checkout`);
   const items = [...owners, ...claims, ...makers, ...working];
-  const more = items.length > MOST_OWNERS ? [`- and ${items.length - MOST_OWNERS} more`] : [];
+  const more = andMore(items.length - MOST_OWNERS).map((line) => `- ${line}`);
   const harm = threat.unnamed ? UNNAMED_HARM : HARM[threat.kind];
   return [`${threat.action} ${harm}:`, ...items.slice(0, MOST_OWNERS), ...more].join('\n');
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { errnoOf } from '../../lib/errors.js';
+import { errnoOf, ignoringErrors } from '../../lib/errors.js';
 import {
   exists,
   isMissing,
@@ -102,11 +102,8 @@ export class Fence {
   }
 
   leave(): void {
-    try {
-      fs.rmSync(this.#folder, { recursive: true, force: true });
-    } catch {
-      // The next writer removes it.
-    }
+    // If this fails, the next writer removes the folder.
+    ignoringErrors(() => fs.rmSync(this.#folder, { recursive: true, force: true }));
   }
 
   #nextName(): string {

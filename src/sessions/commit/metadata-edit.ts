@@ -1,4 +1,5 @@
 import { applyEdits, format, modify } from 'jsonc-parser';
+import { ignoringErrors } from '../../lib/errors.js';
 import { type JsonObject, normaliseKey, prettyJson } from '../../lib/json.js';
 import { countComments, parseStored } from '../../lib/stored-json.js';
 import type { MetadataChange } from '../transitions.js';
@@ -32,11 +33,7 @@ export function losesText(before: string, after: string): boolean {
 
 /** Undefined for text that an edit would replace whole. */
 function editable(text: string): JsonObject | undefined {
-  try {
-    return parseStored(text);
-  } catch {
-    return undefined;
-  }
+  return ignoringErrors(() => parseStored(text));
 }
 
 /** In one pass: `applyEdits` copies the whole text for each edit, and there is one for every token. */

@@ -1,4 +1,4 @@
-import { named, plural } from '../../lib/text.js';
+import { andMore, named, plural } from '../../lib/text.js';
 
 /** Where git holds a file that the working tree lacks. */
 export interface GitPlace {
@@ -21,7 +21,7 @@ export function describeAbsent(sessionId: string, files: Map<string, GitPlace>):
     byPlace.set(where, [...(byPlace.get(where) ?? []), named(file)]);
   }
   const lists = [...byPlace].map(([where, names]) => `${names.join(', ')} ${where}`);
-  if (files.size > MOST_NAMED) lists.push(`and ${files.size - MOST_NAMED} more`);
+  lists.push(...andMore(files.size - MOST_NAMED));
   return `${named(sessionId)} is missing ${plural(files.size, 'file')} that git holds: ${lists.join('; ')}.`;
 }
 

@@ -28,14 +28,8 @@ export function conversationsTable(conversations: ConversationSummary[]): string
 
 function row({ conversation, agent, lastAt, messages, sessions, title }: ConversationSummary): string[] {
   const where = `${sessions.at(-1) ?? 'unfiled'}${sessions.length > 1 ? ` +${sessions.length - 1}` : ''}`;
-  const cells = [
-    shortName(conversation),
-    agent,
-    lastAt ? localTime(lastAt) : '-',
-    String(messages),
-    where,
-    oneLine(title, 50),
-  ];
+  const lastSpoke = lastAt ? localTime(lastAt) : '-';
+  const cells = [shortName(conversation), agent, lastSpoke, String(messages), where, oneLine(title, 50)];
   return cells.map((cell) => oneLine(cell, 200));
 }
 

@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { oneLine } from '../../../lib/text.js';
+import { andMore, oneLine } from '../../../lib/text.js';
 import { localParts } from '../../../lib/time.js';
 import type { Paint } from '../terminal.js';
 
@@ -33,7 +33,7 @@ function widthOf(cell: string): number {
 
 /** The first `most` items, indented, one to a line, and a count of the rest. */
 export function shortList(items: string[], most: number, hint = ''): string {
-  const rest = items.length > most ? [`and ${items.length - most} more${hint}`] : [];
+  const rest = andMore(items.length - most).map((line) => line + hint);
   return [...items.slice(0, most), ...rest].map((line) => `  ${oneLine(line, 200)}`).join('\n');
 }
 

@@ -5,7 +5,7 @@ import type { Advice } from '../../../insight/advice.js';
 import type { AgentStatus, Status } from '../../../insight/status.js';
 import { COMMIT_ADVICE } from '../../../install/in-git.js';
 import { asString } from '../../../lib/json.js';
-import { inlineList, oneLine } from '../../../lib/text.js';
+import { andMore, inlineList, oneLine } from '../../../lib/text.js';
 import { formatDuration } from '../../../lib/time.js';
 import { OUTCOME_WORDS, outcomeOf } from '../../../sessions/outcome.js';
 import type { Session } from '../../../sessions/session.js';
@@ -49,24 +49,19 @@ export function statusScreen(status: Status, now: Date, paint: Paint): string {
 }
 
 function bounded(rows: string[][], most: number): string {
-  return table(rows.slice(0, most)) + (rows.length > most ? `\nand ${rows.length - most} more` : '');
+  return [table(rows.slice(0, most)), ...andMore(rows.length - most)].join('\n');
 }
 
 function activeBlock(session: Session, lastActivity: string | undefined, ago: Ago, paint: Paint): string {
   const handoff = asString(session.metadata.handoff);
-  return block(
-    paint,
-    `${paint('green', 'Active:')} ${oneLine(session.id, 255)}`,
-    table([
-      ...(session.defect
-        ? [['Metadata', 'cannot be read, so it counts as active until it is repaired']]
-        : []),
-      ['Topic', oneLine(session.topic, 200)],
-      ['Started', `${ago(session.createdAt)}, last activity ${ago(lastActivity)}`],
-      ...(handoff ? [['Handoff', oneLine(handoff, 66)]] : []),
-      ['Artifacts', oneLine(shownFolder(session.path, ARTIFACTS_FOLDER), 4096)],
-    ]),
-  );
+  const rows = [
+    ...(session.defect ? [['Metadata', 'cannot be read, so it counts as active until it is repaired']] : []),
+    ['Topic', oneLine(session.topic, 200)],
+    ['Started', `${ago(session.createdAt)}, last activity ${ago(lastActivity)}`],
+    ...(handoff ? [['Handoff', oneLine(handoff, 66)]] : []),
+    ['Artifacts', oneLine(shownFolder(session.path, ARTIFACTS_FOLDER), 4096)],
+  ];
+  return block(paint, `${paint('green', 'Active:')} ${oneLine(session.id, 255)}`, table(rows));
 }
 
 function noSessionBlock(previous: Session | undefined, ago: Ago, paint: Paint): string {
@@ -83,11 +78,8 @@ function agentsBlock(agents: AgentStatus[], ago: Ago, paint: Paint): string {
   const gone = agents.filter((agent) => !agent.live).reverse();
   const rows = [...live, ...gone].map((agent) => agentRow(agent, ago));
   const head = ['agent', 'parent', 'state', 'last seen', 'files named', 'last file', 'task'];
-  return block(
-    paint,
-    `Agents: ${live.length} live of ${agents.length}`,
-    bounded([head, ...rows], MOST.agents + 1),
-  );
+  const heading = `Agents: ${live.length} live of ${agents.length}`;
+  return block(paint, heading, bounded([head, ...rows], MOST.agents + 1));
 }
 
 function agentRow(agent: AgentStatus, ago: Ago): string[] {
