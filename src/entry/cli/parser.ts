@@ -146,9 +146,12 @@ function overview(commands: Command[]): string {
   const section = (heading: string, rows: string[][]): string => `${heading}\n${indent(table(rows))}\n`;
   const daily = DAILY.flatMap((name) => commands.filter((command) => command.name === name));
   const summaries = daily.map((command) => [usageOf(command), command.summary]);
-  const others = [...new Set(CATALOG.map(({ heading }) => heading))].map((heading) => {
-    const names = CATALOG.filter((entry) => entry.heading === heading && !DAILY.includes(entry.name));
-    return [heading, [...new Set(names.map(({ name }) => name.replace(/ .*/, '')))].join(', ')];
+  const rest = CATALOG.filter(({ name }) => !DAILY.includes(name));
+  const others = [...new Set(rest.map(({ heading }) => heading))].map((heading) => {
+    const names = rest
+      .filter((entry) => entry.heading === heading)
+      .map(({ name }) => name.replace(/ .*/, ''));
+    return [heading, [...new Set(names)].join(', ')];
   });
   const options = COMMON_OPTIONS.map((option) => [option.notation, helpOf(option)]);
   return [

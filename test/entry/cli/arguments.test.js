@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { loadAllCommands } from '../../../src/entry/catalog.js';
+import { parseCommandLine } from '../../../src/entry/cli/parser.js';
 import { syntaxOf, takesList } from '../../../src/entry/cli/syntax.js';
+import { Terminal } from '../../../src/entry/cli/terminal.js';
 import { isAdministrative, parseGuardCommand } from '../../../src/writes/guard-command.js';
 import { project } from '../../changes/engine.js';
 import { scratch } from '../../support/scratch.js';
@@ -53,4 +55,29 @@ test.each([
   ['restore x -h', false],
 ])('the hook reads `%s` as the CLI does', (line, expected) => {
   expect(isAdministrative(parseGuardCommand(line.split(' ')))).toBe(expected);
+});
+
+test('the hook and the CLI agree on every option, also when its value looks like another', async () => {
+  let compared = 0;
+  for (const command of (await loadAllCommands()).filter(({ passThrough }) => !passThrough)) {
+    const { options, arguments: operands } = syntaxOf(command.fields);
+    const words = [...command.name.split(' '), ...operands.map(() => 'x')];
+    for (const { names, notation, field } of options) {
+      // Only free text can be given a value that looks like an option.
+      const takesText = ['--help', ['--help']].some((value) => field.safeParse(value).success);
+      if (notation.endsWith(']') || (notation.endsWith('>') && !takesText)) continue;
+      for (const name of names) {
+        const argv = ['-C', '--dry-run', ...words, name, ...(takesText ? ['--help'] : [])];
+        const { common } = await parseCommandLine(argv, new Terminal({}), command);
+        const read = parseGuardCommand(argv);
+        expect([[read.verb, ...read.operands], read.directory], argv.join(' ')).toEqual([
+          words,
+          common.directory,
+        ]);
+        expect([...read.flags], argv.join(' ')).toEqual(['directory', expect.not.stringMatching(/^help$/)]);
+        compared++;
+      }
+    }
+  }
+  expect(compared).toBeGreaterThan(70);
 });

@@ -9,6 +9,7 @@ test('--help opens with at most a dozen daily commands, and names every other', 
   const [, daily, others] = stdout.split('\n\n');
   const listed = daily.match(/(?<=^ {2})\S+/gm);
   expect([code, listed]).toEqual([0, DAILY.filter((name) => NAMES.includes(name))]);
+  expect(others).not.toMatch(/^ {2}\S+$/m);
   expect(listed.length).toBeLessThanOrEqual(12);
   expect([...listed, ...others.split(/[\s,]+/)]).toEqual(expect.arrayContaining(NAMES));
 });
