@@ -1,14 +1,15 @@
+import { groupBy } from '../lib/counts.js';
 import { maskSecrets } from '../lib/secrets.js';
 import { oneLine } from '../lib/text.js';
 import { recordEvents } from '../sessions/events.js';
 import type { Store } from '../workspace/store.js';
 import { damageReporter } from './journal/damage.js';
-import { journalsOf, listJournals } from './journal/files.js';
-import { readJournal } from './journal/reader.js';
+import { infoOf, journalsOf, listJournals } from './journal/files.js';
+import { type Entry, readJournal } from './journal/reader.js';
 import { SessionTimeline } from './journal/session-timeline.js';
 import type { ConversationInfo, Damage, JournalFile, Message } from './journal/types.js';
 
-/** Some file systems round a time of change down by this much. */
+/** Some file systems round a modification time down by this much. */
 const CLOCK_SLACK_MS = 2000;
 
 export interface Conversation extends ConversationInfo {
@@ -31,13 +32,7 @@ export interface ConversationSummary extends ConversationInfo {
 
 /** The journals of each conversation, in the order given. */
 export function byConversation(files: JournalFile[]): Map<string, [JournalFile, ...JournalFile[]]> {
-  const groups = new Map<string, [JournalFile, ...JournalFile[]]>();
-  for (const file of files) {
-    const group = groups.get(file.conversation);
-    if (group) group.push(file);
-    else groups.set(file.conversation, [file]);
-  }
-  return groups;
+  return groupBy(files, ({ conversation }) => conversation);
 }
 
 /** Streams the messages of `files` a conversation at a time, each once, in order and unmasked. */
@@ -53,10 +48,9 @@ export function* readMessages(files: JournalFile[], onDamage?: (damage: Damage) 
 }
 
 /** A conversation can leave a session and come back to it, so its journals are merged by time. */
-function* interleave(readers: Generator<{ message: Message }>[]): Generator<Message> {
+function* interleave(readers: Generator<Entry>[]): Generator<Message> {
   try {
-    const pull = (reader: Generator<{ message: Message }>): Message | undefined =>
-      reader.next().value?.message;
+    const pull = (reader: Generator<Entry>): Message | undefined => reader.next().value?.message;
     const heads = readers.map((reader) => ({ reader, message: pull(reader) }));
     for (;;) {
       let first: (typeof heads)[number] | undefined;
@@ -84,8 +78,7 @@ export function loadConversation(store: Store, conversation: string): Conversati
   damage.forEach(damageReporter(store, { record: true }));
   const { session } = new SessionTimeline(store.workspace).present;
   if (session) recordEvents(store, session, { type: 'history-loaded', conversation, count: messages.length });
-  const { source, agent, parent, continues, cwd } = files[0];
-  return { conversation, source, agent, parent, continues, cwd, messages, damage };
+  return { ...infoOf(files[0]), messages, damage };
 }
 
 /** The conversations in `files`, by default all, with the one last spoken in at the end. It changes nothing. */
@@ -95,7 +88,7 @@ export function summariseConversations(
   onDamage = damageReporter(store),
 ): ConversationSummary[] {
   const summaries = [...byConversation(files).values()].map((group): ConversationSummary => {
-    const { conversation, source, agent = source, parent, continues, cwd, createdAt } = group[0];
+    const { source, agent = source, createdAt } = group[0];
     let [messages, title] = [0, ''];
     let lastAt: string | null = null;
     for (const { role, kind, text, at } of readMessages(group, onDamage)) {
@@ -104,19 +97,7 @@ export function summariseConversations(
       if (!title && role === 'user' && !kind) title = oneLine(maskSecrets(text));
     }
     const sessions = [...new Set(group.map(({ session }) => session?.id ?? null))];
-    return {
-      conversation,
-      source,
-      agent,
-      parent,
-      continues,
-      cwd,
-      sessions,
-      messages,
-      title,
-      startedAt: createdAt,
-      lastAt,
-    };
+    return { ...infoOf(group[0]), agent, sessions, messages, title, startedAt: createdAt, lastAt };
   });
   return summaries.sort((a, b) => lastTime(a) - lastTime(b));
 }

@@ -21,7 +21,7 @@ import { patternFor, searchJournals } from './search.js';
 import { LEFT_OUT, mayRead, readable, readingFilter } from './sharing.js';
 
 const POLL_MS = 100;
-const MOST_SEARCH_CHARACTERS = 10_000;
+const MOST_CHARACTERS = 10_000;
 const EXCERPT = { before: 40, width: 160 };
 
 export interface HistoryScope {
@@ -82,12 +82,8 @@ function conversationsNamed(given: string, files: JournalFile[]): string[] {
   return [...new Set(found.map(({ conversation }) => conversation))];
 }
 
-function maskUnlessRaw(message: Message, { raw }: HistoryScope): Message {
-  return raw ? message : { ...message, text: maskSecrets(message.text) };
-}
-
-function* maskAllUnlessRaw(messages: Iterable<Message>, scope: HistoryScope): Generator<Message> {
-  for (const message of messages) yield maskUnlessRaw(message, scope);
+function* masked(messages: Iterable<Message>, { raw }: HistoryScope): Generator<Message> {
+  for (const message of messages) yield raw ? message : { ...message, text: maskSecrets(message.text) };
 }
 
 /** The one last spoken in comes last. */
@@ -121,21 +117,17 @@ export function load(guard: Guard, conversation = latestId(guard)): Conversation
 
 /** Streams the messages in scope, a conversation at a time and oldest first. */
 export function exportMessages(guard: Guard, scope: HistoryScope = {}): Iterable<Message> {
-  return maskAllUnlessRaw(readMessages(journalsInScope(guard, scope), damageReporter(guard)), scope);
+  return masked(readMessages(journalsInScope(guard, scope), damageReporter(guard)), scope);
 }
 
 /** Streams the messages that hold `text`, in either letter case. */
 export function search(guard: Guard, text: string, scope: HistoryScope = {}): Iterable<SearchHit> {
   if (typeof text !== 'string' || text.trim() === '')
     throw new GuardError('usage', 'The text to search for is empty.');
-  if (text.length > MOST_SEARCH_CHARACTERS) {
-    throw new GuardError(
-      'too-large',
-      `The text to search for may have up to ${MOST_SEARCH_CHARACTERS} characters.`,
-    );
-  }
+  if (text.length > MOST_CHARACTERS)
+    throw new GuardError('too-large', `The text to search for may have up to ${MOST_CHARACTERS} characters.`);
   const found = searchJournals(journalsInScope(guard, scope), text, damageReporter(guard));
-  return withExcerpts(maskAllUnlessRaw(found, scope), patternFor(text));
+  return withExcerpts(masked(found, scope), patternFor(text));
 }
 
 function* withExcerpts(messages: Iterable<Message>, pattern: RegExp): Generator<SearchHit> {
@@ -162,16 +154,12 @@ export async function* follow(guard: Guard, { signal, ...scope }: FollowScope = 
     (scope.conversation === undefined || isFirst(file)) &&
     (!session || file.session?.id === session) &&
     may(file.conversation);
-  const tail = new Tail(
-    guard.workspace,
-    files.filter((file) => !isFirst(file)),
-    wants,
-  );
-  for (const message of readMessages(files.filter(isFirst), onDamage)) {
-    if (tail.isNewOrGrown(message)) yield maskUnlessRaw(message, scope);
-  }
+  const others = files.filter((file) => !isFirst(file));
+  const tail = new Tail(guard.workspace, others, wants);
+  for (const message of readMessages(files.filter(isFirst), onDamage))
+    if (tail.isNewOrGrown(message)) yield* masked([message], scope);
   while (!signal?.aborted) {
-    yield* maskAllUnlessRaw(tail.poll(), scope);
+    yield* masked(tail.poll(), scope);
     await sleep(POLL_MS);
   }
 }

@@ -1,15 +1,14 @@
 // Looks at how the clients' latest conversations began, without recording any of them.
 
-import fs from 'node:fs';
 import type { ClientHistory } from '../hosts/client.js';
-import type { ReadState, Thread, Turn } from '../hosts/transcript-format.js';
+import type { ReadState, RecordFormat, Thread, Turn } from '../hosts/transcript-format.js';
 import { ignoringFileErrors } from '../lib/errors.js';
 import type { Consulted } from '../workspace/consulted.js';
-import { openToRead } from '../workspace/files.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { withOpenFile } from './file-bytes.js';
 import { membershipTest } from './import/membership.js';
 import { recentFiles } from './import/recent-files.js';
-import { readItems } from './import/records.js';
+import { type Item, readItems } from './import/records.js';
 import { isDatabase, usualRoots } from './import/roots.js';
 import { formatOf, tablesOf, withDatabase } from './import/sqlite.js';
 
@@ -57,7 +56,9 @@ export function* recentConversations(
           const changed = [file, `${file}-wal`].some((part) => (consulted.note(part)?.mtimeMs ?? 0) >= since);
           return changed ? inDatabase(file, history, since, wanted) : [];
         }
-        const opening = inRecords(file, history, wanted);
+        const opening = withOpenFile(file, (descriptor) =>
+          inRecords(readItems(file, descriptor, 0), file, history, wanted),
+        );
         if (!opening) consulted.note(file, stats);
         return opening ?? [];
       });
@@ -68,32 +69,27 @@ export function* recentConversations(
 
 /** Undefined if the file is still too short to tell. */
 function inRecords(
+  items: Iterable<Item>,
   file: string,
   { records = {} }: ClientHistory,
   wanted: Wanted,
 ): RecentConversation[] | undefined {
-  const formats = Object.values(records);
-  const descriptor = openToRead(file);
-  try {
-    const state: ReadState = {};
-    const turns: Turn[] = [];
-    let format: (typeof formats)[number] | undefined;
-    let id: string | undefined;
-    for (const item of readItems(file, descriptor, 0)) {
-      for (const record of item.records) {
-        format ??= formats.find(({ recognises }) => recognises(record, file));
-        turns.push(...(format?.read(record, state, file) ?? []));
-        if (turns.length === 0) continue;
-        if (id === undefined && !wanted(state)) return [];
-        id ??= state.id as string;
-        if (turns.some(isReply)) return openingOf(id, turns);
-      }
-      if (item.next > MOST_BYTES) return [];
+  const state: ReadState = {};
+  const turns: Turn[] = [];
+  let format: RecordFormat | undefined;
+  let id: string | undefined;
+  for (const item of items) {
+    for (const record of item.records) {
+      format ??= Object.values(records).find(({ recognises }) => recognises(record, file));
+      turns.push(...(format?.read(record, state, file) ?? []));
+      if (turns.length === 0) continue;
+      if (id === undefined && !wanted(state)) return [];
+      id ??= state.id as string;
+      if (turns.some(isReply)) return openingOf(id, turns);
     }
-    return undefined;
-  } finally {
-    fs.closeSync(descriptor);
+    if (item.next > MOST_BYTES) return [];
   }
+  return undefined;
 }
 
 function inDatabase(

@@ -11,12 +11,6 @@ import type { Damage, JournalFile, Message } from './journal/types.js';
 const NEWLINE = 0x0a;
 /** The scan looks for this much of the text. Each line that has it is then checked for the whole. */
 const SCANNED_CHARACTERS = 24;
-/**
- * A regular expression skips ahead by its first few characters, and skips further when they are rare. Starting
- * at the text's rarest part makes a search for a phrase of common words about a fifth faster.
- */
-const LEAD_CHARACTERS = 8;
-const RAREST_FIRST = 'zqjxkvbywgpfmucdlhrsnioate ';
 
 /** Matches `text` as it is, with no special characters, in either letter case. Test it on text in NFC. */
 export function patternFor(text: string): RegExp {
@@ -56,9 +50,7 @@ function scannerFor(text: string): Scanner {
     if (character < '\x80') return bytesOf(character);
     return `(?:${[...new Set(all.flatMap(compositions))].map(bytesOf).join('|')})`;
   };
-  const lead = fromRarestLead([...text.normalize()])
-    .map(spellings)
-    .join('');
+  const lead = [...text.normalize()].slice(0, SCANNED_CHARACTERS).map(spellings).join('');
   const plain = new RegExp(lead, 'gi');
   if (!/[\s/!#]/.test(text)) return () => plain;
   // A command is read as `/name arguments` or `!command`, which are not the bytes that are stored. Alternatives
@@ -70,24 +62,9 @@ function scannerFor(text: string): Scanner {
 /** A letter with all, some or none of its accents as combining marks. */
 function compositions(letter: string): string[] {
   const pieces = [...letter.normalize('NFD')];
-  const partly = pieces.map(
-    (_, index) =>
-      pieces
-        .slice(0, index + 1)
-        .join('')
-        .normalize() + pieces.slice(index + 1).join(''),
-  );
-  return [letter, ...partly];
-}
-
-function fromRarestLead(characters: string[]): string[] {
-  const commonness = characters.map((character) => (RAREST_FIRST.indexOf(character.toLowerCase()) + 1) ** 2);
-  const starts = Math.max(1, characters.length - LEAD_CHARACTERS + 1);
-  const scores = Array.from({ length: starts }, (_, start) =>
-    commonness.slice(start, start + LEAD_CHARACTERS).reduce((sum, one) => sum + one, 0),
-  );
-  const start = scores.indexOf(Math.min(...scores));
-  return characters.slice(start, start + SCANNED_CHARACTERS);
+  const composedUpTo = (end: number): string =>
+    pieces.slice(0, end).join('').normalize() + pieces.slice(end).join('');
+  return [letter, ...pieces.map((_, index) => composedUpTo(index + 1))];
 }
 
 /** Whether each line begins as a whole message, an alias or a header does: none is a streamed fragment or damaged. */
@@ -125,7 +102,7 @@ function* candidates(
         const { records, damaged } = decodeLine(bytes.toString('utf8', from, position));
         if (damaged) onDamage({ path: file.path, offset: start + from, bytes: position - from });
         // Finding the corrections takes a second pass over the file, so it begins only at the first hit.
-        corrections ??= new Corrections(descriptor, file.source, start + from, { late: false });
+        corrections ??= new Corrections(descriptor, file.source, start + from);
         for (const record of records)
           if ('id' in record) yield* corrections.apply(toMessage(record, file), start + position);
       }

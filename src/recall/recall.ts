@@ -1,23 +1,21 @@
 import type { Guard } from '../agents/guard.js';
 import { shortName } from '../agents/identity.js';
-import { ROLES, type Role } from '../history/journal/types.js';
+import type { Role } from '../history/journal/types.js';
 import { readingFilter } from '../history/sharing.js';
 import { GuardError } from '../lib/errors.js';
 import { quoted } from '../lib/text.js';
 import { parseSince } from '../lib/time.js';
 import { findSession } from '../sessions/store.js';
 import { loadSqlite } from '../workspace/sqlite.js';
-import type { IndexProgress } from './index/catch-up.js';
 import type { Source } from './index/database.js';
-import { type IndexView, withIndex } from './index/open.js';
+import { withIndex } from './index/open.js';
 import { search } from './search/search.js';
 import { roleTerm } from './text/passages.js';
 import { parseQuestion } from './text/question.js';
-import type { RecallHit, RecallResult } from './types.js';
+import type { RecallResult } from './types.js';
 
 const DEFAULT_LIMIT = 10;
 const MOST_HITS = 1000;
-const MEGABYTE = 1024 * 1024;
 
 export interface RecallOptions {
   /** Only what was said or written since a date, or a duration ago. */
@@ -40,8 +38,6 @@ export async function recall(
 ): Promise<RecallResult> {
   const { role, agent, limit = DEFAULT_LIMIT } = options;
   const question = parseQuestion(words);
-  if (role !== undefined && !ROLES.includes(role))
-    throw new GuardError('usage', `--role is ${quoted(role)}, but must be one of ${ROLES.join(', ')}.`);
   if (!Number.isInteger(limit) || limit < 1 || limit > MOST_HITS)
     throw new GuardError('usage', `--limit must be a whole number from 1 to ${MOST_HITS}.`);
   const since = options.since === undefined ? undefined : parseSince(options.since, guard.now());
@@ -50,39 +46,18 @@ export async function recall(
   // Loaded even if there is no history yet, so that a missing SQLite is reported on first use.
   loadSqlite('recall');
 
-  const use = (views: IndexView[]): RecallHit[] => {
-    const isByAgent =
-      agent === undefined
-        ? () => true
-        : agentFilter(
-            views.flatMap(({ sources }) => sources),
-            agent,
-          );
-    const may = readingFilter(guard);
-    return search(views, {
-      question,
-      limit,
-      since,
-      role,
-      wants: (source) =>
-        isByAgent(source) &&
-        (!session || source.file.session?.id === session) &&
-        (source.conversation === null || may(source.conversation)),
-    });
-  };
-  const onProgress = ({ done, total }: IndexProgress): void => {
-    const megabytes = (done < total ? Math.floor : Math.ceil)(done / MEGABYTE);
-    const message = 'Indexing the history';
-    guard.notify({
-      kind: 'progress',
-      message,
-      done: megabytes,
-      total: Math.ceil(total / MEGABYTE),
-      unit: 'MB',
-    });
-  };
   const terms = new Set([...question.weights.keys(), ...(role ? [roleTerm(role)] : [])]);
-  return { hits: await withIndex(guard, { terms, onProgress, use }) };
+  const hits = await withIndex(guard, terms, (views) => {
+    const sources = views.flatMap((view) => view.sources);
+    const isByAgent = agent === undefined ? () => true : agentFilter(sources, agent);
+    const may = readingFilter(guard);
+    const wants = (source: (typeof sources)[number]): boolean =>
+      isByAgent(source) &&
+      (!session || source.file.session?.id === session) &&
+      (source.conversation === null || may(source.conversation));
+    return search(views, { question, limit, since, role, wants });
+  });
+  return { hits };
 }
 
 function agentFilter(sources: Source[], given: string): (source: Source) => boolean {

@@ -3,7 +3,7 @@ import { history, recall } from '../../src/index.js';
 import { packageVersion } from '../../src/workspace/package-root.js';
 import { scratch } from '../support/scratch.js';
 
-export const INDEX = `.session-guard/state/recall/index-1-${packageVersion()}.db`;
+export const INDEX = `.session-guard/state/recall/index-2-${packageVersion()}.db`;
 
 export const user = (text, at) => ({ role: 'user', text, at });
 export const agent = (text, at) => ({ role: 'assistant', text, at });

@@ -62,13 +62,8 @@ export function saveMarker(
   { text, conversations = [] }: { text?: string; conversations?: string[] },
   now: Date,
 ): void {
-  if (
-    text !== undefined &&
-    readForgotten(workspace)
-      .find(text)
-      .some(([start, end]) => end - start === text.length)
-  )
-    return;
+  const known = text === undefined ? [] : readForgotten(workspace).find(text);
+  if (known.some(([start, end]) => end - start === text?.length)) return;
   const salt = crypto().randomBytes(16).toString('hex');
   const digestOf = digestWith(salt);
   const marker: Marker & { format: number } = {

@@ -1,3 +1,4 @@
+import { groupBy } from '../../lib/counts.js';
 import type { JournalRecord } from '../journal/format.js';
 import { blank, type FindSpans, type Span, spansByFragment } from './rules.js';
 
@@ -8,18 +9,11 @@ export function streamOf(record: JournalRecord): string | undefined {
 
 /** The records with every match blanked, also one that is split over fragments of a streamed message. */
 export function blankRecords(records: JournalRecord[], find: FindSpans): JournalRecord[] {
-  const messages = new Map<unknown, (JournalRecord & { text: string })[]>();
-  for (const record of records) {
-    if (!('text' in record)) continue;
-    const key = streamOf(record) ?? record;
-    if (!messages.get(key)?.push(record)) messages.set(key, [record]);
-  }
+  const texts = records.filter((record) => 'text' in record);
   const found = new Map<JournalRecord, Span[] | undefined>();
-  for (const fragments of messages.values()) {
-    const spans = spansByFragment(
-      fragments.map(({ text }) => text),
-      find,
-    );
+  for (const fragments of groupBy(texts, (record) => streamOf(record) ?? record).values()) {
+    const pieces = fragments.map(({ text }) => text);
+    const spans = spansByFragment(pieces, find);
     for (const [index, record] of fragments.entries()) found.set(record, spans[index]);
   }
   return records.map((record) => {

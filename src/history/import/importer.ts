@@ -1,9 +1,9 @@
 import path from 'node:path';
+import type { Guard } from '../../agents/guard.js';
 import { HISTORIES, SOURCE_NAMES } from '../../hosts/histories.js';
-import type { Environment } from '../../lib/environment.js';
+import { addCount } from '../../lib/counts.js';
 import { asGuardError, GuardError } from '../../lib/errors.js';
 import { statOf } from '../../workspace/files.js';
-import type { HistoryStore } from '../journal/types.js';
 import { membershipTest } from './membership.js';
 import { readSource } from './read-source.js';
 import {
@@ -18,11 +18,6 @@ import type { ImportOptions, ReadResult } from './turn-batcher.js';
 
 const MOST_SCANS = 10;
 const LINES_NAME = /\.(jsonl|ndjson)\b/;
-
-interface ImporterContext extends HistoryStore {
-  cwd: string;
-  env: Environment;
-}
 
 export interface Pass {
   /** The transcripts and databases that were read. */
@@ -40,19 +35,21 @@ export class TranscriptImporter {
   readonly roots: Root[];
   /** The folders that the last scan went through. */
   folders: string[] = [];
-  readonly #context: ImporterContext;
   readonly #rules: ImportOptions;
   #known = new Map<string, TranscriptFile>();
 
   /** With no paths: this workspace's conversations, wherever the programs usually keep them. */
-  constructor(context: ImporterContext, paths: string[], { afresh = false } = {}) {
-    if (!context.config.history) {
+  constructor(
+    private readonly guard: Guard,
+    paths: string[],
+    { afresh = false } = {},
+  ) {
+    if (!guard.config.history)
       throw new GuardError(
         'bad-config',
         'Conversations are not recorded here: the config says "history": false.',
       );
-    }
-    const targets = paths.map((given) => path.resolve(context.cwd, given));
+    const targets = paths.map((given) => path.resolve(guard.cwd, given));
     for (const target of targets) {
       const stats = statOf(target);
       if (!stats) throw new GuardError('not-found', `There is no file or folder ${target}.`);
@@ -60,9 +57,8 @@ export class TranscriptImporter {
         throw new GuardError('usage', `${target} is a pipe or a device. Save its content to a file first.`);
       }
     }
-    this.#context = context;
-    this.roots = paths.length > 0 ? targets.map(rootAt) : usualRoots(context.env);
-    this.#rules = { afresh, accepts: paths.length > 0 ? undefined : membershipTest(context.workspace) };
+    this.roots = paths.length > 0 ? targets.map(rootAt) : usualRoots(guard.env);
+    this.#rules = { afresh, accepts: paths.length > 0 ? undefined : membershipTest(guard.workspace) };
   }
 
   /** Imports all that has changed. If `touched` lists the only changed files, the roots are not scanned. */
@@ -96,8 +92,7 @@ export class TranscriptImporter {
   }
 
   #findChanged(pass: Pass): TranscriptFile[] {
-    const failures = new Map<string, unknown>();
-    const { files, folders } = findTranscripts(this.roots, (target, error) => failures.set(target, error));
+    const { files, folders, failures } = findTranscripts(this.roots);
     for (const [target, error] of failures) pass.problems.push({ path: target, error: asGuardError(error) });
     this.folders = folders;
     const before = this.#known;
@@ -110,7 +105,7 @@ export class TranscriptImporter {
   #read(found: TranscriptFile, pass: Pass): boolean {
     try {
       if (found.root.unsupported) throw unknownFormatError(found.path, found.root.unsupported);
-      const reading = readSource(this.#context, found.path, this.#rules, found.inode);
+      const reading = readSource(this.guard, found.path, this.#rules, found.inode);
       if (!reading) return false;
       this.#tally(found, reading, pass);
     } catch (thrown) {
@@ -127,8 +122,7 @@ export class TranscriptImporter {
   }
 
   #tally({ path: file, root }: TranscriptFile, { verdict, added }: ReadResult, pass: Pass): void {
-    for (const [conversation, count] of added)
-      pass.added.set(conversation, (pass.added.get(conversation) ?? 0) + count);
+    for (const [conversation, count] of added) addCount(pass.added, conversation, count);
     const isSideFile = HISTORIES.some(({ sideFiles }) => sideFiles?.test(file));
     const seemsTranscript = LINES_NAME.test(path.basename(file)) && !isSideFile;
     const expected = root.file === file || (verdict === 'unknown' && seemsTranscript);

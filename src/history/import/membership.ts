@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Thread } from '../../hosts/transcript-format.js';
+import { ignoringErrors } from '../../lib/errors.js';
 import { physicalPath, within } from '../../workspace/paths.js';
 import { findGuarded, type Workspace } from '../../workspace/workspace.js';
 
@@ -11,12 +12,9 @@ export function membershipTest(workspace: Workspace): (thread: Thread) => boolea
   const verdicts = new Map<string, boolean>();
   const judge = (cwd: string): boolean => {
     const isUnder = (folder: string): boolean => homes.some((home) => within(home, folder) !== undefined);
-    try {
-      const guarded = findGuarded(cwd, {})?.root;
-      if (guarded && isUnder(guarded)) return guarded === workspace.root;
-    } catch {
-      // A folder that cannot be looked into is judged by its name.
-    }
+    // A folder that cannot be looked into is judged by its name.
+    const guarded = ignoringErrors(() => findGuarded(cwd, {})?.root);
+    if (guarded && isUnder(guarded)) return guarded === workspace.root;
     return isUnder(physicalPath(cwd));
   };
   return ({ cwd, cwdHash = '', relayed }) => {

@@ -4,17 +4,16 @@ import { HISTORIES, RECORD_FORMATS } from '../../hosts/histories.js';
 import type { ReadState, RecordFormat } from '../../hosts/transcript-format.js';
 import type { JsonObject } from '../../lib/json.js';
 import { plural } from '../../lib/text.js';
-import { quickHash } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
+import { bytesAt, fingerprintAt } from '../file-bytes.js';
 import { readForgotten } from '../forgotten/markers.js';
 import { cachePath, loadCache, saveCache } from '../journal/cache.js';
 import { journalsOf } from '../journal/files.js';
 import type { ConversationInfo, HistoryStore } from '../journal/types.js';
-import { bytesAt, type Item, isUnchangedOnDisk, readItems } from './records.js';
+import { type Item, isUnchangedOnDisk, readItems } from './records.js';
 import { describeThread, type ImportOptions, type ReadResult, TurnBatcher } from './turn-batcher.js';
 
 const DETECTION_LINES = 200;
-const WINDOW_BYTES = 4096;
 
 interface Cursor {
   path: string;
@@ -23,10 +22,7 @@ interface Cursor {
   edition?: number;
   /** Everything before this byte offset is in the journal. */
   offset: number;
-  /**
-   * A hash of the file's first bytes and of those before the offset. The inode alone is not enough, since inodes
-   * are reused.
-   */
+  /** The fingerprint at that offset. The inode alone is not enough, since inodes are reused. */
   proof: string;
   inode: number;
   size: number;
@@ -44,10 +40,8 @@ export function readRecordFile(
   const stats = fs.fstatSync(descriptor);
   const base = cachePath(store.workspace, 'cursors', file);
   const earlier = loadCache<Cursor>(base);
-  const cursor =
-    !rules.afresh && earlier?.path === file && cursorStillApplies(earlier, descriptor, stats)
-      ? earlier
-      : undefined;
+  const resumes = !rules.afresh && earlier?.path === file && cursorStillApplies(earlier, descriptor, stats);
+  const cursor = resumes ? earlier : undefined;
   const reader = cursor?.reader ?? detect(file, descriptor);
   const format = RECORD_FORMATS[reader];
   if (!format) return { verdict: reader as ReadResult['verdict'], added: new Map() };
@@ -66,18 +60,8 @@ export function readRecordFile(
     if (lastItem && !isUnchangedOnDisk(lastItem, descriptor)) return;
     // The state can hold queued prompts. Without a new cursor this part is only read once more.
     if (readForgotten(store.workspace).find(JSON.stringify(state)).length > 0) return;
-    const { ino: inode, size, mtimeMs: modifiedMs } = stats;
-    saveCache(base, {
-      path: file,
-      reader,
-      edition: format.edition,
-      offset,
-      proof,
-      inode,
-      size,
-      modifiedMs,
-      state,
-    } satisfies Cursor);
+    const identity = { path: file, inode: stats.ino, size: stats.size, modifiedMs: stats.mtimeMs };
+    saveCache(base, { ...identity, reader, edition: format.edition, offset, proof, state } satisfies Cursor);
   };
   for (const item of readItems(file, descriptor, offset)) {
     for (const record of item.records) {
@@ -113,12 +97,6 @@ function cursorStillApplies(cursor: Cursor, descriptor: number, { ino, size, mti
   const format = RECORD_FORMATS[cursor.reader];
   const isCurrent = format !== undefined && format.edition === cursor.edition;
   return plausible && isCurrent && fingerprintAt(descriptor, cursor.offset) === cursor.proof;
-}
-
-function fingerprintAt(descriptor: number, offset: number): string {
-  const length = Math.min(offset, WINDOW_BYTES);
-  const windows = [0, offset - length].map((start) => bytesAt(descriptor, start, length).toString('latin1'));
-  return quickHash(windows.join(''));
 }
 
 /** The name of the file's format, or else a `ReadResult` verdict that says why it has none. */

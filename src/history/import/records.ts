@@ -4,6 +4,7 @@ import { decodeText, encodingOf } from '../../lib/encoding.js';
 import { type JsonObject, parseObject } from '../../lib/json.js';
 import { tooLargeError } from '../../lib/limits.js';
 import { LINE_LIMIT, type Line, readLines } from '../../workspace/files/lines.js';
+import { bytesAt } from '../file-bytes.js';
 
 const ZSTD_MAGIC = '28b52ffd';
 const MOST_SALVAGE_TRIES = 50;
@@ -17,11 +18,6 @@ export interface Item {
   /** Where reading can carry on after it; 0 in a file that can only be read whole. */
   next: number;
   line?: Line;
-}
-
-export function bytesAt(descriptor: number, position: number, length: number): Buffer {
-  const bytes = Buffer.alloc(length);
-  return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, length, position));
 }
 
 /** The JSON objects in a file. A last line or a document that is still being written is left for later. */

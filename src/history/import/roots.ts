@@ -3,9 +3,9 @@ import path from 'node:path';
 import type { Place } from '../../hosts/client.js';
 import { HISTORIES } from '../../hosts/histories.js';
 import type { Environment } from '../../lib/environment.js';
-import { ifPresent, openToRead, statOf } from '../../workspace/files.js';
+import { ifPresent, statOf } from '../../workspace/files.js';
 import { upward, within } from '../../workspace/paths.js';
-import { bytesAt } from './records.js';
+import { bytesAt, withOpenFile } from '../file-bytes.js';
 
 const MOST_DEPTH = 8;
 const WAL_INDEX_HEADER_BYTES = 48;
@@ -85,24 +85,19 @@ export function takesEntry(root: Root, fileName: string): boolean {
   return !NEVER_READ.test(fileName) && root.takesFile?.(fileName) !== false;
 }
 
-interface FoundTranscripts {
-  files: TranscriptFile[];
-  /** The folders to watch. For a root that does not exist yet, that is its nearest existing ancestor. */
-  folders: string[];
-}
-
-/** Every file that may be a transcript. A path that cannot be read goes to `onError`, and the search continues. */
-export function findTranscripts(
-  roots: Root[],
-  onError: (path: string, error: unknown) => void,
-): FoundTranscripts {
+/**
+ * Every file that may be a transcript, and the folders to watch. For a root that does not exist yet, that is its
+ * nearest existing ancestor. A path that cannot be read is among the failures, and the search continues.
+ */
+export function findTranscripts(roots: Root[]) {
+  const failures = new Map<string, unknown>();
   const files = new Map<string, TranscriptFile>();
   const folders: string[] = [];
   const attempt = (target: string, look: () => void): void => {
     try {
       look();
     } catch (error) {
-      onError(target, error);
+      failures.set(target, error);
     }
   };
   const visit = (root: Root, folder: string, depth: number): void => {
@@ -128,7 +123,7 @@ export function findTranscripts(
       else if (nearest) folders.push(nearest);
     });
   }
-  return { files: [...files.values()], folders };
+  return { files: [...files.values()], folders, failures };
 }
 
 export function statTranscript(file: string, root: Root): TranscriptFile | undefined {
@@ -145,13 +140,8 @@ export function statTranscript(file: string, root: Root): TranscriptFile | undef
  * step goes through shared memory, so it changes no size or time and raises no event.
  */
 function lastCommit(database: string): string {
-  const descriptor = ifPresent(() => openToRead(`${database}-shm`));
-  if (descriptor === undefined) return '';
-  try {
-    return bytesAt(descriptor, 0, WAL_INDEX_HEADER_BYTES).toString('hex');
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  const header = withOpenFile(`${database}-shm`, (index) => bytesAt(index, 0, WAL_INDEX_HEADER_BYTES));
+  return header?.toString('hex') ?? '';
 }
 
 /** A database's modification time is unreliable, since changes go to its write-ahead log. */

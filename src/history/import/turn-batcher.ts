@@ -1,10 +1,9 @@
 import type { Thread, Turn } from '../../hosts/transcript-format.js';
+import { addCount, type Counts } from '../../lib/counts.js';
 import { quickHash } from '../../workspace/paths.js';
 import { exclusionTest } from '../exclusions.js';
 import { appendBatch } from '../journal/append.js';
-import type { Mark } from '../journal/format.js';
-import type { Incoming } from '../journal/new-records.js';
-import { withoutTurns } from '../journal/new-records.js';
+import { type Batch, withoutTurns } from '../journal/new-records.js';
 import type { ConversationInfo, HistoryStore } from '../journal/types.js';
 
 const BATCH = { turns: 2000, characters: 2_000_000 };
@@ -32,11 +31,8 @@ export interface ReadResult {
   last?: ConversationInfo;
 }
 
-export function describeThread(
-  source: string,
-  { id, parent, continues, label, cwd }: Thread,
-  agent = source,
-): ConversationInfo {
+export function describeThread(source: string, thread: Thread, agent = source): ConversationInfo {
+  const { id, parent, continues, label, cwd } = thread;
   return {
     conversation: `${source}-${id}`,
     source,
@@ -49,21 +45,20 @@ export function describeThread(
 
 /** Gathers a source's turns into batches for the journal. A cursor may move only after `flush`. */
 export class TurnBatcher {
-  readonly added = new Map<string, number>();
-  readonly #store: HistoryStore;
-  readonly #rules: ImportOptions;
-  readonly #timed: boolean;
-  /** Turns without a time are taken to be as old as the last change of their file. */
-  readonly #modifiedAt: string;
+  readonly added: Counts = new Map();
   #batches = new Map<
     string,
-    { info: ConversationInfo; messages: Incoming[]; marks: { at: string; record: Mark }[]; timed: boolean }
+    Required<Pick<Batch, 'messages' | 'marks' | 'timed'>> & { info: ConversationInfo }
   >();
   #held = { turns: 0, characters: 0 };
 
-  constructor(store: HistoryStore, rules: ImportOptions, timed: boolean, modified: Date) {
-    [this.#store, this.#rules, this.#timed, this.#modifiedAt] = [store, rules, timed, modified.toISOString()];
-  }
+  /** Turns without a time are dated `modified`, the last change of their file. */
+  constructor(
+    private readonly store: HistoryStore,
+    private readonly rules: ImportOptions,
+    private readonly timed: boolean,
+    private readonly modified: Date,
+  ) {}
 
   get isFull(): boolean {
     return this.#held.turns >= BATCH.turns || this.#held.characters >= BATCH.characters;
@@ -72,32 +67,19 @@ export class TurnBatcher {
   add(info: ConversationInfo, { key, twin, at, role, kind, tool, state, text, fragment, marks }: Turn): void {
     if (text.trim() === '' && !fragment) return;
     const idFor = (name: string): string => quickHash(`${info.conversation}\n${name}`);
+    const dated = (time: string | undefined): string => time ?? this.modified.toISOString();
     const batch = this.#batches.get(info.conversation) ?? {
       info,
       messages: [],
       marks: [],
-      timed: this.#timed,
+      timed: this.timed,
     };
     this.#batches.set(info.conversation, batch);
-    const said = {
-      id: idFor(key),
-      at: at ?? this.#modifiedAt,
-      role,
-      kind,
-      tool,
-      state,
-      text,
-      twin: twin && idFor(twin),
-    };
+    const said = { id: idFor(key), at: dated(at), role, kind, tool, state, text, twin: twin && idFor(twin) };
     batch.messages.push(fragment ? { ...said, fragment: { ...fragment, of: idFor(fragment.of) } } : said);
     for (const { mark, key: target, at: from, until } of marks ?? []) {
-      const record = {
-        alias: idFor(`${target} ${mark}`),
-        of: idFor(target),
-        mark,
-        ...(until && { from, until }),
-      };
-      batch.marks.push({ at: from ?? this.#modifiedAt, record });
+      const record = { alias: idFor(`${target} ${mark}`), of: idFor(target), mark };
+      batch.marks.push({ at: dated(from), record: until ? { ...record, from, until } : record });
     }
     batch.timed &&= at !== undefined;
     this.#held.turns++;
@@ -105,13 +87,12 @@ export class TurnBatcher {
   }
 
   flush(): void {
-    for (const [conversation, { info, ...batch }] of this.#batches) {
-      if (this.#rules.isProxied?.(info)) continue;
-      const wanted = this.#rules.afresh
-        ? batch
-        : withoutTurns(batch, exclusionTest(this.#store.workspace, info));
-      const added = appendBatch(this.#store, info, wanted);
-      if (added > 0) this.added.set(conversation, (this.added.get(conversation) ?? 0) + added);
+    const { store, rules } = this;
+    for (const { info, ...batch } of this.#batches.values()) {
+      if (rules.isProxied?.(info)) continue;
+      const wanted = rules.afresh ? batch : withoutTurns(batch, exclusionTest(store.workspace, info));
+      const added = appendBatch(store, info, wanted);
+      if (added > 0) addCount(this.added, info.conversation, added);
     }
     this.#batches = new Map();
     this.#held = { turns: 0, characters: 0 };

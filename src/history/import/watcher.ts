@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../lib/errors.js';
 import { isMissing, statOf } from '../../workspace/files.js';
 import type { Pass, TranscriptImporter } from './importer.js';
@@ -27,12 +28,13 @@ export async function keepImporting(
   importer: TranscriptImporter,
   { signal, onPass, onWarning }: WatchHandlers,
 ): Promise<void> {
-  const watches = new Map<string, { watcher: fs.FSWatcher; made: string }>();
+  const watches = new Map<string, { watcher: fs.FSWatcher; identity: string }>();
   /** The changed files, or undefined if any file may have changed. */
   let touched: Set<string> | undefined;
   /** For each database, the time until which it is rechecked for a commit. */
   const committing = new Map<string, number>();
-  let wake = (): void => {};
+  let waking: AbortController | undefined;
+  const wake = (): void => waking?.abort();
   let [due, watchFailed, pollAt, lastTookMs] = [true, false, 0, 0];
 
   const onChange = (folder: string, kind: string, name: string | null): void => {
@@ -46,16 +48,16 @@ export async function keepImporting(
   };
   const rewatch = (): void => {
     const current = new Map(importer.folders.map((folder) => [folder, identityOf(folder)]));
-    for (const [folder, { watcher, made }] of watches) {
-      if (current.get(folder) === made) continue;
+    for (const [folder, { watcher, identity }] of watches) {
+      if (current.get(folder) === identity) continue;
       watcher.close();
       watches.delete(folder);
     }
-    for (const [folder, made] of current) {
+    for (const [folder, identity] of current) {
       if (watches.has(folder)) continue;
       try {
         const watcher = fs.watch(folder, (kind, name) => onChange(folder, kind, name));
-        watches.set(folder, { made, watcher: watcher.on('error', () => watches.delete(folder)) });
+        watches.set(folder, { identity, watcher: watcher.on('error', () => watches.delete(folder)) });
         // Whatever was written before the watch began has raised no event.
         onChange(folder, 'rename', null);
       } catch (error) {
@@ -66,8 +68,7 @@ export async function keepImporting(
     }
   };
 
-  const stop = (): void => wake();
-  signal?.addEventListener('abort', stop);
+  signal?.addEventListener('abort', wake);
   try {
     while (!signal?.aborted) {
       const began = performance.now();
@@ -88,22 +89,15 @@ export async function keepImporting(
       }
       onPass(pass);
       if (!due && !signal?.aborted) {
-        await new Promise<void>((resume) => {
-          const untilPoll = Math.max(0, pollAt - performance.now()) + 1;
-          const timer = setTimeout(
-            resume,
-            Math.min(untilPoll, committing.size > 0 ? COMMIT_MS.every : Infinity),
-          );
-          wake = () => {
-            clearTimeout(timer);
-            resume();
-          };
-        });
+        const untilPoll = Math.max(0, pollAt - performance.now()) + 1;
+        const delay = Math.min(untilPoll, committing.size > 0 ? COMMIT_MS.every : Infinity);
+        waking = new AbortController();
+        await sleep(delay, undefined, { signal: waking.signal }).catch(() => {});
       }
-      await new Promise((resume) => setTimeout(resume, SETTLE_MS));
+      await sleep(SETTLE_MS);
     }
   } finally {
-    signal?.removeEventListener('abort', stop);
+    signal?.removeEventListener('abort', wake);
     for (const { watcher } of watches.values()) watcher.close();
   }
 }
@@ -115,7 +109,6 @@ function identityOf(folder: string): string {
 }
 
 function pollInterval(costMs: number, watchFailed: boolean): number {
-  return watchFailed
-    ? POLL_MS.watchFailed
-    : Math.min(POLL_MS.most, Math.max(POLL_MS.least, costMs * POLL_SHARE));
+  if (watchFailed) return POLL_MS.watchFailed;
+  return Math.min(POLL_MS.most, Math.max(POLL_MS.least, costMs * POLL_SHARE));
 }

@@ -1,13 +1,12 @@
-import type { Session } from '../../sessions/session.js';
+import { groupBy } from '../../lib/counts.js';
+import { withLockFile } from '../../workspace/files/lock-file.js';
 import { quickHash } from '../../workspace/paths.js';
 import { type Forgotten, readForgotten } from '../forgotten/markers.js';
 import { cachePath } from './cache.js';
-import { damageReporter } from './damage.js';
-import { journalAt, withAppendLock } from './files.js';
-import type { JournalRecord } from './format.js';
-import { checkMessages } from './format.js';
+import { journalAt } from './files.js';
+import { checkMessages, type DatedRecord } from './format.js';
 import { MessageIdIndex } from './message-id-index.js';
-import { type Batch, type DatedRecord, newRecords, withoutTurns } from './new-records.js';
+import { type Batch, newRecords, withoutTurns } from './new-records.js';
 import { hasReply } from './replies.js';
 import { SessionTimeline } from './session-timeline.js';
 import type { ConversationInfo, HistoryStore, NewMessage } from './types.js';
@@ -23,47 +22,53 @@ export function appendMessages(store: HistoryStore, info: ConversationInfo, mess
 }
 
 export function appendBatch(store: HistoryStore, info: ConversationInfo, given: Batch): number {
-  const { workspace } = store;
-  const batch = withoutForgotten(readForgotten(workspace), info, given);
-  const base = cachePath(workspace, 'ledgers', info.conversation);
-  return withAppendLock(`${base}.lock`, () => {
-    const timeline = new SessionTimeline(workspace, info);
-    const messageIds = new MessageIdIndex(
-      workspace,
-      info.conversation,
-      base,
-      damageReporter(store, { record: true }),
-    );
-    const recent =
+  const batch = withoutForgotten(readForgotten(store.workspace), info, given);
+  return withAppendLock(store, info.conversation, (indexPath) => {
+    const timeline = new SessionTimeline(store.workspace, info);
+    const index = new MessageIdIndex(store, info.conversation, indexPath);
+    const isRecent =
       batch.timed && [...batch.messages, ...(batch.marks ?? [])].every(({ at }) => timeline.isPresent(at));
-    messageIds.catchUp(timeline.present.session, !recent);
+    index.catchUp(timeline.present.session, !isRecent);
 
     const write = (entries: DatedRecord[]): number => {
-      for (const [session, { at, records }] of bySession(timeline, entries)) {
-        const writer = new JournalWriter(store, info, session, at);
+      for (const [session, group] of groupBy(entries, ({ at }) => timeline.sessionAt(at))) {
+        const writer = new JournalWriter(store, info, session, group[0].at);
         try {
-          messageIds.expectWrite(writer.path);
-          writer.write(records);
+          index.expectWrite(writer.path);
+          writer.write(group.map(({ record }) => record));
           writer.sync();
         } finally {
           writer.close();
         }
         const written = journalAt(writer.path);
-        if (written) messageIds.read(written);
+        if (written) index.read(written);
       }
       return entries.filter(({ record }) => 'role' in record).length;
     };
-    let added = write(newRecords(batch, messageIds));
-    const { replies } = messageIds;
-    if (batch.lastReply?.trim() && !hasReply(replies, batch.lastReply)) {
-      const id = quickHash(`${info.conversation} reply after ${replies.last?.id}`);
+    let added = write(newRecords(batch, index));
+    const { state } = index;
+    if (batch.lastReply?.trim() && !hasReply(state, batch.lastReply)) {
+      const id = quickHash(`${info.conversation} reply after ${state.last?.id}`);
       const at = store.now().toISOString();
       added += write([{ at, record: { id, at, role: 'assistant', early: true, text: batch.lastReply } }]);
     }
-    if (batch.prompted) replies.promptedAfter = replies.last?.id;
-    messageIds.save();
+    if (batch.prompted) state.promptedAfter = state.last?.id;
+    index.save();
     return added;
   });
+}
+
+/**
+ * The lock only avoids duplicate lines, so a slow holder soon loses it: if two writers get through, readers keep
+ * the first line of each id. `work` is given the path of the conversation's `MessageIdIndex`.
+ */
+export function withAppendLock<T>(
+  { workspace }: HistoryStore,
+  conversation: string,
+  work: (indexPath: string) => T,
+): T {
+  const indexPath = cachePath(workspace, 'ledgers', conversation);
+  return withLockFile(`${indexPath}.lock`, { waitMs: 60_000, staleMs: 3000 }, () => work(indexPath));
 }
 
 /** Blanked here as well as by the writer, so that a reply is compared with the journal as the journal holds it. */
@@ -77,18 +82,4 @@ function withoutForgotten(forgotten: Forgotten, info: ConversationInfo, batch: B
     messages: kept.messages.map((message) => ({ ...message, text: forgotten.blank(message.text) })),
     lastReply: batch.lastReply && forgotten.blank(batch.lastReply),
   };
-}
-
-function bySession(
-  timeline: SessionTimeline,
-  entries: DatedRecord[],
-): Map<Session | undefined, { at: string; records: JournalRecord[] }> {
-  const groups = new Map<Session | undefined, { at: string; records: JournalRecord[] }>();
-  for (const { at, record } of entries) {
-    const session = timeline.sessionAt(at);
-    const group = groups.get(session) ?? { at, records: [] };
-    groups.set(session, group);
-    group.records.push(record);
-  }
-  return groups;
 }

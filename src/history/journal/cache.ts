@@ -7,8 +7,8 @@ import { stateFile, type Workspace } from '../../workspace/workspace.js';
 const CACHE_FORMAT = 1;
 
 /**
- * A path, without an extension, under `state/history/`, where everything can be rebuilt. `ledgers` is the stored
- * name of the message id indexes.
+ * A path, without an extension, under `state/history/`, where everything can be rebuilt. `ledgers` is the folder
+ * of the message id indexes.
  */
 export function cachePath(workspace: Workspace, kind: 'cursors' | 'ledgers', key: string): string {
   const folder = stateFile(workspace, 'history', kind);

@@ -10,34 +10,31 @@ import type { Message } from './types.js';
  * The ends of `"mark":"` and `"late":true`, which select the lines worth parsing. A byte search stops at every
  * occurrence of its first byte, so starting at the quote would make it several times slower.
  */
-const [MARK_KEY, LATE_KEY] = ['k":"', ':true'];
+const KEYS = ['k":"', ':true'];
 
 /**
  * Corrects who said each message, at read time: clients store some of their own text as if the person had typed it.
  * The journal keeps each text as its client stored it, so an improved rule also applies to existing journals.
  */
 export class Corrections {
-  readonly #descriptor: number;
   readonly #wording: Wording | undefined;
   readonly #marks = new Set<string>();
   readonly #abandoned: Mark[] = [];
-  readonly #keys: string[];
   #late: StoredMessage[] = [];
-  #scanned: number;
 
-  /**
-   * A mark comes after its message, so those before `from` concern nothing that is read from there. A caller that
-   * does not use `takeLate` saves time with `late: false`.
-   */
-  constructor(descriptor: number, source: string, from = 0, { late = true } = {}) {
-    this.#keys = late ? [MARK_KEY, LATE_KEY] : [MARK_KEY];
-    [this.#descriptor, this.#wording, this.#scanned] = [descriptor, historyOf(source)?.wording, from];
+  /** The search for marks begins at `scanned`. A mark comes after its message, so earlier ones do not matter. */
+  constructor(
+    private readonly descriptor: number,
+    source: string,
+    private scanned = 0,
+  ) {
+    this.#wording = historyOf(source)?.wording;
   }
 
   /** Splits and relabels a stored message. `end` is its end offset, and marks are searched for after that. */
   apply(stored: Message, end: number): Message[] {
     if (!this.#wording) return [stored];
-    if (end > this.#scanned) this.#scan();
+    if (end > this.scanned) this.#scan();
     const message: Message = this.#isAbandoned(stored) ? { ...stored, state: 'abandoned' } : stored;
     const has = (mark: Mark['mark']): boolean => this.#marks.has(`${mark} ${stored.id}`);
     if (has('verbatim')) return [message];
@@ -53,7 +50,7 @@ export class Corrections {
 
   /** The late prompts that were said no later than `at`, each once. `end` is as for `apply`. */
   takeLate(at: string, end: number): StoredMessage[] {
-    if (this.#wording && end > this.#scanned) this.#scan();
+    if (this.#wording && end > this.scanned) this.#scan();
     if (this.#late.length === 0) return [];
     const due = this.#late.filter((prompt) => prompt.at <= at);
     this.#late = this.#late.filter((prompt) => prompt.at > at);
@@ -65,11 +62,11 @@ export class Corrections {
   }
 
   #scan(): void {
-    for (const { bytes, end, ended } of readBlocks(this.#descriptor, this.#scanned)) {
-      if (ended) this.#scanned = end;
-      if (!this.#keys.some((key) => bytes.includes(key))) continue;
+    for (const { bytes, end, ended } of readBlocks(this.descriptor, this.scanned)) {
+      if (ended) this.scanned = end;
+      if (!KEYS.some((key) => bytes.includes(key))) continue;
       const lines = bytes.toString().split('\n');
-      for (const line of lines.filter((text) => this.#keys.some((key) => text.includes(key)))) {
+      for (const line of lines.filter((text) => KEYS.some((key) => text.includes(key)))) {
         for (const record of decodeLine(line).records) {
           if ('id' in record && record.late) this.#late.push(record);
           if (!('mark' in record)) continue;

@@ -6,13 +6,13 @@ import { refuseNewerFormat } from '../../lib/stored-json.js';
 import type { SessionFolder } from '../../sessions/session.js';
 import { allSessionFolders } from '../../sessions/store.js';
 import { readLines } from '../../workspace/files/lines.js';
-import { withLockFile } from '../../workspace/files/lock-file.js';
-import { ifPresent, listFolder, openToRead } from '../../workspace/files.js';
+import { listFolder } from '../../workspace/files.js';
 import { HISTORY_FOLDER, UNFILED_FOLDER } from '../../workspace/layout.js';
 import { fileKey } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
+import { withOpenFile } from '../file-bytes.js';
 import { decodeLine, type Header, JOURNAL_FORMAT } from './format.js';
-import type { JournalFile } from './types.js';
+import type { ConversationInfo, JournalFile } from './types.js';
 
 export const JOURNAL_EXTENSION = '.jsonl';
 
@@ -66,9 +66,7 @@ function oldestFirst(files: JournalFile[]): JournalFile[] {
 
 /** Undefined if the file is missing or empty. A journal with no header is identified by its file name. */
 export function journalAt(file: string, session?: SessionFolder): JournalFile | undefined {
-  const descriptor = ifPresent(() => openToRead(file));
-  if (descriptor === undefined) return undefined;
-  try {
+  return withOpenFile(file, (descriptor) => {
     const stats = fs.fstatSync(descriptor);
     if (!stats.isFile())
       throw new GuardError('damaged', `${file} is named like a journal, but is not a file.`);
@@ -90,9 +88,7 @@ export function journalAt(file: string, session?: SessionFolder): JournalFile | 
       size: stats.size,
       modifiedMs: stats.mtimeMs,
     };
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  });
 }
 
 function headerOf(descriptor: number): Header | undefined {
@@ -103,10 +99,14 @@ function headerOf(descriptor: number): Header | undefined {
   return undefined;
 }
 
-/**
- * The lock only avoids duplicate lines, so a slow holder soon loses it: if two writers get through, readers keep
- * the first line of each id.
- */
-export function withAppendLock<T>(lock: string, work: () => T): T {
-  return withLockFile(lock, { waitMs: 60_000, staleMs: 3000 }, work);
+/** The fields that describe the conversation, in the order in which they are stored and printed. */
+export function infoOf({
+  conversation,
+  source,
+  agent,
+  parent,
+  continues,
+  cwd,
+}: ConversationInfo): ConversationInfo {
+  return { conversation, source, agent, parent, continues, cwd };
 }

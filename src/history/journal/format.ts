@@ -1,9 +1,9 @@
 import { GuardError, messageOf } from '../../lib/errors.js';
-import { isObject, type JsonObject, parseObject } from '../../lib/json.js';
+import { isObject, type JsonObject } from '../../lib/json.js';
+import { parseJsonLine } from '../../lib/json-lines.js';
 import { parseMoment } from '../../lib/time.js';
 import { uniqueToken } from '../../workspace/files.js';
-import type { HistoryStore } from './types.js';
-import { type ConversationInfo, MESSAGE_KINDS, type NewMessage, ROLES } from './types.js';
+import { type ConversationInfo, type HistoryStore, MESSAGE_KINDS, type NewMessage, ROLES } from './types.js';
 
 export const JOURNAL_FORMAT = 1;
 
@@ -50,6 +50,12 @@ export type Continuation = ({ more: string; text: string } | { end: string; stat
 
 export type JournalRecord = Header | StoredMessage | FirstFragment | Continuation | Alias | Mark;
 
+/** A record, with the time that decides which session's journal it goes to. */
+export interface DatedRecord {
+  at: string;
+  record: JournalRecord;
+}
+
 /** The id by which a record is recognised if it is appended again. */
 export function idOf(record: JournalRecord): string | undefined {
   if ('journal' in record) return undefined;
@@ -66,15 +72,17 @@ export function encodeRecords(records: JournalRecord[]): string {
 
 /** The records in a line. A whole one is saved even when a torn write or a run of NULs shares its line. */
 export function decodeLine(line: string): { records: JournalRecord[]; damaged: boolean } {
-  const whole = recordOf(line);
+  const whole = parseJsonLine(line, asRecord);
   if (whole) return { records: [whole], damaged: false };
   if (line.trim() === '') return { records: [], damaged: false };
-  return { records: line.split(RECORD_START).flatMap((piece) => recordOf(piece) ?? []), damaged: true };
+  return {
+    records: line.split(RECORD_START).flatMap((piece) => parseJsonLine(piece, asRecord) ?? []),
+    damaged: true,
+  };
 }
 
-function recordOf(text: string): JournalRecord | undefined {
-  const value = parseObject(text);
-  return value && isRecord(value) ? (value as unknown as JournalRecord) : undefined;
+function asRecord(value: JsonObject): JournalRecord | undefined {
+  return isRecord(value) ? (value as unknown as JournalRecord) : undefined;
 }
 
 function isRecord(value: JsonObject): boolean {
@@ -100,15 +108,8 @@ export function toStoredMessage(message: NewMessage, defaults: { id: string; at:
   }
   if (typeof text !== 'string') throw badMessage('its text is not a string');
   if (tool !== undefined && typeof tool !== 'string') throw badMessage('its tool is not a string');
-  return {
-    id,
-    at,
-    role,
-    kind,
-    tool,
-    state: state === 'abandoned' ? state : state ? 'interrupted' : undefined,
-    text,
-  };
+  const ending = state === 'abandoned' ? state : 'interrupted';
+  return { id, at, role, kind, tool, state: state ? ending : undefined, text };
 }
 
 function badMessage(fault: string): GuardError {

@@ -1,6 +1,6 @@
 import { processStamp } from '../../workspace/files/process-stamp.js';
 import { uniqueToken } from '../../workspace/files.js';
-import { type JournalRecord, toStoredMessage } from './format.js';
+import { type JournalRecord, type StoredMessage, toStoredMessage } from './format.js';
 import { SessionTimeline } from './session-timeline.js';
 import type { ConversationInfo, HistoryStore, NewMessage } from './types.js';
 import { JournalWriter } from './writer.js';
@@ -8,30 +8,36 @@ import { JournalWriter } from './writer.js';
 /** A message that is being said now. The journal gives it its id and time. To append under ids of your own, use `appendMessages`. */
 export type LiveMessage = Omit<NewMessage, 'id' | 'at' | 'state'>;
 
+const UNFINISHED_TURN = {
+  role: 'system',
+  kind: 'note',
+  state: 'interrupted',
+  text: 'The turn did not end.',
+} as const;
+
 /**
  * Records a conversation as it happens. Each call is one unsynced write, which readers see at once and which
  * outlives the process; `endTurn` waits for the disk. A message goes to the session that is active as it
  * begins. Every method throws if the write fails, and does nothing under `"history": false`.
  */
 export class LiveJournal {
-  readonly #store: HistoryStore;
-  readonly #info: ConversationInfo;
   #writer?: JournalWriter;
   #open?: { id: string; key: string };
 
-  constructor(store: HistoryStore, info: ConversationInfo) {
-    [this.#store, this.#info] = [store, info];
-  }
+  constructor(
+    private readonly store: HistoryStore,
+    private readonly info: ConversationInfo,
+  ) {}
 
   /** Records the conversation before it has a turn. It can then be loaded by id, but is never the latest. */
   create(): void {
-    if (this.#store.config.history) this.#currentWriter().sync();
+    if (this.store.config.history) this.#currentWriter().sync();
   }
 
   /** Adds a whole message, and ends the one being streamed. */
   append(message: LiveMessage): void {
-    if (!this.#store.config.history) return;
-    this.#begin(toStoredMessage(message, { id: uniqueToken(), at: this.#store.now().toISOString() }));
+    if (!this.store.config.history) return;
+    this.#begin(this.#saidNow(message));
   }
 
   /**
@@ -39,32 +45,21 @@ export class LiveJournal {
    * has one) are read as one message. If this process dies first, readers mark that message interrupted.
    */
   stream(fragment: LiveMessage, key = ''): void {
-    if (!this.#store.config.history || fragment.text === '') return;
+    if (!this.store.config.history || fragment.text === '') return;
     const wholeKey = `${fragment.role} ${fragment.kind} ${key}`;
     if (this.#open?.key === wholeKey && this.#writer?.isCurrent()) {
       this.#writer.write([{ more: this.#open.id, text: fragment.text }]);
       return;
     }
-    const { id, ...said } = toStoredMessage(fragment, {
-      id: uniqueToken(),
-      at: this.#store.now().toISOString(),
-    });
+    const { id, ...said } = this.#saidNow(fragment);
     this.#begin({ begin: id, writer: processStamp(), ...said });
     this.#open = { id, key: wholeKey };
   }
 
   /** Ends the message being streamed, and syncs. An interrupted turn is marked on it, or else by a note. */
   endTurn({ interrupted = false } = {}): void {
-    if (!this.#store.config.history) return;
-    if (interrupted && !this.#open) {
-      const note = {
-        role: 'system',
-        kind: 'note',
-        state: 'interrupted',
-        text: 'The turn did not end.',
-      } as const;
-      this.append(note);
-    }
+    if (!this.store.config.history) return;
+    if (interrupted && !this.#open) this.append(UNFINISHED_TURN);
     this.#endMessage(interrupted ? 'interrupted' : undefined);
     this.#writer?.sync();
   }
@@ -80,6 +75,10 @@ export class LiveJournal {
     }
   }
 
+  #saidNow(message: LiveMessage): StoredMessage {
+    return toStoredMessage(message, { id: uniqueToken(), at: this.store.now().toISOString() });
+  }
+
   #begin(record: JournalRecord): void {
     this.#endMessage();
     this.#currentWriter().write([record]);
@@ -91,12 +90,12 @@ export class LiveJournal {
   }
 
   #currentWriter(): JournalWriter {
-    const session = new SessionTimeline(this.#store.workspace, this.#info).sessionNow(this.#store.now());
+    const session = new SessionTimeline(this.store.workspace, this.info).sessionNow(this.store.now());
     if (this.#writer && this.#writer.session?.path === session?.path && this.#writer.isCurrent()) {
       return this.#writer;
     }
     this.close();
-    this.#writer = new JournalWriter(this.#store, this.#info, session, this.#store.now().toISOString());
+    this.#writer = new JournalWriter(this.store, this.info, session, this.store.now().toISOString());
     return this.#writer;
   }
 }

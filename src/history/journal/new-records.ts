@@ -1,4 +1,4 @@
-import type { JournalRecord, Mark, StoredMessage } from './format.js';
+import type { DatedRecord, Mark, StoredMessage } from './format.js';
 import type { MessageIdIndex } from './message-id-index.js';
 import { withAliases } from './replies.js';
 
@@ -7,11 +7,6 @@ export interface Incoming extends StoredMessage {
   fragment?: { of: string; last?: boolean };
   /** Another id that the same message may come under. */
   twin?: string;
-}
-
-export interface DatedRecord {
-  at: string;
-  record: JournalRecord;
 }
 
 export interface Batch {
@@ -38,7 +33,7 @@ export function withoutTurns(batch: Batch, isLeftOut: (at: string) => boolean): 
 export function newRecords(batch: Batch, messageIds: MessageIdIndex): DatedRecord[] {
   const lacking = messageIds.lacking(batch.messages);
   const flagged = batch.timed ? withLateFlags(lacking, batch.messages) : lacking;
-  const fresh = withAliases(messageIds.replies, withoutTwins(flagged, messageIds));
+  const fresh = withAliases(messageIds.state, withoutTwins(flagged, messageIds));
   const records = fresh.flatMap((entry) =>
     'id' in entry.record ? recordsFor(entry.record, messageIds) : entry,
   );
@@ -57,7 +52,6 @@ function withLateFlags(lacking: Incoming[], all: Incoming[]): Incoming[] {
 
 /** A mark for a message that turned out to be an early reply goes to that reply. */
 function freshMarks({ marks = [] }: Batch, fresh: DatedRecord[], messageIds: MessageIdIndex): DatedRecord[] {
-  if (marks.length === 0) return [];
   const aliases = new Map(
     fresh.flatMap(({ at, record }) => ('alias' in record ? [[record.alias, { at, of: record.of }]] : [])),
   );
@@ -84,5 +78,6 @@ function recordsFor({ fragment, twin, ...said }: Incoming, messageIds: MessageId
   const record = fragment.last
     ? { end: fragment.of, piece: id, state: said.state && ('interrupted' as const) }
     : { more: fragment.of, piece: id, text: said.text };
-  return [{ at: messageIds.beginningOf(fragment.of) ?? at, record }];
+  const { streaming } = messageIds.state;
+  return [{ at: streaming?.id === fragment.of ? streaming.at : at, record }];
 }

@@ -43,17 +43,12 @@ export function* readJournal(file: JournalFile, options: ReadOptions = {}): Gene
   const descriptor = openToRead(file.path);
   try {
     const seen = new Set<string>();
-    const records = readRecords(
-      descriptor,
-      options.from,
-      (found) => options.onDamage?.({ path: file.path, ...found }),
-      options.withoutTools ? TOOL_RECORD : undefined,
-    );
+    const onDamage = (found: Omit<Damage, 'path'>): void => options.onDamage?.({ path: file.path, ...found });
+    const records = readRecords(descriptor, options.from, onDamage, options.withoutTools);
     const joined = joinFragments(descriptor, records);
     const corrections = new Corrections(descriptor, file.source, options.from);
-    for (const { record, start, end } of options.settled
-      ? joined
-      : placeLatePrompts(placeEarlyReplies(joined), corrections)) {
+    const ordered = options.settled ? joined : placeLatePrompts(placeEarlyReplies(joined), corrections);
+    for (const { record, start, end } of ordered) {
       if (!('id' in record) || seen.has(record.id)) continue;
       if (options.settled && record.state === 'open') return;
       const messages = corrections.apply(toMessage(record, file), end);
@@ -68,10 +63,8 @@ export function* readJournal(file: JournalFile, options: ReadOptions = {}): Gene
   }
 }
 
-export function toMessage(
-  { id, at, role, kind, tool, state, text }: StoredMessage,
-  file: JournalFile,
-): Message {
+export function toMessage(stored: StoredMessage, file: JournalFile): Message {
+  const { id, at, role, kind, tool, state, text } = stored;
   const { conversation, parent, agent = file.source } = file;
   return {
     id,
@@ -92,10 +85,10 @@ export function* readRecords(
   descriptor: number,
   from = 0,
   onDamage?: (damage: Omit<Damage, 'path'>) => void,
-  skipped?: RegExp,
+  withoutTools = false,
 ): Generator<Located> {
   for (const { text, start, end } of readLines(descriptor, from)) {
-    if (text && skipped?.test(text)) continue;
+    if (withoutTools && TOOL_RECORD.test(text ?? '')) continue;
     const { records, damaged } = text === undefined ? { records: [], damaged: true } : decodeLine(text);
     if (damaged) onDamage?.({ offset: start, bytes: end - start });
     for (const record of records) yield { record, start, end: record === records.at(-1) ? end : start };

@@ -4,12 +4,12 @@ import { recordEvents } from '../../sessions/events.js';
 import { readBytes, replaceFile, uniqueToken } from '../../workspace/files.js';
 import { readForgotten } from '../forgotten/markers.js';
 import { blankRecords } from '../forgotten/records.js';
-import { cachePath } from './cache.js';
-import { journalsOf, withAppendLock } from './files.js';
+import { withAppendLock } from './append.js';
+import { journalsOf } from './files.js';
 import { checkMessages, encodeRecords } from './format.js';
 import { readJournal } from './reader.js';
 import { SessionTimeline } from './session-timeline.js';
-import type { ConversationInfo, HistoryStore, JournalFile, NewMessage } from './types.js';
+import type { ConversationInfo, Damage, HistoryStore, JournalFile, NewMessage } from './types.js';
 import { headerFor, journalPath } from './writer.js';
 
 /**
@@ -21,8 +21,7 @@ export function replaceMessages(store: HistoryStore, info: ConversationInfo, mes
   if (!store.config.history) return 0;
   const { workspace } = store;
   const { conversation } = info;
-  const base = cachePath(workspace, 'ledgers', conversation);
-  return withAppendLock(`${base}.lock`, () => {
+  return withAppendLock(store, conversation, (indexPath) => {
     const { session } = new SessionTimeline(workspace).present;
     const target = journalPath(store, session, conversation);
     const files = journalsOf(workspace, conversation);
@@ -35,7 +34,7 @@ export function replaceMessages(store: HistoryStore, info: ConversationInfo, mes
     const kept = blankRecords(fresh, readForgotten(workspace).find);
     for (const file of replaced) keepIfDamaged(store, file);
     const header = headerFor(replaced[0] ?? info, replaced[0]?.createdAt ?? store.now().toISOString());
-    fs.rmSync(`${base}.json`, { force: true });
+    fs.rmSync(`${indexPath}.json`, { force: true });
     replaceFile(target, encodeRecords([header, ...kept]), 0o600);
     for (const file of replaced) if (file.path !== target) fs.rmSync(file.path);
     const created = replaced.length > 0 ? [] : [{ type: 'history-created', conversation } as const];
@@ -47,12 +46,10 @@ export function replaceMessages(store: HistoryStore, info: ConversationInfo, mes
 
 /** Keeps a copy of a damaged journal: the caller never saw the damaged bytes, so cannot have meant to drop them. */
 function keepIfDamaged(store: HistoryStore, file: JournalFile): void {
-  let damaged = false;
-  const onDamage = (): void => {
-    damaged = true;
-  };
-  for (const _ of readJournal(file, { onDamage })) if (damaged) break;
-  if (!damaged) return;
+  const damage: Damage[] = [];
+  for (const _ of readJournal(file, { onDamage: (found) => damage.push(found) }))
+    if (damage.length > 0) break;
+  if (damage.length === 0) return;
   const copy = `${file.path}.damaged-${uniqueToken()}`;
   replaceFile(copy, readBytes(file.path) ?? '', 0o600);
   store.notify({ kind: 'warning', message: `${file.path} was damaged, and has been kept as ${copy}.` });

@@ -1,7 +1,7 @@
 // A hook can report a reply before the transcript has it, which is called an early reply. These rules match it
 // with the transcript's copy, so that it is read once.
 import { quickHash } from '../../workspace/paths.js';
-import type { Alias, JournalRecord, StoredMessage } from './format.js';
+import type { DatedRecord, JournalRecord, StoredMessage } from './format.js';
 
 /** Identifies a text, ignoring its white space. */
 interface Fingerprint {
@@ -67,14 +67,8 @@ export function hasReply({ last, reply, promptedAfter }: ReplyState, text: strin
 }
 
 /** Swaps each message that the journal already has as an early reply for an alias, dated like that reply. */
-export function withAliases(
-  state: ReplyState,
-  messages: StoredMessage[],
-): { at: string; record: StoredMessage | Alias }[] {
-  const dated = messages.map((record): { at: string; record: StoredMessage | Alias } => ({
-    at: record.at,
-    record,
-  }));
+export function withAliases(state: ReplyState, messages: StoredMessage[]): DatedRecord[] {
+  const dated = messages.map((record): DatedRecord => ({ at: record.at, record }));
   let next = 0;
   for (const early of state.awaited) {
     const [from, to] = findReply(early, messages, next) ?? [next, next];

@@ -24,16 +24,15 @@ interface Span {
  */
 export class SessionTimeline {
   readonly present: Span;
-  readonly #workspace: Workspace;
-  readonly #info?: ConversationInfo;
   /** Turns that the conversation finished in a paused session. */
   readonly #paused: Span[];
   #past?: Span[];
 
-  constructor(workspace: Workspace, info?: ConversationInfo) {
-    this.#info = info;
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly info?: ConversationInfo,
+  ) {
     this.#paused = info ? pausedSpans(workspace, info) : [];
-    this.#workspace = workspace;
     this.present = presentSpan(workspace);
   }
 
@@ -48,31 +47,27 @@ export class SessionTimeline {
 
   /** Undefined if none was active. Of several that were, the one that began last. */
   sessionAt(at: string): Session | undefined {
-    if (this.isPresent(at)) return this.present.session;
     const time = Date.parse(at);
-    const paused = spanAt(this.#paused, time);
-    if (paused) return paused.session;
-    this.#past ??= allSessionFolders(this.#workspace)
+    const recent = spanAt([...this.#paused, this.present], time);
+    if (recent) return recent.session;
+    this.#past ??= allSessionFolders(this.workspace)
       .flatMap((folder) => spansOf(readSession(folder)))
       .sort((a, b) => b.from - a.from);
-    const adopts = ({ session, from }: Span): boolean => time <= from && hasAdopted(session, this.#info);
-    return (spanAt(this.#past, time) ?? this.#past.findLast((span) => isFirst(span) && adopts(span)))
-      ?.session;
+    return (spanAt(this.#past, time) ?? this.#past.findLast((span) => this.#adopts(span, time)))?.session;
+  }
+
+  /** The turn in which a session is started reaches the journal only afterwards, with times from before the start. */
+  #adopts({ session, from }: Span, time: number): boolean {
+    const adopted = session?.metadata.adopted;
+    const isFirstSpan = from === Date.parse(session?.createdAt ?? '');
+    return (
+      isFirstSpan && time <= from && Array.isArray(adopted) && !!this.info && isOfAgents(this.info, adopted)
+    );
   }
 }
 
 function spanAt(spans: Span[], time: number): Span | undefined {
   return spans.find(({ from, to }) => from <= time && time <= to);
-}
-
-function isFirst({ session, from }: Span): boolean {
-  return from === Date.parse(session?.createdAt ?? '');
-}
-
-/** The turn in which a session is started reaches the journal only afterwards, with times from before the start. */
-function hasAdopted(session: Session | undefined, info: ConversationInfo | undefined): boolean {
-  const adopted = session?.metadata.adopted;
-  return Array.isArray(adopted) && info !== undefined && isOfAgents(info, adopted);
 }
 
 /** Whether the conversation is that of one of these agents, or of a subagent of theirs. */

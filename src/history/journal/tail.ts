@@ -8,8 +8,6 @@ import type { JournalFile, Message } from './types.js';
 
 /** Reads what is added to journals from now on. It follows a conversation into the next session too. */
 export class Tail {
-  readonly #workspace: Workspace;
-  readonly #wants: (file: JournalFile) => boolean;
   /** By file id. */
   readonly #offsets = new Map<string, number>();
   /** By path: each file's inode and size at the last poll. */
@@ -20,8 +18,11 @@ export class Tail {
   readonly #emitted = new Map<string, number>();
 
   /** The present contents of `past` are skipped. */
-  constructor(workspace: Workspace, past: JournalFile[], wants: (file: JournalFile) => boolean) {
-    [this.#workspace, this.#wants] = [workspace, wants];
+  constructor(
+    private readonly workspace: Workspace,
+    past: JournalFile[],
+    private readonly wants: (file: JournalFile) => boolean,
+  ) {
     for (const { fileId, size } of past) this.#offsets.set(fileId, size);
   }
 
@@ -36,8 +37,8 @@ export class Tail {
 
   /** A message that is still being streamed is given again, whole, each time that it grows. */
   *poll(): Generator<Message> {
-    const { session } = new SessionTimeline(this.#workspace).present;
-    this.#places.set(historyFolder(this.#workspace, session), session);
+    const { session } = new SessionTimeline(this.workspace).present;
+    this.#places.set(historyFolder(this.workspace, session), session);
     for (const [folder, place] of this.#places) {
       for (const name of journalNames(folder)) {
         try {
@@ -55,7 +56,7 @@ export class Tail {
     if (this.#signatures.get(name) === signature) return;
     const file = journalAt(name, place);
     let settled = true;
-    if (file && this.#wants(file)) {
+    if (file && this.wants(file)) {
       for (const { message, next } of readJournal(file, { from: this.#offsets.get(file.fileId) })) {
         settled &&= message.state !== 'open';
         if (settled) this.#offsets.set(file.fileId, next);

@@ -9,25 +9,12 @@ import { numbered } from '../../workspace/layout.js';
 import { fileKey } from '../../workspace/paths.js';
 import { readForgotten } from '../forgotten/markers.js';
 import { blankRecords } from '../forgotten/records.js';
-import { historyFolder, JOURNAL_EXTENSION, journalAt } from './files.js';
+import { historyFolder, infoOf, JOURNAL_EXTENSION, journalAt } from './files.js';
 import { encodeRecords, type Header, JOURNAL_FORMAT, type JournalRecord } from './format.js';
 import type { ConversationInfo, HistoryStore } from './types.js';
 
-export function headerFor(
-  { conversation, source, agent, parent, continues, cwd }: ConversationInfo,
-  createdAt: string,
-): Header {
-  return {
-    journal: uniqueToken(),
-    format: JOURNAL_FORMAT,
-    conversation,
-    source,
-    agent,
-    parent,
-    continues,
-    cwd,
-    createdAt,
-  };
+export function headerFor(info: ConversationInfo, createdAt: string): Header {
+  return { journal: uniqueToken(), format: JOURNAL_FORMAT, ...infoOf(info), createdAt };
 }
 
 /** The path of a conversation's journal in a session. The name is numbered if another conversation has it. */
@@ -47,15 +34,16 @@ export function journalPath(store: HistoryStore, session: Session | undefined, c
 /** One journal, open for appending. Each write is one system call, so writers never interleave. */
 export class JournalWriter {
   readonly path: string;
-  readonly session: Session | undefined;
-  readonly #store: HistoryStore;
-  readonly #conversation: string;
   readonly #descriptor: number;
   #unsaved = 0;
   #dirty = false;
 
-  constructor(store: HistoryStore, info: ConversationInfo, session: Session | undefined, at: string) {
-    [this.#store, this.#conversation, this.session] = [store, info.conversation, session];
+  constructor(
+    private readonly store: HistoryStore,
+    private readonly info: ConversationInfo,
+    readonly session: Session | undefined,
+    at: string,
+  ) {
     this.path = journalPath(store, session, info.conversation);
     this.#descriptor = fs.openSync(this.path, 'a+', 0o600);
     try {
@@ -76,7 +64,7 @@ export class JournalWriter {
   }
 
   write(records: JournalRecord[]): void {
-    const lines = encodeRecords(blankRecords(records, readForgotten(this.#store.workspace).find));
+    const lines = encodeRecords(blankRecords(records, readForgotten(this.store.workspace).find));
     fs.writeFileSync(this.#descriptor, endsMidLine(this.#descriptor) ? `\n${lines}` : lines);
     this.#dirty = true;
     this.#unsaved += records.filter((record) => 'role' in record).length;
@@ -95,6 +83,6 @@ export class JournalWriter {
 
   #record(event: NewEvent): void {
     if (!this.session || !exists(this.session.path)) return;
-    recordEvents(this.#store, this.session, { ...event, conversation: this.#conversation });
+    recordEvents(this.store, this.session, { ...event, conversation: this.info.conversation });
   }
 }

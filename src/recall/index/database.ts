@@ -1,29 +1,27 @@
+import { ignoringErrors } from '../../lib/errors.js';
 import { type Database, loadSqlite, type SqlValue, type Statement } from '../../workspace/sqlite.js';
 import { LANES, type Lane, type Passage } from '../text/passages.js';
-import { IDS_A_SOURCE, passageId } from './ids.js';
+
+// A passage's id tells its source, its lane and its place there. So a list of ids is enough to rank by what
+// is said nearby and in the same conversation, and a source's passages are one range of ids.
+export const IDS_A_LANE = 2 ** 22;
+const IDS_A_SOURCE = IDS_A_LANE * LANES.length;
+
+export function passageId(source: number, lane: Lane, place: number): number {
+  return source * IDS_A_SOURCE + LANES.indexOf(lane) * IDS_A_LANE + place;
+}
+
+export function sourceOf(id: number): number {
+  return Math.floor(id / IDS_A_SOURCE);
+}
 
 // Terms arrive analysed and joined by spaces, so FTS5 only has to list the passages that hold each.
+const TERMS_TABLE = `USING fts5(terms, content='', contentless_delete=1, detail=none, tokenize=ascii)`;
 const SCHEMA = `
-  CREATE TABLE IF NOT EXISTS sources (
-    id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL, offset INTEGER NOT NULL, proof TEXT NOT NULL,
-    conversation TEXT, agent TEXT, lastAt TEXT NOT NULL, speech INTEGER NOT NULL, output INTEGER NOT NULL);
+  CREATE TABLE IF NOT EXISTS sources (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, json TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, at TEXT NOT NULL, role TEXT, text TEXT NOT NULL);
-  ${LANES.map(
-    (lane) => `CREATE VIRTUAL TABLE IF NOT EXISTS ${lane}
-      USING fts5(terms, content='', contentless_delete=1, detail=none, tokenize=ascii);`,
-  ).join('\n')}`;
-const SOURCE_COLUMNS = [
-  'id',
-  'name',
-  'stamp',
-  'offset',
-  'proof',
-  'conversation',
-  'agent',
-  'lastAt',
-  ...LANES,
-] as const;
-const SOURCE_AS_JSON = `json_object(${SOURCE_COLUMNS.map((column) => `'${column}', ${column}`).join()})`;
+  CREATE VIRTUAL TABLE IF NOT EXISTS speech ${TERMS_TABLE};
+  CREATE VIRTUAL TABLE IF NOT EXISTS output ${TERMS_TABLE};`;
 
 /** How much of one file is indexed. Each lane's field counts its passages. */
 export interface Source extends Record<Lane, number> {
@@ -64,11 +62,11 @@ export class IndexDatabase {
   /** SQLite returns the rows as one JSON string, which is several times faster than a row at a time. */
   sources(): Source[] {
     if (!this.#get("SELECT 1 FROM sqlite_schema WHERE name = 'sources'")) return [];
-    return this.#json(`SELECT json_group_array(${SOURCE_AS_JSON}) AS json FROM sources`) ?? [];
+    return this.#json(`SELECT '[' || group_concat(json) || ']' AS json FROM sources`) ?? [];
   }
 
   source(name: string): Source | undefined {
-    return this.#json(`SELECT ${SOURCE_AS_JSON} AS json FROM sources WHERE name = ?`, name);
+    return this.#json('SELECT json FROM sources WHERE name = ?', name);
   }
 
   lastSourceId(): number {
@@ -76,25 +74,19 @@ export class IndexDatabase {
   }
 
   saveSource(source: Source): void {
-    const values = SOURCE_COLUMNS.map((column) => source[column]);
-    this.#prepared(`REPLACE INTO sources VALUES (${values.map(() => '?').join()})`).run(...values);
+    this.#run('REPLACE INTO sources VALUES (?, ?, ?)', source.id, source.name, JSON.stringify(source));
   }
 
   removeSource({ id }: Source): void {
     const range = [passageId(id, 'speech', 0), passageId(id + 1, 'speech', 0) - 1];
     for (const table of [...LANES, 'passages'])
-      this.#prepared(`DELETE FROM ${table} WHERE rowid BETWEEN CAST(? AS INT) AND CAST(? AS INT)`).run(
-        ...range,
-      );
-    this.#prepared('DELETE FROM sources WHERE id = ?').run(id);
+      this.#run(`DELETE FROM ${table} WHERE rowid BETWEEN CAST(? AS INT) AND CAST(? AS INT)`, ...range);
+    this.#run('DELETE FROM sources WHERE id = ?', id);
   }
 
-  addPassage(id: number, { lane, at, role, text }: Passage, terms: Iterable<string>): void {
-    this.#prepared('INSERT INTO passages VALUES (?, ?, ?, ?)').run(id, at, role, text);
-    this.#prepared(`INSERT INTO ${lane} (rowid, terms) VALUES (CAST(? AS INT), ?)`).run(
-      id,
-      [...terms].join(' '),
-    );
+  addPassage(id: number, { lane, at, role, text }: Passage, terms: string[]): void {
+    this.#run('INSERT INTO passages VALUES (?, ?, ?, ?)', id, at, role, text);
+    this.#run(`INSERT INTO ${lane} (rowid, terms) VALUES (CAST(? AS INT), ?)`, id, terms.join(' '));
   }
 
   passage(id: number): Omit<Passage, 'lane'> | undefined {
@@ -102,12 +94,7 @@ export class IndexDatabase {
   }
 
   /** The highest `most` ids under `below` that match an FTS5 expression, highest first. `among` lists source ids. */
-  matching(
-    lane: Lane,
-    expression: string,
-    limits: { most: number; below: number; among?: number[] },
-  ): number[] {
-    const { most, below, among } = limits;
+  matching(lane: Lane, expression: string, most: number, below: number, among?: number[]): number[] {
     const filter = among ? `AND rowid / ${IDS_A_SOURCE} IN (SELECT value FROM json_each(?))` : '';
     const ids = `SELECT rowid FROM ${lane}(?) WHERE rowid < CAST(? AS INT) ${filter} ORDER BY rowid DESC LIMIT ${most}`;
     const values = [expression, below, ...(among ? [JSON.stringify(among)] : [])];
@@ -125,11 +112,8 @@ export class IndexDatabase {
       this.#database.exec('COMMIT');
       return result;
     } catch (error) {
-      try {
-        this.#database.exec('ROLLBACK');
-      } catch {
-        // After some failures SQLite has rolled back already.
-      }
+      // After some failures SQLite has rolled back already.
+      ignoringErrors(() => this.#database.exec('ROLLBACK'));
       throw error;
     }
   }
@@ -138,6 +122,10 @@ export class IndexDatabase {
     const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
     this.#statements.set(sql, statement);
     return statement;
+  }
+
+  #run(sql: string, ...values: SqlValue[]): void {
+    this.#prepared(sql).run(...values);
   }
 
   #get<T>(sql: string, ...values: SqlValue[]): T | undefined {

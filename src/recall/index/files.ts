@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { allJournalOwners, historyFolder, journalNames } from '../../history/journal/files.js';
 import type { SessionFolder } from '../../sessions/session.js';
+import { signatureOf } from '../../workspace/consulted.js';
 import { listFolder } from '../../workspace/files.js';
 import { ARTIFACTS_FOLDER, LOG_FOLDER, SUMMARY_FILE } from '../../workspace/layout.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -16,9 +17,7 @@ export interface SourceFile {
   /** Relative to the workspace, with forward slashes. */
   name: string;
   session?: SessionFolder;
-  size: number;
-  modifiedMs: number;
-  inode: string;
+  stats: fs.Stats;
   /** Changes whenever the file does. No clone or archive can predict it. */
   stamp: string;
 }
@@ -31,17 +30,7 @@ export function listSourceFiles(workspace: Workspace, onUnreadable: (error: unkn
     const stats = fs.lstatSync(file, { throwIfNoEntry: false });
     if (!stats?.isFile() || stats.size === 0) return;
     const name = file.slice(workspace.root.length).replaceAll(path.sep, '/').replace(/^\//, '');
-    const { size, mtimeMs: modifiedMs, ino, ctimeMs } = stats;
-    files.push({
-      kind,
-      path: file,
-      name,
-      session,
-      size,
-      modifiedMs,
-      inode: `${ino}`,
-      stamp: `${ino} ${size} ${ctimeMs}`,
-    });
+    files.push({ kind, path: file, name, session, stats, stamp: signatureOf(stats) });
   };
   // A second user may read the summaries and notes, although the journals are closed to them.
   const attempt = (list: () => void): void => {

@@ -14,7 +14,7 @@ import { packageVersion } from '../../workspace/package-root.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { purgeRecallIndex, recallFolder } from '../purge.js';
 
-const INDEX_FORMAT = 1;
+const INDEX_FORMAT = 2;
 /** Another release's index is removed unless it has just been written, as when two releases are installed. */
 const UNUSED_MS = 10 * 60_000;
 

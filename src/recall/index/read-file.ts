@@ -1,15 +1,15 @@
-import fs from 'node:fs';
+import { fingerprintAt, withOpenFile } from '../../history/file-bytes.js';
+import { readForgotten } from '../../history/forgotten/markers.js';
 import { journalAt } from '../../history/journal/files.js';
 import { readJournal } from '../../history/journal/reader.js';
 import type { Damage, JournalFile } from '../../history/journal/types.js';
-import { ifPresent, openToRead, readText } from '../../workspace/files.js';
-import { quickHash } from '../../workspace/paths.js';
+import { readText } from '../../workspace/files.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import { type Passage, passagesOfDocument, passagesOfMessage } from '../text/passages.js';
 import type { Source } from './database.js';
 import type { SourceFile } from './files.js';
 
 const MOST_DOCUMENT_BYTES = 4 * 1024 * 1024;
-const PROOF_BYTES = 512;
 
 /** What one reading of a file gave, and where it stopped. */
 export interface Reading extends Pick<Source, 'stamp' | 'offset' | 'proof' | 'conversation' | 'agent'> {
@@ -20,37 +20,23 @@ export interface Reading extends Pick<Source, 'stamp' | 'offset' | 'proof' | 'co
 
 /** Whether `file` is the journal that `source` was read from, with nothing changed but its end. */
 export function wasOnlyAppendedTo(file: SourceFile, source: Source): boolean {
-  return file.kind === 'message' && ifPresent(() => proofOf(file, source.offset)) === source.proof;
+  return file.kind === 'message' && proofOf(file, source.offset) === source.proof;
 }
 
-function proofOf(file: SourceFile, offset: number): string {
-  const descriptor = openToRead(file.path);
-  try {
-    const hashAt = (start: number): string => {
-      const bytes = Buffer.alloc(Math.min(PROOF_BYTES, offset));
-      return quickHash(bytes.toString('latin1', 0, fs.readSync(descriptor, bytes, 0, bytes.length, start)));
-    };
-    return `${file.inode} ${hashAt(0)} ${hashAt(Math.max(0, offset - PROOF_BYTES))}`;
-  } finally {
-    fs.closeSync(descriptor);
-  }
+function proofOf({ path, stats }: SourceFile, offset: number): string {
+  return `${stats.ino} ${withOpenFile(path, (descriptor) => fingerprintAt(descriptor, offset))}`;
 }
 
 export interface ReadOptions {
+  workspace: Workspace;
   onDamage(damage: Damage): void;
-  /** People's notes are not cleaned by `history forget`, and must not bring the text back. */
-  blankForgotten(text: string): string;
 }
 
 /** Reads a document whole, or about `bytes` of a journal from the offset `from`. */
-export function readFile(
-  file: SourceFile,
-  from: number,
-  bytes: number,
-  { onDamage, blankForgotten }: ReadOptions,
-): Reading {
+export function readFile(file: SourceFile, from: number, bytes: number, options: ReadOptions): Reading {
+  const { workspace, onDamage } = options;
   const journal = file.kind === 'message' ? journalAt(file.path, file.session) : undefined;
-  if (!journal) return readDocument(file, blankForgotten);
+  if (!journal) return readDocument(workspace, file);
   const passages: Passage[] = [];
   let [offset, finished] = [from, true];
   for (const { message, next } of readJournal(journal, { from, settled: true, onDamage })) {
@@ -73,11 +59,10 @@ function isStreaming(journal: JournalFile, from: number): boolean {
   return false;
 }
 
-function readDocument(
-  { kind, path, size, stamp, modifiedMs }: SourceFile,
-  clean: (text: string) => string,
-): Reading {
-  const text = clean((kind !== 'message' && size <= MOST_DOCUMENT_BYTES && readText(path)) || '');
-  const passages = text.includes('\0') ? [] : passagesOfDocument(text, new Date(modifiedMs).toISOString());
-  return { passages, finished: true, stamp, offset: size, proof: '', conversation: null, agent: null };
+function readDocument(workspace: Workspace, { kind, path, stats, stamp }: SourceFile): Reading {
+  const written = (kind !== 'message' && stats.size <= MOST_DOCUMENT_BYTES && readText(path)) || '';
+  // People's notes are not cleaned by `history forget`, and must not bring the text back.
+  const text = readForgotten(workspace).blank(written);
+  const passages = text.includes('\0') ? [] : passagesOfDocument(text, stats.mtime.toISOString());
+  return { passages, finished: true, stamp, offset: stats.size, proof: '', conversation: null, agent: null };
 }

@@ -1,5 +1,5 @@
 import { oneLine } from '../../lib/text.js';
-import { locatedWords, termsSeeking } from '../text/terms.js';
+import { locatedWords, termsOfWord } from '../text/terms.js';
 
 const WIDTH = 320;
 const LEAD = 60;
@@ -8,9 +8,8 @@ const LEAD = 60;
 export function excerptOf(passage: string, weights: Map<string, number>): string {
   const text = passage.replace(/\s+/g, ' ').trim();
   if (text.length <= WIDTH) return oneLine(text, WIDTH);
-  const termsOf = termsSeeking(weights.keys());
   const matches = locatedWords(text).flatMap(({ 0: word, index }) =>
-    termsOf(word)
+    termsOfWord(word)
       .filter((term) => weights.has(term.text))
       // In a script with no spaces, one "word" can be longer than the excerpt.
       .map((term) => ({ term: term.text, at: index + Math.max(0, word.indexOf(term.text)) })),

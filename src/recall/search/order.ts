@@ -1,5 +1,5 @@
 // The second pass of ranking, which sees the text of the best candidates.
-import { termsSeeking, wordsOf } from '../text/terms.js';
+import { termsOf } from '../text/terms.js';
 
 const PHRASE_WEIGHT = 0.4;
 /** Each further hit from one conversation has its score multiplied by this once more. */
@@ -22,17 +22,9 @@ export function phraseScore(text: string, sequence: string[], weights: Map<strin
     pairs.set(`${first} ${second}`, Math.min(weights.get(first) ?? 0, weights.get(second) ?? 0));
   });
   if (pairs.size === 0) return 0;
-  let [score, previous] = [0, ''];
-  const termsOf = termsSeeking(sequence);
-  for (const word of wordsOf(text))
-    for (const { text: term, kind } of termsOf(word)) {
-      if (kind !== 'word') continue;
-      if (previous && term) {
-        score += pairs.get(`${previous} ${term}`) ?? 0;
-        pairs.delete(`${previous} ${term}`);
-      }
-      previous = term;
-    }
+  const words = termsOf(text).filter(({ kind }) => kind === 'word');
+  const inText = new Set(words.map((word, place) => `${words[place - 1]?.text ?? ''} ${word.text}`));
+  const score = [...pairs].reduce((sum, [pair, weight]) => sum + (inText.has(pair) ? weight : 0), 0);
   return PHRASE_WEIGHT * score;
 }
 

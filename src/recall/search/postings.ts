@@ -1,7 +1,7 @@
 import type { Role } from '../../history/journal/types.js';
-import { passageId } from '../index/ids.js';
+import { passageId } from '../index/database.js';
 import type { IndexView } from '../index/open.js';
-import { LANES, type Lane, roleTerm } from '../text/passages.js';
+import { type Lane, roleTerm } from '../text/passages.js';
 
 /** Reading ids is most of a question's cost, so this many are shared among its terms in each lane. */
 const BUDGET: Record<Lane, number> = { speech: 40_000, output: 12_000 };
@@ -19,33 +19,21 @@ export interface Posting {
   count: number;
 }
 
-export interface PostingScope {
-  role?: Role;
-  /** The view has fewer sources than its database. */
-  narrowed: boolean;
-}
-
-export function readPostings(view: IndexView, terms: string[], scope: PostingScope): Posting[] {
-  return LANES.flatMap((lane) =>
-    view.sources.some((source) => source[lane] > 0) ? readLane(view, lane, terms, scope) : [],
-  );
-}
-
-function readLane(
+/** `isNarrowed` says that the view has fewer sources than its database. */
+export function readPostings(
   { database, sources }: IndexView,
   lane: Lane,
   terms: string[],
-  { role, narrowed }: PostingScope,
+  role: Role | undefined,
+  isNarrowed: boolean,
 ): Posting[] {
-  const among = narrowed ? sources.map(({ id }) => id) : undefined;
+  if (!sources.some((source) => source[lane] > 0)) return [];
+  const among = isNarrowed ? sources.map(({ id }) => id) : undefined;
   const end = passageId(sources.reduce((last, { id }) => Math.max(last, id), 0) + 1, 'speech', 0);
   const most = Math.max(LEAST_A_TERM, Math.floor(BUDGET[lane] / terms.length));
+  const ofRole = role ? `${quote(roleTerm(role))} AND ` : '';
   const matching = (expression: string, limit: number, below = end): number[] =>
-    database.matching(lane, role ? `${quote(roleTerm(role))} AND ${expression}` : expression, {
-      most: limit,
-      below,
-      among,
-    });
+    database.matching(lane, ofRole + expression, limit, below, among);
 
   const postings = terms.map((term): Posting => {
     const ids = matching(quote(term), most);

@@ -1,7 +1,7 @@
 import type { Role } from '../../history/journal/types.js';
-import { sourceOf } from '../index/ids.js';
+import { sourceOf } from '../index/database.js';
 import type { IndexView } from '../index/open.js';
-import type { Lane } from '../text/passages.js';
+import { LANES, type Lane } from '../text/passages.js';
 import type { Question } from '../text/question.js';
 import type { RecallHit } from '../types.js';
 import { excerptOf } from './excerpt.js';
@@ -40,8 +40,8 @@ export function search(all: IndexView[], { question, limit, since = '', role, wa
   }));
   const sources = views.flatMap((view) => view.sources);
   const postings = views.flatMap((view, place) => {
-    const narrowed = view.sources.length !== all[place]?.sources.length;
-    return readPostings(view, [...question.weights.keys()], { role, narrowed });
+    const isNarrowed = view.sources.length !== all[place]?.sources.length;
+    return LANES.flatMap((lane) => readPostings(view, lane, [...question.weights.keys()], role, isNarrowed));
   });
   const weights = weighTerms(question.weights, postings, sources);
   const homes = new Map(
@@ -67,12 +67,7 @@ export function search(all: IndexView[], { question, limit, since = '', role, wa
       taken.set(group, texts.add(passage.text));
       const phrases =
         found.length < PHRASE_CANDIDATES[lane] ? phraseScore(passage.text, question.sequence, weights) : 0;
-      found.push({
-        ...passage,
-        source,
-        group,
-        score: score + phrases,
-      });
+      found.push({ ...passage, source, group, score: score + phrases });
       if (found.length === limit + SPARE_CANDIDATES[lane]) break;
     }
     return found;
@@ -80,20 +75,9 @@ export function search(all: IndexView[], { question, limit, since = '', role, wa
   return orderHits(bestIn('speech'), bestIn('output'), limit).map((found) => hitOf(found, weights));
 }
 
-function hitOf(
-  { source: { file, conversation, agent }, at, role, text }: Found,
-  weights: Map<string, number>,
-): RecallHit {
-  const { kind, session, name } = file;
-  const path = kind === 'message' ? null : name;
-  return {
-    kind,
-    session: session?.id ?? null,
-    conversation,
-    agent,
-    at,
-    role,
-    path,
-    excerpt: excerptOf(text, weights),
-  };
+function hitOf({ source, at, role, text }: Found, weights: Map<string, number>): RecallHit {
+  const { file, conversation, agent } = source;
+  const path = file.kind === 'message' ? null : file.name;
+  const excerpt = excerptOf(text, weights);
+  return { kind: file.kind, session: file.session?.id ?? null, conversation, agent, at, role, path, excerpt };
 }

@@ -1,9 +1,8 @@
 // A passage is indexed under the day and month in which it was said, so that "in March" or "on 4 March" finds it.
 // These terms begin with a sign that no word can hold.
 
-const MONTHS = 'january february march april may june july august september october november december'.split(
-  ' ',
-);
+const MONTH_NAMES = 'january february march april may june july august september october november december';
+const MONTHS = MONTH_NAMES.split(' ');
 const MONTH = `(${MONTHS.map((name) => `${name.slice(0, 3)}(?:${name.slice(3)})?`).join('|')})`;
 const DAY = String.raw`(\d\d?)(?:st|nd|rd|th)?`;
 const SPELLED = new RegExp(

@@ -28,11 +28,6 @@ export function stem(word: string): string {
   return STOP_WORDS.has(root) ? `${root}e` : root;
 }
 
-/** The first two letters of `stem(word)`, at a fraction of its cost. */
-export function startOfStem(word: string): string {
-  return (word.length > 3 && !IRREGULAR.has(word) ? word : stem(word)).slice(0, 2);
-}
-
 /** Stop words, and the endings of contractions. */
 export const STOP_WORDS = new Set(
   list(`

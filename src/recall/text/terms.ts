@@ -1,5 +1,5 @@
 // Turns text into the terms that are indexed and searched for. A change here needs a new `INDEX_FORMAT`.
-import { STOP_WORDS, startOfStem, stem } from './english.js';
+import { STOP_WORDS, stem } from './english.js';
 
 /** Scripts that put no space between words. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\u30fc\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
@@ -20,7 +20,6 @@ const PLAIN_LETTERS: Record<string, string> = {
   ς: 'σ',
 };
 const PLAIN_WORD = /^[A-Za-z][a-z]*$/;
-const OTHER_WORD: Term[] = [{ text: '', kind: 'word' }];
 const LONGEST_TERM = 80;
 const MOST_CACHED_WORDS = 100_000;
 
@@ -61,16 +60,6 @@ export function termsOfWord(word: string): Term[] {
 
 export function termsOf(text: string): Term[] {
   return wordsOf(text).flatMap(termsOfWord);
-}
-
-/** Like `termsOfWord` for a search for `wanted`: a plain word that can be none of them is not stemmed. */
-export function termsSeeking(wanted: Iterable<string>): (word: string) => Term[] {
-  const starts = new Set([...wanted].map((term) => term.slice(0, 2)));
-  return (word) => {
-    const lower = PLAIN_WORD.test(word) ? word.toLowerCase() : undefined;
-    if (lower === undefined || starts.has(startOfStem(lower))) return termsOfWord(word);
-    return STOP_WORDS.has(lower) ? [] : OTHER_WORD;
-  };
 }
 
 function analyse(word: string): Term[] {
