@@ -19,7 +19,6 @@ type Entry =
 
 /** Buffers writes to one conversation's journal. It never throws: a failed write is reported and retried. */
 export class BufferedJournal {
-  readonly #store: HistoryStore;
   readonly #name: string;
   readonly #journal: LiveJournal;
   readonly #entries: Entry[] = [];
@@ -28,12 +27,16 @@ export class BufferedJournal {
   #failure?: string;
   #timer?: NodeJS.Timeout;
 
-  constructor(store: HistoryStore, info: ConversationInfo) {
-    [this.#store, this.#name, this.#journal] = [store, info.conversation, new LiveJournal(store, info)];
+  constructor(
+    private readonly store: HistoryStore,
+    info: ConversationInfo,
+  ) {
+    this.#name = info.conversation;
+    this.#journal = new LiveJournal(store, info);
   }
 
   add(entry: Entry): void {
-    if (!this.#store.config.history) return;
+    if (!this.store.config.history) return;
     if (this.#held > MOST_HELD_CHARACTERS) this.#dropped++;
     else this.#hold(entry);
     const gathering = this.#failure ? true : entry.do === 'stream' && this.#held < GATHER_CHARACTERS;
@@ -71,12 +74,10 @@ export class BufferedJournal {
         this.#held -= sizeOf(entry);
       }
     } catch (error) {
-      if (remind || !this.#failure) {
-        this.#warn(
-          `Conversation ${this.#name} is NOT BEING SAVED, and is held in memory: ${messageOf(error)}`,
-        );
-      }
-      this.#failure = messageOf(error);
+      const reason = messageOf(error);
+      if (remind || !this.#failure)
+        this.#warn(`Conversation ${this.#name} is NOT BEING SAVED, and is held in memory: ${reason}`);
+      this.#failure = reason;
       this.#timer = setTimeout(() => this.#write(), RETRY_MS);
       return;
     }
@@ -99,7 +100,7 @@ export class BufferedJournal {
   }
 
   #warn(message: string): void {
-    this.#store.notify({ kind: 'warning', message });
+    this.store.notify({ kind: 'warning', message });
   }
 }
 

@@ -9,16 +9,13 @@ import type { Connection } from './proxy.js';
 
 /** What the agent asks the client to do for it: read and write files, and run commands. */
 export class ClientTools {
-  readonly #connection: Connection;
   /** By terminal id: what to do once the command has ended. */
   readonly #running = new Map<unknown, (failed: boolean) => Promise<void>>();
 
-  constructor(connection: Connection) {
-    this.#connection = connection;
-  }
+  constructor(private readonly connection: Connection) {}
 
   async file(request: Frame, conversation: Conversation): Promise<void> {
-    const { client, agent, guardedAgent, warn } = this.#connection;
+    const { client, agent, guardedAgent, warn } = this.connection;
     const asked = asString(request.params.path);
     if (!asked) return client.send(request);
     const { folders } = conversation;
@@ -43,7 +40,7 @@ export class ClientTools {
 
   /** The client runs these commands, so the agent's own environment does not reach them. */
   async createTerminal(request: Frame, conversation: Conversation): Promise<void> {
-    const { client, agent, guardedAgent } = this.#connection;
+    const { client, agent, guardedAgent } = this.connection;
     const { command, args, env } = request.params;
     if (typeof command !== 'string') return client.send(request);
     // With no arguments, clients take the command as a line for the shell.
@@ -67,7 +64,7 @@ export class ClientTools {
 
   /** The answer to a wait or to a release says that the command is over. */
   endTerminal(request: Frame): void {
-    const { client, agent } = this.#connection;
+    const { client, agent } = this.connection;
     client.send(request, async (answer) => {
       const { terminalId } = request.params;
       const report = this.#running.get(terminalId);

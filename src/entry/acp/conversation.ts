@@ -1,6 +1,10 @@
-import type { JsonObject } from '../../lib/json.js';
+import type { HistoryStore } from '../../history/journal/types.js';
+import { asString, type JsonObject } from '../../lib/json.js';
 import { blockText } from './content.js';
-import type { Recorder } from './recorder.js';
+import { listOf } from './frame.js';
+import { Recorder } from './recorder.js';
+import { SessionIds } from './session-ids.js';
+import { journalId } from './stored-ids.js';
 
 const MOST_NOTES = 20;
 /** The kinds of update that a replay from the journal also sends. */
@@ -15,12 +19,6 @@ export interface Preface {
 
 /** What ACP calls a session. In this project "session" means the work session. */
 export class Conversation {
-  /** As the client knows it, and as the journal does. */
-  readonly id: string;
-  readonly recorder: Recorder;
-  readonly parent: Conversation | undefined;
-  /** The folders that the client works in, its `cwd` first. */
-  folders: string[];
   /** The earlier turns as text, until they have been sent to the agent. */
   recap?: string;
   /** True from a restore until the agent has accepted a prompt with the recap. */
@@ -38,9 +36,13 @@ export class Conversation {
   #notes = new Set<string>();
   #lastPreface?: string;
 
-  constructor(id: string, recorder: Recorder, folders: string[], parent?: Conversation) {
-    [this.id, this.recorder, this.folders, this.parent] = [id, recorder, folders, parent];
-  }
+  /** `id` is the one that the client and the journal use. `folders` are those that the client works in, `cwd` first. */
+  constructor(
+    readonly id: string,
+    readonly recorder: Recorder,
+    public folders: string[],
+    readonly parent?: Conversation,
+  ) {}
 
   get replaying(): boolean {
     return this.reopened || (this.parent?.replaying ?? false);
@@ -83,5 +85,48 @@ export class Conversation {
       if (blockText(content) === this.#lastPreface) return true;
     }
     return this.muted === 'yes' && typeof kind === 'string' && TRANSCRIPT.test(kind);
+  }
+}
+
+/** The conversations of one connection, by the client's ids. */
+export class Conversations {
+  readonly ids: SessionIds;
+  readonly #open = new Map<string, Conversation>();
+  #briefing?: string;
+
+  constructor(private readonly store: HistoryStore) {
+    this.ids = new SessionIds(store);
+  }
+
+  get all(): Conversation[] {
+    return [...this.#open.values()];
+  }
+
+  /** Briefs open and future conversations, since the agent's environment still names the first work session. */
+  brief(briefing: string): void {
+    this.#briefing = briefing;
+    for (const conversation of this.#open.values()) conversation.briefing = briefing;
+  }
+
+  /** Creates the conversation if the id is new, since protocol extensions can start one in other ways. */
+  get(id: string, params: JsonObject = {}, parent?: Conversation): Conversation {
+    const given = [params.cwd, ...listOf(params.additionalDirectories)].flatMap(
+      (folder) => asString(folder) ?? [],
+    );
+    const folders = given.length > 0 ? given : (parent?.folders ?? []);
+    let conversation = this.#open.get(id);
+    if (!conversation) {
+      const recorder = new Recorder(this.store, {
+        conversation: journalId(id),
+        source: 'acp',
+        agent: this.ids.agentName,
+        parent: parent && journalId(parent.id),
+        cwd: folders[0],
+      });
+      conversation = new Conversation(id, recorder, folders, parent);
+      conversation.briefing = this.#briefing;
+      this.#open.set(id, conversation);
+    } else if (given.length > 0) conversation.folders = given;
+    return conversation;
   }
 }

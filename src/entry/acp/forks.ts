@@ -7,30 +7,25 @@ import type { ConversationInfo, HistoryStore, Message } from '../../history/jour
 /** The note's id: `fork <messages shared> <source>`. Agents cannot set ids, so they cannot forge one. */
 const FORK_ID = /^fork (\d+) (.+)$/s;
 
-export interface ForkPoint {
-  source: string;
-  /** Undefined for a fork at one of the agent's cursors, which the journal cannot place. */
-  messages?: number;
-}
-
 export function countMessages(store: HistoryStore, conversation: string): number {
   let count = 0;
   for (const _ of readMessages(journalsOf(store.workspace, conversation))) count++;
   return count;
 }
 
+/** `messages` is undefined for a fork at one of the agent's cursors, which the journal cannot place. */
 export function recordFork(
   store: HistoryStore,
   info: ConversationInfo,
-  { source, messages }: ForkPoint,
+  source: string,
+  messages?: number,
 ): void {
   const text =
     messages === undefined
       ? `Forked from an earlier point of ${source}. The turns before that point are not in this record.`
       : `Forked from ${source}.`;
-  appendMessages(store, info, [
-    { id: `fork ${messages ?? 0} ${source}`, role: 'system', kind: 'note', text },
-  ]);
+  const id = `fork ${messages ?? 0} ${source}`;
+  appendMessages(store, info, [{ id, role: 'system', kind: 'note', text }]);
 }
 
 /** A conversation's messages, after those that it has from its sources. Undefined if it has no journal. */

@@ -1,5 +1,5 @@
 import { applyEdits, findNodeAtLocation, type JSONPath, modify, parseTree } from 'jsonc-parser';
-import { isObject, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
+import { asString, isObject, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
 
 export const ERROR_CODES = {
   methodNotFound: -32601,
@@ -13,12 +13,10 @@ export const ERROR_CODES = {
  * with one value spliced in, because a round trip through JavaScript would round big numbers and reorder keys.
  */
 export class Frame {
-  readonly bytes: Buffer;
   /** Empty if the line is not a JSON object. */
   readonly body: JsonObject;
 
-  constructor(bytes: Buffer) {
-    this.bytes = bytes;
+  constructor(readonly bytes: Buffer) {
     this.body = parseObject(bytes.toString()) ?? {};
   }
 
@@ -39,6 +37,11 @@ export class Frame {
     return objectOf(this.body.params);
   }
 
+  /** The conversation that a call names. */
+  get sessionId(): string | undefined {
+    return asString(this.params.sessionId);
+  }
+
   /** Empty for a `null` result too, which is a valid answer to a load. */
   get result(): JsonObject {
     return objectOf(this.body.result);
@@ -48,14 +51,10 @@ export class Frame {
     return isObject(this.body.error) ? this.body.error : undefined;
   }
 
-  /** The same line with the value at `path` set, or removed if `value` is undefined. */
-  with(path: JSONPath, value: unknown): Frame {
-    return this.#splice(path, value, false);
-  }
-
-  /** The same line with `value` put into a list, at the index that ends `path`. */
-  inserting(path: JSONPath, value: unknown): Frame {
-    return this.#splice(path, value, true);
+  /** The same line with the value at `path` set, inserted into its list, or removed if `value` is undefined. */
+  with(path: JSONPath, value: unknown, { isArrayInsertion = false } = {}): Frame {
+    const edit = (text: string): string => applyEdits(text, modify(text, path, value, { isArrayInsertion }));
+    return new Frame(Buffer.from(this.#editing(edit)));
   }
 
   /** A failure that answers this request, with the id spelled as the request spelled it. */
@@ -65,14 +64,8 @@ export class Frame {
       const node = tree && findNodeAtLocation(tree, ['id']);
       return node ? text.slice(node.offset, node.offset + node.length) : 'null';
     });
-    return new Frame(
-      Buffer.from(`{"jsonrpc":"2.0","id":${id},"error":${JSON.stringify({ code, message })}}\n`),
-    );
-  }
-
-  #splice(path: JSONPath, value: unknown, isArrayInsertion: boolean): Frame {
-    const edit = (text: string): string => applyEdits(text, modify(text, path, value, { isArrayInsertion }));
-    return new Frame(Buffer.from(this.#editing(edit)));
+    const error = JSON.stringify({ code, message });
+    return new Frame(Buffer.from(`{"jsonrpc":"2.0","id":${id},"error":${error}}\n`));
   }
 
   /** jsonc-parser recurses. If the line is nested too deeply, edit the truncated body so the id is still right. */

@@ -11,6 +11,7 @@ import { variablesFor } from '../../sessions/variables.js';
 import { enrol } from '../../spawn/environment.js';
 import { areHooksOff } from '../../workspace/hooks-off.js';
 import { warnOnError } from '../../workspace/store.js';
+import type { Workspace } from '../../workspace/workspace.js';
 import { forgetRedirect } from '../../writes/redirects.js';
 import { locate } from '../../writes/write-facts.js';
 
@@ -19,15 +20,16 @@ import { locate } from '../../writes/write-facts.js';
  * If the guard itself fails, that is a warning and the agent's call goes through.
  */
 export class GuardedAgent {
-  readonly #guard: Guard;
   readonly #agent: AgentIdentity;
   readonly #changes: ProgramRecorder;
   /** The session that the agent believes to be active. */
   #briefedSession?: string;
 
-  constructor(guard: Guard, name: string) {
+  constructor(
+    private readonly guard: Guard,
+    name: string,
+  ) {
     const parent = (guard.actor.kind === 'agent' && guard.actor.agent.id) || undefined;
-    this.#guard = guard;
     this.#agent = { id: name, host: 'exec', parent, subagent: true };
     this.#changes = programRecorder(guard, this.#agent, () => peekActive(guard).active?.id);
   }
@@ -35,32 +37,35 @@ export class GuardedAgent {
   /** Only a bad name throws: an editor may start its agent while no session is active. */
   async enrol(): Promise<void> {
     try {
-      this.#briefedSession = (await enrol(this.#guard, this.#agent.id)).session.id;
+      this.#briefedSession = (await enrol(this.guard, this.#agent.id)).session.id;
     } catch (thrown) {
       const error = asGuardError(thrown);
       if (error.code === 'usage') throw error;
-      const unfiled = this.#guard.config.history ? ' Until one is, turns are kept unfiled.' : '';
+      const unfiled = this.guard.config.history ? ' Until one is, turns are kept unfiled.' : '';
       this.#warn(error.code === 'no-active-session' ? error.message + unfiled : error.message);
     }
   }
 
-  judge(call: ToolCall, cwd = this.#guard.cwd): Promise<Verdict> {
+  judge(call: ToolCall, cwd = this.guard.cwd): Promise<Verdict> {
     return this.#handle({ kind: 'before-tool', call, cwd, agent: this.#agent, contextOnlyAfter: true });
   }
 
   /** Drops a redirect to a path that the client would refuse. */
-  dropRedirect(file: string, cwd = this.#guard.cwd): void {
-    const { workspace } = this.#guard;
-    warnOnError(this.#guard, () =>
-      forgetRedirect(workspace, this.#agent.id, locate(workspace, file, cwd).file),
-    );
+  dropRedirect(file: string, cwd = this.guard.cwd): void {
+    this.#attempt((workspace, id) => forgetRedirect(workspace, id, locate(workspace, file, cwd).file));
   }
 
   /** Records a call that the client has carried out. Returns what to tell the agent about it. */
-  async report(call: ToolCall, cwd = this.#guard.cwd, failed: boolean): Promise<string | undefined> {
-    const agent = this.#agent;
-    return (await this.#handle({ kind: 'after-tool', call, failed, cwd, agent, contextOnlyAfter: true }))
-      .context;
+  async report(call: ToolCall, cwd = this.guard.cwd, failed: boolean): Promise<string | undefined> {
+    const event = {
+      kind: 'after-tool',
+      call,
+      failed,
+      cwd,
+      agent: this.#agent,
+      contextOnlyAfter: true,
+    } as const;
+    return (await this.#handle(event)).context;
   }
 
   /** Gives the prompt to the record of changes. */
@@ -71,25 +76,25 @@ export class GuardedAgent {
   /** Call when a turn begins. Returns a briefing if the active session has changed since the last one. */
   async attend(): Promise<string | undefined> {
     this.#endPausedTurn();
-    const active = warnOnError(this.#guard, () => peekActive(this.#guard).active);
-    warnOnError(this.#guard, () => recordPresence(this.#guard, this.#agent, active));
-    warnOnError(this.#guard, () => setTurn(this.#guard.workspace, this.#agent.id, undefined));
+    const active = warnOnError(this.guard, () => peekActive(this.guard).active);
+    warnOnError(this.guard, () => recordPresence(this.guard, this.#agent, active));
+    this.#attempt((workspace, id) => setTurn(workspace, id, undefined));
     if (active?.id === this.#briefedSession) return undefined;
     this.#briefedSession = active?.id;
-    return (await this.#handle({ kind: 'prompt', cwd: this.#guard.cwd, agent: this.#agent })).context;
+    return (await this.#handle({ kind: 'prompt', cwd: this.guard.cwd, agent: this.#agent })).context;
   }
 
   /** No turn is under way any more. */
   rest(): void {
     this.#endPausedTurn();
-    warnOnError(this.#guard, () => setTurn(this.#guard.workspace, this.#agent.id, 'over'));
+    this.#attempt((workspace, id) => setTurn(workspace, id, 'over'));
   }
 
   /** The active session's variables. With none active they are set empty, to override stale ones. */
   variables(): Record<string, string> {
-    const { workspace } = this.#guard;
-    const active = warnOnError(this.#guard, () => {
-      const { active } = peekActive(this.#guard);
+    const { workspace } = this.guard;
+    const active = warnOnError(this.guard, () => {
+      const { active } = peekActive(this.guard);
       return pausedSessionFor(workspace, this.#agent, active) ?? active;
     });
     const none = { ACTIVE_SESSION_ID: '', SESSION_ARTIFACTS_DIR: '', SESSION_GUARD_ROOT: workspace.root };
@@ -97,22 +102,25 @@ export class GuardedAgent {
   }
 
   heartbeat(): void {
-    warnOnError(this.#guard, () => markSeen(this.#guard.workspace, this.#agent.id));
+    this.#attempt((workspace, id) => markSeen(workspace, id));
   }
 
   leave(): void {
     this.#changes.end();
-    warnOnError(this.#guard, () => leave(this.#guard, this.#agent.id, peekActive(this.#guard).active));
+    warnOnError(this.guard, () => leave(this.guard, this.#agent.id, peekActive(this.guard).active));
   }
 
   #endPausedTurn(): void {
-    const guard = this.#guard;
-    warnOnError(guard, () => closeTurnSpan(guard.workspace, this.#agent.id, guard.now().getTime()));
+    this.#attempt((workspace, id) => closeTurnSpan(workspace, id, this.guard.now().getTime()));
+  }
+
+  #attempt(work: (workspace: Workspace, agentId: string) => void): void {
+    warnOnError(this.guard, () => work(this.guard.workspace, this.#agent.id));
   }
 
   async #handle(event: HookEvent): Promise<Verdict> {
     try {
-      const verdict = areHooksOff(this.#guard.workspace) ? {} : await handleEvent(this.#guard, event);
+      const verdict = areHooksOff(this.guard.workspace) ? {} : await handleEvent(this.guard, event);
       if (verdict.notice) this.#warn(verdict.notice);
       return verdict;
     } catch (error) {
@@ -122,6 +130,6 @@ export class GuardedAgent {
   }
 
   #warn(message: string): void {
-    this.#guard.notify({ kind: 'warning', message });
+    this.guard.notify({ kind: 'warning', message });
   }
 }

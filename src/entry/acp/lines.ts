@@ -9,13 +9,10 @@ export interface Piece {
 
 /** Cuts at byte 0x0A and nowhere else: U+2028 and a lone carriage return are ordinary text here. */
 export class LineSplitter {
-  readonly #longest: number;
   #held: Buffer[] = [];
   #size = 0;
 
-  constructor(longest: number) {
-    this.#longest = longest;
-  }
+  constructor(private readonly longest: number) {}
 
   *push(chunk: Buffer): Generator<Piece> {
     for (let start = 0; start < chunk.length; ) {
@@ -25,13 +22,13 @@ export class LineSplitter {
       this.#size += end - start;
       start = end;
       if (newline >= 0) yield* this.finish();
-      else if (this.#size > this.#longest) yield* this.#parts();
+      else if (this.#size > this.longest) yield* this.#parts();
     }
   }
 
   /** Ends the current line. At the end of the input, that gives a last line which lacks its newline. */
   *finish(): Generator<Piece> {
-    if (this.#size > this.#longest) {
+    if (this.#size > this.longest) {
       yield* this.#parts();
       yield { kind: 'last-part', bytes: Buffer.alloc(0) };
     } else if (this.#size > 0) {

@@ -1,12 +1,10 @@
 import { asString, type JsonObject } from '../../lib/json.js';
 import { warnOnError } from '../../workspace/store.js';
-import type { Conversation } from './conversation.js';
-import type { Conversations } from './conversations.js';
+import type { Conversation, Conversations } from './conversation.js';
 import { countMessages, recordFork } from './forks.js';
 import type { Frame } from './frame.js';
 import type { Connection } from './proxy.js';
 import { journalId } from './stored-ids.js';
-import { sessionIdOf } from './translation.js';
 
 /** The most notifications to buffer while waiting to learn which conversation they belong to. */
 const MOST_HELD = 1000;
@@ -19,37 +17,32 @@ interface Pending {
 
 /** Tracks requests that create a conversation. The agent may send updates for one before it returns its id. */
 export class NewConversations {
-  readonly #connection: Connection;
-  readonly #conversations: Conversations;
-  readonly #relay: (frame: Frame) => void | Promise<void>;
   readonly #pending = new Set<Pending>();
-  #held: Frame[] = [];
+  readonly #held: Frame[] = [];
 
   constructor(
-    connection: Connection,
-    conversations: Conversations,
-    relay: (frame: Frame) => void | Promise<void>,
-  ) {
-    [this.#connection, this.#conversations, this.#relay] = [connection, conversations, relay];
-  }
+    private readonly connection: Connection,
+    private readonly conversations: Conversations,
+    private readonly relay: (frame: Frame) => void | Promise<void>,
+  ) {}
 
   /** `request` is the client's `session/new` or `session/fork`, and `sent` the same for the agent. */
   begin(request: Frame, sent: Frame): void {
-    const { client, agent } = this.#connection;
+    const { client, agent } = this.connection;
     const pending = { params: request.params };
-    const sourceId = request.method === 'session/fork' ? sessionIdOf(request) : undefined;
-    const forked = sourceId && this.#forking(this.#conversations.get(sourceId), request.params.cursorId);
+    const sourceId = request.method === 'session/fork' ? request.sessionId : undefined;
+    const forked = sourceId && this.#forking(this.conversations.get(sourceId), request.params.cursorId);
     this.#pending.add(pending);
     agent.send(sent, async (answer) => {
       this.#pending.delete(pending);
       const agentId = asString(answer.result.sessionId);
-      const id = agentId && this.#conversations.ids.begun(agentId);
+      const id = agentId && this.conversations.ids.begun(agentId);
       if (id) {
-        const conversation = this.#conversations.get(id, request.params);
+        const conversation = this.conversations.get(id, request.params);
         conversation.recorder.create();
         if (forked) forked(conversation);
       }
-      await this.release();
+      await this.#release();
       client.send(id === agentId ? answer : answer.with(['result', 'sessionId'], id));
     });
   }
@@ -60,40 +53,38 @@ export class NewConversations {
     let fresh = request.with(['method'], 'session/new').with(['params', 'sessionId'], undefined);
     if (!request.params.mcpServers) fresh = fresh.with(['params', 'mcpServers'], []);
     this.#pending.add(pending);
-    this.#connection.agent.send(fresh, async (answer) => {
+    this.connection.agent.send(fresh, async (answer) => {
       this.#pending.delete(pending);
       const agentId = asString(answer.result.sessionId);
-      if (agentId) this.#conversations.ids.restored(restoring.id, agentId);
-      await this.release();
+      if (agentId) this.conversations.ids.restored(restoring.id, agentId);
+      await this.#release();
       await onAnswer(answer);
     });
   }
 
   /** Passes on one of the agent's calls, or buffers it until its conversation is known. */
   onAgentCall(frame: Frame): void | Promise<void> {
-    const { ids } = this.#conversations;
-    const agentId = sessionIdOf(frame);
-    if (this.#pending.size === 0 || !agentId || ids.knows(agentId)) return this.#relay(frame);
+    const { ids } = this.conversations;
+    const agentId = frame.sessionId;
+    if (this.#pending.size === 0 || !agentId || ids.knows(agentId)) return this.relay(frame);
     const [first, ...others] = this.#pending;
     const isUnsure = others.length > 0 && [...this.#pending].some(({ restoring }) => restoring);
     // A request cannot wait: the agent may need its answer in order to give its own.
     if (isUnsure && frame.key === undefined && this.#held.length < MOST_HELD)
       return void this.#held.push(frame);
     if (first?.restoring && !isUnsure) ids.restored(first.restoring.id, agentId);
-    else this.#conversations.get(ids.forClient(agentId, true), first?.params);
-    return this.release().then(() => this.#relay(frame));
+    else this.conversations.get(ids.forClient(agentId, true), first?.params);
+    return this.#release().then(() => this.relay(frame));
   }
 
   /** Passes on the buffered calls whose conversation is now known. */
-  async release(): Promise<void> {
-    const held = this.#held;
-    this.#held = [];
-    for (const frame of held) await this.onAgentCall(frame);
+  async #release(): Promise<void> {
+    for (const frame of this.#held.splice(0)) await this.onAgentCall(frame);
   }
 
   /** Counts the messages that `source` has so far. Returns what to do once the fork has an id. */
   #forking(source: Conversation, cursor: unknown): ((fork: Conversation) => void) | undefined {
-    const { store } = this.#connection;
+    const { store } = this.connection;
     const ifRecording = <T>(work: () => T): T | undefined =>
       store.config.history
         ? warnOnError(store, work, 'A fork will be restored without the turns before it: ')
@@ -102,7 +93,7 @@ export class NewConversations {
     const messages = cursor == null ? ifRecording(() => countMessages(store, from)) : undefined;
     return (fork) => {
       fork.inherit(source);
-      ifRecording(() => recordFork(store, fork.recorder.info, { source: from, messages }));
+      ifRecording(() => recordFork(store, fork.recorder.info, from, messages));
     };
   }
 }

@@ -13,8 +13,6 @@ type Handler = (frame: Frame) => void | Promise<void>;
 
 /** The client or the agent, as the proxy sees it. */
 export class Peer {
-  readonly #input: Readable;
-  readonly #output: Writable;
   /** Requests that this peer has yet to answer. Each side numbers its own, so each peer has its own table. */
   readonly #pending = new Map<string, Handler>();
   /** Frames that must wait, because an overlong line is only partly written. */
@@ -28,13 +26,15 @@ export class Peer {
    * If this peer stalls, up to `stalledBytes` are buffered for it. The end of the other peer's stream comes after
    * its data, so without reading on the proxy would never see that peer leave.
    */
-  constructor(input: Readable, output: Writable, { stalledBytes = 0 } = {}) {
+  constructor(
+    private readonly input: Readable,
+    private readonly output: Writable,
+    { stalledBytes = 0 } = {},
+  ) {
     this.#stalledBytes = stalledBytes;
     output.on('drain', () => {
       this.#stalled = false;
     });
-    this.#input = input;
-    this.#output = output;
     // A broken pipe is the usual way for a peer to leave.
     output.on('error', () => {
       this.#gone = true;
@@ -50,13 +50,13 @@ export class Peer {
 
   /** Resolves once this peer has room for more, or has gone. */
   async ready(): Promise<void> {
-    if (!this.#output.writableNeedDrain || this.#gone) return;
-    const mayBuffer = this.#output.writableLength < this.#stalledBytes;
+    if (!this.output.writableNeedDrain || this.#gone) return;
+    const mayBuffer = this.output.writableLength < this.#stalledBytes;
     if (this.#stalled && mayBuffer) return;
     await new Promise<void>((resolve) => {
       const events = ['drain', 'error', 'close'];
       const wake = (): void => {
-        for (const event of events) this.#output.off(event, wake);
+        for (const event of events) this.output.off(event, wake);
         clearTimeout(timer);
         resolve();
       };
@@ -65,7 +65,7 @@ export class Peer {
         wake();
       };
       const timer = mayBuffer ? setTimeout(stall, STALL_MS) : undefined;
-      for (const event of events) this.#output.on(event, wake);
+      for (const event of events) this.output.on(event, wake);
     });
   }
 
@@ -76,7 +76,7 @@ export class Peer {
 
   /** Resolves once all that was sent has left this process. */
   async flushed(): Promise<void> {
-    if (this.#writable) await new Promise((resolve) => this.#output.write('', resolve));
+    if (this.#writable) await new Promise((resolve) => this.output.write('', resolve));
   }
 
   /**
@@ -85,9 +85,19 @@ export class Peer {
    */
   async relayTo(other: Peer, onCall: Handler, warn: (message: string) => void): Promise<void> {
     const splitter = new LineSplitter(LONGEST_LINE_MB * 1024 * 1024);
+    const dispatch = async (frame: Frame): Promise<void> => {
+      const handle = frame.method === undefined ? this.#takePending(frame) : onCall;
+      try {
+        if (handle) return await handle(frame);
+      } catch (error) {
+        // Sending is a handler's last step, so a frame whose handler threw has not been passed on yet.
+        warn(`A message was passed on as it came, since handling it failed: ${messageOf(error)}`);
+      }
+      other.send(frame);
+    };
     const deliver = async (pieces: Iterable<Piece>): Promise<void> => {
       for (const piece of pieces) {
-        if (piece.kind === 'line') await this.#dispatch(new Frame(piece.bytes), other, onCall, warn);
+        if (piece.kind === 'line') await dispatch(new Frame(piece.bytes));
         else other.#stream(piece, warn);
       }
       await other.ready();
@@ -99,7 +109,7 @@ export class Peer {
   async *#chunks(): AsyncGenerator<Buffer> {
     try {
       this.#silentSince = performance.now();
-      for await (const chunk of this.#input) {
+      for await (const chunk of this.input) {
         this.#silentSince = undefined;
         yield chunk;
         this.#silentSince = performance.now();
@@ -107,22 +117,6 @@ export class Peer {
     } catch {
       // A reset or destroyed stream has ended, like one that was closed in good order.
     }
-  }
-
-  async #dispatch(
-    frame: Frame,
-    other: Peer,
-    onCall: Handler,
-    warn: (message: string) => void,
-  ): Promise<void> {
-    const handle = frame.method === undefined ? this.#takePending(frame) : onCall;
-    try {
-      if (handle) return await handle(frame);
-    } catch (error) {
-      // Sending is a handler's last step, so a frame whose handler threw has not been passed on yet.
-      warn(`A message was passed on as it came, since handling it failed: ${messageOf(error)}`);
-    }
-    other.send(frame);
   }
 
   #takePending({ key = '' }: Frame): Handler | undefined {
@@ -142,16 +136,16 @@ export class Peer {
   }
 
   get #writable(): boolean {
-    return !this.#gone && this.#output.writable;
+    return !this.#gone && this.output.writable;
   }
 
   #write(bytes: Buffer): void {
     if (!this.#writable) return;
     // The lines of one chunk leave in one system call.
-    if (!this.#output.writableCorked) {
-      this.#output.cork();
-      process.nextTick(() => this.#output.uncork());
+    if (!this.output.writableCorked) {
+      this.output.cork();
+      process.nextTick(() => this.output.uncork());
     }
-    this.#output.write(bytes);
+    this.output.write(bytes);
   }
 }

@@ -3,20 +3,13 @@ import { asString, objectOf } from '../../lib/json.js';
 import { oneLine } from '../../lib/text.js';
 import { ClientTools } from './client-tools.js';
 import { blocksText, blockText } from './content.js';
-import type { Conversation } from './conversation.js';
-import { Conversations } from './conversations.js';
+import { type Conversation, Conversations } from './conversation.js';
 import { ERROR_CODES, type Frame, listOf } from './frame.js';
 import type { GuardedAgent } from './guarded-agent.js';
 import { NewConversations } from './new-conversations.js';
 import type { Peer } from './peer.js';
 import { Reopener } from './reopener.js';
-import {
-  answerTowardClient,
-  listTowardClient,
-  sessionIdOf,
-  towardAgent,
-  towardClient,
-} from './translation.js';
+import { answerTowardClient, listTowardClient, towardAgent, towardClient } from './translation.js';
 
 const KNOWN_VERSION = 1;
 /** Agents look for a slash command at the very start of a prompt, so nothing may be put before one. */
@@ -24,18 +17,18 @@ const SLASH_COMMAND = /^\/[\w:-]+(\s|$)/;
 
 /** Decides what becomes of each request and notification. Whatever it does not know, it passes on as it came. */
 export class AcpProxy {
-  readonly #connection: Connection;
   readonly #conversations: Conversations;
   readonly #newConversations: NewConversations;
   readonly #reopener: Reopener;
   readonly #tools: ClientTools;
   #versionKnown = true;
 
-  constructor(connection: Connection) {
-    this.#connection = connection;
+  constructor(private readonly connection: Connection) {
     this.#conversations = new Conversations(connection.store);
-    this.#newConversations = new NewConversations(connection, this.#conversations, (frame) =>
-      this.#fromAgent(frame),
+    this.#newConversations = new NewConversations(
+      connection,
+      this.#conversations,
+      this.#fromAgent.bind(this),
     );
     this.#reopener = new Reopener(connection, this.#conversations.ids, this.#newConversations);
     this.#tools = new ClientTools(connection);
@@ -47,12 +40,12 @@ export class AcpProxy {
 
   /** Resolves when the client's stream ends. */
   relayFromClient(): Promise<void> {
-    const { client, agent, warn } = this.#connection;
+    const { client, agent, warn } = this.connection;
     return client.relayTo(agent, (frame) => this.#fromClient(frame), warn);
   }
 
   relayFromAgent(): Promise<void> {
-    const { client, agent, warn } = this.#connection;
+    const { client, agent, warn } = this.connection;
     const onAgentCall = (frame: Frame): void | Promise<void> =>
       this.#versionKnown ? this.#newConversations.onAgentCall(frame) : client.send(this.#recordRaw(frame));
     return agent.relayTo(client, onAgentCall, warn);
@@ -66,9 +59,9 @@ export class AcpProxy {
   }
 
   async #fromClient(frame: Frame): Promise<void> {
-    const { agent, client } = this.#connection;
+    const { agent, client } = this.connection;
     const { method, params } = frame;
-    const id = sessionIdOf(frame);
+    const id = frame.sessionId;
     if (method === 'initialize')
       return agent.send(frame, (answer) => client.send(this.#onInitialized(answer)));
     if (!this.#versionKnown) return agent.send(this.#recordRaw(frame));
@@ -87,9 +80,9 @@ export class AcpProxy {
   }
 
   #fromAgent(original: Frame): void | Promise<void> {
-    const { client } = this.#connection;
+    const { client } = this.connection;
     const frame = towardClient(original, this.#conversations.ids);
-    const conversation = this.#conversations.get(sessionIdOf(frame) ?? '');
+    const conversation = this.#conversations.get(frame.sessionId ?? '');
     switch (frame.method) {
       case 'session/update':
         return this.#update(frame, conversation);
@@ -113,7 +106,7 @@ export class AcpProxy {
     this.#conversations.ids.agentName = asString(objectOf(agentInfo).name);
     this.#versionKnown = protocolVersion === KNOWN_VERSION;
     if (this.#versionKnown) return this.#reopener.onInitialized(answer);
-    this.#connection.warn(
+    this.connection.warn(
       `The agent speaks ACP version ${oneLine(String(protocolVersion))}, and the proxy knows version ${KNOWN_VERSION}. Messages are relayed and recorded raw; nothing is restored, redirected or refused.`,
     );
     return answer;
@@ -121,7 +114,7 @@ export class AcpProxy {
 
   /** Records only prompts and updates: other messages carry settings, which can hold secrets. */
   #recordRaw(frame: Frame): Frame {
-    const id = sessionIdOf(frame);
+    const id = frame.sessionId;
     if (id && (frame.method === 'session/prompt' || frame.method === 'session/update')) {
       this.#conversations.get(id).recorder.note(frame.bytes.toString().trimEnd());
     }
@@ -131,11 +124,11 @@ export class AcpProxy {
   /** Refuses an id that the agent would take for a different conversation. */
   #refuse(frame: Frame, id: string): void {
     const message = `The conversation ${oneLine(id)} is not open. Load it first.`;
-    if (frame.key !== undefined) this.#connection.client.send(frame.failure(ERROR_CODES.notFound, message));
+    if (frame.key !== undefined) this.connection.client.send(frame.failure(ERROR_CODES.notFound, message));
   }
 
   async #prompt(request: Frame, conversation: Conversation): Promise<void> {
-    const { client, agent, guardedAgent } = this.#connection;
+    const { client, agent, guardedAgent } = this.connection;
     const { ids } = this.#conversations;
     const briefing = await guardedAgent.attend();
     if (briefing) this.#conversations.brief(briefing);
@@ -145,11 +138,10 @@ export class AcpProxy {
     const { prompt } = request.params;
     const mayInsert = Array.isArray(prompt) && !SLASH_COMMAND.test(blockText(listOf(prompt)[0]));
     const preface = mayInsert ? conversation.takePreface() : undefined;
-    const whole = preface
-      ? sent.inserting(['params', 'prompt', 0], { type: 'text', text: preface.text })
-      : sent;
+    const block = preface && { type: 'text', text: preface.text };
+    const whole = block ? sent.with(['params', 'prompt', 0], block, { isArrayInsertion: true }) : sent;
     [conversation.reopened, conversation.muted] = [false, 'no'];
-    conversation.recorder.beginTurn(prompt, sessionIdOf(sent) ?? conversation.id);
+    conversation.recorder.beginTurn(prompt, sent.sessionId ?? conversation.id);
     guardedAgent.prompted(blocksText(prompt));
     agent.send(whole, (answer) => {
       const failed = answer.error !== undefined;
@@ -173,7 +165,7 @@ export class AcpProxy {
     if (child) this.#conversations.get(child, update, conversation);
     if (conversation.withholds(update)) return;
     if (!conversation.replaying) conversation.recorder.update(update);
-    this.#connection.client.send(frame);
+    this.connection.client.send(frame);
   }
 }
 

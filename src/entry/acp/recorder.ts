@@ -30,9 +30,7 @@ interface OpenCall {
 
 /** Turns one conversation's traffic into journal entries. */
 export class Recorder {
-  readonly info: ConversationInfo;
-  readonly #bufferedJournal: BufferedJournal;
-  readonly #store: HistoryStore;
+  readonly #journal: BufferedJournal;
   readonly #calls = new Map<unknown, OpenCall>();
   /** What has been recorded of the latest notes. */
   readonly #notes = new Map<string, string>();
@@ -42,10 +40,11 @@ export class Recorder {
   #spoken = false;
   #endExclusion?: () => void;
 
-  constructor(store: HistoryStore, info: ConversationInfo) {
-    this.info = info;
-    this.#bufferedJournal = new BufferedJournal(store, info);
-    this.#store = store;
+  constructor(
+    private readonly store: HistoryStore,
+    readonly info: ConversationInfo,
+  ) {
+    this.#journal = new BufferedJournal(store, info);
   }
 
   get busy(): boolean {
@@ -54,18 +53,18 @@ export class Recorder {
 
   /** Makes the id loadable before there is a turn. */
   create(): void {
-    this.#bufferedJournal.add({ do: 'create' });
+    this.#journal.add({ do: 'create' });
   }
 
   /** `agentId` is the agent's own id for the conversation, under which it may keep a transcript of this turn. */
   beginTurn(prompt: unknown, agentId: string): void {
-    const store = this.#store;
+    const { store } = this;
     if (!this.busy && store.config.history)
       this.#endExclusion = warnOnError(store, () =>
         excludeProxiedTurn(store, agentId, this.info.conversation),
       );
     this.#turns++;
-    this.#append({ role: 'user', text: blocksText(prompt) });
+    this.#say({ role: 'user', text: blocksText(prompt) });
   }
 
   update(update: JsonObject): void {
@@ -73,7 +72,7 @@ export class Recorder {
     const speaker = SPEAKERS.get(kind);
     // The client's prompt is recorded already, so skip the agent's echo. A subagent's prompt comes only here.
     if (speaker?.role === 'user' && !this.info.parent) return;
-    if (speaker) this.#stream({ ...speaker, text: blockText(content) }, asString(update.messageId));
+    if (speaker) this.#say({ ...speaker, text: blockText(content) }, asString(update.messageId) ?? '');
     else if (kind === 'tool_call' || kind === 'tool_call_update') this.toolCall(update);
     else this.#noteUpdate(update);
   }
@@ -92,7 +91,7 @@ export class Recorder {
     this.#notes.set(key, text);
     for (const oldest of this.#notes.keys())
       if (this.#notes.size > MOST_REMEMBERED_NOTES) this.#notes.delete(oldest);
-    if (fields.chunk) this.#stream({ role: 'system', kind: 'note', text: blockText(content) }, key);
+    if (fields.chunk) this.#say({ role: 'system', kind: 'note', text: blockText(content) }, key);
     else this.note(before !== '' && text.startsWith(before) ? text.slice(before.length).trimStart() : text);
   }
 
@@ -113,14 +112,14 @@ export class Recorder {
     const title = known ? '' : (asString(fields.title) ?? 'Tool call');
     const text = input && input !== call.input ? `${title}\n${input}` : title;
     call.input = input || call.input;
-    this.#stream({ role: 'assistant', kind: 'tool-call', tool: call.tool, text }, String(id));
+    this.#say({ role: 'assistant', kind: 'tool-call', tool: call.tool, text }, String(id));
     if (status !== 'completed' && status !== 'failed') return;
     this.#result(call);
     this.#calls.delete(id);
   }
 
   note(text: string): void {
-    this.#append({ role: 'system', kind: 'note', text });
+    this.#say({ role: 'system', kind: 'note', text });
   }
 
   /** Returns once the turn is on the disk. */
@@ -129,10 +128,10 @@ export class Recorder {
     if (!this.busy) {
       for (const call of this.#calls.values()) this.#result(call);
       this.#calls.clear();
-      warnOnError(this.#store, () => this.#endExclusion?.());
+      warnOnError(this.store, () => this.#endExclusion?.());
       this.#endExclusion = undefined;
     }
-    if (interrupted || this.#spoken) this.#bufferedJournal.add({ do: 'end', interrupted });
+    if (interrupted || this.#spoken) this.#journal.add({ do: 'end', interrupted });
     this.#spoken = false;
   }
 
@@ -141,22 +140,17 @@ export class Recorder {
     const interrupted = this.busy || (cutOff && this.#spoken);
     this.#turns = 0;
     this.endTurn(interrupted);
-    this.#bufferedJournal.close();
+    this.#journal.close();
   }
 
   #result({ tool, output }: OpenCall): void {
-    this.#append({ role: 'tool', kind: 'tool-result', tool, text: output });
+    this.#say({ role: 'tool', kind: 'tool-result', tool, text: output });
   }
 
-  #stream(message: LiveMessage, key = ''): void {
+  /** With a `key`, the message is a fragment. */
+  #say(message: LiveMessage, key?: string): void {
     if (message.text === '') return;
     this.#spoken = true;
-    this.#bufferedJournal.add({ do: 'stream', message, key });
-  }
-
-  #append(message: LiveMessage): void {
-    if (message.text === '') return;
-    this.#spoken = true;
-    this.#bufferedJournal.add({ do: 'append', message });
+    this.#journal.add(key === undefined ? { do: 'append', message } : { do: 'stream', message, key });
   }
 }

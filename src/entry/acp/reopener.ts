@@ -30,23 +30,22 @@ function isForgotten(error: JsonObject): boolean {
 
 /** Reopens conversations, whether or not the agent remembers them. */
 export class Reopener {
-  readonly #connection: Connection;
-  readonly #ids: SessionIds;
-  readonly #newConversations: NewConversations;
   /** Which of load and resume the agent supports. */
   readonly #native = new Set<unknown>();
 
-  constructor(connection: Connection, ids: SessionIds, newConversations: NewConversations) {
-    [this.#connection, this.#ids, this.#newConversations] = [connection, ids, newConversations];
-  }
+  constructor(
+    private readonly connection: Connection,
+    private readonly ids: SessionIds,
+    private readonly newConversations: NewConversations,
+  ) {}
 
   /** Takes the agent's answer to `initialize`, and gives the one for the client. */
   onInitialized(answer: Frame): Frame {
     const { agentCapabilities: able } = answer.result;
     if (objectOf(able).loadSession) this.#native.add(LOAD);
     if (objectOf(objectOf(able).sessionCapabilities).resume) this.#native.add(RESUME);
-    this.#ids.remembers = this.#native.size > 0;
-    if (this.#native.has(LOAD) || !this.#connection.store.config.history) return answer;
+    this.ids.remembers = this.#native.size > 0;
+    if (this.#native.has(LOAD) || !this.connection.store.config.history) return answer;
     return isObject(able)
       ? answer.with(['result', 'agentCapabilities', 'loadSession'], true)
       : answer.with(['result', 'agentCapabilities'], { loadSession: true });
@@ -54,20 +53,20 @@ export class Reopener {
 
   /** Asks the agent first, since its own record is fuller than the journal. */
   reopen(request: Frame, conversation: Conversation): void {
-    const { client, agent, store } = this.#connection;
+    const { client, agent, store } = this.connection;
     conversation.reopened = !conversation.recorder.busy;
-    const mayHoldIt = !store.config.history || (this.#ids.remembers && !conversation.recap);
-    const asked = mayHoldIt ? towardAgent(request, this.#ids) : undefined;
+    const mayHoldIt = !store.config.history || (this.ids.remembers && !conversation.recap);
+    const asked = mayHoldIt ? towardAgent(request, this.ids) : undefined;
     if (!asked) this.#restore(request, conversation, this.#earlierTurns(request, conversation));
     else if (store.config.history) this.#ask(request, asked, conversation);
-    else agent.send(asked, (answer) => client.send(answerTowardClient(answer, this.#ids)));
+    else agent.send(asked, (answer) => client.send(answerTowardClient(answer, this.ids)));
   }
 
   #ask(request: Frame, asked: Frame, conversation: Conversation): void {
-    const { client, agent } = this.#connection;
+    const { client, agent } = this.connection;
     const method = this.#native.has(request.method) ? request.method : [...this.#native][0];
     // Replay from the journal if the agent will not (a resume), or would show the recap as the person's words.
-    const ours = request.method === LOAD && (method === RESUME || this.#ids.isRenamed(conversation.id));
+    const ours = request.method === LOAD && (method === RESUME || this.ids.isRenamed(conversation.id));
     const earlier = ours ? this.#earlierTurns(request, conversation) : undefined;
     const replay = Array.isArray(earlier) ? earlier : [];
     const mute =
@@ -82,13 +81,13 @@ export class Reopener {
       if (answer.error) return client.send(answer);
       if (earlier instanceof Frame && method === RESUME) return client.send(earlier);
       await this.#replay(conversation, replay);
-      client.send(answerTowardClient(answer, this.#ids));
+      client.send(answerTowardClient(answer, this.ids));
     });
   }
 
   /** Gives the agent a new conversation, and the client the old one's id and turns. */
   #restore(request: Frame, conversation: Conversation, earlier: Earlier): void {
-    const { client } = this.#connection;
+    const { client } = this.connection;
     if (!Array.isArray(earlier)) {
       const unknown = `There is no record of the conversation ${oneLine(conversation.id)} in this workspace.`;
       client.send(earlier ?? request.failure(ERROR_CODES.notFound, unknown));
@@ -99,7 +98,7 @@ export class Reopener {
       client.send(request.failure(ERROR_CODES.internal, refusal));
       return;
     }
-    this.#newConversations.beginForRestore(request, conversation, async (answer) => {
+    this.newConversations.beginForRestore(request, conversation, async (answer) => {
       if (!asString(answer.result.sessionId)) return client.send(answer);
       conversation.recap = recapOf(earlier);
       conversation.restoring = true;
@@ -110,25 +109,25 @@ export class Reopener {
 
   /** The editor may have been pointed at another vendor's agent since the conversation was held. */
   #mayRecap({ id }: Conversation): boolean {
-    const { store } = this.#connection;
+    const { store } = this.connection;
     const isOwn = journalsOf(store.workspace, journalId(id)).every(
-      ({ agent, source }) => (agent ?? source) === source || agent === this.#ids.agentName,
+      ({ agent, source }) => (agent ?? source) === source || agent === this.ids.agentName,
     );
     return isOwn || sharingAnswer(store) === true;
   }
 
   #earlierTurns(request: Frame, { id }: Conversation): Earlier {
     try {
-      return wholeHistory(this.#connection.store, journalId(id));
+      return wholeHistory(this.connection.store, journalId(id));
     } catch (error) {
       const message = `The conversation ${oneLine(id)} cannot be read: ${messageOf(error)}`;
-      this.#connection.warn(message);
+      this.connection.warn(message);
       return request.failure(ERROR_CODES.internal, message);
     }
   }
 
   async #replay({ id }: Conversation, messages: Message[]): Promise<void> {
-    const { client } = this.#connection;
+    const { client } = this.connection;
     for (const update of replayOf(messages)) {
       client.send(Frame.notification('session/update', { sessionId: id, update }));
       await client.ready();

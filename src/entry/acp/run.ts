@@ -5,7 +5,7 @@ import { errnoOf, GuardError } from '../../lib/errors.js';
 import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from '../../spawn/child-process.js';
 import { unnamedAgent } from '../../spawn/environment.js';
 import type { ExecOptions, ExecResult } from '../../spawn/exec.js';
-import { AgentShutdown } from './agent-shutdown.js';
+import { shutDown } from './agent-shutdown.js';
 import { GuardedAgent } from './guarded-agent.js';
 import { Peer } from './peer.js';
 import { AcpProxy } from './proxy.js';
@@ -29,10 +29,8 @@ export async function acp(guard: Guard, command: string[], options: AcpOptions):
   const [program] = command;
   if (!program) throw new GuardError('usage', 'There is no agent to run.');
   const name = options.agent ?? unnamedAgent(program);
-  const store = {
-    ...guard,
-    config: { ...guard.config, history: guard.config.history && options.record !== false },
-  };
+  const history = guard.config.history && options.record !== false;
+  const store = { ...guard, config: { ...guard.config, history } };
   const guardedAgent = new GuardedAgent(store, name);
   await guardedAgent.enrol();
   try {
@@ -49,17 +47,12 @@ async function supervise(
   { input, output, onSpawn }: AcpOptions,
 ): Promise<ChildEnding> {
   const { execa } = await import('execa');
-  const variables = Object.entries(guardedAgent.variables()).map(([name, value]) => [
-    name,
-    value || undefined,
-  ]);
+  const ours = { ...guardedAgent.variables(), [PROXY_RECORDS_VARIABLE]: guard.config.history ? '1' : '' };
+  // An empty value unsets an inherited one.
+  const variables = Object.entries(ours).map(([name, value]) => [name, value || undefined]);
   const child = execa(program, args, {
     cwd: guard.cwd,
-    env: {
-      ...guard.env,
-      ...Object.fromEntries(variables),
-      [PROXY_RECORDS_VARIABLE]: guard.config.history ? '1' : undefined,
-    },
+    env: { ...guard.env, ...Object.fromEntries(variables) },
     extendEnv: false,
     stderr: 'inherit',
     buffer: false,
@@ -73,15 +66,16 @@ async function supervise(
     child.once('exit', (...ending) => resolve(ending)),
   );
 
-  const [client, agent] = [
-    new Peer(input, output),
-    new Peer(child.stdout, child.stdin, { stalledBytes: STALLED_AGENT_BYTES }),
-  ];
+  const client = new Peer(input, output);
+  const agent = new Peer(child.stdout, child.stdin, { stalledBytes: STALLED_AGENT_BYTES });
   const warn = (message: string): void => guard.notify({ kind: 'warning', message });
   const proxy = new AcpProxy({ client, agent, guardedAgent, store: guard, warn });
   // What the agent says until it exits is still recorded.
-  const shutdown = new AgentShutdown(child, warn);
-  const hangUp = (): void => shutdown.begin();
+  const over = new AbortController();
+  let shutdown: Promise<void> | undefined;
+  const hangUp = (): void => {
+    shutdown ??= shutDown(child, over.signal, warn);
+  };
   output.once('error', hangUp);
   const clientEnded = proxy.relayFromClient().finally(hangUp);
   const agentEnded = proxy.relayFromAgent();
@@ -96,7 +90,8 @@ async function supervise(
   await Promise.all([clientEnded, agentEnded]);
   clearInterval(linger);
   proxy.close();
-  await shutdown.finish();
+  over.abort();
+  await shutdown;
   await client.flushed();
   return signal ? endedBy(signal) : { exitCode: exitCode ?? 1 };
 }

@@ -1,6 +1,6 @@
 import type { HistoryStore } from '../../history/journal/types.js';
 import { uniqueToken } from '../../workspace/files.js';
-import { StoredIds } from './stored-ids.js';
+import { isRecorded, storeAgentId, storedAgentId, storedOwners } from './stored-ids.js';
 
 /**
  * Maps the client's conversation ids to the agent's. They are separate namespaces: an agent that counts from 1
@@ -12,18 +12,13 @@ export class SessionIds {
   agentName?: string;
   /** Whether the agent's ids outlast its process. */
   remembers = false;
-  readonly #stored: StoredIds;
-  /** Without a journal nothing is restored, and both sides use the agent's ids. */
-  readonly #recording: boolean;
   readonly #agentIds = new Map<string, string | null>();
   /** A conversation keeps its earlier ids here, so that late output under one still reaches it. */
   readonly #clientIds = new Map<string, string>();
   /** The agent's ids that it used before it answered the request that made them. */
   readonly #early = new Set<string>();
 
-  constructor(store: HistoryStore) {
-    [this.#stored, this.#recording] = [new StoredIds(store), store.config.history];
-  }
+  constructor(private readonly store: HistoryStore) {}
 
   knows(agentId: string): boolean {
     return this.#clientIds.has(agentId);
@@ -32,7 +27,7 @@ export class SessionIds {
   /** Undefined if the agent does not hold this conversation, and would take its id for another. */
   forAgent(id: string): string | undefined {
     if (this.#agentIds.has(id)) return this.#agentIds.get(id) ?? undefined;
-    const kept = this.remembers ? this.#stored.agentIdOf(id) : undefined;
+    const kept = this.remembers ? storedAgentId(this.store, id) : undefined;
     if (kept === null || this.knows(kept ?? id)) return undefined;
     this.#pair(id, kept ?? id);
     return kept ?? id;
@@ -43,7 +38,7 @@ export class SessionIds {
     const known = this.#clientIds.get(agentId);
     if (known !== undefined) return known;
     if (mayBeNew) this.#early.add(agentId);
-    const taken = this.#agentIds.has(agentId) || (mayBeNew && this.#stored.isRecorded(agentId));
+    const taken = this.#agentIds.has(agentId) || (mayBeNew && isRecorded(this.store, agentId));
     return this.#pair(this.#name(agentId, taken), agentId);
   }
 
@@ -56,7 +51,7 @@ export class SessionIds {
   /** The agent has begun a conversation. Returns the client's id for it. */
   begun(agentId: string): string {
     const early = this.#early.delete(agentId) ? this.#clientIds.get(agentId) : undefined;
-    const taken = this.knows(agentId) || this.#agentIds.has(agentId) || this.#stored.isRecorded(agentId);
+    const taken = this.knows(agentId) || this.#agentIds.has(agentId) || isRecorded(this.store, agentId);
     const id = early ?? this.#name(agentId, taken);
     this.restored(id, agentId);
     if (id !== agentId) this.keep(id);
@@ -66,35 +61,37 @@ export class SessionIds {
   /** Maps `id` to the agent's new conversation, and unmaps whichever conversation had `agentId` before. */
   restored(id: string, agentId: string): void {
     this.#early.delete(agentId);
-    const former = this.remembers && this.#recording && this.#stored.owners(this.agentName).get(agentId);
+    const former =
+      this.remembers && this.store.config.history && storedOwners(this.store, this.agentName).get(agentId);
     // Unmap even if that is `id` itself: the agent's new conversation lacks the earlier turns.
-    if (former) this.#stored.keep(former, null);
+    if (former) storeAgentId(this.store, former, null);
     this.#pair(id, agentId);
   }
 
   /** Call once the agent holds the whole conversation, so that the next process asks it for that one. */
   keep(id: string): void {
-    if (this.remembers) this.#stored.keep(id, this.#agentIds.get(id) ?? null);
+    if (this.remembers) storeAgentId(this.store, id, this.#agentIds.get(id) ?? null);
   }
 
   /** Whether the agent's record of it began with a restore, or is under another id for another reason. */
   isRenamed(id: string): boolean {
-    return this.#agentIds.get(id) !== id || (this.remembers && this.#stored.agentIdOf(id) !== undefined);
+    return this.#agentIds.get(id) !== id || (this.remembers && storedAgentId(this.store, id) !== undefined);
   }
 
   /** The client's id for each entry of the agent's list. Undefined for a copy that a restore has replaced. */
   listed(agentIds: string[]): (string | undefined)[] {
-    const owners = this.remembers ? this.#stored.owners(this.agentName) : undefined;
+    const owners = this.remembers ? storedOwners(this.store, this.agentName) : undefined;
     return agentIds.map((agentId) => {
       const id = this.#clientIds.get(agentId) ?? owners?.get(agentId) ?? agentId;
       const held =
-        this.#agentIds.has(id) || !this.remembers ? this.#agentIds.get(id) : this.#stored.agentIdOf(id);
+        this.#agentIds.has(id) || !this.remembers ? this.#agentIds.get(id) : storedAgentId(this.store, id);
       return (held ?? id) === agentId ? id : undefined;
     });
   }
 
+  /** Without a journal nothing is restored, and both sides use the agent's ids. */
   #name(agentId: string, taken: boolean): string {
-    return taken && this.#recording ? `${agentId}-${uniqueToken()}` : agentId;
+    return taken && this.store.config.history ? `${agentId}-${uniqueToken()}` : agentId;
   }
 
   #pair(id: string, agentId: string): string {

@@ -7,13 +7,9 @@ import type { SessionIds } from './session-ids.js';
 const SESSION_ID: JSONPath = ['params', 'sessionId'];
 const UPDATE_FIELDS = ['sessionId', 'senderSessionId', 'recipientSessionId'];
 
-export function sessionIdOf(frame: Frame): string | undefined {
-  return asString(frame.params.sessionId);
-}
-
 /** Undefined if the agent does not hold the conversation that the frame names. */
 export function towardAgent(frame: Frame, ids: SessionIds): Frame | undefined {
-  const id = sessionIdOf(frame);
+  const id = frame.sessionId;
   if (id === undefined) return frame;
   const agentId = ids.forAgent(id);
   if (agentId === undefined) return undefined;
