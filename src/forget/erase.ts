@@ -114,7 +114,8 @@ function eraseVersions(
   const holdsText = (bytes: Buffer): boolean => streamMatcher(needles)(bytes).length > 0;
   const { paths, changes } = forgetVersions(locateRecord(guard.workspace, guard.env), holdsText, dryRun);
   const copies = forgetCopies(guard, (_name, file) => spansInFile(file, needles).length > 0, dryRun);
-  const undos = new Map([...changes, ...copies].map((undo) => [`${undo.id} ${undo.path}`, undo]));
+  const ofCopies = copies.flatMap(({ id, path: name }) => (id ? { id, path: name } : []));
+  const undos = new Map([...changes, ...ofCopies].map((undo) => [`${undo.id} ${undo.path}`, undo]));
   return {
     versions: [...new Set([...paths, ...copies.map((copy) => copy.path)])].sort(),
     undos: [...undos.values()],

@@ -1,23 +1,26 @@
 // The steps that keep copies of files which the change record does not cover, and report the ones that were needed.
 
+import path from 'node:path';
 import { runningCommand } from '../agents/identity.js';
 import { readAgent } from '../agents/presence.js';
+import { noteSecretSources } from '../changes/capture/secret-copies.js';
 import { whyOff } from '../changes/open.js';
 import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
 import { saveCommand } from '../changes/store/prompts.js';
 import type { FileChange, HookEvent, Verdict } from '../hosts/hook-event.js';
+import { type Check, checkBaseline } from '../kept/baseline.js';
 import { closeCopies, keepCopies, type Loss, openCopies, type Unkept } from '../kept/calls.js';
-import { findEnvFiles, keepEnvVersions } from '../kept/env-files.js';
 import { noteActivity } from '../kept/own-files.js';
 import { describeCopies, isEnvFile, listFiles, stopKeys } from '../kept/rules.js';
 import { keptFolder } from '../kept/store.js';
-import { exists, lstatOf } from '../workspace/files.js';
+import { ignoringErrors } from '../lib/errors.js';
+import { exists, listFolder, lstatOf } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
 import { warnOnError } from '../workspace/store.js';
 import { effectsOf } from '../writes/judge-shell.js';
 import { locate } from '../writes/write-facts.js';
 import { asking, refusal } from './before-tool.js';
-import type { Call } from './call.js';
+import { type Call, combine } from './call.js';
 
 /** The git commands that can take files from the working tree without keeping them. */
 const DISCARDING = [
@@ -50,17 +53,29 @@ export function copiedFiles(call: Call): string[] {
 export async function keepBeforeCall(call: Call<'before-tool'>, verdict: Verdict): Promise<Verdict> {
   const record = recordFor(call);
   if (!record) return {};
+  const { call: tool, cwd } = call.event;
   const changes = await changesOf(call, verdict.paths);
   const unkept = changes.length > 0 ? keepCopies(call, changes, call.event.callId) : undefined;
-  const named = changes.flatMap(({ path }) => within(record.checkout, path) ?? []);
-  const found = named.filter((name) => isEnvFile(name.slice(name.lastIndexOf('/') + 1)));
-  if (call.event.call.kind === 'shell')
-    found.push(...findEnvFiles(record.checkout, ['', within(record.checkout, call.event.cwd) ?? '']));
-  if (found.length > 0 || call.event.call.kind === 'shell')
-    warnOnError(call.guard, () =>
-      keepEnvVersions(call, record, found, { since: runningCommand(call.known)?.began }),
-    );
+  // The person may have made a `.env` file since the turn began.
+  const nearby = tool.kind === 'shell' ? [...new Set([record.checkout, cwd])].flatMap(envFilesIn) : [];
+  const found = [...changes.map(({ path }) => path).filter(isEnvFile), ...nearby].flatMap(
+    (file) => within(record.checkout, file) ?? [],
+  );
+  if (found.length > 0 || tool.kind === 'shell')
+    lostFromBaseline(call, record, { extent: 'note', found, since: runningCommand(call.known)?.began });
+  if (tool.kind === 'shell') noteSecretSources(record, tool.command, cwd);
   return unkept ? stopUnkept(call, unkept, verdict.ask) : {};
+}
+
+function envFilesIn(folder: string): string[] {
+  const entries = ignoringErrors(() => listFolder(folder)) ?? [];
+  return entries.flatMap((entry) =>
+    !entry.isDirectory() && isEnvFile(entry.name) ? path.join(folder, entry.name) : [],
+  );
+}
+
+function lostFromBaseline(call: Call, record: ChangeRecord, check: Check): Loss[] {
+  return warnOnError(call.guard, () => checkBaseline(call, record, check)) ?? [];
 }
 
 /** `asked` is a question that the call raises already. One answer covers the whole call, so the dialog shows both. */
@@ -128,11 +143,11 @@ export function reportAfterCall(call: Call<'after-tool'>): Verdict {
   );
   // `git clean -x` removes the note of when the command began.
   const since = Math.min(command?.began ?? Infinity, Date.now());
-  return report(
-    call,
-    losses,
-    tool.kind === 'shell' ? keepEnvVersions(call, record, [], { since, reports: true }) : [],
-  );
+  if (tool.kind === 'shell')
+    losses.push(...lostFromBaseline(call, record, { extent: 'note', since, reports: true }));
+  if (tool.kind === 'shell' && guard.config.history)
+    for (const { id } of losses) saveCommand(record, id, agent, tool.command);
+  return report(call, losses, true);
 }
 
 /** At the events that end calls which did not report back, and that begin a turn. */
@@ -147,16 +162,21 @@ export async function reportAtBoundary(call: Call): Promise<Verdict> {
     return event.kind === 'agent-end' || isIdle(event) || hasChanged();
   });
   const begins = event.kind === 'prompt' || (event.kind === 'agent-start' && !agent.parent);
-  const found = begins ? findEnvFiles(record.checkout, [''], true) : [];
-  // After an interrupt, the person may have edited the file since the command ended.
+  // After an interrupt, the person may have edited a file since the command ended.
   const since = begins ? undefined : runningCommand(known)?.began;
-  const versions = keepEnvVersions(call, record, found, { since, reports: true });
+  const found = begins ? envFilesIn(record.checkout).map((file) => path.basename(file)) : [];
+  losses.push(...lostFromBaseline(call, record, { extent: 'note', found, since, reports: true }));
+  // A turn that was interrupted may report no end, and is checked when the next begins.
+  const isInTurn = known && !known.turn && !known.ended && known.awaiting !== 'prompt';
+  const turnBegan = isInTurn ? (known.turnBegan ?? known.startedAt) : undefined;
+  const check: Check = { extent: begins ? 'renew' : 'all', since: turnBegan, reports: true };
+  const inTurn = begins || event.kind === 'turn-end' ? lostFromBaseline(call, record, check) : [];
   if (begins) {
     const { expireCopies, removeAbandonedCopies } = await import('../kept/upkeep.js');
     if (exists(folder)) expireCopies(guard, folder);
     if (event.kind === 'agent-start') removeAbandonedCopies(guard, folder);
   }
-  return report(call, losses, versions);
+  return combine(report(call, losses, true), report(call, inTurn, false));
 }
 
 /** The turn is over, and no command is known to go on in the background. */
@@ -164,20 +184,9 @@ function isIdle(event: HookEvent): boolean {
   return event.kind === 'turn-end' && !event.backgroundCalls?.length;
 }
 
-/** A call that names a `.env` file has it in its own copy too, which is the one to offer. */
-function report(call: Call, ofCalls: Loss[], versions: Loss[]): Verdict {
-  const { agent, event, guard } = call;
-  const told = new Set(ofCalls.flatMap(({ names }) => names));
-  const losses = [...ofCalls, ...versions.filter(({ names }) => !names.some((name) => told.has(name)))];
+function report({ agent }: Call, losses: Loss[], isCertain: boolean): Verdict {
   if (losses.length === 0) return {};
-  const [record, tool] = [recordFor(call), event.kind === 'after-tool' ? event.call : undefined];
-  if (record && tool?.kind === 'shell' && guard.config.history)
-    for (const { id } of losses) saveCommand(record, id, agent, tool.command);
-  const names = losses.flatMap((loss) => loss.names);
-  const text = describeCopies(
-    agent.id,
-    names,
-    losses.map(({ id }) => id),
-  );
+  const [names, ids] = [losses.flatMap((loss) => loss.names), losses.map(({ id }) => id)];
+  const text = describeCopies(agent.id, names, ids, isCertain);
   return { context: text, notice: text };
 }

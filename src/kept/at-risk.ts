@@ -1,20 +1,26 @@
-// Finds the files that a call would remove or overwrite, and that the change record could not bring back.
+// Finds the files that the change record could not bring back: all of them, or those that a call would destroy.
 
 import type fs from 'node:fs';
 import path from 'node:path';
 import { coveredAmong, ignoreOptions } from '../changes/capture/listing.js';
+import { isKnownSecretCopy } from '../changes/capture/secret-copies.js';
 import { isRecordable, MOST_FILE_BYTES } from '../changes/rules/scope.js';
+import { storeGit } from '../changes/store/git.js';
 import type { ChangeRecord } from '../changes/store/location.js';
+import { splitNames } from '../changes/store/names.js';
+import { readScanState } from '../changes/store/scan-state.js';
 import { Snapshot } from '../changes/store/snapshot.js';
 import type { FileChange } from '../hosts/hook-event.js';
 import { ignoringErrors } from '../lib/errors.js';
 import { exists, listFolder, lstatOf } from '../workspace/files.js';
 import { checkoutOf } from '../workspace/git/worktree.js';
-import { GUARD_DIR, SESSIONS_DIR } from '../workspace/layout.js';
+import { ARTIFACTS_FOLDER, GUARD_DIR, SESSIONS_DIR } from '../workspace/layout.js';
 import { within } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
 import { noteActivity, ownFiles } from './own-files.js';
-import { isRegenerated } from './rules.js';
+import { byPriority, isRegenerated, isShortLived } from './rules.js';
+
+const MOST_LISTING_MS = 2000;
 
 export interface FileAtRisk {
   /** Relative to the checkout. */
@@ -63,8 +69,34 @@ export function filesAtRisk(
   const covered = ignoringErrors(() =>
     coveredAmong(record, small.filter(isRecordable), ignoreOptions(record, active?.id)),
   );
-  for (const name of covered ?? []) doomed.delete(name);
+  for (const name of covered ?? []) if (!isKnownSecretCopy(record, name)) doomed.delete(name);
   return files.some((file) => doomed.has(file.path)) ? [...doomed.values()] : [];
+}
+
+/**
+ * The checkout's files that its snapshot lacks, most valuable first, or undefined if they cannot be listed. A folder
+ * with over `most` files is taken for a package manager's, and a nested repository has a history of its own.
+ */
+export function unrecordedFiles(
+  { active }: CallContext,
+  record: ChangeRecord,
+  most: number,
+): string[] | undefined {
+  // Until the first scan is complete, the snapshot lacks everything.
+  if (readScanState(record).scannedAt === undefined) return undefined;
+  const args = ['ls-files', '-z', '--others', '--directory', `--exclude=/${SESSIONS_DIR}/`];
+  const listed = ignoringErrors(() => splitNames(storeGit(record, args, { timeout: MOST_LISTING_MS })));
+  if (!listed) return undefined;
+  const tops = listed.map((name) => name.replace(/\/$/, '')).sort(byPriority);
+  if (active) tops.unshift(`${SESSIONS_DIR}/${active.id}/${ARTIFACTS_FOLDER}`);
+  const names = tops.slice(0, most).flatMap((top) => {
+    const inner: string[] = [];
+    for (const { path: name, stats } of filesUnder(record.checkout, top, false, false)) {
+      if (!stats.isDirectory() && inner.push(name) > most) return [];
+    }
+    return inner;
+  });
+  return names.filter((name) => !isShortLived(name)).sort(byPriority);
 }
 
 /** What moves within the checkout is not lost, unless the same call goes on to destroy it there. */
@@ -94,16 +126,27 @@ function isInNestedRepository({ checkout }: ChangeRecord, name: string): boolean
 }
 
 /** The path and all under it, without what is regenerated, the checkout's own repository and the guard's files. */
-function* filesUnder(checkout: string, name: string, isNested: boolean): Generator<FileAtRisk> {
+function* filesUnder(
+  checkout: string,
+  name: string,
+  isNested: boolean,
+  entersRepositories = true,
+): Generator<FileAtRisk> {
   const file = path.join(checkout, name);
   const stats = ignoringErrors(() => lstatOf(file));
   if (!stats || isRegenerated(name, stats.isDirectory(), isNested) || isOutOfScope(name, stats)) return;
   if (stats.isFile() || stats.isSymbolicLink()) yield { path: name, stats };
   if (!stats.isDirectory() || exists(path.join(file, 'CACHEDIR.TAG'))) return;
-  if (name !== '') yield { path: name, stats };
   const holdsRepository = name !== '' && exists(path.join(file, '.git'));
+  if (holdsRepository && !entersRepositories) return;
+  if (name !== '') yield { path: name, stats };
   for (const entry of ignoringErrors(() => listFolder(file)) ?? [])
-    yield* filesUnder(checkout, path.posix.join(name, entry.name), isNested || holdsRepository);
+    yield* filesUnder(
+      checkout,
+      path.posix.join(name, entry.name),
+      isNested || holdsRepository,
+      entersRepositories,
+    );
 }
 
 function isOutOfScope(name: string, stats: fs.Stats): boolean {

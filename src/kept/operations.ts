@@ -157,8 +157,8 @@ function splitByPaths(
     const isLost = ({ file }: Restorable): boolean => !ignoringErrors(() => isIntact(record.checkout, file));
     const copy = copies.findLast((candidate) => {
       const files = candidate.worktree === record.worktree ? filesOf(candidate, [name]) : [];
-      // Naming a folder must not take back the person's own last edit of a `.env` in it.
-      const isMeant = candidate.kind !== 'version' || candidate.reported || files.some(isNamed);
+      // Naming a folder must not take back the person's own last edit of an ignored file in it.
+      const isMeant = ['call', 'undo'].includes(candidate.kind) || candidate.reported || files.some(isNamed);
       return isMeant && files.some(isLost);
     });
     const last = copy && selectChanges(record, { paths: [name] }).at(-1);

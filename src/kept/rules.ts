@@ -1,5 +1,6 @@
 // Which files are worth a copy, and what is said about one.
 import { shortName } from '../agents/identity.js';
+import { isSecretPath } from '../changes/rules/scope.js';
 import { inlineList, named } from '../lib/text.js';
 
 export const MOST_COPY_BYTES = 200 * 1024 * 1024;
@@ -9,31 +10,14 @@ const MOST_STOP_KEYS = 100;
 
 /** Package managers and tools fill these, and nobody else uses their names. */
 const TOOL_OUTPUT = new Set([
-  ...[
-    'node_modules',
-    'bower_components',
-    '.venv',
-    'venv',
-    '__pycache__',
-    '.tox',
-    '.nox',
-    '.gradle',
-    '.DS_Store',
-  ],
-  ...[
-    '.next',
-    '.nuxt',
-    '.svelte-kit',
-    '.turbo',
-    '.vite',
-    '.angular',
-    '.dart_tool',
-    '.nyc_output',
-    '.coverage',
-  ],
+  ...['node_modules', 'bower_components', '.venv', 'venv', '__pycache__', '.tox', '.nox', '.gradle'],
+  ...['.next', '.nuxt', '.svelte-kit', '.turbo', '.vite', '.angular', '.dart_tool', '.terraform'],
+  ...['.nyc_output', '.coverage', '.DS_Store', 'test-results', 'playwright-report', 'storybook-static'],
 ]);
 const TOOL_SUFFIX = /^\..*cache$|\.(?:pyc|class|o|tsbuildinfo|egg-info|pid)$/;
 const BUILD_FOLDERS = new Set(['dist', 'build', '_build', 'target', 'coverage', 'htmlcov', 'cache', 'logs']);
+const OUTPUT_FOLDER = /(?:^|\/)(?:out|obj|\.output|_site|generated|__generated__)\//;
+const WORKING_FILE = /(?:\.(?:sw.|lock|tmp|map)|-journal|~|session-report\.html)$/;
 const LOG_FILE = /\.log(?:\.\d+)?$/;
 
 /**
@@ -50,8 +34,27 @@ export function isRegenerated(name: string, isFolder: boolean, isNested = false)
   });
 }
 
-export function isEnvFile(baseName: string): boolean {
-  return baseName.startsWith('.env');
+/**
+ * Whether a path is probably a build's output, or a program's working file. A call that names one still gets a copy,
+ * but they come and go too often to be in a baseline.
+ */
+export function isShortLived(name: string): boolean {
+  return OUTPUT_FOLDER.test(name) || WORKING_FILE.test(name);
+}
+
+export function isEnvFile(name: string): boolean {
+  return /(?:^|\/)\.env[^/]*$/.test(name);
+}
+
+/** The order in which files get a place in a baseline: secrets, then those nearest the top. */
+export function byPriority(a: string, b: string): number {
+  const rank = (name: string): number => (isSecretPath(name) ? 0 : name.split('/').length);
+  return rank(a) - rank(b);
+}
+
+/** Whether a file has gone, or has lost most of its bytes as a database does when it is reset. */
+export function hasCollapsed(sizeBefore: number, sizeNow: number | undefined): boolean {
+  return sizeNow === undefined || sizeNow * 2 < sizeBefore;
 }
 
 /** Adding lines, as `echo … >> .env` does, loses nothing. */
@@ -74,10 +77,12 @@ export function stopKeys(names: string[]): string[] {
     : [...new Set(names.map((name) => name.replace(/\/.*/s, '/')))];
 }
 
-/** For the person and for the agent whose call it was. */
-export function describeCopies(agent: string, names: string[], ids: string[]): string {
+/** For the person and for the agent. What is found only at the end of a turn may have been the person's own doing. */
+export function describeCopies(agent: string, names: string[], ids: string[], isCertain: boolean): string {
+  const name = named(shortName(agent));
+  const cause = isCertain ? `a call by ${name}` : `during a turn of ${name}, a command or the person`;
   return [
-    `session-guard: a call by ${named(shortName(agent))} removed or overwrote files that git cannot bring back: ${listFiles(names)}`,
+    `session-guard: ${cause} removed or overwrote files that git cannot bring back: ${listFiles(names)}`,
     `A copy was kept. To bring it back: session-guard undo ${ids.map((id) => `--change ${id}`).join(' ')}`,
   ].join('\n');
 }

@@ -14,6 +14,7 @@ import { keptRoot } from '../lib/environment.js';
 import { GuardError, ignoringErrors } from '../lib/errors.js';
 import { refuseNewerFormat } from '../lib/stored-json.js';
 import type { Config } from '../workspace/config.js';
+import { withLockFile } from '../workspace/files/lock-file.js';
 import {
   exists,
   ifPresent,
@@ -53,13 +54,14 @@ export interface KeptFile {
   stamp?: string;
   /** The calling agent made the file, so its loss is not reported. */
   own?: true;
+  /** In a baseline, the conversation that made the file. */
+  madeBy?: string;
 }
 
 export interface Copy {
-  format: number;
   id: string;
-  /** What it was made for: a tool call, a version of a `.env*` file, or what an undo replaced. */
-  kind: 'call' | 'version' | 'undo';
+  /** What it holds: what a tool call or an undo replaced, a checkout's baseline, or versions that have left one. */
+  kind: 'call' | 'undo' | 'baseline' | 'version';
   at: string;
   /** When its files were found changed. It expires from then on. */
   endedAt?: string;
@@ -77,19 +79,45 @@ export interface Copy {
 
 /**
  * The folder of one workspace's copies, which may not exist yet. It is named after the record's secret, which moves
- * with the workspace and never comes with a clone. Undefined if there is no usable record, which the record reports.
+ * with the workspace and never comes with a clone. Undefined if there are no copies and no usable record.
  */
 export function keptFolder(record: ChangeRecord): string | undefined {
   const [root, secret] = [keptRoot(record.env), ignoringErrors(() => checkStore(record))];
-  return root && secret && path.join(root, quickHash(secret));
+  const folder = root && secret && path.join(root, quickHash(secret));
+  if (!root || (folder && exists(folder))) return folder;
+  // The secret goes when `.git` is deleted. The copies are then found by the workspace's place, and pass to its new record.
+  const name = ignoringErrors(() => readNote<PlaceNote>(placeFile(root, record))?.folder);
+  const earlier = name && path.join(root, name);
+  if (!earlier || !exists(earlier)) return folder;
+  if (folder) ignoringErrors(() => rename(earlier, folder));
+  return exists(earlier) ? earlier : folder;
+}
+
+export interface PlaceNote {
+  folder: string;
+}
+
+/** Another folder that later has the workspace's path is another place. */
+function placeFile(root: string, record: ChangeRecord): string {
+  const stats = lstatOf(record.root);
+  return path.join(root, `place-${quickHash(`${record.root} ${stats?.ino} ${stats?.birthtimeMs}`)}.json`);
 }
 
 export function makeKeptFolder(record: ChangeRecord): string {
   const folder = keptFolder(record);
   if (!folder) throw new GuardError('io', 'Neither XDG_STATE_HOME nor HOME is set to an absolute path.');
-  makePrivateFolder(path.dirname(folder));
+  const [root, name] = [path.dirname(folder), path.basename(folder)];
+  makePrivateFolder(root);
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const place = placeFile(root, record);
+  if (readNote<PlaceNote>(place)?.folder !== name)
+    replaceFile(place, JSON.stringify({ folder: name }), 0o600);
   return folder;
+}
+
+/** For changes to a copy that several processes share, which is to say a baseline. */
+export function withCopiesLocked<T>(folder: string, work: () => T): T {
+  return withLockFile(path.join(folder, 'lock'), { waitMs: 5000, staleMs: 30_000 }, work);
 }
 
 export function limitsOf({ changes }: Config): { keepFor: number; mostBytes: number } {
@@ -100,6 +128,12 @@ export function stampOf({ ino, size, mtimeMs, ctimeMs }: fs.Stats): string {
   return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
 }
 
+/** Compares two versions of a file by their change times. */
+export function isAtLeastAsNew(file: KeptFile, other: KeptFile): boolean {
+  const changedAt = ({ stamp = '' }: KeptFile): number => Number(stamp.split(' ').at(-1));
+  return changedAt(file) >= changedAt(other);
+}
+
 /** Tells whether a file of the checkout holds a forgotten text, and so must not be copied. */
 export function forgottenTest(workspace: Workspace, checkout: string): (name: string) => boolean {
   const forgotten = ignoringErrors(() => readForgotten(workspace));
@@ -108,24 +142,17 @@ export function forgottenTest(workspace: Workspace, checkout: string): (name: st
   return (name) => Boolean(forgotten?.isIn(() => bytesOf(path.join(checkout, name))));
 }
 
-/** Stores the present state of these paths, whole or not at all. `deadline` is on the scale of `steadyNow`. */
-export function writeCopy(
+/** Makes a copy, whole or not at all. `fill` puts the files' bytes in the folder that it is given. */
+export function publishCopy(
   folder: string,
-  checkout: string,
-  head: Omit<Copy, 'format' | 'files'>,
-  files: Pick<KeptFile, 'path' | 'own'>[],
-  deadline = Infinity,
+  head: Omit<Copy, 'files'>,
+  fill: (draft: string) => KeptFile[],
 ): Copy {
   const draft = path.join(folder, `.tmp-${uniqueToken()}`);
   fs.mkdirSync(draft, { mode: 0o700 });
   try {
-    const kept = files.map(({ path: name, own }): KeptFile => {
-      const sync = !own && files.length <= MOST_SYNCED;
-      const stored = ifPresent(() => storeFile(path.join(checkout, name), draft, sync, deadline));
-      return { path: name, own, ...(stored ?? { type: 'absent' }) };
-    });
-    const copy: Copy = { format: FORMAT, ...head, files: kept };
-    writeSynced(path.join(draft, MANIFEST), JSON.stringify(copy), 0o600);
+    const copy: Copy = { ...head, files: fill(draft) };
+    writeSynced(path.join(draft, MANIFEST), manifestText(copy), 0o600);
     syncFolder(draft);
     rename(draft, path.join(folder, copy.id));
     syncFolder(folder);
@@ -135,7 +162,33 @@ export function writeCopy(
   }
 }
 
-function storeFile(file: string, draft: string, sync: boolean, deadline: number): Omit<KeptFile, 'path'> {
+function manifestText(copy: Copy): string {
+  return JSON.stringify({ format: FORMAT, ...copy });
+}
+
+/** Stores the present state of these paths. `deadline` is on the scale of `steadyNow`. */
+export function writeCopy(
+  folder: string,
+  checkout: string,
+  head: Omit<Copy, 'files'>,
+  files: Pick<KeptFile, 'path' | 'own'>[],
+  deadline = Infinity,
+): Copy {
+  return publishCopy(folder, head, (draft) =>
+    files.map(({ path: name, own }) => {
+      const sync = !own && files.length <= MOST_SYNCED;
+      const stored = ifPresent(() => storeFile(path.join(checkout, name), draft, sync, deadline));
+      return { path: name, own, ...(stored ?? { type: 'absent' }) };
+    }),
+  );
+}
+
+export function storeFile(
+  file: string,
+  draft: string,
+  sync: boolean,
+  deadline: number,
+): Omit<KeptFile, 'path'> {
   const stats = fs.lstatSync(file);
   const mode = stats.mode & 0o777;
   if (stats.isDirectory()) return { type: 'folder', mode };
@@ -200,7 +253,7 @@ export function bytesFile(folder: string, { id }: Copy, { sha256 }: KeptFile): s
 
 export function readCopy(folder: string, id: string): Copy | undefined {
   const file = path.join(folder, id, MANIFEST);
-  const copy = readNote<Copy>(file);
+  const copy = readNote<Copy & { format: number }>(file);
   if (copy) refuseNewerFormat(file, copy.format, FORMAT);
   return copy?.id === id && Array.isArray(copy.files) ? copy : undefined;
 }
@@ -220,7 +273,7 @@ export function updateCopy(folder: string, copy: Copy): void {
     return;
   }
   const own = path.join(folder, copy.id);
-  replaceFile(path.join(own, MANIFEST), JSON.stringify(copy), 0o600);
+  replaceFile(path.join(own, MANIFEST), manifestText(copy), 0o600);
   const needed = new Set([MANIFEST, ...copy.files.map(({ sha256 }) => sha256)]);
   for (const { name } of listFolder(own)) if (!needed.has(name)) removeFile(path.join(own, name));
 }

@@ -3,18 +3,21 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { openRecord } from '../changes/open.js';
+import { checkoutFor } from '../changes/store/location.js';
 import { keptRoot } from '../lib/environment.js';
-import { listFolder, lstatOf, readNote, removeFile, writeNote } from '../workspace/files.js';
+import { exists, listFolder, lstatOf, readNote, removeFile, writeNote } from '../workspace/files.js';
 import { listFiles } from './rules.js';
 import {
   bytesFile,
   type Copy,
   keptFolder,
   limitsOf,
+  type PlaceNote,
   readCopies,
   removeCopy,
   removeDrafts,
   updateCopy,
+  withCopiesLocked,
 } from './store.js';
 
 const HOUR_MS = 3_600_000;
@@ -27,10 +30,12 @@ const EXPIRY_NOTE = 'expiry.json';
 export function expireCopies(guard: Guard, folder: string): void {
   const { keepFor, mostBytes } = limitsOf(guard.config);
   const now = guard.now().getTime();
-  const isCurrent = ({ kind, endedAt }: Copy): boolean => kind === 'version' && !endedAt;
+  const record = openRecord(guard);
+  const isCurrent = ({ kind, worktree }: Copy): boolean =>
+    kind === 'baseline' && checkoutFor(record, worktree).worktree === worktree;
   const sizeOf = ({ files }: Copy): number => files.reduce((total, { size = 0 }) => total + size, 0);
-  const isScratch = ({ files }: Copy): boolean => files.every(({ own, type }) => own || type === 'folder');
-  // Newest first, and the agents' own files last.
+  const isScratch = ({ kind, reported }: Copy): boolean => kind !== 'undo' && !reported;
+  // Newest first, and last those that nobody was told of.
   const copies = readCopies(folder)
     .filter((copy) => !isCurrent(copy))
     .reverse()
@@ -61,6 +66,8 @@ export function removeAbandonedCopies(guard: Guard, own: string | undefined): vo
   const root = keptRoot(guard.env);
   for (const entry of root ? listFolder(root) : []) {
     const folder = path.join(root ?? '', entry.name);
+    const pointsTo = entry.isFile() && readNote<PlaceNote>(folder)?.folder;
+    if (pointsTo && !exists(path.join(root ?? '', pointsTo))) removeFile(folder);
     if (!entry.isDirectory() || folder === own) continue;
     const noted = readNote<{ expiresAt?: number }>(path.join(folder, EXPIRY_NOTE))?.expiresAt;
     const expiresAt = noted ?? (lstatOf(folder)?.mtimeMs ?? 0) + limitsOf(guard.config).keepFor;
@@ -70,7 +77,8 @@ export function removeAbandonedCopies(guard: Guard, own: string | undefined): vo
 
 /** One file of one copy. */
 export interface KeptVersion {
-  id: string;
+  /** Undefined in a baseline, which undoes no change. */
+  id?: string;
   path: string;
 }
 
@@ -84,22 +92,30 @@ export function forgetCopies(
   dryRun: boolean,
 ): KeptVersion[] {
   const folder = keptFolder(openRecord(guard));
-  if (!folder) return [];
-  if (!dryRun) removeDrafts(folder);
-  return readCopies(folder).flatMap((copy) => {
+  if (!folder || !exists(folder)) return [];
+  const forgetIn = (copy: Copy): KeptVersion[] => {
     const doomed = copy.files.flatMap((file) => {
       const bytes = bytesFile(folder, copy, file);
       return bytes && isForgotten(file.path, bytes) ? { file, bytes } : [];
     });
-    if (!dryRun && doomed.length > 0) {
+    // A hook that was killed may have left bytes in a baseline that its list does not name.
+    if (!dryRun && (doomed.length > 0 || copy.kind === 'baseline')) {
       for (const { bytes } of doomed) removeFile(bytes);
       // The entry stays, so that an undo can say `not-kept`. Its hash would confirm a guess at the secret.
       const gone = new Set(doomed.map(({ file }) => file.sha256));
       const files = copy.files.map((file) =>
-        gone.has(file.sha256) ? { path: file.path, type: file.type, own: file.own } : file,
+        gone.has(file.sha256) ? { ...file, size: undefined, sha256: undefined } : file,
       );
       updateCopy(folder, { ...copy, files });
     }
-    return doomed.map(({ file }) => ({ id: copy.id, path: file.path }));
+    return doomed.map(({ file }) => ({
+      id: copy.kind === 'baseline' ? undefined : copy.id,
+      path: file.path,
+    }));
+  };
+  if (dryRun) return readCopies(folder).flatMap(forgetIn);
+  return withCopiesLocked(folder, () => {
+    removeDrafts(folder);
+    return readCopies(folder).flatMap(forgetIn);
   });
 }

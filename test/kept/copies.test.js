@@ -133,7 +133,8 @@ test('build output, own scratch files, renames and calls that change nothing are
     'mv dev.sqlite old.sqlite',
   ])
     expect(said(await agent.bash(command)), command).toEqual([]);
-  expect([...keptHolding(box, 'generated'), ...keptHolding(box, 'SQLite')]).toEqual([]);
+  expect(await agent.event('Stop')).toEqual({});
+  expect(keptHolding(box, 'generated')).toEqual([]);
 });
 
 test("a file is no longer the agent's own once the person has edited it, nor because the agent has", async () => {
@@ -229,7 +230,8 @@ test("copies expire after changes.keep, a deleted workspace's too, but not a .en
     await agent.event('SessionStart');
     return ['SQLite', 'orchid'].map((text) => keptHolding(box, text).length);
   };
-  expect(await startAfter(1)).toEqual([1, 2]);
+  // The other workspace's baseline has both files.
+  expect(await startAfter(1)).toEqual([2, 2]);
   expect(await startAfter(2)).toEqual([0, 1]);
 });
 
@@ -255,8 +257,9 @@ test.for([
 test('a copy that misses its deadline leaves nothing behind', async () => {
   const { box } = await withPrivateFiles();
   const late = () => writeCopy(keptRoot(box), box.root, { id: 'a'.repeat(12) }, [{ path: 'dev.sqlite' }], 0);
+  const before = box.snapshot(keptRoot(box));
   expect(late).toThrow('too long');
-  expect(keptHolding(box, 'SQLite')).toEqual([]);
+  expect(box.snapshot(keptRoot(box))).toEqual(before);
 });
 
 test('a copy in format 1 can be restored, and one in a newer format is refused', async () => {

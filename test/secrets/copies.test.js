@@ -4,15 +4,22 @@ import { ENV, runOffered, withPrivateFiles } from '../kept/support.js';
 const recorded = async (box) =>
   (await box.cli(['changes', '--json'])).json.changes.flatMap(({ files }) => files.map(({ path }) => path));
 
-test.for(['cp .env env.bak', 'cat .env > src/env.txt', 'mv .env saved', 'cp deploy/prod/.env.live live'])(
-  'what `%s` makes is not recorded',
-  async (command) => {
-    const { box, agent } = await withPrivateFiles();
-    box.write('deploy/prod/.env.live', `${ENV}REGION=north\n`);
-    expect((await agent.bash(`${command} && echo done > src/done.txt`)).ran.code).toBe(0);
-    expect(await recorded(box)).toEqual(['src/done.txt']);
-  },
-);
+test.for([
+  'cp .env env.bak',
+  'cat .env > src/env.txt',
+  'mv .env saved',
+  'cp deploy/prod/.env.live live',
+  'cp ~/.aws/credentials x',
+  'cat "$HOME"/.aws/cred* > x',
+  'cp -r ~/.aws deploy/aws',
+  'mv ~/.aws/credentials x',
+])('what `%s` makes is not recorded', async (command) => {
+  const { box, agent } = await withPrivateFiles();
+  box.write('deploy/prod/.env.live', `${ENV}REGION=north\n`);
+  box.write(`${box.home}/.aws/credentials`, '[default]\naws_secret_access_key = made-up-for-a-test\n');
+  expect((await agent.bash(`${command} && echo done > src/done.txt`)).ran.code).toBe(0);
+  expect(await recorded(box)).toEqual(['src/done.txt']);
+});
 
 test('a copy of a template that git tracks is recorded', async () => {
   const { box, agent } = await withPrivateFiles();

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { closeout } from '../../src/lifecycle/closeout.js';
 import { preWrite } from '../../src/writes/pre-write.js';
+import { runOffered, script, withPrivateFiles } from '../kept/support.js';
 import { claudeAgent } from '../support/hook.js';
 import { scratch } from '../support/scratch.js';
 
@@ -33,6 +34,8 @@ test.each(Object.keys(WAYS))('an ignored file stays ignored when it is redirecte
   const id = await box.start();
   await claudeAgent(box, { id: 'helper' }).write('PLAN.md', 'a plan');
   await WAYS[way](box);
+  const shown = (await box.cli(['changes', '--diff', '--raw'])).stdout;
+  expect([shown.includes('a plan'), shown.includes(KEY)]).toEqual([true, false]);
   await closeout(box.guard(), { id });
 
   expect(Object.values(box.snapshot(`sessions/${id}/artifacts`)).join()).toContain(KEY);
@@ -40,4 +43,15 @@ test.each(Object.keys(WAYS))('an ignored file stays ignored when it is redirecte
   const staged = box.git('diff', '--cached');
   expect(staged).toContain('+a plan');
   expect(staged).not.toContain(KEY);
+});
+
+test('an ignored artifact that a command or a script removes can be brought back', async () => {
+  const { box, agent } = await withPrivateFiles();
+  box.write('.git/info/exclude', '/artifacts/\n');
+  await box.start();
+  const { file } = await claudeAgent(box, { conversation: 'other' }).write('artifacts/dump.json', KEY);
+  await agent.event('UserPromptSubmit', { prompt: 'Tidy up' });
+  await runOffered(box, (await script(box, agent, `rm ${file}`)).systemMessage);
+  await runOffered(box, (await agent.bash(`rm ${file}`)).after.systemMessage);
+  expect(box.read(file)).toBe(KEY);
 });

@@ -4,21 +4,68 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ignoringErrors } from '../../lib/errors.js';
 import { readText } from '../../workspace/files.js';
+import { IGNORE_FILE, SESSIONS_DIR } from '../../workspace/layout.js';
+import { quickHash, within } from '../../workspace/paths.js';
 import { isSecretPath, literalPattern } from '../rules/scope.js';
 import { openCalls } from '../store/calls.js';
 import type { ChangeRecord } from '../store/location.js';
+import { ensureStore } from '../store/setup.js';
 import type { Disk } from './disk.js';
 import { secretCopiesFile, trackedAmong } from './listing.js';
 
 /** A shorter file is like too many others. */
 const LEAST_BYTES = 8;
 const MOST_FOLDERS = 300;
+const MOST_SOURCES = 50;
+const MOST_SOURCE_BYTES = 256 * 1024;
 /** The start of a file of variables or of a key. Only for such a file are other folders searched. */
 const LOOKS_SECRET = /^(?:export )?[A-Z][A-Z\d_]*=|^-----BEGIN .*PRIVATE KEY/m;
 
 export function isSecretFile(record: ChangeRecord, name: string): boolean {
-  if (!isSecretPath(name) && !knownCopies(record).has(literalPattern(name))) return false;
+  if (!isSecretPath(name) && !isKnownSecretCopy(record, name)) return false;
   return !record.repository || trackedAmong(record, [name]).length === 0;
+}
+
+export function isKnownSecretCopy(record: ChangeRecord, name: string, known = knownCopies(record)): boolean {
+  if (known.has(literalPattern(name))) return true;
+  // An artifact that was redirected from an ignored path, or that holds a key, is named in its session's ignore file.
+  const [top, id = '', ...inner] = name.split('/');
+  if (top !== SESSIONS_DIR) return false;
+  const rules = readText(path.join(record.root, top, id, IGNORE_FILE)) ?? '';
+  return rules.split(/\r?\n/).includes(literalPattern(inner.join('/')));
+}
+
+/**
+ * Remembers the secret files outside the checkout that a command mentions, such as `~/.aws/credentials`, so that
+ * a copy of one is recognised. Their fingerprints are comments in the file of ignore rules.
+ */
+export function noteSecretSources(record: ChangeRecord, command: string, cwd: string): void {
+  const home = record.env.HOME ?? record.env.USERPROFILE ?? '';
+  const words = command.replace(/["']/g, '').split(/[\s=<>;|&()]+/);
+  for (const word of words.filter(isSecretPath).slice(0, MOST_SOURCES)) {
+    // For a glob, its folder is read.
+    const given = word.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/)/, () => home).replace(/\/[^/]*[*?].*/, '');
+    const place = path.resolve(cwd, given);
+    if (within(record.checkout, place) !== undefined) continue;
+    const inner = ignoringErrors(() => fs.readdirSync(place))?.map((name) => path.join(place, name));
+    for (const file of (inner ?? [place]).slice(0, MOST_SOURCES)) {
+      ignoringErrors(() => {
+        const stats = fs.statSync(file);
+        if (stats.isFile() && stats.size <= MOST_SOURCE_BYTES)
+          addLine(record, fingerprint(fs.readFileSync(file)));
+      });
+    }
+  }
+}
+
+function fingerprint(bytes: Buffer): string {
+  return `# ${bytes.length} ${quickHash(bytes.toString('latin1'))}`;
+}
+
+function addLine(record: ChangeRecord, line: string): void {
+  if (knownCopies(record).has(line)) return;
+  ensureStore(record);
+  fs.appendFileSync(secretCopiesFile(record), `\n${line}`);
 }
 
 function knownCopies(record: ChangeRecord): Set<string> {
@@ -39,12 +86,15 @@ export class SecretCopies {
   /** Asked of a file that is new to the record. One that git tracks is never secret. */
   includes(name: string, bytes: Buffer): boolean {
     this.#known ??= knownCopies(this.record);
-    const isKnown = this.#known.has(literalPattern(name));
-    const sources = isKnown ? [name] : this.#sourcesOf(name, bytes);
+    const isKnown = isKnownSecretCopy(this.record, name, this.#known);
+    const mayBeFromOutside =
+      this.#known.size > 1 && bytes.length >= LEAST_BYTES && bytes.length <= MOST_SOURCE_BYTES;
+    const isFromOutside = mayBeFromOutside && this.#known.has(fingerprint(bytes));
+    const sources = isKnown || isFromOutside ? [name] : this.#sourcesOf(name, bytes);
     if (sources.length === 0) return false;
     const tracked = this.record.repository ? trackedAmong(this.record, [name, ...sources]) : [];
     if (tracked.includes(name) || sources.every((source) => tracked.includes(source))) return false;
-    if (!isKnown) fs.appendFileSync(secretCopiesFile(this.record), `\n${literalPattern(name)}`);
+    if (!isKnown) addLine(this.record, literalPattern(name));
     return true;
   }
 

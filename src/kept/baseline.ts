@@ -1,0 +1,291 @@
+// A script does not say what it will destroy. So each checkout has a baseline: one copy, updated in place, that holds
+// its unrecorded files as they were when the turn began. A version that the checkout no longer has moves from there
+// into a copy of its own, which is reported if the change looks like a loss.
+// Reading the baseline would slow every command, so a short note lists the files that are checked around each one.
+// The rest are checked when the turn ends.
+import fs from 'node:fs';
+import path from 'node:path';
+import { newChangeId } from '../changes/capture/grouping.js';
+import type { ChangeRecord } from '../changes/store/location.js';
+import { currentWork } from '../changes/store/prompts.js';
+import { Snapshot } from '../changes/store/snapshot.js';
+import { steadyNow, timeLeft } from '../lib/caller.js';
+import { ignoringErrors } from '../lib/errors.js';
+import { exists, listFolder, lstatOf, readNote, readText, writeNote } from '../workspace/files.js';
+import { SESSIONS_DIR } from '../workspace/layout.js';
+import { physicalPath } from '../workspace/paths.js';
+import type { CallContext } from '../writes/call-context.js';
+import { unrecordedFiles } from './at-risk.js';
+import type { Loss } from './calls.js';
+import { ownFiles } from './own-files.js';
+import { byPriority, hasCollapsed, isEnvFile, keepsEveryLine, MOST_COPY_BYTES } from './rules.js';
+import {
+  bytesFile,
+  type Copy,
+  forgottenTest,
+  isAtLeastAsNew,
+  isIntact,
+  type KeptFile,
+  keptFolder,
+  makeKeptFolder,
+  publishCopy,
+  readCopies,
+  readCopy,
+  stampOf,
+  storeFile,
+  updateCopy,
+  withCopiesLocked,
+} from './store.js';
+
+/** Each of these costs every command a `stat`. */
+const MOST_IN_NOTE = 50;
+const MOST_FILES = 1000;
+const MOST_FILE_BYTES = 100 * 1024 * 1024;
+const MOST_ENV_BYTES = 256 * 1024;
+/** What is not copied in this time is left for the next turn. */
+const MOST_COPY_MS = 3000;
+const MOST_UNREPORTED = 50;
+
+interface Note {
+  /** The stamp of each `.env*` file. Every version of one is kept. */
+  stamps: Record<string, string>;
+  /** The size of the other files that are checked around every command. */
+  sizes: Record<string, number>;
+  unreported: Unreported[];
+}
+
+/** A copy of lost files. One agent's hook may be the first to see what another's command did. */
+interface Unreported {
+  id: string;
+  at: number;
+  /** An agent that had no command running then. */
+  notBy?: string;
+  /** The files were lost at some time in a turn, and not during any one command. */
+  inTurn?: boolean;
+}
+
+export interface Check {
+  /** `note` checks the files in the note, and `all` the whole baseline. `renew` also copies what is new or changed. */
+  extent: 'note' | 'all' | 'renew';
+  /** `.env*` files that the baseline may lack. */
+  found?: string[];
+  /** When the agent's command began or, for a wider check, its turn. Undefined if the agent cannot be the cause. */
+  since?: number;
+  reports?: boolean;
+}
+
+/** What one check works on. */
+interface Scope {
+  context: CallContext;
+  record: ChangeRecord;
+  folder: string;
+  baseline: Copy;
+}
+
+/** Brings the baseline up to date. If the check `reports`, returns what has been lost since then. */
+export function checkBaseline(context: CallContext, record: ChangeRecord, check: Check): Loss[] {
+  const folder = keptFolder(record);
+  if (!folder) return [];
+  const { extent, found = [], since, reports } = check;
+  const noteFile = path.join(folder, `baseline-${path.basename(record.local)}.json`);
+  const read = (): Note => ({ stamps: {}, sizes: {}, unreported: [], ...readNote<Note>(noteFile) });
+  const isToReport = ({ at, notBy, inTurn }: Unreported): boolean =>
+    Boolean(reports && (inTurn || extent === 'note')) &&
+    at >= (since ?? Infinity) &&
+    notBy !== context.agent.id;
+
+  const listed = extent === 'renew' ? unrecordedFiles(context, record, MOST_FILES) : undefined;
+  const isNeeded = extent === 'note' ? isDue(record, read(), found, isToReport) : exists(noteFile);
+  if (!isNeeded && !listed?.length) return [];
+
+  return withCopiesLocked(makeKeptFolder(record), () => {
+    const note = read();
+    const id = newChangeId(`baseline ${path.basename(record.local)}`);
+    const empty: Copy = { id, kind: 'baseline', at: '', files: [] };
+    const scope = { context, record, folder, baseline: readCopy(folder, id) ?? empty };
+    const envFiles = [...new Set([...Object.keys(note.stamps), ...found])];
+    // Taken first, so that a change during the check is seen by the next.
+    const stamps = stampsOf(record, [...envFiles, ...(listed ?? []).filter(isEnvFile)]);
+    const isGone = (name: string): boolean => !exists(path.join(record.checkout, name));
+    // A command that removed one file may have removed many, and one notice should name them all.
+    const isWide =
+      extent !== 'note' || (since !== undefined && [...envFiles, ...Object.keys(note.sizes)].some(isGone));
+    const { files, lost } = update(scope, {
+      checks: (name) => isWide || name in note.sizes || envFiles.includes(name),
+      wanted: [...envFiles, ...(listed ?? [])],
+      dropsOthers: listed !== undefined,
+    });
+    const notBy = since === undefined ? context.agent.id : undefined;
+    const fresh = lost ? [{ id: lost, at: Date.now(), notBy, inTurn: extent !== 'note' }] : [];
+    const pending = [...note.unreported, ...fresh];
+    const others = files.filter((file) => file.sha256 && !isEnvFile(file.path)).slice(0, MOST_IN_NOTE);
+    writeNote(noteFile, {
+      stamps,
+      sizes: Object.fromEntries(others.map((file) => [file.path, file.size ?? 0])),
+      unreported: pending.filter((entry) => !isToReport(entry)).slice(-MOST_UNREPORTED),
+    } satisfies Note);
+    return pending.filter(isToReport).flatMap((entry) => claimLoss(scope, entry));
+  });
+}
+
+function statsOf({ checkout }: ChangeRecord, name: string): fs.Stats | undefined {
+  return ignoringErrors(() => lstatOf(path.join(checkout, name)));
+}
+
+function stampsOf(record: ChangeRecord, names: string[]): Note['stamps'] {
+  const stamps = [...new Set(names)].flatMap((name) => {
+    const stats = statsOf(record, name);
+    return stats ? [[name, stampOf(stats)]] : [];
+  });
+  return Object.fromEntries(stamps.slice(0, MOST_IN_NOTE));
+}
+
+/** This is all that an ordinary command pays for. */
+function isDue(
+  record: ChangeRecord,
+  { stamps, sizes, unreported }: Note,
+  found: string[],
+  isToReport: (entry: Unreported) => boolean,
+): boolean {
+  return (
+    JSON.stringify(stampsOf(record, [...Object.keys(stamps), ...found])) !== JSON.stringify(stamps) ||
+    Object.entries(sizes).some(([name, size]) => hasCollapsed(size, statsOf(record, name)?.size)) ||
+    unreported.some(isToReport)
+  );
+}
+
+interface Update {
+  checks(name: string): boolean;
+  /** The files whose present versions are to be kept, most valuable first. */
+  wanted: string[];
+  /** Unchanged files that are not wanted leave the baseline. */
+  dropsOthers: boolean;
+}
+
+/** Returns the baseline's new files, and the id of the copy that has the lost ones. */
+function update(scope: Scope, { checks, wanted, dropsOthers }: Update): { files: KeptFile[]; lost?: string } {
+  const { context, record, folder, baseline } = scope;
+  const isWanted = new Set(wanted);
+  const [lost, replaced, staying]: [KeptFile[], KeptFile[], KeptFile[]] = [[], [], []];
+  for (const file of baseline.files) {
+    if (!checks(file.path)) staying.push(file);
+    else if (isLost(scope, file)) lost.push(file);
+    else if (!isWanted.has(file.path)) staying.push(...(dropsOthers ? [] : [file]));
+    else {
+      const stats = statsOf(record, file.path);
+      const isSame = stats && ignoringErrors(() => isIntact(record.checkout, file));
+      if (isSame) staying.push({ ...file, stamp: stampOf(stats) });
+      else replaced.push(file);
+    }
+  }
+  const lostId = retire(scope, unexplained(scope, lost));
+  retire(scope, replaced);
+  const files = [...staying, ...addFiles(scope, staying, wanted)].sort((a, b) => byPriority(a.path, b.path));
+  if (JSON.stringify(files) !== JSON.stringify(baseline.files))
+    updateCopy(folder, {
+      ...baseline,
+      at: context.guard.now().toISOString(),
+      worktree: record.worktree,
+      files,
+    });
+  return { files, lost: lostId };
+}
+
+/** Tools rewrite ignored files all the time, so only a `.env*` file counts as lost when some of its lines are. */
+function isLost({ record, folder, baseline }: Scope, file: KeptFile): boolean {
+  const stats = statsOf(record, file.path);
+  if (stats && stampOf(stats) === file.stamp) return false;
+  if (!stats?.isFile() || !isEnvFile(file.path) || Math.max(stats.size, file.size ?? 0) > MOST_ENV_BYTES)
+    return hasCollapsed(file.size ?? 0, stats?.size);
+  const bytes = bytesFile(folder, baseline, file);
+  const now = ignoringErrors(() => readText(path.join(record.checkout, file.path)));
+  return bytes !== undefined && !keepsEveryLine(readText(bytes) ?? '', now ?? '');
+}
+
+/** Leaves out the files that were only moved, and those that the call which named them has copied. */
+function unexplained({ context, record, folder }: Scope, lost: KeptFile[]): KeptFile[] {
+  if (lost.length === 0) return [];
+  const copied = readCopies(folder)
+    .filter(({ kind, worktree }) => (kind === 'call' || kind === 'undo') && worktree === record.worktree)
+    .flatMap(({ files }) => files);
+  const rest = lost.filter(
+    (file) => !copied.some((other) => other.path === file.path && isAtLeastAsNew(other, file)),
+  );
+  if (rest.length === 0) return [];
+  const siblings = [...new Set(rest.map((file) => path.posix.dirname(file.path)))].flatMap((above) =>
+    listFolder(path.join(record.checkout, above)).map(({ name }) => path.posix.join(above, name)),
+  );
+  const places = [...siblings, ...(unrecordedFiles(context, record, MOST_FILES) ?? [])];
+  // A rename keeps all of the stamp but its last part, the change time.
+  const identity = (stamp = ''): string => stamp.replace(/\S+$/, '');
+  const present = new Set(
+    places.flatMap((name) => statsOf(record, name) ?? []).map((stats) => identity(stampOf(stats))),
+  );
+  // The artifacts of a session that has ended may have gone to the archive.
+  const isOfEndedSession = (name: string): boolean =>
+    name.startsWith(`${SESSIONS_DIR}/`) && name.split('/')[1] !== context.active?.id;
+  return rest.filter((file) => !present.has(identity(file.stamp)) && !isOfEndedSession(file.path));
+}
+
+/** Gives these versions a copy of their own, and returns its id. The copy shares their bytes, so it needs no room. */
+function retire({ context, record, folder, baseline }: Scope, versions: KeptFile[]): string | undefined {
+  const files = versions.filter((file) => bytesFile(folder, baseline, file));
+  if (files.length === 0) return undefined;
+  const at = context.guard.now().toISOString();
+  const head = { id: newChangeId(), kind: 'version', at, endedAt: at, worktree: record.worktree } as const;
+  publishCopy(folder, head, (draft) => {
+    for (const name of new Set(files.map(({ sha256 = '' }) => sha256)))
+      fs.linkSync(path.join(folder, baseline.id, name), path.join(draft, name));
+    return files;
+  });
+  return head.id;
+}
+
+/** Stores the wanted files that the baseline lacks, as far as its limits allow. */
+function addFiles(
+  { context, record, folder, baseline }: Scope,
+  held: KeptFile[],
+  wanted: string[],
+): KeptFile[] {
+  const { guard, agent } = context;
+  const isHeld = new Set(held.map((file) => file.path));
+  const names = [...new Set(wanted)].filter((name) => !isHeld.has(name)).slice(0, MOST_FILES);
+  if (names.length === 0) return [];
+  const [snapshot, isOwn] = [new Snapshot(record), ownFiles(guard.workspace, agent)];
+  const holdsForgotten = forgottenTest(guard.workspace, record.checkout);
+  const deadline = steadyNow() + timeLeft(MOST_COPY_MS);
+  let room = held.reduce((left, { size = 0 }) => left - size, MOST_COPY_BYTES);
+  const place = path.join(folder, baseline.id);
+  fs.mkdirSync(place, { recursive: true, mode: 0o700 });
+  return names.flatMap((name, index): KeptFile | [] => {
+    const [file, stats] = [path.join(record.checkout, name), statsOf(record, name)];
+    if (!stats || !(stats.isFile() || stats.isSymbolicLink()) || snapshot.entry(name)) return [];
+    if (stats.size > Math.min(room, MOST_FILE_BYTES) || steadyNow() > deadline) return [];
+    if (physicalPath(path.dirname(file)) !== path.dirname(file)) return [];
+    // With an entry, it is not read again until it changes.
+    if (holdsForgotten(name)) return { path: name, type: 'file', stamp: stampOf(stats) };
+    // If this fails, the next turn tries again, and a call that names the file makes a copy of its own or is stopped.
+    const stored = ignoringErrors(() => storeFile(file, place, index < MOST_IN_NOTE, deadline));
+    room -= stored?.size ?? 0;
+    const madeBy = isOwn(file, stats) ? (agent.parent ?? agent.id) : undefined;
+    return stored ? { path: name, madeBy, ...stored } : [];
+  });
+}
+
+/** Marks a copy as reported, unless all of its files were the agent's own. */
+function claimLoss({ context: { agent }, record, folder }: Scope, { id, inTurn }: Unreported): Loss[] {
+  const copy = readCopy(folder, id);
+  const files = (copy?.files ?? []).map((file) => ({
+    ...file,
+    own: file.madeBy === (agent.parent ?? agent.id) || undefined,
+  }));
+  const lost = files.filter(({ own }) => !own).map((file) => file.path);
+  // SQLite removes these two whenever it closes a database.
+  const names = lost.filter((name) => !/-(wal|shm)$/.test(name));
+  if (!copy || names.length === 0) return [];
+  const { turn } = currentWork(record, agent.id, agent.parent);
+  // What is found only at the end of a turn may be the person's doing, so it is no agent's to undo.
+  const cause = inTurn ? {} : { agent: agent.id, parent: agent.parent, turn };
+  ignoringErrors(() => updateCopy(folder, { ...copy, ...cause, files, reported: true }));
+  return [{ id, names }];
+}
