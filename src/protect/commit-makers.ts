@@ -19,16 +19,12 @@ export function makerOf({ state }: Workspace, commit: string): MadeCommit | unde
   return typeof agent === 'string' ? { id: commit, agent, parent } : undefined;
 }
 
-/** The agents' commits that no branch or tag would hold any more. */
-export function commitsAtStake(
-  workspace: Workspace,
-  record: ChangeRecord,
-  { tip, to, branches }: DroppedRange,
-): MadeCommit[] {
+/** The commits of a range that no other branch or tag holds, newest first. */
+export function unheldCommits(record: ChangeRecord, { tip, to, branches }: DroppedRange): string[] {
   const holders = [...branches.map((name) => `--exclude=${name}`), '--branches', '--remotes', '--tags'];
   const range = [`--max-count=${MOST_COMMITS}`, tip, '--not', ...(to ? [to] : []), ...holders, '--'];
-  const ids = projectGit(record, ['rev-list', ...range])
+  return projectGit(record, ['rev-list', ...range])
     .toString()
-    .split('\n');
-  return ids.filter(Boolean).flatMap((id) => makerOf(workspace, id) ?? []);
+    .split('\n')
+    .filter(Boolean);
 }

@@ -44,6 +44,7 @@ export function reportLosses(
   const { workspace } = guard;
   const agents = agentsHere(callContext);
   const record = locateRecord(workspace, guard.env);
+  for (const change of changes) if (change.byGit) noteCommand(callContext, record, change);
   const blobs = new BlobReader(record);
   if ((edited && agents.live.size < 2) || isPlainlyHarmless(record, changes, edited, blobs)) {
     advanceCheckpoints(record, changes);
@@ -94,22 +95,32 @@ export function reportLosses(
   return { context: forAgent.join('\n') || undefined, notice: forPerson.join('\n') || undefined };
 }
 
+/** The report shows the command beside a change that git made, or that destroyed work. */
+function noteCommand(
+  { guard, agent, event }: CallContext & { event?: HookEvent },
+  record: ChangeRecord,
+  change: Change,
+): void {
+  const tool = event?.kind === 'after-tool' ? event.call : undefined;
+  if (tool?.kind === 'shell' && change.agent === agent.id && guard.config.history)
+    saveCommand(record, change.id, agent, tool.command);
+}
+
 /** Tells the caller, the person and each owner once, though several agents' calls can report one shared change. */
 export function announceLoss(
-  { guard: { workspace, config }, agent, event }: CallContext & { event?: HookEvent },
+  callContext: CallContext,
   record: ChangeRecord,
   change: Change,
   losses: Loss[],
 ): Verdict {
   if (losses.length === 0) return {};
+  const [{ workspace }, agent] = [callContext.guard, callContext.agent];
   markLoss(
     record,
     change.id,
     losses.map((loss) => ({ path: loss.path, owner: loss.owner?.id })),
   );
-  const tool = event?.kind === 'after-tool' ? event.call : undefined;
-  if (tool?.kind === 'shell' && change.agent === agent.id && config.history)
-    saveCommand(record, change.id, agent, tool.command);
+  noteCommand(callContext, record, change);
   const text = describeLoss(change, losses);
   const context = isFirstTelling(workspace, text, agent.id) ? text : undefined;
   if (!isFirstTelling(workspace, text)) return { context };

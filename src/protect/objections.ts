@@ -12,7 +12,7 @@ import { checkoutOf } from '../workspace/git/worktree.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
 import { locate } from '../writes/write-facts.js';
-import { commitsAtStake } from './commit-makers.js';
+import { makerOf, unheldCommits } from './commit-makers.js';
 import { lastLook } from './last-look.js';
 import { gitWorld } from './repository-facts.js';
 import { droppedLines } from './rules/lines.js';
@@ -80,11 +80,12 @@ export async function findObjections(
     // A worktree is how an agent keeps out of the others' way, so what git does there is no matter for claims.
     const claims = threat.top === checkoutOf(workspace.root)?.top ? callContext.claims() : [];
     if (whyOff(guard) && claims.length === 0) continue;
+    const dropped = threat.range && agents.live.size > 1 ? unheldCommits(own, threat.range) : [];
     const objection = decideProtection(threat, {
       caller: agent,
       agents,
       stakes: whyOff(guard) ? [] : await stakesOf(threat, search),
-      commits: threat.range && agents.live.size > 1 ? commitsAtStake(workspace, own, threat.range) : [],
+      commits: dropped.flatMap((id) => makerOf(workspace, id) ?? []),
       worksHere: ({ checkout = workspace.root }) => checkoutOf(checkout)?.top === threat.top,
       claimOn(file) {
         const name = within(workspace.root, file);

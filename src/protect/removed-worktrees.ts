@@ -4,7 +4,7 @@ import path from 'node:path';
 import { headCommit } from '../changes/capture/git-position.js';
 import { newChangeId } from '../changes/capture/grouping.js';
 import { askAbout, committedFiles } from '../changes/capture/project.js';
-import { blobOf, type Change, type FileEntry, WORKTREE_REMOVAL } from '../changes/rules/change.js';
+import { blobOf, type Change, type FileEntry, versionOf, WORKTREE_REMOVAL } from '../changes/rules/change.js';
 import { isAsCommitted } from '../changes/rules/committed.js';
 import { selectChanges } from '../changes/select.js';
 import { commit } from '../changes/store/commit.js';
@@ -33,8 +33,13 @@ export function reportRemovedWorktree(
 ): Verdict {
   const { guard, agent, active } = callContext;
   const { git } = readScanState(gone);
+  const written = selectChanges(record).filter(({ worktree, byGit }) => worktree === gone.worktree && !byGit);
+  // A sparse checkout lacks files too, so only a deletion that was recorded counts as one.
+  const deleted = written.flatMap(({ files }) =>
+    files.flatMap((file) => (file.after ? (file.from ?? []) : file.path)),
+  );
   // What went before the command, the person removed.
-  const files = removedAt(gone.checkout) >= began ? uncommittedFiles(record, gone, git) : [];
+  const files = removedAt(gone.checkout) >= began ? uncommittedFiles(record, gone, deleted, git) : [];
   const change: Change = {
     id: newChangeId(),
     at: guard.now().toISOString(),
@@ -57,17 +62,22 @@ export function reportRemovedWorktree(
     return files.length > 0;
   });
   if (!isLogged) return {};
-  const written = selectChanges(record).filter(({ worktree, byGit }) => worktree === gone.worktree && !byGit);
   const [agents, blobs] = [agentsHere(callContext), new BlobReader(record)];
   blobs.load(files.flatMap(({ before }) => before ?? []));
-  const losses = files.flatMap(({ path: name, before = '' }) => {
-    const writers = written.filter((other) => other.files.some((file) => file.path === name));
+  const losses = files.flatMap(({ path: name, before }) => {
+    const writers = written.filter((other) =>
+      other.files.some((file) => file.path === name || file.from === name),
+    );
     const owners = writers.map(
       ({ agent: id, parent }) => id && (ownerOf({ agent: id, parent }, agents)?.id ?? id),
     );
     return [...new Set(owners.length > 0 ? owners : [undefined])]
       .filter((id) => id !== agent.id)
-      .map((id) => ({ path: name, owner: id ? { id } : undefined, isGone: !blobs.read(before) }));
+      .map((id) => ({
+        path: name,
+        owner: id ? { id } : undefined,
+        isGone: before !== undefined && !blobs.read(before),
+      }));
   });
   return announceLoss(callContext, record, change, losses);
 }
@@ -81,19 +91,24 @@ function removedAt(folder: string): number {
 function uncommittedFiles(
   record: ChangeRecord,
   gone: ChangeRecord,
+  deleted: string[],
   { head, branch }: { head?: string; branch?: string } = {},
 ): FileEntry[] {
   if (!head) return [];
   const snapshot = new Snapshot(gone);
   const listed = splitNames(projectGit(record, ['ls-tree', '-r', '-z', head]));
-  const blobs = new Map(listed.map((line) => [line.slice(line.indexOf('\t') + 1), line.split(/\s/)[2]]));
+  const inHead = new Map(
+    listed.map((line) => {
+      const [mode = '', , blob = ''] = line.split(/\s/);
+      return [line.slice(line.indexOf('\t') + 1), versionOf(Number.parseInt(mode, 8), blob)];
+    }),
+  );
   // The session's artifacts there are only copies.
-  const names = snapshot
-    .namesUnder('')
-    .filter(
-      (name) =>
-        !name.startsWith(`${SESSIONS_DIR}/`) && blobs.get(name) !== blobOf(snapshot.version(name) ?? ''),
-    );
+  const names = [...new Set([...snapshot.namesUnder(''), ...deleted])].filter(
+    (name) =>
+      !name.startsWith(`${SESSIONS_DIR}/`) &&
+      blobOf(inHead.get(name) ?? '') !== blobOf(snapshot.version(name) ?? ''),
+  );
   if (names.length === 0) return [];
   // The command may have committed the work, and merged it, before it removed the worktree.
   const tip =
@@ -107,7 +122,8 @@ function uncommittedFiles(
       if (commits.some((held) => isAsCommitted(before, held.get(name), reader.read))) return [];
       if (base?.bytes) writer.add(blobOf(base.version), base.bytes);
       // A commit's files are read without their modes.
-      const after = before && base && before.replace(blobOf(before), blobOf(base.version));
+      const withMode = before ?? inHead.get(name);
+      const after = withMode && base && withMode.replace(blobOf(withMode), blobOf(base.version));
       return { path: name, before, after };
     });
     writer.finish();

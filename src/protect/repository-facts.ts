@@ -9,7 +9,7 @@ import { parseStatus, STATUS_COMMAND, versionOf } from '../workspace/git/status.
 import { namesIn } from '../workspace/git.js';
 import { physicalPath, within } from '../workspace/paths.js';
 
-/** Past this the call goes unchecked, with a warning, and is not held up. */
+/** Past this a destructive call is stopped once, and any other passes with a warning. */
 const TIMEOUT_MS = 5000;
 const LARGEST_PATCH = 4 * 1024 * 1024;
 

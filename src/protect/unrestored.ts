@@ -11,10 +11,11 @@ import { BlobReader } from '../changes/store/objects.js';
 import { isIntact, keptFolder, readCopies } from '../kept/store.js';
 import { ignoringErrors } from '../lib/errors.js';
 import { commandWord } from '../lib/text.js';
+import { stillDropped } from './dropped-commits.js';
 import { areWipedOut, droppedLines } from './rules/lines.js';
 
 export interface DestroyedWork {
-  /** The id of the change, or of the kept copy. */
+  /** The id of the change, of the kept copy, or of git's dropped commit or stash. */
   change: string;
   at: string;
   /** The agent whose call destroyed it, if that is known. */
@@ -38,8 +39,11 @@ export function unrestoredWork(guard: Guard): DestroyedWork[] {
       return { change: id, at, agent, files: lost.map(({ path }) => ({ path })) };
     });
   return [...recordedLosses(record), ...copies]
+    .map(
+      (work): DestroyedWork => ({ ...work, undo: `session-guard undo --change ${commandWord(work.change)}` }),
+    )
+    .concat(stillDropped(guard, record))
     .filter(({ files }) => files.length > 0)
-    .map((work) => ({ ...work, undo: `session-guard undo --change ${commandWord(work.change)}` }))
     .sort((a, b) => b.at.localeCompare(a.at));
 }
 
@@ -72,7 +76,9 @@ function recordedLosses(record: ChangeRecord): Omit<DestroyedWork, 'undo'>[] {
 function isStillLost(record: ChangeRecord, change: Change, entry: FileEntry, { read }: BlobReader): boolean {
   const old = entry.before ? read(entry.before) : undefined;
   const present = new Disk(checkoutFor(record, change.worktree).checkout).read(entry.path);
-  if (!entry.before || !old) return false;
+  // A deletion that was lost with its worktree.
+  if (!entry.before) return present !== undefined;
+  if (!old) return false;
   if (!present) return true;
   if (blobOf(present.version) === blobOf(entry.before)) return false;
   if (old.includes(0)) return true;

@@ -1,16 +1,21 @@
 // Which of the guard's own files a line's git commands would remove, so that the table for writes can judge them.
 import path from 'node:path';
 import type { FileChange } from '../hosts/hook-event.js';
+import { ignoringErrors } from '../lib/errors.js';
 import { readGitOptions } from '../shell/git/options.js';
 import { isIgnoredBy } from '../shell/git/pathspec.js';
 import { STASH } from '../shell/git/stash.js';
+import { mayDiscard } from '../shell/git/subcommands.js';
 import type { GitCommand } from '../shell/git/types.js';
+import { isKnown } from '../shell/unknown.js';
+import { readText } from '../workspace/files.js';
 import { checkoutOf } from '../workspace/git/worktree.js';
 import { gitSync, namesIn } from '../workspace/git.js';
 import { BACKUPS_DIR, GUARD_DIR, SESSIONS_DIR } from '../workspace/layout.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { cleaned } from './git-clean.js';
+import { holdsOurMark, keepsHookEntries } from './rules/contents.js';
 
 /** Every client keeps its settings under a dot-folder. */
 function mayBeOurs(name: string): boolean {
@@ -23,13 +28,13 @@ export function guardFilesRemoved({ checkout }: Workspace, commands: GitCommand[
   return commands.flatMap((command, index) => {
     const folder = physicalPath(command.place.workTree ?? command.place.cwd);
     if (!top || checkoutOf(folder)?.top !== top) return [];
-    const removed =
-      command.subcommand === 'clean'
-        ? cleaned(command, folder)
-        : [
-            ...leftOut(command, top, checkout),
-            ...stashedWiring(command, commands.slice(index + 1), folder, checkout),
-          ];
+    const isPutBack = commands
+      .slice(index + 1)
+      .some(({ subcommand, args }) => subcommand === 'stash' && /^(pop|apply)$/.test(args[0] ?? ''));
+    const removed = [
+      ...(command.subcommand === 'clean' ? cleaned(command, folder) : leftOut(command, top, checkout)),
+      ...(command.subcommand === 'stash' && isPutBack ? [] : uncommittedWiring(command, folder, checkout)),
+    ];
     return removed
       .filter(
         (file) => within(file, checkout) !== undefined || mayBeOurs(within(checkout, file) ?? 'outside'),
@@ -38,23 +43,49 @@ export function guardFilesRemoved({ checkout }: Workspace, commands: GitCommand[
   });
 }
 
-/** What `git stash -u` would take of the untracked wiring, unless the line brings it back. A session may be stashed. */
-function stashedWiring(command: GitCommand, later: GitCommand[], folder: string, checkout: string): string[] {
-  if (command.subcommand !== 'stash') return [];
-  const options = readGitOptions(command.args, STASH.options);
-  const [verb, ...pathspecs] = command.args[0]?.startsWith('-')
-    ? ['push', ...options.operands]
-    : options.operands;
-  const isPutBack = later.some(
-    ({ subcommand, args }) => subcommand === 'stash' && /^(pop|apply)$/.test(args[0] ?? ''),
+/** The wiring that a command would take away because it is not committed. A session may be stashed or reset. */
+function uncommittedWiring(command: GitCommand, folder: string, checkout: string): string[] {
+  const reverted = revertedPaths(command);
+  if (!reverted) return [];
+  const { pathspecs, untrackedToo } = reverted;
+  const changed = gitSync(folder, 'diff-index', '--name-only', '-z', 'HEAD', '--', ...pathspecs);
+  const top = checkoutOf(checkout)?.top ?? checkout;
+  const isWiring = (file: string): boolean => {
+    const name = within(checkout, file) ?? '';
+    return name.startsWith(`${GUARD_DIR}/`) ? name.startsWith(`${GUARD_DIR}/hooks`) : name.startsWith('.');
+  };
+  const tracked = namesIn(changed).flatMap((name) => {
+    const file = path.join(top, name);
+    const text = (isWiring(file) && ignoringErrors(() => readText(file))) || '';
+    if (!holdsOurMark(text)) return [];
+    const committed = gitSync(top, 'cat-file', 'blob', `HEAD:${name}`);
+    return committed === undefined || (name.endsWith('.json') && !keepsHookEntries(text, committed))
+      ? file
+      : [];
+  });
+  const untracked = untrackedToo ? cleaned({ ...command, args: ['-d', '--', ...pathspecs] }, folder) : [];
+  return [...tracked, ...untracked.filter(isWiring)];
+}
+
+/** Which paths a command puts back as committed, if it does that. No pathspec means all of them. */
+function revertedPaths(command: GitCommand): { pathspecs: string[]; untrackedToo?: boolean } | undefined {
+  const { subcommand, args } = command;
+  const options = readGitOptions(
+    args,
+    subcommand === 'stash' ? STASH.options : 'hard p|patch s|source= b= B=',
   );
-  if (!options.has('include-untracked') || (verb !== 'push' && verb !== 'save') || isPutBack) return [];
-  return cleaned({ ...command, args: ['-d', '--', ...(verb === 'push' ? pathspecs : [])] }, folder).filter(
-    (file) => {
-      const name = within(checkout, file) ?? '';
-      return name.startsWith(`${GUARD_DIR}/`) ? name.startsWith(`${GUARD_DIR}/hooks`) : name.startsWith('.');
-    },
-  );
+  const { operands } = options;
+  if (options.has('help', 'patch') || !operands.every(isKnown)) return undefined;
+  if (subcommand === 'reset') return options.has('hard') ? { pathspecs: [] } : undefined;
+  if (subcommand === 'checkout' || subcommand === 'restore') {
+    // A branch's name matches no file.
+    const isReverting = mayDiscard(command) && operands.length > 0;
+    return isReverting ? { pathspecs: operands } : undefined;
+  }
+  const [verb = 'push', ...rest] = args[0]?.startsWith('-') ? ['push', ...operands] : operands;
+  if (subcommand !== 'stash' || (verb !== 'push' && verb !== 'save') || options.has('staged'))
+    return undefined;
+  return { pathspecs: verb === 'push' ? rest : [], untrackedToo: options.has('include-untracked') };
 }
 
 /** The tracked files that `git sparse-checkout` would take out of the working tree, among those that may be ours. */

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { perCall } from '../lib/caller.js';
 import { ignoringErrors } from '../lib/errors.js';
 import { variablesFor } from '../sessions/variables.js';
+import { mayDiscard } from '../shell/git/subcommands.js';
 import type { ShellEffects } from '../shell/types.js';
 import { listFolder, lstatOf, statOf } from '../workspace/files.js';
 import { gitSync } from '../workspace/git.js';
@@ -56,8 +57,8 @@ async function analyse(
     },
     { dialect, runPowerShell: reader?.runPowerShell },
   );
-  const removing = effects.git?.filter(({ subcommand }) =>
-    ['clean', 'sparse-checkout', 'stash'].includes(subcommand),
+  const removing = effects.git?.filter(
+    (git) => git.subcommand === 'stash' || git.subcommand === 'sparse-checkout' || mayDiscard(git),
   );
   if (!removing?.length) return effects;
   const { guardFilesRemoved } = await import('./guard-files.js');

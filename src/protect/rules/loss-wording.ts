@@ -37,11 +37,21 @@ export function describeDoubtfulLoss(change: Change, losses: Loss[]): string {
   ].join('\n');
 }
 
-export function describeLostStash(agent: { id: string }, stash: string, files: string[]): string {
+interface DroppedRef {
+  kind: 'stash' | 'commits';
+  id: string;
+}
+
+export function describeDropped(agent: { id: string }, dropped: DroppedRef, files: string[]): string {
+  const what = dropped.kind === 'stash' ? 'a stash was deleted' : 'a reset dropped commits';
   return [
-    `session-guard: during a call by ${agentName({ id: agent.id })}, a stash was deleted that held another's work in ${fileList(files)}`,
-    `To bring it back: git stash store --message=restored ${stash}`,
+    `session-guard: during a call by ${agentName({ id: agent.id })}, ${what} that held another's work in ${fileList(files)}`,
+    `To bring it back: ${restoringCommand(dropped)}`,
   ].join('\n');
+}
+
+export function restoringCommand({ kind, id }: DroppedRef): string {
+  return `git ${kind === 'stash' ? 'stash store --message=restored' : 'merge'} ${shellQuote(id)}`;
 }
 
 /** For the other agents in a checkout. A branch is undefined while HEAD is detached. */

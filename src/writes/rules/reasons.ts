@@ -53,6 +53,8 @@ const WORDS = new Map<string | undefined, string>(
     'sweeps-work': 'It would have swept up the changes of an agent that was still working.',
     'commits-work': "It would have committed another agent's work.",
     'switches-commit': 'It would have changed the commit under an agent that was still working.',
+    'cannot-keep': 'It would have destroyed files of which no copy could be kept.',
+    'not-checked': 'It could have destroyed uncommitted work, and could not be checked in time.',
     'drops-commits': "It would have dropped another agent's commits.",
     'overwrites-work': 'It would have dropped lines that somebody else had not committed.',
   }),
