@@ -184,7 +184,7 @@ export function otherWriters(
 export function stashedStakes(records: ChangeRecord[], stashed: Difference[], top: string): Stake[] {
   const folder = path.resolve(top, records[0]?.repository?.prefix ?? '');
   const inside = stashed.flatMap((difference) => {
-    const name = within(folder, difference.path);
+    const name = within(folder, path.join(top, difference.path));
     return name && isRecordable(name) ? [{ ...difference, path: name }] : [];
   });
   if (inside.length === 0) return [];

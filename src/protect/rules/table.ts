@@ -1,32 +1,18 @@
 // The table in docs/guides/protecting-work.md. Paths are absolute.
 import type { Claim } from '../../claims/rules.js';
-import type { Difference, DroppedRange, GitEffect } from '../../shell/git/types.js';
+import type { GitEffect } from '../../shell/git/types.js';
 import { droppedLines, type NumberedLine } from './lines.js';
 import { type Agents, lineOf, type Owner, ownerOf } from './owners.js';
 
-/** One thing that a call would do to files that may hold somebody's work. */
-export interface Threat {
-  /** `overwrite` is a write of a whole file. The others are as for git. */
+/** One thing that a call would do to files that may hold somebody's work. Git's effects are the model for the others. */
+export interface Threat extends Omit<GitEffect, 'kind' | 'top' | 'files'> {
+  /** `overwrite` is a write of a whole file. */
   kind: GitEffect['kind'] | 'overwrite';
-  /** What does it, in the guard's own words. */
-  action: string;
   /** Files, or folders with all that is under them. */
   paths: string[];
-  /** Files that it also replaces, though they hold no uncommitted work. */
-  rewritten?: string[];
-  /** The call does not say which files it is given, so `paths` are all that it could hit. */
-  unnamed?: boolean;
   /** For `overwrite`, the new text if it is known. */
   content?: string;
-  /** Set if it takes only these lines out of each file. */
-  lines?: Map<string, string[]>;
-  stashed?: Difference[];
-  /** For `hide`: the same line brings the work back. */
-  putBack?: boolean;
-  range?: DroppedRange;
-  /** For `commit`. Unlike the other paths, these are from `top`. */
-  versions?: GitEffect['versions'];
-  /** For a git command, the top of its checkout. */
+  /** For a git command, the top of its checkout. The paths in `stashed` and `versions` are relative to it. */
   top?: string;
   /** The command that does the same to chosen files, which follow after `--`. */
   limited?: string[];

@@ -37,16 +37,7 @@ export function threatsOfChanges(changes: FileChange[], places: Places): Threat[
   return [...discards.filter(({ paths }) => paths.length > 0), ...written.values()];
 }
 
-export function threatOfGit({
-  action,
-  top,
-  files,
-  rewritten,
-  lines,
-  stashed,
-  limited,
-  ...rest
-}: GitEffect): Threat {
+export function threatOfGit({ action, top, files, rewritten, lines, limited, ...rest }: GitEffect): Threat {
   const absolute = (file: string): string => path.join(top, file);
   return {
     ...rest,
@@ -55,7 +46,6 @@ export function threatOfGit({
     paths: files.map(absolute),
     rewritten: rewritten?.map(absolute),
     lines: lines && new Map([...lines].map(([file, texts]) => [absolute(file), texts])),
-    stashed: stashed?.map((difference) => ({ ...difference, path: absolute(difference.path) })),
     limited: limited && ['git', ...limited],
   };
 }
