@@ -4,11 +4,12 @@ import type { Guard } from '../agents/guard.js';
 import { removeHookCopies } from '../changes/commit/hooks.js';
 import { forgetVersions } from '../changes/retention/forget-versions.js';
 import { locateRecord } from '../changes/store/location.js';
-import { forgetInPrompts } from '../changes/upkeep.js';
+import { readLog } from '../changes/store/log.js';
+import { forgetFiles, forgetInPrompts } from '../changes/upkeep.js';
 import { journalAt } from '../history/journal/files.js';
 import { dropSpares, refreshSpares } from '../kept/spares.js';
 import { forgetCopies } from '../kept/upkeep.js';
-import { asGuardError } from '../lib/errors.js';
+import { asGuardError, ignoringErrors } from '../lib/errors.js';
 import { purgeRecallIndex } from '../recall/purge.js';
 import { fileOf } from '../sessions/commit/intent.js';
 import { type Plan, transact } from '../sessions/commit/transaction.js';
@@ -29,6 +30,8 @@ export interface ForgetReport {
   /** Prompts in the change record. */
   prompts: number;
   backups: string[];
+  /** Binary files and links that are taken out of a backup, each as `<backup>: <name>`. */
+  removedFromBackups: string[];
   /** Summaries, the Captain's Log, metadata, event logs, reports and the guard's notes. */
   documents: string[];
   /** Paths in the checkout whose recorded versions or kept copies that held the text are deleted. */
@@ -68,7 +71,7 @@ export async function erase(
   };
   // Before the backups, since a commit first finishes any closeout that was cut short, and that may add one.
   const documents = dryRun ? plan().result : await transact(guard, 'forget', plan);
-  const { backups, unreadable } = await eraseInBackups(guard, eraser, dryRun);
+  const { unreadable, ...inBackups } = await eraseInBackups(guard, eraser, dryRun);
   const prompts = forgetInPrompts(record, eraser.inPrompt, dryRun);
 
   const { messages, conversations, others } = eraseInKeptFiles(guard, eraser, ids, dryRun);
@@ -76,8 +79,8 @@ export async function erase(
   if (!dryRun) refreshSpares(guard, 'all');
 
   const { needles } = eraser;
-  const holding = userFilesHolding(workspace, needles);
-  const reports = holding.filter(isReport);
+  const holding = userFilesHolding(workspace, eraser);
+  const reports = holding.filter((file) => ignoringErrors(() => isReport(file)));
   if (!dryRun) for (const file of reports) eraser.inFile(file, '')?.apply?.();
   const files = holding.filter((file) => !reports.includes(file));
   // A client's list of prompts names a conversation by the id that the client gave it.
@@ -98,27 +101,45 @@ export async function erase(
     messages,
     conversations,
     prompts,
-    backups,
+    ...inBackups,
     documents: [...documents, ...others, ...reports],
-    ...eraseVersions(guard, needles, dryRun),
+    ...eraseVersions(guard, eraser, dryRun),
     remaining,
   };
 }
 
 function eraseVersions(
   guard: Guard,
-  needles: Buffer[],
+  eraser: Eraser,
   dryRun: boolean,
 ): Pick<ForgetReport, 'versions' | 'undos'> {
+  const { needles } = eraser;
   if (needles.length === 0) return { versions: [], undos: [] };
+  const record = locateRecord(guard.workspace, guard.env);
   const holdsText = (bytes: Buffer): boolean => streamMatcher(needles)(bytes).length > 0;
-  const { paths, changes } = forgetVersions(locateRecord(guard.workspace, guard.env), holdsText, dryRun);
-  const copies = forgetCopies(guard, (_name, file) => spansInFile(file, needles).length > 0, dryRun);
-  const ofCopies = copies.flatMap(({ id, path: name }) => (id ? { id, path: name } : []));
-  const undos = new Map([...changes, ...ofCopies].map((undo) => [`${undo.id} ${undo.path}`, undo]));
+  const { paths, changes } = forgetVersions(record, holdsText, dryRun);
+  // A name that is still in the checkout would only be recorded again, and is listed as the person's to change.
+  const isDeadName = (name: string): boolean =>
+    eraser.isInName(name) && !exists(path.join(record.checkout, name));
+  const named = readLog(record).flatMap(({ id, files }) =>
+    files.filter((file) => isDeadName(file.path)).map((file) => ({ id, path: file.path })),
+  );
+  const deadNames = [...new Set(named.map((file) => file.path))];
+  const renamed = deadNames.length > 0 ? forgetFiles(record, deadNames, dryRun).paths : [];
+  const copies = forgetCopies(
+    guard,
+    (_name, file) => spansInFile(file, needles).length > 0,
+    dryRun,
+    isDeadName,
+  );
+  const undos = [...changes, ...named, ...copies].flatMap(({ id, path: name }) =>
+    id ? { id, path: eraser.inText(name) } : [],
+  );
   return {
-    versions: [...new Set([...paths, ...copies.map((copy) => copy.path)])].sort(),
-    undos: [...undos.values()],
+    versions: [
+      ...new Set([...paths, ...renamed, ...copies.map((copy) => copy.path)].map(eraser.inText)),
+    ].sort(),
+    undos: [...new Map(undos.map((undo) => [`${undo.id} ${undo.path}`, undo])).values()],
   };
 }
 
@@ -126,8 +147,8 @@ async function eraseInBackups(
   { workspace }: Guard,
   eraser: Eraser,
   dryRun: boolean,
-): Promise<{ backups: string[]; unreadable: string[] }> {
-  const [backups, unreadable]: [string[], string[]] = [[], []];
+): Promise<Record<'backups' | 'removedFromBackups' | 'unreadable', string[]>> {
+  const [backups, removedFromBackups, unreadable]: [string[], string[], string[]] = [[], [], []];
   const scratch = path.join(workspace.backups, '.forget');
   // A run that was killed leaves its copies here, uncleaned.
   const clearScratch = (): void => fs.rmSync(assertNoSymlink(scratch), { recursive: true, force: true });
@@ -139,7 +160,9 @@ async function eraseInBackups(
       unreadable.push(`${file}: it has no manifest.`);
     if (!name.endsWith('.json')) continue;
     try {
-      if (await cleanBackup(file, eraser, scratch, dryRun)) backups.push(file);
+      const removed = await cleanBackup(file, eraser, scratch, dryRun);
+      if (removed) backups.push(file);
+      for (const entry of removed ?? []) removedFromBackups.push(`${name}: ${eraser.inText(entry)}`);
     } catch (thrown) {
       const error = asGuardError(thrown);
       if (error.code === 'io' && error.facts.errno !== 'ENOENT') throw error;
@@ -148,7 +171,7 @@ async function eraseInBackups(
       clearScratch();
     }
   }
-  return { backups, unreadable };
+  return { backups, removedFromBackups, unreadable };
 }
 
 function eraseInKeptFiles(

@@ -20,6 +20,8 @@ export interface Eraser {
   /** `name` is the file's path inside its session, which tells a journal from any other file. */
   inFile(file: string, name: string): Erasure | undefined;
   inText(text: string): string;
+  /** Whether a path in the checkout spells the text, other than in a session's id. */
+  isInName(name: string): boolean;
   /** What is left of a prompt in the change record. Undefined if it is to go. */
   inPrompt(prompt: Prompt): string | undefined;
   /** The sessions whose ids spell the text. An id is a folder's name, and stays. */
@@ -50,6 +52,8 @@ export function textEraser(text: string, allSessionIds: string[]): Eraser {
     needles,
     sessionIds,
     inText,
+    isInName: (name) =>
+      literalSpans(name.replace(/^sessions\/(\.archive\/)?[^/]+/, ''), spellings).length > 0,
     inPrompt: (prompt) => inText(prompt.isExcerpt ? withoutStartOf(text, prompt.text) : prompt.text),
     inFile(file, name) {
       const groups = isJournalName(name)
@@ -74,6 +78,7 @@ export function conversationEraser(ids: string[], journals: JournalFile[]): Eras
     needles: [],
     sessionIds: [],
     inText: (text) => text,
+    isInName: () => false,
     inPrompt: (prompt) => (belongsToConversation(prompt) ? undefined : prompt.text),
     inFile(file, name) {
       const journal = isJournalName(name) ? journalAt(file) : undefined;

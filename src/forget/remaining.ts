@@ -13,8 +13,10 @@ import { allSessionFolders } from '../sessions/store.js';
 import { listFolder, readNote } from '../workspace/files.js';
 import { gitSync, namesIn, trackedFiles } from '../workspace/git.js';
 import { GUARD_DIR, METADATA_FILE, SESSIONS_DIR, SUMMARY_FILE } from '../workspace/layout.js';
+import { within } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { spansInFile } from './bytes.js';
+import type { Eraser } from './eraser.js';
 import { filesIn, isKeptName } from './kept-files.js';
 
 const NOT_THE_PROJECT = new Set([SESSIONS_DIR, GUARD_DIR, '.swarm', '.git', 'node_modules']);
@@ -22,8 +24,8 @@ const NOT_THE_CLIENTS = new Set(['.git', 'node_modules']);
 /** Under the home folder, those that no one client owns. */
 const SHARED_FOLDERS = ['', '.local/share'];
 
-/** Artifacts and project files that hold the text. Ignored files are searched, but not ignored folders. */
-export function userFilesHolding(workspace: Workspace, needles: Buffer[]): string[] {
+/** Artifacts and project files that hold the text, or have it in their names. Ignored files are searched, but not ignored folders. */
+export function userFilesHolding(workspace: Workspace, { needles, isInName }: Eraser): string[] {
   if (needles.length === 0) return [];
   const artifacts = allSessionFolders(workspace)
     .flatMap((session) => filesIn(session.path, ''))
@@ -31,7 +33,11 @@ export function userFilesHolding(workspace: Workspace, needles: Buffer[]): strin
   const loose = listFolder(workspace.sessions).map(({ name }) => path.join(workspace.sessions, name));
   const files = [...artifacts.map((file) => file.path), ...loose, ...projectFiles(workspace.checkout)];
   // A file of the project that this user cannot read is no reason to leave the rest uncleaned.
-  return files.filter((file) => ignoringErrors(() => spansInFile(file, needles).length > 0));
+  return files.filter(
+    (file) =>
+      isInName(within(workspace.checkout, file) ?? within(workspace.root, file) ?? '') ||
+      ignoringErrors(() => spansInFile(file, needles).length > 0),
+  );
 }
 
 function projectFiles(checkout: string): string[] {

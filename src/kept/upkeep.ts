@@ -90,28 +90,28 @@ export function forgetCopies(
   guard: Guard,
   isForgotten: (name: string, bytesFile: string) => boolean,
   dryRun: boolean,
+  isNameForgotten: (name: string) => boolean = () => false,
 ): KeptVersion[] {
   const folder = keptFolder(openRecord(guard));
   if (!folder || !exists(folder)) return [];
   const forgetIn = (copy: Copy): KeptVersion[] => {
-    const doomed = copy.files.flatMap((file) => {
+    const doomed = copy.files.filter((file) => {
       const bytes = bytesFile(folder, copy, file);
-      return bytes && isForgotten(file.path, bytes) ? { file, bytes } : [];
+      return isNameForgotten(file.path) || (bytes && isForgotten(file.path, bytes));
     });
     // A hook that was killed may have left bytes in a baseline that its list does not name.
     if (!dryRun && (doomed.length > 0 || copy.kind === 'baseline')) {
-      for (const { bytes } of doomed) removeFile(bytes);
+      const gone = new Set(doomed.flatMap((file) => bytesFile(folder, copy, file) ?? []));
+      for (const bytes of gone) removeFile(bytes);
       // The entry stays, so that an undo can say `not-kept`. Its hash would confirm a guess at the secret.
-      const gone = new Set(doomed.map(({ file }) => file.sha256));
-      const files = copy.files.map((file) =>
-        gone.has(file.sha256) ? { ...file, size: undefined, sha256: undefined } : file,
-      );
+      const files = copy.files
+        .filter((file) => !isNameForgotten(file.path))
+        .map((file) =>
+          bytesFile(folder, copy, file) ? file : { ...file, size: undefined, sha256: undefined },
+        );
       updateCopy(folder, { ...copy, files });
     }
-    return doomed.map(({ file }) => ({
-      id: copy.kind === 'baseline' ? undefined : copy.id,
-      path: file.path,
-    }));
+    return doomed.map((file) => ({ id: copy.kind === 'baseline' ? undefined : copy.id, path: file.path }));
   };
   if (dryRun) return readCopies(folder).flatMap(forgetIn);
   return withCopiesLocked(folder, () => {

@@ -90,3 +90,35 @@ test.each([1, 2])('a conversation is all gone after a kill at journal %i and a s
   await history.forget(box.guard(), { conversation: 'priv' }).catch(() => {});
   expect(filesHolding(box, 'a private matter')).toEqual([]);
 });
+
+test('a binary artifact is taken out of its backup and named, and names lose the text too', async () => {
+  const box = scratch({ git: true, config: {} });
+  const id = await box.start();
+  const agent = claudeAgent(box);
+  await agent.event('SessionStart');
+  box.write('.gitignore', '*.db\n');
+  box.write(`${KEY}.db`, 'rows');
+  await agent.write(`${KEY}.txt`);
+  await agent.bash('rm *.txt *.db');
+  const notes = `sessions/${id}/artifacts/notes`;
+  const stored = Buffer.concat([Buffer.from('PK\x03\x04\0\0'), Buffer.from(KEY)]);
+  for (const [name, content] of [
+    ['keys.zip', stored],
+    [`${KEY}.md`, 'Rotate it\n'],
+  ])
+    box.write(`${notes}/${name}`, content);
+  await closeout(box.guard());
+
+  const report = await history.forget(box.guard(), { text: KEY });
+  expect(report.removedFromBackups).toEqual([expect.stringMatching(/\.json: artifacts\/notes\/keys\.zip$/)]);
+  expect(report.remaining.files).toEqual([box.path(notes, `${KEY}.md`), box.path(notes, 'keys.zip')]);
+  expect(report.versions).toEqual(
+    expect.arrayContaining(['db', 'txt'].map((end) => `${'*'.repeat(KEY.length)}.${end}`)),
+  );
+  expect(filesHolding(box, KEY).filter((name) => /^\.swarm|\/log\//.test(name))).toEqual([]);
+  const { files } = box.readJson(report.backups[0]);
+  expect(files.map(({ path }) => path).filter((name) => name.startsWith('artifacts/'))).toEqual([
+    `artifacts/notes/${'_'.repeat(KEY.length)}.md`,
+  ]);
+  expect((await box.cli(['doctor'])).stdout).not.toContain('backup');
+});

@@ -118,6 +118,7 @@ function forgetCounts(report: ForgetReport): string {
   return [
     `${forgot} it in: ${places.join(', ')}.`,
     ...list(`${deleted} the recorded versions and kept copies that hold it, of:`, versions),
+    ...list(`${deleted} these binary files and links from backups:`, report.removedFromBackups),
     ...list(`These changes ${can} no longer be undone:`, changes),
   ].join('\n');
 }
