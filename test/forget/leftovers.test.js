@@ -107,7 +107,7 @@ test('a binary artifact is taken out of its backup and named, and names lose the
     [`${KEY}.md`, 'Rotate it\n'],
   ])
     box.write(`${notes}/${name}`, content);
-  await closeout(box.guard());
+  await closeout(box.guard(), { id });
 
   const report = await history.forget(box.guard(), { text: KEY });
   expect(report.removedFromBackups).toEqual([expect.stringMatching(/\.json: artifacts\/notes\/keys\.zip$/)]);
