@@ -9,18 +9,17 @@ import { peekWorking } from '../../sessions/active.js';
 import { exists } from '../../workspace/files.js';
 import { gitPosition } from '../capture/git-position.js';
 import { underAny } from '../histories.js';
-import { openRecord, recordingFor, requireRecording } from '../open.js';
+import { openRecord, requireRecording } from '../open.js';
 import { type Change, isBy } from '../rules/change.js';
 import type { ChangeRecord } from '../store/location.js';
 import type { Lock } from '../store/lock.js';
 import { checkStore, isWritable } from '../store/setup.js';
-import { recordPresentState } from '../undo/undo.js';
 import { type Approval, callerOf, withApproval } from '../whose.js';
 import { mergeBack, restaged } from './carry-over.js';
-import { type DiffOptions, resolveSelection, withoutWriting } from './diff.js';
+import { type DiffOptions, planGiven, recordingFirst, resolveSelection, withoutWriting } from './diff.js';
 import { type CommitConflict, type DiffFile, type Draft, describe, draftOf, inCheckout } from './draft.js';
 import { HookCopy } from './hooks.js';
-import { planCommit, type Selection } from './plan.js';
+import type { Selection } from './plan.js';
 import type { ProjectGit } from './project-git.js';
 import { asOnlyCommit, publish } from './publish.js';
 
@@ -71,14 +70,10 @@ export async function commit(guard: Guard, options: CommitOptions = {}): Promise
   if (!isWritable(record)) throw readOnlyError();
 
   const session = peekWorking(guard).active?.id;
-  const narrow = (dirty: string[]): string[] => {
-    recordPresentState(recordingFor(guard, session, record), dirty);
-    return dirty;
-  };
   return withApproval(options, { done: 'committed', hints: APPROVAL_HINTS }, (check) =>
     asOnlyCommit(record, (git, lock) => {
       for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        const { draft, result } = prepare(git, { ...selection, narrow }, caller, true);
+        const { draft, result } = prepare(git, recordingFirst(guard, record, selection), caller, true);
         if (draft.files.length === 0 || draft.conflicts.length > 0) return result;
         check(result.observed);
         const made = commitDraft(guard, git, draft, withTrailers(git, message, draft, session), lock);
@@ -93,7 +88,7 @@ export async function commit(guard: Guard, options: CommitOptions = {}): Promise
 /** The draft, and the result as it stands before anything is committed. */
 function prepare(git: ProjectGit, selection: Selection, caller: AgentIdentity | undefined, whole: boolean) {
   refuseDuringMerge(git.record);
-  const plan = planCommit(git, selection);
+  const plan = planGiven(git, selection);
   if (plan.unmerged.length > 0)
     throw unfinishedError(`Git has unresolved conflicts in ${inlineList(plan.unmerged, 5, named)}`);
   if (caller) for (const file of plan.files) checkRights(caller, file.taken);
@@ -179,7 +174,14 @@ function withTrailers(
     ...changes.flatMap(({ session = active }) => (session ? `Session: ${session}` : [])),
   ]);
   const options = [...trailers].map((trailer) => `--trailer=${oneLine(trailer, 300)}`);
-  return `${git.text(['interpret-trailers', '--no-divider', '--if-exists=addIfDifferent', ...options], { input: `${message}\n` })}\n`;
+  const command = [
+    '-c',
+    'trailer.separators=:',
+    'interpret-trailers',
+    '--no-divider',
+    '--if-exists=addIfDifferent',
+  ];
+  return `${git.text([...command, ...options], { input: `${message}\n` })}\n`;
 }
 
 function checkRights({ id, parent }: AgentIdentity, changes: Change[]): void {

@@ -1,19 +1,26 @@
-// `diff`: one net patch of an agent's or a turn's uncommitted work. It writes nothing under `.git`.
+// `diff`: one net patch of an agent's or a turn's uncommitted work. It writes none of git's own files.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
 import type { AgentIdentity } from '../../hosts/hook-event.js';
+import { GuardError } from '../../lib/errors.js';
+import { named } from '../../lib/text.js';
+import { peekWorking } from '../../sessions/active.js';
+import { lstatOf } from '../../workspace/files.js';
 import { hunksOfTexts } from '../diffs.js';
 import { recordedPath } from '../given-paths.js';
 import { type Masker, maskerFor } from '../masking.js';
-import { openRecord, requireRecording } from '../open.js';
+import { openRecord, recordingFor, requireRecording } from '../open.js';
+import { isUnder } from '../rules/change.js';
 import { isBinary } from '../rules/content.js';
 import { selectionOf } from '../select.js';
 import type { ChangeRecord } from '../store/location.js';
+import { checkStore, isWritable } from '../store/setup.js';
+import { recordPresentState } from '../undo/undo.js';
 import { callerOf, ownId, resolveWhose, type Whose } from '../whose.js';
-import { type CommitConflict, type DiffFile, describe, draftOf } from './draft.js';
-import { type PlannedFile, planCommit, type Selection } from './plan.js';
+import { type CommitConflict, type DiffFile, describe, draftOf, inCheckout } from './draft.js';
+import { type Plan, type PlannedFile, planCommit, type Selection } from './plan.js';
 import { ProjectGit } from './project-git.js';
 
 /** With neither `agent` nor `turn`, an agent gets its own work, and a person or a script everybody's. */
@@ -44,8 +51,13 @@ export function diffAsBytes(
   requireRecording(guard, 'diff');
   const record = openRecord(guard);
   const selection = resolveSelection(guard, record, options, callerOf(guard, 'diff', options.paths ?? []));
+  // Everybody's work includes the person's latest edits, which no hook may have seen yet.
+  const catchesUp = !selection.isChosen && checkStore(record) !== undefined && isWritable(record);
   return withoutWriting(record, (git) => {
-    const draft = draftOf(git, planCommit(git, selection));
+    const draft = draftOf(
+      git,
+      planGiven(git, catchesUp ? recordingFirst(guard, record, selection) : selection),
+    );
     const { files, patch } = describe(git, draft, !masked);
     const mask = masked && maskerFor(guard.workspace);
     const shown = mask ? Buffer.from(draft.files.map((file) => maskedPatch(file, mask)).join('')) : patch;
@@ -64,6 +76,27 @@ export function resolveSelection(
   const work = resolveWhose(guard, record, options, caller);
   if (work.agent.length > 0 || work.turns) return { paths, ...selectionOf(work) };
   return { paths, ...(caller && selectionOf({ agent: ownId(caller) })) };
+}
+
+/** The same selection, but what has changed in its files is recorded before they are planned. */
+export function recordingFirst(guard: Guard, record: ChangeRecord, selection: Selection): Selection {
+  const narrow = (dirty: string[]): string[] => {
+    recordPresentState(recordingFor(guard, peekWorking(guard).active?.id, record), dirty);
+    return dirty;
+  };
+  return { ...selection, narrow };
+}
+
+/** Plans for paths that somebody typed. A misspelt one, or a revision such as `HEAD`, must not look like no work. */
+export function planGiven(git: ProjectGit, selection: Selection): Plan {
+  const plan = planCommit(git, selection);
+  const dirty = [...plan.committed.keys()].map((name) => inCheckout(git, name));
+  const unknown = selection.paths.find(
+    (given) => !lstatOf(path.join(git.record.checkout, given)) && !dirty.some((name) => isUnder(name, given)),
+  );
+  if (unknown !== undefined)
+    throw new GuardError('not-found', `There is no file or folder ${named(unknown)}.`);
+  return plan;
 }
 
 /** New objects go to a temporary folder, so this also works where `.git` is read-only. */

@@ -32,7 +32,9 @@ export class HookCopy {
     const folder = physicalPath(
       path.resolve(git.repository.top, git.text(['rev-parse', '--git-path', 'hooks'])),
     );
-    const present = HOOKS.filter((name) => exists(path.join(folder, name)));
+    // Since git 2.54, the config can define hooks too.
+    const configured = git.settings.flatMap(([name, value]) => (/^hook\..+\.event$/.test(name) ? value : []));
+    const present = HOOKS.filter((name) => configured.includes(name) || exists(path.join(folder, name)));
     return present.length > 0 ? new HookCopy(git, folder, present) : undefined;
   }
 

@@ -29,7 +29,7 @@ export function idOf(entry: string): string {
 
 export class ProjectGit {
   readonly repository: Repository;
-  private settings?: Map<string, string>;
+  private listedSettings?: [string, string][];
 
   /** `scratch` is a folder for temporary files. */
   constructor(
@@ -65,15 +65,18 @@ export class ProjectGit {
     return /^[\da-f]{40,64}/.exec(this.text(['cat-file', '--batch-check'], { input: 'HEAD\n' }))?.[0];
   }
 
+  /** Git's settings in order, with names in lower case but for a subsection. */
+  get settings(): [name: string, value: string][] {
+    this.listedSettings ??= splitNames(this.run(['config', '--list', '-z'])).map((item) => {
+      const [name = '', value = 'true'] = item.split('\n');
+      return [name, value];
+    });
+    return this.listedSettings;
+  }
+
   /** Whether a setting is on. Any word that git does not take for false counts, such as `input`. */
   isOn(key: string, byDefault = false): boolean {
-    this.settings ??= new Map(
-      splitNames(this.run(['config', '--list', '-z'])).map((item) => {
-        const [name = '', value = 'true'] = item.split('\n');
-        return [name, value];
-      }),
-    );
-    const value = this.settings.get(key.toLowerCase());
+    const value = this.settings.findLast(([name]) => name === key.toLowerCase())?.[1];
     return value === undefined ? byDefault : !/^(?:false|no|off|0|)$/i.test(value);
   }
 

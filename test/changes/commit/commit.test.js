@@ -130,6 +130,7 @@ test("an agent may commit its subagent's and its parent's work, and no other's",
 test('blame reads the trailer in a clone, and no prompt is committed', async () => {
   const { box, ann } = team();
   const session = await box.start();
+  box.git('config', 'trailer.separators', '=');
   ann.prompt('Use the secret rate');
   ann.edit('cart.js', '0.2', 'RATE');
   await ann.commit({ message: ['Use the rate', 'It varies.'] });
@@ -192,6 +193,17 @@ test('what is staged while the new index is being prepared stays staged', async 
   });
   await ann.commit();
   expect(status()).toBe(' M cart.js\nA  notes.md\n');
+});
+
+test("everybody's diff has the person's latest file, and a path that is nowhere is an error", async () => {
+  const { box, ann } = team({ 'cart.js': CART, 'old.md': 'Old\n' });
+  ann.run('rm old.md');
+  box.write('notes.md', 'Rates\n');
+  const filesIn = async (...paths) => (await box.cli(['diff', '--json', ...paths])).json.files;
+  expect(await filesIn()).toMatchObject([{ path: 'notes.md', agents: [] }, { path: 'old.md' }]);
+  expect(await filesIn('old.md', 'cart.js')).toMatchObject([{ kind: 'deleted' }]);
+  expect(() => ann.diff({ paths: ['HEAD'] })).toThrow('There is no file or folder HEAD.');
+  await expect(ann.commit({ paths: ['old.md', 'crat.js'] })).rejects.toThrow('crat.js');
 });
 
 test('the printed patch has the exact bytes', async () => {
@@ -269,6 +281,15 @@ describe("the project's hooks", () => {
     expect([fs.statSync(copy).mode & 0o777, box.read(`${copy}/cart.js`)]).toEqual([0o700, withTax(CART)]);
     expect(await box.cli(command)).toMatchObject({ code: 0 });
     expect([box.exists(copy), box.exists('node_modules/lint/name')]).toEqual([false, true]);
+  });
+
+  test('one that the config defines counts wherever git runs it', async () => {
+    const { ws, box, ann } = inOneHunk();
+    ws.sh('git config hook.lint.event pre-commit; git config hook.lint.command "echo lint >> ~/ran"');
+    ws.sh(': > ~/ran; git commit --quiet --allow-empty --message=Empty');
+    const byGit = box.read(`${box.home}/ran`);
+    await ann.commit();
+    expect(box.read(`${box.home}/ran`)).toBe(byGit + byGit);
   });
 
   test('a commit that plain git makes while they run survives', async () => {
