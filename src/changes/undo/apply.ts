@@ -3,7 +3,7 @@
 // as it should be.
 import fs from 'node:fs';
 import path from 'node:path';
-import { errnoOf } from '../../lib/errors.js';
+import { errnoOf, ignoringErrors } from '../../lib/errors.js';
 import { rename, uniqueToken, writeSynced } from '../../workspace/files.js';
 import { SESSIONS_DIR } from '../../workspace/layout.js';
 import { Disk } from '../capture/disk.js';
@@ -16,13 +16,6 @@ import type { Conflict, Restoration, UndoPlan } from './plan.js';
 export interface Applied {
   done: FileEntry[];
   conflicts: Conflict[];
-}
-
-/** A batch whose new files are written aside. */
-export interface Prepared {
-  restorations: Restoration[];
-  note: UndoNote;
-  staged: Map<FileEntry, string>;
 }
 
 const BATCH_FILES = 100;
@@ -46,45 +39,53 @@ export function batchesOf({ restorations, read }: UndoPlan): Restoration[][] {
   return batches;
 }
 
-/** The slow half, which needs no lock. Hooks ignore the note's folder until `applyBatch` saves the note in it. */
-export function prepareBatch(
+/** Writes the new files aside with no lock held, and then puts them in place inside `exclusively`. */
+export function applyBatch(
   record: ChangeRecord,
-  restorations: Restoration[],
-  read: UndoPlan['read'],
+  { restorations, read }: Pick<UndoPlan, 'restorations' | 'read'>,
   about: Omit<UndoNote, 'folder'>,
-): Prepared {
+  exclusively: (work: () => Applied) => Applied,
+): Applied {
+  // Hooks ignore the folder until the note is saved in it.
   const note = { ...about, folder: makeNoteFolder(record, `${about.change.id}-${uniqueToken()}`) };
+  let isSaved = false;
+  try {
+    const staged = writeAside(note, read);
+    return exclusively(() => {
+      saveNote(note);
+      isSaved = true;
+      const applied = restore(record.checkout, restorations, staged);
+      // Without the list, whoever records the note tells what was done from the files themselves.
+      ignoringErrors(() => saveNote({ ...note, done: applied.done.map((entry) => entry.path) }));
+      return applied;
+    });
+  } finally {
+    if (!isSaved) dropNote(note.folder);
+  }
+}
+
+/** Keeps the bytes of both sides in the note, and returns where each entry's new file is. */
+function writeAside(note: UndoNote, read: UndoPlan['read']): Map<FileEntry, string> {
   const staged = new Map<FileEntry, string>();
-  const bytesOf = (version: Version): Buffer => {
+  const keep = (version: Version): Buffer => {
     const bytes = read(version);
     if (!bytes) throw new Error(`The plan lacks the bytes of ${version}.`);
     keepInNote(note, version, bytes);
     return bytes;
   };
-  try {
-    for (const entry of restorations.flatMap(({ entries }) => entries)) {
-      if (entry.before) bytesOf(entry.before);
-      if (!entry.after) continue;
-      const file = path.join(note.folder, `new-${staged.size}`);
-      if (isLink(entry.after)) fs.symlinkSync(bytesOf(entry.after), file);
-      else writeSynced(file, bytesOf(entry.after), modeOf(entry.after) & 0o777);
-      staged.set(entry, file);
-    }
-  } catch (error) {
-    dropNote(note.folder);
-    throw error;
+  for (const entry of note.change.files) {
+    if (entry.before) keep(entry.before);
+    if (!entry.after) continue;
+    const file = path.join(note.folder, `new-${staged.size}`);
+    if (isLink(entry.after)) fs.symlinkSync(keep(entry.after), file);
+    else writeSynced(file, keep(entry.after), modeOf(entry.after) & 0o777);
+    staged.set(entry, file);
   }
-  return { restorations, note, staged };
+  return staged;
 }
 
 /** A file that has changed since the plan was made is left as it is. */
-export function applyBatch({ checkout }: ChangeRecord, { restorations, note, staged }: Prepared): Applied {
-  try {
-    saveNote(note);
-  } catch (error) {
-    dropNote(note.folder);
-    throw error;
-  }
+function restore(checkout: string, restorations: Restoration[], staged: Map<FileEntry, string>): Applied {
   const applied: Applied = { done: [], conflicts: [] };
   const attempt = (entry: FileEntry): boolean => {
     try {
@@ -106,11 +107,6 @@ export function applyBatch({ checkout }: ChangeRecord, { restorations, note, sta
     if (edited) applied.conflicts.push({ path: edited.path, reason: 'changed', by: [undefined] });
     // A renamed file is back under its old name before it leaves the new one.
     else entries.toSorted((a, b) => Number(Boolean(b.from)) - Number(Boolean(a.from))).every(attempt);
-  }
-  try {
-    saveNote({ ...note, done: applied.done.map((entry) => entry.path) });
-  } catch {
-    // Without the list, whoever records the note tells what was done from the files themselves.
   }
   return applied;
 }
@@ -153,10 +149,9 @@ function removeEmptyTree(checkout: string, folder: string): void {
 function remove(checkout: string, name: string): void {
   fs.unlinkSync(fileAt(checkout, name));
   if (name.startsWith(`${SESSIONS_DIR}/`)) return;
-  try {
+  // The first folder that is not empty ends it.
+  ignoringErrors(() => {
     for (let folder = path.posix.dirname(name); folder !== '.'; folder = path.posix.dirname(folder))
       fs.rmdirSync(fileAt(checkout, folder));
-  } catch {
-    // The first folder that is not empty ends it.
-  }
+  });
 }

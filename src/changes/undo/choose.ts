@@ -53,7 +53,7 @@ export function choose(
   return { histories, chosen: chosen.filter(({ steps }) => steps.length > 0), shared: [] };
 }
 
-/** As if the change had been made here, and whatever else differs from its worktree had been edited afterwards. */
+/** Treats a removed worktree's change as if it had been made here, and any other difference as a later edit. */
 function transplanted(record: ChangeRecord, { blobs }: Histories, change: Change, paths: string[]): Chosen[] {
   const [wanted, disk] = [underAny(paths), new Disk(record.checkout)];
   return change.files
@@ -79,8 +79,11 @@ function lastChanges(files: FileHistory[], paths: string[], isFresh: (change: Ch
   const wanted = underAny(paths);
   const byPath = new Map<string, Step[]>();
   for (const step of files.flatMap(({ steps }) => steps)) {
-    for (const path of new Set([step.before.path, step.after.path]))
-      if (step.change && wanted(path) && !byPath.get(path)?.push(step)) byPath.set(path, [step]);
+    for (const path of new Set([step.before.path, step.after.path].filter(wanted))) {
+      if (!step.change) continue;
+      if (!byPath.has(path)) byPath.set(path, []);
+      byPath.get(path)?.push(step);
+    }
   }
   const chosen = new Set<Step>();
   for (const steps of byPath.values()) {

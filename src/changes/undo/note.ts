@@ -24,7 +24,7 @@ import { blobId } from '../store/objects.js';
 const RUNS_FOR_MS = 30_000;
 
 interface StoredNote {
-  /** The store's, which shows that the note did not come with a clone. */
+  /** The store's secret, which shows that the note did not come with a clone. */
   secret: string;
   change: Change;
   /** Its writer held the store's lock, so whoever holds that now knows it has ended. */

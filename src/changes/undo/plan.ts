@@ -111,7 +111,7 @@ function blockedAmong({ checkout }: ChangeRecord, moves: Move[]): Set<Move> {
   return new Set(arriving.filter(({ to }) => !isFree(to.path)));
 }
 
-/** Moves that share a path, as when a rename over a file is taken back, stand or fall together. */
+/** Moves that share a path, as when a rename over a file is taken back, are done together or not at all. */
 function restorationsOf(moves: Move[]): Restoration[] {
   const byPath = new Map<string, Restoration>();
   for (const { from, to, undoes } of moves) {

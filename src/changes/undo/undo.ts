@@ -10,7 +10,7 @@ import type { ChangeRecord } from '../store/location.js';
 import { withLock } from '../store/lock.js';
 import { currentWork } from '../store/prompts.js';
 import { checkStore, isWritable } from '../store/setup.js';
-import { type Applied, applyBatch, batchesOf, prepareBatch } from './apply.js';
+import { type Applied, applyBatch, batchesOf } from './apply.js';
 import { choose, type UndoRequest } from './choose.js';
 import { type Conflict, planUndo, type Restoration, type UndoPlan } from './plan.js';
 import { planRecovery, withinRights } from './recovery.js';
@@ -61,6 +61,7 @@ export function applyUndo(
   const writes = !dryRun && secret !== undefined;
   // Where the store cannot be written, the call's own hook records the undo from its notes.
   const locked = writes && isWritable(record);
+  const exclusively = (work: () => Applied): Applied => (locked ? recorded(recording, work) : work());
   const common = { id, session: recording.session, worktree: record.worktree, head: headCommit(record) };
   const results = batchesOf(plan).map((batch): Applied => {
     const files = batch.flatMap(({ entries }) => entries);
@@ -68,17 +69,7 @@ export function applyUndo(
     const at = recording.now().toISOString();
     const undoes = undoneBy(batch).map((other) => other.id);
     const change: Change = { ...common, at, ...authorOf(record, by), undoes, files };
-    const prepared = prepareBatch(record, batch, plan.read, { secret, change, locked });
-    if (!locked) return applyBatch(record, prepared);
-    return withLock(record, (lock) => {
-      const applied = applyBatch(record, prepared);
-      try {
-        recordUndoNotes(recording, lock);
-      } catch (error) {
-        recording.warn(`The undo is done, and will be recorded later: ${asGuardError(error).message}`);
-      }
-      return applied;
-    });
+    return applyBatch(record, { ...plan, restorations: batch }, { secret, change, locked }, exclusively);
   });
 
   const done = new Set(results.flatMap((result) => result.done));
@@ -88,6 +79,18 @@ export function applyUndo(
     undone: undoneBy(plan.restorations.filter(({ entries }) => entries.some((entry) => done.has(entry)))),
     conflicts: [...plan.conflicts, ...results.flatMap((result) => result.conflicts)],
   };
+}
+
+function recorded(recording: Recording, work: () => Applied): Applied {
+  return withLock(recording.record, (lock) => {
+    const applied = work();
+    try {
+      recordUndoNotes(recording, lock);
+    } catch (error) {
+      recording.warn(`The undo is done, and will be recorded later: ${asGuardError(error).message}`);
+    }
+    return applied;
+  });
 }
 
 /** Records what has changed in these paths. Returns the ids of the changes that no call made. */
@@ -103,9 +106,8 @@ export function recordPresentState(recording: Recording, paths: string[]): Set<s
 }
 
 function undoneBy(restorations: Restoration[]): Change[] {
-  return [
-    ...new Map(restorations.flatMap(({ undoes }) => undoes).map((change) => [change.id, change])).values(),
-  ];
+  const changes = restorations.flatMap(({ undoes }) => undoes);
+  return [...new Map(changes.map((change) => [change.id, change])).values()];
 }
 
 function authorOf(record: ChangeRecord, by: AgentIdentity | undefined): Author {

@@ -47,8 +47,7 @@ export const tell = operation(telling.tell, {
       'session-guard tell codex "Please commit src/auth first"',
       'session-guard tell all The API is frozen',
     ],
-    run({ guard, input }) {
-      const { to } = telling.tell(guard, input.to, input.text);
+    print({ to }) {
       const names = to.map((id) => named(shortName(id))).join(', ');
       return {
         json: { to },

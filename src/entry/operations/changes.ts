@@ -1,6 +1,7 @@
 import type { Guard } from '../../agents/guard.js';
 import { recordedPath } from '../../changes/given-paths.js';
 import * as queries from '../../changes/queries.js';
+import type { ForgottenFiles } from '../../changes/upkeep.js';
 import * as undoing from '../../kept/operations.js';
 import { GuardError } from '../../lib/errors.js';
 import { named } from '../../lib/text.js';
@@ -56,13 +57,7 @@ export const changes = operation(queries.changes, {
     },
     async run(call) {
       const { guard, input, terminal } = call;
-      if (input.forget) {
-        const filter = (['agent', 'turn', 'session', 'since', 'diff'] as const).find(
-          (key) => input[key] !== undefined,
-        );
-        if (filter) throw new GuardError('usage', `--${filter} does not go with --forget.`);
-        return runForget(call);
-      }
+      if (input.forget) return runForget(call);
       if (input.dryRun || input.yes)
         throw new GuardError('usage', `${input.dryRun ? '--dry-run' : '--yes'} needs --forget.`);
       if (terminal.json) return { json: { changes: queries.changes(guard, input) } };
@@ -97,10 +92,7 @@ export const blame = operation(queries.blame, {
     summary: 'Show which agent wrote each line of a file, when, and on which prompt',
     config: 'lenient',
     examples: ['session-guard blame src/auth/token.ts', 'session-guard blame src/auth/token.ts -L 40,60'],
-    run({ guard, input: { path, ...options }, terminal }) {
-      const lines = queries.blame(guard, path, options);
-      return { json: { lines }, text: () => blameText(lines, terminal.paint) };
-    },
+    print: (lines, { terminal }) => ({ json: { lines }, text: () => blameText(lines, terminal.paint) }),
   },
   tool: {
     name: 'blame',
@@ -144,10 +136,8 @@ export const undo = operation(undoing.undo, {
       'session-guard undo --agent codex --dry-run',
     ],
     async run({ guard, input, prompt, terminal }) {
-      const result = await undoing.undo(guard, {
-        ...input,
-        approve: askAboutObserved(prompt, 'Take them back too?'),
-      });
+      const approve = askAboutObserved(prompt, 'Take them back too?');
+      const result = await undoing.undo(guard, { ...input, approve });
       const { change, restored, conflicts, observed, shared, alsoUndone } = result;
       return {
         json: {
@@ -164,22 +154,19 @@ export const undo = operation(undoing.undo, {
   },
 });
 
-async function runForget({
-  guard,
-  input,
-  prompt,
-}: Call<{ paths?: string[]; dryRun?: boolean; yes?: boolean }>): Promise<Outcome> {
+type ForgetInput = { paths?: string[]; dryRun?: boolean; yes?: boolean; [filter: string]: unknown };
+
+async function runForget({ guard, input, prompt }: Call<ForgetInput>): Promise<Outcome> {
   const { paths = [], dryRun = false, yes } = input;
-  const dropped = await undoing.forgetChanges(guard, paths, {
-    dryRun,
-    yes,
-    approve:
-      prompt &&
-      ((found) => {
-        prompt.say(forgottenText('This drops', found));
-        return prompt.confirm('No undo can bring them back. Drop them?');
-      }),
-  });
+  const filter = ['agent', 'turn', 'session', 'since', 'diff'].find((key) => input[key] !== undefined);
+  if (filter) throw new GuardError('usage', `--${filter} does not go with --forget.`);
+  const approve =
+    prompt &&
+    ((found: ForgottenFiles) => {
+      prompt.say(forgottenText('This drops', found));
+      return prompt.confirm('No undo can bring them back. Drop them?');
+    });
+  const dropped = await undoing.forgetChanges(guard, paths, { dryRun, yes, approve });
   return { json: { ...dropped, dryRun }, text: forgottenText(dryRun ? 'Would drop' : 'Dropped', dropped) };
 }
 

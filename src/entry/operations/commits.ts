@@ -68,10 +68,8 @@ export const commit = operation(committing.commit, {
     usageHint:
       "This is not git's commit, and needs no -a or `git add`: it takes all of an agent's own lines. Run: session-guard commit -m <message>",
     async run({ guard, input, prompt, terminal }) {
-      const result = await committing.commit(guard, {
-        ...input,
-        approve: askAboutObserved(prompt, 'Commit them too?'),
-      });
+      const approve = askAboutObserved(prompt, 'Commit them too?');
+      const result = await committing.commit(guard, { ...input, approve });
       return {
         json: result,
         text: () => commitText(result, Boolean(input.dryRun), terminal.paint),
