@@ -143,10 +143,13 @@ async function bundlePage() {
   return Object.keys(metafile.inputs);
 }
 
-/** The code that runs inside OpenCode and pi. `init` copies it into a project, so it stays readable. */
+/** The code that runs inside a client. `init` copies it into a project, so it stays readable. */
 async function bundlePlugins() {
   const { metafile } = await build({
-    entryPoints: { opencode: 'src/hosts/opencode/plugin/main.ts', pi: 'src/hosts/pi/extension.ts' },
+    entryPoints: fs
+      .readdirSync('src/hosts')
+      .map((name) => ({ in: `src/hosts/${name}/plugin/main.ts`, out: name }))
+      .filter((entry) => fs.existsSync(entry.in)),
     outdir: 'dist/plugins',
     bundle: true,
     platform: 'node',

@@ -9,17 +9,18 @@ import type { HostAdapter } from './host.js';
 import { optionalId } from './payload.js';
 import type { HookTable, ToolRow } from './table.js';
 
-export function adapterOf(client: Client, table: HookTable): HostAdapter {
-  const { recognises, hasEnvFile, shellIds = {} } = table;
+type Host = Client & { hooks: HookTable };
+
+export function adapterOf(host: Host): HostAdapter {
+  const { recognises, hasEnvFile, shellIds = {}, normalise = (payload) => payload } = host.hooks;
   return {
-    ...client,
+    ...host,
     recognises,
     hasEnvFile,
     idVariables: Object.values(shellIds),
-    parse: (payload, env) => parse(client, table, table.normalise?.(payload, env) ?? payload, env),
-    answer: (verdict, event, payload) =>
-      answer(table, verdict, event, table.normalise?.(payload, callerEnv()) ?? payload),
-    identify: (env) => identify(client, table, env),
+    parse: (payload, env) => parse(host, normalise(payload, env), env),
+    answer: (verdict, event, payload) => answer(host.hooks, verdict, event, normalise(payload, callerEnv())),
+    identify: (env) => identify(host, env),
   };
 }
 
@@ -34,11 +35,7 @@ function agentOf(
   return { id: `${host}-${subagent}`, host, label, parent: `${host}-${parent}`, subagent: true };
 }
 
-function identify(
-  { name, markers = [] }: Client,
-  table: HookTable,
-  env: Environment,
-): AgentIdentity | undefined {
+function identify({ name, markers = [], hooks: table }: Host, env: Environment): AgentIdentity | undefined {
   if (!markers.some((marker) => env[marker])) return undefined;
   const variable = (key = ''): string | undefined => optionalId(env[key]);
   const { subagent, conversation = subagent } = table.shellAgent?.(env) ?? {
@@ -51,12 +48,8 @@ function identify(
 }
 
 /** A call is judged even if its payload does not say who makes it, or where. */
-function parse(
-  client: Client,
-  table: HookTable,
-  payload: JsonObject,
-  env: Environment,
-): HookEvent | undefined {
+function parse(host: Host, payload: JsonObject, env: Environment): HookEvent | undefined {
+  const table = host.hooks;
   const row = rowOf(table.events, payload.hook_event_name);
   const fields = row?.read ? row.read(payload, env) : {};
   if (!row || !fields) return undefined;
@@ -66,13 +59,13 @@ function parse(
     subagent: optionalId(payload.agent_id),
     parent: optionalId(payload.parent_agent_id),
   };
-  const agent = agentOf(client.name, ids, asString(payload.agent_type));
+  const agent = agentOf(host.name, ids, asString(payload.agent_type));
   const cwd = asString(payload.cwd) ?? asString(env.PWD) ?? currentCaller().cwd;
   const event = {
     kind: row.kind,
     agent,
     cwd,
-    launchDir: env[client.wiring?.launchVariable ?? ''] ?? cwd,
+    launchDir: env[host.wiring?.launchVariable ?? ''] ?? cwd,
     transcriptPath: asString(payload.transcript_path),
     tool: asString(payload.tool_name),
     callId: optionalId(payload.tool_use_id),
@@ -86,7 +79,7 @@ function parse(
   const [tool, input] = [rowOf(table.tools, payload.tool_name), objectOf(payload.tool_input)];
   const call = tool?.call(input, payload, env);
   const folder = tool?.folderKey && asString(input[tool.folderKey]);
-  if (!call && event.kind === 'before-tool' && mayChangeFiles(client, tool, payload))
+  if (!call && event.kind === 'before-tool' && mayChangeFiles(host, tool, payload))
     return { ...event, kind: 'unjudged-call' };
   return call && { ...event, call, ...(folder && { cwd: path.resolve(currentCaller().cwd, cwd, folder) }) };
 }

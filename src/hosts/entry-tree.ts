@@ -1,9 +1,8 @@
 // The transcripts of pi, and of OpenClaw, which is built on it: a header, then entries that each name their parent.
-import { asString, isObject, type JsonObject, objectOf } from '../lib/json.js';
+import { asString, isObject, type JsonObject, objectOf, objectsOf } from '../lib/json.js';
 import { type Content, note, speech, thought, toolCall, toolResult } from './message.js';
 import {
   countedKey,
-  objectsOf,
   type ReadState,
   type RecordFormat,
   type Turn,

@@ -1,6 +1,6 @@
 // How a plugin that runs inside its client reaches the guard. It is bundled into the file that `init` writes, which
 // must load in a clone that lacks this package, so it needs only built-in modules.
-import { spawn } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
@@ -25,24 +25,31 @@ export interface PluginAnswer {
 }
 
 type Payload = { cwd: string } & Record<string, unknown>;
+type Warn = (message: string) => void;
 
 export const isJudgedTool = (name: string): boolean => TOOLS_BEFORE.includes(name);
 export const isChangingTool = (name: string): boolean => TOOLS_AFTER.includes(name);
 
-/** Never rejects, since a client takes an exception for a refusal. What the person should know goes to `warn`. */
-export async function askGuard(
-  host: string,
-  payload: Payload,
-  warn: (message: string) => void,
-): Promise<PluginAnswer> {
-  try {
-    const { systemMessage, ...answer } = JSON.parse((await runHook(host, payload)).trim() || '{}');
-    if (systemMessage) warn(systemMessage);
-    return answer;
-  } catch (error) {
-    warn(`session-guard is not guarding this conversation: ${(error as Error).message}`);
-    return {};
+/**
+ * Gives a function that asks the guard and never rejects, since a client takes an exception for a refusal.
+ * What the person should know goes to `warn`, once.
+ */
+export function connectToGuard(host: string): (payload: Payload, warn: Warn) => Promise<PluginAnswer> {
+  const warned = new Set<string>();
+  function warnOnce(warn: Warn, message: string): void {
+    if (!warned.has(message)) warn(message);
+    warned.add(message);
   }
+  return async (payload, warn) => {
+    try {
+      const { systemMessage, ...answer } = JSON.parse((await runHook(host, payload)).trim() || '{}');
+      if (systemMessage) warnOnce(warn, systemMessage);
+      return answer;
+    } catch (error) {
+      warnOnce(warn, `session-guard is not guarding this conversation: ${(error as Error).message}`);
+      return {};
+    }
+  };
 }
 
 /** Gives the guard's answer as text, and rejects if the guard cannot be reached. */
@@ -54,26 +61,17 @@ async function runHook(host: string, payload: Payload): Promise<string> {
 
 /** Runs the hook in its own process, which also starts a server for the calls to come. */
 function runHookLine(text: string, cwd: string, attempt: string): Promise<string> {
+  const [program, ...args] = hookCommand();
+  const env = { ...process.env, SESSION_GUARD_ATTEMPT: attempt };
+  const limits = { timeout: TIMEOUT_MS, killSignal: 'SIGKILL', maxBuffer: Infinity } as const;
   return new Promise((resolve, reject) => {
-    const [program, ...args] = hookCommand();
-    const child = spawn(program, args, {
-      cwd,
-      env: { ...process.env, SESSION_GUARD_ATTEMPT: attempt },
-      stdio: ['pipe', 'pipe', 'ignore'],
-      windowsHide: true,
+    const child = execFile(program, args, { cwd, env, windowsHide: true, ...limits }, (error, stdout) => {
+      if (!error) resolve(stdout);
+      else if (error.killed) reject(new Error('it did not answer in time'));
+      else if (typeof error.code === 'string') reject(error);
+      else reject(new Error('its hook script is missing or broken. Run session-guard init.'));
     });
-    const chunks: Buffer[] = [];
-    const timer = setTimeout(() => {
-      child.kill('SIGKILL');
-      reject(new Error('it did not answer in time'));
-    }, TIMEOUT_MS);
-    child.on('error', reject).on('close', (code) => {
-      clearTimeout(timer);
-      if (code) reject(new Error('its hook script is missing or broken. Run session-guard init.'));
-      else resolve(Buffer.concat(chunks).toString());
-    });
-    child.stdout.on('data', (chunk) => chunks.push(chunk));
-    child.stdin.on('error', () => {}).end(text);
+    child.stdin?.on('error', () => {}).end(text);
   });
 }
 

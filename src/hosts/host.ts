@@ -39,7 +39,7 @@ export interface HostWiring {
   signs: Record<Scope, string[]>;
   /** A variable that moves the client's folder out of the home folder. */
   home: { folder: string; variable: string };
-  /** The files through which it calls the guard. With neither `entry` nor `document`, they hold our plugin for it. */
+  /** The files through which it calls the guard. With neither `entry` nor `document`, they hold its `plugin/main.ts`, built. */
   files: Record<Scope, string[]>;
   /** If `files` are the person's JSON settings: the fields of the entry to add under `hooks.<event>`. */
   entry?(line: HookLine, subscription: Subscription): JsonObject;

@@ -10,7 +10,9 @@ const START_CAUSES = new Map<unknown, StartCause>([
   ['resume', 'resume'],
   // A fork has a new id, but it begins with the conversation that it was made from.
   ['fork', 'resume'],
+  ['reload', 'resume'],
   ['clear', 'clear'],
+  ['new', 'clear'],
   ['compact', 'compaction'],
 ]);
 
@@ -32,6 +34,12 @@ export const COMMON = {
     kind: 'agent-end',
     read: (payload) => (optionalId(payload.agent_id) ? { lastReply: lastReplyIn(payload) } : undefined),
   },
+} satisfies Record<string, EventRow>;
+
+/** Rows for what our own plugins send. */
+export const FROM_PLUGIN = {
+  afterTool: { ...COMMON.afterTool, read: ({ failed }) => ({ failed: failed === true }) },
+  callEnded: { kind: 'calls-ended', read: ({ tool_use_id: id }) => ({ callIds: [optionalId(id) ?? ''] }) },
 } satisfies Record<string, EventRow>;
 
 /** The row for a client's notifications, of which these types mean that the agent waits for the person's answer. */

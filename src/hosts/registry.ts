@@ -33,8 +33,8 @@ export const CLIENTS: readonly Client[] = [
 ];
 
 /** The adapters of the clients that run our hooks. */
-export const HOSTS: readonly HostAdapter[] = CLIENTS.flatMap((client) =>
-  client.hooks ? adapterOf(client, client.hooks) : [],
+export const HOSTS: readonly HostAdapter[] = CLIENTS.flatMap(({ hooks, ...client }) =>
+  hooks ? adapterOf({ ...client, hooks }) : [],
 );
 
 /** Those that `init` can wire. It chooses the first where it finds no sign of any. */

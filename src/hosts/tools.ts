@@ -97,10 +97,9 @@ export function exitWorktreeTool(
     changesFiles: true,
     call(input, payload) {
       const folder = input.action === 'remove' ? folderOf(input, payload) : undefined;
+      if (!folder) return undefined;
       const force = input.discard_changes ? ' --force' : '';
-      return folder
-        ? { kind: 'shell', command: `git worktree remove${force} ${shellQuote(folder)}` }
-        : undefined;
+      return { kind: 'shell', command: `git worktree remove${force} ${shellQuote(folder)}` };
     },
   };
 }

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../lib/json.js';
+import type { JsonObject } from '../lib/json.js';
 import { parseMoment } from '../lib/time.js';
 import { quickHash } from '../workspace/paths.js';
 import type { Content } from './message.js';
@@ -82,10 +82,6 @@ export interface DatabaseFormat {
   threads(query: Query, since?: number): (Thread & { id: string; version: string })[];
   /** `readAt` is the version that was last read in full. Turns from before it may be left out. */
   turns(query: Query, id: string, readAt: string | undefined): Iterable<Turn>;
-}
-
-export function objectsOf(value: unknown): JsonObject[] {
-  return Array.isArray(value) ? value.filter(isObject) : [];
 }
 
 export function timeOf(value: unknown): string | undefined {

@@ -12,6 +12,11 @@ export function objectOf(value: unknown): JsonObject {
   return isObject(value) ? value : {};
 }
 
+/** The objects in a value that should be a list of them. */
+export function objectsOf(value: unknown): JsonObject[] {
+  return Array.isArray(value) ? value.filter(isObject) : [];
+}
+
 /**
  * The object that `text` holds, or undefined if it holds anything else. What lies deeper than any real data
  * is cut off, and the rest is kept: a payload must still be judged, and a transcript's turn still be read.

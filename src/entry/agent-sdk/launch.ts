@@ -1,4 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readAgent } from '../../agents/presence.js';
 import { LAUNCH_VARIABLE, takeLaunchMarker } from '../../agents/tickets.js';
@@ -6,8 +9,8 @@ import { runHook } from '../../hooks/run.js';
 import type { Environment } from '../../lib/environment.js';
 import { messageOf } from '../../lib/errors.js';
 import { type JsonObject, objectOf, parseObject } from '../../lib/json.js';
+import { shellQuote } from '../../lib/text.js';
 import { findGuarded, type Workspace } from '../../workspace/workspace.js';
-import { EnvFile } from './env-file.js';
 import type { AgentSdkAnswer } from './types.js';
 
 /** How long a client that is shutting down gets to run the installed hook for its end. */
@@ -18,10 +21,15 @@ const END_WAIT = { polls: 40, everyMs: 50 };
  * SessionEnd, so this makes them up from the events in between.
  */
 export class Launch {
-  /** To add to the client's environment. */
-  readonly variables: Record<string, string>;
   readonly #token = randomUUID();
-  readonly #envFile: EnvFile;
+  /**
+   * The script that Claude Code runs before each command, to which the start of a conversation adds the session's
+   * variables. It provides one to installed hooks only, but also runs the one that its own environment names.
+   */
+  readonly #envFile = path.join(os.tmpdir(), `session-guard-${this.#token}`, 'env.sh');
+  #hasEnvFile = false;
+  /** To add to the client's environment. */
+  readonly variables = { [LAUNCH_VARIABLE]: this.#token, CLAUDE_ENV_FILE: this.#envFile };
   /** The payloads that will end each conversation and subagent that is still going, by its id. */
   readonly #endings = new Map<unknown, JsonObject>();
   #prepared = false;
@@ -36,10 +44,7 @@ export class Launch {
     private readonly cwd: string,
     private readonly env: Environment,
     private readonly resumes: boolean,
-  ) {
-    this.#envFile = new EnvFile(this.#token, env.CLAUDE_ENV_FILE);
-    this.variables = { [LAUNCH_VARIABLE]: this.#token, CLAUDE_ENV_FILE: this.#envFile.path };
-  }
+  ) {}
 
   /** It never rejects: if the guard fails, the tool runs. */
   handle(input: JsonObject): Promise<AgentSdkAnswer> {
@@ -52,7 +57,8 @@ export class Launch {
   end(): Promise<void> {
     this.#ended ??= this.#inTurn(async () => {
       await this.#endAgents();
-      this.#envFile.remove();
+      if (this.#hasEnvFile) fs.rmSync(path.dirname(this.#envFile), { recursive: true, force: true });
+      this.#hasEnvFile = false;
     }).catch(() => {});
     return this.#ended;
   }
@@ -98,10 +104,19 @@ export class Launch {
         .map((folder) => (folder ? findGuarded(folder, this.env) : undefined))
         .find(Boolean);
       if (workspace && takeLaunchMarker(workspace, this.#token)) this.#installedIn = workspace;
-      this.#envFile.make();
+      this.#makeEnvFile();
     } catch (error) {
       this.#held = { systemMessage: `session-guard cannot set the shell's variables: ${messageOf(error)}` };
     }
+  }
+
+  /** Throws if the folder is there already, since another user could then put commands in it. */
+  #makeEnvFile(): void {
+    fs.mkdirSync(path.dirname(this.#envFile), { mode: 0o700 });
+    this.#hasEnvFile = true;
+    // Ours takes the place of the caller's own script, and so must run it.
+    const own = this.env.CLAUDE_ENV_FILE && shellQuote(path.resolve(this.env.CLAUDE_ENV_FILE));
+    fs.writeFileSync(this.#envFile, own ? `if [ -f ${own} ]; then . ${own}; fi\n` : '');
   }
 
   #track(input: JsonObject): void {
@@ -136,7 +151,7 @@ export class Launch {
       [LAUNCH_VARIABLE]: undefined,
       CLAUDE_CODE_SESSION_ATTENDED: undefined,
       CLAUDE_PROJECT_DIR: this.cwd,
-      CLAUDE_ENV_FILE: this.#envFile.exists ? this.#envFile.path : undefined,
+      CLAUDE_ENV_FILE: this.#hasEnvFile ? this.#envFile : undefined,
     };
     return objectOf(parseObject(await runHook('claude', JSON.stringify(payload), env)));
   }

@@ -25,33 +25,26 @@ function endingWith<Source extends object>(source: Source, end: () => Promise<vo
       const member: unknown = Reflect.get(target, key);
       if (typeof member !== 'function') return member;
       const call = (...args: unknown[]): unknown => member.apply(target, args);
-      switch (key) {
-        case Symbol.asyncIterator:
-          return () => endingWith(call() as object, end);
-        case 'next':
-        case 'return':
-        case 'throw':
-        case Symbol.asyncDispose:
-          return async (...args: unknown[]) => {
-            let step: IteratorResult<unknown> | undefined;
-            try {
-              step = (await call(...args)) as IteratorResult<unknown> | undefined;
-              return step;
-            } finally {
-              if (!step || step.done) await end();
-            }
-          };
-        case 'close':
-          return () => {
-            try {
-              return call();
-            } finally {
-              void end();
-            }
-          };
-        default:
-          return call;
+      if (key === Symbol.asyncIterator) return () => endingWith(call() as object, end);
+      if (key === 'close') {
+        return () => {
+          try {
+            return call();
+          } finally {
+            void end();
+          }
+        };
       }
+      if (!['next', 'return', 'throw', Symbol.asyncDispose].includes(key)) return call;
+      return async (...args: unknown[]) => {
+        let step: IteratorResult<unknown> | undefined;
+        try {
+          step = (await call(...args)) as IteratorResult<unknown> | undefined;
+          return step;
+        } finally {
+          if (!step || step.done) await end();
+        }
+      };
     },
   });
 }

@@ -1,16 +1,9 @@
 import path from 'node:path';
-import { asString, type JsonObject, objectOf } from '../../lib/json.js';
+import { asString, type JsonObject, objectOf, objectsOf } from '../../lib/json.js';
 import { listFolder, readNote } from '../../workspace/files.js';
 import type { ClientHistory } from '../client.js';
 import { type Content, speech, textOf, thought, toolCall, toolResult } from '../message.js';
-import {
-  countedKey,
-  objectsOf,
-  type ReadState,
-  type RecordFormat,
-  type Turn,
-  turnsOf,
-} from '../transcript-format.js';
+import { countedKey, type ReadState, type RecordFormat, type Turn, turnsOf } from '../transcript-format.js';
 
 const MARKER = 'acpx.session.journal.v1';
 const THROUGH_PROXY = /session-guard\S*\s(.*\s)?acp\s/;

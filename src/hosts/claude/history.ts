@@ -1,4 +1,4 @@
-import { asString, isObject, type JsonObject, objectOf } from '../../lib/json.js';
+import { asString, isObject, type JsonObject, objectOf, objectsOf } from '../../lib/json.js';
 import { readNote } from '../../workspace/files.js';
 import type { ClientHistory } from '../client.js';
 import { type Content, note, speech, textOf, thought, toolCall, toolResult } from '../message.js';
@@ -6,7 +6,6 @@ import { hasTypedText, judgeSpeaker } from '../speaker.js';
 import {
   countedKey,
   marked,
-  objectsOf,
   type ReadState,
   type RecordFormat,
   type Turn,

@@ -1,10 +1,9 @@
-import { asString, type JsonObject, objectOf } from '../../lib/json.js';
+import { asString, type JsonObject, objectOf, objectsOf } from '../../lib/json.js';
 import type { Client } from '../client.js';
 import type { HookEvent } from '../hook-event.js';
 import { COMMON, commonAnswer, dialogNotification, lastReplyIn, optionalId } from '../payload.js';
 import { type HookTable, TIMEOUT_SECONDS } from '../table.js';
 import { editTool, exitWorktreeTool, multiEditTool, readTool, shellTool, writeTool } from '../tools.js';
-import { objectsOf } from '../transcript-format.js';
 import { commands, typedCommandOf } from './commands.js';
 import { history } from './history.js';
 

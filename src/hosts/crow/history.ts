@@ -1,8 +1,8 @@
-import { asString, type JsonObject } from '../../lib/json.js';
+import { asString, type JsonObject, objectsOf } from '../../lib/json.js';
 import { quickHash } from '../../workspace/paths.js';
 import type { ClientHistory } from '../client.js';
 import { type Content, speech, thought, toolCall } from '../message.js';
-import { objectsOf, type RecordFormat, turnsOf } from '../transcript-format.js';
+import { type RecordFormat, turnsOf } from '../transcript-format.js';
 
 const crow: RecordFormat = {
   source: 'crow',

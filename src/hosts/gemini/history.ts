@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { asString, type JsonObject, objectOf } from '../../lib/json.js';
+import { asString, type JsonObject, objectOf, objectsOf } from '../../lib/json.js';
 import { readText } from '../../workspace/files.js';
 import { quickHash } from '../../workspace/paths.js';
 import type { ClientHistory } from '../client.js';
 import { note, speech, textOf, thought, toolCall, toolResult } from '../message.js';
-import { objectsOf, type RecordFormat, type Turn, timeOf, turnsOf } from '../transcript-format.js';
+import { type RecordFormat, type Turn, timeOf, turnsOf } from '../transcript-format.js';
 import { named, shellCommands, startingWith, type Wording, withoutElements } from '../wording.js';
 
 const gemini: RecordFormat = {

@@ -1,11 +1,10 @@
 import path from 'node:path';
-import { asString, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
+import { asString, type JsonObject, objectOf, objectsOf, parseObject } from '../../lib/json.js';
 import type { ClientHistory } from '../client.js';
 import { type Content, note, speech, thought, toolCall, toolResult } from '../message.js';
 import {
   countedKey,
   type DatabaseFormat,
-  objectsOf,
   type ReadState,
   type RecordFormat,
   type Thread,

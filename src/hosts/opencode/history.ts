@@ -1,13 +1,7 @@
 import { addCount, type Counts } from '../../lib/counts.js';
-import { asString, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
+import { asString, type JsonObject, objectOf, objectsOf, parseObject } from '../../lib/json.js';
 import type { ClientHistory } from '../client.js';
-import {
-  type DatabaseFormat,
-  objectsOf,
-  type Query,
-  type RecordFormat,
-  type Turn,
-} from '../transcript-format.js';
+import type { DatabaseFormat, Query, RecordFormat, Turn } from '../transcript-format.js';
 import { named, type Wording } from '../wording.js';
 import { version1Turns, version2Turns } from './messages.js';
 

@@ -2,7 +2,7 @@ import type { Environment } from '../../lib/environment.js';
 import { asString, objectOf } from '../../lib/json.js';
 import type { Client } from '../client.js';
 import { SKIPS_CLAUDE_MD } from '../host.js';
-import { failureCode, optionalId, pluginAnswer } from '../payload.js';
+import { FROM_PLUGIN, failureCode, optionalId, pluginAnswer } from '../payload.js';
 import type { HookTable } from '../table.js';
 import { editTool, patchTool, readTool, shellTool, writeTool } from '../tools.js';
 import { history } from './history.js';
@@ -23,15 +23,8 @@ const hooks: HookTable = {
     'shell.env': { kind: 'shell-env' },
     'tool.execute.before': { kind: 'before-tool', takesContext: true },
     'permission.asked': { kind: 'dialog' },
-    'tool.execute.after': {
-      kind: 'after-tool',
-      takesContext: true,
-      read: ({ failed }) => ({ failed: failed === true }),
-    },
-    'tool.failed': {
-      kind: 'calls-ended',
-      read: ({ tool_use_id: id }) => ({ callIds: [optionalId(id) ?? ''] }),
-    },
+    'tool.execute.after': FROM_PLUGIN.afterTool,
+    'tool.failed': FROM_PLUGIN.callEnded,
     'session.idle': {
       kind: 'turn-end',
       read({ agent_id: subagent, interrupted, error, running_tasks: tasks }) {

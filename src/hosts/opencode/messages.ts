@@ -1,6 +1,6 @@
-import { asString, type JsonObject, objectOf } from '../../lib/json.js';
+import { asString, type JsonObject, objectOf, objectsOf } from '../../lib/json.js';
 import { type Content, note, speech, thought, toolCall, toolResult } from '../message.js';
-import { marked, objectsOf, type Turn, timeOf, turnsOf } from '../transcript-format.js';
+import { marked, type Turn, timeOf, turnsOf } from '../transcript-format.js';
 
 /** Parts are edited in place while they stream, so each is taken only once it can no longer change. */
 export function version1Turns(messages: JsonObject[]): Turn[] {

@@ -3,36 +3,24 @@ import type { Environment } from '../../lib/environment.js';
 import { ignoringErrors } from '../../lib/errors.js';
 import { asString, objectOf } from '../../lib/json.js';
 import type { Client } from '../client.js';
-import type { StartCause } from '../hook-event.js';
 import { SKIPS_CLAUDE_MD } from '../host.js';
-import { COMMON, failureCode, pluginAnswer } from '../payload.js';
+import { COMMON, FROM_PLUGIN, failureCode, pluginAnswer } from '../payload.js';
 import type { HookTable } from '../table.js';
 import { multiEditTool, readTool, shellTool, writeTool } from '../tools.js';
 import { history } from './history.js';
 import { CONVERSATION_VARIABLE } from './variables.js';
 
-const START_CAUSES = new Map<unknown, StartCause>([
-  ['startup', 'startup'],
-  ['new', 'clear'],
-  ['resume', 'resume'],
-  ['fork', 'resume'],
-  ['reload', 'resume'],
-]);
-
-// pi has no hooks on stdin. The payloads and the answers are those of `extension.ts`, under the names of pi's events.
-// It has no subagents either: an extension that offers them starts another pi, which looks like any other.
+// pi has no hooks on stdin. The payloads and the answers are those of our extension, in `plugin/`, under the names of
+// pi's events. It has no subagents either: an extension that offers them starts another pi, which looks like any other.
 const hooks: HookTable = {
   events: {
-    session_start: { ...COMMON.start, read: ({ reason }) => ({ cause: START_CAUSES.get(reason) }) },
+    session_start: { ...COMMON.start, read: ({ reason }) => COMMON.start.read({ source: reason }) },
     before_agent_start: COMMON.prompt,
     tool_call: { kind: 'before-tool', takesContext: true },
     ui_prompt_start: { kind: 'dialog' },
-    tool_result: { ...COMMON.afterTool, read: ({ failed }) => ({ failed: failed === true }) },
+    tool_result: FROM_PLUGIN.afterTool,
     // Sent only for a call that had no `tool_result`, because another extension blocked it.
-    tool_execution_end: {
-      kind: 'calls-ended',
-      read: ({ tool_use_id: id }) => ({ callIds: [asString(id) ?? ''] }),
-    },
+    tool_execution_end: FROM_PLUGIN.callEnded,
     // pi sends this before each retry too, so a failure counts only once the run has settled.
     agent_end: { kind: 'turn-end', read: ({ reason }) => ({ interrupted: reason === 'aborted' }) },
     agent_settled: {

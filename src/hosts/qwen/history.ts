@@ -1,7 +1,7 @@
-import { asString, isObject, type JsonObject, objectOf } from '../../lib/json.js';
+import { asString, isObject, type JsonObject, objectOf, objectsOf } from '../../lib/json.js';
 import type { ClientHistory } from '../client.js';
 import { type Content, note, speech, thought, toolCall, toolResult } from '../message.js';
-import { objectsOf, type RecordFormat, timeOf, turnsOf, uuidInPath } from '../transcript-format.js';
+import { type RecordFormat, timeOf, turnsOf, uuidInPath } from '../transcript-format.js';
 import { named, type Wording } from '../wording.js';
 
 /** A hook's context is a part of its own in the person's message. */

@@ -1,9 +1,8 @@
-import { asString } from '../../lib/json.js';
+import { asString, objectsOf } from '../../lib/json.js';
 import type { Client } from '../client.js';
 import { COMMON, commonAnswer } from '../payload.js';
 import type { HookTable } from '../table.js';
 import { editChange, editTool, fileTool, patchTool, readTool, shellTool, writeTool } from '../tools.js';
-import { objectsOf } from '../transcript-format.js';
 
 const EDIT_KEYS = { from: 'oldString', to: 'newString' };
 

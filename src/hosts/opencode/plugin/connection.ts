@@ -1,5 +1,5 @@
 // The part of the plugin that both versions of OpenCode share.
-import { askGuard, isChangingTool, isJudgedTool, type PluginAnswer } from '../../hook-runner.js';
+import { connectToGuard, isChangingTool, isJudgedTool, type PluginAnswer } from '../../hook-runner.js';
 
 const API_TIMEOUT_MS = 10_000;
 /** A permission that is answered sooner than this was answered by a rule or a flag, and nobody saw a dialog. */
@@ -7,9 +7,12 @@ const DIALOG_DELAY_MS = 1000;
 
 export type Arguments = Record<string, unknown>;
 
-export interface Call {
+export type InConversation = { sessionID: string };
+/** `id` is that of a permission or a shell, and `requestID` that of a permission that is answered. */
+export type EventData = Partial<InConversation> & { id?: string; requestID?: string };
+
+export interface Call extends InConversation {
   tool: string;
-  sessionID: string;
   callID: string;
   args?: Arguments;
 }
@@ -57,7 +60,7 @@ export function errorCode(status: number | undefined): string {
 
 export class Connection {
   readonly conversations = new Map<string, Conversation>();
-  readonly #warned = new Set<string>();
+  readonly #askGuard = connectToGuard('opencode');
   /** The timers of the permissions that wait for an answer, by their ids. */
   readonly #dialogs = new Map<string, NodeJS.Timeout>();
   /** OpenCode does not wait for an event's handler, so `dispose` waits for what those have sent. */
@@ -77,24 +80,10 @@ export class Connection {
   async ask(hook: string, chat: Conversation, details?: object): Promise<PluginAnswer> {
     const info = await this.#infoOf(chat);
     const agent = { session_id: chat.id, parent_session_id: info?.parentID, agent_type: info?.agent };
-    const answer = await askGuard(
-      'opencode',
-      { hook, ...agent, cwd: this.directory, ...details },
-      (message) => {
-        if (!this.#warned.has(message)) this.api.warn(message);
-        this.#warned.add(message);
-      },
-    );
+    const answer = await this.#askGuard({ hook, ...agent, cwd: this.directory, ...details }, this.api.warn);
     // News for the model may mean that the session has changed, so the briefing is fetched again.
     if (answer.context && hook.startsWith('tool.')) chat.briefing = undefined;
     return answer;
-  }
-
-  /** The conversation is in a database that the guard may be unable to open, so it travels in the payload. */
-  async sendTranscript(hook: string, chat: Conversation, details?: object): Promise<void> {
-    const messages = await request(() => this.api.messages(chat.id));
-    const transcript = messages && { info: await this.#infoOf(chat), messages };
-    await this.ask(hook, chat, { ...details, transcript });
   }
 
   async prompted(id: string, prompt: string): Promise<void> {
@@ -142,33 +131,44 @@ export class Connection {
       this.#track(this.ask('tool.failed', chat, { input: { tool, callID } }));
   }
 
-  permissionAsked(id: string, sessionID: string, callID: string | undefined): void {
+  /** The events that both versions have. */
+  onEvent(type: string, { sessionID = '', id = '', requestID = '' }: EventData, callID?: string): void {
     const chat = this.conversations.get(sessionID);
-    if (!chat) return;
-    const report = (): void => this.#track(this.ask('permission.asked', chat, { input: { callID } }));
-    this.#dialogs.set(id, setTimeout(report, DIALOG_DELAY_MS));
+    if (type === 'permission.replied') {
+      clearTimeout(this.#dialogs.get(requestID));
+      this.#dialogs.delete(requestID);
+    } else if (type === 'permission.asked' && chat) {
+      const report = (): void => this.#track(this.ask(type, chat, { input: { callID } }));
+      this.#dialogs.set(id, setTimeout(report, DIALOG_DELAY_MS));
+    } else if (type === 'session.deleted' && chat) void this.stopped(type, chat);
   }
 
-  permissionAnswered(id: string): void {
-    clearTimeout(this.#dialogs.get(id));
-    this.#dialogs.delete(id);
+  compacting(id: string): Promise<void> {
+    return this.#sendTranscript('experimental.session.compacting', this.conversation(id));
   }
 
   stopped(hook: 'session.idle' | 'session.deleted', chat: Conversation, details?: object): Promise<void> {
     chat.busy = false;
     chat.calls.clear();
     if (hook === 'session.deleted' || chat.info?.parentID) this.conversations.delete(chat.id);
-    const sent = this.sendTranscript(hook, chat, { ...chat.ending, ...details });
+    const sent = this.#sendTranscript(hook, chat, { ...chat.ending, ...details });
     this.#track(sent);
     return sent;
   }
 
   async dispose(): Promise<void> {
-    for (const id of this.#dialogs.keys()) this.permissionAnswered(id);
+    for (const timer of this.#dialogs.values()) clearTimeout(timer);
     await this.#sending;
     const end = (chat: Conversation): Promise<unknown> =>
-      chat.busy ? this.sendTranscript('dispose', chat) : this.ask('dispose', chat);
+      chat.busy ? this.#sendTranscript('dispose', chat) : this.ask('dispose', chat);
     await Promise.all([...this.conversations.values()].map(end));
+  }
+
+  /** The conversation is in a database that the guard may be unable to open, so it travels in the payload. */
+  async #sendTranscript(hook: string, chat: Conversation, details?: object): Promise<void> {
+    const messages = await request(() => this.api.messages(chat.id));
+    const transcript = messages && { info: await this.#infoOf(chat), messages };
+    await this.ask(hook, chat, { ...details, transcript });
   }
 
   #track(sent: Promise<unknown>): void {

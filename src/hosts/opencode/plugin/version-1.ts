@@ -5,7 +5,9 @@ import {
   type Call,
   Connection,
   type ConversationInfo,
+  type EventData,
   errorCode,
+  type InConversation,
   request,
 } from './connection.js';
 
@@ -18,32 +20,18 @@ interface Client {
   app: { log(options: object): Promise<unknown> };
 }
 
-interface TextPart {
-  type: string;
-  text?: string;
-  synthetic?: boolean;
-}
+type TextPart = { type: string; text?: string; synthetic?: boolean };
 
-/** Each member but `sessionID` belongs to one or two types of event. */
-interface EventProperties {
-  sessionID?: string;
+/** Each member belongs to one or two types of event. */
+interface EventProperties extends EventData {
   info?: ConversationInfo;
-  id?: string;
-  requestID?: string;
   tool?: { callID: string };
   part?: Call & { state?: { status: string } };
   error?: { name: string; data?: { statusCode?: number } };
 }
 
-type InConversation = { sessionID: string };
-
-export async function SessionGuard({
-  client,
-  directory,
-}: {
-  client: Client;
-  directory: string;
-}): Promise<object> {
+export async function SessionGuard(context: { client: Client; directory: string }): Promise<object> {
+  const { client, directory } = context;
   const guard = new Connection(directory, {
     info: async (id) => (await client.session.get({ path: { id } })).data,
     messages: async (id) => (await client.session.messages({ path: { id } })).data,
@@ -56,38 +44,29 @@ export async function SessionGuard({
   });
 
   return {
-    'chat.message'(
-      { sessionID }: InConversation,
-      { parts = [] }: { parts?: TextPart[] } = {},
-    ): Promise<void> {
+    'chat.message'({ sessionID }: InConversation, { parts = [] }: { parts?: TextPart[] } = {}) {
       const typed = parts.filter((part) => part.type === 'text' && !part.synthetic);
       return guard.prompted(sessionID, typed.map((part) => part.text).join('\n'));
     },
 
-    async 'experimental.chat.system.transform'(
-      { sessionID }: Partial<InConversation>,
-      { system }: { system: string[] },
-    ): Promise<void> {
-      const context = sessionID && (await guard.briefing(sessionID));
+    async 'experimental.chat.system.transform'({ sessionID }: EventData, { system }: { system: string[] }) {
+      const briefing = sessionID && (await guard.briefing(sessionID));
       // Joined to the last entry, since some models accept only one system message.
-      if (context) system.push([...system.splice(-1), context].join('\n\n'));
+      if (briefing) system.push([...system.splice(-1), briefing].join('\n\n'));
     },
 
-    async 'tool.execute.before'(input: Call, { args }: { args: Arguments }): Promise<void> {
+    async 'tool.execute.before'(input: Call, { args }: { args: Arguments }) {
       const rewritten = await guard.beforeTool(input, args);
       // In place: OpenCode ignores a new object.
       if (rewritten) Object.assign(args, rewritten);
     },
 
-    async 'tool.execute.after'(input: Call, output: { output: string }): Promise<void> {
+    async 'tool.execute.after'(input: Call, output: { output: string }) {
       const text = await guard.afterTool(input);
       if (text) output.output += text;
     },
 
-    async 'shell.env'(
-      { sessionID }: Partial<InConversation>,
-      { env }: { env: NodeJS.ProcessEnv },
-    ): Promise<void> {
+    async 'shell.env'({ sessionID }: EventData, { env }: { env: NodeJS.ProcessEnv }) {
       // A terminal that the person opened belongs to no conversation.
       if (!sessionID) return;
       const chat = guard.conversation(sessionID);
@@ -96,8 +75,7 @@ export async function SessionGuard({
       env[PARENT_VARIABLE] = chat.info?.parentID ?? '';
     },
 
-    'experimental.session.compacting': ({ sessionID }: InConversation) =>
-      guard.sendTranscript('experimental.session.compacting', guard.conversation(sessionID)),
+    'experimental.session.compacting': ({ sessionID }: InConversation) => guard.compacting(sessionID),
 
     event: async ({ event }: { event: { type: string; properties?: EventProperties } }) =>
       onEvent(guard, event.type, event.properties ?? {}),
@@ -107,34 +85,17 @@ export async function SessionGuard({
 }
 
 function onEvent(guard: Connection, type: string, properties: EventProperties): void {
-  const { sessionID, info, id = '', requestID = '', tool, part, error } = properties;
-  const chat = guard.conversations.get(sessionID ?? info?.id ?? '');
+  const { info, sessionID = info?.id, tool, part, error } = properties;
+  const chat = guard.conversations.get(sessionID ?? '');
   if (!chat) return;
-  switch (type) {
-    case 'session.updated':
-      chat.info = info;
-      break;
-    case 'permission.asked':
-      guard.permissionAsked(id, chat.id, tool?.callID);
-      break;
-    case 'permission.replied':
-      guard.permissionAnswered(requestID);
-      break;
-    case 'message.part.updated':
-      if (part?.state?.status === 'error') guard.toolFailed(part);
-      break;
-    case 'session.error':
-      // An overflow is no ending: OpenCode compacts the conversation and goes on.
-      if (error?.name === 'MessageAbortedError') chat.ending = { interrupted: true };
-      else if (error?.name !== 'ContextOverflowError')
-        chat.ending = { error: errorCode(error?.data?.statusCode) };
-      break;
-    case 'session.idle':
-      // After an error OpenCode sends this twice.
-      if (chat.busy || !chat.ending) void guard.stopped(type, chat);
-      break;
-    case 'session.deleted':
-      void guard.stopped(type, chat);
-      break;
+  if (type === 'session.updated') chat.info = info;
+  if (type === 'message.part.updated' && part?.state?.status === 'error') guard.toolFailed(part);
+  // An overflow is no ending: OpenCode compacts the conversation and goes on.
+  if (type === 'session.error' && error?.name !== 'ContextOverflowError') {
+    const interrupted = error?.name === 'MessageAbortedError';
+    chat.ending = interrupted ? { interrupted } : { error: errorCode(error?.data?.statusCode) };
   }
+  // After an error OpenCode sends this twice.
+  if (type === 'session.idle' && (chat.busy || !chat.ending)) void guard.stopped(type, chat);
+  guard.onEvent(type, { ...properties, sessionID }, tool?.callID);
 }

@@ -1,8 +1,15 @@
 // What OpenCode 2 calls. It sends the payloads of version 1. The types hold only what is used here.
 import { CONVERSATION_VARIABLE, SUBAGENTS_VARIABLE } from '../variables.js';
-import { type Arguments, type Call, Connection, type ConversationInfo, errorCode } from './connection.js';
+import {
+  type Arguments,
+  type Call,
+  Connection,
+  type ConversationInfo,
+  type EventData,
+  errorCode,
+  type InConversation,
+} from './connection.js';
 
-type InConversation = { sessionID: string };
 type TextPart = { type: 'text'; text: string };
 
 interface Hooks<Inputs> {
@@ -18,13 +25,7 @@ interface Execution extends InConversation {
 }
 
 /** Each member belongs to a few types of event. */
-interface EventData {
-  sessionID?: string;
-  id?: string;
-  requestID?: string;
-  source?: { id?: string };
-  error?: { status?: number };
-}
+type EventDetails = EventData & { source?: { id?: string }; error?: { status?: number } };
 
 interface Context {
   location: { directory: string };
@@ -39,7 +40,9 @@ interface Context {
   };
   tool: Hooks<{ 'execute.before': Execution; 'execute.after': Execution }>;
   shell: Hooks<{ 'create.before': { env: NodeJS.ProcessEnv } }>;
-  event: { subscribe(options: { signal: AbortSignal }): AsyncIterable<{ type: string; data?: EventData }> };
+  event: {
+    subscribe(options: { signal: AbortSignal }): AsyncIterable<{ type: string; data?: EventDetails }>;
+  };
 }
 
 export async function setup(context: Context): Promise<() => Promise<void>> {
@@ -66,9 +69,7 @@ export async function setup(context: Context): Promise<() => Promise<void>> {
     if (text) system.push({ type: 'text', text });
   });
 
-  await session.hook('compaction', ({ sessionID }) =>
-    guard.sendTranscript('experimental.session.compacting', guard.conversation(sessionID)),
-  );
+  await session.hook('compaction', ({ sessionID }) => guard.compacting(sessionID));
 
   await tool.hook('execute.before', async (call) => {
     const args = await guard.beforeTool(callOf(call), renameKey(call.input, 'path', 'filePath'));
@@ -80,10 +81,8 @@ export async function setup(context: Context): Promise<() => Promise<void>> {
     const taskId = output?.status === 'running' ? output.shellID : undefined;
     if (taskId) backgroundShells.add(taskId);
     const args = renameKey(call.input, 'path', 'filePath');
-    const text = await guard.afterTool(
-      { ...callOf(call), args },
-      { failed: call.status === 'error', task_id: taskId },
-    );
+    const details = { failed: call.status === 'error', task_id: taskId };
+    const text = await guard.afterTool({ ...callOf(call), args }, details);
     if (!text || !call.result) return;
     const parts: TextPart[] = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
     call.result = { ...call.result, content: [...parts, { type: 'text', text }] };
@@ -97,18 +96,13 @@ export async function setup(context: Context): Promise<() => Promise<void>> {
     return chat?.busy ? guard.stopped('session.idle', chat, { ...running, ...details }) : undefined;
   }
 
-  function onEvent(
-    type: string,
-    { sessionID = '', id = '', requestID = '', source, error }: EventData = {},
-  ): void {
-    const chat = guard.conversations.get(sessionID);
+  function onEvent(type: string, data: EventDetails = {}): void {
+    const { sessionID = '', id = '', source, error } = data;
     if (type === 'shell.exited') backgroundShells.delete(id);
-    if (type === 'permission.asked') guard.permissionAsked(id, sessionID, source?.id);
-    if (type === 'permission.replied') guard.permissionAnswered(requestID);
     if (type === 'session.execution.succeeded') void endTurn(sessionID);
     if (type === 'session.execution.interrupted') void endTurn(sessionID, { interrupted: true });
     if (type === 'session.execution.failed') void endTurn(sessionID, { error: errorCode(error?.status) });
-    if (type === 'session.deleted' && chat) void guard.stopped(type, chat);
+    guard.onEvent(type, data, source?.id);
   }
 
   // OpenCode waits for this hook, so the turn is saved before a headless run exits. The events cover the other endings.

@@ -1,6 +1,6 @@
 // The extension that `init` writes, which runs inside pi. The types hold only what is used here of pi's interface.
-import { askGuard, isChangingTool, isJudgedTool, type PluginAnswer } from '../hook-runner.js';
-import { CONVERSATION_VARIABLE } from './variables.js';
+import { connectToGuard, isChangingTool, isJudgedTool, type PluginAnswer } from '../../hook-runner.js';
+import { CONVERSATION_VARIABLE } from '../variables.js';
 
 interface Context {
   cwd: string;
@@ -33,10 +33,7 @@ interface Events {
   session_shutdown: { reason: string };
 }
 
-type Handler<Type extends keyof Events> = (
-  event: Events[Type] & { type: Type },
-  ctx: Context,
-) => Promise<unknown>;
+type Handler<Type extends keyof Events> = (event: Events[Type] & { type: Type }, ctx: Context) => unknown;
 
 interface Pi {
   on<Type extends keyof Events>(type: Type, handler: Handler<Type>): void;
@@ -48,7 +45,7 @@ shared.sessionGuardConversations ??= new Set();
 const taken = shared.sessionGuardConversations;
 
 export default function sessionGuard(pi: Pi): void {
-  const warned = new Set<string>();
+  const askGuard = connectToGuard('pi');
   /** The calls that have not ended, by id, each with any text that the guard gave for the model. */
   const calls = new Map<string, string | undefined>();
   /** The values that pi's environment had before the guard's variables were set. */
@@ -75,14 +72,9 @@ export default function sessionGuard(pi: Pi): void {
       transcript_path: ctx.sessionManager.getSessionFile(),
       ...details,
     };
-    function warn(message: string): void {
-      if (warned.has(message)) return;
-      warned.add(message);
-      if (ui) ui.notify(message, 'warning');
-      else console.error(message);
-    }
+    const warn = (message: string): void => (ui ? ui.notify(message, 'warning') : console.error(message));
     const answered = queue.then(async () => {
-      const answer = await askGuard('pi', payload, warn);
+      const answer = await askGuard(payload, warn);
       variables = answer.env ?? variables;
       return answer;
     });
