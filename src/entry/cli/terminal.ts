@@ -81,7 +81,10 @@ export class Terminal {
     try {
       for (const piece of pieces) {
         chunk += piece;
-        if (chunk.length >= CHUNK_CHARACTERS) await flush();
+        if (chunk.length < CHUNK_CHARACTERS) continue;
+        // V8 would otherwise let 40 MB of garbage gather in its old space between collections.
+        process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=25');
+        await flush();
       }
     } finally {
       if (chunk) await flush();
