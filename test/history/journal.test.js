@@ -254,6 +254,20 @@ describe('streaming', () => {
     ]);
   });
 
+  test.each([1, 5, 24])('a forgotten text is blanked when it arrives in pieces of %i', async (size) => {
+    const { guard, file } = await withChat();
+    await history.forget(guard, { text: 'zq-otter-key-xj' });
+    const live = new LiveJournal(guard, INFO);
+    const said = 'The key is zq-otter-key-xj, as I said. Again: zq-otter-key-xj';
+    for (let start = 0; start < said.length; start += size)
+      live.stream(reply(said.slice(start, start + size)));
+    expect(textsOf(guard)[0]).not.toContain('zq');
+    live.endTurn();
+    live.close();
+    expect(textsOf(guard)).toEqual([said.replaceAll('zq-otter-key-xj', '*'.repeat(15))]);
+    expect(fs.readFileSync(file, 'utf8')).not.toContain('zq-');
+  });
+
   test('what a dead process was streaming is kept, and marked interrupted', async () => {
     const { box, guard, file } = await withChat();
     const live = new LiveJournal(guard, INFO);

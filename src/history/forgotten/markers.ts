@@ -38,6 +38,8 @@ type Marker = z.infer<ReturnType<typeof markerSchema>>;
 export interface Forgotten {
   find: FindSpans;
   blank(text: string): string;
+  /** The length of the longest forgotten text, in any spelling; 0 if there is none. */
+  longest: number;
   /** Whether a file's bytes hold a forgotten text, in UTF-8 or as a Windows editor may save it. */
   isIn(read: () => Buffer | undefined): boolean;
   /** When this conversation, or the one that started it, was last forgotten. */
@@ -85,11 +87,13 @@ export function readForgotten(workspace: Workspace): Forgotten {
     markers.flatMap(({ texts, salt }) =>
       texts.flatMap((one) => fingerprintSpans(text, one, digestWith(salt))),
     );
+  const longest = Math.max(0, ...markers.flatMap(({ texts }) => texts.map(({ length }) => length)));
   return {
     find,
     blank: (text) => blank(text, find(text)),
+    longest,
     isIn(read) {
-      const bytes = markers.some(({ texts }) => texts.length > 0) && read();
+      const bytes = longest > 0 && read();
       if (!bytes) return false;
       return (
         find(bytes.toString()).length > 0 || (bytes.includes(0) && find(bytes.toString('utf16le')).length > 0)

@@ -1,5 +1,6 @@
 import { processStamp } from '../../workspace/files/process-stamp.js';
 import { uniqueToken } from '../../workspace/files.js';
+import { readForgotten } from '../forgotten/markers.js';
 import { type JournalRecord, type StoredMessage, toStoredMessage } from './format.js';
 import { SessionTimeline } from './session-timeline.js';
 import type { ConversationInfo, HistoryStore, NewMessage } from './types.js';
@@ -22,7 +23,8 @@ const UNFINISHED_TURN = {
  */
 export class LiveJournal {
   #writer?: JournalWriter;
-  #open?: { id: string; key: string };
+  /** The message being streamed. `held` is the end of its text, if that has not been written yet. */
+  #open?: { id: string; key: string; held: string };
 
   constructor(
     private readonly store: HistoryStore,
@@ -47,13 +49,16 @@ export class LiveJournal {
   stream(fragment: LiveMessage, key = ''): void {
     if (!this.store.config.history || fragment.text === '') return;
     const wholeKey = `${fragment.role} ${fragment.kind} ${key}`;
-    if (this.#open?.key === wholeKey && this.#writer?.isCurrent()) {
-      this.#writer.write([{ more: this.#open.id, text: fragment.text }]);
+    const open = this.#open?.key === wholeKey && this.#writer?.isCurrent() ? this.#open : undefined;
+    const { text, held } = this.#withoutForgotten((open?.held ?? '') + fragment.text);
+    if (open) {
+      if (text) this.#writer?.write([{ more: open.id, text }]);
+      open.held = held;
       return;
     }
-    const { id, ...said } = this.#saidNow(fragment);
+    const { id, ...said } = this.#saidNow({ ...fragment, text });
     this.#begin({ begin: id, writer: processStamp(), ...said });
-    this.#open = { id, key: wholeKey };
+    this.#open = { id, key: wholeKey, held };
   }
 
   /** Ends the message being streamed, and syncs. An interrupted turn is marked on it, or else by a note. */
@@ -75,6 +80,13 @@ export class LiveJournal {
     }
   }
 
+  /** A forgotten text can arrive in pieces, so the end that could be the start of one waits for the next fragment. */
+  #withoutForgotten(given: string): { text: string; held: string } {
+    const { blank, longest } = readForgotten(this.store.workspace);
+    const [blanked, cut] = [blank(given), Math.max(0, given.length - longest)];
+    return { text: blanked.slice(0, cut), held: blanked.slice(cut) };
+  }
+
   #saidNow(message: LiveMessage): StoredMessage {
     return toStoredMessage(message, { id: uniqueToken(), at: this.store.now().toISOString() });
   }
@@ -85,7 +97,11 @@ export class LiveJournal {
   }
 
   #endMessage(state?: 'interrupted'): void {
-    if (this.#open) this.#writer?.write([{ end: this.#open.id, state }]);
+    if (!this.#open) return;
+    const { id, held } = this.#open;
+    // With a piece id it is read once, even if a write that failed half-way is repeated.
+    const rest = held ? [{ more: id, piece: `${id} rest`, text: held }] : [];
+    this.#writer?.write([...rest, { end: id, state }]);
     this.#open = undefined;
   }
 
