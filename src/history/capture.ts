@@ -49,12 +49,9 @@ export async function captureHistory(guard: Guard, event: HookEvent): Promise<vo
   else if (lastReply || prompted)
     appendBatch(guard, info, { messages: [], timed: true, lastReply, prompted });
   for (const child of file ? subagentFiles(file, info, live) : []) readSource(guard, child, {});
-  if (reading?.verdict === 'unknown') {
-    throw new GuardError(
-      'unsupported',
-      `${file} is in no known format, so only the last reply of each turn is saved.`,
-    );
-  }
+  if (reading?.verdict !== 'unknown') return;
+  const problem = `${file} is in no known format, so only the last reply of each turn is saved.`;
+  throw new GuardError('unsupported', problem);
 }
 
 /** Waits until an existing file is written again, or for so long that the client must have written it already. */
@@ -81,11 +78,8 @@ function readFromPayload(
 }
 
 /** The conversation that the transcript will turn out to be, while the host has yet to write it. */
-function describeAgent(
-  { agent, cwd, transcriptPath = '' }: HookEvent,
-  live: Live,
-  rules: ImportOptions,
-): ConversationInfo {
+function describeAgent(event: HookEvent, live: Live, rules: ImportOptions): ConversationInfo {
+  const { agent, cwd, transcriptPath = '' } = event;
   const own = (id: string | undefined): string | undefined =>
     id?.startsWith(`${agent.host}-`) ? id.slice(agent.host.length + 1) : undefined;
   // Under `exec` the agent goes by the name that it was given, and the host's id is only in the file's name.
@@ -95,11 +89,8 @@ function describeAgent(
   return describeThread(agent.host, { id, parent, label: agent.label, cwd }, rules.agent);
 }
 
-function subagentFiles(
-  transcript: string,
-  { conversation, source, parent }: ConversationInfo,
-  { subagentFolder }: Live,
-): string[] {
+function subagentFiles(transcript: string, info: ConversationInfo, { subagentFolder }: Live): string[] {
+  const { conversation, source, parent } = info;
   const id = path.basename(conversation.slice(source.length + 1));
   if (!subagentFolder || parent || id === '' || id.startsWith('.')) return [];
   const files = [...walk(path.join(path.dirname(transcript), subagentFolder(id)))];

@@ -90,15 +90,12 @@ export async function watch(
 
 function reportOf({ files, added }: Pass): SyncReport {
   const conversations = [...added].map(([conversation, count]) => ({ conversation, added: count }));
-  return {
-    files: new Set(files).size,
-    added: conversations.reduce((sum, one) => sum + one.added, 0),
-    conversations,
-  };
+  const total = conversations.reduce((sum, one) => sum + one.added, 0);
+  return { files: new Set(files).size, added: total, conversations };
 }
 
 function problemMessage(path: string, { message }: GuardError): string {
-  return message.includes(path) ? message : `${path} was not taken in: ${message}`;
+  return message.includes(path) ? message : `${path} was not imported: ${message}`;
 }
 
 function reportOrThrow(

@@ -1,8 +1,7 @@
 import type { HistoryStore } from '../../history/journal/types.js';
 import { asString, type JsonObject } from '../../lib/json.js';
-import { blockText } from './content.js';
 import { listOf } from './frame.js';
-import { Recorder } from './recorder.js';
+import { blockText, Recorder } from './recorder.js';
 import { SessionIds } from './session-ids.js';
 import { journalId } from './stored-ids.js';
 

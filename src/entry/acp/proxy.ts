@@ -2,12 +2,12 @@ import type { Guard } from '../../agents/guard.js';
 import { asString, objectOf } from '../../lib/json.js';
 import { oneLine } from '../../lib/text.js';
 import { ClientTools } from './client-tools.js';
-import { blocksText, blockText } from './content.js';
 import { type Conversation, Conversations } from './conversation.js';
 import { ERROR_CODES, type Frame, listOf } from './frame.js';
 import type { GuardedAgent } from './guarded-agent.js';
 import { NewConversations } from './new-conversations.js';
 import type { Peer } from './peer.js';
+import { blocksText, blockText } from './recorder.js';
 import { Reopener } from './reopener.js';
 import { answerTowardClient, listTowardClient, towardAgent, towardClient } from './translation.js';
 

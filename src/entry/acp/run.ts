@@ -1,11 +1,13 @@
+import type { ChildProcess } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Guard } from '../../agents/guard.js';
+import { descendantsOf } from '../../agents/processes.js';
 import { PROXY_RECORDS_VARIABLE } from '../../history/exclusions.js';
-import { errnoOf, GuardError } from '../../lib/errors.js';
+import { errnoOf, GuardError, ignoringErrors } from '../../lib/errors.js';
 import { type ChildEnding, cannotRunError, endedBy, HEARTBEAT_MS } from '../../spawn/child-process.js';
 import { unnamedAgent } from '../../spawn/environment.js';
 import type { ExecOptions, ExecResult } from '../../spawn/exec.js';
-import { shutDown } from './agent-shutdown.js';
 import { GuardedAgent } from './guarded-agent.js';
 import { Peer } from './peer.js';
 import { AcpProxy } from './proxy.js';
@@ -14,6 +16,10 @@ import { AcpProxy } from './proxy.js';
 const LINGER_MS = 500;
 /** How much of the client's input is held for an agent that has stopped reading. */
 const STALLED_AGENT_BYTES = 16 * 1024 * 1024;
+/** How long an agent has to end by itself after its stdin is closed, and then after SIGTERM. */
+const GRACE_MS = 5000;
+const TERM_MS = 2000;
+const POLL_MS = 50;
 
 export interface AcpOptions extends ExecOptions {
   /** The client's messages. It is destroyed when the agent ends. */
@@ -94,4 +100,32 @@ async function supervise(
   await shutdown;
   await client.flushed();
   return signal ? endedBy(signal) : { exitCode: exitCode ?? 1 };
+}
+
+/**
+ * Ends an agent whose client has left: by closing its stdin, as a client does, and failing that by signals.
+ * Abort `over` once the agent's output has ended. If signals were sent by then, this still waits for their effect.
+ */
+async function shutDown(
+  agent: Pick<ChildProcess, 'pid' | 'exitCode' | 'signalCode' | 'stdin'>,
+  over: AbortSignal,
+  warn: (message: string) => void,
+): Promise<void> {
+  agent.stdin?.end();
+  await sleep(GRACE_MS, undefined, { signal: over, ref: false }).catch(() => {});
+  const { pid, exitCode, signalCode } = agent;
+  if (over.aborted || pid === undefined || exitCode !== null || signalCode !== null) return;
+  warn(`The client left ${GRACE_MS / 1000} seconds ago and the agent still runs, so it is being ended.`);
+  // The agent is often behind a wrapper, such as `npx` or a shell, that passes no signal on.
+  let running = signalAll([pid, ...descendantsOf([pid])], 'SIGTERM');
+  for (let waited = 0; running.length > 0 && waited < TERM_MS; waited += POLL_MS) {
+    await sleep(POLL_MS);
+    running = signalAll(running, 0);
+  }
+  signalAll([...running, ...descendantsOf(running)], 'SIGKILL');
+}
+
+/** Returns those that were still there. */
+function signalAll(pids: number[], name: NodeJS.Signals | 0): number[] {
+  return pids.filter((pid) => ignoringErrors(() => process.kill(pid, name)));
 }

@@ -9,7 +9,7 @@ const TIMEOUT_MS = 30_000;
 const VECTOR = 'text';
 /** With these two, a request stays well under the server's limit of 32 MB whatever the text is. */
 const POINT_CHARACTERS = 8000;
-const POINTS_A_REQUEST = 128;
+const POINTS_PER_REQUEST = 128;
 /** Qdrant's rate limits are per minute, so a longer wait means an outage, which the next flush can sit out. */
 const LONGEST_WAIT_MS = 65_000;
 
@@ -44,7 +44,7 @@ export function qdrantSink(sink: QdrantSinkConfig, env: Environment): Deliver {
     return answer.status === 404 ? undefined : answer;
   };
 
-  let size = POINTS_A_REQUEST;
+  let size = POINTS_PER_REQUEST;
   const inRequests = async (points: unknown[], write: typeof remove): Promise<void> => {
     while (points.length > 0) {
       await withRetries(async () => {

@@ -1,7 +1,7 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { errnoOf } from '../../lib/errors.js';
 import { termsOfPassage } from '../text/passages.js';
-import { IDS_A_LANE, type IndexDatabase, passageId, type Source } from './database.js';
+import { IDS_PER_LANE, type IndexDatabase, passageId, type Source } from './database.js';
 import type { SourceFile } from './files.js';
 import { type ReadOptions, readFile, wasOnlyAppendedTo } from './read-file.js';
 
@@ -91,7 +91,7 @@ function extend(database: IndexDatabase, job: CatchUp, source: Source, file: Sou
   try {
     const { passages, finished, ...position } = readFile(file, source.offset, bytes, job);
     for (const passage of passages) {
-      if (source[passage.lane] === IDS_A_LANE) continue;
+      if (source[passage.lane] === IDS_PER_LANE) continue;
       const id = passageId(source.id, passage.lane, source[passage.lane]++);
       if (passage.at > source.lastAt) source.lastAt = passage.at;
       const all = termsOfPassage(passage);

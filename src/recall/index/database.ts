@@ -4,15 +4,15 @@ import { LANES, type Lane, type Passage } from '../text/passages.js';
 
 // A passage's id tells its source, its lane and its place there. So a list of ids is enough to rank by what
 // is said nearby and in the same conversation, and a source's passages are one range of ids.
-export const IDS_A_LANE = 2 ** 22;
-const IDS_A_SOURCE = IDS_A_LANE * LANES.length;
+export const IDS_PER_LANE = 2 ** 22;
+const IDS_PER_SOURCE = IDS_PER_LANE * LANES.length;
 
 export function passageId(source: number, lane: Lane, place: number): number {
-  return source * IDS_A_SOURCE + LANES.indexOf(lane) * IDS_A_LANE + place;
+  return source * IDS_PER_SOURCE + LANES.indexOf(lane) * IDS_PER_LANE + place;
 }
 
 export function sourceOf(id: number): number {
-  return Math.floor(id / IDS_A_SOURCE);
+  return Math.floor(id / IDS_PER_SOURCE);
 }
 
 // Terms arrive analysed and joined by spaces, so FTS5 only has to list the passages that hold each.
@@ -95,7 +95,7 @@ export class IndexDatabase {
 
   /** The highest `most` ids under `below` that match an FTS5 expression, highest first. `among` lists source ids. */
   matching(lane: Lane, expression: string, most: number, below: number, among?: number[]): number[] {
-    const filter = among ? `AND rowid / ${IDS_A_SOURCE} IN (SELECT value FROM json_each(?))` : '';
+    const filter = among ? `AND rowid / ${IDS_PER_SOURCE} IN (SELECT value FROM json_each(?))` : '';
     const ids = `SELECT rowid FROM ${lane}(?) WHERE rowid < CAST(? AS INT) ${filter} ORDER BY rowid DESC LIMIT ${most}`;
     const values = [expression, below, ...(among ? [JSON.stringify(among)] : [])];
     return this.#json(`SELECT json_group_array(rowid) AS json FROM (${ids})`, ...values) ?? [];

@@ -5,7 +5,7 @@ import { type Lane, roleTerm } from '../text/passages.js';
 
 /** Reading ids is most of a question's cost, so this many are shared among its terms in each lane. */
 const BUDGET: Record<Lane, number> = { speech: 40_000, output: 12_000 };
-const LEAST_A_TERM = 1500;
+const LEAST_PER_TERM = 1500;
 /** Older passages are still checked for a common term if they hold one of the rarest, up to this many. */
 const MOST_ANCHORS = 2000;
 
@@ -30,7 +30,7 @@ export function readPostings(
   if (!sources.some((source) => source[lane] > 0)) return [];
   const among = isNarrowed ? sources.map(({ id }) => id) : undefined;
   const end = passageId(sources.reduce((last, { id }) => Math.max(last, id), 0) + 1, 'speech', 0);
-  const most = Math.max(LEAST_A_TERM, Math.floor(BUDGET[lane] / terms.length));
+  const most = Math.max(LEAST_PER_TERM, Math.floor(BUDGET[lane] / terms.length));
   const ofRole = role ? `${quote(roleTerm(role))} AND ` : '';
   const matching = (expression: string, limit: number, below = end): number[] =>
     database.matching(lane, ofRole + expression, limit, below, among);
