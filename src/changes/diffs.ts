@@ -1,7 +1,6 @@
 import { structuredPatch } from 'diff/lib/patch/create.js';
 import { type Change, type FileEntry, isLink, modeOf, type Version } from './rules/change.js';
-import { contentOf, isBinary, isStandIn, type ReadVersion } from './rules/content.js';
-import { matchLines } from './rules/line-diff.js';
+import { isBinary, type ReadVersion } from './rules/content.js';
 import type { ChangeRecord } from './store/location.js';
 import { BlobReader } from './store/objects.js';
 
@@ -65,16 +64,4 @@ export function hunksOfTexts(old: string, fresh: string): string[] {
 export function withRenamesOnce({ files }: Change): FileEntry[] {
   const sources = new Set(files.map(({ from }) => from));
   return files.filter(({ path, after }) => after || !sources.has(path));
-}
-
-export function lineCounts(
-  change: Pick<Change, 'files'>,
-  file: FileEntry,
-  read: ReadVersion,
-): { added: number; removed: number } {
-  const linesOf = (version: Version | undefined): string[] =>
-    contentOf(version, read).lines.filter((line) => !isStandIn(line));
-  const [old, fresh] = [linesOf(baseOf(change, file)), linesOf(file.after)];
-  const kept = matchLines(old, fresh).filter((match) => match >= 0).length;
-  return { added: fresh.length - kept, removed: old.length - kept };
 }

@@ -1,118 +1,116 @@
-// The net effect of a run of changes: work that was later rewritten, discarded or undone does not count.
-import { type Edit, weaveOf } from './commit/rules/weave.js';
-import { latestAffordable } from './histories.js';
-import { blobOf, type Change } from './rules/change.js';
-import { contentOf, isStandIn } from './rules/content.js';
-import { type FileHistory, fileHistories, isSameState, type Step, versionsIn } from './rules/file-history.js';
-import { projectGit } from './store/git.js';
+// Counts added and removed lines as git does, so that every figure agrees with `diff` and `git diff`.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { runGit } from '../workspace/git.js';
+import { latestAffordable, type NetChange, netByAgent } from './net.js';
+import type { FileEntry } from './rules/change.js';
+import { isBinary, type ReadVersion } from './rules/content.js';
+import { type FileHistory, versionsIn } from './rules/file-history.js';
 import type { ChangeRecord } from './store/location.js';
 import { BlobReader } from './store/objects.js';
+
+export interface LineCounts {
+  added: number;
+  removed: number;
+}
 
 export interface Diffstat {
   /** Undefined for the changes that are `shared` or `outside`. */
   agent?: string;
   files: { path: string; added: number; removed: number }[];
-  /** How many more files it changed, whose lines are past the limit on what is counted. */
+  /** How many more files it changed, which are past the limit on what is counted or whose bytes were not kept. */
   uncountedFiles?: number;
 }
 
-/**
- * The histories in which these changes left a file different. A history is cut where git took committed work out of
- * the checkout, as a switch of branch does, because that work still stands.
- */
-export function netHistories(record: ChangeRecord, changes: Change[]): FileHistory[] {
-  let commits: string | undefined;
-  const isCommitted = ({ before: { path, version } }: Step): boolean => {
-    commits ??= commitsSince(record, changes[0]?.at ?? '');
-    return commits.includes(version ? blobOf(version) : `D\t${path}\n`);
-  };
-  const worktrees = [...new Set(changes.map(({ worktree }) => worktree))];
-  return worktrees
-    .flatMap((worktree) => historiesOf(changes.filter((change) => change.worktree === worktree)))
-    .flatMap(({ steps }) => {
-      const parts: Step[][] = [[]];
-      for (const [index, step] of steps.entries()) {
-        if (step.change?.byGit && isWritten(steps[index - 1]) && isCommitted(step)) parts.push([]);
-        parts.at(-1)?.push(step);
-      }
-      return parts;
-    })
-    .flatMap((steps) => {
-      const [first, last] = [steps.find(isWritten), steps.at(-1)];
-      if (!first || !last || isSameState(first.before, last.after)) return [];
-      return { steps: steps.slice(steps.indexOf(first)), now: last.after };
-    });
-}
-
-/** Lines added and removed, by agent and file. What git brought is left out. */
-export function diffstat(record: ChangeRecord, histories: FileHistory[]): Diffstat[] {
-  const blobs = new BlobReader(record);
+/** Net lines added and removed, by file and by the agent under which `netOf` puts them. */
+export function diffstat(record: ChangeRecord, histories: FileHistory[], netOf = netByAgent): Diffstat[] {
+  const [blobs, counter] = [new BlobReader(record), new LineCounter(record)];
   const affordable = latestAffordable(record, histories);
-  const counted = histories.filter((history) => affordable.has(history));
-  blobs.load(counted.flatMap(versionsIn));
-  const agents = new Map<string | undefined, Map<string, Diffstat['files'][number]>>();
-  const countsOf = ({ agent }: Change, path: string): Diffstat['files'][number] => {
+  blobs.load([...affordable].flatMap(versionsIn));
+  // One path can have several histories: in other worktrees, and on other branches.
+  const agents = new Map<string | undefined, Map<string, (LineCounts | undefined)[]>>();
+  const add = (agent: string | undefined, { path: name }: NetChange, lines: LineCounts | undefined): void => {
     const files = agents.get(agent) ?? new Map();
-    agents.set(agent, files);
-    if (!files.has(path)) files.set(path, { path, added: 0, removed: 0 });
-    return files.get(path);
+    agents.set(agent, files.set(name, [...(files.get(name) ?? []), lines]));
   };
-  for (const { steps, now } of counted) {
-    const [first, ...rest] = steps;
-    if (!first) continue;
-    const { edits } = weaveOf([first, ...rest], ({ version }) => contentOf(version, blobs.read).lines);
-    for (const edit of edits) {
-      const [added, removed] = netLines(edit);
-      if (!edit.change || added.length + removed.length === 0) continue;
-      const counts = countsOf(edit.change, now.path);
-      counts.added += added.filter((text) => !isStandIn(text)).length;
-      counts.removed += removed.filter((text) => !isStandIn(text)).length;
-    }
-    // A rename, a new mode or an empty file changes no line.
-    const last = steps.findLast(isWritten)?.change;
-    if (last && edits.length === 0) countsOf(last, now.path);
+  for (const history of histories) {
+    const reader = affordable.has(history) ? blobs : undefined;
+    for (const [agent, net] of netOf(history, reader))
+      add(agent, net, reader && counter.request(net, reader.read));
   }
-  const uncounted = filesByAgent(histories.filter((history) => !affordable.has(history)));
-  return [...new Set([...agents.keys(), ...uncounted.keys()])].map((agent) => ({
-    agent,
-    files: [...(agents.get(agent)?.values() ?? [])],
-    ...(uncounted.has(agent) && { uncountedFiles: uncounted.get(agent) }),
-  }));
+  counter.count();
+  return [...agents].map(([agent, parts]) => {
+    const files = [...parts].flatMap(([name, lines]) => {
+      const sum = sumOf(lines);
+      return sum ? { path: name, ...sum } : [];
+    });
+    return { agent, files, ...(files.length < parts.size && { uncountedFiles: parts.size - files.length }) };
+  });
 }
 
-function filesByAgent(histories: FileHistory[]): Map<string | undefined, number> {
-  const counts = new Map<string | undefined, number>();
-  for (const { steps } of histories)
-    for (const agent of new Set(steps.filter(isWritten).map(({ change }) => change?.agent)))
-      counts.set(agent, (counts.get(agent) ?? 0) + 1);
-  return counts;
+/** Undefined if any part is, since the rest would pass for the whole. */
+export function sumOf(parts: (LineCounts | undefined)[]): LineCounts | undefined {
+  const sum = { added: 0, removed: 0 };
+  for (const lines of parts) {
+    if (!lines) return undefined;
+    sum.added += lines.added;
+    sum.removed += lines.removed;
+  }
+  return sum;
 }
 
-/** The lines that an edit added and that still stand, and the older ones that it removed and that are still gone. */
-function netLines(edit: Edit): [added: string[], removed: string[]] {
-  return [
-    edit.added.filter(({ removedBy }) => !removedBy).map(({ text }) => text),
-    edit.removed
-      .filter(({ addedBy, removedBy }) => !addedBy?.change && removedBy === edit)
-      .map(({ text }) => text),
-  ];
+/** Counts for many pairs of versions with at most one run of git. */
+export class LineCounter {
+  private readonly known = new Map<string, LineCounts>();
+  private readonly forGit: { old: Buffer; fresh: Buffer; counts: LineCounts }[] = [];
+
+  constructor(private readonly record: ChangeRecord) {}
+
+  /** The counts are final once `count` has run. Undefined if the bytes of a side were not kept. */
+  request({ before, after }: Pick<FileEntry, 'before' | 'after'>, read: ReadVersion): LineCounts | undefined {
+    const key = `${before} ${after}`;
+    if (this.known.has(key)) return this.known.get(key);
+    const [old, fresh] = [before, after].map((version) => (version ? read(version) : Buffer.alloc(0)));
+    if (!old || !fresh) return undefined;
+    const evident = evidentCounts(old, fresh);
+    const counts = evident ?? { added: 0, removed: 0 };
+    if (!evident) this.forGit.push({ old, fresh, counts });
+    this.known.set(key, counts);
+    return counts;
+  }
+
+  count(): void {
+    const [pairs, { env }] = [this.forGit.splice(0), this.record];
+    if (pairs.length === 0) return;
+    const cwd = fs.mkdtempSync(path.join(env.TMPDIR || os.tmpdir(), 'session-guard-diff-'));
+    try {
+      for (const side of ['old', 'fresh'] as const) {
+        fs.mkdirSync(path.join(cwd, side));
+        for (const [index, pair] of pairs.entries()) fs.writeFileSync(`${cwd}/${side}/${index}`, pair[side]);
+      }
+      const options = ['--no-index', '--numstat', '-z', '--no-renames', '--diff-algorithm=myers'];
+      const output = runGit(['diff', ...options, 'old', 'fresh'], { cwd, env, mayExitWith: 1 }).toString();
+      for (const [, added, removed, index] of output.matchAll(/(\d+)\t(\d+)\t\0?[a-z]+\/(\d+)/g))
+        Object.assign(pairs[Number(index)]?.counts ?? {}, { added: Number(added), removed: Number(removed) });
+    } finally {
+      fs.rmSync(cwd, { recursive: true, force: true });
+    }
+  }
 }
 
-function isWritten(step: Step | undefined): boolean {
-  return step?.change !== undefined && !step.change.byGit;
-}
-
-function historiesOf(changes: Change[]): FileHistory[] {
-  const latest = new Map(changes.flatMap(({ files }) => files.map(({ path, after }) => [path, after])));
-  return fileHistories(
-    changes,
-    (path) => latest.get(path),
-    () => true,
-  );
-}
-
-/** Text that names the blobs and the deletions in all branches' commits since then. */
-function commitsSince(record: ChangeRecord, at: string): string {
-  const format = ['--raw', '--no-abbrev', '--no-renames', '--no-show-signature', '--relative', '--format='];
-  return projectGit(record, ['log', '--branches', `--since=${at.slice(0, 19)}Z`, ...format, '--']).toString();
+/** Most edits replace one block by lines that are all new. Git can count that in only one way, so it is not asked. */
+function evidentCounts(old: Buffer, fresh: Buffer): LineCounts | undefined {
+  if (isBinary(old) || isBinary(fresh)) return { added: 0, removed: 0 };
+  const linesOf = (bytes: Buffer): string[] => bytes.toString('latin1').match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const [removed, added] = [linesOf(old), linesOf(fresh)];
+  while (removed.length > 0 && removed.at(-1) === added.at(-1)) {
+    removed.pop();
+    added.pop();
+  }
+  let start = 0;
+  while (start < removed.length && removed[start] === added[start]) start++;
+  const gone = new Set(removed.slice(start));
+  if (added.slice(start).some((line) => gone.has(line))) return undefined;
+  return { added: added.length - start, removed: removed.length - start };
 }

@@ -2,6 +2,7 @@ import type { Guard } from '../agents/guard.js';
 import { type AgentPresence, isLive } from '../agents/identity.js';
 import { readAgents, readRecentAgents } from '../agents/presence.js';
 import { agentAmong } from '../agents/tell.js';
+import { openRecord } from '../changes/open.js';
 import { journalsOf } from '../history/journal/files.js';
 import { mayRead, SHARE_COMMAND, sharingAnswer } from '../history/sharing.js';
 import { type Exchange, lastExchanges } from '../history/speech.js';
@@ -9,8 +10,9 @@ import type { StartCause } from '../hosts/hook-event.js';
 import type { Session } from '../sessions/session.js';
 import { orWarn } from '../sessions/tolerant-reads.js';
 import { currentTask, lastPrompts } from './current-task.js';
-import { SessionDigest } from './digest.js';
+import { byFile, digestOf } from './digest.js';
 import { type QuotedConversation, type WorkState, workText } from './rules/work-text.js';
+import { todosOf } from './todos.js';
 
 /** The whole briefing stays within 4,000 characters, with room for a warning that the hook may add to it. */
 const MOST_CHARACTERS = 3700;
@@ -25,11 +27,10 @@ export function withWork(
   self: string,
   cause: StartCause,
 ): string {
-  const digest = new SessionDigest(guard, session);
   const work = workText(
     {
-      files: digest.files(),
-      todos: digest.todos(),
+      files: byFile(digestOf(guard, session, openRecord).touches),
+      todos: todosOf(guard, session),
       others: othersHere(guard, session, self),
       conversation: orWarn(guard, session, () => conversationToQuote(guard, session, self, cause)),
     },
@@ -48,12 +49,12 @@ function othersHere(guard: Guard, session: Session, self: string): WorkState['ot
 /** One agent's files and the end of its conversation, for an agent that is already open and takes the work over. */
 export function handoffOf(guard: Guard, session: Session, part: string): { agent: string; handoff: string } {
   const agent = agentAmong(readAgents(guard.workspace), part);
-  const digest = new SessionDigest(guard, session);
+  const files = byFile(digestOf(guard, session, openRecord).touches);
   const exchanges = guard.config.history ? exchangesOf(guard, session, agent) : [];
   const said = mayRead(guard, agent.id) ? { exchanges } : { exchanges: [], withheld: true as const };
   const state = {
-    files: digest.files().filter(({ agents }) => agents.includes(agent.id)),
-    todos: digest.todos(),
+    files: files.filter(({ agents }) => agents.includes(agent.id)),
+    todos: todosOf(guard, session),
     conversation: exchanges.length > 0 ? { agent, own: false, ...said } : undefined,
   };
   return { agent: agent.id, handoff: workText(state, MOST_CHARACTERS) };

@@ -1,127 +1,90 @@
-// What a session was asked, what it changed and what is left to do. The closing summary, the briefing, a handoff,
-// `show` and the report all describe a session from this, so that they agree.
+// Which files a session changed, and who did. The summary, the briefing, a handoff and `status` all take that from
+// here, so that they agree. Nothing here is masked.
 import type { Guard } from '../agents/guard.js';
-import { type Diffstat, diffstat, netHistories } from '../changes/diffstat.js';
-import { openRecord } from '../changes/open.js';
+import { latestAffordable, type NetChange, netByAgent, netHistories } from '../changes/net.js';
 import { type Change, isUnder } from '../changes/rules/change.js';
-import { type FileHistory, namesOf } from '../changes/rules/file-history.js';
+import type { FileHistory } from '../changes/rules/file-history.js';
+import { authorOf } from '../changes/rules/line-history.js';
 import { selectChanges } from '../changes/select.js';
-import { byConversation } from '../history/conversations.js';
-import { journalsIn } from '../history/journal/files.js';
-import { readable } from '../history/sharing.js';
-import { type Exchange, readExchanges } from '../history/speech.js';
-import type { Todo } from '../lib/todos.js';
+import type { ChangeRecord } from '../changes/store/location.js';
+import { BlobReader } from '../changes/store/objects.js';
 import type { SessionEvent } from '../sessions/event-types.js';
 import type { Session } from '../sessions/session.js';
-import { listArtifacts } from '../sessions/store.js';
 import { orWarn, readRecord } from '../sessions/tolerant-reads.js';
-import { SESSIONS_DIR } from '../workspace/layout.js';
-import { firstTasks } from './first-tasks.js';
-import type { TaskOf } from './rules/excerpt.js';
-import type { TouchedFile } from './rules/work-text.js';
-import { findTodos } from './todos.js';
+import { LOG_FOLDER, SESSIONS_DIR } from '../workspace/layout.js';
 
-const KEPT_TURNS = { first: 5, last: 15 };
+/** A list of files must be quick, so only this many changes are followed line by line for it. */
+const MOST_FOLLOWED = 200;
 
-export interface KeptTurns {
-  /** The first and the last turns of the main conversations, oldest first. */
-  kept: (Exchange & { conversation: string })[];
-  /** How many turns lie between those. */
-  omittedTurns: number;
+/** One agent's work in one file. */
+export interface Touch {
+  path: string;
+  agent?: string;
+  deleted: boolean;
 }
 
-/**
- * Each part is read when it is first asked for. A part that cannot be read costs a warning and is empty, so that
- * it never fails the closeout or the hook that wants it. Nothing here is masked.
- */
-export class SessionDigest {
-  readonly #guard: Guard;
-  readonly #session: Session;
-  readonly #resumedAt?: string;
-  #events?: SessionEvent[];
-  #changes?: Change[];
-  #histories?: FileHistory[];
-
-  /** With `resumedAt`, the files and the diffstat cover only the work since the session was last resumed. */
-  constructor(guard: Guard, session: Session, resumedAt?: string) {
-    [this.#guard, this.#session, this.#resumedAt] = [guard, session, resumedAt];
-  }
-
-  events(): SessionEvent[] {
-    this.#events ??= readRecord(this.#guard, this.#session).events;
-    return this.#events;
-  }
-
-  /** The latest first. Where the record of changes has nothing, as when it is off, the event log names them. */
-  files(): TouchedFile[] {
-    // What git put in place, as in a checkout, is not the session's work.
-    const recorded = this.#recordedChanges().flatMap(({ agent, files, byGit }) =>
-      byGit ? [] : files.map(({ path, after }) => ({ path, agent, deleted: !after })),
-    );
-    const unchanged = this.unchanged();
-    if (recorded.length > 0) return byFile(recorded.filter(({ path }) => !unchanged.has(path)));
-    const events = this.#resumedAt ? sinceResume(this.events()) : this.events();
-    return byFile(
-      events.flatMap(({ type, path, agent }) =>
-        path && ['wrote', 'promoted', 'removed'].includes(type)
-          ? { path, agent, deleted: type === 'removed' }
-          : [],
-      ),
-    );
-  }
-
-  /** The files that changed along the way, but in which none of the session's work is left. */
-  unchanged(): Set<string> {
-    const changed = new Set(this.#netHistories().flatMap(namesOf));
-    const paths = this.#recordedChanges().flatMap(({ files }) => files.map(({ path }) => path));
-    return new Set(paths.filter((path) => !changed.has(path)));
-  }
-
-  /** Net lines added and removed in the project's files, by agent. Artifacts are left out. */
-  diffstat(): Diffstat[] {
-    const inProject = this.#netHistories().filter(({ now }) => !isUnder(now.path, SESSIONS_DIR));
-    return inProject.length === 0 ? [] : this.#read(() => diffstat(openRecord(this.#guard), inProject), []);
-  }
-
-  todos(): Todo[] {
-    return this.#read(() => findTodos(this.#guard, this.#session, listArtifacts(this.#session)), []);
-  }
-
-  /** The start of what each agent was first asked. Unlike the other parts, this is masked. */
-  tasks(): TaskOf {
-    return firstTasks(this.#guard, this.#session);
-  }
-
-  turns(): KeptTurns {
-    return this.#read(() => keptTurns(this.#guard, this.#session), { kept: [], omittedTurns: 0 });
-  }
-
-  #netHistories(): FileHistory[] {
-    const changes = this.#recordedChanges();
-    if (changes.length === 0) return [];
-    this.#histories ??= this.#read(() => netHistories(openRecord(this.#guard), changes), []);
-    return this.#histories;
-  }
-
-  #recordedChanges(): Change[] {
-    const filter = {
-      session: this.#session.id,
-      since: this.#resumedAt ? new Date(this.#resumedAt) : undefined,
-    };
-    this.#changes ??= this.#read(() => selectChanges(openRecord(this.#guard), filter), []);
-    return this.#changes;
-  }
-
-  #read<T>(part: () => T, empty: T): T {
-    return orWarn(this.#guard, this.#session, part) ?? empty;
-  }
+export interface TouchedFile {
+  path: string;
+  /** The agents that changed it. Empty if no agent is known to have. */
+  agents: string[];
+  deleted?: boolean;
 }
 
-export function sinceResume(events: SessionEvent[]): SessionEvent[] {
-  return events.slice(events.findLastIndex(({ type }) => type === 'resumed') + 1);
+export interface Digest {
+  /** The work that stands, oldest first. Where the record of changes has nothing, the event log names the files. */
+  touches: Touch[];
+  /** Of every file that changed along the way. */
+  histories: FileHistory[];
 }
 
-function byFile(touches: { path: string; agent?: string; deleted: boolean }[]): TouchedFile[] {
+/** With `resumedAt`, only the work since then. A record that cannot be read costs a warning, and is taken as empty. */
+export function digestOf(
+  guard: Guard,
+  session: Session,
+  open: (guard: Guard) => ChangeRecord,
+  resumedAt?: string,
+): Digest {
+  const recorded = orWarn(guard, session, () => {
+    const [record, since] = [open(guard), resumedAt ? new Date(resumedAt) : undefined];
+    const changes = selectChanges(record, { session: session.id, since });
+    const histories = workIn(record, changes);
+    return { histories, touches: touchesIn(record, histories, changes) };
+  });
+  if (recorded?.histories.length) return recorded;
+  const { events } = readRecord(guard, session);
+  return { histories: [], touches: loggedTouches(resumedAt ? sinceResume(events) : events) };
+}
+
+/** What git put in place is nobody's work, and neither is the Captain's Log, which the guard itself writes. */
+export function workIn(record: ChangeRecord, changes: Change[]): FileHistory[] {
+  return netHistories(record, changes).filter(
+    ({ steps, now }) => steps.some(authorOf) && !isUnder(now.path, `${SESSIONS_DIR}/${LOG_FOLDER}`),
+  );
+}
+
+function touchesIn(record: ChangeRecord, histories: FileHistory[], all: Change[]): Touch[] {
+  const isMixed = ({ steps }: FileHistory): boolean =>
+    steps.some((step) => !authorOf(step) || step.change?.agent !== steps[0]?.change?.agent);
+  const followed = latestAffordable(record, histories.filter(isMixed), MOST_FOLLOWED);
+  const blobs = new BlobReader(record);
+  const places = new Map<Change | undefined, number>(all.map((change, index) => [change, index]));
+  const placeOf = ({ changes }: NetChange): number => places.get(changes.at(-1)) ?? 0;
+  return histories
+    .flatMap((history) => netByAgent(history, followed.has(history) ? blobs : undefined))
+    .sort(([, a], [, b]) => placeOf(a) - placeOf(b))
+    .map(([agent, { path, after }]) => ({ path, agent, deleted: !after }));
+}
+
+export function loggedTouches(events: SessionEvent[]): Touch[] {
+  return events.flatMap(({ type, path, agent }) =>
+    path && ['wrote', 'promoted', 'removed'].includes(type)
+      ? { path, agent, deleted: type === 'removed' }
+      : [],
+  );
+}
+
+/** The most recently changed first. */
+export function byFile(touches: Touch[]): TouchedFile[] {
   const files = new Map<string, TouchedFile>();
   for (const { path, agent, deleted } of touches) {
     const agents = files.get(path)?.agents ?? [];
@@ -132,16 +95,6 @@ function byFile(touches: { path: string; agent?: string; deleted: boolean }[]): 
   return [...files.values()].reverse();
 }
 
-function keptTurns(guard: Guard, session: Session): KeptTurns {
-  const kept: KeptTurns['kept'] = [];
-  let omittedTurns = 0;
-  const journals = journalsIn(guard.workspace, session).filter(({ parent }) => !parent);
-  for (const [conversation, files] of byConversation(readable(guard, journals))) {
-    for (const exchange of readExchanges(files)) {
-      kept.splice(kept.findLastIndex(({ at }) => at <= exchange.at) + 1, 0, { ...exchange, conversation });
-      if (kept.length > KEPT_TURNS.first + KEPT_TURNS.last)
-        omittedTurns += kept.splice(KEPT_TURNS.first, 1).length;
-    }
-  }
-  return { kept, omittedTurns };
+export function sinceResume(events: SessionEvent[]): SessionEvent[] {
+  return events.slice(events.findLastIndex(({ type }) => type === 'resumed') + 1);
 }

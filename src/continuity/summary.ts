@@ -2,15 +2,18 @@
 
 import type { Guard } from '../agents/guard.js';
 import { shortName } from '../agents/identity.js';
-import type { Diffstat } from '../changes/diffstat.js';
+import { type Diffstat, diffstat } from '../changes/diffstat.js';
+import { openRecord } from '../changes/open.js';
 import { maskSecrets } from '../lib/secrets.js';
 import type { Todo } from '../lib/todos.js';
 import { selectSession } from '../sessions/queries.js';
 import type { Session } from '../sessions/session.js';
 import { tallyEvents } from '../sessions/tally.js';
-import { eachSoundEvent } from '../sessions/tolerant-reads.js';
-import { SessionDigest } from './digest.js';
+import { eachSoundEvent, orWarn } from '../sessions/tolerant-reads.js';
+import { type Digest, digestOf } from './digest.js';
 import { excerpt } from './rules/excerpt.js';
+import { todosOf } from './todos.js';
+import { firstTasks, keptTurns } from './turns.js';
 
 const MOST_CHARACTERS = 2000;
 
@@ -47,11 +50,15 @@ export function summary(guard: Guard, id?: string): WorkSummary {
   return summaryOf(guard, selectSession(guard, id));
 }
 
+export function linesChanged(guard: Guard, session: Session, { histories }: Digest): Diffstat[] {
+  if (histories.length === 0) return [];
+  return orWarn(guard, session, () => diffstat(openRecord(guard), histories)) ?? [];
+}
+
 /** A part that cannot be read costs a warning, so that it never fails the closeout that prints it. */
 export function summaryOf(guard: Guard, session: Session): WorkSummary {
-  const digest = new SessionDigest(guard, session);
-  const taskOf = digest.tasks();
-  const { kept, omittedTurns } = digest.turns();
+  const taskOf = firstTasks(guard, session);
+  const { kept, omittedTurns } = keptTurns(guard, session);
   const shown = (text: string | undefined): string | null => (text ? excerpt(text, MOST_CHARACTERS) : null);
   const agents = [...tallyEvents(eachSoundEvent(guard, session)).agents.keys()];
   return {
@@ -63,10 +70,13 @@ export function summaryOf(guard: Guard, session: Session): WorkSummary {
     })),
     omittedTurns,
     agents: agents.map((id) => ({ id, name: shortName(id), task: taskOf(id) ?? null })),
-    diffstat: digest.diffstat().map((stat) => ({
+    diffstat: linesChanged(guard, session, digestOf(guard, session, openRecord)).map((stat) => ({
       ...stat,
       files: stat.files.map((file) => ({ ...file, path: maskSecrets(file.path) })),
     })),
-    todos: digest.todos().map(({ text, file }) => ({ text: maskSecrets(text), file: maskSecrets(file) })),
+    todos: todosOf(guard, session).map(({ text, file }) => ({
+      text: maskSecrets(text),
+      file: maskSecrets(file),
+    })),
   };
 }

@@ -2,12 +2,18 @@ import type { Guard } from '../agents/guard.js';
 import { readForgotten } from '../history/forgotten/markers.js';
 import { openTodos, type Todo } from '../lib/todos.js';
 import type { Session } from '../sessions/session.js';
-import { readDocument } from '../sessions/tolerant-reads.js';
+import { listArtifacts } from '../sessions/store.js';
+import { orWarn, readDocument } from '../sessions/tolerant-reads.js';
 import { ARTIFACTS_FOLDER, SUMMARY_FILE } from '../workspace/layout.js';
 
 /** Markdown or plain text under `notes/`, and Markdown under `docs/` or directly under `artifacts/`. */
 const NOTE_NAME = /^notes\/.*\.txt$|^(notes\/.*|docs\/.*|[^/]*)\.(md|markdown)$/is;
 const MOST_NOTES = 200;
+
+/** A folder that cannot be listed costs a warning. */
+export function todosOf(guard: Guard, session: Session): Todo[] {
+  return orWarn(guard, session, () => findTodos(guard, session, listArtifacts(session))) ?? [];
+}
 
 /** The open items in the session's notes. One that stands in several files is listed once. */
 export function findTodos(guard: Guard, session: Session, artifacts: string[]): Todo[] {

@@ -31,6 +31,8 @@ export interface Stats {
   outcomes: Record<SessionOutcome, number>;
   lengthMs: Spread;
   agentsPerSession: Spread;
+  /** The net effect of all recorded changes, counted as `diff` counts. Null if the record cannot be read. */
+  changed: { files: number; added: number; removed: number; uncountedFiles: number } | null;
   duplicatesPrevented: number;
   writes: number;
   writesRedirected: number;
@@ -44,7 +46,7 @@ export interface Stats {
   perSession: SessionFigures[];
 }
 
-export function statsOf({ since, records, undated }: Period): Stats {
+export function statsOf({ since, records, undated }: Period): Omit<Stats, 'changed'> {
   const tallies = records.map(({ tally }) => tally);
   const total = (figure: (tally: Tally) => number): number => sum(tallies.map(figure));
   const top = (counts: (tally: Tally) => Counts): [string, number][] =>

@@ -2,9 +2,11 @@ import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { type AgentPresence, type AgentState, isLive, shortName, stateOf } from '../agents/identity.js';
 import { lastSignOfLife, readAgents } from '../agents/presence.js';
+import { locateRecord } from '../changes/store/location.js';
 import { listClaims } from '../claims/operations.js';
 import type { Claim } from '../claims/rules.js';
 import { currentTask } from '../continuity/current-task.js';
+import { digestOf } from '../continuity/digest.js';
 import { userTarget } from '../install/target.js';
 import { ignoringErrors } from '../lib/errors.js';
 import { type DestroyedWork, unrestoredWork } from '../protect/unrestored.js';
@@ -14,8 +16,6 @@ import { damagedError } from '../sessions/refusals.js';
 import { countsAsActive } from '../sessions/scan.js';
 import type { Session } from '../sessions/session.js';
 import { lastRecord, scanSessions } from '../sessions/store.js';
-import { filesByAgent } from '../sessions/tally.js';
-import { readRecord } from '../sessions/tolerant-reads.js';
 import { exists, statOf } from '../workspace/files.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import { GUARD_DIR } from '../workspace/layout.js';
@@ -29,10 +29,10 @@ export interface AgentStatus extends AgentPresence {
   state: AgentState;
   /** The start of what it was last asked, masked. */
   task?: string;
-  /** The file that it last wrote, relative to the workspace. */
+  /** The last of `filesWritten` that it changed. */
   lastFile?: string;
   live: boolean;
-  /** Relative to the workspace. */
+  /** The files in which its work stands, committed or not. Relative to the checkout. */
   filesWritten: string[];
 }
 
@@ -120,21 +120,20 @@ function lastEnded(sessions: Session[]): Session | undefined {
 function agentsIn(guard: Guard, session: Session): AgentStatus[] {
   const present = readAgents(guard.workspace).filter((agent) => agent.session === session.id);
   if (present.length === 0) return [];
-  const { events } = readRecord(guard, session);
-  const files = filesByAgent(events);
-  const lastFiles = new Map(
-    events.filter(({ type }) => type === 'wrote').map(({ agent, path }) => [agent, path]),
-  );
+  const { touches } = digestOf(guard, session, ({ workspace, env }) => locateRecord(workspace, env));
   const taskOf = currentTask(guard, session);
   return present
-    .map((agent) => ({
-      ...agent,
-      name: shortName(agent.id),
-      state: stateOf(agent, guard.now()),
-      task: taskOf(agent.id),
-      lastFile: lastFiles.get(agent.id),
-      live: isLive(agent, guard.now()),
-      filesWritten: [...(files.get(agent.id) ?? [])],
-    }))
+    .map((agent) => {
+      const paths = touches.flatMap((touch) => (touch.agent === agent.id ? touch.path : []));
+      return {
+        ...agent,
+        name: shortName(agent.id),
+        state: stateOf(agent, guard.now()),
+        task: taskOf(agent.id),
+        lastFile: paths.at(-1),
+        live: isLive(agent, guard.now()),
+        filesWritten: [...new Set(paths)],
+      };
+    })
     .sort((a, b) => Date.parse(a.joinedAt) - Date.parse(b.joinedAt));
 }

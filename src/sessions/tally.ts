@@ -73,15 +73,6 @@ export function isRefusal({ type }: SessionEvent): boolean {
   return type === 'refused' || type === 'start-refused';
 }
 
-/** The files that each agent wrote, in the order of its first writes. */
-export function filesByAgent(events: Iterable<SessionEvent>): Map<string, Set<string>> {
-  const files = new Map<string, Set<string>>();
-  for (const { type, agent, path } of events)
-    if (type === 'wrote' && agent && path)
-      files.set(agent, (files.get(agent) ?? new Set<string>()).add(path));
-  return files;
-}
-
 function preventedDuplicate({ type, reason }: SessionEvent): boolean {
   if (type === 'start-refused' || type === 'folded') return true;
   return (type === 'redirected' || type === 'refused') && DUPLICATE_RULES.has(reason);

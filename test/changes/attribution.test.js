@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { diffstat, netHistories } from '../../src/changes/diffstat.js';
+import { diffstat } from '../../src/changes/diffstat.js';
+import { netHistories } from '../../src/changes/net.js';
 import { lostWork, uncommittedWork } from '../../src/changes/ownership.js';
 import { noteInterrupt } from '../../src/changes/recorder.js';
 import { onBehalfOf } from '../../src/lib/caller.js';

@@ -16,13 +16,13 @@ test('closeout and show print the words, and nothing that git would take holds t
     expect(stdout).toMatch(
       /^Asked and answered\n.*claude-first\n +asked: +"Add quince.*\n +replied: "The medlar/,
     );
-    expect(stdout).toContain('claude-first: +3 -0 in 1 file (retry.js +3 -0)');
+    expect(stdout).toMatch(/claude-first: \+4 -0 in 2 files \(retry.js \+3 -0, .*plan.md \+1 -0\)/);
     expect(stdout).toContain('"test the jitter"');
     expect(stdout).not.toContain(KEY);
   }
   expect((await box.cli(['show', id, '--json'])).json.summary).toEqual(summary(box.guard(), id));
   expect(box.read(`sessions/${id}/session-summary.md`)).toContain(
-    '- claude-first: +3 -0 in 1 file (`retry.js` +3 -0)',
+    '- claude-first: +4 -0 in 2 files (`retry.js` +3 -0, ',
   );
   box.git('add', '--all');
   expect(box.git('diff', '--cached', '--text')).toContain('test the jitter');

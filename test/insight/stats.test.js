@@ -62,6 +62,7 @@ test('the figures of a scripted history', async () => {
   expect(figures).toEqual({
     since: null,
     sessions: 6,
+    changed: { files: 0, added: 0, removed: 0, uncountedFiles: 0 },
     undated: 0,
     outcomes: {
       active: 1,
@@ -132,6 +133,7 @@ test('the text shows unknowns as unknown, and counts damage', async () => {
       How they ended      1 unknown
       Length              unknown
       Agents per session  unknown
+      Lines changed       none
 
     The guard
       Duplicates prevented  0

@@ -43,7 +43,7 @@ describe('status', () => {
       The hooks are paused on this machine, so agents are not guarded.
 
       Agents: 2 live of 3
-        agent | parent | state | last seen | files named | last file | task
+        agent | parent | state | last seen | files | last file | task
         main | - | working | 0s ago | 0 | - | -
         sub | main | working | 0s ago | 2 | b | -
         gone | - | left | 0s ago | 0 | - | -

@@ -1,60 +1,59 @@
 // Compares two versions of a file for a review. One pair often stands for a change, its turn and its agent at once.
-import { diffOf, lineCounts } from '../diffs.js';
-import type { FileEntry } from '../rules/change.js';
+import { diffOf } from '../diffs.js';
+import type { LineCounter } from '../diffstat.js';
+import type { NetChange } from '../net.js';
+import { kindOf } from '../rules/change.js';
 import { contentOf, type ReadVersion } from '../rules/content.js';
 import { hunksBetween } from '../rules/line-hunks.js';
-import type { Diff, LineCounts } from './types.js';
+import type { Diff, NetFile } from './types.js';
 
 const MOST_CHARACTERS = { each: 20_000, all: 2_000_000 };
 /** Diffing is quadratic, so files that were all rewritten can take long well within the other limits. */
 const MOST_MS = 15_000;
 
-type Pair = Pick<FileEntry, 'path' | 'before' | 'after'>;
+type Pair = Pick<NetChange, 'path' | 'before' | 'after'>;
 
 export class Comparer {
   private charactersLeft = MOST_CHARACTERS.all;
   private readonly deadline = performance.now() + MOST_MS;
-  private readonly known = new Map<string, { lines?: LineCounts; diff?: Diff; isFormatting?: boolean }>();
+  private readonly diffs = new Map<string, Diff>();
+  private readonly formatting = new Map<string, boolean>();
 
   /** Without `clean`, which sees each whole text, no diff is made. */
-  constructor(private readonly clean?: (text: string) => string) {}
+  constructor(
+    private readonly counter: LineCounter,
+    private readonly clean?: (text: string) => string,
+  ) {}
 
   get hasTime(): boolean {
     return performance.now() < this.deadline;
   }
 
-  /** Undefined if the bytes of a side were not kept. */
-  lines(pair: Pair, read: ReadVersion): LineCounts | undefined {
-    const known = this.about(pair);
-    if ([pair.before, pair.after].every((version) => !version || read(version)))
-      known.lines ??= lineCounts({ files: [] }, pair, read);
-    return known.lines;
+  compare({ path, before, after }: Pair, read: ReadVersion): Pick<NetFile, 'lines' | 'diff'> {
+    const [pair, key] = [{ path, before, after }, `${before} ${after} ${path}`];
+    if (this.clean && !this.diffs.has(key) && this.charactersLeft > 0 && this.hasTime) {
+      const diff = cut(withLineEndsShown(diffOf({ files: [] }, pair, read, this.clean)));
+      this.charactersLeft -= diff.text.length;
+      this.diffs.set(key, diff);
+    }
+    return { lines: this.counter.request(pair, read), diff: this.diffs.get(key) };
   }
 
-  diff(pair: Pair, read: ReadVersion): Diff | undefined {
-    const known = this.about(pair);
-    if (known.diff || !this.clean || this.charactersLeft <= 0 || !this.hasTime) return known.diff;
-    known.diff = cut(withLineEndsShown(diffOf({ files: [] }, pair, read, this.clean)));
-    this.charactersLeft -= known.diff.text.length;
-    return known.diff;
+  netFile(net: NetChange, state: NetFile['state'], read: ReadVersion): NetFile {
+    const { path, from, changes } = net;
+    const kind = from ? 'renamed' : kindOf(net);
+    const isFormatting = !changes.some(({ byEditTool }) => byEditTool) && this.isFormatting(net, read);
+    return { path, from, kind, state, changes, isFormatting, ...this.compare(net, read) };
   }
 
   /** Whether the two differ only as a formatter would make them differ. */
-  isFormatting(pair: Pair, read: ReadVersion): boolean {
-    const { path, before, after } = pair;
-    const known = this.about(pair);
-    if (known.isFormatting === undefined && before && after && this.hasTime) {
-      const hunks = hunksBetween(contentOf(before, read).lines, contentOf(after, read).lines, { path });
-      known.isFormatting = hunks.length > 0 && hunks.every(({ formatting }) => formatting);
-    }
-    return known.isFormatting ?? false;
-  }
-
-  private about({ path, before, after }: Pair) {
+  private isFormatting({ path, before, after }: Pair, read: ReadVersion): boolean {
     const key = `${before} ${after} ${path}`;
-    const known = this.known.get(key) ?? {};
-    this.known.set(key, known);
-    return known;
+    if (!this.formatting.has(key) && before && after && this.hasTime) {
+      const hunks = hunksBetween(contentOf(before, read).lines, contentOf(after, read).lines, { path });
+      this.formatting.set(key, hunks.length > 0 && hunks.every(({ formatting }) => formatting));
+    }
+    return this.formatting.get(key) ?? false;
   }
 }
 

@@ -4,6 +4,7 @@ import { SESSIONS_DIR } from '../../workspace/layout.js';
 import { Disk } from '../capture/disk.js';
 import { baseOf } from '../diffs.js';
 import { Histories } from '../histories.js';
+import { type HistoryPart, historySplitter, NetEffects } from '../net.js';
 import { blobOf, type Change, isUnder, type Version } from '../rules/change.js';
 import { explained } from '../rules/conflict.js';
 import { contentOf } from '../rules/content.js';
@@ -14,7 +15,6 @@ import { type BlobReader, blobSizes } from '../store/objects.js';
 import type { Chosen } from '../undo/choose.js';
 import { planUndo } from '../undo/plan.js';
 import type { Comparer } from './compare.js';
-import { NetChanges } from './net.js';
 import { type Edit, isIn, type ReviewedFile, type Undoable, type Writers } from './types.js';
 import type { Uncommitted } from './uncommitted.js';
 
@@ -62,6 +62,7 @@ export class Examination {
     const files = recent.map((file) => this.affordablePart(file, sizeOf));
     histories.preload(files.filter(({ steps }) => steps.length > 0));
     const { blobs } = histories;
+    const split = historySplitter(record, this.logEnd[0]?.at ?? '');
     for (const file of listed) {
       const touched = new Set<FileHistory>();
       let areAllWhole = file.editsLeft === 0;
@@ -75,8 +76,7 @@ export class Examination {
         const larger = Math.max(...sidesOf(edit).map(sizeOf));
         if (isWhole && comparer.hasTime) {
           edit.undo = undoableAs(planUndo(record, { histories, chosen, shared: [] }), edit);
-          edit.lines = comparer.lines(pair, blobs.read);
-          edit.diff = comparer.diff(pair, blobs.read);
+          Object.assign(edit, comparer.compare(pair, blobs.read));
         } else {
           areAllWhole = false;
           if (larger > MOST_BYTES.file / 4) edit.bytes = larger;
@@ -84,26 +84,25 @@ export class Examination {
         for (const { file: history } of chosen) touched.add(history);
       }
       const uncommitted = isOwn ? this.uncommitted : undefined;
-      file.isExamined = areAllWhole && !file.edits.some((edit) => uncommitted?.isLeftOut(edit.file.path));
+      file.isExamined = areAllWhole && !file.edits.some((edit) => uncommitted?.leftOut.has(edit.file.path));
       for (const history of touched) {
-        if (file.isExamined) this.addUp(file, history, blobs, uncommitted);
+        for (const part of file.isExamined ? split(history) : []) this.addUp(file, part, blobs, uncommitted);
         if (isOwn && isUnder(history.now.path, SESSIONS_DIR)) this.noteWriters(history, blobs);
       }
     }
   }
 
   /** Gives each scope the part of its work in this file that is not among its uncommitted files. */
-  private addUp(listed: ReviewedFile, history: FileHistory, blobs: BlobReader, git?: Uncommitted): void {
-    const { path, version } = history.now;
-    const tracking = git && (!version || git.isTracked(path)) ? git : undefined;
+  private addUp(listed: ReviewedFile, part: HistoryPart, blobs: BlobReader, git?: Uncommitted): void {
+    const { path, version } = part.now;
+    const isTracked = part.isCommitted || (git && (!version || git.isTracked(path)));
     const ids = new Set(listed.edits.map(({ change }) => change.id));
-    const net = new NetChanges(history, blobs, this.comparer);
-    for (const scope of listed.review.scopes.values()) {
-      const file = net.of(
-        (change) =>
-          ids.has(change.id) && isIn(scope, change) && (tracking?.mayBeCommitted(change, path) ?? true),
-      );
-      if (file) scope.files.push({ ...file, listed, state: tracking ? 'committed' : 'untracked' });
+    const isWanted = (change: Change): boolean =>
+      ids.has(change.id) && (part.isCommitted || !isTracked || Boolean(git?.mayBeCommitted(change, path)));
+    const [effects, state] = [new NetEffects(part, blobs), isTracked ? 'committed' : 'untracked'] as const;
+    for (const scope of listed.scopes.values()) {
+      const net = effects.of((change) => isIn(scope, change) && isWanted(change));
+      if (net) scope.files.push({ ...this.comparer.netFile(net, state, blobs.read), listed });
     }
   }
 

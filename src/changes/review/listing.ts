@@ -4,7 +4,7 @@ import type { Author, Change, FileEntry } from '../rules/change.js';
 import { joinParts } from '../select.js';
 import type { Review, ReviewedFile, Undoable } from './types.js';
 
-const MOST_FILES = { session: 1000, all: 20_000 };
+export const MOST_FILES = { session: 1000, all: 20_000 };
 const MOST_EDITS = { file: 50, all: 5000 };
 const MOST_AUTHORS = 20;
 const MOST_SCOPES = 200;
@@ -23,7 +23,7 @@ export class Listing {
   private editCount = 0;
 
   constructor(
-    private readonly sessionOf: (change: Change) => string | undefined,
+    readonly sessionOf: (change: Change) => string | undefined,
     private readonly since: string,
   ) {}
 
@@ -77,28 +77,20 @@ export class Listing {
   }
 
   private reviewOf(session: string | undefined): Review {
-    const review: Review = this.reviews.get(session) ?? {
-      ...emptyReview(),
-      includes: (change) => this.sessionOf(change) === session,
-    };
+    const review = this.reviews.get(session) ?? emptyReview();
     this.reviews.set(session, review);
     return review;
   }
 
-  private newFile(
-    review: Review,
-    { worktree }: Change,
-    { path, after }: FileEntry,
-  ): ReviewedFile | undefined {
+  private newFile(review: Review, { worktree }: Change, { path }: FileEntry): ReviewedFile | undefined {
     if (review.files.length >= MOST_FILES.session || this.files.length >= MOST_FILES.all) return undefined;
     const file: ReviewedFile = {
       path,
       worktree,
-      exists: Boolean(after),
       authors: [],
       edits: [],
       editsLeft: 0,
-      review,
+      scopes: review.scopes,
     };
     review.files.push(file);
     this.files.push(file);
@@ -134,8 +126,7 @@ export class Listing {
 }
 
 export function emptyReview(): Review {
-  const scopes = new Map([['', { files: [] }]]);
-  return { files: [], editsLeft: 0, placedByGit: 0, scopes, includes: () => false };
+  return { files: [], editsLeft: 0, placedByGit: 0, scopes: new Map([['', { files: [] }]]) };
 }
 
 function addScopes({ scopes }: Review, { files: _, ...change }: Change): void {

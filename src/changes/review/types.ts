@@ -1,4 +1,5 @@
 import type { DiffFile } from '../commit/draft.js';
+import type { LineCounts } from '../diffstat.js';
 import { type Author, type Change, type FileEntry, isBy } from '../rules/change.js';
 import type { UndoConflict } from '../rules/conflict.js';
 
@@ -11,11 +12,6 @@ export type Undoable =
   | { state: 'worktree-gone' }
   | { state: 'recording-off' }
   | { state: 'unchecked' };
-
-export interface LineCounts {
-  added: number;
-  removed: number;
-}
 
 /** Masked. `linesLeft` says how many more lines the whole has. */
 export interface Diff {
@@ -44,15 +40,14 @@ export interface ReviewedFile {
   worktree?: string;
   /** Its name before the session's first change to it. Undefined if it did not exist. */
   firstPath?: string;
-  exists: boolean;
   /** Each once, the latest first. */
   authors: Pick<Author, 'agent' | 'parent' | 'certainty' | 'candidates' | 'tool'>[];
   /** The latest first. */
   edits: Edit[];
   /** How many earlier edits are not among them. */
   editsLeft: number;
-  /** The review that lists it. */
-  review: Review;
+  /** Those of the review that lists it. */
+  scopes: Review['scopes'];
   /** Its versions were read, so what is missing from a scope's files has come to nothing. */
   isExamined?: boolean;
 }
@@ -100,5 +95,4 @@ export interface Review {
   placedByGit: number;
   /** Everybody's first, under the empty key. */
   scopes: Map<string, Scope>;
-  includes(change: Change): boolean;
 }

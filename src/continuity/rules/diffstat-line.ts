@@ -23,7 +23,8 @@ export function diffstatLine(
   const parts = [
     files.length > 0 &&
       `+${total('added')} -${total('removed')} in ${plural(files.length, 'file')} (${largest.join(', ')})`,
-    uncountedFiles && `${plural(uncountedFiles, 'file')} not counted, past the size limit`,
+    uncountedFiles &&
+      `${plural(uncountedFiles, 'file')} not counted (past the size limit, or no longer kept)`,
   ];
   return `${who}: ${parts.filter(Boolean).join('; ')}`;
 }

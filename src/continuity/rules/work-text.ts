@@ -3,14 +3,8 @@ import { type AgentPresence, shortName } from '../../agents/identity.js';
 import type { Exchange } from '../../history/speech.js';
 import { named, oneLine, quoted, quotedLines } from '../../lib/text.js';
 import type { Todo } from '../../lib/todos.js';
+import type { TouchedFile } from '../digest.js';
 import { excerpt, shortened } from './excerpt.js';
-
-export interface TouchedFile {
-  path: string;
-  /** The agents that changed it. Empty if no agent is known to have. */
-  agents: string[];
-  deleted?: boolean;
-}
 
 export interface QuotedConversation {
   agent: AgentPresence;

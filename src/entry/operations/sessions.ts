@@ -66,7 +66,7 @@ export const log = operation(queries.log, {
         guard.notify({ kind: 'warning', message });
       }
       if (terminal.json) return { json: { session_id: session.id, events, damagedLines } };
-      const taskOf = (await import('../../continuity/first-tasks.js')).firstTasks(guard, session);
+      const taskOf = (await import('../../continuity/turns.js')).firstTasks(guard, session);
       const shown = events.filter((event) => input.all || !isBookkeeping(event));
       return {
         text: table(shown.map((event) => eventRow(event, taskOf))) || 'Nothing is recorded for this session.',

@@ -1,21 +1,17 @@
 import { maskSecrets } from '../../lib/secrets.js';
 
-/** How many characters of one kind of text a report may still take. */
+/** How many characters of one kind of text, or items of one kind of list, a report may still take. */
 export class Allowance {
-  #left: number;
-
-  constructor(characters: number) {
-    this.#left = characters;
-  }
+  constructor(private left: number) {}
 
   get isSpent(): boolean {
-    return this.#left <= 0;
+    return this.left <= 0;
   }
 
-  /** Never cuts the text, so the last one can exceed the allowance and each needs a limit of its own. */
-  spend(text: string): string {
-    this.#left -= text.length;
-    return text;
+  /** Never cuts the part, so the last one can exceed the allowance and each needs a limit of its own. */
+  spend<T extends { length: number }>(part: T): T {
+    this.left -= part.length;
+    return part;
   }
 }
 

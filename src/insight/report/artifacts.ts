@@ -8,8 +8,7 @@ import { eachSoundEvent, orWarn, readDocument } from '../../sessions/tolerant-re
 import { type TreeEntry, walk } from '../../workspace/files.js';
 import { ARTIFACTS_FOLDER, SESSIONS_DIR } from '../../workspace/layout.js';
 import type { Store } from '../../workspace/store.js';
-import type { Allowance } from './allowance.js';
-import { maskedExcerpt } from './allowance.js';
+import { type Allowance, maskedExcerpt } from './allowance.js';
 import { type PageAuthor, pageAuthors } from './changed-files.js';
 
 const MOST_ARTIFACTS = 1000;
@@ -43,6 +42,7 @@ export interface Contents {
 export function artifactsOf(
   store: Store,
   session: Session,
+  folder: string,
   contents: Contents | undefined,
   writers: Writers,
 ): { artifacts: PageArtifact[]; artifactCount: number } {
@@ -50,7 +50,6 @@ export function artifactsOf(
   const files = entries.filter(({ stats }) => !stats.isDirectory());
   const listed = files.slice(0, MOST_ARTIFACTS);
   const writes = lastWrites(store, session, listed);
-  const folder = path.relative(store.workspace.root, session.path).replaceAll(path.sep, '/');
   const artifacts = listed.map((file) => ({
     name: file.name,
     bytes: file.stats.size,

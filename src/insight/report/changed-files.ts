@@ -1,17 +1,21 @@
 // A session's changes as the page shows them. Every author and count is settled here, or before.
 import { shortName } from '../../agents/identity.js';
-import { addAuthor } from '../../changes/review/listing.js';
+import { type LineCounts, sumOf } from '../../changes/diffstat.js';
+import { addAuthor, MOST_FILES } from '../../changes/review/listing.js';
 import {
   type Diff,
   type Edit,
   isIn,
-  type LineCounts,
   type NetFile,
   type Review,
   type ReviewedFile,
   type Scope,
 } from '../../changes/review/types.js';
 import { type Author, type Certainty, type Change, kindOf } from '../../changes/rules/change.js';
+import { byFile, loggedTouches } from '../../continuity/digest.js';
+import type { SessionEvent } from '../../sessions/event-types.js';
+import type { Tally } from '../../sessions/tally.js';
+import type { Allowance } from './allowance.js';
 import type { Commands, PageUndo } from './commands.js';
 
 /** In the order shown. `gone`: nothing is left of the changes. `unexamined`: they are past the report's limits. */
@@ -35,6 +39,8 @@ export interface PageEdit
   prompt?: number | null;
   /** An index into the session's `diffs`. */
   diff?: number;
+  /** The command line, where one was kept. */
+  command?: string;
   undo: PageUndo;
 }
 
@@ -97,6 +103,8 @@ export interface ChangedFiles extends Pick<Review, 'editsLeft' | 'placedByGit'> 
 
 export interface TextOptions {
   commands: Commands;
+  /** The command line of a change. Like a prompt, it is only in a private report. */
+  commandOf(change: string): string | undefined;
   /** Absent unless diffs and prompts were asked for. Null if there is no room for it. */
   promptOf?(change: Pick<Change, 'prompt'>): string | null | undefined;
 }
@@ -104,11 +112,11 @@ export interface TextOptions {
 export function changedFiles(
   review: Review,
   session: string | undefined,
-  options: TextOptions,
+  { commands, promptOf, commandOf }: TextOptions,
 ): ChangedFiles {
-  const { commands, promptOf } = options;
   const [prompts, diffs] = [new Map<string, number>(), new Map<Diff, number>()];
-  const places = new Map(review.files.map((file, index) => [file, index]));
+  const recorded = review.files.filter(({ edits, editsLeft }) => edits.length + editsLeft > 0);
+  const places = new Map(recorded.map((file, index) => [file, index]));
   const byPath = new Map(review.files.toReversed().map((file) => [`${file.worktree}/${file.path}`, file]));
   const listedAs = ({ listed, changes }: NetFile, path: string | undefined): ReviewedFile | undefined =>
     listed ?? byPath.get(`${changes[0]?.worktree}/${path}`);
@@ -128,6 +136,7 @@ export function changedFiles(
       kind: file.from === undefined ? kindOf(file) : 'renamed',
       from: file.from,
       prompt: promptFor(change),
+      command: change.byGit && commandOf(change.id),
       undo: commands.undoEdit(edit),
       lines,
       bytes,
@@ -172,8 +181,8 @@ export function changedFiles(
         ...nets.filter(({ isFormatting }) => !isFormatting).map(netRow),
         ...bare.map((file) => bareRow(scope, file)),
       ];
-      const lines = sumOf([...rows, ...formatted]);
-      return { state, rows, lines, formatted: { rows: formatted, lines: sumOf(formatted) } };
+      const lines = totalOf([...rows, ...formatted]);
+      return { state, rows, lines, formatted: { rows: formatted, lines: totalOf(formatted) } };
     });
     const left = groups.filter(({ state }) => state !== 'gone');
     const names = left.flatMap(({ rows, formatted }) => [...rows, ...formatted.rows]);
@@ -182,39 +191,51 @@ export function changedFiles(
       agent: who && shortName(who),
       turn: turn && first ? { id: turn, at: first.at, prompt: promptFor(first) } : undefined,
       fileCount: new Set(names.map(({ worktree, path }) => `${worktree}/${path}`)).size,
-      lines: review.editsLeft > 0 || isPartial ? undefined : sumOf(left),
+      lines: review.editsLeft > 0 || isPartial ? undefined : totalOf(left),
       groups,
       isPartial,
       commands: commands.forScope(scope),
     };
   };
 
-  const [reviews, files] = [[...review.scopes.values()].map(pageReview), review.files.map(pageFile)];
-  const { editsLeft, placedByGit } = review;
-  const command = commands.listing(session);
   return {
-    reviews,
-    files,
+    reviews: [...review.scopes.values()].map(pageReview),
+    files: recorded.map(pageFile),
     prompts: [...prompts.keys()],
     diffs: [...diffs.keys()],
-    editsLeft,
-    placedByGit,
-    command,
+    editsLeft: review.editsLeft,
+    placedByGit: review.placedByGit,
+    command: commands.listing(session),
   };
+}
+
+/** The record of changes expires and can be off, and then a session's events still name the files that were written. */
+export function orFromEvents(
+  review: Review,
+  events: SessionEvent[],
+  agents: Tally['agents'],
+  allowance: Allowance,
+): Review {
+  if (review.files.length + review.editsLeft > 0) return review;
+  const touched = byFile(loggedTouches(events));
+  const listed = allowance.isSpent ? [] : allowance.spend(touched.slice(0, MOST_FILES.session));
+  for (const { path, agents: ids } of listed) {
+    const known = ids.flatMap((id) => agents.get(id) ?? []).reverse();
+    const authors = known.map(({ id, parent }): Author => ({ agent: id, parent, certainty: 'named' }));
+    for (const agent of known.flatMap(({ id, parent }) => [id, parent ?? id]))
+      review.scopes.set(agent, { agent, files: [] });
+    if (authors.length === 0) authors.push({ certainty: 'outside' });
+    review.files.push({ path, authors, edits: [], editsLeft: 0, scopes: review.scopes });
+  }
+  return { ...review, editsLeft: touched.length - listed.length };
+}
+
+function totalOf(parts: { lines?: LineCounts }[]): LineCounts | undefined {
+  return sumOf(parts.map(({ lines }) => lines));
 }
 
 function indexIn<T>(table: Map<T, number>, value: T): number {
   return table.get(value) ?? table.set(value, table.size).size - 1;
-}
-
-function sumOf(parts: { lines?: LineCounts }[]): LineCounts | undefined {
-  const sum = { added: 0, removed: 0 };
-  for (const { lines } of parts) {
-    if (!lines) return undefined;
-    sum.added += lines.added;
-    sum.removed += lines.removed;
-  }
-  return sum;
 }
 
 /** Oldest first. Only a file's edits know their turn. */

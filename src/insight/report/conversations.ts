@@ -3,14 +3,13 @@ import { shortName } from '../../agents/identity.js';
 import { byConversation, readMessages } from '../../history/conversations.js';
 import { damageReporter } from '../../history/journal/damage.js';
 import { journalsIn } from '../../history/journal/files.js';
-import type { JournalFile, Message } from '../../history/journal/types.js';
+import type { JournalFile } from '../../history/journal/types.js';
 import { readable } from '../../history/sharing.js';
 import { maskSecrets } from '../../lib/secrets.js';
 import { oneLine } from '../../lib/text.js';
 import { orWarn } from '../../sessions/tolerant-reads.js';
 import type { SessionRecord } from '../period.js';
-import type { Allowance } from './allowance.js';
-import { maskedExcerpt } from './allowance.js';
+import { type Allowance, maskedExcerpt } from './allowance.js';
 
 /** A tool's output can be a whole file. `history export` is the way to have everything. */
 const MOST_CHARACTERS = { speech: 20_000, other: 2000 };
@@ -49,23 +48,16 @@ type Transcript = Omit<PageConversation, 'id' | 'agent' | 'parent'>;
 
 function readTranscript(guard: Guard, files: JournalFile[], allowance: Allowance): Transcript {
   const transcript: Transcript = { title: '', at: '', messages: [], omittedMessages: 0 };
-  for (const message of readMessages(files, damageReporter(guard))) {
-    const { role, kind, at, text } = message;
+  for (const { role, kind, tool, at, state, text } of readMessages(files, damageReporter(guard))) {
     transcript.at ||= at;
     if (role === 'user' && !kind) transcript.title ||= oneLine(maskSecrets(text), TITLE_WIDTH);
     if (allowance.isSpent) transcript.omittedMessages++;
-    else transcript.messages.push(pageMessage(message, allowance));
+    else
+      transcript.messages.push({
+        role: [kind ?? role, tool, state === 'abandoned' && '(abandoned)'].filter(Boolean).join(' '),
+        at,
+        text: allowance.spend(maskedExcerpt(text, kind ? MOST_CHARACTERS.other : MOST_CHARACTERS.speech)),
+      });
   }
   return transcript;
-}
-
-function pageMessage(
-  { role, kind, tool, at, state, text }: Message,
-  allowance: Allowance,
-): PageConversation['messages'][number] {
-  return {
-    role: [kind ?? role, tool, state === 'abandoned' && '(abandoned)'].filter(Boolean).join(' '),
-    at,
-    text: allowance.spend(maskedExcerpt(text, kind ? MOST_CHARACTERS.other : MOST_CHARACTERS.speech)),
-  };
 }

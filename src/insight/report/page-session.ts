@@ -1,70 +1,58 @@
+// One session as the page shows it.
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
 import { shortName } from '../../agents/identity.js';
+import { emptyReview } from '../../changes/review/listing.js';
+import type { Reviews } from '../../changes/review/review.js';
 import type { Review } from '../../changes/review/types.js';
-import type { Reviews } from '../../changes/review.js';
+import { excerpt, type TaskOf, taskLine } from '../../continuity/rules/excerpt.js';
+import { firstTasks, type KeptTurns, keptTurns } from '../../continuity/turns.js';
 import { asString } from '../../lib/json.js';
 import { formatDuration } from '../../lib/time.js';
 import { OUTCOME_WORDS } from '../../sessions/outcome.js';
+import type { AgentTally } from '../../sessions/tally.js';
 import { readDocument } from '../../sessions/tolerant-reads.js';
 import { SESSIONS_DIR, SUMMARY_FILE } from '../../workspace/layout.js';
 import type { SessionRecord } from '../period.js';
-import type { Allowance } from './allowance.js';
-import { maskedExcerpt } from './allowance.js';
-import { artifactsOf, type Contents, type PageArtifact } from './artifacts.js';
-import { conversationsOf, type PageConversation } from './conversations.js';
-import { type EventRow, eventRow, unnamedWrites } from './event-row.js';
-import { eventsToShow, omittedEvents } from './events.js';
+import { type Allowance, maskedExcerpt } from './allowance.js';
+import { artifactsOf, type Contents } from './artifacts.js';
+import { changedFiles, orFromEvents, type TextOptions } from './changed-files.js';
+import { conversationsOf } from './conversations.js';
+import { eventRows, eventsToShow, omittedEvents } from './events.js';
 
-const MOST_CHARACTERS = { topic: 300, summary: 50_000 };
+const MOST_CHARACTERS = { topic: 300, summary: 50_000, opening: 4000 };
 
-export interface PageSession {
-  id: string;
-  /** Relative to the workspace. */
-  folder: string;
-  topic: string;
-  /** `problem` if it says `active` and is not in charge, or its metadata cannot be read. */
-  outcome: string;
-  /** The outcome in words or, where that is unknown, the status. */
-  state: string;
-  archived: boolean;
-  start?: string;
-  end?: string;
-  length?: string;
-  previous?: string;
-  next?: string;
-  replacedBy?: string;
-  handoff?: string;
-  agentCount?: number;
-  lanes: { name: string; about: string }[];
-  events: EventRow[];
-  /** How many of its older events the page has no room for. */
-  omittedEvents: number;
-  summary: string;
-  artifacts: PageArtifact[];
-  artifactCount: number;
-  conversations?: PageConversation[];
-}
+export type PageSession = ReturnType<typeof pageSession>;
 
-/** What the sessions of one report may hold. A part that was not asked for is absent. */
-export interface SizeLimits {
+/** What the sessions of one report share. A part that was not asked for is absent. */
+export interface ReportParts extends TextOptions {
+  reviews: Reviews;
   eventsEach: number;
   explanations: Allowance;
+  /** For the files that only events name. */
+  loggedFiles: Allowance;
   conversations?: Allowance;
+  /** Present in a private report, which alone holds artifacts' text and a conversation's words. */
   contents?: Contents;
 }
 
-export function pageSession(
-  guard: Guard,
-  record: SessionRecord,
-  limits: SizeLimits,
-  reviews: Reviews,
-): PageSession {
-  const { session, outcome, lengthMs, agentCount, tally } = record;
-  const { metadata } = session;
+export function pageSession(guard: Guard, record: SessionRecord, parts: ReportParts) {
+  const { session, outcome, lengthMs, tally } = record;
+  const { id, metadata } = session;
+  const { reviews, contents, explanations, commandOf } = parts;
   const folder = path.relative(guard.workspace.root, session.path).replaceAll(path.sep, '/');
+  const original = `${SESSIONS_DIR}/${id}/`;
+  const placeOf = (file: string): string =>
+    file.startsWith(original) ? `${folder}/${file.slice(original.length)}` : file;
+  const agents = withSubagentsUnder([...tally.agents.values()]);
+  const laneOf = new Map(agents.map((agent, lane) => [agent.id, lane]));
+  const events = [...eventsToShow(record, parts.eventsEach)];
+  const recorded = reviews.bySession.get(id) ?? emptyReview();
+  const review = orFromEvents(recorded, events, tally.agents, parts.loggedFiles);
+  const taskOf = contents && taskReader(firstTasks(guard, session), review, reviews);
   return {
-    id: session.id,
+    id,
+    /** Relative to the workspace. */
     folder,
     topic: maskedExcerpt(session.topic, MOST_CHARACTERS.topic),
     ...stateOf(record),
@@ -76,37 +64,68 @@ export function pageSession(
     next: asString(metadata.next_session),
     replacedBy: outcome === 'replaced' ? asString(metadata.replaced_by) : undefined,
     handoff: asString(metadata.handoff),
-    agentCount,
-    lanes: [...tally.agents.values()].map(({ id, host, label, parent }) => ({
-      name: shortName(id),
-      about: [label ?? host, parent && `under ${shortName(parent)}`].filter(Boolean).join(', '),
+    agentCount: record.agentCount,
+    /** An event's `lane` is an index into these. */
+    agents: agents.map(({ id: agent, host, label, parent }) => ({
+      name: shortName(agent),
+      task: taskOf?.(agent),
+      label,
+      host,
+      parent: parent && shortName(parent),
     })),
-    events: eventRows(record, folder, limits, reviews.bySession.get(session.id)),
-    omittedEvents: omittedEvents(record, limits.eventsEach),
+    ...(contents && firstAndLastWords(keptTurns(guard, session))),
+    changed: changedFiles(review, id, parts),
+    events: eventRows(events, review.files, { laneOf, placeOf, explanations, commandOf }),
+    /** How many of its older events the page has no room for. */
+    omittedEvents: omittedEvents(record, parts.eventsEach),
     summary: maskedExcerpt(readDocument(guard, session, SUMMARY_FILE) ?? '', MOST_CHARACTERS.summary),
-    ...artifactsOf(guard, session, limits.contents, reviews.writers),
-    conversations: limits.conversations && conversationsOf(guard, record, limits.conversations),
+    ...artifactsOf(guard, session, folder, contents, reviews.writers),
+    conversations: parts.conversations && conversationsOf(guard, record, parts.conversations),
   };
 }
 
-function stateOf({ session, outcome, isInCharge }: SessionRecord): Pick<PageSession, 'outcome' | 'state'> {
+/** `state` is the outcome in words or, where that is unknown, the status. */
+function stateOf({ session, outcome, isInCharge }: SessionRecord): { outcome: string; state: string } {
   const { defect, status } = session;
   if (defect && defect.kind !== 'missing') return { outcome: 'problem', state: `${defect.kind} metadata` };
   if (outcome === 'active' && !isInCharge) return { outcome: 'problem', state: 'not in charge' };
   return { outcome, state: outcome === 'unknown' ? status : OUTCOME_WORDS[outcome] };
 }
 
-function eventRows(
-  record: SessionRecord,
-  folder: string,
-  { eventsEach, explanations }: SizeLimits,
-  review: Review | undefined,
-): EventRow[] {
-  const laneOf = new Map([...record.tally.agents.keys()].map((id, lane) => [id, lane]));
-  const first = `${SESSIONS_DIR}/${record.session.id}/`;
-  const placeOf = (file: string): string =>
-    record.session.archived && file.startsWith(first) ? `${folder}/${file.slice(first.length)}` : file;
-  const context = { laneOf, placeOf, explanations };
-  const logged = Array.from(eventsToShow(record, eventsEach), (event) => eventRow(event, context));
-  return logged.concat(unnamedWrites(review?.files ?? [], logged, context)).sort(([a], [b]) => a - b);
+function withSubagentsUnder(agents: AgentTally[]): AgentTally[] {
+  const places = new Map(agents.map(({ id }, index) => [id, index]));
+  const placeOf = ({ id, parent = '' }: AgentTally): number => places.get(parent) ?? places.get(id) ?? 0;
+  return agents.sort(
+    (a, b) => placeOf(a) - placeOf(b) || Number(Boolean(a.parent)) - Number(Boolean(b.parent)),
+  );
+}
+
+/** Each main agent's first prompt and last answer, the latest answer first. */
+function firstAndLastWords({ kept, omittedTurns }: KeptTurns) {
+  // With several agents, the one that was asked last need not have answered last.
+  const byAnswer = kept.toReversed().sort((a, b) => (b.repliedAt ?? '').localeCompare(a.repliedAt ?? ''));
+  const exchanges = [...new Set(byAnswer.map(({ conversation }) => conversation))].map((id) => {
+    const first = kept.find(({ conversation, prompt }) => conversation === id && prompt);
+    const last = byAnswer.find(({ conversation, repliedAt }) => conversation === id && repliedAt);
+    return {
+      agent: shortName(id),
+      asked: first && excerpt(first.prompt ?? '', MOST_CHARACTERS.opening),
+      answer: last && {
+        text: excerpt(last.reply ?? '', MOST_CHARACTERS.opening),
+        /** The answer's own prompt, if that is not the first. */
+        to: last === first ? undefined : taskLine(last.prompt),
+      },
+    };
+  });
+  return { exchanges, prompts: kept.filter(({ prompt }) => prompt).length + omittedTurns };
+}
+
+/** A turn reaches the journal only when it ends. Until then, the prompt behind an agent's first change stands in. */
+function taskReader(fromJournal: TaskOf, { scopes }: Review, { promptOf }: Reviews): TaskOf {
+  return (agent) => {
+    const first = scopes.get(agent)?.first;
+    return (
+      fromJournal(agent) ?? (first?.agent === agent ? taskLine(promptOf(first) ?? undefined) : undefined)
+    );
+  };
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
-import { PRIVATE_REPORT_PREFIX, REPORT_PREFIX } from '../../changes/rules/scope.js';
+import { REPORT_PREFIX } from '../../changes/rules/scope.js';
 import { readForgotten } from '../../history/forgotten/markers.js';
 import { GuardError } from '../../lib/errors.js';
 import { GUARD_FOLDERS } from '../../lifecycle/summary/project-changes.js';
@@ -14,8 +14,7 @@ import type { StatsOptions } from '../stats.js';
 import { renderPage } from './html.js';
 import { keepFromGit } from './keep-from-git.js';
 import { isStream, writeStream } from './output-stream.js';
-import { serialise } from './page-data.js';
-import { reportData } from './work.js';
+import { pageData } from './page-data.js';
 
 const DEFAULT_NAME = 'session-report.html';
 
@@ -48,11 +47,9 @@ export function report(
     checkReplaceable(file);
   }
   const isPrivate = conversations || changes;
-  const period = readPeriod(guard, since);
-  const included = { conversations, changes };
-  const data = reportData(guard, period, included);
-  const html = renderPage(serialise(data, readForgotten(guard.workspace).blank));
-  const page = isPrivate ? html.replace(REPORT_PREFIX, PRIVATE_REPORT_PREFIX) : html;
+  const { blank } = readForgotten(guard.workspace);
+  const data = pageData(guard, readPeriod(guard, since), { conversations, changes }, blank);
+  const page = renderPage(data, blank);
   if (streaming) writeStream(file, page);
   else {
     makeFolder(path.dirname(file));

@@ -1,8 +1,7 @@
 import { shortName } from '../../agents/identity.js';
 import type { Diffstat } from '../../changes/diffstat.js';
-import { sinceResume } from '../../continuity/digest.js';
+import { sinceResume, type TouchedFile } from '../../continuity/digest.js';
 import { diffstatLine } from '../../continuity/rules/diffstat-line.js';
-import type { TouchedFile } from '../../continuity/rules/work-text.js';
 import { ranked } from '../../lib/counts.js';
 import { maskSecrets, maskSecretsInProse } from '../../lib/secrets.js';
 import { firstFew, markdownText, oneLine, plural, printable } from '../../lib/text.js';
@@ -11,14 +10,7 @@ import type { Todo } from '../../lib/todos.js';
 import type { SessionEvent } from '../../sessions/event-types.js';
 import { OUTCOME_WORDS } from '../../sessions/outcome.js';
 import type { Session } from '../../sessions/session.js';
-import {
-  type AgentTally,
-  activeTime,
-  filesByAgent,
-  isRefusal,
-  type Tally,
-  tallyEvents,
-} from '../../sessions/tally.js';
+import { type AgentTally, activeTime, isRefusal, type Tally, tallyEvents } from '../../sessions/tally.js';
 import type { EndReason } from '../../sessions/transitions.js';
 import { ARTIFACT_KINDS } from '../../workspace/layout.js';
 import { ruleInWords } from '../../writes/rules/reasons.js';
@@ -45,9 +37,8 @@ export interface SummaryFacts {
   backedUp?: boolean;
   events: SessionEvent[];
   changedFiles: ChangedFile[];
-  diffstat?: Diffstat[];
-  /** It also has what a script or a program under `exec` wrote, which the events lack. */
-  touched?: TouchedFile[];
+  diffstat: Diffstat[];
+  touched: TouchedFile[];
   todos: Todo[];
 }
 
@@ -80,16 +71,13 @@ export function openingSummary(id: string, topic: string): string {
 export function closingSummary(facts: SummaryFacts): string {
   const events = summarisedEvents(facts);
   const tally = tallyEvents(events);
-  const written = filesByAgent(events);
   return [
     facts.resumedAt ? '## After resuming' : '## Closeout',
     ...(facts.note ? [safeProse(facts.note)] : []),
     overview(facts, tally).join('\n'),
     ...section('Open to-do items', facts.todos, todoLine),
-    ...section('Lines changed', facts.diffstat ?? [], (stat) => diffstatLine(stat, safeMarkdown, safePath)),
-    ...section('Agents', [...tally.agents.values()], (agent) =>
-      agentLine(agent, written.get(agent.id) ?? [], facts.touched ?? []),
-    ),
+    ...section('Lines changed', facts.diffstat, (stat) => diffstatLine(stat, safeMarkdown, safePath)),
+    ...section('Agents', [...tally.agents.values()], (agent) => agentLine(agent, facts.touched)),
     ...section('Artifacts', byKind(facts.artifacts), kindLine),
     ...section('Not in the backup, being on another branch or in a stash', facts.absent ?? [], safePath),
     ...section('Project files changed', facts.changedFiles, changeLine),
@@ -149,18 +137,11 @@ function todoLine({ text, file }: Todo): string {
   return `${safeMarkdown(text)} (${safePath(file)})`;
 }
 
-function agentLine(
-  { id, host, label, parent }: AgentTally,
-  written: Iterable<string>,
-  touched: TouchedFile[],
-): string {
+function agentLine({ id, host, label, parent }: AgentTally, touched: TouchedFile[]): string {
   const about = [host, label, parent && `under ${shortName(parent)}`].filter(Boolean).join(', ');
   const who = safeMarkdown(about ? `${shortName(id)} (${about})` : shortName(id));
-  const seen = touched
-    .filter(({ agents, deleted }) => !deleted && agents.includes(id))
-    .map(({ path }) => path);
-  const { size } = new Set([...written, ...seen]);
-  return `${who}: ${size > 0 ? `${plural(size, 'file')} written` : 'no write recorded'}`;
+  const { length } = touched.filter(({ agents, deleted }) => !deleted && agents.includes(id));
+  return `${who}: ${length > 0 ? `${plural(length, 'file')} written` : 'no write recorded'}`;
 }
 
 function byKind(artifacts: string[]): [kind: string, names: string[]][] {

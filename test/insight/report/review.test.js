@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { diffstat, netHistories } from '../../../src/changes/diffstat.js';
+import { diffstat } from '../../../src/changes/diffstat.js';
+import { netHistories } from '../../../src/changes/net.js';
 import { serialise } from '../../../src/changes/store/log.js';
 import { setPrompt } from '../../../src/changes/store/prompts.js';
 import { diffstatLine } from '../../../src/continuity/rules/diffstat-line.js';
@@ -120,8 +121,8 @@ test('past 5,000 changes the latest files keep their counts, and the others are 
 
   const stats = diffstat(record, netHistories(record, changes()));
   expect(stats.map((stat) => diffstatLine(stat, String, String))).toEqual([
+    'ann: 1 file not counted (past the size limit, or no longer kept)',
     'bob: +1 -1 in 1 file (late.js +1 -1)',
-    'ann: 1 file not counted, past the size limit',
   ]);
 });
 

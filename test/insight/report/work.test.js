@@ -28,7 +28,7 @@ test('a session has its words and diffs only on request, and its paths and autho
   await (await conversation(box, 'one', `Add retries ${KEY}`, 'Added them.')).write('retry.js', 'again();\n');
   const plain = dataOf(box, {});
   expect(JSON.stringify(plain)).not.toMatch(/Add retries|Added them|again\(/);
-  expect(plain.sessions[0].work.changed.files).toMatchObject([
+  expect(plain.sessions[0].changed.files).toMatchObject([
     {
       path: 'retry.js',
       edits: [
@@ -41,7 +41,7 @@ test('a session has its words and diffs only on request, and its paths and autho
     },
   ]);
   expect(JSON.stringify(dataOf(box, { conversations: true }))).not.toContain('again(');
-  expect(dataOf(box).sessions[0].work).toMatchObject({
+  expect(dataOf(box).sessions[0]).toMatchObject({
     exchanges: [{ agent: 'claude-one', asked: 'Add retries [masked]', answer: { text: 'Added them.' } }],
     agents: [{ name: 'claude-one', task: 'Add retries [masked]' }],
     changed: {
@@ -180,7 +180,7 @@ test('each answer stays with its own question, and the one given last comes firs
   const slow = await conversation(box, 'slow', 'Port the parser');
   await conversation(box, 'quick', 'Fix a typo', 'Fixed.');
   await slow.say({ role: 'assistant', text: 'Ported.', at: new Date(Date.now() + 1000).toISOString() });
-  expect(dataOf(box).sessions[0].work).toMatchObject({
+  expect(dataOf(box).sessions[0]).toMatchObject({
     exchanges: [
       { asked: 'Port the parser', answer: { text: 'Ported.' } },
       { asked: 'Fix a typo', answer: { text: 'Fixed.' } },

@@ -28,7 +28,7 @@ export function statsText(stats: Stats, paint: Paint): string {
   return [...parts, ...caveats.filter(Boolean)].join('\n\n');
 }
 
-function sessionRows({ outcomes, lengthMs, agentsPerSession }: Stats): string[][] {
+function sessionRows({ outcomes, lengthMs, agentsPerSession, changed }: Stats): string[][] {
   const ended = Object.entries(outcomes).flatMap(([outcome, count]) =>
     count > 0 ? `${count} ${OUTCOME_WORDS[outcome as SessionOutcome]}` : [],
   );
@@ -41,7 +41,13 @@ function sessionRows({ outcomes, lengthMs, agentsPerSession }: Stats): string[][
       'Agents per session',
       ifKnown(agentsPerSession, `median ${agentsPerSession.median}, most ${agentsPerSession.most}`),
     ],
+    ['Lines changed', changed ? changedText(changed) : 'unknown'],
   ];
+}
+
+function changedText({ files, added, removed, uncountedFiles }: NonNullable<Stats['changed']>): string {
+  const uncounted = uncountedFiles > 0 ? `, of which ${uncountedFiles} are not counted` : '';
+  return files > 0 ? `+${added} -${removed} in ${plural(files, 'file')}${uncounted}` : 'none';
 }
 
 function ifKnown({ known, unknown }: Spread, text: string): string {

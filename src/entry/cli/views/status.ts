@@ -77,7 +77,7 @@ function agentsBlock(agents: AgentStatus[], ago: Ago, paint: Paint): string {
   const live = agents.filter((agent) => agent.live);
   const gone = agents.filter((agent) => !agent.live).reverse();
   const rows = [...live, ...gone].map((agent) => agentRow(agent, ago));
-  const head = ['agent', 'parent', 'state', 'last seen', 'files named', 'last file', 'task'];
+  const head = ['agent', 'parent', 'state', 'last seen', 'files', 'last file', 'task'];
   const heading = `Agents: ${live.length} live of ${agents.length}`;
   return block(paint, heading, bounded([head, ...rows], MOST.agents + 1));
 }

@@ -1,19 +1,11 @@
-import type { ReportData } from '../work.js';
+import type { PageData } from '../page-data.js';
 import { byId } from './dom.js';
 
-export type Session = ReportData['sessions'][number];
+export type Session = PageData['sessions'][number];
+export type Agents = Session['agents'];
 export type Kind = 'write' | 'redirect' | 'refusal' | 'other';
 
-export interface SessionEvent {
-  at: number;
-  type: string;
-  kind: Kind;
-  /** An index into the session's lanes, or -1 for no agent. */
-  lane: number;
-  subject: string;
-  aside: string;
-  explanation?: string;
-}
+export type SessionEvent = ReturnType<typeof eventsOf>[number];
 
 const KIND_OF = new Map<string, Kind>([
   ['wrote', 'write'],
@@ -23,19 +15,19 @@ const KIND_OF = new Map<string, Kind>([
   ['start-refused', 'refusal'],
 ]);
 
-export const report: ReportData = JSON.parse(byId('data').textContent);
+export const report: PageData = JSON.parse(byId('data').textContent);
 
 /** Newest first. */
-export const sessions: Session[] = report.sessions.toReversed();
+export const { sessions } = report;
 
-const sessionsById = new Map(report.sessions.map((session) => [session.id, session]));
+const sessionsById = new Map(sessions.map((session) => [session.id, session]));
 
 export function sessionNamed(id: string | undefined): Session | undefined {
   return id === undefined ? undefined : sessionsById.get(id);
 }
 
 /** The data keeps events as rows, to be small. Only the session on show needs them as objects. */
-export function eventsOf(session: Session): SessionEvent[] {
+export function eventsOf(session: Session) {
   return session.events.map(([at, type, lane, subject, aside, explanation]) => ({
     at,
     type,

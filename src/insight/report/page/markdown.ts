@@ -26,19 +26,14 @@ export function markdown(source: string): HTMLElement {
 function keepBackslashInPath(state: StateInline, silent: boolean): boolean {
   const { src, pos } = state;
   if (src[pos] !== '\\' || src[pos + 1] === '\n') return false;
-  const before = src
-    .slice(Math.max(0, pos - LONGEST_PATH), pos)
-    .split(/[\s("'*]/)
-    .at(-1);
+  const before = wordBefore(state, /[\s("'*]/);
   const [after] = src.slice(pos, pos + LONGEST_PATH).split(/\s/, 1);
   const word = `${before}${after}`;
   // A doubled backslash within it shows that it was escaped for Markdown.
   if (!WINDOWS_PATH.test(word) || word.includes('\\\\', 1)) return false;
   // An underscore is taken along, or `\__pycache__` would be bold.
   const [literal = '\\'] = /^\\_*/.exec(src.slice(pos, Math.min(state.posMax, pos + LONGEST_PATH))) ?? [];
-  if (!silent) state.pending += literal;
-  state.pos += literal.length;
-  return true;
+  return takeAsText(state, literal, silent);
 }
 
 /** Agents write paths, globs and arithmetic without backticks, and mean no emphasis by the `_` and `*` in them. */
@@ -47,17 +42,22 @@ function keepMarksInCode(state: StateInline, silent: boolean): boolean {
   const rest = src.slice(pos, Math.min(state.posMax, pos + LONGEST_PATH));
   const [marks] = /^(?:\*+|_+)/.exec(rest) ?? [];
   if (!marks) return false;
-  const before = src
-    .slice(Math.max(0, pos - LONGEST_PATH), pos)
-    .split(/\s/)
-    .at(-1);
+  const before = wordBefore(state, /\s/);
   const [after] = rest.slice(marks.length).split(/\s/, 1);
   const isCode = marks.startsWith('*')
     ? AROUND_STARS.test(`${before} ${after}`)
     : WITH_UNDERSCORES.test(`${before}${marks}${after}`);
-  if (!isCode) return false;
-  if (!silent) state.pending += marks;
-  state.pos += marks.length;
+  return isCode && takeAsText(state, marks, silent);
+}
+
+function wordBefore({ src, pos }: StateInline, separator: RegExp): string | undefined {
+  const before = src.slice(Math.max(0, pos - LONGEST_PATH), pos);
+  return before.split(separator).at(-1);
+}
+
+function takeAsText(state: StateInline, text: string, silent: boolean): true {
+  if (!silent) state.pending += text;
+  state.pos += text.length;
   return true;
 }
 
@@ -93,11 +93,10 @@ function link(href: string): HTMLElement {
 
 function leaf(token: Token): Node | string {
   const { type, content } = token;
-  if (type === 'fence' || type === 'code_block') return h('pre', {}, content);
-  if (type === 'code_inline') return h('code', {}, content);
+  if (type === 'fence' || type === 'code_block') return h('pre', content);
+  if (type === 'code_inline') return h('code', content);
   if (type === 'softbreak' || type === 'hardbreak') return h('br');
   if (type === 'hr') return h('hr');
-  if (type === 'image')
-    return h('span.quiet', {}, `[image: ${content || 'untitled'}, ${token.attrGet('src')}]`);
+  if (type === 'image') return h('span.quiet', `[image: ${content || 'untitled'}, ${token.attrGet('src')}]`);
   return content;
 }

@@ -1,17 +1,7 @@
 import { type Session, sessions } from './data.js';
 
 /** Times, and the names of other sessions, which a search for their topics should find alone. */
-const UNSEARCHED = new Set([
-  'at',
-  'start',
-  'end',
-  'previous',
-  'next',
-  'replacedBy',
-  'kind',
-  'outcome',
-  'certainty',
-]);
+const UNSEARCHED = new Set('at start end previous next replacedBy kind outcome certainty'.split(' '));
 
 /** Built on the first search, so that opening a large report does not pay for it. */
 const searchTexts = new Map<Session, string>();
@@ -50,10 +40,11 @@ function isNamed(item: unknown, filter: string): boolean {
 }
 
 /** 0 for a session with this very topic, 1 for one with a file of this name, 2 for a topic that holds it, else 3. */
-function rankOf({ topic, artifacts, work }: Session, filter: string): number {
+function rankOf({ topic, artifacts, changed }: Session, filter: string): number {
   const [title, wanted] = [wordsOf(topic).join(' '), wordsOf(filter).join(' ')];
   if (title === wanted) return 0;
-  if ([artifacts, work.changed.files].some((files) => files.some((file) => isNamed(file, filter)))) return 1;
+  const files = changed.reviews[0]?.groups.flatMap(({ rows, formatted }) => [...rows, ...formatted.rows]);
+  if ([...artifacts, ...(files ?? [])].some((file) => isNamed(file, filter))) return 1;
   return title.includes(wanted) ? 2 : 3;
 }
 

@@ -6,8 +6,13 @@ import { isExactMatch, matchingSessions } from './search.js';
 /** Choices within one session, which are dropped when another is selected. */
 const WITHIN_SESSION = { agent: '', turn: '', file: '', artifact: '', conversation: '' };
 
+/** Each names the row of its kind that was opened last. */
+export const ROW_KEYS = ['file', 'artifact', 'conversation'] as const;
+
 /** `hide` lists kinds of event, with commas between. */
 const BLANK = { session: '', filter: '', state: '', theme: '', hide: '', ...WITHIN_SESSION };
+
+const RETRY_MS = 1000;
 
 export type View = typeof BLANK;
 
@@ -21,8 +26,9 @@ interface Watcher {
 /** In the order of their making, so an outer part is drawn before the parts within it, which it replaces. */
 const watchers = new Set<Watcher>();
 let lastGesture: string | undefined;
+let retry: number | undefined;
 
-export let view: Readonly<View> = settled(readAddress(BLANK));
+export let view: Readonly<View> = settled(readAddress());
 
 /** Undefined if the filter leaves no session, or the address names one that the report does not hold. */
 export function selectedSession(): Session | undefined {
@@ -95,7 +101,7 @@ function show(next: View, redrawsAll = false): void {
 
 /** Scrolls to the row that the address names. */
 export function showOpenedRow(): void {
-  const keys = (['file', 'artifact', 'conversation'] as const).filter((key) => view[key]);
+  const keys = ROW_KEYS.filter((key) => view[key]);
   const rows = keys.map((key) => `[data-key="${CSS.escape(`${key} ${view[key]}`)}"]`);
   if (rows.length > 0) document.querySelector(rows.join())?.scrollIntoView();
 }
@@ -103,24 +109,19 @@ export function showOpenedRow(): void {
 // The address may name a row that its list has not built yet. After Back, the browser then restores the scroll position.
 window.addEventListener('popstate', () => {
   lastGesture = undefined;
-  show(settled(readAddress(BLANK)), true);
+  show(settled(readAddress()), true);
   showOpenedRow();
 });
 
-// The view is stored in the fragment of the page's address.
-
-const RETRY_MS = 1000;
-
-let retry: number | undefined;
-
-function readAddress<View extends Record<string, string>>(blank: View): View {
+/** The view is stored in the fragment of the page's address. */
+function readAddress(): View {
   window.clearTimeout(retry);
   const given = new URLSearchParams(location.hash.slice(1));
-  return Object.fromEntries(Object.keys(blank).map((key) => [key, given.get(key) ?? ''])) as View;
+  return Object.fromEntries(Object.keys(BLANK).map((key) => [key, given.get(key) ?? ''])) as View;
 }
 
 /** Browsers limit how often a page may change its address, and a key that is held down can pass the limit. */
-function writeAddress(view: Record<string, string>, how: 'pushState' | 'replaceState'): void {
+function writeAddress(view: View, how: 'pushState' | 'replaceState'): void {
   window.clearTimeout(retry);
   const fragment = String(new URLSearchParams(Object.entries(view).filter(([, value]) => value)));
   const isWritten = (): boolean => location.hash.slice(1) === fragment;

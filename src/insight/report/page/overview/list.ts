@@ -1,10 +1,10 @@
 import { type Session, sessions } from '../data.js';
-import { byId, fill, h, paged } from '../dom.js';
+import { byId, fill, h } from '../dom.js';
 import { asClock, asDay, counted, dotted, number } from '../format.js';
 import { matchingSessions } from '../search.js';
-import { showDetail, showTitle } from '../session/detail.js';
+import { agentsText, showDetail, showTitle, stateBadge } from '../session/detail.js';
 import { go, view, watch } from '../view.js';
-import { agentsText, stateBadge } from './header.js';
+import { paged } from '../widgets.js';
 
 const buttons = new Map<string, HTMLElement>();
 let matching: readonly Session[] = [];
@@ -22,30 +22,23 @@ function selectedIndex(): number {
 function listMatches(): void {
   matching = matchingSessions(view);
   const total = counted(sessions.length, 'session');
-  fill(
-    byId('matches'),
-    matching.length === sessions.length ? total : `${number(matching.length)} of ${total}`,
-  );
+  fill(byId('matches'), matching.length < sessions.length && `${number(matching.length)} of `, total);
   buttons.clear();
   fill(byId('list'), paged('ol', matching, sessionItem, { name: 'sessions', reach: selectedIndex() }));
 }
 
 function sessionItem(session: Session, index: number): HTMLElement {
   const dayOf = (other?: Session) => other && (other.start ? asDay(other.start) : 'Date unknown');
-  const onclick = (): void => {
-    go({ session: session.id });
-    showDetail();
-  };
   const button = h(
     'button.session',
-    { type: 'button', tabindex: -1, onclick, 'data-key': `session ${session.id}` },
-    h('b', {}, session.topic),
-    h('span.quiet', {}, dotted(session.start && asClock(session.start), session.length, agentsText(session))),
+    { type: 'button', tabindex: -1, onclick: () => showDetail(session), 'data-key': `session ${session.id}` },
+    h('b', session.topic),
+    h('span.quiet', dotted(session.start && asClock(session.start), session.length, agentsText(session))),
     stateBadge(session),
   );
   buttons.set(session.id, button);
   const newDay = dayOf(session) !== dayOf(matching[index - 1]);
-  return h('li', {}, newDay && h('p.day', {}, dayOf(session)), button);
+  return h('li', newDay && h('p.day', dayOf(session)), button);
 }
 
 /** The list is one tab stop, the selected session. The arrow keys move within it. */

@@ -1,4 +1,5 @@
-import type { Diff, LineCounts } from '../../../../changes/review/types.js';
+import type { LineCounts } from '../../../../changes/diffstat.js';
+import type { Diff } from '../../../../changes/review/types.js';
 import { type Child, h } from '../dom.js';
 import { counted, number } from '../format.js';
 
@@ -6,16 +7,9 @@ const HUNK = /^@@ -(\d+),\d+ \+(\d+),\d+ @@$/;
 const ROWS: Record<string, string> = { '+': 'div.added', '-': 'div.removed', ' ': 'div' };
 
 export function lineTotals({ added, removed }: LineCounts = { added: 0, removed: 0 }): Child {
-  return (
-    added + removed > 0 &&
-    h(
-      'span.totals',
-      {},
-      added > 0 && h('ins', {}, `+${number(added)}`),
-      added > 0 && removed > 0 && ' ',
-      removed > 0 && h('del', {}, `−${number(removed)}`),
-    )
-  );
+  const plus = added > 0 && h('ins', `+${number(added)}`);
+  const minus = removed > 0 && h('del', `−${number(removed)}`);
+  return (plus || minus) && h('span.totals', plus, plus && minus && ' ', minus);
 }
 
 /** The hunks of a unified diff, after the lines that say what hunks cannot, such as that the file is binary. */
@@ -25,10 +19,10 @@ export function diffView({ text, linesLeft }: Diff): Child {
   const notes = (start < 0 ? lines : lines.slice(0, start)).filter(Boolean);
   return [
     notes.map((note) =>
-      h('p.quiet', {}, `${note.replace(/^./, (first) => first.toUpperCase()).replace('->', '→')}.`),
+      h('p.quiet', `${note.replace(/^./, (first) => first.toUpperCase()).replace('->', '→')}.`),
     ),
-    start >= 0 && h('div.diff', {}, rows(lines.slice(start))),
-    linesLeft > 0 && h('p.quiet', {}, `Cut short, with ${counted(linesLeft, 'line')} left.`),
+    start >= 0 && h('div.diff', rows(lines.slice(start))),
+    linesLeft > 0 && h('p.quiet', `Cut short, with ${counted(linesLeft, 'line')} left.`),
   ];
 }
 
@@ -38,19 +32,15 @@ function rows(lines: string[]): Child[] {
     const hunk = HUNK.exec(line);
     if (hunk) {
       [old, fresh] = [Number(hunk[1]), Number(hunk[2])];
-      return index > 0 && h('div.gap', {}, '⋯');
+      return index > 0 && h('div.gap', '⋯');
     }
     const mark = line.charAt(0);
     const selector = ROWS[mark];
-    if (!selector) return h('div.gap', {}, line.replace(/^\\ /, ''));
-    // The style sheet draws the number and the mark, so that copying lines gives the code alone.
-    const row = h(
-      selector,
-      { 'data-line': mark === '-' ? old : fresh },
-      h('code', { 'data-mark': mark }, line.slice(1)),
-    );
+    if (!selector) return h('div.gap', line.replace(/^\\ /, ''));
+    const shown = mark === '-' ? old : fresh;
     if (mark !== '+') old++;
     if (mark !== '-') fresh++;
-    return row;
+    // The style sheet draws the number and the mark, so that copying lines gives the code alone.
+    return h(selector, { 'data-line': shown }, h('code', { 'data-mark': mark }, line.slice(1)));
   });
 }

@@ -1,5 +1,5 @@
-import { h } from '../dom.js';
-import { asClock, asDate, asFullDate, asSeconds, percent } from '../format.js';
+import { h } from './dom.js';
+import { asClock, asDate, asFullDate, asSeconds, percent } from './format.js';
 
 const MINUTE = 60_000;
 const DAY = 1440 * MINUTE;
