@@ -17,7 +17,7 @@ test('an artifact opens to its author, time, path and masked text, the text only
 
   const plain = await open(guard);
   await plain.page.click('.artifacts summary');
-  expect(await plain.texts('.artifacts .facts > *')).toEqual([
+  expect(await plain.texts('.artifacts summary .facts > *')).toEqual([
     'claude-main',
     expect.not.stringContaining('2020'),
   ]);
@@ -43,7 +43,7 @@ test('an artifact whose text is cut or left out says why, and a link is not foll
   const endings = [];
   for (const row of await page.locator('.artifacts summary').all()) {
     await row.click();
-    endings.push((await texts('.artifacts .opened > :last-child')).join().slice(-50));
+    endings.push((await texts('.artifacts .opened > :last-child')).at(-1).slice(-50));
   }
   expect(endings).toEqual([
     expect.stringMatching(/… \(cut short\)$/),
