@@ -1,9 +1,7 @@
-// Reads from the log all that is known of some files, following their renames.
-import { inBatches } from '../lib/lists.js';
 import { Disk } from './capture/disk.js';
 import { groupIntoChanges } from './capture/grouping.js';
 import { blobOf, type Change, type FileEntry, type Version } from './rules/change.js';
-import { contentOf, type ReadVersion } from './rules/content.js';
+import { contentOf } from './rules/content.js';
 import { type FileHistory, type FileState, fileHistories, versionsIn } from './rules/file-history.js';
 import { LineHistory } from './rules/line-history.js';
 import { readCheckpoint, writeCheckpoint } from './store/checkpoints.js';
@@ -13,14 +11,9 @@ import { BlobReader, blobSizes } from './store/objects.js';
 import { checkStore } from './store/setup.js';
 import { Snapshot } from './store/snapshot.js';
 
-/** Versions are read in batches, each with one run of git, and are let go of after use. */
-const MOST_LINES_READ_AHEAD = 400_000;
 /** In lines gone through: what reading one version costs, and the work that is worth a checkpoint. */
 const STEP_COST = 500;
 const CHECKPOINT_WORK = 10_000;
-/** This many files are read with one run of git, if the versions of each add up to about this many bytes or fewer. */
-const FILES_READ_AHEAD = 200;
-const SMALL_HISTORY_BYTES = 128 * 1024;
 /** What a summary or a report follows line by line, over all files. */
 const MOST_FOLLOWED = { steps: 5000, bytes: 64 * 1024 ** 2 };
 
@@ -34,8 +27,9 @@ export function readChanges(record: ChangeRecord, filter?: Parameters<typeof rea
  * the log, so that a step which is logged in between is not seen twice.
  */
 export function heldChanges(record: ChangeRecord): Change[] {
+  const steps = new Snapshot(record).held;
+  if (steps.length === 0 || checkStore(record) === undefined) return [];
   const context = { at: new Date(), worktree: record.worktree, sessionOf: () => undefined };
-  const steps = checkStore(record) === undefined ? [] : new Snapshot(record).held;
   return groupIntoChanges(steps, context).filter(({ certainty }) => certainty !== 'outside');
 }
 
@@ -115,40 +109,21 @@ export class Histories {
     this.blobs.load(files.flatMap(versionsIn));
   }
 
-  /** `tracked` for many files, without a run of git for each. */
-  *trackedEach(files: FileHistory[]): Generator<[FileHistory, LineHistory]> {
-    const isSmall = ({ steps, now }: FileHistory): boolean =>
-      now.version !== undefined &&
-      steps.length * (this.blobs.read(now.version)?.length ?? Infinity) <= SMALL_HISTORY_BYTES;
-    for (const batch of inBatches(files, FILES_READ_AHEAD)) {
-      const readAhead = new BlobReader(this.record);
-      readAhead.load(batch.filter(isSmall).flatMap(versionsIn));
-      for (const file of batch) yield [file, this.tracked(file, isSmall(file) ? readAhead : undefined)];
-    }
-  }
-
   /** Goes through a history from its checkpoint on, and leaves a new one if that would save enough work. */
-  tracked(history: FileHistory, readAhead?: BlobReader): LineHistory {
+  tracked(history: FileHistory, read = this.blobs.inTurn(versionsIn(history))): LineHistory {
     const { steps, now } = history;
-    const read: ReadVersion = (version) => readAhead?.read(version) ?? this.blobs.read(version);
     const textsOf = (state: FileState): string[] => contentOf(state.version, read).lines;
     const checkpoint = readCheckpoint(this.record, steps, textsOf);
     const tracked = checkpoint.tracked ?? LineHistory.from(steps[0]?.before ?? now, textsOf);
     // Steps that are not in the log yet may still get another change.
     const recorded = steps.findLastIndex(({ change }) => change && !this.held.has(change)) + 1;
     let work = 0;
-    for (let next = checkpoint.steps; next < steps.length; ) {
-      const count = Math.ceil(MOST_LINES_READ_AHEAD / (tracked.lines.length + 1000));
-      const batch = steps.slice(next, next + count);
-      const blobs = readAhead ?? new BlobReader(this.record);
-      blobs.load(batch.flatMap(({ after }) => (after === now ? [] : (after.version ?? []))));
-      for (const step of batch) {
-        const texts = step.after === now ? textsOf(now) : contentOf(step.after.version, blobs.read).lines;
-        tracked.advance(step, texts);
-        work += tracked.lines.length + STEP_COST;
-        if (++next === recorded && work >= CHECKPOINT_WORK && !checkpoint.isAhead)
-          writeCheckpoint(this.record, steps.slice(0, recorded), tracked);
-      }
+    for (const [done, step] of steps.entries()) {
+      if (done < checkpoint.steps) continue;
+      tracked.advance(step);
+      work += tracked.lines.length + STEP_COST;
+      if (done + 1 === recorded && work >= CHECKPOINT_WORK && !checkpoint.isAhead)
+        writeCheckpoint(this.record, steps.slice(0, recorded), tracked);
     }
     return tracked;
   }

@@ -107,7 +107,9 @@ function exactWork(
   // A rename is work even if the bytes are as committed.
   const changed = files.filter((file) => !isAsCommitted(file.now.version, commit.get(file.now.path), read));
   histories.blobs.load(changed.flatMap(({ steps }) => steps[0]?.before.version ?? []));
-  return Array.from(histories.trackedEach(changed), ([file, tracked]) => {
+  const inTurn = histories.blobs.inTurn(changed.flatMap(versionsIn));
+  return changed.flatMap((file) => {
+    const tracked = histories.tracked(file, inTurn);
     const committed = committedAs(file, commit);
     const steps = stepsSinceCommit(file, committed, head);
     const writerOf = gitRunnerOf(file, steps, read);
@@ -126,7 +128,7 @@ function exactWork(
     const step = (commit.has(file.now.path) ? undefined : moved) ?? unexplained;
     if (step && !step.change?.byGit && !step.change?.undoes) pieces.push({ writer: step.change });
     return byOwner(file.now.path, pieces);
-  }).flat();
+  });
 }
 
 /**

@@ -5,10 +5,8 @@ import { contentOf, isStandIn, type ReadVersion } from '../rules/content.js';
 import type { FileState, Step } from '../rules/file-history.js';
 import { LineHistory } from '../rules/line-history.js';
 import type { ChangeRecord } from '../store/location.js';
-import { readingAhead } from '../store/objects.js';
+import { BlobReader } from '../store/objects.js';
 
-/** The versions of about this many steps are read with one run of git, and are in memory together. */
-const STEPS_AT_ONCE = 500;
 /** The archive never expires, so a version with more written lines than this is kept without their fingerprints. */
 const MOST_PRINTS = 50_000;
 
@@ -41,19 +39,11 @@ export function fingerprints(lines: string[]): string[] {
 
 /** For each run of steps, the last version that it wrote, with the lines that it wrote. Runs with none are left out. */
 export function authoredVersions(record: ChangeRecord, runs: Step[][]): AuthoredVersion[] {
-  const found: AuthoredVersion[] = [];
-  for (let next = 0; next < runs.length; ) {
-    const some: Step[][] = [];
-    for (let steps = 0; next < runs.length && steps < STEPS_AT_ONCE; steps += some.at(-1)?.length ?? 0)
-      some.push(runs[next++] as Step[]);
-    const states = some.flat().flatMap(({ before, after }) => [before, after]);
-    const read = readingAhead(
-      record,
-      states.flatMap(({ version }) => version ?? []),
-    );
-    found.push(...some.flatMap((run) => authoredVersion(run, read) ?? []));
-  }
-  return found;
+  const versions = runs
+    .flat()
+    .flatMap(({ before, after }) => [before.version ?? [], after.version ?? []].flat());
+  const read = new BlobReader(record).inTurn(versions);
+  return runs.flatMap((run) => authoredVersion(run, read) ?? []);
 }
 
 function authoredVersion(given: Step[], read: ReadVersion): AuthoredVersion | undefined {

@@ -25,7 +25,7 @@ import { Timeline } from './timeline.js';
 /** The bytes of this many files stay in memory, which spares an edit reading back what it has just stored. */
 const MOST_REMEMBERED = 8;
 
-/** What the caller of a scan knows. */
+/** What a scan is told about the call that it is made for. */
 export interface ScanOptions {
   /** Adjusts the list of open calls, as by marking those that are ending. */
   calls?(open: OpenCall[]): OpenCall[];
@@ -45,11 +45,11 @@ export interface Scan extends ScanOptions {
   /** The commit that was checked out before whatever the scan finds. */
   head?: string;
   candidates: string[];
-  /** Files that the record begins to cover. They are not new for that. */
+  /** Files that the record now begins to cover, which is not logged as their creation. */
   adopted?: string[];
-  /** Files that it stops covering. They are not deleted for that. */
+  /** Files that it stops covering, which is not logged as their deletion. */
   dropped?: string[];
-  /** Other files too may have only now stopped being ignored. */
+  /** The ignore rules may have changed, so a file that the snapshot lacks need not be new. */
   rulesChanged?: boolean;
   /** For a change that earlier scans missed, the agents whose commands have run meanwhile. */
   missedBy?(name: string, changedAt: number): string[] | undefined;

@@ -29,6 +29,7 @@ const MOST_UNFINISHED = 10;
 const BATCH = 5000;
 const FIRST_SNAPSHOT_MS = 15 * 60_000;
 const POLL_MS = 20;
+/** With less time than this left, it was the hook's deadline that stopped git. */
 const LAST_MOMENT_MS = 20;
 
 export interface ScanRequest<T> extends ScanOptions {

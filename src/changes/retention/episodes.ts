@@ -1,5 +1,5 @@
-// Cuts a file's history into episodes. An episode is the steps that lead from one state that needs no
-// safekeeping to the next, and its fate says what became of the work in it.
+// Cuts a file's history into episodes. An episode is the steps that lead from one committed or empty
+// state to the next, and its fate says what became of the work in it.
 import { blobOf, type Version } from '../rules/change.js';
 import type { FileHistory, FileState, Step } from '../rules/file-history.js';
 

@@ -1,4 +1,3 @@
-import { inBatches } from '../../lib/lists.js';
 import { blobOf, blobsOf, FILE_MODE, type FileEntry, type Version, versionOf } from '../rules/change.js';
 import type { ChangeRecord } from '../store/location.js';
 import { withLock } from '../store/lock.js';
@@ -8,9 +7,6 @@ import { checkStore } from '../store/setup.js';
 import { allSnapshots } from '../store/snapshot.js';
 import { purge } from './prune.js';
 import { objectSizes } from './sweep.js';
-
-/** Versions are read this many at a time: enough to keep the runs of git few, and few enough to bound memory. */
-const BATCH = 64;
 
 export interface ForgottenVersions {
   /** The paths, in any checkout, that had such a version. */
@@ -43,14 +39,10 @@ export function forgetVersions(
 /** Every object is read, also those that the log no longer names and that no prune has reached yet. */
 function blobsHolding(record: ChangeRecord, test: (bytes: Buffer) => boolean): Set<string> {
   const all: Version[] = [...objectSizes(record).keys()].map((id) => versionOf(FILE_MODE, id));
-  const found = new Set<string>();
-  for (const batch of inBatches(all, BATCH)) {
-    const reader = new BlobReader(record);
-    reader.load(batch);
-    for (const version of batch) {
-      const bytes = reader.read(version);
-      if (bytes && test(bytes)) found.add(blobOf(version));
-    }
-  }
-  return found;
+  const read = new BlobReader(record).inTurn(all);
+  const holding = all.filter((version) => {
+    const bytes = read(version);
+    return bytes && test(bytes);
+  });
+  return new Set(holding.map(blobOf));
 }

@@ -187,7 +187,7 @@ export function doubtOf(step: Step): number {
 }
 
 export interface Attribution extends Author {
-  /** The call that it is put down to, unless it is `shared` or `outside`. */
+  /** The call that it is attributed to, unless it is `shared` or `outside`. */
   call?: Suspect;
 }
 

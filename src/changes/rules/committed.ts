@@ -36,7 +36,7 @@ export function isAsCommitted(
   return ours.length === theirs.length && ours.every((text, index) => text === theirs[index]);
 }
 
-/** The hunks that lead from the present lines to the commit's, whose `after` are the same objects where they can be. */
+/** The hunks from the present lines to the commit's. A committed line that the file has or had keeps its identity. */
 export function towardsCommit(tracked: LineHistory, path: string, file: Committed | undefined): Effect {
   const withReturns = new Set(
     tracked.lines.filter(({ text }) => text.endsWith('\r')).map(({ text }) => text),

@@ -1,5 +1,5 @@
 // Follows a file's lines from one version to the next. A line stays the same object for as long as it stands,
-// moves or comes back, which is what undo goes by. Its origin is what blame and protection go by.
+// moves or comes back, and undo relies on that identity. Blame and protection rely on its origin.
 import { isBlank, scopeOf } from './blocks.js';
 import type { Change } from './change.js';
 import { areMissing, isStandIn } from './content.js';

@@ -6,7 +6,7 @@ import path from 'node:path';
 import { deflateSync, inflateSync } from 'node:zlib';
 import { type Forgotten, readForgotten } from '../../history/forgotten/markers.js';
 import { ignoringErrors } from '../../lib/errors.js';
-import { ifPresent, statOf } from '../../workspace/files.js';
+import { exists, ifPresent, statOf } from '../../workspace/files.js';
 import { openUnnamed, writeAt } from '../../workspace/git.js';
 import { layoutAt } from '../../workspace/workspace.js';
 import { blobOf, type Version } from '../rules/change.js';
@@ -18,6 +18,8 @@ import type { ChangeRecord } from './location.js';
 const MOST_LOOSE = 100;
 /** A larger blob is always loose, so that the size limit can remove it without rewriting a pack. */
 const MOST_PACKED_BYTES = 256 * 1024;
+/** How many blobs `inTurn` reads with one run of git. */
+const READ_AHEAD = 256;
 /** The id of a file that was never read, being too large or unreadable, begins with this. */
 const UNREAD = '0000000000000000';
 
@@ -32,6 +34,10 @@ export function unreadId(description: string): string {
 
 export function isUnread(version: Version): boolean {
   return blobOf(version).startsWith(UNREAD);
+}
+
+function mayBeStored(id: string): boolean {
+  return /^[\da-f]{40}$/.test(id) && !isUnread(id);
 }
 
 /** By default zlib takes 16 KB, and even the shortest result keeps all of it alive. */
@@ -91,19 +97,10 @@ export class BlobWriter {
 
 /** How many bytes each of these versions has, by its blob's id. One that is not stored is left out. */
 export function blobSizes(record: ChangeRecord, versions: Version[]): Map<string, number> {
-  const ids = [...new Set(versions.map(blobOf))].filter((id) => /^[\da-f]{40}$/.test(id));
+  const ids = [...new Set(versions.map(blobOf))].filter(mayBeStored);
   if (ids.length === 0) return new Map();
   const listed = storeGit(record, ['cat-file', '--batch-check'], { input: `${ids.join('\n')}\n` }).toString();
   return new Map([...listed.matchAll(/^(\w+) blob (\d+)$/gm)].map(([, id = '', size]) => [id, Number(size)]));
-}
-
-/** For going through many versions in turn: reads the small ones with one run of git, and holds no large one in memory. */
-export function readingAhead(record: ChangeRecord, versions: Version[]): ReadVersion {
-  const sizes = blobSizes(record, versions);
-  const isSmall = (version: Version): boolean => (sizes.get(blobOf(version)) ?? 0) <= MOST_PACKED_BYTES;
-  const small = new BlobReader(record);
-  small.load(versions.filter(isSmall));
-  return (version) => (isSmall(version) ? small : new BlobReader(record)).read(version);
 }
 
 /** Reads blobs, each once. Bytes that do not match their id count as not kept. */
@@ -124,26 +121,38 @@ export class BlobReader {
 
   /** Reads ahead, so that all the packed ones cost one run of git. */
   load(versions: Version[]): void {
-    const packed: string[] = [];
-    for (const id of versions.map(blobOf)) {
-      if (this.known.has(id)) continue;
-      const wellFormed = /^[\da-f]{40}$/.test(id) && !isUnread(id);
-      const bytes = wellFormed ? this.readLoose(id) : undefined;
-      this.known.set(id, bytes);
-      if (wellFormed && !bytes) packed.push(id);
-    }
+    const ids = [...new Set(versions.map(blobOf))].filter((id) => !this.known.has(id));
+    for (const id of ids) this.known.set(id, this.readLoose(id));
+    const packed = ids.filter((id) => mayBeStored(id) && !this.known.get(id));
     if (packed.length === 0) return;
-    const objects = parseBatch(
-      storeGit(this.record, ['cat-file', '--batch'], { input: `${packed.join('\n')}\n` }),
-    );
+    const input = `${packed.join('\n')}\n`;
+    const objects = parseBatch(storeGit(this.record, ['cat-file', '--batch'], { input }));
     for (const [index, id] of packed.entries()) {
       const bytes = objects[index];
       if (bytes && blobId(bytes) === id) this.known.set(id, bytes);
     }
   }
 
+  /** For going through many versions in this order, with few runs of git and without keeping them in memory. */
+  inTurn(versions: Version[]): ReadVersion {
+    const ids = versions.map(blobOf);
+    let [ahead, start] = [new BlobReader(this.record), 0];
+    return (version) => {
+      const id = blobOf(version);
+      const bytes = this.known.get(id) ?? ahead.known.get(id) ?? this.readLoose(id);
+      if (bytes || ahead.known.has(id) || !mayBeStored(id)) return bytes;
+      const place = ids.indexOf(id, start);
+      if (place < 0) return this.read(version);
+      [ahead, start] = [new BlobReader(this.record), place];
+      ahead.load(
+        ids.slice(start, start + READ_AHEAD).filter((next) => !exists(loosePath(this.record, next))),
+      );
+      return ahead.read(version);
+    };
+  }
+
   private readLoose(id: string): Buffer | undefined {
-    const packed = ifPresent(() => fs.readFileSync(loosePath(this.record, id)));
+    const packed = mayBeStored(id) ? ifPresent(() => fs.readFileSync(loosePath(this.record, id))) : undefined;
     // The stream's own checksum catches damage.
     const object = packed && ignoringErrors(() => inflateSync(packed, { chunkSize: chunkSizeFor(packed) }));
     return object?.subarray(object.indexOf(0) + 1);
