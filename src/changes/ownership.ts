@@ -1,6 +1,7 @@
 // Whose work is in a file: each line's writer, what of it is not committed, and what a change took away.
 
 import { steadyNow, timeLeft } from '../lib/caller.js';
+import { inBatches } from '../lib/lists.js';
 import { Disk } from './capture/disk.js';
 import { headCommit } from './capture/git-position.js';
 import {
@@ -8,6 +9,7 @@ import {
   committedFiles,
   filteredAmong,
   OBJECT_ID,
+  readEntries,
   unfilteredVersion,
 } from './capture/project.js';
 import { Histories, underAny } from './histories.js';
@@ -33,7 +35,7 @@ const LARGE_BYTES = 256 * 1024;
 /** For more files than this, asking git is quicker than searching a commit's listing for each. */
 const MOST_LOOKED_UP = 100;
 /** The hook's deadline is checked after each batch of this many files. */
-const FILES_AT_ONCE = 2000;
+const FILES_AT_ONCE = 1000;
 
 /** One owner's work in one file. */
 export interface Work {
@@ -73,37 +75,48 @@ export function uncommittedWork(record: ChangeRecord, paths: string[]): Work[] {
   const deadline = steadyNow() + timeLeft(Infinity) / 2;
   const histories = new Histories(record, paths);
   const [wanted, head] = [underAny(paths), headCommit(record)];
-  const files = histories.files.filter((file) => namesOf(file).some(wanted));
-  const found: Work[][] = [];
-  while (files.length > 0 && steadyNow() < deadline)
-    found.push(exactWork(record, histories, files.splice(0, FILES_AT_ONCE), head));
-  return [...found.flat(), ...roughWork(record, files, head)];
+  const named = histories.files.filter((file) => namesOf(file).some(wanted));
+  const entries = new Map(
+    committedEntries(record, head, named.flatMap(namesOf)).map((entry) => [entry.name, entry]),
+  );
+  const unread = new Map(
+    [...entries].map(([name, { mode, id }]) => [name, { version: versionOf(mode, id) }]),
+  );
+  const files = named.filter(({ now }) => !isSameBlob(now.version, unread.get(now.path)?.version));
+  return [...inBatches(files, FILES_AT_ONCE)].flatMap((batch) => {
+    if (steadyNow() > deadline) return roughWork(batch, head, unread);
+    const stored = readEntries(
+      record,
+      batch.flatMap(namesOf).flatMap((name) => entries.get(name) ?? []),
+    );
+    return exactWork(
+      batch,
+      head,
+      committedVersions(record, head, batch, histories.blobs.read, stored),
+      histories,
+    );
+  });
 }
 
 /** Reads no version: whoever has changed a file since its commit owns work in it, even if none of their lines is left. */
-function roughWork(record: ChangeRecord, files: FileHistory[], head: string | undefined): Work[] {
-  const entries = committedEntries(record, head, files.flatMap(namesOf));
-  const commit = new Map(entries.map(({ name, mode, id }) => [name, { version: versionOf(mode, id) }]));
+function roughWork(files: FileHistory[], head: string | undefined, commit: Map<string, Committed>): Work[] {
   return files.flatMap((file) => {
-    const { path, version } = file.now;
-    if (isSameBlob(version, commit.get(path)?.version)) return [];
     const committed = committedAs(file, commit);
     const steps = uncommittedSteps(file, { head, file: committed });
     const pieces: Piece[] = steps.map((step) => ({ writer: authorOf(step) }));
     // What differed from the commit before the first of those steps is no agent's.
     const isFromCommit = steps[0] && isSameBlob(steps[0].before.version, committed?.version);
-    return byOwner(path, isFromCommit ? pieces : [...pieces, {}]);
+    return byOwner(file.now.path, isFromCommit ? pieces : [...pieces, {}]);
   });
 }
 
 function exactWork(
-  record: ChangeRecord,
-  histories: Histories,
   files: FileHistory[],
   head: string | undefined,
+  commit: Map<string, Committed>,
+  histories: Histories,
 ): Work[] {
   const { read } = histories.blobs;
-  const commit = committedVersions(record, head, files, read);
   // A rename is work even if the bytes are as committed.
   const changed = files.filter((file) => !isAsCommitted(file.now.version, commit.get(file.now.path), read));
   histories.blobs.load(changed.flatMap(({ steps }) => steps[0]?.before.version ?? []));
@@ -241,8 +254,8 @@ export function committedVersions(
   head: string | undefined,
   files: FileHistory[],
   read: ReadVersion,
+  commit = committedFiles(record, head, files.flatMap(namesOf)),
 ): Map<string, Committed> {
-  const commit = committedFiles(record, head, files.flatMap(namesOf));
   const unseen = files.flatMap((file) => {
     const path = namesOf(file).find((name) => commit.has(name));
     const committed = path === undefined ? undefined : commit.get(path);

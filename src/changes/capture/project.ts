@@ -35,12 +35,19 @@ export function objectName({ repository }: ChangeRecord, revision: string, path:
   return `${revision}:${repository?.prefix ?? ''}${path}`;
 }
 
-/** The tree entries that a commit has for these paths. */
+export interface TreeEntry {
+  name: string;
+  mode: number;
+  id: string;
+  isLarge: boolean;
+}
+
+/** The entries that a commit has for these paths. */
 export function committedEntries(
   record: ChangeRecord,
   commit: string | undefined,
   paths: string[],
-): { name: string; mode: number; id: string; isLarge: boolean }[] {
+): TreeEntry[] {
   if (!commit || !OBJECT_ID.test(commit) || paths.length === 0) return [];
   const wanted = new Set(paths);
   const args = ['ls-tree', '-r', '-l', '-z', commit, '--', ...(fitAsArguments(paths) ? paths : [])];
@@ -57,7 +64,10 @@ export function committedFiles(
   commit: string | undefined,
   paths: string[],
 ): Map<string, Committed> {
-  const entries = committedEntries(record, commit, paths);
+  return readEntries(record, committedEntries(record, commit, paths));
+}
+
+export function readEntries(record: ChangeRecord, entries: TreeEntry[]): Map<string, Committed> {
   const ids = entries.filter(({ isLarge }) => !isLarge).map(({ id }) => id);
   const contents = parseBatch(askAbout(record, '--batch', ids)).values();
   return new Map(
