@@ -42,12 +42,12 @@ export async function pause(guard: Guard, { id }: PauseOptions = {}): Promise<Pa
     return { result: true, ...planStop(guard, scan(), session, pauseSteps(guard, session)) };
   });
   const current = readSession(session);
-  if (paused) warnOnError(guard, () => noteTurnsUnderWay(guard, current));
+  if (paused) warnOnError(guard, () => recordTurnsUnderWay(guard, current));
   return { session: current, paused };
 }
 
 /** Records which turns continue in the paused session. Hooks do so too, but an agent may run none before a resume. */
-function noteTurnsUnderWay({ workspace }: Guard, session: Session): void {
+function recordTurnsUnderWay({ workspace }: Guard, session: Session): void {
   const from = pausedAt(session);
   for (const agent of readAgents(workspace)) {
     if (from && agent.session === session.id && isInTurn(agent))

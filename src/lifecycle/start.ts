@@ -39,11 +39,8 @@ export async function start(
 
 /** The active session, started only if there is none. */
 export async function ensure(guard: Guard, topic = 'work'): Promise<Activation> {
-  const activation = await startAndAdopt(guard, {
-    operation: 'ensure',
-    name: usableTopic(guard, topic),
-    satisfiedBy: () => true,
-  });
+  const name = usableTopic(guard, topic);
+  const activation = await startAndAdopt(guard, { operation: 'ensure', name, satisfiedBy: () => true });
   noticeStaleId(guard, activation.session);
   return activation;
 }

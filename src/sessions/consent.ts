@@ -32,8 +32,8 @@ export function decideConsent(actor: Actor, request: Request): Consent {
     if (request.action === 'replace' || (actor.unattended && request.action !== 'open'))
       return refuse('no-person');
     // A pipeline that merely joined a person's session must not end it under their agents.
-    const blind = 'session' in request && !request.named && request.liveAgents > 0;
-    return blind ? refuse('agents-live') : ALLOW;
+    const isUnnamedAndInUse = 'session' in request && !request.named && request.liveAgents > 0;
+    return isUnnamedAndInUse ? refuse('agents-live') : ALLOW;
   }
   if (actor.agent.subagent) return refuse('subagent');
   if (request.action === 'open') {

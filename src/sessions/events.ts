@@ -101,14 +101,14 @@ const TEXT_FIELDS = ['agent', 'host', 'parent', 'label', 'path', 'from', 'sessio
 
 /** Anyone can edit the log, so a line may be JSON and still hold the wrong kinds of value. */
 function asEvent(line: JsonObject): SessionEvent | undefined {
-  const isSound =
+  const isValid =
     typeof line.type === 'string' &&
     typeof line.at === 'string' &&
     !Number.isNaN(Date.parse(line.at)) &&
     typeof (line.ms ?? 0) === 'number' &&
     (line.moves === undefined || (Array.isArray(line.moves) && line.moves.every(isMove))) &&
     TEXT_FIELDS.every((field) => typeof (line[field] ?? '') === 'string');
-  return isSound ? (line as unknown as SessionEvent) : undefined;
+  return isValid ? (line as unknown as SessionEvent) : undefined;
 }
 
 function isMove(move: unknown): boolean {

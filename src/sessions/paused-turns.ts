@@ -37,8 +37,8 @@ export function pausedSessionFor(
   const known = readAgent(workspace, agent.id);
   const parent = agent.parent ?? known?.parent;
   // A subagent that begins work is part of its parent's turn.
-  const decides = isInTurn(known) && !prompted ? known : parent ? readAgent(workspace, parent) : undefined;
-  return pausedSessionOf(workspace, decides, active?.id);
+  const turnOwner = isInTurn(known) && !prompted ? known : parent ? readAgent(workspace, parent) : undefined;
+  return pausedSessionOf(workspace, turnOwner, active?.id);
 }
 
 /** The recent agents of one conversation: its main agent and the subagents. */
@@ -48,7 +48,7 @@ export function agentsOfConversation(store: Store, conversation: string): AgentP
   );
 }
 
-/** The same for a command. A subagent's shell can look like its parent's, and then only the variables differ. */
+/** `pausedSessionFor` for a command. A subagent's shell can look like its parent's, and then only the variables differ. */
 export function pausedSessionOfCaller(guard: Guard, active: Session | undefined): Session | undefined {
   const { actor, workspace, env } = guard;
   if (actor.kind !== 'agent' || actor.agent.id === '') return undefined;

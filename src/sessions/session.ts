@@ -74,8 +74,8 @@ export function parseSession(folder: SessionFolder, text: string): Session {
   try {
     metadata = parseStored(text);
   } catch (error) {
-    const claims = [...text.matchAll(/"status"\s*:\s*"(\w+)"/gi)].map(([, word]) => statusOf(word));
-    const mayBeActive = claims.includes('active') || claims.every((claim) => claim === 'unknown');
+    const statuses = [...text.matchAll(/"status"\s*:\s*"(\w+)"/gi)].map(([, word]) => statusOf(word));
+    const mayBeActive = statuses.includes('active') || statuses.every((status) => status === 'unknown');
     // The parser's message quotes the file.
     return defectiveSession(folder, { kind: 'broken', detail: oneLine(messageOf(error), 200), mayBeActive });
   }

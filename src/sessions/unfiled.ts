@@ -27,9 +27,9 @@ export function adoptionFile({ state }: Workspace): string {
 
 export function pendingAdoptions(workspace: Workspace): Adoption[] {
   const pending = readNote<{ pending?: Adoption[] }>(adoptionFile(workspace))?.pending;
-  const isWhole = (entry: Adoption | null): boolean =>
+  const isValid = (entry: Adoption | null): boolean =>
     typeof entry?.session === 'string' && Array.isArray(entry.agents);
-  return Array.isArray(pending) ? pending.filter(isWhole) : [];
+  return Array.isArray(pending) ? pending.filter(isValid) : [];
 }
 
 /** Events wait here, in a log like a session's, until the next session starts. */

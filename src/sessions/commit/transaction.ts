@@ -17,6 +17,8 @@ import { applyIntent, syncIntent } from './steps.js';
 const MOST_ATTEMPTS = 200;
 const NOTABLE_WAIT_MS = 50;
 
+type PutStep = Extract<Step, { do: 'put' }>;
+
 export interface Plan<T> {
   result: T;
   steps?: Step[];
@@ -38,11 +40,8 @@ export async function transact<T>(
   let committed: { result: T } | undefined;
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const staging = stateFile(workspace, 'staging');
-    const lock = await acquireLock(
-      stateFile(workspace, 'commit'),
-      () => announceWait(store, staging),
-      attempt,
-    );
+    const onWait = (): void => announceWait(store, staging);
+    const lock = await acquireLock(stateFile(workspace, 'commit'), onWait, attempt);
     let fence: Fence | undefined;
     try {
       fence = new Fence(staging, operation);
@@ -53,22 +52,19 @@ export async function transact<T>(
       for (const leftover of abandonedLeftovers(workspace, fence.now())) fence.remove(leftover);
 
       let scanned: SessionScan | undefined;
-      const {
-        result,
-        steps = [],
-        active,
-      } = planFenced(fence, () => plan(() => (scanned ??= scanSessions(workspace))));
+      const scan = (): SessionScan => (scanned ??= scanSessions(workspace));
+      const { result, steps = [], active } = planFenced(fence, () => plan(scan));
       if (lock.waitedMs > NOTABLE_WAIT_MS && scanned?.active) {
         const ms = Math.round(lock.waitedMs);
         recordEvents(store, scanned.active, { type: 'lock-wait', reason: operation, ms });
       }
       // Record an outside change before moving the pointer, since the old pointer is the only evidence of it.
-      const notes = [
+      const pointerSteps = [
         scanned && unsettledStep(workspace, active === undefined ? scanned.unsettled : undefined),
         pointerStep(workspace, activeIdAfter(scanned, steps, active)),
       ].filter((step) => step !== undefined);
       if (steps.length === 0) {
-        for (const note of notes) fence.publish(note.path, note.text);
+        for (const { path, text } of pointerSteps) fence.publish(path, text);
         return result;
       }
       planFenced(fence, () => checkSteps(workspace, steps));
@@ -76,7 +72,7 @@ export async function transact<T>(
         id: uniqueToken(),
         operation,
         at: store.now().toISOString(),
-        steps: [...steps, ...notes],
+        steps: [...steps, ...pointerSteps],
       };
       fence.publish(intentFile(workspace), serialiseIntent(workspace, intent));
       committed = { result };
@@ -141,10 +137,7 @@ function activeIdAfter(
 }
 
 /** `id` is undefined when the plan never looked at the sessions, and so knows no better than the pointer. */
-function pointerStep(
-  workspace: Workspace,
-  id: string | null | undefined,
-): Extract<Step, { do: 'put' }> | undefined {
+function pointerStep(workspace: Workspace, id: string | null | undefined): PutStep | undefined {
   if (id === undefined) return undefined;
   const current = readPointer(workspace) === (id ?? '') && (id !== null || isPointerFresh(workspace));
   return current ? undefined : { do: 'put', path: pointerFile(workspace), text: `${id ?? ''}\n` };
@@ -154,10 +147,7 @@ function pointerStep(
  * Updates `state/unsettled`. A plan that sets `active` clears it; an agent's plan to open a session is refused
  * earlier.
  */
-function unsettledStep(
-  workspace: Workspace,
-  session: string | undefined,
-): Extract<Step, { do: 'put' }> | undefined {
+function unsettledStep(workspace: Workspace, session: string | undefined): PutStep | undefined {
   if (readUnsettled(workspace) === session) return undefined;
   return { do: 'put', path: unsettledFile(workspace), text: JSON.stringify({ session }) };
 }
