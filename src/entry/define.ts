@@ -74,8 +74,12 @@ interface Signature {
   options?: Fields;
 }
 
-/** An operation's command either calls the function itself, in `run`, or has only to `print` what it returns. */
-type OperationCommand<Own extends Fields, Input, Result> =
+/**
+ * The part of an operation that defines its command, if it has one. The command either calls the function itself, in
+ * `run`, or has only to `print` what the function returns.
+ */
+type CommandPart<Own extends Fields, Input, Result> =
+  | { name?: undefined; config?: undefined }
   | Command<Own, Input>
   | (Omit<Command<Own>, 'run'> & { print(result: Result, call: Call<Input>): Outcome | Promise<Outcome> });
 
@@ -85,10 +89,8 @@ type FieldsFor<Args extends unknown[], O> =
     ? Record<keyof Options, Field> & Record<Exclude<keyof O, keyof Options>, never>
     : never;
 
-interface UntypedDefinition extends Signature {
-  command?: OperationCommand<Fields, JsonObject, unknown>;
-  tool?: ToolDefinition<JsonObject, string>;
-}
+type UntypedDefinition = Signature &
+  CommandPart<Fields, JsonObject, unknown> & { tool?: ToolDefinition<JsonObject, string> };
 
 type NoFields = Record<never, Field>;
 
@@ -101,7 +103,10 @@ const guardField = satisfying<OpenedGuard>(
   (value) => isObject(value) && isObject(value.workspace) && typeof value.now === 'function',
 );
 
-/** Defines an operation's command and tool, if it has them, and returns its library function. */
+/**
+ * Defines an operation's command and tool, if it has them, and returns its library function. The command's input is
+ * the parameters and options that have a spelling, and its own fields.
+ */
 export function operation<
   Args extends unknown[],
   Result,
@@ -115,24 +120,20 @@ export function operation<
     /** The function's parameters after the guard, in order, up to its options. */
     parameters?: P;
     options?: O & FieldsFor<Args, O>;
-    /** Its input is the parameters and options that have a spelling, and its own fields. */
-    command?: OperationCommand<Own, Omit<Values<P & O>, keyof Own> & Values<Own>, Awaited<Result>>;
     /** Tools are read-only. */
     tool?: ToolDefinition<Values<P & O>, Exposed>;
-  } = {},
+  } & CommandPart<Own, Omit<Values<P & O>, keyof Own> & Values<Own>, Awaited<Result>> = {},
 ): (guard: Guard, ...args: Args) => Result {
-  const { parameters = {}, options, command: spec, tool } = definition as UntypedDefinition;
+  const { parameters = {}, options, tool, ...spec } = definition as UntypedDefinition;
   const fields: Fields = { ...parameters, ...options };
   const prepare = (guard: OpenedGuard): OpenedGuard =>
-    spec?.config === 'lenient' ? withLenientConfig(guard) : guard;
-  if (spec) {
+    spec.config === 'lenient' ? withLenientConfig(guard) : guard;
+  if (spec.name !== undefined) {
     const run = async (given: Call<JsonObject>): Promise<Outcome> => {
       const call = { ...given, guard: prepare(given.guard) };
       if ('run' in spec) return spec.run(call);
-      const args = [
-        ...Object.keys(parameters).map((key) => call.input[key]),
-        ...(options ? [call.input] : []),
-      ];
+      const args = Object.keys(parameters).map((key) => call.input[key]);
+      if (options) args.push(call.input);
       return spec.print(await implementation(call.guard, ...(args as Args)), call);
     };
     definedCommands.set(spec.name, { ...spec, run, fields: { ...fields, ...spec.fields } });
@@ -142,11 +143,8 @@ export function operation<
     const run: Tool['run'] = (guard, input) => tool.run(prepare(guard), input);
     definedTools.set(tool.name, { ...tool, run, fields: Object.fromEntries(exposed) });
   }
-  const signature = {
-    parameters: { guard: z.pipe(guardField, z.transform(prepare)), ...parameters },
-    options,
-  };
-  return libraryFunction(implementation, signature) as never;
+  const guard = z.pipe(guardField, z.transform(prepare));
+  return libraryFunction(implementation, { parameters: { guard, ...parameters }, options }) as never;
 }
 
 /** A copy, since a program may go on to use its guard for operations that a bad config should stop. */

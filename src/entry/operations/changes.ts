@@ -31,6 +31,14 @@ import {
 const MOST_SHOWN = 500;
 
 export const changes = operation(queries.changes, {
+  name: 'changes',
+  summary: 'List what each tool call changed, and whose call it was',
+  config: 'lenient',
+  examples: [
+    'session-guard changes --since 2h',
+    'session-guard changes --diff src/auth',
+    'session-guard changes --forget notes/keys.txt',
+  ],
   options: {
     paths,
     agent,
@@ -41,33 +49,23 @@ export const changes = operation(queries.changes, {
     raw,
     last: optional(count),
   },
-  command: {
-    name: 'changes',
-    summary: 'List what each tool call changed, and whose call it was',
-    config: 'lenient',
-    examples: [
-      'session-guard changes --since 2h',
-      'session-guard changes --diff src/auth',
-      'session-guard changes --forget notes/keys.txt',
-    ],
-    fields: {
-      forget: option('--forget', 'permanently drop every recorded version of these paths'),
-      dryRun: option('--dry-run', 'with --forget: count, and drop nothing'),
-      yes: option('-y, --yes', 'with --forget: do not ask'),
-    },
-    async run(call) {
-      const { guard, input, terminal } = call;
-      if (input.forget) return runForget(call);
-      if (input.dryRun || input.yes)
-        throw new GuardError('usage', `${input.dryRun ? '--dry-run' : '--yes'} needs --forget.`);
-      if (terminal.json) return { json: { changes: queries.changes(guard, input) } };
-      const last = input.since ? undefined : MOST_SHOWN + 1;
-      const found = queries.changes(guard, { ...input, last });
-      const isCut = found.length === last;
-      await terminal.printAll(changeBlocks(isCut ? found.slice(1) : found, terminal.paint));
-      if (isCut) return { text: `These are the latest ${MOST_SHOWN}. For earlier ones, add --since.` };
-      return { text: found.length === 0 ? 'No recorded change matches.' : undefined };
-    },
+  fields: {
+    forget: option('--forget', 'permanently drop every recorded version of these paths'),
+    dryRun: option('--dry-run', 'with --forget: count, and drop nothing'),
+    yes: option('-y, --yes', 'with --forget: do not ask'),
+  },
+  async run(call) {
+    const { guard, input, terminal } = call;
+    if (input.forget) return runForget(call);
+    if (input.dryRun || input.yes)
+      throw new GuardError('usage', `${input.dryRun ? '--dry-run' : '--yes'} needs --forget.`);
+    if (terminal.json) return { json: { changes: queries.changes(guard, input) } };
+    const last = input.since ? undefined : MOST_SHOWN + 1;
+    const found = queries.changes(guard, { ...input, last });
+    const isCut = found.length === last;
+    await terminal.printAll(changeBlocks(isCut ? found.slice(1) : found, terminal.paint));
+    if (isCut) return { text: `These are the latest ${MOST_SHOWN}. For earlier ones, add --since.` };
+    return { text: found.length === 0 ? 'No recorded change matches.' : undefined };
   },
   tool: {
     name: 'changes',
@@ -85,15 +83,13 @@ export const forgetChanges = operation(undoing.forgetChanges, {
 });
 
 export const blame = operation(queries.blame, {
+  name: 'blame',
+  summary: 'Show which agent wrote each line of a file, when, and on which prompt',
+  config: 'lenient',
+  examples: ['session-guard blame src/auth/token.ts', 'session-guard blame src/auth/token.ts -L 40,60'],
   parameters: { path: argument('<path>', text, { description: 'a file in the workspace' }) },
   options: { lines: option('-L, --lines <range>', 'only these lines, such as 40,60'), raw },
-  command: {
-    name: 'blame',
-    summary: 'Show which agent wrote each line of a file, when, and on which prompt',
-    config: 'lenient',
-    examples: ['session-guard blame src/auth/token.ts', 'session-guard blame src/auth/token.ts -L 40,60'],
-    print: (lines, { terminal }) => ({ json: { lines }, text: () => blameText(lines, terminal.paint) }),
-  },
+  print: (lines, { terminal }) => ({ json: { lines }, text: () => blameText(lines, terminal.paint) }),
   tool: {
     name: 'blame',
     description: 'Tells which agent wrote each line of a file, in which change, and on which prompt.',
@@ -104,6 +100,15 @@ export const blame = operation(queries.blame, {
 });
 
 export const undo = operation(undoing.undo, {
+  name: 'undo',
+  summary: "Take back a file's last change, a turn or an agent's work, and keep everyone else's",
+  config: 'lenient',
+  examples: [
+    'session-guard undo src/auth/token.ts',
+    'session-guard undo --change 3f9a1c',
+    'session-guard undo --turn last',
+    'session-guard undo --agent codex --dry-run',
+  ],
   options: {
     paths,
     change: option('--change <change>', 'take back this change; part of its id is enough', textOrTexts),
@@ -125,32 +130,21 @@ export const undo = operation(undoing.undo, {
     ),
     approve: callback,
   },
-  command: {
-    name: 'undo',
-    summary: "Take back a file's last change, a turn or an agent's work, and keep everyone else's",
-    config: 'lenient',
-    examples: [
-      'session-guard undo src/auth/token.ts',
-      'session-guard undo --change 3f9a1c',
-      'session-guard undo --turn last',
-      'session-guard undo --agent codex --dry-run',
-    ],
-    async run({ guard, input, prompt, terminal }) {
-      const approve = askAboutObserved(prompt, 'Take them back too?');
-      const result = await undoing.undo(guard, { ...input, approve });
-      const { change, restored, conflicts, observed, shared, alsoUndone } = result;
-      return {
-        json: {
-          change,
-          restored,
-          conflicts,
-          ...((input.agent ?? input.turn) !== undefined && { observed, shared }),
-          ...(alsoUndone.length > 0 && { alsoUndone }),
-        },
-        text: () => undoText(result, input, terminal.paint),
-        exitCode: conflicts.length > 0 ? 1 : 0,
-      };
-    },
+  async run({ guard, input, prompt, terminal }) {
+    const approve = askAboutObserved(prompt, 'Take them back too?');
+    const result = await undoing.undo(guard, { ...input, approve });
+    const { change, restored, conflicts, observed, shared, alsoUndone } = result;
+    return {
+      json: {
+        change,
+        restored,
+        conflicts,
+        ...((input.agent ?? input.turn) !== undefined && { observed, shared }),
+        ...(alsoUndone.length > 0 && { alsoUndone }),
+      },
+      text: () => undoText(result, input, terminal.paint),
+      exitCode: conflicts.length > 0 ? 1 : 0,
+    };
   },
 });
 

@@ -20,13 +20,11 @@ export const latest = operation(queries.latest, { options: scope });
 export const follow = operation(queries.follow, { options: { ...scope, signal } });
 
 export const list = operation(queries.listConversations, {
+  name: 'history list',
+  summary: 'List the recorded conversations, the most recent last',
+  examples: ['session-guard history list', 'session-guard history list --session login-bug --json'],
   options: { ...scope, raw: optional(raw) },
-  command: {
-    name: 'history list',
-    summary: 'List the recorded conversations, the most recent last',
-    examples: ['session-guard history list', 'session-guard history list --session login-bug --json'],
-    print: (conversations) => ({ json: { conversations }, text: () => conversationsTable(conversations) }),
-  },
+  print: (conversations) => ({ json: { conversations }, text: () => conversationsTable(conversations) }),
 });
 
 command({
@@ -59,46 +57,42 @@ command({
 });
 
 export const search = operation(lazily(queries.search), {
+  name: 'history search',
+  summary: 'Find text in the messages of every session, ignoring case',
+  examples: [
+    'session-guard history search rate limit',
+    'session-guard history search --limit 5 --json -- --force',
+  ],
   parameters: { text: argument('<text...>', text) },
   options: scope,
-  command: {
-    name: 'history search',
-    summary: 'Find text in the messages of every session, ignoring case',
-    examples: [
-      'session-guard history search rate limit',
-      'session-guard history search --limit 5 --json -- --force',
-    ],
-    fields: { limit: option('--limit <count>', 'stop after this many hits', count) },
-    async run({ guard, input: { text, limit, ...scope }, terminal }) {
-      const hits = take(queries.search(guard, text, scope), limit);
-      if (terminal.json) return terminal.printJsonList('hits', hits);
-      await terminal.printAll(hitLines(hits, terminal.paint));
-      return {};
-    },
+  fields: { limit: option('--limit <count>', 'stop after this many hits', count) },
+  async run({ guard, input: { text, limit, ...scope }, terminal }) {
+    const hits = take(queries.search(guard, text, scope), limit);
+    if (terminal.json) return terminal.printJsonList('hits', hits);
+    await terminal.printAll(hitLines(hits, terminal.paint));
+    return {};
   },
 });
 
 const exportMessages = operation(lazily(queries.exportMessages), {
+  name: 'history export',
+  summary: "Print the workspace's messages, or one conversation's, as Markdown or JSONL",
+  examples: [
+    'session-guard history export > history.md',
+    'session-guard history export --format jsonl | jq -r .text',
+  ],
   options: { ...scope, conversation },
-  command: {
-    name: 'history export',
-    summary: "Print the workspace's messages, or one conversation's, as Markdown or JSONL",
-    examples: [
-      'session-guard history export > history.md',
-      'session-guard history export --format jsonl | jq -r .text',
-    ],
-    fields: {
-      format: option('--format <name>', 'markdown (the default) or jsonl', text, ['markdown', 'jsonl']),
-    },
-    async run({ guard, input: { format = 'markdown', ...scope }, terminal }) {
-      if (!/^(markdown|md|jsonl)$/i.test(format))
-        throw new GuardError('usage', `--format is "${oneLine(format)}", but must be markdown or jsonl.`);
-      const messages = queries.exportMessages(guard, scope);
-      const isJsonl = format.toLowerCase() === 'jsonl';
-      if (terminal.json && !isJsonl) return terminal.printJsonList('messages', messages);
-      await terminal.printAll(isJsonl ? jsonLines(messages) : markdownOf(messages));
-      return {};
-    },
+  fields: {
+    format: option('--format <name>', 'markdown (the default) or jsonl', text, ['markdown', 'jsonl']),
+  },
+  async run({ guard, input: { format = 'markdown', ...scope }, terminal }) {
+    if (!/^(markdown|md|jsonl)$/i.test(format))
+      throw new GuardError('usage', `--format is "${oneLine(format)}", but must be markdown or jsonl.`);
+    const messages = queries.exportMessages(guard, scope);
+    const isJsonl = format.toLowerCase() === 'jsonl';
+    if (terminal.json && !isJsonl) return terminal.printJsonList('messages', messages);
+    await terminal.printAll(isJsonl ? jsonLines(messages) : markdownOf(messages));
+    return {};
   },
   tool: {
     name: 'conversation',

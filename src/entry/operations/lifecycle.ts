@@ -26,97 +26,87 @@ const force = option(
 );
 
 export const start = operation(startSession, {
+  name: 'start',
+  summary: 'Start a session; if one is active, ask a person first',
+  examples: ['session-start fix the login bug', 'session-guard start --json "release 2.0"'],
   parameters: { topic: argument('<topic...>', text) },
   options: { approve: callback, adopt: optional(texts) },
-  command: {
-    name: 'start',
-    summary: 'Start a session; if one is active, ask a person first',
-    examples: ['session-start fix the login bug', 'session-guard start --json "release 2.0"'],
-    fields: { force },
-    async run({ guard, input: { topic }, prompt }) {
-      checkTopic(topic);
-      const adopt = prompt && guard.actor.kind === 'person' ? await offerUnfiled(guard, prompt) : undefined;
-      const approve = prompt && approver(prompt);
-      return activationOutcome('Started', await startSession(guard, topic, { approve, adopt }));
-    },
+  fields: { force },
+  async run({ guard, input: { topic }, prompt }) {
+    checkTopic(topic);
+    const adopt = prompt && guard.actor.kind === 'person' ? await offerUnfiled(guard, prompt) : undefined;
+    const approve = prompt && approver(prompt);
+    return activationOutcome('Started', await startSession(guard, topic, { approve, adopt }));
   },
 });
 
 export const unfiledConversations = operation(adoption.unfiledConversations);
 
 export const ensure = operation(ensureSession, {
+  name: 'ensure',
+  summary: "Print the active session's id, starting one only if there is none",
+  examples: ['id=$(session-guard ensure nightly build)'],
   parameters: { topic: argument('[topic...]', text) },
-  command: {
-    name: 'ensure',
-    summary: "Print the active session's id, starting one only if there is none",
-    examples: ['id=$(session-guard ensure nightly build)'],
-    print: ({ session, created }) => ({
-      json: { session: sessionJson(session), created },
-      text: printable(session.id),
-    }),
-  },
+  print: ({ session, created }) => ({
+    json: { session: sessionJson(session), created },
+    text: printable(session.id),
+  }),
 });
 
 export const closeout = operation(closeOutSession, {
+  name: 'closeout',
+  summary: 'Summarise, back up and log a session, then mark it completed',
+  examples: [
+    'session-closeout --summary "Fixed; the flaky test is still open"',
+    'session-guard closeout "$id" --archive',
+  ],
   options: {
     id: argument('[id]', text),
     summary: option('--summary <text>', "add this Markdown to the session's summary"),
     archive: option('--archive', 'then move the session to sessions/.archive/'),
     approveAbsent: callback,
   },
-  command: {
-    name: 'closeout',
-    summary: 'Summarise, back up and log a session, then mark it completed',
-    examples: [
-      'session-closeout --summary "Fixed; the flaky test is still open"',
-      'session-guard closeout "$id" --archive',
-    ],
-    async run({ guard, input, prompt, terminal }) {
-      const question = 'End it, and leave them out of its backup and summary?';
-      const approveAbsent = prompt && ((missing: string) => prompt.confirm(`${missing}\n${question}`));
-      const { session, ended, backup, log } = await closeOutSession(guard, { ...input, approveAbsent });
-      const notEven = input.summary ? ', not even the summary' : '';
-      const lines = ended
-        ? [`Completed ${session.id}`, `Backup: ${backup ?? 'none'}`, `Log:    ${log}`]
-        : [`${session.id} had ended already. Nothing was added${notEven}.`];
-      if (input.archive) lines.push(`Archived in ${session.path}`);
-      const summary = (await import('../../continuity/summary.js')).summaryOf(guard, session);
-      return {
-        json: { session: sessionJson(session), ended, backup, log, summary },
-        text: (ended ? summaryText(summary, terminal.paint) : '') + printable(lines.join('\n')),
-      };
-    },
+  async run({ guard, input, prompt, terminal }) {
+    const question = 'End it, and leave them out of its backup and summary?';
+    const approveAbsent = prompt && ((missing: string) => prompt.confirm(`${missing}\n${question}`));
+    const { session, ended, backup, log } = await closeOutSession(guard, { ...input, approveAbsent });
+    const notEven = input.summary ? ', not even the summary' : '';
+    const lines = ended
+      ? [`Completed ${session.id}`, `Backup: ${backup ?? 'none'}`, `Log:    ${log}`]
+      : [`${session.id} had ended already. Nothing was added${notEven}.`];
+    if (input.archive) lines.push(`Archived in ${session.path}`);
+    const summary = (await import('../../continuity/summary.js')).summaryOf(guard, session);
+    return {
+      json: { session: sessionJson(session), ended, backup, log, summary },
+      text: (ended ? summaryText(summary, terminal.paint) : '') + printable(lines.join('\n')),
+    };
   },
 });
 
 export const pause = operation(pauseSession, {
+  name: 'pause',
+  summary: 'Set the active session aside, to resume later',
+  examples: ['session-guard pause'],
   options: { id: argument('[id]', text) },
-  command: {
-    name: 'pause',
-    summary: 'Set the active session aside, to resume later',
-    examples: ['session-guard pause'],
-    print({ session, paused }) {
-      const lines = [
-        paused ? `Paused ${session.id}` : `${session.id} is paused already.`,
-        `To carry on with it: session-guard resume ${commandWord(session.id)}`,
-      ];
-      return { json: { session: sessionJson(session), paused }, text: printable(lines.join('\n')) };
-    },
+  print({ session, paused }) {
+    const lines = [
+      paused ? `Paused ${session.id}` : `${session.id} is paused already.`,
+      `To carry on with it: session-guard resume ${commandWord(session.id)}`,
+    ];
+    return { json: { session: sessionJson(session), paused }, text: printable(lines.join('\n')) };
   },
 });
 
 export const resume = operation(resumeSession, {
+  name: 'resume',
+  summary: 'Reopen a finished or paused session; if one is active, ask a person first',
+  examples: ['session-guard resume login-bug'],
   parameters: { id: argument('<id>', text) },
   options: { approve: callback },
-  command: {
-    name: 'resume',
-    summary: 'Reopen a finished or paused session; if one is active, ask a person first',
-    examples: ['session-guard resume login-bug'],
-    fields: { force },
-    async run({ guard, input: { id }, prompt }) {
-      const approve = prompt && approver(prompt);
-      return activationOutcome('Resumed', await resumeSession(guard, id, { approve }));
-    },
+  fields: { force },
+  async run({ guard, input: { id }, prompt }) {
+    const approve = prompt && approver(prompt);
+    return activationOutcome('Resumed', await resumeSession(guard, id, { approve }));
   },
 });
 

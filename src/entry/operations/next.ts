@@ -15,6 +15,12 @@ const MOST_NOTE_BYTES = 1024 * 1024;
 const promotion = z.object({ artifact: text, destination: textOrNull }, 'must be an object');
 
 export const next = operation(handOff, {
+  name: 'next',
+  summary: 'Close out the active session and start its successor, with a handoff',
+  examples: [
+    'session-guard next',
+    'session-guard next ship it --note "Only the docs are left" --carry notes/plan.md',
+  ],
   parameters: { topic: text },
   options: {
     note: option('--note <text>', "the handoff note for the next session's agents"),
@@ -27,48 +33,40 @@ export const next = operation(handOff, {
     approve: callback,
     shown: z.nullish(object),
   },
-  command: {
-    name: 'next',
-    summary: 'Close out the active session and start its successor, with a handoff',
-    examples: [
-      'session-guard next',
-      'session-guard next ship it --note "Only the docs are left" --carry notes/plan.md',
-    ],
-    fields: {
-      topic: argument('[topic...]', text),
-      promote: option(
-        '--promote <artifact>',
-        'copy this artifact into the project; add =<dest> to say where',
-        texts,
-      ),
-      noteFile: option('--note-file <file>', 'read the note from this file'),
-    },
-    async run({ guard, input: { topic, note, noteFile, promote, carry }, prompt }) {
-      if (note !== undefined && noteFile !== undefined)
-        throw new GuardError('usage', 'Give --note or --note-file, not both.');
-      const given = {
-        note: noteFile === undefined ? note : readNote(path.resolve(guard.cwd, noteFile)),
-        promote: promote?.map(parsePromotion),
-        carry,
-      };
-      const transition = await runWizard(guard, topic, given, prompt);
-      const { promoted, unpromoted, carried } = transition;
-      const started = activationOutcome('Started', transition);
-      const lines = [
-        started.text,
-        ...promoted.map(({ to }) => `Promoted ${oneLine(to, 500)}`),
-        ...(carried.length > 0 ? [`Carried over ${plural(carried.length, 'artifact')}`] : []),
-      ];
-      for (const { from, to, reason } of unpromoted) {
-        const retry = `session-guard promote ${shellQuote(from)} ${shellQuote(to)}`;
-        guard.notify({ kind: 'warning', message: `Not promoted: ${reason}\nTo try again: ${retry}` });
-      }
-      return {
-        json: { ...started.json, promoted, carried },
-        text: lines.join('\n'),
-        exitCode: unpromoted.length > 0 ? 1 : 0,
-      };
-    },
+  fields: {
+    topic: argument('[topic...]', text),
+    promote: option(
+      '--promote <artifact>',
+      'copy this artifact into the project; add =<dest> to say where',
+      texts,
+    ),
+    noteFile: option('--note-file <file>', 'read the note from this file'),
+  },
+  async run({ guard, input: { topic, note, noteFile, promote, carry }, prompt }) {
+    if (note !== undefined && noteFile !== undefined)
+      throw new GuardError('usage', 'Give --note or --note-file, not both.');
+    const given = {
+      note: noteFile === undefined ? note : readNote(path.resolve(guard.cwd, noteFile)),
+      promote: promote?.map(parsePromotion),
+      carry,
+    };
+    const transition = await runWizard(guard, topic, given, prompt);
+    const { promoted, unpromoted, carried } = transition;
+    const started = activationOutcome('Started', transition);
+    const lines = [
+      started.text,
+      ...promoted.map(({ to }) => `Promoted ${oneLine(to, 500)}`),
+      ...(carried.length > 0 ? [`Carried over ${plural(carried.length, 'artifact')}`] : []),
+    ];
+    for (const { from, to, reason } of unpromoted) {
+      const retry = `session-guard promote ${shellQuote(from)} ${shellQuote(to)}`;
+      guard.notify({ kind: 'warning', message: `Not promoted: ${reason}\nTo try again: ${retry}` });
+    }
+    return {
+      json: { ...started.json, promoted, carried },
+      text: lines.join('\n'),
+      exitCode: unpromoted.length > 0 ? 1 : 0,
+    };
   },
 });
 

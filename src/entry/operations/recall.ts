@@ -13,6 +13,12 @@ import { argument, count, option, session, since, text } from '../fields.js';
 const ROLE_NAMES = ROLES.join(', ');
 
 export const recall = operation(answer, {
+  name: 'recall',
+  summary: 'Answer a question from past conversations, summaries and notes',
+  examples: [
+    'session-guard recall what did we decide about retries',
+    'session-guard recall ECONNRESET --role tool --since 7d --json',
+  ],
   parameters: { question: argument('<words...>', text, { description: 'what to find out' }) },
   options: {
     since,
@@ -26,15 +32,7 @@ export const recall = operation(answer, {
     ),
     limit: option('--limit <count>', 'give this many hits (default: 10)', count),
   },
-  command: {
-    name: 'recall',
-    summary: 'Answer a question from past conversations, summaries and notes',
-    examples: [
-      'session-guard recall what did we decide about retries',
-      'session-guard recall ECONNRESET --role tool --since 7d --json',
-    ],
-    print: (result, { terminal }) => ({ json: result, text: () => hitsText(result.hits, terminal.paint) }),
-  },
+  print: (result, { terminal }) => ({ json: result, text: () => hitsText(result.hits, terminal.paint) }),
   tool: {
     name: 'recall',
     description:

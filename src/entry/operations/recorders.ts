@@ -9,30 +9,35 @@ import { argument, callback, option, satisfying, signal, texts } from '../fields
 const stream = satisfying('a stream', (value) => typeof Object(value).on === 'function');
 
 export const watch = operation(transcripts.watch, {
+  name: 'watch',
+  summary: "Record transcripts as they are written; by default, this workspace's",
+  examples: ['session-guard watch', 'session-guard watch ~/.openclaw/agents/main/sessions --json'],
   parameters: { paths: argument('[path...]', texts) },
   options: { signal, onPass: callback },
-  command: {
-    name: 'watch',
-    summary: "Record transcripts as they are written; by default, this workspace's",
-    examples: ['session-guard watch', 'session-guard watch ~/.openclaw/agents/main/sessions --json'],
-    run({ guard, input, terminal }) {
-      let isFirstPass = true;
-      const onPass = (report: transcripts.SyncReport): void => {
-        const lines = isFirstPass
-          ? [`${syncText(report)} Watching for more; stop with Ctrl-C.`]
-          : report.conversations.map(
-              ({ conversation, added }) => `${oneLine(conversation, 200)}: ${plural(added, 'new message')}`,
-            );
-        isFirstPass = false;
-        if (terminal.json) terminal.printJson({ ok: true, ...report });
-        else terminal.write(`${lines.join('\n')}\n`);
-      };
-      return terminal.untilStopped((signal) => transcripts.watch(guard, input.paths, { signal, onPass }));
-    },
+  run({ guard, input, terminal }) {
+    let isFirstPass = true;
+    const onPass = (report: transcripts.SyncReport): void => {
+      const lines = isFirstPass
+        ? [`${syncText(report)} Watching for more; stop with Ctrl-C.`]
+        : report.conversations.map(
+            ({ conversation, added }) => `${oneLine(conversation, 200)}: ${plural(added, 'new message')}`,
+          );
+      isFirstPass = false;
+      if (terminal.json) terminal.printJson({ ok: true, ...report });
+      else terminal.write(`${lines.join('\n')}\n`);
+    };
+    return terminal.untilStopped((signal) => transcripts.watch(guard, input.paths, { signal, onPass }));
   },
 });
 
 export const acp = operation(relay, {
+  name: 'acp',
+  summary: 'Proxy between an ACP client and its agent, recording and restoring the conversation',
+  examples: [
+    'session-guard acp -- gemini --acp',
+    "acpx --agent 'session-guard acp -- my-agent' sessions new",
+  ],
+  passThrough: true,
   parameters: { argv: argument('<agent...>', texts) },
   options: {
     input: stream,
@@ -41,22 +46,13 @@ export const acp = operation(relay, {
     record: option('--no-record', "leave the recording to the agent's own hooks"),
     onSpawn: callback,
   },
-  command: {
-    name: 'acp',
-    summary: 'Proxy between an ACP client and its agent, recording and restoring the conversation',
-    examples: [
-      'session-guard acp -- gemini --acp',
-      "acpx --agent 'session-guard acp -- my-agent' sessions new",
-    ],
-    passThrough: true,
-    run({ guard, input: { argv, agent, record }, terminal }) {
-      const { stdin, stdout, stderr } = terminal.io;
-      // A client that has gone must not end this process before the turn is saved.
-      stdout.removeAllListeners('error');
-      stderr.on('error', () => {});
-      return terminal.superviseChild((onSpawn) =>
-        relay(guard, argv, { agent, record, input: stdin, output: stdout, onSpawn }),
-      );
-    },
+  run({ guard, input: { argv, agent, record }, terminal }) {
+    const { stdin, stdout, stderr } = terminal.io;
+    // A client that has gone must not end this process before the turn is saved.
+    stdout.removeAllListeners('error');
+    stderr.on('error', () => {});
+    return terminal.superviseChild((onSpawn) =>
+      relay(guard, argv, { agent, record, input: stdin, output: stdout, onSpawn }),
+    );
   },
 });

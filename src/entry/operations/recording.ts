@@ -39,62 +39,56 @@ export const replace = operation(
 );
 
 const importFiles = operation(transcripts.importFiles, {
+  name: 'history import',
+  summary: 'Add old transcripts, or folders of them, to the history',
+  examples: [
+    'session-guard history import ~/.codex/sessions/2026/03',
+    'session-guard history import export.json',
+  ],
   parameters: { paths: argument('<path...>', texts) },
-  command: {
-    name: 'history import',
-    summary: 'Add old transcripts, or folders of them, to the history',
-    examples: [
-      'session-guard history import ~/.codex/sessions/2026/03',
-      'session-guard history import export.json',
-    ],
-    print: (report) => ({ json: report, text: syncText(report) }),
-  },
+  print: (report) => ({ json: report, text: syncText(report) }),
 });
 
 export { importFiles as import };
 
 export const sync = operation(transcripts.sync, {
+  name: 'history sync',
+  summary: 'Record what is new in the transcripts once, and send it to the sinks',
+  examples: ['session-guard history sync', 'session-guard history sync ~/.openclaw/agents/main/sessions'],
   parameters: { paths: argument('[path...]', texts) },
-  command: {
-    name: 'history sync',
-    summary: 'Record what is new in the transcripts once, and send it to the sinks',
-    examples: ['session-guard history sync', 'session-guard history sync ~/.openclaw/agents/main/sessions'],
-    print: (report) => ({ json: report, text: syncText(report) }),
-  },
+  print: (report) => ({ json: report, text: syncText(report) }),
 });
 
 export const forget = operation(forgetInHistory, {
+  name: 'history forget',
+  summary: 'Remove a text, or a whole conversation, from everything that the guard stores',
+  examples: [
+    'session-guard history forget - < leaked-key.txt',
+    'session-guard history forget --conversation 7d3f21',
+  ],
   parameters: {
     target: optional(z.object({ text: textOrNull, conversation: textOrNull }, 'must be an object')),
   },
   options: { dryRun: option('--dry-run', 'show the counts, and change nothing'), approve: callback },
-  command: {
-    name: 'history forget',
-    summary: 'Remove a text, or a whole conversation, from everything that the guard stores',
-    examples: [
-      'session-guard history forget - < leaked-key.txt',
-      'session-guard history forget --conversation 7d3f21',
-    ],
-    fields: {
-      text: argument('[text...]', text),
-      conversation: option('--conversation <conversation>', "forget this conversation and its subagents'"),
-      yes: option('-y, --yes', 'do not ask; a script needs this'),
-    },
-    async run({ guard, input: { text, conversation, dryRun, yes }, prompt, terminal }) {
-      const fromStdin = text === '-';
-      const approve = (found: ForgetReport): Promise<boolean> => {
-        // Once stdin has been read to its end, no answer can come from it.
-        if (!prompt || fromStdin) throw needsYesError(found);
-        prompt.say(forgetText(found));
-        return prompt.confirm('Forget it? This cannot be undone.');
-      };
-      const target = {
-        text: fromStdin ? decodeText(Buffer.concat(await terminal.io.stdin.toArray())) : text,
-        conversation,
-      };
-      const report = await forgetInHistory(guard, target, { dryRun, approve: yes ? undefined : approve });
-      return { json: report, text: forgetText(report) };
-    },
+  fields: {
+    text: argument('[text...]', text),
+    conversation: option('--conversation <conversation>', "forget this conversation and its subagents'"),
+    yes: option('-y, --yes', 'do not ask; a script needs this'),
+  },
+  async run({ guard, input: { text, conversation, dryRun, yes }, prompt, terminal }) {
+    const fromStdin = text === '-';
+    const approve = (found: ForgetReport): Promise<boolean> => {
+      // Once stdin has been read to its end, no answer can come from it.
+      if (!prompt || fromStdin) throw needsYesError(found);
+      prompt.say(forgetText(found));
+      return prompt.confirm('Forget it? This cannot be undone.');
+    };
+    const target = {
+      text: fromStdin ? decodeText(Buffer.concat(await terminal.io.stdin.toArray())) : text,
+      conversation,
+    };
+    const report = await forgetInHistory(guard, target, { dryRun, approve: yes ? undefined : approve });
+    return { json: report, text: forgetText(report) };
   },
 });
 

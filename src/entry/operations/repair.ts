@@ -26,98 +26,84 @@ const fixOptions = {
 };
 
 export const doctor = operation(diagnose, {
-  command: {
-    name: 'doctor',
-    summary: 'Name each problem in the workspace, with its cause and remedy',
-    examples: [
-      'session-guard doctor',
-      'session-guard doctor --fix --dry-run',
-      'session-guard doctor --fix --keep login-bug',
-    ],
-    fields: {
-      fix: option('--fix', 'keep one session active, end the rest, and write missing metadata'),
-      ...fixOptions,
-    },
-    config: 'unchecked',
-    async run(call) {
-      const { guard, input, terminal } = call;
-      if (input.fix) return runFix(call);
-      if (input.keep !== undefined || input.dryRun)
-        throw new GuardError('usage', `${input.dryRun ? '--dry-run' : '--keep'} needs --fix.`);
-      const problems = await diagnose(guard);
-      if (problems.length === 0) return { json: { problems }, text: 'No problems found.' };
-      const lines = [
-        ...findingLines(problems, terminal.paint),
-        `${plural(problems.length, 'problem')} found.`,
-      ];
-      return { json: { problems }, text: lines.join('\n'), exitCode: 1 };
-    },
+  name: 'doctor',
+  summary: 'Name each problem in the workspace, with its cause and remedy',
+  examples: [
+    'session-guard doctor',
+    'session-guard doctor --fix --dry-run',
+    'session-guard doctor --fix --keep login-bug',
+  ],
+  fields: {
+    fix: option('--fix', 'keep one session active, end the rest, and write missing metadata'),
+    ...fixOptions,
+  },
+  config: 'unchecked',
+  async run(call) {
+    const { guard, input, terminal } = call;
+    if (input.fix) return runFix(call);
+    if (input.keep !== undefined || input.dryRun)
+      throw new GuardError('usage', `${input.dryRun ? '--dry-run' : '--keep'} needs --fix.`);
+    const problems = await diagnose(guard);
+    if (problems.length === 0) return { json: { problems }, text: 'No problems found.' };
+    const lines = [...findingLines(problems, terminal.paint), `${plural(problems.length, 'problem')} found.`];
+    return { json: { problems }, text: lines.join('\n'), exitCode: 1 };
   },
 });
 
 export const fix = operation(repair, { options: { ...fixOptions, choose: callback, onPlan: callback } });
 
 export const merge = operation(mergeSession, {
+  name: 'merge',
+  summary: "Move a duplicate session's files into the active one, keeping both files on a clash",
+  examples: ['session-guard merge --dry-run 164332', 'session-guard merge 164332'],
   parameters: { id: argument('<id>', text) },
   options: { dryRun, approve: callback },
-  command: {
-    name: 'merge',
-    summary: "Move a duplicate session's files into the active one, keeping both files on a clash",
-    examples: ['session-guard merge --dry-run 164332', 'session-guard merge 164332'],
-    async run({ guard, input: { id, dryRun = false }, prompt }) {
-      const approve = prompt && ((question: MergeQuestion) => askToMerge(prompt, question));
-      const { merged, into, moves, backup = null } = await mergeSession(guard, id, { dryRun, approve });
-      const inside = (file: string): string => oneLine(path.relative(guard.workspace.sessions, file), 500);
-      const lines = [
-        ...(backup ? [`Completed ${merged} (backup: ${backup})`] : []),
-        `${dryRun ? 'Would merge' : 'Merged'} ${plural(moves.length, 'file')} of ${merged} into ${into.id}`,
-        ...moves.map(({ from, to }) => `  ${inside(from)} -> ${inside(to)}`),
-      ];
-      return {
-        json: { merged, into: sessionJson(into), moves, backup, dryRun },
-        text: printable(lines.join('\n')),
-      };
-    },
+  async run({ guard, input: { id, dryRun = false }, prompt }) {
+    const approve = prompt && ((question: MergeQuestion) => askToMerge(prompt, question));
+    const { merged, into, moves, backup = null } = await mergeSession(guard, id, { dryRun, approve });
+    const inside = (file: string): string => oneLine(path.relative(guard.workspace.sessions, file), 500);
+    const lines = [
+      ...(backup ? [`Completed ${merged} (backup: ${backup})`] : []),
+      `${dryRun ? 'Would merge' : 'Merged'} ${plural(moves.length, 'file')} of ${merged} into ${into.id}`,
+      ...moves.map(({ from, to }) => `  ${inside(from)} -> ${inside(to)}`),
+    ];
+    return {
+      json: { merged, into: sessionJson(into), moves, backup, dryRun },
+      text: printable(lines.join('\n')),
+    };
   },
 });
 
 export const restore = operation(restoreSession, {
+  name: 'restore',
+  summary: 'Rebuild a deleted session from its backup, without overwriting a file',
+  examples: [
+    'session-guard restore login-bug',
+    'session-guard restore .swarm/backups/session-20250301-091500-login-bug.json',
+  ],
   parameters: { backupOrId: argument('<backup-or-id>', text) },
   options: { copies: option('--copies', "put the backup's version beside each file that differs from it") },
-  command: {
-    name: 'restore',
-    summary: 'Rebuild a deleted session from its backup, without overwriting a file',
-    examples: [
-      'session-guard restore login-bug',
-      'session-guard restore .swarm/backups/session-20250301-091500-login-bug.json',
-    ],
-    print(restoration) {
-      const { session, missing, differing, copies } = restoration;
-      return {
-        json: { ...restoration, session: sessionJson(session) },
-        text: restorationText(restoration),
-        exitCode: missing.length > 0 || differing.length > copies.length ? 1 : 0,
-      };
-    },
+  print(restoration) {
+    const { session, missing, differing, copies } = restoration;
+    return {
+      json: { ...restoration, session: sessionJson(session) },
+      text: restorationText(restoration),
+      exitCode: missing.length > 0 || differing.length > copies.length ? 1 : 0,
+    };
   },
 });
 
 export const archive = operation(archiveSessions, {
+  name: 'archive',
+  summary: 'Move finished sessions to sessions/.archive/',
+  examples: ['session-guard archive --dry-run  # every finished session', 'session-guard archive login-bug'],
   options: { ids: argument('[id...]', texts), dryRun },
-  command: {
-    name: 'archive',
-    summary: 'Move finished sessions to sessions/.archive/',
-    examples: [
-      'session-guard archive --dry-run  # every finished session',
-      'session-guard archive login-bug',
-    ],
-    print(sessions, { input: { dryRun = false } }) {
-      const lines = sessions.map(({ id }) => `${dryRun ? 'Would archive' : 'Archived'} ${oneLine(id, 255)}`);
-      return {
-        json: { archived: sessions.map(sessionJson), dryRun },
-        text: lines.join('\n') || 'Nothing to archive.',
-      };
-    },
+  print(sessions, { input: { dryRun = false } }) {
+    const lines = sessions.map(({ id }) => `${dryRun ? 'Would archive' : 'Archived'} ${oneLine(id, 255)}`);
+    return {
+      json: { archived: sessions.map(sessionJson), dryRun },
+      text: lines.join('\n') || 'Nothing to archive.',
+    };
   },
 });
 

@@ -13,76 +13,64 @@ import { argument, option, text } from '../fields.js';
 const id = argument('[id]', text);
 
 export const list = operation(queries.list, {
+  name: 'list',
+  summary: 'List the sessions, oldest first',
+  examples: ['session-guard list', 'session-guard list --all --json'],
   options: { archived: option('--all', 'include archived sessions') },
-  command: {
-    name: 'list',
-    summary: 'List the sessions, oldest first',
-    examples: ['session-guard list', 'session-guard list --all --json'],
-    print(sessions, { guard, terminal }) {
-      const archivedCount = queries.countArchived(guard);
-      if (terminal.json) return { json: { sessions: sessions.map(sessionJson), archivedCount } };
-      return { text: table(sessions.map(sessionRow)) || nothingListed(archivedCount) };
-    },
+  print(sessions, { guard, terminal }) {
+    const archivedCount = queries.countArchived(guard);
+    if (terminal.json) return { json: { sessions: sessions.map(sessionJson), archivedCount } };
+    return { text: table(sessions.map(sessionRow)) || nothingListed(archivedCount) };
   },
 });
 
 export const show = operation(queries.show, {
+  name: 'show',
+  summary: "Show a session's summary, details and artifacts; by default the active one's",
+  examples: ['session-guard show', 'session-guard show login-bug --json', 'session-guard show --agent codex'],
   parameters: { id },
-  command: {
-    name: 'show',
-    summary: "Show a session's summary, details and artifacts; by default the active one's",
-    examples: [
-      'session-guard show',
-      'session-guard show login-bug --json',
-      'session-guard show --agent codex',
-    ],
-    fields: {
-      agent: option('--agent <agent>', "show this agent's handoff instead; part of its id is enough"),
-    },
-    async print({ session, artifacts }, { guard, input, terminal }) {
-      if (input.agent !== undefined) {
-        const found = (await import('../../continuity/briefing.js')).handoffOf(guard, session, input.agent);
-        return { json: found, text: found.handoff || 'Nothing is recorded of that agent in this session.' };
-      }
-      const summary = (await import('../../continuity/summary.js')).summaryOf(guard, session);
-      return {
-        json: { session: sessionJson(session), artifacts, summary },
-        text: summaryText(summary, terminal.paint) + detailsText(session, artifacts),
-      };
-    },
+  fields: {
+    agent: option('--agent <agent>', "show this agent's handoff instead; part of its id is enough"),
+  },
+  async print({ session, artifacts }, { guard, input, terminal }) {
+    if (input.agent !== undefined) {
+      const found = (await import('../../continuity/briefing.js')).handoffOf(guard, session, input.agent);
+      return { json: found, text: found.handoff || 'Nothing is recorded of that agent in this session.' };
+    }
+    const summary = (await import('../../continuity/summary.js')).summaryOf(guard, session);
+    return {
+      json: { session: sessionJson(session), artifacts, summary },
+      text: summaryText(summary, terminal.paint) + detailsText(session, artifacts),
+    };
   },
 });
 
 export const log = operation(queries.log, {
+  name: 'log',
+  summary: 'Show who joined, wrote, was redirected or refused in a session',
+  examples: ['session-guard log', 'session-guard log login-bug --json'],
   parameters: { id },
-  command: {
-    name: 'log',
-    summary: 'Show who joined, wrote, was redirected or refused in a session',
-    examples: ['session-guard log', 'session-guard log login-bug --json'],
-    fields: { all: option('--all', 'also show lock waits and saves of conversations') },
-    async print({ session, events, damagedLines }, { guard, input, terminal }) {
-      if (damagedLines > 0) {
-        const message = `${plural(damagedLines, 'damaged line')} of the record could not be shown.`;
-        guard.notify({ kind: 'warning', message });
-      }
-      if (terminal.json) return { json: { session_id: session.id, events, damagedLines } };
-      const taskOf = (await import('../../continuity/turns.js')).firstTasks(guard, session);
-      const shown = events.filter((event) => input.all || !isBookkeeping(event));
-      return {
-        text: table(shown.map((event) => eventRow(event, taskOf))) || 'Nothing is recorded for this session.',
-      };
-    },
+  fields: { all: option('--all', 'also show lock waits and saves of conversations') },
+  async print({ session, events, damagedLines }, { guard, input, terminal }) {
+    if (damagedLines > 0) {
+      const message = `${plural(damagedLines, 'damaged line')} of the record could not be shown.`;
+      guard.notify({ kind: 'warning', message });
+    }
+    if (terminal.json) return { json: { session_id: session.id, events, damagedLines } };
+    const taskOf = (await import('../../continuity/turns.js')).firstTasks(guard, session);
+    const shown = events.filter((event) => input.all || !isBookkeeping(event));
+    return {
+      text: table(shown.map((event) => eventRow(event, taskOf))) || 'Nothing is recorded for this session.',
+    };
   },
 });
 
 export const check = operation(queries.check, {
+  name: 'check',
+  summary: 'Exit 1 unless this is the active session or none is active',
+  examples: ['session-guard check "$ACTIVE_SESSION_ID" || exit 1'],
   parameters: { id: argument('<id>', text) },
-  command: {
-    name: 'check',
-    summary: 'Exit 1 unless this is the active session or none is active',
-    examples: ['session-guard check "$ACTIVE_SESSION_ID" || exit 1'],
-    print: (active) => ({ json: { active: active ? sessionJson(active) : null } }),
-  },
+  print: (active) => ({ json: { active: active ? sessionJson(active) : null } }),
 });
 
 function detailsText(session: Session, artifacts: string[]): string {

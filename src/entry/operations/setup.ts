@@ -16,6 +16,13 @@ const flagOrQuestion = satisfying<boolean>('true, false or a function', (value) 
 );
 
 export const init = operation(install.init, {
+  name: 'init',
+  summary: 'Wire agent clients to the guard',
+  examples: [
+    'session-guard init',
+    'session-guard init --host claude --host codex --dry-run',
+    'session-guard init --user',
+  ],
   options: {
     hosts: option(
       '--host <name>',
@@ -35,51 +42,39 @@ export const init = operation(install.init, {
     dryRun,
     offerHost: callback,
   },
-  command: {
-    name: 'init',
-    summary: 'Wire agent clients to the guard',
-    examples: [
-      'session-guard init',
-      'session-guard init --host claude --host codex --dry-run',
-      'session-guard init --user',
-    ],
-    async run({ guard, input, prompt }) {
-      const isAgent = guard.actor.kind === 'agent';
-      const ask = input.dryRun || isAgent ? undefined : prompt;
-      const report = await install.init(guard, {
-        ...input,
-        statusLine:
-          input.statusLine ?? (ask ? () => ask.confirm(`Show the active session in ${STATUS_LINE}?`) : false),
-        shareConversations: input.shareConversations ?? (ask && (() => ask.confirm(SHARING_QUESTION))),
-        offerHost:
-          ask && (({ title }) => ask.confirm(`${title} is on your PATH, and is not wired. Wire it?`)),
-      });
-      const notes = [...report.notes];
-      if (!isAgent && report.leftAlone.some(({ cause }) => cause === 'rival'))
-        notes.unshift(
-          'Ours were not installed over your own files. With --replace they are, and yours are kept as backups.',
-        );
-      return installOutcome(report, `Wiring ${report.hosts.join(', ')} in ${report.base}`, notes);
-    },
+  async run({ guard, input, prompt }) {
+    const isAgent = guard.actor.kind === 'agent';
+    const ask = input.dryRun || isAgent ? undefined : prompt;
+    const report = await install.init(guard, {
+      ...input,
+      statusLine:
+        input.statusLine ?? (ask ? () => ask.confirm(`Show the active session in ${STATUS_LINE}?`) : false),
+      shareConversations: input.shareConversations ?? (ask && (() => ask.confirm(SHARING_QUESTION))),
+      offerHost: ask && (({ title }) => ask.confirm(`${title} is on your PATH, and is not wired. Wire it?`)),
+    });
+    const notes = [...report.notes];
+    if (!isAgent && report.leftAlone.some(({ cause }) => cause === 'rival'))
+      notes.unshift(
+        'Ours were not installed over your own files. With --replace they are, and yours are kept as backups.',
+      );
+    return installOutcome(report, `Wiring ${report.hosts.join(', ')} in ${report.base}`, notes);
   },
 });
 
 export const uninstall = operation(install.uninstall, {
+  name: 'uninstall',
+  summary: 'Remove what init added, keeping every session',
+  examples: ['session-guard uninstall --dry-run', 'session-guard uninstall --user'],
+  config: 'unchecked',
   options: { user: option('--user', 'unwire your own settings'), dryRun },
-  command: {
-    name: 'uninstall',
-    summary: 'Remove what init added, keeping every session',
-    examples: ['session-guard uninstall --dry-run', 'session-guard uninstall --user'],
-    config: 'unchecked',
-    print(report, { input }) {
-      const left = report.privateData.map(({ path, holds }) => `  ${shownFolder(path)}  ${holds}`);
-      const notes = left.length > 0 ? ['This private data stays until you delete it:', ...left] : [];
-      if (input.user)
-        notes.push(
-          'Every workspace keeps its own private data. To list it there: session-guard uninstall --dry-run',
-        );
-      return installOutcome(report, `Unwiring ${report.base}`, notes);
-    },
+  print(report, { input }) {
+    const left = report.privateData.map(({ path, holds }) => `  ${shownFolder(path)}  ${holds}`);
+    const notes = left.length > 0 ? ['This private data stays until you delete it:', ...left] : [];
+    if (input.user)
+      notes.push(
+        'Every workspace keeps its own private data. To list it there: session-guard uninstall --dry-run',
+      );
+    return installOutcome(report, `Unwiring ${report.base}`, notes);
   },
 });
 

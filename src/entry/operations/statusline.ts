@@ -14,18 +14,16 @@ const MOST_PAYLOAD_CHARACTERS = 1024 * 1024;
 const PROMPT_SPECIALS: Record<string, string> = { $: '＄', '`': 'ˋ', '\\': '＼', '%': '％', '!': 'ǃ' };
 
 export const statusline = operation(readStatusline, {
-  command: {
-    name: 'statusline',
-    summary: `Print the active session on one line, for ${titlesOf(STATUS_LINE_HOSTS)}'s status line or a shell prompt`,
-    examples: ['session-guard statusline', "PS1='$(session-guard statusline) \\$ '"],
-    config: 'unchecked',
-    fallback: { json: { line: '' } },
-    async run({ guard, terminal, directory }) {
-      const payload = await readPayload(terminal.io);
-      const line = readStatusline(payload && directory === undefined ? guardNamedBy(payload, guard) : guard);
-      const text = payload ? line : line.replace(/[$`\\%!]/g, (mark) => PROMPT_SPECIALS[mark] ?? '');
-      return { json: { line }, text };
-    },
+  name: 'statusline',
+  summary: `Print the active session on one line, for ${titlesOf(STATUS_LINE_HOSTS)}'s status line or a shell prompt`,
+  examples: ['session-guard statusline', "PS1='$(session-guard statusline) \\$ '"],
+  config: 'unchecked',
+  fallback: { json: { line: '' } },
+  async run({ guard, terminal, directory }) {
+    const payload = await readPayload(terminal.io);
+    const line = readStatusline(payload && directory === undefined ? guardNamedBy(payload, guard) : guard);
+    const text = payload ? line : line.replace(/[$`\\%!]/g, (mark) => PROMPT_SPECIALS[mark] ?? '');
+    return { json: { line }, text };
   },
 });
 
