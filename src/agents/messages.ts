@@ -11,15 +11,10 @@ export function leaveMessage(workspace: Workspace, agent: string, text: string):
 
 /** Of several hooks of one agent that run at once, each message goes to the one that removes it. */
 export function takeMessages(workspace: Workspace, agent: string): string[] {
-  return messageFiles(workspace, agent).flatMap((file) => {
-    const text = readNote(file)?.text;
-    return removeFile(file) && typeof text === 'string' ? text : [];
+  const folder = path.join(workspace.state, 'messages');
+  const own = listFolder(folder).filter(({ name }) => name.startsWith(`${fileKey(agent)}.`));
+  return own.flatMap(({ name }) => {
+    const text = readNote(path.join(folder, name))?.text;
+    return removeFile(path.join(folder, name)) && typeof text === 'string' ? text : [];
   });
-}
-
-function messageFiles({ state }: Workspace, agent: string): string[] {
-  const folder = path.join(state, 'messages');
-  return listFolder(folder).flatMap(({ name }) =>
-    name.startsWith(`${fileKey(agent)}.`) ? path.join(folder, name) : [],
-  );
 }

@@ -1,7 +1,7 @@
 // All that the guard remembers of one agent is one record, in `state/presence/`. Every update holds that record's
 // lock, so concurrent hooks and commands never lose each other's changes. Readers take no lock.
 import path from 'node:path';
-import { perCall, timeLeft } from '../lib/caller.js';
+import { perCall } from '../lib/caller.js';
 import { readLatest, writeLatest } from '../workspace/files/latest-value.js';
 import { withLockFile } from '../workspace/files/lock-file.js';
 import { exists, isStateReadOnly, listFolder, lstatOf, makeFolder } from '../workspace/files.js';
@@ -41,10 +41,7 @@ export function readRecentAgents(workspace: Workspace, now: Date): AgentRecord[]
 }
 
 export function lastSignOfLife(workspace: Workspace): number {
-  return readAgents(workspace).reduce(
-    (latest, { lastSeen }) => Math.max(latest, Date.parse(lastSeen) || 0),
-    0,
-  );
+  return Math.max(0, ...readAgents(workspace).map(({ lastSeen }) => Date.parse(lastSeen) || 0));
 }
 
 function recordKeys(workspace: Workspace): string[] {
@@ -83,16 +80,13 @@ export function amendAgent(
   changes: (current: AgentRecord, diskClock: DiskClock) => Partial<AgentRecord>,
 ): AgentRecord | undefined {
   if (!readAgent(workspace, id)) return undefined;
-  return updateAgent(
-    workspace,
-    id,
-    (current, diskClock) => current && { ...current, ...changes(current, diskClock) },
-  );
+  const update: Update = (current, diskClock) => current && { ...current, ...changes(current, diskClock) };
+  return updateAgent(workspace, id, update);
 }
 
 function updateRecord(workspace: Workspace, key: string, update: Update): AgentRecord | undefined {
   const [file, lockFile] = [recordFile(workspace, key), recordFile(workspace, `.${key}.lock`)];
-  return withLockFile(lockFile, { waitMs: timeLeft(LOCK_WAIT_MS), staleMs: LOCK_STALE_MS }, (lock) => {
+  return withLockFile(lockFile, { waitMs: LOCK_WAIT_MS, staleMs: LOCK_STALE_MS }, (lock) => {
     const current = load(workspace, key);
     const updated = update(current, () => lstatOf(lockFile)?.mtimeMs ?? Date.now());
     if (updated) {

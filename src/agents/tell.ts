@@ -13,11 +13,8 @@ const MOST_CHARACTERS = 2000;
 /** Leaves a message for an agent's next tool call. `to` is any unique part of an id, or `all`. */
 export function tell({ workspace, actor }: Guard, to: string, text: string): { to: string[] } {
   if (text.trim() === '') throw new GuardError('usage', 'The message is empty.');
-  if (text.length > MOST_CHARACTERS)
-    throw new GuardError(
-      'too-large',
-      `A message may have ${MOST_CHARACTERS} characters, and this one has ${text.length}.`,
-    );
+  const tooLong = `A message may have ${MOST_CHARACTERS} characters, and this one has ${text.length}.`;
+  if (text.length > MOST_CHARACTERS) throw new GuardError('too-large', tooLong);
   const sender =
     actor.kind === 'agent'
       ? (takeTicket(workspace, actor.agent, 'tell', [to, text]) ?? actor.agent)
@@ -38,8 +35,6 @@ export function agentAmong(agents: AgentRecord[], part: string): AgentRecord {
   if (only && found.length === 1) return only;
   const hints = ['To list the agents: session-guard status'];
   if (!only) throw new GuardError('not-found', `No agent here matches ${quoted(part)}.`, { hints });
-  throw new GuardError(
-    'usage',
-    `${quoted(part)} matches several agents: ${inlineList(found, 5, ({ id }) => named(id))}.`,
-  );
+  const names = inlineList(found, 5, ({ id }) => named(id));
+  throw new GuardError('usage', `${quoted(part)} matches several agents: ${names}.`);
 }

@@ -1,6 +1,6 @@
 // What a hook leaves under `state/` for another process to pick up: who runs a command, that a person approved it,
 // and that installed hooks are running.
-import { createHash, randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import path from 'node:path';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import type { Environment } from '../lib/environment.js';
@@ -43,21 +43,23 @@ export function leaveExclusiveTicket(workspace: Workspace, ticket: Ticket): Agen
   return undefined;
 }
 
+type StoredTicket = Ticket & { file: string };
+
 /** Newest first. */
-function readTickets({ state }: Workspace): { file: string; ticket: Ticket }[] {
+function readTickets({ state }: Workspace): StoredTicket[] {
   const files = listFolder(path.join(state, 'tickets')).filter(({ name }) => !name.startsWith('.'));
   return files
     .flatMap(({ name }) => {
       const file = path.join(state, 'tickets', name);
       const ticket = readNote<Ticket>(file);
-      return ticket?.agent ? [{ file, ticket }] : [];
+      return ticket?.agent ? { ...ticket, file } : [];
     })
-    .sort((a, b) => b.ticket.at - a.ticket.at);
+    .sort((a, b) => b.at - a.at);
 }
 
 /** Unexpired tickets of this agent or its subagents, whose shells look identical. */
-function ticketsMatching(workspace: Workspace, seeming: AgentIdentity): { file: string; ticket: Ticket }[] {
-  return readTickets(workspace).filter(({ ticket: { agent, at } }) => {
+function ticketsMatching(workspace: Workspace, seeming: AgentIdentity): StoredTicket[] {
+  return readTickets(workspace).filter(({ agent, at }) => {
     const related = seeming.id === '' || agent.id === seeming.id || agent.parent === seeming.id;
     return related && agent.host === seeming.host && Date.now() - at < VALID_FOR_MS;
   });
@@ -65,7 +67,7 @@ function ticketsMatching(workspace: Workspace, seeming: AgentIdentity): { file: 
 
 /** Identifies an agent whose shell has no id, if all matching tickets are one agent's. */
 export function onlyTicketHolder(workspace: Workspace, seeming: AgentIdentity): AgentIdentity | undefined {
-  const agents = ticketsMatching(workspace, seeming).map(({ ticket }) => ticket.agent);
+  const agents = ticketsMatching(workspace, seeming).map(({ agent }) => agent);
   return agents.every(({ id }) => id === agents[0]?.id) ? agents[0] : undefined;
 }
 
@@ -75,14 +77,14 @@ export function takeTicket(
   verb: string,
   operands: string[],
 ): AgentIdentity | undefined {
-  const candidates = ticketsMatching(workspace, seeming).filter(({ ticket }) => ticket.verb === verb);
-  const exact = candidates.filter(({ ticket }) => ticket.operands.join('\0') === operands.join('\0'));
+  const candidates = ticketsMatching(workspace, seeming).filter((ticket) => ticket.verb === verb);
+  const exact = candidates.filter((ticket) => ticket.operands.join('\0') === operands.join('\0'));
   // The hook cannot always know what a word will expand to.
-  return [...exact, ...candidates].find(({ file }) => removeFile(file))?.ticket.agent;
+  return [...exact, ...candidates].find(({ file }) => removeFile(file))?.agent;
 }
 
 export function dropTickets(workspace: Workspace, agentId: string): void {
-  for (const { file, ticket } of readTickets(workspace)) if (ticket.agent.id === agentId) removeFile(file);
+  for (const { file, agent } of readTickets(workspace)) if (agent.id === agentId) removeFile(file);
 }
 
 // A program that runs an agent's hooks in its own process must know whether the client runs installed hooks as well.
@@ -110,9 +112,7 @@ export const APPROVAL_VARIABLE = 'SESSION_GUARD_APPROVAL';
 
 const APPROVAL_FILE = 'approval.json';
 
-function digest(secret: string): string {
-  return createHash('sha256').update(secret).digest('hex');
-}
+const digest = (secret: string): string => hash('sha256', secret);
 
 /** Returns the secret. Only its hash is stored, and the next question replaces it. */
 export function offerApproval(workspace: Workspace, agent: string, run: string): string {
@@ -125,11 +125,7 @@ export function offerApproval(workspace: Workspace, agent: string, run: string):
  * The active period (see `activePeriodOf`) that this secret lets this agent end. A period never recurs, so the
  * secret works once.
  */
-export function approvedRun(
-  { state }: Workspace,
-  agent: string,
-  secret: string | undefined,
-): string | undefined {
+export function approvedRun({ state }: Workspace, agent: string, secret?: string): string | undefined {
   if (!secret) return undefined;
   const offer = readNote<{ digest: string; agent: string; run: string }>(path.join(state, APPROVAL_FILE));
   return offer?.digest === digest(secret) && offer.agent === agent ? offer.run : undefined;

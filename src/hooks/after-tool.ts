@@ -17,8 +17,7 @@ import { redirectTo } from '../writes/redirect-store.js';
 import { ownRedirect, reserveRedirect, settleRedirect } from '../writes/redirects.js';
 import { deliverFile } from '../writes/worktree-copies.js';
 import { locate, type Target } from '../writes/write-facts.js';
-import type { Call } from './call.js';
-import { combine } from './call.js';
+import { type Call, combine } from './call.js';
 import { endedSession, keepLateWrites, writtenSince } from './late-writes.js';
 import { warnOfRecentWrites } from './recent-writes.js';
 import { handleStraySessions } from './stray-sessions.js';
@@ -33,10 +32,7 @@ export async function logToolCall(call: Call<'after-tool'>): Promise<Verdict> {
   return tool.kind === 'shell' ? afterShell(call, tool) : {};
 }
 
-async function afterShell(
-  call: Call<'after-tool'>,
-  tool: Extract<ToolCall, { kind: 'shell' }>,
-): Promise<Verdict> {
+async function afterShell(call: Call<'after-tool'>, tool: ToolCall & { kind: 'shell' }): Promise<Verdict> {
   const { guard, agent, known, event } = call;
   const { began, cwd = event.cwd } = startOf(known?.command);
   const effects = await effectsOf(call, tool.command, cwd, tool.dialect);
@@ -50,12 +46,8 @@ async function afterShell(
   const ended = endedSession(call, known?.session);
   const late = ended && (await keepLateWrites(call, ended, writtenSince(call, ended, began)));
   const rest = happened.filter((change) => !ended || placeInSessions(call, change).id !== ended.id);
-  const logged = logChanges(call, rest);
-  return combine(
-    late,
-    logged,
-    await handleStraySessions(call, { ...tool, began, byGit: effects.gitBringsFiles }),
-  );
+  const ran = { ...tool, began, byGit: effects.gitBringsFiles };
+  return combine(late, logChanges(call, rest), await handleStraySessions(call, ran));
 }
 
 /** Of commands that overlap, the first to end has accounted for the time until then. */
@@ -80,11 +72,8 @@ async function afterFiles(call: Call, changes: FileChange[]): Promise<Verdict> {
   return combine(...verdicts);
 }
 
-function placeInSessions(
-  { guard, event: { cwd } }: Call,
-  change: FileChange,
-): { id?: string; inner: string; file: string } {
-  const { file, relative = '' } = locate(guard.workspace, change.path, cwd);
+function placeInSessions(call: Call, change: FileChange): { id?: string; inner: string; file: string } {
+  const { file, relative = '' } = locate(call.guard.workspace, change.path, call.event.cwd);
   const [top, id, ...rest] = relative.split('/');
   return { id: top === SESSIONS_DIR ? id : undefined, inner: rest.join('/'), file };
 }
@@ -126,16 +115,10 @@ function logWrite(call: Call, written: Target, moved: string | undefined, events
     absolute === written.file ? written.relative : locate(workspace, absolute, workspace.root).relative;
   const isNew = redirect && (redirect.pending || isFromFailedAttempt(redirect.settledAt));
   const from = isNew ? relativeOf(redirect.from) : undefined;
-  if (from && redirect?.rule !== 'worktree') {
-    events.push({
-      type: 'redirected',
-      agent: agent.id,
-      from,
-      path: relativeOf(landed),
-      reason: redirect?.rule,
-    });
-  }
-  events.push({ type: 'wrote', agent: agent.id, path: relativeOf(landed) });
+  const write = { agent: agent.id, path: relativeOf(landed) };
+  if (from && redirect?.rule !== 'worktree')
+    events.push({ type: 'redirected', ...write, from, reason: redirect?.rule });
+  events.push({ type: 'wrote', ...write });
   if (path.basename(landed) !== path.basename(file)) {
     return {
       context: `session-guard: the session has a ${named(path.basename(file))} there already, so yours is kept as ${named(landed)}.`,

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { agentThatRanHook } from '../agents/actor.js';
-import { isIdentified, runningCommand } from '../agents/identity.js';
+import { isIdentified, runningCommand, type ShellCommand } from '../agents/identity.js';
 import { amendAgent } from '../agents/presence.js';
 import { APPROVAL_VARIABLE, leaveExclusiveTicket, leaveTicket, offerApproval } from '../agents/tickets.js';
 import type { AgentIdentity, FileChange, ToolCall, Verdict } from '../hosts/hook-event.js';
@@ -16,6 +16,7 @@ import { exists, makeFolder } from '../workspace/files.js';
 import { isClientWorktree } from '../workspace/git/client-worktrees.js';
 import { within } from '../workspace/paths.js';
 import { warnOnError } from '../workspace/store.js';
+import type { Workspace } from '../workspace/workspace.js';
 import type { GuardCommand } from '../writes/guard-command.js';
 import { keepIgnored } from '../writes/ignored-files.js';
 import { judgeInvocations } from '../writes/judge-invocations.js';
@@ -23,8 +24,7 @@ import { effectsOf, judgeShellChanges } from '../writes/judge-shell.js';
 import { destinationOf, type Judgement, judgeWrite } from '../writes/judge-write.js';
 import { followRedirect, forgetRedirect, reserveRedirect } from '../writes/redirects.js';
 import { locate } from '../writes/write-facts.js';
-import type { Call } from './call.js';
-import { combine } from './call.js';
+import { type Call, combine } from './call.js';
 import { briefingFor } from './conversation.js';
 import { warnOfRecentWrites } from './recent-writes.js';
 import { withVariables } from './variables.js';
@@ -53,15 +53,18 @@ export function refusal(
   file?: string,
 ): Verdict {
   // No after-tool event will follow. A command that was already running goes on.
-  if (!runningCommand(known)) {
-    warnOnError(guard, () =>
-      amendAgent(guard.workspace, agent.id, ({ command }) => ({
-        command: command && { ...command, ended: command.began },
-      })),
-    );
-  }
+  if (!runningCommand(known))
+    warnOnError(guard, () => amendCommand(guard.workspace, agent.id, ({ began }) => ({ ended: began })));
   logRefusal(guard, active, { agent: agent.id, path: file, reason: rule, message });
   return { refuse: message };
+}
+
+function amendCommand(
+  workspace: Workspace,
+  id: string,
+  changes: (now: ShellCommand) => Partial<ShellCommand>,
+): void {
+  amendAgent(workspace, id, ({ command }) => ({ command: command && { ...command, ...changes(command) } }));
 }
 
 /** A client drops the text for the model along with a call that the person declines, so it is also kept for later. */
@@ -80,9 +83,12 @@ function pointTo(file: string): Verdict {
 /** One refused change stops the whole call, since a host cannot run half of one. */
 function firstRefusal(call: Call, judgements: Judgement[]): Verdict | undefined {
   const judged = judgements.find((judgement) => judgement.refusal);
-  return (
-    judged &&
-    refusal(call, judged.rule, `session-guard ${judged.refusal?.message}`, judged.relative ?? judged.file)
+  if (!judged) return undefined;
+  return refusal(
+    call,
+    judged.rule,
+    `session-guard ${judged.refusal?.message}`,
+    judged.relative ?? judged.file,
   );
 }
 
@@ -95,11 +101,8 @@ async function beforeFiles(call: Call, changes: FileChange[]): Promise<Verdict> 
   const moved = judgements.find(({ forwarded }) => forwarded)?.forwarded;
   if (moved && event.ignoresRewrite) return pointTo(moved);
   const unredirected = judgements.filter(({ wanted }) => wanted === undefined).map(({ change }) => change);
-  const stop = await judgeProtection(
-    call,
-    { changes: unredirected, cwd: event.cwd },
-    Boolean(event.attended),
-  );
+  const intent = { changes: unredirected, cwd: event.cwd };
+  const stop = await judgeProtection(call, intent, Boolean(event.attended));
   if (stop && !stop.question) return refusal(call, stop.rule, stop.message, stop.path);
 
   const paths = new Map<string, string>();
@@ -123,27 +126,15 @@ async function beforeFiles(call: Call, changes: FileChange[]): Promise<Verdict> 
   return combine(paths.size > 0 ? { paths } : {}, ...verdicts, warnings, asking(call, stop));
 }
 
-/**
- * A client that made this worktree refuses file writes outside it, so use the worktree's copy of the session folder.
- */
+/** A client refuses writes outside a worktree that it made, so new files go to that worktree's copy of the session. */
 function redirectIntoWorktree({ guard, active, writableSessionDir }: Call, judged: Judgement): Judgement {
   const inner = active && within(active.path, judged.file);
-  const creating =
-    judged.change.action === 'write' && judged.rule === 'active-session' && !exists(judged.file);
-  if (
-    !inner ||
-    !writableSessionDir ||
-    !creating ||
-    writableSessionDir === active.path ||
-    !isClientWorktree(guard.workspace.checkout)
-  )
+  const isElsewhere = writableSessionDir !== active?.path && isClientWorktree(guard.workspace.checkout);
+  if (!inner || !writableSessionDir || !isElsewhere) return judged;
+  if (judged.change.action !== 'write' || judged.rule !== 'active-session' || exists(judged.file))
     return judged;
-  return {
-    ...judged,
-    rule: 'worktree',
-    reason: 'It reaches the session from there.',
-    wanted: path.join(writableSessionDir, inner),
-  };
+  const wanted = path.join(writableSessionDir, inner);
+  return { ...judged, rule: 'worktree', reason: 'It reaches the session from there.', wanted };
 }
 
 function beforeRead(call: Call, given: string): Verdict {
@@ -188,11 +179,7 @@ async function beforeShell(call: Call, tool: Extract<ToolCall, { kind: 'shell' }
   const stop = await judgeProtection(call, intent, Boolean(event.attended));
   if (stop && !stop.question) return refusal(call, stop.rule, stop.message, stop.path);
 
-  if (effects.hidesMarkers) {
-    amendAgent(guard.workspace, agent.id, ({ command }) => ({
-      command: command && { ...command, hidesMarkers: true },
-    }));
-  }
+  if (effects.hidesMarkers) amendCommand(guard.workspace, agent.id, () => ({ hidesMarkers: true }));
   for (const { file } of judgements) forgetRedirect(guard.workspace, agent.id, file);
   const rival = leaveTickets(call, own.commands);
   if (rival)
@@ -210,10 +197,8 @@ async function beforeShell(call: Call, tool: Extract<ToolCall, { kind: 'shell' }
 }
 
 /** Tells the guard's own commands which agent runs them. Returns another agent that is making the same claim. */
-function leaveTickets(
-  { guard: { workspace }, agent }: Call,
-  commands: GuardCommand[],
-): AgentIdentity | undefined {
+function leaveTickets({ guard, agent }: Call, commands: GuardCommand[]): AgentIdentity | undefined {
+  const { workspace } = guard;
   for (const { verb, operands } of commands) {
     // A subagent could otherwise leave a ticket in its parent's name.
     if (Object.hasOwn(STOP_VERBS, verb) && agentThatRanHook(workspace)?.parent === agent.id) continue;

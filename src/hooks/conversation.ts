@@ -7,11 +7,10 @@ import { staleIdMessage } from '../sessions/active.js';
 import { briefing, DAMAGED_BRIEFING, howToCommit, NO_SESSION_BRIEFING } from '../spawn/briefing.js';
 import { isStateReadOnly } from '../workspace/files.js';
 import { repositoryHolding } from '../workspace/git/repository.js';
-import { removeExpiredState } from '../workspace/housekeeping.js';
 import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import type { CallContext } from '../writes/call-context.js';
-import type { Call } from './call.js';
-import { combine } from './call.js';
+import { type Call, combine } from './call.js';
+import { removeExpiredState } from './state-access.js';
 import { reportSessionProblems } from './stray-sessions.js';
 import { installEnvironment } from './variables.js';
 

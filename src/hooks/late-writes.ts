@@ -40,9 +40,9 @@ export function endedSession({ guard, active }: CallContext, id: string | undefi
 }
 
 /** What was written to the session since it ended and since `began`, relative to its folder. */
-export function writtenSince(callContext: CallContext, session: Session, began: number): string[] {
+export function writtenSince(context: CallContext, session: Session, began: number): string[] {
   const since = Math.max(began, Date.parse(session.endedAt ?? ''));
-  return [...walk(writtenFolder(callContext, session))]
+  return [...walk(writtenFolder(context, session))]
     .filter(({ name, stats }) => !stats.isDirectory() && stats.ctimeMs >= since && !isOwn(name))
     .map(({ name }) => name);
 }
@@ -58,30 +58,25 @@ function writtenFolder({ guard }: CallContext, { id }: Session): string {
 
 /** Brings the files to the ended session, logs them, backs the session up again, and says so. */
 export async function keepLateWrites(
-  callContext: CallContext,
+  context: CallContext,
   session: Session,
   names: string[],
 ): Promise<Verdict> {
-  const { guard, agent, active } = callContext;
-  const present = names.filter((name) => lstatOf(path.join(writtenFolder(callContext, session), name)));
+  const { guard, agent, active } = context;
+  const present = names.filter((name) => lstatOf(path.join(writtenFolder(context, session), name)));
   if (present.length === 0) return {};
-  const files = present.map((name) => moveIntoSession(callContext, session, name));
-  recordEvents(
-    guard,
-    session,
-    ...files.map(
-      (file) => ({ type: 'wrote', agent: agent.id, path: within(guard.workspace.root, file) }) as const,
-    ),
-  );
+  const files = present.map((name) => moveIntoSession(context, session, name));
+  const paths = files.map((file) => within(guard.workspace.root, file));
+  recordEvents(guard, session, ...paths.map((path) => ({ type: 'wrote', agent: agent.id, path }) as const));
   await backUpAgain(guard, session);
   const fact = `session-guard: ${named(session.id)} ended while a call was writing to it. It keeps ${plural(files.length, 'file')} from that call, and was backed up again.`;
   const next = active ? `The active session is ${named(active.id)}.` : 'No session is active.';
   return { notice: fact, context: [`${fact} ${next}`, ...firstFew(files, MOST_LISTED, named)].join('\n- ') };
 }
 
-function moveIntoSession(callContext: CallContext, session: Session, name: string): string {
-  const { root, checkout, sessions } = callContext.guard.workspace;
-  const from = path.join(writtenFolder(callContext, session), name);
+function moveIntoSession(context: CallContext, session: Session, name: string): string {
+  const { root, checkout, sessions } = context.guard.workspace;
+  const from = path.join(writtenFolder(context, session), name);
   if (checkout === root && !session.archived) return from;
   const to = firstFree(path.join(session.path, name), exists);
   if (checkout !== root) {

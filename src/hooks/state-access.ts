@@ -1,11 +1,21 @@
+// The upkeep that hooks do for `state/`: making it usable, limiting warnings, and removing what has expired.
 import fs from 'node:fs';
 import path from 'node:path';
 import { callerEnv } from '../lib/caller.js';
 import { asGuardError, errnoOf } from '../lib/errors.js';
 import { inlineList, named } from '../lib/text.js';
-import { isStateReadOnly, makeFolder, openToWrite, treatStateAsReadOnly } from '../workspace/files.js';
+import {
+  isStateReadOnly,
+  listFolder,
+  lstatOf,
+  makeFolder,
+  openToWrite,
+  removeFile,
+  statOf,
+  writeInPlace,
+} from '../workspace/files.js';
 import { STATE_DIR } from '../workspace/layout.js';
-import { clearForeignState } from '../workspace/own-folders.js';
+import { clearForeignState, treatStateAsReadOnly } from '../workspace/own-folders.js';
 import { quickHash } from '../workspace/paths.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
 
@@ -49,5 +59,37 @@ export function isFirstWarning(workspace: Workspace, conversation: string, notic
     return true;
   } catch (error) {
     return errnoOf(error) !== 'EEXIST';
+  }
+}
+
+const DAY_MS = 86_400_000;
+const KEEP_FOR_MS = 30 * DAY_MS;
+const EXPIRING_FOLDERS = [
+  'redirects',
+  'writes',
+  'tickets',
+  'warned',
+  'presence',
+  'shown',
+  'reads',
+  'commits',
+  'told',
+  'messages',
+  'variables',
+  'launches',
+  'activity',
+];
+
+/** Hooks leave small files under `state/`. At most once a day, this removes those that have not changed for a month. */
+export function removeExpiredState(workspace: Workspace): void {
+  const stamp = stateFile(workspace, 'tidied');
+  if (Date.now() - (statOf(stamp)?.mtimeMs ?? 0) < DAY_MS) return;
+  writeInPlace(stamp, '');
+  for (const folder of EXPIRING_FOLDERS) {
+    for (const { name } of listFolder(path.join(workspace.state, folder))) {
+      const file = path.join(workspace.state, folder, name);
+      const stats = lstatOf(file);
+      if (stats?.isFile() && Date.now() - stats.mtimeMs >= KEEP_FOR_MS) removeFile(file);
+    }
   }
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
+import type { Guard } from '../agents/guard.js';
 import type { Verdict } from '../hosts/hook-event.js';
-import { ignoringErrors } from '../lib/errors.js';
 import { firstFew, inlineList, named, plural } from '../lib/text.js';
 import { hasPendingIntent } from '../sessions/commit/intent.js';
 import { transact } from '../sessions/commit/transaction.js';
@@ -13,7 +13,7 @@ import { readLatest, writeLatest } from '../workspace/files/latest-value.js';
 import { lstatOf, statOf, walk } from '../workspace/files.js';
 import { trackedFiles } from '../workspace/git.js';
 import { METADATA_FILE } from '../workspace/layout.js';
-import { shownFolder, within } from '../workspace/paths.js';
+import { shownFolder, tryStat, within } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { CallContext } from '../writes/call-context.js';
 import { mergeInto } from '../writes/merge-session.js';
@@ -64,7 +64,7 @@ export async function handleStraySessions(callContext: CallContext, call: ShellC
     if (!isNew && !touched(path.join(folder.path, METADATA_FILE))) continue;
     const openedByGuard = isNew && wasOpenedByGuard(folder);
     if (isNew && !openedByGuard && !call.byGit && trackedFiles(folder.path).length === 0) {
-      verdicts.push(await mergeStraySession(callContext, folder, active));
+      verdicts.push(await mergeStraySession(guard, folder, active));
     } else if (workspaceActive && readSession(folder).status === 'active')
       verdicts.push(reportSecondActive(callContext, folder, workspaceActive));
     else if (isNew && !openedByGuard) brought.push(folder.id);
@@ -95,11 +95,7 @@ function wasOpenedByGuard(folder: SessionFolder): boolean {
   );
 }
 
-async function mergeStraySession(
-  { guard }: CallContext,
-  folder: SessionFolder,
-  active: Session,
-): Promise<Verdict> {
+async function mergeStraySession(guard: Guard, folder: SessionFolder, active: Session): Promise<Verdict> {
   const { workspace } = guard;
   const moves = await mergeInto(guard, folder, active);
   for (const { from, to } of moves.slice(0, MOST_FORWARDED)) leaveForwarding(workspace, from, to);
@@ -113,12 +109,8 @@ async function mergeStraySession(
 }
 
 function reportSecondActive({ guard, agent }: CallContext, other: SessionFolder, active: Session): Verdict {
-  recordEvents(guard, active, {
-    type: 'status-changed',
-    agent: agent.id,
-    session: other.id,
-    reason: 'active',
-  });
+  const change = { agent: agent.id, session: other.id, reason: 'active' };
+  recordEvents(guard, active, { type: 'status-changed', ...change });
   const fact = `session-guard: the status of ${other.id} now says active, which session-guard did not do. ${active.id} stays in charge.`;
   return { context: `${fact} Keep working there.`, notice: `${fact} See: session-guard doctor` };
 }
@@ -126,8 +118,7 @@ function reportSecondActive({ guard, agent }: CallContext, other: SessionFolder,
 /** Reads every session if one has come, gone or been edited since the last time, and reports the first problem. */
 export function reportSessionProblems({ guard: { workspace }, workspaceActive }: CallContext): Verdict {
   const checkedAt = statOf(checkFile(workspace))?.mtimeMs ?? 0;
-  const hasChanged = (file: string): boolean =>
-    (ignoringErrors(() => statOf(file))?.mtimeMs ?? 0) >= checkedAt;
+  const hasChanged = (file: string): boolean => (tryStat(file)?.mtimeMs ?? 0) >= checkedAt;
   const wasEdited = ({ id, path: folder }: SessionFolder): boolean =>
     id !== workspaceActive?.id && hasChanged(`${folder}${path.sep}${METADATA_FILE}`);
   if (!hasChanged(workspace.sessions) && !listSessionFolders(workspace).some(wasEdited)) return {};

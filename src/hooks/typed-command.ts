@@ -48,33 +48,24 @@ async function run(guard: Guard, event: Typed): Promise<string> {
     return `${done} To carry on with it, type: /session-resume ${commandWord(session.id)}`;
   }
   const { subject, force, confirming } = parseForced(event.args);
-  if (subject === '') {
-    throw new GuardError(
-      'usage',
-      `Usage: /${event.name} <${event.name === 'session-start' ? 'topic' : 'id'}>`,
-    );
-  }
+  const starts = event.name === 'session-start';
+  if (subject === '') throw new GuardError('usage', `Usage: /${event.name} <${starts ? 'topic' : 'id'}>`);
   const approve = force
     ? byRetyping(guard, `/${event.name} ${oneLine(subject, 200)}`, confirming)
     : undefined;
-  const { session, replaced } = await (event.name === 'session-start'
+  const { session, replaced } = await (starts
     ? start(guard, subject, { approve, adopt: isIdentified(event.agent) ? [event.agent.id] : [] })
     : resume(guard, subject, { approve }));
-  const verb = event.name === 'session-start' ? 'Started' : 'Resumed';
-  return `${replaced ? `Completed ${replaced.session.id}. ` : ''}${verb} ${session.id}.`;
+  return `${replaced ? `Completed ${replaced.session.id}. ` : ''}${starts ? 'Started' : 'Resumed'} ${session.id}.`;
 }
 
 /** A hook cannot wait for an answer, so the person confirms by typing the id of the session that would end. */
 function byRetyping(guard: Guard, command: string, confirming: string | undefined): Approver {
   return ({ ending, liveAgents }) => {
     if (confirming !== undefined && findSession(guard.workspace, confirming).id === ending.id) return true;
-    throw new GuardError(
-      'declined',
-      `This would end the active session.\n${describeEnding(ending, liveAgents, guard.now())}`,
-      {
-        hints: [`To confirm, type: ${command} --force ${ending.id}`],
-      },
-    );
+    const message = `This would end the active session.\n${describeEnding(ending, liveAgents, guard.now())}`;
+    const hints = [`To confirm, type: ${command} --force ${ending.id}`];
+    throw new GuardError('declined', message, { hints });
   };
 }
 
@@ -95,11 +86,7 @@ function parseForced(args: string): ForcedArguments {
   const [word = ''] = after.split(/\s/, 1);
   const confirms = isWellFormedId(word) || (before !== '' && word !== '' && word === after);
   const rest = confirms ? after.slice(word.length).trim() : after;
-  return {
-    subject: [before, rest].filter(Boolean).join(' '),
-    force: true,
-    confirming: confirms ? word : undefined,
-  };
+  return { subject: `${before} ${rest}`.trim(), force: true, confirming: confirms ? word : undefined };
 }
 
 /** `[id] [--archive] [--summary] [any text, which is the summary]` */

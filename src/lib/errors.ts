@@ -58,24 +58,18 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-const ERRNO_HINTS: Record<string, string> = {
-  ENOSPC: 'Free some disk space, then run the command again.',
-  EDQUOT: 'Free some disk space, then run the command again.',
-  EACCES: 'Check the permissions of that path, then run the command again.',
-  EPERM: 'Check the permissions of that path, then run the command again.',
-  EROFS: 'The workspace is read-only from here. A sandboxed agent must be launched at its root.',
-};
+const ERRNO_HINTS: [errnos: string[], hint: string][] = [
+  [['ENOSPC', 'EDQUOT'], 'Free some disk space, then run the command again.'],
+  [['EACCES', 'EPERM'], 'Check the permissions of that path, then run the command again.'],
+  [['EROFS'], 'The workspace is read-only from here. A sandboxed agent must be launched at its root.'],
+];
 
 export function asGuardError(error: unknown): GuardError {
   if (error instanceof GuardError) return error;
   const errno = errnoOf(error);
   if (!errno) return new GuardError('internal', messageOf(error), { cause: error });
-  const hint = ERRNO_HINTS[errno];
-  return new GuardError('io', messageOf(error), {
-    cause: error,
-    facts: { errno },
-    hints: hint ? [hint] : [],
-  });
+  const hints = ERRNO_HINTS.flatMap(([errnos, hint]) => (errnos.includes(errno) ? hint : []));
+  return new GuardError('io', messageOf(error), { cause: error, facts: { errno }, hints });
 }
 
 export function newerFormatError(file: string, found: unknown, known: number): GuardError {

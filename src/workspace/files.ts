@@ -13,18 +13,20 @@ export {
 } from './files/inspect.js';
 export { createNote, readNote, writeNote } from './files/notes.js';
 export { openToRead, readBytes, readText, readTextLines } from './files/read.js';
-export { isStateReadOnly, treatStateAsReadOnly } from './files/read-only-state.js';
-export { isInUse, rename, whenNotInUse } from './files/rename.js';
 export {
+  isInUse,
   makeFolder,
   makePrivateFolder,
   openToWrite,
   publishNew,
   removeFile,
+  rename,
   replaceFile,
   syncFolder,
   viaTemporary,
+  whenNotInUse,
   writeInPlace,
   writeSynced,
 } from './files/write.js';
+export { isStateReadOnly } from './own-folders.js';
 export { uniqueToken } from './paths.js';

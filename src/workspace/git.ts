@@ -5,7 +5,7 @@ import path from 'node:path';
 import { callerEnv, oncePerCall, timeLeft } from '../lib/caller.js';
 import type { Environment } from '../lib/environment.js';
 import { errnoOf, GuardError, ignoringErrors } from '../lib/errors.js';
-import { uniqueToken } from './paths.js';
+import { closing, uniqueToken } from './paths.js';
 import { programOnPath } from './programs.js';
 
 export interface GitOptions {
@@ -96,13 +96,10 @@ export function trackedFiles(folder: string): string[] {
 /** Input goes through a file, because Codex's sandbox does not let Node write to a child's pipe. */
 function withStdin<T>(input: GitOptions['input'], env: Environment, use: (stdin: number | 'ignore') => T): T {
   if (input === undefined || typeof input === 'number') return use(input ?? 'ignore');
-  const descriptor = openUnnamed(env.TMPDIR || os.tmpdir());
-  try {
+  return closing(openUnnamed(env.TMPDIR || os.tmpdir()), (descriptor) => {
     writeAt(descriptor, Buffer.from(input), 0);
     return use(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  });
 }
 
 /** Opens a scratch file and unlinks it at once, so that a kill leaves nothing behind. */

@@ -162,3 +162,14 @@ export function clearForeignState(file: string): string[] {
   known.foreign = null;
   return foreign;
 }
+
+const readOnlyStates = perCall((): string[] => []);
+
+/** Skips every write to this `state/` folder for the rest of the hook call, so that a read-only workspace is still guarded. */
+export function treatStateAsReadOnly(state: string): void {
+  readOnlyStates()?.push(state);
+}
+
+export function isStateReadOnly(file: string): boolean {
+  return readOnlyStates()?.some((state) => `${file}${path.sep}`.startsWith(`${state}${path.sep}`)) ?? false;
+}

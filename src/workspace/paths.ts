@@ -56,6 +56,15 @@ export function tryLstat(file: string): fs.Stats | undefined {
   return ignoringErrors(() => fs.lstatSync(file, { throwIfNoEntry: false }));
 }
 
+/** Gives the descriptor to `use`, and then closes it. */
+export function closing<T>(descriptor: number, use: (descriptor: number) => T): T {
+  try {
+    return use(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
 /** A file name for any text: the text itself if it is plain, else a stem of it and a hash. */
 export function fileKey(text: string): string {
   if (/^[A-Za-z0-9][\w-]{0,99}$/.test(text)) return text;

@@ -67,11 +67,6 @@ export function matchId<T extends { id: string }>(sessions: readonly T[], wanted
       hints: ['See them all with: session-guard list --all'],
     });
   }
-  throw new GuardError(
-    'usage',
-    `"${oneLine(wanted)}" matches ${matches.length} sessions; give more of the id.`,
-    {
-      hints: matches.slice(0, 10).map(({ id }) => id),
-    },
-  );
+  const message = `"${oneLine(wanted)}" matches ${matches.length} sessions; give more of the id.`;
+  throw new GuardError('usage', message, { hints: matches.slice(0, 10).map(({ id }) => id) });
 }

@@ -29,17 +29,12 @@ export function loadSqlite(purpose: string): Sqlite {
   } catch (error) {
     const machine = `${process.platform}-${process.arch}, Node ${process.versions.node}`;
     const reason = oneLine(messageOf(error).trim().split('\n')[0] ?? '', 400);
-    throw new GuardError(
-      'unsupported',
-      `${purpose} needs SQLite, which cannot load here (${machine}): ${reason}`,
-      {
-        hints: [
-          'Install session-guard again with its optional dependencies. Where no binary fits, npm needs a C++ compiler to build one.',
-          'The rest of session-guard works without it. To find literal text: session-guard history search <text>',
-        ],
-        cause: error,
-      },
-    );
+    const message = `${purpose} needs SQLite, which cannot load here (${machine}): ${reason}`;
+    const hints = [
+      'Install session-guard again with its optional dependencies. Where no binary fits, npm needs a C++ compiler to build one.',
+      'The rest of session-guard works without it. To find literal text: session-guard history search <text>',
+    ];
+    throw new GuardError('unsupported', message, { hints, cause: error });
   }
 }
 

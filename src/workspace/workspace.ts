@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Environment } from '../lib/environment.js';
-import { asGuardError, GuardError } from '../lib/errors.js';
+import { asGuardError, GuardError, ignoringErrors } from '../lib/errors.js';
 import { LIMITS } from '../lib/limits.js';
 import { parseConfig, saferConfig } from './config/parse.js';
 import { type Config, DEFAULT_CONFIG } from './config.js';
@@ -82,9 +82,8 @@ function sharing(folder: string, env: Environment): Workspace {
   const checkout = checkoutOf(folder);
   const main = checkout?.inMain(folder);
   if (!checkout || !main) return workspaceAt(folder);
-  if (!keepsWorktreesSeparate(exists(path.join(folder, CONFIG_FILE)) ? folder : main)) {
-    return workspaceAt(main, folder);
-  }
+  const configured = exists(path.join(folder, CONFIG_FILE)) ? folder : main;
+  if (!keepsWorktreesSeparate(configured)) return workspaceAt(main, folder);
   if (!isSubagentWorktree(checkout.top)) return workspaceAt(folder);
   // A subagent's worktree inherits from wherever its parent was launched, which may be another worktree.
   const launchDir = env.SESSION_GUARD_ROOT ?? clientLaunchDir(env);
@@ -93,12 +92,8 @@ function sharing(folder: string, env: Environment): Workspace {
 }
 
 function keepsWorktreesSeparate(root: string): boolean {
-  try {
-    return readConfig(workspaceAt(root), undefined, true).worktrees === 'separate';
-  } catch {
-    // The bad config is reported by whoever reads it next, once there is a workspace to name.
-    return false;
-  }
+  // A bad config is reported by whoever reads it next, once there is a workspace to name.
+  return ignoringErrors(() => readConfig(workspaceAt(root), undefined, true).worktrees) === 'separate';
 }
 
 /** Steps out of any session that `folder` is in, so that no `sessions/` is ever made inside one. */

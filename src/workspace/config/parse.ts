@@ -5,7 +5,7 @@ import { isNewerFormat, parseStored } from '../../lib/stored-json.js';
 import { inlineList, oneLine, quoted } from '../../lib/text.js';
 import { DURATION_HELP, parseDuration } from '../../lib/time.js';
 import { type Config, DEFAULT_CONFIG, type Route } from '../config.js';
-import { ARTIFACT_KINDS, type ArtifactKind } from '../layout.js';
+import { ARTIFACT_KINDS } from '../layout.js';
 import { SINKS_HELP, sinkSchema, unknownSinkKey } from './sinks.js';
 
 const CONFIG_FORMAT = 1;
@@ -29,41 +29,31 @@ export const CONFIG_HELP = {
 
 type ConfigKey = keyof typeof CONFIG_HELP;
 const KEYS = Object.keys(CONFIG_HELP) as ConfigKey[];
-const LIMIT_KEYS = ['keep', 'megabytes'];
 const WORD_KEYS: ConfigKey[] = ['idleTimeout', 'routing', 'worktrees', 'briefing'];
 
-type ConfigFile = Partial<Omit<Config, 'idleTimeout' | 'routes' | 'changes'>> & {
-  changes?: boolean | { keep?: string; megabytes?: number };
-  idleTimeout?: string;
-  routes?: string[] | Record<string, ArtifactKind>;
-};
+const glob = z.string().check(z.minLength(1), z.maxLength(1000));
+const duration = z.string().check(z.refine((text) => parseDuration(text) !== undefined));
+const timeout = z.string().check(z.refine((text) => text === 'off' || parseDuration(text) !== undefined));
+const limits = z.partial(z.strictObject({ keep: duration, megabytes: z.number().check(z.positive()) }));
 
-export function configSchema(): z.ZodMiniType<ConfigFile> {
-  const glob = z.string().check(z.minLength(1), z.maxLength(1000));
-  const timeout = z.string().check(z.refine((text) => text === 'off' || parseDuration(text) !== undefined));
-  const duration = z.string().check(z.refine((text) => parseDuration(text) !== undefined));
-  return z.partial(
-    z.strictObject({
-      $schema: z.string(),
-      format: z.literal(CONFIG_FORMAT),
-      idleTimeout: timeout,
-      routing: z.enum(['default', 'strict']),
-      keep: z.array(glob),
-      routes: z.union([z.array(glob), z.record(glob, z.enum(ARTIFACT_KINDS))]),
-      worktrees: z.enum(['shared', 'separate']),
-      history: z.boolean(),
-      briefing: z.enum(['full', 'short']),
-      protect: z.boolean(),
-      changes: z.union([
-        z.boolean(),
-        z.partial(z.strictObject({ keep: duration, megabytes: z.number().check(z.positive()) })),
-      ]),
-      sinks: z.array(sinkSchema()),
-    }),
-  );
-}
+export const configSchema = z.partial(
+  z.strictObject({
+    $schema: z.string(),
+    format: z.literal(CONFIG_FORMAT),
+    idleTimeout: timeout,
+    routing: z.enum(['default', 'strict']),
+    keep: z.array(glob),
+    routes: z.union([z.array(glob), z.record(glob, z.enum(ARTIFACT_KINDS))]),
+    worktrees: z.enum(['shared', 'separate']),
+    history: z.boolean(),
+    briefing: z.enum(['full', 'short']),
+    protect: z.boolean(),
+    changes: z.union([z.boolean(), limits]),
+    sinks: z.array(sinkSchema()),
+  }),
+);
 
-let schema: z.ZodMiniType<ConfigFile> | undefined;
+type ConfigFile = z.infer<typeof configSchema>;
 
 /**
  * What stands in for a bad value, where the default could do what the person meant to prevent: end a session, keep or
@@ -95,34 +85,25 @@ export function parseConfig(
   if (isNewerFormat(written.format, CONFIG_FORMAT))
     throw newerFormatError(file, written.format, CONFIG_FORMAT);
   if (Array.isArray(written.sinks)) written.sinks = knownSinks(written.sinks, file, warn);
-  schema ??= configSchema();
-  let parsed = schema.safeParse(written);
+  let parsed = configSchema.safeParse(written);
   while (!parsed.success) {
     const key = parsed.error.issues[0]?.path[0] as ConfigKey;
     const found = oneLine(JSON.stringify(written[key]));
     const error = badConfig(file, `"${key}" is ${found}, but must be ${CONFIG_HELP[key]}.`, key);
     if (!lenient) throw error;
     warn?.(`${error.message} Until that is fixed, it has its safest value. The other settings still apply.`);
-    if (key in SAFER_VALUES) written[key] = SAFER_VALUES[key as keyof ConfigFile];
+    if (key in SAFER_VALUES) written[key] = SAFER_VALUES[key];
     else delete written[key];
-    parsed = schema.safeParse(written);
+    parsed = configSchema.safeParse(written);
   }
   if (unknown.length > 0) warn?.(unknownKeysWarning(file, unknown));
-  const { idleTimeout, routes, routing, keep, worktrees, history, protect, sinks } = {
-    ...DEFAULT_CONFIG,
-    ...parsed.data,
-  };
+  const { $schema, format, idleTimeout, routes, changes, ...asWritten } = parsed.data;
   return {
-    idleTimeout: typeof idleTimeout === 'number' ? idleTimeout : (parseDuration(idleTimeout) ?? Infinity),
-    routes: parsed.data.routes && routesOf(routes as NonNullable<ConfigFile['routes']>),
-    routing,
-    keep,
-    worktrees,
-    history,
-    briefing: parsed.data.briefing,
-    protect,
-    changes: changesOf(parsed.data.changes),
-    sinks,
+    ...DEFAULT_CONFIG,
+    ...asWritten,
+    ...(idleTimeout && { idleTimeout: parseDuration(idleTimeout) ?? Infinity }),
+    routes: routes && routesOf(routes),
+    changes: changesOf(changes),
   };
 }
 
@@ -159,9 +140,9 @@ function respell(object: JsonObject, file: string): { written: JsonObject; unkno
     else written[key] = respellValue(key, value);
   }
   if (isObject(written.changes)) {
-    const limits = Object.entries(written.changes);
-    unknown.push(...limits.flatMap(([name]) => (LIMIT_KEYS.includes(name) ? [] : `changes.${name}`)));
-    written.changes = Object.fromEntries(limits.filter(([name]) => LIMIT_KEYS.includes(name)));
+    const { keep, megabytes, ...others } = written.changes;
+    unknown.push(...Object.keys(others).map((name) => `changes.${name}`));
+    written.changes = { keep, megabytes };
   }
   return { written, unknown };
 }

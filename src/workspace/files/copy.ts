@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { makeFolder, publishNew, rename, syncFolder, viaTemporary } from '../files.js';
 import { assertNoSymlink } from '../own-folders.js';
+import { closing } from '../paths.js';
 
 /** Copies a file, or a link as a link, durably and whole or not at all. Throws EEXIST unless `replace` is set. */
 export function copyFile(from: string, to: string, { replace = false } = {}): void {
@@ -25,10 +26,5 @@ function syncFile(file: string): void {
   const isWindows = process.platform === 'win32';
   // Windows flushes only a file that is open for writing, which a read-only one cannot be.
   if (isWindows && !(fs.statSync(file).mode & 0o200)) return;
-  const descriptor = fs.openSync(file, isWindows ? 'r+' : 'r');
-  try {
-    fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  closing(fs.openSync(file, isWindows ? 'r+' : 'r'), fs.fsyncSync);
 }

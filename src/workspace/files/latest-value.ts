@@ -2,13 +2,13 @@
 // which costs more than all the rest of a hook. So each new value is appended as a line of JSON, and the last whole
 // line counts. A reader never sees half a value, and a write that is cut short leaves the previous one.
 import fs from 'node:fs';
-import path from 'node:path';
 import { parseObject } from '../../lib/json.js';
+import { isStateReadOnly } from '../own-folders.js';
+import { closing } from '../paths.js';
 import { ifPresent } from './inspect.js';
 import { writeNote } from './notes.js';
 import { readText } from './read.js';
-import { isStateReadOnly } from './read-only-state.js';
-import { makeFolder, openToWrite } from './write.js';
+import { openToWrite } from './write.js';
 
 /** A file that has grown past this is replaced by its latest value. */
 const MOST_BYTES = 14 * 1024;
@@ -27,22 +27,13 @@ export function readLatest<T>(file: string): T | undefined {
 /** It is not synced, since a lost value loses no work. Of racing writers, any one may be the latest. */
 export function writeLatest(file: string, value: object): void {
   if (isStateReadOnly(file)) return;
-  const descriptor = openToAppend(file);
-  let isFull: boolean;
-  try {
-    isFull = fs.fstatSync(descriptor).size >= MOST_BYTES;
-    if (!isFull) fs.writeFileSync(descriptor, `\n${JSON.stringify(value)}`);
-  } finally {
-    fs.closeSync(descriptor);
-  }
-  if (isFull) writeNote(file, value);
-}
-
-function openToAppend(file: string): number {
   const { O_WRONLY, O_APPEND, O_CREAT, O_NONBLOCK = 0 } = fs.constants;
-  const open = (): number => openToWrite(file, O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK);
-  const descriptor = ifPresent(open);
-  if (descriptor !== undefined) return descriptor;
-  makeFolder(path.dirname(file));
-  return open();
+  const descriptor = ifPresent(() => openToWrite(file, O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK));
+  const append = (descriptor: number): boolean => {
+    const hasRoom = fs.fstatSync(descriptor).size < MOST_BYTES;
+    if (hasRoom) fs.writeFileSync(descriptor, `\n${JSON.stringify(value)}`);
+    return hasRoom;
+  };
+  // Writing a note also makes its folder.
+  if (descriptor === undefined || !closing(descriptor, append)) writeNote(file, value);
 }

@@ -4,6 +4,7 @@ import { decodeText, encodingOf } from '../../lib/encoding.js';
 import { errnoOf } from '../../lib/errors.js';
 import { tooLargeError } from '../../lib/limits.js';
 import { assertNoSymlink, isInOwnFolders } from '../own-folders.js';
+import { closing } from '../paths.js';
 import { ifUsable, lstatOf } from './inspect.js';
 import { readBlocks } from './lines.js';
 
@@ -29,16 +30,14 @@ const scratch = Buffer.allocUnsafeSlow(16 * 1024);
 function withBytes<T>(file: string, limit: number, use: (bytes: Buffer) => T): T | undefined {
   const descriptor = ifUsable(file, () => openToRead(file));
   if (descriptor === undefined) return undefined;
-  try {
+  return closing(descriptor, () => {
     const length = readStart(descriptor);
     if (length > 0 && length < Math.min(scratch.length, limit)) return use(scratch.subarray(0, length));
     const stats = fs.fstatSync(descriptor);
     if (!stats.isFile()) throw Object.assign(new Error(`${file} is not a regular file`), { code: 'EINVAL' });
     if (stats.size > limit) throw tooLargeError(file, limit);
     return use(fs.readFileSync(descriptor));
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  });
 }
 
 /** Reading at a position works only on what can seek, and leaves the descriptor at the start. */

@@ -1,13 +1,38 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { errnoOf } from '../../lib/errors.js';
+import { sleepSync } from '../../lib/time.js';
 import { IGNORE_FILE } from '../layout.js';
-import { assertNoSymlink, clearForeignState } from '../own-folders.js';
-import { uniqueToken } from '../paths.js';
+import { assertNoSymlink, clearForeignState, isStateReadOnly } from '../own-folders.js';
+import { closing, uniqueToken } from '../paths.js';
 import { exists, ifPresent, isMissing, lstatOf, statOf } from './inspect.js';
 import { readText } from './read.js';
-import { isStateReadOnly } from './read-only-state.js';
-import { rename } from './rename.js';
+
+const MOST_WAIT_MS = 2000;
+const PAUSE_MS = 20;
+
+/** Whether Windows refused a call because a reader or a virus scanner has the file open, which soon passes. */
+export function isInUse(error: unknown): boolean {
+  return process.platform === 'win32' && ['EPERM', 'EACCES', 'EBUSY'].includes(errnoOf(error) ?? '');
+}
+
+/** Repeats `change` for a short while, as long as its file is in use. */
+export function whenNotInUse(change: () => void): void {
+  for (let waited = 0; ; waited += PAUSE_MS) {
+    try {
+      change();
+      return;
+    } catch (error) {
+      if (waited >= MOST_WAIT_MS || !isInUse(error)) throw error;
+      sleepSync(PAUSE_MS);
+    }
+  }
+}
+
+/** `fs.renameSync`, which on Windows fails while another process has either file open. */
+export function rename(from: fs.PathLike, to: fs.PathLike): void {
+  whenNotInUse(() => fs.renameSync(from, to));
+}
 
 /** Returns `file` once it is safe to create, replace or remove. It may itself be a link, as none of those follows one. */
 export function prepareChange(file: string): string {
@@ -29,27 +54,20 @@ export function writeInPlace(file: string, text: string, flag: 'w' | 'a' = 'w'):
 
 /** Creates a file that must not exist yet, and waits until its bytes are on disk. */
 export function writeSynced(file: string, data: string | Buffer, mode?: number): void {
-  const descriptor = fs.openSync(prepareChange(file), 'wx', mode);
-  try {
+  closing(fs.openSync(prepareChange(file), 'wx', mode), (descriptor) => {
     fs.writeFileSync(descriptor, data);
     if (mode !== undefined) fs.fchmodSync(descriptor, mode);
     fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  });
 }
 
 /** A new or renamed entry survives a power cut only once its folder is synced. */
 export function syncFolder(folder: string): void {
-  if (process.platform === 'win32') return;
-  const descriptor = fs.openSync(folder, 'r');
   try {
-    fs.fsyncSync(descriptor);
+    if (process.platform !== 'win32') closing(fs.openSync(folder, 'r'), fs.fsyncSync);
   } catch (error) {
     // Some network and FUSE file systems cannot sync a folder at all.
     if (errnoOf(error) !== 'EINVAL' && errnoOf(error) !== 'ENOTSUP') throw error;
-  } finally {
-    fs.closeSync(descriptor);
   }
 }
 

@@ -7,7 +7,7 @@ import { callerEnv } from '../../lib/caller.js';
 import { ignoringErrors } from '../../lib/errors.js';
 import { isTimeout, namesIn, runGit } from '../git.js';
 import { STATE_DIR } from '../layout.js';
-import { physicalPath, tryLstat, upward, within } from '../paths.js';
+import { closing, physicalPath, tryLstat, upward, within } from '../paths.js';
 import { repositoryHolding } from './repository.js';
 
 /** Holds the workspace's path. While it is newer than git's index, nothing has come into `state/` from git. */
@@ -56,18 +56,11 @@ function stampTime(root: string): number {
 export function stampState(root: string): void {
   const { O_WRONLY, O_CREAT, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = fs.constants;
   const stamp = path.join(root, STATE_DIR, STAMP);
-  const text = `${root}\n`;
   // Not emptied first, so that a reader meanwhile never finds it blank.
-  let descriptor: number | undefined;
-  try {
-    descriptor = fs.openSync(stamp, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK);
-    fs.writeSync(descriptor, text);
-    fs.ftruncateSync(descriptor, Buffer.byteLength(text));
-  } catch {
-    // The stamp only saves time: without it, git is asked again.
-  } finally {
-    if (descriptor !== undefined) fs.closeSync(descriptor);
-  }
+  const write = (descriptor: number): void =>
+    fs.ftruncateSync(descriptor, fs.writeSync(descriptor, `${root}\n`));
+  // The stamp only saves time: without it, git is asked again.
+  ignoringErrors(() => closing(fs.openSync(stamp, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK), write));
 }
 
 /** The entries of `state/` that this machine's guard did not make. */

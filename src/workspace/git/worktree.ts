@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { oncePerCall } from '../../lib/caller.js';
 import { errnoOf } from '../../lib/errors.js';
 import { exists, listFolder, lstatOf, replaceFile, statOf } from '../files.js';
 import { gitSync } from '../git.js';
@@ -14,32 +15,22 @@ export interface Checkout {
 }
 
 /** Follows git's pointer files itself, because starting git would cost more than the rest of a hook. */
-export function checkoutOf(start: string): Checkout | undefined {
-  for (const top of upward(start)) {
-    const stats = statOf(path.join(top, '.git'));
-    if (!stats) continue;
-    const sessionCheckoutOf = stats.isFile() ? sessionCheckoutFinder(top) : () => top;
-    return {
-      top,
-      inMain(folder) {
-        const relative = within(top, folder);
-        if (relative === undefined) return undefined;
-        const chosen = sessionCheckoutOf(relative);
-        return chosen === top ? undefined : path.join(chosen, relative);
-      },
-    };
-  }
-  return undefined;
-}
-
-function sessionCheckoutFinder(top: string): (relative: string) => string {
-  const repository = linkedCheckoutAt(top);
-  if (!repository) return () => top;
-  const main = mainCheckoutOf(repository);
-  if (main) return () => main;
-  const checkouts = checkoutsOf(repository).filter((other) => !isClientWorktree(other.top));
-  return (relative) => chooseSessionCheckout(checkouts, relative)?.top ?? top;
-}
+export const checkoutOf = oncePerCall((start: string): Checkout | undefined => {
+  const top = [...upward(start)].find((folder) => statOf(path.join(folder, '.git')));
+  if (!top) return undefined;
+  const own = linkedCheckoutAt(top);
+  const main = own ? mainCheckoutOf(own) : top;
+  const candidates = own && !main ? checkoutsOf(own).filter((other) => !isClientWorktree(other.top)) : [];
+  return {
+    top,
+    inMain(folder) {
+      const relative = within(top, folder);
+      if (relative === undefined) return undefined;
+      const chosen = main ?? chooseSessionCheckout(candidates, relative)?.top ?? top;
+      return chosen === top ? undefined : path.join(chosen, relative);
+    },
+  };
+});
 
 /**
  * In the git folder. With `--separate-git-dir` git does not note where the main checkout is, so the guard does,
@@ -133,7 +124,7 @@ function topNamedBy(pointer: string): string | undefined {
 /** Lets worktrees find the workspace at `root`, if it is in a main checkout that git has no record of. */
 export function noteMainCheckout(root: string): void {
   const top = [...upward(root)].find((folder) => exists(path.join(folder, '.git')));
-  const own = top && statOf(path.join(top, '.git'))?.isFile() ? linkedCheckoutAt(top) : undefined;
+  const own = top && linkedCheckoutAt(top);
   if (!own || own.gitDir !== own.common || topNamedBy(pointerTo(own)) === own.top) return;
   try {
     if (!['HEAD', 'objects', 'refs'].every((name) => exists(path.join(own.common, name)))) return;
