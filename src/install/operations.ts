@@ -13,7 +13,7 @@ import { areHooksOff, setHooksOff } from '../workspace/hooks-off.js';
 import { applyPlan } from './apply.js';
 import { inspectTargets } from './checks/installed-files.js';
 import { ProgramSearch } from './checks/programs.js';
-import { type InstallFinding, noteVersion } from './checks/wiring-version.js';
+import { type InstallFinding, stampVersion } from './checks/wiring-version.js';
 import { chooseHosts, type HostOffer } from './choose-hosts.js';
 import { COMMIT_ADVICE, hasUncommittedShim } from './in-git.js';
 import { addMcpServer, removeMcpServer } from './items/mcp-server.js';
@@ -92,7 +92,7 @@ export async function init(guard: Guard, options: InitOptions = {}): Promise<Ini
     for (const item of itemsOf(plan, host, replace)) addItem(plan, host, item, replace);
   if (statusLine) for (const host of hosts) addStatusLine(plan, host, userTarget(guard.env));
   const mcpNotes = options.mcp ? hosts.flatMap((host) => addMcpServer(plan, host)) : [];
-  noteVersion(plan);
+  stampVersion(plan);
   addReceipt(plan, hosts);
   if (!dryRun) {
     applyPlan(plan);

@@ -62,7 +62,7 @@ export class Plan {
     const after = typeof content === 'string' ? Buffer.from(content) : content;
     const before = this.read(file);
     if (sameBytes(before, after)) return;
-    if (!before) this.noteEmptyFolder(file);
+    if (!before) this.rememberEmptyFolder(file);
     const step = this.steps.findLast((earlier) => earlier.file === file);
     if (step?.kind === 'write') step.after = after;
     else this.steps.push({ kind: 'write', file, before, after });
@@ -113,7 +113,8 @@ export class Plan {
       const emptyContainers = { ...this.receipt.found[name] };
       const edited = change(text, emptyContainers);
       if (edited === text) return;
-      if ((bytes && text === '') || Object.keys(emptyContainers).length > 0) this.note(name, emptyContainers);
+      if ((bytes && text === '') || Object.keys(emptyContainers).length > 0)
+        this.rememberEmpty(name, emptyContainers);
       this.write(file, edited === '' && !(name in this.receipt.found) ? undefined : encode(edited));
     });
   }
@@ -130,13 +131,13 @@ export class Plan {
     return link !== undefined;
   }
 
-  private noteEmptyFolder(file: string): void {
+  private rememberEmptyFolder(file: string): void {
     const nearest = [...upward(path.dirname(file))].find(exists) as string;
     const isEmpty = statOf(nearest)?.isDirectory() && listFolder(nearest).length === 0;
-    if (isEmpty && nearest !== this.target.base) this.note(nameIn(this.target, nearest), {});
+    if (isEmpty && nearest !== this.target.base) this.rememberEmpty(nameIn(this.target, nearest), {});
   }
 
-  private note(name: string, emptyContainers: EmptyContainers): void {
+  private rememberEmpty(name: string, emptyContainers: EmptyContainers): void {
     // A project's receipt is committed, so it holds no path of this machine.
     if (this.target.scope === 'user' || !path.isAbsolute(name)) this.receipt.found[name] = emptyContainers;
   }

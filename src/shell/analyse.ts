@@ -5,7 +5,7 @@ import { type Analysis, Shell } from './shell.js';
 import { parseScript } from './source.js';
 import type { ShellEffects, ShellWorld } from './types.js';
 
-export interface Reading {
+export interface AnalysisOptions {
   /** Absent for a POSIX shell's command. */
   dialect?: 'powershell';
   /** From `powershell.ts`. The caller loads it, so that a line that has no PowerShell in it does not. */
@@ -16,10 +16,14 @@ export interface Reading {
  * What a command line would create, change or remove, and which of the guard's executables it runs. It interprets
  * the line against a simulated disk, runs nothing, and never throws.
  */
-export function analyseShell(command: string, world: ShellWorld, reading: Reading = {}): ShellEffects {
+export function analyseShell(
+  command: string,
+  world: ShellWorld,
+  options: AnalysisOptions = {},
+): ShellEffects {
   const effects: ShellEffects = { changes: [], invocations: [], gitBringsFiles: false };
   try {
-    traceShell(command, world, effects, reading);
+    traceShell(command, world, effects, options);
   } catch {
     // A disk lookup failed or the stack overflowed. The effects found until then are still valid.
   }
@@ -31,7 +35,7 @@ export function traceShell(
   command: string,
   world: ShellWorld,
   effects: ShellEffects,
-  { dialect, runPowerShell }: Reading = {},
+  { dialect, runPowerShell }: AnalysisOptions = {},
 ): void {
   const analysis = { command, world, effects, disk: new Disk(world), budget: new Budget(), runStatements };
   const shell = new Shell({ ...analysis, runPowerShell });

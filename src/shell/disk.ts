@@ -92,6 +92,17 @@ export class Disk {
     }
   }
 
+  /** The entries at or under `start` that pass `test`, without those inside one that does. */
+  topmost(start: string, test: (entry: Entry) => boolean): Entry[] {
+    const found: Entry[] = [];
+    this.walk(start, BOUNDS.walk, (entry) => {
+      if (!test(entry)) return undefined;
+      found.push(entry);
+      return 'prune';
+    });
+    return found;
+  }
+
   create(file: string, kind: Kind, content?: string): void {
     const overlays = this.touch(file);
     for (const overlay of overlays) overlay.kind = 'directory';

@@ -13,7 +13,7 @@ import {
   turnsOf,
   uuidInPath,
 } from '../transcript-format.js';
-import { heldTurns, matchToQueue, noteAttachment, noteOperation, type Queue } from './queued-prompts.js';
+import { applyOperation, deliverAttachment, heldTurns, matchToQueue, type Queue } from './queued-prompts.js';
 import { type Branch, markRewind } from './rewinds.js';
 import { wholeOutput } from './saved-outputs.js';
 import { wording } from './wording.js';
@@ -37,7 +37,7 @@ const claude: RecordFormat = {
   read(record, state: ClaudeState, file) {
     state.queue ??= { waiting: [], removed: [], dequeued: 0, count: 0 };
     if (record.type === 'queue-operation') {
-      noteOperation(state.queue, record);
+      applyOperation(state.queue, record);
       if (state.queue.removed.length > 0) state.id ??= asString(record.sessionId);
     }
     const contents = contentsOf(record, file);
@@ -46,7 +46,7 @@ const claude: RecordFormat = {
     const at = timeOf(record.timestamp);
     // These are the client's own reminders and expansions, which nobody said.
     if (record.isMeta) {
-      if (record.type === 'attachment') noteAttachment(state.queue, contents[0]?.text ?? '');
+      if (record.type === 'attachment') deliverAttachment(state.queue, contents[0]?.text ?? '');
       return [];
     }
     const key = asString(record.uuid) ?? countedKey(state, at, contents);

@@ -25,7 +25,7 @@ export interface Queue {
   count: number;
 }
 
-export function noteOperation(queue: Queue, { operation, content, timestamp, reason }: JsonObject): void {
+export function applyOperation(queue: Queue, { operation, content, timestamp, reason }: JsonObject): void {
   const text = textOf(content);
   if (operation === 'enqueue') {
     const at = timeOf(timestamp);
@@ -49,7 +49,7 @@ export function noteOperation(queue: Queue, { operation, content, timestamp, rea
 }
 
 /** An attachment has delivered `text`. Returns the key that the queue has for it. */
-export function noteAttachment(queue: Queue, text: string): string | undefined {
+export function deliverAttachment(queue: Queue, text: string): string | undefined {
   const index = queue.removed.findIndex((entry) => isSame(entry, text));
   const early = queue.waiting.find((entry) => !entry.recorded && isSame(entry, text));
   // Pasted text and images are spelled out in the attachment only, so the oldest stands in for a match.
@@ -72,15 +72,15 @@ export function matchToQueue(turns: Turn[], record: JsonObject, queue: Queue): T
   const isNew = hasTypedText(wording, said.text) && !said.marks;
   said.twin =
     record.type === 'attachment'
-      ? noteAttachment(queue, said.text)
-      : notePrompt(queue, said.text, isNew ? said.at : undefined);
+      ? deliverAttachment(queue, said.text)
+      : deliverPrompt(queue, said.text, isNew ? said.at : undefined);
   // The person has moved on, and the model never answered what was removed before.
   const isUnanswered = record.type === 'user' && !said.twin && isNew;
   return isUnanswered ? heldTurns(queue.removed.splice(0)) : [];
 }
 
 /** A `user` record has delivered `text`. Returns the key under which the queue may have given it already. */
-function notePrompt(queue: Queue, text: string, at: string | undefined): string | undefined {
+function deliverPrompt(queue: Queue, text: string, at: string | undefined): string | undefined {
   const indexIn = (entries: Queued[]): number => entries.findIndex((entry) => isSame(entry, text));
   const removed = queue.dequeued > 0 ? undefined : take(queue.removed, indexIn(queue.removed));
   if (removed) return removed.key;

@@ -15,7 +15,7 @@ import { digestOf } from '../receipt.js';
 import { addShims } from '../shims.js';
 import { hookFiles, type InstallTarget, initCommand, nameIn } from '../target.js';
 import { addItem, isPersonal, isWired, itemsOf, usesPlugin, wiredFiles } from '../wiring.js';
-import { ageFinding, type InstallFinding, isOfThisVersion } from './wiring-version.js';
+import { type InstallFinding, isOfThisVersion, versionMismatch } from './wiring-version.js';
 
 export type { InstallFinding };
 
@@ -70,7 +70,7 @@ function inspectTarget(plan: Plan): { sound: WiredHost[]; findings: InstallFindi
   }
   // One notice covers them all. After an upgrade it would have to list every file, so it names only a lone host's.
   const files = stale.size === 1 ? [...stale.values()].join() : undefined;
-  if (stale.size > 0) findings.push(ageFinding(plan, [...stale.keys()], files));
+  if (stale.size > 0) findings.push(versionMismatch(plan, [...stale.keys()], files));
   return { sound, findings };
 }
 
@@ -123,7 +123,7 @@ function inspectEdited(plan: Plan, host: WiredHost): InstallFinding | undefined 
     const name = nameIn(plan.target, item.file);
     const written = plan.receipt.written[name];
     if (written !== undefined && written !== digestOf(item.text) && conflictingFiles(plan, item).length > 0)
-      return ageFinding(plan, [host], `${name}, which has been edited`, ' --replace');
+      return versionMismatch(plan, [host], `${name}, which has been edited`, ' --replace');
   }
   return undefined;
 }

@@ -19,7 +19,7 @@ export interface InstallFinding {
  * Throws if the plan would change a newer version's wiring, which teammates may rely on. A project's receipt is
  * committed, so an `init` that changes no wiring leaves the version as it is.
  */
-export function noteVersion(plan: Plan): void {
+export function stampVersion(plan: Plan): void {
   const { steps, target, receipt } = plan;
   if (steps.every(({ file }) => within(target.state, file) !== undefined)) return;
   const newer = newerFinding(plan, 'The hooks');
@@ -36,7 +36,7 @@ export function isOfThisVersion({ receipt }: Plan): boolean {
 }
 
 /** For hosts whose wiring `init` would change. `files` names what it would change. */
-export function ageFinding(plan: Plan, hosts: WiredHost[], files?: string, flags = ''): InstallFinding {
+export function versionMismatch(plan: Plan, hosts: WiredHost[], files?: string, flags = ''): InstallFinding {
   const subject = `${plan.target.scope === 'user' ? 'Your user-level' : 'The'} hooks of ${hosts.map(({ name }) => name).join(', ')}`;
   const message = `${subject} are from another release, or were changed by hand${files ? `: ${files}` : ''}.`;
   const remedy = `Run: ${initCommand(plan.target, ...hosts)}${flags}`;

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { isKnown } from '../unknown.js';
-import { isStaged, isTracked, isUncommitted, pathsOf } from './checkout.js';
+import { hasUnstaged, isStaged, isUncommitted, pathsOf } from './checkout.js';
 import type { Subcommand } from './run.js';
 
 /** It changes nothing, but `git diff | git apply -R` discards what it prints. */
@@ -14,7 +14,7 @@ export const DIFF: Subcommand = {
       return checkout.files.filter((file) => {
         if (revisions > 1 || !chosen.has(file.path)) return false;
         if (options.has('cached', 'staged')) return isStaged(file);
-        return (revisions > 0 && isStaged(file)) || (isTracked(file) && file.work !== file.index);
+        return (revisions > 0 && isStaged(file)) || hasUnstaged(file);
       });
     };
   },

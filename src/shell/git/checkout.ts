@@ -1,5 +1,5 @@
 import { isKnown } from '../unknown.js';
-import type { FileStatus, Repository, Version } from './types.js';
+import type { FileStatus, GitEffect, Repository, Version } from './types.js';
 
 export interface TrackedFile extends FileStatus {
   /** Its version in the commit that was HEAD before the line ran. */
@@ -111,6 +111,10 @@ export function isStaged({ head, index, unmerged }: FileStatus): boolean {
   return index !== head || unmerged === true;
 }
 
+export function hasUnstaged(file: FileStatus): boolean {
+  return isTracked(file) && file.work !== file.index;
+}
+
 export function isUncommitted({ head, work, unmerged }: FileStatus): boolean {
   return work !== head || unmerged === true;
 }
@@ -123,16 +127,11 @@ export function pathsOf(files: FileStatus[]): string[] {
   return files.map(({ path }) => path);
 }
 
-/** Gives these files new contents in the working tree, and says which of them that changes. */
-export function replace(
-  files: TrackedFile[],
-  versionOf: VersionOf,
-): { files: string[]; rewritten: string[] } {
+/** Gives these files new contents in the working tree, and returns what that discards, as part of an effect. */
+export function discard(files: TrackedFile[], versionOf: VersionOf): Omit<GitEffect, 'top' | 'action'> {
   const changed = files.filter((file) => file.work !== versionOf(file));
-  const result = {
-    files: pathsOf(changed.filter(isUncommitted)),
-    rewritten: pathsOf(changed.filter((file) => !isUncommitted(file))),
-  };
+  const uncommitted = pathsOf(changed.filter(isUncommitted));
+  const rewritten = pathsOf(changed.filter((file) => !isUncommitted(file)));
   for (const file of changed) file.work = versionOf(file);
-  return result;
+  return { kind: 'discard', files: uncommitted, rewritten };
 }

@@ -1,11 +1,11 @@
 import { isStaged, isTracked, isUncommitted, pathsOf, stage, type TrackedFile } from './checkout.js';
-import { CHOSEN_ELSEWHERE, isChosenElsewhere, type Run, type Subcommand } from './run.js';
+import { FILE_CHOICE_OPTIONS, isInteractive, type Run, type Subcommand } from './run.js';
 
 export const ADD: Subcommand = {
-  options: `A|all u|update n|dry-run N|intent-to-add i|interactive e|edit refresh renormalize ignore-removal chmod= ${CHOSEN_ELSEWHERE}`,
+  options: `A|all u|update n|dry-run N|intent-to-add i|interactive e|edit refresh renormalize ignore-removal chmod= ${FILE_CHOICE_OPTIONS}`,
   read(run) {
     const { options, checkout } = run;
-    if (options.has('dry-run', 'intent-to-add', 'edit', 'refresh') || isChosenElsewhere(run)) return;
+    if (options.has('dry-run', 'intent-to-add', 'edit', 'refresh') || isInteractive(run)) return;
     if (options.operands.length === 0 && !options.has('all', 'update')) return;
     const chosen = run.select(options.operands);
     const keepsRemoved = options.has('ignore-removal') || options.flag('all') === false;
@@ -24,10 +24,10 @@ export const ADD: Subcommand = {
 export const COMMIT: Subcommand = {
   options: `a|all i|include interactive dry-run short porcelain long amend allow-empty m|message= F|file= author= date=
     c|reedit-message= C|reuse-message= fixup= squash= trailer= t|template= cleanup= S|gpg-sign? u|untracked-files?
-    ${CHOSEN_ELSEWHERE}`,
+    ${FILE_CHOICE_OPTIONS}`,
   read(run) {
     const { options, checkout } = run;
-    if (options.has('dry-run', 'short', 'porcelain', 'long') || isChosenElsewhere(run)) return;
+    if (options.has('dry-run', 'short', 'porcelain', 'long') || isInteractive(run)) return;
     const hasPaths = options.operands.length > 0;
     if (hasPaths && options.has('all')) return;
     const chosen = run.select(options.operands);

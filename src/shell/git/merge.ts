@@ -1,5 +1,5 @@
 // The commands that bring commits in. Git keeps uncommitted work safe from them, except as read here.
-import { isStaged, isTracked } from './checkout.js';
+import { hasUnstaged, isStaged } from './checkout.js';
 import { isTrue } from './options.js';
 import { resetHard, resetMerge } from './reset.js';
 import { type Subcommand, switchTo } from './run.js';
@@ -29,9 +29,7 @@ export const REBASE: Subcommand = {
     if (step && checkout.repository.isInProgress('rebase'))
       resetHard(run, checkout.head, `git rebase --${step}`);
     if (step || options.has('continue', 'quit', 'edit-todo', 'show-current-patch')) return;
-    const isDirty = checkout.files.some(
-      (file) => isStaged(file) || (isTracked(file) && file.work !== file.index),
-    );
+    const isDirty = checkout.files.some((file) => isStaged(file) || hasUnstaged(file));
     if (options.flag('autostash') ?? isTrue(run.config('rebase.autostash')))
       autostash(run, 'git rebase --autostash');
     else if (isDirty) return;

@@ -1,18 +1,9 @@
 import path from 'node:path';
 import { isKnown } from '../unknown.js';
-import {
-  isStaged,
-  isTracked,
-  isUncommitted,
-  isUntracked,
-  pathsOf,
-  replace,
-  stage,
-  type TrackedFile,
-} from './checkout.js';
+import { discard, isStaged, isTracked, isUncommitted, isUntracked, pathsOf, stage } from './checkout.js';
 import { isTrue } from './options.js';
 import { isIgnoredBy } from './pathspec.js';
-import { isChosenElsewhere, possiblyChosen, type Run, type Subcommand } from './run.js';
+import { isInteractive, possiblyChosen, type Run, type Subcommand } from './run.js';
 import type { FileStatus } from './types.js';
 
 export const CLEAN: Subcommand = {
@@ -20,7 +11,7 @@ export const CLEAN: Subcommand = {
   read(run) {
     const { options, checkout, prefix } = run;
     // -X removes only ignored files, which are not anyone's recorded work.
-    if (options.has('dry-run', 'X') || isChosenElsewhere(run)) return;
+    if (options.has('dry-run', 'X') || isInteractive(run)) return;
     if (!options.has('force') && isTrue(run.config('clean.requireforce') ?? 'true')) return;
     const chosen = run.select(options.operands, prefix);
     const entersFolders = options.has('d') || options.operands.length > 0;
@@ -32,19 +23,10 @@ export const CLEAN: Subcommand = {
         !isIgnoredBy(options.values('exclude'), file.path) &&
         (entered?.has(file.path.slice(0, file.path.lastIndexOf('/') + 1)) ?? true),
     );
-    reportRemoval(run, files, 'clean');
+    run.report({ ...discard(files, () => undefined), action: 'git clean', limited: ['clean', '-f'] });
     reportUnnamed(run, checkout.files.filter(isUntracked), 'git clean');
   },
 };
-
-function reportRemoval({ report }: Run, files: TrackedFile[], verb: string): void {
-  report({
-    kind: 'discard',
-    action: `git ${verb}`,
-    ...replace(files, () => undefined),
-    limited: [verb, '-f'],
-  });
-}
 
 function reportUnnamed(run: Run, candidates: FileStatus[], action: string): void {
   const possible = possiblyChosen(run, run.options.operands);
@@ -66,7 +48,7 @@ export const RM: Subcommand = {
   options: 'n|dry-run f|force r cached ignore-unmatch pathspec-from-file=',
   read(run) {
     const { options, checkout } = run;
-    if (options.has('dry-run') || isChosenElsewhere(run) || options.operands.length === 0) return;
+    if (options.has('dry-run') || isInteractive(run) || options.operands.length === 0) return;
     const chosen = run.select(options.operands, run.prefix);
     if (!options.has('ignore-unmatch') && !chosen.allMatch(() => checkout.indexed())) return;
     const files = checkout.files.filter((file) => isTracked(file) && chosen.has(file.path));
@@ -75,7 +57,7 @@ export const RM: Subcommand = {
         (file) => file.work !== undefined && !file.unmerged && (isStaged(file) || file.work !== file.index),
       );
       if (hasChanges && !options.has('force')) return;
-      reportRemoval(run, files, 'rm');
+      run.report({ ...discard(files, () => undefined), action: 'git rm', limited: ['rm', '-f'] });
       if (options.has('force')) reportUnnamed(run, checkout.files.filter(isTracked), 'git rm');
     }
     for (const file of files) stage(file, undefined);

@@ -1,9 +1,9 @@
-import { isTracked, replace, stage, type TrackedFile, type VersionOf } from './checkout.js';
+import { discard, isTracked, stage, type TrackedFile, type VersionOf } from './checkout.js';
 import {
-  CHOSEN_ELSEWHERE,
-  carryTo,
+  checkOutKeepingChanges,
   dropCommits,
-  isChosenElsewhere,
+  FILE_CHOICE_OPTIONS,
+  isInteractive,
   type Run,
   type Subcommand,
 } from './run.js';
@@ -11,10 +11,10 @@ import {
 const RESTORE_CHOSEN = ['restore', '--staged', '--worktree'];
 
 export const RESET: Subcommand = {
-  options: `soft mixed hard merge keep ${CHOSEN_ELSEWHERE}`,
+  options: `soft mixed hard merge keep ${FILE_CHOICE_OPTIONS}`,
   read(run) {
     const { options, checkout } = run;
-    if (isChosenElsewhere(run)) return;
+    if (isInteractive(run)) return;
     const mode = options.last('soft', 'mixed', 'hard', 'merge', 'keep') ?? 'mixed';
     const [first, ...rest] = options.operands;
     const hasRevision =
@@ -27,7 +27,7 @@ export const RESET: Subcommand = {
     if (pathspecs.length === 0 && commit !== checkout.head) dropCommits(run, 'git reset', undefined, commit);
     if (mode === 'hard') resetHard(run, commit, 'git reset --hard');
     if (mode === 'merge' && !resetMerge(run, commit, 'git reset --merge')) return;
-    if (mode === 'keep' && commit) carryTo(checkout, commit);
+    if (mode === 'keep' && commit) checkOutKeepingChanges(checkout, commit);
     if (mode === 'mixed' || mode === 'keep') {
       const [versionOf, chosen] = [checkout.versionsIn(commit), run.select(pathspecs)];
       for (const file of checkout.files) if (chosen.has(file.path)) stage(file, versionOf(file));
@@ -40,7 +40,7 @@ export const RESET: Subcommand = {
 export function resetHard(run: Run, commit: string | undefined, action: string): void {
   const versionOf = run.checkout.versionsIn(commit);
   const files = run.checkout.files.filter((file) => isTracked(file) || versionOf(file) !== undefined);
-  discard(run, files, versionOf, action);
+  resetFiles(run, files, versionOf, action);
 }
 
 /** Discards what is staged and keeps what is not. Git gives up, and this returns false, if a file has both. */
@@ -49,12 +49,12 @@ export function resetMerge(run: Run, commit: string | undefined, action: string)
   const files = run.checkout.files.filter((file) => file.unmerged || file.index !== versionOf(file));
   if (files.some(({ unmerged, work, index }) => !unmerged && work !== undefined && work !== index))
     return false;
-  discard(run, files, versionOf, action);
+  resetFiles(run, files, versionOf, action);
   return true;
 }
 
-function discard(run: Run, files: TrackedFile[], versionOf: VersionOf, action: string): void {
-  run.report({ kind: 'discard', action, ...replace(files, versionOf), limited: RESTORE_CHOSEN });
+function resetFiles(run: Run, files: TrackedFile[], versionOf: VersionOf, action: string): void {
+  run.report({ ...discard(files, versionOf), action, limited: RESTORE_CHOSEN });
   for (const file of files) stage(file, versionOf(file));
 }
 
@@ -86,7 +86,10 @@ export const CHECKOUT_INDEX: Subcommand = {
         (options.has('force') || file.work === undefined) &&
         (options.has('all') ? chosen.has(file.path) : chosen.names(file.path)),
     );
-    const changed = replace(files, ({ index }) => index);
-    run.report({ kind: 'discard', action: 'git checkout-index', ...changed, limited: ['restore'] });
+    run.report({
+      ...discard(files, ({ index }) => index),
+      action: 'git checkout-index',
+      limited: ['restore'],
+    });
   },
 };

@@ -1,11 +1,11 @@
 // `checkout`, and the two commands that share its work: `switch` for commits and `restore` for files.
 import { isKnown } from '../unknown.js';
-import { isTracked, isUncommitted, pathsOf, replace, stage, type TrackedFile } from './checkout.js';
+import { discard, isTracked, isUncommitted, pathsOf, stage, type TrackedFile } from './checkout.js';
 import { resetHard } from './reset.js';
 import {
-  CHOSEN_ELSEWHERE,
   dropCommits,
-  isChosenElsewhere,
+  FILE_CHOICE_OPTIONS,
+  isInteractive,
   possiblyChosen,
   type Run,
   type Subcommand,
@@ -14,7 +14,7 @@ import {
 import type { Version } from './types.js';
 
 const FOR_COMMITS = 'f|force d|detach t|track? orphan= guess recurse-submodules?';
-const FOR_FILES = `2|ours 3|theirs overlay ${CHOSEN_ELSEWHERE}`;
+const FOR_FILES = `2|ours 3|theirs overlay ${FILE_CHOICE_OPTIONS}`;
 const FOR_BOTH = 'm|merge conflict=';
 
 export const SWITCH: Subcommand = {
@@ -29,7 +29,7 @@ export const CHECKOUT: Subcommand = {
     const { options, checkout } = run;
     const { operands, separator } = options;
     const [first, ...rest] = operands;
-    if (isChosenElsewhere(run)) return;
+    if (isInteractive(run)) return;
     const overlay = options.flag('overlay') ?? true;
     const fromIndex = (): void => restoreFiles(run, operands, { work: true, overlay });
     if (first === undefined || options.has('b', 'B', 'orphan', 'detach', 'track')) checkoutCommit(run, first);
@@ -83,14 +83,13 @@ export const RESTORE: Subcommand = {
     const index = options.has('staged');
     const revision = options.value('source') ?? (index ? 'HEAD' : undefined);
     const source = revision === undefined ? undefined : checkout.expect(revision);
-    if (isChosenElsewhere(run) || options.operands.length === 0 || (revision !== undefined && !source))
-      return;
+    if (isInteractive(run) || options.operands.length === 0 || (revision !== undefined && !source)) return;
     const work = options.flag('worktree') ?? !index;
     restoreFiles(run, options.operands, { source, index, work, overlay: options.has('overlay') });
   },
 };
 
-interface Restoring {
+interface RestoreOptions {
   /** A commit; by default the index. */
   source?: string;
   index?: boolean;
@@ -99,7 +98,7 @@ interface Restoring {
   overlay: boolean;
 }
 
-function restoreFiles(run: Run, pathspecs: string[], { source, index, work, overlay }: Restoring): void {
+function restoreFiles(run: Run, pathspecs: string[], { source, index, work, overlay }: RestoreOptions): void {
   const { options, checkout, command } = run;
   const fromIndex = (file: TrackedFile): Version => (file.unmerged ? 'one side' : file.index);
   const versionOf = source ? checkout.versionsIn(source) : fromIndex;
@@ -123,7 +122,7 @@ function restoreFiles(run: Run, pathspecs: string[], { source, index, work, over
   ];
   const action = `git ${command.subcommand}`;
   if (work) {
-    run.report({ kind: 'discard', action, ...replace(files, versionOf), limited });
+    run.report({ ...discard(files, versionOf), action, limited });
     const possible = possiblyChosen(run, pathspecs);
     const atRisk = known.filter(
       (file) => possible(file.path) && isUncommitted(file) && file.work !== versionOf(file),

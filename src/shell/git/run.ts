@@ -23,14 +23,14 @@ export interface Run {
 export interface Subcommand {
   /** The options that matter, and all that take a value, in the form that `readGitOptions` takes. */
   options: string;
-  /** Reports what the command would do, and does it to the imagined checkout. */
+  /** Reports what the command would do, and does it to the simulated checkout. */
   read(run: Run): void;
 }
 
-/** With `--patch` a person chooses the files. A list of them has been read into the operands by now. */
-export const CHOSEN_ELSEWHERE = 'p|patch pathspec-from-file=';
+/** Other ways to choose files. The list from `--pathspec-from-file` has been added to the operands by now. */
+export const FILE_CHOICE_OPTIONS = 'p|patch pathspec-from-file=';
 
-export function isChosenElsewhere({ options }: Run): boolean {
+export function isInteractive({ options }: Run): boolean {
   return options.has('patch', 'interactive');
 }
 
@@ -50,7 +50,7 @@ export function possiblyChosen(run: Run, pathspecs: string[]): (file: string) =>
 export function switchTo({ checkout, report }: Run, commit: string, action: string): void {
   if (commit === checkout.head) return;
   report({ kind: 'switch', action, files: pathsOf(checkout.files.filter(isUncommitted)) });
-  carryTo(checkout, commit);
+  checkOutKeepingChanges(checkout, commit);
 }
 
 /** Reports that branches are deleted, or moved `to` a commit. With no names, it is the one that is checked out. */
@@ -70,7 +70,7 @@ function isCommitId(text: string): boolean {
   return /^[\da-f]+$/.test(text);
 }
 
-export function carryTo(checkout: Checkout, commit: string): void {
+export function checkOutKeepingChanges(checkout: Checkout, commit: string): void {
   const versionOf = checkout.versionsIn(commit);
   for (const file of checkout.files) {
     if (!isUncommitted(file) && !isStaged(file)) file.index = file.work = versionOf(file);

@@ -1,12 +1,12 @@
-import { isStaged, isTracked, isUntracked, pathsOf, replace, stage } from './checkout.js';
-import { CHOSEN_ELSEWHERE, isChosenElsewhere, type Run, type Subcommand, switchTo } from './run.js';
+import { discard, isStaged, isTracked, isUntracked, pathsOf, stage } from './checkout.js';
+import { FILE_CHOICE_OPTIONS, isInteractive, type Run, type Subcommand, switchTo } from './run.js';
 import type { Difference, Repository } from './types.js';
 
 /** `git stash clear` is judged by this many of the newest, since each costs several runs of git. */
 const MOST_STASHES = 10;
 
 export const STASH: Subcommand = {
-  options: `k|keep-index S|staged u|include-untracked a|all m|message= ${CHOSEN_ELSEWHERE}`,
+  options: `k|keep-index S|staged u|include-untracked a|all m|message= ${FILE_CHOICE_OPTIONS}`,
   read(run) {
     const { options, checkout, command } = run;
     const implied = command.args[0]?.startsWith('-') ?? true;
@@ -31,7 +31,7 @@ export const STASH: Subcommand = {
 
 function push(run: Run, pathspecs: string[]): void {
   const { options, checkout } = run;
-  if (isChosenElsewhere(run) || !checkout.head || checkout.files.some(({ unmerged }) => unmerged)) return;
+  if (isInteractive(run) || !checkout.head || checkout.files.some(({ unmerged }) => unmerged)) return;
   const chosen = run.select(pathspecs);
   const untrackedToo = options.has('include-untracked', 'all');
   if (!untrackedToo && !chosen.allMatch(() => checkout.indexed())) return;
@@ -45,9 +45,9 @@ function push(run: Run, pathspecs: string[]): void {
   const keepsIndex = options.has('keep-index');
   const flags = ['keep-index', 'staged'].filter(options.flag).map((name) => `--${name}`);
   const effect = run.report({
+    ...discard(files, ({ head, index }) => (keepsIndex ? index : head)),
     kind: 'hide',
     action: 'git stash',
-    ...replace(files, ({ head, index }) => (keepsIndex ? index : head)),
     limited: ['stash', 'push', ...flags, ...(untrackedToo ? ['--include-untracked'] : [])],
   });
   if (!keepsIndex) for (const file of files) stage(file, file.head);

@@ -9,7 +9,7 @@ import { bind, type Cmdlet, type CmdletCall, cmdlet } from './cmdlet.js';
 import { CONTENT_CMDLETS } from './content.js';
 import { ITEM_CMDLETS } from './items.js';
 import { LOCATION_CMDLETS } from './locations.js';
-import { giving, NO_OUTPUT, type Outcome, printedText, UNKNOWN_OUTCOME } from './outcome.js';
+import { NO_OUTPUT, type Outcome, outcomeOf, printedText, UNKNOWN_OUTCOME } from './outcome.js';
 import { filePath, ON_WINDOWS } from './paths.js';
 import type { Value } from './values.js';
 
@@ -33,7 +33,7 @@ const BY_NAME = new Map(CMDLETS.flatMap((known) => known.names.map((name) => [na
 export function runNamed(typed: string, args: Value[], shell: Shell, input?: Outcome): Outcome {
   const name = typed.toLowerCase().replace(/^microsoft\.powershell\.\w+\\/, '');
   if (/^(?:write-output|echo|write)$/.test(name)) return echo(args, input);
-  if (/^(?:get-date|get-random|new-guid)$/.test(name)) return giving(FRESH);
+  if (/^(?:get-date|get-random|new-guid)$/.test(name)) return outcomeOf(FRESH);
   if (/^(?:write-(?:host|warning|verbose)|out-null)$/.test(name)) return NO_OUTPUT;
   const known = BY_NAME.get(name);
   const parameters = known && bind(args, known);

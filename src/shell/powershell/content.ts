@@ -2,7 +2,7 @@
 import { openFile } from '../changes.js';
 import { UNKNOWN } from '../unknown.js';
 import { type Cmdlet, type CmdletCall, cmdlet, FILTERED_PATHS } from './cmdlet.js';
-import { giving, type Outcome, printedText } from './outcome.js';
+import { type Outcome, outcomeOf, printedText } from './outcome.js';
 import { nameFilter, pathsOf } from './paths.js';
 
 const CONTENT = `${FILTERED_PATHS} value= passthru nonewline encoding= asbytestream`;
@@ -27,7 +27,7 @@ function teeObject(call: CmdletCall): Outcome | undefined {
 
 function textOf({ parameters, input }: CmdletCall, parameter: string): string {
   const given = parameters.get(parameter);
-  const source = given ? giving(...given) : input;
+  const source = given ? outcomeOf(...given) : input;
   const isPlain = /^(?:utf-?8|ascii)/i.test(parameters.get('encoding')?.[0] ?? 'utf8');
   if (!source || source.areFiles || !isPlain || parameters.has('asbytestream')) return UNKNOWN;
   return parameters.has('nonewline') ? source.values.join('') : printedText(source);

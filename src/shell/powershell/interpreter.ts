@@ -4,7 +4,7 @@ import { openFile } from '../changes.js';
 import type { Shell } from '../shell.js';
 import { both, either, isKnown, not, type Truth, UNKNOWN } from '../unknown.js';
 import { runNamed } from './commands.js';
-import { givingTruth, NO_OUTPUT, type Outcome, printedText, truthOf, UNKNOWN_OUTCOME } from './outcome.js';
+import { booleanOutcome, NO_OUTPUT, type Outcome, printedText, truthOf, UNKNOWN_OUTCOME } from './outcome.js';
 import { parsePowerShell } from './parse.js';
 import { filePath } from './paths.js';
 import {
@@ -110,7 +110,7 @@ function runExpression(args: Argument[], shell: Shell): Outcome {
   const [first = UNKNOWN_OUTCOME, second] = outcomes;
   if (!second) return first;
   const negates = args.length === 2 && /^(?:-not|!)$/.test(bareWord(args[0]) ?? '');
-  return negates ? givingTruth(not(truthOf(second))) : UNKNOWN_OUTCOME;
+  return negates ? booleanOutcome(not(truthOf(second))) : UNKNOWN_OUTCOME;
 }
 
 /** A block is skipped only if it is certain not to run. A function's body is not followed. */

@@ -1,13 +1,12 @@
 // The cmdlets that remove, move, copy and make files and folders.
 import path from 'node:path';
 import { AGENT_MARKERS } from '../../hosts/registry.js';
-import { BOUNDS } from '../bounds.js';
 import { makeFolder, removePath, writeFile } from '../changes.js';
 import { copy, move } from '../programs/copy.js';
 import { removeIfEmpty } from '../programs/files.js';
 import { isKnown, UNKNOWN } from '../unknown.js';
 import { type Cmdlet, type CmdletCall, cmdlet, FILTERED_PATHS, PATHS } from './cmdlet.js';
-import { givingFiles, type Outcome } from './outcome.js';
+import { fileOutcome, type Outcome } from './outcome.js';
 import { filePath, matchesAny, nameFilter, pathsOf } from './paths.js';
 import { assign } from './values.js';
 
@@ -41,11 +40,8 @@ function removeItem(call: CmdletCall): void {
  */
 function removeSelected(start: string, { parameters, shell }: CmdletCall): void {
   const passes = nameFilter(parameters);
-  shell.disk.walk(shell.resolve(start), BOUNDS.walk, ({ path: file }) => {
-    if (!passes(file)) return undefined;
-    removePath(shell, file);
-    return 'prune';
-  });
+  const selected = shell.disk.topmost(shell.resolve(start), (entry) => passes(entry.path));
+  for (const entry of selected) removePath(shell, entry.path);
 }
 
 /** `Remove-Item Env:NAME` is PowerShell's `unset`. */
@@ -104,5 +100,5 @@ function newItem({ name: typed, parameters, shell, input }: CmdletCall): Outcome
     if ('directory'.startsWith(type)) makeFolder(shell, file);
     else if (parameters.has('force') || !shell.kindOf(file)) writeFile(shell, file, text);
   }
-  return givingFiles(files, shell);
+  return fileOutcome(files, shell);
 }

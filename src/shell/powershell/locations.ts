@@ -3,14 +3,14 @@ import path from 'node:path';
 import { BOUNDS } from '../bounds.js';
 import { UNKNOWN } from '../unknown.js';
 import { type Cmdlet, type CmdletCall, cmdlet, FILTERED_PATHS, PATHS } from './cmdlet.js';
-import { giving, givingFiles, givingTruth, type Outcome } from './outcome.js';
+import { booleanOutcome, fileOutcome, type Outcome, outcomeOf } from './outcome.js';
 import { filePath, nameFilter, pathsOf, showsDotFiles } from './paths.js';
 
 export const LOCATION_CMDLETS: Cmdlet[] = [
   cmdlet('set-location|sl|cd|chdir path', `${PATHS} passthru`, (call) => goTo(pathsOf(call, ['~']), call)),
   cmdlet('push-location|pushd path', `${PATHS} passthru`, pushLocation),
   cmdlet('pop-location|popd', 'passthru', (call) => goTo([call.shell.folderStack.pop() ?? UNKNOWN], call)),
-  cmdlet('get-location|gl|pwd', '', ({ shell }) => giving(shell.cwd)),
+  cmdlet('get-location|gl|pwd', '', ({ shell }) => outcomeOf(shell.cwd)),
   cmdlet(
     'join-path path childpath additionalchildpath',
     'path= childpath= additionalchildpath= resolve',
@@ -18,7 +18,7 @@ export const LOCATION_CMDLETS: Cmdlet[] = [
   ),
   cmdlet('test-path path', PATHS, testPath),
   cmdlet('get-item|gi|resolve-path|rvpa path', FILTERED_PATHS, (call) =>
-    givingFiles(pathsOf(call).filter(nameFilter(call.parameters)), call.shell),
+    fileOutcome(pathsOf(call).filter(nameFilter(call.parameters)), call.shell),
   ),
   cmdlet(
     'get-childitem|gci|ls|dir path filter',
@@ -42,13 +42,13 @@ function pushLocation(call: CmdletCall): Outcome {
 
 function joinPath({ parameters: { get } }: CmdletCall): Outcome {
   const children = [...(get('childpath') ?? [UNKNOWN]), ...(get('additionalchildpath') ?? [])];
-  return giving(...(get('path') ?? [UNKNOWN]).map((parent) => [parent, ...children].join('/')));
+  return outcomeOf(...(get('path') ?? [UNKNOWN]).map((parent) => [parent, ...children].join('/')));
 }
 
 function testPath(call: CmdletCall): Outcome {
   const [file, ...others] = pathsOf(call);
   const { shell } = call;
-  return givingTruth(file && others.length === 0 ? shell.disk.has(shell.resolve(file)) : undefined);
+  return booleanOutcome(file && others.length === 0 ? shell.disk.has(shell.resolve(file)) : undefined);
 }
 
 function getChildItem(call: CmdletCall): Outcome {
@@ -59,7 +59,7 @@ function getChildItem(call: CmdletCall): Outcome {
   const named = (parameters.get('path') ?? []).map((text) => filePath(text, shell));
   // With `-Recurse`, a wildcard at the end of a path is tried at every depth, which is not followed here.
   if (recurse && named.some((text) => /[*?[]/.test(path.basename(text).replace(/^\*$/, '')))) {
-    return givingFiles([UNKNOWN], call.shell);
+    return fileOutcome([UNKNOWN], call.shell);
   }
   const found: string[] = [];
   for (const start of pathsOf(call, ['.'])) {
@@ -74,5 +74,5 @@ function getChildItem(call: CmdletCall): Outcome {
       return recurse ? undefined : 'prune';
     });
   }
-  return givingFiles(found, call.shell);
+  return fileOutcome(found, call.shell);
 }

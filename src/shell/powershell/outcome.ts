@@ -13,16 +13,16 @@ export interface Outcome {
 export const UNKNOWN_OUTCOME: Outcome = { ok: undefined, values: [UNKNOWN] };
 export const NO_OUTPUT: Outcome = { ok: undefined, values: [] };
 
-export function giving(...values: string[]): Outcome {
+export function outcomeOf(...values: string[]): Outcome {
   return { ok: true, values };
 }
 
-export function givingFiles(files: string[], shell: Shell): Outcome {
+export function fileOutcome(files: string[], shell: Shell): Outcome {
   return { ok: undefined, values: files.map((file) => shell.resolve(file)), areFiles: true };
 }
 
-export function givingTruth(truth: Truth): Outcome {
-  return giving(truth === undefined ? UNKNOWN : truth ? 'True' : 'False');
+export function booleanOutcome(truth: Truth): Outcome {
+  return outcomeOf(truth === undefined ? UNKNOWN : truth ? 'True' : 'False');
 }
 
 export function truthOf({ values }: Outcome): Truth {

@@ -13,6 +13,8 @@ const RSYNC_OPTIONS =
   'e rsh f filter exclude include exclude-from include-from files-from chmod chown bwlimit timeout port ' +
   'log-file backup-dir suffix link-dest compare-dest copy-dest max-size min-size T temp-dir rsync-path';
 
+type PathTest = (relative: string) => boolean;
+
 export const COPIERS: Program[] = [
   program('cp', ({ args, shell }) => copy(args, shell)),
   program('mv', ({ args, shell }) => move(args, shell)),
@@ -102,7 +104,7 @@ export function copy(args: string[], shell: Shell): void {
 }
 
 /** Tests a relative path against `--exclude` patterns. One with no slash in it applies at any depth. */
-export function excluder(patterns: string[]): (relative: string) => boolean {
+export function excluder(patterns: string[]): PathTest {
   const tests = patterns.map((pattern) => {
     const bare = pattern.replace(/(\/\**)$/, '');
     const matches = matcher(bare.replace(/^\.?\//, ''));
@@ -111,19 +113,14 @@ export function excluder(patterns: string[]): (relative: string) => boolean {
   return (relative) => relative !== '' && tests.some((test) => test(relative));
 }
 
-function removeExtras(
-  source: string,
-  target: string,
-  shell: Shell,
-  kept: (relative: string) => boolean,
-): void {
+/** For `--delete`: removes what the target has and the source lacks, unless it is excluded. */
+function removeExtras(source: string, target: string, shell: Shell, excluded: PathTest): void {
   if (shell.kindOf(source) !== 'directory') return;
-  shell.disk.walk(shell.resolve(target), BOUNDS.walk, ({ relative, path: file }) => {
-    if (kept(relative)) return 'prune';
-    if (shell.kindOf(under(source, relative))) return undefined;
-    removePath(shell, file);
-    return 'prune';
-  });
+  const isExcludedOrExtra = ({ relative }: Entry): boolean =>
+    excluded(relative) || !shell.kindOf(under(source, relative));
+  for (const entry of shell.disk.topmost(shell.resolve(target), isExcludedOrExtra)) {
+    if (!excluded(entry.relative)) removePath(shell, entry.path);
+  }
 }
 
 /** Each source with the path that it lands on. */
@@ -154,7 +151,7 @@ function unseenItem(isFolder: boolean): Item {
 }
 
 /** What a source holds. One that is not there may be made by then, and is taken for a file. */
-function itemsOf(source: string, shell: Shell, skipped?: (relative: string) => boolean): Item[] {
+function itemsOf(source: string, shell: Shell, skipped?: PathTest): Item[] {
   const items: Item[] = [];
   shell.disk.walk(shell.resolve(source), BOUNDS.copied, ({ relative, kind, path: file }) => {
     if (skipped?.(relative)) return 'prune';

@@ -125,13 +125,8 @@ function selectPaths(pathspecs: string[], shell: Shell): string[] {
 
 function pathsMatching(pathspec: string, shell: Shell): string[] {
   const matches = matcher(pathspec.replace(/^\.\//, ''));
-  const found: string[] = [];
-  shell.disk.walk(shell.cwd, BOUNDS.walk, ({ relative }) => {
-    if (relative === '' || !matches(relative)) return undefined;
-    found.push(relative);
-    return 'prune';
-  });
-  return found;
+  const found = shell.disk.topmost(shell.cwd, ({ relative }) => relative !== '' && matches(relative));
+  return found.map(({ relative }) => relative);
 }
 
 function topLevel({ disk, cwd }: Shell): string | undefined {
