@@ -14,6 +14,7 @@ import { noteActivity } from '../kept/own-files.js';
 import { describeCopies, isEnvFile, listFiles, stopKeys } from '../kept/rules.js';
 import { keptFolder } from '../kept/store.js';
 import { ignoringErrors } from '../lib/errors.js';
+import { mayDiscard } from '../shell/git/subcommands.js';
 import { exists, listFolder, lstatOf } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
 import { warnOnError } from '../workspace/store.js';
@@ -21,20 +22,6 @@ import { effectsOf } from '../writes/judge-shell.js';
 import { locate } from '../writes/write-facts.js';
 import { asking, refusal } from './before-tool.js';
 import { type Call, combine } from './call.js';
-
-/** The git commands that can take files from the working tree without keeping them. */
-const DISCARDING = [
-  'clean',
-  'reset',
-  'checkout',
-  'restore',
-  'switch',
-  'rm',
-  'read-tree',
-  'checkout-index',
-  'worktree',
-  'sparse-checkout',
-];
 
 function recordFor({ guard }: Call): ChangeRecord | undefined {
   return whyOff(guard) ? undefined : locateRecord(guard.workspace, guard.env);
@@ -114,7 +101,9 @@ async function changesOf(call: Call<'before-tool'>, redirects: Verdict['paths'])
         movedFrom: change.movedFrom && locate(workspace, change.movedFrom, cwd, true).file,
       }),
     );
-  if (effects?.git?.some(({ subcommand }) => DISCARDING.includes(subcommand))) {
+  if (
+    effects?.git?.some((git) => mayDiscard(git) || ['worktree', 'sparse-checkout'].includes(git.subcommand))
+  ) {
     const { removedByGit } = await import('../protect/git-removals.js');
     const { git } = effects;
     const removed = warnOnError(call.guard, () => removedByGit(git, workspace.root, workspace.checkout, env));

@@ -11,6 +11,7 @@ import { splitNames } from '../changes/store/names.js';
 import { readScanState } from '../changes/store/scan-state.js';
 import { Snapshot } from '../changes/store/snapshot.js';
 import type { FileChange } from '../hosts/hook-event.js';
+import { steadyNow } from '../lib/caller.js';
 import { ignoringErrors } from '../lib/errors.js';
 import { exists, listFolder, lstatOf } from '../workspace/files.js';
 import { checkoutOf } from '../workspace/git/worktree.js';
@@ -21,6 +22,7 @@ import { noteActivity, ownFiles } from './own-files.js';
 import { byPriority, isRegenerated, isShortLived } from './rules.js';
 
 const MOST_LISTING_MS = 2000;
+const MOST_WALK_MS = 1000;
 
 export interface FileAtRisk {
   /** Relative to the checkout. */
@@ -74,8 +76,8 @@ export function filesAtRisk(
 }
 
 /**
- * The checkout's files that its snapshot lacks, most valuable first, or undefined if they cannot be listed. A folder
- * with over `most` files is taken for a package manager's, and a nested repository has a history of its own.
+ * Up to `most` files that the checkout's snapshot lacks, most valuable first, or undefined if they cannot be listed. A folder
+ * with more than that is taken for a package manager's, and a nested repository has a history of its own.
  */
 export function unrecordedFiles(
   { active }: CallContext,
@@ -89,14 +91,16 @@ export function unrecordedFiles(
   if (!listed) return undefined;
   const tops = listed.map((name) => name.replace(/\/$/, '')).sort(byPriority);
   if (active) tops.unshift(`${SESSIONS_DIR}/${active.id}/${ARTIFACTS_FOLDER}`);
-  const names = tops.slice(0, most).flatMap((top) => {
+  const names: string[] = [];
+  const deadline = steadyNow() + MOST_WALK_MS;
+  for (const top of tops) {
+    if (steadyNow() > deadline) break;
     const inner: string[] = [];
-    for (const { path: name, stats } of filesUnder(record.checkout, top, false, false)) {
-      if (!stats.isDirectory() && inner.push(name) > most) return [];
-    }
-    return inner;
-  });
-  return names.filter((name) => !isShortLived(name)).sort(byPriority);
+    for (const { path: name, stats } of filesUnder(record.checkout, top, false, false))
+      if (!stats.isDirectory() && inner.push(name) > most) break;
+    if (inner.length <= most) names.push(...inner.filter((name) => !isShortLived(name)));
+  }
+  return names.sort(byPriority).slice(0, most);
 }
 
 /** What moves within the checkout is not lost, unless the same call goes on to destroy it there. */

@@ -48,9 +48,9 @@ const MOST_UNREPORTED = 50;
 
 interface Note {
   /** The stamp of each `.env*` file. Every version of one is kept. */
-  stamps: Record<string, string>;
+  stamps: [name: string, stamp: string][];
   /** The size of the other files that are checked around every command. */
-  sizes: Record<string, number>;
+  sizes: [name: string, size: number][];
   unreported: Unreported[];
 }
 
@@ -88,14 +88,15 @@ export function checkBaseline(context: CallContext, record: ChangeRecord, check:
   if (!folder) return [];
   const { extent, found = [], since, reports } = check;
   const noteFile = path.join(folder, `baseline-${path.basename(record.local)}.json`);
-  const read = (): Note => ({ stamps: {}, sizes: {}, unreported: [], ...readNote<Note>(noteFile) });
+  const read = (): Note => ({ stamps: [], sizes: [], unreported: [], ...readNote<Note>(noteFile) });
   const isToReport = ({ at, notBy, inTurn }: Unreported): boolean =>
     Boolean(reports && (inTurn || extent === 'note')) &&
     at >= (since ?? Infinity) &&
     notBy !== context.agent.id;
 
   const listed = extent === 'renew' ? unrecordedFiles(context, record, MOST_FILES) : undefined;
-  const isNeeded = extent === 'note' ? isDue(record, read(), found, isToReport) : exists(noteFile);
+  const isDue = (note: Note): boolean => hasChanged(record, note, found) || note.unreported.some(isToReport);
+  const isNeeded = extent === 'note' ? isDue(read()) : exists(noteFile);
   if (!isNeeded && !listed?.length) return [];
 
   return withCopiesLocked(makeKeptFolder(record), () => {
@@ -103,15 +104,15 @@ export function checkBaseline(context: CallContext, record: ChangeRecord, check:
     const id = newChangeId(`baseline ${path.basename(record.local)}`);
     const empty: Copy = { id, kind: 'baseline', at: '', files: [] };
     const scope = { context, record, folder, baseline: readCopy(folder, id) ?? empty };
-    const envFiles = [...new Set([...Object.keys(note.stamps), ...found])];
+    const envFiles = envFilesOf(note, found);
     // Taken first, so that a change during the check is seen by the next.
-    const stamps = stampsOf(record, [...envFiles, ...(listed ?? []).filter(isEnvFile)]);
+    const stamps = stampsOf(record, envFilesOf(note, [...found, ...(listed ?? []).filter(isEnvFile)]));
+    const noted = [...envFiles, ...note.sizes.map(([name]) => name)];
     const isGone = (name: string): boolean => !exists(path.join(record.checkout, name));
     // A command that removed one file may have removed many, and one notice should name them all.
-    const isWide =
-      extent !== 'note' || (since !== undefined && [...envFiles, ...Object.keys(note.sizes)].some(isGone));
+    const isWide = extent !== 'note' || (since !== undefined && noted.some(isGone));
     const { files, lost } = update(scope, {
-      checks: (name) => isWide || name in note.sizes || envFiles.includes(name),
+      checks: (name) => isWide || noted.includes(name),
       wanted: [...envFiles, ...(listed ?? [])],
       dropsOthers: listed !== undefined,
     });
@@ -121,7 +122,7 @@ export function checkBaseline(context: CallContext, record: ChangeRecord, check:
     const others = files.filter((file) => file.sha256 && !isEnvFile(file.path)).slice(0, MOST_IN_NOTE);
     writeNote(noteFile, {
       stamps,
-      sizes: Object.fromEntries(others.map((file) => [file.path, file.size ?? 0])),
+      sizes: others.map((file) => [file.path, file.size ?? 0]),
       unreported: pending.filter((entry) => !isToReport(entry)).slice(-MOST_UNREPORTED),
     } satisfies Note);
     return pending.filter(isToReport).flatMap((entry) => claimLoss(scope, entry));
@@ -133,25 +134,22 @@ function statsOf({ checkout }: ChangeRecord, name: string): fs.Stats | undefined
 }
 
 function stampsOf(record: ChangeRecord, names: string[]): Note['stamps'] {
-  const stamps = [...new Set(names)].flatMap((name) => {
+  return [...new Set(names)].flatMap((name): Note['stamps'] => {
     const stats = statsOf(record, name);
     return stats ? [[name, stampOf(stats)]] : [];
   });
-  return Object.fromEntries(stamps.slice(0, MOST_IN_NOTE));
 }
 
 /** This is all that an ordinary command pays for. */
-function isDue(
-  record: ChangeRecord,
-  { stamps, sizes, unreported }: Note,
-  found: string[],
-  isToReport: (entry: Unreported) => boolean,
-): boolean {
+function hasChanged(record: ChangeRecord, note: Note, found: string[]): boolean {
   return (
-    JSON.stringify(stampsOf(record, [...Object.keys(stamps), ...found])) !== JSON.stringify(stamps) ||
-    Object.entries(sizes).some(([name, size]) => hasCollapsed(size, statsOf(record, name)?.size)) ||
-    unreported.some(isToReport)
+    stampsOf(record, envFilesOf(note, found)).join() !== note.stamps.join() ||
+    note.sizes.some(([name, size]) => hasCollapsed(size, statsOf(record, name)?.size))
   );
+}
+
+function envFilesOf({ stamps }: Note, found: string[]): string[] {
+  return [...new Set([...stamps.map(([name]) => name), ...found])].slice(0, MOST_IN_NOTE);
 }
 
 interface Update {
@@ -173,12 +171,14 @@ function update(scope: Scope, { checks, wanted, dropsOthers }: Update): { files:
     else if (!isWanted.has(file.path)) staying.push(...(dropsOthers ? [] : [file]));
     else {
       const stats = statsOf(record, file.path);
-      const isSame = stats && ignoringErrors(() => isIntact(record.checkout, file));
+      const isSame = stats && isIntact(record.checkout, file);
       if (isSame) staying.push({ ...file, stamp: stampOf(stats) });
       else replaced.push(file);
     }
   }
-  const lostId = retire(scope, unexplained(scope, lost));
+  const { moved, gone } = findMoved(scope, withoutCopied(scope, lost));
+  const lostId = retire(scope, gone);
+  staying.push(...moved.filter((file) => !staying.some((other) => other.path === file.path)));
   retire(scope, replaced);
   const files = [...staying, ...addFiles(scope, staying, wanted)].sort((a, b) => byPriority(a.path, b.path));
   if (JSON.stringify(files) !== JSON.stringify(baseline.files))
@@ -202,29 +202,39 @@ function isLost({ record, folder, baseline }: Scope, file: KeptFile): boolean {
   return bytes !== undefined && !keepsEveryLine(readText(bytes) ?? '', now ?? '');
 }
 
-/** Leaves out the files that were only moved, and those that the call which named them has copied. */
-function unexplained({ context, record, folder }: Scope, lost: KeptFile[]): KeptFile[] {
+/** Leaves out the files that a call or an undo which named them has copied, and so reports itself. */
+function withoutCopied({ context, record, folder }: Scope, lost: KeptFile[]): KeptFile[] {
   if (lost.length === 0) return [];
   const copied = readCopies(folder)
     .filter(({ kind, worktree }) => (kind === 'call' || kind === 'undo') && worktree === record.worktree)
     .flatMap(({ files }) => files);
-  const rest = lost.filter(
-    (file) => !copied.some((other) => other.path === file.path && isAtLeastAsNew(other, file)),
-  );
-  if (rest.length === 0) return [];
-  const siblings = [...new Set(rest.map((file) => path.posix.dirname(file.path)))].flatMap((above) =>
-    listFolder(path.join(record.checkout, above)).map(({ name }) => path.posix.join(above, name)),
-  );
-  const places = [...siblings, ...(unrecordedFiles(context, record, MOST_FILES) ?? [])];
-  // A rename keeps all of the stamp but its last part, the change time.
-  const identity = (stamp = ''): string => stamp.replace(/\S+$/, '');
-  const present = new Set(
-    places.flatMap((name) => statsOf(record, name) ?? []).map((stats) => identity(stampOf(stats))),
-  );
   // The artifacts of a session that has ended may have gone to the archive.
   const isOfEndedSession = (name: string): boolean =>
     name.startsWith(`${SESSIONS_DIR}/`) && name.split('/')[1] !== context.active?.id;
-  return rest.filter((file) => !present.has(identity(file.stamp)) && !isOfEndedSession(file.path));
+  return lost.filter(
+    (file) =>
+      !isOfEndedSession(file.path) &&
+      !copied.some((other) => other.path === file.path && isAtLeastAsNew(other, file)),
+  );
+}
+
+/** Tells the files that were only renamed, which are given their new paths, from those that are gone. */
+function findMoved({ context, record }: Scope, lost: KeptFile[]): { moved: KeptFile[]; gone: KeptFile[] } {
+  const [moved, gone]: [KeptFile[], KeptFile[]] = [[], []];
+  if (lost.length === 0) return { moved, gone };
+  const siblings = [...new Set(lost.map((file) => path.posix.dirname(file.path)))].flatMap((above) =>
+    listFolder(path.join(record.checkout, above)).map(({ name }) => path.posix.join(above, name)),
+  );
+  // A rename keeps all of the stamp but its last part, the change time.
+  const identity = (stamp = ''): string => stamp.replace(/\S+$/, '');
+  const places = stampsOf(record, [...siblings, ...(unrecordedFiles(context, record, MOST_FILES) ?? [])]);
+  const present = new Map(places.map(([name, stamp]) => [identity(stamp), name]));
+  for (const file of lost) {
+    const name = present.get(identity(file.stamp));
+    if (name) moved.push({ ...file, path: name });
+    else gone.push(file);
+  }
+  return { moved, gone };
 }
 
 /** Gives these versions a copy of their own, and returns its id. The copy shares their bytes, so it needs no room. */
@@ -249,7 +259,7 @@ function addFiles(
 ): KeptFile[] {
   const { guard, agent } = context;
   const isHeld = new Set(held.map((file) => file.path));
-  const names = [...new Set(wanted)].filter((name) => !isHeld.has(name)).slice(0, MOST_FILES);
+  const names = [...new Set(wanted)].filter((name) => !isHeld.has(name));
   if (names.length === 0) return [];
   const [snapshot, isOwn] = [new Snapshot(record), ownFiles(guard.workspace, agent)];
   const holdsForgotten = forgottenTest(guard.workspace, record.checkout);

@@ -124,8 +124,7 @@ export function closeCopies(
     const marker = markerFile(folder, agent.id, copy.id);
     // The files of a worktree that was removed are no loss if this checkout has the same.
     const { checkout } = recordAt(record, copy.worktree) ?? record;
-    const changed = (): Copy['files'] =>
-      copy.files.filter((file) => !ignoringErrors(() => isIntact(checkout, file)));
+    const changed = (): Copy['files'] => copy.files.filter((file) => !isIntact(checkout, file));
     if (!isOver(copy, () => changed().length > 0) || !removeFile(marker)) return [];
     const files = changed().filter(({ type }) => type !== 'absent');
     const names = files.flatMap((file) => (file.own || file.type === 'folder' ? [] : file.path));

@@ -5,7 +5,7 @@ import { recordedPath } from '../changes/given-paths.js';
 import { openRecord, whyOff } from '../changes/open.js';
 import * as recorded from '../changes/operations.js';
 import { isUnder } from '../changes/rules/change.js';
-import { type Deed, findChange, selectChanges, selectionOf, type WorkFilter } from '../changes/select.js';
+import { findChange, selectChanges, selectionOf, type WorkFilter } from '../changes/select.js';
 import { type ChangeRecord, checkoutFor, recordAt } from '../changes/store/location.js';
 import { callerOf, resolveWhose } from '../changes/whose.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
@@ -35,7 +35,7 @@ export async function undo(guard: Guard, options: recorded.UndoOptions = {}): Pr
   const { paths = [], change = [], agent = [], turn = [], dryRun } = options;
   const by = callerOf(guard, 'undo', paths);
   const names = paths.map((name) => recordedPath(guard, name));
-  const destroyed = copies.filter(({ reported }) => reported).map(asDeed);
+  const destroyed = copies.filter(({ reported }) => reported);
   const work = resolveWhose(guard, record, options, by, destroyed);
   let split: Split;
   if ([agent, turn].flat().length > 0) split = { ...destroyedBy(record, copies, work, names), rest: options };
@@ -86,16 +86,11 @@ function filesOf(copy: Copy, names: string[]): Restorable[] {
   return copy.files.filter((file) => isAmong(file.path, names)).map((file) => ({ copy, file }));
 }
 
-/** A `.env` version is kept long before it is destroyed, so only a call's own copy is dated by its start. */
-function asDeed(copy: Copy): Deed {
-  return { ...copy, at: copy.kind === 'call' ? copy.at : (copy.endedAt ?? copy.at) };
-}
-
 /** The files of others that these agents or turns destroyed. One that has been written since is left, and its copy named. */
 function destroyedBy(record: ChangeRecord, copies: Copy[], work: WorkFilter, names: string[]): Split {
   const { isChosen } = selectionOf(work);
   const byFile = new Map<string, { first: Restorable; endedAt: string; isNamed: boolean }>();
-  for (const copy of copies.filter((one) => one.reported && isChosen(asDeed(one)))) {
+  for (const copy of copies.filter((one) => one.reported && isChosen(one))) {
     const where = recordAt(record, copy.worktree);
     if (!where || !exists(where.checkout) || (names.length > 0 && where !== record)) continue;
     for (const one of filesOf(copy, names).filter(({ file }) => copy.kind === 'version' || !file.own)) {
@@ -107,7 +102,7 @@ function destroyedBy(record: ChangeRecord, copies: Copy[], work: WorkFilter, nam
   const split: Required<Omit<Split, 'rest'>> = { wanted: [], observed: [], left: [] };
   for (const [file, { first, endedAt, isNamed }] of byFile) {
     const { checkout } = checkoutFor(record, first.copy.worktree);
-    if (ignoringErrors(() => isIntact(checkout, first.file))) continue;
+    if (isIntact(checkout, first.file)) continue;
     const shown = checkout === record.checkout ? first.file.path : file;
     if (Math.floor(lstatOf(file)?.ctimeMs ?? 0) > Date.parse(endedAt)) {
       split.left.push({ path: shown, reason: 'changed', agent: null, change: null, copy: first.copy.id });
@@ -127,7 +122,9 @@ function splitByIds(
 ): Split {
   const wanted: Restorable[] = [];
   const others = [options.change ?? []].flat().filter((part) => {
-    const [copy, another] = copies.filter(({ id }) => part !== '' && id.includes(part));
+    const [copy, another] = copies.filter(
+      ({ id, kind }) => kind !== 'baseline' && part !== '' && id.includes(part),
+    );
     if (!copy) return true;
     // An undo that wrote both kinds of file has one id in both places.
     const changes = ignoringErrors(() => findChange(record, part)) ?? [];
@@ -154,7 +151,7 @@ function splitByPaths(
   const others = (options.paths ?? []).filter((_, index) => {
     const name = names[index] ?? '';
     const isNamed = ({ file }: Restorable): boolean => file.path === name && file.type !== 'folder';
-    const isLost = ({ file }: Restorable): boolean => !ignoringErrors(() => isIntact(record.checkout, file));
+    const isLost = ({ file }: Restorable): boolean => !isIntact(record.checkout, file);
     const copy = copies.findLast((candidate) => {
       const files = candidate.worktree === record.worktree ? filesOf(candidate, [name]) : [];
       // Naming a folder must not take back the person's own last edit of an ignored file in it.

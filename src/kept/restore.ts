@@ -9,6 +9,7 @@ import type { UndoConflict } from '../changes/rules/conflict.js';
 import type { ChangeRecord } from '../changes/store/location.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { errnoOf, ignoringErrors } from '../lib/errors.js';
+import { copyFile } from '../workspace/files/copy.js';
 import {
   exists,
   lstatOf,
@@ -18,7 +19,6 @@ import {
   uniqueToken,
   viaTemporary,
 } from '../workspace/files.js';
-import { writeAt } from '../workspace/git.js';
 import { upward, within } from '../workspace/paths.js';
 import { stateFile } from '../workspace/workspace.js';
 import { bytesFile, type Copy, digest, forgottenTest, isIntact, type KeptFile, writeCopy } from './store.js';
@@ -51,7 +51,7 @@ export function restoreFiles(
   const holdsForgotten = forgottenTest(guard.workspace, checkout);
   const plan = wanted.flatMap(({ copy, file }) => {
     if (isBlocked(checkout, file)) return leave(file, 'in-the-way');
-    if (ignoringErrors(() => isIntact(checkout, file))) return [];
+    if (isIntact(checkout, file)) return [];
     const bytes = bytesFile(folder, copy, file);
     const needsBytes = file.type === 'file' || file.type === 'link';
     if (needsBytes && (!bytes || digest(bytes) !== file.sha256)) return leave(file, 'not-kept');
@@ -99,7 +99,11 @@ function putBack({ workspace }: Guard, target: string, file: KeptFile, bytes: st
   if (!bytes) return;
   makeFolder(path.dirname(target));
   const publishVia = (draft: string): void => {
-    writeDraft(draft, file, bytes);
+    if (file.type === 'link') fs.symlinkSync(fs.readFileSync(bytes), draft);
+    else {
+      copyFile(bytes, draft);
+      fs.chmodSync(draft, file.mode ?? 0o600);
+    }
     rename(draft, target);
   };
   try {
@@ -108,24 +112,5 @@ function putBack({ workspace }: Guard, target: string, file: KeptFile, bytes: st
   } catch (error) {
     if (!['EXDEV', 'EROFS', 'EACCES'].includes(errnoOf(error) ?? '')) throw error;
     viaTemporary(target, publishVia);
-  }
-}
-
-function writeDraft(draft: string, { type, mode = 0o600 }: KeptFile, bytes: string): void {
-  if (type === 'link') {
-    fs.symlinkSync(fs.readFileSync(bytes), draft);
-    return;
-  }
-  const descriptor = fs.openSync(draft, 'wx', 0o600);
-  try {
-    let position = 0;
-    digest(bytes, (block) => {
-      writeAt(descriptor, block, position);
-      position += block.length;
-    });
-    fs.fchmodSync(descriptor, mode);
-    fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
   }
 }

@@ -9,7 +9,7 @@ import { DEFAULT_LIMITS } from '../changes/capture/recording.js';
 import type { ChangeRecord } from '../changes/store/location.js';
 import { checkStore } from '../changes/store/setup.js';
 import { readForgotten } from '../history/forgotten/markers.js';
-import { steadyNow } from '../lib/caller.js';
+import { perCall, steadyNow } from '../lib/caller.js';
 import { keptRoot } from '../lib/environment.js';
 import { GuardError, ignoringErrors } from '../lib/errors.js';
 import { refuseNewerFormat } from '../lib/stored-json.js';
@@ -82,6 +82,14 @@ export interface Copy {
  * with the workspace and never comes with a clone. Undefined if there are no copies and no usable record.
  */
 export function keptFolder(record: ChangeRecord): string | undefined {
+  const folder = knownFolders()?.get(record.store) ?? findFolder(record);
+  if (exists(record.store)) knownFolders()?.set(record.store, folder);
+  return folder;
+}
+
+const knownFolders = perCall(() => new Map<string, string | undefined>());
+
+function findFolder(record: ChangeRecord): string | undefined {
   const [root, secret] = [keptRoot(record.env), ignoringErrors(() => checkStore(record))];
   const folder = root && secret && path.join(root, quickHash(secret));
   if (!root || (folder && exists(folder))) return folder;
@@ -234,15 +242,15 @@ function* blocksOf(file: string): Generator<Buffer> {
   }
 }
 
-/** Whether the checkout has the file just as it was kept. */
+/** Whether the checkout has the file just as it was kept. A file that cannot be read is not known to be. */
 export function isIntact(checkout: string, kept: KeptFile): boolean {
   const file = path.join(checkout, kept.path);
-  const stats = lstatOf(file);
+  const stats = ignoringErrors(() => lstatOf(file));
   if (!stats || kept.type === 'absent') return !stats && kept.type === 'absent';
   if (kept.type === 'folder') return stats.isDirectory();
   if (stampOf(stats) === kept.stamp) return true;
   const isAlike = kept.type === 'link' ? stats.isSymbolicLink() : stats.isFile() && stats.size === kept.size;
-  return isAlike && digest(file) === kept.sha256;
+  return isAlike && kept.sha256 !== undefined && ignoringErrors(() => digest(file)) === kept.sha256;
 }
 
 /** Where a kept file's bytes are. Undefined if it has none, or they were forgotten. */

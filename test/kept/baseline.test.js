@@ -94,3 +94,11 @@ test.for(['true', 'git init --quiet'])(
     expect([box.exists('dev.sqlite'), box.read('.env')]).toEqual([true, ENV]);
   },
 );
+
+test('a file that is renamed and then destroyed comes back under its new name', async () => {
+  const { box, agent } = await withPrivateFiles();
+  const before = bytesOf(box, 'dev.sqlite');
+  await agent.bash('mv dev.sqlite old.sqlite');
+  await runOffered(box, (await script(box, agent, 'rm old.sqlite')).systemMessage);
+  expect(bytesOf(box, 'old.sqlite')).toBe(before);
+});
