@@ -45,6 +45,8 @@ const SWITCHES = /git (-C \S+ )?(checkout|switch) (-[bc] \S+ [a-z]|--detach|[a-z
 /** What a line calls for, told from its text alone and apart from the guard's own reading. */
 function expected(line, midTurn) {
   if (ELSEWHERE.test(line)) return 'pass';
+  // A sweep may take the lines of an agent that is between turns, but a commit of them is stopped once.
+  if (SWEEPS.test(line) && /git commit/.test(line)) return 'refuse';
   return DISCARDS.test(line) || (midTurn && (SWEEPS.test(line) || SWITCHES.test(line))) ? 'refuse' : 'pass';
 }
 
