@@ -2,15 +2,19 @@
 import { leaveMessage } from '../agents/messages.js';
 import { movesSince } from '../changes/capture/git-position.js';
 import type { Change } from '../changes/rules/change.js';
+import { projectGit } from '../changes/store/git.js';
 import type { ChangeRecord } from '../changes/store/location.js';
+import { splitNames } from '../changes/store/names.js';
 import type { GitPosition } from '../changes/store/scan-state.js';
 import type { Verdict } from '../hosts/hook-event.js';
 import type { CallContext } from '../writes/call-context.js';
-import { noteMaker } from './commit-makers.js';
+import { makerOf, noteMaker } from './commit-makers.js';
 import { reportDropped } from './dropped-commits.js';
 import { agentsHere } from './live-agents.js';
-import { describeSwitch } from './rules/loss-wording.js';
-import { reportStaleCommit } from './stale-commits.js';
+import { describeStaleCommit, describeSwitch } from './rules/loss-wording.js';
+
+/** Paths are given to git as arguments, of which a system allows only so many. */
+const MOST_FILES = 200;
 
 export interface GitMove {
   before: GitPosition;
@@ -40,4 +44,32 @@ export function reportGitMove(callContext: CallContext, record: ChangeRecord, mo
     reportStaleCommit(callContext, record, last.from, last.to);
   const text = [...(stale ? [stale] : []), ...reportDropped(callContext, record, move, moves)].join('\n');
   return { context: text, notice: text };
+}
+
+/**
+ * A commit that is made from an old index, such as a private one, silently reverts whatever was committed since. If
+ * this one has, tells those whose work it reverted, and returns the notice for its maker.
+ */
+function reportStaleCommit(
+  { guard, agent }: CallContext,
+  record: ChangeRecord,
+  parent: string,
+  commit: string,
+): string | undefined {
+  const diff = ['diff', '--name-only', '-z', '--relative', '--no-renames', '--ignore-submodules', parent];
+  const changed = splitNames(projectGit(record, [...diff, commit, '--'])).slice(0, MOST_FILES);
+  if (changed.length === 0) return undefined;
+  // Such a commit changes files that are still as its parent has them in the checkout.
+  const edited = new Set(splitNames(projectGit(record, [...diff, '--', ...changed])));
+  const reverted = changed.filter((name) => !edited.has(name));
+  if (reverted.length === 0) return undefined;
+  const text = describeStaleCommit(agent, commit, reverted);
+  const range = [`--max-count=${reverted.length}`, parent, '--', ...reverted];
+  const earlier =
+    projectGit(record, ['rev-list', ...range])
+      .toString()
+      .match(/\w+/g) ?? [];
+  for (const maker of new Set(earlier.map((id) => makerOf(guard.workspace, id)?.agent)))
+    if (maker && maker !== agent.id) leaveMessage(guard.workspace, maker, text);
+  return text;
 }

@@ -2,8 +2,6 @@
 
 import path from 'node:path';
 import { leaveMessage } from '../agents/messages.js';
-import { gitPosition } from '../changes/capture/git-position.js';
-import { committedFiles } from '../changes/capture/project.js';
 import { advanceCheckpoints, type LostWork, lostWork } from '../changes/ownership.js';
 import { blobOf, type Change, isBy } from '../changes/rules/change.js';
 import { projectGit } from '../changes/store/git.js';
@@ -21,10 +19,11 @@ import { quickHash } from '../workspace/paths.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
 import type { CallContext } from '../writes/call-context.js';
 import { agentsHere } from './live-agents.js';
-import { areWipedOut, droppedLines } from './rules/lines.js';
+import { areWipedOut, droppedLines, numberedLines } from './rules/lines.js';
 import { describeDoubtfulLoss, describeLoss, describeLossToOwner, type Loss } from './rules/loss-wording.js';
 import { ownerOf } from './rules/owners.js';
 import { groups } from './rules/wording.js';
+import { isStashed } from './unhooked-losses.js';
 
 /** How many of the newest commits are searched for work that a call committed before it switched away. */
 const MOST_COMMITS = 20;
@@ -81,7 +80,7 @@ export function reportLosses(
       const isGone = before !== undefined && blobs.read(before) === undefined;
       if (isGone && copied.has(work.path)) return [];
       if (isOwn(work)) {
-        if (!isGone && !(before && isStashed(record, work.path, before))) doubtful.push({ path: work.path });
+        if (!isGone && !isStashed(record, entryOf(work))) doubtful.push({ path: work.path });
         return [];
       }
       return [{ path: work.path, isGone, owner: live ?? (work.agent ? { id: work.agent } : undefined) }];
@@ -143,8 +142,7 @@ function isPlainlyHarmless(
     if (!after || logHolds(record, `"before":"${after}"`)) return false;
     if (edited) return true;
     const [old, fresh] = [read(before)?.toString(), read(after)?.toString()];
-    const lines = old?.split('\n').map((text, index) => ({ line: index + 1, text }));
-    return lines !== undefined && fresh !== undefined && droppedLines(lines, fresh).length === 0;
+    return old !== undefined && fresh !== undefined && droppedLines(numberedLines(old), fresh).length === 0;
   });
 }
 
@@ -158,11 +156,6 @@ function isArchived(workspace: Workspace, { how, path: name }: LostWork): boolea
   const [top, id = '', ...rest] = name.split('/');
   if (how !== 'deleted' || top !== SESSIONS_DIR) return false;
   return exists(path.join(sessionFolder(workspace, id, true).path, ...rest));
-}
-
-function isStashed(record: ChangeRecord, name: string, version: string): boolean {
-  const stashed = committedFiles(record, gitPosition(record)?.stashes.at(-1), [name]).get(name);
-  return stashed !== undefined && blobOf(stashed.version) === blobOf(version);
 }
 
 function entryOf({ change, path }: LostWork): Change['files'][number] {

@@ -7,7 +7,7 @@ import { type LostWork, lostWork } from '../changes/ownership.js';
 import { blobOf, type Change, type FileEntry } from '../changes/rules/change.js';
 import type { ChangeRecord } from '../changes/store/location.js';
 import { BlobReader } from '../changes/store/objects.js';
-import { areWipedOut } from './rules/lines.js';
+import { areWipedOut, numberedLines } from './rules/lines.js';
 
 /** These changes from `outside`, each cut down to the files in which it may have destroyed work that is still gone. */
 export function destructiveParts(record: ChangeRecord, changes: Change[]): Change[] {
@@ -33,15 +33,17 @@ function isHandEditing(
 ): boolean {
   if (how !== 'overwritten' || agent !== undefined) return false;
   const [old = '', fresh = ''] = [before, after].map((version) => version && read(version)?.toString());
-  const lines = old.split('\n').map((text, index) => ({ line: index + 1, text }));
+  const lines = numberedLines(old);
   const kept = new Set(fresh.split('\n'));
   const isMostlyKept = lines.filter(({ text }) => kept.has(text)).length * 2 > lines.length;
   return isMostlyKept || !areWipedOut(lines, old, fresh);
 }
 
-/** A stash's third parent holds its untracked files. */
-function isStashed(record: ChangeRecord, { path, before = '' }: FileEntry): boolean {
+/** Whether a stash holds the version from before a change. Its third parent has the untracked files. */
+export function isStashed(record: ChangeRecord, { path, before = '' }: FileEntry): boolean {
   const name = `${record.repository?.prefix}${path}`;
   const objects = (gitPosition(record)?.stashes ?? []).flatMap((id) => [`${id}:${name}`, `${id}^3:${name}`]);
-  return objects.length > 0 && askAbout(record, '--batch-check', objects).includes(blobOf(before));
+  return (
+    before !== '' && objects.length > 0 && askAbout(record, '--batch-check', objects).includes(blobOf(before))
+  );
 }

@@ -9,10 +9,9 @@ import { needleFor } from '../changes/store/log.js';
 import { type LostFile, listLosses, lostFiles } from '../changes/store/losses.js';
 import { BlobReader } from '../changes/store/objects.js';
 import { isIntact, keptFolder, readCopies } from '../kept/store.js';
-import { ignoringErrors } from '../lib/errors.js';
 import { commandWord } from '../lib/text.js';
 import { stillDropped } from './dropped-commits.js';
-import { areWipedOut, droppedLines } from './rules/lines.js';
+import { areWipedOut, droppedLines, numberedLines } from './rules/lines.js';
 
 export interface DestroyedWork {
   /** The id of the change, of the kept copy, or of git's dropped commit or stash. */
@@ -33,9 +32,7 @@ export function unrestoredWork(guard: Guard): DestroyedWork[] {
     .filter(({ reported }) => reported)
     .map(({ id, at, agent, files, worktree }) => {
       const { checkout } = checkoutFor(record, worktree);
-      const lost = files.filter(
-        (file) => !file.own && file.type !== 'folder' && !ignoringErrors(() => isIntact(checkout, file)),
-      );
+      const lost = files.filter((file) => !file.own && file.type !== 'folder' && !isIntact(checkout, file));
       return { change: id, at, agent, files: lost.map(({ path }) => ({ path })) };
     });
   return [...recordedLosses(record), ...copies]
@@ -83,11 +80,7 @@ function isStillLost(record: ChangeRecord, change: Change, entry: FileEntry, { r
   if (blobOf(present.version) === blobOf(entry.before)) return false;
   if (old.includes(0)) return true;
   const left = (entry.after && read(entry.after)?.toString()) ?? '';
-  const lines = old
-    .toString()
-    .split('\n')
-    .map((text, index) => ({ line: index + 1, text }));
-  const lost = droppedLines(lines, left);
+  const lost = droppedLines(numberedLines(old.toString()), left);
   return lost.length === 0
     ? present.version === entry.after
     : areWipedOut(lost, left, present.bytes?.toString() ?? '');

@@ -25,13 +25,9 @@ export function preWrite(guard: Guard, file: string): string {
   );
   const { rule, relative, wanted } = judged;
   if (judged.refusal) {
-    logRefusal(guard, active, {
-      agent: agent.id,
-      path: relative,
-      reason: rule,
-      message: judged.refusal.message,
-    });
-    throw new GuardError('not-allowed', judged.refusal.message, { facts: { rule } });
+    const { message } = judged.refusal;
+    logRefusal(guard, active, { agent: agent.id, path: relative, reason: rule, message });
+    throw new GuardError('not-allowed', message, { facts: { rule } });
   }
   if (!active || wanted === undefined) return file;
   const anonymous = guard.actor.kind !== 'agent' || guard.actor.agent.id === '';

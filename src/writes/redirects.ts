@@ -1,19 +1,86 @@
-import { exists, lstatOf, readBytes } from '../workspace/files.js';
-import { numbered } from '../workspace/layout.js';
-import { quickHash } from '../workspace/paths.js';
-import { stateFile, type Workspace } from '../workspace/workspace.js';
+// Redirected writes. Under `state/redirects/`, a hold reserves a redirect's target for one agent, and a forward leads from
+// the path that was asked for to that target. On disk paths are relative to the workspace; callers see absolute ones.
+import path from 'node:path';
 import {
-  createHold,
-  type Redirect,
-  readForward,
-  redirectTo,
-  removeForward,
-  staysInside,
-  writeForward,
-  writeHold,
-} from './redirect-store.js';
+  createNote,
+  exists,
+  lstatOf,
+  readBytes,
+  readNote,
+  removeFile,
+  writeNote,
+} from '../workspace/files.js';
+import { numbered } from '../workspace/layout.js';
+import { physicalPath, quickHash, within } from '../workspace/paths.js';
+import { storedPath } from '../workspace/stored-path.js';
+import { stateFile, type Workspace } from '../workspace/workspace.js';
 
 const WRITE_WITHIN_MS = 2000;
+
+/** One agent's hold: its reservation of the file that its writes to `from` go to. Paths are absolute. */
+interface Redirect {
+  /** An agent's id, or the path of a worktree whose files are being delivered. */
+  agent: string;
+  from: string;
+  to: string;
+  rule: string;
+  /** Rewritten before a call, and not yet seen after it. */
+  pending?: boolean;
+  /** A hash of what the pending call writes, if that is known. */
+  expected?: string;
+  /** When a pending call whose contents are not known must have finished writing. */
+  writtenBy?: number;
+  /** The file as the agent last left it. */
+  stamp?: string;
+  /** When it ceased to be pending. */
+  settledAt?: number;
+}
+
+function fileFor(workspace: Workspace, ...key: string[]): string {
+  return path.join(workspace.state, 'redirects', quickHash(key.join('\0')));
+}
+
+function portable(workspace: Workspace, pathOrId: string): string {
+  return path.isAbsolute(pathOrId) ? `./${storedPath(workspace, pathOrId)}` : pathOrId;
+}
+
+// Lower-cased, so that two targets that differ only in case never meet on a file system that folds it.
+const holdFile = (workspace: Workspace, to: string): string =>
+  fileFor(workspace, 'to', portable(workspace, to).toLowerCase());
+
+const forwardFile = (workspace: Workspace, from: string, agent: string | undefined): string =>
+  fileFor(
+    workspace,
+    'from',
+    portable(workspace, from),
+    ...(agent === undefined ? [] : [portable(workspace, agent)]),
+  );
+
+/** The hold on the file `to`, if an agent has one. */
+export function redirectTo(workspace: Workspace, to: string): Redirect | undefined {
+  const hold = readNote<Redirect>(holdFile(workspace, to));
+  if (!hold || ![hold.agent, hold.from, hold.to].every((field) => typeof field === 'string'))
+    return undefined;
+  const absolute = (stored: string): string => path.resolve(workspace.root, stored);
+  if (absolute(hold.to) !== to) return undefined;
+  const agent = hold.agent.startsWith('./') ? absolute(hold.agent) : hold.agent;
+  return { ...hold, agent, from: absolute(hold.from), to };
+}
+
+function stored(workspace: Workspace, redirect: Redirect): Redirect {
+  const spell = (file: string): string => portable(workspace, file);
+  return { ...redirect, agent: spell(redirect.agent), from: spell(redirect.from), to: spell(redirect.to) };
+}
+
+/** Where writes to `from` went: those of `agent` or, without one, the latest of anyone's. */
+function readForward(workspace: Workspace, from: string, agent?: string): string | undefined {
+  const to = readNote<{ to: unknown }>(forwardFile(workspace, from, agent))?.to;
+  return typeof to === 'string' ? path.resolve(workspace.root, to) : undefined;
+}
+
+function writeForward(workspace: Workspace, from: string, to: string, agent?: string): void {
+  writeNote(forwardFile(workspace, from, agent), { to: portable(workspace, to) });
+}
 
 function stampOf(file: string): string | undefined {
   const stats = lstatOf(file);
@@ -29,7 +96,10 @@ export function ownRedirect(workspace: Workspace, agent: string, from: string): 
 /** Where the file that was meant for `from` is: this agent's own, else the latest of anyone's. */
 export function followRedirect(workspace: Workspace, agent: string, from: string): string | undefined {
   const targets = [readForward(workspace, from, agent), readForward(workspace, from)];
-  return targets.find((to) => to !== undefined && exists(to) && staysInside(workspace, to));
+  // Anyone can work out a forward's file name, so one that came with a clone must not lead a reader outside.
+  const staysInside = (to: string): boolean =>
+    [workspace.root, workspace.checkout].some((folder) => within(folder, physicalPath(to)) !== undefined);
+  return targets.find((to) => to !== undefined && exists(to) && staysInside(to));
 }
 
 /** Whether the agent may write its target again: nobody else has put anything there since. */
@@ -81,11 +151,12 @@ export function reserveRedirect(
   const call = { pending: true, expected: contentHash(content), writtenBy };
   let created = false;
   const chosen = chooseTarget(workspace, request, (candidate) => {
-    created = createHold(workspace, { ...candidate, ...call });
+    // Of racing callers, exactly one creates the note.
+    created = createNote(holdFile(workspace, candidate.to), stored(workspace, { ...candidate, ...call }));
     return created;
   });
   const redirect = { ...chosen, ...call };
-  if (!created) writeHold(workspace, redirect);
+  if (!created) writeNote(holdFile(workspace, redirect.to), stored(workspace, redirect));
   if (ownRedirect(workspace, request.agent, request.from)?.to !== redirect.to) {
     writeForward(workspace, request.from, redirect.to, request.agent);
   }
@@ -95,14 +166,8 @@ export function reserveRedirect(
 /** The agent has written its target, through the redirect or directly. */
 export function settleRedirect(workspace: Workspace, redirect: Redirect): void {
   const { agent, from, to, rule, pending, settledAt } = redirect;
-  writeHold(workspace, {
-    agent,
-    from,
-    to,
-    rule,
-    stamp: stampOf(to),
-    settledAt: pending ? Date.now() : settledAt,
-  });
+  const settled = { agent, from, to, rule, stamp: stampOf(to), settledAt: pending ? Date.now() : settledAt };
+  writeNote(holdFile(workspace, to), stored(workspace, settled));
   leaveForwarding(workspace, from, to);
 }
 
@@ -116,5 +181,5 @@ export function leaveForwarding(workspace: Workspace, from: string, to: string):
  * ignored.
  */
 export function forgetRedirect(workspace: Workspace, agent: string, from: string): void {
-  removeForward(workspace, from, agent);
+  removeFile(forwardFile(workspace, from, agent));
 }

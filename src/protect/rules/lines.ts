@@ -3,6 +3,10 @@ export interface NumberedLine {
   text: string;
 }
 
+export function numberedLines(text: string): NumberedLine[] {
+  return text.split('\n').map((line, index) => ({ line: index + 1, text: line }));
+}
+
 /**
  * Those of a file's lines that its new content would not have. Blank lines and indentation do not count.
  * Where the file has a line several times, the copies that stay are taken to be the ones in question.

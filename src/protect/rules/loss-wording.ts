@@ -54,6 +54,10 @@ export function restoringCommand({ kind, id }: DroppedRef): string {
   return `git ${kind === 'stash' ? 'stash store --message=restored' : 'merge'} ${shellQuote(id)}`;
 }
 
+export function describeStaleCommit({ id }: { id: string }, commit: string, files: string[]): string {
+  return `session-guard: commit ${commit.slice(0, 12)} of ${agentName({ id })} changes ${fileList(files)}, though the checkout has no such change. It was probably made from an old index, and reverts committed work. The checkout still has that work: commit those files again with git.`;
+}
+
 /** For the other agents in a checkout. A branch is undefined while HEAD is detached. */
 export function describeSwitch(
   agent: { id: string },

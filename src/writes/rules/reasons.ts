@@ -1,7 +1,6 @@
-import type { WriteDecision } from './table.js';
+// The write table's rules in words, for `explain` and for agents. None names a command that would override it.
 
-/** Each rule in words, for `explain` and for agents. None names a command with which an agent could override. */
-export const RULE_REASONS: Record<WriteDecision['rule'], string> = {
+export const REFUSALS = {
   'guard-files': "It is one of session-guard's own files, which only a person may change.",
   'hook-entries':
     "It would remove or disable session-guard's hooks, which only a person may do. Other settings can be changed with an edit tool.",
@@ -18,12 +17,16 @@ export const RULE_REASONS: Record<WriteDecision['rule'], string> = {
   'no-active-session': 'It is in a session folder, and no session is active. Ask the person to start one.',
   damaged:
     "A session's metadata cannot be read, so writes under sessions/ must wait until a person has repaired it.",
+};
 
+export const REDIRECTS = {
   'other-session': 'It is a new path in a session folder other than the active one.',
   'nested-session': 'It would nest a sessions/ folder inside another folder.',
   route: 'Such files are kept with the session, not in the project.',
   strict: 'This workspace keeps every new file with the session.',
+};
 
+export const PASSES = {
   'active-session': 'It is inside the active session.',
   existing: 'It is an existing part of the project.',
   outside: 'It is outside the workspace.',
@@ -32,6 +35,8 @@ export const RULE_REASONS: Record<WriteDecision['rule'], string> = {
   'no-session': 'It would be kept with the session, but none is active.',
   project: 'It is ordinary project work.',
 };
+
+export const RULE_REASONS = { ...REFUSALS, ...REDIRECTS, ...PASSES };
 
 const SECOND_SESSION = 'It would have started a second session.';
 

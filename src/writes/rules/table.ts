@@ -20,24 +20,12 @@ import {
   textAfter,
 } from './contents.js';
 import { isUnder, type Naming, type Place, placeOf } from './place.js';
+import type { PASSES, REDIRECTS, REFUSALS } from './reasons.js';
 import { type RouteFacts, routeByKind, routeOf } from './routes.js';
 
-export type PassRule =
-  'active-session' | 'existing' | 'outside' | 'dot-file' | 'keep' | 'no-session' | 'project';
-export type RedirectRule = 'other-session' | 'nested-session' | 'route' | 'strict';
-export type RefusalRule =
-  | 'guard-files'
-  | 'hook-entries'
-  | 'repository'
-  | 'record'
-  | 'status'
-  | 'new-session'
-  | 'remove-session'
-  | 'shared-artifacts'
-  | 'log'
-  | 'finished-session'
-  | 'no-active-session'
-  | 'damaged';
+type PassRule = keyof typeof PASSES;
+type RedirectRule = keyof typeof REDIRECTS;
+type RefusalRule = keyof typeof REFUSALS;
 
 export type WriteDecision =
   | { verdict: 'pass'; rule: PassRule }
