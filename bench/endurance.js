@@ -8,6 +8,8 @@ import { playCall } from './support/play-mix.js';
 
 const CALLS = scaled(100_000, 200);
 const MOST_MEGABYTES = 150;
+/** As when a model makes several calls in one reply. The server then never waits for its caller. */
+const CALLS_AT_ONCE = 4;
 const CALLS_PER_SAMPLE = 100;
 const CALLS_PER_COMMIT = 1000;
 
@@ -16,11 +18,15 @@ export function run({ folder }) {
     const checkout = checkoutWith(scratch, 'endurance', 2000);
     const [calls, client, pid] = [callMix(folder), await piExtension(checkout), serverPid(checkout.options)];
     const samples = [];
-    for (let count = 1; count <= CALLS; count++) {
-      await playCall(checkout, client, calls[count % calls.length]);
-      if (count % CALLS_PER_COMMIT === 0) checkout.commitAll();
-      // This fails if the server has gone.
-      if (count % CALLS_PER_SAMPLE === 0) samples.push(residentMegabytes(pid));
+    let count = 0;
+    const playUntil = async (last) => {
+      while (count < last) await playCall(checkout, client, calls[count++ % calls.length]);
+    };
+    for (let last = CALLS_PER_SAMPLE; last <= CALLS; last += CALLS_PER_SAMPLE) {
+      await Promise.all(Array.from({ length: CALLS_AT_ONCE }, () => playUntil(last)));
+      if (last % CALLS_PER_COMMIT === 0) checkout.commitAll();
+      // This fails if the server has gone, so one process takes all the calls.
+      samples.push(residentMegabytes(pid));
     }
     const most = Math.max(...samples);
     return [
