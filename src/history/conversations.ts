@@ -1,4 +1,4 @@
-import { groupBy } from '../lib/counts.js';
+import { groupBy } from '../lib/lists.js';
 import { maskSecrets } from '../lib/secrets.js';
 import { oneLine } from '../lib/text.js';
 import { recordEvents } from '../sessions/events.js';

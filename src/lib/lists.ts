@@ -1,6 +1,6 @@
 /** Like `Map.groupBy`, which Node 20 lacks. An item with several keys is in each of their groups. */
-export function groupBy<T, K>(items: Iterable<T>, keysOf: (item: T) => K | K[]): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
+export function groupBy<T, K>(items: Iterable<T>, keysOf: (item: T) => K | K[]): Map<K, [T, ...T[]]> {
+  const groups = new Map<K, [T, ...T[]]>();
   for (const item of items) {
     const keys = keysOf(item);
     for (const key of Array.isArray(keys) ? keys : [keys]) {

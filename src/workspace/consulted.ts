@@ -41,5 +41,3 @@ export function areUnchanged({ files, variables }: Inputs, env: Environment): bo
 export function signatureOf(stats: fs.Stats | undefined): string {
   return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : '';
 }
-
-export { tryStat };

@@ -1,4 +1,4 @@
-import { groupBy } from '../../lib/counts.js';
+import { groupBy } from '../../lib/lists.js';
 import type { JournalRecord } from '../journal/format.js';
 import { blank, type FindSpans, type Span, spansByFragment } from './rules.js';
 

@@ -1,4 +1,4 @@
-import { groupBy } from '../../lib/counts.js';
+import { groupBy } from '../../lib/lists.js';
 import { withLockFile } from '../../workspace/files/lock-file.js';
 import { quickHash } from '../../workspace/paths.js';
 import { type Forgotten, readForgotten } from '../forgotten/markers.js';

@@ -5,10 +5,10 @@ import type { ClientProgram } from '../../hosts/client.js';
 import type { Environment } from '../../lib/environment.js';
 import { ignoringErrors } from '../../lib/errors.js';
 import { parseObject } from '../../lib/json.js';
-import { Consulted, signatureOf, tryStat } from '../../workspace/consulted.js';
+import { Consulted, signatureOf } from '../../workspace/consulted.js';
 import { readText } from '../../workspace/files.js';
 import { checkoutOf } from '../../workspace/git/worktree.js';
-import { physicalPath, upward, within } from '../../workspace/paths.js';
+import { physicalPath, tryStat, upward, within } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { versionIn } from './rules.js';
 
