@@ -1,15 +1,15 @@
 import os from 'node:os';
 import { defaultExclude, defineConfig } from 'vitest/config';
-import { memoryFolder } from './test/support/memory-folder.js';
-import { SUITES } from './test/support/suites.js';
+import { memoryFolder } from './test/support/runner/memory-folder.js';
+import { SUITES } from './test/support/runner/suites.js';
 
 const filesOf = (suite) => `test/**/*.${suite}.test.js`;
 const apart = Object.keys(SUITES).filter((suite) => suite !== 'exhaustive');
-const SETUP = 'test/support/setup.js';
+const SETUP = 'test/support/runner/setup.js';
 const scratchFolder = process.env.TMPDIR ?? memoryFolder() ?? os.tmpdir();
 const PLAIN = {
   exclude: [...defaultExclude, ...apart.map(filesOf)],
-  setupFiles: [SETUP, 'test/support/no-flush.js'],
+  setupFiles: [SETUP, 'test/support/runner/no-flush.js'],
   env: { TMPDIR: scratchFolder },
 };
 /** These replace modules or patch `fs` for good, so each needs a process of its own. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { SUITES } from './support/runner/suites.js';
 import { PACKAGE } from './support/scratch.js';
-import { SUITES } from './support/suites.js';
 
 const read = (file) => fs.readFileSync(`${PACKAGE}/${file}`, 'utf8');
 

@@ -22,7 +22,7 @@ async function personsSession() {
 /** An attended client whose program is called `name`. `child` runs a shell line as that process's child. */
 async function launch(box, name, conversation = 'main') {
   const program = `${box.base}/${name}.mjs`;
-  fs.copyFileSync(new URL('../support/client-process.js', import.meta.url), program);
+  fs.copyFileSync(new URL('./client-process.js', import.meta.url), program);
   const { stdin, stdout } = box.spawn('node', [program]).child;
   const answers = createInterface({ input: stdout })[Symbol.asyncIterator]();
   const job = async (argv, env, input) => {

@@ -2,7 +2,6 @@ import { expect, test } from 'vitest';
 import { loadAllCommands } from '../../../src/entry/catalog.js';
 import { parseCommandLine } from '../../../src/entry/cli/parser.js';
 import { syntaxOf, takesList } from '../../../src/entry/cli/syntax.js';
-import { Terminal } from '../../../src/entry/cli/terminal.js';
 import { isAdministrative, parseGuardCommand } from '../../../src/writes/guard-command.js';
 import { project } from '../../changes/engine.js';
 import { scratch } from '../../support/scratch.js';
@@ -68,7 +67,7 @@ test('the hook and the CLI agree on every option, also when its value looks like
       if (notation.endsWith(']') || (notation.endsWith('>') && !takesText)) continue;
       for (const name of names) {
         const argv = ['-C', '--dry-run', ...words, name, ...(takesText ? ['--help'] : [])];
-        const { common } = await parseCommandLine(argv, new Terminal({}), command);
+        const { common } = await parseCommandLine(argv, undefined, command);
         const read = parseGuardCommand(argv);
         expect([[read.verb, ...read.operands], read.directory], argv.join(' ')).toEqual([
           words,

@@ -7,8 +7,8 @@ import { flushSinks } from '../../../src/history/sinks/flush.js';
 import { enableSink } from '../../../src/history/sinks/operations.js';
 import { uuidV5 } from '../../../src/history/sinks/record.js';
 import { history } from '../../../src/index.js';
-import { qdrantStandIn } from '../../support/qdrant.js';
 import { scratch } from '../../support/scratch.js';
+import { qdrantStandIn } from './qdrant.js';
 
 const CHAT = { conversation: 'chat', source: 'test' };
 const TO_FILE = {

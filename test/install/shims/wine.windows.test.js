@@ -2,11 +2,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { init } from '../../src/index.js';
-import { scratch } from '../support/scratch.js';
-import { onWindows, useWine } from '../support/wine.js';
-import { ALL_HOSTS } from './support.js';
-import { windowsLine } from './windows-support.js';
+import { init } from '../../../src/index.js';
+import { scratch } from '../../support/scratch.js';
+import { onWindows, useWine } from '../../support/wine.js';
+import { ALL_HOSTS } from '../support.js';
+import { windowsLine } from '../windows-support.js';
 
 const inWine = useWine();
 const NAME = "My Drive/it's é & co";

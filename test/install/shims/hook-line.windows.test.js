@@ -1,12 +1,12 @@
 // Every host's installed line, in the real PowerShell. There is no `sh` on the PATH.
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { init } from '../../src/index.js';
-import { payloadOf } from '../hosts/payloads.js';
-import { PROTOCOLS } from '../hosts/protocols.js';
-import { pwsh } from '../support/pwsh.js';
-import { AWKWARD_NAME, PACKAGE, scratch } from '../support/scratch.js';
-import { pathWithOnly, WINDOWS_LINES, windowsLine } from './windows-support.js';
+import { init } from '../../../src/index.js';
+import { payloadOf } from '../../hosts/payloads.js';
+import { PROTOCOLS } from '../../hosts/protocols.js';
+import { pwsh } from '../../support/pwsh.js';
+import { AWKWARD_NAME, PACKAGE, scratch } from '../../support/scratch.js';
+import { pathWithOnly, WINDOWS_LINES, windowsLine } from '../windows-support.js';
 
 const HOSTS = Object.keys(WINDOWS_LINES);
 const SILENT = { code: 0, stdout: '', stderr: '' };

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { AWKWARD_NAME, PACKAGE, scratch } from '../support/scratch.js';
-import { pathWithoutPackage } from './support.js';
+import { AWKWARD_NAME, PACKAGE, scratch } from '../../support/scratch.js';
+import { pathWithoutPackage } from '../support.js';
 
 const SHIMS = ['session-guard.sh', 'agent-spawn', 'pre-write'];
 

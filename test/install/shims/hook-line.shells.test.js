@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { AWKWARD_NAME, scratch } from '../support/scratch.js';
-import { installedLine, START } from './support.js';
+import { AWKWARD_NAME, scratch } from '../../support/scratch.js';
+import { installedLine, START } from '../support.js';
 
 test.for(['dash', 'bash', 'zsh'])(
   'under %s the line finds the shim from a subfolder of an awkward path',

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { AWKWARD_NAME, scratch } from '../support/scratch.js';
-import { fire, installedLine, pathWithoutPackage, rogueWrite, START } from './support.js';
+import { AWKWARD_NAME, scratch } from '../../support/scratch.js';
+import { fire, installedLine, pathWithoutPackage, rogueWrite, START } from '../support.js';
 
 const SHIM = '.session-guard/hooks/run.sh';
 const SILENT = { code: 0, stdout: '', stderr: '' };

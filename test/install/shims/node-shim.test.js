@@ -1,14 +1,14 @@
 // hooks/run.cjs, which is the shim wherever there is no POSIX `sh`.
 import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { WIRED_HOSTS } from '../../src/hosts/registry.js';
-import { init } from '../../src/index.js';
-import { hookLine } from '../../src/install/hook-line.js';
-import { inspectInstall } from '../../src/install/operations.js';
-import { findGit } from '../../src/workspace/git.js';
-import { AWKWARD_NAME, PACKAGE, scratch } from '../support/scratch.js';
-import { fire, installedLine, rogueWrite, START } from './support.js';
-import { pathWithOnly } from './windows-support.js';
+import { WIRED_HOSTS } from '../../../src/hosts/registry.js';
+import { init } from '../../../src/index.js';
+import { hookLine } from '../../../src/install/hook-line.js';
+import { inspectInstall } from '../../../src/install/operations.js';
+import { findGit } from '../../../src/workspace/git.js';
+import { AWKWARD_NAME, PACKAGE, scratch } from '../../support/scratch.js';
+import { fire, installedLine, rogueWrite, START } from '../support.js';
+import { pathWithOnly } from '../windows-support.js';
 
 const claude = WIRED_HOSTS.find(({ name }) => name === 'claude');
 const RUNTIME = '.session-guard/state/runtime';
