@@ -80,6 +80,8 @@ test.each([
   await second.ask(id, 'SCRIPT:second');
   await second.close();
   expect(saw('second')).toContain('The word is quince.');
+  // The client's own transcript is read, and holds no turn that the proxy lacks.
+  expect((await box.cli(['history', 'sync', '--json'])).json.files).toBeGreaterThan(0);
   expect(transcript(box)).toEqual([...turn, 'user: SCRIPT:second', 'assistant: Still here.']);
   expect((await box.cli(['history', 'search', 'still here'])).stdout).toContain('Still here.');
 });
@@ -102,7 +104,7 @@ test.each([
     'assistant: Done.',
   ]);
   // The hooks ran, and left the conversation to the proxy.
-  expect(box.exists('.session-guard/state/history/excluded')).toBe(true);
+  expect(Object.values(box.snapshot('.session-guard/state/history/excluded')).join()).toContain('"until"');
 });
 
 test('with --no-record, an agent with hooks of its own is guarded and recorded once', async () => {
