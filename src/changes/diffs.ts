@@ -62,6 +62,7 @@ export function hunksOfTexts(old: string, fresh: string): string[] {
 
 /** A change's files, without the deletion that is the other half of a rename. */
 export function withRenamesOnce({ files }: Change): FileEntry[] {
+  if (files.length === 1) return files;
   const sources = new Set(files.map(({ from }) => from));
   return files.filter(({ path, after }) => after || !sources.has(path));
 }

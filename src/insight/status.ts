@@ -75,6 +75,7 @@ export function status(guard: Guard): Status {
   const wired = !vanished && isWired(guard);
   const hasWorkToShow = agents.length > 0 && guard.config.changes !== false;
   const hasProblems = problems.some(({ code }) => code !== 'interrupted');
+  const situation = { active, previous, paused, hooksPaused, wired, hasWorkToShow, hasProblems };
   return {
     active,
     lastActivity:
@@ -88,15 +89,7 @@ export function status(guard: Guard): Status {
     hooksUncommitted: uncommitted,
     server: serverOf(workspace.checkout, guard.env) ?? serverOf(workspace.root, guard.env),
     problems: [...problems, ...unguarded],
-    advice: adviceFor(guard.actor, {
-      active,
-      previous,
-      paused,
-      hooksPaused,
-      wired,
-      hasWorkToShow,
-      hasProblems,
-    }),
+    advice: adviceFor(guard.actor, situation),
   };
 }
 

@@ -89,6 +89,13 @@ test('work that is committed on another branch counts everywhere', async () => {
   expect(status(box.guard()).agents[0].filesWritten).toEqual(['cursor.js']);
 });
 
+test('a file whose versions were forgotten is said to be uncounted', async () => {
+  const { box, ann } = await twoAgents();
+  await ann.edit('routes.js', 'list', 'Nightingale');
+  await box.cli(['history', 'forget', 'Nightingale', '--yes']);
+  expect(summary(box.guard()).diffstat).toEqual([{ agent: ann.id, files: [], uncountedFiles: 1 }]);
+});
+
 test.each(['git reset -q --hard', 'git stash -q'])(
   "an agent's own %s is on a private page with its command",
   async (command) => {

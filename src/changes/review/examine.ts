@@ -15,7 +15,8 @@ import { type BlobReader, blobSizes } from '../store/objects.js';
 import type { Chosen } from '../undo/choose.js';
 import { planUndo } from '../undo/plan.js';
 import type { Comparer } from './compare.js';
-import { type Edit, isIn, type ReviewedFile, type Undoable, type Writers } from './types.js';
+import { isIn } from './listing.js';
+import type { Edit, ReviewedFile, Undoable, Writers } from './types.js';
 import type { Uncommitted } from './uncommitted.js';
 
 const MOST_FILES = 500;

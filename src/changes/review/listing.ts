@@ -1,8 +1,8 @@
 // Sorts changes by session and file, within limits that do not depend on the size of the log.
 import { withRenamesOnce } from '../diffs.js';
-import type { Author, Change, FileEntry } from '../rules/change.js';
+import { type Author, type Change, type FileEntry, isBy } from '../rules/change.js';
 import { joinParts } from '../select.js';
-import type { Review, ReviewedFile, Undoable } from './types.js';
+import type { Review, ReviewedFile, Scope, Undoable } from './types.js';
 
 export const MOST_FILES = { session: 1000, all: 20_000 };
 const MOST_EDITS = { file: 50, all: 5000 };
@@ -30,21 +30,16 @@ export class Listing {
   add(change: Change): void {
     if (change.at < this.since) return;
     const session = this.sessionOf(change);
-    const review = this.reviewOf(session);
+    const review = this.reviews.get(session) ?? emptyReview();
+    this.reviews.set(session, review);
     const entries = withRenamesOnce(change);
     const key = (path: string): string => `${session}\0${change.worktree}\0${path}`;
     this.noteUndo(change);
+    const otherFiles = entries.length - 1;
     if (change.byGit) {
       review.placedByGit += entries.length;
-      for (const entry of this.placed.size < MOST_FILES.all ? entries : []) {
-        const { from: _, ...plain } = entry;
-        const placing = {
-          change: { ...change, files: [plain] },
-          entry: plain,
-          otherFiles: entries.length - 1,
-        };
-        this.placed.set(key(entry.path), placing);
-      }
+      for (const { from: _, ...entry } of this.placed.size < MOST_FILES.all ? entries : [])
+        this.placed.set(key(entry.path), { change, entry, otherFiles });
       return;
     }
     if (this.editCount < MOST_EDITS.all && !change.undoes) addScopes(review, change);
@@ -52,7 +47,7 @@ export class Listing {
     const renamed: [string, ReviewedFile][] = [];
     for (const entry of entries) {
       const name = key(entry.path);
-      const file = this.byName.get(name) ?? this.newFile(review, change, entry);
+      const file = this.byName.get(name) ?? this.newFile(review, change, entry.path);
       if (!file) {
         review.editsLeft++;
         continue;
@@ -71,18 +66,12 @@ export class Listing {
       } else this.byName.set(name, file);
       file.firstPath = entry.from ?? (entry.before && entry.path);
       addAuthor(file.authors, change);
-      this.addEdit(file, { ...change, files: source ? [source, entry] : [entry] }, entry, entries.length - 1);
+      this.addEdit(file, change, entry, otherFiles, source);
     }
     for (const [name, file] of renamed) this.byName.set(name, file);
   }
 
-  private reviewOf(session: string | undefined): Review {
-    const review = this.reviews.get(session) ?? emptyReview();
-    this.reviews.set(session, review);
-    return review;
-  }
-
-  private newFile(review: Review, { worktree }: Change, { path }: FileEntry): ReviewedFile | undefined {
+  private newFile(review: Review, { worktree }: Change, path: string): ReviewedFile | undefined {
     if (review.files.length >= MOST_FILES.session || this.files.length >= MOST_FILES.all) return undefined;
     const file: ReviewedFile = {
       path,
@@ -97,17 +86,29 @@ export class Listing {
     return file;
   }
 
-  private addEdit(file: ReviewedFile, change: Change, entry: FileEntry, otherFiles: number): void {
+  private addEdit(
+    file: ReviewedFile,
+    whole: Change,
+    entry: FileEntry,
+    otherFiles: number,
+    source?: FileEntry,
+  ): void {
+    const part = (): Change => ({ ...whole, files: source ? [source, entry] : [entry] });
     // A long command is logged in parts, which share an id.
     const later = file.edits.find(
-      (edit) =>
-        edit.change.id === change.id && edit.change.byGit === change.byGit && edit.file.path === entry.path,
+      ({ change, file: { path } }) =>
+        change.id === whole.id && change.byGit === whole.byGit && path === entry.path,
     );
     if (later) {
-      later.change = joinParts(change, later.change);
+      later.change = joinParts(part(), later.change);
       later.file = { ...entry, after: later.file.after };
     } else if (file.edits.length < MOST_EDITS.file && this.editCount < MOST_EDITS.all) {
-      file.edits.push({ change, file: entry, otherFiles, undo: this.undoState(change.id, entry.path) });
+      file.edits.push({
+        change: part(),
+        file: entry,
+        otherFiles,
+        undo: this.undoState(whole.id, entry.path),
+      });
       this.editCount++;
     } else file.editsLeft++;
   }
@@ -127,6 +128,10 @@ export class Listing {
 
 export function emptyReview(): Review {
   return { files: [], editsLeft: 0, placedByGit: 0, scopes: new Map([['', { files: [] }]]) };
+}
+
+export function isIn({ agent, turn }: Scope, change: Author): boolean {
+  return turn ? change.turn === turn : !agent || isBy(change, agent);
 }
 
 function addScopes({ scopes }: Review, { files: _, ...change }: Change): void {

@@ -18,8 +18,8 @@ import { checkStore, isWritable } from '../store/setup.js';
 import { recordPresentState } from '../undo/undo.js';
 import { Comparer } from './compare.js';
 import { Examination } from './examine.js';
-import { Listing } from './listing.js';
-import { isIn, type Review, type Writers } from './types.js';
+import { isIn, Listing } from './listing.js';
+import type { Review, Writers } from './types.js';
 import { Uncommitted } from './uncommitted.js';
 
 /** Only edits among the log's last lines are examined: as many lines as hold this many files. */

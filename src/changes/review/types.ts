@@ -1,6 +1,6 @@
 import type { DiffFile } from '../commit/draft.js';
 import type { LineCounts } from '../diffstat.js';
-import { type Author, type Change, type FileEntry, isBy } from '../rules/change.js';
+import type { Author, Change, FileEntry } from '../rules/change.js';
 import type { UndoConflict } from '../rules/conflict.js';
 
 /** What `undo --change` would do to one file if it were run now. */
@@ -76,10 +76,6 @@ export interface Scope {
   isAllUncommitted?: boolean;
   /** It has changes to files whose uncommitted work is past the limits, so `diff` may show more. */
   isPartial?: boolean;
-}
-
-export function isIn({ agent, turn }: Scope, change: Author): boolean {
-  return turn ? change.turn === turn : !agent || isBy(change, agent);
 }
 
 /** By path, the changes that wrote a file's present lines, as `blame` gives them. Undefined for an unknown one. */

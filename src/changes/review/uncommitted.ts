@@ -10,6 +10,9 @@ import { blobId } from '../store/objects.js';
 import type { Comparer } from './compare.js';
 import type { NetFile, Scope } from './types.js';
 
+/** Git takes a new file for a renamed one if half of it is from a deleted file. This leaves a wide margin. */
+const LEAST_SHARE_OF_RENAME = 0.25;
+
 export class Uncommitted {
   /** By path, the ids of the changes that the checked-out commit lacks. */
   private readonly pending = new Map<string, Set<string>>();
@@ -68,7 +71,7 @@ export class Uncommitted {
     const { git } = this;
     const conflicts = conflictsByFile(git, plan);
     const moved = plan.files.filter(({ base, result }) => base?.path !== result?.path);
-    const mayRename = moved.some(({ base }) => base) && moved.some(({ result }) => result);
+    const mayRename = mayHoldRename(moved);
     const needsGit = (file: PlannedFile): boolean =>
       !conflicts.has(file) &&
       ((mayRename && file.base?.path !== file.result?.path) ||
@@ -110,4 +113,16 @@ export class Uncommitted {
     };
     return this.comparer.netFile(net, 'uncommitted', (version) => contents.get(version));
   }
+}
+
+/** Like git, it compares the files in lines of at most 64 bytes. */
+function mayHoldRename(moved: PlannedFile[]): boolean {
+  const piecesOf = (blob?: Blob): string[] => blob?.bytes?.toString('latin1').match(/[^\r\n]{1,64}/g) ?? [];
+  if (!moved.some(({ base }) => base)) return false;
+  const removed = new Set(moved.flatMap(({ base }) => piecesOf(base)));
+  return moved.some(({ base, result }) => {
+    const pieces = piecesOf(result);
+    const shared = pieces.filter((piece) => removed.has(piece)).join('');
+    return result && (base || shared.length >= pieces.join('').length * LEAST_SHARE_OF_RENAME);
+  });
 }

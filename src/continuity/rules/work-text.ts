@@ -1,7 +1,7 @@
 // Words the part of a briefing that says where the work stands. All outside text in it is masked and quoted.
 import { type AgentPresence, shortName } from '../../agents/identity.js';
 import type { Exchange } from '../../history/speech.js';
-import { named, oneLine, quoted, quotedLines } from '../../lib/text.js';
+import { andMore, named, oneLine, quoted, quotedLines } from '../../lib/text.js';
 import type { Todo } from '../../lib/todos.js';
 import type { TouchedFile } from '../digest.js';
 import { excerpt, shortened } from './excerpt.js';
@@ -53,8 +53,7 @@ function list<T>(heading: string, items: T[], line: (item: T) => string, room: n
     if (left < 0) break;
     lines.push(text);
   }
-  const rest = items.length - (lines.length - 1);
-  return items.length === 0 ? [] : [...lines, ...(rest > 0 ? [`and ${rest} more`] : [])];
+  return items.length === 0 ? [] : [...lines, ...andMore(items.length - (lines.length - 1))];
 }
 
 function agentLine({ id, task }: { id: string; task?: string }): string {

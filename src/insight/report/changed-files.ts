@@ -1,16 +1,8 @@
 // A session's changes as the page shows them. Every author and count is settled here, or before.
 import { shortName } from '../../agents/identity.js';
 import { type LineCounts, sumOf } from '../../changes/diffstat.js';
-import { addAuthor, MOST_FILES } from '../../changes/review/listing.js';
-import {
-  type Diff,
-  type Edit,
-  isIn,
-  type NetFile,
-  type Review,
-  type ReviewedFile,
-  type Scope,
-} from '../../changes/review/types.js';
+import { addAuthor, isIn, MOST_FILES } from '../../changes/review/listing.js';
+import type { Diff, Edit, NetFile, Review, ReviewedFile, Scope } from '../../changes/review/types.js';
 import { type Author, type Certainty, type Change, kindOf } from '../../changes/rules/change.js';
 import { byFile, loggedTouches } from '../../continuity/digest.js';
 import type { SessionEvent } from '../../sessions/event-types.js';
@@ -27,31 +19,6 @@ export interface PageAuthor {
   certainty: Certainty;
   /** It was `undo`, run by a person or a script. */
   isPerson?: boolean;
-}
-
-export interface PageEdit
-  extends Pick<Edit, 'lines' | 'bytes'>,
-    Pick<Change, 'id' | 'at' | 'tool' | 'byGit'> {
-  author: PageAuthor;
-  kind: NetFile['kind'];
-  from?: string;
-  /** An index into the session's `prompts`. Null if the page has no room for it. */
-  prompt?: number | null;
-  /** An index into the session's `diffs`. */
-  diff?: number;
-  /** The command line, where one was kept. */
-  command?: string;
-  undo: PageUndo;
-}
-
-/** One file's history in the session. */
-export interface PageFile {
-  path: string;
-  /** Oldest first. */
-  edits: PageEdit[];
-  editsLeft: number;
-  /** A command that shows what the page leaves out. */
-  command?: string;
 }
 
 /** What a review's changes to one file add up to. */
@@ -77,29 +44,10 @@ export interface PageGroup extends Rows {
   formatted: Rows;
 }
 
-/** Everybody's work in the session, an agent's with its subagents', or a turn's. */
-export interface PageReview {
-  /** For a turn, the agent that was prompted. */
-  agent?: string;
-  turn?: { id: string; at: string; prompt?: number | null };
-  /** Without the files that have no net change. */
-  fileCount: number;
-  lines?: LineCounts;
-  groups: PageGroup[];
-  /** Some of its files are past the limits, so `diff` may show more uncommitted work. */
-  isPartial?: boolean;
-  commands: string[];
-}
-
-export interface ChangedFiles extends Pick<Review, 'editsLeft' | 'placedByGit'> {
-  /** Everybody's first. */
-  reviews: PageReview[];
-  files: PageFile[];
-  prompts: string[];
-  diffs: Diff[];
-  /** A command that lists all of the changes. */
-  command: string;
-}
+export type ChangedFiles = ReturnType<typeof changedFiles>;
+export type PageReview = ChangedFiles['reviews'][number];
+export type PageFile = ChangedFiles['files'][number];
+export type PageEdit = PageFile['edits'][number];
 
 export interface TextOptions {
   commands: Commands;
@@ -109,41 +57,38 @@ export interface TextOptions {
   promptOf?(change: Pick<Change, 'prompt'>): string | null | undefined;
 }
 
+/** Prompts and diffs are each held once, in a table. Elsewhere a `prompt` or a `diff` is an index into that. */
 export function changedFiles(
   review: Review,
   session: string | undefined,
   { commands, promptOf, commandOf }: TextOptions,
-): ChangedFiles {
+) {
   const [prompts, diffs] = [new Map<string, number>(), new Map<Diff, number>()];
   const recorded = review.files.filter(({ edits, editsLeft }) => edits.length + editsLeft > 0);
   const places = new Map(recorded.map((file, index) => [file, index]));
   const byPath = new Map(review.files.toReversed().map((file) => [`${file.worktree}/${file.path}`, file]));
   const listedAs = ({ listed, changes }: NetFile, path: string | undefined): ReviewedFile | undefined =>
     listed ?? byPath.get(`${changes[0]?.worktree}/${path}`);
-  const promptFor = (change: Pick<Change, 'prompt'>): PageEdit['prompt'] => {
+  const promptFor = (change: Pick<Change, 'prompt'>): number | null | undefined => {
     const prompt = promptOf?.(change);
     return typeof prompt === 'string' ? indexIn(prompts, prompt) : prompt;
   };
 
-  const pageEdit = (edit: Edit): PageEdit => {
+  const pageEdit = (edit: Edit) => {
     const { change, file, lines, bytes, diff } = edit;
+    const { id, at, tool, byGit } = change;
     return {
-      id: change.id,
-      at: change.at,
+      ...{ id, at, tool, byGit, lines, bytes, from: file.from },
       author: pageAuthor(change),
-      tool: change.tool,
-      byGit: change.byGit,
       kind: file.from === undefined ? kindOf(file) : 'renamed',
-      from: file.from,
       prompt: promptFor(change),
-      command: change.byGit && commandOf(change.id),
+      command: byGit && commandOf(id),
       undo: commands.undoEdit(edit),
-      lines,
-      bytes,
       diff: diff && indexIn(diffs, diff),
     };
   };
-  const pageFile = ({ path, firstPath = path, edits, editsLeft }: ReviewedFile): PageFile => {
+  /** One file's history in the session, oldest first. `command` shows what the page leaves out. */
+  const pageFile = ({ path, firstPath = path, edits, editsLeft }: ReviewedFile) => {
     const isPartial = editsLeft > 0 || (promptOf && edits.some(({ diff }) => diff?.linesLeft !== 0));
     const command = isPartial ? commands.listing(session, [...new Set([path, firstPath])]) : undefined;
     return { path, edits: edits.map(pageEdit).reverse(), editsLeft, command };
@@ -153,12 +98,18 @@ export function changedFiles(
     const listed = listedAs(net, path);
     const only = changes.length === 1 && listed?.edits.find(({ change }) => change.id === changes[0]?.id);
     const command = changes.length > 0 ? commands.undoInFile(changes, path) : undefined;
+    const undo = only
+      ? commands.undoEdit(only)
+      : command
+        ? ({ state: 'possible', command } as const)
+        : undefined;
     return {
       ...{ path, from, kind, lines, why, worktree: net.listed?.worktree },
       authors: pageAuthors(changes),
       file: listed && places.get(listed),
       diff: diff && indexIn(diffs, diff),
-      undo: only ? commands.undoEdit(only) : command ? { state: 'possible', command } : undefined,
+      // Work that stands on another branch cannot be undone from this one, and has not been.
+      undo: undo?.state === 'done' ? undefined : undo,
     };
   };
   const bareRow = (scope: Scope, file: ReviewedFile): PageRow => ({
@@ -168,7 +119,8 @@ export function changedFiles(
     file: places.get(file),
   });
 
-  const pageReview = (scope: Scope): PageReview => {
+  /** Everybody's work in the session, an agent's with its subagents', or a turn's. */
+  const pageReview = (scope: Scope) => {
     const { agent, turn, first, files, isPartial } = scope;
     const netted = new Set(files.flatMap((net) => [listedAs(net, net.path), listedAs(net, net.from)]));
     const others = review.files.filter((file) => !netted.has(file) && authorsIn(scope, file).length > 0);
@@ -188,8 +140,10 @@ export function changedFiles(
     const names = left.flatMap(({ rows, formatted }) => [...rows, ...formatted.rows]);
     const who = agent ?? (turn && (first?.parent ?? first?.agent));
     return {
+      /** For a turn, the agent that was prompted. */
       agent: who && shortName(who),
       turn: turn && first ? { id: turn, at: first.at, prompt: promptFor(first) } : undefined,
+      /** Without the files that have no net change. */
       fileCount: new Set(names.map(({ worktree, path }) => `${worktree}/${path}`)).size,
       lines: review.editsLeft > 0 || isPartial ? undefined : totalOf(left),
       groups,
@@ -199,12 +153,14 @@ export function changedFiles(
   };
 
   return {
+    /** Everybody's first. */
     reviews: [...review.scopes.values()].map(pageReview),
     files: recorded.map(pageFile),
     prompts: [...prompts.keys()],
     diffs: [...diffs.keys()],
     editsLeft: review.editsLeft,
     placedByGit: review.placedByGit,
+    /** It lists all of the changes. */
     command: commands.listing(session),
   };
 }

@@ -2,7 +2,7 @@
 import { shortName } from '../../agents/identity.js';
 import type { ReviewedFile } from '../../changes/review/types.js';
 import { isUnder } from '../../changes/rules/change.js';
-import { plural } from '../../lib/text.js';
+import { andMore, plural } from '../../lib/text.js';
 import type { SessionEvent } from '../../sessions/event-types.js';
 import { isRefusal } from '../../sessions/tally.js';
 import { LOG_FOLDER, SESSIONS_DIR } from '../../workspace/layout.js';
@@ -126,9 +126,8 @@ function foldedFiles({ moves = [], count }: SessionEvent, { placeOf, explanation
   const listed = explanations.isSpent ? [] : moves;
   const files = typeof count === 'number' ? plural(count, 'file') : 'files';
   const lines = listed.map(({ from, path }) => `${from} → ${placeOf(path)}`);
-  const unlisted = (count ?? 0) - lines.length;
   if (moves.length === 0 && count !== 0) lines.push('(Their paths were not recorded.)');
-  else if (unlisted > 0) lines.push(`and ${unlisted} more`);
+  else lines.push(...andMore((count ?? 0) - lines.length));
   return explanations.spend(
     [`That session was merged into this one, with its ${files}.`, ...lines].join('\n'),
   );
