@@ -49,10 +49,14 @@ function* foreignStateFindings(root: string): Generator<Finding> {
 
 /** Finds private files that git tracks: `.gitignore` does not affect files that were tracked before it was written. */
 export function* gitFindings({ workspace }: Guard, { sessions }: SessionScan): Generator<Finding> {
-  const tracked = trackedFiles(workspace.sessions);
+  const trackedIn = new Map(sessions.map(({ id }): [string, string[]] => [id, []]));
+  for (const file of trackedFiles(workspace.sessions)) {
+    const [id = '', ...rest] = file.split('/');
+    trackedIn.get(id)?.push(rest.join('/'));
+  }
   for (const session of sessions) {
     const { id } = session;
-    const own = tracked.filter((file) => file.startsWith(`${id}/`)).map((file) => file.slice(id.length + 1));
+    const own = trackedIn.get(id) ?? [];
     if (saysActive(session) && own.includes(METADATA_FILE)) {
       const message = `Git tracks ${id}/${METADATA_FILE}, so "active" can travel to other clones.`;
       yield untidy('active-in-git', message, 'Commit that file only once the session has ended.', [id]);
