@@ -13,8 +13,11 @@ import type { Attempt } from './protocol.js';
 /** A server that has not come up after this long never will, and another hook may try. */
 const START_MS = 10_000;
 
-/** Left to itself, V8 lets garbage pile up to several times the live heap, for which calls this short are no faster. */
-const SMALL_HEAP = ['--max-semi-space-size=2', '--heap-growing-percent=25'];
+/**
+ * Left to itself, V8 lets garbage pile up to several times the live heap, for which calls this short are no faster.
+ * In a heap this small, waiting for helper threads takes longer than the collection.
+ */
+const SMALL_HEAP = ['--max-semi-space-size=2', '--heap-growing-percent=25', '--no-parallel-scavenge'];
 
 /** Otherwise glibc raises this threshold to the largest block that was freed, and then keeps such blocks for good. */
 const RETURN_LARGE_BLOCKS = { MALLOC_MMAP_THRESHOLD_: '131072' };
