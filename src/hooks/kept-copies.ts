@@ -8,7 +8,7 @@ import { whyOff } from '../changes/open.js';
 import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
 import { saveCommand } from '../changes/store/prompts.js';
 import type { FileChange, HookEvent, Verdict } from '../hosts/hook-event.js';
-import { type Check, checkBaseline } from '../kept/baseline.js';
+import { type Check, checkBaseline, readBaseline } from '../kept/baseline.js';
 import { closeCopies, keepCopies, type Loss, openCopies, type Unkept } from '../kept/calls.js';
 import { noteActivity } from '../kept/own-files.js';
 import { describeCopies, isEnvFile, listFiles, stopKeys } from '../kept/rules.js';
@@ -27,13 +27,12 @@ function recordFor({ guard }: Call): ChangeRecord | undefined {
   return whyOff(guard) ? undefined : locateRecord(guard.workspace, guard.env);
 }
 
-/** The paths in the agent's open copies. */
+/** The files whose bytes are in the agent's open copies or in the baseline. */
 export function copiedFiles(call: Call): string[] {
   const record = recordFor(call);
   const folder = record && keptFolder(record);
-  return (folder ? openCopies(folder, call.agent.id) : []).flatMap(({ files }) =>
-    files.map(({ path }) => path),
-  );
+  const copies = folder ? [...openCopies(folder, call.agent.id), readBaseline(folder, record)] : [];
+  return copies.flatMap(({ files }) => files.flatMap((file) => (file.sha256 ? file.path : [])));
 }
 
 /** Before a call that has been let through. One that would destroy files with no way back is stopped once. */

@@ -2,7 +2,7 @@
 
 import type fs from 'node:fs';
 import path from 'node:path';
-import { coveredAmong, ignoreOptions } from '../changes/capture/listing.js';
+import { coveredAmong, ignoreOptions, trackedAmong } from '../changes/capture/listing.js';
 import { isKnownSecretCopy } from '../changes/capture/secret-copies.js';
 import { isRecordable, MOST_FILE_BYTES } from '../changes/rules/scope.js';
 import { storeGit } from '../changes/store/git.js';
@@ -76,7 +76,7 @@ export function filesAtRisk(
 }
 
 /**
- * Up to `most` files that the checkout's snapshot lacks, most valuable first, or undefined if they cannot be listed. A folder
+ * Up to `most` files whose bytes the record lacks, most valuable first, or undefined if they cannot be listed. A folder
  * with more than that is taken for a package manager's, and a nested repository has a history of its own.
  */
 export function unrecordedFiles(
@@ -89,7 +89,11 @@ export function unrecordedFiles(
   const args = ['ls-files', '-z', '--others', '--directory', `--exclude=/${SESSIONS_DIR}/`];
   const listed = ignoringErrors(() => splitNames(storeGit(record, args, { timeout: MOST_LISTING_MS })));
   if (!listed) return undefined;
-  const tops = listed.map((name) => name.replace(/\/$/, '')).sort(byPriority);
+  const large = new Snapshot(record).unreadFiles();
+  const tracked = new Set(trackedAmong(record, large));
+  const tops = [...listed, ...large.filter((name) => !tracked.has(name))]
+    .map((name) => name.replace(/\/$/, ''))
+    .sort(byPriority);
   if (active) tops.unshift(`${SESSIONS_DIR}/${active.id}/${ARTIFACTS_FOLDER}`);
   const names: string[] = [];
   const deadline = steadyNow() + MOST_WALK_MS;

@@ -7,6 +7,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { newChangeId } from '../changes/capture/grouping.js';
 import type { ChangeRecord } from '../changes/store/location.js';
+import { isUnread } from '../changes/store/objects.js';
 import { currentWork } from '../changes/store/prompts.js';
 import { Snapshot } from '../changes/store/snapshot.js';
 import { steadyNow, timeLeft } from '../lib/caller.js';
@@ -101,9 +102,7 @@ export function checkBaseline(context: CallContext, record: ChangeRecord, check:
 
   return withCopiesLocked(makeKeptFolder(record), () => {
     const note = read();
-    const id = newChangeId(`baseline ${path.basename(record.local)}`);
-    const empty: Copy = { id, kind: 'baseline', at: '', files: [] };
-    const scope = { context, record, folder, baseline: readCopy(folder, id) ?? empty };
+    const scope = { context, record, folder, baseline: readBaseline(folder, record) };
     const envFiles = envFilesOf(note, found);
     // Taken first, so that a change during the check is seen by the next.
     const stamps = stampsOf(record, envFilesOf(note, [...found, ...(listed ?? []).filter(isEnvFile)]));
@@ -127,6 +126,11 @@ export function checkBaseline(context: CallContext, record: ChangeRecord, check:
     } satisfies Note);
     return pending.filter(isToReport).flatMap((entry) => claimLoss(scope, entry));
   });
+}
+
+export function readBaseline(folder: string, { local }: ChangeRecord): Copy {
+  const id = newChangeId(`baseline ${path.basename(local)}`);
+  return readCopy(folder, id) ?? { id, kind: 'baseline', at: '', files: [] };
 }
 
 function statsOf({ checkout }: ChangeRecord, name: string): fs.Stats | undefined {
@@ -269,7 +273,8 @@ function addFiles(
   fs.mkdirSync(place, { recursive: true, mode: 0o700 });
   return names.flatMap((name, index): KeptFile | [] => {
     const [file, stats] = [path.join(record.checkout, name), statsOf(record, name)];
-    if (!stats || !(stats.isFile() || stats.isSymbolicLink()) || snapshot.entry(name)) return [];
+    if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return [];
+    if (!isUnread(snapshot.version(name) ?? '') && snapshot.entry(name)) return [];
     if (stats.size > Math.min(room, MOST_FILE_BYTES) || steadyNow() > deadline) return [];
     if (physicalPath(path.dirname(file)) !== path.dirname(file)) return [];
     // With an entry, it is not read again until it changes.

@@ -47,7 +47,7 @@ export async function undo(guard: Guard, options: recorded.UndoOptions = {}): Pr
   const result = split.rest
     ? await recorded.undo(guard, split.rest, { by, work, observed: split.observed })
     : recorded.emptyUndoResult();
-  // The record lists a file over 10 MB without its bytes, which the call's copy has.
+  // The record lists a file over 10 MB without its bytes, which a copy may have.
   const large = result.conflicts.flatMap((conflict) => {
     const isLarge = conflict.reason === 'not-kept' || conflict.reason === 'cannot-store';
     const found = isLarge ? copyBehind(record, copies, [change].flat(), conflict.path) : undefined;
@@ -170,7 +170,7 @@ function splitByPaths(
   };
 }
 
-/** The copy of a file that was open when the last of these recorded changes to it was made. */
+/** The copy of what the last of these recorded changes to a file replaced: the call's own, or else the baseline's. */
 function copyBehind(
   record: ChangeRecord,
   copies: Copy[],
@@ -180,11 +180,16 @@ function copyBehind(
   const change = selectChanges(record, { paths: [name] }).findLast(
     ({ id }) => ids.length === 0 || ids.some((part) => id.includes(part)),
   );
-  return copies
-    .filter(({ kind, worktree }) => kind === 'call' && worktree === change?.worktree)
-    .filter(({ at, endedAt }) => change && at <= change.at && change.at <= (endedAt ?? change.at))
-    .flatMap((copy) => filesOf(copy, [name]))
-    .at(-1);
+  if (!change) return undefined;
+  const held = copies
+    .filter(({ worktree }) => worktree === change.worktree)
+    .flatMap((copy) => filesOf(copy, [name]));
+  const wasOpen = ({ kind, at, endedAt = change.at }: Copy): boolean =>
+    kind === 'call' && at <= change.at && change.at <= endedAt;
+  return (
+    held.findLast(({ copy }) => wasOpen(copy)) ??
+    held.find(({ copy }) => copy.kind === 'version' && copy.at >= change.at)
+  );
 }
 
 function mayRestore(by: AgentIdentity | undefined, { agent, parent }: Copy): boolean {

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { ENV, keptHolding, runOffered, script, withPrivateFiles } from './support.js';
+import { ENV, keptHolding, MEGABYTE, runOffered, script, withPrivateFiles } from './support.js';
 
 const bytesOf = (box, name) => fs.readFileSync(box.path(name), 'latin1');
 const nextTurn = async (agent) => [
@@ -101,4 +101,20 @@ test('a file that is renamed and then destroyed comes back under its new name', 
   await agent.bash('mv dev.sqlite old.sqlite');
   await runOffered(box, (await script(box, agent, 'rm old.sqlite')).systemMessage);
   expect(bytesOf(box, 'old.sqlite')).toBe(before);
+});
+
+test('an untracked file over 10 MB comes back after a script, with the recorded files beside it', async () => {
+  const { box, agent } = await withPrivateFiles();
+  const video = randomBytes(11 * MEGABYTE);
+  await agent.event('Stop');
+  box.write('media/demo.mp4', video);
+  box.write('media/notes.txt', 'Cut the intro\n');
+  await agent.event('UserPromptSubmit', { prompt: 'Tidy up' });
+  const { systemMessage } = await script(box, agent, 'rm -r media');
+  expect(systemMessage).not.toContain('No copy was kept');
+  expect((await runOffered(box, systemMessage)).code).toBe(0);
+  expect([fs.readFileSync(box.path('media/demo.mp4')).equals(video), box.exists('media/notes.txt')]).toEqual([
+    true,
+    true,
+  ]);
 });

@@ -14,7 +14,7 @@ export type IndexUpdates = ReadonlyMap<string, IndexEntry | undefined>;
 const SIGNATURE = Buffer.from('DIRC\0\0\0\x02', 'latin1');
 const [HEADER, CHECKSUM] = [12, 20];
 /** Offsets in an entry. Git ignores the device field, so it holds the full permissions and the flags below. */
-const AT = { ctime: 0, mtime: 8, device: 16, inode: 20, mode: 24, id: 40, flags: 60, name: 62 };
+const AT = { ctime: 0, mtime: 8, device: 16, inode: 20, mode: 24, size: 36, id: 40, flags: 60, name: 62 };
 const LONG_NAME = 0xfff;
 const GITLINK_MODE = 0o160000;
 
@@ -80,6 +80,12 @@ export class IndexFile {
         names.push(decodeName(this.nameAt(index)));
     }
     return names;
+  }
+
+  *namesLargerThan(size: number): Generator<string> {
+    for (let index = 0; index < this.count; index++)
+      if (this.bytes.readUInt32BE((this.offsets[index] as number) + AT.size) > size)
+        yield decodeName(this.nameAt(index));
   }
 
   /** What `with` was given in place of the checksum, in hex. */

@@ -12,10 +12,12 @@ import { parseObject } from '../../lib/json.js';
 import { ifPresent, listFolder, removeFile, rename, statOf } from '../../workspace/files.js';
 import type { Step } from '../rules/attribution.js';
 import type { FileEntry, Version } from '../rules/change.js';
+import { MOST_FILE_BYTES } from '../rules/scope.js';
 import { draftIn, readRange } from './files.js';
 import { type IndexEntry, IndexFile, type IndexUpdates, isCurrent, versionIn } from './index-file.js';
 import { allCheckouts, type ChangeRecord } from './location.js';
 import type { Lock } from './lock.js';
+import { isUnread } from './objects.js';
 import { dropScanState } from './scan-state.js';
 
 /** Every reader goes through the whole journal, so past this size it is folded into the index. */
@@ -100,6 +102,12 @@ export class Snapshot {
   /** The files of which a listing by git, which reads only the index, cannot be sure. */
   uncertainToGit(now: number): string[] {
     return [...this.index.dueForRefresh(now), ...this.updates.keys()];
+  }
+
+  /** The files that are listed without their bytes. */
+  unreadFiles(): string[] {
+    const names = new Set([...this.index.namesLargerThan(MOST_FILE_BYTES), ...this.updates.keys()]);
+    return [...names].filter((name) => isUnread(this.version(name) ?? ''));
   }
 
   /** Every file, as if one change had added them all. */
