@@ -1,21 +1,19 @@
 import { Disk } from './capture/disk.js';
 import { groupIntoChanges } from './capture/grouping.js';
-import { blobOf, type Change, type FileEntry, type Version } from './rules/change.js';
+import type { Change, FileEntry, Version } from './rules/change.js';
 import { contentOf } from './rules/content.js';
 import { type FileHistory, type FileState, fileHistories, versionsIn } from './rules/file-history.js';
 import { LineHistory } from './rules/line-history.js';
 import { readCheckpoint, writeCheckpoint } from './store/checkpoints.js';
 import type { ChangeRecord } from './store/location.js';
 import { needleFor, readLog } from './store/log.js';
-import { BlobReader, blobSizes } from './store/objects.js';
+import { BlobReader } from './store/objects.js';
 import { checkStore } from './store/setup.js';
 import { Snapshot } from './store/snapshot.js';
 
 /** In lines gone through: what reading one version costs, and the work that is worth a checkpoint. */
 const STEP_COST = 500;
 const CHECKPOINT_WORK = 10_000;
-/** What a summary or a report follows line by line, over all files. */
-const MOST_FOLLOWED = { steps: 5000, bytes: 64 * 1024 ** 2 };
 
 /** The log, or the part of it that holds one of some texts. Empty if nothing has been recorded. */
 export function readChanges(record: ChangeRecord, filter?: Parameters<typeof readLog>[1]): Change[] {
@@ -53,29 +51,6 @@ export function otherNames(files: FileEntry[], wanted: (name: string) => boolean
 
 export function needlesFor(paths: string[]): string[] | undefined {
   return paths.includes('') ? undefined : paths.map(needleFor);
-}
-
-/** The histories that a summary or a report has room for. The most recently changed files have the first claim. */
-export function latestAffordable(record: ChangeRecord, files: FileHistory[]): Set<FileHistory> {
-  const changedAt = ({ steps }: FileHistory): number =>
-    Date.parse(steps.findLast(({ change }) => change)?.change?.at ?? '');
-  const latest = files.toSorted((a, b) => changedAt(b) - changedAt(a));
-  const few = fitting(latest, MOST_FOLLOWED.steps, ({ steps }) => steps.length);
-  const sizes = blobSizes(record, few.flatMap(versionsIn));
-  const bytesOf = (file: FileHistory): number =>
-    versionsIn(file).reduce((sum, version) => sum + (sizes.get(blobOf(version)) ?? 0), 0);
-  return new Set(fitting(few, MOST_FOLLOWED.bytes, bytesOf));
-}
-
-/** A file that does not fit is passed over, so that one long history does not keep all the others out. */
-function fitting(files: FileHistory[], most: number, costOf: (file: FileHistory) => number): FileHistory[] {
-  let room = most;
-  return files.filter((file) => {
-    const cost = costOf(file);
-    if (cost > room) return false;
-    room -= cost;
-    return true;
-  });
 }
 
 export class Histories {

@@ -7,7 +7,6 @@ import { writersOf } from '../../src/changes/blame.js';
 import { modeOf } from '../../src/changes/rules/change.js';
 import { encodeName } from '../../src/changes/store/names.js';
 import { BlobReader } from '../../src/changes/store/objects.js';
-import { recordPresentState } from '../../src/changes/undo/undo.js';
 import { effort } from '../support/effort.js';
 import { gitState, project, tree } from './engine.js';
 
@@ -205,8 +204,6 @@ class World {
     const change = this.pick(named);
     if (!change) return;
     const whole = who === 'person';
-    // Changes that wait for a running command's end are not in blame yet. An undo records them first, and so does this.
-    if (whole) recordPresentState(this.engine.recording, ['']);
     const likely = new Set(
       this.blamed()
         .filter(({ writer }) => writer?.agent === change.agent && writer.certainty === 'observed')

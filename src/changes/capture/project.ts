@@ -21,7 +21,7 @@ export function askAbout(record: ChangeRecord, option: string, objects: string[]
   if (objects.length === 0) return Buffer.alloc(0);
   // One name a line, so a name with a line break in it is asked for as one that cannot exist.
   const lines = objects.map((name) => encodeName(`${/[\r\n]/.test(name) ? 'HEAD:.git' : name}\n`));
-  return projectGit(record, ['cat-file', option], { input: Buffer.concat(lines) });
+  return projectGit(record, ['cat-file', option, '--buffer'], { input: Buffer.concat(lines) });
 }
 
 /** The id of the blob that each `<revision>:<path>` or id names, or undefined if there is none. */

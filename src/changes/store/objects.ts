@@ -99,7 +99,9 @@ export class BlobWriter {
 export function blobSizes(record: ChangeRecord, versions: Version[]): Map<string, number> {
   const ids = [...new Set(versions.map(blobOf))].filter(mayBeStored);
   if (ids.length === 0) return new Map();
-  const listed = storeGit(record, ['cat-file', '--batch-check'], { input: `${ids.join('\n')}\n` }).toString();
+  const listed = storeGit(record, ['cat-file', '--batch-check', '--buffer'], {
+    input: `${ids.join('\n')}\n`,
+  }).toString();
   return new Map([...listed.matchAll(/^(\w+) blob (\d+)$/gm)].map(([, id = '', size]) => [id, Number(size)]));
 }
 
@@ -126,7 +128,7 @@ export class BlobReader {
     const packed = ids.filter((id) => mayBeStored(id) && !this.known.get(id));
     if (packed.length === 0) return;
     const input = `${packed.join('\n')}\n`;
-    const objects = parseBatch(storeGit(this.record, ['cat-file', '--batch'], { input }));
+    const objects = parseBatch(storeGit(this.record, ['cat-file', '--batch', '--buffer'], { input }));
     for (const [index, id] of packed.entries()) {
       const bytes = objects[index];
       if (bytes && blobId(bytes) === id) this.known.set(id, bytes);
