@@ -31,9 +31,12 @@ function typesInSignatures({ checker, exported }) {
   function visitValue(symbol) {
     const type = checker.getTypeOfSymbol(symbol);
     const [signature] = type.getCallSignatures();
-    if (!signature) return type.getProperties().map(resolve).forEach(visitValue);
+    if (!signature) return type.getProperties().forEach(visitValue);
+    const [declaration] = symbol.declarations;
+    if (ts.isExportSpecifier(declaration))
+      return visitValue(checker.getExportSpecifierLocalTargetSymbol(declaration));
     // An operation's function has the guard of `operation`, and the other types of its implementation.
-    const { initializer } = symbol.valueDeclaration;
+    const { initializer } = declaration;
     let implementation = initializer;
     while (ts.isCallExpression(implementation)) [implementation] = implementation.arguments;
     const written = checker.getTypeAtLocation(implementation).getCallSignatures()[0].declaration;
@@ -57,8 +60,8 @@ function typesInSignatures({ checker, exported }) {
 test('the exported types are exactly those that the functions take or return', () => {
   const library = compiledLibrary(PACKAGE);
   const types = library.exported.filter(
-    (alias) =>
-      library.checker.getAliasedSymbol(alias).flags & (ts.SymbolFlags.Interface | ts.SymbolFlags.TypeAlias),
+    (symbol) =>
+      ts.skipAlias(symbol, library.checker).flags & (ts.SymbolFlags.Interface | ts.SymbolFlags.TypeAlias),
   );
   expect(types.map(({ name }) => name).sort()).toEqual(typesInSignatures(library));
 });

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import type { Writable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import tar from 'tar-stream';
 import { ifPresent, openToRead } from '../../workspace/files.js';
 import type { BackedUpFile } from './manifest.js';
@@ -106,20 +105,35 @@ async function addFile(
     if (!stats.isFile()) return undefined;
     const { size } = stats;
     const hash = createHash('sha256');
+    const sink = pack.entry({ ...header, size });
+    const closed = new Promise<void>((resolve, reject) => sink.on('error', reject).on('close', resolve));
+    closed.catch(() => {});
     // The header has promised `size` bytes. A file that shrinks meanwhile is padded, and stored again later.
-    const chunks = function* (): Generator<Buffer> {
-      for (let position = 0; position < size; position += CHUNK_BYTES) {
-        const chunk = Buffer.alloc(Math.min(CHUNK_BYTES, size - position));
-        fs.readSync(descriptor, chunk, 0, chunk.length, position);
-        hash.update(chunk);
-        yield chunk;
-      }
-    };
-    await pipeline(chunks, pack.entry({ ...header, size }));
+    for (let position = 0; position < size; position += CHUNK_BYTES) {
+      const chunk = Buffer.alloc(Math.min(CHUNK_BYTES, size - position));
+      fs.readSync(descriptor, chunk, 0, chunk.length, position);
+      hash.update(chunk);
+      if (!sink.write(chunk)) await drained(sink);
+      if (sink.destroyed) break;
+    }
+    sink.end();
+    await closed;
     return { path: entry.name, type: 'file', size, sha256: hash.digest('hex') };
   } finally {
     fs.closeSync(descriptor);
   }
+}
+
+/** A failed archive closes the entry and never drains it. `pipeline` would do, but doubles the cost of a small file. */
+function drained(sink: Writable): Promise<void> {
+  return new Promise((resolve) => {
+    const resume = (): void => {
+      sink.off('drain', resume).off('close', resume);
+      resolve();
+    };
+    if (sink.destroyed) resolve();
+    else sink.on('drain', resume).on('close', resume);
+  });
 }
 
 export interface ArchiveEntry {
