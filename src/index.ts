@@ -36,7 +36,7 @@ export type {
 export type { Certainty } from './changes/rules/change.js';
 export type { LostFile } from './changes/store/losses.js';
 export type { ForgottenFiles } from './changes/upkeep.js';
-export type { Whose } from './changes/whose.js';
+export type { ObservedApproval, Whose } from './changes/whose.js';
 export type { ClaimOptions } from './claims/operations.js';
 export type { Claim } from './claims/rules.js';
 export type { SummaryAgent, SummaryTurn, WorkSummary } from './continuity/summary.js';

@@ -21,10 +21,10 @@ import { tellOfUndo } from './undo/notice.js';
 import type { UndoPlan } from './undo/plan.js';
 import { applyUndo, prepareUndo } from './undo/undo.js';
 import { type ForgottenFiles, forgetFiles } from './upkeep.js';
-import { type Approval, callerOf, resolveWhose, type Whose, withApproval } from './whose.js';
+import { callerOf, type ObservedApproval, resolveWhose, type Whose, withApproval } from './whose.js';
 
 /** `agent` and `turn` take back what they left uncommitted, and only they need approval. */
-export interface UndoOptions extends Whose, Approval {
+export interface UndoOptions extends Whose, ObservedApproval {
   /** Files or folders, from the current folder. Alone, each one's last change is taken back. */
   paths?: string[];
   /** Any unique part of a change's id, or of several. */

@@ -64,7 +64,7 @@ export function resolveWhose(
   };
 }
 
-export interface Approval {
+export interface ObservedApproval {
   /** Takes the files that are only likely to be the agent's, without asking. */
   yes?: boolean;
   /** Asked about those files, unless `yes` is set. */
@@ -76,7 +76,7 @@ export interface Approval {
  * throws, so the question is asked with no lock held. The next attempt is checked too, since their number may have grown.
  */
 export async function withApproval<T>(
-  { yes, approve }: Approval,
+  { yes, approve }: ObservedApproval,
   { done, hints }: { done: 'undone' | 'committed'; hints: string[] },
   attempt: (check: (observed: string[]) => void) => T,
 ): Promise<T> {

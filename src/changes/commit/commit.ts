@@ -14,7 +14,7 @@ import { type Change, isBy } from '../rules/change.js';
 import type { ChangeRecord } from '../store/location.js';
 import type { Lock } from '../store/lock.js';
 import { checkStore, isWritable } from '../store/setup.js';
-import { type Approval, callerOf, withApproval } from '../whose.js';
+import { callerOf, type ObservedApproval, withApproval } from '../whose.js';
 import { mergeBack, restaged } from './carry-over.js';
 import { type DiffOptions, planGiven, recordingFirst, resolveSelection, withoutWriting } from './diff.js';
 import { type CommitConflict, type DiffFile, type Draft, describe, draftOf, inCheckout } from './draft.js';
@@ -24,7 +24,7 @@ import type { ProjectGit } from './project-git.js';
 import { asOnlyCommit, publish } from './publish.js';
 
 /** With neither `agent` nor `turn`, an agent commits its own work. A person or a script must choose. */
-export interface CommitOptions extends DiffOptions, Approval {
+export interface CommitOptions extends DiffOptions, ObservedApproval {
   /** Several are paragraphs. Only a dry run needs none. */
   message?: string | string[];
   dryRun?: boolean;
