@@ -1,19 +1,14 @@
 // Reading parts of large files that another process may be writing to.
 import fs from 'node:fs';
 import { ifPresent, openToRead } from '../workspace/files.js';
-import { quickHash } from '../workspace/paths.js';
+import { closing, quickHash } from '../workspace/paths.js';
 
 const FINGERPRINT_BYTES = 4096;
 
 /** Undefined if there is no such file. */
 export function withOpenFile<T>(file: string, use: (descriptor: number) => T): T | undefined {
   const descriptor = ifPresent(() => openToRead(file));
-  if (descriptor === undefined) return undefined;
-  try {
-    return use(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  return descriptor === undefined ? undefined : closing(descriptor, use);
 }
 
 export function bytesAt(descriptor: number, position: number, length: number): Buffer {

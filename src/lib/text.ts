@@ -77,6 +77,24 @@ export function commandWord(id: string): string {
   return named(id) === id && !/['\u2018-\u201b]/.test(id) ? shellQuote(id) : '<id>';
 }
 
+/**
+ * Cuts text into pieces of at most `most` characters: after the first of `breaks` that a piece has in its second
+ * half, and never inside a surrogate pair.
+ */
+export function* splitText(text: string, most: number, breaks: string[] = []): Generator<string> {
+  for (let start = 0; start < text.length; ) {
+    let piece = text.slice(start, start + most);
+    if (start + piece.length < text.length) {
+      const mark = breaks.find((one) => piece.includes(one, most / 2));
+      piece = mark
+        ? piece.slice(0, piece.lastIndexOf(mark) + mark.length)
+        : piece.replace(/[\ud800-\udbff]$/, '');
+    }
+    yield piece;
+    start += piece.length;
+  }
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

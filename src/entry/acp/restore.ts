@@ -1,6 +1,6 @@
 import type { Message } from '../../history/journal/types.js';
 import type { JsonObject } from '../../lib/json.js';
-import { plural } from '../../lib/text.js';
+import { plural, splitText } from '../../lib/text.js';
 
 /** Clients limit the length of a line, some to 10 MB. */
 const REPLAY_CHUNK = 32 * 1024;
@@ -18,11 +18,8 @@ export function* replayOf(messages: Message[]): Generator<JsonObject> {
     } else if (role === 'user' || role === 'assistant') {
       const speaker =
         role === 'user' ? 'user_message' : kind === 'thought' ? 'agent_thought' : 'agent_message';
-      for (let start = 0; start < text.length; ) {
-        const piece = text.slice(start, characterBoundary(text, start + REPLAY_CHUNK));
+      for (const piece of splitText(text, REPLAY_CHUNK))
         yield { sessionUpdate: `${speaker}_chunk`, messageId: id, content: { type: 'text', text: piece } };
-        start += piece.length;
-      }
     }
   }
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { SessionFolder } from '../../sessions/session.js';
 import { openToRead, openToWrite, readBytes } from '../../workspace/files.js';
-import { quickHash } from '../../workspace/paths.js';
+import { closing, quickHash } from '../../workspace/paths.js';
 import { loadCache, saveCache } from './cache.js';
 import { damageReporter } from './damage.js';
 import { journalAt, journalsOf } from './files.js';
@@ -96,13 +96,10 @@ export class MessageIdIndex {
     const { indexBytes } = this.state;
     // A rebuilt hash file must not be read with the previous index's length.
     if (indexBytes === 0) fs.rmSync(`${this.base}.json`, { force: true });
-    const descriptor = openToWrite(`${this.base}.ids`, 'a');
-    try {
+    closing(openToWrite(`${this.base}.ids`, 'a'), (descriptor) => {
       if (fs.fstatSync(descriptor).size > indexBytes) fs.truncateSync(`${this.base}.ids`, indexBytes);
       fs.writeFileSync(descriptor, this.#hashes.subarray(indexBytes));
-    } finally {
-      fs.closeSync(descriptor);
-    }
+    });
     this.state.indexBytes = this.#hashes.length;
     saveCache(this.base, this.state);
   }

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '../../lib/errors.js';
+import { inBatches } from '../../lib/lists.js';
 import { oneLine } from '../../lib/text.js';
 import { acquireLock } from '../../sessions/commit/lock.js';
 import type { SinkConfig } from '../../workspace/config/sinks.js';
@@ -98,7 +99,7 @@ async function drain(context: SinkContext, sink: SinkConfig, report: SinkReport)
       const conversations = new Set(queued.map(({ conversation }) => conversation));
       const delivered = new Set([...conversations].flatMap((id) => [...cursor.delivered(id)]));
       const records = queued.filter(({ id }) => delivered.has(id));
-      while (records.length > 0) await deliver(records.splice(0, BATCH_MESSAGES));
+      for (const batch of inBatches(records, BATCH_MESSAGES)) await deliver(batch);
       removeFile(file);
     }
   } finally {

@@ -1,6 +1,7 @@
 import type { Environment } from '../../lib/environment.js';
 import { errnoOf, messageOf } from '../../lib/errors.js';
 import { asString, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
+import { splitText } from '../../lib/text.js';
 import { DEFAULT_COLLECTION, type QdrantSinkConfig } from '../../workspace/config/sinks.js';
 import { type Deliver, TransientError, withRetries } from './delivery.js';
 import { type SinkRecord, uuidV5 } from './record.js';
@@ -77,7 +78,9 @@ function reasonOf({ body }: Answer): string {
 }
 
 function pointsOf({ id, text, ...fields }: SinkRecord): JsonObject[] {
-  return partsOf(text).map((part, index, parts) => ({
+  // Cut between words, so that they stay findable.
+  const parts = [...splitText(text, POINT_CHARACTERS, [' ', '\n'])];
+  return parts.map((part, index) => ({
     id: pointId(id, index),
     vector: { [VECTOR]: { text: part, model: 'qdrant/bm25' } },
     payload: { ...fields, text: part, part: index + 1, parts: parts.length },
@@ -92,21 +95,6 @@ function pointId(recordId: string, part: number): string {
 function possiblePointIds({ id, text }: SinkRecord): string[] {
   const length = Math.ceil(text.length / (POINT_CHARACTERS / 2));
   return Array.from({ length }, (_, part) => pointId(id, part));
-}
-
-/** Cuts after a space where there is one, so that words stay findable, and never inside a surrogate pair. */
-function partsOf(text: string): string[] {
-  const parts: string[] = [];
-  for (let start = 0; start < text.length; ) {
-    let part = text.slice(start, start + POINT_CHARACTERS);
-    if (start + part.length < text.length) {
-      const gap = Math.max(part.lastIndexOf(' '), part.lastIndexOf('\n'));
-      part = gap > POINT_CHARACTERS / 2 ? part.slice(0, gap + 1) : part.replace(/[\ud800-\udbff]$/, '');
-    }
-    parts.push(part);
-    start += part.length;
-  }
-  return parts;
 }
 
 function headersFor({ apiKeyEnv }: QdrantSinkConfig, env: Environment): Record<string, string> {

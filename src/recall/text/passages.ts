@@ -1,10 +1,12 @@
 import type { Message, Role } from '../../history/journal/types.js';
 import { maskSecrets } from '../../lib/secrets.js';
+import { splitText } from '../../lib/text.js';
 import { RESULTS_HEADING } from '../heading.js';
 import { termsOfMoment } from './dates.js';
 import { termsOfWord, wordsOf } from './terms.js';
 
 const MOST_CHARACTERS = 1000;
+/** Where to cut a long text, best first. */
 const BREAKS = ['\n\n', '\n', '. ', '\u3002', ' ', ','];
 
 /** `speech` is what people and agents said or wrote down; `output` is tool traffic, thoughts and clients' notes. */
@@ -40,22 +42,10 @@ export function passagesOfDocument(text: string, at: string): Passage[] {
   return split(maskSecrets(text)).map((piece) => ({ lane: 'speech', at, role: null, text: piece }));
 }
 
-/** Cuts at the strongest break in the second half of each piece. */
 function split(text: string): string[] {
-  const pieces: string[] = [];
-  for (let start = 0; start < text.length; ) {
-    let piece = text.slice(start, start + MOST_CHARACTERS);
-    if (start + piece.length < text.length) {
-      const mark = BREAKS.find((one) => piece.includes(one, MOST_CHARACTERS / 2));
-      piece = mark
-        ? piece.slice(0, piece.lastIndexOf(mark) + mark.length)
-        : piece.replace(/[\ud800-\udbff]$/, '');
-    }
-    start += piece.length;
-    // SQLite takes a NUL for the end of the text.
-    if (piece.trim()) pieces.push(piece.replaceAll('\0', ' '));
-  }
-  return pieces;
+  const pieces = [...splitText(text, MOST_CHARACTERS, BREAKS)].filter((piece) => piece.trim());
+  // SQLite takes a NUL for the end of the text.
+  return pieces.map((piece) => piece.replaceAll('\0', ' '));
 }
 
 export function roleTerm(role: Role): string {
