@@ -1,4 +1,4 @@
-import { Budget } from './bounds.js';
+import { BOUNDS, Budget } from './bounds.js';
 import { Disk } from './disk.js';
 import { runStatements } from './interpreter.js';
 import { type Analysis, Shell } from './shell.js';
@@ -44,5 +44,6 @@ export function traceShell(
   if (isZsh) shell.options.add('zsh');
   if (dialect) runPowerShell?.(command, shell);
   else runStatements(parseScript(command, isZsh), shell);
-  if (analysis.disk.complete) effects.complete = true;
+  const wasReadWhole = command.length <= BOUNDS.source && !analysis.budget.ranOut;
+  if (wasReadWhole && analysis.disk.complete) effects.complete = true;
 }

@@ -30,9 +30,15 @@ export class Budget {
   private steps = 0;
   private characters = 0;
   private depth = 0;
+  private refused = false;
 
   get mayRepeat(): boolean {
     return this.steps < BOUNDS.repeatSteps;
+  }
+
+  /** Some of the line was skipped for lack of steps, room or depth. */
+  get ranOut(): boolean {
+    return this.refused || !this.mayRepeat;
   }
 
   step(count = 1): boolean {
@@ -42,9 +48,10 @@ export class Budget {
 
   /** Counts text that was produced, and says whether there was room for it. */
   afford(characters: number): boolean {
-    if (this.characters + characters > BOUNDS.characters) return false;
-    this.characters += characters;
-    return true;
+    const fits = this.characters + characters <= BOUNDS.characters;
+    if (fits) this.characters += characters;
+    else this.refused = true;
+    return fits;
   }
 
   affordWords(words: string[]): boolean {
@@ -53,7 +60,10 @@ export class Budget {
 
   /** Runs `work` one level deeper, unless that is too deep. Past the steps for repeats, recursion stops early. */
   nested<T>(work: () => T): T | undefined {
-    if (this.depth >= (this.mayRepeat ? BOUNDS.nesting : 3) || !this.step()) return undefined;
+    if (this.depth >= (this.mayRepeat ? BOUNDS.nesting : 3) || !this.step()) {
+      this.refused = true;
+      return undefined;
+    }
     this.depth++;
     try {
       return work();

@@ -14,8 +14,10 @@ export function record(shell: Shell, change: FileChange): FileChange | undefined
   // One of several candidates is enough to report a removal, because nothing brings the files back.
   const operand = change.action === 'remove' ? change.path.replaceAll(MAYBE, '') : change.path;
   if (operand === '' || operand.length > LONGEST_PATH || operand.includes('\0')) return undefined;
-  if (operand.includes(MAYBE) || DEVICE.test(operand)) return undefined;
+  if (DEVICE.test(operand)) return undefined;
   const file = shell.resolve(operand);
+  if (!isKnown(file)) shell.disk.complete = false;
+  if (operand.includes(MAYBE)) return undefined;
   if (!isLocationKnown(file, shell) || !shell.budget.step()) return undefined;
   const recorded = { ...change, path: fillUnknown(file, PLACEHOLDER) };
   shell.analysis.effects.changes.push(recorded);

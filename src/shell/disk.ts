@@ -27,7 +27,7 @@ const NOT_ENTERED = new Set(['.git', 'node_modules']);
 
 /** The file system at this point of the command line: the real one, overlaid with the changes so far. */
 export class Disk {
-  /** True until an unknown program has run. While it is true, a path that seems missing is certainly missing. */
+  /** True until an unknown program has run or an unknown path was changed. While it is true, a path that seems missing is certainly missing. */
   complete = true;
   private readonly root: Overlay = { children: new Map() };
   private lookups = 0;

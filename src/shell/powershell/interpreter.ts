@@ -196,6 +196,8 @@ function evaluateWord(word: Word, shell: Shell): string[] {
 function evaluatePart(part: Part, shell: Shell): string[] {
   switch (part.type) {
     case 'text':
+      // A .NET method, as in `[IO.File]::Delete`, can change any file.
+      if (!part.quoted && part.text.includes(']::')) shell.disk.complete = false;
       return [part.text];
     case 'variable':
       return variable(part.name, shell);
@@ -204,6 +206,7 @@ function evaluatePart(part: Part, shell: Shell): string[] {
     case 'block':
       return [UNKNOWN];
     case 'member':
+      if (!part.name) shell.disk.complete = false;
       return evaluateWord(part.of, shell).map((value) => property(value, part.name));
   }
 }

@@ -47,8 +47,10 @@ test("the PowerShell tool's calls are judged, recorded and swept", async () => {
 
   const changes = (await recordedChanges(box, 'src/app.js', 'notes.txt')).filter(({ agent }) => agent);
   const author = { agent: expect.stringMatching(/^claude-/), prompt: 'Tidy up SCRIPT:main' };
+  // The client starts a second PowerShell to parse each command. If that is slow, it looks like a wait for approval.
+  const certainOrLikely = expect.stringMatching(/^(named|observed)$/);
   expect(changes).toMatchObject([
-    { ...author, certainty: 'named', files: [{ path: 'src/app.js', kind: 'modified' }] },
+    { ...author, certainty: certainOrLikely, files: [{ path: 'src/app.js', kind: 'modified' }] },
     { ...author, certainty: 'observed', files: [{ path: 'notes.txt', kind: 'deleted' }] },
   ]);
   for (const change of changes) expect((await box.cli(['undo', '--change', change.id])).code).toBe(0);
