@@ -7,8 +7,8 @@ import { pausedSessionOf } from '../sessions/paused-turns.js';
 import { readLatest, writeLatest } from '../workspace/files/latest-value.js';
 import { readNote } from '../workspace/files.js';
 import { quickHash } from '../workspace/paths.js';
-import { storedPath } from '../workspace/stored-path.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { storedPath } from '../workspace/workspace.js';
 import { type Claim, isInForce, type LastWrite, stoppedWithParent } from './rules.js';
 
 const CLAIMS_FORMAT = 1;

@@ -4,7 +4,7 @@ import type { Guard } from '../agents/guard.js';
 import { runningCommand } from '../agents/identity.js';
 import { takeMessages } from '../agents/messages.js';
 import { amendAgent } from '../agents/presence.js';
-import { tellOfOverlaps } from '../changes/commit/overlaps.js';
+import { settleKilledCommit } from '../changes/commit/publish.js';
 import { recordEvent } from '../changes/observer.js';
 import { whyOff } from '../changes/open.js';
 import type { Change } from '../changes/rules/change.js';
@@ -143,8 +143,10 @@ async function recordChanges(call: Call, verdict?: Verdict): Promise<Verdict | u
   return reportChanges(call, await recordEvent(call, call.event, verdict));
 }
 
-function reportChanges(call: Call, changes: Change[]): Promise<Verdict | undefined> {
-  if (changes.length > 0) warnOnError(call.guard, () => tellOfOverlaps(call.guard, changes));
+async function reportChanges(call: Call, changes: Change[]): Promise<Verdict | undefined> {
+  if (changes.length === 0) return undefined;
+  const { tellOfOverlaps } = await import('../changes/commit/overlaps.js');
+  warnOnError(call.guard, () => tellOfOverlaps(call.guard, changes));
   return reportLosses(call, changes);
 }
 
@@ -199,9 +201,9 @@ async function recordCall(call: Call<'after-tool'>, verdict: Verdict): Promise<A
 }
 
 /** A `commit` that was killed may have left git's index locked. */
-async function settleCommit({ guard, event: { call } }: Call<'before-tool'>): Promise<void> {
-  if (call.kind !== 'shell' || !/\bgit\b/.test(call.command)) return;
-  (await import('../changes/commit/publish.js')).settleKilledCommit(locateRecord(guard.workspace, guard.env));
+function settleCommit({ guard, event: { call } }: Call<'before-tool'>): void {
+  if (call.kind === 'shell' && /\bgit\b/.test(call.command))
+    settleKilledCommit(locateRecord(guard.workspace, guard.env));
 }
 
 async function explainFailure(call: Call<'after-tool'>): Promise<Answer> {

@@ -7,8 +7,8 @@ import { ignoringErrors } from '../lib/errors.js';
 import { parseObject } from '../lib/json.js';
 import { makeFolder, readText, writeInPlace } from '../workspace/files.js';
 import { fileKey } from '../workspace/paths.js';
-import { storedPath } from '../workspace/stored-path.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { storedPath } from '../workspace/workspace.js';
 
 /** Times are by the file system's clock, and paths are absolute, but relative to the workspace on disk. */
 interface Activity {

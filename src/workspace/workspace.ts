@@ -143,3 +143,8 @@ export function stateFile(workspace: Workspace, ...names: string[]): string {
   makePrivateFolder(workspace.state);
   return path.join(workspace.state, ...names);
 }
+
+/** A path as notes under `state/` hold it, so that they outlast a rename or another mount of the workspace. */
+export function storedPath({ root }: Workspace, file: string): string {
+  return path.relative(root, file);
+}

@@ -12,8 +12,7 @@ import {
 } from '../workspace/files.js';
 import { numbered } from '../workspace/layout.js';
 import { physicalPath, quickHash, within } from '../workspace/paths.js';
-import { storedPath } from '../workspace/stored-path.js';
-import { stateFile, type Workspace } from '../workspace/workspace.js';
+import { stateFile, storedPath, type Workspace } from '../workspace/workspace.js';
 
 const WRITE_WITHIN_MS = 2000;
 

@@ -49,3 +49,15 @@ test.each([
   expect(ruleWith((name) => name.toLowerCase())).toBe(rule);
   expect(ruleWith((name) => name)).not.toBe(rule);
 });
+
+test.each([
+  ['/ws/src/.env', 'src/.env'],
+  ['/ws/src/../a', 'a'],
+  ['/ws/./src//a/', 'src/a'],
+  ['/ws/', ''],
+  ['/ws/..', undefined],
+  ['/ws/src/../../etc/passwd', undefined],
+  ['/ws-2/a', undefined],
+])('`within` reads %s as %s', (file, relative) => {
+  expect(within('/ws', file, path.posix)).toBe(relative);
+});
