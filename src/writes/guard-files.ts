@@ -72,11 +72,17 @@ function revertedPaths(command: GitCommand): { pathspecs: string[]; untrackedToo
   const { subcommand, args } = command;
   const options = readGitOptions(
     args,
-    subcommand === 'stash' ? STASH.options : 'hard p|patch s|source= b= B=',
+    subcommand === 'stash' ? STASH.options : 'hard f|force p|patch s|source= b= B=',
   );
   const { operands } = options;
   if (options.has('help', 'patch') || !operands.every(isKnown)) return undefined;
   if (subcommand === 'reset') return options.has('hard') ? { pathspecs: [] } : undefined;
+  if (
+    (subcommand === 'checkout' || subcommand === 'switch') &&
+    options.has('force') &&
+    options.separator === undefined
+  )
+    return { pathspecs: [] };
   if (subcommand === 'checkout' || subcommand === 'restore') {
     // A branch's name matches no file.
     const isReverting = mayDiscard(command) && operands.length > 0;

@@ -76,6 +76,7 @@ test('uncommitted hook entries in tracked settings are never stashed or reset aw
     'git reset --hard',
     'git checkout -- .',
     'git restore .claude',
+    'git checkout --force',
   ])
     expect(await agent.refusalOf(command), command).toContain("disable session-guard's hooks");
   for (const command of [
