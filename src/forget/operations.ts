@@ -37,13 +37,11 @@ export async function forget(
   requireAdministrator(guard, 'make the guard forget');
   const text = checkedText(target);
   const ids = target.conversation === undefined ? [] : withSubagents(guard, target.conversation);
+  const sessionIds = allSessionFolders(guard.workspace).map(({ id }) => id);
   const eraser =
     text === undefined
       ? conversationEraser(ids, listJournals(guard.workspace))
-      : textEraser(
-          text,
-          allSessionFolders(guard.workspace).map(({ id }) => id),
-        );
+      : textEraser(text, sessionIds);
   return withForgetLock(guard.workspace, async () => {
     const found = await erase(guard, eraser, ids, true);
     if (text === undefined && found.conversations.length + found.backups.length + found.prompts === 0) {

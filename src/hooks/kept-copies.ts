@@ -122,7 +122,7 @@ export function reportAfterCall(call: Call<'after-tool'>): Verdict {
   for (const { action, path } of tool.kind === 'files' && !event.failed ? tool.changes : []) {
     const { file } = locate(guard.workspace, path, event.cwd);
     const stats = action === 'remove' ? undefined : lstatOf(file);
-    if (stats) noteActivity(guard.workspace, agent, { wrote: [file, stats.mtimeMs] });
+    if (stats) noteActivity(guard.workspace, agent, { file, modified: stats.mtimeMs });
   }
   const isRunning = tool.kind === 'shell' && tool.background;
   // Without ids, a copy whose files are all unchanged may be that of another call which is still to run.

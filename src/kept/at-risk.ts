@@ -62,7 +62,7 @@ export function filesAtRisk(
   for (const found of new Set([...files, ...edited.values()])) {
     const file = path.join(checkout, found.path);
     if (isOwn(file, found.stats)) found.own = true;
-    else if (edited.has(found.path)) noteActivity(workspace, agent, { changed: file });
+    else if (edited.has(found.path)) noteActivity(workspace, agent, { file });
   }
   // The snapshot lacks a file that is new since the last scan, but the call's own scan will record it.
   const small = files

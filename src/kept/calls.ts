@@ -10,6 +10,7 @@ import { ensureStore } from '../changes/store/setup.js';
 import type { FileChange } from '../hosts/hook-event.js';
 import { steadyNow, timeLeft } from '../lib/caller.js';
 import { asGuardError, ignoringErrors } from '../lib/errors.js';
+import { groupBy } from '../lib/lists.js';
 import { exists, listFolder, lstatOf, removeFile } from '../workspace/files.js';
 import { fileKey, within } from '../workspace/paths.js';
 import { findGuarded } from '../workspace/workspace.js';
@@ -45,13 +46,13 @@ export interface Loss {
 export function keepCopies(context: CallContext, changes: FileChange[], callId?: string): Unkept | undefined {
   const { workspace, env } = context.guard;
   const deadline = steadyNow() + timeLeft(MOST_COPY_MS);
-  const places = changes.map((change) => checkoutHolding(context.guard, change));
-  for (const checkout of new Set(places)) {
-    if (checkout === undefined) continue;
+  for (const [checkout, theirs] of groupBy(
+    changes,
+    (change) => checkoutHolding(context.guard, change) ?? [],
+  )) {
     const record = locateRecord({ root: workspace.root, checkout }, env);
     // The record reports its own failure.
     if (!ignoringErrors(() => ensureStore(record))) continue;
-    const theirs = changes.filter((_, index) => places[index] === checkout);
     const files = filesAtRisk(context, record, theirs);
     const others = files.filter(({ own }) => !own);
     const names = others.flatMap((file) => (file.stats.isDirectory() ? [] : file.path));

@@ -10,6 +10,7 @@ import { type ChangeRecord, checkoutFor, recordAt } from '../changes/store/locat
 import { callerOf, resolveWhose } from '../changes/whose.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { GuardError, ignoringErrors } from '../lib/errors.js';
+import { groupBy } from '../lib/lists.js';
 import { named } from '../lib/text.js';
 import { exists, lstatOf } from '../workspace/files.js';
 import { type Restorable, restoreFiles } from './restore.js';
@@ -59,15 +60,11 @@ export async function undo(guard: Guard, options: recorded.UndoOptions = {}): Pr
 
   // Where several copies hold one file, the oldest is from before all of the changes.
   const wanted = [...split.wanted, ...large].sort((a, b) => copies.indexOf(b.copy) - copies.indexOf(a.copy));
-  for (const worktree of new Set(wanted.map(({ copy }) => copy.worktree))) {
-    const theirs = wanted.filter(({ copy }) => copy.worktree === worktree);
+  for (const [worktree, theirs] of groupBy(wanted, ({ copy }) => copy.worktree)) {
     const where = checkoutFor(record, worktree);
     const files = [...new Map(theirs.map((one) => [one.file.path, one])).values()];
-    const restored = restoreFiles(guard, where, folder, files, {
-      id: result.change ?? undefined,
-      dryRun,
-      by,
-    });
+    const undoing = { id: result.change ?? undefined, dryRun, by };
+    const restored = restoreFiles(guard, where, folder, files, undoing);
     const shown = <T extends { path: string }>(item: T): T =>
       where === record ? item : { ...item, path: path.join(where.checkout, item.path) };
     result.files = result.files.concat(restored.files.map(shown));

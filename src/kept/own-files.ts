@@ -10,32 +10,27 @@ import { fileKey } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { storedPath } from '../workspace/workspace.js';
 
-/** Times are by the file system's clock, and paths are absolute, but relative to the workspace on disk. */
+/** Times are by the file system's clock. */
 interface Activity {
+  /** A command ran during this time. */
   ran?: [from: number, to: number];
-  wrote?: [file: string, modified: number];
-  /** Somebody else's file that the agent changed. Many tools do that by making a new file in its place. */
-  changed?: string;
+  /** A file that a tool wrote. On disk its path is relative to the workspace. */
+  file?: string;
+  /** When it did. Absent if the file was somebody else's: many tools change one by making a new file in its place. */
+  modified?: number;
 }
 
 function listFile({ state }: Workspace, agent: AgentIdentity): string {
   return path.join(state, 'activity', fileKey(agent.parent ?? agent.id));
 }
 
-function withPaths({ ran, wrote, changed }: Activity, convert: (file: string) => string): Activity {
-  return { ran, wrote: wrote && [convert(wrote[0]), wrote[1]], changed: changed && convert(changed) };
-}
-
 /** Never throws, so that a full disk stops no call. */
 export function noteActivity(workspace: Workspace, agent: AgentIdentity, activity: Activity): void {
-  const file = listFile(workspace, agent);
+  const list = listFile(workspace, agent);
+  const line = JSON.stringify({ ...activity, file: activity.file && storedPath(workspace, activity.file) });
   ignoringErrors(() => {
-    makeFolder(path.dirname(file));
-    writeInPlace(
-      file,
-      `\n${JSON.stringify(withPaths(activity, (name) => storedPath(workspace, name)))}`,
-      'a',
-    );
+    makeFolder(path.dirname(list));
+    writeInPlace(list, `\n${line}`, 'a');
   });
 }
 
@@ -45,12 +40,13 @@ export function ownFiles(
   agent: AgentIdentity,
 ): (file: string, stats: fs.Stats) => boolean {
   const lines = (readText(listFile(workspace, agent)) ?? '').split('\n');
-  const activities = lines.map((line) =>
-    withPaths(parseObject(line) ?? {}, (name) => path.resolve(workspace.root, name)),
-  );
+  const activities = lines.map((line): Activity => parseObject(line) ?? {});
   const spans = activities.flatMap(({ ran }) => (ran ? [ran] : []));
-  const written = new Map(activities.flatMap(({ wrote }) => (wrote ? [wrote] : [])));
-  const others = new Set(activities.map(({ changed }) => changed));
+  const [written, others] = [new Map<string, number>(), new Set<string>()];
+  for (const { file, modified } of activities) {
+    if (file && modified) written.set(path.resolve(workspace.root, file), modified);
+    else if (file) others.add(path.resolve(workspace.root, file));
+  }
   const isInCommand = (time: number): boolean => spans.some(([from, to]) => time > from && time <= to);
   return (file, { birthtimeMs, mtimeMs }) =>
     !others.has(file) &&

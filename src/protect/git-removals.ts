@@ -3,6 +3,7 @@
 import path from 'node:path';
 import { locateRecord } from '../changes/store/location.js';
 import type { Environment } from '../lib/environment.js';
+import { groupBy } from '../lib/lists.js';
 import { readGitOptions } from '../shell/git/options.js';
 import { readGit } from '../shell/git/read.js';
 import type { GitCommand, GitWorld } from '../shell/git/types.js';
@@ -12,13 +13,9 @@ import { gitWorld } from './repository-facts.js';
 
 /** Absolute paths of files and folders. */
 export function removedByGit(all: GitCommand[], root: string, checkout: string, env: Environment): string[] {
-  const byFolder = new Map<string, GitCommand[]>();
-  for (const command of all) {
-    const folder = physicalPath(command.place.workTree ?? command.place.cwd);
-    if ((within(checkout, folder) ?? within(root, folder)) !== undefined)
-      byFolder.set(folder, [...(byFolder.get(folder) ?? []), command]);
-  }
+  const byFolder = groupBy(all, ({ place }) => physicalPath(place.workTree ?? place.cwd));
   return [...byFolder].flatMap(([folder, commands]) => {
+    if ((within(checkout, folder) ?? within(root, folder)) === undefined) return [];
     const world = gitWorld(locateRecord({ root: folder, checkout: folder }, env));
     const others = commands.filter(({ subcommand }) => subcommand !== 'clean');
     const discarded = readGit(others, world).flatMap(({ kind, top, files }) =>

@@ -79,15 +79,10 @@ export function arePlainlyOwn(
     const steps = changes.flatMap(({ agent, files: entries }) =>
       entries.filter((entry) => entry.path === name).map((entry) => ({ ...entry, agent })),
     );
-    const sinceCreation = steps.slice(
-      Math.max(
-        0,
-        steps.findLastIndex(({ before }) => !before),
-      ),
-    );
+    const created = steps.findLastIndex(({ before }) => !before);
     return (
-      sinceCreation.some(({ before }) => !before) &&
-      sinceCreation.every(({ agent, from }) => agent === caller.id && from === undefined) &&
+      created >= 0 &&
+      steps.slice(created).every(({ agent, from }) => agent === caller.id && from === undefined) &&
       disk.read(name)?.version === version
     );
   });

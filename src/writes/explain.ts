@@ -33,7 +33,7 @@ export function baseFolder({ cwd, workspace }: Guard): string {
   return within(workspace.checkout, physicalPath(cwd)) === undefined ? workspace.checkout : cwd;
 }
 
-export function callContextFor(guard: Guard, { subagent }: ExplainOptions): CallContext {
+export function callContextFor(guard: Guard, { subagent }: ExplainOptions = {}): CallContext {
   const callContext = callContextOf(guard, peekActive(guard));
   return subagent ? { ...callContext, agent: { ...callContext.agent, subagent } } : callContext;
 }
@@ -48,10 +48,8 @@ function explanationOf(callContext: CallContext, judged: Judgement): Explanation
 export function explain(guard: Guard, file: string, options: ExplainOptions = {}): Explanation {
   if (file === '') throw new GuardError('usage', 'The path is empty.');
   const callContext = callContextFor(guard, options);
-  return explanationOf(
-    callContext,
-    judgeWrite(callContext, { action: 'write', path: file }, baseFolder(guard)),
-  );
+  const judged = judgeWrite(callContext, { action: 'write', path: file }, baseFolder(guard));
+  return explanationOf(callContext, judged);
 }
 
 /** The same for each change that a shell command would make, and for the guard's own commands in it. */

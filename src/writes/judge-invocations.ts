@@ -44,22 +44,16 @@ export function judgeInvocations(
     const { verb, operands } = command;
     if (invocation.disguised && (isLifecycle(command) || isAdministrative(command) || verb === 'undo')) {
       const message = `An agent may not run \`${verb}\` as if it were a person.`;
-      return refuse(
-        'disguise',
-        new GuardError('not-allowed', message, { hints: active ? [workHere(active)] : [] }),
-      );
+      const hints = active ? [workHere(active)] : [];
+      return refuse('disguise', new GuardError('not-allowed', message, { hints }));
     }
     if (!concernsWorkspace(callContext, invocation, command)) continue;
     judged.commands.push(command);
-    if (isAdministrative(command))
-      return refuse(
-        'administration',
-        notAllowedError(
-          'agent',
-          `run \`${verb === 'changes' ? 'changes --forget' : verb}\`${verb === 'doctor' ? ' to make repairs' : ''}`,
-          active,
-        ),
-      );
+    if (isAdministrative(command)) {
+      const name = verb === 'changes' ? 'changes --forget' : verb;
+      const action = `run \`${name}\`${verb === 'doctor' ? ' to make repairs' : ''}`;
+      return refuse('administration', notAllowedError('agent', action, active));
+    }
     if (!isLifecycle(command)) continue;
 
     const stops = verb === 'closeout' || verb === 'pause';

@@ -63,28 +63,15 @@ export function judgeWrite(callContext: CallContext, change: FileChange, cwd: st
     const wanted = path.join(writableSessionDir, decision.to);
     const link = linkOnWayTo(path.dirname(wanted));
     if (!link) return { ...judged, wanted };
-    return refused(
-      decision.rule,
-      `It belongs in the session, but ${named(link)} is a link.`,
-      'Tell the person.',
-    );
+    const reason = `It belongs in the session, but ${named(link)} is a link.`;
+    return refused(decision.rule, reason, 'Tell the person.');
   }
 
-  const claim =
-    target.relative &&
-    change.action !== 'mkdir' &&
-    blockingClaim(
-      callContext.claims(),
-      agent.id,
-      target.relative,
-      removing && !lstatOf(target.file)?.isFile(),
-    );
-  if (!claim) return judged;
-  return refused(
-    'claimed',
-    describeClaim(claim, guard.now()),
-    'Work on something else until it is released.',
-  );
+  if (!target.relative || change.action === 'mkdir') return judged;
+  const mayHoldFiles = removing && !lstatOf(target.file)?.isFile();
+  const claim = blockingClaim(callContext.claims(), agent.id, target.relative, mayHoldFiles);
+  const advice = 'Work on something else until it is released.';
+  return claim ? refused('claimed', describeClaim(claim, guard.now()), advice) : judged;
 }
 
 /** Where the change would go if it is redirected, without reserving that name. */
@@ -93,10 +80,6 @@ export function destinationOf(
   { change, file, wanted, forwarded, rule }: Judgement,
 ): string | undefined {
   if (wanted === undefined || change.action === 'mkdir') return wanted ?? forwarded;
-  return previewRedirect(callContext.guard.workspace, {
-    agent: callContext.agent.id,
-    from: file,
-    to: wanted,
-    rule,
-  });
+  const request = { agent: callContext.agent.id, from: file, to: wanted, rule };
+  return previewRedirect(callContext.guard.workspace, request);
 }

@@ -1,13 +1,11 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
-import { peekActive } from '../sessions/active.js';
 import { recordEvents } from '../sessions/events.js';
 import { logRefusal } from '../sessions/refusals.js';
 import { makeFolder } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
-import { callContextOf } from './call-context.js';
-import { baseFolder } from './explain.js';
+import { baseFolder, callContextFor } from './explain.js';
 import { keepIgnored } from './ignored-files.js';
 import { judgeWrite } from './judge-write.js';
 import { reserveRedirect } from './redirects.js';
@@ -16,7 +14,7 @@ import { reserveRedirect } from './redirects.js';
 export function preWrite(guard: Guard, file: string): string {
   if (file === '') throw new GuardError('usage', 'The path is empty.');
   // No host confines this writer to its worktree, and no later hook would deliver from there.
-  const callContext = callContextOf(guard, peekActive(guard));
+  const callContext = callContextFor(guard);
   const { active, agent } = callContext;
   const judged = judgeWrite(
     { ...callContext, writableSessionDir: active?.path },

@@ -3,15 +3,14 @@ import type { Guard } from '../agents/guard.js';
 import { actorName } from '../agents/identity.js';
 import { errnoOf, GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
-import { peekActive, peekWorking, requireActive } from '../sessions/active.js';
+import { peekWorking, requireActive } from '../sessions/active.js';
 import { recordEvents } from '../sessions/events.js';
 import { listArtifacts } from '../sessions/store.js';
 import { copyFile } from '../workspace/files/copy.js';
 import { exists, statOf } from '../workspace/files.js';
 import { ARTIFACT_KINDS, ARTIFACTS_FOLDER } from '../workspace/layout.js';
 import { physicalPath, within } from '../workspace/paths.js';
-import { callContextOf } from './call-context.js';
-import { baseFolder } from './explain.js';
+import { baseFolder, callContextFor } from './explain.js';
 import { judgeWrite } from './judge-write.js';
 import type { Move } from './merge-session.js';
 import { placeOf } from './rules/place.js';
@@ -31,7 +30,7 @@ export function planPromotion(guard: Guard, artifact: string, destination?: stri
   }
   if (exists(to)) throw occupied(to);
 
-  const judged = judgeWrite(callContextOf(guard, peekActive(guard)), { action: 'write', path: to }, base);
+  const judged = judgeWrite(callContextFor(guard), { action: 'write', path: to }, base);
   if (judged.refusal) throw new GuardError('not-allowed', judged.refusal.message);
   const { zone } = placeOf(judged.relative, { foldCase: (text) => text, isNonSessionEntry: () => false });
   if (zone !== 'project') throw new GuardError('usage', `${oneLine(to, 500)} is not a place in the project.`);
@@ -77,11 +76,6 @@ function findArtifact(guard: Guard, artifact: string): { from: string; name: str
 }
 
 function occupied(file: string): GuardError {
-  return new GuardError(
-    'conflict',
-    `${oneLine(file, 500)} exists already, and promote never replaces a file.`,
-    {
-      hints: ['Give another destination.'],
-    },
-  );
+  const message = `${oneLine(file, 500)} exists already, and promote never replaces a file.`;
+  return new GuardError('conflict', message, { hints: ['Give another destination.'] });
 }

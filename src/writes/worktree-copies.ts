@@ -41,17 +41,10 @@ export function deliverFile(callContext: CallContext, file: string): string | un
 }
 
 function deliver(callContext: CallContext, file: string, inner: string): string {
-  const {
-    guard: { workspace },
-    active,
-  } = callContext;
+  const { workspace } = callContext.guard;
+  const to = path.join(callContext.active?.path ?? '', inner);
   // The worktree is the writer here, so that every agent in it updates the same copy.
-  const request = {
-    agent: workspace.checkout,
-    from: file,
-    to: path.join(active?.path ?? '', inner),
-    rule: 'worktree',
-  };
+  const request = { agent: workspace.checkout, from: file, to, rule: 'worktree' };
   const redirect = reserveRedirect(workspace, request);
   keepIgnored(callContext, file, redirect.to);
   copyFile(file, redirect.to, { replace: exists(redirect.to) });

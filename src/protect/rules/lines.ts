@@ -1,3 +1,5 @@
+import { tally } from '../../lib/lists.js';
+
 export interface NumberedLine {
   line: number;
   text: string;
@@ -32,9 +34,7 @@ function wordsOf(text: string): string[] {
 }
 
 function counted(lines: string[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const line of lines) counts.set(line.trim(), (counts.get(line.trim()) ?? 0) + 1);
-  return counts;
+  return tally(lines.map((line) => line.trim()));
 }
 
 function takeOne(counts: Map<string, number>, text: string): boolean {

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { shortName } from '../../agents/identity.js';
 import { describeClaim } from '../../claims/rules.js';
+import { groupBy } from '../../lib/lists.js';
 import {
   andMore,
   inlineList,
@@ -148,11 +149,5 @@ export function fileList(names: string[]): string {
 
 /** Items with the same key, each group behind its first member. */
 export function groups<T>(items: T[], keyOf: (item: T) => string): [first: T, all: T[]][] {
-  const byKey = new Map<string, [T, T[]]>();
-  for (const item of items) {
-    const group = byKey.get(keyOf(item)) ?? [item, []];
-    group[1].push(item);
-    byKey.set(keyOf(item), group);
-  }
-  return [...byKey.values()];
+  return Array.from(groupBy(items, keyOf).values(), (group) => [group[0], group]);
 }
