@@ -21,7 +21,7 @@ import { warningsOf } from './warnings.js';
 /** Over all sessions. */
 const MOST_CHARACTERS = { explanations: 2e6, artifacts: 5e6, conversations: 20e6, prompts: 1e6 };
 const MOST_PROMPT_CHARACTERS = 1000;
-const MOST_LOGGED_FILES = 20_000;
+const MOST_LOGGED_FILES = 5000;
 const MOST_LOSSES = 100;
 const MOST_LOST_FILES = 10;
 

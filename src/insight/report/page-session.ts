@@ -22,8 +22,6 @@ import { eventRows, eventsToShow, omittedEvents } from './events.js';
 
 const MOST_CHARACTERS = { topic: 300, summary: 50_000, opening: 4000 };
 
-export type PageSession = ReturnType<typeof pageSession>;
-
 /** What the sessions of one report share. A part that was not asked for is absent. */
 export interface ReportParts extends TextOptions {
   reviews: Reviews;

@@ -40,3 +40,13 @@ test('conversations of one client go by their agents, and the filter finds their
   ]);
   expect(await texts('.messages .markdown')).toEqual(['Flaky on Tuesdays.']);
 });
+
+test("choosing an agent keeps its subagent's events, and hides the others'", async () => {
+  const { guard, session } = await oneSession();
+  for (const [agent, parent] of [['lead'], ['other'], ['helper', 'lead']])
+    recordEvents(guard, session, { type: 'wrote', agent, parent, path: `${agent}.ts` });
+  const { page, texts } = await open(guard);
+  await page.locator('.workers .worker').first().click();
+  expect(await texts('.log .subject')).toEqual(['lead.ts', 'helper.ts']);
+  expect(await texts('.file .path code')).toEqual(['helper.ts', 'lead.ts']);
+});

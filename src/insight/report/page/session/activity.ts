@@ -6,7 +6,7 @@ import { axis, type Scale, scaleOver } from '../scale.js';
 import { narrowed } from '../search.js';
 import { go, live, view } from '../view.js';
 import { choice, paged, section } from '../widgets.js';
-import { agentTitle } from './authors.js';
+import { agentTitle, isChosen } from './authors.js';
 
 const KINDS = { write: 'Writes', redirect: 'Redirects', refusal: 'Refusals', other: 'Other' };
 const MARKED: Kind[] = ['write', 'redirect', 'refusal'];
@@ -28,8 +28,8 @@ export function activity(session: Session): Child {
     const events = narrowed(session, view.filter, all, (event) => [event, agents[event.lane]]);
     const hidden = view.hide.split(',').filter(Boolean);
     const shown = events.filter(({ kind }) => !hidden.includes(kind));
-    const only = agents.findIndex(({ name }) => name === view.agent);
-    const own = shown.filter(({ lane }) => only < 0 || lane === only);
+    const isOwn = agents.map(({ name }) => isChosen(agents, name));
+    const own = view.agent ? shown.filter(({ lane }) => isOwn[lane]) : shown;
     return [legend(events, hidden), lanes(session, shown, scale), log(session, own)];
   };
   const older = `This page has no room for ${counted(omittedEvents, 'older event')}, plain writes first. session-guard log has them all.`;

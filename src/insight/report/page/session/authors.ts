@@ -2,6 +2,7 @@
 import type { PageAuthor } from '../../changed-files.js';
 import type { Agents } from '../data.js';
 import { type Child, h } from '../dom.js';
+import { view } from '../view.js';
 
 const MOST_TAGS = 3;
 const EXPLANATIONS: Record<PageAuthor['certainty'], string> = {
@@ -15,6 +16,11 @@ const EXPLANATIONS: Record<PageAuthor['certainty'], string> = {
 function titleOf(agents: Agents, name: string): string {
   const agent = agents.find((other) => other.name === name);
   return agent?.task ?? agent?.label ?? name;
+}
+
+/** Whether this is the chosen agent or one of its subagents. */
+export function isChosen(agents: Agents, one: string | undefined): boolean {
+  return one === view.agent || agents.some(({ name, parent }) => name === one && parent === view.agent);
 }
 
 export function agentTitle(agents: Agents, name: string, title = titleOf(agents, name)): Child {

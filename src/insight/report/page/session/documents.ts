@@ -6,7 +6,7 @@ import { markdown } from '../markdown.js';
 import { narrowed } from '../search.js';
 import { live, view } from '../view.js';
 import { folding, offer, paged, pathParts, section } from '../widgets.js';
-import { authorTags } from './authors.js';
+import { authorTags, isChosen } from './authors.js';
 
 type Artifact = Session['artifacts'][number];
 type Conversation = NonNullable<Session['conversations']>[number];
@@ -47,12 +47,10 @@ function list<T>(session: Session, all: T[], { kind, keyOf, isOwn, heading, body
 
 export function artifacts(session: Session): Child {
   const { artifacts: all, artifactCount, agents, folder } = session;
-  const isInFamily = (one: string): boolean =>
-    one === view.agent || agents.some(({ name, parent }) => name === one && parent === view.agent);
   const rows = list(session, all, {
     kind: 'artifact',
     keyOf: ({ name }) => name,
-    isOwn: ({ authors }) => authors.some((author) => author.agents.some(isInFamily)),
+    isOwn: ({ authors }) => authors.some((author) => author.agents.some((name) => isChosen(agents, name))),
     heading: ({ name, authors, atMs }) => [
       h('code.name', pathParts(name)),
       h('span.facts', authorTags(authors, agents, 'id'), h('time', asMoment(atMs))),
@@ -83,7 +81,7 @@ export function conversations(session: Session): Child {
   const rows = list(session, all, {
     kind: 'conversation',
     keyOf: ({ id }) => id,
-    isOwn: ({ agent }) => agent === view.agent,
+    isOwn: ({ agent }) => isChosen(session.agents, agent),
     heading(conversation) {
       const { agent, parent, title, at, messages, omittedMessages } = conversation;
       const { length } = matching(conversation);
