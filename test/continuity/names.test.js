@@ -37,7 +37,7 @@ test('status tells what an agent is doing', async () => {
   expect(await after('UserPromptSubmit', { prompt: 'Add retries' })).toBe('working');
   expect(await after('Notification', { notification_type: 'idle_prompt' })).toBe('working');
   expect(await after('Notification', { notification_type: 'permission_prompt' })).toBe('waiting');
-  for (const file of ['a.js', 'b.js', 'a.js']) await agent.write(file);
+  for (const [index, file] of ['a.js', 'b.js', 'a.js'].entries()) await agent.write(file, `${index}\n`);
   expect(seen()).toMatchObject({ state: 'working', task: 'Add retries', lastFile: 'a.js' });
   expect(seen({ now: () => new Date(Date.now() + 3_600_000) }).state).toBe('idle');
   expect(await after('StopFailure', { error: 'rate_limit' })).toBe('failed');
