@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Environment } from '../../lib/environment.js';
 import { exists, listFolder } from '../../workspace/files.js';
 import { type Repository, recordFolder, repositoryHolding } from '../../workspace/git/repository.js';
+import { mainCheckoutFrom } from '../../workspace/git/worktree.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
 export type { Repository };
@@ -60,7 +61,9 @@ export function recordAt(record: ChangeRecord, worktree: string | undefined): Ch
   const { repository } = record;
   if (worktree === record.worktree) return record;
   if (!repository) return undefined;
-  const checkout = worktree ?? path.resolve(repository.commonDir, '..', repository.prefix);
+  const main = worktree ? undefined : mainCheckoutFrom(repository.top);
+  const checkout = main ? path.resolve(main, repository.prefix) : worktree;
+  if (!checkout) return undefined;
   const other = locateRecord({ root: record.root, checkout }, record.env);
   return other.store === record.store && other.worktree === worktree ? other : undefined;
 }

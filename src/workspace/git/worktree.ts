@@ -87,6 +87,14 @@ function mainCheckoutOf({ gitDir, common }: LinkedCheckout): string | undefined 
   return isUsual ? path.dirname(common) : undefined;
 }
 
+/** The top folder of the main checkout, as seen from the linked worktree at `top`. A bare repository has none. */
+export function mainCheckoutFrom(top: string): string | undefined {
+  const own = linkedCheckoutAt(top);
+  return (
+    own && (mainCheckoutOf(own) ?? checkoutsOf(own).find(({ gitDir, common }) => gitDir === common)?.top)
+  );
+}
+
 /** Every checkout of the repository that can be found, `own` among them, in the same order from any of them. */
 function checkoutsOf(own: LinkedCheckout): LinkedCheckout[] {
   const { common } = own;
