@@ -57,10 +57,12 @@ export function checkWiring(guard: Guard, earlier: AskedVersions): WiringCheck {
 
 /** The index changes all the time, so it counts only while a commit is awaited, which may leave no reflog. */
 function checkCommitted(project: InstallTarget, consulted: Consulted): boolean {
-  const { gitDir = path.join(project.base, '.git') } = repositoryHolding(project.base) ?? {};
+  const { gitDir = path.join(project.base, '.git'), commonDir = gitDir } =
+    repositoryHolding(project.base) ?? {};
   for (const name of ['HEAD', 'logs/HEAD', 'reftable/tables.list']) consulted.note(path.join(gitDir, name));
   if (!hasUncommittedShim(project)) return false;
-  for (const name of ['index', 'info/exclude']) consulted.note(path.join(gitDir, name));
+  consulted.note(path.join(gitDir, 'index'));
+  consulted.note(path.join(commonDir, 'info', 'exclude'));
   consulted.note(path.join(project.base, '.gitignore'));
   return true;
 }

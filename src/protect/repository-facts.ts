@@ -15,13 +15,13 @@ const LARGEST_PATCH = 4 * 1024 * 1024;
 
 /** Git has no command that reports these, and its own prompt script looks for the same files. */
 const STATE_FILES: Partial<Record<Operation, string[]>> = {
-  merge: ['MERGE_HEAD'],
   rebase: ['rebase-merge', 'rebase-apply/rebasing'],
   am: ['rebase-apply/applying'],
   bisect: ['BISECT_LOG'],
 };
-/** These are refs, which are not files in a repository that uses a reftable. */
+/** These are refs, which need not be files. */
 const STATE_REFS: Partial<Record<Operation, string>> = {
+  merge: 'MERGE_HEAD',
   'cherry-pick': 'CHERRY_PICK_HEAD',
   revert: 'REVERT_HEAD',
 };

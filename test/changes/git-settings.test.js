@@ -58,6 +58,18 @@ test.each(['', '--strategy=recursive'])(
   },
 );
 
+// In a reftable, nothing shows that AUTO_MERGE was written again with the same value.
+test.each(['git merge --squash other', 'git stash apply -q'])(
+  "what `%s` brings a second time is not the agent's writing",
+  (command) => {
+    const { ws, ann } = withSettings(
+      'git checkout -qb other; echo theirs >> a.txt; git commit -qam Other; git checkout -q main; echo stashed >> a.txt; git stash -q; sed -i s/one/1/ a.txt; git commit -qam One',
+    );
+    for (const step of [command, 'git restore --staged --worktree .', command]) ann.run(step);
+    expect(ws.summary()).toEqual(Array(3).fill('observed ann git modified:a.txt'));
+  },
+);
+
 test('without a reflog, a commit is still told from a checkout', () => {
   const { ws, ann, owners } = withSettings(
     'git config core.logAllRefUpdates false; git checkout -qb other; git rm -q b.txt; git commit -qm Gone; git checkout -q main; rm -rf .git/logs; sleep 0.02',

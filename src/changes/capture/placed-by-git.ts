@@ -66,8 +66,8 @@ export function placedByGit(record: ChangeRecord, steps: Step[], facts: Facts): 
   const written = steps.filter((step) => step.after && !whole.has(step));
   const isAsIndexed = ({ changedAt }: Step): boolean => changedAt <= indexedAt + ROUNDING_MS;
   const unchangedSince = written.filter(isAsIndexed);
-  const merged = merging.filter((name) => name === MERGE_RESULT);
-  const sources = [...(before.head ? [before.head] : []), ...(restores ? [INDEX] : []), ...merged];
+  // The result of a merge counts even if it is not new, since repeating a merge need not rewrite that ref.
+  const sources = [before.head, restores && INDEX, now.merging?.[MERGE_RESULT]].flatMap((name) => name || []);
   const latest = new Set([before, now].flatMap(({ stashes }) => stashes.slice(-COMPARED_STASHES)));
   const popped = before.stashes.filter((stash) => !now.stashes.includes(stash)).slice(-COMPARED_STASHES);
   const stashed = indexedAt > scannedAt ? withUntracked([...new Set([...latest, ...popped])]) : [];
@@ -75,7 +75,8 @@ export function placedByGit(record: ChangeRecord, steps: Step[], facts: Facts): 
   for (const step of identical(record, written, stashed, read)) whole.add(step);
 
   // Git's version of a file with a filter cannot be known, since no filter is ever run.
-  const checksOut = restores || merged.length > 0 || moves.some(({ reason }) => reason.startsWith('reset'));
+  const checksOut =
+    restores || merging.includes(MERGE_RESULT) || moves.some(({ reason }) => reason.startsWith('reset'));
   const doubtful = steps.filter(
     (step) => step.after && (touched.has(step.path) || (checksOut && !whole.has(step))),
   );
