@@ -68,6 +68,7 @@ function turnAfter({ guard, agent, event }: Call, known: AgentRecord | undefined
     case 'dialog':
       return { awaiting: 'answer' };
     case 'agent-start':
+      if (event.prompt) return { turn: undefined };
       return event.cause && event.cause !== 'compaction' && !agent.subagent ? { awaiting: 'prompt' } : {};
     case 'turn-end':
       if (event.error)

@@ -5,7 +5,7 @@ import { runningCommand } from '../agents/identity.js';
 import { takeMessages } from '../agents/messages.js';
 import { amendAgent } from '../agents/presence.js';
 import { settleKilledCommit } from '../changes/commit/publish.js';
-import { recordEvent } from '../changes/observer.js';
+import { recordBeforeJudging, recordEvent } from '../changes/observer.js';
 import { whyOff } from '../changes/open.js';
 import type { Change } from '../changes/rules/change.js';
 import { locateRecord } from '../changes/store/location.js';
@@ -61,7 +61,15 @@ const END_OF_WORK = [reportCopies, deliverRest, captureHistory];
 
 /** The steps for the events that are not tool calls. Any other event is only passed to the change record. */
 const STEPS: { [Kind in HookEvent['kind']]?: Step<Call<Kind>>[] } = {
-  'agent-start': [recordChanges, noteStart, reportCopies, captureHistory, startConversation, keepSpares],
+  'agent-start': [
+    recordChanges,
+    noteStart,
+    noteTurnStart,
+    reportCopies,
+    captureHistory,
+    startConversation,
+    keepSpares,
+  ],
   prompt: [
     remindIfUnfiled,
     // A command that the person types in the client has no hook of its own.
@@ -76,7 +84,7 @@ const STEPS: { [Kind in HookEvent['kind']]?: Step<Call<Kind>>[] } = {
   ],
   'turn-end': [recordChanges, reportUnhookedLosses, ...END_OF_WORK, endPausedTurn, keepSpares],
   compaction: [deliverRest, captureHistory, keepSpares],
-  'agent-end': [recordChanges, ...END_OF_WORK, depart, endPausedTurn, keepSpares],
+  'agent-end': [recordChanges, ...END_OF_WORK, depart, endPausedTurn, keepSpares, reportUnhookedLosses],
 };
 
 function respond(call: Call): Promise<Verdict> {
@@ -160,7 +168,9 @@ async function reportLosses(call: Call, changes: Change[]): Promise<Verdict | un
 }
 
 /** It follows the scan, whose findings are older than the turn. A prompt in mid-turn begins no new one. */
-function noteTurnStart({ guard, agent, known }: Call): void {
+function noteTurnStart({ guard, agent, known, event }: Call): void {
+  // OpenCode sends a prompt with the start whenever it needs a briefing, as in a conversation's first turn.
+  if (event.kind === 'agent-start' && (!event.prompt || agent.subagent)) return;
   if (known?.turnBegan && !known.turn && !known.ended && known.awaiting !== 'prompt') return;
   amendAgent(guard.workspace, agent.id, () => ({ turnBegan: guard.now().getTime() }));
 }
@@ -171,6 +181,8 @@ async function reportUnhookedLosses(call: Call): Promise<Answer> {
   const began = known?.turnBegan;
   if (!began || known.turn || whyOff(guard)) return;
   const record = locateRecord(guard.workspace, guard.env);
+  // Some clients report no end of a turn that failed, and an agent's own end does not scan the checkout.
+  if (call.event.kind === 'agent-end') await recordBeforeJudging(call, record);
   const changes = readLog(record, { holding: ['"certainty":"outside"'], since: new Date(began) }).filter(
     ({ certainty, tool, at, worktree }) =>
       certainty === 'outside' && !tool && worktree === record.worktree && Date.parse(at) > began,

@@ -31,6 +31,30 @@ test.for([
   expect([box.read(file), unrestoredWork(box.guard())]).toEqual([text, []]);
 });
 
+test('a loss in a turn whose end the client never reports is found when the agent ends', async () => {
+  const { box, owner, caller } = await twoAgents();
+  await box.sh('rm src/draft.ts');
+  await caller.event('SessionEnd');
+
+  expect(unrestoredWork(box.guard())).toMatchObject([{ files: [{ path: 'src/draft.ts' }] }]);
+  const told = await owner.before('Read', { file_path: box.path('README.md') });
+  expect(told.additionalContext).toContain('src/draft.ts');
+});
+
+test('a turn of OpenCode whose prompt comes with its start is searched too', async () => {
+  const { box } = project();
+  const send = async (hook, more) => {
+    const input = JSON.stringify({ hook, session_id: 'main', cwd: box.root, ...more });
+    return (await box.cli(['hook', 'opencode'], { input })).stdout;
+  };
+  for (const name of ['first.md', 'second.md']) {
+    box.write(name, NOTES + name);
+    await send('experimental.chat.system.transform', { prompt: 'Tidy up' });
+    await box.sh(`rm ${name}`);
+    expect(await send('session.idle')).toContain(name);
+  }
+});
+
 test.for(['rm notes.md', 'echo generated > notes.md'])(
   "the person's work is reported after `%s`, though a second prompt joins the turn",
   async (script) => {
