@@ -69,7 +69,10 @@ async function answerHook(
   if (otherRelease && (isStart || Object.keys(payload).length === 0))
     verdict = combine(verdict, { notice: OTHER_RELEASE });
   const answer = host.answer(reworded(verdict, printable), event, payload);
-  return answer ? JSON.stringify(answer) : '';
+  return [answer ?? []]
+    .flat()
+    .map((line) => JSON.stringify(line))
+    .join('\n');
 }
 
 function isStopping(event: HookEvent): boolean {

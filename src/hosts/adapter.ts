@@ -7,7 +7,7 @@ import type { Client } from './client.js';
 import { type AgentIdentity, type HookEvent, UNIDENTIFIED, type Verdict } from './hook-event.js';
 import type { HostAdapter } from './host.js';
 import { optionalId } from './payload.js';
-import type { HookTable, ToolRow } from './table.js';
+import type { Answer, HookTable, ToolRow } from './table.js';
 
 type Host = Client & { hooks: HookTable };
 
@@ -103,7 +103,7 @@ function answer(
   verdict: Verdict,
   event: HookEvent | undefined,
   payload: JsonObject,
-): JsonObject | undefined {
+): Answer {
   const kind = event?.kind;
   // At any other event a refusal means something else, such as hiding a result or forcing another turn.
   const refuse = kind === 'before-tool' || kind === 'typed-command' ? verdict.refuse : undefined;

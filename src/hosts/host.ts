@@ -2,14 +2,14 @@ import type { Environment } from '../lib/environment.js';
 import type { JsonObject } from '../lib/json.js';
 import type { Client } from './client.js';
 import type { AgentIdentity, HookEvent, Verdict } from './hook-event.js';
-import type { HookTable, Subscription } from './table.js';
+import type { Answer, HookTable, Subscription } from './table.js';
 
 /** A client that runs our hooks, with the functions that `adapterOf` derives from its table. */
 export interface HostAdapter extends Client, Pick<HookTable, 'recognises' | 'hasEnvFile'> {
   /** Undefined for a payload that is malformed or of no concern. */
   parse(payload: JsonObject, env: Environment): HookEvent | undefined;
-  /** The JSON to print, or undefined for silence. `event` is undefined when `parse` gave none. */
-  answer(verdict: Verdict, event: HookEvent | undefined, payload: JsonObject): JsonObject | undefined;
+  /** `event` is undefined when `parse` gave none. */
+  answer(verdict: Verdict, event: HookEvent | undefined, payload: JsonObject): Answer;
   /** Who runs a shell with this environment, as far as the variables tell. */
   identify(env: Environment): AgentIdentity | undefined;
   /** The variables in which its shell is given the id of a conversation. */

@@ -26,8 +26,7 @@ export interface HookTable {
   normalise?(payload: JsonObject, env: Environment): JsonObject;
   /** What the fields above do not tell, or tell wrongly. */
   details?(payload: JsonObject, env: Environment, agent: AgentIdentity): Partial<EventDetails>;
-  /** The JSON to print, or undefined for silence. */
-  answer(reply: Reply): JsonObject | undefined;
+  answer(reply: Reply): Answer;
   /** The variables in which its shells are given ids. Without one of these, the shell's agent is not known. */
   shellIds?: { conversation?: string; subagent?: string };
   /** For a client whose shells name their agent in some other way. It is asked only if the client's marker is set. */
@@ -35,6 +34,9 @@ export interface HookTable {
   /** All agents of a conversation get their variables from one script. Such a host must honour `Verdict.command`. */
   hasEnvFile?: true;
 }
+
+/** The JSON to print, or undefined for silence. Several objects are printed one to a line. */
+export type Answer = JsonObject | JsonObject[] | undefined;
 
 /** What an event's row adds to the event. It may also change the kind. */
 type EventFields = {

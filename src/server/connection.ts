@@ -75,7 +75,8 @@ function receiveRequest(socket: Socket): Promise<Request | undefined> {
 }
 
 function answerLine(answer: string, socket: Socket, service: Service): string {
-  if (answer.length <= LONGEST_INLINE_ANSWER || socket.destroyed) return `answer ${answer}`;
+  const fitsOnLine = answer.length <= LONGEST_INLINE_ANSWER && !answer.includes('\n');
+  if (fitsOnLine || socket.destroyed) return `answer ${answer}`;
   const file = service.answerFile();
   socket.once('close', () => ignoringErrors(() => fs.rmSync(file)));
   fs.writeFileSync(file, answer, { mode: 0o600, flag: 'wx' });

@@ -6,6 +6,7 @@ import { clientPath } from '../support/clients.js';
 import { interactive } from './claude/support.js';
 import { claude } from './rigs/claude.js';
 import { codexInCodeMode as codex } from './rigs/codex.js';
+import { copilot } from './rigs/copilot.js';
 import { screenOf } from './rigs/screen.js';
 import { guarded } from './story.js';
 
@@ -28,10 +29,21 @@ async function atCodex(box, main) {
   return { ...model, ...person, quits: () => person.quitsWith('/quit') };
 }
 
-// Neither client shows a hook's notices when it runs headless.
+async function atCopilot(box, main) {
+  const model = await copilot.prepare(box, { scripts: { main } });
+  const command = ['env', '-u', 'TMUX', '-u', 'TMUX_PANE', clientPath('copilot'), '--allow-all-tools'];
+  const person = screenOf(box, [...command, '-i', 'SCRIPT:main'], {
+    env: model.env,
+    columns: 200,
+    rows: 120,
+  });
+  return { ...model, ...person, quits: () => person.quitsWith('/exit') };
+}
+
 test.for([
   { ...claude, converse: atClaude },
   { ...codex, converse: atCodex },
+  { ...copilot, converse: atCopilot },
 ])(
   '$name overwrites .env and removes a database, and the commands on the screen bring both back',
   async (client) => {
@@ -46,10 +58,10 @@ test.for([
     await person.sees('Started afresh.');
     expect([box.read('.env'), box.exists('dev.sqlite')]).toEqual(['DATABASE_URL=\n', false]);
 
-    const offered = new Set(person.screen().match(OFFER));
-    expect(offered.size, person.screen()).toBe(2);
+    const offered = new Set(person.saw('main', 2).match(OFFER));
+    expect(offered.size).toBe(2);
+    await person.sees(...offered);
     await person.quits();
-    expect(new Set(person.saw('main', 2).match(OFFER))).toEqual(offered);
     for (const command of offered) expect((await runOffered(box, command)).code).toBe(0);
     expect(box.read('.env')).toBe(ENV);
     expect(fs.readFileSync(box.path('dev.sqlite')).equals(database)).toBe(true);

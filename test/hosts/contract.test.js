@@ -41,7 +41,8 @@ describe.each(HOSTS)('$name', (host) => {
   function exchange(name, verdictOf = () => ({})) {
     const payload = payloadOf(host.name, name);
     const event = host.parse(payload, {});
-    return { payload, event, answer: host.answer(verdictOf(event), event, payload) };
+    // Any lines before the last are for the person.
+    return { payload, event, answer: [host.answer(verdictOf(event), event, payload)].flat().at(-1) };
   }
 
   test.each(named(/^(?!ignored)/))('reads %s', (name) => {

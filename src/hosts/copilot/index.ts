@@ -2,7 +2,7 @@ import type { Environment } from '../../lib/environment.js';
 import { asString, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
 import type { Client } from '../client.js';
 import { COMMON, dialogNotification, unlessEmpty } from '../payload.js';
-import { type HookTable, type Reply, TIMEOUT_SECONDS } from '../table.js';
+import { type Answer, type HookTable, type Reply, TIMEOUT_SECONDS } from '../table.js';
 import { editTool, oneOfTools, patchTool, readTool, shellTool, writeTool } from '../tools.js';
 import { history } from './history.js';
 
@@ -135,7 +135,13 @@ function background(input: JsonObject, { tool_result: result }: JsonObject): boo
   return input.mode === 'async' || /<command with shellId: \S+ is still running/.test(text.slice(-1000));
 }
 
-function answer({ payload, refuse, input, context }: Reply): JsonObject | undefined {
+/** The answer has no field for the person, but a line of progress before it stays in the client's timeline. */
+function answer(reply: Reply): Answer {
+  const result = resultOf(reply);
+  return reply.notice ? [{ type: 'progress', message: reply.notice }, result ?? {}] : result;
+}
+
+function resultOf({ payload, refuse, input, context }: Reply): JsonObject | undefined {
   if (refuse) return { permissionDecision: 'deny', permissionDecisionReason: refuse };
   // A patch that came as bare text must go back so, or the tool fails.
   return unlessEmpty({

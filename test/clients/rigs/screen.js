@@ -35,10 +35,10 @@ export function screenOf(box, command, { env, columns = 130, rows = 50, inputOf 
   const screen = () => tmux('capture-pane', '-p', '-J');
   const press = (...keys) => tmux('send-keys', ...keys);
 
-  async function until(check, act) {
+  async function until(check, act, wanted = check) {
     const deadline = Date.now() + PATIENCE_MS;
     for (let nextAct = 0, shown = screen(); !check(shown); shown = screen()) {
-      if (Date.now() > deadline) throw new Error(`Never true: ${check}\n${shown.trimEnd()}`);
+      if (Date.now() > deadline) throw new Error(`Waited in vain for: ${wanted}\n${shown.trimEnd()}`);
       if (act && Date.now() >= nextAct) {
         await act(shown);
         nextAct = Date.now() + RESEND_MS;
@@ -47,7 +47,7 @@ export function screenOf(box, command, { env, columns = 130, rows = 50, inputOf 
     }
   }
 
-  const sees = (text) => until((shown) => shown.includes(text));
+  const sees = (...texts) => until((shown) => texts.every((text) => shown.includes(text)), undefined, texts);
   const holds = (shown, line) =>
     inputOf(shown).some((input) => input.startsWith(line) && !input.includes(line, 1));
 
