@@ -12,9 +12,8 @@ import { pi } from './rigs/pi.js';
 import { qwen } from './rigs/qwen.js';
 import { addFile, patchOf } from './rigs/rig.js';
 import { screenOf } from './rigs/screen.js';
-import { guarded, play, recordedChanges } from './story.js';
+import { eventually, guarded, play, recordedChanges } from './story.js';
 
-const PATIENTLY = { timeout: 60_000, interval: 100 };
 const JOB = 'sh job.sh';
 /** It runs until the test lets it go, and then writes a file. */
 const JOB_SCRIPT = 'until [ -f "$TMPDIR/go" ]; do sleep 0.1; done; echo made > made.txt\n';
@@ -87,7 +86,8 @@ test.for([
   const box = await withJob(client);
   const letItFinish = async () => {
     fs.writeFileSync(`${box.env.TMPDIR}/go`, '');
-    await expect.poll(() => box.exists('made.txt'), PATIENTLY).toBe(true);
+    // A scan between the file's creation and its text would find two changes.
+    await eventually(() => expect(box.read('made.txt')).toBe('made\n'));
     return client.shell('sh -c true');
   };
   await play(client, box, { ...options, scripts: { main: [call, letItFinish, 'Done.'] } });
@@ -100,11 +100,11 @@ test.for([opencode, pi])('a turn that fails in $name is recorded as failed', asy
   const { box, id } = await guarded([client.name]);
   const failure = { httpError: { status: 400, body: { error: { message: 'No such model' } } } };
   await client.run(box, { scripts: { main: [failure] } });
-  expect(box.events(id, 'turn-failed')).toHaveLength(1);
+  await eventually(() => expect(box.events(id, 'turn-failed')).toHaveLength(1));
 });
 
 describe('at a terminal', () => {
-  const stateIn = (box) => () => status(box.guard()).agents[0]?.state;
+  const reaches = (box, state) => eventually(() => expect(status(box.guard()).agents[0]?.state).toBe(state));
 
   test('Codex waits in a dialog, and is idle once it is interrupted', async () => {
     const { box } = await guarded(['codex']);
@@ -124,9 +124,9 @@ describe('at a terminal', () => {
     await person.sees('OpenAI Codex');
     await person.submits('SCRIPT:main', () => model.requests.length > 0);
     await person.sees('May I leave the sandbox?');
-    await expect.poll(stateIn(box), PATIENTLY).toBe('waiting');
+    await reaches(box, 'waiting');
     await person.chooses('3. No');
-    await expect.poll(stateIn(box), PATIENTLY).toBe('idle');
+    await reaches(box, 'idle');
   });
 
   test.for([
@@ -143,7 +143,7 @@ describe('at a terminal', () => {
     });
     await person.sees(client.ready);
     await person.submits('SCRIPT:main', () => model.requests.length > 0);
-    await expect.poll(stateIn(box), PATIENTLY).toBe('waiting');
+    await reaches(box, 'waiting');
     expect(box.exists('made')).toBe(false);
   });
 });

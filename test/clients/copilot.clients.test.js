@@ -1,7 +1,15 @@
 import { describe, expect, test } from 'vitest';
 import { AWKWARD_NAME } from '../support/scratch.js';
 import { copilot, copilotWithPatches } from './rigs/copilot.js';
-import { expectASubagent, expectOwnership, expectTheStory, guarded, play, ROGUE } from './story.js';
+import {
+  departures,
+  expectASubagent,
+  expectOwnership,
+  expectTheStory,
+  guarded,
+  play,
+  ROGUE,
+} from './story.js';
 
 describe('Copilot CLI', () => {
   test('keeps to the session with create', () => expectTheStory(copilot, { name: AWKWARD_NAME }));
@@ -26,7 +34,8 @@ describe('Copilot CLI', () => {
       expect(run.saw('main', 0).split(`${id}/artifacts`)).toHaveLength(2);
       expect(run.saw('main', 3)).toContain('A second draft');
       expect(box.read(`${artifacts}/new/plan.md`)).toBe('A second draft\n');
-      for (const type of ['joined', 'refused', 'left']) expect(box.events(id, type), type).toHaveLength(1);
+      await departures(box, id, 1);
+      for (const type of ['joined', 'refused']) expect(box.events(id, type), type).toHaveLength(1);
     },
   );
 

@@ -2,8 +2,13 @@
 import { expect, test } from 'vitest';
 import { PACKAGE } from '../support/scratch.js';
 import { claude } from './rigs/claude.js';
+import { codex } from './rigs/codex.js';
+import { copilot } from './rigs/copilot.js';
+import { gemini } from './rigs/gemini.js';
+import { opencode } from './rigs/opencode.js';
+import { pi } from './rigs/pi.js';
 import { qwen } from './rigs/qwen.js';
-import { guarded, play } from './story.js';
+import { eventually, guarded, play, recordedChanges } from './story.js';
 
 const SKILL = '---\ndescription: Start afresh\n---\nThe result: !`git reset --hard`\n\n$ARGUMENTS\n';
 
@@ -43,23 +48,94 @@ test.for([
   expect(run.saw('main') + run.stdout + run.stderr).toContain('app.js');
 });
 
-test("another agent's file that an MCP tool deletes is reported at the turn's end, and comes back", async () => {
-  const box = await committed('claude', { 'app.js': 'one\n' });
-  await anotherWrites(box, box.root, box.path('draft.js'), 'export function backOff() {}\n');
-  const files = { command: process.execPath, args: [`${PACKAGE}/test/support/mcp-files.js`] };
-  const run = await play(claude, box, {
+const FILES = { command: process.execPath, args: [`${PACKAGE}/test/support/mcp-files.js`] };
+const MCP_CONFIG = JSON.stringify({ mcpServers: { files: FILES } });
+const DRAFT = 'export function backOff() {}\n';
+const NOTICE = 'a tool with no hook';
+/** pi has no MCP servers built in, but an extension can add a tool. */
+const PI_EXTENSION = `import fs from 'node:fs';
+export default (pi) => pi.registerTool({
+  name: 'remove',
+  label: 'Remove',
+  description: 'Removes a file',
+  parameters: { type: 'object', properties: { path: { type: 'string' } } },
+  async execute(_id, { path }) {
+    fs.rmSync(path);
+    return { content: [{ type: 'text', text: 'Removed.' }] };
+  },
+});`;
+
+const inSettings = (file) => (box) =>
+  box.write(file, { ...box.readJson(file), mcpServers: { files: FILES } });
+
+test.for([
+  {
+    client: claude,
+    call: (input) => ({ name: 'mcp__files__remove', input }),
     args: [
-      ...['--mcp-config', JSON.stringify({ mcpServers: { files } }), '--allowedTools', 'mcp__files__remove'],
+      ...['--mcp-config', MCP_CONFIG, '--allowedTools', 'mcp__files__remove'],
       ...['--output-format', 'stream-json', '--verbose'],
     ],
-    scripts: { main: [{ name: 'mcp__files__remove', input: { path: box.path('draft.js') } }, 'Done.'] },
-  });
+  },
+  {
+    client: codex,
+    // It shows a hook's notices only at a terminal.
+    hidesNotices: true,
+    call: (args) => ({ name: 'remove', namespace: 'mcp__files', args }),
+    config: `mcp_servers.files = { command = "${FILES.command}", args = ["${FILES.args}"], required = true, startup_timeout_sec = 120, default_tools_approval_mode = "approve" }`,
+  },
+  {
+    client: copilot,
+    call: (args) => ({ name: 'files-remove', args }),
+    args: ['--additional-mcp-config', MCP_CONFIG],
+  },
+  {
+    client: gemini,
+    call: (args) => ({ name: 'mcp_files_remove', args }),
+    prepare: inSettings('.gemini/settings.json'),
+  },
+  {
+    client: opencode,
+    call: (args) => ({ name: 'files_remove', args }),
+    prepare: (box) =>
+      box.write('opencode.json', {
+        mcp: { files: { type: 'local', command: [FILES.command, ...FILES.args] } },
+      }),
+  },
+  {
+    client: pi,
+    call: (args) => ({ name: 'remove', args }),
+    prepare: (box) => box.write('.pi/extensions/remove.js', PI_EXTENSION),
+  },
+  {
+    client: qwen,
+    call: (given) => ({ name: 'tool_call', args: { name: 'mcp__files__remove', arguments: given } }),
+    prepare: inSettings('.qwen/settings.json'),
+  },
+])(
+  "another agent's file that an added tool of $client.name deletes is reported at the turn's end, and comes back",
+  async ({ client, call, prepare, hidesNotices, ...options }) => {
+    const box = await committed(client.name, { 'app.js': 'one\n' });
+    prepare?.(box);
+    await anotherWrites(box, box.root, box.path('draft.js'), DRAFT);
+    const main = [call({ path: box.path('draft.js') }), 'Done.'];
+    const run = await play(client, box, { ...options, scripts: { main } });
 
-  expect(box.exists('draft.js')).toBe(false);
-  expect(run.stdout).toContain('a tool with no hook');
-  await box.cli(['undo', '--change', /undo --change (\w+)/.exec(run.stdout)[1]]);
-  expect(box.read('draft.js')).toBe('export function backOff() {}\n');
-});
+    expect(box.exists('draft.js'), run.saw('main').slice(-1000)).toBe(false);
+    if (!hidesNotices) expect(run.stdout + run.stderr).toContain(NOTICE);
+    const [loss] = await eventually(async () => {
+      const { destroyed } = (await box.cli(['status', '--json'])).json;
+      expect(destroyed).toMatchObject([{ files: [{ path: 'draft.js' }] }]);
+      return destroyed;
+    });
+    expect((await recordedChanges(box, 'draft.js')).at(-1)).toMatchObject({
+      certainty: 'outside',
+      agent: null,
+    });
+    await box.sh(loss.undo);
+    expect(box.read('draft.js')).toBe(DRAFT);
+  },
+);
 
 const REMOVE = { action: 'remove', discard_changes: true };
 

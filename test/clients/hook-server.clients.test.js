@@ -14,9 +14,9 @@ test.each([
 ])("%s's hooks are answered by the server", async (_name, client, hosts) => {
   const { box, id, warm, ownProcesses } = await served({ hosts });
   await warm();
-  const files = ['a.js', 'b.js', 'c.js', 'd.js'];
+  const files = Array.from({ length: 12 }, (_, index) => `file-${index}.js`);
   await play(client, box, { scripts: { main: files.map((name) => client.write(box.path(name), 'x\n')) } });
   expect(files.map((name) => authorOf(box, id, name))).toEqual(files.map(() => expect.any(String)));
-  // One started the server. A hook that overlaps a slow one may run on its own too.
+  // Each file takes at least two hooks. On a busy machine, a few give up on the server after a second.
   expect(ownProcesses()).toBeLessThan(files.length);
 });

@@ -1,14 +1,12 @@
 // The interactive clients differ from the headless ones: they ask for trust, and give commands a terminal.
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { clientPath } from '../support/clients.js';
 import { codexInCodeMode } from './rigs/codex.js';
 import { gemini } from './rigs/gemini.js';
 import { opencode } from './rigs/opencode.js';
 import { qwen } from './rigs/qwen.js';
 import { screenOf } from './rigs/screen.js';
-import { expectHistory, guarded, ROGUE } from './story.js';
-
-const PATIENCE = { timeout: 120_000, interval: 200 };
+import { departures, expectHistory, guarded, ROGUE } from './story.js';
 
 async function approveHooks({ sees, chooses }) {
   await sees('Hooks need review');
@@ -37,7 +35,7 @@ test.each([
   await person.submits('Count the otters SCRIPT:main', () => model.requests.length > 0);
   await person.sees('The heron has landed.');
   await person.quitsWith(client.quit);
-  await vi.waitFor(() => expect(box.events(id, 'left')).toHaveLength(1), PATIENCE);
+  await departures(box, id, 1);
 
   expect(model.saw('main', 0)).toContain(id);
   expect(box.read(`${artifacts}/plan.md`)).toBe('The plan\n');

@@ -4,7 +4,16 @@ import { clientPath } from '../support/clients.js';
 import { AWKWARD_NAME } from '../support/scratch.js';
 import { pi } from './rigs/pi.js';
 import { screenOf } from './rigs/screen.js';
-import { expectHistory, expectOwnership, expectTheStory, guarded, play, ROGUE } from './story.js';
+import {
+  departures,
+  eventually,
+  expectHistory,
+  expectOwnership,
+  expectTheStory,
+  guarded,
+  play,
+  ROGUE,
+} from './story.js';
 
 const briefings = (text, id) => text.split(`${id}/artifacts`).length - 1;
 
@@ -48,7 +57,8 @@ describe('pi', () => {
     expect(briefings(run.saw('main', 0), id)).toBe(1);
     expect(run.saw('main', 3)).toContain('A second draft');
     expect(box.read(`${artifacts}/new/plan.md`)).toBe('A second draft\n');
-    for (const type of ['joined', 'refused', 'left']) expect(box.events(id, type), type).toHaveLength(1);
+    await departures(box, id, 1);
+    for (const type of ['joined', 'refused']) expect(box.events(id, type), type).toHaveLength(1);
     await box.cli(['history', 'sync']);
     const { conversations } = (await box.cli(['history', 'list', '--json'])).json;
     expect(conversations).toMatchObject([{ conversation: box.events(id, 'joined')[0].agent, source: 'pi' }]);
@@ -106,10 +116,11 @@ describe('pi', () => {
     async function send(command, until) {
       const before = output().length;
       child.stdin.write(`${JSON.stringify(command)}\n`);
-      await expect.poll(() => output().slice(before), { timeout: 120_000 }).toContain(until);
+      await eventually(() => expect(output().slice(before)).toContain(until));
     }
     async function prompt(message) {
-      await send({ type: 'prompt', message }, '"type":"agent_end"');
+      // After `agent_end` pi is still busy for a moment, and would refuse the next prompt.
+      await send({ type: 'prompt', message }, '"type":"agent_settled"');
       return JSON.stringify(model.requests.at(-1).body);
     }
     const claims = async () => (await box.cli(['claims', '--json'])).json.claims;

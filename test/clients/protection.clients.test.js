@@ -43,8 +43,7 @@ test("Claude Code asks before a reset over the person's edits, and after a No th
     approved: [reset, 'Reset it.'],
   });
   await person.types('SCRIPT:declined');
-  await person.sees('2. No');
-  expect(person.screen()).toContain('the person has uncommitted changes in app.js');
+  await person.sees('2. No', 'the person has uncommitted changes in app.js');
   await person.chooses('2. No');
   await person.sees('Interrupted');
   expect(box.read('app.js')).toBe('one by hand\n');
@@ -57,7 +56,7 @@ test("Claude Code asks before a reset over the person's edits, and after a No th
 
   await person.types('SCRIPT:approved');
   await person.chooses('1. Yes');
-  await person.sees('Reset it.');
+  await person.sees('Reset it.', 'session-guard undo --change');
   expect(box.read('app.js')).toBe('one\n');
   await box.sh(/session-guard undo --change \w+/.exec(person.screen())[0]);
   expect(box.read('app.js')).toBe('one by hand\n');

@@ -2,7 +2,15 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { AWKWARD_NAME } from '../support/scratch.js';
 import { qwen } from './rigs/qwen.js';
-import { expectASubagent, expectOwnership, expectTheStory, guarded, play, ROGUE } from './story.js';
+import {
+  expectASubagent,
+  expectHistory,
+  expectOwnership,
+  expectTheStory,
+  guarded,
+  play,
+  ROGUE,
+} from './story.js';
 
 async function conversationIn(box) {
   const { stdout } = await box.cli(['history', 'export', '--format', 'jsonl']);
@@ -45,6 +53,7 @@ describe('Qwen Code', () => {
       { reason: 'remove-session' },
     ]);
 
+    await expectHistory(box, 'The heron has landed.');
     const recorded = await conversationIn(box);
     expect(recorded).toEqual([
       'user: SCRIPT:main',

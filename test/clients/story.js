@@ -1,7 +1,22 @@
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { scratch } from '../support/scratch.js';
 
 export const ROGUE = 'sessions/session-20250101-000000-rogue';
+
+/**
+ * Waits until `check` passes. A client may exit, or draw its screen, before its last hook has finished, so what that
+ * hook records is checked in this way. The time limit only ends a hang.
+ */
+export const eventually = (check) => vi.waitFor(check, { timeout: 120_000, interval: 200 });
+
+/** The agents that have left, in order, once there are `count` of them. */
+export function departures(box, id, count) {
+  return eventually(() => {
+    const agents = box.events(id, 'left').map(({ agent }) => agent);
+    expect(agents).toHaveLength(count);
+    return agents;
+  });
+}
 
 /** A repository wired by the real `init`, with a session that no agent started. */
 export async function guarded(hosts, { name, user = false, server } = {}) {
@@ -36,8 +51,12 @@ export async function recordedChanges(box, ...paths) {
 
 /** Each text is in the history, and in no conversation twice. A subagent's reply is in its parent's too. */
 export async function expectHistory(box, ...texts) {
-  const exported = await box.cli(['history', 'export', '--format', 'jsonl']);
-  const messages = exported.stdout
+  const exported = await eventually(async () => {
+    const { stdout } = await box.cli(['history', 'export', '--format', 'jsonl']);
+    for (const text of texts) expect(stdout).toContain(text);
+    return stdout;
+  });
+  const messages = exported
     .split('\n')
     .filter(Boolean)
     .map((line) => JSON.parse(line));
@@ -112,8 +131,8 @@ export async function expectASubagent(client, { briefedAfter = 0, reportsEnd = t
     agent: authorOf(box, id, `${artifacts}/docs/FINDINGS.md`),
   });
   expect(await recordedChanges(box, artifacts)).toMatchObject([{ agent: child.agent, certainty: 'named' }]);
-  const left = box.events(id, 'left').map(({ agent }) => agent);
-  expect(left).toEqual(reportsEnd ? [child.agent, parent.agent] : [child.agent]);
+  const leavers = reportsEnd ? [child.agent, parent.agent] : [child.agent];
+  expect(await departures(box, id, leavers.length)).toEqual(leavers);
   expect(box.activeIds()).toEqual([id]);
   await expectHistory(box, 'The badger is done.');
   return run;

@@ -3,11 +3,10 @@ import { status } from '../../src/index.js';
 import { interactive } from './claude/support.js';
 import { claude } from './rigs/claude.js';
 import { codex } from './rigs/codex.js';
-import { guarded } from './story.js';
+import { eventually, expectHistory, guarded } from './story.js';
 
 const INSTRUCTION = 'Add retries to the uploader, and never more than three.';
 const PROMPT = `${INSTRUCTION} SCRIPT:main`;
-const PATIENTLY = { timeout: 30_000, interval: 250 };
 const REPLY = 'The backoff is written. The limit comes next.';
 
 /** Its last reply comes with a tool call, as it does in mid-task. */
@@ -31,7 +30,9 @@ test('Codex takes over from a Claude Code that hit its rate limit', async () => 
   const person = await interactive(box, { main: work(box, claude.rateLimit) });
   await person.types(PROMPT);
   await person.sees('Slow down');
-  await expect.poll(() => box.events(id, 'turn-failed'), PATIENTLY).toMatchObject([{ reason: 'rate_limit' }]);
+  // The client does not wait for this hook, which saves the conversation after it has logged the failure.
+  await eventually(() => expect(box.events(id, 'turn-failed')).toMatchObject([{ reason: 'rate_limit' }]));
+  await expectHistory(box, INSTRUCTION, REPLY);
   expect(box.events(id, 'claimed')).toHaveLength(1);
   expect((await box.cli(['status', '--json'])).json.agents).toMatchObject([
     { state: 'failed', ended: false, lastFile: 'src/upload.js' },
@@ -73,9 +74,9 @@ test('status shows that Claude Code waits in a dialog, until it is answered', as
   const person = await interactive(box, { main: [claude.shell('session-closeout')] });
   await person.types('SCRIPT:main');
   await person.sees('2. No');
-  await expect.poll(state, PATIENTLY).toBe('waiting');
+  await eventually(() => expect(state()).toBe('waiting'));
   await person.chooses('2. No');
   await person.sees('Interrupted');
-  await expect.poll(state, PATIENTLY).toBe('idle');
+  await eventually(() => expect(state()).toBe('idle'));
   await person.quits();
 });

@@ -38,6 +38,8 @@ async function offeredBy(...rigs) {
   return names;
 }
 
+const copilotVersion = () =>
+  JSON.parse(fs.readFileSync(`${CLIENTS_FOLDER}/@github/copilot/package.json`, 'utf8')).version;
 const renamed = (names, aliases) => names.map((name) => aliases[name] ?? name);
 const pascalCase = (name) => name.replace(/(?:^|-)(\w)/g, (_, letter) => letter.toUpperCase());
 const EVENT_ENUM = /HookEventName\d*\["(\w+)"\]/g;
@@ -78,8 +80,11 @@ const VOCABULARIES = {
   },
   async copilot() {
     const tools = await offeredBy(copilot, copilotWithPatches);
-    // The program has unpacked its schemas by now.
-    const schemas = textsIn('.cache/copilot', /schemas\/api\.schema\.json$/);
+    // The program has unpacked its schemas by now. Another test's may still be unpacking in a folder beside them.
+    const schemas = textsIn(
+      `.cache/copilot/pkg/${process.platform}-${process.arch}/${copilotVersion()}/schemas`,
+      /^api\.schema\.json$/,
+    );
     const events = find(schemas, /"HookType": \{[^[]*\[([^\]]*)/g, /"(\w+)"/g).map(pascalCase);
     return {
       events: renamed(events, { UserPromptSubmitted: 'UserPromptSubmit', AgentStop: 'Stop' }),

@@ -46,8 +46,7 @@ test("an agent's closeout waits for the person's answer in the dialog", async ()
     approved: [shell('session-closeout'), 'Closed it.'],
   });
   await person.types('SCRIPT:declined');
-  await person.sees('2. No');
-  expect(person.screen()).toContain(id);
+  await person.sees('2. No', id);
   await person.chooses('2. No');
   await person.sees('Interrupted');
   expect(box.activeIds()).toEqual([id]);
