@@ -52,7 +52,6 @@ const FILES = { command: process.execPath, args: [`${PACKAGE}/test/support/mcp-f
 const MCP_CONFIG = JSON.stringify({ mcpServers: { files: FILES } });
 const DRAFT = 'export function backOff() {}\n';
 const NOTICE = 'a tool with no hook';
-/** pi has no MCP servers built in, but an extension can add a tool. */
 const PI_EXTENSION = `import fs from 'node:fs';
 export default (pi) => pi.registerTool({
   name: 'remove',

@@ -37,6 +37,18 @@ test.for([
   expect(await doctor((await afterCall(host, tool, input)).guard())).toEqual([]);
 });
 
+test('a Copilot CLI that is too old is reported by its calls, however it was installed', async () => {
+  const box = scratch();
+  await init(box.guard(), { hosts: ['copilot'] });
+  const [{ matcher }] = box.readJson('.github/hooks/session-guard.json').hooks.PreToolUse;
+  const payload = { ...payloadOf('copilot', 'before-shell', box.root), tool_name: 'bash' };
+  expect(matcher.split('|')).toContain(payload.tool_name);
+  await box.cli(['hook', 'copilot'], { input: JSON.stringify(payload) });
+  expect(await doctor(box.guard())).toMatchObject([
+    { code: 'client-unsupported', message: expect.stringMatching(/^Copilot CLI.*bash/) },
+  ]);
+});
+
 test("Qwen Code's sandbox, which turns hooks off, is reported only where it counts", async () => {
   const box = scratch();
   const sandbox = { tools: { executionSandbox: { backend: 'auto' } } };

@@ -43,6 +43,8 @@ const hooks: HookTable = {
     Read: VIEW,
     Bash: shellTool({ dialect: 'system', background }),
   },
+  // The names that versions before 1.0.62 use. Such a call is not judged, but once it has arrived `doctor` reports it.
+  matcherOf: (tools) => [...tools, 'bash', 'powershell', 'edit'].join('|'),
   quirks: { contextOnlyAfter: true, needsParentFolder: true },
   recognises,
   normalise(payload) {

@@ -75,7 +75,7 @@ export function inspectClients(
     findings.push({
       code: 'client-unsupported',
       message: `${title}, or a client that runs its hooks, called ${quoted(tool, 80)} ${ago(at)}. The guard cannot judge that tool, so the call passed unchecked.`,
-      remedy: 'Upgrade session-guard. Until then, commit your work before that client runs.',
+      remedy: 'Upgrade that client and session-guard. Until then, commit your work before the client runs.',
     });
   }
   return { findings, asked };
