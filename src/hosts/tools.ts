@@ -89,7 +89,7 @@ export function shellTool({ dialect, folderKey, background }: ShellOptions = {})
   };
 }
 
-/** A tool that can remove a worktree. It is judged and recorded as the git command that does the same. */
+/** A tool that leaves a worktree, and may remove it. */
 export function exitWorktreeTool(
   folderOf: (input: JsonObject, payload: JsonObject) => string | undefined,
 ): ToolRow {
@@ -97,11 +97,15 @@ export function exitWorktreeTool(
     changesFiles: true,
     call(input, payload) {
       const folder = input.action === 'remove' ? folderOf(input, payload) : undefined;
-      if (!folder) return undefined;
-      const force = input.discard_changes ? ' --force' : '';
-      return { kind: 'shell', command: `git worktree remove${force} ${shellQuote(folder)}` };
+      return worktreeRemoval(folder, input.discard_changes);
     },
   };
+}
+
+/** A client's own removal of a worktree is judged and recorded as the git command that does the same. */
+export function worktreeRemoval(folder: string | undefined, force: unknown): ToolCall | undefined {
+  if (!folder) return undefined;
+  return { kind: 'shell', command: `git worktree remove${force ? ' --force' : ''} ${shellQuote(folder)}` };
 }
 
 /** Several tools that go by one name, and are told apart by their arguments. */

@@ -5,7 +5,7 @@ import { claude } from './rigs/claude.js';
 import { codex } from './rigs/codex.js';
 import { copilot } from './rigs/copilot.js';
 import { gemini } from './rigs/gemini.js';
-import { opencode } from './rigs/opencode.js';
+import { opencode, opencode2 } from './rigs/opencode.js';
 import { pi } from './rigs/pi.js';
 import { qwen } from './rigs/qwen.js';
 import { eventually, guarded, play, recordedChanges } from './story.js';
@@ -162,5 +162,24 @@ test.for([
   const run = await play(client, box, { args, scripts: { main: [enter, exitOverTheirWork] } });
 
   expect(box.exists(file)).toBe(true);
+  expect(run.saw('main', 2)).toContain('theirs.js');
+});
+
+test("a script of OpenCode 2 cannot remove a worktree with another agent's work", async () => {
+  const box = await committed('opencode', { 'app.js': 'one\n' });
+  const script = (tool, input) => ({
+    name: 'execute',
+    args: { code: `return await tools.opencode.${tool}(${JSON.stringify(input)})` },
+  });
+  let directory;
+  const removeOverTheirWork = async () => {
+    [, directory] = box.git('worktree', 'list', '--porcelain').match(/(?<=^worktree ).+/gm);
+    await anotherWrites(box, directory, `${directory}/theirs.js`, 'export {};\n');
+    return script('worktree_remove', { directory, force: true });
+  };
+  const main = [script('worktree_create', { name: 'side' }), removeOverTheirWork];
+  const run = await play(opencode2, box, { scripts: { main } });
+
+  expect(box.exists(`${directory}/theirs.js`)).toBe(true);
   expect(run.saw('main', 2)).toContain('theirs.js');
 });

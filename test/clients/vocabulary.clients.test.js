@@ -31,9 +31,13 @@ function find(texts, ...patterns) {
 async function offeredBy(...rigs) {
   const names = [];
   for (const rig of rigs) {
-    const { requests } = await rig.run(scratch({ git: true }), { scripts: { main: [] } });
+    const { requests, saw } = await rig.run(scratch({ git: true }), { scripts: { main: [] } });
     const { tools } = requests.find(({ script }) => script).body;
     names.push(...tools.map((tool) => tool.name ?? tool.function?.name ?? tool.type));
+    // OpenCode 2 lists in its system prompt the tools that only a script can call.
+    names.push(
+      ...find([saw('main', 0)], /^ *- tools\.([\w.]+)\(/gm).map((name) => name.replaceAll('.', '_')),
+    );
   }
   return names;
 }

@@ -4,7 +4,7 @@ import type { Client } from '../client.js';
 import { SKIPS_CLAUDE_MD } from '../host.js';
 import { FROM_PLUGIN, failureCode, optionalId, pluginAnswer } from '../payload.js';
 import type { HookTable } from '../table.js';
-import { editTool, patchTool, readTool, shellTool, writeTool } from '../tools.js';
+import { editTool, patchTool, readTool, shellTool, worktreeRemoval, writeTool } from '../tools.js';
 import { history } from './history.js';
 import { CONVERSATION_VARIABLE, PARENT_VARIABLE, SUBAGENTS_VARIABLE } from './variables.js';
 
@@ -49,6 +49,11 @@ const hooks: HookTable = {
     read: readTool('filePath'),
     bash: SHELL,
     shell: SHELL,
+    // Version 2's model calls this from a script in its `execute` tool.
+    opencode_worktree_remove: {
+      changesFiles: true,
+      call: ({ directory, force }) => worktreeRemoval(asString(directory), force),
+    },
   },
   normalise(payload) {
     const { tool, callID, args } = objectOf(payload.input);
