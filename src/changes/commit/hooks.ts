@@ -4,6 +4,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { type Environment, userStateFolder } from '../../lib/environment.js';
 import { GuardError, ignoringErrors } from '../../lib/errors.js';
 import { quotedLines } from '../../lib/text.js';
 import { exists, listFolder, lstatOf, readNote, writeNote } from '../../workspace/files.js';
@@ -146,16 +147,51 @@ function hookFailure(hook: string, output: string): GuardError {
   return new GuardError('declined', message, { facts: { hook, output } });
 }
 
-/** The copy is kept between commits, in a private temporary folder: many tools skip whatever lies under `.git`. */
-function copyFolder({ scratch, record }: ProjectGit): string {
+/**
+ * The copy is kept between commits, but not under `.git`, which many tools skip. Tools also search upward for packages
+ * and settings, where another user could put some, so the temporary folder is only the last resort.
+ */
+function copyFolder(git: ProjectGit): string {
+  const { scratch, record } = git;
   let folder = existingCopy(scratch);
-  if (!folder) {
+  // A sandbox may not let this command write where the last one could.
+  if (!folder || !makePrivate(folder)) {
     fs.rmSync(path.join(scratch, 'copy.git'), { recursive: true, force: true });
-    folder = physicalPath(fs.mkdtempSync(path.join(record.env.TMPDIR || os.tmpdir(), FOLDER_PREFIX)));
+    folder = ignoringErrors(() => folderInUserState(git)) ?? newFolder(record.env.TMPDIR || os.tmpdir());
     writeNote(path.join(scratch, 'copy.json'), { folder });
   }
-  fs.chmodSync(folder, 0o700);
   return folder;
+}
+
+function makePrivate(folder: string): boolean {
+  return ignoringErrors(() => fs.chmodSync(folder, 0o700) ?? true) ?? false;
+}
+
+function newFolder(parent: string): string {
+  return physicalPath(fs.mkdtempSync(path.join(parent, FOLDER_PREFIX)));
+}
+
+/** Nothing else clears that place, so the copies of repositories that are gone are deleted here. */
+function folderInUserState({ record, repository }: ProjectGit): string | undefined {
+  const parent = copiesRoot(record.env);
+  if (!parent || within(repository.top, physicalPath(parent)) !== undefined) return undefined;
+  fs.mkdirSync(parent, { recursive: true, mode: 0o700 });
+  removeOrphans(parent);
+  return newFolder(parent);
+}
+
+function copiesRoot(env: Environment): string | undefined {
+  const state = userStateFolder(env);
+  return state && path.join(state, 'session-guard', 'commits');
+}
+
+/** Deletes the copies whose git folder is gone. */
+function removeOrphans(parent: string): void {
+  for (const { name } of listFolder(parent))
+    ignoringErrors(() => {
+      const gitDir = /^gitdir: (.+)/.exec(fs.readFileSync(path.join(parent, name, '.git'), 'utf8'))?.[1];
+      if (gitDir && !exists(gitDir)) fs.rmSync(path.join(parent, name), { recursive: true });
+    });
 }
 
 /** Once the system has cleared its temporary files, another user may have made a folder of the same name. */
@@ -177,4 +213,6 @@ export function removeHookCopies(record: ChangeRecord): void {
         fs.rmSync(folder, { recursive: true, force: true });
     });
   }
+  const parent = copiesRoot(record.env);
+  if (parent) removeOrphans(parent);
 }
