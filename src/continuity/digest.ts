@@ -35,6 +35,8 @@ export interface Digest {
   touches: Touch[];
   /** Of every file that changed along the way. */
   histories: FileHistory[];
+  /** Every path that the record has a change of, also where git made it or nothing is left of it. */
+  recordedPaths: Set<string>;
 }
 
 /** With `resumedAt`, only the work since then. A record that cannot be read costs a warning, and is taken as empty. */
@@ -48,11 +50,13 @@ export function digestOf(
     const [record, since] = [open(guard), resumedAt ? new Date(resumedAt) : undefined];
     const changes = selectChanges(record, { session: session.id, since });
     const histories = workIn(record, changes);
-    return { histories, touches: touchesIn(record, histories, changes) };
+    const recordedPaths = new Set(changes.flatMap(({ files }) => files.map(({ path }) => path)));
+    return { histories, touches: touchesIn(record, histories, changes), recordedPaths };
   });
   if (recorded?.histories.length) return recorded;
   const { events } = readRecord(guard, session);
-  return { histories: [], touches: loggedTouches(resumedAt ? sinceResume(events) : events) };
+  const touches = loggedTouches(resumedAt ? sinceResume(events) : events);
+  return { histories: [], touches, recordedPaths: recorded?.recordedPaths ?? new Set() };
 }
 
 /** What git put in place is nobody's work, and neither is the Captain's Log, which the guard itself writes. */

@@ -108,3 +108,18 @@ test.each(['git reset -q --hard', 'git stash -q'])(
     expect(JSON.stringify(dataOf(box, {}))).not.toContain(command);
   },
 );
+
+test("the closing summary's files are those of the record, without what a pull brought or a rename left", async () => {
+  const { box, id, ann } = await twoAgents();
+  await ann.bash('mv routes.js paths.js');
+  await box.run('sh', [
+    '-ec',
+    'git clone -q . ~/up; cd ~/up; echo up > theirs.md; git add .; git commit -qm Up',
+  ]);
+  await ann.bash('git pull -q ~/up HEAD');
+  box.write('by-hand.md', 'Written after the last hook.\n');
+  await box.cli(['closeout', id]);
+  expect(box.read(`sessions/${id}/session-summary.md`)).toContain(
+    '### Project files changed\n\n- `by-hand.md` (uncommitted)\n- `paths.js` (uncommitted)\n\n',
+  );
+});

@@ -1,8 +1,7 @@
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
 import { openRecord } from '../../changes/open.js';
-import { namesOf } from '../../changes/rules/file-history.js';
-import { byFile, digestOf, type TouchedFile } from '../../continuity/digest.js';
+import { byFile, type Digest, digestOf, type TouchedFile } from '../../continuity/digest.js';
 import { linesChanged } from '../../continuity/summary.js';
 import { todosOf } from '../../continuity/todos.js';
 import { readForgotten } from '../../history/forgotten/markers.js';
@@ -33,8 +32,6 @@ export function gatherSummaryFacts(
   // A repair may end a session that was abandoned months ago. What git has seen since is not its work.
   const began = reason === 'repair' ? undefined : (reopened ?? session.createdAt);
   const byGit = began === undefined ? undefined : projectChanges(guard.workspace, new Date(began));
-  const standing = new Set(touched.map(({ path }) => path));
-  const unchanged = new Set(digest.histories.filter(({ now }) => !standing.has(now.path)).flatMap(namesOf));
   return {
     session,
     reason,
@@ -43,8 +40,7 @@ export function gatherSummaryFacts(
     resumedAt,
     artifacts,
     events: readRecord(guard, session).events,
-    changedFiles:
-      byGit?.filter(({ path, state }) => state !== 'committed' || !unchanged.has(path)) ?? inProject(touched),
+    changedFiles: byGit ? reconciled(digest, byGit) : inProject(touched),
     diffstat: linesChanged(guard, session, digest),
     touched,
     todos: todosOf(guard, session),
@@ -57,6 +53,22 @@ function hasClosingSection(guard: Guard, session: Session): boolean {
 
 function changedAt(session: Session, artifact: string): number {
   return lstatOf(path.join(session.path, ARTIFACTS_FOLDER, artifact))?.ctimeMs ?? 0;
+}
+
+/**
+ * The files are those of the record, as in every other account of the work. Git says which are committed, and adds
+ * those that changed unseen. What a pull brought, or what was taken back, is on the record and so is not added.
+ */
+function reconciled({ touches, histories, recordedPaths }: Digest, byGit: ChangedFile[]): ChangedFile[] {
+  const states = new Map(byGit.map(({ path, state }) => [path, state]));
+  const recorded = inProject(histories.length > 0 ? byFile(touches) : []);
+  const listed = new Set(recorded.map(({ path }) => path));
+  const isUnseen = ({ path, state, deleted }: ChangedFile): boolean =>
+    !recordedPaths.has(path) || (state === 'uncommitted' && !deleted && !listed.has(path));
+  return recorded
+    .map((file) => ({ ...file, state: states.get(file.path) ?? file.state }))
+    .concat(byGit.filter(isUnseen))
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
 /** Without git, whether a file is committed cannot be told. */
