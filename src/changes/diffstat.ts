@@ -1,6 +1,5 @@
 // Counts added and removed lines as git does, so that every figure agrees with `diff` and `git diff`.
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { runGit } from '../workspace/git.js';
 import { latestAffordable, type NetChange, netByAgent } from './net.js';
@@ -9,6 +8,7 @@ import { isBinary, type ReadVersion } from './rules/content.js';
 import { type FileHistory, versionsIn } from './rules/file-history.js';
 import type { ChangeRecord } from './store/location.js';
 import { BlobReader } from './store/objects.js';
+import { withTemporaryFolder } from './store/temporary.js';
 
 export interface LineCounts {
   added: number;
@@ -73,18 +73,23 @@ export class LineCounter {
     if (this.known.has(key)) return this.known.get(key);
     const [old, fresh] = [before, after].map((version) => (version ? read(version) : Buffer.alloc(0)));
     if (!old || !fresh) return undefined;
+    const counts = this.between(old, fresh);
+    this.known.set(key, counts);
+    return counts;
+  }
+
+  /** The same for bytes that are at hand. */
+  between(old: Buffer, fresh: Buffer): LineCounts {
     const evident = evidentCounts(old, fresh);
     const counts = evident ?? { added: 0, removed: 0 };
     if (!evident) this.forGit.push({ old, fresh, counts });
-    this.known.set(key, counts);
     return counts;
   }
 
   count(): void {
     const [pairs, { env }] = [this.forGit.splice(0), this.record];
     if (pairs.length === 0) return;
-    const cwd = fs.mkdtempSync(path.join(env.TMPDIR || os.tmpdir(), 'session-guard-diff-'));
-    try {
+    withTemporaryFolder(env, (cwd) => {
       for (const side of ['old', 'fresh'] as const) {
         fs.mkdirSync(path.join(cwd, side));
         for (const [index, pair] of pairs.entries()) fs.writeFileSync(`${cwd}/${side}/${index}`, pair[side]);
@@ -93,9 +98,7 @@ export class LineCounter {
       const output = runGit(['diff', ...options, 'old', 'fresh'], { cwd, env, mayExitWith: 1 }).toString();
       for (const [, added, removed, index] of output.matchAll(/(\d+)\t(\d+)\t\0?[a-z]+\/(\d+)/g))
         Object.assign(pairs[Number(index)]?.counts ?? {}, { added: Number(added), removed: Number(removed) });
-    } finally {
-      fs.rmSync(cwd, { recursive: true, force: true });
-    }
+    });
   }
 }
 

@@ -57,6 +57,7 @@ export class Histories {
   readonly files: FileHistory[];
   readonly blobs: BlobReader;
   private readonly held: Set<Change>;
+  private readonly disk: Disk;
 
   /**
    * `paths` are files or folders of the record's checkout. Each history ends at what is on disk now.
@@ -68,15 +69,22 @@ export class Histories {
     logEnd?: Change[],
   ) {
     this.blobs = new BlobReader(record);
-    const disk = new Disk(record.checkout);
+    this.disk = new Disk(record.checkout);
     const { changes, held, wanted } = withRenames(record, paths, logEnd);
     this.held = new Set(held);
-    const onDisk = (name: string): Version | undefined => {
-      const file = disk.read(name);
-      if (file?.bytes) this.blobs.remember(file.version, file.bytes);
-      return file?.version;
-    };
-    this.files = fileHistories(changes, onDisk, wanted);
+    this.files = fileHistories(changes, (name) => this.onDisk(name), wanted);
+  }
+
+  /** For a file that the record has no change of: one unseen step that leads to what is on disk. */
+  asFound(path: string): FileHistory {
+    const now = { path, version: this.onDisk(path) };
+    return { steps: [{ order: 0, before: { path }, after: now }], now };
+  }
+
+  private onDisk(name: string): Version | undefined {
+    const file = this.disk.read(name);
+    if (file?.bytes) this.blobs.remember(file.version, file.bytes);
+    return file?.version;
   }
 
   /** Reads these files' versions ahead, so that they cost one run of git between them. */

@@ -16,9 +16,7 @@ export function attributesOf(git: ProjectGit, paths: string[]): Map<string, Attr
   const all = new Map<string, Attributes>(paths.map((path) => [path, {}]));
   if (paths.length === 0) return all;
   const input = Buffer.concat(paths.map((path) => encodeName(`${path}\0`)));
-  const fields = splitNames(
-    git.run(['check-attr', '--stdin', '-z', 'text', 'eol', 'diff', ...FILTERS], { input }),
-  );
+  const fields = splitNames(git.run(['check-attr', '--stdin', '-z', 'text', 'eol', ...FILTERS], { input }));
   for (let at = 0; at < fields.length; at += 3) {
     const [path = '', name = '', value] = fields.slice(at, at + 3);
     if (value !== 'unspecified') Object.assign(all.get(path) ?? {}, { [name]: value });

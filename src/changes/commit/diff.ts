@@ -1,6 +1,5 @@
 // `diff`: one net patch of an agent's or a turn's uncommitted work. It writes none of git's own files.
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
 import type { AgentIdentity } from '../../hosts/hook-event.js';
@@ -12,15 +11,16 @@ import { hunksOfTexts } from '../diffs.js';
 import { recordedPath } from '../given-paths.js';
 import { type Masker, maskerFor } from '../masking.js';
 import { openRecord, recordingFor, requireRecording } from '../open.js';
-import { isUnder } from '../rules/change.js';
+import { type Change, isUnder } from '../rules/change.js';
 import { isBinary } from '../rules/content.js';
 import { selectionOf } from '../select.js';
 import type { ChangeRecord } from '../store/location.js';
 import { checkStore, isWritable } from '../store/setup.js';
+import { withTemporaryFolder } from '../store/temporary.js';
 import { recordPresentState } from '../undo/undo.js';
 import { callerOf, ownId, resolveWhose, type Whose } from '../whose.js';
 import { type CommitConflict, type DiffFile, describe, draftOf, inCheckout } from './draft.js';
-import { type Plan, type PlannedFile, planCommit, type Selection } from './plan.js';
+import { isSameFile, type Plan, type PlannedFile, planCommit, type Selection } from './plan.js';
 import { ProjectGit } from './project-git.js';
 
 /** With neither `agent` nor `turn`, an agent gets its own work, and a person or a script everybody's. */
@@ -50,7 +50,9 @@ export function diffAsBytes(
 ): Omit<DiffResult, 'patch'> & { patch: Buffer } {
   requireRecording(guard, 'diff');
   const record = openRecord(guard);
-  const selection = resolveSelection(guard, record, options, callerOf(guard, 'diff', options.paths ?? []));
+  const chosen = resolveSelection(guard, record, options, callerOf(guard, 'diff', options.paths ?? []));
+  // A file may be off the record because all of it is secret, which masking would not show.
+  const selection = { ...chosen, withUnrecorded: !chosen.isChosen && !masked };
   // Everybody's work includes the person's latest edits, which no hook may have seen yet.
   const catchesUp = !selection.isChosen && checkStore(record) !== undefined && isWritable(record);
   return withoutWriting(record, (git) => {
@@ -61,8 +63,27 @@ export function diffAsBytes(
     const { files, patch } = describe(git, draft, !masked);
     const mask = masked && maskerFor(guard.workspace);
     const shown = mask ? Buffer.from(draft.files.map((file) => maskedPatch(file, mask)).join('')) : patch;
-    return { files, patch: shown, conflicts: draft.conflicts };
+    const outside = new Set(selection.isChosen ? [] : draft.files.filter(hasOutsideWork).map(presentName));
+    const hasOutside = (file: DiffFile): boolean => outside.has(git.repository.prefix + file.path);
+    return {
+      files: files.map((file) => (hasOutside(file) ? { ...file, outside: true } : file)),
+      patch: shown,
+      conflicts: draft.conflicts,
+    };
   });
+}
+
+function presentName({ base, result }: PlannedFile): string | undefined {
+  return (result ?? base)?.path;
+}
+
+/** Whether everybody's version of a file has more than what agents' calls did to it. */
+function hasOutsideWork({ base, result, taken, pickOn }: PlannedFile): boolean {
+  const isInCall = (change?: Change): boolean => change !== undefined && change.certainty !== 'outside';
+  if (!taken.some(isInCall)) return true;
+  return result && !result.bytes
+    ? !taken.every(isInCall)
+    : !isSameFile(pickOn(base, isInCall).result, result);
 }
 
 /** It has no `isChosen` if a person or a script has named nobody. */
@@ -101,17 +122,14 @@ export function planGiven(git: ProjectGit, selection: Selection): Plan {
 
 /** New objects go to a temporary folder, so this also works where `.git` is read-only. */
 export function withoutWriting<T>(record: ChangeRecord, work: (git: ProjectGit) => T): T {
-  const scratch = fs.mkdtempSync(path.join(record.env.TMPDIR || os.tmpdir(), 'session-guard-diff-'));
-  try {
+  return withTemporaryFolder(record.env, (scratch) => {
     const objects = path.join(scratch, 'objects');
     const git = new ProjectGit(record, scratch, { GIT_OBJECT_DIRECTORY: objects });
     const [info, projects] = [path.join(objects, 'info'), path.join(git.repository.commonDir, 'objects')];
     fs.mkdirSync(info, { recursive: true });
     fs.writeFileSync(path.join(info, 'alternates'), `${projects}\n`);
     return work(git);
-  } finally {
-    fs.rmSync(scratch, { recursive: true, force: true });
-  }
+  });
 }
 
 /** Each side is masked whole, since a hunk may show only a part of a secret. */

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { shortName } from '../../agents/identity.js';
 import { named } from '../../lib/text.js';
+import { LineCounter, type LineCounts } from '../diffstat.js';
 import { isUnder } from '../rules/change.js';
 import { fitAsArguments, splitNames } from '../store/names.js';
 import { entriesOf, type Plan, type PlannedFile } from './plan.js';
@@ -17,6 +18,8 @@ export interface DiffFile {
   added: number;
   removed: number;
   agents: string[];
+  /** Only in everybody's diff, for a file that a person or a script has also changed. */
+  outside?: true;
 }
 
 export interface CommitConflict {
@@ -106,23 +109,30 @@ export function describe(
     const kind = KINDS[next().split(' ')[4]?.charAt(0) ?? ''] ?? 'modified';
     statuses.push({ kind, from: kind === 'renamed' ? next() : undefined, name: next() });
   }
-  const takenIn = new Map(
-    draft.files.flatMap(({ base, result, taken }) => [base, result].map((blob) => [blob?.path, taken])),
-  );
-  const files = statuses.map(({ kind, from, name }) => {
-    const [added = 0, removed = 0] = next()
-      .split('\t')
-      .map((count) => Number(count) || 0);
+  const withPath = (side: 'base' | 'result') => new Map(draft.files.map((file) => [file[side]?.path, file]));
+  const [bases, results] = [withPath('base'), withPath('result')];
+  const counter = new LineCounter(git.record);
+  const counts = statuses.map(({ from, name }): LineCounts => {
+    const [added, removed] = next().split('\t');
     // A rename's two names follow its counts.
     if (from) fields.splice(-2);
-    const agents = [...new Set(takenIn.get(name)?.flatMap(({ agent }) => agent ?? []))];
+    if (added !== '-') return { added: Number(added), removed: Number(removed) };
+    // Git counts nothing in a file that is marked `-diff`, as lock files often are. Summaries do, and must agree.
+    const sides = [bases.get(from ?? name)?.base, results.get(name)?.result];
+    const [old, fresh] = sides.map((blob) => (blob ? blob.bytes : Buffer.alloc(0)));
+    return old && fresh ? counter.between(old, fresh) : { added: 0, removed: 0 };
+  });
+  counter.count();
+  const files = statuses.map(({ kind, from, name }, at) => {
+    const { added = 0, removed = 0 } = counts[at] ?? {};
+    const taken = (results.get(name) ?? bases.get(name))?.taken ?? [];
     return {
       path: inCheckout(git, name),
       kind,
       ...(from && { from: inCheckout(git, from) }),
       added,
       removed,
-      agents,
+      agents: [...new Set(taken.flatMap(({ agent }) => agent ?? []))],
     };
   });
   return { files, patch: output.subarray(end) };

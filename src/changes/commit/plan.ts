@@ -22,6 +22,8 @@ export interface Selection {
   isShared?(change: Change): boolean;
   /** Given the files that differ from the commit, before the record is read, it returns those to plan. */
   narrow?(dirty: string[]): string[];
+  /** Also plans the files that would be `unrecorded`. */
+  withUnrecorded?: boolean;
 }
 
 /** Paths are from the top of the repository. */
@@ -43,18 +45,25 @@ export interface Plan {
   /** The committed entries of the files that differ from the commit. */
   committed: Entries;
   unmerged: string[];
+  /** The files that `git diff HEAD` shows and the record has no change of, such as edits from before `init`. */
+  unrecorded: string[];
 }
 
-export function planCommit(git: ProjectGit, { paths, isChosen, isShared, narrow }: Selection): Plan {
+export function planCommit(git: ProjectGit, selection: Selection): Plan {
+  const { paths, isChosen, isShared, narrow, withUnrecorded } = selection;
   const { prefix } = git.repository;
-  const { head, committed, unmerged } = readStatus(git);
+  const { tracked, ...status } = readStatus(git);
+  const { head, committed } = status;
   const listed = [...committed.keys()].map((path) => path.slice(prefix.length));
   let dirty = paths.length > 0 ? listed.filter(underAny(paths)) : listed;
   if (narrow && dirty.length > 0) dirty = narrow(dirty);
-  if (dirty.length === 0) return { head, files: [], shared: [], committed, unmerged };
+  if (dirty.length === 0) return { ...status, files: [], shared: [], unrecorded: [] };
 
   const histories = new Histories(git.record, dirty);
-  const names = committedNames(histories.files, (name) => committed.get(prefix + name), new Set(listed));
+  const recorded = new Set(histories.files.flatMap(namesOf));
+  const unrecorded = dirty.filter((name) => tracked.has(prefix + name) && !recorded.has(name));
+  const all = histories.files.concat(withUnrecorded ? unrecorded.map((name) => histories.asFound(name)) : []);
+  const names = committedNames(all, (name) => committed.get(prefix + name), new Set(listed));
   const relevant = [...names]
     .filter(([{ steps }]) =>
       steps.some(({ change }) => !isChosen || isChosen(change) || (change && isShared?.(change))),
@@ -79,10 +88,12 @@ export function planCommit(git: ProjectGit, { paths, isChosen, isShared, narrow 
     return planFile(git, stored, { base, head, blobs, isChosen }) ?? [];
   });
   const shared = files.flatMap(({ left }) => left.filter((change) => isShared?.(change)));
-  return { head, files: changedAmong(files, isChosen), shared, committed, unmerged };
+  return { ...status, files: changedAmong(files, isChosen), shared, unrecorded };
 }
 
-function readStatus(git: ProjectGit): Pick<Plan, 'head' | 'committed' | 'unmerged'> {
+function readStatus(
+  git: ProjectGit,
+): Pick<Plan, 'head' | 'committed' | 'unmerged'> & { tracked: Set<string> } {
   const { prefix } = git.repository;
   const options = ['--branch', '--no-ahead-behind', '--ignore-submodules'];
   const scope = prefix ? [`:(literal)${prefix}`] : [];
@@ -92,6 +103,7 @@ function readStatus(git: ProjectGit): Pick<Plan, 'head' | 'committed' | 'unmerge
     head: /^# branch\.oid ([\da-f]+)/.exec(listing)?.[1],
     committed: new Map(status.map((entry) => [entry.path, entry.head])),
     unmerged: status.flatMap((entry) => (entry.unmerged ? entry.path : [])),
+    tracked: new Set(status.flatMap((entry) => (entry.head || entry.index ? entry.path : []))),
   };
 }
 
@@ -106,11 +118,11 @@ export function narrowPlan(plan: Plan, isChosen: IsChosen): Plan {
 function changedAmong(files: PlannedFile[], isChosen: IsChosen | undefined): PlannedFile[] {
   return files.filter(
     ({ base, result, conflict, taken }) =>
-      conflict !== undefined || ((taken.length > 0 || !isChosen) && !isSame(base, result)),
+      conflict !== undefined || ((taken.length > 0 || !isChosen) && !isSameFile(base, result)),
   );
 }
 
-function isSame(a: Blob | undefined, b: Blob | undefined): boolean {
+export function isSameFile(a: Blob | undefined, b: Blob | undefined): boolean {
   if (!a || !b) return a === b;
   return a.path === b.path && a.mode === b.mode && Boolean(a.bytes && b.bytes?.equals(a.bytes));
 }

@@ -1,5 +1,4 @@
 // The uncommitted part of each review: the files, counts and conflicts that `diff` gives for the same choice.
-import { attributesOf } from '../commit/as-stored.js';
 import { conflictsByFile, describe, draftOf, explainConflict, inCheckout } from '../commit/draft.js';
 import { narrowPlan, type Plan, type PlannedFile } from '../commit/plan.js';
 import type { ProjectGit } from '../commit/project-git.js';
@@ -19,8 +18,6 @@ export class Uncommitted {
   /** An agent with one turn has the same work as that turn. */
   private readonly byChoice = new Map<string, NetFile[]>();
   private readonly changes: Change[];
-  /** The files that git does not compare line by line, as it is told for some lock files. */
-  private readonly opaque: Set<string>;
   private tracked?: Set<string>;
 
   /** `plan` is for everybody's changes. `leftOut` has the files that differ from the commit but are past the limits. */
@@ -31,8 +28,6 @@ export class Uncommitted {
     private readonly comparer: Comparer,
   ) {
     this.changes = [...new Set(plan.files.flatMap(({ taken }) => taken))];
-    const allNames = plan.files.flatMap(({ names }) => names);
-    this.opaque = new Set([...attributesOf(git, allNames)].flatMap(([name, { diff }]) => (diff ? name : [])));
     for (const { names, taken } of plan.files) {
       const ids = new Set(taken.map(({ id }) => id));
       for (const name of names) this.pending.set(inCheckout(git, name), ids);
@@ -48,7 +43,7 @@ export class Uncommitted {
       const plan = isAll ? this.plan : narrowPlan(this.plan, (change) => !!change && isChosen(change));
       this.byChoice.set(key, this.filesOf(plan));
     }
-    scope.isAllUncommitted = isAll && this.leftOut.size === 0;
+    scope.isAllUncommitted = isAll && this.leftOut.size === 0 && this.plan.unrecorded.length === 0;
     scope.files.push(...(this.byChoice.get(key) ?? []));
   }
 
@@ -66,7 +61,7 @@ export class Uncommitted {
     return this.tracked.has(git.repository.prefix + path);
   }
 
-  /** A draft costs several runs of git, so one is made only for the files that may be renamed, or are not plain text. */
+  /** A draft costs several runs of git, so one is made only for the files that may be renamed, or are too large to read. */
   private filesOf(plan: Plan): NetFile[] {
     const { git } = this;
     const conflicts = conflictsByFile(git, plan);
@@ -75,7 +70,7 @@ export class Uncommitted {
     const needsGit = (file: PlannedFile): boolean =>
       !conflicts.has(file) &&
       ((mayRename && file.base?.path !== file.result?.path) ||
-        [file.base, file.result].some((blob) => blob && (!blob.bytes || this.opaque.has(blob.path))));
+        [file.base, file.result].some((blob) => blob && !blob.bytes));
 
     const plain = plan.files.flatMap((file): NetFile | [] => {
       if (needsGit(file)) return [];

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { exec } from '../../../src/index.js';
 import { scratch } from '../../support/scratch.js';
-import { engineIn, gitState, tree } from '../engine.js';
+import { engineIn, gitState, project, tree } from '../engine.js';
 import { CART, team, teamIn } from './team.js';
 
 const withTax = (text) => text.replace('0.2', 'RATE');
@@ -206,6 +206,37 @@ test("everybody's diff has the person's latest file, and a path that is nowhere 
   await expect(ann.commit({ paths: ['old.md', 'crat.js'] })).rejects.toThrow('crat.js');
 });
 
+test("everybody's diff has the edits from before the record began, as the person's", async () => {
+  const names = ['cart.js', 'notes.md', 'gone.md', 'run.sh', 'link'];
+  const ws = project(Object.fromEntries(names.map((name) => [name, CART + name])), { snapshot: false });
+  ws.sh('echo more >> notes.md; echo more >> cart.js; rm gone.md; chmod +x run.sh; ln -sf cart.js link');
+  ws.sh('echo new > staged.md; git add staged.md; echo draft > untracked.md');
+  ws.look();
+  const { box, ann } = teamIn(ws);
+  ann.edit('cart.js', '0.2', 'RATE');
+  expect((await box.cli(['diff'])).stdout).toBe(box.git('diff', 'HEAD'));
+  expect((await box.cli(['diff', '--stat'])).stdout).toMatch(/cart.js +\+2 -2 +ann, a person or a script\n/);
+  expect(ann.diff().files).toEqual([
+    { path: 'cart.js', kind: 'modified', added: 1, removed: 1, agents: ['ann'] },
+  ]);
+});
+
+test('lines are counted in a file that is marked -diff', async () => {
+  const { ann } = team({ 'deps.lock': 'a\nb\nc\n', '.gitattributes': '*.lock -diff\n' });
+  ann.write('deps.lock', 'a2\nb\nc2\nd\n');
+  expect(ann.diff().files).toMatchObject([{ added: 3, removed: 2 }]);
+  expect((await ann.commit()).files).toMatchObject([{ added: 3, removed: 2 }]);
+});
+
+test('a later diff deletes the temporary folder of one that was killed', () => {
+  const { box, ann } = inOneHunk();
+  for (const name of ['killed', 'running'])
+    box.write(`${box.env.TMPDIR}/session-guard-diff-${name}/blob-0`, CART);
+  fs.utimesSync(`${box.env.TMPDIR}/session-guard-diff-killed`, 0, 0);
+  ann.diff();
+  expect(fs.readdirSync(box.env.TMPDIR)).toEqual(['session-guard-diff-running']);
+});
+
 test('the printed patch has the exact bytes', async () => {
   const { box, ann } = team();
   ann.write('names.txt', Buffer.from('Zo\xeb\r\n', 'latin1'));
@@ -281,6 +312,19 @@ describe("the project's hooks", () => {
     expect([fs.statSync(copy).mode & 0o777, box.read(`${copy}/cart.js`)]).toEqual([0o700, withTax(CART)]);
     expect(await box.cli(command)).toMatchObject({ code: 0 });
     expect([box.exists(copy), box.exists('node_modules/lint/name')]).toEqual([false, true]);
+  });
+
+  test("find nothing in the temporary folder by searching upward, unless the user's own cannot be written", async () => {
+    const { box, ann, bob, hook } = inOneHunk();
+    const copies = `${box.home}/.local/state/session-guard/commits`;
+    box.write(`${copies}/session-guard-commit-old/.git`, `gitdir: ${box.home}/deleted/copy.git\n`);
+    hook('pre-commit', `dirname "$PWD" >> ${box.home}/parents`);
+    await ann.commit();
+    expect(box.exists(`${copies}/session-guard-commit-old`)).toBe(false);
+    fs.rmSync(copies, { recursive: true });
+    box.write(copies, 'in the way');
+    await bob.commit();
+    expect(box.read(`${box.home}/parents`)).toBe(`${copies}\n${box.env.TMPDIR}\n`);
   });
 
   test('one that the config defines counts wherever git runs it', async () => {

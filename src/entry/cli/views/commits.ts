@@ -6,11 +6,13 @@ import type { Paint } from '../terminal.js';
 import { table } from './layout.js';
 
 export function statText(files: DiffFile[], paint: Paint): string {
-  const rows = files.map(({ path, from, kind, added, removed, agents }) => [
+  const rows = files.map(({ path, from, kind, added, removed, agents, outside }) => [
     `  ${kind}`,
     from ? `${named(from)} -> ${named(path)}` : named(path),
     `${paint('green', `+${added}`)} ${paint('red', `-${removed}`)}`,
-    agents.map((agent) => named(shortName(agent))).join(', '),
+    [...agents.map((agent) => named(shortName(agent))), ...(outside ? ['a person or a script'] : [])].join(
+      ', ',
+    ),
   ]);
   return table(rows);
 }
