@@ -47,10 +47,18 @@ export async function keepBeforeCall(call: Call<'before-tool'>, verdict: Verdict
   const found = [...changes.map(({ path }) => path).filter(isEnvFile), ...nearby].flatMap(
     (file) => within(record.checkout, file) ?? [],
   );
+  const since = runningCommand(call.known)?.began;
+  const addsSince = tool.kind === 'shell' ? lastCheckedAt(call) : undefined;
   if (found.length > 0 || tool.kind === 'shell')
-    lostFromBaseline(call, record, { extent: 'note', found, since: runningCommand(call.known)?.began });
+    lostFromBaseline(call, record, { extent: 'note', found, addsSince, since });
   if (tool.kind === 'shell') noteSecretSources(record, tool.command, cwd);
   return unkept ? stopUnkept(call, unkept, verdict.ask) : {};
+}
+
+/** What appeared before the turn is in the baseline, and what appeared during a command counts as the agent's own. */
+function lastCheckedAt({ known }: Call): number | undefined {
+  const { command, turnBegan = known?.startedAt } = known ?? {};
+  return turnBegan && Math.max(turnBegan, command?.ended ?? command?.began ?? 0);
 }
 
 function envFilesIn(folder: string): string[] {

@@ -19,10 +19,13 @@ import { ARTIFACTS_FOLDER, GUARD_DIR, SESSIONS_DIR } from '../workspace/layout.j
 import { within } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
 import { noteActivity, ownFiles } from './own-files.js';
-import { byPriority, isRegenerated, isShortLived } from './rules.js';
+import { inPriorityOrder, isRegenerated, isShortLived } from './rules.js';
 
 const MOST_LISTING_MS = 2000;
 const MOST_WALK_MS = 1000;
+const MOST_FOLDER_ENTRIES = 200;
+/** Cargo and pytest mark their folders with the first, and Python marks a virtual environment with the second. */
+const REGENERATED_MARKS = ['CACHEDIR.TAG', 'pyvenv.cfg'];
 
 export interface FileAtRisk {
   /** Relative to the checkout. */
@@ -76,8 +79,9 @@ export function filesAtRisk(
 }
 
 /**
- * Up to `most` files whose bytes the record lacks, most valuable first, or undefined if they cannot be listed. A folder
- * with more than that is taken for a package manager's, and a nested repository has a history of its own.
+ * Up to `most` files whose bytes the record lacks, most valuable first, or undefined if they cannot be listed. Of a
+ * folder with more than that, such as a data set, only the files at its top count. A nested repository has a history
+ * of its own.
  */
 export function unrecordedFiles(
   { active }: CallContext,
@@ -91,9 +95,8 @@ export function unrecordedFiles(
   if (!listed) return undefined;
   const large = new Snapshot(record).unreadFiles();
   const tracked = new Set(trackedAmong(record, large));
-  const tops = [...listed, ...large.filter((name) => !tracked.has(name))]
-    .map((name) => name.replace(/\/$/, ''))
-    .sort(byPriority);
+  const untracked = [...listed, ...large.filter((name) => !tracked.has(name))];
+  const tops = inPriorityOrder(untracked, String).map((name) => name.replace(/\/$/, ''));
   if (active) tops.unshift(`${SESSIONS_DIR}/${active.id}/${ARTIFACTS_FOLDER}`);
   const names: string[] = [];
   const deadline = steadyNow() + MOST_WALK_MS;
@@ -102,9 +105,49 @@ export function unrecordedFiles(
     const inner: string[] = [];
     for (const { path: name, stats } of filesUnder(record.checkout, top, false, false))
       if (!stats.isDirectory() && inner.push(name) > most) break;
-    if (inner.length <= most) names.push(...inner.filter((name) => !isShortLived(name)));
+    const chosen = inner.length <= most ? inner : filesAtTop(record, top);
+    names.push(...chosen.filter((name) => !isShortLived(name)));
   }
-  return names.sort(byPriority).slice(0, most);
+  return inPriorityOrder(names, String).slice(0, most);
+}
+
+function filesAtTop(record: ChangeRecord, folder: string): string[] {
+  return entriesOf(record, folder).flatMap(({ path: name, stats }) => (stats.isDirectory() ? [] : name));
+}
+
+/** Empty for a folder with too many entries to look at often. */
+function entriesOf({ checkout }: ChangeRecord, folder: string): FileAtRisk[] {
+  const entries = ignoringErrors(() => listFolder(path.join(checkout, folder))) ?? [];
+  if (entries.length > MOST_FOLDER_ENTRIES) return [];
+  return entries.flatMap((entry) => {
+    const name = path.posix.join(folder, entry.name);
+    const stats = ignoringErrors(() => lstatOf(path.join(checkout, name)));
+    return stats && !isRegenerated(name, stats.isDirectory()) ? { path: name, stats } : [];
+  });
+}
+
+/** The unrecorded files that somebody else has put in these folders since that time. Usually it costs a `stat` each. */
+export function newFilesIn(
+  { guard, agent, active }: CallContext,
+  record: ChangeRecord,
+  folders: string[],
+  since: number,
+): string[] {
+  const { checkout } = record;
+  const fresh = folders
+    .filter((folder) => (ignoringErrors(() => lstatOf(path.join(checkout, folder)))?.mtimeMs ?? 0) >= since)
+    .flatMap((folder) => entriesOf(record, folder))
+    .filter(({ stats }) => (stats.isDirectory() ? stats.birthtimeMs : stats.ctimeMs) >= since)
+    .flatMap((entry) => (entry.stats.isDirectory() ? entriesOf(record, entry.path) : entry))
+    .filter(({ path: name, stats }) => stats.isFile() && !isShortLived(name) && !isOutOfScope(name, stats));
+  if (fresh.length === 0) return [];
+  const [snapshot, isOwn] = [new Snapshot(record), ownFiles(guard.workspace, agent)];
+  const others = fresh
+    .filter(({ path: name, stats }) => !snapshot.entry(name) && !isOwn(path.join(checkout, name), stats))
+    .map((file) => file.path);
+  if (others.length === 0) return [];
+  const covered = ignoringErrors(() => coveredAmong(record, others, ignoreOptions(record, active?.id)));
+  return others.filter((name) => covered?.includes(name) === false);
 }
 
 /** What moves within the checkout is not lost, unless the same call goes on to destroy it there. */
@@ -144,7 +187,7 @@ function* filesUnder(
   const stats = ignoringErrors(() => lstatOf(file));
   if (!stats || isRegenerated(name, stats.isDirectory(), isNested) || isOutOfScope(name, stats)) return;
   if (stats.isFile() || stats.isSymbolicLink()) yield { path: name, stats };
-  if (!stats.isDirectory() || exists(path.join(file, 'CACHEDIR.TAG'))) return;
+  if (!stats.isDirectory() || REGENERATED_MARKS.some((mark) => exists(path.join(file, mark)))) return;
   const holdsRepository = name !== '' && exists(path.join(file, '.git'));
   if (holdsRepository && !entersRepositories) return;
   if (name !== '') yield { path: name, stats };

@@ -16,15 +16,23 @@ import { exists, listFolder, lstatOf, readNote, readText, writeNote } from '../w
 import { SESSIONS_DIR } from '../workspace/layout.js';
 import { physicalPath } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
-import { unrecordedFiles } from './at-risk.js';
+import { newFilesIn, unrecordedFiles } from './at-risk.js';
 import type { Loss } from './calls.js';
 import { ownFiles } from './own-files.js';
-import { byPriority, hasCollapsed, isEnvFile, keepsEveryLine, MOST_COPY_BYTES } from './rules.js';
+import {
+  hasCollapsed,
+  inPriorityOrder,
+  isDatabase,
+  isLikelyOutput,
+  isSettingsFile,
+  keepsEveryLine,
+  MOST_COPY_BYTES,
+} from './rules.js';
 import {
   bytesFile,
   type Copy,
+  changedAt,
   forgottenTest,
-  isAtLeastAsNew,
   isIntact,
   type KeptFile,
   keptFolder,
@@ -40,18 +48,20 @@ import {
 
 /** Each of these costs every command a `stat`. */
 const MOST_IN_NOTE = 50;
+const MOST_FOLDERS = 8;
 const MOST_FILES = 1000;
 const MOST_FILE_BYTES = 100 * 1024 * 1024;
-const MOST_ENV_BYTES = 256 * 1024;
+const LARGE_FILE_BYTES = 10 * 1024 * 1024;
+const MOST_SETTINGS_BYTES = 256 * 1024;
 /** What is not copied in this time is left for the next turn. */
 const MOST_COPY_MS = 3000;
 const MOST_UNREPORTED = 50;
 
 interface Note {
-  /** The stamp of each `.env*` file. Every version of one is kept. */
+  /** The stamp of each settings file, such as `.env`. Every version of one is kept. */
   stamps: [name: string, stamp: string][];
-  /** The size of the other files that are checked around every command. */
-  sizes: [name: string, size: number][];
+  /** The other files that are checked around every command. */
+  sizes: [name: string, size: number, changedAt: number][];
   unreported: Unreported[];
 }
 
@@ -70,6 +80,8 @@ export interface Check {
   extent: 'note' | 'all' | 'renew';
   /** `.env*` files that the baseline may lack. */
   found?: string[];
+  /** Files that have appeared since this time are added, in the folders that are likely to get any. */
+  addsSince?: number;
   /** When the agent's command began or, for a wider check, its turn. Undefined if the agent cannot be the cause. */
   since?: number;
   reports?: boolean;
@@ -87,7 +99,7 @@ interface Scope {
 export function checkBaseline(context: CallContext, record: ChangeRecord, check: Check): Loss[] {
   const folder = keptFolder(record);
   if (!folder) return [];
-  const { extent, found = [], since, reports } = check;
+  const { extent, found = [], addsSince, since, reports } = check;
   const noteFile = path.join(folder, `baseline-${path.basename(record.local)}.json`);
   const read = (): Note => ({ stamps: [], sizes: [], unreported: [], ...readNote<Note>(noteFile) });
   const isToReport = ({ at, notBy, inTurn }: Unreported): boolean =>
@@ -97,31 +109,37 @@ export function checkBaseline(context: CallContext, record: ChangeRecord, check:
 
   const listed = extent === 'renew' ? unrecordedFiles(context, record, MOST_FILES) : undefined;
   const isDue = (note: Note): boolean => hasChanged(record, note, found) || note.unreported.some(isToReport);
-  const isNeeded = extent === 'note' ? isDue(read()) : exists(noteFile);
-  if (!isNeeded && !listed?.length) return [];
+  const first = read();
+  const added = addsSince === undefined ? [] : addedFiles(context, record, first, addsSince);
+  const isNeeded = extent === 'note' ? isDue(first) : exists(noteFile);
+  const unrecorded = listed ?? added;
+  if (!isNeeded && unrecorded.length === 0) return [];
 
   return withCopiesLocked(makeKeptFolder(record), () => {
     const note = read();
     const scope = { context, record, folder, baseline: readBaseline(folder, record) };
-    const envFiles = envFilesOf(note, found);
+    const settings = settingsFilesOf(note, found);
     // Taken first, so that a change during the check is seen by the next.
-    const stamps = stampsOf(record, envFilesOf(note, [...found, ...(listed ?? []).filter(isEnvFile)]));
-    const noted = [...envFiles, ...note.sizes.map(([name]) => name)];
+    const stamps = stampsOf(record, settingsFilesOf(note, [...found, ...unrecorded.filter(isSettingsFile)]));
+    const noted = [...settings, ...note.sizes.map(([name]) => name)];
     const isGone = (name: string): boolean => !exists(path.join(record.checkout, name));
     // A command that removed one file may have removed many, and one notice should name them all.
     const isWide = extent !== 'note' || (since !== undefined && noted.some(isGone));
     const { files, lost } = update(scope, {
       checks: (name) => isWide || noted.includes(name),
-      wanted: [...envFiles, ...(listed ?? [])],
+      wanted: [...settings, ...unrecorded],
       dropsOthers: listed !== undefined,
     });
     const notBy = since === undefined ? context.agent.id : undefined;
     const fresh = lost ? [{ id: lost, at: Date.now(), notBy, inTurn: extent !== 'note' }] : [];
     const pending = [...note.unreported, ...fresh];
-    const others = files.filter((file) => file.sha256 && !isEnvFile(file.path)).slice(0, MOST_IN_NOTE);
+    const stamped = new Set(stamps.map(([name]) => name));
+    const others = files
+      .filter((file) => file.sha256 && !stamped.has(file.path) && !isLikelyOutput(file.path, file.mode))
+      .slice(0, MOST_IN_NOTE);
     writeNote(noteFile, {
       stamps,
-      sizes: others.map((file) => [file.path, file.size ?? 0]),
+      sizes: others.map((file) => [file.path, file.size ?? 0, changedAt(file)]),
       unreported: pending.filter((entry) => !isToReport(entry)).slice(-MOST_UNREPORTED),
     } satisfies Note);
     return pending.filter(isToReport).flatMap((entry) => claimLoss(scope, entry));
@@ -131,6 +149,18 @@ export function checkBaseline(context: CallContext, record: ChangeRecord, check:
 export function readBaseline(folder: string, { local }: ChangeRecord): Copy {
   const id = newChangeId(`baseline ${path.basename(local)}`);
   return readCopy(folder, id) ?? { id, kind: 'baseline', at: '', files: [] };
+}
+
+/** Only the top of the checkout and the folders of the noted files are looked at, since this runs before each command. */
+function addedFiles(context: CallContext, record: ChangeRecord, note: Note, since: number): string[] {
+  const noted = [...note.stamps, ...note.sizes].map(([name]) => name);
+  const folders = [...new Set(['.', ...noted.map((name) => path.posix.dirname(name))])].slice(
+    0,
+    MOST_FOLDERS,
+  );
+  return newFilesIn(context, record, folders, since).filter(
+    (name) => !noted.includes(name) && !isLikelyOutput(name),
+  );
 }
 
 function statsOf({ checkout }: ChangeRecord, name: string): fs.Stats | undefined {
@@ -147,12 +177,17 @@ function stampsOf(record: ChangeRecord, names: string[]): Note['stamps'] {
 /** This is all that an ordinary command pays for. */
 function hasChanged(record: ChangeRecord, note: Note, found: string[]): boolean {
   return (
-    stampsOf(record, envFilesOf(note, found)).join() !== note.stamps.join() ||
-    note.sizes.some(([name, size]) => hasCollapsed(size, statsOf(record, name)?.size))
+    stampsOf(record, settingsFilesOf(note, found)).join() !== note.stamps.join() ||
+    note.sizes.some(([name, size, at]) => wasReset(name, size, at, statsOf(record, name)))
   );
 }
 
-function envFilesOf({ stamps }: Note, found: string[]): string[] {
+/** A database that is made afresh may be as large as the one that had the data. */
+function wasReset(name: string, size: number, at: number, now: fs.Stats | undefined): boolean {
+  return hasCollapsed(size, now?.size) || (isDatabase(name) && (now?.birthtimeMs ?? 0) > at);
+}
+
+function settingsFilesOf({ stamps }: Note, found: string[]): string[] {
   return [...new Set([...stamps.map(([name]) => name), ...found])].slice(0, MOST_IN_NOTE);
 }
 
@@ -184,7 +219,7 @@ function update(scope: Scope, { checks, wanted, dropsOthers }: Update): { files:
   const lostId = retire(scope, gone);
   staying.push(...moved.filter((file) => !staying.some((other) => other.path === file.path)));
   retire(scope, replaced);
-  const files = [...staying, ...addFiles(scope, staying, wanted)].sort((a, b) => byPriority(a.path, b.path));
+  const files = inPriorityOrder([...staying, ...addFiles(scope, staying, wanted)], (file) => file.path);
   if (JSON.stringify(files) !== JSON.stringify(baseline.files))
     updateCopy(folder, {
       ...baseline,
@@ -195,12 +230,16 @@ function update(scope: Scope, { checks, wanted, dropsOthers }: Update): { files:
   return { files, lost: lostId };
 }
 
-/** Tools rewrite ignored files all the time, so only a `.env*` file counts as lost when some of its lines are. */
+/** Tools rewrite ignored files all the time, so only a settings file counts as lost when some of its lines are. */
 function isLost({ record, folder, baseline }: Scope, file: KeptFile): boolean {
   const stats = statsOf(record, file.path);
   if (stats && stampOf(stats) === file.stamp) return false;
-  if (!stats?.isFile() || !isEnvFile(file.path) || Math.max(stats.size, file.size ?? 0) > MOST_ENV_BYTES)
-    return hasCollapsed(file.size ?? 0, stats?.size);
+  if (
+    !stats?.isFile() ||
+    !isSettingsFile(file.path) ||
+    Math.max(stats.size, file.size ?? 0) > MOST_SETTINGS_BYTES
+  )
+    return wasReset(file.path, file.size ?? 0, changedAt(file), stats);
   const bytes = bytesFile(folder, baseline, file);
   const now = ignoringErrors(() => readText(path.join(record.checkout, file.path)));
   return bytes !== undefined && !keepsEveryLine(readText(bytes) ?? '', now ?? '');
@@ -218,7 +257,7 @@ function withoutCopied({ context, record, folder }: Scope, lost: KeptFile[]): Ke
   return lost.filter(
     (file) =>
       !isOfEndedSession(file.path) &&
-      !copied.some((other) => other.path === file.path && isAtLeastAsNew(other, file)),
+      !copied.some((other) => other.path === file.path && changedAt(other) >= changedAt(file)),
   );
 }
 
@@ -271,11 +310,17 @@ function addFiles(
   let room = held.reduce((left, { size = 0 }) => left - size, MOST_COPY_BYTES);
   const place = path.join(folder, baseline.id);
   fs.mkdirSync(place, { recursive: true, mode: 0o700 });
-  return names.flatMap((name, index): KeptFile | [] => {
-    const [file, stats] = [path.join(record.checkout, name), statsOf(record, name)];
+  // Large files come last, smallest first, so that a data set leaves room for the rest.
+  const weightOf = (stats?: fs.Stats): number => Math.max(stats?.size ?? 0, LARGE_FILE_BYTES);
+  const queue = names
+    .map((name) => ({ name, stats: statsOf(record, name) }))
+    .sort((a, b) => weightOf(a.stats) - weightOf(b.stats));
+  return queue.flatMap(({ name, stats }, index): KeptFile | [] => {
+    const file = path.join(record.checkout, name);
     if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return [];
     if (!isUnread(snapshot.version(name) ?? '') && snapshot.entry(name)) return [];
-    if (stats.size > Math.min(room, MOST_FILE_BYTES) || steadyNow() > deadline) return [];
+    const mostBytes = isLikelyOutput(name, stats.mode) ? LARGE_FILE_BYTES : MOST_FILE_BYTES;
+    if (stats.size > Math.min(room, mostBytes) || steadyNow() > deadline) return [];
     if (physicalPath(path.dirname(file)) !== path.dirname(file)) return [];
     // With an entry, it is not read again until it changes.
     if (holdsForgotten(name)) return { path: name, type: 'file', stamp: stampOf(stats) };
@@ -287,16 +332,16 @@ function addFiles(
   });
 }
 
-/** Marks a copy as reported, unless all of its files were the agent's own. */
+/** Marks a copy as reported, unless all of its files were the agent's own or a tool's output. */
 function claimLoss({ context: { agent }, record, folder }: Scope, { id, inTurn }: Unreported): Loss[] {
   const copy = readCopy(folder, id);
-  const files = (copy?.files ?? []).map((file) => ({
-    ...file,
-    own: file.madeBy === (agent.parent ?? agent.id) || undefined,
-  }));
-  const lost = files.filter(({ own }) => !own).map((file) => file.path);
-  // SQLite removes these two whenever it closes a database.
-  const names = lost.filter((name) => !/-(wal|shm)$/.test(name));
+  const files = (copy?.files ?? []).map((file) => {
+    // What one conversation's command made, and another's has made again, is a test run's scratch file.
+    const isRemade = file.madeBy !== undefined && !isSettingsFile(file.path) && statsOf(record, file.path);
+    return { ...file, own: file.madeBy === (agent.parent ?? agent.id) || Boolean(isRemade) || undefined };
+  });
+  const lost = files.filter(({ own }) => !own);
+  const names = lost.flatMap((file) => (isLikelyOutput(file.path, file.mode) ? [] : file.path));
   if (!copy || names.length === 0) return [];
   const { turn } = currentWork(record, agent.id, agent.parent);
   // What is found only at the end of a turn may be the person's doing, so it is no agent's to undo.

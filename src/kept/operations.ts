@@ -14,7 +14,7 @@ import { groupBy } from '../lib/lists.js';
 import { named } from '../lib/text.js';
 import { exists, lstatOf } from '../workspace/files.js';
 import { type Restorable, restoreFiles } from './restore.js';
-import { type Copy, isIntact, keptFolder, readCopies } from './store.js';
+import { type Copy, changedAt, isIntact, keptFolder, readCopies } from './store.js';
 import { forgetCopies } from './upkeep.js';
 
 /** What the copies can do of a request, and the rest of it, which is for the record. */
@@ -185,7 +185,10 @@ function copyBehind(
     kind === 'call' && at <= change.at && change.at <= endedAt;
   return (
     held.findLast(({ copy }) => wasOpen(copy)) ??
-    held.find(({ copy }) => copy.kind === 'version' && copy.at >= change.at)
+    held.find(
+      ({ copy, file }) =>
+        copy.kind === 'version' && copy.at >= change.at && changedAt(file) < Date.parse(change.at),
+    )
   );
 }
 

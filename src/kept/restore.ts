@@ -9,6 +9,7 @@ import type { UndoConflict } from '../changes/rules/conflict.js';
 import type { ChangeRecord } from '../changes/store/location.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { errnoOf, ignoringErrors } from '../lib/errors.js';
+import { groupBy } from '../lib/lists.js';
 import { copyFile } from '../workspace/files/copy.js';
 import {
   exists,
@@ -21,7 +22,18 @@ import {
 } from '../workspace/files.js';
 import { upward, within } from '../workspace/paths.js';
 import { stateFile } from '../workspace/workspace.js';
-import { bytesFile, type Copy, digest, forgottenTest, isIntact, type KeptFile, writeCopy } from './store.js';
+import {
+  bytesFile,
+  type Copy,
+  digest,
+  forgottenTest,
+  isIntact,
+  type KeptFile,
+  readCopy,
+  updateCopy,
+  withCopiesLocked,
+  writeCopy,
+} from './store.js';
 
 export interface Restorable {
   copy: Copy;
@@ -79,7 +91,23 @@ export function restoreFiles(
       leave(file, 'cannot-write');
     }
   }
+  if (!dryRun) markRestored(folder, checkout, wanted);
   return result;
+}
+
+function markRestored(folder: string, checkout: string, wanted: Restorable[]): void {
+  const back = wanted.filter(({ copy, file }) => copy.reported && isIntact(checkout, file));
+  for (const [id, theirs] of groupBy(back, ({ copy }) => copy.id)) {
+    const names = new Set(theirs.map(({ file }) => file.path));
+    const mark = (file: KeptFile): KeptFile => (names.has(file.path) ? { ...file, restored: true } : file);
+    // Without the mark, `status` only lists the file again once it is edited.
+    ignoringErrors(() =>
+      withCopiesLocked(folder, () => {
+        const copy = readCopy(folder, id);
+        if (copy) updateCopy(folder, { ...copy, files: copy.files.map(mark) });
+      }),
+    );
+  }
 }
 
 /** Only real folders may lead to the file, since a link could lead out of the checkout. */

@@ -13,11 +13,25 @@ const TOOL_OUTPUT = new Set([
   ...['node_modules', 'bower_components', '.venv', 'venv', '__pycache__', '.tox', '.nox', '.gradle'],
   ...['.next', '.nuxt', '.svelte-kit', '.turbo', '.vite', '.angular', '.dart_tool', '.terraform'],
   ...['.nyc_output', '.coverage', '.DS_Store', 'test-results', 'playwright-report', 'storybook-static'],
+  ...['.hypothesis', '.docusaurus', '.astro', 'DerivedData', '.stack-work'],
 ]);
 const TOOL_SUFFIX = /^\..*cache$|\.(?:pyc|class|o|tsbuildinfo|egg-info|pid)$/;
 const BUILD_FOLDERS = new Set(['dist', 'build', '_build', 'target', 'coverage', 'htmlcov', 'cache', 'logs']);
 const OUTPUT_FOLDER = /(?:^|\/)(?:out|obj|\.output|_site|generated|__generated__)\//;
 const WORKING_FILE = /(?:\.(?:sw.|lock|tmp|map)|-journal|~|session-report\.html)$/;
+const SCRATCH_FOLDER = /(?:^|\/)(?:\.?te?mp|log|bin|lib|esm?|cjs|gen|vendor|reports?|\.idea|\.vercel)\//;
+const OUTPUT_FILES = [
+  // What a compiler or a bundler writes.
+  /\.(?:so|dylib|dll|exe|pyd|a|rlib|node|wasm|jar|war|whl)$/,
+  /\.(?:[cm]?js|css|html|d\.[cm]?ts|gen\.\w+|generated\.\w+)$/,
+  // What a test run or a server writes. SQLite removes its last two whenever it closes a database.
+  /(?:^|\/)(?:\.?coverage|lcov|junit)[^/]*$|\.(?:out|prof|cpuprofile)$|-(?:wal|shm)$/,
+  // A test suite's own database or scratch file.
+  /(?:^|[/._-])test(?:ing)?(?:[._-][^/]*)?$/,
+];
+const DATABASE = /\.(?:db3?|sqlite3?|duckdb)$/;
+/** Such as `config.local.json`. Those in a folder like `.claude/` are a tool's, which rewrites them. */
+const LOCAL_SETTINGS = /^(?!\.[^/]*\/)(?:.*[/._-])?(?:local|override)[._-][^/]*$/;
 const LOG_FILE = /\.log(?:\.\d+)?$/;
 
 /**
@@ -42,14 +56,42 @@ export function isShortLived(name: string): boolean {
   return OUTPUT_FOLDER.test(name) || WORKING_FILE.test(name);
 }
 
+/**
+ * Whether builds and test runs are likely to remove or rewrite this file. It may be a person's all the same, so a
+ * baseline keeps it if it is small, but nobody is told when it goes.
+ */
+export function isLikelyOutput(name: string, mode = 0): boolean {
+  if (isSettingsFile(name)) return false;
+  const isProgram = (mode & 0o100) !== 0 && !/\.[^/]*$/.test(name);
+  const isScratch = SCRATCH_FOLDER.test(name) && !isDatabase(name);
+  return isProgram || isScratch || OUTPUT_FILES.some((pattern) => pattern.test(name));
+}
+
+export function isDatabase(name: string): boolean {
+  return DATABASE.test(name);
+}
+
+/** People write these by hand, so that the loss of one line matters. Terraform's state is rewritten by every run. */
+export function isSettingsFile(name: string): boolean {
+  if (isDatabase(name) || /\.tfstate|-(?:wal|shm)$/.test(name)) return false;
+  return isSecretPath(name) || (LOCAL_SETTINGS.test(name) && !SCRATCH_FOLDER.test(name));
+}
+
 export function isEnvFile(name: string): boolean {
   return /(?:^|\/)\.env[^/]*$/.test(name);
 }
 
-/** The order in which files get a place in a baseline: secrets, then those nearest the top. */
-export function byPriority(a: string, b: string): number {
-  const rank = (name: string): number => (isSecretPath(name) ? 0 : name.split('/').length);
-  return rank(a) - rank(b);
+/** The order in which files get a place in a baseline: secrets first, likely output last, and the rest by depth. */
+export function inPriorityOrder<T>(items: T[], nameOf: (item: T) => string): T[] {
+  return items
+    .map((item) => ({ item, rank: rankOf(nameOf(item)) }))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ item }) => item);
+}
+
+function rankOf(name: string): number {
+  if (isSecretPath(name)) return isEnvFile(name) ? -1 : 0;
+  return name.split('/').length + (isLikelyOutput(name) ? 100 : 0);
 }
 
 /** Whether a file has gone, or has lost most of its bytes as a database does when it is reset. */

@@ -56,6 +56,8 @@ export interface KeptFile {
   own?: true;
   /** In a baseline, the conversation that made the file. */
   madeBy?: string;
+  /** An undo has put it back, so it is no longer listed as destroyed, whatever becomes of it. */
+  restored?: true;
 }
 
 export interface Copy {
@@ -136,10 +138,9 @@ export function stampOf({ ino, size, mtimeMs, ctimeMs }: fs.Stats): string {
   return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
 }
 
-/** Compares two versions of a file by their change times. */
-export function isAtLeastAsNew(file: KeptFile, other: KeptFile): boolean {
-  const changedAt = ({ stamp = '' }: KeptFile): number => Number(stamp.split(' ').at(-1));
-  return changedAt(file) >= changedAt(other);
+/** The change time of this version of a file. */
+export function changedAt({ stamp = '' }: KeptFile): number {
+  return Number(stamp.split(' ').at(-1));
 }
 
 /** Tells whether a file of the checkout holds a forgotten text, and so must not be copied. */

@@ -5,11 +5,13 @@ import type { Guard } from '../agents/guard.js';
 import { openRecord } from '../changes/open.js';
 import { checkoutFor } from '../changes/store/location.js';
 import { keptRoot } from '../lib/environment.js';
+import { groupBy } from '../lib/lists.js';
 import { exists, listFolder, lstatOf, readNote, removeFile, writeNote } from '../workspace/files.js';
-import { listFiles } from './rules.js';
+import { isSettingsFile, listFiles } from './rules.js';
 import {
   bytesFile,
   type Copy,
+  type KeptFile,
   keptFolder,
   limitsOf,
   type PlaceNote,
@@ -21,6 +23,7 @@ import {
 } from './store.js';
 
 const HOUR_MS = 3_600_000;
+const RECENT_VERSIONS = 2;
 const EXPIRY_NOTE = 'expiry.json';
 
 /**
@@ -36,7 +39,7 @@ export function expireCopies(guard: Guard, folder: string): void {
   const sizeOf = ({ files }: Copy): number => files.reduce((total, { size = 0 }) => total + size, 0);
   const isScratch = ({ kind, reported }: Copy): boolean => kind !== 'undo' && !reported;
   // Newest first, and last those that nobody was told of.
-  const copies = readCopies(folder)
+  const copies = withCopiesLocked(folder, () => thinVersions(folder))
     .filter((copy) => !isCurrent(copy))
     .reverse()
     .sort((a, b) => Number(isScratch(a)) - Number(isScratch(b)));
@@ -59,6 +62,27 @@ export function expireCopies(guard: Guard, folder: string): void {
   // A turn can make copies for hours after this.
   const expiresAt = Math.min(now + keepFor + 24 * HOUR_MS, Number.MAX_SAFE_INTEGER);
   writeNote(path.join(folder, EXPIRY_NOTE), { expiresAt });
+}
+
+/**
+ * A server's database changes in every turn. Of the versions that nobody was told of, a file keeps its newest two and
+ * the first of each day, and a settings file all. Returns the copies that are left, oldest first.
+ */
+function thinVersions(folder: string): Copy[] {
+  const copies = readCopies(folder);
+  const versions = copies
+    .filter(({ kind, reported }) => kind === 'version' && !reported)
+    .flatMap((copy) => copy.files.flatMap((file) => (isSettingsFile(file.path) ? [] : { copy, file })));
+  const surplus = new Set<KeptFile>();
+  for (const ofFile of groupBy(versions, ({ copy, file }) => `${copy.worktree}/${file.path}`).values()) {
+    const byDay = groupBy(ofFile.slice(0, -RECENT_VERSIONS), ({ copy }) => copy.at.slice(0, 10));
+    for (const [, ...later] of byDay.values()) for (const { file } of later) surplus.add(file);
+  }
+  return copies.flatMap((copy) => {
+    const files = copy.files.filter((file) => !surplus.has(file));
+    if (files.length < copy.files.length) updateCopy(folder, { ...copy, files });
+    return files.length > 0 ? { ...copy, files } : [];
+  });
 }
 
 /** Removes the copies of the workspaces that have not been used for as long as they keep copies. */

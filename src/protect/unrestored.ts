@@ -8,6 +8,7 @@ import { type ChangeRecord, checkoutFor, locateRecord } from '../changes/store/l
 import { needleFor } from '../changes/store/log.js';
 import { type LostFile, listLosses, lostFiles } from '../changes/store/losses.js';
 import { BlobReader } from '../changes/store/objects.js';
+import { isLikelyOutput } from '../kept/rules.js';
 import { isIntact, keptFolder, readCopies } from '../kept/store.js';
 import { commandWord } from '../lib/text.js';
 import { stillDropped } from './dropped-commits.js';
@@ -30,9 +31,12 @@ export function unrestoredWork(guard: Guard): DestroyedWork[] {
   const record = locateRecord(guard.workspace, guard.env);
   const copies = readCopies(keptFolder(record))
     .filter(({ reported }) => reported)
-    .map(({ id, at, agent, files, worktree }) => {
+    .map(({ id, kind, at, agent, files, worktree }) => {
       const { checkout } = checkoutFor(record, worktree);
-      const lost = files.filter((file) => !file.own && file.type !== 'folder' && !isIntact(checkout, file));
+      const lost = files
+        .filter((file) => file.sha256 && !file.own && !file.restored)
+        .filter((file) => kind === 'call' || !isLikelyOutput(file.path, file.mode))
+        .filter((file) => !isIntact(checkout, file));
       return { change: id, at, agent, files: lost.map(({ path }) => ({ path })) };
     });
   return [...recordedLosses(record), ...copies]

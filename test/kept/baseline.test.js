@@ -118,3 +118,87 @@ test('an untracked file over 10 MB comes back after a script, with the recorded 
     true,
   ]);
 });
+
+test('builds, test runs and servers come and go in silence, and `undo <path>` still works', async () => {
+  const { box, agent } = await withPrivateFiles();
+  const output = [
+    'tmp/run-1/out.json',
+    'test.db',
+    'nohup.out',
+    'log/development.txt',
+    'lib/old.js',
+    'junit.xml',
+  ];
+  output.push(
+    'public/assets/index-B4x9aQ1z.css',
+    'ext.cpython-312.so',
+    'env/pyvenv.cfg',
+    'env/site/six.py',
+    'server',
+  );
+  box.write('.git/info/exclude', output.join('\n').replace(/^env.*/gm, 'env'));
+  for (const name of output) box.write(name, 'Made by a tool\n');
+  fs.chmodSync(box.path('server'), 0o755);
+  await nextTurn(agent);
+  expect(await script(box, agent, `rm ${output.join(' ')}`)).toEqual({});
+  expect(await nextTurn(agent)).toEqual([{}, {}]);
+  await box.cli(['undo', 'tmp/run-1/out.json']);
+  expect(box.read('tmp/run-1/out.json')).toBe('Made by a tool\n');
+});
+
+test('a database that changes in every turn keeps its first version of the day and its last few', async () => {
+  const { box, agent } = await withPrivateFiles();
+  for (let turn = 1; turn <= 7; turn++) {
+    fs.appendFileSync(box.path('dev.sqlite'), `row ${turn}`);
+    await nextTurn(agent);
+  }
+  // Midnight may come between two turns.
+  expect(keptHolding(box, 'SQLite').length).toBeOneOf([4, 5]);
+  expect(keptHolding(box, 'row 1')).toHaveLength(keptHolding(box, 'SQLite').length - 1);
+});
+
+test.for([
+  ['dev.sqlite', 'sleep 0.02; rm dev.sqlite; head -c 5000 /dev/zero > dev.sqlite'],
+  ['data/config.local.json', 'echo \'{"token": "replace-me-please"}\' > data/config.local.json'],
+  ['data/server.key', 'echo a-new-and-longer-key > data/server.key'],
+])('%s is reported when a script makes it afresh at much the same size', async ([name, command]) => {
+  const { box, agent } = await withPrivateFiles();
+  box.write('data/config.local.json', '{"token": "orchid-tundra"}\n');
+  box.write('data/server.key', 'the-only-key\n');
+  await nextTurn(agent);
+  const before = bytesOf(box, name);
+  await runOffered(box, (await script(box, agent, command)).systemMessage);
+  expect(bytesOf(box, name)).toBe(before);
+});
+
+test.for(['notes.sqlite', 'data/uploads/scan.pdf'])(
+  '%s, which the person adds in mid-turn, is kept',
+  async (name) => {
+    const { box, agent } = await withPrivateFiles();
+    box.write('data/uploads/logo.png', 'An earlier upload');
+    await nextTurn(agent);
+    await script(box, agent, 'true');
+    // File times come from a coarse clock.
+    await box.sh(`sleep 0.02; echo Precious > ${name}`);
+    await runOffered(box, (await script(box, agent, `rm ${name}`)).systemMessage);
+    expect(box.read(name)).toBe('Precious\n');
+  },
+);
+
+test('a database beside a data set of too many files is kept', async () => {
+  const { box, agent } = await withPrivateFiles();
+  for (let index = 0; index <= 1000; index++) box.write(`data/images/${index}.png`, '');
+  box.write('data/labels.sqlite', 'Labels');
+  await nextTurn(agent);
+  await runOffered(box, (await script(box, agent, 'rm -r data')).systemMessage);
+  expect(box.snapshot('data')).toEqual({ 'labels.sqlite': 'Labels' });
+});
+
+test('`status` does not list a file that was restored and then edited, or one whose copy was forgotten', async () => {
+  const { box, agent } = await withPrivateFiles();
+  await runOffered(box, (await agent.bash('rm .env')).after.systemMessage);
+  box.write('.env', `${ENV}DEBUG=1\n`);
+  await agent.bash('rm dev.sqlite');
+  await box.cli(['changes', '--forget', 'dev.sqlite', '--yes']);
+  expect((await box.cli(['status', '--json'])).json.destroyed).toEqual([]);
+});
