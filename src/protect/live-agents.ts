@@ -15,5 +15,11 @@ export function agentsHere({ guard, agent }: CallContext): Agents {
     return known ? { ...known, lastSeen: at } : [];
   });
   const others = [...readRecentAgents(workspace, now), ...busy].filter(({ id }) => id !== agent.id);
-  return agentsAmong([...others, caller], (id) => readAgent(workspace, id), now);
+  // One agent is asked about for each file that it has work in.
+  const read = new Map<string, ReturnType<typeof readAgent>>();
+  const lookUp = (id: string): ReturnType<typeof readAgent> => {
+    if (!read.has(id)) read.set(id, readAgent(workspace, id));
+    return read.get(id);
+  };
+  return agentsAmong([...others, caller], lookUp, now);
 }
