@@ -5,6 +5,7 @@ import type { Guard } from '../agents/guard.js';
 import { Disk } from '../changes/capture/disk.js';
 import type { Move } from '../changes/capture/git-position.js';
 import { blobOf } from '../changes/rules/change.js';
+import { projectGit } from '../changes/store/git.js';
 import type { ChangeRecord } from '../changes/store/location.js';
 import { limitsOf } from '../kept/store.js';
 import { ignoringErrors } from '../lib/errors.js';
@@ -18,15 +19,15 @@ import { makerOf, unheldCommits } from './commit-makers.js';
 import type { GitMove } from './git-moves.js';
 import { agentsHere } from './live-agents.js';
 import { gitWorld } from './repository-facts.js';
-import { describeDropped, restoringCommand } from './rules/loss-wording.js';
+import { type DroppedRef, describeDropped, restoringCommand } from './rules/loss-wording.js';
 import { ownerOf } from './rules/owners.js';
 import type { DestroyedWork } from './unrestored.js';
 import { recordsOf, stashedStakes } from './work-at-stake.js';
 
-interface Dropped {
-  kind: 'stash' | 'commits';
-  /** The stash, or the newest of the commits. */
-  id: string;
+/** How many of HEAD's commits are searched for the work of a branch that was squashed or rebased into it. */
+const MOST_SEARCHED = 500;
+
+interface Dropped extends DroppedRef {
   /** Others' work in it, by its path from the top of the repository. */
   files: Difference[];
 }
@@ -43,7 +44,11 @@ export function reportDropped(
   const { guard, agent } = context;
   const stashes = move.before.stashes.filter((id) => !move.after.stashes.includes(id));
   const resets = moves.filter(({ reason }) => reason.startsWith('reset:'));
-  const opened = stashes.length + resets.length > 0 && gitWorld(record).open({ cwd: record.checkout });
+  const branches = Object.entries(move.before.branches ?? {}).filter(
+    ([name]) => !Object.hasOwn(move.after.branches ?? {}, name),
+  );
+  const opened =
+    stashes.length + resets.length + branches.length > 0 && gitWorld(record).open({ cwd: record.checkout });
   if (!opened) return [];
   const { repository, prefix } = opened;
   const agents = agentsHere(context);
@@ -68,7 +73,13 @@ export function reportDropped(
     const files = discardedBy(repository, id, to, commits).filter((file) => written.has(file.path));
     return { kind: 'commits', id, files };
   });
-  return [...ofStashes, ...ofResets].flatMap((dropped) => {
+  const ofBranches = branches.flatMap(([branch, id]): Dropped | [] => {
+    // This fails if the command has also pruned the commits.
+    const commits = ignoringErrors(() => unheldCommits(record, { tip: id, to: 'HEAD', branches: [] })) ?? [];
+    if (commits.every((commit) => isCallers(makerOf(guard.workspace, commit)))) return [];
+    return { kind: 'commits', id, branch, files: unmergedFiles(record, repository, id, commits) };
+  });
+  return [...ofStashes, ...ofResets, ...ofBranches].flatMap((dropped) => {
     if (dropped.files.length === 0) return [];
     const note: Note = { ...dropped, at: guard.now().toISOString(), agent: agent.id };
     writeNote(stateFile(guard.workspace, 'dropped', dropped.id), note);
@@ -87,6 +98,20 @@ function discardedBy(repository: Repository, tip: string, to: string, commits: s
   return repository
     .differences(to, tip)
     .filter((file) => changed.has(file.path) && isOnDisk(repository, file.path, file.from));
+}
+
+/** The files that these commits wrote, unless HEAD's history has the same versions, as it does after a squash merge. */
+function unmergedFiles(
+  record: ChangeRecord,
+  repository: Repository,
+  tip: string,
+  commits: string[],
+): Difference[] {
+  const format = ['--raw', '--no-abbrev', '--no-renames', '--no-show-signature', '--format='];
+  const merged = projectGit(record, ['log', `-${MOST_SEARCHED}`, ...format, `${tip}..HEAD`, '--']).toString();
+  return repository
+    .differences(repository.resolve(`${commits.at(-1)}^`), tip)
+    .filter(({ to }) => to && !merged.includes(blobOf(to)));
 }
 
 function isOnDisk({ top }: Repository, name: string, version: Version): boolean {

@@ -98,3 +98,32 @@ test('a destructive call that reaches the deadline is stopped once, and any othe
   expect(await agent.refusalOf('git reset --hard')).toMatch(/no time to find out whose|another's work/);
   expect(await agent.refusalOf('git reset --hard')).toBeUndefined();
 });
+
+test.for(['idea', 'feature/idea'])(
+  "a script that deletes the person's branch %s is reported",
+  async (name) => {
+    const { box, join } = project();
+    box.git('switch', '--quiet', '--create', name);
+    box.write('src/a.ts', 'by hand\n');
+    box.git('commit', '-qam', 'By hand');
+    box.git('switch', '--quiet', '-');
+    const { systemMessage } = await script(box, await join('main'), `git branch -D ${name}`);
+    expect(systemMessage).toContain(
+      `deleting the branch ${name} dropped commits that held another's work in src/a.ts`,
+    );
+    const [{ undo }] = await destroyed(box);
+    expect(systemMessage).toContain(undo);
+    await box.sh(undo);
+    expect([box.git('show', `${name}:src/a.ts`), await destroyed(box)]).toEqual(['by hand\n', []]);
+  },
+);
+
+test("renaming a branch, or deleting a squashed one or the agent's own, is silent", async () => {
+  const { box, join } = project();
+  await box.sh(`git switch -qc idea; echo idea > src/a.ts; git commit -qam Idea; git switch -q -
+    git merge -q --squash idea; git commit -qm Squashed; echo later > src/a.ts; git commit -qam Later`);
+  const agent = await join('main');
+  await agent.bash('git switch -qc trial; echo trial > src/b.ts; git commit -qam Trial; git switch -q -');
+  for (const command of ['git branch -m idea merged', 'git branch -D merged trial'])
+    expect(await script(box, agent, command), command).toEqual({});
+});

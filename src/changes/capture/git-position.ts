@@ -12,8 +12,10 @@ export const IN_PROGRESS = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'RE
 /** The tree that a merge, or a stash that was applied, wrote into the checkout. */
 export const MERGE_RESULT = 'AUTO_MERGE';
 const MERGING = [...IN_PROGRESS, MERGE_RESULT];
-/** The position is stored at every scan, so it holds only the latest stashes. */
+/** The position is stored at every scan, so it holds only the latest stashes and branches. */
 const MOST_STASHES = 50;
+const MOST_BRANCHES = 100;
+const MOST_BRANCH_FOLDERS = 8;
 /** This many entries of the reflog are enough to find the same place in it again. */
 const REMEMBERED_MOVES = 8;
 const MOST_MOVES = 500;
@@ -31,17 +33,19 @@ export function gitPosition(
   known = readScanState(record).git,
 ): GitPosition | undefined {
   if (!record.repository) return undefined;
-  const current = [known, lastAsked].find((at) => at?.stamp && at.stamp === stampOf(record, at.branch));
+  const current = [known, lastAsked].find((at) => at?.stamp && at.stamp === stampOf(record, at));
   if (current) return current;
 
   const [branch] = linesFrom(record, ['branch', '--show-current']);
-  const stamp = stampOf(record, branch);
+  const branches = branchTips(record);
+  const stamp = stampOf(record, { branch, branches });
   const names = ['HEAD', 'refs/stash', ...MERGING];
   const answers = linesFrom(record, ['cat-file', '--batch-check'], `${names.join('\n')}\n`);
   const [head, stash, ...merging] = answers.map((line) => /^[\da-f]{40,64}(?= )/.exec(line)?.[0]);
   lastAsked = {
     stamp,
     branch,
+    branches,
     head,
     recentMoves: head ? reflog(record, 'HEAD', REMEMBERED_MOVES).map(quickHash) : [],
     stashes: stash ? reflog(record, 'refs/stash', MOST_STASHES).map(commitOf).reverse() : [],
@@ -52,9 +56,26 @@ export function gitPosition(
   return lastAsked;
 }
 
-function stampOf({ repository }: ChangeRecord, branch: string | undefined): string {
+function branchTips(record: ChangeRecord): Record<string, string> {
+  const options = [
+    `--count=${MOST_BRANCHES}`,
+    '--sort=-committerdate',
+    '--format=%(refname:lstrip=2) %(objectname)',
+  ];
+  return Object.fromEntries(
+    linesFrom(record, ['for-each-ref', ...options, 'refs/heads']).map((line) => line.split(' ')),
+  );
+}
+
+function stampOf(
+  { repository }: ChangeRecord,
+  { branch, branches = {} }: Pick<GitPosition, 'branch' | 'branches'>,
+): string {
   const { gitDir = '', commonDir = '' } = repository ?? {};
+  // A folder's time changes whenever a branch in it is made, moved or deleted.
+  const folders = new Set(['.', ...Object.keys(branches).map((name) => path.posix.dirname(name))]);
   const files = [
+    ...[...folders].slice(0, MOST_BRANCH_FOLDERS).map((name) => `${commonDir}/refs/heads/${name}`),
     ...['HEAD', 'logs/HEAD', 'reftable/tables.list', ...MERGING].map((name) => `${gitDir}/${name}`),
     ...['packed-refs', 'reftable/tables.list', 'refs/stash', 'logs/refs/stash', `refs/heads/${branch}`].map(
       (name) => `${commonDir}/${name}`,

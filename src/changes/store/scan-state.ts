@@ -11,6 +11,8 @@ export interface GitPosition {
   head?: string;
   /** The newest entries of HEAD's reflog, newest first. */
   recentMoves?: string[];
+  /** The commit of each of the most recently used branches, by its name. */
+  branches?: Record<string, string>;
   /** Oldest first. */
   stashes: string[];
   /** The objects that `MERGE_HEAD`, `AUTO_MERGE` and their like name, where they exist. */

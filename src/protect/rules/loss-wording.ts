@@ -37,20 +37,25 @@ export function describeDoubtfulLoss(change: Change, losses: Loss[]): string {
   ].join('\n');
 }
 
-interface DroppedRef {
+export interface DroppedRef {
   kind: 'stash' | 'commits';
+  /** The stash, or the newest of the commits. */
   id: string;
+  /** The deleted branch that held the commits. Without one, a reset dropped them. */
+  branch?: string;
 }
 
 export function describeDropped(agent: { id: string }, dropped: DroppedRef, files: string[]): string {
-  const what = dropped.kind === 'stash' ? 'a stash was deleted' : 'a reset dropped commits';
+  const how = dropped.branch ? `deleting the branch ${named(dropped.branch)}` : 'a reset';
+  const what = dropped.kind === 'stash' ? 'a stash was deleted' : `${how} dropped commits`;
   return [
     `session-guard: during a call by ${agentName({ id: agent.id })}, ${what} that held another's work in ${fileList(files)}`,
     `To bring it back: ${restoringCommand(dropped)}`,
   ].join('\n');
 }
 
-export function restoringCommand({ kind, id }: DroppedRef): string {
+export function restoringCommand({ kind, id, branch }: DroppedRef): string {
+  if (branch) return `git branch -- ${shellQuote(branch)} ${shellQuote(id)}`;
   return `git ${kind === 'stash' ? 'stash store --message=restored' : 'merge'} ${shellQuote(id)}`;
 }
 
