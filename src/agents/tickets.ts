@@ -7,6 +7,7 @@ import type { Environment } from '../lib/environment.js';
 import { createNote, listFolder, readNote, removeFile, writeNote } from '../workspace/files.js';
 import { quickHash } from '../workspace/paths.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
+import type { Actor } from './identity.js';
 
 /**
  * A hook knows which agent is calling and a command does not, since a subagent's shell can look like its parent's.
@@ -129,4 +130,15 @@ export function approvedRun({ state }: Workspace, agent: string, secret?: string
   if (!secret) return undefined;
   const offer = readNote<{ digest: string; agent: string; run: string }>(path.join(state, APPROVAL_FILE));
   return offer?.digest === digest(secret) && offer.agent === agent ? offer.run : undefined;
+}
+
+/** The agent that ran this command. A subagent's shell can look like its parent's, so the hook's ticket decides. */
+export function callerOf(
+  { actor, workspace }: { actor: Actor; workspace: Workspace },
+  verb: string,
+  operands: string[],
+): AgentIdentity | undefined {
+  return actor.kind === 'agent'
+    ? (takeTicket(workspace, actor.agent, verb, operands) ?? actor.agent)
+    : undefined;
 }

@@ -1,8 +1,10 @@
 // `undo` and `changes --forget`: who may, what is asked first, and the result that the CLI and the library give.
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
+import { callerOf } from '../agents/tickets.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { GuardError } from '../lib/errors.js';
+import { isUnder } from '../lib/relative-paths.js';
 import { commandWord, named } from '../lib/text.js';
 import { peekWorking, requireAdministrator } from '../sessions/active.js';
 import { exists } from '../workspace/files.js';
@@ -12,7 +14,7 @@ import { recordedPath } from './given-paths.js';
 import { heldChanges } from './histories.js';
 import { openRecord, recordingFor, requireRecording } from './open.js';
 import type { ChangedFile } from './queries.js';
-import { type Change, isUnder, kindOf, WORKTREE_REMOVAL } from './rules/change.js';
+import { type Change, kindOf, WORKTREE_REMOVAL } from './rules/change.js';
 import { explained, type UndoConflict } from './rules/conflict.js';
 import { findChange, selectChanges, type WorkFilter } from './select.js';
 import { type ChangeRecord, recordAt } from './store/location.js';
@@ -21,7 +23,7 @@ import { tellOfUndo } from './undo/notice.js';
 import type { UndoPlan } from './undo/plan.js';
 import { applyUndo, prepareUndo } from './undo/undo.js';
 import { type ForgottenFiles, forgetFiles } from './upkeep.js';
-import { callerOf, type ObservedApproval, resolveWhose, type Whose, withApproval } from './whose.js';
+import { type ObservedApproval, resolveWhose, type Whose, withApproval } from './whose.js';
 
 /** `agent` and `turn` take back what they left uncommitted, and only they need approval. */
 export interface UndoOptions extends Whose, ObservedApproval {

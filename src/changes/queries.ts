@@ -1,6 +1,7 @@
 // `changes` and `blame`, in the shape that the CLI prints as JSON and the library returns. They write nothing.
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
+import { callerOf } from '../agents/tickets.js';
 import { readingFilter } from '../history/sharing.js';
 import { GuardError } from '../lib/errors.js';
 import { MASK, maskSecrets } from '../lib/secrets.js';
@@ -20,7 +21,7 @@ import { selectChanges } from './select.js';
 import { findGit } from './store/git.js';
 import type { ChangeRecord } from './store/location.js';
 import { readPrompt } from './store/prompts.js';
-import { callerOf, resolveWhose, type Whose } from './whose.js';
+import { resolveWhose, type Whose } from './whose.js';
 
 /** The versions of this many changes are in memory at a time. */
 const DIFFED_AT_ONCE = 200;

@@ -2,7 +2,6 @@
 import type { Guard } from '../agents/guard.js';
 import { isIdentified } from '../agents/identity.js';
 import { readAgents } from '../agents/presence.js';
-import { takeTicket } from '../agents/tickets.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { GuardError } from '../lib/errors.js';
 import { inlineList, named } from '../lib/text.js';
@@ -15,17 +14,6 @@ export interface Whose {
   agent?: string | string[];
   /** Any unique part of a turn's id, or `last` for the latest of the given or calling agent; or several. */
   turn?: string | string[];
-}
-
-/** A subagent's shell can look like its parent's, and the hook's ticket tells them apart. */
-export function callerOf(
-  { actor, workspace }: Guard,
-  verb: string,
-  operands: string[],
-): AgentIdentity | undefined {
-  return actor.kind === 'agent'
-    ? (takeTicket(workspace, actor.agent, verb, operands) ?? actor.agent)
-    : undefined;
 }
 
 /** The calling agent's id, which is what `--agent me` stands for. */
@@ -96,3 +84,5 @@ export async function withApproval<T>(
     }
   }
 }
+
+export { callerOf } from '../agents/tickets.js';

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { actorName } from '../agents/identity.js';
 import { readAgent } from '../agents/presence.js';
-import { takeTicket } from '../agents/tickets.js';
+import { callerOf } from '../agents/tickets.js';
 import { GuardError, ignoringErrors } from '../lib/errors.js';
 import { maskSecrets } from '../lib/secrets.js';
 import { oneLine } from '../lib/text.js';
@@ -40,7 +40,7 @@ export function prepareClaims(
   globs: string[],
   { ttl, reason }: ClaimOptions,
 ): () => Promise<Claim[]> {
-  const holder = callerOf(guard, 'claim', globs);
+  const holder = callerOf(guard, 'claim', globs)?.id || actorName(guard.actor);
   const length = ttl === undefined ? DEFAULT_CLAIM_MS : parseDuration(ttl);
   if (length === undefined || length > LONGEST_CLAIM_MS)
     throw new GuardError(
@@ -77,7 +77,7 @@ export function prepareClaims(
 
 /** Releases the caller's claims on `globs`, or all of them. A person or script may also name another's claim. */
 export async function release(guard: Guard, globs: string[] = []): Promise<Claim[]> {
-  const holder = callerOf(guard, 'release', globs);
+  const holder = callerOf(guard, 'release', globs)?.id || actorName(guard.actor);
   const named = globs.map((glob) => fromWorkspace(guard, glob));
   const releasable = (held: Claim): boolean =>
     named.length === 0
@@ -101,12 +101,6 @@ function eventsOf(type: EventType, agent: string, claims: Claim[]): NewEvent[] {
 
 function sessionOf(guard: Guard, holder: string): Session | undefined {
   return pausedSessionOf(guard.workspace, readAgent(guard.workspace, holder)) ?? peekActive(guard).active;
-}
-
-/** A subagent's shell looks like its parent's, so prefer the caller on the hook's ticket for this command. */
-function callerOf({ actor, workspace }: Guard, verb: string, operands: string[]): string {
-  const holder = actor.kind === 'agent' ? takeTicket(workspace, actor.agent, verb, operands) : undefined;
-  return holder?.id ?? actorName(actor);
 }
 
 /** A glob is typed from the current folder, like a path, and stored relative to the workspace. */

@@ -2,12 +2,13 @@
 // here, so that they agree. Nothing here is masked.
 import type { Guard } from '../agents/guard.js';
 import { latestAffordable, type NetChange, netByAgent, netHistories } from '../changes/net.js';
-import { type Change, isUnder } from '../changes/rules/change.js';
+import type { Change } from '../changes/rules/change.js';
 import type { FileHistory } from '../changes/rules/file-history.js';
 import { authorOf } from '../changes/rules/line-history.js';
 import { selectChanges } from '../changes/select.js';
 import type { ChangeRecord } from '../changes/store/location.js';
 import { BlobReader } from '../changes/store/objects.js';
+import { isUnder } from '../lib/relative-paths.js';
 import type { SessionEvent } from '../sessions/event-types.js';
 import type { Session } from '../sessions/session.js';
 import { orWarn, readRecord } from '../sessions/tolerant-reads.js';

@@ -2,7 +2,8 @@
 // appending to the file loses nothing, and a kill leaves no half-written copy behind.
 import fs from 'node:fs';
 import { BLANK, escapeJson, type Span } from '../history/forgotten/rules.js';
-import { ifPresent, lstatOf, openToRead, openToWrite } from '../workspace/files.js';
+import { closing } from '../workspace/descriptors.js';
+import { lstatOf, openToWrite, withOpenFile } from '../workspace/files.js';
 
 const CHUNK_BYTES = 1024 * 1024;
 
@@ -34,24 +35,21 @@ export function streamMatcher(needles: Buffer[]): (chunk: Buffer) => Span[] {
 export function spansInFile(file: string, needles: Buffer[]): Span[] {
   const stats = lstatOf(file);
   const size = stats?.isFile() && stats.size;
-  const descriptor = size ? ifPresent(() => openToRead(file)) : undefined;
-  if (!size || descriptor === undefined) return [];
-  try {
+  if (!size) return [];
+  const spans = withOpenFile(file, (descriptor) => {
     const [match, chunk] = [streamMatcher(needles), Buffer.allocUnsafe(Math.min(size, CHUNK_BYTES))];
     const found: Span[][] = [];
     for (let read = 1; read > 0; found.push(match(chunk.subarray(0, read))))
       read = fs.readSync(descriptor, chunk);
     return found.flat();
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  });
+  return spans ?? [];
 }
 
 /** Each group of spans is blanked by one write, so that a kill cannot leave part of a text that no search finds. */
 export function blankInFile(file: string, groups: Span[][]): void {
   if (groups.length === 0) return;
-  const descriptor = openToWrite(file, 'r+');
-  try {
+  closing(openToWrite(file, 'r+'), (descriptor) => {
     for (const spans of groups) {
       const start = spans.reduce((least, [from]) => Math.min(least, from), Infinity);
       const bytes = Buffer.alloc(spans.reduce((most, [, to]) => Math.max(most, to), start) - start);
@@ -60,7 +58,5 @@ export function blankInFile(file: string, groups: Span[][]): void {
       fs.writeSync(descriptor, bytes, 0, bytes.length, start);
     }
     fs.fdatasyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  });
 }

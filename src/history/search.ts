@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { COMMAND_MARKUP, historyOf } from '../hosts/histories.js';
+import { escapeRegExp } from '../lib/text.js';
 import { readBlocks } from '../workspace/files/lines.js';
 import { openToRead } from '../workspace/files.js';
 import { byConversation } from './conversations.js';
@@ -14,7 +15,7 @@ const SCANNED_CHARACTERS = 24;
 
 /** Matches `text` as it is, with no special characters, in either letter case. Test it on text in NFC. */
 export function patternFor(text: string): RegExp {
-  return new RegExp(text.normalize().replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'iu');
+  return new RegExp(escapeRegExp(text.normalize()), 'iu');
 }
 
 /** Streams the messages whose text holds `text`, unmasked. Only lines that may hold it are parsed. */

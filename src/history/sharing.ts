@@ -1,6 +1,6 @@
 // A conversation's words reach another client, and so another vendor, only after the person has agreed.
 // The answer is kept in the user's private state, where a clone cannot put one.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { readAgent } from '../agents/presence.js';
@@ -22,7 +22,7 @@ type Place = Pick<Guard, 'env' | 'workspace'>;
 
 function answerFile({ env, workspace }: Place, scope: Scope): string | undefined {
   const state = userStateFolder(env);
-  const name = scope === 'user' ? 'user' : createHash('sha256').update(workspace.root).digest('hex');
+  const name = scope === 'user' ? 'user' : hash('sha256', workspace.root);
   return state && path.join(state, 'session-guard', 'sharing', `${name}.json`);
 }
 

@@ -3,6 +3,7 @@
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import type { Verdict } from '../hosts/hook-event.js';
+import { isUnder } from '../lib/relative-paths.js';
 import { firstFew, named, plural } from '../lib/text.js';
 import { transact } from '../sessions/commit/transaction.js';
 import { recordEvents } from '../sessions/events.js';
@@ -22,7 +23,6 @@ import {
 import { assertNoSymlink } from '../workspace/own-folders.js';
 import { within } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
-import { isUnder } from '../writes/rules/place.js';
 
 const MOST_LISTED = 10;
 /** The guard itself writes these as a session ends, and afterwards. */

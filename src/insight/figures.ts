@@ -1,4 +1,4 @@
-import { type Counts, ranked } from '../lib/counts.js';
+import { type Counts, ranked } from '../lib/lists.js';
 import { OUTCOME_WORDS, type SessionOutcome } from '../sessions/outcome.js';
 import type { Tally } from '../sessions/tally.js';
 import type { Period } from './period.js';

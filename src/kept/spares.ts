@@ -8,6 +8,7 @@ import { whyOff } from '../changes/open.js';
 import { openCalls } from '../changes/store/calls.js';
 import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
 import { checkStore } from '../changes/store/setup.js';
+import { FILE_CLOCK_LAG_MS } from '../lib/caller.js';
 import { errnoOf, ignoringErrors } from '../lib/errors.js';
 import { pointerFile, readPointer } from '../sessions/pointer.js';
 import { allSessionFolders } from '../sessions/store.js';
@@ -38,8 +39,6 @@ const UNFILED = `${SESSIONS_DIR}/${UNFILED_FOLDER}`;
 const SESSION_RECORDS = [IGNORE_FILE, EVENTS_FILE, METADATA_FILE, SUMMARY_FILE, HISTORY_FOLDER];
 /** Temporary files and locks, whose names begin with a dot. */
 const DRAFT = /\/\.(?!gitignore$)/;
-/** File times come from a coarser clock than `Date`. */
-const CLOCK_LAG_MS = 10;
 
 interface SparesNote {
   /** The folders that have spares, relative to the workspace: the backups, the unfiled history and each session. */
@@ -146,7 +145,7 @@ export function restoreSpares(guard: Guard): number {
 
   const { root } = guard.workspace;
   const starts = openCalls(record).flatMap(({ command, openedAt }) => (command ? openedAt : []));
-  const since = Math.min(...starts) - CLOCK_LAG_MS;
+  const since = Math.min(...starts) - FILE_CLOCK_LAG_MS;
   let count = 0;
   for (const folder of readNote<SparesNote>(path.join(spares, 'folders.json'))?.folders ?? []) {
     const missing = entriesOf(spares, folder).filter(({ name }) => !exists(path.join(root, name)));

@@ -24,7 +24,7 @@ interface Scope extends Omit<Caller, 'deadline'> {
 }
 
 /** File times come from a coarser clock than `Date`, and may lag it by this much. */
-const FILE_CLOCK_LAG_MS = 10;
+export const FILE_CLOCK_LAG_MS = 10;
 
 const scopes = new AsyncLocalStorage<Scope>();
 

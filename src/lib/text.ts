@@ -63,6 +63,11 @@ export function escapeMarkdown(text: string): string {
   return text.replace(/[\\`*_[\]<>&|~$#]/g, '\\$&');
 }
 
+/** Like `RegExp.escape`, which Node 20 lacks. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
 /** One word for a POSIX shell. */
 export function shellQuote(text: string): string {
   return /^[\w./:@%+,-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;

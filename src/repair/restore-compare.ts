@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Backup } from '../lifecycle/backup/catalogue.js';
 import type { SessionFolder } from '../sessions/session.js';
 import { readSession } from '../sessions/store.js';
+import { bytesAt, closing } from '../workspace/descriptors.js';
 import { exists, listFolder, lstatOf, makePrivateFolder, openToRead } from '../workspace/files.js';
 import {
   EVENTS_FILE,
@@ -85,18 +86,12 @@ function isSame(saved: string, present: string): boolean {
 }
 
 function haveSamePrefix(first: string, second: string, size: number): boolean {
-  const descriptors: number[] = [];
-  try {
-    for (const file of [first, second]) descriptors.push(openToRead(file));
+  const compare = (left: number, right: number): boolean => {
     for (let position = 0; position < size; position += CHUNK_BYTES) {
-      const [left, right] = descriptors.map((descriptor) => {
-        const chunk = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, size - position));
-        return chunk.subarray(0, fs.readSync(descriptor, chunk, 0, chunk.length, position));
-      }) as [Buffer, Buffer];
-      if (!left.equals(right)) return false;
+      const length = Math.min(CHUNK_BYTES, size - position);
+      if (!bytesAt(left, position, length).equals(bytesAt(right, position, length))) return false;
     }
     return true;
-  } finally {
-    for (const descriptor of descriptors) fs.closeSync(descriptor);
-  }
+  };
+  return closing(openToRead(first), (left) => closing(openToRead(second), (right) => compare(left, right)));
 }

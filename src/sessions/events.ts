@@ -3,6 +3,7 @@ import path from 'node:path';
 import { currentCaller, isFromFailedAttempt } from '../lib/caller.js';
 import { isObject, type JsonObject } from '../lib/json.js';
 import { parseJsonLine, parseJsonLines } from '../lib/json-lines.js';
+import { bytesAt, closing } from '../workspace/descriptors.js';
 import { exists, readTextLines, replaceFile, syncFolder } from '../workspace/files.js';
 import { EVENTS_FILE, IGNORE_FILE, sessionIgnoreText } from '../workspace/layout.js';
 import { type Store, warnOnError } from '../workspace/store.js';
@@ -48,22 +49,18 @@ export function appendEvents(
   const { O_RDWR, O_APPEND, O_CREAT, O_NOFOLLOW = 0 } = fs.constants;
   const file = via(path.join(folder, EVENTS_FILE));
   // A link here may have come with a clone, and could lead anywhere.
-  const descriptor = fs.openSync(file, O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW);
-  try {
+  closing(fs.openSync(file, O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW), (descriptor) => {
     const lines = events.map((event) => `${JSON.stringify(event)}\n`).join('');
     fs.writeFileSync(descriptor, endsMidLine(descriptor) ? `\n${lines}` : lines);
     if (durable) fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  });
   if (durable) syncFolder(folder);
 }
 
 /** True after a torn write. Starting a new line then keeps the damage to that one line. */
 export function endsMidLine(descriptor: number): boolean {
   const { size } = fs.fstatSync(descriptor);
-  const last = Buffer.alloc(1);
-  return size > 0 && fs.readSync(descriptor, last, 0, 1, size - 1) === 1 && last[0] !== NEWLINE;
+  return size > 0 && bytesAt(descriptor, size - 1, 1).some((last) => last !== NEWLINE);
 }
 
 export interface EventLog {

@@ -1,4 +1,4 @@
-import { addCount, type Counts } from '../lib/counts.js';
+import { addCount, type Counts } from '../lib/lists.js';
 import type { SessionEvent } from './event-types.js';
 import type { Session } from './session.js';
 

@@ -1,8 +1,8 @@
 import type fs from 'node:fs';
 import type { Environment } from '../lib/environment.js';
-import { tryStat } from './paths.js';
+import { stampOf, tryStat } from './paths.js';
 
-/** What a result was worked out from: a signature for each path, and the value of each variable. */
+/** What a result was worked out from: a stamp for each path, and the value of each variable. */
 export interface Inputs {
   files: Record<string, string>;
   variables: Record<string, string>;
@@ -26,7 +26,7 @@ export class Consulted {
 
   /** Call it before reading the path, or pass the stats from before: a change in between then counts as one. */
   note(file: string, stats = tryStat(file)): fs.Stats | undefined {
-    this.inputs.files[file] ??= signatureOf(stats);
+    this.inputs.files[file] ??= stampOf(stats);
     return stats;
   }
 }
@@ -34,10 +34,6 @@ export class Consulted {
 export function areUnchanged({ files, variables }: Inputs, env: Environment): boolean {
   return (
     Object.entries(variables).every(([name, value]) => (env[name] ?? '') === value) &&
-    Object.entries(files).every(([file, signature]) => signatureOf(tryStat(file)) === signature)
+    Object.entries(files).every(([file, stamp]) => stampOf(tryStat(file)) === stamp)
   );
-}
-
-export function signatureOf(stats: fs.Stats | undefined): string {
-  return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : '';
 }

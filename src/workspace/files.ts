@@ -12,7 +12,7 @@ export {
   walk,
 } from './files/inspect.js';
 export { createNote, readNote, writeNote } from './files/notes.js';
-export { openToRead, readBytes, readText, readTextLines } from './files/read.js';
+export { openToRead, readBytes, readText, readTextLines, withOpenFile } from './files/read.js';
 export {
   isInUse,
   makeFolder,

@@ -1,11 +1,9 @@
 // The one place that starts git.
-import fs from 'node:fs';
 import os from 'node:os';
-import path from 'node:path';
 import { callerEnv, oncePerCall, timeLeft } from '../lib/caller.js';
 import type { Environment } from '../lib/environment.js';
 import { errnoOf, GuardError, ignoringErrors } from '../lib/errors.js';
-import { closing, uniqueToken } from './paths.js';
+import { closing, openUnnamed, writeAt } from './descriptors.js';
 import { programOnPath } from './programs.js';
 
 export interface GitOptions {
@@ -102,16 +100,4 @@ function withStdin<T>(input: GitOptions['input'], env: Environment, use: (stdin:
   });
 }
 
-/** Opens a scratch file and unlinks it at once, so that a kill leaves nothing behind. */
-export function openUnnamed(folder: string): number {
-  const file = path.join(folder, `.tmp-${uniqueToken()}`);
-  const descriptor = fs.openSync(file, 'wx+', 0o600);
-  fs.unlinkSync(file);
-  return descriptor;
-}
-
-/** Leaves the descriptor's own position at the start, where a child will begin to read. */
-export function writeAt(descriptor: number, bytes: Buffer, position: number): void {
-  for (let done = 0; done < bytes.length; )
-    done += fs.writeSync(descriptor, bytes, done, bytes.length - done, position + done);
-}
+export { writeAt };

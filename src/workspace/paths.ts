@@ -56,13 +56,9 @@ export function tryLstat(file: string): fs.Stats | undefined {
   return ignoringErrors(() => fs.lstatSync(file, { throwIfNoEntry: false }));
 }
 
-/** Gives the descriptor to `use`, and then closes it. */
-export function closing<T>(descriptor: number, use: (descriptor: number) => T): T {
-  try {
-    return use(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+/** Changes whenever the file is written or replaced. Empty for a missing file. Kept copies store it in this form. */
+export function stampOf(stats: fs.Stats | undefined): string {
+  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : '';
 }
 
 /** A file name for any text: the text itself if it is plain, else a stem of it and a hash. */
@@ -84,4 +80,9 @@ export function quickHash(text: string): string {
 /** Unique without a process id, which sandboxes repeat, and without loading `node:crypto`. */
 export function uniqueToken(): string {
   return `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`;
+}
+
+/** An unused path for a temporary file or folder. Code that cleans up after a killed process looks for this prefix. */
+export function temporaryIn(folder: string): string {
+  return path.join(folder, `.tmp-${uniqueToken()}`);
 }

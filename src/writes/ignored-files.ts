@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { literalPattern } from '../lib/relative-paths.js';
 import { exists, readText, replaceFile, writeInPlace } from '../workspace/files.js';
 import { repositoryHolding } from '../workspace/git/repository.js';
 import { gitSync } from '../workspace/git.js';
@@ -30,7 +31,7 @@ export function keepIgnored(
 /** Adds one file, given by its path inside the session's folder, to that session's ignore rules. */
 export function ignoreInSession(sessionPath: string, inner: string): void {
   const ignoreFile = path.join(sessionPath, IGNORE_FILE);
-  const pattern = `/${inner.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}`;
+  const pattern = literalPattern(inner);
   if (!exists(ignoreFile)) replaceFile(ignoreFile, sessionIgnoreText('', true));
   const rules = readText(ignoreFile) ?? '';
   if (rules.split('\n').includes(pattern)) return;

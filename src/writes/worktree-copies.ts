@@ -1,6 +1,7 @@
 // An agent in a worktree writes artifacts inside it, and a subagent's worktree is deleted when it ends. So each
 // artifact is delivered (copied to the real session) after the call, and any that were missed at the turn's end.
 import path from 'node:path';
+import { isUnder } from '../lib/relative-paths.js';
 import { recordEvents } from '../sessions/events.js';
 import { isSessionFolder } from '../sessions/store.js';
 import { copyFile } from '../workspace/files/copy.js';
@@ -18,7 +19,6 @@ import { within } from '../workspace/paths.js';
 import type { CallContext } from './call-context.js';
 import { keepIgnored } from './ignored-files.js';
 import { ownRedirect, reserveRedirect, settleRedirect } from './redirects.js';
-import { isUnder } from './rules/place.js';
 
 /** In a worktree, creates the artifact folders that the briefing names. */
 export function makeArtifactFolders({ active, writableSessionDir }: CallContext): void {

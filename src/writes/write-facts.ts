@@ -4,6 +4,7 @@ import type { FileChange } from '../hosts/hook-event.js';
 import { wiringFiles } from '../hosts/registry.js';
 import { perCall } from '../lib/caller.js';
 import { keptRoot } from '../lib/environment.js';
+import { isUnder } from '../lib/relative-paths.js';
 import { isSessionFolder, sessionFolder } from '../sessions/store.js';
 import { exists, listFolder, lstatOf, readText, statOf, walk } from '../workspace/files.js';
 import { recordFolder, repositoryHolding } from '../workspace/git/repository.js';
@@ -11,7 +12,6 @@ import { ARTIFACTS_FOLDER, GUARD_DIR, SESSIONS_DIR } from '../workspace/layout.j
 import { physicalPath, within } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
 import type { CallContext } from './call-context.js';
-import { isUnder } from './rules/place.js';
 import type { WriteFacts } from './rules/table.js';
 
 const MOST_FILES_CHECKED = 500;

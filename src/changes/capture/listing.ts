@@ -2,10 +2,12 @@
 // of which is then read under the lock, so none of this needs the lock itself.
 import fs from 'node:fs';
 import path from 'node:path';
+import { literalPattern } from '../../lib/relative-paths.js';
 import { exists, ifPresent, readBytes, removeFile, statOf } from '../../workspace/files.js';
 import { SESSIONS_DIR } from '../../workspace/layout.js';
-import { ignorePatterns, isRecordable, literalPattern } from '../rules/scope.js';
-import { draftIn, writeAtomically } from '../store/files.js';
+import { temporaryIn } from '../../workspace/paths.js';
+import { ignorePatterns, isRecordable } from '../rules/scope.js';
+import { writeAtomically } from '../store/files.js';
 import { projectGit, storeGit } from '../store/git.js';
 import { IndexFile, namedEntry } from '../store/index-file.js';
 import type { ChangeRecord } from '../store/location.js';
@@ -97,7 +99,7 @@ export function ignoredAmong(
     ...files.map((name) => [name, namedEntry(name, false)] as const),
     ...folders.map((name) => [name, namedEntry(name, true)] as const),
   ]);
-  const index = draftIn(record.local);
+  const index = temporaryIn(record.local);
   try {
     fs.writeFileSync(index, IndexFile.EMPTY.with(entries));
     return new Set(listStore(record, [...options, '--cached', '--ignored'], { index }));

@@ -3,10 +3,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ignoringErrors } from '../../lib/errors.js';
+import { literalPattern } from '../../lib/relative-paths.js';
 import { readText } from '../../workspace/files.js';
 import { IGNORE_FILE, SESSIONS_DIR } from '../../workspace/layout.js';
 import { quickHash, within } from '../../workspace/paths.js';
-import { isSecretPath, literalPattern } from '../rules/scope.js';
+import { isSecretPath } from '../rules/scope.js';
 import { openCalls } from '../store/calls.js';
 import type { ChangeRecord } from '../store/location.js';
 import { ensureStore } from '../store/setup.js';

@@ -1,7 +1,8 @@
 // Who changed a file. Every call's start and end scans the files that it could change, so a difference that a scan
 // finds arose while exactly the calls that are open then were open. Those are its suspects.
 import type { Replacement } from '../../hosts/hook-event.js';
-import { type Author, type FileEntry, isUnder } from './change.js';
+import { isUnder } from '../../lib/relative-paths.js';
+import type { Author, FileEntry } from './change.js';
 
 /** A path that a call says it will change. */
 export interface NamedPath {

@@ -1,3 +1,5 @@
+import { isUnder } from '../../lib/relative-paths.js';
+
 /** A file's state as `<octal mode>:<git blob id>`, such as `100644:e69de29b…`. A link's blob is its target. */
 export type Version = string;
 
@@ -107,7 +109,4 @@ export function isBy(change: Author, agent: string): boolean {
   return change.agent === agent || change.parent === agent;
 }
 
-/** Whether `path` is `folder` or lies under it. The empty folder is the whole checkout. */
-export function isUnder(path: string, folder: string): boolean {
-  return folder === '' || path === folder || (path.startsWith(folder) && path[folder.length] === '/');
-}
+export { isUnder };

@@ -46,11 +46,6 @@ export function ignorePatterns(sessions: string): string[] {
   ];
 }
 
-/** A pattern in git's ignore syntax for one path from the top of the checkout. */
-export function literalPattern(path: string): string {
-  return `/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}`;
-}
-
 export const REPORT_PREFIX = '<!doctype html>\n<!-- session-guard report -->\n';
 /** How a report that holds conversations or diffs begins. Under any name, its bytes stay out of the record. */
 export const PRIVATE_REPORT_PREFIX = `${REPORT_PREFIX}<!-- private -->\n`;

@@ -86,7 +86,10 @@ function blankOut(log: string, lines: Buffer): void {
   });
 }
 
-/** Takes back what a writer that did not finish has left. Needs the lock. */
+/**
+ * Rolls back what an interrupted writer left. That includes its temporary files, so that a writer which has lost the
+ * lock cannot rename one into place. Needs the lock.
+ */
 export function rollBackPending(record: ChangeRecord): void {
   for (const { name } of listFolder(record.store))
     if (PENDING.test(name) || name.startsWith('.tmp-')) rollBack(record, name);

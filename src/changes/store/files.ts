@@ -1,7 +1,8 @@
 // File operations for the store. Nothing is synced unless it says so, since every edit's hook waits for them.
 import fs from 'node:fs';
 import path from 'node:path';
-import { ifPresent, rename, uniqueToken, viaTemporary } from '../../workspace/files.js';
+import { closing } from '../../workspace/descriptors.js';
+import { ifPresent, rename, viaTemporary } from '../../workspace/files.js';
 
 /** Undefined if there is no such file. */
 export function withOpen<T>(
@@ -10,12 +11,7 @@ export function withOpen<T>(
   use: (descriptor: number) => T,
 ): T | undefined {
   const descriptor = ifPresent(() => fs.openSync(file, flags));
-  if (descriptor === undefined) return undefined;
-  try {
-    return use(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  return descriptor === undefined ? undefined : closing(descriptor, use);
 }
 
 export function readRange(file: string, start: number, end: number): Buffer {
@@ -36,9 +32,4 @@ export function writeAtomically(file: string, data: string | Buffer): void {
 export function appendJsonLine(file: string | number, value: object): void {
   if (typeof file === 'string') fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.appendFileSync(file, `\n${JSON.stringify(value)}`);
-}
-
-/** Whoever takes the lock removes such files in the store's own folder, so a writer that lost it cannot rename one. */
-export function draftIn(folder: string): string {
-  return path.join(folder, `.tmp-${uniqueToken()}`);
 }

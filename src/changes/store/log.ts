@@ -3,10 +3,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { JsonObject } from '../../lib/json.js';
 import { parseJsonLine, parseJsonLines } from '../../lib/json-lines.js';
+import { escapeRegExp } from '../../lib/text.js';
 import { readBlocks } from '../../workspace/files/lines.js';
 import { ifPresent, removeFile, rename, statOf, writeSynced } from '../../workspace/files.js';
+import { stampOf, temporaryIn } from '../../workspace/paths.js';
 import type { Change } from '../rules/change.js';
-import { draftIn } from './files.js';
 import type { ChangeRecord } from './location.js';
 import type { Lock } from './lock.js';
 
@@ -113,8 +114,7 @@ function linesHolding(bytes: Buffer, sought: string | RegExp): string[] {
 /** One pattern finds several needles in one pass, but needs the bytes as a string. With none, it finds nothing. */
 function searchFor(needles: string[]): string | RegExp {
   if (needles.length <= 1) return needles[0] ?? /(?!)/g;
-  const escaped = needles.map((needle) => needle.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  return new RegExp(Buffer.from(escaped.join('|')).toString('latin1'), 'g');
+  return new RegExp(Buffer.from(needles.map(escapeRegExp).join('|')).toString('latin1'), 'g');
 }
 
 /** Gives the place of the next match, or -1. */
@@ -144,7 +144,7 @@ export function followLog(record: ChangeRecord): () => Change[] {
   return () =>
     logFiles(record).flatMap((file) => {
       const [stats, old] = [statOf(file), known.get(file)];
-      const stamp = `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+      const stamp = stampOf(stats);
       if (old?.stamp === stamp) return [];
       const bytes = bytesOf(file);
       known.set(file, { stamp, lines: wholeLines(bytes) });
@@ -217,7 +217,7 @@ export function rewriteLog(
       const result = startsWith(now, old)
         ? Buffer.concat([edited, editLines(now.subarray(old.length))])
         : editLines(now);
-      const draft = draftIn(record.store);
+      const draft = temporaryIn(record.store);
       writeSynced(draft, result);
       lock?.confirm();
       rename(draft, file);

@@ -3,8 +3,7 @@ import path from 'node:path';
 import { errnoOf, GuardError, newerFormatError } from '../../lib/errors.js';
 import { exists, lstatOf, makePrivateFolder, readNote, rename, uniqueToken } from '../../workspace/files.js';
 import { STATE_DIR } from '../../workspace/layout.js';
-import { physicalPath } from '../../workspace/paths.js';
-import { draftIn } from './files.js';
+import { physicalPath, temporaryIn } from '../../workspace/paths.js';
 import { type ChangeRecord, storeWithoutRepository } from './location.js';
 
 const FORMAT = 1;
@@ -140,7 +139,7 @@ function startAfresh(store: string): string {
 
 /** Tried for real, since a sandbox can refuse a write that the permissions allow. */
 export function isWritable({ store }: ChangeRecord): boolean {
-  const probe = draftIn(store);
+  const probe = temporaryIn(store);
   try {
     fs.writeFileSync(probe, '');
   } catch (error) {

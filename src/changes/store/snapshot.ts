@@ -10,10 +10,11 @@ import path from 'node:path';
 import { ignoringErrors } from '../../lib/errors.js';
 import { parseObject } from '../../lib/json.js';
 import { ifPresent, listFolder, removeFile, rename, statOf } from '../../workspace/files.js';
+import { stampOf, temporaryIn } from '../../workspace/paths.js';
 import type { Step } from '../rules/attribution.js';
 import type { FileEntry, Version } from '../rules/change.js';
 import { MOST_FILE_BYTES } from '../rules/scope.js';
-import { draftIn, readRange } from './files.js';
+import { readRange } from './files.js';
 import { type IndexEntry, IndexFile, type IndexUpdates, isCurrent, versionIn } from './index-file.js';
 import { allCheckouts, type ChangeRecord } from './location.js';
 import type { Lock } from './lock.js';
@@ -43,10 +44,10 @@ interface JournalLine {
 
 interface Loaded {
   /** Tells the index file from any that replaces it. */
-  stamp?: string;
+  stamp: string;
   index?: IndexFile;
   /** Changes with every write to the journal. */
-  journalStamp?: string;
+  journalStamp: string;
   /** The last line that has been applied to `updates` and `held`. Reading goes on from there. */
   lastLine: { at: number; text: string };
   /** The length of the whole journal, which may end in a line that does not count. */
@@ -134,10 +135,6 @@ function journalFile({ local }: ChangeRecord, generation: string): string {
   return path.join(local, `journal-${generation}`);
 }
 
-function stampOf(stats: fs.Stats | undefined): string | undefined {
-  return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
-}
-
 function load(record: ChangeRecord): Loaded {
   const stats = statOf(indexFile(record));
   const stamp = stampOf(stats);
@@ -155,8 +152,16 @@ function load(record: ChangeRecord): Loaded {
   return loaded;
 }
 
-function withoutJournal(stamp: string | undefined, index: IndexFile | undefined): Loaded {
-  return { stamp, index, lastLine: { at: 0, text: '' }, length: 0, updates: new Map(), held: [] };
+function withoutJournal(stamp: string, index: IndexFile | undefined): Loaded {
+  return {
+    stamp,
+    index,
+    journalStamp: '',
+    lastLine: { at: 0, text: '' },
+    length: 0,
+    updates: new Map(),
+    held: [],
+  };
 }
 
 /**
@@ -239,7 +244,7 @@ export function compact(record: ChangeRecord, lock: Lock, entries: IndexUpdates 
   const generation = randomBytes(20).toString('hex');
   const first: JournalLine = { at: 0, held };
   if (held.length > 0) fs.writeFileSync(journalFile(record, generation), `\n${JSON.stringify(first)}`);
-  const draft = draftIn(record.store);
+  const draft = temporaryIn(record.store);
   try {
     fs.writeFileSync(draft, (index ?? IndexFile.EMPTY).with(new Map([...updates, ...entries]), generation));
     lock.confirm();

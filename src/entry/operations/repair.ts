@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { GuardError } from '../../lib/errors.js';
+import { groupBy } from '../../lib/lists.js';
 import { oneLine, plural, printable, shellQuote } from '../../lib/text.js';
 import { formatDuration } from '../../lib/time.js';
 import { archive as archiveSessions } from '../../lifecycle/archive.js';
@@ -163,13 +164,9 @@ function planText(repairs: Repair[]): string {
 
 /** Findings that share a code and a remedy go under one heading: a workspace may have dozens of a kind. */
 function findingLines(findings: Finding[], paint: Paint): string[] {
-  const groups = new Map<string, Finding[]>();
-  for (const finding of findings) {
-    const key = `${finding.code} ${finding.remedy}`;
-    groups.set(key, [...(groups.get(key) ?? []), finding]);
-  }
+  const groups = groupBy(findings, ({ code, remedy }) => `${code} ${remedy}`);
   return [...groups.values()].flatMap((group) => {
-    const { code, severity, remedy } = group[0] as Finding;
+    const { code, severity, remedy } = group[0];
     const causes = group.flatMap(({ message, sessions }) => [
       `  ${line(message)}`,
       ...(sessions.length > 1 ? sessions.map((id) => `    ${line(id)}`) : []),

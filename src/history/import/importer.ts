@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
 import { HISTORIES, SOURCE_NAMES } from '../../hosts/histories.js';
-import { addCount } from '../../lib/counts.js';
 import { asGuardError, GuardError } from '../../lib/errors.js';
+import { addCount } from '../../lib/lists.js';
 import { statOf } from '../../workspace/files.js';
 import { membershipTest } from './membership.js';
 import { readSource } from './read-source.js';

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { DATABASE_FORMATS } from '../../hosts/histories.js';
-import { bytesAt, withOpenFile } from '../file-bytes.js';
+import { bytesAt } from '../../workspace/descriptors.js';
+import { withOpenFile } from '../../workspace/files.js';
 import { cachePath, loadCache, saveCache } from '../journal/cache.js';
 import type { HistoryStore } from '../journal/types.js';
 import { readRecordFile } from './read-file.js';

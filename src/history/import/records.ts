@@ -3,8 +3,8 @@ import { unzstd } from '../../hosts/zstd.js';
 import { decodeText, encodingOf } from '../../lib/encoding.js';
 import { type JsonObject, parseObject } from '../../lib/json.js';
 import { tooLargeError } from '../../lib/limits.js';
+import { bytesAt } from '../../workspace/descriptors.js';
 import { LINE_LIMIT, type Line, readLines } from '../../workspace/files/lines.js';
-import { bytesAt } from '../file-bytes.js';
 
 const ZSTD_MAGIC = '28b52ffd';
 const MOST_SALVAGE_TRIES = 50;

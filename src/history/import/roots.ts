@@ -3,9 +3,9 @@ import path from 'node:path';
 import type { Place } from '../../hosts/client.js';
 import { HISTORIES } from '../../hosts/histories.js';
 import type { Environment } from '../../lib/environment.js';
-import { ifPresent, statOf } from '../../workspace/files.js';
+import { bytesAt } from '../../workspace/descriptors.js';
+import { ifPresent, statOf, withOpenFile } from '../../workspace/files.js';
 import { upward, within } from '../../workspace/paths.js';
-import { bytesAt, withOpenFile } from '../file-bytes.js';
 
 const MOST_DEPTH = 8;
 const WAL_INDEX_HEADER_BYTES = 48;

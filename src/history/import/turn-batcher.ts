@@ -1,5 +1,5 @@
 import type { Thread, Turn } from '../../hosts/transcript-format.js';
-import { addCount, type Counts } from '../../lib/counts.js';
+import { addCount, type Counts } from '../../lib/lists.js';
 import { quickHash } from '../../workspace/paths.js';
 import { exclusionTest } from '../exclusions.js';
 import { appendBatch } from '../journal/append.js';

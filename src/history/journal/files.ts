@@ -6,11 +6,10 @@ import { refuseNewerFormat } from '../../lib/stored-json.js';
 import type { SessionFolder } from '../../sessions/session.js';
 import { allSessionFolders } from '../../sessions/store.js';
 import { readLines } from '../../workspace/files/lines.js';
-import { listFolder } from '../../workspace/files.js';
+import { listFolder, withOpenFile } from '../../workspace/files.js';
 import { HISTORY_FOLDER, UNFILED_FOLDER } from '../../workspace/layout.js';
 import { fileKey } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import { withOpenFile } from '../file-bytes.js';
 import { decodeLine, type Header, JOURNAL_FORMAT } from './format.js';
 import type { ConversationInfo, JournalFile } from './types.js';
 

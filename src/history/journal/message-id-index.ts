@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import type { SessionFolder } from '../../sessions/session.js';
+import { closing } from '../../workspace/descriptors.js';
 import { openToRead, openToWrite, readBytes } from '../../workspace/files.js';
-import { closing, quickHash } from '../../workspace/paths.js';
+import { quickHash } from '../../workspace/paths.js';
 import { loadCache, saveCache } from './cache.js';
 import { damageReporter } from './damage.js';
 import { journalAt, journalsOf } from './files.js';

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Environment, userStateFolder } from '../../lib/environment.js';
@@ -59,13 +59,9 @@ function approvalFile(context: SinkContext, name: string): string {
 function sinkFolder({ env, workspace }: SinkContext): string {
   const state = userStateFolder(env);
   if (!state) throw new GuardError('usage', 'Neither XDG_STATE_HOME nor HOME is set to an absolute path.');
-  return path.join(state, 'session-guard', 'sinks', sha256(workspace.root));
+  return path.join(state, 'session-guard', 'sinks', hash('sha256', workspace.root));
 }
 
 function definitionHash(sink: SinkConfig): string {
-  return sha256(JSON.stringify(sink, Object.keys(sink).sort()));
-}
-
-function sha256(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
+  return hash('sha256', JSON.stringify(sink, Object.keys(sink).sort()));
 }

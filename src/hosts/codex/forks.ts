@@ -1,9 +1,8 @@
 // A subagent that is forked from its parent opens its rollout (Codex's word for a transcript) with a copy of the parent's, under new times.
-import fs from 'node:fs';
 import path from 'node:path';
 import { asString, type JsonObject, objectOf, parseObject } from '../../lib/json.js';
 import { readLines } from '../../workspace/files/lines.js';
-import { ifPresent, listFolder, openToRead, walk } from '../../workspace/files.js';
+import { listFolder, walk, withOpenFile } from '../../workspace/files.js';
 import { quickHash } from '../../workspace/paths.js';
 import type { Content } from '../message.js';
 import { timeOf } from '../transcript-format.js';
@@ -75,18 +74,15 @@ function hashOf({ role, text }: Content): string {
 
 function readParent(id: string, file: string, contentOf: ContentOf): string[] | undefined {
   const rollout = findRollout(id, path.dirname(file));
-  const descriptor = rollout ? ifPresent(() => openToRead(rollout)) : undefined;
-  if (descriptor === undefined) return undefined;
-  try {
+  if (!rollout) return undefined;
+  return withOpenFile(rollout, (descriptor) => {
     const hashes: string[] = [];
     for (const { text = '' } of readLines(descriptor)) {
       const content = contentOf(parseObject(text) ?? {});
       if (content) hashes.push(hashOf(content));
     }
     return hashes;
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  });
 }
 
 /** Rollouts are named after their ids, and kept in a folder for each day. */

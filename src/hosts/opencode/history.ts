@@ -1,5 +1,5 @@
-import { addCount, type Counts } from '../../lib/counts.js';
 import { asString, type JsonObject, objectOf, objectsOf, parseObject } from '../../lib/json.js';
+import { addCount, type Counts } from '../../lib/lists.js';
 import type { ClientHistory } from '../client.js';
 import type { DatabaseFormat, Query, RecordFormat, Turn } from '../transcript-format.js';
 import { named, type Wording } from '../wording.js';

@@ -1,7 +1,7 @@
 // A session's events as the page shows them. Paths are whole, and say where a file is today.
 import { shortName } from '../../agents/identity.js';
 import type { ReviewedFile } from '../../changes/review/types.js';
-import { isUnder } from '../../changes/rules/change.js';
+import { isUnder } from '../../lib/relative-paths.js';
 import { andMore, plural } from '../../lib/text.js';
 import type { SessionEvent } from '../../sessions/event-types.js';
 import { isRefusal } from '../../sessions/tally.js';

@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
-import { literalPattern } from '../../changes/rules/scope.js';
 import { findGit } from '../../changes/store/git.js';
 import { locateRecord } from '../../changes/store/location.js';
 import { errnoOf } from '../../lib/errors.js';
+import { literalPattern } from '../../lib/relative-paths.js';
 import { readText } from '../../workspace/files.js';
 import { gitSync } from '../../workspace/git.js';
 import { physicalPath, within } from '../../workspace/paths.js';

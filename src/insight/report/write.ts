@@ -6,6 +6,7 @@ import { readForgotten } from '../../history/forgotten/markers.js';
 import { GuardError } from '../../lib/errors.js';
 import { GUARD_FOLDERS } from '../../lifecycle/summary/project-changes.js';
 import { peekActive } from '../../sessions/active.js';
+import { bytesAt, closing } from '../../workspace/descriptors.js';
 import { makeFolder, replaceFile, statOf } from '../../workspace/files.js';
 import { ARTIFACTS_FOLDER } from '../../workspace/layout.js';
 import { physicalPath, upward, within } from '../../workspace/paths.js';
@@ -94,12 +95,8 @@ function checkReplaceable(file: string): void {
 
 /** An editor or git may have added a byte order mark or CRLF since. */
 function beginsLikeReport(file: string): boolean {
-  const descriptor = fs.openSync(file, 'r');
-  try {
-    const head = Buffer.alloc(2 * REPORT_PREFIX.length);
-    fs.readSync(descriptor, head);
-    return head.toString().trimStart().replaceAll('\r', '').startsWith(REPORT_PREFIX);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  const head = closing(fs.openSync(file, 'r'), (descriptor) =>
+    bytesAt(descriptor, 0, 2 * REPORT_PREFIX.length),
+  );
+  return head.toString().trimStart().replaceAll('\r', '').startsWith(REPORT_PREFIX);
 }

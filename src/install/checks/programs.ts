@@ -5,10 +5,10 @@ import type { ClientProgram } from '../../hosts/client.js';
 import type { Environment } from '../../lib/environment.js';
 import { ignoringErrors } from '../../lib/errors.js';
 import { parseObject } from '../../lib/json.js';
-import { Consulted, signatureOf } from '../../workspace/consulted.js';
+import { Consulted } from '../../workspace/consulted.js';
 import { readText } from '../../workspace/files.js';
 import { checkoutOf } from '../../workspace/git/worktree.js';
-import { physicalPath, tryStat, upward, within } from '../../workspace/paths.js';
+import { physicalPath, stampOf, tryStat, upward, within } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { versionIn } from './rules.js';
 
@@ -17,7 +17,7 @@ const ENDINGS = process.platform === 'win32' ? ['.exe', '.cmd'] : [''];
 /** A package keeps its program at most this many folders below its `package.json`. */
 const MOST_LEVELS = 4;
 
-/** What `--version` gave, by the signature of the program. Empty where it gave none. */
+/** What `--version` gave, by the stamp of the program. Empty where it gave none. */
 export type AskedVersions = Record<string, string>;
 
 /** The PATH, without whatever the workspace could have put on it: a clone may bring a program of any name. */
@@ -61,7 +61,7 @@ export class ProgramSearch {
   versionsOf(program: ClientProgram, earlier: AskedVersions, asked: AskedVersions): string[] {
     const versions = this.find(program).map(({ file, version }) => {
       if (version) return version;
-      const key = `${file} ${signatureOf(tryStat(file))}`;
+      const key = `${file} ${stampOf(tryStat(file))}`;
       asked[key] = versionIn(earlier[key] ?? this.#run(file)) ?? '';
       return asked[key];
     });

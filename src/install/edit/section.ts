@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../../lib/text.js';
 import { lineEndOf, UneditableFile, withLineEnds } from './text-file.js';
 
 /** Lines of ours between two marker lines, in a file that is the person's. */
@@ -47,7 +48,7 @@ export function removeSection(text: string, section: Section): string {
 
 /** A marker counts only on a line of its own, so that prose may mention one. */
 function locate(text: string, { begin, end }: Section): { from: number; to: number } | undefined {
-  const either = [begin, end].map((line) => line.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|');
+  const either = [begin, end].map(escapeRegExp).join('|');
   const markers = [...text.matchAll(new RegExp(`^(?:${either})(?=[ \\t]*$)`, 'gm'))];
   if (markers.length % 2 === 1 || markers.some(([marker], index) => marker !== (index % 2 ? end : begin))) {
     throw new UneditableFile(`has "${begin}" and "${end}" lines that do not pair up`);

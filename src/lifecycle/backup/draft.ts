@@ -22,6 +22,7 @@ import {
   METADATA_FILE,
   SUMMARY_FILE,
 } from '../../workspace/layout.js';
+import { stampOf } from '../../workspace/paths.js';
 import type { Store } from '../../workspace/store.js';
 import { archiveOf, BACKUP_FORMAT, type BackedUpFile, type Manifest } from './manifest.js';
 import { appendToArchive, type Storable } from './tar.js';
@@ -128,7 +129,7 @@ export class BackupDraft {
     for (const { name, path: file, stats } of walk(this.#session.path)) {
       if (stats.isDirectory() || name === METADATA_FILE || name === IGNORE_FILE) continue;
       const isLink = stats.isSymbolicLink();
-      const stamp = [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join();
+      const stamp = stampOf(stats);
       if (!isLink && !stats.isFile()) skipped.push(name);
       else if (this.#stamps.get(name) !== stamp) {
         changed.push({ name, path: file, isLink, mode: stats.mode, mtimeMs: stats.mtimeMs });

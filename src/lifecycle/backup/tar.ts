@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import type { Writable } from 'node:stream';
 import tar from 'tar-stream';
+import { writeAt } from '../../workspace/descriptors.js';
 import { ifPresent, openToRead } from '../../workspace/files.js';
 import type { BackedUpFile } from './manifest.js';
 
@@ -53,9 +54,7 @@ export async function appendToArchive(
 async function drain(pack: tar.Pack, descriptor: number, start: number): Promise<void> {
   let position = start;
   for await (const chunk of pack as AsyncIterable<Buffer>) {
-    for (let done = 0; done < chunk.length; ) {
-      done += fs.writeSync(descriptor, chunk, done, chunk.length - done, position + done);
-    }
+    writeAt(descriptor, chunk, position);
     position += chunk.length;
   }
 }

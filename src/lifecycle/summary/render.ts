@@ -2,7 +2,7 @@ import { shortName } from '../../agents/identity.js';
 import type { Diffstat } from '../../changes/diffstat.js';
 import { sinceResume, type TouchedFile } from '../../continuity/digest.js';
 import { diffstatLine } from '../../continuity/rules/diffstat-line.js';
-import { ranked } from '../../lib/counts.js';
+import { ranked } from '../../lib/lists.js';
 import { maskSecrets, maskSecretsInProse } from '../../lib/secrets.js';
 import { firstFew, markdownText, oneLine, plural, printable } from '../../lib/text.js';
 import { formatDuration, localParts } from '../../lib/time.js';

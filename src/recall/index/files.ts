@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { allJournalOwners, historyFolder, journalNames } from '../../history/journal/files.js';
 import type { SessionFolder } from '../../sessions/session.js';
-import { signatureOf } from '../../workspace/consulted.js';
 import { listFolder } from '../../workspace/files.js';
 import { ARTIFACTS_FOLDER, LOG_FOLDER, SUMMARY_FILE } from '../../workspace/layout.js';
+import { stampOf } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { HitKind } from '../types.js';
 
@@ -30,7 +30,7 @@ export function listSourceFiles(workspace: Workspace, onUnreadable: (error: unkn
     const stats = fs.lstatSync(file, { throwIfNoEntry: false });
     if (!stats?.isFile() || stats.size === 0) return;
     const name = file.slice(workspace.root.length).replaceAll(path.sep, '/').replace(/^\//, '');
-    files.push({ kind, path: file, name, session, stats, stamp: signatureOf(stats) });
+    files.push({ kind, path: file, name, session, stats, stamp: stampOf(stats) });
   };
   // A second user may read the summaries and notes, although the journals are closed to them.
   const attempt = (list: () => void): void => {

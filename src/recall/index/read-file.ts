@@ -1,9 +1,9 @@
-import { fingerprintAt, withOpenFile } from '../../history/file-bytes.js';
+import { fingerprintAt } from '../../history/fingerprint.js';
 import { readForgotten } from '../../history/forgotten/markers.js';
 import { journalAt } from '../../history/journal/files.js';
 import { readJournal } from '../../history/journal/reader.js';
 import type { Damage, JournalFile } from '../../history/journal/types.js';
-import { readText } from '../../workspace/files.js';
+import { readText, withOpenFile } from '../../workspace/files.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { type Passage, passagesOfDocument, passagesOfMessage } from '../text/passages.js';
 import type { Source } from './database.js';

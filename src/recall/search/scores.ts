@@ -1,7 +1,6 @@
 // The first pass of ranking, which sees only ids. A passage scores for each term of the question that it holds,
 // less for one that its neighbours hold, and a little for its whole conversation (by BM25).
-import { addCount, type Counts } from '../../lib/counts.js';
-import { groupBy } from '../../lib/lists.js';
+import { addCount, type Counts, groupBy } from '../../lib/lists.js';
 import { passageId, type Source, sourceOf } from '../index/database.js';
 import { LANES, type Lane } from '../text/passages.js';
 import type { Posting } from './postings.js';

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isUnder } from '../../lib/relative-paths.js';
 import { hasWildcard, matcher } from '../pattern.js';
 import { nativePath } from '../shell.js';
 import { isKnown } from '../unknown.js';
@@ -62,7 +63,7 @@ function parse(word: string, base: PathspecBase): Pathspec | undefined {
     excludes: has('exclude'),
     matches(file) {
       const name = fold(file);
-      return wanted === '' || name === wanted || name.startsWith(`${wanted}/`) || (!isLiteral && fits(name));
+      return isUnder(name, wanted) || (!isLiteral && fits(name));
     },
   };
 }

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { closing } from '../descriptors.js';
 import { makeFolder, publishNew, rename, syncFolder, viaTemporary } from '../files.js';
 import { assertNoSymlink } from '../own-folders.js';
-import { closing } from '../paths.js';
 
 /** Copies a file, or a link as a link, durably and whole or not at all. Throws EEXIST unless `replace` is set. */
 export function copyFile(from: string, to: string, { replace = false } = {}): void {

@@ -3,8 +3,8 @@
 // line counts. A reader never sees half a value, and a write that is cut short leaves the previous one.
 import fs from 'node:fs';
 import { parseObject } from '../../lib/json.js';
+import { closing } from '../descriptors.js';
 import { isStateReadOnly } from '../own-folders.js';
-import { closing } from '../paths.js';
 import { ifPresent } from './inspect.js';
 import { writeNote } from './notes.js';
 import { readText } from './read.js';

@@ -3,9 +3,9 @@ import path from 'node:path';
 import { decodeText, encodingOf } from '../../lib/encoding.js';
 import { errnoOf } from '../../lib/errors.js';
 import { tooLargeError } from '../../lib/limits.js';
+import { closing } from '../descriptors.js';
 import { assertNoSymlink, isInOwnFolders } from '../own-folders.js';
-import { closing } from '../paths.js';
-import { ifUsable, lstatOf } from './inspect.js';
+import { ifPresent, ifUsable, lstatOf } from './inspect.js';
 import { readBlocks } from './lines.js';
 
 /** Opens a file for reading without ever waiting on a FIFO. */
@@ -21,6 +21,12 @@ export function openToRead(file: string): number {
     }
   }
   return fs.openSync(assertNoSymlink(file), O_RDONLY | O_NONBLOCK);
+}
+
+/** Opens a file for reading, calls `use` and closes it. Undefined if there is no such file. */
+export function withOpenFile<T>(file: string, use: (descriptor: number) => T): T | undefined {
+  const descriptor = ifPresent(() => openToRead(file));
+  return descriptor === undefined ? undefined : closing(descriptor, use);
 }
 
 /** Large enough for nearly every file that is read, so that a read needs no `stat` and no allocation. */

@@ -2,9 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { errnoOf } from '../../lib/errors.js';
 import { sleepSync } from '../../lib/time.js';
+import { closing } from '../descriptors.js';
 import { IGNORE_FILE } from '../layout.js';
 import { assertNoSymlink, clearForeignState, isStateReadOnly } from '../own-folders.js';
-import { closing, uniqueToken } from '../paths.js';
+import { temporaryIn } from '../paths.js';
 import { exists, ifPresent, isMissing, lstatOf, statOf } from './inspect.js';
 import { readText } from './read.js';
 
@@ -108,7 +109,7 @@ export function removeFile(file: string): boolean {
 
 /** Calls `use` with a temporary name beside `file`, and removes that file if `use` throws. */
 export function viaTemporary(file: string, use: (temporary: string) => void): void {
-  const temporary = path.join(path.dirname(prepareChange(file)), `.tmp-${uniqueToken()}`);
+  const temporary = temporaryIn(path.dirname(prepareChange(file)));
   try {
     use(temporary);
   } catch (error) {

@@ -1,3 +1,4 @@
+import { groupBy } from '../../lib/lists.js';
 import { andMore, named, plural } from '../../lib/text.js';
 
 /** Where git holds a file that the working tree lacks. */
@@ -15,12 +16,10 @@ export function describePlace({ kind, name }: GitPlace): string {
 
 /** `files` are relative to the session's folder. */
 export function describeAbsent(sessionId: string, files: Map<string, GitPlace>): string {
-  const byPlace = new Map<string, string[]>();
-  for (const [file, place] of [...files].slice(0, MOST_NAMED)) {
-    const where = describePlace(place);
-    byPlace.set(where, [...(byPlace.get(where) ?? []), named(file)]);
-  }
-  const lists = [...byPlace].map(([where, names]) => `${names.join(', ')} ${where}`);
+  const byPlace = groupBy([...files].slice(0, MOST_NAMED), ([, place]) => describePlace(place));
+  const lists = [...byPlace].map(
+    ([where, held]) => `${held.map(([file]) => named(file)).join(', ')} ${where}`,
+  );
   lists.push(...andMore(files.size - MOST_NAMED));
   return `${named(sessionId)} is missing ${plural(files.size, 'file')} that git holds: ${lists.join('; ')}.`;
 }

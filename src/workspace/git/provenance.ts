@@ -5,9 +5,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { callerEnv } from '../../lib/caller.js';
 import { ignoringErrors } from '../../lib/errors.js';
+import { closing } from '../descriptors.js';
 import { isTimeout, namesIn, runGit } from '../git.js';
 import { STATE_DIR } from '../layout.js';
-import { closing, physicalPath, tryLstat, upward, within } from '../paths.js';
+import { physicalPath, tryLstat, upward, within } from '../paths.js';
 import { repositoryHolding } from './repository.js';
 
 /** Holds the workspace's path. While it is newer than git's index, nothing has come into `state/` from git. */

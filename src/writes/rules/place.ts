@@ -1,3 +1,4 @@
+import { isUnder } from '../../lib/relative-paths.js';
 import {
   ARCHIVE_FOLDER,
   BACKUPS_DIR,
@@ -20,10 +21,6 @@ export interface Naming {
   foldCase(name: string): string;
   /** Whether `sessions/<name>` is there and is something else than a session, like `findings/`. */
   isNonSessionEntry(name: string, archived: boolean): boolean;
-}
-
-export function isUnder(relative: string, folder: string): boolean {
-  return folder === '' || relative === folder || relative.startsWith(`${folder}/`);
 }
 
 /** `relative` is relative to the workspace, or undefined outside it. */

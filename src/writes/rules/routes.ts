@@ -1,8 +1,8 @@
 import { CLIENTS } from '../../hosts/registry.js';
 import { matchesGlob } from '../../lib/globs.js';
+import { isUnder } from '../../lib/relative-paths.js';
 import type { Config } from '../../workspace/config.js';
 import { ARTIFACTS_FOLDER, type ArtifactKind } from '../../workspace/layout.js';
-import { isUnder } from './place.js';
 
 const CONVENTIONAL_NAMES = [
   'readme|changelog|changes|history|agents|contributing|contributors|authors|maintainers|governance',

@@ -1,5 +1,6 @@
 import type { FileChange } from '../../hosts/hook-event.js';
 import { matchesGlob } from '../../lib/globs.js';
+import { isUnder } from '../../lib/relative-paths.js';
 import type { Config } from '../../workspace/config.js';
 import {
   ARTIFACT_KINDS,
@@ -19,7 +20,7 @@ import {
   keepsStatusAndOwner,
   textAfter,
 } from './contents.js';
-import { isUnder, type Naming, type Place, placeOf } from './place.js';
+import { type Naming, type Place, placeOf } from './place.js';
 import type { PASSES, REDIRECTS, REFUSALS } from './reasons.js';
 import { type RouteFacts, routeByKind, routeOf } from './routes.js';
 

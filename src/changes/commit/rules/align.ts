@@ -1,6 +1,7 @@
 // Finds which lines of a weave a version has. After a commit of one agent's lines, the committed version was never
 // on disk, and a plain diff would take one agent's brace or blank line for another's. So between the lines that
 // occur only once, this looks for the match that splits the fewest hunks.
+import { tally } from '../../../lib/lists.js';
 import { anchorsOf, gapsBetween, matchLines, type Span } from '../../rules/line-diff.js';
 import type { Edit, WovenLine } from './weave.js';
 
@@ -94,8 +95,7 @@ function splits(
 
 /** Ranks equal lines. The lines that occur only once show which edits the version has, and so which it should hold. */
 function preferences(lines: WovenLine[], texts: string[]): (line: WovenLine) => number {
-  const [inVersion, counts] = [new Set(texts), new Map<string, number>()];
-  for (const { text } of lines) counts.set(text, (counts.get(text) ?? 0) + 1);
+  const [inVersion, counts] = [new Set(texts), tally(lines.map(({ text }) => text))];
   const unique = lines.filter(({ text }) => counts.get(text) === 1);
   const isMade = new Map<Edit | undefined, boolean>();
   for (const { text, addedBy, removedBy } of unique)
