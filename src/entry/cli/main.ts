@@ -60,6 +60,14 @@ class ProcessIo implements Io {
     }
   }
 
+  /**
+   * During a long listing V8 would let about 40 MB of garbage build up in its old space between collections. The flag
+   * is not set at startup, because V8 accepts a code cache only under the flags that it was saved with.
+   */
+  limitHeapGrowth(): void {
+    process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=25');
+  }
+
   onSignal(signal: NodeJS.Signals, listener: () => void): void {
     process.on(signal, listener);
   }

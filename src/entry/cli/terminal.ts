@@ -19,6 +19,8 @@ export interface Io {
   isTerminal?(stream: 'stdin' | 'stdout' | 'stderr'): boolean;
   /** A faster way to write to stdout than through the stream. */
   write?(text: string): void;
+  /** Trades some speed for a lower peak of memory, for the rest of the process. */
+  limitHeapGrowth?(): void;
   onSignal?(signal: NodeJS.Signals, listener: () => void): void;
   /** Ends the process with this signal. */
   raise?(signal: NodeJS.Signals): void;
@@ -73,6 +75,7 @@ export class Terminal {
   /** Prints as fast as the reader reads, so that output of any size takes little memory. */
   async printAll(pieces: Iterable<string>): Promise<void> {
     let chunk = '';
+    let isFirstChunk = true;
     const flush = (): Promise<unknown> => {
       const text = chunk;
       chunk = '';
@@ -82,8 +85,8 @@ export class Terminal {
       for (const piece of pieces) {
         chunk += piece;
         if (chunk.length < CHUNK_CHARACTERS) continue;
-        // V8 would otherwise let 40 MB of garbage gather in its old space between collections.
-        process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=25');
+        if (isFirstChunk) this.io.limitHeapGrowth?.();
+        isFirstChunk = false;
         await flush();
       }
     } finally {
