@@ -6,14 +6,17 @@ import { scratch } from '../support/scratch.js';
 import { gemini } from './rigs/gemini.js';
 import { opencode } from './rigs/opencode.js';
 
-/** Real acpx. It keeps the agent for a second after a prompt; this waits that out, so every call reconnects. */
+/**
+ * Real acpx. It keeps the agent for `--ttl` seconds after a prompt; this waits that out, so every call reconnects.
+ * Its background process waits only as long for the first prompt, which a busy machine may take a second to send.
+ */
 function acpxFor(box, session, agent, env) {
   const command = ['session-guard', 'acp', '--', ...agent].map(shellQuote).join(' ');
   const count = (type) => box.events(session, type).length;
   return async (...args) => {
     const result = await box.run(
       clientPath('acpx'),
-      ['--agent', command, '--ttl', '1', '--approve-all', ...args],
+      ['--agent', command, '--ttl', '5', '--approve-all', ...args],
       { env },
     );
     expect(result.code, result.stdout + result.stderr).toBe(0);
