@@ -62,7 +62,10 @@ function agentOf(env: Environment): AgentIdentity {
   return underExec(known.length > 1 ? { ...agent, subagent: true } : agent, env);
 }
 
-/** Finds the id of an agent whose shell has none. A shell that uses another agent's id is treated as a subagent's. */
+/**
+ * Checks the identity that a shell's variables claim. A shell with no id is identified by its ticket, and one that uses
+ * another agent's id is treated as a subagent's.
+ */
 function confirmed(claimed: AgentIdentity, workspace: Workspace): AgentIdentity {
   if (claimed.id === '') return onlyTicketHolder(workspace, claimed) ?? claimed;
   if (claimed.subagent || runningCommand(readAgent(workspace, claimed.id))) return claimed;
@@ -76,7 +79,10 @@ function agentsBehindThisProcess(known: KnownAgent[]): AgentIdentity[] {
   return known.length === 0 ? [] : agentsBehind(readAncestry(), known, agentsNamedIn);
 }
 
-/** Only these count, so an agent may run a test suite or a trial in another workspace as a script would. */
+/**
+ * The agents that are live or running a command in this workspace. Agents of other workspaces are not included, so an
+ * agent can run a test suite or a trial elsewhere and be treated there as a script.
+ */
 function knownAgents(workspace: Workspace): KnownAgent[] {
   const now = new Date();
   return readAgents(workspace).flatMap((record) => {

@@ -69,7 +69,7 @@ export function originOfHook(ancestry: ProcessInfo[]): HookOrigin {
   return { launchers: ancestry.slice(own), byHookLine };
 }
 
-/** Whether the program, or the script that it interprets, bears the host's name. */
+/** Whether the program, or the script that it interprets, bears the client's name. */
 export function isProgramOf(host: string, { command }: ProcessInfo): boolean {
   const [program = '', ...rest] = command.split(' ').filter((word) => !word.startsWith('-'));
   const file = /(^|\/)(node|bun)$/.test(program) ? (rest[0] ?? '') : program;

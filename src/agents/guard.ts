@@ -33,7 +33,7 @@ export function openGuard(options: GuardOptions = {}): Guard {
     const guard = guardFor(workspace, { ...options, cwd, env });
     const seeming = guard.actor;
     let judged: Actor | undefined;
-    // On first use, since it may have to list processes, and a status line never asks.
+    // Computed lazily: it may have to list processes, and the status line never needs it.
     return Object.defineProperty(guard, 'actor', {
       get: () => (judged ??= judgeCaller(seeming, workspace, env)),
       set(actor: Actor) {

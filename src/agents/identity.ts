@@ -46,7 +46,7 @@ export interface AgentRecord extends AgentPresence {
 export interface ClientProcess {
   /** Its id and start time, which together name no other process. */
   stamp: string;
-  /** It is the host's own program. Any other, such as a test runner, may start scripts of its own as well. */
+  /** The process is the client's own executable. Any other, such as a test runner, may also start unrelated scripts. */
   recognised: boolean;
 }
 
@@ -78,7 +78,7 @@ export function isIdentified({ id, host }: AgentIdentity): boolean {
   return id !== '' && id !== `${host}-${UNIDENTIFIED}`;
 }
 
-/** Some hosts never say that an agent has gone, so silence for this long counts as gone. */
+/** Some clients never say that an agent has gone, so silence for this long counts as gone. */
 export const LIVE_FOR_MS = 15 * 60_000;
 
 export function isLive(agent: AgentPresence, now: Date): boolean {
@@ -95,7 +95,7 @@ export function stateOf(agent: AgentPresence, now: Date): AgentState {
   return agent.turn === undefined && isLive(agent, now) ? 'working' : 'idle';
 }
 
-/** An agent's id with a long host id cut short, for people to read. */
+/** An agent's id with a long client id cut short, for people to read. */
 export function shortName(id: string): string {
   return id.replace(/^([a-z]+-)[\w-]{9,}([\w]{8})$/, (whole, host, tail) =>
     /\d/.test(tail) ? host + tail : whole,
@@ -106,7 +106,7 @@ export function hasAgentMarker(env: Environment): boolean {
   return AGENT_MARKERS.some((name) => env[name]);
 }
 
-/** Under `exec --agent <name>` a host's main thread is that name, and its subagents are the name's children. */
+/** Under `exec --agent <name>` a client's main thread is that name, and its subagents are the name's children. */
 export function underExec(agent: AgentIdentity, env: Environment): AgentIdentity {
   const name = env.SESSION_GUARD_AGENT;
   if (!name) return agent;
@@ -114,12 +114,12 @@ export function underExec(agent: AgentIdentity, env: Environment): AgentIdentity
 }
 
 export type Actor =
-  /** Shown to be a person: at a terminal, or typing a slash command in an attended client. */
+  /** A verified person: at a terminal, or typing a slash command in an interactive client. */
   | { kind: 'person'; via: 'terminal' | 'slash-command' }
   /** Neither a terminal nor an agent marker. `unattended` is a slash command that a model may have sent. */
   | { kind: 'script'; unattended?: boolean }
   /**
-   * `approvedRun` is the active period (see `activePeriodOf`) whose closeout a person approved in the host's dialog.
+   * `approvedRun` is the active period (see `activePeriodOf`) whose closeout a person approved in the client's dialog.
    */
   | { kind: 'agent'; agent: AgentIdentity; approvedRun?: string };
 

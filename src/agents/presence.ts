@@ -31,7 +31,9 @@ export function readAgents(workspace: Workspace): AgentRecord[] {
   return recordKeys(workspace).flatMap((key) => load(workspace, key) ?? []);
 }
 
-/** Those that may be live, without reading the records of all that have ever been here. */
+/**
+ * The agents seen recently enough to be live. Older records are skipped by their modification time, without being read.
+ */
 export function readRecentAgents(workspace: Workspace, now: Date): AgentRecord[] {
   const isRecent = (time: number): boolean => now.getTime() - time < LIVE_FOR_MS;
   return recordKeys(workspace)
@@ -98,14 +100,16 @@ function updateRecord(workspace: Workspace, key: string, update: Update): AgentR
   });
 }
 
-/** All at once, since the shim of release 0.2 skips the guard for an agent that still has an old record. */
+/** Migrates every old record in one go, since the 0.2 shim skips the guard for an agent that still has one. */
 function upgradeOldRecords(workspace: Workspace): void {
   const keys = oldRecordKeys(workspace);
   for (const key of keys) updateRecord(workspace, key, (current) => current);
   if (keys.length > 0) removeOldRecords(workspace);
 }
 
-/** What any sign of life changes. No event says that a wait for the person is over, so this ends it. */
+/**
+ * The fields to update on any activity. It also clears `awaiting`, since no event reports that the person has answered.
+ */
 export function signOfLife(): Pick<AgentRecord, 'lastSeen' | 'awaiting'> {
   return { lastSeen: new Date().toISOString(), awaiting: undefined };
 }

@@ -7,7 +7,7 @@ import { leaveMessage } from './messages.js';
 import { readAgents } from './presence.js';
 import { takeTicket } from './tickets.js';
 
-/** Past a few thousand characters, hosts move a hook's text to a file that the model may never open. */
+/** Past a few thousand characters, clients move a hook's text to a file that the model may never open. */
 const MOST_CHARACTERS = 2000;
 
 /** Leaves a message for an agent's next tool call. `to` is any unique part of an id, or `all`. */

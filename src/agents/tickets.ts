@@ -106,7 +106,7 @@ export function takeLaunchMarker(workspace: Workspace, token: string): boolean {
   return removeFile(launchFile(workspace, token));
 }
 
-// A host's dialog runs the command only if the person says yes. So the hook puts a secret into the command
+// A client's dialog runs the command only if the person says yes. So the hook puts a secret into the command
 // that the dialog shows: a command that arrives with it was approved, and after a No nobody ever has it.
 
 export const APPROVAL_VARIABLE = 'SESSION_GUARD_APPROVAL';

@@ -5,8 +5,9 @@ import { openRecord } from './open.js';
 import { adoptChanges } from './upkeep.js';
 
 /**
- * Files the changes that a `start` adopted. The record is outside the start's commit, and a sandbox may keep the
- * command from writing it, so the commit leaves a note and any later hook can do this. It is safe to repeat.
+ * Assigns to a new session the unfiled changes that its `start` adopted. The change record is not part of the start's
+ * transaction, and a sandbox may keep the command from writing it, so the transaction only leaves a note and any later
+ * hook can do the work. It is idempotent.
  */
 export function finishAdoption(guard: Guard): void {
   const pending = pendingAdoptions(guard.workspace);

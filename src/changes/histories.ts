@@ -11,7 +11,10 @@ import { BlobReader } from './store/objects.js';
 import { checkStore } from './store/setup.js';
 import { Snapshot } from './store/snapshot.js';
 
-/** In lines gone through: what reading one version costs, and the work that is worth a checkpoint. */
+/**
+ * Costs are measured in lines processed: the overhead of reading one version, and the total that justifies a
+ * checkpoint.
+ */
 const STEP_COST = 500;
 const CHECKPOINT_WORK = 10_000;
 
@@ -92,13 +95,15 @@ export class Histories {
     this.blobs.load(files.flatMap(versionsIn));
   }
 
-  /** Goes through a history from its checkpoint on, and leaves a new one if that would save enough work. */
+  /**
+   * Replays a history from its checkpoint, and saves a new checkpoint if that would spare later readers enough work.
+   */
   tracked(history: FileHistory, read = this.blobs.inTurn(versionsIn(history))): LineHistory {
     const { steps, now } = history;
     const textsOf = (state: FileState): string[] => contentOf(state.version, read).lines;
     const checkpoint = readCheckpoint(this.record, steps, textsOf);
     const tracked = checkpoint.tracked ?? LineHistory.from(steps[0]?.before ?? now, textsOf);
-    // Steps that are not in the log yet may still get another change.
+    // Steps that are not in the log yet may still be attributed differently, so a checkpoint must not include them.
     const recorded = steps.findLastIndex(({ change }) => change && !this.held.has(change)) + 1;
     let work = 0;
     for (const [done, step] of steps.entries()) {

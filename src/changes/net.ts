@@ -16,7 +16,7 @@ import { projectGit } from './store/git.js';
 import type { ChangeRecord } from './store/location.js';
 import { type BlobReader, blobId, blobSizes } from './store/objects.js';
 
-/** What is followed line by line, over all files. */
+/** The budget for line-by-line analysis, over all files. */
 const MOST_FOLLOWED = { steps: 5000, bytes: 64 * 1024 ** 2 };
 
 /** One file before and after some changes. */
@@ -66,7 +66,7 @@ export function historySplitter(record: ChangeRecord, since: string): (file: Fil
   };
 }
 
-/** The histories that fit the limits, for which the most recently changed files have the first claim. */
+/** The histories that fit the budget, giving priority to the most recently changed files. */
 export function latestAffordable(
   record: ChangeRecord,
   files: FileHistory[],
@@ -79,7 +79,7 @@ export function latestAffordable(
   return new Set(affordable(record, latest, versionsOf, mostSteps));
 }
 
-/** As many of the first files as can be followed. `versionsOf` gives one version for each of a file's changes. */
+/** The files that fit the budget, in order of priority. `versionsOf` gives one version for each of a file's changes. */
 export function affordable<File>(
   record: ChangeRecord,
   files: File[],
@@ -120,13 +120,13 @@ export class NetEffects {
     const chosen = steps.filter((step) => step.change && authorOf(step) && isChosen(step.change));
     const [first, last = first] = [chosen[0], chosen.at(-1)];
     if (!first || !last) return undefined;
-    // These span all that was done on the commits which the chosen changes were made on.
+    // Widen the range to all steps that were made on the same commits as the first and the last chosen change.
     const opening = steps.find(({ change }) => change && change.head === first.change?.head) ?? first;
     const closing = steps.findLast(({ change }) => change && change.head === last.change?.head) ?? last;
     const later = steps.slice(steps.indexOf(closing) + 1);
     const isReverted = [opening, first].some(({ before }) => isSameState(before, closing.after));
     const isDiscarded = isSameState(first.before, now) && !authorOf(later.at(-1) ?? closing);
-    // What git takes away can come back on a later commit, as from a stash.
+    // Work that git removed may return on a later commit, as from a stash, so that does not count as reverted.
     if ((isReverted && !closing.change?.byGit) || isDiscarded) return undefined;
 
     const changes = chosen.flatMap(({ change }) => change ?? []);

@@ -98,12 +98,14 @@ async function whileRecording<T>(
   }
 }
 
-/** Scan with the result at once: what changes after this has not reached the watcher. */
+/** Attaches the watcher, once it has caught up. Scan at once, since later changes may not have reached it yet. */
 async function watched(recording: Recording): Promise<Recording> {
   return { ...recording, watcher: await caughtUpWatcher(recording.record) };
 }
 
-/** One agent's hook can be the first to see another's change. */
+/**
+ * The session that a change belongs to. The author need not be the caller: one agent's hook can find another's change.
+ */
 function sessionOf(
   { guard, agent, active, workspaceActive }: CallContext,
   author: string | undefined,
@@ -129,7 +131,7 @@ export function reportFailure(guard: Guard, error: unknown): void {
   guard.notify({ kind: 'warning', message });
 }
 
-/** At an event that ends calls which did not report back. */
+/** Handles an event, such as a prompt or the end of a turn, that closes the calls which never reported their end. */
 async function atBoundary(
   { guard, agent }: CallContext,
   recording: Recording,
@@ -137,7 +139,8 @@ async function atBoundary(
 ): Promise<Change[]> {
   const hasEnded = endedBy(event);
   const isTurn = event.kind === 'prompt' || event.kind === 'turn-end';
-  // A scan at these moments keeps the first snapshot out of a tool call. A client allows an ending little time.
+  // Scanning at these events means that no tool call pays for the first snapshot. Clients give other endings too little
+  // time.
   const alwaysScans = isTurn || (event.kind === 'agent-start' && !agent.parent);
   const made: Change[] = [];
   for (const where of inCheckouts(guard, agent.id, recording)) {
@@ -239,7 +242,7 @@ function inCheckouts(guard: Guard, agent: string, own: Recording): Recording[] {
   return [...others.filter((other) => other !== own), own];
 }
 
-/** Notes what the person has asked the agent, or a subagent's task once the host has written it down. */
+/** Notes what the person has asked the agent, or a subagent's task once the client has written it down. */
 export function notePrompt(
   { config, workspace }: Guard,
   record: ChangeRecord,

@@ -58,7 +58,7 @@ export interface LostWork extends Work {
   how: 'deleted' | 'reverted' | 'overwritten';
 }
 
-/** A piece of work: a line that was written, or without one, a removal or a change to a file with no lines. */
+/** One unit of work. With `line`, a written line; without, a removal or a change to a file that has no lines. */
 interface Piece {
   writer?: Change;
   line?: { line: number; text: string };
@@ -98,7 +98,10 @@ export function uncommittedWork(record: ChangeRecord, paths: string[]): Work[] {
   });
 }
 
-/** Reads no version: whoever has changed a file since its commit owns work in it, even if none of their lines is left. */
+/**
+ * A cheap estimate that reads no contents: everyone who changed a file since its commit is taken to own work in it,
+ * even if none of their lines is left.
+ */
 function roughWork(files: FileHistory[], head: string | undefined, commit: Map<string, Committed>): Work[] {
   return files.flatMap((file) => {
     const committed = committedAs(file, commit);
@@ -219,8 +222,9 @@ function textsOf(version: Version | undefined, read: ReadVersion): Set<string> {
 }
 
 /**
- * A line with no writer is older than the record, as is one from an old stash. Or else git brought it from a commit,
- * as in a merge, and it is the work of whoever ran git.
+ * Returns a function that names the owner of an uncommitted line with no recorded writer. If the line predates the
+ * record or came from an old stash, it has none. Otherwise git brought it from a commit, as in a merge, and it belongs
+ * to whoever ran git.
  */
 function gitRunnerOf(file: FileHistory, steps: Step[], read: ReadVersion): WriterOf {
   const ranGit = steps.findLast(({ change }) => change?.byGit)?.change;

@@ -19,7 +19,7 @@ import { readScanState } from './store/scan-state.js';
 import { ensureStore } from './store/setup.js';
 import { Snapshot } from './store/snapshot.js';
 
-/** A command that names more files than this is a sweep, and what it does is `observed`. */
+/** If a command names more files than this, the names are ignored and its changes count as `observed`. */
 const MOST_NAMES = 500;
 /** A client starts parallel calls together. One that is older when its agent starts another has been left running. */
 const PARALLEL_WITHIN_MS = 5000;
@@ -63,7 +63,7 @@ export function beginCall(
   if (!opened.command && opened.names.length === 0) return;
   ensureStore(record);
   for (const earlier of calls.callsOf(record, agent.id)) {
-    // An edit that is tried again replaces the try that failed without a word.
+    // A retried edit replaces the earlier attempt, whose failure the client never reported.
     const isRetry = call.callId
       ? earlier.callId === call.callId
       : !earlier.command && earlier.key === opened.key;
@@ -126,9 +126,9 @@ export function endCall(
     if (ranFrom > opened.openedAt) Object.assign(ending, { waiting: true, ranFrom });
   }
   const outcome: Partial<OpenCall> = { ending: failed ? 'failed' : 'succeeded' };
-  // A command that goes on has not done all that it names, so nothing is certain of it.
+  // A command that continues in the background may not have made its changes yet, so none is attributed with certainty.
   if (background) outcome.starting = true;
-  // Nor of one that was open for long, if the client does not say that it was running: it may have awaited approval.
+  // Likewise if the call was open for long and the client gives no running time: it may have been awaiting approval.
   if (given.command && durationMs === undefined && Date.now() - (opened?.scannedAt ?? 0) > REPORTING_MS)
     outcome.starting = true;
 
@@ -154,7 +154,7 @@ export function endCall(
 /** Which of an agent's calls have ended without reporting back. */
 export type Ended = (call: calls.StoredCall) => boolean;
 
-/** The end of a turn ends all calls but the background commands that still run, or may for all that is known. */
+/** The end of a turn ends every call except background commands that are still running, or whose state is unknown. */
 export function endedWithTurn(running?: string[]): Ended {
   return ({ outlivesTurn, taskId }) =>
     !outlivesTurn ||
@@ -258,7 +258,10 @@ function openedCall(record: ChangeRecord, agent: AgentIdentity, call: RecordedCa
   };
 }
 
-/** The open call that an after-event ends. Without ids, a client may report a call in other words than it began it. */
+/**
+ * The open call that matches an after-tool event. A client without call ids may describe a call differently at its
+ * start and its end.
+ */
 function startOf(given: calls.StoredCall, open: calls.StoredCall[]): calls.StoredCall | undefined {
   const alike = open.filter(({ command, outlivesTurn }) => command === given.command && !outlivesTurn);
   const unidentified = alike.filter(({ callId }) => !callId || !given.callId);

@@ -19,7 +19,7 @@ export interface WorkFilter {
   since?: Date;
 }
 
-/** Who did something, and when: a change, or a kept copy. */
+/** The author and time of a change or of a kept copy. */
 export type Deed = Omit<Author, 'certainty'> & Pick<Change, 'at' | 'byGit' | 'undoes'>;
 
 /** The one meaning of `--agent`, `--turn` and `--since`, for `changes`, `undo`, `diff` and `commit`. */
@@ -32,7 +32,7 @@ export function selectionOf({ agent = [], turns, since }: WorkFilter) {
   return {
     isChosen: (deed: Deed | undefined): boolean =>
       deed !== undefined && matches(deed.at, [deed.agent, deed.parent], [deed.turn]),
-    /** It is `shared`, and may be theirs. */
+    /** Whether a `shared` change has a selected agent or turn among its candidates. */
     isShared: ({ at, candidates, candidateTurns = [] }: Deed): boolean =>
       candidates !== undefined && matches(at, candidates, candidateTurns),
   };
@@ -44,7 +44,9 @@ export interface ChangeFilter extends WorkFilter {
   session?: string;
   /** At most this many, the latest. */
   last?: number;
-  /** Joins what git brought with the rest of its call's change. That is `byGit` only if all of it is. */
+  /**
+   * Merges the files that git wrote into the rest of their call's change. The result is `byGit` only if every part is.
+   */
   wholeCalls?: boolean;
 }
 
@@ -137,7 +139,7 @@ export function lastTurn(record: ChangeRecord, agents: string[], unlogged: Deed[
 
 /** The whole id of the one agent whose id or short name holds `part`. `others` may have made no change. */
 export function findAgent(record: ChangeRecord, part: string, others: string[]): string {
-  // A short name is an id's host and its last eight characters, so only those are sure to be in the log.
+  // A short name is an id's client and its last eight characters, so only those are sure to be in the log.
   const needle = needleForPart('agent', /^[a-z]+-(\w{8})$/.exec(part)?.[1] ?? part);
   const ids = [...(checkStore(record) === undefined ? [] : agentsInLog(record, needle)), ...others];
   return theOnly('agent', part, ids, (id) => id.includes(part) || shortName(id) === part);

@@ -32,7 +32,9 @@ export interface TouchedFile {
 }
 
 export interface Digest {
-  /** The work that stands, oldest first. Where the record of changes has nothing, the event log names the files. */
+  /**
+   * The work that has not been undone, oldest first. If the change record has none, the files come from the event log.
+   */
   touches: Touch[];
   /** Of every file that changed along the way. */
   histories: FileHistory[];

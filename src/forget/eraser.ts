@@ -99,7 +99,10 @@ function holdsPrompt(journal: JournalFile, { text }: Prompt): boolean {
   return false;
 }
 
-/** An excerpt of a prompt may end in the middle of the text. A few characters could be chance, and tell nothing. */
+/**
+ * Removes the start of `text` from the end of an excerpt that was cut in the middle of it. Matches under 6 characters
+ * are left, since they may be chance and reveal nothing.
+ */
 function withoutStartOf(text: string, excerpt: string): string {
   for (let length = Math.min(text.length - 1, excerpt.length); length >= 6; length--)
     if (excerpt.endsWith(text.slice(0, length))) return excerpt.slice(0, -length);

@@ -77,12 +77,12 @@ function readFromPayload(
   return info;
 }
 
-/** The conversation that the transcript will turn out to be, while the host has yet to write it. */
+/** The conversation that the transcript will turn out to be, while the client has yet to write it. */
 function describeAgent(event: HookEvent, live: Live, rules: ImportOptions): ConversationInfo {
   const { agent, cwd, transcriptPath = '' } = event;
   const own = (id: string | undefined): string | undefined =>
     id?.startsWith(`${agent.host}-`) ? id.slice(agent.host.length + 1) : undefined;
-  // Under `exec` the agent goes by the name that it was given, and the host's id is only in the file's name.
+  // Under `exec` the agent goes by the name that it was given, and the client's id is only in the file's name.
   const inPath = live.idsInPath?.(transcriptPath);
   const id = own(agent.id) ?? inPath?.id ?? agent.id;
   const parent = own(agent.parent) ?? inPath?.parent;

@@ -24,7 +24,7 @@ import { handleStraySessions } from './stray-sessions.js';
 /** A copy of a large tree is logged in part: the log is for reading, and the hook must stay quick. */
 const MOST_LOGGED = 200;
 
-/** Adds what a tool call did to the session's event log. That is done afterwards, because a host may ignore a redirect. */
+/** Adds what a tool call did to the session's event log. That is done afterwards, because a client may ignore a redirect. */
 export async function logToolCall(call: Call<'after-tool'>): Promise<Verdict> {
   const { call: tool, failed } = call.event;
   if (tool.kind === 'files') return failed ? {} : afterFiles(call, tool.changes);
@@ -49,7 +49,9 @@ async function afterShell(call: Call<'after-tool'>, tool: ToolCall & { kind: 'sh
   return combine(late, logChanges(call, rest), await handleStraySessions(call, ran));
 }
 
-/** Of commands that overlap, the first to end has accounted for the time until then. */
+/**
+ * When the period to check began. If commands overlapped, the first to end has already checked the time up to its end.
+ */
 function startOf(command: ShellCommand | undefined): { began?: number; cwd?: string } {
   if (command?.ended === undefined || isFromFailedAttempt(command.ended)) return command ?? {};
   return { began: command.ended };
@@ -60,7 +62,7 @@ async function afterFiles(call: Call, changes: FileChange[]): Promise<Verdict> {
   const late = new Map<string, { session: Session; names: string[] }>();
   for (const change of changes) {
     const { id, inner, file } = placeInSessions(call, change);
-    // A write whose redirect the host ignored was meant for the active session, and is moved there.
+    // A write whose redirect the client ignored was meant for the active session, and is moved there.
     const dropped = id && call.active && ownRedirect(call.guard.workspace, call.agent.id, file)?.pending;
     const session = dropped || change.action === 'remove' ? undefined : endedSession(call, id);
     if (session) late.set(session.id, { session, names: [...(late.get(session.id)?.names ?? []), inner] });
@@ -129,7 +131,7 @@ function logWrite(call: Call, written: Target, moved: string | undefined, events
   };
 }
 
-/** If the host ignored the rewrite and wrote the original path, moves the file to where it should have gone. */
+/** If the client ignored the rewrite and wrote the original path, moves the file to where it should have gone. */
 function applyIgnoredRedirect(call: Call, file: string): string | undefined {
   const { workspace } = call.guard;
   const dropped = ownRedirect(workspace, call.agent.id, file);
@@ -137,7 +139,8 @@ function applyIgnoredRedirect(call: Call, file: string): string | undefined {
   const { to } = reserveRedirect(workspace, dropped);
   keepIgnored(call, file, to);
   makeFolder(path.dirname(to));
-  // Whatever is there is this agent's own earlier version, or the name would not have been given.
+  // Replacing the target is safe: the redirect reserved it for this agent, so it can only hold that agent's earlier
+  // version.
   rename(file, to);
   pruneEmptyFolders(path.dirname(file), workspace.checkout);
   return to;

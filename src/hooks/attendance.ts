@@ -86,13 +86,17 @@ function interruptSubagents({ guard, agent }: Call): void {
   }
 }
 
-/** For a turn that is finishing in a paused session, `active` is that session. */
+/**
+ * Opens or closes the agent's time span in a paused session. While a turn is finishing in one, `active` is that
+ * session.
+ */
 function trackPausedTurn({ guard, agent, active, known, event }: Call): void {
   const now = guard.now().toISOString();
   if (active?.status === 'paused') {
     openTurnSpan(guard.workspace, agent.id, active.id, Date.parse(pausedAt(active) ?? now));
   } else {
-    // A prompt is older than its hook, so a turn that reported no end is taken to have ended at its last call.
+    // If the previous turn reported no end, close it at its last call: the new prompt's timestamp is earlier than
+    // `now`.
     closeTurnSpan(guard.workspace, agent.id, Date.parse((beginsTurn(event) && known?.lastSeen) || now));
   }
 }
@@ -108,7 +112,7 @@ function isBriefingDue({ active, event }: Call, known: AgentRecord | undefined):
 function briefingAfter(call: Call, known: AgentRecord | undefined): Partial<AgentRecord> {
   const { active, event } = call;
   if (isBriefingDue(call, known)) return { briefedOn: active?.id ?? '', briefedAt: Date.now() };
-  // Compaction may drop the briefing, and not every host starts the agent again after it.
+  // Compaction may drop the briefing, and not every client starts the agent again after it.
   return event.kind === 'compaction' || (event.dropsBriefing && active) ? { briefedOn: FORGOTTEN } : {};
 }
 
@@ -128,7 +132,7 @@ async function brief(call: Call, known: AgentRecord | undefined): Promise<Verdic
   return { context: full ?? short };
 }
 
-/** Where the host does not say, an agent that was briefed and starts again without having left has lost its context. */
+/** Where the client does not say, an agent that was briefed and starts again without having left has lost its context. */
 function causeOf(event: HookEvent, known: AgentRecord | undefined): StartCause {
   if (event.kind !== 'agent-start') return known?.briefedOn === FORGOTTEN ? 'compaction' : 'startup';
   return event.cause ?? (known?.briefedOn !== undefined && !known.ended ? 'compaction' : 'startup');

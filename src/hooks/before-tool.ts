@@ -67,7 +67,10 @@ function amendCommand(
   amendAgent(workspace, id, ({ command }) => ({ command: command && { ...command, ...changes(command) } }));
 }
 
-/** A client drops the text for the model along with a call that the person declines, so it is also kept for later. */
+/**
+ * The verdict that asks the person. If they decline, the client drops the text for the model, so that is also saved for
+ * later.
+ */
 export function asking({ guard, agent, event }: Call, stop: Stop | undefined): Verdict {
   if (!stop?.question) return {};
   const asked = { callId: event.callId, text: stop.message };
@@ -75,12 +78,14 @@ export function asking({ guard, agent, event }: Call, stop: Stop | undefined): V
   return { ask: { reason: stop.question }, context: stop.message };
 }
 
-/** For a call that would fail to find a redirected file. It breaks no rule, so no refusal is recorded. */
+/**
+ * Refuses a call on a file that was redirected, and gives the real path. No rule is broken, so no refusal is logged.
+ */
 function pointTo(file: string): Verdict {
   return { refuse: `session-guard: that file is at ${named(file)}. Call the tool again with that path.` };
 }
 
-/** One refused change stops the whole call, since a host cannot run half of one. */
+/** One refused change stops the whole call, since a client cannot run half of one. */
 function firstRefusal(call: Call, judgements: Judgement[]): Verdict | undefined {
   const judged = judgements.find((judgement) => judgement.refusal);
   if (!judged) return undefined;

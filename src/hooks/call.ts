@@ -59,7 +59,9 @@ async function loadSessions(guard: Guard): Promise<Sessions> {
   }
 }
 
-/** Only under the lock does a pointer that disagrees with the disk prove that a session was changed from outside. */
+/**
+ * Scans the sessions under the lock. Only then does a stale pointer prove that a session was changed without the guard.
+ */
 async function scanUnderLock(guard: Guard): Promise<Sessions> {
   const { state, problem } = await transact(guard, 'scan', (scan) => {
     const state = scan();

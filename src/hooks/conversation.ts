@@ -26,7 +26,7 @@ export function startConversation(call: Call<'agent-start'>): Verdict {
   removeExpiredState(guard.workspace);
   const stale = staleIdMessage(guard, active);
   const notice = stale && `session-guard: ${stale}`;
-  // Where the variable cannot be put right, the model must know not to trust it.
+  // If the guard cannot correct the variable in this client, tell the model not to trust it.
   return combine(reportSessionProblems(call), {
     notice,
     context: envFile || keepsVariables ? undefined : notice,

@@ -31,7 +31,7 @@ import { remindIfUnfiled, startConversation } from './conversation.js';
 import { reportSessionProblems } from './stray-sessions.js';
 import { setOverride, variablesForCommand, variablesForHost } from './variables.js';
 
-/** Answers one event. Every host's events, and the ACP proxy's, come here. */
+/** Answers one event. Every client's events, and the ACP proxy's, come here. */
 export async function handleEvent(outer: Guard, event: HookEvent): Promise<Verdict> {
   if (event.kind === 'unjudged-call') {
     noteUnjudgedCall(outer, event);
@@ -45,7 +45,7 @@ export async function handleEvent(outer: Guard, event: HookEvent): Promise<Verdi
   const report = combine(restored, problem);
   // A client sends this without waiting for the answer, so it may come after the agent's turn has ended.
   if (event.kind === 'calls-ended') return combine(report, await runSteps(call, recordChanges, reportCopies));
-  // The hook before this command has just done all the rest.
+  // The before-tool hook of this command has just run the other steps.
   if (event.kind === 'shell-env' && runningCommand(call.known))
     return combine(report, variablesForHost(call));
   const arrival = await runSteps(call, variablesForHost, attend, finishAdoption, explainDeclined);
@@ -101,7 +101,7 @@ async function beforeTool(call: Call<'before-tool'>): Promise<Verdict> {
   const judged = combine(allowed, await runSteps(call, () => keepCopies(call, allowed)));
   if (judged.refuse) return { refuse: judged.refuse };
   const verdict = combine(judged, await runSteps(call, () => variablesForCommand(call, judged.ask)));
-  // Some hosts drop text before a call, and a call that the person declines may drop it too.
+  // Some clients drop text before a call, and a call that the person declines may drop it too.
   const messages = call.event.contextOnlyAfter || verdict.ask ? [] : [deliverMessages];
   return combine(verdict, await runSteps(call, () => recordChanges(call, verdict), keepSpares, ...messages));
 }
@@ -167,7 +167,9 @@ async function reportLosses(call: Call, changes: Change[]): Promise<Verdict | un
   return (await import('../protect/losses.js')).reportLosses(call, changes, edited, () => copiedFiles(call));
 }
 
-/** It follows the scan, whose findings are older than the turn. A prompt in mid-turn begins no new one. */
+/**
+ * Runs after the scan, so that the changes it found predate the turn. A prompt in mid-turn does not begin a new turn.
+ */
 function noteTurnStart({ guard, agent, known, event }: Call): void {
   // OpenCode sends a prompt with the start whenever it needs a briefing, as in a conversation's first turn.
   if (event.kind === 'agent-start' && (!event.prompt || agent.subagent)) return;
@@ -241,16 +243,16 @@ async function keepCopies(call: Call<'before-tool'>, verdict: Verdict): Promise<
   if (mayWrite(call.event.call)) return (await import('./kept-copies.js')).keepBeforeCall(call, verdict);
 }
 
-/** It follows `recordChanges`, which asks which copies are still open. */
+/** Must run after `recordChanges`, which needs to know which copies are still open. */
 async function reportCopies(call: Call): Promise<Answer> {
   const { event } = call;
   if (event.kind !== 'after-tool') return (await import('./kept-copies.js')).reportAtBoundary(call);
   if (mayWrite(event.call)) return (await import('./kept-copies.js')).reportAfterCall({ ...call, event });
 }
 
-/** It precedes all else, since `git clean -x` takes the active session's metadata too. */
+/** Runs before everything else, since `git clean -x` also deletes the active session's metadata. */
 async function restoreRecords(guard: Guard, event: HookEvent): Promise<Verdict | undefined> {
-  // Another agent's command may have done it, and then the pointer has gone as well.
+  // Other tools delete nothing themselves, but a missing pointer shows that another agent's command may have.
   if (isOtherTool(event) && exists(pointerFile(guard.workspace))) return undefined;
   const count = (await import('../kept/spares.js')).restoreSpares(guard);
   if (count === 0) return undefined;
@@ -288,7 +290,7 @@ function depart({ guard, agent, active }: Call): void {
   if (agent.id !== guard.env.SESSION_GUARD_AGENT) leave(guard, agent.id, active);
 }
 
-/** It follows the capture of history, so that the turn's last reply falls inside the span. */
+/** Runs after history is captured, so that the turn's last reply falls inside the span. */
 function endPausedTurn({ guard, agent }: Call): void {
   closeTurnSpan(guard.workspace, agent.id, guard.now().getTime());
 }

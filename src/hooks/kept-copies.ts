@@ -35,7 +35,7 @@ export function copiedFiles(call: Call): string[] {
   return copies.flatMap(({ files }) => files.flatMap((file) => (file.sha256 ? file.path : [])));
 }
 
-/** Before a call that has been let through. One that would destroy files with no way back is stopped once. */
+/** Keeps copies before a call that was allowed. If it would destroy files that cannot be copied, it is stopped once. */
 export async function keepBeforeCall(call: Call<'before-tool'>, verdict: Verdict): Promise<Verdict> {
   const record = recordFor(call);
   if (!record) return {};
@@ -72,7 +72,7 @@ function lostFromBaseline(call: Call, record: ChangeRecord, check: Check): Loss[
   return warnOnError(call.guard, () => checkBaseline(call, record, check)) ?? [];
 }
 
-/** `asked` is a question that the call raises already. One answer covers the whole call, so the dialog shows both. */
+/** `asked` is a question already raised about this call. One answer covers the whole call, so the dialog shows both. */
 async function stopUnkept(
   call: Call<'before-tool'>,
   { checkout, names, reason }: Unkept,

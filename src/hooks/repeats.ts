@@ -27,12 +27,12 @@ export async function handleOnce(
   payload: string,
   handle: () => Promise<Verdict>,
 ): Promise<Verdict> {
-  // A client may repeat only its tool calls, so the clearing cannot wait for another event that repeats.
+  // Clean up at the end of a turn, whether or not the client repeats this event: some repeat only their tool calls.
   if (event.kind === 'turn-end' || event.kind === 'agent-end')
     ignoringErrors(() => dropOldDeliveries(workspace));
   if (!event.mayRepeat) return handle();
   const file = stateFile(workspace, FOLDER, `${quickHash(payload)}-${payload.length}`);
-  // A call that is tried again would find the file of its own first attempt.
+  // A retry after a server failure would mistake its own first attempt for an earlier delivery.
   const isFirst =
     ignoringErrors(() => createNote(file, {})) !== false || currentCaller().retryOf !== undefined;
   if (!isFirst) return (await firstDecision(file)) ?? handle();

@@ -26,7 +26,7 @@ const STOPPING_MS = 2000;
 const OTHER_RELEASE = 'session-guard: the wiring is from another release. Run: session-guard init';
 
 /**
- * From a host's payload to the text to print. If the guard fails, the tool runs. It throws only `NeedsOwnProcess`,
+ * From a client's payload to the text to print. If the guard fails, the tool runs. It throws only `NeedsOwnProcess`,
  * for a forwarded call. A process that serves another's hook passes that one's `env` and `caller`. `otherRelease`
  * says that the shim which started the hook is not this release's.
  */
@@ -81,7 +81,10 @@ function isStopping(event: HookEvent): boolean {
     : event.kind === 'agent-end' && !event.agent.parent;
 }
 
-/** A slash command, or a command that the person may be asked to approve. Both rest on the hook's true ancestry. */
+/**
+ * Whether the event could act with a person's authority: a slash command, or a command that needs their approval. Both
+ * depend on the hook's real process ancestry.
+ */
 function speaksForPerson(event: HookEvent): boolean {
   if (event.kind === 'typed-command') return true;
   const tool = event.kind === 'before-tool' && event.attended ? event.call : undefined;
@@ -136,7 +139,7 @@ async function guardIn(
   const link = writable && event.kind === 'agent-start' && refusedMainLink(workspace);
   if (link) warn(`session-guard: ${linkError(link).message}`);
   const onNotice = ({ kind, message }: Notice): void => {
-    // Without state, every failure to store something has the one cause that was just named.
+    // If `state/` is read-only, that has just been reported, and every failed write would only repeat it.
     if (kind === 'warning' && writable) warn(`session-guard: ${message}`);
     if (kind === 'idle-closed') notices.push({ notice: `session-guard: ${message}` });
   };

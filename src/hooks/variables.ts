@@ -1,4 +1,4 @@
-// Gives an agent's shells the variables of the session that it works in. A host either asks for them, or runs one
+// Gives an agent's shells the variables of the session that it works in. A client either asks for them, or runs one
 // script before the commands of every agent in a conversation. After a pause those agents can be in different
 // sessions, so before each command the hook tells the script which one is meant.
 import fs from 'node:fs';
@@ -17,12 +17,12 @@ import type { Workspace } from '../workspace/workspace.js';
 import type { Call } from './call.js';
 
 const NAMES_VARIABLE = /ACTIVE_SESSION_ID|SESSION_ARTIFACTS_DIR/;
-/** With no session the values are empty, not left out, because the host's own environment may hold stale ones. */
+/** With no session the values are empty, not left out, because the client's own environment may hold stale ones. */
 const NO_SESSION = { ACTIVE_SESSION_ID: '', SESSION_ARTIFACTS_DIR: '' };
 
 const conversationOf = ({ id, parent }: AgentIdentity): string => parent ?? id;
 
-/** For a host that sets its shell's variables itself: they are sent when it asks, or when they may have changed. */
+/** For a client that sets its shell's variables itself: they are sent when it asks, or when they may have changed. */
 export function variablesForHost({ guard, active, known, event: { kind, keepsVariables } }: Call): Verdict {
   const mayHaveChanged = kind === 'agent-start' || kind === 'prompt' || known?.session !== (active?.id ?? '');
   if (keepsVariables ? !mayHaveChanged : kind !== 'shell-env') return {};
@@ -30,7 +30,7 @@ export function variablesForHost({ guard, active, known, event: { kind, keepsVar
 }
 
 /**
- * The host caches this text and runs it before every command. Reading the pointer then, instead of naming
+ * The client caches this text and runs it before every command. Reading the pointer then, instead of naming
  * a session now, keeps the variables right when the session starts or changes in mid-conversation.
  */
 export function installEnvironment(workspace: Workspace, agent: AgentIdentity, envFile: string): void {
@@ -66,13 +66,13 @@ export function setOverride({ guard, agent, active }: Call): void {
   }
 }
 
-/** For a host that runs the script: prepares it for this command, and rewrites a command that it cannot serve. */
+/** For a client that runs the script: prepares it for this command, and rewrites a command that it cannot serve. */
 export function variablesForCommand(call: Call<'before-tool'>, ask: Verdict['ask']): Verdict {
   const tool = call.event.call;
   if (tool.kind !== 'shell' || !HOSTS.find(({ name }) => name === call.agent.host)?.hasEnvFile) return {};
   setOverride(call);
   if (tool.dialect) {
-    // The host runs its script before Bash only, so PowerShell has the variables from nowhere else.
+    // The client runs its script before Bash only, so PowerShell has the variables from nowhere else.
     if (!NAMES_VARIABLE.test(tool.command.toUpperCase())) return {};
     const command = withVariables({ ...tool, command: ask?.command ?? tool.command }, variablesOf(call));
     return ask ? { ask: { ...ask, command } } : { command };

@@ -85,8 +85,9 @@ function parse(host: Host, payload: JsonObject, env: Environment): HookEvent | u
 }
 
 /**
- * Whether a call that could not be read may change files all the same. An unknown tool gets past the matchers only
- * in a client that borrows another's entries. A known one counts only in a client whose table was never run.
+ * Guesses whether a call that could not be parsed may still change files. An unknown tool reaches the hook only in a
+ * client that runs another client's hook entries. A known tool counts only in a client that `init` does not wire, whose
+ * table was written from its documentation.
  */
 function mayChangeFiles({ wiring }: Client, tool: ToolRow | undefined, payload: JsonObject): boolean {
   const keys = Object.keys(objectOf(payload.tool_input));
@@ -94,7 +95,8 @@ function mayChangeFiles({ wiring }: Client, tool: ToolRow | undefined, payload: 
   const has = (pattern: RegExp): boolean => keys.some((key) => pattern.test(key));
   const name = asString(payload.tool_name);
   if (!name || /^mcp/i.test(name)) return false;
-  // With a path beside it, `command` is an action of a tool for the client's own notes.
+  // Next to a `path` argument, `command` names an action of a tool for the client's own notes, and is not a shell
+  // command.
   return has(/^(command|cmd)$/) ? !has(/^path$/) : has(/path|file/i) && has(/content|new_?(str|text)|patch/i);
 }
 

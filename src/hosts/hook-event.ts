@@ -46,7 +46,7 @@ export type ToolCall =
       /** The client's id of the background task, given on the after-event. `backgroundCalls` lists these ids. */
       taskId?: string;
     }
-  /** Starts a subagent on a host that has no event for that, so the briefing must go into its prompt. */
+  /** Starts a subagent on a client that has no event for that, so the briefing must go into its prompt. */
   | { kind: 'spawn' };
 
 export type TypedCommand = 'session-start' | 'session-closeout' | 'session-resume' | 'session-pause';
@@ -103,10 +103,10 @@ export type HookEvent = EventDetails &
     | { kind: 'prompt' }
     /** A slash command that the model cannot have typed. */
     | { kind: 'typed-command'; name: TypedCommand; args: string }
-    /** The host asks, before each shell command, what to add to its environment. */
+    /** The client asks, before each shell command, what to add to its environment. */
     | { kind: 'shell-env' }
     | { kind: 'before-tool'; call: ToolCall }
-    /** `call` is what ran, after any rewrite that the host honoured. */
+    /** `call` is what ran, after any rewrite that the client honoured. */
     | {
         kind: 'after-tool';
         call: ToolCall;
@@ -114,7 +114,7 @@ export type HookEvent = EventDetails &
         /** How long the tool ran, not counting a wait at a dialog. Undefined if the client does not say. */
         durationMs?: number;
       }
-    /** The host has put a dialog to the person, and the agent cannot go on until it is answered. */
+    /** The client has put a dialog to the person, and the agent cannot go on until it is answered. */
     | { kind: 'dialog' }
     /** These calls are over and will send no after-event. Without `callIds`, that holds for all of the agent's calls. */
     | { kind: 'calls-ended'; callIds?: string[] }
@@ -143,7 +143,7 @@ export interface Verdict {
   command?: string;
   /** Absolute paths to use in place of the call's own, keyed by the path as the call gave it. */
   paths?: Map<string, string>;
-  /** After a call: where files were moved because the host ignored `paths`, with the same keys. Not for the host. */
+  /** After a call: where files were moved because the client ignored `paths`, with the same keys. Not for the client. */
   moved?: Map<string, string>;
   /** Text for the model. For a `spawn` call, text for the subagent's prompt. */
   context?: string;
@@ -157,12 +157,12 @@ export interface AgentIdentity {
   /** `<host>-<the host's own id>`, or the name given to `exec --agent`. Empty if nothing tells who it is. */
   id: string;
   host: string;
-  /** What the host calls it, such as `general-purpose`. */
+  /** What the client calls it, such as `general-purpose`. */
   label?: string;
   parent?: string;
   /** A subagent never starts or ends a session. Everything under `exec` is one. */
   subagent: boolean;
 }
 
-/** Stands for the host's own id in a payload that has none. Every such conversation of a host shares it. */
+/** Stands for the client's own id in a payload that has none. Every such conversation of a client shares it. */
 export const UNIDENTIFIED = 'unidentified';

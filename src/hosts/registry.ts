@@ -49,7 +49,7 @@ export const AGENT_MARKERS: readonly string[] = [
   'SESSION_GUARD_AGENT',
 ];
 
-/** The hosts' titles, for a sentence. */
+/** The clients' titles, for a sentence. */
 export function titlesOf(hosts: readonly Client[]): string {
   return hosts.map(({ title }) => title).join(' or ');
 }

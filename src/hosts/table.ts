@@ -31,7 +31,7 @@ export interface HookTable {
   shellIds?: { conversation?: string; subagent?: string };
   /** For a client whose shells name their agent in some other way. It is asked only if the client's marker is set. */
   shellAgent?(env: Environment): { conversation?: string; subagent?: string };
-  /** All agents of a conversation get their variables from one script. Such a host must honour `Verdict.command`. */
+  /** All agents of a conversation get their variables from one script. Such a client must honour `Verdict.command`. */
   hasEnvFile?: true;
 }
 

@@ -98,7 +98,10 @@ export function turnsOf(key: string, at: string | undefined, contents: Content[]
   return contents.map((content, index) => ({ ...content, key: `${key} ${index}`, at }));
 }
 
-/** A key for a record that has no id. The same words said twice at one time (`stretch`) get different keys. */
+/**
+ * A key for a record that has no id. Identical messages with the same timestamp or turn id (`stretch`) get different
+ * keys.
+ */
 export function countedKey(state: ReadState, stretch: string | undefined, contents: Content[]): string {
   state.count = stretch === state.stretch ? (state.count ?? 0) + 1 : 1;
   state.stretch = stretch;

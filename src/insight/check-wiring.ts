@@ -55,7 +55,10 @@ export function checkWiring(guard: Guard, earlier: AskedVersions): WiringCheck {
   };
 }
 
-/** The index changes all the time, so it counts only while a commit is awaited, which may leave no reflog. */
+/**
+ * Whether the wiring is uncommitted. The index changes constantly, so it is a cache input only while the answer is yes.
+ * It is needed then, because a commit may leave no reflog entry.
+ */
 function checkCommitted(project: InstallTarget, consulted: Consulted): boolean {
   const { gitDir = path.join(project.base, '.git'), commonDir = gitDir } =
     repositoryHolding(project.base) ?? {};

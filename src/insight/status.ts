@@ -98,8 +98,8 @@ function isWired({ workspace, env }: Guard): boolean {
   const changedAt = statOf(folder)?.mtimeMs;
   if (changedAt === undefined) return false;
   if (exists(path.join(folder, 'hooks')) || exists(userTarget(env).hooks)) return true;
-  // The plugin leaves no files, so only an agent shows that it runs. `uninstall` changes the folder's time,
-  // and an agent from before that shows nothing.
+  // The plugin installs no files, so the only evidence that it runs is a recent agent. `uninstall` updates the folder's
+  // time, so agents from before that do not count.
   return lastSignOfLife(workspace) >= changedAt;
 }
 

@@ -19,7 +19,7 @@ interface Choice {
   unwired: WiredHost[];
 }
 
-/** The hosts for `init` to wire: those named, or else those detected and those on the PATH that the person accepts. */
+/** The clients for `init` to wire: those named, or else those detected and those on the PATH that the person accepts. */
 export async function chooseHosts(
   guard: Guard,
   target: InstallTarget,
@@ -30,7 +30,7 @@ export async function chooseHosts(
   const search = new ProgramSearch(guard.workspace, guard.env);
   const installed = WIRED_HOSTS.filter(({ program }) => search.find(program).length > 0);
   const first = WIRED_HOSTS[0] as WiredHost;
-  // It is wired even if every offer is declined, so it is not offered.
+  // The default client is wired even if every offer is declined, so there is no point in offering it.
   if (chosen.size === 0 && installed.includes(first)) chosen.add(first);
 
   const unwired: WiredHost[] = [];
@@ -56,7 +56,7 @@ function namedHosts(names: string[]): WiredHost[] {
   return WIRED_HOSTS.filter((host) => wanted.includes(host.name));
 }
 
-/** The hosts that were wired before, and those whose files or folders are in the target. */
+/** The clients that were wired before, and those whose files or folders are in the target. */
 export function detectedHosts({ target, receipt }: Plan): WiredHost[] {
   // After the first `init`, a Markdown file is no sign of a client: `init` may have made it for another.
   const counts = (sign: string): boolean => receipt.hosts.length === 0 || !sign.endsWith('.md');

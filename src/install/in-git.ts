@@ -33,7 +33,7 @@ export function missingHooksProblem(
     [...targets, user].some((target) => isWired(new Plan(target), host)) ||
     [project, user].some((target) => usesPlugin(new Plan(target), host));
   const unguarded = WIRED_HOSTS.filter((host) => !isGuarded(host)).map(({ name }) => name);
-  // Without the shim there is no receipt to say which hosts were wired, so report only if none is guarded.
+  // Without the shim there is no receipt to say which clients were wired, so report only if none is guarded.
   const lost = expected?.filter((name) => unguarded.includes(name));
   if (lost ? lost.length === 0 : unguarded.length < WIRED_HOSTS.length) return undefined;
   const message = `The hooks that init installed${lost ? ` for ${lost.join(', ')}` : ''} are missing, so agents are not guarded. A git stash, clean or checkout may have taken them: undo it, or run session-guard init and commit its files.`;

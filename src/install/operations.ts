@@ -42,7 +42,7 @@ export interface InitOptions extends UninstallOptions {
   replace?: boolean;
   /** Whether to give Claude Code our status line. A function is called only if it has none. */
   statusLine?: boolean | (() => Promise<boolean>);
-  /** Also register the MCP server with each of the hosts. */
+  /** Also register the MCP server with each of the clients. */
   mcp?: boolean;
   /** Whether agents may read what was said in other clients. A function is asked once, when two clients are wired. */
   shareConversations?: boolean | (() => Promise<boolean>);
@@ -62,7 +62,7 @@ export interface InstallReport {
 
 export interface InitReport extends InstallReport {
   hosts: string[];
-  /** The clients on the PATH that stay unwired. Empty if the hosts were named. */
+  /** The clients on the PATH that stay unwired. Empty if the clients were named. */
   unwired: string[];
   /** What the person still has to do or know. */
   notes: string[];
@@ -80,7 +80,7 @@ export async function init(guard: Guard, options: InitOptions = {}): Promise<Ini
   if (options.shareConversations !== undefined && !dryRun)
     requireAdministrator(guard, 'decide whether conversations are shared between clients');
   const target = targetFor(guard, options);
-  // Asked first, so that the plan is not made from files that change while the person thinks.
+  // Ask all questions before planning, since the files may change while the person is answering.
   const { hosts, isGuess, unwired } = await chooseHosts(guard, target, options);
   const statusLine = await wantsStatusLine(guard, target, hosts, options);
   const shares = await wantsSharing(guard, target, hosts, options);

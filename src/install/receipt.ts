@@ -28,7 +28,7 @@ const RECEIPT = z.object({
   /** The files and folders that were there but empty, each with the `EmptyContainers` in it that we filled. */
   found: z.catch(z.record(z.string(), z.record(z.string(), z.string().check(z.regex(/^\s*$/)))), () => ({})),
   statusLine: z.catch(z.optional(z.literal(true)), undefined),
-  /** The hosts to whose settings `init` added the MCP server. */
+  /** The clients to whose settings `init` added the MCP server. */
   mcp: z.catch(z.optional(NAMES), undefined),
 });
 

@@ -48,7 +48,7 @@ export function targetsOf(workspace: Workspace, env: Environment): InstallTarget
   return [...checkouts.map((checkout) => projectTarget({ ...workspace, checkout })), userTarget(env)];
 }
 
-/** The files through which the host would call the guard. */
+/** The files through which the client would call the guard. */
 export function hookFiles(target: InstallTarget, host: WiredHost): string[] {
   return host.wiring.files[target.scope].map((file) => target.locate(host, file));
 }
@@ -58,7 +58,7 @@ export function nameIn(target: InstallTarget, file: string): string {
   return within(target.base, file) ?? file;
 }
 
-/** The command that wires these hosts in this target. */
+/** The command that wires these clients in this target. */
 export function initCommand({ scope }: InstallTarget, ...hosts: { name: string }[]): string {
   return `session-guard init${scope === 'user' ? ' --user' : ''} --host ${hosts.map(({ name }) => name).join(',')}`;
 }

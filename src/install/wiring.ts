@@ -20,7 +20,7 @@ type Item =
   | ({ kind: 'file' } & OwnFile)
   | { kind: 'section'; file: string };
 
-/** What to install for a host. Without `replace`, it sets no hook on a command whose name a person's file has. */
+/** What to install for a client. Without `replace`, it sets no hook on a command whose name a person's file has. */
 export function itemsOf(plan: Plan, host: WiredHost, replace = false): Item[] {
   const { scope } = plan.target;
   const { entry, document, instructions, commands } = host.wiring;
@@ -71,7 +71,7 @@ const TOOLS_AFTER = ${JSON.stringify(changingTools(hooks))};
 ${fs.readFileSync(path.join(packageRoot(), 'dist', 'plugins', `${name}.js`), 'utf8')}`;
 }
 
-/** The files through which the host calls the guard now. */
+/** The files through which the client calls the guard now. */
 export function wiredFiles(plan: Plan, host: WiredHost): string[] {
   return hookFiles(plan.target, host).filter((file) => {
     const text = plan.textOf(file);
@@ -87,7 +87,7 @@ export function isWired(plan: Plan, host: WiredHost): boolean {
   return wiredFiles(plan, host).length > 0;
 }
 
-/** Whether the host has this package enabled as a plugin. */
+/** Whether the client has this package enabled as a plugin. */
 export function usesPlugin(plan: Plan, host: WiredHost): boolean {
   return hookFiles(plan.target, host).some((file) =>
     /"session-guard@[^"]*"\s*:\s*true/.test(plan.textOf(file)),

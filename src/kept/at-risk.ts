@@ -150,7 +150,9 @@ export function newFilesIn(
   return others.filter((name) => covered?.includes(name) === false);
 }
 
-/** What moves within the checkout is not lost, unless the same call goes on to destroy it there. */
+/**
+ * Whether this removal is part of a move within the checkout, and the same call does not then destroy the moved file.
+ */
 function isRenamed(change: FileChange, changes: FileChange[], checkout: string): boolean {
   if (change.action !== 'remove') return false;
   const arrivals = changes.filter(({ movedFrom }) => movedFrom === change.path);

@@ -69,7 +69,7 @@ interface Note {
 interface Unreported {
   id: string;
   at: number;
-  /** An agent that had no command running then. */
+  /** An agent that cannot be the cause, because it had no command running at the time. */
   notBy?: string;
   /** The files were lost at some time in a turn, and not during any one command. */
   inTurn?: boolean;
@@ -245,7 +245,7 @@ function isLost({ record, folder, baseline }: Scope, file: KeptFile): boolean {
   return bytes !== undefined && !keepsEveryLine(readText(bytes) ?? '', now ?? '');
 }
 
-/** Leaves out the files that a call or an undo which named them has copied, and so reports itself. */
+/** Leaves out the files that a call or an undo has already copied. Those are reported with that copy. */
 function withoutCopied({ context, record, folder }: Scope, lost: KeptFile[]): KeptFile[] {
   if (lost.length === 0) return [];
   const copied = readCopies(folder)
@@ -280,7 +280,10 @@ function findMoved({ context, record }: Scope, lost: KeptFile[]): { moved: KeptF
   return { moved, gone };
 }
 
-/** Gives these versions a copy of their own, and returns its id. The copy shares their bytes, so it needs no room. */
+/**
+ * Moves these versions from the baseline to a new copy, and returns its id. Hard links mean that it takes no extra
+ * space.
+ */
 function retire({ context, record, folder, baseline }: Scope, versions: KeptFile[]): string | undefined {
   const files = versions.filter((file) => bytesFile(folder, baseline, file));
   if (files.length === 0) return undefined;
@@ -322,7 +325,7 @@ function addFiles(
     const mostBytes = isLikelyOutput(name, stats.mode) ? LARGE_FILE_BYTES : MOST_FILE_BYTES;
     if (stats.size > Math.min(room, mostBytes) || steadyNow() > deadline) return [];
     if (physicalPath(path.dirname(file)) !== path.dirname(file)) return [];
-    // With an entry, it is not read again until it changes.
+    // Store an entry without contents, so that the file is not read again until it changes.
     if (holdsForgotten(name)) return { path: name, type: 'file', stamp: stampOf(stats) };
     // If this fails, the next turn tries again, and a call that names the file makes a copy of its own or is stopped.
     const stored = ignoringErrors(() => storeFile(file, place, index < MOST_IN_NOTE, deadline));
@@ -344,7 +347,7 @@ function claimLoss({ context: { agent }, record, folder }: Scope, { id, inTurn }
   const names = lost.flatMap((file) => (isLikelyOutput(file.path, file.mode) ? [] : file.path));
   if (!copy || names.length === 0) return [];
   const { turn } = currentWork(record, agent.id, agent.parent);
-  // What is found only at the end of a turn may be the person's doing, so it is no agent's to undo.
+  // A loss found only at the end of a turn may be the person's doing, so no agent is recorded as its cause.
   const cause = inTurn ? {} : { agent: agent.id, parent: agent.parent, turn };
   ignoringErrors(() => updateCopy(folder, { ...copy, ...cause, files, reported: true }));
   return [{ id, names }];

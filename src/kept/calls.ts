@@ -51,7 +51,7 @@ export function keepCopies(context: CallContext, changes: FileChange[], callId?:
     (change) => checkoutHolding(context.guard, change) ?? [],
   )) {
     const record = locateRecord({ root: workspace.root, checkout }, env);
-    // The record reports its own failure.
+    // Skip silently: the change record warns of this failure itself.
     if (!ignoringErrors(() => ensureStore(record))) continue;
     const files = filesAtRisk(context, record, theirs);
     const others = files.filter(({ own }) => !own);
@@ -123,7 +123,7 @@ export function closeCopies(
 ): Loss[] {
   return openCopies(folder, agent.id).flatMap((copy) => {
     const marker = markerFile(folder, agent.id, copy.id);
-    // The files of a worktree that was removed are no loss if this checkout has the same.
+    // If the copy's worktree was removed, compare with this checkout: files that it has unchanged are not lost.
     const { checkout } = recordAt(record, copy.worktree) ?? record;
     const changed = (): Copy['files'] => copy.files.filter((file) => !isIntact(checkout, file));
     if (!isOver(copy, () => changed().length > 0) || !removeFile(marker)) return [];

@@ -83,7 +83,10 @@ function filesOf(copy: Copy, names: string[]): Restorable[] {
   return copy.files.filter((file) => isAmong(file.path, names)).map((file) => ({ copy, file }));
 }
 
-/** The files of others that these agents or turns destroyed. One that has been written since is left, and its copy named. */
+/**
+ * The files of others that these agents or turns destroyed. A file that has been written since is not restored, and is
+ * reported as a conflict with the id of its copy.
+ */
 function destroyedBy(record: ChangeRecord, copies: Copy[], work: WorkFilter, names: string[]): Split {
   const { isChosen } = selectionOf(work);
   const byFile = new Map<string, { first: Restorable; endedAt: string; isNamed: boolean }>();
@@ -167,7 +170,10 @@ function splitByPaths(
   };
 }
 
-/** The copy of what the last of these recorded changes to a file replaced: the call's own, or else the baseline's. */
+/**
+ * The kept copy of the version that the last of these changes to a file replaced: that call's own, or else the
+ * baseline's.
+ */
 function copyBehind(
   record: ChangeRecord,
   copies: Copy[],

@@ -16,7 +16,10 @@ interface Activity {
   ran?: [from: number, to: number];
   /** A file that a tool wrote. On disk its path is relative to the workspace. */
   file?: string;
-  /** When it did. Absent if the file was somebody else's: many tools change one by making a new file in its place. */
+  /**
+   * When the tool wrote it. Absent if the file was somebody else's, since many tools edit by replacing the file with a
+   * new one.
+   */
   modified?: number;
 }
 

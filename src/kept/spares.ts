@@ -49,7 +49,7 @@ interface SparesNote {
 interface SentinelNote {
   /** Differs when a session, a backup or a marker may have come or gone. */
   stamp: string;
-  /** A few folders whose `.gitignore` stands for the rest. */
+  /** A sample of folders whose `.gitignore` is checked. If one is missing, a command has removed ignored files. */
   sentinels: string[];
 }
 
@@ -84,8 +84,8 @@ function entriesOf(base: string, folder: string): TreeEntry[] {
 }
 
 /**
- * Makes the spares match the workspace. Unless the stamp has changed, `written` looks only at the folders that a turn
- * writes to, and `changed` at none.
+ * Updates the spares to match the workspace. While the stamp is unchanged, `written` checks only the folders that a
+ * turn writes to, and `changed` checks nothing.
  */
 export function refreshSpares(guard: Guard, extent: 'changed' | 'written' | 'all'): void {
   const record = recordWithSpares(guard);

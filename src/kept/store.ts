@@ -95,7 +95,8 @@ function findFolder(record: ChangeRecord): string | undefined {
   const [root, secret] = [keptRoot(record.env), ignoringErrors(() => checkStore(record))];
   const folder = root && secret && path.join(root, quickHash(secret));
   if (!root || (folder && exists(folder))) return folder;
-  // The secret goes when `.git` is deleted. The copies are then found by the workspace's place, and pass to its new record.
+  // Deleting `.git` loses the secret. The copies are then found by the workspace's location, and renamed for its new
+  // record.
   const name = ignoringErrors(() => readNote<PlaceNote>(placeFile(root, record))?.folder);
   const earlier = name && path.join(root, name);
   if (!earlier || !exists(earlier)) return folder;
@@ -107,7 +108,7 @@ export interface PlaceNote {
   folder: string;
 }
 
-/** Another folder that later has the workspace's path is another place. */
+/** The note that maps a workspace's location to its copies. The inode tells it from a later folder at the same path. */
 function placeFile(root: string, record: ChangeRecord): string {
   const stats = lstatOf(record.root);
   return path.join(root, `place-${quickHash(`${record.root} ${stats?.ino} ${stats?.birthtimeMs}`)}.json`);

@@ -38,7 +38,7 @@ export function expireCopies(guard: Guard, folder: string): void {
     kind === 'baseline' && checkoutFor(record, worktree).worktree === worktree;
   const sizeOf = ({ files }: Copy): number => files.reduce((total, { size = 0 }) => total + size, 0);
   const isScratch = ({ kind, reported }: Copy): boolean => kind !== 'undo' && !reported;
-  // Newest first, and last those that nobody was told of.
+  // In order of priority: newest first, with the copies that were never reported to anyone at the end.
   const copies = withCopiesLocked(folder, () => thinVersions(folder))
     .filter((copy) => !isCurrent(copy))
     .reverse()
@@ -59,7 +59,7 @@ export function expireCopies(guard: Guard, folder: string): void {
   removeDrafts(folder, Date.now() - HOUR_MS);
   for (const { name } of listFolder(path.join(folder, 'open')))
     if (!lstatOf(path.join(folder, path.extname(name).slice(1)))) removeFile(path.join(folder, 'open', name));
-  // A turn can make copies for hours after this.
+  // Allow an extra day, since the current turn can go on making copies for hours.
   const expiresAt = Math.min(now + keepFor + 24 * HOUR_MS, Number.MAX_SAFE_INTEGER);
   writeNote(path.join(folder, EXPIRY_NOTE), { expiresAt });
 }

@@ -61,7 +61,7 @@ export function planStop(
   const successor = [scan.active, ...scan.rivals].find((other) => other && other.id !== session.id);
   const active = successor?.id ?? null;
   if (actor.kind !== 'agent' || ownerOf(session) === actor.agent.id) return { steps, active };
-  // An agent that stops a session it does not own got here through the host's dialog.
+  // An agent that stops a session it does not own got here through the client's dialog.
   const event: NewEvent = { type: 'approved', agent: 'person', reason: 'dialog' };
   return { steps: [{ do: 'event', path: session.path, event }, ...steps], active };
 }

@@ -32,7 +32,7 @@ export async function concernsAbout(
   return (await import('./objections.js')).findObjections(callContext, agents, intent, scan);
 }
 
-/** Spares a lone agent's ordinary calls the loading of the rules. */
+/** A cheap filter, so that the ordinary calls of an agent working alone never load the rules. */
 function mayDestroy(callContext: CallContext, { changes, git = [], cwd }: Intent): boolean {
   return (
     git.some(mayDiscard) ||

@@ -4,7 +4,10 @@ import { locateRecord } from '../changes/store/location.js';
 import type { CallContext } from '../writes/call-context.js';
 import { type Agents, agentsAmong } from './rules/owners.js';
 
-/** Who is live in the workspace. The caller always is, and so is an agent that has long been in one call. */
+/**
+ * The live agents of the workspace. That always includes the caller, and any agent with an open call, however long it
+ * has run.
+ */
 export function agentsHere({ guard, agent }: CallContext): Agents {
   const { workspace } = guard;
   const now = guard.now();

@@ -49,13 +49,14 @@ export function reportLosses(
     advanceCheckpoints(record, changes);
     return {};
   }
-  // With no repository every line counts as uncommitted, and rewriting one older than the record is ordinary work.
+  // Without a repository every line counts as uncommitted, so ignore lines older than the record: rewriting them is
+  // normal.
   const isFresh = (work: LostWork): boolean => Boolean(record.repository) || work.changes.length > 0;
   const isOwn = (work: LostWork): boolean =>
     work.agent !== undefined &&
     (isBy({ ...work, certainty: 'named' }, agent.id) ||
       ownerOf({ ...work, agent: work.agent }, agents)?.id === agent.id);
-  // What changed in a tracked file that the agent never named may have been the person's save.
+  // If the agent never named the file, the reverted change may have been the person's own save.
   const isDoubtful = (work: LostWork): boolean =>
     work.how === 'reverted' &&
     !work.certain &&
@@ -129,7 +130,10 @@ export function announceLoss(
   return { context, notice: text };
 }
 
-/** Spares most edits a run of git: they neither delete a file, nor drop its lines unasked, nor put back a version. */
+/**
+ * A cheap filter that saves most edits a run of git. It is true if they delete no file, drop no lines that they did not
+ * name, and restore no earlier version.
+ */
 function isPlainlyHarmless(
   record: ChangeRecord,
   changes: Change[],
@@ -146,7 +150,7 @@ function isPlainlyHarmless(
   });
 }
 
-/** True for exactly one of the callers that give the same words. */
+/** Deduplicates notices: true for exactly one of the callers that pass the same arguments. */
 function isFirstTelling(workspace: Workspace, ...what: string[]): boolean {
   return createNote(stateFile(workspace, 'told', quickHash(JSON.stringify(what))), {});
 }

@@ -77,7 +77,8 @@ export async function findObjections(
   for (const threat of await threatsOf(intent, search)) {
     // One refusal is enough for `git commit --all`.
     if (threat.kind === 'commit' && concerns.some(({ rule }) => rule === 'sweeps-work')) continue;
-    // A worktree is how an agent keeps out of the others' way, so what git does there is no matter for claims.
+    // Claims apply to git commands only in the main checkout, since a worktree already isolates an agent from the
+    // others.
     const claims = threat.top === checkoutOf(workspace.root)?.top ? callContext.claims() : [];
     if (whyOff(guard) && claims.length === 0) continue;
     const dropped = threat.range && agents.live.size > 1 ? unheldCommits(own, threat.range) : [];
@@ -171,7 +172,7 @@ function readerFor({ guard }: CallContext, intent: Intent): Reader {
 function concernOf(objection: Objection, reader: Reader): Concern {
   const { rule, decision, hit, claimed, commits, bystanders } = objection;
   const [first] = [...hit, ...claimed];
-  // Work that its writer has added to since a stop gets a stop of its own.
+  // The keys include the changes' ids, so a repeat is stopped again if the owner has added more work since.
   const files = [
     ...hit.map(({ file, agent, changes }) => JSON.stringify([file, agent, changes.toSorted()])),
     ...[...commits, ...bystanders].map(({ id }) => id),

@@ -38,7 +38,7 @@ export function reportRemovedWorktree(
   const deleted = written.flatMap(({ files }) =>
     files.flatMap((file) => (file.after ? (file.from ?? []) : file.path)),
   );
-  // What went before the command, the person removed.
+  // If the worktree was removed before the command began, the person did it, and no files are reported as lost.
   const files = removedAt(gone.checkout) >= began ? uncommittedFiles(record, gone, deleted, git) : [];
   const change: Change = {
     id: newChangeId(),

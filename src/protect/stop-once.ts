@@ -27,7 +27,7 @@ export interface Concern {
   wayOut?: string;
   /** One of the files, for the session's log. */
   path?: string;
-  /** Names for what is at stake. A repeat passes if an earlier stop covered them all. With none, no repeat passes. */
+  /** Keys for what is at risk. A retry passes if an earlier stop covered them all. Without any, no retry passes. */
   files?: string[];
   /** Nothing could bring the files back. Agents retry unprompted, so a repeat must wait for the person's next prompt. */
   noWayBack?: boolean;
@@ -57,12 +57,16 @@ function mayRepeat(callContext: CallContext, concern: Concern): boolean {
   });
 }
 
-/** The stop for those of a call's concerns that still hold. A question leaves no note, so after a No it is put again. */
+/**
+ * Stops the call for those concerns that it has not already been stopped for. Asking the person leaves no note, so
+ * after a No the question is asked again.
+ */
 export function stopOnce(callContext: CallContext, all: Concern[], canAsk: boolean): Stop | undefined {
   const open = all.filter((concern) => !mayRepeat(callContext, concern));
   const unasked = open.filter(({ neverAsk }) => neverAsk);
   const asks = canAsk && unasked.length === 0;
-  // Where no note can be left no repeat would ever pass, which is too much for what the agent can put right itself.
+  // With read-only state no retry could ever pass. That is too strict for concerns the agent can fix itself, so drop
+  // them.
   const isReadOnly = open.length > 0 && isStateReadOnly(callContext.guard.workspace.state);
   if (isReadOnly && unasked.length > 0) {
     const rest = open.filter(({ neverAsk }) => !neverAsk);

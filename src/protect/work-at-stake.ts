@@ -102,7 +102,7 @@ export function recordedStakes(record: ChangeRecord, threat: Threat, names: stri
     throw new NeedsOwnProcess();
   return uncommittedWork(record, all ? [''] : names).flatMap(({ path: name, changes, ...work }) => {
     const file = path.join(record.checkout, name);
-    // Git can also undo a deletion, or half of a rename. A removal or a write hits only what is there.
+    // A git command can also revert a deletion or half of a rename. A removal or a write affects only files that exist.
     const isHit = threat.top ? !all || isNamed(name) : isNamed(name) && lstatOf(file);
     // With no repository every line counts as uncommitted, and those older than the record are the project itself.
     if (!isHit || (!record.repository && changes.length === 0)) return [];
@@ -149,8 +149,8 @@ export function olderStakes(record: ChangeRecord, names: string[], world: GitWor
 }
 
 /**
- * For a write of a whole file, from the log alone: whether another agent has written in it, and if the person has
- * since the caller's last look, the text that the caller knows.
+ * Who else has written to a file that is about to be overwritten, judged from the log alone. `hasAgents` is true if
+ * another agent has. If the person has since the caller last read it, `knownText` is the text that the caller saw.
  */
 export function otherWriters(
   record: ChangeRecord,

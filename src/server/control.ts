@@ -39,7 +39,9 @@ export function isPaused(folder: string): boolean {
   return fs.existsSync(path.join(folder, STATE_DIR, 'off'));
 }
 
-/** Starts a server from the file `program`, unless the folder has one or is to have none. It does not wait for it. */
+/**
+ * Starts a server from the file `program` without waiting for it, unless one is running or the server is turned off.
+ */
 export function startServer(program: string, folder: string, env: Environment): void {
   const file = isServerOff(env) ? undefined : endpointFile(folder, env);
   if (!file || liveEndpoint(file) || isPaused(folder) || !fs.existsSync(folder)) return;
@@ -52,10 +54,10 @@ export function startServer(program: string, folder: string, env: Environment): 
   const packageFiles = [program, ...process.argv.slice(1, 2)];
   const settings: ServerSettings = { folder, endpointFile: file, packageFiles };
   spawn(process.execPath, [...SMALL_HEAP, program, JSON.stringify(settings)], {
-    // It keeps no folder in use, and no agent's variables: each call brings its caller's.
+    // Hold no workspace folder open and inherit no agent's variables: each call carries its own folder and environment.
     cwd: path.parse(program).root,
     env: RETURN_LARGE_BLOCKS,
-    // A client waits for whoever holds a hook's streams.
+    // A client waits until the hook's streams are closed, so the server must not inherit them.
     stdio: 'ignore',
     detached: true,
     windowsHide: true,

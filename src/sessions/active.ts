@@ -60,7 +60,7 @@ export function liveAgents(store: Store, session: Session): AgentPresence[] {
 }
 
 /**
- * Says so if the environment names a session other than the active one. Hosts hand out stale values, so the disk
+ * Says so if the environment names a session other than the active one. Clients hand out stale values, so the disk
  * wins.
  */
 export function staleIdMessage({ env }: Guard, active: Session | undefined): string | undefined {

@@ -116,7 +116,7 @@ export function declinedError(outcome = 'Nothing was changed.'): GuardError {
   return new GuardError('declined', `Cancelled. ${outcome}`);
 }
 
-/** An error as one piece of text, for a host that has no place for hints. */
+/** An error as one piece of text, for a client that has no place for hints. */
 export function errorText({ message, hints }: GuardError): string {
   return [`session-guard: ${message}`, ...hints.map((hint) => `- ${hint}`)].join('\n');
 }

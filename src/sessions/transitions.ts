@@ -71,13 +71,14 @@ export function endedMetadata(reason: EndReason, now: Date): JsonObject {
 
 export function pausedMetadata(actor: Actor, now: Date): MetadataChange {
   const set = { status: 'paused', paused_at: now.toISOString() };
-  // Whatever the file said before, an agent gains no right to resume what somebody else paused.
+  // Clear any earlier value, or an agent could use it to resume a session that somebody else paused.
   if (actor.kind !== 'agent') return { set, unset: ['paused_by_agent'] };
   return { set: { ...set, paused_by_agent: actor.agent.id } };
 }
 
 export function resumedMetadata(actor: Actor, now: Date): MetadataChange {
-  // A session that a person reopens is theirs, whoever started it. An agent gains nothing by reopening one.
+  // When a person resumes a session, the agent that started it stops being its owner. An agent's resume changes no
+  // owner.
   const owner = actor.kind === 'agent' ? [] : ['started_by_agent'];
   return {
     set: { status: 'active', resumed_at: now.toISOString() },

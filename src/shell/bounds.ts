@@ -16,7 +16,7 @@ export const BOUNDS = {
   gitCommands: 100,
   /** File system lookups by all walks together. */
   lookups: 30_000,
-  /** Steps after which nothing is repeated any more, so that the commands after a long loop are still read. */
+  /** After this many steps loops are no longer repeated, so that the commands after a long loop are still analysed. */
   repeatSteps: 10_000,
   steps: 50_000,
   /** Characters that all expansions and outputs together may produce. */
@@ -58,7 +58,10 @@ export class Budget {
     return this.afford(words.reduce((sum, { length }) => sum + length + WORD_COST, 0));
   }
 
-  /** Runs `work` one level deeper, unless that is too deep. Past the steps for repeats, recursion stops early. */
+  /**
+   * Runs `work` one level deeper, unless that exceeds the limit. Once `repeatSteps` is used up, the limit is much
+   * lower.
+   */
   nested<T>(work: () => T): T | undefined {
     if (this.depth >= (this.mayRepeat ? BOUNDS.nesting : 3) || !this.step()) {
       this.refused = true;

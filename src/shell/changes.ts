@@ -11,7 +11,7 @@ const LONGEST_PATH = 4096;
 
 /** Reports a change to a path as the command spelled it, unless too little is known of where that is. */
 export function record(shell: Shell, change: FileChange): FileChange | undefined {
-  // One of several candidates is enough to report a removal, because nothing brings the files back.
+  // Report a removal even if the file is only a possible target, because it cannot be reversed.
   const operand = change.action === 'remove' ? change.path.replaceAll(MAYBE, '') : change.path;
   if (operand === '' || operand.length > LONGEST_PATH || operand.includes('\0')) return undefined;
   if (DEVICE.test(operand)) return undefined;

@@ -39,7 +39,7 @@ export class Shell {
   options = new Set<string>();
   /** Shared with subshells, since what one reads is gone for all. */
   stdin: { stream: Stream } = { stream: UNKNOWN };
-  /** Set by the builtin of that name until the construct that it leaves has been left. */
+  /** A pending `exit`, `return`, `break` or `continue`. It stays set until the construct that it ends has been left. */
   jump?: 'exit' | 'return' | 'break' | 'continue';
   /** The shell has lost the agent's environment or gained a terminal, and so could pass for a person's. */
   masked = false;

@@ -19,7 +19,7 @@ import { FRESH, isKnown, UNKNOWN } from './unknown.js';
 /** A stretch of a word. Quoted text is neither split nor globbed; `typed` text is globbed, not split. */
 type Piece = { text: string; from: 'quoted' | 'typed' | 'expansion' | 'gap' };
 
-/** What parts the words of `"$@"` or of an array. */
+/** Separates the words of `"$@"` or of an array. */
 const GAP: Piece = { text: ' ', from: 'gap' };
 
 /** Stands on both sides of a part's number, while braces are expanded in the text around it. */

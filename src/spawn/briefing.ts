@@ -6,7 +6,7 @@ import type { Session } from '../sessions/session.js';
 import { ARTIFACT_KINDS } from '../workspace/layout.js';
 import { shownFolder } from '../workspace/paths.js';
 
-/** Past a few thousand characters, hosts move a hook's text to a file that the model may never open. */
+/** Past a few thousand characters, clients move a hook's text to a file that the model may never open. */
 const MOST_CHARACTERS = 2000;
 
 const COMMANDS =

@@ -44,7 +44,7 @@ export function refusedMainLink(workspace: Workspace): string | undefined {
 
 /** With fewer entries, listing them costs no more than reading a note. */
 const WORTH_REMEMBERING = 200;
-/** A folder that changed this recently could change again without its time showing it. */
+/** A folder modified within this time could change again without its mtime changing, so its listing is not cached. */
 const SETTLED_MS = 2000;
 
 /**

@@ -20,7 +20,7 @@ export interface CallContext {
   damaged: boolean;
   claims(): Claim[];
   /**
-   * The active session's folder as this agent can write it. Hosts keep an agent in a worktree from writing outside
+   * The active session's folder as this agent can write it. Clients keep an agent in a worktree from writing outside
    * it, so there this is the same place inside the worktree: see `worktree-copies.ts`.
    */
   writableSessionDir?: string;

@@ -18,7 +18,7 @@ export interface InvocationsJudgement {
   /** Those that concern this workspace. */
   commands: GuardCommand[];
   refusal?: { rule: string; error: GuardError };
-  /** A closeout or pause that a person could approve in the host's dialog. */
+  /** A closeout or pause that a person could approve in the client's dialog. */
   approvable?: { action: StopAction; session: Session };
 }
 

@@ -41,7 +41,7 @@ async function analyse(
     command,
     {
       cwd,
-      // The agent's shell gets these from the host or from `exec`; the hook's own environment does not.
+      // The agent's shell gets these from the client or from `exec`; the hook's own environment does not.
       env: { ...guard.env, ...session, PWD: cwd },
       gitConfig: (folder, key) => gitSync(folder, 'config', '--get', key)?.replace(/\n$/, ''),
       // A path that the hook cannot look at is one that the command cannot use either.

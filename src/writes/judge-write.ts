@@ -51,7 +51,8 @@ export function judgeWrite(callContext: CallContext, change: FileChange, cwd: st
   }
 
   if (change.action === 'edit' && !facts.exists) {
-    // An edit never creates its file, so it goes where an earlier write went, or fails as it would have.
+    // An edit cannot create a file, so it follows an earlier write's redirect if there is one, and is otherwise left
+    // alone.
     const forwarded = followRedirect(guard.workspace, agent.id, target.file);
     const inActiveSession =
       forwarded !== undefined && active && within(writableSessionDir, forwarded) !== undefined;

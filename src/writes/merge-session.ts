@@ -60,7 +60,7 @@ export function planMoves(source: SessionFolder, active: Session): Move[] {
     let to = active.path;
     for (const [depth, part] of names.entries()) {
       const kind = depth < names.length - 1 ? 'folder' : 'file';
-      // Folders merge. A file, or a link that could lead anywhere, is stepped around.
+      // Folders are merged. If a file or a symlink is in the way, use the next free numbered name.
       to = firstFree(
         path.join(to, part),
         (candidate) => kindAt(candidate) === 'file' || (kind === 'file' && kindAt(candidate) === 'folder'),

@@ -10,10 +10,10 @@ import { keepIgnored } from './ignored-files.js';
 import { judgeWrite } from './judge-write.js';
 import { reserveRedirect } from './redirects.js';
 
-/** For a workflow with no host: the path to write to in place of `file`. Throws if the write is refused. */
+/** For a workflow with no client: the path to write to in place of `file`. Throws if the write is refused. */
 export function preWrite(guard: Guard, file: string): string {
   if (file === '') throw new GuardError('usage', 'The path is empty.');
-  // No host confines this writer to its worktree, and no later hook would deliver from there.
+  // No client confines this writer to its worktree, and no later hook would deliver from there.
   const callContext = callContextFor(guard);
   const { active, agent } = callContext;
   const judged = judgeWrite(

@@ -27,7 +27,7 @@ interface Redirect {
   pending?: boolean;
   /** A hash of what the pending call writes, if that is known. */
   expected?: string;
-  /** When a pending call whose contents are not known must have finished writing. */
+  /** For a pending call whose contents are unknown: the latest time at which it could have written the file. */
   writtenBy?: number;
   /** The file as the agent last left it. */
   stamp?: string;
@@ -176,7 +176,7 @@ export function leaveForwarding(workspace: Workspace, from: string, to: string):
 }
 
 /**
- * The path is being written in place after all, so a file there must not be taken for a redirect that the host
+ * The path is being written in place after all, so a file there must not be taken for a redirect that the client
  * ignored.
  */
 export function forgetRedirect(workspace: Workspace, agent: string, from: string): void {

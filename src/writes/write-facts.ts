@@ -122,9 +122,9 @@ function textOf(file: string): string {
   return (statOf(file)?.isFile() && readText(file)) || '';
 }
 
-/** The hosts' settings that are, or with `deep` are under, one of `names`: a path before and after links. */
+/** The clients' settings that are, or with `deep` are under, one of `names`: a path before and after links. */
 function wiringAt({ guard }: CallContext, names: string[], deep: boolean): ReturnType<WriteFacts['wiring']> {
-  // Every host keeps its settings under a dot-folder, and most paths have none.
+  // Every client keeps its settings under a dot-folder, and most paths have none.
   if (!names.some((name) => name.includes(`${path.sep}.`))) return [];
   const { root, checkout } = guard.workspace;
   const bases = [

@@ -106,7 +106,10 @@ function unquoted(name: string): string {
   return Buffer.from(bytes, 'latin1').toString();
 }
 
-/** From every checkout, the versions that were committed or may have been: those that git then replaced, and the last. */
+/**
+ * The logged versions, from every checkout, that were or may have been committed: each version that git went on to
+ * replace, and the latest one.
+ */
 function versionsInLog(record: ChangeRecord, names: string[], committed: Set<unknown>): AuthoredVersion[] {
   const changes = readChanges(record, { holding: names.map(needleFor) });
   const runs: Step[][] = [];

@@ -20,7 +20,10 @@ const RECORDING_DELAY_MS = 24 * 3_600_000;
 export interface GitFacts {
   /** Whether git has had this blob, on whichever branch. */
   wasStored(blob: string): boolean;
-  /** Whether this branch had the blob before a commit. What that commit brought was then written again, however alike. */
+  /**
+   * Whether this branch already had the blob before `commit`. If so, the lines that the commit added were written anew,
+   * even if their text is the same.
+   */
   wasEarlier(blob: string, commit: string): boolean;
 }
 
@@ -30,7 +33,10 @@ export interface Match {
   isImported?: boolean;
 }
 
-/** `git merge --squash` and `cherry-pick -n` look like any command that writes files, but they only copy lines. */
+/**
+ * Whether this match should replace `other` as a line's writer. An older writer from another branch wins, because `git
+ * merge --squash` and `cherry-pick -n` are recorded like any command that writes files, but only copy lines.
+ */
 export function outranks({ writer, isImported }: Match, other: Writer | undefined): boolean {
   return !other || (Boolean(isImported) && other.certainty !== 'named' && writer.at < other.at);
 }
@@ -77,7 +83,10 @@ function isDistinctive(text: string): boolean {
   return (text.match(/[\w\x80-\xff]+/g) ?? []).length > 1 || /[\w\x80-\xff]{8}/.test(text);
 }
 
-/** Where another commit's lines begin with the same text as the lines after them, git may have swapped the two. */
+/**
+ * The indexes of lines that `git blame` may have given to the wrong commit. Where two adjacent runs of lines begin with
+ * the same trivial text, such as a blank line, the diff could have aligned either with the other.
+ */
 function slidable(lines: CommittedLine[]): Set<number> {
   const doubtful = new Set<number>();
   for (let start = 0, next = 1; next < lines.length; next++) {
@@ -92,7 +101,10 @@ function slidable(lines: CommittedLine[]): Set<number> {
   return doubtful;
 }
 
-/** Gives the indexes of the lines that are surely a block's. */
+/**
+ * Returns a function that finds a recorded block in `texts`, and gives the indexes of the lines that certainly belong
+ * to it.
+ */
 function blockLocator(texts: string[]): (block: Block) => number[] {
   const prints = fingerprints(texts);
   const distinctive = [false, ...texts.map(isDistinctive), false];
@@ -113,7 +125,8 @@ function blockLocator(texts: string[]): (block: Block) => number[] {
       anchor = to;
       const evidence = distinctive.slice(from + shift, to + shift + 1).filter(Boolean).length;
       if (evidence < 2 && !(from === 0 && to === last)) continue;
-      // Where the match breaks off inside the block, the plain lines at its edge may be anybody's.
+      // If only part of the block matches, drop the trivial lines at the edge of the match: anybody could have written
+      // them.
       if (from > 1) while (!distinctive[from + shift]) from++;
       if (to < last - 1) while (!distinctive[to + shift]) to--;
       for (let at = Math.max(from, 1); at <= Math.min(to, last - 1); at++) found.push(at + shift - 1);

@@ -30,7 +30,7 @@ export interface AuthoredVersion {
   blocks: Block[];
 }
 
-/** One for each line, between two that stand for the file's start and end. Formatting does not change them. */
+/** A hash of each line that ignores formatting, with sentinels for the start and the end of the file. */
 export function fingerprints(lines: string[]): string[] {
   const printOf = (text: string): string =>
     quickHash(text.replace(/^\xef\xbb\xbf|[ \t\r;,]/g, '').replace(/['`]/g, '"')).slice(-7);

@@ -22,14 +22,19 @@ import type { Recording } from './recording.js';
 import { SecretCopies } from './secret-copies.js';
 import { Timeline } from './timeline.js';
 
-/** The bytes of this many files stay in memory, which spares an edit reading back what it has just stored. */
+/**
+ * The contents of this many files are cached, so that an edit's hook need not read back the blobs it has just stored.
+ */
 const MOST_REMEMBERED = 8;
 
 /** What a scan is told about the call that it is made for. */
 export interface ScanOptions {
   /** Adjusts the list of open calls, as by marking those that are ending. */
   calls?(open: OpenCall[]): OpenCall[];
-  /** The agent that takes its own changes from the result. Those of others are kept for their next hook. */
+  /**
+   * The agent whose hook is scanning. It gets its own changes in the result; other agents' are kept for their next
+   * hook.
+   */
   reporter?: string;
   holding?: Holding;
   /** The command that is ending may have copied files out of any commit, as `git checkout <commit> -- <path>` does. */
@@ -39,7 +44,7 @@ export interface ScanOptions {
 /** One scan of some of a checkout's files. */
 export interface Scan extends ScanOptions {
   secret: string;
-  /** What the last scan of the whole checkout left. */
+  /** The state saved by the last scan of the whole checkout. */
   state: ScanState;
   git?: GitPosition;
   /** The commit that was checked out before whatever the scan finds. */
@@ -152,7 +157,10 @@ function isLogged({ record }: Recording, note: UndoNote): boolean {
   );
 }
 
-/** The files that an undo did change. One that was killed between the two halves of a rename did not make one. */
+/**
+ * The files that an undo really changed. If it was killed between the two halves of a rename, the half that was done is
+ * not logged as a rename.
+ */
 function filesOfUndo(note: UndoNote, versionOnDisk: (name: string) => Version | undefined): FileEntry[] {
   const done = note.done && new Set(note.done);
   const files = note.change.files.filter(

@@ -28,7 +28,7 @@ export class Disk {
 
   constructor(readonly checkout: string) {}
 
-  /** Whatever has this name, a folder too. Undefined if there is none, or the way to it leads through a link. */
+  /** The stats of a file, link or folder. Undefined if it is missing, or if one of its parent folders is a symlink. */
   lstat(name: string): fs.BigIntStats | undefined {
     const folder = path.posix.dirname(name);
     if (folder !== '.') {

@@ -20,7 +20,10 @@ const MOST_BRANCH_FOLDERS = 8;
 const REMEMBERED_MOVES = 8;
 const MOST_MOVES = 500;
 
-/** Spares each edit between a commit and the next scan from asking git. It is used only while its stamp holds. */
+/**
+ * Caches git's last answer while its stamp is unchanged, so that edits between a commit and the next scan do not each
+ * run git.
+ */
 let lastAsked: GitPosition | undefined;
 
 /** The commit that is checked out. Undefined without a repository, and before its first commit. */
@@ -138,7 +141,10 @@ export function movesSince(
     }));
 }
 
-/** If `git commit` has run, the newest commits are taken for its work, and the way to their base for a checkout. */
+/**
+ * Infers HEAD's moves when there is no reflog. If `git commit` has run since `since`, it assumes a checkout of some
+ * base followed by the commits made since then; otherwise a single checkout.
+ */
 function movesWithoutReflog(
   record: ChangeRecord,
   from: string | undefined,

@@ -16,8 +16,8 @@ export function newChangeId(seed = uniqueToken()): string {
 }
 
 /**
- * Turns steps into lines of the log: one for each call and certainty. What git put in place is a line of its own,
- * since it is nobody's writing, but has the id of the call's other lines, so that one undo takes them all back.
+ * Turns steps into lines of the log: one for each call and certainty. Files that git wrote get a separate line, since
+ * no agent authored them. That line has the same id as the call's other lines, so that one undo reverts them all.
  */
 export function groupIntoChanges(steps: Step[], context: Context): Change[] {
   const thisScan = uniqueToken();
@@ -59,7 +59,7 @@ function inRounds(steps: Step[]): Step[][] {
   while (waiting.size > 0) {
     const next = [...waiting.values()].flatMap(([first]) => first ?? []);
     const ready = next.filter(isReady);
-    // Renames that wait for each other cannot all be kept whole.
+    // No step is ready if renames form a cycle. Then go on anyway, and let some of them be split.
     const round = ready.length > 0 ? ready : next;
     for (const { path } of round) {
       waiting.get(path)?.shift();

@@ -36,8 +36,8 @@ function excluding(sessions: string): string[] {
 }
 
 /**
- * The artifacts that `options` leave out because there are many sessions, unless the stamp is still `known`. Once
- * they are in the snapshot, any listing shows what happens to them.
+ * With many sessions, `options` exclude the artifacts of all but the active one. This lists those artifacts, unless the
+ * stamp still equals `known`. Once they are in the snapshot, any listing shows changes to them.
  */
 export function listOtherArtifacts(
   record: ChangeRecord,
@@ -128,7 +128,10 @@ export function coveredAmong(record: ChangeRecord, names: string[], options: str
   return [...files.filter((name) => !ignored.has(name)), ...trackedAmong(record, [...ignored])];
 }
 
-/** `rules` differs whenever the project may ignore other files, short of an edit to a `.gitignore`. */
+/**
+ * `rules` changes with `info/exclude` and git's config, which affect what is ignored (an edit to a `.gitignore` is
+ * detected elsewhere). `tracked` changes with the index.
+ */
 export function projectStamps({ repository }: ChangeRecord): { rules: string; tracked: string } {
   if (!repository) return { rules: '', tracked: '' };
   const { gitDir, commonDir } = repository;

@@ -40,7 +40,7 @@ interface Activity {
 
 /** Two equal times can differ by this much once they are floating-point milliseconds. */
 const ROUNDING_MS = 0.01;
-/** Past this many files that differ from what git left, none is read to see what changed afterwards. */
+/** If more files than this differ from what git wrote, their changes are not split into git's part and a later edit. */
 const MOST_SPLIT = 200;
 /** Each stash is compared with every changed file, so only the latest are. */
 const COMPARED_STASHES = 5;
@@ -163,7 +163,9 @@ function withLineEnds(bytes: Buffer, end: string): Buffer {
   return Buffer.from(bytes.toString('latin1').replace(/\r?\n/g, end), 'latin1');
 }
 
-/** Where git may have taken the versions that it wrote last. None if it merged files and kept no copy of the result. */
+/**
+ * The revisions that the files git wrote last may have come from. Empty after a merge whose result git did not save.
+ */
 function lastSources(
   { moves, merging }: Activity,
   popped: string[],
@@ -201,7 +203,10 @@ function changedAfterGit(
   );
 }
 
-/** The same for files with a filter, whose stashed bytes only the log has: they are the last that git took away. */
+/**
+ * Like `changedAfterGit`, for files with a clean filter. The stash holds only their filtered bytes, so the stashed
+ * version is taken from the log: it is the last one that git replaced.
+ */
 function changedAfterPop(record: ChangeRecord, steps: Step[], read: ReadVersion): [Step, Buffer][] {
   if (steps.length === 0 || steps.length > MOST_SPLIT) return [];
   const byGit = readLog(record, { holding: steps.map(({ path }) => needleFor(path)) })

@@ -78,7 +78,7 @@ export function scanPaths<T>(recording: Recording, request: ScanRequest<T>): T {
 export function scanCheckout<T>(recording: Recording, request: ScanRequest<T>, depth: Depth): T {
   const { record, watcher } = recording;
   let state = readScanState(record);
-  // A command waits for the first snapshot, or what it changes would not be recorded. The person need not.
+  // A command waits for the first snapshot, or its changes would not be recorded. The scan at a prompt does not wait.
   if (state.delegatedAt) state = awaitFirstSnapshot(recording, state.delegatedAt, depth !== 'thorough');
   if (state.delegatedAt || isTooSlow(state)) return scanPaths(recording, request);
   if (depth === 'command' && !watcher && (state.slowListings ?? 0) > 1)
@@ -87,7 +87,7 @@ export function scanCheckout<T>(recording: Recording, request: ScanRequest<T>, d
   try {
     return scanWhole(recording, request, depth, state);
   } catch (error) {
-    // Whatever the scan did not get to is in no later event.
+    // The watcher's events have been consumed, so files that this scan did not reach would never be reported again.
     watcher?.distrust();
     if (!isTooLarge(error)) throw error;
     const { unfinished = 0, ...rest } = readScanState(record);
@@ -99,7 +99,7 @@ export function scanCheckout<T>(recording: Recording, request: ScanRequest<T>, d
   }
 }
 
-/** What the command changes without naming it is found by the next listing, at the end of a turn at the latest. */
+/** Scans only the named paths. Any other change is found by the next listing, at the end of the turn at the latest. */
 function skipListing<T>(recording: Recording, request: ScanRequest<T>): T {
   const { record } = recording;
   return scanPaths(recording, {

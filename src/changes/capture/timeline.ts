@@ -44,7 +44,7 @@ export class Timeline {
   readonly editsFound = new Set<OpenCall>();
   /** Each file's steps that are not logged yet, oldest first. */
   private readonly steps: Map<string, Step[]>;
-  /** The versions that undos have left, which the snapshot does not have yet. */
+  /** Each file's version after the undos applied so far, which the snapshot does not have yet. */
   private readonly reached = new Map<string, Version | undefined>();
   /** With an incomplete snapshot, nothing says when a difference arose, nor what was running then. */
   private readonly isComplete: boolean;
@@ -60,7 +60,7 @@ export class Timeline {
     return found.changed.has(name) ? found.changed.get(name)?.version : snapshot.version(name);
   }
 
-  /** Goes past an undo of these files, and returns the steps that must be logged before it. */
+  /** Advances the timeline over an undo of these files, and returns the steps that must be logged before the undo. */
   passThrough(files: FileEntry[]): Step[] {
     this.advance(new Map(files.map(({ path, before }) => [path, before])));
     for (const { path, after } of files) this.reached.set(path, after);
@@ -70,7 +70,7 @@ export class Timeline {
   /** Goes on to the versions on disk, and returns the steps to log now and those to hold back. */
   finish(): { released: Step[]; held: Step[] } {
     const { found, calls, scan } = this.inputs;
-    // An edit that is reporting may have been seen already, and taken for part of another call's step.
+    // An earlier scan may have seen the edit that is now ending, and attributed it to another call's step.
     const reported = calls.flatMap(({ command, ending, names }) =>
       !command && ending === 'succeeded'
         ? names.map(({ path }) => path).filter((path) => this.steps.has(path))
@@ -83,7 +83,7 @@ export class Timeline {
     for (const [path, steps] of this.steps) {
       const settled = steps.map((step) => withOutcomes(step, calls));
       this.steps.set(path, settled);
-      // A file's steps are logged in order, so one that cannot wait takes the earlier ones with it.
+      // A file's steps are logged in order, so releasing one step also releases all earlier ones.
       const last = settled.findLastIndex((step) => !mustWait(step, calls, scan.holding ?? 'running'));
       counts.set(path, last + 1);
     }
@@ -136,7 +136,10 @@ export class Timeline {
       add(step.from === undefined ? step : this.withSource(step, origins.get(step.from)));
   }
 
-  /** A file that only passed through its last name, by way of the step `arrival`, comes from the name before that. */
+  /**
+   * Resolves a chain of renames. If the file reached its previous name in the step `arrival`, the rename is recorded
+   * from the name that it had before that.
+   */
   private withSource(step: Step, arrival: Step | undefined): Step {
     if (this.otherHalfOf(step)) return step;
     const source = arrival && this.otherHalfOf(arrival);
@@ -237,7 +240,7 @@ export class Timeline {
     return steps;
   }
 
-  /** Stores bytes that a file had on its way to the version `like`. */
+  /** Stores an intermediate version of a file, with the same mode as `like`. */
   private keep(bytes: Buffer, like: Version): Version {
     const version = versionOf(modeOf(like), blobId(bytes));
     this.inputs.store(version, bytes);
@@ -291,7 +294,7 @@ export class Timeline {
         mainSuspects(source).some(({ id }) => isSuspect(target, id));
       const isNobodys = [target, source].some((step) => mainSuspects(step).length === 0);
       if (target.byGit !== source.byGit || !(isOneCall || isNobodys)) continue;
-      // Both halves must be in one change, which claims no more than is known of either.
+      // Both halves of a rename must be in one change, so they share the suspects of the less certain half.
       const { suspects } = doubtOf(target) > doubtOf(source) ? target : source;
       Object.assign(target, { from: source.path, suspects, hunks: undefined });
       Object.assign(source, { to: target.path, suspects });

@@ -62,7 +62,7 @@ export function changedFiles(watching: Watching, trackedChanged: boolean): strin
   );
   const ignored = ignoredAmong(record, { files }, options);
   const tracked = trackedAmong(record, [...ignored]);
-  // After `git add --force` the file is not new, and only a listing takes it in as such.
+  // `git add --force` may have brought an existing file into the record. Only a listing can tell that from a new file.
   if (tracked.length > 0 && trackedChanged) return undefined;
   for (const name of tracked) ignored.delete(name);
   rememberIgnored(watcher, ignored);

@@ -82,7 +82,7 @@ export class Watcher {
   readonly ignored = new Set<string>();
   /** The agents that have run commands since the last listing. */
   readonly agents = new Set<string>();
-  /** The ignore rules under which it has had every event since a listing. Undefined if it may have missed some. */
+  /** A stamp of the ignore rules at the last listing, if no event has been missed since. Otherwise undefined. */
   rules: string | undefined;
   isOpen = true;
 

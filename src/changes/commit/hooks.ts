@@ -55,7 +55,7 @@ export class HookCopy {
     this.attach();
     this.inCopy(['read-tree', '--reset', '-u', '--no-recurse-submodules', tree]);
     this.inCopy(['clean', '-ffdxq']);
-    // The copy has these of the checkout besides the commit, and no hook may add them to it.
+    // The copy borrows these from the checkout. They are ignored, so that no hook can add them to the commit.
     const borrowed = [...this.linkDependencies(), ...this.copyHooks()];
     const patterns = borrowed.map((name) => `${literalPattern(name)}\n`);
     fs.writeFileSync(path.join(this.gitDir, 'borrowed'), patterns.join(''));

@@ -128,8 +128,8 @@ export function isSameFile(a: Blob | undefined, b: Blob | undefined): boolean {
 }
 
 /**
- * Each uncommitted file's name in the commit, or undefined if it is new. Several files can have had one name. It
- * then goes to the one that had the committed bytes under it, or else to the oldest.
+ * Each uncommitted file's name in the commit, or undefined if it is new. If several files have had the same name, it
+ * goes to the one that had the committed contents under that name, or else to the oldest.
  */
 function committedNames(
   files: FileHistory[],
@@ -155,7 +155,9 @@ function committedNames(
   return names;
 }
 
-/** The bytes of a large file are not compared. Its steps count from when the commit had this entry for it. */
+/**
+ * For a file too large to compare by contents: keeps only the steps made since HEAD last had a different entry for it.
+ */
 function sinceEntry(git: ProjectGit, { steps, now }: FileHistory, path: string, entry: string): FileHistory {
   const input = steps
     .map(({ change }) => `${change?.head ?? 'HEAD'}:${path.replace(/[\r\n]/g, '')}\n`)
@@ -198,7 +200,10 @@ function planFile(
   return { ...pickOn(base), names: namesOf(history).map((name) => prefix + name), base, pickOn };
 }
 
-/** The uncommitted steps. A rename or a change of mode leaves the bytes as committed, and so can lie before the others. */
+/**
+ * The uncommitted steps. This includes earlier renames and mode changes, which a comparison of contents alone would
+ * miss.
+ */
 function stepsSince(history: FileHistory, head: string | undefined, base?: Required<FileState>): Step[] {
   const since = uncommittedSteps(history, { head, file: base });
   const isRunnable = (version = ''): boolean => Boolean(modeOf(version) & 0o100);

@@ -80,7 +80,7 @@ export function publish(git: ProjectGit, { commit, parent, reason, restage }: Pu
     waitForIndex(lock, deadline);
     try {
       writeNote(note, { commit });
-      // Links keep the index's time, by which git tells the entries that it cannot trust.
+      // A hard link keeps the index's mtime, which git uses to detect racily clean entries.
       if (exists(index)) fs.linkSync(index, before);
       else git.run(['read-tree', '--empty'], { index: before });
       if (git.head() !== parent) return false;

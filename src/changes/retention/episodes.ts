@@ -64,7 +64,9 @@ function restorations(steps: Step[]): (index: number) => number {
   };
 }
 
-/** An agent that edits its own lines out again has undone them. */
+/**
+ * Whether one agent made all of these steps, and ended by editing the file back to how it began. That counts as undone.
+ */
 function isOwnEdit(steps: Step[]): boolean {
   const { change, after } = steps.at(-1) as Step;
   return (

@@ -121,7 +121,9 @@ function blobsOf({ before, after }: Step): string[] {
   return [before.version, after.version].flatMap((version) => (version ? blobOf(version) : []));
 }
 
-/** A step can be undone without a copy of the bytes that it left, as long as the file still has them. */
+/**
+ * The blobs needed to undo a step. Its resulting blob is not needed while the file on disk still has those contents.
+ */
 function heldBy(step: Step, { present }: Holdings): string[] {
   const before = step.before.version && blobOf(step.before.version);
   return blobsOf(step).filter((id) => id === before || present.get(id) !== step.after.path);

@@ -49,7 +49,7 @@ export function pruneIfDue({ record, limits, now, warn }: Recording, atTurnBound
   const time = now().getTime();
   const expires = atTurnBoundary && claimExpiry(record, limits.keepFor, time);
   if (!isFull && !expires) return;
-  // The file soon stops counting if it stays empty, and a later hook then tries again.
+  // An empty `pruning` file soon expires, so if the process fails to start, a later hook tries again.
   fs.writeFileSync(pruneFile(record, 'pruning'), '');
   startInBackground(record, 'prune.cjs', {
     checkout: record.checkout,
@@ -60,7 +60,10 @@ export function pruneIfDue({ record, limits, now, warn }: Recording, atTurnBound
   } satisfies PruneJob);
 }
 
-/** True about once a day. A clock that has jumped is believed only when the next turn's reading agrees with it. */
+/**
+ * Whether expiry is due, which is about once a day. After a jump of the clock it waits for the next turn to confirm the
+ * new time.
+ */
 function claimExpiry(record: ChangeRecord, keepFor: number, now: number): boolean {
   const file = pruneFile(record, 'pruned');
   const last = Date.parse(readText(file) ?? '') || (statOf(path.join(record.store, 'HEAD'))?.mtimeMs ?? 0);

@@ -18,7 +18,7 @@ export class Listing {
   private readonly byName = new Map<string, ReviewedFile>();
   /** The undos that still stand, under the id of each change that they took back. */
   private readonly undos = new Map<string, { id: string; paths: Set<string> }[]>();
-  /** What git did to a file, which is listed if it turns out to have replaced an edit. */
+  /** Git's change to each file. It is listed only if it turns out to have overwritten an edit. */
   private readonly placed = new Map<string, { change: Change; entry: FileEntry; otherFiles: number }>();
   private editCount = 0;
 

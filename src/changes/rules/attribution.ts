@@ -107,7 +107,7 @@ export function suspectsOf(file: ScannedFile, calls: OpenCall[]): Suspect[] {
   const parents = new Set(calls.filter(({ tool }) => tool === WRAPPED_PROGRAM).map(({ parent }) => parent));
   const working = calls.filter(({ command, agent }) => !command || !parents.has(agent));
   const nameIn = (call: OpenCall): NamedPath | undefined => call.names.findLast((name) => covers(name, file));
-  // A command that left exactly the text which it spelled out clears all others.
+  // If the file holds exactly the text that a command's line spelled out, the other calls are no longer suspects.
   const authors = working.filter((call) => {
     const expected = call.command && nameIn(call)?.expected;
     return expected && file.matches(expected);
@@ -155,7 +155,8 @@ export function withOutcomes(step: Step, calls: OpenCall[]): Step {
     if (call?.ranFrom && step.changedAt < call.ranFrom) return [];
     const neverReported = !ran && suspect.confirmed === undefined;
     if (neverReported && suspect.evidence !== 'text' && suspect.tool !== WRAPPED_PROGRAM) {
-      // An interrupted command may well have written the file, so it stays a rival to the commands that did report.
+      // An interrupted command may well have written the file, so it remains a suspect beside those that reported their
+      // end.
       const isRival = suspect.command && ['names', 'running'].includes(suspect.evidence);
       return { ...suspect, evidence: isRival ? 'running' : 'background', unreported: true };
     }
@@ -206,7 +207,10 @@ export function attribute(step: Step): Attribution {
   return { certainty: isCertain(step, call) ? 'named' : 'observed', agent, parent, prompt, turn, tool, call };
 }
 
-/** Without the call's own text as proof, it must have reported success, and no other call may have had a chance. */
+/**
+ * A call is certainly the author if the file shows its text. Otherwise it must have named the file, reported success,
+ * and been the only plausible suspect.
+ */
 function isCertain({ suspects, merged }: Step, call: Suspect): boolean {
   if (call.evidence === 'text') return true;
   const isAlone = suspects.every(({ id, evidence }) => id === call.id || evidence === 'unlikely');

@@ -17,7 +17,7 @@ export function isBlank(text: string): boolean {
   return /^[ \t\r]*$/.test(text);
 }
 
-/** Whether a line says anything of its own, as a blank line, a brace or an `end` does not. */
+/** Whether a line has content of its own. Blank lines, lone brackets and keywords such as `end` do not. */
 export function isSignificant(text: string): boolean {
   return /[\w\x80-\xff]/.test(text) && !/^\s*(?:end|fi|done|esac)\s*$/.test(text);
 }
@@ -108,7 +108,7 @@ export function skipBlanks(textAt: (index: number) => string | undefined, start:
   return at;
 }
 
-/** How bad a place just above the line at `at` is for the edge of a hunk. Between top-level blocks is best. */
+/** The penalty for a hunk boundary just above line `at`. It is lowest between top-level blocks. */
 export function cutCost(texts: readonly string[], at: number): number {
   const [above = '', below = ''] = [texts[at - 1], texts[at]];
   const next = texts[skipBlanks((index) => texts[index], at, 1)] ?? '';

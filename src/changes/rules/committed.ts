@@ -36,7 +36,10 @@ export function isAsCommitted(
   return ours.length === theirs.length && ours.every((text, index) => text === theirs[index]);
 }
 
-/** The hunks from the present lines to the commit's. A committed line that the file has or had keeps its identity. */
+/**
+ * The diff from the present lines to the commit's. A committed line that the file has, or once had, is the same `Line`
+ * object.
+ */
 export function towardsCommit(tracked: LineHistory, path: string, file: Committed | undefined): Effect {
   const withReturns = new Set(
     tracked.lines.filter(({ text }) => text.endsWith('\r')).map(({ text }) => text),
@@ -114,13 +117,14 @@ export function lostParts(history: FileHistory, tracked: LineHistory, loss: Loss
     if (kind === 'replaced' && !reverted && kept.get(origin)?.has(old[index] ?? '')) return [];
     if (arranger && (kind === 'formatted' || !writer || !isUncommitted(writer)))
       return [{ change: arranger, index }];
-    // A line that its own writer edits again still descends from its contributors' text.
+    // When a writer edits its own line again, the earlier contributors lose nothing: the line still derives from their
+    // text.
     const isEditedAgain = kind === 'replaced' && !reverted && writer?.agent === step.change?.agent;
     const authors = isEditedAgain ? [writer] : [writer, ...contributors.filter(isUncommitted)];
     return authors.map((change) => ({ change, index }));
   });
   if (!reverted) return parts;
-  // Bringing a committed line back discards its removal.
+  // Restoring a committed line destroys somebody's uncommitted removal of it.
   const matches = matchLines(
     old.map(withoutReturn),
     tracked.lines.map(({ text }) => withoutReturn(text)),
@@ -166,8 +170,8 @@ export function stashedBefore(
 }
 
 /**
- * The steps since the file had its committed content. It can have had that more than once: a later return
- * to it counts only if it was written before the commit was made, and is otherwise a discard of work.
+ * The steps since the file had its committed contents. It can have had them more than once. A later return to them
+ * resets the starting point only if it happened before the commit was made; otherwise it discarded work.
  */
 export function stepsSinceCommit(
   { steps }: FileHistory,

@@ -6,9 +6,9 @@ export type ReadVersion = (version: Version) => Buffer | undefined;
 /** A file as lines. They are decoded as Latin-1, which gives every byte back whatever the encoding. */
 export interface Content {
   lines: string[];
-  /** It is not a part of the first line, which may come to stand elsewhere. */
+  /** The byte order mark is kept apart from the first line, since that line may move. */
   hasBom?: boolean;
-  /** The line end that the last line lacks. In a CRLF file, that line has its `\r` in `lines` all the same. */
+  /** The line ending that the last line lacks, if any. In a CRLF file, that line still has its `\r` in `lines`. */
   missingEnd?: '' | '\n' | '\r\n';
 }
 
@@ -33,7 +33,9 @@ export function areMissing([first]: readonly string[]): boolean {
   return first?.startsWith('\nmissing') ?? false;
 }
 
-/** No real line holds a newline, so none can be taken for a stand-in. */
+/**
+ * Whether this is the placeholder line of a file that has no lines. It starts with a newline, which no real line can.
+ */
 export function isStandIn(line: string): boolean {
   return line.startsWith('\n');
 }

@@ -60,7 +60,8 @@ export function splitByEdits<E extends Edit>(before: string, after: string, give
   }
   if (text === before) return last;
 
-  // An edit that ran and no longer shows came first, and something wrote over it. A whole write can also include one.
+  // An edit that succeeded but is no longer visible was applied first and then overwritten. A later write of the whole
+  // file may also contain an earlier edit's text.
   const first: Stage<E>[] = [];
   for (const edit of rest) {
     const start = first.at(-1)?.text ?? before;
@@ -102,14 +103,16 @@ function writerOf<E extends Edit>(before: string, text: string, edits: E[]): E |
     hasFingerprint(Buffer.from(candidate, 'latin1'), expected);
   return edits.find((edit) => {
     if (edit.expected) return has(text, edit.expected) && (edit.ran || !has(before, edit.expected));
-    // A change of white space elsewhere in the file is somebody else's, if the edit itself stands as it was given.
+    // If the edit's text is in the file exactly as given, whitespace changes elsewhere are somebody else's.
     if (!edit.ran || text.length > MOST_COMPARED_BYTES || lastEdit(before, text, [edit])) return false;
     const applied = apply(before, edit.replacements);
     return applied && has(text, fingerprint(Buffer.from(applied.text, 'latin1').toString()));
   });
 }
 
-/** An edit whose new text is in `text` and was not in `before`, with the text that it must have found. */
+/**
+ * Finds an edit whose new text is in `text` but not in `before`. `earlier` is the file's text just before that edit.
+ */
 function lastEdit<E extends Edit>(
   before: string,
   text: string,

@@ -66,12 +66,15 @@ export class Formatting {
     this.syntax = syntaxOf(path);
   }
 
-  /** What is left of a line without anything that a formatter might change. Equal keys are only a first sign. */
+  /**
+   * A line without the characters that a formatter might change. Equal keys are necessary for equal code, but not
+   * sufficient.
+   */
   key(text: string): string {
     return text.replace(this.syntax === 'rust' ? /[ \t\r,;(){}]+/g : /[ \t\r,;()'"\\]+/g, '');
   }
 
-  /** The fewest lines at the start of a span that are the same code on both sides, if there are any. */
+  /** The shortest group of lines at the start of a span that is the same code on both sides, if there is one. */
   groupAt({ start, end, from, to }: Span): Span | undefined {
     const { before, after } = this;
     const [oldBlank, freshBlank] = [

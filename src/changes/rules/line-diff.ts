@@ -70,8 +70,8 @@ function trimmed(before: readonly Key[], after: readonly Key[], span: Span): Spa
 type Pair = [old: number, fresh: number];
 
 /**
- * The lines of a span that occur once on each side, and in the same order. Where some have changed places, those that
- * also occur elsewhere in `around` give way, since a stock statement is more likely to be written twice than moved.
+ * The lines of a span that occur once on each side, in the same order. If some have swapped places, those that also
+ * occur elsewhere in `around` are dropped first, since a common statement is more likely written twice than moved.
  */
 export function anchorsOf(before: readonly Key[], after: readonly Key[], span: Span, around = span): Pair[] {
   const pairs = uniquePairs(before, after, span);

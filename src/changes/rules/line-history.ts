@@ -61,7 +61,8 @@ export class LineHistory {
     const before = this.lines;
     const old = before.map(({ text }) => text);
     const byEditTool = isByEditTool(step.change);
-    // Two diffs need not agree, so a step that is an earlier one backwards gets that one's hunks.
+    // Diffing in reverse can give different hunks, so a step that exactly reverses an earlier one reuses that one's
+    // hunks.
     const mirror = byEditTool
       ? undefined
       : this.removals.findLast((removal) => isReverseOf(step, removal.step))?.step;
@@ -98,8 +99,8 @@ export class LineHistory {
   }
 
   /**
-   * The lines of another version, such as the committed one, as a checkout of it would leave them: each that the
-   * file has or had is that same object. The history itself stays where it is.
+   * Simulates a checkout of another version, such as the committed one, without advancing this history. Lines that the
+   * file has or once had keep their identity.
    */
   linesOf(path: string, texts: string[]): Effect {
     const change: Change = { id: '', at: '', certainty: 'outside', byGit: true, files: [] };
@@ -174,7 +175,10 @@ class Origins {
     });
   }
 
-  /** `written` is the origin that the line would have if it were new. */
+  /**
+   * The origin of a line that was moved, restored or retyped. `written` is the origin that it would have if it were
+   * new.
+   */
   returned({ line, as, removedBy }: Return, written: Origin): Origin {
     if (as === 'moved') return this.arranged(line.origin);
     const [origin, remover] = [as === 'restored' ? line.origin : written, authorOf(removedBy)];

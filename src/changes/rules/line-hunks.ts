@@ -24,7 +24,7 @@ type Texts = readonly string[];
 type Side = { texts: Texts; others: Texts; hunks: Hunk[] };
 
 const MOST_SLIDE = 100;
-/** Longer hunks are placed by their edges alone. */
+/** For a hunk longer than this, only its boundaries are scored when choosing its position. */
 const MOST_WEIGHED = 500;
 const NOT_WHOLE = 1000;
 /** A renamed function is still the same one if it keeps more than this many lines for each that changes. */
@@ -212,7 +212,7 @@ function rewrittenUpTo(hunk: Span, { texts, others, hunks }: Side, next: number)
         else replaced++;
       }
     }
-    // A function that gets another name and another body at once is another function, unless most of it stays.
+    // A function whose name and body both change counts as a different function, unless most of its lines are kept.
     const name = declaredName(texts[opener] ?? '');
     const isRenamed =
       name !== undefined && !others.slice(hunk.from, hunk.to).some((other) => other.includes(name));

@@ -18,7 +18,7 @@ export interface Removal {
   keys: number[];
   /** The keys of the lines just above and below it. */
   around: [number, number];
-  /** A key of the blocks that it was in, which tells a stock statement from its like in another function. */
+  /** A hash of the enclosing blocks, which tells a common statement from an identical one in another function. */
   scope: number;
   kind: 'removed' | 'replaced' | 'formatted';
 }
@@ -26,7 +26,10 @@ export interface Removal {
 export interface Return {
   line: Line;
   removedBy: Step;
-  /** `restored` is nobody's work. `moved` keeps its writer. `retyped` was written again where it had been. */
+  /**
+   * `restored`: put back by git or an undo, so it has no new author. `moved`: it keeps its writer. `retyped`: it was
+   * written again in its old place.
+   */
   as: 'restored' | 'moved' | 'retyped';
 }
 
@@ -68,12 +71,12 @@ const isSignificantKey = (key: number): boolean => key % 2 === 1;
 export function findReturns(arrival: Arrival, earlier: Removal[], own: Removal[]): Map<number, Return> {
   const search = new Search(arrival);
   for (const source of sourcesOf(arrival, earlier)) search.fromVersionBefore(source, earlier);
-  // Blocks that return to their own places go first, so that none is taken for its like elsewhere.
+  // Match blocks that return to their old position first, so that none is confused with an identical block elsewhere.
   search.amongEarlier(earlier, [2, 1]);
   search.moves(own.filter(({ kind }) => kind !== 'formatted'));
   search.amongEarlier(earlier, [0]);
   const { step } = arrival;
-  // A cut and a paste are two calls of one agent.
+  // An agent can move a block in two calls: one that cuts it, and one that pastes it.
   const last = earlier.at(-1)?.step;
   const isCut =
     !last?.change?.byGit &&
@@ -85,7 +88,7 @@ export function findReturns(arrival: Arrival, earlier: Removal[], own: Removal[]
   return search.found;
 }
 
-/** The steps whose earlier version this one may bring back as a whole, as a pop does that of its stash. */
+/** The earlier steps that this one may reverse as a whole, as `stash pop` reverses a `stash`. */
 function sourcesOf({ step: { change, after }, mirror }: Arrival, earlier: Removal[]): Step[] {
   if (mirror) return [mirror];
   if (!after.version || !(change?.byGit || change?.undoes)) return [];
@@ -107,7 +110,9 @@ class Search {
       .map((hunk) => ({ hunk, keys: arrival.texts.slice(hunk.from, hunk.to).map(keyOf) }));
   }
 
-  /** Compares whole versions, so that each line is known by all that is around it. */
+  /**
+   * Matches lines by diffing against the whole version from before `source`, which gives each line its full context.
+   */
   fromVersionBefore(source: Step, earlier: Removal[]): void {
     const removals = earlier.filter((removal) => removal.step === source);
     const { step, texts, textsOf, mirror } = this.arrival;
@@ -152,7 +157,7 @@ class Search {
           keyOf(scopeOf(texts, hunk.from + Math.max(0, keys.indexOf(first))));
         for (const removal of [...candidates].sort((a, b) => b.step.order - a.step.order)) {
           const inPlace = Number(removal.around[0] === around[0]) + Number(removal.around[1] === around[1]);
-          // A hunk of a whole file has no place to go by.
+          // A hunk that covers the whole file has no neighbours to compare.
           if (inPlace !== wanted && keys.length < texts.length) continue;
           if (scopeAt(removal) !== removal.scope) continue;
           const block = inPlace === 2 ? removal : this.committedPartOf(removal);
@@ -164,7 +169,10 @@ class Search {
     }
   }
 
-  /** Away from its own place, git brings back a line that no commit had only if git took it, as in a stash. */
+  /**
+   * Drops a removal's uncommitted lines when git is the one restoring: git can bring those back only if it removed them
+   * itself, as with a stash.
+   */
   private committedPartOf(removal: Removal): Removal {
     const { change: remover } = removal.step;
     if (!this.arrival.step.change?.byGit || !remover?.head || remover.byGit) return removal;
@@ -182,8 +190,8 @@ class Search {
   }
 
   /**
-   * Takes a removal's lines if all the significant ones are among a hunk's, in order. In its own place a part will
-   * do, since git brings back only the committed lines of a block.
+   * Matches a removal's lines to a hunk if all of its significant lines are there, in order. With `orPart`, used at the
+   * block's old position, one line is enough, since git restores only the committed lines of a block.
    */
   private takeBlock(removal: Removal, hunk: Hunk, keys: number[], as: Return['as'], orPart = false): void {
     if (this.compared > MOST_COMPARED) return;
@@ -205,7 +213,10 @@ class Search {
     this.taken.add(line);
   }
 
-  /** A move is found by a line that the file has only once. It must be most of what left, or of what arrived. */
+  /**
+   * Detects moved blocks, starting from a line that is unique in the file. The match must cover most of either the
+   * removed or the added block.
+   */
   moves(removals: Removal[]): void {
     if (this.added.length === 0 || removals.length === 0) return;
     const { step, texts } = this.arrival;
@@ -223,10 +234,10 @@ class Search {
           .slice(hunk.from, hunk.to)
           .filter((text, at) => (matches[at] ?? -1) >= 0 && isSignificant(text));
         const shares = [removal.keys, keys].map((all) => moved.length / all.filter(isSignificantKey).length);
-        // Between two calls, only the very same block counts.
+        // For a move made in two calls, the whole block must match.
         const isMost =
           removal.step === step ? moved.length > 2 || Math.max(...shares) > 0.5 : Math.min(...shares) === 1;
-        // What git or an undo removes here and adds there is rarely a move, unless somebody had moved it before.
+        // A short match in a step by git or an undo is probably chance, unless somebody had moved those lines before.
         const isChance =
           Boolean(step.change?.byGit || step.change?.undoes) &&
           moved.length <= MOST_BY_CHANCE &&
@@ -238,7 +249,7 @@ class Search {
     }
   }
 
-  /** Whether a new line is inside the same blocks as its like among those that this step removed. */
+  /** Whether a new line has the same enclosing blocks as the identical line that this step removed. */
   private keepsScope({ step, start, keys }: Removal, index: number): boolean {
     const { old, texts } = this.arrival;
     const scope = scopeOf(texts, index);

@@ -36,7 +36,7 @@ export class Trace {
   readonly touchedBy = new Map<Line, Step>();
   /** The latest step that moved each line. */
   readonly movedBy = new Map<Line, Step>();
-  /** The same for a move's neighbours, since moving a block past another is the same as moving the other. */
+  /** The latest step that moved a block past each line. That is equivalent to moving the line itself. */
   readonly passedBy = new Map<Line, Step>();
   readonly formattedBy = new Map<Line, Edit>();
   /** The line that an edit put in each one's exact place. */
@@ -72,7 +72,8 @@ export class Trace {
     }));
     this.edits.set(step, edits);
     for (const edit of edits) {
-      // The lines of a rewritten block have no counterparts, even if it has the same shape.
+      // Pair old and new lines only if they are all at one indentation. The lines of a rewritten nested block are not
+      // paired.
       const isFlat = new Set(textsOf(edit.removed).map(indentOf)).size === 1;
       const isInPlace = isFlat && haveSameShape(textsOf(edit.removed), textsOf(edit.added));
       for (const [index, line] of edit.removed.entries()) {

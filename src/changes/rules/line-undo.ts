@@ -92,7 +92,10 @@ class Placer {
     return others.find((other) => 'start' in other && other !== NOTHING) ?? found;
   }
 
-  /** Formatting is in nobody's way, so the step that counts is the one that touched what the line became. */
+  /**
+   * The last step that added or removed this line. Formatting never blocks an undo, so it follows the line through any
+   * reformatting.
+   */
   lastToTouch(line: Line): Step | undefined {
     const became = this.indexes.has(line) ? undefined : this.trace.formattedBy.get(line)?.added;
     const gone = became?.find((other) => !this.indexes.has(other));
@@ -179,7 +182,10 @@ class Placer {
     return skipBlanks((index) => this.lines[index]?.text, start, by);
   }
 
-  /** Lines of one level that were each edited in place can be put back one by one, around what came between. */
+  /**
+   * Reverts lines one by one, leaving any that were inserted between them. This is safe only for complete statements at
+   * one indentation that were each edited in place.
+   */
   private lineByLine({ removed, added }: Edit, start: number, end: number): Splice | undefined {
     const present = this.lines.slice(start, end);
     const own = new Set(added);
@@ -209,14 +215,14 @@ class Placer {
     const isNewAbove = up !== this.successorOf(edit.above, -1);
     const isNewBelow = down !== this.successorOf(edit.below, 1);
     const obstacle = { lines: [previous, next, edit.above.line, edit.below.line, ...edit.added] };
-    // Lines that were moved on their own may only be the like of the hunk's.
+    // Lines that moved without their neighbours may be identical lines from elsewhere, and not the hunk's own.
     if (isNewAbove && isNewBelow && this.anyMoved(edit.added, [this.trace.movedBy])) return obstacle;
-    // After a move, nothing says whether what comes back belongs to the old place or to the new one.
+    // After a move, it is ambiguous whether the restored lines belong at the old position or the new one.
     const isMove = edit.added.some((line) => this.ownRemoved.has(line));
     if ((isNewAbove || isNewBelow) && (isMove || (removed.length > 0 && this.anyMoved(obstacle.lines))))
       return obstacle;
     if (haveSameShape(textsOf(codeOf(edit.added)), removed)) return undefined;
-    // Half of a construct makes sense only beside the lines that it had.
+    // An incomplete construct can be restored only next to the lines that it was next to before.
     const isPart = !isWhole(added) || !isWhole(removed);
     if (isPart && (isNewAbove || isNewBelow) && !haveSameShape(added.slice(-1), removed.slice(-1)))
       return obstacle;
@@ -258,7 +264,7 @@ class Placer {
     const areWhole = isWhole(removed) && isWhole(textsOf(between ?? []));
     if (isMove || !areWhole || this.anyMoved(obstacle.lines)) return obstacle;
     const indent = indentOf(removed[0] ?? '');
-    // The lines go next to a neighbour, where they take no other line's body, comment or `else` from it.
+    // Insert next to a neighbour, but never between another line and its body, its comment or its `else`.
     const fitsBetween = (up: number, down: number): boolean => {
       const [previous, next] = [this.lines[up]?.text ?? '', this.lines[down]?.text ?? ''];
       const needsOldAbove =
@@ -269,7 +275,7 @@ class Placer {
     };
     if (edit.above.line && above !== undefined && fitsBetween(above, this.skip(above + 1, 1)))
       return this.insert(edit, above, 1);
-    // A line of an outer level says nothing of the block that the lines were in, unless it closes that block.
+    // A less indented line is no anchor for the block that the lines were in, unless it closes that block.
     const next = edit.below.line?.text;
     const isInBlock = between?.every(({ text }) => indentOf(text) >= indent);
     const isAnchor = next !== undefined && (isInBlock || indentOf(next) >= indent || continuesAbove(next));
@@ -284,7 +290,7 @@ class Placer {
     const wanted = (by > 0 ? above : below).blanks;
     const skipped = Math.min(wanted, available);
     const taken = Math.min(added.length, available - skipped);
-    // Blank lines that are missing on the neighbour's side come from the far side of the block.
+    // If blank lines are missing on the neighbour's side, move them there from the other end of the block.
     const turned = Math.min(wanted - skipped, marginsOf(removed)[by > 0 ? 1 : 0]);
     const cut = by > 0 ? removed.length - turned : turned;
     const lines = [...removed.slice(cut), ...removed.slice(0, cut)];

@@ -68,8 +68,9 @@ function bringsBack(first: Step, second: Step, read: ReadVersion): boolean {
 }
 
 /**
- * How much a scan may hold back. `set-aside` is for a scan before a destructive call is judged, which needs to know
- * the owners of all work, and `nothing` is for an undo.
+ * Which steps a scan may hold back from the log. `running`: those of calls that are still open. `set-aside`: only files
+ * that an open call may put back, for a scan that must know all owners before a destructive call is judged. `nothing`:
+ * none, for an undo.
  */
 export type Holding = 'running' | 'set-aside' | 'nothing';
 
@@ -87,7 +88,8 @@ export function mustWait(step: Step, calls: OpenCall[], holding: Holding): boole
   // A tool that writes in place empties the file first.
   if (step.after && blobOf(step.after) === EMPTY_BLOB && open.some(({ command }) => !command)) return true;
 
-  // A call that has ended is told now of what it may have destroyed, unless another is likely to put the file back.
+  // If a suspect has ended, release the step so that it is told of any loss now, unless an open call may restore the
+  // file.
   const ended = main.filter((suspect) => !isOpen(suspect));
   if (holding === 'running' && ended.length === 0) return true;
   const setsAside = (suspect: Suspect): boolean => Boolean(callOf(suspect)?.setsAside);

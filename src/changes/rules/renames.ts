@@ -5,7 +5,7 @@ import { contentOf, type ReadVersion } from './content.js';
 
 /** Past this many deleted or new files, only those with the same bytes or the same name are compared. Git has this limit too. */
 const MOST_COMPARED = 1000;
-/** A line that more files than this have says nothing of any one. Leaving it out keeps the search linear. */
+/** A line found in more files than this identifies none of them. Ignoring it keeps the search linear. */
 const MOST_HOLDERS = 20;
 
 interface Blobs {
@@ -34,7 +34,7 @@ export function findRenames(
 
   pairBy(({ path }) => deleted.get(stated.get(path) ?? ''));
   const byBlob = groupBy(deleted.values(), ({ before = '' }) => blobOf(before));
-  // Files with nothing in them are all alike, so only a call's own word makes one of them a rename.
+  // All empty files are identical, so one counts as renamed only if a call said so.
   const hasContent = (version: string): boolean => contentOf(version, blobs.read).lines.some(isSignificant);
   pairBy(({ after = '' }) =>
     byBlob.has(blobOf(after)) && hasContent(after) ? byBlob.get(blobOf(after))?.shift() : undefined,

@@ -41,7 +41,8 @@ export function revert(history: FileHistory, steps: Step[], { read, committed }:
   const chosen = new Set(steps);
   const since = history.steps.slice(history.steps.indexOf(first));
   const others = since.filter((step) => !chosen.has(step));
-  // With another's step among them, the chosen ones may have removed work that must come back.
+  // The file may be back where it started only because of somebody else's step, and then there is still work to
+  // restore.
   const areConsecutive = since[steps.length - 1] === last;
   if (areConsecutive && isSameState(now, first.before)) return { kind: 'nothing' };
   const isAllUncommitted = !committed || isAsCommitted(first.before.version, committed.file, read);
@@ -51,7 +52,7 @@ export function revert(history: FileHistory, steps: Step[], { read, committed }:
   const { tracked, trace, edits } = committed
     ? traceUncommitted(history, first, committed, read)
     : traceAll(withoutRoundTrips(since, steps), textsOf);
-  // The later steps may have come to nothing. They have not if one of them wrote a line again, which is then its own.
+  // If the later steps cancel out, restore the old version whole, unless one of them retyped a line and so now owns it.
   const isAsLeft = !committed && areConsecutive && isSameState(now, last.after);
   if (isAsLeft && !others.some((step) => trace.retyped.get(step)?.length))
     return { kind: 'restore', target: first.before };

@@ -69,14 +69,15 @@ export function traceUncommitted(
         ? [edit]
         : [];
     if (isAfterCommit || (stashed.has(step) && committedLines)) return [edit];
-    // Only a line that says something new shows whether the commit has the edit.
+    // Only the lines with new text can show whether the commit contains the edit.
     const old = new Set(texts);
     const fresh = added.filter(({ text }) => !old.has(text));
     const significant = fresh.filter(({ text }) => isSignificant(text));
     const telling = significant.length > 0 ? significant : fresh;
     // A stash can bring committed lines back without their being recognised, so their text counts too.
     const mayBeCommitted = (line: Line): boolean => !present.has(line) && lackingTexts.has(line.text);
-    // Equal text cannot settle whether they belong in the file if an undo might put them back.
+    // Matching text does not prove that the commit has the edit, so mark it uncertain if an undo would affect its
+    // lines.
     if (!stashed.has(step) && telling.length > 0 && telling.every(mayBeCommitted))
       return telling.some(survives) ? [{ ...edit, isUncertain: true }] : [];
     if (!telling.some(isHeld))
@@ -108,8 +109,8 @@ function isPoppedAmong(since: Step[], stash: Step, trace: Trace): boolean {
 }
 
 /**
- * Whether an undo of uncommitted steps would remove a committed line from its block. This goes by the texts alone, so it
- * holds even where a diff took one line for its like elsewhere. A line that another step had removed may go again.
+ * Whether an undo of uncommitted steps would remove a committed line from its block. It compares texts only, so it is a
+ * safety net for when a diff confused two identical lines. A line that another step had removed may be removed again.
  */
 export function dropsCommitted(
   history: FileHistory,

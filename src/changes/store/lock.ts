@@ -4,7 +4,7 @@ import { statOf } from '../../workspace/files.js';
 import { rollBackPending } from './commit.js';
 import type { ChangeRecord } from './location.js';
 
-/** The wait is longer than a first snapshot, and well inside the time that hosts allow a hook. */
+/** The wait is longer than a first snapshot, and well inside the time that clients allow a hook. */
 const TIMES = { waitMs: 12_000, staleMs: 60_000 };
 
 export type Lock = Pick<FileLock, 'confirm'>;

@@ -238,7 +238,7 @@ export function isCompact(record: ChangeRecord): boolean {
  */
 export function compact(record: ChangeRecord, lock: Lock, entries: IndexUpdates = new Map()): void {
   const { index, updates, held } = load(record);
-  // With the state of the last scan, the next would take every file for a new one.
+  // Without an index the last scan's state must go too, or the next scan would log every file as new.
   if (!index) dropScanState(record);
   const journals = listFolder(record.local).filter(({ name }) => name.startsWith('journal-'));
   const generation = randomBytes(20).toString('hex');

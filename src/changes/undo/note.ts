@@ -51,7 +51,10 @@ export function makeNoteFolder(record: ChangeRecord, id: string): string {
   return folder;
 }
 
-/** An undo that holds the lock records these bytes at once, so only one that cannot waits for the disk. */
+/**
+ * Saves a version's bytes in the note. They are synced only if the undo lacks the store's lock, since with the lock it
+ * records them at once.
+ */
 export function keepInNote({ folder, locked }: UndoNote, version: Version, bytes: Buffer): void {
   const file = path.join(folder, blobOf(version));
   if (lstatOf(file)) return;

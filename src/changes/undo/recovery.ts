@@ -70,7 +70,10 @@ export function planRecovery(record: ChangeRecord, choice: Choice): UndoPlan {
   }
 }
 
-/** The steps of the blocking changes, if all are by an agent whose chosen change destroyed work. Otherwise none. */
+/**
+ * The steps of the changes that block an undo, if they are all by the agent whose change destroyed the work. Otherwise
+ * none.
+ */
 function destroyersEdits(
   record: ChangeRecord,
   { file, steps }: Chosen,

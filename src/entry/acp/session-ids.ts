@@ -73,7 +73,7 @@ export class SessionIds {
     if (this.remembers) storeAgentId(this.store, id, this.#agentIds.get(id) ?? null);
   }
 
-  /** Whether the agent's record of it began with a restore, or is under another id for another reason. */
+  /** Whether the agent knows this conversation under another id than the client does, as after a restore. */
   isRenamed(id: string): boolean {
     return this.#agentIds.get(id) !== id || (this.remembers && storedAgentId(this.store, id) !== undefined);
   }
@@ -89,7 +89,10 @@ export class SessionIds {
     });
   }
 
-  /** Without a journal nothing is restored, and both sides use the agent's ids. */
+  /**
+   * The client's id for a new conversation. With history off nothing is ever restored, so the agent's id is used as it
+   * is.
+   */
   #name(agentId: string, taken: boolean): string {
     return taken && this.store.config.history ? `${agentId}-${uniqueToken()}` : agentId;
   }

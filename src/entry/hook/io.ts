@@ -12,11 +12,12 @@ import { loadBundle } from '../bundles.js';
 const FIRST_BUFFER_BYTES = 64 * 1024;
 
 /**
- * Serves one hook call on the standard streams. Whatever happens, the exit code stays 0 and the tool runs.
- * `byShim` says that no person's own wiring starts this program.
+ * Serves one hook call on the standard streams. Whatever happens, the exit code stays 0 and the tool runs. `byShim` is
+ * set when one of our shims started this process, as opposed to a hook that a person configured by hand.
  */
 export async function serveHook(host: string, { byShim = false } = {}): Promise<void> {
-  // A shim names its own folder, and says how its try at the server went if it made one. No child is to inherit these.
+  // The shim passes its folder, and the outcome of its attempt to reach the server. Child processes must not inherit
+  // them.
   const { SESSION_GUARD_SHIM: shimFolder, SESSION_GUARD_ATTEMPT: attempt } = process.env;
   delete process.env.SESSION_GUARD_SHIM;
   delete process.env.SESSION_GUARD_ATTEMPT;
@@ -61,7 +62,7 @@ function readPayload(): string {
   throw tooLargeError('The payload', LIMITS.payloadBytes);
 }
 
-/** Straight to the limit: pages that are never touched cost nothing, and copying would. */
+/** Grows to the size limit in one step: untouched pages cost no memory, whereas repeated copying costs time. */
 function grown(buffer: Buffer): Buffer<ArrayBuffer> {
   const larger = Buffer.allocUnsafe(LIMITS.payloadBytes + 1);
   buffer.copy(larger);
@@ -81,7 +82,9 @@ function inAscii(json: string): string {
   return json.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-/** A host may hand over a non-blocking pipe, or close its end early. */
+/**
+ * Retries a read or write while a non-blocking pipe is not ready. A pipe that the client has closed ends the transfer.
+ */
 function patiently(transfer: () => number): number {
   for (;;) {
     try {

@@ -23,7 +23,10 @@ export interface ImportOptions {
 
 /** What came of reading one file. */
 export interface ReadResult {
-  /** `foreign` is another workspace's; `pending` is empty or half written; `companion` lies beside transcripts. */
+  /**
+   * `foreign`: it belongs to another workspace. `pending`: it is empty or half written. `companion`: it is a known file
+   * that is not a transcript.
+   */
   verdict: 'read' | 'foreign' | 'pending' | 'companion' | 'unknown';
   /** How many messages each conversation gained. */
   added: Map<string, number>;

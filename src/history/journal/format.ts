@@ -17,7 +17,7 @@ export interface Header extends ConversationInfo {
 export interface StoredMessage extends NewMessage {
   id: string;
   at: string;
-  /** A reply that a hook reported before the host had written it to its transcript. */
+  /** A reply that a hook reported before the client had written it to its transcript. */
   early?: true;
   /** A prompt that was found after later turns had been journalled. It is read in the place of its time. */
   late?: true;

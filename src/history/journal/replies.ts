@@ -59,10 +59,12 @@ export function observe(state: ReplyState, records: Iterable<JournalRecord>): vo
   if (reply) state.reply = fingerprintOf(stripSpace(reply.text));
 }
 
-/** Whether the journal has this turn's reply. The same words from before the prompt do not count. */
+/**
+ * Whether the journal already has this turn's reply. An identical reply from before the latest prompt does not count.
+ */
 export function hasReply({ last, reply, promptedAfter }: ReplyState, text: string): boolean {
   if (!reply || last?.id === promptedAfter) return false;
-  // A host may report all that was said in the turn, of which the last message is only the end.
+  // A client may report all that was said in the turn, of which the last message is only the end.
   return quickHash(last?.isReply ? stripSpace(text).slice(-reply.length) : stripSpace(text)) === reply.hash;
 }
 

@@ -56,7 +56,10 @@ export class SessionTimeline {
     return (spanAt(this.#past, time) ?? this.#past.findLast((span) => this.#adopts(span, time)))?.session;
   }
 
-  /** The turn in which a session is started reaches the journal only afterwards, with times from before the start. */
+  /**
+   * Whether this session adopted the conversation. The turn that starts a session is journalled afterwards, but its
+   * timestamps are from before the start.
+   */
   #adopts({ session, from }: Span, time: number): boolean {
     const adopted = session?.metadata.adopted;
     const isFirstSpan = from === Date.parse(session?.createdAt ?? '');

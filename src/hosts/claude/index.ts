@@ -30,8 +30,8 @@ export const hooks: HookTable = {
       },
     },
     PreToolUse: { kind: 'before-tool', takesContext: true },
-    // A command in a skill's text. A question or a rewrite would keep it from running, and it has no after-event.
-    // Its id begins with that of the call that loaded the skill, so the end of that call's batch ends it too.
+    // A shell command embedded in a skill. Asking or rewriting would keep it from running, and it has no after-tool
+    // event. Its id begins with that of the call that loaded the skill, so it ends when that call's batch does.
     PreSkillShellCommand: {
       kind: 'before-tool',
       matcher: '',
@@ -44,7 +44,8 @@ export const hooks: HookTable = {
     },
     PostToolUse: COMMON.afterTool,
     PostToolUseFailure: COMMON.toolFailure,
-    // The only event after a call that was denied. It follows every call and takes no matcher, so nobody waits for it.
+    // The only event after a denied call. It fires after every call and takes no matcher, so it is async to avoid a
+    // delay.
     PostToolBatch: { kind: 'calls-ended', async: true, read: changingCallsOf },
     Notification: dialogNotification('permission_prompt', 'elicitation_dialog'),
     Stop: {

@@ -57,7 +57,7 @@ export function staleWiring(target: InstallTarget): InstallFinding[] {
   ];
 }
 
-/** The wired hosts whose files are sound, and what is wrong with the others' files. */
+/** The wired clients whose files are sound, and what is wrong with the others' files. */
 function inspectTarget(plan: Plan): { sound: WiredHost[]; findings: InstallFinding[] } {
   const sound: WiredHost[] = [];
   const findings: InstallFinding[] = [];
@@ -68,7 +68,8 @@ function inspectTarget(plan: Plan): { sound: WiredHost[]; findings: InstallFindi
     else if ('staleFiles' in result) stale.set(host, result.staleFiles);
     else findings.push(result);
   }
-  // One notice covers them all. After an upgrade it would have to list every file, so it names only a lone host's.
+  // One finding covers all stale clients. It names files only for a single client, since an upgrade would list them
+  // all.
   const files = stale.size === 1 ? [...stale.values()].join() : undefined;
   if (stale.size > 0) findings.push(versionMismatch(plan, [...stale.keys()], files));
   return { sound, findings };
@@ -116,7 +117,10 @@ function inspectFiles(
   return plan.steps.length > 0 ? { staleFiles: names(plan.steps) } : undefined;
 }
 
-/** `init` leaves a plugin that a person or a formatter has edited, so only the receipt shows which version's it was. */
+/**
+ * `init` leaves a plugin alone once a person or a formatter has edited it, so only the receipt shows whether it is
+ * outdated.
+ */
 function inspectEdited(plan: Plan, host: WiredHost): InstallFinding | undefined {
   for (const item of itemsOf(plan, host)) {
     if (item.kind !== 'file' || !wiredFiles(plan, host).includes(item.file)) continue;

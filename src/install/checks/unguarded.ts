@@ -81,7 +81,7 @@ export class UnguardedSearch {
       if (!agent) return 0;
       return isLive(agent, now) ? Infinity : Date.parse((agent.ended && agent.endedAt) || agent.lastSeen);
     };
-    // A child's own hooks put their host in its record, and only a child is a subagent without a parent.
+    // A child's own hooks put their client in its record, and only a child is a subagent without a parent.
     const spans = this.#agents
       .filter(({ host, subagent, parent }) => host === 'exec' || (subagent && !parent))
       .map((agent): Span => [Date.parse(agent.joinedAt), endOf(agent)]);

@@ -35,7 +35,7 @@ export function isOfThisVersion({ receipt }: Plan): boolean {
   return receipt.version === ownVersion();
 }
 
-/** For hosts whose wiring `init` would change. `files` names what it would change. */
+/** For clients whose wiring `init` would change. `files` names what it would change. */
 export function versionMismatch(plan: Plan, hosts: WiredHost[], files?: string, flags = ''): InstallFinding {
   const subject = `${plan.target.scope === 'user' ? 'Your user-level' : 'The'} hooks of ${hosts.map(({ name }) => name).join(', ')}`;
   const message = `${subject} are from another release, or were changed by hand${files ? `: ${files}` : ''}.`;

@@ -3,7 +3,7 @@ import { settingOf } from '../edit/settings.js';
 import { Plan } from '../plan.js';
 import { hookFiles, type InstallTarget } from '../target.js';
 
-/** The settings file that already gives the host a status line. A project's would hide the user's. */
+/** The settings file that already gives the client a status line. A project's would hide the user's. */
 export function existingStatusLine(host: WiredHost, targets: InstallTarget[]): string | undefined {
   const key = host.wiring.statusLine?.key ?? '';
   const hasOne = (plan: Plan, file: string): unknown =>

@@ -121,7 +121,7 @@ function isCode(word: string, line: string, { name, prefix, syntax }: Assignment
       /^(?:id|type)=|^[A-Z_]{2,12}$|^[)\]}]|^\[[a-zA-Z]/.test(word) ||
       (!looksRandom(word) && isExpression(word, line))
     );
-  // The environment holds no expressions, so only the plainest signs of code count there.
+  // An environment variable's value is a literal, so only unmistakable code is exempt there.
   if (syntax === 'word' && isUpperCase(name)) return /^(?:process\.env|os\.|[\w.]+[([]["'\\)])/.test(line);
   if (isExpression(word, line)) return true;
   if (!IDENTIFIER.test(word)) return false;
@@ -140,7 +140,10 @@ function isPhrase(word: string, more: string, { name, prefix, kind, syntax }: As
   return !isProse(`${word} ${more}`) && (isUpperCase(name) || !described);
 }
 
-/** A word with nothing odd about it is a secret only where neither a variable nor a sentence could stand. */
+/**
+ * Whether an ordinary-looking word is a secret. It is only in a position where it cannot be a variable or part of a
+ * sentence.
+ */
 function isPlainSecret(word: string, more: string, { name, prefix, kind, syntax }: Assignment): boolean {
   if (isProse(word) && !word.includes('.')) return false;
   if (/^\d+$/.test(word)) return word.length >= 4;

@@ -83,7 +83,7 @@ const FORMS: Form[] = [
   { syntax: 'argument', separator: separator(/ (?:(?:is|was|to):? )?(?![-|])/), ambiguous: true },
 ];
 
-/** Programs and databases that name no password, but have words of their own for one. */
+/** SQL and PowerShell syntax that introduces a password without using the word. */
 const PHRASE =
   /\bIDENTIFIED (?:WITH \w{1,40} )?BY (?=\\?["'])|\bConvertTo-SecureString (?:-String )?(?=\\?["'])/gi;
 

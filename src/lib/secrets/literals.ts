@@ -76,7 +76,7 @@ export function isPlausibleSecret(value: string, kind: SecretKind): boolean {
   return value.length >= 7 && looksRandom(value) && !isName && !/[|<"']|[=,;]\w+[=.]|\(\)/.test(value);
 }
 
-/** Between quotes, what is not a secret is a label, a message or the name again. */
+/** Whether a quoted value is a label, a message or a repetition of the name, and so not a secret. */
 export function isLabel(value: string, name: string): boolean {
   if (!/\s/.test(value)) {
     const repeats =
@@ -100,7 +100,7 @@ export function isExpression(word: string, line: string): boolean {
   )
     return true;
   if (/^(?:[&*!@:]{1,2}[A-Za-z_-]+$|[)\]}]|!?[01][,;)])/.test(word)) return true;
-  // Code that has no spaces goes on after its first operand.
+  // In code written without spaces, the word runs on past the first operand, so test that operand alone.
   const [operand = ''] = word.replace(/^[(!]+/, '').split(/[,;:)\]}([](?!:)/, 1);
   if (operand !== word && (KEYWORDS.has(operand.toLowerCase()) || /^\w[,;]\w+[.=:]/.test(word))) return true;
   return [word, operand].some((text) => MEMBER.test(text) && !/\d[A-Za-z]+\d|\d{3}[!?]?$/.test(text));

@@ -21,7 +21,9 @@ export interface Agents {
 /** No real chain of subagents is longer, and a damaged note must not make an endless one. */
 const MOST_GENERATIONS = 16;
 
-/** The agents that are live, given those seen lately. One that waits in silence for a live subagent is live too. */
+/**
+ * The live agents, given those seen recently. The ancestors of a live subagent are live too, even if they are silent.
+ */
 export function agentsAmong(
   recent: AgentPresence[],
   find: (id: string) => AgentPresence | undefined,
@@ -59,7 +61,10 @@ export function lineOf(id: string, parent: string | undefined, find: Agents['fin
   return line;
 }
 
-/** Whose work an agent's writing is now: its own while it is live, then its parent's. Undefined if all have gone. */
+/**
+ * The present owner of an agent's work: that agent while it is live, else its nearest live ancestor. Undefined if there
+ * is none.
+ */
 export function ownerOf(writer: { agent: string; parent?: string }, agents: Agents): Owner | undefined {
   return lineOf(writer.agent, writer.parent, agents.find)
     .map((id) => agents.live.get(id))

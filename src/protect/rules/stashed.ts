@@ -23,7 +23,7 @@ export function writersOfStashed(
   let wanted = to;
   for (const { before, after, change } of steps.slice(0, last).reverse()) {
     if (same(wanted, from)) break;
-    // What git put in place, as at an earlier pop, was written before that.
+    // Skip versions that git wrote, as at an earlier pop: their real writer is further back.
     if (!same(after, wanted) || change.byGit) continue;
     writers.push(change);
     wanted = before;

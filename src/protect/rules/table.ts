@@ -132,7 +132,10 @@ export function decideProtection(threat: Threat, facts: ProtectionFacts): Object
   return { rule, decision, threat, hit, claimed, commits, bystanders, own, mixed };
 }
 
-/** Whether work that is not the caller's counts. With no `owner` it is the person's, or that of an agent that is gone. */
+/**
+ * Whether somebody else's work is protected from this threat. With no `owner` it is the person's, or a departed
+ * agent's.
+ */
 function isDefended({ kind, putBack }: Threat, owner: Owner | undefined): boolean {
   if (kind === 'sweep' || kind === 'switch') return owner?.midTurn === true;
   if (kind === 'commit') return owner !== undefined;
@@ -140,7 +143,7 @@ function isDefended({ kind, putBack }: Threat, owner: Owner | undefined): boolea
   return owner !== undefined || !putBack;
 }
 
-/** Work that one of several agents did is taken for a live one's, and first of all for the caller's. */
+/** For work with several candidate authors, assume a live one: the caller if possible, else one that is in mid-turn. */
 function likelyOwner({ agent, parent, candidates = [] }: Stake, facts: ProtectionFacts): Owner | undefined {
   if (agent !== undefined) return ownerOf({ agent, parent }, facts.agents);
   const owners = candidates.flatMap((id) => ownerOf({ agent: id }, facts.agents) ?? []);
@@ -149,7 +152,7 @@ function likelyOwner({ agent, parent, candidates = [] }: Stake, facts: Protectio
   );
 }
 
-/** Undefined where all of the work is at stake, whether or not it has lines. */
+/** The lines that the threat would remove. Undefined if it hits all of the work, including work that has no lines. */
 function linesAtStake(
   { kind, content, lines }: Threat,
   stake: Stake,
@@ -167,7 +170,10 @@ export interface StopNote {
   turn?: number;
 }
 
-/** A repeat passes in the turn of the stop. With no way back it passes in the next, once the person has answered. */
+/**
+ * Whether a retry of a stopped call may pass. Normally it must come in the same turn. If the loss would be
+ * irreversible, it must come in the next turn, after the person has had a chance to answer.
+ */
 export function isRepeat(note: StopNote | undefined, turn: number, noWayBack = false): boolean {
   return note?.turn === (noWayBack ? turn - 1 : turn);
 }

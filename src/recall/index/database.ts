@@ -2,8 +2,8 @@ import { ignoringErrors } from '../../lib/errors.js';
 import { type Database, loadSqlite, type SqlValue, type Statement } from '../../workspace/sqlite.js';
 import { LANES, type Lane, type Passage } from '../text/passages.js';
 
-// A passage's id tells its source, its lane and its place there. So a list of ids is enough to rank by what
-// is said nearby and in the same conversation, and a source's passages are one range of ids.
+// A passage's id encodes its source, its lane and its position. So ids alone are enough to rank by nearby passages and
+// by conversation, and a source's passages form one range of ids.
 export const IDS_PER_LANE = 2 ** 22;
 const IDS_PER_SOURCE = IDS_PER_LANE * LANES.length;
 

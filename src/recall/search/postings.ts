@@ -6,7 +6,10 @@ import { type Lane, roleTerm } from '../text/passages.js';
 /** Reading ids is most of a question's cost, so this many are shared among its terms in each lane. */
 const BUDGET: Record<Lane, number> = { speech: 40_000, output: 12_000 };
 const LEAST_PER_TERM = 1500;
-/** Older passages are still checked for a common term if they hold one of the rarest, up to this many. */
+/**
+ * Only the newest ids of a common term are read. Up to this many older passages that hold a rare term are checked for
+ * it too.
+ */
 const MOST_ANCHORS = 2000;
 
 /** The passages of one lane that hold one term. */

@@ -146,7 +146,10 @@ function refuseLinks(steps: Step[]): void {
   }
 }
 
-/** A record from another folder may not turn the hooks off either, or name the program that they run. */
+/**
+ * An intent from another workspace may write only the usual state files, so that it cannot turn the hooks off or change
+ * the program that they run.
+ */
 function refuseSettings({ state }: Workspace, steps: Step[]): void {
   for (const step of steps) {
     const name = within(state, step.do === 'move' ? step.to : step.path);

@@ -136,7 +136,7 @@ function activeIdAfter(
   return (planned === undefined ? scanned.active?.id : planned) ?? stillDamaged?.id ?? null;
 }
 
-/** `id` is undefined when the plan never looked at the sessions, and so knows no better than the pointer. */
+/** The step that updates the pointer, if it needs one. `id` is undefined if the plan did not read the sessions. */
 function pointerStep(workspace: Workspace, id: string | null | undefined): PutStep | undefined {
   if (id === undefined) return undefined;
   const current = readPointer(workspace) === (id ?? '') && (id !== null || isPointerFresh(workspace));

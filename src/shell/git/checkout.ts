@@ -61,7 +61,10 @@ export class Checkout {
     return this.refs.get(revision) ?? this.repository.resolve(revision);
   }
 
-  /** The same for a word that can only be a revision, and so may name one by the time that it is used. */
+  /**
+   * Like `find`, for a word that must be a revision. If the line may create it first, this returns a placeholder
+   * commit.
+   */
   expect(revision: string): string | undefined {
     return (
       this.find(revision) ?? (this.refsMayAppear || !isKnown(revision) ? this.unseenCommit() : undefined)
@@ -127,7 +130,9 @@ export function pathsOf(files: FileStatus[]): string[] {
   return files.map(({ path }) => path);
 }
 
-/** Gives these files new contents in the working tree, and returns what that discards, as part of an effect. */
+/**
+ * Simulates overwriting these files in the working tree, and returns the effect: which of them lose uncommitted work.
+ */
 export function discard(files: TrackedFile[], versionOf: VersionOf): Omit<GitEffect, 'top' | 'action'> {
   const changed = files.filter((file) => file.work !== versionOf(file));
   const uncommitted = pathsOf(changed.filter(isUncommitted));

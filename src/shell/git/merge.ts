@@ -1,4 +1,4 @@
-// The commands that bring commits in. Git keeps uncommitted work safe from them, except as read here.
+// Commands that merge or apply commits. Git protects uncommitted work from them, except in the cases handled here.
 import { hasUnstaged, isStaged } from './checkout.js';
 import { isTrue } from './options.js';
 import { resetHard, resetMerge } from './reset.js';

@@ -111,11 +111,12 @@ class Search {
         return this.olderThan(this.next(), name === '-mtime' ? DAY_MS : MINUTE_MS);
       case '-regex':
       case '-iregex':
-        // It picks by name, so taking every file for a possible match would refuse innocent commands.
+        // This test selects by name but is not evaluated. Assuming that every file matches would refuse harmless
+        // commands.
         this.next();
         return () => false;
       case '-empty':
-        // Sizes are not known, and an empty file holds no work.
+        // Match only empty folders: file sizes are not simulated, and deleting an empty file loses no work.
         return (file) => file.kind === 'directory' && this.call.shell.disk.list(file.path).length === 0;
       case '-prune':
         return (file, sure) => {

@@ -9,7 +9,7 @@ export interface Call {
   name: string;
   args: string[];
   shell: Shell;
-  /** Words that a glob or `~` gave. They are never taken for a program, a subcommand or a script. */
+  /** Words produced by glob or `~` expansion. They are never taken for a program, a subcommand or a script. */
   found: ReadonlySet<string>;
   /** Whether `program` could change a file or run the guard. */
   acts(program: string): boolean;

@@ -69,7 +69,7 @@ export function holdsOurMark(text: string): boolean {
   return text.includes(MARK);
 }
 
-/** A host's settings may change freely, as long as our hook entries stay in force. */
+/** A client's settings may change freely, as long as our hook entries stay in force. */
 export function keepsHookEntries(before: string, after: string | undefined): boolean {
   if (after === undefined) return !holdsOurMark(before);
   const [old, changed] = [parseWithComments(before), parseWithComments(after)];

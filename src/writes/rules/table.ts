@@ -55,7 +55,7 @@ export interface WriteFacts extends Naming, RouteFacts {
   config: Pick<Config, 'routes' | 'routing' | 'keep'>;
   /** Empty if the file is not there. */
   currentText(): string;
-  /** The hosts' files that the change would touch: the target, or those under it if it is being removed. */
+  /** The clients' files that the change would touch: the target, or those under it if it is being removed. */
   wiring(): { kind: 'hooks' | 'file'; text: string }[];
 }
 
@@ -130,7 +130,10 @@ function inSession(
   return redirect('other-session', afterNestedSession(inner, isWellFormedId) ?? inner);
 }
 
-/** Every agent writes to `artifacts/` and its standard folders, and no backup holds them before closeout. */
+/**
+ * Whether the path holds other agents' work too. All agents share `artifacts/` and its standard folders, which have no
+ * backup until closeout.
+ */
 function isShared(inner: string, facts: WriteFacts): boolean {
   const common = [ARTIFACTS_FOLDER, ...ARTIFACT_KINDS.map((kind) => `${ARTIFACTS_FOLDER}/${kind}`)];
   return facts.exists && (common.includes(facts.foldCase(inner)) || facts.holdsOthersWork());

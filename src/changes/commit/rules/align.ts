@@ -31,7 +31,10 @@ export function align(lines: WovenLine[], texts: string[]): number[] {
   return matches;
 }
 
-/** Dynamic programming over a line of the weave, a line of the version, and whether the weave's line above is held. */
+/**
+ * Dynamic programming. The state is a position in the weave, a position in the version, and whether the previous line
+ * of the weave was matched ("held").
+ */
 function search(
   lines: WovenLine[],
   texts: string[],
@@ -81,7 +84,10 @@ function search(
   }
 }
 
-/** Neighbours that came and went together are held together, and a line is not held beside its replacement. */
+/**
+ * Whether this choice for two adjacent lines splits a hunk: only one of two lines that were added and removed together
+ * is matched, or a line is matched together with its replacement.
+ */
 function splits(
   above: WovenLine | undefined,
   line: WovenLine | undefined,
@@ -93,7 +99,10 @@ function splits(
   return isAboveHeld && isHeld && line.addedBy !== undefined && above.removedBy === line.addedBy;
 }
 
-/** Ranks equal lines. The lines that occur only once show which edits the version has, and so which it should hold. */
+/**
+ * Scores lines of the weave, to choose among those with the same text. Unique lines show which edits the version
+ * contains, and the other lines of those edits are preferred.
+ */
 function preferences(lines: WovenLine[], texts: string[]): (line: WovenLine) => number {
   const [inVersion, counts] = [new Set(texts), tally(lines.map(({ text }) => text))];
   const unique = lines.filter(({ text }) => counts.get(text) === 1);
@@ -108,7 +117,8 @@ function preferences(lines: WovenLine[], texts: string[]): (line: WovenLine) => 
       removedBy ? isMade.get(removedBy) : false,
     ];
     const evidence = isAdded === false || isRemoved ? -SPLIT : isAdded && isRemoved === false ? SPLIT : 0;
-    // Otherwise, the line that leaves the least work uncommitted: one that still stands, or else the last to go.
+    // Break ties by what leaves the least work uncommitted: a line that is still in the file, or else the last one
+    // removed.
     return evidence + (removedBy ? 1 - 1 / (removedBy.step.order + 2) : addedBy ? 2 : 3);
   };
 }

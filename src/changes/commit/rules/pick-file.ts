@@ -86,11 +86,14 @@ export function pickFile(work: FileWork, base: FileState | undefined, isChosen?:
   }
 
   const start = first;
-  /** A property as the base has it, with the chosen among the steps that have changed it since it was last so. */
+  /**
+   * The value to commit for a property such as the name or the mode. It is that of the last chosen step since the
+   * property last had the base's value, or else the base's.
+   */
   const property = <T>(of: (state: FileState) => T | undefined): T | undefined => {
     const changing = steps.filter(({ before, after }) => ![undefined, of(before)].includes(of(after)));
     const isSettled = (step: Step): boolean => (of(step.before) ?? of(start)) === of(start);
-    // Git and an undo only repeat what somebody did before.
+    // Prefer steps with an author: git and undos only replay earlier changes.
     const own = changing.some(authorOf) ? changing.filter(authorOf) : changing;
     const since = own.findLastIndex((step) => isSettled(step) && of(step.after) !== of(start));
     const chosen = since < 0 || of(now) === of(start) ? undefined : own.slice(since).filter(takes).at(-1);
@@ -107,7 +110,7 @@ export function pickFile(work: FileWork, base: FileState | undefined, isChosen?:
   const texts = picked.lines.map(({ text }) => text);
   if (!texts.some(isStandIn))
     return done({ path, mode, bytes: joinLines({ lines: texts, hasBom, missingEnd }) });
-  // One line stands for all of a binary file or a link, so it cannot be mixed with others.
+  // A binary file or a symlink is modelled as a single placeholder line, so it cannot be merged with other lines.
   if (texts.length > 1) rivals.push(left.at(-1));
   const version = picked.lines[0]?.addedBy?.step.after.version ?? start.version ?? '';
   const bytes = read(version);

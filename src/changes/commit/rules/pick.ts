@@ -9,7 +9,9 @@ export type IsChosen = (change: Change | undefined) => boolean;
 
 export interface PickedLines {
   lines: Pick<WovenLine, 'text' | 'addedBy'>[];
-  /** The uncommitted edits that it takes and those that it leaves, but for formatting that goes with another's lines. */
+  /**
+   * The uncommitted edits that are included and those that are not. Formatting of another author's lines is in neither.
+   */
   taken: Edit[];
   left: Edit[];
   /** The uncommitted work that the chosen edits depend on. Undefined where its author is not known. */
@@ -34,7 +36,8 @@ export function pickLines(weave: Weave, texts: string[], isChosen: IsChosen): Pi
     }
     const between = weave.lines.slice(next, match);
     const added = between.filter(isKept);
-    // Lines that were never on disk can be another form of the chosen ones, unless an edit older than the record explains them.
+    // Committed lines that were never on disk may be a variant of the chosen ones, which is a conflict. The exception
+    // is where they replace lines older than the record.
     const isExplained = between.some(({ addedBy }) => !addedBy);
     if (unmatched.some(isSignificant) && added.length > 0 && !isExplained) rivals.push(undefined);
     for (const text of unmatched) lines.push({ text });
@@ -69,7 +72,7 @@ class UncommittedWork {
     for (const edit of found) {
       for (const line of edit ? [...edit.added, ...edit.removed] : []) {
         const { addedBy, removedBy } = line;
-        // What git or an undo took away is nobody's to commit.
+        // A removal by git or by an undo has no author, so it is not part of anyone's work to commit.
         if (held.has(line) || !removedBy || !authorOf(removedBy.step)) continue;
         if (committed.has(addedBy) || committed.has(removedBy)) continue;
         if (edit !== addedBy && edit !== removedBy) continue;
@@ -84,7 +87,10 @@ class UncommittedWork {
     return !this.held.has(line) && (!line.removedBy || this.superseded.has(line));
   }
 
-  /** An undo of committed work is the writer of what it brings back. Any other line is its first writer's. */
+  /**
+   * The edit that a line is credited to: the one that first wrote it or, if an undo of committed work restored it, that
+   * undo.
+   */
   writerOf({ addedBy, returned }: WovenLine): Edit | undefined {
     const undoesCommitted = returned?.by.change && returned.by.removed.some((line) => this.held.has(line));
     return undoesCommitted ? returned.by : addedBy;
@@ -96,7 +102,8 @@ function choose(work: UncommittedWork, isChosen: IsChosen) {
   const rivals: (Change | undefined)[] = [];
   const sourcesOf = ({ removed }: Edit): (Edit | undefined)[] =>
     removed.flatMap((line) => (work.superseded.has(line) && !isBlank(line.text) ? [line.addedBy] : []));
-  // Formatting is in nobody's way: whoever rewrites a formatted statement takes its formatting along.
+  // A dependency on a formatting edit is not a conflict: the formatting is applied together with the edit that needs
+  // it.
   const require = (edit: Edit | undefined): void => {
     if (applied.has(edit)) return;
     if (!edit?.formatting) rivals.push(edit?.change);
@@ -121,7 +128,10 @@ function choose(work: UncommittedWork, isChosen: IsChosen) {
   return { applied, followers, rivals };
 }
 
-/** A line inside a function makes no sense without that function, but does without a change to its signature. */
+/**
+ * Whether this line opens a new block, as opposed to rewriting the first line of an existing one. Lines inside a
+ * function depend on the edit that added the function, but not on one that changed its signature.
+ */
 function opensNewBlock({ text, addedBy }: WovenLine): boolean {
   if (!addedBy || addedBy.formatting) return false;
   const replaced = addedBy.removed.find(

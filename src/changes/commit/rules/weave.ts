@@ -94,7 +94,10 @@ class Weaver {
     this.present = next.concat(this.present.slice(made.at(-1)?.hunk.end ?? 0));
   }
 
-  /** A rewritten block can still hold some of its lines. `kept` has those, by their place in the new block. */
+  /**
+   * Marks a hunk's old lines as removed. Those that the new text still contains are returned in `kept`, by their new
+   * index.
+   */
   private remove(step: Step, hunk: Hunk, fresh: Line[]): { edit: Edit; kept: (Link | undefined)[] } {
     const old = this.present.slice(hunk.start, hunk.end);
     const textOf = ({ text }: Line | Link): string => text;
@@ -110,7 +113,7 @@ class Weaver {
       removed: old.filter((link) => !stays.has(link)),
       opener: openerOf(this.present, hunk.start, fresh),
     };
-    // When a pop removes a line again, that is still the work of whoever removed it first.
+    // If git removes a restored line again, as `stash pop` does, the removal is still credited to its original author.
     for (const link of edit.removed) link.removedBy = (!authorOf(step) && link.returned?.removedBy) || edit;
     this.edits.push(edit);
     return { edit, kept };
@@ -130,7 +133,10 @@ class Weaver {
     return undefined;
   }
 
-  /** Puts a line below `above`, and below the one that it rewrites or else all that its edit has removed there. */
+  /**
+   * Inserts a line after `above`. It goes after the line that it replaces, if any, or else after all that its edit
+   * removed there.
+   */
   private add(edit: Edit, line: Line, above: Link, replaced: WovenLine | undefined): Link {
     let place = above;
     for (let link = above.next; link?.removedBy && place !== replaced; link = link.next)
@@ -143,8 +149,9 @@ class Weaver {
 }
 
 /**
- * A block that comes or goes between blank lines could take either with it. It always takes the one above, so that
- * any mixture of blocks keeps its spacing. The exception is a blank line that came as the end of another block.
+ * An added or removed block that lies between blank lines could include either of them in its hunk. This always picks
+ * the one above, so that any combination of blocks keeps its spacing. The exception is a blank line that was added as
+ * the end of another block.
  */
 function withSeparatorFirst(hunk: Hunk, limit: number, before: Link[], after: Line[]): Hunk {
   let { start, end, from, to } = hunk;

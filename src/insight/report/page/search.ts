@@ -1,6 +1,9 @@
 import { type Session, sessions } from './data.js';
 
-/** Times, and the names of other sessions, which a search for their topics should find alone. */
+/**
+ * Keys left out of the search: times, enumerations, and links to other sessions, which would match those sessions'
+ * topics.
+ */
 const UNSEARCHED = new Set('at start end previous next replacedBy kind outcome certainty'.split(' '));
 
 /** Built on the first search, so that opening a large report does not pay for it. */
@@ -69,8 +72,8 @@ export function matchingSessions({ filter, state }: { filter: string; state: str
 }
 
 /**
- * Those of a session's items that the filter picks, by the strings in what `describe` gives. A word narrows them only
- * if it is found among them, and is not what names the session.
+ * The items of a session that match the filter, by the strings in what `describe` returns. A word of the filter is
+ * ignored if no item contains it, or if it is part of the session's id or topic.
  */
 export function narrowed<T>(
   session: Session,

@@ -69,8 +69,8 @@ export function live(keys: Watcher['keys'], render: () => Child): HTMLElement {
 }
 
 /**
- * Where no session is named, or the filter hides the one that is, the first match is selected. So is a
- * session that a filter which has just been typed names exactly.
+ * Selects the first matching session if none is selected, if the filter hides the selected one, or if a newly typed
+ * filter matches another session exactly.
  */
 function settled(wanted: View, isNewFilter = false): View {
   const named = sessionNamed(wanted.session);

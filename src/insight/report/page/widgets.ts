@@ -45,7 +45,7 @@ export function offer(text: string, command: string): HTMLElement {
   return h('p.undo', h('span.quiet', text), commandToCopy(command));
 }
 
-/** The folder recedes, so that the file's own name stands out. */
+/** Dims the folder, so that the file's name stands out. */
 export function pathParts(path: string): Child {
   const cut = path.lastIndexOf('/') + 1;
   return [h('span.quiet', path.slice(0, cut)), path.slice(cut)];

@@ -35,7 +35,7 @@ function loss({ at, agent, command, files, filesLeft, undo }: (typeof report.des
   );
 }
 
-/** Nothing is wrong with the session in charge itself. */
+/** The problems that concern this session. None are shown for the session that the guard treats as active. */
 export function problemsOf({ id, outcome }: Session): Child {
   return outcome !== 'active' && problemBox(problems.filter(({ sessions }) => sessions.includes(id)));
 }
