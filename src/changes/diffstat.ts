@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { runGit } from '../workspace/git.js';
-import { latestAffordable, type NetChange, netByAgent } from './net.js';
+import { latestWithinBudget, type NetChange, netByAgent } from './net.js';
 import type { FileEntry } from './rules/change.js';
 import { isBinary, type ReadVersion } from './rules/content.js';
 import { type FileHistory, versionsIn } from './rules/file-history.js';
@@ -26,7 +26,7 @@ export interface Diffstat {
 /** Net lines added and removed, by file and by the agent under which `netOf` puts them. */
 export function diffstat(record: ChangeRecord, histories: FileHistory[], netOf = netByAgent): Diffstat[] {
   const [blobs, counter] = [new BlobReader(record), new LineCounter(record)];
-  const affordable = latestAffordable(record, histories);
+  const affordable = latestWithinBudget(record, histories);
   blobs.load([...affordable].flatMap(versionsIn));
   // One path can have several histories: in other worktrees, and on other branches.
   const agents = new Map<string | undefined, Map<string, (LineCounts | undefined)[]>>();

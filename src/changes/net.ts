@@ -67,7 +67,7 @@ export function historySplitter(record: ChangeRecord, since: string): (file: Fil
 }
 
 /** The histories that fit the budget, giving priority to the most recently changed files. */
-export function latestAffordable(
+export function latestWithinBudget(
   record: ChangeRecord,
   files: FileHistory[],
   mostSteps?: number,

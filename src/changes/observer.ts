@@ -74,7 +74,7 @@ export async function recordBeforeJudging(
   await whileRecording(callContext, async (own) => {
     const recording = { ...own, record };
     if (paths) withPathsRecorded(recording, paths, () => undefined);
-    else recordCheckout(await watched(recording));
+    else recordCheckout(await withWatcher(recording));
   });
 }
 
@@ -99,7 +99,7 @@ async function whileRecording<T>(
 }
 
 /** Attaches the watcher, once it has caught up. Scan at once, since later changes may not have reached it yet. */
-async function watched(recording: Recording): Promise<Recording> {
+async function withWatcher(recording: Recording): Promise<Recording> {
   return { ...recording, watcher: await caughtUpWatcher(recording.record) };
 }
 
@@ -146,7 +146,7 @@ async function atBoundary(
   for (const where of inCheckouts(guard, agent.id, recording)) {
     const isThorough = alwaysScans && where === recording;
     if (isThorough || callsOf(where.record, agent.id).some(hasEnded))
-      made.push(...endCalls(await watched(where), agent, hasEnded, isThorough ? 'thorough' : 'command'));
+      made.push(...endCalls(await withWatcher(where), agent, hasEnded, isThorough ? 'thorough' : 'command'));
   }
   if (event.kind === 'turn-end' && event.interrupted) noteInterrupt(recording, agent);
   if (event.kind !== 'agent-end' && event.kind !== 'calls-ended') notePrompt(guard, recording.record, event);
@@ -175,14 +175,14 @@ async function atCommand(
     const changes = effects.changes.map((change) => resolved(guard, change, event.cwd));
     const fullyKnown =
       effects.complete && (effects.git ?? []).every(({ subcommand }) => PLAIN_GIT.includes(subcommand));
-    beginCall(await watched(recording), agent, { ...call, changes, fullyKnown }, Boolean(verdict.ask));
+    beginCall(await withWatcher(recording), agent, { ...call, changes, fullyKnown }, Boolean(verdict.ask));
     return [];
   }
   const { failed, durationMs } = event;
   const outcome = { failed, durationMs, background: background && { taskId } };
   const made: Change[] = [];
   for (const where of inCheckouts(guard, agent.id, recording))
-    made.push(...endCall(await watched(where), agent, call, outcome));
+    made.push(...endCall(await withWatcher(where), agent, call, outcome));
   return made;
 }
 

@@ -23,7 +23,7 @@ import {
   uncommittedParts,
   uncommittedSteps,
 } from './rules/committed.js';
-import { contentOf, isStandIn, type ReadVersion, readable } from './rules/content.js';
+import { contentOf, isPlaceholderLine, type ReadVersion, readable } from './rules/content.js';
 import { type FileHistory, namesOf, type Step, versionsIn } from './rules/file-history.js';
 import { authorOf } from './rules/line-history.js';
 import { blobsOfCommit } from './store/checkpoints.js';
@@ -276,7 +276,8 @@ export function committedVersions(
 }
 
 function pieceOf({ change, index = -1 }: Part, text: string | undefined, writerOf: WriterOf): Piece {
-  const line = text === undefined || isStandIn(text) ? undefined : { line: index + 1, text: readable(text) };
+  const line =
+    text === undefined || isPlaceholderLine(text) ? undefined : { line: index + 1, text: readable(text) };
   return { writer: change ?? writerOf(text), line };
 }
 

@@ -20,7 +20,7 @@ export interface WorkFilter {
 }
 
 /** The author and time of a change or of a kept copy. */
-export type Deed = Omit<Author, 'certainty'> & Pick<Change, 'at' | 'byGit' | 'undoes'>;
+export type Authored = Omit<Author, 'certainty'> & Pick<Change, 'at' | 'byGit' | 'undoes'>;
 
 /** The one meaning of `--agent`, `--turn` and `--since`, for `changes`, `undo`, `diff` and `commit`. */
 export function selectionOf({ agent = [], turns, since }: WorkFilter) {
@@ -30,10 +30,10 @@ export function selectionOf({ agent = [], turns, since }: WorkFilter) {
     (agents.length === 0 || agents.some((id) => byAgents.includes(id))) &&
     (!turns || turns.some((id) => inTurns.includes(id)));
   return {
-    isChosen: (deed: Deed | undefined): boolean =>
+    isChosen: (deed: Authored | undefined): boolean =>
       deed !== undefined && matches(deed.at, [deed.agent, deed.parent], [deed.turn]),
     /** Whether a `shared` change has a selected agent or turn among its candidates. */
-    isShared: ({ at, candidates, candidateTurns = [] }: Deed): boolean =>
+    isShared: ({ at, candidates, candidateTurns = [] }: Authored): boolean =>
       candidates !== undefined && matches(at, candidates, candidateTurns),
   };
 }
@@ -104,7 +104,7 @@ export function findChange(record: ChangeRecord, part: string): Change[] {
 }
 
 /** The whole id of the one turn whose id holds `part`. `unlogged` is what turns did that the log does not show. */
-export function findTurn(record: ChangeRecord, part: string, unlogged: Deed[]): string {
+export function findTurn(record: ChangeRecord, part: string, unlogged: Authored[]): string {
   const deeds = [...readChanges(record, { holding: [needleForPart('turn', part)] }), ...unlogged];
   return theOnly(
     'turn',
@@ -114,10 +114,10 @@ export function findTurn(record: ChangeRecord, part: string, unlogged: Deed[]): 
 }
 
 /** The latest turn that changed a file, of these agents if there are any. */
-export function lastTurn(record: ChangeRecord, agents: string[], unlogged: Deed[]): string {
+export function lastTurn(record: ChangeRecord, agents: string[], unlogged: Authored[]): string {
   const { isChosen } = selectionOf({ agent: agents });
   // A prompt such as "undo that" must not become the turn that is meant.
-  const counts = (deed: Deed): boolean =>
+  const counts = (deed: Authored): boolean =>
     Boolean(deed.agent) && !deed.byGit && !deed.undoes && isChosen(deed);
   let latest = unlogged.findLast(counts);
   for (const change of checkStore(record) === undefined ? [] : readLogBackwards(record)) {

@@ -6,7 +6,7 @@ import type { AgentIdentity } from '../hosts/hook-event.js';
 import { GuardError } from '../lib/errors.js';
 import { inlineList, named } from '../lib/text.js';
 import { parseSince } from '../lib/time.js';
-import { type Deed, findAgent, findTurn, lastTurn, type WorkFilter } from './select.js';
+import { type Authored, findAgent, findTurn, lastTurn, type WorkFilter } from './select.js';
 import type { ChangeRecord } from './store/location.js';
 
 export interface Whose {
@@ -34,7 +34,7 @@ export function resolveWhose(
   record: ChangeRecord,
   { agent = [], turn = [], since }: Whose & { since?: string | Date },
   caller: AgentIdentity | undefined,
-  unlogged: Deed[] = [],
+  unlogged: Authored[] = [],
 ): WorkFilter & { agent: string[] } {
   const known = agent.length > 0 ? readAgents(guard.workspace).map(({ id }) => id) : [];
   const agents = [agent].flat().map((part) => {

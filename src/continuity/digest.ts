@@ -1,7 +1,7 @@
 // Which files a session changed, and who did. The summary, the briefing, a handoff and `status` all take that from
 // here, so that they agree. Nothing here is masked.
 import type { Guard } from '../agents/guard.js';
-import { latestAffordable, type NetChange, netByAgent, netHistories } from '../changes/net.js';
+import { latestWithinBudget, type NetChange, netByAgent, netHistories } from '../changes/net.js';
 import type { Change } from '../changes/rules/change.js';
 import type { FileHistory } from '../changes/rules/file-history.js';
 import { authorOf } from '../changes/rules/line-history.js';
@@ -11,7 +11,7 @@ import { BlobReader } from '../changes/store/objects.js';
 import { isUnder } from '../lib/relative-paths.js';
 import type { SessionEvent } from '../sessions/event-types.js';
 import type { Session } from '../sessions/session.js';
-import { orWarn, readRecord } from '../sessions/tolerant-reads.js';
+import { orWarn, tryReadEvents } from '../sessions/tolerant-reads.js';
 import { LOG_FOLDER, SESSIONS_DIR } from '../workspace/layout.js';
 
 /** A list of files must be quick, so only this many changes are followed line by line for it. */
@@ -57,7 +57,7 @@ export function digestOf(
     return { histories, touches: touchesIn(record, histories, changes), recordedPaths };
   });
   if (recorded?.histories.length) return recorded;
-  const { events } = readRecord(guard, session);
+  const { events } = tryReadEvents(guard, session);
   const touches = loggedTouches(resumedAt ? sinceResume(events) : events);
   return { histories: [], touches, recordedPaths: recorded?.recordedPaths ?? new Set() };
 }
@@ -72,7 +72,7 @@ export function workIn(record: ChangeRecord, changes: Change[]): FileHistory[] {
 function touchesIn(record: ChangeRecord, histories: FileHistory[], all: Change[]): Touch[] {
   const isMixed = ({ steps }: FileHistory): boolean =>
     steps.some((step) => !authorOf(step) || step.change?.agent !== steps[0]?.change?.agent);
-  const followed = latestAffordable(record, histories.filter(isMixed), MOST_FOLLOWED);
+  const followed = latestWithinBudget(record, histories.filter(isMixed), MOST_FOLLOWED);
   const blobs = new BlobReader(record);
   const places = new Map<Change | undefined, number>(all.map((change, index) => [change, index]));
   const placeOf = ({ changes }: NetChange): number => places.get(changes.at(-1)) ?? 0;

@@ -9,7 +9,7 @@ import type { Todo } from '../lib/todos.js';
 import { selectSession } from '../sessions/queries.js';
 import type { Session } from '../sessions/session.js';
 import { tallyEvents } from '../sessions/tally.js';
-import { eachSoundEvent, orWarn } from '../sessions/tolerant-reads.js';
+import { eachReadableEvent, orWarn } from '../sessions/tolerant-reads.js';
 import { type Digest, digestOf } from './digest.js';
 import { excerpt } from './rules/excerpt.js';
 import { todosOf } from './todos.js';
@@ -60,7 +60,7 @@ export function summaryOf(guard: Guard, session: Session): WorkSummary {
   const taskOf = firstTasks(guard, session);
   const { kept, omittedTurns } = keptTurns(guard, session);
   const shown = (text: string | undefined): string | null => (text ? excerpt(text, MOST_CHARACTERS) : null);
-  const agents = [...tallyEvents(eachSoundEvent(guard, session)).agents.keys()];
+  const agents = [...tallyEvents(eachReadableEvent(guard, session)).agents.keys()];
   return {
     turns: kept.map(({ conversation, at, prompt, reply }) => ({
       conversation,

@@ -5,8 +5,8 @@ import path from 'node:path';
 import type { ClientHistory } from '../hosts/client.js';
 import type { ReadState, RecordFormat, Thread, Turn } from '../hosts/transcript-format.js';
 import { ignoringErrors, ignoringFileErrors } from '../lib/errors.js';
-import type { Consulted } from '../workspace/consulted.js';
 import { withOpenFile } from '../workspace/files.js';
+import type { InputTracker } from '../workspace/input-tracker.js';
 import { tryStat } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { membershipTest } from './import/membership.js';
@@ -32,7 +32,7 @@ export interface ConversationSearch {
   since: number;
   /** True for a conversation that need not be read. */
   skips(id: string): boolean;
-  consulted: Consulted;
+  inputTracker: InputTracker;
 }
 
 type Wanted = (thread: Thread) => boolean;
@@ -41,7 +41,7 @@ type Wanted = (thread: Thread) => boolean;
 export function* recentConversations(
   workspace: Workspace,
   history: ClientHistory,
-  { since, skips, consulted }: ConversationSearch,
+  { since, skips, inputTracker }: ConversationSearch,
 ): Generator<RecentConversation> {
   let isMember: Wanted | undefined;
   const wanted: Wanted = (thread) => {
@@ -50,20 +50,22 @@ export function* recentConversations(
     return isMember(thread);
   };
   // Two of a client's locations can be the same folder, unless an environment variable moves one.
-  const roots = new Map(usualRoots(consulted.env, [history]).map((root) => [root.folder, root]));
+  const roots = new Map(usualRoots(inputTracker.env, [history]).map((root) => [root.folder, root]));
   for (const root of [...roots.values()].filter(({ unsupported }) => !unsupported)) {
-    for (const { path: file, stats } of recentFiles(root, since, consulted)) {
+    for (const { path: file, stats } of recentFiles(root, since, inputTracker)) {
       if (history.sideFiles?.test(file)) continue;
       // A file that cannot be read may well be another project's. `history sync` is the command that reports it.
       const found = ignoringFileErrors(() => {
         if (isDatabase(file)) {
-          const changed = [file, `${file}-wal`].some((part) => (consulted.note(part)?.mtimeMs ?? 0) >= since);
+          const changed = [file, `${file}-wal`].some(
+            (part) => (inputTracker.note(part)?.mtimeMs ?? 0) >= since,
+          );
           return changed ? inDatabase(file, history, since, wanted) : [];
         }
         const opening = withOpenFile(file, (descriptor) =>
           inRecords(readItems(file, descriptor, 0), file, history, wanted),
         );
-        if (!opening) consulted.note(file, stats);
+        if (!opening) inputTracker.note(file, stats);
         return opening ?? [];
       });
       yield* (found ?? []).filter(({ began }) => began >= since);
@@ -128,8 +130,8 @@ interface Found {
  * The transcripts under a root that may hold a conversation begun after `since`, the last changed first. It notes the
  * folders in which the next one is likeliest to appear.
  */
-function recentFiles(root: Root, since: number, consulted: Consulted): Found[] {
-  const top = consulted.note(root.folder);
+function recentFiles(root: Root, since: number, inputTracker: InputTracker): Found[] {
+  const top = inputTracker.note(root.folder);
   let level: Found[] = top ? [{ path: root.folder, stats: top }] : [];
   const [files, folders]: [Found[], Found[]] = [[], []];
   let entriesLeft = MOST.entries;
@@ -157,7 +159,7 @@ function recentFiles(root: Root, since: number, consulted: Consulted): Found[] {
   }
   // Shallow folders come first: a folder that holds a project's, or a month's, is changed seldom.
   for (const { path: folder, stats } of folders.slice(0, 2 * MOST.foldersNoted))
-    consulted.note(folder, stats);
+    inputTracker.note(folder, stats);
   return newestFirst(files).slice(0, MOST.files);
 }
 

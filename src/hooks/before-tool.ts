@@ -7,7 +7,7 @@ import type { AgentIdentity, FileChange, ToolCall, Verdict } from '../hosts/hook
 import { currentCaller } from '../lib/caller.js';
 import { named } from '../lib/text.js';
 import { judgeProtection } from '../protect/judge.js';
-import { noteRead } from '../protect/last-look.js';
+import { noteRead } from '../protect/last-read.js';
 import type { Stop } from '../protect/stop-once.js';
 import { liveAgents } from '../sessions/active.js';
 import { approvalFor, describeEnding, STOP_VERBS } from '../sessions/consent.js';
@@ -71,7 +71,7 @@ function amendCommand(
  * The verdict that asks the person. If they decline, the client drops the text for the model, so that is also saved for
  * later.
  */
-export function asking({ guard, agent, event }: Call, stop: Stop | undefined): Verdict {
+export function askVerdict({ guard, agent, event }: Call, stop: Stop | undefined): Verdict {
   if (!stop?.question) return {};
   const asked = { callId: event.callId, text: stop.message };
   warnOnError(guard, () => amendAgent(guard.workspace, agent.id, () => ({ asked })));
@@ -128,7 +128,7 @@ async function beforeFiles(call: Call, changes: FileChange[]): Promise<Verdict> 
   }
   const inPlace = judgements.filter(({ change }) => !paths.has(change.path));
   const warnings = event.contextOnlyAfter ? undefined : warnOfRecentWrites(call, inPlace);
-  return combine(paths.size > 0 ? { paths } : {}, ...verdicts, warnings, asking(call, stop));
+  return combine(paths.size > 0 ? { paths } : {}, ...verdicts, warnings, askVerdict(call, stop));
 }
 
 /** A client refuses writes outside a worktree that it made, so new files go to that worktree's copy of the session. */
@@ -190,7 +190,7 @@ async function beforeShell(call: Call, tool: Extract<ToolCall, { kind: 'shell' }
   if (rival)
     return refusal(call, 'claimed', `session-guard: ${rival.id} is claiming the same paths right now.`);
   const warnings = event.contextOnlyAfter ? undefined : warnOfRecentWrites(call, judgements);
-  if (!own.approvable) return combine(warnings, asking(call, stop));
+  if (!own.approvable) return combine(warnings, askVerdict(call, stop));
 
   const { action, session } = own.approvable;
   const facts = describeEnding(session, liveAgents(guard, session), guard.now());

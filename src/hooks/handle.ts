@@ -14,7 +14,7 @@ import { readScanState, removedWorktrees } from '../changes/store/scan-state.js'
 import type { HookEvent, ToolCall, Verdict } from '../hosts/hook-event.js';
 import { noteUnjudgedCall } from '../install/checks/unjudged.js';
 import { commandWord, plural } from '../lib/text.js';
-import { noteStart } from '../protect/last-look.js';
+import { noteStart } from '../protect/last-read.js';
 import { leave } from '../sessions/attendance.js';
 import { closeTurnSpan } from '../sessions/paused-turns.js';
 import { pointerFile } from '../sessions/pointer.js';

@@ -20,7 +20,7 @@ import { within } from '../workspace/paths.js';
 import { warnOnError } from '../workspace/store.js';
 import { effectsOf } from '../writes/judge-shell.js';
 import { locate } from '../writes/write-facts.js';
-import { asking, refusal } from './before-tool.js';
+import { askVerdict, refusal } from './before-tool.js';
 import { type Call, combine } from './call.js';
 
 function recordFor({ guard }: Call): ChangeRecord | undefined {
@@ -87,7 +87,7 @@ async function stopUnkept(
   if (!stop) return {};
   if (!stop.question) return refusal(call, stop.rule, stop.message, stop.path);
   const question = asked ? `${asked.reason}\n${stop.question}` : stop.question;
-  return { ...asking(call, stop), ask: { ...asked, reason: question } };
+  return { ...askVerdict(call, stop), ask: { ...asked, reason: question } };
 }
 
 /** The call's changes to files that exist, with absolute paths. */

@@ -9,9 +9,9 @@ import { hasUncommittedShim, missingHooksProblem } from '../install/in-git.js';
 import { type InstallTarget, projectTarget, targetsOf, userTarget } from '../install/target.js';
 import { GuardError, ignoringFileErrors } from '../lib/errors.js';
 import type { Problem } from '../sessions/scan.js';
-import { Consulted, type Inputs } from '../workspace/consulted.js';
 import { listFolder } from '../workspace/files.js';
 import { repositoryHolding } from '../workspace/git/repository.js';
+import { type Inputs, InputTracker } from '../workspace/input-tracker.js';
 import { packageRoot } from '../workspace/package-root.js';
 
 export interface WiringProblem extends Problem {
@@ -30,18 +30,18 @@ export interface WiringCheck {
 /** A file that cannot be read is for `doctor` to explain, and must not hide the session. */
 export function checkWiring(guard: Guard, earlier: AskedVersions): WiringCheck {
   const { workspace } = guard;
-  const consulted = new Consulted(guard.env);
-  const targets = targetsOf(workspace, consulted.env);
-  for (const file of ['off', 'runtime']) consulted.note(path.join(workspace.state, file));
+  const inputTracker = new InputTracker(guard.env);
+  const targets = targetsOf(workspace, inputTracker.env);
+  for (const file of ['off', 'runtime']) inputTracker.note(path.join(workspace.state, file));
   // Installing another version of this package, or building it, replaces the file.
-  consulted.note(path.join(packageRoot(), 'dist', 'hook.cjs'));
+  inputTracker.note(path.join(packageRoot(), 'dist', 'hook.cjs'));
   for (const { hooks } of targets) {
-    consulted.note(hooks);
+    inputTracker.note(hooks);
     for (const { name } of ignoringFileErrors(() => listFolder(hooks)) ?? [])
-      consulted.note(path.join(hooks, name));
+      inputTracker.note(path.join(hooks, name));
   }
 
-  const clients = ignoringFileErrors(() => inspectClients(guard, consulted, earlier));
+  const clients = ignoringFileErrors(() => inspectClients(guard, inputTracker, earlier));
   const [project, user] = [projectTarget(workspace), userTarget(guard.env)];
   const main = projectTarget({ ...workspace, checkout: workspace.root });
   const vanished = ignoringFileErrors(() => missingHooksProblem(project, main, user));
@@ -49,8 +49,8 @@ export function checkWiring(guard: Guard, earlier: AskedVersions): WiringCheck {
   const findings = [...(clients?.findings ?? []), ...stale].map((finding) => ({ ...finding, sessions: [] }));
   return {
     problems: [...(vanished ? [vanished] : []), ...findings],
-    uncommitted: checkCommitted(project, consulted),
-    inputs: consulted.inputs,
+    uncommitted: checkCommitted(project, inputTracker),
+    inputs: inputTracker.inputs,
     asked: clients?.asked ?? earlier,
   };
 }
@@ -59,14 +59,15 @@ export function checkWiring(guard: Guard, earlier: AskedVersions): WiringCheck {
  * Whether the wiring is uncommitted. The index changes constantly, so it is a cache input only while the answer is yes.
  * It is needed then, because a commit may leave no reflog entry.
  */
-function checkCommitted(project: InstallTarget, consulted: Consulted): boolean {
+function checkCommitted(project: InstallTarget, inputTracker: InputTracker): boolean {
   const { gitDir = path.join(project.base, '.git'), commonDir = gitDir } =
     repositoryHolding(project.base) ?? {};
-  for (const name of ['HEAD', 'logs/HEAD', 'reftable/tables.list']) consulted.note(path.join(gitDir, name));
+  for (const name of ['HEAD', 'logs/HEAD', 'reftable/tables.list'])
+    inputTracker.note(path.join(gitDir, name));
   if (!hasUncommittedShim(project)) return false;
-  consulted.note(path.join(gitDir, 'index'));
-  consulted.note(path.join(commonDir, 'info', 'exclude'));
-  consulted.note(path.join(project.base, '.gitignore'));
+  inputTracker.note(path.join(gitDir, 'index'));
+  inputTracker.note(path.join(commonDir, 'info', 'exclude'));
+  inputTracker.note(path.join(project.base, '.gitignore'));
   return true;
 }
 

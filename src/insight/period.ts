@@ -7,7 +7,7 @@ import { sessionScanOf } from '../sessions/scan.js';
 import { type Session, wasClosedAsIdle } from '../sessions/session.js';
 import { allSessionFolders, lastChange, readSession } from '../sessions/store.js';
 import { activeTime, addToTally, stopsOrResumes, type Tally, tallyEvents } from '../sessions/tally.js';
-import { eachSoundEvent } from '../sessions/tolerant-reads.js';
+import { eachReadableEvent } from '../sessions/tolerant-reads.js';
 import type { Store } from '../workspace/store.js';
 
 export interface SessionRecord {
@@ -73,7 +73,7 @@ function recordOf(
   // The event log is not committed, so a clone has none. Only a log that has the start can show that there were no
   // agents.
   let hasStart = false;
-  for (const event of eachSoundEvent(store, session, () => damagedLines++)) {
+  for (const event of eachReadableEvent(store, session, () => damagedLines++)) {
     addToTally(whole, event);
     if (from && isInPeriod(event)) addToTally(tally, event);
     if (stopsOrResumes(event)) breaks.push(event);
@@ -89,7 +89,7 @@ function recordOf(
     *events(): Generator<SessionEvent> {
       // If the event log could not be read, the first pass has warned of that already.
       if (tally.events === 0) return;
-      for (const event of eachSoundEvent(store, session)) if (isInPeriod(event)) yield event;
+      for (const event of eachReadableEvent(store, session)) if (isInPeriod(event)) yield event;
     },
     tally,
     damagedLines,

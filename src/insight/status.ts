@@ -15,7 +15,7 @@ import { noticeStaleId } from '../sessions/active.js';
 import { damagedError } from '../sessions/refusals.js';
 import { countsAsActive } from '../sessions/scan.js';
 import type { Session } from '../sessions/session.js';
-import { lastRecord, scanSessions } from '../sessions/store.js';
+import { lastLogOrMetadataWrite, scanSessions } from '../sessions/store.js';
 import { exists, statOf } from '../workspace/files.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import { GUARD_DIR } from '../workspace/layout.js';
@@ -80,7 +80,7 @@ export function status(guard: Guard): Status {
     active,
     lastActivity:
       sessionScan.active &&
-      new Date(Math.max(lastRecord(sessionScan.active), lastSignOfLife(workspace))).toISOString(),
+      new Date(Math.max(lastLogOrMetadataWrite(sessionScan.active), lastSignOfLife(workspace))).toISOString(),
     agents,
     claims: sessionScan.active ? listClaims(guard) : [],
     destroyed: ignoringErrors(() => unrestoredWork(guard)) ?? [],

@@ -25,8 +25,8 @@ import { stateFile } from '../workspace/workspace.js';
 import {
   bytesFile,
   type Copy,
-  digest,
   forgottenTest,
+  hashFile,
   isIntact,
   type KeptFile,
   readCopy,
@@ -66,7 +66,7 @@ export function restoreFiles(
     if (isIntact(checkout, file)) return [];
     const bytes = bytesFile(folder, copy, file);
     const needsBytes = file.type === 'file' || file.type === 'link';
-    if (needsBytes && (!bytes || digest(bytes) !== file.sha256)) return leave(file, 'not-kept');
+    if (needsBytes && (!bytes || hashFile(bytes) !== file.sha256)) return leave(file, 'not-kept');
     if (holdsForgotten(file.path)) return leave(file, 'cannot-store');
     return { file, bytes, isPresent: exists(path.join(checkout, file.path)) };
   });

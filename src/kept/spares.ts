@@ -62,7 +62,7 @@ function recordWithSpares({ workspace, env }: Guard): ChangeRecord | undefined {
   return record.repository && record;
 }
 
-function stampOf(workspace: Workspace): string {
+function foldersStamp(workspace: Workspace): string {
   const { root, sessions, archive, backups } = workspace;
   const watched = [sessions, archive, backups, pointerFile(workspace), path.join(root, UNFILED, 'forgotten')];
   return watched.map((file) => lstatOf(file)?.mtimeMs).join();
@@ -92,7 +92,7 @@ export function refreshSpares(guard: Guard, extent: 'changed' | 'written' | 'all
   if (!record || whyOff(guard)) return;
   const { workspace } = guard;
   const spares = spareFolder(record);
-  const stamp = stampOf(workspace);
+  const stamp = foldersStamp(workspace);
   const isWhole =
     extent === 'all' || readNote<SentinelNote>(path.join(spares, 'sentinels.json'))?.stamp !== stamp;
   if ((!isWhole && extent === 'changed') || ignoringErrors(() => checkStore(record)) === undefined) return;

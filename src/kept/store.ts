@@ -207,7 +207,7 @@ export function storeFile(
   let size = 0;
   let sha256: string;
   try {
-    sha256 = digest(file, (block) => {
+    sha256 = hashFile(file, (block) => {
       if (steadyNow() > deadline) throw new GuardError('io', 'Copying took too long.');
       writeAt(descriptor, block, size);
       size += block.length;
@@ -221,7 +221,7 @@ export function storeFile(
 }
 
 /** The SHA-256 of a file's bytes or a link's target, which also pass through `use`. */
-export function digest(file: string, use?: (block: Buffer) => void): string {
+export function hashFile(file: string, use?: (block: Buffer) => void): string {
   const hash = createHash('sha256');
   for (const block of blocksOf(file)) {
     hash.update(block);
@@ -252,7 +252,7 @@ export function isIntact(checkout: string, kept: KeptFile): boolean {
   if (kept.type === 'folder') return stats.isDirectory();
   if (stampOf(stats) === kept.stamp) return true;
   const isAlike = kept.type === 'link' ? stats.isSymbolicLink() : stats.isFile() && stats.size === kept.size;
-  return isAlike && kept.sha256 !== undefined && ignoringErrors(() => digest(file)) === kept.sha256;
+  return isAlike && kept.sha256 !== undefined && ignoringErrors(() => hashFile(file)) === kept.sha256;
 }
 
 /** Where a kept file's bytes are. Undefined if it has none, or they were forgotten. */

@@ -11,7 +11,7 @@ import {
   consentVoidError,
   declinedError,
   errorText,
-  messageForRecord,
+  messageForEventLog,
   sessionActiveError,
 } from '../sessions/refusals.js';
 import { isSameActivePeriod, type Session } from '../sessions/session.js';
@@ -125,7 +125,7 @@ function recordRefusal(guard: Guard, active: Session | undefined, error: GuardEr
       type: 'start-refused',
       agent: actorName(guard.actor),
       reason: error.code,
-      message: messageForRecord(guard.workspace, errorText(error)),
+      message: messageForEventLog(guard.workspace, errorText(error)),
     });
   return error;
 }

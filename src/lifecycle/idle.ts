@@ -4,14 +4,14 @@ import { commandWord } from '../lib/text.js';
 import { formatDuration } from '../lib/time.js';
 import { peekActive } from '../sessions/active.js';
 import { isSameActivePeriod, type Session } from '../sessions/session.js';
-import { lastChange, lastRecord, scanSessions } from '../sessions/store.js';
+import { lastChange, lastLogOrMetadataWrite, scanSessions } from '../sessions/store.js';
 import { type Ended, endSession } from './ending.js';
 
 function isSessionIdle(guard: Guard, session: Session): boolean {
   const idleSince = (time: number): boolean => guard.now().getTime() - time > guard.config.idleTimeout;
   // Cheapest check first: a session in use has a recent event, so its files are never walked.
   return (
-    idleSince(lastRecord(session)) &&
+    idleSince(lastLogOrMetadataWrite(session)) &&
     idleSince(lastSignOfLife(guard.workspace)) &&
     idleSince(lastChange(session))
   );

@@ -8,7 +8,7 @@ import type { Plan } from '../sessions/commit/transaction.js';
 import { decideConsent, STOP_VERBS, type StopAction } from '../sessions/consent.js';
 import type { NewEvent } from '../sessions/event-types.js';
 import { recordEvents } from '../sessions/events.js';
-import { errorText, messageForRecord, notAllowedError } from '../sessions/refusals.js';
+import { errorText, messageForEventLog, notAllowedError } from '../sessions/refusals.js';
 import type { SessionScan } from '../sessions/scan.js';
 import { ownerOf, type Session } from '../sessions/session.js';
 import { findSession, scanSessions } from '../sessions/store.js';
@@ -35,7 +35,7 @@ export function requireStopConsent(guard: Guard, action: StopAction, session: Se
       type: 'refused',
       agent: guard.actor.agent.id || 'agent',
       reason: action,
-      message: messageForRecord(guard.workspace, errorText(error)),
+      message: messageForEventLog(guard.workspace, errorText(error)),
     });
   throw error;
 }

@@ -8,7 +8,7 @@ import { readGitOptions } from '../shell/git/options.js';
 import { readGit } from '../shell/git/read.js';
 import type { GitCommand, GitWorld } from '../shell/git/types.js';
 import { physicalPath, within } from '../workspace/paths.js';
-import { cleaned } from '../writes/git-clean.js';
+import { removedByClean } from '../writes/git-clean.js';
 import { gitWorld } from './repository-facts.js';
 
 /** Absolute paths of files and folders. */
@@ -28,7 +28,7 @@ export function removedByGit(all: GitCommand[], root: string, checkout: string, 
 /** The commands that also delete ignored files, which `readGit` does not look at. */
 function removedUnasked(command: GitCommand, folder: string, world: GitWorld): string[] {
   const { subcommand, args, place } = command;
-  if (subcommand === 'clean') return cleaned(command, folder);
+  if (subcommand === 'clean') return removedByClean(command, folder);
   const [verb = '', ...operands] = readGitOptions(args, '').operands;
   const isRemoval = subcommand === 'worktree' && verb === 'remove';
   const isNarrowing = subcommand === 'sparse-checkout' && ['set', 'init', 'reapply'].includes(verb);
@@ -38,7 +38,7 @@ function removedUnasked(command: GitCommand, folder: string, world: GitWorld): s
   if (isRemoval)
     return repository.worktrees().filter((top) => given.includes(top) || top.endsWith(`/${operands[0]}`));
   // Git removes the tracked folders that it leaves out, with the ignored files in them.
-  return cleaned({ ...command, args: ['-dX'] }, repository.top).filter(
+  return removedByClean({ ...command, args: ['-dX'] }, repository.top).filter(
     (file) =>
       path.dirname(file) !== repository.top && given.every((kept) => within(kept, file) === undefined),
   );

@@ -6,7 +6,7 @@ import { isTimeout } from '../workspace/git.js';
 import { warnOnError } from '../workspace/store.js';
 import type { CallContext } from '../writes/call-context.js';
 import { locate } from '../writes/write-facts.js';
-import { lastLook } from './last-look.js';
+import { lastRead } from './last-read.js';
 import { agentsHere } from './live-agents.js';
 import type { Intent } from './objections.js';
 import { type Concern, type Stop, stopOnce } from './stop-once.js';
@@ -41,7 +41,7 @@ function mayDestroy(callContext: CallContext, { changes, git = [], cwd }: Intent
       const { file } = locate(callContext.guard.workspace, path, cwd, action === 'remove');
       const stats = lstatOf(file);
       if (!stats) return false;
-      return action === 'remove' || movedFrom || copied || stats.mtimeMs > lastLook(callContext, file).at;
+      return action === 'remove' || movedFrom || copied || stats.mtimeMs > lastRead(callContext, file).at;
     })
   );
 }

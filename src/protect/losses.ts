@@ -87,7 +87,7 @@ export function reportLosses(
       return [{ path: work.path, isGone, owner: live ?? (work.agent ? { id: work.agent } : undefined) }];
     });
     const hint = doubtful.length > 0 && losses.length === 0 && describeDoubtfulLoss(change, doubtful);
-    if (hint && isFirstTelling(workspace, hint)) forPerson.push(hint);
+    if (hint && isFirstNotice(workspace, hint)) forPerson.push(hint);
     const { context, notice } = announceLoss(callContext, record, change, losses);
     if (context) forAgent.push(context);
     if (notice) forPerson.push(notice);
@@ -122,8 +122,8 @@ export function announceLoss(
   );
   noteCommand(callContext, record, change);
   const text = describeLoss(change, losses);
-  const context = isFirstTelling(workspace, text, agent.id) ? text : undefined;
-  if (!isFirstTelling(workspace, text)) return { context };
+  const context = isFirstNotice(workspace, text, agent.id) ? text : undefined;
+  if (!isFirstNotice(workspace, text)) return { context };
   // An owner that is quiet or has ended may come back, and would then rely on its work.
   for (const [{ owner }, theirs] of groups(losses, (loss) => loss.owner?.id ?? ''))
     if (owner) leaveMessage(workspace, owner.id, describeLossToOwner(change, theirs));
@@ -151,7 +151,7 @@ function isPlainlyHarmless(
 }
 
 /** Deduplicates notices: true for exactly one of the callers that pass the same arguments. */
-function isFirstTelling(workspace: Workspace, ...what: string[]): boolean {
+function isFirstNotice(workspace: Workspace, ...what: string[]): boolean {
   return createNote(stateFile(workspace, 'told', quickHash(JSON.stringify(what))), {});
 }
 

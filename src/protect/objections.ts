@@ -13,7 +13,7 @@ import { physicalPath, within } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
 import { locate } from '../writes/write-facts.js';
 import { makerOf, unheldCommits } from './commit-makers.js';
-import { lastLook } from './last-look.js';
+import { lastRead } from './last-read.js';
 import { gitWorld } from './repository-facts.js';
 import { droppedLines } from './rules/lines.js';
 import type { Agents } from './rules/owners.js';
@@ -24,9 +24,9 @@ import type { Concern } from './stop-once.js';
 import {
   arePlainlyOwn,
   committedStakes,
-  namesIn,
   olderStakes,
   otherWriters,
+  pathsReachedIn,
   recordedStakes,
   recordsOf,
   stashedStakes,
@@ -121,7 +121,7 @@ async function stakesOf(threat: Threat, search: Search): Promise<Stake[]> {
   const destroys = threat.kind === 'discard' || (threat.kind === 'hide' && !threat.putBack);
   const stakes: Stake[] = [];
   for (const record of records()) {
-    const names = namesIn(record, threat);
+    const names = pathsReachedIn(record, threat);
     if (names.length === 0) continue;
     if (threat.kind === 'overwrite') stakes.push(...(await overwrittenStakes(record, threat, names, search)));
     else if (!destroys && agents.live.size < 2) continue;
@@ -145,10 +145,10 @@ async function overwrittenStakes(
   { callContext, agents, scan }: Search,
 ): Promise<Stake[]> {
   const [[name = ''], [file = '']] = [names, threat.paths];
-  const look = lastLook(callContext, file);
-  const hasChanged = (lstatOf(file)?.mtimeMs ?? 0) > look.at;
+  const read = lastRead(callContext, file);
+  const hasChanged = (lstatOf(file)?.mtimeMs ?? 0) > read.at;
   if (hasChanged) await scan(record, names);
-  const { hasAgents, knownText } = otherWriters(record, name, callContext.agent.id, look);
+  const { hasAgents, knownText } = otherWriters(record, name, callContext.agent.id, read);
   const known = hasChanged ? knownText : undefined;
   if (known === undefined && !(hasAgents && agents.live.size > 1)) return [];
   return recordedStakes(record, threat, names).map((stake) =>

@@ -3,7 +3,7 @@
 import path from 'node:path';
 import { headCommit } from '../changes/capture/git-position.js';
 import { newChangeId } from '../changes/capture/grouping.js';
-import { askAbout, committedFiles } from '../changes/capture/project.js';
+import { catFile, committedFiles } from '../changes/capture/project.js';
 import { blobOf, type Change, type FileEntry, versionOf, WORKTREE_REMOVAL } from '../changes/rules/change.js';
 import { isAsCommitted } from '../changes/rules/committed.js';
 import { selectChanges } from '../changes/select.js';
@@ -112,7 +112,7 @@ function uncommittedFiles(
   if (names.length === 0) return [];
   // The command may have committed the work, and merged it, before it removed the worktree.
   const tip =
-    branch && /^[\da-f]+/.exec(askAbout(record, '--batch-check', [`refs/heads/${branch}`]).toString());
+    branch && /^[\da-f]+/.exec(catFile(record, '--batch-check', [`refs/heads/${branch}`]).toString());
   const commits = [head, tip?.[0], headCommit(record)].map((id) => committedFiles(record, id, names));
   const [reader, writer] = [new BlobReader(record), new BlobWriter(record)];
   reader.load(names.flatMap((name) => snapshot.version(name) ?? []));

@@ -5,7 +5,7 @@ import { isFromFailedAttempt } from '../lib/caller.js';
 import { isStateReadOnly, readNote, statOf, writeNote } from '../workspace/files.js';
 import { quickHash } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
-import { lineOf } from './rules/owners.js';
+import { lineageOf } from './rules/owners.js';
 import { isRepeat, type StopNote } from './rules/table.js';
 
 /** Why a call may not go ahead as it is. */
@@ -42,7 +42,7 @@ function noteFile({ guard, agent }: CallContext, { rule }: Concern, name: string
 /** A subagent's turn is that of the conversation in which the person types. */
 function turnOf({ guard, agent }: CallContext): number {
   const find = (id: string): ReturnType<typeof readAgent> => readAgent(guard.workspace, id);
-  return find(lineOf(agent.id, agent.parent, find).at(-1) ?? agent.id)?.prompts ?? 0;
+  return find(lineageOf(agent.id, agent.parent, find).at(-1) ?? agent.id)?.prompts ?? 0;
 }
 
 /** Whether the call repeats one that was stopped for this concern, and may now pass. */

@@ -2,7 +2,7 @@
 // `outside`. So at the end of a turn, those changes are searched for destruction that is unlike ordinary editing.
 import { Disk } from '../changes/capture/disk.js';
 import { gitPosition } from '../changes/capture/git-position.js';
-import { askAbout } from '../changes/capture/project.js';
+import { catFile } from '../changes/capture/project.js';
 import { type LostWork, lostWork } from '../changes/ownership.js';
 import { blobOf, type Change, type FileEntry } from '../changes/rules/change.js';
 import type { ChangeRecord } from '../changes/store/location.js';
@@ -44,6 +44,6 @@ export function isStashed(record: ChangeRecord, { path, before = '' }: FileEntry
   const name = `${record.repository?.prefix}${path}`;
   const objects = (gitPosition(record)?.stashes ?? []).flatMap((id) => [`${id}:${name}`, `${id}^3:${name}`]);
   return (
-    before !== '' && objects.length > 0 && askAbout(record, '--batch-check', objects).includes(blobOf(before))
+    before !== '' && objects.length > 0 && catFile(record, '--batch-check', objects).includes(blobOf(before))
   );
 }

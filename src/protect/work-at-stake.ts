@@ -18,7 +18,7 @@ import type { Difference, GitWorld } from '../shell/git/types.js';
 import { lstatOf, walk } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { Look } from './last-look.js';
+import type { LastRead } from './last-read.js';
 import { linkedWorktrees } from './repository-facts.js';
 import { writersOfStashed } from './rules/stashed.js';
 import type { Stake, Threat } from './rules/table.js';
@@ -43,7 +43,7 @@ export function recordsOf({ root, checkout }: Workspace, own: ChangeRecord): Cha
 }
 
 /** The paths that a threat reaches in one checkout, relative to it. */
-export function namesIn(record: ChangeRecord, { top, paths }: Threat): string[] {
+export function pathsReachedIn(record: ChangeRecord, { top, paths }: Threat): string[] {
   // Git works in one checkout, though others may lie in folders of it.
   if (top && top !== record.repository?.top) return [];
   return paths.flatMap(
@@ -156,7 +156,7 @@ export function otherWriters(
   record: ChangeRecord,
   name: string,
   caller: string,
-  look: Look,
+  lastSeen: LastRead,
 ): { hasAgents: boolean; knownText?: string } {
   const changes = changesIn(record, [name]);
   // A renamed file may hold anybody's lines.
@@ -165,13 +165,13 @@ export function otherWriters(
       agent !== caller || candidates || files.some(({ from }) => from !== undefined),
   );
   const unseen = changes
-    .filter(({ certainty, byGit, at }) => certainty === 'outside' && !byGit && Date.parse(at) > look.at)
+    .filter(({ certainty, byGit, at }) => certainty === 'outside' && !byGit && Date.parse(at) > lastSeen.at)
     .flatMap(({ files }) => files.filter((file) => file.path === name))
-    .filter(({ after }) => !look.blob || !after?.endsWith(look.blob));
+    .filter(({ after }) => !lastSeen.blob || !after?.endsWith(lastSeen.blob));
   const [first] = unseen;
   if (!first) return { hasAgents };
   const { read } = new BlobReader(record);
-  const seen = look.blob ? read(versionOf(FILE_MODE, look.blob)) : undefined;
+  const seen = lastSeen.blob ? read(versionOf(FILE_MODE, lastSeen.blob)) : undefined;
   return { hasAgents, knownText: (seen ?? (first.before && read(first.before)))?.toString() ?? '' };
 }
 

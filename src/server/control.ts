@@ -45,7 +45,7 @@ export function isPaused(folder: string): boolean {
 export function startServer(program: string, folder: string, env: Environment): void {
   const file = isServerOff(env) ? undefined : endpointFile(folder, env);
   if (!file || liveEndpoint(file) || isPaused(folder) || !fs.existsSync(folder)) return;
-  if (!makePrivateFolder(path.dirname(file)) || !claimStart(startingFile(file))) return;
+  if (!makeEndpointFolder(path.dirname(file)) || !claimStart(startingFile(file))) return;
   // Another hook's server may have come up, and released the claim, since the first look.
   if (liveEndpoint(file)) {
     fs.rmSync(startingFile(file), { force: true });
@@ -67,7 +67,7 @@ export function startServer(program: string, folder: string, env: Environment): 
 }
 
 /** False if the folder would be another user's, as under `sudo` with that user's HOME, or is open to others. */
-function makePrivateFolder(folder: string): boolean {
+function makeEndpointFolder(folder: string): boolean {
   const user = process.geteuid?.();
   const existing = [...upward(folder)].find(fs.existsSync) ?? folder;
   if (user !== undefined && fs.statSync(existing).uid !== user) return false;

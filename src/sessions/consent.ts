@@ -15,7 +15,7 @@ export type Request =
   | { action: 'replace' }
   /** `maybeSubagent`: the caller looks like a main agent, but one of its subagents would look the same. */
   | { action: StopAction; session: Session; named: boolean; liveAgents: number; maybeSubagent?: boolean }
-  /** `doctor --fix`, `merge`, `restore`, `archive`, `off`, `on`, `uninstall` and their like. */
+  /** `doctor --fix`, `merge`, `restore`, `archive`, `off`, `on`, `uninstall` and so on. */
   | { action: 'administer' };
 
 export type Denial = 'subagent' | 'agent' | 'not-owner' | 'unidentified' | 'no-person' | 'agents-live';

@@ -129,7 +129,7 @@ export function logRefusal(
   session: Session | undefined,
   refusal: { agent: string; path?: string; reason: string; message: string },
 ): void {
-  const message = messageForRecord(store.workspace, refusal.message);
+  const message = messageForEventLog(store.workspace, refusal.message);
   const event: NewEvent = { type: 'refused', ...refusal, message };
   if (session) recordEvents(store, session, event);
   else warnOnError(store, () => logUnfiled(store, event));
@@ -139,7 +139,7 @@ export function logRefusal(
  * A refusal's words as the event log keeps them: masked, and with paths relative to the workspace. The lines that it
  * quotes from a file are left out, since the log holds no file contents.
  */
-export function messageForRecord({ root }: Workspace, message: string): string {
+export function messageForEventLog({ root }: Workspace, message: string): string {
   const own = message.replace(/(?:\n> .*)+/g, '\n(quoted lines left out)');
   // In a workspace at the top of a disk, the root is every separator.
   const text = maskSecrets(path.dirname(root) === root ? own : own.replaceAll(root + path.sep, ''));

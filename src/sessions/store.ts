@@ -72,7 +72,7 @@ export function lastChange(session: SessionFolder): number {
 }
 
 /** A lower bound of `lastChange` that costs two system calls. */
-export function lastRecord(session: SessionFolder): number {
+export function lastLogOrMetadataWrite(session: SessionFolder): number {
   const modified = (name: string): number => statOf(path.join(session.path, name))?.mtimeMs ?? 0;
   return Math.max(modified(EVENTS_FILE), modified(METADATA_FILE));
 }

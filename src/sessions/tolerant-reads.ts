@@ -13,14 +13,14 @@ const MOST_DOCUMENT_BYTES = 1024 * 1024;
 const unreadable = ({ id }: SessionFolder): string => `Part of ${id} could not be read: `;
 
 /** Like `readEvents`, but a log that cannot be read costs only a warning. */
-export function readRecord(store: Store, session: SessionFolder): EventLog {
+export function tryReadEvents(store: Store, session: SessionFolder): EventLog {
   let damagedLines = 0;
-  const events = [...eachSoundEvent(store, session, () => damagedLines++)];
+  const events = [...eachReadableEvent(store, session, () => damagedLines++)];
   return { events, damagedLines };
 }
 
-/** Like `readRecord`, one event at a time. */
-export function* eachSoundEvent(
+/** Like `tryReadEvents`, one event at a time. */
+export function* eachReadableEvent(
   store: Store,
   session: SessionFolder,
   onDamagedLine: () => void = () => {},

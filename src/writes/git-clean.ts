@@ -8,7 +8,7 @@ import { isKnown } from '../shell/unknown.js';
 import { gitSync } from '../workspace/git.js';
 
 /** Asks git itself, with a dry run. Paths that are known only at run time could be any. */
-export function cleaned({ args }: GitCommand, folder: string): string[] {
+export function removedByClean({ args }: GitCommand, folder: string): string[] {
   const options = readGitOptions(args, CLEAN.options);
   if (options.has('dry-run', 'help')) return [];
   // It takes a second `--force` to remove a nested repository.

@@ -14,7 +14,7 @@ import { gitSync, namesIn } from '../workspace/git.js';
 import { BACKUPS_DIR, GUARD_DIR, SESSIONS_DIR } from '../workspace/layout.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { cleaned } from './git-clean.js';
+import { removedByClean } from './git-clean.js';
 import { holdsOurMark, keepsHookEntries } from './rules/contents.js';
 
 /** Every client keeps its settings under a dot-folder. */
@@ -32,7 +32,7 @@ export function guardFilesRemoved({ checkout }: Workspace, commands: GitCommand[
       .slice(index + 1)
       .some(({ subcommand, args }) => subcommand === 'stash' && /^(pop|apply)$/.test(args[0] ?? ''));
     const removed = [
-      ...(command.subcommand === 'clean' ? cleaned(command, folder) : leftOut(command, top, checkout)),
+      ...(command.subcommand === 'clean' ? removedByClean(command, folder) : leftOut(command, top, checkout)),
       ...(command.subcommand === 'stash' && isPutBack ? [] : uncommittedWiring(command, folder, checkout)),
     ];
     return removed
@@ -63,7 +63,9 @@ function uncommittedWiring(command: GitCommand, folder: string, checkout: string
       ? file
       : [];
   });
-  const untracked = untrackedToo ? cleaned({ ...command, args: ['-d', '--', ...pathspecs] }, folder) : [];
+  const untracked = untrackedToo
+    ? removedByClean({ ...command, args: ['-d', '--', ...pathspecs] }, folder)
+    : [];
   return [...tracked, ...untracked.filter(isWiring)];
 }
 

@@ -81,7 +81,7 @@ function writeForward(workspace: Workspace, from: string, to: string, agent?: st
   writeNote(forwardFile(workspace, from, agent), { to: portable(workspace, to) });
 }
 
-function stampOf(file: string): string | undefined {
+function sizeAndTime(file: string): string | undefined {
   const stats = lstatOf(file);
   return stats && `${stats.size}:${stats.mtimeMs}`;
 }
@@ -103,7 +103,7 @@ export function followRedirect(workspace: Workspace, agent: string, from: string
 
 /** Whether the agent may write its target again: nobody else has put anything there since. */
 function isStillOwn({ to, stamp, expected, writtenBy = 0, pending }: Redirect): boolean {
-  const current = stampOf(to);
+  const current = sizeAndTime(to);
   if (current === undefined || current === stamp) return true;
   if (!pending) return false;
   // Nothing reported the last write, so only its contents or its time can tell whose it is.
@@ -165,7 +165,14 @@ export function reserveRedirect(
 /** The agent has written its target, through the redirect or directly. */
 export function settleRedirect(workspace: Workspace, redirect: Redirect): void {
   const { agent, from, to, rule, pending, settledAt } = redirect;
-  const settled = { agent, from, to, rule, stamp: stampOf(to), settledAt: pending ? Date.now() : settledAt };
+  const settled = {
+    agent,
+    from,
+    to,
+    rule,
+    stamp: sizeAndTime(to),
+    settledAt: pending ? Date.now() : settledAt,
+  };
   writeNote(holdFile(workspace, to), stored(workspace, settled));
   leaveForwarding(workspace, from, to);
 }

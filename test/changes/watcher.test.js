@@ -2,7 +2,7 @@
 import childProcess from 'node:child_process';
 import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { caughtUpWatcher, keepWarm } from '../../src/changes/capture/watcher.js';
+import { caughtUpWatcher, enableWatchers } from '../../src/changes/capture/watcher.js';
 import { beginCall, endCall, endCalls } from '../../src/changes/recorder.js';
 import { onBehalfOf } from '../../src/lib/caller.js';
 import { engineIn, project } from './engine.js';
@@ -13,7 +13,7 @@ async function watchedProject(
   files = { 'a.txt': 'a\n', 'src/deep/b.txt': 'b\n', '.gitignore': 'out/\n*.log\n' },
 ) {
   const ws = project(files);
-  onTestFinished(keepWarm().close);
+  onTestFinished(enableWatchers().close);
   const warm = async () => ({ ...ws.recording, watcher: await caughtUpWatcher(ws.record) });
   /** Returns the git commands that the two hooks ran. */
   const run = async (work) => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { messageForRecord } from '../../src/sessions/refusals.js';
+import { messageForEventLog } from '../../src/sessions/refusals.js';
 
 test.each([
   ['paths from the workspace', 'Work in /ws/sessions/a/.', 'Work in sessions/a/.'],
@@ -11,5 +11,5 @@ test.each([
   ['no secret', `Reason: ghp_${'a1B2'.repeat(9)}`, 'Reason: [masked]'],
   ['a bounded length', 'word '.repeat(999), `${'word '.repeat(200)}…`],
 ])('a recorded refusal has %s', (_, told, recorded) => {
-  expect(messageForRecord({ root: '/ws' }, told)).toBe(recorded);
+  expect(messageForEventLog({ root: '/ws' }, told)).toBe(recorded);
 });

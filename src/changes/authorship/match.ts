@@ -54,7 +54,7 @@ export function matchWriters(
     for (const { writer, line, prints, count = prints.length - 2 } of blocks)
       for (let offset = 0; offset < count; offset++) byNumber.set(line + offset, writer);
   }
-  const doubtful = slidable(lines);
+  const doubtful = ambiguousLines(lines);
   const matches = lines.map(({ blob, line }, index): Match | undefined => {
     const writer = recorded.get(blob)?.get(line);
     return writer && !doubtful.has(index) ? { writer } : undefined;
@@ -87,7 +87,7 @@ function isDistinctive(text: string): boolean {
  * The indexes of lines that `git blame` may have given to the wrong commit. Where two adjacent runs of lines begin with
  * the same trivial text, such as a blank line, the diff could have aligned either with the other.
  */
-function slidable(lines: CommittedLine[]): Set<number> {
+function ambiguousLines(lines: CommittedLine[]): Set<number> {
   const doubtful = new Set<number>();
   for (let start = 0, next = 1; next < lines.length; next++) {
     if (lines[next]?.commit === lines[start]?.commit) continue;

@@ -1,7 +1,7 @@
 // Who wrote which lines of one version of a file, in a form that holds none of the text and outlives the log.
 import { quickHash } from '../../workspace/paths.js';
 import { blobOf, type Change } from '../rules/change.js';
-import { contentOf, isStandIn, type ReadVersion } from '../rules/content.js';
+import { contentOf, isPlaceholderLine, type ReadVersion } from '../rules/content.js';
 import type { FileState, Step } from '../rules/file-history.js';
 import { LineHistory } from '../rules/line-history.js';
 import type { ChangeRecord } from '../store/location.js';
@@ -53,7 +53,7 @@ function authoredVersion(given: Step[], read: ReadVersion): AuthoredVersion | un
   if (!now?.version) return undefined;
   const textsOf = ({ version }: FileState): string[] => contentOf(version, read).lines;
   const { lines } = LineHistory.from(steps[0]?.before ?? now, textsOf, steps);
-  if (lines.some(({ text }) => isStandIn(text))) return undefined;
+  if (lines.some(({ text }) => isPlaceholderLine(text))) return undefined;
 
   const isHuge = lines.filter(({ origin }) => origin.writer).length > MOST_PRINTS;
   const prints = isHuge ? [] : fingerprints(lines.map(({ text }) => text));

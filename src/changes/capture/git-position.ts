@@ -36,12 +36,12 @@ export function gitPosition(
   known = readScanState(record).git,
 ): GitPosition | undefined {
   if (!record.repository) return undefined;
-  const current = [known, lastAsked].find((at) => at?.stamp && at.stamp === stampOf(record, at));
+  const current = [known, lastAsked].find((at) => at?.stamp && at.stamp === refsStamp(record, at));
   if (current) return current;
 
   const [branch] = linesFrom(record, ['branch', '--show-current']);
   const branches = branchTips(record);
-  const stamp = stampOf(record, { branch, branches });
+  const stamp = refsStamp(record, { branch, branches });
   const names = ['HEAD', 'refs/stash', ...MERGING];
   const answers = linesFrom(record, ['cat-file', '--batch-check'], `${names.join('\n')}\n`);
   const [head, stash, ...merging] = answers.map((line) => /^[\da-f]{40,64}(?= )/.exec(line)?.[0]);
@@ -70,7 +70,7 @@ function branchTips(record: ChangeRecord): Record<string, string> {
   );
 }
 
-function stampOf(
+function refsStamp(
   { repository }: ChangeRecord,
   { branch, branches = {} }: Pick<GitPosition, 'branch' | 'branches'>,
 ): string {

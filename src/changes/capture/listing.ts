@@ -135,10 +135,10 @@ export function coveredAmong(record: ChangeRecord, names: string[], options: str
 export function projectStamps({ repository }: ChangeRecord): { rules: string; tracked: string } {
   if (!repository) return { rules: '', tracked: '' };
   const { gitDir, commonDir } = repository;
-  const stampOf = (...names: string[]): string => String(statOf(path.join(...names))?.ctimeMs);
+  const changeTime = (...names: string[]): string => String(statOf(path.join(...names))?.ctimeMs);
   return {
-    rules: `${stampOf(commonDir, 'info', 'exclude')} ${stampOf(commonDir, 'config')}`,
-    tracked: stampOf(gitDir, 'index'),
+    rules: `${changeTime(commonDir, 'info', 'exclude')} ${changeTime(commonDir, 'config')}`,
+    tracked: changeTime(gitDir, 'index'),
   };
 }
 

@@ -10,7 +10,7 @@ import { splitNames } from '../store/names.js';
 import { blobId, isUnread } from '../store/objects.js';
 import type { GitPosition, ScanState } from '../store/scan-state.js';
 import { IN_PROGRESS, MERGE_RESULT, type Move, movesSince, writtenAt } from './git-position.js';
-import { askAbout, filteredAmong, objectName } from './project.js';
+import { catFile, filteredAmong, objectName } from './project.js';
 
 interface PlacedByGit {
   /** The steps that are git's alone. */
@@ -34,7 +34,7 @@ interface Activity {
   before: GitPosition;
   now: GitPosition;
   moves: Move[];
-  /** Those of `MERGE_HEAD` and its like that are new. */
+  /** The new ones among `MERGE_HEAD` and similar refs. */
   merging: string[];
 }
 
@@ -125,7 +125,7 @@ function touchedByGit(record: ChangeRecord, { before, now, moves, merging }: Act
     (stash) => before.stashes.includes(stash) !== now.stashes.includes(stash),
   );
   if (stashes.length > 0) {
-    const found = askAbout(record, '--batch-check', withUntracked(stashes));
+    const found = catFile(record, '--batch-check', withUntracked(stashes));
     lines.push(...(found.toString().match(/^[\da-f]+(?= commit )/gm) ?? []));
   }
   if (lines.length === 0) return [];
@@ -142,7 +142,7 @@ function objectsOf(record: ChangeRecord, steps: Step[], sources: string[]): stri
 /** The steps that left the file as one of the sources has it. */
 function identical(record: ChangeRecord, steps: Step[], sources: string[], read: ReadVersion): Step[] {
   if (steps.length === 0 || sources.length === 0) return [];
-  const answers = askAbout(record, '--batch-check', objectsOf(record, steps, sources))
+  const answers = catFile(record, '--batch-check', objectsOf(record, steps, sources))
     .toString('latin1')
     .split('\n');
   return steps.filter(({ path, after = '' }, index) => {
@@ -192,7 +192,7 @@ function changedAfterGit(
     (step) => !asLeft.has(step) && step.after && !isLink(step.after) && !isUnread(step.after),
   );
   if (sources.length === 0 || changed.length === 0 || changed.length > MOST_SPLIT) return new Map();
-  const objects = parseBatch(askAbout(record, '--batch', objectsOf(record, changed, sources)));
+  const objects = parseBatch(catFile(record, '--batch', objectsOf(record, changed, sources)));
   return new Map(
     changed.flatMap((step, index) => {
       const [old, last] = [step.before ? read(step.before) : Buffer.alloc(0), step.after && read(step.after)];

@@ -17,7 +17,7 @@ const CONVERSIONS = ['filter', 'ident', 'working-tree-encoding'];
 const MOST_TRIED = 10;
 
 /** What `git cat-file` says of each `<revision>:<path>`, with `--batch-check` or `--batch`. */
-export function askAbout(record: ChangeRecord, option: string, objects: string[]): Buffer {
+export function catFile(record: ChangeRecord, option: string, objects: string[]): Buffer {
   if (objects.length === 0) return Buffer.alloc(0);
   // One name a line, so a name with a line break in it is asked for as one that cannot exist.
   const lines = objects.map((name) => encodeName(`${/[\r\n]/.test(name) ? 'HEAD:.git' : name}\n`));
@@ -26,7 +26,7 @@ export function askAbout(record: ChangeRecord, option: string, objects: string[]
 
 /** The id of the blob that each `<revision>:<path>` or id names, or undefined if there is none. */
 export function blobIdsOf(record: ChangeRecord, objects: string[]): (string | undefined)[] {
-  const answers = askAbout(record, '--batch-check', objects).toString('latin1').split('\n');
+  const answers = catFile(record, '--batch-check', objects).toString('latin1').split('\n');
   return objects.map((_, index) => /^(\w+) blob \d+$/.exec(answers[index] ?? '')?.[1]);
 }
 
@@ -69,7 +69,7 @@ export function committedFiles(
 
 export function readEntries(record: ChangeRecord, entries: TreeEntry[]): Map<string, Committed> {
   const ids = entries.filter(({ isLarge }) => !isLarge).map(({ id }) => id);
-  const contents = parseBatch(askAbout(record, '--batch', ids)).values();
+  const contents = parseBatch(catFile(record, '--batch', ids)).values();
   return new Map(
     entries.map(({ name, mode, id, isLarge }) => {
       const bytes = isLarge ? undefined : contents.next().value;

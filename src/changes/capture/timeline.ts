@@ -13,7 +13,7 @@ import {
 } from '../rules/attribution.js';
 import { type FileEntry, isLink, modeOf, type Version, versionOf } from '../rules/change.js';
 import { type Edit, hasFingerprint, splitByEdits } from '../rules/edits.js';
-import { isProven, isSuspect, mustWait, otherHalfOf, sum, withStep } from '../rules/net-effect.js';
+import { isProven, isSuspect, mergeSteps, mustWait, otherHalfOf, withStep } from '../rules/net-effect.js';
 import { findRenames } from '../rules/renames.js';
 import type { ChangeRecord } from '../store/location.js';
 import { type BlobReader, blobId } from '../store/objects.js';
@@ -172,7 +172,7 @@ export class Timeline {
     if (!held || isProven(held) || !edits.some(isOverlooked)) return this.markEditsDone(split) ?? unexplained;
 
     // The held step may be an edit that was half written, or one that had not yet reported. Try again from before it.
-    const whole = unexplained[0] ? sum(held, unexplained[0]) : held;
+    const whole = unexplained[0] ? mergeSteps(held, unexplained[0]) : held;
     const again = this.splitByEdits(whole, edits, (step) => ({ ...step, suspects: whole.suspects }));
     if (again) this.stepsOf(path).pop();
     return this.markEditsDone(again ?? split) ?? unexplained;

@@ -46,7 +46,7 @@ function kernelLimit(name: string): number {
 let queue: Queue | undefined;
 
 /** Makes this process watch each checkout that it scans, until `close`. It keeps no process alive. */
-export function keepWarm(): { close(): void } {
+export function enableWatchers(): { close(): void } {
   if (process.platform === 'linux') queue ??= new Queue();
   return {
     close() {

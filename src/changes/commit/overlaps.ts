@@ -15,7 +15,7 @@ import { headCommit } from '../capture/git-position.js';
 import { committedFiles } from '../capture/project.js';
 import { Histories } from '../histories.js';
 import type { Change } from '../rules/change.js';
-import { type Committed, towardsCommit } from '../rules/committed.js';
+import { type Committed, diffToCommit } from '../rules/committed.js';
 import { selectChanges } from '../select.js';
 import { projectGit } from '../store/git.js';
 import { type ChangeRecord, locateRecord, recordAt } from '../store/location.js';
@@ -99,7 +99,7 @@ function hunksBy({ agent, record }: Side, name: string, base: Committed | undefi
   const histories = new Histories(record, [name]);
   const file = histories.files.findLast(({ now }) => now.path === name);
   if (!file) return [];
-  const { hunks, before: present, after: original } = towardsCommit(histories.tracked(file), name, base);
+  const { hunks, before: present, after: original } = diffToCommit(histories.tracked(file), name, base);
   return hunks.flatMap(({ start, end, from, to }) => {
     const written = present.slice(start, end);
     const isTheirs =

@@ -53,7 +53,7 @@ const ENTRY_BYTES = 300;
 
 export function chooseDrops(holdings: Holdings, { now, expireBefore, room }: Limits): Drops {
   const drops: Drops = { steps: new Set(), present: new Set(), unsettled: new Set() };
-  const dates = believedDates(holdings.changes, now);
+  const dates = correctedDates(holdings.changes, now);
   const candidates: { rank: Rank; date: number; path: string; blobs: string[]; step?: Step }[] = [];
   for (const episode of holdings.episodes) {
     const dateOf = ({ change }: Step): number => (change && dates.get(change)) ?? 0;
@@ -61,7 +61,7 @@ export function chooseDrops(holdings: Holdings, { now, expireBefore, room }: Lim
     const isOld = expireBefore !== undefined && episode.steps.every((step) => dateOf(step) < expireBefore);
     for (const step of episode.steps.filter(({ change }) => change)) {
       const rank = rankOf(step, episode, holdings);
-      const [date, blobs] = [dateOf(step), heldBy(step, holdings)];
+      const [date, blobs] = [dateOf(step), blobsNeededToUndo(step, holdings)];
       if (isOld && rank.startsWith('settled')) drops.steps.add(step);
       else candidates.push({ rank, date, path: step.after.path, blobs, step });
     }
@@ -94,7 +94,7 @@ export function chooseDrops(holdings: Holdings, { now, expireBefore, room }: Lim
 }
 
 /** A change is no older than those before it in the log, which corrects a clock that was briefly behind. */
-function believedDates(changes: Change[], now: number): Map<Change, number> {
+function correctedDates(changes: Change[], now: number): Map<Change, number> {
   let latest = 0;
   return new Map(
     changes.map((change) => {
@@ -124,7 +124,7 @@ function blobsOf({ before, after }: Step): string[] {
 /**
  * The blobs needed to undo a step. Its resulting blob is not needed while the file on disk still has those contents.
  */
-function heldBy(step: Step, { present }: Holdings): string[] {
+function blobsNeededToUndo(step: Step, { present }: Holdings): string[] {
   const before = step.before.version && blobOf(step.before.version);
   return blobsOf(step).filter((id) => id === before || present.get(id) !== step.after.path);
 }

@@ -1,5 +1,5 @@
 import { type Change, isSameBlob, type Version } from './change.js';
-import { contentOf, type ReadVersion, withoutReturn } from './content.js';
+import { contentOf, type ReadVersion, withoutCr } from './content.js';
 import { type FileHistory, type Step, withoutRoundTrips } from './file-history.js';
 import { matchLines } from './line-diff.js';
 import type { Effect, LineHistory } from './line-history.js';
@@ -17,12 +17,12 @@ export interface Commit {
 }
 
 export function committedTexts(committed: Committed | undefined): string[] {
-  return contentOf(committed?.version, () => committed?.bytes).lines.map(withoutReturn);
+  return contentOf(committed?.version, () => committed?.bytes).lines.map(withoutCr);
 }
 
 /** For each of `texts`, whether the commit has that line. */
 function inCommit(texts: string[], committed: Committed | undefined): boolean[] {
-  return matchLines(committedTexts(committed), texts.map(withoutReturn)).map((match) => match >= 0);
+  return matchLines(committedTexts(committed), texts.map(withoutCr)).map((match) => match >= 0);
 }
 
 export function isAsCommitted(
@@ -32,7 +32,7 @@ export function isAsCommitted(
 ): boolean {
   if (!version || !committed) return !version && !committed;
   if (isSameBlob(version, committed.version)) return true;
-  const [ours, theirs] = [contentOf(version, read).lines.map(withoutReturn), committedTexts(committed)];
+  const [ours, theirs] = [contentOf(version, read).lines.map(withoutCr), committedTexts(committed)];
   return ours.length === theirs.length && ours.every((text, index) => text === theirs[index]);
 }
 
@@ -40,7 +40,7 @@ export function isAsCommitted(
  * The diff from the present lines to the commit's. A committed line that the file has, or once had, is the same `Line`
  * object.
  */
-export function towardsCommit(tracked: LineHistory, path: string, file: Committed | undefined): Effect {
+export function diffToCommit(tracked: LineHistory, path: string, file: Committed | undefined): Effect {
   const withReturns = new Set(
     tracked.lines.filter(({ text }) => text.endsWith('\r')).map(({ text }) => text),
   );
@@ -61,7 +61,7 @@ export interface Part {
 
 /** Every author's part in the differences between a file and its commit: writers, contributors and removers. */
 export function uncommittedParts(history: FileHistory, tracked: LineHistory, commit: Commit): Part[] {
-  const { hunks, before, after } = towardsCommit(tracked, history.now.path, commit.file);
+  const { hunks, before, after } = diffToCommit(tracked, history.now.path, commit.file);
   const [inCommit, present] = [new Set(after), new Set(before)];
   const committedWriters = new Set(after.map(({ origin }) => origin.writer));
   const mayBeUncommitted = changesSinceCommit(history, commit);
@@ -126,8 +126,8 @@ export function lostParts(history: FileHistory, tracked: LineHistory, loss: Loss
   if (!reverted) return parts;
   // Restoring a committed line destroys somebody's uncommitted removal of it.
   const matches = matchLines(
-    old.map(withoutReturn),
-    tracked.lines.map(({ text }) => withoutReturn(text)),
+    old.map(withoutCr),
+    tracked.lines.map(({ text }) => withoutCr(text)),
   );
   const removers = tracked.lines.map(({ origin }, index) =>
     matches[index] === -1 ? origin.remover : undefined,

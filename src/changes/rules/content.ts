@@ -29,14 +29,14 @@ export function contentOf(version: Version | undefined, read: ReadVersion): Cont
 }
 
 /** Whether the lines stand for bytes that were not kept. */
-export function areMissing([first]: readonly string[]): boolean {
+export function areContentsMissing([first]: readonly string[]): boolean {
   return first?.startsWith('\nmissing') ?? false;
 }
 
 /**
  * Whether this is the placeholder line of a file that has no lines. It starts with a newline, which no real line can.
  */
-export function isStandIn(line: string): boolean {
+export function isPlaceholderLine(line: string): boolean {
   return line.startsWith('\n');
 }
 
@@ -58,7 +58,7 @@ export function joinLines({ lines, hasBom, missingEnd = '' }: Content): Buffer {
 }
 
 /** Git may convert line ends on the way into a commit or out of it, so lines are compared without them. */
-export function withoutReturn(line: string): string {
+export function withoutCr(line: string): string {
   return line.endsWith('\r') ? line.slice(0, -1) : line;
 }
 

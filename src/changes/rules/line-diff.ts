@@ -77,8 +77,8 @@ export function anchorsOf(before: readonly Key[], after: readonly Key[], span: S
   const pairs = uniquePairs(before, after, span);
   const anchors = longestAscending(pairs);
   if (anchors.length === pairs.length || around === span) return anchors;
-  const stock = new Set([...before.slice(around.start, span.start), ...before.slice(span.end, around.end)]);
-  const rare = pairs.filter(([old]) => !stock.has(before[old] as Key));
+  const common = new Set([...before.slice(around.start, span.start), ...before.slice(span.end, around.end)]);
+  const rare = pairs.filter(([old]) => !common.has(before[old] as Key));
   return rare.length > 0 ? longestAscending(rare) : anchors;
 }
 

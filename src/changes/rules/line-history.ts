@@ -2,7 +2,7 @@
 // moves or comes back, and undo relies on that identity. Blame and protection rely on its origin.
 import { isBlank, scopeOf } from './blocks.js';
 import type { Change } from './change.js';
-import { areMissing, isStandIn } from './content.js';
+import { areContentsMissing, isPlaceholderLine } from './content.js';
 import { type FileState, isReverseOf, type Step } from './file-history.js';
 import { Formatting } from './formatting.js';
 import { matchLines } from './line-diff.js';
@@ -73,7 +73,7 @@ export class LineHistory {
     const arrival = { step, hunks, old, texts, mirror, textsOf: this.textsOf };
     const returns = findReturns(arrival, this.removals, removed);
     // Nothing tells which lines are new if the bytes before them were not kept.
-    const isUnknown = areMissing(old) && !isStandIn(texts[0] ?? '');
+    const isUnknown = areContentsMissing(old) && !isPlaceholderLine(texts[0] ?? '');
     const origins = new Origins(
       isUnknown ? undefined : authorOf(step),
       byEditTool ? undefined : new Formatting(step.after.path, old, texts),

@@ -160,7 +160,7 @@ function joinSeparators(hunks: Hunk[], before: Texts, after: Texts): Hunk[] {
 }
 
 /**
- * Where one block was replaced by another, a diff still matches their braces and stock lines. Such a block
+ * Where one block was replaced by another, a diff still matches their braces and common lines. Such a block
  * becomes one hunk, so that no undo takes the new block for the old one.
  */
 function joinRewrittenBlocks(hunks: Hunk[], before: Texts, after: Texts): Hunk[] {

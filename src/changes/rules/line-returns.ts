@@ -2,7 +2,7 @@
 // a whole block must return.
 import { groupBy, tally } from '../../lib/lists.js';
 import { isBlank, isSignificant, scopeOf } from './blocks.js';
-import { withoutReturn } from './content.js';
+import { withoutCr } from './content.js';
 import type { Step } from './file-history.js';
 import { matchesOutside, matchLines } from './line-diff.js';
 import type { Line, TextsOf } from './line-history.js';
@@ -53,7 +53,7 @@ const MOST_SOURCES = 3;
 const MOST_COMPARED = 2_000_000;
 /** A block with fewer letters and digits could be the same by chance. Git's blame has the same limit for moves. */
 const LEAST_MOVED = 20;
-/** Two functions can have this many stock lines in common. */
+/** Two functions can have this many common lines in common. */
 const MOST_BY_CHANCE = 6;
 
 /** A 31-bit hash of a line without its line end. It is odd for a significant line, and 0 for a blank one. */
@@ -118,10 +118,7 @@ class Search {
     const { step, texts, textsOf, mirror } = this.arrival;
     const arrived = new Set(this.added.flatMap(({ keys }) => keys));
     if (!removals.some(({ keys }) => keys.some((key) => arrived.has(key)))) return;
-    const [then, now] = [
-      (mirror ? texts : textsOf(source.before)).map(withoutReturn),
-      texts.map(withoutReturn),
-    ];
+    const [then, now] = [(mirror ? texts : textsOf(source.before)).map(withoutCr), texts.map(withoutCr)];
     const hunks = hunksBetween(then, now, { path: step.after.path, byEditTool: true });
     const matches = matchesOutside(hunks, now.length);
     const byIndex = new Map<number | undefined, Removal>();

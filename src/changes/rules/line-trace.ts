@@ -27,7 +27,7 @@ export interface Edit {
 }
 
 export const textsOf = (lines: Line[]): string[] => lines.map(({ text }) => text);
-export const codeOf = (lines: Line[]): Line[] => lines.filter(({ text }) => !isBlank(text));
+export const nonBlank = (lines: Line[]): Line[] => lines.filter(({ text }) => !isBlank(text));
 
 /** What each step since some version did. */
 export class Trace {
@@ -47,7 +47,7 @@ export class Trace {
   /** The first later step by which git brought back a line that this one removed, or removed one that it added. */
   firstToReverse(step: Step): Step | undefined {
     const linesOf = (edits: Edit[] = []): Line[] =>
-      codeOf(edits.flatMap(({ added, removed }) => [...added, ...removed]));
+      nonBlank(edits.flatMap(({ added, removed }) => [...added, ...removed]));
     const own = new Set(linesOf(this.edits.get(step)));
     const isReverse = ([other, edits]: [Step, Edit[]]): boolean =>
       other.order > step.order &&
@@ -89,7 +89,7 @@ export class Trace {
       }
     }
     const isRetyped = (line: Line): boolean => this.touchedBy.has(line) && line.origin.writer === step.change;
-    if (step.change) this.retyped.set(step, codeOf(edits.flatMap(({ added }) => added.filter(isRetyped))));
+    if (step.change) this.retyped.set(step, nonBlank(edits.flatMap(({ added }) => added.filter(isRetyped))));
     const isMoved = (line: Line): boolean => this.touchedBy.has(line) && line.origin.arranger === step.change;
     const moved = new Set(edits.flatMap(({ added }) => added.filter(isMoved)));
     for (const line of moved) this.movedBy.set(line, step);

@@ -12,7 +12,7 @@ import {
 } from './blocks.js';
 import type { Step } from './file-history.js';
 import type { Line } from './line-history.js';
-import { codeOf, type Edit, type Neighbour, type Trace, textsOf } from './line-trace.js';
+import { type Edit, type Neighbour, nonBlank, type Trace, textsOf } from './line-trace.js';
 
 interface Splice {
   start: number;
@@ -103,7 +103,7 @@ class Placer {
   }
 
   private placeAt(edit: Edit): Splice | Obstacle {
-    const [added, removed] = [codeOf(edit.added), codeOf(edit.removed)];
+    const [added, removed] = [nonBlank(edit.added), nonBlank(edit.removed)];
     const [above, below] = [this.indexOf(edit.above, -1), this.indexOf(edit.below, 1)];
     const between =
       above !== undefined && below !== undefined && above < below
@@ -133,7 +133,7 @@ class Placer {
     if (missing.length > 0) return { lines: missing };
     const start = this.indexes.get(standing[0] as Line) ?? 0;
     const end = (this.indexes.get(standing.at(-1) as Line) ?? 0) + 1;
-    const present = codeOf(this.lines.slice(start, end));
+    const present = nonBlank(this.lines.slice(start, end));
     if (present.length !== standing.length || present.some((line, index) => line !== standing[index]))
       return this.lineByLine(edit, start, end) ?? { lines: [...present, ...standing] };
     return this.dependents(edit, start, end, above, below) ?? this.replace(edit, start, end);
@@ -146,9 +146,9 @@ class Placer {
     const next = lines.flatMap((line) => {
       const edit = this.indexes.has(line) ? undefined : this.trace.formattedBy.get(line);
       if (edit && seen.has(edit)) return [];
-      if (!edit || !codeOf(edit.removed).every((other) => all.has(other))) return line;
+      if (!edit || !nonBlank(edit.removed).every((other) => all.has(other))) return line;
       seen.add(edit);
-      return codeOf(edit.added);
+      return nonBlank(edit.added);
     });
     return seen.size > 0 ? this.asFormatted(next) : lines;
   }
@@ -158,7 +158,7 @@ class Placer {
     if (!line) return side < 0 ? -1 : this.lines.length;
     const edit = this.trace.formattedBy.get(line);
     if (this.indexes.has(line) || !edit) return this.indexes.get(line);
-    const facing = (lines: Line[]): Line | undefined => codeOf(lines).at(side < 0 ? -1 : 0);
+    const facing = (lines: Line[]): Line | undefined => nonBlank(lines).at(side < 0 ? -1 : 0);
     return facing(edit.removed) === line ? this.indexOf({ line: facing(edit.added) }, side) : undefined;
   }
 
@@ -208,7 +208,10 @@ class Placer {
     above?: number,
     below?: number,
   ): Obstacle | undefined {
-    const [added, removed] = [textsOf(codeOf(this.lines.slice(start, end))), textsOf(codeOf(edit.removed))];
+    const [added, removed] = [
+      textsOf(nonBlank(this.lines.slice(start, end))),
+      textsOf(nonBlank(edit.removed)),
+    ];
     const [up, down] = [this.skip(start - 1, -1), this.skip(end, 1)];
     if ((up === above && down === below) || edit.formatting) return undefined;
     const [previous, next] = [this.lines[up], this.lines[down]];
@@ -221,7 +224,7 @@ class Placer {
     const isMove = edit.added.some((line) => this.ownRemoved.has(line));
     if ((isNewAbove || isNewBelow) && (isMove || (removed.length > 0 && this.anyMoved(obstacle.lines))))
       return obstacle;
-    if (haveSameShape(textsOf(codeOf(edit.added)), removed)) return undefined;
+    if (haveSameShape(textsOf(nonBlank(edit.added)), removed)) return undefined;
     // An incomplete construct can be restored only next to the lines that it was next to before.
     const isPart = !isWhole(added) || !isWhole(removed);
     if (isPart && (isNewAbove || isNewBelow) && !haveSameShape(added.slice(-1), removed.slice(-1)))
@@ -252,9 +255,9 @@ class Placer {
   private putBack(edit: Edit, above?: number, below?: number): Splice | Obstacle {
     const [top, bottom] = [this.successorOf(edit.above, -1), this.successorOf(edit.below, 1)];
     const between =
-      top !== undefined && bottom !== undefined ? codeOf(this.lines.slice(top + 1, bottom)) : undefined;
+      top !== undefined && bottom !== undefined ? nonBlank(this.lines.slice(top + 1, bottom)) : undefined;
     const obstacle = { lines: [edit.above.line, edit.below.line, ...(between ?? [])] };
-    const removed = textsOf(codeOf(edit.removed));
+    const removed = textsOf(nonBlank(edit.removed));
     if (removed.length === 0) return this.respace(edit, top, bottom) ?? obstacle;
     if (top !== undefined && bottom !== undefined && top >= bottom) return obstacle;
     if (between?.length === 0 && top !== undefined)

@@ -22,11 +22,11 @@ export function withStep(earlier: Step[], step: Step, read: ReadVersion): Step[]
   if (last.to !== undefined && step.byGit) return [...earlier, step];
   const isAlike = Boolean(last.byGit) === Boolean(step.byGit) && idsOf(last) === idsOf(step);
   return isAlike || bringsBack(last, step, read)
-    ? [...earlier.slice(0, -1), sum(last, step)]
+    ? [...earlier.slice(0, -1), mergeSteps(last, step)]
     : [...earlier, step];
 }
 
-export function sum(first: Step, second: Step): Step {
+export function mergeSteps(first: Step, second: Step): Step {
   return {
     ...first,
     after: second.after,

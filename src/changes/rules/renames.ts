@@ -71,10 +71,10 @@ function similarPairs(sources: FileEntry[], targets: FileEntry[], read: ReadVers
   );
   const pairs = targets.flatMap((target) => {
     const own = linesOf(target.after);
-    const telling = [...own]
+    const distinctive = [...own]
       .map((line) => holders.get(line) ?? [])
       .filter(({ length }) => length <= MOST_HOLDERS);
-    return [...tally(telling.flat())]
+    return [...tally(distinctive.flat())]
       .map(([{ source, lines }, shared]) => ({
         source,
         target,

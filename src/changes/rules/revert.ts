@@ -2,7 +2,7 @@
 import { ignoringErrors } from '../../lib/errors.js';
 import { type Change, isLink, modeOf, type Version } from './change.js';
 import { type Commit, isAsCommitted } from './committed.js';
-import { contentOf, isStandIn, joinLines, type ReadVersion } from './content.js';
+import { contentOf, isPlaceholderLine, joinLines, type ReadVersion } from './content.js';
 import {
   type FileHistory,
   type FileState,
@@ -108,7 +108,7 @@ function lineEndsSince(then: string[], now: string[]): (text: string) => string 
     2 * texts.filter((text) => text.endsWith('\r')).length > texts.length;
   if (then.length === 0 || isCrlf(then) === isCrlf(now)) return (text) => text;
   const end = isCrlf(now) ? '\r' : '';
-  return (text) => (isStandIn(text) ? text : text.replace(/\r?$/, end));
+  return (text) => (isPlaceholderLine(text) ? text : text.replace(/\r?$/, end));
 }
 
 /** Undefined if the lines cannot make a file, because one of them stands for a whole binary file or link. */
@@ -130,7 +130,7 @@ function targetOf(
   const mode = reverted(({ version }) => (version && !isLink(version) ? modeOf(version) : undefined));
   if (texts.length === 0 && created) return { path };
 
-  if (texts.some(isStandIn)) {
+  if (texts.some(isPlaceholderLine)) {
     const isIt = (version: Version): boolean => contentOf(version, read).lines[0] === texts[0];
     const versions = texts.length === 1 ? versionsIn(history).filter(isIt) : [];
     const version = versions.find((known) => modeOf(known) === mode) ?? versions.at(-1);

@@ -4,16 +4,16 @@ import { indentOf, isSignificant, isWhole } from './blocks.js';
 import {
   type Commit,
   committedTexts,
+  diffToCommit,
   isAsCommitted,
   stashedBefore,
   stepsSinceCommit,
-  towardsCommit,
   uncommittedSteps,
 } from './committed.js';
-import { contentOf, type ReadVersion, withoutReturn } from './content.js';
+import { contentOf, type ReadVersion, withoutCr } from './content.js';
 import { type FileHistory, type FileState, type Step, withoutRoundTrips } from './file-history.js';
 import { authorOf, type Line, LineHistory } from './line-history.js';
-import { codeOf, type Edit, Trace, type Traced } from './line-trace.js';
+import { type Edit, nonBlank, Trace, type Traced } from './line-trace.js';
 
 /**
  * Traces a file from `first` on. The edits leave out what the commit holds, and the formatting of uncommitted
@@ -39,15 +39,16 @@ export function traceUncommitted(
     trace.add(step, tracked.advance(step));
   }
   // A commit of only a part of the file was never on disk, so its lines must be found by a diff.
-  const inCommit = new Set(committedLines ?? towardsCommit(tracked, history.now.path, file).after);
+  const inCommit = new Set(committedLines ?? diffToCommit(tracked, history.now.path, file).after);
   const stashed = new Set(stashedBefore(history, since, (stash) => isPoppedAmong(since, stash, trace)));
   const present = new Set(tracked.lines);
   // The commit's lines, and what formatters have made of them.
   const ofCommit = new Set(inCommit);
   const formatsCommitted = ({ removed }: Edit): boolean =>
-    codeOf(removed).every((line) => ofCommit.has(line));
+    nonBlank(removed).every((line) => ofCommit.has(line));
   for (const edit of [...trace.edits.values()].flat())
-    if (edit.formatting && formatsCommitted(edit)) for (const line of codeOf(edit.added)) ofCommit.add(line);
+    if (edit.formatting && formatsCommitted(edit))
+      for (const line of nonBlank(edit.added)) ofCommit.add(line);
   const lackingTexts = new Set([...inCommit].filter((line) => !present.has(line)).map(({ text }) => text));
   // The lines that later uncommitted edits have removed.
   const superseded = new Set<Line>();
@@ -64,7 +65,7 @@ export function traceUncommitted(
   const uncommittedOf = (edit: Edit, step: Step): Edit[] => {
     const { added, removed, texts } = edit;
     const isAfterCommit = afterCommit.has(step) || step.change?.head === head;
-    if (edit.formatting && codeOf(removed).length > 0)
+    if (edit.formatting && nonBlank(removed).length > 0)
       return formatsCommitted(edit) && (isAfterCommit || !added.some((line) => inCommit.has(line)))
         ? [edit]
         : [];
@@ -73,16 +74,16 @@ export function traceUncommitted(
     const old = new Set(texts);
     const fresh = added.filter(({ text }) => !old.has(text));
     const significant = fresh.filter(({ text }) => isSignificant(text));
-    const telling = significant.length > 0 ? significant : fresh;
+    const distinctive = significant.length > 0 ? significant : fresh;
     // A stash can bring committed lines back without their being recognised, so their text counts too.
     const mayBeCommitted = (line: Line): boolean => !present.has(line) && lackingTexts.has(line.text);
     // Matching text does not prove that the commit has the edit, so mark it uncertain if an undo would affect its
     // lines.
-    if (!stashed.has(step) && telling.length > 0 && telling.every(mayBeCommitted))
-      return telling.some(survives) ? [{ ...edit, isUncertain: true }] : [];
-    if (!telling.some(isHeld))
-      return stashed.has(step) || telling.some(survives) || removed.some(isLacking) ? [edit] : [];
-    if (!telling.some(survives) && !codeOf(removed).some(isLacking)) return [];
+    if (!stashed.has(step) && distinctive.length > 0 && distinctive.every(mayBeCommitted))
+      return distinctive.some(survives) ? [{ ...edit, isUncertain: true }] : [];
+    if (!distinctive.some(isHeld))
+      return stashed.has(step) || distinctive.some(survives) || removed.some(isLacking) ? [edit] : [];
+    if (!distinctive.some(survives) && !nonBlank(removed).some(isLacking)) return [];
     // The commit holds a part of this hunk, as after `git add -p`.
     const rest = { added: added.filter((line) => !isHeld(line)), removed: removed.filter(isLacking) };
     const isUncertain = !Object.values(rest).every((lines) => isWhole(lines.map(({ text }) => text)));
@@ -140,5 +141,5 @@ function countByBlock(texts: string[]): Map<string, number> {
     openers.push(text);
     return `${openers.at(-2) ?? ''}\n${text}`;
   };
-  return tally(texts.filter(isSignificant).map(withoutReturn).map(withOpener));
+  return tally(texts.filter(isSignificant).map(withoutCr).map(withOpener));
 }

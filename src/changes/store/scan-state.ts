@@ -15,7 +15,7 @@ export interface GitPosition {
   branches?: Record<string, string>;
   /** Oldest first. */
   stashes: string[];
-  /** The objects that `MERGE_HEAD`, `AUTO_MERGE` and their like name, where they exist. */
+  /** The objects that `MERGE_HEAD`, `AUTO_MERGE` and similar refs name, where they exist. */
   merging?: Record<string, string>;
 }
 

@@ -14,7 +14,7 @@ import { planUndo, type UndoPlan } from './plan.js';
  * An agent may undo its own and its subagents' changes. Of another's change it may undo the files in which that
  * change destroyed its work, and the rest of that change is left out of the choice.
  */
-export function withinRights(record: ChangeRecord, choice: Choice, agent: string): Choice {
+export function limitToAllowedUndos(record: ChangeRecord, choice: Choice, agent: string): Choice {
   const steps = choice.chosen.flatMap((chosen) => chosen.steps);
   const foreign = new Set(steps.flatMap(({ change }) => (change && !isBy(change, agent) ? change : [])));
   if (foreign.size === 0) return choice;

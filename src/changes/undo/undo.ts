@@ -13,7 +13,7 @@ import { checkStore, isWritable } from '../store/setup.js';
 import { type Applied, applyBatch, batchesOf } from './apply.js';
 import { choose, type UndoRequest } from './choose.js';
 import { type Conflict, planUndo, type Restoration, type UndoPlan } from './plan.js';
-import { planRecovery, withinRights } from './recovery.js';
+import { limitToAllowedUndos, planRecovery } from './recovery.js';
 
 export interface UndoSettings {
   /** The agent that asks. Undefined for a person or a script, who may undo anybody's changes. */
@@ -45,7 +45,7 @@ export function prepareUndo(
   const records = !dryRun && checkStore(record) !== undefined && isWritable(record);
   const fresh = records ? recordPresentState(recording, request.paths) : new Set();
   const choice = choose(record, request, (change) => fresh.has(change.id));
-  const allowed = by ? withinRights(record, choice, by.id) : choice;
+  const allowed = by ? limitToAllowedUndos(record, choice, by.id) : choice;
   return request.kind === 'work' ? planUndo(record, allowed) : planRecovery(record, allowed);
 }
 

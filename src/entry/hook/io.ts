@@ -55,7 +55,7 @@ function readPayload(): string {
   let buffer = Buffer.allocUnsafe(FIRST_BUFFER_BYTES);
   for (let length = 0; length <= LIMITS.payloadBytes; ) {
     if (length === buffer.length) buffer = grown(buffer);
-    const count = patiently(() => fs.readSync(0, buffer, length, buffer.length - length, null));
+    const count = retryUntilReady(() => fs.readSync(0, buffer, length, buffer.length - length, null));
     if (count === 0) return buffer.toString('utf8', 0, length);
     length += count;
   }
@@ -74,7 +74,8 @@ function write(text: string): void {
   // Room for the longest encoding, which saves measuring a long text first.
   const bytes = Buffer.allocUnsafe(sent.length * 3);
   const length = bytes.write(sent);
-  for (let done = 0; done < length; ) done += patiently(() => fs.writeSync(1, bytes, done, length - done));
+  for (let done = 0; done < length; )
+    done += retryUntilReady(() => fs.writeSync(1, bytes, done, length - done));
 }
 
 /** Windows PowerShell may pass a program's output through the console's code page. JSON's escapes survive that. */
@@ -85,7 +86,7 @@ function inAscii(json: string): string {
 /**
  * Retries a read or write while a non-blocking pipe is not ready. A pipe that the client has closed ends the transfer.
  */
-function patiently(transfer: () => number): number {
+function retryUntilReady(transfer: () => number): number {
   for (;;) {
     try {
       return transfer();

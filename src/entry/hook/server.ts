@@ -18,10 +18,10 @@ if (parentPort) {
 function serve(settings: ServerSettings): void {
   const startedWith = fingerprint(settings);
   // A code cache that was saved under this process's V8 flags would be of no use to any other.
-  const { keepWarm, runHook } = loadBundle<typeof import('./handler.js')>('handler', {
+  const { enableWatchers, runHook } = loadBundle<typeof import('./handler.js')>('handler', {
     savesCache: false,
   });
-  keepWarm();
+  enableWatchers();
   const claims = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   const listener = new Worker(path.join(import.meta.dirname, 'server.cjs'), {
     workerData: { settings, startedWith, claims } satisfies ListenerData,

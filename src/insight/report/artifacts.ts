@@ -4,7 +4,7 @@ import type { Writers } from '../../changes/review/types.js';
 import type { Author } from '../../changes/rules/change.js';
 import type { SessionEvent } from '../../sessions/event-types.js';
 import type { Session } from '../../sessions/session.js';
-import { eachSoundEvent, orWarn, readDocument } from '../../sessions/tolerant-reads.js';
+import { eachReadableEvent, orWarn, readDocument } from '../../sessions/tolerant-reads.js';
 import { type TreeEntry, walk } from '../../workspace/files.js';
 import { ARTIFACTS_FOLDER, SESSIONS_DIR } from '../../workspace/layout.js';
 import type { Store } from '../../workspace/store.js';
@@ -78,7 +78,7 @@ function authorship(
 function lastWrites(store: Store, session: Session, files: TreeEntry[]): Map<string, Write | undefined> {
   const writes = new Map<string, Write | undefined>(files.map(({ name }) => [name, undefined]));
   const folder = `${SESSIONS_DIR}/${session.id}/${ARTIFACTS_FOLDER}/`;
-  for (const event of files.length > 0 ? eachSoundEvent(store, session) : []) {
+  for (const event of files.length > 0 ? eachReadableEvent(store, session) : []) {
     for (const file of pathsWritten(event)) {
       const name = file.slice(folder.length);
       if (!event.agent || !file.startsWith(folder) || !writes.has(name)) continue;

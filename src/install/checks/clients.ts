@@ -6,8 +6,8 @@ import { WIRED_HOSTS } from '../../hosts/registry.js';
 import { errnoOf, ignoringErrors } from '../../lib/errors.js';
 import { quoted } from '../../lib/text.js';
 import { formatDuration } from '../../lib/time.js';
-import { Consulted } from '../../workspace/consulted.js';
 import { areHooksOff } from '../../workspace/hooks-off.js';
+import { InputTracker } from '../../workspace/input-tracker.js';
 import { isGuarded } from '../../workspace/workspace.js';
 import { Plan } from '../plan.js';
 import { hookFiles, type InstallTarget, initCommand, targetsOf } from '../target.js';
@@ -34,21 +34,21 @@ interface Wiring {
 /** It changes nothing. Given its last `asked` as `earlier`, it runs no program that is unchanged. */
 export function inspectClients(
   guard: Guard,
-  consulted = new Consulted(guard.env),
+  inputTracker = new InputTracker(guard.env),
   earlier: AskedVersions = {},
 ): { findings: ClientFinding[]; asked: AskedVersions } {
   const { workspace } = guard;
   const findings: ClientFinding[] = [];
   const asked: AskedVersions = {};
   const plans = isGuarded(workspace.root)
-    ? targetsOf(workspace, consulted.env).map((target) => new Plan(target))
+    ? targetsOf(workspace, inputTracker.env).map((target) => new Plan(target))
     : [];
-  const wirings = WIRED_HOSTS.flatMap((host) => plans.flatMap((plan) => wiringIn(plan, host, consulted)));
+  const wirings = WIRED_HOSTS.flatMap((host) => plans.flatMap((plan) => wiringIn(plan, host, inputTracker)));
   if (wirings.length === 0) return { findings, asked };
 
   const ago = (time: number): string => `${formatDuration(guard.now().getTime() - time)} ago`;
-  const programs = new ProgramSearch(workspace, guard.env, consulted);
-  const search = canHooksWriteState(guard) ? new UnguardedSearch(guard, consulted) : undefined;
+  const programs = new ProgramSearch(workspace, guard.env, inputTracker);
+  const search = canHooksWriteState(guard) ? new UnguardedSearch(guard, inputTracker) : undefined;
   // A bad config has a finding of its own.
   const recovery = ignoringErrors(() => guard.config.history)
     ? ' `session-guard history sync` recovers what was said.'
@@ -71,7 +71,7 @@ export function inspectClients(
     const message = `${client.title} held a conversation here ${ago(unheard.began)}, unguarded: ${cause}.`;
     findings.push({ code: 'client-unheard', message, remedy: remedy + recovery });
   }
-  for (const { title, tool, at } of unjudgedCalls(guard, consulted)) {
+  for (const { title, tool, at } of unjudgedCalls(guard, inputTracker)) {
     findings.push({
       code: 'client-unsupported',
       message: `${title}, or a client that runs its hooks, called ${quoted(tool, 80)} ${ago(at)}. The guard cannot judge that tool, so the call passed unchecked.`,
@@ -81,9 +81,9 @@ export function inspectClients(
   return { findings, asked };
 }
 
-function wiringIn(plan: Plan, host: WiredHost, consulted: Consulted): Wiring[] {
+function wiringIn(plan: Plan, host: WiredHost, inputTracker: InputTracker): Wiring[] {
   const { target } = plan;
-  const times = new Map(itemsOf(plan, host).map(({ file }) => [file, consulted.note(file)?.mtimeMs]));
+  const times = new Map(itemsOf(plan, host).map(({ file }) => [file, inputTracker.note(file)?.mtimeMs]));
   let files = wiredFiles(plan, host);
   if (files.length === 0 && usesPlugin(plan, host)) files = hookFiles(target, host);
   // The oldest, since a client rewrites its personal settings whenever a permission is granted.

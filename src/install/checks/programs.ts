@@ -5,9 +5,9 @@ import type { ClientProgram } from '../../hosts/client.js';
 import type { Environment } from '../../lib/environment.js';
 import { ignoringErrors } from '../../lib/errors.js';
 import { parseObject } from '../../lib/json.js';
-import { Consulted } from '../../workspace/consulted.js';
 import { readText } from '../../workspace/files.js';
 import { checkoutOf } from '../../workspace/git/worktree.js';
+import { InputTracker } from '../../workspace/input-tracker.js';
 import { physicalPath, stampOf, tryStat, upward, within } from '../../workspace/paths.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { versionIn } from './rules.js';
@@ -28,15 +28,15 @@ export class ProgramSearch {
   constructor(
     { root, checkout }: Workspace,
     private readonly env: Environment,
-    private readonly consulted = new Consulted(env),
+    private readonly inputTracker = new InputTracker(env),
   ) {
     const home = physicalPath(path.resolve(env.HOME || env.USERPROFILE || '/'));
     const tops = [root, checkout].flatMap((folder) => checkoutOf(folder)?.top ?? []);
     // The home folder and those above it are no clone, and hold the person's own programs.
     this.#untrusted = [root, checkout, ...tops].filter((folder) => within(folder, home) === undefined);
-    const folders = new Set((consulted.env.PATH ?? consulted.env.Path ?? '').split(path.delimiter));
+    const folders = new Set((inputTracker.env.PATH ?? inputTracker.env.Path ?? '').split(path.delimiter));
     this.#folders = [...folders].filter((folder) => path.isAbsolute(folder) && this.#isTrusted(folder));
-    for (const folder of this.#folders) consulted.note(folder);
+    for (const folder of this.#folders) inputTracker.note(folder);
   }
 
   get path(): string {
@@ -50,7 +50,7 @@ export class ProgramSearch {
         .flatMap((folder) => ENDINGS.map((ending) => path.join(folder, command + ending)))
         .find((candidate) => isExecutable(candidate) && this.#isTrusted(candidate));
       if (!file) return [];
-      this.consulted.note(file);
+      this.inputTracker.note(file);
       const packaged = this.#packageVersion(file, program.packages);
       if (program.hasCommonName && !packaged) return [];
       return { file, version: versionIn(packaged ?? versionFolder(physicalPath(file), command)) };
@@ -100,7 +100,7 @@ export class ProgramSearch {
       : [];
     for (const manifest of [...beside, ...above].map((folder) => path.join(folder, 'package.json'))) {
       if (!tryStat(manifest)?.isFile()) continue;
-      this.consulted.note(manifest);
+      this.inputTracker.note(manifest);
       const { name, version } = parseObject(ignoringErrors(() => readText(manifest)) ?? '') ?? {};
       if (packages.includes(String(name))) return String(version);
     }

@@ -9,9 +9,9 @@ import { type RecentConversation, recentConversations } from '../../history/rece
 import type { Client } from '../../hosts/client.js';
 import { readEvents } from '../../sessions/events.js';
 import { allSessionFolders } from '../../sessions/store.js';
-import type { Consulted } from '../../workspace/consulted.js';
 import { lstatOf } from '../../workspace/files.js';
 import { hooksResumedAt } from '../../workspace/hooks-off.js';
+import type { InputTracker } from '../../workspace/input-tracker.js';
 import { EVENTS_FILE, GUARD_DIR } from '../../workspace/layout.js';
 
 /** Well within the time for which `state/` keeps an agent's record, which is the proof that its hooks ran. */
@@ -27,7 +27,7 @@ export class UnguardedSearch {
 
   constructor(
     private readonly guard: Guard,
-    private readonly consulted: Consulted,
+    private readonly inputTracker: InputTracker,
   ) {
     const { workspace } = guard;
     const madeAt = (folder: string): number => lstatOf(folder)?.birthtimeMs ?? 0;
@@ -53,7 +53,7 @@ export class UnguardedSearch {
     const since = Math.max(wiredAt, this.#earliest, ...joined);
     // Read afresh, since the conversation may have begun during this search.
     const skips = (id: string): boolean => readAgent(workspace, `${name}-${id}`) !== undefined;
-    const search = { since, skips, consulted: this.consulted };
+    const search = { since, skips, inputTracker: this.inputTracker };
     for (const found of recentConversations(workspace, history, search)) {
       if (!this.#ranAsChild(found) && !this.#wasImportedOrForgotten(`${name}-${found.id}`)) return found;
     }

@@ -3,8 +3,8 @@ import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
 import type { HookEvent } from '../../hosts/hook-event.js';
 import { HOSTS } from '../../hosts/registry.js';
-import type { Consulted } from '../../workspace/consulted.js';
 import { readNote, writeNote } from '../../workspace/files.js';
+import type { InputTracker } from '../../workspace/input-tracker.js';
 import { packageVersion } from '../../workspace/package-root.js';
 import { stateFile } from '../../workspace/workspace.js';
 
@@ -23,10 +23,13 @@ export function noteUnjudgedCall(guard: Guard, { agent, tool = '' }: HookEvent):
   writeNote(stateFile(guard.workspace, FOLDER, agent.host), call);
 }
 
-export function unjudgedCalls(guard: Guard, consulted: Consulted): (UnjudgedCall & { title: string })[] {
+export function unjudgedCalls(
+  guard: Guard,
+  inputTracker: InputTracker,
+): (UnjudgedCall & { title: string })[] {
   return HOSTS.flatMap(({ name, title }) => {
     const file = path.join(guard.workspace.state, FOLDER, name);
-    const call = consulted.note(file) && readNote<UnjudgedCall>(file);
+    const call = inputTracker.note(file) && readNote<UnjudgedCall>(file);
     const isCurrent = call?.version === packageVersion() && guard.now().getTime() - call.at < REPORT_FOR_MS;
     return isCurrent ? { ...call, tool: String(call.tool), title } : [];
   });

@@ -9,7 +9,7 @@ import { asString } from '../../lib/json.js';
 import { parseMoment } from '../../lib/time.js';
 import type { Session } from '../../sessions/session.js';
 import { listArtifacts } from '../../sessions/store.js';
-import { readDocument, readRecord } from '../../sessions/tolerant-reads.js';
+import { readDocument, tryReadEvents } from '../../sessions/tolerant-reads.js';
 import type { EndReason } from '../../sessions/transitions.js';
 import { lstatOf } from '../../workspace/files.js';
 import { ARTIFACTS_FOLDER, SUMMARY_FILE } from '../../workspace/layout.js';
@@ -39,7 +39,7 @@ export function gatherSummaryFacts(
     endedAt: guard.now(),
     resumedAt,
     artifacts,
-    events: readRecord(guard, session).events,
+    events: tryReadEvents(guard, session).events,
     changedFiles: byGit ? reconciled(digest, byGit) : inProject(touched),
     diffstat: linesChanged(guard, session, digest),
     touched,

@@ -33,7 +33,7 @@ export function agentsAmong(
   for (const agent of recent) {
     // A subagent may have been stopped along with its parent's turn. If not, its next call brings it back.
     if (!isLive(agent, now) || (agent.parent && agent.turn === 'interrupted')) continue;
-    for (const id of lineOf(agent.id, agent.parent, find)) {
+    for (const id of lineageOf(agent.id, agent.parent, find)) {
       const member = id === agent.id ? agent : find(id);
       if (member && !member.ended)
         live.set(id, {
@@ -50,7 +50,7 @@ export function agentsAmong(
 }
 
 /** An agent and its ancestors, nearest first. */
-export function lineOf(id: string, parent: string | undefined, find: Agents['find']): string[] {
+export function lineageOf(id: string, parent: string | undefined, find: Agents['find']): string[] {
   const line = [id];
   for (
     let next = parent ?? find(id)?.parent;
@@ -66,7 +66,7 @@ export function lineOf(id: string, parent: string | undefined, find: Agents['fin
  * is none.
  */
 export function ownerOf(writer: { agent: string; parent?: string }, agents: Agents): Owner | undefined {
-  return lineOf(writer.agent, writer.parent, agents.find)
+  return lineageOf(writer.agent, writer.parent, agents.find)
     .map((id) => agents.live.get(id))
     .find(Boolean);
 }

@@ -2,7 +2,7 @@
 import type { Claim } from '../../claims/rules.js';
 import type { GitEffect } from '../../shell/git/types.js';
 import { droppedLines, type NumberedLine } from './lines.js';
-import { type Agents, lineOf, type Owner, ownerOf } from './owners.js';
+import { type Agents, lineageOf, type Owner, ownerOf } from './owners.js';
 
 /** One thing that a call would do to files that may hold somebody's work. Git's effects are the model for the others. */
 export interface Threat extends Omit<GitEffect, 'kind' | 'top' | 'files'> {
@@ -28,7 +28,7 @@ export interface Stake {
   candidates?: string[];
   certain: boolean;
   lines: NumberedLine[];
-  /** For a write, those of the person's lines that are newer than the caller's last look at the file. */
+  /** For a write, those of the person's lines that are newer than the caller's last read of the file. */
   unseen?: NumberedLine[];
   /** The ids of the changes that it comes from. */
   changes: string[];
@@ -94,7 +94,7 @@ export function decideProtection(threat: Threat, facts: ProtectionFacts): Object
   const rule = RULES[threat.kind];
   const losesWork = !['sweep', 'commit', 'switch'].includes(threat.kind);
   // A subagent works for its parent, so it may commit the parent's work. It may not destroy it.
-  const actsFor = losesWork ? [caller.id] : lineOf(caller.id, caller.parent, agents.find);
+  const actsFor = losesWork ? [caller.id] : lineageOf(caller.id, caller.parent, agents.find);
   const isOther = (owner: Owner | undefined): owner is Owner =>
     owner !== undefined && !actsFor.includes(owner.id);
   // A `shared` change has no agent, so it is nobody's own.
@@ -104,7 +104,7 @@ export function decideProtection(threat: Threat, facts: ProtectionFacts): Object
   const owned = facts.stakes.map((stake) => ({ ...stake, owner: likelyOwner(stake, facts) }));
   const hit = owned.flatMap((stake): OwnedStake[] => {
     const owner = isOther(stake.owner) ? stake.owner : undefined;
-    if (isCallers(stake) || !isDefended(threat, owner)) return [];
+    if (isCallers(stake) || !isProtected(threat, owner)) return [];
     const lines = linesAtStake(threat, stake, owner);
     return lines?.length === 0 ? [] : [{ ...stake, owner, lines: lines ?? stake.lines }];
   });
@@ -136,7 +136,7 @@ export function decideProtection(threat: Threat, facts: ProtectionFacts): Object
  * Whether somebody else's work is protected from this threat. With no `owner` it is the person's, or a departed
  * agent's.
  */
-function isDefended({ kind, putBack }: Threat, owner: Owner | undefined): boolean {
+function isProtected({ kind, putBack }: Threat, owner: Owner | undefined): boolean {
   if (kind === 'sweep' || kind === 'switch') return owner?.midTurn === true;
   if (kind === 'commit') return owner !== undefined;
   if (kind === 'overwrite') return !owner?.failed;

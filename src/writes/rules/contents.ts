@@ -55,7 +55,7 @@ export function keepsStatusAndOwner(before: string, after: string | undefined): 
 }
 
 /** Text may be added anywhere, as long as every line is still there and in order. */
-export function keepsEveryLine(before: string, after: string | undefined): boolean {
+export function keepsLinesInOrder(before: string, after: string | undefined): boolean {
   let position = 0;
   for (const line of before.split('\n').map((text) => text.trim())) {
     const found = line === '' ? position : (after?.indexOf(line, position) ?? -1);
@@ -77,7 +77,7 @@ export function keepsHookEntries(before: string, after: string | undefined): boo
     Boolean(changed?.[key]) && JSON.stringify(changed?.[key]) !== JSON.stringify(old?.[key]);
   if (OFF_SWITCHES.some(switched)) return false;
   // Settings that do not parse are compared by line.
-  if (!old) return keepsEveryLine(before.split('\n').filter(holdsOurMark).join('\n'), after);
+  if (!old) return keepsLinesInOrder(before.split('\n').filter(holdsOurMark).join('\n'), after);
   // The first comment in a file would make a client that reads strict JSON drop all of it.
   const remaining = new Set(hookEntries(parseObject(before) ? parseObject(after) : changed));
   return hookEntries(old).every((entry) => remaining.has(entry));

@@ -15,8 +15,8 @@ import {
 import { isWellFormedId, looksLikeSession } from '../../workspace/session-id.js';
 import {
   holdsOurMark,
-  keepsEveryLine,
   keepsHookEntries,
+  keepsLinesInOrder,
   keepsStatusAndOwner,
   textAfter,
 } from './contents.js';
@@ -96,7 +96,7 @@ function protectionOf(place: Place, facts: WriteFacts): RefusalRule | undefined 
   if (place.zone === 'log' && change.action !== 'append' && facts.exists) {
     if (removing) return 'log';
     const before = facts.currentText();
-    return keepsEveryLine(before, textAfter(change, before)) ? undefined : 'log';
+    return keepsLinesInOrder(before, textAfter(change, before)) ? undefined : 'log';
   }
   if (place.zone !== 'session') return undefined;
 

@@ -1,6 +1,12 @@
 // Adds to the choice of a file's lines that of its name, its mode, and whether it exists at all.
 import { blobOf, type Change, isLink, modeOf, type Version } from '../../rules/change.js';
-import { type Content, contentOf, isStandIn, joinLines, type ReadVersion } from '../../rules/content.js';
+import {
+  type Content,
+  contentOf,
+  isPlaceholderLine,
+  joinLines,
+  type ReadVersion,
+} from '../../rules/content.js';
 import type { FileState, Step } from '../../rules/file-history.js';
 import { authorOf } from '../../rules/line-history.js';
 import { type IsChosen, pickLines } from './pick.js';
@@ -108,7 +114,7 @@ export function pickFile(work: FileWork, base: FileState | undefined, isChosen?:
   if (!isChosen) return done({ path: now.path, mode, bytes: now.version ? read(now.version) : undefined });
 
   const texts = picked.lines.map(({ text }) => text);
-  if (!texts.some(isStandIn))
+  if (!texts.some(isPlaceholderLine))
     return done({ path, mode, bytes: joinLines({ lines: texts, hasBom, missingEnd }) });
   // A binary file or a symlink is modelled as a single placeholder line, so it cannot be merged with other lines.
   if (texts.length > 1) rivals.push(left.at(-1));

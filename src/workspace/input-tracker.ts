@@ -9,7 +9,7 @@ export interface Inputs {
 }
 
 /** Collects the inputs of a slow check, so that its result can be reused until one of them changes. */
-export class Consulted {
+export class InputTracker {
   readonly inputs: Inputs = { files: {}, variables: {} };
   /** Reading a variable through this notes it. */
   readonly env: Environment;

@@ -9,7 +9,7 @@ import { lstatOf, readNote, writeNote } from '../workspace/files.js';
 import { quickHash } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
 
-export interface Look {
+export interface LastRead {
   /** In milliseconds. */
   at: number;
   /** What it read. The record dates an edit by when it noticed it, which may be after the read. */
@@ -26,8 +26,8 @@ function startOf({ guard, agent }: CallContext): number {
 }
 
 /** The agent's last read of the file, or else its start. */
-export function lastLook(callContext: CallContext, file: string): Look {
-  const { at = startOf(callContext), blob } = readNote<Look>(noteFile(callContext, file)) ?? {};
+export function lastRead(callContext: CallContext, file: string): LastRead {
+  const { at = startOf(callContext), blob } = readNote<LastRead>(noteFile(callContext, file)) ?? {};
   return { at, blob };
 }
 
@@ -41,8 +41,8 @@ export function noteRead(callContext: CallContext, file: string): void {
   ignoringErrors(() => {
     const stats = lstatOf(file);
     if (!stats?.isFile() || stats.size > MOST_FILE_BYTES || stats.mtimeMs <= startOf(callContext)) return;
-    if (stats.mtimeMs <= lastLook(callContext, file).at) return;
-    const look: Look = { at: stats.mtimeMs, blob: blobId(fs.readFileSync(file)) };
-    writeNote(noteFile(callContext, file), look);
+    if (stats.mtimeMs <= lastRead(callContext, file).at) return;
+    const read: LastRead = { at: stats.mtimeMs, blob: blobId(fs.readFileSync(file)) };
+    writeNote(noteFile(callContext, file), read);
   });
 }
