@@ -80,3 +80,17 @@ test('log shows its bookkeeping only when asked', async () => {
   expect(all.stdout).toContain('history-saved');
   expect(json.json.events.map(({ type }) => type)).toContain('history-saved');
 });
+
+test('log names both agents of a contested file by their short names', async () => {
+  const box = scratch();
+  const id = await box.start();
+  const event = { at: new Date().toISOString(), type: 'contested', path: 'cart.js' };
+  const [agent, reason] = [
+    'codex-01a2d65b-78c0-7c93-8caa-9dd963342b2f',
+    'claude-954e5f38-df0a-40f2-beb1-fc6f2d2cbf0f',
+  ];
+  box.write(`sessions/${id}/events.jsonl`, `${JSON.stringify({ ...event, agent, reason })}\n`);
+  expect((await box.cli(['log'])).stdout).toContain(
+    'codex-63342b2f  contested  cart.js (just written by claude-2d2cbf0f)',
+  );
+});

@@ -111,7 +111,8 @@ function eventRow(event: SessionEvent, taskOf: (agent: string) => string | undef
   const task = type === 'joined' && taskOf(String(agent));
   const target = path ?? (conversation && shortName(String(conversation))) ?? session;
   const subject = task ? quoted(task) : [from, target].filter(Boolean).join(' -> ');
-  const notes = [reason, count, ms && `${ms} ms`].filter(Boolean).join(', ');
+  const why = type === 'contested' && reason ? `just written by ${shortName(String(reason))}` : reason;
+  const notes = [why, count, ms && `${ms} ms`].filter(Boolean).join(', ');
   const cells = [localTime(at), shortName(String(agent ?? '')), type, `${subject} ${notes && `(${notes})`}`];
   return cells.map((cell) => oneLine(cell, 400));
 }
