@@ -8,6 +8,8 @@ export const ARCHIVE_FOLDER = '.archive';
 /** Conversations held while no session was active. */
 export const UNFILED_FOLDER = '.unfiled';
 export const BACKUPS_DIR = '.swarm/backups';
+/** Where `report` writes by default. */
+export const REPORT_FILE = 'session-report.html';
 
 /** Names inside a session's folder. */
 export const METADATA_FILE = 'metadata.json';

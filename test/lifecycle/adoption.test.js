@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { changes, init, start, unfiledConversations, uninstall } from '../../src/index.js';
+import { changes, init, report, start, unfiledConversations, uninstall } from '../../src/index.js';
 import { scratch } from '../support/scratch.js';
 import { talkingAgent, wordsBySession } from '../support/talking.js';
 
@@ -87,5 +87,8 @@ test('uninstall names the private data that it leaves', async () => {
       (name) => box.path(name),
     ),
   );
-  expect((await box.cli(['uninstall'])).stdout).toContain(`${box.path('sessions/.unfiled')}/  conversations`);
+  const page = report(box.guard(), { changes: true }).path;
+  const { stdout } = await box.cli(['uninstall']);
+  expect(stdout).toContain(`${box.path('sessions/.unfiled')}/  conversations`);
+  expect(stdout).toContain(`${page}  a report`);
 });

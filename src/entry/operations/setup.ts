@@ -1,6 +1,7 @@
 import { STATUS_LINE_HOSTS, titlesOf, WIRED_HOSTS } from '../../hosts/registry.js';
 import * as install from '../../install/operations.js';
 import { printable } from '../../lib/text.js';
+import { REPORT_FILE } from '../../workspace/layout.js';
 import { shownFolder } from '../../workspace/paths.js';
 import { command, type Outcome, operation } from '../define.js';
 import { callback, flag, option, satisfying, texts } from '../fields.js';
@@ -68,7 +69,9 @@ export const uninstall = operation(install.uninstall, {
   config: 'unchecked',
   options: { user: option('--user', 'unwire your own settings'), dryRun },
   print(report, { input }) {
-    const left = report.privateData.map(({ path, holds }) => `  ${shownFolder(path)}  ${holds}`);
+    const left = report.privateData.map(
+      ({ path, holds }) => `  ${path.endsWith(REPORT_FILE) ? path : shownFolder(path)}  ${holds}`,
+    );
     const notes = left.length > 0 ? ['This private data stays until you delete it:', ...left] : [];
     if (input.user)
       notes.push(
