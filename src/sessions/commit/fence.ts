@@ -20,6 +20,9 @@ import { physicalPath } from '../../workspace/paths.js';
  * Keeps a writer that has lost the lock from changing anything. Each writer owns a staging folder, deletes every
  * other writer's before it reads anything, and publishes only by renaming single files out of its own. A writer
  * whose folder is gone is fenced out: it can change nothing, however long it was paused and whatever the lock says.
+ *
+ * A lock alone is not enough: several processes can take over one stale lock, and a paused holder wakes up believing
+ * that it still holds it. Process ids do not help, since Codex gives each command its own PID namespace.
  */
 export class Fence {
   readonly #folder: string;

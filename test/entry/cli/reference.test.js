@@ -45,9 +45,17 @@ function optionItems(fields) {
   return syntaxOf(fields).options.map((option) => `- ${code(option.notation)}: ${prose(helpOf(option))}`);
 }
 
+/** Options that mean the same in three commands or more are explained once. */
+const SHARED = commands
+  .flatMap(({ fields }) => optionItems(fields))
+  .filter((item, index, all) => all.slice(0, index).filter((earlier) => earlier === item).length === 2);
+
 function entry(command) {
-  const options = optionItems(command.fields).map((item) => `  ${item}`);
-  return [`- **${code(usageOf(command))}**: ${prose(command.summary)}.`, ...options];
+  const items = optionItems(command.fields);
+  const shared = items.filter((item) => SHARED.includes(item)).map((item) => code(/--[\w-]+/.exec(item)[0]));
+  const own = items.filter((item) => !SHARED.includes(item)).map((item) => `  ${item}`);
+  const takes = shared.length > 0 ? ` Takes ${shared.join(', ')}.` : '';
+  return [`- **${code(usageOf(command))}**: ${prose(command.summary)}.${takes}`, ...own];
 }
 
 function reference() {
@@ -57,6 +65,8 @@ function reference() {
     '<!-- Generated from src/entry/operations/. To refresh: npx vitest run test/entry/cli/reference.test.js -u -->',
     'Run each as `session-guard <command>`; `session-guard help <command>` has examples. `session-start` and `session-closeout` are executables too. A session id may be given as a unique part of it. Every command takes these options:',
     optionItems(COMMON_FIELDS).join('\n'),
+    'Several commands take these:',
+    SHARED.join('\n'),
     '## Exit codes',
     'Under `--json` a failure is `{"ok":false,"error":{"code","message","hints"}}`. `exec` passes on the exit code of the program that it ran.',
     table(['Exit code', 'Meaning', '`error.code`'], exits),
