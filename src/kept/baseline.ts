@@ -14,7 +14,7 @@ import { steadyNow, timeLeft } from '../lib/caller.js';
 import { ignoringErrors } from '../lib/errors.js';
 import { exists, listFolder, lstatOf, readNote, readText, writeNote } from '../workspace/files.js';
 import { SESSIONS_DIR } from '../workspace/layout.js';
-import { physicalPath } from '../workspace/paths.js';
+import { physicalPath, stampOf } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
 import { newFilesIn, unrecordedFiles } from './at-risk.js';
 import type { Loss } from './calls.js';
@@ -40,7 +40,6 @@ import {
   publishCopy,
   readCopies,
   readCopy,
-  stampOf,
   storeFile,
   updateCopy,
   withCopiesLocked,

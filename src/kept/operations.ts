@@ -1,16 +1,17 @@
 // `undo` and `changes --forget` over both the change record and the kept copies.
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
+import { callerOf } from '../agents/tickets.js';
 import { recordedPath } from '../changes/given-paths.js';
 import { openRecord, whyOff } from '../changes/open.js';
 import * as recorded from '../changes/operations.js';
-import { isUnder } from '../changes/rules/change.js';
 import { findChange, selectChanges, selectionOf, type WorkFilter } from '../changes/select.js';
 import { type ChangeRecord, checkoutFor, recordAt } from '../changes/store/location.js';
-import { callerOf, resolveWhose } from '../changes/whose.js';
+import { resolveWhose } from '../changes/whose.js';
 import type { AgentIdentity } from '../hosts/hook-event.js';
 import { GuardError, ignoringErrors } from '../lib/errors.js';
 import { groupBy } from '../lib/lists.js';
+import { isUnder } from '../lib/relative-paths.js';
 import { named } from '../lib/text.js';
 import { exists, lstatOf } from '../workspace/files.js';
 import { type Restorable, restoreFiles } from './restore.js';

@@ -14,6 +14,7 @@ import { keptRoot } from '../lib/environment.js';
 import { GuardError, ignoringErrors } from '../lib/errors.js';
 import { refuseNewerFormat } from '../lib/stored-json.js';
 import type { Config } from '../workspace/config.js';
+import { closing, writeAt } from '../workspace/descriptors.js';
 import { withLockFile } from '../workspace/files/lock-file.js';
 import {
   exists,
@@ -27,11 +28,9 @@ import {
   rename,
   replaceFile,
   syncFolder,
-  uniqueToken,
   writeSynced,
 } from '../workspace/files.js';
-import { writeAt } from '../workspace/git.js';
-import { quickHash } from '../workspace/paths.js';
+import { quickHash, stampOf, temporaryIn } from '../workspace/paths.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 const FORMAT = 1;
@@ -135,10 +134,6 @@ export function limitsOf({ changes }: Config): { keepFor: number; mostBytes: num
   return { ...DEFAULT_LIMITS, ...changes };
 }
 
-export function stampOf({ ino, size, mtimeMs, ctimeMs }: fs.Stats): string {
-  return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
-}
-
 /** The change time of this version of a file. */
 export function changedAt({ stamp = '' }: KeptFile): number {
   return Number(stamp.split(' ').at(-1));
@@ -158,7 +153,7 @@ export function publishCopy(
   head: Omit<Copy, 'files'>,
   fill: (draft: string) => KeptFile[],
 ): Copy {
-  const draft = path.join(folder, `.tmp-${uniqueToken()}`);
+  const draft = temporaryIn(folder);
   fs.mkdirSync(draft, { mode: 0o700 });
   try {
     const copy: Copy = { ...head, files: fill(draft) };
@@ -203,19 +198,16 @@ export function storeFile(
   const mode = stats.mode & 0o777;
   if (stats.isDirectory()) return { type: 'folder', mode };
   const part = path.join(draft, 'part');
-  const descriptor = fs.openSync(part, 'w', 0o600);
   let size = 0;
-  let sha256: string;
-  try {
-    sha256 = hashFile(file, (block) => {
+  const sha256 = closing(fs.openSync(part, 'w', 0o600), (descriptor) => {
+    const hash = hashFile(file, (block) => {
       if (steadyNow() > deadline) throw new GuardError('io', 'Copying took too long.');
       writeAt(descriptor, block, size);
       size += block.length;
     });
     if (sync) fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+    return hash;
+  });
   rename(part, path.join(draft, sha256));
   return { type: stats.isSymbolicLink() ? 'link' : 'file', mode, size, sha256, stamp: stampOf(stats) };
 }
@@ -290,7 +282,7 @@ export function updateCopy(folder: string, copy: Copy): void {
 
 /** It is renamed first, so that nobody finds half of a copy. */
 export function removeCopy(folder: string, id: string): void {
-  const doomed = path.join(folder, `.tmp-${uniqueToken()}`);
+  const doomed = temporaryIn(folder);
   ifPresent(() => rename(path.join(folder, id), doomed));
   fs.rmSync(doomed, { recursive: true, force: true });
 }

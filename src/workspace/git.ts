@@ -99,5 +99,3 @@ function withStdin<T>(input: GitOptions['input'], env: Environment, use: (stdin:
     return use(descriptor);
   });
 }
-
-export { writeAt };

@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { shortName } from '../../agents/identity.js';
+import { isUnder } from '../../lib/relative-paths.js';
 import { named } from '../../lib/text.js';
 import { LineCounter, type LineCounts } from '../diffstat.js';
-import { isUnder } from '../rules/change.js';
 import { fitAsArguments, splitNames } from '../store/names.js';
 import { entriesOf, type Plan, type PlannedFile } from './plan.js';
 import type { ProjectGit } from './project-git.js';
