@@ -7,7 +7,7 @@ import { inScratch, residentMegabytes, scaled } from './support/measure.js';
 import { playCall } from './support/play-mix.js';
 
 const CALLS = scaled(100_000, 200);
-const MOST_MEGABYTES = 150;
+const MAX_MEGABYTES = 150;
 /** As when a model makes several calls in one reply. The server then never waits for its caller. */
 const CALLS_AT_ONCE = 4;
 const CALLS_PER_SAMPLE = 100;
@@ -35,8 +35,8 @@ export function run({ folder }) {
         figure: [samples[Math.floor(samples.length / 10)], samples[samples.length >> 1], samples.at(-1), most]
           .map((megabytes) => `${megabytes} MB`)
           .join('; '),
-        target: `< ${MOST_MEGABYTES} MB`,
-        met: most < MOST_MEGABYTES,
+        target: `< ${MAX_MEGABYTES} MB`,
+        met: most < MAX_MEGABYTES,
       },
     ];
   });

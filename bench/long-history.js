@@ -18,7 +18,7 @@ const PACKAGES = scaled(40_000);
 /** Each version updates this many packages, all over the file. */
 const UPDATED = 200;
 const ROUNDS = 3;
-const MOST_MEGABYTES = 400;
+const MAX_MEGABYTES = 400;
 
 /** A file of 200,000 lines, which two agents update in turn with a command. */
 function lockFile(checkout, name) {
@@ -97,8 +97,8 @@ export function run() {
       ...Object.entries(megabytes).map(([name, peak]) => ({
         work: `memory of ${name}, the same`,
         figure: `${peak} MB`,
-        target: `≤ ${MOST_MEGABYTES} MB`,
-        met: peak <= MOST_MEGABYTES,
+        target: `≤ ${MAX_MEGABYTES} MB`,
+        met: peak <= MAX_MEGABYTES,
       })),
     ];
   });

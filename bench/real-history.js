@@ -13,10 +13,10 @@ import { choose } from '../dist/lib/changes/undo/choose.js';
 import { planUndo } from '../dist/lib/changes/undo/plan.js';
 import { inScratch, PACKAGE } from './support/measure.js';
 
-const MOST_COMMITS = Number(process.env.BENCH_COMMITS ?? 400);
+const MAX_COMMITS = Number(process.env.BENCH_COMMITS ?? 400);
 /** After each so many commits, every one of them is undone on its own. */
 const BATCH = 40;
-const MOST_BLAMED = 200;
+const MAX_BLAMED = 200;
 /** A revert would otherwise guess new folders for files, and call each guess a conflict. */
 const GIT_SETTINGS = [
   'user.name=bench',
@@ -51,7 +51,7 @@ class Replay {
       'rev-list',
       '--first-parent',
       '--reverse',
-      `-${MOST_COMMITS + 1}`,
+      `-${MAX_COMMITS + 1}`,
       'HEAD',
     );
     [this.first, ...this.commits] = listed.trim().split('\n');
@@ -153,7 +153,7 @@ class Replay {
       this.tip,
     );
     const names = [...changed.matchAll(/\d+\t\d+\t([^\0]+)/g)].map(([, name]) => name);
-    const every = Math.ceil(names.length / MOST_BLAMED);
+    const every = Math.ceil(names.length / MAX_BLAMED);
     for (const name of names.filter((_, index) => index % every === 0)) {
       if (!fs.lstatSync(`${this.root}/${name}`).isFile()) continue;
       const blameWith = (...options) =>

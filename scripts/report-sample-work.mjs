@@ -28,7 +28,7 @@ const TURNS = [
 const RETRY = `export async function chargeWithRetry(order: Order): Promise<Receipt> {
   for (let attempt = 1; ; attempt++) {
     const result = await gateway.charge(order.total);
-    if (result.ok || attempt === MOST_ATTEMPTS) return receiptOf(result);
+    if (result.ok || attempt === MAX_ATTEMPTS) return receiptOf(result);
   }
 }
 `;

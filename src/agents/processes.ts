@@ -6,7 +6,7 @@ import { ignoringErrors } from '../lib/errors.js';
 import { parseStat, readProc } from '../server/process-identity.js';
 import type { ProcessInfo } from './ancestry.js';
 
-const MOST_ANCESTORS = 64;
+const MAX_ANCESTORS = 64;
 const PS_TIMEOUT_MS = 5000;
 
 type Row = ProcessInfo & { parent: number };
@@ -21,7 +21,7 @@ export function readAncestry(): ProcessInfo[] {
 
 function climb<R extends Row>(pid: number, read: (pid: number) => R | undefined): R[] {
   const rows: R[] = [];
-  for (let row = read(pid); row && rows.length < MOST_ANCESTORS; row = read(row.parent)) rows.push(row);
+  for (let row = read(pid); row && rows.length < MAX_ANCESTORS; row = read(row.parent)) rows.push(row);
   return rows;
 }
 

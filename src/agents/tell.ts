@@ -8,13 +8,13 @@ import { readAgents } from './presence.js';
 import { takeTicket } from './tickets.js';
 
 /** Past a few thousand characters, clients move a hook's text to a file that the model may never open. */
-const MOST_CHARACTERS = 2000;
+const MAX_CHARACTERS = 2000;
 
 /** Leaves a message for an agent's next tool call. `to` is any unique part of an id, or `all`. */
 export function tell({ workspace, actor }: Guard, to: string, text: string): { to: string[] } {
   if (text.trim() === '') throw new GuardError('usage', 'The message is empty.');
-  const tooLong = `A message may have ${MOST_CHARACTERS} characters, and this one has ${text.length}.`;
-  if (text.length > MOST_CHARACTERS) throw new GuardError('too-large', tooLong);
+  const tooLong = `A message may have ${MAX_CHARACTERS} characters, and this one has ${text.length}.`;
+  if (text.length > MAX_CHARACTERS) throw new GuardError('too-large', tooLong);
   const sender =
     actor.kind === 'agent'
       ? (takeTicket(workspace, actor.agent, 'tell', [to, text]) ?? actor.agent)

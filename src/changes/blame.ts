@@ -3,7 +3,7 @@ import { Disk } from './capture/disk.js';
 import { Histories } from './histories.js';
 import { type Change, isLink } from './rules/change.js';
 import { isBinary, readable, splitLines } from './rules/content.js';
-import { MOST_FILE_BYTES } from './rules/scope.js';
+import { MAX_FILE_BYTES } from './rules/scope.js';
 import type { ChangeRecord } from './store/location.js';
 
 export interface WrittenLine {
@@ -20,7 +20,7 @@ export function writersOf(record: ChangeRecord, path: string): WrittenLine[] {
     throw disk.lstat(path) || path === ''
       ? new GuardError('usage', `${path || '.'} is not a file.`)
       : new GuardError('not-found', `There is no file ${path}.`);
-  if (file.stats.size > MOST_FILE_BYTES)
+  if (file.stats.size > MAX_FILE_BYTES)
     throw new GuardError('too-large', `${path} is over 10 MB, so its lines are not recorded.`);
   if (!file.bytes) throw new GuardError('io', `${path} cannot be read.`);
   const kind = isLink(file.version) ? 'a link' : isBinary(file.bytes) && 'binary';

@@ -5,7 +5,7 @@ import type { ChangeRecord } from './store/location.js';
 import { BlobReader } from './store/objects.js';
 
 /** Finding a diff is quadratic in its length. Past this the file is shown as replaced. */
-const MOST_EDITS = 2000;
+const MAX_EDITS = 2000;
 
 /** A reader that has these changes' versions at hand. */
 export function versionsOf(record: ChangeRecord, changes: Change[]): ReadVersion {
@@ -49,7 +49,7 @@ export function diffOf(
 export function hunksOfTexts(old: string, fresh: string): string[] {
   const diff = (a: string, b: string, maxEditLength = Infinity) =>
     structuredPatch('', '', a, b, '', '', { context: 3, maxEditLength })?.hunks;
-  const found = diff(old, fresh, old && fresh ? MOST_EDITS : Infinity) ?? [
+  const found = diff(old, fresh, old && fresh ? MAX_EDITS : Infinity) ?? [
     ...(diff(old, '') ?? []),
     ...(diff('', fresh) ?? []),
   ];

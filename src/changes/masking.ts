@@ -6,7 +6,7 @@ import type { Workspace } from '../workspace/workspace.js';
 const KEY_BEGINS = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY/;
 const KEY_ENDS = '-----END ';
 /** An RSA key of 8,192 bits has about 100. */
-const MOST_KEY_LINES = 200;
+const MAX_KEY_LINES = 200;
 
 /** Give it a whole file, and pick lines afterwards: a key's body is known only by the lines around it. */
 export type Masker = (wholeText: string) => string;
@@ -38,7 +38,7 @@ function withKeysMasked(lines: string[], masked: string[]): string[] {
   return lines.map((line, index) => {
     if (line.includes(KEY_ENDS)) left = 0;
     const inKey = left-- > 0 && (/[A-Za-z\d+/]{16}/.test(line) || lines[index + 1]?.includes(KEY_ENDS));
-    if (KEY_BEGINS.test(line) && !line.includes(KEY_ENDS)) left = MOST_KEY_LINES;
+    if (KEY_BEGINS.test(line) && !line.includes(KEY_ENDS)) left = MAX_KEY_LINES;
     return inKey ? MASK : (masked[index] ?? '');
   });
 }

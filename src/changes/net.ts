@@ -17,7 +17,7 @@ import type { ChangeRecord } from './store/location.js';
 import { type BlobReader, blobId, blobSizes } from './store/objects.js';
 
 /** The budget for line-by-line analysis, over all files. */
-const MOST_FOLLOWED = { steps: 5000, bytes: 64 * 1024 ** 2 };
+const MAX_FOLLOWED = { steps: 5000, bytes: 64 * 1024 ** 2 };
 
 /** One file before and after some changes. */
 export interface NetChange extends Pick<FileEntry, 'path' | 'from' | 'before' | 'after'> {
@@ -84,13 +84,13 @@ export function affordable<File>(
   record: ChangeRecord,
   files: File[],
   versionsOf: (file: File) => Version[],
-  mostSteps = MOST_FOLLOWED.steps,
+  mostSteps = MAX_FOLLOWED.steps,
 ): File[] {
   const few = fitting(files, mostSteps, (file) => versionsOf(file).length);
   const sizes = blobSizes(record, few.flatMap(versionsOf));
   const bytesOf = (file: File): number =>
     versionsOf(file).reduce((sum, version) => sum + (sizes.get(blobOf(version)) ?? 0), 0);
-  return fitting(few, MOST_FOLLOWED.bytes, bytesOf);
+  return fitting(few, MAX_FOLLOWED.bytes, bytesOf);
 }
 
 /** A file that does not fit is passed over, so that one long history does not keep all the others out. */

@@ -33,7 +33,7 @@ import type { ChangeRecord } from './store/location.js';
 const LARGE_BYTES = 256 * 1024;
 
 /** For more files than this, asking git is quicker than searching a commit's listing for each. */
-const MOST_LOOKED_UP = 100;
+const MAX_LOOKED_UP = 100;
 /** The hook's deadline is checked after each batch of this many files. */
 const FILES_AT_ONCE = 1000;
 
@@ -156,7 +156,7 @@ export function lostWork(record: ChangeRecord, changes: Change[], agent?: string
   return changes.flatMap((change) => {
     const { head, files, undoes } = change;
     const existed = undoes ? [] : files.filter(({ before }) => before);
-    const mayLookUp = head && OBJECT_ID.test(head) && existed.length > 0 && existed.length <= MOST_LOOKED_UP;
+    const mayLookUp = head && OBJECT_ID.test(head) && existed.length > 0 && existed.length <= MAX_LOOKED_UP;
     const idOf = mayLookUp ? blobsOfCommit(record, head) : undefined;
     const paths = existed.flatMap(({ path, before = '' }) => (idOf?.(path) === blobOf(before) ? [] : path));
     if (paths.length === 0) return [];

@@ -15,8 +15,8 @@ import { type QuotedConversation, type WorkState, workText } from './rules/work-
 import { todosOf } from './todos.js';
 
 /** The whole briefing stays within 4,000 characters, with room for a warning that the hook may add to it. */
-const MOST_CHARACTERS = 3700;
-const MOST_PROMPTS = 5;
+const MAX_CHARACTERS = 3700;
+const MAX_PROMPTS = 5;
 const NOT_HANDED_OVER = `This agent was told of the files and to-dos, but not what was said in the other client. To allow that from now on, run in a terminal: ${SHARE_COMMAND}`;
 
 /** Adds to a main agent's briefing where the work stands. A part that cannot be read costs a warning. */
@@ -34,7 +34,7 @@ export function withWork(
       others: othersHere(guard, session, self),
       conversation: orWarn(guard, session, () => conversationToQuote(guard, session, self, cause)),
     },
-    MOST_CHARACTERS - briefing.length - 1,
+    MAX_CHARACTERS - briefing.length - 1,
   );
   return work ? `${briefing}\n${work}` : briefing;
 }
@@ -57,7 +57,7 @@ export function handoffOf(guard: Guard, session: Session, part: string): { agent
     todos: todosOf(guard, session),
     conversation: exchanges.length > 0 ? { agent, own: false, ...said } : undefined,
   };
-  return { agent: agent.id, handoff: workText(state, MOST_CHARACTERS) };
+  return { agent: agent.id, handoff: workText(state, MAX_CHARACTERS) };
 }
 
 /** Only agents that this machine's hooks have seen are asked about, so a journal from a clone is never quoted. */
@@ -80,7 +80,7 @@ function conversationToQuote(
 
 function exchangesOf(guard: Guard, session: Session, agent: AgentPresence): Exchange[] {
   // The prompt that a session was started for may have been given before it, and be unfiled.
-  const exchanges = lastExchanges(journalsOf(guard.workspace, agent.id, [undefined, session]), MOST_PROMPTS);
+  const exchanges = lastExchanges(journalsOf(guard.workspace, agent.id, [undefined, session]), MAX_PROMPTS);
   // A turn can fail before the client has written its prompt to the transcript.
   const prompt = agent.turn === 'failed' ? lastPrompts(guard)(agent.id) : undefined;
   const start = prompt?.trim().slice(0, 200);

@@ -15,7 +15,7 @@ import { orWarn, tryReadEvents } from '../sessions/tolerant-reads.js';
 import { LOG_FOLDER, SESSIONS_DIR } from '../workspace/layout.js';
 
 /** A list of files must be quick, so only this many changes are followed line by line for it. */
-const MOST_FOLLOWED = 200;
+const MAX_FOLLOWED = 200;
 
 /** One agent's work in one file. */
 export interface Touch {
@@ -72,7 +72,7 @@ export function workIn(record: ChangeRecord, changes: Change[]): FileHistory[] {
 function touchesIn(record: ChangeRecord, histories: FileHistory[], all: Change[]): Touch[] {
   const isMixed = ({ steps }: FileHistory): boolean =>
     steps.some((step) => !authorOf(step) || step.change?.agent !== steps[0]?.change?.agent);
-  const followed = latestWithinBudget(record, histories.filter(isMixed), MOST_FOLLOWED);
+  const followed = latestWithinBudget(record, histories.filter(isMixed), MAX_FOLLOWED);
   const blobs = new BlobReader(record);
   const places = new Map<Change | undefined, number>(all.map((change, index) => [change, index]));
   const placeOf = ({ changes }: NetChange): number => places.get(changes.at(-1)) ?? 0;

@@ -15,7 +15,7 @@ import { excerpt } from './rules/excerpt.js';
 import { todosOf } from './todos.js';
 import { firstTasks, keptTurns } from './turns.js';
 
-const MOST_CHARACTERS = 2000;
+const MAX_CHARACTERS = 2000;
 
 export interface SummaryTurn {
   conversation: string;
@@ -59,7 +59,7 @@ export function linesChanged(guard: Guard, session: Session, { histories }: Dige
 export function summaryOf(guard: Guard, session: Session): WorkSummary {
   const taskOf = firstTasks(guard, session);
   const { kept, omittedTurns } = keptTurns(guard, session);
-  const shown = (text: string | undefined): string | null => (text ? excerpt(text, MOST_CHARACTERS) : null);
+  const shown = (text: string | undefined): string | null => (text ? excerpt(text, MAX_CHARACTERS) : null);
   const agents = [...tallyEvents(eachReadableEvent(guard, session)).agents.keys()];
   return {
     turns: kept.map(({ conversation, at, prompt, reply }) => ({

@@ -8,7 +8,7 @@ import { ARTIFACTS_FOLDER, SUMMARY_FILE } from '../workspace/layout.js';
 
 /** Markdown or plain text under `notes/`, and Markdown under `docs/` or directly under `artifacts/`. */
 const NOTE_NAME = /^notes\/.*\.txt$|^(notes\/.*|docs\/.*|[^/]*)\.(md|markdown)$/is;
-const MOST_NOTES = 200;
+const MAX_NOTES = 200;
 
 /** A folder that cannot be listed costs a warning. */
 export function todosOf(guard: Guard, session: Session): Todo[] {
@@ -18,7 +18,7 @@ export function todosOf(guard: Guard, session: Session): Todo[] {
 /** The open items in the session's notes. One that stands in several files is listed once. */
 export function findTodos(guard: Guard, session: Session, artifacts: string[]): Todo[] {
   // `notes/` sorts after `docs/`, so keeping the end of the list drops docs before notes.
-  const notes = artifacts.filter((name) => NOTE_NAME.test(name)).slice(-MOST_NOTES);
+  const notes = artifacts.filter((name) => NOTE_NAME.test(name)).slice(-MAX_NOTES);
   const todos = new Map<string, Todo>();
   // People's notes keep a forgotten text, which must not pass from them into a summary or a handoff.
   const { blank } = readForgotten(guard.workspace);

@@ -7,11 +7,11 @@ import { ARTIFACTS_FOLDER } from '../workspace/layout.js';
 
 /** Under the successor's `artifacts/`. */
 export const HANDOFF_FILE = 'notes/handoff.md';
-const MOST_NOTE_CHARACTERS = 100_000;
+const MAX_NOTE_CHARACTERS = 100_000;
 
 /** The longest briefing. The brief is stored in the metadata, which every hook call reads, so it must stay small. */
 const BRIEF_CHARACTERS = 2000;
-const MOST_TODOS = 200;
+const MAX_TODOS = 200;
 const TODO_WIDTH = 1000;
 
 export interface Handoff {
@@ -25,8 +25,8 @@ export interface Handoff {
 
 export function checkNote(note: string): void {
   if (note.includes('\0')) throw new GuardError('usage', 'A handoff note must be text.');
-  if (note.length > MOST_NOTE_CHARACTERS) {
-    throw new GuardError('too-large', `A handoff note may have up to ${MOST_NOTE_CHARACTERS} characters.`);
+  if (note.length > MAX_NOTE_CHARACTERS) {
+    throw new GuardError('too-large', `A handoff note may have up to ${MAX_NOTE_CHARACTERS} characters.`);
   }
 }
 
@@ -41,10 +41,8 @@ export function handoffDocument({ note, from, todos, carried }: Handoff): string
     ...section('Carried over', carried, safePath),
   ];
   // The items were written as Markdown, and escaping them at each handoff would pile up backslashes.
-  const open = todos
-    .slice(0, MOST_TODOS)
-    .map(({ text }) => `- [ ] ${oneLine(maskSecrets(text), TODO_WIDTH)}`);
-  open.push(...andMore(todos.length - MOST_TODOS).map((line) => `- ${line}, in that session's notes`));
+  const open = todos.slice(0, MAX_TODOS).map(({ text }) => `- [ ] ${oneLine(maskSecrets(text), TODO_WIDTH)}`);
+  open.push(...andMore(todos.length - MAX_TODOS).map((line) => `- ${line}, in that session's notes`));
   if (open.length > 0) parts.push('### Still open', open.join('\n'));
   return `${parts.join('\n\n')}\n`;
 }

@@ -18,7 +18,7 @@ import type { ConversationInfo } from './journal/types.js';
 type Live = NonNullable<ClientHistory['live']>;
 
 /** Copilot CLI writes a batch about every 100 ms. */
-const MOST_WAIT_MS = 500;
+const MAX_WAIT_MS = 500;
 const POLL_MS = 10;
 
 /** Journals what the agent and its subagents have said since the last call. It reads only what is new. */
@@ -57,7 +57,7 @@ export async function captureHistory(guard: Guard, event: HookEvent): Promise<vo
 /** Waits until an existing file is written again, or for so long that the client must have written it already. */
 async function nextWrite(file: string): Promise<void> {
   const modified = (): number | undefined => statOf(file)?.mtimeMs;
-  const [before, until] = [modified(), performance.now() + timeLeft(MOST_WAIT_MS)];
+  const [before, until] = [modified(), performance.now() + timeLeft(MAX_WAIT_MS)];
   while (before !== undefined && modified() === before && performance.now() < until) await sleep(POLL_MS);
 }
 

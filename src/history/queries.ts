@@ -21,7 +21,7 @@ import { patternFor, searchJournals } from './search.js';
 import { LEFT_OUT, mayRead, readable, readingFilter } from './sharing.js';
 
 const POLL_MS = 100;
-const MOST_CHARACTERS = 10_000;
+const MAX_CHARACTERS = 10_000;
 const EXCERPT = { before: 40, width: 160 };
 
 export interface HistoryScope {
@@ -124,8 +124,8 @@ export function exportMessages(guard: Guard, scope: HistoryScope = {}): Iterable
 export function search(guard: Guard, text: string, scope: HistoryScope = {}): Iterable<SearchHit> {
   if (typeof text !== 'string' || text.trim() === '')
     throw new GuardError('usage', 'The text to search for is empty.');
-  if (text.length > MOST_CHARACTERS)
-    throw new GuardError('too-large', `The text to search for may have up to ${MOST_CHARACTERS} characters.`);
+  if (text.length > MAX_CHARACTERS)
+    throw new GuardError('too-large', `The text to search for may have up to ${MAX_CHARACTERS} characters.`);
   const found = searchJournals(journalsInScope(guard, scope), text, damageReporter(guard));
   return withExcerpts(masked(found, scope), patternFor(text));
 }

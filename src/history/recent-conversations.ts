@@ -15,11 +15,11 @@ import { entersFolder, isDatabase, type Root, takesEntry, usualRoots } from './i
 import { formatOf, tablesOf, withDatabase } from './import/sqlite.js';
 
 /** A first reply that lies further into a transcript is not looked for. */
-const MOST_BYTES = 2 * 1024 * 1024;
+const MAX_BYTES = 2 * 1024 * 1024;
 /** A conversation in a database can only be read whole, so only the last few are. */
-const MOST_THREADS = 5;
+const MAX_THREADS = 5;
 /** A client keeps every project's transcripts together, often thousands. These bound the search of one root. */
-const MOST = { entries: 5000, files: 100, foldersNoted: 60 };
+const MAX = { entries: 5000, files: 100, foldersNoted: 60 };
 
 export interface RecentConversation {
   /** The client's own id. */
@@ -93,7 +93,7 @@ function inRecords(
       id ??= state.id as string;
       if (turns.some(isReply)) return openingOf(id, turns);
     }
-    if (item.next > MOST_BYTES) return [];
+    if (item.next > MAX_BYTES) return [];
   }
   return undefined;
 }
@@ -107,7 +107,7 @@ function inDatabase(
   return withDatabase(file, (query) => {
     const format = formatOf(tablesOf(query), databases);
     if (!format) return [];
-    const threads = format.threads(query, since).filter(wanted).slice(-MOST_THREADS).reverse();
+    const threads = format.threads(query, since).filter(wanted).slice(-MAX_THREADS).reverse();
     return threads.flatMap(({ id }) => openingOf(id, [...format.turns(query, id, undefined)]));
   });
 }
@@ -134,7 +134,7 @@ function recentFiles(root: Root, since: number, inputTracker: InputTracker): Fou
   const top = inputTracker.note(root.folder);
   let level: Found[] = top ? [{ path: root.folder, stats: top }] : [];
   const [files, folders]: [Found[], Found[]] = [[], []];
-  let entriesLeft = MOST.entries;
+  let entriesLeft = MAX.entries;
   for (let depth = 0; level.length > 0; depth++) {
     const below: Found[] = [];
     for (const folder of level) {
@@ -155,12 +155,12 @@ function recentFiles(root: Root, since: number, inputTracker: InputTracker): Fou
       }
     }
     level = newestFirst(below);
-    folders.push(...level.slice(0, MOST.foldersNoted));
+    folders.push(...level.slice(0, MAX.foldersNoted));
   }
   // Shallow folders come first: a folder that holds a project's, or a month's, is changed seldom.
-  for (const { path: folder, stats } of folders.slice(0, 2 * MOST.foldersNoted))
+  for (const { path: folder, stats } of folders.slice(0, 2 * MAX.foldersNoted))
     inputTracker.note(folder, stats);
-  return newestFirst(files).slice(0, MOST.files);
+  return newestFirst(files).slice(0, MAX.files);
 }
 
 /** Last name first, which is newest first where names are dates. */

@@ -22,7 +22,7 @@ import { warnOfRecentWrites } from './recent-writes.js';
 import { handleStraySessions } from './stray-sessions.js';
 
 /** A copy of a large tree is logged in part: the log is for reading, and the hook must stay quick. */
-const MOST_LOGGED = 200;
+const MAX_LOGGED = 200;
 
 /** Adds what a tool call did to the session's event log. That is done afterwards, because a client may ignore a redirect. */
 export async function logToolCall(call: Call<'after-tool'>): Promise<Verdict> {
@@ -86,7 +86,7 @@ function logChanges(call: Call, changes: FileChange[]): Verdict {
   const verdicts: Verdict[] = [];
   const seen = new Set<string>();
   const moved = new Map<string, string>();
-  for (const { action, path: given } of changes.slice(0, MOST_LOGGED)) {
+  for (const { action, path: given } of changes.slice(0, MAX_LOGGED)) {
     const target = locate(guard.workspace, given, event.cwd, action === 'remove');
     if (!target.relative || action === 'mkdir' || seen.has(target.file)) continue;
     seen.add(target.file);

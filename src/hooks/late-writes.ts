@@ -24,7 +24,7 @@ import { assertNoSymlink } from '../workspace/own-folders.js';
 import { within } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
 
-const MOST_LISTED = 10;
+const MAX_LISTED = 10;
 /** The guard itself writes these as a session ends, and afterwards. */
 const OWN_FILES = [EVENTS_FILE, HISTORY_FOLDER, IGNORE_FILE, METADATA_FILE, SUMMARY_FILE];
 
@@ -71,7 +71,7 @@ export async function keepLateWrites(
   await backUpAgain(guard, session);
   const fact = `session-guard: ${named(session.id)} ended while a call was writing to it. It keeps ${plural(files.length, 'file')} from that call, and was backed up again.`;
   const next = active ? `The active session is ${named(active.id)}.` : 'No session is active.';
-  return { notice: fact, context: [`${fact} ${next}`, ...firstFew(files, MOST_LISTED, named)].join('\n- ') };
+  return { notice: fact, context: [`${fact} ${next}`, ...firstFew(files, MAX_LISTED, named)].join('\n- ') };
 }
 
 function moveIntoSession(context: CallContext, session: Session, name: string): string {

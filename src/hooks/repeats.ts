@@ -12,7 +12,7 @@ import { stateFile, type Workspace } from '../workspace/workspace.js';
 const FOLDER = 'deliveries';
 const KEEP_FOR_MS = 60_000;
 /** Well inside a client's timeout. A first delivery that takes longer may have been killed. */
-const MOST_WAIT_MS = 5000;
+const MAX_WAIT_MS = 5000;
 const POLL_MS = 10;
 
 /** Empty until the first delivery has its verdict. */
@@ -49,7 +49,7 @@ export async function handleOnce(
 
 /** Waits for it, since a client may run its hooks side by side. */
 async function firstDecision(file: string): Promise<Verdict | undefined> {
-  const patienceMs = timeLeft(MOST_WAIT_MS);
+  const patienceMs = timeLeft(MAX_WAIT_MS);
   for (let waited = 0; waited < patienceMs && !isOld(file); waited += POLL_MS) {
     const { decision } = readLatest<Delivery>(file) ?? {};
     if (decision) return { refuse: decision.refuse, paths: decision.paths && new Map(decision.paths) };

@@ -19,7 +19,7 @@ import { clearForeignState, treatStateAsReadOnly } from '../workspace/own-folder
 import { quickHash } from '../workspace/paths.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
 
-const MOST_NAMED = 5;
+const MAX_NAMED = 5;
 const NO_ACCESS = ['EACCES', 'EPERM', 'EROFS'];
 const MEANWHILE = 'Agents are still briefed and judged, but claims, records and history may be missed.';
 
@@ -29,7 +29,7 @@ export function prepareState(workspace: Workspace): string | undefined {
     const removed = clearForeignState(workspace.state);
     fs.accessSync(stateFile(workspace), fs.constants.R_OK | fs.constants.W_OK | fs.constants.X_OK);
     if (removed.length === 0) return undefined;
-    const names = inlineList(removed, MOST_NAMED, named);
+    const names = inlineList(removed, MAX_NAMED, named);
     return `${STATE_DIR}/ held files that were not made on this machine, so they were removed (${names}). See: session-guard doctor`;
   } catch (error) {
     treatStateAsReadOnly(workspace.state);

@@ -20,10 +20,10 @@ import { mergeInto } from '../writes/merge-session.js';
 import { leaveForwarding } from '../writes/redirects.js';
 import { combine } from './call.js';
 
-const MOST_LISTED = 10;
-const MOST_FORWARDED = 200;
+const MAX_LISTED = 10;
+const MAX_FORWARDED = 200;
 /** With more sessions than this, looking at each takes too long to do after every command, and waits for a prompt. */
-const MOST_CHECKED_EACH_TIME = 1000;
+const MAX_CHECKED_EACH_TIME = 1000;
 
 /** Holds the number of sessions. Its modification time is when all of them were last checked. */
 const checkFile = ({ state }: Workspace): string => path.join(state, 'sessions-checked');
@@ -46,7 +46,7 @@ export async function handleStraySessions(callContext: CallContext, call: ShellC
   const touched = (file: string): boolean => (statOf(file)?.mtimeMs ?? 0) >= call.began;
   const foldersChanged = touched(workspace.sessions);
   const count = readLatest<{ count: number }>(checkFile(workspace))?.count ?? 0;
-  const checksAll = count <= MOST_CHECKED_EACH_TIME || foldersChanged || call.command.includes('metadata');
+  const checksAll = count <= MAX_CHECKED_EACH_TIME || foldersChanged || call.command.includes('metadata');
   if (!active || !checksAll) return {};
   const suspects = listSessionFolders(workspace).filter(
     ({ id }) => id !== active.id && id !== workspaceActive?.id,
@@ -70,7 +70,7 @@ export async function handleStraySessions(callContext: CallContext, call: ShellC
     else if (isNew && !openedByGuard) brought.push(folder.id);
   }
   if (brought.length > 0) {
-    const names = inlineList(brought, MOST_LISTED);
+    const names = inlineList(brought, MAX_LISTED);
     verdicts.push({
       context: `session-guard: git brought ${plural(brought.length, 'session folder')} (${names}), left as it came. The active session is still ${active.id}.`,
     });
@@ -98,10 +98,10 @@ function wasOpenedByGuard(folder: SessionFolder): boolean {
 async function mergeStraySession(guard: Guard, folder: SessionFolder, active: Session): Promise<Verdict> {
   const { workspace } = guard;
   const moves = await mergeInto(guard, folder, active);
-  for (const { from, to } of moves.slice(0, MOST_FORWARDED)) leaveForwarding(workspace, from, to);
+  for (const { from, to } of moves.slice(0, MAX_FORWARDED)) leaveForwarding(workspace, from, to);
   const lines = firstFew(
     moves,
-    MOST_LISTED,
+    MAX_LISTED,
     ({ from, to }) => `${named(within(workspace.root, from) ?? from)} is now ${named(to)}`,
   );
   const head = `session-guard: that command made a second session, ${folder.id}. It was folded into the active one, ${active.id}, with every file kept. Put artifacts under ${shownFolder(active.path, 'artifacts')}.`;

@@ -3,7 +3,7 @@ import { OUTCOME_WORDS, type SessionOutcome } from '../sessions/outcome.js';
 import type { Tally } from '../sessions/tally.js';
 import type { Period } from './period.js';
 
-const MOST_RANKED = 10;
+const MAX_RANKED = 10;
 
 /** Statistics over the sessions for which a value is known. If there are none, they are null rather than zero. */
 export interface Spread {
@@ -50,7 +50,7 @@ export function statsOf({ since, records, undated }: Period): Omit<Stats, 'chang
   const tallies = records.map(({ tally }) => tally);
   const total = (figure: (tally: Tally) => number): number => sum(tallies.map(figure));
   const top = (counts: (tally: Tally) => Counts): [string, number][] =>
-    ranked(tallies.flatMap((tally) => [...counts(tally)])).slice(0, MOST_RANKED);
+    ranked(tallies.flatMap((tally) => [...counts(tally)])).slice(0, MAX_RANKED);
   const outcomes = Object.keys(OUTCOME_WORDS).map((name) => [
     name,
     records.filter(({ outcome }) => outcome === name).length,

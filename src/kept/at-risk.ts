@@ -4,7 +4,7 @@ import type fs from 'node:fs';
 import path from 'node:path';
 import { coveredAmong, ignoreOptions, trackedAmong } from '../changes/capture/listing.js';
 import { isKnownSecretCopy } from '../changes/capture/secret-copies.js';
-import { isRecordable, MOST_FILE_BYTES } from '../changes/rules/scope.js';
+import { isRecordable, MAX_FILE_BYTES } from '../changes/rules/scope.js';
 import { storeGit } from '../changes/store/git.js';
 import type { ChangeRecord } from '../changes/store/location.js';
 import { splitNames } from '../changes/store/names.js';
@@ -21,9 +21,9 @@ import type { CallContext } from '../writes/call-context.js';
 import { noteActivity, ownFiles } from './own-files.js';
 import { inPriorityOrder, isRegenerated, isShortLived } from './rules.js';
 
-const MOST_LISTING_MS = 2000;
-const MOST_WALK_MS = 1000;
-const MOST_FOLDER_ENTRIES = 200;
+const MAX_LISTING_MS = 2000;
+const MAX_WALK_MS = 1000;
+const MAX_FOLDER_ENTRIES = 200;
 /** Cargo and pytest mark their folders with the first, and Python marks a virtual environment with the second. */
 const REGENERATED_MARKS = ['CACHEDIR.TAG', 'pyvenv.cfg'];
 
@@ -44,7 +44,7 @@ export function filesAtRisk(
   let snapshot: Snapshot | undefined;
   const isInRecord = ({ path: name, stats }: FileAtRisk): boolean => {
     snapshot ??= new Snapshot(record);
-    return stats.size <= MOST_FILE_BYTES && snapshot.entry(name) !== undefined;
+    return stats.size <= MAX_FILE_BYTES && snapshot.entry(name) !== undefined;
   };
   const [doomed, edited] = [new Map<string, FileAtRisk>(), new Map<string, FileAtRisk>()];
   for (const change of changes) {
@@ -69,7 +69,7 @@ export function filesAtRisk(
   }
   // The snapshot lacks a file that is new since the last scan, but the call's own scan will record it.
   const small = files
-    .filter(({ stats, own }) => !own && stats.size <= MOST_FILE_BYTES)
+    .filter(({ stats, own }) => !own && stats.size <= MAX_FILE_BYTES)
     .map((file) => file.path);
   const covered = ignoringErrors(() =>
     coveredAmong(record, small.filter(isRecordable), ignoreOptions(record, active?.id)),
@@ -91,7 +91,7 @@ export function unrecordedFiles(
   // Until the first scan is complete, the snapshot lacks everything.
   if (readScanState(record).scannedAt === undefined) return undefined;
   const args = ['ls-files', '-z', '--others', '--directory', `--exclude=/${SESSIONS_DIR}/`];
-  const listed = ignoringErrors(() => splitNames(storeGit(record, args, { timeout: MOST_LISTING_MS })));
+  const listed = ignoringErrors(() => splitNames(storeGit(record, args, { timeout: MAX_LISTING_MS })));
   if (!listed) return undefined;
   const large = new Snapshot(record).unreadFiles();
   const tracked = new Set(trackedAmong(record, large));
@@ -99,7 +99,7 @@ export function unrecordedFiles(
   const tops = inPriorityOrder(untracked, String).map((name) => name.replace(/\/$/, ''));
   if (active) tops.unshift(`${SESSIONS_DIR}/${active.id}/${ARTIFACTS_FOLDER}`);
   const names: string[] = [];
-  const deadline = steadyNow() + MOST_WALK_MS;
+  const deadline = steadyNow() + MAX_WALK_MS;
   for (const top of tops) {
     if (steadyNow() > deadline) break;
     const inner: string[] = [];
@@ -118,7 +118,7 @@ function filesAtTop(record: ChangeRecord, folder: string): string[] {
 /** Empty for a folder with too many entries to look at often. */
 function entriesOf({ checkout }: ChangeRecord, folder: string): FileAtRisk[] {
   const entries = ignoringErrors(() => listFolder(path.join(checkout, folder))) ?? [];
-  if (entries.length > MOST_FOLDER_ENTRIES) return [];
+  if (entries.length > MAX_FOLDER_ENTRIES) return [];
   return entries.flatMap((entry) => {
     const name = path.posix.join(folder, entry.name);
     const stats = ignoringErrors(() => lstatOf(path.join(checkout, name)));

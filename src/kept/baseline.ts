@@ -46,15 +46,15 @@ import {
 } from './store.js';
 
 /** Each of these costs every command a `stat`. */
-const MOST_IN_NOTE = 50;
-const MOST_FOLDERS = 8;
+const MAX_IN_NOTE = 50;
+const MAX_FOLDERS = 8;
 const MOST_FILES = 1000;
-const MOST_FILE_BYTES = 100 * 1024 * 1024;
+const MAX_FILE_BYTES = 100 * 1024 * 1024;
 const LARGE_FILE_BYTES = 10 * 1024 * 1024;
-const MOST_SETTINGS_BYTES = 256 * 1024;
+const MAX_SETTINGS_BYTES = 256 * 1024;
 /** What is not copied in this time is left for the next turn. */
-const MOST_COPY_MS = 3000;
-const MOST_UNREPORTED = 50;
+const MAX_COPY_MS = 3000;
+const MAX_UNREPORTED = 50;
 
 interface Note {
   /** The stamp of each settings file, such as `.env`. Every version of one is kept. */
@@ -135,11 +135,11 @@ export function checkBaseline(context: CallContext, record: ChangeRecord, check:
     const stamped = new Set(stamps.map(([name]) => name));
     const others = files
       .filter((file) => file.sha256 && !stamped.has(file.path) && !isLikelyOutput(file.path, file.mode))
-      .slice(0, MOST_IN_NOTE);
+      .slice(0, MAX_IN_NOTE);
     writeNote(noteFile, {
       stamps,
       sizes: others.map((file) => [file.path, file.size ?? 0, changedAt(file)]),
-      unreported: pending.filter((entry) => !isToReport(entry)).slice(-MOST_UNREPORTED),
+      unreported: pending.filter((entry) => !isToReport(entry)).slice(-MAX_UNREPORTED),
     } satisfies Note);
     return pending.filter(isToReport).flatMap((entry) => claimLoss(scope, entry));
   });
@@ -153,10 +153,7 @@ export function readBaseline(folder: string, { local }: ChangeRecord): Copy {
 /** Only the top of the checkout and the folders of the noted files are looked at, since this runs before each command. */
 function addedFiles(context: CallContext, record: ChangeRecord, note: Note, since: number): string[] {
   const noted = [...note.stamps, ...note.sizes].map(([name]) => name);
-  const folders = [...new Set(['.', ...noted.map((name) => path.posix.dirname(name))])].slice(
-    0,
-    MOST_FOLDERS,
-  );
+  const folders = [...new Set(['.', ...noted.map((name) => path.posix.dirname(name))])].slice(0, MAX_FOLDERS);
   return newFilesIn(context, record, folders, since).filter(
     (name) => !noted.includes(name) && !isLikelyOutput(name),
   );
@@ -187,7 +184,7 @@ function wasReset(name: string, size: number, at: number, now: fs.Stats | undefi
 }
 
 function settingsFilesOf({ stamps }: Note, found: string[]): string[] {
-  return [...new Set([...stamps.map(([name]) => name), ...found])].slice(0, MOST_IN_NOTE);
+  return [...new Set([...stamps.map(([name]) => name), ...found])].slice(0, MAX_IN_NOTE);
 }
 
 interface Update {
@@ -236,7 +233,7 @@ function isLost({ record, folder, baseline }: Scope, file: KeptFile): boolean {
   if (
     !stats?.isFile() ||
     !isSettingsFile(file.path) ||
-    Math.max(stats.size, file.size ?? 0) > MOST_SETTINGS_BYTES
+    Math.max(stats.size, file.size ?? 0) > MAX_SETTINGS_BYTES
   )
     return wasReset(file.path, file.size ?? 0, changedAt(file), stats);
   const bytes = bytesFile(folder, baseline, file);
@@ -308,7 +305,7 @@ function addFiles(
   if (names.length === 0) return [];
   const [snapshot, isOwn] = [new Snapshot(record), ownFiles(guard.workspace, agent)];
   const holdsForgotten = forgottenTest(guard.workspace, record.checkout);
-  const deadline = steadyNow() + timeLeft(MOST_COPY_MS);
+  const deadline = steadyNow() + timeLeft(MAX_COPY_MS);
   let room = held.reduce((left, { size = 0 }) => left - size, MOST_COPY_BYTES);
   const place = path.join(folder, baseline.id);
   fs.mkdirSync(place, { recursive: true, mode: 0o700 });
@@ -321,13 +318,13 @@ function addFiles(
     const file = path.join(record.checkout, name);
     if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return [];
     if (!isUnread(snapshot.version(name) ?? '') && snapshot.entry(name)) return [];
-    const mostBytes = isLikelyOutput(name, stats.mode) ? LARGE_FILE_BYTES : MOST_FILE_BYTES;
+    const mostBytes = isLikelyOutput(name, stats.mode) ? LARGE_FILE_BYTES : MAX_FILE_BYTES;
     if (stats.size > Math.min(room, mostBytes) || steadyNow() > deadline) return [];
     if (physicalPath(path.dirname(file)) !== path.dirname(file)) return [];
     // Store an entry without contents, so that the file is not read again until it changes.
     if (holdsForgotten(name)) return { path: name, type: 'file', stamp: stampOf(stats) };
     // If this fails, the next turn tries again, and a call that names the file makes a copy of its own or is stopped.
-    const stored = ignoringErrors(() => storeFile(file, place, index < MOST_IN_NOTE, deadline));
+    const stored = ignoringErrors(() => storeFile(file, place, index < MAX_IN_NOTE, deadline));
     room -= stored?.size ?? 0;
     const madeBy = isOwn(file, stats) ? (agent.parent ?? agent.id) : undefined;
     return stored ? { path: name, madeBy, ...stored } : [];

@@ -27,7 +27,7 @@ import {
   writeCopy,
 } from './store.js';
 
-const MOST_COPY_MS = 10_000;
+const MAX_COPY_MS = 10_000;
 
 /** Files that are not the caller's own, and of which no copy could be kept. */
 export interface Unkept {
@@ -45,7 +45,7 @@ export interface Loss {
 /** Keeps a copy of what these changes, which have absolute paths, would destroy. */
 export function keepCopies(context: CallContext, changes: FileChange[], callId?: string): Unkept | undefined {
   const { workspace, env } = context.guard;
-  const deadline = steadyNow() + timeLeft(MOST_COPY_MS);
+  const deadline = steadyNow() + timeLeft(MAX_COPY_MS);
   for (const [checkout, theirs] of groupBy(
     changes,
     (change) => checkoutHolding(context.guard, change) ?? [],

@@ -38,7 +38,7 @@ const MANIFEST = 'copy.json';
 const ID = /^[\da-f]{12}$/;
 const BLOCK_BYTES = 1024 * 1024;
 /** Waiting for the disk after each of thousands of files would miss the hook's deadline. */
-const MOST_SYNCED = 50;
+const MAX_SYNCED = 50;
 
 export interface KeptFile {
   /** Relative to the checkout. */
@@ -181,7 +181,7 @@ export function writeCopy(
 ): Copy {
   return publishCopy(folder, head, (draft) =>
     files.map(({ path: name, own }) => {
-      const sync = !own && files.length <= MOST_SYNCED;
+      const sync = !own && files.length <= MAX_SYNCED;
       const stored = ifPresent(() => storeFile(path.join(checkout, name), draft, sync, deadline));
       return { path: name, own, ...(stored ?? { type: 'absent' }) };
     }),

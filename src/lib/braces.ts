@@ -1,12 +1,12 @@
 /** Expansion stops once it has produced this many characters, counting intermediate words. */
-const MOST_CHARACTERS = 8 * 1024 * 1024;
+const MAX_CHARACTERS = 8 * 1024 * 1024;
 const SEQUENCE = /^(?:(-?\d{1,15})\.\.(-?\d{1,15})|([a-zA-Z])\.\.([a-zA-Z]))(?:\.\.-?(\d{1,15}))?$/;
 
 /** Expands `a{b,c}` and `{1..3}` as a shell does. Words past `mostWords` are left out. */
 export function expandBraces(text: string, mostWords: number): string[] {
   const words: string[] = [];
   const pending = [text];
-  for (let work = 0; work < MOST_CHARACTERS && words.length < mostWords; ) {
+  for (let work = 0; work < MAX_CHARACTERS && words.length < mostWords; ) {
     const word = pending.pop();
     if (word === undefined) break;
     const expanded = expandFirst(word, mostWords);

@@ -2,7 +2,7 @@ import picomatch from 'picomatch';
 import { expandBraces } from './braces.js';
 
 const matchers = new Map<string, (relative: string) => boolean>();
-const MOST_MATCHERS = 1000;
+const MAX_MATCHERS = 1000;
 
 /** A glob also covers all that is under a folder it matches, so `src/auth` works like `src/auth/**`. */
 export function matchesGlob(glob: string, relative: string): boolean {
@@ -11,7 +11,7 @@ export function matchesGlob(glob: string, relative: string): boolean {
   if (relative === pattern || relative.startsWith(`${pattern}/`)) return true;
   if (pattern === '' || !isGlob(pattern)) return pattern === '';
   if (!matchers.has(pattern)) {
-    if (matchers.size >= MOST_MATCHERS) matchers.clear();
+    if (matchers.size >= MAX_MATCHERS) matchers.clear();
     const sources = interpretationsOf(pattern).flatMap((form) => [form, `${form}/**`]);
     matchers.set(pattern, picomatch(sources, { dot: true, nonegate: true }));
   }
@@ -95,11 +95,11 @@ function patternsOverlap(
   return from(0, 0);
 }
 
-const MOST_ALTERNATIVES = 64;
+const MAX_ALTERNATIVES = 64;
 
 /** The glob with its braces expanded. If that gives too many, one wider glob that covers them all. */
 function alternativesOf(glob: string): string[] {
-  const forms = expandBraces(glob, MOST_ALTERNATIVES + 1);
-  const tooMany = forms.length > MOST_ALTERNATIVES || glob.split('{').length > 8;
+  const forms = expandBraces(glob, MAX_ALTERNATIVES + 1);
+  const tooMany = forms.length > MAX_ALTERNATIVES || glob.split('{').length > 8;
   return tooMany ? [`${glob.slice(0, glob.indexOf('{'))}*/**`] : forms;
 }

@@ -1,7 +1,7 @@
 export type JsonObject = Record<string, unknown>;
 
 /** `JSON.parse` takes any depth, but printing, comparing and editing recurse, and would overflow the stack. */
-const MOST_LEVELS = 500;
+const MAX_LEVELS = 500;
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -26,7 +26,7 @@ export function parseObject(text: string): JsonObject | undefined {
     const value: unknown = JSON.parse(text);
     if (!isObject(value)) return undefined;
     // Each level takes two brackets, so most texts are too short to need the walk.
-    if (text.length > 2 * MOST_LEVELS) truncateDepth(value, MOST_LEVELS);
+    if (text.length > 2 * MAX_LEVELS) truncateDepth(value, MAX_LEVELS);
     return value;
   } catch {
     return undefined;

@@ -10,8 +10,8 @@ import { messageOf, newerFormatError } from './errors.js';
 import { isObject, type JsonObject, truncateDepth } from './json.js';
 
 /** The guard writes nothing near this depth, so a file that passes it is damaged. */
-const MOST_LEVELS = 100;
-const TOO_DEEP = `it is nested more than ${MOST_LEVELS} levels deep`;
+const MAX_LEVELS = 100;
+const TOO_DEEP = `it is nested more than ${MAX_LEVELS} levels deep`;
 
 const MISTAKES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
   InvalidSymbol: 'a word lacks its double quotes',
@@ -50,7 +50,7 @@ export function parseStored(text: string, ifEmpty?: JsonObject): JsonObject {
   const value = parseValue(text, ifEmpty);
   if (!isObject(value)) throw new Error('it does not hold a JSON object');
   // Each level takes two brackets, so most texts are too short to need the walk.
-  if (text.length > 2 * MOST_LEVELS && truncateDepth(value, MOST_LEVELS)) throw new Error(TOO_DEEP);
+  if (text.length > 2 * MAX_LEVELS && truncateDepth(value, MAX_LEVELS)) throw new Error(TOO_DEEP);
   return value;
 }
 

@@ -8,7 +8,7 @@ import { createNote, readNote } from '../workspace/files.js';
 import { stateFile, type Workspace } from '../workspace/workspace.js';
 import type { MadeCommit } from './rules/table.js';
 
-const MOST_COMMITS = 200;
+const MAX_COMMITS = 200;
 
 export function noteMaker(workspace: Workspace, commit: string, { id, parent }: AgentIdentity): void {
   createNote(stateFile(workspace, 'commits', commit), { agent: id, parent });
@@ -22,7 +22,7 @@ export function makerOf({ state }: Workspace, commit: string): MadeCommit | unde
 /** The commits of a range that no other branch or tag holds, newest first. */
 export function unheldCommits(record: ChangeRecord, { tip, to, branches }: DroppedRange): string[] {
   const holders = [...branches.map((name) => `--exclude=${name}`), '--branches', '--remotes', '--tags'];
-  const range = [`--max-count=${MOST_COMMITS}`, tip, '--not', ...(to ? [to] : []), ...holders, '--'];
+  const range = [`--max-count=${MAX_COMMITS}`, tip, '--not', ...(to ? [to] : []), ...holders, '--'];
   return projectGit(record, ['rev-list', ...range])
     .toString()
     .split('\n')

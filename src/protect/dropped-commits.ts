@@ -25,7 +25,7 @@ import type { DestroyedWork } from './unrestored.js';
 import { recordsOf, stashedStakes } from './work-at-stake.js';
 
 /** How many of HEAD's commits are searched for the work of a branch that was squashed or rebased into it. */
-const MOST_SEARCHED = 500;
+const MAX_SEARCHED = 500;
 
 interface Dropped extends DroppedRef {
   /** Others' work in it, by its path from the top of the repository. */
@@ -108,7 +108,7 @@ function unmergedFiles(
   commits: string[],
 ): Difference[] {
   const format = ['--raw', '--no-abbrev', '--no-renames', '--no-show-signature', '--format='];
-  const merged = projectGit(record, ['log', `-${MOST_SEARCHED}`, ...format, `${tip}..HEAD`, '--']).toString();
+  const merged = projectGit(record, ['log', `-${MAX_SEARCHED}`, ...format, `${tip}..HEAD`, '--']).toString();
   return repository
     .differences(repository.resolve(`${commits.at(-1)}^`), tip)
     .filter(({ to }) => to && !merged.includes(blobOf(to)));

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { amendAgent, readAgent } from '../agents/presence.js';
-import { MOST_FILE_BYTES } from '../changes/rules/scope.js';
+import { MAX_FILE_BYTES } from '../changes/rules/scope.js';
 import { blobId } from '../changes/store/objects.js';
 import { ignoringErrors } from '../lib/errors.js';
 import { lstatOf, readNote, writeNote } from '../workspace/files.js';
@@ -40,7 +40,7 @@ export function noteStart({ guard, agent }: CallContext): void {
 export function noteRead(callContext: CallContext, file: string): void {
   ignoringErrors(() => {
     const stats = lstatOf(file);
-    if (!stats?.isFile() || stats.size > MOST_FILE_BYTES || stats.mtimeMs <= startOf(callContext)) return;
+    if (!stats?.isFile() || stats.size > MAX_FILE_BYTES || stats.mtimeMs <= startOf(callContext)) return;
     if (stats.mtimeMs <= lastRead(callContext, file).at) return;
     const read: LastRead = { at: stats.mtimeMs, blob: blobId(fs.readFileSync(file)) };
     writeNote(noteFile(callContext, file), read);

@@ -26,8 +26,8 @@ import { groups } from './rules/wording.js';
 import { isStashed } from './unhooked-losses.js';
 
 /** How many of the newest commits are searched for work that a call committed before it switched away. */
-const MOST_COMMITS = 20;
-const MOST_SCREENED = 8;
+const MAX_COMMITS = 20;
+const MAX_SCREENED = 8;
 
 /**
  * `edited` says that the call named the text to replace, so that lines which it changed were meant to change.
@@ -141,7 +141,7 @@ function isPlainlyHarmless(
   { read }: BlobReader,
 ): boolean {
   const files = changes.flatMap((change) => change.files).filter(({ before }) => before);
-  if (files.length > MOST_SCREENED || changes.some(({ byEditTool }) => !byEditTool)) return false;
+  if (files.length > MAX_SCREENED || changes.some(({ byEditTool }) => !byEditTool)) return false;
   return files.every(({ before = '', after }) => {
     if (!after || logHolds(record, `"before":"${after}"`)) return false;
     if (edited) return true;
@@ -178,5 +178,5 @@ function isWipedOut(work: LostWork, { read }: BlobReader): boolean {
 function newlyCommitted(record: ChangeRecord, { head }: Change): string {
   const range = ['--branches', ...(head && /^[\da-f]+$/.test(head) ? [`^${head}`] : [])];
   const format = ['--raw', '--no-abbrev', '--no-renames', '--no-show-signature', '--format='];
-  return projectGit(record, ['log', `-${MOST_COMMITS}`, ...format, ...range, '--']).toString();
+  return projectGit(record, ['log', `-${MAX_COMMITS}`, ...format, ...range, '--']).toString();
 }

@@ -24,9 +24,9 @@ import { writersOfStashed } from './rules/stashed.js';
 import type { Stake, Threat } from './rules/table.js';
 
 /** Past this many paths it is quicker to read all of the log than to search it for each. */
-const MOST_SEARCHED = 50;
+const MAX_SEARCHED = 50;
 /** Replaying a longer log for whole folders would hold up the hook server, and leave it larger for good. */
-const MOST_SERVED_LOG_BYTES = 256 * 1024;
+const MAX_SERVED_LOG_BYTES = 256 * 1024;
 
 /** The record as seen from each checkout of the workspace, since a command can reach into any of them. */
 export function recordsOf({ root, checkout }: Workspace, own: ChangeRecord): ChangeRecord[] {
@@ -66,7 +66,7 @@ export function arePlainlyOwn(
     if (!isFolder) files.push(name);
     for (const entry of isFolder ? walk(path.join(record.checkout, name)) : []) {
       if (!lstatOf(entry.path)?.isDirectory()) files.push(within(record.checkout, entry.path) ?? '');
-      if (files.length > MOST_SEARCHED) return false;
+      if (files.length > MAX_SEARCHED) return false;
     }
   }
   if (files.length === 0) return true;
@@ -89,16 +89,16 @@ export function arePlainlyOwn(
 }
 
 function changesIn(record: ChangeRecord, names: string[]): Change[] {
-  const paths = names.length > MOST_SEARCHED ? [] : names;
+  const paths = names.length > MAX_SEARCHED ? [] : names;
   return selectChanges(record, { paths }).filter(({ worktree }) => worktree === record.worktree);
 }
 
 /** The work in these paths that the record saw being written. */
 export function recordedStakes(record: ChangeRecord, threat: Threat, names: string[]): Stake[] {
   const isNamed = underAny(names);
-  const all = names.length > MOST_SEARCHED;
+  const all = names.length > MAX_SEARCHED;
   const isBroad = all || names.some((name) => lstatOf(path.join(record.checkout, name))?.isDirectory());
-  if (isBroad && currentCaller().forwarded && logBytes(record) > MOST_SERVED_LOG_BYTES)
+  if (isBroad && currentCaller().forwarded && logBytes(record) > MAX_SERVED_LOG_BYTES)
     throw new NeedsOwnProcess();
   return uncommittedWork(record, all ? [''] : names).flatMap(({ path: name, changes, ...work }) => {
     const file = path.join(record.checkout, name);

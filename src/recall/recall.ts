@@ -15,7 +15,7 @@ import { parseQuestion } from './text/question.js';
 import type { RecallResult } from './types.js';
 
 const DEFAULT_LIMIT = 10;
-const MOST_HITS = 1000;
+const MAX_HITS = 1000;
 
 export interface RecallOptions {
   /** Only what was said or written since a date, or a duration ago. */
@@ -38,8 +38,8 @@ export async function recall(
 ): Promise<RecallResult> {
   const { role, agent, limit = DEFAULT_LIMIT } = options;
   const question = parseQuestion(words);
-  if (!Number.isInteger(limit) || limit < 1 || limit > MOST_HITS)
-    throw new GuardError('usage', `--limit must be a whole number from 1 to ${MOST_HITS}.`);
+  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_HITS)
+    throw new GuardError('usage', `--limit must be a whole number from 1 to ${MAX_HITS}.`);
   const since = options.since === undefined ? undefined : parseSince(options.since, guard.now());
   const session =
     options.session === undefined ? undefined : findSession(guard.workspace, options.session).id;

@@ -60,7 +60,7 @@ export function pausedSessionOfCaller(guard: Guard, active: Session | undefined)
     .find(Boolean);
 }
 
-const MOST_SPANS = 50;
+const MAX_SPANS = 50;
 
 /** When the agent worked in a paused session. Its words are read from a transcript later, and filed by their times. */
 export function readTurnSpans(workspace: Workspace, agent: string): TurnSpan[] {
@@ -80,7 +80,7 @@ export function openTurnSpan(workspace: Workspace, agent: string, session: strin
     const earlier = closed(spans, from);
     // A subagent can be started again during one pause, after work elsewhere.
     const span = { session, from: Math.max(from, earlier.at(-1)?.to ?? 0) };
-    return { pausedTurns: [...earlier, span].slice(-MOST_SPANS) };
+    return { pausedTurns: [...earlier, span].slice(-MAX_SPANS) };
   });
 }
 

@@ -121,7 +121,7 @@ export function errorText({ message, hints }: GuardError): string {
   return [`session-guard: ${message}`, ...hints.map((hint) => `- ${hint}`)].join('\n');
 }
 
-const MOST_CHARACTERS = 1000;
+const MAX_CHARACTERS = 1000;
 
 /** Adds a refused write or command to the session's event log or, with none active, to that of the next. */
 export function logRefusal(
@@ -143,5 +143,5 @@ export function messageForEventLog({ root }: Workspace, message: string): string
   const own = message.replace(/(?:\n> .*)+/g, '\n(quoted lines left out)');
   // In a workspace at the top of a disk, the root is every separator.
   const text = maskSecrets(path.dirname(root) === root ? own : own.replaceAll(root + path.sep, ''));
-  return text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text;
+  return text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS)}…` : text;
 }

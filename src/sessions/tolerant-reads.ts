@@ -8,7 +8,7 @@ import type { SessionFolder } from './session.js';
 
 // These read a session in order to describe it. One file that cannot be read costs a warning, not the rest.
 
-const MOST_DOCUMENT_BYTES = 1024 * 1024;
+const MAX_DOCUMENT_BYTES = 1024 * 1024;
 
 const unreadable = ({ id }: SessionFolder): string => `Part of ${id} could not be read: `;
 
@@ -36,7 +36,7 @@ export function* eachReadableEvent(
 export function readDocument(store: Store, session: SessionFolder, name: string): string | undefined {
   const file = path.join(session.path, name);
   return orWarn(store, session, () =>
-    lstatOf(file)?.isFile() ? readText(file, MOST_DOCUMENT_BYTES) : undefined,
+    lstatOf(file)?.isFile() ? readText(file, MAX_DOCUMENT_BYTES) : undefined,
   );
 }
 

@@ -11,9 +11,9 @@ import { appendEvents, readEvents } from './events.js';
 import type { SessionFolder } from './session.js';
 
 /** A few hundred refusals, so that a workspace which never starts a session does not gather them for ever. */
-const MOST_WAITING_BYTES = 128 * 1024;
+const MAX_WAITING_BYTES = 128 * 1024;
 /** Each is synced by itself, and must not make a session slow to start. */
-const MOST_ADOPTED = 50;
+const MAX_ADOPTED = 50;
 
 /** A session that has yet to take in these agents' unfiled changes. */
 export interface Adoption {
@@ -37,7 +37,7 @@ const waitingFolder = ({ state }: Workspace): string => path.join(state, 'unfile
 const waitingFile = (workspace: Workspace): string => path.join(waitingFolder(workspace), EVENTS_FILE);
 
 export function logUnfiled({ workspace, now }: Store, event: NewEvent): void {
-  if (isStateReadOnly(workspace.state) || (statOf(waitingFile(workspace))?.size ?? 0) > MOST_WAITING_BYTES)
+  if (isStateReadOnly(workspace.state) || (statOf(waitingFile(workspace))?.size ?? 0) > MAX_WAITING_BYTES)
     return;
   makeFolder(stateFile(workspace, 'unfiled'));
   appendEvents(waitingFolder(workspace), [{ at: now().toISOString(), ...event }]);
@@ -48,7 +48,7 @@ export function unfiledEventSteps(workspace: Workspace, session: SessionFolder):
   const events = ignoringErrors(() => readEvents({ path: waitingFolder(workspace) }).events) ?? [];
   if (events.length === 0) return [];
   return [
-    ...events.slice(-MOST_ADOPTED).map((event): Step => ({ do: 'event', path: session.path, event })),
+    ...events.slice(-MAX_ADOPTED).map((event): Step => ({ do: 'event', path: session.path, event })),
     { do: 'put', path: waitingFile(workspace), text: '' },
   ];
 }

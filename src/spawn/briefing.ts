@@ -7,7 +7,7 @@ import { ARTIFACT_KINDS } from '../workspace/layout.js';
 import { shownFolder } from '../workspace/paths.js';
 
 /** Past a few thousand characters, clients move a hook's text to a file that the model may never open. */
-const MOST_CHARACTERS = 2000;
+const MAX_CHARACTERS = 2000;
 
 const COMMANDS =
   '`session-guard recall <question>` searches earlier conversations and notes, `session-guard changes` shows who changed what, and `session-guard promote <artifact>` copies an artifact into the project.';
@@ -34,8 +34,8 @@ export function briefing(session: Session, artifactsFolder: string, ...more: str
   const handoff = asString(session.metadata.handoff);
   if (!handoff) return head;
   const previous = named(oneLine(asString(session.metadata.previous_session) ?? 'the previous session'));
-  const whole = `${head}\nHandoff from ${previous}:\n${quotedLines(maskSecrets(handoff.slice(0, MOST_CHARACTERS * 2)))}`;
-  if (whole.length <= MOST_CHARACTERS) return whole;
+  const whole = `${head}\nHandoff from ${previous}:\n${quotedLines(maskSecrets(handoff.slice(0, MAX_CHARACTERS * 2)))}`;
+  if (whole.length <= MAX_CHARACTERS) return whole;
   const rest = '… (the whole note is in notes/handoff.md)';
-  return whole.slice(0, MOST_CHARACTERS - rest.length).replace(/[\ud800-\udbff]$/, '') + rest;
+  return whole.slice(0, MAX_CHARACTERS - rest.length).replace(/[\ud800-\udbff]$/, '') + rest;
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ignoringErrors } from '../lib/errors.js';
 
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 
 /** `file` relative to `folder`, with forward slashes: empty for the folder itself, undefined outside it. */
 export function within(folder: string, file: string, flavour: path.PlatformPath = path): string | undefined {
@@ -32,7 +32,7 @@ export function* upward(folder: string): Generator<string> {
  * Where a write to this absolute path would land: links are followed, dangling ones too, and the part
  * that exists gets the letter case it has on disk.
  */
-export function physicalPath(file: string, linksLeft = MOST_LINKS): string {
+export function physicalPath(file: string, linksLeft = MAX_LINKS): string {
   try {
     return fs.realpathSync.native(file);
   } catch {

@@ -11,7 +11,7 @@ import { firstFree, HISTORY_FOLDER, METADATA_FILE, mergedPath } from '../workspa
 import { within } from '../workspace/paths.js';
 
 /** The event is one line of the log, however large the tree. */
-const MOST_RECORDED = 200;
+const MAX_RECORDED = 200;
 
 /** Absolute paths. */
 export interface Move {
@@ -35,7 +35,7 @@ export async function mergeInto(guard: Guard, source: SessionFolder, active: Ses
       from: source.id,
       count: planned.length,
       moves: planned
-        .slice(0, MOST_RECORDED)
+        .slice(0, MAX_RECORDED)
         .map(({ from, to }) => ({ from: relative(from), path: relative(to) })),
     } as const;
     const steps = planned.map(({ from, to }): Step => ({ do: 'move', path: from, to }));

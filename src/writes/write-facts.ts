@@ -14,7 +14,7 @@ import type { Workspace } from '../workspace/workspace.js';
 import type { CallContext } from './call-context.js';
 import type { WriteFacts } from './rules/table.js';
 
-const MOST_FILES_CHECKED = 500;
+const MAX_FILES_CHECKED = 500;
 
 export interface Target {
   /** Where the change would really happen. */
@@ -113,7 +113,7 @@ function holdsOthersWork({ guard, agent }: CallContext, target: string): boolean
   let looked = 0;
   for (const entry of walk(target)) {
     if (isOthers(entry.path)) return true;
-    if (++looked >= MOST_FILES_CHECKED) break;
+    if (++looked >= MAX_FILES_CHECKED) break;
   }
   return false;
 }

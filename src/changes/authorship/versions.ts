@@ -8,7 +8,7 @@ import type { ChangeRecord } from '../store/location.js';
 import { BlobReader } from '../store/objects.js';
 
 /** The archive never expires, so a version with more written lines than this is kept without their fingerprints. */
-const MOST_PRINTS = 50_000;
+const MAX_PRINTS = 50_000;
 
 /** What is remembered of a change. */
 export type Writer = Pick<Change, 'id' | 'at' | 'certainty' | 'agent' | 'prompt'>;
@@ -55,7 +55,7 @@ function authoredVersion(given: Step[], read: ReadVersion): AuthoredVersion | un
   const { lines } = LineHistory.from(steps[0]?.before ?? now, textsOf, steps);
   if (lines.some(({ text }) => isPlaceholderLine(text))) return undefined;
 
-  const isHuge = lines.filter(({ origin }) => origin.writer).length > MOST_PRINTS;
+  const isHuge = lines.filter(({ origin }) => origin.writer).length > MAX_PRINTS;
   const prints = isHuge ? [] : fingerprints(lines.map(({ text }) => text));
   const blocks: Block[] = [];
   for (let start = 0, next = 1; start < lines.length; start = next++) {

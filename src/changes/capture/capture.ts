@@ -25,7 +25,7 @@ import { Timeline } from './timeline.js';
 /**
  * The contents of this many files are cached, so that an edit's hook need not read back the blobs it has just stored.
  */
-const MOST_REMEMBERED = 8;
+const MAX_REMEMBERED = 8;
 
 /** What a scan is told about the call that it is made for. */
 export interface ScanOptions {
@@ -218,7 +218,7 @@ function readDifferences(
     found.changed.set(name, { version: file?.version, changedAt });
     if (!file?.bytes || (known && blobOf(known) === blobOf(file.version))) continue;
     blobs.writer.add(blobOf(file.version), file.bytes);
-    if (found.changed.size <= MOST_REMEMBERED) blobs.reader.remember(file.version, file.bytes);
+    if (found.changed.size <= MAX_REMEMBERED) blobs.reader.remember(file.version, file.bytes);
   }
   return found;
 }

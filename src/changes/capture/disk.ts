@@ -3,7 +3,7 @@ import path from 'node:path';
 import { errnoOf } from '../../lib/errors.js';
 import { ifPresent } from '../../workspace/files.js';
 import { FILE_MODE, LINK_MODE, type Version, versionOf } from '../rules/change.js';
-import { MOST_FILE_BYTES, PRIVATE_REPORT_PREFIX } from '../rules/scope.js';
+import { MAX_FILE_BYTES, PRIVATE_REPORT_PREFIX } from '../rules/scope.js';
 import { fileAt } from '../store/names.js';
 import { blobId, unreadId } from '../store/objects.js';
 
@@ -60,7 +60,7 @@ export class Disk {
 
   /** Undefined if the file is too large, cannot be read, is a private report, or has been replaced since `stats` were taken. */
   bytes(name: string, stats: fs.BigIntStats): Buffer | undefined {
-    if (stats.size > MOST_FILE_BYTES) return undefined;
+    if (stats.size > MAX_FILE_BYTES) return undefined;
     const file = fileAt(this.checkout, name);
     let descriptor: number | undefined;
     try {

@@ -13,12 +13,12 @@ export const IN_PROGRESS = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'RE
 export const MERGE_RESULT = 'AUTO_MERGE';
 const MERGING = [...IN_PROGRESS, MERGE_RESULT];
 /** The position is stored at every scan, so it holds only the latest stashes and branches. */
-const MOST_STASHES = 50;
-const MOST_BRANCHES = 100;
-const MOST_BRANCH_FOLDERS = 8;
+const MAX_STASHES = 50;
+const MAX_BRANCHES = 100;
+const MAX_BRANCH_FOLDERS = 8;
 /** This many entries of the reflog are enough to find the same place in it again. */
 const REMEMBERED_MOVES = 8;
-const MOST_MOVES = 500;
+const MAX_MOVES = 500;
 
 /**
  * Caches git's last answer while its stamp is unchanged, so that edits between a commit and the next scan do not each
@@ -51,7 +51,7 @@ export function gitPosition(
     branches,
     head,
     recentMoves: head ? reflog(record, 'HEAD', REMEMBERED_MOVES).map(quickHash) : [],
-    stashes: stash ? reflog(record, 'refs/stash', MOST_STASHES).map(commitOf).reverse() : [],
+    stashes: stash ? reflog(record, 'refs/stash', MAX_STASHES).map(commitOf).reverse() : [],
     merging: Object.fromEntries(
       MERGING.flatMap((name, index) => (merging[index] ? [[name, merging[index]]] : [])),
     ),
@@ -61,7 +61,7 @@ export function gitPosition(
 
 function branchTips(record: ChangeRecord): Record<string, string> {
   const options = [
-    `--count=${MOST_BRANCHES}`,
+    `--count=${MAX_BRANCHES}`,
     '--sort=-committerdate',
     '--format=%(refname:lstrip=2) %(objectname)',
   ];
@@ -78,7 +78,7 @@ function refsStamp(
   // A folder's time changes whenever a branch in it is made, moved or deleted.
   const folders = new Set(['.', ...Object.keys(branches).map((name) => path.posix.dirname(name))]);
   const files = [
-    ...[...folders].slice(0, MOST_BRANCH_FOLDERS).map((name) => `${commonDir}/refs/heads/${name}`),
+    ...[...folders].slice(0, MAX_BRANCH_FOLDERS).map((name) => `${commonDir}/refs/heads/${name}`),
     ...['HEAD', 'logs/HEAD', 'reftable/tables.list', ...MERGING].map((name) => `${gitDir}/${name}`),
     ...['packed-refs', 'reftable/tables.list', 'refs/stash', 'logs/refs/stash', `refs/heads/${branch}`].map(
       (name) => `${commonDir}/${name}`,
@@ -124,7 +124,7 @@ export function movesSince(
 ): Move[] {
   const known = before.recentMoves;
   if (!now.head) return [];
-  const lines = known && known.join() !== now.recentMoves?.join() ? reflog(record, 'HEAD', MOST_MOVES) : [];
+  const lines = known && known.join() !== now.recentMoves?.join() ? reflog(record, 'HEAD', MAX_MOVES) : [];
   const hashes = lines.map(quickHash);
   const count = known?.length
     ? hashes.findIndex((_, at) => known.every((hash, n) => hashes[at + n] === hash))

@@ -16,7 +16,7 @@ import { isIgnoreFile, watchCheckout } from './watched-files.js';
 /** A listing is stopped once it has taken this many times as long as a slow one. */
 const LISTING_PATIENCE = 8;
 /** More new or changed files than this could not be read in time, so that is not tried. */
-const MOST_CANDIDATES = 500_000;
+const MAX_CANDIDATES = 500_000;
 
 /** What a scan of the whole checkout has found out before it takes the lock. */
 export interface Found
@@ -54,7 +54,7 @@ export function listCandidates(
   const began = steadyNow();
   const listed = listing.listDifferences(record, options, limits.slowListing * LISTING_PATIENCE);
   const wasSlow = steadyNow() - began > limits.slowListing;
-  if (listed.length > MOST_CANDIDATES) throw new GuardError('too-large', 'There are too many new files.');
+  if (listed.length > MAX_CANDIDATES) throw new GuardError('too-large', 'There are too many new files.');
   const files = listed.filter((name) => !name.endsWith('/'));
   const nested = [...still, ...nestedRepositories(recording, listed)];
   listing.leaveOut(record, nested);

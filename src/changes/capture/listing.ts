@@ -15,7 +15,7 @@ import { encodeName, fitAsArguments, splitNames } from '../store/names.js';
 import { Disk } from './disk.js';
 
 /** Walking every session's folders would slow each command. Past this many, only the active one's are walked. */
-const MOST_SESSIONS_WALKED = 100;
+const MAX_SESSIONS_WALKED = 100;
 /** The project's settings that decide which names an ignore rule matches. */
 const COPIED_SETTING = /^core\.(excludesfile|ignorecase|precomposeunicode)(?:\n(.*))?$/s;
 
@@ -23,12 +23,12 @@ export function ignoreOptions({ checkout }: ChangeRecord, session: string | unde
   const count = ifPresent(() => {
     const sessions = fs.opendirSync(path.join(checkout, SESSIONS_DIR));
     let seen = 0;
-    while (seen <= MOST_SESSIONS_WALKED && sessions.readSync()) seen++;
+    while (seen <= MAX_SESSIONS_WALKED && sessions.readSync()) seen++;
     sessions.closeSync();
     return seen;
   });
   const active = session?.replace(/[^\w.-]/g, '?') ?? '.none';
-  return excluding((count ?? 0) > MOST_SESSIONS_WALKED ? active : '*');
+  return excluding((count ?? 0) > MAX_SESSIONS_WALKED ? active : '*');
 }
 
 function excluding(sessions: string): string[] {

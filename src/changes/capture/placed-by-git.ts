@@ -41,7 +41,7 @@ interface Activity {
 /** Two equal times can differ by this much once they are floating-point milliseconds. */
 const ROUNDING_MS = 0.01;
 /** If more files than this differ from what git wrote, their changes are not split into git's part and a later edit. */
-const MOST_SPLIT = 200;
+const MAX_SPLIT = 200;
 /** Each stash is compared with every changed file, so only the latest are. */
 const COMPARED_STASHES = 5;
 const INDEX = ':0';
@@ -191,7 +191,7 @@ function changedAfterGit(
   const changed = steps.filter(
     (step) => !asLeft.has(step) && step.after && !isLink(step.after) && !isUnread(step.after),
   );
-  if (sources.length === 0 || changed.length === 0 || changed.length > MOST_SPLIT) return new Map();
+  if (sources.length === 0 || changed.length === 0 || changed.length > MAX_SPLIT) return new Map();
   const objects = parseBatch(catFile(record, '--batch', objectsOf(record, changed, sources)));
   return new Map(
     changed.flatMap((step, index) => {
@@ -208,7 +208,7 @@ function changedAfterGit(
  * version is taken from the log: it is the last one that git replaced.
  */
 function changedAfterPop(record: ChangeRecord, steps: Step[], read: ReadVersion): [Step, Buffer][] {
-  if (steps.length === 0 || steps.length > MOST_SPLIT) return [];
+  if (steps.length === 0 || steps.length > MAX_SPLIT) return [];
   const byGit = readLog(record, { holding: steps.map(({ path }) => needleFor(path)) })
     .filter((change) => change.byGit && change.worktree === record.worktree)
     .flatMap(({ files }) => files);

@@ -3,7 +3,7 @@ import { FILE_MODE, LINK_MODE, type Version, versionOf } from '../rules/change.j
 import type { Committed } from '../rules/committed.js';
 import type { ReadVersion } from '../rules/content.js';
 import type { FileHistory } from '../rules/file-history.js';
-import { MOST_FILE_BYTES } from '../rules/scope.js';
+import { MAX_FILE_BYTES } from '../rules/scope.js';
 import { parseBatch, projectGit } from '../store/git.js';
 import type { ChangeRecord } from '../store/location.js';
 import { encodeName, fitAsArguments, splitNames } from '../store/names.js';
@@ -14,7 +14,7 @@ export const OBJECT_ID = /^[\da-f]{40,64}$/;
 /** The attributes that rewrite a file. Line ends are left out, since lines are compared without them. */
 const CONVERSIONS = ['filter', 'ident', 'working-tree-encoding'];
 /** How many versions may have been saved between `git add` and the commit. */
-const MOST_TRIED = 10;
+const MAX_TRIED = 10;
 
 /** What `git cat-file` says of each `<revision>:<path>`, with `--batch-check` or `--batch`. */
 export function catFile(record: ChangeRecord, option: string, objects: string[]): Buffer {
@@ -54,7 +54,7 @@ export function committedEntries(
   return splitNames(projectGit(record, args)).flatMap((line) => {
     const [, kind, id = '', size, name = ''] = /^(\d+) blob (\S+) +(\d+)\t(.*)$/s.exec(line) ?? [];
     const mode = kind === '120000' ? LINK_MODE : FILE_MODE | 0o644;
-    return wanted.has(name) ? { name, mode, id, isLarge: Number(size) > MOST_FILE_BYTES } : [];
+    return wanted.has(name) ? { name, mode, id, isLarge: Number(size) > MAX_FILE_BYTES } : [];
   });
 }
 
@@ -110,7 +110,7 @@ export function unfilteredVersion(
   const entry = projectGit(record, ['ls-files', '--stage', '--debug', '--', path]).toString();
   const size = entry.includes(` ${ids[0]} `) ? Number(/^ {2}size: (\d+)/m.exec(entry)?.[1]) : Number.NaN;
   return (
-    versions.slice(-MOST_TRIED).findLast((version) => version && read(version)?.length === size) ??
+    versions.slice(-MAX_TRIED).findLast((version) => version && read(version)?.length === size) ??
     versions.at(-1)
   );
 }

@@ -8,7 +8,7 @@ import { sleepSync } from '../../lib/time.js';
 import { withLockFile } from '../../workspace/files/lock-file.js';
 import { exists } from '../../workspace/files.js';
 import type { Change } from '../rules/change.js';
-import { isRecordable, MOST_FILE_BYTES } from '../rules/scope.js';
+import { isRecordable, MAX_FILE_BYTES } from '../rules/scope.js';
 import { isTimeout } from '../store/git.js';
 import { type Lock, withLock } from '../store/lock.js';
 import { readScanState, type ScanState, writeScanState } from '../store/scan-state.js';
@@ -24,7 +24,7 @@ import { changedFiles } from './watched-files.js';
 
 const SLOW_RETRY_MS = 60 * 60_000;
 /** A busy machine can need several scans to read a large checkout once. */
-const MOST_UNFINISHED = 10;
+const MAX_UNFINISHED = 10;
 /** A first snapshot of more files than this is taken by a process of its own, this many files at a time. */
 const BATCH = 5000;
 const FIRST_SNAPSHOT_MS = 15 * 60_000;
@@ -91,7 +91,7 @@ export function scanCheckout<T>(recording: Recording, request: ScanRequest<T>, d
     watcher?.distrust();
     if (!isTooLarge(error)) throw error;
     const { unfinished = 0, ...rest } = readScanState(record);
-    const mayGoOn = error instanceof GuardError && error.facts.unfinished && unfinished < MOST_UNFINISHED;
+    const mayGoOn = error instanceof GuardError && error.facts.unfinished && unfinished < MAX_UNFINISHED;
     if (mayGoOn) writeScanState(record, { ...rest, unfinished: unfinished + 1 });
     // A listing that the hook's own deadline cut short says nothing about the checkout.
     else if (!isTimeout(error) || timeLeft(Infinity) > LAST_MOMENT_MS) giveUp(recording);
@@ -202,7 +202,7 @@ export function takeFirstSnapshot(recording: Recording): void {
       for (const candidates of inBatches(files, BATCH)) {
         const disk = new Disk(record.checkout);
         const sizes = candidates.map((name) => Number(disk.lstat(name)?.size ?? 0));
-        bytes = sizes.reduce((total, size) => total + (size > MOST_FILE_BYTES ? 0 : size), bytes);
+        bytes = sizes.reduce((total, size) => total + (size > MAX_FILE_BYTES ? 0 : size), bytes);
         if (bytes > limits.mostBytes) throw new GuardError('too-large', 'The files would not fit.');
         withLock(record, (lock) => capture(recording, lock, { secret, state: {}, candidates }));
         sleepSync(POLL_MS);

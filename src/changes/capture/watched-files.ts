@@ -10,7 +10,7 @@ import { Disk } from './disk.js';
 import { ignoredAmong, trackedAmong } from './listing.js';
 import type { Watcher } from './watcher.js';
 
-const MOST_REMEMBERED_IGNORED = 10_000;
+const MAX_REMEMBERED_IGNORED = 10_000;
 
 export interface Watching {
   record: ChangeRecord;
@@ -122,6 +122,6 @@ function coveredFolders({ record, watcher, snapshot, options }: Watching, names:
 }
 
 function rememberIgnored({ ignored }: Watcher, names: Iterable<string>, suffix = ''): void {
-  if (ignored.size > MOST_REMEMBERED_IGNORED) ignored.clear();
+  if (ignored.size > MAX_REMEMBERED_IGNORED) ignored.clear();
   for (const name of names) ignored.add(name + suffix);
 }

@@ -11,18 +11,18 @@ import { decodeName, fileAt } from '../store/names.js';
 const LOCAL_FILE_SYSTEMS = [
   0xef53, 0x58465342, 0x9123683e, 0x01021994, 0xf2f52010, 0x2fc12fc1, 0x794c7630, 0xca451a4e,
 ];
-const MOST_CHECKOUTS = 8;
+const MAX_CHECKOUTS = 8;
 /** Over all checkouts. A watch costs about 1.5 KB here, and the user's editor needs its share of the kernel's. */
-const MOST_WATCHES = 30_000;
+const MAX_WATCHES = 30_000;
 /** Past this many changed names, a listing is the cheaper way to find them. */
-const MOST_NAMES = 20_000;
+const MAX_NAMES = 20_000;
 const MARKER_WAIT_MS = 500;
 
 /** All watchers of a process share one queue in the kernel. */
 class Queue {
   readonly watchers = new Map<string, Watcher>();
   /** How many more folders may be watched. */
-  freeWatches = Math.min(MOST_WATCHES, kernelLimit('max_user_watches') / 2);
+  freeWatches = Math.min(MAX_WATCHES, kernelLimit('max_user_watches') / 2);
   private readonly capacity = kernelLimit('max_queued_events');
   private burst = 0;
 
@@ -67,7 +67,7 @@ export async function caughtUpWatcher(record: ChangeRecord): Promise<Watcher | u
   }
   watchers.delete(record.local);
   watchers.set(record.local, watcher);
-  for (const [local, oldest] of [...watchers].slice(0, -MOST_CHECKOUTS)) {
+  for (const [local, oldest] of [...watchers].slice(0, -MAX_CHECKOUTS)) {
     oldest.close();
     watchers.delete(local);
   }
@@ -147,7 +147,7 @@ export class Watcher {
   watch(folder: string): boolean {
     const prefix = folder === '' ? '' : `${folder}/`;
     const handle = this.open(fileAt(this.record.checkout, folder), (name) => {
-      if (this.changed.add(prefix + name).size > MOST_NAMES) this.distrust();
+      if (this.changed.add(prefix + name).size > MAX_NAMES) this.distrust();
     });
     if (!handle) return false;
     // Closed only now, so that the kernel keeps one watch for both.

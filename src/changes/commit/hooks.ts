@@ -19,7 +19,7 @@ import { commitFolder, withCommitLock } from './publish.js';
 
 const HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'] as const;
 const DEPENDENCIES = /(?:^|\/)(?:node_modules|\.venv|venv|vendor)\/?$/;
-const MOST_OUTPUT = 20_000;
+const MAX_OUTPUT = 20_000;
 const FOLDER_PREFIX = 'session-guard-commit-';
 
 export class HookCopy {
@@ -136,7 +136,7 @@ export class HookCopy {
       cwd: this.top,
       index: this.index,
       variables: { GIT_EDITOR: ':', LC_ALL: this.git.record.env.LC_ALL },
-      failure: (output) => hookFailure(hook, output.trimEnd().slice(-MOST_OUTPUT)),
+      failure: (output) => hookFailure(hook, output.trimEnd().slice(-MAX_OUTPUT)),
     });
   }
 }

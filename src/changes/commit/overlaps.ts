@@ -22,7 +22,7 @@ import { type ChangeRecord, locateRecord, recordAt } from '../store/location.js'
 
 const LOOK_BACK_MS = 24 * 3_600_000;
 /** Each comparison reads two histories, and a hook must stay quick. */
-const MOST_COMPARED = 10;
+const MAX_COMPARED = 10;
 
 interface Side {
   agent: string;
@@ -47,7 +47,7 @@ export function tellOfOverlaps(guard: Guard, changes: Change[]): void {
         if (!exists(note)) untold.set(note, { other, name });
       }
     }
-    for (const [note, { other, name }] of [...untold].slice(0, MOST_COMPARED)) {
+    for (const [note, { other, name }] of [...untold].slice(0, MAX_COMPARED)) {
       const overlap = firstOverlap(name, own, other);
       if (!overlap || !createNote(note, {})) continue;
       leaveMessage(workspace, own.agent, messageAbout(other, name, overlap.ownLine));

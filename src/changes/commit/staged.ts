@@ -6,7 +6,7 @@ import { inCheckout } from './draft.js';
 import { planCommit } from './plan.js';
 
 /** Past this many paths it is quicker to look at every uncommitted file. */
-const MOST_NAMED = 200;
+const MAX_NAMED = 200;
 
 /**
  * `versions` has what the commit would hold, by a path from the top of the repository: `<mode>:<blob id>`, `edited`
@@ -17,7 +17,7 @@ export function changesHeldBy(
   versions: Map<string, string | undefined>,
 ): Map<string, Change[]> {
   return withoutWriting(record, (git) => {
-    const paths = versions.size > MOST_NAMED ? [] : [...versions.keys()].map((name) => inCheckout(git, name));
+    const paths = versions.size > MAX_NAMED ? [] : [...versions.keys()].map((name) => inCheckout(git, name));
     const files = planCommit(git, { paths }).files.flatMap((file) => {
       const name = file.names.find((own) => versions.get(own)) ?? file.names.find((own) => versions.has(own));
       return name === undefined ? [] : { ...file, name, entry: versions.get(name) };

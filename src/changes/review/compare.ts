@@ -7,15 +7,15 @@ import { contentOf, type ReadVersion } from '../rules/content.js';
 import { hunksBetween } from '../rules/line-hunks.js';
 import type { Diff, NetFile } from './types.js';
 
-const MOST_CHARACTERS = { each: 20_000, all: 2_000_000 };
+const MAX_CHARACTERS = { each: 20_000, all: 2_000_000 };
 /** Diffing is quadratic, so files that were all rewritten can take long well within the other limits. */
-const MOST_MS = 15_000;
+const MAX_MS = 15_000;
 
 type Pair = Pick<NetChange, 'path' | 'before' | 'after'>;
 
 export class Comparer {
-  private charactersLeft = MOST_CHARACTERS.all;
-  private readonly deadline = performance.now() + MOST_MS;
+  private charactersLeft = MAX_CHARACTERS.all;
+  private readonly deadline = performance.now() + MAX_MS;
   private readonly diffs = new Map<string, Diff>();
   private readonly formatting = new Map<string, boolean>();
 
@@ -65,7 +65,7 @@ function withLineEndsShown(diff: string): string {
 
 /** At the end of a line, unless that would leave out most of what fits, as with a minified file. */
 function cut(diff: string): Diff {
-  const most = MOST_CHARACTERS.each;
+  const most = MAX_CHARACTERS.each;
   if (diff.length <= most) return { text: diff, linesLeft: 0 };
   const lineEnd = diff.lastIndexOf('\n', most - 1) + 1;
   const end = lineEnd > most / 2 ? lineEnd : most;

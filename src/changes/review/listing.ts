@@ -5,9 +5,9 @@ import { joinParts } from '../select.js';
 import type { Review, ReviewedFile, Scope, Undoable } from './types.js';
 
 export const MOST_FILES = { session: 1000, all: 20_000 };
-const MOST_EDITS = { file: 50, all: 5000 };
-const MOST_AUTHORS = 20;
-const MOST_SCOPES = 200;
+const MAX_EDITS = { file: 50, all: 5000 };
+const MAX_AUTHORS = 20;
+const MAX_SCOPES = 200;
 
 /** Give it the changes with the latest first, so that what it leaves out is the oldest. */
 export class Listing {
@@ -42,7 +42,7 @@ export class Listing {
         this.placed.set(key(entry.path), { change, entry, otherFiles });
       return;
     }
-    if (this.editCount < MOST_EDITS.all && !change.undoes) addScopes(review, change);
+    if (this.editCount < MAX_EDITS.all && !change.undoes) addScopes(review, change);
     let byPath: Map<string, FileEntry> | undefined;
     const renamed: [string, ReviewedFile][] = [];
     for (const entry of entries) {
@@ -102,7 +102,7 @@ export class Listing {
     if (later) {
       later.change = joinParts(part(), later.change);
       later.file = { ...entry, after: later.file.after };
-    } else if (file.edits.length < MOST_EDITS.file && this.editCount < MOST_EDITS.all) {
+    } else if (file.edits.length < MAX_EDITS.file && this.editCount < MAX_EDITS.all) {
       file.edits.push({
         change: part(),
         file: entry,
@@ -138,7 +138,7 @@ function addScopes({ scopes }: Review, { files: _, ...change }: Change): void {
   const { agent, parent, turn } = change;
   for (const choice of [{ agent }, { agent: parent }, { turn }]) {
     const key = choice.agent ?? choice.turn;
-    if (!key || (!scopes.has(key) && scopes.size >= MOST_SCOPES)) continue;
+    if (!key || (!scopes.has(key) && scopes.size >= MAX_SCOPES)) continue;
     const scope = scopes.get(key) ?? { ...choice, files: [] };
     if (!scope.first || scope.first.parent || !parent) scope.first = change;
     scopes.set(key, scope);
@@ -158,5 +158,5 @@ export function addAuthor(
       other.tool === author.tool &&
       other.candidates?.join() === candidates?.join(),
   );
-  if (!isKnown && authors.length < MOST_AUTHORS) authors.push(author);
+  if (!isKnown && authors.length < MAX_AUTHORS) authors.push(author);
 }

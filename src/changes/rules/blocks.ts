@@ -11,7 +11,7 @@ const SECTION = /^\[\[?[\w."' -]+\]\]?\s*$/;
 const SETTING = /^[\w."-]+\s*=/;
 const LIST_ITEM = /^[ \t]*-(?:\s|$)/;
 
-const MOST_ABOVE = 200;
+const MAX_ABOVE = 200;
 
 export function isBlank(text: string): boolean {
   return /^[ \t\r]*$/.test(text);
@@ -92,7 +92,7 @@ export function blockEnd(texts: readonly string[], start: number): number {
 export function scopeOf(texts: readonly string[], index: number): string {
   let indent = indentOf(texts[skipBlanks((at) => texts[at], index, 1)] ?? '');
   let words = '';
-  for (let at = index - 1; at >= Math.max(0, index - MOST_ABOVE) && indent > 0; at--) {
+  for (let at = index - 1; at >= Math.max(0, index - MAX_ABOVE) && indent > 0; at--) {
     const text = texts[at] as string;
     if (indentOf(text) >= indent || !isSignificant(text)) continue;
     indent = indentOf(text);

@@ -7,8 +7,8 @@ import type { Hunk } from './change.js';
 /** Longer text is not fingerprinted, so that a large write stays quick. */
 export const MOST_COMPARED_BYTES = 128 * 1024;
 /** The orders in which open edits may have run are tried until this many edits have been applied. */
-const MOST_TRIES = 200;
-const MOST_HUNKS = 1000;
+const MAX_TRIES = 200;
+const MAX_HUNKS = 1000;
 
 /** What an edit tool said it would do to one file. */
 export interface Edit {
@@ -87,7 +87,7 @@ function exactOrder<E extends Edit>(
 ): Stage<E>[] | undefined {
   if (text === after) return [];
   for (const edit of edits) {
-    if (++budget.tries > MOST_TRIES) return undefined;
+    if (++budget.tries > MAX_TRIES) return undefined;
     const applied = apply(text, edit.replacements, true);
     if (!applied) continue;
     const others = edits.filter((other) => other !== edit);
@@ -194,7 +194,7 @@ function replaceIn(
     const [head = '', ...parts] = from === '' ? [] : text.split(from);
     if (parts.length === 0 || (parts.length > 1 && !all && !orFirst)) return undefined;
     const tails = all ? parts : [parts.join(from)];
-    if (tails.length > MOST_HUNKS) spans = undefined;
+    if (tails.length > MAX_HUNKS) spans = undefined;
     text = head;
     for (const tail of tails) {
       spans &&= withSpan(spans, text.length, from.length, to.length);

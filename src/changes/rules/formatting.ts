@@ -5,7 +5,7 @@ import { depthChange, isBlank } from './blocks.js';
 import type { Span } from './line-diff.js';
 
 /** No formatter wraps one statement over more lines than this. */
-const MOST_WRAPPED = 2000;
+const MAX_WRAPPED = 2000;
 const PYTHON = /\.(?:py[iw]?|bzl)$/i;
 const INDENTED = /\.(?:py[iw]?|bzl|ya?ml|mk|mak)$|(?:^|\/)(?:gnu)?makefile(?:\.\w+)?$/i;
 const SHELL = /\.(?:sh|bash|zsh|mk|mak)$|(?:^|\/)(?:gnu)?makefile(?:\.\w+)?$/i;
@@ -86,7 +86,7 @@ export class Formatting {
 
     // What each side has that the other has not reached yet, and how many more brackets the old side has open.
     let [old, fresh, depth] = ['', '', 0];
-    while (group.end - start + group.to - from < MOST_WRAPPED) {
+    while (group.end - start + group.to - from < MAX_WRAPPED) {
       const isLevel = old === fresh && group.end > start && group.to > from;
       if (isLevel && depth === 0) {
         if (this.isSameCode(group)) return group;

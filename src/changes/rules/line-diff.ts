@@ -13,7 +13,7 @@ export interface Span {
 type Key = string | number;
 
 /** Myers' search is quadratic in the number of edits. Past this, a part with no unique line counts as rewritten. */
-const MOST_EDITS = 1000;
+const MAX_EDITS = 1000;
 const REPEATED = -1;
 
 /** The parts that differ, in order. `within` limits the comparison to one part of the two versions. */
@@ -125,7 +125,7 @@ function myersPairs(before: readonly Key[], after: readonly Key[], { start, end,
   const parts = diffArrays(
     left.map((index) => old[index]),
     right.map((index) => fresh[index]),
-    { maxEditLength: MOST_EDITS },
+    { maxEditLength: MAX_EDITS },
   );
   const pairs: Pair[] = [];
   let [l, r] = [0, 0];

@@ -23,9 +23,9 @@ type Texts = readonly string[];
 /** A step as seen from one of its two versions, whose lines are `texts`. */
 type Side = { texts: Texts; others: Texts; hunks: Hunk[] };
 
-const MOST_SLIDE = 100;
+const MAX_SLIDE = 100;
 /** For a hunk longer than this, only its boundaries are scored when choosing its position. */
-const MOST_WEIGHED = 500;
+const MAX_WEIGHED = 500;
 const NOT_WHOLE = 1000;
 /** A renamed function is still the same one if it keeps more than this many lines for each that changes. */
 const KEPT_PER_CHANGED = 3;
@@ -111,8 +111,8 @@ function slideToBlocks(spans: Span[], before: Texts, after: Texts, isStated: boo
   for (const [index, span] of spans.entries()) {
     const previous = hunks.at(-1);
     const room = {
-      up: Math.min(MOST_SLIDE, span.start - (previous?.end ?? 0)),
-      down: Math.min(MOST_SLIDE, (spans[index + 1]?.start ?? before.length) - span.end),
+      up: Math.min(MAX_SLIDE, span.start - (previous?.end ?? 0)),
+      down: Math.min(MAX_SLIDE, (spans[index + 1]?.start ?? before.length) - span.end),
     };
     let offsets = [0];
     if (span.start === span.end) offsets = bestOffsets(after, span.from, span.to, room);
@@ -134,7 +134,7 @@ function bestOffsets(texts: Texts, start: number, end: number, room: { up: numbe
   if (up + down === 0) return [0];
   const offsets = Array.from({ length: up + down + 1 }, (_, index) => index - up);
   const costs = offsets.map((by) => {
-    const isBroken = end - start <= MOST_WEIGHED && !isWhole(texts.slice(start + by, end + by));
+    const isBroken = end - start <= MAX_WEIGHED && !isWhole(texts.slice(start + by, end + by));
     return cutCost(texts, start + by) + cutCost(texts, end + by) + (isBroken ? NOT_WHOLE : 0);
   });
   const least = Math.min(...costs);
@@ -207,7 +207,7 @@ function rewrittenUpTo(hunk: Span, { texts, others, hunks }: Side, next: number)
       if (!isSignificant(text)) continue;
       if (!current || at < current.start || current.formatting) untouched++;
       else {
-        const counterparts = others.slice(current.from, Math.min(current.to, current.from + MOST_SLIDE));
+        const counterparts = others.slice(current.from, Math.min(current.to, current.from + MAX_SLIDE));
         if (counterparts.some((other) => areSimilar(text, other))) edited++;
         else replaced++;
       }

@@ -44,17 +44,17 @@ interface Arrival {
 }
 
 /** Besides the latest step's, this many removed lines are remembered; and as many again for what git removed. */
-const MOST_REMEMBERED = 10_000;
+const MAX_REMEMBERED = 10_000;
 /** How many of the removals that a line could belong to are tried, the latest first. */
-const MOST_TRIED = 8;
+const MAX_TRIED = 8;
 /** How many earlier versions are compared as a whole with what git or an undo brings. */
-const MOST_SOURCES = 3;
+const MAX_SOURCES = 3;
 /** How many lines one step compares in all, which bounds the search in a huge file. */
-const MOST_COMPARED = 2_000_000;
+const MAX_COMPARED = 2_000_000;
 /** A block with fewer letters and digits could be the same by chance. Git's blame has the same limit for moves. */
-const LEAST_MOVED = 20;
+const MIN_MOVED = 20;
 /** Two functions can have this many common lines in common. */
-const MOST_BY_CHANCE = 6;
+const MAX_BY_CHANCE = 6;
 
 /** A 31-bit hash of a line without its line end. It is odd for a significant line, and 0 for a blank one. */
 export function keyOf(text: string): number {
@@ -94,7 +94,7 @@ function sourcesOf({ step: { change, after }, mirror }: Arrival, earlier: Remova
   if (!after.version || !(change?.byGit || change?.undoes)) return [];
   const isSource = (other: Step): boolean | undefined =>
     change.undoes ? change.undoes.includes(other.change?.id ?? '') : other.change?.byGit;
-  return [...new Set(earlier.map(({ step }) => step))].filter(isSource).slice(-MOST_SOURCES).reverse();
+  return [...new Set(earlier.map(({ step }) => step))].filter(isSource).slice(-MAX_SOURCES).reverse();
 }
 
 class Search {
@@ -148,7 +148,7 @@ class Search {
       for (const { hunk, keys } of this.added) {
         const around = [keyOf(texts[hunk.from - 1] ?? ''), keyOf(texts[hunk.to] ?? '')];
         const missing = keys.filter((_, offset) => !this.found.has(hunk.from + offset));
-        const candidates = new Set(missing.flatMap((key) => byKey.get(key)?.slice(-MOST_TRIED) ?? []));
+        const candidates = new Set(missing.flatMap((key) => byKey.get(key)?.slice(-MAX_TRIED) ?? []));
         // A block that begins inside the hunk has the scope of the line that it begins at.
         const scopeAt = ({ keys: [first = 0] }: Removal): number =>
           keyOf(scopeOf(texts, hunk.from + Math.max(0, keys.indexOf(first))));
@@ -191,7 +191,7 @@ class Search {
    * block's old position, one line is enough, since git restores only the committed lines of a block.
    */
   private takeBlock(removal: Removal, hunk: Hunk, keys: number[], as: Return['as'], orPart = false): void {
-    if (this.compared > MOST_COMPARED) return;
+    if (this.compared > MAX_COMPARED) return;
     const wanted = removal.keys.filter(
       (key, index) => isSignificantKey(key) && this.isFree(removal.lines[index]),
     );
@@ -224,7 +224,7 @@ class Search {
       for (const [offset, key] of keys.entries()) {
         const removal = places.get(key);
         if (!removal || (removal.step === step && removal.start === hunk.start)) continue;
-        if (this.compared > MOST_COMPARED) return;
+        if (this.compared > MAX_COMPARED) return;
         if (this.found.has(hunk.from + offset) || !this.isUnique(texts[hunk.from + offset] ?? '')) continue;
         const matches = this.match(removal, hunk, keys);
         const moved = texts
@@ -237,10 +237,10 @@ class Search {
         // A short match in a step by git or an undo is probably chance, unless somebody had moved those lines before.
         const isChance =
           Boolean(step.change?.byGit || step.change?.undoes) &&
-          moved.length <= MOST_BY_CHANCE &&
+          moved.length <= MAX_BY_CHANCE &&
           !removal.lines[removal.keys.indexOf(key)]?.origin.arranger &&
           !this.keepsScope(removal, hunk.from + offset);
-        if (isChance || !isMost || moved.join('').replace(/\W/g, '').length < LEAST_MOVED) continue;
+        if (isChance || !isMost || moved.join('').replace(/\W/g, '').length < MIN_MOVED) continue;
         for (const [at, match] of matches.entries()) this.take(hunk.from + at, removal, match, 'moved');
       }
     }
@@ -260,7 +260,7 @@ class Search {
 
   /** Matches the lines of a hunk that are still new with those of a removal that are still gone. */
   private match(removal: Removal, { from }: Hunk, keys: number[]): number[] {
-    if (this.compared > MOST_COMPARED) return [];
+    if (this.compared > MAX_COMPARED) return [];
     this.compared += keys.length + removal.keys.length;
     return matchLines(
       removal.keys.map((key, index) => (this.isFree(removal.lines[index]) ? key : -1)),
@@ -276,7 +276,7 @@ class Search {
 
 /** The removals to remember after a step, without the lines that came back in it. */
 export function withinLimits(earlier: Removal[], own: Removal[], returned: Set<Line>): Removal[] {
-  const room = { git: MOST_REMEMBERED, others: MOST_REMEMBERED };
+  const room = { git: MAX_REMEMBERED, others: MAX_REMEMBERED };
   const recent = earlier.toReversed().filter(({ step, keys }) => {
     const kind = step.change?.byGit ? 'git' : 'others';
     const hadRoom = room[kind] > 0;

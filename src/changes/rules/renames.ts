@@ -4,9 +4,9 @@ import { blobOf, type FileEntry, type Version } from './change.js';
 import { contentOf, type ReadVersion } from './content.js';
 
 /** Past this many deleted or new files, only those with the same bytes or the same name are compared. Git has this limit too. */
-const MOST_COMPARED = 1000;
+const MAX_COMPARED = 1000;
 /** A line found in more files than this identifies none of them. Ignoring it keeps the search linear. */
-const MOST_HOLDERS = 20;
+const MAX_HOLDERS = 20;
 
 interface Blobs {
   read: ReadVersion;
@@ -46,7 +46,7 @@ export function findRenames(
         sources: group.filter(({ path }) => deleted.has(path)),
         targets: group.filter((entry) => !entry.before && !renames.has(entry)),
       }))
-      .filter((side) => Object.values(side).every(({ length }) => length > 0 && length <= MOST_COMPARED));
+      .filter((side) => Object.values(side).every(({ length }) => length > 0 && length <= MAX_COMPARED));
     const compared = sides.flatMap(({ sources, targets }) => [...sources, ...targets]);
     blobs.load(compared.flatMap(({ before, after }) => after ?? before ?? []));
     for (const { sources, targets } of sides) {
@@ -73,7 +73,7 @@ function similarPairs(sources: FileEntry[], targets: FileEntry[], read: ReadVers
     const own = linesOf(target.after);
     const distinctive = [...own]
       .map((line) => holders.get(line) ?? [])
-      .filter(({ length }) => length <= MOST_HOLDERS);
+      .filter(({ length }) => length <= MAX_HOLDERS);
     return [...tally(distinctive.flat())]
       .map(([{ source, lines }, shared]) => ({
         source,

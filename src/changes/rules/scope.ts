@@ -8,7 +8,7 @@ import {
 } from '../../workspace/layout.js';
 
 /** A larger file is listed without its bytes. */
-export const MOST_FILE_BYTES = 10 * 1024 * 1024;
+export const MAX_FILE_BYTES = 10 * 1024 * 1024;
 
 const SECRETS = [
   ...['.env*', '.netrc', '.npmrc', '.pypirc', '.pgpass', '.git-credentials', '.ssh/', '.aws/', '.gnupg/'],

@@ -15,9 +15,9 @@ import { writeAtomically } from './files.js';
 import { parseBatch, storeGit } from './git.js';
 import type { ChangeRecord } from './location.js';
 
-const MOST_LOOSE = 100;
+const MAX_LOOSE = 100;
 /** A larger blob is always loose, so that the size limit can remove it without rewriting a pack. */
-const MOST_PACKED_BYTES = 256 * 1024;
+const MAX_PACKED_BYTES = 256 * 1024;
 /** How many blobs `inTurn` reads with one run of git. */
 const READ_AHEAD = 256;
 /** The id of a file that was never read, being too large or unreadable, begins with this. */
@@ -66,7 +66,7 @@ export class BlobWriter {
 
   add(id: string, bytes: Buffer): void {
     const file = loosePath(this.record, id);
-    const loose = ++this.count <= MOST_LOOSE || bytes.length > MOST_PACKED_BYTES;
+    const loose = ++this.count <= MAX_LOOSE || bytes.length > MAX_PACKED_BYTES;
     if (loose && this.has(id)) return;
     // A damaged marker must not stop the recording, and `doctor` reports it.
     this.forgotten ??= ignoringErrors(() => readForgotten(layoutAt(this.record.root)));

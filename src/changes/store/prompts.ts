@@ -10,7 +10,7 @@ import type { Author } from '../rules/change.js';
 import type { ChangeRecord } from './location.js';
 
 /** A pasted log can be megabytes. */
-const MOST_CHARACTERS = 20_000;
+const MAX_CHARACTERS = 20_000;
 /** This much is kept of the prompt behind committed work that has expired. */
 const EXCERPT_CHARACTERS = 200;
 const COMMAND_CHARACTERS = 1000;
@@ -47,9 +47,7 @@ export function setPrompt(
   removeFile(agentFile(record, agent));
   // The cut falls between words: half of a secret would no longer be recognised and masked.
   const kept =
-    text.length > MOST_CHARACTERS
-      ? `${text.slice(0, MOST_CHARACTERS).replace(/(?<!\S)\S*$/, '')}\u2026`
-      : text;
+    text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS).replace(/(?<!\S)\S*$/, '')}\u2026` : text;
   writeNote(promptFile(record, prompt), { agent, parent, text: kept } satisfies Prompt);
   writeNote(agentFile(record, agent), { agent, prompt, turn });
 }

@@ -13,7 +13,7 @@ import { ifPresent, listFolder, removeFile, rename, statOf } from '../../workspa
 import { stampOf, temporaryIn } from '../../workspace/paths.js';
 import type { Step } from '../rules/attribution.js';
 import type { FileEntry, Version } from '../rules/change.js';
-import { MOST_FILE_BYTES } from '../rules/scope.js';
+import { MAX_FILE_BYTES } from '../rules/scope.js';
 import { readRange } from './files.js';
 import { type IndexEntry, IndexFile, type IndexUpdates, isCurrent, versionIn } from './index-file.js';
 import { allCheckouts, type ChangeRecord } from './location.js';
@@ -22,8 +22,8 @@ import { isUnread } from './objects.js';
 import { dropScanState } from './scan-state.js';
 
 /** Every reader goes through the whole journal, so past this size it is folded into the index. */
-const MOST_JOURNAL_BYTES = 128 * 1024;
-const MOST_CACHED = 4;
+const MAX_JOURNAL_BYTES = 128 * 1024;
+const MAX_CACHED = 4;
 const NEWLINE = 10;
 
 export interface SnapshotUpdate {
@@ -107,7 +107,7 @@ export class Snapshot {
 
   /** The files that are listed without their bytes. */
   unreadFiles(): string[] {
-    const names = new Set([...this.index.namesLargerThan(MOST_FILE_BYTES), ...this.updates.keys()]);
+    const names = new Set([...this.index.namesLargerThan(MAX_FILE_BYTES), ...this.updates.keys()]);
     return [...names].filter((name) => isUnread(this.version(name) ?? ''));
   }
 
@@ -148,7 +148,7 @@ function load(record: ChangeRecord): Loaded {
 
   loaded = withJournal(loaded, journalFile(record, loaded.index.generation));
   cache.set(record.local, loaded);
-  for (const oldest of [...cache.keys()].slice(0, -MOST_CACHED)) cache.delete(oldest);
+  for (const oldest of [...cache.keys()].slice(0, -MAX_CACHED)) cache.delete(oldest);
   return loaded;
 }
 
@@ -223,7 +223,7 @@ export function settleTransaction(record: ChangeRecord, token: string): boolean 
 /** Held steps alone can fill a journal, and compacting would not shorten that. */
 export function isJournalLong(record: ChangeRecord): boolean {
   const { length, updates } = load(record);
-  return length > MOST_JOURNAL_BYTES && updates.size > 0;
+  return length > MAX_JOURNAL_BYTES && updates.size > 0;
 }
 
 /** Whether the index alone is the snapshot, as git needs for a listing. */

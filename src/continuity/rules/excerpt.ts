@@ -2,7 +2,7 @@ import { maskSecrets } from '../../lib/secrets.js';
 import { oneLine } from '../../lib/text.js';
 
 /** Masking a pasted log of megabytes would take longer than all the rest. */
-const MOST_MASKED = 100_000;
+const MAX_MASKED = 100_000;
 const GAP = ' […] ';
 
 /**
@@ -10,8 +10,8 @@ const GAP = ' […] ';
  * end as well as the start: an instruction often follows what was pasted.
  */
 export function excerpt(text: string, most: number): string {
-  if (text.length > MOST_MASKED) {
-    const wholeWords = text.slice(0, MOST_MASKED).replace(/(?<!\S)\S*$/, '');
+  if (text.length > MAX_MASKED) {
+    const wholeWords = text.slice(0, MAX_MASKED).replace(/(?<!\S)\S*$/, '');
     return startOf(maskSecrets(wholeWords), most - GAP.length) + GAP.trimEnd();
   }
   return shortened(maskSecrets(text).trim(), most);

@@ -8,7 +8,7 @@ const GATHER_MS = 20;
 const GATHER_CHARACTERS = 64 * 1024;
 const RETRY_MS = 1000;
 /** The most to buffer while writes fail. Past this, entries are dropped so that the relay keeps running. */
-const MOST_HELD_CHARACTERS = 16 * 1024 * 1024;
+const MAX_HELD_CHARACTERS = 16 * 1024 * 1024;
 const ENTRY_OVERHEAD = 200;
 
 type Entry =
@@ -37,7 +37,7 @@ export class BufferedJournal {
 
   add(entry: Entry): void {
     if (!this.store.config.history) return;
-    if (this.#held > MOST_HELD_CHARACTERS) this.#dropped++;
+    if (this.#held > MAX_HELD_CHARACTERS) this.#dropped++;
     else this.#hold(entry);
     const gathering = this.#failure ? true : entry.do === 'stream' && this.#held < GATHER_CHARACTERS;
     if (gathering) this.#timer ??= setTimeout(() => this.#write(), GATHER_MS);

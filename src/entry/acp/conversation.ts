@@ -5,7 +5,7 @@ import { blockText, Recorder } from './recorder.js';
 import { SessionIds } from './session-ids.js';
 import { journalId } from './stored-ids.js';
 
-const MOST_NOTES = 20;
+const MAX_NOTES = 20;
 /** The kinds of update that a replay from the journal also sends. */
 const TRANSCRIPT = /^(?:user_message|agent_message|agent_thought)_chunk$|^tool_call(?:_update)?$/;
 
@@ -53,7 +53,7 @@ export class Conversation {
 
   queueNote(note: string | undefined): void {
     if (note) this.#notes.add(note);
-    for (const oldest of this.#notes) if (this.#notes.size > MOST_NOTES) this.#notes.delete(oldest);
+    for (const oldest of this.#notes) if (this.#notes.size > MAX_NOTES) this.#notes.delete(oldest);
   }
 
   /** Gives a fork whatever was still waiting to be sent to its source. */
@@ -72,7 +72,7 @@ export class Conversation {
     const putBack = (): void => {
       this.recap ??= recap;
       this.briefing ??= briefing;
-      this.#notes = new Set([...notes, ...this.#notes].slice(-MOST_NOTES));
+      this.#notes = new Set([...notes, ...this.#notes].slice(-MAX_NOTES));
     };
     return { text: this.#lastPreface, putBack };
   }

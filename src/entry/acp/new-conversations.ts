@@ -7,7 +7,7 @@ import type { Connection } from './proxy.js';
 import { journalId } from './stored-ids.js';
 
 /** The most notifications to buffer while waiting to learn which conversation they belong to. */
-const MOST_HELD = 1000;
+const MAX_HELD = 1000;
 
 interface Pending {
   params: JsonObject;
@@ -70,7 +70,7 @@ export class NewConversations {
     const [first, ...others] = this.#pending;
     const isUnsure = others.length > 0 && [...this.#pending].some(({ restoring }) => restoring);
     // A request cannot wait: the agent may need its answer in order to give its own.
-    if (isUnsure && frame.key === undefined && this.#held.length < MOST_HELD)
+    if (isUnsure && frame.key === undefined && this.#held.length < MAX_HELD)
       return void this.#held.push(frame);
     if (first?.restoring && !isUnsure) ids.restored(first.restoring.id, agentId);
     else this.conversations.get(ids.forClient(agentId, true), first?.params);

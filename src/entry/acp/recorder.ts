@@ -19,7 +19,7 @@ const NOTES = new Map<unknown, { id: string; content: string; chunk?: true }>([
   ['compaction_summary_chunk', { id: 'compactionId', content: 'content', chunk: true }],
   ['compaction_update', { id: 'compactionId', content: 'summary' }],
 ]);
-const MOST_REMEMBERED_NOTES = 16;
+const MAX_REMEMBERED_NOTES = 16;
 
 interface OpenCall {
   tool?: string;
@@ -90,7 +90,7 @@ export class Recorder {
     if (text === '' || (!fields.chunk && unbroken(text) === unbroken(before))) return;
     this.#notes.set(key, text);
     for (const oldest of this.#notes.keys())
-      if (this.#notes.size > MOST_REMEMBERED_NOTES) this.#notes.delete(oldest);
+      if (this.#notes.size > MAX_REMEMBERED_NOTES) this.#notes.delete(oldest);
     if (fields.chunk) this.#say({ role: 'system', kind: 'note', text: blockText(content) }, key);
     else this.note(before !== '' && text.startsWith(before) ? text.slice(before.length).trimStart() : text);
   }

@@ -23,8 +23,8 @@ import { checkTopic } from '../../workspace/session-id.js';
 import type { Prompt } from './prompt.js';
 import { shortList } from './views/layout.js';
 
-const MOST_LISTED = 40;
-const MOST_TODOS_LISTED = 5;
+const MAX_LISTED = 40;
+const MAX_TODOS_LISTED = 5;
 
 /** Asks for whatever the command line left out. Nothing is written until the last answer is in. */
 export async function runWizard(
@@ -51,7 +51,7 @@ export async function runWizard(
     active ? describeEnding(active, liveAgents(guard, active), guard.now()) : 'No session is active.',
   );
   const open = todos.map(({ text }) => `- ${text}`);
-  if (open.length > 0) prompt.say(`\nStill open:\n${shortList(open, MOST_TODOS_LISTED)}`);
+  if (open.length > 0) prompt.say(`\nStill open:\n${shortList(open, MAX_TODOS_LISTED)}`);
   prompt.say('\nNothing changes until the end. Ctrl-C cancels.\n');
 
   const topic = givenTopic ?? (await untilValid(prompt, 'Topic of the next session: ', validTopic));
@@ -108,7 +108,7 @@ async function askArtifacts(
   const artifacts = listArtifacts(active);
   if (artifacts.length === 0 || (given.promote && given.carry)) return {};
   const numbered = artifacts.map((name, index) => `${index + 1}. ${name}`);
-  prompt.say(`\nArtifacts:\n${shortList(numbered, MOST_LISTED)}`);
+  prompt.say(`\nArtifacts:\n${shortList(numbered, MAX_LISTED)}`);
   prompt.say('Choose by number (1 3-5), by name, or "all". Enter chooses none.');
   const choose = (question: string): Promise<string[]> =>
     untilValid(prompt, question, (answer) => [...new Set(chosen(artifacts, answer))]);

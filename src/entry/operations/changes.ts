@@ -28,7 +28,7 @@ import {
 } from '../fields.js';
 
 /** Two weeks can hold a hundred thousand changes, which would flood a terminal or a model. */
-const MOST_SHOWN = 500;
+const MAX_SHOWN = 500;
 
 export const changes = operation(queries.changes, {
   name: 'changes',
@@ -60,11 +60,11 @@ export const changes = operation(queries.changes, {
     if (input.dryRun || input.yes)
       throw new GuardError('usage', `${input.dryRun ? '--dry-run' : '--yes'} needs --forget.`);
     if (terminal.json) return { json: { changes: queries.changes(guard, input) } };
-    const last = input.since ? undefined : MOST_SHOWN + 1;
+    const last = input.since ? undefined : MAX_SHOWN + 1;
     const found = queries.changes(guard, { ...input, last });
     const isCut = found.length === last;
     await terminal.printAll(changeBlocks(isCut ? found.slice(1) : found, terminal.paint));
-    if (isCut) return { text: `These are the latest ${MOST_SHOWN}. For earlier ones, add --since.` };
+    if (isCut) return { text: `These are the latest ${MAX_SHOWN}. For earlier ones, add --since.` };
     return { text: found.length === 0 ? 'No recorded change matches.' : undefined };
   },
   tool: {

@@ -10,7 +10,7 @@ import { activationOutcome } from '../cli/views/activation.js';
 import { operation } from '../define.js';
 import { argument, callback, listOf, object, option, optional, text, textOrNull, texts } from '../fields.js';
 
-const MOST_NOTE_BYTES = 1024 * 1024;
+const MAX_NOTE_BYTES = 1024 * 1024;
 
 const promotion = z.object({ artifact: text, destination: textOrNull }, 'must be an object');
 
@@ -71,7 +71,7 @@ export const next = operation(handOff, {
 });
 
 function readNote(file: string): string | undefined {
-  if (statOf(file)?.isFile()) return readText(file, MOST_NOTE_BYTES);
+  if (statOf(file)?.isFile()) return readText(file, MAX_NOTE_BYTES);
   throw new GuardError('usage', `--note-file names ${file}, which is not a file.`);
 }
 

@@ -18,7 +18,7 @@ import { shortList, table } from '../cli/views/layout.js';
 import { type Call, type Outcome, operation } from '../define.js';
 import { argument, callback, option, text, texts } from '../fields.js';
 
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 
 const dryRun = option('--dry-run', 'list what would move, and move nothing');
 const fixOptions = {
@@ -205,5 +205,5 @@ function describeDifferences({ backup, differing, copies }: Restoration): string
 }
 
 function listed(names: string[]): string {
-  return shortList(names, MOST_LISTED, ' (--json lists them all)');
+  return shortList(names, MAX_LISTED, ' (--json lists them all)');
 }

@@ -8,7 +8,7 @@ import type { Io } from '../cli/terminal.js';
 import { operation } from '../define.js';
 
 const PAYLOAD_TIMEOUT_MS = 100;
-const MOST_PAYLOAD_CHARACTERS = 1024 * 1024;
+const MAX_PAYLOAD_CHARACTERS = 1024 * 1024;
 
 /** A shell prompt may expand these again, so that a topic would run as a command. Their look-alikes are inert. */
 const PROMPT_SPECIALS: Record<string, string> = { $: '＄', '`': 'ˋ', '\\': '＼', '%': '％', '!': 'ǃ' };
@@ -52,7 +52,7 @@ function readPayload(io: Io): Promise<JsonObject | undefined> {
       .on('data', (chunk) => {
         text += chunk;
         const payload = parseObject(text.trimStart());
-        if (payload || text.length > MOST_PAYLOAD_CHARACTERS) finish(payload);
+        if (payload || text.length > MAX_PAYLOAD_CHARACTERS) finish(payload);
       });
   });
 }

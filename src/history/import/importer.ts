@@ -16,7 +16,7 @@ import {
 } from './roots.js';
 import type { ImportOptions, ReadResult } from './turn-batcher.js';
 
-const MOST_SCANS = 10;
+const MAX_SCANS = 10;
 const LINES_NAME = /\.(jsonl|ndjson)\b/;
 
 export interface Pass {
@@ -65,7 +65,7 @@ export class TranscriptImporter {
   pass(touched?: Iterable<string>): Pass {
     const pass: Pass = { files: [], added: new Map(), problems: [], skipped: [] };
     let changed = touched && this.#stillInPlace(touched);
-    for (let attempt = 0; attempt < MOST_SCANS; attempt++) {
+    for (let attempt = 0; attempt < MAX_SCANS; attempt++) {
       changed ??= this.#findChanged(pass);
       // Oldest first, so that a rotated file's last turns come before its successor's first.
       changed.sort((a, b) => a.modifiedMs - b.modifiedMs);

@@ -7,7 +7,7 @@ import { bytesAt } from '../../workspace/descriptors.js';
 import { LINE_LIMIT, type Line, readLines } from '../../workspace/files/lines.js';
 
 const ZSTD_MAGIC = '28b52ffd';
-const MOST_SALVAGE_TRIES = 50;
+const MAX_SALVAGE_TRIES = 50;
 
 /** One line of a source, or its one document. */
 export interface Item {
@@ -80,7 +80,7 @@ function decode(line: string): Omit<Item, 'next'> {
 
 function lastObjectIn(text: string): JsonObject | undefined {
   let start = text.indexOf('{"');
-  for (let tries = 0; start >= 0 && tries < MOST_SALVAGE_TRIES; tries++) {
+  for (let tries = 0; start >= 0 && tries < MAX_SALVAGE_TRIES; tries++) {
     const record = parseObject(text.slice(start));
     if (record) return record;
     start = text.indexOf('{"', start + 1);

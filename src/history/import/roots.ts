@@ -7,7 +7,7 @@ import { bytesAt } from '../../workspace/descriptors.js';
 import { ifPresent, statOf, withOpenFile } from '../../workspace/files.js';
 import { upward, within } from '../../workspace/paths.js';
 
-const MOST_DEPTH = 8;
+const MAX_DEPTH = 8;
 const WAL_INDEX_HEADER_BYTES = 48;
 const NEVER_ENTERED = /^(node_modules|\.git|\.session-guard|tool-results)$/;
 const NEVER_READ = /(\.(lock|tmp)|-(wal|shm|journal))$/;
@@ -78,7 +78,7 @@ export function concerns({ folder, takes }: Root, changed: string): boolean {
 
 /** `depth` is that of the folder which holds it, and 0 for the root's own. */
 export function entersFolder(root: Root, name: string, depth: number): boolean {
-  return depth < (root.depth ?? MOST_DEPTH) && !NEVER_ENTERED.test(name);
+  return depth < (root.depth ?? MAX_DEPTH) && !NEVER_ENTERED.test(name);
 }
 
 export function takesEntry(root: Root, fileName: string): boolean {

@@ -20,7 +20,7 @@ export interface ReplyState {
   awaited: (Fingerprint & { id: string; at: string })[];
 }
 
-const MOST_AWAITED = 20;
+const MAX_AWAITED = 20;
 
 function stripSpace(text: string): string {
   return text.replace(/\s+/g, '');
@@ -53,7 +53,7 @@ export function observe(state: ReplyState, records: Iterable<JournalRecord>): vo
       }
       if (!record.early) continue;
       const early = { id: record.id, at: record.at, ...fingerprintOf(stripSpace(record.text)) };
-      state.awaited = [...state.awaited, early].slice(-MOST_AWAITED);
+      state.awaited = [...state.awaited, early].slice(-MAX_AWAITED);
     }
   }
   if (reply) state.reply = fingerprintOf(stripSpace(reply.text));

@@ -5,7 +5,7 @@ import type { Turn } from '../transcript-format.js';
 import { wording } from './wording.js';
 
 /** How far back a rewind is noticed. The list is saved with the cursor at every hook. */
-const MOST_PROMPTS = 500;
+const MAX_PROMPTS = 500;
 
 export interface Branch {
   /** The prompts that have not been rewound, oldest first. `keys` are those of their turns. */
@@ -31,5 +31,5 @@ export function markRewind(turns: Turn[], record: JsonObject, branch: Branch): v
       .flatMap(({ keys, at }) => keys.map((key) => ({ mark: 'abandoned', key, at, until: at && typed.at })));
   }
   prompts.push({ parent, keys: turns.map(({ key }) => key), at: typed.at });
-  if (prompts.length > MOST_PROMPTS) prompts.shift();
+  if (prompts.length > MAX_PROMPTS) prompts.shift();
 }

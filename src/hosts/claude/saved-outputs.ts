@@ -7,7 +7,7 @@ import { readText } from '../../workspace/files.js';
 const OUTPUTS_FOLDER = 'tool-results';
 const PREVIEW = /^\s*<persisted-output>[^<]{0,200}?saved to: ([^\r\n]+)/;
 /** Leaves room in the journal's line for the message's other fields. */
-const MOST_BYTES = LINE_LIMIT - 4096;
+const MAX_BYTES = LINE_LIMIT - 4096;
 
 /**
  * Claude Code saves a long result in a file, and keeps a preview. This gives the whole, or else the preview.
@@ -18,8 +18,8 @@ export function wholeOutput(text: string, transcript: string, session: string | 
   if (!stated) return text;
   // If the file has been cleaned up, is too large or is no plain file, the turn is recorded all the same.
   const file = ignoringErrors(() => outputFile(stated, transcript, session));
-  const whole = file && ignoringErrors(() => readText(file, MOST_BYTES));
-  return whole && Buffer.byteLength(JSON.stringify(whole)) <= MOST_BYTES ? whole : text;
+  const whole = file && ignoringErrors(() => readText(file, MAX_BYTES));
+  return whole && Buffer.byteLength(JSON.stringify(whole)) <= MAX_BYTES ? whole : text;
 }
 
 function outputFile(stated: string, transcript: string, session: string | undefined): string | undefined {

@@ -11,9 +11,9 @@ import type { Store } from '../../workspace/store.js';
 import { type Allowance, maskedExcerpt } from './allowance.js';
 import { type PageAuthor, pageAuthors } from './changed-files.js';
 
-const MOST_ARTIFACTS = 1000;
-const MOST_CHARACTERS = 20_000;
-const MOST_BYTES = 1024 * 1024;
+const MAX_ARTIFACTS = 1000;
+const MAX_CHARACTERS = 20_000;
+const MAX_BYTES = 1024 * 1024;
 /** A write is recorded after it, and some file systems round a time up. */
 const SLACK_MS = 2000;
 const UNKNOWN: Author = { certainty: 'outside' };
@@ -48,7 +48,7 @@ export function artifactsOf(
 ): { artifacts: PageArtifact[]; artifactCount: number } {
   const entries = orWarn(store, session, () => [...walk(path.join(session.path, ARTIFACTS_FOLDER))]) ?? [];
   const files = entries.filter(({ stats }) => !stats.isDirectory());
-  const listed = files.slice(0, MOST_ARTIFACTS);
+  const listed = files.slice(0, MAX_ARTIFACTS);
   const writes = lastWrites(store, session, listed);
   const artifacts = listed.map((file) => ({
     name: file.name,
@@ -103,10 +103,10 @@ function textOf(
   { allowance, mask }: Contents,
 ): Pick<PageArtifact, 'text' | 'withheld'> {
   if (stats.isSymbolicLink()) return { withheld: 'link' };
-  if (stats.size > MOST_BYTES) return { withheld: 'large' };
+  if (stats.size > MAX_BYTES) return { withheld: 'large' };
   if (allowance.isSpent) return { withheld: 'no-room' };
   const text = readDocument(store, session, path.join(ARTIFACTS_FOLDER, name));
   if (text === undefined) return { withheld: 'unreadable' };
   if (text.includes('\0')) return { withheld: 'binary' };
-  return { text: allowance.spend(maskedExcerpt(text, MOST_CHARACTERS, mask)) };
+  return { text: allowance.spend(maskedExcerpt(text, MAX_CHARACTERS, mask)) };
 }

@@ -12,7 +12,7 @@ import type { SessionRecord } from '../period.js';
 import { type Allowance, maskedExcerpt } from './allowance.js';
 
 /** A tool's output can be a whole file. `history export` is the way to have everything. */
-const MOST_CHARACTERS = { speech: 20_000, other: 2000 };
+const MAX_CHARACTERS = { speech: 20_000, other: 2000 };
 const TITLE_WIDTH = 160;
 
 export interface PageConversation {
@@ -56,7 +56,7 @@ function readTranscript(guard: Guard, files: JournalFile[], allowance: Allowance
       transcript.messages.push({
         role: [kind ?? role, tool, state === 'abandoned' && '(abandoned)'].filter(Boolean).join(' '),
         at,
-        text: allowance.spend(maskedExcerpt(text, kind ? MOST_CHARACTERS.other : MOST_CHARACTERS.speech)),
+        text: allowance.spend(maskedExcerpt(text, kind ? MAX_CHARACTERS.other : MAX_CHARACTERS.speech)),
       });
   }
   return transcript;

@@ -11,7 +11,7 @@ import type { SessionRecord } from '../period.js';
 import type { Allowance } from './allowance.js';
 
 /** Over all sessions. More would take memory without limit here, and make the page slow to open. */
-const MOST_EVENTS = 100_000;
+const MAX_EVENTS = 100_000;
 /** A change is recorded within this time of its event. */
 const SLACK_MS = 2000;
 
@@ -37,7 +37,7 @@ interface RowContext {
 }
 
 /** The most events that one session may have on the page. Short sessions stay whole, and the long ones share the rest. */
-export function eventsAllowedEach(counts: number[], total = MOST_EVENTS): number {
+export function eventsAllowedEach(counts: number[], total = MAX_EVENTS): number {
   let left = total;
   for (const [index, count] of counts.toSorted((a, b) => a - b).entries()) {
     const share = Math.floor(left / (counts.length - index));

@@ -19,11 +19,11 @@ import { pageSession, type ReportParts } from './page-session.js';
 import { warningsOf } from './warnings.js';
 
 /** Over all sessions. */
-const MOST_CHARACTERS = { explanations: 2e6, artifacts: 5e6, conversations: 20e6, prompts: 1e6 };
-const MOST_PROMPT_CHARACTERS = 1000;
-const MOST_LOGGED_FILES = 5000;
-const MOST_LOSSES = 100;
-const MOST_LOST_FILES = 10;
+const MAX_CHARACTERS = { explanations: 2e6, artifacts: 5e6, conversations: 20e6, prompts: 1e6 };
+const MAX_PROMPT_CHARACTERS = 1000;
+const MAX_LOGGED_FILES = 5000;
+const MAX_LOSSES = 100;
+const MAX_LOST_FILES = 10;
 
 export type PageData = ReturnType<typeof pageData>;
 
@@ -48,11 +48,11 @@ export function pageData(guard: Guard, period: Period, included: Included, blank
     commands: new Commands(blank),
     promptOf: included.changes ? promptsWithinLimit(reviews) : undefined,
     eventsEach: eventsAllowedEach(period.records.map(({ tally }) => tally.events)),
-    explanations: new Allowance(MOST_CHARACTERS.explanations),
-    loggedFiles: new Allowance(MOST_LOGGED_FILES),
-    conversations: included.conversations ? new Allowance(MOST_CHARACTERS.conversations) : undefined,
+    explanations: new Allowance(MAX_CHARACTERS.explanations),
+    loggedFiles: new Allowance(MAX_LOGGED_FILES),
+    conversations: included.conversations ? new Allowance(MAX_CHARACTERS.conversations) : undefined,
     contents: isPrivate
-      ? { allowance: new Allowance(MOST_CHARACTERS.artifacts), mask: maskerFor(guard.workspace) }
+      ? { allowance: new Allowance(MAX_CHARACTERS.artifacts), mask: maskerFor(guard.workspace) }
       : undefined,
   };
   const unfiled = reviews.bySession.get(undefined);
@@ -67,14 +67,14 @@ export function pageData(guard: Guard, period: Period, included: Included, blank
     },
     warnings: warningsOf(guard, period),
     /** What `status` lists as destroyed and not restored, whatever the period. */
-    destroyed: losses.slice(0, MOST_LOSSES).map(({ change, at, agent, files, undo }) => ({
+    destroyed: losses.slice(0, MAX_LOSSES).map(({ change, at, agent, files, undo }) => ({
       at,
       agent: agent && shortName(agent),
       command: commandOf(change),
       files: files
-        .slice(0, MOST_LOST_FILES)
+        .slice(0, MAX_LOST_FILES)
         .map(({ path: name, owner }) => ({ path: name, owner: owner && shortName(owner) })),
-      filesLeft: Math.max(0, files.length - MOST_LOST_FILES),
+      filesLeft: Math.max(0, files.length - MAX_LOST_FILES),
       undo,
     })),
     /** Newest first, so that the size limits cut the oldest. */
@@ -102,14 +102,14 @@ function readChanges(
 }
 
 function promptsWithinLimit({ promptOf }: Reviews): TextOptions['promptOf'] {
-  const [kept, allowance] = [new Map<string, string>(), new Allowance(MOST_CHARACTERS.prompts)];
+  const [kept, allowance] = [new Map<string, string>(), new Allowance(MAX_CHARACTERS.prompts)];
   return (change) => {
     if (!change.prompt) return undefined;
     if (!kept.has(change.prompt)) {
       if (allowance.isSpent) return null;
       kept.set(
         change.prompt,
-        allowance.spend(shortened(promptOf(change)?.trim() ?? '', MOST_PROMPT_CHARACTERS)),
+        allowance.spend(shortened(promptOf(change)?.trim() ?? '', MAX_PROMPT_CHARACTERS)),
       );
     }
     return kept.get(change.prompt) || undefined;

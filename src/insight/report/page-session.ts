@@ -20,7 +20,7 @@ import { changedFiles, orFromEvents, type TextOptions } from './changed-files.js
 import { conversationsOf } from './conversations.js';
 import { eventRows, eventsToShow, omittedEvents } from './events.js';
 
-const MOST_CHARACTERS = { topic: 300, summary: 50_000, opening: 4000 };
+const MAX_CHARACTERS = { topic: 300, summary: 50_000, opening: 4000 };
 
 /** What the sessions of one report share. A part that was not asked for is absent. */
 export interface ReportParts extends TextOptions {
@@ -52,7 +52,7 @@ export function pageSession(guard: Guard, record: SessionRecord, parts: ReportPa
     id,
     /** Relative to the workspace. */
     folder,
-    topic: maskedExcerpt(session.topic, MOST_CHARACTERS.topic),
+    topic: maskedExcerpt(session.topic, MAX_CHARACTERS.topic),
     ...stateOf(record),
     archived: session.archived,
     start: session.createdAt,
@@ -76,7 +76,7 @@ export function pageSession(guard: Guard, record: SessionRecord, parts: ReportPa
     events: eventRows(events, review.files, { laneOf, placeOf, explanations, commandOf }),
     /** How many of its older events the page has no room for. */
     omittedEvents: omittedEvents(record, parts.eventsEach),
-    summary: maskedExcerpt(readDocument(guard, session, SUMMARY_FILE) ?? '', MOST_CHARACTERS.summary),
+    summary: maskedExcerpt(readDocument(guard, session, SUMMARY_FILE) ?? '', MAX_CHARACTERS.summary),
     ...artifactsOf(guard, session, folder, contents, reviews.writers),
     conversations: parts.conversations && conversationsOf(guard, record, parts.conversations),
   };
@@ -107,9 +107,9 @@ function firstAndLastWords({ kept, omittedTurns }: KeptTurns) {
     const last = byAnswer.find(({ conversation, repliedAt }) => conversation === id && repliedAt);
     return {
       agent: shortName(id),
-      asked: first && excerpt(first.prompt ?? '', MOST_CHARACTERS.opening),
+      asked: first && excerpt(first.prompt ?? '', MAX_CHARACTERS.opening),
       answer: last && {
-        text: excerpt(last.reply ?? '', MOST_CHARACTERS.opening),
+        text: excerpt(last.reply ?? '', MAX_CHARACTERS.opening),
         /** The answer's own prompt, if that is not the first. */
         to: last === first ? undefined : taskLine(last.prompt),
       },

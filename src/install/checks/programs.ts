@@ -15,7 +15,7 @@ import { versionIn } from './rules.js';
 const RUN_TIMEOUT_MS = 3000;
 const ENDINGS = process.platform === 'win32' ? ['.exe', '.cmd'] : [''];
 /** A package keeps its program at most this many folders below its `package.json`. */
-const MOST_LEVELS = 4;
+const MAX_LEVELS = 4;
 
 /** What `--version` gave, by the stamp of the program. Empty where it gave none. */
 export type AskedVersions = Record<string, string>;
@@ -93,7 +93,7 @@ export class ProgramSearch {
   }
 
   #packageVersion(file: string, packages: string[]): string | undefined {
-    const above = [...upward(path.dirname(physicalPath(file)))].slice(0, MOST_LEVELS);
+    const above = [...upward(path.dirname(physicalPath(file)))].slice(0, MAX_LEVELS);
     // On Windows npm makes no link, but a script beside its `node_modules`.
     const beside = file.endsWith('.cmd')
       ? packages.map((name) => path.join(path.dirname(file), 'node_modules', name))

@@ -9,7 +9,7 @@ import { withLineEnds } from '../edit/text-file.js';
 import { type Plan, sameBytes } from '../plan.js';
 
 /** Clients follow a chain of imports at least this far. */
-const MOST_HOPS = 4;
+const MAX_HOPS = 4;
 /** An `@` in code or in a comment imports nothing. */
 const CODE_OR_COMMENT =
   /^ {0,3}(```|~~~)[\s\S]*?(?:^ {0,3}\1|(?![\s\S]))|<!--[\s\S]*?(?:-->|(?![\s\S]))|`[^`\n]*`/gm;
@@ -63,7 +63,7 @@ function importsProtocol(plan: Plan, file: string, text: string): boolean {
   for (const [reached, hops] of hopsTo) {
     const contents = hops === 0 ? text : textOf(plan, reached);
     if (hops > 0 && contents.includes(PROTOCOL.begin) && contents.includes(PROTOCOL_HEADING)) return true;
-    for (const imported of hops < MOST_HOPS ? importsOf(hops === 0 ? file : reached, contents) : []) {
+    for (const imported of hops < MAX_HOPS ? importsOf(hops === 0 ? file : reached, contents) : []) {
       if (!hopsTo.has(imported) && within(plan.target.base, imported) !== undefined)
         hopsTo.set(imported, hops + 1);
     }

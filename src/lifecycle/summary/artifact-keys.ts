@@ -10,14 +10,14 @@ import { ARTIFACTS_FOLDER, IGNORE_FILE } from '../../workspace/layout.js';
 import type { Store } from '../../workspace/store.js';
 import { ignoreInSession } from '../../writes/ignored-files.js';
 
-const MOST_BYTES = 50 * 1024 * 1024;
+const MAX_BYTES = 50 * 1024 * 1024;
 
 export function keepKeysFromGit({ notify }: Store, session: Session): void {
   for (const { name, path: file, stats } of walk(
     path.join(session.path, ARTIFACTS_FOLDER),
     `${ARTIFACTS_FOLDER}/`,
   )) {
-    const text = stats.isFile() && ignoringErrors(() => readText(file, MOST_BYTES));
+    const text = stats.isFile() && ignoringErrors(() => readText(file, MAX_BYTES));
     if (!text || !holdsKnownKey(text)) continue;
     ignoreInSession(session.path, name);
     const message = gitSync(session.path, 'ls-files', '--', `:(literal)${name}`)

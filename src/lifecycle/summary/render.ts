@@ -42,8 +42,8 @@ export interface SummaryFacts {
   todos: Todo[];
 }
 
-const MOST_ITEMS = 25;
-const MOST_NAMES_A_KIND = 10;
+const MAX_ITEMS = 25;
+const MAX_NAMES_A_KIND = 10;
 const PATH_WIDTH = 400;
 const NOTE_WIDTH_IN_LOG = 500;
 
@@ -128,7 +128,7 @@ function overview(facts: SummaryFacts, tally: Tally): string[] {
 /** A heading and a bounded list, or nothing if there are no items. */
 export function section<T>(title: string, items: T[], line: (item: T) => string): string[] {
   if (items.length === 0) return [];
-  const lines = firstFew(items, MOST_ITEMS, line).map((text) => `- ${text}`);
+  const lines = firstFew(items, MAX_ITEMS, line).map((text) => `- ${text}`);
   return [`### ${title}`, lines.join('\n')];
 }
 
@@ -154,7 +154,7 @@ function byKind(artifacts: string[]): [kind: string, names: string[]][] {
 }
 
 function kindLine([kind, names]: [string, string[]]): string {
-  return `${kind} (${names.length}): ${firstFew(names, MOST_NAMES_A_KIND, safePath).join(', ')}`;
+  return `${kind} (${names.length}): ${firstFew(names, MAX_NAMES_A_KIND, safePath).join(', ')}`;
 }
 
 function changeLine({ path, state, deleted }: ChangedFile): string {

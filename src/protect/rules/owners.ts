@@ -19,7 +19,7 @@ export interface Agents {
 }
 
 /** No real chain of subagents is longer, and a damaged note must not make an endless one. */
-const MOST_GENERATIONS = 16;
+const MAX_GENERATIONS = 16;
 
 /**
  * The live agents, given those seen recently. The ancestors of a live subagent are live too, even if they are silent.
@@ -54,7 +54,7 @@ export function lineageOf(id: string, parent: string | undefined, find: Agents['
   const line = [id];
   for (
     let next = parent ?? find(id)?.parent;
-    next && line.length < MOST_GENERATIONS;
+    next && line.length < MAX_GENERATIONS;
     next = find(next)?.parent
   )
     line.push(next);

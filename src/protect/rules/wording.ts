@@ -16,10 +16,10 @@ import {
 } from '../../lib/text.js';
 import type { Objection, Stake, Threat } from './table.js';
 
-const MOST_OWNERS = 8;
+const MAX_OWNERS = 8;
 const MOST_FILES = 10;
-const MOST_OWN_FILES = 40;
-const MOST_LINES = 20;
+const MAX_OWN_FILES = 40;
+const MAX_LINES = 20;
 const LINE_WIDTH = 200;
 
 export interface Reader {
@@ -68,9 +68,9 @@ export function describeHarm(objection: Objection, reader: Reader): string {
   });
   const working = bystanders.map((agent) => `- ${agentName(agent)} is in mid-turn in this checkout`);
   const items = [...owners, ...claims, ...makers, ...working];
-  const more = andMore(items.length - MOST_OWNERS).map((line) => `- ${line}`);
+  const more = andMore(items.length - MAX_OWNERS).map((line) => `- ${line}`);
   const harm = threat.unnamed ? UNNAMED_HARM : HARM[threat.kind];
-  return [`${threat.action} ${harm}:`, ...items.slice(0, MOST_OWNERS), ...more].join('\n');
+  return [`${threat.action} ${harm}:`, ...items.slice(0, MAX_OWNERS), ...more].join('\n');
 }
 
 function writerOf({ owner, agent, candidates = [] }: Objection['hit'][number]): string {
@@ -118,7 +118,7 @@ function limitedCommand(
   const files = own
     .map((file) => path.relative(elsewhere ? top : reader.cwd, file).replaceAll(path.sep, '/'))
     .filter((name) => printable(name) === name && !name.includes('\n'))
-    .slice(0, MOST_OWN_FILES);
+    .slice(0, MAX_OWN_FILES);
   const literal = top && files.some((name) => /^:|[*?[\\]/.test(name)) ? ['--literal-pathspecs'] : [];
   const words = [program, ...(elsewhere ? ['-C', top] : []), ...literal, ...args, '--', ...files];
   const quote = reader.dialect ? powerShellWord : shellQuote;
@@ -133,7 +133,7 @@ function showLines(stakes: Stake[], { maskedLines }: Reader): string {
   const masked = maskedLines(stakes[0]?.file ?? '');
   const lines = stakes.flatMap((stake) => stake.lines.map(({ line }) => line)).sort((a, b) => a - b);
   if (!masked) return plural(lines.length, 'line');
-  const shown = lines.slice(0, MOST_LINES);
+  const shown = lines.slice(0, MAX_LINES);
   const cut = shown.map((line) => oneLine(`${line}: ${masked[line - 1] ?? ''}`, LINE_WIDTH));
   const more = lines.length > shown.length ? `\nand ${plural(lines.length - shown.length, 'more line')}` : '';
   return quotedLines(cut.join('\n')) + more;

@@ -9,7 +9,7 @@ import { type Passage, passagesOfDocument, passagesOfMessage } from '../text/pas
 import type { Source } from './database.js';
 import type { SourceFile } from './files.js';
 
-const MOST_DOCUMENT_BYTES = 4 * 1024 * 1024;
+const MAX_DOCUMENT_BYTES = 4 * 1024 * 1024;
 
 /** What one reading of a file gave, and where it stopped. */
 export interface Reading extends Pick<Source, 'stamp' | 'offset' | 'proof' | 'conversation' | 'agent'> {
@@ -60,7 +60,7 @@ function isStreaming(journal: JournalFile, from: number): boolean {
 }
 
 function readDocument(workspace: Workspace, { kind, path, stats, stamp }: SourceFile): Reading {
-  const written = (kind !== 'message' && stats.size <= MOST_DOCUMENT_BYTES && readText(path)) || '';
+  const written = (kind !== 'message' && stats.size <= MAX_DOCUMENT_BYTES && readText(path)) || '';
   // People's notes are not cleaned by `history forget`, and must not bring the text back.
   const text = readForgotten(workspace).blank(written);
   const passages = text.includes('\0') ? [] : passagesOfDocument(text, stats.mtime.toISOString());

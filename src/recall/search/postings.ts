@@ -5,12 +5,12 @@ import { type Lane, roleTerm } from '../text/passages.js';
 
 /** Reading ids is most of a question's cost, so this many are shared among its terms in each lane. */
 const BUDGET: Record<Lane, number> = { speech: 40_000, output: 12_000 };
-const LEAST_PER_TERM = 1500;
+const MIN_PER_TERM = 1500;
 /**
  * Only the newest ids of a common term are read. Up to this many older passages that hold a rare term are checked for
  * it too.
  */
-const MOST_ANCHORS = 2000;
+const MAX_ANCHORS = 2000;
 
 /** The passages of one lane that hold one term. */
 export interface Posting {
@@ -33,7 +33,7 @@ export function readPostings(
   if (!sources.some((source) => source[lane] > 0)) return [];
   const among = isNarrowed ? sources.map(({ id }) => id) : undefined;
   const end = passageId(sources.reduce((last, { id }) => Math.max(last, id), 0) + 1, 'speech', 0);
-  const most = Math.max(LEAST_PER_TERM, Math.floor(BUDGET[lane] / terms.length));
+  const most = Math.max(MIN_PER_TERM, Math.floor(BUDGET[lane] / terms.length));
   const ofRole = role ? `${quote(roleTerm(role))} AND ` : '';
   const matching = (expression: string, limit: number, below = end): number[] =>
     database.matching(lane, ofRole + expression, limit, below, among);
@@ -50,14 +50,14 @@ export function readPostings(
   // With no rare term to go by, the best of the older passages are those that hold every term.
   const holdingAll =
     rarest.length === 0 && common.length > 1
-      ? matching(joined(common, ' AND '), MOST_ANCHORS, Math.max(...common.map(oldestRead)))
+      ? matching(joined(common, ' AND '), MAX_ANCHORS, Math.max(...common.map(oldestRead)))
       : [];
   for (const posting of common) {
     const oldest = oldestRead(posting);
     posting.count = most / shareFrom(sources, lane, oldest);
     const older =
       rarest.length > 0
-        ? matching(`${quote(posting.term)} AND ${joined(rarest, ' OR ')}`, MOST_ANCHORS, oldest)
+        ? matching(`${quote(posting.term)} AND ${joined(rarest, ' OR ')}`, MAX_ANCHORS, oldest)
         : holdingAll.filter((id) => id < oldest);
     posting.ids = posting.ids.concat(older);
   }
@@ -70,7 +70,7 @@ function rarestOf(postings: Posting[]): Posting[] {
     .toSorted((a, b) => a.count - b.count)
     .filter(({ count }) => {
       total += count;
-      return total <= MOST_ANCHORS;
+      return total <= MAX_ANCHORS;
     });
 }
 

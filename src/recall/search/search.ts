@@ -12,7 +12,7 @@ import { candidatesIn, weighTerms } from './scores.js';
 /** How many candidates are read beyond the limit, so that the list can vary. */
 const SPARE_CANDIDATES: Record<Lane, number> = { speech: 40, output: 10 };
 /** Candidates from one conversation are capped at the limit or this, whichever is larger, to leave room for others. */
-const LEAST_PER_GROUP = 10;
+const MIN_PER_GROUP = 10;
 /** How many of the best are checked for phrases. */
 const PHRASE_CANDIDATES: Record<Lane, number> = { speech: 20, output: 10 };
 
@@ -62,7 +62,7 @@ export function search(all: IndexView[], { question, limit, since = '', role, wa
       const { database, source } = home;
       const group = source.conversation ?? source.name;
       const texts = taken.get(group) ?? new Set();
-      const passage = texts.size < Math.max(limit, LEAST_PER_GROUP) ? database.passage(id) : undefined;
+      const passage = texts.size < Math.max(limit, MIN_PER_GROUP) ? database.passage(id) : undefined;
       if (!passage || passage.at < since || texts.has(passage.text)) continue;
       taken.set(group, texts.add(passage.text));
       const phrases =

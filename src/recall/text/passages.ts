@@ -5,7 +5,7 @@ import { RESULTS_HEADING } from '../heading.js';
 import { termsOfMoment } from './dates.js';
 import { termsOfWord, wordsOf } from './terms.js';
 
-const MOST_CHARACTERS = 1000;
+const MAX_CHARACTERS = 1000;
 /** Where to cut a long text, best first. */
 const BREAKS = ['\n\n', '\n', '. ', '\u3002', ' ', ','];
 
@@ -43,7 +43,7 @@ export function passagesOfDocument(text: string, at: string): Passage[] {
 }
 
 function split(text: string): string[] {
-  const pieces = [...splitText(text, MOST_CHARACTERS, BREAKS)].filter((piece) => piece.trim());
+  const pieces = [...splitText(text, MAX_CHARACTERS, BREAKS)].filter((piece) => piece.trim());
   // SQLite takes a NUL for the end of the text.
   return pieces.map((piece) => piece.replaceAll('\0', ' '));
 }

@@ -3,7 +3,7 @@ import { datesIn } from './dates.js';
 import { FRAMING_STEMS } from './english.js';
 import { type Term, termsOf } from './terms.js';
 
-const MOST_CHARACTERS = 2000;
+const MAX_CHARACTERS = 2000;
 const MINOR_WEIGHT = 0.3;
 /** A longer run with no spaces is a sentence, in which a single character may be a word. */
 const LONGEST_UNSPACED_WORD = 4;
@@ -16,8 +16,8 @@ export interface Question {
 }
 
 export function parseQuestion(text: string): Question {
-  if (text.length > MOST_CHARACTERS)
-    throw new GuardError('too-large', `A question may have up to ${MOST_CHARACTERS} characters.`);
+  if (text.length > MAX_CHARACTERS)
+    throw new GuardError('too-large', `A question may have up to ${MAX_CHARACTERS} characters.`);
   const terms = termsOf(text);
   if (terms.length === 0) {
     throw new GuardError('usage', 'The question has no words to look for.', {

@@ -21,7 +21,7 @@ const PLAIN_LETTERS: Record<string, string> = {
 };
 const PLAIN_WORD = /^[A-Za-z][a-z]*$/;
 const LONGEST_TERM = 80;
-const MOST_CACHED_WORDS = 100_000;
+const MAX_CACHED_WORDS = 100_000;
 
 export interface Term {
   text: string;
@@ -49,7 +49,7 @@ const cache = new Map<string, Term[]>();
 export function termsOfWord(word: string): Term[] {
   let terms = cache.get(word);
   if (!terms) {
-    if (cache.size >= MOST_CACHED_WORDS) cache.clear();
+    if (cache.size >= MAX_CACHED_WORDS) cache.clear();
     // V8 can store a match as a slice of the whole text, which the cache would then keep in memory.
     const copy = Buffer.from(word).toString();
     terms = analyse(copy).filter(({ text }) => text.length <= LONGEST_TERM);

@@ -12,7 +12,7 @@ import { linkOnWayTo } from '../../workspace/own-folders.js';
 import { within } from '../../workspace/paths.js';
 import { type Finding, fault, untidy } from '../findings.js';
 
-const MOST_NAMED = 10;
+const MAX_NAMED = 10;
 
 export function* cloneFindings({ workspace }: Guard): Generator<Finding> {
   const { root, state } = workspace;
@@ -36,7 +36,7 @@ function* foreignStateFindings(root: string): Generator<Finding> {
   const tracked = trackedUnder(root, STATE_DIR);
   const files = tracked ?? foreignState(root).map((name) => `${STATE_DIR}/${name}`);
   if (files.length === 0) return;
-  const list = inlineList(files, MOST_NAMED, named);
+  const list = inlineList(files, MAX_NAMED, named);
   const [cause, remedy] = tracked
     ? [`Git tracks ${list}`, `Run \`git rm -rf ${STATE_DIR}\`, and commit.`]
     : [`${list} seem to have come from another machine`, `Delete ${STATE_DIR}, which loses no work.`];

@@ -19,17 +19,17 @@ import { linkOnWayTo } from '../../workspace/own-folders.js';
 import { errorFinding, type Finding, ifUnreadable, untidy } from '../findings.js';
 
 // Sessions and backups pile up, and `doctor` must stay quick, so it reads only the newest, up to these sizes.
-const MOST_EVENT_BYTES = 64 * 1024 * 1024;
-const MOST_ARCHIVE_BYTES = 256 * 1024 * 1024;
+const MAX_EVENT_BYTES = 64 * 1024 * 1024;
+const MAX_ARCHIVE_BYTES = 256 * 1024 * 1024;
 
-const MOST_LINES_NAMED = 10;
+const MAX_LINES_NAMED = 10;
 const EVENTS_REMEDY =
   'Every other line still counts. Mend or delete the damaged ones, while no agent is at work.';
 const BACKUP_REMEDY =
   "Keep the session's folder, which may be its only whole copy. `tar -xf` gets out what a damaged archive still holds; then delete the backup's files.";
 
 export function* eventFindings(_guard: Guard, { sessions }: SessionScan): Generator<Finding> {
-  let bytesLeft = MOST_EVENT_BYTES;
+  let bytesLeft = MAX_EVENT_BYTES;
   for (const { id, path: folder, defect } of sessions.toReversed()) {
     const file = path.join(folder, EVENTS_FILE);
     // These have findings of their own, as has anything here that is not a file.
@@ -40,7 +40,7 @@ export function* eventFindings(_guard: Guard, { sessions }: SessionScan): Genera
       bytesLeft -= stats.size;
       const lines = damagedLineNumbers(file);
       if (lines.length === 0) continue;
-      const message = `${named(`${id}/${EVENTS_FILE}`)} has ${plural(lines.length, 'damaged line')}: line ${inlineList(lines, MOST_LINES_NAMED)}.`;
+      const message = `${named(`${id}/${EVENTS_FILE}`)} has ${plural(lines.length, 'damaged line')}: line ${inlineList(lines, MAX_LINES_NAMED)}.`;
       yield untidy('damaged-events', message, EVENTS_REMEDY, [id]);
     } catch (error) {
       yield errorFinding('unreadable-events', error, 'Make it a readable file.', [id]);
@@ -81,7 +81,7 @@ export async function* backupFindings({ workspace }: Guard): AsyncGenerator<Find
   // A closeout publishes the archive a moment before its manifest.
   if (hasPendingIntent(workspace) || linkOnWayTo(workspace.backups)) return;
   const { archiveContentProblem, archiveSizeProblem } = await import('../../lifecycle/backup/verify.js');
-  let bytesLeft = MOST_ARCHIVE_BYTES;
+  let bytesLeft = MAX_ARCHIVE_BYTES;
   for (const manifest of manifestsIn(workspace.backups)) {
     const archive = archiveOf(manifest);
     if (!exists(manifest)) {

@@ -6,10 +6,10 @@ import { ifPresent, isInUse, makePrivateFolder, statOf } from '../../workspace/f
 
 const STALE_MS = 2500;
 const REFRESH_MS = 1000;
-const MOST_STALE_FACTOR = 4;
+const MAX_STALE_FACTOR = 4;
 const LONGEST_BACKOFF_MS = 1000;
 const NOTICE_MS = 400;
-const MOST_REFUSALS = 100;
+const MAX_REFUSALS = 100;
 const DEADLINE_MS = 120_000;
 
 export interface Lock {
@@ -29,7 +29,7 @@ export async function acquireLock(file: string, onWait?: () => void, timesFenced
   // To a process whose clock is ahead every lock looks stale, so two such processes need a random delay to take
   // turns.
   if (timesFencedOut > 0) await pause(Math.random() * Math.min(5 * 2 ** timesFencedOut, LONGEST_BACKOFF_MS));
-  const stale = STALE_MS * Math.min(1 + timesFencedOut, MOST_STALE_FACTOR);
+  const stale = STALE_MS * Math.min(1 + timesFencedOut, MAX_STALE_FACTOR);
   const breakIfAbandoned = abandonedLockBreaker(`${file}.lock`, stale);
   let announce = onWait;
   let refusals = 0;
@@ -47,7 +47,7 @@ export async function acquireLock(file: string, onWait?: () => void, timesFenced
       // ENOENT: another writer removed the new lock as stale while it was being set up, or `state/` was deleted.
       if (errnoOf(error) === 'ENOENT') makePrivateFolder(path.dirname(file));
       // On Windows, a lock that is being removed can be neither made nor looked at.
-      else if (errnoOf(error) !== 'ELOCKED' && !(isInUse(error) && refusals++ < MOST_REFUSALS)) throw error;
+      else if (errnoOf(error) !== 'ELOCKED' && !(isInUse(error) && refusals++ < MAX_REFUSALS)) throw error;
     }
     if (waitedMs > NOTICE_MS) {
       announce?.();

@@ -14,7 +14,7 @@ import { acquireLock } from './lock.js';
 import { checkSteps } from './preflight.js';
 import { applyIntent, syncIntent } from './steps.js';
 
-const MOST_ATTEMPTS = 200;
+const MAX_ATTEMPTS = 200;
 const NOTABLE_WAIT_MS = 50;
 
 type PutStep = Extract<Step, { do: 'put' }>;
@@ -38,7 +38,7 @@ export async function transact<T>(
   const { workspace } = store;
   noteMainCheckout(workspace.root);
   let committed: { result: T } | undefined;
-  for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     const staging = stateFile(workspace, 'staging');
     const onWait = (): void => announceWait(store, staging);
     const lock = await acquireLock(stateFile(workspace, 'commit'), onWait, attempt);

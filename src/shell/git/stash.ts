@@ -3,7 +3,7 @@ import { FILE_CHOICE_OPTIONS, isInteractive, type Run, type Subcommand, switchTo
 import type { Difference, Repository } from './types.js';
 
 /** `git stash clear` is judged by this many of the newest, since each costs several runs of git. */
-const MOST_STASHES = 10;
+const MAX_STASHES = 10;
 
 export const STASH: Subcommand = {
   options: `k|keep-index S|staged u|include-untracked a|all m|message= ${FILE_CHOICE_OPTIONS}`,
@@ -16,7 +16,7 @@ export const STASH: Subcommand = {
     if (verb === 'push' || verb === 'save') push(run, verb === 'push' ? operands : []);
     if (verb === 'drop') drop(run, [positionOf(operands[0])], 'git stash drop');
     if (verb === 'clear') {
-      const count = Math.min(checkout.repository.stashes().length + checkout.stashesAdded, MOST_STASHES);
+      const count = Math.min(checkout.repository.stashes().length + checkout.stashesAdded, MAX_STASHES);
       drop(run, [...Array(Math.max(count, 0)).keys()], 'git stash clear');
     }
     const base = verb === 'branch' && checkout.find(`stash@{${positionOf(operands[1])}}^`);

@@ -9,7 +9,7 @@ import { ARTIFACT_KINDS } from '../layout.js';
 import { SINKS_HELP, sinkSchema, unknownSinkKey } from './sinks.js';
 
 const CONFIG_FORMAT = 1;
-const MOST_KEYS_NAMED = 5;
+const MAX_KEYS_NAMED = 5;
 
 /** What each key allows: the words of an error, and the descriptions in the JSON Schema. */
 export const CONFIG_HELP = {
@@ -158,7 +158,7 @@ function knownSinks(sinks: unknown[], file: string, warn?: (message: string) => 
 }
 
 function unknownKeysWarning(file: string, keys: string[]): string {
-  const names = inlineList(keys, MOST_KEYS_NAMED, (key) => quoted(key, 40));
+  const names = inlineList(keys, MAX_KEYS_NAMED, (key) => quoted(key, 40));
   const fault =
     keys.length > 1
       ? 'are not settings of this release, and are'

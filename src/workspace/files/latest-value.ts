@@ -11,7 +11,7 @@ import { readText } from './read.js';
 import { openToWrite } from './write.js';
 
 /** A file that has grown past this is replaced by its latest value. */
-const MOST_BYTES = 14 * 1024;
+const MAX_BYTES = 14 * 1024;
 
 export function readLatest<T>(file: string): T | undefined {
   const text = readText(file) ?? '';
@@ -30,7 +30,7 @@ export function writeLatest(file: string, value: object): void {
   const { O_WRONLY, O_APPEND, O_CREAT, O_NONBLOCK = 0 } = fs.constants;
   const descriptor = ifPresent(() => openToWrite(file, O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK));
   const append = (descriptor: number): boolean => {
-    const hasRoom = fs.fstatSync(descriptor).size < MOST_BYTES;
+    const hasRoom = fs.fstatSync(descriptor).size < MAX_BYTES;
     if (hasRoom) fs.writeFileSync(descriptor, `\n${JSON.stringify(value)}`);
     return hasRoom;
   };

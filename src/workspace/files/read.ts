@@ -65,12 +65,12 @@ export function readText(file: string, limit = Infinity): string | undefined {
 }
 
 /** A file that is no larger is read whole, which is quicker. */
-const MOST_BYTES_AT_ONCE = 256 * 1024;
+const MAX_BYTES_AT_ONCE = 256 * 1024;
 
 /** The lines of `readText`, in bounded memory. Only UTF-16, which has no one-byte newline, is held whole. */
 export function* readTextLines(file: string): Generator<string> {
   const descriptor =
-    (lstatOf(file)?.size ?? 0) > MOST_BYTES_AT_ONCE ? ifUsable(file, () => openToRead(file)) : undefined;
+    (lstatOf(file)?.size ?? 0) > MAX_BYTES_AT_ONCE ? ifUsable(file, () => openToRead(file)) : undefined;
   try {
     if (descriptor === undefined || encodingOf(scratch.subarray(0, readStart(descriptor))) !== 'utf-8')
       yield* (readText(file) ?? '').split('\n');

@@ -9,7 +9,7 @@ import { temporaryIn } from '../paths.js';
 import { exists, ifPresent, isMissing, lstatOf, statOf } from './inspect.js';
 import { readText } from './read.js';
 
-const MOST_WAIT_MS = 2000;
+const MAX_WAIT_MS = 2000;
 const PAUSE_MS = 20;
 
 /** Whether Windows refused a call because a reader or a virus scanner has the file open, which soon passes. */
@@ -24,7 +24,7 @@ export function whenNotInUse(change: () => void): void {
       change();
       return;
     } catch (error) {
-      if (waited >= MOST_WAIT_MS || !isInUse(error)) throw error;
+      if (waited >= MAX_WAIT_MS || !isInUse(error)) throw error;
       sleepSync(PAUSE_MS);
     }
   }

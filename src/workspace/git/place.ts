@@ -8,7 +8,7 @@ export interface GitPlace {
   name: string;
 }
 
-const MOST_NAMED = 10;
+const MAX_NAMED = 10;
 
 export function describePlace({ kind, name }: GitPlace): string {
   return `${kind === 'branch' ? 'on another branch' : 'in a stash'} (${named(name)})`;
@@ -16,11 +16,11 @@ export function describePlace({ kind, name }: GitPlace): string {
 
 /** `files` are relative to the session's folder. */
 export function describeAbsent(sessionId: string, files: Map<string, GitPlace>): string {
-  const byPlace = groupBy([...files].slice(0, MOST_NAMED), ([, place]) => describePlace(place));
+  const byPlace = groupBy([...files].slice(0, MAX_NAMED), ([, place]) => describePlace(place));
   const lists = [...byPlace].map(
     ([where, held]) => `${held.map(([file]) => named(file)).join(', ')} ${where}`,
   );
-  lists.push(...andMore(files.size - MOST_NAMED));
+  lists.push(...andMore(files.size - MAX_NAMED));
   return `${named(sessionId)} is missing ${plural(files.size, 'file')} that git holds: ${lists.join('; ')}.`;
 }
 

@@ -13,7 +13,7 @@ import { repositoryHolding } from './repository.js';
 
 /** Holds the workspace's path. While it is newer than git's index, nothing has come into `state/` from git. */
 const STAMP = 'checked';
-const MOST_STAMP_BYTES = 8192;
+const MAX_STAMP_BYTES = 8192;
 const OPEN_TO_OTHERS = 0o007;
 
 /** What git tracks at or under `name`, relative to `root`. Undefined if git cannot say. */
@@ -50,7 +50,7 @@ export function isStateChecked(root: string): boolean {
 function stampTime(root: string): number {
   const stamp = path.join(root, STATE_DIR, STAMP);
   const stats = tryLstat(stamp);
-  if (!stats?.isFile() || stats.size > MOST_STAMP_BYTES) return 0;
+  if (!stats?.isFile() || stats.size > MAX_STAMP_BYTES) return 0;
   return ignoringErrors(() => fs.readFileSync(stamp, 'utf8')) === `${root}\n` ? stats.mtimeMs : 0;
 }
 

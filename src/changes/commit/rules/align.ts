@@ -8,7 +8,7 @@ import type { Edit, WovenLine } from './weave.js';
 const MATCH = 10_000;
 const SPLIT = 100;
 /** The search takes time and memory for each pair of lines. Past this many, a plain diff decides. */
-const MOST_PAIRS = 2_000_000;
+const MAX_PAIRS = 2_000_000;
 
 /** For each of `texts`, the index of its line in the weave, or -1 if the weave has none. */
 export function align(lines: WovenLine[], texts: string[]): number[] {
@@ -23,7 +23,7 @@ export function align(lines: WovenLine[], texts: string[]): number[] {
     const anchors = anchorsOf(woven, texts, span);
     for (const [line, text] of anchors) matches[text] = line;
     if (anchors.length > 0) for (const gap of gapsBetween(anchors, span)) pending.push(gap);
-    else if ((end - start) * (to - from) <= MOST_PAIRS) search(lines, texts, span, preference, matches);
+    else if ((end - start) * (to - from) <= MAX_PAIRS) search(lines, texts, span, preference, matches);
     else
       for (const [offset, match] of matchLines(woven.slice(start, end), texts.slice(from, to)).entries())
         if (match >= 0) matches[from + offset] = start + match;

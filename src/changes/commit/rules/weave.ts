@@ -40,7 +40,7 @@ interface Link extends WovenLine {
 }
 
 /** How far above a hunk the start of its block is looked for. */
-const MOST_ABOVE = 500;
+const MAX_ABOVE = 500;
 
 export function weaveOf(steps: [Step, ...Step[]], textsOf: TextsOf): Weave {
   const weaver = new Weaver(steps[0].before, textsOf);
@@ -183,6 +183,6 @@ function openerOf(present: Link[], start: number, fresh: Line[]): Link | undefin
   const indent = indentOf(fresh.find(({ text }) => !isBlank(text))?.text ?? '');
   if (indent === 0) return undefined;
   return present
-    .slice(Math.max(0, start - MOST_ABOVE), start)
+    .slice(Math.max(0, start - MAX_ABOVE), start)
     .findLast(({ text }) => !isBlank(text) && indentOf(text) < indent);
 }

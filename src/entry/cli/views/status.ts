@@ -15,7 +15,7 @@ import type { Paint } from '../terminal.js';
 import { block, table } from './layout.js';
 
 /** Row limits, so that the status fits one screen. `--json` has everything. */
-const MOST = { agents: 8, claims: 4, destroyed: 4, problems: 4 };
+const MAX = { agents: 8, claims: 4, destroyed: 4, problems: 4 };
 
 type Ago = (moment: string | undefined) => string;
 
@@ -39,9 +39,9 @@ export function statusScreen(status: Status, now: Date, paint: Paint): string {
     hooksPaused && paint('yellow', 'The hooks are paused on this machine, so agents are not guarded.'),
     status.hooksUncommitted && paint('yellow', COMMIT_ADVICE),
     agents.length > 0 && agentsBlock(agents, ago, paint),
-    claims.length > 0 && block(paint, 'Claims', bounded(claimRows, MOST.claims)),
-    lossRows.length > 0 && block(paint, 'Destroyed and not restored', bounded(lossRows, MOST.destroyed)),
-    problems.length > 0 && block(paint, paint('red', 'Problems'), bounded(faults, MOST.problems)),
+    claims.length > 0 && block(paint, 'Claims', bounded(claimRows, MAX.claims)),
+    lossRows.length > 0 && block(paint, 'Destroyed and not restored', bounded(lossRows, MAX.destroyed)),
+    problems.length > 0 && block(paint, paint('red', 'Problems'), bounded(faults, MAX.problems)),
     block(paint, 'Next', table(advice.map(adviceRow))),
   ]
     .filter(Boolean)
@@ -79,7 +79,7 @@ function agentsBlock(agents: AgentStatus[], ago: Ago, paint: Paint): string {
   const rows = [...live, ...gone].map((agent) => agentRow(agent, ago));
   const head = ['agent', 'parent', 'state', 'last seen', 'files', 'last file', 'task'];
   const heading = `Agents: ${live.length} live of ${agents.length}`;
-  return block(paint, heading, bounded([head, ...rows], MOST.agents + 1));
+  return block(paint, heading, bounded([head, ...rows], MAX.agents + 1));
 }
 
 function agentRow(agent: AgentStatus, ago: Ago): string[] {

@@ -6,7 +6,7 @@ import type { Paint } from '../terminal.js';
 import { block, localTime } from './layout.js';
 
 const WIDTH = 300;
-const MOST_ITEMS = 25;
+const MAX_ITEMS = 25;
 
 /** Blocks to print before a session's details, each followed by a blank line. Empty if nothing was recorded. */
 export function summaryText(
@@ -24,7 +24,7 @@ export function summaryText(
   ];
   return blocks
     .filter(([, items]) => items.length > 0)
-    .map(([heading, items]) => `${block(paint, heading, firstFew(items, MOST_ITEMS).join('\n'))}\n\n`)
+    .map(([heading, items]) => `${block(paint, heading, firstFew(items, MAX_ITEMS).join('\n'))}\n\n`)
     .join('');
 }
 

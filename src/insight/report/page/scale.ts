@@ -3,7 +3,7 @@ import { asClock, asDate, asFullDate, asSeconds, percent } from './format.js';
 
 const MINUTE = 60_000;
 const DAY = 1440 * MINUTE;
-const MOST_TICKS = 7;
+const MAX_TICKS = 7;
 const STEPS = [
   ...[1, 5, 15, 30].map((seconds) => seconds * 1000),
   ...[1, 2, 5, 15, 30, 60, 120, 360, 720].map((minutes) => minutes * MINUTE),
@@ -25,7 +25,7 @@ export function scaleOver(times: number[]): Scale {
 
 /** Labels at round moments of the reader's own time zone. */
 export function axis({ from, span, at }: Scale): HTMLElement {
-  const step = STEPS.find((size) => span / size <= MOST_TICKS) ?? Math.ceil(span / MOST_TICKS / DAY) * DAY;
+  const step = STEPS.find((size) => span / size <= MAX_TICKS) ?? Math.ceil(span / MAX_TICKS / DAY) * DAY;
   const offsetAt = (time: number): number => new Date(time).getTimezoneOffset() * MINUTE;
   const labels: HTMLElement[] = [];
   let firstDate: number | undefined;

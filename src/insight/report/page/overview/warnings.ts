@@ -5,7 +5,7 @@ import { byId, type Child, fill, h } from '../dom.js';
 import { asMoment, number } from '../format.js';
 import { commandToCopy, paged } from '../widgets.js';
 
-const MOST_PROBLEMS = 5;
+const MAX_PROBLEMS = 5;
 const LOSSES_AT_FIRST = 3;
 
 const { problems, remedy, omissions } = report.warnings;
@@ -44,8 +44,8 @@ function problemBox(found: Problem[]): Child {
   if (found.length === 0) return undefined;
   return h(
     'div.problems',
-    found.slice(0, MOST_PROBLEMS).map(({ message }) => h('p', h('b', 'Problem '), message)),
-    found.length > MOST_PROBLEMS && h('p', `and ${number(found.length - MOST_PROBLEMS)} more`),
+    found.slice(0, MAX_PROBLEMS).map(({ message }) => h('p', h('b', 'Problem '), message)),
+    found.length > MAX_PROBLEMS && h('p', `and ${number(found.length - MAX_PROBLEMS)} more`),
     remedy?.command && h('p', `To ${remedy.why}: `, commandToCopy(remedy.command)),
   );
 }

@@ -4,7 +4,7 @@ import type { Agents } from '../data.js';
 import { type Child, h } from '../dom.js';
 import { view } from '../view.js';
 
-const MOST_TAGS = 3;
+const MAX_TAGS = 3;
 const EXPLANATIONS: Record<PageAuthor['certainty'], string> = {
   named: 'The call named this file.',
   observed: "The file changed while only this agent's command ran. It may be a person's save.",
@@ -29,7 +29,7 @@ export function agentTitle(agents: Agents, name: string, title = titleOf(agents,
 
 /** `shownAs` is `id` where a prompt stands next to the tags, and the task would repeat it. */
 export function authorTags(authors: PageAuthor[], agents: Agents, shownAs: 'task' | 'id'): HTMLElement {
-  const tags = authors.slice(0, MOST_TAGS).map(({ agents: names, certainty, isPerson }) => {
+  const tags = authors.slice(0, MAX_TAGS).map(({ agents: names, certainty, isPerson }) => {
     if (isPerson) return h('span.author', h('i.dot'), h('span', 'a person or script'));
     const [only] = certainty === 'shared' ? [] : names;
     const task = only && titleOf(agents, only);
@@ -46,7 +46,7 @@ export function authorTags(authors: PageAuthor[], agents: Agents, shownAs: 'task
   return h(
     'span.authors',
     tags,
-    authors.length > MOST_TAGS && h('span.quiet', `+${authors.length - MOST_TAGS}`),
+    authors.length > MAX_TAGS && h('span.quiet', `+${authors.length - MAX_TAGS}`),
   );
 }
 
