@@ -8,6 +8,8 @@ test.for([
   'cp .env env.bak',
   'cat .env > src/env.txt',
   'mv .env saved',
+  'cp .env staging && echo DEBUG=1 >> staging',
+  "sort .env | tr -d '\\r' | sed 's/^/export /' > vars",
   'cp deploy/prod/.env.live live',
   'cp ~/.aws/credentials x',
   'cat "$HOME"/.aws/cred* > x',
@@ -25,6 +27,12 @@ test('a copy of a template that git tracks is recorded', async () => {
   const { box, agent } = await withPrivateFiles();
   await agent.bash('cp .env.example src/env.txt');
   expect(await recorded(box)).toEqual(['src/env.txt']);
+});
+
+test('a template that is made from a secret file, without its secret, is recorded', async () => {
+  const { box, agent } = await withPrivateFiles();
+  await agent.bash("sed 's/orchid-tundra-41/change-me/' .env > env.sample");
+  expect(await recorded(box)).toEqual(['env.sample']);
 });
 
 test('a secret copy stays out when it is edited, and can be brought back like any secret file', async () => {

@@ -59,6 +59,19 @@ export function noteSecretSources(record: ChangeRecord, command: string, cwd: st
   }
 }
 
+/** The values in a file of variables. Empty unless most of its lines set one, so that a script or a guide is not one. */
+function valuesIn(bytes: Buffer): string[] {
+  const lines = bytes.toString('latin1').match(/^[ \t]*[^#\s].*/gm) ?? [];
+  const values = lines.flatMap((line) => /^(?:export )?\w+=(.*)/.exec(line.trim())?.[1] ?? []);
+  return values.length * 2 > lines.length ? values.map((value) => value.replace(/["']/g, '')) : [];
+}
+
+/** A copy that was sorted, stripped of comments or added to has every value of its source. A template has only some. */
+function holdsAll(values: string[], source: string[]): boolean {
+  const held = new Set(['', ...values]);
+  return source.some(({ length }) => length >= LEAST_BYTES) && source.every((value) => held.has(value));
+}
+
 function fingerprint(bytes: Buffer): string {
   return `# ${bytes.length} ${quickHash(bytes.toString('latin1'))}`;
 }
@@ -99,18 +112,24 @@ export class SecretCopies {
     return true;
   }
 
-  /** The secret files that it was moved from, or that have its bytes. */
+  /** The secret files that it was moved from, or whose bytes or values it has. */
   #sourcesOf(name: string, bytes: Buffer): string[] {
     if (bytes.length < LEAST_BYTES) return [];
     const folders = new Set(['.', path.posix.dirname(name)]);
-    if (LOOKS_SECRET.test(bytes.toString('latin1', 0, 1000)))
+    const looksSecret = LOOKS_SECRET.test(bytes.toString('latin1', 0, 1000));
+    const values = looksSecret && bytes.length <= MOST_SOURCE_BYTES ? valuesIn(bytes) : [];
+    if (looksSecret)
       for (const folder of folders)
         for (const inner of this.#list(folder).inner) if (folders.size < MOST_FOLDERS) folders.add(inner);
     const alike = [...folders]
       .flatMap((folder) => this.#list(folder).secrets)
       .filter((source) => {
         const stats = source === name ? undefined : this.disk.lstat(source);
-        return stats?.size === BigInt(bytes.length) && this.disk.bytes(source, stats)?.equals(bytes);
+        const mayBeAlike =
+          stats &&
+          (values.length > 0 ? stats.size <= MOST_SOURCE_BYTES : stats.size === BigInt(bytes.length));
+        const theirs = mayBeAlike ? this.disk.bytes(source, stats) : undefined;
+        return theirs && (theirs.equals(bytes) || holdsAll(values, valuesIn(theirs)));
       });
     this.#moves ??= new Map(
       openCalls(this.record).flatMap(({ names }) => names.map(({ path: to, movedFrom }) => [to, movedFrom])),
