@@ -99,10 +99,11 @@ export function hasCollapsed(sizeBefore: number, sizeNow: number | undefined): b
   return sizeNow === undefined || sizeNow * 2 < sizeBefore;
 }
 
-/** Adding lines, as `echo … >> .env` does, loses nothing. */
+/** Adding lines, as `echo … >> .env` does, loses nothing, and nor does tidying white space. */
 export function keepsEveryLine(before: string, after: string): boolean {
-  const lines = new Set(after.split(/\r?\n/));
-  return before.split(/\r?\n/).every((line) => line === '' || lines.has(line));
+  const linesOf = (text: string): string[] => text.split(/[\r\n]/).map((line) => line.trim());
+  const kept = new Set(['', ...linesOf(after)]);
+  return linesOf(before).every((line) => kept.has(line));
 }
 
 /** A nested repository is named once, not by its thousands of files. */

@@ -1,7 +1,7 @@
 // The fixtures are stores as format 1 wrote them. Never edit one: a later format must still open it whole.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { blame, changes, undo } from '../../src/index.js';
+import { blame, changes, status, undo } from '../../src/index.js';
 import { PACKAGE, scratch } from '../support/scratch.js';
 
 const STORE = '.git/session-guard/.changes';
@@ -71,4 +71,16 @@ test("a store with an edit's hunks, a journal and a step that was held back open
   ]);
   await undo(guard, { change: listed[1].id });
   expect([box.read('a.txt'), box.read('b.txt')]).toEqual(['one\ntwo\nthree\n', 'old\n']);
+});
+
+test('losses of format 1, in the record and in git, are listed with their ways back', async () => {
+  const box = withStore('changes-format-1');
+  const frozen = JSON.parse(fs.readFileSync(`${PACKAGE}/test/fixtures/losses-format-1.json`, 'utf8'));
+  for (const [name, content] of Object.entries(frozen))
+    box.write(name, content.base64 ? Buffer.from(content.base64, 'base64') : content);
+  const { destroyed } = await status(box.guard({ now: () => new Date('2026-03-01T11:00:00Z') }));
+  expect(destroyed).toMatchObject([
+    { files: [{ path: 'idea.txt' }], undo: expect.stringMatching(/^git branch -- idea \w{40}$/) },
+    { files: [{ path: 'data.bin', owner: 'claude-ann' }], undo: 'session-guard undo --change 8f2c00e3b6bd' },
+  ]);
 });

@@ -2,6 +2,9 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { openRecord } from '../../src/changes/open.js';
+import { keptFolder } from '../../src/kept/store.js';
+import { project } from '../protect/team.js';
 import { ENV, keptHolding, MEGABYTE, runOffered, script, withPrivateFiles } from './support.js';
 
 const bytesOf = (box, name) => fs.readFileSync(box.path(name), 'latin1');
@@ -201,4 +204,26 @@ test('`status` does not list a file that was restored and then edited, or one wh
   await agent.bash('rm dev.sqlite');
   await box.cli(['changes', '--forget', 'dev.sqlite', '--yes']);
   expect((await box.cli(['status', '--json'])).json.destroyed).toEqual([]);
+});
+
+test('a baseline of format 1, and a version that has left it, can be restored', async () => {
+  const { box, join } = project();
+  const agent = await join('main');
+  const stored = JSON.parse(fs.readFileSync(new URL('../fixtures/baseline-format-1.json', import.meta.url)));
+  for (const [name, content] of Object.entries(stored))
+    box.write(`${keptFolder(openRecord(box.guard()))}/${name}`, content);
+  await agent.event('Stop');
+  await box.cli(['undo', '.env', 'dev.sqlite', 'old.sqlite']);
+  expect(['.env', 'dev.sqlite', 'old.sqlite'].map((name) => box.read(name))).toEqual([
+    'PORT=4000\n',
+    'Rows of today\n',
+    'Rows of the first day\n',
+  ]);
+});
+
+test('a script that only tidies the white space of .env is not reported', async () => {
+  const { box, agent } = await withPrivateFiles();
+  expect(await script(box, agent, "tr -d '\\r' < .env | sed 's/$/ /' > ../tidy; cat ../tidy > .env")).toEqual(
+    {},
+  );
 });
