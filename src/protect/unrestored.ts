@@ -12,7 +12,7 @@ import { isLikelyOutput } from '../kept/rules.js';
 import { isIntact, keptFolder, readCopies } from '../kept/store.js';
 import { commandWord } from '../lib/text.js';
 import { stillDropped } from './dropped-commits.js';
-import { areWipedOut, droppedLines, numberedLines } from './rules/lines.js';
+import { areStillMissing, droppedLines, numberedLines } from './rules/lines.js';
 
 export interface DestroyedWork {
   /** The id of the change, of the kept copy, or of git's dropped commit or stash. */
@@ -87,5 +87,5 @@ function isStillLost(record: ChangeRecord, change: Change, entry: FileEntry, { r
   const lost = droppedLines(numberedLines(old.toString()), left);
   return lost.length === 0
     ? present.version === entry.after
-    : areWipedOut(lost, left, present.bytes?.toString() ?? '');
+    : areStillMissing(lost, left, present.bytes?.toString() ?? '');
 }

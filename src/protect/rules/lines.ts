@@ -29,6 +29,17 @@ export function areWipedOut(lines: NumberedLine[], before: string, after: string
   return words.filter((word) => !added.has(word)).length * 2 > words.length;
 }
 
+/** Whether lost lines are still missing from a file that was `left` without them. To reformat it restores nothing. */
+export function areStillMissing(lost: NumberedLine[], left: string, present: string): boolean {
+  const spelling = (text: string): string => wordsOf(text).join(' ');
+  const asLeft = new Map(left.split('\n').map((text) => [spelling(text), text]));
+  const lostTexts = new Set(lost.map(({ text }) => text.trim()));
+  const unformatted = present
+    .split('\n')
+    .map((text) => (lostTexts.has(text.trim()) ? text : (asLeft.get(spelling(text)) ?? text)));
+  return areWipedOut(lost, left, unformatted.join('\n'));
+}
+
 function wordsOf(text: string): string[] {
   return text.split(/[\s!-/:-@[-^`{-~]+/).filter(Boolean);
 }
