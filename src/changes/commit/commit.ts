@@ -16,7 +16,14 @@ import type { Lock } from '../store/lock.js';
 import { checkStore, isWritable } from '../store/setup.js';
 import { callerOf, type ObservedApproval, withApproval } from '../whose.js';
 import { mergeBack, restaged } from './carry-over.js';
-import { type DiffOptions, planGiven, recordingFirst, resolveSelection, withoutWriting } from './diff.js';
+import {
+  type DiffOptions,
+  planGiven,
+  pointElsewhere,
+  recordingFirst,
+  resolveSelection,
+  withoutWriting,
+} from './diff.js';
 import { type CommitConflict, type DiffFile, type Draft, describe, draftOf, inCheckout } from './draft.js';
 import { HookCopy } from './hooks.js';
 import type { Selection } from './plan.js';
@@ -62,9 +69,14 @@ export async function commit(guard: Guard, options: CommitOptions = {}): Promise
     throw new GuardError('usage', 'Say whose work to commit: --agent <id> or --turn <id>.', {
       hints: ['To see who has changed what: session-guard diff --stat'],
     });
+  const prepared = (git: ProjectGit, chosen: Selection, whole: boolean) => {
+    const { draft, result } = prepare(git, chosen, caller, whole);
+    if (draft.files.length + draft.conflicts.length === 0) pointElsewhere(guard, record, selection);
+    return { draft, result };
+  };
   if (dryRun || checkStore(record) === undefined)
     return withoutWriting(record, (git) => {
-      const { draft, result } = prepare(git, selection, caller, false);
+      const { draft, result } = prepared(git, selection, false);
       return { ...result, files: describe(git, draft).files };
     });
   if (!isWritable(record)) throw readOnlyError();
@@ -73,7 +85,7 @@ export async function commit(guard: Guard, options: CommitOptions = {}): Promise
   return withApproval(options, { done: 'committed', hints: APPROVAL_HINTS }, (check) =>
     asOnlyCommit(record, (git, lock) => {
       for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        const { draft, result } = prepare(git, recordingFirst(guard, record, selection), caller, true);
+        const { draft, result } = prepared(git, recordingFirst(guard, record, selection), true);
         if (draft.files.length === 0 || draft.conflicts.length > 0) return result;
         check(result.observed);
         const made = commitDraft(guard, git, draft, withTrailers(git, message, draft, session), lock);
@@ -174,13 +186,9 @@ function withTrailers(
     ...changes.flatMap(({ session = active }) => (session ? `Session: ${session}` : [])),
   ]);
   const options = [...trailers].map((trailer) => `--trailer=${oneLine(trailer, 300)}`);
-  const command = [
-    '-c',
-    'trailer.separators=:',
-    'interpret-trailers',
-    '--no-divider',
-    '--if-exists=addIfDifferent',
-  ];
+  // Git would take a last paragraph such as "#12 is fixed" for a comment, and put the trailers before it.
+  const settings = ['-c', 'trailer.separators=:', '-c', 'core.commentChar=\x01'];
+  const command = [...settings, 'interpret-trailers', '--no-divider', '--if-exists=addIfDifferent'];
   return `${git.text([...command, ...options], { input: `${message}\n` })}\n`;
 }
 

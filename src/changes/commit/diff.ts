@@ -3,18 +3,19 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
 import type { AgentIdentity } from '../../hosts/hook-event.js';
-import { GuardError } from '../../lib/errors.js';
-import { named } from '../../lib/text.js';
+import { GuardError, ignoringErrors } from '../../lib/errors.js';
+import { named, plural } from '../../lib/text.js';
 import { peekWorking } from '../../sessions/active.js';
 import { lstatOf } from '../../workspace/files.js';
 import { hunksOfTexts } from '../diffs.js';
 import { recordedPath } from '../given-paths.js';
+import { readChanges } from '../histories.js';
 import { type Masker, maskerFor } from '../masking.js';
 import { openRecord, recordingFor, requireRecording } from '../open.js';
 import { type Change, isUnder } from '../rules/change.js';
 import { isBinary } from '../rules/content.js';
 import { selectionOf } from '../select.js';
-import type { ChangeRecord } from '../store/location.js';
+import { type ChangeRecord, recordAt } from '../store/location.js';
 import { checkStore, isWritable } from '../store/setup.js';
 import { withTemporaryFolder } from '../store/temporary.js';
 import { recordPresentState } from '../undo/undo.js';
@@ -61,6 +62,7 @@ export function diffAsBytes(
       planGiven(git, catchesUp ? recordingFirst(guard, record, selection) : selection),
     );
     const { files, patch } = describe(git, draft, !masked);
+    if (files.length + draft.conflicts.length === 0) pointElsewhere(guard, record, selection);
     const mask = masked && maskerFor(guard.workspace);
     const shown = mask ? Buffer.from(draft.files.map((file) => maskedPatch(file, mask)).join('')) : patch;
     const outside = new Set(selection.isChosen ? [] : draft.files.filter(hasOutsideWork).map(presentName));
@@ -71,6 +73,20 @@ export function diffAsBytes(
       conflicts: draft.conflicts,
     };
   });
+}
+
+/** For when the chosen work has nothing uncommitted here, which would otherwise pass for nothing at all. */
+export function pointElsewhere(guard: Guard, record: ChangeRecord, { paths, isChosen }: Selection): void {
+  if (!isChosen) return;
+  const inWorktrees = readChanges(record, { holding: ['"worktree":'] }).filter(isChosen);
+  for (const worktree of new Set([undefined, ...inWorktrees.map((change) => change.worktree)])) {
+    const other = worktree === record.worktree ? undefined : recordAt(record, worktree);
+    const plan =
+      other && ignoringErrors(() => withoutWriting(other, (git) => planCommit(git, { paths, isChosen })));
+    if (!other || !plan?.files.length) continue;
+    const where = `${plural(plan.files.length, 'uncommitted file')} in ${named(other.checkout)}`;
+    guard.notify({ kind: 'warning', message: `That work has ${where}. Run the command there.` });
+  }
 }
 
 function presentName({ base, result }: PlannedFile): string | undefined {

@@ -145,6 +145,12 @@ test('blame reads the trailer in a clone, and no prompt is committed', async () 
   ]);
 });
 
+test.each(['#12 Use the rate', 'Use the rate\n\n#12 is fixed'])('trailers come after %j', async (message) => {
+  const { box, ann } = inOneHunk();
+  await ann.commit({ message });
+  expect(box.git('log', '-1', '--format=%B')).toBe(`${message}\n\nAgent: ann\n\n`);
+});
+
 test('a file that is too large to record is committed whole', async () => {
   const { box, ann, status } = team({ 'data.csv': 'a,b\n'.repeat(3_000_000) });
   ann.around({ tool: 'Bash', command: 'make' }, () => fs.appendFileSync(box.path('data.csv'), 'c,d\n'));

@@ -32,7 +32,8 @@ export function commitText(
     lines.push(
       'To ask an agent: session-guard tell <agent> <text>. To commit the other files, name them. The person can commit several agents together by repeating --agent.',
     );
-  } else if (files.length === 0) lines.push('Nothing to commit: none of the chosen work is uncommitted.');
+  } else if (files.length === 0)
+    lines.push('Nothing to commit: none of the chosen work is uncommitted here.');
   else
     lines.push(
       commit ? `Committed ${paint('yellow', commit.slice(0, 12))}, with ${count}:` : `Would commit ${count}:`,
