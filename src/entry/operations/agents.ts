@@ -40,6 +40,7 @@ export const tell = operation(telling.tell, {
     'session-guard tell codex "Please commit src/auth first"',
     'session-guard tell all The API is frozen',
   ],
+  usageHint: 'Put a message that has dashes in quotes, after --: session-guard tell <agent> -- "<text>"',
   parameters: {
     to: argument('<agent>', text, { description: 'a part of its id, or all' }),
     text: argument('<text...>', text),

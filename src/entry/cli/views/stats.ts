@@ -46,7 +46,7 @@ function sessionRows({ outcomes, lengthMs, agentsPerSession, changed }: Stats): 
 }
 
 function changedText({ files, added, removed, uncountedFiles }: NonNullable<Stats['changed']>): string {
-  const uncounted = uncountedFiles > 0 ? `, of which ${uncountedFiles} are not counted` : '';
+  const uncounted = uncountedFiles > 0 ? `, ${uncountedFiles} of them not counted` : '';
   return files > 0 ? `+${added} -${removed} in ${plural(files, 'file')}${uncounted}` : 'none';
 }
 
