@@ -123,3 +123,50 @@ test("the closing summary's files are those of the record, without what a pull b
     '### Project files changed\n\n- `by-hand.md` (uncommitted)\n- `paths.js` (uncommitted)\n\n',
   );
 });
+
+test("work that builds on another's lines has the same counts on the page as in the summary", async () => {
+  const { box, ann, bob } = await twoAgents();
+  await ann.edit('src/a.ts', 'one', 'const retries = 3;');
+  await bob.edit('src/a.ts', 'retries = 3', 'retries = 5');
+  const review = dataOf(box).sessions[0].changed.reviews.find(({ agent }) => agent === bob.id);
+  const { files } = summary(box.guard()).diffstat.find(({ agent }) => agent === bob.id);
+  expect([outline(rowsOf(review, 'blocked')), outline(files)]).toEqual([
+    ['src/a.ts +1 -1'],
+    ['src/a.ts +1 -1'],
+  ]);
+});
+
+test("the page and diff say what is uncommitted in another worktree, and the page's command commits it", async () => {
+  const { box, join } = project();
+  box.git('worktree', 'add', '--quiet', '-b', 'topic', '../my topic');
+  await box.start();
+  const cwd = box.path('../my topic');
+  const bob = await join('bob', { cwd });
+  await bob.edit('src/a.ts', 'one', 'first');
+  await bob.bash('git commit -qam First');
+  await bob.edit('src/b.ts', 'two', 'second\nthird');
+
+  const review = dataOf(box).sessions[0].changed.reviews.find(({ agent }) => agent === bob.id);
+  expect(outline(rowsOf(review, 'committed'))).toEqual(['src/a.ts +1 -1']);
+  expect(outline(rowsOf(review, 'uncommitted'))).toEqual(['src/b.ts +2 -1']);
+  for (const command of [['diff'], ['commit', '-m', 'Second']])
+    expect((await box.cli([...command, '--agent', 'bob'])).stderr).toMatch(
+      /1 uncommitted file in .*my topic/,
+    );
+  await box.run('sh', ['-c', review.commands[1]]);
+  expect(box.git('-C', cwd, 'show', 'HEAD:src/b.ts')).toBe('one\nsecond\nthird\n');
+});
+
+test('destroyed work is still listed after a formatter has run over what was left', async () => {
+  const { box, ann, bob } = await twoAgents();
+  await ann.edit(
+    'routes.js',
+    "reply(request, 'show')",
+    "reply(request, 'show', cachedFor(oneHour, perUser), etag, gzip)",
+  );
+  box.git('checkout', 'routes.js');
+  await bob.event('Stop');
+  expect(status(box.guard()).destroyed).toHaveLength(1);
+  await bob.bash(`sed -i "s/'/\\"/g" routes.js`);
+  expect(status(box.guard()).destroyed).toMatchObject([{ files: [{ path: 'routes.js' }] }]);
+});

@@ -16,7 +16,7 @@ import type { Chosen } from '../undo/choose.js';
 import { planUndo } from '../undo/plan.js';
 import type { Comparer } from './compare.js';
 import { isIn } from './listing.js';
-import type { Edit, ReviewedFile, Undoable, Writers } from './types.js';
+import type { Edit, NetFile, ReviewedFile, Undoable, Writers } from './types.js';
 import type { Uncommitted } from './uncommitted.js';
 
 const MOST_FILES = 500;
@@ -30,31 +30,30 @@ export class Examination {
   private bytesLeft = MOST_BYTES.all;
   readonly writers: Writers = new Map();
 
-  /** `logEnd` is the last lines of the log. `uncommitted` is absent where git cannot say what is committed. */
+  /** `logEnd` is the last lines of the log. */
   constructor(
+    private readonly own: ChangeRecord,
     private readonly logEnd: Change[],
     private readonly comparer: Comparer,
-    private readonly uncommitted?: Uncommitted,
   ) {}
 
-  run(own: ChangeRecord, files: ReviewedFile[]): void {
+  /** `files` are those of one worktree. `uncommitted` is absent where git cannot say what is committed there. */
+  run(worktree: string | undefined, files: ReviewedFile[], uncommitted?: Uncommitted): void {
+    const { own } = this;
     const recent = new Set(this.logEnd.map(({ id }) => id));
-    for (const worktree of new Set(files.map((file) => file.worktree))) {
-      const record = recordAt(own, worktree);
-      const there = files.filter((file) => file.worktree === worktree);
-      const isGone = !record || !exists(record.checkout);
-      const latest = there.filter(({ edits }) => recent.has(edits[0]?.change.id ?? '')).slice(0, MOST_FILES);
-      // The store still has the versions of a worktree that is gone, so its diffs can be shown.
-      const place = record ?? { ...own, checkout: worktree ?? own.checkout, worktree };
-      for (const batch of batchesOf(latest, new Disk(place.checkout)))
-        if (this.bytesLeft > 0 && this.comparer.hasTime) this.examine(place, batch, place === own);
-      if (isGone)
-        for (const edit of there.flatMap(({ edits }) => edits)) edit.undo = { state: 'worktree-gone' };
-    }
+    const record = recordAt(own, worktree);
+    const latest = files.filter(({ edits }) => recent.has(edits[0]?.change.id ?? '')).slice(0, MOST_FILES);
+    // The store still has the versions of a worktree that is gone, so its diffs can be shown.
+    const place = record ?? { ...own, checkout: worktree ?? own.checkout, worktree };
+    for (const batch of batchesOf(latest, new Disk(place.checkout)))
+      if (this.bytesLeft > 0 && this.comparer.hasTime) this.examine(place, batch, uncommitted);
+    if (!record || !exists(record.checkout))
+      for (const edit of files.flatMap(({ edits }) => edits)) edit.undo = { state: 'worktree-gone' };
   }
 
-  private examine(record: ChangeRecord, listed: ReviewedFile[], isOwn: boolean): void {
+  private examine(record: ChangeRecord, listed: ReviewedFile[], uncommitted?: Uncommitted): void {
     const { comparer } = this;
+    const isOwn = record === this.own;
     const edits = listed.flatMap((file) => file.edits);
     const histories = new Histories(record, [...new Set(edits.map(({ file }) => file.path))], this.logEnd);
     const recent = histories.files.map(({ steps, now }) => ({ steps: steps.slice(-MOST_STEPS), now }));
@@ -84,7 +83,6 @@ export class Examination {
         }
         for (const { file: history } of chosen) touched.add(history);
       }
-      const uncommitted = isOwn ? this.uncommitted : undefined;
       file.isExamined = areAllWhole && !file.edits.some((edit) => uncommitted?.leftOut.has(edit.file.path));
       for (const history of touched) {
         for (const part of file.isExamined ? split(history) : []) this.addUp(file, part, blobs, uncommitted);
@@ -100,10 +98,17 @@ export class Examination {
     const ids = new Set(listed.edits.map(({ change }) => change.id));
     const isWanted = (change: Change): boolean =>
       ids.has(change.id) && (part.isCommitted || !isTracked || Boolean(git?.mayBeCommitted(change, path)));
+    const isBlockedHere = (file: NetFile): boolean =>
+      file.state === 'blocked' && file.path === path && file.changes[0]?.worktree === listed.worktree;
     const [effects, state] = [new NetEffects(part, blobs), isTracked ? 'committed' : 'untracked'] as const;
     for (const scope of listed.scopes.values()) {
       const net = effects.of((change) => isIn(scope, change) && isWanted(change));
       if (net) scope.files.push({ ...this.comparer.netFile(net, state, blobs.read), listed });
+      // Work that cannot be committed alone has no diff against the commit. It is shown against what it builds on.
+      const blocked = git?.blocked.has(path) && !part.isCommitted && scope.files.find(isBlockedHere);
+      const own =
+        blocked && effects.of((change) => isIn(scope, change) && !git?.mayBeCommitted(change, path));
+      if (own) Object.assign(blocked, this.comparer.compare(own, blobs.read));
     }
   }
 

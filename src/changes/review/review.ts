@@ -1,6 +1,8 @@
 // The record of changes by session, agent and turn, for a person to look over.
 import type { Guard } from '../../agents/guard.js';
+import { ignoringErrors } from '../../lib/errors.js';
 import { peekWorking } from '../../sessions/active.js';
+import { exists } from '../../workspace/files.js';
 import { withoutWriting } from '../commit/diff.js';
 import { planCommit } from '../commit/plan.js';
 import type { ProjectGit } from '../commit/project-git.js';
@@ -12,14 +14,14 @@ import { openRecord, recordingFor, whyOff } from '../open.js';
 import { promptReader } from '../queries.js';
 import type { Change, Version } from '../rules/change.js';
 import { findGit } from '../store/git.js';
-import type { ChangeRecord } from '../store/location.js';
+import { type ChangeRecord, recordAt } from '../store/location.js';
 import { readLogBackwards } from '../store/log.js';
 import { checkStore, isWritable } from '../store/setup.js';
 import { recordPresentState } from '../undo/undo.js';
 import { Comparer } from './compare.js';
 import { Examination } from './examine.js';
-import { isIn, Listing } from './listing.js';
-import type { Review, Writers } from './types.js';
+import { Listing } from './listing.js';
+import type { Review, ReviewedFile, Writers } from './types.js';
 import { Uncommitted } from './uncommitted.js';
 
 /** Only edits among the log's last lines are examined: as many lines as hold this many files. */
@@ -77,19 +79,41 @@ function review(guard: Guard, record: ChangeRecord, options: ReviewOptions, git?
   const uncommitted = git && plan && new Uncommitted(git, plan, leftOut, comparer);
   const pastLimits = new Set([...leftOut].flatMap((path) => [...(dirty.get(path)?.owners ?? [])]));
   for (const [session, { scopes }] of listing.reviews)
-    for (const [key, scope] of scopes) {
-      scope.isPartial = pastLimits.has(key || (session ?? ''));
-      // An agent's or a turn's work is taken from every session, as `commit` would take it.
-      uncommitted?.addTo(scope, (change) =>
-        key ? isIn(scope, change) : listing.sessionOf(change) === session,
-      );
-    }
-  const examination = new Examination(logEnd, comparer, uncommitted);
-  if (findGit(guard.env)) examination.run(record, listing.files);
+    for (const [key, scope] of scopes) scope.isPartial = pastLimits.has(key || (session ?? ''));
+  uncommitted?.addTo(listing);
+  const examination = new Examination(record, logEnd, comparer);
+  for (const worktree of new Set(findGit(guard.env) ? listing.files.map((file) => file.worktree) : [])) {
+    const files = listing.files.filter((file) => file.worktree === worktree);
+    const other = git && worktree !== record.worktree ? recordAt(record, worktree) : undefined;
+    if (other && exists(other.checkout))
+      withoutWriting(other, (gitThere) => {
+        const there = uncommittedElsewhere(gitThere, files, comparer);
+        there?.addTo(listing);
+        examination.run(worktree, files, there);
+      });
+    else examination.run(worktree, files, worktree === record.worktree ? uncommitted : undefined);
+  }
   counter.count();
   for (const edit of isOff ? listing.files.flatMap(({ edits }) => edits) : [])
     if (edit.undo.state !== 'done') edit.undo = { state: 'recording-off' };
   return { bySession: listing.reviews, writers: examination.writers, promptOf: promptReader(guard, record) };
+}
+
+/** The uncommitted work in the listed files of another checkout. Undefined if git cannot tell. */
+function uncommittedElsewhere(
+  git: ProjectGit,
+  files: ReviewedFile[],
+  comparer: Comparer,
+): Uncommitted | undefined {
+  const namesOf = ({ path, firstPath = path }: ReviewedFile): string[] => [path, firstPath];
+  const versionsOf = ({ edits }: ReviewedFile): Version[] =>
+    edits.map(({ file }) => file.after ?? file.before ?? '');
+  const whole = files.filter(({ editsLeft }) => editsLeft === 0);
+  const wanted = new Set(affordable(git.record, whole, versionsOf).flatMap(namesOf));
+  const leftOut = new Set(files.flatMap(namesOf).filter((path) => !wanted.has(path)));
+  const narrow = (dirty: string[]): string[] => dirty.filter((path) => wanted.has(path));
+  const plan = ignoringErrors(() => planCommit(git, { paths: [], narrow }));
+  return plan && new Uncommitted(git, plan, leftOut, comparer, git.record.checkout);
 }
 
 interface Listed {

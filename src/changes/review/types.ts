@@ -54,9 +54,11 @@ export interface ReviewedFile {
 
 /** What a scope's changes to one file add up to. */
 export interface NetFile extends Pick<DiffFile, 'path' | 'from' | 'kind'> {
-  /** `blocked`: uncommitted, and left out by `diff` for the reason in `why`. `untracked`: git does not have it here. */
+  /** `blocked`: uncommitted, and left out by `diff` for the reason in `why`. `untracked`: git ignores it, or its worktree is gone. */
   state: 'uncommitted' | 'blocked' | 'committed' | 'untracked';
   why?: string;
+  /** Only for uncommitted work in another checkout than the report's: its folder. */
+  elsewhere?: string;
   changes: Change[];
   isFormatting: boolean;
   lines?: LineCounts;

@@ -7,6 +7,7 @@ import { type Change, type Version, versionOf } from '../rules/change.js';
 import { splitNames } from '../store/names.js';
 import { blobId } from '../store/objects.js';
 import type { Comparer } from './compare.js';
+import { isIn, type Listing } from './listing.js';
 import type { NetFile, Scope } from './types.js';
 
 /** Git takes a new file for a renamed one if half of it is from a deleted file. This leaves a wide margin. */
@@ -19,6 +20,8 @@ export class Uncommitted {
   private readonly byChoice = new Map<string, NetFile[]>();
   private readonly changes: Change[];
   private tracked?: Set<string>;
+  /** The paths that some scope cannot commit alone. */
+  readonly blocked = new Set<string>();
 
   /** `plan` is for everybody's changes. `leftOut` has the files that differ from the commit but are past the limits. */
   constructor(
@@ -26,6 +29,7 @@ export class Uncommitted {
     private readonly plan: Plan,
     readonly leftOut: Set<string>,
     private readonly comparer: Comparer,
+    private readonly elsewhere?: string,
   ) {
     this.changes = [...new Set(plan.files.flatMap(({ taken }) => taken))];
     for (const { names, taken } of plan.files) {
@@ -34,7 +38,16 @@ export class Uncommitted {
     }
   }
 
-  addTo(scope: Scope, isChosen: (change: Change) => boolean): void {
+  /** An agent's or a turn's work is taken from every session, as `commit` would take it. */
+  addTo(listing: Listing): void {
+    for (const [session, { scopes }] of listing.reviews)
+      for (const [key, scope] of scopes)
+        this.addToScope(scope, (change) =>
+          key ? isIn(scope, change) : listing.sessionOf(change) === session,
+        );
+  }
+
+  private addToScope(scope: Scope, isChosen: (change: Change) => boolean): void {
     const choice = this.changes.map((change) => Number(isChosen(change))).join('');
     if (!choice.includes('1')) return;
     const isAll = !scope.agent && !scope.turn && !choice.includes('0');
@@ -43,7 +56,8 @@ export class Uncommitted {
       const plan = isAll ? this.plan : narrowPlan(this.plan, (change) => !!change && isChosen(change));
       this.byChoice.set(key, this.filesOf(plan));
     }
-    scope.isAllUncommitted = isAll && this.leftOut.size === 0 && this.plan.unrecorded.length === 0;
+    scope.isAllUncommitted =
+      isAll && !this.elsewhere && this.leftOut.size === 0 && this.plan.unrecorded.length === 0;
     scope.files.push(...(this.byChoice.get(key) ?? []));
   }
 
@@ -75,6 +89,7 @@ export class Uncommitted {
     const plain = plan.files.flatMap((file): NetFile | [] => {
       if (needsGit(file)) return [];
       const [net, conflict] = [this.netFile(file, file), conflicts.get(file)?.at(-1)];
+      if (conflict) this.blocked.add(net.path);
       return conflict ? { ...net, state: 'blocked', why: explainConflict(conflict) } : net;
     });
     const files = plan.files.filter(needsGit);
@@ -106,7 +121,8 @@ export class Uncommitted {
       after: versionFor(fresh?.result),
       changes: (fresh ?? old)?.taken ?? [],
     };
-    return this.comparer.netFile(net, 'uncommitted', (version) => contents.get(version));
+    const file = this.comparer.netFile(net, 'uncommitted', (version) => contents.get(version));
+    return { ...file, elsewhere: this.elsewhere };
   }
 }
 

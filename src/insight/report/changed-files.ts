@@ -104,7 +104,7 @@ export function changedFiles(
         ? ({ state: 'possible', command } as const)
         : undefined;
     return {
-      ...{ path, from, kind, lines, why, worktree: net.listed?.worktree },
+      ...{ path, from, kind, lines, why, worktree: listed?.worktree },
       authors: pageAuthors(changes),
       file: listed && places.get(listed),
       diff: diff && indexIn(diffs, diff),
@@ -144,7 +144,7 @@ export function changedFiles(
       agent: who && shortName(who),
       turn: turn && first ? { id: turn, at: first.at, prompt: promptFor(first) } : undefined,
       /** Without the files that have no net change. */
-      fileCount: new Set(names.map(({ worktree, path }) => `${worktree}/${path}`)).size,
+      fileCount: new Set(names.map(({ path }) => path)).size,
       lines: review.editsLeft > 0 || isPartial ? undefined : totalOf(left),
       groups,
       isPartial,

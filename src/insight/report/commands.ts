@@ -59,10 +59,18 @@ export class Commands {
     const choice = `${turn ? '--turn' : '--agent'} ${id}`;
     const undo = `session-guard undo ${choice}`;
     if (files.every(({ state }) => state === 'committed')) return [];
-    if (!files.some(({ state }) => state === 'uncommitted')) return [undo];
     const author = shortName(agent ?? first?.parent ?? first?.agent ?? 'an agent');
     const message = this.word(`Changes by ${author}`) ?? 'Changes';
-    return [`session-guard diff ${choice}`, `session-guard commit ${choice} -m ${message}`, undo];
+    const checkouts = new Set(
+      files.flatMap(({ state, elsewhere = '' }) => (state === 'uncommitted' ? elsewhere : [])),
+    );
+    const toCommit = [...checkouts].flatMap((checkout) => {
+      const folder = checkout && this.word(checkout);
+      if (folder === undefined) return [];
+      const options = folder ? `-C ${folder} ${choice}` : choice;
+      return [`session-guard diff ${options}`, `session-guard commit ${options} -m ${message}`];
+    });
+    return [...toCommit, undo];
   }
 
   /** Undefined for a text that the page would have to alter, so that the command would miss its aim. */
