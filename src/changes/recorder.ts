@@ -123,7 +123,8 @@ export function endCall(
   if (!given.command) ending.names = isTrusted ? given.names : [];
   if (durationMs !== undefined && opened) {
     const ranFrom = Date.now() - durationMs - REPORTING_MS;
-    if (ranFrom > opened.openedAt) Object.assign(ending, { waiting: true, ranFrom });
+    if (ranFrom > opened.openedAt)
+      Object.assign(ending, { waiting: true, ranFrom, mayHaveRunEarlier: !opened.waiting });
   }
   const outcome: Partial<OpenCall> = { ending: failed ? 'failed' : 'succeeded' };
   // A command that continues in the background may not have made its changes yet, so none is attributed with certainty.

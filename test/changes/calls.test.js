@@ -127,6 +127,21 @@ describe('a command is named', () => {
   );
 });
 
+test.each([
+  ['no dialog, so that the report may have been late', false, 'shared a'],
+  ['a dialog', true, 'outside'],
+])('a change from before the reported duration of a command, with %s', async (_, asked, author) => {
+  const { agents, replace, summary } = await team('a');
+  const call = await agents[0].command('npm run codegen');
+  if (asked) await call.ask();
+  replace('one', '1');
+  vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 10_000);
+  await call.end({ duration_ms: 5 });
+  vi.restoreAllMocks();
+  expect(summary()).toContain(`${author} ${FILE}`);
+  expect(summary().some((change) => change.startsWith('shared'))).toBe(!asked);
+});
+
 test.each([2, 48])('an edit keeps its writer when the clock jumps %d hours while it runs', async (hours) => {
   const { agents, replace, owners } = await team('a', 'b');
   const edit = await agents[0].editing('one', 'by a');

@@ -40,8 +40,10 @@ export interface OpenCall {
   starting?: boolean;
   /** It was put to the person. No client reports a Yes, so it counts as not running until it reports its end. */
   waiting?: boolean;
-  /** For a call that waited and is ending: it cannot have started before this time. */
+  /** For a call that is ending: by the duration that its client reports, it did not start before this time. */
   ranFrom?: number;
+  /** No dialog explains why it started so late, so the report of its end may be what was late. */
+  mayHaveRunEarlier?: boolean;
   /** It may still be running, though its agent has moved on. */
   background?: boolean;
   /** Set during the scan that closes it. `abandoned`: it never reported back, so it may never have run. */
@@ -152,7 +154,10 @@ export function withOutcomes(step: Step, calls: OpenCall[]): Step {
     if (call && !call.ending) return call.waiting ? { ...suspect, idle: true } : suspect;
     const ran = call?.ending === 'succeeded' || (call?.ending === 'failed' && call.command);
     if (!ran && (suspect.idle || call?.ending === 'failed')) return [];
-    if (call?.ranFrom && step.changedAt < call.ranFrom) return [];
+    if (call?.ranFrom && step.changedAt < call.ranFrom) {
+      if (!call.mayHaveRunEarlier) return [];
+      if (suspect.evidence !== 'text') return { ...suspect, evidence: 'background', idle: false };
+    }
     const neverReported = !ran && suspect.confirmed === undefined;
     if (neverReported && suspect.evidence !== 'text' && suspect.tool !== WRAPPED_PROGRAM) {
       // An interrupted command may well have written the file, so it remains a suspect beside those that reported their
