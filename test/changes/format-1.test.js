@@ -1,6 +1,8 @@
 // The fixtures are stores as format 1 wrote them. Never edit one: a later format must still open it whole.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { locateRecord } from '../../src/changes/store/location.js';
+import { followMoves } from '../../src/changes/store/moves.js';
 import { blame, changes, status, undo } from '../../src/index.js';
 import { PACKAGE, scratch } from '../support/scratch.js';
 
@@ -82,5 +84,16 @@ test('losses of format 1, in the record and in git, are listed with their ways b
   expect(destroyed).toMatchObject([
     { files: [{ path: 'idea.txt' }], undo: expect.stringMatching(/^git branch -- idea \w{40}$/) },
     { files: [{ path: 'data.bin', owner: 'claude-ann' }], undo: 'session-guard undo --change 8f2c00e3b6bd' },
+  ]);
+});
+
+test('moves of format 1 lead a change to the present path of its worktree', () => {
+  const box = withStore('changes-format-1');
+  fs.copyFileSync(`${PACKAGE}/test/fixtures/moves-format-1.jsonl`, box.path(STORE, 'moves.jsonl'));
+  const follow = followMoves(locateRecord({ root: box.root, checkout: box.root }, box.env));
+  const madeAt = (at) => follow({ at, worktree: '/home/dev/app-login' }).worktree;
+  expect([madeAt('2027-01-02T09:00:00.000Z'), madeAt('2027-01-02T10:00:00.000Z')]).toEqual([
+    '/srv/login',
+    '/home/dev/app-login',
   ]);
 });

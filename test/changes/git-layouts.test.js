@@ -1,5 +1,6 @@
 // The record of changes, where the place of git's folder does not tell which checkout is the main one.
 import { expect, test } from 'vitest';
+import { project } from '../protect/team.js';
 import { claudeAgent } from '../support/hook.js';
 import { scratch } from '../support/scratch.js';
 
@@ -32,3 +33,30 @@ test.for(Object.entries(LAYOUTS))(
     expect(box.read(`${main}/a.txt`)).toBe(LINES);
   },
 );
+
+test('a worktree that is moved keeps the writers of its lines, and a new one at its old path has none', async () => {
+  const { box, join } = project();
+  box.write('a.txt', LINES);
+  box.git('add', 'a.txt');
+  box.git('commit', '--quiet', '--message=Lines');
+  box.git('worktree', 'add', '--quiet', '../topic');
+  await (await join('ann', { cwd: box.path('../topic') })).edit('a.txt', 'one', 'by ann');
+  const writersIn = async (folder) => {
+    const { json } = await box.cli(['blame', 'a.txt', '--json'], { cwd: box.path(folder) });
+    return json.lines.flatMap(({ agent }) => agent ?? []);
+  };
+
+  box.git('worktree', 'move', '../topic', '../moved');
+  expect(await writersIn('../moved')).toEqual(['claude-ann']);
+  await (await join('bob', { cwd: box.path('../moved') })).edit('a.txt', 'three', 'by bob');
+  box.git('worktree', 'add', '--quiet', '-b', 'second', '../topic');
+  await (await join('cat', { cwd: box.path('../topic') })).edit('a.txt', 'two', 'by cat');
+  expect(await writersIn('../moved')).toEqual(['claude-ann', 'claude-bob']);
+  expect(await writersIn('../topic')).toEqual(['claude-cat']);
+
+  expect((await box.cli(['undo', '--agent', 'claude-ann'])).code).toBe(0);
+  expect([box.read('../moved/a.txt'), box.read('../topic/a.txt')]).toEqual([
+    'one\ntwo\nby bob\n',
+    'one\nby cat\nthree\n',
+  ]);
+});

@@ -11,6 +11,7 @@ import type { Change } from '../rules/change.js';
 import { isRecordable, MAX_FILE_BYTES } from '../rules/scope.js';
 import { isTimeout } from '../store/git.js';
 import { type Lock, withLock } from '../store/lock.js';
+import { recordMove } from '../store/moves.js';
 import { readScanState, type ScanState, writeScanState } from '../store/scan-state.js';
 import { checkStore, ensureStore } from '../store/setup.js';
 import { Snapshot } from '../store/snapshot.js';
@@ -77,6 +78,7 @@ export function scanPaths<T>(recording: Recording, request: ScanRequest<T>): T {
 /** Scans every file. Where the checkout is too large for that, it says so once and scans the request's paths only. */
 export function scanCheckout<T>(recording: Recording, request: ScanRequest<T>, depth: Depth): T {
   const { record, watcher } = recording;
+  recordMove(record);
   let state = readScanState(record);
   // A command waits for the first snapshot, or its changes would not be recorded. The scan at a prompt does not wait.
   if (state.delegatedAt) state = awaitFirstSnapshot(recording, state.delegatedAt, depth !== 'thorough');

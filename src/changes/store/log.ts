@@ -10,6 +10,7 @@ import { stampOf, temporaryIn } from '../../workspace/paths.js';
 import type { Change } from '../rules/change.js';
 import type { ChangeRecord } from './location.js';
 import type { Lock } from './lock.js';
+import { followMoves } from './moves.js';
 
 const NEWLINE = 10;
 /** Past this many texts to look for, parsing every line is quicker than searching. */
@@ -36,7 +37,7 @@ export function needleFor(text: string): string {
 }
 
 export function readLog(record: ChangeRecord, filter: LogFilter = {}): Change[] {
-  return [...parseJsonLines(linesOfLog(record, filter), asChange)];
+  return Array.from(parseJsonLines(linesOfLog(record, filter), asChange), followMoves(record));
 }
 
 export function logHolds(record: ChangeRecord, text: string): boolean {
@@ -69,13 +70,14 @@ export function readLogEnd(record: ChangeRecord, count: number): Change[] {
 
 /** The latest line first, with one day's bytes in memory at a time. It stops at the day before `firstDay`. */
 export function* readLogBackwards(record: ChangeRecord, firstDay = ''): Generator<Change> {
+  const follow = followMoves(record);
   for (const file of logFiles(record).reverse()) {
     if (path.basename(file) < firstDay) return;
     const bytes = bytesOf(file);
     for (let end = bytes.length; end > 0; ) {
       const start = bytes.lastIndexOf(NEWLINE, end - 1);
       const change = parseChange(bytes.toString('utf8', start + 1, end));
-      if (change) yield change;
+      if (change) yield follow(change);
       end = start;
     }
   }
