@@ -39,7 +39,8 @@ export function judgeCaller(seeming: Actor, workspace: Workspace, env: Environme
 export function agentThatRanHook(workspace: Workspace): AgentIdentity | undefined {
   const { launchers, byHookLine } = originOfHook(readAncestry());
   const suspects = knownAgents(workspace).filter(({ agent, client, call }) => {
-    // An interrupted call stays open, and the person may type a command next.
+    // Trust a hook that the client itself started, even with a call open: an interrupted call stays open, and the
+    // person may type a command next.
     if (client) return !(byHookLine && client.stamp === launchers[0]?.stamp);
     // Without a known client, a wrapper around the hook looks like the agent's shell.
     return call !== undefined || agent.host === 'exec';
@@ -50,7 +51,7 @@ export function agentThatRanHook(workspace: Workspace): AgentIdentity | undefine
 /** The client process that sent this hook, or null if that cannot be told. */
 export function clientOfHook(agent: AgentIdentity): ClientProcess | null {
   const [launcher] = originOfHook(readAncestry()).launchers;
-  // A process whose environment names the conversation was started by the client, and so is not the client.
+  // If its environment names the conversation, the client started this process, so it cannot be the client itself.
   if (!launcher || agentsNamedIn(launcher.env).includes(agent.parent ?? agent.id)) return null;
   return { stamp: launcher.stamp, recognised: isProgramOf(agent.host, launcher) };
 }

@@ -43,7 +43,7 @@ export function agentsBehind(
   return agents.sort((a, b) => Number(b.subagent) - Number(a.subagent));
 }
 
-/** The two optional parts are what a line begins with if it also serves cmd or PowerShell. */
+/** The two optional groups match the prefixes of a hook line that also runs under cmd or PowerShell. */
 const HOOK_LINE =
   /^\S*sh (-\w+ )+(cd \. # [^"]*)?(echo "\\" <#" \S+ )?(\w+=\S+\/run\.sh |\[ -f \S+\/hooks\/outer\.sh"? \])/;
 const SHIM = /^\S*sh (--posix -p )?(?!-).*\/hooks\/(run|outer)\.sh \w+/;

@@ -9,12 +9,14 @@ export interface AgentPresence extends AgentIdentity {
   briefedOn?: string;
   joinedAt: string;
   lastSeen: string;
-  /** When it last ended. It stays set if the agent comes back, so that its old claims stay over. */
+  /** When it last ended. It stays set if the agent comes back, so that its earlier claims remain expired. */
   endedAt?: string;
   ended: boolean;
   /** How its last turn ended. Absent while it is in mid-turn. */
   turn?: 'over' | 'interrupted' | 'failed';
-  /** The last turn that ended in an error. It stays set if the agent goes on, so that its old claims stay over. */
+  /**
+   * The last turn that ended in an error. It stays set if the agent goes on, so that its earlier claims remain expired.
+   */
   failure?: { at: string; reason: string };
   /** It waits for a dialog's answer or for its first prompt. */
   awaiting?: 'answer' | 'prompt';

@@ -199,7 +199,7 @@ function upToChange(
   return step?.before.version ? { step, file: { steps, now: (steps.at(-1) ?? step).after } } : undefined;
 }
 
-/** Spares a run of git for each file whose committed version was once on disk, or that the commit lacks. */
+/** Takes committed versions from the store where it has them, which saves asking git for those files. */
 function committedInStore(
   files: FileHistory[],
   idOf: (name: string) => string | undefined,

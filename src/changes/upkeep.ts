@@ -18,7 +18,7 @@ export interface ForgottenFiles {
   paths: string[];
   changes: number;
   versions: number;
-  /** Other files that have had the very same bytes, which stay stored for their sake. */
+  /** Other files that have had identical contents. Those blobs stay in the store, since these files still need them. */
   alsoIn: string[];
 }
 

@@ -42,7 +42,9 @@ export function stoppedWithParent(
   return Boolean(holder && parent?.failure && holder.lastSeen <= parent.failure.at);
 }
 
-/** Someone else's claim that overlaps `glob`. By its name alone, the folder `socket.io` would pass for a file. */
+/**
+ * Someone else's claim that overlaps `glob`. It needs `isFolder`, since a folder named `socket.io` looks like a file.
+ */
 export function rivalClaim(
   claims: Claim[],
   holder: string,
@@ -63,7 +65,7 @@ export function blockingClaim(
   const covers = ({ glob }: Claim): boolean =>
     matchesGlob(glob, relative) || (removing && reachesInto(glob, relative));
   if (removing) return claims.find((claim) => claim.holder !== writer && covers(claim));
-  // A folder that was made after two claims were granted can be under both. It then belongs to the first listed.
+  // A folder created after two claims were granted can match both. The first claim in the list wins.
   const first = claims.find(covers);
   return first?.holder === writer ? undefined : first;
 }

@@ -88,7 +88,9 @@ function exchangesOf(guard: Guard, session: Session, agent: AgentPresence): Exch
   return [...exchanges, { at: agent.lastSeen, prompt }];
 }
 
-/** The agents whose conversation a briefing may quote, best first. A conversation that goes on elsewhere never is. */
+/**
+ * The agents whose conversation a briefing may quote, best first. Conversations still running elsewhere are excluded.
+ */
 function predecessors(
   cause: StartCause,
   self: string,

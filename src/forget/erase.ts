@@ -118,7 +118,7 @@ function eraseVersions(
   const record = locateRecord(guard.workspace, guard.env);
   const holdsText = (bytes: Buffer): boolean => streamMatcher(needles)(bytes).length > 0;
   const { paths, changes } = forgetVersions(record, holdsText, dryRun);
-  // A name that is still in the checkout would only be recorded again, and is listed as the person's to change.
+  // Only deleted files are forgotten by name. An existing one would be recorded again, so it is reported instead.
   const isDeadName = (name: string): boolean =>
     eraser.isInName(name) && !exists(path.join(record.checkout, name));
   const named = readLog(record).flatMap(({ id, files }) =>
@@ -195,7 +195,8 @@ function eraseInKeptFiles(
     else others.push(file);
     messages += journal ? erasure.count : 0;
     if (dryRun) continue;
-    // A cursor is read again from its transcript, so it can go. A blanked one would no longer match its queued prompts.
+    // Delete a cursor instead of blanking it: it is rebuilt from the transcript, and a blanked one would no longer
+    // match its queued prompts.
     const isCursor = path.dirname(file) === path.join(workspace.state, 'history', 'cursors');
     if (!erasure.remove && !isCursor) erasure.apply?.();
     else if (removeFile(file)) syncFolder(path.dirname(file));

@@ -174,7 +174,7 @@ async function beforeShell(call: Call, tool: Extract<ToolCall, { kind: 'shell' }
   if (own.refusal) return refusal(call, own.refusal.rule, errorText(own.refusal.error));
   const judgements = judgeShellChanges(call, effects, event.cwd);
   for (const judged of judgements) {
-    // The refusal will tell the agent to write there itself.
+    // The refusal will tell the agent to write to this path, so the ignore rule must be there first.
     const advised = judged.wanted && judged.change.action !== 'mkdir' && destinationOf(call, judged);
     if (advised) keepIgnored(call, judged.file, advised);
   }

@@ -101,7 +101,7 @@ async function changesOf(call: Call<'before-tool'>, redirects: Verdict['paths'])
     .map(
       (change): FileChange => ({
         ...change,
-        // Unlike an edit tool, `sed -i` does not spell out the text that it removes.
+        // Treat a shell edit as an overwrite: unlike an edit tool, `sed -i` does not state the text that it removes.
         action: effects && change.action === 'edit' ? 'write' : change.action,
         path: locate(workspace, redirects?.get(change.path) ?? change.path, cwd, change.action === 'remove')
           .file,
@@ -133,7 +133,7 @@ export function reportAfterCall(call: Call<'after-tool'>): Verdict {
     if (stats) noteActivity(guard.workspace, agent, { file, modified: stats.mtimeMs });
   }
   const isRunning = tool.kind === 'shell' && tool.background;
-  // Without ids, a copy whose files are all unchanged may be that of another call which is still to run.
+  // Without call ids, an unchanged copy may belong to another call that has yet to run, so leave it open.
   const losses = closeCopies(call, record, folder, (copy, hasChanged) =>
     copy.callId === undefined || callId === undefined ? hasChanged() : copy.callId === callId && !isRunning,
   );

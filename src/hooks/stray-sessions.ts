@@ -52,7 +52,7 @@ export async function handleStraySessions(callContext: CallContext, call: ShellC
     ({ id }) => id !== active.id && id !== workspaceActive?.id,
   );
   if (suspects.length === 0) return {};
-  // Since this hook read the active session, another may have been started. Until that is finished, it looks hand-made.
+  // Another process may be starting a session, whose folder looks hand-made until that finishes. So finish it first.
   if (hasPendingIntent(workspace)) await transact(guard, 'scan', () => ({ result: undefined }));
   const activeNow = readPointer(workspace);
 

@@ -64,7 +64,10 @@ export interface HostWiring {
   launchFolderOnly?: string[];
   /** In a git worktree it also loads the main checkout's personal settings. */
   readsMainCheckout?: boolean;
-  /** The user's hooks do not leave a call to the project's, which the client may skip. Both may then run. */
+  /**
+   * The user-level hooks always run, instead of deferring to the project's, which this client may skip. Both may then
+   * run.
+   */
   userHooksAlwaysAct?: boolean;
   /** Instructions that the client reads only while it has no file of its own. */
   fallbackInstructions?: string;

@@ -47,7 +47,7 @@ export interface EventRow {
   kind: HookEvent['kind'];
   /** The client shows the model the text that a hook gives at this event. */
   takesContext?: true;
-  /** Reads the fields that belong to this kind. Undefined makes the payload one of no concern. */
+  /** Reads the fields specific to this kind of event. If it returns undefined, the payload is ignored. */
   read?(payload: JsonObject, env: Environment): EventFields | undefined;
   /** Which occurrences to subscribe to. A tool event's matcher is derived from the tools, unless it is given. */
   matcher?: string;

@@ -70,8 +70,8 @@ function recordOf(
   const breaks: SessionEvent[] = [];
   let damagedLines = 0;
   let lastWork: string | undefined;
-  // The event log is not committed, so a clone has none. Only a log that has the start can show that there were no
-  // agents.
+  // The event log is not committed, so a clone has none. A count of zero agents is trusted only if the log has the
+  // start.
   let hasStart = false;
   for (const event of eachReadableEvent(store, session, () => damagedLines++)) {
     addToTally(whole, event);

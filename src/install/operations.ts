@@ -207,7 +207,7 @@ async function wantsStatusLine(
     });
   }
   if (typeof statusLine === 'boolean') return statusLine;
-  // One offer is enough: a repeated `init` asks nothing.
+  // Offer it only for newly wired clients, so that a repeated `init` asks nothing.
   const offered = new Plan(target).receipt.hosts;
   const lacksOne = (host: WiredHost): boolean =>
     !offered.includes(host.name) && !existingStatusLine(host, [target, userTarget(guard.env)]);

@@ -54,6 +54,6 @@ export function ownFiles(
   return (file, { birthtimeMs, mtimeMs }) =>
     !others.has(file) &&
     (written.has(file) || isInCommand(birthtimeMs)) &&
-    // `cp -p`, `tar` and `unzip` give a new file an earlier time.
+    // Use the birth time too, since `cp -p`, `tar` and `unzip` give a new file an old modification time.
     (written.get(file) === mtimeMs || isInCommand(Math.max(mtimeMs, birthtimeMs)));
 }

@@ -113,7 +113,9 @@ export function listFiles(names: string[]): string {
   return inlineList([...new Set(shown)], MOST_NAMED, named);
 }
 
-/** What a stopped call is remembered by: its files or, if those are many, the folders at the top that hold them. */
+/**
+ * The keys by which a repeat of a stopped call is recognised: its files or, if they are many, their top-level folders.
+ */
 export function stopKeys(names: string[]): string[] {
   return names.length <= MOST_STOP_KEYS
     ? names

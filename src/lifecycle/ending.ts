@@ -105,7 +105,8 @@ export async function endSession(
       // Only now may git see the metadata: it no longer says `active`.
       { do: 'ignore', path: session.path, active: false },
       { do: 'event', path: session.path, event: { type: 'ended', reason, agent: actorName(guard.actor) } },
-      // Last, since a writer whose draft vanishes checks the status to tell a lost race from a disk error.
+      // This comes last: a writer whose draft vanishes checks the status to find out whether it lost a race or hit a
+      // disk error.
       ...otherDraftRemovalSteps(guard, session, draft),
     ];
   };

@@ -62,7 +62,7 @@ async function startAndAdopt(
     ...request,
     open() {
       const { id, steps } = newSession(guard, request.name, agents.length > 0 ? { adopted: agents } : {});
-      // After the metadata, so that a hook which runs meanwhile leaves nothing new among the unfiled journals.
+      // Adopt after the metadata is written, so that a concurrent hook cannot add to the unfiled journals afterwards.
       return { id, steps: [...steps, ...adoptionSteps(guard, id, agents)] };
     },
   });

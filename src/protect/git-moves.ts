@@ -59,7 +59,7 @@ function reportStaleCommit(
   const diff = ['diff', '--name-only', '-z', '--relative', '--no-renames', '--ignore-submodules', parent];
   const changed = splitNames(projectGit(record, [...diff, commit, '--'])).slice(0, MOST_FILES);
   if (changed.length === 0) return undefined;
-  // Such a commit changes files that are still as its parent has them in the checkout.
+  // The sign of a stale commit: it changes files whose working copies still match its parent.
   const edited = new Set(splitNames(projectGit(record, [...diff, '--', ...changed])));
   const reverted = changed.filter((name) => !edited.has(name));
   if (reverted.length === 0) return undefined;

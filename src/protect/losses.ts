@@ -124,7 +124,7 @@ export function announceLoss(
   const text = describeLoss(change, losses);
   const context = isFirstNotice(workspace, text, agent.id) ? text : undefined;
   if (!isFirstNotice(workspace, text)) return { context };
-  // An owner that is quiet or has ended may come back, and would then rely on its work.
+  // Tell even an owner that is idle or has ended, since it may come back and assume that its work is there.
   for (const [{ owner }, theirs] of groups(losses, (loss) => loss.owner?.id ?? ''))
     if (owner) leaveMessage(workspace, owner.id, describeLossToOwner(change, theirs));
   return { context, notice: text };
@@ -168,7 +168,7 @@ function entryOf({ change, path }: LostWork): Change['files'][number] {
 
 function isWipedOut(work: LostWork, { read }: BlobReader): boolean {
   const { before, after } = entryOf(work);
-  // With no `after` the file was renamed. With no lines it is binary, and nothing of it is left.
+  // With no `after` the file was renamed. With no lines it is binary, so any change of contents loses the work.
   if (!before || !after) return false;
   if (work.lines.length === 0) return blobOf(before) !== blobOf(after);
   return areWipedOut(work.lines, read(before)?.toString() ?? '', read(after)?.toString() ?? '');

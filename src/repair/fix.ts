@@ -112,8 +112,8 @@ function rebuildMetadata(session: Session): Step[] {
   const closed_at = new Date(lastChange(session)).toISOString();
   const set = { ...salvagedMetadata(session), status: 'closed', closed_at, reconstructed: true };
   const write: Step = { do: 'metadata', path: session.path, set };
-  // The real file may yet come from another clone or branch. Git overwrites an ignored file, but refuses
-  // to pull over an untracked one.
+  // Ignore the reconstructed file, since the real one may still arrive by a pull: git overwrites an ignored file, but
+  // refuses to overwrite an untracked one.
   return session.defect?.kind === 'missing'
     ? [{ do: 'ignore', path: session.path, active: true }, write]
     : [write];

@@ -39,7 +39,7 @@ function converse(socket: Socket, { password, countersign }: Endpoint, call: Hoo
     };
     const awaitServer = (): void => {
       clearTimeout(silence);
-      // If it was this process that stalled, the server's lines are waiting, and are read before an immediate runs.
+      // If this process was the one that stalled, the server's output is waiting. `setImmediate` lets it be read first.
       const timer = setTimeout(() => setImmediate(() => silence === timer && finish()), SILENCE_MS);
       silence = timer;
     };

@@ -31,7 +31,8 @@ export function decideConsent(actor: Actor, request: Request): Consent {
   if (actor.kind === 'script') {
     if (request.action === 'replace' || (actor.unattended && request.action !== 'open'))
       return refuse('no-person');
-    // A pipeline that merely joined a person's session must not end it under their agents.
+    // A script must name the session to stop it while agents are live, since it may only have joined a person's
+    // session.
     const isUnnamedAndInUse = 'session' in request && !request.named && request.liveAgents > 0;
     return isUnnamedAndInUse ? refuse('agents-live') : ALLOW;
   }

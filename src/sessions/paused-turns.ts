@@ -32,7 +32,7 @@ export function pausedSessionFor(
   active: Session | undefined,
   prompted = false,
 ): Session | undefined {
-  // An agent that has started a session since means to work in it.
+  // An agent that has since started a new session is working in that one.
   if (active && ownerOf(active) === agent.id) return undefined;
   const known = readAgent(workspace, agent.id);
   const parent = agent.parent ?? known?.parent;

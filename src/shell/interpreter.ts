@@ -20,7 +20,7 @@ export function runStatements(statements: readonly Syntax.Statement[], shell: Sh
     if (shell.jump) break;
     const cwd = shell.cwd;
     results.push(run(command, background ? shell.fork() : shell));
-    // A `cd` that fails, with nothing testing it, leaves the rest to run where the shell already was.
+    // If a `cd` fails and nothing tests its status, the following commands run in the old folder.
     if (command.type === 'Command' && shell.cwd !== cwd && shell.disk.has(shell.cwd) === false)
       shell.cwd = cwd;
   }

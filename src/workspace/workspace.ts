@@ -126,7 +126,10 @@ export function readConfig({ root }: Workspace, warn?: (message: string) => void
   return text === undefined ? DEFAULT_CONFIG : parseConfig(text, file, warn, lenient);
 }
 
-/** A typo in the config must not switch the guard off, nor turn on what the config may have turned off. */
+/**
+ * The config, with safe values for whatever cannot be read. A typo must neither switch the guard off nor enable
+ * something that the config may have disabled.
+ */
 export function usableConfig(workspace: Workspace, warn: (message: string) => void): Config {
   try {
     return readConfig(workspace, warn, true);

@@ -91,7 +91,7 @@ export function writeFacts(
 
 function hitsStore({ guard }: CallContext, change: FileChange, file: string): boolean {
   const removing = change.action === 'remove';
-  // Git removes nothing of its own, and most writes are plainly elsewhere.
+  // Fast path: git never removes its own store, and most written paths are clearly elsewhere.
   if (change.byGit || (!removing && !/\.git|session-guard/.test(file))) return false;
   const repository = repositoryHolding(guard.workspace.checkout);
   const store = recordFolder(guard.workspace.root, repository);

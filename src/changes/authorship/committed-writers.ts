@@ -34,7 +34,10 @@ export function committedWriters(record: ChangeRecord, path: string, texts: stri
   return matchLines(committed, texts).map((index) => recorded[index] ?? named.get(lines[index]?.commit));
 }
 
-/** By commit, the one agent that its `Agent:` trailers name. Such a writer has no change, so its id is empty. */
+/**
+ * For each commit whose `Agent:` trailers name exactly one agent, that agent. No change is recorded for such a writer,
+ * so its change id is empty.
+ */
 function trailerWriters(record: ChangeRecord, lines: CommittedLine[]): Map<string | undefined, Match> {
   const times = new Map(lines.map(({ commit, committedAt }) => [commit, committedAt]));
   if (times.size === 0) return new Map();

@@ -50,9 +50,9 @@ export interface Scan extends ScanOptions {
   /** The commit that was checked out before whatever the scan finds. */
   head?: string;
   candidates: string[];
-  /** Files that the record now begins to cover, which is not logged as their creation. */
+  /** Existing files that the record starts to cover with this scan. They are not logged as created. */
   adopted?: string[];
-  /** Files that it stops covering, which is not logged as their deletion. */
+  /** Files that the record stops covering. They are not logged as deleted. */
   dropped?: string[];
   /** The ignore rules may have changed, so a file that the snapshot lacks need not be new. */
   rulesChanged?: boolean;

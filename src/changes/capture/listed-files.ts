@@ -45,7 +45,7 @@ export function listCandidates(
   const { record, limits, watcher } = recording;
   if (stamps.rules !== before.rules) listing.copyProjectRules(record);
   listing.leaveOut(record, still);
-  // A listing that only checks the watcher is not worth rewriting a large index for.
+  // Skip compaction if this listing only double-checks the watcher, since rewriting a large index is slow.
   if (!seen && !isCompact(record)) withLock(record, (lock) => compact(record, lock));
   const snapshot = new Snapshot(record);
   if (watcher && !seen && before.scannedAt !== undefined)

@@ -142,7 +142,9 @@ export function projectStamps({ repository }: ChangeRecord): { rules: string; tr
   };
 }
 
-/** Files that an ignore rule matches: those that git tracks all the same, and the snapshot's others. */
+/**
+ * The files that an ignore rule matches: `tracked` by git despite that, or `dropped` from the snapshot because of it.
+ */
 export function listIgnored(
   record: ChangeRecord,
   options: string[],

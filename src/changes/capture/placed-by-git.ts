@@ -1,5 +1,6 @@
-// Tells the files that git put in place from those that somebody wrote. The evidence is what git leaves in
-// the repository, so it works as well for git run by a script. When in doubt a file is git's, which claims less.
+// Distinguishes files that git wrote from those that somebody edited. The evidence is what git leaves in the
+// repository, so it also works for git run by a script. In doubt a file counts as git's, so that no agent is wrongly
+// credited.
 import type { Step } from '../rules/attribution.js';
 import { blobOf, isLink } from '../rules/change.js';
 import type { ReadVersion } from '../rules/content.js';

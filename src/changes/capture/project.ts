@@ -13,7 +13,7 @@ export const OBJECT_ID = /^[\da-f]{40,64}$/;
 
 /** The attributes that rewrite a file. Line ends are left out, since lines are compared without them. */
 const CONVERSIONS = ['filter', 'ident', 'working-tree-encoding'];
-/** How many versions may have been saved between `git add` and the commit. */
+/** How many recent versions to try, since the file may have been saved again between `git add` and the commit. */
 const MAX_TRIED = 10;
 
 /** What `git cat-file` says of each `<revision>:<path>`, with `--batch-check` or `--batch`. */
@@ -106,7 +106,7 @@ export function unfilteredVersion(
   const same = new Set<string | undefined>(heads.filter((_, index) => ids[index] === ids[0]));
   const count = steps.findLastIndex(({ change }) => change && !same.has(change.head)) + 1;
   const versions = [...steps.map(({ before }) => before.version), now.version].slice(0, count + 1);
-  // The index has the size of the file that was added, which tells it from any that was saved before the commit.
+  // The index has the file's size on disk at `git add`, which distinguishes that version from any saved afterwards.
   const entry = projectGit(record, ['ls-files', '--stage', '--debug', '--', path]).toString();
   const size = entry.includes(` ${ids[0]} `) ? Number(/^ {2}size: (\d+)/m.exec(entry)?.[1]) : Number.NaN;
   return (

@@ -46,7 +46,7 @@ export class Timeline {
   private readonly steps: Map<string, Step[]>;
   /** Each file's version after the undos applied so far, which the snapshot does not have yet. */
   private readonly reached = new Map<string, Version | undefined>();
-  /** With an incomplete snapshot, nothing says when a difference arose, nor what was running then. */
+  /** False if the snapshot was incomplete. It is then unknown when a difference arose, or which calls were running. */
   private readonly isComplete: boolean;
 
   constructor(private readonly inputs: Inputs) {
@@ -198,7 +198,7 @@ export class Timeline {
     const { after } = whole;
     const textOf = (version: Version): string | undefined =>
       isLink(version) ? undefined : reader.read(version)?.toString('latin1');
-    // A whole write that has reported needs no old text, which may cost a run of git to read.
+    // Skip reading the old text, which may need git, if every edit is a whole-file write that reported success.
     const needsOld = edits.some(({ replacements, ran }) => replacements || !ran);
     const old = (needsOld && whole.before && textOf(whole.before)) || '';
     const text = after && textOf(after);
@@ -224,7 +224,9 @@ export class Timeline {
     });
   }
 
-  /** An edit that a step proves is no longer a suspect for the file's other steps. Returns `steps`. */
+  /**
+   * Once an edit is proven to have made one step, clears it as a suspect for the file's other steps. Returns `steps`.
+   */
   private markEditsDone(steps: Step[] | undefined): Step[] | undefined {
     for (const step of steps?.filter(isProven) ?? []) {
       for (const call of this.inputs.calls.filter(({ id }) => isSuspect(step, id))) {

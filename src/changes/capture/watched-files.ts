@@ -42,7 +42,7 @@ export function changedFiles(watching: Watching, trackedChanged: boolean): strin
   for (const name of watcher.changed) {
     if (isIgnoreFile(name) || name.endsWith('/.git')) return undefined;
     const stats = disk.lstat(name);
-    // An event does not say whether a folder is still the same one, so it counts as new.
+    // An event does not say whether a folder was replaced, so always treat it as new.
     if (watcher.isWatching(name) || stats?.isDirectory()) {
       watcher.unwatch(name);
       for (const inner of snapshot.namesUnder(name)) known.add(inner);

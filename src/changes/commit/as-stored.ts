@@ -1,5 +1,5 @@
-// The record holds files as they were on disk, and a commit holds them after git has converted line ends and run
-// clean filters. Lines are chosen in the second form, because a filter need not have an inverse.
+// The record holds files as they were on disk, and a commit holds them after git has converted line endings and run
+// clean filters. Lines are chosen in the committed form, because a filter may not be reversible.
 import { isLink, modeOf, type Version, versionOf } from '../rules/change.js';
 import { isBinary } from '../rules/content.js';
 import type { FileHistory, FileState } from '../rules/file-history.js';

@@ -11,12 +11,12 @@ import type { Blob } from './rules/pick-file.js';
 
 export interface Committed {
   files: PlannedFile[];
-  /** From the parent to the commit, and from the chosen lines to the commit. */
+  /** `all` is the diff from the parent to the commit, and `byHooks` from the chosen lines to the commit. */
   all: Differences;
   byHooks: Differences;
 }
 
-/** What must change in an index so that all that others have staged stays staged, and nothing else. */
+/** The index updates that bring in the new commit while keeping staged exactly what others had staged. */
 export function restaged(git: ProjectGit, staged: Differences, { files, all, byHooks }: Committed): Entries {
   const mixed = files.filter(({ names }) => names.some((name) => staged.has(name)));
   const spared = new Set([...staged.keys(), ...mixed.flatMap(({ names }) => names)]);

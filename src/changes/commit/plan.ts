@@ -20,7 +20,7 @@ export interface Selection {
   isChosen?: IsChosen;
   /** Whether a change that is not chosen should be reported as left. */
   isShared?(change: Change): boolean;
-  /** Given the files that differ from the commit, before the record is read, it returns those to plan. */
+  /** Selects which of the files that differ from the commit to plan. It is called before the record is read. */
   narrow?(dirty: string[]): string[];
   /** Also plans the files that would be `unrecorded`. */
   withUnrecorded?: boolean;

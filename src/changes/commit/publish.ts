@@ -12,7 +12,10 @@ import { type Entries, ProjectGit } from './project-git.js';
 
 /** Commits wait for each other's hooks. A lock whose holder has died is taken over at once, if that can be seen. */
 const QUEUE = { waitMs: 11 * 60_000, staleMs: 10 * 60_000 };
-/** A commit in a sandbox cannot be seen from outside it, but one that is still publishing after this long is dead. */
+/**
+ * A commit's process in a sandbox is not visible from outside, so one still publishing after this long is presumed
+ * dead.
+ */
 const PUBLISHING_MS = 60_000;
 const INDEX_WAIT_MS = 20_000;
 const RETRY_MS = 20;
@@ -143,7 +146,10 @@ function deferSignals(): void {
   }
 }
 
-/** While the lock is ours, nobody else can change the index, so it can be put back if the branch has not moved. */
+/**
+ * Cleans up after a publish, whether or not it finished. If git's lock is still ours and the branch has not moved, the
+ * old index is restored: nobody else can have changed it meanwhile.
+ */
 function settle(git: ProjectGit): void {
   const { note, before, after, index, lock } = filesOf(git);
   const commit = readNote<{ commit: string }>(note)?.commit;

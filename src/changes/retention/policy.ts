@@ -93,7 +93,10 @@ export function chooseDrops(holdings: Holdings, { now, expireBefore, room }: Lim
   return drops;
 }
 
-/** A change is no older than those before it in the log, which corrects a clock that was briefly behind. */
+/**
+ * Each change's date, made no earlier than those before it in the log. That corrects for a clock that was briefly
+ * behind.
+ */
 function correctedDates(changes: Change[], now: number): Map<Change, number> {
   let latest = 0;
   return new Map(

@@ -149,7 +149,8 @@ export function addAuthor(
   authors: ReviewedFile['authors'],
   { agent, parent, certainty, candidates, tool }: Author,
 ): void {
-  // With no agent, the tool tells a person's `undo` from an edit that nobody is known to have made.
+  // An `outside` change has no agent, so keep the tool: it distinguishes a person's `undo` from an edit of unknown
+  // origin.
   const author = { agent, parent, certainty, candidates, tool: certainty === 'outside' ? tool : undefined };
   const isKnown = authors.some(
     (other) =>

@@ -152,8 +152,8 @@ function changesSinceCommit(history: FileHistory, commit: Commit): (change: Chan
 }
 
 /**
- * The earlier steps whose work a pop among `since` may have brought back: git took it away, and it was still away
- * when the next commit was checked out.
+ * The earlier steps whose work may have come back through a `stash pop` among `since`: git stashed that work, and it
+ * was still stashed when the next commit was checked out.
  */
 export function stashedBefore(
   { steps }: FileHistory,

@@ -137,7 +137,7 @@ function lastEdit<E extends Edit>(
   return undefined;
 }
 
-/** Whether an insertion is in the text already. Its old string is then still there, and would match again. */
+/** Whether an insertion has been applied already. Its old string is still in the text then, and would match again. */
 function isInPlace(text: string, { replacements = [] }: Edit): boolean {
   return inBytes(text, replacements).some(({ from, to }) => to.includes(from) && text.includes(to));
 }

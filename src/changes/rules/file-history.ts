@@ -33,7 +33,7 @@ export function fileHistories(
   wanted: (path: string) => boolean = () => true,
 ): FileHistory[] {
   const all: FileHistory[] = [];
-  // The last in each list holds the path. Any before it were deleted, or replaced by a rename.
+  // The last history in each list is the file now at that path. Earlier ones were deleted, or replaced by a rename.
   const byPath = new Map<string, FileHistory[]>();
   let order = 0;
   const advance = (history: FileHistory, after: FileState, change?: Change, hunks?: Hunk[]): void => {

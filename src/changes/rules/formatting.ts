@@ -12,7 +12,7 @@ const SHELL = /\.(?:sh|bash|zsh|mk|mak)$|(?:^|\/)(?:gnu)?makefile(?:\.\w+)?$/i;
 const STYLES = /\.(?:css|scss|less)$/i;
 const HASH_COMMENTS = /\.(?:rb|toml|pl|r|tf)$/i;
 const PROSE = /\.(?:md|mdx|markdown|rst|txt)$/i;
-/** What a whole expression follows, so that parentheses around all of it change nothing. */
+/** Tokens that precede a complete expression, so that parentheses around that expression are redundant. */
 const BEFORE_EXPRESSION = /^(?:[=:?,([{]|=>|&&|\|\||return|yield|throw|await)$/;
 const BEFORE_PYTHON_EXPRESSION = /^(?:import|in|if|elif|while|assert|with)$/;
 const AFTER_EXPRESSION = /^[;:,)\]}\n]?$/;
@@ -84,7 +84,7 @@ export class Formatting {
     const group = { start, end: start + Number(oldBlank), from, to: from + Number(freshBlank) };
     if (oldBlank || freshBlank) return this.isSameCode(group) ? group : undefined;
 
-    // What each side has that the other has not reached yet, and how many more brackets the old side has open.
+    // Each side's text that the other has not matched yet, and how many more brackets the old side has open.
     let [old, fresh, depth] = ['', '', 0];
     while (group.end - start + group.to - from < MAX_WRAPPED) {
       const isLevel = old === fresh && group.end > start && group.to > from;

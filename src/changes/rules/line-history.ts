@@ -17,7 +17,10 @@ export interface Origin {
   contributors: readonly Change[];
   /** The latest change that formatted or moved the line since it was written. */
   arranger?: Change;
-  /** For a line that has come back, who had removed it. If git removes it again, as a pop does, that is still their work. */
+  /**
+   * For a restored line, the change that had removed it. If git removes it again, as `stash pop` does, that change
+   * keeps the credit.
+   */
   remover?: Change;
 }
 
@@ -72,7 +75,7 @@ export class LineHistory {
       .map((hunk) => removalOf(step, hunk, before, old));
     const arrival = { step, hunks, old, texts, mirror, textsOf: this.textsOf };
     const returns = findReturns(arrival, this.removals, removed);
-    // Nothing tells which lines are new if the bytes before them were not kept.
+    // If the previous version's contents were not stored, it is unknown which lines are new, so none gets a writer.
     const isUnknown = areContentsMissing(old) && !isPlaceholderLine(texts[0] ?? '');
     const origins = new Origins(
       isUnknown ? undefined : authorOf(step),

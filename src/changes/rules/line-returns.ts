@@ -1,5 +1,5 @@
-// Finds the new lines of a step that are removed ones, moved or come back. Equal text is never enough for that:
-// a whole block must return.
+// Finds the added lines of a step that are really removed lines, moved or restored. Equal text alone is never enough: a
+// whole block must match.
 import { groupBy, tally } from '../../lib/lists.js';
 import { isBlank, isSignificant, scopeOf } from './blocks.js';
 import { withoutCr } from './content.js';
@@ -43,7 +43,9 @@ interface Arrival {
   textsOf: TextsOf;
 }
 
-/** Besides the latest step's, this many removed lines are remembered; and as many again for what git removed. */
+/**
+ * How many removed lines are remembered besides the latest step's. Removals by git have a separate limit of this size.
+ */
 const MAX_REMEMBERED = 10_000;
 /** How many of the removals that a line could belong to are tried, the latest first. */
 const MAX_TRIED = 8;

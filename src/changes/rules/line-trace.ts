@@ -22,7 +22,7 @@ export interface Edit {
   formatting?: boolean;
   /** The same hunk at the other places where it fits. */
   alternatives?: Edit[];
-  /** The commit holds an inseparable part of it, or may hold all of it. Taking it back is a conflict. */
+  /** The commit contains an inseparable part of this edit, or possibly all of it, so undoing it is a conflict. */
   isUncertain?: boolean;
 }
 

@@ -139,7 +139,9 @@ class Placer {
     return this.dependents(edit, start, end, above, below) ?? this.replace(edit, start, end);
   }
 
-  /** What formatters have since made of these lines. One that was joined to a line outside them stays as it was. */
+  /**
+   * These lines after any later reformatting. A line that was joined with one outside this set is returned unchanged.
+   */
   private asFormatted(lines: Line[]): Line[] {
     const all = new Set(lines);
     const seen = new Set<Edit>();
@@ -241,7 +243,10 @@ class Placer {
     return describesIt || emptiesBlock ? obstacle : undefined;
   }
 
-  /** Takes the hunk's own blank lines with it, from the other side if they are no longer on theirs. */
+  /**
+   * Replaces a hunk's added lines with its removed ones. Its surrounding blank lines go too, taken from the other side
+   * if they are no longer on their own.
+   */
   private replace({ added, removed }: Edit, start: number, end: number): Splice {
     const [leading, trailing] = marginsOf(added);
     const [above, below] = [start - 1 - this.skip(start - 1, -1), this.skip(end, 1) - end];

@@ -8,7 +8,7 @@ const EMPTY_BLOB = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
 
 /** Adds a step to the unlogged steps of its file, which are oldest first. */
 export function withStep(earlier: Step[], step: Step, read: ReadVersion): Step[] {
-  // Another file has taken this path. Summing would pass its lines off as newly written.
+  // Another file was renamed to this path. Merging the steps would make its lines look newly written.
   if (step.from !== undefined) return [...earlier, step];
   const isRelated = (other: Step): boolean =>
     !isProven(other) && !isProven(step) && other.suspects.some(({ id }) => isSuspect(step, id));
@@ -18,7 +18,7 @@ export function withStep(earlier: Step[], step: Step, read: ReadVersion): Step[]
 
   const last = earlier.at(-1);
   if (!last || !isRelated(last)) return [...earlier, step];
-  // The file lives on under its new name, and what git puts at the old one is another.
+  // The file was renamed away, so what git now puts at its old path is a different file.
   if (last.to !== undefined && step.byGit) return [...earlier, step];
   const isAlike = Boolean(last.byGit) === Boolean(step.byGit) && idsOf(last) === idsOf(step);
   return isAlike || bringsBack(last, step, read)

@@ -119,7 +119,7 @@ function targetOf(
   read: ReadVersion,
 ): Target | undefined {
   const { now } = history;
-  /** Takes back a property of the file, unless somebody else has set it since. */
+  /** Reverts a property such as the name or the mode, unless a later step has changed it again. */
   const reverted = <T>(of: (state: FileState) => T | undefined): T | undefined =>
     steps.reduceRight((value, { before, after }) => {
       const [old, fresh] = [of(before), of(after)];

@@ -60,7 +60,8 @@ function appendToBoth(
   } catch (error) {
     if (isHeld(lock)) rollBack(record, name);
     else {
-      // Whoever took the lock over has found the same changes, and cutting the log back would cut theirs.
+      // The process that took over the lock has logged the same changes, so truncating the log would remove its lines
+      // too.
       removeFile(marker);
       blankOut(log, Buffer.from(lines));
     }

@@ -22,7 +22,10 @@ const GITLINK_MODE = 0o160000;
 /** The entry was made long enough after the file's last change for times in nanoseconds to be trusted. */
 const TIMES_TRUSTED = 1 << 16;
 const TICK_MS = 20;
-/** Git compares whole seconds. The size of a file newer than this is stored as 0, which makes git read it. */
+/**
+ * Git compares times in whole seconds. A file changed within `GIT_TICK_MS` has its size stored as 0, which forces git
+ * to read it.
+ */
 const SIZE_CLEARED = 1 << 17;
 const GIT_TICK_MS = 2000;
 
@@ -70,7 +73,7 @@ export class IndexFile {
     }
   }
 
-  /** The files that git still reads in every listing, though they are by now old enough for it to trust their times. */
+  /** The files whose size was cleared, and which are now old enough for git to trust their times again. */
   dueForRefresh(now: number): string[] {
     const names: string[] = [];
     for (let index = 0; index < this.count; index++) {

@@ -118,7 +118,9 @@ function readFormat(store: string): Partial<FormatFile> | undefined {
   return readNote<FormatFile>(path.join(store, 'format'));
 }
 
-/** Git and tar cannot choose an inode, and git cannot make a folder private. */
+/**
+ * False for a store that came with a clone or an archive: neither can reproduce its inode, nor can git set its mode.
+ */
 function wasMadeHere(store: string): boolean {
   const stats = lstatOf(store);
   const isPrivate = process.platform === 'win32' || ((stats?.mode ?? 0) & 0o077) === 0;

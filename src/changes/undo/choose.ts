@@ -53,7 +53,10 @@ export function choose(
   return { histories, chosen: chosen.filter(({ steps }) => steps.length > 0), shared: [] };
 }
 
-/** Treats a removed worktree's change as if it had been made here, and any other difference as a later edit. */
+/**
+ * Treats a removed worktree's change as if it had been made in this checkout. Any other difference in the file counts
+ * as a later edit.
+ */
 function transplanted(record: ChangeRecord, { blobs }: Histories, change: Change, paths: string[]): Chosen[] {
   const [wanted, disk] = [underAny(paths), new Disk(record.checkout)];
   return change.files
@@ -71,9 +74,9 @@ function transplanted(record: ChangeRecord, { blobs }: Histories, change: Change
 }
 
 /**
- * Each path's last change. An edit that only this undo has noticed is normally kept, because the caller cannot
- * have seen it in `changes`. It is the one meant if it deleted the file, if it put back an earlier version, as a
- * client's rewind does, or if the file has no other change.
+ * Each path's last change. An edit first noticed by this undo's own scan is normally skipped, because the caller cannot
+ * have seen it in `changes`. It is chosen if it deleted the file, if it restored an earlier version (as a client's
+ * rewind does), or if the file has no other change.
  */
 function lastChanges(files: FileHistory[], paths: string[], isFresh: (change: Change) => boolean) {
   const wanted = underAny(paths);

@@ -60,12 +60,12 @@ export function planUndo(record: ChangeRecord, { histories, chosen, shared }: Ch
       conflicts.push({ path: file.now.path, reason: 'changed', by: reversal.by });
     if (reversal.kind !== 'restore') return [];
     const to = { path: reversal.target.path, version: versionFor(reversal.target) };
-    // After a kill between the two halves of a rename, the file is back already and only its other name must go.
+    // If an earlier undo was killed halfway through a rename, the old name is back already, so only remove the new one.
     if (to.path !== file.now.path && new Disk(record.checkout).read(to.path)?.version === to.version)
       to.version = undefined;
     return [{ from: file.now, to, undoes: steps.flatMap(({ change }) => change ?? []) }];
   };
-  // The version that most files go back to, and all the versions of those that need merging.
+  // Preload the target version of each file, and all versions of the files that need a merge.
   blobs.load(chosen.flatMap(({ steps }) => steps[0]?.before.version ?? []));
   histories.preload(
     chosen.filter(({ file, steps }) => steps.at(-1) !== file.steps.at(-1)).map(({ file }) => file),
@@ -77,7 +77,7 @@ export function planUndo(record: ChangeRecord, { histories, chosen, shared }: Ch
     if (reason) conflicts.push({ path: from.path, reason });
     return !reason && isRecordable(from.path) && isRecordable(to.path);
   });
-  // A file that must stay where it is may in turn be in another's way.
+  // Repeat until stable: a file that cannot move may in turn block another.
   for (let blocked = blockedAmong(record, moves); blocked.size > 0; blocked = blockedAmong(record, moves)) {
     for (const { to } of blocked) conflicts.push({ path: to.path, reason: 'in-the-way' });
     moves = moves.filter((move) => !blocked.has(move));

@@ -33,7 +33,10 @@ export class SessionIds {
     return kept ?? id;
   }
 
-  /** `mayBeNew`: an id not seen before names a conversation that is beginning, and not one of the journal's. */
+  /**
+   * The client's id for one of the agent's. With `mayBeNew`, an unknown id is a new conversation even if a journal has
+   * that id.
+   */
   forClient(agentId: string, mayBeNew = false): string {
     const known = this.#clientIds.get(agentId);
     if (known !== undefined) return known;

@@ -136,8 +136,8 @@ export function statTranscript(file: string, root: Root): TranscriptFile | undef
 }
 
 /**
- * SQLite writes its log, syncs it, and only then shows the commit in the header of the log's index. That last
- * step goes through shared memory, so it changes no size or time and raises no event.
+ * The header of the WAL index, which changes with each commit. SQLite updates it last, through shared memory, so a
+ * commit can become visible with no change of size or time and no file event.
  */
 function lastCommit(database: string): string {
   const header = withOpenFile(`${database}-shm`, (index) => bytesAt(index, 0, WAL_INDEX_HEADER_BYTES));

@@ -19,7 +19,7 @@ export interface StoredMessage extends NewMessage {
   at: string;
   /** A reply that a hook reported before the client had written it to its transcript. */
   early?: true;
-  /** A prompt that was found after later turns had been journalled. It is read in the place of its time. */
+  /** A prompt that was journalled after later turns. Readers put it back in order by its time. */
   late?: true;
 }
 
@@ -33,9 +33,9 @@ export interface Alias {
 }
 
 /**
- * What a transcript tells about the message `of`, beyond its text: the client wrote it (`note`), its wording
- * is not to be judged (`verbatim`), or it was rewound with all that was said between `from` and `until`.
- * It has the shape of an alias, so that a reader which knows no marks passes over it.
+ * A correction to the message `of`. `note`: the client wrote it. `verbatim`: do not guess its speaker from its wording.
+ * `abandoned`: it was rewound, with all that was said between `from` and `until`. It has the shape of an alias, so that
+ * older readers skip it.
  */
 export interface Mark extends Alias {
   mark: 'note' | 'verbatim' | 'abandoned';

@@ -13,7 +13,7 @@ export interface Batch {
   messages: Incoming[];
   /** Each has the time of its message, so that both go to the same journal. */
   marks?: { at: string; record: Mark }[];
-  /** Each id always comes with the same time, so a recent message need only be looked for in the active session. */
+  /** Messages have stable timestamps, so a recent one need only be looked for in the active session. */
   timed?: boolean;
   /** The person has just sent a prompt. */
   prompted?: boolean;
@@ -50,7 +50,9 @@ function withLateFlags(lacking: Incoming[], all: Incoming[]): Incoming[] {
   return lacking.map((message) => (isLate(message) ? { ...message, late: true } : message));
 }
 
-/** A mark for a message that turned out to be an early reply goes to that reply. */
+/**
+ * The marks that the journal lacks. One for a message that turned out to be an early reply is redirected to that reply.
+ */
 function freshMarks({ marks = [] }: Batch, fresh: DatedRecord[], messageIds: MessageIdIndex): DatedRecord[] {
   const aliases = new Map(
     fresh.flatMap(({ at, record }) => ('alias' in record ? [[record.alias, { at, of: record.of }]] : [])),

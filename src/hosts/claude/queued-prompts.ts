@@ -52,7 +52,7 @@ export function applyOperation(queue: Queue, { operation, content, timestamp, re
 export function deliverAttachment(queue: Queue, text: string): string | undefined {
   const index = queue.removed.findIndex((entry) => isSame(entry, text));
   const early = queue.waiting.find((entry) => !entry.recorded && isSame(entry, text));
-  // Pasted text and images are spelled out in the attachment only, so the oldest stands in for a match.
+  // Pasted text and images are expanded only in the attachment, so if no text matches, assume the oldest entry.
   if (index >= 0 || !early) return take(queue.removed, Math.max(index, 0))?.key;
   early.recorded = true;
   return early.key;
@@ -74,7 +74,7 @@ export function matchToQueue(turns: Turn[], record: JsonObject, queue: Queue): T
     record.type === 'attachment'
       ? deliverAttachment(queue, said.text)
       : deliverPrompt(queue, said.text, isNew ? said.at : undefined);
-  // The person has moved on, and the model never answered what was removed before.
+  // A new prompt has arrived and the removed ones were never answered, so record them now.
   const isUnanswered = record.type === 'user' && !said.twin && isNew;
   return isUnanswered ? heldTurns(queue.removed.splice(0)) : [];
 }

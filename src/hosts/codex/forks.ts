@@ -51,7 +51,7 @@ export function isCopied(fork: Fork, record: JsonObject, file: string, contentOf
   return index >= 0;
 }
 
-/** Whether the record itself shows that it is older than the fork. One that shows the opposite ends the copy. */
+/** Whether the record is provably older than the fork. One that is provably newer marks the end of the copied part. */
 function predatesFork(fork: Fork, { type, payload, ordinal, timestamp }: JsonObject): boolean {
   const { type: event, turn_id } = objectOf(payload);
   const turn = type === 'turn_context' || event === 'task_started' ? asString(turn_id) : undefined;

@@ -8,7 +8,10 @@ export class Allowance {
     return this.left <= 0;
   }
 
-  /** Never cuts the part, so the last one can exceed the allowance and each needs a limit of its own. */
+  /**
+   * Charges for `part` and returns it whole. The last part can therefore exceed the allowance, so each needs its own
+   * limit.
+   */
   spend<T extends { length: number }>(part: T): T {
     this.left -= part.length;
     return part;

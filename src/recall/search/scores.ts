@@ -10,7 +10,9 @@ const BY_DISTANCE = [1, 0.6, 0.4, 0.2];
 const REACH = BY_DISTANCE.length - 1;
 const CONVERSATION_WEIGHT = 0.5;
 const BM25 = { k1: 1.2, b: 0.75 };
-/** In judging how rare a term is, so that logs which repeat a word do not make it worthless in speech. */
+/**
+ * Each lane's weight in a term's document frequency, so that a word repeated in logs still counts as rare in speech.
+ */
 const LANE_WEIGHT: Record<Lane, number> = { speech: 1, output: 0.1 };
 
 /** Each term's weight in the question, times its inverse document frequency. */

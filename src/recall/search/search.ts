@@ -48,7 +48,7 @@ export function search(all: IndexView[], { question, limit, since = '', role, wa
     views.flatMap(({ database, sources }) => sources.map((source) => [source.id, { database, source }])),
   );
 
-  // A minor word, such as the "decide" of a question, says nothing about a log.
+  // Match tool output on the main terms only: a word such as "decide" in a question is no clue in a log.
   const major = new Map([...weights].filter(([term]) => question.weights.get(term) === 1));
   const weightsIn = { speech: weights, output: major.size > 0 ? major : weights };
 

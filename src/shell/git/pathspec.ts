@@ -26,7 +26,9 @@ interface Pathspec {
   matches(file: string): boolean;
 }
 
-/** A pathspec that cannot be known chooses nothing. With none, or only exclusions, all of `fallback` is chosen. */
+/**
+ * An unknown pathspec selects nothing. With no pathspecs, or only exclusions, everything under `fallback` is selected.
+ */
 export function select(words: string[], base: PathspecBase, fallback = ''): Selection {
   const parsed = words.map((word) => parse(word, base));
   const known = parsed.filter((spec) => spec !== undefined);

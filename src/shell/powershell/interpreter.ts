@@ -160,7 +160,9 @@ function runIf(args: Argument[], shell: Shell): Outcome {
   return isFirstPossible ? NO_OUTPUT : UNKNOWN_OUTCOME;
 }
 
-/** A body that has a condition in it may act on only some of the values, so it is given none of them. */
+/**
+ * If the body has a condition, it may act on only some of the values, so it is run once with an unknown value instead.
+ */
 function runForEach(name: string, values: string[], body: Script, shell: Shell): Outcome {
   for (const value of hasCondition(body) ? [UNKNOWN] : values) {
     assign(name, [value], shell);

@@ -150,7 +150,9 @@ function unseenItem(isFolder: boolean): Item {
   return { relative: '', kind: isFolder ? 'directory' : 'file', content: UNKNOWN };
 }
 
-/** What a source holds. One that is not there may be made by then, and is taken for a file. */
+/**
+ * The files under a source. A source that does not exist yet may be created before the copy runs, so one is assumed.
+ */
 function itemsOf(source: string, shell: Shell, skipped?: PathTest): Item[] {
   const items: Item[] = [];
   shell.disk.walk(shell.resolve(source), BOUNDS.copied, ({ relative, kind, path: file }) => {

@@ -41,8 +41,9 @@ const MAIN_CHECKOUT_NOTE = 'session-guard-checkout';
 type Preference = (checkout: LinkedCheckout, folder: string) => boolean;
 
 /**
- * Strongest first. Only the chosen checkout ever gets `state/` and event logs, which git never carries, so the
- * choice is stable whatever worktrees and branches come later, and git is asked only before the first session.
+ * Criteria for the checkout that keeps the sessions, strongest first. Only the chosen checkout ever gets `state/` and
+ * event logs, which git never carries. So the choice is stable as worktrees and branches come and go, and git is needed
+ * only before the first session.
  */
 const PREFERENCES: Preference[] = [
   (_, folder) => (lstatOf(path.join(folder, STATE_DIR, 'active'))?.size ?? 0) > '\n'.length,

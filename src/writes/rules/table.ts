@@ -77,7 +77,10 @@ export function decideWrite(facts: WriteFacts): WriteDecision {
   return inProject(relative, facts);
 }
 
-/** A loop over every folder, or `find -empty -delete`, passes through the guard's without harming them. */
+/**
+ * Whether a removal is harmless because the folder is empty or missing, as in a loop over all folders or `find -empty
+ * -delete`.
+ */
 function removesNothing(place: Place, facts: WriteFacts): boolean {
   if (place.zone !== 'session') return place.zone !== 'container' && facts.isEmptyFolder();
   return place.inner === '' ? !facts.exists && !looksLikeSession(place.id) : facts.isEmptyFolder();

@@ -3,8 +3,8 @@ import { matchLines } from '../../rules/line-diff.js';
 import { hunksBetween } from '../../rules/line-hunks.js';
 
 /**
- * Makes in `target` the edits that lead from `before` to `after`. Unlike git's merge, it goes on beside lines that
- * differ. An edit of lines that `target` no longer has together is left out, and `isWhole` is then false.
+ * Applies to `target` the edits that lead from `before` to `after`. Unlike git's merge, it does not conflict on
+ * adjacent changes. An edit whose lines are no longer contiguous in `target` is skipped, and `isWhole` is then false.
  */
 export function withEdits(
   path: string,

@@ -82,7 +82,7 @@ function track(events: SessionEvent[], scale: Scale): HTMLElement {
 
 function log({ agents, folder, start }: Session, events: SessionEvent[]): HTMLElement {
   const spansDays = asDay(events[0]?.at ?? 0) !== asDay(events.at(-1)?.at ?? 0);
-  // The session's own folder begins most paths. It stays, so that a path can be copied, and recedes.
+  // Most paths begin with the session's folder. It is dimmed and not removed, so that a path can still be copied.
   const dimmed = (text: string): Child =>
     text.split(`${folder}/`).map((part, index) => [index > 0 && h('span.quiet', `${folder}/`), part]);
   const row = ({ at, kind, type, lane, subject, aside, explanation }: SessionEvent, index: number) => {
