@@ -209,7 +209,7 @@ async function recordCall(call: Call<'after-tool'>, verdict: Verdict): Promise<A
   }
   for (const gone of removedWorktrees(record)) {
     const { reportRemovedWorktree } = await import('../protect/removed-worktrees.js');
-    verdicts.push(reportRemovedWorktree(call, record, gone, call.known?.command?.began ?? Infinity));
+    verdicts.push(...reportRemovedWorktree(call, record, gone, call.known?.command?.began ?? Infinity));
   }
   return combine(...verdicts);
 }

@@ -17,6 +17,8 @@ import { currentPrompt } from '../changes/store/prompts.js';
 import { dropScanState, readScanState } from '../changes/store/scan-state.js';
 import { Snapshot } from '../changes/store/snapshot.js';
 import type { Verdict } from '../hosts/hook-event.js';
+import { closeBaseline } from '../kept/baseline.js';
+import { describeCopies } from '../kept/rules.js';
 import { lstatOf } from '../workspace/files.js';
 import { SESSIONS_DIR } from '../workspace/layout.js';
 import type { CallContext } from '../writes/call-context.js';
@@ -30,7 +32,7 @@ export function reportRemovedWorktree(
   record: ChangeRecord,
   gone: ChangeRecord,
   began: number,
-): Verdict {
+): Verdict[] {
   const { guard, agent, active } = callContext;
   const { git } = readScanState(gone);
   const written = selectChanges(record).filter(({ worktree, byGit }) => worktree === gone.worktree && !byGit);
@@ -39,7 +41,8 @@ export function reportRemovedWorktree(
     files.flatMap((file) => (file.after ? (file.from ?? []) : file.path)),
   );
   // If the worktree was removed before the command began, the person did it, and no files are reported as lost.
-  const files = removedAt(gone.checkout) >= began ? uncommittedFiles(record, gone, deleted, git) : [];
+  const isCallers = removedAt(gone.checkout) >= began;
+  const files = isCallers ? uncommittedFiles(record, gone, deleted, git) : [];
   const change: Change = {
     id: newChangeId(),
     at: guard.now().toISOString(),
@@ -61,10 +64,15 @@ export function reportRemovedWorktree(
     dropScanState(gone);
     return files.length > 0;
   });
-  if (!isLogged) return {};
+  const copies = isCallers ? closeBaseline(callContext, record, gone) : [];
+  const [copied, ids] = [copies.flatMap(({ names }) => names), copies.map(({ id }) => id)];
+  const text = ids.length > 0 ? describeCopies(agent.id, copied, ids, true) : undefined;
+  const ofCopies = { context: text, notice: text };
+  if (!isLogged) return [ofCopies];
   const [agents, blobs] = [agentsHere(callContext), new BlobReader(record)];
   blobs.load(files.flatMap(({ before }) => before ?? []));
   const losses = files.flatMap(({ path: name, before }) => {
+    if (copied.includes(name)) return [];
     const writers = written.filter((other) =>
       other.files.some((file) => file.path === name || file.from === name),
     );
@@ -79,7 +87,7 @@ export function reportRemovedWorktree(
         isGone: before !== undefined && !blobs.read(before),
       }));
   });
-  return announceLoss(callContext, record, change, losses);
+  return [announceLoss(callContext, record, change, losses), ofCopies];
 }
 
 /** Removing a folder changes the one above it. */

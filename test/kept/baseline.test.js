@@ -227,3 +227,23 @@ test('a script that only tidies the white space of .env is not reported', async 
     {},
   );
 });
+
+test("a database that a script puts back as it was is not reported, and stays the person's", async () => {
+  const { box, agent } = await withPrivateFiles();
+  expect(
+    await script(box, agent, 'sleep 0.02; cp dev.sqlite ../saved; rm dev.sqlite; cp ../saved dev.sqlite'),
+  ).toEqual({});
+  expect((await agent.bash('rm dev.sqlite')).after.systemMessage).toContain('dev.sqlite');
+});
+
+test('the ignored files of a worktree that a script removes come back in the present checkout', async () => {
+  const { box, join, agent } = await withPrivateFiles();
+  box.git('worktree', 'add', '--quiet', '../side');
+  box.write('../side/.env', ENV);
+  box.write('../side/trial.sqlite', 'Results');
+  await (await join('side', { cwd: box.path('../side') })).event('Stop');
+  const { systemMessage } = await script(box, agent, 'sleep 0.02; git worktree remove ../side');
+  expect(systemMessage).toContain('cannot bring back: trial.sqlite\n');
+  await runOffered(box, systemMessage);
+  expect(box.read('trial.sqlite')).toBe('Results');
+});
