@@ -31,7 +31,7 @@ const OUTPUT_FILES = [
 ];
 const DATABASE = /\.(?:db3?|sqlite3?|duckdb)$/;
 /** Such as `config.local.json`. Those in a folder like `.claude/` are a tool's, which rewrites them. */
-const LOCAL_SETTINGS = /^(?!\.[^/]*\/)(?:.*[/._-])?(?:local|override)[._-][^/]*$/;
+const LOCAL_SETTINGS = /^(?!\.[^/]*\/)(?:.*[/._-])?(?:local|override)(?:[._]settings)?\.\w+$/;
 const LOG_FILE = /\.log(?:\.\d+)?$/;
 
 /**

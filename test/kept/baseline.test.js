@@ -221,6 +221,13 @@ test('a baseline of format 1, and a version that has left it, can be restored', 
   ]);
 });
 
+test("a server's rewrite of its own data file is not reported", async () => {
+  const { box, agent } = await withPrivateFiles();
+  box.write('data/local-store.json', '{"visits": 1}\n');
+  await nextTurn(agent);
+  expect(await script(box, agent, 'echo \'{"visits": 2}\' > data/local-store.json')).toEqual({});
+});
+
 test('a script that only tidies the white space of .env is not reported', async () => {
   const { box, agent } = await withPrivateFiles();
   expect(await script(box, agent, "tr -d '\\r' < .env | sed 's/$/ /' > ../tidy; cat ../tidy > .env")).toEqual(
