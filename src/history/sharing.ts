@@ -4,7 +4,7 @@ import { hash } from 'node:crypto';
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { readAgent } from '../agents/presence.js';
-import { userStateFolder } from '../lib/environment.js';
+import { userStatePath } from '../lib/environment.js';
 import { GuardError } from '../lib/errors.js';
 import { prettyJson } from '../lib/json.js';
 import { refuseNewerFormat } from '../lib/stored-json.js';
@@ -21,9 +21,8 @@ type Scope = 'project' | 'user';
 type Place = Pick<Guard, 'env' | 'workspace'>;
 
 function answerFile({ env, workspace }: Place, scope: Scope): string | undefined {
-  const state = userStateFolder(env);
   const name = scope === 'user' ? 'user' : hash('sha256', workspace.root);
-  return state && path.join(state, 'session-guard', 'sharing', `${name}.json`);
+  return userStatePath(env, 'sharing', `${name}.json`);
 }
 
 /** Undefined if the person has not answered. The answer for this workspace outranks the one for all. */

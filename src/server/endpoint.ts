@@ -2,7 +2,7 @@
 // cannot plant one and another user cannot read its secrets. hooks/run.sh finds and reads it in the same way.
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Environment, userStateFolder } from '../lib/environment.js';
+import { type Environment, userStatePath } from '../lib/environment.js';
 import { ignoringErrors } from '../lib/errors.js';
 import { linkedCheckoutAt } from '../workspace/git/pointers.js';
 import { GUARD_DIR } from '../workspace/layout.js';
@@ -55,9 +55,8 @@ export function servedFolder(start: string): string | undefined {
 
 /** The path mirrors the folder's own, so that the shim needs no hash. Undefined if the user has no home folder. */
 export function endpointFile(folder: string, env: Environment): string | undefined {
-  const state = userStateFolder(env);
   const mirrored = process.platform === 'win32' ? folder.replaceAll(':', '') : folder;
-  return state && path.join(state, 'session-guard', 'servers', mirrored, ENDPOINT_FILE);
+  return userStatePath(env, 'servers', mirrored, ENDPOINT_FILE);
 }
 
 export function endpointText({ pid, port, password, countersign, startTime, scope }: Endpoint): string {

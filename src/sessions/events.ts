@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { currentCaller, isFromFailedAttempt } from '../lib/caller.js';
-import { isObject, type JsonObject } from '../lib/json.js';
+import { isObject, type JsonObject, toJsonLines } from '../lib/json.js';
 import { parseJsonLine, parseJsonLines } from '../lib/json-lines.js';
 import { bytesAt, closing } from '../workspace/descriptors.js';
 import { exists, readTextLines, replaceFile, syncFolder } from '../workspace/files.js';
@@ -50,7 +50,7 @@ export function appendEvents(
   const file = via(path.join(folder, EVENTS_FILE));
   // A link here may have come with a clone, and could lead anywhere.
   closing(fs.openSync(file, O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW), (descriptor) => {
-    const lines = events.map((event) => `${JSON.stringify(event)}\n`).join('');
+    const lines = toJsonLines(events);
     fs.writeFileSync(descriptor, endsMidLine(descriptor) ? `\n${lines}` : lines);
     if (durable) fs.fsyncSync(descriptor);
   });

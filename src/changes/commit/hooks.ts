@@ -4,11 +4,12 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { type Environment, userStateFolder } from '../../lib/environment.js';
+import { type Environment, userStatePath } from '../../lib/environment.js';
 import { GuardError, ignoringErrors } from '../../lib/errors.js';
 import { literalPattern } from '../../lib/relative-paths.js';
 import { quotedLines } from '../../lib/text.js';
 import { exists, listFolder, lstatOf, readNote, writeNote } from '../../workspace/files.js';
+import { linkedCheckoutAt } from '../../workspace/git/pointers.js';
 import { physicalPath, within } from '../../workspace/paths.js';
 import { underAny } from '../histories.js';
 import type { ChangeRecord } from '../store/location.js';
@@ -181,15 +182,14 @@ function folderInUserState({ record, repository }: ProjectGit): string | undefin
 }
 
 function copiesRoot(env: Environment): string | undefined {
-  const state = userStateFolder(env);
-  return state && path.join(state, 'session-guard', 'commits');
+  return userStatePath(env, 'commits');
 }
 
 /** Deletes the copies whose git folder is gone. */
 function removeOrphans(parent: string): void {
   for (const { name } of listFolder(parent))
     ignoringErrors(() => {
-      const gitDir = /^gitdir: (.+)/.exec(fs.readFileSync(path.join(parent, name, '.git'), 'utf8'))?.[1];
+      const gitDir = linkedCheckoutAt(path.join(parent, name))?.gitDir;
       if (gitDir && !exists(gitDir)) fs.rmSync(path.join(parent, name), { recursive: true });
     });
 }

@@ -3,12 +3,13 @@
 // commits. Whoever takes over from a killed writer finds the marker, and cuts the log back unless that line is there.
 import fs from 'node:fs';
 import path from 'node:path';
+import { toJsonLines } from '../../lib/json.js';
 import { ifPresent, listFolder, readText, removeFile, statOf, uniqueToken } from '../../workspace/files.js';
 import type { Change } from '../rules/change.js';
 import { readRange, withOpen } from './files.js';
 import { allCheckouts, type ChangeRecord } from './location.js';
 import type { Lock } from './lock.js';
-import { currentLogFile, serialise } from './log.js';
+import { currentLogFile } from './log.js';
 import {
   compact,
   isJournalLong,
@@ -48,7 +49,7 @@ function appendToBoth(
   const [journal, length, token] = [journalEnd(record), statOf(log)?.size ?? 0, uniqueToken()];
   // After a power cut the last line may be incomplete, and the next must not be joined to it.
   const endsLine = length === 0 || readRange(log, length - 1, length).includes('\n');
-  const lines = (endsLine ? '' : '\n') + serialise(changes);
+  const lines = (endsLine ? '' : '\n') + toJsonLines(changes);
   const name = `pending_${path.basename(log)}_${length}_${token}`;
   const marker = path.join(record.store, name);
   try {

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { JsonObject } from '../../lib/json.js';
+import { toJsonLines } from '../../lib/json.js';
 import { parseJsonLine, parseJsonLines } from '../../lib/json-lines.js';
 import { escapeRegExp } from '../../lib/text.js';
 import { readBlocks } from '../../workspace/files/lines.js';
@@ -172,10 +173,6 @@ export function damageInLog(record: ChangeRecord): { file: string; lines: number
   });
 }
 
-export function serialise(changes: Change[]): string {
-  return changes.map((change) => `${JSON.stringify(change)}\n`).join('');
-}
-
 /** Today's file, or a later one if the clock has been set back. */
 export function currentLogFile(record: ChangeRecord, at: string): string {
   const today = path.join(record.store, 'log', `${at.slice(0, 10)}.jsonl`);
@@ -202,7 +199,7 @@ export function rewriteLog(
   const editLine = (line: string): string => {
     const change = parseChange(Buffer.from(line, 'latin1').toString());
     const edited = change && edit(change);
-    return edited === change ? line : Buffer.from(serialise(edited ? [edited] : [])).toString('latin1');
+    return edited === change ? line : Buffer.from(toJsonLines(edited ? [edited] : [])).toString('latin1');
   };
   const editLines = (bytes: Buffer): Buffer =>
     Buffer.from(bytes.toString('latin1').replace(/[^\n]+\n?/g, editLine), 'latin1');

@@ -66,10 +66,6 @@ export function idOf(record: JournalRecord): string | undefined {
 /** Quotes are escaped inside a string, so in a line this can only be where a record begins. */
 const RECORD_START = /(?=\{"(?:journal|id|begin|more|end|alias)":)|\0+/;
 
-export function encodeRecords(records: JournalRecord[]): string {
-  return records.map((record) => `${JSON.stringify(record)}\n`).join('');
-}
-
 /** The records in a line. A whole one is saved even when a torn write or a run of NULs shares its line. */
 export function decodeLine(line: string): { records: JournalRecord[]; damaged: boolean } {
   const whole = parseJsonLine(line, asRecord);

@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { toJsonLines } from '../../lib/json.js';
 import { recordEvents } from '../../sessions/events.js';
 import { readBytes, replaceFile, uniqueToken } from '../../workspace/files.js';
 import { readForgotten } from '../forgotten/markers.js';
 import { blankRecords } from '../forgotten/records.js';
 import { withAppendLock } from './append.js';
 import { journalsOf } from './files.js';
-import { checkMessages, encodeRecords } from './format.js';
+import { checkMessages } from './format.js';
 import { readJournal } from './reader.js';
 import { SessionTimeline } from './session-timeline.js';
 import type { ConversationInfo, Damage, HistoryStore, JournalFile, NewMessage } from './types.js';
@@ -35,7 +36,7 @@ export function replaceMessages(store: HistoryStore, info: ConversationInfo, mes
     for (const file of replaced) keepIfDamaged(store, file);
     const header = headerFor(replaced[0] ?? info, replaced[0]?.createdAt ?? store.now().toISOString());
     fs.rmSync(`${indexPath}.json`, { force: true });
-    replaceFile(target, encodeRecords([header, ...kept]), 0o600);
+    replaceFile(target, toJsonLines([header, ...kept]), 0o600);
     for (const file of replaced) if (file.path !== target) fs.rmSync(file.path);
     const created = replaced.length > 0 ? [] : [{ type: 'history-created', conversation } as const];
     const saved = { type: 'history-saved', conversation, count: kept.length, reason: 'replaced' } as const;

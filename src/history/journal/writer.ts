@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { GuardError } from '../../lib/errors.js';
+import { toJsonLines } from '../../lib/json.js';
 import type { NewEvent } from '../../sessions/event-types.js';
 import { endsMidLine, recordEvents } from '../../sessions/events.js';
 import type { Session } from '../../sessions/session.js';
@@ -10,7 +11,7 @@ import { fileKey } from '../../workspace/paths.js';
 import { readForgotten } from '../forgotten/markers.js';
 import { blankRecords } from '../forgotten/records.js';
 import { historyFolder, infoOf, JOURNAL_EXTENSION, journalAt } from './files.js';
-import { encodeRecords, type Header, JOURNAL_FORMAT, type JournalRecord } from './format.js';
+import { type Header, JOURNAL_FORMAT, type JournalRecord } from './format.js';
 import type { ConversationInfo, HistoryStore } from './types.js';
 
 export function headerFor(info: ConversationInfo, createdAt: string): Header {
@@ -64,7 +65,7 @@ export class JournalWriter {
   }
 
   write(records: JournalRecord[]): void {
-    const lines = encodeRecords(blankRecords(records, readForgotten(this.store.workspace).find));
+    const lines = toJsonLines(blankRecords(records, readForgotten(this.store.workspace).find));
     fs.writeFileSync(this.#descriptor, endsMidLine(this.#descriptor) ? `\n${lines}` : lines);
     this.#dirty = true;
     this.#unsaved += records.filter((record) => 'role' in record).length;

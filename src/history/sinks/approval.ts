@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Environment, userStateFolder } from '../../lib/environment.js';
+import { type Environment, userStatePath } from '../../lib/environment.js';
 import { GuardError } from '../../lib/errors.js';
 import { prettyJson } from '../../lib/json.js';
 import { refuseNewerFormat } from '../../lib/stored-json.js';
@@ -20,7 +20,7 @@ export interface SinkContext extends HistoryStore {
 export type Approval = 'enabled' | 'disabled' | 'changed';
 
 export function approvalOf(context: SinkContext, sink: SinkConfig): Approval {
-  if (!userStateFolder(context.env)) return 'disabled';
+  if (!userStatePath(context.env)) return 'disabled';
   const file = approvalFile(context, sink.name);
   const note = readNote(file);
   if (!note) return 'disabled';
@@ -57,9 +57,9 @@ function approvalFile(context: SinkContext, name: string): string {
 
 /** Outside the workspace, because a cloned repository can bring any file with it, `state/` included. */
 function sinkFolder({ env, workspace }: SinkContext): string {
-  const state = userStateFolder(env);
-  if (!state) throw new GuardError('usage', 'Neither XDG_STATE_HOME nor HOME is set to an absolute path.');
-  return path.join(state, 'session-guard', 'sinks', hash('sha256', workspace.root));
+  const folder = userStatePath(env, 'sinks', hash('sha256', workspace.root));
+  if (!folder) throw new GuardError('usage', 'Neither XDG_STATE_HOME nor HOME is set to an absolute path.');
+  return folder;
 }
 
 function definitionHash(sink: SinkConfig): string {

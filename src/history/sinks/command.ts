@@ -1,6 +1,6 @@
+import { toJsonLines } from '../../lib/json.js';
 import type { SinkContext } from './approval.js';
 import { type Deliver, TransientError, withRetries } from './delivery.js';
-import { toJsonLines } from './record.js';
 
 const TIMEOUT_MS = 60_000;
 const STDERR_KEPT = 300;

@@ -29,10 +29,6 @@ export function recordOf(message: Message, storedText = message.text): SinkRecor
   return { format: RECORD_FORMAT, ...clean, id, messageId: clean.id, text };
 }
 
-export function toJsonLines(records: SinkRecord[]): string {
-  return records.map((record) => `${JSON.stringify(record)}\n`).join('');
-}
-
 /** Strict JSON parsers refuse half a surrogate pair, and one such message would hold up the sink for good. */
 function wellFormed(value: unknown): unknown {
   return typeof value === 'string' ? Buffer.from(value).toString() : value;

@@ -3,6 +3,7 @@
 
 import path from 'node:path';
 import { ignoringErrors } from '../../lib/errors.js';
+import { toJsonLines } from '../../lib/json.js';
 import { parseJsonLines } from '../../lib/json-lines.js';
 import {
   exists,
@@ -16,7 +17,7 @@ import { BLANK } from '../forgotten/rules.js';
 import { listJournals } from '../journal/files.js';
 import { readJournal } from '../journal/reader.js';
 import { cursorFolder, type SinkContext } from './approval.js';
-import { recordOf, type SinkRecord, toJsonLines } from './record.js';
+import { recordOf, type SinkRecord } from './record.js';
 
 const FOLDER = 'removals';
 

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { diffstat } from '../../../src/changes/diffstat.js';
 import { netHistories } from '../../../src/changes/net.js';
-import { serialise } from '../../../src/changes/store/log.js';
 import { setPrompt } from '../../../src/changes/store/prompts.js';
 import { diffstatLine } from '../../../src/continuity/rules/diffstat-line.js';
 import { blame, commit, diff, undo } from '../../../src/index.js';
+import { toJsonLines } from '../../../src/lib/json.js';
 import { engineIn, project } from '../../changes/engine.js';
 import { claudeAgent } from '../../support/hook.js';
 import { oneSession } from '../../support/report-page.js';
@@ -110,7 +110,7 @@ test('past 5,000 changes the latest files keep their counts, and the others are 
     files: [index % 2 ? { path, before, after } : { path, before: after, after: before }],
   }));
   earlier[0].files = [{ path, after: before }];
-  fs.writeFileSync(`${record.store}/log/2020-01-01.jsonl`, serialise(earlier));
+  fs.writeFileSync(`${record.store}/log/2020-01-01.jsonl`, toJsonLines(earlier));
 
   const { reviews } = dataOf(box, { since: '1d' }).unfiledChanges;
   expect(outline(reviews[0])).toEqual(['uncommitted late.js +1 -1', 'unexamined busy.js']);
