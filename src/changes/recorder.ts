@@ -21,7 +21,10 @@ import { Snapshot } from './store/snapshot.js';
 
 /** If a command names more files than this, the names are ignored and its changes count as `observed`. */
 const MOST_NAMES = 500;
-/** A client starts parallel calls together. One that is older when its agent starts another has been left running. */
+/**
+ * A client starts parallel calls together. So a call that is older than this when the same agent starts another is
+ * assumed to have been left running in the background.
+ */
 const PARALLEL_WITHIN_MS = 5000;
 /** How long a client and the hook may take between them to report that a call has ended. */
 const REPORTING_MS = 3000;
@@ -116,10 +119,11 @@ export function endCall(
   const given = openedCall(record, agent, call);
   if (!given.command && given.names.length === 0) return [];
   const opened = startOf(given, calls.callsOf(record, agent.id));
-  // With no start on record, a file that an incomplete snapshot lacks may have been there all along.
+  // If the call's start was not recorded, a file missing from an incomplete snapshot may have existed all along.
   const isTrusted = opened !== undefined || readScanState(record).scannedAt !== undefined;
   const ending = { ...given, starting: true, ...opened };
-  // The person may have altered an edit in its dialog. A command's globs, on the other hand, now match other files.
+  // Take an edit's paths from its end, since the person may have altered it in the dialog. Keep a command's from its
+  // start, since its globs now match other files.
   if (!given.command) ending.names = isTrusted ? given.names : [];
   if (durationMs !== undefined && opened) {
     const ranFrom = Date.now() - durationMs - REPORTING_MS;
@@ -288,7 +292,10 @@ function namesOf({ checkout }: ChangeRecord, { command, changes }: RecordedCall)
   });
 }
 
-/** A first snapshot packs its files, and only git can read a pack. A loose copy spares the call's end starting it. */
+/**
+ * Stores loose copies of the files that a call names. The first snapshot is packed, and reading a pack would make the
+ * call's after-hook start git.
+ */
 function storeNamedFiles(record: ChangeRecord, snapshot: Snapshot, names: NamedPath[]): void {
   const [disk, writer] = [new Disk(record.checkout), new BlobWriter(record)];
   try {

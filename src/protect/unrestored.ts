@@ -77,7 +77,7 @@ function recordedLosses(record: ChangeRecord): Omit<DestroyedWork, 'undo'>[] {
 function isStillLost(record: ChangeRecord, change: Change, entry: FileEntry, { read }: BlobReader): boolean {
   const old = entry.before ? read(entry.before) : undefined;
   const present = new Disk(checkoutFor(record, change.worktree).checkout).read(entry.path);
-  // A deletion that was lost with its worktree.
+  // The lost work was a deletion in a removed worktree. It is still lost while the file exists.
   if (!entry.before) return present !== undefined;
   if (!old) return false;
   if (!present) return true;

@@ -105,7 +105,7 @@ function prepare(git: ProjectGit, selection: Selection, caller: AgentIdentity | 
     throw unfinishedError(`Git has unresolved conflicts in ${inlineList(plan.unmerged, 5, named)}`);
   if (caller) for (const file of plan.files) checkRights(caller, file.taken);
   const draft = draftOf(git, plan, { whole });
-  // To name a file is to approve it.
+  // Files that the caller named explicitly need no approval.
   const isNamed = underAny(selection.paths.filter(Boolean));
   const observed = draft.files
     .filter(({ taken }) => taken.some(({ certainty }) => certainty === 'observed'))

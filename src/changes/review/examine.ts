@@ -91,7 +91,7 @@ export class Examination {
     }
   }
 
-  /** Gives each scope the part of its work in this file that is not among its uncommitted files. */
+  /** Adds to each scope its committed or untracked work in this file. Uncommitted work is added separately. */
   private addUp(listed: ReviewedFile, part: HistoryPart, blobs: BlobReader, git?: Uncommitted): void {
     const { path, version } = part.now;
     const isTracked = part.isCommitted || (git && (!version || git.isTracked(path)));
@@ -119,7 +119,10 @@ export class Examination {
     this.writers.set(now.path, [...new Set(lines.map(({ origin }) => origin.writer))]);
   }
 
-  /** The latest steps whose versions fit. What an undo would do depends only on the steps from its own on. */
+  /**
+   * The latest steps whose versions fit the byte budget. That is enough to plan their undos, which never depend on
+   * earlier steps.
+   */
   private affordablePart({ steps, now }: FileHistory, sizeOf: (version?: Version) => number): FileHistory {
     const room = Math.min(MOST_BYTES.file, this.bytesLeft);
     let [start, bytes] = [steps.length, sizeOf(now.version)];

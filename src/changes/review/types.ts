@@ -48,7 +48,7 @@ export interface ReviewedFile {
   editsLeft: number;
   /** Those of the review that lists it. */
   scopes: Review['scopes'];
-  /** Its versions were read, so what is missing from a scope's files has come to nothing. */
+  /** Its versions were read. If a scope's `files` then lack it, that scope's changes to it have no net effect. */
   isExamined?: boolean;
 }
 
@@ -63,7 +63,7 @@ export interface NetFile extends Pick<DiffFile, 'path' | 'from' | 'kind'> {
   isFormatting: boolean;
   lines?: LineCounts;
   diff?: Diff;
-  /** Where that is known from the start. Otherwise it is the listed file with this path. */
+  /** The corresponding file of the review, if already known. Otherwise it is looked up by path. */
   listed?: ReviewedFile;
 }
 
@@ -71,7 +71,7 @@ export interface NetFile extends Pick<DiffFile, 'path' | 'from' | 'kind'> {
 export interface Scope {
   agent?: string;
   turn?: string;
-  /** Its earliest change, and for a turn the earliest of the agent that was prompted. */
+  /** Its earliest change. For a turn, the earliest by the agent that was prompted, as opposed to its subagents. */
   first?: Omit<Change, 'files'>;
   files: NetFile[];
   /** It holds all that `diff` shows when given no choice. */

@@ -61,7 +61,7 @@ export class Uncommitted {
     scope.files.push(...(this.byChoice.get(key) ?? []));
   }
 
-  /** No change is committed while the commit that it was made on is still checked out. */
+  /** A change cannot have been committed if HEAD has not moved since it was made. */
   mayBeCommitted({ id, head }: Change, path: string): boolean {
     return head !== this.plan.head && !this.pending.get(path)?.has(id);
   }
@@ -97,7 +97,7 @@ export class Uncommitted {
     const withPath = (side: 'base' | 'result') =>
       new Map(files.map((file) => [inCheckout(git, file[side]?.path ?? ''), file]));
     const [bases, results] = [withPath('base'), withPath('result')];
-    // The conflicts are set apart already, so nothing that is committed can be in the way.
+    // Conflicting files were left out earlier, so the committed entries are not needed to check for obstructions.
     const described = describe(git, draftOf(git, { ...plan, files, committed: new Map() })).files;
     return plain.concat(
       described.map(({ path, from, kind, added, removed }) => ({

@@ -66,7 +66,10 @@ export interface Suspect
   evidence: Evidence;
   /** The call is not known to have started. It counts only if it later reports that it ran. */
   idle?: boolean;
-  /** Set once the call has reported its end: whether it succeeded, with no wait in which the person could save the file. */
+  /**
+   * Set once the call has reported its end. True if it succeeded without waiting at a dialog, during which the person
+   * could have saved the file.
+   */
   confirmed?: boolean;
   /** The command never reported its end. It may have written the file, but so may the person, after it had stopped. */
   unreported?: boolean;

@@ -220,7 +220,7 @@ export function rewriteLog(
       writeSynced(draft, result);
       lock?.confirm();
       rename(draft, file);
-      // Nothing is appended to a day that has a later one.
+      // An empty file can go unless it is the latest, which a writer may still append to.
       if (result.length === 0 && file !== logFiles(record).at(-1)) removeFile(file);
     });
   }

@@ -73,7 +73,7 @@ export class Commands {
     return [...toCommit, undo];
   }
 
-  /** Undefined for a text that the page would have to alter, so that the command would miss its aim. */
+  /** Undefined if the page would have to mask or escape the text, since the command would then name the wrong thing. */
   private word(text: string): string | undefined {
     const isShownAsIs = printable(maskSecrets(this.blank(text))) === text;
     return isShownAsIs ? pastedWord(text, process.platform) : undefined;
