@@ -26,8 +26,8 @@ export interface Diffstat {
 /** Net lines added and removed, by file and by the agent under which `netOf` puts them. */
 export function diffstat(record: ChangeRecord, histories: FileHistory[], netOf = netByAgent): Diffstat[] {
   const [blobs, counter] = [new BlobReader(record), new LineCounter(record)];
-  const affordable = latestWithinBudget(record, histories);
-  blobs.load([...affordable].flatMap(versionsIn));
+  const withinBudget = latestWithinBudget(record, histories);
+  blobs.load([...withinBudget].flatMap(versionsIn));
   // One path can have several histories: in other worktrees, and on other branches.
   const agents = new Map<string | undefined, Map<string, (LineCounts | undefined)[]>>();
   const add = (agent: string | undefined, { path: name }: NetChange, lines: LineCounts | undefined): void => {
@@ -35,7 +35,7 @@ export function diffstat(record: ChangeRecord, histories: FileHistory[], netOf =
     agents.set(agent, files.set(name, [...(files.get(name) ?? []), lines]));
   };
   for (const history of histories) {
-    const reader = affordable.has(history) ? blobs : undefined;
+    const reader = withinBudget.has(history) ? blobs : undefined;
     for (const [agent, net] of netOf(history, reader))
       add(agent, net, reader && counter.request(net, reader.read));
   }

@@ -76,11 +76,11 @@ export function latestWithinBudget(
   const latest = files.toSorted((a, b) => changedAt(b) - changedAt(a));
   const versionsOf = ({ steps }: FileHistory): Version[] =>
     steps.map(({ before, after }) => after.version ?? before.version ?? '');
-  return new Set(affordable(record, latest, versionsOf, mostSteps));
+  return new Set(withinBudget(record, latest, versionsOf, mostSteps));
 }
 
 /** The files that fit the budget, in order of priority. `versionsOf` gives one version for each of a file's changes. */
-export function affordable<File>(
+export function withinBudget<File>(
   record: ChangeRecord,
   files: File[],
   versionsOf: (file: File) => Version[],

@@ -18,7 +18,7 @@ import { effectsOf } from '../writes/judge-shell.js';
 import { locate } from '../writes/write-facts.js';
 import type { Recording } from './capture/recording.js';
 import { caughtUpWatcher } from './capture/watcher.js';
-import { recordingFor, whyOff } from './open.js';
+import { recordingFor, whyNotRecording } from './open.js';
 import {
   beginCall,
   type Ended,
@@ -85,7 +85,7 @@ async function whileRecording<T>(
 ): Promise<T | undefined> {
   const { guard } = callContext;
   try {
-    if (whyOff(guard)) return undefined;
+    if (whyNotRecording(guard)) return undefined;
     const recording: Recording = {
       ...recordingFor(guard, callContext.active?.id),
       sessionOf: (author) => sessionOf(callContext, author),

@@ -7,7 +7,7 @@ import { type ChangeRecord, locateRecord } from './store/location.js';
 import { adoptEarlierStore } from './store/setup.js';
 
 /** Why nothing is being recorded, or undefined if changes are. */
-export function whyOff({ config, env }: Guard): string | undefined {
+export function whyNotRecording({ config, env }: Guard): string | undefined {
   if (config.changes === false) return 'the config has "changes": false';
   return findGit(env) ? undefined : 'there is no git program on the PATH';
 }
@@ -35,7 +35,7 @@ export function openRecord(guard: Guard): ChangeRecord {
 }
 
 export function requireRecording(guard: Guard, doing: string): void {
-  const reason = whyOff(guard);
+  const reason = whyNotRecording(guard);
   if (reason)
     throw new GuardError('unsupported', `${doing} needs the record of changes, which is off: ${reason}.`);
 }

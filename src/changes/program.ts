@@ -5,7 +5,7 @@ import type { AgentIdentity } from '../hosts/hook-event.js';
 import { areHooksOff } from '../workspace/hooks-off.js';
 import type { Recording } from './capture/recording.js';
 import { notePrompt, reportFailure } from './observer.js';
-import { recordingFor, whyOff } from './open.js';
+import { recordingFor, whyNotRecording } from './open.js';
 import { beginCall, endCall, endCalls } from './recorder.js';
 import { WRAPPED_PROGRAM } from './rules/attribution.js';
 import { callsOf, updateCall } from './store/calls.js';
@@ -32,7 +32,7 @@ export function programRecorder(
   let warned = false;
   const attempt = (work: (recording: Recording) => void): void => {
     try {
-      if (whyOff(guard) || areHooksOff(guard.workspace)) return;
+      if (whyNotRecording(guard) || areHooksOff(guard.workspace)) return;
       const recording = recordingFor(guard, session());
       ensureStore(recording.record);
       work(recording);

@@ -15,7 +15,7 @@ import { isSecretFile } from './capture/secret-copies.js';
 import { diffOf, versionsOf } from './diffs.js';
 import { recordedPath } from './given-paths.js';
 import { maskerFor } from './masking.js';
-import { openRecord, whyOff } from './open.js';
+import { openRecord, whyNotRecording } from './open.js';
 import { type Certainty, type Change, kindOf } from './rules/change.js';
 import { selectChanges } from './select.js';
 import { findGit } from './store/git.js';
@@ -178,7 +178,7 @@ function blameLines(record: ChangeRecord, name: string): { text: string; writer?
 }
 
 function warnIfOff(guard: Guard): void {
-  const reason = whyOff(guard);
+  const reason = whyNotRecording(guard);
   if (reason) guard.notify({ kind: 'warning', message: `Changes are not being recorded: ${reason}.` });
 }
 

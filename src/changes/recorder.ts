@@ -9,7 +9,7 @@ import { isIgnoreFile } from './capture/watched-files.js';
 import { noteGrowth, pruneIfDue } from './retention/schedule.js';
 import { type NamedPath, type OpenCall, WRAPPED_PROGRAM } from './rules/attribution.js';
 import { blobOf, type Change } from './rules/change.js';
-import { fingerprint, MOST_COMPARED_BYTES } from './rules/edits.js';
+import { fingerprint, MAX_COMPARED_BYTES } from './rules/edits.js';
 import { isRecordable } from './rules/scope.js';
 import * as calls from './store/calls.js';
 import type { ChangeRecord } from './store/location.js';
@@ -20,7 +20,7 @@ import { ensureStore } from './store/setup.js';
 import { Snapshot } from './store/snapshot.js';
 
 /** If a command names more files than this, the names are ignored and its changes count as `observed`. */
-const MOST_NAMES = 500;
+const MAX_NAMES = 500;
 /**
  * A client starts parallel calls together. So a call that is older than this when the same agent starts another is
  * assumed to have been left running in the background.
@@ -28,7 +28,7 @@ const MOST_NAMES = 500;
 const PARALLEL_WITHIN_MS = 5000;
 /** How long a client and the hook may take between them to report that a call has ended. */
 const REPORTING_MS = 3000;
-const MOST_STORED_AHEAD = 8;
+const MAX_STORED_AHEAD = 8;
 const SETS_ASIDE = /\b(?:commit|stash|autostash|lint-staged|lefthook)\b/;
 
 /** A tool call, as the record needs to know it. */
@@ -245,7 +245,7 @@ function collect(record: ChangeRecord, agent: string, changes: Change[]): Change
 
 function openedCall(record: ChangeRecord, agent: AgentIdentity, call: RecordedCall): calls.StoredCall {
   const { tool, callId, command } = call;
-  const isSweep = command !== undefined && call.changes.length > MOST_NAMES;
+  const isSweep = command !== undefined && call.changes.length > MAX_NAMES;
   const names = isSweep ? [] : namesOf(record, call);
   return {
     id: calls.newCallId(),
@@ -286,7 +286,7 @@ function namesOf({ checkout }: ChangeRecord, { command, changes }: RecordedCall)
     const name: NamedPath = { path, movedFrom: change.movedFrom && within(checkout, change.movedFrom) };
     if (changes.some((other) => other !== change && other.path === change.path)) return [name];
     const content = change.action === 'write' ? change.content : undefined;
-    if (content !== undefined && content.length <= MOST_COMPARED_BYTES) name.expected = fingerprint(content);
+    if (content !== undefined && content.length <= MAX_COMPARED_BYTES) name.expected = fingerprint(content);
     if (change.action === 'edit' && command === undefined) name.replacements = change.replacements;
     return [name];
   });
@@ -299,7 +299,7 @@ function namesOf({ checkout }: ChangeRecord, { command, changes }: RecordedCall)
 function storeNamedFiles(record: ChangeRecord, snapshot: Snapshot, names: NamedPath[]): void {
   const [disk, writer] = [new Disk(record.checkout), new BlobWriter(record)];
   try {
-    for (const { path } of names.slice(0, MOST_STORED_AHEAD)) {
+    for (const { path } of names.slice(0, MAX_STORED_AHEAD)) {
       const version = snapshot.version(path);
       const file = version && !writer.has(blobOf(version)) ? disk.read(path) : undefined;
       if (file?.bytes && file.version === version) writer.add(blobOf(version), file.bytes);

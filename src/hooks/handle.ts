@@ -6,7 +6,7 @@ import { takeMessages } from '../agents/messages.js';
 import { amendAgent } from '../agents/presence.js';
 import { settleKilledCommit } from '../changes/commit/publish.js';
 import { recordBeforeJudging, recordEvent } from '../changes/observer.js';
-import { whyOff } from '../changes/open.js';
+import { whyNotRecording } from '../changes/open.js';
 import type { Change } from '../changes/rules/change.js';
 import { locateRecord } from '../changes/store/location.js';
 import { readLog } from '../changes/store/log.js';
@@ -181,7 +181,7 @@ function noteTurnStart({ guard, agent, known, event }: Call): void {
 async function reportUnhookedLosses(call: Call): Promise<Answer> {
   const { guard, known } = call;
   const began = known?.turnBegan;
-  if (!began || known.turn || whyOff(guard)) return;
+  if (!began || known.turn || whyNotRecording(guard)) return;
   const record = locateRecord(guard.workspace, guard.env);
   // Some clients report no end of a turn that failed, and an agent's own end does not scan the checkout.
   if (call.event.kind === 'agent-end') await recordBeforeJudging(call, record);

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { runningCommand } from '../agents/identity.js';
 import { readAgent } from '../agents/presence.js';
 import { noteSecretSources } from '../changes/capture/secret-copies.js';
-import { whyOff } from '../changes/open.js';
+import { whyNotRecording } from '../changes/open.js';
 import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
 import { saveCommand } from '../changes/store/prompts.js';
 import type { FileChange, HookEvent, Verdict } from '../hosts/hook-event.js';
@@ -24,7 +24,7 @@ import { askVerdict, refusal } from './before-tool.js';
 import { type Call, combine } from './call.js';
 
 function recordFor({ guard }: Call): ChangeRecord | undefined {
-  return whyOff(guard) ? undefined : locateRecord(guard.workspace, guard.env);
+  return whyNotRecording(guard) ? undefined : locateRecord(guard.workspace, guard.env);
 }
 
 /** The files whose bytes are in the agent's open copies or in the baseline. */

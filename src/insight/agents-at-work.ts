@@ -6,7 +6,7 @@ import { headCommit } from '../changes/capture/git-position.js';
 import { withoutWriting } from '../changes/commit/diff.js';
 import { type DiffFile, describe, draftOf } from '../changes/commit/draft.js';
 import { planCommit } from '../changes/commit/plan.js';
-import { whyOff } from '../changes/open.js';
+import { whyNotRecording } from '../changes/open.js';
 import { isBy } from '../changes/rules/change.js';
 import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
 import { readLogEnd } from '../changes/store/log.js';
@@ -50,7 +50,7 @@ export function followAgents(guard: Guard): () => AgentAtWork[] {
         task: mayRead(guard, agent.id)
           ? (firstTask?.(agent.id) ?? taskLine(lastPrompts(guard)(agent.id)))
           : undefined,
-        uncommitted: whyOff(guard) ? undefined : ignoringErrors(() => uncommittedOf(agent)),
+        uncommitted: whyNotRecording(guard) ? undefined : ignoringErrors(() => uncommittedOf(agent)),
       }));
   };
 }

@@ -20,7 +20,7 @@ import {
   isLikelyOutput,
   isSettingsFile,
   keepsEveryLine,
-  MOST_COPY_BYTES,
+  MAX_COPY_BYTES,
 } from './rules.js';
 import {
   bytesFile,
@@ -201,7 +201,7 @@ function addFiles(
   const [snapshot, isOwn] = [new Snapshot(record), ownFiles(guard.workspace, agent)];
   const holdsForgotten = forgottenTest(guard.workspace, record.checkout);
   const deadline = steadyNow() + timeLeft(MAX_COPY_MS);
-  let room = held.reduce((left, { size = 0 }) => left - size, MOST_COPY_BYTES);
+  let room = held.reduce((left, { size = 0 }) => left - size, MAX_COPY_BYTES);
   const place = path.join(folder, baseline.id);
   fs.mkdirSync(place, { recursive: true, mode: 0o700 });
   // Large files come last, smallest first, so that a data set leaves room for the rest.

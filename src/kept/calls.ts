@@ -16,7 +16,7 @@ import { fileKey, within } from '../workspace/paths.js';
 import { findGuarded } from '../workspace/workspace.js';
 import type { CallContext } from '../writes/call-context.js';
 import { type FileAtRisk, filesAtRisk } from './at-risk.js';
-import { MOST_COPY_BYTES } from './rules.js';
+import { MAX_COPY_BYTES } from './rules.js';
 import {
   type Copy,
   forgottenTest,
@@ -56,8 +56,8 @@ export function keepCopies(context: CallContext, changes: FileChange[], callId?:
     const files = filesAtRisk(context, record, theirs);
     const others = files.filter(({ own }) => !own);
     const names = others.flatMap((file) => (file.stats.isDirectory() ? [] : file.path));
-    if (sizeOf(others) > MOST_COPY_BYTES) return { checkout, names, reason: 'They are over 200 MB.' };
-    const fitting = sizeOf(files) > MOST_COPY_BYTES ? others : files;
+    if (sizeOf(others) > MAX_COPY_BYTES) return { checkout, names, reason: 'They are over 200 MB.' };
+    const fitting = sizeOf(files) > MAX_COPY_BYTES ? others : files;
     if (fitting.length === 0) continue;
     const holdsForgotten = forgottenTest(workspace, checkout);
     const withheld = new Set(fitting.map((file) => file.path).filter(holdsForgotten));

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { callerOf } from '../agents/tickets.js';
 import { recordedPath } from '../changes/given-paths.js';
-import { openRecord, whyOff } from '../changes/open.js';
+import { openRecord, whyNotRecording } from '../changes/open.js';
 import * as recorded from '../changes/operations.js';
 import { findChange, selectChanges, selectionOf, type WorkFilter } from '../changes/select.js';
 import { type ChangeRecord, checkoutFor, recordAt } from '../changes/store/location.js';
@@ -30,7 +30,7 @@ interface Split {
 /** Takes changes back, and keeps every later edit by others. A conflict is part of the result, not an error. */
 export async function undo(guard: Guard, options: recorded.UndoOptions = {}): Promise<recorded.UndoResult> {
   const record = openRecord(guard);
-  const folder = whyOff(guard) ? undefined : keptFolder(record);
+  const folder = whyNotRecording(guard) ? undefined : keptFolder(record);
   const copies = readCopies(folder);
   if (!folder || copies.length === 0) return recorded.undo(guard, options);
 

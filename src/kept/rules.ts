@@ -3,10 +3,10 @@ import { shortName } from '../agents/identity.js';
 import { isSecretPath } from '../changes/rules/scope.js';
 import { inlineList, named } from '../lib/text.js';
 
-export const MOST_COPY_BYTES = 200 * 1024 * 1024;
+export const MAX_COPY_BYTES = 200 * 1024 * 1024;
 
-const MOST_NAMED = 5;
-const MOST_STOP_KEYS = 100;
+const MAX_NAMED = 5;
+const MAX_STOP_KEYS = 100;
 
 /** Package managers and tools fill these, and nobody else uses their names. */
 const TOOL_OUTPUT = new Set([
@@ -110,14 +110,14 @@ export function keepsEveryLine(before: string, after: string): boolean {
 export function listFiles(names: string[]): string {
   const repositories = [...new Set(names.flatMap((name) => /^(.+?\/)\.git(?:\/|$)/.exec(name)?.[1] ?? []))];
   const shown = names.map((name) => repositories.find((folder) => name.startsWith(folder)) ?? name);
-  return inlineList([...new Set(shown)], MOST_NAMED, named);
+  return inlineList([...new Set(shown)], MAX_NAMED, named);
 }
 
 /**
  * The keys by which a repeat of a stopped call is recognised: its files or, if they are many, their top-level folders.
  */
 export function stopKeys(names: string[]): string[] {
-  return names.length <= MOST_STOP_KEYS
+  return names.length <= MAX_STOP_KEYS
     ? names
     : [...new Set(names.map((name) => name.replace(/\/.*/s, '/')))];
 }

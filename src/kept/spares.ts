@@ -4,7 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
-import { whyOff } from '../changes/open.js';
+import { whyNotRecording } from '../changes/open.js';
 import { openCalls } from '../changes/store/calls.js';
 import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
 import { checkStore } from '../changes/store/setup.js';
@@ -89,7 +89,7 @@ function entriesOf(base: string, folder: string): TreeEntry[] {
  */
 export function refreshSpares(guard: Guard, extent: 'changed' | 'written' | 'all'): void {
   const record = recordWithSpares(guard);
-  if (!record || whyOff(guard)) return;
+  if (!record || whyNotRecording(guard)) return;
   const { workspace } = guard;
   const spares = spareFolder(record);
   const stamp = foldersStamp(workspace);

@@ -1,7 +1,7 @@
 // Gathers the facts for the table. It is loaded only for a call that may harm somebody else.
 import { maskerFor } from '../changes/masking.js';
 import { recordBeforeJudging } from '../changes/observer.js';
-import { whyOff } from '../changes/open.js';
+import { whyNotRecording } from '../changes/open.js';
 import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
 import { blockingClaim } from '../claims/rules.js';
 import type { FileChange } from '../hosts/hook-event.js';
@@ -80,12 +80,12 @@ export async function findObjections(
     // Claims apply to git commands only in the main checkout, since a worktree already isolates an agent from the
     // others.
     const claims = threat.top === checkoutOf(workspace.root)?.top ? callContext.claims() : [];
-    if (whyOff(guard) && claims.length === 0) continue;
+    if (whyNotRecording(guard) && claims.length === 0) continue;
     const dropped = threat.range && agents.live.size > 1 ? unheldCommits(own, threat.range) : [];
     const objection = decideProtection(threat, {
       caller: agent,
       agents,
-      stakes: whyOff(guard) ? [] : await stakesOf(threat, search),
+      stakes: whyNotRecording(guard) ? [] : await stakesOf(threat, search),
       commits: dropped.flatMap((id) => makerOf(workspace, id) ?? []),
       worksHere: ({ checkout = workspace.root }) => checkoutOf(checkout)?.top === threat.top,
       claimOn(file) {

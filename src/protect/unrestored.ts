@@ -2,7 +2,7 @@
 import type { Guard } from '../agents/guard.js';
 import { Disk } from '../changes/capture/disk.js';
 import { readChanges } from '../changes/histories.js';
-import { whyOff } from '../changes/open.js';
+import { whyNotRecording } from '../changes/open.js';
 import { blobOf, type Change, type FileEntry } from '../changes/rules/change.js';
 import { type ChangeRecord, checkoutFor, locateRecord } from '../changes/store/location.js';
 import { needleFor } from '../changes/store/log.js';
@@ -27,7 +27,7 @@ export interface DestroyedWork {
 
 /** Newest first. */
 export function unrestoredWork(guard: Guard): DestroyedWork[] {
-  if (whyOff(guard)) return [];
+  if (whyNotRecording(guard)) return [];
   const record = locateRecord(guard.workspace, guard.env);
   const copies = readCopies(keptFolder(record))
     .filter(({ reported }) => reported)

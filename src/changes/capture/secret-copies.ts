@@ -15,10 +15,10 @@ import type { Disk } from './disk.js';
 import { secretCopiesFile, trackedAmong } from './listing.js';
 
 /** A shorter file is like too many others. */
-const LEAST_BYTES = 8;
-const MOST_FOLDERS = 300;
-const MOST_SOURCES = 50;
-const MOST_SOURCE_BYTES = 256 * 1024;
+const MIN_BYTES = 8;
+const MAX_FOLDERS = 300;
+const MAX_SOURCES = 50;
+const MAX_SOURCE_BYTES = 256 * 1024;
 /** The start of a file of variables or of a key. Only for such a file are other folders searched. */
 const LOOKS_SECRET = /^(?:export )?[A-Z][A-Z\d_]*=|^-----BEGIN .*PRIVATE KEY/m;
 
@@ -43,16 +43,16 @@ export function isKnownSecretCopy(record: ChangeRecord, name: string, known = kn
 export function noteSecretSources(record: ChangeRecord, command: string, cwd: string): void {
   const home = record.env.HOME ?? record.env.USERPROFILE ?? '';
   const words = command.replace(/["']/g, '').split(/[\s=<>;|&()]+/);
-  for (const word of words.filter(isSecretPath).slice(0, MOST_SOURCES)) {
+  for (const word of words.filter(isSecretPath).slice(0, MAX_SOURCES)) {
     // For a glob, its folder is read.
     const given = word.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/)/, () => home).replace(/\/[^/]*[*?].*/, '');
     const place = path.resolve(cwd, given);
     if (within(record.checkout, place) !== undefined) continue;
     const inner = ignoringErrors(() => fs.readdirSync(place))?.map((name) => path.join(place, name));
-    for (const file of (inner ?? [place]).slice(0, MOST_SOURCES)) {
+    for (const file of (inner ?? [place]).slice(0, MAX_SOURCES)) {
       ignoringErrors(() => {
         const stats = fs.statSync(file);
-        if (stats.isFile() && stats.size <= MOST_SOURCE_BYTES)
+        if (stats.isFile() && stats.size <= MAX_SOURCE_BYTES)
           addLine(record, fingerprint(fs.readFileSync(file)));
       });
     }
@@ -69,7 +69,7 @@ function valuesIn(bytes: Buffer): string[] {
 /** A copy that was sorted, stripped of comments or added to has every value of its source. A template has only some. */
 function holdsAll(values: string[], source: string[]): boolean {
   const held = new Set(['', ...values]);
-  return source.some(({ length }) => length >= LEAST_BYTES) && source.every((value) => held.has(value));
+  return source.some(({ length }) => length >= MIN_BYTES) && source.every((value) => held.has(value));
 }
 
 function fingerprint(bytes: Buffer): string {
@@ -102,7 +102,7 @@ export class SecretCopies {
     this.#known ??= knownCopies(this.record);
     const isKnown = isKnownSecretCopy(this.record, name, this.#known);
     const mayBeFromOutside =
-      this.#known.size > 1 && bytes.length >= LEAST_BYTES && bytes.length <= MOST_SOURCE_BYTES;
+      this.#known.size > 1 && bytes.length >= MIN_BYTES && bytes.length <= MAX_SOURCE_BYTES;
     const isFromOutside = mayBeFromOutside && this.#known.has(fingerprint(bytes));
     const sources = isKnown || isFromOutside ? [name] : this.#sourcesOf(name, bytes);
     if (sources.length === 0) return false;
@@ -114,20 +114,19 @@ export class SecretCopies {
 
   /** The secret files that it was moved from, or whose bytes or values it has. */
   #sourcesOf(name: string, bytes: Buffer): string[] {
-    if (bytes.length < LEAST_BYTES) return [];
+    if (bytes.length < MIN_BYTES) return [];
     const folders = new Set(['.', path.posix.dirname(name)]);
     const looksSecret = LOOKS_SECRET.test(bytes.toString('latin1', 0, 1000));
-    const values = looksSecret && bytes.length <= MOST_SOURCE_BYTES ? valuesIn(bytes) : [];
+    const values = looksSecret && bytes.length <= MAX_SOURCE_BYTES ? valuesIn(bytes) : [];
     if (looksSecret)
       for (const folder of folders)
-        for (const inner of this.#list(folder).inner) if (folders.size < MOST_FOLDERS) folders.add(inner);
+        for (const inner of this.#list(folder).inner) if (folders.size < MAX_FOLDERS) folders.add(inner);
     const alike = [...folders]
       .flatMap((folder) => this.#list(folder).secrets)
       .filter((source) => {
         const stats = source === name ? undefined : this.disk.lstat(source);
         const mayBeAlike =
-          stats &&
-          (values.length > 0 ? stats.size <= MOST_SOURCE_BYTES : stats.size === BigInt(bytes.length));
+          stats && (values.length > 0 ? stats.size <= MAX_SOURCE_BYTES : stats.size === BigInt(bytes.length));
         const theirs = mayBeAlike ? this.disk.bytes(source, stats) : undefined;
         return theirs && (theirs.equals(bytes) || holdsAll(values, valuesIn(theirs)));
       });

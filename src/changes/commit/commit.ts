@@ -2,6 +2,7 @@
 import path from 'node:path';
 import type { Guard } from '../../agents/guard.js';
 import { shortName } from '../../agents/identity.js';
+import { callerOf } from '../../agents/tickets.js';
 import type { AgentIdentity } from '../../hosts/hook-event.js';
 import { GuardError, ignoringErrors } from '../../lib/errors.js';
 import { inlineList, named, oneLine, quotedLines } from '../../lib/text.js';
@@ -14,7 +15,7 @@ import { type Change, isBy } from '../rules/change.js';
 import type { ChangeRecord } from '../store/location.js';
 import type { Lock } from '../store/lock.js';
 import { checkStore, isWritable } from '../store/setup.js';
-import { callerOf, type ObservedApproval, withApproval } from '../whose.js';
+import { type ObservedApproval, withApproval } from '../whose.js';
 import { mergeBack, restaged } from './carry-over.js';
 import {
   type DiffOptions,
@@ -48,7 +49,7 @@ export interface CommitResult {
 }
 
 /** Each time that the branch moves while the hooks run, the commit is made again on top of it. */
-const MOST_ATTEMPTS = 10;
+const MAX_ATTEMPTS = 10;
 
 const APPROVAL_HINTS = [
   'To look first, run the same command with `diff` for `commit`, and no message.',
@@ -84,14 +85,14 @@ export async function commit(guard: Guard, options: CommitOptions = {}): Promise
   const session = peekWorking(guard).active?.id;
   return withApproval(options, { done: 'committed', hints: APPROVAL_HINTS }, (check) =>
     asOnlyCommit(record, (git, lock) => {
-      for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+      for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
         const { draft, result } = prepared(git, recordingFirst(guard, record, selection), true);
         if (draft.files.length === 0 || draft.conflicts.length > 0) return result;
         check(result.observed);
         const made = commitDraft(guard, git, draft, withTrailers(git, message, draft, session), lock);
         if (made) return { ...result, ...made };
       }
-      const reason = `The branch moved ${MOST_ATTEMPTS} times during this commit, so nothing was committed.`;
+      const reason = `The branch moved ${MAX_ATTEMPTS} times during this commit, so nothing was committed.`;
       throw new GuardError('conflict', reason);
     }),
   );

@@ -1,11 +1,12 @@
 // Reads the versions of the latest edits, to compare them, plan an undo of each, and add them up by scope.
+import { isUnder } from '../../lib/relative-paths.js';
 import { exists } from '../../workspace/files.js';
 import { SESSIONS_DIR } from '../../workspace/layout.js';
 import { Disk } from '../capture/disk.js';
 import { baseOf } from '../diffs.js';
 import { Histories } from '../histories.js';
 import { type HistoryPart, historySplitter, NetEffects } from '../net.js';
-import { blobOf, type Change, isUnder, type Version } from '../rules/change.js';
+import { blobOf, type Change, type Version } from '../rules/change.js';
 import { explained } from '../rules/conflict.js';
 import { contentOf } from '../rules/content.js';
 import { type FileHistory, versionsIn } from '../rules/file-history.js';
@@ -22,12 +23,12 @@ import type { Uncommitted } from './uncommitted.js';
 const MOST_FILES = 500;
 /** Each batch starts git twice, and has its files' present bytes in memory. */
 const AT_ONCE = { files: 100, bytes: 16 * 1024 ** 2 };
-const MOST_STEPS = 100;
-const MOST_BYTES = { file: 4 * 1024 ** 2, all: 32 * 1024 ** 2 };
+const MAX_STEPS = 100;
+const MAX_BYTES = { file: 4 * 1024 ** 2, all: 32 * 1024 ** 2 };
 
 /** Fills in the edits of the first of `files`. The others stay as they are, and say `unchecked`. */
 export class Examination {
-  private bytesLeft = MOST_BYTES.all;
+  private bytesLeft = MAX_BYTES.all;
   readonly writers: Writers = new Map();
 
   /** `logEnd` is the last lines of the log. */
@@ -56,7 +57,7 @@ export class Examination {
     const isOwn = record === this.own;
     const edits = listed.flatMap((file) => file.edits);
     const histories = new Histories(record, [...new Set(edits.map(({ file }) => file.path))], this.logEnd);
-    const recent = histories.files.map(({ steps, now }) => ({ steps: steps.slice(-MOST_STEPS), now }));
+    const recent = histories.files.map(({ steps, now }) => ({ steps: steps.slice(-MAX_STEPS), now }));
     const sizes = blobSizes(record, [...recent.flatMap(versionsIn), ...edits.flatMap(sidesOf)]);
     const sizeOf = (version?: Version): number => (version && sizes.get(blobOf(version))) || 0;
     const files = recent.map((file) => this.affordablePart(file, sizeOf));
@@ -79,7 +80,7 @@ export class Examination {
           Object.assign(edit, comparer.compare(pair, blobs.read));
         } else {
           areAllWhole = false;
-          if (larger > MOST_BYTES.file / 4) edit.bytes = larger;
+          if (larger > MAX_BYTES.file / 4) edit.bytes = larger;
         }
         for (const { file: history } of chosen) touched.add(history);
       }
@@ -124,7 +125,7 @@ export class Examination {
    * earlier steps.
    */
   private affordablePart({ steps, now }: FileHistory, sizeOf: (version?: Version) => number): FileHistory {
-    const room = Math.min(MOST_BYTES.file, this.bytesLeft);
+    const room = Math.min(MAX_BYTES.file, this.bytesLeft);
     let [start, bytes] = [steps.length, sizeOf(now.version)];
     while (start > 0 && bytes + sizeOf(steps[start - 1]?.before.version) <= room)
       bytes += sizeOf(steps[--start]?.before.version);

@@ -9,8 +9,8 @@ import type { ProjectGit } from '../commit/project-git.js';
 import { withRenamesOnce } from '../diffs.js';
 import { LineCounter } from '../diffstat.js';
 import { maskerFor } from '../masking.js';
-import { affordable } from '../net.js';
-import { openRecord, recordingFor, whyOff } from '../open.js';
+import { withinBudget } from '../net.js';
+import { openRecord, recordingFor, whyNotRecording } from '../open.js';
 import { promptReader } from '../queries.js';
 import type { Change, Version } from '../rules/change.js';
 import { findGit } from '../store/git.js';
@@ -25,7 +25,7 @@ import type { Review, ReviewedFile, Writers } from './types.js';
 import { Uncommitted } from './uncommitted.js';
 
 /** Only edits among the log's last lines are examined: as many lines as hold this many files. */
-const MOST_RECENT_FILES = 5000;
+const MAX_RECENT_FILES = 5000;
 
 export interface ReviewOptions {
   /** The sessions to tell apart. Any other's changes count as made outside a session. */
@@ -50,13 +50,13 @@ export const NO_REVIEWS: Reviews = { bySession: new Map(), writers: new Map(), p
 export function reviewChanges(guard: Guard, options: ReviewOptions): Reviews {
   const record = openRecord(guard);
   if (checkStore(record) === undefined) return NO_REVIEWS;
-  return record.repository && !whyOff(guard)
+  return record.repository && !whyNotRecording(guard)
     ? withoutWriting(record, (git) => review(guard, record, options, git))
     : review(guard, record, options);
 }
 
 function review(guard: Guard, record: ChangeRecord, options: ReviewOptions, git?: ProjectGit): Reviews {
-  const isOff = whyOff(guard);
+  const isOff = whyNotRecording(guard);
   const catchUp = (paths: string[]): void => {
     if (!isOff && isWritable(record))
       recordPresentState(recordingFor(guard, peekWorking(guard).active?.id, record), paths);
@@ -67,7 +67,7 @@ function review(guard: Guard, record: ChangeRecord, options: ReviewOptions, git?
     catchUp(dirty);
     listed = list(record, options, dirty);
     for (const path of listed.dirty.keys()) leftOut.add(path);
-    for (const [path] of affordable(record, [...listed.dirty], ([, file]) => file.versions))
+    for (const [path] of withinBudget(record, [...listed.dirty], ([, file]) => file.versions))
       leftOut.delete(path);
     return dirty.filter((path) => !leftOut.has(path));
   };
@@ -109,7 +109,7 @@ function uncommittedElsewhere(
   const versionsOf = ({ edits }: ReviewedFile): Version[] =>
     edits.map(({ file }) => file.after ?? file.before ?? '');
   const whole = files.filter(({ editsLeft }) => editsLeft === 0);
-  const wanted = new Set(affordable(git.record, whole, versionsOf).flatMap(namesOf));
+  const wanted = new Set(withinBudget(git.record, whole, versionsOf).flatMap(namesOf));
   const leftOut = new Set(files.flatMap(namesOf).filter((path) => !wanted.has(path)));
   const narrow = (dirty: string[]): string[] => dirty.filter((path) => wanted.has(path));
   const plan = ignoringErrors(() => planCommit(git, { paths: [], narrow }));
@@ -134,7 +134,7 @@ function list(record: ChangeRecord, { sessions, since = '' }: ReviewOptions, dir
   // Several lines share an id: the parts of a long command, and what git brought during a call.
   const pathsById = new Map<string, Set<string>>();
   for (const change of readLogBackwards(record, isDirty.size > 0 ? '' : since.slice(0, 10))) {
-    if (recentFiles < MOST_RECENT_FILES) {
+    if (recentFiles < MAX_RECENT_FILES) {
       logEnd.push(change);
       if (!pathsById.has(change.id)) pathsById.set(change.id, new Set());
     }

@@ -11,7 +11,7 @@ import { isIn, type Listing } from './listing.js';
 import type { NetFile, Scope } from './types.js';
 
 /** Git takes a new file for a renamed one if half of it is from a deleted file. This leaves a wide margin. */
-const LEAST_SHARE_OF_RENAME = 0.25;
+const MIN_SHARE_OF_RENAME = 0.25;
 
 export class Uncommitted {
   /** By path, the ids of the changes that the checked-out commit lacks. */
@@ -134,6 +134,6 @@ function mayHoldRename(moved: PlannedFile[]): boolean {
   return moved.some(({ base, result }) => {
     const pieces = piecesOf(result);
     const shared = pieces.filter((piece) => removed.has(piece)).join('');
-    return result && (base || shared.length >= pieces.join('').length * LEAST_SHARE_OF_RENAME);
+    return result && (base || shared.length >= pieces.join('').length * MIN_SHARE_OF_RENAME);
   });
 }

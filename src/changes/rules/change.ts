@@ -1,5 +1,3 @@
-import { isUnder } from '../../lib/relative-paths.js';
-
 /** A file's state as `<octal mode>:<git blob id>`, such as `100644:e69de29b…`. A link's blob is its target. */
 export type Version = string;
 
@@ -108,5 +106,3 @@ export function kindOf({ before, after }: FileEntry): 'added' | 'modified' | 'de
 export function isBy(change: Author, agent: string): boolean {
   return change.agent === agent || change.parent === agent;
 }
-
-export { isUnder };

@@ -5,7 +5,7 @@ import { quickHash } from '../../workspace/paths.js';
 import type { Hunk } from './change.js';
 
 /** Longer text is not fingerprinted, so that a large write stays quick. */
-export const MOST_COMPARED_BYTES = 128 * 1024;
+export const MAX_COMPARED_BYTES = 128 * 1024;
 /** The orders in which open edits may have run are tried until this many edits have been applied. */
 const MAX_TRIES = 200;
 const MAX_HUNKS = 1000;
@@ -35,7 +35,7 @@ export function fingerprint(text: string): string {
 
 export function hasFingerprint(bytes: Buffer, expected: string): boolean {
   // A character takes at most three bytes for each of its UTF-16 units.
-  return bytes.length <= 3 * MOST_COMPARED_BYTES && fingerprint(bytes.toString()) === expected;
+  return bytes.length <= 3 * MAX_COMPARED_BYTES && fingerprint(bytes.toString()) === expected;
 }
 
 /** Splits the way from `before` to `after` into the edits that it shows, and at most one stage for the rest. */
@@ -104,7 +104,7 @@ function writerOf<E extends Edit>(before: string, text: string, edits: E[]): E |
   return edits.find((edit) => {
     if (edit.expected) return has(text, edit.expected) && (edit.ran || !has(before, edit.expected));
     // If the edit's text is in the file exactly as given, whitespace changes elsewhere are somebody else's.
-    if (!edit.ran || text.length > MOST_COMPARED_BYTES || lastEdit(before, text, [edit])) return false;
+    if (!edit.ran || text.length > MAX_COMPARED_BYTES || lastEdit(before, text, [edit])) return false;
     const applied = apply(before, edit.replacements);
     return applied && has(text, fingerprint(Buffer.from(applied.text, 'latin1').toString()));
   });

@@ -15,7 +15,7 @@ import { followMoves } from './moves.js';
 
 const NEWLINE = 10;
 /** Past this many texts to look for, parsing every line is quicker than searching. */
-const MOST_NEEDLES = 2000;
+const MAX_NEEDLES = 2000;
 
 export interface LogFilter {
   /** Only lines that hold one of these texts are parsed. The caller still checks what comes back. */
@@ -49,7 +49,7 @@ export function logHolds(record: ChangeRecord, text: string): boolean {
 /** It reads a block at a time. Hooks search the log, and their memory must not grow with it. */
 function* linesOfLog(record: ChangeRecord, { holding, since }: LogFilter): Generator<string> {
   const firstDay = since?.toISOString().slice(0, 10) ?? '';
-  const sought = holding && holding.length <= MOST_NEEDLES ? searchFor(holding) : undefined;
+  const sought = holding && holding.length <= MAX_NEEDLES ? searchFor(holding) : undefined;
   for (const file of logFiles(record).filter((day) => path.basename(day) >= firstDay)) {
     const descriptor = ifPresent(() => fs.openSync(file, 'r'));
     if (descriptor === undefined) continue;

@@ -6,7 +6,7 @@ import { OUTCOME_WORDS, type SessionOutcome } from '../../../sessions/outcome.js
 import type { Paint } from '../terminal.js';
 import { block, localTime, table } from './layout.js';
 
-const MOST_SHOWN = 5;
+const MAX_SHOWN = 5;
 
 export function statsText(stats: Stats, paint: Paint): string {
   const period = stats.since ? ` since ${localTime(stats.since)}` : '';
@@ -69,7 +69,7 @@ function bottleneckRows({ lockWaits, contestedFiles, refusedAgents }: Stats): st
   const files = contestedFiles.map(({ path, count }) => `${oneLine(path, 50)} (${count})`);
   const agents = refusedAgents.map(({ agent, count }) => `${oneLine(shortName(agent), 50)} (${count})`);
   const under = (title: string, lines: string[]): string[][] =>
-    (lines.length > 0 ? lines.slice(0, MOST_SHOWN) : ['none']).map((line, at) => [at ? '' : title, line]);
+    (lines.length > 0 ? lines.slice(0, MAX_SHOWN) : ['none']).map((line, at) => [at ? '' : title, line]);
   return [
     ['Lock waits', count === 0 ? 'none' : `${count}, longest ${longestMs} ms, total ${totalMs} ms`],
     ...under('Most contested files', files),
