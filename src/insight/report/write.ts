@@ -8,7 +8,7 @@ import { GUARD_FOLDERS } from '../../lifecycle/summary/project-changes.js';
 import { peekActive } from '../../sessions/active.js';
 import { bytesAt, closing } from '../../workspace/descriptors.js';
 import { makeFolder, replaceFile, statOf } from '../../workspace/files.js';
-import { ARTIFACTS_FOLDER } from '../../workspace/layout.js';
+import { ARTIFACTS_FOLDER, REPORT_FILE } from '../../workspace/layout.js';
 import { physicalPath, upward, within } from '../../workspace/paths.js';
 import { readPeriod } from '../period.js';
 import type { StatsOptions } from '../stats.js';
@@ -16,8 +16,6 @@ import { renderPage } from './html.js';
 import { keepFromGit } from './keep-from-git.js';
 import { isStream, writeStream } from './output-stream.js';
 import { pageData } from './page-data.js';
-
-const DEFAULT_NAME = 'session-report.html';
 
 export interface ReportOptions extends StatsOptions {
   /** A file, relative to the guard's `cwd`, or a stream such as `/dev/stdout`. By default `session-report.html`. */
@@ -37,7 +35,7 @@ export interface Report {
 /** Writes one HTML file that needs no network. It replaces an earlier report, and no other file. */
 export function report(
   guard: Guard,
-  { out = DEFAULT_NAME, since, conversations = false, changes = false }: ReportOptions = {},
+  { out = REPORT_FILE, since, conversations = false, changes = false }: ReportOptions = {},
 ): Report {
   if (/^-?$|[\\/]$/.test(out)) throw new GuardError('usage', '--out needs the name of a file.');
   const named = path.resolve(guard.cwd, out);
