@@ -211,3 +211,23 @@ test('a file that is saved while its undo awaits approval is left as it is', () 
   const outcome = ws.undoChange(change, { approve: () => box.write('a.txt', 'by hand\n') });
   expect([reasons(outcome), box.read('a.txt')]).toEqual([[['a.txt', 'changed', undefined]], 'by hand\n']);
 });
+
+test.each([
+  ['deletes an untracked file', 'rm notes.txt data.bin'],
+  ['puts back the committed text', `printf '${LINES}' > a.txt`],
+  ['deletes a file, and later writes it anew', 'rm notes.txt', 'echo other > notes.txt'],
+  ['puts back the committed text, and later adds to it', `printf '${LINES}' > a.txt`, 'echo four >> a.txt'],
+  ['overwrites a binary file', 'printf "\\0new" > data.bin'],
+])("the person's work comes back if an agent %s", (_, ...commands) => {
+  // Without a first snapshot, that work is older than the record.
+  for (const options of [{ snapshot: false }, { snapshot: true }, { snapshot: false, git: false }]) {
+    const { ws, box, ann } = twoAgents(undefined, options);
+    box.write('notes.txt', 'Call the bank\n');
+    box.write('data.bin', Buffer.from([0, 1, 2]));
+    box.write('a.txt', LINES.replace('two', 'two and a half'));
+    const before = tree(box.root);
+    for (const command of commands) ann.run(command);
+    expect(ws.undoAgent('ann').conflicts).toEqual([]);
+    expect([options, tree(box.root)]).toEqual([options, before]);
+  }
+});

@@ -116,13 +116,27 @@ function uncommittedWork(record: ChangeRecord, histories: Histories, work: WorkF
   const shared = new Map<string, Change>();
   const chosen = files.flatMap((file): Chosen[] => {
     const committed = { head, file: committedAs(file, commit) };
-    const since = uncommittedSteps(file, committed);
+    const later = uncommittedSteps(file, committed);
+    const discarding = discardingSteps(file.steps.slice(0, file.steps.length - later.length), head);
+    const since = [...discarding, ...later];
     for (const { change } of since.filter(mayBeTheirs)) if (change) shared.set(change.id, change);
     const steps = since.filter(isTheirs);
     if (steps.length === 0) return [];
     const { read } = histories.blobs;
     const isClean = isAsCommitted(file.now.version, commit.get(file.now.path), read);
-    return [{ file, steps, isClean, committed: head ? committed : undefined }];
+    // What a discarding step took away is in no commit, so the commit says nothing about what must come back.
+    const goesByCommit = head && !discarding.some(isTheirs);
+    return [{ file, steps, isClean, committed: goesByCommit ? committed : undefined }];
   });
   return { histories, chosen, shared: [...shared.values()] };
+}
+
+/**
+ * Of the steps that brought a file to its committed state, those made while that commit was already checked out.
+ * The commit cannot have come from them: they discarded work from before the record began.
+ */
+function discardingSteps(steps: Step[], head: string | undefined): Step[] {
+  return steps.slice(
+    steps.findLastIndex(({ change }) => change && (change.byGit || change.head !== head)) + 1,
+  );
 }
