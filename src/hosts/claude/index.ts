@@ -141,7 +141,7 @@ export const claude: Client = {
     notes: (scope) => [
       scope === 'user'
         ? 'Claude Code: the hooks act only in a workspace that has a .session-guard folder.'
-        : 'Claude Code: restart it, and trust the folder if it asks. Launched in a subfolder, it finds these hooks only in a git repository where you have run init; `session-guard init --user` covers every case.',
+        : 'Claude Code: restart it, and trust the folder if it asks. To launch it from a subfolder, each teammate must run init too; outside a git repository, run `session-guard init --user`.',
     ],
   },
   history,
