@@ -32,7 +32,7 @@ const CHECKED_READERS = new Map<string, (args: string[]) => boolean>([
   // Any other script may hold a command that writes.
   ['sed', ([flag, script = '', ...rest]) => flag === '-n' && /^[\d,]*p$/.test(script) && lacks(/^-./)(rest)],
   ['gh', (args) => /^(api|pr (view|list|diff|checks)|(issue|run) (view|list))( |$)/.test(args.join(' '))],
-  ['git', (args) => GIT_READERS.has(gitSubcommand(args)) && lacks(/^--o[up]|^-(?!-).*O/)(args)],
+  ['git', gitOnlyReads],
 ]);
 
 const POWERSHELL_READER =
@@ -105,6 +105,13 @@ function textOfParts(parts: readonly WordPart[]): string | undefined {
 function mayHideOption(word: string): boolean {
   const [name = ''] = word.split('=');
   return word.startsWith(UNKNOWN) || word.includes(` ${UNKNOWN}`) || (name.startsWith('-') && !isKnown(name));
+}
+
+function gitOnlyReads(args: string[]): boolean {
+  const subcommand = gitSubcommand(args);
+  // Deleting a branch changes no file, but may drop commits, which is reported after the command.
+  if (subcommand === 'branch' && args.some((arg) => /^(?:-\w*[dD]|--d)/.test(arg))) return false;
+  return GIT_READERS.has(subcommand) && lacks(/^--o[up]|^-(?!-).*O/)(args);
 }
 
 function gitSubcommand([first = '', ...rest]: string[]): string {

@@ -118,6 +118,13 @@ test.for(['idea', 'feature/idea'])(
   },
 );
 
+test("a plain `git branch -D` of the person's branch is reported", async () => {
+  const { box, join } = project();
+  await box.sh('git switch -qc idea; echo idea > src/a.ts; git commit -qam Idea; git switch -q -');
+  const { after } = await (await join('main')).bash('git branch -D idea');
+  expect(after.systemMessage).toContain('To bring it back: git branch -- idea ');
+});
+
 test("renaming a branch, or deleting a squashed one or the agent's own, is silent", async () => {
   const { box, join } = project();
   await box.sh(`git switch -qc idea; echo idea > src/a.ts; git commit -qam Idea; git switch -q -
