@@ -33,7 +33,8 @@ export function agentAmong(agents: AgentRecord[], part: string): AgentRecord {
   const found = exact ? [exact] : agents.filter(({ id }) => part !== '' && id.includes(part));
   const [only] = found;
   if (only && found.length === 1) return only;
-  const hints = ['To list the agents: session-guard status'];
+  const hints =
+    agents.length > 0 ? [`These are here: ${inlineList(agents, 10, ({ id }) => named(shortName(id)))}.`] : [];
   if (!only) throw new GuardError('not-found', `No agent here matches ${quoted(part)}.`, { hints });
   const names = inlineList(found, 5, ({ id }) => named(id));
   throw new GuardError('usage', `${quoted(part)} matches several agents: ${names}.`);

@@ -23,7 +23,7 @@ export function ownId(caller: AgentIdentity | undefined): string {
     'usage',
     caller ? 'It is not known which agent is calling.' : '`--agent me` needs an agent to call it.',
     {
-      hints: ['Name one with --agent <id>. To list them: session-guard status'],
+      hints: ['Name one with --agent <id>. To list the changes and their agents: session-guard changes'],
     },
   );
 }
