@@ -170,3 +170,11 @@ test('destroyed work is still listed after a formatter has run over what was lef
   await bob.bash(`sed -i "s/'/\\"/g" routes.js`);
   expect(status(box.guard()).destroyed).toMatchObject([{ files: [{ path: 'routes.js' }] }]);
 });
+
+test("a file that another agent has renamed is in its writer's review once", async () => {
+  const { box, ann, bob } = await twoAgents();
+  await ann.write('plan.md', '# Plan\nRetry three times.\n');
+  await bob.bash('mv plan.md roadmap.md');
+  const { groups } = dataOf(box).sessions[0].changed.reviews.find(({ agent }) => agent === ann.id);
+  expect(groups).toMatchObject([{ state: 'uncommitted', rows: [{ path: 'plan.md', file: 0 }] }]);
+});

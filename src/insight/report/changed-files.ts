@@ -66,7 +66,14 @@ export function changedFiles(
   const [prompts, diffs] = [new Map<string, number>(), new Map<Diff, number>()];
   const recorded = review.files.filter(({ edits, editsLeft }) => edits.length + editsLeft > 0);
   const places = new Map(recorded.map((file, index) => [file, index]));
-  const byPath = new Map(review.files.toReversed().map((file) => [`${file.worktree}/${file.path}`, file]));
+  // An agent's own work has a file under its old name if another agent renamed it. Present names take precedence.
+  const oldestFirst = review.files.toReversed();
+  const byPath = new Map([
+    ...oldestFirst.flatMap((file) =>
+      file.edits.map((edit) => [`${file.worktree}/${edit.file.path}`, file] as const),
+    ),
+    ...oldestFirst.map((file) => [`${file.worktree}/${file.path}`, file] as const),
+  ]);
   const listedAs = ({ listed, changes }: NetFile, path: string | undefined): ReviewedFile | undefined =>
     listed ?? byPath.get(`${changes[0]?.worktree}/${path}`);
   const promptFor = (change: Pick<Change, 'prompt'>): number | null | undefined => {
