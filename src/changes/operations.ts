@@ -6,7 +6,7 @@ import type { AgentIdentity } from '../hosts/hook-event.js';
 import { GuardError } from '../lib/errors.js';
 import { isUnder } from '../lib/relative-paths.js';
 import { commandWord, named } from '../lib/text.js';
-import { peekWorking, requireAdministrator } from '../sessions/active.js';
+import { peekWorkingSession, requireAdministrator } from '../sessions/active.js';
 import { exists } from '../workspace/files.js';
 import { newChangeId } from './capture/grouping.js';
 import { removeHookCopies } from './commit/hooks.js';
@@ -92,7 +92,7 @@ export async function undo(
   let targets: Target[] = [{ record: own, request: { kind: 'last', paths: names } }];
   if ([change].flat().length > 0) targets = changeTargets(own, [change].flat(), names);
   if (isWork) targets = workTargets(own, work, names);
-  const session = peekWorking(guard).active?.id;
+  const session = peekWorkingSession(guard).active?.id;
 
   const flags =
     work.turns?.map((turn) => `--turn ${turn}`) ??

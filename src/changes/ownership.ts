@@ -69,7 +69,7 @@ type WriterOf = (text?: string) => Change | undefined;
 /**
  * The uncommitted work in these files or folders (`''` is the whole checkout), by file and owner. It covers
  * files with a recorded change: what else is uncommitted is older than the record, and no agent's. Once half of the
- * hook's time is used up, the remaining files get `roughWork`, so that a destructive call is still judged in time.
+ * hook's time is used up, the remaining files get `estimatedWork`, so that a destructive call is still judged in time.
  */
 export function uncommittedWork(record: ChangeRecord, paths: string[]): Work[] {
   const deadline = steadyNow() + timeLeft(Infinity) / 2;
@@ -84,7 +84,7 @@ export function uncommittedWork(record: ChangeRecord, paths: string[]): Work[] {
   );
   const files = named.filter(({ now }) => !isSameBlob(now.version, unread.get(now.path)?.version));
   return [...inBatches(files, FILES_AT_ONCE)].flatMap((batch) => {
-    if (steadyNow() > deadline) return roughWork(batch, head, unread);
+    if (steadyNow() > deadline) return estimatedWork(batch, head, unread);
     const stored = readEntries(
       record,
       batch.flatMap(namesOf).flatMap((name) => entries.get(name) ?? []),
@@ -102,7 +102,11 @@ export function uncommittedWork(record: ChangeRecord, paths: string[]): Work[] {
  * A cheap estimate that reads no contents: everyone who changed a file since its commit is taken to own work in it,
  * even if none of their lines is left.
  */
-function roughWork(files: FileHistory[], head: string | undefined, commit: Map<string, Committed>): Work[] {
+function estimatedWork(
+  files: FileHistory[],
+  head: string | undefined,
+  commit: Map<string, Committed>,
+): Work[] {
   return files.flatMap((file) => {
     const committed = committedAs(file, commit);
     const steps = uncommittedSteps(file, { head, file: committed });
@@ -128,7 +132,7 @@ function exactWork(
     const tracked = histories.tracked(file, inTurn);
     const committed = committedAs(file, commit);
     const steps = stepsSinceCommit(file, committed, head);
-    const writerOf = gitRunnerOf(file, steps, read);
+    const writerOf = ownerOfGitLines(file, steps, read);
     const parts = uncommittedParts(file, tracked, { head, file: committed });
     const pieces = parts.map((part) => pieceOf(part, tracked.lines[part.index ?? -1]?.text, writerOf));
     // Lines that were removed before the record began.
@@ -178,7 +182,7 @@ export function lostWork(record: ChangeRecord, changes: Change[], agent?: string
       const how = step.after.version ? (reverted ? 'reverted' : 'overwritten') : 'deleted';
       const old = contentOf(step.before.version, read).lines;
       const loss = { step, old, reverted, commit: { head, file: committed } };
-      const writerOf = gitRunnerOf(file, file.steps.slice(0, file.steps.indexOf(step)), read);
+      const writerOf = ownerOfGitLines(file, file.steps.slice(0, file.steps.indexOf(step)), read);
       const pieces = lostParts(file, histories.tracked(file), loss).map((part) =>
         pieceOf(part, old[part.index ?? -1], writerOf),
       );
@@ -226,7 +230,7 @@ function textsOf(version: Version | undefined, read: ReadVersion): Set<string> {
  * record or came from an old stash, it has none. Otherwise git brought it from a commit, as in a merge, and it belongs
  * to whoever ran git.
  */
-function gitRunnerOf(file: FileHistory, steps: Step[], read: ReadVersion): WriterOf {
+function ownerOfGitLines(file: FileHistory, steps: Step[], read: ReadVersion): WriterOf {
   const ranGit = steps.findLast(({ change }) => change?.byGit)?.change;
   const unstashed = steps.filter(({ change }) => change?.fromStash).map(({ after }) => after.version);
   const older = ranGit

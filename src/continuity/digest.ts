@@ -18,7 +18,7 @@ import { LOG_FOLDER, SESSIONS_DIR } from '../workspace/layout.js';
 const MAX_FOLLOWED = 200;
 
 /** One agent's work in one file. */
-export interface Touch {
+export interface FileContribution {
   path: string;
   agent?: string;
   deleted: boolean;
@@ -35,7 +35,7 @@ export interface Digest {
   /**
    * The work that has not been undone, oldest first. If the change record has none, the files come from the event log.
    */
-  touches: Touch[];
+  touches: FileContribution[];
   /** Of every file that changed along the way. */
   histories: FileHistory[];
   /** Every path that the record has a change of, also where git made it or nothing is left of it. */
@@ -69,7 +69,7 @@ export function workIn(record: ChangeRecord, changes: Change[]): FileHistory[] {
   );
 }
 
-function touchesIn(record: ChangeRecord, histories: FileHistory[], all: Change[]): Touch[] {
+function touchesIn(record: ChangeRecord, histories: FileHistory[], all: Change[]): FileContribution[] {
   const isMixed = ({ steps }: FileHistory): boolean =>
     steps.some((step) => !authorOf(step) || step.change?.agent !== steps[0]?.change?.agent);
   const followed = latestWithinBudget(record, histories.filter(isMixed), MAX_FOLLOWED);
@@ -82,7 +82,7 @@ function touchesIn(record: ChangeRecord, histories: FileHistory[], all: Change[]
     .map(([agent, { path, after }]) => ({ path, agent, deleted: !after }));
 }
 
-export function loggedTouches(events: SessionEvent[]): Touch[] {
+export function loggedTouches(events: SessionEvent[]): FileContribution[] {
   return events.flatMap(({ type, path, agent }) =>
     path && ['wrote', 'promoted', 'removed'].includes(type)
       ? { path, agent, deleted: type === 'removed' }
@@ -91,7 +91,7 @@ export function loggedTouches(events: SessionEvent[]): Touch[] {
 }
 
 /** The most recently changed first. */
-export function byFile(touches: Touch[]): TouchedFile[] {
+export function byFile(touches: FileContribution[]): TouchedFile[] {
   const files = new Map<string, TouchedFile>();
   for (const { path, agent, deleted } of touches) {
     const agents = files.get(path)?.agents ?? [];

@@ -17,7 +17,7 @@ import { briefingFor } from './conversation.js';
 /** Stored in place of the session that an agent was briefed on, to force a new briefing. No session has this id. */
 const FORGOTTEN = '.';
 
-export async function attend(call: Call): Promise<Verdict> {
+export async function updatePresence(call: Call): Promise<Verdict> {
   const { guard, agent, active, event } = call;
   if (isStateReadOnly(guard.workspace.state)) {
     // Without state there is no telling who has been briefed, so brief only when an agent starts.

@@ -81,7 +81,7 @@ export function askVerdict({ guard, agent, event }: Call, stop: Stop | undefined
 /**
  * Refuses a call on a file that was redirected, and gives the real path. No rule is broken, so no refusal is logged.
  */
-function pointTo(file: string): Verdict {
+function refuseWithRealPath(file: string): Verdict {
   return { refuse: `session-guard: that file is at ${named(file)}. Call the tool again with that path.` };
 }
 
@@ -104,7 +104,7 @@ async function beforeFiles(call: Call, changes: FileChange[]): Promise<Verdict> 
   const refused = firstRefusal(call, judgements);
   if (refused) return refused;
   const moved = judgements.find(({ forwarded }) => forwarded)?.forwarded;
-  if (moved && event.ignoresRewrite) return pointTo(moved);
+  if (moved && event.ignoresRewrite) return refuseWithRealPath(moved);
   const unredirected = judgements.filter(({ wanted }) => wanted === undefined).map(({ change }) => change);
   const intent = { changes: unredirected, cwd: event.cwd };
   const stop = await judgeProtection(call, intent, Boolean(event.attended));
@@ -153,7 +153,7 @@ function beforeRead(call: Call, given: string): Verdict {
     active && inWritableDir ? [path.join(active.path, inWritableDir)].find(exists) : undefined;
   const to = followRedirect(guard.workspace, agent.id, file) ?? inSession;
   if (to === undefined) return {};
-  if (ignoresRewrite) return pointTo(to);
+  if (ignoresRewrite) return refuseWithRealPath(to);
   return {
     paths: new Map([[given, to]]),
     context: `session-guard: that file is at ${named(to)}. Use that path to edit it.`,

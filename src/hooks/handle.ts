@@ -24,7 +24,7 @@ import { exists, isStateReadOnly } from '../workspace/files.js';
 import { warnOnError } from '../workspace/store.js';
 import { deliverRest } from '../writes/worktree-copies.js';
 import { logToolCall } from './after-tool.js';
-import { attend } from './attendance.js';
+import { updatePresence } from './attendance.js';
 import { judgeToolCall } from './before-tool.js';
 import { type Call, combine, resolveCall } from './call.js';
 import { remindIfUnfiled, startConversation } from './conversation.js';
@@ -48,7 +48,7 @@ export async function handleEvent(outer: Guard, event: HookEvent): Promise<Verdi
   // The before-tool hook of this command has just run the other steps.
   if (event.kind === 'shell-env' && runningCommand(call.known))
     return combine(report, variablesForHost(call));
-  const arrival = await runSteps(call, variablesForHost, attend, finishAdoption, explainDeclined);
+  const arrival = await runSteps(call, variablesForHost, updatePresence, finishAdoption, explainDeclined);
   // A refused slash command never reaches the model, so it carries no briefing.
   return changed?.refuse ? combine(report, changed) : combine(report, changed, arrival, await respond(call));
 }

@@ -9,7 +9,7 @@ import { type ChangeRecord, locateRecord } from '../changes/store/location.js';
 import { saveCommand } from '../changes/store/prompts.js';
 import type { FileChange, HookEvent, Verdict } from '../hosts/hook-event.js';
 import { type Check, checkBaseline, readBaseline } from '../kept/baseline.js';
-import { closeCopies, keepCopies, type Loss, openCopies, type Unkept } from '../kept/calls.js';
+import { closeCopies, keepCopies, type Loss, openCopies, type UncopiedFiles } from '../kept/calls.js';
 import { noteActivity } from '../kept/own-files.js';
 import { describeCopies, isEnvFile, listFiles, stopKeys } from '../kept/rules.js';
 import { keptFolder } from '../kept/store.js';
@@ -75,7 +75,7 @@ function lostFromBaseline(call: Call, record: ChangeRecord, check: Check): Loss[
 /** `asked` is a question already raised about this call. One answer covers the whole call, so the dialog shows both. */
 async function stopUnkept(
   call: Call<'before-tool'>,
-  { checkout, names, reason }: Unkept,
+  { checkout, names, reason }: UncopiedFiles,
   asked: Verdict['ask'],
 ): Promise<Verdict> {
   const harm = `it would remove or overwrite files that git cannot bring back, and no copy could be kept: ${listFiles(names)}\n${reason}`;

@@ -56,7 +56,7 @@ async function answerHook(
   try {
     event = host.parse(payload, env);
     if (event) {
-      if (currentCaller().forwarded && speaksForPerson(event)) throw new NeedsOwnProcess();
+      if (currentCaller().forwarded && needsPersonsAuthority(event)) throw new NeedsOwnProcess();
       limitTime(isStopping(event) ? STOPPING_MS : HOOK_MS);
       verdict = await guardEvent({ ...event, agent: underExec(event.agent, env) }, env, payloadText);
     }
@@ -85,7 +85,7 @@ function isStopping(event: HookEvent): boolean {
  * Whether the event could act with a person's authority: a slash command, or a command that needs their approval. Both
  * depend on the hook's real process ancestry.
  */
-function speaksForPerson(event: HookEvent): boolean {
+function needsPersonsAuthority(event: HookEvent): boolean {
   if (event.kind === 'typed-command') return true;
   const tool = event.kind === 'before-tool' && event.attended ? event.call : undefined;
   return tool?.kind === 'shell' && /closeout|pause/.test(tool.command);

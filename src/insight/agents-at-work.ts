@@ -3,7 +3,7 @@ import type { Guard } from '../agents/guard.js';
 import { type AgentRecord, type AgentState, isLive, shortName, stateOf } from '../agents/identity.js';
 import { readAgents } from '../agents/presence.js';
 import { headCommit } from '../changes/capture/git-position.js';
-import { withoutWriting } from '../changes/commit/diff.js';
+import { withTemporaryObjects } from '../changes/commit/diff.js';
 import { type DiffFile, describe, draftOf } from '../changes/commit/draft.js';
 import { planCommit } from '../changes/commit/plan.js';
 import { whyNotRecording } from '../changes/open.js';
@@ -15,7 +15,7 @@ import { taskLine } from '../continuity/rules/excerpt.js';
 import { firstTasks } from '../continuity/turns.js';
 import { mayRead } from '../history/sharing.js';
 import { ignoringErrors } from '../lib/errors.js';
-import { peekWorking } from '../sessions/active.js';
+import { peekWorkingSession } from '../sessions/active.js';
 
 export interface AgentAtWork {
   name: string;
@@ -38,7 +38,7 @@ export function followAgents(guard: Guard): () => AgentAtWork[] {
     return diffs.get(id)?.uncommitted;
   };
   return () => {
-    const [now, { active }] = [guard.now(), peekWorking(guard)];
+    const [now, { active }] = [guard.now(), peekWorkingSession(guard)];
     const firstTask = active && firstTasks(guard, active);
     return readAgents(workspace)
       .filter((agent) => isLive(agent, now) || stateOf(agent, now) === 'waiting')
@@ -56,7 +56,7 @@ export function followAgents(guard: Guard): () => AgentAtWork[] {
 }
 
 function diffOfAgent(record: ChangeRecord, agent: string): AgentAtWork['uncommitted'] {
-  return withoutWriting(record, (git) => {
+  return withTemporaryObjects(record, (git) => {
     const plan = planCommit(git, {
       paths: [],
       isChosen: (change) => change !== undefined && isBy(change, agent),

@@ -30,7 +30,7 @@ import {
 const MAX_COPY_MS = 10_000;
 
 /** Files that are not the caller's own, and of which no copy could be kept. */
-export interface Unkept {
+export interface UncopiedFiles {
   checkout: string;
   names: string[];
   reason: string;
@@ -43,7 +43,11 @@ export interface Loss {
 }
 
 /** Keeps a copy of what these changes, which have absolute paths, would destroy. */
-export function keepCopies(context: CallContext, changes: FileChange[], callId?: string): Unkept | undefined {
+export function keepCopies(
+  context: CallContext,
+  changes: FileChange[],
+  callId?: string,
+): UncopiedFiles | undefined {
   const { workspace, env } = context.guard;
   const deadline = steadyNow() + timeLeft(MAX_COPY_MS);
   for (const [checkout, theirs] of groupBy(

@@ -20,7 +20,7 @@ export function makerOf({ state }: Workspace, commit: string): MadeCommit | unde
 }
 
 /** The commits of a range that no other branch or tag holds, newest first. */
-export function unheldCommits(record: ChangeRecord, { tip, to, branches }: DroppedRange): string[] {
+export function unreferencedCommits(record: ChangeRecord, { tip, to, branches }: DroppedRange): string[] {
   const holders = [...branches.map((name) => `--exclude=${name}`), '--branches', '--remotes', '--tags'];
   const range = [`--max-count=${MAX_COMMITS}`, tip, '--not', ...(to ? [to] : []), ...holders, '--'];
   return projectGit(record, ['rev-list', ...range])

@@ -15,7 +15,7 @@ import { listFolder, readNote, writeNote } from '../workspace/files.js';
 import { within } from '../workspace/paths.js';
 import { stateFile } from '../workspace/workspace.js';
 import type { CallContext } from '../writes/call-context.js';
-import { makerOf, unheldCommits } from './commit-makers.js';
+import { makerOf, unreferencedCommits } from './commit-makers.js';
 import type { GitMove } from './git-moves.js';
 import { agentsHere } from './live-agents.js';
 import { gitWorld } from './repository-facts.js';
@@ -67,7 +67,7 @@ export function reportDropped(
     return { kind: 'stash', id, files: contents.filter((file) => others.includes(file.path)) };
   });
   const ofResets = resets.flatMap(({ from: id, to }): Dropped | [] => {
-    const commits = id ? unheldCommits(record, { tip: id, to: 'HEAD', branches: [] }) : [];
+    const commits = id ? unreferencedCommits(record, { tip: id, to: 'HEAD', branches: [] }) : [];
     // If the command itself committed another's edits before it reset them, the record reports that loss.
     if (!id || commits.every((commit) => isCallers(makerOf(guard.workspace, commit)))) return [];
     const files = discardedBy(repository, id, to, commits).filter((file) => written.has(file.path));
@@ -75,7 +75,8 @@ export function reportDropped(
   });
   const ofBranches = branches.flatMap(([branch, id]): Dropped | [] => {
     // This fails if the command has also pruned the commits.
-    const commits = ignoringErrors(() => unheldCommits(record, { tip: id, to: 'HEAD', branches: [] })) ?? [];
+    const commits =
+      ignoringErrors(() => unreferencedCommits(record, { tip: id, to: 'HEAD', branches: [] })) ?? [];
     if (commits.every((commit) => isCallers(makerOf(guard.workspace, commit)))) return [];
     return { kind: 'commits', id, branch, files: unmergedFiles(record, repository, id, commits) };
   });
@@ -129,7 +130,7 @@ export function stillDropped(guard: Guard, record: ChangeRecord): DestroyedWork[
     const { id, at, agent, files } = note;
     if (guard.now().getTime() - Date.parse(at) > limitsOf(guard.config).keepFor) return [];
     // This fails once git has pruned the commit, and then there is no way back to offer.
-    const unheld = ignoringErrors(() => unheldCommits(record, { tip: id, to: 'HEAD', branches: [] }));
+    const unheld = ignoringErrors(() => unreferencedCommits(record, { tip: id, to: 'HEAD', branches: [] }));
     if (!unheld?.length || repository.stashes().includes(id)) return [];
     const lost = files.filter((file) => !isOnDisk(repository, file.path, file.to));
     return {

@@ -45,7 +45,7 @@ export function reportLosses(
   const record = locateRecord(workspace, guard.env);
   for (const change of changes) if (change.byGit) noteCommand(callContext, record, change);
   const blobs = new BlobReader(record);
-  if ((edited && agents.live.size < 2) || isPlainlyHarmless(record, changes, edited, blobs)) {
+  if ((edited && agents.live.size < 2) || isClearlyHarmless(record, changes, edited, blobs)) {
     advanceCheckpoints(record, changes);
     return {};
   }
@@ -134,7 +134,7 @@ export function announceLoss(
  * A cheap filter that saves most edits a run of git. It is true if they delete no file, drop no lines that they did not
  * name, and restore no earlier version.
  */
-function isPlainlyHarmless(
+function isClearlyHarmless(
   record: ChangeRecord,
   changes: Change[],
   edited: boolean,

@@ -12,7 +12,7 @@ import { checkoutOf } from '../workspace/git/worktree.js';
 import { physicalPath, within } from '../workspace/paths.js';
 import type { CallContext } from '../writes/call-context.js';
 import { locate } from '../writes/write-facts.js';
-import { makerOf, unheldCommits } from './commit-makers.js';
+import { makerOf, unreferencedCommits } from './commit-makers.js';
 import { lastRead } from './last-read.js';
 import { gitWorld } from './repository-facts.js';
 import { droppedLines } from './rules/lines.js';
@@ -22,7 +22,7 @@ import { threatOfGit, threatsOfChanges } from './rules/threats.js';
 import { describeHarm, describeWayOut, type Reader } from './rules/wording.js';
 import type { Concern } from './stop-once.js';
 import {
-  arePlainlyOwn,
+  areClearlyOwn,
   committedStakes,
   olderStakes,
   otherWriters,
@@ -81,7 +81,7 @@ export async function findObjections(
     // others.
     const claims = threat.top === checkoutOf(workspace.root)?.top ? callContext.claims() : [];
     if (whyNotRecording(guard) && claims.length === 0) continue;
-    const dropped = threat.range && agents.live.size > 1 ? unheldCommits(own, threat.range) : [];
+    const dropped = threat.range && agents.live.size > 1 ? unreferencedCommits(own, threat.range) : [];
     const objection = decideProtection(threat, {
       caller: agent,
       agents,
@@ -128,7 +128,7 @@ async function stakesOf(threat: Threat, search: Search): Promise<Stake[]> {
     else if (threat.versions) {
       await scan(record);
       stakes.push(...(await committedStakes(record, threat.versions)));
-    } else if (threat.top || !arePlainlyOwn(record, names, callContext.guard.workspace, callContext.agent)) {
+    } else if (threat.top || !areClearlyOwn(record, names, callContext.guard.workspace, callContext.agent)) {
       if (threat.kind === 'discard' || threat.kind === 'hide') await scan(record);
       stakes.push(...recordedStakes(record, threat, names));
       if (destroys) stakes.push(...olderStakes(record, names, world));

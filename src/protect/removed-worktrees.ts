@@ -7,7 +7,6 @@ import { catFile, committedFiles } from '../changes/capture/project.js';
 import { blobOf, type Change, type FileEntry, versionOf, WORKTREE_REMOVAL } from '../changes/rules/change.js';
 import { isAsCommitted } from '../changes/rules/committed.js';
 import { selectChanges } from '../changes/select.js';
-import { commit } from '../changes/store/commit.js';
 import { projectGit } from '../changes/store/git.js';
 import type { ChangeRecord } from '../changes/store/location.js';
 import { withLock } from '../changes/store/lock.js';
@@ -16,6 +15,7 @@ import { BlobReader, BlobWriter } from '../changes/store/objects.js';
 import { currentPrompt } from '../changes/store/prompts.js';
 import { dropScanState, readScanState } from '../changes/store/scan-state.js';
 import { Snapshot } from '../changes/store/snapshot.js';
+import { writeTransaction } from '../changes/store/transaction.js';
 import type { Verdict } from '../hosts/hook-event.js';
 import { closeBaseline } from '../kept/baseline.js';
 import { describeCopies } from '../kept/rules.js';
@@ -60,7 +60,7 @@ export function reportRemovedWorktree(
   // Of several hooks that find it gone, the first to take the lock logs it.
   const isLogged = withLock(record, (lock) => {
     if (!readScanState(gone).worktree) return false;
-    if (files.length > 0) commit(record, lock, [change], { entries: new Map() });
+    if (files.length > 0) writeTransaction(record, lock, [change], { entries: new Map() });
     dropScanState(gone);
     return files.length > 0;
   });

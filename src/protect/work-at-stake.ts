@@ -52,7 +52,7 @@ export function pathsReachedIn(record: ChangeRecord, { top, paths }: Threat): st
 }
 
 /** Whether these paths hold only build output and files that the caller made. It needs no scan and no git. */
-export function arePlainlyOwn(
+export function areClearlyOwn(
   record: ChangeRecord,
   names: string[],
   workspace: Workspace,

@@ -49,7 +49,7 @@ export function requireActive(guard: Guard, { active }: ActiveState = peekActive
 }
 
 /** The session that the caller works in: the active one, unless it is an agent finishing a turn in a paused one. */
-export function peekWorking(guard: Guard, state: ActiveState = peekActive(guard)): ActiveState {
+export function peekWorkingSession(guard: Guard, state: ActiveState = peekActive(guard)): ActiveState {
   const paused = pausedSessionOfCaller(guard, state.active);
   return paused ? { active: paused, damaged: [] } : state;
 }

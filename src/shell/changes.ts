@@ -10,7 +10,7 @@ const DEVICE = /^\/dev\/(?!shm\/)/;
 const LONGEST_PATH = 4096;
 
 /** Reports a change to a path as the command spelled it, unless too little is known of where that is. */
-export function record(shell: Shell, change: FileChange): FileChange | undefined {
+export function reportChange(shell: Shell, change: FileChange): FileChange | undefined {
   // Report a removal even if the file is only a possible target, because it cannot be reversed.
   const operand = change.action === 'remove' ? change.path.replaceAll(MAYBE, '') : change.path;
   if (operand === '' || operand.length > LONGEST_PATH || operand.includes('\0')) return undefined;
@@ -32,7 +32,7 @@ export function openFile(shell: Shell, operand: string, append = false): (text: 
   const kind = shell.disk.kindOf(file);
   if (kind === 'directory') return () => {};
   const before = append && kind ? shell.disk.contentOf(file) : '';
-  const change = record(shell, { action: append ? 'append' : 'write', path: operand });
+  const change = reportChange(shell, { action: append ? 'append' : 'write', path: operand });
   return (text) => {
     if (!change || !shell.budget.afford(before.length + text.length)) return;
     shell.disk.create(file, 'file', before + text);
@@ -45,7 +45,7 @@ export function writeFile(shell: Shell, operand: string, text = UNKNOWN): void {
 }
 
 export function makeFolder(shell: Shell, operand: string): void {
-  if (!shell.kindOf(operand)) record(shell, { action: 'mkdir', path: operand });
+  if (!shell.kindOf(operand)) reportChange(shell, { action: 'mkdir', path: operand });
 }
 
 /** A pattern that matched nothing reaches the program as it was typed, and names no file. */
@@ -54,7 +54,7 @@ export function isUnmatched(shell: Shell, operand: string): boolean {
 }
 
 export function removePath(shell: Shell, operand: string): void {
-  if (!isUnmatched(shell, operand)) record(shell, { action: 'remove', path: operand });
+  if (!isUnmatched(shell, operand)) reportChange(shell, { action: 'remove', path: operand });
 }
 
 /** For a program that fills a folder with files whose names only it knows. */

@@ -1,13 +1,13 @@
 import type { TestExpression } from 'unbash';
 import { matcher } from './pattern.js';
 import type { Shell } from './shell.js';
-import { both, either, fillUnknown, isKnown, not, type Truth } from './unknown.js';
+import { both, either, fillUnknown, isKnown, not, type Tristate } from './unknown.js';
 import { expandPattern, expandText } from './words.js';
 
 const EQUALITY = ['=', '==', '!='];
 
 /** `[[ … ]]` */
-export function evaluateTest(test: TestExpression, shell: Shell): Truth {
+export function evaluateTest(test: TestExpression, shell: Shell): Tristate {
   switch (test.type) {
     case 'TestUnary':
       return unary(test.operator, expandText(test.operand, shell), shell);
@@ -20,14 +20,14 @@ export function evaluateTest(test: TestExpression, shell: Shell): Truth {
         .map((operand) => evaluateTest(operand, shell))
         .reduce((left, right) => (test.operator === '&&' ? both(left, right) : either(left, right)));
     case 'TestNot':
-      return test.negations.reduce<Truth>(not, evaluateTest(test.operand, shell));
+      return test.negations.reduce<Tristate>(not, evaluateTest(test.operand, shell));
     case 'TestGroup':
       return evaluateTest(test.expression, shell);
   }
 }
 
 /** `test …` and `[ … ]` */
-export function evaluateTestArguments(args: string[], shell: Shell): Truth {
+export function evaluateTestArguments(args: string[], shell: Shell): Tristate {
   const [first = '', second = '', third = ''] = args;
   if (args.length > 4) return undefined;
   if (first === '!' && args.length > 1) return not(evaluateTestArguments(args.slice(1), shell));
@@ -36,17 +36,17 @@ export function evaluateTestArguments(args: string[], shell: Shell): Truth {
   return args.length === 3 && isKnown(first + third) ? compared(second, first === third) : undefined;
 }
 
-export function matchesPattern(text: string, pattern: string): Truth {
+export function matchesPattern(text: string, pattern: string): Tristate {
   if (pattern === '*') return true;
   return isKnown(text + pattern) ? matcher(pattern)(text) : undefined;
 }
 
-function compared(operator: string, equal: Truth): Truth {
+function compared(operator: string, equal: Tristate): Tristate {
   if (!EQUALITY.includes(operator)) return undefined;
   return operator === '!=' ? not(equal) : equal;
 }
 
-function unary(operator: string, operand: string, shell: Shell): Truth {
+function unary(operator: string, operand: string, shell: Shell): Tristate {
   if (operator === '-z') return not(unary('-n', operand, shell));
   if (operator === '-n') return fillUnknown(operand, '') !== '' || (isKnown(operand) ? false : undefined);
   if (!['-e', '-f', '-d'].includes(operator)) return undefined;

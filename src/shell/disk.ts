@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { BOUNDS } from './bounds.js';
 import type { ShellWorld } from './types.js';
-import { isKnown, type Truth, UNKNOWN } from './unknown.js';
+import { isKnown, type Tristate, UNKNOWN } from './unknown.js';
 
 export type Kind = 'file' | 'directory';
 
@@ -43,7 +43,7 @@ export class Disk {
    * Answers a test such as `[ -f x ]`. Unknown for a path that the line changed, since that may have been in a
    * branch that does not run.
    */
-  has(file: string, kind?: Kind): Truth {
+  has(file: string, kind?: Kind): Tristate {
     const { overlay, hidden } = this.find(file);
     if (overlay?.kind || hidden || !isKnown(file)) return undefined;
     const found = this.world.kindOf(file);

@@ -4,12 +4,12 @@ import { evaluateTest, matchesPattern } from './conditions.js';
 import { withRedirects } from './redirects.js';
 import { concatenate, inSequence, type Result, type Stream, SUCCESS, UNKNOWN_RESULT } from './result.js';
 import type { Shell } from './shell.js';
-import { both, either, not, type Truth, UNKNOWN } from './unknown.js';
+import { both, either, not, type Tristate, UNKNOWN } from './unknown.js';
 import { expandPattern, expandText, expandWord, runSubstitutions } from './words.js';
 
 /** One way through an `if` or a `case`. */
 interface Branch {
-  taken(): Truth;
+  taken(): Tristate;
   body: Syntax.CompoundList;
 }
 
@@ -75,10 +75,10 @@ function statementsOf({ body, pos, end }: Syntax.Function): readonly Syntax.Stat
 /** A command after `&&` is assumed to run, so its state carries on. One after `||` is a branch that may not run. */
 function runAndOr({ commands, operators }: Syntax.AndOr, shell: Shell): Result {
   const outputs: Stream[] = [];
-  let ok: Truth = true;
+  let ok: Tristate = true;
   for (const [index, command] of commands.entries()) {
     const isFallback = operators[index - 1] === '||';
-    const runs: Truth = isFallback ? not(ok) : ok;
+    const runs: Tristate = isFallback ? not(ok) : ok;
     if (runs === false || shell.jump) continue;
     const scope = isFallback && !runs ? shell.fork() : shell;
     const result = run(command, scope);
@@ -110,7 +110,7 @@ function branchesOfIf(node: Syntax.If, shell: Shell): Branch[] {
 function branchesOfCase({ word, items }: Syntax.Case, shell: Shell): Branch[] {
   const subject = expandText(word, shell);
   const fallsThrough = items.some(({ terminator }) => terminator && terminator !== ';;');
-  const matches = (choice: Syntax.Word): Truth => matchesPattern(subject, expandPattern(choice, shell));
+  const matches = (choice: Syntax.Word): Tristate => matchesPattern(subject, expandPattern(choice, shell));
   return items.map(({ pattern, body }) => ({
     body,
     taken: () => (fallsThrough ? undefined : pattern.map(matches).reduce(either, false)),

@@ -1,6 +1,6 @@
 import { BOUNDS } from './bounds.js';
 import type { Disk } from './disk.js';
-import { type Truth, UNKNOWN } from './unknown.js';
+import { type Tristate, UNKNOWN } from './unknown.js';
 
 /**
  * What flows through a pipe. A string is the exact text. A function is a listing of files: its order is
@@ -9,7 +9,7 @@ import { type Truth, UNKNOWN } from './unknown.js';
 export type Stream = string | (() => string);
 
 export interface Result {
-  ok: Truth;
+  ok: Tristate;
   output: Stream;
 }
 

@@ -24,16 +24,16 @@ export function fillUnknown(text: string, filler: string): string {
 }
 
 /** Whether something holds; undefined when only running the command would tell. */
-export type Truth = boolean | undefined;
+export type Tristate = boolean | undefined;
 
-export function not(truth: Truth): Truth {
+export function not(truth: Tristate): Tristate {
   return truth === undefined ? undefined : !truth;
 }
 
-export function both(left: Truth, right: Truth): Truth {
+export function both(left: Tristate, right: Tristate): Tristate {
   return left === false || right === false ? false : left && right;
 }
 
-export function either(left: Truth, right: Truth): Truth {
+export function either(left: Tristate, right: Tristate): Tristate {
   return not(both(not(left), not(right)));
 }

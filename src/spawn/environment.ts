@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Guard } from '../agents/guard.js';
 import { GuardError } from '../lib/errors.js';
 import { closeIfIdle } from '../lifecycle/idle.js';
-import { loadActive, noticeStaleId, peekWorking, requireActive } from '../sessions/active.js';
+import { loadActive, noticeStaleId, peekWorkingSession, requireActive } from '../sessions/active.js';
 import { recordPresence } from '../sessions/attendance.js';
 import type { Session } from '../sessions/session.js';
 import { type SessionEnvironment, variablesFor } from '../sessions/variables.js';
@@ -10,7 +10,7 @@ import { uniqueToken } from '../workspace/files.js';
 
 /** The variables that hand the active session to a child process. */
 export function environment(guard: Guard): SessionEnvironment {
-  const active = requireActive(guard, peekWorking(guard));
+  const active = requireActive(guard, peekWorkingSession(guard));
   noticeStaleId(guard, active);
   return variablesFor(guard.workspace, active);
 }
@@ -29,8 +29,8 @@ export async function enrol(guard: Guard, name = unnamedAgent('agent')): Promise
   }
   await closeIfIdle(guard);
   // Fail before `loadActive`, which would create state in a folder that has no session.
-  requireActive(guard, peekWorking(guard));
-  const session = requireActive(guard, peekWorking(guard, await loadActive(guard)));
+  requireActive(guard, peekWorkingSession(guard));
+  const session = requireActive(guard, peekWorkingSession(guard, await loadActive(guard)));
   noticeStaleId(guard, session);
   const parent = (guard.actor.kind === 'agent' && guard.actor.agent.id) || undefined;
   recordPresence(guard, { id: name, host: 'exec', parent, subagent: true }, session);

@@ -3,7 +3,7 @@ import type { Guard } from '../agents/guard.js';
 import { actorName } from '../agents/identity.js';
 import { errnoOf, GuardError } from '../lib/errors.js';
 import { oneLine } from '../lib/text.js';
-import { peekWorking, requireActive } from '../sessions/active.js';
+import { peekWorkingSession, requireActive } from '../sessions/active.js';
 import { recordEvents } from '../sessions/events.js';
 import { listArtifacts } from '../sessions/store.js';
 import { copyFile } from '../workspace/files/copy.js';
@@ -45,7 +45,7 @@ export function promote(guard: Guard, artifact: string, destination?: string): M
   } catch (error) {
     throw errnoOf(error) === 'EEXIST' && exists(to) ? occupied(to) : error;
   }
-  const { active } = peekWorking(guard);
+  const { active } = peekWorkingSession(guard);
   const { root, checkout } = guard.workspace;
   const event = { agent: actorName(guard.actor), from: within(root, from), path: within(checkout, to) };
   if (active) recordEvents(guard, active, { type: 'promoted', ...event });
@@ -63,7 +63,7 @@ function findArtifact(guard: Guard, artifact: string): { from: string; name: str
     asArtifact(path.resolve(guard.cwd, artifact)) ?? asArtifact(path.resolve(guard.workspace.root, artifact));
   if (byPath) return byPath;
 
-  const active = requireActive(guard, peekWorking(guard));
+  const active = requireActive(guard, peekWorkingSession(guard));
   const folders = ['.', ARTIFACTS_FOLDER, ...ARTIFACT_KINDS.map((kind) => `${ARTIFACTS_FOLDER}/${kind}`)];
   const found = folders.flatMap((folder) => asArtifact(path.join(active.path, folder, artifact)) ?? []);
   if (found.length === 1 && found[0]) return found[0];

@@ -7,7 +7,6 @@ import { blobOf, type Change, type FileEntry, type Version } from '../rules/chan
 import type { Holding } from '../rules/net-effect.js';
 import { isRecordable } from '../rules/scope.js';
 import { keepUnreported, openCalls, updateCall } from '../store/calls.js';
-import { commit } from '../store/commit.js';
 import { fileEntry, type IndexEntry, isCurrent, versionIn } from '../store/index-file.js';
 import type { Lock } from '../store/lock.js';
 import { readLog } from '../store/log.js';
@@ -15,6 +14,7 @@ import { BlobReader, BlobWriter } from '../store/objects.js';
 import { currentWork } from '../store/prompts.js';
 import type { GitPosition, ScanState } from '../store/scan-state.js';
 import { Snapshot } from '../store/snapshot.js';
+import { writeTransaction } from '../store/transaction.js';
 import { bytesInNote, dropNote, readUndoNotes, type UndoNote } from '../undo/note.js';
 import { Disk } from './disk.js';
 import { groupIntoChanges } from './grouping.js';
@@ -107,7 +107,7 @@ export function capture(recording: Recording, lock: Lock, scan: Scan): Change[] 
         const bytes = version && bytesInNote(note, version);
         if (version && bytes) store(version, bytes);
       }
-      changes.push(...groupIntoChanges(timeline.passThrough(files), context));
+      changes.push(...groupIntoChanges(timeline.advancePastUndo(files), context));
       changes.push({ ...note.change, at: context.at.toISOString(), files });
     }
     const { released, held } = timeline.finish();
@@ -117,7 +117,10 @@ export function capture(recording: Recording, lock: Lock, scan: Scan): Change[] 
     for (const name of scan.dropped ?? []) found.entries.set(name, undefined);
     const isHeldAlike = JSON.stringify(held) === JSON.stringify(snapshot.held);
     if (found.entries.size > 0 || changes.length > 0 || !isHeldAlike || snapshot.isNew) {
-      commit(record, lock, changes, { entries: found.entries, held: isHeldAlike ? undefined : held });
+      writeTransaction(record, lock, changes, {
+        entries: found.entries,
+        held: isHeldAlike ? undefined : held,
+      });
     }
     for (const { id, done, ending } of timeline.editsFound) if (!ending) updateCall(record, id, { done });
     for (const { folder } of notes.ended) dropNote(folder);

@@ -19,7 +19,7 @@ const LISTING_PATIENCE = 8;
 const MAX_CANDIDATES = 500_000;
 
 /** What a scan of the whole checkout has found out before it takes the lock. */
-export interface Found
+export interface CheckoutListing
   extends Pick<Scan, 'candidates' | 'adopted' | 'dropped' | 'rulesChanged' | 'missedBy'> {
   /** How many files git listed as new or changed. */
   listedFiles?: number;
@@ -41,10 +41,10 @@ interface Listing {
 export function listCandidates(
   recording: Recording,
   { before, stamps, options, nested: still, depth, seen }: Listing,
-): Found {
+): CheckoutListing {
   const { record, limits, watcher } = recording;
   if (stamps.rules !== before.rules) listing.copyProjectRules(record);
-  listing.leaveOut(record, still);
+  listing.excludeFromListings(record, still);
   // Skip compaction if this listing only double-checks the watcher, since rewriting a large index is slow.
   if (!seen && !isCompact(record)) withLock(record, (lock) => compact(record, lock));
   const snapshot = new Snapshot(record);
@@ -57,7 +57,7 @@ export function listCandidates(
   if (listed.length > MAX_CANDIDATES) throw new GuardError('too-large', 'There are too many new files.');
   const files = listed.filter((name) => !name.endsWith('/'));
   const nested = [...still, ...nestedRepositories(recording, listed)];
-  listing.leaveOut(record, nested);
+  listing.excludeFromListings(record, nested);
 
   const rulesChanged =
     stamps.rules !== before.rules ||

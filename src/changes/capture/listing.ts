@@ -175,7 +175,7 @@ export function copyProjectRules(record: ChangeRecord): void {
 }
 
 /** Keeps these folders out of later listings. */
-export function leaveOut({ local }: ChangeRecord, folders: string[]): void {
+export function excludeFromListings({ local }: ChangeRecord, folders: string[]): void {
   const patterns = folders.map((folder) => `${literalPattern(folder)}/\n`);
   writeIfChanged(path.join(local, 'nested'), Buffer.concat(patterns.map(encodeName)));
 }

@@ -18,7 +18,7 @@ import { Snapshot } from '../store/snapshot.js';
 import { capture, readingDeadline, type ScanOptions } from './capture.js';
 import { Disk } from './disk.js';
 import { gitPosition } from './git-position.js';
-import { type Found, listCandidates } from './listed-files.js';
+import { type CheckoutListing, listCandidates } from './listed-files.js';
 import * as listing from './listing.js';
 import { type Recording, startInBackground } from './recording.js';
 import { changedFiles } from './watched-files.js';
@@ -138,7 +138,7 @@ function scanWhole<T>(recording: Recording, request: ScanRequest<T>, depth: Dept
   const seen = isWatched
     ? changedFiles({ record, watcher, snapshot, options }, stamps.tracked !== before.tracked)
     : undefined;
-  let found: Found = { candidates: seen ?? [] };
+  let found: CheckoutListing = { candidates: seen ?? [] };
   if (!seen || depth !== 'command') {
     found = listCandidates(recording, { before, stamps, options, nested, depth, seen });
     found.candidates.push(...request.paths.filter((name) => snapshot.entry(name)));

@@ -2,13 +2,13 @@
 // its suspects, continuing from the steps that earlier scans held back.
 import { groupBy } from '../../lib/lists.js';
 import {
-  doubtOf,
   mainSuspects,
   type OpenCall,
   type Step,
   type Suspect,
   suspectOf,
   suspectsOf,
+  uncertaintyOf,
   withOutcomes,
 } from '../rules/attribution.js';
 import { type FileEntry, isLink, modeOf, type Version, versionOf } from '../rules/change.js';
@@ -61,7 +61,7 @@ export class Timeline {
   }
 
   /** Advances the timeline over an undo of these files, and returns the steps that must be logged before the undo. */
-  passThrough(files: FileEntry[]): Step[] {
+  advancePastUndo(files: FileEntry[]): Step[] {
     this.advance(new Map(files.map(({ path, before }) => [path, before])));
     for (const { path, after } of files) this.reached.set(path, after);
     return this.release(new Map(files.map(({ path }) => [path, Infinity])));
@@ -297,7 +297,7 @@ export class Timeline {
       const isNobodys = [target, source].some((step) => mainSuspects(step).length === 0);
       if (target.byGit !== source.byGit || !(isOneCall || isNobodys)) continue;
       // Both halves of a rename must be in one change, so they share the suspects of the less certain half.
-      const { suspects } = doubtOf(target) > doubtOf(source) ? target : source;
+      const { suspects } = uncertaintyOf(target) > uncertaintyOf(source) ? target : source;
       Object.assign(target, { from: source.path, suspects, hunks: undefined });
       Object.assign(source, { to: target.path, suspects });
     }

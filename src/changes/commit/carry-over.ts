@@ -17,7 +17,11 @@ export interface Committed {
 }
 
 /** The index updates that bring in the new commit while keeping staged exactly what others had staged. */
-export function restaged(git: ProjectGit, staged: Differences, { files, all, byHooks }: Committed): Entries {
+export function indexUpdatesFor(
+  git: ProjectGit,
+  staged: Differences,
+  { files, all, byHooks }: Committed,
+): Entries {
   const mixed = files.filter(({ names }) => names.some((name) => staged.has(name)));
   const spared = new Set([...staged.keys(), ...mixed.flatMap(({ names }) => names)]);
   const plain = [...all].flatMap(([name, { after }]) => (spared.has(name) ? [] : [[name, after] as const]));

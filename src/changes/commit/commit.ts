@@ -6,7 +6,7 @@ import { callerOf } from '../../agents/tickets.js';
 import type { AgentIdentity } from '../../hosts/hook-event.js';
 import { GuardError, ignoringErrors } from '../../lib/errors.js';
 import { inlineList, named, oneLine, quotedLines } from '../../lib/text.js';
-import { peekWorking } from '../../sessions/active.js';
+import { peekWorkingSession } from '../../sessions/active.js';
 import { exists } from '../../workspace/files.js';
 import { gitPosition } from '../capture/git-position.js';
 import { underAny } from '../histories.js';
@@ -16,14 +16,14 @@ import type { ChangeRecord } from '../store/location.js';
 import type { Lock } from '../store/lock.js';
 import { checkStore, isWritable } from '../store/setup.js';
 import { type ObservedApproval, withApproval } from '../whose.js';
-import { mergeBack, restaged } from './carry-over.js';
+import { indexUpdatesFor, mergeBack } from './carry-over.js';
 import {
   type DiffOptions,
   planGiven,
   pointElsewhere,
-  recordingFirst,
   resolveSelection,
-  withoutWriting,
+  withEditsRecorded,
+  withTemporaryObjects,
 } from './diff.js';
 import { type CommitConflict, type DiffFile, type Draft, describe, draftOf, inCheckout } from './draft.js';
 import { HookCopy } from './hooks.js';
@@ -76,17 +76,17 @@ export async function commit(guard: Guard, options: CommitOptions = {}): Promise
     return { draft, result };
   };
   if (dryRun || checkStore(record) === undefined)
-    return withoutWriting(record, (git) => {
+    return withTemporaryObjects(record, (git) => {
       const { draft, result } = prepared(git, selection, false);
       return { ...result, files: describe(git, draft).files };
     });
   if (!isWritable(record)) throw readOnlyError();
 
-  const session = peekWorking(guard).active?.id;
+  const session = peekWorkingSession(guard).active?.id;
   return withApproval(options, { done: 'committed', hints: APPROVAL_HINTS }, (check) =>
     asOnlyCommit(record, (git, lock) => {
       for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-        const { draft, result } = prepared(git, recordingFirst(guard, record, selection), true);
+        const { draft, result } = prepared(git, withEditsRecorded(guard, record, selection), true);
         if (draft.files.length === 0 || draft.conflicts.length > 0) return result;
         check(result.observed);
         const made = commitDraft(guard, git, draft, withTrailers(git, message, draft, session), lock);
@@ -150,7 +150,7 @@ function commitDraft(
     reason: `commit${parent ? '' : ' (initial)'}: ${oneLine(message.split('\n', 1).join(), 200)}`,
     restage(real) {
       refuseDuringMerge(git.record);
-      return restaged(git, git.differences(real, draft.base), { files: draft.files, all, byHooks });
+      return indexUpdatesFor(git, git.differences(real, draft.base), { files: draft.files, all, byHooks });
     },
   });
   if (!isPublished) return undefined;

@@ -7,7 +7,7 @@ import type { AgentIdentity } from '../../hosts/hook-event.js';
 import { GuardError, ignoringErrors } from '../../lib/errors.js';
 import { isUnder } from '../../lib/relative-paths.js';
 import { named, plural } from '../../lib/text.js';
-import { peekWorking } from '../../sessions/active.js';
+import { peekWorkingSession } from '../../sessions/active.js';
 import { lstatOf } from '../../workspace/files.js';
 import { hunksOfTexts } from '../diffs.js';
 import { recordedPath } from '../given-paths.js';
@@ -58,10 +58,10 @@ export function diffAsBytes(
   const selection = { ...chosen, withUnrecorded: !chosen.isChosen && !masked };
   // Everybody's work includes the person's latest edits, which no hook may have seen yet.
   const catchesUp = !selection.isChosen && checkStore(record) !== undefined && isWritable(record);
-  return withoutWriting(record, (git) => {
+  return withTemporaryObjects(record, (git) => {
     const draft = draftOf(
       git,
-      planGiven(git, catchesUp ? recordingFirst(guard, record, selection) : selection),
+      planGiven(git, catchesUp ? withEditsRecorded(guard, record, selection) : selection),
     );
     const { files, patch } = describe(git, draft, !masked);
     if (files.length + draft.conflicts.length === 0) pointElsewhere(guard, record, selection);
@@ -84,7 +84,8 @@ export function pointElsewhere(guard: Guard, record: ChangeRecord, { paths, isCh
   for (const worktree of new Set([undefined, ...inWorktrees.map((change) => change.worktree)])) {
     const other = worktree === record.worktree ? undefined : recordAt(record, worktree);
     const plan =
-      other && ignoringErrors(() => withoutWriting(other, (git) => planCommit(git, { paths, isChosen })));
+      other &&
+      ignoringErrors(() => withTemporaryObjects(other, (git) => planCommit(git, { paths, isChosen })));
     if (!other || !plan?.files.length) continue;
     const where = `${plural(plan.files.length, 'uncommitted file')} in ${named(other.checkout)}`;
     guard.notify({ kind: 'warning', message: `That work has ${where}. Run the command there.` });
@@ -118,9 +119,9 @@ export function resolveSelection(
 }
 
 /** The same selection, but what has changed in its files is recorded before they are planned. */
-export function recordingFirst(guard: Guard, record: ChangeRecord, selection: Selection): Selection {
+export function withEditsRecorded(guard: Guard, record: ChangeRecord, selection: Selection): Selection {
   const narrow = (dirty: string[]): string[] => {
-    recordPresentState(recordingFor(guard, peekWorking(guard).active?.id, record), dirty);
+    recordPresentState(recordingFor(guard, peekWorkingSession(guard).active?.id, record), dirty);
     return dirty;
   };
   return { ...selection, narrow };
@@ -139,7 +140,7 @@ export function planGiven(git: ProjectGit, selection: Selection): Plan {
 }
 
 /** New objects go to a temporary folder, so this also works where `.git` is read-only. */
-export function withoutWriting<T>(record: ChangeRecord, work: (git: ProjectGit) => T): T {
+export function withTemporaryObjects<T>(record: ChangeRecord, work: (git: ProjectGit) => T): T {
   return withTemporaryFolder(record.env, (scratch) => {
     const objects = path.join(scratch, 'objects');
     const git = new ProjectGit(record, scratch, { GIT_OBJECT_DIRECTORY: objects });

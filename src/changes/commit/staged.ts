@@ -1,7 +1,7 @@
 // Whose uncommitted work a plain `git commit` would hold.
 import type { Change } from '../rules/change.js';
 import type { ChangeRecord } from '../store/location.js';
-import { withoutWriting } from './diff.js';
+import { withTemporaryObjects } from './diff.js';
 import { inCheckout } from './draft.js';
 import { planCommit } from './plan.js';
 
@@ -16,7 +16,7 @@ export function changesHeldBy(
   record: ChangeRecord,
   versions: Map<string, string | undefined>,
 ): Map<string, Change[]> {
-  return withoutWriting(record, (git) => {
+  return withTemporaryObjects(record, (git) => {
     const paths = versions.size > MAX_NAMED ? [] : [...versions.keys()].map((name) => inCheckout(git, name));
     const files = planCommit(git, { paths }).files.flatMap((file) => {
       const name = file.names.find((own) => versions.get(own)) ?? file.names.find((own) => versions.has(own));

@@ -4,7 +4,7 @@ import { blobOf, type Change } from '../rules/change.js';
 import type { Step } from '../rules/file-history.js';
 import type { Episode } from './episodes.js';
 
-export interface Holdings {
+export interface StoreContents {
   /** Of every file in every checkout. */
   episodes: Episode[];
   /** The log, oldest first. */
@@ -51,7 +51,7 @@ const GENERATED =
 /** About what one file's entry adds to the log. */
 const ENTRY_BYTES = 300;
 
-export function chooseDrops(holdings: Holdings, { now, expireBefore, room }: Limits): Drops {
+export function chooseDrops(holdings: StoreContents, { now, expireBefore, room }: Limits): Drops {
   const drops: Drops = { steps: new Set(), present: new Set(), unsettled: new Set() };
   const dates = correctedDates(holdings.changes, now);
   const candidates: { rank: Rank; date: number; path: string; blobs: string[]; step?: Step }[] = [];
@@ -109,7 +109,7 @@ function correctedDates(changes: Change[], now: number): Map<Change, number> {
   );
 }
 
-function rankOf(step: Step, { steps, fate }: Episode, holdings: Holdings): Rank {
+function rankOf(step: Step, { steps, fate }: Episode, holdings: StoreContents): Rank {
   const bulk = isBulk(step.after.path, blobsOf(step), holdings);
   // Where the record did not see the work go, as with a removed worktree, the step before that holds its bytes.
   const isLast = step === steps.findLast(({ change }) => change);
@@ -127,11 +127,11 @@ function blobsOf({ before, after }: Step): string[] {
 /**
  * The blobs needed to undo a step. Its resulting blob is not needed while the file on disk still has those contents.
  */
-function blobsNeededToUndo(step: Step, { present }: Holdings): string[] {
+function blobsNeededToUndo(step: Step, { present }: StoreContents): string[] {
   const before = step.before.version && blobOf(step.before.version);
   return blobsOf(step).filter((id) => id === before || present.get(id) !== step.after.path);
 }
 
-function isBulk(path: string, blobs: string[], { sizes }: Holdings): boolean {
+function isBulk(path: string, blobs: string[], { sizes }: StoreContents): boolean {
   return GENERATED.test(path) || blobs.some((id) => (sizes.get(id)?.bytes ?? 0) > LARGE_BYTES);
 }

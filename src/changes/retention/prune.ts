@@ -23,7 +23,7 @@ import { checkStore } from '../store/setup.js';
 import { allSnapshots, Snapshot } from '../store/snapshot.js';
 import { commitFacts, committedBlobs } from './commit-facts.js';
 import { type Episode, episodesOf } from './episodes.js';
-import { chooseDrops, type Drops, type Holdings } from './policy.js';
+import { chooseDrops, type Drops, type StoreContents } from './policy.js';
 import { hasGrown, type PruneJob, pruneFile } from './schedule.js';
 import { objectSizes, removeObjects } from './sweep.js';
 
@@ -120,7 +120,7 @@ function blobsIn(changes: Change[]): string[] {
   return changes.flatMap(({ files }) => files.flatMap(blobsOf));
 }
 
-function holdingsOf(record: ChangeRecord, sizes: Holdings['sizes'], losses: string[]): Holdings {
+function holdingsOf(record: ChangeRecord, sizes: StoreContents['sizes'], losses: string[]): StoreContents {
   const changes = readLog(record);
   const blobs = committedBlobs(record, changes);
   const episodes = [...groupBy(changes, ({ worktree }) => worktree)].flatMap(([worktree, own]) => {
@@ -138,7 +138,7 @@ function holdingsOf(record: ChangeRecord, sizes: Holdings['sizes'], losses: stri
 }
 
 /** Notes who wrote the lines of the committed work that is about to leave the log. */
-function archiveAuthors(record: ChangeRecord, holdings: Holdings, drops: Drops, locked: Locked): void {
+function archiveAuthors(record: ChangeRecord, holdings: StoreContents, drops: Drops, locked: Locked): void {
   const runs = holdings.episodes
     .filter(({ steps, fate }) => fate === 'committed' && steps.some((step) => drops.steps.has(step)))
     .map(({ steps }) => steps);

@@ -15,15 +15,15 @@ import {
 import { storeGit } from '../store/git.js';
 import type { ChangeRecord } from '../store/location.js';
 import { loosePath } from '../store/objects.js';
-import type { Holdings } from './policy.js';
+import type { StoreContents } from './policy.js';
 
 /** Runs one short piece of work as the store's only writer, given the blobs that are in use again by then. */
-export type Exclusively = (work: (revived: Set<string>) => void) => void;
+export type RunLocked = (work: (revived: Set<string>) => void) => void;
 
 const PATIENT = { timeout: 5 * 60_000 };
 const REMOVED_AT_ONCE = 2000;
 
-export function objectSizes(record: ChangeRecord): Holdings['sizes'] {
+export function objectSizes(record: ChangeRecord): StoreContents['sizes'] {
   const format = '--batch-check=%(objectname) %(objectsize) %(objectsize:disk)';
   const listed = storeGit(record, ['cat-file', '--batch-all-objects', '--unordered', format], PATIENT);
   return new Map(
@@ -35,7 +35,7 @@ export function objectSizes(record: ChangeRecord): Holdings['sizes'] {
 }
 
 /** Packs are rewritten outside `exclusively`, since that can take seconds. */
-export function removeObjects(record: ChangeRecord, doomed: Set<string>, exclusively: Exclusively): void {
+export function removeObjects(record: ChangeRecord, doomed: Set<string>, exclusively: RunLocked): void {
   const objects = path.join(record.store, 'objects');
   // What killed writers left. A writer that is at work holds the lock, and has moved its files by the time we do.
   const litter = [...walk(objects)].filter(({ name }) => /(?:^|\/)(?:\.tmp-|tmp_)|\.keep$/.test(name));
@@ -56,7 +56,7 @@ export function removeObjects(record: ChangeRecord, doomed: Set<string>, exclusi
 }
 
 /** Replaces a pack, given without its extension, by one that lacks the doomed blobs. */
-function repack(record: ChangeRecord, pack: string, doomed: Set<string>, exclusively: Exclusively): void {
+function repack(record: ChangeRecord, pack: string, doomed: Set<string>, exclusively: RunLocked): void {
   const listed = storeGit(record, ['show-index'], { input: readBytes(`${pack}.idx`) }).toString();
   const ids = listed.match(/\b[\da-f]{40}\b/g) ?? [];
   const kept = ids.filter((id) => !doomed.has(id));

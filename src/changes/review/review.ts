@@ -1,9 +1,9 @@
 // The record of changes by session, agent and turn, for a person to look over.
 import type { Guard } from '../../agents/guard.js';
 import { ignoringErrors } from '../../lib/errors.js';
-import { peekWorking } from '../../sessions/active.js';
+import { peekWorkingSession } from '../../sessions/active.js';
 import { exists } from '../../workspace/files.js';
-import { withoutWriting } from '../commit/diff.js';
+import { withTemporaryObjects } from '../commit/diff.js';
 import { planCommit } from '../commit/plan.js';
 import type { ProjectGit } from '../commit/project-git.js';
 import { withRenamesOnce } from '../diffs.js';
@@ -51,7 +51,7 @@ export function reviewChanges(guard: Guard, options: ReviewOptions): Reviews {
   const record = openRecord(guard);
   if (checkStore(record) === undefined) return NO_REVIEWS;
   return record.repository && !whyNotRecording(guard)
-    ? withoutWriting(record, (git) => review(guard, record, options, git))
+    ? withTemporaryObjects(record, (git) => review(guard, record, options, git))
     : review(guard, record, options);
 }
 
@@ -59,7 +59,7 @@ function review(guard: Guard, record: ChangeRecord, options: ReviewOptions, git?
   const isOff = whyNotRecording(guard);
   const catchUp = (paths: string[]): void => {
     if (!isOff && isWritable(record))
-      recordPresentState(recordingFor(guard, peekWorking(guard).active?.id, record), paths);
+      recordPresentState(recordingFor(guard, peekWorkingSession(guard).active?.id, record), paths);
   };
   let listed: Listed | undefined;
   const leftOut = new Set<string>();
@@ -86,7 +86,7 @@ function review(guard: Guard, record: ChangeRecord, options: ReviewOptions, git?
     const files = listing.files.filter((file) => file.worktree === worktree);
     const other = git && worktree !== record.worktree ? recordAt(record, worktree) : undefined;
     if (other && exists(other.checkout))
-      withoutWriting(other, (gitThere) => {
+      withTemporaryObjects(other, (gitThere) => {
         const there = uncommittedElsewhere(gitThere, files, comparer);
         there?.addTo(listing);
         examination.run(worktree, files, there);

@@ -191,7 +191,7 @@ export function mainSuspects({ suspects }: Pick<Step, 'suspects'>): Suspect[] {
 }
 
 /** Lower is stronger. A step with no suspect comes last. */
-export function doubtOf(step: Step): number {
+export function uncertaintyOf(step: Step): number {
   const evidence = mainSuspects(step)[0]?.evidence;
   return evidence ? EVIDENCE.indexOf(evidence) : EVIDENCE.length;
 }

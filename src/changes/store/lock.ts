@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { type FileLock, withLockFile } from '../../workspace/files/lock-file.js';
 import { statOf } from '../../workspace/files.js';
-import { rollBackPending } from './commit.js';
 import type { ChangeRecord } from './location.js';
+import { rollBackPending } from './transaction.js';
 
 /** The wait is longer than a first snapshot, and well inside the time that clients allow a hook. */
 const TIMES = { waitMs: 12_000, staleMs: 60_000 };

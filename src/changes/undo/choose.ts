@@ -44,7 +44,7 @@ export function choose(
   if (request.kind === 'work') return uncommittedWork(record, histories, request.work);
   const { files } = histories;
   if (request.kind === 'change' && request.removal)
-    return { histories, chosen: transplanted(record, histories, request.removal, request.paths), shared: [] };
+    return { histories, chosen: asIfMadeHere(record, histories, request.removal, request.paths), shared: [] };
   const isWanted =
     request.kind === 'last'
       ? lastChanges(files, request.paths, isFresh)
@@ -57,7 +57,7 @@ export function choose(
  * Treats a removed worktree's change as if it had been made in this checkout. Any other difference in the file counts
  * as a later edit.
  */
-function transplanted(record: ChangeRecord, { blobs }: Histories, change: Change, paths: string[]): Chosen[] {
+function asIfMadeHere(record: ChangeRecord, { blobs }: Histories, change: Change, paths: string[]): Chosen[] {
   const [wanted, disk] = [underAny(paths), new Disk(record.checkout)];
   return change.files
     .filter(({ path }) => wanted(path))

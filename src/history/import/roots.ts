@@ -71,7 +71,7 @@ export function rootAt(target: string): Root {
 }
 
 /** Whether a change to this path can matter to a root. */
-export function concerns({ folder, takes }: Root, changed: string): boolean {
+export function isRelevantTo({ folder, takes }: Root, changed: string): boolean {
   const [name] = within(folder, changed)?.split('/') ?? [];
   return name ? takes?.(name) !== false : within(changed, folder) !== undefined;
 }

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../lib/errors.js';
 import { isMissing, statOf } from '../../workspace/files.js';
 import type { Pass, TranscriptImporter } from './importer.js';
-import { concerns } from './roots.js';
+import { isRelevantTo } from './roots.js';
 
 /** The debounce delay, which turns a burst of writes into one pass. */
 const SETTLE_MS = 10;
@@ -39,7 +39,7 @@ export async function keepImporting(
 
   const onChange = (folder: string, kind: string, name: string | null): void => {
     const file = path.join(folder, name?.replace(/-wal$/, '') ?? '');
-    if (file.endsWith('-shm') || !importer.roots.some((root) => concerns(root, file))) return;
+    if (file.endsWith('-shm') || !importer.roots.some((root) => isRelevantTo(root, file))) return;
     if (name?.endsWith('-wal')) committing.set(file, performance.now() + COMMIT_MS.within);
     if (kind === 'rename' || !name) touched = undefined;
     else touched?.add(file);

@@ -8,7 +8,7 @@ import { damageReporter } from './damage.js';
 import { journalAt, journalsOf } from './files.js';
 import { idOf, type JournalRecord } from './format.js';
 import { readRecords } from './reader.js';
-import { observe, type ReplyState } from './replies.js';
+import { type ReplyState, trackReplies } from './replies.js';
 import type { Damage, HistoryStore, JournalFile } from './types.js';
 
 const HASH_BYTES = 8;
@@ -73,7 +73,7 @@ export class MessageIdIndex {
 
   read(file: JournalFile): void {
     const hashes: string[] = [];
-    observe(this.state, this.#unreadRecords(file, hashes));
+    trackReplies(this.state, this.#unreadRecords(file, hashes));
     if (hashes.length > 0) this.#hashes = Buffer.concat([this.#hashes, Buffer.from(hashes.join(''), 'hex')]);
   }
 

@@ -35,7 +35,7 @@ function isReply({ role, kind }: StoredMessage): boolean {
 }
 
 /** Brings the state up to date with records that are in the journal. */
-export function observe(state: ReplyState, records: Iterable<JournalRecord>): void {
+export function trackReplies(state: ReplyState, records: Iterable<JournalRecord>): void {
   let reply: StoredMessage | undefined;
   for (const record of records) {
     if ('alias' in record) {

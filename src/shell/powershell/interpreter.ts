@@ -2,9 +2,16 @@ import path from 'node:path';
 import { WORD_COST } from '../bounds.js';
 import { openFile } from '../changes.js';
 import type { Shell } from '../shell.js';
-import { both, either, isKnown, not, type Truth, UNKNOWN } from '../unknown.js';
+import { both, either, isKnown, not, type Tristate, UNKNOWN } from '../unknown.js';
 import { runNamed } from './commands.js';
-import { booleanOutcome, NO_OUTPUT, type Outcome, printedText, truthOf, UNKNOWN_OUTCOME } from './outcome.js';
+import {
+  booleanOutcome,
+  NO_OUTPUT,
+  type Outcome,
+  printedText,
+  tristateOf,
+  UNKNOWN_OUTCOME,
+} from './outcome.js';
 import { parsePowerShell } from './parse.js';
 import { filePath } from './paths.js';
 import {
@@ -32,11 +39,11 @@ function run(script: Script, shell: Shell): Outcome {
 
 function runStatements(script: Script, shell: Shell): Outcome {
   const outcomes: Outcome[] = [];
-  let ok: Truth = true;
+  let ok: Tristate = true;
   for (const statement of script) {
     if (shell.jump || !shell.budget.step()) break;
     const { after } = statement;
-    const runs: Truth = after === '||' ? not(ok) : after ? ok : true;
+    const runs: Tristate = after === '||' ? not(ok) : after ? ok : true;
     if (runs === false) continue;
     const mayNotRun = after === '||' && !runs;
     if (mayNotRun) runPerhaps([{ ...statement, after: undefined }], shell);
@@ -110,7 +117,7 @@ function runExpression(args: Argument[], shell: Shell): Outcome {
   const [first = UNKNOWN_OUTCOME, second] = outcomes;
   if (!second) return first;
   const negates = args.length === 2 && /^(?:-not|!)$/.test(bareWord(args[0]) ?? '');
-  return negates ? booleanOutcome(not(truthOf(second))) : UNKNOWN_OUTCOME;
+  return negates ? booleanOutcome(not(tristateOf(second))) : UNKNOWN_OUTCOME;
 }
 
 /** A block is skipped only if it is certain not to run. A function's body is not followed. */
@@ -145,11 +152,11 @@ function runPerhaps(script: Script, shell: Shell): void {
 }
 
 function runIf(args: Argument[], shell: Shell): Outcome {
-  let taken: Truth = true;
+  let taken: Tristate = true;
   let isFirstPossible = true;
   for (const argument of args) {
     const [condition, body] = [scriptOf(argument, 'group'), scriptOf(argument, 'block')];
-    if (condition) taken = truthOf(run(condition, shell));
+    if (condition) taken = tristateOf(run(condition, shell));
     if (!body) continue;
     if (taken && isFirstPossible) return run(body, shell);
     if (taken !== false) runPerhaps(body, shell);

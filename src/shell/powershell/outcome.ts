@@ -1,10 +1,10 @@
 import { asLines } from '../result.js';
 import type { Shell } from '../shell.js';
-import { type Truth, UNKNOWN } from '../unknown.js';
+import { type Tristate, UNKNOWN } from '../unknown.js';
 
 /** What a command or an expression gives. PowerShell passes lists of objects, which stand here as their text. */
 export interface Outcome {
-  ok: Truth;
+  ok: Tristate;
   values: string[];
   /** The values are the paths of file objects, which would print as a table. */
   areFiles?: boolean;
@@ -21,11 +21,11 @@ export function fileOutcome(files: string[], shell: Shell): Outcome {
   return { ok: undefined, values: files.map((file) => shell.resolve(file)), areFiles: true };
 }
 
-export function booleanOutcome(truth: Truth): Outcome {
+export function booleanOutcome(truth: Tristate): Outcome {
   return outcomeOf(truth === undefined ? UNKNOWN : truth ? 'True' : 'False');
 }
 
-export function truthOf({ values }: Outcome): Truth {
+export function tristateOf({ values }: Outcome): Tristate {
   const text = values.join();
   return text === 'True' || text === 'False' ? text === 'True' : undefined;
 }

@@ -1,6 +1,6 @@
 import type { Replacement } from '../../hosts/hook-event.js';
 import { parsePatch } from '../../hosts/patch.js';
-import { isUnmatched, record } from '../changes.js';
+import { isUnmatched, reportChange } from '../changes.js';
 import { readOptions } from '../options.js';
 import { exactText } from '../result.js';
 import type { Shell } from '../shell.js';
@@ -42,7 +42,7 @@ export const EDITORS: Program[] = [
     const patch = args[0] ?? exactText(shell.stdin.stream);
     const exact = isKnown(patch);
     for (const change of parsePatch(patch))
-      record(shell, exact ? change : { action: change.action, path: change.path });
+      reportChange(shell, exact ? change : { action: change.action, path: change.path });
   }),
 ];
 
@@ -65,6 +65,6 @@ function plainSubstitutions(scripts: string[]): Replacement[] | undefined {
 function editAll(files: string[], shell: Shell, replacements?: Replacement[]): void {
   for (const file of files) {
     if (shell.kindOf(file) !== 'directory' && !isUnmatched(shell, file))
-      record(shell, { action: 'edit', path: file, replacements });
+      reportChange(shell, { action: 'edit', path: file, replacements });
   }
 }

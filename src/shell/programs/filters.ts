@@ -1,4 +1,4 @@
-import { record, writeFile } from '../changes.js';
+import { reportChange, writeFile } from '../changes.js';
 import { escapePattern, matcher } from '../pattern.js';
 import { asLines, linesOf, listing, type Result, UNKNOWN_RESULT } from '../result.js';
 import { isKnown, MAYBE, UNKNOWN } from '../unknown.js';
@@ -37,7 +37,7 @@ export const FILTERS: Program[] = [
   gnuTool('sort', 'o output k t S T', (call) => {
     const { operands, value } = call.options;
     const output = value('o', 'output');
-    if (output && operands.includes(output)) record(call.shell, { action: 'edit', path: output });
+    if (output && operands.includes(output)) reportChange(call.shell, { action: 'edit', path: output });
     else if (output) writeFile(call.shell, output);
     return sameLines(call);
   }),

@@ -3,14 +3,14 @@ import { BOUNDS } from '../bounds.js';
 import type { Entry } from '../disk.js';
 import { matcher } from '../pattern.js';
 import { listing, UNKNOWN_RESULT } from '../result.js';
-import { both, isKnown, MAYBE, not, type Truth, UNKNOWN } from '../unknown.js';
+import { both, isKnown, MAYBE, not, type Tristate, UNKNOWN } from '../unknown.js';
 import { removeIfEmpty } from './files.js';
 import { type Call, program } from './program.js';
 
 /** A file under test. `shown` is its path as find prints it. */
 type Candidate = Entry & { shown: string; pruned?: boolean };
 /** `sure` is false if an earlier test with an unknown result, such as of size, may have excluded the file. */
-type Test = (file: Candidate, sure: boolean) => Truth;
+type Test = (file: Candidate, sure: boolean) => Tristate;
 
 const MINUTE_MS = 60_000;
 const DAY_MS = 24 * 60 * MINUTE_MS;
@@ -210,5 +210,8 @@ function negated(test: Test): Test {
 
 function all(tests: Test[]): Test {
   return (file, sure) =>
-    tests.reduce<Truth>((truth, test) => truth !== false && both(truth, test(file, sure && !!truth)), true);
+    tests.reduce<Tristate>(
+      (truth, test) => truth !== false && both(truth, test(file, sure && !!truth)),
+      true,
+    );
 }

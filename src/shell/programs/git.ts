@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { STATE_DIR } from '../../workspace/layout.js';
 import { BOUNDS } from '../bounds.js';
-import { record, removePath } from '../changes.js';
+import { removePath, reportChange } from '../changes.js';
 import { aliasOf, aliasWords, gitCommandOf, isKnownPlace } from '../git/command-line.js';
 import { readOptions } from '../options.js';
 import { hasWildcard, matcher } from '../pattern.js';
@@ -102,7 +102,7 @@ function removeWorktree([verb, name]: string[], shell: Shell): void {
 function removeIgnored(pathspecs: string[], shell: Shell): void {
   const everything = pathspecs.every((pathspec) => EXCLUSION.test(pathspec)) ? ['.'] : [];
   for (const file of selectPaths([...everything, ...pathspecs], shell)) {
-    record(shell, { action: 'remove', path: file, ignoredToo: true });
+    reportChange(shell, { action: 'remove', path: file, ignoredToo: true });
   }
 }
 

@@ -69,7 +69,7 @@ class Weaver {
   advance(step: Step): void {
     const { hunks, before, after } = this.history.advance(step);
     const made = hunks.map((given, index) => {
-      const hunk = withSeparatorFirst(given, hunks[index - 1]?.end ?? 0, this.present, after);
+      const hunk = withLeadingBlankLine(given, hunks[index - 1]?.end ?? 0, this.present, after);
       for (let at = hunk.start; at < hunk.end; at++)
         this.gone.set(before[at] as Line, this.present[at] as Link);
       const fresh = after.slice(hunk.from, hunk.to);
@@ -153,7 +153,7 @@ class Weaver {
  * the one above, so that any combination of blocks keeps its spacing. The exception is a blank line that was added as
  * the end of another block.
  */
-function withSeparatorFirst(hunk: Hunk, limit: number, before: Link[], after: Line[]): Hunk {
+function withLeadingBlankLine(hunk: Hunk, limit: number, before: Link[], after: Line[]): Hunk {
   let { start, end, from, to } = hunk;
   if (start < end && from < to) return hunk;
   const last = (): string | undefined => (start < end ? before[end - 1] : after[to - 1])?.text;

@@ -23,8 +23,13 @@ const PENDING = /^pending_([\d-]+\.jsonl)_(\d+)_(.*)$/;
 /** This many entries that belong to no change go straight into the index. */
 const MANY_ENTRIES = 500;
 
-/** Even if it throws, either both have changed or neither. */
-export function commit(record: ChangeRecord, lock: Lock, changes: Change[], update: SnapshotUpdate): void {
+/** Appends to the log and updates the snapshot. Even if it throws, either both have changed or neither. */
+export function writeTransaction(
+  record: ChangeRecord,
+  lock: Lock,
+  changes: Change[],
+  update: SnapshotUpdate,
+): void {
   if (changes.length === 0 && !update.held && update.entries.size > MANY_ENTRIES) {
     compact(record, lock, update.entries);
     return;
