@@ -84,5 +84,3 @@ export async function withApproval<T>(
     }
   }
 }
-
-export { callerOf } from '../agents/tickets.js';

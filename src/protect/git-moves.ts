@@ -14,7 +14,7 @@ import { agentsHere } from './live-agents.js';
 import { describeStaleCommit, describeSwitch } from './rules/loss-wording.js';
 
 /** Paths are given to git as arguments, of which a system allows only so many. */
-const MOST_FILES = 200;
+const MAX_FILES = 200;
 
 export interface GitMove {
   before: GitPosition;
@@ -57,7 +57,7 @@ function reportStaleCommit(
   commit: string,
 ): string | undefined {
   const diff = ['diff', '--name-only', '-z', '--relative', '--no-renames', '--ignore-submodules', parent];
-  const changed = splitNames(projectGit(record, [...diff, commit, '--'])).slice(0, MOST_FILES);
+  const changed = splitNames(projectGit(record, [...diff, commit, '--'])).slice(0, MAX_FILES);
   if (changed.length === 0) return undefined;
   // The sign of a stale commit: it changes files whose working copies still match its parent.
   const edited = new Set(splitNames(projectGit(record, [...diff, '--', ...changed])));

@@ -20,7 +20,7 @@ import { isIn } from './listing.js';
 import type { Edit, NetFile, ReviewedFile, Undoable, Writers } from './types.js';
 import type { Uncommitted } from './uncommitted.js';
 
-const MOST_FILES = 500;
+const MAX_FILES = 500;
 /** Each batch starts git twice, and has its files' present bytes in memory. */
 const AT_ONCE = { files: 100, bytes: 16 * 1024 ** 2 };
 const MAX_STEPS = 100;
@@ -43,7 +43,7 @@ export class Examination {
     const { own } = this;
     const recent = new Set(this.logEnd.map(({ id }) => id));
     const record = recordAt(own, worktree);
-    const latest = files.filter(({ edits }) => recent.has(edits[0]?.change.id ?? '')).slice(0, MOST_FILES);
+    const latest = files.filter(({ edits }) => recent.has(edits[0]?.change.id ?? '')).slice(0, MAX_FILES);
     // The store still has the versions of a worktree that is gone, so its diffs can be shown.
     const place = record ?? { ...own, checkout: worktree ?? own.checkout, worktree };
     for (const batch of batchesOf(latest, new Disk(place.checkout)))

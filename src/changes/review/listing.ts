@@ -4,7 +4,7 @@ import { type Author, type Change, type FileEntry, isBy } from '../rules/change.
 import { joinParts } from '../select.js';
 import type { Review, ReviewedFile, Scope, Undoable } from './types.js';
 
-export const MOST_FILES = { session: 1000, all: 20_000 };
+export const MAX_FILES = { session: 1000, all: 20_000 };
 const MAX_EDITS = { file: 50, all: 5000 };
 const MAX_AUTHORS = 20;
 const MAX_SCOPES = 200;
@@ -38,7 +38,7 @@ export class Listing {
     const otherFiles = entries.length - 1;
     if (change.byGit) {
       review.placedByGit += entries.length;
-      for (const { from: _, ...entry } of this.placed.size < MOST_FILES.all ? entries : [])
+      for (const { from: _, ...entry } of this.placed.size < MAX_FILES.all ? entries : [])
         this.placed.set(key(entry.path), { change, entry, otherFiles });
       return;
     }
@@ -72,7 +72,7 @@ export class Listing {
   }
 
   private newFile(review: Review, { worktree }: Change, path: string): ReviewedFile | undefined {
-    if (review.files.length >= MOST_FILES.session || this.files.length >= MOST_FILES.all) return undefined;
+    if (review.files.length >= MAX_FILES.session || this.files.length >= MAX_FILES.all) return undefined;
     const file: ReviewedFile = {
       path,
       worktree,

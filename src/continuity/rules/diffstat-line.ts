@@ -2,7 +2,7 @@ import { shortName } from '../../agents/identity.js';
 import type { Diffstat } from '../../changes/diffstat.js';
 import { firstFew, plural } from '../../lib/text.js';
 
-const MOST_FILES = 10;
+const MAX_FILES = 10;
 
 type Escape = (text: string) => string;
 
@@ -16,7 +16,7 @@ export function diffstatLine(
   const bySize = files.toSorted((a, b) => b.added + b.removed - a.added - a.removed);
   const largest = firstFew(
     bySize,
-    MOST_FILES,
+    MAX_FILES,
     ({ path, added, removed }) => `${safePath(path)} +${added} -${removed}`,
   );
   const who = agent ? safeName(shortName(agent)) : 'a person, a script or several agents';

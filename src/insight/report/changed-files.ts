@@ -1,7 +1,7 @@
 // A session's changes as the page shows them. Every author and count is settled here, or before.
 import { shortName } from '../../agents/identity.js';
 import { type LineCounts, sumOf } from '../../changes/diffstat.js';
-import { addAuthor, isIn, MOST_FILES } from '../../changes/review/listing.js';
+import { addAuthor, isIn, MAX_FILES } from '../../changes/review/listing.js';
 import type { Diff, Edit, NetFile, Review, ReviewedFile, Scope } from '../../changes/review/types.js';
 import { type Author, type Certainty, type Change, kindOf } from '../../changes/rules/change.js';
 import { byFile, loggedTouches } from '../../continuity/digest.js';
@@ -115,7 +115,8 @@ export function changedFiles(
       authors: pageAuthors(changes),
       file: listed && places.get(listed),
       diff: diff && indexIn(diffs, diff),
-      // Work that stands on another branch cannot be undone from this one, and has not been.
+      // Work that now exists only on another branch looks undone from this one, so offer no undo and do not call it
+      // undone.
       undo: undo?.state === 'done' ? undefined : undo,
     };
   };
@@ -181,7 +182,7 @@ export function orFromEvents(
 ): Review {
   if (review.files.length + review.editsLeft > 0) return review;
   const touched = byFile(loggedTouches(events));
-  const listed = allowance.isSpent ? [] : allowance.spend(touched.slice(0, MOST_FILES.session));
+  const listed = allowance.isSpent ? [] : allowance.spend(touched.slice(0, MAX_FILES.session));
   for (const { path, agents: ids } of listed) {
     const known = ids.flatMap((id) => agents.get(id) ?? []).reverse();
     const authors = known.map(({ id, parent }): Author => ({ agent: id, parent, certainty: 'named' }));
@@ -207,7 +208,7 @@ function authorsIn(scope: Scope, { authors, edits }: ReviewedFile): Author[] {
   return all.filter((author) => isIn(scope, author)).reverse();
 }
 
-/** Each once. An agent that named the file once is its author for certain. */
+/** The distinct authors. If an agent has any `named` change, its `observed` changes are not listed separately. */
 export function pageAuthors(changes: Author[]): PageAuthor[] {
   const named = new Set(changes.flatMap(({ agent, certainty }) => (certainty === 'named' ? agent : [])));
   const authors: Author[] = [];

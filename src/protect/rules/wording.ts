@@ -17,7 +17,7 @@ import {
 import type { Objection, Stake, Threat } from './table.js';
 
 const MAX_OWNERS = 8;
-const MOST_FILES = 10;
+const MAX_FILES = 10;
 const MAX_OWN_FILES = 40;
 const MAX_LINES = 20;
 const LINE_WIDTH = 200;
@@ -64,7 +64,7 @@ export function describeHarm(objection: Objection, reader: Reader): string {
   );
   const makers = groups(commits, ({ owner }) => owner.id).map(([{ owner }, made]) => {
     const ids = made.map(({ id }) => id.slice(0, 12));
-    return `- ${agentName(owner)} made ${inlineList(ids, MOST_FILES)}`;
+    return `- ${agentName(owner)} made ${inlineList(ids, MAX_FILES)}`;
   });
   const working = bystanders.map((agent) => `- ${agentName(agent)} is in mid-turn in this checkout`);
   const items = [...owners, ...claims, ...makers, ...working];
@@ -144,7 +144,7 @@ export function agentName({ id, label }: { id: string; label?: string }): string
 }
 
 export function fileList(names: string[]): string {
-  return inlineList([...new Set(names)].sort(), MOST_FILES, named);
+  return inlineList([...new Set(names)].sort(), MAX_FILES, named);
 }
 
 /** Items with the same key, each group behind its first member. */
