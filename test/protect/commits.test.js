@@ -13,6 +13,10 @@ test("a plain commit of a file with another's lines is refused, with a command t
       WAY_OUT,
     );
   expect(await caller.refusalOf('git add -A')).toMatch(WAY_OUT);
+  expect(await caller.refusalOf('git update-index src/a.ts && git commit -m Timeout')).toMatch(WAY_OUT);
+  expect(
+    await caller.refusalOf('git update-index --skip-worktree src/a.ts; git commit -m No'),
+  ).toBeUndefined();
   const { ran, after } = await caller.bash('session-guard commit -m Timeout');
   expect([ran.code, after]).toEqual([0, {}]);
   expect(box.git('show', 'HEAD:src/a.ts')).toBe('one\nexport const timeout = 30;\n');

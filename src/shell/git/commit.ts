@@ -21,6 +21,19 @@ export const ADD: Subcommand = {
   },
 };
 
+/** With plain paths it stages those files. Its other uses set flags, or stage what the caller has put together. */
+export const UPDATE_INDEX: Subcommand = {
+  options:
+    'add cacheinfo= chmod= assume-unchanged no-assume-unchanged skip-worktree no-skip-worktree force-remove',
+  read({ options, checkout, select }) {
+    const flags = ['assume-unchanged', 'no-assume-unchanged', 'skip-worktree', 'no-skip-worktree'];
+    if (options.has('cacheinfo', 'force-remove', ...flags)) return;
+    const named = select(options.operands);
+    for (const file of checkout.files)
+      if (named.names(file.path) && (isTracked(file) || options.has('add'))) stage(file, file.work);
+  },
+};
+
 export const COMMIT: Subcommand = {
   options: `a|all i|include interactive dry-run short porcelain long amend allow-empty m|message= F|file= author= date=
     c|reedit-message= C|reuse-message= fixup= squash= trailer= t|template= cleanup= S|gpg-sign? u|untracked-files?

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isKnown, UNKNOWN } from '../unknown.js';
 import { APPLY, DIFF } from './apply.js';
 import { Checkout } from './checkout.js';
-import { ADD, COMMIT } from './commit.js';
+import { ADD, COMMIT, UPDATE_INDEX } from './commit.js';
 import { BISECT, MERGE, PULL, REBASE, sequence } from './merge.js';
 import { readGitOptions } from './options.js';
 import { select } from './pathspec.js';
@@ -53,6 +53,7 @@ const READERS = new Map<string, Subcommand>(
     apply: APPLY,
     add: ADD,
     stage: ADD,
+    'update-index': UPDATE_INDEX,
     commit: COMMIT,
     rebase: REBASE,
     merge: MERGE,

@@ -16,7 +16,7 @@ const HARMLESS_SUBCOMMANDS: readonly string[] = [
 const JUDGED_SUBCOMMANDS = [
   ...['checkout', 'switch', 'restore', 'reset', 'read-tree', 'checkout-index', 'stash', 'clean', 'rm'],
   ...['worktree', 'apply', 'add', 'stage', 'commit', 'rebase', 'merge', 'pull', 'cherry-pick', 'revert'],
-  ...['am', 'bisect'],
+  ...['am', 'bisect', 'update-index'],
 ] as const;
 
 export function isJudged(subcommand: string): boolean {
