@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fingerprint, splitByEdits } from '../../src/changes/rules/edits.js';
+import { fingerprint, splitByEdits } from '../../../src/changes/rules/edits.js';
 
 const edit = (from, to, more) => ({ replacements: [{ from, to }], ran: false, ...more });
 const authors = (stages) => stages.map(({ by, text }) => [by?.name, text]);

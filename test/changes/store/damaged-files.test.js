@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { changes, doctor } from '../../src/index.js';
-import { claudeAgent } from '../support/hook.js';
-import { scratch } from '../support/scratch.js';
+import { changes, doctor } from '../../../src/index.js';
+import { claudeAgent } from '../../support/hook.js';
+import { scratch } from '../../support/scratch.js';
 
 async function recorded() {
   const box = scratch({ git: true, config: {} });

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
-import { readLog } from '../../src/changes/store/log.js';
-import { effort } from '../support/effort.js';
-import { project } from './engine.js';
+import { readLog } from '../../../src/changes/store/log.js';
+import { effort } from '../../support/effort.js';
+import { project } from '../engine.js';
 
 afterEach(() => vi.restoreAllMocks());
 

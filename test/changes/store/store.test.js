@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readPrompt, setPrompt } from '../../src/changes/store/prompts.js';
-import { adoptChanges, forgetFiles, forgetInPrompts } from '../../src/changes/upkeep.js';
-import { engineIn, gitState, project, tree } from './engine.js';
+import { readPrompt, setPrompt } from '../../../src/changes/store/prompts.js';
+import { adoptChanges, forgetFiles, forgetInPrompts } from '../../../src/changes/upkeep.js';
+import { engineIn, gitState, project, tree } from '../engine.js';
 
 /** Every stored byte, as git itself reads the store. */
 function stored({ record, box }) {

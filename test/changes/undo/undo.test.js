@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { project, tree } from './engine.js';
+import { project, tree } from '../engine.js';
 
 const LINES = 'one\ntwo\nthree\n';
 

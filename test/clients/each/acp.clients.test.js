@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { shellQuote } from '../../src/lib/text.js';
-import { connect, eventually, recorded, TEST_AGENT, transcript } from '../support/acp.js';
-import { clientPath } from '../support/clients.js';
-import { scratch } from '../support/scratch.js';
-import { gemini } from './rigs/gemini.js';
-import { opencode } from './rigs/opencode.js';
+import { shellQuote } from '../../../src/lib/text.js';
+import { connect, eventually, recorded, TEST_AGENT, transcript } from '../../support/acp.js';
+import { clientPath } from '../../support/clients.js';
+import { scratch } from '../../support/scratch.js';
+import { gemini } from '../rigs/gemini.js';
+import { opencode } from '../rigs/opencode.js';
 
 /**
  * Real acpx. It keeps the agent for `--ttl` seconds after a prompt; this waits that out, so every call reconnects.

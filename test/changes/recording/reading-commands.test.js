@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { claudeAgent } from '../support/hook.js';
-import { scratch } from '../support/scratch.js';
+import { claudeAgent } from '../../support/hook.js';
+import { scratch } from '../../support/scratch.js';
 
 const COMMAND = { command: 'grep -n "a\\|b" scripts/bash/x.sh\ngit status' };
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { AWKWARD_NAME } from '../support/scratch.js';
-import { codex, codexInCodeMode } from './rigs/codex.js';
-import { addFile, patchOf } from './rigs/rig.js';
-import { expectASubagent, expectOwnership, expectTheStory, guarded, play, ROGUE } from './story.js';
+import { AWKWARD_NAME } from '../../support/scratch.js';
+import { codex, codexInCodeMode } from '../rigs/codex.js';
+import { addFile, patchOf } from '../rigs/rig.js';
+import { expectASubagent, expectOwnership, expectTheStory, guarded, play, ROGUE } from '../story.js';
 
 describe('Codex, in its sandbox', () => {
   test('keeps to the session with direct tools', () => expectTheStory(codex, { name: AWKWARD_NAME }));

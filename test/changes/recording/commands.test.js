@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { blame, changes, doctor, exec, forgetChanges, undo } from '../../src/index.js';
-import { claudeAgent } from '../support/hook.js';
-import { scratch } from '../support/scratch.js';
+import { blame, changes, doctor, exec, forgetChanges, undo } from '../../../src/index.js';
+import { claudeAgent } from '../../support/hook.js';
+import { scratch } from '../../support/scratch.js';
 
 const TOKEN = `ghp_${'a1'.repeat(18)}`;
 

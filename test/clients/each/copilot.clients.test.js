@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { AWKWARD_NAME } from '../support/scratch.js';
-import { copilot, copilotWithPatches } from './rigs/copilot.js';
+import { AWKWARD_NAME } from '../../support/scratch.js';
+import { copilot, copilotWithPatches } from '../rigs/copilot.js';
 import {
   departures,
   expectASubagent,
@@ -9,7 +9,7 @@ import {
   guarded,
   play,
   ROGUE,
-} from './story.js';
+} from '../story.js';
 
 describe('Copilot CLI', () => {
   test('keeps to the session with create', () => expectTheStory(copilot, { name: AWKWARD_NAME }));

@@ -1,6 +1,6 @@
 // Owners through git's own commands, under the settings that change what git leaves on disk.
 import { describe, expect, test } from 'vitest';
-import { project } from './engine.js';
+import { project } from '../engine.js';
 
 const LINES = 'one\ntwo\nthree\nfour\nfive\n';
 

@@ -2,9 +2,9 @@
 import { once } from 'node:events';
 import net from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { clientPath } from '../support/clients.js';
-import { opencode2 as client } from './rigs/opencode.js';
-import { authorOf, expectHistory, guarded, ROGUE } from './story.js';
+import { clientPath } from '../../support/clients.js';
+import { opencode2 as client } from '../rigs/opencode.js';
+import { authorOf, expectHistory, guarded, ROGUE } from '../story.js';
 
 async function freePort() {
   const server = net.createServer().listen(0, '127.0.0.1');

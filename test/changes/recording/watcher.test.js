@@ -2,10 +2,10 @@
 import childProcess from 'node:child_process';
 import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { caughtUpWatcher, enableWatchers } from '../../src/changes/capture/watcher.js';
-import { beginCall, endCall, endCalls } from '../../src/changes/recorder.js';
-import { onBehalfOf } from '../../src/lib/caller.js';
-import { engineIn, project } from './engine.js';
+import { caughtUpWatcher, enableWatchers } from '../../../src/changes/capture/watcher.js';
+import { beginCall, endCall, endCalls } from '../../../src/changes/recorder.js';
+import { onBehalfOf } from '../../../src/lib/caller.js';
+import { engineIn, project } from '../engine.js';
 
 const ANN = { id: 'ann', host: 'test', subagent: false };
 

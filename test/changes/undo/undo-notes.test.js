@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { makeNoteFolder } from '../../src/changes/undo/note.js';
-import { project } from './engine.js';
+import { makeNoteFolder } from '../../../src/changes/undo/note.js';
+import { project } from '../engine.js';
 
 test('a hook whose clock is ahead leaves an undo that is preparing its files alone', () => {
   const ws = project({ 'a.txt': 'one\n' });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { changes, undo } from '../../src/index.js';
-import { twoAgents } from '../protect/team.js';
-import { project, tree } from './engine.js';
+import { changes, undo } from '../../../src/index.js';
+import { twoAgents } from '../../protect/team.js';
+import { project, tree } from '../engine.js';
 
 test('what git did and what else one script did are one change, which one undo takes back', async () => {
   const { box, owner, caller } = await twoAgents();

@@ -2,12 +2,12 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import { prune } from '../../src/changes/retention/prune.js';
-import { pruneIfDue } from '../../src/changes/retention/schedule.js';
-import { markLoss } from '../../src/changes/store/losses.js';
-import { readPrompt, setPrompt } from '../../src/changes/store/prompts.js';
-import { forgetFiles } from '../../src/changes/upkeep.js';
-import { engineIn, project } from './engine.js';
+import { prune } from '../../../src/changes/retention/prune.js';
+import { pruneIfDue } from '../../../src/changes/retention/schedule.js';
+import { markLoss } from '../../../src/changes/store/losses.js';
+import { readPrompt, setPrompt } from '../../../src/changes/store/prompts.js';
+import { forgetFiles } from '../../../src/changes/upkeep.js';
+import { engineIn, project } from '../engine.js';
 
 const DAY = 86_400_000;
 const MB = 1024 ** 2;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { AWKWARD_NAME } from '../support/scratch.js';
-import { qwen } from './rigs/qwen.js';
+import { AWKWARD_NAME } from '../../support/scratch.js';
+import { qwen } from '../rigs/qwen.js';
 import {
   expectASubagent,
   expectHistory,
@@ -10,7 +10,7 @@ import {
   guarded,
   play,
   ROGUE,
-} from './story.js';
+} from '../story.js';
 
 async function conversationIn(box) {
   const { stdout } = await box.cli(['history', 'export', '--format', 'jsonl']);

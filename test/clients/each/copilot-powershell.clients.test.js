@@ -2,10 +2,10 @@
 // line that Windows would get.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { pathWithOnly } from '../install/windows-support.js';
-import { PWSH_ENV, pwshPath } from '../support/pwsh.js';
-import { copilot } from './rigs/copilot.js';
-import { guarded, play, ROGUE } from './story.js';
+import { pathWithOnly } from '../../install/windows-support.js';
+import { PWSH_ENV, pwshPath } from '../../support/pwsh.js';
+import { copilot } from '../rigs/copilot.js';
+import { guarded, play, ROGUE } from '../story.js';
 
 const OWN = '.github/hooks/session-guard.json';
 const CLAUDES = '.claude/settings.json';

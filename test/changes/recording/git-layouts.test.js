@@ -1,8 +1,8 @@
 // The record of changes, where the place of git's folder does not tell which checkout is the main one.
 import { expect, test } from 'vitest';
-import { project } from '../protect/team.js';
-import { claudeAgent } from '../support/hook.js';
-import { scratch } from '../support/scratch.js';
+import { project } from '../../protect/team.js';
+import { claudeAgent } from '../../support/hook.js';
+import { scratch } from '../../support/scratch.js';
 
 const LINES = 'one\ntwo\nthree\n';
 

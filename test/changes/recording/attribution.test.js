@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { diffstat } from '../../src/changes/diffstat.js';
-import { netHistories } from '../../src/changes/net.js';
-import { lostWork, uncommittedWork } from '../../src/changes/ownership.js';
-import { noteInterrupt } from '../../src/changes/recorder.js';
-import { onBehalfOf } from '../../src/lib/caller.js';
-import { project } from './engine.js';
+import { diffstat } from '../../../src/changes/diffstat.js';
+import { netHistories } from '../../../src/changes/net.js';
+import { lostWork, uncommittedWork } from '../../../src/changes/ownership.js';
+import { noteInterrupt } from '../../../src/changes/recorder.js';
+import { onBehalfOf } from '../../../src/lib/caller.js';
+import { project } from '../engine.js';
 
 const LINES = 'one\ntwo\nthree\n';
 const command = (text = 'npm test') => ({ tool: 'Bash', command: text });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { diffstatLine } from '../../src/continuity/rules/diffstat-line.js';
-import { project } from './engine.js';
+import { diffstatLine } from '../../../src/continuity/rules/diffstat-line.js';
+import { project } from '../engine.js';
 
 test('an undo that does nothing says why, and its hint can be pasted', async () => {
   const ws = project({ 'a.txt': 'one\n' });

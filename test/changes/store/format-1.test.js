@@ -1,10 +1,10 @@
 // The fixtures are stores as format 1 wrote them. Never edit one: a later format must still open it whole.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { locateRecord } from '../../src/changes/store/location.js';
-import { followMoves } from '../../src/changes/store/moves.js';
-import { blame, changes, status, undo } from '../../src/index.js';
-import { PACKAGE, scratch } from '../support/scratch.js';
+import { locateRecord } from '../../../src/changes/store/location.js';
+import { followMoves } from '../../../src/changes/store/moves.js';
+import { blame, changes, status, undo } from '../../../src/index.js';
+import { PACKAGE, scratch } from '../../support/scratch.js';
 
 const STORE = '.git/session-guard/.changes';
 

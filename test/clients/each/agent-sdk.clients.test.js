@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { AWKWARD_NAME, PACKAGE, scratch } from '../support/scratch.js';
-import { agentSdk, SDK } from './rigs/agent-sdk.js';
-import { expectASubagent, expectTheStory, guarded, play } from './story.js';
+import { AWKWARD_NAME, PACKAGE, scratch } from '../../support/scratch.js';
+import { agentSdk, SDK } from '../rigs/agent-sdk.js';
+import { expectASubagent, expectTheStory, guarded, play } from '../story.js';
 
 const { shell, write } = agentSdk;
 const claims = async (box) => (await box.cli(['claims', '--json'])).json.claims;

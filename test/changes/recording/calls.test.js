@@ -1,8 +1,8 @@
 // Calls that overlap, wait, go on in the background or never report, played through the hook.
 import fs from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import { blame, changes } from '../../src/index.js';
-import { project } from '../protect/team.js';
+import { blame, changes } from '../../../src/index.js';
+import { project } from '../../protect/team.js';
 
 const FILE = 'src/shared.ts';
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { AWKWARD_NAME } from '../support/scratch.js';
-import { gemini } from './rigs/gemini.js';
-import { authorOf, expectOwnership, expectTheStory, guarded, play, ROGUE } from './story.js';
+import { AWKWARD_NAME } from '../../support/scratch.js';
+import { gemini } from '../rigs/gemini.js';
+import { authorOf, expectOwnership, expectTheStory, guarded, play, ROGUE } from '../story.js';
 
 describe('Gemini CLI', () => {
   test('keeps to the session', () => expectTheStory(gemini, { name: AWKWARD_NAME }));

@@ -1,9 +1,9 @@
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
-import { clientPath } from '../support/clients.js';
-import { AWKWARD_NAME } from '../support/scratch.js';
-import { pi } from './rigs/pi.js';
-import { screenOf } from './rigs/screen.js';
+import { clientPath } from '../../support/clients.js';
+import { AWKWARD_NAME } from '../../support/scratch.js';
+import { pi } from '../rigs/pi.js';
+import { screenOf } from '../rigs/screen.js';
 import {
   departures,
   eventually,
@@ -13,7 +13,7 @@ import {
   guarded,
   play,
   ROGUE,
-} from './story.js';
+} from '../story.js';
 
 const briefings = (text, id) => text.split(`${id}/artifacts`).length - 1;
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { runHook } from '../../src/hooks/run.js';
-import { changes } from '../../src/index.js';
-import { scratch } from '../support/scratch.js';
+import { runHook } from '../../../src/hooks/run.js';
+import { changes } from '../../../src/index.js';
+import { scratch } from '../../support/scratch.js';
 
 const pair = (events, tool_name, tool_input) =>
   events.map((hook_event_name) => ({ hook_event_name, tool_name, tool_input }));

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { ENV, runOffered, script, withPrivateFiles } from '../kept/support.js';
+import { ENV, runOffered, script, withPrivateFiles } from '../../kept/support.js';
 
 const prompt = (agent, text) => agent.event('UserPromptSubmit', { prompt: text });
 
