@@ -80,11 +80,18 @@ function factsOfOptions(text) {
 
 /** For each command in the reference, which is generated: how many arguments it takes, and its options. */
 export function declaredCommands(folder) {
-  const entries = reference(folder).matchAll(/^- \*\*`([\w -]+?)((?: [<[][^`]*)?)`\*\*.*((?:\n {2}- .*)*)/gm);
+  const text = reference(folder);
+  const entries = text.matchAll(/^- \*\*`([\w -]+?)((?: [<[][^`]*)?)`\*\*(.*)((?:\n {2}- .*)*)/gm);
+  // An option that several commands share is described once, and each of them names it.
+  const sharedIn = (summary) =>
+    (summary.split(' Takes ')[1]?.match(/--[\w-]+/g) ?? []).map(
+      (flag) => new RegExp(`^- \`${flag}[ \`].*`, 'm').exec(text)?.[0],
+    );
   return Object.fromEntries(
-    [...entries].map(([, name, args, options]) => {
+    [...entries].map(([, name, args, summary, own]) => {
       const counts = range(args.split('<').length - 1, args.split(/[<[]/).length - 1);
       const takes = args.includes('...') ? [...counts, 'many'] : counts;
+      const options = [own, ...sharedIn(summary)].join('\n');
       return [name, [...takes.map((what) => `takes ${what}`), ...factsOfOptions(options)]];
     }),
   );
