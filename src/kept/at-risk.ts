@@ -4,6 +4,7 @@ import type fs from 'node:fs';
 import path from 'node:path';
 import { coveredAmong, ignoreOptions, trackedAmong } from '../changes/capture/listing.js';
 import { isKnownSecretCopy } from '../changes/capture/secret-copies.js';
+import { CLOCK_SLACK_MS } from '../changes/capture/timeline.js';
 import { isRecordable, MAX_FILE_BYTES } from '../changes/rules/scope.js';
 import { storeGit } from '../changes/store/git.js';
 import type { ChangeRecord } from '../changes/store/location.js';
@@ -67,15 +68,18 @@ export function filesAtRisk(
     if (isOwn(file, found.stats)) found.own = true;
     else if (edited.has(found.path)) noteActivity(workspace, agent, { file });
   }
-  // The snapshot lacks a file that is new since the last scan, but the call's own scan will record it.
-  const small = files
-    .filter(({ stats, own }) => !own && stats.size <= MAX_FILE_BYTES)
-    .map((file) => file.path);
-  const covered = ignoringErrors(() =>
-    coveredAmong(record, small.filter(isRecordable), ignoreOptions(record, active?.id)),
-  );
-  for (const name of covered ?? []) if (!isKnownSecretCopy(record, name)) doomed.delete(name);
+  const others = files.filter(({ own }) => !own);
+  for (const name of yetToBeRecorded(record, others, active?.id)) doomed.delete(name);
   return files.some((file) => doomed.has(file.path)) ? [...doomed.values()] : [];
+}
+
+/** The snapshot lacks a file that is new since the last scan. These are the ones that the next scan will record. */
+function yetToBeRecorded(record: ChangeRecord, files: FileAtRisk[], session?: string): string[] {
+  const small = files.filter(({ stats }) => stats.size <= MAX_FILE_BYTES).map((file) => file.path);
+  const covered = ignoringErrors(() =>
+    coveredAmong(record, small.filter(isRecordable), ignoreOptions(record, session)),
+  );
+  return (covered ?? []).filter((name) => !isKnownSecretCopy(record, name));
 }
 
 /**
@@ -89,7 +93,8 @@ export function unrecordedFiles(
   most: number,
 ): string[] | undefined {
   // Until the first scan is complete, the snapshot lacks everything.
-  if (readScanState(record).scannedAt === undefined) return undefined;
+  const { scannedAt } = readScanState(record);
+  if (scannedAt === undefined) return undefined;
   const args = ['ls-files', '-z', '--others', '--directory', `--exclude=/${SESSIONS_DIR}/`];
   const listed = ignoringErrors(() => splitNames(storeGit(record, args, { timeout: MAX_LISTING_MS })));
   if (!listed) return undefined;
@@ -108,7 +113,13 @@ export function unrecordedFiles(
     const chosen = inner.length <= most ? inner : filesAtTop(record, top);
     names.push(...chosen.filter((name) => !isShortLived(name)));
   }
-  return inPriorityOrder(names, String).slice(0, most);
+  const first = inPriorityOrder(names, String).slice(0, most);
+  const fresh = first.flatMap((name) => {
+    const stats = ignoringErrors(() => lstatOf(path.join(record.checkout, name)));
+    return stats && stats.ctimeMs >= scannedAt - CLOCK_SLACK_MS ? { path: name, stats } : [];
+  });
+  const covered = new Set(fresh.length > 0 ? yetToBeRecorded(record, fresh, active?.id) : []);
+  return first.filter((name) => !covered.has(name));
 }
 
 function filesAtTop(record: ChangeRecord, folder: string): string[] {

@@ -5,6 +5,7 @@ import { callerOf } from '../agents/tickets.js';
 import { recordedPath } from '../changes/given-paths.js';
 import { openRecord, whyNotRecording } from '../changes/open.js';
 import * as recorded from '../changes/operations.js';
+import type { Change } from '../changes/rules/change.js';
 import { findChange, selectChanges, selectionOf, type WorkFilter } from '../changes/select.js';
 import { type ChangeRecord, checkoutFor, recordAt } from '../changes/store/location.js';
 import { resolveWhose } from '../changes/whose.js';
@@ -141,6 +142,11 @@ function splitByIds(
   return { wanted, rest: others.length > 0 ? { ...options, change: others } : undefined };
 }
 
+/** A copy that is dated in the future was made under a wrong clock, so its date proves nothing. */
+function isOutdatedBy(change: Change, { endedAt }: Copy): boolean {
+  return endedAt !== undefined && (change.at > endedAt || Date.parse(endedAt) > Date.now());
+}
+
 /** A path is restored from its newest copy that differs, unless the record has a later change to it. */
 function splitByPaths(
   record: ChangeRecord,
@@ -160,7 +166,7 @@ function splitByPaths(
       return isMeant && files.some(isLost);
     });
     const last = copy && selectChanges(record, { paths: [name] }).at(-1);
-    if (!copy || (last && copy.endedAt && last.at > copy.endedAt)) return true;
+    if (!copy || (last && isOutdatedBy(last, copy))) return true;
     const files = filesOf(copy, [name]);
     for (const file of files) wanted.push(file);
     return last !== undefined && !files.some(isNamed);

@@ -1,8 +1,9 @@
 // Ignored files that a script destroys without naming them.
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { openRecord } from '../../src/changes/open.js';
+import { unrecordedFiles } from '../../src/kept/at-risk.js';
 import { keptFolder } from '../../src/kept/store.js';
 import { project } from '../protect/team.js';
 import { ENV, keptHolding, MEGABYTE, runOffered, script, withPrivateFiles } from './support.js';
@@ -253,4 +254,25 @@ test('the ignored files of a worktree that a script removes come back in the pre
   expect(systemMessage).toContain('cannot bring back: trial.sqlite\n');
   await runOffered(box, systemMessage);
   expect(box.read('trial.sqlite')).toBe('Results');
+});
+
+test('a file that appears just after the scan at a prompt is left to the record', async () => {
+  const { box, agent } = await withPrivateFiles();
+  box.write('src/late.js', 'export const late = true;\n');
+  box.write('late.sqlite', 'rows');
+  expect(unrecordedFiles({}, openRecord(box.guard()), 1000).filter((name) => name.includes('late'))).toEqual([
+    'late.sqlite',
+  ]);
+  expect(await nextTurn(agent)).toEqual([{}, {}]);
+});
+
+test('a copy that was dated by a wrong clock does not outrank a later recorded change', async () => {
+  const { box, agent } = await withPrivateFiles();
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3_600_000 });
+  await agent.bash('rm dev.sqlite').finally(() => vi.useRealTimers());
+  await script(box, agent, 'sed -i /sqlite/d .gitignore');
+  await script(box, agent, 'echo one > dev.sqlite');
+  await script(box, agent, 'echo two > dev.sqlite');
+  expect((await box.cli(['undo', 'dev.sqlite'])).code).toBe(0);
+  expect(box.read('dev.sqlite')).toBe('one\n');
 });
