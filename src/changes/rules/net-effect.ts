@@ -60,7 +60,7 @@ function idsOf(step: Step): string {
 
 /** Whether the second step restores a line that the first removed. Braces and blank lines prove nothing. */
 function bringsBack(first: Step, second: Step, read: ReadVersion): boolean {
-  if (first.before && !first.after) return true;
+  if (first.before && !first.after && idsOf(first) === idsOf(second)) return true;
   const linesOf = (version?: Version): string[] =>
     ((version && read(version)?.toString('latin1')) ?? '').split('\n').map((line) => line.replace(/\W/g, ''));
   const [between, last] = [new Set(linesOf(first.after)), new Set(linesOf(second.after))];

@@ -142,6 +142,17 @@ test.each([
   expect(summary().some((change) => change.startsWith('shared'))).toBe(!asked);
 });
 
+test("a file that one open command removed, and another wrote afresh, goes again with the second's undo", async () => {
+  const { box, agents } = await team('a', 'b');
+  await agents[0].command('sh clean.sh');
+  fs.rmSync(box.path(FILE));
+  const second = await agents[1].command('sh generate.sh');
+  box.write(FILE, 'generated\n');
+  await second.end();
+  expect((await box.cli(['undo', FILE])).code).toBe(0);
+  expect(box.exists(FILE)).toBe(false);
+});
+
 test.each([2, 48])('an edit keeps its writer when the clock jumps %d hours while it runs', async (hours) => {
   const { agents, replace, owners } = await team('a', 'b');
   const edit = await agents[0].editing('one', 'by a');
