@@ -126,7 +126,11 @@ function targetOf(
       return value === fresh && old !== undefined ? old : value;
     }, of(now));
   const path = reverted((state) => state.path) ?? now.path;
-  const created = !steps[0]?.before.version;
+  const wasEmpty = ({ before: { version } }: Step): boolean =>
+    version !== undefined && contentOf(version, read).lines.length === 0;
+  // A later step may have created the file anew, after somebody else had deleted it.
+  const created =
+    !steps[0]?.before.version || (steps.some(({ before }) => !before.version) && !steps.some(wasEmpty));
   const mode = reverted(({ version }) => (version && !isLink(version) ? modeOf(version) : undefined));
   if (texts.length === 0 && created) return { path };
 

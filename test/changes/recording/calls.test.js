@@ -153,6 +153,23 @@ test("a file that one open command removed, and another wrote afresh, goes again
   expect(box.exists(FILE)).toBe(false);
 });
 
+test('a file that an agent created again, after the person had deleted it, is not left empty by its undo', async () => {
+  const { box, agents } = await team('a');
+  const write = async (text) => {
+    const call = await agents[0].command('sh generate.sh');
+    box.write(FILE, text);
+    await call.end();
+  };
+  await write('rewritten\n');
+  await box.cli(['undo', FILE]);
+  box.write(FILE, 'by hand\n');
+  await agents[0].scan();
+  fs.rmSync(box.path(FILE));
+  await write('generated\n');
+  expect((await box.cli(['undo', '--agent', 'claude-a', '--yes'])).code).toBe(0);
+  expect(box.exists(FILE)).toBe(false);
+});
+
 test.each([2, 48])('an edit keeps its writer when the clock jumps %d hours while it runs', async (hours) => {
   const { agents, replace, owners } = await team('a', 'b');
   const edit = await agents[0].editing('one', 'by a');
